@@ -1,0 +1,61 @@
+/** The process exit code for each kind of outcome. */
+export const EXIT = {
+  ok: 0,
+  bug: 1,
+  usage: 2,
+  invalid: 3,
+  conflict: 4,
+  worse: 5,
+  noAnswer: 6,
+  interrupted: 130,
+} as const;
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+
+/** One thing that is wrong: where it is, why, and the way out. */
+export interface Fault {
+  /** Stable and dotted, such as `suite.duplicate-case`. */
+  code: string;
+  message: string;
+  file?: string;
+  line?: number;
+  /** What to do about it. */
+  hint?: string;
+}
+
+const BRAND = Symbol.for("stillpass.error");
+
+/** An error that is the user's to mend. It carries every fault that was found, and the first one names it. */
+export class StillpassError extends Error {
+  override readonly name = "StillpassError";
+  readonly [BRAND] = true;
+  readonly code: string;
+  readonly faults: Fault[];
+  readonly exit: ExitCode;
+
+  constructor(exit: ExitCode, faults: Fault | Fault[]) {
+    const list = [faults].flat();
+    super(list.map(describeFault).join("\n"));
+    this.code = list[0]?.code ?? "internal";
+    this.faults = list;
+    this.exit = exit;
+  }
+
+  static is(value: unknown): value is StillpassError {
+    return value instanceof Error && BRAND in value;
+  }
+}
+
+export function describeFault({ file, line, message, hint }: Fault): string {
+  const place = file === undefined ? "" : `${file}${line === undefined ? "" : `:${line}`}: `;
+  return `${place}${message}${hint === undefined ? "" : ` ${hint}`}`;
+}
+
+/** Wrong usage, or a file that cannot be read. */
+export function usageError(code: string, message: string, more?: Omit<Fault, "code" | "message">): StillpassError {
+  return new StillpassError(EXIT.usage, { code, message, ...more });
+}
+
+/** A suite, case file or config that is not valid. */
+export function projectError(faults: Fault | Fault[]): StillpassError {
+  return new StillpassError(EXIT.invalid, faults);
+}

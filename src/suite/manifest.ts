@@ -1,0 +1,140 @@
+/** Suites and the config as the runner holds them: validated, with absolute paths, and plain JSON throughout. */
+import type { Json, JsonObject } from "../base/json.js";
+import type { ToolStatus } from "../trace/types.js";
+import type { PastTurn, Price, Provider, Regression, Settings, UrlAgent } from "./types.js";
+
+/** Stands for a function or a Standard Schema, which only a host holds. */
+export interface CodeRef {
+  /** The way to it from the module's default export, starting with `suite` or `config`. */
+  $code: (string | number)[];
+  /** Its source text, or a schema's JSON Schema. Only hashed. */
+  source: string;
+}
+
+export interface Pattern {
+  $regex: string;
+  flags: string;
+}
+
+/** Stands for a value that JSON cannot hold, such as a `Date`, so that validation can name it. */
+export interface Unsupported {
+  $unsupported: string;
+}
+
+export interface ModuleSpec {
+  module: string;
+  export: string;
+}
+
+export interface CommandSpec {
+  /** Arguments that name a file beside the suite or config are absolute, unless `cwd` is given. */
+  command: string[];
+  cwd?: string;
+  env: Record<string, string>;
+}
+
+/** Something of the user's that a host can call. */
+export type Callable = CodeRef | ModuleSpec | CommandSpec;
+
+export type AgentSpec = { gateway: boolean /** Its name in the config. */; name?: string } & (
+  | { kind: "code"; code: CodeRef | ModuleSpec }
+  | ({ kind: "command"; persistent: boolean } & CommandSpec)
+  | ({ kind: "url" } & UrlAgent)
+);
+
+export interface CheckSpec {
+  name: string;
+  run: Callable;
+}
+
+export interface ToolMatchSpec {
+  name: string;
+  args?: JsonObject;
+  status?: ToolStatus;
+}
+
+/** `Expect` with every short form spelled out. */
+export interface ExpectSpec {
+  equals?: Json;
+  contains?: string[];
+  notContains?: string[];
+  matches?: Pattern[];
+  ignoreCase?: boolean;
+  number?: { value: number; tolerance: number };
+  json?: Json;
+  schema?: CodeRef | JsonObject;
+  maxUsd?: number;
+  maxSeconds?: number;
+  skills?: { required?: string[]; forbidden?: string[] };
+  tools?: {
+    required?: ToolMatchSpec[];
+    forbidden?: ToolMatchSpec[];
+    ordered?: ToolMatchSpec[];
+    invariants?: Record<string, CodeRef | JsonObject>;
+    turns?: "last" | "all";
+  };
+}
+
+export interface CaseSpec {
+  name: string;
+  /** Covers all that the agent is given: turns, history, context and the working folder's contents. */
+  inputHash: string;
+  /** Covers all that decides an attempt: `expect`, the reference, every check and the cascade. */
+  gradingHash: string;
+  /** At least one. */
+  turns: Json[];
+  history?: PastTurn[];
+  context?: JsonObject;
+  reference?: Json;
+  expect?: ExpectSpec;
+  checks?: CheckSpec[];
+  variants?: Json[];
+  /** The folder to copy: the case's own, or else the suite's. */
+  workdir?: string;
+  tags?: string[];
+}
+
+export interface ResolvedSettings {
+  cascade: NonNullable<Settings["cascade"]>;
+  repeats: number;
+  threshold?: number;
+  regression: Required<Regression>;
+  timeoutMs: number;
+  maxModelCalls: number;
+  concurrency: number;
+  isolation: NonNullable<Settings["isolation"]>;
+  environment?: string;
+  /** The config's, then the suite's, then the profile's. */
+  prices: Record<string, Price>;
+}
+
+export interface SuiteSpec {
+  name: string;
+  description?: string;
+  file: string;
+  agent: AgentSpec;
+  checks: CheckSpec[];
+  setup?: Callable;
+  teardown?: Callable;
+  settings: ResolvedSettings;
+  cases: CaseSpec[];
+}
+
+export interface ProfileSpec {
+  settings: Partial<Omit<ResolvedSettings, "regression">> & { regression?: Regression };
+  models: Record<string, string>;
+  env: Record<string, string>;
+  providers: Record<string, Provider>;
+}
+
+export interface ConfigSpec {
+  /** Missing when the project has no config. */
+  file?: string;
+  include?: string[];
+  agents: Record<string, AgentSpec>;
+  providers: Record<string, Provider>;
+  environments: Record<string, { envFiles: string[]; env: Record<string, string> }>;
+  profiles: Record<string, ProfileSpec>;
+  prices: Record<string, Price>;
+  masks: (string | Pattern | { env: string })[];
+}

@@ -1,0 +1,281 @@
+/** What users write: suites, cases, checks and the config. */
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { Json, JsonObject } from "../base/json.js";
+import type { ToolStatus, TraceView } from "../trace/types.js";
+import type { DialectName } from "../wire/types.js";
+
+type Awaitable<T> = T | PromiseLike<T>;
+type OneOrMany<T> = T | readonly T[];
+// biome-ignore lint/suspicious/noExplicitAny: a value that the user's own types do not describe stays open to their code
+export type Untyped = any;
+export type DeepPartial<T> = T extends object ? { [K in keyof T]?: DeepPartial<T[K]> } : T;
+
+/** A number with a unit: `"500ms"`, `"30s"`, `"5m"`, `"2h"`. */
+export type Duration = string;
+
+export interface PastTurn<Input = Json, Output = Json> {
+  input: Input;
+  output: Output;
+}
+
+/** The second argument of a function agent. */
+export interface AgentCall<Input = Untyped, Output = Untyped, State = Untyped> {
+  /** The case's `history`, then the turns already run in this attempt. */
+  history: PastTurn<Input, Output>[];
+  context: Record<string, Untyped>;
+  state: State;
+  /** This attempt's own folder: a copy of `workdir.from`, or else empty. */
+  readonly dir: string;
+  /** Aborted when the attempt runs out of time. */
+  readonly signal: AbortSignal;
+  /** The same for every turn of one attempt, and new for every attempt. */
+  threadId: string;
+  caseName: string;
+  /** Which attempt of the case this is, from 1. */
+  repeat: number;
+}
+
+export type AgentFunction<Input = Untyped, Output = Untyped, State = Untyped> = (
+  input: Input,
+  call: AgentCall<Input, Untyped, State>,
+) => Awaitable<Output>;
+
+export interface AgentOptions {
+  /** `false` leaves the agent's model calls alone; its trace and cost are then unknown. Default: `true`. */
+  gateway?: boolean;
+}
+
+export interface ModuleRef {
+  module: string;
+  /** Default: the default export. */
+  export?: string;
+}
+
+export interface CommandRef {
+  /** The program and its arguments. No shell reads them. */
+  command: readonly string[];
+  cwd?: string;
+  env?: Record<string, string>;
+}
+
+export interface UrlAgent {
+  url: string;
+  /** Values may hold `${VARIABLE}`. */
+  headers?: Record<string, string>;
+  /** A JSON template, where `"{{input}}"` and the like stand for values. Default: `{ input, history, context }`. */
+  body?: Json;
+  /** Where the answer is in the reply, as a JSON pointer or a dotted path. Default: the whole reply. */
+  output?: string;
+  /** Where the reply holds the turn's OpenAI-style messages, from which the trace is read. */
+  messages?: string;
+}
+
+export type Agent<Input = Untyped, Output = Untyped, State = Untyped> =
+  | AgentFunction<Input, Output, State>
+  | ((ModuleRef | (CommandRef & { persistent?: boolean }) | UrlAgent) & AgentOptions);
+
+export interface TurnResult<Input = Untyped, Output = Untyped> {
+  input: Input;
+  output: Output;
+  trace: TraceView | null;
+}
+
+/** What a check is given. `input`, `output` and `trace` are those of the last turn. */
+export interface CheckContext<Input = Untyped, Output = Untyped, State = Untyped> {
+  input: Input;
+  output: Output;
+  reference: Untyped;
+  context: Record<string, Untyped>;
+  /** Reading the steps of a trace that is unknown makes the check an `error`; ask `trace.known` first to avoid that. */
+  trace: TraceView & { known: boolean };
+  turns: TurnResult<Input, Output>[];
+  state: State;
+  readonly dir: string;
+}
+
+export type Metrics = Record<string, number | string | boolean>;
+export type CheckOutcome = boolean | { passed: boolean; reason?: string; metrics?: Metrics };
+export type CheckFunction<Input = Untyped, Output = Untyped, State = Untyped> = (
+  context: CheckContext<Input, Output, State>,
+) => Awaitable<CheckOutcome>;
+
+export interface CodeCheck<Input = Untyped, Output = Untyped, State = Untyped> {
+  name: string;
+  run: CheckFunction<Input, Output, State>;
+}
+
+export type Check<Input = Untyped, Output = Untyped, State = Untyped> =
+  CodeCheck<Input, Output, State> | ((ModuleRef | CommandRef) & { name?: string });
+
+/** A JSON Schema, or a schema of any library that follows Standard Schema. */
+export type Schema = StandardSchemaV1 | JsonObject;
+
+/** A tool's name, or a name with arguments that must be among the call's and the status that it must reach. */
+export type ToolMatch = string | { name: string; args?: JsonObject; status?: ToolStatus };
+
+export interface ToolExpectations {
+  /** Each entry needs a call of its own. */
+  required?: readonly ToolMatch[];
+  forbidden?: readonly ToolMatch[];
+  /** These calls in this order; others may come between. */
+  ordered?: readonly ToolMatch[];
+  /** By tool: what must hold for the arguments of every call. */
+  invariants?: Record<string, ((args: Untyped) => Awaitable<boolean>) | Schema>;
+  /** Whose calls count, for skills too. Default: `last`. */
+  turns?: "last" | "all";
+}
+
+export interface Expect<Output = Untyped> {
+  equals?: Output;
+  contains?: OneOrMany<string>;
+  notContains?: OneOrMany<string>;
+  matches?: OneOrMany<string | RegExp>;
+  /** For `equals`, `contains`, `notContains` and `matches`. Default: `false`. */
+  ignoreCase?: boolean;
+  number?: number | { value: number; tolerance: number };
+  /** A deep partial of the answer, or of the JSON that its text holds. */
+  json?: Output extends string ? Json : DeepPartial<Output>;
+  schema?: Schema;
+  /** For the whole attempt. */
+  maxUsd?: number;
+  maxSeconds?: number;
+  /** A list is short for `{ required }`. */
+  skills?: readonly string[] | { required?: readonly string[]; forbidden?: readonly string[] };
+  tools?: ToolExpectations;
+}
+
+export interface Workdir {
+  /** The folder of which each attempt gets a fresh copy. */
+  from: string;
+}
+
+export interface Case<Input = Untyped, Output = Untyped, State = Untyped> {
+  /** Default: derived from the input. */
+  name?: string;
+  input?: Input;
+  /** Several inputs, run in order on one thread, in place of `input`. */
+  turns?: readonly Input[];
+  /** Earlier turns, handed to the agent and not run. */
+  history?: readonly PastTurn<Input, Output>[];
+  context?: JsonObject;
+  /** Seen by checks, never by the agent. */
+  reference?: Json;
+  expect?: Expect<Output>;
+  checks?: readonly Check<Input, Output, State>[];
+  /** Rewordings of the last turn. */
+  variants?: readonly Input[];
+  workdir?: Workdir;
+  tags?: readonly string[];
+}
+
+/** USD per million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  /** Default: `input`. */
+  cachedInput?: number;
+  /** For tokens written to the provider's cache. Default: `input`. */
+  cacheWrite?: number;
+}
+
+export interface Regression {
+  /** A smaller observed drop of the pass rate is never a regression. Default: 5. */
+  maxDropPoints?: number;
+  /** Default: 0.95. */
+  confidence?: number;
+  /** How far the cost of a successful case may rise, as a share. Default: 0.25. */
+  maxCostRise?: number;
+  /** How far the seconds of a successful case may rise, as a share. Default: 0.5. */
+  maxLatencyRise?: number;
+  /** Default: 0.1. */
+  maxConsistencyDrop?: number;
+}
+
+/** The settings of a suite, which a profile may override. */
+export interface Settings {
+  /** Default: `stop-at-first-failure`. */
+  cascade?: "stop-at-first-failure" | "run-all";
+  /** Attempts a case. Default: 3. */
+  repeats?: number;
+  /** The pass rate, from 0 to 1, under which the run fails. Default: none. */
+  threshold?: number;
+  regression?: Regression;
+  /** For one attempt. Default: `"5m"`. */
+  timeout?: Duration;
+  /** For one attempt. Default: 100. */
+  maxModelCalls?: number;
+  /** Default: 8. */
+  concurrency?: number;
+  /**
+   * `exclusive` (the default) gives each running attempt a thread to itself, and `process` a whole process.
+   * `shared` runs many attempts in one thread.
+   */
+  isolation?: "exclusive" | "shared" | "process";
+  /** The name of one of the config's `environments`. */
+  environment?: string;
+  /** By model. */
+  prices?: Record<string, Price>;
+}
+
+export interface SetupCall<Input = Untyped> {
+  case: Pick<Case<Input>, "input" | "turns" | "history" | "context" | "reference" | "tags"> & { name: string };
+  attemptId: string;
+  readonly dir: string;
+}
+
+export interface Suite<Input = Untyped, Output = Untyped, State = Untyped> extends Settings {
+  /** Default: the file's name, without `.eval` and the extension. */
+  name?: string;
+  description?: string;
+  /** An agent, or the name of one in the config's `agents`. */
+  agent: Agent<Input, Output, State> | string;
+  /** The cases, or the path of a CSV, TSV, JSON, JSONL or YAML file that holds them. */
+  cases: string | readonly Case<NoInfer<Input>, NoInfer<Output>, NoInfer<State>>[];
+  /** For a file of cases: our field, and the column or columns that hold it. */
+  columns?: Record<string, OneOrMany<string>>;
+  checks?: readonly Check<NoInfer<Input>, NoInfer<Output>, NoInfer<State>>[];
+  /** Runs before every attempt. Its result is that attempt's `state`. */
+  setup?: ((call: SetupCall) => Awaitable<State>) | ModuleRef | CommandRef;
+  /** Runs after every attempt's checks, and after a timeout. */
+  teardown?: ((call: SetupCall & { state: NoInfer<State> }) => unknown) | ModuleRef | CommandRef;
+  workdir?: Workdir;
+}
+
+export interface Provider {
+  baseUrl?: string;
+  /** Default: `openai-chat`, or a built-in provider's own. */
+  dialect?: DialectName;
+  /** The variable that holds the key. */
+  keyEnv?: string;
+  /** The variable from which the agent reads the base URL. */
+  baseUrlEnv?: string;
+  /** A module whose default export is a script from `stillpass/testing`. It answers in place of the provider. */
+  script?: string;
+}
+
+export interface Environment {
+  envFile?: OneOrMany<string>;
+  env?: Record<string, string>;
+}
+
+export interface Profile extends Settings {
+  /** The model that the agent asks for (or `*`), and the one to send in its place. */
+  models?: Record<string, string>;
+  env?: Record<string, string>;
+  /** Each replaces the config's provider of that name. */
+  providers?: Record<string, Provider>;
+}
+
+/** Text that must never reach a file: itself, a pattern, or the value of a variable. */
+export type Mask = string | RegExp | { pattern: string } | { env: string };
+
+export interface Config {
+  /** Globs for suite files. Default: every `*.eval.{ts,mts,js,mjs,yaml,yml}`. */
+  include?: OneOrMany<string>;
+  agents?: Record<string, Agent>;
+  providers?: Record<string, Provider>;
+  environments?: Record<string, Environment>;
+  profiles?: Record<string, Profile>;
+  prices?: Record<string, Price>;
+  masks?: readonly Mask[];
+}

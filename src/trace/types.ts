@@ -1,0 +1,91 @@
+import type { Json } from "../base/json.js";
+import type { Message, ModelReply } from "../wire/types.js";
+
+interface StepBase {
+  /** Unique within the attempt. */
+  id: string;
+  /** The step that this one ran inside, such as the tool call that started a delegation. */
+  parent: string | null;
+  /** The turn of the case, from 1. */
+  turn: number;
+  /** Milliseconds since the attempt began. */
+  startMs: number;
+  endMs: number;
+  /** Equal for two steps that were given the same input, provider-issued ids aside. */
+  inputHash: string;
+  /** Set whether or not the agent went on to handle it. */
+  error?: string;
+}
+
+/** Token counts and cost are `null` when unknown. */
+export interface Spend {
+  /** Includes cached tokens. */
+  inputTokens: number | null;
+  cachedTokens: number | null;
+  /** Includes reasoning tokens. */
+  outputTokens: number | null;
+  usd: number | null;
+}
+
+export interface ModelStep extends StepBase, Spend {
+  kind: "model";
+  provider: string;
+  /** The model that the provider reported, or the requested one when it reported none. */
+  model: string;
+  requestedModel: string;
+  /** Only the messages that no earlier step of this conversation holds. */
+  messages: Message[];
+  text: string;
+  reasoning?: string;
+  finish?: ModelReply["finish"];
+}
+
+/** `requested`: the model asked for the call, and nothing showed whether it ran. */
+export type ToolStatus = "requested" | "succeeded" | "failed";
+
+export interface ToolStep extends StepBase {
+  kind: "tool";
+  name: string;
+  args: Json;
+  status: ToolStatus;
+  result?: Json;
+  /** The provider's id for the call. */
+  callId?: string;
+  /** Set when other model calls ran inside this call, or took over after it. */
+  delegation?: "agent" | "handoff";
+  /** The skill that this call loaded. */
+  skill?: string;
+}
+
+/** What `traced()` records for code that is not a tool. */
+export interface CodeStep extends StepBase {
+  kind: "retrieval" | "guardrail" | "undo" | "step";
+  name: string;
+  args: Json;
+  status: ToolStatus;
+  result?: Json;
+}
+
+/** A call to a provider that is not a conversation, such as embeddings. */
+export interface RequestStep extends StepBase, Spend {
+  kind: "request";
+  provider: string;
+  /** The method and the path. */
+  name: string;
+  model?: string;
+}
+
+export type Step = ModelStep | ToolStep | CodeStep | RequestStep;
+
+/** An attempt's steps in order. Where nothing was observed, the trace is `null`, never empty. */
+export interface Trace {
+  steps: Step[];
+}
+
+/** A trace as checks see it. */
+export interface TraceView extends Trace {
+  /** Over the whole delegation tree. */
+  toolCalls: ToolStep[];
+  modelCalls: ModelStep[];
+  skills: string[];
+}

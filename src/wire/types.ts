@@ -1,0 +1,87 @@
+import type { Json, JsonObject } from "../base/json.js";
+
+export type DialectName = "openai-chat" | "openai-responses" | "anthropic" | "gemini";
+
+export interface ToolCall {
+  /** Missing where the provider gives none, or an empty one. Such calls pair with their results by name and order. */
+  id?: string;
+  name: string;
+  /** The parsed arguments, or their raw text when it is not JSON. */
+  args: Json;
+  /** Set when the provider ran the tool itself, such as a web search. */
+  hosted?: { result?: Json; failed: boolean };
+}
+
+/** One message of a conversation. Each tool result is a message of its own, whatever the dialect. */
+export type Message =
+  | { role: "system" | "user"; text: string }
+  | { role: "assistant"; text: string; toolCalls?: ToolCall[] }
+  | { role: "tool"; text: string; callId?: string; name?: string; failed?: boolean };
+
+export interface ToolSpec {
+  name: string;
+  description?: string;
+  parameters?: JsonObject;
+  /** The provider runs it. */
+  hosted?: boolean;
+}
+
+export interface ModelRequest {
+  model: string;
+  stream: boolean;
+  /** Instructions come first, as a system message. An image or a file stands in the text as `[image]` or `[file]`. */
+  messages: Message[];
+  tools: ToolSpec[];
+  /** The reply or stored conversation that this request continues, when it holds only the new messages. */
+  previousId?: string;
+}
+
+export interface Usage {
+  /** Includes cached and cache-written tokens. */
+  inputTokens: number;
+  cachedTokens: number;
+  cacheWriteTokens: number;
+  /** Includes reasoning tokens. */
+  outputTokens: number;
+  reasoningTokens: number;
+}
+
+export interface ProviderError {
+  /**
+   * - `rate-limit`: waiting helps.
+   * - `quota`: the account has run out, and waiting does not help.
+   * - `auth`: the key is missing, wrong or not allowed.
+   * - `outage`: a 5xx, a timeout, a reset or a stream that ended early.
+   * - `request`: the provider refused what the agent sent.
+   */
+  kind: "rate-limit" | "quota" | "auth" | "outage" | "request";
+  message: string;
+  status?: number;
+  /** The wait that the body asks for, if any. */
+  retryAfterMs?: number;
+}
+
+export interface ModelReply {
+  id?: string;
+  /** The model that the provider reported. */
+  model?: string;
+  /** The answer, or the refusal when `finish` is `refusal`. */
+  text: string;
+  reasoning?: string;
+  toolCalls: ToolCall[];
+  finish?: "stop" | "tool-calls" | "length" | "refusal" | "filtered";
+  /** `null` when the provider reported none. */
+  usage: Usage | null;
+  /** What the provider says that the call cost. */
+  reportedUsd?: number;
+  error?: ProviderError;
+}
+
+/** Reads one response body, streamed or not, from pieces split anywhere. It never throws. */
+export interface ReplyReader {
+  push(bytes: Uint8Array): void;
+  /** True once a stream's terminal event was read. Clients may hang up from then on. */
+  readonly finished: boolean;
+  /** The reply so far. A stream without its terminal event gives an `outage` error beside what did arrive. */
+  reply(): ModelReply;
+}
