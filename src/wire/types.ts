@@ -10,6 +10,10 @@ export interface ToolCall {
   args: Json;
   /** Set when the provider ran the tool itself, such as a web search. */
   hosted?: { result?: Json; failed: boolean };
+  /** OpenAI's item type, such as `custom_tool_call` or `shell_call`, when the client must run something other than a function. */
+  type?: string;
+  /** The group of tools that it belongs to, in OpenAI Responses. */
+  namespace?: string;
 }
 
 /** One message of a conversation. Each tool result is a message of its own, whatever the dialect. */

@@ -1,0 +1,110 @@
+import type { JsonObject } from "../../base/json.js";
+import type { Assembler } from "../dialect.js";
+import { contentText, type Field, jsonText, nonEmpty, object, objects, string } from "../fields.js";
+import type { ModelReply } from "../types.js";
+import { openAiUsage, reportedUsd } from "../usage.js";
+import { callEntries, readCall } from "./request.js";
+
+interface PartialCall {
+  id: string;
+  name: string;
+  args: string;
+  custom: boolean;
+}
+
+export class ChatAssembler implements Assembler {
+  readonly endsAtDone = true;
+  #id: string | undefined;
+  #model: string | undefined;
+  #text = "";
+  #refusal = "";
+  #reasoning = "";
+  #finishReason = "";
+  #usage: Field;
+  readonly #calls: PartialCall[] = [];
+  readonly #open = new Map<Field, PartialCall>();
+
+  /** Some vendors never send `[DONE]`, so a finish reason has to do as proof of a whole answer. */
+  get state(): Assembler["state"] {
+    return this.#finishReason === "" ? "open" : "answered";
+  }
+
+  whole(body: JsonObject): boolean {
+    const choice = this.#firstChoice(body);
+    const message = object(choice.message);
+    this.#addText(message);
+    for (const [index, entry] of callEntries(message).entries()) this.#addCall({ ...entry, index });
+    return Array.isArray(body.choices);
+  }
+
+  event(data: JsonObject): void {
+    const delta = object(this.#firstChoice(data).delta);
+    this.#addText(delta);
+    for (const entry of callEntries(delta)) this.#addCall(entry);
+  }
+
+  reply(): ModelReply {
+    const toolCalls = this.#calls.map(({ id, name, args, custom }) =>
+      readCall(custom ? { id, custom: { name, input: args } } : { id, function: { name, arguments: args } }),
+    );
+    return {
+      id: this.#id,
+      model: this.#model,
+      text: this.#text + this.#refusal,
+      reasoning: this.#reasoning || undefined,
+      toolCalls,
+      finish: this.#finish(),
+      usage: openAiUsage(this.#usage),
+      reportedUsd: reportedUsd(this.#usage),
+    };
+  }
+
+  #firstChoice(data: JsonObject): JsonObject {
+    const choice = objects(data.choices).find(({ index }) => !index) ?? {};
+    this.#id ??= nonEmpty(data.id);
+    this.#model ??= nonEmpty(data.model);
+    this.#usage = data.usage ?? object(data.x_groq).usage ?? choice.usage ?? this.#usage;
+    this.#finishReason = string(choice.finish_reason) || this.#finishReason;
+    return choice;
+  }
+
+  #addText({ content, refusal, reasoning, reasoning_content }: JsonObject): void {
+    this.#text += contentText(content, "");
+    this.#refusal += string(refusal);
+    this.#reasoning += string(reasoning_content) || string(reasoning);
+    // Mistral puts its reasoning among the parts of the content.
+    for (const { thinking } of objects(content)) this.#reasoning += contentText(thinking, "");
+  }
+
+  #addCall(entry: JsonObject): void {
+    const part = object(entry.function ?? entry.custom);
+    const id = string(entry.id);
+    const name = string(part.name);
+    const args = jsonText(part.arguments ?? part.input ?? "");
+    const key = entry.index ?? nonEmpty(id);
+    let call = key === undefined ? this.#calls.at(-1) : this.#open.get(key);
+    if (!call || startsAnother(call, id, name, args)) {
+      call = { id: "", name: "", args: "", custom: Boolean(entry.custom) };
+      this.#calls.push(call);
+      this.#open.set(key, call);
+    }
+    call.id ||= id;
+    call.name ||= name;
+    call.args += args;
+  }
+
+  #finish(): ModelReply["finish"] {
+    if (this.#finishReason === "" || this.#finishReason === "error") return undefined;
+    if (this.#finishReason.endsWith("length")) return "length";
+    if (this.#finishReason === "content_filter") return "filtered";
+    if (this.#refusal !== "") return "refusal";
+    return this.#calls.length > 0 ? "tool-calls" : "stop";
+  }
+}
+
+/** Some vendors give parallel calls one index or none, and others repeat the id and the name in every delta. */
+function startsAnother(call: PartialCall, id: string, name: string, args: string): boolean {
+  if (name === "" || call.name === "") return false;
+  if (id !== "") return id !== call.id;
+  return name !== call.name || (args.startsWith("{") && call.args.endsWith("}"));
+}

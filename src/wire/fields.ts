@@ -1,0 +1,78 @@
+// Bodies come from many vendors and clients. A field of the wrong type reads as a missing one.
+import { asText, isObject, type Json, type JsonObject, parseJson } from "../base/json.js";
+import type { Message, ToolCall, ToolSpec } from "./types.js";
+
+export type Field = Json | undefined;
+
+export const object = (value: Field): JsonObject => (isObject(value) ? value : {});
+
+export const list = (value: Field): Json[] => (Array.isArray(value) ? value : value == null ? [] : [value]);
+
+export const objects = (value: Field): JsonObject[] => list(value).filter((item): item is JsonObject => isObject(item));
+
+export const string = (value: Field): string => (typeof value === "string" ? value : "");
+
+export const nonEmpty = (value: Field): string | undefined => string(value) || undefined;
+
+export const amount = (value: Field): number | undefined =>
+  typeof value === "number" && value >= 0 && Number.isFinite(value) ? value : undefined;
+
+/** Drops the keys that hold `undefined`. */
+export function defined<T extends object>(value: T): T {
+  const kept: Partial<T> = {};
+  for (const key in value) if (value[key] !== undefined) kept[key] = value[key];
+  return kept as T;
+}
+
+export function jsonText(value: Field): string {
+  try {
+    return asText(value);
+  } catch {
+    // JSON.parse takes deeper nesting than JSON.stringify does.
+    return "[too deeply nested]";
+  }
+}
+
+/** A call without arguments arrives as empty text, and some vendors send an object where text belongs. */
+export function readArgs(args: Field): Json {
+  if (typeof args !== "string") return args ?? {};
+  return args.trim() === "" ? {} : (parseJson(args) ?? args);
+}
+
+function partText(part: Json): string {
+  if (!isObject(part)) return string(part);
+  const type = string(part.type);
+  if (/thinking|reasoning/.test(type)) return "";
+  if (/image|screenshot/.test(type)) return "[image]";
+  if (/file|document|audio|video|upload/.test(type)) return "[file]";
+  return string(part.text ?? part.refusal);
+}
+
+/** The text of a string or of a list of typed parts. A model's parts take no separator, since they stream as one text. */
+export function contentText(content: Field, separator = "\n"): string {
+  return typeof content === "string" ? content : list(content).map(partText).filter(Boolean).join(separator);
+}
+
+/** Like `contentText`, but what is no known part stays as JSON, since a tool may return anything. */
+export function resultText(content: Field): string {
+  const parts = list(content);
+  const isPart = (part: Json): boolean => typeof object(part).type === "string";
+  if (!parts.every(isPart)) return jsonText(content);
+  return parts.map((part) => partText(part) || (object(part).type === "text" ? "" : jsonText(part))).join("\n");
+}
+
+export function instructions(text: string): Message[] {
+  return text === "" ? [] : [{ role: "system", text }];
+}
+
+export function assistant({ text, toolCalls }: { text: string; toolCalls: ToolCall[] }): Message {
+  return toolCalls.length === 0 ? { role: "assistant", text } : { role: "assistant", text, toolCalls };
+}
+
+export function toolSpec(tool: JsonObject, schema: Field): ToolSpec {
+  return defined({
+    name: string(tool.name),
+    description: nonEmpty(tool.description),
+    parameters: isObject(schema) ? schema : undefined,
+  });
+}

@@ -1,0 +1,78 @@
+import type { JsonObject } from "../../base/json.js";
+import {
+  assistant,
+  defined,
+  type Field,
+  instructions,
+  jsonText,
+  nonEmpty,
+  object,
+  objects,
+  string,
+  toolSpec,
+} from "../fields.js";
+import { modelInPath } from "../paths.js";
+import type { Message, ModelRequest, ToolSpec } from "../types.js";
+import { either, partText, readTurn, snakeCase } from "./parts.js";
+
+const functionResponse = either("functionResponse");
+const systemInstruction = either("systemInstruction");
+const jsonSchema = either("parametersJsonSchema");
+
+const textOf = (parts: JsonObject[]): string => parts.map(partText).filter(Boolean).join("\n");
+
+/** A result must be an object here, so clients wrap what the tool returned. Other dialects show it bare. */
+function unwrap(response: Field, name: Field): Field {
+  const wrapper = object(response);
+  const [key = "", ...others] = Object.keys(wrapper).filter((field) => field !== "name" || wrapper.name !== name);
+  return others.length === 0 && /^(?:content|output|result|return_value|error)$/.test(key) ? wrapper[key] : response;
+}
+
+function readResult({ id, name, response }: JsonObject): Message {
+  return defined({
+    role: "tool",
+    text: jsonText(unwrap(response, name)),
+    callId: nonEmpty(id),
+    name: nonEmpty(name),
+    failed: Boolean(object(response).error) || undefined,
+  });
+}
+
+function readContents(contents: JsonObject[]): Message[] {
+  // Chat sessions keep each chunk of a streamed reply as a turn of its own.
+  const turns: { byModel: boolean; parts: JsonObject[][] }[] = [];
+  for (const { role, parts } of contents) {
+    const last = turns.at(-1);
+    if (role === "model" && last?.byModel) last.parts.push(objects(parts));
+    else turns.push({ byModel: role === "model", parts: [objects(parts)] });
+  }
+  return turns.flatMap((turn): Message[] => {
+    const parts = turn.parts.flat();
+    if (turn.byModel) return [assistant(readTurn(parts))];
+    const results = parts.flatMap((part) => objects(functionResponse(part))).map(readResult);
+    const text = textOf(parts);
+    return results.length > 0 && text === "" ? results : [...results, { role: "user", text }];
+  });
+}
+
+function readTools(group: JsonObject): ToolSpec[] {
+  return Object.entries(group).flatMap(([key, value]) => {
+    const name = snakeCase(key);
+    if (value === null) return [];
+    if (name === "function_declarations") return objects(value).map((f) => toolSpec(f, f.parameters ?? jsonSchema(f)));
+    return [name === "computer_use" ? { name } : { name, hosted: true }];
+  });
+}
+
+export function readGeminiRequest(body: JsonObject, path: string): ModelRequest {
+  const system = systemInstruction(body);
+  return {
+    model: modelInPath(path) ?? string(body.model),
+    stream: path.includes("streamGenerateContent"),
+    messages: [
+      ...instructions(string(system) || textOf(objects(object(system).parts))),
+      ...readContents(objects(body.contents)),
+    ],
+    tools: objects(body.tools).flatMap(readTools),
+  };
+}

@@ -1,0 +1,89 @@
+import { StringDecoder } from "node:string_decoder";
+import { createParser } from "eventsource-parser";
+import { parseJson } from "../base/json.js";
+import { arrayParser } from "./array-stream.js";
+import type { Assembler } from "./dialect.js";
+import { errorIn, gist, httpError } from "./errors.js";
+import { defined, object } from "./fields.js";
+import type { ModelReply, ProviderError, ReplyReader } from "./types.js";
+
+export interface ResponseHead {
+  status: number;
+  contentType: string;
+}
+
+export class Reader implements ReplyReader {
+  readonly #decoder = new StringDecoder("utf8");
+  /** Takes the text of a stream. A body that is no stream gathers in `#body`. */
+  #feed: ((text: string) => void) | undefined;
+  #body = "";
+  #done = false;
+  #error: ProviderError | undefined;
+  #assembler: Assembler;
+
+  constructor(
+    private readonly DialectAssembler: new () => Assembler,
+    private readonly head: ResponseHead,
+  ) {
+    this.#assembler = new DialectAssembler();
+  }
+
+  get finished(): boolean {
+    return this.#done || this.#error !== undefined || this.#assembler.state === "finished";
+  }
+
+  get #ok(): boolean {
+    return this.head.status >= 200 && this.head.status < 300;
+  }
+
+  push(bytes: Uint8Array): void {
+    let text = this.#decoder.write(bytes);
+    if (!this.#feed && this.#body === "") {
+      text = text.trimStart();
+      if (text !== "" && this.#ok) this.#feed = this.#streamStartingWith(text.charAt(0));
+    }
+    if (this.#feed) this.#feed(text);
+    else this.#body += text;
+  }
+
+  reply(): ModelReply {
+    if (!this.#ok) return { text: "", toolCalls: [], usage: null, error: httpError(this.head.status, this.#body) };
+    if (!this.#feed) return this.#wholeReply();
+    const complete = this.#done || this.#assembler.state !== "open";
+    const cut: ProviderError = { kind: "outage", message: "The stream ended before the reply was complete." };
+    return defined({ ...this.#assembler.reply(), error: this.#error ?? (complete ? undefined : cut) });
+  }
+
+  /** Clients go by what they asked for and not by the content type, so servers get away with a wrong one. */
+  #streamStartingWith(first: string): ((text: string) => void) | undefined {
+    if (first === "[") return arrayParser((json) => this.#event(json));
+    if (first === "{" || first === "<") return undefined;
+    if (!this.head.contentType.includes("event-stream") && !"de:".includes(first)) return undefined;
+    return createParser({ onEvent: ({ data, event }) => this.#event(data, event) }).feed;
+  }
+
+  #event(json: string, name?: string): void {
+    if (json.startsWith("[DONE]")) {
+      // Only Chat streams end so. Proxies add it to the others too, even to one that was cut.
+      this.#done = this.#assembler.endsAtDone === true;
+      return;
+    }
+    const parsed = parseJson(json);
+    const data = object(parsed);
+    this.#error ??= errorIn(data) ?? (name === "error" ? errorIn({ error: parsed ?? json }) : undefined);
+    this.#assembler.event(data);
+  }
+
+  #wholeReply(): ModelReply {
+    const assembler = new this.DialectAssembler();
+    const body = object(parseJson(this.#body));
+    const isReply = assembler.whole(body);
+    const error = errorIn(body) ?? (isReply ? undefined : this.#unreadable());
+    return defined({ ...assembler.reply(), error });
+  }
+
+  #unreadable(): ProviderError {
+    const seen = gist(this.#body) || "an empty body";
+    return { kind: "outage", message: `The provider's answer was cut short or is no model reply: ${seen}` };
+  }
+}

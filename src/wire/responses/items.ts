@@ -1,0 +1,95 @@
+import type { Json, JsonObject } from "../../base/json.js";
+import {
+  contentText,
+  defined,
+  type Field,
+  jsonText,
+  nonEmpty,
+  object,
+  readArgs,
+  resultText,
+  string,
+} from "../fields.js";
+import type { Message, ToolCall } from "../types.js";
+
+/** The built-in tools that the client runs, and the field that holds the arguments of each. */
+export const CLIENT_ARGS = new Map([
+  ["custom_tool_call", "input"],
+  ["shell_call", "action"],
+  ["local_shell_call", "action"],
+  ["apply_patch_call", "operation"],
+  ["computer_call", "action"],
+  ["tool_search_call", "arguments"],
+]);
+
+export function runsOnClient({ type, execution, environment }: JsonObject): boolean {
+  if (type === "tool_search_call") return execution === "client";
+  if (type === "shell_call") return (object(environment).type ?? "local") === "local";
+  return type === "function_call" || type === "mcp_approval_request" || CLIENT_ARGS.has(string(type));
+}
+
+function argsOf(item: JsonObject): Json {
+  const { action, actions, queries, code, revised_prompt } = item;
+  if (item.type === "custom_tool_call") return string(item.input);
+  if ("arguments" in item) return readArgs(item.arguments);
+  if (actions) return { actions };
+  const named = Object.entries({ queries, code, prompt: revised_prompt }).filter(([, value]) => value != null);
+  return action ?? item.operation ?? (Object.fromEntries(named) as JsonObject);
+}
+
+function readCall(item: JsonObject): ToolCall {
+  const type = string(item.type);
+  const call = {
+    // An approved MCP call takes the id of its request for approval, so that the two can be told to be one.
+    id: nonEmpty(item.call_id ?? item.approval_request_id ?? item.id),
+    name: nonEmpty(item.name) ?? type.replace(/_call$/, ""),
+    args: argsOf(item),
+    namespace: nonEmpty(item.namespace),
+  };
+  if (runsOnClient(item)) return defined({ ...call, type: type === "function_call" ? undefined : type });
+  const image = type === "image_generation_call" && item.result ? "[image]" : undefined;
+  const result = image ?? item.error ?? item.output ?? item.outputs ?? item.results ?? undefined;
+  return defined({ ...call, hosted: defined({ result, failed: item.status === "failed" || Boolean(item.error) }) });
+}
+
+function readResult(item: JsonObject): Message {
+  const text = item.tools ? jsonText(item.tools) : resultText(item.output ?? item.reason);
+  const callId = nonEmpty(item.call_id ?? item.approval_request_id ?? item.id);
+  return defined({
+    role: "tool",
+    text,
+    callId,
+    failed: item.status === "failed" || item.approve === false || undefined,
+  });
+}
+
+/** Reads input or output items. A run of the model's own items makes one assistant message. */
+export function readItems(items: JsonObject[]): Message[] {
+  const messages: Message[] = [];
+  const hosted = new Map<Field, NonNullable<ToolCall["hosted"]>>();
+  const turn = (): Extract<Message, { role: "assistant" }> => {
+    const last = messages.at(-1);
+    if (last?.role === "assistant") return last;
+    messages.push({ role: "assistant", text: "" });
+    return turn();
+  };
+  for (const item of items) {
+    const type = string(item.type);
+    if (item.role === "assistant") {
+      turn().text += contentText(item.content, "");
+    } else if (item.role && (type === "" || type === "message")) {
+      messages.push({ role: item.role === "user" ? "user" : "system", text: contentText(item.content) });
+    } else if (type.endsWith("_call") || type === "mcp_approval_request") {
+      const call = readCall(item);
+      const message = turn();
+      message.toolCalls ??= [];
+      message.toolCalls.push(call);
+      if (call.hosted) hosted.set(item.call_id ?? type, call.hosted);
+    } else if (type.endsWith("_call_output") || type === "tool_search_output" || item.approve === false) {
+      const run = hosted.get(item.call_id ?? type.replace(/_output$/, "_call"));
+      if (run) run.result = item.output ?? item.tools ?? null;
+      else messages.push(readResult(item));
+    }
+  }
+  return messages;
+}

@@ -1,0 +1,27 @@
+import type { JsonObject } from "../../base/json.js";
+import { contentText, defined, instructions, nonEmpty, object, objects, string, toolSpec } from "../fields.js";
+import { modelInPath } from "../paths.js";
+import type { ModelRequest, ToolSpec } from "../types.js";
+import { readItems, runsOnClient } from "./items.js";
+
+function readTool(tool: JsonObject): ToolSpec {
+  if (tool.type === "function" || tool.type === "custom") return toolSpec(tool, tool.parameters);
+  // A built-in goes by the name that its calls have: `web_search_preview_2025_03_11` makes a `web_search_call`.
+  const name = string(tool.type).replace(/(?:_use)?(?:_preview)?(?:_\d{4}_\d\d_\d\d)?$/, "");
+  if (runsOnClient({ ...tool, type: `${name}_call` })) return { name };
+  return { name: nonEmpty(tool.server_label) ?? name, hosted: true };
+}
+
+export function readResponsesRequest(body: JsonObject, path: string): ModelRequest {
+  const { input, conversation } = body;
+  const items = typeof input === "string" ? [{ role: "user", content: input }] : objects(input);
+  return defined({
+    model: nonEmpty(body.model) ?? modelInPath(path) ?? "",
+    stream: body.stream === true,
+    messages: [...instructions(contentText(body.instructions)), ...readItems(items)],
+    tools: objects(body.tools)
+      .flatMap((tool) => (tool.type === "namespace" ? objects(tool.tools) : [tool]))
+      .map(readTool),
+    previousId: nonEmpty(body.previous_response_id) ?? nonEmpty(object(conversation).id ?? conversation),
+  });
+}
