@@ -1,4 +1,7 @@
-import type { Metrics } from "../suite/types.js";
+import type { Json, JsonObject } from "../base/json.js";
+import type { CodeRef, ExpectSpec } from "../suite/manifest.js";
+import type { CheckFunction, Metrics } from "../suite/types.js";
+import type { Trace } from "../trace/types.js";
 
 export interface CheckResult {
   name: string;
@@ -11,3 +14,30 @@ export interface CheckResult {
 }
 
 export type AttemptStatus = "passed" | "failed" | "error";
+
+/** What decides an attempt. */
+export interface Grading {
+  expect: ExpectSpec | undefined;
+  /** The suite's, then the case's. The host has turned modules and commands into functions. */
+  checks: { name: string; run: CheckFunction }[];
+  cascade: "stop-at-first-failure" | "run-all";
+  /** The function or Standard Schema that a CodeRef stands for. */
+  lookUp(ref: CodeRef): unknown;
+  /** Applied to text before it is cut or escaped for a reason, so that no part of a secret survives. */
+  mask(text: string): string;
+}
+
+/** What the agent did in an attempt. */
+export interface Performance {
+  /** At least one. */
+  turns: { input: Json; output: Json }[];
+  /** The whole attempt's; `null` is unknown. */
+  trace: Trace | null;
+  reference: Json | undefined;
+  context: JsonObject;
+  state: unknown;
+  /** Makes the folder on first use. */
+  dir(): string;
+  usd: number | null;
+  seconds: number;
+}

@@ -1,0 +1,69 @@
+/** Ways to read an agent's answer. */
+import { type Json, parseJson } from "../base/json.js";
+import { stepsOfTurn, viewOf } from "./context.js";
+import { type Masker, quote } from "./findings.js";
+import type { Performance } from "./types.js";
+
+export function answerOf({ turns }: Performance): Json {
+  return turns.at(-1)?.output ?? null;
+}
+
+export function isEmpty(answer: Json): boolean {
+  return answer === null || (typeof answer === "string" && answer.trim() === "");
+}
+
+/** The texts, numbers and booleans in a value, at any depth. */
+export function leavesOf(value: Json): (string | number | boolean)[] {
+  if (value === null) return [];
+  return typeof value === "object" ? Object.values(value).flatMap(leavesOf) : [value];
+}
+
+/** Names what went wrong with the answer as a whole, which is then the likely cause of a failure. */
+export function describeMishap(performance: Performance, masker: Masker): string | undefined {
+  const { trace, turns } = performance;
+  const reply = trace ? viewOf(stepsOfTurn(trace, turns.length)).modelCalls.at(-1) : undefined;
+  if (reply?.finish === "refusal") return `the model refused${reply.text && `: ${quote(reply.text, masker)}`}`;
+  if (reply?.finish === "filtered") return "the provider's content filter stopped the answer";
+  if (reply?.finish === "length") return "the answer was cut at the token limit";
+  return isEmpty(answerOf(performance)) ? "the answer is empty" : undefined;
+}
+
+/** The answer itself, or the JSON in its text: all of it, its last fenced block, or else the longest stretch. */
+export function jsonOf(answer: Json): Json | undefined {
+  if (typeof answer !== "string") return answer;
+  const whole = parseJson(answer.trim());
+  if (whole !== undefined) return whole;
+  const fenced = [...answer.matchAll(/^[ \t]*```(\w*)[ \t]*\r?\n([\s\S]*?)```[ \t]*$/gm)]
+    .filter(([, language = ""]) => /^(json\w?)?$/i.test(language))
+    .map(([, , body = ""]) => parseJson(body))
+    .findLast((value) => value !== undefined);
+  if (fenced !== undefined) return fenced;
+  return bracketedStretches(answer)
+    .sort((a, b) => b.length - a.length)
+    .map(parseJson)
+    .find((value) => value !== undefined);
+}
+
+/** Outermost stretches only: a part of JSON that is broken or cut short must not stand in for the whole. */
+function bracketedStretches(text: string): string[] {
+  const stretches: string[] = [];
+  const opening = /\{\s*(?:["'}]|\w+\s*:)|\[\s*(?:[-\d"{[\]]|true|false|null)/g;
+  for (let start = opening.exec(text); start; start = opening.exec(text)) {
+    opening.lastIndex = endOfBrackets(text, start.index);
+    stretches.push(text.slice(start.index, opening.lastIndex));
+  }
+  return stretches;
+}
+
+function endOfBrackets(text: string, start: number): number {
+  let depth = 0;
+  let quoted = false;
+  for (let at = start; at < text.length; at++) {
+    const char = text[at];
+    if (char === '"') quoted = !quoted;
+    else if (quoted) at += char === "\\" ? 1 : 0;
+    else if (char === "{" || char === "[") depth++;
+    else if ((char === "}" || char === "]") && --depth === 0) return at + 1;
+  }
+  return text.length;
+}

@@ -1,0 +1,73 @@
+/** Runs an attempt's checks in order and gives its status. */
+import { asText, isObject } from "../base/json.js";
+import { clip, messageOf } from "../base/text.js";
+import type { Metrics } from "../suite/types.js";
+import { describeMishap } from "./answer.js";
+import { checkContext } from "./context.js";
+import { checkExpect } from "./expect.js";
+import { quote } from "./findings.js";
+import type { AttemptStatus, CheckResult, Grading, Performance } from "./types.js";
+import { Undecided } from "./undecided.js";
+
+export type { Grading, Performance } from "./types.js";
+
+const REASON_LIMIT = 4000;
+
+export async function grade(
+  grading: Grading,
+  performance: Performance,
+): Promise<{ status: AttemptStatus; reason?: string; checks: CheckResult[] }> {
+  const { expect, cascade } = grading;
+  const checks: CheckResult[] = [];
+  if (expect) checks.push(await decide("expect", () => checkExpect(expect, grading, performance), grading));
+  for (const { name, run } of grading.checks) {
+    const stopper = cascade === "run-all" ? undefined : checks.find(({ status }) => status !== "passed");
+    if (stopper) checks.push({ name, status: "skipped", skippedBy: stopper.name });
+    else checks.push(await decide(name, () => run(checkContext(performance)), grading));
+  }
+
+  const failure = checks.find(({ status }) => status === "failed");
+  const decisive = failure ?? checks.find(({ status }) => status === "error");
+  if (!decisive) return { status: "passed", checks };
+  const reason = `${decisive.name}: ${decisive.reason}`;
+  if (!failure) return { status: "error", reason, checks };
+  const namedByExpect = expect && failure === checks[0];
+  const mishap = namedByExpect ? undefined : describeMishap(performance, grading);
+  return { status: "failed", reason: mishap ? `${reason} (${mishap})` : reason, checks };
+}
+
+async function decide(name: string, run: () => unknown, grading: Grading): Promise<CheckResult> {
+  try {
+    return readOutcome(name, await run(), grading);
+  } catch (thrown) {
+    const reason = tidy(messageOf(thrown), grading) || "threw without a message";
+    return { name, status: Undecided.is(thrown) ? "error" : "failed", reason };
+  }
+}
+
+function readOutcome(name: string, outcome: unknown, grading: Grading): CheckResult {
+  if (outcome === true) return { name, status: "passed" };
+  if (outcome === false) return { name, status: "failed", reason: "returned false" };
+  if (!isObject(outcome) || typeof outcome.passed !== "boolean") {
+    throw new Undecided(`returned ${quote(outcome, grading)}. Return true, false or { passed, reason }.`);
+  }
+  const result: CheckResult = { name, status: outcome.passed ? "passed" : "failed" };
+  const reason = tidy(asText(outcome.reason ?? ""), grading);
+  if (reason || !outcome.passed) result.reason = reason || "did not pass";
+  if (isObject(outcome.metrics)) result.metrics = readMetrics(outcome.metrics, grading);
+  return result;
+}
+
+/** Leaves out what an artifact cannot hold as a metric, such as `NaN`. */
+function readMetrics(given: Record<string, unknown>, grading: Grading): Metrics {
+  const metrics: Metrics = {};
+  for (const [key, value] of Object.entries(given)) {
+    if (typeof value === "string") metrics[key] = tidy(value, grading);
+    else if (typeof value === "boolean" || (typeof value === "number" && Number.isFinite(value))) metrics[key] = value;
+  }
+  return metrics;
+}
+
+function tidy(text: string, grading: Grading): string {
+  return text && clip(grading.mask(text).trim(), REASON_LIMIT);
+}

@@ -1,0 +1,53 @@
+/** `equals`, `contains`, `notContains` and `matches`. */
+import { canonicalJson, type Json, parseJson } from "../base/json.js";
+import type { ExpectSpec } from "../suite/manifest.js";
+import { leavesOf } from "./answer.js";
+import { type Masker, quote } from "./findings.js";
+
+export function brokenText(expect: ExpectSpec, answer: Json, masker: Masker): string[] {
+  const { equals, contains = [], notContains = [], matches = [], ignoreCase = false } = expect;
+  const broken: string[] = [];
+  const holds = (part: string): boolean =>
+    textsOf(answer, part).some((text) => fold(text, ignoreCase).includes(fold(part, ignoreCase)));
+
+  if (equals !== undefined && !isEqual(equals, answer, ignoreCase)) {
+    broken.push(`does not equal ${quote(equals, masker)}`);
+  }
+  for (const part of contains) if (!holds(part)) broken.push(`does not contain ${quote(part, masker)}`);
+  for (const part of notContains) if (holds(part)) broken.push(`must not contain ${quote(part, masker)}`);
+  for (const { $regex, flags } of matches) {
+    const pattern = new RegExp($regex, ignoreCase && !flags.includes("i") ? `${flags}i` : flags);
+    const found = textsOf(answer, $regex).some((text) => text.search(pattern) >= 0 || text.trim().search(pattern) >= 0);
+    if (!found) broken.push(`does not match ${pattern}`);
+  }
+  return broken;
+}
+
+/** Of a JSON answer, the values count and the keys do not, unless a double quote shows that JSON text is sought. */
+function textsOf(answer: Json, sought: string): string[] {
+  if (typeof answer === "string") return [answer];
+  const texts = leavesOf(answer).map(String);
+  return sought.includes('"') ? [...texts, JSON.stringify(answer)] : texts;
+}
+
+/** Removes the differences that a reader cannot see. */
+function fold(text: string, ignoreCase: boolean): string {
+  const plain = text.normalize().replaceAll("\r\n", "\n");
+  return ignoreCase ? plain.toLowerCase() : plain;
+}
+
+function isEqual(expected: Json, answer: Json, ignoreCase: boolean): boolean {
+  if (typeof expected === "string" && typeof answer === "string") {
+    return fold(expected.trim(), ignoreCase) === fold(answer.trim(), ignoreCase);
+  }
+  if (expected === "" && answer === null) return true;
+  const [left, right] = [asValue(expected), asValue(answer)];
+  if (left === undefined || right === undefined) return false;
+  return fold(canonicalJson(left), ignoreCase) === fold(canonicalJson(right), ignoreCase);
+}
+
+/** A table's cell and a command's output are text, whatever they hold. Spreadsheets write TRUE, and Python True. */
+function asValue(value: Json): Json | undefined {
+  if (typeof value !== "string") return value;
+  return parseJson(value.trim().replace(/^(?:true|false)$/i, (word) => word.toLowerCase()));
+}

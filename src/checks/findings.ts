@@ -1,0 +1,41 @@
+/** Collects what `expect` found, in words that are short and hold no secret. */
+import { isObject } from "../base/json.js";
+import { clip } from "../base/text.js";
+import type { Grading } from "./types.js";
+
+export interface Findings {
+  broken: string[];
+  undecided: string[];
+}
+
+export type Masker = Pick<Grading, "mask">;
+
+function maskedJson(value: unknown, masker: Masker): string {
+  const json = JSON.stringify(value, (_key, part: unknown) => {
+    if (typeof part === "string") return masker.mask(part);
+    if (!isObject(part)) return part;
+    return Object.fromEntries(Object.entries(part).map(([key, inner]) => [masker.mask(key), inner]));
+  });
+  // Once more, for a secret that stands as a number.
+  return masker.mask(json ?? typeof value);
+}
+
+/** A value as it stands in a reason: masked, on one line, and cut. */
+export function quote(value: unknown, masker: Masker, limit = 120): string {
+  try {
+    return clip(maskedJson(value, masker), limit);
+  } catch {
+    return `a value that is not JSON (${typeof value})`;
+  }
+}
+
+/** A piece taken out of a value may be a piece of a secret, which no mask would know again. */
+export function holdsSecret(value: unknown, masker: Masker): boolean {
+  return maskedJson(value, masker) !== JSON.stringify(value);
+}
+
+/** The first few items, and how many more there are. */
+export function listSome<T>(items: readonly T[], limit: number, describe: (item: T) => string): string {
+  const shown = items.slice(0, limit).map(describe).join(", ");
+  return items.length > limit ? `${shown} and ${items.length - limit} more` : shown;
+}

@@ -1,0 +1,22 @@
+import { isObject, type Json } from "../base/json.js";
+
+export interface Difference {
+  /** Such as `.items[0].id`; empty for the value itself. */
+  path: string;
+  expected: Json;
+  /** `undefined` when the key is missing. */
+  actual: Json | undefined;
+}
+
+/** Where `actual` departs from a deep partial. Objects may have more keys; arrays match by position and length. */
+export function differences(expected: Json, actual: Json | undefined, path = ""): Difference[] {
+  if (Array.isArray(expected) && Array.isArray(actual) && expected.length === actual.length) {
+    return expected.flatMap((item, index) => differences(item, actual[index], `${path}[${index}]`));
+  }
+  if (isObject(expected) && isObject(actual)) {
+    return Object.entries(expected).flatMap(([key, value]) =>
+      differences(value, Object.hasOwn(actual, key) ? actual[key] : undefined, `${path}.${key}`),
+    );
+  }
+  return expected === actual ? [] : [{ path, expected, actual }];
+}
