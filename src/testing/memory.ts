@@ -1,0 +1,84 @@
+import type { JsonObject } from "../base/json.js";
+import { assistant, object, objects, string } from "../wire/fields.js";
+import { readRequest } from "../wire/index.js";
+import { outputItems } from "../wire/responses/write.js";
+import type { DialectName, Message, ModelReply, ModelRequest, ToolSpec } from "../wire/types.js";
+import { outgoing } from "../wire/write.js";
+import { Refusal } from "./refusal.js";
+import { sizeOf } from "./turn.js";
+
+const KEPT_BYTES = 50_000_000;
+/** A rough allowance for the objects around an entry's text. */
+const ENTRY_BYTES = 2000;
+
+interface Stored {
+  messages: Message[];
+  instructions: Message[];
+  tools: ToolSpec[];
+}
+
+/** Keeps the last `KEPT_BYTES` of entries and at most twice as much, so that a long run stays small. */
+class Recent<T> {
+  #young = new Map<string, T>();
+  #old = new Map<string, T>();
+  #bytes = 0;
+
+  get(id: string): T | undefined {
+    return this.#young.get(id) ?? this.#old.get(id);
+  }
+
+  set(id: string, value: T, bytes: number): void {
+    if (this.#bytes >= KEPT_BYTES) [this.#old, this.#young, this.#bytes] = [this.#young, new Map(), 0];
+    this.#bytes += ENTRY_BYTES + bytes;
+    this.#young.set(id, value);
+  }
+}
+
+/** What a provider keeps between calls, so that a client may send only the new messages. */
+export class Memory {
+  readonly #conversations = new Recent<Stored>();
+  readonly #items = new Recent<JsonObject>();
+
+  /** The request with its whole conversation, and a way to store the reply for the next one. */
+  recall(
+    dialect: DialectName,
+    path: string,
+    body: JsonObject,
+  ): { request: ModelRequest; store(reply: ModelReply & { id: string }): void } {
+    const responses = dialect === "openai-responses";
+    const sent = readRequest(dialect, path, responses ? this.#withItems(body) : body);
+    const before = sent.previousId === undefined ? undefined : this.#conversations.get(sent.previousId);
+    if (sent.previousId !== undefined && !before && !body.conversation) {
+      throw new Refusal(404, `The scripted model has stored no reply with the id "${sent.previousId}".`);
+    }
+    const own = (body.instructions || body.system) && sent.messages[0]?.role === "system" ? 1 : 0;
+    // An Anthropic thread keeps its instructions and tools. OpenAI wants them with every call.
+    const inherited = responses ? undefined : before;
+    const instructions = own ? sent.messages.slice(0, own) : (inherited?.instructions ?? []);
+    const tools = body.tools ? sent.tools : (inherited?.tools ?? sent.tools);
+    const messages = [...(before?.messages ?? []), ...sent.messages.slice(own)];
+    return {
+      request: { ...sent, messages: [...instructions, ...messages], tools },
+      store: (reply) => {
+        if (responses ? body.store === false : !object(body.thread).type) return;
+        const stored = { messages: [...messages, assistant(reply)], instructions, tools };
+        const bytes = sent.messages.reduce((sum, message) => sum + sizeOf(message), sizeOf(reply));
+        this.#conversations.set(reply.id, stored, bytes);
+        if (body.conversation && sent.previousId) this.#conversations.set(sent.previousId, stored, 0);
+        if (!responses) return;
+        for (const item of outputItems(outgoing(reply))) this.#items.set(string(item.id), item, sizeOf(reply));
+      },
+    };
+  }
+
+  #withItems(body: JsonObject): JsonObject {
+    if (!Array.isArray(body.input)) return body;
+    const input = objects(body.input).map((item) => {
+      if ((item.type ?? (item.role ? "message" : "item_reference")) !== "item_reference") return item;
+      const stored = this.#items.get(string(item.id));
+      if (!stored) throw new Refusal(404, `The scripted model has stored no item with the id "${string(item.id)}".`);
+      return stored;
+    });
+    return { ...body, input };
+  }
+}

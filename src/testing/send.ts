@@ -1,0 +1,65 @@
+import { type ServerResponse, STATUS_CODES } from "node:http";
+import { writeError, writeReply } from "../wire/index.js";
+import type { DialectName, ModelReply } from "../wire/types.js";
+import type { ScriptReply, ScriptRequest } from "./script.js";
+
+/** Ends early when the connection does, so that no timer outlives a client or the server. */
+export function pause(response: ServerResponse, ms: number): Promise<void> {
+  return new Promise((resolve) => {
+    if (response.destroyed) return resolve();
+    const wake = (): void => {
+      clearTimeout(timer);
+      response.off("close", wake);
+      resolve();
+    };
+    // A longer timer would fire at once.
+    const timer = setTimeout(wake, Math.min(ms, 2 ** 31 - 1));
+    response.on("close", wake);
+  });
+}
+
+export function sendJson(response: ServerResponse, status: number, json: string): void {
+  response
+    .writeHead(status, { "content-type": "application/json", "content-length": Buffer.byteLength(json) })
+    .end(json);
+}
+
+export function sendError(
+  response: ServerResponse,
+  dialect: DialectName,
+  error: NonNullable<ScriptReply["error"]>,
+): void {
+  const { status, message = STATUS_CODES[status] ?? "Error", code, retryAfterSeconds } = error;
+  if (retryAfterSeconds !== undefined) response.setHeader("retry-after", retryAfterSeconds);
+  sendJson(response, status, writeError(dialect, status, message, code));
+}
+
+/** Without `alt=sse`, Gemini streams its events as one JSON array. */
+function asArray(events: string[]): string[] {
+  const last = events.length - 1;
+  return events.map((event, at) => `${at === 0 ? "[" : ","}${event.slice("data: ".length)}${at === last ? "]" : ""}`);
+}
+
+export async function sendReply(
+  response: ServerResponse,
+  { dialect, path, stream }: ScriptRequest,
+  reply: ModelReply,
+  { cut, chunkDelayMs }: ScriptReply,
+): Promise<void> {
+  const { contentType, chunks } = writeReply(dialect, reply, stream);
+  if (!stream) {
+    if (cut) response.socket?.resetAndDestroy();
+    else sendJson(response, 200, chunks.join(""));
+    return;
+  }
+  const array = dialect === "gemini" && !/[?&]alt=sse\b/.test(path);
+  const all = array ? asArray(chunks) : chunks;
+  const sent = cut ? all.slice(0, Math.floor(all.length / 2)) : all;
+  response.writeHead(200, { "content-type": array ? "application/json" : contentType });
+  if (!chunkDelayMs) return void response.end(sent.join(""));
+  for (const [at, chunk] of sent.entries()) {
+    if (at > 0) await pause(response, chunkDelayMs);
+    response.write(chunk);
+  }
+  response.end();
+}

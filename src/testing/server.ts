@@ -1,0 +1,94 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { text } from "node:stream/consumers";
+import { isObject, type JsonObject, parseJson } from "../base/json.js";
+import { messageOf } from "../base/text.js";
+import { dialectOf } from "../wire/index.js";
+import { Memory } from "./memory.js";
+import { otherAnswer } from "./other-routes.js";
+import { Refusal } from "./refusal.js";
+import type { Script, ScriptReply, ScriptRequest } from "./script.js";
+import { pause, sendError, sendJson, sendReply } from "./send.js";
+import { checkedReply, currentTurn, modelReply } from "./turn.js";
+
+const DUMMY_KEY = "scripted-dummy-key";
+
+export interface ScriptedModelOptions {
+  /** Defaults to a free one. */
+  port?: number;
+  /** Defaults to true. Turn it off for long runs, where `requests` would grow without end. */
+  keepRequests?: boolean;
+}
+
+export interface ScriptedModel {
+  /** Such as `http://127.0.0.1:4000`, without `/v1`. Any path prefix is accepted. */
+  url: string;
+  /** Base URLs and dummy keys, under the names that the vendors' clients read. */
+  env: Record<string, string>;
+  /** The model calls so far, in order of arrival. */
+  requests: ScriptRequest[];
+  /** Stops the server and drops the calls in flight. */
+  close(): Promise<void>;
+}
+
+async function readBody(incoming: IncomingMessage): Promise<JsonObject> {
+  const body = parseJson((await text(incoming)) || "{}");
+  if (!isObject(body)) throw new Refusal(400, "The request's body is not a JSON object.");
+  return body;
+}
+
+/** Starts a model provider on loopback that answers every dialect from a script, or always with one reply. */
+export async function startScriptedModel(
+  script: Script | ScriptReply | string,
+  { port = 0, keepRequests = true }: ScriptedModelOptions = {},
+): Promise<ScriptedModel> {
+  const answer = typeof script === "function" ? script : (): ScriptReply | string => script;
+  const memory = new Memory();
+  const requests: ScriptRequest[] = [];
+  let calls = 0;
+
+  async function serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { method = "", url: path = "", headers } = incoming;
+    const dialect = method === "POST" ? dialectOf(path) : undefined;
+    try {
+      const body = await readBody(incoming);
+      if (!dialect) return sendJson(response, 200, JSON.stringify(otherAnswer(method, path, body)));
+      const { request: whole, store } = memory.recall(dialect, path, body);
+      const request = { ...whole, ...currentTurn(whole.messages), dialect, path, headers, body, index: calls++ };
+      if (keepRequests) requests.push(request);
+      const scripted = checkedReply(await answer(request));
+      if (scripted.delayMs) await pause(response, scripted.delayMs);
+      if (scripted.error) return sendError(response, dialect, scripted.error);
+      const reply = modelReply(request, scripted);
+      if (!scripted.cut) store(reply);
+      await sendReply(response, request, reply, scripted);
+    } catch (thrown) {
+      const status = thrown instanceof Refusal ? thrown.status : 500;
+      sendError(response, dialect ?? "openai-chat", { status, message: messageOf(thrown) });
+    }
+  }
+
+  // Idle connections stay open, or a client could reuse one just as it is closed.
+  const server = createServer({ keepAliveTimeout: 0 }, serve).listen({ port, host: "127.0.0.1", backlog: 4096 });
+  await once(server, "listening");
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return {
+    url,
+    env: {
+      OPENAI_BASE_URL: `${url}/v1`,
+      ANTHROPIC_BASE_URL: url,
+      GOOGLE_GEMINI_BASE_URL: url,
+      OPENAI_API_KEY: DUMMY_KEY,
+      ANTHROPIC_API_KEY: DUMMY_KEY,
+      GEMINI_API_KEY: DUMMY_KEY,
+      GOOGLE_GENERATIVE_AI_API_KEY: DUMMY_KEY,
+    },
+    requests,
+    close: () =>
+      new Promise((resolve) => {
+        server.close(() => resolve());
+        server.closeAllConnections();
+      }),
+  };
+}
