@@ -33,15 +33,20 @@ export function jsonOf(answer: Json): Json | undefined {
   if (typeof answer !== "string") return answer;
   const whole = parseJson(answer.trim());
   if (whole !== undefined) return whole;
-  const fenced = [...answer.matchAll(/^[ \t]*```(\w*)[ \t]*\r?\n([\s\S]*?)```[ \t]*$/gm)]
-    .filter(([, language = ""]) => /^(json\w?)?$/i.test(language))
-    .map(([, , body = ""]) => parseJson(body))
+  const fenced = fencedBlocks(answer)
+    .map(parseJson)
     .findLast((value) => value !== undefined);
   if (fenced !== undefined) return fenced;
   return bracketedStretches(answer)
     .sort((a, b) => b.length - a.length)
     .map(parseJson)
     .find((value) => value !== undefined);
+}
+
+function fencedBlocks(text: string): string[] {
+  // The parts come in fours: prose, the opening fence's language, the block, the closing fence's (empty) language.
+  const parts = text.split(/^[ \t]*```(\w*)[ \t]*$/m);
+  return parts.filter((_, at) => at % 4 === 2 && /^(?:json\w?)?$/i.test(parts[at - 1] ?? ""));
 }
 
 /** Outermost stretches only: a part of JSON that is broken or cut short must not stand in for the whole. */

@@ -116,7 +116,8 @@ export async function checkInvariants(
 
 /** `undefined` when the invariant holds; otherwise why not, which may be empty. */
 async function breach(invariant: unknown, { args }: ToolStep, masker: Masker): Promise<string | undefined> {
-  if (typeof invariant !== "function" || isStandardSchema(invariant)) return misfit(invariant as AnySchema, args);
+  if (typeof invariant !== "function" || isStandardSchema(invariant))
+    return misfit(invariant as AnySchema, args, masker);
   const holds: unknown = await invariant(structuredClone(args));
   if (typeof holds !== "boolean") throw new Undecided(`returned ${quote(holds, masker)}. Return true or false.`);
   return holds ? undefined : "";

@@ -39,7 +39,7 @@ export async function brokenSchema(schema: AnySchema, answer: Json, masker: Mask
   if (typeof answer === "string" && mayDescribeText(schema)) readings.push(answer);
   let first: string | undefined;
   for (const reading of readings) {
-    const wrong = await misfit(schema, reading);
+    const wrong = await misfit(schema, reading, masker);
     if (wrong === undefined) return undefined;
     first ??= wrong;
   }

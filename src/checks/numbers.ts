@@ -1,5 +1,5 @@
 /** Finds the one number that an answer gives. */
-import type { Json } from "../base/json.js";
+import { type Json, parseJson } from "../base/json.js";
 import { leavesOf } from "./answer.js";
 
 interface Mention {
@@ -21,6 +21,8 @@ const DATE_OR_TIME = new RegExp(
   ].join("|")})\b`,
   "g",
 );
+/** These would otherwise make a name of the amount, as in EUR-5. */
+const CURRENCY_CODE = /\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK)(?=[-\d])/g;
 const LIST_MARKER = /^[ \t]*\d+[.)](?=[ \t])/gm;
 /** Brackets, except those of LaTeX. */
 const ASIDE = /(?<!\\)[([][^()[\]\n]*[)\]]/g;
@@ -92,7 +94,7 @@ function blank(text: string, pattern: RegExp, filler: string): string {
 }
 
 function numbersInText(written: string): number[] {
-  let text = blank(written.replaceAll("{,}", ","), DATE_OR_TIME, "_");
+  let text = blank(written.replaceAll("{,}", ",").replace(CURRENCY_CODE, "¤"), DATE_OR_TIME, "_");
   if ((text.match(LIST_MARKER)?.length ?? 0) > 1) text = blank(text, LIST_MARKER, " ");
   const mentions = mentionsIn(text);
   // Only the end of a long gap matters, and keeping no more bounds the work of the patterns.
@@ -124,7 +126,8 @@ function numbersInText(written: string): number[] {
 
 /** The numbers that an answer puts forward as its result: one, none, or several when it does not commit to one. */
 export function numbersOf(answer: Json): number[] {
-  const leaves = leavesOf(answer);
+  const structured = typeof answer === "string" && /^\s*[{[]/.test(answer) ? parseJson(answer) : undefined;
+  const leaves = leavesOf(structured ?? answer);
   const numbers = leaves.filter((leaf) => typeof leaf === "number");
   return [...new Set(numbers.length > 0 ? numbers : leaves.flatMap((leaf) => numbersInText(String(leaf))))];
 }

@@ -4,7 +4,7 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { Json, JsonObject } from "../base/json.js";
 import { clip, messageOf } from "../base/text.js";
 import type { CodeRef } from "../suite/manifest.js";
-import { listSome } from "./findings.js";
+import { listSome, type Masker } from "./findings.js";
 import type { Grading } from "./types.js";
 import { Undecided } from "./undecided.js";
 
@@ -30,9 +30,11 @@ export function mayDescribeText(schema: AnySchema): boolean {
 }
 
 /** What is wrong with the value, or `undefined` when it fits. */
-export async function misfit(schema: AnySchema, value: Json): Promise<string | undefined> {
+export async function misfit(schema: AnySchema, value: Json, masker: Masker): Promise<string | undefined> {
   const issues = isStandardSchema(schema) ? await standardIssues(schema, value) : await jsonIssues(schema, value);
-  return issues && listSome(issues, 3, ({ path, message }) => clip(path ? `${path}: ${message}` : message, 160));
+  return (
+    issues && listSome(issues, 3, ({ path, message }) => clip(masker.mask(path ? `${path}: ${message}` : message), 160))
+  );
 }
 
 interface Issue {
