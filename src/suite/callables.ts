@@ -1,0 +1,63 @@
+/** Resolves agents, checks, `setup` and `teardown` into what a host can call. */
+import { isAbsolute, parse } from "node:path";
+import { isCodeRef } from "./describe.js";
+import { type Faults, inside, type Place } from "./faults.js";
+import type { AgentSpec, Callable, CheckSpec, CommandSpec, ModuleSpec } from "./manifest.js";
+import { findFolder, findModule, isFile, pathFrom, reportMissing } from "./paths.js";
+import type { AgentForm, CallableForm, CheckForm } from "./schema/callables.js";
+import type { CommandRef, ModuleRef } from "./types.js";
+
+const DOTTED_PATH = /^\.\.?[\\/]/;
+export const SCRIPT = /^[^\s=*]+\.(py|[cm]?[jt]s|sh|rb|php|jar)$/;
+
+export function resolveAgent(agent: AgentForm, place: Place, faults: Faults): AgentSpec {
+  if (isCodeRef(agent)) return { kind: "code", gateway: true, code: agent };
+  const gateway = agent.gateway ?? true;
+  if ("url" in agent) return { ...agent, kind: "url", gateway };
+  if ("module" in agent) return { kind: "code", gateway, code: resolveModule(agent, place, faults) };
+  return { kind: "command", gateway, persistent: agent.persistent ?? false, ...resolveCommand(agent, place, faults) };
+}
+
+export function resolveCallable(callable: CallableForm, place: Place, faults: Faults): Callable {
+  if (isCodeRef(callable)) return callable;
+  return "module" in callable ? resolveModule(callable, place, faults) : resolveCommand(callable, place, faults);
+}
+
+/** Results are told apart by the check's name, so none may share one with another, or with those that run `before`. */
+export function resolveChecks(checks: CheckForm[], before: CheckSpec[], place: Place, faults: Faults): CheckSpec[] {
+  const taken = new Set(["expect", ...before.map(({ name }) => name)]);
+  return checks.map((check, index) => {
+    const at = inside(place, index);
+    const name = faults.mask(nameOf(check));
+    if (taken.has(name)) {
+      faults.add(at, "duplicate-check", `is named "${name}", as another check is.`, "Give it a `name` of its own.");
+    }
+    taken.add(name);
+    return { name, run: "run" in check ? check.run : resolveCallable(check, at, faults) };
+  });
+}
+
+function nameOf(check: CheckForm): string {
+  if ("run" in check) return check.name;
+  if (check.name !== undefined) return check.name;
+  if ("module" in check) return check.export && check.export !== "default" ? check.export : parse(check.module).name;
+  return parse(check.command.find((argument) => SCRIPT.test(argument)) ?? check.command[0] ?? "").name;
+}
+
+function resolveModule(ref: ModuleRef, place: Place, faults: Faults): ModuleSpec {
+  return { module: findModule(ref.module, inside(place, "module"), faults), export: ref.export ?? "default" };
+}
+
+function resolveCommand({ command, cwd, env = {} }: CommandRef, place: Place, faults: Faults): CommandSpec {
+  if (cwd !== undefined) return { command: [...command], cwd: findFolder(cwd, inside(place, "cwd"), faults), env };
+  const anchored = command.map((argument, index) => {
+    const path = pathFrom(place, argument);
+    if (isAbsolute(argument)) return argument;
+    if (isFile(path)) return path;
+    if (!DOTTED_PATH.test(argument)) return argument;
+    // Any other argument may be a folder, or a file that the command will write.
+    if (index === 0 || SCRIPT.test(argument)) reportMissing("file", path, inside(place, "command", index), faults);
+    return path;
+  });
+  return { command: anchored, env };
+}

@@ -1,0 +1,107 @@
+/** Decides which column fills which field: by the suite's `columns`, or else by its name. */
+import { type Faults, inside, type Place } from "../faults.js";
+import { closest, fold, listKnown, suggest } from "../spelling.js";
+import { FIELD_NAMES, type Field, findField } from "./fields.js";
+import type { Table } from "./table.js";
+
+export type Mapping = Record<string, string[]>;
+
+/** One column's part in every case. */
+export interface Feed {
+  field: Field;
+  column: number;
+  /** The way into the cell, where `*` is every item of a list. */
+  within: string[];
+  /** Where the suite asks for it, if it does. */
+  place?: Place;
+}
+
+/** The key of `columns` that lists those to leave out. */
+const IGNORE = "ignore";
+
+export function planFeeds(file: string, table: Table, mapping: Mapping, place: Place, faults: Faults): Feed[] {
+  const feeds: Feed[] = [];
+  const claimed = new Set<number>();
+  for (const [target, sources] of Object.entries(mapping)) {
+    const at = inside(place, target);
+    const field = findField(target);
+    if (!field && target !== IGNORE) {
+      const reversed = sources.some(findField) ? "Our field comes first, then the file's column." : undefined;
+      faults.add(at, "unknown-key", "is not a field of a case.", reversed ?? suggest(target, [...FIELD_NAMES, IGNORE]));
+    }
+    for (const source of sources) {
+      const { columns, within } = findColumns(source, table.columns);
+      for (const column of columns) claimed.add(column);
+      if (!field) continue;
+      if (columns.length === 0) {
+        const message = `names the column "${source}", which ${file} does not have.`;
+        faults.add({ ...at, kind: "cases" }, "unknown-column", message, suggest(source, table.columns));
+      }
+      const isKeyed = sources.length > 1 && field.open;
+      const part = isKeyed ? { ...field, path: [...field.path, within.at(-1) ?? source], types: [] } : field;
+      feeds.push(...columns.map((column) => ({ field: part, column, within, place: at })));
+    }
+  }
+  const mapped = Object.keys(mapping).flatMap((target) => findField(target) ?? []);
+  const ignored = new Set(mapping[IGNORE]?.flatMap((source) => findColumns(source, table.columns).columns));
+  for (const [column, name] of table.columns.entries()) {
+    const field = findField(name);
+    // These two take any value, so they keep their own meaning whatever else they are mapped to.
+    const isFree = !claimed.has(column) || (/^(input|reference)$/.test(fold(name)) && !ignored.has(column));
+    if (field && isFree && !mapped.some((other) => replaces(other, field))) feeds.push({ field, column, within: [] });
+    else if (!claimed.has(column)) reportUnused(file, table, name, mapped.length > 0, faults);
+  }
+  if (!feeds.some(({ field }) => isInput(field)) && !mapped.some(isInput)) {
+    const hint = `Name the one that holds it, as in \`columns: { input: question }\`. ${listKnown(table.columns)}`;
+    faults.keep({ code: "cases.no-input", file, line: table.headerLine, message: "No column is named `input`.", hint });
+  }
+  // A whole object is set before the keys inside it.
+  return feeds.sort((a, b) => a.field.path.length - b.field.path.length);
+}
+
+function isInput({ path }: Field): boolean {
+  return path[0] === "input" || path[0] === "turns";
+}
+
+function replaces(mapped: Field, own: Field): boolean {
+  if (isInput(mapped) && isInput(own) && mapped.path[0] !== own.path[0]) return true;
+  return mapped.path.join(".") === own.path.join(".");
+}
+
+/** A column's own name may hold dots, so the longest name that fits wins. */
+export function findColumns(source: string, names: string[]): { columns: number[]; within: string[] } {
+  const parts = source.split(".");
+  const indexes = [...names.keys()];
+  for (let length = parts.length; length > 0; length--) {
+    const name = parts.slice(0, length).join(".");
+    // Folding drops punctuation, so it would take `turns.*` for `turns`.
+    if (length > 1 && parts[length - 1] === "*") continue;
+    const columns = indexes.filter((index) => names[index] === name);
+    if (columns.length === 0) columns.push(...indexes.filter((index) => fold(names[index] ?? "") === fold(name)));
+    if (columns.length > 0) return { columns, within: parts.slice(length) };
+  }
+  return { columns: [], within: [] };
+}
+
+/** A suite that maps columns has chosen among them, so there a likeness is only a warning, unless it is to `expect`. */
+function reportUnused(file: string, table: Table, name: string, hasMapping: boolean, faults: Faults): void {
+  const [head = ""] = name.split(".");
+  const likeness = closest(name, FIELD_NAMES) ?? closest(head, FIELD_NAMES);
+  const meant = likeness?.[0] === fold(name)[0] ? likeness : undefined;
+  const bare = FIELD_NAMES.find(
+    (field) => /^expect\.(equals|contains|notContains|matches)$/.test(field) && fold(field) === fold(`expect${name}`),
+  );
+  if (!meant && !bare && !fold(name).startsWith("expect")) return;
+  const guess = (meant === "expect" ? undefined : meant) ?? bare;
+  const mend = guess && !findField(name) ? `Did you mean "${guess}"? Rename it, map it` : "Map it to a field";
+  const fault = {
+    code: "cases.unknown-column",
+    file,
+    line: table.headerLine,
+    message: `The column "${name}" would not be used, though it looks like part of a case.`,
+    hint: `${mend} in \`columns\`, or leave it out with \`columns: { ${IGNORE}: ${JSON.stringify(name)} }\`.`,
+  };
+  const isExpectation = !findField(name) && (fold(head) === "expect" || meant?.startsWith("expect."));
+  if (hasMapping && !isExpectation) faults.keepWarning(fault);
+  else faults.keep(fault);
+}

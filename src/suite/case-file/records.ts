@@ -1,0 +1,118 @@
+/** Reads JSON, JSONL and YAML files, in which each case is an object. */
+import { basename } from "node:path";
+import { projectError } from "../../base/errors.js";
+import { isObject } from "../../base/json.js";
+import { messageOf } from "../../base/text.js";
+import { describe, standsFor } from "../describe.js";
+import { type Faults, inside, type Place, rootOf } from "../faults.js";
+import { lineAt, linesOfLiteral } from "../locate.js";
+import type { Source } from "../source.js";
+import { placeOnLine, type Table } from "./table.js";
+
+const USUAL_KEYS = ["cases", "tests", "eval_cases"];
+const MAX_COLUMNS = 1000;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+/** `JSON.parse`, but an id too long for a number stays text, and excessive nesting is marked. */
+export function parseExact(text: string): unknown {
+  const value: unknown = JSON.parse(text);
+  const keep = (token: string): string =>
+    /^-?\d{16,}$/.test(token) && !Number.isSafeInteger(+token) ? `"${token}"` : token;
+  return describe(/\d{16}/.test(text) ? JSON.parse(text.replace(STRING_OR_NUMBER, keep)) : value, "suite");
+}
+
+/** The parser's message without its quotation of the text, which is cut where a mask might not know it. */
+function causeOf(error: unknown): string {
+  return messageOf(error).replace(/(, (\.\.\.)?".*| (in JSON )?at position.*)/s, "");
+}
+
+export function parseJsonSource(file: string, text: string): Source {
+  try {
+    return { file, value: parseExact(text), lineOf: linesOfLiteral(text, text.search(/\S/)) };
+  } catch (error) {
+    // The parser gives a position, or else quotes ten characters on each side of it.
+    const [, position, around] = /at position (\d+)|, \.\.\."(.*)"(?:\.\.\.)? is not/s.exec(messageOf(error)) ?? [];
+    const offset = around === undefined ? Number(position ?? 0) : text.indexOf(around) + 10;
+    const hint = causeOf(error).includes("after JSON")
+      ? "A file with one case a line must end in .jsonl."
+      : "JSON takes double quotes, no comments, and no comma after the last item.";
+    const line = messageOf(error).includes("end of JSON") ? lineAt(text, text.trimEnd().length) : lineAt(text, offset);
+    throw projectError({
+      code: "file.syntax",
+      file,
+      line,
+      message: `This is not valid JSON: ${causeOf(error)}.`,
+      hint,
+    });
+  }
+}
+
+export function parseJsonLines(file: string, text: string, faults: Faults): Table {
+  const records: unknown[] = [];
+  const lines: number[] = [];
+  for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
+    if (line.trim() === "" || faults.full) continue;
+    try {
+      records.push(parseExact(line.trim()));
+      lines.push(index + 1);
+    } catch (error) {
+      const hint = "Each line holds one whole case; a list of cases belongs in a .json file.";
+      faults.add(placeOnLine(file, index + 1), "syntax", `is not valid JSON: ${causeOf(error)}.`, hint);
+    }
+  }
+  return toTable(records, (row) => placeOnLine(file, lines[row]), faults);
+}
+
+/** `key` is the dotted way to the list, where the suite gives one. */
+export function tableIn(source: Source, key: string | undefined, faults: Faults): Table {
+  const path = key?.split(".") ?? findList(source);
+  const list = path.reduce<unknown>(
+    (holder, step) => (holder as Record<string, unknown> | undefined)?.[step],
+    source.value ?? [],
+  );
+  if (!Array.isArray(list)) {
+    const message = `The file has no list of cases${key === undefined ? "" : ` under "${key}"`}.`;
+    const hint = `Write a list of objects, or name the key that holds one, as in ${basename(source.file)}#data.rows.`;
+    throw projectError({ code: "cases.no-list", file: source.file, message, hint });
+  }
+  const root = rootOf(source, "cases");
+  return toTable(list, (row) => inside(root, ...path, row), faults);
+}
+
+function findList({ file, value }: Source): string[] {
+  if (!isObject(value)) return [];
+  const lists = Object.keys(value).filter((key) => Array.isArray(value[key]) && value[key].some(isObject));
+  const usual = lists.filter((key) => USUAL_KEYS.includes(key.toLowerCase()));
+  const candidates = usual.length > 0 ? usual : lists;
+  if (candidates.length < 2) return candidates;
+  const message = `The file has several lists that could be the cases: ${candidates.join(", ")}.`;
+  const hint = `Choose one in the suite, as in \`cases: ${basename(file)}#${candidates[0]}\`.`;
+  throw projectError({ code: "cases.several-lists", file, message, hint });
+}
+
+function toTable(records: unknown[], placeOf: (record: number) => Place, faults: Faults): Table {
+  const columns = new Map<string, number>();
+  const rows: unknown[][] = [];
+  const origins: number[] = [];
+  for (const [index, record] of records.entries()) {
+    if (record === null) continue;
+    if (!isObject(record) || standsFor(record)) {
+      faults.add(placeOf(index), "invalid", "must be an object.", 'Write a case as { "input": "..." }.');
+      continue;
+    }
+    const cells: unknown[] = [];
+    for (const key of Object.keys(record)) {
+      const column = columns.get(key) ?? columns.size;
+      columns.set(key, column);
+      if (record[key] !== null) cells[column] = record[key];
+    }
+    if (columns.size > MAX_COLUMNS) {
+      const message = `The cases have over ${MAX_COLUMNS} different keys, which is the limit.`;
+      throw projectError({ code: "file.too-large", file: placeOf(index).file, message });
+    }
+    if (cells.length === 0) continue;
+    rows.push(cells);
+    origins.push(index);
+  }
+  return { columns: [...columns.keys()], rows, untyped: false, placeOf: (row) => placeOf(origins[row] ?? row) };
+}

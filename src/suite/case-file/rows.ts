@@ -1,0 +1,94 @@
+/** Builds a case from each row of a table. */
+import { isObject } from "../../base/json.js";
+import type { CaseList } from "../cases.js";
+import { type Faults, inside } from "../faults.js";
+import { suggest } from "../spelling.js";
+import type { Feed } from "./columns.js";
+import { BrokenJson, type Field, readCell, readJson } from "./fields.js";
+import type { Table } from "./table.js";
+
+type Fields = Record<string, unknown>;
+
+export function casesFromRows(table: Table, feeds: Feed[], faults: Faults): CaseList | undefined {
+  const unreached = new Set(feeds.filter(({ within }) => within.length > 0));
+  const values: Fields[] = [];
+  const origins: number[] = [];
+  for (const [row, cells] of table.rows.entries()) {
+    if (faults.full) return undefined;
+    const faultsBefore = faults.count;
+    const fields: Fields = {};
+    for (const feed of feeds) {
+      const { field, column } = feed;
+      const place = (): ReturnType<Table["placeOf"]> => inside(table.placeOf(row), ...field.path);
+      try {
+        const value = valueFor(feed, cells[column], table.untyped);
+        if (value === undefined) continue;
+        unreached.delete(feed);
+        if (fill(fields, field, value)) continue;
+        const message = `is given by the column "${table.columns[column]}" and by another.`;
+        faults.add(place(), "duplicate-column", message, "Remove or rename one of them.");
+      } catch (error) {
+        if (!(error instanceof BrokenJson)) throw error;
+        const message = `is not valid JSON in the column "${table.columns[column]}".`;
+        faults.add(place(), "syntax", message, 'Use straight double quotes, as in ["a", "b"] or {"id": 7}.');
+      }
+    }
+    if (faults.count > faultsBefore) continue;
+    values.push(fields);
+    origins.push(row);
+  }
+  for (const feed of unreached) reportUnreached(feed, table, faults);
+  return unreached.size > 0 ? undefined : { values, placeOf: (index) => table.placeOf(origins[index] ?? index) };
+}
+
+function valueFor({ field, within }: Feed, cell: unknown, untyped: boolean): unknown {
+  if (cell === undefined) return undefined;
+  if (!untyped) return reach(cell, within);
+  return within.length > 0 ? reach(readJson(String(cell)), within) : readCell(String(cell), field);
+}
+
+function reach(value: unknown, [key, ...rest]: string[]): unknown {
+  if (key === undefined) return value ?? undefined;
+  if (key === "*" && Array.isArray(value)) {
+    const found = value.map((item) => reach(item, rest)).filter((item) => item !== undefined);
+    if (found.length === 0 && value.length > 0) return undefined;
+    return rest.includes("*") ? found.flat() : found;
+  }
+  const isHeld = typeof value === "object" && value !== null && Object.hasOwn(value, key);
+  return isHeld ? reach((value as Fields)[key], rest) : undefined;
+}
+
+/** Lists from several columns are joined. Any other field takes one value, and a second gives `false`. */
+function fill(fields: Fields, { path, types }: Field, value: unknown): boolean {
+  let holder = fields;
+  for (const [depth, key] of path.entries()) {
+    const held = Object.hasOwn(holder, key) ? holder[key] : undefined;
+    if (depth < path.length - 1) {
+      if (held !== undefined && !isObject(held)) return false;
+      // A copy, since the cell may feed another field too.
+      holder = put(holder, key, { ...held });
+    } else if (types.includes("array") && !(isObject(value) && types.includes("object"))) {
+      put(holder, key, [held ?? [], value].flat());
+    } else if (held === undefined) {
+      put(holder, key, value);
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+/** A header chooses the key, and assigning `__proto__` would set the prototype. */
+function put<Value>(holder: Fields, key: string, value: Value): Value {
+  if (key === "__proto__") Object.defineProperty(holder, key, { value, enumerable: true, configurable: true });
+  else holder[key] = value;
+  return value;
+}
+
+function reportUnreached({ column, within, place }: Feed, table: Table, faults: Faults): void {
+  const cell = table.rows.find((cells) => cells[column] !== undefined)?.[column];
+  const sample = table.untyped ? readJson(String(cell)) : cell;
+  const hint = isObject(sample) ? suggest(within[0] ?? "", Object.keys(sample)) : undefined;
+  const message = `finds no "${within.join(".")}" inside the column "${table.columns[column]}" of any case.`;
+  if (place) faults.add({ ...place, kind: "cases" }, "unknown-column", message, hint);
+}

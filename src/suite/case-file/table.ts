@@ -1,0 +1,17 @@
+import type { Place } from "../faults.js";
+
+/** A case file of any format, as columns and rows. */
+export interface Table {
+  columns: string[];
+  /** A cell is `undefined` where it is empty. */
+  rows: unknown[][];
+  /** Every cell is text, as in CSV, and is still to be read as its field's type. */
+  untyped: boolean;
+  /** The line on which the columns are named. */
+  headerLine?: number;
+  placeOf(row: number): Place;
+}
+
+export function placeOnLine(file: string, line: number | undefined): Place {
+  return { kind: "cases", file, path: [], lineOf: () => line };
+}

@@ -1,0 +1,103 @@
+/** Validates cases, and gives each its name and hashes. */
+import * as z from "zod/mini";
+import { hashOf } from "../base/hash.js";
+import { resolveChecks } from "./callables.js";
+import { type Faults, faultAt, fieldName, inside, type Place } from "./faults.js";
+import { expectFingerprint, type Fingerprints } from "./fingerprints.js";
+import type { CaseSpec, CheckSpec } from "./manifest.js";
+import { nameCase } from "./names.js";
+import { findFolder } from "./paths.js";
+import { type CaseForm, caseSchema } from "./schema/case.js";
+import { reportIssues } from "./validate.js";
+
+/** Compiling the schema pays for itself from about this many cases. */
+const COMPILE_FROM = 500;
+
+/** Cases as they were written, in a suite or in a file of their own. */
+export interface CaseList {
+  values: unknown[];
+  placeOf(index: number): Place;
+}
+
+/** What every case takes from its suite. */
+export interface Inherited {
+  checks: CheckSpec[];
+  /** Covers the suite's checks and its cascade. */
+  gradingHash: string;
+  workdir?: string;
+}
+
+export function resolveCases(list: CaseList, suite: Inherited, prints: Fingerprints, faults: Faults): CaseSpec[] {
+  const schema = list.values.length >= COMPILE_FROM ? z.compile(caseSchema) : caseSchema;
+  const cases: CaseSpec[] = [];
+  const indexOfName = new Map<string, number>();
+  for (let index = 0; index < list.values.length && !faults.full; index++) {
+    const place = list.placeOf(index);
+    const parsed = schema.safeParse(list.values[index]);
+    if (!parsed.success) reportIssues(parsed.error.issues, list.values[index], place, faults);
+    const spec = parsed.data && resolveCase(parsed.data, place, suite, prints, faults);
+    if (!spec) continue;
+    const twin = indexOfName.get(spec.name);
+    if (twin === undefined) indexOfName.set(spec.name, index);
+    else reportTwin(spec.name, parsed.data?.name === undefined, place, list.placeOf(twin), faults);
+    cases.push(spec);
+  }
+  return cases;
+}
+
+function resolveCase(
+  form: CaseForm,
+  place: Place,
+  suite: Inherited,
+  prints: Fingerprints,
+  faults: Faults,
+): CaseSpec | undefined {
+  const { input, history, context, reference, expect, variants, tags } = form;
+  const turns = input === undefined ? form.turns : [input];
+  if (input !== undefined && form.turns) {
+    faults.add(place, "invalid", "has both `input` and `turns`.", "Keep one: `turns` is for several inputs in a row.");
+  }
+  if (!turns) {
+    faults.add(place, "invalid", "has no input.", "Give it an `input`, or several as `turns`.");
+    return undefined;
+  }
+  const checks = form.checks && resolveChecks(form.checks, suite.checks, inside(place, "checks"), faults);
+  const workdir = form.workdir
+    ? findFolder(form.workdir.from, inside(place, "workdir", "from"), faults)
+    : suite.workdir;
+  const spec: CaseSpec = {
+    name: nameCase(form, turns, faults.mask),
+    inputHash: hashOf([turns, history, context, workdir && prints.ofFolder(workdir, place)]),
+    gradingHash: hashOf([
+      suite.gradingHash,
+      expectFingerprint(expect),
+      reference,
+      checks && prints.ofChecks(checks, place),
+    ]),
+    turns,
+  };
+  if (history) spec.history = history;
+  if (context) spec.context = context;
+  if (reference !== undefined) spec.reference = reference;
+  if (expect) spec.expect = expect;
+  if (checks) spec.checks = checks;
+  if (variants) spec.variants = variants;
+  if (workdir) spec.workdir = workdir;
+  if (tags) spec.tags = tags;
+  return spec;
+}
+
+function reportTwin(name: string, derived: boolean, place: Place, twin: Place, faults: Faults): void {
+  const other = twin.path.length > 0 ? `\`${fieldName(twin.path)}\`` : `the one on line ${twin.lineOf([])}`;
+  const hint = derived ? "Remove one, or give each a `name`; `repeats` runs a case several times." : "Rename one.";
+  const message = `has the same ${derived ? "input" : "name"} as ${other}: "${name}".`;
+  faults.keep({ ...faultAt(place, "", message, hint), code: "suite.duplicate-case" });
+}
+
+/** Whether anything in the case itself could fail an answer. */
+export function hasOwnCheck({ checks, expect }: CaseSpec): boolean {
+  if (checks?.length) return true;
+  for (const key in expect) if (key !== "ignoreCase" && key !== "tools" && key !== "skills") return true;
+  const rules = [...Object.values(expect?.tools ?? {}), ...Object.values(expect?.skills ?? {})];
+  return rules.some((rule) => typeof rule === "object" && Object.keys(rule).length > 0);
+}

@@ -1,0 +1,74 @@
+/** Validates the project's config, and resolves its paths. */
+import { usageError } from "../base/errors.js";
+import { resolveAgent } from "./callables.js";
+import { Faults, inside, type Place, rootOf } from "./faults.js";
+import type { ConfigSpec, ProfileSpec } from "./manifest.js";
+import { findModule, pathFrom } from "./paths.js";
+import { configSchema } from "./schema/config.js";
+import { findNamed, overridesIn } from "./settings.js";
+import type { Source } from "./source.js";
+import { listKnown } from "./spelling.js";
+import type { Provider } from "./types.js";
+import { validFields } from "./validate.js";
+
+export function resolveConfig(source: Source | undefined): ConfigSpec {
+  if (!source) return { agents: {}, providers: {}, environments: {}, profiles: {}, prices: {}, masks: [] };
+  const faults = new Faults();
+  const root = rootOf(source, "config");
+  if (source.value === undefined) {
+    faults.add(root, "invalid", "has no default export.", "Write `export default defineConfig({ ... })`.");
+  }
+  // A YAML file of nothing but comments is null.
+  const form = validFields(configSchema, source.value ?? {}, root, faults);
+  const environments = mapEntries(form.environments, ({ envFile = [], env = {} }) => ({
+    envFiles: envFile.map((file) => pathFrom(root, file)),
+    env,
+  }));
+  const config: ConfigSpec = {
+    file: source.file,
+    ...(form.include && { include: form.include }),
+    agents: mapEntries(form.agents, (agent, name) => ({
+      ...resolveAgent(agent, inside(root, "agents", name), faults),
+      name,
+    })),
+    providers: resolveProviders(form.providers, root, faults),
+    environments,
+    profiles: mapEntries(form.profiles, (profile, name) => {
+      const place = inside(root, "profiles", name);
+      const { environment, models = {}, env = {}, providers } = profile;
+      if (environment) findNamed("environment", environments, environment, inside(place, "environment"), faults);
+      return { settings: overridesIn(profile), models, env, providers: resolveProviders(providers, place, faults) };
+    }),
+    prices: form.prices ?? {},
+    masks: form.masks ?? [],
+  };
+  if (faults.count > 0) throw faults.toError();
+  return config;
+}
+
+/** Without a name, the profile that changes nothing. */
+export function resolveProfile(config: ConfigSpec, name: string | undefined): ProfileSpec {
+  if (name === undefined) return { settings: {}, models: {}, env: {}, providers: {} };
+  const profile = Object.hasOwn(config.profiles, name) ? config.profiles[name] : undefined;
+  if (profile) return profile;
+  const hint = listKnown(Object.keys(config.profiles));
+  throw usageError("config.unknown-profile", `The config has no profile "${name}".`, { file: config.file, hint });
+}
+
+function resolveProviders(
+  providers: Record<string, Provider> | undefined,
+  holder: Place,
+  faults: Faults,
+): Record<string, Provider> {
+  return mapEntries(providers, (provider, name) => {
+    if (provider.script === undefined) return provider;
+    return { ...provider, script: findModule(provider.script, inside(holder, "providers", name, "script"), faults) };
+  });
+}
+
+function mapEntries<From, To>(
+  entries: Record<string, From> | undefined,
+  change: (value: From, name: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(entries ?? {}).map(([name, value]) => [name, change(value, name)]));
+}

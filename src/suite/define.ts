@@ -1,0 +1,22 @@
+/** What suite files import. Every host loads this, so it imports only types. */
+import type { CheckFunction, CodeCheck, Config, Suite, Untyped } from "./types.js";
+
+/** Types a suite: its cases and checks follow the agent's input and output, and the result of `setup`. */
+export function defineSuite<Input = Untyped, Output = Untyped, State = Untyped>(
+  suite: Suite<Input, Output, State>,
+): Suite<Input, Output, State> {
+  return suite;
+}
+
+/** Types the default export of `stillpass.config.ts`. */
+export function defineConfig(config: Config): Config {
+  return config;
+}
+
+/** A named check. `run` returns a boolean, or `{ passed, reason, metrics }`. */
+export function check<Input = Untyped, Output = Untyped, State = Untyped>(
+  name: string,
+  run: CheckFunction<Input, Output, State>,
+): CodeCheck<Input, Output, State> {
+  return { name, run };
+}

@@ -1,0 +1,85 @@
+/** What stands for code and folders in a hash: their contents, and nothing of the machine that holds them. */
+import { createHash, hash } from "node:crypto";
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { basename, isAbsolute, join, resolve } from "node:path";
+import { messageOf } from "../base/text.js";
+import { isCodeRef } from "./describe.js";
+import type { Faults, Place } from "./faults.js";
+import type { CheckSpec, CommandSpec, ExpectSpec } from "./manifest.js";
+import { isFile } from "./paths.js";
+
+/** Tools write these, and differently on every machine. */
+const GENERATED = new Set([".git", ".stillpass", ".venv", ".DS_Store", ".pytest_cache", "__pycache__", "node_modules"]);
+
+/** Reads each file and folder once, however many cases name it. */
+export class Fingerprints {
+  private readonly known = new Map<string, string>();
+
+  constructor(private readonly faults: Faults) {}
+
+  ofChecks(checks: CheckSpec[], place: Place): unknown[] {
+    return checks.map(({ name, run }) => {
+      if (isCodeRef(run)) return [name, run.source];
+      if ("module" in run) return [name, this.once(run.module, place, hashCode), run.export];
+      return [name, this.ofCommand(run, place), run.env];
+    });
+  }
+
+  ofFolder(folder: string, place: Place): string {
+    return this.once(folder, place, hashFolder);
+  }
+
+  private ofCommand({ command, cwd }: CommandSpec, place: Place): string[] {
+    return command.map((argument, index) => {
+      const path = cwd === undefined ? argument : resolve(cwd, argument);
+      if (isAbsolute(path) && isFile(path)) return this.once(path, place, index === 0 ? hashProgram : hashCode);
+      return isAbsolute(argument) ? basename(argument) : argument;
+    });
+  }
+
+  private once(path: string, place: Place, read: (path: string) => string): string {
+    let print = this.known.get(path);
+    if (print !== undefined) return print;
+    try {
+      // A suite with faults never runs, and a path that is missing has been reported.
+      print = this.faults.count > 0 ? "" : read(path);
+    } catch (error) {
+      this.faults.add(place, "unreadable", `cannot be read: ${messageOf(error)}.`);
+      print = "";
+    }
+    this.known.set(path, print);
+    return print;
+  }
+}
+
+/** The way to a function holds its case's place in the list, which must not count. */
+export function expectFingerprint(expect: ExpectSpec | undefined): unknown {
+  const invariants = expect?.tools?.invariants;
+  if (!expect || (!expect.schema && !invariants)) return expect;
+  const print = (rule: unknown): unknown => (isCodeRef(rule) ? rule.source : rule);
+  const printed =
+    invariants && Object.fromEntries(Object.entries(invariants).map(([tool, rule]) => [tool, print(rule)]));
+  return { ...expect, schema: print(expect.schema), tools: expect.tools && { ...expect.tools, invariants: printed } };
+}
+
+/** Git changes the line ends of code from one system to another. */
+function hashCode(file: string): string {
+  return hash("sha256", readFileSync(file, "latin1").replaceAll("\r\n", "\n"));
+}
+
+/** An interpreter differs between machines, so only a script counts by its contents. */
+function hashProgram(file: string): string {
+  return readFileSync(file).toString("latin1", 0, 2) === "#!" ? hashCode(file) : basename(file);
+}
+
+function hashFolder(folder: string): string {
+  const digest = createHash("sha256");
+  const entries = readdirSync(folder, { withFileTypes: true }).filter(({ name }) => !GENERATED.has(name));
+  for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) digest.update(`${entry.name}\0folder ${hashFolder(path)}\0`);
+    if (entry.isSymbolicLink()) digest.update(`${entry.name}\0link ${readlinkSync(path)}\0`);
+    if (entry.isFile()) digest.update(`${entry.name}\0file ${hash("sha256", readFileSync(path))}\0`);
+  }
+  return digest.digest("hex");
+}

@@ -1,0 +1,75 @@
+/** Finds a project's root, its config and its suites. */
+import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
+import { projectError } from "../base/errors.js";
+import { isFile } from "./paths.js";
+
+const CONFIG_NAMES = ["ts", "mts", "js", "mjs", "yaml", "yml"].map((extension) => `stillpass.config.${extension}`);
+const ROOT_MARKS = [...CONFIG_NAMES, "package.json", "pyproject.toml"];
+const SUITE_NAME = /\.eval\.(m?[jt]s|ya?ml)$/;
+const INSTALLED = new Set(["node_modules", "site-packages", "__pycache__"]);
+const BUILT = new Set(["dist", "build", "out", "target", "coverage"]);
+
+function* upwardFrom(folder: string): Generator<string> {
+  yield folder;
+  if (dirname(folder) !== folder) yield* upwardFrom(dirname(folder));
+}
+
+function isRoot(folder: string): boolean {
+  return ROOT_MARKS.some((name) => isFile(join(folder, name)));
+}
+
+/** The nearest folder upward that holds a config or a package, or else the folder itself. */
+export function findRoot(folder: string): string {
+  return [...upwardFrom(resolve(folder))].find(isRoot) ?? resolve(folder);
+}
+
+/** The config in the folder's root or, in a monorepo, above it. One outside the git repository is not the project's. */
+export function findConfig(folder: string): string | undefined {
+  for (const holder of upwardFrom(resolve(folder))) {
+    const [file, second] = CONFIG_NAMES.map((name) => join(holder, name)).filter(isFile);
+    if (second) {
+      const message = `There is a second config beside this one: ${basename(second)}.`;
+      throw projectError({ code: "config.duplicate", file, message, hint: "Keep one of them." });
+    }
+    if (file || existsSync(join(holder, ".git"))) return file;
+  }
+  return undefined;
+}
+
+/** Absolute and sorted. The globs of `include` start at `root`. */
+export async function findSuites(root: string, include: string[] | undefined): Promise<string[]> {
+  const top = resolve(root);
+  return (await (include ? matchGlobs(top, include) : walk(top, top))).sort();
+}
+
+/** `build` is only output beside a package's manifest: `evals/build` may well hold suites. */
+function isSkipped(folder: string, root: string): boolean {
+  const name = basename(folder);
+  if (name.startsWith(".") || INSTALLED.has(name)) return true;
+  if (BUILT.has(name) && (dirname(folder) === root || isRoot(dirname(folder)))) return true;
+  return existsSync(join(folder, "pyvenv.cfg")) || existsSync(join(folder, "conda-meta"));
+}
+
+async function walk(folder: string, root: string): Promise<string[]> {
+  // A folder that we may not read, such as a database's volume, holds nothing that we could run.
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  const found = entries.map((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return isSkipped(path, root) ? [] : walk(path, root);
+    return SUITE_NAME.test(entry.name) && !entry.name.startsWith(".") && isFile(path) ? [path] : [];
+  });
+  return (await Promise.all(found)).flat();
+}
+
+/** A folder that is otherwise skipped counts when a glob spells out its name. */
+async function matchGlobs(root: string, globs: string[]): Promise<string[]> {
+  const { glob } = await import("tinyglobby");
+  const named = new Set(globs.filter((pattern) => !pattern.startsWith("!")).flatMap((pattern) => pattern.split("/")));
+  const ignore = [...INSTALLED].filter((name) => !named.has(name)).map((name) => `**/${name}/**`);
+  const files = await glob(globs, { cwd: root, ignore, expandDirectories: false });
+  const isHidden = (folder: string): boolean =>
+    folder.startsWith(root) && folder !== root && !named.has(basename(folder)) && isSkipped(folder, root);
+  return files.map((file) => resolve(root, file)).filter((file) => ![...upwardFrom(dirname(file))].some(isHidden));
+}

@@ -1,0 +1,63 @@
+/** The forms in which users name their own code: agents, checks, `setup` and `teardown`. */
+import * as z from "zod/mini";
+import { anyText, code, flag, json, object, optional, record, required, text } from "./values.js";
+
+function listForm({ input }: { input: unknown }): string {
+  const words = typeof input === "string" ? (input.match(/"[^"]*"|'[^']*'|\S+/g) ?? []) : ["python", "agent.py"];
+  const example = words.map((word) => JSON.stringify(word.replace(/^(["'])(.*)\1$/, "$2"))).join(", ");
+  return `must be a list of the program and its arguments\nNo shell reads it: write [${example}].`;
+}
+
+export const variables = record(anyText);
+
+export const address = text.check(
+  z.refine((url) => /^(https?:\/\/\S|\$\{)/i.test(url), "must be an address that starts with http:// or https://"),
+);
+
+const moduleShape = {
+  module: required(text, "The path of a JavaScript or TypeScript file."),
+  export: optional(text, "The name of the function. Default: the default export."),
+};
+
+const commandShape = {
+  command: required(
+    z.array(anyText, { error: listForm }).check(z.refine(([program]) => Boolean(program), "must start with a program")),
+    "The program and its arguments. No shell reads them.",
+  ),
+  cwd: optional(text, "The folder in which the command runs."),
+  env: optional(variables, "Variables for the command."),
+};
+
+const gateway = optional(flag, "`false` leaves the agent's model calls alone; its trace and cost are then unknown.");
+
+export const agentForms = [
+  code,
+  object({ ...moduleShape, gateway }),
+  object({ ...commandShape, persistent: optional(flag, "One process serves many turns, a JSON line each."), gateway }),
+  object({
+    url: required(address, "Each turn is a POST to this address."),
+    headers: optional(variables, "Values may name a variable, in braces after a dollar sign."),
+    body: optional(json, 'A JSON template, where "{{input}}" and the like stand for values.'),
+    output: optional(z.string("must be text"), "Where the answer is in the reply: a JSON pointer or a dotted path."),
+    messages: optional(text, "Where the reply holds OpenAI-style messages, from which the trace is read."),
+    gateway,
+  }),
+] as const;
+
+export const agent = z.union(agentForms, "must be a function, { module }, { command } or { url }");
+
+export const callable = z.union(
+  [code, object(moduleShape), object(commandShape)],
+  "must be a function, { module } or { command }",
+);
+
+const name = optional(text, "The check's name in results. Default: the name of its export or file.");
+
+export const check = z.union(
+  [object({ ...moduleShape, name }), object({ ...commandShape, name }), object({ name: text, run: code })],
+  'must be check("name", fn), { module } or { command }',
+);
+
+export type AgentForm = z.output<typeof agent>;
+export type CallableForm = z.output<typeof callable>;
+export type CheckForm = z.output<typeof check>;

@@ -1,0 +1,105 @@
+/** A case and its `expect`. The columns of a case file are derived from this too. */
+import * as z from "zod/mini";
+import { check } from "./callables.js";
+import { usersSchema } from "./users-schema.js";
+import {
+  amount,
+  choice,
+  convert,
+  filledList,
+  filledText,
+  flag,
+  json,
+  jsonObject,
+  label,
+  list,
+  object,
+  oneOrMany,
+  optional,
+  patternText,
+  record,
+  regExp,
+  required,
+  text,
+} from "./values.js";
+
+const toolMatches = list(
+  z.union(
+    [
+      convert(text, (name) => ({ name })),
+      object({
+        name: required(text, "The tool's name."),
+        args: optional(jsonObject, "Arguments that must be among the call's."),
+        status: optional(choice("requested", "succeeded", "failed"), "The status that the call must reach."),
+      }),
+    ],
+    "must be a tool's name, or { name, args, status }",
+  ),
+);
+
+const tools = object({
+  required: optional(toolMatches, "Calls that must be made. Each entry needs a call of its own."),
+  forbidden: optional(toolMatches, "Calls that must not be made."),
+  ordered: optional(toolMatches, "These calls in this order; others may come between."),
+  invariants: optional(record(usersSchema), "By tool: a JSON Schema for the arguments of every call."),
+  turns: optional(choice("last", "all"), "Whose calls count, for skills too. Default: last."),
+});
+
+const skills = z.union(
+  [
+    convert(list(text), (names) => ({ required: names })),
+    object({
+      required: optional(list(text), "Skills that must be loaded."),
+      forbidden: optional(list(text), "Skills that must not be loaded."),
+    }),
+  ],
+  "must be a list of skills, or { required, forbidden }",
+);
+
+const number = z.union(
+  [
+    convert(z.number(), (value) => ({ value, tolerance: 0 })),
+    object({
+      value: required(z.number("must be a number"), "The right number."),
+      tolerance: required(amount, "How far from it the answer may be."),
+    }),
+  ],
+  "must be a plain number such as 1234.5, or { value, tolerance }",
+);
+
+const texts = oneOrMany(filledText, "text");
+
+const expect = object({
+  equals: optional(json, "The whole answer."),
+  contains: optional(texts, "Text that the answer must hold."),
+  notContains: optional(texts, "Text that the answer must not hold."),
+  matches: optional(oneOrMany(z.union([regExp, patternText], "must be a pattern"), "a pattern"), "Patterns to match."),
+  ignoreCase: optional(flag, "For equals, contains, notContains and matches. Default: false."),
+  number: optional(number, "The number that the answer gives."),
+  json: optional(json, "A deep partial of the answer, or of the JSON that its text holds."),
+  schema: optional(usersSchema, "A JSON Schema that the answer must fit."),
+  maxUsd: optional(amount, "The most that the attempt may cost."),
+  maxSeconds: optional(amount, "The longest that the attempt may take."),
+  skills: optional(skills, "Skills that the agent must load, or must not."),
+  tools: optional(tools, "What must hold for the agent's tool calls."),
+});
+
+export const workdir = object({ from: required(text, "The folder of which each attempt gets a fresh copy.") });
+
+const pastTurn = object({ input: required(json, "What was asked."), output: required(json, "What was answered.") });
+
+export const caseSchema = object({
+  name: optional(label, "Pairs the case with itself across runs. Default: derived from the input."),
+  input: optional(json, "What the agent is given: text or JSON."),
+  turns: optional(filledList(json), "Several inputs, run in order on one thread, in place of input."),
+  history: optional(list(pastTurn), "Earlier turns, handed to the agent and not run."),
+  context: optional(jsonObject, "Values for the agent beside its input, such as the tenant or the user."),
+  reference: optional(json, "Seen by checks, never by the agent."),
+  expect: optional(expect, "What must hold for the last turn."),
+  checks: optional(list(check), "Checks for this case, run after the suite's."),
+  variants: optional(list(json), "Rewordings of the last turn."),
+  workdir: optional(workdir, "Replaces the suite's working folder."),
+  tags: optional(list(label), "Labels by which cases are chosen."),
+});
+
+export type CaseForm = z.output<typeof caseSchema>;

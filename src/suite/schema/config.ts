@@ -1,0 +1,64 @@
+import * as z from "zod/mini";
+import { address, agent, variables } from "./callables.js";
+import { prices, settingsShape } from "./settings.js";
+import {
+  choice,
+  convert,
+  list,
+  object,
+  oneOrMany,
+  optional,
+  patternText,
+  record,
+  regExp,
+  required,
+  text,
+} from "./values.js";
+
+const providers = record(
+  object({
+    baseUrl: optional(address, "Where the provider is."),
+    dialect: optional(
+      choice("openai-chat", "openai-responses", "anthropic", "gemini"),
+      "The API that it speaks. Default: openai-chat, or a built-in provider's own.",
+    ),
+    keyEnv: optional(text, "The variable that holds the key."),
+    baseUrlEnv: optional(text, "The variable from which the agent reads the base URL."),
+    script: optional(text, "A module whose default export is a script that answers in place of the provider."),
+  }),
+);
+
+const environment = object({
+  envFile: optional(oneOrMany(text, "a path"), "Files of variables."),
+  env: optional(variables, "Variables."),
+});
+
+const profile = object({
+  ...settingsShape,
+  models: optional(record(text), "The model that the agent asks for (or *), and the one to send in its place."),
+  env: optional(variables, "Variables."),
+  providers: optional(providers, "Each replaces the config's provider of that name."),
+});
+
+const mask = z.union(
+  [
+    text,
+    regExp,
+    convert(object({ pattern: required(patternText, "A regular expression.") }), ({ pattern }) => pattern),
+    object({ env: required(text, "The variable whose value is masked.") }),
+  ],
+  "must be text, a RegExp, { pattern } or { env }",
+);
+
+export const configSchema = object({
+  include: optional(
+    oneOrMany(text, "a glob"),
+    "Globs for suite files. Default: every *.eval.{ts,mts,js,mjs,yaml,yml}.",
+  ),
+  agents: optional(record(agent), "Agents that suites may name."),
+  providers: optional(providers, "Model providers by name, beside the built-in ones."),
+  environments: optional(record(environment), "Sets of variables by name, applied before any import."),
+  profiles: optional(record(profile), "Named overrides of suite settings, models and variables."),
+  prices: optional(prices, "By model, in USD per million tokens."),
+  masks: optional(list(mask), "Text that must never reach a file."),
+});

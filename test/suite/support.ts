@@ -1,0 +1,60 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { afterAll } from "vitest";
+import { type Fault, StillpassError } from "../../src/base/errors.js";
+import { resolveConfig, resolveProfile } from "../../src/suite/config.js";
+import { describe } from "../../src/suite/describe.js";
+import { resolveSuite } from "../../src/suite/resolve.js";
+import { readYamlSource, type Source } from "../../src/suite/source.js";
+
+type Files = Record<string, string | Uint8Array>;
+interface Options {
+  files?: Files;
+  config?: unknown;
+  profile?: string;
+  mask?: (text: string) => string;
+}
+
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), "stillpass-suite-")));
+afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+
+export function folderWith(files: Files = {}) {
+  const folder = mkdtempSync(join(scratch, "project-"));
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+  return folder;
+}
+
+async function resolveIn(folder: string, source: Source, { config = {}, profile, mask = (text) => text }: Options) {
+  const spec = resolveConfig({ file: join(folder, "stillpass.config.ts"), value: describe(config, "config") });
+  return { folder, ...(await resolveSuite(source, { config: spec, profile: resolveProfile(spec, profile), mask })) };
+}
+
+/** Resolves a suite as if `a.eval.ts` exported it, with an agent and a case unless it has its own. */
+export function load(suite: object, options: Options = {}) {
+  const folder = folderWith(options.files);
+  const value = describe({ agent: (input: unknown) => input, cases: [{ input: "hi" }], ...suite }, "suite");
+  return resolveIn(folder, { file: join(folder, "a.eval.ts"), value }, options);
+}
+
+export async function loadYaml(text: string, options: Options = {}) {
+  const folder = folderWith({ ...options.files, "a.eval.yaml": text });
+  return resolveIn(folder, await readYamlSource(join(folder, "a.eval.yaml")), options);
+}
+
+export async function casesIn(name: string, content: string | Uint8Array, columns?: object) {
+  return (await load({ cases: name, columns }, { files: { [name.replace(/#.*/, "")]: content } })).suite.cases;
+}
+
+export async function faultsOf(work: Promise<unknown> | (() => unknown)): Promise<Fault[]> {
+  try {
+    await (typeof work === "function" ? work() : work);
+  } catch (error) {
+    if (StillpassError.is(error)) return error.faults;
+    throw error;
+  }
+  throw new Error("It was accepted.");
+}
