@@ -1,0 +1,97 @@
+import { decide } from "../../src/stats/gate.js";
+import { drawBinomial, drawNormal, type Random, seeded } from "../../src/stats/random.js";
+import { mean } from "../../src/stats/reliability.js";
+import { dropped, mostReliable, simulateGate } from "../../src/stats/simulate.js";
+import type { GateSettings } from "../../src/stats/types.js";
+import type { Suite } from "./suites.js";
+
+export const DEFAULTS: GateSettings = {
+  rule: "sequential",
+  maxDropPoints: 5,
+  confidence: 0.95,
+  maxCostRise: 0.25,
+  maxLatencyRise: 0.5,
+  maxConsistencyDrop: 0.1,
+  repeats: 3,
+  seed: process.env.SEED ?? "bench",
+  share: 1,
+};
+
+/** The cases' pass probabilities on the baseline and now. */
+export type Change = (chances: number[], random: Random) => [before: number[], now: number[]];
+
+const shifted = (chances: number[], logit: number): number[] =>
+  chances.map((p) => (p * Math.exp(logit)) / (1 - p + p * Math.exp(logit)));
+
+export const none: Change = (chances) => [chances, chances];
+
+export const drop =
+  (points: number): Change =>
+  (chances) => [chances, dropped(chances, points)];
+
+export const rise =
+  (points: number): Change =>
+  (chances) => [dropped(chances, points), chances];
+
+/** The same drop, spread as one shift of every case's log-odds, which falls mostly on the flaky cases. */
+export const oddsDrop =
+  (points: number): Change =>
+  (chances) => {
+    const target = (mean(chances) ?? 0) - points / 100;
+    let logit = -4;
+    for (let step = 2; step > 0.01; step /= 2) logit += (mean(shifted(chances, logit)) ?? 0) > target ? -step : step;
+    return [chances, shifted(chances, logit)];
+  };
+
+/** The most reliable case passed 99% of the time. */
+export const oneCaseFalls =
+  (to: number): Change =>
+  (chances) => [chances.with(mostReliable(chances), 0.99), chances.with(mostReliable(chances), to)];
+
+/** Each of the two runs has its own shift of log-odds, shared by all its attempts. */
+export const sharedShift =
+  (sd: number): Change =>
+  (chances, random) => [shifted(chances, sd * drawNormal(random)), shifted(chances, sd * drawNormal(random))];
+
+export interface Setup extends Partial<GateSettings> {
+  /** Attempts a case on the baseline. A list is cycled through the cases. */
+  baseline?: number[];
+  /** Gives attempts a cost, log-normal with SD 0.5 within a case and 1 between cases, times this factor now. */
+  costFactor?: number;
+  /** The chance that an attempt is unscored. */
+  outage?: number;
+}
+
+/** Shares of the simulated gates, except `attempts`, which is a mean per case. */
+export type Figures = Record<"regressed" | "improved" | "borderline" | "inconclusive" | "costly", number> &
+  Record<"covered" | "attempts", number>;
+
+export function measure(suite: Suite, change: Change, simulations: number, setup: Setup = {}): Figures {
+  const { baseline: sizes = [3], costFactor, outage = 0, ...overrides } = setup;
+  const settings = { ...DEFAULTS, ...overrides };
+  const random = seeded(`${settings.seed} ${suite.name}`);
+  const noisy = (sd: number): number => Math.exp(sd * drawNormal(random));
+  const figures = { regressed: 0, improved: 0, borderline: 0, inconclusive: 0, costly: 0, covered: 0, attempts: 0 };
+  for (let done = 0; done < simulations; done++) {
+    const [before, now] = change(suite.draw(random), random);
+    const prices = costFactor ? before.map(() => noisy(1)) : [];
+    const baseline = before.map((chance, index) => {
+      const scored = sizes[index % sizes.length];
+      const usd = costFactor ? mean(Array.from({ length: scored }, () => prices[index] * noisy(0.5))) : null;
+      return { passed: drawBinomial(random, scored, chance), scored, usd, seconds: null };
+    });
+    const cases = simulateGate(baseline, settings, (request) => ({
+      status: outage && random() < outage ? "unscored" : random() < now[request.case] ? "passed" : "failed",
+      usd: costFactor ? costFactor * prices[request.case] * noisy(0.5) : null,
+      seconds: null,
+    }));
+    const { verdict, change: interval, attempts, cost } = decide(cases, settings);
+    const truth = (mean(now) ?? 0) - (mean(before) ?? 0);
+    if (verdict !== "unchanged" && verdict !== "too-few") figures[verdict] += 1 / simulations;
+    if (cost.status === "broken") figures.costly += 1 / simulations;
+    // An interval that ends at zero claims a change, so it does not cover none.
+    if (interval && interval.low < truth && truth < interval.high) figures.covered += 1 / simulations;
+    figures.attempts += attempts.spent / before.length / simulations;
+  }
+  return figures;
+}

@@ -1,0 +1,70 @@
+import type { Tally } from "./reliability.js";
+import type { AttemptRequest, Outcome, PairedCase } from "./types.js";
+
+/** A case that was scored on both sides. */
+export interface Pair {
+  before: Tally;
+  now: Tally;
+}
+
+export const rateOf = ({ passed, scored }: Tally): number => passed / scored;
+export const isFlaky = ({ passed, scored }: Tally): boolean => passed > 0 && passed < scored;
+export const isReliable = (tally: Tally): boolean => rateOf(tally) >= 0.8;
+
+/** Rounding must not let exactly 5 points exceed 5 points. */
+export const exceeds = (value: number, limit: number): boolean => value > limit + 1e-9;
+
+export const isCounted = (attempt: Outcome): boolean => !attempt.followUp && attempt.status !== "unscored";
+export const isScored = (attempt: Outcome): boolean => attempt.status !== "unscored";
+
+export function tallyOf(attempts: readonly Outcome[], include: (attempt: Outcome) => boolean = isCounted): Tally {
+  const tally = { passed: 0, scored: 0 };
+  for (const attempt of attempts) {
+    if (!include(attempt)) continue;
+    tally.scored++;
+    if (attempt.status === "passed") tally.passed++;
+  }
+  return tally;
+}
+
+export function pairsOf(cases: readonly PairedCase[]): Pair[] {
+  return cases
+    .map(({ baseline, attempts }) => ({ before: baseline, now: tallyOf(attempts) }))
+    .filter(({ before, now }) => before.scored > 0 && now.scored > 0);
+}
+
+export function lastRepeat(attempts: readonly Outcome[]): number {
+  return attempts.reduce((last, attempt) => Math.max(last, attempt.repeat), 0);
+}
+
+/** The repeats from 1 to `last` that have no attempt. */
+export function missingRepeats(attempts: readonly Outcome[], last: number): number[] {
+  if (attempts.length >= last && lastRepeat(attempts) === attempts.length) return [];
+  const present = new Set(attempts.map((attempt) => attempt.repeat));
+  const missing: number[] = [];
+  for (let repeat = 1; repeat <= last; repeat++) if (!present.has(repeat)) missing.push(repeat);
+  return missing;
+}
+
+/** Gathers the requests of every case, lowest repeat first, so that a run cut short has covered the most cases. */
+export function requestsFor(
+  cases: readonly PairedCase[],
+  repeatsOf: (paired: PairedCase) => number[],
+  isFollowUp: (paired: PairedCase, repeat: number) => boolean = () => false,
+): AttemptRequest[] {
+  const requests: AttemptRequest[] = [];
+  cases.forEach((paired, index) => {
+    for (const repeat of repeatsOf(paired))
+      requests.push({ case: index, repeat, followUp: isFollowUp(paired, repeat) });
+  });
+  return requests.sort((a, b) => a.repeat - b.repeat);
+}
+
+/** The run as it would be had every unscored attempt failed, or null when all were scored. */
+export function withUnscoredFailed(cases: readonly PairedCase[]): PairedCase[] | null {
+  if (cases.every(({ attempts }) => attempts.every(isScored))) return null;
+  return cases.map(({ baseline, attempts }) => ({
+    baseline,
+    attempts: attempts.map((attempt) => (isScored(attempt) ? attempt : { ...attempt, status: "failed" })),
+  }));
+}

@@ -1,0 +1,77 @@
+import { confidentlyAbove } from "./bootstrap.js";
+import { exceeds, isCounted, type Pair, rateOf, tallyOf } from "./cases.js";
+import { changeVariance } from "./change.js";
+import { studentCritical } from "./distributions.js";
+import { agreement, mean } from "./reliability.js";
+import type { Decision, GateSettings, Guardrail, PairedCase } from "./types.js";
+
+export type Measure = "usd" | "seconds";
+
+/** A busy machine slows all of a run's attempts alike, which no interval can see. An attempt must rise by more. */
+const NOISE: Record<Measure, number> = { usd: 0, seconds: 0.25 };
+
+interface Spending extends Pair {
+  spentBefore: number;
+  spentNow: number;
+}
+
+/** Null when any scored attempt's figure is unknown. */
+function spendingOf(cases: readonly PairedCase[], measure: Measure): Spending[] | null {
+  const rows: Spending[] = [];
+  for (const { baseline, attempts } of cases) {
+    const figures = attempts.filter(isCounted).map((attempt) => attempt[measure]);
+    if (baseline.scored === 0 || figures.length === 0) continue;
+    const spentBefore = baseline[measure];
+    if (spentBefore === null || !figures.every((figure) => figure !== null)) return null;
+    rows.push({ before: baseline, now: tallyOf(attempts), spentBefore, spentNow: mean(figures) ?? 0 });
+  }
+  return rows;
+}
+
+/**
+ * What a success costs, failed attempts included, now against the baseline. The interval is the delta method's for the
+ * logarithm of a ratio of ratios over paired cases (Cochran 1977, chapter 6), and is never narrower than the noise of
+ * the pass rates alone. A guardrail is broken when the whole interval is past the limit.
+ */
+export function guardrail(cases: readonly PairedCase[], measure: Measure, settings: GateSettings): Guardrail {
+  const rows = spendingOf(cases, measure) ?? [];
+  const average = (of: (row: Spending) => number): number => mean(rows.map(of)) ?? 0;
+  const spentBefore = average((row) => row.spentBefore);
+  const spentNow = average((row) => row.spentNow);
+  const rateBefore = average((row) => rateOf(row.before));
+  const rateNow = average((row) => rateOf(row.now));
+  const before = rateBefore > 0 ? spentBefore / rateBefore : null;
+  const now = rateNow > 0 ? spentNow / rateNow : null;
+  if (before === null || now === null || rows.length < 2) return { status: "unknown", before, now, rise: null };
+  if (before === 0 || now === 0) return { status: now === 0 ? "held" : "unknown", before, now, rise: null };
+
+  const influence = (row: Spending): number =>
+    row.spentNow / spentNow -
+    rateOf(row.now) / rateNow -
+    row.spentBefore / spentBefore +
+    rateOf(row.before) / rateBefore;
+  const variance = Math.max(
+    average((row) => influence(row) ** 2) / (rows.length - 1),
+    changeVariance(rows) / (rateBefore * rateNow),
+  );
+  const tail = ((1 - settings.confidence) * settings.share) / 2;
+  const spread = Math.exp(Math.min(700, studentCritical(tail, rows.length - 1) * Math.sqrt(variance)));
+  const ratio = now / before;
+  const rise = { estimate: ratio - 1, low: ratio / spread - 1, high: ratio * spread - 1 };
+  const limit = measure === "usd" ? settings.maxCostRise : settings.maxLatencyRise;
+  // Fewer passes at the same spending are for the rule to judge, at its own error rate.
+  const broken = exceeds(rise.low, limit) && spentNow > spentBefore * (1 + 1e-9) + NOISE[measure];
+  return { status: broken ? "broken" : "held", before, now, rise };
+}
+
+/** It fell when the paired resamples show a drop of more than `maxConsistencyDrop`. */
+export function consistencyOf(pairs: readonly Pair[], settings: GateSettings): Decision["consistency"] {
+  const repeated = pairs.filter(({ before, now }) => before.scored > 1 && now.scored > 1);
+  const before = mean(repeated.map((pair) => agreement(pair.before)));
+  const now = mean(repeated.map((pair) => agreement(pair.now)));
+  if (before === null || now === null) return null;
+  const drops = repeated.map((pair) => agreement(pair.before) - agreement(pair.now));
+  const limit = settings.maxConsistencyDrop;
+  const fell = repeated.length >= 3 && exceeds(before - now, limit) && confidentlyAbove(drops, limit, settings);
+  return { before, now, fell };
+}

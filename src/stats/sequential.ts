@@ -1,0 +1,61 @@
+import { isFlaky, isReliable, isScored, tallyOf, withUnscoredFailed } from "./cases.js";
+import { type Look, look, requestsUpTo, roundOf } from "./rounds.js";
+import { convictingStreaks, followUps, isAbandoned, streakOf } from "./streaks.js";
+import type { CaseDecision, PairedCase, Rule, Why } from "./types.js";
+
+const WHY: Record<Look["verdict"], Why> = {
+  regressed: "pass-rate-fell",
+  improved: "pass-rate-rose",
+  borderline: "drop-uncertain",
+  unchanged: "no-drop-found",
+};
+
+/**
+ * Names a case that no streak convicted. This decides nothing: it says where to look.
+ * @param steady No case varied on the baseline, so that a single attempt tells.
+ */
+function statusOf({ baseline, attempts }: PairedCase, suite: Look["verdict"], steady: boolean): CaseDecision["status"] {
+  const { passed, scored } = tallyOf(attempts, isScored);
+  if (baseline.scored === 0 || scored === 0) return "unscored";
+  const failed = scored - passed;
+  const telling = steady || scored > 1;
+  if (baseline.passed === 0) return failed === 0 && (telling || suite === "improved") ? "improved" : "unchanged";
+  if (isReliable(baseline)) {
+    if (suite === "regressed" && passed === 0 && telling) return "regressed";
+    const suiteFell = suite === "regressed" || suite === "borderline";
+    if (failed >= (suiteFell ? 1 : 5) * passed) return "suspect";
+  }
+  return isFlaky(baseline) ? "flaky" : "unchanged";
+}
+
+/** Rounds until the suite's pass rate is decided, then follow-ups of the reliable cases that have not passed. */
+export const sequential: Rule = {
+  looksFactor: 3,
+  fewestCases: 3,
+  next(cases, settings) {
+    const round = roundOf(cases);
+    const missing = requestsUpTo(cases, round);
+    if (missing.length > 0) return missing;
+    const { verdict, goOn } = look(cases, settings);
+    if (verdict === "regressed") return [];
+    // An unscored attempt must not end the rounds sooner than a failure would.
+    const worst = withUnscoredFailed(cases);
+    const another = goOn || (worst !== null && look(worst, settings).goOn);
+    return another ? requestsUpTo(cases, round + 1) : followUps(cases, settings);
+  },
+  find(paired, settings) {
+    const { verdict } = look(paired, settings);
+    const convicting = convictingStreaks(paired, settings);
+    const isConvicted = ({ baseline, attempts }: PairedCase): boolean => {
+      const streak = isReliable(baseline) ? streakOf(attempts) : 0;
+      return streak > 0 && streak >= (convicting(baseline) ?? Number.POSITIVE_INFINITY);
+    };
+    const steady = paired.every(({ baseline }) => baseline.scored !== 1 && !isFlaky(baseline));
+    const cases = paired.map((one) => (isConvicted(one) ? "regressed" : statusOf(one, verdict, steady)));
+    if (verdict !== "regressed") {
+      if (cases.includes("regressed")) return { verdict: "regressed", why: "case-broke", cases };
+      if (paired.some(isAbandoned)) return { verdict: "inconclusive", why: "reliable-case-unscored", cases };
+    }
+    return { verdict, why: WHY[verdict], cases };
+  },
+};

@@ -1,0 +1,131 @@
+import type { Tally } from "./reliability.js";
+
+export type RuleName = "sequential" | "paired" | "strict";
+export type Verdict = "regressed" | "improved" | "unchanged" | "borderline" | "too-few" | "inconclusive";
+
+/** One attempt of the run under test. */
+export interface Outcome {
+  /** From 1. */
+  repeat: number;
+  status: "passed" | "failed" | "unscored";
+  /** As the attempt was requested. A follow-up was chosen by an outcome, so it stays out of every pass rate. */
+  followUp: boolean;
+  usd: number | null;
+  seconds: number | null;
+}
+
+/** A case on the baseline. Cost and seconds are the means of its scored attempts. */
+export interface BaselineCase extends Tally {
+  usd: number | null;
+  seconds: number | null;
+}
+
+export interface PairedCase {
+  baseline: BaselineCase;
+  /** In any order. */
+  attempts: readonly Outcome[];
+}
+
+export interface GateSettings {
+  rule: RuleName;
+  maxDropPoints: number;
+  /** From 0.5 up to, and not including, 1. */
+  confidence: number;
+  maxCostRise: number;
+  maxLatencyRise: number;
+  maxConsistencyDrop: number;
+  /** Attempts a case under `paired` and `strict`, and in the fixed design that `sequential` is held against. */
+  repeats: number;
+  seed: number | string;
+  /** This suite's part of the false-alarm allowance: 1/n when n suites gate together. */
+  share: number;
+}
+
+export interface AttemptRequest {
+  /** The index of the case. */
+  case: number;
+  repeat: number;
+  /** Final: no follow-up later serves as an ordinary attempt. */
+  followUp: boolean;
+}
+
+export interface Interval {
+  estimate: number;
+  low: number;
+  high: number;
+}
+
+/** The reasons for each verdict. */
+export type Why =
+  // regressed
+  | "pass-rate-fell"
+  | "pass-rate-fell-unconfirmed"
+  | "case-broke"
+  // improved
+  | "pass-rate-rose"
+  | "case-fixed"
+  // unchanged
+  | "no-drop-found"
+  // borderline
+  | "drop-uncertain"
+  | "drop-not-confirmed"
+  // too-few
+  | "too-few-cases"
+  // inconclusive
+  | "cut-short"
+  | "too-many-unscored"
+  | "reliable-case-unscored"
+  | "unscored-could-hide-drop";
+
+export interface CaseDecision {
+  /** `flaky` is flaky on the baseline. `unscored` has no scored attempt on one side or the other. */
+  status: "regressed" | "suspect" | "improved" | "unchanged" | "flaky" | "unscored";
+  /** For a suspect: `sequential` would convict it with this many baseline attempts and failures in a row. */
+  settledBy?: { baselineAttempts: number; failures: number };
+}
+
+/** Cost or seconds per successful case. */
+export interface Guardrail {
+  /** `held` means that no rise past the limit was shown. */
+  status: "held" | "broken" | "unknown";
+  before: number | null;
+  now: number | null;
+  /** As a share: 0.25 is a quarter more. */
+  rise: Interval | null;
+}
+
+export interface Decision {
+  rule: RuleName;
+  /** On the pass rate alone. A broken guardrail fails a gate whatever this says. */
+  verdict: Verdict;
+  why: Why;
+  /** Now minus the baseline, from -1 to 1, over the cases scored on both sides. */
+  change: Interval | null;
+  /** For `unchanged`: the largest drop, from 0 to 1, that the attempts do not rule out. */
+  unseenDrop: number | null;
+  /** In the order of the cases given. */
+  cases: CaseDecision[];
+  cost: Guardrail;
+  latency: Guardrail;
+  /** Over the cases with two scored attempts or more on both sides. */
+  consistency: { before: number; now: number; fell: boolean } | null;
+  /** `spent` includes the follow-ups. `fixed` is `repeats` attempts for every case. */
+  attempts: { spent: number; followUps: number; fixed: number };
+}
+
+/** What a rule makes of the attempts so far. */
+export interface Finding {
+  verdict: Verdict;
+  why: Why;
+  cases: CaseDecision["status"][];
+}
+
+export interface Rule {
+  next(cases: readonly PairedCase[], settings: GateSettings): AttemptRequest[];
+  find(cases: readonly PairedCase[], settings: GateSettings): Finding;
+  /** The sets of attempts that must each break a guardrail for it to be broken. */
+  runs?(cases: readonly PairedCase[], settings: GateSettings): (readonly PairedCase[])[];
+  /** How many times as often an interval misses at some look of this rule as at a single look. */
+  looksFactor: number;
+  fewestCases: number;
+}
