@@ -33,17 +33,17 @@ export function pairsOf(cases: readonly PairedCase[]): Pair[] {
     .filter(({ before, now }) => before.scored > 0 && now.scored > 0);
 }
 
-export function lastRepeat(attempts: readonly Outcome[]): number {
-  return attempts.reduce((last, attempt) => Math.max(last, attempt.repeat), 0);
-}
-
 /** The repeats from 1 to `last` that have no attempt. */
 export function missingRepeats(attempts: readonly Outcome[], last: number): number[] {
-  if (attempts.length >= last && lastRepeat(attempts) === attempts.length) return [];
   const present = new Set(attempts.map((attempt) => attempt.repeat));
   const missing: number[] = [];
   for (let repeat = 1; repeat <= last; repeat++) if (!present.has(repeat)) missing.push(repeat);
   return missing;
+}
+
+export function firstFreeRepeat(attempts: readonly Outcome[]): number {
+  const next = attempts.length + 1;
+  return attempts.every(({ repeat }) => repeat < next) ? next : (missingRepeats(attempts, next)[0] as number);
 }
 
 /** Gathers the requests of every case, lowest repeat first, so that a run cut short has covered the most cases. */

@@ -1,4 +1,4 @@
-import { exceeds, isCounted, isScored, lastRepeat, missingRepeats, pairsOf, requestsFor, tallyOf } from "./cases.js";
+import { exceeds, firstFreeRepeat, isCounted, isScored, pairsOf, requestsFor, tallyOf } from "./cases.js";
 import { changeOf } from "./change.js";
 import { normalCritical } from "./distributions.js";
 import { mean } from "./reliability.js";
@@ -8,7 +8,7 @@ import type { AttemptRequest, GateSettings, PairedCase } from "./types.js";
 // The suite-wide half of the sequential rule. Its constants were set by simulation: bench/gate measures any change.
 
 /** The p-value that decides, by round. The last serves for all later rounds. */
-const ALPHA = [0.001, 0.002, 0.003];
+const ALPHA = [0.0008, 0.0016, 0.0024];
 /** The z that earns another round, by round. There is none after the tenth. */
 const PROMISING_Z = [0.8, 1.3, 1.6, 1.8, 1.9, 2, 2.1, 2.2, 2.3];
 /** Confirming a rise is worth less than catching a drop. */
@@ -29,28 +29,26 @@ const neverPassed = ({ baseline }: PairedCase): boolean => baseline.passed === 0
 const isResting = (paired: PairedCase): boolean =>
   paired.baseline.scored === 0 || (neverPassed(paired) && firstStatus(paired) !== "passed");
 
-export function roundOf(cases: readonly PairedCase[]): number {
-  let round = 1;
-  for (const paired of cases) {
-    for (const { repeat, followUp } of paired.attempts) {
-      if (!followUp || neverPassed(paired)) round = Math.max(round, repeat);
-    }
-  }
-  return round;
+/** The later rounds of a case that never passed on the baseline depend on its first, so they are follow-ups. */
+function roundsRun(paired: PairedCase): number {
+  return paired.attempts.reduce((rounds, { followUp }) => rounds + Number(!followUp || neverPassed(paired)), 0);
 }
 
-export function requestsUpTo(cases: readonly PairedCase[], round: number): AttemptRequest[] {
-  return requestsFor(
-    cases,
-    (paired) => missingRepeats(paired.attempts, isResting(paired) ? 1 : round),
-    (paired, repeat) => repeat > 1 && neverPassed(paired),
-  );
+export function roundOf(cases: readonly PairedCase[]): number {
+  return cases.reduce((round, paired) => Math.max(round, roundsRun(paired)), 1);
+}
+
+/** The attempts that the round still lacks. */
+export function requestsOfRound(cases: readonly PairedCase[], round: number): AttemptRequest[] {
+  const repeatsOf = (paired: PairedCase): number[] =>
+    roundsRun(paired) < (isResting(paired) ? 1 : round) ? [firstFreeRepeat(paired.attempts)] : [];
+  return requestsFor(cases, repeatsOf, (paired, repeat) => repeat > 1 && neverPassed(paired));
 }
 
 /** A high score is evidence of a drop, or with `rise` of a rise. */
 function strataOf(cases: readonly PairedCase[], rise: boolean): Stratum[] {
   // A plain run rests no case.
-  const rests = !cases.some((one) => neverPassed(one) && lastRepeat(one.attempts.filter(isCounted)) > 1);
+  const rests = !cases.some((one) => neverPassed(one) && tallyOf(one.attempts).scored > 1);
   const strata: Stratum[] = [];
   for (const paired of cases) {
     if (rests && isResting(paired)) continue;

@@ -1,6 +1,6 @@
 import { isFlaky, isReliable, isScored, tallyOf, withUnscoredFailed } from "./cases.js";
-import { type Look, look, requestsUpTo, roundOf } from "./rounds.js";
-import { convictingStreaks, followUps, isAbandoned, streakOf } from "./streaks.js";
+import { type Look, look, requestsOfRound, roundOf } from "./rounds.js";
+import { convictions, followUps, isAbandoned } from "./streaks.js";
 import type { CaseDecision, PairedCase, Rule, Why } from "./types.js";
 
 const WHY: Record<Look["verdict"], Why> = {
@@ -28,30 +28,30 @@ function statusOf({ baseline, attempts }: PairedCase, suite: Look["verdict"], st
   return isFlaky(baseline) ? "flaky" : "unchanged";
 }
 
-/** Rounds until the suite's pass rate is decided, then follow-ups of the reliable cases that have not passed. */
+/** Rounds of every case decide the pass rate. Follow-ups decide the reliable cases that have not passed. */
 export const sequential: Rule = {
   looksFactor: 3,
   fewestCases: 3,
   next(cases, settings) {
     const round = roundOf(cases);
-    const missing = requestsUpTo(cases, round);
+    const missing = requestsOfRound(cases, round);
     if (missing.length > 0) return missing;
     const { verdict, goOn } = look(cases, settings);
     if (verdict === "regressed") return [];
     // An unscored attempt must not end the rounds sooner than a failure would.
     const worst = withUnscoredFailed(cases);
     const another = goOn || (worst !== null && look(worst, settings).goOn);
-    return another ? requestsUpTo(cases, round + 1) : followUps(cases, settings);
+    // A second round settles most doubts. After it, a broken case is cheaper to convict alone than by more rounds.
+    if (another && round === 1) return requestsOfRound(cases, 2);
+    const alone = followUps(cases, settings);
+    if (alone.length > 0 || !another || convictions(cases, settings).includes(true)) return alone;
+    return requestsOfRound(cases, round + 1);
   },
   find(paired, settings) {
     const { verdict } = look(paired, settings);
-    const convicting = convictingStreaks(paired, settings);
-    const isConvicted = ({ baseline, attempts }: PairedCase): boolean => {
-      const streak = isReliable(baseline) ? streakOf(attempts) : 0;
-      return streak > 0 && streak >= (convicting(baseline) ?? Number.POSITIVE_INFINITY);
-    };
+    const convicted = convictions(paired, settings);
     const steady = paired.every(({ baseline }) => baseline.scored !== 1 && !isFlaky(baseline));
-    const cases = paired.map((one) => (isConvicted(one) ? "regressed" : statusOf(one, verdict, steady)));
+    const cases = paired.map((one, index) => (convicted[index] ? "regressed" : statusOf(one, verdict, steady)));
     if (verdict !== "regressed") {
       if (cases.includes("regressed")) return { verdict: "regressed", why: "case-broke", cases };
       if (paired.some(isAbandoned)) return { verdict: "inconclusive", why: "reliable-case-unscored", cases };

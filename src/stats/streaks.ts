@@ -1,4 +1,4 @@
-import { isReliable, isScored, missingRepeats, requestsFor, tallyOf } from "./cases.js";
+import { firstFreeRepeat, isReliable, isScored, missingRepeats, requestsFor, tallyOf } from "./cases.js";
 import { logChoose } from "./distributions.js";
 import type { Tally } from "./reliability.js";
 import { allowanceOf } from "./rounds.js";
@@ -23,10 +23,7 @@ export function streakChance({ passed, scored }: Tally, failures: number): numbe
 }
 
 /** Returns how many failures running convict a case with a given baseline, or null when too many would be needed. */
-export function convictingStreaks(
-  cases: readonly PairedCase[],
-  settings: GateSettings,
-): (baseline: Tally) => number | null {
+function convictingStreaks(cases: readonly PairedCase[], settings: GateSettings): (baseline: Tally) => number | null {
   // Only an unreliable case can be convicted wrongly, and nearly all of those show a failure on the baseline.
   const atRisk = 1 + cases.filter(({ baseline }) => baseline.passed < baseline.scored).length;
   const alpha = (ALPHA * allowanceOf(settings)) / atRisk;
@@ -41,34 +38,53 @@ export function convictingStreaks(
   };
 }
 
-/** The failures before the first pass. */
-export function streakOf(attempts: readonly Outcome[]): number {
-  const firstPass = attempts.reduce(
-    (first, { status, repeat }) => (status === "passed" ? Math.min(first, repeat) : first),
-    Number.POSITIVE_INFINITY,
-  );
-  return attempts.filter(({ status, repeat }) => status === "failed" && repeat < firstPass).length;
+function firstPassOf(attempts: readonly Outcome[]): Outcome | undefined {
+  let first: Outcome | undefined;
+  for (const attempt of attempts) {
+    if (attempt.status === "passed" && (!first || attempt.repeat < first.repeat)) first = attempt;
+  }
+  return first;
 }
 
-const isOpen = ({ baseline, attempts }: PairedCase): boolean =>
-  isReliable(baseline) && !attempts.some(({ status }) => status === "passed");
+/** The failures before the first pass. */
+function streakOf(attempts: readonly Outcome[]): number {
+  const end = firstPassOf(attempts)?.repeat ?? Number.POSITIVE_INFINITY;
+  return attempts.reduce((streak, { status, repeat }) => streak + Number(status === "failed" && repeat < end), 0);
+}
+
+/** For each case, whether it is broken beyond chance. */
+export function convictions(cases: readonly PairedCase[], settings: GateSettings): boolean[] {
+  const convicting = convictingStreaks(cases, settings);
+  return cases.map(({ baseline, attempts }) => {
+    const streak = isReliable(baseline) ? streakOf(attempts) : 0;
+    return streak >= MIN_STREAK && streak >= (convicting(baseline) ?? Number.POSITIVE_INFINITY);
+  });
+}
+
+const unscoredIn = (attempts: readonly Outcome[]): number => attempts.length - tallyOf(attempts, isScored).scored;
 
 /** A reliable case that has not passed, and whose attempts mostly cannot be scored. */
-export function isAbandoned(paired: PairedCase): boolean {
-  if (!isOpen(paired)) return false;
-  const { scored } = tallyOf(paired.attempts, isScored);
-  return paired.attempts.length - scored >= Math.max(MAX_UNSCORED, scored);
+export function isAbandoned({ baseline, attempts }: PairedCase): boolean {
+  const mostlyUnscored = unscoredIn(attempts) >= Math.max(MAX_UNSCORED, attempts.length / 2);
+  return mostlyUnscored && isReliable(baseline) && !firstPassOf(attempts);
 }
 
-/** Batches grow with the streak: a long one seldom ends, and one attempt at a time would take long. */
+/** Batches end at repeats 2, 3, 4, 6, 9, 13...: a long streak seldom ends, and one attempt at a time would take long. */
+function endOfBatch(repeat: number): number {
+  let end = 2;
+  while (end < repeat) end = Math.floor(1.5 * end);
+  return end;
+}
+
+/** Follows each reliable case until it passes. A batch is always finished, so that a resumed gate takes the same path. */
 export function followUps(cases: readonly PairedCase[], settings: GateSettings): AttemptRequest[] {
   const convicting = convictingStreaks(cases, settings);
   const repeatsOf = (paired: PairedCase): number[] => {
-    if (!isOpen(paired) || isAbandoned(paired)) return [];
-    const streak = streakOf(paired.attempts);
-    const left = (convicting(paired.baseline) ?? BRIEF_STREAK) - streak;
-    const batch = Math.min(left, Math.max(1, Math.floor(streak / 2)));
-    return batch > 0 ? missingRepeats(paired.attempts, paired.attempts.length + batch).slice(0, batch) : [];
+    const { baseline, attempts } = paired;
+    const pass = firstPassOf(attempts);
+    if (!isReliable(baseline) || (pass && !pass.followUp) || isAbandoned(paired)) return [];
+    const last = (convicting(baseline) ?? BRIEF_STREAK) + unscoredIn(attempts);
+    return missingRepeats(attempts, Math.min(last, endOfBatch(pass?.repeat ?? firstFreeRepeat(attempts))));
   };
   return requestsFor(cases, repeatsOf, () => true);
 }
