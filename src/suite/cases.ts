@@ -65,9 +65,10 @@ function resolveCase(
   const workdir = form.workdir
     ? findFolder(form.workdir.from, inside(place, "workdir", "from"), faults)
     : suite.workdir;
+  const folder = workdir && prints.ofFolder(workdir, place);
   const spec: CaseSpec = {
     name: nameCase(form, turns, faults.mask),
-    inputHash: hashOf([turns, history, context, workdir && prints.ofFolder(workdir, place)]),
+    inputHash: hashOf(history || context || folder ? { turns, history, context, folder } : turns),
     gradingHash: hashOf([
       suite.gradingHash,
       expectFingerprint(expect),

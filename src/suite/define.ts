@@ -17,6 +17,12 @@ export function defineConfig(config: Config): Config {
 export function check<Input = Untyped, Output = Untyped, State = Untyped>(
   name: string,
   run: CheckFunction<Input, Output, State>,
-): CodeCheck<Input, Output, State> {
+): CodeCheck<Input, Output, State>;
+/**
+ * Not for calling. TypeScript types a nested call last only if one of its overloads is generic and returns a function.
+ * Without this one, a check would be typed before its suite's agent and `setup` are, and see only `any`.
+ */
+export function check<Never extends never>(never: Never): () => Never;
+export function check(name: string, run?: CheckFunction): unknown {
   return { name, run };
 }

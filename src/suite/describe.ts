@@ -3,7 +3,7 @@ import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/sp
 import { canonicalJson, isObject } from "../base/json.js";
 import type { CodeRef, Pattern, Unsupported } from "./manifest.js";
 
-export const MAX_DEPTH = 100;
+const MAX_DEPTH = 100;
 
 type Standard = StandardSchemaV1.Props & Partial<StandardJSONSchemaV1.Props>;
 

@@ -1,6 +1,6 @@
 /** What stands for code and folders in a hash: their contents, and nothing of the machine that holds them. */
 import { createHash, hash } from "node:crypto";
-import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs";
 import { basename, isAbsolute, join, resolve } from "node:path";
 import { messageOf } from "../base/text.js";
 import { isCodeRef } from "./describe.js";
@@ -69,7 +69,11 @@ function hashCode(file: string): string {
 
 /** An interpreter differs between machines, so only a script counts by its contents. */
 function hashProgram(file: string): string {
-  return readFileSync(file).toString("latin1", 0, 2) === "#!" ? hashCode(file) : basename(file);
+  const start = Buffer.alloc(2);
+  const descriptor = openSync(file, "r");
+  readSync(descriptor, start);
+  closeSync(descriptor);
+  return start.toString() === "#!" ? hashCode(file) : basename(file);
 }
 
 function hashFolder(folder: string): string {

@@ -1,4 +1,5 @@
 /** Names cases. A name pairs a case across runs, so it depends on nothing but the case itself. */
+import { stripVTControlCharacters } from "node:util";
 import { hashOf } from "../base/hash.js";
 import { isObject, type Json } from "../base/json.js";
 import { clip } from "../base/text.js";
@@ -25,7 +26,12 @@ export function nameCase(form: CaseForm, turns: Json[], mask: Mask): string {
 }
 
 function oneLine(text: string): string {
-  return /[^ -~]| {2}|^ | $/.test(text) ? text.replace(/[\s\p{Cc}]+/gu, " ").trim() : text;
+  return /[^ -~]| {2}|^ | $/.test(text)
+    ? stripVTControlCharacters(text)
+        .normalize()
+        .replace(/[\s\p{Cc}]+/gu, " ")
+        .trim()
+    : text;
 }
 
 /** Each text is masked by itself, before quoting or cutting could disguise a secret in it. */

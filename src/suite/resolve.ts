@@ -77,7 +77,7 @@ async function listCases(
   if (cases === undefined) return undefined;
   if (typeof cases === "string") {
     // Read without its `columns`, which were refused, the file would only give false faults.
-    if (!columns && Object.hasOwn(source.value as object, "columns")) return undefined;
+    if (!columns && (source.value as SuiteForm).columns !== undefined) return undefined;
     const { readCaseFile } = await import("./case-file/read.js");
     return readCaseFile(cases, columns ?? {}, root, faults);
   }

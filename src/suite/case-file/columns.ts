@@ -18,6 +18,8 @@ export interface Feed {
 
 /** The key of `columns` that lists those to leave out. */
 const IGNORE = "ignore";
+/** Those that people write without `expect.`, and that are not also common names for data. */
+const BARE_EXPECTATIONS = ["expect.equals", "expect.contains", "expect.notContains", "expect.matches"];
 
 export function planFeeds(file: string, table: Table, mapping: Mapping, place: Place, faults: Faults): Feed[] {
   const feeds: Feed[] = [];
@@ -88,9 +90,7 @@ function reportUnused(file: string, table: Table, name: string, hasMapping: bool
   const [head = ""] = name.split(".");
   const likeness = closest(name, FIELD_NAMES) ?? closest(head, FIELD_NAMES);
   const meant = likeness?.[0] === fold(name)[0] ? likeness : undefined;
-  const bare = FIELD_NAMES.find(
-    (field) => /^expect\.(equals|contains|notContains|matches)$/.test(field) && fold(field) === fold(`expect${name}`),
-  );
+  const bare = BARE_EXPECTATIONS.find((field) => fold(field) === fold(`expect${name}`));
   if (!meant && !bare && !fold(name).startsWith("expect")) return;
   const guess = (meant === "expect" ? undefined : meant) ?? bare;
   const mend = guess && !findField(name) ? `Did you mean "${guess}"? Rename it, map it` : "Map it to a field";

@@ -22,20 +22,18 @@ export function parseDelimited(
   isKnown: (column: string) => boolean,
   faults: Faults,
 ): Table {
-  const unix = content.replace(/\r\n?/g, "\n");
-  const [declaration = "", declared] = /^"?sep=(.)"?.*/i.exec(unix) ?? [];
-  const text = unix.slice(declaration.length);
+  const [declaration = "", declared] = /^"?sep=(.)"?.*/i.exec(content) ?? [];
+  const text = content.slice(declaration.length);
   const { separator, header } = findHeader(text, declared ? [declared] : [NO_SEPARATOR, ...SEPARATORS], isKnown);
-  const columns = header?.cells ?? [];
+  const { cells: columns = [], line: headerLine = 1 } = header ?? {};
   const rows: unknown[][] = [];
   const lines: number[] = [];
-  for (const { cells, line, badQuotes } of header ? splitRows(text, separator) : []) {
+  for (const { cells, line, badQuotes } of splitRows(text, separator)) {
+    if (line < headerLine || (!badQuotes && (line === headerLine || isRepeatedHeader(cells, columns)))) continue;
     const place = placeOnLine(file, line);
-    if (badQuotes && line >= (header?.line ?? 0)) {
+    if (badQuotes) {
       const hint = 'Put quotes around the whole cell, and double each quote inside it: "say ""hi""".';
       faults.add(place, "syntax", "has a quote that is not closed, or text after a closing quote.", hint);
-    } else if (line <= (header?.line ?? 0) || isRepeatedHeader(cells, columns)) {
-      // A title, or the header.
     } else if (cells.length > columns.length) {
       const message = `has ${plural(cells.length, "cell")}, but the header names ${plural(columns.length, "column")}.`;
       faults.add(place, "syntax", message, `Put quotes around a cell that holds ${JSON.stringify(separator)}.`);
@@ -44,7 +42,7 @@ export function parseDelimited(
       lines.push(line);
     }
   }
-  return { columns, rows, untyped: true, headerLine: header?.line, placeOf: (row) => placeOnLine(file, lines[row]) };
+  return { columns, rows, separator, headerLine, placeOf: (row) => placeOnLine(file, lines[row]) };
 }
 
 /** Files that were joined end to end. */

@@ -50,7 +50,7 @@ export function parseJsonSource(file: string, text: string): Source {
 export function parseJsonLines(file: string, text: string, faults: Faults): Table {
   const records: unknown[] = [];
   const lines: number[] = [];
-  for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
+  for (const [index, line] of text.split("\n").entries()) {
     if (line.trim() === "" || faults.full) continue;
     try {
       records.push(parseExact(line.trim()));
@@ -114,5 +114,5 @@ function toTable(records: unknown[], placeOf: (record: number) => Place, faults:
     rows.push(cells);
     origins.push(index);
   }
-  return { columns: [...columns.keys()], rows, untyped: false, placeOf: (row) => placeOf(origins[row] ?? row) };
+  return { columns: [...columns.keys()], rows, placeOf: (row) => placeOf(origins[row] ?? row) };
 }

@@ -1,10 +1,11 @@
 /** Builds a case from each row of a table. */
 import { isObject } from "../../base/json.js";
 import type { CaseList } from "../cases.js";
-import { type Faults, inside } from "../faults.js";
+import { type Faults, inside, type Place } from "../faults.js";
 import { suggest } from "../spelling.js";
+import { BadCell, readCell, readJson, readScalar } from "./cells.js";
 import type { Feed } from "./columns.js";
-import { BrokenJson, type Field, readCell, readJson } from "./fields.js";
+import type { Field } from "./fields.js";
 import type { Table } from "./table.js";
 
 type Fields = Record<string, unknown>;
@@ -19,18 +20,17 @@ export function casesFromRows(table: Table, feeds: Feed[], faults: Faults): Case
     const fields: Fields = {};
     for (const feed of feeds) {
       const { field, column } = feed;
-      const place = (): ReturnType<Table["placeOf"]> => inside(table.placeOf(row), ...field.path);
+      const place = (): Place => inside(table.placeOf(row), ...field.path);
       try {
-        const value = valueFor(feed, cells[column], table.untyped);
+        const value = valueFor(feed, cells[column], table.separator);
         if (value === undefined) continue;
         unreached.delete(feed);
         if (fill(fields, field, value)) continue;
         const message = `is given by the column "${table.columns[column]}" and by another.`;
         faults.add(place(), "duplicate-column", message, "Remove or rename one of them.");
       } catch (error) {
-        if (!(error instanceof BrokenJson)) throw error;
-        const message = `is not valid JSON in the column "${table.columns[column]}".`;
-        faults.add(place(), "syntax", message, 'Use straight double quotes, as in ["a", "b"] or {"id": 7}.');
+        if (!(error instanceof BadCell)) throw error;
+        faults.add(place(), "syntax", `${error.message}, in the column "${table.columns[column]}".`, error.hint);
       }
     }
     if (faults.count > faultsBefore) continue;
@@ -41,10 +41,12 @@ export function casesFromRows(table: Table, feeds: Feed[], faults: Faults): Case
   return unreached.size > 0 ? undefined : { values, placeOf: (index) => table.placeOf(origins[index] ?? index) };
 }
 
-function valueFor({ field, within }: Feed, cell: unknown, untyped: boolean): unknown {
+function valueFor({ field, within }: Feed, cell: unknown, separator: string | undefined): unknown {
   if (cell === undefined) return undefined;
-  if (!untyped) return reach(cell, within);
-  return within.length > 0 ? reach(readJson(String(cell)), within) : readCell(String(cell), field);
+  if (separator && within.length === 0) return readCell(String(cell), field, separator);
+  const value = reach(separator ? readJson(String(cell)) : cell, within);
+  // Data sets often hold numbers as text.
+  return typeof value === "string" ? readScalar(value, field) : value;
 }
 
 function reach(value: unknown, [key, ...rest]: string[]): unknown {
@@ -87,7 +89,7 @@ function put<Value>(holder: Fields, key: string, value: Value): Value {
 
 function reportUnreached({ column, within, place }: Feed, table: Table, faults: Faults): void {
   const cell = table.rows.find((cells) => cells[column] !== undefined)?.[column];
-  const sample = table.untyped ? readJson(String(cell)) : cell;
+  const sample = table.separator ? readJson(String(cell)) : cell;
   const hint = isObject(sample) ? suggest(within[0] ?? "", Object.keys(sample)) : undefined;
   const message = `finds no "${within.join(".")}" inside the column "${table.columns[column]}" of any case.`;
   if (place) faults.add({ ...place, kind: "cases" }, "unknown-column", message, hint);

@@ -5,8 +5,8 @@ export interface Table {
   columns: string[];
   /** A cell is `undefined` where it is empty. */
   rows: unknown[][];
-  /** Every cell is text, as in CSV, and is still to be read as its field's type. */
-  untyped: boolean;
+  /** Given for CSV and TSV, where every cell is text that is still to be read as its field's type. */
+  separator?: string;
   /** The line on which the columns are named. */
   headerLine?: number;
   placeOf(row: number): Place;

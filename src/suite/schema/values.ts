@@ -72,7 +72,7 @@ export function between(low: number, high: number, what: string): z.ZodMiniNumbe
 }
 
 export function count(high: number): z.ZodMiniType<number> {
-  const message = `must be a whole number from 1 to ${high.toLocaleString("en-US")}`;
+  const message = `must be a whole number from 1 to ${high}`;
   return z.int(message).check(z.gte(1, message), z.lte(high, message));
 }
 

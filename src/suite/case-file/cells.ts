@@ -1,0 +1,72 @@
+/** Reads a cell of text as what its field takes. What a field cannot take stays text, for validation to name. */
+import { parseJson } from "../../base/json.js";
+import type { Field } from "./fields.js";
+import { parseExact } from "./records.js";
+
+const LISTS_OF_NAMES = /^(tags|expect\.skills|expect\.tools\.(required|forbidden|ordered))/;
+const STRUCTURE = /^[[{]/;
+/** As `['a', 'b']`, and unlike `[citation]` or `[0-9]+`. */
+const QUOTED_LIST = /^\[\s*["'“{].*\w/s;
+
+/** The message goes on from the field's name. */
+export class BadCell extends Error {
+  constructor(
+    message: string,
+    readonly hint: string,
+  ) {
+    super(message);
+  }
+}
+
+export function readCell(cell: string, field: Field, separator: string): unknown {
+  const { path, types, itemTypes } = field;
+  const name = path.join(".");
+  // Quotes around what looks like JSON keep it text.
+  const json = /^"?[[{]/.test(cell) ? readJson(cell) : undefined;
+  const isPartial = name.startsWith("expect.json");
+  if (types.length === 0 && !isPartial) return json ?? cell;
+  if (types.includes("array") && (types.includes("string") || itemTypes.length === 0)) {
+    // Its items may be any text, so `[1]` may well be one.
+    const isList = Array.isArray(json) && (itemTypes.length === 0 || json.every((item) => typeof item === "string"));
+    if (isList || typeof json === "string") return json;
+    return json === undefined && QUOTED_LIST.test(cell) ? brokenJson() : cell;
+  }
+  if (types.includes("string")) return cell;
+  if (STRUCTURE.test(cell)) return json ?? brokenJson();
+  if (LISTS_OF_NAMES.test(name)) return cell.split(/\s*[,;\n]\s*/).filter(Boolean);
+  return isPartial ? readLiteral(cell) : readScalar(cell, field, separator);
+}
+
+/** For a field that takes a number or a boolean, and no text. */
+export function readScalar(text: string, { types }: Field, separator?: string): unknown {
+  if (types.includes("string")) return text;
+  if (types.includes("boolean")) return /^(true|yes|1)$/i.test(text) || (/^(false|no|0)$/i.test(text) ? false : text);
+  return types.includes("number") ? readNumber(text, separator) : text;
+}
+
+export function readJson(cell: string): unknown {
+  return parseJson(cell) === undefined ? undefined : parseExact(cell);
+}
+
+function brokenJson(): never {
+  throw new BadCell("is not valid JSON", 'Use straight double quotes, as in ["a", "b"] or {"id": 7}.');
+}
+
+/** Spreadsheets write `TRUE`. */
+function readLiteral(cell: string): unknown {
+  const value = readJson(/^(true|false)$/i.test(cell) ? cell.toLowerCase() : cell);
+  return value === undefined ? cell : value;
+}
+
+/** Spreadsheets that save with semicolons write decimals with a comma, and may group thousands with a point. */
+function readNumber(text: string, separator?: string): number | string {
+  const [, whole, mark, digits] = /^([+-]?[1-9]\d{0,2})([.,])(\d{3})$/.exec(text) ?? [];
+  if (mark === "," || (mark === "." && separator === ";")) {
+    throw new BadCell(
+      `is ${text}, which may be thousands or decimals`,
+      `Write ${whole}${digits} or ${whole}.${digits}0.`,
+    );
+  }
+  const plain = text.replace("−", "-").replace(",", ".");
+  return /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(plain) ? Number(plain) : text;
+}

@@ -1,0 +1,202 @@
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { describeFault } from "../../src/base/errors.js";
+import { casesIn, faultsOf, load } from "./support.js";
+
+const CLEAN = `name,input,reference,expect.contains,context.orderId
+refund,"Refund it,
+please",007,refund,007
+7,"{""order"": 7}",,"[""a"",""b""]",
+`;
+const withSeparator = (separator: string) => CLEAN.replace(/,(?!\n?please|""b)/g, separator);
+
+test("a clean table gives its cases", async () => {
+  expect(await casesIn("c.csv", CLEAN)).toMatchObject([
+    {
+      name: "refund",
+      turns: ["Refund it,\nplease"],
+      reference: "007",
+      expect: { contains: ["refund"] },
+      context: { orderId: "007" },
+    },
+    { name: "7", turns: [{ order: 7 }], expect: { contains: ["a", "b"] } },
+  ]);
+});
+
+const records = [
+  {
+    name: "refund",
+    input: "Refund it,\nplease",
+    reference: "007",
+    expect: { contains: "refund" },
+    context: { orderId: "007" },
+  },
+  { Name: 7, input: { order: 7 }, reference: null, "expect.contains": ["a", "b"] },
+];
+const lines = records.map((record) => JSON.stringify(record));
+
+test.each([
+  ["a byte-order mark and CRLF", "c.csv", `\ufeff${CLEAN.replaceAll("\n", "\r\n")}`],
+  ["CR", "c.CSV", CLEAN.replaceAll("\n", "\r")],
+  ["semicolons", "c.csv", withSeparator(";")],
+  ["tabs", "c.tsv", withSeparator("\t")],
+  ["spaces around separators", "c.csv", withSeparator(" , ")],
+  ["a sep= line", "c.csv", `sep=^\n${withSeparator("^")}`],
+  ["a title", "c.csv", `Refunds, March; draft\nName\n,,,,\n${CLEAN}`],
+  ["empty rows", "c.csv", `\n${CLEAN.replace("\n7", "\n\n, ,,,\n7")}\n\n`],
+  ["headers as typed", "c.csv", CLEAN.replace("name,input", "NAME,Input ").replace("expect.c", "Expect C")],
+  ["its header twice", "c.csv", CLEAN.replace("\n7", `\n${CLEAN.split("\n")[0]}\n7`)],
+  ["JSON", "c.json", JSON.stringify(records)],
+  ["JSON under a key", "c.json", JSON.stringify({ evaluators: [{}], tests: records })],
+  ["a chosen list", "c.json#data.b", JSON.stringify({ data: { a: [{}], b: records } })],
+  ["JSON lines", "c.ndjson", `\ufeff${lines.join("\r\n\r\n")}`],
+  ["YAML", "c.yml", `cases:\r  - ${lines.join("\r  - ")}`],
+])("a file with %s gives the same cases", async (_, name, content) => {
+  expect(await casesIn(name, content)).toEqual(await casesIn("c.csv", CLEAN));
+});
+
+test("in a file of one column, separators are text", async () => {
+  const cases = await casesIn("c.csv", 'Question\nHello, you; all\n"Bye, you"\n', { input: "question" });
+  expect(cases.map(({ turns }) => turns)).toEqual([["Hello, you; all"], ["Bye, you"]]);
+});
+
+test.each<[string, string, object]>([
+  ["reference", "42", { reference: "42" }],
+  ["reference", "[urgent] help", { reference: "[urgent] help" }],
+  ["reference", '"[1]"', { reference: "[1]" }],
+  ["reference", '{"id": 12345678901234567890}', { reference: { id: "12345678901234567890" } }],
+  ["expect.contains", "a, b", { expect: { contains: ["a, b"] } }],
+  ["expect.contains", "[1]", { expect: { contains: ["[1]"] } }],
+  ["expect.matches", "[0-9]+", { expect: { matches: [{ $regex: "[0-9]+" }] } }],
+  ["expect.number", "-12,5", { expect: { number: { value: -12.5 } } }],
+  ["expect.maxUsd", "0,005", { expect: { maxUsd: 0.005 } }],
+  ["expect.ignoreCase", "TRUE", { expect: { ignoreCase: true } }],
+  ["expect.json.total", "42", { expect: { json: { total: 42 } } }],
+  ["expect.json.id", "007", { expect: { json: { id: "007" } } }],
+  ["expect.tools.required", "a, b", { expect: { tools: { required: [{ name: "a" }, { name: "b" }] } } }],
+  ["expect.skills", '{"forbidden": ["a"]}', { expect: { skills: { forbidden: ["a"] } } }],
+  ["tags", "a; b", { tags: ["a", "b"] }],
+  ["variants", "[urgent] hi, you", { variants: ["[urgent] hi, you"] }],
+])("%s reads the cell %s", async (header, cell, result) => {
+  expect(await casesIn("c.csv", `input,${header}\nhi,"${cell.replaceAll('"', '""')}"`)).toMatchObject([result]);
+});
+
+test("several columns give an object or a list", async () => {
+  const columns = { input: ["name", "q"], context: ["user", "meta.plan"], "expect.contains": ["a", "b"], tags: "a" };
+  const [first] = await casesIn("c.csv", 'Name,q,user,meta,a,b\nBob,Why?,u1,"{""plan"": 2}",x,', columns);
+  expect(first).toMatchObject({
+    name: expect.stringContaining("name: Bob, q: Why? #"),
+    turns: [{ name: "Bob", q: "Why?" }],
+    context: { user: "u1", plan: 2 },
+    expect: { contains: ["x"] },
+    tags: ["x"],
+  });
+});
+
+test("dotted names reach into records, and through lists", async () => {
+  const record = { "a.b": 1, chat: [{ text: "x" }, { text: "y" }], answer: "206" };
+  const columns = { name: "a.b", turns: "chat.*.text", "context.first": "chat.0.text", "expect.number": "answer" };
+  expect(await casesIn("c.jsonl", JSON.stringify(record), columns)).toMatchObject([
+    { name: "1", turns: ["x", "y"], context: { first: "x" }, expect: { number: { value: 206 } } },
+  ]);
+});
+
+test("a header is only ever a key", async () => {
+  const [first] = await casesIn("c.csv", "input,context.__proto__.polluted\na,b");
+  expect(JSON.stringify(first?.context)).toBe('{"__proto__":{"polluted":"b"}}');
+  expect({}).not.toHaveProperty("polluted");
+});
+
+test("paths in a case file start at its own folder", async () => {
+  const files = { "data/c.csv": "input,workdir.from\na,repo", "data/repo/x": "" };
+  const { suite, folder } = await load({ cases: "data/c.csv" }, { files });
+  expect(suite.cases[0]?.workdir).toBe(join(folder, "data/repo"));
+});
+
+test("a column that looks meant is warned of beside a mapping, until it is ignored", async () => {
+  const files = { "c.csv": "q,expected,notes,expect.contains\na,b,c,d" };
+  const warningsWith = async (columns: object) => (await load({ cases: "c.csv", columns }, { files })).warnings;
+  expect(await warningsWith({ input: "q" })).toMatchObject([{ code: "cases.unknown-column", line: 1 }]);
+  expect(await warningsWith({ input: "q", ignore: "expected" })).toEqual([]);
+});
+
+test.each<[string, string | Uint8Array, string, string, object?]>([
+  ["c.csv", "Title\ninput,refrence\na,b", "cases.unknown-column", 'c.csv:2: The column "refrence"'],
+  ["c.csv", "input,expected\na,b", "cases.unknown-column", 'ignore: "expected"'],
+  ["c.csv", "input,contains\na,b", "cases.unknown-column", 'Did you mean "expect.contains"?'],
+  ["c.csv", "q,expect.contain\na,b", "cases.unknown-column", 'Did you mean "expect.contains"?', { input: "q" }],
+  ["c.csv", "question,a\nb,c", "cases.unknown-column", 'Did you mean "question"?', { input: "qestion" }],
+  ["c.csv", "question;answer\nb;c", "cases.no-input", "Known: question, answer."],
+  ["c.csv", "input,q\nb,c", "suite.unknown-key", "Our field comes first", { q: "reference" }],
+  ["c.csv", "input,Input\na,b", "cases.duplicate-column", "c.csv:2:"],
+  ["c.csv", 'input,name\n"a\nb",c\nd, e,f', "cases.syntax", "c.csv:4: The case has 3 cells"],
+  ["c.csv", 'input,name\na,b\n"c,d\ne,f', "cases.syntax", "c.csv:3: The case has a quote that is not closed"],
+  ["c.csv", "input,name\n,b", "cases.invalid", "c.csv:2: The case has no input"],
+  ["c.csv", "input\na\nb\na", "suite.duplicate-case", "c.csv:4: The case has the same input as the one on line 2"],
+  ["c.csv", "input;expect.notContains\na;['b', 'c']", "cases.syntax", "is not valid JSON"],
+  ["c.csv", 'input,expect.number\na,"2,500"', "cases.syntax", "Write 2500 or 2.5000."],
+  ["c.csv", "input;expect.number\na;2.500", "cases.syntax", "thousands or decimals"],
+  ["c.csv", "input,name\n", "suite.no-cases", "holds no cases"],
+  ["c.csv", Buffer.from("input\ncafé", "latin1"), "file.encoding", "Save it as UTF-8"],
+  ["c.csv", Buffer.from("\ufeffinput\na", "utf16le"), "file.encoding", "Save it as UTF-8"],
+  ["c.xlsx", "", "suite.invalid", "Save it as .csv"],
+  ["c.json", '[\n{"input": "a"},\n{"input": "b"},\n{"input": nope}, {"input": "c"}]', "file.syntax", "c.json:4:"],
+  ["c.json", '{"input": "a"}\n{"input": "b"}', "file.syntax", "must end in .jsonl"],
+  ["c.json", '{"cases": [{}], "tests": [{}]}', "cases.several-lists", "c.json#cases"],
+  ["c.json", '{"input": "a"}', "cases.no-list", "no list of cases"],
+  ["c.json", '[{"input": "a"},\n {"input": "b",\n  "expect": {"contains": ""}}]', "cases.invalid", "c.json:3:"],
+  ["c.json", '[{"v": {"body": 1}}]', "cases.unknown-column", 'Did you mean "body"?', { input: "v.bdy" }],
+  ["c.jsonl", '{"input": "a"}\n\n{"input": }', "cases.syntax", "c.jsonl:3:"],
+  ["c.jsonl", `{"input": ${"[".repeat(9999)}${"]".repeat(9999)}}`, "cases.invalid", "over 100 levels"],
+  ["c.yaml", "- input: a\n- input: b\n  expect:\n    equal: c", "cases.unknown-key", "c.yaml:4:"],
+])("refusal %#, of a %s", async (name, content, code, words, columns) => {
+  const faults = await faultsOf(casesIn(name, content, columns));
+  expect(faults.map(describeFault)).toEqual([expect.stringContaining(words)]);
+  expect(faults[0]?.code).toBe(code);
+});
+
+const pieces = fc.constantFrom(...'ab07é😀 ,;|\t\n"=#', "input", "name", "sep=", ', "');
+const cell = fc
+  .string({ unit: pieces, minLength: 1 })
+  .map((text) => text.trim())
+  .filter(Boolean);
+const dialect = fc.record({
+  separator: fc.constantFrom(",", ";", "\t", "|"),
+  newline: fc.constantFrom("\n", "\r\n", "\r"),
+  start: fc.constantFrom("", "\ufeff", "Cases for May, 2nd try\n\n"),
+  quoteAll: fc.boolean(),
+  gap: fc.constantFrom("\n", "\n\n"),
+  order: fc.shuffledSubarray([0, 1, 2], { minLength: 3 }),
+});
+
+test("any table is read back as it was written, in any dialect", async () => {
+  const property = fc.asyncProperty(fc.array(fc.tuple(cell, cell), { minLength: 1 }), dialect, async (pairs, how) => {
+    const rows = pairs.map((pair, index) => [`c${index}`, ...pair]);
+    const quote = (text = "") =>
+      how.quoteAll || /["\n]/.test(text) || text.includes(how.separator) ? `"${text.replaceAll('"', '""')}"` : text;
+    const written = [["Name", "INPUT", "reference"], ...rows].map((row) =>
+      how.order.map((column) => quote(row[column])).join(how.separator),
+    );
+    const cases = await casesIn("c.csv", (how.start + written.join(how.gap)).replaceAll("\n", how.newline));
+    expect(cases.map(({ name, turns, reference }) => [name, turns[0], reference])).toEqual(rows);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test("any text gives cases or a fault, and never a crash", async () => {
+  const noise = fc.string({ unit: fc.oneof(pieces, fc.constantFrom(..."[]{}:-&*.", "expect.json", "turns")) });
+  const format = fc.constantFrom("csv", "json", "jsonl", "yaml");
+  const property = fc.asyncProperty(
+    format,
+    fc.constantFrom("", "input,", "- "),
+    noise,
+    async (extension, start, text) => {
+      const outcome = await casesIn(`c.${extension}`, start + text).catch(
+        (error) => error.faults ?? Promise.reject(error),
+      );
+      expect(outcome.length).toBeGreaterThan(0);
+    },
+  );
+  await fc.assert(property, { seed: 2, numRuns: 400 });
+});

@@ -1,0 +1,94 @@
+import { join, relative } from "node:path";
+import { Validator } from "@cfworker/json-schema";
+import { expect, test } from "vitest";
+import { resolveConfig, resolveProfile } from "../../src/suite/config.js";
+import { configJsonSchema, suiteJsonSchema } from "../../src/suite/json-schema.js";
+import { findConfig, findRoot, findSuites } from "../../src/suite/project.js";
+import { readYamlSource } from "../../src/suite/source.js";
+import { faultsOf, folderWith } from "./support.js";
+
+const tree = (...names: string[]) => folderWith(Object.fromEntries(names.map((name) => [name, ""])));
+
+test("a package of a monorepo is its own root, and shares the config above it", () => {
+  const top = tree("stillpass.config.yaml", "repo/.git/HEAD", "repo/x", "app/pyproject.toml", "app/evals/x");
+  expect(findRoot(join(top, "app/evals"))).toBe(join(top, "app"));
+  expect(findConfig(join(top, "app/evals"))).toBe(join(top, "stillpass.config.yaml"));
+  expect(findConfig(join(top, "repo"))).toBeUndefined();
+});
+
+test("two configs in one folder are refused", async () => {
+  const top = tree("stillpass.config.ts", "stillpass.config.yml");
+  expect(await faultsOf(() => findConfig(top))).toMatchObject([{ code: "config.duplicate" }]);
+});
+
+test("suites are found outside what is installed or built", async () => {
+  const kept = ["a.eval.yml", "evals/build/b.eval.ts", "pkg/c.eval.mjs"];
+  const skipped = ["dist", "pkg/build", "node_modules/x", ".cache", "py"].map((folder) => `${folder}/x.eval.js`);
+  const top = tree(...kept, ...skipped, "py/pyvenv.cfg", "pkg/package.json", "a.test.ts");
+  const found = async (include?: string[]) => (await findSuites(top, include)).map((file) => relative(top, file));
+  expect(await found()).toEqual(kept);
+  expect(await found(["**/*.eval.*", "!pkg/**"])).toEqual(kept.slice(0, 2));
+  expect(await found(["./dist/*.js"])).toEqual(["dist/x.eval.js"]);
+});
+
+async function configOf(text: string) {
+  const folder = folderWith({ "stillpass.config.yaml": text, "model.ts": "" });
+  return { folder, config: resolveConfig(await readYamlSource(join(folder, "stillpass.config.yaml"))) };
+}
+
+test("a config is spelled out, with absolute paths", async () => {
+  const { folder, config } = await configOf(`include: evals/*.yaml
+agents: { web: { url: "http://localhost:1", gateway: false } }
+environments: { staging: { envFile: .env.staging } }
+profiles: { offline: { environment: staging, env: { PORT: 80 }, providers: { openai: { script: model.ts } } } }
+masks: [word, { pattern: "a+" }, { env: KEY }]
+`);
+  expect(config).toMatchObject({
+    include: ["evals/*.yaml"],
+    agents: { web: { kind: "url", name: "web", gateway: false } },
+    environments: { staging: { envFiles: [join(folder, ".env.staging")], env: {} } },
+    masks: ["word", { $regex: "a+", flags: "" }, { env: "KEY" }],
+  });
+  expect(resolveProfile(config, "offline")).toEqual({
+    settings: { environment: "staging" },
+    models: {},
+    env: { PORT: "80" },
+    providers: { openai: { script: join(folder, "model.ts") } },
+  });
+  expect(() => resolveProfile(config, "toString")).toThrow(expect.objectContaining({ exit: 2 }));
+  expect(() => resolveProfile(config, "ofline")).toThrow("Known: offline.");
+  expect((await configOf("# nothing yet")).config).toMatchObject(resolveConfig(undefined));
+});
+
+test("every fault of a config is told at once", async () => {
+  const text = "masks: ['', { pattern: '(' }]\nagent: {}\nprofiles:\n  a: { environment: gone }\n";
+  expect((await faultsOf(configOf(text))).map(({ code, line }) => [code, line])).toEqual([
+    ["config.invalid", 1],
+    ["config.invalid", 1],
+    ["config.unknown-key", 2],
+    ["config.unknown-environment", 4],
+  ]);
+});
+
+test("editors get schemas with descriptions and no code-only forms", () => {
+  const fits = (schema: object, value: unknown) => new Validator(schema, "7").validate(value).valid;
+  const schema = suiteJsonSchema();
+  const suite = { agent: { command: ["a"] }, cases: [{ input: { a: 1 }, expect: { matches: "a", number: 1 } }] };
+  expect(fits(schema, { ...suite, timeout: "5s", checks: [{ module: "a" }] })).toBe(true);
+  for (const wrong of [
+    { agent: 1 },
+    { timeout: 5 },
+    { threshold: 80 },
+    { checks: [{ name: "a", run: "b" }] },
+    { cases: [{ inptu: "a" }] },
+    { cases: [{ expect: { matches: {} } }] },
+  ]) {
+    expect(fits(schema, { ...suite, ...wrong }), JSON.stringify(wrong)).toBe(false);
+  }
+  expect(fits(configJsonSchema(), { masks: ["a", { env: "B" }] })).toBe(true);
+  expect(fits(configJsonSchema(), { masks: [1] })).toBe(false);
+  for (const whole of [schema, configJsonSchema()]) {
+    expect(JSON.stringify(whole)).not.toContain("codeOnly");
+    for (const field of Object.values(whole.properties)) expect(field).toHaveProperty("description");
+  }
+});
