@@ -10,6 +10,9 @@ export type Measure = "usd" | "seconds";
 /** A busy machine slows all of a run's attempts alike, which no interval can see. An attempt must rise by more. */
 const NOISE: Record<Measure, number> = { usd: 0, seconds: 0.25 };
 
+const limitOf = (measure: Measure, settings: GateSettings): number =>
+  measure === "usd" ? settings.maxCostRise : settings.maxLatencyRise;
+
 interface Spending extends Pair {
   spentBefore: number;
   spentNow: number;
@@ -58,10 +61,18 @@ export function guardrail(cases: readonly PairedCase[], measure: Measure, settin
   const spread = Math.exp(Math.min(700, studentCritical(tail, rows.length - 1) * Math.sqrt(variance)));
   const ratio = now / before;
   const rise = { estimate: ratio - 1, low: ratio / spread - 1, high: ratio * spread - 1 };
-  const limit = measure === "usd" ? settings.maxCostRise : settings.maxLatencyRise;
   // Fewer passes at the same spending are for the rule to judge, at its own error rate.
-  const broken = exceeds(rise.low, limit) && spentNow > spentBefore * (1 + 1e-9) + NOISE[measure];
+  const broken = exceeds(rise.low, limitOf(measure, settings)) && spentNow > spentBefore * (1 + 1e-9) + NOISE[measure];
   return { status: broken ? "broken" : "held", before, now, rise };
+}
+
+/** Attempts became dearer by more than the limit, and only the interval's width keeps the guardrail whole. */
+export function isInDoubt(cases: readonly PairedCase[], measure: Measure, settings: GateSettings): boolean {
+  const limit = limitOf(measure, settings);
+  const excess = spendingOf(cases, measure)?.map((row) => row.spentNow - (1 + limit) * row.spentBefore);
+  if (!exceeds(mean(excess ?? []) ?? 0, NOISE[measure])) return false;
+  const { status, rise } = guardrail(cases, measure, settings);
+  return status === "held" && rise !== null && exceeds(rise.estimate, limit);
 }
 
 /** It fell when the paired resamples show a drop of more than `maxConsistencyDrop`. */

@@ -1,7 +1,11 @@
 import { isFlaky, isReliable, isScored, tallyOf, withUnscoredFailed } from "./cases.js";
+import { isInDoubt } from "./guardrails.js";
 import { type Look, look, requestsOfRound, roundOf } from "./rounds.js";
 import { convictions, followUps, isAbandoned } from "./streaks.js";
 import type { CaseDecision, PairedCase, Rule, Why } from "./types.js";
+
+/** Further rounds add little against the baseline's own noise. */
+const GUARDRAIL_ROUNDS = 3;
 
 const WHY: Record<Look["verdict"], Why> = {
   regressed: "pass-rate-fell",
@@ -40,7 +44,10 @@ export const sequential: Rule = {
     if (verdict === "regressed") return [];
     // An unscored attempt must not end the rounds sooner than a failure would.
     const worst = withUnscoredFailed(cases);
-    const another = goOn || (worst !== null && look(worst, settings).goOn);
+    const another =
+      goOn ||
+      (worst !== null && look(worst, settings).goOn) ||
+      (round < GUARDRAIL_ROUNDS && (isInDoubt(cases, "usd", settings) || isInDoubt(cases, "seconds", settings)));
     // A second round settles most doubts. After it, a broken case is cheaper to convict alone than by more rounds.
     if (another && round === 1) return requestsOfRound(cases, 2);
     const alone = followUps(cases, settings);

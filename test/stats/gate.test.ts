@@ -126,6 +126,19 @@ describe("guardrails", () => {
     expect(decide(cases, settings)).toMatchObject({ cost: { status }, attempts: { spent: 30 } });
   });
 
+  test("sequential takes up to three rounds over a rise that it cannot yet show", () => {
+    const spent = (prices: number[]) => {
+      const baseline = prices.map(() => storedCase("PPP>", 1).baseline);
+      const cases = simulateGate(baseline, settingsOf(), (at) => ({
+        status: "passed",
+        usd: prices[at.case],
+        seconds: 1,
+      }));
+      return decide(cases, settingsOf()).attempts.spent;
+    };
+    expect([spent([1, 1, 1.2]), spent([1, 1, 3]), spent([3, 3, 3])]).toEqual([3, 9, 3]);
+  });
+
   test("consistency can fall while the pass rate holds", () => {
     const { verdict, consistency } = diff([...times(10, "PPP>PPF"), ...times(10, "FFF>PFF")]);
     expect(verdict).toBe("unchanged");
