@@ -3,12 +3,27 @@ export function clip(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
+/** "12,345". `toLocaleString` would load 13 ms of locale data on every command. */
+export function formatCount(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
 /** `plural(2, "case")` is "2 cases". */
 export function plural(count: number, noun: string, many = `${noun}s`): string {
-  return `${count.toLocaleString("en-US")} ${count === 1 ? noun : many}`;
+  return `${formatCount(count)} ${count === 1 ? noun : many}`;
 }
 
 /** The message of whatever was thrown. */
 export function messageOf(thrown: unknown): string {
   return thrown instanceof Error ? thrown.message : String(thrown);
+}
+
+/** "250ms", "1.5s", "4m 10s" or "2h 5m". */
+export function formatDuration(ms: number): string {
+  if (ms < 999.5) return `${Math.round(ms)}ms`;
+  if (ms < 59_950) return `${Number((ms / 1000).toFixed(1))}s`;
+  const seconds = Math.round(ms / 1000);
+  const [large, small, units] =
+    seconds < 3600 ? [seconds / 60, seconds % 60, "ms"] : [seconds / 3600, Math.floor(seconds / 60) % 60, "hm"];
+  return `${Math.floor(large)}${units[0]}${small > 0 ? ` ${small}${units[1]}` : ""}`;
 }

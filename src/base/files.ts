@@ -1,0 +1,53 @@
+import { closeSync, copyFileSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { type StillpassError, usageError } from "./errors.js";
+import { messageOf } from "./text.js";
+
+const WRITE_BYTES = 2 ** 20;
+
+export function unwritable(file: string, thrown: unknown): StillpassError {
+  return usageError("file.unwritable", `The file cannot be written: ${messageOf(thrown)}.`, { file });
+}
+
+/** Readers see the old file or the whole new one. Folders are made as needed. */
+function replaceFile(path: string, fill: (temporary: string) => void): void {
+  const temporary = `${path}.${process.pid}.tmp`;
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    try {
+      fill(temporary);
+      renameSync(temporary, path);
+    } finally {
+      rmSync(temporary, { force: true });
+    }
+  } catch (thrown) {
+    throw thrown instanceof Error && "errno" in thrown ? unwritable(path, thrown) : thrown;
+  }
+}
+
+/** Writes a file of any size from its pieces. */
+export function writeWhole(path: string, pieces: Iterable<string | Buffer>): void {
+  replaceFile(path, (temporary) => {
+    const file = openSync(temporary, "w");
+    const buffer = Buffer.allocUnsafe(WRITE_BYTES);
+    let used = 0;
+    try {
+      for (const piece of pieces) {
+        const size = Buffer.byteLength(piece);
+        if (used + size > WRITE_BYTES) {
+          writeFileSync(file, buffer.subarray(0, used));
+          used = 0;
+        }
+        if (size > WRITE_BYTES) writeFileSync(file, piece);
+        else used += typeof piece === "string" ? buffer.write(piece, used) : piece.copy(buffer, used);
+      }
+      writeFileSync(file, buffer.subarray(0, used));
+    } finally {
+      closeSync(file);
+    }
+  });
+}
+
+export function copyWhole(from: string, to: string): void {
+  replaceFile(to, (temporary) => copyFileSync(from, temporary));
+}

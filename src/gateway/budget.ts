@@ -1,0 +1,39 @@
+import type { Fault } from "../base/errors.js";
+
+/** What a command may spend, over all its suites. */
+export class Budget {
+  readonly limitUsd: number | undefined;
+  /** Includes estimates for calls that ended before their usage arrived. */
+  spentUsd = 0;
+  #unpriced: string | undefined;
+
+  constructor(limitUsd: number | undefined) {
+    this.limitUsd = limitUsd;
+  }
+
+  /** A call without a price makes the spend unknowable, so a limit can no longer be kept. */
+  noteUnpriced(model: string): void {
+    this.#unpriced ??= model;
+  }
+
+  /** Why no further call may be made, if so. */
+  get closed(): Fault | undefined {
+    if (this.limitUsd === undefined) return undefined;
+    if (this.#unpriced !== undefined) {
+      return {
+        code: "budget.unknown-price",
+        message: `The cost of "${this.#unpriced}" is unknown, so the budget cannot be kept.`,
+        hint: `Give it a price in the suite or the config, in USD per million tokens: prices: { "${this.#unpriced}": { input: 1, output: 4 } }`,
+      };
+    }
+    return this.spentUsd >= this.limitUsd ? this.exhausted() : undefined;
+  }
+
+  exhausted(): Fault {
+    return {
+      code: "budget.spent",
+      message: `The budget of $${this.limitUsd} does not cover more attempts.`,
+      hint: "It counts the whole run, so resume with a higher --budget.",
+    };
+  }
+}

@@ -1,0 +1,93 @@
+import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
+import { pipeline } from "node:stream";
+import type { Masker } from "../base/mask.js";
+import type { Answer, Call, HeaderMap } from "./call.js";
+import { PLACEHOLDER_PREFIX, type Variables } from "./providers.js";
+import { openTransport, type Transport } from "./transport.js";
+
+const HOP_BY_HOP = new Set([
+  "host",
+  "connection",
+  "keep-alive",
+  "transfer-encoding",
+  "content-length",
+  "upgrade",
+  "expect",
+  "te",
+  "proxy-connection",
+  "proxy-authorization",
+]);
+const CREDENTIAL_HEADERS = ["authorization", "x-api-key", "api-key", "x-goog-api-key"];
+const PLACEHOLDERS = new RegExp(`${PLACEHOLDER_PREFIX}\\w+`, "g");
+/** Anything shorter is a stand-in such as "ollama", and masking it would garble ordinary text. */
+export const SHORTEST_KEY = 8;
+
+export function endToEndHeaders(headers: IncomingHttpHeaders): HeaderMap {
+  const kept: HeaderMap = {};
+  for (const name in headers) if (!HOP_BY_HOP.has(name)) kept[name] = String(headers[name]);
+  return kept;
+}
+
+/** The end of the chain: sends a call to its provider, with the real key and through the user's proxy. */
+export class Forwarder {
+  readonly #env: Variables;
+  readonly #masker: Masker;
+  readonly #transports = new Map<string, Promise<Transport>>();
+
+  constructor(env: Variables, masker: Masker) {
+    this.#env = env;
+    this.#masker = masker;
+  }
+
+  readonly send = async (call: Call): Promise<Answer> => {
+    const { upstream, method, body, signal } = call;
+    const withKey = (text: string): string =>
+      upstream.scripted
+        ? text
+        : text.replace(PLACEHOLDERS, (placeholder) => upstream.keys.get(placeholder) || placeholder);
+    const headers = endToEndHeaders(call.headers);
+    for (const name in headers) headers[name] = withKey(headers[name] as string);
+    headers["accept-encoding"] = "identity";
+    if (body.length > 0) headers["content-length"] = String(body.length);
+    this.#learnKeys(call);
+
+    const { request, agent } = await this.#transportFor(upstream.base);
+    const options = { method, path: withKey(call.path), headers, agent, signal };
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      request(upstream.base, options, resolve).on("error", reject).end(body);
+    });
+    return decoded(response);
+  };
+
+  async close(): Promise<void> {
+    for (const transport of this.#transports.values()) (await transport).agent.destroy();
+  }
+
+  /** An agent that brings a key of its own must not leak it either. */
+  #learnKeys({ headers, path }: Call): void {
+    const inQuery = /[?&]key=([^&]+)/.exec(path)?.[1];
+    for (const value of [inQuery, ...CREDENTIAL_HEADERS.map((name) => headers[name])]) {
+      const key = value?.replace(/^Bearer\s+/i, "") ?? "";
+      if (key.length >= SHORTEST_KEY && !key.startsWith(PLACEHOLDER_PREFIX)) this.#masker.add(key);
+    }
+  }
+
+  #transportFor(base: URL): Promise<Transport> {
+    const transport = this.#transports.get(base.origin) ?? openTransport(base, this.#env);
+    this.#transports.set(base.origin, transport);
+    return transport;
+  }
+}
+
+/** Some servers compress although they were asked not to. */
+async function decoded(response: IncomingMessage): Promise<Answer> {
+  const status = response.statusCode ?? 502;
+  const { "content-encoding": encoding, ...headers } = endToEndHeaders(response.headers);
+  if (encoding === undefined || encoding === "identity") return { status, headers, body: response };
+  const { createBrotliDecompress, createUnzip } = await import("node:zlib");
+  return {
+    status,
+    headers,
+    body: pipeline(response, encoding === "br" ? createBrotliDecompress() : createUnzip(), () => {}),
+  };
+}

@@ -1,0 +1,147 @@
+import { projectError } from "../base/errors.js";
+import type { Provider } from "../suite/types.js";
+import type { DialectName } from "../wire/types.js";
+
+export type Variables = Record<string, string | undefined>;
+
+interface BuiltIn {
+  dialect: DialectName;
+  /** As the provider's own SDK wants it. */
+  home?: string;
+  /** What that SDK appends to `home`, and what other clients expect to find in it. */
+  apiPath?: string;
+  keyEnvs: string[];
+  baseUrlEnvs: string[];
+}
+
+const compatible = (home: string | undefined, prefix: string): BuiltIn => ({
+  dialect: "openai-chat",
+  home,
+  keyEnvs: [`${prefix}_API_KEY`],
+  baseUrlEnvs: [`${prefix}_BASE_URL`],
+});
+
+const BUILT_IN: Record<string, BuiltIn> = {
+  openai: {
+    dialect: "openai-responses",
+    home: "https://api.openai.com/v1",
+    keyEnvs: ["OPENAI_API_KEY"],
+    baseUrlEnvs: ["OPENAI_BASE_URL", "OPENAI_API_BASE"],
+  },
+  anthropic: {
+    dialect: "anthropic",
+    home: "https://api.anthropic.com",
+    apiPath: "/v1",
+    keyEnvs: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
+    baseUrlEnvs: ["ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL"],
+  },
+  google: {
+    dialect: "gemini",
+    home: "https://generativelanguage.googleapis.com",
+    apiPath: "/v1beta",
+    keyEnvs: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_API_KEY"],
+    baseUrlEnvs: ["GOOGLE_GEMINI_BASE_URL"],
+  },
+  azure: { ...compatible(undefined, "AZURE_OPENAI"), baseUrlEnvs: ["AZURE_OPENAI_ENDPOINT"] },
+  openrouter: compatible("https://openrouter.ai/api/v1", "OPENROUTER"),
+  groq: { ...compatible("https://api.groq.com", "GROQ"), apiPath: "/openai/v1" },
+  mistral: compatible("https://api.mistral.ai/v1", "MISTRAL"),
+  deepseek: compatible("https://api.deepseek.com", "DEEPSEEK"),
+  xai: compatible("https://api.x.ai/v1", "XAI"),
+  together: compatible("https://api.together.xyz/v1", "TOGETHER"),
+  ollama: { ...compatible("http://localhost:11434/v1", "OLLAMA"), keyEnvs: [] },
+};
+
+/** Their clients are redirected even without a key, since an agent may bring its own. */
+const ALWAYS_REDIRECTED = ["openai", "anthropic", "google"];
+
+export const PLACEHOLDER_PREFIX = "sk-stillpass-";
+
+export interface Upstream extends BuiltIn {
+  name: string;
+  /** Where calls really go. */
+  base: URL;
+  /** Real keys by their placeholders. */
+  keys: Map<string, string>;
+  /** The variables that get a placeholder. */
+  hiddenEnvs: string[];
+  redirected: boolean;
+  scripted: boolean;
+}
+
+/** The variables that `.env` may supply when no environment is chosen. */
+export function providerVariables(configured: Record<string, Provider>): string[] {
+  return [
+    ...Object.values(BUILT_IN).flatMap(({ keyEnvs, baseUrlEnvs }) => [...keyEnvs, ...baseUrlEnvs]),
+    ...Object.values(configured).flatMap(({ keyEnv, baseUrlEnv }) => [keyEnv ?? [], baseUrlEnv ?? []].flat()),
+    ...["OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_API_VERSION"],
+  ];
+}
+
+/** The config's providers come last, so that they win a variable which they share with a built-in one. */
+export function resolveUpstreams(
+  configured: Record<string, Provider>,
+  env: Variables,
+  scriptUrls: Record<string, string> = {},
+): Upstream[] {
+  const names = [...Object.keys(BUILT_IN).filter((name) => !(name in configured)), ...Object.keys(configured)];
+  return names.flatMap((name) => {
+    const own = configured[name] ?? {};
+    const builtIn = BUILT_IN[name] ?? { dialect: "openai-chat", keyEnvs: [], baseUrlEnvs: [] };
+    const baseUrlEnvs = [own.baseUrlEnv ?? [], builtIn.baseUrlEnvs].flat();
+    const script = scriptUrls[name];
+    const fromEnv = baseUrlEnvs.map((variable) => env[variable]).find(Boolean);
+    const chosen = script ? script + new URL(builtIn.home ?? "http://_/v1").pathname : (own.baseUrl ?? fromEnv);
+    const address = chosen ?? builtIn.home;
+    if (address === undefined && !(name in configured)) return [];
+    if (address === undefined || !/^https?:\/\//i.test(address) || !URL.canParse(address)) {
+      const hint = `Set providers.${name}.baseUrl${baseUrlEnvs[0] ? ` or ${baseUrlEnvs[0]}` : ""} to an http(s) URL.`;
+      throw projectError({
+        code: "config.provider-url",
+        message: `The provider "${name}" has no valid base URL.`,
+        hint,
+      });
+    }
+
+    const keyEnvs = [own.keyEnv ?? [], builtIn.keyEnvs].flat();
+    const present = keyEnvs.filter((variable) => env[variable]);
+    const ownKey = own.keyEnv && env[own.keyEnv];
+    // Clients refuse to start without a key, even for a local server that needs none.
+    const needsStandIn = ownKey || (chosen !== undefined && present.length === 0);
+    const standIns = builtIn.keyEnvs.filter((variable) => !variable.endsWith("_TOKEN"));
+    const hiddenEnvs = [...new Set([...present, ...(needsStandIn ? [own.keyEnv ?? [], standIns].flat() : [])])];
+    const keys = new Map(hiddenEnvs.map((variable) => [PLACEHOLDER_PREFIX + variable, ownKey || env[variable] || ""]));
+    return {
+      ...builtIn,
+      name,
+      dialect: own.dialect ?? builtIn.dialect,
+      base: new URL(address),
+      keyEnvs,
+      baseUrlEnvs,
+      keys,
+      hiddenEnvs,
+      redirected: ALWAYS_REDIRECTED.includes(name) || chosen !== undefined || present.length > 0,
+      scripted: script !== undefined,
+    };
+  });
+}
+
+export function placeholderKeys(upstreams: readonly Upstream[]): Record<string, string> {
+  return Object.fromEntries(
+    upstreams.flatMap(({ hiddenEnvs }) => hiddenEnvs.map((name) => [name, PLACEHOLDER_PREFIX + name])),
+  );
+}
+
+/** The base URL variables that send an agent's clients to `door`, one of the gateway's secret addresses. */
+export function baseUrlVariables(upstreams: readonly Upstream[], door: string): Record<string, string> {
+  return Object.fromEntries(
+    upstreams
+      .filter(({ redirected }) => redirected)
+      .flatMap(({ name, base, baseUrlEnvs }) =>
+        baseUrlEnvs.map((variable) => [
+          variable,
+          `${door}/${encodeURIComponent(name)}${base.pathname.replace(/\/$/, "")}`,
+        ]),
+      ),
+  );
+}

@@ -1,0 +1,125 @@
+import type { Fault } from "../base/errors.js";
+import { TraceRecorder } from "../trace/recorder.js";
+import type { Step, Trace } from "../trace/types.js";
+import type { ProviderError } from "../wire/types.js";
+
+/** What kept an attempt from showing what the agent can do. */
+export interface Trouble {
+  /** `failed` is the agent's own doing. */
+  status: "failed" | "error";
+  reason: string;
+  /** `never`: trying again would end the same way. `patiently`: it was rate-limited. */
+  retry?: "never" | "patiently";
+  /** No further attempt can succeed, so the run stops. */
+  halt?: Fault;
+}
+
+/** What the gateway saw of the agent's part of an attempt. */
+export interface Observation {
+  trace: Trace | null;
+  usd: number | null;
+  trouble?: Trouble;
+}
+
+/** A call whose agent has answered is paid for anyway, so its usage is worth a short wait. */
+const LINGER_MS = 2000;
+
+/** The gateway's side of one attempt. Calls from its setup, checks and teardown are paid for, but stay out of the trace. */
+export class Session {
+  phase: "agent" | "aside" | "closed" = "agent";
+  modelCalls = 0;
+  /** All that the attempt is known to have cost, checks included. */
+  spentUsd = 0;
+  trouble: Trouble | undefined;
+  /** A provider's failure outside the agent's part, such as in a check that asks a model. */
+  asideTrouble: Trouble | undefined;
+  /** True when calls were still running after the agent had answered. */
+  lingered = false;
+  #startedAt = performance.now();
+  #recorder: TraceRecorder | undefined;
+  #turn = 1;
+  #inFlight: Set<AbortController> | undefined;
+  #onIdle: (() => void) | undefined;
+  #outages: Map<Step, Trouble> | undefined;
+
+  /** For calls that belong to no running attempt. */
+  static outside(phase: "aside" | "closed"): Session {
+    return Object.assign(new Session(), { phase });
+  }
+
+  get recorder(): TraceRecorder {
+    this.#recorder ??= new TraceRecorder(() => Math.round((performance.now() - this.#startedAt) * 100) / 100);
+    this.#recorder.turn = this.#turn;
+    return this.#recorder;
+  }
+
+  beginTurn(turn: number): void {
+    if (turn === 1 && !this.#recorder) this.#startedAt = performance.now();
+    this.phase = "agent";
+    this.#turn = turn;
+  }
+
+  /** Returns the function to call when the call has ended. */
+  track(call: AbortController): () => void {
+    this.#inFlight ??= new Set();
+    this.#inFlight.add(call);
+    return () => {
+      this.#inFlight?.delete(call);
+      if (this.#inFlight?.size === 0) this.#onIdle?.();
+    };
+  }
+
+  /** It counts against the attempt only if the agent does not recover from it. */
+  noteProviderError(step: Step | undefined, provider: string, error: ProviderError, halt?: Fault): void {
+    const status = error.status === undefined ? "" : ` ${error.status}`;
+    const reason = `provider error from ${provider}${status}: ${error.message}`;
+    const trouble: Trouble = {
+      status: "error",
+      reason,
+      halt,
+      retry: error.kind === "rate-limit" ? "patiently" : undefined,
+    };
+    this.#outages ??= new Map();
+    if (step) this.#outages.set(step, trouble);
+    else this.asideTrouble = trouble;
+  }
+
+  /** Ends the agent's part. `agentEnded` is false when it was cut off, and then nothing is waited for. */
+  async observe(agentThrew: boolean, agentEnded: boolean): Promise<Observation> {
+    this.phase = "aside";
+    if (this.#inFlight?.size) {
+      this.lingered = true;
+      await new Promise<void>((resolve) => {
+        const timer = setTimeout(() => this.#abortCalls(), agentEnded ? LINGER_MS : 0);
+        this.#onIdle = () => resolve(clearTimeout(timer));
+      });
+    }
+    const trace = this.#recorder?.trace() ?? null;
+    const paid = (trace?.steps ?? []).flatMap((step) => ("usd" in step ? [step] : []));
+    const known = paid.length > 0 && paid.every(({ usd }) => usd !== null);
+    const usd = known ? paid.reduce((sum, step) => sum + (step.usd ?? 0), 0) : null;
+    return { trace, usd, trouble: this.trouble ?? this.#unrecoveredOutage(paid, agentThrew) };
+  }
+
+  close(): void {
+    this.phase = "closed";
+    this.#abortCalls();
+  }
+
+  #abortCalls(): void {
+    for (const call of this.#inFlight ?? []) call.abort();
+  }
+
+  /** An agent that apologises for an outage has not recovered. One that retried, or went on with another call, has. */
+  #unrecoveredOutage(calls: Step[], agentThrew: boolean): Trouble | undefined {
+    for (const [step, trouble] of [...(this.#outages ?? [])].reverse()) {
+      const later = calls.slice(calls.indexOf(step) + 1).filter(({ error, turn }) => !error && turn === step.turn);
+      const retried = later.some(({ inputHash }) => inputHash === step.inputHash);
+      const wentOn = later.some(
+        ({ startMs, kind }) => startMs >= step.endMs && (kind === "model" || step.kind !== "model"),
+      );
+      if (!retried && (agentThrew || !wentOn)) return trouble;
+    }
+    return undefined;
+  }
+}

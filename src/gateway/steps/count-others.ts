@@ -1,0 +1,47 @@
+import { parseJson } from "../../base/json.js";
+import { spendOf } from "../../trace/recorder.js";
+import { readOtherReply, replyReader } from "../../wire/index.js";
+import type { ModelReply } from "../../wire/types.js";
+import { type Answer, type GatewayStep, readBody } from "../call.js";
+import { type Meter, modelAskedFor } from "../meter.js";
+import { brokenOff } from "./capture.js";
+
+/** Counts calls that are no conversation, such as embeddings, as `request` steps. */
+export function countOthers(meter: Meter): GatewayStep {
+  return async (call, next) => {
+    const { session, upstream, method, path } = call;
+    if (call.conversation || method === "HEAD" || method === "OPTIONS") return next(call);
+    const name = `${method} ${path.split("?")[0]}`;
+    const asked = modelAskedFor(call);
+    const begun =
+      session.phase === "agent"
+        ? session.recorder.beginRequest(upstream.name, name, [name, call.json], call.span)
+        : undefined;
+
+    let answer: Answer | undefined;
+    let reply: ModelReply = { text: "", toolCalls: [], usage: null };
+    try {
+      [answer] = await Promise.all([next(call), asked && meter.prices.prepare(asked)]);
+      const contentType = answer.headers["content-type"] ?? "";
+      // Audio and downloads flow through unread.
+      if (answer.status < 400 && !contentType.includes("application/json")) return answer;
+      const body = await readBody(answer.body);
+      if (answer.status < 400) {
+        reply = { ...reply, ...readOtherReply(parseJson(body.toString()) ?? null) };
+      } else {
+        const reader = replyReader(upstream.dialect, { status: answer.status, contentType });
+        reader.push(body);
+        reply = reader.reply();
+      }
+      return { ...answer, body: [body] };
+    } catch (thrown) {
+      reply = brokenOff(call, reply, thrown);
+      throw thrown;
+    } finally {
+      const usd = asked === undefined ? 0 : meter.charge(call, reply, answer?.status);
+      begun?.end({ ...spendOf(reply.usage, usd), model: asked && (reply.model ?? asked), error: reply.error?.message });
+      if (asked && reply.error && !call.signal.aborted)
+        meter.noteError(call, begun?.step, reply.error, answer?.headers);
+    }
+  };
+}

@@ -1,0 +1,21 @@
+import type { Budget } from "../budget.js";
+import { type GatewayStep, refusal } from "../call.js";
+
+/** Refuses calls once the budget is spent, the attempt has made too many, or it has ended. */
+export function limits(budget: Budget, maxModelCalls: number): GatewayStep {
+  return async (call, next) => {
+    const { session } = call;
+    if (session.phase === "closed") return refusal(call, "no attempt is running, so this call is not made.");
+    const halt = budget.closed;
+    if (halt) {
+      session.trouble ??= { status: "error", reason: halt.message, halt };
+      return refusal(call, halt.message);
+    }
+    if (call.conversation && session.phase === "agent" && ++session.modelCalls > maxModelCalls) {
+      const reason = `the agent went past maxModelCalls (${maxModelCalls})`;
+      session.trouble ??= { status: "failed", reason };
+      return refusal(call, `${reason}.`);
+    }
+    return next(call);
+  };
+}

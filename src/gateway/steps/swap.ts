@@ -1,0 +1,19 @@
+import { withModel } from "../../wire/index.js";
+import { type GatewayStep, withJson } from "../call.js";
+
+/** Sends the agent's calls to another model. `*` stands for any that it asks for. */
+export function swap(models: Record<string, string>): GatewayStep {
+  const replacements = new Map(Object.entries(models));
+  return (call, next) => {
+    const { conversation, json, session } = call;
+    if (!conversation || !json || session.phase !== "agent") return next(call);
+    const model = replacements.get(conversation.request.model) ?? replacements.get("*");
+    if (model === undefined) return next(call);
+    const { path, body } = withModel(conversation.dialect, call.path, json, model);
+    return next({
+      ...withJson(call, body),
+      path,
+      conversation: { ...conversation, request: { ...conversation.request, model } },
+    });
+  };
+}

@@ -1,0 +1,42 @@
+import http from "node:http";
+import type { Variables } from "./providers.js";
+
+export interface Transport {
+  request: typeof http.request;
+  agent: http.Agent;
+}
+
+/** Under the five seconds after which many servers drop an idle connection. */
+const IDLE_MS = 4000;
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+export async function openTransport(base: URL, env: Variables): Promise<Transport> {
+  const secure = base.protocol === "https:";
+  const { request, Agent } = secure ? await import("node:https") : http;
+  const proxy = LOOPBACK.test(base.hostname) ? "" : await proxyFor(base, env);
+  const options = { keepAlive: true, timeout: IDLE_MS };
+  if (!proxy) return { request, agent: new Agent(options) };
+  if (secure) return { request, agent: new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options) };
+  return { request, agent: new (await import("http-proxy-agent")).HttpProxyAgent(proxy, options) };
+}
+
+async function proxyFor(base: URL, env: Variables): Promise<string> {
+  const { getProxyForUrl } = await import("proxy-from-env");
+  // The library reads only `process.env`, and a chosen environment may set a proxy of its own.
+  const own = process.env;
+  process.env = env;
+  try {
+    return getProxyForUrl(base.href);
+  } finally {
+    process.env = own;
+  }
+}
+
+/** Keeps the agent's clients from sending their calls to the gateway through the proxy. */
+export function gatewayOffProxy(env: Variables): Record<string, string> {
+  const proxied = Object.keys(env).some((name) => /^(https?|all)_proxy$/i.test(name) && env[name]);
+  const exempt = env.no_proxy || env.NO_PROXY;
+  if (!proxied || exempt === "*") return {};
+  const list = exempt ? `${exempt},127.0.0.1` : "127.0.0.1";
+  return { NO_PROXY: list, no_proxy: list };
+}

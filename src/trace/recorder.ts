@@ -1,0 +1,206 @@
+import { hashOf } from "../base/hash.js";
+import { canonicalJson, type Json } from "../base/json.js";
+import type { Message, ModelReply, ModelRequest, ToolCall, Usage } from "../wire/types.js";
+import { continuationOf, type Exchange, instructionsOf } from "./conversation.js";
+import { confirmed, type Scope, scopeOfContinuation, scopeOfNewConversation } from "./delegation.js";
+import { reportsToolError, skillOf } from "./harness.js";
+import type { CodeStep, ModelStep, RequestStep, Spend, Step, ToolStep, Trace } from "./types.js";
+
+/** How a piece of the agent's own code ended. */
+export type CodeOutcome = { result?: Json } | { error: string };
+
+export interface SpanStart {
+  id: string;
+  /** The `traced()` call that this one runs inside. */
+  inside?: string;
+  kind: "tool" | CodeStep["kind"];
+  name: string;
+  args: Json;
+}
+
+const UNKNOWN_SPEND: Spend = { inputTokens: null, cachedTokens: null, outputTokens: null, usd: null };
+
+export function spendOf(usage: Usage | null, usd: number | null): Spend {
+  if (!usage) return { ...UNKNOWN_SPEND, usd };
+  return { inputTokens: usage.inputTokens, cachedTokens: usage.cachedTokens, outputTokens: usage.outputTokens, usd };
+}
+
+/** Joins what the wire shows with what the agent's code reports, into one attempt's steps. */
+export class TraceRecorder {
+  turn = 1;
+  readonly #elapsedMs: () => number;
+  readonly #steps: Step[] = [];
+  readonly #exchanges: Exchange[] = [];
+  readonly #scopes = new Map<Step, Scope>();
+  readonly #spans = new Map<string, ToolStep | CodeStep>();
+  /** Steps that `traced()` reported, whose result the wire must not overwrite. */
+  readonly #traced = new Set<Step>();
+  /** A streaming client may run a tool before the reply that asks for it has ended. */
+  readonly #tracedUnasked = new Set<ToolStep>();
+  readonly #earlyOutcomes = new Map<string, CodeOutcome>();
+
+  constructor(elapsedMs: () => number) {
+    this.#elapsedMs = elapsedMs;
+  }
+
+  beginModelCall(provider: string, request: ModelRequest, span?: string): Exchange {
+    const { previous, fresh, results } = continuationOf(request, this.#exchanges);
+    for (const [call, message] of results) {
+      previous?.unanswered.delete(call);
+      if (this.#traced.has(call)) continue;
+      const failed = message.failed || reportsToolError(message.text);
+      if (call.status === "requested") this.#finish(call, failed ? { error: message.text } : {});
+      call.result = message.text;
+    }
+
+    const instructions = instructionsOf(request);
+    const step: ModelStep = {
+      kind: "model",
+      ...this.#common(requestHash(request, fresh, previous)),
+      provider,
+      model: request.model,
+      requestedModel: request.model,
+      ...UNKNOWN_SPEND,
+      messages: fresh,
+      text: "",
+    };
+    const thisTurn = this.#exchanges.filter((exchange) => exchange.step.turn === this.turn);
+    const onWire = previous
+      ? thisTurn.includes(previous) && scopeOfContinuation(previous, instructions)
+      : scopeOfNewConversation(request.messages, thisTurn);
+    const inCode = this.#scopeOfSpan(span);
+    // A span around the whole agent is wider than a delegation that the wire shows inside it.
+    const scope = onWire && (!inCode || onWire.step.startMs > inCode.step.startMs) ? onWire : inCode;
+    const exchange: Exchange = { step, scope, instructions, calls: [], unanswered: new Set() };
+    this.#exchanges.push(exchange);
+    this.#add(step, scope);
+    return exchange;
+  }
+
+  endModelCall(exchange: Exchange, reply: ModelReply, usd: number | null): void {
+    const { step } = exchange;
+    const { text, reasoning, finish } = reply;
+    Object.assign(step, spendOf(reply.usage, usd), { text, reasoning, finish, error: reply.error?.message });
+    step.model = reply.model || step.model;
+    step.endMs = this.#elapsedMs();
+    exchange.replyId = reply.id;
+    for (const call of reply.toolCalls) {
+      // A call in a reply that broke off was not really asked for, unless the agent has run it already.
+      if (reply.error && !this.#earlyOutcomes.has(call.id ?? "")) continue;
+      const tool = this.#askFor(call, exchange);
+      if (call.hosted) {
+        this.#finish(tool, call.hosted.failed ? { error: "The hosted tool failed" } : {});
+        tool.result = call.hosted.result;
+      } else {
+        exchange.calls.push(tool);
+        exchange.unanswered.add(tool);
+      }
+    }
+  }
+
+  beginRequest(
+    provider: string,
+    name: string,
+    input: unknown,
+    span?: string,
+  ): { step: RequestStep; end(outcome: Partial<RequestStep>): void } {
+    const step: RequestStep = { kind: "request", ...this.#common(hashOf(input)), provider, name, ...UNKNOWN_SPEND };
+    this.#add(step, this.#scopeOfSpan(span));
+    return { step, end: (outcome) => Object.assign(step, outcome, { endMs: this.#elapsedMs() }) };
+  }
+
+  beginSpan({ id, inside, kind, name, args }: SpanStart): void {
+    const waiting = kind === "tool" ? this.#exchanges.flatMap(({ unanswered }) => [...unanswered]) : [];
+    const unclaimed = waiting.filter((call) => call.turn === this.turn && !this.#traced.has(call));
+    let step: ToolStep | CodeStep | undefined = closestCall(unclaimed, name, args);
+    if (!step) {
+      step = { kind, ...this.#common(hashOf([name, args])), name, args, status: "requested" } as ToolStep | CodeStep;
+      this.#add(step, this.#scopeOfSpan(inside));
+      if (step.kind === "tool") this.#tracedUnasked.add(step);
+    }
+    step.startMs = step.endMs = this.#elapsedMs();
+    this.#traced.add(step);
+    this.#spans.set(id, step);
+  }
+
+  endSpan(id: string, outcome: CodeOutcome): void {
+    const step = this.#spans.get(id);
+    if (step) this.#finish(step, outcome);
+    this.#spans.delete(id);
+  }
+
+  /** A framework's own word on how a call ended. The wire never shows this for the last step. */
+  reportToolOutcome(callId: string, name: string, outcome: CodeOutcome): void {
+    const waiting = this.#exchanges.flatMap(({ unanswered }) => [...unanswered]);
+    const call =
+      waiting.findLast((step) => step.callId === callId) ??
+      waiting.find((step) => step.callId === undefined && step.name === name && step.status === "requested");
+    if (!call) this.#earlyOutcomes.set(callId, outcome);
+    else if (!this.#traced.has(call)) this.#finish(call, outcome);
+  }
+
+  /** `null` when nothing was observed. */
+  trace(): Trace | null {
+    for (const [step, guess] of this.#scopes) {
+      const scope = confirmed(guess);
+      step.parent = scope?.step.id ?? null;
+      if (scope?.step.kind === "tool" && step.kind === "model") scope.step.delegation ??= scope.kind;
+    }
+    return this.#steps.length === 0 ? null : { steps: this.#steps };
+  }
+
+  #askFor({ id, name, args }: ToolCall, exchange: Exchange): ToolStep {
+    const started = [...this.#tracedUnasked].filter(({ startMs }) => startMs > exchange.step.startMs);
+    const running = closestCall(started, name, args);
+    if (running) {
+      this.#tracedUnasked.delete(running);
+      return Object.assign(running, { name, args, callId: id });
+    }
+    const common = this.#common(hashOf([name, args]));
+    const step: ToolStep = { kind: "tool", ...common, name, args, status: "requested", callId: id };
+    step.skill = skillOf(name, args);
+    this.#add(step, exchange.scope);
+    const outcome = this.#earlyOutcomes.get(id ?? "");
+    if (outcome) this.#finish(step, outcome);
+    this.#earlyOutcomes.delete(id ?? "");
+    return step;
+  }
+
+  #finish(step: ToolStep | CodeStep, outcome: CodeOutcome): void {
+    Object.assign(step, outcome, { status: "error" in outcome ? "failed" : "succeeded", endMs: this.#elapsedMs() });
+  }
+
+  #scopeOfSpan(span: string | undefined): Scope | undefined {
+    const step = this.#spans.get(span ?? "");
+    return step && { step, kind: "agent" };
+  }
+
+  #common(inputHash: string): Pick<Step, "id" | "parent" | "turn" | "startMs" | "endMs" | "inputHash"> {
+    const now = this.#elapsedMs();
+    return { id: `s${this.#steps.length + 1}`, parent: null, turn: this.turn, startMs: now, endMs: now, inputHash };
+  }
+
+  #add(step: Step, scope: Scope | undefined): void {
+    this.#steps.push(step);
+    if (scope) this.#scopes.set(step, scope);
+  }
+}
+
+/** Harnesses prefix a tool's name with its server's, as in `mcp__shop__refund`. */
+function closestCall(calls: ToolStep[], name: string, args: Json): ToolStep | undefined {
+  const named = calls.filter(
+    (call) => call.name === name || call.name.endsWith(`__${name}`) || name.endsWith(`__${call.name}`),
+  );
+  return named.find((call) => canonicalJson(call.args) === canonicalJson(args)) ?? named[0];
+}
+
+/** Chained from the previous step's hash, so that a long conversation is not hashed again on every call. */
+function requestHash(request: ModelRequest, fresh: Message[], previous: Exchange | undefined): string {
+  const before = previous && [
+    previous.step.inputHash,
+    previous.step.text,
+    previous.calls.map((call) => call.inputHash),
+  ];
+  const said = fresh.map((message) => [message.role, message.text]);
+  return hashOf([before, request.model, said, request.tools.map(({ name }) => name)]);
+}
