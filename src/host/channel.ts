@@ -1,0 +1,41 @@
+import type { Socket } from "node:net";
+import { lineSplitter } from "../base/lines.js";
+
+/** JSON lines over a socket. Messages that are queued in one tick leave in one write. */
+export class Channel<Out, In> {
+  onMessage: (message: In) => void = () => {};
+  readonly #socket: Socket;
+  #queued = "";
+
+  constructor(socket: Socket) {
+    this.#socket = socket;
+    socket.setEncoding("utf8");
+    socket.on(
+      "data",
+      lineSplitter((line) => this.onMessage(JSON.parse(line))),
+    );
+    // Either side learns of the other's end from its process, with a reason.
+    socket.on("error", () => {});
+  }
+
+  queue(message: Out): void {
+    const first = this.#queued === "";
+    this.#queued += `${JSON.stringify(message)}\n`;
+    if (first) setImmediate(this.#flush);
+  }
+
+  /** Writes at once, so that the message arrives even if the sender's code never yields again. */
+  send(message: Out): void {
+    this.#queued += `${JSON.stringify(message)}\n`;
+    this.#flush();
+  }
+
+  close(): void {
+    this.#socket.destroy();
+  }
+
+  readonly #flush = (): void => {
+    if (this.#queued !== "" && this.#socket.writable) this.#socket.write(this.#queued);
+    this.#queued = "";
+  };
+}

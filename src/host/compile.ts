@@ -1,0 +1,120 @@
+/** Bundles the user's own files once, so that every host starts with a single plain import. */
+import { readFileSync, writeFileSync } from "node:fs";
+import { createRequire, isBuiltin } from "node:module";
+import { dirname, extname, join, resolve } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import type { BuildFailure, Loader, Plugin } from "esbuild";
+import { projectError } from "../base/errors.js";
+import { hashOf } from "../base/hash.js";
+import { builtFile } from "../base/package.js";
+import { IMPORT_HELPER, importInPlace, packageImport } from "./package-imports.js";
+
+export interface Sources {
+  config?: string;
+  suite?: string;
+  modules: string[];
+}
+
+export interface Bundle {
+  file: string;
+  /** The contents' hash of each of the user's files that went into it. */
+  inputs: Map<string, string>;
+}
+
+const OWN_ENTRIES: Record<string, string> = { stillpass: "index.js", "stillpass/testing": "testing.js" };
+const LOCATION = /import\.meta\.(url|dirname|filename)|__dirname|__filename/;
+
+let bundles = 0;
+
+export async function compile(sources: Sources, root: string, scratch: string): Promise<Bundle> {
+  // `require` spares Node's scan of this large file for export names.
+  const esbuild: typeof import("esbuild") = createRequire(import.meta.url)("esbuild");
+  const bundle: Bundle = { file: join(scratch, `bundle-${++bundles}.mjs`), inputs: new Map() };
+  const main = sources.suite ?? sources.config ?? sources.modules[0] ?? root;
+  try {
+    const { outputFiles } = await esbuild.build({
+      stdin: { contents: entryOf(sources), resolveDir: root },
+      absWorkingDir: root,
+      outfile: bundle.file,
+      bundle: true,
+      write: false,
+      format: "esm",
+      platform: "node",
+      target: `node${process.versions.node}`,
+      conditions: ["module-sync", "node-addons"],
+      ignoreAnnotations: true,
+      sourcemap: "external",
+      sourcesContent: false,
+      logLevel: "silent",
+      banner: { js: IMPORT_HELPER(main) },
+      define: {
+        __dirname: "__ownFolder",
+        __filename: "__ownFile",
+        "import.meta.dirname": "__ownFolder",
+        "import.meta.filename": "__ownFile",
+        "import.meta.url": "__ownUrl",
+      },
+      plugins: [leavePackages(root), keepLocations(bundle.inputs)],
+    });
+    for (const { path, text } of outputFiles) writeFileSync(path, path.endsWith(".map") ? text : importInPlace(text));
+    return bundle;
+  } catch (thrown) {
+    const { errors } = thrown as BuildFailure;
+    if (!errors) throw thrown;
+    throw projectError(
+      errors.map(({ text, location }) => ({
+        code: "suite.load-failed",
+        message: text,
+        file: location ? resolve(root, location.file) : main,
+        line: location?.line,
+      })),
+    );
+  }
+}
+
+/** One bundle holds them all, so that a module which several of them import exists once. */
+function entryOf({ config, suite, modules }: Sources): string {
+  const files = [config, suite, ...modules].filter((file) => file !== undefined);
+  const name = (file: string | undefined): string => (file === undefined ? "undefined" : `m${files.indexOf(file)}`);
+  return [
+    ...files.map((file, index) => `import * as m${index} from ${JSON.stringify(file)};`),
+    `export const entries = { config: ${name(config)}, suite: ${name(suite)} };`,
+    `export const modules = { ${modules.map((file) => `${JSON.stringify(file)}: ${name(file)}`)} };`,
+  ].join("\n");
+}
+
+/** Installed packages are loaded by Node itself, from where the importing file would find them. */
+function leavePackages(root: string): Plugin {
+  return {
+    name: "leave-packages",
+    setup(build) {
+      build.onResolve({ filter: /^[^./]|\.node$/ }, async ({ path, kind, importer, resolveDir, pluginData }) => {
+        if (pluginData || isBuiltin(path)) return undefined;
+        const own = OWN_ENTRIES[path];
+        const file = own
+          ? fileURLToPath(builtFile(own))
+          : (await build.resolve(path, { kind, importer, resolveDir, pluginData: true })).path;
+        const installed =
+          own || file.endsWith(".node") || (/[\\/]node_modules[\\/]/.test(file) && /\.[cm]?js$/.test(file));
+        return installed ? { path: packageImport(file, kind, importer, root), external: true } : undefined;
+      });
+    },
+  };
+}
+
+/** Each file still sees its own path, not the bundle's. */
+function keepLocations(inputs: Bundle["inputs"]): Plugin {
+  return {
+    name: "keep-locations",
+    setup(build) {
+      build.onLoad({ filter: /\.([cm]?[jt]sx?|json)$/, namespace: "file" }, ({ path }) => {
+        const source = readFileSync(path, "utf8");
+        inputs.set(path, hashOf(source));
+        if (path.endsWith(".json") || !LOCATION.test(source)) return undefined;
+        const [file, folder, url] = [path, dirname(path), pathToFileURL(path).href].map((text) => JSON.stringify(text));
+        const contents = `const __ownFile = ${file}, __ownFolder = ${folder}, __ownUrl = ${url};${source.replace(/^#!/, "//")}`;
+        return { contents, loader: extname(path).replace(/^\.[cm]?/, "") as Loader };
+      });
+    },
+  };
+}

@@ -1,0 +1,73 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { builtFile } from "../base/package.js";
+import type { Variables } from "../gateway/providers.js";
+import { killTree } from "./kill.js";
+import type { HostStart } from "./protocol.js";
+
+export type ToProcess = { type: "start"; start: HostStart; env: Variables } | { type: "stop"; id: number };
+export type FromProcess = { id: number; reason: string };
+
+export interface ProcessOptions {
+  cwd: string;
+  env: Variables;
+  scratch: string;
+  /** The process is one host, with no threads. */
+  inline: boolean;
+  onPrint(text: string): void;
+}
+
+/** `others`: how many more hosts ended with this one. */
+export type EndListener = (reason: string, others: number) => void;
+
+/** A process for the user's code, with its own working folder, variables and process group. */
+export class HostProcess {
+  alive = true;
+  readonly #child: ChildProcess;
+  readonly #inline: boolean;
+  readonly #hosts = new Map<number, EndListener>();
+
+  constructor({ cwd, env, scratch, inline, onPrint }: ProcessOptions) {
+    this.#inline = inline;
+    this.#child = fork(builtFile("host-process.js"), [String(process.pid), scratch, inline ? "inline" : "threads"], {
+      cwd,
+      env,
+      execArgv: [],
+      detached: true,
+      stdio: ["ignore", "pipe", "pipe", "ipc"],
+    });
+    for (const stream of [this.#child.stdout, this.#child.stderr]) stream?.setEncoding("utf8").on("data", onPrint);
+    this.#child.on("message", ({ id, reason }: FromProcess) => this.#hosts.get(id)?.(reason, 0));
+    this.#child.on("error", (error) => this.#ended(error.message));
+    this.#child.on("exit", (code, signal) => this.#ended(`its process ended with ${signal ?? `code ${code}`}`));
+  }
+
+  start(start: HostStart, env: Variables, onEnd: EndListener): void {
+    this.#hosts.set(start.id, onEnd);
+    this.#tell({ type: "start", start, env });
+  }
+
+  stop(id: number): void {
+    this.#hosts.delete(id);
+    if (this.#inline) this.kill();
+    else this.#tell({ type: "stop", id });
+  }
+
+  kill(): void {
+    if (this.alive && this.#child.pid !== undefined) killTree(this.#child.pid);
+    this.alive = false;
+    this.#child.stdout?.destroy();
+    this.#child.stderr?.destroy();
+  }
+
+  #tell(message: ToProcess): void {
+    // A failed send shows as the process's exit.
+    if (this.#child.connected) this.#child.send(message, () => {});
+  }
+
+  #ended(reason: string): void {
+    this.kill();
+    const listeners = [...this.#hosts.values()];
+    this.#hosts.clear();
+    for (const onEnd of listeners) onEnd(reason, listeners.length - 1);
+  }
+}

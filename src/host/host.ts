@@ -1,0 +1,139 @@
+import { type Deferred, deferred } from "../base/deferred.js";
+import { formatDuration } from "../base/text.js";
+import { baseUrlVariables, type Upstream } from "../gateway/providers.js";
+import { addressesOf } from "../gateway/routing.js";
+import type { EndListener, HostProcess } from "./host-process.js";
+import { killTree } from "./kill.js";
+import type { FromHost, Sighting, ToHost } from "./protocol.js";
+import type { HostChannel, Switchboard } from "./switchboard.js";
+import { type Occupancy, Traffic } from "./traffic.js";
+
+export type AttemptMessage = Exclude<
+  FromHost,
+  Sighting | { type: "hello" | "done" | "refused" | "cancel" | "child" | "print" }
+>;
+
+export interface HostOptions {
+  switchboard: Switchboard;
+  process: HostProcess;
+  bundle: string | undefined;
+  /** Missing when the agent is not observed. */
+  upstreams: readonly Upstream[] | undefined;
+  occupancy: Occupancy;
+  onPrint(text: string): void;
+}
+
+/** The user's code could not be imported or prepared. */
+export class LoadFailure extends Error {
+  file?: string;
+  line?: number;
+}
+
+const LOAD_LIMIT_MS = 5 * 60_000;
+
+/** The runner's end of one host. */
+export class Host {
+  onMessage: (message: AttemptMessage) => void = () => {};
+  /** Called when it dies unasked. */
+  onEnd: EndListener = () => {};
+  readonly traffic: Traffic;
+  readonly #id: number;
+  readonly #options: HostOptions;
+  readonly #connected = deferred();
+  readonly #children = new Set<number>();
+  readonly #closeDoor: (() => void) | undefined;
+  #channel: HostChannel | undefined;
+  #question: Deferred<unknown> | undefined;
+  #ended: string | undefined;
+
+  constructor(options: HostOptions) {
+    const { switchboard, upstreams, bundle } = options;
+    this.#options = options;
+    this.traffic = new Traffic(upstreams ?? [], options.occupancy, (message) => this.queue(message));
+    const door = upstreams && switchboard.gatewayServer.openDoor(this.traffic.atDoor);
+    this.traffic.door = door?.url ?? "";
+    this.#closeDoor = door?.close;
+    this.#id = switchboard.expect((channel) => {
+      this.#channel = channel;
+      channel.onMessage = (message) => this.#receive(message);
+      if (this.#ended === undefined) this.#connected.resolve();
+      else channel.close();
+    });
+
+    const gateway = door && { door: door.url, addresses: upstreams.flatMap(addressesOf) };
+    const start = { id: this.#id, socket: switchboard.socket, scratch: switchboard.scratch, bundle, gateway };
+    options.process.start(start, door ? baseUrlVariables(upstreams, door.url) : {}, (reason, others) => {
+      // What it wrote before it died is read first.
+      setImmediate(() => {
+        if (this.#ended !== undefined) return;
+        this.stop(reason);
+        this.onEnd(reason, others);
+      });
+    });
+  }
+
+  /** One question at a time. It is answered once the user's code is imported. */
+  async ask(question: Extract<ToHost, { type: "describe" | "serve-script" | "prepare" }>): Promise<unknown> {
+    if (this.#ended !== undefined) throw new LoadFailure(this.#ended);
+    this.#question = deferred();
+    this.#connected.promise.then(() => this.#channel?.send(question));
+    const timer = setTimeout(
+      () => this.stop(`the import did not end within ${formatDuration(LOAD_LIMIT_MS)}`),
+      LOAD_LIMIT_MS,
+    );
+    return this.#question.promise.finally(() => clearTimeout(timer));
+  }
+
+  queue(message: ToHost): void {
+    this.#channel?.queue(message);
+  }
+
+  send(message: ToHost): void {
+    this.#channel?.send(message);
+  }
+
+  stop(reason = "it was stopped"): void {
+    if (this.#ended !== undefined) return;
+    this.#ended = reason;
+    this.#question?.reject(new LoadFailure(reason));
+    for (const pid of this.#children) killTree(pid);
+    this.#options.process.stop(this.#id);
+    this.#closeDoor?.();
+    this.#channel?.close();
+  }
+
+  #receive(message: FromHost): void {
+    if (this.#ended !== undefined) return;
+    switch (message.type) {
+      case "hello":
+        break;
+      case "done":
+        this.#question?.resolve(message.value);
+        break;
+      case "refused":
+        this.#question?.reject(
+          Object.assign(new LoadFailure(message.message), { file: message.file, line: message.line }),
+        );
+        break;
+      case "print":
+        this.#options.onPrint(message.text);
+        break;
+      case "child":
+        this.#children[message.alive ? "add" : "delete"](message.pid);
+        break;
+      case "cancel":
+        this.traffic.cancel(message.call);
+        break;
+      case "phase":
+      case "state":
+      case "observe":
+      case "report":
+      case "returned":
+      case "rate-limit":
+        this.onMessage(message);
+        break;
+      default:
+        this.traffic.sight(message);
+    }
+  }
+}

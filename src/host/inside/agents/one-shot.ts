@@ -1,0 +1,25 @@
+import { rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { asText } from "../../../base/json.js";
+import type { CommandSpec } from "../../../suite/manifest.js";
+import { attemptVariables, describeExit, outputOf, runCommand } from "../commands.js";
+import type { Link } from "../link.js";
+import { Troubled } from "../running.js";
+import type { AgentDriver } from "../stage.js";
+import { turnFacts } from "./turn.js";
+
+/** One process a turn. Its `env` is already among the host's variables. */
+export function oneShotAgent(spec: CommandSpec, link: Link): AgentDriver {
+  return {
+    async call(input, call, attempt) {
+      const turnFile = join(link.start.scratch, `turn-${attempt.order.id}.json`);
+      attempt.cleanups.push(() => rm(turnFile, { force: true }));
+      await writeFile(turnFile, JSON.stringify({ input, ...turnFacts(call, call.dir) }));
+      const env = { ...attemptVariables(attempt, link), STILLPASS_TURN: turnFile };
+      const result = await runCommand(spec, attempt, link, { stdin: asText(input), env });
+      if (result.failure !== undefined)
+        throw new Troubled({ status: "failed", reason: describeExit(result.failure, result.stderr) });
+      return outputOf(result);
+    },
+  };
+}

@@ -1,0 +1,87 @@
+import { type Deferred, deferred } from "../../../base/deferred.js";
+import { asText, isObject, type Json, parseJson } from "../../../base/json.js";
+import { lineSplitter } from "../../../base/lines.js";
+import type { CommandSpec } from "../../../suite/manifest.js";
+import type { AgentCall } from "../../../suite/types.js";
+import { describeExit, type Launched, launch } from "../commands.js";
+import type { Link } from "../link.js";
+import { type Running, Troubled } from "../running.js";
+import type { AgentDriver } from "../stage.js";
+import { turnFacts } from "./turn.js";
+
+const READY = /\{\s*"ready"\s*:\s*true\s*\}\s*$/;
+const SHORTEST_START_UP_LIMIT_MS = 30_000;
+
+/** One process for the life of the host: a JSON line in, and a JSON line with the same id out. */
+export class PersistentAgent implements AgentDriver {
+  readonly #spec: CommandSpec;
+  readonly #link: Link;
+  readonly #timeoutMs: number;
+  #process: Launched | undefined;
+  #awaited: { id: string; attempt: Running; reply: Deferred<Record<string, unknown>> } | undefined;
+  #starting = false;
+  #requests = 0;
+
+  constructor(spec: CommandSpec, link: Link, timeoutMs: number) {
+    this.#spec = spec;
+    this.#link = link;
+    this.#timeoutMs = timeoutMs;
+  }
+
+  async call(input: Json, call: AgentCall, attempt: Running): Promise<unknown> {
+    const id = `stillpass-${this.#link.start.id}-${++this.#requests}`;
+    const reply = deferred<Record<string, unknown>>();
+    this.#awaited = { id, attempt, reply };
+    this.#process ??= this.#launch(attempt);
+    this.#process.child.stdin.write(`${JSON.stringify({ id, input, ...turnFacts(call, attempt.dir) })}\n`);
+    const { output, error } = await reply.promise;
+    this.#starting = false;
+    if (error) throw new Troubled({ status: "failed", reason: `the agent threw: ${asText(error)}` });
+    return output;
+  }
+
+  #launch(attempt: Running): Launched {
+    const launched = launch(this.#spec, this.#link, process.env);
+    this.#starting = true;
+    this.#setClock(attempt, Math.max(this.#timeoutMs, SHORTEST_START_UP_LIMIT_MS));
+    launched.child.stdout.on(
+      "data",
+      lineSplitter((line) => this.#read(line)),
+    );
+    launched.ended
+      .then(({ failure = "code 0", stderr }) => {
+        throw new Troubled({ status: "failed", reason: describeExit(failure, stderr) });
+      })
+      .catch((thrown: unknown) => {
+        this.#process = undefined;
+        this.#awaited?.reply.reject(thrown);
+      });
+    return launched;
+  }
+
+  #setClock(attempt: Running, limitMs: number): void {
+    attempt.startClock(limitMs);
+    this.#link.channel.send({ type: "phase", attempt: attempt.order.id, phase: "agent", turn: attempt.turn, limitMs });
+  }
+
+  /** A print without a line break may stand before the reply, and one that echoes the request holds its id too. */
+  #read(line: string): void {
+    const awaited = this.#awaited;
+    if (awaited && this.#starting && READY.test(line)) {
+      this.#starting = false;
+      this.#setClock(awaited.attempt, this.#timeoutMs);
+      return;
+    }
+    const idAt = awaited ? line.lastIndexOf(awaited.id) : -1;
+    for (let start = line.indexOf("{"); awaited && start >= 0 && start < idAt; start = line.indexOf("{", start + 1)) {
+      const reply = parseJson(line.slice(start));
+      if (!isObject(reply) || reply.id !== awaited.id) continue;
+      if ("input" in reply && !("output" in reply || "error" in reply)) break;
+      this.#awaited = undefined;
+      if (start > 0) this.#link.channel.queue({ type: "print", text: `${line.slice(0, start)}\n` });
+      awaited.reply.resolve(reply);
+      return;
+    }
+    this.#link.channel.queue({ type: "print", text: `${line}\n` });
+  }
+}

@@ -1,0 +1,15 @@
+import { type JsonObject, parseJson } from "../../../base/json.js";
+import type { AgentCall } from "../../../suite/types.js";
+
+/** What an agent outside this host is told beside its input. A state that JSON cannot hold is left out. */
+export function turnFacts(
+  { history, context, state, threadId, caseName, repeat }: AgentCall,
+  dir?: string,
+): JsonObject {
+  const facts = { history, context, threadId, caseName, repeat, dir };
+  try {
+    return parseJson(JSON.stringify({ ...facts, state })) as JsonObject;
+  } catch {
+    return parseJson(JSON.stringify(facts)) as JsonObject;
+  }
+}

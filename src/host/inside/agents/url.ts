@@ -1,0 +1,127 @@
+import type { IncomingMessage } from "node:http";
+import { text as readText } from "node:stream/consumers";
+import { asText, isObject, type Json, type JsonObject, parseJson } from "../../../base/json.js";
+import { messageOf } from "../../../base/text.js";
+import type { HeaderMap } from "../../../gateway/call.js";
+import { LONGEST_WAIT_MS, retryAfterMs } from "../../../gateway/retry-after.js";
+import type { Trouble } from "../../../gateway/session.js";
+import { openTransport } from "../../../gateway/transport.js";
+import type { AgentCall, UrlAgent } from "../../../suite/types.js";
+import type { Link } from "../link.js";
+import { Troubled } from "../running.js";
+import type { AgentDriver } from "../stage.js";
+import { turnFacts } from "./turn.js";
+
+const DEFAULT_BODY = { input: "{{input}}", history: "{{history}}", context: "{{context}}" };
+const SLOT = /\{\{\s*([\w.-]+)\s*\}\}/g;
+const SLOT_NAMES = ["input", "history", "messages", "context", "state", "threadId", "caseName", "repeat"];
+
+/** One POST a turn. The runner has filled in the variables of `url` and `headers`. */
+export async function urlAgent(spec: UrlAgent, link: Link): Promise<AgentDriver> {
+  const url = new URL(spec.url);
+  const template = spec.body ?? DEFAULT_BODY;
+  for (const [, path = ""] of JSON.stringify(template).matchAll(SLOT)) {
+    if (!SLOT_NAMES.includes(path.split(".")[0] ?? "")) {
+      throw new Error(`The agent's body holds {{${path}}}, which is none of ${SLOT_NAMES.join(", ")}.`);
+    }
+  }
+  const { request, agent } = await openTransport(url, process.env);
+  const headers = { "content-type": "application/json", ...spec.headers };
+
+  async function post(body: string, signal: AbortSignal): Promise<[IncomingMessage, string]> {
+    try {
+      const response = await new Promise<IncomingMessage>((resolve, reject) => {
+        request(url, { method: "POST", headers, agent, signal }, resolve).on("error", reject).end(body);
+      });
+      return [response, await readText(response)];
+    } catch (thrown) {
+      const cause = thrown instanceof AggregateError ? thrown.errors[0] : thrown;
+      throw new Troubled({ status: "error", reason: `${url.origin} could not be reached: ${messageOf(cause)}` });
+    }
+  }
+
+  return {
+    async call(input, call) {
+      const values = { ...turnFacts(call), input, messages: chatMessages(input, call) };
+      const [response, text] = await post(JSON.stringify(fill(template, values)), call.signal);
+      const status = response.statusCode ?? 0;
+      if (status >= 300) {
+        const waitMs = retryAfterMs(response.headers as HeaderMap);
+        const trouble = troubleOf(status, `the agent's URL answered ${status}: ${text.trim()}`, waitMs);
+        if (trouble.retry === "patiently") link.channel.send({ type: "rate-limit", retryAfterMs: waitMs });
+        throw new Troubled(trouble);
+      }
+      const reply =
+        response.headers["content-type"]?.includes("json") || spec.output || spec.messages
+          ? (parseJson(text) ?? text)
+          : text;
+      const messages = spec.messages === undefined ? undefined : pointInto(reply, spec.messages);
+      if (Array.isArray(messages)) link.report({ type: "transcript", messages: sinceLastUser(messages) });
+      const output = pointInto(reply, spec.output ?? "");
+      if (output !== undefined) return output;
+      throw new Troubled({ status: "failed", reason: `the reply has nothing at "${spec.output}": ${text.trim()}` });
+    },
+  };
+}
+
+/** A 500 is the agent throwing. Errors of the way to it, or of our settings, are not its doing. */
+function troubleOf(status: number, reason: string, waitMs = 0): Trouble {
+  if (status === 429 && waitMs <= LONGEST_WAIT_MS) return { status: "error", reason, retry: "patiently" };
+  if (status < 400 || [401, 403, 404, 405, 429].includes(status)) {
+    const hint = status === 429 ? undefined : "Check the agent's url and headers.";
+    return {
+      status: "error",
+      reason,
+      halt: { code: "agent.url-refused", message: `The agent's URL answered ${status}.`, hint },
+    };
+  }
+  return { status: [408, 502, 503, 504].includes(status) ? "error" : "failed", reason };
+}
+
+function chatMessages(input: Json, { history }: AgentCall): Json[] {
+  const said = (role: string, value: Json): Json => ({ role, content: asText(value) });
+  return [
+    ...history.flatMap((turn) => [said("user", turn.input), said("assistant", turn.output)]),
+    said("user", input),
+  ];
+}
+
+/** A server may send the whole thread back, and earlier turns' calls must not count again. */
+function sinceLastUser(messages: Json[]): Json[] {
+  return messages.slice(
+    Math.max(
+      0,
+      messages.findLastIndex((message) => isObject(message) && message.role === "user"),
+    ),
+  );
+}
+
+/** A string that is one slot becomes the value itself. Values are never read as templates again. */
+function fill(template: Json, values: JsonObject): Json {
+  if (typeof template === "string") {
+    const [only] = [...template.matchAll(SLOT)];
+    if (only?.[0] === template) return pointInto(values, only[1] ?? "") ?? null;
+    return template.replace(SLOT, (_slot, path: string) => asText(pointInto(values, path)));
+  }
+  if (Array.isArray(template)) return template.map((item) => fill(item, values));
+  if (!isObject(template)) return template;
+  return Object.fromEntries(Object.entries(template).map(([key, item]) => [key, fill(item, values)]));
+}
+
+/** By JSON pointer (`/choices/0/text`) or dotted path (`choices[0].text`). */
+function pointInto(value: Json, path: string): Json | undefined {
+  const keys = path.startsWith("/")
+    ? path
+        .slice(1)
+        .split("/")
+        .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"))
+    : path
+        .replace(/^\$/, "")
+        .split(/[.[\]]/)
+        .filter(Boolean);
+  return keys.reduce<Json | undefined>(
+    (at, key) =>
+      typeof at === "object" && at !== null && Object.hasOwn(at, key) ? (at as JsonObject)[key] : undefined,
+    value,
+  );
+}

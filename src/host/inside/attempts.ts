@@ -1,0 +1,64 @@
+import type { AttemptOrder, AttemptReport, ToHost } from "../protocol.js";
+import { performAttempt, tearDown } from "./perform.js";
+import { Running } from "./running.js";
+import type { Stage } from "./stage.js";
+
+/** The runner lines up attempts on one host while they are quick. Behind a slower one they are handed back. */
+const PATIENCE_MS = 20;
+
+/** The attempts that the runner has given this host: side by side if it is shared, or else in turn. */
+export class Attempts {
+  readonly #stage: Stage;
+  readonly #backlog: AttemptOrder[] = [];
+  readonly #patience = setTimeout(() => this.#returnBacklog(), PATIENCE_MS);
+
+  constructor(stage: Stage) {
+    this.#stage = stage;
+  }
+
+  receive(message: ToHost): void {
+    const { link } = this.#stage;
+    if (message.type === "attempt") {
+      if (link.shared || link.running.size === 0) {
+        this.#run(message.order, performAttempt);
+      } else {
+        this.#backlog.push(message.order);
+        if (this.#backlog.length === 1) this.#patience.refresh();
+      }
+    } else if (message.type === "clean-up") {
+      this.#run(message.order, async (stage, attempt) => {
+        attempt.state = message.state;
+        return { status: "error", outputs: [], checks: [], seconds: 0, warning: await tearDown(stage, attempt) };
+      });
+    } else if ("attempt" in message) {
+      const attempt = link.running.get(message.attempt);
+      if (attempt && message.type === "called") attempt.observed = true;
+      if (message.type === "observation") attempt?.onObservation?.(message.observation);
+      if (message.type === "stop") attempt?.stop(message.trouble);
+    }
+  }
+
+  async #run(order: AttemptOrder, work: (stage: Stage, attempt: Running) => Promise<AttemptReport>): Promise<void> {
+    const { link } = this.#stage;
+    const attempt = new Running(order, link.start.scratch);
+    const startedAt = performance.now();
+    link.running.set(order.id, attempt);
+    const report = await link.context.run({ attempt }, work, this.#stage, attempt);
+    if (attempt.cleanups.length > 0)
+      await Promise.allSettled(attempt.cleanups.reverse().map(async (cleanup) => cleanup()));
+    link.running.delete(order.id);
+
+    const tookMs = Math.round(performance.now() - startedAt);
+    if (tookMs > PATIENCE_MS || attempt.spoilt || attempt.observed) this.#returnBacklog();
+    link.channel.send({ type: "report", attempt: order.id, report, tookMs, spoilt: attempt.spoilt });
+    const next = this.#backlog.shift();
+    if (!next) return;
+    this.#patience.refresh();
+    this.#run(next, performAttempt);
+  }
+
+  #returnBacklog(): void {
+    const attempts = this.#backlog.splice(0).map(({ id }) => id);
+    if (attempts.length > 0) this.#stage.link.channel.send({ type: "returned", attempts });
+  }
+}

@@ -1,0 +1,43 @@
+import { isObject, parseJson } from "../../base/json.js";
+import { Undecided } from "../../checks/undecided.js";
+import type { CommandSpec } from "../../suite/manifest.js";
+import type { CheckContext, CheckOutcome } from "../../suite/types.js";
+import { runCommand } from "./commands.js";
+import type { Link } from "./link.js";
+import type { Running } from "./running.js";
+
+const REASON_LINES = 20;
+
+/** The context goes in on stdin. A last line of `{ "passed": ... }` decides, or else the exit code. */
+export async function commandCheck(
+  spec: CommandSpec,
+  context: CheckContext,
+  attempt: Running,
+  link: Link,
+): Promise<CheckOutcome> {
+  const { input, output, reference, turns, dir, trace, state } = context;
+  const known = {
+    input,
+    output,
+    reference,
+    context: context.context,
+    turns,
+    dir,
+    trace: trace.known ? turns.at(-1)?.trace : null,
+  };
+  let stdin: string;
+  try {
+    stdin = JSON.stringify({ ...known, state });
+  } catch {
+    stdin = JSON.stringify(known);
+  }
+
+  const { failure, stdout, stderr } = await runCommand(spec, attempt, link, { stdin }).catch((error: Error) => {
+    throw new Undecided(error.message);
+  });
+  const printed = parseJson(stdout) ?? parseJson(stdout.trim().split("\n").at(-1) ?? "");
+  if (isObject(printed) && "passed" in printed) return printed as CheckOutcome;
+  if (failure === undefined) return true;
+  const said = `${stdout}\n${stderr}`.split("\n").filter((line) => line.trim() !== "");
+  return { passed: false, reason: said.slice(-REASON_LINES).join("\n") || `the command exited with ${failure}` };
+}

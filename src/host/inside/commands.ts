@@ -1,0 +1,100 @@
+/** Runs the user's programs: agents, checks, setup and teardown. */
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { Variables } from "../../gateway/providers.js";
+import type { CommandSpec } from "../../suite/manifest.js";
+import { killTree } from "../kill.js";
+import type { Link } from "./link.js";
+import { type Running, Troubled } from "./running.js";
+
+export interface CommandResult {
+  /** "code 1" or a signal's name. `undefined` when it succeeded. */
+  failure: string | undefined;
+  stdout: string;
+  stderr: string;
+}
+
+const LARGEST_OUTPUT = 64 * 2 ** 20;
+const STDERR_KEPT = 16_384;
+/** A program that it left in the background may hold its output open for good. */
+const DRAIN_MS = 500;
+
+export interface Launched {
+  child: ChildProcessWithoutNullStreams;
+  /** Rejects when the program cannot be started. */
+  ended: Promise<Omit<CommandResult, "stdout">>;
+}
+
+/** In a process group of its own, so that all that it starts can be ended with it. */
+export function launch({ command, cwd }: CommandSpec, link: Link, env: Variables, dir?: string): Launched {
+  const [program = "", ...args] = command;
+  const child = spawn(program, args, { cwd: cwd ?? dir, env: { PYTHONUNBUFFERED: "1", ...env }, detached: true });
+  let stderr = "";
+  child.stdin.on("error", () => {});
+  child.stdout.setEncoding("utf8");
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    stderr = (stderr + text).slice(-STDERR_KEPT);
+    link.channel.queue({ type: "print", text });
+  });
+  const ended = new Promise<Omit<CommandResult, "stdout">>((resolve, reject) => {
+    child.on("error", (error) => {
+      const halt = {
+        code: "command.not-started",
+        message: `"${program}" could not be started: ${error.message}.`,
+        hint: "Check its name, its permissions and PATH.",
+      };
+      reject(new Troubled({ status: "error", reason: halt.message, halt }));
+    });
+    child.on("exit", (code, signal) => {
+      const done = (): void => resolve({ failure: code === 0 ? undefined : (signal ?? `code ${code}`), stderr });
+      const timer = setTimeout(done, DRAIN_MS);
+      child.on("close", () => {
+        clearTimeout(timer);
+        done();
+      });
+    });
+  });
+  return { child, ended };
+}
+
+export async function runCommand(
+  spec: CommandSpec,
+  attempt: Running,
+  link: Link,
+  given: { stdin: string; env?: Variables },
+): Promise<CommandResult> {
+  const dir = attempt.order.case.workdir && attempt.dir;
+  const { child, ended } = launch(spec, link, given.env ?? { ...attemptVariables(attempt, link), ...spec.env }, dir);
+  const kill = (): unknown => child.pid && killTree(child.pid);
+  attempt.cleanups.push(kill);
+  attempt.signal.addEventListener("abort", kill);
+  let stdout = "";
+  child.stdout.on("data", (text: string) => {
+    stdout += text;
+    if (stdout.length > LARGEST_OUTPUT) child.stdout.destroy();
+  });
+  child.stdin.end(given.stdin);
+  const { failure, stderr } = await ended;
+  if (stdout.length > LARGEST_OUTPUT) return { failure: "more than 64 MiB of output", stdout: "", stderr: "" };
+  return { failure, stdout, stderr };
+}
+
+/** The gateway's address names the attempt, so a program's calls are placed rightly in a shared host too. */
+export function attemptVariables({ order }: Running, { start }: Link): Variables {
+  const door = start.gateway?.door;
+  const own = (value = ""): string =>
+    door && value.startsWith(door) ? `${door}/@${order.id}${value.slice(door.length)}` : value;
+  return Object.fromEntries(Object.entries(process.env).map(([name, value]) => [name, own(value)]));
+}
+
+/** What it printed, without the final line break. Throws if it failed. */
+export function outputOf({ failure, stdout, stderr }: CommandResult): string {
+  if (failure !== undefined) throw new Error(describeExit(failure, stderr));
+  return stdout.replace(/\r?\n$/, "");
+}
+
+/** The last line of stderr comes first, since that is where most languages put an exception. */
+export function describeExit(failure: string, stderr: string): string {
+  const lines = stderr.trim().split("\n").slice(-20);
+  const gist = lines.findLast((line) => /^[\w.]*(Error|Exception)\b/.test(line)) ?? lines.at(-1);
+  return `the command exited with ${failure}${gist ? `: ${gist}` : ""}${lines.length > 1 ? `\n${lines.join("\n")}` : ""}`;
+}

@@ -1,0 +1,96 @@
+/** Sends the agent's calls to providers through the gateway, also those with a hard-coded address. */
+import { isObject, parseJson } from "../../base/json.js";
+import { dialectOf } from "../../wire/index.js";
+import type { ToHost } from "../protocol.js";
+import type { Link, Place } from "./link.js";
+
+type AnswerMessage = Extract<ToHost, { call: number }>;
+type FetchInput = Parameters<typeof fetch>[0];
+
+const WITHOUT_BODY = new Set([204, 205, 304]);
+
+/** Must run before the user's imports, since clients keep the `fetch` that they find. Returns where answers go. */
+export function shimFetch(
+  link: Link,
+  addresses: string[],
+  vet: (place: Place | undefined, body: Buffer) => void,
+): (message: AnswerMessage) => void {
+  const realFetch = globalThis.fetch;
+  const waiting = new Map<number, (message: AnswerMessage) => void>();
+  let calls = 0;
+
+  globalThis.fetch = async function fetch(input: FetchInput, init?: RequestInit): Promise<Response> {
+    const isRequest = typeof input === "object" && "url" in input;
+    const url = isRequest ? input.url : String(input);
+    const known = addresses.some((address) => url.startsWith(`${address}/`));
+    if (!known && !(dialectOf(url) && asksModel(init?.body))) return realFetch(input, init);
+
+    const place = link.here();
+    // Building a Request is slow, and needed only to encode bodies other than text.
+    const request = isRequest || (init?.body && typeof init.body !== "string") ? new Request(input, init) : undefined;
+    const { method = "GET", signal } = request ?? init ?? {};
+    const headers = Object.fromEntries(request?.headers ?? new Headers(init?.headers));
+    const body = request ? Buffer.from(await request.arrayBuffer()) : Buffer.from((init?.body as string) ?? "");
+    signal?.throwIfAborted();
+    vet(place, body);
+
+    const call = ++calls;
+    const base64 = body.toString("base64");
+    link.report({ type: "call", call, span: place?.span, url, method: method.toUpperCase(), headers, base64 }, place);
+    return receive(call, url, signal);
+  };
+
+  function receive(call: number, url: string, signal: AbortSignal | null | undefined): Promise<Response> {
+    return new Promise((resolve, reject) => {
+      const early: Buffer[] = [];
+      let stream: ReadableStreamDefaultController<Uint8Array> | undefined;
+      let head: { status: number; headers: Record<string, string> } | undefined;
+      const respond = (body: ConstructorParameters<typeof Response>[0]): void => {
+        const response = new Response(WITHOUT_BODY.has(head?.status ?? 0) ? null : body, head);
+        resolve(Object.defineProperty(response, "url", { value: url }));
+      };
+      const stop = (): void => {
+        waiting.delete(call);
+        signal?.removeEventListener("abort", onAbort);
+      };
+      const cancel = (): void => {
+        stop();
+        link.channel.send({ type: "cancel", call });
+      };
+      const fail = (reason: unknown): void => (stream ? stream.error(reason) : reject(reason));
+      const onAbort = (): void => {
+        cancel();
+        fail(signal?.reason);
+      };
+      signal?.addEventListener("abort", onAbort);
+
+      waiting.set(call, (message) => {
+        if (message.type === "head") {
+          head = message;
+          if (message.headers["content-type"]?.includes("json") && !url.includes("streamGenerateContent")) return;
+          const start = (controller: ReadableStreamDefaultController<Uint8Array>): void => {
+            stream = controller;
+          };
+          respond(new ReadableStream({ start, cancel }));
+        } else if (message.type === "data") {
+          const bytes = Buffer.from(message.base64, "base64");
+          if (stream) stream.enqueue(new Uint8Array(bytes));
+          else early.push(bytes);
+        } else {
+          stop();
+          if (message.type === "break") fail(new TypeError("terminated", { cause: new Error("other side closed") }));
+          else if (stream) stream.close();
+          else respond(Buffer.concat(early));
+        }
+      });
+    });
+  }
+
+  return (message) => waiting.get(message.call)?.(message);
+}
+
+/** Other services have paths such as `/messages` too. */
+function asksModel(body: unknown): boolean {
+  const json = typeof body === "string" ? parseJson(body) : undefined;
+  return isObject(json) && ("contents" in json || ("model" in json && ("messages" in json || "input" in json)));
+}

@@ -1,0 +1,51 @@
+/** Keeps the user's code from taking more than its own attempt with it. */
+import type { ChildProcess } from "node:child_process";
+import { subscribe } from "node:diagnostics_channel";
+import { messageOf } from "../../base/text.js";
+import { CHILDREN } from "../reaper.js";
+import type { Link } from "./link.js";
+
+export function containCrashes(link: Link): void {
+  const reported = new WeakSet<object>();
+  const crash = (thrown: unknown): void => {
+    if (thrown instanceof Error && reported.has(thrown)) return;
+    // Async context is the better witness here: a late error of an earlier attempt must not fail the present one.
+    const { attempt } = link.context.getStore() ?? link.here() ?? {};
+    if (attempt?.interrupt) attempt.interrupt({ thrown });
+    else if (!attempt?.spoilt)
+      link.channel.send({ type: "print", text: `Uncaught outside any attempt: ${messageOf(thrown)}\n` });
+  };
+  process.on("uncaughtException", crash).on("unhandledRejection", crash);
+  process.exit = (code) => {
+    const error = new Error(`process.exit(${code ?? ""}) was called`);
+    link.here()?.attempt.interrupt?.({ thrown: error });
+    reported.add(error);
+    throw error;
+  };
+}
+
+/** Prints travel with the results, so none is lost when the host is killed, and none lands on the runner's stdout. */
+export function forwardPrints(link: Link): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    stream._writev = undefined;
+    stream._write = (chunk: string | Buffer, _encoding, written) => {
+      link.channel.send({ type: "print", text: chunk.toString() });
+      written();
+    };
+  }
+}
+
+/** Both the runner and the reaper learn of every child process, so that either can end them when the other is gone. */
+export function announceChildren(link: Link): void {
+  let reaper: InstanceType<typeof BroadcastChannel> | undefined;
+  subscribe("child_process", (message) => {
+    const { process: child } = message as { process: ChildProcess };
+    const announce = (alive: boolean): void => {
+      if (child.pid === undefined) return;
+      reaper ??= new BroadcastChannel(CHILDREN);
+      reaper.postMessage({ pid: child.pid, alive });
+      link.channel.send({ type: "child", pid: child.pid, alive });
+    };
+    child.once("spawn", () => announce(true)).once("close", () => announce(false));
+  });
+}

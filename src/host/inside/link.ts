@@ -1,0 +1,41 @@
+/** This host's connection to the runner, and the attempts that it is running. */
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { Channel } from "../channel.js";
+import type { FromHost, HostStart, Sighting, ToHost } from "../protocol.js";
+import type { Running } from "./running.js";
+
+export interface Place {
+  attempt: Running;
+  /** The `traced()` call that the code is in. */
+  span?: string;
+}
+
+export class Link {
+  readonly start: HostStart;
+  readonly channel: Channel<FromHost, ToHost>;
+  readonly running = new Map<string, Running>();
+  readonly context = new AsyncLocalStorage<Place>();
+  shared = false;
+
+  constructor(start: HostStart, channel: Channel<FromHost, ToHost>) {
+    this.start = start;
+    this.channel = channel;
+  }
+
+  /**
+   * Whose code is running. Behind a limiter or a queue, async context names the wrong attempt,
+   * so it is trusted only where the host is shared and there is nothing better.
+   */
+  here(): Place | undefined {
+    const place = this.context.getStore();
+    if (this.shared) return place;
+    const [attempt] = this.running.values();
+    return attempt && (place?.attempt === attempt ? place : { attempt });
+  }
+
+  /** Tells the runner of something for the trace. */
+  report(sighting: Sighting, place = this.here()): void {
+    if (place) place.attempt.observed = true;
+    this.channel.send({ ...sighting, attempt: place?.attempt.order.id });
+  }
+}

@@ -1,0 +1,73 @@
+/** The entry of a host: the thread or process in which the user's code runs. */
+import { connect } from "node:net";
+import { isMainThread, workerData } from "node:worker_threads";
+import { Masker } from "../../base/mask.js";
+import { builtFile } from "../../base/package.js";
+import { messageOf } from "../../base/text.js";
+import { Channel } from "../channel.js";
+import type { FromHost, HostStart, ToHost } from "../protocol.js";
+import { Attempts } from "./attempts.js";
+import { shimFetch } from "./fetch-shim.js";
+import { announceChildren, containCrashes, forwardPrints } from "./guards.js";
+import { Link } from "./link.js";
+import { originOf } from "./stack.js";
+import { prepareStage } from "./stage.js";
+import { UserCode } from "./user-code.js";
+import { installTracer, listenToAiSdk, vetPlacement, watchForBypass } from "./watchers.js";
+
+export function runHost(start: HostStart): void {
+  const channel = new Channel<FromHost, ToHost>(connect(start.socket));
+  const link = new Link(start, channel);
+  channel.send({ type: "hello", id: start.id });
+  forwardPrints(link);
+  containCrashes(link);
+  announceChildren(link);
+  installTracer(link);
+  const { gateway } = start;
+  const onAnswer =
+    gateway && shimFetch(link, [gateway.door, ...gateway.addresses], (place, body) => vetPlacement(link, place, body));
+  if (gateway) listenToAiSdk(link);
+
+  const loading = UserCode.load(start.bundle);
+  // A failed import is reported as the answer to the runner's first question.
+  loading.catch(() => {});
+  const answer = (work: (code: UserCode) => unknown): Promise<void> =>
+    loading.then(work).then(
+      (value) => channel.send({ type: "done", value }),
+      (thrown) => {
+        const { file, line } = originOf(thrown, start.bundle);
+        channel.send({ type: "refused", message: messageOf(thrown), file, line });
+      },
+    );
+
+  let attempts: Attempts | undefined;
+  channel.onMessage = (message) => {
+    switch (message.type) {
+      case "describe":
+        return answer((code) => code.describe(message.root));
+      case "serve-script":
+        return answer(async (code) => {
+          const { startScriptedModel }: typeof import("../../testing/index.js") = await import(
+            builtFile("testing.js").href
+          );
+          const script = code.functionOf({ module: message.module, export: "default" });
+          return (await startScriptedModel(script as () => string, { keepRequests: false })).url;
+        });
+      case "prepare":
+        return answer(async (code) => {
+          link.shared = message.suite.settings.isolation === "shared";
+          if (gateway && message.suite.agent.kind === "code") watchForBypass(link, gateway.door, gateway.addresses);
+          attempts = new Attempts(await prepareStage(link, code, message.suite, new Masker(message.masks)));
+        });
+      case "head":
+      case "data":
+      case "end":
+      case "break":
+        return onAnswer?.(message);
+      default:
+        return attempts?.receive(message);
+    }
+  };
+}
+
+if (!isMainThread) runHost(workerData);

@@ -1,0 +1,71 @@
+/** Turns a suite's manifest into functions that this host can call. */
+import { asText, type Json, parseJson } from "../../base/json.js";
+import type { Masker } from "../../base/mask.js";
+import type { Callable, CaseSpec, CheckSpec, SuiteSpec } from "../../suite/manifest.js";
+import type { AgentCall, CheckFunction } from "../../suite/types.js";
+import type { Link } from "./link.js";
+import type { Running } from "./running.js";
+import type { UserCode } from "./user-code.js";
+
+export interface AgentDriver {
+  call(input: Json, call: AgentCall, attempt: Running): unknown;
+}
+
+type Hook = (call: object, attempt: Running) => unknown;
+
+export interface Stage {
+  link: Link;
+  code: UserCode;
+  masker: Masker;
+  suite: Omit<SuiteSpec, "cases">;
+  agent: AgentDriver;
+  setup?: Hook;
+  teardown?: Hook;
+  checksOf(attempt: Running): { name: string; run: CheckFunction }[];
+}
+
+export async function prepareStage(link: Link, code: UserCode, suite: Stage["suite"], masker: Masker): Promise<Stage> {
+  const hookOf = (callable: Callable): Hook => {
+    if (!("command" in callable)) {
+      const hook = code.functionOf(callable);
+      return (call) => hook(call);
+    }
+    return async (call, attempt) => {
+      const { outputOf, runCommand } = await import("./commands.js");
+      const printed = outputOf(await runCommand(callable, attempt, link, { stdin: asText(call) }));
+      return parseJson(printed) ?? printed;
+    };
+  };
+  const checkOf = ({ run }: CheckSpec, testCase?: CaseSpec): ((attempt: Running) => CheckFunction) => {
+    if ("command" in run)
+      return (attempt) => async (context) =>
+        (await import("./command-check.js")).commandCheck(run, context, attempt, link);
+    const check = code.functionOf(run, testCase) as CheckFunction;
+    return () => check;
+  };
+  const suiteChecks = suite.checks.map((spec) => ({ name: spec.name, bind: checkOf(spec) }));
+
+  return {
+    link,
+    code,
+    masker,
+    suite,
+    agent: await driverOf(link, code, suite),
+    setup: suite.setup && hookOf(suite.setup),
+    teardown: suite.teardown && hookOf(suite.teardown),
+    checksOf(attempt) {
+      const testCase = attempt.order.case;
+      const own = (testCase.checks ?? []).map((spec) => ({ name: spec.name, bind: checkOf(spec, testCase) }));
+      return [...suiteChecks, ...own].map(({ name, bind }) => ({ name, run: bind(attempt) }));
+    },
+  };
+}
+
+async function driverOf(link: Link, code: UserCode, { agent, settings }: Stage["suite"]): Promise<AgentDriver> {
+  if (agent.kind === "url") return (await import("./agents/url.js")).urlAgent(agent, link);
+  if (agent.kind === "command" && agent.persistent)
+    return new (await import("./agents/persistent.js")).PersistentAgent(agent, link, settings.timeoutMs);
+  if (agent.kind === "command") return (await import("./agents/one-shot.js")).oneShotAgent(agent, link);
+  const answer = code.functionOf(agent.code);
+  return { call: (input, call) => answer(input, call) };
+}

@@ -1,0 +1,113 @@
+/** What a host listens for beside `fetch`. */
+import { subscribe } from "node:diagnostics_channel";
+import type { ClientRequest } from "node:http";
+import { asText, type Json } from "../../base/json.js";
+import { messageOf } from "../../base/text.js";
+import type { CodeOutcome } from "../../trace/recorder.js";
+import { TRACER, type Tracer } from "../../trace/traced.js";
+import type { Link, Place } from "./link.js";
+
+/** Paths that only a model serves. AI SDK gateway strings and Bedrock are dialects that the gateway does not read. */
+const MODEL_PATH =
+  /\/(chat\/completions|v1\/(responses|messages)|language-model|model\/[^/]+\/(invoke|converse)[\w-]*)$|:(stream)?generateContent$/i;
+
+/** A model call that went around the shim would leave a trace that looks whole and is not. */
+export function watchForBypass(link: Link, door: string, addresses: string[]): void {
+  const inspect = (method: string, origin: string, path: string): void => {
+    const address = origin + path.split("?")[0];
+    if (method !== "POST" || address.startsWith(door)) return;
+    if (MODEL_PATH.test(address) || addresses.some((known) => address.startsWith(`${known}/`)))
+      link.report({ type: "bypass", address });
+  };
+  subscribe("undici:request:create", (message) => {
+    const { method, origin, path } = (message as { request: { method: string; origin: string | URL; path: string } })
+      .request;
+    inspect(method, String(origin).replace(/\/$/, ""), path);
+  });
+  subscribe("http.client.request.start", (message) => {
+    const { request } = message as { request: ClientRequest };
+    inspect(
+      request.method,
+      request.path.startsWith("/") ? `${request.protocol}//${request.getHeader("host")}` : "",
+      request.path,
+    );
+  });
+}
+
+/** In a shared host, a call is misplaced when it has no running attempt, or quotes another attempt's input and not its own. */
+export function vetPlacement(link: Link, place: Place | undefined, body: Buffer): void {
+  if (!link.shared || link.running.size === 0 || place?.attempt.spoilt) return;
+  const quotes = ({ order }: Place["attempt"], shortest: number): boolean => {
+    const [input] = order.case.turns;
+    return typeof input === "string" && input.length >= shortest && body.includes(JSON.stringify(input));
+  };
+  const running = place !== undefined && link.running.has(place.attempt.order.id);
+  if (running && (body.includes(asText(place.attempt.order.case.turns[0])) || quotes(place.attempt, 0))) return;
+  if (!running || [...link.running.values()].some((other) => quotes(other, 4)))
+    link.report({ type: "misplaced" }, place);
+}
+
+interface ToolEndEvent {
+  toolCall: { toolCallId: string; toolName: string };
+  success?: boolean;
+  output?: unknown;
+  error?: unknown;
+  toolOutput?: { type: string; output?: unknown; error?: unknown };
+}
+
+/** The AI SDK tells its global integrations how each tool call ended, which the wire never shows for the last step. */
+export function listenToAiSdk(link: Link): void {
+  const onEnd = (event: ToolEndEvent): void => {
+    const { toolCall, toolOutput } = event;
+    const failed = event.success === false || toolOutput?.type === "tool-error";
+    const { output, error } = toolOutput ?? event;
+    const outcome = failed ? { error: messageOf(error) } : { result: asText(toJson(output)) };
+    link.report({ type: "tool-outcome", callId: toolCall.toolCallId, name: toolCall.toolName, outcome });
+  };
+  // The hook has one name in version 6, and another from 7 on.
+  Object.assign(globalThis, {
+    AI_SDK_TELEMETRY_INTEGRATIONS: [{ onToolCallFinish: onEnd, onToolExecutionEnd: onEnd }],
+  });
+}
+
+export function installTracer(link: Link): void {
+  let spans = 0;
+  const tracer: Tracer = (name, kind, args, run) => {
+    const place = link.here();
+    if (!place) return run();
+    const id = `${link.start.id}.${++spans}`;
+    const end = (outcome: CodeOutcome): void => link.report({ type: "span-end", span: id, outcome }, place);
+    const succeed = <T>(value: T): T => {
+      end({ result: toJson(value) });
+      return value;
+    };
+    const fail = (thrown: unknown): never => {
+      end({ error: messageOf(thrown) });
+      throw thrown;
+    };
+    // Frameworks pass a tool its arguments first, and then options of their own.
+    const single = args.length === 1 || (kind === "tool" && typeof args[0] === "object");
+    link.report(
+      { type: "span-start", span: { id, inside: place.span, kind, name, args: toJson(single ? args[0] : args) } },
+      place,
+    );
+    try {
+      const result = link.context.run({ attempt: place.attempt, span: id }, run);
+      return result instanceof Promise ? (result.then(succeed, fail) as typeof result) : succeed(result);
+    } catch (thrown) {
+      return fail(thrown);
+    }
+  };
+  Object.assign(globalThis, { [TRACER]: tracer });
+}
+
+/** Recording must never break the code that it records. */
+function toJson(value: unknown): Json {
+  try {
+    return JSON.parse(
+      JSON.stringify(value, (_key, item) => (typeof item === "bigint" ? String(item) : item)) ?? "null",
+    );
+  } catch (thrown) {
+    return `[not JSON: ${messageOf(thrown).split("\n")[0]}]`;
+  }
+}

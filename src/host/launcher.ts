@@ -1,0 +1,59 @@
+import { placeholderKeys, type Upstream, type Variables } from "../gateway/providers.js";
+import { gatewayOffProxy } from "../gateway/transport.js";
+import { Host } from "./host.js";
+import { HostProcess } from "./host-process.js";
+import type { Switchboard } from "./switchboard.js";
+import type { Occupancy } from "./traffic.js";
+
+export interface LauncherOptions {
+  switchboard: Switchboard;
+  cwd: string;
+  /** With the real keys. */
+  env: Variables;
+  /** Missing for an agent that is not observed, which keeps its keys and base URLs. */
+  upstreams: readonly Upstream[] | undefined;
+  onPrint(text: string): void;
+}
+
+/** Starts hosts that share a working folder and variables. Their common process boots while the bundle is built. */
+export class Launcher {
+  readonly #options: LauncherOptions;
+  readonly #hosts = new Set<Host>();
+  #threads: HostProcess | undefined;
+
+  constructor(options: LauncherOptions) {
+    this.#options = options;
+  }
+
+  warmUp(): HostProcess {
+    if (!this.#threads?.alive) this.#threads = this.#spawn(false);
+    return this.#threads;
+  }
+
+  start(bundle: string | undefined, occupancy: Occupancy, ownProcess = false): Host {
+    const { switchboard, upstreams, onPrint } = this.#options;
+    const process = ownProcess ? this.#spawn(true) : this.warmUp();
+    const host = new Host({ switchboard, process, bundle, upstreams, occupancy, onPrint });
+    this.#hosts.add(host);
+    return host;
+  }
+
+  stop(host: Host): void {
+    this.#hosts.delete(host);
+    host.stop();
+  }
+
+  /** Ends every host and all that they started. Hosts may be started again afterwards. */
+  close(): void {
+    for (const host of this.#hosts) this.stop(host);
+    this.#threads?.kill();
+  }
+
+  #spawn(inline: boolean): HostProcess {
+    const { switchboard, cwd, env, upstreams, onPrint } = this.#options;
+    const seen = upstreams && { ...placeholderKeys(upstreams), ...gatewayOffProxy(env) };
+    // OpenAI Agents would send every attempt's trace to OpenAI, with a key that cannot work.
+    const quiet = upstreams && { OPENAI_AGENTS_DISABLE_TRACING: "1" };
+    return new HostProcess({ cwd, env: { ...quiet, ...env, ...seen }, scratch: switchboard.scratch, inline, onPrint });
+  }
+}

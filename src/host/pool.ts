@@ -1,0 +1,189 @@
+import { availableParallelism } from "node:os";
+import type { Masker } from "../base/mask.js";
+import { messageOf, plural } from "../base/text.js";
+import type { Gateway } from "../gateway/gateway.js";
+import type { Trouble } from "../gateway/session.js";
+import type { SuiteSpec } from "../suite/manifest.js";
+import type { Host } from "./host.js";
+import type { Launcher } from "./launcher.js";
+import type { AttemptOrder, Execution } from "./protocol.js";
+import { Seat, type SeatListener, type Ticket } from "./seat.js";
+import { MISPLACED } from "./traffic.js";
+
+export interface PoolOptions {
+  suite: SuiteSpec;
+  launcher: Launcher;
+  bundle: string | undefined;
+  /** The host that loaded the suite, already prepared. */
+  firstHost: Host | undefined;
+  gateway: Gateway;
+  masker: Masker;
+  onRateLimit(retryAfterMs: number | undefined): void;
+  onWarning(message: string): void;
+}
+
+const TICK_MS = 20;
+/** A start-up that takes longer is waiting on something other than the processor, so it holds back no other. */
+const BUSY_START_MS = 1500;
+const TEARDOWN_WAIT_MS = 5000;
+
+export function prepare(host: Host, { cases: _, ...suite }: SuiteSpec, masker: Masker): Promise<unknown> {
+  return host.ask({ type: "prepare", suite, masks: masker.rules });
+}
+
+/** Runs attempts on this machine. It starts another host only when attempts wait for one. */
+export class HostPool implements SeatListener {
+  readonly gateway: Gateway;
+  readonly #options: PoolOptions;
+  readonly #waiting: Ticket[] = [];
+  readonly #seats = new Set<Seat>();
+  readonly #reserved = new Set<Seat>();
+  readonly #starting = new Map<Seat, number>();
+  readonly #ticker = setInterval(() => setImmediate(() => this.#tick()), TICK_MS);
+  /** While attempts are quick, one host with a line of them beats starting more. */
+  #quick = false;
+  #mostHosts = Infinity;
+  #stopped: Trouble | undefined;
+
+  constructor(options: PoolOptions) {
+    this.#options = options;
+    this.gateway = options.gateway;
+    const { firstHost, suite } = options;
+    if (firstHost) this.#seats.add(new Seat(() => firstHost, suite, this));
+  }
+
+  execute(order: AttemptOrder): Promise<Execution> {
+    return new Promise((finish) => {
+      this.#waiting.push({ order, finish });
+      this.#dispatch();
+      if (this.#seats.size === 0) this.#grow();
+    });
+  }
+
+  /** Ends every attempt with this trouble. Those that are running get a moment for their teardown. */
+  stop(trouble: Trouble): void {
+    this.#stopped ??= trouble;
+    this.#dispatch();
+    for (const seat of [...this.#seats, ...this.#reserved]) seat.stopAll(trouble);
+    const giveUp = (): void => {
+      for (const { sittings } of [...this.#seats, ...this.#reserved]) {
+        for (const { ticket, session } of sittings.values()) {
+          session.close();
+          ticket.finish(unrun(trouble));
+        }
+      }
+    };
+    setTimeout(giveUp, this.#options.suite.teardown ? TEARDOWN_WAIT_MS : 200).unref();
+  }
+
+  close(): void {
+    clearInterval(this.#ticker);
+    this.#stopped ??= { status: "error", reason: "the run has ended" };
+    this.#options.launcher.close();
+  }
+
+  requeue(tickets: Ticket[]): void {
+    if (tickets.length > 0) this.#quick = false;
+    for (const ticket of tickets) {
+      if (ticket.alone && !this.#stopped) this.#startSeat(ticket);
+      else this.#waiting.push(ticket);
+    }
+    this.#dispatch();
+  }
+
+  onVacancy(seat: Seat, { quick, spoilt }: { quick: boolean; spoilt: boolean }): void {
+    this.#quick = quick;
+    if (spoilt || this.#reserved.has(seat)) {
+      this.#seats.delete(seat);
+      this.#reserved.delete(seat);
+      this.#options.launcher.stop(seat.host);
+      this.#waiting.push(...[...seat.sittings.values()].map(({ ticket }) => ticket));
+    }
+    this.#dispatch();
+  }
+
+  onRateLimit(retryAfterMs: number | undefined): void {
+    this.#options.onRateLimit(retryAfterMs);
+  }
+
+  onMisplaced(): void {
+    this.stop(MISPLACED);
+  }
+
+  #dispatch(): void {
+    for (let ticket = this.#waiting[0]; ticket; ticket = this.#waiting[0]) {
+      const seat = this.#freeSeat(ticket);
+      if (this.#stopped) ticket.finish(unrun(this.#stopped));
+      else if (seat) seat.take(ticket);
+      else return;
+      this.#waiting.shift();
+    }
+  }
+
+  #freeSeat(ticket: Ticket): Seat | undefined {
+    const sharing = this.#options.suite.settings.isolation === "shared" || (this.#quick && !ticket.cleanUp);
+    let leastBusy: Seat | undefined;
+    for (const seat of this.#seats) {
+      if (seat.sittings.size === 0) return seat;
+      if (seat.sittings.size < (leastBusy?.sittings.size ?? Infinity)) leastBusy = seat;
+    }
+    return sharing ? leastBusy : undefined;
+  }
+
+  #tick(): void {
+    const now = performance.now();
+    for (const seat of [...this.#seats, ...this.#reserved]) seat.checkDeadlines(now);
+    this.#grow();
+  }
+
+  #grow(): void {
+    const mostHosts = this.#options.suite.settings.isolation === "shared" ? 1 : this.#mostHosts;
+    const busy = [...this.#starting.values()].filter((since) => performance.now() - since < BUSY_START_MS).length;
+    const room = mostHosts - this.#seats.size - this.#starting.size;
+    const wanted = Math.min(this.#waiting.length - this.#starting.size, room, availableParallelism() + 1 - busy);
+    for (let started = 0; started < wanted && !this.#stopped; started++) this.#startSeat();
+  }
+
+  /** With a ticket, the host is a process for that attempt alone. */
+  async #startSeat(reservedFor?: Ticket): Promise<void> {
+    const { launcher, bundle, suite, masker } = this.#options;
+    const ownProcess = reservedFor !== undefined || suite.settings.isolation === "process";
+    const seat = new Seat((occupancy) => launcher.start(bundle, occupancy, ownProcess), suite, this);
+    if (!reservedFor) this.#starting.set(seat, performance.now());
+    try {
+      await prepare(seat.host, suite, masker);
+      (reservedFor ? this.#reserved : this.#seats).add(seat);
+      if (reservedFor && this.#stopped) this.#waiting.push(reservedFor);
+      else if (reservedFor) seat.take(reservedFor);
+    } catch (thrown) {
+      launcher.stop(seat.host);
+      if (reservedFor)
+        reservedFor.finish(unrun({ status: "error", reason: `no host could be started: ${messageOf(thrown)}` }));
+      else this.#failedToStart(messageOf(thrown));
+    }
+    this.#starting.delete(seat);
+    this.#dispatch();
+    this.#grow();
+  }
+
+  /** An agent that takes a port or a lock when it is imported can run in one host only. */
+  #failedToStart(cause: string): void {
+    if (this.#stopped) return;
+    const message = `A further host could not import the suite: ${cause}`;
+    if (this.#seats.size === 0 && this.#starting.size === 1 && this.#mostHosts === 1) {
+      this.stop({ status: "error", reason: message, halt: { code: "suite.load-failed", message } });
+      return;
+    }
+    if (this.#mostHosts === Infinity) {
+      const hosts = plural(Math.max(1, this.#seats.size), "host");
+      this.#options.onWarning(
+        `${message}. The run goes on with ${hosts}; isolation: "shared" runs many attempts in one.`,
+      );
+    }
+    this.#mostHosts = Math.max(1, this.#seats.size);
+  }
+}
+
+function unrun(trouble: Trouble): Execution {
+  return { ...trouble, outputs: [], checks: [], seconds: 0, trace: null, usd: null, spentUsd: 0 };
+}

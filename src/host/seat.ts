@@ -1,0 +1,195 @@
+import type { Json } from "../base/json.js";
+import { formatDuration } from "../base/text.js";
+import type { Gateway } from "../gateway/gateway.js";
+import { type Observation, Session, type Trouble } from "../gateway/session.js";
+import type { SuiteSpec } from "../suite/manifest.js";
+import type { AttemptMessage, Host } from "./host.js";
+import type { AttemptOrder, AttemptReport, Execution, Phase } from "./protocol.js";
+import { MISPLACED, type Occupancy } from "./traffic.js";
+
+/** An attempt that waits for a host, or runs on one. */
+export interface Ticket {
+  order: AttemptOrder;
+  finish(execution: Execution): void;
+  /** It died together with others, so it runs again in a process of its own to show whose fault that was. */
+  alone?: boolean;
+  /** Only its teardown is left to run. */
+  cleanUp?: { state: Json | undefined };
+}
+
+interface Sitting {
+  ticket: Ticket;
+  session: Session;
+  phase: Phase;
+  /** `Infinity` while it waits behind another. */
+  startedAt: number;
+  deadline: number;
+  state?: Json;
+  observation?: Observation;
+}
+
+export interface SeatListener {
+  readonly gateway: Gateway;
+  requeue(tickets: Ticket[]): void;
+  /** An attempt has left the seat. `quick`: it took no time to speak of, and called no model. */
+  onVacancy(seat: Seat, outcome: { quick: boolean; spoilt: boolean }): void;
+  onRateLimit(retryAfterMs: number | undefined): void;
+  onMisplaced(): void;
+}
+
+/** How long after a timeout a host may stay silent before it counts as blocked. */
+const GRACE_MS = 1000;
+const QUICK_MS = 2;
+
+/** A host at work: the attempts that it was given, and their side of the gateway. */
+export class Seat implements Occupancy {
+  readonly host: Host;
+  readonly sittings = new Map<string, Sitting>();
+  readonly #suite: SuiteSpec;
+  readonly #listener: SeatListener;
+
+  constructor(start: (occupancy: Occupancy) => Host, suite: SuiteSpec, listener: SeatListener) {
+    this.#suite = suite;
+    this.#listener = listener;
+    this.host = start(this);
+    this.host.traffic.occupancy = this;
+    this.host.onMessage = (message) => this.#receive(message);
+    this.host.onEnd = (reason, others) => this.#lose(`crashed its host: ${reason}`, others);
+  }
+
+  get gateway(): Gateway {
+    return this.#listener.gateway;
+  }
+
+  get #shared(): boolean {
+    return this.#suite.settings.isolation === "shared";
+  }
+
+  take(ticket: Ticket): void {
+    const { order, cleanUp } = ticket;
+    const phase = cleanUp ? "teardown" : this.#suite.setup || order.case.workdir ? "setup" : "agent";
+    const sitting: Sitting = { ticket, session: new Session(), phase, startedAt: Infinity, deadline: Infinity };
+    this.sittings.set(order.id, sitting);
+    if (this.#shared || this.sittings.size === 1) this.#enter(sitting, phase, 1, this.#suite.settings.timeoutMs);
+    this.host.queue(cleanUp ? { type: "clean-up", order, state: cleanUp.state } : { type: "attempt", order });
+  }
+
+  stopAll(trouble: Trouble): void {
+    for (const attempt of this.sittings.keys()) this.host.send({ type: "stop", attempt, trouble });
+  }
+
+  /** A host that lets a deadline pass in silence is in a loop that never yields. */
+  checkDeadlines(now: number): void {
+    if (![...this.sittings.values()].some(({ deadline }) => now > deadline + GRACE_MS)) return;
+    this.#lose(`timed out after ${formatDuration(this.#suite.settings.timeoutMs)}, and blocked its thread`, 0);
+  }
+
+  sessionOf(attempt: string | undefined): Session {
+    return this.sittings.get(attempt ?? "")?.session ?? Session.outside(attempt === undefined ? "aside" : "closed");
+  }
+
+  sessionAtDoor(named: string | undefined): Session {
+    if (named === undefined && this.#shared && this.sittings.size > 1) {
+      this.#listener.onMisplaced();
+      return Session.outside("closed");
+    }
+    const attempt = named ?? this.sittings.keys().next().value;
+    if (attempt !== undefined) this.host.send({ type: "called", attempt });
+    return this.sessionOf(attempt);
+  }
+
+  onTrouble({ trouble }: Session): void {
+    if (trouble === MISPLACED) this.#listener.onMisplaced();
+    for (const [attempt, { session }] of this.sittings) {
+      if (trouble && session.trouble === trouble) this.host.send({ type: "stop", attempt, trouble });
+    }
+  }
+
+  #enter(sitting: Sitting, phase: Phase, turn: number, limitMs: number | undefined): void {
+    sitting.phase = phase;
+    if (phase === "agent") sitting.session.beginTurn(turn);
+    else sitting.session.phase = "aside";
+    if (limitMs === undefined) return;
+    sitting.startedAt = performance.now();
+    sitting.deadline = sitting.startedAt + limitMs;
+  }
+
+  #receive(message: AttemptMessage): void {
+    if (message.type === "rate-limit") {
+      this.#listener.onRateLimit(message.retryAfterMs);
+    } else if (message.type === "returned") {
+      const tickets = message.attempts.flatMap((attempt) => this.sittings.get(attempt)?.ticket ?? []);
+      for (const { order } of tickets) this.sittings.delete(order.id);
+      this.#listener.requeue(tickets);
+    } else {
+      const sitting = this.sittings.get(message.attempt);
+      if (!sitting) return;
+      if (message.type === "phase") this.#enter(sitting, message.phase, message.turn, message.limitMs);
+      else if (message.type === "state") sitting.state = message.state;
+      else if (message.type === "observe") this.#observe(sitting, message.agentThrew, message.agentEnded);
+      else this.#report(sitting, message);
+    }
+  }
+
+  async #observe(sitting: Sitting, agentThrew: boolean, agentEnded: boolean): Promise<void> {
+    sitting.deadline = Infinity;
+    sitting.observation = await sitting.session.observe(agentThrew, agentEnded);
+    sitting.deadline = performance.now() + this.#suite.settings.timeoutMs;
+    this.host.queue({ type: "observation", attempt: sitting.ticket.order.id, observation: sitting.observation });
+  }
+
+  #report(sitting: Sitting, { report, tookMs, spoilt }: Extract<AttemptMessage, { type: "report" }>): void {
+    const { ticket, session, observation } = sitting;
+    this.sittings.delete(ticket.order.id);
+    session.close();
+    const next = this.#shared ? undefined : this.sittings.values().next().value;
+    if (next) this.#enter(next, next.phase, 1, this.#suite.settings.timeoutMs);
+
+    // A check that failed because its own model call did has not judged the agent.
+    const aside = report.status === "passed" ? undefined : (session.trouble ?? session.asideTrouble);
+    const overruled = aside?.status === "error" && !observation?.trouble ? aside : undefined;
+    ticket.finish({
+      ...report,
+      ...overruled,
+      trace: observation?.trace ?? null,
+      usd: observation?.usd ?? null,
+      spentUsd: session.spentUsd,
+    });
+    // Code that outlives its attempt would make calls in the next one's name. In a shared host it names its own.
+    const unfit = !this.#shared && (spoilt || session.lingered);
+    this.#listener.onVacancy(this, { quick: tookMs <= QUICK_MS && !observation, spoilt: unfit });
+  }
+
+  /** The host is gone or must go. `what` says what the attempt did, if it alone can be to blame. */
+  #lose(what: string, otherHosts: number): void {
+    const sittings = [...this.sittings.values()];
+    const running = sittings.filter(({ startedAt }) => startedAt < Infinity);
+    this.sittings.clear();
+    this.#listener.onVacancy(this, { quick: false, spoilt: true });
+    this.#listener.requeue(sittings.filter((sitting) => !running.includes(sitting)).map(({ ticket }) => ticket));
+    for (const sitting of running) this.#settleLost(sitting, what, running.length + otherHosts === 1);
+  }
+
+  async #settleLost(sitting: Sitting, what: string, toBlame: boolean): Promise<void> {
+    const { ticket, session, phase, state } = sitting;
+    const seconds = phase === "agent" ? Math.round(performance.now() - sitting.startedAt) / 1000 : 0;
+    const { trace, usd, trouble } = sitting.observation ?? (await session.observe(true, false));
+    session.close();
+    const report: AttemptReport = {
+      status: phase === "agent" ? "failed" : "error",
+      reason: `${phase === "agent" ? "the agent" : phase} ${what}`,
+      outputs: [],
+      checks: [],
+      seconds,
+    };
+    const conclude = (warning?: string): void => {
+      if (toBlame || ticket.cleanUp)
+        ticket.finish({ ...report, ...trouble, warning, trace, usd, spentUsd: session.spentUsd });
+      else this.#listener.requeue([{ ...ticket, alone: true }]);
+    };
+    if (!this.#suite.teardown || phase === "setup" || phase === "teardown") return conclude();
+    this.#listener.requeue([
+      { order: ticket.order, cleanUp: { state }, finish: ({ warning, reason }) => conclude(warning ?? reason) },
+    ]);
+  }
+}

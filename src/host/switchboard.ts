@@ -1,0 +1,51 @@
+import { once } from "node:events";
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { createServer, type Server } from "node:net";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { GatewayServer } from "../gateway/server.js";
+import { Channel } from "./channel.js";
+import type { FromHost, ToHost } from "./protocol.js";
+
+export type HostChannel = Channel<ToHost, FromHost>;
+
+/** What all hosts of one command share: a private scratch folder, a socket to the runner, and the gateway's port. */
+export class Switchboard {
+  readonly scratch = realpathSync(mkdtempSync(join(tmpdir(), "stillpass-")));
+  readonly socket =
+    process.platform === "win32" ? `\\\\.\\pipe\\${basename(this.scratch)}` : join(this.scratch, "hosts");
+  readonly gatewayServer: GatewayServer;
+  readonly #server: Server;
+  readonly #expected = new Map<number, (channel: HostChannel) => void>();
+  #hosts = 0;
+
+  private constructor(gatewayServer: GatewayServer) {
+    this.gatewayServer = gatewayServer;
+    this.#server = createServer((socket) => {
+      const channel: HostChannel = new Channel(socket);
+      channel.onMessage = (message) => {
+        if (message.type !== "hello") return;
+        this.#expected.get(message.id)?.(channel);
+        this.#expected.delete(message.id);
+      };
+    });
+  }
+
+  static async open(): Promise<Switchboard> {
+    const switchboard = new Switchboard(await GatewayServer.listen());
+    await once(switchboard.#server.listen(switchboard.socket), "listening");
+    return switchboard;
+  }
+
+  /** Returns the id with which the new host must greet. */
+  expect(onConnect: (channel: HostChannel) => void): number {
+    this.#expected.set(++this.#hosts, onConnect);
+    return this.#hosts;
+  }
+
+  close(): void {
+    this.#server.close();
+    this.gatewayServer.close();
+    rmSync(this.scratch, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
