@@ -3,12 +3,11 @@ import { isAbsolute, parse } from "node:path";
 import { isCodeRef } from "./describe.js";
 import { type Faults, inside, type Place } from "./faults.js";
 import type { AgentSpec, Callable, CheckSpec, CommandSpec, ModuleSpec } from "./manifest.js";
-import { findFolder, findModule, isFile, pathFrom, reportMissing } from "./paths.js";
+import { findFolder, findModule, isFile, pathFrom, reportMissing, SCRIPT } from "./paths.js";
 import type { AgentForm, CallableForm, CheckForm } from "./schema/callables.js";
 import type { CommandRef, ModuleRef } from "./types.js";
 
 const DOTTED_PATH = /^\.\.?[\\/]/;
-export const SCRIPT = /^[^\s=*]+\.(py|[cm]?[jt]s|sh|rb|php|jar)$/;
 
 export function resolveAgent(agent: AgentForm, place: Place, faults: Faults): AgentSpec {
   if (isCodeRef(agent)) return { kind: "code", gateway: true, code: agent };

@@ -1,18 +1,15 @@
 /** Validates the project's config, and resolves its paths. */
-import { usageError } from "../base/errors.js";
 import { resolveAgent } from "./callables.js";
 import { Faults, inside, type Place, rootOf } from "./faults.js";
-import type { ConfigSpec, ProfileSpec } from "./manifest.js";
+import type { ConfigSpec } from "./manifest.js";
 import { findModule, pathFrom } from "./paths.js";
 import { configSchema } from "./schema/config.js";
 import { findNamed, overridesIn } from "./settings.js";
 import type { Source } from "./source.js";
-import { listKnown } from "./spelling.js";
 import type { Provider } from "./types.js";
 import { validFields } from "./validate.js";
 
-export function resolveConfig(source: Source | undefined): ConfigSpec {
-  if (!source) return { agents: {}, providers: {}, environments: {}, profiles: {}, prices: {}, masks: [] };
+export function resolveConfig(source: Source): ConfigSpec {
   const faults = new Faults();
   const root = rootOf(source, "config");
   if (source.value === undefined) {
@@ -44,15 +41,6 @@ export function resolveConfig(source: Source | undefined): ConfigSpec {
   };
   if (faults.count > 0) throw faults.toError();
   return config;
-}
-
-/** Without a name, the profile that changes nothing. */
-export function resolveProfile(config: ConfigSpec, name: string | undefined): ProfileSpec {
-  if (name === undefined) return { settings: {}, models: {}, env: {}, providers: {} };
-  const profile = Object.hasOwn(config.profiles, name) ? config.profiles[name] : undefined;
-  if (profile) return profile;
-  const hint = listKnown(Object.keys(config.profiles));
-  throw usageError("config.unknown-profile", `The config has no profile "${name}".`, { file: config.file, hint });
 }
 
 function resolveProviders(

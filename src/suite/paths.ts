@@ -45,3 +45,6 @@ export function findModule(path: string, place: Place, faults: Faults): string {
   if (!found) reportMissing("module", named, place, faults);
   return found ?? named;
 }
+
+/** An argument of a command that looks like the program's source. */
+export const SCRIPT = /^[^\s=*]+\.(py|[cm]?[jt]s|sh|rb|php|jar)$/;

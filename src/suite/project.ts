@@ -20,9 +20,9 @@ function isRoot(folder: string): boolean {
   return ROOT_MARKS.some((name) => isFile(join(folder, name)));
 }
 
-/** The nearest folder upward that holds a config or a package, or else the folder itself. */
-export function findRoot(folder: string): string {
-  return [...upwardFrom(resolve(folder))].find(isRoot) ?? resolve(folder);
+/** The nearest folder upward that holds a config or a package, or else `fallback`. */
+export function findRoot(folder: string, fallback = folder): string {
+  return [...upwardFrom(resolve(folder))].find(isRoot) ?? resolve(fallback);
 }
 
 /** The config in the folder's root or, in a monorepo, above it. One outside the git repository is not the project's. */

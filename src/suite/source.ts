@@ -37,7 +37,7 @@ export async function readText(file: string, maxMegabytes: number): Promise<stri
 }
 
 export async function readYamlSource(file: string): Promise<Source> {
-  const [yaml, text] = await Promise.all([import("yaml"), readText(file, MAX_YAML_MEGABYTES)]);
+  const [{ default: yaml }, text] = await Promise.all([import("yaml"), readText(file, MAX_YAML_MEGABYTES)]);
   const lineCounter = new yaml.LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const document = yaml.parseDocument(text, { lineCounter, merge: true, prettyErrors: false, logLevel: "error" });

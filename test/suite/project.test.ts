@@ -1,8 +1,9 @@
 import { join, relative } from "node:path";
 import { Validator } from "@cfworker/json-schema";
 import { expect, test } from "vitest";
-import { resolveConfig, resolveProfile } from "../../src/suite/config.js";
+import { resolveConfig } from "../../src/suite/config.js";
 import { configJsonSchema, suiteJsonSchema } from "../../src/suite/json-schema.js";
+import { NO_CONFIG, resolveProfile } from "../../src/suite/profile.js";
 import { findConfig, findRoot, findSuites } from "../../src/suite/project.js";
 import { readYamlSource } from "../../src/suite/source.js";
 import { faultsOf, folderWith } from "./support.js";
@@ -57,7 +58,7 @@ masks: [word, { pattern: "a+" }, { env: KEY }]
   });
   expect(() => resolveProfile(config, "toString")).toThrow(expect.objectContaining({ exit: 2 }));
   expect(() => resolveProfile(config, "ofline")).toThrow("Known: offline.");
-  expect((await configOf("# nothing yet")).config).toMatchObject(resolveConfig(undefined));
+  expect((await configOf("# nothing yet")).config).toMatchObject(NO_CONFIG);
 });
 
 test("every fault of a config is told at once", async () => {

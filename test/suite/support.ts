@@ -3,8 +3,9 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll } from "vitest";
 import { type Fault, StillpassError } from "../../src/base/errors.js";
-import { resolveConfig, resolveProfile } from "../../src/suite/config.js";
+import { resolveConfig } from "../../src/suite/config.js";
 import { describe } from "../../src/suite/describe.js";
+import { resolveProfile } from "../../src/suite/profile.js";
 import { resolveSuite } from "../../src/suite/resolve.js";
 import { readYamlSource, type Source } from "../../src/suite/source.js";
 

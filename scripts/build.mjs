@@ -1,0 +1,62 @@
+// Builds dist/. What is not among `dependencies` is bundled, since loading a package file by file costs start-up time.
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "esbuild";
+
+const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+const common = {
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20.19",
+  outdir: "dist",
+  metafile: true,
+  logLevel: "warning",
+  // zod is installed for the AI SDK, and bundled for our own validation.
+  external: Object.keys(dependencies).filter((name) => name !== "zod"),
+};
+const forCommonJs = {
+  js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
+};
+
+rmSync("dist", { recursive: true, force: true });
+// Apart, so that what every host loads shares no chunk with the runner.
+const builds = await Promise.all([
+  build({ ...common, entryPoints: { cli: "src/cli/main.ts" }, chunkNames: "cli-[name]-[hash]", banner: forCommonJs }),
+  build({
+    ...common,
+    entryPoints: { index: "src/index.ts" },
+    splitting: false,
+    plugins: [
+      {
+        name: "library-on-use",
+        setup: (plugin) =>
+          plugin.onResolve({ filter: /library\.js$/ }, () => ({ path: "./library.js", external: true })),
+      },
+    ],
+  }),
+  build({
+    ...common,
+    entryPoints: { library: "src/library.ts" },
+    chunkNames: "lib-[name]-[hash]",
+    banner: forCommonJs,
+  }),
+  build({ ...common, entryPoints: { testing: "src/testing/index.ts" } }),
+  build({ ...common, entryPoints: { host: "src/host/inside/main.ts" }, chunkNames: "host-[name]-[hash]" }),
+  build({ ...common, entryPoints: { "host-process": "src/host/process-main.ts" } }),
+]);
+
+const schemas = await build({ ...common, entryPoints: ["src/suite/json-schema.ts"], splitting: false, write: false });
+const schemaModule = `data:text/javascript;base64,${Buffer.from(schemas.outputFiles[0].contents).toString("base64")}`;
+const { suiteJsonSchema, configJsonSchema } = await import(schemaModule);
+writeFileSync("dist/suite.schema.json", JSON.stringify(suiteJsonSchema(), null, 2));
+writeFileSync("dist/config.schema.json", JSON.stringify(configJsonSchema(), null, 2));
+
+const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const bundled = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
+const notices = [...bundled].sort().map((folder) => {
+  const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  return `${folder.replace(/.*node_modules\//, "")}\n\n${readFileSync(join(folder, licence), "utf8")}`;
+});
+writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices.join("\n\n-----\n\n"));

@@ -1,0 +1,64 @@
+import { EXIT } from "../../base/errors.js";
+import { runLines } from "../../report/terminal.js";
+import type { RunOptions } from "../../run/options.js";
+import { exitOf } from "../../run/outcome.js";
+import { run as runSuites } from "../../run/run.js";
+import { type CommandOutcome, JsonFiles, type Output, shortPath } from "../output.js";
+import { ProgressLine } from "../progress.js";
+
+interface Flags extends Omit<RunOptions, "cases" | "tags"> {
+  case?: string[];
+  tag?: string[];
+  fail: boolean;
+}
+
+export async function run(suites: string[], flags: Flags, output: Output): Promise<CommandOutcome> {
+  const progress = new ProgressLine(output);
+  const { runs, problems, created } = await runSuites({
+    ...flags,
+    suites,
+    cases: flags.case,
+    tags: flags.tag,
+    signal: interruption(),
+    onStart: progress.onStart,
+    onProgress: progress.onProgress,
+    onPrint: progress.onPrint,
+    onWarning: (warning) => output.warn(warning),
+    onEnd(stored) {
+      progress.stop();
+      output.print([...runLines(stored, output.ink), output.ink("dim", `Stored in ${shortPath(stored.path)}`), ""]);
+    },
+  }).finally(() => progress.stop());
+
+  const failing = problems.filter(({ exit }) => flags.fail || exit !== EXIT.worse).sort((a, b) => a.exit - b.exit);
+  for (const { exit: _, ...waived } of problems.filter((problem) => !failing.includes(problem))) output.warn(waived);
+  if (problems.length === 0 && runs.every(({ head }) => head.threshold === undefined && !head.baseline)) {
+    output.print([
+      output.ink(
+        "dim",
+        "Nothing gates this run, so failed cases do not fail it. To gate, set a threshold or pass --baseline.",
+      ),
+    ]);
+  }
+  const result = new JsonFiles(
+    '{"runs":[',
+    runs.map(({ path }) => path),
+    "]}",
+  );
+  return { result, created, faults: failing.map(({ exit: _, ...fault }) => fault), exit: exitOf(failing) };
+}
+
+/** The first signal ends the run in good order. A second ends the process, and the hosts follow by themselves. */
+function interruption(): AbortSignal {
+  const controller = new AbortController();
+  let firstAt = 0;
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    process.on(signal, () => {
+      // npm passes on the Ctrl-C that the terminal has sent already.
+      if (firstAt > 0 && Date.now() - firstAt > 500) process.exit(EXIT.interrupted);
+      firstAt ||= Date.now();
+      controller.abort();
+    });
+  }
+  return controller.signal;
+}

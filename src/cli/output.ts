@@ -1,0 +1,99 @@
+/** What a command prints. With `--json`, stdout holds one envelope and all else goes to stderr. */
+import { createReadStream } from "node:fs";
+import { isAbsolute, relative } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { describeFault, EXIT, type ExitCode, type Fault } from "../base/errors.js";
+import { type Ink, inert, inkFor } from "../report/ink.js";
+
+/** JSON that is on disk already, and may not fit in memory. */
+export class JsonFiles {
+  readonly open: string;
+  readonly paths: string[];
+  readonly close: string;
+
+  constructor(open: string, paths: string[], close: string) {
+    this.open = open;
+    this.paths = paths;
+    this.close = close;
+  }
+}
+
+export interface CommandOutcome {
+  result: unknown;
+  created?: string[];
+  /** The first one is the envelope's error. */
+  faults?: Fault[];
+  exit?: ExitCode;
+}
+
+/** A path as short as the user would type it. */
+export function shortPath(path: string): string {
+  const near = isAbsolute(path) ? relative(".", path) : path;
+  return near === "" || near.startsWith("../../") ? path : near;
+}
+
+export class Output {
+  readonly ink: Ink;
+  /** Set by whoever keeps a live line on stderr, to clear it before other text. */
+  beforeWrite: () => void = () => {};
+  readonly #json: boolean;
+  readonly #stream: NodeJS.WriteStream;
+  readonly #warnings: Fault[] = [];
+
+  constructor(json: boolean) {
+    this.#json = json;
+    this.#stream = json ? process.stderr : process.stdout;
+    this.ink = inkFor(this.#stream);
+  }
+
+  print(lines: string[]): void {
+    this.beforeWrite();
+    this.#stream.write(`${lines.join("\n")}\n`);
+  }
+
+  /** For progress, and for what the user's code prints. */
+  aside(text: string): void {
+    this.beforeWrite();
+    process.stderr.write(text);
+  }
+
+  warn(warning: Fault): void {
+    this.#warnings.push(warning);
+    this.#printFault("warning", warning);
+  }
+
+  async finish(
+    command: string,
+    { result, created = [], faults = [], exit = EXIT.ok }: CommandOutcome,
+  ): Promise<ExitCode> {
+    if (created.length > 0) this.print(created.map((path) => `Wrote ${inert(shortPath(path))}`));
+    for (const fault of faults) this.#printFault("error", fault);
+    if (!this.#json) return exit;
+
+    const error = faults[0] && { code: faults[0].code, message: faults.map(describeFault).join("\n"), faults };
+    const opening = JSON.stringify({ ok: exit === EXIT.ok, command }).slice(0, -1);
+    const closing = JSON.stringify({ created, warnings: this.#warnings, error }).slice(1);
+    async function* pieces(): AsyncIterable<string | Buffer> {
+      yield `${opening},"result":`;
+      if (result instanceof JsonFiles) {
+        yield result.open;
+        for (const [index, path] of result.paths.entries()) {
+          if (index > 0) yield ",";
+          yield* createReadStream(path, "utf8").map((text: string) => text.replace(/^\ufeff(?=\s*\{)/, ""));
+        }
+        yield result.close;
+      } else {
+        yield JSON.stringify(result ?? null);
+      }
+      yield `,${closing}\n`;
+    }
+    await pipeline(pieces, process.stdout, { end: false });
+    return exit;
+  }
+
+  #printFault(kind: "warning" | "error", fault: Fault): void {
+    const ink = inkFor(process.stderr);
+    const text = inert(describeFault({ ...fault, file: fault.file && shortPath(fault.file) }));
+    this.aside(`${ink(kind === "error" ? "red" : "yellow", `${kind}:`)} ${text} ${ink("dim", `[${fault.code}]`)}\n`);
+  }
+}

@@ -1,0 +1,87 @@
+/** The commands and their options. Each command's code loads only when it runs. */
+import { Command, InvalidArgumentError, Option } from "commander";
+import { ownVersion } from "../base/package.js";
+import type { CommandOutcome, Output } from "./output.js";
+
+export type Dispatch = (command: string, work: (output: Output) => Promise<CommandOutcome>) => Promise<void>;
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function number(value: string): number {
+  if (!/^\$?\d*\.?\d+$/.test(value)) throw new InvalidArgumentError("It must be a number, such as 3 or 0.5.");
+  return Number(value.replace("$", ""));
+}
+
+export function buildProgram(dispatch: Dispatch): Command {
+  const program = new Command("stillpass")
+    .description("Tells you whether your LLM agent got worse, and why.")
+    .version(ownVersion())
+    .option("--json", "print one JSON object on stdout, and all else on stderr")
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+
+  program
+    .command("init")
+    .description("start a project whose first suite runs without a key")
+    .addOption(
+      new Option(
+        "--language <language>",
+        "of the sample agent (default: python beside a pyproject.toml or requirements.txt, else typescript)",
+      ).choices(["typescript", "python"]),
+    )
+    .action((flags) => dispatch("init", async (output) => (await import("./commands/init.js")).init(flags, output)));
+
+  program
+    .command("check")
+    .description("validate suites and the config without a model call")
+    .argument("[suite...]", "files, folders or names (default: all)")
+    .option("--env <name>", "one of the config's environments")
+    .option("--profile <name>", "one of the config's profiles")
+    .option("--warnings-as-errors", "exit with 3 on a warning")
+    .action((suites, flags) =>
+      dispatch("check", async (output) => (await import("./commands/check.js")).check(suites, flags, output)),
+    );
+
+  program
+    .command("run")
+    .description("run suites, print their results and store them")
+    .argument("[suite...]", "files, folders or names (default: all)")
+    .option("--repeats <k>", "attempts a case (default: the suite's, or 3)", number)
+    .option("--case <name>", "only this case; * stands for any text; may be repeated", collect)
+    .option("--tag <tag>", "only cases with this tag; may be repeated", collect)
+    .option("--concurrency <n>", "attempts at once (default: the suite's, or 8)", number)
+    .option("--budget <usd>", "the most to spend on model calls, over all suites", number)
+    .option("--env <name>", "one of the config's environments")
+    .option("--profile <name>", "one of the config's profiles")
+    .option("--resume [run]", "go on with a run that stopped (default: the last)")
+    .option("--report <path>", "write the artifact to this file, or to <suite>.json in this folder")
+    .option("--baseline <run>", "gate against a run: a file, an id, last, or a folder of <suite>.json")
+    .addOption(
+      new Option("--rule <rule>", "how the gate decides (default: sequential)").choices([
+        "sequential",
+        "paired",
+        "strict",
+      ]),
+    )
+    .option("--no-fail", "exit with 0 when a gate or a threshold says worse")
+    .action((suites, flags) =>
+      dispatch("run", async (output) => (await import("./commands/run.js")).run(suites, flags, output)),
+    );
+
+  program
+    .command("show")
+    .description("print a stored run")
+    .argument("[run]", "a file, an id or last", "last")
+    .option(
+      "--case <name>",
+      "print this case's attempts with their traces; * stands for any text; may be repeated",
+      collect,
+    )
+    .option("--all", "list every case of a long run")
+    .action((run, flags) =>
+      dispatch("show", async (output) => (await import("./commands/show.js")).show(run, flags, output)),
+    );
+
+  return program;
+}

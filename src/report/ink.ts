@@ -1,0 +1,63 @@
+/** Text for a terminal. Words from users and models can neither move the cursor nor pass for our own lines. */
+import { createRequire } from "node:module";
+import { styleText } from "node:util";
+import { clip } from "../base/text.js";
+
+export type Style = "bold" | "dim" | "red" | "green" | "yellow";
+export type Ink = (style: Style | undefined, text: string) => string;
+
+/** Colours only a terminal, and honours NO_COLOR and FORCE_COLOR. */
+export function inkFor(stream: NodeJS.WriteStream): Ink {
+  const { FORCE_COLOR } = process.env;
+  const coloured = FORCE_COLOR ? FORCE_COLOR !== "0" : stream.isTTY && stream.hasColors();
+  return (style, text) => (style && coloured ? styleText(style, text, { validateStream: false }) : text);
+}
+
+/** Control characters and direction overrides are shown as escapes. A CI's log command, such as `::error::`, is broken up. */
+export function inert(text: string): string {
+  return text
+    .replace(/\r\n/g, "\n")
+    .replace(
+      /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu,
+      (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    )
+    .replace(/^(\s*:)(?=:)|(#)(?=#(?:vso)?\[)/gm, "$1$2\u200b");
+}
+
+export function oneLine(text: string, limit: number): string {
+  return clip(
+    inert(
+      text
+        .slice(0, limit * 4)
+        .replace(/\s+/g, " ")
+        .trim(),
+    ),
+    limit,
+  );
+}
+
+export function indented(text: string, indent: string, mostLines = Infinity): string[] {
+  const lines = inert(text).split("\n");
+  const more = lines.length > mostLines ? [`… ${lines.length - mostLines} more lines`] : [];
+  return [...lines.slice(0, mostLines), ...more].map((line) => indent + line);
+}
+
+function widthOf(text: string): number {
+  if (/^[ -~✓✗·…→]*$/.test(text)) return text.length;
+  // Loaded on use: it costs more than the rest of a report.
+  const { default: stringWidth }: typeof import("string-width") = createRequire(import.meta.url)("string-width");
+  return stringWidth(text);
+}
+
+/** Lines up the cells of each row, which may be coloured. */
+export function table(rows: string[][]): string[] {
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((most, row) => Math.max(most, widthOf(row[column] ?? "")), 0),
+  );
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell + " ".repeat((widths[column] ?? 0) - widthOf(cell)))
+      .join("  ")
+      .trimEnd(),
+  );
+}

@@ -1,0 +1,62 @@
+/** One case in full: each attempt's answer, checks and trace. */
+import { asText } from "../base/json.js";
+import { clip, formatCount, formatDuration } from "../base/text.js";
+import type { Attempt, CaseResult } from "../run/artifact.js";
+import type { Step } from "../trace/types.js";
+import { type Ink, indented, oneLine } from "./ink.js";
+import { mark } from "./terminal.js";
+import { dollars } from "./words.js";
+
+const LONGEST_VALUE = 2000;
+
+export function caseLines(result: CaseResult, ink: Ink): string[] {
+  const field = (label: string, value: unknown): string[] =>
+    value === undefined ? [] : indented(`${label}: ${clip(asText(value), LONGEST_VALUE)}`, "  ");
+  return [
+    `${ink("bold", oneLine(result.name, 200))} · ${result.passed} of ${result.scored} passed`,
+    ...(["input", "turns", "history", "context", "reference", "expect"] as const).flatMap((key) =>
+      field(key, result[key]),
+    ),
+    ...result.attempts.flatMap((attempt) => ["", ...attemptLines(attempt, ink), ...field("output", attempt.output)]),
+  ];
+}
+
+function attemptLines(attempt: Attempt, ink: Ink): string[] {
+  const { repeat, status, seconds, usd, reason, stack, checks, trace, followUp } = attempt;
+  const facts = [
+    `#${repeat} ${status}`,
+    formatDuration(seconds * 1000),
+    usd === null ? "cost unknown" : dollars(usd),
+    ...(followUp ? ["follow-up"] : []),
+  ];
+  const depths = new Map<string | null, number>();
+  const steps = (trace?.steps ?? []).map((step) => {
+    const depth = (depths.get(step.parent) ?? 0) + 1;
+    depths.set(step.id, depth);
+    return "  ".repeat(depth) + stepLine(step, ink) + (step.error ? ink("red", ` ✗ ${oneLine(step.error, 200)}`) : "");
+  });
+  return [
+    `${mark(attempt, ink)} ${facts.join(" · ")}`,
+    ...(trace ? steps : [ink("dim", "  trace unknown")]),
+    ...checks.flatMap((check) =>
+      indented(`check ${check.name}: ${check.status}${check.reason ? `: ${check.reason}` : ""}`, "  "),
+    ),
+    ...(reason && checks.length === 0 ? indented(reason, "  ") : []),
+    ...(stack ? indented(stack, "    ").map((line) => ink("dim", line)) : []),
+  ];
+}
+
+function stepLine(step: Step, ink: Ink): string {
+  const kind = ink("dim", step.kind.padEnd(5));
+  if (step.kind === "model" || step.kind === "request") {
+    const { inputTokens, outputTokens } = step;
+    const tokens =
+      inputTokens === null || outputTokens === null
+        ? ""
+        : ` · ${formatCount(inputTokens)} → ${formatCount(outputTokens)} tokens`;
+    const said = step.kind === "model" && step.text ? ` · ${oneLine(JSON.stringify(step.text), 120)}` : "";
+    return `${kind} ${oneLine(step.kind === "model" ? step.model : step.name, 80)}${tokens}${said}`;
+  }
+  const ended = step.result === undefined ? ` (${step.status})` : ` → ${oneLine(asText(step.result), 120)}`;
+  return `${kind} ${oneLine(step.name, 80)} ${oneLine(JSON.stringify(step.args), 160)}${step.error ? "" : ended}`;
+}

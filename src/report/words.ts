@@ -1,0 +1,73 @@
+/** Figures as every report writes them. Unknown is a word, never a number. */
+import { formatCount, formatDuration, plural } from "../base/text.js";
+import type { Attempt, CaseResult, RunHead, Summary } from "../run/artifact.js";
+import { percent } from "../run/outcome.js";
+
+export function dollars(usd: number | null): string {
+  if (usd === null) return "unknown";
+  return `$${usd === 0 || usd >= 1 ? usd.toFixed(2) : usd < 0.00005 ? usd.toFixed(6) : usd.toFixed(4)}`;
+}
+
+export function rate(share: number | null | undefined): string {
+  return share === null || share === undefined ? "unknown" : percent(share);
+}
+
+export function spend({ spentUsd, knownUsd }: Summary): string {
+  if (spentUsd !== null) return `spent ${dollars(spentUsd)}`;
+  return knownUsd > 0 ? `spent at least ${dollars(knownUsd)}` : "cost unknown";
+}
+
+export function aboutRun({ summary, repeats, baseline, models, environment, profile, git }: RunHead): string[] {
+  const attempts =
+    baseline?.rule === "sequential" ? `, ${plural(summary.attempts, "attempt")}` : ` × ${plural(repeats, "attempt")}`;
+  return [
+    plural(summary.cases, "case") + attempts,
+    models.join(", "),
+    environment ? `env ${environment}` : "",
+    profile ? `profile ${profile}` : "",
+    git ? `commit ${git.commit.slice(0, 7)}${git.dirty ? " with changes" : ""}` : "",
+  ].filter(Boolean);
+}
+
+export function rates({ summary, repeats: k }: RunHead): string[] {
+  const { attempts, unscored, passRate, passAtK, passHatK, unstable } = summary;
+  const known = passHatK.findLastIndex((value) => value !== null) + 1;
+  // With attempts missing, the largest k that is known says more than "unknown" does.
+  const shown = known > 0 ? known : k;
+  return [
+    `pass rate ${rate(passRate)}`,
+    ...(shown > 1 ? [`pass@${shown} ${rate(passAtK[shown - 1])}`, `pass^${shown} ${rate(passHatK[shown - 1])}`] : []),
+    ...(k > 1 ? [`${formatCount(unstable)} unstable`] : []),
+    unscored > 0
+      ? `${formatCount(attempts - unscored)} of ${formatCount(attempts)} scored`
+      : `${formatCount(summary.passed)} of ${formatCount(attempts)} passed`,
+  ];
+}
+
+export function effort({ summary, startedAt, endedAt }: RunHead): string[] {
+  const { modelCalls, toolCalls, unobserved, attempts } = summary;
+  const seen = [plural(modelCalls, "model call"), plural(toolCalls, "tool call")];
+  const calls =
+    unobserved === attempts
+      ? ["no model call seen"]
+      : unobserved > 0
+        ? [...seen, `no trace for ${plural(unobserved, "attempt")}`]
+        : seen;
+  return [...calls, spend(summary), formatDuration(Date.parse(endedAt) - Date.parse(startedAt))];
+}
+
+export function scriptedNote({ scripted }: RunHead): string | undefined {
+  return (
+    scripted &&
+    `A scripted model answered for ${scripted.join(" and ")}: no live model was called there, and nothing was billed.`
+  );
+}
+
+export function isUnstable({ passed, scored }: Pick<CaseResult, "passed" | "scored">): boolean {
+  return passed > 0 && passed < scored;
+}
+
+/** The attempt that best explains a case: its first failure, or else its first error. */
+export function firstTrouble({ attempts }: CaseResult): Attempt | undefined {
+  return attempts.find(({ status }) => status === "failed") ?? attempts.find(({ status }) => status === "error");
+}

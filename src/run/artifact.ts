@@ -1,0 +1,116 @@
+/** The shape of a run's artifact. */
+import type { Fault } from "../base/errors.js";
+import type { Json, JsonObject } from "../base/json.js";
+import type { AttemptStatus, CheckResult } from "../checks/types.js";
+import type { Reliability } from "../stats/reliability.js";
+import type { ResolvedSettings } from "../suite/manifest.js";
+import type { PastTurn } from "../suite/types.js";
+import type { Trace } from "../trace/types.js";
+import type { BaselineReport } from "./baseline-report.js";
+
+export const ARTIFACT_KIND = "stillpass.run";
+export const ARTIFACT_VERSION = 1;
+
+export interface Attempt {
+  id: string;
+  /** From 1. */
+  repeat: number;
+  status: AttemptStatus;
+  reason?: string;
+  /** Where the agent threw. */
+  stack?: string;
+  /** The last turn's answer. Missing when the agent gave none. */
+  output?: Json;
+  /** Every turn's answer, for a case of several turns. */
+  outputs?: Json[];
+  /** What the agent's model calls cost. `null` when unknown. */
+  usd: number | null;
+  /** The agent's time, without setup and checks. */
+  seconds: number;
+  checks: CheckResult[];
+  /** `null` when nothing was observed. */
+  trace: Trace | null;
+  /** Why earlier tries of this attempt ended in an error. */
+  retried?: string[];
+  /** A gate ran it because of an earlier outcome, so it counts in no pass rate. */
+  followUp?: true;
+}
+
+export interface CaseResult {
+  name: string;
+  inputHash: string;
+  gradingHash: string;
+  passed: number;
+  scored: number;
+  /** `input` for one turn, `turns` for several. */
+  input?: Json;
+  turns?: Json[];
+  history?: PastTurn[];
+  context?: JsonObject;
+  reference?: Json;
+  /** With `[code]` in place of functions and schemas. */
+  expect?: JsonObject;
+  tags?: string[];
+  attempts: Attempt[];
+}
+
+export interface Summary extends Reliability {
+  cases: number;
+  attempts: number;
+  passed: number;
+  unscored: number;
+  /** All calls of the run, with those of checks and retried attempts. `null` when some cost is unknown. */
+  spentUsd: number | null;
+  /** The part of the spend that is known. */
+  knownUsd: number;
+  modelCalls: number;
+  toolCalls: number;
+  /** Attempts whose trace is unknown. */
+  unobserved: number;
+}
+
+/** An artifact without its cases. */
+export interface RunHead {
+  kind: typeof ARTIFACT_KIND;
+  version: typeof ARTIFACT_VERSION;
+  id: string;
+  suite: string;
+  description?: string;
+  /** The suite's file, from the project's root. */
+  file: string;
+  repeats: number;
+  status: "complete" | "budget" | "interrupted";
+  /** Why a run is not complete. */
+  stoppedBy?: Fault;
+  startedAt: string;
+  endedAt: string;
+  stillpassVersion: string;
+  /** Covers the agent's definition, the code that was bundled with it, and the profile. */
+  configHash: string;
+  git?: { commit: string; dirty: boolean };
+  packageVersion?: string;
+  environment?: string;
+  profile?: string;
+  filter?: { cases?: string[]; tags?: string[] };
+  /** As the providers reported them. */
+  models: string[];
+  /** The providers for which a script answered. */
+  scripted?: string[];
+  checks: string[];
+  cascade: ResolvedSettings["cascade"];
+  threshold?: number;
+  regression: ResolvedSettings["regression"];
+  summary: Summary;
+  baseline?: BaselineReport;
+}
+
+export interface Artifact extends RunHead {
+  cases: CaseResult[];
+}
+
+/** A run on disk. Its cases are read one at a time, since together they may not fit in memory. */
+export interface StoredRun {
+  path: string;
+  head: RunHead;
+  cases(): Iterable<CaseResult>;
+}

@@ -1,0 +1,25 @@
+import type { Tally } from "../stats/reliability.js";
+import type { CaseDecision, Decision, Why } from "../stats/types.js";
+
+export interface CaseComparison extends Omit<CaseDecision, "status"> {
+  name: string;
+  /** `changed`: its input or its grading is not the baseline's, so it was not compared. */
+  status: CaseDecision["status"] | "new" | "removed" | "changed";
+  before?: Tally;
+  /** With follow-ups. */
+  now?: Tally;
+}
+
+/** A run against its baseline, as the artifact holds it. */
+export interface BaselineReport extends Omit<Decision, "cases" | "why"> {
+  /** `cases-lost`: too many of the baseline's cases were removed or changed. */
+  why: Why | "cases-lost";
+  run: { id: string; startedAt: string; configHash: string; commit?: string; models: string[] };
+  /** With the rule and the suite's settings, all that is needed to reach the verdict again. */
+  seed: string;
+  share: number;
+  repeats: number;
+  /** The names of the cases that regressed. */
+  regressed: string[];
+  cases: CaseComparison[];
+}

@@ -1,0 +1,83 @@
+/** The variables that the user's code runs with. */
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import { projectError, usageError } from "../base/errors.js";
+import type { Masker } from "../base/mask.js";
+import { messageOf } from "../base/text.js";
+import { SHORTEST_KEY } from "../gateway/forward.js";
+import { providerVariables, type Upstream, type Variables } from "../gateway/providers.js";
+import type { AgentSpec, ConfigSpec } from "../suite/manifest.js";
+import { listKnown } from "../suite/spelling.js";
+import type { Provider } from "../suite/types.js";
+
+const SECRET_NAME = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$/i;
+const SHORTEST_SECRET = 12;
+const VARIABLE = /\$\{(\w+)\}/g;
+
+/** A chosen environment outranks the shell. Without one, `.env` only fills in providers' settings that the shell lacks. */
+export function variablesFor(
+  root: string,
+  config: ConfigSpec,
+  providers: Record<string, Provider>,
+  name: string | undefined,
+): Variables {
+  if (name === undefined) {
+    const dotEnv = existsSync(join(root, ".env")) ? readEnvFile(join(root, ".env")) : {};
+    const wanted = providerVariables(providers).filter((variable) => dotEnv[variable] && !process.env[variable]);
+    return { ...process.env, ...Object.fromEntries(wanted.map((variable) => [variable, dotEnv[variable]])) };
+  }
+  const environment = Object.hasOwn(config.environments, name) ? config.environments[name] : undefined;
+  if (!environment) {
+    const hint = listKnown(Object.keys(config.environments));
+    throw usageError("config.unknown-environment", `The config has no environment "${name}".`, {
+      file: config.file,
+      hint,
+    });
+  }
+  return overlay(Object.assign({ ...process.env }, ...environment.envFiles.map(readEnvFile)), environment.env);
+}
+
+/** Adds variables, whose values may hold `${OTHER}`. */
+export function overlay(env: Variables, more: Record<string, string>): Variables {
+  return { ...env, ...Object.fromEntries(Object.entries(more).map(([name, value]) => [name, expand(value, env)])) };
+}
+
+/** What a header takes from a variable is taken to be a secret. */
+export function withVariables(agent: AgentSpec, env: Variables, masker: Masker): AgentSpec {
+  if (agent.kind !== "url") return agent;
+  for (const [name, value] of Object.entries(agent.headers ?? {})) {
+    const taken = [...value.matchAll(VARIABLE)].map(([, variable = ""]) => env[variable] ?? "");
+    const written = /authorization|key|token/i.test(name) ? [expand(value, env).replace(/^\w+ /, "")] : [];
+    for (const secret of [...taken, ...written]) if (secret.length >= SHORTEST_KEY) masker.add(secret);
+  }
+  const headers = Object.entries(agent.headers ?? {}).map(([name, value]) => [name.toLowerCase(), expand(value, env)]);
+  return { ...agent, url: expand(agent.url, env), headers: Object.fromEntries(headers) };
+}
+
+/** Providers' keys, the variables that `masks` names, and any other that is named like a secret. */
+export function maskSecrets(masker: Masker, env: Variables, config: ConfigSpec, upstreams: readonly Upstream[]): void {
+  const keyEnvs = new Set(upstreams.flatMap((upstream) => upstream.keyEnvs));
+  for (const [name, value = ""] of Object.entries(env)) {
+    const shortest = keyEnvs.has(name) ? SHORTEST_KEY : SECRET_NAME.test(name) ? SHORTEST_SECRET : Infinity;
+    if (value.length >= shortest) masker.add(value);
+  }
+  for (const mask of config.masks) if (typeof mask === "object" && "env" in mask) masker.add(env[mask.env] ?? "");
+}
+
+function expand(text: string, env: Variables): string {
+  return text.replace(VARIABLE, (_match, name: string) => {
+    const value = env[name];
+    if (value !== undefined) return value;
+    const hint = "Set it in the shell, or in one of the config's environments and choose that with --env.";
+    throw projectError({ code: "config.missing-variable", message: `The variable ${name} is not set.`, hint });
+  });
+}
+
+function readEnvFile(file: string): Variables {
+  try {
+    return parseEnv(new TextDecoder().decode(readFileSync(file))) as Variables;
+  } catch (thrown) {
+    throw projectError({ code: "config.env-file", file, message: `The file cannot be read: ${messageOf(thrown)}.` });
+  }
+}

@@ -1,0 +1,42 @@
+import { usageError } from "../base/errors.js";
+import type { CaseSpec } from "../suite/manifest.js";
+import { suggest } from "../suite/spelling.js";
+import type { RunSelection } from "./options.js";
+
+type Filter = Pick<RunSelection, "cases" | "tags">;
+type Named = Pick<CaseSpec, "name" | "tags">;
+
+/** A case is chosen when it has one of the names and one of the tags. */
+export function caseFilter({ cases = [], tags = [] }: Filter): (testCase: Named) => boolean {
+  const patterns = cases.map(
+    (name) => new RegExp(`^${name.replace(/[\\^$.+?()[\]{}|]/g, "\\$&").replace(/\*+/g, ".*")}$`, "is"),
+  );
+  return (testCase) =>
+    (cases.length === 0 || patterns.some((pattern) => pattern.test(testCase.name))) &&
+    (tags.length === 0 || tags.some((tag) => testCase.tags?.includes(tag)));
+}
+
+/** A filter that chooses nothing is a slip, and must not pass as an empty success. */
+export function checkFilter(filter: Filter, all: readonly Named[]): void {
+  const refuse = (what: string, hint?: string): never => {
+    throw usageError("usage.no-match", `${what} matches no case.`, { hint });
+  };
+  for (const name of filter.cases ?? []) {
+    if (all.some(caseFilter({ cases: [name] }))) continue;
+    const partly = all.some(caseFilter({ cases: [`*${name}*`] }));
+    refuse(
+      `--case "${name}"`,
+      partly
+        ? `For part of a name, write "*${name}*".`
+        : suggest(
+            name,
+            all.slice(0, 1000).map((one) => one.name),
+          ),
+    );
+  }
+  for (const tag of filter.tags ?? []) {
+    if (!all.some(caseFilter({ tags: [tag] })))
+      refuse(`--tag "${tag}"`, suggest(tag, [...new Set(all.flatMap((one) => one.tags ?? []))]));
+  }
+  if (!all.some(caseFilter(filter))) refuse("--case together with --tag");
+}

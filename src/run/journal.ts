@@ -1,0 +1,130 @@
+/** A run's journal: a header line, then a line for every charge and every attempt, as they happen. */
+import { closeSync, createReadStream, ftruncateSync, openSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { usageError } from "../base/errors.js";
+import { unwritable } from "../base/files.js";
+import { isObject, parseJson } from "../base/json.js";
+import { lineSplitter } from "../base/lines.js";
+import type { Charge } from "../gateway/meter.js";
+import type { CaseSpec } from "../suite/manifest.js";
+import type { Attempt } from "./artifact.js";
+import type { Range } from "./json-split.js";
+import { lockRun } from "./lock.js";
+import type { RunSelection } from "./options.js";
+import { JOURNAL_FILE } from "./store.js";
+
+export const JOURNAL_KIND = "stillpass.journal";
+export const JOURNAL_VERSION = 1;
+
+export interface JournalHeader {
+  kind: typeof JOURNAL_KIND;
+  version: typeof JOURNAL_VERSION;
+  id: string;
+  /** The id of the first run of the same command. */
+  group: string;
+  suite: string;
+  startedAt: string;
+  configHash: string;
+  /** What the command asked for, with absolute paths. */
+  options: RunSelection;
+  /** The id of the run that it is gated against. */
+  baselineId?: string;
+}
+
+type CaseKey = Pick<CaseSpec, "name" | "inputHash" | "gradingHash">;
+
+export interface JournalReader {
+  onCharge(charge: Charge): void;
+  /** `range` is where the attempt's JSON lies in the file. */
+  onAttempt(key: CaseKey, attempt: Attempt, range: Range): void;
+}
+
+const ATTEMPT_KEY = ',"attempt":';
+
+export class Journal {
+  readonly path: string;
+  readonly #file: number;
+  readonly #unlock: () => void;
+  #size = 0;
+  #unwritten = "";
+
+  constructor(folder: string) {
+    this.path = join(folder, JOURNAL_FILE);
+    this.#unlock = lockRun(folder);
+    this.#file = openSync(this.path, "a");
+  }
+
+  begin(header: JournalHeader): void {
+    this.#append(JSON.stringify(header));
+    this.flush();
+  }
+
+  /** Plays back what an earlier command wrote, and drops a last line that a kill tore. */
+  async resume(reader: JournalReader): Promise<void> {
+    const feed = lineSplitter((line) => {
+      const end = this.#size + Buffer.byteLength(line);
+      const entry = parseJson(line);
+      if (isObject(entry) && "attempt" in entry) {
+        const start = this.#size + Buffer.byteLength(line.slice(0, line.indexOf(ATTEMPT_KEY))) + ATTEMPT_KEY.length;
+        reader.onAttempt(entry as unknown as CaseKey, entry.attempt as unknown as Attempt, [start, end - 1]);
+      } else if (isObject(entry) && "charge" in entry) {
+        reader.onCharge(entry.charge as unknown as Charge);
+      }
+      this.#size = end + 1;
+    });
+    for await (const piece of createReadStream(this.path, "utf8")) feed(piece);
+    ftruncateSync(this.#file, this.#size);
+  }
+
+  addCharge(charge: Charge): void {
+    this.#append(JSON.stringify({ charge }));
+  }
+
+  addAttempt({ name, inputHash, gradingHash }: CaseKey, json: string): Range {
+    const prefix = JSON.stringify({ name, inputHash, gradingHash }).slice(0, -1) + ATTEMPT_KEY;
+    const start = this.#size + Buffer.byteLength(prefix);
+    this.#append(`${prefix}${json}}`);
+    return [start, this.#size - 2];
+  }
+
+  /** Lines that were added together are written together. */
+  flush(): void {
+    const text = this.#unwritten;
+    this.#unwritten = "";
+    try {
+      if (text !== "") writeFileSync(this.#file, text);
+    } catch (thrown) {
+      throw unwritable(this.path, thrown);
+    }
+  }
+
+  close(): void {
+    this.#unwritten = "";
+    closeSync(this.#file);
+    this.#unlock();
+  }
+
+  #append(line: string): void {
+    this.#unwritten += `${line}\n`;
+    this.#size += Buffer.byteLength(line) + 1;
+  }
+}
+
+export async function readHeader(folder: string): Promise<JournalHeader> {
+  const file = join(folder, JOURNAL_FILE);
+  let header: unknown;
+  const feed = lineSplitter((line) => {
+    header ??= parseJson(line) ?? false;
+  });
+  for await (const piece of createReadStream(file, "utf8")) {
+    feed(piece);
+    if (header !== undefined) break;
+  }
+  if (!isObject(header) || header.kind !== JOURNAL_KIND)
+    throw usageError("run.invalid", "The journal has no header.", { file });
+  if (header.version !== JOURNAL_VERSION) {
+    const message = `The journal is of version ${header.version}, and this Stillpass reads version ${JOURNAL_VERSION}.`;
+    throw usageError("run.unknown-version", message, { file, hint: "Upgrade Stillpass." });
+  }
+  return header as unknown as JournalHeader;
+}

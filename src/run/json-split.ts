@@ -1,0 +1,78 @@
+import { closeSync, openSync, readSync } from "node:fs";
+
+export type Range = [start: number, end: number];
+
+const [QUOTE, BACKSLASH, OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = [...'"\\{}[]'].map((sign) =>
+  sign.charCodeAt(0),
+);
+const CHUNK_BYTES = 2 ** 20;
+const WINDOW_BYTES = 2 ** 16;
+
+/**
+ * Finds the objects of one top-level array in a JSON file of any size and layout.
+ * Returns the file's text with that array left empty, and where each object lies.
+ */
+export function splitJsonFile(path: string, key: string, largestRest: number): { rest: string; items: Range[] } {
+  const file = openSync(path, "r");
+  const opensTheArray = new RegExp(`"${key}"\\s*:\\s*$`);
+  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+  const items: Range[] = [];
+  let rest = "";
+  let [depth, inString, escaped, inArray, itemStart] = [0, false, false, false, 0];
+  try {
+    for (let base = 0, size = readSync(file, chunk); size > 0; base += size, size = readSync(file, chunk)) {
+      let keepFrom = 0;
+      for (let at = 0; at < size; at++) {
+        const byte = chunk[at];
+        if (inString) {
+          inString = escaped || byte !== QUOTE;
+          escaped = !escaped && byte === BACKSLASH;
+        } else if (byte === QUOTE) {
+          inString = true;
+        } else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
+          if (++depth === 3 && inArray) itemStart = base + at;
+          if (depth !== 2 || byte !== OPEN_ARRAY) continue;
+          rest += chunk.toString("latin1", keepFrom, at);
+          inArray = opensTheArray.test(rest.slice(-100));
+          rest += "[";
+          keepFrom = at + 1;
+        } else if ((byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) && --depth <= 2 && inArray) {
+          if (depth === 2) items.push([itemStart, base + at + 1]);
+          inArray = depth === 2;
+          keepFrom = at;
+        }
+      }
+      if (!inArray) rest += chunk.toString("latin1", keepFrom, size);
+      if (rest.length > largestRest) throw new SyntaxError(`too much lies outside "${key}"`);
+    }
+  } finally {
+    closeSync(file);
+  }
+  // Latin-1 kept the bytes of characters that were split between chunks.
+  return { rest: new TextDecoder().decode(Buffer.from(rest, "latin1")), items };
+}
+
+/** Reads ranges through a window, so that many small neighbours cost one read. */
+export class RangeReader {
+  readonly #file: number;
+  #window = Buffer.alloc(0);
+  #windowStart = 0;
+
+  constructor(path: string) {
+    this.#file = openSync(path, "r");
+  }
+
+  read([start, end]: Range): Buffer {
+    if (start < this.#windowStart || end > this.#windowStart + this.#window.length) {
+      // Attempts end slightly out of order, so the window reaches back too.
+      this.#windowStart = Math.max(0, start - WINDOW_BYTES / 4);
+      const buffer = Buffer.allocUnsafe(Math.max(end - this.#windowStart, WINDOW_BYTES));
+      this.#window = buffer.subarray(0, readSync(this.#file, buffer, 0, buffer.length, this.#windowStart));
+    }
+    return this.#window.subarray(start - this.#windowStart, end - this.#windowStart);
+  }
+
+  close(): void {
+    closeSync(this.#file);
+  }
+}

@@ -1,0 +1,197 @@
+/** The one loop: a rule asks for attempts, an executor runs them, the journal keeps them, and the rule looks again. */
+import { type Deferred, deferred } from "../base/deferred.js";
+import type { Fault } from "../base/errors.js";
+import { clip } from "../base/text.js";
+import type { Budget } from "../gateway/budget.js";
+import type { Trouble } from "../gateway/session.js";
+import type { AttemptOrder, Execution } from "../host/protocol.js";
+import type { AttemptRequest } from "../stats/types.js";
+import type { CaseSpec } from "../suite/manifest.js";
+import type { Attempt } from "./artifact.js";
+import type { Results } from "./results.js";
+import type { Rule } from "./rule.js";
+import { Throttle } from "./throttle.js";
+
+export interface Executor {
+  execute(order: AttemptOrder): Promise<Execution>;
+  /** Ends all attempts with this trouble. */
+  stop(trouble: Trouble): void;
+}
+
+export interface LoopOptions {
+  results: Results;
+  executor: Executor;
+  budget: Budget;
+  concurrency: number;
+  newId(): string;
+  mask(text: string): string;
+  onPlanned(attempts: number): void;
+  onAttempt(execution: Execution): void;
+}
+
+interface Try extends AttemptRequest {
+  retried?: string[];
+}
+
+export const INTERRUPTED: Fault = { code: "run.interrupted", message: "The run was interrupted." };
+
+const RETRIES = 2;
+const RETRIES_WHEN_RATE_LIMITED = 8;
+const FIRST_RETRY_MS = 250;
+/** After so many attempts in a row that retries could not save, the cause is not going away. */
+const MOST_ERRORS_IN_A_ROW = 20;
+const LONGEST_REASON = 4000;
+
+export class Loop {
+  readonly throttle: Throttle;
+  readonly #options: LoopOptions;
+  readonly #retries: Try[] = [];
+  readonly #timers = new Set<NodeJS.Timeout>();
+  #requests: AttemptRequest[] = [];
+  #nextRequest = 0;
+  #running = 0;
+  #round: Deferred<void> | undefined;
+  #halt: Fault | undefined;
+  #errorsInARow = 0;
+  readonly #costs = { ended: 0, paid: 0, usd: 0 };
+
+  constructor(options: LoopOptions) {
+    this.#options = options;
+    this.throttle = new Throttle(options.concurrency, () => performance.now());
+    for (const attempts of options.results.attempts) for (const { usd } of attempts) this.#noteCost(usd ?? 0);
+  }
+
+  /** Returns why it stopped early, if it did. */
+  async run(rule: Rule): Promise<Fault | undefined> {
+    while (!this.#halt) {
+      this.#requests = rule(this.#options.results);
+      if (this.#requests.length === 0) break;
+      this.#nextRequest = 0;
+      this.#round = deferred();
+      this.#options.onPlanned(this.#requests.length);
+      this.#pump();
+      await this.#round.promise;
+    }
+    return this.#halt;
+  }
+
+  onRateLimit(waitMs: number | undefined): void {
+    this.throttle.onRateLimit(this.#running, waitMs);
+  }
+
+  interrupt(): void {
+    this.#halt = INTERRUPTED;
+    this.#options.executor.stop({ status: "error", reason: INTERRUPTED.message, halt: INTERRUPTED });
+    this.#pump();
+  }
+
+  /** Makes `run` throw, and spends no more. */
+  fail(thrown: unknown): void {
+    this.#round?.reject(thrown);
+    this.interrupt();
+  }
+
+  #pump(): void {
+    while (!this.#halt && this.#running < this.throttle.limit) {
+      const next = this.#retries[0] ?? this.#requests[this.#nextRequest];
+      if (!next || !this.#affordable()) break;
+      const pauseMs = this.throttle.pausedUntil && this.throttle.pausedUntil - performance.now();
+      if (pauseMs > 0) {
+        this.#after(pauseMs, () => {});
+        break;
+      }
+      if (!this.#retries.shift()) this.#nextRequest++;
+      this.#start(next).catch((thrown) => this.fail(thrown));
+    }
+    if (this.#running > 0 || (this.#timers.size > 0 && !this.#halt)) return;
+    for (const timer of this.#timers) clearTimeout(timer);
+    this.#round?.resolve();
+  }
+
+  /** Until one attempt has shown what they cost, they run one at a time. */
+  #affordable(): boolean {
+    const { budget } = this.#options;
+    if (budget.limitUsd === undefined) return true;
+    this.#halt = budget.closed;
+    if (this.#halt) return false;
+    const { ended, paid, usd } = this.#costs;
+    if (ended === 0) return this.#running === 0;
+    const expectedUsd = paid === 0 ? 0 : usd / paid;
+    if (budget.spentUsd + (this.#running + 1) * expectedUsd <= budget.limitUsd * (1 + 1e-9)) return true;
+    if (this.#running === 0) this.#halt = budget.exhausted();
+    return false;
+  }
+
+  async #start(request: Try): Promise<void> {
+    const { results, executor, newId, mask, onAttempt } = this.#options;
+    const id = newId();
+    this.#running++;
+    const execution = await executor.execute({
+      id,
+      repeat: request.repeat,
+      case: results.cases[request.case] as CaseSpec,
+    });
+    this.#running--;
+    const { status, retry, halt } = execution;
+    const reason = execution.reason && clip(mask(execution.reason), LONGEST_REASON);
+    const retried = request.retried ?? [];
+    this.#halt ??= halt && { ...halt, message: mask(halt.message) };
+
+    const mayRetry = status === "error" && retry !== "never" && !this.#halt;
+    if (mayRetry && retried.length < (retry === "patiently" ? RETRIES_WHEN_RATE_LIMITED : RETRIES)) {
+      const waitMs = FIRST_RETRY_MS * 2 ** Math.min(retried.length, 4);
+      this.#after(waitMs, () => this.#retries.push({ ...request, retried: [...retried, reason ?? ""] }));
+    } else if (halt?.code !== INTERRUPTED.code) {
+      results.add(
+        request.case,
+        toAttempt(id, request, { ...execution, reason }, results.cases[request.case] as CaseSpec),
+      );
+      this.#errorsInARow = mayRetry ? this.#errorsInARow + 1 : 0;
+      if (this.#errorsInARow >= MOST_ERRORS_IN_A_ROW) {
+        this.#halt = {
+          code: "run.too-many-errors",
+          message: `${MOST_ERRORS_IN_A_ROW} attempts in a row ended in an error, the last with: ${reason}`,
+        };
+      }
+      if (status !== "error") this.throttle.onScored();
+      onAttempt(execution);
+    }
+    if (status !== "error" || !mayRetry) this.#noteCost(execution.spentUsd);
+    this.#pump();
+  }
+
+  /** Attempts that spent nothing, such as one that threw at once, say nothing of what the others cost. */
+  #noteCost(usd: number): void {
+    this.#costs.ended++;
+    this.#costs.usd += usd;
+    if (usd > 0) this.#costs.paid++;
+  }
+
+  #after(ms: number, action: () => void): void {
+    const timer = setTimeout(() => {
+      this.#timers.delete(timer);
+      action();
+      this.#pump();
+    }, ms);
+    this.#timers.add(timer);
+  }
+}
+
+function toAttempt(id: string, request: Try, execution: Execution, { turns }: CaseSpec): Attempt {
+  const { status, reason, stack, outputs, usd, seconds, checks, trace } = execution;
+  return {
+    id,
+    repeat: request.repeat,
+    status,
+    reason,
+    stack,
+    output: outputs[turns.length - 1],
+    outputs: turns.length > 1 ? outputs : undefined,
+    usd,
+    seconds,
+    checks,
+    trace,
+    retried: request.retried,
+    followUp: request.followUp || undefined,
+  };
+}

@@ -1,0 +1,40 @@
+import type { Masker } from "../base/mask.js";
+import type { Step } from "../trace/types.js";
+import type { Attempt } from "./artifact.js";
+
+/** The fields that hold the agent's or the user's words. Ids, hashes and statuses are never masked. */
+const CONTENT = [
+  "reason",
+  "stack",
+  "output",
+  "outputs",
+  "retried",
+  "metrics",
+  "args",
+  "result",
+  "text",
+  "reasoning",
+  "error",
+];
+
+function maskFields<T extends object>(holder: T, masker: Masker, keys = CONTENT): T {
+  const masked = keys.filter((key) => key in holder).map((key) => [key, masker.value(holder[key as keyof T])]);
+  return { ...holder, ...Object.fromEntries(masked) };
+}
+
+function maskStep(step: Step, masker: Masker): Step {
+  const masked = maskFields(step, masker, [...CONTENT, "name"]);
+  if (masked.kind !== "model") return masked;
+  return { ...masked, messages: masked.messages.map((message) => maskFields(message, masker, ["text", "toolCalls"])) };
+}
+
+/** The JSON of an attempt, as it may be stored. */
+export function maskedJson(attempt: Attempt, masker: Masker): string {
+  const json = JSON.stringify(attempt);
+  if (!masker.mayApplyTo(json)) return json;
+  return JSON.stringify({
+    ...maskFields(attempt, masker),
+    checks: attempt.checks.map((check) => maskFields(check, masker)),
+    trace: attempt.trace && { steps: attempt.trace.steps.map((step) => maskStep(step, masker)) },
+  });
+}

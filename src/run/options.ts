@@ -1,0 +1,96 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { type Fault, usageError } from "../base/errors.js";
+import type { RuleName } from "../stats/types.js";
+import type { StoredRun } from "./artifact.js";
+
+/** What to run and how. A resumed run remembers these. */
+export interface RunSelection {
+  /** Files, folders or suites' names. Default: every suite of the project. */
+  suites?: string[];
+  /** Only cases with one of these names; `*` stands for any text. */
+  cases?: string[];
+  /** Only cases with one of these tags. */
+  tags?: string[];
+  /** Default: the suite's. */
+  repeats?: number;
+  /** Default: the suite's. */
+  concurrency?: number;
+  /** In USD, for all suites together. Default: none. */
+  budget?: number;
+  /** One of the config's `environments`. */
+  env?: string;
+  /** One of the config's `profiles`. */
+  profile?: string;
+  /** Where to copy the artifact: a file, or a folder for `<suite>.json`. */
+  report?: string;
+  /** The run to gate against: a file, an id or `last`, or a folder of `<suite>.json`. */
+  baseline?: string;
+  /** Default: `sequential`. */
+  rule?: RuleName;
+}
+
+export interface Progress {
+  suite: string;
+  /** `planned` grows when a rule asks for more. */
+  planned: number;
+  done: number;
+  failed: number;
+  unscored: number;
+  /** `null` while unknown. */
+  spentUsd: number | null;
+  /** Lower than the suite's while a provider limits the rate. */
+  concurrency: number;
+}
+
+export interface RunListener {
+  /** With the suites' names, before anything is spent. What it throws ends the command. */
+  onLoaded?(suites: string[]): void;
+  onStart?(run: { id: string; suite: string; cases: number; resumed: number }): void;
+  /** After every attempt. The object is reused. */
+  onProgress?(progress: Readonly<Progress>): void;
+  onEnd?(run: StoredRun): void;
+  /** What the user's code printed, masked. */
+  onPrint?(text: string): void;
+  onWarning?(warning: Fault): void;
+}
+
+export interface RunOptions extends RunSelection, RunListener {
+  /** Default: the process's working folder. */
+  cwd?: string;
+  /** Continues a run, by its id, or the last one. */
+  resume?: string | true;
+  /** Stops the run, and leaves it resumable. */
+  signal?: AbortSignal;
+}
+
+/** Only what was given, with paths that hold from any folder. */
+export function selectionOf(options: RunOptions, cwd: string): RunSelection {
+  const { cases, tags, repeats, concurrency, budget, env, profile, rule } = options;
+  const ifPath = (name: string): string => (existsSync(resolve(cwd, name)) ? resolve(cwd, name) : name);
+  const suites = options.suites?.map(ifPath);
+  const baseline = options.baseline && ifPath(options.baseline);
+  const report = options.report && resolve(cwd, options.report) + (/[\\/]$/.test(options.report) ? "/" : "");
+  const selection = { suites, cases, tags, repeats, concurrency, budget, env, profile, report, baseline, rule };
+  const given = Object.entries(selection).filter(([, value]) =>
+    Array.isArray(value) ? value.length > 0 : value !== undefined,
+  );
+  return Object.fromEntries(given);
+}
+
+const MOST = { repeats: 1000, concurrency: 1024 };
+
+export function checkSelection({ repeats, concurrency, budget, rule, baseline }: RunSelection): void {
+  for (const [name, value] of [
+    ["repeats", repeats],
+    ["concurrency", concurrency],
+  ] as const) {
+    if (value === undefined || (Number.isInteger(value) && value >= 1 && value <= MOST[name])) continue;
+    throw usageError("usage.option-value", `--${name} must be a whole number from 1 to ${MOST[name]}, not ${value}.`);
+  }
+  if (budget !== undefined && !(budget > 0 && budget < Infinity)) {
+    throw usageError("usage.option-value", `--budget must be an amount in USD above 0, such as 2.50, not ${budget}.`);
+  }
+  if (rule !== undefined && baseline === undefined)
+    throw usageError("usage.missing-option", "--rule needs --baseline.");
+}

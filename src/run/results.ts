@@ -1,0 +1,135 @@
+/** What a run has so far. Attempts stay in the journal; memory holds only what rules and the summary need. */
+import type { Masker } from "../base/mask.js";
+import type { Charge } from "../gateway/meter.js";
+import { reliability, type Tally } from "../stats/reliability.js";
+import type { Outcome } from "../stats/types.js";
+import type { CaseSpec } from "../suite/manifest.js";
+import type { Attempt, Summary } from "./artifact.js";
+import type { Journal } from "./journal.js";
+import type { Range } from "./json-split.js";
+import { maskedJson } from "./masking.js";
+
+export interface Kept extends Outcome {
+  range: Range;
+  modelCalls: number;
+  toolCalls: number;
+  observed: boolean;
+}
+
+export function outcomeOf({ repeat, status, followUp, usd, seconds }: Attempt): Outcome {
+  return { repeat, status: status === "error" ? "unscored" : status, followUp: followUp === true, usd, seconds };
+}
+
+/** Follow-ups are chosen by their outcome, so no rate counts them. */
+export function tallyOf(outcomes: readonly Outcome[], withFollowUps = false): Tally {
+  const tally = { passed: 0, scored: 0 };
+  for (const { status, followUp } of outcomes) {
+    if (status === "unscored" || (followUp && !withFollowUps)) continue;
+    tally.scored++;
+    if (status === "passed") tally.passed++;
+  }
+  return tally;
+}
+
+export class Results {
+  readonly cases: readonly CaseSpec[];
+  /** By case. */
+  readonly attempts: Kept[][];
+  readonly models = new Set<string>();
+  readonly counts = { passed: 0, failed: 0, unscored: 0 };
+  knownUsd = 0;
+  /** What counts against a budget: with estimates for calls whose usage never came. */
+  budgetedUsd = 0;
+  #charges = 0;
+  #unknownCharges = 0;
+  readonly #journal: Journal;
+  readonly #masker: Masker;
+
+  constructor(cases: readonly CaseSpec[], journal: Journal, masker: Masker) {
+    this.cases = cases;
+    this.attempts = cases.map(() => []);
+    this.#journal = journal;
+    this.#masker = masker;
+  }
+
+  /** `null` when no call was seen, or the cost of one is unknown. */
+  get spentUsd(): number | null {
+    return this.#charges > 0 && this.#unknownCharges === 0 ? this.knownUsd : null;
+  }
+
+  /** Takes up the journal's scored attempts of cases that are as they were. All else runs again. */
+  async resume(keep: (attempt: Attempt) => boolean): Promise<void> {
+    const indexByName = new Map(this.cases.map(({ name }, index) => [name, index]));
+    await this.#journal.resume({
+      onCharge: (charge) => this.#count(charge),
+      onAttempt: ({ name, inputHash, gradingHash }, attempt, range) => {
+        const index = indexByName.get(name) ?? -1;
+        const unchanged = this.cases[index]?.inputHash === inputHash && this.cases[index]?.gradingHash === gradingHash;
+        if (unchanged && attempt.status !== "error" && keep(attempt)) this.#keep(index, attempt, range);
+      },
+    });
+  }
+
+  charge(charge: Charge): void {
+    this.#journal.addCharge(charge);
+    this.#count(charge);
+  }
+
+  add(index: number, attempt: Attempt): void {
+    this.#keep(
+      index,
+      attempt,
+      this.#journal.addAttempt(this.cases[index] as CaseSpec, maskedJson(attempt, this.#masker)),
+    );
+  }
+
+  has(index: number, repeat: number): boolean {
+    return this.attempts[index]?.some((kept) => kept.repeat === repeat) ?? false;
+  }
+
+  /** `k` is the most attempts for which pass@k and pass^k are given. */
+  summary(k: number): Summary {
+    const sums = { modelCalls: 0, toolCalls: 0, unobserved: 0 };
+    for (const attempts of this.attempts) {
+      for (const { modelCalls, toolCalls, observed } of attempts) {
+        sums.modelCalls += modelCalls;
+        sums.toolCalls += toolCalls;
+        if (!observed) sums.unobserved++;
+      }
+    }
+    const { passed, failed, unscored } = this.counts;
+    const rates = reliability(
+      this.attempts.map((attempts) => tallyOf(attempts)),
+      k,
+    );
+    const spend = { spentUsd: this.spentUsd, knownUsd: this.knownUsd };
+    return {
+      cases: this.cases.length,
+      attempts: passed + failed + unscored,
+      passed,
+      unscored,
+      ...rates,
+      ...spend,
+      ...sums,
+    };
+  }
+
+  #count({ usd, estimatedUsd }: Charge): void {
+    this.#charges++;
+    if (usd === null) this.#unknownCharges++;
+    this.knownUsd += usd ?? 0;
+    this.budgetedUsd += usd ?? estimatedUsd ?? 0;
+  }
+
+  #keep(index: number, attempt: Attempt, range: Range): void {
+    const kept: Kept = { ...outcomeOf(attempt), range, modelCalls: 0, toolCalls: 0, observed: attempt.trace !== null };
+    for (const step of attempt.trace?.steps ?? []) {
+      if (step.kind === "tool") kept.toolCalls++;
+      if (step.kind !== "model") continue;
+      kept.modelCalls++;
+      if (step.error === undefined) this.models.add(step.model);
+    }
+    this.attempts[index]?.push(kept);
+    this.counts[kept.status]++;
+  }
+}

@@ -1,0 +1,35 @@
+import { EXIT, StillpassError } from "../base/errors.js";
+import { type JournalHeader, readHeader } from "./journal.js";
+import type { RunSelection } from "./options.js";
+import { findRunId, runFolder, runIds } from "./store.js";
+
+export interface Resumption {
+  group: string;
+  /** The journals of that command, by suite. Suites that it never reached have none. */
+  headers: Map<string, JournalHeader>;
+  selection: RunSelection;
+}
+
+/** Attempts made under other values of these could not be told from the earlier ones. */
+const FIXED = ["env", "profile", "rule"] as const;
+
+/** Finds the command that is to go on. What it asked for holds, unless it is asked for anew. */
+export async function findResumption(root: string, reference: string | true, given: RunSelection): Promise<Resumption> {
+  const named = await readHeader(runFolder(root, findRunId(root, reference === true ? "last" : reference)));
+  for (const key of FIXED) {
+    if (given[key] === undefined || given[key] === named.options[key]) continue;
+    const message = `The run ${named.id} began with ${named.options[key] === undefined ? `no --${key}` : `--${key} ${named.options[key]}`}.`;
+    throw new StillpassError(EXIT.conflict, {
+      code: "run.resume-mismatch",
+      message,
+      hint: "Resume it as it began, or start a new run.",
+    });
+  }
+
+  const headers = new Map<string, JournalHeader>();
+  for (const id of runIds(root).filter((id) => id >= named.group)) {
+    const header = await readHeader(runFolder(root, id)).catch(() => undefined);
+    if (header?.group === named.group) headers.set(header.suite, header);
+  }
+  return { group: named.group, headers, selection: { ...named.options, ...given } };
+}

@@ -1,0 +1,149 @@
+/** Runs one loaded suite, from its journal to its artifact. */
+import { join, relative, sep } from "node:path";
+import { EXIT, type Fault, StillpassError } from "../base/errors.js";
+import { ownVersion } from "../base/package.js";
+import type { Budget } from "../gateway/budget.js";
+import { ARTIFACT_KIND, ARTIFACT_VERSION, type RunHead, type StoredRun } from "./artifact.js";
+import { writeArtifact } from "./artifact-write.js";
+import type { Baseline } from "./baseline.js";
+import { caseParts } from "./case-parts.js";
+import type { Gate } from "./gate.js";
+import { JOURNAL_KIND, JOURNAL_VERSION, Journal, type JournalHeader } from "./journal.js";
+import type { LoadedSuite } from "./load.js";
+import type { RunOptions, RunSelection } from "./options.js";
+import { provenanceOf } from "./provenance.js";
+import { Results } from "./results.js";
+import { fixedRepeats } from "./rule.js";
+import { runAttempts } from "./run-attempts.js";
+import { ARTIFACT_FILE, makeRunFolder, newRunId } from "./store.js";
+import type { Workspace } from "./workspace.js";
+
+export interface SuiteRun {
+  suite: LoadedSuite;
+  root: string;
+  options: RunOptions;
+  selection: RunSelection;
+  workspace: Workspace;
+  budget: Budget;
+  baseline: Baseline | undefined;
+  /** This suite's part of the gate's allowance for false alarms. */
+  share: number;
+  /** Missing for the first suite of a command. */
+  group: string | undefined;
+  /** The journal to go on with. */
+  earlier: JournalHeader | undefined;
+}
+
+export async function runSuite(run: SuiteRun): Promise<StoredRun> {
+  const { suite, earlier, baseline } = run;
+  const { spec, masker } = suite;
+  const header = earlier ? checkedAgainst(earlier, run) : newHeader(run);
+  const folder = makeRunFolder(run.root, header.id);
+  const journal = new Journal(folder);
+  try {
+    const results = new Results(spec.cases, journal, masker);
+    if (earlier) await results.resume(({ repeat }) => baseline !== undefined || repeat <= spec.settings.repeats);
+    else journal.begin(header);
+    run.budget.spentUsd += results.budgetedUsd;
+    const gate = baseline && (await gateOf(baseline, run, header.id));
+    const provenance = provenanceOf(suite.folder);
+
+    const resumed = results.counts.passed + results.counts.failed;
+    run.options.onStart?.({ id: header.id, suite: spec.name, cases: spec.cases.length, resumed });
+    const stoppedBy = await runAttempts(run, gate?.rule ?? fixedRepeats(spec.settings.repeats), results, journal);
+    journal.flush();
+
+    const head = headOf(run, header, results, gate?.repeatsOf(results.attempts) ?? spec.settings.repeats, stoppedBy);
+    Object.assign(head, await provenance, { baseline: gate?.decide(results.attempts, stoppedBy !== undefined) });
+    return writeArtifact(join(folder, ARTIFACT_FILE), head, caseParts(results, journal, masker));
+  } finally {
+    journal.close();
+  }
+}
+
+function newHeader({ suite, group, selection, baseline }: SuiteRun): JournalHeader {
+  const now = new Date();
+  const id = newRunId(now);
+  return {
+    kind: JOURNAL_KIND,
+    version: JOURNAL_VERSION,
+    id,
+    group: group ?? id,
+    suite: suite.spec.name,
+    startedAt: now.toISOString(),
+    configHash: suite.configHash,
+    options: selection,
+    baselineId: baseline?.head.id,
+  };
+}
+
+function checkedAgainst(header: JournalHeader, { suite, baseline, workspace }: SuiteRun): JournalHeader {
+  if (header.baselineId !== baseline?.head.id) {
+    const message = `The run ${header.id} began ${header.baselineId ? `against the baseline ${header.baselineId}` : "without a baseline"}.`;
+    const hint =
+      baseline && !header.baselineId ? "Finish it as it began, then compare with stillpass diff." : "Start a new run.";
+    throw new StillpassError(EXIT.conflict, { code: "run.resume-mismatch", message, hint });
+  }
+  if (header.configHash !== suite.configHash) {
+    const message = "The suite's code has changed since this run began. Finished attempts of unchanged cases are kept.";
+    workspace.warn({
+      code: "run.code-changed",
+      file: suite.spec.file,
+      message,
+      hint: "If the agent changed, start a new run.",
+    });
+  }
+  return header;
+}
+
+async function gateOf(
+  baseline: Baseline,
+  { suite: { spec }, selection, share }: SuiteRun,
+  seed: string,
+): Promise<Gate> {
+  const { Gate } = await import("./gate.js");
+  const { regression, repeats } = spec.settings;
+  return new Gate(baseline, spec.cases, selection, {
+    ...regression,
+    rule: selection.rule ?? "sequential",
+    repeats,
+    seed,
+    share,
+  });
+}
+
+function headOf(
+  { suite, root, selection }: SuiteRun,
+  header: JournalHeader,
+  results: Results,
+  repeats: number,
+  stoppedBy: Fault | undefined,
+): RunHead {
+  const { spec } = suite;
+  const { settings } = spec;
+  return {
+    kind: ARTIFACT_KIND,
+    version: ARTIFACT_VERSION,
+    id: header.id,
+    suite: spec.name,
+    description: spec.description,
+    file: relative(root, spec.file).replaceAll(sep, "/"),
+    repeats,
+    status: stoppedBy === undefined ? "complete" : stoppedBy.code.startsWith("budget.") ? "budget" : "interrupted",
+    stoppedBy,
+    startedAt: header.startedAt,
+    endedAt: new Date().toISOString(),
+    stillpassVersion: ownVersion(),
+    configHash: suite.configHash,
+    environment: settings.environment,
+    profile: selection.profile,
+    filter: selection.cases || selection.tags ? { cases: selection.cases, tags: selection.tags } : undefined,
+    models: [...results.models].sort(),
+    scripted: suite.scripted.length > 0 ? suite.scripted : undefined,
+    checks: spec.checks.map(({ name }) => name),
+    cascade: settings.cascade,
+    threshold: settings.threshold,
+    regression: settings.regression,
+    summary: results.summary(repeats),
+  };
+}

@@ -1,0 +1,145 @@
+import { resolve } from "node:path";
+import { EXIT, type ExitCode, type Fault, StillpassError, usageError } from "../base/errors.js";
+import { copyWhole } from "../base/files.js";
+import { Budget } from "../gateway/budget.js";
+import { findRoot } from "../suite/project.js";
+import type { StoredRun } from "./artifact.js";
+import { caseFilter, checkFilter } from "./filter.js";
+import type { LoadedSuite } from "./load.js";
+import { INTERRUPTED } from "./loop.js";
+import { checkSelection, type RunOptions, type RunSelection, selectionOf } from "./options.js";
+import { exitOf, type Problem, problemsOf } from "./outcome.js";
+import { outputPaths } from "./output-paths.js";
+import { findResumption, type Resumption } from "./resume.js";
+import { runSuite } from "./run-suite.js";
+import { letGo, loadSuites } from "./select.js";
+import { Workspace } from "./workspace.js";
+
+export interface RunOutcome {
+  /** One for each suite that ran. */
+  runs: StoredRun[];
+  /** What fails a gate, or leaves no answer. */
+  problems: Problem[];
+  exitCode: ExitCode;
+  /** The files that `report` asked for. */
+  created: string[];
+  warnings: Fault[];
+}
+
+/** Runs suites one after another. Everything is loaded and validated before anything is spent. */
+export async function run(given: RunOptions = {}): Promise<RunOutcome> {
+  const cwd = resolve(given.cwd ?? ".");
+  const asked = selectionOf(given, cwd);
+  const resumption = given.resume === undefined ? undefined : await findResumption(findRoot(cwd), given.resume, asked);
+  const selection = resumption?.selection ?? asked;
+  checkSelection(selection);
+
+  const workspace = await Workspace.open(given);
+  try {
+    const loading = loadSuites(workspace, cwd, selection.suites ?? [], { ...selection, mayCall: true });
+    const suites = narrow(await unlessAborted(loading, given.signal), selection);
+    return await runAll(suites, { ...given, ...selection, cwd }, selection, workspace, resumption);
+  } finally {
+    workspace.close();
+  }
+}
+
+async function runAll(
+  suites: LoadedSuite[],
+  options: RunOptions & { cwd: string },
+  selection: RunSelection,
+  workspace: Workspace,
+  resumption: Resumption | undefined,
+): Promise<RunOutcome> {
+  const root = findRoot(options.cwd);
+  const names = suites.map(({ spec }) => spec.name);
+  const { baseline: reference, report } = selection;
+  const baselines =
+    reference === undefined
+      ? []
+      : await (await import("./baseline.js")).findBaselines(reference, names, options.cwd, root);
+  const reportOf = report === undefined ? undefined : outputPaths("--report", report, names, ".json");
+  if (baselines.some((baseline) => baseline && baseline.path === reportOf?.(baseline.head.suite))) {
+    throw usageError(
+      "usage.option-value",
+      "--report would overwrite the baseline with a gate's run, which cannot be one.",
+      { hint: "Report elsewhere." },
+    );
+  }
+  options.onLoaded?.(names);
+
+  const shared = {
+    root,
+    options,
+    selection,
+    workspace,
+    budget: new Budget(selection.budget),
+    share: 1 / baselines.filter(Boolean).length,
+  };
+  const runs: StoredRun[] = [];
+  const created: string[] = [];
+  for (const [index, suite] of suites.entries()) {
+    const { name } = suite.spec;
+    const baseline = baselines[index];
+    if (reference !== undefined && !baseline)
+      workspace.warn({
+        code: "baseline.new-suite",
+        message: `"${name}" has no baseline, so it is new and is compared with nothing.`,
+      });
+    const stored = await runSuite({
+      ...shared,
+      suite,
+      baseline,
+      group: resumption?.group ?? runs[0]?.head.id,
+      earlier: resumption?.headers.get(name),
+    });
+    runs.push(stored);
+    if (reportOf) {
+      copyWhole(stored.path, reportOf(name));
+      created.push(reportOf(name));
+    }
+    options.onEnd?.(stored);
+    if (!stored.head.stoppedBy) continue;
+    if (index + 1 < names.length)
+      workspace.warn({
+        code: "run.suites-left",
+        message: `These suites did not run: ${names.slice(index + 1).join(", ")}.`,
+      });
+    break;
+  }
+  const problems = runs.flatMap(({ head }) => problemsOf(head));
+  return { runs, problems, exitCode: exitOf(problems), created, warnings: workspace.warnings };
+}
+
+/** Keeps the chosen cases, and lays the command's settings over each suite's. */
+function narrow(suites: LoadedSuite[], selection: RunSelection): LoadedSuite[] {
+  checkFilter(
+    selection,
+    suites.flatMap(({ spec }) => spec.cases),
+  );
+  return suites.flatMap((suite) => {
+    const { settings } = suite.spec;
+    const { repeats = settings.repeats, concurrency = settings.concurrency } = selection;
+    const cases = suite.spec.cases.filter(caseFilter(selection));
+    if (cases.length === 0) letGo(suite);
+    if (selection.budget !== undefined && cases.length > 0) checkObservable(suite);
+    return cases.length === 0
+      ? []
+      : { ...suite, spec: { ...suite.spec, cases, settings: { ...settings, repeats, concurrency } } };
+  });
+}
+
+function checkObservable({ spec: { agent, name } }: LoadedSuite): void {
+  if (agent.gateway && agent.kind !== "url") return;
+  const message = `--budget cannot be kept for "${name}": its agent's model calls do not pass the gateway, so their cost is unknown.`;
+  throw usageError("budget.unobserved", message, { hint: "Limit the run with --repeats, --case or --tag." });
+}
+
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(new StillpassError(EXIT.interrupted, INTERRUPTED));
+    if (signal?.aborted) abort();
+    signal?.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+  });
+}

@@ -1,0 +1,83 @@
+/** Where a project keeps its runs: `.stillpass/runs/<id>/`. */
+import { randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { usageError } from "../base/errors.js";
+import { unwritable } from "../base/files.js";
+import { findRoot } from "../suite/project.js";
+import type { StoredRun } from "./artifact.js";
+
+export const JOURNAL_FILE = "journal.jsonl";
+export const ARTIFACT_FILE = "run.json";
+
+/** Ids sort by time. */
+export function newRunId(now: Date): string {
+  const [date = "", time = ""] = now.toISOString().replace(/[-:]/g, "").split(/[T.]/);
+  return `${date}-${time}-${now.getMilliseconds().toString(36).padStart(2, "0")}${randomBytes(2).toString("hex")}`;
+}
+
+export function runFolder(root: string, id: string): string {
+  return join(root, ".stillpass", "runs", id);
+}
+
+export function makeRunFolder(root: string, id: string): string {
+  const folder = runFolder(root, id);
+  try {
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(root, ".stillpass", ".gitignore"), "*\n");
+  } catch (thrown) {
+    throw unwritable(folder, thrown);
+  }
+  return folder;
+}
+
+/** Newest first. */
+export function runIds(root: string): string[] {
+  const runs = runFolder(root, "");
+  return existsSync(runs)
+    ? readdirSync(runs)
+        .filter((id) => existsSync(join(runs, id, JOURNAL_FILE)))
+        .sort()
+        .reverse()
+    : [];
+}
+
+/** `reference` is `last`, an id, or enough of an id's start or end to name one run. */
+export function findRunId(root: string, reference: string): string {
+  const ids = runIds(root);
+  const named = (id: string): boolean => id.startsWith(reference) || id.endsWith(reference);
+  const [id, another] = reference === "last" ? ids.slice(0, 1) : ids.filter(named);
+  if (id === undefined) {
+    const message =
+      reference === "last" ? "This project has no run yet." : `There is no file and no run "${reference}".`;
+    throw usageError("run.not-found", message, {
+      hint: ids[0] ? `The last run is ${ids[0]}.` : "Make one with: stillpass run",
+    });
+  }
+  if (another) throw usageError("run.ambiguous", `"${reference}" fits several runs, such as ${id} and ${another}.`);
+  return id;
+}
+
+/** Opens a run by its file, its id or `last`. */
+export async function readRun(reference: string, { cwd = process.cwd() }: { cwd?: string } = {}): Promise<StoredRun> {
+  const { readArtifact } = await import("./artifact-read.js");
+  const path = resolve(cwd, reference);
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (found) return readArtifact(found.isDirectory() ? join(path, ARTIFACT_FILE) : path);
+
+  const root = findRoot(cwd);
+  const id = findRunId(root, reference);
+  const artifact = join(runFolder(root, id), ARTIFACT_FILE);
+  if (existsSync(artifact)) return readArtifact(artifact);
+  throw usageError("run.unfinished", `The run ${id} is still going, or was killed.`, {
+    hint: `To finish it: stillpass run --resume ${id}`,
+  });
+}
+
+/** A suite's file in a folder of reports or baselines. */
+export function suiteFile(folder: string, suite: string, extension = ".json"): string {
+  return join(
+    folder,
+    suite.replace(/^\.|[^\p{L}\p{N} ._-]/gu, (sign) => `%${sign.codePointAt(0)?.toString(16)}`) + extension,
+  );
+}

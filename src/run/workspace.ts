@@ -1,0 +1,149 @@
+import { dirname } from "node:path";
+import { type Fault, projectError } from "../base/errors.js";
+import { Masker } from "../base/mask.js";
+import { Budget } from "../gateway/budget.js";
+import { Gateway } from "../gateway/gateway.js";
+import type { Charge } from "../gateway/meter.js";
+import { placeholderKeys, resolveUpstreams, type Variables } from "../gateway/providers.js";
+import { Session } from "../gateway/session.js";
+import { compile } from "../host/compile.js";
+import { LoadFailure } from "../host/host.js";
+import { Launcher, type LauncherOptions } from "../host/launcher.js";
+import { Switchboard } from "../host/switchboard.js";
+import type { Occupancy } from "../host/traffic.js";
+import type { ConfigSpec } from "../suite/manifest.js";
+import { NO_CONFIG } from "../suite/profile.js";
+import { readYamlSource, type Source } from "../suite/source.js";
+import type { Provider } from "../suite/types.js";
+import { variablesFor } from "./environment.js";
+import type { RunListener } from "./options.js";
+
+export const isYaml = (file: string): boolean => /\.ya?ml$/.test(file);
+
+/** What the suites of one command share: configs, scripted providers, and the processes to end afterwards. */
+export class Workspace {
+  readonly switchboard: Switchboard;
+  readonly warnings: Fault[] = [];
+  readonly #listener: RunListener;
+  readonly #launchers: Launcher[] = [];
+  readonly #configs = new Map<string | undefined, Promise<ConfigSpec>>();
+  readonly #scripts = new Map<string, Promise<string>>();
+  readonly #warned = new Set<string>();
+
+  private constructor(switchboard: Switchboard, listener: RunListener) {
+    this.switchboard = switchboard;
+    this.#listener = listener;
+  }
+
+  static async open(listener: RunListener): Promise<Workspace> {
+    return new Workspace(await Switchboard.open(), listener);
+  }
+
+  /** Each warning is given once. */
+  warn(warning: Fault): void {
+    const key = `${warning.file} ${warning.message}`;
+    if (this.#warned.has(key)) return;
+    this.#warned.add(key);
+    this.warnings.push(warning);
+    this.#listener.onWarning?.(warning);
+  }
+
+  launcher(options: Pick<LauncherOptions, "cwd" | "env" | "upstreams">, masker: Masker): Launcher {
+    const onPrint = (text: string): void => this.#listener.onPrint?.(masker.text(text));
+    const launcher = new Launcher({ ...options, switchboard: this.switchboard, onPrint });
+    this.#launchers.push(launcher);
+    return launcher;
+  }
+
+  config(file: string | undefined): Promise<ConfigSpec> {
+    const config = this.#configs.get(file) ?? this.#loadConfig(file);
+    this.#configs.set(file, config);
+    return config;
+  }
+
+  /** Starts the scripts that stand in for providers, and returns their addresses by provider. */
+  async scriptUrls(providers: Record<string, Provider>, cwd: string, env: Variables): Promise<Record<string, string>> {
+    const urls: Record<string, string> = {};
+    for (const [name, { script }] of Object.entries(providers)) {
+      if (script === undefined) continue;
+      const url = this.#scripts.get(script) ?? this.#serveScript(script, cwd, env);
+      this.#scripts.set(script, url);
+      urls[name] = await url;
+    }
+    return urls;
+  }
+
+  close(): void {
+    for (const launcher of this.#launchers) launcher.close();
+    this.switchboard.close();
+  }
+
+  async #loadConfig(file: string | undefined): Promise<ConfigSpec> {
+    if (file === undefined) return NO_CONFIG;
+    const source = isYaml(file) ? readYamlSource(file) : this.#describeConfig(file);
+    const [{ resolveConfig }, read] = await Promise.all([import("../suite/config.js"), source]);
+    return resolveConfig(read);
+  }
+
+  async #describeConfig(file: string): Promise<Source> {
+    // It may import an agent that wants a key. No environment can apply yet, since this file defines them.
+    const cwd = dirname(file);
+    const real = variablesFor(cwd, NO_CONFIG, {}, undefined);
+    const env = { ...real, ...placeholderKeys(resolveUpstreams({}, real)) };
+    const launcher = this.launcher({ cwd, env, upstreams: undefined }, new Masker());
+    try {
+      launcher.warmUp();
+      const bundle = await compile({ config: file, modules: [] }, cwd, this.switchboard.scratch);
+      const value = await launcher.start(bundle.file, idleOccupancy()).ask({ type: "describe", root: "config" });
+      return { file, value };
+    } catch (thrown) {
+      throw asLoadFault(thrown, "config", file);
+    } finally {
+      launcher.close();
+    }
+  }
+
+  async #serveScript(module: string, cwd: string, env: Variables): Promise<string> {
+    const launcher = this.launcher({ cwd, env, upstreams: undefined }, new Masker());
+    try {
+      launcher.warmUp();
+      const bundle = await compile({ modules: [module] }, cwd, this.switchboard.scratch);
+      return (await launcher.start(bundle.file, idleOccupancy()).ask({ type: "serve-script", module })) as string;
+    } catch (thrown) {
+      throw asLoadFault(thrown, "config", module);
+    }
+  }
+}
+
+/** For a host that runs no attempt. Without `calls`, any that its imports make are refused. */
+export function idleOccupancy(calls?: {
+  env: Variables;
+  masker: Masker;
+  config: ConfigSpec;
+  charges: Charge[];
+}): Occupancy {
+  const session = (): Session => Session.outside(calls ? "aside" : "closed");
+  const gateway = new Gateway({
+    env: calls?.env ?? {},
+    masker: calls?.masker ?? new Masker(),
+    budget: new Budget(undefined),
+    listener: { onCharge: (charge) => calls?.charges.push(charge), onRateLimit: () => {} },
+    prices: calls?.config.prices ?? {},
+    models: {},
+    maxModelCalls: Infinity,
+  });
+  return { gateway, sessionOf: session, sessionAtDoor: session, onTrouble: () => {} };
+}
+
+/** Names the file that was being imported, and the line that threw. */
+export function asLoadFault(
+  thrown: unknown,
+  subject: "suite" | "config",
+  file: string,
+  masker = new Masker(),
+): unknown {
+  if (!(thrown instanceof LoadFailure)) return thrown;
+  const elsewhere = thrown.file !== undefined && thrown.file !== file;
+  const message = `It could not be loaded: ${masker.text(thrown.message)}${elsewhere ? ` (at ${thrown.file}:${thrown.line})` : ""}`;
+  return projectError({ code: `${subject}.load-failed`, file, line: elsewhere ? undefined : thrown.line, message });
+}
