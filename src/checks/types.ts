@@ -9,6 +9,8 @@ export interface CheckResult {
   status: "passed" | "failed" | "skipped" | "error";
   reason?: string;
   metrics?: Metrics;
+  /** Set by a judge: its model, a hash of its definition, the criteria not met, and its cost (`null` when unknown). */
+  judge?: { model: string; hash: string; missed: string[]; usd: number | null };
   /** The check whose failure or error skipped this one. */
   skippedBy?: string;
 }
