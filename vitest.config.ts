@@ -1,5 +1,33 @@
 import { defineConfig } from "vitest/config";
+import type { Reporter } from "vitest/node";
+
+/** Where everything is installed, a skip means that a test has quietly stopped running. Live tests are opt-in. */
+const noSkips: Reporter = {
+  onTestRunEnd(modules) {
+    const skipped = modules
+      .filter(({ moduleId }) => !moduleId.includes("/test/live/"))
+      .flatMap((module) => [...module.children.allTests("skipped")]);
+    for (const test of skipped) console.error(`Skipped: ${test.fullName}`);
+    if (skipped.length > 0) process.exitCode = 1;
+  },
+};
+
+/** Says by name what did not run. */
+const namedSkips: Reporter = {
+  onTestRunEnd(modules) {
+    const skipped = modules.flatMap((module) => [...module.children.allTests("skipped")]);
+    for (const name of new Set(skipped.map((test) => test.fullName))) console.log(`skipped: ${name}`);
+  },
+};
 
 export default defineConfig({
-  test: { include: ["test/**/*.test.ts"], exclude: ["**/node_modules/**"], testTimeout: 60_000, hookTimeout: 60_000 },
+  test: {
+    include: ["test/**/*.test.ts"],
+    exclude: ["**/node_modules/**", "**/.venv/**"],
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
+    // Most tests wait on child processes.
+    maxWorkers: "100%",
+    reporters: [process.env.STILLPASS_NO_SKIPS ? noSkips : namedSkips, "default"],
+  },
 });

@@ -1,0 +1,17 @@
+import { expect, test } from "vitest";
+
+test("the public names change only on purpose", async () => {
+  expect(Object.keys(await import("../../src/testing/index.js")).sort()).toEqual([
+    "defineScript",
+    "startScriptedModel",
+  ]);
+  expect(Object.keys(await import("../../src/index.js")).sort()).toEqual([
+    "StillpassError",
+    "check",
+    "defineConfig",
+    "defineSuite",
+    "readRun",
+    "run",
+    "traced",
+  ]);
+});
