@@ -10,7 +10,7 @@ export function unwritable(file: string, thrown: unknown): StillpassError {
 }
 
 /** Readers see the old file or the whole new one. Folders are made as needed. */
-function replaceFile(path: string, fill: (temporary: string) => void): void {
+export function replaceFile(path: string, fill: (temporary: string) => void): void {
   const temporary = `${path}.${process.pid}.tmp`;
   try {
     mkdirSync(dirname(path), { recursive: true });

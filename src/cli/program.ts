@@ -83,5 +83,15 @@ export function buildProgram(dispatch: Dispatch): Command {
       dispatch("show", async (output) => (await import("./commands/show.js")).show(run, flags, output)),
     );
 
+  program
+    .command("calibrate")
+    .description("hold a run's judges against people's labels")
+    .argument("[run...]", "files, ids or last, all of one suite (default: last)")
+    .option("--labels <file>", "JSONL, CSV or TSV (default: evals/labels/<suite>.jsonl)")
+    .option("--all", "list every disagreement")
+    .action((runs, flags) =>
+      dispatch("calibrate", async (output) => (await import("./commands/calibrate.js")).calibrate(runs, flags, output)),
+    );
+
   return program;
 }

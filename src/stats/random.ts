@@ -24,7 +24,7 @@ export function drawBeta(random: Random, a: number, b: number): number {
 }
 
 /** Marsaglia and Tsang (2000). As a logarithm, because a draw of a small shape underflows. */
-function drawLogGamma(random: Random, shape: number): number {
+export function drawLogGamma(random: Random, shape: number): number {
   if (shape < 1) return drawLogGamma(random, shape + 1) + Math.log(1 - random()) / shape;
   const d = shape - 1 / 3;
   for (;;) {

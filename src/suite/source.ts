@@ -36,8 +36,8 @@ export async function readText(file: string, maxMegabytes: number): Promise<stri
   }
 }
 
-export async function readYamlSource(file: string): Promise<Source> {
-  const [{ default: yaml }, text] = await Promise.all([import("yaml"), readText(file, MAX_YAML_MEGABYTES)]);
+export async function readYamlSource(file: string, read = readText): Promise<Source> {
+  const [{ default: yaml }, text] = await Promise.all([import("yaml"), read(file, MAX_YAML_MEGABYTES)]);
   const lineCounter = new yaml.LineCounter();
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const document = yaml.parseDocument(text, { lineCounter, merge: true, prettyErrors: false, logLevel: "error" });

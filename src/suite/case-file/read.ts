@@ -21,7 +21,7 @@ export async function readCaseFile(
   faults: Faults,
 ): Promise<CaseList | undefined> {
   const place = inside(suite, "cases");
-  const [, path = named, key] = /^(.*\.(?:json|ya?ml))#([^/\\]+)$/i.exec(named) ?? [];
+  const { path, key } = splitListKey(named);
   const file = pathFrom(suite, path);
   if (!isFile(file)) {
     reportMissing("file", file, place, faults);
@@ -56,11 +56,17 @@ export async function readCaseFile(
   }
 }
 
-async function readTable(
+export function splitListKey(named: string): { path: string; key?: string } {
+  const [, path = named, key] = /^(.*\.(?:json|ya?ml))#([^/\\]+)$/i.exec(named) ?? [];
+  return { path, key };
+}
+
+export async function readTable(
   file: string,
   key: string | undefined,
   mapping: Mapping,
   faults: Faults,
+  read = readText,
 ): Promise<Table | undefined> {
   switch (extname(file).toLowerCase()) {
     case ".csv":
@@ -69,16 +75,16 @@ async function readTable(
       const sources = Object.values(mapping).flat();
       const isKnown = (name: string): boolean =>
         findField(name) !== undefined || sources.some((source) => findColumns(source, [name]).columns.length > 0);
-      return parseDelimited(file, await readText(file, MAX_MEGABYTES), isKnown, faults);
+      return parseDelimited(file, await read(file, MAX_MEGABYTES), isKnown, faults);
     }
     case ".jsonl":
     case ".ndjson":
-      return parseJsonLines(file, await readText(file, MAX_MEGABYTES), faults);
+      return parseJsonLines(file, await read(file, MAX_MEGABYTES), faults);
     case ".json":
-      return tableIn(parseJsonSource(file, await readText(file, MAX_MEGABYTES)), key, faults);
+      return tableIn(parseJsonSource(file, await read(file, MAX_MEGABYTES)), key, faults);
     case ".yaml":
     case ".yml":
-      return tableIn(await readYamlSource(file), key, faults);
+      return tableIn(await readYamlSource(file, read), key, faults);
     default:
       return undefined;
   }
