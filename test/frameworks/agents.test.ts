@@ -1,94 +1,109 @@
-/** Each agent against the scripted model alone, so that a fault here is not taken for one of Stillpass. */
-import { execFile } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { promisify } from "node:util";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { startScriptedModel } from "../../src/testing/index.js";
+/** Unmodified agents on real frameworks, run by the built CLI against the scripted model. */
+import { describe, expect, test } from "vitest";
+import type { Attempt } from "../../src/index.js";
+import { outline, stepsOf } from "../trace/support.js";
 import script from "./script.js";
-import { agentPath, hasFrameworks, hasPython, python, quietEnv } from "./support.js";
+import {
+  AGENT_KINDS,
+  hasFrameworks,
+  hasPython,
+  moduleAgent,
+  pythonAgent,
+  refundCase,
+  refundProject,
+} from "./support.js";
 
-async function drive(program: string, args: string[], stdin = "") {
-  const model = await startScriptedModel(script);
-  const home = mkdtempSync(join(tmpdir(), "stillpass-agent-"));
-  onTestFinished(async () => {
-    await model.close();
-    rmSync(home, { recursive: true, force: true });
-  });
-  const running = promisify(execFile)(program, args, {
-    cwd: home,
-    env: { ...quietEnv(home), ...model.env },
-    timeout: 50_000,
-  });
-  running.child.stdin?.end(stdin);
-  const { stdout } = await running;
-  const calls = model.requests.flatMap(({ messages }) => messages.flatMap((message) => message.toolCalls ?? []));
-  return { stdout: stdout.trim(), requests: model.requests, tools: [...new Set(calls.map(({ name }) => name))].sort() };
+const SHOP = "model get_order model refund model";
+const MCP = "model mcp__shop__get_order model mcp__shop__refund model";
+const usage = { inputTokens: 1000, cachedTokens: 400, outputTokens: 50 };
+
+function counted(request) {
+  const reply = script(request);
+  return { ...(typeof reply === "string" ? { text: reply } : reply), usage };
 }
 
-const evaluate = (code: string) => drive(process.execPath, ["--input-type=module", "--eval", code]);
-const from = (file: string) => `from ${JSON.stringify(agentPath(file))}`;
-const SHOP = ["get_order", "refund"];
-const MCP = SHOP.map((name) => `mcp__shop__${name}`);
+function expectRefund(attempt: Attempt, orderId: string) {
+  expect(attempt).toMatchObject({ status: "passed" });
+  const calls = stepsOf(attempt, "tool").filter(({ name }) => /(get_order|refund)$/.test(name));
+  expect(calls.slice(-2).map(({ args, result }) => [args, JSON.parse(result as string)])).toEqual([
+    [{ orderId }, { orderId, status: "delivered" }],
+    [{ orderId }, { orderId, refunded: true }],
+  ]);
+}
 
-// plain-fetch.js and the AI SDK's two Gemini agents are left out: outside Stillpass they would call the real hosts.
+/** Runs the agent once, holds its steps against what the provider saw, and returns their outline. */
+async function traceOf(agent: object, wire = {}) {
+  const { run, provider } = await refundProject(agent, {}, counted);
+  const [attempt] = (await run()).attempts;
+  expectRefund(attempt, "7");
+  expect(provider.requests).toMatchObject(provider.requests.map(() => wire));
+  expect(stepsOf(attempt, "model")).toMatchObject(provider.requests.map(({ model }) => ({ model, ...usage })));
+  expect(attempt.usd).toBeGreaterThan(0);
+  return outline(attempt.trace);
+}
+
+for (const { kind, agent, installed } of AGENT_KINDS) {
+  test.skipIf(!installed)(`${kind} (needs its packages in test/frameworks)`, async () => {
+    expect(await traceOf(agent)).toBe(kind === "Claude Agent SDK" ? `model ToolSearch ${MCP}` : SHOP);
+  });
+}
+
 describe.skipIf(!hasFrameworks)("JavaScript agents (need test/frameworks/node_modules)", () => {
   test.each([
-    ["ai-sdk.js", "responses", "openai-responses", false, 3, SHOP],
-    ["ai-sdk.js", "responsesStreamed", "openai-responses", true, 3, SHOP],
-    ["ai-sdk.js", "chat", "openai-chat", false, 3, SHOP],
-    ["ai-sdk.js", "chatStreamed", "openai-chat", true, 3, SHOP],
-    ["ai-sdk.js", "claude", "anthropic", false, 3, SHOP],
-    ["ai-sdk.js", "claudeStreamed", "anthropic", true, 3, SHOP],
-    ["openai-agents.js", "single", "openai-responses", false, 3, SHOP],
-    ["openai-agents.js", "withHandoff", "openai-responses", false, 4, [...SHOP, "transfer_to_refunds"]],
-    ["openai-agents.js", "withAgentTool", "openai-responses", false, 5, ["ask_refunds", ...SHOP]],
-    ["langgraph.js", "plain", "openai-chat", false, 3, SHOP],
-    ["langgraph.js", "limited", "openai-chat", false, 3, SHOP],
-    ["claude-agent-sdk.js", "single", "anthropic", true, 4, ["ToolSearch", ...MCP]],
-    ["claude-agent-sdk.js", "withSubagent", "anthropic", true, 5, ["Agent", ...MCP]],
-    ["claude-agent-sdk.js", "withBackgroundSubagent", "anthropic", true, 6, ["Agent", ...MCP]],
-    ["claude-agent-sdk.js", "withSkill", "anthropic", true, 5, ["Skill", "ToolSearch", ...MCP]],
-  ])("%s %s", async (file, name, dialect, stream, modelCalls, tools) => {
-    const seen = await evaluate(`import { ${name} } ${from(file)}; console.log(await ${name}("Refund order 7"));`);
-    expect(seen).toMatchObject({
-      stdout: "Refunded order 7.",
-      tools,
-      requests: Array(modelCalls).fill({ dialect, stream }),
-    });
+    ["responsesStreamed", "openai-responses", true],
+    ["chat", "openai-chat", false],
+    ["chatStreamed", "openai-chat", true],
+    ["claude", "anthropic", false],
+    ["claudeStreamed", "anthropic", true],
+    ["gemini", "gemini", false],
+    ["geminiStreamed", "gemini", true],
+  ])("AI SDK: %s", async (name, dialect, stream) => {
+    expect(await traceOf(moduleAgent("ai-sdk.js", name), { dialect, stream })).toBe(SHOP);
   });
 
-  test.each(["generating", "streaming"])("the AI SDK %s on Gemini, given a base URL", async (make) => {
-    const seen = await evaluate(`
-      import { createGoogleGenerativeAI } ${from("../node_modules/@ai-sdk/google/dist/index.mjs")};
-      import { ${make} } ${from("ai-sdk.js")};
-      const google = createGoogleGenerativeAI({ baseURL: process.env.GOOGLE_GEMINI_BASE_URL + "/v1beta" });
-      console.log(await ${make}(google("gemini-2.5-flash"))("Refund order 7"));`);
-    expect(seen).toMatchObject({
-      stdout: "Refunded order 7.",
-      tools: SHOP,
-      requests: Array(3).fill({ dialect: "gemini" }),
-    });
+  test.each([
+    ["openai-agents.js", "withHandoff", `model transfer_to_refunds:handoff(${SHOP})`],
+    ["openai-agents.js", "withAgentTool", `model ask_refunds:agent(${SHOP}) model`],
+    ["claude-agent-sdk.js", "withSubagent", `model Agent:agent(${MCP}) model`],
+    ["claude-agent-sdk.js", "withBackgroundSubagent", `model Agent:agent(${MCP}) model model`],
+    ["claude-agent-sdk.js", "withSkill", `model Skill:refund-policy model ToolSearch ${MCP}`],
+  ])("%s: %s", async (file, name, expected) => {
+    expect(await traceOf(moduleAgent(file, name))).toBe(expected);
   });
+
+  const cases = Array.from({ length: 50 }, (_, index) => refundCase(100 + index));
+  const limited = [
+    ["LangGraph's limiter", moduleAgent("langgraph.js", "limited")],
+    ["a module's queue", moduleAgent("queued.js", "default")],
+  ] as const;
+
+  async function expectOwnTraces(agent: object, settings = {}) {
+    const { artifact } = await (await refundProject(agent, { cases, ...settings })).run();
+    expect(artifact.summary.passed).toBe(50);
+    for (const { name, attempts } of artifact.cases) {
+      expectRefund(attempts[0], name.replace("order ", ""));
+      expect(outline(attempts[0].trace)).toBe(SHOP);
+    }
+  }
+
+  test.each(limited)("50 attempts behind %s each get their own trace", (_, agent) => expectOwnTraces(agent));
+
+  test.each(limited)("shared isolation stops the run behind %s", async (_, agent) => {
+    const { code, error } = await (await refundProject(agent, { cases, isolation: "shared" })).run();
+    expect({ code, error }).toMatchObject({ code: 6, error: { code: "run.misplaced-call" } });
+  });
+
+  test("shared isolation places calls rightly without a limiter", () =>
+    expectOwnTraces(moduleAgent("langgraph.js", "plain"), { isolation: "shared" }));
 });
 
-describe.skipIf(!hasPython).each([
-  ["openai:gpt-5-mini", "openai-responses"],
-  ["google:gemini-2.5-flash", "gemini"],
-])("Pydantic AI on %s (needs test/frameworks/.venv)", (model, dialect) => {
-  test("one-shot", async () => {
-    const seen = await drive(python, [agentPath("pydantic_once.py"), model], "Refund order 7");
-    expect(seen).toMatchObject({ stdout: "Refunded order 7.", tools: SHOP, requests: Array(3).fill({ dialect }) });
-  });
-
-  test("persistent, over two turns of one thread", async () => {
-    const turns = [7, 8].map((id) => ({ id, input: `Refund order ${id}`, history: [], context: {}, threadId: "a" }));
-    const lines = turns.map((turn) => `${JSON.stringify(turn)}\n`).join("");
-    const { stdout, requests } = await drive(python, [agentPath("pydantic_persistent.py"), model], lines);
-    expect(stdout.split("\n").map((line) => JSON.parse(line))).toEqual(
-      turns.map(({ id }) => ({ id, output: `Refunded order ${id}.` })),
-    );
-    expect(requests.at(-1).messages).toContainEqual({ role: "user", text: "Refund order 7" });
-  });
+test.skipIf(!hasPython)("a persistent Pydantic AI agent on Gemini keeps its thread (needs its .venv)", async () => {
+  const agent = { ...pythonAgent("pydantic_persistent.py", "google:gemini-2.5-flash"), persistent: true };
+  const cases = [{ name: "two orders", turns: ["Refund order 6", "Refund order 7"] }, refundCase(8)];
+  const { attempts } = await (await refundProject(agent, { cases, concurrency: 1 })).run();
+  expectRefund(attempts[0], "7");
+  expectRefund(attempts[1], "8");
+  expect(attempts.map(({ trace }) => outline(trace))).toEqual([`${SHOP} ${SHOP}`, SHOP]);
+  const secondTurn = stepsOf(attempts[0], "model").find(({ turn }) => turn === 2);
+  expect(secondTurn).toMatchObject({ provider: "google", messages: [{ role: "user", text: "Refund order 7" }] });
 });

@@ -7,6 +7,7 @@ from pydantic_shop import refund_agent
 
 agent = refund_agent(sys.argv[1])
 threads = {}
+print(json.dumps({"ready": True}), flush=True)
 
 for line in sys.stdin:
     turn = json.loads(line)
