@@ -1,0 +1,10 @@
+import { defineSuite } from "stillpass";
+import { agent, concurrency, FORM, inputs } from "./work.js";
+
+export default defineSuite({
+  agent,
+  concurrency,
+  repeats: 1,
+  isolation: process.env.BENCH_ISOLATION as "shared" | undefined,
+  cases: inputs().map((input: string) => ({ input, expect: { contains: input, matches: FORM } })),
+});
