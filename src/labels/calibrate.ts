@@ -3,7 +3,7 @@ import { agreementOf, type Crosstab, sumOf } from "../stats/agreement.js";
 import { correctRates, type Split } from "../stats/corrected-rate.js";
 import { mean } from "../stats/reliability.js";
 import { invalidLabels, type Labels } from "./file.js";
-import type { Label } from "./label.js";
+import { type Label, nameKey } from "./label.js";
 import type { Calibration, Disagreement, JudgeCalibration, MetricSplit } from "./types.js";
 import { type JudgedAttempt, misplacement, type RunVerdicts, type Verdict } from "./verdicts.js";
 
@@ -55,14 +55,18 @@ function isLabelled({ labels }: Item): boolean {
 }
 
 function itemsOf(runs: RunVerdicts[], labels: Label[]): Item[] {
-  const byAttempt = groupBy(labels, ({ id }) => id);
+  const spellings = groupBy(labels, ({ labeler }) => nameKey(labeler));
+  const uniform = [...spellings.values()].flatMap((own) =>
+    own.map((label) => ({ ...label, labeler: (own[0] as Label).labeler })),
+  );
+  const byAttempt = groupBy(uniform, ({ id }) => id);
   const items = new Map<string, Item>();
   for (const { run, attempts } of runs) {
     for (const attempt of attempts.values()) {
       for (const verdict of attempt.verdicts) {
         // A run that was scored again holds the same attempts, which are no new evidence on an unchanged judge.
         const key = JSON.stringify([attempt.id, verdict.judge, verdict.hash]);
-        const own = byAttempt.get(attempt.id)?.filter(({ judge }) => judge === verdict.judge) ?? [];
+        const own = byAttempt.get(attempt.id)?.filter(({ judge }) => nameKey(judge) === nameKey(verdict.judge)) ?? [];
         if (!items.has(key)) items.set(key, { run, attempt, verdict, labels: own });
       }
     }

@@ -29,9 +29,14 @@ export function labelField(name: string): keyof Label | undefined {
   return FIELDS.find((field) => field === folded);
 }
 
+/** People type names, so "Anna" and "anna." are one. */
+export function nameKey(name: string): string {
+  return name.normalize("NFKC").toLowerCase().replace(/\.$/, "");
+}
+
 /** A file holds one label for each of these. */
 export function labelKey({ id, judge, labeler }: Label): string {
-  return JSON.stringify([id, judge, labeler]);
+  return JSON.stringify([id, nameKey(judge), nameKey(labeler)]);
 }
 
 function asWords(value: unknown): string | undefined {

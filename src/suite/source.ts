@@ -18,7 +18,11 @@ const MAX_YAML_MEGABYTES = 20;
 const MAX_ALIAS_EXPANSIONS = 100_000;
 const TEXT_KEYS = new Set<unknown>(["name", "tags", "contains", "notContains", "matches", "command", "env", "headers"]);
 
-/** Every line ends in `\n`, however it was saved. */
+/** Every line ends in `\n`, however it was saved, and no byte-order mark is left. */
+export function withNewlines(text: string): string {
+  return text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+}
+
 export async function readText(file: string, maxMegabytes: number): Promise<string> {
   const unreadable = (error: unknown): never => {
     throw usageError("file.unreadable", `The file cannot be read: ${messageOf(error)}.`, { file });
@@ -29,7 +33,7 @@ export async function readText(file: string, maxMegabytes: number): Promise<stri
   }
   const bytes = await readFile(file).catch(unreadable);
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
+    return withNewlines(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
   } catch {
     const hint = 'Save it as UTF-8; in a spreadsheet, choose "CSV UTF-8".';
     throw projectError({ code: "file.encoding", file, message: "The file is not UTF-8 text.", hint });

@@ -118,7 +118,7 @@ test("a spreadsheet gives what the same labels give as JSON lines", async () => 
   const { json, write } = shop({ r1: results }, labels.with(2, label("a2", false, { tags: ["x", "y"], score: 1 })));
   const rows = [
     "a0;tone;anna;TRUE",
-    "a1;tone;anna;yes",
+    "a1;Tone;Anna;yes",
     "",
     "a2;tone;anna;Fail;x, y;1",
     "a3;tone;anna;0",

@@ -1,0 +1,46 @@
+/** The case that would run an attempt again and ask for the same tool calls. */
+import { canonicalJson, isObject, type Json, type JsonObject } from "../base/json.js";
+import { MASKED } from "../base/mask.js";
+import { fieldName } from "../suite/faults.js";
+import type { ToolStep } from "../trace/types.js";
+import type { Attempt, CaseResult } from "./artifact.js";
+
+export interface CaseDraft {
+  testCase: JsonObject;
+  /** What the user should look at before committing it. */
+  notes: string[];
+}
+
+export function draftCase(result: CaseResult, attempt: Attempt, name: string): CaseDraft {
+  const { input, turns, history, context, reference } = result;
+  const calls = attempt.trace?.steps.filter((step) => step.kind === "tool") ?? [];
+  const matches = calls.flatMap(matchFor);
+  const required = [...new Map(matches.map((match) => [canonicalJson(match), match])).values()];
+  // By default only the last turn's calls count.
+  const expect = required.length > 0 ? { tools: { required, ...(turns && { turns: "all" }) } } : undefined;
+  const fields = Object.entries({ name, input, turns, history, context, reference, expect });
+  const testCase = Object.fromEntries(fields.filter(([, value]) => value !== undefined)) as JsonObject;
+
+  const unconfirmed = [...new Set(calls.filter(({ status }) => status === "requested").map((call) => call.name))];
+  const notes = [
+    ...maskedPlaces(testCase, []).map((place) => `\`${place}\` holds ${MASKED}: put in a value that may be committed.`),
+    !attempt.trace && "The attempt's trace is unknown, so the case requires no tool call.",
+    unconfirmed.length > 0 && `The model asked for ${unconfirmed.join(", ")}, but nothing showed that it ran.`,
+    expect && attempt.status !== "passed" && "The attempt did not pass: keep only the calls that were right.",
+    expect && "Cut each call's `args` down to those that matter.",
+    `The \`expect\`, \`checks\` and \`workdir\` of "${result.name}" are not copied. The suite's checks apply.`,
+  ];
+  return { testCase, notes: notes.filter((note) => typeof note === "string") };
+}
+
+function matchFor({ name, args, status }: ToolStep): Json[] {
+  if (isObject(args) && Object.keys(args).length > 0) return [{ name, args }];
+  // Arguments that are broken JSON never reached the tool.
+  return status === "failed" && typeof args === "string" && args.startsWith("{") ? [] : [name];
+}
+
+function maskedPlaces(value: unknown, path: PropertyKey[]): string[] {
+  if ([value, path.at(-1)].some((text) => typeof text === "string" && text.includes(MASKED))) return [fieldName(path)];
+  if (Array.isArray(value)) return value.flatMap((item, index) => maskedPlaces(item, [...path, index]));
+  return isObject(value) ? Object.entries(value).flatMap(([key, item]) => maskedPlaces(item, [...path, key])) : [];
+}

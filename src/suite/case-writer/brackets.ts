@@ -1,0 +1,62 @@
+/** Adds an item to a list in square brackets, laid out like the last one. It only ever inserts. */
+import { lineEndOf } from "../../base/edit-file.js";
+import type { Json } from "../../base/json.js";
+import { fitted, gapsIn, onLines, onOneLine, type Style } from "./literal.js";
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface Language extends Pick<Style, "quote" | "bareKey" | "isCode" | "width"> {
+  comments: RegExp;
+}
+
+const BREAK = /[\r\n]/;
+
+function indentAt(text: string, offset: number): string {
+  const start = Math.max(text.lastIndexOf("\n", offset), text.lastIndexOf("\r", offset)) + 1;
+  return /^[ \t]*/.exec(text.slice(start, offset))?.[0] ?? "";
+}
+
+export function addToBrackets(text: string, list: Span, items: Span[], value: Json, language: Language): string {
+  const [last, previous] = [items.at(-1), items.at(-2)];
+  const close = list.end - 1;
+  const afterLast = last?.end ?? list.start + 1;
+  const sample = last ? text.slice(last.start, last.end) : "";
+  const tail = text.slice(afterLast, close);
+  // After any comments, which belong to what stands before them.
+  const filled = afterLast + tail.trimEnd().length;
+  const toBreak = text.slice(filled, close).search(BREAK);
+  const at = filled + Math.max(toBreak, 0);
+  const hasComma = tail.replace(language.comments, "").includes(",");
+  const closesBelow = toBreak >= 0;
+
+  const outer = indentAt(text, list.start);
+  const own = last && BREAK.test(text.slice(list.start, last.start)) ? indentAt(text, last.start) : undefined;
+  const unit = own?.slice(outer.length) || /^[ \t]+(?=[^\s*])/m.exec(text)?.[0] || "  ";
+  const lineEnd = lineEndOf(text);
+  const isSpread = BREAK.test(sample);
+  const commaBeforeClose = /,[ \t]*[\r\n]\s*[}\]]/;
+  const trailingComma = last
+    ? hasComma || commaBeforeClose.test(sample)
+    : !!language.isCode && commaBeforeClose.test(text);
+  // Spread JSON, as programs write it, keeps nothing on one line.
+  const width = isSpread && !language.bareKey && !/[[{] ?["\d]/.test(sample) ? 0 : language.width;
+  const style: Style = { ...language, ...gapsIn(sample), trailingComma, unit, lineEnd, width };
+  const write = (indent: string): string =>
+    (isSpread && width < Number.POSITIVE_INFINITY ? onLines : fitted)(value, style, indent);
+
+  let added: string;
+  if (closesBelow || (!last && width < Number.POSITIVE_INFINITY)) {
+    const indent = own ?? outer + unit;
+    const isSpaced = previous && last && /\n[ \t\r]*\n/.test(text.slice(previous.end, last.start));
+    const comma = (last ? hasComma : trailingComma) ? "," : "";
+    added = `${lineEnd.repeat(isSpaced ? 2 : 1)}${indent}${write(indent)}${comma}${closesBelow ? "" : lineEnd + outer}`;
+  } else {
+    const item = isSpread ? write(own ?? outer) : onOneLine(value, style);
+    added = `${last ? style.gap : ""}${item}${hasComma ? "," : ""}`;
+  }
+  const comma = last && !hasComma ? "," : "";
+  return text.slice(0, afterLast) + comma + text.slice(afterLast, at) + added + text.slice(at);
+}

@@ -1,0 +1,97 @@
+/** The cases of a suite that keeps them in a file of their own. */
+import { extname } from "node:path";
+import Papa from "papaparse";
+import { appendLine } from "../../base/edit-file.js";
+import { asText, isObject, type Json, type JsonObject } from "../../base/json.js";
+import { type Feed, type Mapping, planFeeds } from "../case-file/columns.js";
+import { readTable } from "../case-file/read.js";
+import { casesFromRows } from "../case-file/rows.js";
+import type { Table } from "../case-file/table.js";
+import { Faults, rootOf } from "../faults.js";
+import { withNewlines } from "../source.js";
+import { addToJson } from "./code.js";
+import { CannotAdd, type Holder } from "./holder.js";
+import { gapsIn, onOneLine } from "./literal.js";
+import { addToYaml } from "./yaml.js";
+
+/** `key` is the dotted way to the list, where the suite gives one. */
+export async function openCaseFile(
+  file: string,
+  text: string,
+  key: string | undefined,
+  mapping: Mapping,
+): Promise<Holder> {
+  const faults = new Faults();
+  const table = await readTable(file, key, mapping, faults, async () => withNewlines(text));
+  if (!table) throw new CannotAdd("the file is not of a format that holds cases");
+  // A list without a record yet names no column.
+  if (table.columns.length === 0 && !table.separator) table.columns = ["input", ...Object.values(mapping).flat()];
+  const feeds = planFeeds(file, table, mapping, rootOf({ file, value: undefined }, "suite"), faults);
+  const cases = table.rows.length > 0 ? casesFromRows(table, feeds, faults)?.values : [];
+  if (!cases || faults.count > 0) throw faults.toError();
+
+  const adding = (testCase: JsonObject): string => {
+    const { cells, rest } = cellsOf(testCase, feeds);
+    if (table.separator) return appendLine(text, rowOf(text, table, feeds, cells, rest));
+    const held = table.columns.flatMap((name, column) => (cells[column] === undefined ? [] : [[name, cells[column]]]));
+    const record: JsonObject = { name: undefined, ...Object.fromEntries(held), ...rest };
+    if (record.name === undefined) delete record.name;
+    const format = extname(file).toLowerCase();
+    if (format === ".jsonl" || format === ".ndjson") return appendLine(text, lineOf(text, record));
+    return (format === ".json" ? addToJson : addToYaml)(text, table.placeOf(0).path.slice(0, -1), record);
+  };
+  return { cases, adding };
+}
+
+/** Undoes the suite's `columns`. `rest` is what no column takes. */
+function cellsOf(testCase: JsonObject, feeds: Feed[]): { cells: Json[]; rest: JsonObject } {
+  const rest = structuredClone(testCase);
+  const cells: Json[] = [];
+  // The keys inside an object are taken before the object.
+  for (const { field, column, within } of feeds.toReversed()) {
+    const value = take(rest, field.path);
+    if (value !== undefined) cells[column] = placed(cells[column], within, value);
+  }
+  return { cells, rest };
+}
+
+/** Removes a value, and the objects that are left empty around it. */
+function take(holder: JsonObject, [key = "", ...deeper]: string[]): Json | undefined {
+  const held = Object.hasOwn(holder, key) ? holder[key] : undefined;
+  const value = deeper.length === 0 ? held : isObject(held) ? take(held, deeper) : undefined;
+  if (value !== undefined && (deeper.length === 0 || Object.keys(held as object).length === 0)) delete holder[key];
+  return value;
+}
+
+function placed(holder: Json | undefined, [key, ...deeper]: string[], value: Json): Json {
+  if (key === undefined) return value;
+  // The file's other readers would miss the rest of such a list's items.
+  if (/^(\*|\d+)$/.test(key)) throw new CannotAdd("the suite's `columns` pick items out of a list");
+  const fields = isObject(holder) ? holder : {};
+  return { ...fields, [key]: placed(fields[key], deeper, value) };
+}
+
+function lineOf(text: string, record: JsonObject): string {
+  const sample = text.slice(text.trimEnd().lastIndexOf("\n") + 1).trim() || '{"a":1}';
+  return onOneLine(record, { quote: '"', ...gapsIn(sample), trailingComma: false, unit: "", lineEnd: "", width: 0 });
+}
+
+function rowOf(text: string, { columns, separator }: Table, feeds: Feed[], cells: Json[], rest: JsonObject): string {
+  const lost = Object.keys(rest).map((field) => `\`${field}\``);
+  if (lost.length > 0) throw new CannotAdd(`the table has no column for ${lost.join(", ")}`);
+  const row = columns.map((_, column) =>
+    cellText(
+      cells[column],
+      feeds.find((feed) => feed.column === column),
+    ),
+  );
+  return Papa.unparse([row], { delimiter: separator, quotes: /^\ufeff?"/.test(text) });
+}
+
+function cellText(value: Json | undefined, feed: Feed | undefined): string {
+  if (typeof value !== "string") return asText(value);
+  // A space keeps a spreadsheet from running text as a formula, and our reader trims it.
+  if (/^[=+\-@]/.test(value)) return ` ${value}`;
+  // Quotes keep what looks like JSON text, in a field that could take either.
+  return /^[[{]/.test(value) && feed?.field.types.join() !== "string" ? JSON.stringify(value) : value;
+}

@@ -1,0 +1,18 @@
+/** A list of cases in a file's text. */
+import type { JsonObject } from "../../base/json.js";
+
+export interface Holder {
+  /** As a run would read them. A part that only running the code could tell is `undefined`. */
+  cases: unknown[];
+  /** The file's text with one more case at the end of the list. */
+  adding(testCase: JsonObject): string;
+}
+
+/** A suite whose cases are in a file of their own. */
+export interface Pointer {
+  named: string;
+  columns: unknown;
+}
+
+/** Its message says why a case cannot be added without the user's hand. */
+export class CannotAdd extends Error {}

@@ -1,0 +1,102 @@
+/** Adds an item to a list in a YAML file, by the ranges that the parser gives. */
+import { Document, isMap, isScalar, isSeq, type Node, parseDocument, Scalar, visit, type YAMLSeq } from "yaml";
+import { lineEndOf } from "../../base/edit-file.js";
+import type { JsonObject } from "../../base/json.js";
+import { addToBrackets, type Language, type Span } from "./brackets.js";
+import { CannotAdd } from "./holder.js";
+import { gapsIn, INVISIBLE, onOneLine, quoted } from "./literal.js";
+
+const FLOW: Language = {
+  quote: '"',
+  bareKey: /^(?!(true|false|null|y|n|yes|no|on|off)$)[a-z][\w.]*$/i,
+  comments: /#[^\r\n]*/g,
+  width: Number.POSITIVE_INFINITY,
+};
+/** Text of several lines that a `|` block holds exactly, whatever comes after it. */
+const FITS_BLOCK = /^\S.*(\n+ *\S.*)+\n?$/;
+
+interface Habits {
+  indent: number;
+  indentSeq: boolean;
+  /** The quotes that most text values have. */
+  type: Scalar.Type;
+}
+
+function spanOf({ range }: Node): Span {
+  return { start: range?.[0] ?? 0, end: range?.[1] ?? 0 };
+}
+
+function columnAt(text: string, offset: number): number {
+  return text.slice(text.lastIndexOf("\n", offset) + 1, offset).replace("\ufeff", "").length;
+}
+
+/** `path` leads to the list. */
+export function addToYaml(text: string, path: PropertyKey[], value: JsonObject): string {
+  const document = parseDocument(text);
+  const list = document.getIn(path, true);
+  if (!isSeq(list)) throw new CannotAdd("the list of cases is not written out in its place");
+  const items = list.items as Node[];
+  if (list.flow) return addToBrackets(text, spanOf(list), items.map(spanOf), value, FLOW);
+
+  const [last, previous] = [items.at(-1) as Node, items.at(-2)];
+  const { start, end } = spanOf(last);
+  const dashColumn = columnAt(text, spanOf(list).start);
+  const lead = `${" ".repeat(dashColumn)}-`.padEnd(Math.max(columnAt(text, start), dashColumn + 2));
+  const lineEnd = lineEndOf(text);
+  const habits = habitsIn(text, document, list);
+  const flowStyle = { ...FLOW, ...gapsIn(text.slice(start, end)), gap: " ", trailingComma: false, unit: "", lineEnd };
+  const item = isMap(last) && last.flow ? onOneLine(value, flowStyle) : yamlBlock(value, habits);
+  const isSpaced = previous && /\n[ \t\r]*\n\s*-\s*$/.test(text.slice(spanOf(previous).start, start));
+  const lines = item.split("\n").map((line, index) => (index === 0 ? lead : line && " ".repeat(lead.length)) + line);
+  const at = endOfItem(text, end, dashColumn);
+  return text.slice(0, at) + lineEnd.repeat(isSpaced ? 2 : 1) + lines.join(lineEnd) + text.slice(at);
+}
+
+/** The end of the item's last line. Comments that are indented below it belong to it. */
+function endOfItem(text: string, end: number, dashColumn: number): number {
+  const from = text.slice(0, end).replace(/\r?\n[ \t]*$/, "").length;
+  const [rest = "", ...below] = text.slice(from).split(/(?=\r\n|(?<!\r)\n)/);
+  const lines = /^[\r\n]/.test(rest) ? ["", rest, ...below] : [rest, ...below];
+  const next = lines.findIndex((line, index) => index > 0 && !/^\s*(#|$)/.test(line));
+  const loose = lines.slice(0, next < 0 ? undefined : next);
+  const lastOwn = loose.findLastIndex((line) => line.replace(/^\r?\n/, "").indexOf("#") > dashColumn);
+  return from + loose.slice(0, Math.max(lastOwn, 0) + 1).join("").length;
+}
+
+function habitsIn(text: string, document: Document, list: YAMLSeq): Habits {
+  const habits: Habits = { indent: 2, indentSeq: true, type: Scalar.PLAIN };
+  visit(document, {
+    Pair(_, { key, value }) {
+      if (!isScalar(key) || !(isMap(value) || isSeq(value)) || value.flow) return;
+      const step = columnAt(text, spanOf(value).start) - columnAt(text, spanOf(key).start);
+      if (isSeq(value)) habits.indentSeq = step > 0;
+      if (step > 1) habits.indent = step;
+    },
+  });
+  const types: (Scalar.Type | undefined)[] = [];
+  visit(list, {
+    Scalar: (role, { value, type }) => void (role !== "key" && typeof value === "string" && types.push(type)),
+  });
+  const isUsual = (type: Scalar.Type): boolean => types.filter((one) => one === type).length > types.length / 2;
+  return { ...habits, type: ([Scalar.QUOTE_DOUBLE, Scalar.QUOTE_SINGLE] as const).find(isUsual) ?? Scalar.PLAIN };
+}
+
+/** Without a line end after it. */
+export function yamlBlock(value: JsonObject, habits?: Habits): string {
+  const document = new Document(value, { aliasDuplicateObjects: false, compat: "yaml-1.1" });
+  visit(document, {
+    Scalar(role, scalar) {
+      const text = scalar.value;
+      if (typeof text !== "string") return;
+      const isOdd = text.search(INVISIBLE) >= 0 || text === "<<";
+      if (!isOdd && !text.includes("\n")) scalar.type = role === "key" ? Scalar.PLAIN : habits?.type;
+      else scalar.type = !isOdd && role !== "key" && FITS_BLOCK.test(text) ? Scalar.BLOCK_LITERAL : Scalar.QUOTE_DOUBLE;
+    },
+  });
+  const { indent = 2, indentSeq = true } = habits ?? {};
+  // What is invisible stands only inside double quotes, where it can be escaped.
+  return document
+    .toString({ indent, indentSeq, lineWidth: 0, doubleQuotedAsJSON: true })
+    .replace(INVISIBLE, (sign) => quoted(sign).slice(1, -1))
+    .replace(/\n$/, "");
+}
