@@ -30,6 +30,12 @@ export class Channel<Out, In> {
     this.#flush();
   }
 
+  /** Calls back once all that was sent has left this thread. */
+  whenSent(then: () => void): void {
+    if (this.#socket.writableLength === 0) then();
+    else this.#socket.write("", then);
+  }
+
   close(): void {
     this.#socket.destroy();
   }

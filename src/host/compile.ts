@@ -43,6 +43,8 @@ export async function compile(sources: Sources, root: string, scratch: string): 
       target: `node${process.versions.node}`,
       conditions: ["module-sync", "node-addons"],
       ignoreAnnotations: true,
+      // Frameworks name tools after functions and classes, which a bundle renames when two files share a name.
+      keepNames: true,
       sourcemap: "external",
       sourcesContent: false,
       logLevel: "silent",

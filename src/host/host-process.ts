@@ -10,7 +10,6 @@ export type FromProcess = { id: number; reason: string };
 export interface ProcessOptions {
   cwd: string;
   env: Variables;
-  scratch: string;
   /** The process is one host, with no threads. */
   inline: boolean;
   onPrint(text: string): void;
@@ -26,9 +25,9 @@ export class HostProcess {
   readonly #inline: boolean;
   readonly #hosts = new Map<number, EndListener>();
 
-  constructor({ cwd, env, scratch, inline, onPrint }: ProcessOptions) {
+  constructor({ cwd, env, inline, onPrint }: ProcessOptions) {
     this.#inline = inline;
-    this.#child = fork(builtFile("host-process.js"), [String(process.pid), scratch, inline ? "inline" : "threads"], {
+    this.#child = fork(builtFile("host-process.js"), [String(process.pid), inline ? "inline" : "threads"], {
       cwd,
       env,
       execArgv: [],

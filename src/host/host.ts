@@ -72,6 +72,10 @@ export class Host {
     });
   }
 
+  get alive(): boolean {
+    return this.#ended === undefined;
+  }
+
   /** One question at a time. It is answered once the user's code is imported. */
   async ask(question: Extract<ToHost, { type: "describe" | "serve-script" | "prepare" }>): Promise<unknown> {
     if (this.#ended !== undefined) throw new LoadFailure(this.#ended);

@@ -1,3 +1,12 @@
+/** True while the group that `pid` led has a member. Until then, its id is given to no other process. */
+export function groupLives(pid: number): boolean {
+  try {
+    return process.kill(-pid, 0);
+  } catch {
+    return false;
+  }
+}
+
 /** Kills a process, and its whole group if it leads one. */
 export function killTree(pid: number): void {
   for (const target of [-pid, pid]) {

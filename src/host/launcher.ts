@@ -1,6 +1,6 @@
 import { placeholderKeys, type Upstream, type Variables } from "../gateway/providers.js";
 import { gatewayOffProxy } from "../gateway/transport.js";
-import { Host } from "./host.js";
+import { Host, LoadFailure } from "./host.js";
 import { HostProcess } from "./host-process.js";
 import type { Switchboard } from "./switchboard.js";
 import type { Occupancy } from "./traffic.js";
@@ -51,9 +51,11 @@ export class Launcher {
 
   #spawn(inline: boolean): HostProcess {
     const { switchboard, cwd, env, upstreams, onPrint } = this.#options;
+    // A load that an interrupt left behind goes on for a while.
+    if (switchboard.closed) throw new LoadFailure("the command has ended");
     const seen = upstreams && { ...placeholderKeys(upstreams), ...gatewayOffProxy(env) };
     // OpenAI Agents would send every attempt's trace to OpenAI, with a key that cannot work.
     const quiet = upstreams && { OPENAI_AGENTS_DISABLE_TRACING: "1" };
-    return new HostProcess({ cwd, env: { ...quiet, ...env, ...seen }, scratch: switchboard.scratch, inline, onPrint });
+    return new HostProcess({ cwd, env: { ...quiet, ...env, ...seen }, inline, onPrint });
   }
 }

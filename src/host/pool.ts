@@ -36,6 +36,7 @@ export class HostPool implements SeatListener {
   readonly gateway: Gateway;
   readonly #options: PoolOptions;
   readonly #waiting: Ticket[] = [];
+  readonly #waitingAlone: Ticket[] = [];
   readonly #seats = new Set<Seat>();
   readonly #reserved = new Set<Seat>();
   readonly #starting = new Map<Seat, number>();
@@ -49,12 +50,12 @@ export class HostPool implements SeatListener {
     this.#options = options;
     this.gateway = options.gateway;
     const { firstHost, suite } = options;
-    if (firstHost) this.#seats.add(new Seat(() => firstHost, suite, this));
+    if (firstHost?.alive) this.#seats.add(new Seat(() => firstHost, suite, this));
   }
 
   execute(order: AttemptOrder): Promise<Execution> {
     return new Promise((finish) => {
-      this.#waiting.push({ order, finish });
+      (order.alone ? this.#waitingAlone : this.#waiting).push({ order, finish });
       this.#dispatch();
       if (this.#seats.size === 0) this.#grow();
     });
@@ -84,10 +85,7 @@ export class HostPool implements SeatListener {
 
   requeue(tickets: Ticket[]): void {
     if (tickets.length > 0) this.#quick = false;
-    for (const ticket of tickets) {
-      if (ticket.alone && !this.#stopped) this.#startSeat(ticket);
-      else this.#waiting.push(ticket);
-    }
+    this.#waiting.push(...tickets);
     this.#dispatch();
   }
 
@@ -111,6 +109,7 @@ export class HostPool implements SeatListener {
   }
 
   #dispatch(): void {
+    if (this.#stopped) this.#waiting.push(...this.#waitingAlone.splice(0));
     for (let ticket = this.#waiting[0]; ticket; ticket = this.#waiting[0]) {
       const seat = this.#freeSeat(ticket);
       if (this.#stopped) ticket.finish(unrun(this.#stopped));
@@ -139,9 +138,10 @@ export class HostPool implements SeatListener {
   #grow(): void {
     const mostHosts = this.#options.suite.settings.isolation === "shared" ? 1 : this.#mostHosts;
     const busy = [...this.#starting.values()].filter((since) => performance.now() - since < BUSY_START_MS).length;
-    const room = mostHosts - this.#seats.size - this.#starting.size;
-    const wanted = Math.min(this.#waiting.length - this.#starting.size, room, availableParallelism() + 1 - busy);
-    for (let started = 0; started < wanted && !this.#stopped; started++) this.#startSeat();
+    let room = this.#stopped ? 0 : availableParallelism() + 1 - busy;
+    for (; room > 0 && this.#waitingAlone.length > 0; room--) this.#startSeat(this.#waitingAlone.shift());
+    const wanted = Math.min(this.#waiting.length, mostHosts - this.#seats.size) - this.#starting.size;
+    for (let started = 0; started < Math.min(wanted, room); started++) this.#startSeat();
   }
 
   /** With a ticket, the host is a process for that attempt alone. */
@@ -149,7 +149,7 @@ export class HostPool implements SeatListener {
     const { launcher, bundle, suite, masker } = this.#options;
     const ownProcess = reservedFor !== undefined || suite.settings.isolation === "process";
     const seat = new Seat((occupancy) => launcher.start(bundle, occupancy, ownProcess), suite, this);
-    if (!reservedFor) this.#starting.set(seat, performance.now());
+    this.#starting.set(seat, performance.now());
     try {
       await prepare(seat.host, suite, masker);
       (reservedFor ? this.#reserved : this.#seats).add(seat);

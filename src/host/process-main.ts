@@ -2,13 +2,13 @@
 import { isMainThread, Worker, workerData } from "node:worker_threads";
 import { builtFile } from "../base/package.js";
 import type { FromProcess, ToProcess } from "./host-process.js";
-import { type ReaperOrders, reapAfter } from "./reaper.js";
+import { reapAfter } from "./reaper.js";
 
-function serve(orders: ReaperOrders, inline: boolean): void {
+function serve(runnerPid: number, inline: boolean): void {
   const threads = new Map<number, Worker>();
   const tell = (message: FromProcess): unknown => process.connected && process.send?.(message, () => {});
-  if (inline) new Worker(new URL(import.meta.url), { workerData: orders });
-  else reapAfter(orders);
+  if (inline) new Worker(new URL(import.meta.url), { workerData: runnerPid });
+  else reapAfter(runnerPid);
 
   process.on("message", async (message: ToProcess) => {
     if (message.type === "stop") {
@@ -36,8 +36,8 @@ function serve(orders: ReaperOrders, inline: boolean): void {
 
 if (isMainThread) {
   // Taken out, so that the user's code sees no arguments that are not its own.
-  const [runnerPid, scratch = "", mode] = process.argv.splice(2);
-  serve({ runnerPid: Number(runnerPid), scratch }, mode === "inline");
+  const [runnerPid, mode] = process.argv.splice(2);
+  serve(Number(runnerPid), mode === "inline");
 } else {
   reapAfter(workerData);
 }

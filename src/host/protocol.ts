@@ -22,6 +22,8 @@ export interface AttemptOrder {
   id: string;
   repeat: number;
   case: CaseSpec;
+  /** It gets a process of its own. */
+  alone?: boolean;
 }
 
 export interface AttemptReport {
@@ -33,7 +35,8 @@ export interface AttemptReport {
   outputs: Json[];
   checks: CheckResult[];
   seconds: number;
-  retry?: Trouble["retry"];
+  /** `alone`: it died together with others, and a try in a process of its own will show whose fault that was. */
+  retry?: Trouble["retry"] | "alone";
   halt?: Trouble["halt"];
   /** Something beside the result that the user should know, such as a failed teardown. */
   warning?: string;

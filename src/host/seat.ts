@@ -11,8 +11,6 @@ import { MISPLACED, type Occupancy } from "./traffic.js";
 export interface Ticket {
   order: AttemptOrder;
   finish(execution: Execution): void;
-  /** It died together with others, so it runs again in a process of its own to show whose fault that was. */
-  alone?: boolean;
   /** Only its teardown is left to run. */
   cleanUp?: { state: Json | undefined };
 }
@@ -182,14 +180,17 @@ export class Seat implements Occupancy {
       checks: [],
       seconds,
     };
-    const conclude = (warning?: string): void => {
-      if (toBlame || ticket.cleanUp)
-        ticket.finish({ ...report, ...trouble, warning, trace, usd, spentUsd: session.spentUsd });
-      else this.#listener.requeue([{ ...ticket, alone: true }]);
-    };
+    const suspect = { status: "error", reason: `it, or an attempt beside it, ${what}`, retry: "alone" } as const;
+    const verdict = { ...report, ...(toBlame ? trouble : suspect) };
+    const conclude = (warning?: string): void =>
+      ticket.finish({ ...verdict, warning, trace, usd, spentUsd: session.spentUsd });
     if (!this.#suite.teardown || phase === "setup" || phase === "teardown") return conclude();
     this.#listener.requeue([
-      { order: ticket.order, cleanUp: { state }, finish: ({ warning, reason }) => conclude(warning ?? reason) },
+      {
+        order: { ...ticket.order, alone: false },
+        cleanUp: { state },
+        finish: ({ warning, reason }) => conclude(warning ?? reason),
+      },
     ]);
   }
 }

@@ -1,3 +1,4 @@
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { createServer, type Server } from "node:net";
@@ -15,6 +16,12 @@ export class Switchboard {
   readonly socket =
     process.platform === "win32" ? `\\\\.\\pipe\\${basename(this.scratch)}` : join(this.scratch, "hosts");
   readonly gatewayServer: GatewayServer;
+  closed = false;
+  /** Its input ends when the runner is killed, whether or not a host is alive then. The hosts get a second to end. */
+  readonly #janitor = spawn("/bin/sh", ["-c", 'read line; sleep 1; rm -rf -- "$0"', this.scratch], {
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  }).on("error", () => {});
   readonly #server: Server;
   readonly #expected = new Map<number, (channel: HostChannel) => void>();
   #hosts = 0;
@@ -44,8 +51,14 @@ export class Switchboard {
   }
 
   close(): void {
+    this.closed = true;
     this.#server.close();
     this.gatewayServer.close();
-    rmSync(this.scratch, { recursive: true, force: true, maxRetries: 3 });
+    try {
+      rmSync(this.scratch, { recursive: true, force: true, maxRetries: 3 });
+    } catch {
+      // What an agent made unremovable must not cost the run its result.
+    }
+    this.#janitor.kill("SIGKILL");
   }
 }

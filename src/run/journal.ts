@@ -110,6 +110,17 @@ export class Journal {
   }
 }
 
+/** What a run has used of a budget: with estimates for calls whose usage never came. */
+export async function readSpend(folder: string): Promise<number> {
+  let spent = 0;
+  const feed = lineSplitter((line) => {
+    const entry = line.startsWith('{"charge":') && (parseJson(line) as { charge: Charge } | undefined);
+    if (entry) spent += entry.charge.usd ?? entry.charge.estimatedUsd ?? 0;
+  });
+  for await (const piece of createReadStream(join(folder, JOURNAL_FILE), "utf8")) feed(piece);
+  return spent;
+}
+
 export async function readHeader(folder: string): Promise<JournalHeader> {
   const file = join(folder, JOURNAL_FILE);
   let header: unknown;

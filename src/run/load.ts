@@ -1,8 +1,7 @@
 /** Loads a suite, in a host that can go on to run its attempts. */
 import { readFileSync } from "node:fs";
 import { dirname, relative } from "node:path";
-import { hashOf } from "../base/hash.js";
-import { canonicalJson } from "../base/json.js";
+import { canonicalJson, isObject } from "../base/json.js";
 import { Masker } from "../base/mask.js";
 import type { Charge } from "../gateway/meter.js";
 import { resolveUpstreams, type Variables } from "../gateway/providers.js";
@@ -10,12 +9,15 @@ import { type Bundle, compile } from "../host/compile.js";
 import type { Host } from "../host/host.js";
 import type { Launcher } from "../host/launcher.js";
 import { prepare } from "../host/pool.js";
-import type { AgentSpec, Callable, ConfigSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
-import { SCRIPT } from "../suite/paths.js";
+import { writtenText } from "../suite/locate.js";
+import type { ConfigSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
 import { resolveProfile } from "../suite/profile.js";
 import { findConfig, findRoot } from "../suite/project.js";
 import { readYamlSource, type Source } from "../suite/source.js";
+import type { Provider } from "../suite/types.js";
 import { maskSecrets, overlay, variablesFor, withVariables } from "./environment.js";
+import { guessNeeds, type Needs, needsOf } from "./needs.js";
+import { configHashOf } from "./provenance.js";
 import { asLoadFault, idleOccupancy, isYaml, type Workspace } from "./workspace.js";
 
 export interface LoadOptions {
@@ -44,138 +46,144 @@ export interface LoadedSuite {
   charges: Charge[];
 }
 
-/** What must be known before a suite is imported, and yet is said in the suite. */
-interface Needs {
-  environment: string | undefined;
-  agentEnv: Record<string, string>;
-  observed: boolean;
-  ownProcess: boolean;
-  modules: string[];
-  /** The agent is a function in the config. */
-  configCode: boolean;
+/** The variables and the process that hosts start in. */
+interface Site {
+  needs: Needs["site"];
+  env: Variables;
+  launcher: Launcher;
 }
 
-/** The first import works on a guess. If the suite turns out to need something else, it is imported once more. */
+/** A host that is importing the user's code. */
+interface Imported {
+  site: Site;
+  bundle: Bundle | undefined;
+  host: Host;
+}
+
+const same = (one: unknown, other: unknown): boolean => canonicalJson(one) === canonicalJson(other);
+
 export async function loadSuite(workspace: Workspace, file: string, options: LoadOptions): Promise<LoadedSuite> {
   const outside = relative(options.root, file).startsWith("..");
   const folder = findRoot(dirname(file), outside ? dirname(file) : options.root);
-  const config = await workspace.config(findConfig(folder));
-  const chosen = resolveProfile(config, options.profile);
-  const profile =
-    options.env === undefined ? chosen : { ...chosen, settings: { ...chosen.settings, environment: options.env } };
-  const masker = new Masker({
-    literals: config.masks.filter((mask) => typeof mask === "string"),
-    patterns: config.masks.flatMap((mask) => (typeof mask === "object" && "$regex" in mask ? [mask] : [])),
-  });
-  const providers = { ...config.providers, ...profile.providers };
-  const charges: Charge[] = [];
+  return new Loader(workspace, file, folder, await workspace.config(findConfig(folder)), options).load();
+}
 
-  const settle = async (needs: Needs): Promise<{ env: Variables; launcher: Launcher }> => {
-    const env = overlay(
-      overlay(variablesFor(folder, config, providers, needs.environment), profile.env),
-      needs.agentEnv,
+class Loader {
+  readonly #workspace: Workspace;
+  readonly #file: string;
+  readonly #folder: string;
+  readonly #config: ConfigSpec;
+  readonly #mayCall: boolean;
+  readonly #profile: ProfileSpec;
+  readonly #providers: Record<string, Provider>;
+  readonly #masker: Masker;
+  readonly #charges: Charge[] = [];
+  #site: Site | undefined;
+
+  constructor(workspace: Workspace, file: string, folder: string, config: ConfigSpec, options: LoadOptions) {
+    const profile = resolveProfile(config, options.profile);
+    this.#workspace = workspace;
+    this.#file = file;
+    this.#folder = folder;
+    this.#config = config;
+    this.#mayCall = options.mayCall;
+    this.#profile =
+      options.env === undefined ? profile : { ...profile, settings: { ...profile.settings, environment: options.env } };
+    this.#providers = { ...config.providers, ...profile.providers };
+    this.#masker = new Masker({
+      literals: config.masks.filter((mask) => typeof mask === "string"),
+      patterns: config.masks.flatMap((mask) => (typeof mask === "object" && "$regex" in mask ? [mask] : [])),
+    });
+  }
+
+  async load(): Promise<LoadedSuite> {
+    const [folder, profile, masker] = [this.#folder, this.#profile, this.#masker];
+    try {
+      const [found, { site, bundle, host }] = await (isYaml(this.#file) ? this.#loadYaml() : this.#loadModule());
+      const spec = { ...found, agent: withVariables(found.agent, site.env, masker) };
+      await prepare(host, spec, masker);
+      return {
+        spec,
+        folder,
+        profile,
+        env: site.env,
+        masker,
+        scripted: Object.keys(this.#providers).filter((name) => this.#providers[name]?.script !== undefined),
+        configHash: configHashOf(found.agent, folder, bundle, profile),
+        launcher: site.launcher,
+        bundle,
+        firstHost: host,
+        charges: this.#charges,
+      };
+    } catch (thrown) {
+      this.#site?.launcher.close();
+      throw asLoadFault(thrown, "suite", this.#file, masker);
+    }
+  }
+
+  async #loadYaml(): Promise<[SuiteSpec, Imported]> {
+    const source = await readYamlSource(this.#file);
+    const fields = isObject(source.value) ? source.value : {};
+    // The process boots while the suite is validated, and its secrets are masked in the cases' names.
+    await this.#siteFor(guessNeeds(this.#file, (field) => fields[field], this.#config, this.#profile).site);
+    const spec = await this.#resolve(source);
+    return [spec, await this.#import(needsOf(spec, this.#config))];
+  }
+
+  /** The first import works on a guess. If the suite turns out to need something else, it is imported once more. */
+  async #loadModule(): Promise<[SuiteSpec, Imported]> {
+    const text = readFileSync(this.#file, "utf8");
+    const guess = guessNeeds(this.#file, (field) => writtenText(text, field), this.#config, this.#profile);
+    const first = await this.#import(guess);
+    const spec = await this.#resolve(this.#describe(first.host));
+    const needs = needsOf(spec, this.#config);
+    if (same(needs, guess)) return [spec, first];
+
+    first.site.launcher.stop(first.host);
+    const second = await this.#import(needs);
+    // Under other variables, it may build other cases.
+    return [second.site === first.site ? spec : await this.#resolve(this.#describe(second.host)), second];
+  }
+
+  /** Keeps the present site if it meets the needs, and else replaces it. */
+  async #siteFor(needs: Needs["site"]): Promise<Site> {
+    if (this.#site && same(this.#site.needs, needs)) return this.#site;
+    this.#site?.launcher.close();
+    const [cwd, providers] = [this.#folder, this.#providers];
+    const chosen = variablesFor(cwd, this.#config, providers, needs.environment);
+    const env = overlay(overlay(chosen, this.#profile.env), needs.agentEnv);
+    const upstreams = resolveUpstreams(providers, env, await this.#workspace.scriptUrls(providers, cwd, env));
+    maskSecrets(this.#masker, env, this.#config, upstreams);
+    const launcher = this.#workspace.launcher(
+      { cwd, env, upstreams: needs.observed ? upstreams : undefined },
+      this.#masker,
     );
-    const upstreams = resolveUpstreams(providers, env, await workspace.scriptUrls(providers, folder, env));
-    maskSecrets(masker, env, config, upstreams);
-    return {
-      env,
-      launcher: workspace.launcher({ cwd: folder, env, upstreams: needs.observed ? upstreams : undefined }, masker),
-    };
-  };
-  const start = async (
-    needs: Needs,
-    { env, launcher }: { env: Variables; launcher: Launcher },
-  ): Promise<[Bundle | undefined, Host]> => {
     if (!needs.ownProcess) launcher.warmUp();
-    const sources = {
-      suite: isYaml(file) ? undefined : file,
-      config: needs.configCode ? config.file : undefined,
-      modules: needs.modules,
-    };
-    const empty = !sources.suite && !sources.config && sources.modules.length === 0;
-    const bundle = empty ? undefined : await compile(sources, folder, workspace.switchboard.scratch);
-    const occupancy = idleOccupancy(options.mayCall ? { env, masker, config, charges } : undefined);
-    return [bundle, launcher.start(bundle?.file, occupancy, needs.ownProcess)];
-  };
-  const resolve = async (source: Promise<Source>): Promise<SuiteSpec> => {
+    this.#site = { needs, env, launcher };
+    return this.#site;
+  }
+
+  async #import({ site: needs, sources }: Needs): Promise<Imported> {
+    const site = await this.#siteFor(needs);
+    const hasCode = sources.suite ?? sources.config ?? sources.modules[0];
+    const bundle = hasCode ? await compile(sources, this.#folder, this.#workspace.switchboard.scratch) : undefined;
+    const calls = { env: site.env, masker: this.#masker, config: this.#config, charges: this.#charges };
+    const occupancy = idleOccupancy(this.#mayCall ? calls : undefined);
+    return { site, bundle, host: site.launcher.start(bundle?.file, occupancy, needs.ownProcess) };
+  }
+
+  async #describe(host: Host): Promise<Source> {
+    return { file: this.#file, value: await host.ask({ type: "describe", root: "suite" }) };
+  }
+
+  async #resolve(source: Source | Promise<Source>): Promise<SuiteSpec> {
     // The validator loads while the host imports the suite.
     const [{ resolveSuite }, read] = await Promise.all([import("../suite/resolve.js"), source]);
-    const { suite, warnings } = await resolveSuite(read, { config, profile, mask: masker.text });
-    for (const warning of warnings) workspace.warn(warning);
+    const context = { config: this.#config, profile: this.#profile, mask: this.#masker.text };
+    const { suite, warnings } = await resolveSuite(read, context);
+    for (const warning of warnings) this.#workspace.warn(warning);
     // A persistent process cannot say which attempt a call belongs to.
     const alone = suite.agent.kind === "command" && suite.agent.persistent && suite.settings.isolation === "shared";
     return alone ? { ...suite, settings: { ...suite.settings, isolation: "exclusive" } } : suite;
-  };
-  const describe = async (host: Host): Promise<Source> => ({
-    file,
-    value: await host.ask({ type: "describe", root: "suite" }),
-  });
-
-  const guess = guessNeeds(file, config, profile);
-  let site = await settle(guess);
-  try {
-    let [bundle, host] = isYaml(file) ? [undefined, undefined] : await start(guess, site);
-    if (!host) site.launcher.warmUp();
-    let spec = await resolve(host ? describe(host) : readYamlSource(file));
-    const needs = needsOf(spec);
-    if (!host || canonicalJson(needs) !== canonicalJson(guess)) {
-      const sameSite =
-        canonicalJson([needs.environment, needs.agentEnv, needs.observed]) ===
-        canonicalJson([guess.environment, {}, guess.observed]);
-      if (host) site.launcher.stop(host);
-      if (!sameSite) site.launcher.close();
-      if (!sameSite) site = await settle(needs);
-      [bundle, host] = await start(needs, site);
-      if (!sameSite && !isYaml(file)) spec = await resolve(describe(host));
-    }
-    const configHash = configHashOf(spec.agent, folder, bundle, profile);
-    spec = { ...spec, agent: withVariables(spec.agent, site.env, masker) };
-    await prepare(host, spec, masker);
-    const scripted = Object.keys(providers).filter((name) => providers[name]?.script !== undefined);
-    return { spec, folder, profile, masker, scripted, configHash, bundle, firstHost: host, charges, ...site };
-  } catch (thrown) {
-    site.launcher.close();
-    throw asLoadFault(thrown, "suite", file, masker);
   }
-}
-
-function needsOf({ agent, settings, setup, teardown, checks, cases }: SuiteSpec): Needs {
-  const callables: (Callable | undefined)[] = [agent.kind === "code" ? agent.code : undefined, setup, teardown];
-  for (const holder of [{ checks }, ...cases]) for (const { run } of holder.checks ?? []) callables.push(run);
-  return {
-    environment: settings.environment,
-    agentEnv: agent.kind === "command" ? agent.env : {},
-    observed: agent.gateway,
-    ownProcess: settings.isolation === "process",
-    modules: [...new Set(callables.flatMap((callable) => (callable && "module" in callable ? callable.module : [])))],
-    configCode: callables.some((callable) => callable && "$code" in callable && callable.$code[0] === "config"),
-  };
-}
-
-/** An import may fail without its environment, or in a thread, so these are looked for in the suite's text. */
-function guessNeeds(file: string, config: ConfigSpec, profile: ProfileSpec): Needs {
-  const text = isYaml(file) ? "" : readFileSync(file, "utf8");
-  const said = (key: string): string | undefined =>
-    new RegExp(`\\b${key}["']?\\s*:\\s*["'\`]([^"'\`]+)`).exec(text)?.[1];
-  const environment = Object.keys(config.environments).find((name) => name === said("environment"));
-  return {
-    environment: profile.settings.environment ?? environment,
-    agentEnv: {},
-    observed: true,
-    ownProcess: (profile.settings.isolation ?? said("isolation")) === "process",
-    modules: [],
-    configCode: false,
-  };
-}
-
-function configHashOf(agent: AgentSpec, folder: string, bundle: Bundle | undefined, profile: ProfileSpec): string {
-  const scripts =
-    agent.kind === "command"
-      ? agent.command.filter((argument) => argument.startsWith(folder) && SCRIPT.test(argument))
-      : [];
-  const code = [
-    ...(bundle?.inputs.values() ?? []),
-    ...scripts.map((script) => hashOf(readFileSync(script, "utf8"))),
-  ].sort();
-  return hashOf([canonicalJson([agent, profile]).replaceAll(folder, ""), code]);
 }

@@ -31,6 +31,7 @@ export interface LoopOptions {
 
 interface Try extends AttemptRequest {
   retried?: string[];
+  alone?: boolean;
 }
 
 export const INTERRUPTED: Fault = { code: "run.interrupted", message: "The run was interrupted." };
@@ -58,7 +59,7 @@ export class Loop {
   constructor(options: LoopOptions) {
     this.#options = options;
     this.throttle = new Throttle(options.concurrency, () => performance.now());
-    for (const attempts of options.results.attempts) for (const { usd } of attempts) this.#noteCost(usd ?? 0);
+    for (const attempts of options.results.attempts) for (const { usd } of attempts) if (usd) this.#noteCost(usd);
   }
 
   /** Returns why it stopped early, if it did. */
@@ -130,6 +131,7 @@ export class Loop {
       id,
       repeat: request.repeat,
       case: results.cases[request.case] as CaseSpec,
+      alone: request.alone,
     });
     this.#running--;
     const { status, retry, halt } = execution;
@@ -138,9 +140,13 @@ export class Loop {
     this.#halt ??= halt && { ...halt, message: mask(halt.message) };
 
     const mayRetry = status === "error" && retry !== "never" && !this.#halt;
-    if (mayRetry && retried.length < (retry === "patiently" ? RETRIES_WHEN_RATE_LIMITED : RETRIES)) {
+    const again = (alone = request.alone): unknown =>
+      this.#retries.push({ ...request, alone, retried: [...retried, reason ?? ""] });
+    if (mayRetry && retry === "alone") {
+      again(true);
+    } else if (mayRetry && retried.length < (retry === "patiently" ? RETRIES_WHEN_RATE_LIMITED : RETRIES)) {
       const waitMs = FIRST_RETRY_MS * 2 ** Math.min(retried.length, 4);
-      this.#after(waitMs, () => this.#retries.push({ ...request, retried: [...retried, reason ?? ""] }));
+      this.#after(waitMs, again);
     } else if (halt?.code !== INTERRUPTED.code) {
       results.add(
         request.case,

@@ -1,7 +1,13 @@
 import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { promisify } from "node:util";
+import { hashOf } from "../base/hash.js";
+import { canonicalJson } from "../base/json.js";
+import type { Bundle } from "../host/compile.js";
+import type { AgentSpec, ProfileSpec } from "../suite/manifest.js";
+import { isFile, SCRIPT } from "../suite/paths.js";
 import type { RunHead } from "./artifact.js";
 
 /** Which version of the user's project ran. What cannot be told, such as a commit outside git, is left out. */
@@ -10,6 +16,19 @@ export async function provenanceOf(folder: string): Promise<Pick<RunHead, "git" 
     [gitState(folder), versionOf(folder)].map((found) => found.catch(() => undefined)),
   );
   return { git, packageVersion } as Pick<RunHead, "git" | "packageVersion">;
+}
+
+/** Covers the agent's definition, the code that was bundled, a command's scripts and the profile. */
+export function configHashOf(
+  agent: AgentSpec,
+  folder: string,
+  bundle: Bundle | undefined,
+  profile: ProfileSpec,
+): string {
+  const named = agent.kind === "command" ? agent.command.map((argument) => resolve(agent.cwd ?? folder, argument)) : [];
+  const scripts = named.filter((path) => SCRIPT.test(basename(path)) && isFile(path));
+  const code = [...(bundle?.inputs.values() ?? []), ...scripts.map((script) => hashOf(readFileSync(script, "utf8")))];
+  return hashOf([canonicalJson([agent, profile]).replaceAll(folder, ""), code.sort()]);
 }
 
 async function gitState(cwd: string): Promise<RunHead["git"]> {

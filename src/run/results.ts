@@ -38,8 +38,6 @@ export class Results {
   readonly models = new Set<string>();
   readonly counts = { passed: 0, failed: 0, unscored: 0 };
   knownUsd = 0;
-  /** What counts against a budget: with estimates for calls whose usage never came. */
-  budgetedUsd = 0;
   #charges = 0;
   #unknownCharges = 0;
   readonly #journal: Journal;
@@ -114,11 +112,10 @@ export class Results {
     };
   }
 
-  #count({ usd, estimatedUsd }: Charge): void {
+  #count({ usd }: Charge): void {
     this.#charges++;
     if (usd === null) this.#unknownCharges++;
     this.knownUsd += usd ?? 0;
-    this.budgetedUsd += usd ?? estimatedUsd ?? 0;
   }
 
   #keep(index: number, attempt: Attempt, range: Range): void {

@@ -1,5 +1,5 @@
 import { EXIT, StillpassError } from "../base/errors.js";
-import { type JournalHeader, readHeader } from "./journal.js";
+import { type JournalHeader, readHeader, readSpend } from "./journal.js";
 import type { RunSelection } from "./options.js";
 import { findRunId, runFolder, runIds } from "./store.js";
 
@@ -8,6 +8,8 @@ export interface Resumption {
   /** The journals of that command, by suite. Suites that it never reached have none. */
   headers: Map<string, JournalHeader>;
   selection: RunSelection;
+  /** What all of them have used of the budget, if there is one. */
+  spentUsd: number;
 }
 
 /** Attempts made under other values of these could not be told from the earlier ones. */
@@ -31,5 +33,9 @@ export async function findResumption(root: string, reference: string | true, giv
     const header = await readHeader(runFolder(root, id)).catch(() => undefined);
     if (header?.group === named.group) headers.set(header.suite, header);
   }
-  return { group: named.group, headers, selection: { ...named.options, ...given } };
+  const selection = { ...named.options, ...given };
+  let spentUsd = 0;
+  if (selection.budget !== undefined)
+    for (const { id } of headers.values()) spentUsd += await readSpend(runFolder(root, id));
+  return { group: named.group, headers, selection, spentUsd };
 }

@@ -44,7 +44,6 @@ export async function runSuite(run: SuiteRun): Promise<StoredRun> {
     const results = new Results(spec.cases, journal, masker);
     if (earlier) await results.resume(({ repeat }) => baseline !== undefined || repeat <= spec.settings.repeats);
     else journal.begin(header);
-    run.budget.spentUsd += results.budgetedUsd;
     const gate = baseline && (await gateOf(baseline, run, header.id));
     const provenance = provenanceOf(suite.folder);
 

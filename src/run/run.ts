@@ -76,6 +76,7 @@ async function runAll(
     budget: new Budget(selection.budget),
     share: 1 / baselines.filter(Boolean).length,
   };
+  shared.budget.spentUsd = resumption?.spentUsd ?? 0;
   const runs: StoredRun[] = [];
   const created: string[] = [];
   for (const [index, suite] of suites.entries()) {

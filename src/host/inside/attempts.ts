@@ -11,6 +11,7 @@ export class Attempts {
   readonly #stage: Stage;
   readonly #backlog: AttemptOrder[] = [];
   readonly #patience = setTimeout(() => this.#returnBacklog(), PATIENCE_MS);
+  #occupied = false;
 
   constructor(stage: Stage) {
     this.#stage = stage;
@@ -19,7 +20,7 @@ export class Attempts {
   receive(message: ToHost): void {
     const { link } = this.#stage;
     if (message.type === "attempt") {
-      if (link.shared || link.running.size === 0) {
+      if (link.shared || !this.#occupied) {
         this.#run(message.order, performAttempt);
       } else {
         this.#backlog.push(message.order);
@@ -42,6 +43,7 @@ export class Attempts {
     const { link } = this.#stage;
     const attempt = new Running(order, link.start.scratch);
     const startedAt = performance.now();
+    this.#occupied = true;
     link.running.set(order.id, attempt);
     const report = await link.context.run({ attempt }, work, this.#stage, attempt);
     if (attempt.cleanups.length > 0)
@@ -51,6 +53,12 @@ export class Attempts {
     const tookMs = Math.round(performance.now() - startedAt);
     if (tookMs > PATIENCE_MS || attempt.spoilt || attempt.observed) this.#returnBacklog();
     link.channel.send({ type: "report", attempt: order.id, report, tookMs, spoilt: attempt.spoilt });
+    // Were the next attempt to block the thread with this report still in it, this one would take the blame.
+    if (!attempt.spoilt) link.channel.whenSent(() => this.#runNext());
+  }
+
+  #runNext(): void {
+    this.#occupied = false;
     const next = this.#backlog.shift();
     if (!next) return;
     this.#patience.refresh();

@@ -2,7 +2,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Variables } from "../../gateway/providers.js";
 import type { CommandSpec } from "../../suite/manifest.js";
-import { killTree } from "../kill.js";
+import { groupLives, killTree } from "../kill.js";
 import type { Link } from "./link.js";
 import { type Running, Troubled } from "./running.js";
 
@@ -64,16 +64,17 @@ export async function runCommand(
 ): Promise<CommandResult> {
   const dir = attempt.order.case.workdir && attempt.dir;
   const { child, ended } = launch(spec, link, given.env ?? { ...attemptVariables(attempt, link), ...spec.env }, dir);
-  const kill = (): unknown => child.pid && killTree(child.pid);
+  const kill = (): unknown => child.pid && groupLives(child.pid) && killTree(child.pid);
+  const { signal } = attempt;
   attempt.cleanups.push(kill);
-  attempt.signal.addEventListener("abort", kill);
+  signal.addEventListener("abort", kill);
   let stdout = "";
   child.stdout.on("data", (text: string) => {
     stdout += text;
     if (stdout.length > LARGEST_OUTPUT) child.stdout.destroy();
   });
   child.stdin.end(given.stdin);
-  const { failure, stderr } = await ended;
+  const { failure, stderr } = await ended.finally(() => signal.removeEventListener("abort", kill));
   if (stdout.length > LARGEST_OUTPUT) return { failure: "more than 64 MiB of output", stdout: "", stderr: "" };
   return { failure, stdout, stderr };
 }

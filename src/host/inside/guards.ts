@@ -2,23 +2,28 @@
 import type { ChildProcess } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
 import { messageOf } from "../../base/text.js";
+import { groupLives } from "../kill.js";
 import { CHILDREN } from "../reaper.js";
 import type { Link } from "./link.js";
+
+const GROUP_POLL_MS = 200;
 
 export function containCrashes(link: Link): void {
   const reported = new WeakSet<object>();
   const crash = (thrown: unknown): void => {
     if (thrown instanceof Error && reported.has(thrown)) return;
     // Async context is the better witness here: a late error of an earlier attempt must not fail the present one.
-    const { attempt } = link.context.getStore() ?? link.here() ?? {};
-    if (attempt?.interrupt) attempt.interrupt({ thrown });
+    const { attempt, aside } = link.context.getStore() ?? link.here() ?? {};
+    // Nor must an error of an agent that has answered be taken for its checks' or its teardown's.
+    if (attempt?.interrupt && (aside || !attempt.answered)) attempt.interrupt({ thrown });
+    else if (attempt?.answered === "just now" && !aside) attempt.stray ??= { thrown };
     else if (!attempt?.spoilt)
       link.channel.send({ type: "print", text: `Uncaught outside any attempt: ${messageOf(thrown)}\n` });
   };
   process.on("uncaughtException", crash).on("unhandledRejection", crash);
   process.exit = (code) => {
     const error = new Error(`process.exit(${code ?? ""}) was called`);
-    link.here()?.attempt.interrupt?.({ thrown: error });
+    crash(error);
     reported.add(error);
     throw error;
   };
@@ -46,6 +51,9 @@ export function announceChildren(link: Link): void {
       reaper.postMessage({ pid: child.pid, alive });
       link.channel.send({ type: "child", pid: child.pid, alive });
     };
-    child.once("spawn", () => announce(true)).once("close", () => announce(false));
+    // What it left in the background, such as a server that a setup started, is still known by its id.
+    const watchGroup = (): unknown =>
+      child.pid !== undefined && groupLives(child.pid) ? setTimeout(watchGroup, GROUP_POLL_MS) : announce(false);
+    child.once("spawn", () => announce(true)).once("exit", watchGroup);
   });
 }

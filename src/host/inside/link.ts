@@ -8,6 +8,8 @@ export interface Place {
   attempt: Running;
   /** The `traced()` call that the code is in. */
   span?: string;
+  /** The code was started by setup, a check or teardown, not by the agent. */
+  aside?: true;
 }
 
 export class Link {

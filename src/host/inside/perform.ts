@@ -26,6 +26,7 @@ export async function performAttempt(stage: Stage, attempt: Running): Promise<At
   }
   const ending = await attempt.within(stage.suite.settings.timeoutMs, () => converse(stage, attempt, outputs));
   const seconds = Math.round(attempt.clockMs * 1000) / 1e6;
+  attempt.answered = "just now";
   const verdict = await decide(stage, attempt, ending, outputs, seconds);
   return { checks: [], outputs, seconds, ...verdict, warning: stage.teardown && (await tearDown(stage, attempt)) };
 }
@@ -88,7 +89,9 @@ async function decide(
   seconds: number,
 ): Promise<Verdict> {
   const { trace, usd, trouble } = await observe(stage, attempt, ending);
+  attempt.answered = "earlier";
   if (trouble) return trouble;
+  if ("value" in ending && attempt.stray) return verdictOf(stage, attempt.stray, "agent");
   if (!("value" in ending)) {
     const verdict = verdictOf(stage, ending, "agent");
     const lacksKey =
@@ -158,7 +161,7 @@ function announce({ link, suite }: Stage, attempt: Running, phase: Phase, turn =
 
 function during<T>(stage: Stage, attempt: Running, phase: Phase, work: () => T | Promise<T>): Promise<Ending<T>> {
   announce(stage, attempt, phase);
-  return attempt.within(stage.suite.settings.timeoutMs, work);
+  return attempt.within(stage.suite.settings.timeoutMs, () => stage.link.context.run({ attempt, aside: true }, work));
 }
 
 function verdictOf(stage: Stage, ending: Failure, phase: Phase): Verdict {

@@ -16,6 +16,9 @@ export class Running {
   state: unknown;
   turn = 1;
   stopped: Trouble | undefined;
+  /** Until the checks begin, what the agent left behind can still fail it. */
+  answered: "just now" | "earlier" | undefined;
+  stray: { thrown: unknown } | undefined;
   tearingDown = false;
   onObservation: ((observation: Observation) => void) | undefined;
   /** Ends the piece of code that is being waited for. */

@@ -1,0 +1,52 @@
+/** What must be known before a suite is imported, and yet is said in the suite. */
+import type { Sources } from "../host/compile.js";
+import type { Callable, ConfigSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
+import { isYaml } from "./workspace.js";
+
+export interface Needs {
+  /** What the hosts' process starts with. */
+  site: { environment: string | undefined; agentEnv: Record<string, string>; observed: boolean; ownProcess: boolean };
+  /** What the hosts import. */
+  sources: Sources;
+}
+
+export function needsOf(
+  { file, agent, settings, setup, teardown, checks, cases }: SuiteSpec,
+  config: ConfigSpec,
+): Needs {
+  const callables: (Callable | undefined)[] = [agent.kind === "code" ? agent.code : undefined, setup, teardown];
+  for (const holder of [{ checks }, ...cases]) for (const { run } of holder.checks ?? []) callables.push(run);
+  const inConfig = callables.some((callable) => callable && "$code" in callable && callable.$code[0] === "config");
+  return {
+    site: {
+      environment: settings.environment,
+      agentEnv: agent.kind === "command" ? agent.env : {},
+      observed: agent.gateway,
+      ownProcess: settings.isolation === "process",
+    },
+    sources: {
+      suite: isYaml(file) ? undefined : file,
+      config: inConfig ? config.file : undefined,
+      modules: [...new Set(callables.flatMap((callable) => (callable && "module" in callable ? callable.module : [])))],
+    },
+  };
+}
+
+/** An import may fail without its environment, or in a thread. `written` gives a field as the suite's text has it. */
+export function guessNeeds(
+  file: string,
+  written: (field: string) => unknown,
+  config: ConfigSpec,
+  { settings }: ProfileSpec,
+): Needs {
+  const named = written("environment");
+  return {
+    site: {
+      environment: settings.environment ?? Object.keys(config.environments).find((name) => name === named),
+      agentEnv: {},
+      observed: true,
+      ownProcess: (settings.isolation ?? written("isolation")) === "process",
+    },
+    sources: { suite: file, modules: [] },
+  };
+}
