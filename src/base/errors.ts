@@ -40,6 +40,11 @@ export class StillpassError extends Error {
     this.exit = exit;
   }
 
+  /** The library's halves are bundled apart, so there is more than one copy of this class. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return StillpassError.is(value);
+  }
+
   static is(value: unknown): value is StillpassError {
     return value instanceof Error && BRAND in value;
   }

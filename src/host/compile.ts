@@ -1,5 +1,5 @@
 /** Bundles the user's own files once, so that every host starts with a single plain import. */
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
 import { dirname, extname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
@@ -29,8 +29,8 @@ let bundles = 0;
 export async function compile(sources: Sources, root: string, scratch: string): Promise<Bundle> {
   // `require` spares Node's scan of this large file for export names.
   const esbuild: typeof import("esbuild") = createRequire(import.meta.url)("esbuild");
-  const bundle: Bundle = { file: join(scratch, `bundle-${++bundles}.mjs`), inputs: new Map() };
   const main = sources.suite ?? sources.config ?? sources.modules[0] ?? root;
+  const bundle: Bundle = { file: join(bundleFolder(scratch, main), "bundle.mjs"), inputs: new Map() };
   try {
     const { outputFiles } = await esbuild.build({
       stdin: { contents: entryOf(sources), resolveDir: root },
@@ -72,6 +72,19 @@ export async function compile(sources: Sources, root: string, scratch: string): 
       })),
     );
   }
+}
+
+/** Lies under links to the `node_modules` above `main`, so that `import(name)` finds the project's packages. */
+function bundleFolder(scratch: string, main: string): string {
+  const installed = (createRequire(main).resolve.paths("package") ?? []).filter((folder) => existsSync(folder));
+  let folder = join(scratch, `bundle-${++bundles}`);
+  mkdirSync(folder);
+  for (const packages of installed.reverse()) {
+    symlinkSync(packages, join(folder, "node_modules"), "junction");
+    folder = join(folder, "in");
+    mkdirSync(folder);
+  }
+  return folder;
 }
 
 /** One bundle holds them all, so that a module which several of them import exists once. */

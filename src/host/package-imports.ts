@@ -9,6 +9,7 @@ import type { ImportKind } from "esbuild";
 
 const MARK = "stillpass-package:";
 const STATEMENT = new RegExp(`^import (?:([^;]*?) from )?"${MARK}(\\w+):([^"]+)"[^;\\n]*;`, "gm");
+const RE_EXPORT = new RegExp(`^__reExport\\([\\w$]+, ([\\w$]+)\\);$(?=[^]*?^import \\* as \\1 from "${MARK})`, "gm");
 
 /** A CommonJS package's exports are all named, and `default` means what the project's own compiler would make it. */
 export const IMPORT_HELPER = (main: string): string =>
@@ -31,12 +32,18 @@ export function packageImport(file: string, kind: ImportKind, importer: string, 
 
 /** Keeps every line where it is, for the source map. */
 export function importInPlace(bundle: string): string {
-  return bundle.replace(STATEMENT, (_statement, clause: string | undefined, mode: string, url: string) => {
+  // `export * from "package"` is used above its import, so the use moves down to it.
+  const uses = new Map<string | undefined, string>();
+  const withoutUses = bundle.replace(RE_EXPORT, (use, namespace: string) => {
+    uses.set(namespace, use);
+    return "";
+  });
+  return withoutUses.replace(STATEMENT, (_statement, clause: string | undefined, mode: string, url: string) => {
     const load = `await __importPackage("${url}", "${mode}")`;
     if (clause === undefined) return `${load};`;
     const [, first, namespace, named = ""] = /^([^\s,{*]+)?,? ?(?:\* as (\S+)|\{([^}]*)\})?$/.exec(clause) ?? [];
     const fallback = first ? `default: ${first},` : "";
-    if (namespace) return `const ${namespace} = ${load}, { ${fallback} } = ${namespace};`;
+    if (namespace) return `const ${namespace} = ${load}, { ${fallback} } = ${namespace};${uses.get(namespace) ?? ""}`;
     return `const { ${fallback}${named.replaceAll(" as ", ": ")}} = ${load};`;
   });
 }

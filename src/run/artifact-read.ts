@@ -29,7 +29,7 @@ const headSchema = z.object({
     passHatK: z.array(unknownOr),
     spentUsd: unknownOr,
   }),
-  cases: z.array(z.never()),
+  cases: z.array(z.literal(0)),
 });
 
 const caseSchema = z.object({
@@ -76,7 +76,7 @@ export function readArtifact(path: string): StoredRun {
     const message = `The run is of version ${JSON.stringify(parsed.version)}, and this Stillpass reads version ${ARTIFACT_VERSION}.`;
     throw usageError("run.unknown-version", message, { file: path, hint: "Upgrade Stillpass." });
   }
-  const { cases: _, ...head } = valid<RunHead & { cases: [] }>(headSchema, parsed, []);
+  const { cases: _, ...head } = valid<RunHead & { cases: 0[] }>(headSchema, parsed, []);
   if (ranges.length !== head.summary.cases)
     throw invalid(`it holds ${ranges.length} of its ${head.summary.cases} cases`);
 

@@ -10,11 +10,11 @@ const WINDOW_BYTES = 2 ** 16;
 
 /**
  * Finds the objects of one top-level array in a JSON file of any size and layout.
- * Returns the file's text with that array left empty, and where each object lies.
+ * Returns where each lies, and the file's text with a 0 in its place, so that parsing it checks all the rest.
  */
 export function splitJsonFile(path: string, key: string, largestRest: number): { rest: string; items: Range[] } {
   const file = openSync(path, "r");
-  const opensTheArray = new RegExp(`"${key}"\\s*:\\s*$`);
+  const opensTheArray = new RegExp(`[{,]\\s*"${key}"\\s*:\\s*$`);
   const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
   const items: Range[] = [];
   let rest = "";
@@ -30,19 +30,19 @@ export function splitJsonFile(path: string, key: string, largestRest: number): {
         } else if (byte === QUOTE) {
           inString = true;
         } else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
-          if (++depth === 3 && inArray) itemStart = base + at;
-          if (depth !== 2 || byte !== OPEN_ARRAY) continue;
+          depth++;
+          if (depth > 3 || (depth === 3 && !inArray)) continue;
           rest += chunk.toString("latin1", keepFrom, at);
-          inArray = opensTheArray.test(rest.slice(-100));
-          rest += "[";
-          keepFrom = at + 1;
-        } else if ((byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) && --depth <= 2 && inArray) {
-          if (depth === 2) items.push([itemStart, base + at + 1]);
-          inArray = depth === 2;
           keepFrom = at;
+          if (depth === 3) itemStart = base + at;
+          else inArray = byte === OPEN_ARRAY && opensTheArray.test(rest.slice(-100));
+        } else if ((byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) && --depth === 2 && inArray) {
+          items.push([itemStart, base + at + 1]);
+          rest += "0";
+          keepFrom = at + 1;
         }
       }
-      if (!inArray) rest += chunk.toString("latin1", keepFrom, size);
+      if (!inArray || depth < 3) rest += chunk.toString("latin1", keepFrom, size);
       if (rest.length > largestRest) throw new SyntaxError(`too much lies outside "${key}"`);
     }
   } finally {

@@ -28,7 +28,7 @@ export function lookUp(roots: { suite?: unknown; config?: unknown }, ref: CodeRe
 }
 
 /** JSON, with a `CodeRef`, a `Pattern` or an `Unsupported` in place of all that JSON cannot hold. */
-export function describe(value: unknown, root: "suite" | "config"): unknown {
+export function describe(value: unknown, root: "suite" | "config", tidy = (source: string): string => source): unknown {
   const path: (string | number)[] = [root];
   const ancestors: object[] = [];
   // Remembered, or every route through a densely linked object (an SDK's client) would be walked.
@@ -43,7 +43,7 @@ export function describe(value: unknown, root: "suite" | "config"): unknown {
       return unsupported(typeof item === "bigint" ? "a BigInt" : "a Symbol");
     }
     if (typeof item === "function" || standardOf(item)) {
-      if (!sources.has(item)) sources.set(item, sourceOf(item));
+      if (!sources.has(item)) sources.set(item, tidy(sourceOf(item)));
       return { $code: [...path], source: sources.get(item) };
     }
     if (item instanceof RegExp) return { $regex: item.source, flags: item.flags };

@@ -30,7 +30,7 @@ export class Link {
    */
   here(): Place | undefined {
     const place = this.context.getStore();
-    if (this.shared) return place;
+    if (this.shared || place?.attempt.spoilt) return place;
     const [attempt] = this.running.values();
     return attempt && (place?.attempt === attempt ? place : { attempt });
   }
@@ -38,6 +38,8 @@ export class Link {
   /** Tells the runner of something for the trace. */
   report(sighting: Sighting, place = this.here()): void {
     if (place) place.attempt.observed = true;
-    this.channel.send({ ...sighting, attempt: place?.attempt.order.id });
+    // An agent that was given up on may run on. Its calls name no running attempt, and so are refused.
+    const abandoned = sighting.type === "call" && place?.attempt.spoilt && !place.aside;
+    this.channel.send({ ...sighting, attempt: abandoned ? "" : place?.attempt.order.id });
   }
 }

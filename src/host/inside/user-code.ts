@@ -2,6 +2,7 @@ import { pathToFileURL } from "node:url";
 import { canonicalJson, isObject } from "../../base/json.js";
 import { describe, isCodeRef, lookUp } from "../../suite/describe.js";
 import type { CaseSpec, CodeRef, ModuleSpec } from "../../suite/manifest.js";
+import { ownNames } from "./own-names.js";
 import { Troubled } from "./running.js";
 
 type Exports = Record<string, unknown>;
@@ -16,18 +17,21 @@ interface BundleExports {
 export class UserCode {
   readonly #roots: { suite?: unknown; config?: unknown };
   readonly #modules: BundleExports["modules"];
+  readonly #bundle: string | undefined;
 
-  private constructor({ entries, modules }: BundleExports) {
+  private constructor({ entries, modules }: BundleExports, bundle: string | undefined) {
+    this.#bundle = bundle;
     this.#roots = { suite: exported(entries.suite, "default"), config: exported(entries.config, "default") };
     this.#modules = modules;
   }
 
   static async load(bundle: string | undefined): Promise<UserCode> {
-    return new UserCode(bundle ? await import(pathToFileURL(bundle).href) : { entries: {}, modules: {} });
+    return new UserCode(bundle ? await import(pathToFileURL(bundle).href) : { entries: {}, modules: {} }, bundle);
   }
 
   describe(root: "suite" | "config"): unknown {
-    if (this.#roots[root] !== undefined) return describe(this.#roots[root], root);
+    if (this.#bundle && this.#roots[root] !== undefined)
+      return describe(this.#roots[root], root, ownNames(this.#bundle));
     const helper = root === "suite" ? "defineSuite" : "defineConfig";
     throw new Error(`It has no default export. Write: export default ${helper}({ ... })`);
   }

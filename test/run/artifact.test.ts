@@ -1,0 +1,67 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { splitJsonFile } from "../../src/run/json-split.js";
+import { project } from "../support/project.js";
+
+test("the reader takes any layout, and refuses a cut file or an unknown version", async () => {
+  const p = project({
+    "a.eval.ts": `export default { agent: (q) => q, cases: [{ input: 'é"]}' }, { input: { cases: [{}] } }] };`,
+  });
+  const { artifact } = await p.run(["--report", "run.json"]);
+  const { cases, ...head } = artifact;
+  const text = p.read("run.json");
+  const shown = (contents: string) => {
+    p.write({ "copy.json": contents });
+    return p.json(["show", "copy.json"]);
+  };
+  for (const layout of [
+    JSON.stringify(artifact),
+    `\ufeff${JSON.stringify({ cases, ...head }, null, "\t").replaceAll("\n", "\r\n")}`,
+  ]) {
+    expect(await shown(layout)).toMatchObject({ code: 0, result: artifact });
+  }
+  const refused = [
+    [text.slice(0, -20), "run.invalid"],
+    ["", "run.invalid"],
+    [text.replace("]},\n{", "]}\n{"), "run.invalid"],
+    [JSON.stringify({ ...head, cases: cases.slice(1) }), "run.invalid"],
+    [JSON.stringify({ ...artifact, version: 2 }), "run.unknown-version"],
+  ];
+  for (const [contents, code] of refused) expect(await shown(contents)).toMatchObject({ code: 2, error: { code } });
+});
+
+test("splitting finds what JSON.parse finds, wherever a chunk ends, and never in a cut file", () => {
+  const p = project({});
+  const path = join(p.dir, "file.json");
+  const text = fc.string({
+    unit: fc.constantFrom('"', "\\", "{", "}", "[", "]", ",", ":", "é", "😀", "cases", '"cases'),
+  });
+  const object = fc.object({ key: text, values: [text, fc.integer(), fc.constant(null)], maxDepth: 2, maxKeys: 3 });
+  const split = (contents: string | Buffer) => {
+    p.write({ "file.json": contents });
+    const { rest, items } = splitJsonFile(path, "cases", Infinity);
+    const bytes = readFileSync(path);
+    return { ...JSON.parse(rest), cases: items.map((range) => JSON.parse(bytes.toString("utf8", ...range))) };
+  };
+  const layout = fc.constantFrom("", " ", "\t");
+  fc.assert(
+    fc.property(object, fc.array(object), object, layout, fc.nat(), (before, cases, after, indent, place) => {
+      const json = Buffer.from(JSON.stringify(Object.assign({ ...before, cases }, after, { cases }), null, indent));
+      const at = place % json.length;
+      expect(split(Buffer.concat([Buffer.alloc(2 ** 20 - at, " "), json]))).toEqual(JSON.parse(json.toString()));
+      expect(() => split(json.subarray(0, at))).toThrow(SyntaxError);
+    }),
+    { seed: 1, numRuns: 150 },
+  );
+});
+
+test("outputs of twice the heap are written, resumed, shown and used as a baseline", async () => {
+  const suite = `export default { repeats: 1, agent: (n) => n + "x".repeat(200_000),
+    cases: Array.from({ length: 500 }, (_, input) => ({ input, expect: { contains: "x" } })) };`;
+  const { cli } = project({ "a.eval.ts": suite }, { NODE_OPTIONS: "--max-old-space-size=48" });
+  for (const args of ["run --report base.json", "run --resume", "show base.json", "run --baseline base.json"]) {
+    expect(await cli(...args.split(" "))).toMatchObject({ code: 0, stdout: expect.stringContaining("100%") });
+  }
+});

@@ -1,0 +1,65 @@
+import { appendFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { LOG, linesOf, until } from "../host/support.js";
+import { project } from "../support/project.js";
+
+/** Runs ten cases, and waits in the fourth for as long as the file `hold` exists. */
+async function heldAfterThree() {
+  const p = project({
+    hold: "",
+    "cases.csv": `name,input,expect.contains\n${[..."abcdefghij"].map((name) => `${name}é,${name},${name}\n`).join("")}`,
+    "a.eval.ts": `${LOG} import { existsSync } from "node:fs";
+      export default { repeats: 1, concurrency: 1, threshold: 0.1, cases: "cases.csv", teardown: () => appendFileSync("down", "x\\n"),
+        agent: (input) => (log(input), input === "d" && existsSync("hold") ? new Promise(() => {}) : input + "é") };`,
+  });
+  const running = p.start(["run", "--report", "out.json"]);
+  await until(() => linesOf(p, "log").includes("d"));
+  const stop = (signal: NodeJS.Signals) => {
+    running.child.kill(signal);
+    return running.ended.finally(() => ["hold", "log"].map((name) => rmSync(join(p.dir, name))));
+  };
+  return { p, stop, id: /as (\S+)/.exec(running.printed.stderr)?.[1] ?? "" };
+}
+
+test("SIGINT keeps three of ten, which pass no gate and make no baseline, and seven resume", async () => {
+  const { p, stop, id } = await heldAfterThree();
+  expect(await p.json(["run", "--resume"])).toMatchObject({ code: 4, error: { code: "run.in-use" } });
+  expect(await stop("SIGINT")).toMatchObject({ code: 130, stderr: expect.stringContaining(`--resume ${id}`) });
+  expect(linesOf(p, "down")).toHaveLength(4);
+  expect(JSON.parse(p.read("out.json"))).toMatchObject({ status: "interrupted", summary: { attempts: 3 } });
+  expect(await p.json(["run", "--baseline", "out.json"])).toMatchObject({ ok: false, result: null });
+
+  expect(await p.run(["--resume"])).toMatchObject({ code: 0, artifact: { id, status: "complete" } });
+  expect(linesOf(p, "log").join("")).toBe("defghij");
+  expect(JSON.parse(p.read("out.json")).summary).toMatchObject({ attempts: 10, passed: 10 });
+});
+
+test("after SIGKILL and a torn line, reordered cases pair and only edited, new and unfinished ones run", async () => {
+  const { p, stop, id } = await heldAfterThree();
+  await stop("SIGKILL");
+  appendFileSync(join(p.dir, ".stillpass/runs", id, "journal.jsonl"), Buffer.from('{"name":"dé').subarray(0, -1));
+  expect(await p.json(["show", "last"])).toMatchObject({ code: 2, error: { code: "run.unfinished" } });
+
+  p.write({ "cases.csv": "name,input,expect.contains\nnew,n,n\ndé,d,d\ncé,c,c\nbé,B,B\naé,a,a\n" });
+  for (const ranAgain of ["ndB", "ndB"]) {
+    const { attempts } = await p.run(["--resume", id]);
+    expect(attempts.map(({ output }) => output).join()).toBe("né,dé,cé,Bé,aé");
+    expect(linesOf(p, "log").join("")).toBe(ranAgain);
+  }
+});
+
+test("resuming runs unscored attempts again, and tells of a command's changed script", async () => {
+  const p = project({
+    "my evals/agent.sh": "cat",
+    "my evals/a.eval.yaml": `{ agent: { command: [sh, agent.sh] }, setup: { command: [test, -e, ready] }, repeats: 1,
+      cases: [{ input: a, expect: { equals: a } }] }`,
+  });
+  expect((await p.run()).code).toBe(6);
+  p.write({ ready: "", "my evals/agent.sh": "cat -" });
+  expect(await p.run(["--resume"])).toMatchObject({
+    code: 0,
+    attempts: [{ status: "passed" }],
+    warnings: [{ code: "run.code-changed" }],
+  });
+});

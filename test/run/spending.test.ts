@@ -1,0 +1,100 @@
+import { setTimeout } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { deferred } from "../../src/base/deferred.js";
+import { like } from "../host/support.js";
+import { ASK, model, project } from "../support/project.js";
+
+/** With these prices and this usage, a call costs $1. */
+const PRICES = "prices: { m: { input: 1000, output: 0 } }";
+const DOLLAR = { text: "ok", model: "m", usage: { inputTokens: 1000, outputTokens: 1 } };
+
+const suite = (count: number, more = PRICES, agent = `(q) => ask(q, "m")`) => `${ASK}
+  export default { repeats: 1, agent: ${agent}, ${more},
+    cases: Array.from({ length: ${count} }, (_, n) => ({ input: "q" + n, expect: { equals: "ok" } })) };`;
+
+test("one budget covers several suites, and goes on across --resume", async () => {
+  const provider = await model(DOLLAR);
+  const p = project({ "a.eval.ts": suite(3), "b.eval.ts": suite(10), "c.eval.ts": suite(1) }, provider.env);
+  const first = await p.run(["--budget", "5.5"]);
+  expect(first).toMatchObject({ code: 6, error: { code: "budget.spent" }, warnings: [{ code: "run.suites-left" }] });
+  expect(first.result.runs).toMatchObject([{ status: "complete" }, { status: "budget", summary: { spentUsd: 2 } }]);
+  expect((await p.run(["--resume"])).code).toBe(6);
+  expect(provider.requests).toHaveLength(5);
+  expect((await p.run(["--resume", "--budget", "14"])).code).toBe(0);
+  expect(provider.requests).toHaveLength(14);
+});
+
+test("an earlier suite that resumes cannot spend what a later one has", async () => {
+  const provider = await model(DOLLAR);
+  const p = project({ "a.eval.ts": suite(2), "b.eval.ts": suite(3) }, provider.env);
+  await p.run(["--budget", "6"]);
+  p.write({ "a.eval.ts": suite(10) });
+  expect((await p.run(["--resume"])).code).toBe(6);
+  expect(provider.requests).toHaveLength(6);
+});
+
+test("a spent budget refuses a running attempt's calls, and does not fail it", async () => {
+  const provider = await model(DOLLAR);
+  const p = project({ "a.eval.ts": suite(4, PRICES, `async (q) => { for (;;) await ask(q, "m"); }`) }, provider.env);
+  expect(await p.run(["--budget", "2.5"])).toMatchObject({ code: 6, attempts: [{ status: "error" }] });
+  expect(provider.requests).toHaveLength(3);
+});
+
+test("a model without a price stops a budgeted run, which resumes with care once it has one", async () => {
+  const provider = await model(DOLLAR);
+  const p = project({ "a.eval.ts": suite(10, "isolation: 'shared'") }, provider.env);
+  expect(await p.run(["--budget", "2"])).toMatchObject({
+    code: 6,
+    error: { code: "budget.unknown-price", message: like(/prices: \{ "m"/) },
+    artifact: { summary: { spentUsd: null } },
+  });
+  expect(provider.requests).toHaveLength(1);
+  p.write({ "stillpass.config.yaml": PRICES });
+  expect((await p.run(["--resume"])).error.code).toBe("budget.spent");
+  expect(provider.requests).toHaveLength(3);
+});
+
+test("a rate limit is waited out at a lower concurrency, and fails no attempt", async () => {
+  let [refusedAt, open, mostOpen] = [0, 0, 0];
+  const servedAt: number[] = [];
+  const burst = deferred();
+  const provider = await model(async ({ index }) => {
+    if (index < 8) {
+      if (index === 7) burst.resolve();
+      await burst.promise;
+      refusedAt ||= Date.now();
+      return { error: { status: 429, retryAfterSeconds: 1 } };
+    }
+    servedAt.push(Date.now());
+    mostOpen = Math.max(mostOpen, ++open);
+    await setTimeout(50);
+    open--;
+    return "ok";
+  });
+  const { artifact } = await project({ "a.eval.ts": suite(8, "isolation: 'shared'") }, provider.env).run();
+  expect(artifact.summary).toMatchObject({ attempts: 8, passed: 8 });
+  expect(servedAt[0] - refusedAt).toBeGreaterThan(950);
+  expect(mostOpen).toBeLessThan(8);
+});
+
+test.each([{ retryAfterSeconds: 86_400 }, { code: "insufficient_quota" }])(
+  "a 429 with %o stops the run, resumable",
+  async (error) => {
+    let spent = true;
+    const provider = await model(({ index }) => (spent && index >= 2 ? { error: { status: 429, ...error } } : "ok"));
+    const p = project({ "a.eval.ts": suite(5, "concurrency: 1") }, provider.env);
+    expect(await p.run()).toMatchObject({ code: 6, error: { code: "provider.quota", message: like(/--resume/) } });
+    spent = false;
+    expect((await p.run(["--resume"])).artifact.summary).toMatchObject({ attempts: 5, passed: 5 });
+    expect(provider.requests).toHaveLength(6);
+  },
+);
+
+test("an outage is retried twice and left unscored, and a lasting one stops the run", async () => {
+  const provider = await model({ error: { status: 500 } });
+  const p = project({ "a.eval.ts": suite(400, "isolation: 'shared'") }, provider.env);
+  const { code, error, attempts } = await p.run();
+  expect([code, error.code]).toEqual([6, "run.too-many-errors"]);
+  expect(attempts[0]).toMatchObject({ status: "error", retried: [like(/500/), like(/500/)] });
+  expect(attempts.length).toBeLessThan(40);
+});
