@@ -11,7 +11,7 @@ export interface MaskRules {
 export class Masker {
   readonly #literals = new Set<string>();
   readonly #patterns: RegExp[];
-  #anyLiteral: RegExp | undefined;
+  readonly #spellings = new Set<string>();
 
   constructor(rules: MaskRules = { literals: [], patterns: [] }) {
     this.#patterns = rules.patterns.map(({ $regex, flags }) => new RegExp($regex, `${flags.replace(/[gy]/g, "")}g`));
@@ -26,20 +26,23 @@ export class Masker {
   add(literal: string): void {
     if (literal === "" || this.#literals.has(literal)) return;
     this.#literals.add(literal);
-    // The longest goes first, so that a secret which holds another is replaced whole.
-    const spellings = [...this.#literals].flatMap(spellingsOf).sort((a, b) => b.length - a.length);
-    this.#anyLiteral = new RegExp([...new Set(spellings)].map(escapeRegExp).join("|"), "g");
+    for (const spelling of spellingsOf(literal)) this.#spellings.add(spelling);
   }
 
+  /** All secrets are found before any is replaced, so that one which overlaps another is masked whole. */
   readonly text = (text: string): string => {
-    let masked = this.#anyLiteral ? text.replace(this.#anyLiteral, MASKED) : text;
-    for (const pattern of this.#patterns) masked = masked.replace(pattern, (match) => match && MASKED);
-    return masked;
+    let masked = "";
+    let done = 0;
+    for (const [start, end] of [...this.#secretsIn(text)].sort(([a], [b]) => a - b)) {
+      if (start >= done) masked += text.slice(done, start) + MASKED;
+      done = Math.max(done, end);
+    }
+    return masked + text.slice(done);
   };
 
   /** False when this JSON text certainly holds nothing to mask, which spares walking it. */
   mayApplyTo(json: string): boolean {
-    return this.#patterns.length > 0 || (this.#anyLiteral !== undefined && json.search(this.#anyLiteral) >= 0);
+    return this.#patterns.length > 0 || [...this.#spellings].some((spelling) => json.includes(inJson(spelling)));
   }
 
   /** A copy with every string, key and number masked. */
@@ -53,16 +56,27 @@ export class Masker {
     if (!isObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.text(key), this.value(item)])) as T;
   }
+
+  *#secretsIn(text: string): Iterable<[start: number, end: number]> {
+    for (const spelling of this.#spellings) {
+      for (let at = text.indexOf(spelling); at >= 0; at = text.indexOf(spelling, at + 1))
+        yield [at, at + spelling.length];
+    }
+    if (this.#patterns.length === 0) return;
+    // In JSON text, the letter of an escaped line break would hide the start of a word from a pattern.
+    for (const view of new Set([text, text.replace(/\\[nrt]/g, "  ")])) {
+      for (const pattern of this.#patterns) {
+        for (const { 0: match, index } of view.matchAll(pattern)) if (match) yield [index, index + match.length];
+      }
+    }
+  }
 }
+
+const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
 
 /** A secret also travels inside JSON text, JSON inside JSON, Python's ASCII-only JSON and URLs. */
 function spellingsOf(literal: string): string[] {
-  const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
   const ascii = inJson(literal).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
   const nested = [literal, inJson(literal), inJson(inJson(literal)), ascii, inJson(ascii)];
   return [...nested, ...nested.map(inJson), encodeURIComponent(literal.toWellFormed())];
-}
-
-function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }

@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { pipeline } from "node:stream";
 import type { Masker } from "../base/mask.js";
 import type { Answer, Call, HeaderMap } from "./call.js";
-import { PLACEHOLDER_PREFIX, type Variables } from "./providers.js";
+import { ownKeys, PLACEHOLDER_PREFIX, type Variables } from "./providers.js";
 import { openTransport, type Transport } from "./transport.js";
 
 const HOP_BY_HOP = new Set([
@@ -17,7 +17,6 @@ const HOP_BY_HOP = new Set([
   "proxy-connection",
   "proxy-authorization",
 ]);
-const CREDENTIAL_HEADERS = ["authorization", "x-api-key", "api-key", "x-goog-api-key"];
 const PLACEHOLDERS = new RegExp(`${PLACEHOLDER_PREFIX}\\w+`, "g");
 /** Anything shorter is a stand-in such as "ollama", and masking it would garble ordinary text. */
 export const SHORTEST_KEY = 8;
@@ -49,7 +48,8 @@ export class Forwarder {
     for (const name in headers) headers[name] = withKey(headers[name] as string);
     headers["accept-encoding"] = "identity";
     if (body.length > 0) headers["content-length"] = String(body.length);
-    this.#learnKeys(call);
+    // Every key that is sent is masked from now on, also one that the agent brought itself.
+    for (const key of ownKeys(call.path, headers)) if (key.length >= SHORTEST_KEY) this.#masker.add(key);
 
     const { request, agent } = await this.#transportFor(upstream.base);
     const options = { method, path: withKey(call.path), headers, agent, signal };
@@ -60,16 +60,7 @@ export class Forwarder {
   };
 
   async close(): Promise<void> {
-    for (const transport of this.#transports.values()) (await transport).agent.destroy();
-  }
-
-  /** An agent that brings a key of its own must not leak it either. */
-  #learnKeys({ headers, path }: Call): void {
-    const inQuery = /[?&]key=([^&]+)/.exec(path)?.[1];
-    for (const value of [inQuery, ...CREDENTIAL_HEADERS.map((name) => headers[name])]) {
-      const key = value?.replace(/^Bearer\s+/i, "") ?? "";
-      if (key.length >= SHORTEST_KEY && !key.startsWith(PLACEHOLDER_PREFIX)) this.#masker.add(key);
-    }
+    await Promise.allSettled([...this.#transports.values()].map(async (opened) => (await opened).agent.destroy()));
   }
 
   #transportFor(base: URL): Promise<Transport> {

@@ -68,8 +68,11 @@ export class Gateway {
           `${call.upstream.name}: ${error?.message}`,
         );
       });
-      sink.head(answer.status, answer.headers);
-      for await (const piece of answer.body) await sink.data(piece);
+      const { status, headers, body } = answer;
+      // A length tells the client that the answer is all here, and no stream.
+      const length = Array.isArray(body) && body.reduce((sum, piece) => sum + piece.length, 0);
+      sink.head(status, length ? { ...headers, "content-length": String(length) } : headers);
+      for await (const piece of body) await sink.data(piece);
       sink.end();
     } catch {
       sink.break();

@@ -64,9 +64,9 @@ export class Meter {
   }
 
   noteError(call: Call, step: Step | undefined, error: ProviderError, headers: HeaderMap = {}): void {
-    if (error.kind === "request") return;
     const waitMs = retryAfterMs(headers) ?? error.retryAfterMs;
-    const halt = haltFor(call, error, waitMs ?? 0);
+    const halt = headers.location ? redirected(call, headers.location) : haltFor(call, error, waitMs ?? 0);
+    if (error.kind === "request" && !halt) return;
     if (error.kind === "rate-limit" && !halt) this.#listener.onRateLimit(waitMs);
     call.session.noteProviderError(step, call.upstream.name, error, halt);
   }
@@ -76,6 +76,12 @@ function estimateUsage({ body }: Call, { text, reasoning = "", toolCalls }: Mode
   const written = text.length + reasoning.length + JSON.stringify(toolCalls).length;
   const [inputTokens, outputTokens] = [Math.ceil(body.length / BYTES_PER_TOKEN), Math.ceil(written / BYTES_PER_TOKEN)];
   return { inputTokens, outputTokens, cachedTokens: 0, cacheWriteTokens: 0, reasoningTokens: 0 };
+}
+
+/** A client that followed it would leave the gateway. */
+function redirected({ upstream: { name } }: Call, location: string): Fault {
+  const message = `${name} redirects its calls to ${location.split("?")[0]}.`;
+  return { code: "provider.redirect", message, hint: "Set its base URL to the new address." };
 }
 
 function haltFor({ upstream, headers }: Call, { kind, message }: ProviderError, waitMs: number): Fault | undefined {

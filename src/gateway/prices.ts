@@ -16,9 +16,13 @@ export class PriceList {
     this.#own = own;
   }
 
-  /** Call it while the model is thinking, so that the catalogue's load delays nothing. */
-  async prepare(model: string): Promise<void> {
-    if (!this.#catalogue && !Object.hasOwn(this.#own, model)) this.#catalogue = await import("@pydantic/genai-prices");
+  /** Loads the catalogue while the model is thinking. However the call ends, it can be priced by then. */
+  loadDuring<T>(call: Promise<T>, model: string | undefined): Promise<T> {
+    if (this.#catalogue || model === undefined || Object.hasOwn(this.#own, model)) return call;
+    const loading = import("@pydantic/genai-prices").then((catalogue) => {
+      this.#catalogue = catalogue;
+    });
+    return call.finally(() => loading);
   }
 
   /** `models` are the reported and the requested name. `null` when the price is unknown. */

@@ -56,6 +56,7 @@ const BUILT_IN: Record<string, BuiltIn> = {
 const ALWAYS_REDIRECTED = ["openai", "anthropic", "google"];
 
 export const PLACEHOLDER_PREFIX = "sk-stillpass-";
+const CREDENTIAL_HEADERS = ["authorization", "x-api-key", "api-key", "x-goog-api-key"];
 
 export interface Upstream extends BuiltIn {
   name: string;
@@ -110,7 +111,8 @@ export function resolveUpstreams(
     const needsStandIn = ownKey || (chosen !== undefined && present.length === 0);
     const standIns = builtIn.keyEnvs.filter((variable) => !variable.endsWith("_TOKEN"));
     const hiddenEnvs = [...new Set([...present, ...(needsStandIn ? [own.keyEnv ?? [], standIns].flat() : [])])];
-    const keys = new Map(hiddenEnvs.map((variable) => [PLACEHOLDER_PREFIX + variable, ownKey || env[variable] || ""]));
+    const keyOf = (variable: string): string => (ownKey || env[variable] || "").trim();
+    const keys = new Map(hiddenEnvs.map((variable) => [PLACEHOLDER_PREFIX + variable, keyOf(variable)]));
     return {
       ...builtIn,
       name,
@@ -130,6 +132,13 @@ export function placeholderKeys(upstreams: readonly Upstream[]): Record<string, 
   return Object.fromEntries(
     upstreams.flatMap(({ hiddenEnvs }) => hiddenEnvs.map((name) => [name, PLACEHOLDER_PREFIX + name])),
   );
+}
+
+/** The keys of a request that the agent did not get from us. */
+export function ownKeys(path: string, headers: Variables): string[] {
+  return [/[?&]key=([^&]+)/.exec(path)?.[1], ...CREDENTIAL_HEADERS.map((name) => headers[name])]
+    .map((value) => value?.replace(/^Bearer\s+/i, "") ?? "")
+    .filter((key) => key !== "" && !key.startsWith(PLACEHOLDER_PREFIX));
 }
 
 /** The base URL variables that send an agent's clients to `door`, one of the gateway's secret addresses. */

@@ -1,6 +1,7 @@
 /** From the address that an agent called to the provider that answers. */
 import { dialectOf } from "../wire/index.js";
-import type { Upstream } from "./providers.js";
+import { ownKeys, type Upstream } from "./providers.js";
+import { LOOPBACK } from "./transport.js";
 
 export interface Route {
   upstream: Upstream;
@@ -31,7 +32,12 @@ export function routeTo(upstream: Upstream, asked: string): Route {
 export function routeByAddress(upstreams: readonly Upstream[], url: string, headers: Record<string, string>): Route {
   const sent = Object.values(headers).join(" ");
   const family = dialectOf(url)?.split("-")[0] ?? "";
+  // A base URL variable may name another vendor, which must not get a key that the agent meant for this address.
+  const bringsKey = ownKeys(url, headers).length > 0;
+  const mayTake = ({ base }: Upstream): boolean =>
+    !bringsKey || url.startsWith(`${base.origin}/`) || LOOPBACK.test(base.hostname);
   const [best] = upstreams
+    .filter(mayTake)
     .flatMap((upstream) => addressesOf(upstream).map((address) => ({ upstream, address })))
     .filter(({ address }) => url.startsWith(`${address}/`))
     .map(({ upstream, address }) => {

@@ -94,9 +94,11 @@ export class Session {
         this.#onIdle = () => resolve(clearTimeout(timer));
       });
     }
-    const trace = this.#recorder?.trace() ?? null;
-    const paid = (trace?.steps ?? []).flatMap((step) => ("usd" in step ? [step] : []));
-    const known = paid.length > 0 && paid.every(({ usd }) => usd !== null);
+    const steps = this.#recorder?.steps() ?? [];
+    // Embeddings alone say nothing of what the agent's model did, or what it cost.
+    const trace = steps.some(({ kind }) => kind !== "request") ? { steps } : null;
+    const paid = steps.filter((step) => "usd" in step);
+    const known = trace && paid.length > 0 && paid.every(({ usd }) => usd !== null);
     const usd = known ? paid.reduce((sum, step) => sum + (step.usd ?? 0), 0) : null;
     return { trace, usd, trouble: this.trouble ?? this.#unrecoveredOutage(paid, agentThrew) };
   }
@@ -110,16 +112,19 @@ export class Session {
     for (const call of this.#inFlight ?? []) call.abort();
   }
 
-  /** An agent that apologises for an outage has not recovered. One that retried, or went on with another call, has. */
+  /** An agent that apologises for an outage, even in a model's words, has not recovered. One that asked again has. */
   #unrecoveredOutage(calls: Step[], agentThrew: boolean): Trouble | undefined {
     for (const [step, trouble] of [...(this.#outages ?? [])].reverse()) {
-      const later = calls.slice(calls.indexOf(step) + 1).filter(({ error, turn }) => !error && turn === step.turn);
-      const retried = later.some(({ inputHash }) => inputHash === step.inputHash);
-      const wentOn = later.some(
-        ({ startMs, kind }) => startMs >= step.endMs && (kind === "model" || step.kind !== "model"),
-      );
-      if (!retried && (agentThrew || !wentOn)) return trouble;
+      // Harnesses do without calls such as a token count.
+      if (step.kind === "request" && step.model === undefined && !agentThrew) continue;
+      const later = calls.filter(({ error, turn, startMs }) => !error && turn === step.turn && startMs >= step.endMs);
+      if (!later.some((call) => questionOf(call) === questionOf(step))) return trouble;
     }
     return undefined;
   }
+}
+
+/** What stays the same when a call is retried, or put to a fallback model with instructions of its own. */
+function questionOf(step: Step): string | undefined {
+  return step.kind === "model" ? step.messages.findLast(({ role }) => role !== "system")?.text : step.inputHash;
 }

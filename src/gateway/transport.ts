@@ -8,7 +8,7 @@ export interface Transport {
 
 /** Under the five seconds after which many servers drop an idle connection. */
 const IDLE_MS = 4000;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+export const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 export async function openTransport(base: URL, env: Variables): Promise<Transport> {
   const secure = base.protocol === "https:";
@@ -16,6 +16,7 @@ export async function openTransport(base: URL, env: Variables): Promise<Transpor
   const proxy = LOOPBACK.test(base.hostname) ? "" : await proxyFor(base, env);
   const options = { keepAlive: true, timeout: IDLE_MS };
   if (!proxy) return { request, agent: new Agent(options) };
+  if (!URL.canParse(proxy)) throw new Error(`${secure ? "HTTPS" : "HTTP"}_PROXY or ALL_PROXY is not a valid URL`);
   if (secure) return { request, agent: new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options) };
   return { request, agent: new (await import("http-proxy-agent")).HttpProxyAgent(proxy, options) };
 }

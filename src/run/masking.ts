@@ -23,9 +23,12 @@ function maskFields<T extends object>(holder: T, masker: Masker, keys = CONTENT)
 }
 
 function maskStep(step: Step, masker: Masker): Step {
-  const masked = maskFields(step, masker, [...CONTENT, "name"]);
+  const masked = maskFields(step, masker, [...CONTENT, "name", "skill"]);
   if (masked.kind !== "model") return masked;
-  return { ...masked, messages: masked.messages.map((message) => maskFields(message, masker, ["text", "toolCalls"])) };
+  return {
+    ...masked,
+    messages: masked.messages.map((message) => maskFields(message, masker, ["text", "name", "toolCalls"])),
+  };
 }
 
 /** The JSON of an attempt, as it may be stored. */

@@ -124,7 +124,7 @@ export class Results {
       if (step.kind === "tool") kept.toolCalls++;
       if (step.kind !== "model") continue;
       kept.modelCalls++;
-      if (step.error === undefined) this.models.add(step.model);
+      if (step.error === undefined && step.provider !== "reported") this.models.add(step.model);
     }
     this.attempts[index]?.push(kept);
     this.counts[kept.status]++;

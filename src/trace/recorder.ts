@@ -4,7 +4,7 @@ import type { Message, ModelReply, ModelRequest, ToolCall, Usage } from "../wire
 import { continuationOf, type Exchange, instructionsOf } from "./conversation.js";
 import { confirmed, type Scope, scopeOfContinuation, scopeOfNewConversation } from "./delegation.js";
 import { reportsToolError, skillOf } from "./harness.js";
-import type { CodeStep, ModelStep, RequestStep, Spend, Step, ToolStep, Trace } from "./types.js";
+import type { CodeStep, ModelStep, RequestStep, Spend, Step, ToolStep } from "./types.js";
 
 /** How a piece of the agent's own code ended. */
 export type CodeOutcome = { result?: Json } | { error: string };
@@ -139,14 +139,14 @@ export class TraceRecorder {
     else if (!this.#traced.has(call)) this.#finish(call, outcome);
   }
 
-  /** `null` when nothing was observed. */
-  trace(): Trace | null {
+  /** The steps so far, nested by all that is known by now. */
+  steps(): Step[] {
     for (const [step, guess] of this.#scopes) {
       const scope = confirmed(guess);
       step.parent = scope?.step.id ?? null;
       if (scope?.step.kind === "tool" && step.kind === "model") scope.step.delegation ??= scope.kind;
     }
-    return this.#steps.length === 0 ? null : { steps: this.#steps };
+    return this.#steps;
   }
 
   #askFor({ id, name, args }: ToolCall, exchange: Exchange): ToolStep {

@@ -71,6 +71,15 @@ describe.skipIf(!hasFrameworks)("JavaScript agents (need test/frameworks/node_mo
     expect(await traceOf(moduleAgent(file, name))).toBe(expected);
   });
 
+  test("the AI SDK's retry of an outage is scored, and its last tool result is known", async () => {
+    const flaky = (request) =>
+      request.index === 1 ? { error: { status: 503, retryAfterSeconds: 0 } } : script(request);
+    const cases = [{ input: "Refund order 7" }];
+    const { attempts } = await (await refundProject(moduleAgent("ai-sdk.js", "stoppingEarly"), { cases }, flaky)).run();
+    expectRefund(attempts[0], "7");
+    expect(outline(attempts[0].trace)).toBe("model get_order model! model refund");
+  });
+
   const cases = Array.from({ length: 50 }, (_, index) => refundCase(100 + index));
   const limited = [
     ["LangGraph's limiter", moduleAgent("langgraph.js", "limited")],

@@ -20,7 +20,7 @@ export function capture(meter: Meter): GatewayStep {
     };
 
     try {
-      [answer] = await Promise.all([next(call), meter.prices.prepare(conversation.request.model)]);
+      answer = await meter.prices.loadDuring(next(call), conversation.request.model);
       const contentType = answer.headers["content-type"] ?? "";
       const reader = replyReader(conversation.dialect, { status: answer.status, contentType });
       if (answer.status < 300 && (conversation.request.stream || contentType.includes("event-stream"))) {

@@ -21,7 +21,7 @@ export function countOthers(meter: Meter): GatewayStep {
     let answer: Answer | undefined;
     let reply: ModelReply = { text: "", toolCalls: [], usage: null };
     try {
-      [answer] = await Promise.all([next(call), asked && meter.prices.prepare(asked)]);
+      answer = await meter.prices.loadDuring(next(call), asked);
       const contentType = answer.headers["content-type"] ?? "";
       // Audio and downloads flow through unread.
       if (answer.status < 400 && !contentType.includes("application/json")) return answer;
@@ -40,7 +40,7 @@ export function countOthers(meter: Meter): GatewayStep {
     } finally {
       const usd = asked === undefined ? 0 : meter.charge(call, reply, answer?.status);
       begun?.end({ ...spendOf(reply.usage, usd), model: asked && (reply.model ?? asked), error: reply.error?.message });
-      if (asked && reply.error && !call.signal.aborted)
+      if ((asked || begun) && reply.error && !call.signal.aborted)
         meter.noteError(call, begun?.step, reply.error, answer?.headers);
     }
   };

@@ -8,6 +8,8 @@ type AnswerMessage = Extract<ToHost, { call: number }>;
 type FetchInput = Parameters<typeof fetch>[0];
 
 const WITHOUT_BODY = new Set([204, 205, 304]);
+/** What Node's own `fetch` adds. Some firewalls refuse a request without them. */
+const FETCH_HEADERS = { accept: "*/*", "user-agent": "node" };
 
 /** Must run before the user's imports, since clients keep the `fetch` that they find. Returns where answers go. */
 export function shimFetch(
@@ -21,15 +23,17 @@ export function shimFetch(
 
   globalThis.fetch = async function fetch(input: FetchInput, init?: RequestInit): Promise<Response> {
     const isRequest = typeof input === "object" && "url" in input;
-    const url = isRequest ? input.url : String(input);
-    const known = addresses.some((address) => url.startsWith(`${address}/`));
+    const address = isRequest ? input.url : String(input);
+    if (!/^https?:/i.test(address) || !URL.canParse(address)) return realFetch(input, init);
+    const url = new URL(address).href;
+    const known = addresses.some((prefix) => url.startsWith(`${prefix}/`));
     if (!known && !(dialectOf(url) && asksModel(init?.body))) return realFetch(input, init);
 
     const place = link.here();
     // Building a Request is slow, and needed only to encode bodies other than text.
     const request = isRequest || (init?.body && typeof init.body !== "string") ? new Request(input, init) : undefined;
     const { method = "GET", signal } = request ?? init ?? {};
-    const headers = Object.fromEntries(request?.headers ?? new Headers(init?.headers));
+    const headers = { ...FETCH_HEADERS, ...Object.fromEntries(request?.headers ?? new Headers(init?.headers)) };
     const body = request ? Buffer.from(await request.arrayBuffer()) : Buffer.from((init?.body as string) ?? "");
     signal?.throwIfAborted();
     vet(place, body);
@@ -67,7 +71,7 @@ export function shimFetch(
       waiting.set(call, (message) => {
         if (message.type === "head") {
           head = message;
-          if (message.headers["content-type"]?.includes("json") && !url.includes("streamGenerateContent")) return;
+          if (message.headers["content-length"]) return;
           const start = (controller: ReadableStreamDefaultController<Uint8Array>): void => {
             stream = controller;
           };

@@ -9,20 +9,28 @@ import type { Link, Place } from "./link.js";
 
 /** Paths that only a model serves. AI SDK gateway strings and Bedrock are dialects that the gateway does not read. */
 const MODEL_PATH =
-  /\/(chat\/completions|v1\/(responses|messages)|language-model|model\/[^/]+\/(invoke|converse)[\w-]*)$|:(stream)?generateContent$/i;
+  /\/(chat\/completions|v1\/responses|language-model|model\/[^/]+\/(invoke|converse)[\w-]*)$|:(stream)?(generateContent|rawPredict)$/i;
+
+interface UndiciRequest {
+  method: string;
+  origin: string | URL;
+  path: string;
+  headers: string | string[];
+}
 
 /** A model call that went around the shim would leave a trace that looks whole and is not. */
 export function watchForBypass(link: Link, door: string, addresses: string[]): void {
-  const inspect = (method: string, origin: string, path: string): void => {
+  const inspect = (method: string, origin: string, path: string, headers: unknown): void => {
     const address = origin + path.split("?")[0];
     if (method !== "POST" || address.startsWith(door)) return;
-    if (MODEL_PATH.test(address) || addresses.some((known) => address.startsWith(`${known}/`)))
+    // Services that send text messages have Anthropic's path too, but not its header.
+    const asksAnthropic = address.endsWith("/messages") && /anthropic-version/i.test(String(headers));
+    if (asksAnthropic || MODEL_PATH.test(address) || addresses.some((known) => address.startsWith(`${known}/`)))
       link.report({ type: "bypass", address });
   };
   subscribe("undici:request:create", (message) => {
-    const { method, origin, path } = (message as { request: { method: string; origin: string | URL; path: string } })
-      .request;
-    inspect(method, String(origin).replace(/\/$/, ""), path);
+    const { method, origin, path, headers } = (message as { request: UndiciRequest }).request;
+    inspect(method, String(origin).replace(/\/$/, ""), path, headers);
   });
   subscribe("http.client.request.start", (message) => {
     const { request } = message as { request: ClientRequest };
@@ -30,6 +38,7 @@ export function watchForBypass(link: Link, door: string, addresses: string[]): v
       request.method,
       request.path.startsWith("/") ? `${request.protocol}//${request.getHeader("host")}` : "",
       request.path,
+      request.getHeaderNames(),
     );
   });
 }
@@ -104,10 +113,14 @@ export function installTracer(link: Link): void {
 /** Recording must never break the code that it records. */
 function toJson(value: unknown): Json {
   try {
-    return JSON.parse(
-      JSON.stringify(value, (_key, item) => (typeof item === "bigint" ? String(item) : item)) ?? "null",
-    );
+    return JSON.parse(JSON.stringify(value, (_key, item) => plain(item)) ?? "null");
   } catch (thrown) {
     return `[not JSON: ${messageOf(thrown).split("\n")[0]}]`;
   }
+}
+
+function plain(value: unknown): unknown {
+  if (value instanceof Map) return Object.fromEntries(value);
+  if (value instanceof Set) return [...value];
+  return typeof value === "bigint" ? String(value) : value;
 }

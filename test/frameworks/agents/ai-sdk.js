@@ -22,6 +22,10 @@ export const chatStreamed = streaming(openai.chat("gpt-5-mini"));
 export const claude = generating(anthropic("claude-haiku-4-5"));
 export const claudeStreamed = streaming(anthropic("claude-haiku-4-5"));
 
+/** Ends once the refund has run, so no request shows its result. */
+export const stoppingEarly = async (input) =>
+  (await generateText({ ...settings, model: openai("gpt-5-mini"), prompt: input, stopWhen: stepCountIs(2) })).text;
+
 // This provider reads no base URL variable. Run these two only under Stillpass: alone, they call the real host.
 export const gemini = generating(google("gemini-2.5-flash"));
 export const geminiStreamed = streaming(google("gemini-2.5-flash"));

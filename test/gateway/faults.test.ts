@@ -1,0 +1,109 @@
+/** Whose fault a failed call is. */
+import { expect, test } from "vitest";
+import { agentPath, hasFrameworks } from "../frameworks/support.js";
+import { model } from "../support/project.js";
+import { outline } from "../trace/support.js";
+import { agents, rawServer } from "./support.js";
+
+const statuses = (of) => Object.fromEntries(Object.keys(of).map((name) => [name, of[name].status]));
+
+test("an outage is an error unless the agent asked again and was answered, and a 400 is the agent's failure", async () => {
+  const asked = new Set<string>();
+  const provider = await model(({ lastUser, model: name }) => {
+    const first = !asked.has(lastUser);
+    asked.add(lastUser);
+    if (lastUser === "cut") return { text: "Half of this is lost", cut: true };
+    if (lastUser === "bad") return { error: { status: 400, message: "Too long" } };
+    return name === "down" || (lastUser === "flaky" && first) ? { error: { status: 503 } } : "Hello";
+  });
+  const { of } = await agents(
+    {
+      thrown: `() => ask("Hi", "down")`,
+      swallowed: `() => ask("Hi", "down").catch(() => "Sorry")`,
+      "apologised by a model": `() => ask("Hi", "down").catch(() => ask("Say sorry"))`,
+      "stream cut": `async () => (await post(CHAT, { ...hi, stream: true, messages: [{ role: "user", content: "cut" }] })).text()`,
+      reset: `() => ask("cut")`,
+      retried: `() => ask("flaky").catch(() => ask("flaky"))`,
+      "fell back": `() => ask("Hi", "down").catch(() => ask("Hi"))`,
+      refused: `() => ask("bad")`,
+    },
+    provider.env,
+    { settings: { concurrency: 8 } },
+  ).run();
+  expect(statuses(of)).toEqual({
+    thrown: "error",
+    swallowed: "error",
+    "apologised by a model": "error",
+    "stream cut": "error",
+    reset: "error",
+    retried: "passed",
+    "fell back": "passed",
+    refused: "failed",
+  });
+  expect(of.swallowed.reason).toBe("provider error from openai 503: Service Unavailable");
+  expect(outline(of.retried.trace)).toBe("model! model");
+  expect(of.retried.retried).toBeUndefined();
+  expect(of.refused.reason).toContain("Too long");
+});
+
+test("an outage of a call that costs nothing is an error only if it brings the agent down", async () => {
+  const provider = await rawServer((_, response) => response.writeHead(500).end());
+  const search = `(await post(env.OPENAI_BASE_URL + "/vector_stores/1/search", {}))`;
+  const sources = { thrown: `async () => ${search}.json()`, handled: `async () => ${search}.status` };
+  const { of } = await agents(sources, { OPENAI_BASE_URL: provider.url }).run();
+  expect(statuses(of)).toEqual({ thrown: "error", handled: "passed" });
+});
+
+test.each([
+  [{ status: 401 }, "provider.auth"],
+  [{ status: 429, code: "insufficient_quota" }, "provider.quota"],
+  [{ status: 429, retryAfterSeconds: 86_400 }, "provider.quota"],
+])("%o stops the run, though the agent swallows it", async (error, code) => {
+  const provider = await model({ error });
+  const { run } = agents({ agent: `() => ask("Hi").catch(() => "Sorry")` }, provider.env);
+  expect(await run(["--repeats", "20"])).toMatchObject({
+    code: 6,
+    error: { code },
+    artifact: { summary: { passed: 0 } },
+  });
+  expect(provider.requests).toHaveLength(1);
+});
+
+test("a base URL that redirects stops the run, and names the new address", async () => {
+  const provider = await rawServer((_, response) =>
+    response.writeHead(308, { location: "/v2/chat/completions" }).end(),
+  );
+  const { code, error } = await agents({ agent: `() => ask("Hi")` }, { OPENAI_BASE_URL: provider.url }).run();
+  expect([code, error.code]).toEqual([6, "provider.redirect"]);
+  expect(error.message).toContain("/v2/chat/completions");
+});
+
+test("a model call around the gateway is an error, and a look-alike service is left alone", async () => {
+  const [provider, elsewhere] = [await model("Hello"), await rawServer()];
+  const { of } = await agents(
+    {
+      http: `async () => text(await httpPost("${provider.url}/v1/chat/completions", hi))`,
+      anthropic: `async () => text(await httpPost("${elsewhere.url}/v1/messages", hi, { "anthropic-version": "1" }))`,
+      "unlisted server": `async () => (await post("${elsewhere.url}/v1/chat/completions", hi)).status`,
+      "sms by fetch": `async () => (await post("${elsewhere.url}/v1/messages", { to: "1" })).status`,
+      "sms by http": `async () => text(await httpPost("${elsewhere.url}/v1/messages", { to: "1" }))`,
+      "no address": `() => post(env.UNSET + "/chat/completions", hi)`,
+    },
+    provider.env,
+  ).run();
+  expect(Object.values(statuses(of))).toEqual(["error", "error", "passed", "passed", "passed", "failed"]);
+  expect(of.http.reason).toContain(`${provider.url}/v1/chat/completions bypassed the gateway`);
+  expect(outline(of["unlisted server"].trace)).toBe("model");
+  expect(of["no address"].reason).toContain("undefined/chat/completions");
+});
+
+test.skipIf(!hasFrameworks)("undici's own fetch is a bypass (needs test/frameworks/node_modules)", async () => {
+  const provider = await model("Hello");
+  const agent = `async () => {
+    const { fetch } = await import(${JSON.stringify(agentPath("../node_modules/undici/index.js"))});
+    const init = { method: "POST", headers: { "anthropic-version": "1" }, body: JSON.stringify(hi) };
+    return (await fetch("${provider.url}/v1/messages", init)).status;
+  }`;
+  const { of } = await agents({ agent }, {}).run();
+  expect(of.agent).toMatchObject({ status: "error", reason: expect.stringContaining("bypassed the gateway") });
+});
