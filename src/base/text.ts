@@ -1,3 +1,5 @@
+import { inspect } from "node:util";
+
 /** Cuts text to `limit` characters, with an ellipsis, and never inside a surrogate pair. */
 export function clip(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
@@ -15,7 +17,8 @@ export function plural(count: number, noun: string, many = `${noun}s`): string {
 
 /** The message of whatever was thrown. */
 export function messageOf(thrown: unknown): string {
-  return thrown instanceof Error ? thrown.message : String(thrown);
+  if (thrown instanceof Error) return thrown.message;
+  return typeof thrown === "string" ? thrown : inspect(thrown, { breakLength: Infinity });
 }
 
 /** "250ms", "1.5s", "4m 10s" or "2h 5m". */

@@ -130,6 +130,7 @@ export class Host {
         break;
       case "phase":
       case "state":
+      case "decided":
       case "observe":
       case "report":
       case "returned":

@@ -83,6 +83,8 @@ export type FromHost =
   | { type: "refused"; message: string; file?: string; line?: number }
   | { type: "phase"; attempt: string; phase: Phase; turn: number; limitMs?: number }
   | { type: "state"; attempt: string; state: Json }
+  /** Comes before a teardown, so that the result stands even if that takes the host with it. */
+  | { type: "decided"; attempt: string; report: AttemptReport }
   | { type: "observe"; attempt: string; agentThrew: boolean; agentEnded: boolean }
   /** `spoilt`: code of this attempt may still be running, so the host should not be used again. */
   | { type: "report"; attempt: string; report: AttemptReport; tookMs: number; spoilt: boolean }

@@ -23,6 +23,7 @@ interface Sitting {
   startedAt: number;
   deadline: number;
   state?: Json;
+  decided?: AttemptReport;
   observation?: Observation;
 }
 
@@ -124,6 +125,7 @@ export class Seat implements Occupancy {
       if (!sitting) return;
       if (message.type === "phase") this.#enter(sitting, message.phase, message.turn, message.limitMs);
       else if (message.type === "state") sitting.state = message.state;
+      else if (message.type === "decided") sitting.decided = message.report;
       else if (message.type === "observe") this.#observe(sitting, message.agentThrew, message.agentEnded);
       else this.#report(sitting, message);
     }
@@ -139,20 +141,10 @@ export class Seat implements Occupancy {
   #report(sitting: Sitting, { report, tookMs, spoilt }: Extract<AttemptMessage, { type: "report" }>): void {
     const { ticket, session, observation } = sitting;
     this.sittings.delete(ticket.order.id);
-    session.close();
     const next = this.#shared ? undefined : this.sittings.values().next().value;
     if (next) this.#enter(next, next.phase, 1, this.#suite.settings.timeoutMs);
 
-    // A check that failed because its own model call did has not judged the agent.
-    const aside = report.status === "passed" ? undefined : (session.trouble ?? session.asideTrouble);
-    const overruled = aside?.status === "error" && !observation?.trouble ? aside : undefined;
-    ticket.finish({
-      ...report,
-      ...overruled,
-      trace: observation?.trace ?? null,
-      usd: observation?.usd ?? null,
-      spentUsd: session.spentUsd,
-    });
+    finish(sitting, report);
     // Code that outlives its attempt would make calls in the next one's name. In a shared host it names its own.
     const unfit = !this.#shared && (spoilt || session.lingered);
     this.#listener.onVacancy(this, { quick: tookMs <= QUICK_MS && !observation, spoilt: unfit });
@@ -169,7 +161,9 @@ export class Seat implements Occupancy {
   }
 
   async #settleLost(sitting: Sitting, what: string, toBlame: boolean): Promise<void> {
-    const { ticket, session, phase, state } = sitting;
+    const { ticket, session, phase, state, decided } = sitting;
+    if (decided)
+      return finish(sitting, { ...decided, warning: `teardown ${toBlame ? what : "was cut off with its host"}` });
     const seconds = phase === "agent" ? Math.round(performance.now() - sitting.startedAt) / 1000 : 0;
     const { trace, usd, trouble } = sitting.observation ?? (await session.observe(true, false));
     session.close();
@@ -193,4 +187,18 @@ export class Seat implements Occupancy {
       },
     ]);
   }
+}
+
+function finish({ ticket, session, observation }: Sitting, report: AttemptReport): void {
+  session.close();
+  // A check that failed because its own model call did has not judged the agent.
+  const aside = report.status === "passed" ? undefined : (session.trouble ?? session.asideTrouble);
+  const overruled = aside?.status === "error" && !observation?.trouble ? aside : undefined;
+  ticket.finish({
+    ...report,
+    ...overruled,
+    trace: observation?.trace ?? null,
+    usd: observation?.usd ?? null,
+    spentUsd: session.spentUsd,
+  });
 }

@@ -114,6 +114,20 @@ test("an attempt that died beside another starts afresh, and its first world is 
   expect(ids("down").sort()).toEqual(ids("up").sort());
 });
 
+test("a teardown that blocks its host leaves the result standing, and no child behind", async () => {
+  const suite = `import { spawn } from "node:child_process";
+    export default {
+      repeats: 1, timeout: "1s", cases: [{ input: "a" }],
+      agent() { throw { status: 400 }; },
+      teardown() { spawn("sleep", ["300"], { detached: true }); for (;;); },
+    };`;
+  const p = project({ "a.eval.ts": suite });
+  const { artifact, warnings } = await p.run();
+  expect(outcomes(artifact)).toEqual({ a: "failed: the agent threw: { status: 400 }" });
+  expect(warnings.at(-1).message).toMatch(/^teardown timed out/);
+  await expectNothingLeft(p);
+});
+
 describe("nothing is left behind", () => {
   const setup = `setup: { command: ["sh", "-c", "sleep 300 >/dev/null 2>&1 &"] }`;
   const spawning = `${LOG}

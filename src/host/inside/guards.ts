@@ -44,7 +44,7 @@ export function forwardPrints(link: Link): void {
 export function announceChildren(link: Link): void {
   let reaper: InstanceType<typeof BroadcastChannel> | undefined;
   subscribe("child_process", (message) => {
-    const { process: child } = message as { process: ChildProcess };
+    const { process: child } = message as { process: ChildProcess & { spawn(options: unknown): unknown } };
     const announce = (alive: boolean): void => {
       if (child.pid === undefined) return;
       reaper ??= new BroadcastChannel(CHILDREN);
@@ -54,6 +54,13 @@ export function announceChildren(link: Link): void {
     // What it left in the background, such as a server that a setup started, is still known by its id.
     const watchGroup = (): unknown =>
       child.pid !== undefined && groupLives(child.pid) ? setTimeout(watchGroup, GROUP_POLL_MS) : announce(false);
-    child.once("spawn", () => announce(true)).once("exit", watchGroup);
+    child.once("exit", watchGroup);
+    // The "spawn" event never comes if the caller goes on to block the thread.
+    const spawn = child.spawn.bind(child);
+    child.spawn = (options) => {
+      const result = spawn(options);
+      announce(true);
+      return result;
+    };
   });
 }

@@ -28,7 +28,10 @@ export async function performAttempt(stage: Stage, attempt: Running): Promise<At
   const seconds = Math.round(attempt.clockMs * 1000) / 1e6;
   attempt.answered = "just now";
   const verdict = await decide(stage, attempt, ending, outputs, seconds);
-  return { checks: [], outputs, seconds, ...verdict, warning: stage.teardown && (await tearDown(stage, attempt)) };
+  const report = { checks: [], outputs, seconds, ...verdict };
+  if (!stage.teardown) return report;
+  stage.link.channel.queue({ type: "decided", attempt: attempt.order.id, report });
+  return { ...report, warning: await tearDown(stage, attempt) };
 }
 
 async function setUp(stage: Stage, attempt: Running): Promise<Verdict | undefined> {
