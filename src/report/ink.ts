@@ -13,15 +13,19 @@ export function inkFor(stream: NodeJS.WriteStream): Ink {
   return (style, text) => (style && coloured ? styleText(style, text, { validateStream: false }) : text);
 }
 
-/** Control characters and direction overrides are shown as escapes. A CI's log command, such as `::error::`, is broken up. */
-export function inert(text: string): string {
+/** Control characters and direction overrides are shown as escapes. */
+export function visible(text: string): string {
   return text
     .replace(/\r\n/g, "\n")
     .replace(
       /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu,
       (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`,
-    )
-    .replace(/^(\s*:)(?=:)|(#)(?=#(?:vso)?\[)/gm, "$1$2\u200b");
+    );
+}
+
+/** As `visible`, and a CI's log command, such as `::error::`, is broken up. */
+export function inert(text: string): string {
+  return visible(text).replace(/^(\s*:)(?=:)|(#)(?=#(?:vso)?\[)/gm, "$1$2\u200b");
 }
 
 export function oneLine(text: string, limit: number): string {

@@ -83,12 +83,13 @@ export function readArtifact(path: string): StoredRun {
   return {
     path,
     head,
-    *cases() {
-      let index = 0;
+    *cases(indexes = [...ranges.keys()]) {
+      let read = 0;
       try {
-        for (const result of casesAt(path, ranges)) yield valid<CaseResult>(caseSchema, result, ["cases", index++]);
+        for (const result of casesAt(path, ranges, indexes))
+          yield valid<CaseResult>(caseSchema, result, ["cases", indexes[read++] as number]);
       } catch (thrown) {
-        throw thrown instanceof SyntaxError ? invalid(`cases.${index} is not JSON`) : thrown;
+        throw thrown instanceof SyntaxError ? invalid(`cases.${indexes[read]} is not JSON`) : thrown;
       }
     },
   };

@@ -34,13 +34,13 @@ export function writeArtifact(path: string, head: RunHead, cases: Iterable<CaseP
     yield "\n  ]\n}\n";
   }
   writeWhole(path, pieces());
-  return { path, head, cases: () => casesAt(path, ranges) };
+  return { path, head, cases: (indexes) => casesAt(path, ranges, indexes) };
 }
 
-export function* casesAt(path: string, ranges: readonly Range[]): Iterable<CaseResult> {
+export function* casesAt(path: string, ranges: readonly Range[], indexes?: readonly number[]): Iterable<CaseResult> {
   const reader = new RangeReader(path);
   try {
-    for (const range of ranges) yield JSON.parse(reader.read(range).toString());
+    for (const index of indexes ?? ranges.keys()) yield JSON.parse(reader.read(ranges[index] as Range).toString());
   } finally {
     reader.close();
   }

@@ -112,5 +112,6 @@ export interface Artifact extends RunHead {
 export interface StoredRun {
   path: string;
   head: RunHead;
-  cases(): Iterable<CaseResult>;
+  /** All in order, or those at these indexes. */
+  cases(indexes?: readonly number[]): Iterable<CaseResult>;
 }
