@@ -1,6 +1,7 @@
 /** The commands and their options. Each command's code loads only when it runs. */
 import { Command, InvalidArgumentError, Option } from "commander";
 import { ownVersion } from "../base/package.js";
+import { FORMATS } from "../report/formats.js";
 import type { CommandOutcome, Output } from "./output.js";
 
 export type Dispatch = (command: string, work: (output: Output) => Promise<CommandOutcome>) => Promise<void>;
@@ -10,6 +11,11 @@ const collect = (value: string, earlier: string[] = []): string[] => [...earlier
 function number(value: string): number {
   if (!/^\$?\d*\.?\d+$/.test(value)) throw new InvalidArgumentError("It must be a number, such as 3 or 0.5.");
   return Number(value.replace("$", ""));
+}
+
+function ruleOption(byDefault: string): Option {
+  const rules = ["sequential", "paired", "strict"];
+  return new Option("--rule <rule>", `how the gate decides (default: ${byDefault})`).choices(rules);
 }
 
 export function buildProgram(dispatch: Dispatch): Command {
@@ -57,13 +63,7 @@ export function buildProgram(dispatch: Dispatch): Command {
     .option("--resume [run]", "go on with a run that stopped (default: the last)")
     .option("--report <path>", "write the artifact to this file, or to <suite>.json in this folder")
     .option("--baseline <run>", "gate against a run: a file, an id, last, or a folder of <suite>.json")
-    .addOption(
-      new Option("--rule <rule>", "how the gate decides (default: sequential)").choices([
-        "sequential",
-        "paired",
-        "strict",
-      ]),
-    )
+    .addOption(ruleOption("sequential"))
     .option("--no-fail", "exit with 0 when a gate or a threshold says worse")
     .action((suites, flags) =>
       dispatch("run", async (output) => (await import("./commands/run.js")).run(suites, flags, output)),
@@ -72,7 +72,7 @@ export function buildProgram(dispatch: Dispatch): Command {
   program
     .command("show")
     .description("print a stored run")
-    .argument("[run]", "a file, an id or last", "last")
+    .argument("[run]", "a file, an id, last, or a folder of <suite>.json", "last")
     .option(
       "--case <name>",
       "print this case's attempts with their traces; * stands for any text; may be repeated",
@@ -82,6 +82,33 @@ export function buildProgram(dispatch: Dispatch): Command {
     .action((run, flags) =>
       dispatch("show", async (output) => (await import("./commands/show.js")).show(run, flags, output)),
     );
+
+  program
+    .command("diff")
+    .description("gate one stored run against another, without a model call")
+    .argument("<baseline>", "a file, an id, last, or a folder of <suite>.json")
+    .argument("<run>", "a file, an id, last, or a folder of <suite>.json")
+    .addOption(ruleOption("that of a gate's run, or sequential"))
+    .option("--no-fail", "exit with 0 when a gate or a threshold says worse")
+    .option("--all", "list every case of a long run")
+    .action((baseline, run, flags) =>
+      dispatch("diff", async (output) => (await import("./commands/diff.js")).diff(baseline, run, flags, output)),
+    );
+
+  program
+    .command("plan")
+    .description("say what a gate against a baseline can detect and will cost, without a model call")
+    .argument("[baseline]", "a file, an id, last, or a folder of <suite>.json", "last")
+    .addOption(ruleOption("sequential"))
+    .option("--repeats <k>", "the gate's attempts a case (default: the baseline's)", number)
+    .option("--concurrency <n>", "the gate's attempts at once (default: the baseline's)", number)
+    .action((baseline, flags) =>
+      dispatch("plan", async (output) => (await import("./commands/plan.js")).plan(baseline, flags, output)),
+    );
+
+  for (const command of program.commands.filter((one) => ["run", "show", "diff"].includes(one.name()))) {
+    for (const [name, { holds }] of Object.entries(FORMATS)) command.option(`--${name} <file>`, `write ${holds}`);
+  }
 
   program
     .command("calibrate")

@@ -65,3 +65,12 @@ export function table(rows: string[][]): string[] {
       .trimEnd(),
   );
 }
+
+/** A word of a command that the user may copy into a shell. */
+export function shellWord(text: string): string {
+  return inert(
+    /^[\w./:@-]+$/.test(text)
+      ? text
+      : `'${text.replace(/\s/g, (space) => (space === " " ? space : "*")).replaceAll("'", "'\\''")}'`,
+  );
+}

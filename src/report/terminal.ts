@@ -1,8 +1,9 @@
 /** A run as a table for the terminal. */
 import { formatCount, plural } from "../base/text.js";
 import type { Attempt, CaseResult, StoredRun } from "../run/artifact.js";
-import { type Ink, indented, oneLine, table } from "./ink.js";
-import { aboutRun, effort, firstTrouble, isUnstable, rates, scriptedNote } from "./words.js";
+import { type Ink, indented, oneLine, shellWord, table } from "./ink.js";
+import { standingLines, verdictLines } from "./terminal-gate.js";
+import { aboutRun, effort, firstTrouble, isUnstable, rates, scriptedNote, troubleText } from "./words.js";
 
 const MOST_ROWS = 60;
 const MOST_MARKS = 12;
@@ -15,10 +16,36 @@ interface Row {
   below: string[];
 }
 
-/** A long table keeps only the cases that need a look, unless `all` is set. */
-export function runLines(run: StoredRun, ink: Ink, all = false): string[] {
+export interface Listing {
+  /** Without it, a long table keeps only the cases that need a look. */
+  all?: boolean;
+  /** The run as the user named it. Default: its id. */
+  reference?: string;
+  /** The command that prints this again. Default: `show` with the reference. */
+  command?: string;
+}
+
+export function runLines(run: StoredRun, ink: Ink, listing: Listing = {}): string[] {
   const { head } = run;
-  const { repeats: k, summary } = head;
+  const { all = false, reference = head.id, command = `show ${shellWord(reference)}` } = listing;
+  const listAll = `To list all: stillpass ${command} --all`;
+  const scripted = scriptedNote(head);
+  return [
+    [ink("bold", oneLine(head.suite, 100)), ...aboutRun(head).map((fact) => oneLine(fact, 200))].join(" · "),
+    "",
+    ...(head.baseline
+      ? standingLines(run, head.baseline, ink, all ? Infinity : MOST_ROWS, listAll)
+      : attemptLines(run, ink, all, listAll)),
+    "",
+    ink("bold", rates(head).join(" · ")),
+    effort(head).join(" · "),
+    ...(scripted ? [ink("yellow", oneLine(scripted, 300))] : []),
+    ...(head.baseline ? ["", ...verdictLines(head.baseline, head, ink, reference)] : []),
+  ];
+}
+
+function attemptLines(run: StoredRun, ink: Ink, all: boolean, listAll: string): string[] {
+  const { repeats: k, summary } = run.head;
   const everyCase = all || summary.cases <= MOST_ROWS;
   const rows: Row[] = [];
   let troubled = 0;
@@ -36,18 +63,9 @@ export function runLines(run: StoredRun, ink: Ink, all = false): string[] {
     ...(troubled > rows.length ? [`${formatCount(troubled - rows.length)} more with failures or errors`] : []),
     ...(summary.cases > troubled ? [`${plural(summary.cases - troubled, "case")} without a failure`] : []),
   ];
-  const scripted = scriptedNote(head);
   return [
-    [ink("bold", oneLine(head.suite, 100)), ...aboutRun(head).map((fact) => oneLine(fact, 200))].join(" · "),
-    "",
     ...(rows.length > 0 ? [header, ...lines.flatMap((line, index) => [line, ...(rows[index]?.below ?? [])])] : []),
-    ...(everyCase
-      ? []
-      : [ink("dim", `Not listed: ${hidden.join(", and ")}. To list all: stillpass show ${head.id} --all`)]),
-    "",
-    ink("bold", rates(head).join(" · ")),
-    effort(head).join(" · "),
-    ...(scripted ? [ink("yellow", oneLine(scripted, 300))] : []),
+    ...(everyCase ? [] : [ink("dim", `Not listed: ${hidden.join(", and ")}. ${listAll}`)]),
   ];
 }
 
@@ -63,15 +81,12 @@ function rowOf(result: CaseResult, trouble: Attempt | undefined, k: number, ink:
   const whole = scored >= k;
   const passAt = passed > 0 ? "yes" : whole ? "no" : "?";
   const passHat = passed < scored ? "no" : whole ? "yes" : "?";
-  const label = trouble && `#${trouble.repeat}${trouble.status === "error" ? " unscored:" : ""}`;
   return {
     cells: [
       oneLine(name, 60),
       marks || "not run",
       ...(k > 1 ? [passAt, passHat, isUnstable(result) ? ink("yellow", "unstable") : ""] : []),
     ],
-    below: trouble
-      ? indented(`${label} ${trouble.reason ?? ""}`, "  ", REASON_LINES).map((line) => ink("dim", line))
-      : [],
+    below: trouble ? indented(troubleText(trouble), "  ", REASON_LINES).map((line) => ink("dim", line)) : [],
   };
 }

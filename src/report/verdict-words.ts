@@ -78,9 +78,11 @@ function why(report: BaselineReport, { regression }: Head): string {
     case "too-few-cases":
       return report.rule === "strict"
         ? "No case was scored both on the baseline and now."
-        : "Fewer than 3 cases were scored both on the baseline and now. Add cases, or use --rule strict.";
+        : "Fewer than 3 cases were scored both on the baseline and now. Gate more cases, or use --rule strict.";
     case "cases-lost":
       return `${formatCount(count("removed", "changed"))} of the baseline's cases were removed or changed, so the rest say too little. Make a new baseline.`;
+    case "rise-without-lost-cases":
+      return "No regression was found. The compared cases improved, but the removed or changed ones could cancel that.";
     case "cut-short":
       return "The run stopped before the rule could decide.";
     case "too-many-unscored":
@@ -140,7 +142,12 @@ function attempts({ attempts: { spent, followUps, fixed }, repeats }: BaselineRe
   return `${formatCount(spent)} on the compared cases${among}${design}`;
 }
 
-function baseline({ run: { id, commit }, rule, share }: BaselineReport): string {
+function baseline({ run: { id, commit, environment, profile }, rule, share }: BaselineReport): string {
+  const made = [
+    commit && `commit ${commit.slice(0, 7)}`,
+    environment && `env ${environment}`,
+    profile && `profile ${profile}`,
+  ];
   const suites = share < 1 ? `, its false alarms shared among ${Math.round(1 / share)} suites` : "";
-  return `run ${id}${commit ? ` of commit ${commit.slice(0, 7)}` : ""}, by the ${rule} rule${suites}`;
+  return [`run ${id}`, ...made.filter(Boolean), `by the ${rule} rule${suites}`].join(", ");
 }

@@ -29,18 +29,19 @@ export function aboutRun({ summary, repeats, baseline, models, environment, prof
   ].filter(Boolean);
 }
 
-export function rates({ summary, repeats: k }: RunHead): string[] {
+export function rates({ summary, repeats: k, baseline }: RunHead): string[] {
   const { attempts, unscored, passRate, passAtK, passHatK, unstable } = summary;
   const known = passHatK.findLastIndex((value) => value !== null) + 1;
   // With attempts missing, the largest k that is known says more than "unknown" does.
   const shown = known > 0 ? known : k;
+  const followUps = baseline?.attempts.followUps ?? 0;
   return [
-    `pass rate ${rate(passRate)}`,
+    `pass rate ${rate(passRate)}${followUps > 0 ? " without follow-ups" : ""}`,
     ...(shown > 1 ? [`pass@${shown} ${rate(passAtK[shown - 1])}`, `pass^${shown} ${rate(passHatK[shown - 1])}`] : []),
     ...(k > 1 ? [`${formatCount(unstable)} unstable`] : []),
     unscored > 0
       ? `${formatCount(attempts - unscored)} of ${formatCount(attempts)} scored`
-      : `${formatCount(summary.passed)} of ${formatCount(attempts)} passed`,
+      : `${formatCount(summary.passed)} of ${formatCount(attempts)} passed${followUps > 0 ? " with them" : ""}`,
   ];
 }
 
@@ -70,4 +71,9 @@ export function isUnstable({ passed, scored }: Pick<CaseResult, "passed" | "scor
 /** The attempt that best explains a case: its first failure, or else its first error. */
 export function firstTrouble({ attempts }: CaseResult): Attempt | undefined {
   return attempts.find(({ status }) => status === "failed") ?? attempts.find(({ status }) => status === "error");
+}
+
+/** Such as "#2 the answer lacks …". */
+export function troubleText({ repeat, status, followUp, reason = "" }: Attempt): string {
+  return `#${repeat}${followUp ? " (follow-up)" : ""}${status === "error" ? " unscored:" : ""} ${reason}`;
 }

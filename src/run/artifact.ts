@@ -98,6 +98,7 @@ export interface RunHead {
   scripted?: string[];
   checks: string[];
   cascade: ResolvedSettings["cascade"];
+  concurrency?: number;
   threshold?: number;
   regression: ResolvedSettings["regression"];
   summary: Summary;

@@ -8,13 +8,26 @@ export interface CaseComparison extends Omit<CaseDecision, "status"> {
   before?: Tally;
   /** With follow-ups. */
   now?: Tally;
+  /** The part of `now` that counts in no pass rate. */
+  followUps?: Tally;
 }
 
 /** A run against its baseline, as the artifact holds it. */
 export interface BaselineReport extends Omit<Decision, "cases" | "why"> {
-  /** `cases-lost`: too many of the baseline's cases were removed or changed. */
-  why: Why | "cases-lost";
-  run: { id: string; startedAt: string; configHash: string; commit?: string; models: string[] };
+  /**
+   * `cases-lost`: too many of the baseline's cases were removed or changed.
+   * `rise-without-lost-cases`: the rest improved, but not by enough to make up for those, had they failed.
+   */
+  why: Why | "cases-lost" | "rise-without-lost-cases";
+  run: {
+    id: string;
+    startedAt: string;
+    configHash: string;
+    commit?: string;
+    models: string[];
+    environment?: string;
+    profile?: string;
+  };
   /** With the rule and the suite's settings, all that is needed to reach the verdict again. */
   seed: string;
   share: number;
@@ -22,4 +35,9 @@ export interface BaselineReport extends Omit<Decision, "cases" | "why"> {
   /** The names of the cases that regressed. */
   regressed: string[];
   cases: CaseComparison[];
+}
+
+/** The baseline has the case, and it could not be compared. */
+export function isLost({ status }: CaseComparison): boolean {
+  return status === "removed" || status === "changed";
 }

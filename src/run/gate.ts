@@ -1,18 +1,22 @@
 /** Pairs a run's cases with its baseline's, and puts a regression rule to them. */
+import { exceeds, rateOf } from "../stats/cases.js";
 import { decide, nextAttempts } from "../stats/gate.js";
-import type { GateSettings, Outcome, PairedCase } from "../stats/types.js";
+import { attemptsForThreshold } from "../stats/threshold.js";
+import type { Decision, GateSettings, Outcome, PairedCase } from "../stats/types.js";
 import type { RunHead, StoredRun } from "./artifact.js";
-import type { Baseline, CaseIdentity } from "./baseline.js";
-import type { BaselineReport, CaseComparison } from "./baseline-report.js";
+import { type Baseline, type CaseIdentity, checkCovers } from "./baseline.js";
+import { type BaselineReport, type CaseComparison, isLost } from "./baseline-report.js";
 import { caseFilter } from "./filter.js";
 import { outcomeOf, tallyOf } from "./results.js";
 import { fixedRepeats, type Rule } from "./rule.js";
+
+export type GatedRun = StoredRun & { head: { baseline: BaselineReport } };
 
 /** Outcomes by case. */
 type Attempts = readonly (readonly Outcome[])[];
 
 /** With more of the baseline removed or changed, what is left says too little about the suite. */
-const MOST_LOST = 1 / 3;
+const MOST_LOST = { cases: 1 / 3, passes: 1 / 2 };
 
 export class Gate {
   readonly #baseline: Baseline;
@@ -43,6 +47,11 @@ export class Gate {
 
   readonly rule: Rule = (results) => {
     const { rule, repeats } = this.#settings;
+    const first = attemptsForThreshold(
+      results.attempts.map((attempts) => ({ attempts })),
+      this.#settings,
+    );
+    if (first.length > 0) return first;
     const asked = nextAttempts(this.#pairs(results.attempts), this.#settings);
     // New and changed cases decide nothing, so the thrifty rule only shows how they fare.
     const others = fixedRepeats(rule === "sequential" ? 1 : repeats, (index) => !this.#isPaired(index));
@@ -68,16 +77,15 @@ export class Gate {
         ...(byIndex.get(index) ?? { status: this.#namesakes[index] ? ("changed" as const) : ("new" as const) }),
         before: tally(this.#namesakes[index]),
         now: tallyOf(attempts[index] ?? [], true),
+        followUps: followUpsOf(attempts[index] ?? []),
       })),
       ...this.#removed.map((one) => ({ name: one.name, status: "removed" as const, before: tally(one) })),
     ];
-    const lost = cases.filter(({ status }) => status === "removed" || status === "changed").length;
-    const tooFew = lost > MOST_LOST * (lost + this.#paired.length) && decision.verdict !== "regressed";
-    const { id, startedAt, configHash, git, models } = this.#baseline.head;
+    const { id, startedAt, configHash, git, models, environment, profile } = this.#baseline.head;
     return {
       ...decision,
-      ...(tooFew && { verdict: "too-few", why: "cases-lost", unseenDrop: null }),
-      run: { id, startedAt, configHash, commit: git?.commit, models },
+      ...allowingForLost(decision, cases, this.#settings),
+      run: { id, startedAt, configHash, commit: git?.commit, models, environment, profile },
       seed: this.#settings.seed,
       share: this.#settings.share,
       repeats: this.#settings.repeats,
@@ -99,25 +107,59 @@ export class Gate {
   }
 }
 
-/** Compares two stored runs. A gate's own run, against its baseline, gets the verdict that it had. */
-export function diffRuns(baseline: Baseline, run: StoredRun, rule?: GateSettings["rule"]): BaselineReport {
+function followUpsOf(outcomes: readonly Outcome[]): CaseComparison["followUps"] {
+  const followUps = outcomes.filter(({ followUp }) => followUp);
+  return followUps.length > 0 ? tallyOf(followUps, true) : undefined;
+}
+
+/** Nothing is known of a case that was removed or changed, so good news must hold even if it now fails. */
+function allowingForLost(
+  { verdict, change, unseenDrop }: Omit<Decision, "cases">,
+  cases: CaseComparison[],
+  { rule, maxDropPoints }: GateSettings,
+): Partial<BaselineReport> {
+  const lost = cases.filter(isLost);
+  if (lost.length === 0 || verdict === "regressed" || verdict === "inconclusive") return {};
+  const old = cases.filter(({ before }) => before);
+  const passesOf = (some: CaseComparison[]): number =>
+    some.reduce((sum, { before }) => sum + (before?.scored ? rateOf(before) : 0), 0);
+  if (lost.length > MOST_LOST.cases * old.length || passesOf(lost) > MOST_LOST.passes * passesOf(old)) {
+    return { verdict: "too-few", why: "cases-lost", unseenDrop: null };
+  }
+
+  if (!change) return {};
+  const atWorst = (ofTheRest: number): number => (ofTheRest * (old.length - lost.length) - passesOf(lost)) / old.length;
+  const unseen = { unseenDrop: Math.max(0, -atWorst(change.low)) };
+  if (verdict === "improved" && !exceeds(atWorst(change.estimate), rule === "strict" ? 0 : maxDropPoints / 100)) {
+    return { verdict: "unchanged", why: "rise-without-lost-cases", ...unseen };
+  }
+  return unseenDrop === null ? {} : unseen;
+}
+
+/**
+ * Compares two stored runs, and returns the second with the verdict in its head. A gate's own run, against its baseline,
+ * gets the verdict that it had.
+ * @param share This suite's part of the allowance for false alarms.
+ */
+export function diffRuns(baseline: Baseline, run: StoredRun, share: number, rule?: GateSettings["rule"]): GatedRun {
   const { head } = run;
-  const cases = Array.from(run.cases(), ({ name, inputHash, gradingHash, attempts }) => ({
+  const cases = Array.from(run.cases(), ({ name, inputHash, gradingHash, tags, attempts }) => ({
     name,
     inputHash,
     gradingHash,
+    tags,
     outcomes: attempts.map(outcomeOf),
   }));
+  checkCovers(baseline, cases);
   const gated = head.baseline;
   const gate = new Gate(baseline, cases, head.filter, {
     ...head.regression,
     rule: rule ?? gated?.rule ?? "sequential",
     repeats: gated?.repeats ?? head.repeats,
+    threshold: head.threshold,
     seed: gated?.seed ?? head.id,
-    share: gated?.share ?? 1,
+    share: gated?.run.id === baseline.head.id ? gated.share : share,
   });
-  return gate.decide(
-    cases.map(({ outcomes }) => outcomes),
-    head.status !== "complete",
-  );
+  const attempts = cases.map(({ outcomes }) => outcomes);
+  return { ...run, head: { ...head, baseline: gate.decide(attempts, head.status !== "complete") } };
 }

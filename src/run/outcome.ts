@@ -1,14 +1,17 @@
 /** What a run means for the exit code. */
 import { EXIT, type ExitCode, type Fault } from "../base/errors.js";
-import { formatCount } from "../base/text.js";
+import { clip, formatCount, plural } from "../base/text.js";
 import type { RunHead } from "./artifact.js";
-import type { BaselineReport } from "./baseline-report.js";
+import { type BaselineReport, type CaseComparison, isLost } from "./baseline-report.js";
 
 export interface Problem extends Fault {
   exit: ExitCode;
+  /** Missing when it is the whole command's. */
+  suite?: string;
 }
 
 const MOST_UNSCORED = 0.1;
+const MOST_NAMED = 3;
 const GUARDRAILS = { cost: "cost", latency: "time" } as const;
 
 /** The lowest exit code that is not 0 wins. */
@@ -19,44 +22,57 @@ export function exitOf(problems: readonly Problem[]): ExitCode {
   );
 }
 
-export function problemsOf(head: RunHead): Problem[] {
-  const { suite, stoppedBy, threshold, baseline, summary } = head;
-  if (stoppedBy) {
-    const hint =
-      stoppedBy.code === "run.misplaced-call"
-        ? stoppedBy.hint
-        : `${stoppedBy.hint ?? ""} To go on: stillpass run --resume ${head.id}`.trim();
-    if (stoppedBy.code === "run.interrupted") return [{ ...stoppedBy, hint, exit: EXIT.interrupted }];
-    const decided = baseline?.verdict === "regressed" ? gateProblems(suite, baseline) : [];
-    return [...decided, { ...stoppedBy, hint, exit: EXIT.noAnswer }];
-  }
-
-  const problems = baseline ? gateProblems(suite, baseline) : [];
-  const { attempts, unscored, passRate } = summary;
-  const tooManyUnscored = unscored > MOST_UNSCORED * attempts;
-  if (tooManyUnscored) {
-    const message = `${suite}: only ${formatCount(attempts - unscored)} of ${formatCount(attempts)} scored, so there is no answer.`;
-    problems.unshift({
-      code: "run.unscored",
-      message,
-      hint: `To run the rest again: stillpass run --resume ${head.id}`,
-      exit: EXIT.noAnswer,
-    });
-  }
-  if (threshold !== undefined && passRate !== null && passRate < threshold - 1e-9) {
-    // With many attempts missing, it is under only if it would be had they all passed.
-    const best = (passRate * (attempts - unscored) + unscored) / attempts;
-    const message = `${suite}: the pass rate of ${percent(passRate)} is under the threshold of ${percent(threshold)}.`;
-    if (!tooManyUnscored || best < threshold) problems.push({ code: "run.under-threshold", message, exit: EXIT.worse });
-  }
-  return problems;
+export function tooManyUnscored({ summary }: RunHead): boolean {
+  return summary.unscored > MOST_UNSCORED * summary.attempts;
 }
 
-export function gateProblems(suite: string, report: BaselineReport): Problem[] {
+export function problemsOf(head: RunHead): Problem[] {
+  const { suite, stoppedBy, baseline } = head;
+  const gated = baseline ? gateProblems(suite, baseline) : [];
+  const problems = stoppedBy
+    ? stopProblems(head, stoppedBy, gated)
+    : [...unscored(head), ...gated, ...underThreshold(head)];
+  return problems.map((problem) => ({ ...problem, suite }));
+}
+
+function stopProblems({ id }: RunHead, stoppedBy: Fault, gated: Problem[]): Problem[] {
+  const hint =
+    stoppedBy.code === "run.misplaced-call"
+      ? stoppedBy.hint
+      : `${stoppedBy.hint ?? ""} To go on: stillpass run --resume ${id}`.trim();
+  if (stoppedBy.code === "run.interrupted") return [{ ...stoppedBy, hint, exit: EXIT.interrupted }];
+  return [...gated.filter(({ exit }) => exit === EXIT.worse), { ...stoppedBy, hint, exit: EXIT.noAnswer }];
+}
+
+function unscored(head: RunHead): Problem[] {
+  if (!tooManyUnscored(head)) return [];
+  const { attempts, unscored } = head.summary;
+  const message = `${head.suite}: only ${formatCount(attempts - unscored)} of ${formatCount(attempts)} scored, so there is no answer.`;
+  const hint = `To run the rest again: stillpass run --resume ${head.id}`;
+  return [{ code: "run.unscored", message, hint, exit: EXIT.noAnswer }];
+}
+
+/** The pass rate weighs each case alike and leaves follow-ups out, so it holds for a gate's uneven attempts too. */
+function underThreshold(head: RunHead): Problem[] {
+  const { suite, threshold, repeats, summary } = head;
+  const { cases, attempts, passed, unscored, passRate } = summary;
+  if (threshold === undefined || passRate === null || passRate >= threshold - 1e-9) return [];
+  if (tooManyUnscored(head)) {
+    // It is under only if it would be had the missing attempts passed. Counts show that only where cases weigh alike.
+    const even = attempts === cases * repeats && !head.baseline?.attempts.followUps;
+    if (!even || (passed + unscored) / attempts >= threshold - 1e-9) return [];
+  }
+  const message = `${suite}: the pass rate of ${percent(passRate)} is under the threshold of ${percent(threshold)}.`;
+  return [{ code: "run.under-threshold", message, exit: EXIT.worse }];
+}
+
+function gateProblems(suite: string, report: BaselineReport): Problem[] {
   const problems: Problem[] = [];
-  const { verdict } = report;
-  if (verdict === "regressed")
-    problems.push({ code: "gate.regressed", message: `${suite} regressed against its baseline.`, exit: EXIT.worse });
+  const { verdict, regressed } = report;
+  if (verdict === "regressed") {
+    const message = `${suite} regressed against its baseline${regressed.length > 0 ? `, in ${some(regressed)}` : ""}.`;
+    problems.push({ code: "gate.regressed", message, exit: EXIT.worse });
+  }
   for (const [key, noun] of Object.entries(GUARDRAILS)) {
     if (report[key as keyof typeof GUARDRAILS].status !== "broken") continue;
     problems.push({
@@ -71,6 +87,31 @@ export function gateProblems(suite: string, report: BaselineReport): Problem[] {
     problems.push({ code: `gate.${verdict}`, message: `${suite}: ${what}.`, exit: EXIT.noAnswer });
   }
   return problems;
+}
+
+/** What a gate lets pass, and a person should still know of. */
+export function warningsOf({ suite, baseline }: RunHead): Fault[] {
+  if (!baseline || !["improved", "unchanged", "borderline"].includes(baseline.verdict)) return [];
+  const warnings: Fault[] = [];
+  const warn = (code: string, text: string): number => warnings.push({ code, message: `${suite}: ${text}.` });
+  const named = (code: string, what: string, chosen: (one: CaseComparison) => boolean): void => {
+    const names = baseline.cases.filter(chosen).map(({ name }) => name);
+    if (names.length > 0) warn(code, `${plural(names.length, "case")} ${what}: ${some(names)}`);
+  };
+  if (baseline.verdict === "borderline")
+    warn("gate.borderline", "the pass rate may have fallen, but that is not proved");
+  named("gate.suspect", "may have broken", ({ status }) => status === "suspect");
+  named("gate.cases-lost", "went uncompared, being removed or changed", isLost);
+  named("gate.cases-unscored", "went uncompared, being unscored", ({ status }) => status === "unscored");
+  if (baseline.consistency?.fell) warn("gate.consistency", "attempts agree less often than on the baseline");
+  return warnings;
+}
+
+function some(names: string[]): string {
+  const first = names.slice(0, MOST_NAMED).map((name) => JSON.stringify(clip(name, 60)));
+  return (
+    first.join(", ") + (names.length > first.length ? ` and ${formatCount(names.length - first.length)} more` : "")
+  );
 }
 
 export function percent(share: number): string {

@@ -101,11 +101,12 @@ async function gateOf(
   seed: string,
 ): Promise<Gate> {
   const { Gate } = await import("./gate.js");
-  const { regression, repeats } = spec.settings;
+  const { regression, repeats, threshold } = spec.settings;
   return new Gate(baseline, spec.cases, selection, {
     ...regression,
     rule: selection.rule ?? "sequential",
     repeats,
+    threshold,
     seed,
     share,
   });
@@ -141,6 +142,7 @@ function headOf(
     scripted: suite.scripted.length > 0 ? suite.scripted : undefined,
     checks: spec.checks.map(({ name }) => name),
     cascade: settings.cascade,
+    concurrency: settings.concurrency,
     threshold: settings.threshold,
     regression: settings.regression,
     summary: results.summary(repeats),

@@ -8,7 +8,7 @@ import { caseFilter, checkFilter } from "./filter.js";
 import type { LoadedSuite } from "./load.js";
 import { INTERRUPTED } from "./loop.js";
 import { checkSelection, type RunOptions, type RunSelection, selectionOf } from "./options.js";
-import { exitOf, type Problem, problemsOf } from "./outcome.js";
+import { exitOf, type Problem, problemsOf, warningsOf } from "./outcome.js";
 import { outputPaths } from "./output-paths.js";
 import { findResumption, type Resumption } from "./resume.js";
 import { runSuite } from "./run-suite.js";
@@ -54,10 +54,10 @@ async function runAll(
   const root = findRoot(options.cwd);
   const names = suites.map(({ spec }) => spec.name);
   const { baseline: reference, report } = selection;
-  const baselines =
+  const { baselines = [], missing = [] } =
     reference === undefined
-      ? []
-      : await (await import("./baseline.js")).findBaselines(reference, names, options.cwd, root);
+      ? {}
+      : await (await import("./baseline-find.js")).baselinesForRun(reference, suites, options, workspace);
   const reportOf = report === undefined ? undefined : outputPaths("--report", report, names, ".json");
   if (baselines.some((baseline) => baseline && baseline.path === reportOf?.(baseline.head.suite))) {
     throw usageError(
@@ -82,11 +82,6 @@ async function runAll(
   for (const [index, suite] of suites.entries()) {
     const { name } = suite.spec;
     const baseline = baselines[index];
-    if (reference !== undefined && !baseline)
-      workspace.warn({
-        code: "baseline.new-suite",
-        message: `"${name}" has no baseline, so it is new and is compared with nothing.`,
-      });
     const stored = await runSuite({
       ...shared,
       suite,
@@ -100,6 +95,7 @@ async function runAll(
       created.push(reportOf(name));
     }
     options.onEnd?.(stored);
+    for (const warning of warningsOf(stored.head)) workspace.warn(warning);
     if (!stored.head.stoppedBy) continue;
     if (index + 1 < names.length)
       workspace.warn({
@@ -108,7 +104,7 @@ async function runAll(
       });
     break;
   }
-  const problems = runs.flatMap(({ head }) => problemsOf(head));
+  const problems = [...runs.flatMap(({ head }) => problemsOf(head)), ...missing];
   return { runs, problems, exitCode: exitOf(problems), created, warnings: workspace.warnings };
 }
 

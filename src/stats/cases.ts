@@ -47,10 +47,10 @@ export function firstFreeRepeat(attempts: readonly Outcome[]): number {
 }
 
 /** Gathers the requests of every case, lowest repeat first, so that a run cut short has covered the most cases. */
-export function requestsFor(
-  cases: readonly PairedCase[],
-  repeatsOf: (paired: PairedCase) => number[],
-  isFollowUp: (paired: PairedCase, repeat: number) => boolean = () => false,
+export function requestsFor<Case>(
+  cases: readonly Case[],
+  repeatsOf: (paired: Case) => number[],
+  isFollowUp: (paired: Case, repeat: number) => boolean = () => false,
 ): AttemptRequest[] {
   const requests: AttemptRequest[] = [];
   cases.forEach((paired, index) => {

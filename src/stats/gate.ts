@@ -19,7 +19,14 @@ import type {
 
 const RULES: Record<RuleName, Rule> = { sequential, paired, strict };
 const MAX_UNSCORED_SHARE = 0.1;
-const GREENEST_FIRST: Verdict[] = ["improved", "unchanged", "borderline", "too-few", "inconclusive", "regressed"];
+export const GREENEST_FIRST: Verdict[] = [
+  "improved",
+  "unchanged",
+  "borderline",
+  "too-few",
+  "inconclusive",
+  "regressed",
+];
 
 /** The attempts to run side by side before asking again. None means that it is time to `decide`. */
 export function nextAttempts(cases: readonly PairedCase[], settings: GateSettings): AttemptRequest[] {

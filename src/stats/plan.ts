@@ -4,12 +4,14 @@ import { posteriorOf } from "./posterior.js";
 import { seeded } from "./random.js";
 import { mean } from "./reliability.js";
 import { dropped, mostReliable, simulateGate } from "./simulate.js";
-import type { BaselineCase, GateSettings } from "./types.js";
+import type { AttemptRequest, BaselineCase, GateSettings } from "./types.js";
 
 export interface Spend {
   attempts: number;
   /** Null when some case's cost is unknown. */
   usd: number | null;
+  /** The agent's time on the clock, with attempts side by side. */
+  seconds: number;
 }
 
 /** What one gate is expected to spend in a situation, and how often it says `regressed`. */
@@ -38,7 +40,7 @@ const MAX_CASES = 2000;
 const WORK = 80_000;
 
 /** Simulates gates against this very baseline, drawing each case's pass probability from its posterior. */
-export function plan(baseline: readonly BaselineCase[], settings: GateSettings): Plan | null {
+export function plan(baseline: readonly BaselineCase[], settings: GateSettings, concurrency = 1): Plan | null {
   const scored = baseline.filter((one) => one.scored > 0);
   if (scored.length === 0) return null;
   const sample = evenSample(scored);
@@ -49,22 +51,42 @@ export function plan(baseline: readonly BaselineCase[], settings: GateSettings):
   const random = seeded(settings.seed);
   const weight = settings.rule === "sequential" ? 1 : Math.max(3, settings.repeats / 2);
   const fewSimulations = Math.ceil(Math.min(800, WORK / sample.length) / weight);
+  /** A rule looks again only when a whole batch has ended. */
+  const secondsOf = (requests: Pick<AttemptRequest, "case">[]): number => {
+    let [total, longest] = [0, 0];
+    for (const request of requests) {
+      const seconds = sample[request.case]?.seconds ?? 0;
+      total += seconds;
+      longest = Math.max(longest, seconds);
+    }
+    return Math.max(longest, (total * scale) / concurrency);
+  };
 
   const forecast = (change: (chances: number[]) => number[], simulations = fewSimulations): Forecast => {
-    const totals = { alarms: 0, attempts: 0, usd: 0 };
+    const totals = { alarms: 0, attempts: 0, usd: 0, seconds: 0 };
     for (let done = 0; done < simulations; done++) {
       const chances = change(drawChances(random));
-      const cases = simulateGate(sample, settings, (request) => {
-        totals.attempts++;
-        totals.usd += sample[request.case]?.usd ?? 0;
-        return { status: random() < (chances[request.case] as number) ? "passed" : "failed", usd: null, seconds: null };
-      });
+      const cases = simulateGate(
+        sample,
+        settings,
+        (request) => ({
+          status: random() < (chances[request.case] as number) ? "passed" : "failed",
+          usd: null,
+          seconds: null,
+        }),
+        (batch) => {
+          totals.attempts += batch.length;
+          for (const request of batch) totals.usd += sample[request.case]?.usd ?? 0;
+          totals.seconds += secondsOf(batch);
+        },
+      );
       if (findingOf(cases, settings).verdict === "regressed") totals.alarms++;
     }
     return {
       alarms: totals.alarms / simulations,
       attempts: (totals.attempts * scale) / simulations,
       usd: priced ? (totals.usd * priceScale) / simulations : null,
+      seconds: totals.seconds / simulations,
       simulations,
     };
   };
@@ -76,7 +98,11 @@ export function plan(baseline: readonly BaselineCase[], settings: GateSettings):
       ...forecast((chances) => dropped(chances, points)),
     })),
     oneBroken: forecast((chances) => chances.with(mostReliable(chances), 0)),
-    fixed: { attempts: scored.length * settings.repeats, usd: priced ? totalUsd(scored) * settings.repeats : null },
+    fixed: {
+      attempts: scored.length * settings.repeats,
+      usd: priced ? totalUsd(scored) * settings.repeats : null,
+      seconds: secondsOf(sample.flatMap((_, index) => Array(settings.repeats).fill({ case: index }))),
+    },
     simulatedCases: sample.length,
   };
 }

@@ -1,8 +1,8 @@
 import { isFlaky, isReliable, isScored, tallyOf, withUnscoredFailed } from "./cases.js";
-import { isInDoubt } from "./guardrails.js";
+import { guardrail, isInDoubt } from "./guardrails.js";
 import { type Look, look, requestsOfRound, roundOf } from "./rounds.js";
 import { convictions, followUps, isAbandoned } from "./streaks.js";
-import type { CaseDecision, PairedCase, Rule, Why } from "./types.js";
+import type { CaseDecision, GateSettings, PairedCase, Rule, Why } from "./types.js";
 
 /** Further rounds add little against the baseline's own noise. */
 const GUARDRAIL_ROUNDS = 3;
@@ -32,6 +32,15 @@ function statusOf({ baseline, attempts }: PairedCase, suite: Look["verdict"], st
   return isFlaky(baseline) ? "flaky" : "unchanged";
 }
 
+/** A first round bears all of a run's warming up, which the baseline spread over its repeats. Slowness must outlast it. */
+function guardrailsNeedMore(cases: readonly PairedCase[], settings: GateSettings): boolean {
+  return (
+    isInDoubt(cases, "usd", settings) ||
+    isInDoubt(cases, "seconds", settings) ||
+    guardrail(cases, "seconds", settings).status === "broken"
+  );
+}
+
 /** Rounds of every case decide the pass rate. Follow-ups decide the reliable cases that have not passed. */
 export const sequential: Rule = {
   looksFactor: 3,
@@ -47,7 +56,7 @@ export const sequential: Rule = {
     const another =
       goOn ||
       (worst !== null && look(worst, settings).goOn) ||
-      (round < GUARDRAIL_ROUNDS && (isInDoubt(cases, "usd", settings) || isInDoubt(cases, "seconds", settings)));
+      (round < GUARDRAIL_ROUNDS && guardrailsNeedMore(cases, settings));
     // A second round settles most doubts. After it, a broken case is cheaper to convict alone than by more rounds.
     if (another && round === 1) return requestsOfRound(cases, 2);
     const alone = followUps(cases, settings);

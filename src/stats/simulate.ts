@@ -1,5 +1,6 @@
 import { nextAttempts } from "./gate.js";
 import { mean } from "./reliability.js";
+import { attemptsForThreshold } from "./threshold.js";
 import type { AttemptRequest, BaselineCase, GateSettings, Outcome, PairedCase } from "./types.js";
 
 /** Runs a gate to its end, with `attempt` in place of an agent. */
@@ -7,9 +8,15 @@ export function simulateGate(
   baseline: readonly BaselineCase[],
   settings: GateSettings,
   attempt: (request: AttemptRequest) => Pick<Outcome, "status" | "usd" | "seconds">,
+  onBatch?: (requests: AttemptRequest[]) => void,
 ): PairedCase[] {
   const cases = baseline.map((one) => ({ baseline: one, attempts: [] as Outcome[] }));
-  for (let next = nextAttempts(cases, settings); next.length > 0; next = nextAttempts(cases, settings)) {
+  const ask = (): AttemptRequest[] => {
+    const first = attemptsForThreshold(cases, settings);
+    return first.length > 0 ? first : nextAttempts(cases, settings);
+  };
+  for (let next = ask(); next.length > 0; next = ask()) {
+    onBatch?.(next);
     for (const request of next) {
       const { status, usd, seconds } = attempt(request);
       cases[request.case]?.attempts.push({ repeat: request.repeat, followUp: request.followUp, status, usd, seconds });

@@ -36,6 +36,8 @@ export interface GateSettings {
   maxConsistencyDrop: number;
   /** Attempts a case under `paired` and `strict`, and in the fixed design that `sequential` is held against. */
   repeats: number;
+  /** The suite's. It decides nothing here, but may call for more attempts. */
+  threshold?: number;
   seed: number | string;
   /** This suite's part of the false-alarm allowance: 1/n when n suites gate together. */
   share: number;

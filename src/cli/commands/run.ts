@@ -1,20 +1,25 @@
 import { EXIT } from "../../base/errors.js";
+import type { Findings } from "../../report/formats.js";
 import { runLines } from "../../report/terminal.js";
 import type { RunOptions } from "../../run/options.js";
-import { exitOf } from "../../run/outcome.js";
 import { run as runSuites } from "../../run/run.js";
 import { type CommandOutcome, JsonFiles, type Output, shortPath } from "../output.js";
 import { ProgressLine } from "../progress.js";
+import { failWith, type ReportFlags, withReports } from "../reports.js";
 
-interface Flags extends Omit<RunOptions, "cases" | "tags"> {
+interface Flags extends Omit<RunOptions, "cases" | "tags">, ReportFlags {
   case?: string[];
   tag?: string[];
   fail: boolean;
 }
 
-export async function run(suites: string[], flags: Flags, output: Output): Promise<CommandOutcome> {
+export function run(suites: string[], flags: Flags, output: Output): Promise<CommandOutcome> {
+  return withReports(flags, () => runAndPrint(suites, flags, output));
+}
+
+async function runAndPrint(suites: string[], flags: Flags, output: Output): Promise<Findings & CommandOutcome> {
   const progress = new ProgressLine(output);
-  const { runs, problems, created } = await runSuites({
+  const { runs, problems, warnings, created } = await runSuites({
     ...flags,
     suites,
     cases: flags.case,
@@ -30,8 +35,6 @@ export async function run(suites: string[], flags: Flags, output: Output): Promi
     },
   }).finally(() => progress.stop());
 
-  const failing = problems.filter(({ exit }) => flags.fail || exit !== EXIT.worse).sort((a, b) => a.exit - b.exit);
-  for (const { exit: _, ...waived } of problems.filter((problem) => !failing.includes(problem))) output.warn(waived);
   if (problems.length === 0 && runs.every(({ head }) => head.threshold === undefined && !head.baseline)) {
     output.print([
       output.ink(
@@ -45,7 +48,7 @@ export async function run(suites: string[], flags: Flags, output: Output): Promi
     runs.map(({ path }) => path),
     "]}",
   );
-  return { result, created, faults: failing.map(({ exit: _, ...fault }) => fault), exit: exitOf(failing) };
+  return { runs, problems, warnings, result, created, ...failWith(problems, flags.fail, output) };
 }
 
 /** The first signal ends the run in good order. A second ends the process, and the hosts follow by themselves. */

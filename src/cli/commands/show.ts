@@ -2,31 +2,50 @@ import { describeFault } from "../../base/errors.js";
 import { inert } from "../../report/ink.js";
 import { runLines } from "../../report/terminal.js";
 import { caseLines } from "../../report/terminal-case.js";
+import type { StoredRun } from "../../run/artifact.js";
+import { isReportFolder, readRuns } from "../../run/baseline-find.js";
 import { caseFilter, checkFilter } from "../../run/filter.js";
-import { problemsOf } from "../../run/outcome.js";
-import { readRun } from "../../run/store.js";
+import { problemsOf, warningsOf } from "../../run/outcome.js";
 import { type CommandOutcome, JsonFiles, type Output } from "../output.js";
+import { type ReportFlags, referenceTo, withReports } from "../reports.js";
 
-export async function show(
-  reference: string,
-  flags: { case?: string[]; all?: boolean },
-  output: Output,
-): Promise<CommandOutcome> {
-  const run = await readRun(reference);
-  if (flags.case) {
-    const filter = { cases: flags.case };
-    const chosen = caseFilter(filter);
-    const names: { name: string }[] = [];
+interface Flags extends ReportFlags {
+  case?: string[];
+  all?: boolean;
+}
+
+export function show(reference: string, flags: Flags, output: Output): Promise<CommandOutcome> {
+  return withReports(flags, async () => {
+    const runs = await readRuns(reference, output);
+    if (flags.case) printCases(runs, flags.case, output);
+    else for (const run of runs) printRun(run, flags, output);
+    const paths = runs.map(({ path }) => path);
+    return {
+      runs,
+      problems: runs.flatMap(({ head }) => problemsOf(head)),
+      warnings: runs.flatMap(({ head }) => warningsOf(head)),
+      result: isReportFolder(reference) ? new JsonFiles("[", paths, "]") : new JsonFiles("", paths, ""),
+    };
+  });
+}
+
+function printRun(run: StoredRun, { all }: Flags, output: Output): void {
+  output.print([
+    ...runLines(run, output.ink, { all, reference: referenceTo(run) }),
+    ...problemsOf(run.head).map((problem) => inert(describeFault(problem))),
+    "",
+  ]);
+  for (const warning of warningsOf(run.head)) output.warn(warning);
+}
+
+function printCases(runs: StoredRun[], cases: string[], output: Output): void {
+  const chosen = caseFilter({ cases });
+  const names: { name: string }[] = [];
+  for (const run of runs) {
     for (const result of run.cases()) {
       names.push({ name: result.name });
       if (chosen(result)) output.print([...caseLines(result, output.ink), ""]);
     }
-    checkFilter(filter, names);
-  } else {
-    output.print([
-      ...runLines(run, output.ink, flags.all),
-      ...problemsOf(run.head).map((problem) => inert(describeFault(problem))),
-    ]);
   }
-  return { result: new JsonFiles("", [run.path], "") };
+  checkFilter({ cases }, names);
 }

@@ -1,0 +1,68 @@
+import { EXIT, type Fault } from "../../base/errors.js";
+import type { Findings } from "../../report/formats.js";
+import { shellWord } from "../../report/ink.js";
+import { runLines } from "../../report/terminal.js";
+import type { RunHead } from "../../run/artifact.js";
+import { findBaselines, hasChosenCase, isReportFolder, missingSuites, readRuns } from "../../run/baseline-find.js";
+import type { BaselineReport } from "../../run/baseline-report.js";
+import { diffRuns } from "../../run/gate.js";
+import { type Problem, problemsOf, warningsOf } from "../../run/outcome.js";
+import { GREENEST_FIRST } from "../../stats/gate.js";
+import type { RuleName } from "../../stats/types.js";
+import type { CommandOutcome, Output } from "../output.js";
+import { failWith, type ReportFlags, referenceTo, withReports } from "../reports.js";
+
+interface Flags extends ReportFlags {
+  rule?: RuleName;
+  fail: boolean;
+  all?: boolean;
+}
+
+export function diff(before: string, now: string, flags: Flags, output: Output): Promise<CommandOutcome> {
+  return withReports(flags, () => compare(before, now, flags, output));
+}
+
+async function compare(before: string, now: string, flags: Flags, output: Output): Promise<Findings & CommandOutcome> {
+  const warnings: Fault[] = [];
+  const warner = { warn: (warning: Fault): void => void warnings.push(warning) };
+  const stored = await readRuns(now, warner);
+  const suites = stored.map(({ head }) => head.suite);
+  const baselines = await findBaselines(before, suites, process.cwd(), warner);
+  const several = isReportFolder(now);
+  const missing = several
+    ? await missingSuites(before, suites, (run) => hasChosenCase(run, stored[0]?.head.filter), warner)
+    : [];
+
+  const share = 1 / baselines.filter(Boolean).length;
+  const runs = stored.map((run, index) => {
+    const baseline = baselines[index];
+    if (!baseline) return { ...run, head: { ...run.head, baseline: undefined } };
+    const gated = diffRuns(baseline, run, share, flags.rule);
+    warnings.push(...doubtsAbout(run.head, gated.head.baseline), ...warningsOf(gated.head));
+    return gated;
+  });
+  const command = `diff ${shellWord(before)} ${shellWord(now)}${flags.rule ? ` --rule ${flags.rule}` : ""}`;
+  for (const run of runs) {
+    output.print([...runLines(run, output.ink, { all: flags.all, reference: referenceTo(run), command }), ""]);
+  }
+  for (const warning of warnings) output.warn(warning);
+
+  // It was the run that was interrupted, and not this command.
+  const unanswered = (one: Problem): Problem => (one.exit === EXIT.interrupted ? { ...one, exit: EXIT.noAnswer } : one);
+  const problems = [...runs.flatMap(({ head }) => problemsOf(head)).map(unanswered), ...missing];
+  const reports = runs.flatMap(({ head }) => (head.baseline ? { suite: head.suite, ...head.baseline } : []));
+  const verdicts = [...reports.map(({ verdict }) => verdict), ...missing.map(() => "too-few")];
+  const verdict = GREENEST_FIRST.findLast((one) => verdicts.includes(one));
+  const result = several ? { verdict, suites: reports } : reports[0];
+  return { runs, problems, warnings, result, ...failWith(problems, flags.fail, output) };
+}
+
+function doubtsAbout({ id, suite, baseline: own }: RunHead, { run, rule }: BaselineReport): Fault[] {
+  if (run.id === id) {
+    const hint = "As a baseline, last is the newest whole run that no gate made.";
+    return [{ code: "diff.same-run", message: `${suite}: the run ${id} is compared with itself.`, hint }];
+  }
+  if (!own || own.rule === "strict" || (own.rule === rule && own.run.id === run.id)) return [];
+  const message = `${suite}: the ${own.rule} rule chose this run's attempts against ${own.run.id}, so the error rate of this verdict is unknown.`;
+  return [{ code: "diff.other-gate", message, hint: "Compare a run that has no --baseline." }];
+}

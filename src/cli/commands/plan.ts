@@ -1,0 +1,51 @@
+import { usageError } from "../../base/errors.js";
+import { type GatePlan, planLines } from "../../report/terminal-plan.js";
+import type { StoredRun } from "../../run/artifact.js";
+import { asBaseline, type Baseline } from "../../run/baseline.js";
+import { lastPlainRun, readRuns } from "../../run/baseline-find.js";
+import { checkSelection, type RunSelection } from "../../run/options.js";
+import { findResumption } from "../../run/resume.js";
+import { plan as simulate } from "../../stats/plan.js";
+import { findRoot } from "../../suite/project.js";
+import type { CommandOutcome, Output } from "../output.js";
+
+type Flags = Pick<RunSelection, "rule" | "repeats" | "concurrency">;
+
+export async function plan(reference: string, flags: Flags, output: Output): Promise<CommandOutcome> {
+  checkSelection({ ...flags, baseline: reference });
+  const runs = reference === "last" ? await lastBaselines(process.cwd()) : await readRuns(reference, output);
+  const baselines = runs.map((run) => asBaseline(run));
+  const plans = baselines.flatMap((baseline) => {
+    const planned = planFor(baseline, flags, 1 / baselines.length);
+    if (planned) output.print([...planLines(planned, output.ink), ""]);
+    return planned ?? [];
+  });
+  return { result: { plans } };
+}
+
+/** What `--baseline last` takes, for each suite of the newest command that made a baseline. */
+async function lastBaselines(cwd: string): Promise<StoredRun[]> {
+  const last = await lastPlainRun(cwd);
+  if (!last) {
+    const hint = "Make one with: stillpass run";
+    throw usageError("baseline.not-found", "This project has no whole, plain run to plan from.", { hint });
+  }
+  const { headers } = await findResumption(findRoot(cwd), last.head.id, {});
+  const runs = await Promise.all([...headers.keys()].sort().map((suite) => lastPlainRun(cwd, suite)));
+  return runs.filter((run) => run !== undefined);
+}
+
+function planFor({ head, cases }: Baseline, flags: Flags, share: number): GatePlan | null {
+  const { rule = "sequential", repeats = head.repeats, concurrency = head.concurrency ?? 1 } = flags;
+  const { id, suite, regression, threshold, summary } = head;
+  // A case's cost is the agent's alone. Judges and retries are billed too, and are spread evenly.
+  const agentUsd = cases.reduce((sum, { usd, scored }) => sum + (usd ?? 0) * scored, 0);
+  const otherUsd = summary.spentUsd === null ? null : Math.max(0, summary.spentUsd - agentUsd) / summary.attempts;
+  const billed = cases.map((one) => ({
+    ...one,
+    usd: one.usd === null || otherUsd === null ? null : one.usd + otherUsd,
+  }));
+  const forecasts = simulate(billed, { ...regression, rule, repeats, threshold, seed: id, share }, concurrency);
+  const baseline = { id, cases: summary.cases, repeats: head.repeats, passRate: summary.passRate };
+  return forecasts && { suite, rule, repeats, concurrency, share, baseline, ...forecasts };
+}

@@ -1,0 +1,99 @@
+/** How `run`, `show` and `diff` end: their report files and their exit code. */
+import { realpathSync, type Stats, statSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js";
+import { unwritable, writeWhole } from "../base/files.js";
+import { type Findings, FORMATS, type Render } from "../report/formats.js";
+import type { StoredRun } from "../run/artifact.js";
+import { exitOf, type Problem } from "../run/outcome.js";
+import { type CommandOutcome, type Output, shortPath } from "./output.js";
+
+export type ReportFlags = Partial<Record<keyof typeof FORMATS, string>>;
+
+interface ReportFile {
+  path: string;
+  render: Render;
+}
+
+const UNFINISHED: Problem = {
+  code: "run.unfinished",
+  message: "Stillpass is still running, or was ended before it had a result.",
+  exit: EXIT.noAnswer,
+};
+/** Suites, cases and runs. `--junit a.eval.ts` is a forgotten value, and must not cost the suite. */
+const NOT_A_REPORT = /\.([cm]?[jt]sx?|py|ya?ml|jsonl?|[ct]sv)$/i;
+
+/** Writes the files that were asked for, however `work` ends. */
+export async function withReports(
+  flags: ReportFlags,
+  work: () => Promise<Findings & CommandOutcome>,
+): Promise<CommandOutcome> {
+  const files = await reportFiles(flags);
+  // This proves each place before anything is spent, and a killed command leaves no earlier result standing.
+  for (const { path, render } of files) writeWhole(path, render({ runs: [], problems: [UNFINISHED], warnings: [] }));
+
+  const found = await work().catch((thrown): Findings & CommandOutcome => {
+    if (!StillpassError.is(thrown)) throw thrown;
+    const { faults, exit } = thrown;
+    return {
+      runs: [],
+      problems: faults.map((fault) => ({ ...fault, exit })),
+      warnings: [],
+      result: null,
+      faults,
+      exit,
+    };
+  });
+  const { result, created = [], faults = [] } = found;
+  let { exit } = found;
+  for (const { path, render } of files) {
+    try {
+      writeWhole(path, render(found));
+      created.push(path);
+    } catch (thrown) {
+      if (!StillpassError.is(thrown)) throw thrown;
+      faults.unshift(...thrown.faults);
+      exit = thrown.exit;
+    }
+  }
+  return { result, created, faults, exit };
+}
+
+async function reportFiles(flags: ReportFlags): Promise<ReportFile[]> {
+  const files: ReportFile[] = [];
+  for (const [name, { load }] of Object.entries(FORMATS)) {
+    const target = flags[name as keyof ReportFlags];
+    if (target === undefined) continue;
+    const refuse = (cause: string): never => {
+      throw usageError("usage.option-value", `--${name} needs a file of its own, and "${target}" ${cause}.`);
+    };
+    const found = statOf(resolve(target));
+    if (/[\\/]$/.test(target) || (found && !found.isFile())) refuse("is a folder or a device");
+    if (NOT_A_REPORT.test(target)) refuse("is named like code or data");
+    const path = found ? realpathSync(target) : resolve(target);
+    if (files.some((file) => file.path === path)) refuse("is given twice");
+    files.push({ path, render: await load() });
+  }
+  return files;
+}
+
+function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch (thrown) {
+    throw unwritable(path, thrown);
+  }
+}
+
+/** Without `fail`, what says worse becomes a warning. What leaves no answer still fails. */
+export function failWith(problems: Problem[], fail: boolean, output: Output): Pick<CommandOutcome, "faults" | "exit"> {
+  const asFault = ({ exit: _, ...fault }: Problem): Fault => fault;
+  const failing = problems.filter(({ exit }) => fail || exit !== EXIT.worse).sort((a, b) => a.exit - b.exit);
+  for (const waived of problems.filter((problem) => !failing.includes(problem))) output.warn(asFault(waived));
+  return { faults: failing.map(asFault), exit: exitOf(failing) };
+}
+
+/** How a further command would name the run. A report that came from elsewhere has no id in this project. */
+export function referenceTo({ path, head: { id } }: StoredRun): string {
+  return basename(dirname(path)) === id ? id : shortPath(path);
+}

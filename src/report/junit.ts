@@ -1,0 +1,139 @@
+/** JUnit XML. It holds a failure only when something is worse, and an error only when there is no answer. */
+import { describeFault, EXIT } from "../base/errors.js";
+import { clip } from "../base/text.js";
+import type { CaseResult, RunHead, StoredRun } from "../run/artifact.js";
+import type { CaseComparison } from "../run/baseline-report.js";
+import type { Problem } from "../run/outcome.js";
+import type { Findings } from "./formats.js";
+import { inert } from "./ink.js";
+import { passes, STANDINGS, settlement, standingCounts } from "./standing-words.js";
+import { verdictWords } from "./verdict-words.js";
+import { firstTrouble, rates, troubleText } from "./words.js";
+
+type Kind = "failure" | "error" | "skipped";
+
+interface Test {
+  name: string;
+  seconds: number;
+  result?: { kind: Kind; type?: string; message: string; details?: string };
+}
+
+interface Suite {
+  name: string;
+  head?: RunHead;
+  tests: Test[];
+}
+
+const LONGEST_DETAILS = 2000;
+
+export function* junit({ runs, problems }: Findings): Iterable<string> {
+  const problemsOf = (name: string): Problem[] => problems.filter(({ suite = "stillpass" }) => suite === name);
+  const suites: Suite[] = runs.map((run) => suiteOf(run, problemsOf(run.head.suite)));
+  for (const name of new Set(problems.map(({ suite = "stillpass" }) => suite))) {
+    if (!suites.some((suite) => suite.name === name)) suites.push({ name, tests: problemsOf(name).map(problemTest) });
+  }
+
+  yield '<?xml version="1.0" encoding="UTF-8"?>\n';
+  yield `<testsuites${attributes({ name: "stillpass", ...totals(suites.flatMap(({ tests }) => tests)) })}>\n`;
+  for (const { name: classname, head, tests } of suites) {
+    const timestamp = head?.startedAt.slice(0, 19);
+    yield `  <testsuite${attributes({ name: classname, ...totals(tests), timestamp })}>\n`;
+    for (const { name, seconds, result } of tests) {
+      yield `    <testcase${attributes({ classname, name, file: head?.file, time: seconds.toFixed(3) })}`;
+      if (result) {
+        const { kind, type, message, details = "" } = result;
+        yield `>\n      <${kind}${attributes({ type, message })}>${escaped(details)}</${kind}>\n    </testcase>\n`;
+      } else yield "/>\n";
+    }
+    if (head) yield `    <system-out>${escaped(summaryOf(head))}</system-out>\n`;
+    yield "  </testsuite>\n";
+  }
+  yield "</testsuites>\n";
+}
+
+function suiteOf(run: StoredRun, problems: Problem[]): Suite {
+  const { head } = run;
+  const compared = head.baseline?.cases ?? [];
+  const standings = new Map(compared.map((one) => [one.name, one]));
+  const cases = Array.from(run.cases(), (result) => ({
+    name: result.name,
+    seconds: result.attempts.reduce((sum, { seconds }) => sum + seconds, 0),
+    result: resultOf(result, standings.get(result.name), problems),
+  }));
+  const removed = compared
+    .filter(({ status }) => status === "removed")
+    .map(
+      ({ name }): Test => ({ name, seconds: 0, result: { kind: "skipped", message: "removed since the baseline" } }),
+    );
+  const carried = new Set(cases.map(({ result }) => result?.type));
+  const own = problems.filter(({ code }) => code !== "gate.regressed" || !carried.has(code)).map(problemTest);
+  return { name: head.suite, head, tests: [...own, ...cases, ...removed] };
+}
+
+/** A case that did not pass, and does not fail the command, is skipped: JUnit has no other word for it. */
+function resultOf(result: CaseResult, compared: CaseComparison | undefined, problems: Problem[]): Test["result"] {
+  const trouble = firstTrouble(result);
+  if (!trouble && result.attempts.length > 0) return undefined;
+  const has = (code: string): boolean => problems.some((problem) => problem.code === code);
+  const troubles = result.attempts.filter(({ status }) => status !== "passed").map(troubleText);
+  const details = clip(
+    [...[compared && settlement(compared)].filter(Boolean), ...troubles].join("\n"),
+    LONGEST_DETAILS,
+  );
+  const now = compared?.now ?? result;
+  const message = [
+    compared && `${STANDINGS[compared.status].word}: `,
+    now.scored > 0 ? `passed ${passes(now)}` : trouble ? "not scored" : "not run",
+    compared?.followUps && " with follow-ups",
+    compared?.before && `, and ${passes(compared.before)} on the baseline`,
+  ]
+    .filter(Boolean)
+    .join("");
+
+  if (compared?.status === "regressed" && has("gate.regressed"))
+    return { kind: "failure", type: "gate.regressed", message, details };
+  if (trouble?.status === "failed" && compared?.status !== "flaky" && has("run.under-threshold")) {
+    return { kind: "failure", type: "run.under-threshold", message, details };
+  }
+  const unanswered = trouble?.status === "error" && problems.find(({ exit }) => exit === EXIT.noAnswer);
+  if (unanswered) return { kind: "error", type: unanswered.code, message, details };
+  return { kind: "skipped", message: `${message}; this does not fail the run`, details };
+}
+
+function problemTest(problem: Problem): Test {
+  const { code, message, exit } = problem;
+  const kind = exit === EXIT.worse ? "failure" : "error";
+  return { name: `[${code}]`, seconds: 0, result: { kind, type: code, message, details: describeFault(problem) } };
+}
+
+function summaryOf(head: RunHead): string {
+  const figures = rates(head).join(" · ");
+  if (!head.baseline) return figures;
+  const { headline, why, facts } = verdictWords(head.baseline, head);
+  const cases = `Cases: ${standingCounts(head.baseline).join(" · ")}`;
+  return [`${headline}. ${why}`, cases, ...facts.map(({ label, text }) => `${label}: ${text}`), figures].join("\n");
+}
+
+function totals(tests: Test[]): Record<string, number | string> {
+  const count = (kind: Kind): number => tests.filter(({ result }) => result?.kind === kind).length;
+  const time = tests.reduce((sum, { seconds }) => sum + seconds, 0).toFixed(3);
+  return { tests: tests.length, failures: count("failure"), errors: count("error"), skipped: count("skipped"), time };
+}
+
+function attributes(values: Record<string, number | string | undefined>): string {
+  return Object.entries(values)
+    .map(([name, value]) =>
+      value === undefined ? "" : ` ${name}="${escaped(String(value)).replace(/[\n\t]/g, entity)}"`,
+    )
+    .join("");
+}
+
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+const entity = (sign: string): string => ENTITIES[sign] ?? `&#${sign.charCodeAt(0)};`;
+
+/** XML 1.0 has no way to write control characters, half a surrogate pair, U+FFFE or U+FFFF. */
+function escaped(text: string): string {
+  return inert(text.toWellFormed())
+    .replace(/[\ufffe\uffff]/g, "\ufffd")
+    .replace(/[&<>"]/g, entity);
+}

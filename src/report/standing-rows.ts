@@ -1,0 +1,64 @@
+/** The rows of a gate's table, for every report that has room for only some. */
+import { formatCount } from "../base/text.js";
+import type { StoredRun } from "../run/artifact.js";
+import type { BaselineReport, CaseComparison } from "../run/baseline-report.js";
+import { byStanding, passes, STANDINGS, type Standing, settlement } from "./standing-words.js";
+import { firstTrouble, troubleText } from "./words.js";
+
+export interface StandingRow extends CaseComparison {
+  /** The first failure or error, where it explains the standing. */
+  trouble?: string;
+}
+
+const QUIET: Standing[] = ["flaky", "unchanged"];
+const EXPLAINED: Standing[] = ["regressed", "suspect", "unscored", "changed", "new"];
+
+/** Every case if there are at most `most`. Otherwise half the room is for regressed ones, and none for quiet ones. */
+export function standingRows(run: StoredRun, report: BaselineReport, most: number): StandingRow[] {
+  const roomFor = (standing: Standing): number => {
+    if (report.cases.length <= most) return most;
+    return QUIET.includes(standing) ? 0 : Math.ceil(most / (standing === "regressed" ? 2 : 12));
+  };
+  const rows: StandingRow[] = byStanding(report).flatMap(([standing, cases]) =>
+    cases.slice(0, roomFor(standing)).map((one) => ({ ...one })),
+  );
+
+  const unexplained = new Map(rows.filter(({ status }) => EXPLAINED.includes(status)).map((row) => [row.name, row]));
+  for (const result of unexplained.size > 0 ? run.cases() : []) {
+    const row = unexplained.get(result.name);
+    const trouble = row && firstTrouble(result);
+    if (trouble) row.trouble = troubleText(trouble);
+    unexplained.delete(result.name);
+    if (unexplained.size === 0) break;
+  }
+  return rows;
+}
+
+/** The titles and each row's cells of passes. Follow-ups have a column of their own, if there are any. */
+export function passColumns(rows: StandingRow[]): { titles: string[]; cells(row: StandingRow): string[] } {
+  const followed = rows.some(({ followUps }) => followUps);
+  return {
+    titles: ["baseline", "now", ...(followed ? ["follow-ups"] : [])],
+    cells({ before, now, followUps }) {
+      const { passed = 0, scored = 0 } = followUps ?? {};
+      const counted = now && { passed: now.passed - passed, scored: now.scored - scored };
+      return [passes(before), passes(counted), ...(followed ? [followUps ? passes(followUps) : ""] : [])];
+    },
+  };
+}
+
+/** Such as "12 regressed, 9,000 unchanged". Empty when every case has a row. */
+export function notListed(report: BaselineReport, rows: StandingRow[]): string {
+  return byStanding(report)
+    .flatMap(([standing, cases]) => {
+      const left = cases.length - rows.filter(({ status }) => status === standing).length;
+      return left > 0 ? `${formatCount(left)} ${STANDINGS[standing].word}` : [];
+    })
+    .join(", ");
+}
+
+/** What would settle the suspects, each way said once. A regressed suite needs none settled. */
+export function settlements(report: BaselineReport, rows: StandingRow[]): string[] {
+  const ways = report.verdict === "regressed" ? [] : rows.flatMap((row) => settlement(row) ?? []);
+  return [...new Set(ways)].map((way) => `A suspect was reliable and now mostly fails, without proof. ${way}`);
+}

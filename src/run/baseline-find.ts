@@ -1,0 +1,139 @@
+/** From what the user named to each suite's baseline. */
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join, resolve, sep } from "node:path";
+import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js";
+import { findRoot } from "../suite/project.js";
+import type { RunHead, StoredRun } from "./artifact.js";
+import { asBaseline, type Baseline, checkCovers, unfitness } from "./baseline.js";
+import { caseFilter } from "./filter.js";
+import { readHeader } from "./journal.js";
+import type { LoadedSuite } from "./load.js";
+import type { RunSelection } from "./options.js";
+import type { Problem } from "./outcome.js";
+import { ARTIFACT_FILE, readRun, runFolder, runIds, suiteFile } from "./store.js";
+
+interface Warner {
+  warn(warning: Fault): void;
+}
+
+/** A folder of `<suite>.json`, as against a run's own folder. */
+export function isReportFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() === true && !existsSync(join(path, ARTIFACT_FILE));
+}
+
+/** One run, or every run in a folder of reports. */
+export async function readRuns(reference: string, warner: Warner): Promise<StoredRun[]> {
+  if (!isReportFolder(reference)) return [await readRun(reference)];
+  const runs = await runsIn(reference, [], warner);
+  if (runs.length > 0) return runs;
+  const hint = `Fill it with: stillpass run --report ${reference}`;
+  throw usageError("run.not-found", `The folder ${reference} holds no run.`, { hint });
+}
+
+async function runsIn(folder: string, except: string[], warner: Warner): Promise<StoredRun[]> {
+  const runs: StoredRun[] = [];
+  for (const file of readdirSync(folder)
+    .sort()
+    .map((name) => resolve(folder, name))) {
+    if (!file.endsWith(".json") || except.includes(file)) continue;
+    try {
+      runs.push(await readRun(file));
+    } catch (thrown) {
+      if (!StillpassError.is(thrown)) throw thrown;
+      for (const fault of thrown.faults) warner.warn({ ...fault, hint: "It is left out." });
+    }
+  }
+  return runs;
+}
+
+/** A baseline for each suite, or `undefined` for one that is new. */
+export async function findBaselines(
+  reference: string,
+  suites: string[],
+  cwd: string,
+  warner: Warner,
+): Promise<(Baseline | undefined)[]> {
+  const path = resolve(cwd, reference);
+  const isFolder = isReportFolder(path);
+  const baselines: (Baseline | undefined)[] = [];
+  for (const suite of suites) {
+    let run: StoredRun | undefined;
+    if (isFolder) run = existsSync(suiteFile(path, suite)) ? await readRun(suiteFile(path, suite)) : undefined;
+    else run = reference === "last" ? await lastPlainRun(cwd, suite) : await readRun(reference, { cwd });
+    baselines.push(run && asBaseline(run, suite));
+  }
+  if (!baselines.some(Boolean)) {
+    const where = isFolder ? `The folder ${reference} holds no baseline` : "This project has no whole, plain run";
+    const hint = `Make one with: stillpass run${isFolder ? ` --report ${reference}` : ""}`;
+    throw usageError("baseline.not-found", `${where} for "${suites.join('" or "')}".`, { hint });
+  }
+  for (const suite of suites.filter((_, index) => !baselines[index])) {
+    warner.warn({
+      code: "baseline.new-suite",
+      message: `"${suite}" has no baseline, so it is new and is compared with nothing.`,
+    });
+  }
+  return baselines;
+}
+
+/** The newest whole run that no gate made. Were a gate's run taken, a regression would pass on the second try. */
+export async function lastPlainRun(cwd: string, suite?: string): Promise<StoredRun | undefined> {
+  const root = findRoot(cwd);
+  for (const folder of runIds(root).map((id) => runFolder(root, id))) {
+    if (!existsSync(join(folder, ARTIFACT_FILE))) continue;
+    const header = await readHeader(folder);
+    if (header.baselineId || header.suite !== (suite ?? header.suite)) continue;
+    const run = await readRun(folder);
+    if (!unfitness(run.head) && !run.head.filter) return run;
+  }
+  return undefined;
+}
+
+/**
+ * A suite that only the baseline folder has lost all of its cases, so there is no answer for it.
+ * @param wanted Whether the command asked for that suite.
+ */
+export async function missingSuites(
+  folder: string,
+  present: string[],
+  wanted: (run: StoredRun) => boolean,
+  warner: Warner,
+): Promise<Problem[]> {
+  if (!isReportFolder(folder)) return [];
+  const files = present.map((suite) => resolve(suiteFile(folder, suite)));
+  return (await runsIn(folder, files, warner))
+    .filter((run) => !present.includes(run.head.suite) && wanted(run))
+    .map(({ path, head: { suite } }) => ({
+      suite,
+      code: "gate.suite-missing",
+      file: path,
+      message: `The suite "${suite}" has this baseline, and did not run.`,
+      hint: "If it was removed or renamed on purpose, delete the file.",
+      exit: EXIT.noAnswer,
+    }));
+}
+
+export function hasChosenCase(run: StoredRun, filter: RunHead["filter"] = {}): boolean {
+  const chosen = caseFilter(filter);
+  for (const one of run.cases()) if (chosen(one)) return true;
+  return false;
+}
+
+/** All that `run --baseline` reads and checks before anything is spent. */
+export async function baselinesForRun(
+  reference: string,
+  suites: LoadedSuite[],
+  { cwd, ...selection }: RunSelection & { cwd: string },
+  warner: Warner,
+): Promise<{ baselines: (Baseline | undefined)[]; missing: Problem[] }> {
+  const names = suites.map(({ spec }) => spec.name);
+  const baselines = await findBaselines(reference, names, cwd, warner);
+  for (const [index, { spec }] of suites.entries()) if (baselines[index]) checkCovers(baselines[index], spec.cases);
+
+  const wanted = (run: StoredRun): boolean => {
+    const file = join(findRoot(cwd), run.head.file);
+    const asked = selection.suites?.some((place) => (file + sep).startsWith(place + sep)) ?? true;
+    return asked && hasChosenCase(run, selection);
+  };
+  return { baselines, missing: await missingSuites(resolve(cwd, reference), names, wanted, warner) };
+}
