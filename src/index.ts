@@ -7,7 +7,7 @@ export { type Fault, StillpassError } from "./base/errors.js";
 export type { CheckResult } from "./checks/types.js";
 export type { Artifact, Attempt, CaseResult, RunHead, StoredRun } from "./run/artifact.js";
 export type { BaselineReport } from "./run/baseline-report.js";
-export { check, defineConfig, defineSuite } from "./suite/define.js";
+export { check, defineConfig, defineSuite, judge } from "./suite/define.js";
 export type {
   Agent,
   AgentCall,
@@ -17,6 +17,7 @@ export type {
   CheckOutcome,
   Config,
   Expect,
+  Judge,
   Suite,
 } from "./suite/types.js";
 export { traced } from "./trace/traced.js";

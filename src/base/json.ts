@@ -33,3 +33,8 @@ export function canonicalJson(value: unknown): string {
 export function asText(value: unknown): string {
   return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
 }
+
+/** A copy that shares nothing with the original. */
+export function copyJson<T>(value: T): T {
+  return typeof value === "object" ? JSON.parse(JSON.stringify(value)) : value;
+}

@@ -50,7 +50,7 @@ function fencedBlocks(text: string): string[] {
 }
 
 /** Outermost stretches only: a part of JSON that is broken or cut short must not stand in for the whole. */
-function bracketedStretches(text: string): string[] {
+export function bracketedStretches(text: string): string[] {
   const stretches: string[] = [];
   const opening = /\{\s*(?:["'}]|\w+\s*:)|\[\s*(?:[-\d"{[\]]|true|false|null)/g;
   for (let start = opening.exec(text); start; start = opening.exec(text)) {

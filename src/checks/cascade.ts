@@ -6,12 +6,21 @@ import { describeMishap } from "./answer.js";
 import { checkContext } from "./context.js";
 import { checkExpect } from "./expect.js";
 import { quote } from "./findings.js";
-import type { AttemptStatus, CheckResult, Grading, Performance } from "./types.js";
+import type { AttemptStatus, BoundCheck, CheckResult, Grading, Performance } from "./types.js";
 import { Undecided } from "./undecided.js";
 
 export type { Grading, Performance } from "./types.js";
 
 const REASON_LIMIT = 4000;
+
+/** The outcome of a check that takes over its stored result. */
+export class Kept {
+  readonly result: CheckResult;
+
+  constructor(result: CheckResult) {
+    this.result = result;
+  }
+}
 
 export async function grade(
   grading: Grading,
@@ -20,10 +29,12 @@ export async function grade(
   const { expect, cascade } = grading;
   const checks: CheckResult[] = [];
   if (expect) checks.push(await decide("expect", () => checkExpect(expect, grading, performance), grading));
-  for (const { name, run } of grading.checks) {
+  for (const check of grading.checks) {
+    const { name } = check;
     const stopper = cascade === "run-all" ? undefined : checks.find(({ status }) => status !== "passed");
     if (stopper) checks.push({ name, status: "skipped", skippedBy: stopper.name });
-    else checks.push(await decide(name, () => run(checkContext(performance)), grading));
+    else if ("judge" in check) checks.push(await decideByJudge(check, performance, grading));
+    else checks.push(await decide(name, () => check.run(checkContext(performance)), grading));
   }
 
   const failure = checks.find(({ status }) => status === "failed");
@@ -36,6 +47,25 @@ export async function grade(
   return { status: "failed", reason: mishap ? `${reason} (${mishap})` : reason, checks };
 }
 
+/** The gateway's side fills in what the judge spent. */
+async function decideByJudge(
+  { name, judge }: Extract<BoundCheck, { judge: unknown }>,
+  performance: Performance,
+  grading: Grading,
+): Promise<CheckResult> {
+  let missed: string[] = [];
+  const ask = async (): Promise<unknown> => {
+    // Whatever goes wrong in a judge says nothing of the agent.
+    const outcome = await judge.ask(performance).catch((thrown) => {
+      throw new Undecided(messageOf(thrown));
+    });
+    ({ missed } = outcome as { missed: string[] });
+    return outcome;
+  };
+  const result = await decide(name, ask, grading);
+  return { ...result, judge: { model: judge.model, hash: judge.hash, missed, usd: null } };
+}
+
 async function decide(name: string, run: () => unknown, grading: Grading): Promise<CheckResult> {
   try {
     return readOutcome(name, await run(), grading);
@@ -46,6 +76,7 @@ async function decide(name: string, run: () => unknown, grading: Grading): Promi
 }
 
 function readOutcome(name: string, outcome: unknown, grading: Grading): CheckResult {
+  if (outcome instanceof Kept) return { ...outcome.result, kept: true };
   if (outcome === true) return { name, status: "passed" };
   if (outcome === false) return { name, status: "failed", reason: "returned false" };
   if (!isObject(outcome) || typeof outcome.passed !== "boolean") {

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from "../base/json.js";
 import type { CodeRef, ExpectSpec } from "../suite/manifest.js";
-import type { CheckFunction, Metrics } from "../suite/types.js";
+import type { CheckContext, Metrics, PastTurn } from "../suite/types.js";
 import type { Trace } from "../trace/types.js";
 
 export interface CheckResult {
@@ -13,15 +13,21 @@ export interface CheckResult {
   judge?: { model: string; hash: string; missed: string[]; usd: number | null };
   /** The check whose failure or error skipped this one. */
   skippedBy?: string;
+  /** Scoring a stored run took this result over, and did not run the check. */
+  kept?: true;
 }
 
 export type AttemptStatus = "passed" | "failed" | "error";
+
+export type BoundCheck =
+  | { name: string; run(context: CheckContext): unknown }
+  | { name: string; judge: { model: string; hash: string; ask(performance: Performance): Promise<unknown> } };
 
 /** What decides an attempt. */
 export interface Grading {
   expect: ExpectSpec | undefined;
   /** The suite's, then the case's. The host has turned modules and commands into functions. */
-  checks: { name: string; run: CheckFunction }[];
+  checks: BoundCheck[];
   cascade: "stop-at-first-failure" | "run-all";
   /** The function or Standard Schema that a CodeRef stands for. */
   lookUp(ref: CodeRef): unknown;
@@ -35,6 +41,9 @@ export interface Performance {
   turns: { input: Json; output: Json }[];
   /** The whole attempt's; `null` is unknown. */
   trace: Trace | null;
+  history?: PastTurn[];
+  /** A simulated user's. */
+  goal?: string;
   reference: Json | undefined;
   context: JsonObject;
   state: unknown;

@@ -64,9 +64,33 @@ export function buildProgram(dispatch: Dispatch): Command {
     .option("--report <path>", "write the artifact to this file, or to <suite>.json in this folder")
     .option("--baseline <run>", "gate against a run: a file, an id, last, or a folder of <suite>.json")
     .addOption(ruleOption("sequential"))
+    .option("--record [folder]", "write cassettes (default: to cassettes/ beside each suite)")
+    .option("--replay [folder]", "answer every call from cassettes, with no key and no network")
+    .option("--chaos <rate>", "fail this share of the agent's model calls on purpose", number)
+    .option("--chaos-seed <n>", "the same seed gives the same faults", number)
+    .option(
+      "--chaos-failures <kinds>",
+      "of rate-limited, timeout and truncated-response, with commas (default: all)",
+      (list) => list.split(",").map((kind) => kind.trim()),
+    )
+    .option("--metamorphic", "also run each case's variants, and hold them to the same tools and expect")
     .option("--no-fail", "exit with 0 when a gate or a threshold says worse")
     .action((suites, flags) =>
       dispatch("run", async (output) => (await import("./commands/run.js")).run(suites, flags, output)),
+    );
+
+  program
+    .command("score")
+    .description("apply today's checks to a stored run, without running the agent")
+    .argument("[run]", "a file, an id or last", "last")
+    .option("--budget <usd>", "the most that judges may spend", number)
+    .option("--concurrency <n>", "attempts at once (default: the suite's, or 8)", number)
+    .option("--env <name>", "one of the config's environments (default: the run's)")
+    .option("--profile <name>", "one of the config's profiles (default: the run's)")
+    .option("--report <path>", "write the new artifact to this file, or to <suite>.json in this folder")
+    .option("--no-fail", "exit with 0 under the threshold")
+    .action((run, flags) =>
+      dispatch("score", async (output) => (await import("./commands/run.js")).score(run, flags, output)),
     );
 
   program
@@ -106,7 +130,7 @@ export function buildProgram(dispatch: Dispatch): Command {
       dispatch("plan", async (output) => (await import("./commands/plan.js")).plan(baseline, flags, output)),
     );
 
-  for (const command of program.commands.filter((one) => ["run", "show", "diff"].includes(one.name()))) {
+  for (const command of program.commands.filter((one) => ["run", "score", "show", "diff"].includes(one.name()))) {
     for (const [name, { holds }] of Object.entries(FORMATS)) command.option(`--${name} <file>`, `write ${holds}`);
   }
 

@@ -1,4 +1,5 @@
 import type { JsonObject } from "../base/json.js";
+import type { InjectedFault } from "../trace/types.js";
 import { writeError } from "../wire/index.js";
 import type { DialectName, ModelRequest } from "../wire/types.js";
 import type { Route } from "./routing.js";
@@ -16,6 +17,10 @@ export interface Call extends Route {
   json?: JsonObject;
   /** Set when it asks a model to continue a conversation. */
   conversation?: { dialect: DialectName; request: ModelRequest };
+  /** Which of the agent's model calls in this attempt it is, from 1. */
+  number?: number;
+  /** The judge or the simulated user that made it. */
+  helper?: string;
   /** The `traced()` call that it was made in. */
   span?: string;
   /** Set when the gateway added a request for usage: the call without it, for a provider that refuses the field. */
@@ -26,6 +31,10 @@ export interface Call extends Route {
 export interface Answer {
   status: number;
   headers: HeaderMap;
+  /** What `--chaos` did to it. */
+  injected?: InjectedFault;
+  /** The gateway itself refused the call. */
+  refused?: true;
   /** Throws when the connection breaks. */
   body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 }
@@ -50,7 +59,20 @@ export function errorAnswer(dialect: DialectName, status: number, message: strin
 
 /** Clients retry most errors, for minutes. On this status and header they all stop at once. */
 export function refusal({ conversation, upstream }: Call, message: string): Answer {
-  return errorAnswer(conversation?.dialect ?? upstream.dialect, 402, `Stillpass: ${message}`, {
+  const answer = errorAnswer(conversation?.dialect ?? upstream.dialect, 402, `Stillpass: ${message}`, {
     "x-should-retry": "false",
   });
+  return { ...answer, refused: true };
+}
+
+export type Incoming = Pick<Call, "session" | "upstream" | "path" | "method" | "headers" | "body" | "span">;
+
+/** Where an answer goes: an HTTP response, or a host's channel. */
+export interface Sink {
+  head(status: number, headers: HeaderMap): void;
+  /** A promise holds the next piece back until the client has caught up. */
+  data(piece: Uint8Array): Promise<unknown> | undefined;
+  end(): void;
+  /** The connection to the provider broke after the answer began. */
+  break(): void;
 }

@@ -1,20 +1,28 @@
+import { StillpassError } from "../base/errors.js";
 import { isObject, type JsonObject, parseJson } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import type { Price } from "../suite/types.js";
 import { dialectOf, readRequest } from "../wire/index.js";
+import type { ModelReply, Prompt } from "../wire/types.js";
 import type { Budget } from "./budget.js";
-import { type Call, errorAnswer, type GatewayStep, type Handler, type HeaderMap } from "./call.js";
+import { type Call, errorAnswer, type GatewayStep, type Handler, type Incoming, type Sink } from "./call.js";
+import type { Shelf } from "./cassette/shelf.js";
 import { Forwarder } from "./forward.js";
+import { helperRequest, readSaid } from "./helper-route.js";
 import { Meter, type MeterListener } from "./meter.js";
 import { PriceList } from "./prices.js";
-import type { Variables } from "./providers.js";
+import type { Upstream, Variables } from "./providers.js";
+import { type AttemptLabel, cassetteMiss, Session, type Trouble } from "./session.js";
 import { brokenOff, capture } from "./steps/capture.js";
+import { cassette } from "./steps/cassette.js";
 import { countOthers } from "./steps/count-others.js";
+import { type Chaos, faults } from "./steps/faults.js";
 import { limits } from "./steps/limits.js";
 import { streamUsage, streamUsageFallback } from "./steps/stream-usage.js";
 import { swap } from "./steps/swap.js";
 
 export interface GatewayOptions {
+  upstreams: readonly Upstream[];
   env: Variables;
   masker: Masker;
   budget: Budget;
@@ -22,43 +30,68 @@ export interface GatewayOptions {
   prices: Record<string, Price>;
   models: Record<string, string>;
   maxModelCalls: number;
-}
-
-export type Incoming = Pick<Call, "session" | "upstream" | "path" | "method" | "headers" | "body" | "span">;
-
-/** Where an answer goes: an HTTP response, or a host's channel. */
-export interface Sink {
-  head(status: number, headers: HeaderMap): void;
-  /** A promise holds the next piece back until the client has caught up. */
-  data(piece: Uint8Array): Promise<unknown> | undefined;
-  end(): void;
-  /** The connection to the provider broke after the answer began. */
-  break(): void;
+  chaos?: Chaos;
+  shelf?: Shelf;
 }
 
 /** Every call to a provider passes through this chain of steps. */
 export class Gateway {
+  readonly #options: GatewayOptions;
   readonly #forwarder: Forwarder;
   readonly #handle: Handler;
 
   constructor(options: GatewayOptions) {
-    const meter = new Meter(new PriceList(options.prices), options.budget, options.listener);
+    const { chaos, shelf } = options;
+    this.#options = options;
+    const meter = new Meter(new PriceList(options.prices, shelf?.mode === "replay"), options.budget, options.listener);
     const steps: GatewayStep[] = [
       limits(options.budget, options.maxModelCalls),
       swap(options.models),
       streamUsage(),
       capture(meter),
       countOthers(meter),
+      ...(chaos ? [faults(chaos)] : []),
+      ...(shelf ? [cassette(shelf)] : []),
       streamUsageFallback,
     ];
     this.#forwarder = new Forwarder(options.env, options.masker);
     this.#handle = steps.reduceRight<Handler>((next, step) => (call) => step(call, next), this.#forwarder.send);
   }
 
+  /** Its `trouble` is set already when a replay has no cassette for it. */
+  openSession(label: AttemptLabel, attemptId: string): Session {
+    const session = new Session();
+    const tape = this.#options.shelf?.tapeFor(label, attemptId);
+    session.label = label;
+    if (tape && "miss" in tape) session.trouble = cassetteMiss(tape.miss);
+    else session.tape = tape;
+    return session;
+  }
+
+  /** Writes the attempt's cassette, if it is being recorded. Returns why that failed. */
+  keepRecording({ tape }: Session): Trouble | undefined {
+    try {
+      if (tape && "save" in tape) tape.save();
+      return undefined;
+    } catch (thrown) {
+      if (!StillpassError.is(thrown)) throw thrown;
+      return { status: "error", reason: thrown.message, halt: thrown.faults[0] };
+    }
+  }
+
+  /** For judges and simulated users, whose model is named as `provider/model`. */
+  ask(session: Session, model: string, prompt: Prompt): Promise<ModelReply> {
+    const request = helperRequest(this.#options.upstreams, model, prompt);
+    return readSaid(request.upstream.dialect, (sink) =>
+      this.serve({ ...request, session }, sink, new AbortController()),
+    );
+  }
+
   /** Aborting `control` tells the gateway that the client has hung up. */
   async serve(incoming: Incoming, sink: Sink, control: AbortController): Promise<void> {
     const ended = incoming.session.track(control);
     const call = readCall(incoming, control.signal);
+    call.helper = incoming.session.helper;
     try {
       const answer = await this.#handle(call).catch((thrown: unknown) => {
         const { error } = brokenOff(call, { text: "", toolCalls: [], usage: null }, thrown);

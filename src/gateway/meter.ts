@@ -2,7 +2,7 @@ import type { Fault } from "../base/errors.js";
 import type { Step } from "../trace/types.js";
 import type { ModelReply, ProviderError, Usage } from "../wire/types.js";
 import type { Budget } from "./budget.js";
-import type { Call, HeaderMap } from "./call.js";
+import type { Answer, Call } from "./call.js";
 import type { PriceList } from "./prices.js";
 import { PLACEHOLDER_PREFIX } from "./providers.js";
 import { LONGEST_WAIT_MS, retryAfterMs } from "./retry-after.js";
@@ -43,6 +43,13 @@ export class Meter {
 
   /** `status` is missing when no response began. Returns the call's cost. */
   charge(call: Call, reply: ModelReply, status: number | undefined): number | null {
+    const usd = this.#charge(call, reply, status);
+    if (call.helper !== undefined) call.session.chargeHelper(call.helper, usd);
+    return usd;
+  }
+
+  #charge(call: Call, reply: ModelReply, status: number | undefined): number | null {
+    if (this.prices.free) return 0;
     const neverServed = status === undefined ? !call.signal.aborted : status >= 300;
     const refusedInStream = reply.error !== undefined && reply.error.kind !== "outage" && !reply.usage;
     if (neverServed || refusedInStream) return 0;
@@ -63,7 +70,11 @@ export class Meter {
     return charge.usd;
   }
 
-  noteError(call: Call, step: Step | undefined, error: ProviderError, headers: HeaderMap = {}): void {
+  /** An injected fault is no outage: what the agent does not absorb is its own failure. */
+  noteOutcome(call: Call, step: Step | undefined, error: ProviderError | undefined, answer: Answer | undefined): void {
+    if (!error && !step) call.session.asideTrouble = undefined;
+    if (!error || call.signal.aborted || answer?.injected || answer?.refused) return;
+    const headers = answer?.headers ?? {};
     const waitMs = retryAfterMs(headers) ?? error.retryAfterMs;
     const halt = headers.location ? redirected(call, headers.location) : haltFor(call, error, waitMs ?? 0);
     if (error.kind === "request" && !halt) return;

@@ -8,17 +8,20 @@ const CATALOGUE_IDS: Record<string, string> = { xai: "x-ai" };
 
 /** Prices calls from the user's own table, or else from an offline catalogue that loads on first use. */
 export class PriceList {
+  /** True in a replay, where nothing costs anything. */
+  readonly free: boolean;
   readonly #own: Record<string, Price>;
   readonly #found = new Map<string, ReturnType<Catalogue["findProvider"]>>();
   #catalogue: Catalogue | undefined;
 
-  constructor(own: Record<string, Price>) {
+  constructor(own: Record<string, Price>, free = false) {
+    this.free = free;
     this.#own = own;
   }
 
   /** Loads the catalogue while the model is thinking. However the call ends, it can be priced by then. */
   loadDuring<T>(call: Promise<T>, model: string | undefined): Promise<T> {
-    if (this.#catalogue || model === undefined || Object.hasOwn(this.#own, model)) return call;
+    if (this.free || this.#catalogue || model === undefined || Object.hasOwn(this.#own, model)) return call;
     const loading = import("@pydantic/genai-prices").then((catalogue) => {
       this.#catalogue = catalogue;
     });

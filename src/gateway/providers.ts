@@ -23,7 +23,7 @@ const compatible = (home: string | undefined, prefix: string): BuiltIn => ({
 
 const BUILT_IN: Record<string, BuiltIn> = {
   openai: {
-    dialect: "openai-responses",
+    dialect: "openai-chat",
     home: "https://api.openai.com/v1",
     keyEnvs: ["OPENAI_API_KEY"],
     baseUrlEnvs: ["OPENAI_BASE_URL", "OPENAI_API_BASE"],

@@ -3,9 +3,8 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setImmediate } from "node:timers/promises";
-import { readBody } from "./call.js";
+import { readBody, type Sink } from "./call.js";
 import { endToEndHeaders } from "./forward.js";
-import type { Sink } from "./gateway.js";
 
 /** A call as a client made it. Its `url` is at one of the doors, or at a provider's own address. */
 export interface ClientRequest {

@@ -1,7 +1,16 @@
 import type { Fault } from "../base/errors.js";
-import { TraceRecorder } from "../trace/recorder.js";
+import { type CodeOutcome, type SpanStart, TraceRecorder } from "../trace/recorder.js";
 import type { Step, Trace } from "../trace/types.js";
 import type { ProviderError } from "../wire/types.js";
+import type { Playback } from "./cassette/playback.js";
+import type { Recording } from "./cassette/recording.js";
+
+/** Names an attempt in the same way in every run. */
+export interface AttemptLabel {
+  case: string;
+  repeat: number;
+  variant?: number;
+}
 
 /** What kept an attempt from showing what the agent can do. */
 export interface Trouble {
@@ -21,12 +30,24 @@ export interface Observation {
   trouble?: Trouble;
 }
 
+export function cassetteMiss(miss: string): Trouble {
+  return {
+    status: "error",
+    reason: `cassette miss: ${miss}\nIf the change is meant, record again with --record.`,
+    retry: "never",
+  };
+}
+
 /** A call whose agent has answered is paid for anyway, so its usage is worth a short wait. */
 const LINGER_MS = 2000;
 
 /** The gateway's side of one attempt. Calls from its setup, checks and teardown are paid for, but stay out of the trace. */
 export class Session {
   phase: "agent" | "aside" | "closed" = "agent";
+  label: AttemptLabel | undefined;
+  tape: Recording | Playback | undefined;
+  /** The judge or the simulated user that is at work. */
+  helper: string | undefined;
   modelCalls = 0;
   /** All that the attempt is known to have cost, checks included. */
   spentUsd = 0;
@@ -38,6 +59,7 @@ export class Session {
   #startedAt = performance.now();
   #recorder: TraceRecorder | undefined;
   #turn = 1;
+  #helperUsd: Map<string, number | null> | undefined;
   #inFlight: Set<AbortController> | undefined;
   #onIdle: (() => void) | undefined;
   #outages: Map<Step, Trouble> | undefined;
@@ -57,6 +79,27 @@ export class Session {
     if (turn === 1 && !this.#recorder) this.#startedAt = performance.now();
     this.phase = "agent";
     this.#turn = turn;
+  }
+
+  beginSpan(span: SpanStart): void {
+    this.recorder.beginSpan(span);
+    if (this.tape && "take" in this.tape) this.tape.beginStep(span);
+  }
+
+  endSpan(id: string, outcome: CodeOutcome, async: boolean): void {
+    this.recorder.endSpan(id, outcome);
+    if (this.tape && "take" in this.tape) this.tape.endStep(id, outcome, async);
+  }
+
+  /** `null` when unknown, as it is when none of its calls was seen. */
+  helperUsd(helper: string): number | null {
+    return this.#helperUsd?.get(helper) ?? null;
+  }
+
+  chargeHelper(helper: string, usd: number | null): void {
+    this.#helperUsd ??= new Map();
+    const sofar = this.#helperUsd.get(helper);
+    this.#helperUsd.set(helper, sofar === null || usd === null ? null : (sofar ?? 0) + usd);
   }
 
   /** Returns the function to call when the call has ended. */
@@ -81,7 +124,8 @@ export class Session {
     };
     this.#outages ??= new Map();
     if (step) this.#outages.set(step, trouble);
-    else this.asideTrouble = trouble;
+    // A judge or a simulated user tries again by itself, and says how that went.
+    else if (halt || this.helper === undefined) this.asideTrouble = trouble;
   }
 
   /** Ends the agent's part. `agentEnded` is false when it was cut off, and then nothing is waited for. */

@@ -129,6 +129,7 @@ export class Host {
         this.traffic.cancel(message.call);
         break;
       case "phase":
+      case "ask":
       case "state":
       case "decided":
       case "observe":

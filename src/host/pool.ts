@@ -7,7 +7,7 @@ import type { SuiteSpec } from "../suite/manifest.js";
 import type { Host } from "./host.js";
 import type { Launcher } from "./launcher.js";
 import type { AttemptOrder, Execution } from "./protocol.js";
-import { Seat, type SeatListener, type Ticket } from "./seat.js";
+import { Seat, type SeatListener, type Ticket, unrun } from "./seat.js";
 import { MISPLACED } from "./traffic.js";
 
 export interface PoolOptions {
@@ -182,8 +182,4 @@ export class HostPool implements SeatListener {
     }
     this.#mostHosts = Math.max(1, this.#seats.size);
   }
-}
-
-function unrun(trouble: Trouble): Execution {
-  return { ...trouble, outputs: [], checks: [], seconds: 0, trace: null, usd: null, spentUsd: 0 };
 }

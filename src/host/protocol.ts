@@ -1,11 +1,15 @@
 /** The messages between the runner and a host. */
 import type { Json } from "../base/json.js";
 import type { MaskRules } from "../base/mask.js";
+import type { Said } from "../checks/ask.js";
 import type { AttemptStatus, CheckResult } from "../checks/types.js";
 import type { HeaderMap } from "../gateway/call.js";
+import type { RecordedSteps } from "../gateway/cassette/playback.js";
 import type { Observation, Trouble } from "../gateway/session.js";
 import type { CaseSpec, SuiteSpec } from "../suite/manifest.js";
+import type { PastTurn } from "../suite/types.js";
 import type { CodeOutcome, SpanStart } from "../trace/recorder.js";
+import type { Prompt } from "../wire/types.js";
 
 /** What a host needs before it imports any of the user's code. */
 export interface HostStart {
@@ -24,6 +28,25 @@ export interface AttemptOrder {
   case: CaseSpec;
   /** It gets a process of its own. */
   alone?: boolean;
+  /** Which of the case's variants stands in for its last turn, from 1. */
+  variant?: number;
+  /** In a replay, what `traced()` answers from. */
+  recorded?: RecordedSteps;
+  /** The agent is not run: only the checks are, on this. */
+  stored?: StoredConduct;
+}
+
+/** What an agent did in an attempt. */
+export interface Conduct extends Pick<Observation, "trace" | "usd"> {
+  turns: PastTurn[];
+  seconds: number;
+}
+
+export interface StoredConduct extends Conduct {
+  checks: CheckResult[];
+  hadWorld: boolean;
+  /** A judge that has not changed would be shown the same record again. */
+  sameJudges: boolean;
 }
 
 export interface AttemptReport {
@@ -31,8 +54,11 @@ export interface AttemptReport {
   reason?: string;
   /** Where the agent threw, in the user's own files. */
   stack?: string;
-  /** One for each turn that answered. */
-  outputs: Json[];
+  /** Those that the agent answered. */
+  turns: PastTurn[];
+  /** The agent came to its end, and the checks ran. */
+  graded?: boolean;
+  hadWorld?: true;
   checks: CheckResult[];
   seconds: number;
   /** `alone`: it died together with others, and a try in a process of its own will show whose fault that was. */
@@ -46,9 +72,13 @@ export interface AttemptReport {
 export interface Execution extends AttemptReport, Pick<Observation, "trace" | "usd"> {
   /** What it is known to have cost with its setup and checks. `usd` is the agent's part alone. */
   spentUsd: number;
+  userUsd?: number | null;
 }
 
-export type Phase = "setup" | "agent" | "checks" | "teardown";
+/** The helper's name for a simulated user, which no check can have. */
+export const USER_HELPER = "";
+
+export type Phase = "setup" | "agent" | "user" | "checks" | "teardown";
 
 export type ToHost =
   | { type: "describe"; root: "suite" | "config" }
@@ -58,6 +88,7 @@ export type ToHost =
   /** Runs only the teardown, for an attempt whose own host had to be killed. */
   | { type: "clean-up"; order: AttemptOrder; state: Json | undefined }
   | { type: "stop"; attempt: string; trouble: Trouble }
+  | { type: "said"; attempt: string; said: Said }
   | { type: "called"; attempt: string }
   | { type: "observation"; attempt: string; observation: Observation }
   | { type: "head"; call: number; status: number; headers: HeaderMap }
@@ -68,7 +99,8 @@ export type ToHost =
 export type Sighting = { attempt?: string } & (
   | { type: "call"; call: number; span?: string; url: string; method: string; headers: HeaderMap; base64: string }
   | { type: "span-start"; span: SpanStart }
-  | { type: "span-end"; span: string; outcome: CodeOutcome }
+  | { type: "span-end"; span: string; outcome: CodeOutcome; async: boolean }
+  | { type: "replay-miss"; miss: string }
   | { type: "tool-outcome"; callId: string; name: string; outcome: CodeOutcome }
   | { type: "transcript"; messages: Json[] }
   | { type: "bypass"; address: string }
@@ -81,7 +113,9 @@ export type FromHost =
   /** The answer to `describe`, `serve-script` or `prepare`. */
   | { type: "done"; value?: unknown }
   | { type: "refused"; message: string; file?: string; line?: number }
-  | { type: "phase"; attempt: string; phase: Phase; turn: number; limitMs?: number }
+  /** `helper` names the judge or the simulated user whose calls follow. */
+  | { type: "phase"; attempt: string; phase: Phase; turn: number; limitMs?: number; helper?: string }
+  | { type: "ask"; attempt: string; model: string; prompt: Prompt }
   | { type: "state"; attempt: string; state: Json }
   /** Comes before a teardown, so that the result stands even if that takes the host with it. */
   | { type: "decided"; attempt: string; report: AttemptReport }

@@ -4,7 +4,7 @@ import type { Gateway } from "../gateway/gateway.js";
 import { type Observation, Session, type Trouble } from "../gateway/session.js";
 import type { SuiteSpec } from "../suite/manifest.js";
 import type { AttemptMessage, Host } from "./host.js";
-import type { AttemptOrder, AttemptReport, Execution, Phase } from "./protocol.js";
+import { type AttemptOrder, type AttemptReport, type Execution, type Phase, USER_HELPER } from "./protocol.js";
 import { MISPLACED, type Occupancy } from "./traffic.js";
 
 /** An attempt that waits for a host, or runs on one. */
@@ -66,11 +66,30 @@ export class Seat implements Occupancy {
 
   take(ticket: Ticket): void {
     const { order, cleanUp } = ticket;
-    const phase = cleanUp ? "teardown" : this.#suite.setup || order.case.workdir ? "setup" : "agent";
-    const sitting: Sitting = { ticket, session: new Session(), phase, startedAt: Infinity, deadline: Infinity };
+    const phase = cleanUp
+      ? "teardown"
+      : order.stored
+        ? "checks"
+        : this.#suite.setup || order.case.workdir
+          ? "setup"
+          : "agent";
+    const session = this.gateway.openSession(
+      { case: order.case.name, repeat: order.repeat, variant: order.variant },
+      order.id,
+    );
+    if (session.trouble && !cleanUp) {
+      ticket.finish(unrun(session.trouble));
+      return;
+    }
+    const sitting: Sitting = { ticket, session, phase, startedAt: Infinity, deadline: Infinity };
     this.sittings.set(order.id, sitting);
     if (this.#shared || this.sittings.size === 1) this.#enter(sitting, phase, 1, this.#suite.settings.timeoutMs);
-    this.host.queue(cleanUp ? { type: "clean-up", order, state: cleanUp.state } : { type: "attempt", order });
+    const recorded = session.tape && "traced" in session.tape ? session.tape.traced : undefined;
+    this.host.queue(
+      cleanUp
+        ? { type: "clean-up", order, state: cleanUp.state }
+        : { type: "attempt", order: recorded ? { ...order, recorded } : order },
+    );
   }
 
   stopAll(trouble: Trouble): void {
@@ -123,12 +142,21 @@ export class Seat implements Occupancy {
     } else {
       const sitting = this.sittings.get(message.attempt);
       if (!sitting) return;
+      if (message.type === "phase") sitting.session.helper = message.helper;
       if (message.type === "phase") this.#enter(sitting, message.phase, message.turn, message.limitMs);
+      else if (message.type === "ask") this.#ask(sitting, message);
       else if (message.type === "state") sitting.state = message.state;
       else if (message.type === "decided") sitting.decided = message.report;
       else if (message.type === "observe") this.#observe(sitting, message.agentThrew, message.agentEnded);
       else this.#report(sitting, message);
     }
+  }
+
+  async #ask(
+    { session }: Sitting,
+    { attempt, model, prompt }: Extract<AttemptMessage, { type: "ask" }>,
+  ): Promise<void> {
+    this.host.queue({ type: "said", attempt, said: await this.gateway.ask(session, model, prompt) });
   }
 
   async #observe(sitting: Sitting, agentThrew: boolean, agentEnded: boolean): Promise<void> {
@@ -144,7 +172,7 @@ export class Seat implements Occupancy {
     const next = this.#shared ? undefined : this.sittings.values().next().value;
     if (next) this.#enter(next, next.phase, 1, this.#suite.settings.timeoutMs);
 
-    finish(sitting, report);
+    finish(sitting, report, this.gateway);
     // Code that outlives its attempt would make calls in the next one's name. In a shared host it names its own.
     const unfit = !this.#shared && (spoilt || session.lingered);
     this.#listener.onVacancy(this, { quick: tookMs <= QUICK_MS && !observation, spoilt: unfit });
@@ -163,14 +191,18 @@ export class Seat implements Occupancy {
   async #settleLost(sitting: Sitting, what: string, toBlame: boolean): Promise<void> {
     const { ticket, session, phase, state, decided } = sitting;
     if (decided)
-      return finish(sitting, { ...decided, warning: `teardown ${toBlame ? what : "was cut off with its host"}` });
+      return finish(
+        sitting,
+        { ...decided, warning: `teardown ${toBlame ? what : "was cut off with its host"}` },
+        this.gateway,
+      );
     const seconds = phase === "agent" ? Math.round(performance.now() - sitting.startedAt) / 1000 : 0;
     const { trace, usd, trouble } = sitting.observation ?? (await session.observe(true, false));
     session.close();
     const report: AttemptReport = {
       status: phase === "agent" ? "failed" : "error",
       reason: `${phase === "agent" ? "the agent" : phase} ${what}`,
-      outputs: [],
+      turns: [],
       checks: [],
       seconds,
     };
@@ -178,7 +210,7 @@ export class Seat implements Occupancy {
     const verdict = { ...report, ...(toBlame ? trouble : suspect) };
     const conclude = (warning?: string): void =>
       ticket.finish({ ...verdict, warning, trace, usd, spentUsd: session.spentUsd });
-    if (!this.#suite.teardown || phase === "setup" || phase === "teardown") return conclude();
+    if (!this.#suite.teardown || phase === "setup" || phase === "teardown" || ticket.order.stored) return conclude();
     this.#listener.requeue([
       {
         order: { ...ticket.order, alone: false },
@@ -189,16 +221,23 @@ export class Seat implements Occupancy {
   }
 }
 
-function finish({ ticket, session, observation }: Sitting, report: AttemptReport): void {
+function finish({ ticket, session, observation }: Sitting, report: AttemptReport, gateway: Gateway): void {
   session.close();
   // A check that failed because its own model call did has not judged the agent.
   const aside = report.status === "passed" ? undefined : (session.trouble ?? session.asideTrouble);
-  const overruled = aside?.status === "error" && !observation?.trouble ? aside : undefined;
+  let overruled = aside?.status === "error" && !observation?.trouble ? aside : undefined;
+  if (!overruled && report.status !== "error") overruled = gateway.keepRecording(session);
+  for (const { name, judge, kept } of report.checks) if (judge && !kept) judge.usd = session.helperUsd(name);
   ticket.finish({
     ...report,
     ...overruled,
+    userUsd: ticket.order.case.user && session.helperUsd(USER_HELPER),
     trace: observation?.trace ?? null,
     usd: observation?.usd ?? null,
     spentUsd: session.spentUsd,
   });
+}
+
+export function unrun(trouble: Trouble): Execution {
+  return { ...trouble, turns: [], checks: [], seconds: 0, trace: null, usd: null, spentUsd: 0 };
 }

@@ -1,9 +1,10 @@
 /** Takes what a host's code does, by its channel or by its door, to the gateway and into the right attempt's trace. */
-import type { Gateway, Sink } from "../gateway/gateway.js";
+import type { Sink } from "../gateway/call.js";
+import type { Gateway } from "../gateway/gateway.js";
 import type { Upstream } from "../gateway/providers.js";
 import { type Route, routeByAddress, routeTo } from "../gateway/routing.js";
 import type { ClientRequest } from "../gateway/server.js";
-import type { Session, Trouble } from "../gateway/session.js";
+import { cassetteMiss, type Session, type Trouble } from "../gateway/session.js";
 import { recordTranscript } from "../trace/transcript.js";
 import { readRequest } from "../wire/index.js";
 import type { Sighting, ToHost } from "./protocol.js";
@@ -57,8 +58,9 @@ export class Traffic {
     if (sighting.type === "call") this.#relay(sighting, session);
     else if (sighting.type === "misplaced") this.#trouble(session, MISPLACED);
     else if (session.phase !== "agent") return;
-    else if (sighting.type === "span-start") session.recorder.beginSpan(sighting.span);
-    else if (sighting.type === "span-end") session.recorder.endSpan(sighting.span, sighting.outcome);
+    else if (sighting.type === "replay-miss") this.#trouble(session, cassetteMiss(sighting.miss));
+    else if (sighting.type === "span-start") session.beginSpan(sighting.span);
+    else if (sighting.type === "span-end") session.endSpan(sighting.span, sighting.outcome, sighting.async);
     else if (sighting.type === "tool-outcome")
       session.recorder.reportToolOutcome(sighting.callId, sighting.name, sighting.outcome);
     else if (sighting.type === "bypass") this.#trouble(session, bypassed(sighting.address));

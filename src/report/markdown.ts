@@ -10,7 +10,7 @@ import { oneLine } from "./ink.js";
 import { notListed, passColumns, settlements, standingRows } from "./standing-rows.js";
 import { passes, STANDINGS, standingCounts, type Tone } from "./standing-words.js";
 import { verdictWords } from "./verdict-words.js";
-import { aboutRun, effort, firstTrouble, rates, scriptedNote, troubleText } from "./words.js";
+import { aboutRun, effort, firstTrouble, notesOf, rates, troubleText } from "./words.js";
 
 /** GitHub takes 65,536 characters in a comment. The rest is room for what a workflow adds. */
 const MOST_BYTES = 64_000;
@@ -66,12 +66,11 @@ function section(run: StoredRun, problems: Problem[], room: number): string[] {
     { label: "Result", text: rates(head).join(" · ") },
     { label: "Run", text: [head.id, ...aboutRun(head), ...effort(head)].join(" · ") },
   ];
-  const scripted = scriptedNote(head);
   return [
     `### ${tone ? `${SIGNS[tone]} ` : ""}${text(head.suite, 100)}${words ? `: ${words.headline}` : ""}`,
     words?.why ?? "",
     facts.map((fact) => `- **${fact.label}:** ${text(fact.text, 400)}`).join("\n"),
-    scripted ? text(scripted, 300) : "",
+    ...notesOf(head).map((note) => text(note, 1000)),
     ...(room === 0 ? [] : head.baseline ? standings(run, head.baseline, room) : failures(run, room)),
   ];
 }

@@ -3,7 +3,7 @@ import { formatCount, plural } from "../base/text.js";
 import type { Attempt, CaseResult, StoredRun } from "../run/artifact.js";
 import { type Ink, indented, oneLine, shellWord, table } from "./ink.js";
 import { standingLines, verdictLines } from "./terminal-gate.js";
-import { aboutRun, effort, firstTrouble, isUnstable, rates, scriptedNote, troubleText } from "./words.js";
+import { aboutRun, effort, firstTrouble, isUnstable, notesOf, rates, troubleText } from "./words.js";
 
 const MOST_ROWS = 60;
 const MOST_MARKS = 12;
@@ -29,7 +29,6 @@ export function runLines(run: StoredRun, ink: Ink, listing: Listing = {}): strin
   const { head } = run;
   const { all = false, reference = head.id, command = `show ${shellWord(reference)}` } = listing;
   const listAll = `To list all: stillpass ${command} --all`;
-  const scripted = scriptedNote(head);
   return [
     [ink("bold", oneLine(head.suite, 100)), ...aboutRun(head).map((fact) => oneLine(fact, 200))].join(" · "),
     "",
@@ -39,7 +38,7 @@ export function runLines(run: StoredRun, ink: Ink, listing: Listing = {}): strin
     "",
     ink("bold", rates(head).join(" · ")),
     effort(head).join(" · "),
-    ...(scripted ? [ink("yellow", oneLine(scripted, 300))] : []),
+    ...notesOf(head).map((note) => ink("yellow", oneLine(note, 1000))),
     ...(head.baseline ? ["", ...verdictLines(head.baseline, head, ink, reference)] : []),
   ];
 }

@@ -3,6 +3,8 @@ import { formatCount, formatDuration, plural } from "../base/text.js";
 import type { Attempt, CaseResult, RunHead, Summary } from "../run/artifact.js";
 import { percent } from "../run/outcome.js";
 
+const MOST_NAMED = 10;
+
 export function dollars(usd: number | null): string {
   if (usd === null) return "unknown";
   return `$${usd === 0 || usd >= 1 ? usd.toFixed(2) : usd < 0.00005 ? usd.toFixed(6) : usd.toFixed(4)}`;
@@ -57,11 +59,35 @@ export function effort({ summary, startedAt, endedAt }: RunHead): string[] {
   return [...calls, spend(summary), formatDuration(Date.parse(endedAt) - Date.parse(startedAt))];
 }
 
-export function scriptedNote({ scripted }: RunHead): string | undefined {
-  return (
+function chaosNotes({ chaos }: RunHead): string[] {
+  if (!chaos) return [];
+  const { rate: share, seed, calls, injected, failOnlyUnderChaos: names = [] } = chaos;
+  const kinds = Object.entries(injected).filter(([, count]) => count > 0);
+  const total = kinds.reduce((sum, [, count]) => sum + count, 0);
+  const which = total > 0 ? ` (${kinds.map(([kind, count]) => `${kind} ${formatCount(count)}`).join(", ")})` : "";
+  const more = names.length > MOST_NAMED ? `, and ${formatCount(names.length - MOST_NAMED)} more` : "";
+  return [
+    `Chaos at ${share}, seed ${seed}: ${formatCount(total)} of ${plural(calls, "model call")} failed on purpose${which}.`,
+    ...(names.length > 0
+      ? [
+          `Fail only under chaos: ${names.slice(0, MOST_NAMED).join(", ")}${more}. They need retries or a fallback, not a longer prompt.`,
+        ]
+      : []),
+  ];
+}
+
+/** What a reader must know before taking a run's figures at face value. */
+export function notesOf(head: RunHead): string[] {
+  const { scripted, replayed, metamorphic, scoredFrom } = head;
+  return [
     scripted &&
-    `A scripted model answered for ${scripted.join(" and ")}: no live model was called there, and nothing was billed.`
-  );
+      `A scripted model answered for ${scripted.join(" and ")}: no live model was called there, and nothing was billed.`,
+    replayed && "Replayed from cassettes: it shows nothing of today's model, its cost or its speed.",
+    metamorphic && "Each case's variants ran too, under the check metamorphic.",
+    scoredFrom &&
+      `These are the attempts of the run ${scoredFrom}, under today's checks. The spend is that of scoring.`,
+    ...chaosNotes(head),
+  ].filter((note) => typeof note === "string");
 }
 
 export function isUnstable({ passed, scored }: Pick<CaseResult, "passed" | "scored">): boolean {

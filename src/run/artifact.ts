@@ -2,10 +2,11 @@
 import type { Fault } from "../base/errors.js";
 import type { Json, JsonObject } from "../base/json.js";
 import type { AttemptStatus, CheckResult } from "../checks/types.js";
+import type { Chaos } from "../gateway/steps/faults.js";
 import type { Reliability } from "../stats/reliability.js";
-import type { ResolvedSettings } from "../suite/manifest.js";
+import type { CheckSpec, ResolvedSettings } from "../suite/manifest.js";
 import type { PastTurn } from "../suite/types.js";
-import type { Trace } from "../trace/types.js";
+import type { InjectedFault, Trace } from "../trace/types.js";
 import type { BaselineReport } from "./baseline-report.js";
 
 export const ARTIFACT_KIND = "stillpass.run";
@@ -21,19 +22,35 @@ export interface Attempt {
   stack?: string;
   /** The last turn's answer. Missing when the agent gave none. */
   output?: Json;
-  /** Every turn's answer, for a case of several turns. */
-  outputs?: Json[];
+  /** Every answered turn, for a case of several turns or with a simulated user. */
+  turns?: PastTurn[];
   /** What the agent's model calls cost. `null` when unknown. */
   usd: number | null;
   /** The agent's time, without setup and checks. */
   seconds: number;
+  /** What a simulated user cost. */
+  userUsd?: number | null;
   checks: CheckResult[];
   /** `null` when nothing was observed. */
   trace: Trace | null;
+  /** The rewordings that `--metamorphic` ran after it. */
+  variants?: { input: Json; output?: Json; trace: Trace | null }[];
+  /** It had a `state` or left files in its `dir`, which no artifact holds. */
+  hadWorld?: true;
   /** Why earlier tries of this attempt ended in an error. */
   retried?: string[];
   /** A gate ran it because of an earlier outcome, so it counts in no pass rate. */
   followUp?: true;
+}
+
+export type CheckIdentity = Pick<CheckSpec, "name" | "hash">;
+
+export interface ChaosReport extends Chaos {
+  /** The agent's model calls, retries included. */
+  calls: number;
+  injected: Record<InjectedFault, number>;
+  /** With a baseline: cases that always passed there, and now fail only in attempts that met a fault. */
+  failOnlyUnderChaos?: string[];
 }
 
 export interface CaseResult {
@@ -45,11 +62,14 @@ export interface CaseResult {
   /** `input` for one turn, `turns` for several. */
   input?: Json;
   turns?: Json[];
+  user?: { goal: string; persona?: string; maxTurns: number; model: string };
   history?: PastTurn[];
   context?: JsonObject;
   reference?: Json;
   /** With `[code]` in place of functions and schemas. */
   expect?: JsonObject;
+  /** Its own, beside the suite's. */
+  checks?: CheckIdentity[];
   tags?: string[];
   attempts: Attempt[];
 }
@@ -96,7 +116,15 @@ export interface RunHead {
   models: string[];
   /** The providers for which a script answered. */
   scripted?: string[];
-  checks: string[];
+  /** Every answer came from a cassette. Such a run is no evidence of drift, cost or time. */
+  replayed?: true;
+  chaos?: ChaosReport;
+  metamorphic?: true;
+  /** The id of the run whose attempts this one scores again. */
+  scoredFrom?: string;
+  /** The rule that chose the attempts of that run, if it was a gate. */
+  gatedBy?: BaselineReport["rule"];
+  checks: CheckIdentity[];
   cascade: ResolvedSettings["cascade"];
   concurrency?: number;
   threshold?: number;

@@ -4,13 +4,13 @@ import { join, resolve, sep } from "node:path";
 import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js";
 import { findRoot } from "../suite/project.js";
 import type { RunHead, StoredRun } from "./artifact.js";
-import { asBaseline, type Baseline, checkCovers, unfitness } from "./baseline.js";
+import { asBaseline, type Baseline, checkCovers, comparableWith, unfitness } from "./baseline.js";
 import { caseFilter } from "./filter.js";
-import { readHeader } from "./journal.js";
+import { lastRunOf } from "./last-run.js";
 import type { LoadedSuite } from "./load.js";
-import type { RunSelection } from "./options.js";
+import { kindOf, type RunSelection } from "./options.js";
 import type { Problem } from "./outcome.js";
-import { ARTIFACT_FILE, readRun, runFolder, runIds, suiteFile } from "./store.js";
+import { ARTIFACT_FILE, readRun, suiteFile } from "./store.js";
 
 interface Warner {
   warn(warning: Fault): void;
@@ -77,16 +77,10 @@ export async function findBaselines(
 }
 
 /** The newest whole run that no gate made. Were a gate's run taken, a regression would pass on the second try. */
-export async function lastPlainRun(cwd: string, suite?: string): Promise<StoredRun | undefined> {
-  const root = findRoot(cwd);
-  for (const folder of runIds(root).map((id) => runFolder(root, id))) {
-    if (!existsSync(join(folder, ARTIFACT_FILE))) continue;
-    const header = await readHeader(folder);
-    if (header.baselineId || header.suite !== (suite ?? header.suite)) continue;
-    const run = await readRun(folder);
-    if (!unfitness(run.head) && !run.head.filter) return run;
-  }
-  return undefined;
+export function lastPlainRun(cwd: string, suite?: string): Promise<StoredRun | undefined> {
+  const isPlain = (head: RunHead): boolean =>
+    !(head.baseline || head.gatedBy || head.filter || head.replayed || head.chaos || unfitness(head));
+  return lastRunOf(findRoot(cwd), suite, isPlain);
 }
 
 /**
@@ -128,7 +122,8 @@ export async function baselinesForRun(
 ): Promise<{ baselines: (Baseline | undefined)[]; missing: Problem[] }> {
   const names = suites.map(({ spec }) => spec.name);
   const baselines = await findBaselines(reference, names, cwd, warner);
-  for (const [index, { spec }] of suites.entries()) if (baselines[index]) checkCovers(baselines[index], spec.cases);
+  for (const [index, { spec }] of suites.entries())
+    if (baselines[index]) checkCovers(comparableWith(baselines[index], kindOf(selection)), spec.cases);
 
   const wanted = (run: StoredRun): boolean => {
     const file = join(findRoot(cwd), run.head.file);

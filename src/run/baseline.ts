@@ -27,7 +27,21 @@ export function asBaseline(run: StoredRun, suite?: string): Baseline {
     tags,
     ...summarise(attempts.map(outcomeOf)),
   }));
-  return { path, head, cases };
+  return head.replayed ? withoutEffort({ path, head, cases }) : { path, head, cases };
+}
+
+/** The baseline for a run of this kind. Replay and chaos change cost and time, so the guardrails are then unknown. */
+export function comparableWith(baseline: Baseline, run: { replayed: boolean; chaos: boolean }): Baseline {
+  const { path, head } = baseline;
+  const hint = "Make a baseline with a plain run.";
+  if (head.replayed && !run.replayed)
+    throw refusal(path, "it was replayed, so it is no evidence of a live model", hint);
+  if (head.chaos && !run.chaos) throw refusal(path, "it ran under --chaos, so any calm run looks better", hint);
+  return run.replayed || run.chaos ? withoutEffort(baseline) : baseline;
+}
+
+function withoutEffort(baseline: Baseline): Baseline {
+  return { ...baseline, cases: baseline.cases.map((one) => ({ ...one, usd: null, seconds: null })) };
 }
 
 /** A case that the baseline's filter left out is not new, and must not go uncompared as if it were. */
@@ -69,7 +83,7 @@ export function unfitness(head: RunHead, suite?: string): [string, string] | und
       `Run the rest again with: stillpass run --resume ${head.id}`,
     ];
   }
-  if (head.baseline && head.baseline.rule !== "strict") {
+  if ((head.baseline?.rule ?? head.gatedBy ?? "strict") !== "strict") {
     return [
       "a gate chose when to stop it, so it looks better or worse than the agent is",
       "Make a baseline with a run that has no --baseline.",

@@ -2,8 +2,9 @@
 import type { JsonObject } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import { isCodeRef, isPattern } from "../suite/describe.js";
-import type { CaseSpec } from "../suite/manifest.js";
-import type { CaseResult } from "./artifact.js";
+import { modelName } from "../suite/helper-models.js";
+import type { CaseSpec, CheckSpec } from "../suite/manifest.js";
+import type { CaseResult, CheckIdentity } from "./artifact.js";
 import type { CaseParts } from "./artifact-write.js";
 import type { Journal } from "./journal.js";
 import { RangeReader } from "./json-split.js";
@@ -17,7 +18,14 @@ export function* caseParts(results: Results, journal: Journal, masker: Masker): 
       const kept = (results.attempts[index] ?? []).toSorted((a, b) => a.repeat - b.repeat);
       const { name, inputHash, gradingHash } = testCase;
       yield {
-        fields: { name, inputHash, gradingHash, ...tallyOf(kept), ...contentOf(testCase, masker) },
+        fields: {
+          name,
+          inputHash,
+          gradingHash,
+          ...tallyOf(kept),
+          ...contentOf(testCase, masker),
+          checks: testCase.checks?.map(identityOf),
+        },
         attempts: kept.map(({ range, repeat }) => (readers[repeat % readers.length] as RangeReader).read(range)),
       };
     }
@@ -26,8 +34,12 @@ export function* caseParts(results: Results, journal: Journal, masker: Masker): 
   }
 }
 
+export function identityOf({ name, hash }: CheckSpec): CheckIdentity {
+  return { name, hash };
+}
+
 function contentOf(
-  { turns, history, context, reference, expect, tags }: CaseSpec,
+  { turns, history, context, reference, expect, tags, user }: CaseSpec,
   masker: Masker,
 ): Partial<CaseResult> {
   const readable = (_key: string, value: unknown): unknown =>
@@ -36,6 +48,7 @@ function contentOf(
     expect && (JSON.stringify(expect).includes('{"$') ? JSON.parse(JSON.stringify(expect, readable)) : expect);
   const content = {
     [turns.length === 1 ? "input" : "turns"]: turns.length === 1 ? turns[0] : turns,
+    user: user && { goal: user.goal, persona: user.persona, maxTurns: user.maxTurns, model: modelName(user) },
     history,
     context,
     reference,

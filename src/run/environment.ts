@@ -43,6 +43,12 @@ export function overlay(env: Variables, more: Record<string, string>): Variables
   return { ...env, ...Object.fromEntries(Object.entries(more).map(([name, value]) => [name, expand(value, env)])) };
 }
 
+/** A replay calls no provider, but clients still want the keys and base URLs that were set when it was recorded. */
+export function withRecordedVariables(env: Variables, names: string[] = []): Variables {
+  const standIn = (name: string): string => (/_(KEY|TOKEN)$/.test(name) ? "replay" : "http://replay.invalid/v1");
+  return { ...env, ...Object.fromEntries(names.map((name) => [name, env[name] || standIn(name)])) };
+}
+
 /** What a header takes from a variable is taken to be a secret. */
 export function withVariables(agent: AgentSpec, env: Variables, masker: Masker): AgentSpec {
   if (agent.kind !== "url") return agent;

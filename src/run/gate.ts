@@ -4,7 +4,7 @@ import { decide, nextAttempts } from "../stats/gate.js";
 import { attemptsForThreshold } from "../stats/threshold.js";
 import type { Decision, GateSettings, Outcome, PairedCase } from "../stats/types.js";
 import type { RunHead, StoredRun } from "./artifact.js";
-import { type Baseline, type CaseIdentity, checkCovers } from "./baseline.js";
+import { type Baseline, type CaseIdentity, checkCovers, comparableWith } from "./baseline.js";
 import { type BaselineReport, type CaseComparison, isLost } from "./baseline-report.js";
 import { caseFilter } from "./filter.js";
 import { outcomeOf, tallyOf } from "./results.js";
@@ -152,14 +152,19 @@ export function diffRuns(baseline: Baseline, run: StoredRun, share: number, rule
   }));
   checkCovers(baseline, cases);
   const gated = head.baseline;
-  const gate = new Gate(baseline, cases, head.filter, {
-    ...head.regression,
-    rule: rule ?? gated?.rule ?? "sequential",
-    repeats: gated?.repeats ?? head.repeats,
-    threshold: head.threshold,
-    seed: gated?.seed ?? head.id,
-    share: gated?.run.id === baseline.head.id ? gated.share : share,
-  });
+  const gate = new Gate(
+    comparableWith(baseline, { replayed: head.replayed === true, chaos: head.chaos !== undefined }),
+    cases,
+    head.filter,
+    {
+      ...head.regression,
+      rule: rule ?? gated?.rule ?? "sequential",
+      repeats: gated?.repeats ?? head.repeats,
+      threshold: head.threshold,
+      seed: gated?.seed ?? head.id,
+      share: gated?.run.id === baseline.head.id ? gated.share : share,
+    },
+  );
   const attempts = cases.map(({ outcomes }) => outcomes);
   return { ...run, head: { ...head, baseline: gate.decide(attempts, head.status !== "complete") } };
 }

@@ -29,6 +29,8 @@ export interface JournalHeader {
   options: RunSelection;
   /** The id of the run that it is gated against. */
   baselineId?: string;
+  /** The id of the run that it scores again. */
+  scoredFrom?: string;
 }
 
 type CaseKey = Pick<CaseSpec, "name" | "inputHash" | "gradingHash">;

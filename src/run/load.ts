@@ -3,19 +3,21 @@ import { readFileSync } from "node:fs";
 import { dirname, relative } from "node:path";
 import { canonicalJson, isObject } from "../base/json.js";
 import { Masker } from "../base/mask.js";
+import type { Shelf } from "../gateway/cassette/shelf.js";
 import type { Charge } from "../gateway/meter.js";
-import { resolveUpstreams, type Variables } from "../gateway/providers.js";
+import { resolveUpstreams, type Upstream, type Variables } from "../gateway/providers.js";
 import { type Bundle, compile } from "../host/compile.js";
 import type { Host } from "../host/host.js";
 import type { Launcher } from "../host/launcher.js";
 import { prepare } from "../host/pool.js";
+import { asksModels } from "../suite/helper-models.js";
 import { writtenText } from "../suite/locate.js";
 import type { ConfigSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
 import { resolveProfile } from "../suite/profile.js";
 import { findConfig, findRoot } from "../suite/project.js";
 import { readYamlSource, type Source } from "../suite/source.js";
 import type { Provider } from "../suite/types.js";
-import { maskSecrets, overlay, variablesFor, withVariables } from "./environment.js";
+import { maskSecrets, overlay, variablesFor, withRecordedVariables, withVariables } from "./environment.js";
 import { guessNeeds, type Needs, needsOf } from "./needs.js";
 import { configHashOf } from "./provenance.js";
 import { asLoadFault, idleOccupancy, isYaml, type Workspace } from "./workspace.js";
@@ -27,6 +29,9 @@ export interface LoadOptions {
   profile?: string;
   /** `false` refuses the model calls that imports make. */
   mayCall: boolean;
+  /** `true` is the folder `cassettes` beside each suite. */
+  record?: string | true;
+  replay?: string | true;
 }
 
 export interface LoadedSuite {
@@ -35,6 +40,8 @@ export interface LoadedSuite {
   folder: string;
   profile: ProfileSpec;
   env: Variables;
+  upstreams: Upstream[];
+  shelf: Shelf | undefined;
   masker: Masker;
   scripted: string[];
   configHash: string;
@@ -50,6 +57,7 @@ export interface LoadedSuite {
 interface Site {
   needs: Needs["site"];
   env: Variables;
+  upstreams: Upstream[];
   launcher: Launcher;
 }
 
@@ -73,12 +81,13 @@ class Loader {
   readonly #file: string;
   readonly #folder: string;
   readonly #config: ConfigSpec;
-  readonly #mayCall: boolean;
+  readonly #options: LoadOptions;
   readonly #profile: ProfileSpec;
   readonly #providers: Record<string, Provider>;
   readonly #masker: Masker;
   readonly #charges: Charge[] = [];
   #site: Site | undefined;
+  #shelf: Shelf | undefined;
 
   constructor(workspace: Workspace, file: string, folder: string, config: ConfigSpec, options: LoadOptions) {
     const profile = resolveProfile(config, options.profile);
@@ -86,7 +95,7 @@ class Loader {
     this.#file = file;
     this.#folder = folder;
     this.#config = config;
-    this.#mayCall = options.mayCall;
+    this.#options = options;
     this.#profile =
       options.env === undefined ? profile : { ...profile, settings: { ...profile.settings, environment: options.env } };
     this.#providers = { ...config.providers, ...profile.providers };
@@ -99,16 +108,33 @@ class Loader {
   async load(): Promise<LoadedSuite> {
     const [folder, profile, masker] = [this.#folder, this.#profile, this.#masker];
     try {
+      const { record, replay } = this.#options;
+      if (record ?? replay) {
+        const where = { project: folder, scratch: this.#workspace.switchboard.scratch };
+        this.#shelf = (await import("./cassettes.js")).openShelf(this.#file, this.#options, {
+          ...where,
+          masker,
+          ignore: this.#config.replayIgnore,
+        });
+      }
       const [found, { site, bundle, host }] = await (isYaml(this.#file) ? this.#loadYaml() : this.#loadModule());
       const spec = { ...found, agent: withVariables(found.agent, site.env, masker) };
+      if (asksModels(spec))
+        (await import("./helper-checks.js")).checkHelperProviders(
+          spec,
+          site.upstreams,
+          this.#options.mayCall && !replay,
+        );
       await prepare(host, spec, masker);
       return {
         spec,
         folder,
         profile,
         env: site.env,
+        upstreams: site.upstreams,
+        shelf: this.#shelf,
         masker,
-        scripted: Object.keys(this.#providers).filter((name) => this.#providers[name]?.script !== undefined),
+        scripted: replay ? [] : site.upstreams.filter(({ scripted }) => scripted).map(({ name }) => name),
         configHash: configHashOf(found.agent, folder, bundle, profile),
         launcher: site.launcher,
         bundle,
@@ -151,7 +177,10 @@ class Loader {
     this.#site?.launcher.close();
     const [cwd, providers] = [this.#folder, this.#providers];
     const chosen = variablesFor(cwd, this.#config, providers, needs.environment);
-    const env = overlay(overlay(chosen, this.#profile.env), needs.agentEnv);
+    const env = withRecordedVariables(
+      overlay(overlay(chosen, this.#profile.env), needs.agentEnv),
+      this.#shelf?.recorded?.variables,
+    );
     const upstreams = resolveUpstreams(providers, env, await this.#workspace.scriptUrls(providers, cwd, env));
     maskSecrets(this.#masker, env, this.#config, upstreams);
     const launcher = this.#workspace.launcher(
@@ -159,7 +188,7 @@ class Loader {
       this.#masker,
     );
     if (!needs.ownProcess) launcher.warmUp();
-    this.#site = { needs, env, launcher };
+    this.#site = { needs, env, upstreams, launcher };
     return this.#site;
   }
 
@@ -167,8 +196,14 @@ class Loader {
     const site = await this.#siteFor(needs);
     const hasCode = sources.suite ?? sources.config ?? sources.modules[0];
     const bundle = hasCode ? await compile(sources, this.#folder, this.#workspace.switchboard.scratch) : undefined;
-    const calls = { env: site.env, masker: this.#masker, config: this.#config, charges: this.#charges };
-    const occupancy = idleOccupancy(this.#mayCall ? calls : undefined);
+    const calls = {
+      env: site.env,
+      masker: this.#masker,
+      config: this.#config,
+      charges: this.#charges,
+      shelf: this.#shelf,
+    };
+    const occupancy = idleOccupancy(this.#options.mayCall ? calls : undefined);
     return { site, bundle, host: site.launcher.start(bundle?.file, occupancy, needs.ownProcess) };
   }
 

@@ -12,8 +12,13 @@ import type { Results } from "./results.js";
 import type { Rule } from "./rule.js";
 import { Throttle } from "./throttle.js";
 
+export interface Executed extends Execution, Pick<Attempt, "variants"> {
+  /** Laid over the attempt, by an executor that works from a stored one. */
+  attempt?: Partial<Attempt>;
+}
+
 export interface Executor {
-  execute(order: AttemptOrder): Promise<Execution>;
+  execute(order: AttemptOrder): Promise<Executed>;
   /** Ends all attempts with this trouble. */
   stop(trouble: Trouble): void;
 }
@@ -183,21 +188,26 @@ export class Loop {
   }
 }
 
-function toAttempt(id: string, request: Try, execution: Execution, { turns }: CaseSpec): Attempt {
-  const { status, reason, stack, outputs, usd, seconds, checks, trace } = execution;
+function toAttempt(id: string, request: Try, execution: Executed, testCase: CaseSpec): Attempt {
+  const { status, reason, stack, turns, graded, usd, userUsd, seconds, checks, trace, variants, hadWorld } = execution;
+  const several = testCase.turns.length !== 1 || testCase.user !== undefined;
   return {
     id,
     repeat: request.repeat,
     status,
     reason,
     stack,
-    output: outputs[turns.length - 1],
-    outputs: turns.length > 1 ? outputs : undefined,
+    output: graded || turns.length >= testCase.turns.length ? turns.at(-1)?.output : undefined,
+    turns: several ? turns : undefined,
     usd,
     seconds,
+    userUsd,
     checks,
     trace,
+    variants,
+    hadWorld,
     retried: request.retried,
     followUp: request.followUp || undefined,
+    ...execution.attempt,
   };
 }

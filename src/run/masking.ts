@@ -1,5 +1,5 @@
 import type { Masker } from "../base/mask.js";
-import type { Step } from "../trace/types.js";
+import type { Step, Trace } from "../trace/types.js";
 import type { Attempt } from "./artifact.js";
 
 /** The fields that hold the agent's or the user's words. Ids, hashes and statuses are never masked. */
@@ -7,7 +7,7 @@ const CONTENT = [
   "reason",
   "stack",
   "output",
-  "outputs",
+  "turns",
   "retried",
   "metrics",
   "args",
@@ -35,9 +35,15 @@ function maskStep(step: Step, masker: Masker): Step {
 export function maskedJson(attempt: Attempt, masker: Masker): string {
   const json = JSON.stringify(attempt);
   if (!masker.mayApplyTo(json)) return json;
+  const maskTrace = (trace: Trace | null): Trace | null =>
+    trace && { steps: trace.steps.map((step) => maskStep(step, masker)) };
   return JSON.stringify({
     ...maskFields(attempt, masker),
     checks: attempt.checks.map((check) => maskFields(check, masker)),
-    trace: attempt.trace && { steps: attempt.trace.steps.map((step) => maskStep(step, masker)) },
+    trace: maskTrace(attempt.trace),
+    variants: attempt.variants?.map((variant) => ({
+      ...maskFields(variant, masker, ["input", "output"]),
+      trace: maskTrace(variant.trace),
+    })),
   });
 }

@@ -1,6 +1,6 @@
 /** What must be known before a suite is imported, and yet is said in the suite. */
 import type { Sources } from "../host/compile.js";
-import type { Callable, ConfigSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
+import type { CheckSpec, ConfigSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
 import { isYaml } from "./workspace.js";
 
 export interface Needs {
@@ -14,7 +14,7 @@ export function needsOf(
   { file, agent, settings, setup, teardown, checks, cases }: SuiteSpec,
   config: ConfigSpec,
 ): Needs {
-  const callables: (Callable | undefined)[] = [agent.kind === "code" ? agent.code : undefined, setup, teardown];
+  const callables: (CheckSpec["run"] | undefined)[] = [agent.kind === "code" ? agent.code : undefined, setup, teardown];
   for (const holder of [{ checks }, ...cases]) for (const { run } of holder.checks ?? []) callables.push(run);
   const inConfig = callables.some((callable) => callable && "$code" in callable && callable.$code[0] === "config");
   return {

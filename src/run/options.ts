@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { type Fault, usageError } from "../base/errors.js";
+import type { Chaos } from "../gateway/steps/faults.js";
 import type { RuleName } from "../stats/types.js";
+import { INJECTED_FAULTS, type InjectedFault } from "../trace/types.js";
 import type { StoredRun } from "./artifact.js";
 
 /** What to run and how. A resumed run remembers these. */
@@ -26,8 +28,19 @@ export interface RunSelection {
   report?: string;
   /** The run to gate against: a file, an id or `last`, or a folder of `<suite>.json`. */
   baseline?: string;
-  /** Default: `sequential`. */
+  /** Default: `sequential`, or `strict` in a replay. */
   rule?: RuleName;
+  /** Writes cassettes to this folder or, with `true`, to `cassettes` beside each suite. */
+  record?: string | true;
+  /** Answers every call from cassettes, with no key and no network. */
+  replay?: string | true;
+  /** The share of the agent's model calls that fail on purpose. */
+  chaos?: number;
+  chaosSeed?: number;
+  /** Default: all of them. */
+  chaosFailures?: InjectedFault[];
+  /** Also runs each case's `variants`. */
+  metamorphic?: boolean;
 }
 
 export interface Progress {
@@ -66,12 +79,46 @@ export interface RunOptions extends RunSelection, RunListener {
 
 /** Only what was given, with paths that hold from any folder. */
 export function selectionOf(options: RunOptions, cwd: string): RunSelection {
-  const { cases, tags, repeats, concurrency, budget, env, profile, rule } = options;
+  const {
+    cases,
+    tags,
+    repeats,
+    concurrency,
+    budget,
+    env,
+    profile,
+    rule,
+    chaos,
+    chaosSeed,
+    chaosFailures,
+    metamorphic,
+  } = options;
+  const [record, replay] = [options.record, options.replay].map((folder) =>
+    typeof folder === "string" ? resolve(cwd, folder) : folder || undefined,
+  );
   const ifPath = (name: string): string => (existsSync(resolve(cwd, name)) ? resolve(cwd, name) : name);
   const suites = options.suites?.map(ifPath);
   const baseline = options.baseline && ifPath(options.baseline);
   const report = options.report && resolve(cwd, options.report) + (/[\\/]$/.test(options.report) ? "/" : "");
-  const selection = { suites, cases, tags, repeats, concurrency, budget, env, profile, report, baseline, rule };
+  const selection = {
+    suites,
+    cases,
+    tags,
+    repeats,
+    concurrency,
+    budget,
+    env,
+    profile,
+    report,
+    baseline,
+    rule,
+    record,
+    replay,
+    chaos,
+    chaosSeed,
+    chaosFailures,
+    metamorphic,
+  };
   const given = Object.entries(selection).filter(([, value]) =>
     Array.isArray(value) ? value.length > 0 : value !== undefined,
   );
@@ -80,7 +127,9 @@ export function selectionOf(options: RunOptions, cwd: string): RunSelection {
 
 const MOST = { repeats: 1000, concurrency: 1024 };
 
-export function checkSelection({ repeats, concurrency, budget, rule, baseline }: RunSelection): void {
+export function checkSelection(selection: RunSelection): void {
+  const { repeats, concurrency, budget, rule, baseline } = selection;
+  checkModes(selection);
   for (const [name, value] of [
     ["repeats", repeats],
     ["concurrency", concurrency],
@@ -93,4 +142,43 @@ export function checkSelection({ repeats, concurrency, budget, rule, baseline }:
   }
   if (rule !== undefined && baseline === undefined)
     throw usageError("usage.missing-option", "--rule needs --baseline.");
+}
+
+function checkModes({ record, replay, baseline, rule, chaos, chaosSeed, chaosFailures }: RunSelection): void {
+  const conflict = (message: string, hint: string): never => {
+    throw usageError("usage.conflicting-options", message, { hint });
+  };
+  if (record && replay) conflict("--record and --replay exclude each other.", "Record first, then replay.");
+  if (record && chaos !== undefined)
+    conflict("--record does not keep injected faults.", "Record without --chaos; a replay can have it.");
+  if (baseline !== undefined && (record ? rule !== "strict" : replay && rule !== undefined && rule !== "strict")) {
+    conflict(
+      "A recording holds a fixed number of attempts, and only the strict rule asks for no more.",
+      "Add --rule strict.",
+    );
+  }
+  if ((chaos === undefined) !== (chaosSeed === undefined) || (chaosFailures && chaos === undefined)) {
+    throw usageError(
+      "usage.missing-option",
+      "--chaos and --chaos-seed come together, so that the run can be repeated.",
+      { hint: "For example: --chaos 0.2 --chaos-seed 7" },
+    );
+  }
+  if (chaos !== undefined && !(chaos > 0 && chaos <= 1))
+    throw usageError("usage.option-value", `--chaos must be a share above 0 and at most 1, such as 0.2, not ${chaos}.`);
+  if (chaosSeed !== undefined && !Number.isSafeInteger(chaosSeed))
+    throw usageError("usage.option-value", `--chaos-seed must be a whole number, not ${chaosSeed}.`);
+  const unknown = chaosFailures?.find((failure) => !INJECTED_FAULTS.includes(failure));
+  if (unknown !== undefined)
+    throw usageError("usage.option-value", `--chaos-failures takes ${INJECTED_FAULTS.join(", ")}, not "${unknown}".`);
+}
+
+export function chaosOf({ chaos: rate, chaosSeed: seed = 0, chaosFailures }: RunSelection): Chaos | undefined {
+  // In a fixed order, so that the faults do not depend on how the list was typed.
+  const failures = INJECTED_FAULTS.filter((failure) => chaosFailures?.includes(failure) ?? true);
+  return rate === undefined ? undefined : { rate, seed, failures };
+}
+
+export function kindOf({ replay, chaos }: RunSelection): { replayed: boolean; chaos: boolean } {
+  return { replayed: replay !== undefined, chaos: chaos !== undefined };
 }

@@ -4,6 +4,7 @@ import type { Charge } from "../gateway/meter.js";
 import { reliability, type Tally } from "../stats/reliability.js";
 import type { Outcome } from "../stats/types.js";
 import type { CaseSpec } from "../suite/manifest.js";
+import type { InjectedFault } from "../trace/types.js";
 import type { Attempt, Summary } from "./artifact.js";
 import type { Journal } from "./journal.js";
 import type { Range } from "./json-split.js";
@@ -14,6 +15,8 @@ export interface Kept extends Outcome {
   modelCalls: number;
   toolCalls: number;
   observed: boolean;
+  /** It met an injected fault. */
+  disturbed?: true;
 }
 
 export function outcomeOf({ repeat, status, followUp, usd, seconds }: Attempt): Outcome {
@@ -37,8 +40,9 @@ export class Results {
   readonly attempts: Kept[][];
   readonly models = new Set<string>();
   readonly counts = { passed: 0, failed: 0, unscored: 0 };
+  readonly injected: Record<InjectedFault, number> = { "rate-limited": 0, timeout: 0, "truncated-response": 0 };
   knownUsd = 0;
-  #charges = 0;
+  charges = 0;
   #unknownCharges = 0;
   readonly #journal: Journal;
   readonly #masker: Masker;
@@ -52,7 +56,7 @@ export class Results {
 
   /** `null` when no call was seen, or the cost of one is unknown. */
   get spentUsd(): number | null {
-    return this.#charges > 0 && this.#unknownCharges === 0 ? this.knownUsd : null;
+    return this.charges > 0 && this.#unknownCharges === 0 ? this.knownUsd : null;
   }
 
   /** Takes up the journal's scored attempts of cases that are as they were. All else runs again. */
@@ -113,7 +117,7 @@ export class Results {
   }
 
   #count({ usd }: Charge): void {
-    this.#charges++;
+    this.charges++;
     if (usd === null) this.#unknownCharges++;
     this.knownUsd += usd ?? 0;
   }
@@ -124,6 +128,10 @@ export class Results {
       if (step.kind === "tool") kept.toolCalls++;
       if (step.kind !== "model") continue;
       kept.modelCalls++;
+      if (step.injected) {
+        this.injected[step.injected]++;
+        kept.disturbed = true;
+      }
       if (step.error === undefined && step.provider !== "reported") this.models.add(step.model);
     }
     this.attempts[index]?.push(kept);

@@ -1,4 +1,4 @@
-import { EXIT, StillpassError } from "../base/errors.js";
+import { EXIT, StillpassError, usageError } from "../base/errors.js";
 import { type JournalHeader, readHeader, readSpend } from "./journal.js";
 import type { RunSelection } from "./options.js";
 import { findRunId, runFolder, runIds } from "./store.js";
@@ -13,13 +13,28 @@ export interface Resumption {
 }
 
 /** Attempts made under other values of these could not be told from the earlier ones. */
-const FIXED = ["env", "profile", "rule"] as const;
+const FIXED = [
+  "env",
+  "profile",
+  "rule",
+  "record",
+  "replay",
+  "chaos",
+  "chaosSeed",
+  "chaosFailures",
+  "metamorphic",
+] as const;
 
 /** Finds the command that is to go on. What it asked for holds, unless it is asked for anew. */
 export async function findResumption(root: string, reference: string | true, given: RunSelection): Promise<Resumption> {
   const named = await readHeader(runFolder(root, findRunId(root, reference === true ? "last" : reference)));
+  if (named.scoredFrom !== undefined) {
+    throw usageError("run.not-resumable", `The run ${named.id} only scored another again.`, {
+      hint: "Repeat that command.",
+    });
+  }
   for (const key of FIXED) {
-    if (given[key] === undefined || given[key] === named.options[key]) continue;
+    if (given[key] === undefined || String(given[key]) === String(named.options[key])) continue;
     const message = `The run ${named.id} began with ${named.options[key] === undefined ? `no --${key}` : `--${key} ${named.options[key]}`}.`;
     throw new StillpassError(EXIT.conflict, {
       code: "run.resume-mismatch",

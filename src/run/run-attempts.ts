@@ -6,14 +6,15 @@ import type { Charge } from "../gateway/meter.js";
 import { HostPool } from "../host/pool.js";
 import type { Journal } from "./journal.js";
 import { Loop } from "./loop.js";
-import type { Progress } from "./options.js";
+import { withVariants } from "./metamorphic.js";
+import { chaosOf, type Progress } from "./options.js";
 import type { Results } from "./results.js";
 import type { Rule } from "./rule.js";
 import type { SuiteRun } from "./run-suite.js";
 
 /** Returns why it stopped early, if it did. */
 export async function runAttempts(
-  { suite, budget, options, workspace }: SuiteRun,
+  { suite, budget, options, selection, scoring, workspace }: SuiteRun,
   rule: Rule,
   results: Results,
   journal: Journal,
@@ -42,6 +43,9 @@ export async function runAttempts(
   const onWarning = (message: string): void =>
     workspace.warn({ code: "run.warning", file: spec.file, message: masker.text(message) });
   const gateway = new Gateway({
+    upstreams: suite.upstreams,
+    shelf: suite.shelf,
+    chaos: chaosOf(selection),
     env: suite.env,
     masker,
     budget,
@@ -50,7 +54,7 @@ export async function runAttempts(
     models: suite.profile.models,
     maxModelCalls,
   });
-  const executor = new HostPool({
+  const pool = new HostPool({
     suite: spec,
     launcher,
     bundle: suite.bundle?.file,
@@ -60,6 +64,7 @@ export async function runAttempts(
     onRateLimit,
     onWarning,
   });
+  const executor = scoring?.over(pool) ?? (selection.metamorphic ? withVariants(pool, spec.settings.cascade) : pool);
 
   const { counts } = results;
   const resumed = counts.passed + counts.failed;
@@ -113,7 +118,7 @@ export async function runAttempts(
     return halt ?? (budget.closed?.code === "budget.unknown-price" ? budget.closed : undefined);
   } finally {
     options.signal?.removeEventListener("abort", interrupt);
-    executor.close();
+    pool.close();
     await gateway.close();
   }
 }

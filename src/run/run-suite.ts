@@ -1,20 +1,22 @@
 /** Runs one loaded suite, from its journal to its artifact. */
-import { join, relative, sep } from "node:path";
-import { EXIT, type Fault, StillpassError } from "../base/errors.js";
-import { ownVersion } from "../base/package.js";
+import { join } from "node:path";
+import { EXIT, StillpassError } from "../base/errors.js";
 import type { Budget } from "../gateway/budget.js";
-import { ARTIFACT_KIND, ARTIFACT_VERSION, type RunHead, type StoredRun } from "./artifact.js";
+import { sameFamilyWarnings } from "../suite/model-family.js";
+import type { StoredRun } from "./artifact.js";
 import { writeArtifact } from "./artifact-write.js";
-import type { Baseline } from "./baseline.js";
+import { type Baseline, comparableWith } from "./baseline.js";
 import { caseParts } from "./case-parts.js";
 import type { Gate } from "./gate.js";
+import { headOf, scoredHead } from "./head.js";
 import { JOURNAL_KIND, JOURNAL_VERSION, Journal, type JournalHeader } from "./journal.js";
 import type { LoadedSuite } from "./load.js";
-import type { RunOptions, RunSelection } from "./options.js";
+import { kindOf, type RunOptions, type RunSelection } from "./options.js";
 import { provenanceOf } from "./provenance.js";
 import { Results } from "./results.js";
 import { fixedRepeats } from "./rule.js";
 import { runAttempts } from "./run-attempts.js";
+import type { Scoring } from "./scoring.js";
 import { ARTIFACT_FILE, makeRunFolder, newRunId } from "./store.js";
 import type { Workspace } from "./workspace.js";
 
@@ -32,10 +34,12 @@ export interface SuiteRun {
   group: string | undefined;
   /** The journal to go on with. */
   earlier: JournalHeader | undefined;
+  /** Stored attempts take the place of the agent. */
+  scoring?: Scoring;
 }
 
 export async function runSuite(run: SuiteRun): Promise<StoredRun> {
-  const { suite, earlier, baseline } = run;
+  const { suite, earlier, baseline, scoring } = run;
   const { spec, masker } = suite;
   const header = earlier ? checkedAgainst(earlier, run) : newHeader(run);
   const folder = makeRunFolder(run.root, header.id);
@@ -49,18 +53,36 @@ export async function runSuite(run: SuiteRun): Promise<StoredRun> {
 
     const resumed = results.counts.passed + results.counts.failed;
     run.options.onStart?.({ id: header.id, suite: spec.name, cases: spec.cases.length, resumed });
-    const stoppedBy = await runAttempts(run, gate?.rule ?? fixedRepeats(spec.settings.repeats), results, journal);
+    const rule = scoring?.rule ?? gate?.rule ?? fixedRepeats(spec.settings.repeats);
+    const stoppedBy = await runAttempts(run, rule, results, journal);
     journal.flush();
+    if (!scoring) finishRecording(suite);
 
-    const head = headOf(run, header, results, gate?.repeatsOf(results.attempts) ?? spec.settings.repeats, stoppedBy);
-    Object.assign(head, await provenance, { baseline: gate?.decide(results.attempts, stoppedBy !== undefined) });
+    const repeats = scoring?.source.repeats ?? gate?.repeatsOf(results.attempts) ?? spec.settings.repeats;
+    const own = { ...headOf(run, header, results, repeats, stoppedBy), ...(await provenance) };
+    const head = scoring ? scoredHead(own, scoring.source, results.charges > 0) : own;
+    head.baseline = gate?.decide(results.attempts, stoppedBy !== undefined);
+    for (const warning of sameFamilyWarnings(spec, head.models)) run.workspace.warn(warning);
     return writeArtifact(join(folder, ARTIFACT_FILE), head, caseParts(results, journal, masker));
   } finally {
     journal.close();
   }
 }
 
-function newHeader({ suite, group, selection, baseline }: SuiteRun): JournalHeader {
+function finishRecording({ shelf, spec, upstreams, env }: LoadedSuite): void {
+  if (shelf?.mode !== "record") return;
+  // A provider without an address of its own needs its variable in a replay too.
+  const variables = upstreams.flatMap(({ hiddenEnvs, baseUrlEnvs, home }) => [
+    ...hiddenEnvs,
+    ...(home ? [] : baseUrlEnvs.filter((name) => env[name])),
+  ]);
+  shelf.finishRecording(
+    spec.cases.map(({ name }) => name),
+    { repeats: spec.settings.repeats, variables },
+  );
+}
+
+function newHeader({ suite, group, selection, baseline, scoring }: SuiteRun): JournalHeader {
   const now = new Date();
   const id = newRunId(now);
   return {
@@ -73,6 +95,7 @@ function newHeader({ suite, group, selection, baseline }: SuiteRun): JournalHead
     configHash: suite.configHash,
     options: selection,
     baselineId: baseline?.head.id,
+    scoredFrom: scoring?.source.id,
   };
 }
 
@@ -102,49 +125,12 @@ async function gateOf(
 ): Promise<Gate> {
   const { Gate } = await import("./gate.js");
   const { regression, repeats, threshold } = spec.settings;
-  return new Gate(baseline, spec.cases, selection, {
+  return new Gate(comparableWith(baseline, kindOf(selection)), spec.cases, selection, {
     ...regression,
-    rule: selection.rule ?? "sequential",
+    rule: selection.rule ?? (selection.replay ? "strict" : "sequential"),
     repeats,
     threshold,
     seed,
     share,
   });
-}
-
-function headOf(
-  { suite, root, selection }: SuiteRun,
-  header: JournalHeader,
-  results: Results,
-  repeats: number,
-  stoppedBy: Fault | undefined,
-): RunHead {
-  const { spec } = suite;
-  const { settings } = spec;
-  return {
-    kind: ARTIFACT_KIND,
-    version: ARTIFACT_VERSION,
-    id: header.id,
-    suite: spec.name,
-    description: spec.description,
-    file: relative(root, spec.file).replaceAll(sep, "/"),
-    repeats,
-    status: stoppedBy === undefined ? "complete" : stoppedBy.code.startsWith("budget.") ? "budget" : "interrupted",
-    stoppedBy,
-    startedAt: header.startedAt,
-    endedAt: new Date().toISOString(),
-    stillpassVersion: ownVersion(),
-    configHash: suite.configHash,
-    environment: settings.environment,
-    profile: selection.profile,
-    filter: selection.cases || selection.tags ? { cases: selection.cases, tags: selection.tags } : undefined,
-    models: [...results.models].sort(),
-    scripted: suite.scripted.length > 0 ? suite.scripted : undefined,
-    checks: spec.checks.map(({ name }) => name),
-    cascade: settings.cascade,
-    concurrency: settings.concurrency,
-    threshold: settings.threshold,
-    regression: settings.regression,
-    summary: results.summary(repeats),
-  };
 }

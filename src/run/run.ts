@@ -7,6 +7,7 @@ import type { StoredRun } from "./artifact.js";
 import { caseFilter, checkFilter } from "./filter.js";
 import type { LoadedSuite } from "./load.js";
 import { INTERRUPTED } from "./loop.js";
+import { gradedWithVariants } from "./metamorphic.js";
 import { checkSelection, type RunOptions, type RunSelection, selectionOf } from "./options.js";
 import { exitOf, type Problem, problemsOf, warningsOf } from "./outcome.js";
 import { outputPaths } from "./output-paths.js";
@@ -81,13 +82,15 @@ async function runAll(
   const created: string[] = [];
   for (const [index, suite] of suites.entries()) {
     const { name } = suite.spec;
-    const baseline = baselines[index];
+    const earlier = resumption?.headers.get(name);
+    const found = baselines[index];
+    const baseline = found && (await (await import("./score.js")).upToDate(found, suite, shared, earlier?.baselineId));
     const stored = await runSuite({
       ...shared,
       suite,
       baseline,
       group: resumption?.group ?? runs[0]?.head.id,
-      earlier: resumption?.headers.get(name),
+      earlier,
     });
     runs.push(stored);
     if (reportOf) {
@@ -116,20 +119,25 @@ function narrow(suites: LoadedSuite[], selection: RunSelection): LoadedSuite[] {
   );
   return suites.flatMap((suite) => {
     const { settings } = suite.spec;
-    const { repeats = settings.repeats, concurrency = settings.concurrency } = selection;
-    const cases = suite.spec.cases.filter(caseFilter(selection));
+    const { repeats = suite.shelf?.recorded?.repeats ?? settings.repeats, concurrency = settings.concurrency } =
+      selection;
+    const chosen = suite.spec.cases.filter(caseFilter(selection));
+    const cases = selection.metamorphic ? chosen.map(gradedWithVariants) : chosen;
     if (cases.length === 0) letGo(suite);
-    if (selection.budget !== undefined && cases.length > 0) checkObservable(suite);
+    else checkObservable(suite, selection);
     return cases.length === 0
       ? []
       : { ...suite, spec: { ...suite.spec, cases, settings: { ...settings, repeats, concurrency } } };
   });
 }
 
-function checkObservable({ spec: { agent, name } }: LoadedSuite): void {
-  if (agent.gateway && agent.kind !== "url") return;
-  const message = `--budget cannot be kept for "${name}": its agent's model calls do not pass the gateway, so their cost is unknown.`;
-  throw usageError("budget.unobserved", message, { hint: "Limit the run with --repeats, --case or --tag." });
+function checkObservable({ spec: { agent, name } }: LoadedSuite, selection: RunSelection): void {
+  const option = (["budget", "record", "replay", "chaos"] as const).find((key) => selection[key] !== undefined);
+  if (!option || (agent.gateway && agent.kind !== "url")) return;
+  const message = `--${option} cannot work for "${name}": its agent's model calls do not pass the gateway.`;
+  throw usageError(`${option}.unobserved`, message, {
+    hint: option === "budget" ? "Limit the run with --repeats, --case or --tag." : undefined,
+  });
 }
 
 function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {

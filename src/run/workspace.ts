@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { type Fault, projectError } from "../base/errors.js";
 import { Masker } from "../base/mask.js";
 import { Budget } from "../gateway/budget.js";
+import type { Shelf } from "../gateway/cassette/shelf.js";
 import { Gateway } from "../gateway/gateway.js";
 import type { Charge } from "../gateway/meter.js";
 import { placeholderKeys, resolveUpstreams, type Variables } from "../gateway/providers.js";
@@ -121,9 +122,12 @@ export function idleOccupancy(calls?: {
   masker: Masker;
   config: ConfigSpec;
   charges: Charge[];
+  shelf: Shelf | undefined;
 }): Occupancy {
   const session = (): Session => Session.outside(calls ? "aside" : "closed");
   const gateway = new Gateway({
+    upstreams: [],
+    shelf: calls?.shelf,
     env: calls?.env ?? {},
     masker: calls?.masker ?? new Masker(),
     budget: new Budget(undefined),

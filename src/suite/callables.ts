@@ -2,6 +2,7 @@
 import { isAbsolute, parse } from "node:path";
 import { isCodeRef } from "./describe.js";
 import { type Faults, inside, type Place } from "./faults.js";
+import type { Fingerprints } from "./fingerprints.js";
 import type { AgentSpec, Callable, CheckSpec, CommandSpec, ModuleSpec } from "./manifest.js";
 import { findFolder, findModule, isFile, pathFrom, reportMissing, SCRIPT } from "./paths.js";
 import type { AgentForm, CallableForm, CheckForm } from "./schema/callables.js";
@@ -23,8 +24,14 @@ export function resolveCallable(callable: CallableForm, place: Place, faults: Fa
 }
 
 /** Results are told apart by the check's name, so none may share one with another, or with those that run `before`. */
-export function resolveChecks(checks: CheckForm[], before: CheckSpec[], place: Place, faults: Faults): CheckSpec[] {
-  const taken = new Set(["expect", ...before.map(({ name }) => name)]);
+export function resolveChecks(
+  checks: CheckForm[],
+  before: CheckSpec[],
+  place: Place,
+  prints: Fingerprints,
+  faults: Faults,
+): CheckSpec[] {
+  const taken = new Set(["expect", "metamorphic", ...before.map(({ name }) => name)]);
   return checks.map((check, index) => {
     const at = inside(place, index);
     const name = faults.mask(nameOf(check));
@@ -32,11 +39,19 @@ export function resolveChecks(checks: CheckForm[], before: CheckSpec[], place: P
       faults.add(at, "duplicate-check", `is named "${name}", as another check is.`, "Give it a `name` of its own.");
     }
     taken.add(name);
-    return { name, run: "run" in check ? check.run : resolveCallable(check, at, faults) };
+    const run = runOf(check, at, faults);
+    return { name, run, hash: prints.ofCheck(run, at) };
   });
 }
 
+function runOf(check: CheckForm, place: Place, faults: Faults): CheckSpec["run"] {
+  if (!("judge" in check)) return "run" in check ? check.run : resolveCallable(check, place, faults);
+  const { name: _, ...judge } = check.judge;
+  return { judge };
+}
+
 function nameOf(check: CheckForm): string {
+  if ("judge" in check) return check.judge.name;
   if ("run" in check) return check.name;
   if (check.name !== undefined) return check.name;
   if ("module" in check) return check.export && check.export !== "default" ? check.export : parse(check.module).name;

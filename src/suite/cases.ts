@@ -3,15 +3,18 @@ import * as z from "zod/mini";
 import { hashOf } from "../base/hash.js";
 import { resolveChecks } from "./callables.js";
 import { type Faults, faultAt, fieldName, inside, type Place } from "./faults.js";
-import { expectFingerprint, type Fingerprints } from "./fingerprints.js";
-import type { CaseSpec, CheckSpec } from "./manifest.js";
+import { checksFingerprint, expectFingerprint, type Fingerprints, helperFingerprint } from "./fingerprints.js";
+import { judgesIn } from "./helper-models.js";
+import type { CaseSpec, CheckSpec, UserSpec } from "./manifest.js";
 import { nameCase } from "./names.js";
 import { findFolder } from "./paths.js";
 import { type CaseForm, caseSchema } from "./schema/case.js";
+import type { UserDefaults } from "./schema/helpers.js";
 import { reportIssues } from "./validate.js";
 
 /** Compiling the schema pays for itself from about this many cases. */
 const COMPILE_FROM = 500;
+const DEFAULT_MAX_TURNS = 10;
 
 /** Cases as they were written, in a suite or in a file of their own. */
 export interface CaseList {
@@ -25,6 +28,7 @@ export interface Inherited {
   /** Covers the suite's checks and its cascade. */
   gradingHash: string;
   workdir?: string;
+  user?: UserDefaults;
 }
 
 export function resolveCases(list: CaseList, suite: Inherited, prints: Fingerprints, faults: Faults): CaseSpec[] {
@@ -52,8 +56,16 @@ function resolveCase(
   prints: Fingerprints,
   faults: Faults,
 ): CaseSpec | undefined {
-  const { input, history, context, reference, expect, variants, tags } = form;
-  const turns = input === undefined ? form.turns : [input];
+  const { input, history, context, reference, variants, tags } = form;
+  const turns = input === undefined ? (form.turns ?? (form.user && [])) : [input];
+  const user = form.user && resolveUser(form.user, turns?.length ?? 0, suite, inside(place, "user"), faults);
+  // Nobody knows on which turn of a simulated conversation a tool will be called.
+  const expect =
+    user && (form.expect?.tools || form.expect?.skills)
+      ? { ...form.expect, tools: { turns: "all" as const, ...form.expect.tools } }
+      : form.expect;
+  if (user && variants && turns?.length === 0)
+    faults.add(place, "invalid", "has `variants`, and no input that they reword.", "Give it an `input`.");
   if (input !== undefined && form.turns) {
     faults.add(place, "invalid", "has both `input` and `turns`.", "Keep one: `turns` is for several inputs in a row.");
   }
@@ -61,22 +73,22 @@ function resolveCase(
     faults.add(place, "invalid", "has no input.", "Give it an `input`, or several as `turns`.");
     return undefined;
   }
-  const checks = form.checks && resolveChecks(form.checks, suite.checks, inside(place, "checks"), faults);
+  const checks = form.checks && resolveChecks(form.checks, suite.checks, inside(place, "checks"), prints, faults);
   const workdir = form.workdir
     ? findFolder(form.workdir.from, inside(place, "workdir", "from"), faults)
     : suite.workdir;
   const folder = workdir && prints.ofFolder(workdir, place);
   const spec: CaseSpec = {
     name: nameCase(form, turns, faults.mask),
-    inputHash: hashOf(history || context || folder ? { turns, history, context, folder } : turns),
-    gradingHash: hashOf([
-      suite.gradingHash,
-      expectFingerprint(expect),
-      reference,
-      checks && prints.ofChecks(checks, place),
-    ]),
+    inputHash: hashOf(
+      history || context || folder || user
+        ? { turns, history, context, folder, user: user && helperFingerprint(user) }
+        : turns,
+    ),
+    gradingHash: hashOf([suite.gradingHash, expectFingerprint(expect), reference, checks && checksFingerprint(checks)]),
     turns,
   };
+  if (user) spec.user = user;
   if (history) spec.history = history;
   if (context) spec.context = context;
   if (reference !== undefined) spec.reference = reference;
@@ -88,6 +100,30 @@ function resolveCase(
   return spec;
 }
 
+function resolveUser(
+  form: NonNullable<CaseForm["user"]>,
+  givenTurns: number,
+  suite: Inherited,
+  place: Place,
+  faults: Faults,
+): UserSpec | undefined {
+  const {
+    maxTurns = DEFAULT_MAX_TURNS,
+    model = judgesIn(suite.checks)[0]?.model,
+    ...rest
+  } = { ...suite.user, ...form };
+  if (maxTurns < givenTurns)
+    faults.add(place, "invalid", `allows ${maxTurns} turns, and the case gives ${givenTurns}.`, "Raise `maxTurns`.");
+  if (model !== undefined) return { ...rest, model, maxTurns };
+  faults.add(
+    place,
+    "invalid",
+    "has no model.",
+    'Give it one, or give the suite `user: { model: "openai/gpt-5-mini" }`.',
+  );
+  return undefined;
+}
+
 function reportTwin(name: string, derived: boolean, place: Place, twin: Place, faults: Faults): void {
   const other = twin.path.length > 0 ? `\`${fieldName(twin.path)}\`` : `the one on line ${twin.lineOf([])}`;
   const hint = derived ? "Remove one, or give each a `name`; `repeats` runs a case several times." : "Rename one.";
@@ -96,8 +132,8 @@ function reportTwin(name: string, derived: boolean, place: Place, twin: Place, f
 }
 
 /** Whether anything in the case itself could fail an answer. */
-export function hasOwnCheck({ checks, expect }: CaseSpec): boolean {
-  if (checks?.length) return true;
+export function hasOwnCheck({ checks, expect, user }: CaseSpec): boolean {
+  if (checks?.length || user) return true;
   for (const key in expect) if (key !== "ignoreCase" && key !== "tools" && key !== "skills") return true;
   const rules = [...Object.values(expect?.tools ?? {}), ...Object.values(expect?.skills ?? {})];
   return rules.some((rule) => typeof rule === "object" && Object.keys(rule).length > 0);

@@ -38,6 +38,7 @@ export function resolveConfig(source: Source): ConfigSpec {
     }),
     prices: form.prices ?? {},
     masks: form.masks ?? [],
+    replayIgnore: form.replay?.ignore ?? [],
   };
   if (faults.count > 0) throw faults.toError();
   return config;

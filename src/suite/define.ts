@@ -1,5 +1,5 @@
 /** What suite files import. Every host loads this, so it imports only types. */
-import type { CheckFunction, CodeCheck, Config, Suite, Untyped } from "./types.js";
+import type { CheckFunction, CodeCheck, Config, Judge, Suite, Untyped } from "./types.js";
 
 /** Types a suite: its cases and checks follow the agent's input and output, and the result of `setup`. */
 export function defineSuite<Input = Untyped, Output = Untyped, State = Untyped>(
@@ -11,6 +11,11 @@ export function defineSuite<Input = Untyped, Output = Untyped, State = Untyped>(
 /** Types the default export of `stillpass.config.ts`. */
 export function defineConfig(config: Config): Config {
   return config;
+}
+
+/** A check that asks a model whether the answer meets each of its criteria. */
+export function judge(definition: Judge): { judge: Judge } {
+  return { judge: definition };
 }
 
 /** A named check. `run` returns a boolean, or `{ passed, reason, metrics }`. */

@@ -1,7 +1,8 @@
 /** Turns a module's default export into JSON for the runner, and finds its code again. Hosts load this. */
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
 import { canonicalJson, isObject } from "../base/json.js";
-import type { CodeRef, Pattern, Unsupported } from "./manifest.js";
+import type { CodeRef, Pattern, SdkModelRef, Unsupported } from "./manifest.js";
+import type { SdkModel } from "./types.js";
 
 const MAX_DEPTH = 100;
 
@@ -9,6 +10,10 @@ type Standard = StandardSchemaV1.Props & Partial<StandardJSONSchemaV1.Props>;
 
 export function isCodeRef(value: unknown): value is CodeRef {
   return isObject(value) && Array.isArray(value.$code) && typeof value.source === "string";
+}
+
+export function isSdkModelRef(value: unknown): value is SdkModelRef {
+  return isObject(value) && Array.isArray(value.$model) && typeof value.id === "string";
 }
 
 export function isPattern(value: unknown): value is Pattern {
@@ -20,10 +25,11 @@ export function standsFor(value: unknown): string | undefined {
   if (!isObject(value)) return undefined;
   if (typeof value.$unsupported === "string") return value.$unsupported;
   if (isCodeRef(value)) return "a function or a schema";
+  if (isSdkModelRef(value)) return "a model";
   return isPattern(value) ? "a RegExp" : undefined;
 }
 
-export function lookUp(roots: { suite?: unknown; config?: unknown }, ref: CodeRef): unknown {
+export function lookUp(roots: { suite?: unknown; config?: unknown }, ref: Pick<CodeRef, "$code">): unknown {
   return ref.$code.reduce<unknown>((holder, key) => (holder as Record<string, unknown> | undefined)?.[key], roots);
 }
 
@@ -46,6 +52,7 @@ export function describe(value: unknown, root: "suite" | "config", tidy = (sourc
       if (!sources.has(item)) sources.set(item, tidy(sourceOf(item)));
       return { $code: [...path], source: sources.get(item) };
     }
+    if (isSdkModel(item)) return { $model: [...path], id: `${item.provider.split(".")[0]}/${item.modelId}` };
     if (item instanceof RegExp) return { $regex: item.source, flags: item.flags };
     if (ancestors.includes(item)) circular.add(item);
     if (circular.size > 0 && circular.has(item)) return unsupported("a circular reference");
@@ -87,6 +94,10 @@ export function describe(value: unknown, root: "suite" | "config", tidy = (sourc
 
 function unsupported(what: string): Unsupported {
   return { $unsupported: what };
+}
+
+function isSdkModel(value: object): value is SdkModel {
+  return typeof (value as Partial<SdkModel>).doGenerate === "function";
 }
 
 function standardOf(value: object): Standard | undefined {

@@ -2,10 +2,12 @@
 import { createHash, hash } from "node:crypto";
 import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs";
 import { basename, isAbsolute, join, resolve } from "node:path";
+import { hashOf } from "../base/hash.js";
 import { messageOf } from "../base/text.js";
 import { isCodeRef } from "./describe.js";
 import type { Faults, Place } from "./faults.js";
-import type { CheckSpec, CommandSpec, ExpectSpec } from "./manifest.js";
+import { modelName } from "./helper-models.js";
+import type { CheckSpec, CommandSpec, ExpectSpec, HelperModelSpec } from "./manifest.js";
 import { isFile } from "./paths.js";
 
 /** Tools write these, and differently on every machine. */
@@ -17,12 +19,12 @@ export class Fingerprints {
 
   constructor(private readonly faults: Faults) {}
 
-  ofChecks(checks: CheckSpec[], place: Place): unknown[] {
-    return checks.map(({ name, run }) => {
-      if (isCodeRef(run)) return [name, run.source];
-      if ("module" in run) return [name, this.once(run.module, place, hashCode), run.export];
-      return [name, this.ofCommand(run, place), run.env];
-    });
+  ofCheck(run: CheckSpec["run"], place: Place): string {
+    if (isCodeRef(run)) return hashOf(run.source);
+    // The order of criteria is part of the judge's prompt.
+    if ("judge" in run) return hashOf([helperFingerprint(run.judge), Object.keys(run.judge.criteria)]);
+    if ("module" in run) return hashOf([this.once(run.module, place, hashCode), run.export]);
+    return hashOf([this.ofCommand(run, place), run.env]);
   }
 
   ofFolder(folder: string, place: Place): string {
@@ -50,6 +52,14 @@ export class Fingerprints {
     this.known.set(path, print);
     return print;
   }
+}
+
+export function checksFingerprint(checks: CheckSpec[]): string[][] {
+  return checks.map(({ name, hash }) => [name, hash]);
+}
+
+export function helperFingerprint(helper: HelperModelSpec): unknown {
+  return { ...helper, model: modelName(helper) };
 }
 
 /** The way to a function holds its case's place in the list, which must not count. */

@@ -42,9 +42,36 @@ export type AgentSpec = { gateway: boolean /** Its name in the config. */; name?
   | ({ kind: "url" } & UrlAgent)
 );
 
+/** Stands for a model of the AI SDK, which only a host holds. */
+export interface SdkModelRef {
+  $model: CodeRef["$code"];
+  /** `provider/modelId`. */
+  id: string;
+}
+
+export interface HelperModelSpec {
+  model: string | SdkModelRef;
+  temperature?: number;
+  maxOutputTokens?: number;
+}
+
+export interface JudgeSpec extends HelperModelSpec {
+  criteria: Record<string, string>;
+  instructions?: string;
+  trace?: boolean;
+}
+
+export interface UserSpec extends HelperModelSpec {
+  goal: string;
+  persona?: string;
+  maxTurns: number;
+}
+
 export interface CheckSpec {
   name: string;
-  run: Callable;
+  run: Callable | { judge: JudgeSpec };
+  /** Covers its definition. */
+  hash: string;
 }
 
 export interface ToolMatchSpec {
@@ -81,8 +108,9 @@ export interface CaseSpec {
   inputHash: string;
   /** Covers all that decides an attempt: `expect`, the reference, every check and the cascade. */
   gradingHash: string;
-  /** At least one. */
+  /** At least one, unless there is a `user`. */
   turns: Json[];
+  user?: UserSpec;
   history?: PastTurn[];
   context?: JsonObject;
   reference?: Json;
@@ -137,4 +165,5 @@ export interface ConfigSpec {
   profiles: Record<string, ProfileSpec>;
   prices: Record<string, Price>;
   masks: (string | Pattern | { env: string })[];
+  replayIgnore: Pattern[];
 }

@@ -15,14 +15,23 @@ export function nameCase(form: CaseForm, turns: Json[], mask: Mask): string {
     // Masking may make two names alike.
     return masked === form.name ? oneLine(masked) : `${oneLine(masked)} ${mark(form.name)}`;
   }
-  const { history, context, workdir } = form;
-  const [first = null] = turns;
+  const { history, context, workdir, user } = form;
+  const [first = user?.goal ?? null] = turns;
   const start = readable(first, mask)
     .trimStart()
     .slice(0, 10 * MAX_DERIVED_LENGTH);
   const words = clip(oneLine(start), MAX_DERIVED_LENGTH);
-  const saysAll = words === first && words !== "" && turns.length === 1 && !history && !context && !workdir;
-  return saysAll ? words : `${words || "(empty)"} ${mark([turns, history, context, workdir])}`;
+  const saysAll =
+    words === first &&
+    words !== "" &&
+    turns.length + Number(Boolean(user)) === 1 &&
+    !user?.persona &&
+    !history &&
+    !context &&
+    !workdir;
+  return saysAll
+    ? words
+    : `${words || "(empty)"} ${mark([turns, history, context, workdir, ...(user ? [user.goal, user.persona] : [])])}`;
 }
 
 function oneLine(text: string): string {

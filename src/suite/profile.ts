@@ -9,6 +9,7 @@ export const NO_CONFIG: ConfigSpec = {
   profiles: {},
   prices: {},
   masks: [],
+  replayIgnore: [],
 };
 
 /** Without a name, the profile that changes nothing. */

@@ -6,7 +6,7 @@ import { plural } from "../base/text.js";
 import { resolveAgent, resolveCallable, resolveChecks } from "./callables.js";
 import { type CaseList, hasOwnCheck, resolveCases } from "./cases.js";
 import { Faults, inside, type Place, rootOf } from "./faults.js";
-import { Fingerprints } from "./fingerprints.js";
+import { checksFingerprint, Fingerprints } from "./fingerprints.js";
 import type { ConfigSpec, ProfileSpec, SuiteSpec } from "./manifest.js";
 import { findFolder, isFile, reportMissing, SCRIPT } from "./paths.js";
 import { findRoot } from "./project.js";
@@ -45,11 +45,11 @@ export async function resolveSuite(
   const setup = form.setup && resolveCallable(form.setup, at("setup"), faults);
   const teardown = form.teardown && resolveCallable(form.teardown, at("teardown"), faults);
   const workdir = form.workdir && findFolder(form.workdir.from, at("workdir", "from"), faults);
-  const checks = resolveChecks(form.checks ?? [], [], at("checks"), faults);
+  const checks = resolveChecks(form.checks ?? [], [], at("checks"), prints, faults);
 
-  const gradingHash = hashOf([settings.cascade, prints.ofChecks(checks, at("checks"))]);
+  const gradingHash = hashOf([settings.cascade, checksFingerprint(checks)]);
   const list = await listCases(form, source, root, faults);
-  const cases = list && resolveCases(list, { checks, gradingHash, workdir }, prints, faults);
+  const cases = list && resolveCases(list, { checks, gradingHash, workdir, user: form.user }, prints, faults);
   if (!agent || !cases || faults.count > 0) throw faults.toError();
 
   const suite: SuiteSpec = {

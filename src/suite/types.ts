@@ -104,8 +104,45 @@ export interface CodeCheck<Input = Untyped, Output = Untyped, State = Untyped> {
   run: CheckFunction<Input, Output, State>;
 }
 
+/** A language model of the AI SDK, such as `openai("gpt-5-mini")`. */
+export interface SdkModel {
+  readonly provider: string;
+  readonly modelId: string;
+  doGenerate(options: Untyped): PromiseLike<Untyped>;
+}
+
+/** A model that Stillpass itself asks: a judge, or a simulated user. */
+export interface HelperModel {
+  /** `"provider/model"`, with a built-in provider or one of the config's, or a model of the AI SDK. */
+  model: string | SdkModel;
+  /** Default: the provider's. */
+  temperature?: number;
+  /** Default: the provider's, or 4,096 where it demands one. */
+  maxOutputTokens?: number;
+}
+
+export interface Judge extends HelperModel {
+  name: string;
+  /** By name: what must be true of the answer. It passes when all are met. */
+  criteria: Record<string, string>;
+  /** Background that helps to apply the criteria, such as a policy. */
+  instructions?: string;
+  /** Also shows the judge the tool calls with their results, and retrieved passages. Default: `false`. */
+  trace?: boolean;
+}
+
+/** A model that plays the customer. A suite's `user` gives its cases defaults. */
+export interface SimulatedUser extends Partial<HelperModel> {
+  /** What the user wants, and all that they know. */
+  goal: string;
+  /** How they talk and behave. */
+  persona?: string;
+  /** The most answers that the agent may give. Default: 10. */
+  maxTurns?: number;
+}
+
 export type Check<Input = Untyped, Output = Untyped, State = Untyped> =
-  CodeCheck<Input, Output, State> | ((ModuleRef | CommandRef) & { name?: string });
+  CodeCheck<Input, Output, State> | { judge: Judge } | ((ModuleRef | CommandRef) & { name?: string });
 
 /** A JSON Schema, or a schema of any library that follows Standard Schema. */
 export type Schema = StandardSchemaV1 | JsonObject;
@@ -164,6 +201,8 @@ export interface Case<Input = Untyped, Output = Untyped, State = Untyped> {
   checks?: readonly Check<Input, Output, State>[];
   /** Rewordings of the last turn. */
   variants?: readonly Input[];
+  /** Goes on after `input` or `turns`, or opens the conversation when there are none. */
+  user?: SimulatedUser;
   workdir?: Workdir;
   tags?: readonly string[];
 }
@@ -234,6 +273,8 @@ export interface Suite<Input = Untyped, Output = Untyped, State = Untyped> exten
   /** For a file of cases: our field, and the column or columns that hold it. */
   columns?: Record<string, OneOrMany<string>>;
   checks?: readonly Check<NoInfer<Input>, NoInfer<Output>, NoInfer<State>>[];
+  /** Defaults for the cases that have a `user`. */
+  user?: Omit<SimulatedUser, "goal">;
   /** Runs before every attempt. Its result is that attempt's `state`. */
   setup?: ((call: SetupCall) => Awaitable<State>) | ModuleRef | CommandRef;
   /** Runs after every attempt's checks, and after a timeout. */
@@ -278,4 +319,6 @@ export interface Config {
   profiles?: Record<string, Profile>;
   prices?: Record<string, Price>;
   masks?: readonly Mask[];
+  /** Text that may differ between a recorded request and its replay, such as a random id. */
+  replay?: { ignore?: readonly (RegExp | { pattern: string })[] };
 }

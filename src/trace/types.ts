@@ -27,6 +27,9 @@ export interface Spend {
   usd: number | null;
 }
 
+export const INJECTED_FAULTS = ["rate-limited", "timeout", "truncated-response"] as const;
+export type InjectedFault = (typeof INJECTED_FAULTS)[number];
+
 export interface ModelStep extends StepBase, Spend {
   kind: "model";
   provider: string;
@@ -38,6 +41,8 @@ export interface ModelStep extends StepBase, Spend {
   text: string;
   reasoning?: string;
   finish?: ModelReply["finish"];
+  /** What `--chaos` did to this call. */
+  injected?: InjectedFault;
 }
 
 /** `requested`: the model asked for the call, and nothing showed whether it ran. */

@@ -89,3 +89,11 @@ export interface ReplyReader {
   /** The reply so far. A stream without its terminal event gives an `outage` error beside what did arrive. */
   reply(): ModelReply;
 }
+
+/** A request of Stillpass's own, for a judge or a simulated user. */
+export interface Prompt {
+  system: string;
+  messages: { role: "user" | "assistant"; text: string }[];
+  temperature?: number;
+  maxOutputTokens?: number;
+}

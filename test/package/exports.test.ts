@@ -10,6 +10,7 @@ test("the public names change only on purpose", async () => {
     "check",
     "defineConfig",
     "defineSuite",
+    "judge",
     "readRun",
     "run",
     "traced",

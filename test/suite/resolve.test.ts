@@ -71,7 +71,10 @@ test("paths resolve from the suite's file", async () => {
   );
   const command = ["python", join(folder, "agent.py"), "--port", "80", join(folder, "out"), "repo"];
   expect(suite.agent).toEqual({ kind: "command", gateway: true, persistent: false, command, env: {} });
-  expect(suite.checks[0]).toEqual({ name: "grade", run: { module: join(folder, "grade.ts"), export: "default" } });
+  expect(suite.checks[0]).toMatchObject({
+    name: "grade",
+    run: { module: join(folder, "grade.ts"), export: "default" },
+  });
   expect(suite.checks[1]?.name).toBe("agent");
   expect(suite.setup).toEqual({ command: ["sh", "seed.sh"], cwd: join(folder, "tools"), env: {} });
   expect(suite.cases[0]?.workdir).toBe(join(folder, "repo"));

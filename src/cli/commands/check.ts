@@ -1,8 +1,10 @@
 import { EXIT } from "../../base/errors.js";
 import { plural } from "../../base/text.js";
 import { inert, oneLine, table } from "../../report/ink.js";
+import { familyWarnings } from "../../run/helper-checks.js";
 import { loadSuites } from "../../run/select.js";
 import { Workspace } from "../../run/workspace.js";
+import { findRoot } from "../../suite/project.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
 
 interface Flags {
@@ -18,6 +20,8 @@ export async function check(wanted: string[], flags: Flags, output: Output): Pro
   });
   try {
     const suites = await loadSuites(workspace, process.cwd(), wanted, { ...flags, mayCall: false });
+    for (const suite of suites)
+      for (const warning of await familyWarnings(suite, findRoot("."))) workspace.warn(warning);
     const result = suites.map(({ spec }) => ({
       name: spec.name,
       file: shortPath(spec.file),

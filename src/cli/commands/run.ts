@@ -2,7 +2,7 @@ import { EXIT } from "../../base/errors.js";
 import type { Findings } from "../../report/formats.js";
 import { runLines } from "../../report/terminal.js";
 import type { RunOptions } from "../../run/options.js";
-import { run as runSuites } from "../../run/run.js";
+import { type RunOutcome, run as runSuites } from "../../run/run.js";
 import { type CommandOutcome, JsonFiles, type Output, shortPath } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { failWith, type ReportFlags, withReports } from "../reports.js";
@@ -14,14 +14,22 @@ interface Flags extends Omit<RunOptions, "cases" | "tags">, ReportFlags {
 }
 
 export function run(suites: string[], flags: Flags, output: Output): Promise<CommandOutcome> {
-  return withReports(flags, () => runAndPrint(suites, flags, output));
+  return withReports(flags, () => runAndPrint((options) => runSuites({ ...options, suites }), flags, output));
 }
 
-async function runAndPrint(suites: string[], flags: Flags, output: Output): Promise<Findings & CommandOutcome> {
+export async function score(reference: string, flags: Flags, output: Output): Promise<CommandOutcome> {
+  const { score: scoreRun } = await import("../../run/score.js");
+  return withReports(flags, () => runAndPrint((options) => scoreRun(reference, options), flags, output));
+}
+
+async function runAndPrint(
+  start: (options: RunOptions) => Promise<RunOutcome>,
+  flags: Flags,
+  output: Output,
+): Promise<Findings & CommandOutcome> {
   const progress = new ProgressLine(output);
-  const { runs, problems, warnings, created } = await runSuites({
+  const { runs, problems, warnings, created } = await start({
     ...flags,
-    suites,
     cases: flags.case,
     tags: flags.tag,
     signal: interruption(),

@@ -16,7 +16,8 @@ export function capture(meter: Meter): GatewayStep {
     const finish = (reply: ModelReply): void => {
       const usd = meter.charge(call, reply, answer?.status);
       if (exchange) recorder?.endModelCall(exchange, reply, usd);
-      if (reply.error && !call.signal.aborted) meter.noteError(call, exchange?.step, reply.error, answer?.headers);
+      if (exchange && answer?.injected) exchange.step.injected = answer.injected;
+      meter.noteOutcome(call, exchange?.step, reply.error, answer);
     };
 
     try {

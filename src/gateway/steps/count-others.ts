@@ -40,8 +40,7 @@ export function countOthers(meter: Meter): GatewayStep {
     } finally {
       const usd = asked === undefined ? 0 : meter.charge(call, reply, answer?.status);
       begun?.end({ ...spendOf(reply.usage, usd), model: asked && (reply.model ?? asked), error: reply.error?.message });
-      if ((asked || begun) && reply.error && !call.signal.aborted)
-        meter.noteError(call, begun?.step, reply.error, answer?.headers);
+      if (asked || begun) meter.noteOutcome(call, begun?.step, reply.error, answer);
     }
   };
 }

@@ -11,7 +11,8 @@ export function limits(budget: Budget, maxModelCalls: number): GatewayStep {
       session.trouble ??= { status: "error", reason: halt.message, halt };
       return refusal(call, halt.message);
     }
-    if (call.conversation && session.phase === "agent" && ++session.modelCalls > maxModelCalls) {
+    if (call.conversation && session.phase === "agent") call.number = ++session.modelCalls;
+    if ((call.number ?? 0) > maxModelCalls) {
       const reason = `the agent went past maxModelCalls (${maxModelCalls})`;
       session.trouble ??= { status: "failed", reason };
       return refusal(call, `${reason}.`);

@@ -29,12 +29,13 @@ export class Attempts {
     } else if (message.type === "clean-up") {
       this.#run(message.order, async (stage, attempt) => {
         attempt.state = message.state;
-        return { status: "error", outputs: [], checks: [], seconds: 0, warning: await tearDown(stage, attempt) };
+        return { status: "error", turns: [], checks: [], seconds: 0, warning: await tearDown(stage, attempt) };
       });
     } else if ("attempt" in message) {
       const attempt = link.running.get(message.attempt);
       if (attempt && message.type === "called") attempt.observed = true;
       if (message.type === "observation") attempt?.onObservation?.(message.observation);
+      if (message.type === "said") attempt?.onSaid?.(message.said);
       if (message.type === "stop") attempt?.stop(message.trouble);
     }
   }

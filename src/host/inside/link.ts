@@ -1,5 +1,6 @@
 /** This host's connection to the runner, and the attempts that it is running. */
 import { AsyncLocalStorage } from "node:async_hooks";
+import { Masker } from "../../base/mask.js";
 import type { Channel } from "../channel.js";
 import type { FromHost, HostStart, Sighting, ToHost } from "../protocol.js";
 import type { Running } from "./running.js";
@@ -18,6 +19,7 @@ export class Link {
   readonly running = new Map<string, Running>();
   readonly context = new AsyncLocalStorage<Place>();
   shared = false;
+  masker = new Masker();
 
   constructor(start: HostStart, channel: Channel<FromHost, ToHost>) {
     this.start = start;

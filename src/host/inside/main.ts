@@ -12,8 +12,9 @@ import { announceChildren, containCrashes, forwardPrints } from "./guards.js";
 import { Link } from "./link.js";
 import { originOf } from "./stack.js";
 import { prepareStage } from "./stage.js";
+import { installTracer } from "./tracer.js";
 import { UserCode } from "./user-code.js";
-import { installTracer, listenToAiSdk, vetPlacement, watchForBypass } from "./watchers.js";
+import { listenToAiSdk, vetPlacement, watchForBypass } from "./watchers.js";
 
 export function runHost(start: HostStart): void {
   const channel = new Channel<FromHost, ToHost>(connect(start.socket));
@@ -55,9 +56,10 @@ export function runHost(start: HostStart): void {
         });
       case "prepare":
         return answer(async (code) => {
+          link.masker = new Masker(message.masks);
           link.shared = message.suite.settings.isolation === "shared";
           if (gateway && message.suite.agent.kind === "code") watchForBypass(link, gateway.door, gateway.addresses);
-          attempts = new Attempts(await prepareStage(link, code, message.suite, new Masker(message.masks)));
+          attempts = new Attempts(await prepareStage(link, code, message.suite, link.masker));
         });
       case "head":
       case "data":

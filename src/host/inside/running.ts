@@ -1,7 +1,8 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import type { Said } from "../../checks/ask.js";
 import type { Observation, Trouble } from "../../gateway/session.js";
-import type { AttemptOrder } from "../protocol.js";
+import type { AttemptOrder, Phase } from "../protocol.js";
 
 /** How a piece of the user's code ended. `cut`: it was given up on, and may still be running. */
 export type Ending<T> = { value: T } | { thrown: unknown } | { cut: Trouble | "timeout" };
@@ -15,12 +16,14 @@ export class Running {
   spoilt = false;
   state: unknown;
   turn = 1;
+  phase: Phase = "agent";
   stopped: Trouble | undefined;
   /** Until the checks begin, what the agent left behind can still fail it. */
   answered: "just now" | "earlier" | undefined;
   stray: { thrown: unknown } | undefined;
   tearingDown = false;
   onObservation: ((observation: Observation) => void) | undefined;
+  onSaid: ((said: Said) => void) | undefined;
   /** Ends the piece of code that is being waited for. */
   interrupt: ((ending: Ending<never>) => void) | undefined;
   /** Run when the attempt is over, to end what it started. */
@@ -53,6 +56,13 @@ export class Running {
     return dir;
   }
 
+  /** True when there is something for checks to read that no artifact will hold. */
+  get hasWorld(): boolean {
+    return (
+      this.state !== undefined || (this.#madeFolder && (!existsSync(this.dir) || readdirSync(this.dir).length > 0))
+    );
+  }
+
   /** The runner's order to give up. Teardown is left to finish. */
   stop(trouble: Trouble): void {
     this.stopped = trouble;
@@ -64,11 +74,11 @@ export class Running {
     return performance.now() - this.#clockStartedAt;
   }
 
-  startClock(limitMs: number): void {
+  startClock(limitMs: number, elapsedMs = 0): void {
     clearTimeout(this.#timer);
-    this.#clockStartedAt = performance.now();
+    this.#clockStartedAt = performance.now() - elapsedMs;
     this.#limitMs = limitMs;
-    this.#timer = setTimeout(() => this.interrupt?.({ cut: "timeout" }), limitMs);
+    this.#timer = setTimeout(() => this.interrupt?.({ cut: "timeout" }), limitMs - elapsedMs);
   }
 
   within<T>(limitMs: number, work: () => T | PromiseLike<T>): Promise<Ending<T>> {

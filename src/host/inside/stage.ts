@@ -1,8 +1,8 @@
 /** Turns a suite's manifest into functions that this host can call. */
 import { asText, type Json, parseJson } from "../../base/json.js";
 import type { Masker } from "../../base/mask.js";
-import type { Callable, CaseSpec, CheckSpec, SuiteSpec } from "../../suite/manifest.js";
-import type { AgentCall, CheckFunction } from "../../suite/types.js";
+import type { Callable, SuiteSpec } from "../../suite/manifest.js";
+import type { AgentCall } from "../../suite/types.js";
 import type { Link } from "./link.js";
 import type { Running } from "./running.js";
 import type { UserCode } from "./user-code.js";
@@ -21,7 +21,6 @@ export interface Stage {
   agent: AgentDriver;
   setup?: Hook;
   teardown?: Hook;
-  checksOf(attempt: Running): { name: string; run: CheckFunction }[];
 }
 
 export async function prepareStage(link: Link, code: UserCode, suite: Stage["suite"], masker: Masker): Promise<Stage> {
@@ -36,14 +35,8 @@ export async function prepareStage(link: Link, code: UserCode, suite: Stage["sui
       return parseJson(printed) ?? printed;
     };
   };
-  const checkOf = ({ run }: CheckSpec, testCase?: CaseSpec): ((attempt: Running) => CheckFunction) => {
-    if ("command" in run)
-      return (attempt) => async (context) =>
-        (await import("./command-check.js")).commandCheck(run, context, attempt, link);
-    const check = code.functionOf(run, testCase) as CheckFunction;
-    return () => check;
-  };
-  const suiteChecks = suite.checks.map((spec) => ({ name: spec.name, bind: checkOf(spec) }));
+  // A missing export shows now, and not in the first attempt.
+  for (const { run } of suite.checks) if ("module" in run) code.functionOf(run);
 
   return {
     link,
@@ -53,11 +46,6 @@ export async function prepareStage(link: Link, code: UserCode, suite: Stage["sui
     agent: await driverOf(link, code, suite),
     setup: suite.setup && hookOf(suite.setup),
     teardown: suite.teardown && hookOf(suite.teardown),
-    checksOf(attempt) {
-      const testCase = attempt.order.case;
-      const own = (testCase.checks ?? []).map((spec) => ({ name: spec.name, bind: checkOf(spec, testCase) }));
-      return [...suiteChecks, ...own].map(({ name, bind }) => ({ name, run: bind(attempt) }));
-    },
   };
 }
 

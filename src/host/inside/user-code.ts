@@ -41,7 +41,7 @@ export class UserCode {
     const [root, field, index] = ref.$code;
     if (testCase && root === "suite" && field === "cases" && index !== undefined) {
       const own = lookUp(this.#roots, { ...ref, $code: [root, field, index] });
-      const turns = isObject(own) ? (own.turns ?? [own.input]) : undefined;
+      const turns = isObject(own) ? (own.turns ?? (own.input === undefined ? [] : [own.input])) : undefined;
       if (canonicalJson(turns) !== canonicalJson(testCase.turns)) throw unstableCases();
     }
     return lookUp(this.#roots, ref);

@@ -1,11 +1,10 @@
 /** What a host listens for beside `fetch`. */
 import { subscribe } from "node:diagnostics_channel";
 import type { ClientRequest } from "node:http";
-import { asText, type Json } from "../../base/json.js";
+import { asText } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
-import type { CodeOutcome } from "../../trace/recorder.js";
-import { TRACER, type Tracer } from "../../trace/traced.js";
 import type { Link, Place } from "./link.js";
+import { toJson } from "./tracer.js";
 
 /** Paths that only a model serves. AI SDK gateway strings and Bedrock are dialects that the gateway does not read. */
 const MODEL_PATH =
@@ -77,50 +76,4 @@ export function listenToAiSdk(link: Link): void {
   Object.assign(globalThis, {
     AI_SDK_TELEMETRY_INTEGRATIONS: [{ onToolCallFinish: onEnd, onToolExecutionEnd: onEnd }],
   });
-}
-
-export function installTracer(link: Link): void {
-  let spans = 0;
-  const tracer: Tracer = (name, kind, args, run) => {
-    const place = link.here();
-    if (!place) return run();
-    const id = `${link.start.id}.${++spans}`;
-    const end = (outcome: CodeOutcome): void => link.report({ type: "span-end", span: id, outcome }, place);
-    const succeed = <T>(value: T): T => {
-      end({ result: toJson(value) });
-      return value;
-    };
-    const fail = (thrown: unknown): never => {
-      end({ error: messageOf(thrown) });
-      throw thrown;
-    };
-    // Frameworks pass a tool its arguments first, and then options of their own.
-    const single = args.length === 1 || (kind === "tool" && typeof args[0] === "object");
-    link.report(
-      { type: "span-start", span: { id, inside: place.span, kind, name, args: toJson(single ? args[0] : args) } },
-      place,
-    );
-    try {
-      const result = link.context.run({ attempt: place.attempt, span: id }, run);
-      return result instanceof Promise ? (result.then(succeed, fail) as typeof result) : succeed(result);
-    } catch (thrown) {
-      return fail(thrown);
-    }
-  };
-  Object.assign(globalThis, { [TRACER]: tracer });
-}
-
-/** Recording must never break the code that it records. */
-function toJson(value: unknown): Json {
-  try {
-    return JSON.parse(JSON.stringify(value, (_key, item) => plain(item)) ?? "null");
-  } catch (thrown) {
-    return `[not JSON: ${messageOf(thrown).split("\n")[0]}]`;
-  }
-}
-
-function plain(value: unknown): unknown {
-  if (value instanceof Map) return Object.fromEntries(value);
-  if (value instanceof Set) return [...value];
-  return typeof value === "bigint" ? String(value) : value;
 }

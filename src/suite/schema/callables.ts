@@ -1,5 +1,6 @@
 /** The forms in which users name their own code: agents, checks, `setup` and `teardown`. */
 import * as z from "zod/mini";
+import { judge } from "./helpers.js";
 import { anyText, code, flag, json, object, optional, record, required, text } from "./values.js";
 
 function listForm({ input }: { input: unknown }): string {
@@ -54,8 +55,13 @@ export const callable = z.union(
 const name = optional(text, "The check's name in results. Default: the name of its export or file.");
 
 export const check = z.union(
-  [object({ ...moduleShape, name }), object({ ...commandShape, name }), object({ name: text, run: code })],
-  'must be check("name", fn), { module } or { command }',
+  [
+    object({ ...moduleShape, name }),
+    object({ ...commandShape, name }),
+    object({ name: text, run: code }),
+    object({ judge }),
+  ],
+  'must be check("name", fn), a judge, { module } or { command }',
 );
 
 export type AgentForm = z.output<typeof agent>;

@@ -1,6 +1,7 @@
 /** A case and its `expect`. The columns of a case file are derived from this too. */
 import * as z from "zod/mini";
 import { check } from "./callables.js";
+import { user } from "./helpers.js";
 import { usersSchema } from "./users-schema.js";
 import {
   amount,
@@ -98,6 +99,7 @@ export const caseSchema = object({
   expect: optional(expect, "What must hold for the last turn."),
   checks: optional(list(check), "Checks for this case, run after the suite's."),
   variants: optional(list(json), "Rewordings of the last turn."),
+  user: optional(user, "A model that plays the customer, after input or turns if there are any."),
   workdir: optional(workdir, "Replaces the suite's working folder."),
   tags: optional(list(label), "Labels by which cases are chosen."),
 });

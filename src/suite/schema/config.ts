@@ -40,13 +40,10 @@ const profile = object({
   providers: optional(providers, "Each replaces the config's provider of that name."),
 });
 
+const pattern = convert(object({ pattern: required(patternText, "A regular expression.") }), (form) => form.pattern);
+
 const mask = z.union(
-  [
-    text,
-    regExp,
-    convert(object({ pattern: required(patternText, "A regular expression.") }), ({ pattern }) => pattern),
-    object({ env: required(text, "The variable whose value is masked.") }),
-  ],
+  [text, regExp, pattern, object({ env: required(text, "The variable whose value is masked.") })],
   "must be text, a RegExp, { pattern } or { env }",
 );
 
@@ -61,4 +58,13 @@ export const configSchema = object({
   profiles: optional(record(profile), "Named overrides of suite settings, models and variables."),
   prices: optional(prices, "By model, in USD per million tokens."),
   masks: optional(list(mask), "Text that must never reach a file."),
+  replay: optional(
+    object({
+      ignore: optional(
+        list(z.union([regExp, pattern], "must be a RegExp or { pattern }")),
+        "Text that may differ between a recorded request and its replay.",
+      ),
+    }),
+    "How requests are matched with their recordings.",
+  ),
 });

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { agentForms, callable, check } from "./callables.js";
 import { workdir } from "./case.js";
+import { userDefaults } from "./helpers.js";
 import { settingsShape } from "./settings.js";
 import { label, list, object, oneOrMany, optional, record, required, text } from "./values.js";
 
@@ -24,6 +25,7 @@ export const suiteSchema = object({
     "For a file of cases: our field, such as expect.contains, and the column or columns that hold it.",
   ),
   checks: optional(list(check), "Checks for every case, run after its expect."),
+  user: optional(userDefaults, "Defaults for the cases that have a user."),
   setup: optional(callable, "Runs before every attempt. Its result is that attempt's state."),
   teardown: optional(callable, "Runs after every attempt's checks, and after a timeout."),
   workdir: optional(workdir, "A folder of which each attempt gets a fresh copy."),

@@ -5,9 +5,9 @@
 import * as z from "zod/mini";
 import { isObject, type Json, type JsonObject } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
-import { isCodeRef, isPattern, standsFor } from "../describe.js";
+import { isCodeRef, isPattern, isSdkModelRef, standsFor } from "../describe.js";
 import { fieldName } from "../faults.js";
-import type { CodeRef, Pattern } from "../manifest.js";
+import type { CodeRef, Pattern, SdkModelRef } from "../manifest.js";
 
 type Any = z.ZodMiniType;
 type Flaw = (value: unknown) => string | undefined;
@@ -88,6 +88,7 @@ function codeOnly<Value>(test: (value: unknown) => value is Value, error: string
 
 export const code = codeOnly<CodeRef>(isCodeRef, "must be a function");
 export const regExp = codeOnly<Pattern>(isPattern, "must be a RegExp");
+export const sdkModel = codeOnly<SdkModelRef>(isSdkModelRef, "must be a model of the AI SDK");
 export const flag = z.boolean("must be true or false");
 export const amount = z.number("must be a number").check(z.gte(0, "must be 0 or more"));
 export const text = z.string("must be text").check(z.regex(/\S/, "must hold some text"));

@@ -1,0 +1,52 @@
+/** How judges and simulated users reach their model. */
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ModelReply, Prompt } from "../wire/types.js";
+import { Undecided } from "./undecided.js";
+
+export type Said = Pick<ModelReply, "text" | "finish" | "error">;
+export type AskModel = (prompt: Pick<Prompt, "system" | "messages">) => Promise<Said>;
+
+/** A reply that was understood, or what is wrong with it. */
+export type Reading<T> = { value: T } | { flaw: string };
+
+const TRIES = 3;
+const FIRST_WAIT_MS = 500;
+const LONGEST_WAIT_MS = 30_000;
+
+/** Asks until `read` understands the reply. After three tries the outcome is undecided, never a pass or a failure. */
+export async function askUntilUnderstood<T>(
+  ask: AskModel,
+  prompt: Parameters<AskModel>[0],
+  read: (text: string) => Reading<T>,
+  quote: (text: string) => string,
+): Promise<T> {
+  let { messages } = prompt;
+  for (let tries = 1; ; tries++) {
+    const { text, finish, error } = await ask({ ...prompt, messages });
+    if (error) {
+      const passing = error.kind === "outage" || error.kind === "rate-limit";
+      const waitMs = error.retryAfterMs ?? FIRST_WAIT_MS * tries;
+      if (!passing || tries >= TRIES || waitMs > LONGEST_WAIT_MS) {
+        throw new Undecided(
+          `its provider answered${error.status ? ` ${error.status}` : " with an error"}: ${error.message}`,
+        );
+      }
+      await sleep(waitMs);
+      continue;
+    }
+    // Asking again would be cut off in the same place.
+    if (finish === "length")
+      throw new Undecided(`its reply was cut at the token limit; raise maxOutputTokens. It said ${quote(text)}`);
+
+    const refused = finish === "refusal" || finish === "filtered";
+    const reading = refused ? { flaw: "was a refusal" } : read(text.replace(/^.*<\/think>/s, "").trim());
+    if ("value" in reading) return reading.value;
+    if (tries >= TRIES) throw new Undecided(`after ${TRIES} tries, its reply ${reading.flaw}. It said ${quote(text)}`);
+    const again = `That reply ${reading.flaw}. Reply again, in the form that was asked for.`;
+    messages = [
+      ...prompt.messages,
+      { role: "assistant", text: text.trim() || "(nothing)" },
+      { role: "user", text: again },
+    ];
+  }
+}

@@ -1,0 +1,71 @@
+/** The turns of an attempt: the case's own, then a simulated user's. */
+import { copyJson, isObject, type Json } from "../../base/json.js";
+import { messageOf, plural } from "../../base/text.js";
+import type { UserSpec } from "../../suite/manifest.js";
+import type { AgentCall, PastTurn } from "../../suite/types.js";
+import { USER_HELPER } from "../protocol.js";
+import { announce, asHelper } from "./phases.js";
+import { type Running, Troubled } from "./running.js";
+import type { Stage } from "./stage.js";
+
+/** Adds each answered turn to `turns`, so that they are known even if a later one never ends. */
+export async function converse(stage: Stage, attempt: Running, turns: PastTurn[]): Promise<void> {
+  const { id, repeat, variant, case: testCase } = attempt.order;
+  const { history = [], user, variants = [] } = testCase;
+  const given = variant ? testCase.turns.with(-1, variants[variant - 1] ?? null) : testCase.turns;
+  const context = copyJson(testCase.context ?? {});
+  while (!attempt.spoilt) {
+    const input =
+      turns.length < given.length ? given[turns.length] : user && (await askUser(stage, attempt, user, turns));
+    if (input === undefined || attempt.spoilt) return;
+    attempt.turn = turns.length + 1;
+    if (attempt.turn > 1) announce(stage, attempt, "agent");
+    const call: AgentCall = {
+      history: history.length + turns.length > 0 ? copyJson([...history, ...turns]) : [],
+      context,
+      state: attempt.state,
+      threadId: id,
+      caseName: testCase.name,
+      repeat,
+      get dir() {
+        return attempt.dir;
+      },
+      get signal() {
+        return attempt.signal;
+      },
+    };
+    const output = await asOutput(await stage.agent.call(copyJson(input), call, attempt));
+    if (!attempt.spoilt) turns.push({ input, output });
+  }
+}
+
+async function askUser(stage: Stage, attempt: Running, user: UserSpec, turns: PastTurn[]): Promise<string | undefined> {
+  const past = [...(attempt.order.case.history ?? []), ...turns];
+  const said = await asHelper(stage, attempt, USER_HELPER, async () => {
+    const { nextUserMessage, modelOf } = await import("./helpers.js");
+    return nextUserMessage(user, past, turns.length > 0, modelOf(stage, attempt, user), { mask: stage.masker.text });
+  }).catch((thrown) => {
+    throw new Troubled({ status: "error", reason: `the simulated user: ${messageOf(thrown)}`, retry: "never" });
+  });
+  if (said === undefined || turns.length < user.maxTurns) return said;
+  throw new Troubled({
+    status: "failed",
+    reason: `the turn limit was reached: after ${plural(turns.length, "turn")}, the user went on with "${said}"`,
+  });
+}
+
+/** Checks see what the artifact will hold. A stream of text is read to its end. */
+async function asOutput(returned: unknown): Promise<Json> {
+  if (typeof returned === "string") return returned;
+  if (isObject(returned) && Symbol.asyncIterator in returned) {
+    return (await import("node:stream/consumers")).text(returned as AsyncIterable<string>);
+  }
+  try {
+    return JSON.parse(JSON.stringify(returned) ?? "null");
+  } catch (thrown) {
+    throw new Troubled({
+      status: "failed",
+      reason: `the agent's answer is neither text nor JSON: ${messageOf(thrown)}`,
+    });
+  }
+}

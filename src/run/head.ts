@@ -1,0 +1,86 @@
+/** All that an artifact says beside its cases. */
+import { relative, sep } from "node:path";
+import type { Fault } from "../base/errors.js";
+import { ownVersion } from "../base/package.js";
+import { ARTIFACT_KIND, ARTIFACT_VERSION, type RunHead } from "./artifact.js";
+import type { Baseline } from "./baseline.js";
+import { identityOf } from "./case-parts.js";
+import type { JournalHeader } from "./journal.js";
+import { chaosOf } from "./options.js";
+import type { Results } from "./results.js";
+import type { SuiteRun } from "./run-suite.js";
+
+export function headOf(
+  { suite, root, selection, baseline }: SuiteRun,
+  header: JournalHeader,
+  results: Results,
+  repeats: number,
+  stoppedBy: Fault | undefined,
+): RunHead {
+  const { spec } = suite;
+  const { settings } = spec;
+  const chaos = chaosOf(selection);
+  const summary = results.summary(repeats);
+  return {
+    kind: ARTIFACT_KIND,
+    version: ARTIFACT_VERSION,
+    id: header.id,
+    suite: spec.name,
+    description: spec.description,
+    file: relative(root, spec.file).replaceAll(sep, "/"),
+    repeats,
+    status: stoppedBy === undefined ? "complete" : stoppedBy.code.startsWith("budget.") ? "budget" : "interrupted",
+    stoppedBy,
+    startedAt: header.startedAt,
+    endedAt: new Date().toISOString(),
+    stillpassVersion: ownVersion(),
+    configHash: suite.configHash,
+    environment: settings.environment,
+    profile: selection.profile,
+    filter: selection.cases || selection.tags ? { cases: selection.cases, tags: selection.tags } : undefined,
+    models: [...results.models].sort(),
+    scripted: suite.scripted.length > 0 ? suite.scripted : undefined,
+    replayed: selection.replay ? true : undefined,
+    chaos: chaos && {
+      ...chaos,
+      calls: summary.modelCalls,
+      injected: results.injected,
+      failOnlyUnderChaos: baseline && failOnlyUnderChaos(results, baseline),
+    },
+    metamorphic: selection.metamorphic || undefined,
+    checks: spec.checks.map(identityOf),
+    cascade: settings.cascade,
+    concurrency: settings.concurrency,
+    threshold: settings.threshold,
+    regression: settings.regression,
+    summary: selection.replay ? { ...summary, spentUsd: 0 } : summary,
+  };
+}
+
+/** A run that scores another again tells of that one's agent, and of today's checks and their cost. */
+export function scoredHead(own: RunHead, source: RunHead, madeCalls: boolean): RunHead {
+  const { id, startedAt, endedAt, stillpassVersion, checks, cascade, threshold, regression, summary } = own;
+  const { baseline, ...rest } = source;
+  return {
+    ...rest,
+    ...{ id, startedAt, endedAt, stillpassVersion, checks, cascade, threshold, regression },
+    ...(own.stoppedBy && { status: own.status, stoppedBy: own.stoppedBy }),
+    scoredFrom: source.id,
+    gatedBy: baseline?.rule ?? source.gatedBy,
+    summary: madeCalls ? summary : { ...summary, spentUsd: 0 },
+  };
+}
+
+function failOnlyUnderChaos({ cases, attempts }: Results, baseline: Baseline): string[] {
+  const reliable = new Set(
+    baseline.cases
+      .filter(({ passed, scored }) => scored > 0 && passed === scored)
+      .map(({ name, inputHash }) => name + inputHash),
+  );
+  return cases
+    .filter(({ name, inputHash }, index) => {
+      const failures = attempts[index]?.filter(({ status }) => status === "failed") ?? [];
+      return reliable.has(name + inputHash) && failures.length > 0 && failures.every(({ disturbed }) => disturbed);
+    })
+    .map(({ name }) => name);
+}

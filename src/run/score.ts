@@ -1,0 +1,130 @@
+/** `score`, and the same for a baseline whose grading is out of date. */
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { EXIT, StillpassError } from "../base/errors.js";
+import { copyWhole } from "../base/files.js";
+import { plural } from "../base/text.js";
+import { Budget } from "../gateway/budget.js";
+import { findRoot } from "../suite/project.js";
+import type { StoredRun } from "./artifact.js";
+import { asBaseline, type Baseline } from "./baseline.js";
+import type { LoadedSuite } from "./load.js";
+import { checkSelection, type RunOptions } from "./options.js";
+import { exitOf, problemsOf } from "./outcome.js";
+import { outputPaths } from "./output-paths.js";
+import type { RunOutcome } from "./run.js";
+import { runSuite, type SuiteRun } from "./run-suite.js";
+import { comparableCases, Scoring } from "./scoring.js";
+import { loadSuites } from "./select.js";
+import { readRun } from "./store.js";
+import { Workspace } from "./workspace.js";
+
+export type ScoreOptions = Omit<RunOptions, "suites" | "cases" | "tags" | "repeats" | "resume" | "baseline" | "rule">;
+type Surroundings = Pick<SuiteRun, "root" | "options" | "workspace" | "budget">;
+
+/** Applies today's checks to a stored run's attempts, without running the agent, and stores the result as a new run. */
+export async function score(reference: string, options: ScoreOptions = {}): Promise<RunOutcome> {
+  const cwd = resolve(options.cwd ?? ".");
+  const root = findRoot(cwd);
+  const source = await readRun(reference, { cwd });
+  const { file, suite: name, environment } = source.head;
+  const { budget, concurrency, report, env = environment, profile = source.head.profile } = options;
+  checkSelection({ budget, concurrency });
+  const workspace = await Workspace.open(options);
+  try {
+    const [loaded] = (await loadSuites(workspace, cwd, [existsSync(join(root, file)) ? join(root, file) : name], {
+      env,
+      profile,
+      mayCall: true,
+    })) as [LoadedSuite];
+    const settings = { ...loaded.spec.settings, concurrency: concurrency ?? loaded.spec.settings.concurrency };
+    const reportPath = report && outputPaths("--report", resolve(cwd, report), [name], ".json")(name);
+    options.onLoaded?.([name]);
+    const scored = await scoreAgain(source, { ...loaded, spec: { ...loaded.spec, settings } }, true, {
+      root,
+      options,
+      workspace,
+      budget: new Budget(budget),
+    });
+    if (reportPath) copyWhole(scored.path, reportPath);
+    options.onEnd?.(scored);
+    const problems = problemsOf(scored.head);
+    return {
+      runs: [scored],
+      problems,
+      exitCode: exitOf(problems),
+      created: reportPath ? [reportPath] : [],
+      warnings: workspace.warnings,
+    };
+  } finally {
+    workspace.close();
+  }
+}
+
+/** The baseline under today's grading. `resumedId` is the baseline that a resumed gate began with. */
+export async function upToDate(
+  baseline: Baseline,
+  suite: LoadedSuite,
+  around: Surroundings,
+  resumedId: string | undefined,
+): Promise<Baseline> {
+  if (resumedId !== undefined) {
+    const began =
+      resumedId === baseline.head.id
+        ? undefined
+        : await readRun(resumedId, { cwd: around.root }).catch(() => undefined);
+    return began?.head.scoredFrom === baseline.head.id ? asBaseline(began) : baseline;
+  }
+  const today = comparableCases(suite, baseline.head);
+  const outdated = baseline.cases.filter(
+    ({ name, inputHash, gradingHash }) =>
+      today.get(name)?.inputHash === inputHash && today.get(name)?.gradingHash !== gradingHash,
+  );
+  if (outdated.length === 0) return baseline;
+
+  const scored = await scoreAgain(await readRun(baseline.path), suite, false, around);
+  suite.firstHost = undefined;
+  suite.charges = [];
+  const { stoppedBy, summary } = scored.head;
+  if (stoppedBy)
+    throw new StillpassError(stoppedBy.code === "run.interrupted" ? EXIT.interrupted : EXIT.noAnswer, stoppedBy);
+  const message = `The grading of ${plural(outdated.length, "case")} has changed, so the baseline was scored again, as the run ${scored.head.id}.`;
+  around.workspace.warn({ code: "baseline.scored-again", message });
+  return summary.unscored < summary.attempts ? asBaseline(scored) : baseline;
+}
+
+async function scoreAgain(
+  source: StoredRun,
+  suite: LoadedSuite,
+  every: boolean,
+  around: Surroundings,
+): Promise<StoredRun> {
+  const scoring = new Scoring(source, suite, every);
+  // Its judges' calls belong to no cassette of the run that follows, except in a replay, which must not reach the network.
+  const shelf = suite.shelf?.mode === "replay" ? suite.shelf : undefined;
+  const scored = await runSuite({
+    ...around,
+    suite: { ...suite, shelf, spec: { ...suite.spec, cases: scoring.cases } },
+    selection: {},
+    scoring,
+    baseline: undefined,
+    share: 1,
+    group: undefined,
+    earlier: undefined,
+  });
+  const some = (names: string[]): string => `${plural(names.length, "case")}, such as "${names[0]}"`;
+  if (every && scoring.unmatched.length > 0) {
+    around.workspace.warn({
+      code: "score.unmatched",
+      message: `${some(scoring.unmatched)}, kept the stored results: today's suite lacks them, or gives them another input.`,
+    });
+  }
+  if (scoring.unsure.size > 0) {
+    const why = "a changed check needs the attempt's state, the stored text is masked, or a check could not decide";
+    around.workspace.warn({
+      code: "score.incomplete",
+      message: `${some([...scoring.unsure])}, could not be scored in full: ${why}. A gate counts them as changed.`,
+    });
+  }
+  return scored;
+}

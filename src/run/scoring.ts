@@ -1,0 +1,112 @@
+/** Puts a stored run's attempts to today's checks, through the same loop as any run. */
+import { hashOf } from "../base/hash.js";
+import { canonicalJson } from "../base/json.js";
+import { MASKED } from "../base/mask.js";
+import type { AttemptOrder } from "../host/protocol.js";
+import type { AttemptRequest } from "../stats/types.js";
+import type { CaseSpec } from "../suite/manifest.js";
+import type { Attempt, CaseResult, CheckIdentity, RunHead, StoredRun } from "./artifact.js";
+import type { LoadedSuite } from "./load.js";
+import type { Executed, Executor } from "./loop.js";
+import { gradedWithVariants } from "./metamorphic.js";
+import type { Rule } from "./rule.js";
+
+/** Today's cases as a run with this head would have them. */
+export function comparableCases({ spec }: LoadedSuite, head: RunHead): Map<string, CaseSpec> {
+  return new Map(
+    spec.cases.map((testCase) => [testCase.name, head.metamorphic ? gradedWithVariants(testCase) : testCase]),
+  );
+}
+
+export class Scoring {
+  readonly source: RunHead;
+  /** Today's case for each that is scored again, and the stored one for each that is taken over as it is. */
+  readonly cases: CaseSpec[] = [];
+  /** The cases that today's suite lacks, or gives another input. */
+  readonly unmatched: string[] = [];
+  /** The cases whose new results a gate must not trust. They get a grading hash that pairs with nothing. */
+  readonly unsure = new Set<string>();
+  readonly #suite: LoadedSuite;
+  readonly #requests: AttemptRequest[] = [];
+  readonly #again = new Set<string>();
+  readonly #stored: Iterator<CaseResult>;
+  #current: CaseResult | undefined;
+
+  /** `every`: also the cases whose grading seems unchanged, since a hash cannot see what a check imports. */
+  constructor(run: StoredRun, suite: LoadedSuite, every: boolean) {
+    this.source = run.head;
+    this.#suite = suite;
+    const today = comparableCases(suite, run.head);
+    for (const result of run.cases()) {
+      const { name, inputHash, gradingHash, attempts } = result;
+      const now = today.get(name);
+      const matched = now?.inputHash === inputHash;
+      const changed = now?.gradingHash !== gradingHash;
+      // Checks saw the real text, and would now see the mask.
+      const masked = JSON.stringify(attempts.map(({ output, turns, trace }) => [output, turns, trace])).includes(
+        MASKED,
+      );
+      const again = now !== undefined && matched && (every ? changed || !masked : changed && !masked);
+      if (!matched) this.unmatched.push(name);
+      if (again) this.#again.add(name);
+      this.cases.push(again ? { ...now } : asItWas(result));
+      if (again && changed && (masked || (run.head.metamorphic && now.variants)))
+        this.#doubt(this.cases.at(-1) as CaseSpec);
+      for (const { repeat, followUp } of attempts)
+        this.#requests.push({ case: this.cases.length - 1, repeat, followUp: followUp === true });
+    }
+    this.#stored = run.cases()[Symbol.iterator]();
+  }
+
+  readonly rule: Rule = () => this.#requests.splice(0);
+
+  over(hosts: Executor): Executor {
+    return { stop: (trouble) => hosts.stop(trouble), execute: (order) => this.#execute(order, hosts) };
+  }
+
+  async #execute(order: AttemptOrder, hosts: Executor): Promise<Executed> {
+    // Orders come in the artifact's own order and are never retried, so one pass over it serves them all.
+    while (this.#current?.name !== order.case.name) this.#current = this.#stored.next().value as CaseResult;
+    const result = this.#current;
+    const attempt = result.attempts.find(({ repeat }) => repeat === order.repeat) as Attempt;
+    const { status, trace, usd, seconds, checks, output } = attempt;
+    const asStored: Executed = { status, turns: [], checks, trace, usd, seconds, spentUsd: 0, retry: "never", attempt };
+    const answered = output !== undefined && (checks.length > 0 || status === "passed");
+    if (!answered || !this.#again.has(result.name)) return asStored;
+
+    const turns = attempt.turns ?? [{ input: order.case.turns[0] ?? null, output }];
+    const sameJudges =
+      canonicalJson(result.reference) === canonicalJson(this.#suite.masker.value(order.case.reference));
+    const scored = await hosts.execute({
+      ...order,
+      stored: { turns, trace, usd, seconds, checks, hadWorld: attempt.hadWorld === true, sameJudges },
+    });
+    const before = [...this.source.checks, ...(result.checks ?? [])];
+    const now = [...this.#suite.spec.checks, ...(order.case.checks ?? [])];
+    const hashIn = (list: CheckIdentity[], name: string): string | undefined =>
+      list.find((check) => check.name === name)?.hash;
+    const outdated = scored.checks.some(
+      ({ name, kept }) => kept && (hashIn(before, name) !== hashIn(now, name) || !sameJudges),
+    );
+    if (outdated || (scored.status === "error" && status !== "error")) this.#doubt(order.case);
+    const { reason: _, stack: __, ...rest } = attempt;
+    return { ...scored, retry: "never", attempt: { ...rest, status: scored.status, checks: scored.checks } };
+  }
+
+  #doubt(testCase: CaseSpec): void {
+    if (!this.unsure.has(testCase.name)) testCase.gradingHash = hashOf(["unsure", testCase.gradingHash]);
+    this.unsure.add(testCase.name);
+  }
+}
+
+/** Enough of a case for its part of the artifact to be written again. It is never sent to a host. */
+function asItWas({
+  attempts: _,
+  passed: __,
+  scored: ___,
+  input = null,
+  turns = [input],
+  ...rest
+}: CaseResult): CaseSpec {
+  return { ...rest, turns } as CaseSpec;
+}
