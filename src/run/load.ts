@@ -12,7 +12,7 @@ import type { Launcher } from "../host/launcher.js";
 import { prepare } from "../host/pool.js";
 import { asksModels } from "../suite/helper-models.js";
 import { writtenText } from "../suite/locate.js";
-import type { ConfigSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
+import type { CaseSpec, ConfigSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
 import { resolveProfile } from "../suite/profile.js";
 import { findConfig, findRoot } from "../suite/project.js";
 import { readYamlSource, type Source } from "../suite/source.js";
@@ -29,6 +29,8 @@ export interface LoadOptions {
   profile?: string;
   /** `false` refuses the model calls that imports make. */
   mayCall: boolean;
+  /** In USD. */
+  budget?: number;
   /** `true` is the folder `cassettes` beside each suite. */
   record?: string | true;
   replay?: string | true;
@@ -36,6 +38,8 @@ export interface LoadOptions {
 
 export interface LoadedSuite {
   spec: SuiteSpec;
+  /** The cases as they are graded without their variants, where `spec` has them with. */
+  plainCases?: CaseSpec[];
   /** The root of the suite's package, and the hosts' working folder. */
   folder: string;
   profile: ProfileSpec;
@@ -202,6 +206,7 @@ class Loader {
       config: this.#config,
       charges: this.#charges,
       shelf: this.#shelf,
+      budget: this.#options.budget,
     };
     const occupancy = idleOccupancy(this.#options.mayCall ? calls : undefined);
     return { site, bundle, host: site.launcher.start(bundle?.file, occupancy, needs.ownProcess) };

@@ -127,7 +127,11 @@ function narrow(suites: LoadedSuite[], selection: RunSelection): LoadedSuite[] {
     else checkObservable(suite, selection);
     return cases.length === 0
       ? []
-      : { ...suite, spec: { ...suite.spec, cases, settings: { ...settings, repeats, concurrency } } };
+      : {
+          ...suite,
+          plainCases: chosen,
+          spec: { ...suite.spec, cases, settings: { ...settings, repeats, concurrency } },
+        };
   });
 }
 

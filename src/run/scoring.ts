@@ -12,9 +12,9 @@ import { gradedWithVariants } from "./metamorphic.js";
 import type { Rule } from "./rule.js";
 
 /** Today's cases as a run with this head would have them. */
-export function comparableCases({ spec }: LoadedSuite, head: RunHead): Map<string, CaseSpec> {
+export function comparableCases({ spec, plainCases = spec.cases }: LoadedSuite, head: RunHead): Map<string, CaseSpec> {
   return new Map(
-    spec.cases.map((testCase) => [testCase.name, head.metamorphic ? gradedWithVariants(testCase) : testCase]),
+    plainCases.map((testCase) => [testCase.name, head.metamorphic ? gradedWithVariants(testCase) : testCase]),
   );
 }
 

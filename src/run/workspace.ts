@@ -123,6 +123,7 @@ export function idleOccupancy(calls?: {
   config: ConfigSpec;
   charges: Charge[];
   shelf: Shelf | undefined;
+  budget: number | undefined;
 }): Occupancy {
   const session = (): Session => Session.outside(calls ? "aside" : "closed");
   const gateway = new Gateway({
@@ -130,7 +131,7 @@ export function idleOccupancy(calls?: {
     shelf: calls?.shelf,
     env: calls?.env ?? {},
     masker: calls?.masker ?? new Masker(),
-    budget: new Budget(undefined),
+    budget: new Budget(calls?.budget),
     listener: { onCharge: (charge) => calls?.charges.push(charge), onRateLimit: () => {} },
     prices: calls?.config.prices ?? {},
     models: {},
