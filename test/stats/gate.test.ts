@@ -161,7 +161,7 @@ describe("plan", () => {
     expect(five.alarms).toBeLessThan(0.6);
     expect(ten.alarms).toBeGreaterThan(0.85);
     expect(forecast?.oneBroken.alarms).toBeGreaterThan(0.95);
-    expect(forecast?.fixed).toEqual({ attempts: 300, usd: expect.closeTo(6) });
+    expect(forecast?.fixed).toEqual({ attempts: 300, usd: expect.closeTo(6), seconds: expect.closeTo(6) });
   });
 
   test("is seeded, simulates the chosen rule, and leaves an unknown cost unknown", () => {
