@@ -1,0 +1,119 @@
+# Copy to .github/workflows/stillpass.yml. It keeps main's baseline, and gates pull requests against it.
+name: Stillpass
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+    branches: [main]
+  # A weekly baseline follows the provider's models, and never expires.
+  schedule:
+    - cron: "17 3 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: stillpass-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+jobs:
+  baseline:
+    if: github.ref == 'refs/heads/main'
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 22
+      - run: npm ci
+      # With --no-fail, a bad run is kept like a good one. Keeping only good ones would bias the gate.
+      - name: Make the baseline
+        run: npx --no stillpass run --no-fail --budget 10 --report baseline/ --markdown "$GITHUB_STEP_SUMMARY"
+        env:
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+      - uses: actions/upload-artifact@v6
+        with:
+          name: stillpass-baseline
+          path: baseline/
+          if-no-files-found: error
+
+  gate:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    permissions:
+      contents: read
+      actions: read
+      pull-requests: write # Only for the comment.
+    env:
+      # Forks and Dependabot get no secrets.
+      HAS_SECRETS: ${{ github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]' }}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 22
+      - run: npm ci
+
+      - name: Check the suites without a model
+        if: env.HAS_SECRETS != 'true'
+        run: |
+          npx --no stillpass check
+          echo "::warning::This pull request gets no secrets, so its suites were checked and not gated."
+
+      # A fork may have a branch named main too, so the artifact must be this repository's.
+      - name: Fetch main's baseline
+        if: env.HAS_SECRETS == 'true'
+        run: |
+          run_id=$(gh api "repos/$GH_REPO/actions/artifacts?name=stillpass-baseline" --jq '
+            .artifacts
+            | map(select(.expired | not))
+            | map(select(.workflow_run | .head_branch == "main" and .head_repository_id == .repository_id))
+            | max_by(.created_at).workflow_run.id // empty')
+          if [ -n "$run_id" ]; then
+            gh run download "$run_id" --name stillpass-baseline --dir "$RUNNER_TEMP/baseline"
+          fi
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+
+      - name: Gate
+        if: env.HAS_SECRETS == 'true'
+        run: |
+          against=()
+          if [ -d "$RUNNER_TEMP/baseline" ]; then
+            against=(--baseline "$RUNNER_TEMP/baseline")
+          else
+            echo "::warning::main has no baseline yet, so this run is compared with nothing."
+          fi
+          npx --no stillpass run "${against[@]}" --budget 10 \
+            --report results/runs/ --junit results/junit.xml --markdown results/summary.md
+        env:
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+
+      - name: Write the job summary
+        if: ${{ !cancelled() && hashFiles('results/summary.md') != '' }}
+        run: cat results/summary.md >> "$GITHUB_STEP_SUMMARY"
+
+      # Optional: set the repository variable STILLPASS_COMMENT to true.
+      - name: Comment on the pull request
+        if: ${{ !cancelled() && hashFiles('results/summary.md') != '' && vars.STILLPASS_COMMENT == 'true' }}
+        run: gh pr comment "$NUMBER" --body-file results/summary.md --edit-last --create-if-none
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+          NUMBER: ${{ github.event.pull_request.number }}
+
+      - uses: actions/upload-artifact@v6
+        if: ${{ !cancelled() && hashFiles('results/summary.md') != '' }}
+        with:
+          name: stillpass-results
+          path: results/
+          retention-days: 14

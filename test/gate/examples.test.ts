@@ -1,0 +1,58 @@
+import { spawnSync } from "node:child_process";
+import { chmodSync, cpSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { project, repository } from "../support/project.js";
+import { steady, suite } from "./support.js";
+
+const workflow = join(repository, "examples/github/stillpass.yml");
+
+test("the demo passes an unchanged flaky agent and catches a prompt edit, on a copy", { timeout: 240_000 }, () => {
+  const { home, temp } = project({});
+  const env = { PATH: process.env.PATH, HOME: home, TMPDIR: temp };
+  const { status, stdout } = spawnSync(process.execPath, [join(repository, "examples/demo-gate.mjs")], {
+    env,
+    encoding: "utf8",
+  });
+  expect(stdout.match(/^Exit code \d+/gm)).toEqual(["Exit code 0", "Exit code 0", "Exit code 5"]);
+  expect(status).toBe(0);
+  expect(stdout).toContain("flaky on the baseline (quarantined)");
+  expect(stdout).toMatch(/dear machine +6\/6 .* regressed/);
+  expect(readFileSync(join(repository, "examples/support/prompt.md"), "utf8")).toContain("$100");
+  expect(readdirSync(temp)).toEqual([]);
+});
+
+test.skipIf(spawnSync("actionlint", ["-version"]).error)(
+  "actionlint accepts the workflow (needs actionlint on PATH)",
+  () => {
+    expect(spawnSync("actionlint", [workflow], { encoding: "utf8" })).toMatchObject({ status: 0, stdout: "" });
+  },
+);
+
+test("the workflow's commands run without a baseline, make one, and gate against it", () => {
+  const app = project({
+    ...suite(steady(4)),
+    "bin/npx": `#!/bin/sh\nshift 2\nexec "${process.execPath}" "${join(repository, "dist/cli.js")}" "$@"\n`,
+  });
+  chmodSync(join(app.dir, "bin/npx"), 0o755);
+  const { baseline, gate } = parse(readFileSync(workflow, "utf8")).jobs;
+  const step = (name: string) => {
+    const { run } = [...baseline.steps, ...gate.steps].find((one) => one.name === name);
+    const PATH = `${join(app.dir, "bin")}:${process.env.PATH}`;
+    const env = { PATH, HOME: app.home, RUNNER_TEMP: app.temp, GITHUB_STEP_SUMMARY: join(app.dir, "summary") };
+    return spawnSync("bash", ["-e", "-c", run], { cwd: app.dir, env, encoding: "utf8" });
+  };
+
+  expect(step("Check the suites without a model")).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("not gated"),
+  });
+  expect(step("Gate")).toMatchObject({ status: 0, stdout: expect.stringContaining("no baseline yet") });
+  expect(step("Make the baseline").status).toBe(0);
+  cpSync(join(app.dir, "baseline"), join(app.temp, "baseline"), { recursive: true });
+  app.write(suite({ ...steady(4), c1: "F" }));
+  expect(step("Gate").status).toBe(5);
+  step("Write the job summary");
+  expect(app.read("summary")).toContain("Stillpass: worse");
+});
