@@ -119,7 +119,7 @@ function blocks(parts: string[]): string {
  */
 function text(raw: string, limit: number): string {
   return oneLine(raw.toWellFormed(), limit)
-    .replace(/[@#:](?=\S)|www(?=\.)|\bGH(?=-\d)/gi, "$&\u200b")
+    .replace(/(?:[#:]|(?<!pass)@|@(?!\d+ ))(?=\S)|www(?=\.)|GH(?=-\d)/gi, "$&\u200b")
     .replace(/[\\`*_[\]|~$#]/g, "\\$&")
     .replaceAll("&", "&amp;")
     .replaceAll("<", "&lt;")

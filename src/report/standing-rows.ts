@@ -23,13 +23,12 @@ export function standingRows(run: StoredRun, report: BaselineReport, most: numbe
     cases.slice(0, roomFor(standing)).map((one) => ({ ...one })),
   );
 
-  const unexplained = new Map(rows.filter(({ status }) => EXPLAINED.includes(status)).map((row) => [row.name, row]));
-  for (const result of unexplained.size > 0 ? run.cases() : []) {
-    const row = unexplained.get(result.name);
-    const trouble = row && firstTrouble(result);
-    if (trouble) row.trouble = troubleText(trouble);
-    unexplained.delete(result.name);
-    if (unexplained.size === 0) break;
+  const explained = new Map(rows.filter(({ status }) => EXPLAINED.includes(status)).map((row) => [row.name, row]));
+  // A report lists the run's cases first, in the run's order.
+  const indexes = report.cases.flatMap(({ name }, index) => (explained.has(name) ? index : []));
+  for (const result of run.cases(indexes)) {
+    const [row, trouble] = [explained.get(result.name), firstTrouble(result)];
+    if (row && trouble) row.trouble = troubleText(trouble);
   }
   return rows;
 }

@@ -72,5 +72,5 @@ function advice({ rule, unchanged, drops, oneBroken, baseline }: GatePlan): stri
     ? `At least 4 gates in 5 catch ${caught.filter(Boolean).join(", or ")}.`
     : "No change here is caught by 4 gates in 5.";
   if (smallest !== undefined && smallest <= 10) return found;
-  return `${found} To catch less, add cases${baseline.repeats < 6 ? " or make the baseline with --repeats 6" : ""}.`;
+  return `${found} To catch smaller drops, add cases${baseline.repeats < 6 ? " or make the baseline with --repeats 6" : ""}.`;
 }

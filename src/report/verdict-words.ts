@@ -72,7 +72,7 @@ function why(report: BaselineReport, { regression }: Head): string {
     case "no-drop-found":
       return "No regression was found.";
     case "drop-uncertain":
-      return `The pass rate looks more than ${limit} lower, but chance could explain it. A baseline with more --repeats would tell.`;
+      return `The pass rate looks more than ${limit} lower, but chance could explain it. A baseline with more --repeats would sharpen the test.`;
     case "drop-not-confirmed":
       return `The pass rate fell by more than ${limit}, but a second run did not confirm it.`;
     case "too-few-cases":
@@ -114,9 +114,9 @@ function unseenDrop({ unseenDrop }: BaselineReport): string | undefined {
 function guardrail({ status, before, now, rise }: Guardrail, limit: number, format: (value: number) => string): string {
   if (before === null && now === null) return "unknown, so not guarded";
   const [from, to] = [before, now].map((value) => (value === null ? "unknown" : format(value)));
-  const figures = `${from} → ${to} a successful case`;
-  if (status === "unknown") return `${figures}, not guarded`;
-  if (!rise) return figures;
+  const figures = `${from} → ${to} per successful case`;
+  if (status === "unknown") return `${figures}; not guarded`;
+  if (!rise || (status === "held" && from === to)) return figures;
   const past = `past the limit of ${signed(limit, 0)}%`;
   const risen = `${figures} (${signed(rise.estimate, 0)}%)`;
   if (status === "broken") return `${risen}: ${past}, at ${signed(rise.low, 0)}% or more`;

@@ -43,7 +43,7 @@ export function rates({ summary, repeats: k, baseline }: RunHead): string[] {
     ...(k > 1 ? [`${formatCount(unstable)} unstable`] : []),
     unscored > 0
       ? `${formatCount(attempts - unscored)} of ${formatCount(attempts)} scored`
-      : `${formatCount(summary.passed)} of ${formatCount(attempts)} passed${followUps > 0 ? " with them" : ""}`,
+      : `${formatCount(summary.passed)} of ${formatCount(attempts)} passed${followUps > 0 ? `, counting ${plural(followUps, "follow-up")}` : ""}`,
   ];
 }
 

@@ -127,8 +127,16 @@ export async function baselinesForRun(
 
   const wanted = (run: StoredRun): boolean => {
     const file = join(findRoot(cwd), run.head.file);
-    const asked = selection.suites?.some((place) => (file + sep).startsWith(place + sep)) ?? true;
+    const { suites: places = [] } = selection;
+    const asked = places.length === 0 || places.some((place) => (file + sep).startsWith(place + sep));
     return asked && hasChosenCase(run, selection);
   };
   return { baselines, missing: await missingSuites(resolve(cwd, reference), names, wanted, warner) };
+}
+
+/** The baseline as a gate used it: the run `usedId` if that is the baseline scored again, and is stored here. */
+export async function asUsed(baseline: Baseline, usedId: string | undefined, cwd: string): Promise<Baseline> {
+  if (usedId === undefined || usedId === baseline.head.id) return baseline;
+  const used = await readRun(usedId, { cwd }).catch(() => undefined);
+  return used?.head.scoredFrom === baseline.head.id ? asBaseline(used) : baseline;
 }

@@ -8,6 +8,7 @@ import { Budget } from "../gateway/budget.js";
 import { findRoot } from "../suite/project.js";
 import type { StoredRun } from "./artifact.js";
 import { asBaseline, type Baseline } from "./baseline.js";
+import { asUsed } from "./baseline-find.js";
 import type { LoadedSuite } from "./load.js";
 import { checkSelection, type RunOptions } from "./options.js";
 import { exitOf, problemsOf } from "./outcome.js";
@@ -68,13 +69,7 @@ export async function upToDate(
   around: Surroundings,
   resumedId: string | undefined,
 ): Promise<Baseline> {
-  if (resumedId !== undefined) {
-    const began =
-      resumedId === baseline.head.id
-        ? undefined
-        : await readRun(resumedId, { cwd: around.root }).catch(() => undefined);
-    return began?.head.scoredFrom === baseline.head.id ? asBaseline(began) : baseline;
-  }
+  if (resumedId !== undefined) return asUsed(baseline, resumedId, around.root);
   const today = comparableCases(suite, baseline.head);
   const outdated = baseline.cases.filter(
     ({ name, inputHash, gradingHash }) =>

@@ -36,6 +36,14 @@ test("lost, edited and unscored cases never make a gate greener", async () => {
   expect(unscored.stderr).toMatch(/c1 +3\/3 +- .*unscored\n.*the database is down/);
 });
 
+test("diff reproduces a gate whose baseline was scored again", async () => {
+  const app = await withBaseline(suite(steady(4)));
+  app.write(suite({ ...steady(4), c1: "F" }, { cases: { c1: { expect: { contains: "P" } } } }));
+  const { report, warnings } = await app.gate();
+  expect([report.regressed, codes(warnings)]).toEqual([["c1"], ["baseline.scored-again"]]);
+  expect((await app.json(["diff", "main", "last"])).result).toEqual({ suite: "desk", ...report });
+});
+
 test("a baseline that would bias the verdict is refused before anything runs", async () => {
   const cases = { c1: { tags: ["smoke"] } };
   const app = await withBaseline(suite(steady(4), { cases }));

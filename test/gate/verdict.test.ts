@@ -32,7 +32,7 @@ test("strict names every standing, and fails only on a case that always passed",
   const app = await withBaseline(suite(before));
   const { gone: _, ...kept } = before;
   const now = { ...kept, flaps: "PFF", fixed: "FPF", edited: "F", added: "F" };
-  const cases = { edited: { expect: { contains: "P" } } };
+  const cases = { edited: { input: "another question" } };
   app.write(suite(now, { cases }));
   expect(await app.gate("--rule", "strict")).toMatchObject({ code: 0, warnings: [{ code: "gate.cases-lost" }] });
 

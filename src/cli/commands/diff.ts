@@ -2,8 +2,15 @@ import { EXIT, type Fault } from "../../base/errors.js";
 import type { Findings } from "../../report/formats.js";
 import { shellWord } from "../../report/ink.js";
 import { runLines } from "../../report/terminal.js";
-import type { RunHead } from "../../run/artifact.js";
-import { findBaselines, hasChosenCase, isReportFolder, missingSuites, readRuns } from "../../run/baseline-find.js";
+import type { RunHead, StoredRun } from "../../run/artifact.js";
+import {
+  asUsed,
+  findBaselines,
+  hasChosenCase,
+  isReportFolder,
+  missingSuites,
+  readRuns,
+} from "../../run/baseline-find.js";
 import type { BaselineReport } from "../../run/baseline-report.js";
 import { diffRuns } from "../../run/gate.js";
 import { type Problem, problemsOf, warningsOf } from "../../run/outcome.js";
@@ -34,13 +41,13 @@ async function compare(before: string, now: string, flags: Flags, output: Output
     : [];
 
   const share = 1 / baselines.filter(Boolean).length;
-  const runs = stored.map((run, index) => {
-    const baseline = baselines[index];
-    if (!baseline) return { ...run, head: { ...run.head, baseline: undefined } };
-    const gated = diffRuns(baseline, run, share, flags.rule);
-    warnings.push(...doubtsAbout(run.head, gated.head.baseline), ...warningsOf(gated.head));
-    return gated;
-  });
+  const runs: StoredRun[] = [];
+  for (const [index, run] of stored.entries()) {
+    const baseline = baselines[index] && (await asUsed(baselines[index], run.head.baseline?.run.id, process.cwd()));
+    const gated = baseline && diffRuns(baseline, run, share, flags.rule);
+    if (gated) warnings.push(...doubtsAbout(run.head, gated.head.baseline), ...warningsOf(gated.head));
+    runs.push(gated ?? { ...run, head: { ...run.head, baseline: undefined } });
+  }
   const command = `diff ${shellWord(before)} ${shellWord(now)}${flags.rule ? ` --rule ${flags.rule}` : ""}`;
   for (const run of runs) {
     output.print([...runLines(run, output.ink, { all: flags.all, reference: referenceTo(run), command }), ""]);
