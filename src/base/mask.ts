@@ -12,6 +12,7 @@ export class Masker {
   readonly #literals = new Set<string>();
   readonly #patterns: RegExp[];
   readonly #spellings = new Set<string>();
+  #spellingsInJson: string[] = [];
 
   constructor(rules: MaskRules = { literals: [], patterns: [] }) {
     this.#patterns = rules.patterns.map(({ $regex, flags }) => new RegExp($regex, `${flags.replace(/[gy]/g, "")}g`));
@@ -27,10 +28,12 @@ export class Masker {
     if (literal === "" || this.#literals.has(literal)) return;
     this.#literals.add(literal);
     for (const spelling of spellingsOf(literal)) this.#spellings.add(spelling);
+    this.#spellingsInJson = [...this.#spellings].map(inJson);
   }
 
   /** All secrets are found before any is replaced, so that one which overlaps another is masked whole. */
   readonly text = (text: string): string => {
+    if (this.#patterns.length === 0 && !this.#holdsLiteral(text)) return text;
     let masked = "";
     let done = 0;
     for (const [start, end] of [...this.#secretsIn(text)].sort(([a], [b]) => a - b)) {
@@ -42,7 +45,7 @@ export class Masker {
 
   /** False when this JSON text certainly holds nothing to mask, which spares walking it. */
   mayApplyTo(json: string): boolean {
-    return this.#patterns.length > 0 || [...this.#spellings].some((spelling) => json.includes(inJson(spelling)));
+    return this.#patterns.length > 0 || this.#spellingsInJson.some((spelling) => json.includes(spelling));
   }
 
   /** A copy with every string, key and number masked. */
@@ -55,6 +58,11 @@ export class Masker {
     if (Array.isArray(value)) return value.map((item) => this.value(item)) as T;
     if (!isObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.text(key), this.value(item)])) as T;
+  }
+
+  #holdsLiteral(text: string): boolean {
+    for (const spelling of this.#spellings) if (text.includes(spelling)) return true;
+    return false;
   }
 
   *#secretsIn(text: string): Iterable<[start: number, end: number]> {

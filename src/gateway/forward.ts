@@ -51,16 +51,13 @@ export class Forwarder {
     // Every key that is sent is masked from now on, also one that the agent brought itself.
     for (const key of ownKeys(call.path, headers)) if (key.length >= SHORTEST_KEY) this.#masker.add(key);
 
-    const { request, agent } = await this.#transportFor(upstream.base);
-    const options = { method, path: withKey(call.path), headers, agent, signal };
-    const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      request(upstream.base, options, resolve).on("error", reject).end(body);
-    });
+    const transport = await this.#transportFor(upstream.base);
+    const response = await transport.send({ method, path: withKey(call.path), headers }, body, signal);
     return decoded(response);
   };
 
   async close(): Promise<void> {
-    await Promise.allSettled([...this.#transports.values()].map(async (opened) => (await opened).agent.destroy()));
+    await Promise.allSettled([...this.#transports.values()].map(async (opened) => (await opened).close()));
   }
 
   #transportFor(base: URL): Promise<Transport> {

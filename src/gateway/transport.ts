@@ -1,9 +1,15 @@
-import http from "node:http";
+import http, { type IncomingMessage, type RequestOptions } from "node:http";
+import { urlToHttpOptions } from "node:url";
 import type { Variables } from "./providers.js";
 
 export interface Transport {
-  request: typeof http.request;
-  agent: http.Agent;
+  /** Without a `path`, to that of the base URL. */
+  send(
+    options: Pick<RequestOptions, "method" | "path" | "headers">,
+    body: Buffer | string,
+    signal: AbortSignal,
+  ): Promise<IncomingMessage>;
+  close(): void;
 }
 
 /** Under the five seconds after which many servers drop an idle connection. */
@@ -11,14 +17,30 @@ const IDLE_MS = 4000;
 export const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 export async function openTransport(base: URL, env: Variables): Promise<Transport> {
-  const secure = base.protocol === "https:";
-  const { request, Agent } = secure ? await import("node:https") : http;
-  const proxy = LOOPBACK.test(base.hostname) ? "" : await proxyFor(base, env);
+  const { request, Agent } = base.protocol === "https:" ? await import("node:https") : http;
   const options = { keepAlive: true, timeout: IDLE_MS };
-  if (!proxy) return { request, agent: new Agent(options) };
+  const agent = (await proxyAgent(base, env, options)) ?? new Agent(options);
+  const target = { ...urlToHttpOptions(base), agent };
+  return {
+    send: (own, body, signal) =>
+      new Promise((resolve, reject) => {
+        signal.throwIfAborted();
+        const outgoing = request({ ...target, ...own }, resolve).on("error", reject);
+        // The `signal` option watches the whole stream, at several times the cost.
+        signal.addEventListener("abort", () => outgoing.destroy(signal.reason));
+        outgoing.end(body);
+      }),
+    close: () => agent.destroy(),
+  };
+}
+
+async function proxyAgent(base: URL, env: Variables, options: http.AgentOptions): Promise<http.Agent | undefined> {
+  const secure = base.protocol === "https:";
+  const proxy = LOOPBACK.test(base.hostname) ? "" : await proxyFor(base, env);
+  if (!proxy) return undefined;
   if (!URL.canParse(proxy)) throw new Error(`${secure ? "HTTPS" : "HTTP"}_PROXY or ALL_PROXY is not a valid URL`);
-  if (secure) return { request, agent: new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options) };
-  return { request, agent: new (await import("http-proxy-agent")).HttpProxyAgent(proxy, options) };
+  if (secure) return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options);
+  return new (await import("http-proxy-agent")).HttpProxyAgent(proxy, options);
 }
 
 async function proxyFor(base: URL, env: Variables): Promise<string> {

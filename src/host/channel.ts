@@ -6,6 +6,7 @@ export class Channel<Out, In> {
   onMessage: (message: In) => void = () => {};
   readonly #socket: Socket;
   #queued = "";
+  #flushing: NodeJS.Immediate | undefined;
 
   constructor(socket: Socket) {
     this.#socket = socket;
@@ -19,15 +20,19 @@ export class Channel<Out, In> {
   }
 
   queue(message: Out): void {
-    const first = this.#queued === "";
+    this.hold(message);
+    this.#flushing ??= setImmediate(this.flush);
+  }
+
+  /** Leaves with whatever is sent or flushed next. */
+  hold(message: Out): void {
     this.#queued += `${JSON.stringify(message)}\n`;
-    if (first) setImmediate(this.#flush);
   }
 
   /** Writes at once, so that the message arrives even if the sender's code never yields again. */
   send(message: Out): void {
-    this.#queued += `${JSON.stringify(message)}\n`;
-    this.#flush();
+    this.hold(message);
+    this.flush();
   }
 
   /** Calls back once all that was sent has left this thread. */
@@ -40,7 +45,8 @@ export class Channel<Out, In> {
     this.#socket.destroy();
   }
 
-  readonly #flush = (): void => {
+  readonly flush = (): void => {
+    this.#flushing = undefined;
     if (this.#queued !== "" && this.#socket.writable) this.#socket.write(this.#queued);
     this.#queued = "";
   };

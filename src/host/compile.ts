@@ -24,13 +24,17 @@ export interface Bundle {
 const OWN_ENTRIES: Record<string, string> = { stillpass: "index.js", "stillpass/testing": "testing.js" };
 const LOCATION = /import\.meta\.(url|dirname|filename)|__dirname|__filename/;
 
+const IDLE_MS = 100;
+
 let bundles = 0;
+let building = 0;
 
 export async function compile(sources: Sources, root: string, scratch: string): Promise<Bundle> {
   // `require` spares Node's scan of this large file for export names.
   const esbuild: typeof import("esbuild") = createRequire(import.meta.url)("esbuild");
   const main = sources.suite ?? sources.config ?? sources.modules[0] ?? root;
   const bundle: Bundle = { file: join(bundleFolder(scratch, main), "bundle.mjs"), inputs: new Map() };
+  building++;
   try {
     const { outputFiles } = await esbuild.build({
       stdin: { contents: entryOf(sources), resolveDir: root },
@@ -71,6 +75,10 @@ export async function compile(sources: Sources, root: string, scratch: string): 
         line: location?.line,
       })),
     );
+  } finally {
+    building--;
+    // Its process would otherwise stay for the whole run.
+    setTimeout(() => building === 0 && esbuild.stop(), IDLE_MS).unref();
   }
 }
 

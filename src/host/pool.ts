@@ -6,6 +6,7 @@ import type { Trouble } from "../gateway/session.js";
 import type { SuiteSpec } from "../suite/manifest.js";
 import type { Host } from "./host.js";
 import type { Launcher } from "./launcher.js";
+import { Pace } from "./pace.js";
 import type { AttemptOrder, Execution } from "./protocol.js";
 import { Seat, type SeatListener, type Ticket, unrun } from "./seat.js";
 import { MISPLACED } from "./traffic.js";
@@ -41,8 +42,7 @@ export class HostPool implements SeatListener {
   readonly #reserved = new Set<Seat>();
   readonly #starting = new Map<Seat, number>();
   readonly #ticker = setInterval(() => setImmediate(() => this.#tick()), TICK_MS);
-  /** While attempts are quick, one host with a line of them beats starting more. */
-  #quick = false;
+  readonly pace = new Pace();
   #mostHosts = Infinity;
   #stopped: Trouble | undefined;
 
@@ -84,13 +84,11 @@ export class HostPool implements SeatListener {
   }
 
   requeue(tickets: Ticket[]): void {
-    if (tickets.length > 0) this.#quick = false;
     this.#waiting.push(...tickets);
     this.#dispatch();
   }
 
-  onVacancy(seat: Seat, { quick, spoilt }: { quick: boolean; spoilt: boolean }): void {
-    this.#quick = quick;
+  onVacancy(seat: Seat, spoilt: boolean): void {
     if (spoilt || this.#reserved.has(seat)) {
       this.#seats.delete(seat);
       this.#reserved.delete(seat);
@@ -120,23 +118,21 @@ export class HostPool implements SeatListener {
   }
 
   #freeSeat(ticket: Ticket): Seat | undefined {
-    const sharing = this.#options.suite.settings.isolation === "shared" || (this.#quick && !ticket.cleanUp);
-    let leastBusy: Seat | undefined;
-    for (const seat of this.#seats) {
-      if (seat.sittings.size === 0) return seat;
-      if (seat.sittings.size < (leastBusy?.sittings.size ?? Infinity)) leastBusy = seat;
-    }
-    return sharing ? leastBusy : undefined;
+    const shared = this.#options.suite.settings.isolation === "shared";
+    const linesUp = this.pace.quick && !ticket.cleanUp;
+    for (const seat of this.#seats) if (shared || seat.sittings.size === 0 || (linesUp && !seat.held)) return seat;
+    return undefined;
   }
 
   #tick(): void {
     const now = performance.now();
     for (const seat of [...this.#seats, ...this.#reserved]) seat.checkDeadlines(now);
+    this.pace.noteTime(now);
     this.#grow();
   }
 
   #grow(): void {
-    const mostHosts = this.#options.suite.settings.isolation === "shared" ? 1 : this.#mostHosts;
+    const mostHosts = this.#options.suite.settings.isolation === "shared" || this.pace.quick ? 1 : this.#mostHosts;
     const busy = [...this.#starting.values()].filter((since) => performance.now() - since < BUSY_START_MS).length;
     let room = this.#stopped ? 0 : availableParallelism() + 1 - busy;
     for (; room > 0 && this.#waitingAlone.length > 0; room--) this.#startSeat(this.#waitingAlone.shift());

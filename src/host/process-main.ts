@@ -4,6 +4,9 @@ import { builtFile } from "../base/package.js";
 import type { FromProcess, ToProcess } from "./host-process.js";
 import { reapAfter } from "./reaper.js";
 
+/** Left alone, each thread grows 48 MB of room for new objects. */
+const LIMITS = { maxYoungGenerationSizeMb: 6 };
+
 function serve(runnerPid: number, inline: boolean): void {
   const threads = new Map<number, Worker>();
   const tell = (message: FromProcess): unknown => process.connected && process.send?.(message, () => {});
@@ -20,7 +23,7 @@ function serve(runnerPid: number, inline: boolean): void {
     } else {
       const { id } = message.start;
       const env = { ...process.env, ...message.env };
-      const thread = new Worker(builtFile("host.js"), { workerData: message.start, env });
+      const thread = new Worker(builtFile("host.js"), { workerData: message.start, env, resourceLimits: LIMITS });
       let failure: string | undefined;
       threads.set(id, thread);
       thread.on("error", (error: Error) => {

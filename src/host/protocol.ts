@@ -84,7 +84,8 @@ export type ToHost =
   | { type: "describe"; root: "suite" | "config" }
   | { type: "serve-script"; module: string }
   | { type: "prepare"; suite: Omit<SuiteSpec, "cases">; masks: MaskRules }
-  | { type: "attempt"; order: AttemptOrder }
+  /** `brisk`: what the host has to say of it may wait for a batch. */
+  | { type: "attempt"; order: AttemptOrder; brisk: boolean }
   /** Runs only the teardown, for an attempt whose own host had to be killed. */
   | { type: "clean-up"; order: AttemptOrder; state: Json | undefined }
   | { type: "stop"; attempt: string; trouble: Trouble }

@@ -4,6 +4,7 @@ import type { Gateway } from "../gateway/gateway.js";
 import { type Observation, Session, type Trouble } from "../gateway/session.js";
 import type { SuiteSpec } from "../suite/manifest.js";
 import type { AttemptMessage, Host } from "./host.js";
+import type { Pace } from "./pace.js";
 import { type AttemptOrder, type AttemptReport, type Execution, type Phase, USER_HELPER } from "./protocol.js";
 import { MISPLACED, type Occupancy } from "./traffic.js";
 
@@ -19,6 +20,7 @@ interface Sitting {
   ticket: Ticket;
   session: Session;
   phase: Phase;
+  brisk: boolean;
   /** `Infinity` while it waits behind another. */
   startedAt: number;
   deadline: number;
@@ -29,21 +31,23 @@ interface Sitting {
 
 export interface SeatListener {
   readonly gateway: Gateway;
+  readonly pace: Pace;
   requeue(tickets: Ticket[]): void;
-  /** An attempt has left the seat. `quick`: it took no time to speak of, and called no model. */
-  onVacancy(seat: Seat, outcome: { quick: boolean; spoilt: boolean }): void;
+  /** An attempt has left the seat. `spoilt`: the host must not be used again. */
+  onVacancy(seat: Seat, spoilt: boolean): void;
   onRateLimit(retryAfterMs: number | undefined): void;
   onMisplaced(): void;
 }
 
 /** How long after a timeout a host may stay silent before it counts as blocked. */
 const GRACE_MS = 1000;
-const QUICK_MS = 2;
 
 /** A host at work: the attempts that it was given, and their side of the gateway. */
 export class Seat implements Occupancy {
   readonly host: Host;
   readonly sittings = new Map<string, Sitting>();
+  /** It has handed back its line, and is held up by a slow attempt. */
+  held = false;
   readonly #suite: SuiteSpec;
   readonly #listener: SeatListener;
 
@@ -81,14 +85,15 @@ export class Seat implements Occupancy {
       ticket.finish(unrun(session.trouble));
       return;
     }
-    const sitting: Sitting = { ticket, session, phase, startedAt: Infinity, deadline: Infinity };
+    const brisk = this.#listener.pace.brisk && phase === "agent" && !this.#suite.teardown && !order.alone;
+    const sitting: Sitting = { ticket, session, phase, brisk, startedAt: Infinity, deadline: Infinity };
     this.sittings.set(order.id, sitting);
     if (this.#shared || this.sittings.size === 1) this.#enter(sitting, phase, 1, this.#suite.settings.timeoutMs);
     const recorded = session.tape && "traced" in session.tape ? session.tape.traced : undefined;
     this.host.queue(
       cleanUp
         ? { type: "clean-up", order, state: cleanUp.state }
-        : { type: "attempt", order: recorded ? { ...order, recorded } : order },
+        : { type: "attempt", order: recorded ? { ...order, recorded } : order, brisk },
     );
   }
 
@@ -138,6 +143,7 @@ export class Seat implements Occupancy {
     } else if (message.type === "returned") {
       const tickets = message.attempts.flatMap((attempt) => this.sittings.get(attempt)?.ticket ?? []);
       for (const { order } of tickets) this.sittings.delete(order.id);
+      this.held = this.sittings.size > 0;
       this.#listener.requeue(tickets);
     } else {
       const sitting = this.sittings.get(message.attempt);
@@ -163,6 +169,7 @@ export class Seat implements Occupancy {
     sitting.deadline = Infinity;
     sitting.observation = await sitting.session.observe(agentThrew, agentEnded);
     sitting.deadline = performance.now() + this.#suite.settings.timeoutMs;
+    sitting.phase = agentEnded && !agentThrew ? "checks" : sitting.phase;
     this.host.queue({ type: "observation", attempt: sitting.ticket.order.id, observation: sitting.observation });
   }
 
@@ -175,17 +182,22 @@ export class Seat implements Occupancy {
     finish(sitting, report, this.gateway);
     // Code that outlives its attempt would make calls in the next one's name. In a shared host it names its own.
     const unfit = !this.#shared && (spoilt || session.lingered);
-    this.#listener.onVacancy(this, { quick: tookMs <= QUICK_MS && !observation, spoilt: unfit });
+    this.held = false;
+    this.#listener.pace.noteEnd(tookMs, !observation && !spoilt, performance.now());
+    this.#listener.onVacancy(this, unfit);
   }
 
   /** The host is gone or must go. `what` says what the attempt did, if it alone can be to blame. */
   #lose(what: string, otherHosts: number): void {
     const sittings = [...this.sittings.values()];
-    const running = sittings.filter(({ startedAt }) => startedAt < Infinity);
+    // Reports that were waiting for their batch are lost too, so any attempt of a brisk line may be the one.
+    const unsure = sittings.some(({ brisk }) => brisk);
+    const running = sittings.filter(({ startedAt }) => unsure || startedAt < Infinity);
     this.sittings.clear();
-    this.#listener.onVacancy(this, { quick: false, spoilt: true });
+    this.#listener.pace.noteEnd(0, false, performance.now());
+    this.#listener.onVacancy(this, true);
     this.#listener.requeue(sittings.filter((sitting) => !running.includes(sitting)).map(({ ticket }) => ticket));
-    for (const sitting of running) this.#settleLost(sitting, what, running.length + otherHosts === 1);
+    for (const sitting of running) this.#settleLost(sitting, what, !unsure && running.length + otherHosts === 1);
   }
 
   async #settleLost(sitting: Sitting, what: string, toBlame: boolean): Promise<void> {
@@ -196,7 +208,7 @@ export class Seat implements Occupancy {
         { ...decided, warning: `teardown ${toBlame ? what : "was cut off with its host"}` },
         this.gateway,
       );
-    const seconds = phase === "agent" ? Math.round(performance.now() - sitting.startedAt) / 1000 : 0;
+    const seconds = phase === "agent" && toBlame ? Math.round(performance.now() - sitting.startedAt) / 1000 : 0;
     const { trace, usd, trouble } = sitting.observation ?? (await session.observe(true, false));
     session.close();
     const report: AttemptReport = {

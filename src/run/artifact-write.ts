@@ -2,9 +2,9 @@ import { writeWhole } from "../base/files.js";
 import type { CaseResult, RunHead, StoredRun } from "./artifact.js";
 import { type Range, RangeReader } from "./json-split.js";
 
-/** A case whose attempts are JSON already, as the journal holds them. */
+/** A case as JSON: its own fields, and its attempts as the journal holds them. */
 export interface CaseParts {
-  fields: Omit<CaseResult, "attempts">;
+  fields: string;
   attempts: Iterable<Buffer | string>;
 }
 
@@ -21,7 +21,7 @@ export function writeArtifact(path: string, head: RunHead, cases: Iterable<CaseP
     for (const { fields, attempts } of cases) {
       if (ranges.length > 0) yield counted(",\n");
       const start = offset;
-      yield counted(`${JSON.stringify(fields).slice(0, -1)},"attempts":[`);
+      yield counted(`${fields.slice(0, -1)},"attempts":[`);
       let first = true;
       for (const attempt of attempts) {
         if (!first) yield counted(",");

@@ -1,9 +1,10 @@
 /** Gathers each case's part of the artifact from the suite and the journal. */
 import type { JsonObject } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
+import type { Tally } from "../stats/reliability.js";
 import { isCodeRef, isPattern } from "../suite/describe.js";
 import { modelName } from "../suite/helper-models.js";
-import type { CaseSpec, CheckSpec } from "../suite/manifest.js";
+import type { CaseSpec, CheckSpec, ExpectSpec } from "../suite/manifest.js";
 import type { CaseResult, CheckIdentity } from "./artifact.js";
 import type { CaseParts } from "./artifact-write.js";
 import type { Journal } from "./journal.js";
@@ -16,16 +17,8 @@ export function* caseParts(results: Results, journal: Journal, masker: Masker): 
   try {
     for (const [index, testCase] of results.cases.entries()) {
       const kept = (results.attempts[index] ?? []).toSorted((a, b) => a.repeat - b.repeat);
-      const { name, inputHash, gradingHash } = testCase;
       yield {
-        fields: {
-          name,
-          inputHash,
-          gradingHash,
-          ...tallyOf(kept),
-          ...contentOf(testCase, masker),
-          checks: testCase.checks?.map(identityOf),
-        },
+        fields: fieldsJson(testCase, tallyOf(kept), masker),
         attempts: kept.map(({ range, repeat }) => (readers[repeat % readers.length] as RangeReader).read(range)),
       };
     }
@@ -38,23 +31,48 @@ export function identityOf({ name, hash }: CheckSpec): CheckIdentity {
   return { name, hash };
 }
 
-function contentOf(
-  { turns, history, context, reference, expect, tags, user }: CaseSpec,
-  masker: Masker,
-): Partial<CaseResult> {
-  const readable = (_key: string, value: unknown): unknown =>
-    isCodeRef(value) ? "[code]" : isPattern(value) ? `/${value.$regex}/${value.flags}` : value;
-  const plain =
-    expect && (JSON.stringify(expect).includes('{"$') ? JSON.parse(JSON.stringify(expect, readable)) : expect);
-  const content = {
-    [turns.length === 1 ? "input" : "turns"]: turns.length === 1 ? turns[0] : turns,
+const CONTENT = ["input", "turns", "user", "history", "context", "reference", "expect", "tags"];
+
+function fieldsJson(testCase: CaseSpec, { passed, scored }: Tally, masker: Masker): string {
+  const { name, inputHash, gradingHash, turns, history, context, reference, expect, tags, user, checks } = testCase;
+  const fields: Omit<CaseResult, "attempts"> = {
+    name,
+    inputHash,
+    gradingHash,
+    passed,
+    scored,
+    input: turns.length === 1 ? turns[0] : undefined,
+    turns: turns.length === 1 ? undefined : turns,
     user: user && { goal: user.goal, persona: user.persona, maxTurns: user.maxTurns, model: modelName(user) },
     history,
     context,
     reference,
-    expect: plain as JsonObject,
+    expect: expect && readable(expect),
+    checks: checks?.map(identityOf),
     tags,
   };
-  if (!masker.mayApplyTo(JSON.stringify(content))) return content;
-  return Object.fromEntries(Object.entries(content).map(([key, value]) => [key, masker.value(value)]));
+  const json = JSON.stringify(fields);
+  if (!masker.mayApplyTo(json)) return json;
+  const masked = Object.entries(fields).map(([key, value]) => [
+    key,
+    CONTENT.includes(key) ? masker.value(value) : value,
+  ]);
+  return JSON.stringify(Object.fromEntries(masked));
+}
+
+/** A case that was taken over from a stored run is readable already. */
+function readable(expect: ExpectSpec): JsonObject {
+  const shown = (value: unknown): unknown =>
+    isCodeRef(value) ? "[code]" : isPattern(value) ? `/${value.$regex}/${value.flags}` : value;
+  const { matches, schema, tools } = expect;
+  const invariants =
+    tools?.invariants &&
+    Object.fromEntries(Object.entries(tools.invariants).map(([tool, rule]) => [tool, shown(rule)]));
+  const plain = {
+    ...expect,
+    matches: matches?.map(shown),
+    schema: shown(schema),
+    tools: invariants ? { ...tools, invariants } : tools,
+  };
+  return plain as unknown as JsonObject;
 }

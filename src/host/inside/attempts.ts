@@ -5,13 +5,16 @@ import type { Stage } from "./stage.js";
 
 /** The runner lines up attempts on one host while they are quick. Behind a slower one they are handed back. */
 const PATIENCE_MS = 20;
+/** Half of the default concurrency, so that the runner refills the line while the rest of it runs. */
+const BATCH = 4;
 
 /** The attempts that the runner has given this host: side by side if it is shared, or else in turn. */
 export class Attempts {
   readonly #stage: Stage;
-  readonly #backlog: AttemptOrder[] = [];
+  readonly #backlog: { order: AttemptOrder; brisk: boolean }[] = [];
   readonly #patience = setTimeout(() => this.#returnBacklog(), PATIENCE_MS);
   #occupied = false;
+  #held = 0;
 
   constructor(stage: Stage) {
     this.#stage = stage;
@@ -21,9 +24,9 @@ export class Attempts {
     const { link } = this.#stage;
     if (message.type === "attempt") {
       if (link.shared || !this.#occupied) {
-        this.#run(message.order, performAttempt);
+        this.#run(message.order, performAttempt, message.brisk);
       } else {
-        this.#backlog.push(message.order);
+        this.#backlog.push(message);
         if (this.#backlog.length === 1) this.#patience.refresh();
       }
     } else if (message.type === "clean-up") {
@@ -40,9 +43,16 @@ export class Attempts {
     }
   }
 
-  async #run(order: AttemptOrder, work: (stage: Stage, attempt: Running) => Promise<AttemptReport>): Promise<void> {
+  async #run(
+    order: AttemptOrder,
+    work: (stage: Stage, attempt: Running) => Promise<AttemptReport>,
+    brisk = false,
+  ): Promise<void> {
     const { link } = this.#stage;
     const attempt = new Running(order, link.start.scratch);
+    attempt.brisk = brisk;
+    // An agent that really waits may call the gateway's door, and the runner must know by then whose turn it is.
+    if (this.#held > 0) setImmediate(() => attempt.answered || this.#flush());
     const startedAt = performance.now();
     this.#occupied = true;
     link.running.set(order.id, attempt);
@@ -51,11 +61,17 @@ export class Attempts {
       await Promise.allSettled(attempt.cleanups.reverse().map(async (cleanup) => cleanup()));
     link.running.delete(order.id);
 
-    const tookMs = Math.round(performance.now() - startedAt);
+    const tookMs = Math.floor(performance.now() - startedAt);
     if (tookMs > PATIENCE_MS || attempt.spoilt || attempt.observed) this.#returnBacklog();
-    link.channel.send({ type: "report", attempt: order.id, report, tookMs, spoilt: attempt.spoilt });
+    link.channel.hold({ type: "report", attempt: order.id, report, tookMs, spoilt: attempt.spoilt });
+    if (++this.#held >= BATCH || !this.#backlog[0]?.brisk) this.#flush();
     // Were the next attempt to block the thread with this report still in it, this one would take the blame.
     if (!attempt.spoilt) link.channel.whenSent(() => this.#runNext());
+  }
+
+  #flush(): void {
+    this.#held = 0;
+    this.#stage.link.channel.flush();
   }
 
   #runNext(): void {
@@ -63,11 +79,11 @@ export class Attempts {
     const next = this.#backlog.shift();
     if (!next) return;
     this.#patience.refresh();
-    this.#run(next, performAttempt);
+    this.#run(next.order, performAttempt, next.brisk);
   }
 
   #returnBacklog(): void {
-    const attempts = this.#backlog.splice(0).map(({ id }) => id);
+    const attempts = this.#backlog.splice(0).map(({ order }) => order.id);
     if (attempts.length > 0) this.#stage.link.channel.send({ type: "returned", attempts });
   }
 }

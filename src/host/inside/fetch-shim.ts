@@ -3,11 +3,11 @@ import { isObject, parseJson } from "../../base/json.js";
 import { dialectOf } from "../../wire/index.js";
 import type { ToHost } from "../protocol.js";
 import type { Link, Place } from "./link.js";
+import { type Head, lazyResponseOf, responseOf } from "./whole-response.js";
 
 type AnswerMessage = Extract<ToHost, { call: number }>;
 type FetchInput = Parameters<typeof fetch>[0];
 
-const WITHOUT_BODY = new Set([204, 205, 304]);
 /** What Node's own `fetch` adds. Some firewalls refuse a request without them. */
 const FETCH_HEADERS = { accept: "*/*", "user-agent": "node" };
 
@@ -33,7 +33,11 @@ export function shimFetch(
     // Building a Request is slow, and needed only to encode bodies other than text.
     const request = isRequest || (init?.body && typeof init.body !== "string") ? new Request(input, init) : undefined;
     const { method = "GET", signal } = request ?? init ?? {};
-    const headers = { ...FETCH_HEADERS, ...Object.fromEntries(request?.headers ?? new Headers(init?.headers)) };
+    const plain = request ? undefined : plainHeaders(init?.headers);
+    const headers = {
+      ...FETCH_HEADERS,
+      ...(plain ?? Object.fromEntries(request?.headers ?? new Headers(init?.headers))),
+    };
     const body = request ? Buffer.from(await request.arrayBuffer()) : Buffer.from((init?.body as string) ?? "");
     signal?.throwIfAborted();
     vet(place, body);
@@ -41,18 +45,19 @@ export function shimFetch(
     const call = ++calls;
     const base64 = body.toString("base64");
     link.report({ type: "call", call, span: place?.span, url, method: method.toUpperCase(), headers, base64 }, place);
-    return receive(call, url, signal);
+    return receive(call, url, signal, plain !== undefined);
   };
 
-  function receive(call: number, url: string, signal: AbortSignal | null | undefined): Promise<Response> {
+  function receive(
+    call: number,
+    url: string,
+    signal: AbortSignal | null | undefined,
+    lazy: boolean,
+  ): Promise<Response> {
     return new Promise((resolve, reject) => {
       const early: Buffer[] = [];
       let stream: ReadableStreamDefaultController<Uint8Array> | undefined;
-      let head: { status: number; headers: Record<string, string> } | undefined;
-      const respond = (body: ConstructorParameters<typeof Response>[0]): void => {
-        const response = new Response(WITHOUT_BODY.has(head?.status ?? 0) ? null : body, head);
-        resolve(Object.defineProperty(response, "url", { value: url }));
-      };
+      let head: Head = { status: 0, headers: {} };
       const stop = (): void => {
         waiting.delete(call);
         signal?.removeEventListener("abort", onAbort);
@@ -75,7 +80,7 @@ export function shimFetch(
           const start = (controller: ReadableStreamDefaultController<Uint8Array>): void => {
             stream = controller;
           };
-          respond(new ReadableStream({ start, cancel }));
+          resolve(responseOf(url, head, new ReadableStream({ start, cancel })));
         } else if (message.type === "data") {
           const bytes = Buffer.from(message.base64, "base64");
           if (stream) stream.enqueue(new Uint8Array(bytes));
@@ -84,13 +89,24 @@ export function shimFetch(
           stop();
           if (message.type === "break") fail(new TypeError("terminated", { cause: new Error("other side closed") }));
           else if (stream) stream.close();
-          else respond(Buffer.concat(early));
+          else resolve((lazy ? lazyResponseOf : responseOf)(url, head, Buffer.concat(early)));
         }
       });
     });
   }
 
   return (message) => waiting.get(message.call)?.(message);
+}
+
+/** What `Headers` would make of a simple object, without loading it. `undefined` for anything less simple. */
+function plainHeaders(given: RequestInit["headers"] = {}): Record<string, string> | undefined {
+  if (Object.getPrototypeOf(given ?? 0) !== Object.prototype) return undefined;
+  const entries = Object.entries(given).map(([name, value]) => [name.toLowerCase(), value]);
+  const simple = entries.every(
+    ([name, value]) => /^[\w-]+$/.test(name) && typeof value === "string" && /^[!-~]([ -~]*[!-~])?$/.test(value),
+  );
+  const plain = Object.fromEntries(entries);
+  return simple && Object.keys(plain).length === entries.length ? plain : undefined;
 }
 
 /** Other services have paths such as `/messages` too. */

@@ -1,5 +1,4 @@
 /** One attempt from start to end: its folder, setup, the turns, the checks and teardown. */
-import { setImmediate } from "node:timers/promises";
 import { copyJson } from "../../base/json.js";
 import type { Observation, Trouble } from "../../gateway/session.js";
 import type { PastTurn, SetupCall } from "../../suite/types.js";
@@ -11,6 +10,7 @@ import type { Ending, Running } from "./running.js";
 import type { Stage } from "./stage.js";
 
 const LARGEST_SAVED_STATE = 2 ** 20;
+const SHORTEST_CALL_MS = 0.2;
 const UNOBSERVED: Observation = { trace: null, usd: null };
 const KEY_TROUBLE = /\b401\b|\bapi[ _-]?key\b|_API_KEY\b|sk-stillpa/i;
 
@@ -81,9 +81,10 @@ async function decide(
 /** Asks the runner for the trace, unless there can be none. */
 async function observe({ link }: Stage, attempt: Running, ending: Ending<void>): Promise<Observation> {
   if (!attempt.observed) {
-    // Word of a call from a child process lies in the channel by now. Two turns of the loop hold one read of it.
-    await setImmediate();
-    await setImmediate();
+    // Word of a call from a child process lies in the channel by now. Two turns of the loop hold one read of it,
+    // and one is enough for a rejection that the agent left behind to show.
+    const couldHaveCalled = attempt.clockMs > SHORTEST_CALL_MS;
+    await new Promise((resolve) => setImmediate(couldHaveCalled ? () => setImmediate(resolve) : resolve));
   }
   if (!attempt.observed) return UNOBSERVED;
   return new Promise((resolve) => {

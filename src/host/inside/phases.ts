@@ -12,9 +12,19 @@ type Failure = Exclude<Ending<unknown>, { value: unknown }>;
 const HELPER_LIMIT_MS = 10 * 60_000;
 
 /** Without `limitMs`, the clock runs on. */
-export function announce({ link }: Stage, attempt: Running, phase: Phase, limitMs?: number, helper?: string): void {
+export function announce(stage: Stage, attempt: Running, phase: Phase, limitMs?: number, helper?: string): void {
   attempt.phase = phase;
-  link.channel.send({ type: "phase", attempt: attempt.order.id, phase, turn: attempt.turn, limitMs, helper });
+  // Having handed over the trace, the runner knows that the checks come next.
+  const mayWait =
+    phase === "checks" && limitMs === stage.suite.settings.timeoutMs && (attempt.brisk || attempt.observed);
+  stage.link.channel[mayWait ? "hold" : "send"]({
+    type: "phase",
+    attempt: attempt.order.id,
+    phase,
+    turn: attempt.turn,
+    limitMs,
+    helper,
+  });
 }
 
 export function during<T>(

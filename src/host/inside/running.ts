@@ -16,6 +16,8 @@ export class Running {
   spoilt = false;
   state: unknown;
   turn = 1;
+  /** What is said of it may wait for a batch. */
+  brisk = false;
   phase: Phase = "agent";
   stopped: Trouble | undefined;
   /** Until the checks begin, what the agent left behind can still fail it. */

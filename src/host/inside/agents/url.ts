@@ -25,14 +25,12 @@ export async function urlAgent(spec: UrlAgent, link: Link): Promise<AgentDriver>
       throw new Error(`The agent's body holds {{${path}}}, which is none of ${SLOT_NAMES.join(", ")}.`);
     }
   }
-  const { request, agent } = await openTransport(url, process.env);
+  const transport = await openTransport(url, process.env);
   const headers = { "content-type": "application/json", ...spec.headers };
 
   async function post(body: string, signal: AbortSignal): Promise<[IncomingMessage, string]> {
     try {
-      const response = await new Promise<IncomingMessage>((resolve, reject) => {
-        request(url, { method: "POST", headers, agent, signal }, resolve).on("error", reject).end(body);
-      });
+      const response = await transport.send({ method: "POST", headers }, body, signal);
       return [response, await readText(response)];
     } catch (thrown) {
       const cause = thrown instanceof AggregateError ? thrown.errors[0] : thrown;
