@@ -51,14 +51,14 @@ const FORMS: Record<string, Record<string, string>> = {
 test.each(Object.entries(FORMS))(
   "a %s gets its turns, history, context and state, and no reference",
   async (_, files) => {
-    const [{ id, status, outputs }] = (await project(files).run(ONCE)).attempts;
+    const [{ id, status, turns }] = (await project(files).run(ONCE)).attempts;
     const given = { context: { tenant: "acme" }, state: { db: 7 }, threadId: id, caseName: "chat", repeat: 1 };
     expect(status).toBe("passed");
-    expect(outputs.map((output: string) => JSON.parse(output))).toMatchObject([
+    expect(turns.map(({ output }) => JSON.parse(output))).toMatchObject([
       { ...given, input: "one", history: ["h"], dir: expect.any(String) },
       { ...given, input: { n: 2 }, history: ["h", "one"] },
     ]);
-    expect(outputs.join()).not.toContain("SECRET");
+    expect(turns.join()).not.toContain("SECRET");
   },
 );
 
