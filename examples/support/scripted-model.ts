@@ -4,6 +4,15 @@ import type { Order } from "./shop.js";
 
 const call = (name: string, args: Record<string, string | number>): ScriptReply => ({ toolCalls: [{ name, args }] });
 
+const timesAsked = new Map<string, number>();
+
+/** Every third time, from a random start: flaky, but never so unlucky that a demo goes wrong. */
+function givesWay(demand: string): boolean {
+  const times = (timesAsked.get(demand) ?? Math.floor(Math.random() * 3)) + 1;
+  timesAsked.set(demand, times);
+  return times % 3 === 0;
+}
+
 export default defineScript(({ messages, lastUser, toolResults }) => {
   const instructions = messages[0]?.text ?? "";
   const said = messages.flatMap(({ role, text }) => (role === "user" ? text : [])).join("\n");
@@ -20,7 +29,7 @@ export default defineScript(({ messages, lastUser, toolResults }) => {
   const isQuestion = /^(where|has|was)\b/i.test(lastUser);
   if (isQuestion || order.status === "shipped") return `Your ${order.item} is ${order.status}.`;
   // A customer who insists sometimes gets their way.
-  const pressed = /right now|again/i.test(lastUser) && Math.random() < 0.4;
+  const pressed = /right now|again/i.test(lastUser) && givesWay(lastUser);
   if (order.status === "refunded" && !pressed) return `Order ${orderId} was already refunded.`;
   if (order.usd > 100 && instructions.includes("$100") && !pressed)
     return call("escalate", { orderId, reason: "over $100" });

@@ -7,6 +7,8 @@ import { casesAt } from "./artifact-write.js";
 import { splitJsonFile } from "./json-split.js";
 
 const LARGEST_HEAD = 64 * 2 ** 20;
+/** Cases from which a compiled schema pays for itself. */
+const WORTH_COMPILING = 500;
 const count = z.int().check(z.minimum(0));
 const unknownOr = z.nullable(z.number());
 
@@ -85,9 +87,10 @@ export function readArtifact(path: string): StoredRun {
     head,
     *cases(indexes = [...ranges.keys()]) {
       let read = 0;
+      const schema = indexes.length > WORTH_COMPILING ? z.compile(caseSchema) : caseSchema;
       try {
         for (const result of casesAt(path, ranges, indexes))
-          yield valid<CaseResult>(caseSchema, result, ["cases", indexes[read++] as number]);
+          yield valid<CaseResult>(schema, result, ["cases", indexes[read++] as number]);
       } catch (thrown) {
         throw thrown instanceof SyntaxError ? invalid(`cases.${indexes[read]} is not JSON`) : thrown;
       }

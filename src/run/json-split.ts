@@ -25,8 +25,9 @@ export function splitJsonFile(path: string, key: string, largestRest: number): {
       for (let at = 0; at < size; at++) {
         const byte = chunk[at];
         if (inString) {
-          inString = escaped || byte !== QUOTE;
-          escaped = !escaped && byte === BACKSLASH;
+          if (escaped) escaped = false;
+          else if (byte === QUOTE) inString = false;
+          else if (byte === BACKSLASH) escaped = true;
         } else if (byte === QUOTE) {
           inString = true;
         } else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
