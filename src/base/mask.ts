@@ -31,17 +31,20 @@ export class Masker {
     this.#spellingsInJson = [...this.#spellings].map(inJson);
   }
 
+  readonly text = (text: string): string => this.replace(text, () => MASKED);
+
   /** All secrets are found before any is replaced, so that one which overlaps another is masked whole. */
-  readonly text = (text: string): string => {
+  replace(text: string, hide: (secret: string) => string): string {
     if (this.#patterns.length === 0 && !this.#holdsLiteral(text)) return text;
     let masked = "";
-    let done = 0;
+    let [from, done] = [0, 0];
+    const hidden = (): string => (done > from ? hide(text.slice(from, done)) : "");
     for (const [start, end] of [...this.#secretsIn(text)].sort(([a], [b]) => a - b)) {
-      if (start >= done) masked += text.slice(done, start) + MASKED;
+      if (start >= done) [masked, from] = [masked + hidden() + text.slice(done, start), start];
       done = Math.max(done, end);
     }
-    return masked + text.slice(done);
-  };
+    return masked + hidden() + text.slice(done);
+  }
 
   /** False when this JSON text certainly holds nothing to mask, which spares walking it. */
   mayApplyTo(json: string): boolean {

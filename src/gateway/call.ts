@@ -25,6 +25,8 @@ export interface Call extends Route {
   span?: string;
   /** Set when the gateway added a request for usage: the call without it, for a provider that refuses the field. */
   unasked?: { call: Call; onRefused(): void };
+  /** Set once it is answered with what an earlier call paid for. */
+  free?: boolean;
   signal: AbortSignal;
 }
 

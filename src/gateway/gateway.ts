@@ -51,7 +51,7 @@ export class Gateway {
       capture(meter),
       countOthers(meter),
       ...(chaos ? [faults(chaos)] : []),
-      ...(shelf ? [cassette(shelf)] : []),
+      ...(shelf ? [cassette(shelf, chaos !== undefined)] : []),
       streamUsageFallback,
     ];
     this.#forwarder = new Forwarder(options.env, options.masker);
@@ -68,10 +68,21 @@ export class Gateway {
     return session;
   }
 
-  /** Writes the attempt's cassette, if it is being recorded. Returns why that failed. */
-  keepRecording({ tape }: Session): Trouble | undefined {
+  /** Ends the cassette of a scored attempt, and writes it if it is new. Returns why the score cannot stand. */
+  endCassette(
+    { tape, label, trouble }: Session,
+    { status, reason }: { status: string; reason?: string },
+  ): Trouble | undefined {
+    if (!tape || !label || status === "error") return undefined;
+    if ("play" in tape) {
+      // A check may have swallowed a miss.
+      if (trouble?.retry === "never") return trouble;
+      if (status === "passed" || this.#options.chaos || !tape.passedWithSecrets) return undefined;
+      const doubt = "it passed when it was recorded, and may have failed only because its cassette holds masked text";
+      return { status: "error", reason: `${doubt}: ${reason}`, retry: "never" };
+    }
     try {
-      if (tape && "save" in tape) tape.save();
+      this.#options.shelf?.keep(label, tape, status === "passed");
       return undefined;
     } catch (thrown) {
       if (!StillpassError.is(thrown)) throw thrown;

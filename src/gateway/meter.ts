@@ -49,7 +49,7 @@ export class Meter {
   }
 
   #charge(call: Call, reply: ModelReply, status: number | undefined): number | null {
-    if (this.prices.free) return 0;
+    if (this.prices.free || call.free) return 0;
     const neverServed = status === undefined ? !call.signal.aborted : status >= 300;
     const refusedInStream = reply.error !== undefined && reply.error.kind !== "outage" && !reply.usage;
     if (neverServed || refusedInStream) return 0;

@@ -2,7 +2,8 @@ import type { Fault } from "../base/errors.js";
 import { type CodeOutcome, type SpanStart, TraceRecorder } from "../trace/recorder.js";
 import type { Step, Trace } from "../trace/types.js";
 import type { ProviderError } from "../wire/types.js";
-import type { Playback } from "./cassette/playback.js";
+import type { StepEnding } from "./cassette/format.js";
+import type { Playback, RecordedSteps } from "./cassette/playback.js";
 import type { Recording } from "./cassette/recording.js";
 
 /** Names an attempt in the same way in every run. */
@@ -75,6 +76,11 @@ export class Session {
     return this.#recorder;
   }
 
+  /** What `traced()` must know of the cassette. */
+  get cassetteOrder(): { recording: true } | { recorded: RecordedSteps } | undefined {
+    return this.tape && ("take" in this.tape ? { recording: true } : { recorded: this.tape.traced });
+  }
+
   beginTurn(turn: number): void {
     if (turn === 1 && !this.#recorder) this.#startedAt = performance.now();
     this.phase = "agent";
@@ -86,9 +92,9 @@ export class Session {
     if (this.tape && "take" in this.tape) this.tape.beginStep(span);
   }
 
-  endSpan(id: string, outcome: CodeOutcome, async: boolean): void {
+  endSpan(id: string, outcome: CodeOutcome, ending: StepEnding | undefined): void {
     this.recorder.endSpan(id, outcome);
-    if (this.tape && "take" in this.tape) this.tape.endStep(id, outcome, async);
+    if (ending && this.tape && "take" in this.tape) this.tape.endStep(id, ending);
   }
 
   /** `null` when unknown, as it is when none of its calls was seen. */

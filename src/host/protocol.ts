@@ -4,6 +4,7 @@ import type { MaskRules } from "../base/mask.js";
 import type { Said } from "../checks/ask.js";
 import type { AttemptStatus, CheckResult } from "../checks/types.js";
 import type { HeaderMap } from "../gateway/call.js";
+import type { StepEnding } from "../gateway/cassette/format.js";
 import type { RecordedSteps } from "../gateway/cassette/playback.js";
 import type { Observation, Trouble } from "../gateway/session.js";
 import type { CaseSpec, SuiteSpec } from "../suite/manifest.js";
@@ -30,6 +31,7 @@ export interface AttemptOrder {
   alone?: boolean;
   /** Which of the case's variants stands in for its last turn, from 1. */
   variant?: number;
+  recording?: true;
   /** In a replay, what `traced()` answers from. */
   recorded?: RecordedSteps;
   /** The agent is not run: only the checks are, on this. */
@@ -100,7 +102,7 @@ export type ToHost =
 export type Sighting = { attempt?: string } & (
   | { type: "call"; call: number; span?: string; url: string; method: string; headers: HeaderMap; base64: string }
   | { type: "span-start"; span: SpanStart }
-  | { type: "span-end"; span: string; outcome: CodeOutcome; async: boolean }
+  | { type: "span-end"; span: string; outcome: CodeOutcome; ending?: StepEnding }
   | { type: "replay-miss"; miss: string }
   | { type: "tool-outcome"; callId: string; name: string; outcome: CodeOutcome }
   | { type: "transcript"; messages: Json[] }

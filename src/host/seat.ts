@@ -89,11 +89,11 @@ export class Seat implements Occupancy {
     const sitting: Sitting = { ticket, session, phase, brisk, startedAt: Infinity, deadline: Infinity };
     this.sittings.set(order.id, sitting);
     if (this.#shared || this.sittings.size === 1) this.#enter(sitting, phase, 1, this.#suite.settings.timeoutMs);
-    const recorded = session.tape && "traced" in session.tape ? session.tape.traced : undefined;
+    const { cassetteOrder } = session;
     this.host.queue(
       cleanUp
         ? { type: "clean-up", order, state: cleanUp.state }
-        : { type: "attempt", order: recorded ? { ...order, recorded } : order, brisk },
+        : { type: "attempt", order: cassetteOrder ? { ...order, ...cassetteOrder } : order, brisk },
     );
   }
 
@@ -220,8 +220,9 @@ export class Seat implements Occupancy {
     };
     const suspect = { status: "error", reason: `it, or an attempt beside it, ${what}`, retry: "alone" } as const;
     const verdict = { ...report, ...(toBlame ? trouble : suspect) };
+    const overruled = this.gateway.endCassette(session, verdict);
     const conclude = (warning?: string): void =>
-      ticket.finish({ ...verdict, warning, trace, usd, spentUsd: session.spentUsd });
+      ticket.finish({ ...verdict, ...overruled, warning, trace, usd, spentUsd: session.spentUsd });
     if (!this.#suite.teardown || phase === "setup" || phase === "teardown" || ticket.order.stored) return conclude();
     this.#listener.requeue([
       {
@@ -238,7 +239,7 @@ function finish({ ticket, session, observation }: Sitting, report: AttemptReport
   // A check that failed because its own model call did has not judged the agent.
   const aside = report.status === "passed" ? undefined : (session.trouble ?? session.asideTrouble);
   let overruled = aside?.status === "error" && !observation?.trouble ? aside : undefined;
-  if (!overruled && report.status !== "error") overruled = gateway.keepRecording(session);
+  if (!ticket.cleanUp) overruled ??= gateway.endCassette(session, report);
   for (const { name, judge, kept } of report.checks) if (judge && !kept) judge.usd = session.helperUsd(name);
   ticket.finish({
     ...report,

@@ -60,7 +60,7 @@ export class Traffic {
     else if (session.phase !== "agent") return;
     else if (sighting.type === "replay-miss") this.#trouble(session, cassetteMiss(sighting.miss));
     else if (sighting.type === "span-start") session.beginSpan(sighting.span);
-    else if (sighting.type === "span-end") session.endSpan(sighting.span, sighting.outcome, sighting.async);
+    else if (sighting.type === "span-end") session.endSpan(sighting.span, sighting.outcome, sighting.ending);
     else if (sighting.type === "tool-outcome")
       session.recorder.reportToolOutcome(sighting.callId, sighting.name, sighting.outcome);
     else if (sighting.type === "bypass") this.#trouble(session, bypassed(sighting.address));

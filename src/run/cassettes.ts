@@ -1,17 +1,23 @@
-import { basename, dirname, join } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join, parse, relative } from "node:path";
 import { Shelf, type ShelfOptions } from "../gateway/cassette/shelf.js";
-import type { RunSelection } from "./options.js";
+import type { LoadOptions } from "./load.js";
 
-/** A suite's cassettes go by its file's name, since its imports may call a model before its own name is known. */
+const SUITE_EXTENSIONS = [".ts", ".mts", ".js", ".mjs", ".yaml", ".yml"];
+
+/** A suite's cassettes go by its file's path, since its imports may call a model before its own name is known. */
 export function openShelf(
   file: string,
-  { record, replay }: Pick<RunSelection, "record" | "replay">,
-  options: Omit<ShelfOptions, "mode" | "folder">,
+  { record, replay, root, partial = false }: LoadOptions,
+  options: Omit<ShelfOptions, "mode" | "folder" | "partial">,
 ): Shelf {
   const chosen = record ?? replay;
+  const { dir, name, ext } = parse(file);
+  const inProject = relative(relative(root, file).startsWith("..") ? options.project : root, dir);
+  const hasTwin = SUITE_EXTENSIONS.some((other) => other !== ext && existsSync(join(dir, name + other)));
   const folder = join(
-    typeof chosen === "string" ? chosen : join(dirname(file), "cassettes"),
-    basename(file).replace(/(\.eval)?\.\w+$/, ""),
+    typeof chosen === "string" ? join(chosen, inProject) : join(dirname(file), "cassettes"),
+    name.replace(/\.eval$/, "") + (hasTwin ? ext.replace(".", "-") : ""),
   );
-  return new Shelf({ ...options, mode: record ? "record" : "replay", folder });
+  return new Shelf({ ...options, mode: record ? "record" : "replay", folder, partial });
 }

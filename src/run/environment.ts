@@ -43,6 +43,14 @@ export function overlay(env: Variables, more: Record<string, string>): Variables
   return { ...env, ...Object.fromEntries(Object.entries(more).map(([name, value]) => [name, expand(value, env)])) };
 }
 
+/** The keys that are set, and the base URLs that a provider would be missing or unobserved without. */
+export function variablesInUse(upstreams: readonly Upstream[], env: Variables): string[] {
+  return upstreams.flatMap(({ hiddenEnvs, baseUrlEnvs, home }) => [
+    ...hiddenEnvs,
+    ...(home && hiddenEnvs.length > 0 ? [] : baseUrlEnvs.filter((name) => env[name])),
+  ]);
+}
+
 /** A replay calls no provider, but clients still want the keys and base URLs that were set when it was recorded. */
 export function withRecordedVariables(env: Variables, names: string[] = []): Variables {
   const standIn = (name: string): string => (/_(KEY|TOKEN)$/.test(name) ? "replay" : "http://replay.invalid/v1");

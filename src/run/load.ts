@@ -34,6 +34,8 @@ export interface LoadOptions {
   /** `true` is the folder `cassettes` beside each suite. */
   record?: string | true;
   replay?: string | true;
+  /** Only some attempts will run. */
+  partial?: boolean;
 }
 
 export interface LoadedSuite {
@@ -183,7 +185,7 @@ class Loader {
     const chosen = variablesFor(cwd, this.#config, providers, needs.environment);
     const env = withRecordedVariables(
       overlay(overlay(chosen, this.#profile.env), needs.agentEnv),
-      this.#shelf?.recorded?.variables,
+      this.#shelf?.variables,
     );
     const upstreams = resolveUpstreams(providers, env, await this.#workspace.scriptUrls(providers, cwd, env));
     maskSecrets(this.#masker, env, this.#config, upstreams);

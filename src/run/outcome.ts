@@ -22,8 +22,9 @@ export function exitOf(problems: readonly Problem[]): ExitCode {
   );
 }
 
-export function tooManyUnscored({ summary }: RunHead): boolean {
-  return summary.unscored > MOST_UNSCORED * summary.attempts;
+/** In a replay nothing is left to chance: an unscored attempt means that the agent has left its recording. */
+export function tooManyUnscored({ summary, replayed }: RunHead): boolean {
+  return summary.unscored > (replayed ? 0 : MOST_UNSCORED * summary.attempts);
 }
 
 export function problemsOf(head: RunHead): Problem[] {
@@ -48,7 +49,9 @@ function unscored(head: RunHead): Problem[] {
   if (!tooManyUnscored(head)) return [];
   const { attempts, unscored } = head.summary;
   const message = `${head.suite}: only ${formatCount(attempts - unscored)} of ${formatCount(attempts)} scored, so there is no answer.`;
-  const hint = `To run the rest again: stillpass run --resume ${head.id}`;
+  const hint = head.replayed
+    ? "If the change is meant, record again with --record."
+    : `To run the rest again: stillpass run --resume ${head.id}`;
   return [{ code: "run.unscored", message, hint, exit: EXIT.noAnswer }];
 }
 

@@ -7,6 +7,7 @@ import type { StoredRun } from "./artifact.js";
 import { writeArtifact } from "./artifact-write.js";
 import { type Baseline, comparableWith } from "./baseline.js";
 import { caseParts } from "./case-parts.js";
+import { variablesInUse } from "./environment.js";
 import type { Gate } from "./gate.js";
 import { headOf, scoredHead } from "./head.js";
 import { JOURNAL_KIND, JOURNAL_VERSION, Journal, type JournalHeader } from "./journal.js";
@@ -54,9 +55,10 @@ export async function runSuite(run: SuiteRun): Promise<StoredRun> {
     const resumed = results.counts.passed + results.counts.failed;
     run.options.onStart?.({ id: header.id, suite: spec.name, cases: spec.cases.length, resumed });
     const rule = scoring?.rule ?? gate?.rule ?? fixedRepeats(spec.settings.repeats);
+    suite.shelf?.expect(spec.cases, spec.settings.repeats, variablesInUse(suite.upstreams, suite.env));
     const stoppedBy = await runAttempts(run, rule, results, journal);
     journal.flush();
-    if (!scoring) finishRecording(suite);
+    if (!stoppedBy) suite.shelf?.tidy(!run.selection.cases && !run.selection.tags);
 
     const repeats = scoring?.source.repeats ?? gate?.repeatsOf(results.attempts) ?? spec.settings.repeats;
     const own = { ...headOf(run, header, results, repeats, stoppedBy), ...(await provenance) };
@@ -67,19 +69,6 @@ export async function runSuite(run: SuiteRun): Promise<StoredRun> {
   } finally {
     journal.close();
   }
-}
-
-function finishRecording({ shelf, spec, upstreams, env }: LoadedSuite): void {
-  if (shelf?.mode !== "record") return;
-  // A provider without an address of its own needs its variable in a replay too.
-  const variables = upstreams.flatMap(({ hiddenEnvs, baseUrlEnvs, home }) => [
-    ...hiddenEnvs,
-    ...(home ? [] : baseUrlEnvs.filter((name) => env[name])),
-  ]);
-  shelf.finishRecording(
-    spec.cases.map(({ name }) => name),
-    { repeats: spec.settings.repeats, variables },
-  );
 }
 
 function newHeader({ suite, group, selection, baseline, scoring }: SuiteRun): JournalHeader {

@@ -35,9 +35,10 @@ export async function run(given: RunOptions = {}): Promise<RunOutcome> {
   const selection = resumption?.selection ?? asked;
   checkSelection(selection);
 
-  const workspace = await Workspace.open(given);
+  const workspace = await Workspace.open(given, selection.replay !== undefined);
   try {
-    const loading = loadSuites(workspace, cwd, selection.suites ?? [], { ...selection, mayCall: true });
+    const partial = (resumption ?? selection.cases ?? selection.tags) !== undefined;
+    const loading = loadSuites(workspace, cwd, selection.suites ?? [], { ...selection, partial, mayCall: true });
     const suites = narrow(await unlessAborted(loading, given.signal), selection);
     return await runAll(suites, { ...given, ...selection, cwd }, selection, workspace, resumption);
   } finally {
@@ -119,9 +120,9 @@ function narrow(suites: LoadedSuite[], selection: RunSelection): LoadedSuite[] {
   );
   return suites.flatMap((suite) => {
     const { settings } = suite.spec;
-    const { repeats = suite.shelf?.recorded?.repeats ?? settings.repeats, concurrency = settings.concurrency } =
-      selection;
     const chosen = suite.spec.cases.filter(caseFilter(selection));
+    const { repeats = suite.shelf?.repeatsOf(chosen) ?? settings.repeats, concurrency = settings.concurrency } =
+      selection;
     const cases = selection.metamorphic ? chosen.map(gradedWithVariants) : chosen;
     if (cases.length === 0) letGo(suite);
     else checkObservable(suite, selection);

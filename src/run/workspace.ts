@@ -16,7 +16,7 @@ import type { ConfigSpec } from "../suite/manifest.js";
 import { NO_CONFIG } from "../suite/profile.js";
 import { readYamlSource, type Source } from "../suite/source.js";
 import type { Provider } from "../suite/types.js";
-import { variablesFor } from "./environment.js";
+import { variablesFor, withRecordedVariables } from "./environment.js";
 import type { RunListener } from "./options.js";
 
 export const isYaml = (file: string): boolean => /\.ya?ml$/.test(file);
@@ -26,18 +26,20 @@ export class Workspace {
   readonly switchboard: Switchboard;
   readonly warnings: Fault[] = [];
   readonly #listener: RunListener;
+  readonly #replaying: boolean;
   readonly #launchers: Launcher[] = [];
   readonly #configs = new Map<string | undefined, Promise<ConfigSpec>>();
   readonly #scripts = new Map<string, Promise<string>>();
   readonly #warned = new Set<string>();
 
-  private constructor(switchboard: Switchboard, listener: RunListener) {
+  private constructor(switchboard: Switchboard, listener: RunListener, replaying: boolean) {
+    this.#replaying = replaying;
     this.switchboard = switchboard;
     this.#listener = listener;
   }
 
-  static async open(listener: RunListener): Promise<Workspace> {
-    return new Workspace(await Switchboard.open(), listener);
+  static async open(listener: RunListener, replaying = false): Promise<Workspace> {
+    return new Workspace(await Switchboard.open(), listener, replaying);
   }
 
   /** Each warning is given once. */
@@ -89,7 +91,8 @@ export class Workspace {
   async #describeConfig(file: string): Promise<Source> {
     // It may import an agent that wants a key. No environment can apply yet, since this file defines them.
     const cwd = dirname(file);
-    const real = variablesFor(cwd, NO_CONFIG, {}, undefined);
+    const keys = this.#replaying ? resolveUpstreams({}, {}).flatMap(({ keyEnvs }) => keyEnvs) : [];
+    const real = withRecordedVariables(variablesFor(cwd, NO_CONFIG, {}, undefined), keys);
     const env = { ...real, ...placeholderKeys(resolveUpstreams({}, real)) };
     const launcher = this.launcher({ cwd, env, upstreams: undefined }, new Masker());
     try {

@@ -8,56 +8,62 @@ export interface StreamEvent {
   data: Json;
 }
 
-const PIECES = new Set([
-  "content",
-  "text",
-  "delta",
-  "arguments",
-  "input",
-  "partial_json",
-  "thinking",
-  "reasoning",
-  "reasoning_content",
-  "refusal",
-]);
-const IDENTITIES = ["index", "output_index", "content_index", "summary_index", "thought"];
+/** The paths of pieces, after the event's type. Other texts, such as a citation's, are whole already. */
+const CHAT_PIECES =
+  /\/choices\/(text|delta\/(content|refusal|reasoning|reasoning_content|audio\/transcript|reasoning_details\/(text|summary)|content\/(thinking\/)?text|(function_call|tool_calls\/function)\/arguments|tool_calls\/custom\/input))$/;
+const NAMED_DELTAS = /(?<!\baudio)\.delta\/delta$/;
+const PIECES: Record<DialectName, RegExp[]> = {
+  "openai-chat": [CHAT_PIECES],
+  "openai-responses": [NAMED_DELTAS],
+  anthropic: [/^content_block_delta\/delta\/(text|thinking|partial_json)$/],
+  gemini: [/^\/candidates\/content\/parts\/text$/],
+};
+const IDENTITIES = ["index", "item_id", "output_index", "content_index", "summary_index", "thought"];
 /** These change from event to event, and clients need only the last or none. */
 const NOISE = new Set(["sequence_number", "obfuscation", "created", "usageMetadata"]);
 
-function isDelta(dialect: DialectName, { type }: JsonObject): boolean {
-  if (dialect === "anthropic") return type === "content_block_delta";
-  return dialect !== "openai-responses" || String(type).endsWith(".delta");
-}
-
-export function coalesce(dialect: DialectName, events: StreamEvent[]): StreamEvent[] {
+/** Changes `events`. Without a dialect, it knows OpenAI's other streams: completions and transcripts. */
+export function coalesce(dialect: DialectName | undefined, events: StreamEvent[]): StreamEvent[] {
+  const pieces = dialect ? PIECES[dialect] : [CHAT_PIECES, NAMED_DELTAS];
   const firstHolders = new Map<string, JsonObject>();
+  const callIds = new Map<string, Json>();
   const shapes = new Set<string>();
 
+  /** Some vendors give parallel calls no index or all the same, and others repeat the id and the name in every delta. */
+  function noteCall({ id, function: called }: JsonObject, here: string): void {
+    if (!isObject(called) || !called.name) return;
+    const slot = `${here}/function/arguments`;
+    const first = firstHolders.get(slot);
+    const restarts = String(called.arguments).startsWith("{") && String(first?.arguments).endsWith("}");
+    if (id ? id !== callIds.get(here) : called.name !== first?.name || restarts) firstHolders.delete(slot);
+    if (id) callIds.set(here, id);
+  }
+
   /** Returns whether the value held a piece, which has moved to an earlier event. */
-  function gather(value: Json | undefined, slot: string): boolean {
-    if (Array.isArray(value)) return value.map((item) => gather(item, slot)).includes(true);
+  function gather(value: Json | undefined, path: string, slot: string): boolean {
+    if (Array.isArray(value)) return value.map((item) => gather(item, path, slot)).includes(true);
     if (!isObject(value)) return false;
-    const here = slot + IDENTITIES.map((key) => value[key] ?? "").join(":");
-    // Some vendors give parallel calls no index, or all the same. A call's name comes only with its start.
-    if (slot.endsWith("/function") && value.name) firstHolders.delete(`${here}/arguments`);
-    return Object.entries(value)
-      .map(([key, item]) => {
-        if (key === "functionCall") return false;
-        if (typeof item !== "string" || !PIECES.has(key)) return gather(item, `${here}/${key}`);
-        const first = firstHolders.get(`${here}/${key}`);
-        if (!first) firstHolders.set(`${here}/${key}`, value);
-        else [first[key], value[key]] = [first[key] + item, ""];
-        return first !== undefined;
-      })
-      .includes(true);
+    const here = slot + IDENTITIES.map((key) => (value[key] ? `:${key}=${value[key]}` : "")).join("");
+    if (path.endsWith("/tool_calls")) noteCall(value, here);
+    // Gemini's text stays on its own side of a call, an image or code.
+    if (path.endsWith("/parts") && !("text" in value)) firstHolders.clear();
+    const moved = Object.entries(value).map(([key, item]) => {
+      if (typeof item !== "string") return gather(item, `${path}/${key}`, `${here}/${key}`);
+      if (!pieces.some((piece) => piece.test(`${path}/${key}`))) return false;
+      const first = firstHolders.get(`${here}/${key}`);
+      if (first) [first[key], value[key]] = [first[key] + item, ""];
+      // An empty start is no place for the text, which may follow the reasoning.
+      else if (item !== "" || key === "arguments") firstHolders.set(`${here}/${key}`, value);
+      return first !== undefined;
+    });
+    return moved.includes(true);
   }
 
   return events.filter(({ data }, index) => {
-    if (!isObject(data) || !isDelta(dialect, data)) return true;
-    const moved = gather(data, String(data.type ?? ""));
-    if (!moved) return true;
+    const type = isObject(data) ? String(data.type ?? "") : "";
+    if (!gather(data, type, type)) return true;
     const shape = JSON.stringify(data, (key, item) => (NOISE.has(key) ? undefined : item));
-    const repeated = shapes.has(shape) && index < events.length - 1;
+    const repeated = shapes.has(shape) && index < events.length - 1 && !shape.includes('"functionCall"');
     shapes.add(shape);
     return !repeated;
   });

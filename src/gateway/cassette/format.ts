@@ -1,22 +1,28 @@
 /** A cassette: the calls of one attempt, as indented JSON. */
+import { isUtf8 } from "node:buffer";
+import { readFileSync } from "node:fs";
 import { createParser } from "eventsource-parser";
+import { usageError } from "../../base/errors.js";
+import { writeWhole } from "../../base/files.js";
 import { asText, canonicalJson, isObject, type Json, type JsonObject, parseJson } from "../../base/json.js";
-import type { CodeOutcome, SpanStart } from "../../trace/recorder.js";
+import type { SpanStart } from "../../trace/recorder.js";
 import { coalesce, type StreamEvent } from "../../wire/coalesce.js";
 import type { DialectName } from "../../wire/types.js";
 
 export const CASSETTE_KIND = "stillpass.cassette";
 export const CASSETTE_VERSION = 1;
 
-/** One of `json`, `events` and `base64` holds the body. */
+/** One of `json`, `events`, `text` and `base64` holds the body. */
 export interface RecordedResponse {
+  /** 0: the client gave up before an answer began. */
   status: number;
-  contentType: string;
+  contentType?: string;
   json?: Json;
   events?: StreamEvent[];
+  text?: string;
   base64?: string;
-  /** The connection broke after this. */
-  broken?: true;
+  /** After this, the connection broke or the client stopped waiting. */
+  cut?: "broken" | "abandoned";
 }
 
 export interface RecordedCall {
@@ -26,10 +32,22 @@ export interface RecordedCall {
   response: RecordedResponse;
 }
 
-/** A `traced()` call. One that made model calls or other traced calls has no outcome: replay runs it. */
-export interface RecordedStep extends Pick<SpanStart, "kind" | "name" | "args"> {
-  outcome?: CodeOutcome;
-  async?: boolean;
+/** How a `traced()` call ended, and so what it does in a replay. */
+export interface StepEnding {
+  /** It must really run: it, or a step inside it, calls a model or has `replay: false`. */
+  runs?: true;
+  async?: true;
+  /** It had not ended when the agent did. */
+  pending?: true;
+  result?: Json;
+  error?: JsonObject;
+  /** The kind of result that no file can hold. */
+  lost?: string;
+}
+
+export interface RecordedStep extends Pick<SpanStart, "kind" | "name" | "args">, StepEnding {
+  /** Those inside a step that does not run, for the trace. */
+  steps?: RecordedStep[];
 }
 
 export interface Cassette {
@@ -37,51 +55,73 @@ export interface Cassette {
   version: typeof CASSETTE_VERSION;
   case?: string;
   repeat?: number;
-  /** The local and the UTC date of the recording. */
+  passed?: boolean;
+  /** In a suite's own cassette: how many attempts each case has, and which of the providers' variables were set. */
+  cases?: Record<string, number>;
+  variables?: string[];
+  /** The dates that it was, in any time zone, when it was recorded. */
   days: string[];
   calls: RecordedCall[];
   steps: RecordedStep[];
-  /** In a suite's own cassette: the attempts a case, and the names of the providers' variables that were set. */
-  repeats?: number;
-  variables?: string[];
 }
 
-export function encodeResponse(
+export function writeCassette(file: string, cassette: Cassette): void {
+  // An embedding takes one line, not thousands.
+  const text = JSON.stringify(cassette, null, 1).replace(/\[\n[\d\s,.e+-]+\]/g, (list) => list.replace(/\s/g, ""));
+  writeWhole(file, [`${text}\n`]);
+}
+
+export function readCassette(file: string): Cassette {
+  const parsed = parseJson(new TextDecoder().decode(readFileSync(file)));
+  const { kind, version, calls, steps, days } = isObject(parsed) ? parsed : ({} as JsonObject);
+  if (kind === CASSETTE_KIND && version !== CASSETTE_VERSION) {
+    const message = `The cassette is of version ${version}, and this Stillpass reads version ${CASSETTE_VERSION}.`;
+    throw usageError("cassette.unknown-version", message, { file, hint: "Upgrade Stillpass." });
+  }
+  const listOf = (list: unknown, fits: (item: unknown) => boolean): boolean => Array.isArray(list) && list.every(fits);
+  const whole =
+    kind === CASSETTE_KIND &&
+    listOf(calls, (call) => isObject(call) && isObject(call.request) && isObject(call.response)) &&
+    listOf(steps, isObject) &&
+    listOf(days, (day) => /^\d{4}-\d\d-\d\d$/.test(String(day)));
+  if (whole) return parsed as unknown as Cassette;
+  const message = "The cassette cannot be read; it may hold a merge conflict.";
+  throw usageError("cassette.invalid", message, { file, hint: "Record it again." });
+}
+
+export function encodeBody(
   dialect: DialectName | undefined,
-  status: number,
   contentType: string,
   body: Buffer,
-): RecordedResponse {
-  if (!/json|^text\//.test(contentType)) return { status, contentType, base64: body.toString("base64") };
+): Pick<RecordedResponse, "json" | "events" | "text" | "base64"> {
   const text = body.toString();
-  if (!contentType.includes("event-stream")) {
-    const json = parseJson(text) ?? text;
-    // Without `alt=sse`, Gemini streams one JSON array.
-    const pieces =
-      dialect === "gemini" && Array.isArray(json)
-        ? coalesce(
-            dialect,
-            json.map((data) => ({ data })),
-          )
-        : undefined;
-    return { status, contentType, json: pieces?.map(({ data }) => data) ?? json };
+  if (contentType.includes("event-stream")) {
+    const events: StreamEvent[] = [];
+    const parser = createParser({
+      onEvent: ({ event, data }) => events.push({ event, data: parseJson(data) ?? data }),
+    });
+    parser.feed(`${text}\n\n`);
+    return { events: coalesce(dialect, events) };
   }
-  const events: StreamEvent[] = [];
-  createParser({ onEvent: ({ event, data }) => events.push({ event, data: parseJson(data) ?? data }) }).feed(
-    `${text}\n\n`,
-  );
-  return { status, contentType, events: dialect ? coalesce(dialect, events) : events };
+  const json = parseJson(text);
+  if (json === undefined)
+    return isUtf8(body) || /json|^text/.test(contentType) ? { text } : { base64: body.toString("base64") };
+  if (dialect !== "gemini" || !Array.isArray(json)) return { json };
+  // Without `alt=sse`, Gemini streams one JSON array.
+  const pieces = json.map((data) => ({ data }));
+  return { json: coalesce(dialect, pieces).map(({ data }) => data) };
 }
 
-export function decodeBody({ json, events, base64 }: RecordedResponse): Buffer {
+export function decodeBody({ json, events, text, base64 }: RecordedResponse): Buffer {
   if (base64 !== undefined) return Buffer.from(base64, "base64");
   const frame = ({ event, data }: StreamEvent): string =>
     `${event ? `event: ${event}\n` : ""}data: ${asText(data).replaceAll("\n", "\ndata: ")}\n\n`;
-  return Buffer.from(events ? events.map(frame).join("") : asText(json));
+  return Buffer.from(events?.map(frame).join("") ?? text ?? JSON.stringify(json) ?? "");
 }
 
 const SAME = "$sameAsCall";
 const SHORTEST_SHARED = 80;
+const LOOK_BACK = 20;
 
 /** A request repeats its conversation so far. Written once, a cassette grows with the conversation and not with its square. */
 export function withoutRepetition(calls: RecordedCall[]): RecordedCall[] {
@@ -92,13 +132,13 @@ export function withoutRepetition(calls: RecordedCall[]): RecordedCall[] {
     const entries = Object.entries(call.request).map(([key, value]): [string, Json] => {
       const items = fields.get(key) ?? [];
       let best = { call: 0, shared: 0 };
-      seen.forEach((earlier, index) => {
-        const theirs =
-          Array.isArray(value) === Array.isArray(calls[index]?.request[key]) ? (earlier.get(key) ?? []) : [];
+      for (let index = Math.max(0, seen.length - LOOK_BACK); index < seen.length; index++) {
+        if (Array.isArray(value) !== Array.isArray(calls[index]?.request[key])) continue;
+        const theirs = seen[index]?.get(key) ?? [];
         const differs = items.findIndex((item, at) => item !== theirs[at]);
         const shared = differs < 0 ? items.length : differs;
         if (shared > best.shared) best = { call: index + 1, shared };
-      });
+      }
       if (items.slice(0, best.shared).join().length < SHORTEST_SHARED) return [key, value];
       return [
         key,

@@ -1,76 +1,43 @@
-import { canonicalJson, isObject, type Json, type JsonObject } from "../../base/json.js";
-import type { Masker } from "../../base/mask.js";
-import type { CodeOutcome, SpanStart } from "../../trace/recorder.js";
+import { canonicalJson } from "../../base/json.js";
+import type { SpanStart } from "../../trace/recorder.js";
+import { replyReader } from "../../wire/index.js";
 import type { Answer, Call } from "../call.js";
-import { type Cassette, encodeResponse, type RecordedCall, type RecordedStep, withoutRepetition } from "./format.js";
-import { type Locals, readByModel, withoutLocals } from "./volatile.js";
+import { encodeBody, type RecordedCall, type RecordedResponse, type RecordedStep, type StepEnding } from "./format.js";
+import type { Scrubber } from "./scrub.js";
+import { identityOf } from "./volatile.js";
 
 interface Taken {
   call: Call;
   answer?: Answer;
   pieces: Uint8Array[];
-  broken?: true;
+  end?: "whole" | "broken";
 }
 
-/** Makes what an attempt sent or received fit to store, and to compare with what was stored. */
-export type Scrub = <T>(value: T) => T;
-
-/** A number is masked only among a tool's arguments: elsewhere it is a count or a time, which clients validate. */
-export function scrubber(masker: Masker, locals: Locals): Scrub {
-  const portable = withoutLocals(locals);
-  const scrub = (value: unknown, isData: boolean): unknown => {
-    if (typeof value === "string") return masker.text(portable(value));
-    if (Array.isArray(value)) return value.map((item) => scrub(item, isData));
-    if (!isObject(value)) return isData ? masker.value(value) : value;
-    const entries = Object.entries(value).map(([key, item]) => {
-      const inData =
-        isData ||
-        (key === "input" && !Array.isArray(item)) ||
-        key === "args" ||
-        key === "result" ||
-        key === "functionResponse";
-      return [isData ? masker.text(key) : key, scrub(item, inData)];
-    });
-    return Object.fromEntries(entries);
-  };
-  return (value) => scrub(value, false) as typeof value;
-}
-
-/** What identifies a call: nothing of the provider's address, and no header. */
-export function identityOf({
-  conversation,
-  method,
-  path,
-  upstream,
-  json,
-}: Call): Pick<RecordedCall, "api" | "request"> {
-  const request: JsonObject = readByModel(json ?? {});
-  if (conversation?.dialect === "gemini")
-    Object.assign(request, { model: conversation.request.model, stream: conversation.request.stream });
-  const tail = path
-    .slice(upstream.base.pathname.replace(/\/$/, "").length)
-    .replace(/^\/v1(beta)?/, "")
-    .replace(/\bkey=[^&]*/, "key");
-  return { api: conversation?.dialect ?? `${method} ${tail}`, request };
+interface Span extends SpanStart {
+  ending: StepEnding;
+  inner: Span[];
 }
 
 /** An attempt's calls and `traced()` steps, while they are being recorded. */
 export class Recording {
+  readonly #scrubber: Scrubber;
   readonly #taken: Taken[] = [];
-  readonly #steps = new Map<string, RecordedStep>();
-  /** The steps that replay must run, since model calls or other steps happen inside them. */
-  readonly #parents = new Set<string | undefined>();
-  readonly save: () => void;
+  readonly #spans = new Map<string | undefined, Span>();
+  readonly #withModelCalls = new Set<string | undefined>();
 
-  constructor(scrub: Scrub, store: (contents: Pick<Cassette, "calls" | "steps">) => void) {
-    this.save = () => store({ calls: withoutRepetition(scrub(this.#calls())), steps: scrub(this.#endedSteps()) });
+  constructor(scrubber: Scrubber) {
+    this.#scrubber = scrubber;
   }
 
   async take(call: Call, answering: Promise<Answer>): Promise<Answer> {
     const taken: Taken = { call, pieces: [] };
     this.#taken.push(taken);
-    if (call.conversation) this.#parents.add(call.span);
-    const answer = await answering;
+    if (call.conversation) this.#withModelCalls.add(call.span);
+    const broke = (thrown: unknown): never => {
+      if (!call.signal.aborted) taken.end = "broken";
+      throw thrown;
+    };
+    const answer = await answering.catch(broke);
     taken.answer = answer;
     async function* copying(): AsyncIterable<Uint8Array> {
       try {
@@ -78,50 +45,67 @@ export class Recording {
           taken.pieces.push(piece);
           yield piece;
         }
+        taken.end = "whole";
       } catch (thrown) {
-        if (!call.signal.aborted) taken.broken = true;
-        throw thrown;
+        broke(thrown);
       }
     }
     return { ...answer, body: copying() };
   }
 
-  beginStep({ id, inside, kind, name, args }: SpanStart): void {
-    this.#steps.set(id, { kind, name, args });
-    this.#parents.add(inside);
+  beginStep(start: SpanStart): void {
+    const span: Span = { ...start, ending: { async: true, pending: true }, inner: [] };
+    this.#spans.get(start.inside)?.inner.push(span);
+    this.#spans.set(start.id, span);
   }
 
-  endStep(id: string, outcome: CodeOutcome, async: boolean): void {
-    const step = this.#steps.get(id);
-    if (step && !this.#parents.has(id)) Object.assign(step, { outcome, async });
+  endStep(id: string, ending: StepEnding): void {
+    const span = this.#spans.get(id);
+    if (span) span.ending = ending;
   }
 
-  #endedSteps(): RecordedStep[] {
-    return [...this.#steps].filter(([id, { outcome }]) => outcome || this.#parents.has(id)).map(([, step]) => step);
+  steps(): RecordedStep[] {
+    const runs = ({ id, ending, inner }: Span): boolean =>
+      ending.runs === true || this.#withModelCalls.has(id) || inner.some(runs);
+    const stepsOf = (span: Span): RecordedStep[] => {
+      const { kind, name, ending, inner } = span;
+      const { stored: args, secrets } = this.#scrubber.question(span.args);
+      const steps = inner.flatMap(stepsOf);
+      if (runs(span)) return [{ kind, name, args, runs: true }, ...steps];
+      return [
+        { kind, name, args, ...this.#scrubber.answer(ending, secrets, true), ...(steps.length > 0 && { steps }) },
+      ];
+    };
+    return [...this.#spans.values()].filter(({ inside }) => !this.#spans.has(inside)).flatMap(stepsOf);
   }
 
-  /** An error that the client got past by asking again is left out, so that a replay does not wait out its back-off. */
-  #calls(): RecordedCall[] {
-    const calls = this.#taken.map(({ call, answer, pieces, broken }): RecordedCall => {
-      const response = answer
-        ? encodeResponse(
-            call.conversation?.dialect,
-            answer.status,
-            answer.headers["content-type"] ?? "",
-            Buffer.concat(pieces),
-          )
-        : { status: 502, contentType: "text/plain", json: "The provider could not be reached." };
-      return { ...identityOf(call), response: { ...response, broken } };
+  /** A failure that the client got past by asking again is left out, so that a replay does not wait out its back-off. */
+  calls(): RecordedCall[] {
+    const calls = this.#taken.map((taken): RecordedCall => {
+      const { stored, secrets } = this.#scrubber.question(identityOf(taken.call));
+      return { ...stored, response: this.#scrubber.answer(responseOf(taken), secrets, false) };
     });
-    const retried = ({ request, response }: RecordedCall, index: number): boolean =>
-      (response.status >= 500 || [408, 429].includes(response.status) || response.broken === true) &&
-      calls
-        .slice(index + 1)
-        .some((later) => later.response.status < 400 && !later.response.broken && same(later.request, request));
-    return calls.filter((call, index) => !retried(call, index));
+    const failed = ({ response: { status, cut } }: RecordedCall): boolean =>
+      status >= 500 || [0, 408, 429].includes(status) || cut === "broken";
+    const repeats = (one: RecordedCall, later: RecordedCall): boolean =>
+      !failed(later) && later.api === one.api && canonicalJson(later.request) === canonicalJson(one.request);
+    return calls.filter(
+      (call, index) => !failed(call) || !calls.slice(index + 1).some((later) => repeats(call, later)),
+    );
   }
 }
 
-function same(a: Json, b: Json): boolean {
-  return canonicalJson(a) === canonicalJson(b);
+function responseOf({ call, answer, pieces, end }: Taken): RecordedResponse {
+  if (!answer)
+    return end ? { status: 502, text: "The provider could not be reached." } : { status: 0, cut: "abandoned" };
+  const dialect = call.conversation?.dialect;
+  const [{ status }, contentType = "", body] = [answer, answer.headers["content-type"], Buffer.concat(pieces)];
+  // Clients hang up at a stream's last event, which abandons nothing.
+  const isWhole = (): boolean => {
+    const reader = dialect && replyReader(dialect, { status, contentType });
+    reader?.push(body);
+    return reader?.finished === true;
+  };
+  const cut = end === "whole" || isWhole() ? undefined : (end ?? "abandoned");
+  return { status, contentType, ...encodeBody(dialect, contentType, body), cut };
 }

@@ -1,150 +1,176 @@
 /** A suite's cassettes: one file an attempt, and one for the suite itself. */
-import { existsSync, readFileSync, rmSync } from "node:fs";
-import { homedir } from "node:os";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { describeFault, StillpassError, usageError } from "../../base/errors.js";
-import { writeWhole } from "../../base/files.js";
 import { hashOf } from "../../base/hash.js";
-import { isObject, parseJson } from "../../base/json.js";
 import type { Masker } from "../../base/mask.js";
 import type { Pattern } from "../../suite/manifest.js";
 import type { AttemptLabel } from "../session.js";
-import { CASSETTE_KIND, CASSETTE_VERSION, type Cassette } from "./format.js";
-import { Playback } from "./playback.js";
-import { Recording, scrubber } from "./recording.js";
-import { blanker, daysOf, type Locals } from "./volatile.js";
+import {
+  CASSETTE_KIND,
+  CASSETTE_VERSION,
+  type Cassette,
+  readCassette,
+  withoutRepetition,
+  writeCassette,
+} from "./format.js";
+import { ImportCalls } from "./import-calls.js";
+import { type Miss, Playback } from "./playback.js";
+import { Recording } from "./recording.js";
+import { Scrubber } from "./scrub.js";
+import { blanker, daysAround, essenceOf } from "./volatile.js";
 
 export interface ShelfOptions {
   mode: "record" | "replay";
   folder: string;
+  /** The recording leaves some cassettes as they are, since it has a filter or is resumed. */
+  partial: boolean;
   masker: Masker;
   ignore: Pattern[];
   project: string;
   scratch: string;
 }
 
+interface Plan {
+  cases: string[];
+  repeats: number;
+  variables: string[];
+}
+
 /** No case's file starts with an underscore. */
 const SUITE_FILE = "_suite.json";
+const ATTEMPT_FILE = /^(.+)\.(\d+)(\.variant-\d+)?\.json$/;
 
 export class Shelf {
   readonly mode: ShelfOptions["mode"];
-  /** In a replay: the suite's own cassette. */
-  readonly recorded: Cassette | undefined;
-  /** For calls outside any attempt, such as those of imports. */
-  readonly outside: Recording | Playback;
+  readonly imports: ImportCalls;
   readonly #options: ShelfOptions;
-  readonly #today = daysOf(new Date());
-  readonly #blankers = new Map<string, (text: string) => string>();
-  #facts: Pick<Cassette, "repeats" | "variables"> = {};
+  /** The suite's own cassette, as it was before this run. */
+  readonly #earlier: Cassette | undefined;
+  readonly #startDays = daysAround(Date.now());
+  #plan: Plan = { cases: [], repeats: 0, variables: [] };
+  #begun = false;
 
   constructor(options: ShelfOptions) {
-    this.#options = options;
-    this.mode = options.mode;
-    const file = join(options.folder, SUITE_FILE);
-    if (options.mode === "replay" && !existsSync(file)) {
-      throw usageError("cassette.not-found", "There is no recording to replay.", {
-        file: options.folder,
-        hint: "Make one with --record.",
-      });
+    const { mode, folder, partial, ignore } = options;
+    const file = join(folder, SUITE_FILE);
+    if (mode === "replay" && !existsSync(file)) {
+      const hint = "Make one with --record.";
+      throw usageError("cassette.not-found", "There is no recording to replay.", { file: folder, hint });
     }
-    this.recorded = options.mode === "replay" ? readCassette(file) : undefined;
-    this.outside = this.recorded
-      ? this.#playback(this.recorded, this.#locals(), true)
-      : this.#recording(file, this.#locals(), () => this.#facts);
+    this.#options = options;
+    this.mode = mode;
+    this.#earlier = mode === "replay" ? readCassette(file) : readIfWhole(file);
+    const kept = mode === "replay" || partial ? this.#earlier : undefined;
+    const scrubber = this.#scrubber();
+    this.imports = new ImportCalls(
+      kept && new Playback(kept, scrubber, ignore),
+      mode === "record" ? new Recording(scrubber) : undefined,
+    );
+  }
+
+  /** In a replay: the providers' variables that were set at the recording. */
+  get variables(): string[] | undefined {
+    return this.mode === "replay" ? this.#earlier?.variables : undefined;
+  }
+
+  /** In a replay: the most attempts that each of these cases has, of those that were recorded. */
+  repeatsOf(cases: { name: string }[]): number | undefined {
+    const counts = cases.flatMap(({ name }) => this.#earlier?.cases?.[stemOf(name)] ?? []);
+    return this.mode === "replay" && counts.length > 0 ? counts.reduce((a, b) => Math.min(a, b)) : undefined;
   }
 
   /** An attempt's recording or playback, or why there is none to play. */
-  tapeFor(label: AttemptLabel, attemptId: string): Recording | Playback | { miss: string } {
+  tapeFor(label: AttemptLabel, attemptId: string): Recording | Playback | Miss {
+    if (this.mode === "record") return new Recording(this.#scrubber(attemptId));
+    if (this.imports.miss) return { miss: `in a call made at import, ${this.imports.miss}` };
     const file = this.#fileOf(label);
-    const locals = { ...this.#locals(), attempt: attemptId };
-    if (this.mode === "record")
-      return this.#recording(file, locals, () => ({ case: label.case, repeat: label.repeat }));
     if (!existsSync(file))
       return {
         miss: `${label.variant ? "this variant of " : ""}attempt ${label.repeat} of this case was not recorded.`,
       };
     try {
-      return this.#playback(readCassette(file), locals, false);
+      return new Playback(readCassette(file), this.#scrubber(attemptId), this.#options.ignore);
     } catch (thrown) {
       if (!StillpassError.is(thrown)) throw thrown;
       return { miss: thrown.faults.map(describeFault).join(" ") };
     }
   }
 
-  /** Writes the suite's own cassette, and removes these cases' attempts past `repeats`, which an older agent made. */
-  finishRecording(cases: string[], facts: { repeats: number; variables: string[] }): void {
-    if (!(this.outside instanceof Recording)) return;
-    this.#facts = facts;
-    this.outside.save();
-    for (const name of cases) {
-      const fileOf = (repeat: number): string => this.#fileOf({ case: name, repeat });
-      for (let repeat = facts.repeats + 1; existsSync(fileOf(repeat)); repeat++) rmSync(fileOf(repeat));
+  /** What a recording is about to hold. */
+  expect(cases: { name: string }[], repeats: number, variables: string[]): void {
+    this.#plan = { cases: cases.map(({ name }) => name), repeats, variables };
+  }
+
+  /** The suite's own cassette goes with the first attempt: a killed run can be replayed, and a fruitless one changes nothing. */
+  keep(label: AttemptLabel, recording: Recording, passed: boolean): void {
+    if (!this.#begun) this.#keepSuite(false);
+    this.#begun = true;
+    const file = this.#fileOf(label);
+    const contents = { calls: withoutRepetition(recording.calls()), steps: recording.steps() };
+    const cassette = this.#cassette({ case: label.case, repeat: label.repeat, passed }, contents);
+    const old = readIfWhole(file);
+    const blank = old && blanker([...old.days, ...cassette.days], this.#options.ignore);
+    if (!old || !blank || essenceOf(old, blank) !== essenceOf(cassette, blank)) writeCassette(file, cassette);
+  }
+
+  /** After a recording that ran to its end: removes the attempts past its repeats and, if it had every case, all others. */
+  tidy(everyCase: boolean): void {
+    if (!this.#begun) return;
+    const { folder } = this.#options;
+    const cases = this.#keepSuite(everyCase);
+    for (const name of readdirSync(folder)) {
+      const [, stem = "", repeat] = ATTEMPT_FILE.exec(name) ?? [];
+      const isOurs = Object.hasOwn(cases, stem) || Object.hasOwn(this.#earlier?.cases ?? {}, stem);
+      if (isOurs && Number(repeat) > (cases[stem] ?? 0)) rmSync(join(folder, name));
     }
   }
 
-  #recording(file: string, locals: Locals, facts: () => Partial<Cassette>): Recording {
-    return new Recording(scrubber(this.#options.masker, locals), (contents) => {
-      const cassette: Cassette = {
-        kind: CASSETTE_KIND,
-        version: CASSETTE_VERSION,
-        ...facts(),
-        days: this.#today,
-        ...contents,
-      };
-      writeWhole(file, [`${JSON.stringify(cassette, null, 1)}\n`]);
-    });
+  #keepSuite(everyCase: boolean): Record<string, number> {
+    const { cases: names, repeats, variables: set } = this.#plan;
+    const counts = {
+      ...(!everyCase && this.#earlier?.cases),
+      ...Object.fromEntries(names.map((name) => [stemOf(name), repeats])),
+    };
+    const cases = Object.fromEntries(Object.entries(counts).sort(([a], [b]) => (a < b ? -1 : 1)));
+    const kept = this.#options.partial ? this.#earlier : undefined;
+    const variables = [...new Set([...set, ...(kept?.variables ?? [])])].sort();
+    const calls = [...(kept?.calls ?? []), ...(this.imports.recording?.calls() ?? [])];
+    const cassette = this.#cassette({ cases, variables }, { calls, steps: [] });
+    cassette.days = calls.length > 0 ? [...new Set([...(kept?.days ?? []), ...cassette.days])] : [];
+    writeCassette(join(this.#options.folder, SUITE_FILE), cassette);
+    return cases;
   }
 
-  #playback(cassette: Cassette, locals: Locals, reusable: boolean): Playback {
-    const { masker, ignore } = this.#options;
-    const days = [...new Set([...cassette.days, ...this.#today])];
-    const blank = this.#blankers.get(days.join()) ?? blanker(days, ignore);
-    this.#blankers.set(days.join(), blank);
-    return new Playback(cassette, {
-      scrub: scrubber(masker, locals),
-      blank,
-      locals,
-      reusable,
-      volatile: { days, ignore },
-    });
+  #cassette(facts: Partial<Cassette>, contents: Pick<Cassette, "calls" | "steps">): Cassette {
+    const days = [...new Set([...this.#startDays, ...daysAround(Date.now())])];
+    return { kind: CASSETTE_KIND, version: CASSETTE_VERSION, ...facts, days, ...contents };
   }
 
   /** The Claude Agent SDK names a folder of its own after the project's path. */
-  #locals(): Locals {
-    const { project, scratch } = this.#options;
-    return { project, scratch, home: homedir(), "project-name": project.replace(/[^a-zA-Z0-9]/g, "-") };
+  #scrubber(attempt = ""): Scrubber {
+    const { masker, project, scratch } = this.#options;
+    const slug = project.replace(/[^a-zA-Z0-9]/g, "-");
+    return new Scrubber(masker, { project, scratch, home: homedir(), temp: tmpdir(), slug, attempt });
   }
 
-  /** A hash keeps names apart that the file's name, or a file system without letter case, would not. */
   #fileOf({ case: name, repeat, variant }: AttemptLabel): string {
-    const slug = name
-      .toLowerCase()
-      .replace(/[^a-z0-9]+/g, "-")
-      .slice(0, 50)
-      .replace(/^-|-$/g, "");
-    return join(
-      this.#options.folder,
-      `${slug || "case"}-${hashOf(name).slice(0, 8)}.${repeat}${variant ? `.variant-${variant}` : ""}.json`,
-    );
+    return join(this.#options.folder, `${stemOf(name)}.${repeat}${variant ? `.variant-${variant}` : ""}.json`);
   }
 }
 
-function readCassette(file: string): Cassette {
-  const cassette = parseJson(new TextDecoder().decode(readFileSync(file)));
-  const hint = "Record it again.";
-  const isCall = (call: unknown): boolean => isObject(call) && isObject(call.request) && isObject(call.response);
-  if (isObject(cassette) && cassette.kind === CASSETTE_KIND && cassette.version !== CASSETTE_VERSION) {
-    const message = `The cassette is of version ${cassette.version}, and this Stillpass reads version ${CASSETTE_VERSION}.`;
-    throw usageError("cassette.unknown-version", message, { file, hint: "Upgrade Stillpass." });
+/** A hash keeps names apart that a file's name, or a file system without letter case, would not. */
+function stemOf(name: string): string {
+  const words = name.toLowerCase().replace(/[^a-z0-9]+/g, "-");
+  return `${words.slice(0, 50).replace(/^-|-$/g, "") || "case"}-${hashOf(name).slice(0, 8)}`;
+}
+
+/** For a recording, which replaces what is missing or broken. */
+function readIfWhole(file: string): Cassette | undefined {
+  try {
+    return readCassette(file);
+  } catch {
+    return undefined;
   }
-  const { kind, calls, steps, days } = isObject(cassette) ? cassette : ({} as Record<string, unknown>);
-  if (
-    kind === CASSETTE_KIND &&
-    Array.isArray(calls) &&
-    calls.every(isCall) &&
-    Array.isArray(steps) &&
-    Array.isArray(days)
-  )
-    return cassette as unknown as Cassette;
-  throw usageError("cassette.invalid", "The cassette cannot be read; it may hold a merge conflict.", { file, hint });
 }

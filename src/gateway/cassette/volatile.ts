@@ -1,66 +1,53 @@
 /** What differs between a recording and its replay without the agent having changed. */
+import { hash } from "node:crypto";
 import { isObject, type Json, type JsonObject } from "../../base/json.js";
 import type { Pattern } from "../../suite/manifest.js";
-
-/** By name: a folder or an id that belongs to this machine or this attempt. */
-export type Locals = Record<string, string>;
+import { objects } from "../../wire/fields.js";
+import type { Call } from "../call.js";
+import type { Cassette, RecordedCall } from "./format.js";
+import { mapStrings } from "./scrub.js";
 
 /** Only the providers' bookkeeping reads these. */
 const UNREAD_FIELDS = new Set(["metadata", "user", "safety_identifier", "prompt_cache_key", "stream_options"]);
 
-/** What the Claude Agent SDK writes into its prompts of the machine, the session and its own version. */
+/** What the Claude Agent SDK writes into its prompts of the machine, the checkout, the session and its own version. */
 const HARNESS_NOISE = [
-  /^[ -]*(OS Version|Platform|Shell): .*$/gm,
-  /^x-anthropic-billing-header: .*$/gm,
-  /\b(agentId|duration_ms)\b\W{1,3}\w+/g,
+  /(?<=^ - (OS Version|Platform|Shell): |^x-anthropic-billing-header: |^output_file: ).*/gm,
+  /(?<=^agentId: |^duration_ms: |SendMessage with to: ')\w+/gm,
+  /(?<=<(task-id|output-file|duration_ms)>)[^<]+/g,
+  /(?<=^# gitStatus\n).*?(?=^# |^Claude Code attached|^<\/system-reminder>)/gms,
 ];
+const HARNESS_SIGN = /<system-reminder>|^x-anthropic-billing|SendMessage with/;
 
 const MONTHS = "January February March April May June July August September October November December".split(" ");
-const WEEKDAY = "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?";
-const TIME =
-  "(?:(?:T|,? (?:at )?)\\d{1,2}:\\d\\d(?::\\d\\d(?:\\.\\d+)?)?(?:\\s?[AP]M)?(?:Z|[+-]\\d\\d:?\\d\\d| GMT[+-]?\\d*| UTC)?)?";
+const WEEKDAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*";
+const ZONE = "(?:Z|[+-]\\d\\d:?\\d\\d| GMT[+-]?\\d*(?: \\([\\w +:-]+\\))?| [A-Z]{1,3}[TC]\\b)";
+const TIME = `(?:T|,? (?:at )?)\\d{1,2}:\\d\\d(?::\\d\\d(?:\\.\\d+)?)?(?:\\s?[AP]M)?${ZONE}?`;
 
-export function mapStrings<T>(value: T, change: (text: string) => string): T {
-  if (typeof value === "string") return change(value) as T;
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T;
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)])) as T;
+/** The two or three dates that it is somewhere on Earth, since an agent may keep any time zone. */
+export function daysAround(now: number): string[] {
+  return [...new Set([-12, 0, 14].map((hours) => new Date(now + hours * 3_600_000).toISOString().slice(0, 10)))];
 }
 
-/** The longest first, since a project often lies in the home folder. */
-export function withoutLocals(locals: Locals): (text: string) => string {
-  const longestFirst = Object.entries(locals)
-    .filter(([, local]) => local.length > 3)
-    .sort(([, a], [, b]) => b.length - a.length);
-  return (text) =>
-    longestFirst.reduce(
-      (changed, [name, local]) =>
-        changed.replaceAll(local, (found, at: number) =>
-          /\w/.test(changed[at + found.length] ?? "") ? found : `{{stillpass:${name}}}`,
-        ),
-      text,
-    );
-}
+const blankers = new Map<string, (text: string) => string>();
 
-export function withLocals(locals: Locals): (text: string) => string {
-  return (text) => text.replace(/\{\{stillpass:([\w-]+)\}\}/g, (mark, name: string) => locals[name] ?? mark);
-}
-
-/** The local and the UTC date. */
-export function daysOf(now: Date): string[] {
-  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000);
-  return [...new Set([local, now].map((date) => date.toISOString().slice(0, 10)))];
-}
-
-/** Blanks the given days with any time of day, harnesses' noise and the user's own patterns. Other dates still count. */
+/** Blanks the given days with any time of day, and the user's own patterns. Other dates still count. */
 export function blanker(days: string[], ignore: Pattern[]): (text: string) => string {
-  const own = ignore.map(({ $regex, flags }) => new RegExp($regex, `${flags.replace(/[gy]/g, "")}g`));
+  const key = JSON.stringify([days, ignore]);
+  const known = blankers.get(key);
+  if (known) return known;
+  const day = `(?<!\\d)(?:${days.flatMap(spellingsOfDay).join("|")})`;
   const patterns = [
-    new RegExp(`${WEEKDAY}(?<!\\d)(?:${days.flatMap(spellingsOfDay).join("|")})${TIME}`, "g"),
-    ...HARNESS_NOISE,
-    ...own,
+    ...ignore.map(({ $regex, flags }) => new RegExp($regex, `${flags.replace(/[gy]/g, "")}g`)),
+    new RegExp(`(?:${WEEKDAY},? )?${day}(?:${TIME})?(?:,? ${WEEKDAY}| \\(${WEEKDAY}\\))?`, "g"),
   ];
-  return (text) => patterns.reduce((blanked, pattern) => blanked.replace(pattern, "…"), text);
+  const blank = (text: string): string => without(patterns, text);
+  blankers.set(key, blank);
+  return blank;
+}
+
+function without(patterns: RegExp[], text: string): string {
+  return patterns.reduce((blanked, pattern) => blanked.replace(pattern, "…"), text);
 }
 
 function spellingsOfDay(day: string): string[] {
@@ -68,23 +55,87 @@ function spellingsOfDay(day: string): string[] {
   const name = MONTHS[month - 1] ?? "";
   const [monthName, dayOfMonth] = [`${name.slice(0, 3)}(?:${name.slice(3)})?`, `0?${date}(?:st|nd|rd|th)?`];
   return [
-    day,
+    `${year}[-/]0?${month}[-/]0?${date}(?!\\d)`,
     `${monthName} ${dayOfMonth},? ${year}`,
     `${dayOfMonth} ${monthName},? ${year}`,
+    `(?<!\\d )${name} ${year}`,
     `0?${month}/0?${date}/${year}`,
     `0?${date}[./]0?${month}[./]${year}`,
   ];
 }
 
-/** The request without what no model reads. Gemini's clients make up the ids of calls. */
-export function readByModel(request: JsonObject): JsonObject {
-  const read = Object.fromEntries(Object.entries(request).filter(([key]) => !UNREAD_FIELDS.has(key)));
-  return read.contents ? { ...read, contents: withoutCallIds(read.contents) } : read;
+/** What identifies a call: nothing of the provider's address, no header, and no field that no model reads. */
+export function identityOf(call: Call): Pick<RecordedCall, "api" | "request"> {
+  const { conversation, json, upstream, method, path } = call;
+  const request: JsonObject = json
+    ? Object.fromEntries(Object.entries(json).filter(([key]) => !UNREAD_FIELDS.has(key)))
+    : uploadOf(call);
+  if (conversation) {
+    // Gemini and Azure name these in the path.
+    request.model ??= conversation.request.model;
+    if (conversation.request.stream) request.stream = true;
+    if (conversation.dialect === "gemini") request.contents = evenContents(request.contents);
+    if (conversation.dialect !== "anthropic") return { api: conversation.dialect, request };
+    const quiet = (text: string): string => (HARNESS_SIGN.test(text) ? without(HARNESS_NOISE, text) : text);
+    return { api: conversation.dialect, request: mapStrings(request, quiet) };
+  }
+  const tail = path
+    .slice(upstream.base.pathname.replace(/\/$/, "").length)
+    .replace(upstream.base.search.slice(1), "")
+    .replace(/^(\/openai)?\/v1(beta)?|\bkey=[^&]*/g, "")
+    .replace(/[?&]+$/, "");
+  return { api: `${method} ${tail}`, request };
 }
 
-function withoutCallIds(value: Json, holder = ""): Json {
-  if (Array.isArray(value)) return value.map((item) => withoutCallIds(item));
-  if (!isObject(value)) return value;
-  const kept = Object.entries(value).filter(([key]) => key !== "id" || !/^function(Call|Response)$/.test(holder));
-  return Object.fromEntries(kept.map(([key, item]) => [key, withoutCallIds(item, key)]));
+/** A form's boundary is random. */
+function uploadOf({ body, headers }: Call): JsonObject {
+  const boundary = /boundary="?([^";]+)/.exec(headers["content-type"] ?? "")?.[1];
+  const content = boundary ? body.toString("latin1").replaceAll(boundary, "") : body;
+  return body.length > 0 ? { sha256: hash("sha256", content) } : {};
+}
+
+/** Gemini's clients make up the ids of calls, and some send a streamed reply back in the pieces that it came in. */
+function evenContents(contents: Json | undefined): Json {
+  const turns: (JsonObject & { parts: JsonObject[] })[] = [];
+  for (const turn of objects(contents)) {
+    const streamed = turn.role === "model";
+    if (!streamed || turns.at(-1)?.role !== "model") turns.push({ ...turn, parts: [] });
+    const parts = turns.at(-1)?.parts ?? [];
+    for (const { thoughtSignature: _, ...part } of objects(turn.parts)) {
+      for (const key of ["functionCall", "functionResponse"]) {
+        if (!isObject(part[key])) continue;
+        const { id: _id, ...named } = part[key];
+        part[key] = named;
+      }
+      const last = parts.at(-1);
+      if (streamed && typeof part.text === "string" && typeof last?.text === "string" && last.thought === part.thought)
+        last.text += part.text;
+      else if (part.text !== "") parts.push(part);
+    }
+  }
+  return turns;
+}
+
+const ISSUED = /^(id|call_id|responseId|signature|thoughtSignature|encrypted_content)$/;
+const INCIDENTAL = /^(created|\w+_at|createTime|system_fingerprint|obfuscation|sequence_number)$/;
+const TOOL_DATA = /^(input|args|embedding)$/;
+
+/** Equal for two cassettes that differ only in the day, and in the ids and times that a provider hands out. */
+export function essenceOf({ days: _, calls, ...rest }: Cassette, blank: (text: string) => string): string {
+  const ids = new Map<string, string>();
+  const responses = JSON.stringify(
+    calls.map(({ response }) => response),
+    (key, value) => {
+      if (INCIDENTAL.test(key)) return undefined;
+      if (TOOL_DATA.test(key)) return JSON.stringify(value);
+      if (typeof value !== "string") return value;
+      if (ISSUED.test(key) && !ids.has(value)) ids.set(value, `#${ids.size}`);
+      return ids.get(value) ?? value;
+    },
+  );
+  const asked = mapStrings(
+    calls.map(({ api, request }) => [api, request]),
+    (text) => ids.get(text) ?? blank(text),
+  );
+  return JSON.stringify([rest, asked, responses]);
 }

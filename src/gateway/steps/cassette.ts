@@ -2,16 +2,19 @@ import { type GatewayStep, refusal } from "../call.js";
 import type { Shelf } from "../cassette/shelf.js";
 import { cassetteMiss } from "../session.js";
 
-/** Records what the provider answers, or answers in its place. In a replay no call goes further than this. */
-export function cassette(shelf: Shelf): GatewayStep {
+/**
+ * Records what the provider answers, or answers in its place. In a replay no call goes further than this.
+ * Under chaos, an answer that was cut short on purpose is asked for again.
+ */
+export function cassette(shelf: Shelf, underChaos: boolean): GatewayStep {
   return async (call, next) => {
-    const tape = call.session.tape ?? shelf.outside;
-    const probe = call.method === "HEAD" || call.method === "OPTIONS";
-    if ("take" in tape) return probe ? next(call) : tape.take(call, next(call));
-    if (probe) return { status: 200, headers: {}, body: [] };
-    const played = tape.play(call);
-    if (!("miss" in played)) return played;
-    call.session.trouble ??= cassetteMiss(played.miss);
-    return refusal(call, `cassette miss: ${played.miss}`);
+    if (call.method === "HEAD" || call.method === "OPTIONS")
+      return shelf.mode === "record" ? next(call) : { status: 200, headers: {}, body: [] };
+    const { tape } = call.session;
+    if (tape && "take" in tape) return tape.take(call, next(call));
+    const answer = tape ? tape.play(call, underChaos) : shelf.imports.answer(call, next);
+    if (!("miss" in answer)) return answer;
+    call.session.trouble ??= cassetteMiss(answer.miss);
+    return refusal(call, `cassette miss: ${answer.miss}`);
   };
 }

@@ -1,28 +1,44 @@
 /** What `traced()` does inside a host: it reports each call, and in a replay answers from the recording. */
-import { canonicalJson, type Json } from "../../base/json.js";
+import type { Json } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
-import { describeDifferences } from "../../gateway/cassette/difference.js";
-import type { RecordedStep } from "../../gateway/cassette/format.js";
-import type { RecordedSteps } from "../../gateway/cassette/playback.js";
-import { blanker, mapStrings } from "../../gateway/cassette/volatile.js";
-import type { CodeOutcome, SpanStart } from "../../trace/recorder.js";
+import type { RecordedStep, StepEnding } from "../../gateway/cassette/format.js";
+import type { CodeOutcome } from "../../trace/recorder.js";
 import { TRACER, type Tracer } from "../../trace/traced.js";
-import type { Link } from "./link.js";
+import type { Link, Place } from "./link.js";
+import { keptError, keptResult, replayed, revived, takeRecorded } from "./replayed-steps.js";
 
 export function installTracer(link: Link): void {
   let spans = 0;
+  const newId = (): string => `${link.start.id}.${++spans}`;
+
+  /** The steps inside one that did not run still belong in the trace. */
+  const reportInner = ({ steps = [] }: RecordedStep, inside: string, place: Place): void => {
+    for (const step of steps) {
+      const { kind, name, args, result, error, pending } = step;
+      const id = newId();
+      link.report({ type: "span-start", span: { id, inside, kind, name, args } }, place);
+      reportInner(step, id, place);
+      const outcome = error ? { error: String(error.message) } : outcomeOf(revived(result));
+      if (!pending) link.report({ type: "span-end", span: id, outcome }, place);
+    }
+  };
+
   const tracer: Tracer = ({ name, kind, replay }, args, run) => {
     const place = link.here();
     if (place?.attempt.phase !== "agent") return run();
-    const id = `${link.start.id}.${++spans}`;
-    let async = false;
-    const end = (outcome: CodeOutcome): void => link.report({ type: "span-end", span: id, outcome, async }, place);
+    const { recorded, recording } = place.attempt.order;
+    const id = newId();
+    let async: true | undefined;
+    const end = (outcome: CodeOutcome, keep: () => StepEnding): void => {
+      const ending = recording && (replay ? { async, ...keep() } : { runs: recording });
+      link.report({ type: "span-end", span: id, outcome, ending }, place);
+    };
     const succeed = <T>(value: T): T => {
-      end({ result: value === undefined ? undefined : toJson(value) });
+      end(outcomeOf(value), () => keptResult(value));
       return value;
     };
     const fail = (thrown: unknown): never => {
-      end({ error: messageOf(thrown) });
+      end({ error: messageOf(thrown) }, () => keptError(thrown));
       throw thrown;
     };
     // Frameworks pass a tool its arguments first, and then options of their own.
@@ -30,17 +46,19 @@ export function installTracer(link: Link): void {
     const span = { id, inside: place.span, kind, name, args: toJson(single ? args[0] : args) };
     link.report({ type: "span-start", span }, place);
     try {
-      const { recorded } = place.attempt.order;
-      const step = recorded && replay ? takeRecorded(recorded, span, link) : undefined;
-      if (typeof step === "string") {
-        link.report({ type: "replay-miss", miss: step }, place);
-        throw new Error(`Stillpass: cassette miss: ${step}`);
+      const step = recorded && replay ? takeRecorded(recorded, span, link.masker) : undefined;
+      if (step && "miss" in step) {
+        link.report({ type: "replay-miss", miss: step.miss }, place);
+        throw new Error(`Stillpass: cassette miss: ${step.miss}`);
       }
-      const result = step?.outcome
-        ? (replayed(step.outcome, step.async) as ReturnType<typeof run>)
-        : link.context.run({ attempt: place.attempt, span: id }, run);
-      async = result instanceof Promise;
-      return result instanceof Promise ? (result.then(succeed, fail) as typeof result) : succeed(result);
+      if (step) reportInner(step, id, place);
+      const result =
+        step && !step.runs
+          ? (replayed(step) as ReturnType<typeof run>)
+          : link.context.run({ attempt: place.attempt, span: id }, run);
+      if (!(result instanceof Promise)) return succeed(result);
+      async = true;
+      return result.then(succeed, fail) as typeof result;
     } catch (thrown) {
       return fail(thrown);
     }
@@ -48,29 +66,8 @@ export function installTracer(link: Link): void {
   Object.assign(globalThis, { [TRACER]: tracer });
 }
 
-/** Each recorded step answers once. Without one, returns how the call differs from the nearest. */
-function takeRecorded(
-  { steps, volatile }: RecordedSteps,
-  { name, args }: SpanStart,
-  link: Link,
-): RecordedStep | string {
-  const blank = blanker(volatile.days, volatile.ignore);
-  const comparable = (value: Json): Json => mapStrings(link.masker.value(value), blank);
-  const sent = comparable(args);
-  const index = steps.findIndex(
-    (step) => step.name === name && canonicalJson(comparable(step.args)) === canonicalJson(sent),
-  );
-  const [step] = index < 0 ? [] : steps.splice(index, 1);
-  if (step) return step;
-  const nearest = steps.find((other) => other.name === name);
-  if (!nearest) return `the recording has no further call of the traced step "${name}".`;
-  return `the traced step "${name}" got other arguments.\n${describeDifferences(comparable(nearest.args), sent).join("\n")}`;
-}
-
-function replayed(outcome: CodeOutcome, async: boolean | undefined): unknown {
-  if (!("error" in outcome)) return async ? Promise.resolve(outcome.result) : outcome.result;
-  if (async) return Promise.reject(new Error(outcome.error));
-  throw new Error(outcome.error);
+function outcomeOf(value: unknown): CodeOutcome {
+  return { result: value === undefined ? undefined : toJson(value) };
 }
 
 /** Recording must never break the code that it records. */

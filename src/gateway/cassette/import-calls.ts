@@ -1,0 +1,41 @@
+import { hashOf } from "../../base/hash.js";
+import { type Answer, type Call, type Handler, readBody } from "../call.js";
+import type { Miss, Playback } from "./playback.js";
+import type { Recording } from "./recording.js";
+import { identityOf } from "./volatile.js";
+
+/**
+ * Calls outside any attempt, which every host makes anew as it imports the suite. Attempts build on their answers,
+ * so all hosts get the same ones, and so does a recording that leaves other cassettes as they are.
+ */
+export class ImportCalls {
+  /** The first miss of a replay. The import may have swallowed it. */
+  miss: string | undefined;
+  readonly recording: Recording | undefined;
+  readonly #playback: Playback | undefined;
+  readonly #answers = new Map<string, Promise<Answer>>();
+
+  constructor(playback: Playback | undefined, recording: Recording | undefined) {
+    this.#playback = playback;
+    this.recording = recording;
+  }
+
+  answer(call: Call, next: Handler): Promise<Answer> | Miss {
+    const played = this.#playback?.play(call, true) ?? { miss: "there is no recording." };
+    if (!this.recording) {
+      if ("miss" in played) this.miss ??= played.miss;
+      return played;
+    }
+    const key = hashOf(identityOf(call));
+    const known = "miss" in played ? this.#answers.get(key) : played;
+    call.free = known !== undefined;
+    if (known) return known;
+
+    const taking = this.recording.take(call, next(call));
+    const whole = taking.then(async (answer) => ({ ...answer, body: [await readBody(answer.body)] }));
+    const forget = (): boolean => this.#answers.delete(key);
+    this.#answers.set(key, whole);
+    whole.then(({ status }) => status >= 400 && forget(), forget);
+    return whole;
+  }
+}
