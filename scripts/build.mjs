@@ -13,8 +13,7 @@ const common = {
   outdir: "dist",
   metafile: true,
   logLevel: "warning",
-  // zod is installed for the AI SDK, and bundled for our own validation.
-  external: Object.keys(dependencies).filter((name) => name !== "zod"),
+  external: Object.keys(dependencies),
 };
 const forCommonJs = {
   js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',

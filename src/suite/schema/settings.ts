@@ -24,12 +24,12 @@ const regression = object({
 
 export const settingsShape = {
   cascade: optional(choice("stop-at-first-failure", "run-all"), "Whether checks go on after one has failed."),
-  repeats: optional(count(10_000), "Attempts a case. Default: 3."),
+  repeats: optional(count(1000), "Attempts a case. Default: 3."),
   threshold: optional(share, "The pass rate, from 0 to 1, under which the run fails. Default: none."),
   regression: optional(regression, "What counts as worse than a baseline."),
   timeout: optional(duration, 'For one attempt, with a unit. Default: "5m".'),
   maxModelCalls: optional(count(1_000_000), "For one attempt. Default: 100."),
-  concurrency: optional(count(10_000), "Attempts that run side by side. Default: 8."),
+  concurrency: optional(count(1024), "Attempts that run side by side. Default: 8."),
   isolation: optional(
     choice("exclusive", "shared", "process"),
     "A running attempt has a thread to itself (exclusive, the default), shares one, or has a whole process.",
