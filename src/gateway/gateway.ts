@@ -102,7 +102,6 @@ export class Gateway {
   async serve(incoming: Incoming, sink: Sink, control: AbortController): Promise<void> {
     const ended = incoming.session.track(control);
     const call = readCall(incoming, control.signal);
-    call.helper = incoming.session.helper;
     try {
       const answer = await this.#handle(call).catch((thrown: unknown) => {
         const { error } = brokenOff(call, { text: "", toolCalls: [], usage: null }, thrown);
@@ -131,11 +130,11 @@ export class Gateway {
 }
 
 function readCall(incoming: Incoming, signal: AbortSignal): Call {
-  const { method, path, headers, body } = incoming;
+  const { session, upstream, method, path, headers, body, span } = incoming;
   const upload = headers["content-type"]?.startsWith("multipart/");
   const parsed = method === "POST" && !upload ? parseJson(body.toString()) : undefined;
-  if (!isObject(parsed)) return { ...incoming, signal };
-  const json = parsed as JsonObject;
+  const json = isObject(parsed) ? (parsed as JsonObject) : undefined;
   const dialect = dialectOf(path);
-  return { ...incoming, signal, json, conversation: dialect && { dialect, request: readRequest(dialect, path, json) } };
+  const conversation = json && dialect && { dialect, request: readRequest(dialect, path, json) };
+  return { session, upstream, method, path, headers, body, span, signal, json, conversation, helper: session.helper };
 }

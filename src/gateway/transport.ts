@@ -25,7 +25,7 @@ export async function openTransport(base: URL, env: Variables): Promise<Transpor
     send: (own, body, signal) =>
       new Promise((resolve, reject) => {
         signal.throwIfAborted();
-        const outgoing = request({ ...target, ...own }, resolve).on("error", reject);
+        const outgoing = request(Object.assign({}, target, own), resolve).on("error", reject);
         // The `signal` option watches the whole stream, at several times the cost.
         signal.addEventListener("abort", () => outgoing.destroy(signal.reason));
         outgoing.end(body);

@@ -241,14 +241,9 @@ function finish({ ticket, session, observation }: Sitting, report: AttemptReport
   let overruled = aside?.status === "error" && !observation?.trouble ? aside : undefined;
   if (!ticket.cleanUp) overruled ??= gateway.endCassette(session, report);
   for (const { name, judge, kept } of report.checks) if (judge && !kept) judge.usd = session.helperUsd(name);
-  ticket.finish({
-    ...report,
-    ...overruled,
-    userUsd: ticket.order.case.user && session.helperUsd(USER_HELPER),
-    trace: observation?.trace ?? null,
-    usd: observation?.usd ?? null,
-    spentUsd: session.spentUsd,
-  });
+  const userUsd = ticket.order.case.user && session.helperUsd(USER_HELPER);
+  const { trace = null, usd = null } = observation ?? {};
+  ticket.finish(Object.assign(report, overruled, { userUsd, trace, usd, spentUsd: session.spentUsd }));
 }
 
 export function unrun(trouble: Trouble): Execution {

@@ -96,7 +96,11 @@ export class Traffic {
       sink.head(404, {});
       return sink.end();
     }
-    await this.occupancy.gateway.serve({ ...route, session, span, method, headers, body }, sink, control);
+    await this.occupancy.gateway.serve(
+      { upstream: route.upstream, path: route.path, session, span, method, headers, body },
+      sink,
+      control,
+    );
     if (session.trouble) this.occupancy.onTrouble(session);
   }
 

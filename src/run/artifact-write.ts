@@ -5,7 +5,7 @@ import { type Range, RangeReader } from "./json-split.js";
 /** A case as JSON: its own fields, and its attempts as the journal holds them. */
 export interface CaseParts {
   fields: string;
-  attempts: Iterable<Buffer | string>;
+  attempts: Buffer[];
 }
 
 /** The head is indented for people, and each case takes one line. */
@@ -19,19 +19,17 @@ export function writeArtifact(path: string, head: RunHead, cases: Iterable<CaseP
   function* pieces(): Iterable<string | Buffer> {
     yield counted(`${JSON.stringify(head, null, 2).slice(0, -2)},\n  "cases": [\n`);
     for (const { fields, attempts } of cases) {
-      if (ranges.length > 0) yield counted(",\n");
-      const start = offset;
-      yield counted(`${fields.slice(0, -1)},"attempts":[`);
-      let first = true;
-      for (const attempt of attempts) {
-        if (!first) yield counted(",");
-        first = false;
+      // Few and large pieces, since each costs more to hand over than to copy.
+      const between = ranges.length > 0 ? "]},\n" : "";
+      const start = offset + between.length;
+      yield counted(`${between}${fields.slice(0, -1)},"attempts":[`);
+      for (const [index, attempt] of attempts.entries()) {
+        if (index > 0) yield counted(",");
         yield counted(attempt);
       }
-      yield counted("]}");
-      ranges.push([start, offset]);
+      ranges.push([start, offset + 2]);
     }
-    yield "\n  ]\n}\n";
+    yield `${ranges.length > 0 ? "]}" : ""}\n  ]\n}\n`;
   }
   writeWhole(path, pieces());
   return { path, head, cases: (indexes) => casesAt(path, ranges, indexes) };

@@ -68,11 +68,10 @@ function readable(expect: ExpectSpec): JsonObject {
   const invariants =
     tools?.invariants &&
     Object.fromEntries(Object.entries(tools.invariants).map(([tool, rule]) => [tool, shown(rule)]));
-  const plain = {
-    ...expect,
+  const shownParts = {
     matches: matches?.map(shown),
     schema: shown(schema),
     tools: invariants ? { ...tools, invariants } : tools,
   };
-  return plain as unknown as JsonObject;
+  return Object.assign({}, expect, shownParts) as unknown as JsonObject;
 }

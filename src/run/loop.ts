@@ -155,7 +155,7 @@ export class Loop {
     } else if (halt?.code !== INTERRUPTED.code) {
       results.add(
         request.case,
-        toAttempt(id, request, { ...execution, reason }, results.cases[request.case] as CaseSpec),
+        toAttempt(id, request, Object.assign(execution, { reason }), results.cases[request.case] as CaseSpec),
       );
       this.#errorsInARow = mayRetry ? this.#errorsInARow + 1 : 0;
       if (this.#errorsInARow >= MOST_ERRORS_IN_A_ROW) {

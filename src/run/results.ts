@@ -123,7 +123,19 @@ export class Results {
   }
 
   #keep(index: number, attempt: Attempt, range: Range): void {
-    const kept: Kept = { ...outcomeOf(attempt), range, modelCalls: 0, toolCalls: 0, observed: attempt.trace !== null };
+    // Spelled out: an object that starts with a spread gets a hidden class of its own, which costs more than it does.
+    const { repeat, status, followUp, usd, seconds } = outcomeOf(attempt);
+    const kept: Kept = {
+      repeat,
+      status,
+      followUp,
+      usd,
+      seconds,
+      range,
+      modelCalls: 0,
+      toolCalls: 0,
+      observed: attempt.trace !== null,
+    };
     for (const step of attempt.trace?.steps ?? []) {
       if (step.kind === "tool") kept.toolCalls++;
       if (step.kind !== "model") continue;

@@ -2,15 +2,16 @@
 import { copyJson, isObject, type Json } from "../../base/json.js";
 import { messageOf, plural } from "../../base/text.js";
 import type { UserSpec } from "../../suite/manifest.js";
-import type { AgentCall, PastTurn } from "../../suite/types.js";
+import type { PastTurn } from "../../suite/types.js";
 import { USER_HELPER } from "../protocol.js";
+import { Call } from "./agent-call.js";
 import { announce, asHelper } from "./phases.js";
 import { type Running, Troubled } from "./running.js";
 import type { Stage } from "./stage.js";
 
 /** Adds each answered turn to `turns`, so that they are known even if a later one never ends. */
 export async function converse(stage: Stage, attempt: Running, turns: PastTurn[]): Promise<void> {
-  const { id, repeat, variant, case: testCase } = attempt.order;
+  const { variant, case: testCase } = attempt.order;
   const { history = [], user, variants = [] } = testCase;
   const given = variant ? testCase.turns.with(-1, variants[variant - 1] ?? null) : testCase.turns;
   const context = copyJson(testCase.context ?? {});
@@ -20,21 +21,9 @@ export async function converse(stage: Stage, attempt: Running, turns: PastTurn[]
     if (input === undefined || attempt.spoilt) return;
     attempt.turn = turns.length + 1;
     if (attempt.turn > 1) announce(stage, attempt, "agent");
-    const call: AgentCall = {
-      history: history.length + turns.length > 0 ? copyJson([...history, ...turns]) : [],
-      context,
-      state: attempt.state,
-      threadId: id,
-      caseName: testCase.name,
-      repeat,
-      get dir() {
-        return attempt.dir;
-      },
-      get signal() {
-        return attempt.signal;
-      },
-    };
-    const output = await asOutput(await stage.agent.call(copyJson(input), call, attempt));
+    const past = history.length + turns.length > 0 ? copyJson([...history, ...turns]) : [];
+    const returned = await stage.agent.call(copyJson(input), new Call(attempt, past, context), attempt);
+    const output = typeof returned === "string" ? returned : await asOutput(returned);
     if (!attempt.spoilt) turns.push({ input, output });
   }
 }
@@ -56,7 +45,6 @@ async function askUser(stage: Stage, attempt: Running, user: UserSpec, turns: Pa
 
 /** Checks see what the artifact will hold. A stream of text is read to its end. */
 async function asOutput(returned: unknown): Promise<Json> {
-  if (typeof returned === "string") return returned;
   if (isObject(returned) && Symbol.asyncIterator in returned) {
     return (await import("node:stream/consumers")).text(returned as AsyncIterable<string>);
   }

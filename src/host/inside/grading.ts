@@ -28,13 +28,14 @@ export async function gradeAttempt(
     state: attempt.state,
     dir: () => attempt.dir,
   };
-  const ending = await during(stage, attempt, "checks", async () => {
+  const { withStoredResults } = stored ? await import("./stored-checks.js") : {};
+  const ending = await during(stage, attempt, "checks", () => {
     // A rewording is held to the case's `expect` alone.
     const specs = variant ? [] : [...stage.suite.checks, ...(testCase.checks ?? [])];
     const checks = specs.map((spec) => bind(stage, attempt, spec));
     const grading = {
       expect,
-      checks: stored ? (await import("./stored-checks.js")).withStoredResults(checks, stored) : checks,
+      checks: (stored && withStoredResults?.(checks, stored)) ?? checks,
       cascade: stage.suite.settings.cascade,
       lookUp: (ref) => stage.code.lookUp(ref, testCase),
       mask: stage.masker.text,
@@ -43,7 +44,8 @@ export async function gradeAttempt(
   });
   if (!("value" in ending)) return verdictOf(stage, attempt, ending);
   // The same attempt would leave its checks just as undecided.
-  return { ...ending.value, graded: true, retry: ending.value.status === "error" ? "never" : undefined };
+  const { status, reason, checks } = ending.value;
+  return { status, reason, checks, graded: true, retry: status === "error" ? "never" : undefined };
 }
 
 function bind(stage: Stage, attempt: Running, { name, run, hash }: CheckSpec): BoundCheck {

@@ -42,6 +42,6 @@ export class Link {
     if (place) place.attempt.observed = true;
     // An agent that was given up on may run on. Its calls name no running attempt, and so are refused.
     const abandoned = sighting.type === "call" && place?.attempt.spoilt && !place.aside;
-    this.channel.send({ ...sighting, attempt: abandoned ? "" : place?.attempt.order.id });
+    this.channel.send(Object.assign(sighting, { attempt: abandoned ? "" : place?.attempt.order.id }));
   }
 }

@@ -75,26 +75,22 @@ async function decide(
     return lacksKey ? { ...verdict, ...keyTrouble(verdict.reason ?? "") } : verdict;
   }
 
-  return gradeAttempt(stage, attempt, { turns, trace, usd, seconds });
+  return await gradeAttempt(stage, attempt, { turns, trace, usd, seconds });
 }
 
 /** Asks the runner for the trace, unless there can be none. */
-async function observe({ link }: Stage, attempt: Running, ending: Ending<void>): Promise<Observation> {
-  if (!attempt.observed) {
+function observe({ link }: Stage, attempt: Running, ending: Ending<void>): Promise<Observation> {
+  return new Promise((resolve) => {
+    const ask = (): void => {
+      attempt.onObservation = resolve;
+      const [agentThrew, agentEnded] = ["thrown" in ending, !("cut" in ending)];
+      if (attempt.observed) link.channel.send({ type: "observe", attempt: attempt.order.id, agentThrew, agentEnded });
+      else resolve(UNOBSERVED);
+    };
     // Word of a call from a child process lies in the channel by now. Two turns of the loop hold one read of it,
     // and one is enough for a rejection that the agent left behind to show.
-    const couldHaveCalled = attempt.clockMs > SHORTEST_CALL_MS;
-    await new Promise((resolve) => setImmediate(couldHaveCalled ? () => setImmediate(resolve) : resolve));
-  }
-  if (!attempt.observed) return UNOBSERVED;
-  return new Promise((resolve) => {
-    attempt.onObservation = resolve;
-    link.channel.send({
-      type: "observe",
-      attempt: attempt.order.id,
-      agentThrew: "thrown" in ending,
-      agentEnded: !("cut" in ending),
-    });
+    if (attempt.observed) ask();
+    else setImmediate(attempt.clockMs > SHORTEST_CALL_MS ? () => setImmediate(ask) : ask);
   });
 }
 
