@@ -103,6 +103,7 @@ export function buildProgram(dispatch: Dispatch): Command {
       collect,
     )
     .option("--all", "list every case of a long run")
+    .option("--baseline <run>", "for --html: where a gate's baseline is, if not among this project's runs")
     .action((run, flags) =>
       dispatch("show", async (output) => (await import("./commands/show.js")).show(run, flags, output)),
     );
@@ -131,6 +132,10 @@ export function buildProgram(dispatch: Dispatch): Command {
     );
 
   for (const command of program.commands.filter((one) => ["run", "score", "show", "diff"].includes(one.name()))) {
+    command.option(
+      "--html <path>",
+      "write a report to read in a browser to this file, or to <suite>.html in this folder",
+    );
     for (const [name, { holds }] of Object.entries(FORMATS)) command.option(`--${name} <file>`, `write ${holds}`);
   }
 

@@ -6,9 +6,10 @@ import { unwritable, writeWhole } from "../base/files.js";
 import { type Findings, FORMATS, type Render } from "../report/formats.js";
 import type { StoredRun } from "../run/artifact.js";
 import { exitOf, type Problem } from "../run/outcome.js";
+import { type HtmlFlags, htmlPaths, writePage } from "./html.js";
 import { type CommandOutcome, type Output, shortPath } from "./output.js";
 
-export type ReportFlags = Partial<Record<keyof typeof FORMATS, string>>;
+export type ReportFlags = Partial<Record<keyof typeof FORMATS, string>> & HtmlFlags;
 
 interface ReportFile {
   path: string;
@@ -26,6 +27,7 @@ const NOT_A_REPORT = /\.([cm]?[jt]sx?|py|ya?ml|jsonl?|[ct]sv)$/i;
 /** Writes the files that were asked for, however `work` ends. */
 export async function withReports(
   flags: ReportFlags,
+  output: Output,
   work: () => Promise<Findings & CommandOutcome>,
 ): Promise<CommandOutcome> {
   const files = await reportFiles(flags);
@@ -46,35 +48,51 @@ export async function withReports(
   });
   const { result, created = [], faults = [] } = found;
   let { exit } = found;
-  for (const { path, render } of files) {
+  const attempt = async (write: () => unknown): Promise<void> => {
     try {
-      writeWhole(path, render(found));
-      created.push(path);
+      await write();
     } catch (thrown) {
       if (!StillpassError.is(thrown)) throw thrown;
       faults.unshift(...thrown.faults);
       exit = thrown.exit;
     }
+  };
+  for (const { path, render } of files) {
+    await attempt(() => {
+      writeWhole(path, render(found));
+      created.push(path);
+    });
   }
+  await attempt(async () => {
+    const suites = found.runs.map(({ head }) => head.suite);
+    const pathOf = suites.length > 0 && htmlPaths(flags, suites);
+    if (pathOf) for (const run of found.runs) created.push(await writePage(pathOf(run.head.suite), run, flags, output));
+  });
   return { result, created, faults, exit };
 }
 
 async function reportFiles(flags: ReportFlags): Promise<ReportFile[]> {
   const files: ReportFile[] = [];
+  const htmlFile = flags.html === undefined ? undefined : resolve(flags.html);
+  if (htmlFile && NOT_A_REPORT.test(htmlFile)) throw notItsOwn("html", flags.html, "is named like code or data");
   for (const [name, { load }] of Object.entries(FORMATS)) {
     const target = flags[name as keyof ReportFlags];
     if (target === undefined) continue;
     const refuse = (cause: string): never => {
-      throw usageError("usage.option-value", `--${name} needs a file of its own, and "${target}" ${cause}.`);
+      throw notItsOwn(name, target, cause);
     };
     const found = statOf(resolve(target));
     if (/[\\/]$/.test(target) || (found && !found.isFile())) refuse("is a folder or a device");
     if (NOT_A_REPORT.test(target)) refuse("is named like code or data");
     const path = found ? realpathSync(target) : resolve(target);
-    if (files.some((file) => file.path === path)) refuse("is given twice");
+    if (resolve(target) === htmlFile || files.some((file) => file.path === path)) refuse("is given twice");
     files.push({ path, render: await load() });
   }
   return files;
+}
+
+function notItsOwn(option: string, target: string | undefined, cause: string): StillpassError {
+  return usageError("usage.option-value", `--${option} needs a file of its own, and "${target}" ${cause}.`);
 }
 
 function statOf(path: string): Stats | undefined {

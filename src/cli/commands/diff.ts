@@ -26,7 +26,7 @@ interface Flags extends ReportFlags {
 }
 
 export function diff(before: string, now: string, flags: Flags, output: Output): Promise<CommandOutcome> {
-  return withReports(flags, () => compare(before, now, flags, output));
+  return withReports({ ...flags, baseline: before }, output, () => compare(before, now, flags, output));
 }
 
 async function compare(before: string, now: string, flags: Flags, output: Output): Promise<Findings & CommandOutcome> {

@@ -3,6 +3,7 @@ import type { Findings } from "../../report/formats.js";
 import { runLines } from "../../report/terminal.js";
 import type { RunOptions } from "../../run/options.js";
 import { type RunOutcome, run as runSuites } from "../../run/run.js";
+import { htmlPaths } from "../html.js";
 import { type CommandOutcome, JsonFiles, type Output, shortPath } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { failWith, type ReportFlags, withReports } from "../reports.js";
@@ -14,12 +15,12 @@ interface Flags extends Omit<RunOptions, "cases" | "tags">, ReportFlags {
 }
 
 export function run(suites: string[], flags: Flags, output: Output): Promise<CommandOutcome> {
-  return withReports(flags, () => runAndPrint((options) => runSuites({ ...options, suites }), flags, output));
+  return withReports(flags, output, () => runAndPrint((options) => runSuites({ ...options, suites }), flags, output));
 }
 
 export async function score(reference: string, flags: Flags, output: Output): Promise<CommandOutcome> {
   const { score: scoreRun } = await import("../../run/score.js");
-  return withReports(flags, () => runAndPrint((options) => scoreRun(reference, options), flags, output));
+  return withReports(flags, output, () => runAndPrint((options) => scoreRun(reference, options), flags, output));
 }
 
 async function runAndPrint(
@@ -33,6 +34,7 @@ async function runAndPrint(
     cases: flags.case,
     tags: flags.tag,
     signal: interruption(),
+    onLoaded: (names) => void htmlPaths(flags, names),
     onStart: progress.onStart,
     onProgress: progress.onProgress,
     onPrint: progress.onPrint,

@@ -15,7 +15,7 @@ interface Flags extends ReportFlags {
 }
 
 export function show(reference: string, flags: Flags, output: Output): Promise<CommandOutcome> {
-  return withReports(flags, async () => {
+  return withReports(flags, output, async () => {
     const runs = await readRuns(reference, output);
     if (flags.case) printCases(runs, flags.case, output);
     else for (const run of runs) printRun(run, flags, output);

@@ -1,0 +1,61 @@
+/** `--html`: a page for each suite. */
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { usageError } from "../base/errors.js";
+import { oneLine } from "../report/ink.js";
+import type { StoredRun } from "../run/artifact.js";
+import { outputPaths } from "../run/output-paths.js";
+import { ARTIFACT_FILE, readRun, runFolder, suiteFile } from "../run/store.js";
+import { findRoot } from "../suite/project.js";
+import type { Output } from "./output.js";
+
+export interface HtmlFlags {
+  html?: string;
+  baseline?: string;
+}
+
+/** Call it before a run too, so that a place that will not do costs nothing. */
+export function htmlPaths({ html }: HtmlFlags, suites: string[]): ((suite: string) => string) | undefined {
+  return html === undefined ? undefined : outputPaths("--html", html, suites, ".html");
+}
+
+/** Returns the file that it wrote. */
+export async function writePage(path: string, run: StoredRun, flags: HtmlFlags, output: Output): Promise<string> {
+  const { writeHtml } = await import("../report/html/file/write.js");
+  const baseline = await baselineOf(run, flags.baseline);
+  const { bytes, leftOut } = writeHtml(path, run, baseline);
+  const suite = oneLine(run.head.suite, 100);
+  output.print([`The HTML report of ${suite} is ${Math.max(0.1, bytes / 1e6).toFixed(1)} MB, self-contained.`]);
+  if (leftOut) {
+    output.warn({ code: "html.left-out", file: path, message: `Left out to stay under 16 MB: ${leftOut}.` });
+  }
+  if (run.head.baseline && !baseline) {
+    output.warn({
+      code: "html.baseline-not-found",
+      message: `${suite}: the baseline ${run.head.baseline.run.id} is not among this project's runs, so its attempts are not shown.`,
+      hint: "Give its file with --baseline.",
+    });
+  }
+  return path;
+}
+
+/** An artifact names its baseline, and holds none of its traces. */
+async function baselineOf({ head }: StoredRun, reference: string | undefined): Promise<StoredRun | undefined> {
+  if (!head.baseline) return undefined;
+  const { id } = head.baseline.run;
+  if (reference === undefined || reference === "last") {
+    const stored = join(runFolder(findRoot(process.cwd()), id), ARTIFACT_FILE);
+    return existsSync(stored) ? readRun(stored) : undefined;
+  }
+  const { isReportFolder } = await import("../run/baseline-find.js");
+  const given = await readRun(isReportFolder(reference) ? suiteFile(reference, head.suite) : reference);
+  if (given.head.id === id) return given;
+  throw usageError(
+    "baseline.other-run",
+    `${head.suite} was gated against the run ${id}, and this is ${given.head.id}.`,
+    {
+      file: given.path,
+      hint: "To compare with this one, use stillpass diff.",
+    },
+  );
+}

@@ -1,0 +1,166 @@
+/** One attempt: how it was decided, then what happened. It can stand alone on a page. */
+import type { Child } from "hono/jsx";
+import { plural } from "../../base/text.js";
+import type { CheckResult } from "../../checks/types.js";
+import type { Attempt, CaseResult } from "../../run/artifact.js";
+import type { Step } from "../../trace/types.js";
+import { clausesOf } from "./causes.js";
+import { spendsOf, tokensOf } from "./digest.js";
+import { tokenWords } from "./effort.js";
+import { Badge, cost, dotted, duration, type Html, Link, Sign, STATUS_WORDS } from "./parts.js";
+import { shownSteps, Timeline, type Turn } from "./timeline.js";
+import { Folded, name, Prose } from "./value.js";
+import { type CaseRef, type Place, useView } from "./view.js";
+
+const MOST_METRICS = 30;
+const MOST_STOPS = 40;
+
+interface AttemptProps {
+  of: CaseRef;
+  result: Pick<CaseResult, "input" | "turns">;
+  attempt: Attempt;
+  /** Leaves out the steps, and keeps the inputs and the answers. */
+  brief?: boolean;
+}
+
+export function AttemptView({ of, result, attempt, brief }: AttemptProps): Html {
+  const { repeat, status, followUp, trace, retried = [], variants = [] } = attempt;
+  const place = { of, repeat };
+  const turns = turnsOf(result, attempt);
+  const { checkSlot } = useView();
+  return (
+    <>
+      <header class="attempt-head">
+        <h3>
+          <Sign status={status} /> Attempt {repeat} {status === "error" ? "is unscored" : STATUS_WORDS[status]}
+        </h3>
+        {followUp && <Badge>follow-up, in no pass rate</Badge>}
+        <p class="about">{attemptFacts(attempt)}</p>
+      </header>
+      <Decision attempt={attempt} slot={checkSlot && ((check) => checkSlot(of, attempt, check))} />
+      {retried.map((reason) => (
+        <Folded label="Tried again after" text={reason} prose />
+      ))}
+      {!trace && <p class="notice">The steps are unknown: no model call or traced step was observed.</p>}
+      {trace && brief && <p class="notice">{plural(trace.steps.length, "step")} left out, to keep this file small.</p>}
+      {trace && !brief && <Path steps={trace.steps} place={place} />}
+      <Timeline turns={turns} trace={brief ? null : trace} place={place} />
+      {variants.map((variant, at) => (
+        <details class="more">
+          <summary>{`Rewording ${at + 1}: ${name(JSON.stringify(variant.input))}`}</summary>
+          <Timeline turns={[variant]} trace={brief ? null : variant.trace} />
+        </details>
+      ))}
+      <p class="meta">Attempt id {name(attempt.id)}</p>
+    </>
+  );
+}
+
+function turnsOf(
+  { input, turns: inputs = input === undefined ? [] : [input] }: AttemptProps["result"],
+  attempt: Attempt,
+): Turn[] {
+  const { turns, output, trace } = attempt;
+  if (turns && output !== undefined) return turns;
+  if (output !== undefined) return [{ input: inputs.at(-1), output }];
+  // It ended in the middle of a turn, and the later ones never began.
+  const begun = Math.max((turns?.length ?? 0) + 1, trace?.steps.at(-1)?.turn ?? 1);
+  return Array.from({ length: begun }, (_, at) => turns?.[at] ?? { input: inputs[at] });
+}
+
+export function attemptFacts(attempt: Attempt): string {
+  const { trace, seconds, usd, userUsd } = attempt;
+  const count = (kind: Step["kind"]): string =>
+    plural(trace?.steps.filter((step) => step.kind === kind).length ?? 0, `${kind} call`);
+  const spends = spendsOf(attempt);
+  const seen = trace ? [count("model"), count("tool"), spends.length > 0 && tokenWords(tokensOf(spends))] : [];
+  return dotted([duration(seconds), cost(usd), ...seen, userUsd !== undefined && `simulated user ${cost(userUsd)}`]);
+}
+
+/** The checks, or what ended the attempt before them. */
+export function Decision({ attempt, slot }: { attempt: Attempt; slot?: (check: CheckResult) => Child }): Html {
+  const { status, reason, stack, checks } = attempt;
+  const isExplained = status === "passed" || checks.some((check) => check.status === status);
+  if (isExplained && checks.length === 0) return <p class="notice">No check was set, so any answer passes.</p>;
+  return (
+    <ul class="checks card">
+      {!isExplained && (
+        <li class={status}>
+          <Sign status={status} />
+          <div>
+            <Prose value={reason ?? "No reason was given."} />
+            {stack && <Folded label="Stack" text={stack} />}
+          </div>
+        </li>
+      )}
+      {checks.map((check) => (
+        <li class={check.status}>
+          <Sign status={check.status} />
+          <div>
+            <CheckWords check={check} />
+            {slot?.(check)}
+          </div>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function CheckWords({ check }: { check: CheckResult }): Html {
+  const { status, reason, skippedBy, judge, metrics = {} } = check;
+  const outcome = status === "error" ? "could not decide" : skippedBy ? `skipped after ${name(skippedBy)}` : status;
+  const clauses = check.name === "expect" ? clausesOf(reason ?? "") : [];
+  const badges = [
+    ...(judge?.missed ?? []).map((criterion) => <Badge tone="bad">not met: {name(criterion)}</Badge>),
+    ...Object.entries(metrics).map(([key, value]) => <Badge>{`${name(key)}: ${name(String(value))}`}</Badge>),
+  ];
+  return (
+    <>
+      <p>
+        <b>{name(check.name)}</b>{" "}
+        <small>{dotted([outcome, judge && `judged by ${name(judge.model)}`, judge && cost(judge.usd)])}</small>
+      </p>
+      {clauses.length > 1 ? (
+        <ul class="clauses">
+          {clauses.map((clause) => (
+            <li>
+              <Prose value={clause} />
+            </li>
+          ))}
+        </ul>
+      ) : (
+        reason && <Prose value={reason} />
+      )}
+      {badges.length > 0 && (
+        <p class="chips">
+          {badges.slice(0, MOST_METRICS)}
+          {badges.length > MOST_METRICS && <small>{badges.length - MOST_METRICS} more in the artifact</small>}
+        </p>
+      )}
+    </>
+  );
+}
+
+/** The calls in a row, each a link to its step. */
+function Path({ steps, place }: { steps: Step[]; place: Place }): Html {
+  const shown = new Set(shownSteps(steps, useView().limits.steps));
+  const stops: { label: string; failed: boolean; step: number; times: number }[] = [];
+  for (const [at, step] of steps.entries()) {
+    const failed = step.error !== undefined;
+    if (!shown.has(step) || (step.kind === "model" && !failed)) continue;
+    const label = step.kind === "model" ? "model call" : name(step.name);
+    const last = stops.at(-1);
+    if (last?.label === label && last.failed === failed) last.times++;
+    else stops.push({ label, failed, step: at, times: 1 });
+  }
+  return stops.length === 0 ? null : (
+    <p class="path chips">
+      {stops.slice(0, MOST_STOPS).map(({ label, failed, step, times }) => (
+        <Link class={failed ? "chip bad" : "chip"} to={{ ...place, step }}>
+          {`${label}${failed ? " ✗" : ""}${times > 1 ? ` ×${times}` : ""}`}
+        </Link>
+      ))}
+      {stops.length > MOST_STOPS && <small>and more</small>}
+    </p>
+  );
+}

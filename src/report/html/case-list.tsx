@@ -1,0 +1,51 @@
+import { formatCount } from "../../base/text.js";
+import { isUnstable } from "../words.js";
+import { type CaseDigest, hasFlipped, hasStatus, needsLook } from "./digest.js";
+import { Standing } from "./movers.js";
+import { Dots, type Html, Link } from "./parts.js";
+import { name } from "./value.js";
+
+export const FILTERS = {
+  flipped: hasFlipped,
+  failing: (digest: CaseDigest): boolean => hasStatus(digest, "failed"),
+  unstable: isUnstable,
+  unscored: (digest: CaseDigest): boolean => hasStatus(digest, "error"),
+  passing: (digest: CaseDigest): boolean => digest.scored > 0 && !needsLook({ ...digest, comparison: undefined }),
+};
+
+/** The style sheet hides the rows of a list beside it, so it needs no script. */
+export function CaseFilters({ cases }: { cases: CaseDigest[] }): Html {
+  const counts = Object.entries(FILTERS).map(([filter, fits]) => [filter, cases.filter(fits).length] as const);
+  return (
+    <fieldset class="filters" aria-label="Show">
+      {[["all", cases.length] as const, ...counts.filter(([, count]) => count > 0)].map(([filter, count]) => (
+        <label>
+          <input type="radio" name="show" value={filter} checked={filter === "all"} />
+          {filter} <small>{formatCount(count)}</small>
+        </label>
+      ))}
+    </fieldset>
+  );
+}
+
+export function CaseList({ cases }: { cases: CaseDigest[] }): Html {
+  return (
+    <ol class="case-list">
+      {cases.map((of) => (
+        <li
+          data-is={Object.entries(FILTERS)
+            .flatMap(([filter, fits]) => (fits(of) ? filter : []))
+            .join(" ")}
+        >
+          <Link class="name" to={{ of }}>
+            {name(of.name)}
+          </Link>
+          {of.comparison && !["unchanged", "flaky"].includes(of.comparison.status) && (
+            <Standing comparison={of.comparison} />
+          )}
+          <Dots of={of} attempts={of.attempts} />
+        </li>
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,119 @@
+/** One case: what it asks, and a panel for each of its partings and attempts. */
+import { asText, type Json } from "../../base/json.js";
+import { formatCount, plural } from "../../base/text.js";
+import type { Attempt, CaseResult } from "../../run/artifact.js";
+import { oneLine } from "../ink.js";
+import { passes } from "../standing-words.js";
+import { firstTrouble, isUnstable } from "../words.js";
+import { AttemptView } from "./attempt.js";
+import type { CaseDigest } from "./digest.js";
+import { Standing } from "./movers.js";
+import { partingsOf } from "./partings.js";
+import { Badge, dotted, type Fact, Facts, type Html, Link, Sign, STATUS_WORDS } from "./parts.js";
+import { SideBySide } from "./side-by-side.js";
+import { Data, name, Prose } from "./value.js";
+import { anchorOf, type PartingKind } from "./view.js";
+
+/** Whose steps are shown. `telling`: those of the partings, and of the attempt that best explains the case. */
+export type Detail = "none" | "telling" | "all";
+
+const MOST_TAGS = 12;
+const PARTINGS: Record<PartingKind, string> = { baseline: "Against the baseline", run: "Where they part ways" };
+
+interface CaseProps {
+  of: CaseDigest;
+  result: CaseResult;
+}
+
+/** The name, the definition, and links to all that the case holds. */
+export function CaseHead({ of, result }: CaseProps): Html {
+  const { passed, scored, comparison, tags = [], attempts } = of;
+  const followUps = result.attempts.filter(({ followUp }) => followUp).length;
+  const tally = scored === 0 ? "No attempt was scored" : `${formatCount(passed)} of ${formatCount(scored)} passed`;
+  return (
+    <>
+      <header class="case-head">
+        <h2>{oneLine(of.name, 1000)}</h2>
+        <p class="chips">
+          {comparison && <Standing comparison={comparison} />}
+          {isUnstable(of) && <Badge tone="warn">unstable</Badge>}
+          <span class="about">
+            {dotted([
+              tally,
+              followUps > 0 && `${plural(followUps, "follow-up")} besides`,
+              comparison?.before && `${passes(comparison.before)} on the baseline`,
+            ])}
+          </span>
+          {tags.slice(0, MOST_TAGS).map((tag) => (
+            <Badge>{name(tag)}</Badge>
+          ))}
+        </p>
+      </header>
+      <Definition result={result} />
+      <p class="tabs">
+        {(Object.keys(of.partings) as PartingKind[]).map((parting) => (
+          <Link to={{ of, parting }}>{PARTINGS[parting]}</Link>
+        ))}
+        {attempts.map(({ repeat, status }) => (
+          <Link to={{ of, repeat }} title={STATUS_WORDS[status]}>
+            <Sign status={status} /> {attempts.length > 5 ? `#${repeat}` : `Attempt ${repeat}`}
+          </Link>
+        ))}
+      </p>
+    </>
+  );
+}
+
+function Definition({ result }: { result: CaseResult }): Html {
+  const { input, turns, user, history, context, reference, expect = {} } = result;
+  const fact = (label: string, value: unknown, Show = Data): Fact => [
+    label,
+    value !== undefined && <Show value={value as Json} />,
+  ];
+  return (
+    <details class="fold definition card">
+      <summary>
+        <b>The case</b>
+        <span>{oneLine(asText(input ?? turns?.[0] ?? user?.goal), 200)}</span>
+      </summary>
+      <Facts
+        facts={[
+          fact("Input", input, Prose),
+          ...(turns ?? []).map((turn, at) => fact(`Turn ${at + 1}`, turn, Prose)),
+          fact("User's goal", user?.goal, Prose),
+          fact("Persona", user?.persona, Prose),
+          fact("History", history),
+          fact("Context", context),
+          fact("Reference", reference, Prose),
+          ...Object.entries(expect).map(([key, value]) => fact(`expect.${name(key)}`, JSON.stringify(value))),
+        ]}
+      />
+    </details>
+  );
+}
+
+/** `before` is the case on the baseline. The panel marked `first` is the one to read first. */
+export function CaseView({ of, result, before, detail }: CaseProps & { before?: CaseResult; detail: Detail }): Html {
+  const partings = detail === "none" ? [] : partingsOf(result, before);
+  const telling = firstTrouble(result) ?? result.attempts[0];
+  const isBrief = (attempt: Attempt): boolean => detail === "none" || (detail === "telling" && attempt !== telling);
+  const panel = (isFirst: boolean): string => (isFirst ? "panel first" : "panel");
+  return (
+    <article class="case" id={anchorOf({ of })}>
+      <CaseHead of={detail === "none" ? { ...of, partings: {} } : of} result={result} />
+      {partings.map((parting, at) => (
+        <section class={panel(at === 0)} id={anchorOf({ of, parting: parting.kind })}>
+          <SideBySide of={of} parting={parting} />
+        </section>
+      ))}
+      {result.attempts.map((attempt) => (
+        <section
+          class={panel(partings.length === 0 && attempt === telling)}
+          id={anchorOf({ of, repeat: attempt.repeat })}
+        >
+          <AttemptView of={of} result={result} attempt={attempt} brief={isBrief(attempt)} />
+        </section>
+      ))}
+    </article>
+  );
+}

@@ -1,0 +1,74 @@
+/** What differs between two values, and between two agents' instructions. */
+import type { Child } from "hono/jsx";
+import { canonicalJson, type Json, parseJson } from "../../base/json.js";
+import { plural } from "../../base/text.js";
+import { oneLine } from "../ink.js";
+import type { LineChanges } from "./partings.js";
+import { type Html, Table } from "./parts.js";
+import { name } from "./value.js";
+
+type Change = [path: string, left: Json | undefined, right: Json | undefined];
+
+const MOST_FIELDS = 12;
+
+const DEEPEST = 8;
+
+function changesOf(left: Json | undefined, right: Json | undefined, path = "", depth = 0): Change[] {
+  const isNested = (value: Json | undefined): value is Record<string, Json> =>
+    typeof value === "object" && value !== null;
+  if (!isNested(left) || !isNested(right) || Array.isArray(left) !== Array.isArray(right) || depth === DEEPEST) {
+    return left !== undefined && right !== undefined && canonicalJson(left) === canonicalJson(right)
+      ? []
+      : [[path, left, right]];
+  }
+  const [ours, theirs] = [new Map(Object.entries(left)), new Map(Object.entries(right))];
+  return [...new Set([...ours.keys(), ...theirs.keys()])].flatMap((key) =>
+    changesOf(
+      ours.get(key),
+      theirs.get(key),
+      Array.isArray(left) ? `${path}[${key}]` : `${path}${path && "."}${key}`,
+      depth + 1,
+    ),
+  );
+}
+
+/** The fields that differ. A tool's result is often JSON as text. */
+export function FieldChanges({ values, titles }: { values: (Json | undefined)[]; titles: string[] }): Html {
+  const [left, right] = values.map((value) => (typeof value === "string" ? parseJson(value) : value));
+  const changes = changesOf(left, right).filter(([path]) => path !== "");
+  if (changes.length === 0) return null;
+  return (
+    <>
+      <Table kind="card fields" titles={titles}>
+        {changes.slice(0, MOST_FIELDS).map(([path, ...both]) => (
+          <tr>
+            <th scope="row">{name(path)}</th>
+            {both.map((value) => (
+              <td>{value === undefined ? <span class="cut">missing</span> : oneLine(JSON.stringify(value), 300)}</td>
+            ))}
+          </tr>
+        ))}
+      </Table>
+      {changes.length > MOST_FIELDS && <p class="cut">and {plural(changes.length - MOST_FIELDS, "more field")}</p>}
+    </>
+  );
+}
+
+/** `children` say which side is which. */
+export function InstructionChanges({
+  changes: { lines, more },
+  children,
+}: {
+  changes: LineChanges;
+  children: Child;
+}): Html {
+  return lines.length === 0 ? null : (
+    <div class="card diff">
+      <p>
+        <b>The instructions differ</b> <small>{children}</small>
+      </p>
+      {lines.map(({ added, text }) => (added ? <ins>{text}</ins> : <del>{text}</del>))}
+      {more > 0 && <p class="cut">and {plural(more, "more line")}</p>}
+    </div>
+  );
+}

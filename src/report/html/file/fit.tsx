@@ -1,0 +1,76 @@
+/** Renders as much of a run's cases as there is room for, the most telling first. */
+import { formatCount, plural } from "../../../base/text.js";
+import type { StoredRun } from "../../../run/artifact.js";
+import { CaseView, type Detail } from "../case.js";
+import { type BaselineCases, type CaseDigest, needsLook } from "../digest.js";
+import { anchorOf, ROOMY, render, type View } from "../view.js";
+
+export interface Fitted {
+  /** Buffers, which lie outside the heap. */
+  pages: Map<number, { html: Buffer; detail: Detail }>;
+  limits: View["limits"];
+}
+
+const TIGHT: View["limits"] = { characters: 2000, steps: 200 };
+const DETAILS: Detail[] = ["none", "telling", "all"];
+/** One case may be too large by itself. After this many, the room is taken to be spent. */
+const MOST_MISFITS = 5;
+
+/** What is added, in order, and the share of the room that it may fill. So the last is left out first. */
+const STAGES: [troubled: boolean, Detail, share: number][] = [
+  [true, "telling", 0.5],
+  [true, "none", 1],
+  [true, "telling", 1],
+  [false, "none", 1],
+  [true, "all", 1],
+  [false, "all", 1],
+];
+
+export function fitCases(run: StoredRun, cases: CaseDigest[], before: BaselineCases | undefined, room: number): Fitted {
+  const fill = (limits: View["limits"], stages: typeof STAGES, mostMisfits: number): Fitted => {
+    const view: View = { href: (place) => `#${anchorOf(place)}`, limits };
+    const pages: Fitted["pages"] = new Map();
+    let used = 0;
+    for (const [troubled, detail, share] of stages) {
+      const lacks = ({ index }: CaseDigest): boolean =>
+        DETAILS.indexOf(pages.get(index)?.detail as Detail) < DETAILS.indexOf(detail);
+      const wanting = cases.filter((of) => needsLook(of) === troubled && lacks(of));
+      let [at, misfits] = [0, 0];
+      for (const result of run.cases(wanting.map(({ index }) => index))) {
+        const of = wanting[at++] as CaseDigest;
+        const then = of.partings.baseline && before?.(of.name);
+        const html = Buffer.from(render(view, <CaseView of={of} result={result} before={then} detail={detail} />));
+        const grown = used + html.length - (pages.get(of.index)?.html.length ?? 0);
+        if (grown <= room * share) {
+          const isWhole = result.attempts.every(({ trace }, nth) => !trace || (detail === "telling" && nth === 0));
+          pages.set(of.index, { html, detail: isWhole && detail !== "none" ? "all" : detail });
+          used = grown;
+        } else if (++misfits > mostMisfits) break;
+      }
+    }
+    return { pages, limits };
+  };
+  // Each case is wanted by one of the last two stages, which add everything.
+  const whole = fill(ROOMY, STAGES.slice(-2), 0);
+  return whole.pages.size === cases.length ? whole : fill(TIGHT, STAGES, MOST_MISFITS);
+}
+
+/** In the order in which it is left out. `unlisted` cases are not even in the list. */
+export function leftOut({ pages, limits }: Fitted, cases: CaseDigest[], unlisted: number): string | undefined {
+  const count = (troubled: boolean, ...details: (Detail | undefined)[]): number =>
+    cases.filter((of) => needsLook(of) === troubled && details.includes(pages.get(of.index)?.detail)).length;
+  const parts: [number, string][] = [
+    [count(false, "none"), "the steps of # that passed"],
+    [count(true, "telling"), "the steps of all but the telling attempts of # with failures"],
+    [count(false, undefined), "the attempts of # that passed"],
+    [count(true, "none"), "the steps of # with failures"],
+    [count(true, undefined), "the attempts of # with failures"],
+    [unlisted, "all of #"],
+  ];
+  const cuts = `what exceeds ${formatCount(limits.characters)} characters a value or ${limits.steps} steps an attempt`;
+  const all = [
+    ...(limits === TIGHT ? [cuts] : []),
+    ...parts.flatMap(([cases, words]) => (cases > 0 ? words.replace("#", plural(cases, "case")) : [])),
+  ];
+  return all.join("; ") || undefined;
+}

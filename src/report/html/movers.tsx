@@ -1,0 +1,91 @@
+/** The cases that moved against the baseline, and those that move within the run. */
+import type { BaselineReport, CaseComparison } from "../../run/baseline-report.js";
+import { byStanding, passes, STANDINGS, settlement, standingCounts } from "../standing-words.js";
+import { isUnstable } from "../words.js";
+import { InstructionChanges } from "./changes.js";
+import type { CaseDigest, RunDigest } from "./digest.js";
+import { Badge, Dots, type Html, Link, Section, Some, Table } from "./parts.js";
+import { Sentence } from "./side-by-side.js";
+import { name } from "./value.js";
+import type { PartingKind } from "./view.js";
+
+export function Standing({ comparison: { status } }: { comparison: CaseComparison }): Html {
+  return <Badge tone={STANDINGS[status].tone}>{STANDINGS[status].word}</Badge>;
+}
+
+function PartingLink({ of, kind }: { of: CaseDigest; kind: PartingKind }): Html {
+  const words = of.partings[kind];
+  return words ? (
+    <Link class="quiet" to={{ of, parting: kind }}>
+      <Sentence words={words} />
+    </Link>
+  ) : null;
+}
+
+export function AgainstBaseline({
+  report,
+  digest: { cases, instructions },
+}: {
+  report: BaselineReport;
+  digest: RunDigest;
+}): Html {
+  const digests = new Map(cases.map((digest) => [digest.name, digest]));
+  const all = byStanding(report).flatMap(([, comparisons]) => comparisons);
+  const isQuiet = ({ status }: CaseComparison): boolean => status === "unchanged" || status === "flaky";
+  const list = (comparisons: CaseComparison[]): Html => (
+    <Table kind="card stacked moved" titles={["Case", "Standing", "Baseline → now", "Where they part ways"]}>
+      {comparisons.map((comparison) => {
+        const of = digests.get(comparison.name);
+        return (
+          <tr>
+            <th scope="row">{of ? <Link to={{ of }}>{name(of.name)}</Link> : name(comparison.name)}</th>
+            <td>
+              <Standing comparison={comparison} />
+            </td>
+            <td class="tight">{`${passes(comparison.before)} → ${passes(comparison.now)}`}</td>
+            <td>
+              {of && <PartingLink of={of} kind="baseline" />}
+              {comparison.settledBy && <p class="example">{settlement(comparison)}</p>}
+            </td>
+          </tr>
+        );
+      })}
+    </Table>
+  );
+  return (
+    <Section id="baseline" title="Against the baseline" about={standingCounts(report).join(" · ")}>
+      {instructions && (
+        <InstructionChanges changes={instructions.changes}>as seen in {name(instructions.of.name)}</InstructionChanges>
+      )}
+      <Some items={all.filter((one) => !isQuiet(one))} first={12} noun="that moved" list={list} />
+      <Some items={all.filter(isQuiet)} first={0} noun="that did not flip" list={list} />
+    </Section>
+  );
+}
+
+export function UnstableCases({ cases }: { cases: CaseDigest[] }): Html {
+  const unstable = cases.filter(isUnstable);
+  if (unstable.length === 0) return null;
+  const list = (digests: CaseDigest[]): Html => (
+    <Table kind="card stacked unstable" titles={["Case", "Attempts", "Where they part ways"]}>
+      {digests.map((of) => (
+        <tr>
+          <th scope="row">
+            <Link to={{ of }}>{name(of.name)}</Link>
+          </th>
+          <td>
+            <Dots of={of} attempts={of.attempts} />
+          </td>
+          <td>
+            <PartingLink of={of} kind="run" />
+          </td>
+        </tr>
+      ))}
+    </Table>
+  );
+  return (
+    <Section id="unstable" title="Unstable cases" about="The same input both passed and failed.">
+      <Some items={unstable} first={6} noun="unstable cases" list={list} />
+    </Section>
+  );
+}

@@ -1,0 +1,102 @@
+/** A run at a glance, made from its head and its digest alone. */
+import { formatCount } from "../../base/text.js";
+import type { RunHead } from "../../run/artifact.js";
+import { oneLine } from "../ink.js";
+import { dollars, rate } from "../words.js";
+import { PassCurves } from "./charts.js";
+import type { CheckTotals, RunDigest } from "./digest.js";
+import { CostAndTime } from "./effort.js";
+import { Failures } from "./failures.js";
+import { AgainstBaseline, UnstableCases } from "./movers.js";
+import { dotted, Facts, type Html, Section, Some, Table } from "./parts.js";
+import { name } from "./value.js";
+import { Figures, knownK, Verdict } from "./verdict.js";
+
+export function Overview({ head, digest }: { head: RunHead; digest: RunDigest }): Html {
+  const { cases } = digest;
+  return (
+    <>
+      <Verdict head={head} cases={cases} />
+      <Figures head={head} />
+      {head.baseline && <AgainstBaseline report={head.baseline} digest={digest} />}
+      <UnstableCases cases={cases} />
+      <Failures cases={cases} />
+      <Reliability head={head} />
+      <CostAndTime head={head} digest={digest} />
+      <Checks checks={[...digest.checks]} />
+      <AboutRun head={head} />
+    </>
+  );
+}
+
+function Reliability({ head }: { head: RunHead }): Html {
+  const known = knownK(head);
+  if (known < 2) return null;
+  const about = `Two attempts of a case agree ${rate(head.summary.consistency)} of the time. `;
+  return (
+    <Section id="reliability" title="Reliability" about={about}>
+      <div class="card padded">
+        <PassCurves summary={head.summary} known={known} />
+      </div>
+    </Section>
+  );
+}
+
+function Checks({ checks }: { checks: [string, CheckTotals][] }): Html {
+  if (checks.length === 0) return null;
+  const list = (some: typeof checks): Html => (
+    <Table kind="card numbers" titles={["Check", "Passed", "Failed", "Error", "Skipped"]}>
+      {some.map(([check, { passed, failed, error, skipped, judge }]) => (
+        <tr>
+          <th scope="row">
+            {name(check)}
+            {judge && <p class="example">{dotted([`judged by ${name(judge.model)}`, `cost ${dollars(judge.usd)}`])}</p>}
+          </th>
+          <td>{formatCount(passed)}</td>
+          <td class={failed > 0 ? "bad" : undefined}>{formatCount(failed)}</td>
+          <td class={error > 0 ? "warn" : undefined}>{formatCount(error)}</td>
+          <td>{formatCount(skipped)}</td>
+        </tr>
+      ))}
+    </Table>
+  );
+  return (
+    <Section id="checks" title="Checks">
+      <Some items={checks} first={10} noun="checks" list={list} />
+    </Section>
+  );
+}
+
+export function moment(iso: string): string {
+  return oneLine(iso.replace(/T(\d\d:\d\d:\d\d)(?:\.\d+)?Z$/, " $1 UTC"), 40);
+}
+
+function AboutRun({ head }: { head: RunHead }): Html {
+  const { git, filter, baseline } = head;
+  const before = baseline?.run;
+  const facts: [string, string | undefined][] = [
+    ["Suite", dotted([head.file, head.description])],
+    ["Run", head.id],
+    ["Started", moment(head.startedAt)],
+    ["Ended", moment(head.endedAt)],
+    ["Models", head.models.join(", ") || "none seen"],
+    ["Commit", git && `${git.commit}${git.dirty ? ", with changes" : ""}`],
+    ["Version", head.packageVersion],
+    ["Config hash", head.configHash],
+    ["Environment", head.environment],
+    ["Profile", head.profile],
+    ["Only", dotted([filter?.cases?.join(", "), filter?.tags && `tagged ${filter.tags.join(", ")}`])],
+    ["Repeats", String(head.repeats)],
+    ["Cascade", head.cascade],
+    ["Threshold", head.threshold === undefined ? undefined : rate(head.threshold)],
+    ["Baseline", before && dotted([before.id, moment(before.startedAt), `config hash ${before.configHash}`])],
+    ["Stillpass", head.stillpassVersion],
+  ];
+  return (
+    <Section id="about" title="About this run">
+      <div class="card padded">
+        <Facts facts={facts.map(([label, text]) => [label, text && oneLine(text, 1000)])} />
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,44 @@
+/** The shell of every page. Its policy allows the page's own style and script, and no request at all. */
+import { hash } from "node:crypto";
+import { raw } from "hono/html";
+import type { Child } from "hono/jsx";
+import type { Html } from "./parts.js";
+import { BASE_STYLE } from "./style/base.js";
+import { OVERVIEW_STYLE } from "./style/overview.js";
+import { TRACE_STYLE } from "./style/trace.js";
+
+interface PageProps {
+  title: string;
+  /** The bar at the top. */
+  nav: Child;
+  /** Our own text, never a user's: it is not escaped. */
+  style: string;
+  script: string;
+  children: Child;
+}
+
+export function Page({ title, nav, style, script, children }: PageProps): Html {
+  const sheet = BASE_STYLE + OVERVIEW_STYLE + TRACE_STYLE + style;
+  const allow = (source: string): string => `'sha256-${hash("sha256", source, "base64")}'`;
+  const policy = `default-src 'none'; style-src ${allow(sheet)}; script-src ${allow(script)}; base-uri 'none'; form-action 'self'`;
+  return (
+    <>
+      {raw("<!doctype html>")}
+      <html lang="en">
+        <head>
+          <meta charset="utf-8" />
+          <meta http-equiv="Content-Security-Policy" content={policy} />
+          <meta name="viewport" content="width=device-width, initial-scale=1" />
+          <meta name="referrer" content="no-referrer" />
+          <title>{title}</title>
+          <style>{raw(sheet)}</style>
+        </head>
+        <body>
+          <header class="bar">{nav}</header>
+          {children}
+          <script>{raw(script)}</script>
+        </body>
+      </html>
+    </>
+  );
+}

@@ -1,0 +1,124 @@
+/** Chooses the attempts to hold side by side, and says where they part. */
+
+import { clip } from "../../base/text.js";
+import type { Attempt, CaseResult } from "../../run/artifact.js";
+import { rateOf } from "../../stats/cases.js";
+import { align, type Divergence, divergence, type Move } from "../../trace/divergence.js";
+import type { ModelStep } from "../../trace/types.js";
+import { oneLine, visible } from "../ink.js";
+import type { PartingKind } from "./view.js";
+
+export interface Side {
+  attempt: Attempt;
+  onBaseline: boolean;
+}
+
+/** The baseline's attempt stands on the left, or else the passing one. */
+export interface Parting extends Divergence {
+  kind: PartingKind;
+  sides: [Side, Side];
+}
+
+const MOST_CANDIDATES = 4;
+const MOST_LINES = 30;
+const MISHAPS: Partial<Record<string, string>> = {
+  length: "is cut at the token limit",
+  refusal: "is refused by the model",
+  filtered: "is stopped by a content filter",
+};
+
+/** `before` is the case on the baseline. */
+export function partingsOf(result: CaseResult, before?: CaseResult): Parting[] {
+  const those = ({ attempts }: CaseResult, status: Attempt["status"]): Attempt[] =>
+    attempts.filter((attempt) => attempt.status === status).slice(0, MOST_CANDIDATES);
+  const within = closest("run", those(result, "passed"), those(result, "failed"));
+  if (before?.inputHash !== result.inputHash) return within;
+  // A gate's follow-ups count in no rate, but their failures are as real.
+  const [passed, failed] = ["passed", "failed"].map(
+    (status) => result.attempts.filter((attempt) => attempt.status === status).length,
+  ) as [number, number];
+  const change = passed / (passed + failed) - rateOf(before);
+  if (!change) return within;
+  const [then, now] = change < 0 ? (["passed", "failed"] as const) : (["failed", "passed"] as const);
+  return [...closest("baseline", those(before, then), those(result, now)), ...within];
+}
+
+/** The pair that stays together longest has the fewest differences that do not matter. */
+function closest(kind: PartingKind, lefts: Attempt[], rights: Attempt[]): Parting[] {
+  const closeness = ({ left, shared }: Parting): number => (left.length === 0 ? -1 : shared);
+  const pairs = rights.flatMap((right) =>
+    lefts.map((left): Parting => {
+      const sides: Parting["sides"] = [
+        { attempt: left, onBaseline: kind === "baseline" },
+        { attempt: right, onBaseline: false },
+      ];
+      return { kind, sides, ...divergence(left, right) };
+    }),
+  );
+  return pairs.sort((a, b) => closeness(b) - closeness(a)).slice(0, 1);
+}
+
+/** A sentence in pieces: those at odd indexes are names. */
+export function partingWords({ kind, sides, left, right, shared, difference }: Parting): string[] {
+  const traced = sides.every(({ attempt }) => attempt.trace);
+  const [one, other] = kind === "baseline" ? ["the baseline", "this run"] : ["the passing attempt", "the failing one"];
+  const { step } = left[shared] ?? {};
+  const tool = step && "name" in step ? oneLine(step.name, 80) : "";
+  switch (difference) {
+    case undefined:
+      return [`${traced ? "The same calls and the" : "The"} same answer, yet the checks decided otherwise.`];
+    case "answer":
+      return [
+        traced ? "The calls are the same, and the answers differ." : "The answers differ. The steps are unknown.",
+      ];
+    case "arguments":
+      return ["Both call ", tool, ", with different arguments."];
+    case "result":
+      return ["The same call of ", tool, " returns different results."];
+    case "outcome":
+      return ["The same call of ", tool, ` fails only for ${step?.error === undefined ? other : one}.`];
+    case "action": {
+      const [[does, what], [otherDoes, otherWhat]] = [deed(left[shared]), deed(right[shared])];
+      return [`T${one.slice(1)} ${does}`, what, `; ${other} ${otherDoes}`, otherWhat, "."];
+    }
+  }
+}
+
+function deed(move: Move | undefined): [verb: string, name: string] {
+  if (!move) return ["stops", ""];
+  return move.step.kind === "model" ? [modelDeed(move.step), ""] : ["calls ", oneLine(move.step.name, 80)];
+}
+
+function modelDeed({ error, finish }: ModelStep): string {
+  return error === undefined ? (MISHAPS[finish ?? ""] ?? "answers") : "meets a model error";
+}
+
+export interface LineChanges {
+  lines: { added: boolean; text: string }[];
+  more: number;
+}
+
+/** Other instructions come before any step, and often explain them all. */
+export function instructionChanges({ sides }: Parting): LineChanges {
+  const [before, after] = sides.map(({ attempt }) =>
+    attempt.trace?.steps
+      .find((step) => step.kind === "model")
+      ?.messages.flatMap(({ role, text }) => (role === "system" ? text.split(/\r?\n/) : [])),
+  );
+  const pairs = before && after && before.join() !== after.join() ? align(before, after, String) : [];
+  const changed = pairs
+    .filter(([old, now]) => old !== now)
+    .flatMap(([old = "", now = ""]) => [
+      { added: false, text: fromDifference(old, now) },
+      { added: true, text: fromDifference(now, old) },
+    ])
+    .filter(({ text }) => text.trim() !== "");
+  return { lines: changed.slice(0, MOST_LINES), more: Math.max(0, changed.length - MOST_LINES) };
+}
+
+/** A long line from a little before its first difference. */
+function fromDifference(line: string, other: string): string {
+  let same = 0;
+  while (same < line.length && line[same] === other[same]) same++;
+  return visible(clip(same > 200 ? `…${line.slice(same - 100)}` : line, 600));
+}

@@ -1,0 +1,132 @@
+/** Small pieces that every section uses. */
+import type { Child } from "hono/jsx";
+import type { JSX } from "hono/jsx/jsx-runtime";
+import { formatCount, formatDuration } from "../../base/text.js";
+import type { CheckResult } from "../../checks/types.js";
+import type { Attempt } from "../../run/artifact.js";
+import type { Tone } from "../standing-words.js";
+import { dollars } from "../words.js";
+import { type CaseRef, type Place, useView } from "./view.js";
+
+export type Html = JSX.Element | null;
+
+const MOST_DOTS = 12;
+const SIGNS = { passed: "✓", failed: "✗", error: "?", skipped: "–" } as const;
+export const STATUS_WORDS = { passed: "passed", failed: "failed", error: "unscored" } as const;
+
+export const duration = (seconds: number): string => formatDuration(seconds * 1000);
+export const cost = (usd: number | null): string => (usd === null ? "cost unknown" : dollars(usd));
+export const dotted = (facts: (string | false | undefined)[]): string => facts.filter(Boolean).join(" · ");
+
+export function Link({ to, children, ...rest }: { to: Place; children: Child; class?: string; title?: string }): Html {
+  const href = useView().href(to);
+  return href === undefined ? (
+    <span {...rest}>{children}</span>
+  ) : (
+    <a href={href} {...rest}>
+      {children}
+    </a>
+  );
+}
+
+/** Stands beside words that say the same. */
+export function Sign({ status }: Pick<CheckResult, "status">): Html {
+  return (
+    <span class={`sign ${status}`} aria-hidden="true">
+      {SIGNS[status]}
+    </span>
+  );
+}
+
+/** A link to each attempt. Of many, those that did not pass come first. */
+export function Dots({ of, attempts }: { of: CaseRef; attempts: Pick<Attempt, "repeat" | "status">[] }): Html {
+  const { href } = useView();
+  const passedLast = (): typeof attempts =>
+    attempts.toSorted((a, b) => Number(a.status === "passed") - Number(b.status === "passed"));
+  const shown = attempts.length > MOST_DOTS ? passedLast().slice(0, MOST_DOTS - 2) : attempts;
+  return (
+    <span class="dots">
+      {shown.map(({ repeat, status }) => {
+        const target = href({ of, repeat });
+        const label = `Attempt ${repeat} ${STATUS_WORDS[status]}`;
+        return (
+          <a class={`sign ${status}`} href={target} role={target ? undefined : "img"} aria-label={label}>
+            {SIGNS[status]}
+          </a>
+        );
+      })}
+      {shown.length < attempts.length && <small>+{formatCount(attempts.length - shown.length)}</small>}
+      {attempts.length === 0 && <small>not run</small>}
+    </span>
+  );
+}
+
+export function Badge({ tone, children }: { tone?: Tone; children: Child }): Html {
+  return <span class={tone ? `badge ${tone}` : "badge"}>{children}</span>;
+}
+
+export function Section(props: { id: string; title: string; about?: string; children: Child }): Html {
+  return (
+    <section id={props.id}>
+      <h2>{props.title}</h2>
+      {props.about && <p class="about">{props.about}</p>}
+      {props.children}
+    </section>
+  );
+}
+
+export type Fact = [label: string, value: Child, tone?: Tone];
+
+/** Facts without a value are left out. */
+export function Facts({ facts }: { facts: Fact[] }): Html {
+  return (
+    <dl class="facts">
+      {facts
+        .filter(([, value]) => value)
+        .map(([label, value, tone]) => (
+          <div>
+            <dt>{label}</dt>
+            <dd class={tone}>{value}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}
+
+/** On a phone, each row of a `stacked` table becomes a block. */
+export function Table({ titles, kind, children }: { titles: string[]; kind: string; children: Child }): Html {
+  return (
+    <table class={kind}>
+      <thead>
+        <tr>
+          {titles.map((title) => (
+            <th scope="col">{title}</th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>{children}</tbody>
+    </table>
+  );
+}
+
+const MOST_ITEMS = 300;
+
+/** The first few items, the next ones folded, and a count of any beyond those. */
+export function Some<T>(props: { items: T[]; first: number; noun: string; list: (items: T[]) => Child }): Html {
+  const { items, noun, list } = props;
+  const first = items.length <= props.first + 2 && props.first > 0 ? items.length : props.first;
+  return (
+    <>
+      {first > 0 && list(items.slice(0, first))}
+      {items.length > first && (
+        <details class="more">
+          <summary>{`${formatCount(items.length - first)} ${first > 0 ? "more " : ""}${noun}`}</summary>
+          {list(items.slice(first, MOST_ITEMS))}
+          {items.length > MOST_ITEMS && (
+            <p class="cut">{formatCount(items.length - MOST_ITEMS)} more in the artifact</p>
+          )}
+        </details>
+      )}
+    </>
+  );
+}

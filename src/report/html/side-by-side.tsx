@@ -1,0 +1,148 @@
+/** Two attempts side by side, from the first step that differs. */
+import type { Child } from "hono/jsx";
+import { asText } from "../../base/json.js";
+import { plural } from "../../base/text.js";
+import { alignMoves, differenceOf, type Move, type Pair } from "../../trace/divergence.js";
+import type { Step } from "../../trace/types.js";
+import { attemptFacts, Decision } from "./attempt.js";
+import { FieldChanges, InstructionChanges } from "./changes.js";
+import { instructionChanges, type Parting, partingWords, type Side } from "./partings.js";
+import { type Html, Link, Sign } from "./parts.js";
+import { callsIn, Said, StepLines } from "./steps.js";
+import { name } from "./value.js";
+import { type CaseRef, useView } from "./view.js";
+
+const MOST_NAMES = 8;
+/** Longer talk is folded, so that the calls of both sides stay in sight. */
+const LONGEST_OPEN_TALK = 240;
+
+export function Sentence({ words }: { words: string[] }): Html {
+  return <>{words.map((piece, at) => (at % 2 === 1 && piece ? <code>{piece}</code> : piece))}</>;
+}
+
+function wordsOf(step: Step): string[] {
+  if (step.kind !== "model") return [];
+  return [...step.messages.filter(({ role }) => role === "user"), step].map(({ text }) => text).filter(Boolean);
+}
+
+function titleOf({ attempt, onBaseline }: Side): string {
+  return `${onBaseline ? "Baseline attempt" : "Attempt"} ${attempt.repeat}`;
+}
+
+export function SideBySide({ of, parting }: { of: CaseRef; parting: Parting }): Html {
+  const { sides, shared } = parting;
+  const limit = useView().limits.steps / 2;
+  const titles = sides.map(titleOf);
+  const calls = callsIn(sides.flatMap(({ attempt }) => attempt.trace?.steps ?? []));
+  const pairs = alignMoves(parting);
+  const [fork, ...after] = pairs.slice(shared);
+
+  const row = (kind: string, cell: (side: Side, at: number) => Child): Html => (
+    <div class={`row ${kind}`}>
+      {sides.map((side, at) => (
+        <div class={`side ${side.attempt.status}`} data-title={titles[at]}>
+          {cell(side, at)}
+        </div>
+      ))}
+    </div>
+  );
+  const lines = (steps: Step[] = []): Child =>
+    steps.slice(-limit).map((step) => <StepLines step={step} calls={calls} />);
+  const talk = (steps: Step[] = []): Child => {
+    const said = steps.flatMap(wordsOf);
+    if (said.join("").length <= LONGEST_OPEN_TALK) return lines(steps);
+    return (
+      <details class="fold aside">
+        <summary>
+          <b>{plural(said.length, "message")}</b>
+          <span>{name(said[0] ?? "")}</span>
+        </summary>
+        {lines(steps)}
+      </details>
+    );
+  };
+  const lead = (pair: Pair<Move>): Child =>
+    pair.some((move) => move?.lead.length) && row("", (_, at) => talk(pair[at]?.lead));
+  const deed = (pair: Pair<Move>, isFork = false): Child => {
+    const difference = differenceOf(...pair);
+    const field = difference === "arguments" ? "args" : difference === "result" ? "result" : undefined;
+    const values = pair.map((move) => (field && move && "args" in move.step ? move.step[field] : undefined));
+    return [
+      row(isFork ? "fork" : difference ? "differs" : "", (_, at) => lines(pair[at] && [pair[at].step])),
+      field && <FieldChanges values={values} titles={[field === "args" ? "Argument" : "In the result", ...titles]} />,
+    ];
+  };
+  const rows = (some: Pair<Move>[]): Child => [
+    some.slice(0, limit).map((pair) => [lead(pair), deed(pair)]),
+    some.length > limit && <p class="divider">Further steps are in the artifact</p>,
+  ];
+  const stepsBefore = parting.right.slice(0, shared).filter(({ step }) => step.kind !== "model").length;
+  const models = sides.map(
+    ({ attempt }) => attempt.trace?.steps.filter((step) => step.kind === "model").find(({ error }) => !error)?.model,
+  );
+
+  return (
+    <div class="parting">
+      <h3>
+        <Sentence words={partingWords(parting)} />
+      </h3>
+      {models[0] && models[1] && models[0] !== models[1] && (
+        <p class="notice warn">{`The models differ. ${titles[0]}: ${name(models[0])}. ${titles[1]}: ${name(models[1])}.`}</p>
+      )}
+      <InstructionChanges changes={instructionChanges(parting)}>{`− ${titles[0]} · + ${titles[1]}`}</InstructionChanges>
+      {row("heads", (side, at) => (
+        <SideHead
+          of={of}
+          side={side}
+          own={at === 0 ? parting.left : parting.right}
+          others={at === 0 ? parting.right : parting.left}
+        />
+      ))}
+      {(shared > 0 || fork?.some((move) => move?.lead.length)) && (
+        <details class="more before" open={!fork}>
+          <summary>
+            {stepsBefore > 0
+              ? `Before: ${plural(stepsBefore, "call")} in common, and what was said`
+              : "Before: what was said"}
+          </summary>
+          {rows(pairs.slice(0, shared))}
+          {fork && lead(fork)}
+        </details>
+      )}
+      {fork && [<p class="divider fork">They part here</p>, deed(fork, true)]}
+      {rows(after)}
+      <p class="divider">How they ended</p>
+      {row("", ({ attempt }, at) => {
+        const last = (at === 0 ? parting.left : parting.right).at(-1)?.step;
+        const wasShown = last?.kind === "model" && last.text === asText(attempt.output) && pairs.length <= limit;
+        return [
+          attempt.output !== undefined && !wasShown && <Said who="Answer" kind="agent" value={attempt.output} />,
+          <Decision attempt={attempt} />,
+        ];
+      })}
+    </div>
+  );
+}
+
+function SideHead({ of, side, own, others }: { of: CaseRef; side: Side; own: Move[]; others: Move[] }): Html {
+  const { attempt, onBaseline } = side;
+  const namesIn = (moves: Move[]): Set<string> =>
+    new Set(moves.flatMap(({ step }) => ("name" in step ? step.name : [])));
+  const theirs = namesIn(others);
+  const only = [...namesIn(own)].filter((tool) => !theirs.has(tool));
+  const title = `${titleOf(side)} ${attempt.status}`;
+  return (
+    <>
+      <h4>
+        <Sign status={attempt.status} /> {onBaseline ? title : <Link to={{ of, repeat: attempt.repeat }}>{title}</Link>}
+      </h4>
+      <p class="meta">{attemptFacts(attempt)}</p>
+      {only.length > 0 && (
+        <p class="only">
+          Only here: {only.slice(0, MOST_NAMES).map((tool) => [<code>{name(tool)}</code>, " "])}
+          {only.length > MOST_NAMES && `and ${only.length - MOST_NAMES} more`}
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,104 @@
+/** What a report leads with: the answer, a picture of it, and the main figures. */
+import { describeFault, EXIT } from "../../base/errors.js";
+import { formatCount, formatDuration, plural } from "../../base/text.js";
+import type { RunHead } from "../../run/artifact.js";
+import { type Problem, problemsOf } from "../../run/outcome.js";
+import { oneLine } from "../ink.js";
+import type { Tone } from "../standing-words.js";
+import { type VerdictWords, verdictWords } from "../verdict-words.js";
+import { dollars, isUnstable, notesOf, rate } from "../words.js";
+import { IntervalChart, Shares } from "./charts.js";
+import type { CaseDigest } from "./digest.js";
+import { Facts, type Html } from "./parts.js";
+
+type Words = Omit<VerdictWords, "tone"> & { tone?: Tone };
+
+export function Verdict({ head, cases }: { head: RunHead; cases: CaseDigest[] }): Html {
+  const { baseline } = head;
+  const problems = problemsOf(head).filter(({ code }) => !code.startsWith("gate."));
+  const words = baseline ? verdictWords(baseline, head) : ungatedWords(head, problems);
+  const count = (which: (digest: CaseDigest) => boolean): number => cases.filter(which).length;
+  return (
+    <section id="verdict" class={`verdict card ${words.tone ?? ""}`}>
+      <div>
+        <h2>{words.headline}</h2>
+        <p class="why">{words.why}</p>
+      </div>
+      {baseline?.change ? (
+        <IntervalChart change={baseline.change} maxDropPoints={head.regression.maxDropPoints} />
+      ) : (
+        <Shares
+          parts={[
+            ["passed", count(({ passed, scored }) => scored > 0 && passed === scored), "always passed"],
+            ["error", count(isUnstable), "unstable"],
+            ["failed", count(({ passed, scored }) => scored > 0 && passed === 0), "never passed"],
+            ["skipped", count(({ scored }) => scored === 0), "not scored"],
+          ]}
+        />
+      )}
+      {words.facts.length > 0 && (
+        <Facts facts={words.facts.map(({ label, text, tone }) => [label, oneLine(text, 400), tone])} />
+      )}
+      {problems.map((problem) => (
+        <p class={`notice ${problem.exit === EXIT.worse ? "bad" : "warn"}`}>{oneLine(describeFault(problem), 1000)}</p>
+      ))}
+      {notesOf(head).map((note) => (
+        <p class="notice">{oneLine(note, 400)}</p>
+      ))}
+    </section>
+  );
+}
+
+function ungatedWords({ summary, threshold, status }: RunHead, problems: Problem[]): Words {
+  const { passed, attempts, unscored, cases, passRate } = summary;
+  const scored = `${formatCount(passed)} of ${plural(attempts - unscored, unscored > 0 ? "scored attempt" : "attempt")}`;
+  const why = `${scored} passed, in ${plural(cases, "case")}.`;
+  const words = (headline: string, tone?: Tone, more = ""): Words => ({ headline, tone, why: why + more, facts: [] });
+  if (problems.some(({ exit }) => exit === EXIT.worse)) return words("Under the threshold", "bad");
+  if (status !== "complete") return words("Stopped before the end", "warn");
+  if (problems.length > 0 || passRate === null) return words("No answer", "warn");
+  if (threshold !== undefined) return words("Meets the threshold", "good", ` The threshold is ${rate(threshold)}.`);
+  return words(`${rate(passRate)} pass rate`, undefined, " No baseline or threshold gates this run.");
+}
+
+/** The largest k for which pass@k and pass^k are known. */
+export function knownK({ summary }: RunHead): number {
+  return summary.passHatK.findLastIndex((value) => value !== null) + 1;
+}
+
+export function Figures({ head }: { head: RunHead }): Html {
+  const { passRate, passed, attempts, unscored, passAtK, passHatK, unstable, cases, spentUsd, knownUsd } = head.summary;
+  const k = knownK(head);
+  const spent = spentUsd === null && knownUsd > 0 ? `≥ ${dollars(knownUsd)}` : dollars(spentUsd);
+  const figures: (false | [label: string, value: string, note: string])[] = [
+    [
+      "Pass rate",
+      rate(passRate),
+      head.baseline?.attempts.followUps
+        ? "without follow-ups"
+        : `${formatCount(passed)} of ${plural(attempts - unscored, "attempt")}`,
+    ],
+    k > 1 && [`pass@${k}`, rate(passAtK[k - 1]), `one of ${k} passes`],
+    k > 1 && [`pass^${k}`, rate(passHatK[k - 1]), `all ${k} pass`],
+    head.repeats > 1 && ["Unstable", formatCount(unstable), `of ${plural(cases, "case")}`],
+    unscored > 0 && ["Unscored", formatCount(unscored), `of ${plural(attempts, "attempt")}`],
+    ["Spent", spent, spentUsd === null && knownUsd > 0 ? "some cost is unknown" : "on models"],
+    ["Took", formatDuration(Date.parse(head.endedAt) - Date.parse(head.startedAt)), "start to end"],
+  ];
+  return (
+    <dl class="figures">
+      {figures.map(
+        (figure) =>
+          figure && (
+            <div class="card">
+              <dt>{figure[0]}</dt>
+              <dd>
+                <b>{figure[1]}</b>
+                <small>{figure[2]}</small>
+              </dd>
+            </div>
+          ),
+      )}
+    </dl>
+  );
+}

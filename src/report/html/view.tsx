@@ -1,0 +1,48 @@
+/** What components need to know of the page that they stand on. */
+import { type Child, createContext, useContext } from "hono/jsx";
+import type { CheckResult } from "../../checks/types.js";
+import type { Attempt } from "../../run/artifact.js";
+
+/** A case by its place in the artifact. */
+export interface CaseRef {
+  index: number;
+  name: string;
+}
+
+export type PartingKind = "run" | "baseline";
+
+/** A case, or something in it. */
+export interface Place {
+  of: CaseRef;
+  repeat?: number;
+  /** A step's index in the attempt's trace. */
+  step?: number;
+  parting?: PartingKind;
+}
+
+export interface View {
+  /** `undefined` for a place that cannot be reached, which is then plain text. */
+  href(place: Place): string | undefined;
+  /** The most characters of one value, and the most steps of one attempt. */
+  limits: { characters: number; steps: number };
+  /** Stands at the end of a check's row. */
+  checkSlot?(of: CaseRef, attempt: Attempt, check: CheckResult): Child;
+}
+
+export const ROOMY: View["limits"] = { characters: 20_000, steps: 1000 };
+
+/** The id of a place's element. */
+export function anchorOf({ of, repeat, step, parting }: Place): string {
+  const parts = [`case-${of.index + 1}`, repeat && `attempt-${repeat}`, step !== undefined && `step-${step + 1}`];
+  return [...parts, parting && `parting-${parting}`].filter(Boolean).join("-");
+}
+
+const ViewContext = createContext<View>({ href: () => undefined, limits: ROOMY });
+
+export function useView(): View {
+  return useContext(ViewContext);
+}
+
+export function render(view: View, content: Child): string {
+  return String(<ViewContext.Provider value={view}>{content}</ViewContext.Provider>);
+}
