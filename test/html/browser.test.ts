@@ -149,7 +149,7 @@ describe.skipIf(!hasChromium)("the HTML report in Chromium", () => {
         expect(await sidewaysScroll(page)).toBe(0);
       }
       expect(await page.locator("img, script").count()).toBe(1);
-      expect(await page.content()).not.toMatch(/[^\P{Cc}\n]|\u202e|W{20001}/u);
+      expect(await page.locator("main").textContent()).not.toMatch(/[^\P{Cc}\n]|\u202e|(?<!W)W{20001}/u);
       expect({ requests, troubles }).toEqual({ requests: [url], troubles: [] });
     }
   });

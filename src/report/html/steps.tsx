@@ -5,7 +5,7 @@ import { formatDuration } from "../../base/text.js";
 import { wentWrong } from "../../trace/divergence.js";
 import type { CodeStep, ModelStep, RequestStep, Step, ToolStep } from "../../trace/types.js";
 import type { Message } from "../../wire/types.js";
-import { across } from "./charts.js";
+
 import { tokenWords } from "./effort.js";
 import { Badge, cost, dotted, type Html } from "./parts.js";
 import { Data, Folded, name, Prose } from "./value.js";
@@ -56,25 +56,21 @@ export function callsIn(steps: Step[]): Set<string> {
   return new Set(steps.flatMap((step) => (step.kind === "tool" ? [step.callId ?? "", asText(step.result)] : [])));
 }
 
+/** A bar is placed by its classes: the policy allows no inline style, and an SVG for each step is slow. */
+export const TICKS = 32;
+const tick = (share: number): number => Math.min(TICKS - 1, Math.floor(share * TICKS));
+
 function Meta({ step: { startMs, endMs }, spanMs, facts = [] }: StepProps<Step> & { facts?: string[] }): Html {
   return (
     <p class="meta">
       {dotted([...facts, formatDuration(endMs - startMs)])}
-      {spanMs ? (
-        <svg aria-hidden="true">
-          <rect
-            x={across(Math.min(startMs / spanMs, 0.97))}
-            width={across(Math.max((endMs - startMs) / spanMs, 0.03))}
-            height="4"
-          />
-        </svg>
-      ) : null}
+      {spanMs ? <i class={`when from${tick(startMs / spanMs)} to${tick(endMs / spanMs)}`} /> : null}
     </p>
   );
 }
 
-function Trouble({ error }: { error: string | undefined }): Html {
-  return error === undefined ? null : (
+function Trouble({ error }: { error: string }): Html {
+  return (
     <div class="trouble">
       <Prose value={error} />
     </div>
@@ -105,7 +101,7 @@ function ModelLines({ step, spanMs, calls }: StepProps<ModelStep> & { calls: Set
         {text && <Prose value={text} />}
         {injected && <Badge tone="warn">injected fault: {name(injected)}</Badge>}
         {FINISHES[finish ?? ""] && <Badge tone="bad">{FINISHES[finish ?? ""]}</Badge>}
-        <Trouble error={error} />
+        {error !== undefined && <Trouble error={error} />}
         <Meta step={step} spanMs={spanMs} facts={[models, ...spend]} />
       </Line>
     </>
@@ -158,7 +154,7 @@ function CallLine({ step, spanMs }: StepProps<ToolStep | CodeStep>): Html {
           <Data value={result} />
         </div>
       )}
-      <Trouble error={error} />
+      {error !== undefined && <Trouble error={error} />}
     </Line>
   );
 }
@@ -193,7 +189,7 @@ function RequestLine({ step, spanMs }: StepProps<RequestStep>): Html {
           facts={[name(step.model ?? step.provider), tokenWords(step), cost(step.usd)]}
         />
       </div>
-      <Trouble error={step.error} />
+      {step.error !== undefined && <Trouble error={step.error} />}
     </Line>
   );
 }

@@ -28,11 +28,6 @@ function indentJson(text: string): string {
   });
 }
 
-function Cut({ text }: { text: string }): Html {
-  const over = text.length - useView().limits.characters;
-  return over > 0 ? <p class="cut">{plural(over + 1, "more character")} in the artifact</p> : null;
-}
-
 /** All that the limit allows, with JSON indented. */
 export function Whole({ text, prose }: { text: string; prose?: boolean }): Html {
   const shown = clip(text, useView().limits.characters);
@@ -44,7 +39,7 @@ export function Whole({ text, prose }: { text: string; prose?: boolean }): Html 
       ) : (
         <pre>{visible(isJson ? indentJson(shown) : shown)}</pre>
       )}
-      <Cut text={text} />
+      {shown !== text && <p class="cut">{plural(text.length - shown.length + 1, "more character")} in the artifact</p>}
     </>
   );
 }

@@ -33,8 +33,8 @@ export const ROOMY: View["limits"] = { characters: 20_000, steps: 1000 };
 
 /** The id of a place's element. */
 export function anchorOf({ of, repeat, step, parting }: Place): string {
-  const parts = [`case-${of.index + 1}`, repeat && `attempt-${repeat}`, step !== undefined && `step-${step + 1}`];
-  return [...parts, parting && `parting-${parting}`].filter(Boolean).join("-");
+  const panel = parting ? `-parting-${parting}` : repeat ? `-attempt-${repeat}` : "";
+  return `case-${of.index + 1}${panel}${step === undefined ? "" : `-step-${step + 1}`}`;
 }
 
 const ViewContext = createContext<View>({ href: () => undefined, limits: ROOMY });

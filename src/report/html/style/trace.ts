@@ -1,3 +1,5 @@
+import { TICKS } from "../steps.js";
+
 /** A case, its conversations, and two of them side by side. */
 export const TRACE_STYLE = `
 .case-head h2 { font-size: 1.375rem; line-height: 1.3; letter-spacing: -.01em; overflow: clip; }
@@ -16,7 +18,7 @@ export const TRACE_STYLE = `
 .checks > :is(.failed, .error) { box-shadow: inset 3px 0 var(--mark); }
 .clauses { padding-left: 1.125rem; list-style: disc; }
 .checks .chips { margin-top: .25rem; }
-.path { margin: .75rem 0; gap: .375rem 1.125rem; }
+.path { margin: .75rem .5rem .75rem 0; gap: .375rem 1.125rem; }
 .path .chip { position: relative; font: var(--mono); font-size: .75rem; }
 .path .chip:not(:last-child)::after { content: "›"; position: absolute; right: -.85rem; color: var(--muted); }
 
@@ -65,7 +67,9 @@ export const TRACE_STYLE = `
 .trouble { margin-top: .25rem; color: var(--bad); font-size: .875rem; }
 .meta { display: flex; align-items: center; justify-content: space-between; gap: .75rem; margin-top: .25rem; color: var(--muted); font-size: .75rem; }
 .silent .meta { margin: 0; }
-.meta svg { --mark: var(--muted); flex: none; width: 6rem; height: 4px; border-radius: 2px; background: var(--line); }
+.when { flex: none; display: grid; grid-template-columns: repeat(${TICKS}, 3px); height: 4px; border-radius: 2px; background: var(--line); }
+.when::before { content: ""; border-radius: 2px; background: var(--muted); }
+${Array.from({ length: TICKS }, (_, at) => `.from${at}::before { grid-column-start: ${at + 1}; } .to${at}::before { grid-column-end: ${at + 2}; }`).join("\n")}
 .nested { margin-left: 5.25rem; padding-left: .5rem; border-left: 2px solid var(--line); }
 .nested .nested { margin-left: 2rem; }
 .nested > summary { color: var(--muted); font-size: .8125rem; }
@@ -108,7 +112,7 @@ export const TRACE_STYLE = `
 @media (max-width: 40rem) {
   .line { display: block; }
   .line > b { display: block; padding: 0 0 .125rem; text-align: left; }
-  :is(.silent, .system) > b, .meta svg, .fold > summary > small { display: none; }
+  :is(.silent, .system) > b, .when, .fold > summary > small { display: none; }
   .line > div { padding-inline: .625rem; }
   .nested, .nested .nested, .earlier > summary { margin-left: .125rem; }
   .definition .facts { grid-template-columns: minmax(0, 1fr); }
