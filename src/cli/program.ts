@@ -74,9 +74,14 @@ export function buildProgram(dispatch: Dispatch): Command {
       (list) => list.split(",").map((kind) => kind.trim()),
     )
     .option("--metamorphic", "also run each case's variants, and hold them to the same tools and expect")
+    .option("--watch", "rerun what a saved file affects; what could cost money waits for Enter, or a --budget")
     .option("--no-fail", "exit with 0 when a gate or a threshold says worse")
     .action((suites, flags) =>
-      dispatch("run", async (output) => (await import("./commands/run.js")).run(suites, flags, output)),
+      dispatch("run", async (output) =>
+        flags.watch
+          ? (await import("./commands/watch.js")).watch(suites, { ...program.opts(), ...flags }, output)
+          : (await import("./commands/run.js")).run(suites, flags, output),
+      ),
     );
 
   program

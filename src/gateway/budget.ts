@@ -1,4 +1,5 @@
 import type { Fault } from "../base/errors.js";
+import type { Upstream } from "./providers.js";
 
 /** What a command may spend, over all its suites. */
 export class Budget {
@@ -27,6 +28,11 @@ export class Budget {
       };
     }
     return this.spentUsd >= this.limitUsd ? this.exhausted() : undefined;
+  }
+
+  /** The same for one call. A watch also decides by its provider. */
+  closedTo(_upstream: Upstream): Fault | undefined {
+    return this.closed;
   }
 
   exhausted(): Fault {

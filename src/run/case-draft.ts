@@ -12,18 +12,32 @@ export interface CaseDraft {
 }
 
 export function draftCase(result: CaseResult, attempt: Attempt, name: string): CaseDraft {
-  const { input, turns, history, context, reference } = result;
+  const { history, context, reference, user } = result;
+  // What a simulated user said becomes fixed turns, since a model would not say it again.
+  const said = user && attempt.turns?.length ? attempt.turns.map((turn) => turn.input) : undefined;
+  const given = said ?? result.turns ?? [result.input ?? null];
+  const [input, turns] = given.length === 1 ? [given[0]] : [undefined, given.length > 0 ? given : undefined];
   const calls = attempt.trace?.steps.filter((step) => step.kind === "tool") ?? [];
   const matches = calls.flatMap(matchFor);
   const required = [...new Map(matches.map((match) => [canonicalJson(match), match])).values()];
   // By default only the last turn's calls count.
   const expect = required.length > 0 ? { tools: { required, ...(turns && { turns: "all" }) } } : undefined;
-  const fields = Object.entries({ name, input, turns, history, context, reference, expect });
+  const fields = Object.entries({
+    name,
+    input,
+    turns,
+    user: given.length === 0 ? user : undefined,
+    history,
+    context,
+    reference,
+    expect,
+  });
   const testCase = Object.fromEntries(fields.filter(([, value]) => value !== undefined)) as JsonObject;
 
   const unconfirmed = [...new Set(calls.filter(({ status }) => status === "requested").map((call) => call.name))];
   const notes = [
     ...maskedPlaces(testCase, []).map((place) => `\`${place}\` holds ${MASKED}: put in a value that may be committed.`),
+    said && "The simulated user's messages are now fixed: they are sent whatever the agent answers.",
     !attempt.trace && "The attempt's trace is unknown, so the case requires no tool call.",
     unconfirmed.length > 0 && `The model asked for ${unconfirmed.join(", ")}, but nothing showed that it ran.`,
     expect && attempt.status !== "passed" && "The attempt did not pass: keep only the calls that were right.",

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { dirname, relative } from "node:path";
 import { canonicalJson, isObject } from "../base/json.js";
 import { Masker } from "../base/mask.js";
+import { Budget } from "../gateway/budget.js";
 import type { Shelf } from "../gateway/cassette/shelf.js";
 import type { Charge } from "../gateway/meter.js";
 import { resolveUpstreams, type Upstream, type Variables } from "../gateway/providers.js";
@@ -31,6 +32,8 @@ export interface LoadOptions {
   mayCall: boolean;
   /** In USD. */
   budget?: number;
+  /** In place of `budget`, for the calls that imports make. */
+  importBudget?: Budget;
   /** `true` is the folder `cassettes` beside each suite. */
   record?: string | true;
   replay?: string | true;
@@ -208,7 +211,7 @@ class Loader {
       config: this.#config,
       charges: this.#charges,
       shelf: this.#shelf,
-      budget: this.#options.budget,
+      budget: this.#options.importBudget ?? new Budget(this.#options.budget),
     };
     const occupancy = idleOccupancy(this.#options.mayCall ? calls : undefined);
     return { site, bundle, host: site.launcher.start(bundle?.file, occupancy, needs.ownProcess) };

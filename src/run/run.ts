@@ -46,12 +46,13 @@ export async function run(given: RunOptions = {}): Promise<RunOutcome> {
   }
 }
 
-async function runAll(
+export async function runAll(
   suites: LoadedSuite[],
   options: RunOptions & { cwd: string },
   selection: RunSelection,
   workspace: Workspace,
   resumption: Resumption | undefined,
+  budget: Budget = new Budget(selection.budget),
 ): Promise<RunOutcome> {
   const root = findRoot(options.cwd);
   const names = suites.map(({ spec }) => spec.name);
@@ -75,10 +76,10 @@ async function runAll(
     options,
     selection,
     workspace,
-    budget: new Budget(selection.budget),
+    budget,
     share: 1 / baselines.filter(Boolean).length,
   };
-  shared.budget.spentUsd = resumption?.spentUsd ?? 0;
+  budget.spentUsd += resumption?.spentUsd ?? 0;
   const runs: StoredRun[] = [];
   const created: string[] = [];
   for (const [index, suite] of suites.entries()) {
@@ -113,7 +114,7 @@ async function runAll(
 }
 
 /** Keeps the chosen cases, and lays the command's settings over each suite's. */
-function narrow(suites: LoadedSuite[], selection: RunSelection): LoadedSuite[] {
+export function narrow(suites: LoadedSuite[], selection: RunSelection): LoadedSuite[] {
   checkFilter(
     selection,
     suites.flatMap(({ spec }) => spec.cases),
@@ -145,7 +146,7 @@ function checkObservable({ spec: { agent, name } }: LoadedSuite, selection: RunS
   });
 }
 
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
   return new Promise((resolve, reject) => {
     const abort = (): void => reject(new StillpassError(EXIT.interrupted, INTERRUPTED));
     if (signal?.aborted) abort();

@@ -59,10 +59,7 @@ export async function loadSuites(
 
   const files = new Set(wanted.length === 0 ? await allFiles() : []);
   for (const name of wanted) for (const file of await filesNamed(name)) files.add(file);
-  if (files.size === 0) {
-    const hint = "Suites are files named *.eval.ts or *.eval.yaml. To make a first one: stillpass init";
-    throw usageError("suite.not-found", `There is no suite in ${root}.`, { hint });
-  }
+  if (files.size === 0) throw noSuites(root);
   for (const file of files) await load(file);
   for (const [file, outcome] of outcomes) if (!files.has(file) && !StillpassError.is(outcome)) letGo(outcome);
   return settled(
@@ -71,7 +68,12 @@ export async function loadSuites(
   );
 }
 
-async function discover(workspace: Workspace, root: string): Promise<string[]> {
+export function noSuites(folder: string): StillpassError {
+  const hint = "Suites are files named *.eval.ts or *.eval.yaml. To make a first one: stillpass init";
+  return usageError("suite.not-found", `There is no suite in ${folder}.`, { hint });
+}
+
+export async function discover(workspace: Workspace, root: string): Promise<string[]> {
   const { file, include } = await workspace.config(findConfig(root));
   const found = await findSuites(include && file ? dirname(file) : root, include);
   // In a monorepo, the config above may include other packages' suites too.

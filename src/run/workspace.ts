@@ -126,7 +126,7 @@ export function idleOccupancy(calls?: {
   config: ConfigSpec;
   charges: Charge[];
   shelf: Shelf | undefined;
-  budget: number | undefined;
+  budget: Budget;
 }): Occupancy {
   const session = (): Session => Session.outside(calls ? "aside" : "closed");
   const gateway = new Gateway({
@@ -134,7 +134,7 @@ export function idleOccupancy(calls?: {
     shelf: calls?.shelf,
     env: calls?.env ?? {},
     masker: calls?.masker ?? new Masker(),
-    budget: new Budget(calls?.budget),
+    budget: calls?.budget ?? new Budget(undefined),
     listener: { onCharge: (charge) => calls?.charges.push(charge), onRateLimit: () => {} },
     prices: calls?.config.prices ?? {},
     models: {},

@@ -146,6 +146,8 @@ export interface SuiteSpec {
   teardown?: Callable;
   settings: ResolvedSettings;
   cases: CaseSpec[];
+  /** Where the cases are, if not in the suite itself. */
+  casesFile?: string;
 }
 
 export interface ProfileSpec {

@@ -7,7 +7,7 @@ import { isFile } from "./paths.js";
 
 const CONFIG_NAMES = ["ts", "mts", "js", "mjs", "yaml", "yml"].map((extension) => `stillpass.config.${extension}`);
 const ROOT_MARKS = [...CONFIG_NAMES, "package.json", "pyproject.toml"];
-const SUITE_NAME = /\.eval\.(m?[jt]s|ya?ml)$/;
+export const SUITE_NAME = /\.eval\.(m?[jt]s|ya?ml)$/;
 const INSTALLED = new Set(["node_modules", "site-packages", "__pycache__"]);
 const BUILT = new Set(["dist", "build", "out", "target", "coverage"]);
 
@@ -45,7 +45,7 @@ export async function findSuites(root: string, include: string[] | undefined): P
 }
 
 /** `build` is only output beside a package's manifest: `evals/build` may well hold suites. */
-function isSkipped(folder: string, root: string): boolean {
+export function isSkipped(folder: string, root: string): boolean {
   const name = basename(folder);
   if (name.startsWith(".") || INSTALLED.has(name)) return true;
   if (BUILT.has(name) && (dirname(folder) === root || isRoot(dirname(folder)))) return true;

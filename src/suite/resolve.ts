@@ -8,7 +8,7 @@ import { type CaseList, hasOwnCheck, resolveCases } from "./cases.js";
 import { Faults, inside, type Place, rootOf } from "./faults.js";
 import { checksFingerprint, Fingerprints } from "./fingerprints.js";
 import type { ConfigSpec, ProfileSpec, SuiteSpec } from "./manifest.js";
-import { findFolder, isFile, reportMissing, SCRIPT } from "./paths.js";
+import { findFolder, isFile, pathFrom, reportMissing, SCRIPT } from "./paths.js";
 import { findRoot } from "./project.js";
 import { type SuiteForm, suiteSchema } from "./schema/suite.js";
 import { findNamed, overridesIn, resolveSettings } from "./settings.js";
@@ -62,6 +62,7 @@ export async function resolveSuite(
     ...(teardown && { teardown }),
     settings,
     cases,
+    ...(typeof form.cases === "string" && { casesFile: pathFrom(root, form.cases) }),
   };
   warnOfUnchecked(suite, at("cases"), faults);
   warnOfMissingScript(suite, at("agent"), faults);

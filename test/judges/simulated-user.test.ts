@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { draftCase } from "../../src/run/case-draft.js";
 import { model, project } from "../support/project.js";
 import { verdict } from "./support.js";
 
@@ -17,7 +18,8 @@ test("a model plays the customer, and the conversation is judged at its end", as
   });
   const cases = `[{ user: { goal: "Get order 7 refunded", persona: "Curt" }, expect: { contains: "Refunded", tools: { required: ["look_up"] } },
     checks: [{ judge: { name: "solved", model: "openai/gpt-4o-mini", criteria: { solved: "The goal is met" } } }] }]`;
-  const { artifact, attempts } = await project({ "a.eval.ts": suite(cases) }, provider.env).run();
+  const { run, write } = project({ "a.eval.ts": suite(cases) }, provider.env);
+  const { artifact, attempts } = await run();
   expect(attempts).toMatchObject([
     {
       status: "passed",
@@ -40,6 +42,15 @@ test("a model plays the customer, and the conversation is judged at its end", as
     userGoal: "Get order 7 refunded",
     answer: "Refunded.",
   });
+
+  const { testCase } = draftCase(artifact.cases[0], attempts[0], "kept");
+  expect(testCase).toEqual({
+    name: "kept",
+    turns: ["I want a refund", "Order 7", "Cracked"],
+    expect: { tools: { required: ["look_up"], turns: "all" } },
+  });
+  write({ "a.eval.ts": suite(JSON.stringify([testCase])) });
+  expect([(await run()).attempts[0].status, provider.requests.length]).toEqual(["passed", 5]);
 });
 
 test("the turn limit is a reason of its own, and a user that fails is an error", async () => {

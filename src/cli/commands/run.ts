@@ -1,6 +1,7 @@
 import { EXIT } from "../../base/errors.js";
 import type { Findings } from "../../report/formats.js";
 import { runLines } from "../../report/terminal.js";
+import type { StoredRun } from "../../run/artifact.js";
 import type { RunOptions } from "../../run/options.js";
 import { type RunOutcome, run as runSuites } from "../../run/run.js";
 import { htmlPaths } from "../html.js";
@@ -8,7 +9,7 @@ import { type CommandOutcome, JsonFiles, type Output, shortPath } from "../outpu
 import { ProgressLine } from "../progress.js";
 import { failWith, type ReportFlags, withReports } from "../reports.js";
 
-interface Flags extends Omit<RunOptions, "cases" | "tags">, ReportFlags {
+export interface Flags extends Omit<RunOptions, "cases" | "tags">, ReportFlags {
   case?: string[];
   tag?: string[];
   fail: boolean;
@@ -41,7 +42,7 @@ async function runAndPrint(
     onWarning: (warning) => output.warn(warning),
     onEnd(stored) {
       progress.stop();
-      output.print([...runLines(stored, output.ink), output.ink("dim", `Stored in ${shortPath(stored.path)}`), ""]);
+      printRun(stored, output);
     },
   }).finally(() => progress.stop());
 
@@ -61,8 +62,12 @@ async function runAndPrint(
   return { runs, problems, warnings, result, created, ...failWith(problems, flags.fail, output) };
 }
 
+export function printRun(stored: StoredRun, output: Output): void {
+  output.print([...runLines(stored, output.ink), output.ink("dim", `Stored in ${shortPath(stored.path)}`), ""]);
+}
+
 /** The first signal ends the run in good order. A second ends the process, and the hosts follow by themselves. */
-function interruption(): AbortSignal {
+export function interruption(): AbortSignal {
   const controller = new AbortController();
   let firstAt = 0;
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {

@@ -6,7 +6,7 @@ export function limits(budget: Budget, maxModelCalls: number): GatewayStep {
   return async (call, next) => {
     const { session } = call;
     if (session.phase === "closed") return refusal(call, "no attempt is running, so this call is not made.");
-    const halt = budget.closed;
+    const halt = budget.closedTo(call.upstream);
     if (halt) {
       session.trouble ??= { status: "error", reason: halt.message, halt };
       return refusal(call, halt.message);
