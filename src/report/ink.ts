@@ -3,6 +3,8 @@ import { createRequire } from "node:module";
 import { styleText } from "node:util";
 import { clip } from "../base/text.js";
 
+const NARROWEST_NAME = 16;
+
 export type Style = "bold" | "dim" | "red" | "green" | "yellow";
 export type Ink = (style: Style | undefined, text: string) => string;
 
@@ -64,6 +66,14 @@ export function table(rows: string[][]): string[] {
       .join("  ")
       .trimEnd(),
   );
+}
+
+/** A table whose first column, of plain names, gives way so that a row fits a narrow terminal. */
+export function caseTable([titles = [], ...rows]: string[][], columns = process.stdout.columns || Infinity): string[] {
+  const rest = table([titles, ...rows].map((row) => ["", ...row.slice(1)]));
+  const room = Math.max(NARROWEST_NAME, columns - rest.reduce((most, line) => Math.max(most, widthOf(line)), 0));
+  const fitted = (name: string): string => (widthOf(name) > room ? fitted(clip(name, name.length - 1)) : name);
+  return table([titles, ...rows.map(([name = "", ...cells]) => [fitted(name), ...cells])]);
 }
 
 /** A word of a command that the user may copy into a shell. */

@@ -1,7 +1,7 @@
 /** A run against its baseline, for the terminal. */
 import type { RunHead, StoredRun } from "../run/artifact.js";
 import type { BaselineReport } from "../run/baseline-report.js";
-import { type Ink, indented, oneLine, type Style, shellWord, table } from "./ink.js";
+import { caseTable, type Ink, indented, oneLine, type Style, shellWord, table } from "./ink.js";
 import { notListed, passColumns, settlements, standingRows } from "./standing-rows.js";
 import { byStanding, STANDINGS, standingCounts, type Tone } from "./standing-words.js";
 import { verdictWords } from "./verdict-words.js";
@@ -20,7 +20,7 @@ export function standingLines(
 ): string[] {
   const rows = standingRows(run, report, most);
   const { titles, cells } = passColumns(rows);
-  const [header = "", ...lines] = table([
+  const [header = "", ...lines] = caseTable([
     ["case", ...titles, "standing"].map((title) => ink("dim", title)),
     ...rows.map((row) => {
       const { word, tone } = STANDINGS[row.status];

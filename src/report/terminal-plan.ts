@@ -57,8 +57,9 @@ export function planLines(plan: GatePlan, ink: Ink): string[] {
 
 /** A simulation shows neither never nor always. */
 function alarms({ alarms, simulations }: Forecast): string {
-  if (alarms === 0) return `under ${rate(1 / simulations)}`;
-  return alarms === 1 ? `over ${rate(1 - 1 / simulations)}` : rate(alarms);
+  const least = Math.max(1 / simulations, 0.001);
+  if (alarms < least) return `under ${rate(least)}`;
+  return alarms > 1 - least ? `over ${rate(1 - least)}` : rate(alarms);
 }
 
 function advice({ rule, unchanged, drops, oneBroken, baseline }: GatePlan): string {

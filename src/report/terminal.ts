@@ -1,7 +1,7 @@
 /** A run as a table for the terminal. */
 import { formatCount, plural } from "../base/text.js";
 import type { Attempt, CaseResult, StoredRun } from "../run/artifact.js";
-import { type Ink, indented, oneLine, shellWord, table } from "./ink.js";
+import { caseTable, type Ink, indented, oneLine, shellWord } from "./ink.js";
 import { standingLines, verdictLines } from "./terminal-gate.js";
 import { aboutRun, effort, firstTrouble, isUnstable, notesOf, rates, troubleText } from "./words.js";
 
@@ -57,7 +57,7 @@ function attemptLines(run: StoredRun, ink: Ink, all: boolean, listAll: string): 
   const titles = ["case", "attempts", ...(k > 1 ? [`pass@${k}`, `pass^${k}`, ""] : [])].map((title) =>
     ink("dim", title),
   );
-  const [header = "", ...lines] = table([titles, ...rows.map(({ cells }) => cells)]);
+  const [header = "", ...lines] = caseTable([titles, ...rows.map(({ cells }) => cells)]);
   const hidden = [
     ...(troubled > rows.length ? [`${formatCount(troubled - rows.length)} more with failures or errors`] : []),
     ...(summary.cases > troubled ? [`${plural(summary.cases - troubled, "case")} without a failure`] : []),

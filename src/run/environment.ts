@@ -1,5 +1,5 @@
 /** The variables that the user's code runs with. */
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { projectError, usageError } from "../base/errors.js";
@@ -11,7 +11,9 @@ import type { AgentSpec, ConfigSpec } from "../suite/manifest.js";
 import { listKnown } from "../suite/spelling.js";
 import type { Provider } from "../suite/types.js";
 
-const SECRET_NAME = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD)$/i;
+const SECRET_NAME = /(^|_)(KEY|TOKEN|SECRET|PASS|PAT)(_?\d+)?$|API_?KEY|SECRET_KEY|PASSW(OR)?D$/i;
+const URL_LOGIN = /:\/\/([^\s/:]*:([^\s/]+))@/g;
+const URL_PARAMETER = /[?&]([\w-]+)=([^\s&#]+)/g;
 const SHORTEST_SECRET = 12;
 const VARIABLE = /\$\{(\w+)\}/g;
 
@@ -23,7 +25,7 @@ export function variablesFor(
   name: string | undefined,
 ): Variables {
   if (name === undefined) {
-    const dotEnv = existsSync(join(root, ".env")) ? readEnvFile(join(root, ".env")) : {};
+    const dotEnv = optionalEnvFile(join(root, ".env"));
     const wanted = providerVariables(providers).filter((variable) => dotEnv[variable] && !process.env[variable]);
     return { ...process.env, ...Object.fromEntries(wanted.map((variable) => [variable, dotEnv[variable]])) };
   }
@@ -66,17 +68,41 @@ export function withVariables(agent: AgentSpec, env: Variables, masker: Masker):
     for (const secret of [...taken, ...written]) if (secret.length >= SHORTEST_KEY) masker.add(secret);
   }
   const headers = Object.entries(agent.headers ?? {}).map(([name, value]) => [name.toLowerCase(), expand(value, env)]);
-  return { ...agent, url: expand(agent.url, env), headers: Object.fromEntries(headers) };
+  const url = expand(agent.url, env);
+  for (const secret of secretsInUrls(url)) masker.add(secret);
+  return { ...agent, url, headers: Object.fromEntries(headers) };
 }
 
-/** Providers' keys, the variables that `masks` names, and any other that is named like a secret. */
-export function maskSecrets(masker: Masker, env: Variables, config: ConfigSpec, upstreams: readonly Upstream[]): void {
+/**
+ * Providers' keys, the variables that `masks` names, any other that is named like a secret, and secrets in URLs.
+ * The package's own files count though they are not applied, as many agents load them by themselves.
+ */
+export function maskSecrets(
+  masker: Masker,
+  root: string,
+  env: Variables,
+  config: ConfigSpec,
+  upstreams: readonly Upstream[],
+): void {
   const keyEnvs = new Set(upstreams.flatMap((upstream) => upstream.keyEnvs));
-  for (const [name, value = ""] of Object.entries(env)) {
+  const named = new Set(config.masks.map((mask) => typeof mask === "object" && "env" in mask && mask.env));
+  const sources = [env, optionalEnvFile(join(root, ".env")), optionalEnvFile(join(root, ".env.local"))];
+  for (const [name, value = ""] of sources.flatMap((source) => Object.entries(source))) {
     const shortest = keyEnvs.has(name) ? SHORTEST_KEY : SECRET_NAME.test(name) ? SHORTEST_SECRET : Infinity;
-    if (value.length >= shortest) masker.add(value);
+    if (value.length >= shortest || named.has(name)) masker.add(value);
+    for (const secret of secretsInUrls(value)) masker.add(secret);
   }
-  for (const mask of config.masks) if (typeof mask === "object" && "env" in mask) masker.add(env[mask.env] ?? "");
+}
+
+/** A short password, such as "postgres", may be an ordinary word, so it is masked only beside its user. */
+function* secretsInUrls(text: string): Iterable<string> {
+  for (const [, login = "", password = ""] of text.matchAll(URL_LOGIN)) {
+    if (password.length >= SHORTEST_SECRET) yield password;
+    else if (login.length >= SHORTEST_KEY) yield login;
+  }
+  for (const [, name = "", value = ""] of text.matchAll(URL_PARAMETER)) {
+    if (SECRET_NAME.test(name.replaceAll("-", "_")) && value.length >= SHORTEST_SECRET) yield value;
+  }
 }
 
 function expand(text: string, env: Variables): string {
@@ -86,6 +112,12 @@ function expand(text: string, env: Variables): string {
     const hint = "Set it in the shell, or in one of the config's environments and choose that with --env.";
     throw projectError({ code: "config.missing-variable", message: `The variable ${name} is not set.`, hint });
   });
+}
+
+/** `.env` is also a usual name for a Python environment's folder. */
+function optionalEnvFile(file: string): Variables {
+  const found = statSync(file, { throwIfNoEntry: false });
+  return found && !found.isDirectory() ? readEnvFile(file) : {};
 }
 
 function readEnvFile(file: string): Variables {

@@ -191,7 +191,7 @@ class Loader {
       this.#shelf?.variables,
     );
     const upstreams = resolveUpstreams(providers, env, await this.#workspace.scriptUrls(providers, cwd, env));
-    maskSecrets(this.#masker, env, this.#config, upstreams);
+    maskSecrets(this.#masker, cwd, env, this.#config, upstreams);
     const launcher = this.#workspace.launcher(
       { cwd, env, upstreams: needs.observed ? upstreams : undefined },
       this.#masker,

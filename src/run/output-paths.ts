@@ -1,7 +1,8 @@
-import { accessSync, constants, existsSync, mkdirSync, statSync } from "node:fs";
+import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync, readSync, statSync } from "node:fs";
 import { dirname, extname, resolve } from "node:path";
 import { usageError } from "../base/errors.js";
 import { unwritable } from "../base/files.js";
+import { ARTIFACT_KIND } from "./artifact.js";
 import { suiteFile } from "./store.js";
 
 /**
@@ -22,7 +23,29 @@ export function outputPaths(
     });
   }
   prepareFolder(isFolder ? path : dirname(path));
-  return (suite) => (isFolder ? suiteFile(path, suite, extension) : path);
+  const pathOf = (suite: string): string => (isFolder ? suiteFile(path, suite, extension) : path);
+  const file = suites.map(pathOf).find((file) => !isReplaceable(file));
+  if (file) {
+    throw usageError("usage.option-value", `${option} would overwrite this, and it is not a stored run.`, {
+      file,
+      hint: "Give another place, or delete it first.",
+    });
+  }
+  return pathOf;
+}
+
+/** A forgotten value must not cost a suite, nor a folder of cases its `<suite>.json`. */
+function isReplaceable(file: string): boolean {
+  try {
+    const found = statSync(file, { throwIfNoEntry: false });
+    if (!found?.isFile()) return !found;
+    const [start, opened] = [Buffer.alloc(200), openSync(file, "r")];
+    const isEmpty = readSync(opened, start) === 0;
+    closeSync(opened);
+    return isEmpty || start.includes(`"${ARTIFACT_KIND}"`);
+  } catch (thrown) {
+    throw unwritable(file, thrown);
+  }
 }
 
 export function prepareFolder(folder: string): void {

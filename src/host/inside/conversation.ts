@@ -48,7 +48,9 @@ async function asOutput(returned: unknown): Promise<Json> {
   if (isObject(returned) && Symbol.asyncIterator in returned) {
     return (await import("node:stream/consumers")).text(returned as AsyncIterable<string>);
   }
+  if (returned instanceof Uint8Array) return new TextDecoder().decode(returned);
   try {
+    refuseOpaque(returned);
     return JSON.parse(JSON.stringify(returned) ?? "null");
   } catch (thrown) {
     throw new Troubled({
@@ -56,4 +58,16 @@ async function asOutput(returned: unknown): Promise<Json> {
       reason: `the agent's answer is neither text nor JSON: ${messageOf(thrown)}`,
     });
   }
+}
+
+/** JSON would turn these into `{}` or `null`, which passes `notContains` whatever they hold. */
+function refuseOpaque(returned: unknown): void {
+  if (!isObject(returned) && typeof returned !== "function") return;
+  if ("toJSON" in returned) return;
+  const kind = Object.prototype.toString.call(returned).slice("[object ".length, -1);
+  if (kind !== "Object" && Object.keys(returned).length === 0) {
+    throw new Error(`its type is ${kind}. Return what it holds.`);
+  }
+  const pending = Object.entries(returned).find(([, value]) => value instanceof Promise);
+  if (pending) throw new Error(`its "${pending[0]}" is a promise. Await it.`);
 }

@@ -66,9 +66,11 @@ export function verdictOf(stage: Stage, attempt: Running, ending: Failure): Verd
   const { thrown } = ending;
   if (thrown instanceof Troubled) return thrown.trouble;
   const name = thrown instanceof Error && thrown.name !== "Error" ? ` ${thrown.name}` : "";
+  // "fetch failed" says nothing without its cause.
+  const [message, cause] = [messageOf(thrown), thrown instanceof Error && thrown.cause ? messageOf(thrown.cause) : ""];
   return {
     status,
-    reason: `${who} threw${name}: ${messageOf(thrown)}`,
+    reason: `${who} threw${name}: ${message}${message.includes(cause) ? "" : ` (${cause})`}`,
     stack: originOf(thrown, stage.link.start.bundle).stack,
   };
 }

@@ -141,7 +141,13 @@ export function patternFlaw(source: unknown): string | undefined {
 }
 
 export const patternText = convert(
-  filledText.check(z.refine((source) => !patternFlaw(source), { error: ({ input }) => patternFlaw(input) })),
+  filledText.check(
+    z.refine((source) => !patternFlaw(source), { error: ({ input }) => patternFlaw(input) }),
+    z.refine((source) => !/^\/.+\/[gimsu]*$/.test(source) || patternFlaw(source) !== undefined, {
+      error:
+        "has slashes around it, which would be sought too.\nLeave them and any flags out, or write the first as \\/ to seek it.",
+    }),
+  ),
   toPattern,
 );
 

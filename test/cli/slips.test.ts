@@ -1,0 +1,88 @@
+import { expect, test } from "vitest";
+import { caseTable } from "../../src/report/ink.js";
+import { project } from "../support/project.js";
+
+test("--report replaces a stored run, and never a suite or its cases", async () => {
+  const files = {
+    "a.eval.yaml": "{ agent: { command: [cat] }, cases: a.json, repeats: 1 }",
+    "a.json": '[{"input":"hi"}]',
+  };
+  const p = project({ ...files, "empty.json": "" });
+  for (const target of ["a.eval.yaml", "."]) {
+    expect(await p.json(["run", "--report", target])).toMatchObject({ code: 2, error: { code: "usage.option-value" } });
+  }
+  for (const [name, text] of Object.entries(files)) expect(p.read(name)).toBe(text);
+  await p.run(["--report", "empty.json"]);
+  const { artifact } = await p.run(["--report", "empty.json"]);
+  expect(JSON.parse(p.read("empty.json")).id).toBe(artifact.id);
+});
+
+test("secrets in URLs, and in a .env that the agent loads by itself, reach no file", async () => {
+  const p = project(
+    {
+      ".env": "STRIPE_SECRET_KEY=hidden-in-the-file\nCUSTOMER=hidden",
+      "stillpass.config.yaml": "masks: [{ env: CUSTOMER }]",
+      ".env.local": "SEARCH=https://search.test/?q=shoes&api-key=secret-in-a-query",
+      "a.eval.yaml":
+        "{ agent: { command: [sh, -c, 'cat .env .env.local; echo $DB $CACHE $OPENAI_API_KEY_2 $PGPASSWORD'] }, cases: [{ input: q }] }",
+    },
+    {
+      DB: "postgres://postgres:postgres@db/shop",
+      CACHE: "redis://:secret-in-a-login@cache",
+      OPENAI_API_KEY_2: "secret-second-key",
+      PGPASSWORD: "secret-of-postgres",
+    },
+  );
+  const { attempts } = await p.run(["--repeats", "1"]);
+  expect(attempts[0].output).toContain("postgres://[masked]@db/shop redis://:[masked]@cache");
+  expect(p.everythingIn(".stillpass")).not.toMatch(/hidden|secret-|in-the-file/);
+});
+
+test("a Python environment named .env is not read as a file", async () => {
+  const p = project({ ".env/pyvenv.cfg": "", "a.eval.yaml": "{ agent: { command: [cat] }, cases: [{ input: q }] }" });
+  expect((await p.cli("check")).code).toBe(0);
+});
+
+test("an answer that JSON would empty does not pass for a harmless one", async () => {
+  const suite = `
+    const answers = {
+      response: () => new Response("rude"),
+      map: () => new Map([["a", "rude"]]),
+      unawaited: () => ({ text: Promise.resolve("rude") }),
+      bytes: () => Buffer.from("rude"),
+      thrown: () => { throw new Error("fetch failed", { cause: new Error("no such host") }); },
+      instance: () => new (class Reply { text = "kind"; })(),
+    };
+    export default { repeats: 1, agent: (name) => answers[name](),
+      cases: Object.keys(answers).map((input) => ({ input, expect: { notContains: "rude" } })) };`;
+  const { attempts } = await project({ "a.eval.ts": suite }).run();
+  expect(attempts.map(({ reason, status }) => reason ?? status)).toEqual([
+    expect.stringContaining("its type is Response"),
+    expect.stringContaining("its type is Map"),
+    expect.stringContaining('its "text" is a promise'),
+    expect.stringContaining('must not contain "rude"'),
+    "the agent threw: fetch failed (no such host)",
+    "passed",
+  ]);
+});
+
+test("a mask written between slashes is refused, as it would mask nothing", async () => {
+  const p = project({
+    "stillpass.config.yaml": "masks: [{ pattern: '/card \\d+/i' }]",
+    "a.eval.yaml": "{ agent: { command: [cat] }, cases: [{ input: q }] }",
+  });
+  expect(await p.cli("check")).toMatchObject({ code: 3, stderr: expect.stringContaining("has slashes around it") });
+});
+
+test("long names give way in a narrow terminal", () => {
+  const rows = [
+    ["case", "attempts"],
+    ["a".repeat(60), "✓✓✓"],
+    ["東".repeat(30), "✗✗✗"],
+  ];
+  expect(caseTable(rows, 30)).toEqual([
+    `${"case".padEnd(20)}  attempts`,
+    `${"a".repeat(19)}…  ✓✓✓`,
+    `${"東".repeat(9)}…   ✗✗✗`,
+  ]);
+});
