@@ -14,6 +14,7 @@ interface Group {
 const MOST_FREE_CAUSES = 5;
 const MOST_CASES = 40;
 const FIRST_CASES = 6;
+const FIRST_CAUSES = 8;
 
 /** Largest first. Where a check words each failure anew, its rare reasons make one group. */
 function groupsOf(cases: CaseDigest[]): Group[] {
@@ -50,24 +51,33 @@ export function Failures({ cases }: { cases: CaseDigest[] }): Html {
   const list = (some: Group[]): Html => (
     <ol class="causes card">
       {some.map((group) => (
-        <CauseRow group={group} most={most} />
+        <CauseRow group={group} most={most} linked={groups.indexOf(group) < FIRST_CAUSES ? MOST_CASES : FIRST_CASES} />
       ))}
     </ol>
   );
   return (
     <Section id="failures" title="Failures by cause" about="An attempt counts under each expectation that it broke.">
-      <Some items={groups} first={8} noun="causes" list={list} />
+      <Some items={groups} first={FIRST_CAUSES} noun="causes" list={list} />
     </Section>
   );
 }
 
-function CauseRow({ group: { cause, cases, attempts }, most }: { group: Group; most: number }): Html {
-  const links = [...cases].slice(0, MOST_CASES).map(([of, repeats]) => (
+function CauseRow({
+  group: { cause, cases, attempts },
+  most,
+  linked,
+}: {
+  group: Group;
+  most: number;
+  linked: number;
+}): Html {
+  const links = [...cases].slice(0, linked).map(([of, repeats]) => (
     <Link class="chip" to={{ of, repeat: [...repeats][0] }}>
       {name(of.name)}
       {repeats.size > 1 && <small> ×{repeats.size}</small>}
     </Link>
   ));
+  const others = cases.size > linked && <small>and {formatCount(cases.size - linked)} others</small>;
   return (
     <li>
       <Sign status={cause.status} />
@@ -79,14 +89,16 @@ function CauseRow({ group: { cause, cases, attempts }, most }: { group: Group; m
         {cause.example.toLowerCase() !== cause.title.toLowerCase() && <p class="example">Such as: {cause.example}</p>}
         <div class="chips">
           {links.slice(0, FIRST_CASES)}
-          {links.length > FIRST_CASES && (
+          {links.length > FIRST_CASES ? (
             <details class="more">
               <summary>{plural(cases.size - FIRST_CASES, "more case")}</summary>
               <div class="chips">
                 {links.slice(FIRST_CASES)}
-                {cases.size > MOST_CASES && <small>and {formatCount(cases.size - MOST_CASES)} others</small>}
+                {others}
               </div>
             </details>
+          ) : (
+            others
           )}
         </div>
       </div>

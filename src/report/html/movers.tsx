@@ -45,7 +45,9 @@ export function AgainstBaseline({
             <td class="tight">{`${passes(comparison.before)} → ${passes(comparison.now)}`}</td>
             <td>
               {of && <PartingLink of={of} kind="baseline" />}
-              {comparison.settledBy && <p class="example">{settlement(comparison)}</p>}
+              {comparison.settledBy && report.verdict !== "regressed" && (
+                <p class="example">{settlement(comparison)}</p>
+              )}
             </td>
           </tr>
         );

@@ -42,7 +42,7 @@ export function fitCases(run: StoredRun, cases: CaseDigest[], before: BaselineCa
         const html = Buffer.from(render(view, <CaseView of={of} result={result} before={then} detail={detail} />));
         const grown = used + html.length - (pages.get(of.index)?.html.length ?? 0);
         if (grown <= room * share) {
-          const isWhole = result.attempts.every(({ trace }, nth) => !trace || (detail === "telling" && nth === 0));
+          const isWhole = result.attempts.length === 1 || result.attempts.every(({ trace }) => !trace);
           pages.set(of.index, { html, detail: isWhole && detail !== "none" ? "all" : detail });
           used = grown;
         } else if (++misfits > mostMisfits) break;
