@@ -106,7 +106,7 @@ export function storeRun(path: string, cases: CaseResult[], more: Partial<RunHea
     ...more,
   };
   const parts = cases.map(({ attempts, ...fields }) => ({
-    fields,
+    fields: JSON.stringify(fields),
     attempts: attempts.map((one) => JSON.stringify(one)),
   }));
   return writeArtifact(path, head, parts);

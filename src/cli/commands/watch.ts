@@ -24,7 +24,7 @@ export async function watch(suites: string[], flags: Flags & { json?: true }, ou
   const latest = new Map<string | undefined, Findings>();
   const writeReports = async (): Promise<void> => {
     const all = [...latest.values()];
-    const { faults } = await withReports(flags, async () => ({
+    const { faults } = await withReports(flags, output, async () => ({
       runs: all.flatMap(({ runs }) => runs),
       problems: all.flatMap(({ problems }) => problems),
       warnings: [...new Set(all.flatMap(({ warnings }) => warnings))],
@@ -34,7 +34,7 @@ export async function watch(suites: string[], flags: Flags & { json?: true }, ou
   };
   /** A fault of the config is that of every suite. */
   const told = new Set<string>();
-  await withReports(flags, async () => ({ runs: [], problems: [STARTING], warnings: [], result: null }));
+  await withReports(flags, output, async () => ({ runs: [], problems: [STARTING], warnings: [], result: null }));
 
   const watching = new Watch({
     ...flags,
@@ -42,7 +42,7 @@ export async function watch(suites: string[], flags: Flags & { json?: true }, ou
     cases: flags.case,
     tags: flags.tag,
     signal: interruption(),
-    written: Object.keys(FORMATS).flatMap((name) => flags[name as keyof ReportFlags] ?? []),
+    written: [...Object.keys(FORMATS), "html"].flatMap((name) => flags[name as keyof ReportFlags] ?? []),
     onStart(run) {
       progress.stop();
       progress.onStart?.(run);
