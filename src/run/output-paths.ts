@@ -24,9 +24,9 @@ export function outputPaths(
   }
   prepareFolder(isFolder ? path : dirname(path));
   const pathOf = (suite: string): string => (isFolder ? suiteFile(path, suite, extension) : path);
-  const file = suites.map(pathOf).find((file) => !isReplaceable(file));
+  const file = suites.map(pathOf).find((file) => !isReplaceable(file, extension));
   if (file) {
-    throw usageError("usage.option-value", `${option} would overwrite this, and it is not a stored run.`, {
+    throw usageError("usage.option-value", `${option} would overwrite this, and did not write it.`, {
       file,
       hint: "Give another place, or delete it first.",
     });
@@ -35,14 +35,14 @@ export function outputPaths(
 }
 
 /** A forgotten value must not cost a suite, nor a folder of cases its `<suite>.json`. */
-function isReplaceable(file: string): boolean {
+function isReplaceable(file: string, extension: string): boolean {
   try {
     const found = statSync(file, { throwIfNoEntry: false });
     if (!found?.isFile()) return !found;
     const [start, opened] = [Buffer.alloc(200), openSync(file, "r")];
     const isEmpty = readSync(opened, start) === 0;
     closeSync(opened);
-    return isEmpty || start.includes(`"${ARTIFACT_KIND}"`);
+    return isEmpty || start.includes(extension === ".html" ? "<!doctype html>" : `"${ARTIFACT_KIND}"`);
   } catch (thrown) {
     throw unwritable(file, thrown);
   }
