@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { canonicalJson, type JsonObject } from "../../base/json.js";
+import { canonicalJson } from "../../base/json.js";
 import { MASKED } from "../../base/mask.js";
 import type { Pattern } from "../../suite/manifest.js";
 import type { Answer, Call } from "../call.js";
@@ -13,7 +13,7 @@ import {
   withRepetition,
 } from "./format.js";
 import type { Locals, Scrubber } from "./scrub.js";
-import { blanker, daysAround, identityOf } from "./volatile.js";
+import { blanker, daysAround, type Identity, identityOf } from "./volatile.js";
 
 export interface Miss {
   miss: string;
@@ -27,26 +27,26 @@ export interface RecordedSteps {
   ignore: Pattern[];
 }
 
+type Entry = RecordedCall & { played?: true };
+
+const unplayed = ({ played }: Entry): boolean => !played;
+
 /** Answers an attempt's calls from its cassette. */
 export class Playback {
   readonly traced: RecordedSteps;
   readonly #cassette: Cassette;
   readonly #scrubber: Scrubber;
-  readonly #blank: (text: string) => string;
-  /** By request, in the order of the recording. */
-  readonly #calls = new Map<string, (RecordedCall & { played?: true })[]>();
+  readonly #calls: Entry[];
+  readonly #byExactRequest: Map<string, Entry[]>;
+  #byComparableRequest: Map<string, Entry[]> | undefined;
 
   constructor(cassette: Cassette, scrubber: Scrubber, ignore: Pattern[]) {
-    const days = [...cassette.days, ...daysAround(Date.now())];
+    const days = [...new Set([...cassette.days, ...daysAround(Date.now())])];
     this.traced = { steps: cassette.steps, locals: scrubber.locals, days, ignore };
     this.#cassette = cassette;
     this.#scrubber = scrubber;
-    this.#blank = blanker(days, ignore);
-    for (const { api, request, response } of withRepetition(cassette.calls)) {
-      const identity = scrubber.comparable({ api, request }, this.#blank);
-      const key = canonicalJson(identity);
-      this.#calls.set(key, [...(this.#calls.get(key) ?? []), { ...identity, response }]);
-    }
+    this.#calls = withRepetition(cassette.calls);
+    this.#byExactRequest = indexed(this.#calls, ({ api, request }) => JSON.stringify({ api, request }));
   }
 
   /** True when it passed as recorded, and a replay hands the agent `[masked]` for some of what it saw then. */
@@ -58,24 +58,48 @@ export class Playback {
 
   /** Each recorded call answers once. With `again`, the last of its kind goes on answering. */
   play(call: Call, again: boolean): Promise<Answer> | Miss {
-    const { stored, secrets } = this.#scrubber.question(identityOf(call));
-    const identity = this.#scrubber.comparable(stored, this.#blank);
-    const same = this.#calls.get(canonicalJson(identity));
-    const recorded = same?.find(({ played }) => !played) ?? (again ? same?.at(-1) : undefined);
-    if (!recorded) return { miss: this.#explainMiss(identity.api, identity.request) };
-    recorded.played = true;
-    return answerWith(this.#scrubber.restored(recorded.response, secrets), call.signal);
+    const identity = identityOf(call);
+    // Most requests are as they were recorded, to the letter, and need no scrubbing.
+    const text = JSON.stringify(identity);
+    const exact = text.includes(MASKED) ? undefined : this.#byExactRequest.get(text)?.find(unplayed);
+    if (exact) return this.#answer(exact, [], call);
+
+    const { stored, secrets } = this.#scrubber.question(identity);
+    const sent = this.#comparable(stored);
+    this.#byComparableRequest ??= indexed(this.#calls, (entry) => canonicalJson(this.#comparable(entry)));
+    const same = this.#byComparableRequest.get(canonicalJson(sent));
+    const entry = same?.find(unplayed) ?? (again ? same?.at(-1) : undefined);
+    return entry ? this.#answer(entry, secrets, call) : { miss: this.#explainMiss(sent) };
   }
 
-  #explainMiss(api: string, request: JsonObject): string {
-    const [nearest] = [...this.#calls.values()]
-      .flat()
-      .filter((recorded) => recorded.api === api && !recorded.played)
+  #answer(entry: Entry, secrets: string[], { signal }: Call): Promise<Answer> {
+    entry.played = true;
+    return answerWith(this.#scrubber.restored(entry.response, secrets), signal);
+  }
+
+  #comparable({ api, request }: Identity): Identity {
+    return this.#scrubber.comparable({ api, request }, blanker(this.traced.days, this.traced.ignore));
+  }
+
+  #explainMiss({ api, request }: Identity): string {
+    const [nearest] = this.#calls
+      .filter(unplayed)
+      .map((entry) => this.#comparable(entry))
+      .filter((recorded) => recorded.api === api)
       .map((recorded) => ({ recorded, distance: differences(recorded.request, request, "").length }))
       .sort((a, b) => a.distance - b.distance);
     if (!nearest) return `the recording has no further ${api} call.`;
     return `the request differs from the recorded one.\n${describeDifferences(nearest.recorded.request, request).join("\n")}`;
   }
+}
+
+function indexed(entries: Entry[], keyOf: (entry: Entry) => string): Map<string, Entry[]> {
+  const index = new Map<string, Entry[]>();
+  for (const entry of entries) {
+    const key = keyOf(entry);
+    index.set(key, [...(index.get(key) ?? []), entry]);
+  }
+  return index;
 }
 
 /** What the client gave up on, it must give up on again. */

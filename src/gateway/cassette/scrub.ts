@@ -60,6 +60,7 @@ export class Scrubber {
   }
 
   restored<T>(answer: T, secrets: string[]): T {
+    if (!JSON.stringify(answer).includes("{{stillpass:")) return answer;
     const restore = (found: string, name: string): string =>
       this.locals[name] ?? secrets[Number(name.split("-")[1])] ?? found;
     return mapStrings(answer, (text) => {

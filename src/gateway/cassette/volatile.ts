@@ -64,8 +64,10 @@ function spellingsOfDay(day: string): string[] {
   ];
 }
 
+export type Identity = Pick<RecordedCall, "api" | "request">;
+
 /** What identifies a call: nothing of the provider's address, no header, and no field that no model reads. */
-export function identityOf(call: Call): Pick<RecordedCall, "api" | "request"> {
+export function identityOf(call: Call): Identity {
   const { conversation, json, upstream, method, path } = call;
   const request: JsonObject = json
     ? Object.fromEntries(Object.entries(json).filter(([key]) => !UNREAD_FIELDS.has(key)))
