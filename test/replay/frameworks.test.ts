@@ -16,7 +16,12 @@ const STREAMING: Record<string, [file: string, plain: string, streamed: string]>
     "(await run(refunds, input)).finalOutput",
     "run(refunds, input, { stream: true }).then(async (result) => (await result.completed, result.finalOutput))",
   ],
-  LangGraph: ["langgraph.js", 'model: "gpt-5-mini"', 'model: "gpt-5-mini", streaming: true'],
+  // The model's own `streaming: true` would download a tokenizer.
+  LangGraph: [
+    "langgraph.js",
+    "content: input }] })",
+    "content: input }] }, { callbacks: [{ lc_prefer_streaming: true }] })",
+  ],
   "Pydantic AI": ["pydantic_once.py", "run_sync(", "run_sync(event_stream_handler=drain, user_prompt="],
 };
 const DRAIN = "async def drain(_, events):\n    async for _ in events: pass\n";
