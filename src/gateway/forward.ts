@@ -1,8 +1,9 @@
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { pipeline } from "node:stream";
 import type { Masker } from "../base/mask.js";
+import type { Variables } from "../base/variables.js";
 import type { Answer, Call, HeaderMap } from "./call.js";
-import { ownKeys, PLACEHOLDER_PREFIX, type Variables } from "./providers.js";
+import { ownKeys, PLACEHOLDER_PREFIX } from "./providers.js";
 import { openTransport, type Transport } from "./transport.js";
 
 const HOP_BY_HOP = new Set([

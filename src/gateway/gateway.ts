@@ -1,6 +1,7 @@
 import { StillpassError } from "../base/errors.js";
 import { isObject, type JsonObject, parseJson } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
+import type { Variables } from "../base/variables.js";
 import type { Price } from "../suite/types.js";
 import { dialectOf, readRequest } from "../wire/index.js";
 import type { ModelReply, Prompt } from "../wire/types.js";
@@ -11,7 +12,7 @@ import { Forwarder } from "./forward.js";
 import { helperRequest, readSaid } from "./helper-route.js";
 import { Meter, type MeterListener } from "./meter.js";
 import { PriceList } from "./prices.js";
-import type { Upstream, Variables } from "./providers.js";
+import type { Upstream } from "./providers.js";
 import { type AttemptLabel, cassetteMiss, Session, type Trouble } from "./session.js";
 import { brokenOff, capture } from "./steps/capture.js";
 import { cassette } from "./steps/cassette.js";

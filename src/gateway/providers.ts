@@ -1,8 +1,7 @@
 import { projectError } from "../base/errors.js";
+import type { Variables } from "../base/variables.js";
 import type { Provider } from "../suite/types.js";
 import type { DialectName } from "../wire/types.js";
-
-export type Variables = Record<string, string | undefined>;
 
 interface BuiltIn {
   dialect: DialectName;

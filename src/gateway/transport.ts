@@ -1,6 +1,6 @@
 import http, { type IncomingMessage, type RequestOptions } from "node:http";
 import { urlToHttpOptions } from "node:url";
-import type { Variables } from "./providers.js";
+import type { Variables } from "../base/variables.js";
 
 export interface Transport {
   /** Without a `path`, to that of the base URL. */

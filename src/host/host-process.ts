@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { builtFile } from "../base/package.js";
-import type { Variables } from "../gateway/providers.js";
+import type { Variables } from "../base/variables.js";
 import { killTree } from "./kill.js";
 import type { HostStart } from "./protocol.js";
 

@@ -1,4 +1,5 @@
-import { placeholderKeys, type Upstream, type Variables } from "../gateway/providers.js";
+import type { Variables } from "../base/variables.js";
+import { placeholderKeys, type Upstream } from "../gateway/providers.js";
 import { gatewayOffProxy } from "../gateway/transport.js";
 import { Host, LoadFailure } from "./host.js";
 import { HostProcess } from "./host-process.js";

@@ -5,8 +5,9 @@ import { parseEnv } from "node:util";
 import { projectError, usageError } from "../base/errors.js";
 import type { Masker } from "../base/mask.js";
 import { messageOf } from "../base/text.js";
+import { expand, overlay, VARIABLE, type Variables } from "../base/variables.js";
 import { SHORTEST_KEY } from "../gateway/forward.js";
-import { providerVariables, type Upstream, type Variables } from "../gateway/providers.js";
+import { providerVariables, type Upstream } from "../gateway/providers.js";
 import type { AgentSpec, ConfigSpec } from "../suite/manifest.js";
 import { listKnown } from "../suite/spelling.js";
 import type { Provider } from "../suite/types.js";
@@ -15,7 +16,6 @@ const SECRET_NAME = /(^|_)(KEY|TOKEN|SECRET|PASS|PAT)(_?\d+)?$|API_?KEY|SECRET_K
 const URL_LOGIN = /:\/\/([^\s/:]*:([^\s/]+))@/g;
 const URL_PARAMETER = /[?&]([\w-]+)=([^\s&#]+)/g;
 const SHORTEST_SECRET = 12;
-const VARIABLE = /\$\{(\w+)\}/g;
 
 /** A chosen environment outranks the shell. Without one, `.env` only fills in providers' settings that the shell lacks. */
 export function variablesFor(
@@ -38,11 +38,6 @@ export function variablesFor(
     });
   }
   return overlay(Object.assign({ ...process.env }, ...environment.envFiles.map(readEnvFile)), environment.env);
-}
-
-/** Adds variables, whose values may hold `${OTHER}`. */
-export function overlay(env: Variables, more: Record<string, string>): Variables {
-  return { ...env, ...Object.fromEntries(Object.entries(more).map(([name, value]) => [name, expand(value, env)])) };
 }
 
 /** The keys that are set, and the base URLs that a provider would be missing or unobserved without. */
@@ -103,15 +98,6 @@ function* secretsInUrls(text: string): Iterable<string> {
   for (const [, name = "", value = ""] of text.matchAll(URL_PARAMETER)) {
     if (SECRET_NAME.test(name.replaceAll("-", "_")) && value.length >= SHORTEST_SECRET) yield value;
   }
-}
-
-function expand(text: string, env: Variables): string {
-  return text.replace(VARIABLE, (_match, name: string) => {
-    const value = env[name];
-    if (value !== undefined) return value;
-    const hint = "Set it in the shell, or in one of the config's environments and choose that with --env.";
-    throw projectError({ code: "config.missing-variable", message: `The variable ${name} is not set.`, hint });
-  });
 }
 
 /** `.env` is also a usual name for a Python environment's folder. */

@@ -65,9 +65,10 @@ export class RangeReader {
 
   read([start, end]: Range): Buffer {
     if (start < this.#windowStart || end > this.#windowStart + this.#window.length) {
-      // Attempts end slightly out of order, so the window reaches back too.
-      this.#windowStart = Math.max(0, start - WINDOW_BYTES / 4);
-      const buffer = Buffer.allocUnsafe(Math.max(end - this.#windowStart, WINDOW_BYTES));
+      // After a long jump, more jumps are likely. Otherwise the window reaches back too: attempts end slightly out of order.
+      const size = Math.abs(start - this.#windowStart) > 2 * WINDOW_BYTES ? 0 : WINDOW_BYTES;
+      this.#windowStart = Math.max(0, start - size / 4);
+      const buffer = Buffer.allocUnsafe(Math.max(end - this.#windowStart, size));
       this.#window = buffer.subarray(0, readSync(this.#file, buffer, 0, buffer.length, this.#windowStart));
     }
     return this.#window.subarray(start - this.#windowStart, end - this.#windowStart);

@@ -1,11 +1,12 @@
 import { dirname } from "node:path";
 import { type Fault, projectError } from "../base/errors.js";
 import { Masker } from "../base/mask.js";
+import type { Variables } from "../base/variables.js";
 import { Budget } from "../gateway/budget.js";
 import type { Shelf } from "../gateway/cassette/shelf.js";
 import { Gateway } from "../gateway/gateway.js";
 import type { Charge } from "../gateway/meter.js";
-import { placeholderKeys, resolveUpstreams, type Variables } from "../gateway/providers.js";
+import { placeholderKeys, resolveUpstreams } from "../gateway/providers.js";
 import { Session } from "../gateway/session.js";
 import { compile } from "../host/compile.js";
 import { LoadFailure } from "../host/host.js";

@@ -1,6 +1,6 @@
 /** Runs the user's programs: agents, checks, setup and teardown. */
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import type { Variables } from "../../gateway/providers.js";
+import { overlay, type Variables } from "../../base/variables.js";
 import type { CommandSpec } from "../../suite/manifest.js";
 import { groupLives, killTree } from "../kill.js";
 import type { Link } from "./link.js";
@@ -63,7 +63,7 @@ export async function runCommand(
   given: { stdin: string; env?: Variables },
 ): Promise<CommandResult> {
   const dir = attempt.order.case.workdir && attempt.dir;
-  const { child, ended } = launch(spec, link, given.env ?? { ...attemptVariables(attempt, link), ...spec.env }, dir);
+  const { child, ended } = launch(spec, link, given.env ?? overlay(attemptVariables(attempt, link), spec.env), dir);
   const kill = (): unknown => child.pid && groupLives(child.pid) && killTree(child.pid);
   const { signal } = attempt;
   attempt.cleanups.push(kill);
