@@ -24,7 +24,7 @@ export function outputPaths(
   }
   prepareFolder(isFolder ? path : dirname(path));
   const pathOf = (suite: string): string => (isFolder ? suiteFile(path, suite, extension) : path);
-  const file = suites.map(pathOf).find((file) => !isReplaceable(file, extension));
+  const file = suites.map(pathOf).find((file) => !isReplaceable(file));
   if (file) {
     throw usageError("usage.option-value", `${option} would overwrite this, and did not write it.`, {
       file,
@@ -35,14 +35,14 @@ export function outputPaths(
 }
 
 /** A forgotten value must not cost a suite, nor a folder of cases its `<suite>.json`. */
-function isReplaceable(file: string, extension: string): boolean {
+function isReplaceable(file: string): boolean {
   try {
     const found = statSync(file, { throwIfNoEntry: false });
     if (!found?.isFile()) return !found;
     const [start, opened] = [Buffer.alloc(200), openSync(file, "r")];
     const isEmpty = readSync(opened, start) === 0;
     closeSync(opened);
-    return isEmpty || start.includes(extension === ".html" ? "<!doctype html>" : `"${ARTIFACT_KIND}"`);
+    return isEmpty || start.includes(`"${ARTIFACT_KIND}"`);
   } catch (thrown) {
     throw unwritable(file, thrown);
   }

@@ -19,8 +19,11 @@ test("run, show and diff set a gate beside its baseline, wherever that is", asyn
   expect(html).toContain(FORK);
   expect(deadLinks(html)).toEqual([]);
 
-  await shop.cli("show", "--html", "show.html");
-  expect(shop.read("show.html")).toBe(html);
+  expect(await shop.cli("show", "--html", "out/run.html")).toMatchObject({ code: 0 });
+  expect(shop.read("out/run.html")).toBe(html);
+  shop.write({ "index.html": "<!doctype html><p>Mine" });
+  for (const own of ["index.html", "gate.json"])
+    expect(await shop.cli("show", "--html", own)).toMatchObject({ code: 2 });
 
   rmSync(join(shop.dir, ".stillpass"), { recursive: true });
   const alone = await shop.json(["show", "gate.json", "--html", "alone.html"]);

@@ -2,6 +2,7 @@
 import { hash } from "node:crypto";
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
+import { ARTIFACT_KIND } from "../../run/artifact.js";
 import type { Html } from "./parts.js";
 import { BASE_STYLE } from "./style/base.js";
 import { OVERVIEW_STYLE } from "./style/overview.js";
@@ -24,7 +25,8 @@ export function Page({ title, nav, style, script, children }: PageProps): Html {
   return (
     <>
       {raw("<!doctype html>")}
-      <html lang="en">
+      {/* The kind lets a later command know this file as one that it may overwrite. */}
+      <html lang="en" data-kind={ARTIFACT_KIND}>
         <head>
           <meta charset="utf-8" />
           <meta http-equiv="Content-Security-Policy" content={policy} />

@@ -3,7 +3,7 @@ import { asText, type Json } from "../../base/json.js";
 import { clip, plural } from "../../base/text.js";
 import { oneLine, visible } from "../ink.js";
 import type { Html } from "./parts.js";
-import { useView } from "./view.js";
+import { useOnce, useView } from "./view.js";
 
 const LONGEST_PROSE = 1500;
 const LONGEST_INLINE = 160;
@@ -45,7 +45,9 @@ export function Whole({ text, prose }: { text: string; prose?: boolean }): Html 
 }
 
 export function Folded({ text, label, prose }: { text: string; label?: string; prose?: boolean }): Html {
-  return (
+  // Long texts are cut anyway, and would make long keys.
+  const key = `${label} ${prose} ${text.length} ${text.slice(0, useView().limits.characters)}${text.slice(-100)}`;
+  const fold = useOnce(key, () => (
     <details class={prose ? "fold" : "fold code"}>
       <summary>
         {label && <b>{label}</b>}
@@ -54,7 +56,8 @@ export function Folded({ text, label, prose }: { text: string; label?: string; p
       </summary>
       <Whole text={text} prose={prose} />
     </details>
-  );
+  ));
+  return <>{fold}</>;
 }
 
 /** What someone said. */

@@ -1,4 +1,5 @@
 /** What components need to know of the page that they stand on. */
+import { raw } from "hono/html";
 import { type Child, createContext, useContext } from "hono/jsx";
 import type { CheckResult } from "../../checks/types.js";
 import type { Attempt } from "../../run/artifact.js";
@@ -37,12 +38,25 @@ export function anchorOf({ of, repeat, step, parting }: Place): string {
   return `case-${of.index + 1}${panel}${step === undefined ? "" : `-step-${step + 1}`}`;
 }
 
-const ViewContext = createContext<View>({ href: () => undefined, limits: ROOMY });
+const Context = createContext<{ view: View; rendered: Map<string, Child> } | undefined>(undefined);
+
+function useRendering(): { view: View; rendered: Map<string, Child> } {
+  const rendering = useContext(Context);
+  if (!rendering) throw new Error("A component was used outside render()");
+  return rendering;
+}
 
 export function useView(): View {
-  return useContext(ViewContext);
+  return useRendering().view;
+}
+
+/** Renders once for each key of a page. The attempts of a case repeat their instructions and many results. */
+export function useOnce(key: string, content: () => Child): Child {
+  const { rendered } = useRendering();
+  if (!rendered.has(key)) rendered.set(key, raw(String(content())));
+  return rendered.get(key);
 }
 
 export function render(view: View, content: Child): string {
-  return String(<ViewContext.Provider value={view}>{content}</ViewContext.Provider>);
+  return String(<Context.Provider value={{ view, rendered: new Map() }}>{content}</Context.Provider>);
 }
