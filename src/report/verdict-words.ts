@@ -81,6 +81,8 @@ function why(report: BaselineReport, { regression }: Head): string {
         : "Fewer than 3 cases were scored both on the baseline and now. Gate more cases, or use --rule strict.";
     case "cases-lost":
       return `${formatCount(count("removed", "changed"))} of the baseline's cases were removed or changed, so the rest say too little. Make a new baseline.`;
+    case "nothing-passes":
+      return "No attempt passed, on the baseline or now, so this gate could not have failed. Mend the agent or its checks, and make a new baseline.";
     case "rise-without-lost-cases":
       return "No regression was found. The compared cases improved, but the removed or changed ones could cancel that.";
     case "cut-short":

@@ -18,7 +18,7 @@ export interface BaselineReport extends Omit<Decision, "cases" | "why"> {
    * `cases-lost`: too many of the baseline's cases were removed or changed.
    * `rise-without-lost-cases`: the rest improved, but not by enough to make up for those, had they failed.
    */
-  why: Why | "cases-lost" | "rise-without-lost-cases";
+  why: Why | "cases-lost" | "nothing-passes" | "rise-without-lost-cases";
   run: {
     id: string;
     startedAt: string;

@@ -85,6 +85,7 @@ export class Gate {
     return {
       ...decision,
       ...allowingForLost(decision, cases, this.#settings),
+      ...withoutAnyPass(decision, cases),
       run: { id, startedAt, configHash, commit: git?.commit, models, environment, profile },
       seed: this.#settings.seed,
       share: this.#settings.share,
@@ -110,6 +111,12 @@ export class Gate {
 function followUpsOf(outcomes: readonly Outcome[]): CaseComparison["followUps"] {
   const followUps = outcomes.filter(({ followUp }) => followUp);
   return followUps.length > 0 ? tallyOf(followUps, true) : undefined;
+}
+
+/** An agent that cannot even start fails alike on both sides, and must not keep a gate green. */
+function withoutAnyPass({ verdict }: Pick<Decision, "verdict">, cases: CaseComparison[]): Partial<BaselineReport> {
+  if (verdict !== "unchanged" || cases.some(({ before, now }) => before?.passed || now?.passed)) return {};
+  return { verdict: "too-few", why: "nothing-passes", unseenDrop: null };
 }
 
 /** Nothing is known of a case that was removed or changed, so good news must hold even if it now fails. */

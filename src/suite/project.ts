@@ -6,6 +6,7 @@ import { projectError } from "../base/errors.js";
 import { isFile } from "./paths.js";
 
 const CONFIG_NAMES = ["ts", "mts", "js", "mjs", "yaml", "yml"].map((extension) => `stillpass.config.${extension}`);
+const UNREAD_CONFIGS = ["json", "toml", "cjs", "cts"].map((extension) => `stillpass.config.${extension}`);
 const ROOT_MARKS = [...CONFIG_NAMES, "package.json", "pyproject.toml"];
 export const SUITE_NAME = /\.eval\.(m?[jt]s|ya?ml)$/;
 const INSTALLED = new Set(["node_modules", "site-packages", "__pycache__"]);
@@ -32,6 +33,17 @@ export function findConfig(folder: string): string | undefined {
     if (second) {
       const message = `There is a second config beside this one: ${basename(second)}.`;
       throw projectError({ code: "config.duplicate", file, message, hint: "Keep one of them." });
+    }
+    // Passed over in silence, its masks and providers would not apply.
+    const unread = file ? undefined : UNREAD_CONFIGS.map((name) => join(holder, name)).find(isFile);
+    if (unread) {
+      const hint = "Write it as stillpass.config.yaml, which takes JSON too, or stillpass.config.ts.";
+      throw projectError({
+        code: "config.unknown-format",
+        file: unread,
+        message: "A config of this format is not read.",
+        hint,
+      });
     }
     if (file || existsSync(join(holder, ".git"))) return file;
   }

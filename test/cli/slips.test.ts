@@ -86,3 +86,18 @@ test("long names give way in a narrow terminal", () => {
     `${"東".repeat(9)}…   ✗✗✗`,
   ]);
 });
+
+test("a config that would not be read, and a slot that would not be filled, are refused", async () => {
+  const p = project({ "a.eval.yaml": "{ agent: { command: [echo, '{{input}}'] }, cases: [{ input: q }] }" });
+  expect(await p.cli("check")).toMatchObject({ code: 3, stderr: expect.stringContaining("Read the input from stdin") });
+  p.write({ "stillpass.config.json": '{ "masks": ["Ann"] }' });
+  expect(await p.json(["check"])).toMatchObject({ code: 3, error: { code: "config.unknown-format" } });
+});
+
+test("an agent that is broken on the baseline too does not pass the gate", async () => {
+  const suite = `export default { repeats: 1, agent: () => missing(), cases: ["a", "b", "c"].map((input) => ({ input })) };`;
+  const p = project({ "a.eval.ts": suite });
+  await p.run();
+  const { code, artifact } = await p.run(["--baseline", "last"]);
+  expect([code, artifact.baseline]).toMatchObject([6, { verdict: "too-few", why: "nothing-passes" }]);
+});

@@ -22,7 +22,13 @@ const moduleShape = {
 
 const commandShape = {
   command: required(
-    z.array(anyText, { error: listForm }).check(z.refine(([program]) => Boolean(program), "must start with a program")),
+    z.array(anyText, { error: listForm }).check(
+      z.refine(([program]) => Boolean(program), "must start with a program"),
+      z.refine(
+        (words) => !words.some((word) => /\{\{\s*(input|prompt)\s*\}\}/.test(word)),
+        "holds a {{slot}}, which a command does not fill.\nRead the input from stdin.",
+      ),
+    ),
     "The program and its arguments. No shell reads them.",
   ),
   cwd: optional(text, "The folder in which the command runs."),
