@@ -1,3 +1,5 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { caseTable } from "../../src/report/ink.js";
 import { project } from "../support/project.js";
@@ -100,4 +102,31 @@ test("an agent that is broken on the baseline too does not pass the gate", async
   await p.run();
   const { code, artifact } = await p.run(["--baseline", "last"]);
   expect([code, artifact.baseline]).toMatchObject([6, { verdict: "too-few", why: "nothing-passes" }]);
+});
+
+test("a check that prints a failure and exits with 0 does not pass", async () => {
+  const prints = [
+    "False",
+    "loading\nFalse",
+    '{"pass": false}',
+    "{'passed': False}",
+    '{"passed": false}\nbye',
+    "True",
+    "0 failed",
+  ];
+  const cases = prints.map((input) => ({ input, checks: [{ name: "mine", command: ["echo", input] }] }));
+  const p = project({ "a.eval.yaml": JSON.stringify({ agent: { command: ["cat"] }, repeats: 1, cases }) });
+  const { attempts } = await p.run();
+  expect(attempts.map(({ status }) => status).join(" ")).toBe("failed error error error error passed passed");
+});
+
+test("a working folder's copy leads back neither to the original nor to earlier runs", async () => {
+  const suite =
+    "{ agent: { command: [sh, -c, 'echo new > link; cat notes; ls -A'] }, workdir: { from: . }, cases: [{ input: q }] }";
+  const p = project({ "a.eval.yaml": suite, notes: "old" });
+  symlinkSync(join(p.dir, "notes"), join(p.dir, "link"));
+  const { attempts } = await p.run(["--repeats", "1"]);
+  expect(attempts[0].output).toMatch(/^new\n/);
+  expect(attempts[0].output).not.toContain(".stillpass");
+  expect(p.read("notes")).toBe("old");
 });

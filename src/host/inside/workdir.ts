@@ -1,7 +1,18 @@
 import { constants } from "node:fs";
-import { cp, realpath } from "node:fs/promises";
+import { cp, readlink, realpath, symlink } from "node:fs/promises";
+import { basename, join, relative, sep } from "node:path";
 
 /** Relative links stay relative, so that writing through one changes the copy and not the original. */
 export async function copyFolder(from: string, to: string): Promise<void> {
-  await cp(await realpath(from), to, { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE });
+  const root = await realpath(from);
+  const filter = async (source: string, copy: string): Promise<boolean> => {
+    // Earlier runs hold the cases' references.
+    if (basename(source) === ".stillpass") return false;
+    const target = await readlink(source).catch(() => "");
+    if (!`${target}${sep}`.startsWith(`${root}${sep}`)) return true;
+    // Through an absolute link into the folder, the agent would write to the original.
+    await symlink(join(to, relative(root, target)), copy);
+    return false;
+  };
+  await cp(root, to, { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE, filter });
 }
