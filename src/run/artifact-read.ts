@@ -54,6 +54,15 @@ const caseSchema = z.object({
 
 /** The one reader of artifacts. It takes any layout of the JSON, and holds one case in memory at a time. */
 export function readArtifact(path: string): StoredRun {
+  return open(path, false);
+}
+
+/** For a run in its own folder, which was written whole and has its cases last. It does not read them. */
+export function readOwnHead(path: string): RunHead {
+  return open(path, true).head;
+}
+
+function open(path: string, headOnly: boolean): StoredRun {
   const invalid = (cause: string, hint?: string): StillpassError =>
     usageError("run.invalid", `This is not a run that Stillpass can read: ${cause}.`, { file: path, hint });
   const valid = <T>(schema: z.ZodMiniType, value: unknown, at: PropertyKey[]): T => {
@@ -65,7 +74,7 @@ export function readArtifact(path: string): StoredRun {
   let parsed: unknown;
   let ranges: ReturnType<typeof splitJsonFile>["items"];
   try {
-    const { rest, items } = splitJsonFile(path, "cases", LARGEST_HEAD);
+    const { rest, items } = splitJsonFile(path, "cases", LARGEST_HEAD, headOnly);
     [parsed, ranges] = [JSON.parse(rest), items];
   } catch (thrown) {
     if (thrown instanceof SyntaxError) throw invalid("it is not whole JSON", "Was it cut short?");
@@ -79,7 +88,7 @@ export function readArtifact(path: string): StoredRun {
     throw usageError("run.unknown-version", message, { file: path, hint: "Upgrade Stillpass." });
   }
   const { cases: _, ...head } = valid<RunHead & { cases: 0[] }>(headSchema, parsed, []);
-  if (ranges.length !== head.summary.cases)
+  if (!headOnly && ranges.length !== head.summary.cases)
     throw invalid(`it holds ${ranges.length} of its ${head.summary.cases} cases`);
 
   return {

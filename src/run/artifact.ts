@@ -4,7 +4,7 @@ import type { Json, JsonObject } from "../base/json.js";
 import type { AttemptStatus, CheckResult } from "../checks/types.js";
 import type { Chaos } from "../gateway/steps/faults.js";
 import type { Reliability } from "../stats/reliability.js";
-import type { CheckSpec, ResolvedSettings } from "../suite/manifest.js";
+import type { CheckSpec, JudgeSpec, ResolvedSettings } from "../suite/manifest.js";
 import type { PastTurn } from "../suite/types.js";
 import type { InjectedFault, Trace } from "../trace/types.js";
 import type { BaselineReport } from "./baseline-report.js";
@@ -43,7 +43,8 @@ export interface Attempt {
   followUp?: true;
 }
 
-export type CheckIdentity = Pick<CheckSpec, "name" | "hash">;
+/** A judge's also says what it was asked, so that a labeler can be asked the same. */
+export type CheckIdentity = Pick<CheckSpec, "name" | "hash"> & Partial<Pick<JudgeSpec, "criteria" | "instructions">>;
 
 export interface ChaosReport extends Chaos {
   /** The agent's model calls, retries included. */

@@ -27,8 +27,12 @@ export function* caseParts(results: Results, journal: Journal, masker: Masker): 
   }
 }
 
-export function identityOf({ name, hash }: CheckSpec): CheckIdentity {
-  return { name, hash };
+export function identityOf(check: CheckSpec, masker: Masker): CheckIdentity {
+  // A case that was taken over from a stored run holds identities already.
+  const { run, ...identity } = check;
+  if (!run || !("judge" in run)) return identity;
+  const { criteria, instructions } = run.judge;
+  return { ...identity, ...(masker.value({ criteria, instructions }) as Partial<CheckIdentity>) };
 }
 
 const CONTENT = ["input", "turns", "user", "history", "context", "reference", "expect", "tags"];
@@ -48,7 +52,7 @@ function fieldsJson(testCase: CaseSpec, { passed, scored }: Tally, masker: Maske
     context,
     reference,
     expect: expect && readable(expect),
-    checks: checks?.map(identityOf),
+    checks: checks?.map((check) => identityOf(check, masker)),
     tags,
   };
   const json = JSON.stringify(fields);

@@ -48,7 +48,7 @@ export function headOf(
       failOnlyUnderChaos: baseline && failOnlyUnderChaos(results, baseline),
     },
     metamorphic: selection.metamorphic || undefined,
-    checks: spec.checks.map(identityOf),
+    checks: spec.checks.map((check) => identityOf(check, suite.masker)),
     cascade: settings.cascade,
     concurrency: settings.concurrency,
     threshold: settings.threshold,

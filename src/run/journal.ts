@@ -25,6 +25,8 @@ export interface JournalHeader {
   suite: string;
   startedAt: string;
   configHash: string;
+  /** How many attempts it will make. Unknown for a gate, and when it scores a run again. */
+  planned?: number;
   /** What the command asked for, with absolute paths. */
   options: RunSelection;
   /** The id of the run that it is gated against. */
@@ -63,18 +65,7 @@ export class Journal {
 
   /** Plays back what an earlier command wrote, and drops a last line that a kill tore. */
   async resume(reader: JournalReader): Promise<void> {
-    const feed = lineSplitter((line) => {
-      const end = this.#size + Buffer.byteLength(line);
-      const entry = parseJson(line);
-      if (isObject(entry) && "attempt" in entry) {
-        const start = this.#size + Buffer.byteLength(line.slice(0, line.indexOf(ATTEMPT_KEY))) + ATTEMPT_KEY.length;
-        reader.onAttempt(entry as unknown as CaseKey, entry.attempt as unknown as Attempt, [start, end - 1]);
-      } else if (isObject(entry) && "charge" in entry) {
-        reader.onCharge(entry.charge as unknown as Charge);
-      }
-      this.#size = end + 1;
-    });
-    for await (const piece of createReadStream(this.path, "utf8")) feed(piece);
+    this.#size = await playJournal(this.path, reader, 0);
     ftruncateSync(this.#file, this.#size);
   }
 
@@ -110,6 +101,24 @@ export class Journal {
     this.#unwritten += `${line}\n`;
     this.#size += Buffer.byteLength(line) + 1;
   }
+}
+
+/** Plays the whole lines from a byte on, and returns the byte after the last of them. */
+export async function playJournal(path: string, reader: JournalReader, from: number): Promise<number> {
+  let position = from;
+  const feed = lineSplitter((line) => {
+    const end = position + Buffer.byteLength(line);
+    const entry = parseJson(line);
+    if (isObject(entry) && "attempt" in entry) {
+      const start = position + Buffer.byteLength(line.slice(0, line.indexOf(ATTEMPT_KEY))) + ATTEMPT_KEY.length;
+      reader.onAttempt(entry as unknown as CaseKey, entry.attempt as unknown as Attempt, [start, end - 1]);
+    } else if (isObject(entry) && "charge" in entry) {
+      reader.onCharge(entry.charge as unknown as Charge);
+    }
+    position = end + 1;
+  });
+  for await (const piece of createReadStream(path, { encoding: "utf8", start: from })) feed(piece);
+  return position;
 }
 
 /** What a run has used of a budget: with estimates for calls whose usage never came. */

@@ -11,8 +11,14 @@ const WINDOW_BYTES = 2 ** 16;
 /**
  * Finds the objects of one top-level array in a JSON file of any size and layout.
  * Returns where each lies, and the file's text with a 0 in its place, so that parsing it checks all the rest.
+ * With `toFirst`, it reads no further than the array's first object, and leaves out all that follows.
  */
-export function splitJsonFile(path: string, key: string, largestRest: number): { rest: string; items: Range[] } {
+export function splitJsonFile(
+  path: string,
+  key: string,
+  largestRest: number,
+  toFirst = false,
+): { rest: string; items: Range[] } {
   const file = openSync(path, "r");
   const opensTheArray = new RegExp(`[{,]\\s*"${key}"\\s*:\\s*$`);
   const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
@@ -35,6 +41,7 @@ export function splitJsonFile(path: string, key: string, largestRest: number): {
           if (depth > 3 || (depth === 3 && !inArray)) continue;
           rest += chunk.toString("latin1", keepFrom, at);
           keepFrom = at;
+          if (depth === 3 && toFirst) return { rest: decoded(`${rest}]}`), items };
           if (depth === 3) itemStart = base + at;
           else inArray = byte === OPEN_ARRAY && opensTheArray.test(rest.slice(-100));
         } else if ((byte === CLOSE_OBJECT || byte === CLOSE_ARRAY) && --depth === 2 && inArray) {
@@ -49,8 +56,12 @@ export function splitJsonFile(path: string, key: string, largestRest: number): {
   } finally {
     closeSync(file);
   }
-  // Latin-1 kept the bytes of characters that were split between chunks.
-  return { rest: new TextDecoder().decode(Buffer.from(rest, "latin1")), items };
+  return { rest: decoded(rest), items };
+}
+
+/** Latin-1 kept the bytes of characters that were split between chunks. */
+function decoded(latin1: string): string {
+  return new TextDecoder().decode(Buffer.from(latin1, "latin1"));
 }
 
 /** Reads ranges through a window, so that many small neighbours cost one read. */

@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { basename, join } from "node:path";
 import { EXIT, StillpassError } from "../base/errors.js";
@@ -11,15 +11,27 @@ export function lockRun(folder: string): () => void {
     claim();
   } catch (thrown) {
     if ((thrown as NodeJS.ErrnoException).code !== "EEXIST") throw thrown;
-    const [pid, host] = readFileSync(file, "utf8").split(" ");
-    if (host === hostname() && isAlive(Number(pid))) {
+    const pid = holderOf(folder);
+    if (pid !== undefined) {
       const message = `The run ${basename(folder)} is still going, in process ${pid}.`;
       throw new StillpassError(EXIT.conflict, { code: "run.in-use", message, hint: `If it is not, remove ${file}.` });
     }
-    rmSync(file);
+    rmSync(file, { force: true });
     claim();
   }
   return () => rmSync(file, { force: true });
+}
+
+/** The living process that has claimed a run's folder. */
+export function holderOf(folder: string): number | undefined {
+  const file = join(folder, "lock");
+  try {
+    const [pid, host] = existsSync(file) ? readFileSync(file, "utf8").split(" ") : [];
+    return host === hostname() && isAlive(Number(pid)) ? Number(pid) : undefined;
+  } catch {
+    // It was freed just now.
+    return undefined;
+  }
 }
 
 function isAlive(pid: number): boolean {

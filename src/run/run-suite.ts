@@ -82,6 +82,7 @@ function newHeader({ suite, group, selection, baseline, scoring }: SuiteRun): Jo
     suite: suite.spec.name,
     startedAt: now.toISOString(),
     configHash: suite.configHash,
+    planned: baseline || scoring ? undefined : suite.spec.cases.length * suite.spec.settings.repeats,
     options: selection,
     baselineId: baseline?.head.id,
     scoredFrom: scoring?.source.id,

@@ -48,34 +48,67 @@ export async function addCase(
   expectedHash: string,
   takenNames: Iterable<string> = [],
 ): Promise<{ file: string; hash: string }> {
+  return withHome(suiteFile, testCase, async (home, data) => {
+    let hash = "";
+    await editFile(home.file, async (text) => {
+      if (home.hashWith(text) !== expectedHash) throw changedMeanwhile(home.file);
+      const changed = await adding(home, text, data, takenNames);
+      hash = home.hashWith(changed);
+      return changed;
+    });
+    return { file: home.file, hash };
+  });
+}
+
+/** Throws what `addCase` would, and writes nothing. Returns the file that it would write, and the hash to hand it. */
+export function tryCase(
+  suiteFile: string,
+  testCase: JsonObject,
+  takenNames: Iterable<string>,
+): Promise<{ file: string; hash: string }> {
+  return withHome(suiteFile, testCase, async (home, data) => {
+    const text = readExact(home.file);
+    await adding(home, text, data, takenNames);
+    return { file: home.file, hash: home.hashWith(text) };
+  });
+}
+
+async function withHome<Result>(
+  suiteFile: string,
+  testCase: JsonObject,
+  work: (home: Home, data: JsonObject) => Promise<Result>,
+): Promise<Result> {
   const data = plainCase(testCase, suiteFile);
   let file = suiteFile;
   try {
     const home = await findHome(suiteFile);
     file = home.file;
-    let hash = "";
-    await editFile(file, async (text) => {
-      if (home.hashWith(text) !== expectedHash) throw changedMeanwhile(file);
-      const holder = await home.open(text);
-      const name = nameOf(data);
-      if ([...takenNames].includes(name ?? "") || holder.cases.some((other) => nameOf(other) === name)) {
-        const message = `The suite has a case named "${name}" already.`;
-        throw new StillpassError(EXIT.conflict, { code: "case.exists", file, message, hint: "Choose another name." });
-      }
-      const changed = holder.adding(data);
-      const readBack = await home.open(changed).catch(() => undefined);
-      if (!readBack || meaningOf(readBack.cases) !== meaningOf([...holder.cases, data])) {
-        throw new CannotAdd("it would not read back from this file as it is");
-      }
-      hash = home.hashWith(changed);
-      return changed;
-    });
-    return { file, hash };
+    return await work(home, data);
   } catch (thrown) {
     if (!(thrown instanceof CannotAdd)) throw thrown;
     const hint = `Add it by hand:\n${caseAsText(suiteFile, data)}`;
     throw usageError("case.paste-needed", `The case cannot be added: ${thrown.message}.`, { file, hint });
   }
+}
+
+async function adding(home: Home, text: string, data: JsonObject, takenNames: Iterable<string>): Promise<string> {
+  const holder = await home.open(text);
+  const name = nameOf(data);
+  if ([...takenNames].includes(name ?? "") || holder.cases.some((other) => nameOf(other) === name)) {
+    const message = `The suite has a case named "${name}" already.`;
+    throw new StillpassError(EXIT.conflict, {
+      code: "case.exists",
+      file: home.file,
+      message,
+      hint: "Choose another name.",
+    });
+  }
+  const changed = holder.adding(data);
+  const readBack = await home.open(changed).catch(() => undefined);
+  if (!readBack || meaningOf(readBack.cases) !== meaningOf([...holder.cases, data])) {
+    throw new CannotAdd("it would not read back from this file as it is");
+  }
+  return changed;
 }
 
 /** The case as an item of a list, in the language of the suite's file. */
