@@ -1,5 +1,5 @@
 /** Holds judges against labels. It reads no file and calls no model. */
-import { agreementOf, type Crosstab, sumOf } from "../stats/agreement.js";
+import { type Agreement, agreementOf, type Crosstab, sumOf } from "../stats/agreement.js";
 import { correctRates, type Split } from "../stats/corrected-rate.js";
 import { mean } from "../stats/reliability.js";
 import { invalidLabels, type Labels } from "./file.js";
@@ -103,6 +103,11 @@ function crosstabs(cases: Item[][], first: Rater, second: Rater): Crosstab[] {
     return x === undefined || y === undefined ? [] : [[x * y, x * (1 - y), (1 - x) * y, (1 - x) * (1 - y)]];
   };
   return cases.map((items) => sumOf(items.flatMap(cellsOf))).filter((table) => table.length > 0);
+}
+
+/** A judge against the labels of one labeler, of which there is at least one. */
+export function agreementWith(labelled: Item[]): Agreement {
+  return agreementOf(crosstabs(byCase(labelled), theJudge, theMajority));
 }
 
 function calibrateJudge(items: Item[]): JudgeCalibration {

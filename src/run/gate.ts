@@ -1,4 +1,5 @@
 /** Pairs a run's cases with its baseline's, and puts a regression rule to them. */
+import type { Fault } from "../base/errors.js";
 import { exceeds, rateOf } from "../stats/cases.js";
 import { decide, nextAttempts } from "../stats/gate.js";
 import { attemptsForThreshold } from "../stats/threshold.js";
@@ -174,4 +175,15 @@ export function diffRuns(baseline: Baseline, run: StoredRun, share: number, rule
   );
   const attempts = cases.map(({ outcomes }) => outcomes);
   return { ...run, head: { ...head, baseline: gate.decide(attempts, head.status !== "complete") } };
+}
+
+/** Why a comparison of stored runs may mislead. */
+export function doubtsAbout({ id, suite, baseline: own }: RunHead, { run, rule }: BaselineReport): Fault[] {
+  if (run.id === id) {
+    const hint = "As a baseline, last is the newest whole run that no gate made.";
+    return [{ code: "diff.same-run", message: `${suite}: the run ${id} is compared with itself.`, hint }];
+  }
+  if (!own || own.rule === "strict" || (own.rule === rule && own.run.id === run.id)) return [];
+  const message = `${suite}: the ${own.rule} rule chose this run's attempts against ${own.run.id}, so the error rate of this verdict is unknown.`;
+  return [{ code: "diff.other-gate", message, hint: "Compare a run that has no --baseline." }];
 }

@@ -2,7 +2,7 @@ import { EXIT, type Fault } from "../../base/errors.js";
 import type { Findings } from "../../report/formats.js";
 import { shellWord } from "../../report/ink.js";
 import { runLines } from "../../report/terminal.js";
-import type { RunHead, StoredRun } from "../../run/artifact.js";
+import type { StoredRun } from "../../run/artifact.js";
 import {
   asUsed,
   findBaselines,
@@ -11,8 +11,7 @@ import {
   missingSuites,
   readRuns,
 } from "../../run/baseline-find.js";
-import type { BaselineReport } from "../../run/baseline-report.js";
-import { diffRuns } from "../../run/gate.js";
+import { diffRuns, doubtsAbout } from "../../run/gate.js";
 import { type Problem, problemsOf, warningsOf } from "../../run/outcome.js";
 import { GREENEST_FIRST } from "../../stats/gate.js";
 import type { RuleName } from "../../stats/types.js";
@@ -62,14 +61,4 @@ async function compare(before: string, now: string, flags: Flags, output: Output
   const verdict = GREENEST_FIRST.findLast((one) => verdicts.includes(one));
   const result = several ? { verdict, suites: reports } : reports[0];
   return { runs, problems, warnings, result, ...failWith(problems, flags.fail, output) };
-}
-
-function doubtsAbout({ id, suite, baseline: own }: RunHead, { run, rule }: BaselineReport): Fault[] {
-  if (run.id === id) {
-    const hint = "As a baseline, last is the newest whole run that no gate made.";
-    return [{ code: "diff.same-run", message: `${suite}: the run ${id} is compared with itself.`, hint }];
-  }
-  if (!own || own.rule === "strict" || (own.rule === rule && own.run.id === run.id)) return [];
-  const message = `${suite}: the ${own.rule} rule chose this run's attempts against ${own.run.id}, so the error rate of this verdict is unknown.`;
-  return [{ code: "diff.other-gate", message, hint: "Compare a run that has no --baseline." }];
 }

@@ -56,7 +56,7 @@ export function AttemptView({ of, result, attempt, brief }: AttemptProps): Html 
   );
 }
 
-function turnsOf(
+export function turnsOf(
   { input, turns: inputs = input === undefined ? [] : [input] }: AttemptProps["result"],
   attempt: Attempt,
 ): Turn[] {

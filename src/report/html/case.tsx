@@ -64,14 +64,14 @@ export function CaseHead({ of, result }: CaseProps): Html {
   );
 }
 
-function Definition({ result }: { result: CaseResult }): Html {
+export function Definition({ result, open }: { result: CaseResult; open?: boolean }): Html {
   const { input, turns, user, history, context, reference, expect = {} } = result;
   const fact = (label: string, value: unknown, Show = Data): Fact => [
     label,
     value !== undefined && <Show value={value as Json} />,
   ];
   return (
-    <details class="fold definition card">
+    <details class="fold definition card" open={open}>
       <summary>
         <b>The case</b>
         <span>{oneLine(asText(input ?? turns?.[0] ?? user?.goal), 200)}</span>

@@ -6,7 +6,7 @@ import type { Interval } from "../../stats/types.js";
 import type { AttemptDigest } from "./digest.js";
 import type { Html } from "./parts.js";
 
-const across = (share: number): string => `${Number((share * 100).toFixed(2))}%`;
+export const across = (share: number): string => `${Number((share * 100).toFixed(2))}%`;
 
 export function Legend({ entries }: { entries: [kind: string, label: string][] }): Html {
   return (

@@ -13,7 +13,7 @@ export function Standing({ comparison: { status } }: { comparison: CaseCompariso
   return <Badge tone={STANDINGS[status].tone}>{STANDINGS[status].word}</Badge>;
 }
 
-function PartingLink({ of, kind }: { of: CaseDigest; kind: PartingKind }): Html {
+export function PartingLink({ of, kind }: { of: CaseDigest; kind: PartingKind }): Html {
   const words = of.partings[kind];
   return words ? (
     <Link class="quiet" to={{ of, parting: kind }}>

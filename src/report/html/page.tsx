@@ -18,10 +18,14 @@ interface PageProps {
   children: Child;
 }
 
-export function Page({ title, nav, style, script, children }: PageProps): Html {
-  const sheet = BASE_STYLE + OVERVIEW_STYLE + TRACE_STYLE + style;
+const sheetWith = (style: string): string => BASE_STYLE + OVERVIEW_STYLE + TRACE_STYLE + style;
+
+export function policyOf(style: string, script: string): string {
   const allow = (source: string): string => `'sha256-${hash("sha256", source, "base64")}'`;
-  const policy = `default-src 'none'; style-src ${allow(sheet)}; script-src ${allow(script)}; base-uri 'none'; form-action 'self'`;
+  return `default-src 'none'; style-src ${allow(sheetWith(style))}; script-src ${allow(script)}; base-uri 'none'; form-action 'self'`;
+}
+
+export function Page({ title, nav, style, script, children }: PageProps): Html {
   return (
     <>
       {raw("<!doctype html>")}
@@ -29,11 +33,11 @@ export function Page({ title, nav, style, script, children }: PageProps): Html {
       <html lang="en" data-kind={ARTIFACT_KIND}>
         <head>
           <meta charset="utf-8" />
-          <meta http-equiv="Content-Security-Policy" content={policy} />
+          <meta http-equiv="Content-Security-Policy" content={policyOf(style, script)} />
           <meta name="viewport" content="width=device-width, initial-scale=1" />
           <meta name="referrer" content="no-referrer" />
           <title>{title}</title>
-          <style>{raw(sheet)}</style>
+          <style>{raw(sheetWith(style))}</style>
         </head>
         <body>
           <header class="bar">{nav}</header>

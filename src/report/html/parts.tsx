@@ -19,11 +19,12 @@ export const cost = (usd: number | null): string => (usd === null ? "cost unknow
 export const dotted = (facts: (string | false | undefined)[]): string => facts.filter(Boolean).join(" · ");
 
 export function Link({ to, children, ...rest }: { to: Place; children: Child; class?: string; title?: string }): Html {
-  const href = useView().href(to);
+  const view = useView();
+  const href = view.href(to);
   return href === undefined ? (
     <span {...rest}>{children}</span>
   ) : (
-    <a href={href} {...rest}>
+    <a href={href} aria-current={view.isCurrent?.(to) ? "true" : undefined} {...rest}>
       {children}
     </a>
   );

@@ -1,7 +1,7 @@
 /** What a report leads with: the answer, a picture of it, and the main figures. */
 import { describeFault, EXIT } from "../../base/errors.js";
 import { formatCount, formatDuration, plural } from "../../base/text.js";
-import type { RunHead } from "../../run/artifact.js";
+import type { RunHead, Summary } from "../../run/artifact.js";
 import { type Problem, problemsOf } from "../../run/outcome.js";
 import { oneLine } from "../ink.js";
 import type { Tone } from "../standing-words.js";
@@ -13,10 +13,16 @@ import { Facts, type Html } from "./parts.js";
 
 type Words = Omit<VerdictWords, "tone"> & { tone?: Tone };
 
+const ownProblems = (head: RunHead): Problem[] => problemsOf(head).filter(({ code }) => !code.startsWith("gate."));
+
+export function headlineOf(head: RunHead): Words {
+  return head.baseline ? verdictWords(head.baseline, head) : ungatedWords(head, ownProblems(head));
+}
+
 export function Verdict({ head, cases }: { head: RunHead; cases: CaseDigest[] }): Html {
   const { baseline } = head;
-  const problems = problemsOf(head).filter(({ code }) => !code.startsWith("gate."));
-  const words = baseline ? verdictWords(baseline, head) : ungatedWords(head, problems);
+  const problems = ownProblems(head);
+  const words = headlineOf(head);
   const count = (which: (digest: CaseDigest) => boolean): number => cases.filter(which).length;
   return (
     <section id="verdict" class={`verdict card ${words.tone ?? ""}`}>
@@ -62,14 +68,17 @@ function ungatedWords({ summary, threshold, status }: RunHead, problems: Problem
 }
 
 /** The largest k for which pass@k and pass^k are known. */
-export function knownK({ summary }: RunHead): number {
+export function knownK({ summary }: Pick<RunHead, "summary">): number {
   return summary.passHatK.findLastIndex((value) => value !== null) + 1;
+}
+
+export function spentWords({ spentUsd, knownUsd }: Pick<Summary, "spentUsd" | "knownUsd">): string {
+  return spentUsd === null && knownUsd > 0 ? `≥ ${dollars(knownUsd)}` : dollars(spentUsd);
 }
 
 export function Figures({ head }: { head: RunHead }): Html {
   const { passRate, passed, attempts, unscored, passAtK, passHatK, unstable, cases, spentUsd, knownUsd } = head.summary;
   const k = knownK(head);
-  const spent = spentUsd === null && knownUsd > 0 ? `≥ ${dollars(knownUsd)}` : dollars(spentUsd);
   const figures: (false | [label: string, value: string, note: string])[] = [
     [
       "Pass rate",
@@ -82,7 +91,7 @@ export function Figures({ head }: { head: RunHead }): Html {
     k > 1 && [`pass^${k}`, rate(passHatK[k - 1]), `all ${k} pass`],
     head.repeats > 1 && ["Unstable", formatCount(unstable), `of ${plural(cases, "case")}`],
     unscored > 0 && ["Unscored", formatCount(unscored), `of ${plural(attempts, "attempt")}`],
-    ["Spent", spent, spentUsd === null && knownUsd > 0 ? "some cost is unknown" : "on models"],
+    ["Spent", spentWords(head.summary), spentUsd === null && knownUsd > 0 ? "some cost is unknown" : "on models"],
     ["Took", formatDuration(Date.parse(head.endedAt) - Date.parse(head.startedAt)), "start to end"],
   ];
   return (

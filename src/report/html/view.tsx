@@ -26,6 +26,8 @@ export interface View {
   href(place: Place): string | undefined;
   /** The most characters of one value, and the most steps of one attempt. */
   limits: { characters: number; steps: number };
+  /** Whether a link leads to where the reader is. The one-file report finds that out by script. */
+  isCurrent?(place: Place): boolean;
   /** Stands at the end of a check's row. */
   checkSlot?(of: CaseRef, attempt: Attempt, check: CheckResult): Child;
 }

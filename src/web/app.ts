@@ -1,0 +1,102 @@
+/** The console's addresses. */
+import { type Context, Hono } from "hono";
+import { StillpassError } from "../base/errors.js";
+import { messageOf } from "../base/text.js";
+import { draftCase } from "../run/case-draft.js";
+import { type Env, guard } from "./guard.js";
+import type { Unfinished } from "./listing.js";
+import { OpenRuns } from "./opened.js";
+import { calibrationPage } from "./pages/calibration.js";
+import { attemptPage, casePage } from "./pages/case.js";
+import { comparePage } from "./pages/compare.js";
+import { POLICY, refusalPage } from "./pages/layout.js";
+import { journalAttemptPage, progressPage } from "./pages/progress.js";
+import { queuePage } from "./pages/queue.js";
+import { runPage } from "./pages/run.js";
+import { runsPage } from "./pages/runs.js";
+import { savePage } from "./pages/save.js";
+import { trendPage } from "./pages/trend.js";
+import { Progress } from "./progress.js";
+import { Reading } from "./reading.js";
+import { Recent } from "./recent.js";
+import { found, orFault, Refusal } from "./refusal.js";
+import { saveCase } from "./saving.js";
+import { runPath, type Site, urlOf } from "./site.js";
+
+const CASE = "/runs/:key/cases/:case{\\d+}";
+const ATTEMPT = `${CASE}/attempts/:repeat{\\d+}`;
+const REFRESH_SECONDS = "2";
+
+export function consoleApp(site: Site): Hono<Env> {
+  const { catalog, labelling } = site;
+  const runs = new OpenRuns(catalog);
+  const journals = new Recent<Progress>(4);
+  const progressOf = ({ folder }: Unfinished): Promise<Progress> =>
+    journals.get(folder, () => new Progress(folder)).catchUp();
+  const reading = async (c: Context<Env>): Promise<Reading> => {
+    const asked = c.req.method === "POST" ? Object.fromEntries(c.get("form")) : c.req.query();
+    return new Reading(site, await runs.open(c.req.param("key") as string, asked.against), asked);
+  };
+  const numbers = ({ req }: Context<Env>): [number, number] => [Number(req.param("case")), Number(req.param("repeat"))];
+
+  const app = new Hono<Env>().use(guard(site.token, POLICY));
+  app.get("/", async (c) => c.html(runsPage(site, await catalog.list(), c.req.query())));
+  app.get("/trend", async (c) => c.html(trendPage(site, await catalog.finishedRuns(), c.req.query())));
+
+  app.get("/runs/:key", async (c) => {
+    const entry = await catalog.find(c.req.param("key"));
+    if (entry.kind === "finished") return c.html(runPage(await reading(c)));
+    if (entry.running && !c.req.query("paused")) c.header("Refresh", REFRESH_SECONDS);
+    return c.html(progressPage(site, entry, await progressOf(entry), c.req.query()));
+  });
+  app.get("/runs/:key/journal/:nth{\\d+}", async (c) => {
+    const entry = await catalog.find(c.req.param("key"));
+    if (entry.kind === "finished") return c.redirect(urlOf(site, runPath(entry.key)));
+    return c.html(journalAttemptPage(site, entry, await progressOf(entry), Number(c.req.param("nth"))));
+  });
+  app.get("/runs/:key/compare", async (c) => c.html(comparePage(await reading(c), await catalog.finishedRuns())));
+  app.get(CASE, async (c) => c.html(await casePage(await reading(c), numbers(c)[0])));
+  app.get(ATTEMPT, async (c) => {
+    const at = await reading(c);
+    return c.html(await attemptPage(at, at.attempt(...numbers(c))));
+  });
+
+  app.get("/runs/:key/calibration", async (c) => c.html(await calibrationPage(await reading(c))));
+  app.get("/runs/:key/label", async (c) => c.html(await queuePage(await reading(c))));
+  app.post("/runs/:key/label", async (c) => {
+    const at = await reading(c);
+    const { judge, labeler, case: name = "", repeat } = await labelling.save(at.run.verdicts, c.get("form"));
+    if (at.asked.item) return c.redirect(at.url(["label"], { judge, labeler, after: at.asked.item }), 303);
+    return c.redirect(at.href({ of: found(at.run.byName.get(name), "case"), repeat }, { labeler }), 303);
+  });
+
+  app.get(`${ATTEMPT}/save`, async (c) => {
+    const at = await reading(c);
+    return c.html(await savePage(at, at.attempt(...numbers(c))));
+  });
+  app.post(`${ATTEMPT}/save`, async (c) => {
+    const at = await reading(c);
+    const chosen = at.attempt(...numbers(c));
+    const { id, hash, name = "" } = at.asked;
+    if (id !== chosen.attempt.id || !hash) throw new Refusal(400, "The form is not of this attempt. Reload its page.");
+    if (name.trim() === "") throw new Refusal(400, "The case needs a name.");
+    const { testCase } = draftCase(chosen.result, chosen.attempt, name.trim());
+    const file = await orFault(() => saveCase(site.root, at.run, testCase, hash));
+    if (StillpassError.is(file)) return c.html(await savePage(at, chosen, file), 409);
+    return c.redirect(at.href({ of: chosen.of, repeat: chosen.attempt.repeat }, { saved: name.trim(), file }), 303);
+  });
+
+  app.notFound((c) => c.html(refusalPage(site, new Refusal(404, "There is no such page.")), 404));
+  app.onError((thrown, c) => {
+    const refusal =
+      thrown instanceof Refusal
+        ? thrown
+        : StillpassError.is(thrown)
+          ? new Refusal(422, thrown.message)
+          : new Refusal(500, `The page cannot be made: ${messageOf(thrown)}. Is the artifact as Stillpass wrote it?`);
+    // A form can break off before its token was seen, and every page holds the token.
+    const isAdmitted = c.req.method !== "POST" || c.get("form") !== undefined;
+    return isAdmitted ? c.html(refusalPage(site, refusal), refusal.status) : c.text("The form did not arrive.", 400);
+  });
+  return app;
+}

@@ -1,0 +1,91 @@
+/** A run's judges against the labels that are on disk now. */
+import { relative } from "node:path";
+import { StillpassError } from "../../base/errors.js";
+import { plural } from "../../base/text.js";
+import type { Disagreement, JudgeCalibration } from "../../labels/types.js";
+import { calibrationTables, correctionWords, labelCounts } from "../../report/calibration-words.js";
+import { dotted, type Html, Link, Some, Table } from "../../report/html/parts.js";
+import { name } from "../../report/html/value.js";
+import type { Reading } from "../reading.js";
+import { found, orFault, Refusal } from "../refusal.js";
+import { Opinion } from "./label-form.js";
+import { Empty, runFrame } from "./layout.js";
+
+export async function calibrationPage(at: Reading): Promise<string> {
+  const book = await at.site.labelling.book(at.run.head.suite);
+  const calibration = StillpassError.is(book) ? book : await orFault(() => book.calibration(at.run.verdicts));
+  if (StillpassError.is(calibration)) throw new Refusal(409, calibration.message);
+  return runFrame(
+    at,
+    "Calibration",
+    <main class="stack narrow">
+      {calibration.judges.length === 0 && (
+        <Empty title="No verdict of this run has a label yet">
+          <a href={at.url(["label"])}>Label some</a>, to learn how far its judges can be trusted.
+        </Empty>
+      )}
+      {calibration.judges.map((judge) => (
+        <Judge at={at} judge={judge} />
+      ))}
+      <p class="about">{dotted([name(relative(at.site.root, calibration.file)), labelCounts(calibration)])}</p>
+    </main>,
+  );
+}
+
+function Judge({ at, judge }: { at: Reading; judge: JudgeCalibration }): Html {
+  const [agreement, confusion, ...rest] = calibrationTables(judge).map(
+    ({ titles, rows }) =>
+      rows.length > 0 && (
+        <Table kind="card numbers" titles={titles}>
+          {rows.map(([first, ...cells]) => (
+            <tr>
+              <th scope="row">{first}</th>
+              {cells.map((cell) => (
+                <td>{cell}</td>
+              ))}
+            </tr>
+          ))}
+        </Table>
+      ),
+  );
+  const list = (some: Disagreement[]): Html => (
+    <ol class="card disagreements">
+      {some.map((one) => (
+        <li>
+          <Link
+            to={{ of: found(at.run.byName.get(one.case), "case"), repeat: one.repeat }}
+          >{`${name(one.case)} #${one.repeat}`}</Link>
+          <Opinion
+            who="The judge"
+            passed={one.judgePassed}
+            note={one.reason}
+            tags={one.missed.map((key) => `not met: ${key}`)}
+          />
+          <Opinion who={one.labeler} passed={!one.judgePassed} {...one} />
+        </li>
+      ))}
+    </ol>
+  );
+  const { lines, caveat } = correctionWords(judge);
+  return (
+    <section class="stack judge">
+      <div>
+        <h2 class="title">{name(judge.judge)}</h2>
+        <p class="about">{dotted([`judged by ${name(judge.model)}`, plural(judge.n, "labelled verdict")])}</p>
+      </div>
+      {agreement}
+      {confusion}
+      <div class="card padded">
+        {lines.map((line) => (
+          <p>{line}</p>
+        ))}
+        <p class="about">{caveat}</p>
+      </div>
+      {rest}
+      <h3>{plural(judge.disagreements.length, "disagreement")}</h3>
+      {judge.disagreements.length > 0 && (
+        <Some items={judge.disagreements} first={10} noun="disagreements" list={list} />
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,88 @@
+/** A case, with one of its attempts or with the place where two part ways. */
+import type { Child } from "hono/jsx";
+import { StillpassError } from "../../base/errors.js";
+import { AttemptView } from "../../report/html/attempt.js";
+import { CaseHead } from "../../report/html/case.js";
+import { partingsOf } from "../../report/html/partings.js";
+import { SideBySide } from "../../report/html/side-by-side.js";
+import { name } from "../../report/html/value.js";
+import type { Place, View } from "../../report/html/view.js";
+import { firstTrouble } from "../../report/words.js";
+import type { Chosen, Reading } from "../reading.js";
+import { orFault } from "../refusal.js";
+import { suiteFileOf } from "../saving.js";
+import { CheckLabels } from "./label-form.js";
+import { Empty, Notice, Pager, paged, runFrame } from "./layout.js";
+import { Beside } from "./run.js";
+
+/** Opens on what explains the case best. */
+export async function casePage(at: Reading, number: number): Promise<string> {
+  const { of, result } = at.case(number);
+  const partings = partingsOf(result, of.partings.baseline && at.run.before?.(of.name));
+  const parting = partings.find(({ kind }) => kind === at.asked.parting) ?? partings[0];
+  if (parting)
+    return caseFrame(at, { of, result }, { parting: parting.kind }, <SideBySide of={of} parting={parting} />);
+  const attempt = firstTrouble(result) ?? result.attempts[0];
+  if (attempt) return attemptPage(at, { of, result, attempt });
+  return caseFrame(at, { of, result }, {}, <Empty title="Not run">The run stopped before this case.</Empty>);
+}
+
+export async function attemptPage(at: Reading, chosen: Chosen): Promise<string> {
+  const { of, result, attempt } = chosen;
+  const { saved, file } = at.asked;
+  const book = attempt.checks.some(({ judge }) => judge) && (await at.site.labelling.book(at.run.head.suite));
+  const suiteFile = await orFault(() => suiteFileOf(at.site.root, at.run));
+  const checkSlot: View["checkSlot"] = (_of, _attempt, check) =>
+    book && !StillpassError.is(book) && <CheckLabels at={at} book={book} chosen={chosen} check={check} />;
+  const content = (
+    <>
+      {saved && (
+        <Notice
+          tone="good"
+          text={`Saved as the case "${saved}" in ${file}. Review it in your editor, and commit it.`}
+        />
+      )}
+      {StillpassError.is(book) && <Notice tone="warn" text={`Labels cannot be shown or given. ${book.message}`} />}
+      <p class="actions">
+        {StillpassError.is(suiteFile) ? (
+          <small>It cannot be saved as a case. {name(suiteFile.message)}</small>
+        ) : (
+          <a class="button" href={at.url(["cases", of.index + 1, "attempts", attempt.repeat, "save"])}>
+            Save as a case…
+          </a>
+        )}
+      </p>
+      <AttemptView of={of} result={result} attempt={attempt} />
+    </>
+  );
+  return caseFrame(at, chosen, { repeat: attempt.repeat }, content, checkSlot);
+}
+
+function caseFrame(
+  at: Reading,
+  { of, result }: Omit<Chosen, "attempt">,
+  place: Omit<Place, "of">,
+  content: Child,
+  checkSlot?: View["checkSlot"],
+): string {
+  const attempts = paged(
+    of.attempts,
+    undefined,
+    of.attempts.findIndex(({ repeat }) => repeat === place.repeat),
+  );
+  const firstOn = (page: number): string => at.href({ of, repeat: paged(of.attempts, String(page)).items[0]?.repeat });
+  const isCurrent: View["isCurrent"] = ({ of: other, repeat, parting, step }) =>
+    other.index === of.index &&
+    step === undefined &&
+    (!(repeat || parting) || (repeat === place.repeat && parting === place.parting));
+  return runFrame(
+    at,
+    at.run.against ? "Compare" : "Run",
+    <Beside at={at} here={["cases", of.index + 1, ...(place.repeat ? ["attempts", place.repeat] : [])]} current={of}>
+      <CaseHead of={{ ...of, attempts: attempts.items }} result={result} />
+      <Pager of={attempts} noun="attempts" to={firstOn} />
+      {content}
+    </Beside>,
+    { title: of.name, view: { ...at.view, checkSlot, isCurrent } },
+  );
+}

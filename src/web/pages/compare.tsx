@@ -1,0 +1,150 @@
+/** Any two runs. Where the earlier one cannot be a baseline, they stand side by side without a verdict. */
+import { formatCount } from "../../base/text.js";
+import type { CaseDigest } from "../../report/html/digest.js";
+import { AgainstBaseline, PartingLink } from "../../report/html/movers.js";
+import { moment } from "../../report/html/overview.js";
+import { dotted, type Html, Link, Section, Some, Table } from "../../report/html/parts.js";
+import { name } from "../../report/html/value.js";
+import { knownK, spentWords, Verdict } from "../../report/html/verdict.js";
+import { passes } from "../../report/standing-words.js";
+import { rate } from "../../report/words.js";
+import type { Finished } from "../listing.js";
+import type { Opened } from "../opened.js";
+import type { Reading } from "../reading.js";
+import { runPath, urlOf } from "../site.js";
+import { Empty, Hidden, Notice, Options, runFrame } from "./layout.js";
+import { Beside, Kept } from "./run.js";
+
+export function comparePage(at: Reading, all: Finished[]): string {
+  const { entry, against, head, digest, doubts } = at.run;
+  const others = all
+    .filter(({ key }) => key !== entry.key)
+    .sort((a, b) => Number(b.suite === entry.suite) - Number(a.suite === entry.suite));
+  const likely =
+    others.find(({ id }) => id === entry.baselineId) ??
+    others.find((run) => run.suite === entry.suite && run.startedAt < entry.startedAt && run.marks.length === 0);
+  const options = others.map((run): [string, string] => [
+    run.key,
+    dotted([run.suite !== entry.suite && run.suite, run.key, rate(run.head.summary.passRate), ...run.marks]),
+  ]);
+  const picker = (
+    <form class="toolbar" action={at.path("compare")}>
+      <label for="against">Compare with</label>
+      <select id="against" name="against" class="wide">
+        <Options options={options} chosen={(against ?? likely)?.key} />
+      </select>
+      <button type="submit" class={against ? undefined : "primary"}>
+        Compare
+      </button>
+      {against && (
+        <a class="button" href={urlOf(at.site, runPath(against.key, "compare"), { against: entry.key })}>
+          Swap
+        </a>
+      )}
+      <Hidden site={at.site} />
+    </form>
+  );
+  if (!against) {
+    return runFrame(
+      at,
+      "Compare",
+      <main class="stack narrow">
+        {others.length === 0 ? (
+          <Empty title="Nothing to compare with">This is the only finished run.</Empty>
+        ) : (
+          <Section id="pick" title="Compare this run" about="The other run is the baseline. No model is called.">
+            {picker}
+          </Section>
+        )}
+      </main>,
+    );
+  }
+  return runFrame(
+    at,
+    "Compare",
+    <Beside at={at} here={["compare"]}>
+      <div class="stack">
+        {picker}
+        {doubts.map(({ message }) => (
+          <Notice
+            tone="warn"
+            text={head.baseline ? message : `No verdict against ${against.key}. ${message.replace("This run", "It")}`}
+          />
+        ))}
+        <Kept
+          at={at}
+          name="comparison"
+          content={
+            head.baseline ? (
+              [<Verdict head={head} cases={digest.cases} />, <AgainstBaseline report={head.baseline} digest={digest} />]
+            ) : (
+              <Differences run={at.run} />
+            )
+          }
+        />
+        <Versus runs={[against, entry]} />
+      </div>
+    </Beside>,
+  );
+}
+
+const ROWS: [string, (run: Finished) => string | undefined][] = [
+  ["Run", ({ key, marks }) => dotted([key, ...marks])],
+  ["Suite", ({ suite }) => suite],
+  ["Started", ({ startedAt }) => moment(startedAt)],
+  ["Pass rate", ({ head }) => rate(head.summary.passRate)],
+  [
+    "pass^k",
+    ({ head }) => (knownK(head) > 1 ? `${rate(head.summary.passHatK[knownK(head) - 1])}, k = ${knownK(head)}` : ""),
+  ],
+  ["Cases", ({ head }) => formatCount(head.summary.cases)],
+  ["Attempts", ({ head }) => formatCount(head.summary.attempts)],
+  ["Spent", ({ head }) => spentWords(head.summary)],
+  ["Models", ({ head }) => head.models.join(", ")],
+  ["Commit", ({ head }) => head.git?.commit.slice(0, 12)],
+  ["Config hash", ({ head }) => head.configHash],
+  ["Environment", ({ head }) => head.environment],
+  ["Profile", ({ head }) => head.profile],
+];
+
+function Versus({ runs }: { runs: Finished[] }): Html {
+  return (
+    <Section id="versus" title="Side by side">
+      <Table kind="card versus" titles={["Figure", "Baseline", "This run"]}>
+        {ROWS.filter(([, value]) => runs.some(value)).map(([title, value]) => (
+          <tr>
+            <th scope="row">{title}</th>
+            {runs.map((run) => (
+              <td>{name(value(run) || "-")}</td>
+            ))}
+          </tr>
+        ))}
+      </Table>
+    </Section>
+  );
+}
+
+function Differences({ run }: { run: Opened }): Html {
+  const moved = run.digest.cases.filter((of) => of.partings.baseline);
+  const list = (some: CaseDigest[]): Html => (
+    <Table kind="card stacked unstable" titles={["Case", "Baseline → now", "Where they part ways"]}>
+      {some.map((of) => (
+        <tr>
+          <th scope="row">
+            <Link to={{ of }}>{name(of.name)}</Link>
+          </th>
+          <td class="tight">{`${passes(run.before?.(of.name))} → ${passes(of)}`}</td>
+          <td>
+            <PartingLink of={of} kind="baseline" />
+          </td>
+        </tr>
+      ))}
+    </Table>
+  );
+  const about = moved.length > 0 ? "Chance alone may explain any of these." : "None of those that both runs have.";
+  return (
+    <Section id="differences" title="Cases whose pass rate differs" about={about}>
+      <Some items={moved} first={12} noun="cases" list={list} />
+    </Section>
+  );
+}

@@ -1,0 +1,145 @@
+/** One judge verdict at a time. Until it has a label, the page holds nothing that depends on how any check ended. */
+import { StillpassError } from "../../base/errors.js";
+import { formatCount } from "../../base/text.js";
+import { agreementWith } from "../../labels/calibrate.js";
+import type { Label } from "../../labels/label.js";
+import { kappaWords, ranged } from "../../report/calibration-words.js";
+import { turnsOf } from "../../report/html/attempt.js";
+import { Definition } from "../../report/html/case.js";
+import { across } from "../../report/html/charts.js";
+import { dotted, type Html } from "../../report/html/parts.js";
+import { Timeline } from "../../report/html/timeline.js";
+import { name } from "../../report/html/value.js";
+import type { LabelBook, QueueItem } from "../labelling.js";
+import type { Reading } from "../reading.js";
+import { found, Refusal } from "../refusal.js";
+import { Criteria, LabelForm, Opinion } from "./label-form.js";
+import { Empty, runFrame } from "./layout.js";
+
+export async function queuePage(at: Reading): Promise<string> {
+  const { labelling } = at.site;
+  const book = await labelling.book(at.run.head.suite);
+  if (StillpassError.is(book)) throw new Refusal(409, book.message);
+  const queues = labelling.queues(at.run.verdicts);
+  const judge = at.asked.judge ?? [...queues.keys()][0];
+  if (judge === undefined) {
+    return runFrame(
+      at,
+      "Label",
+      <main>
+        <Empty title="Nothing to label">No judge gave a verdict in this run.</Empty>
+      </main>,
+    );
+  }
+  const queue = found(queues.get(judge), "judge");
+  const labels = queue.map(({ attempt }) => book.own(attempt.id, judge, at.labeler));
+  const after = Number(at.asked.after) || 0;
+  // Numbers count from 1, so 0 says that nothing is left.
+  const number = at.asked.item
+    ? Number(at.asked.item)
+    : labels.indexOf(undefined, after) + 1 || labels.indexOf(undefined) + 1;
+  const done = labels.filter(Boolean).length;
+  const to = (item: number): string => at.url(["label"], { judge, item });
+  const last = queue[after - 1];
+  return runFrame(
+    at,
+    "Label",
+    <main class="stack">
+      <div class="toolbar">
+        <p class="filters wide">
+          {[...queues.keys()].map((one) => (
+            <a href={at.url(["label"], { judge: one })} aria-current={one === judge ? "true" : undefined}>
+              {name(one)}
+            </a>
+          ))}
+        </p>
+        <p class="about" role="status">
+          {dotted([
+            `${formatCount(done)} of ${formatCount(queue.length)} labelled`,
+            ...agreementWords(at.run.head.id, queue, labels),
+          ])}
+        </p>
+      </div>
+      <svg class="meter done" aria-hidden="true">
+        <rect width={across(done / queue.length)} height="4" />
+      </svg>
+      {last && <Reveal item={last} label={labels[after - 1]} href={to(after)} />}
+      {number === 0 ? (
+        <Empty title="All labelled">
+          <a href={at.url(["calibration"])}>See how the judge fares</a>
+        </Empty>
+      ) : (
+        <Item
+          at={at}
+          book={book}
+          item={found(queue[number - 1], "verdict")}
+          number={number}
+          total={queue.length}
+          to={to}
+        />
+      )}
+    </main>,
+  );
+}
+
+/** Of the reader's own labels, whose verdicts they have seen. */
+function agreementWords(run: string, queue: QueueItem[], labels: (Label | undefined)[]): string[] {
+  const pairs = queue.flatMap((item, nth) => (labels[nth] ? { ...item, run, labels: [labels[nth]] } : []));
+  if (pairs.length === 0) return [];
+  const { agreement, kappa } = agreementWith(pairs);
+  return [`agreement ${ranged(agreement)}`, ...(kappa ? [`kappa ${kappaWords(kappa)}`] : [])];
+}
+
+function Reveal({ item: { attempt, verdict }, label, href }: { item: QueueItem; label?: Label; href?: string }): Html {
+  if (!label) return null;
+  const agrees = label.passed === verdict.passed;
+  return (
+    <div class={`reveal card ${agrees ? "good" : "warn"}`}>
+      <p>
+        <b>{agrees ? "You and the judge agree" : "You and the judge disagree"}</b> on{" "}
+        {href ? <a href={href}>{name(attempt.case)}</a> : "this one"}
+      </p>
+      <Opinion who="The judge" passed={verdict.passed} note={verdict.reason} />
+    </div>
+  );
+}
+
+interface ItemProps {
+  at: Reading;
+  book: LabelBook;
+  item: QueueItem;
+  number: number;
+  total: number;
+  to(item: number): string;
+}
+
+function Item({ at, book, item, number, total, to }: ItemProps): Html {
+  const { judge } = item.verdict;
+  const chosen = at.attempt(found(at.run.byName.get(item.attempt.case), "case").index + 1, item.attempt.repeat);
+  const { of, result, attempt } = chosen;
+  const own = book.own(attempt.id, judge, at.labeler);
+  return (
+    <div class="queue">
+      <div class="stack">
+        <h2 class="title">{name(of.name)}</h2>
+        <Reveal item={item} label={own} />
+        <Definition result={result} open={result.reference !== undefined} />
+        <Timeline turns={turnsOf(result, attempt)} trace={attempt.trace} />
+      </div>
+      <aside class="card padded" aria-label="Your label">
+        <h3>Does it meet all of this?</h3>
+        <Criteria at={at} chosen={chosen} judge={judge} />
+        <LabelForm at={at} book={book} chosen={chosen} judge={judge} item={number} />
+        <p class="pager">
+          <a href={to(number > 1 ? number - 1 : total)} data-key="k">
+            ← Back <kbd hidden>k</kbd>
+          </a>
+          <span>{`${formatCount(number)} of ${formatCount(total)}`}</span>
+          <a href={to((number % total) + 1)} data-key="j">
+            <kbd hidden>j</kbd> Skip →
+          </a>
+        </p>
+      </aside>
+    </div>
+  );
+}

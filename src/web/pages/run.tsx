@@ -1,0 +1,105 @@
+/** A run's overview, and the list of cases that stands beside it and beside each case. */
+import { raw } from "hono/html";
+import type { Child } from "hono/jsx";
+import { formatCount } from "../../base/text.js";
+import { CaseList, FILTERS } from "../../report/html/case-list.js";
+import type { CaseDigest } from "../../report/html/digest.js";
+import { Overview } from "../../report/html/overview.js";
+import type { Html } from "../../report/html/parts.js";
+import { render } from "../../report/html/view.js";
+import { Reading } from "../reading.js";
+import { Hidden, Notice, Pager, paged, runFrame } from "./layout.js";
+
+export function runPage(at: Reading): string {
+  const { head, digest, before } = at.run;
+  return runFrame(
+    at,
+    "Run",
+    <Beside at={at} here={[]}>
+      {head.baseline && !before && (
+        <Notice
+          tone="warn"
+          text={`The baseline's run, ${head.baseline.run.id}, is not here, so its attempts are not shown.`}
+        />
+      )}
+      <Kept at={at} name="overview" content={<Overview head={head} digest={digest} />} />
+    </Beside>,
+  );
+}
+
+/** Content that goes through all cases is rendered once. Its links keep no search, which might hide their case. */
+export function Kept({ at, name, content }: { at: Reading; name: string; content: Child }): Html {
+  const { view } = new Reading(at.site, at.run, { against: at.asked.against });
+  return raw(at.run.rendered.get(name, () => render(view, content)));
+}
+
+interface BesideProps {
+  at: Reading;
+  /** The path of this page within the run. */
+  here: (string | number)[];
+  current?: CaseDigest;
+  children: Child;
+}
+
+export function Beside({ at, here, current, children }: BesideProps): Html {
+  const { q = "", deep, show } = at.asked;
+  const matching = at.run.search(q, Boolean(deep));
+  const groups = new Map([
+    ["all", matching],
+    ...Object.entries(FILTERS).map(([filter, fits]) => [filter, matching.filter(fits)] as const),
+  ]);
+  const listed = groups.get(show ?? "") ?? matching;
+  const shown = paged(listed, at.asked.page, current && listed.indexOf(current));
+  const beyond = { "-1": listed[shown.start - 1], "1": listed[shown.start + shown.items.length] };
+  return (
+    <div class="frame">
+      <main>{children}</main>
+      <nav id="cases" aria-label="Cases">
+        <form class="controls instant" action={`${at.path(...here)}#cases`}>
+          <div class="toolbar">
+            <input
+              type="search"
+              name="q"
+              value={q}
+              placeholder="Names, tags and causes"
+              aria-label="Search cases"
+              data-key="/"
+            />
+            <button type="submit">Search</button>
+          </div>
+          <label class="field">
+            <input type="checkbox" name="deep" value="1" checked={Boolean(deep)} /> Also in inputs, answers and traces
+          </label>
+          <p class="filters">
+            {[...groups]
+              .filter(([filter, cases]) => cases === listed || cases.length > 0 || filter === "all")
+              .map(([filter, cases]) => (
+                <a
+                  href={`${at.url(here, { show: filter })}#cases`}
+                  aria-current={cases === listed ? "true" : undefined}
+                >
+                  {filter} <small>{formatCount(cases.length)}</small>
+                </a>
+              ))}
+          </p>
+          <Hidden site={at.site} fields={{ ...at.kept, q: "", deep: "" }} />
+        </form>
+        {listed.length === 0 && <p class="about padded">No case fits.</p>}
+        <CaseList cases={shown.items} />
+        <Pager of={shown} noun="cases" to={(page) => `${at.url(here, { page })}#cases`} />
+        {Object.entries(beyond).map(
+          ([by, of]) =>
+            of && (
+              <a hidden href={at.href({ of })} data-beyond={by}>
+                Beyond this page
+              </a>
+            ),
+        )}
+        <p class="keys" hidden>
+          <kbd>j</kbd> <kbd>k</kbd> case · <kbd>h</kbd> <kbd>l</kbd> attempt · <kbd>e</kbd> expand all · <kbd>/</kbd>{" "}
+          search
+        </p>
+      </nav>
+    </div>
+  );
+}

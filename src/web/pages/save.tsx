@@ -1,0 +1,70 @@
+/** The case that an attempt would become, before it is written. */
+import { relative } from "node:path";
+import { StillpassError } from "../../base/errors.js";
+import { Link, Section } from "../../report/html/parts.js";
+import { name } from "../../report/html/value.js";
+import { visible } from "../../report/ink.js";
+import { draftCase } from "../../run/case-draft.js";
+import { caseAsText } from "../../suite/case-writer/add-case.js";
+import type { Chosen, Reading } from "../reading.js";
+import { orFault } from "../refusal.js";
+import { rehearse } from "../saving.js";
+import { Hidden, Notice, runFrame } from "./layout.js";
+
+/** `refused` is why the last try wrote nothing. */
+export async function savePage(
+  at: Reading,
+  { of, result, attempt }: Chosen,
+  refused?: StillpassError,
+): Promise<string> {
+  const { root } = at.site;
+  const caseName = at.asked.name?.trim() || `${of.name}, attempt ${attempt.repeat}`;
+  const { testCase, notes } = draftCase(result, attempt, caseName);
+  const target = await orFault(() => rehearse(root, at.run, testCase));
+  const [ready, fault] = StillpassError.is(target) ? [undefined, target] : [target, refused];
+  const advice =
+    fault?.code === "file.changed"
+      ? "Look at it again, and save again."
+      : fault?.code === "case.exists"
+        ? "Choose another name."
+        : "Paste the case in by hand.";
+  const action = at.path("cases", of.index + 1, "attempts", attempt.repeat, "save");
+  return runFrame(
+    at,
+    "Run",
+    <main class="stack narrow">
+      <div>
+        <h2 class="title">Save as a case</h2>
+        <p class="about">
+          From <Link to={{ of, repeat: attempt.repeat }}>{`attempt ${attempt.repeat} of ${name(of.name)}`}</Link>
+          {ready && [", into ", <code>{name(relative(root, ready.file))}</code>]}
+        </p>
+      </div>
+      {fault && <Notice tone="warn" text={`${fault.faults.map(({ message }) => message).join(" ")} ${advice}`} />}
+      <form class="toolbar signed" method={ready ? "post" : "get"} action={action}>
+        <label class="field">
+          <span>Name</span>
+          <input type="text" name="name" value={caseName} required />
+        </label>
+        {ready && (
+          <button type="submit" class="primary">
+            Save the case
+          </button>
+        )}
+        <button type="submit" formmethod="get">
+          Preview
+        </button>
+        <Hidden site={at.site} fields={{ ...at.kept, id: attempt.id, hash: ready?.hash }} />
+      </form>
+      <pre class="preview">{visible(caseAsText(String(at.run.head.file), testCase))}</pre>
+      <Section id="notes" title="Before you commit it">
+        <ul class="clauses">
+          {notes.map((note) => (
+            <li>{note.split("`").map((piece, nth) => (nth % 2 ? <code>{name(piece)}</code> : visible(piece)))}</li>
+          ))}
+        </ul>
+      </Section>
+    </main>,
+    { title: "Save as a case" },
+  );
+}

@@ -1,0 +1,67 @@
+/** One request's look at a run. Its links keep the reader's search, filter and comparison. */
+import type { CaseDigest } from "../report/html/digest.js";
+import { anchorOf, type Place, ROOMY, type View } from "../report/html/view.js";
+import type { Attempt, CaseResult } from "../run/artifact.js";
+import type { Opened } from "./opened.js";
+import { found } from "./refusal.js";
+import { type Asked, type Query, runPath, type Site, urlOf } from "./site.js";
+
+export interface Chosen {
+  of: CaseDigest;
+  result: CaseResult;
+  attempt: Attempt;
+}
+
+export class Reading {
+  readonly site: Site;
+  readonly run: Opened;
+  readonly asked: Asked;
+  readonly kept: Query;
+  readonly labeler: string;
+  readonly view: View = { href: (place) => this.href(place), limits: ROOMY };
+
+  constructor(site: Site, run: Opened, asked: Asked) {
+    this.site = site;
+    this.run = run;
+    this.asked = asked;
+    this.labeler = asked.labeler?.trim() || site.labeler;
+    const { against, q, deep, show } = asked;
+    this.kept = { against, q, deep, show, labeler: this.labeler };
+  }
+
+  path(...rest: (string | number)[]): string {
+    return runPath(this.run.entry.key, ...rest);
+  }
+
+  url(rest: (string | number)[], query: Query = {}): string {
+    const { labeler, ...all } = { ...this.kept, ...query };
+    return urlOf(this.site, this.path(...rest), { ...all, labeler: labeler === this.site.labeler ? "" : labeler });
+  }
+
+  href(place: Place, query: Query = {}): string {
+    const { of, repeat, step, parting } = place;
+    const url = this.url(["cases", of.index + 1, ...(repeat ? ["attempts", repeat] : [])], { ...query, parting });
+    return step === undefined ? url : `${url}#${anchorOf(place)}`;
+  }
+
+  /** Cases count from 1 in an address. */
+  case(number: number): Omit<Chosen, "attempt"> {
+    const of = found(
+      this.run.digest.cases.find(({ index }) => index === number - 1),
+      "case",
+    );
+    return { of, result: this.run.result(of) };
+  }
+
+  attempt(number: number, repeat: number): Chosen {
+    const { of, result } = this.case(number);
+    return {
+      of,
+      result,
+      attempt: found(
+        result.attempts.find((attempt) => attempt.repeat === repeat),
+        "attempt",
+      ),
+    };
+  }
+}

@@ -1,0 +1,125 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { project } from "../support/project.js";
+import { desk, SECRET, serve } from "./support.js";
+
+const PATIENT = { timeout: 30_000 };
+const words = ({ text }: { text: string }) =>
+  text
+    .replace(/<(style|script)>.*?<\/\1>/gs, "")
+    .replace(/<[^>]*>/g, " ")
+    .replace(/\s+/g, " ");
+
+test("a run is followed while it goes, shown as killed, and whole once resumed", async () => {
+  const where = project({
+    "slow.eval.ts": `export default {
+      repeats: 1,
+      agent: (input) => (input === "c" && !process.env.GO ? new Promise(() => setInterval(() => {}, 1000)) : input),
+      cases: [{ input: "a" }, { input: "b", expect: { contains: "z" } }, { input: "c" }],
+    };`,
+  });
+  const ui = await serve(where);
+  const going = where.start(["run"]);
+  await expect.poll(async () => words(await ui.get("/?state=running")), PATIENT).toContain("Running");
+  const path = /\/runs\/[\w-]+/.exec((await ui.get("/")).text)[0];
+  await expect
+    .poll(async () => words(await ui.get(path)), PATIENT)
+    .toMatch(/2 of 3 attempts ended so far.*1 failed.*does not contain/);
+  expect((await ui.get(path)).headers.refresh).toBe("2");
+  expect((await ui.get(`${path}?paused=1`)).headers.refresh).toBeUndefined();
+  expect((await ui.get(`${path}/label`)).status).toBe(409);
+
+  going.child.kill("SIGKILL");
+  await going.ended;
+  expect(words(await ui.get(path))).toMatch(/Killed 2 of 3 attempts ended.*stillpass run --resume/);
+  expect(words(await ui.get(`${path}/journal/1`))).toMatch(/Attempt 1 (passed|failed)/);
+
+  await where.run(["--resume"], { GO: "1" });
+  expect(words(await ui.get(path))).toContain("2 of 3 attempts passed");
+  rmSync(join(where.dir, ".stillpass", path), { recursive: true });
+  expect((await ui.get(path)).status).toBe(404);
+});
+
+test("a trend joins plain runs only, and any two runs compare", async () => {
+  const where = await desk();
+  const ui = await serve(where);
+  const idOf = async (args: string[], variables = {}) => (await where.run(args, variables)).artifact.id;
+  const first = await idOf(["--record", "--report", "main.json"]);
+  await idOf(["--replay"]);
+  const filtered = await idOf(["--case", "late parcel"]);
+  const gate = await idOf(["--baseline", "main.json"], { WORSE: "1" });
+  const worse = await idOf([], { WORSE: "1" });
+
+  const trend = await ui.get("/trend?suite=desk");
+  const chart = /<figure class="trend">.*?<\/figure>/s.exec(trend.text)[0];
+  expect([/<circle/g, /<circle class="marked/g, /class="link"/g].map((mark) => chart.match(mark).length)).toEqual([
+    4, 2, 1,
+  ]);
+  expect(words(trend)).toMatch(/Not drawn: 1 replayed run.*not comparable: filtered, gate/);
+
+  const { result } = await where.json(["diff", first, worse]);
+  const compared = words(await ui.get(`/runs/${worse}/compare?against=${first}`));
+  expect(compared.toLowerCase()).toContain(result.verdict.replace("-", " "));
+  expect(compared).toMatch(/broken mug.*2\/2 → 0\/2 The baseline calls refund/);
+  expect(words(await ui.get(`/runs/${first}/compare?against=${gate}`))).toMatch(
+    /No verdict.*a gate chose when to stop.*broken mug 0\/\d → 2\/2/,
+  );
+  expect(words(await ui.get(`/runs/${worse}/compare?against=${filtered}`))).toMatch(/No verdict.*--case/);
+
+  // The gate's baseline is found in the file that it was given, too.
+  rmSync(join(where.dir, ".stillpass/runs", first), { recursive: true });
+  expect(words(await ui.get(`/runs/${gate}/cases/1`))).toContain("Baseline attempt 1 passed");
+});
+
+test("the queue's pages are the same whatever the judge said", async () => {
+  const where = await desk({ "out/.keep": "" });
+  const { artifact } = await where.run();
+  expect(artifact.checks[0].criteria).toEqual({ polite: "It thanks them and never says [masked]" });
+  expect(where.everythingIn(".stillpass/runs")).not.toContain(SECRET);
+  const ui = await serve(where, "--dir", "out");
+  const pages = async () => {
+    where.write({ "out/run.json": JSON.stringify(artifact) });
+    return Promise.all(
+      [1, 2, 3, 4, 5, 6].map(async (item) => (await ui.get(`/runs/run.json/label?item=${item}`)).text),
+    );
+  };
+  const before = await pages();
+  expect(before[0]).toContain("It thanks them and never says [masked]");
+
+  artifact.summary.passRate = 0.17;
+  for (const result of artifact.cases) {
+    result.passed = result.scored - result.passed;
+    for (const attempt of result.attempts) {
+      const status = attempt.status === "passed" ? "failed" : "passed";
+      Object.assign(attempt, { status, reason: "other" });
+      Object.assign(attempt.checks[0], {
+        status,
+        reason: "other",
+        metrics: {},
+        judge: { ...attempt.checks[0].judge, missed: ["x"], usd: 9 },
+      });
+    }
+  }
+  const theirs = artifact.cases.flatMap(({ attempts }) =>
+    attempts.map(({ id }) => JSON.stringify({ id, judge: "tone", labeler: "ben", passed: true })),
+  );
+  where.write({ "evals/labels/desk.jsonl": theirs.join("\n") });
+  expect(await pages()).toEqual(before);
+});
+
+test("long lists of runs, cases and attempts come in pages", async () => {
+  const where = project({
+    "many.eval.ts": `export default { agent: (input) => input, cases: Array.from({ length: 60 }, (_, n) => ({ name: "case " + n, input: "x" })) };`,
+  });
+  const { artifact } = await where.run(["--repeats", "1"]);
+  const { artifact: deep } = await where.run(["--repeats", "60", "--case", "case 1"]);
+  where.write(
+    Object.fromEntries(Array.from({ length: 55 }, (_, n) => [`out/${n}.json`, JSON.stringify(n ? artifact : deep)])),
+  );
+  const ui = await serve(where, "--dir", "out");
+  expect(words(await ui.get("/?page=2"))).toContain("51–55 of 55 runs");
+  expect(words(await ui.get("/?page=nonsense"))).toContain("1–50 of 55 runs");
+  expect(words(await ui.get("/runs/1.json/cases/58"))).toContain("51–60 of 60 cases");
+  expect(words(await ui.get("/runs/0.json/cases/1/attempts/55"))).toContain("51–60 of 60 attempts");
+});
