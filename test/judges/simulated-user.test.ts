@@ -67,6 +67,20 @@ test("the turn limit is a reason of its own, and a user that fails is an error",
   ]);
 });
 
+test("a user who parrots the agent or the instructions is an error, and not the agent's failure", async () => {
+  const provider = await model(({ messages }) =>
+    messages[0].text.includes("Recite")
+      ? messages[0].text
+      : `${messages[3].text.replace("Hello! ", "")} Anything else?`,
+  );
+  const cases = '["Parrot", "Recite"].map((goal) => ({ input: "Hi", user: { goal } }))';
+  const wordy = suite(cases).replace("Which order?", "Hello! I am so glad that you are here. Which order is it about?");
+  expect((await project({ "a.eval.ts": wordy }, provider.env).run()).attempts).toMatchObject([
+    { status: "error", reason: expect.stringContaining("repeated the agent's words") },
+    { status: "error", reason: expect.stringContaining("repeated the instructions") },
+  ]);
+});
+
 test("a user without a model is refused", async () => {
   const { json } = project({ "a.eval.yaml": "agent: { command: [cat] }\ncases:\n  - user: { goal: Chat }" });
   expect(await json(["check"])).toMatchObject({

@@ -34,6 +34,9 @@ export function readVerdicts(
 
   const names = Object.keys(criteria);
   const shown = fold(record.replace(/\\+[nrt]/g, ""));
+  // A weak model fills the form with what it was shown. One word may be the same by chance.
+  const { task, answer } = JSON.parse(record) as Record<string, unknown>;
+  const echoes = [task, answer].flatMap((text) => (typeof text === "string" && /\S\s+\S/.test(text) ? fold(text) : []));
   const readings = objects.map((object) => {
     const byName = isObject(object.criteria) && !("criteria" in criteria) ? object.criteria : object;
     return names.flatMap((name) => {
@@ -46,7 +49,7 @@ export function readVerdicts(
         [`reason${fold(verdict.reason)}met${verdict.met}`, `met${verdict.met}reason${fold(verdict.reason)}`].some(
           (text) => shown.includes(text),
         );
-      return verdict && !copied ? verdict : [];
+      return verdict && !copied && !echoes.includes(fold(verdict.reason)) ? verdict : [];
     });
   });
 

@@ -1,7 +1,7 @@
 /** Tells which files of a project have other contents than before. */
 import { hash } from "node:crypto";
 import { type Dirent, type FSWatcher, readdirSync, readFileSync, statSync, watch } from "node:fs";
-import { basename, dirname, join, sep } from "node:path";
+import { basename, join, sep } from "node:path";
 import { usageError } from "../../base/errors.js";
 import { formatCount, messageOf } from "../../base/text.js";
 import { isSkipped } from "../../suite/project.js";
@@ -22,6 +22,7 @@ interface Stamp {
 interface Folder {
   watcher: FSWatcher | undefined;
   files: Map<string, Stamp>;
+  below: Set<string>;
 }
 
 /** Larger files count as changed whenever they are written. */
@@ -73,7 +74,7 @@ export class FileTree {
   #read(path: string, changes: Change[]): void {
     const earlier = this.#folders.get(path);
     // A folder that was replaced needs a new watcher. It begins before the listing, so that nothing falls between them.
-    const folder: Folder = { watcher: this.#watch(path), files: new Map() };
+    const folder: Folder = { watcher: this.#watch(path), files: new Map(), below: new Set() };
     earlier?.watcher?.close();
     if (folder.watcher) this.#folders.set(path, folder);
     else this.#folders.delete(path);
@@ -90,11 +91,10 @@ export class FileTree {
       if (!folder.files.has(name)) changes.push({ path: join(path, name), before, removed: true });
     this.#count(folder.files.size - (earlier?.files.size ?? 0), path);
 
-    const below = new Set(entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(path, name)));
-    for (const one of below) if (!this.#folders.has(one) && this.#covers(one)) this.#read(one, changes);
-    if (!earlier) return;
-    for (const one of [...this.#folders.keys()])
-      if (one !== path && dirname(one) === path && !below.has(one)) this.#read(one, changes);
+    folder.below = new Set(entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(path, name)));
+    for (const one of folder.below) if (!this.#folders.has(one) && this.#covers(one)) this.#read(one, changes);
+    for (const one of earlier?.below ?? [])
+      if (!folder.below.has(one) && this.#folders.has(one)) this.#read(one, changes);
   }
 
   #covers(folder: string): boolean {
