@@ -4,6 +4,16 @@ import type { ExpectSpec } from "../suite/manifest.js";
 import { leavesOf } from "./answer.js";
 import { type Masker, quote } from "./findings.js";
 
+const AS_TYPED: Record<string, string> = {
+  "\r\n": "\n",
+  "\u2010": "-",
+  "\u2011": "-",
+  "‘": "'",
+  "’": "'",
+  "“": '"',
+  "”": '"',
+};
+
 export function brokenText(expect: ExpectSpec, answer: Json, masker: Masker): string[] {
   const { equals, contains = [], notContains = [], matches = [], ignoreCase = false } = expect;
   const broken: string[] = [];
@@ -30,9 +40,9 @@ function textsOf(answer: Json, sought: string): string[] {
   return sought.includes('"') ? [...texts, JSON.stringify(answer)] : texts;
 }
 
-/** Removes the differences that a reader cannot see. */
+/** Removes the differences that a reader does not see. Models write "can’t" where people type "can't". */
 function fold(text: string, ignoreCase: boolean): string {
-  const plain = text.normalize().replaceAll("\r\n", "\n");
+  const plain = text.normalize().replace(/\r\n|[\u00a0\u2009\u202f\u2010\u2011‘’“”]/g, (sign) => AS_TYPED[sign] ?? " ");
   return ignoreCase ? plain.toLowerCase() : plain;
 }
 

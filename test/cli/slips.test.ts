@@ -130,3 +130,13 @@ test("a working folder's copy leads back neither to the original nor to earlier 
   expect(attempts[0].output).not.toContain(".stillpass");
   expect(p.read("notes")).toBe("old");
 });
+
+test("a model's curly quotes and non-breaking signs match what people type", async () => {
+  const input = "I can’t refund A\u201117 for 10\u202fkr";
+  const cases = [
+    { name: "refusal", input, expect: { notContains: "I can't" } },
+    { name: "facts", input, expect: { contains: ["A-17", "10 kr"] } },
+  ];
+  const p = project({ "a.eval.yaml": JSON.stringify({ agent: { command: ["cat"] }, repeats: 1, cases }) });
+  expect((await p.run()).attempts).toMatchObject([{ status: "failed" }, { status: "passed" }]);
+});
