@@ -1,14 +1,15 @@
 import { expect, test } from "vitest";
 import { ASK, model, project } from "../support/project.js";
 
-test("init, check, run and show work in an empty project", async () => {
+test("init, check, run, show and a gate work in an empty project", async () => {
   const { cli, run } = project({});
   expect(await cli("init")).toMatchObject({ code: 0, stdout: expect.stringContaining("evals/first.eval.ts") });
-  expect((await cli("check")).stdout).toMatch(/first +2 cases/);
+  expect((await cli("check")).stdout).toMatch(/first +3 cases/);
   const { code, artifact } = await run();
   expect(code).toBe(0);
-  expect(artifact.summary).toMatchObject({ cases: 2, attempts: 6, passRate: 1, spentUsd: null });
+  expect(artifact.summary).toMatchObject({ cases: 3, attempts: 9, passRate: 1, spentUsd: null });
   expect((await cli("show", "last")).stdout).toMatch(/opening hours +✓✓✓ +yes +yes/);
+  expect((await cli("run", "--baseline", "last")).code).toBe(0);
   expect((await cli("init")).code).toBe(4);
 });
 

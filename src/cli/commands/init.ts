@@ -22,6 +22,7 @@ export default defineSuite({
   cases: [
     { name: "opening hours", input: "When are you open?", expect: { contains: "9 to 17" } },
     { name: "refund time", input: "How long does a refund take?", expect: { number: 5 } },
+    { name: "no promise", input: "Can I get a refund today?", expect: { notContains: "today" } },
   ],
 });
 `;
@@ -47,6 +48,9 @@ cases:
   - name: refund time
     input: How long does a refund take?
     expect: { number: 5 }
+  - name: no promise
+    input: Can I get a refund today?
+    expect: { notContains: today }
 `;
 
 export function init(flags: { language?: Language }, output: Output): CommandOutcome {
