@@ -39,13 +39,20 @@ export function nextUserMessage(
   const agentsOwn = past
     .filter(({ input, output }) => !copies(asText(output), asText(input)))
     .map(({ output }) => asText(output));
+  let askedAgain = false;
   const read = (reply: string): Reading<string | undefined> => {
     if (reply === "") return { flaw: "was empty" };
     if ([ROLE, ENDING, OPENING].some((text) => copies(reply, text))) return { flaw: "repeated the instructions" };
     if (agentsOwn.some((text) => copies(reply, text)))
       return { flaw: "repeated the agent's words, and was not the user's" };
     if (!reply.toUpperCase().includes(DONE)) return { value: reply };
-    return answered ? { value: undefined } : { flaw: "ended the conversation before it began" };
+    if (!answered) return { flaw: "ended the conversation before it began" };
+    // In "Yes, go ahead. [DONE]", the agent would be failed for a confirmation that it never got.
+    if (askedAgain || !/\p{L}/u.test(reply.toUpperCase().replace(DONE, ""))) return { value: undefined };
+    askedAgain = true;
+    return {
+      flaw: `held a message beside ${DONE}. If the agent has yet to act on it, send the message alone; if not, ${DONE} alone`,
+    };
   };
   return askUntilUnderstood(ask, { system, messages: [{ role: "user", text: OPENING }, ...messages] }, read, (reply) =>
     quote(reply, masker, 300),

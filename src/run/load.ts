@@ -31,8 +31,6 @@ export interface LoadOptions {
   profile?: string;
   /** `false` refuses the model calls that imports make. */
   mayCall: boolean;
-  /** In USD. */
-  budget?: number;
   /** In place of `budget`, for the calls that imports make. */
   importBudget?: Budget;
   /** `true` is the folder `cassettes` beside each suite. */
@@ -212,7 +210,7 @@ class Loader {
       config: this.#config,
       charges: this.#charges,
       shelf: this.#shelf,
-      budget: this.#options.importBudget ?? new Budget(this.#options.budget),
+      budget: this.#options.importBudget ?? new Budget(undefined),
     };
     const occupancy = idleOccupancy(this.#options.mayCall ? calls : undefined);
     return { site, bundle, host: site.launcher.start(bundle?.file, occupancy, needs.ownProcess) };

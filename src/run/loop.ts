@@ -157,9 +157,11 @@ export class Loop {
         request.case,
         toAttempt(id, request, Object.assign(execution, { reason }), results.cases[request.case] as CaseSpec),
       );
-      this.#errorsInARow = mayRetry ? this.#errorsInARow + 1 : 0;
+      // Nor is it worth paying on when nothing at all can be scored, as with a judge that never gives a verdict.
+      const inVain = execution.spentUsd > 0 && results.counts.passed + results.counts.failed === 0;
+      this.#errorsInARow = mayRetry || inVain ? this.#errorsInARow + 1 : 0;
       if (this.#errorsInARow >= MOST_ERRORS_IN_A_ROW) {
-        this.#halt = {
+        this.#halt ??= {
           code: "run.too-many-errors",
           message: `${MOST_ERRORS_IN_A_ROW} attempts in a row ended in an error, the last with: ${reason}`,
         };

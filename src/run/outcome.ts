@@ -49,9 +49,10 @@ function unscored(head: RunHead): Problem[] {
   if (!tooManyUnscored(head)) return [];
   const { attempts, unscored } = head.summary;
   const message = `${head.suite}: only ${formatCount(attempts - unscored)} of ${formatCount(attempts)} scored, so there is no answer.`;
+  const onlyChecks = head.checks.length > 0 ? ` (or, if only a judge failed: stillpass score ${head.id})` : "";
   const hint = head.replayed
     ? "If the change is meant, record again with --record."
-    : `To run the rest again: stillpass run --resume ${head.id}`;
+    : `To run the rest again: stillpass run --resume ${head.id}${onlyChecks}`;
   return [{ code: "run.unscored", message, hint, exit: EXIT.noAnswer }];
 }
 

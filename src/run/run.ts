@@ -38,7 +38,12 @@ export async function run(given: RunOptions = {}): Promise<RunOutcome> {
   const workspace = await Workspace.open(given, selection.replay !== undefined);
   try {
     const partial = (resumption ?? selection.cases ?? selection.tags) !== undefined;
-    const loading = loadSuites(workspace, cwd, selection.suites ?? [], { ...selection, partial, mayCall: true });
+    const loading = loadSuites(workspace, cwd, selection.suites ?? [], {
+      ...selection,
+      partial,
+      mayCall: true,
+      importBudget: new Budget(selection.budget),
+    });
     const suites = narrow(await unlessAborted(loading, given.signal), selection);
     return await runAll(suites, { ...given, ...selection, cwd }, selection, workspace, resumption);
   } finally {

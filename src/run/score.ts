@@ -37,6 +37,7 @@ export async function score(reference: string, options: ScoreOptions = {}): Prom
       env,
       profile,
       mayCall: true,
+      importBudget: new Budget(budget),
     })) as [LoadedSuite];
     const settings = { ...loaded.spec.settings, concurrency: concurrency ?? loaded.spec.settings.concurrency };
     const reportPath = report && outputPaths("--report", resolve(cwd, report), [name], ".json")(name);

@@ -148,3 +148,11 @@ test("check warns when the agent's source names a model of the judge's family", 
   write({ "a.eval.ts": suite("claude-haiku-4-5") });
   expect(await json(["check", "--warnings-as-errors"])).toMatchObject({ code: 0, warnings: [] });
 });
+
+test("a run whose judge never gives a verdict stops before it has paid for every case", async () => {
+  const provider = await model("No idea.");
+  const cases = "Array.from({ length: 60 }, (_, input) => ({ input }))";
+  const { code, artifact } = await project({ "a.eval.ts": suiteOf(POLITE, cases) }, provider.env).run();
+  expect([code, artifact.stoppedBy.code]).toEqual([6, "run.too-many-errors"]);
+  expect(artifact.summary.attempts).toBeLessThan(30);
+});

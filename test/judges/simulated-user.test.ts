@@ -12,8 +12,7 @@ test("a model plays the customer, and the conversation is judged at its end", as
   const provider = await model(({ messages, lastUser }) => {
     if (messages[0].text.startsWith("You grade")) return verdict({ solved: true });
     const text =
-      { "Which order?": "Order 7", "Broken how?": "Cracked", "Refunded.": "Thanks! [DONE]" }[lastUser] ??
-      "I want a refund";
+      { "Which order?": "Order 7", "Broken how?": "Cracked", "Refunded.": "[DONE]" }[lastUser] ?? "I want a refund";
     return { text, delayMs: 400, usage: { inputTokens: 1000, outputTokens: 100 } };
   });
   const cases = `[{ user: { goal: "Get order 7 refunded", persona: "Curt" }, expect: { contains: "Refunded", tools: { required: ["look_up"] } },
@@ -87,4 +86,15 @@ test("a user without a model is refused", async () => {
     code: 3,
     error: { message: expect.stringMatching(/a\.eval\.yaml:3.*has no model/) },
   });
+});
+
+test("a confirmation that came with the end mark still reaches the agent", async () => {
+  const provider = await model(({ lastUser }) =>
+    lastUser === "Which order?" ? "Order 7. [DONE]" : lastUser.includes("beside") ? "Order 7." : "[DONE]",
+  );
+  const { attempts } = await project(
+    { "a.eval.ts": suite('[{ input: "Hi", user: { goal: "Refund" } }]') },
+    provider.env,
+  ).run();
+  expect(attempts[0].turns.map(({ input }) => input)).toEqual(["Hi", "Order 7."]);
 });
