@@ -37,6 +37,8 @@ export interface GatewayOptions {
 
 /** Every call to a provider passes through this chain of steps. */
 export class Gateway {
+  /** The names of the tools that models were given. */
+  readonly offeredTools = new Set<string>();
   readonly #options: GatewayOptions;
   readonly #forwarder: Forwarder;
   readonly #handle: Handler;
@@ -103,6 +105,7 @@ export class Gateway {
   async serve(incoming: Incoming, sink: Sink, control: AbortController): Promise<void> {
     const ended = incoming.session.track(control);
     const call = readCall(incoming, control.signal);
+    for (const { name } of call.conversation?.request.tools ?? []) this.offeredTools.add(name);
     try {
       const answer = await this.#handle(call).catch((thrown: unknown) => {
         const { error } = brokenOff(call, { text: "", toolCalls: [], usage: null }, thrown);

@@ -31,7 +31,7 @@ export interface LoadOptions {
   profile?: string;
   /** `false` refuses the model calls that imports make. */
   mayCall: boolean;
-  /** In place of `budget`, for the calls that imports make. */
+  /** For the calls that imports make. */
   importBudget?: Budget;
   /** `true` is the folder `cassettes` beside each suite. */
   record?: string | true;

@@ -11,6 +11,7 @@ import { chaosOf, type Progress } from "./options.js";
 import type { Results } from "./results.js";
 import type { Rule } from "./rule.js";
 import type { SuiteRun } from "./run-suite.js";
+import { misspeltTools } from "./tool-names.js";
 
 /** Returns why it stopped early, if it did. */
 export async function runAttempts(
@@ -114,6 +115,7 @@ export async function runAttempts(
       budget.spentUsd += charge.usd ?? 0;
     }
     const halt = await loop.run(rule);
+    for (const warning of misspeltTools(spec, gateway.offeredTools)) workspace.warn(warning);
     // A price found missing in the very last call still leaves the budget unkept.
     return halt ?? (budget.closed?.code === "budget.unknown-price" ? budget.closed : undefined);
   } finally {

@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { caseTable } from "../../src/report/ink.js";
-import { project } from "../support/project.js";
+import { model, project } from "../support/project.js";
 
 test("--report replaces a stored run, and never a suite or its cases", async () => {
   const files = {
@@ -139,4 +139,14 @@ test("a model's curly quotes and non-breaking signs match what people type", asy
   ];
   const p = project({ "a.eval.yaml": JSON.stringify({ agent: { command: ["cat"] }, repeats: 1, cases }) });
   expect((await p.run()).attempts).toMatchObject([{ status: "failed" }, { status: "passed" }]);
+});
+
+test("a misspelt forbidden tool, which could never fail, gets a warning", async () => {
+  const provider = await model("ok");
+  const suite = `const tools = [{ type: "function", function: { name: "delete_order" } }];
+    const body = JSON.stringify({ model: "m", messages: [], tools });
+    export default { repeats: 1, agent: async () => (await fetch(process.env.OPENAI_BASE_URL + "/chat/completions", { method: "POST", body })).status,
+      cases: [{ input: 1, expect: { tools: { forbidden: ["deleteOrder", "delete_order", "drop_table"] } } }] };`;
+  const { warnings } = await project({ "a.eval.ts": suite }, provider.env).run();
+  expect(warnings).toMatchObject([{ code: "suite.unknown-tool", hint: 'Did you mean "delete_order"?' }]);
 });
