@@ -8,7 +8,7 @@ import type { Unfinished } from "./listing.js";
 import { OpenRuns } from "./opened.js";
 import { calibrationPage } from "./pages/calibration.js";
 import { attemptPage, casePage } from "./pages/case.js";
-import { comparePage } from "./pages/compare.js";
+import { comparePage, likelyBaseline } from "./pages/compare.js";
 import { POLICY, refusalPage } from "./pages/layout.js";
 import { journalAttemptPage, progressPage } from "./pages/progress.js";
 import { queuePage } from "./pages/queue.js";
@@ -54,7 +54,13 @@ export function consoleApp(site: Site): Hono<Env> {
     if (entry.kind === "finished") return c.redirect(urlOf(site, runPath(entry.key)));
     return c.html(journalAttemptPage(site, entry, await progressOf(entry), Number(c.req.param("nth"))));
   });
-  app.get("/runs/:key/compare", async (c) => c.html(comparePage(await reading(c), await catalog.finishedRuns())));
+  app.get("/runs/:key/compare", async (c) => {
+    const [entry, all] = [await catalog.findFinished(c.req.param("key")), await catalog.finishedRuns()];
+    const likely = !c.req.query("against") && likelyBaseline(entry, all);
+    if (likely)
+      return c.redirect(urlOf(site, runPath(entry.key, "compare"), { ...c.req.query(), against: likely.key }));
+    return c.html(comparePage(await reading(c), all));
+  });
   app.get(CASE, async (c) => c.html(await casePage(await reading(c), numbers(c)[0])));
   app.get(ATTEMPT, async (c) => {
     const at = await reading(c);

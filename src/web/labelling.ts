@@ -19,14 +19,14 @@ export interface QueueItem {
 /** A suite's labels and the taxonomy, as they are on disk now. */
 export class LabelBook {
   readonly file: string;
-  readonly tags: FailureTag[];
+  readonly #tags: FailureTag[];
   readonly #labels: Labels;
   readonly #byAttempt = new Map<string, Label[]>();
   readonly #calibrations = new WeakMap<RunVerdicts, Calibration>();
 
   constructor(labels: Labels, tags: FailureTag[]) {
     this.file = labels.file;
-    this.tags = tags;
+    this.#tags = tags;
     this.#labels = labels;
     for (const label of labels.labels) this.#byAttempt.set(label.id, [...(this.#byAttempt.get(label.id) ?? []), label]);
   }
@@ -37,6 +37,12 @@ export class LabelBook {
 
   own(id: string, judge: string, labeler: string): Label | undefined {
     return this.on(id, judge).find((label) => nameKey(label.labeler) === nameKey(labeler));
+  }
+
+  /** The taxonomy, and any other tag that a label has already, so that changing the label does not lose it. */
+  tagsFor(label: Label | undefined): FailureTag[] {
+    const others = label?.tags.filter((tag) => !this.#tags.some((known) => known.tag === tag)) ?? [];
+    return [...this.#tags, ...others.map((tag) => ({ tag }))];
   }
 
   calibration(run: RunVerdicts): Calibration {
@@ -93,7 +99,8 @@ export class Labelling {
     if (StillpassError.is(book)) throw new Refusal(409, `${book.message}\nNothing was written.`);
     const note = form.get("note")?.replaceAll("\r\n", "\n");
     const fields = { ...Object.fromEntries(form), tags: form.getAll("tags"), note };
-    const label = await orFault(() => validateLabel(fields, run, book.tags));
+    const [id = "", judge = "", labeler = ""] = ["id", "judge", "labeler"].map((field) => form.get(field)?.trim());
+    const label = await orFault(() => validateLabel(fields, run, book.tagsFor(book.own(id, judge, labeler))));
     if (StillpassError.is(label)) throw new Refusal(400, label.message);
     const fault = await orFault(() => saveLabel(book.file, label));
     if (fault) throw new Refusal(409, fault.message);

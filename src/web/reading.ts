@@ -34,8 +34,7 @@ export class Reading {
   }
 
   url(rest: (string | number)[], query: Query = {}): string {
-    const { labeler, ...all } = { ...this.kept, ...query };
-    return urlOf(this.site, this.path(...rest), { ...all, labeler: labeler === this.site.labeler ? "" : labeler });
+    return urlOf(this.site, this.path(...rest), { ...this.kept, ...query });
   }
 
   href(place: Place, query: Query = {}): string {

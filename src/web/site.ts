@@ -16,13 +16,16 @@ export type Query = Record<string, string | number | undefined>;
 /** What an address or a form asks for. */
 export type Asked = Partial<Record<string, string>>;
 
-export function given(query: Query): [string, string][] {
-  return Object.entries(query).flatMap(([key, value]) => (value ? [[key, String(value)]] : []));
+/** What a link or a form carries: all that is no default, and the token. A cookie would reach other local servers too. */
+export function carried({ token, labeler }: Site, query: Query): [string, string][] {
+  const isDefault = (key: string, value: Query[string]): boolean => !value || (key === "labeler" && value === labeler);
+  return Object.entries({ ...query, token }).flatMap(([key, value]) =>
+    isDefault(key, value) ? [] : [[key, String(value)]],
+  );
 }
 
-/** The token travels in every address. A cookie would be sent to all other servers of this machine too. */
-export function urlOf({ token }: Pick<Site, "token">, path: string, query: Query = {}): string {
-  return `${path}?${new URLSearchParams(given({ ...query, token }))}`;
+export function urlOf(site: Site, path: string, query: Query = {}): string {
+  return `${path}?${new URLSearchParams(carried(site, query))}`;
 }
 
 export function runPath(key: string, ...rest: (string | number)[]): string {

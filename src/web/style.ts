@@ -38,6 +38,8 @@ main .toolbar input[type=search] { background: var(--card); }
 .field, legend { display: block; padding: 0; color: var(--muted); font-size: .8125rem; }
 legend, .field > span { display: block; margin-bottom: .25rem; }
 .field :is(input, textarea) { color: var(--ink); }
+.filters { align-items: center; }
+.filters > span { margin-right: .25rem; }
 .filters a { padding: .125rem .5rem; border: 1px solid var(--line); border-radius: 1rem; color: inherit; font-size: .8125rem; text-decoration: none; }
 #cases .filters a { text-transform: capitalize; }
 .filters [aria-current] { border-color: var(--accent); background: var(--accent-soft); color: var(--accent); }
@@ -46,7 +48,8 @@ legend, .field > span { display: block; margin-bottom: .25rem; }
 .pager a { padding-block: .25rem; text-decoration: none; }
 #cases .pager { padding: .25rem .75rem; border-top: 1px solid var(--line); }
 #cases .case-list > p { padding: .75rem; }
-.actions { float: right; margin: 0 0 .5rem .75rem; max-width: 45%; text-align: right; }
+.actions ~ :is(.checks, .notice) { clear: both; }
+.actions { float: right; margin: -.375rem 0 .5rem .75rem; max-width: 45%; text-align: right; }
 .actions .button { display: inline-block; }
 
 .runs td, .runs tbody th { vertical-align: middle; }
@@ -54,6 +57,7 @@ legend, .field > span { display: block; margin-bottom: .25rem; }
 .runs :is(td, th) { overflow-wrap: normal; }
 .runs tbody th { min-width: 0; width: 34%; overflow-wrap: anywhere; }
 .runs.stacked { table-layout: auto; }
+.runs td small { display: block; font-size: .75rem; }
 .runs .example { font-size: .75rem; }
 .runs .figure { font-variant-numeric: tabular-nums; white-space: nowrap; }
 .runs .meter { width: 5rem; margin-top: .125rem; --mark: var(--accent); background: var(--line); }
@@ -62,6 +66,9 @@ legend, .field > span { display: block; margin-bottom: .25rem; }
 .versus tbody th { color: var(--muted); }
 .versus tr > :first-child { width: 22%; }
 .trend > :is(svg, figcaption) { width: calc(100% - 3.75rem); margin-left: 3.75rem; }
+.trend figcaption { white-space: nowrap; }
+.chart h2 { font-size: 1rem; }
+.chart h2 small { margin-left: .5rem; }
 .trend line.link { stroke: var(--accent); stroke-width: 2; }
 .trend circle { fill: var(--accent); stroke: var(--accent); stroke-width: 1.5; }
 .trend .marked { fill: var(--card); stroke: var(--mark, var(--muted)); }
@@ -72,6 +79,7 @@ legend, .field > span { display: block; margin-bottom: .25rem; }
 .queue { display: grid; grid-template-columns: minmax(0, 1fr) 23rem; gap: 2rem; align-items: start; }
 .queue > aside { position: sticky; top: calc(var(--bar) + 1rem); max-height: calc(100vh - var(--bar) - 2rem); overflow-y: auto; }
 .queue .talk { margin-top: 0; }
+.answer { box-shadow: inset 3px 0 var(--accent); }
 .meter.done { --mark: var(--accent); margin: -.25rem 0 0; background: var(--line); }
 .reveal { display: grid; gap: .25rem; padding: .625rem .875rem; box-shadow: inset 3px 0 var(--mark); font-size: .875rem; }
 .signed { align-items: end; }
@@ -94,21 +102,28 @@ legend, .field > span { display: block; margin-bottom: .25rem; }
 .disagreements > li { display: grid; gap: .25rem; padding: .75rem 1rem; font-size: .875rem; }
 .disagreements > li + li { border-top: 1px solid var(--line); }
 .judge + .judge { margin-top: 1.5rem; }
-.judge .numbers :is(td, thead th:not(:first-child)) { width: auto; white-space: normal; }
+.judge .numbers :is(td, thead th:not(:first-child)) { width: auto; white-space: normal; overflow-wrap: normal; }
+.judge tbody th { min-width: 5.5rem; }
+.judge thead th::first-letter { text-transform: uppercase; }
 pre.preview { padding: .75rem 1rem; border-radius: 6px; background: var(--soft); }
 
+@media not (max-width: 60rem) {
+  .bar nav [href$="#cases"] { display: none; }
+}
 @media (max-width: 60rem) {
   .queue { grid-template-columns: minmax(0, 1fr); gap: 1rem; }
   .queue > aside { position: static; max-height: none; }
   .bar { position: static; flex-wrap: wrap; gap: 0 .625rem; height: auto; min-height: var(--bar); padding-block: .375rem; }
   .bar h1 { flex: 1 1 0; }
   .bar p { display: none; }
-  .bar nav { flex: 1 0 100%; flex-wrap: wrap; margin-left: -.4375rem; gap: 0; }
-  .bar nav a { padding-inline: .4375rem; font-size: .8125rem; }
+  .bar nav { flex: 1 0 100%; flex-wrap: wrap; margin-inline: -.3125rem; gap: 0; }
+  .bar nav a { padding-inline: .3125rem; font-size: .8125rem; }
 }
 @media (max-width: 40rem) {
   .runs.stacked tbody th { flex-basis: 100%; }
   .runs.stacked td:last-child { flex-basis: auto; }
+  .runs td small { display: inline; }
+  .runs td small::before { content: "· "; }
   .runs td:empty, .runs .meter { display: none; }
   .runs [data-title]::before { content: attr(data-title) " "; color: var(--muted); }
   .actions { float: none; max-width: none; margin: 0 0 .75rem; text-align: left; }

@@ -136,6 +136,11 @@ test("a label that does not fit is refused, and a file that does not read is nev
   expect(saved.trim().split("\n")).toHaveLength(2);
   expect(saved).toContain('"labeler":"Anna","passed":false,"tags":["rude"]');
 
+  // A tag that was typed into the file outlives a change of its label.
+  where.write({ "marks/desk.jsonl": saved.replace("rude", "typed") });
+  expect((await ui.get(`/runs/${artifact.id}/cases/1`)).text).toContain('value="typed" checked');
+  expect((await label({ tags: "typed" })).status).toBe(303);
+
   where.write({ "marks/desk.jsonl": `${saved}<<<<<<< HEAD\n` });
   expect(await label()).toMatchObject({ status: 409, text: expect.stringContaining("desk.jsonl:3") });
   expect(where.read("marks/desk.jsonl")).toBe(`${saved}<<<<<<< HEAD\n`);

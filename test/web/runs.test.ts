@@ -58,6 +58,7 @@ test("a trend joins plain runs only, and any two runs compare", async () => {
   ]);
   expect(words(trend)).toMatch(/Not drawn: 1 replayed run.*not comparable: filtered, gate/);
 
+  expect((await ui.get(`/runs/${worse}/compare`)).headers.location).toContain(`against=${first}`);
   const { result } = await where.json(["diff", first, worse]);
   const compared = words(await ui.get(`/runs/${worse}/compare?against=${first}`));
   expect(compared.toLowerCase()).toContain(result.verdict.replace("-", " "));

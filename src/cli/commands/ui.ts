@@ -26,7 +26,8 @@ export async function ui(flags: Flags, output: Output): Promise<CommandOutcome> 
   const root = findRoot(process.cwd());
   const taxonomy = resolve(flags.taxonomy ?? taxonomyFile(root));
   await readTaxonomy(taxonomy);
-  const catalog = new Catalog(resolve(flags.dir ?? runFolder(root, "")), flags.dir === undefined);
+  const folder = resolve(flags.dir ?? runFolder(root, ""));
+  const catalog = new Catalog(folder, folder === runFolder(resolve(folder, "../.."), ""));
   const labelling = new Labelling({ root, taxonomy, labelsDir: flags.labelsDir && resolve(flags.labelsDir) });
   const labeler = flags.labeler?.trim() ?? systemUser();
   const server = await startConsole({ root, labeler, catalog, labelling }, flags.port ? Number(flags.port) : undefined);

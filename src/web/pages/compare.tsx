@@ -15,14 +15,19 @@ import { runPath, urlOf } from "../site.js";
 import { Empty, Hidden, Notice, Options, runFrame } from "./layout.js";
 import { Beside, Kept } from "./run.js";
 
+/** Its own baseline, or else the plain run before it. */
+export function likelyBaseline({ suite, startedAt, baselineId }: Finished, all: Finished[]): Finished | undefined {
+  return (
+    all.find(({ id }) => id === baselineId) ??
+    all.find((run) => run.suite === suite && run.startedAt < startedAt && run.marks.length === 0)
+  );
+}
+
 export function comparePage(at: Reading, all: Finished[]): string {
   const { entry, against, head, digest, doubts } = at.run;
   const others = all
     .filter(({ key }) => key !== entry.key)
     .sort((a, b) => Number(b.suite === entry.suite) - Number(a.suite === entry.suite));
-  const likely =
-    others.find(({ id }) => id === entry.baselineId) ??
-    others.find((run) => run.suite === entry.suite && run.startedAt < entry.startedAt && run.marks.length === 0);
   const options = others.map((run): [string, string] => [
     run.key,
     dotted([run.suite !== entry.suite && run.suite, run.key, rate(run.head.summary.passRate), ...run.marks]),
@@ -31,7 +36,7 @@ export function comparePage(at: Reading, all: Finished[]): string {
     <form class="toolbar" action={at.path("compare")}>
       <label for="against">Compare with</label>
       <select id="against" name="against" class="wide">
-        <Options options={options} chosen={(against ?? likely)?.key} />
+        <Options options={options} chosen={against?.key} />
       </select>
       <button type="submit" class={against ? undefined : "primary"}>
         Compare

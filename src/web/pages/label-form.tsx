@@ -21,6 +21,7 @@ interface FormProps {
 
 export function LabelForm({ at, book, chosen: { attempt }, judge, item }: FormProps): Html {
   const own = book.own(attempt.id, judge, at.labeler);
+  const tags = book.tagsFor(own);
   const keyed = (key: string | undefined): string | undefined => (item ? key : undefined);
   const hint = (key: string | undefined): Html => (keyed(key) ? <kbd hidden>{key}</kbd> : null);
   return (
@@ -55,10 +56,10 @@ export function LabelForm({ at, book, chosen: { attempt }, judge, item }: FormPr
           </label>
         ))}
       </fieldset>
-      {book.tags.length > 0 && (
+      {tags.length > 0 && (
         <fieldset class="choices">
           <legend>What went wrong</legend>
-          {book.tags.map(({ tag, description }, nth) => (
+          {tags.map(({ tag, description }, nth) => (
             <label title={description && name(description)}>
               <input
                 type="checkbox"

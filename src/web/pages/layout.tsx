@@ -11,7 +11,7 @@ import type { Tone } from "../../report/standing-words.js";
 import type { Reading } from "../reading.js";
 import type { Refusal } from "../refusal.js";
 import { SCRIPT } from "../script.js";
-import { given, type Query, type Site, urlOf } from "../site.js";
+import { carried, type Query, type Site, urlOf } from "../site.js";
 import { CONSOLE_STYLE } from "../style.js";
 
 export const POLICY = policyOf(CONSOLE_STYLE, SCRIPT);
@@ -59,6 +59,7 @@ export function runFrame(at: Reading, tab: string, content: Child, { title = tab
   const isJudged = [...digest.checks.values()].some(({ judge }) => judge);
   const links = [
     ["Run", at.url([], own)],
+    ["Cases", `${at.url([], own)}#cases`],
     ["Compare", at.url(["compare"])],
     ["Trend", urlOf(at.site, "/trend", { suite: head.suite })],
     ...(isJudged ? ["Label", "Calibration"].map((word) => [word, at.url([word.toLowerCase()], own)]) : []),
@@ -102,10 +103,10 @@ export function Empty({ title, children }: { title: string; children?: Child }):
   );
 }
 
-export function Hidden({ site: { token }, fields = {} }: { site: Site; fields?: Query }): Html {
+export function Hidden({ site, fields = {} }: { site: Site; fields?: Query }): Html {
   return (
     <>
-      {given({ ...fields, token }).map(([key, value]) => (
+      {carried(site, fields).map(([key, value]) => (
         <input type="hidden" name={key} value={value} />
       ))}
     </>

@@ -9,12 +9,15 @@ import { Definition } from "../../report/html/case.js";
 import { across } from "../../report/html/charts.js";
 import { dotted, type Html } from "../../report/html/parts.js";
 import { Timeline } from "../../report/html/timeline.js";
-import { name } from "../../report/html/value.js";
+import { name, Prose } from "../../report/html/value.js";
 import type { LabelBook, QueueItem } from "../labelling.js";
 import type { Reading } from "../reading.js";
 import { found, Refusal } from "../refusal.js";
 import { Criteria, LabelForm, Opinion } from "./label-form.js";
 import { Empty, runFrame } from "./layout.js";
+
+/** After more steps, the answer that is to be judged lies below the fold. */
+const MOST_STEPS_IN_SIGHT = 4;
 
 export async function queuePage(at: Reading): Promise<string> {
   const { labelling } = at.site;
@@ -47,6 +50,7 @@ export async function queuePage(at: Reading): Promise<string> {
     <main class="stack">
       <div class="toolbar">
         <p class="filters wide">
+          <span class="about">Judge</span>
           {[...queues.keys()].map((one) => (
             <a href={at.url(["label"], { judge: one })} aria-current={one === judge ? "true" : undefined}>
               {name(one)}
@@ -97,7 +101,7 @@ function Reveal({ item: { attempt, verdict }, label, href }: { item: QueueItem; 
     <div class={`reveal card ${agrees ? "good" : "warn"}`}>
       <p>
         <b>{agrees ? "You and the judge agree" : "You and the judge disagree"}</b> on{" "}
-        {href ? <a href={href}>{name(attempt.case)}</a> : "this one"}
+        {href ? ["the last one, ", <a href={href}>{name(attempt.case)}</a>] : "this one"}
       </p>
       <Opinion who="The judge" passed={verdict.passed} note={verdict.reason} />
     </div>
@@ -124,6 +128,14 @@ function Item({ at, book, item, number, total, to }: ItemProps): Html {
         <h2 class="title">{name(of.name)}</h2>
         <Reveal item={item} label={own} />
         <Definition result={result} open={result.reference !== undefined} />
+        {attempt.trace &&
+          attempt.trace.steps.length > MOST_STEPS_IN_SIGHT && [
+            <section class="card padded answer">
+              <h3>The final answer</h3>
+              <Prose value={attempt.output ?? ""} />
+            </section>,
+            <p class="divider">How it came about</p>,
+          ]}
         <Timeline turns={turnsOf(result, attempt)} trace={attempt.trace} />
       </div>
       <aside class="card padded" aria-label="Your label">

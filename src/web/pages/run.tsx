@@ -61,7 +61,7 @@ export function Beside({ at, here, current, children }: BesideProps): Html {
               type="search"
               name="q"
               value={q}
-              placeholder="Names, tags and causes"
+              placeholder="Name, tag or cause ( / )"
               aria-label="Search cases"
               data-key="/"
             />
@@ -96,8 +96,7 @@ export function Beside({ at, here, current, children }: BesideProps): Html {
             ),
         )}
         <p class="keys" hidden>
-          <kbd>j</kbd> <kbd>k</kbd> case · <kbd>h</kbd> <kbd>l</kbd> attempt · <kbd>e</kbd> expand all · <kbd>/</kbd>{" "}
-          search
+          <kbd>j</kbd> <kbd>k</kbd> case · <kbd>h</kbd> <kbd>l</kbd> attempt · <kbd>e</kbd> expand all
         </p>
       </nav>
     </div>

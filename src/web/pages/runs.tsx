@@ -58,7 +58,7 @@ export function runsPage(site: Site, { runs, unreadable }: Listing, asked: Asked
             <Options options={[["", "Any outcome"], ...states]} chosen={state} />
           </select>
           <button type="submit">Filter</button>
-          {suite && (
+          {runs.some(({ kind }) => kind === "finished") && (
             <a class="button" href={urlOf(site, "/trend", { suite })}>
               Trend
             </a>
@@ -121,7 +121,7 @@ function RunFigures({ run: { head } }: { run: Finished }): Html {
       </td>
       {k > 1 ? (
         <td class="figure" data-title="pass^k">
-          {rate(passHatK[k - 1])} <small>k={k}</small>
+          {rate(passHatK[k - 1])} <small>k = {k}</small>
         </td>
       ) : (
         <td />

@@ -40,7 +40,15 @@ export async function savePage(
           {ready && [", into ", <code>{name(relative(root, ready.file))}</code>]}
         </p>
       </div>
-      {fault && <Notice tone="warn" text={`${fault.faults.map(({ message }) => message).join(" ")} ${advice}`} />}
+      {fault && (
+        <Notice
+          tone="warn"
+          text={`${fault.faults
+            .map(({ message }) => message)
+            .join(" ")
+            .replaceAll("`", '"')} ${advice}`}
+        />
+      )}
       <form class="toolbar signed" method={ready ? "post" : "get"} action={action}>
         <label class="field">
           <span>Name</span>
@@ -56,7 +64,6 @@ export async function savePage(
         </button>
         <Hidden site={at.site} fields={{ ...at.kept, id: attempt.id, hash: ready?.hash }} />
       </form>
-      <pre class="preview">{visible(caseAsText(String(at.run.head.file), testCase))}</pre>
       <Section id="notes" title="Before you commit it">
         <ul class="clauses">
           {notes.map((note) => (
@@ -64,6 +71,7 @@ export async function savePage(
           ))}
         </ul>
       </Section>
+      <pre class="preview">{visible(caseAsText(String(at.run.head.file), testCase))}</pre>
     </main>,
     { title: "Save as a case" },
   );

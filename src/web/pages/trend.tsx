@@ -27,8 +27,9 @@ const EFFORTS: Measure[] = [
     format: dollars,
   },
   {
-    title: "Time of the run, start to end",
-    of: ({ startedAt, endedAt, scoredFrom }) => (scoredFrom ? null : Date.parse(endedAt) - Date.parse(startedAt)),
+    title: "Time of the run, per attempt",
+    of: ({ startedAt, endedAt, scoredFrom, summary }) =>
+      scoredFrom ? null : (Date.parse(endedAt) - Date.parse(startedAt)) / summary.attempts,
     format: formatDuration,
   },
 ];
@@ -72,6 +73,12 @@ export function trendPage(site: Site, all: Finished[], asked: Asked): string {
   );
 }
 
+/** To a number that halves well, for an axis. */
+function roundUp(value: number): number {
+  const step = 2 * 10 ** Math.floor(Math.log10(value));
+  return Math.ceil(value / step) * step;
+}
+
 function Chart({ site, runs, measure }: { site: Site; runs: Finished[]; measure: Measure }): Html {
   const { title, format } = measure;
   const height = measure.most ? 190 : 130;
@@ -79,10 +86,11 @@ function Chart({ site, runs, measure }: { site: Site; runs: Finished[]; measure:
     const value = measure.of(run.head);
     return value === null || !Number.isFinite(value) ? [] : { run, nth, value };
   });
-  const most = measure.most ?? (Math.max(0, ...known.map(({ value }) => value)) * 1.15 || 1);
+  const most = measure.most ?? roundUp(Math.max(0, ...known.map(({ value }) => value)) || 1);
   const y = (value: number): number => Math.round(height - 8 - (value / most) * (height - 20));
   const points = known.map((point) => ({ ...point, x: across((point.nth + 0.5) / runs.length), y: y(point.value) }));
   const plain = points.filter(({ run }) => run.marks.length === 0);
+  const latest = plain.at(-1);
   const marks = [...new Set(points.flatMap(({ run }) => run.marks))];
   const legend: [string, string][] = [
     ["plain", plain.length > 0 ? "plain run" : ""],
@@ -93,8 +101,10 @@ function Chart({ site, runs, measure }: { site: Site; runs: Finished[]; measure:
     ],
   ];
   return (
-    <section class="card padded">
-      <h2>{title}</h2>
+    <section class="card padded chart">
+      <h2>
+        {title} {latest && <small>last {format(latest.value)}</small>}
+      </h2>
       {points.length === 0 ? (
         <p class="about">Unknown for these runs.</p>
       ) : (
@@ -127,8 +137,8 @@ function Chart({ site, runs, measure }: { site: Site; runs: Finished[]; measure:
             })}
           </svg>
           <figcaption class="pager">
-            <span>{moment(runs[0]?.startedAt ?? "").slice(0, 16)}</span>
-            <span>{runs.length > 1 && moment(runs.at(-1)?.startedAt ?? "").slice(0, 16)}</span>
+            <span>{moment(runs[0]?.startedAt ?? "").slice(0, 10)}</span>
+            <span>{runs.length > 1 && moment(runs.at(-1)?.startedAt ?? "").slice(0, 10)}</span>
           </figcaption>
           {measure.most && <Legend entries={legend.filter(([, words]) => words)} />}
         </figure>
