@@ -26,7 +26,7 @@ function isInside(root: string, file: string): boolean {
   return !isAbsolute(path) && !path.split(sep).some((part) => ["..", "node_modules", ".git"].includes(part));
 }
 
-/** Throws all that saving would. Returns the file that would be written, and the hash of how it is now. */
+/** Throws if the case cannot be saved. Returns the file that would be written, and the hash of how it is now. */
 export async function rehearse(
   root: string,
   run: Opened,

@@ -67,8 +67,7 @@ legend, .field > span { display: block; margin-bottom: .25rem; }
 .versus tr > :first-child { width: 22%; }
 .trend > :is(svg, figcaption) { width: calc(100% - 3.75rem); margin-left: 3.75rem; }
 .trend figcaption { white-space: nowrap; }
-.chart h2 { font-size: 1rem; }
-.chart h2 small { margin-left: .5rem; }
+.chart h2 { display: flex; flex-wrap: wrap; align-items: baseline; justify-content: space-between; gap: 0 .75rem; font-size: 1rem; }
 .trend line.link { stroke: var(--accent); stroke-width: 2; }
 .trend circle { fill: var(--accent); stroke: var(--accent); stroke-width: 1.5; }
 .trend .marked { fill: var(--card); stroke: var(--mark, var(--muted)); }

@@ -52,7 +52,12 @@ export async function addCase(
     let hash = "";
     await editFile(home.file, async (text) => {
       if (home.hashWith(text) !== expectedHash) throw changedMeanwhile(home.file);
-      const changed = await adding(home, text, data, takenNames);
+      const holder = await openFor(home, text, data, takenNames);
+      const changed = holder.adding(data);
+      const readBack = await home.open(changed).catch(() => undefined);
+      if (!readBack || meaningOf(readBack.cases) !== meaningOf([...holder.cases, data])) {
+        throw new CannotAdd("it would not read back from this file as it is");
+      }
       hash = home.hashWith(changed);
       return changed;
     });
@@ -60,7 +65,7 @@ export async function addCase(
   });
 }
 
-/** Throws what `addCase` would, and writes nothing. Returns the file that it would write, and the hash to hand it. */
+/** `addCase` short of reading back and writing. Returns the file that it would write, and the hash to hand it. */
 export function tryCase(
   suiteFile: string,
   testCase: JsonObject,
@@ -68,7 +73,7 @@ export function tryCase(
 ): Promise<{ file: string; hash: string }> {
   return withHome(suiteFile, testCase, async (home, data) => {
     const text = readExact(home.file);
-    await adding(home, text, data, takenNames);
+    (await openFor(home, text, data, takenNames)).adding(data);
     return { file: home.file, hash: home.hashWith(text) };
   });
 }
@@ -91,7 +96,7 @@ async function withHome<Result>(
   }
 }
 
-async function adding(home: Home, text: string, data: JsonObject, takenNames: Iterable<string>): Promise<string> {
+async function openFor(home: Home, text: string, data: JsonObject, takenNames: Iterable<string>): Promise<Holder> {
   const holder = await home.open(text);
   const name = nameOf(data);
   if ([...takenNames].includes(name ?? "") || holder.cases.some((other) => nameOf(other) === name)) {
@@ -103,12 +108,7 @@ async function adding(home: Home, text: string, data: JsonObject, takenNames: It
       hint: "Choose another name.",
     });
   }
-  const changed = holder.adding(data);
-  const readBack = await home.open(changed).catch(() => undefined);
-  if (!readBack || meaningOf(readBack.cases) !== meaningOf([...holder.cases, data])) {
-    throw new CannotAdd("it would not read back from this file as it is");
-  }
-  return changed;
+  return holder;
 }
 
 /** The case as an item of a list, in the language of the suite's file. */
