@@ -48,7 +48,7 @@ function isReplaceable(file: string): boolean {
   }
 }
 
-export function prepareFolder(folder: string): void {
+function prepareFolder(folder: string): void {
   try {
     mkdirSync(folder, { recursive: true });
     accessSync(folder, constants.W_OK);

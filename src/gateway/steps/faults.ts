@@ -17,7 +17,7 @@ export interface Chaos {
 const RETRY_SOON = { "retry-after-ms": "20", "retry-after": "1" };
 
 /** A call's fate follows from the seed, its attempt and its number in that attempt, so concurrency cannot move it. */
-export function faultFor(
+function faultFor(
   { rate, seed, failures }: Chaos,
   attempt: unknown,
   callNumber: number,
