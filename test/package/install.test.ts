@@ -35,7 +35,7 @@ describe.skipIf(!process.env.STILLPASS_TEST_INSTALL)("installed outside the chec
 
     const program = `import { run } from "stillpass"; import { startScriptedModel } from "stillpass/testing";
       const { runs } = await run({ repeats: 1 }); console.log(runs[0].head.summary.attempts, typeof startScriptedModel);`;
-    expect((await run("node", "--input-type=module", "-e", program)).stdout).toBe("2 function\n");
+    expect((await run("node", "--input-type=module", "-e", program)).stdout).toBe("3 function\n");
 
     // The shipped types check the first suite, and catch a wrong input.
     const types = ["--noEmit", "--strict", "--module", "preserve", "--target", "es2022", "--types", "node"];
