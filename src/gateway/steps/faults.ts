@@ -17,11 +17,7 @@ export interface Chaos {
 const RETRY_SOON = { "retry-after-ms": "20", "retry-after": "1" };
 
 /** A call's fate follows from the seed, its attempt and its number in that attempt, so concurrency cannot move it. */
-function faultFor(
-  { rate, seed, failures }: Chaos,
-  attempt: unknown,
-  callNumber: number,
-): InjectedFault | undefined {
+function faultFor({ rate, seed, failures }: Chaos, attempt: unknown, callNumber: number): InjectedFault | undefined {
   const draw = Number.parseInt(hashOf([seed, attempt, callNumber]).slice(0, 12), 16) / 2 ** 48;
   return draw < rate ? failures[Math.floor((draw / rate) * failures.length)] : undefined;
 }
