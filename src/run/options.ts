@@ -77,22 +77,23 @@ export interface RunOptions extends RunSelection, RunListener {
   signal?: AbortSignal;
 }
 
+const AS_GIVEN = [
+  "cases",
+  "tags",
+  "repeats",
+  "concurrency",
+  "budget",
+  "env",
+  "profile",
+  "rule",
+  "chaos",
+  "chaosSeed",
+  "chaosFailures",
+  "metamorphic",
+] as const;
+
 /** Only what was given, with paths that hold from any folder. */
 export function selectionOf(options: RunOptions, cwd: string): RunSelection {
-  const {
-    cases,
-    tags,
-    repeats,
-    concurrency,
-    budget,
-    env,
-    profile,
-    rule,
-    chaos,
-    chaosSeed,
-    chaosFailures,
-    metamorphic,
-  } = options;
   const [record, replay] = [options.record, options.replay].map((folder) =>
     typeof folder === "string" ? resolve(cwd, folder) : folder || undefined,
   );
@@ -101,23 +102,12 @@ export function selectionOf(options: RunOptions, cwd: string): RunSelection {
   const baseline = options.baseline && ifPath(options.baseline);
   const report = options.report && resolve(cwd, options.report) + (/[\\/]$/.test(options.report) ? "/" : "");
   const selection = {
+    ...Object.fromEntries(AS_GIVEN.map((key) => [key, options[key]])),
     suites,
-    cases,
-    tags,
-    repeats,
-    concurrency,
-    budget,
-    env,
-    profile,
     report,
     baseline,
-    rule,
     record,
     replay,
-    chaos,
-    chaosSeed,
-    chaosFailures,
-    metamorphic,
   };
   const given = Object.entries(selection).filter(([, value]) =>
     Array.isArray(value) ? value.length > 0 : value !== undefined,

@@ -1,4 +1,5 @@
-import { resolve } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { basename, resolve } from "node:path";
 import { EXIT, type ExitCode, type Fault, StillpassError, usageError } from "../base/errors.js";
 import { copyWhole } from "../base/files.js";
 import { Budget } from "../gateway/budget.js";
@@ -45,6 +46,7 @@ export async function run(given: RunOptions = {}): Promise<RunOutcome> {
       importBudget: new Budget(selection.budget),
     });
     const suites = narrow(await unlessAborted(loading, given.signal), selection);
+    checkRecordFolder(selection.record, suites);
     return await runAll(suites, { ...given, ...selection, cwd }, selection, workspace, resumption);
   } finally {
     workspace.close();
@@ -140,6 +142,18 @@ export function narrow(suites: LoadedSuite[], selection: RunSelection): LoadedSu
           spec: { ...suite.spec, cases, settings: { ...settings, repeats, concurrency } },
         };
   });
+}
+
+/** In `run --record refunds`, the suite's name is taken for the folder, and every suite would be run and paid for. */
+function checkRecordFolder(folder: RunSelection["record"], suites: LoadedSuite[]): void {
+  if (typeof folder !== "string") return;
+  const name = basename(folder);
+  const isSuite = existsSync(folder)
+    ? statSync(folder).isFile()
+    : suites.length > 1 && suites.some(({ spec }) => spec.name === name);
+  if (!isSuite) return;
+  const hint = "Name suites before --record, which may be followed by a folder for the cassettes.";
+  throw usageError("usage.option-value", `--record was given "${name}", which is no folder.`, { hint });
 }
 
 function checkObservable({ spec: { agent, name } }: LoadedSuite, selection: RunSelection): void {

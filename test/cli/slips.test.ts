@@ -150,3 +150,10 @@ test("a misspelt forbidden tool, which could never fail, gets a warning", async 
   const { warnings } = await project({ "a.eval.ts": suite }, provider.env).run();
   expect(warnings).toMatchObject([{ code: "suite.unknown-tool", hint: 'Did you mean "delete_order"?' }]);
 });
+
+test("a suite named after --record is not taken for a folder, with every suite run", async () => {
+  const suite = "export default { agent: (input) => input, cases: [{ input: 1, expect: { equals: 1 } }] };";
+  const { json } = project({ "a.eval.ts": suite, "b.eval.ts": suite });
+  for (const name of ["a", "a.eval.ts"])
+    expect(await json(["run", "--record", name])).toMatchObject({ code: 2, result: null });
+});
