@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -6,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
-import { ASK, model, project, repository } from "../support/project.js";
+import { ASK, lacksPython, model, project, repository } from "../support/project.js";
 import { LOG, like, linesOf, outcomes } from "./support.js";
 
 const node = JSON.stringify(process.execPath);
@@ -79,7 +78,7 @@ test("a command of many turns prints no warning of ours", async () => {
   expect(stderr).not.toMatch(/warning/i);
 });
 
-test.skipIf(spawnSync("python3", ["-V"]).status !== 0)(
+test.skipIf(lacksPython)(
   "the manual's persistent agent starts slowly, throws, dies and hangs at the cost of one attempt (needs Python)",
   async () => {
     const [, loop] =

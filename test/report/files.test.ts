@@ -10,6 +10,7 @@ import { asBaseline } from "../../src/run/baseline.js";
 import { diffRuns } from "../../src/run/gate.js";
 import { problemsOf, warningsOf } from "../../src/run/outcome.js";
 import { steady, suite, withBaseline } from "../gate/support.js";
+import { lacksPython } from "../support/project.js";
 
 const FILES = ["--junit", "out/junit.xml", "--markdown", "out/summary.md"];
 
@@ -46,70 +47,76 @@ const findingsOf = (runs: StoredRun[]) => ({
   warnings: runs.flatMap(({ head }) => warningsOf(head)),
 });
 
-test("one file holds all suites, and fails only where the exit code does", async () => {
-  const fates = { ...steady(20), shaky: "FPP", never: "F" };
-  const app = await withBaseline({ ...suite(fates), ...suite(steady(3), { name: "other" }) });
-  expect((await app.gate(...FILES)).code).toBe(0);
-  const quiet = outcomes(app.read("out/junit.xml"));
-  expect(quiet).toMatchObject({
-    "desk/c1": "passed",
-    "desk/shaky": "skipped",
-    "desk/never": "skipped",
-    "other/c1": "passed",
-  });
-  expect(new Set(Object.values(quiet))).toEqual(new Set(["passed", "skipped"]));
-  expect(app.read("out/summary.md")).toMatch(/^## ✅ Stillpass: passed\n/);
+test.skipIf(lacksPython)(
+  "one file holds all suites, and fails only where the exit code does (needs python3)",
+  async () => {
+    const fates = { ...steady(20), shaky: "FPP", never: "F" };
+    const app = await withBaseline({ ...suite(fates), ...suite(steady(3), { name: "other" }) });
+    expect((await app.gate(...FILES)).code).toBe(0);
+    const quiet = outcomes(app.read("out/junit.xml"));
+    expect(quiet).toMatchObject({
+      "desk/c1": "passed",
+      "desk/shaky": "skipped",
+      "desk/never": "skipped",
+      "other/c1": "passed",
+    });
+    expect(new Set(Object.values(quiet))).toEqual(new Set(["passed", "skipped"]));
+    expect(app.read("out/summary.md")).toMatch(/^## ✅ Stillpass: passed\n/);
 
-  app.write(suite({ ...steady(3), c2: "F" }, { name: "other" }));
-  const { code, created } = await app.gate(...FILES, "--report", "now/");
-  expect([code, created.length]).toEqual([5, 4]);
-  const [xml, summary] = [app.read("out/junit.xml"), app.read("out/summary.md")];
-  expect(outcomes(xml)).toEqual({ ...quiet, "other/c2": "failure" });
-  expect(summary).toMatch(
-    /^## ❌ Stillpass: worse\n.*### ❌ other: Regressed\n.*\| c2 \| 3\/3 \|.*### ✅ desk: Unchanged/s,
-  );
+    app.write(suite({ ...steady(3), c2: "F" }, { name: "other" }));
+    const { code, created } = await app.gate(...FILES, "--report", "now/");
+    expect([code, created.length]).toEqual([5, 4]);
+    const [xml, summary] = [app.read("out/junit.xml"), app.read("out/summary.md")];
+    expect(outcomes(xml)).toEqual({ ...quiet, "other/c2": "failure" });
+    expect(summary).toMatch(
+      /^## ❌ Stillpass: worse\n.*### ❌ other: Regressed\n.*\| c2 \| 3\/3 \|.*### ✅ desk: Unchanged/s,
+    );
 
-  for (const [command, exit] of [
-    [["show", "now"], 0],
-    [["diff", "main", "now"], 5],
-  ] as const) {
-    app.write({ "out/junit.xml": "", "out/summary.md": "" });
-    expect((await app.cli(...command, ...FILES)).code).toBe(exit);
-    expect([app.read("out/junit.xml"), app.read("out/summary.md")]).toEqual([xml, summary]);
-  }
-});
+    for (const [command, exit] of [
+      [["show", "now"], 0],
+      [["diff", "main", "now"], 5],
+    ] as const) {
+      app.write({ "out/junit.xml": "", "out/summary.md": "" });
+      expect((await app.cli(...command, ...FILES)).code).toBe(exit);
+      expect([app.read("out/junit.xml"), app.read("out/summary.md")]).toEqual([xml, summary]);
+    }
+  },
+);
 
-test("the files are written on every exit code, and a killed run leaves no earlier pass standing", async () => {
-  const app = await withBaseline(suite(steady(3)));
-  for (const [files, exit, expected] of [
-    [
-      suite({ c1: "F", c2: "P" }, { settings: "threshold: 0.9" }),
-      5,
-      { "desk/[run.under-threshold]": "failure", "desk/c1": "failure" },
-    ],
-    [suite({ c1: "E", c2: "F" }), 6, { "desk/[run.unscored]": "error", "desk/c1": "error", "desk/c2": "skipped" }],
-    [suite({ c1: "P" }, { settings: "threshold: 80" }), 3, { "stillpass/[suite.invalid]": "error" }],
-    [suite({ c1: "F" }), 0, { "desk/c1": "skipped" }],
-  ] as const) {
-    app.write(files);
-    expect((await app.cli("run", ...FILES)).code).toBe(exit);
-    expect(outcomes(app.read("out/junit.xml"))).toMatchObject(expected);
-    expect(app.read("out/summary.md")).toContain({ 0: "nothing gates this run", 5: "worse" }[exit] ?? "no answer");
-  }
+test.skipIf(lacksPython)(
+  "the files are written on every exit code, and a killed run leaves no earlier pass standing (needs python3)",
+  async () => {
+    const app = await withBaseline(suite(steady(3)));
+    for (const [files, exit, expected] of [
+      [
+        suite({ c1: "F", c2: "P" }, { settings: "threshold: 0.9" }),
+        5,
+        { "desk/[run.under-threshold]": "failure", "desk/c1": "failure" },
+      ],
+      [suite({ c1: "E", c2: "F" }), 6, { "desk/[run.unscored]": "error", "desk/c1": "error", "desk/c2": "skipped" }],
+      [suite({ c1: "P" }, { settings: "threshold: 80" }), 3, { "stillpass/[suite.invalid]": "error" }],
+      [suite({ c1: "F" }), 0, { "desk/c1": "skipped" }],
+    ] as const) {
+      app.write(files);
+      expect((await app.cli("run", ...FILES)).code).toBe(exit);
+      expect(outcomes(app.read("out/junit.xml"))).toMatchObject(expected);
+      expect(app.read("out/summary.md")).toContain({ 0: "nothing gates this run", 5: "worse" }[exit] ?? "no answer");
+    }
 
-  app.write(suite({ stuck: "H" }));
-  for (const [signal, name] of [
-    ["SIGKILL", "stillpass/[run.unfinished]"],
-    ["SIGINT", "desk/[run.interrupted]"],
-  ] as const) {
-    app.write({ "calls.log": "" });
-    const { child, ended } = app.start(["run", ...FILES], { HANG: "1" });
-    await vi.waitFor(() => expect(app.calls()).not.toEqual([]), { timeout: 60_000 });
-    child.kill(signal);
-    await ended;
-    expect(outcomes(app.read("out/junit.xml"))[name]).toBe("error");
-  }
-});
+    app.write(suite({ stuck: "H" }));
+    for (const [signal, name] of [
+      ["SIGKILL", "stillpass/[run.unfinished]"],
+      ["SIGINT", "desk/[run.interrupted]"],
+    ] as const) {
+      app.write({ "calls.log": "" });
+      const { child, ended } = app.start(["run", ...FILES], { HANG: "1" });
+      await vi.waitFor(() => expect(app.calls()).not.toEqual([]), { timeout: 60_000 });
+      child.kill(signal);
+      await ended;
+      expect(outcomes(app.read("out/junit.xml"))[name]).toBe("error");
+    }
+  },
+);
 
 test("a place that cannot or must not be written is refused before anything runs", async () => {
   const app = await withBaseline(suite(steady(3)));
@@ -127,7 +134,7 @@ test("a place that cannot or must not be written is refused before anything runs
   expect([app.read("desk.eval.js"), app.read("main/desk.json")]).toEqual(kept);
 });
 
-test("any name or reason gives valid XML and inert Markdown", async () => {
+test.skipIf(lacksPython)("any name or reason gives valid XML and inert Markdown (needs python3)", async () => {
   const broken = await brokenSuites();
   const pieces = [..."<>&\"'`|\\*_[]()!#$~\n\r\t\0\x1b\ufffe\u202e ", "\ud800", "😀", "]]>", "<img src=x>", "&lt;"];
   const links = ["@octocat", "#12", "GH-12", "https://example.com", "www.example.com", "a@example.com", ":tada:"];

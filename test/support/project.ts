@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -9,6 +9,9 @@ import { startScriptedModel } from "../../src/testing/index.js";
 
 export const repository = fileURLToPath(new URL("../..", import.meta.url));
 const cliFile = join(repository, "dist/cli.js");
+
+/** For `test.skipIf`. */
+export const lacksPython = spawnSync("python3", ["-V"]).status !== 0;
 
 type Variables = Record<string, string | undefined>;
 

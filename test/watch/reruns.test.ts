@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { project } from "../support/project.js";
+import { lacksPython, project } from "../support/project.js";
 import { watching } from "./support.js";
 
 const inline = (cases: string, suffix = "!") => `import { greet } from "../src/agent.js";
@@ -10,37 +10,45 @@ const inline = (cases: string, suffix = "!") => `import { greet } from "../src/a
 const AGENT = 'export const greet = (name) => "Hi " + name;';
 const TWO = '{ input: "a" }, { input: "b" }';
 
-test("a save reruns the suites that use the file, and an edit of cases only those cases", async () => {
-  const { dir, write, save, settled, json } = watching({
-    "src/agent.ts": AGENT,
-    "evals/code.eval.ts": inline(TWO),
-    "evals/table.eval.yaml": "repeats: 1\nagent: { command: [python3, ../py/agent.py] }\ncases: table.csv",
-    "evals/table.csv": "input,expect.contains\na,ok\nb,ok\n",
-    "py/agent.py": "import helper\nprint(helper.WORD)",
-    "py/helper.py": "WORD = 'ok'",
-  });
-  expect((await settled()).ran).toEqual(["code 2", "table 2"]);
+test.skipIf(lacksPython)(
+  "a save reruns the suites that use the file, and an edit of cases only those cases (needs python3)",
+  async () => {
+    const { dir, write, save, settled, json } = watching({
+      "src/agent.ts": AGENT,
+      "evals/code.eval.ts": inline(TWO),
+      "evals/table.eval.yaml": "repeats: 1\nagent: { command: [python3, ../py/agent.py] }\ncases: table.csv",
+      "evals/table.csv": "input,expect.contains\na,ok\nb,ok\n",
+      "py/agent.py": "import helper\nprint(helper.WORD)",
+      "py/helper.py": "WORD = 'ok'",
+    });
+    expect((await settled()).ran).toEqual(["code 2", "table 2"]);
 
-  write({ "src/.agent.ts.tmp": `${AGENT} // edited`, "py/helper.py": "WORD = 'ok'", "README.md": "Hello" });
-  renameSync(join(dir, "src/.agent.ts.tmp"), join(dir, "src/agent.ts"));
-  expect(await settled()).toMatchObject({ ran: ["code 2"], text: expect.stringContaining("Changed: src/agent.ts\n") });
-  expect((await save({ "py/helper.py": "WORD = 'okay'" })).ran).toEqual(["table 2"]);
-  expect((await save({ "evals/table.csv": "input,expect.contains\nc,ok\nb,ok\na,ok\n" })).ran).toEqual(["table 1"]);
-  expect((await save({ "evals/code.eval.ts": inline(`{ input: "c" }, ${TWO}`) })).ran).toEqual(["code 1"]);
-  expect((await json(["show"])).result.filter).toEqual({ cases: ["c"] });
-  expect((await save({ "evals/code.eval.ts": inline('{ input: "d" }, { input: "a" }', "?") })).ran).toEqual(["code 2"]);
+    write({ "src/.agent.ts.tmp": `${AGENT} // edited`, "py/helper.py": "WORD = 'ok'", "README.md": "Hello" });
+    renameSync(join(dir, "src/.agent.ts.tmp"), join(dir, "src/agent.ts"));
+    expect(await settled()).toMatchObject({
+      ran: ["code 2"],
+      text: expect.stringContaining("Changed: src/agent.ts\n"),
+    });
+    expect((await save({ "py/helper.py": "WORD = 'okay'" })).ran).toEqual(["table 2"]);
+    expect((await save({ "evals/table.csv": "input,expect.contains\nc,ok\nb,ok\na,ok\n" })).ran).toEqual(["table 1"]);
+    expect((await save({ "evals/code.eval.ts": inline(`{ input: "c" }, ${TWO}`) })).ran).toEqual(["code 1"]);
+    expect((await json(["show"])).result.filter).toEqual({ cases: ["c"] });
+    expect((await save({ "evals/code.eval.ts": inline('{ input: "d" }, { input: "a" }', "?") })).ran).toEqual([
+      "code 2",
+    ]);
 
-  expect(await save({ "src/agent.ts": "export const = ;" })).toMatchObject({
-    ran: [],
-    text: expect.stringMatching(/src\/agent\.ts:1.*suite\.load-failed/),
-  });
-  expect((await save({ "src/agent.ts": AGENT })).ran).toEqual(["code 2"]);
-  expect((await save({ "evals/more/new.eval.ts": inline(TWO).replace("../", "../../") })).ran).toEqual(["new 2"]);
-  rmSync(join(dir, "evals/more"), { recursive: true });
-  expect((await settled()).text).toContain("Watching 2 suites");
-  for (const file of ["prompts/system.md", ".env", "stillpass.config.yaml"])
-    expect((await save({ [file]: "masks: []" })).ran).toEqual(["code 2", "table 3"]);
-});
+    expect(await save({ "src/agent.ts": "export const = ;" })).toMatchObject({
+      ran: [],
+      text: expect.stringMatching(/src\/agent\.ts:1.*suite\.load-failed/),
+    });
+    expect((await save({ "src/agent.ts": AGENT })).ran).toEqual(["code 2"]);
+    expect((await save({ "evals/more/new.eval.ts": inline(TWO).replace("../", "../../") })).ran).toEqual(["new 2"]);
+    rmSync(join(dir, "evals/more"), { recursive: true });
+    expect((await settled()).text).toContain("Watching 2 suites");
+    for (const file of ["prompts/system.md", ".env", "stillpass.config.yaml"])
+      expect((await save({ [file]: "masks: []" })).ran).toEqual(["code 2", "table 3"]);
+  },
+);
 
 test("what the run writes reruns nothing, and a save during a run is not lost", async () => {
   const suite = `import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
