@@ -14,6 +14,7 @@ export interface Transport {
 
 /** Under the five seconds after which many servers drop an idle connection. */
 const IDLE_MS = 4000;
+const STALE_WITHIN_MS = 1000;
 export const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 export async function openTransport(base: URL, env: Variables): Promise<Transport> {
@@ -21,17 +22,28 @@ export async function openTransport(base: URL, env: Variables): Promise<Transpor
   const options = { keepAlive: true, timeout: IDLE_MS };
   const agent = (await proxyAgent(base, env, options)) ?? new Agent(options);
   const target = { ...urlToHttpOptions(base), agent };
-  return {
-    send: (own, body, signal) =>
-      new Promise((resolve, reject) => {
-        signal.throwIfAborted();
-        const outgoing = request(Object.assign({}, target, own), resolve).on("error", reject);
-        // The `signal` option watches the whole stream, at several times the cost.
-        signal.addEventListener("abort", () => outgoing.destroy(signal.reason));
-        outgoing.end(body);
-      }),
-    close: () => agent.destroy(),
-  };
+  const send = (...[own, body, signal]: Parameters<Transport["send"]>): Promise<IncomingMessage> =>
+    new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const sentAt = performance.now();
+      let answered = false;
+      const outgoing = request(Object.assign({}, target, own), (response) => {
+        answered = true;
+        resolve(response);
+      });
+      outgoing.on("error", (error: NodeJS.ErrnoException) => {
+        // llama.cpp closes a connection after each stream, though it says keep-alive. The agent never chose that
+        // connection, so it must not see the error. A reset that comes late is the provider's own, and may be paid for.
+        const closed = error.code === "ECONNRESET" || error.code === "EPIPE";
+        const stale = closed && outgoing.reusedSocket && !answered && performance.now() - sentAt < STALE_WITHIN_MS;
+        if (stale) resolve(send(own, body, signal));
+        else reject(error);
+      });
+      // The `signal` option watches the whole stream, at several times the cost.
+      signal.addEventListener("abort", () => outgoing.destroy(signal.reason));
+      outgoing.end(body);
+    });
+  return { send, close: () => agent.destroy() };
 }
 
 async function proxyAgent(base: URL, env: Variables, options: http.AgentOptions): Promise<http.Agent | undefined> {
