@@ -3,16 +3,13 @@ import { drawBinomial, drawNormal, type Random, seeded } from "../../src/stats/r
 import { mean } from "../../src/stats/reliability.js";
 import { dropped, mostReliable, simulateGate } from "../../src/stats/simulate.js";
 import type { GateSettings } from "../../src/stats/types.js";
+import { DEFAULTS as SUITE_DEFAULTS } from "../../src/suite/settings.js";
 import type { Suite } from "./suites.js";
 
 export const DEFAULTS: GateSettings = {
   rule: "sequential",
-  maxDropPoints: 5,
-  confidence: 0.95,
-  maxCostRise: 0.25,
-  maxLatencyRise: 0.5,
-  maxConsistencyDrop: 0.1,
-  repeats: 3,
+  ...SUITE_DEFAULTS.regression,
+  repeats: SUITE_DEFAULTS.repeats,
   seed: process.env.SEED ?? "bench",
   share: 1,
 };

@@ -7,6 +7,11 @@ export interface MaskRules {
   patterns: { $regex: string; flags: string }[];
 }
 
+/** A user's pattern, made to find every match whatever its own flags say. */
+export function findingAll({ $regex, flags }: MaskRules["patterns"][number]): RegExp {
+  return new RegExp($regex, `${flags.replace(/[gy]/g, "")}g`);
+}
+
 /** Replaces keys and the config's `masks` in whatever is about to be stored or shown. */
 export class Masker {
   readonly #literals = new Set<string>();
@@ -15,7 +20,7 @@ export class Masker {
   #spellingsInJson: string[] = [];
 
   constructor(rules: MaskRules = { literals: [], patterns: [] }) {
-    this.#patterns = rules.patterns.map(({ $regex, flags }) => new RegExp($regex, `${flags.replace(/[gy]/g, "")}g`));
+    this.#patterns = rules.patterns.map(findingAll);
     for (const literal of rules.literals) this.add(literal);
   }
 

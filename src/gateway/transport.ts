@@ -1,5 +1,6 @@
 import http, { type IncomingMessage, type RequestOptions } from "node:http";
 import { urlToHttpOptions } from "node:url";
+import { messageOf } from "../base/text.js";
 import type { Variables } from "../base/variables.js";
 
 export interface Transport {
@@ -74,4 +75,9 @@ export function gatewayOffProxy(env: Variables): Record<string, string> {
   if (!proxied || exempt === "*") return {};
   const list = exempt ? `${exempt},127.0.0.1` : "127.0.0.1";
   return { NO_PROXY: list, no_proxy: list };
+}
+
+/** Node reports a host with several addresses as one error without a message, which holds one for each. */
+export function connectionFailure(thrown: unknown): string {
+  return messageOf(thrown instanceof AggregateError ? thrown.errors[0] : thrown);
 }

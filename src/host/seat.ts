@@ -128,8 +128,9 @@ export class Seat implements Occupancy {
     }
   }
 
-  #enter(sitting: Sitting, phase: Phase, turn: number, limitMs: number | undefined): void {
+  #enter(sitting: Sitting, phase: Phase, turn: number, limitMs: number | undefined, helper?: string): void {
     sitting.phase = phase;
+    sitting.session.helper = helper;
     if (phase === "agent") sitting.session.beginTurn(turn);
     else sitting.session.phase = "aside";
     if (limitMs === undefined) return;
@@ -148,8 +149,7 @@ export class Seat implements Occupancy {
     } else {
       const sitting = this.sittings.get(message.attempt);
       if (!sitting) return;
-      if (message.type === "phase") sitting.session.helper = message.helper;
-      if (message.type === "phase") this.#enter(sitting, message.phase, message.turn, message.limitMs);
+      if (message.type === "phase") this.#enter(sitting, message.phase, message.turn, message.limitMs, message.helper);
       else if (message.type === "ask") this.#ask(sitting, message);
       else if (message.type === "state") sitting.state = message.state;
       else if (message.type === "decided") sitting.decided = message.report;

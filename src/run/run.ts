@@ -132,15 +132,16 @@ export function narrow(suites: LoadedSuite[], selection: RunSelection): LoadedSu
     const { repeats = suite.shelf?.repeatsOf(chosen) ?? settings.repeats, concurrency = settings.concurrency } =
       selection;
     const cases = selection.metamorphic ? chosen.map(gradedWithVariants) : chosen;
-    if (cases.length === 0) letGo(suite);
-    else checkObservable(suite, selection);
-    return cases.length === 0
-      ? []
-      : {
-          ...suite,
-          plainCases: chosen,
-          spec: { ...suite.spec, cases, settings: { ...settings, repeats, concurrency } },
-        };
+    if (cases.length === 0) {
+      letGo(suite);
+      return [];
+    }
+    checkObservable(suite, selection);
+    return {
+      ...suite,
+      plainCases: chosen,
+      spec: { ...suite.spec, cases, settings: { ...settings, repeats, concurrency } },
+    };
   });
 }
 

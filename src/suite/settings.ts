@@ -6,7 +6,7 @@ import { suggest } from "./spelling.js";
 
 type Overrides = ProfileSpec["settings"];
 
-const DEFAULTS: ResolvedSettings = {
+export const DEFAULTS: ResolvedSettings = {
   cascade: "stop-at-first-failure",
   repeats: 3,
   regression: { maxDropPoints: 5, confidence: 0.95, maxCostRise: 0.25, maxLatencyRise: 0.5, maxConsistencyDrop: 0.1 },

@@ -1,6 +1,8 @@
 /** What differs between a recording and its replay without the agent having changed. */
+
 import { hash } from "node:crypto";
 import { isObject, type Json, type JsonObject } from "../../base/json.js";
+import { findingAll } from "../../base/mask.js";
 import type { Pattern } from "../../suite/manifest.js";
 import { objects } from "../../wire/fields.js";
 import type { Call } from "../call.js";
@@ -38,7 +40,7 @@ export function blanker(days: string[], ignore: Pattern[]): (text: string) => st
   if (known) return known;
   const day = `(?<!\\d)(?:${days.flatMap(spellingsOfDay).join("|")})`;
   const patterns = [
-    ...ignore.map(({ $regex, flags }) => new RegExp($regex, `${flags.replace(/[gy]/g, "")}g`)),
+    ...ignore.map(findingAll),
     new RegExp(`(?:${WEEKDAY},? )?${day}(?:${TIME})?(?:,? ${WEEKDAY}| \\(${WEEKDAY}\\))?`, "g"),
   ];
   const blank = (text: string): string => without(patterns, text);

@@ -1,8 +1,8 @@
-import { messageOf } from "../../base/text.js";
 import { replyReader } from "../../wire/index.js";
 import type { ModelReply, ReplyReader } from "../../wire/types.js";
 import { type Answer, type Call, type GatewayStep, readBody } from "../call.js";
 import type { Meter } from "../meter.js";
+import { connectionFailure } from "../transport.js";
 
 /** Reads each conversation's reply as it passes, into the trace and the meter. */
 export function capture(meter: Meter): GatewayStep {
@@ -65,7 +65,6 @@ async function* watch(
 }
 
 export function brokenOff(call: Call, reply: ModelReply, thrown: unknown): ModelReply {
-  const cause = thrown instanceof AggregateError ? thrown.errors[0] : thrown;
-  const message = call.signal.aborted ? "The call was cancelled before its end" : messageOf(cause);
+  const message = call.signal.aborted ? "The call was cancelled before its end" : connectionFailure(thrown);
   return { ...reply, error: { kind: "outage", message } };
 }

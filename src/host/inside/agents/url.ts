@@ -1,11 +1,10 @@
 import type { IncomingMessage } from "node:http";
 import { text as readText } from "node:stream/consumers";
 import { asText, isObject, type Json, type JsonObject, parseJson } from "../../../base/json.js";
-import { messageOf } from "../../../base/text.js";
 import type { HeaderMap } from "../../../gateway/call.js";
 import { LONGEST_WAIT_MS, retryAfterMs } from "../../../gateway/retry-after.js";
 import type { Trouble } from "../../../gateway/session.js";
-import { openTransport } from "../../../gateway/transport.js";
+import { connectionFailure, openTransport } from "../../../gateway/transport.js";
 import type { AgentCall, UrlAgent } from "../../../suite/types.js";
 import type { Link } from "../link.js";
 import { Troubled } from "../running.js";
@@ -33,8 +32,10 @@ export async function urlAgent(spec: UrlAgent, link: Link): Promise<AgentDriver>
       const response = await transport.send({ method: "POST", headers }, body, signal);
       return [response, await readText(response)];
     } catch (thrown) {
-      const cause = thrown instanceof AggregateError ? thrown.errors[0] : thrown;
-      throw new Troubled({ status: "error", reason: `${url.origin} could not be reached: ${messageOf(cause)}` });
+      throw new Troubled({
+        status: "error",
+        reason: `${url.origin} could not be reached: ${connectionFailure(thrown)}`,
+      });
     }
   }
 
