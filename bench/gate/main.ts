@@ -1,4 +1,4 @@
-// Prints the tables of docs/statistics.md. Arguments choose tables; SEED changes the seed and SIMULATIONS their number.
+// Prints the tables of docs/benchmarks.md. Arguments choose tables; SEED changes the seed and SIMULATIONS their number.
 import { decide } from "../../src/stats/gate.js";
 import { plan } from "../../src/stats/plan.js";
 import { drawBinomial, seeded } from "../../src/stats/random.js";

@@ -47,7 +47,7 @@ export function invalidLabels(
 /** Throws `labels.not-found`, or `labels.invalid` with each wrong line. */
 export async function readLabels(file: string): Promise<Labels> {
   if (!existsSync(file)) {
-    const hint = "Write one as docs/calibration.md shows, or name yours with --labels.";
+    const hint = "Write one as docs/guides/judges.md shows, or name yours with --labels.";
     throw usageError("labels.not-found", "There is no such file of labels.", { file, hint });
   }
   const text = await readText(file, MAX_MEGABYTES);

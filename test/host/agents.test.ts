@@ -82,7 +82,7 @@ test.skipIf(lacksPython)(
   "the manual's persistent agent starts slowly, throws, dies and hangs at the cost of one attempt (needs Python)",
   async () => {
     const [, loop] =
-      /```python\n([^`]*"ready"[^`]*)```/.exec(readFileSync(join(repository, "docs/agents.md"), "utf8")) ?? [];
+      /```python\n([^`]*"ready"[^`]*)```/.exec(readFileSync(join(repository, "docs/guides/agents.md"), "utf8")) ?? [];
     const p = project({
       "agent.py": loop,
       "support.py": `import os, time
