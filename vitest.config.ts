@@ -15,6 +15,7 @@ const noSkips: Reporter = {
 /** Says by name what did not run. */
 const namedSkips: Reporter = {
   onTestRunEnd(modules) {
+    if (process.argv.includes("-t")) return;
     const skipped = modules.flatMap((module) => [...module.children.allTests("skipped")]);
     for (const name of new Set(skipped.map((test) => test.fullName))) console.log(`skipped: ${name}`);
   },

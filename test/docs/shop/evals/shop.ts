@@ -1,0 +1,3 @@
+import type { Database } from "../src/support.js";
+
+export const seedShop = (): { db: Database } => ({ db: { refunds: [] } });
