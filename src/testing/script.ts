@@ -27,7 +27,7 @@ export interface ScriptReply {
   /** The model to report. Defaults to the requested one. */
   model?: string;
   /** Counts that are left out are estimated at four characters a token. */
-  usage?: Partial<Usage>;
+  usage?: Partial<Omit<Usage, "extras">>;
   /** The wait before the response starts. */
   delayMs?: number;
   /** The wait between a stream's events. */

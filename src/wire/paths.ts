@@ -1,27 +1,39 @@
 import { isObject, type JsonObject } from "../base/json.js";
 import type { DialectName } from "./types.js";
 
-const GEMINI_METHOD = /(?::|%3A)(?:generateContent|streamGenerateContent)$/i;
-const GEMINI_MODEL = /(?<=\/)[^/?]+?(?=(?::|%3A)(?:generateContent|streamGenerateContent))/i;
+/** Paths that only a model serves. AI SDK gateway strings and Bedrock are dialects that the gateway does not read. */
+export const MODEL_PATH =
+  /\/(chat\/completions|v1\/responses|language-model|model\/[^/]+\/(invoke|converse)[\w-]*)$|:(stream)?(generateContent|rawPredict)$/i;
+
+const GEMINI_METHOD = /(?::|%3A)(?:stream)?generateContent$/i;
+const CLAUDE_ON_VERTEX = /\/publishers\/anthropic\/models\/(?!count-tokens)[^/]+(?::|%3A)(?:stream)?rawPredict$/i;
+const GOOGLE_MODEL = /(?<=\/)[^/?]+?(?=(?::|%3A)(?:stream)?(?:generateContent|rawPredict))/i;
 const AZURE_DEPLOYMENT = /(?<=\/openai\/deployments\/)[^/?]+/;
+
+/** A path without its query and its last slash. */
+export const routeOf = (path: string): string => path.replace(/\/?(?:\?.*)?$/s, "");
 
 /** The dialect of a POST to this path, or `undefined` when it is no model call. */
 export function dialectOf(path: string): DialectName | undefined {
-  const route = path.replace(/\/?(?:\?.*)?$/s, "");
+  const route = routeOf(path);
   if (route.endsWith("/chat/completions")) return "openai-chat";
   if (route.endsWith("/responses")) return "openai-responses";
   if (route.endsWith("/messages")) return /\/threads\/[^/]+\/messages$/.test(route) ? undefined : "anthropic";
+  if (CLAUDE_ON_VERTEX.test(route)) return "anthropic";
   return GEMINI_METHOD.test(route) ? "gemini" : undefined;
 }
 
 /** Other services have paths such as `/messages` too, but not such a body. */
 export function asksModel(body: unknown): body is JsonObject {
-  return isObject(body) && ("contents" in body || ("model" in body && ("messages" in body || "input" in body)));
+  if (!isObject(body)) return false;
+  return (
+    "contents" in body || "anthropic_version" in body || ("model" in body && ("messages" in body || "input" in body))
+  );
 }
 
-/** Gemini names the model in the path, and so does Azure, by its deployment. */
+/** Google names the model in the path, and so does Azure, by its deployment. */
 export function modelInPath(path: string): string | undefined {
-  return (GEMINI_MODEL.exec(path) ?? AZURE_DEPLOYMENT.exec(path))?.[0];
+  return (GOOGLE_MODEL.exec(path) ?? AZURE_DEPLOYMENT.exec(path))?.[0].replace("%40", "@");
 }
 
 /** The same request for another model. The body that was passed in stays as it is. */
@@ -33,9 +45,10 @@ export function withModel(
 ): { path: string; body: JsonObject } {
   const name = dialect === "gemini" ? model.replace(/^models\//, "") : model;
   const segment = encodeURIComponent(name.toWellFormed());
-  if (dialect !== "gemini") return { path: path.replace(AZURE_DEPLOYMENT, segment), body: { ...body, model } };
+  if (dialect !== "gemini" && !GOOGLE_MODEL.test(path))
+    return { path: path.replace(AZURE_DEPLOYMENT, segment), body: { ...body, model } };
   return {
-    path: path.replace(GEMINI_MODEL, segment),
+    path: path.replace(GOOGLE_MODEL, segment),
     body: "model" in body ? { ...body, model: `models/${name}` } : body,
   };
 }

@@ -48,6 +48,20 @@ export interface Usage {
   /** Includes reasoning tokens. */
   outputTokens: number;
   reasoningTokens: number;
+  /** Missing when these counts, at the model's standard rates, are the whole bill. */
+  extras?: Extras;
+}
+
+/** What else sets the price of a call. */
+export interface Extras {
+  /** Those of its tokens that may have a rate of their own, by the price catalogue's names, such as `input_audio_tokens`. */
+  tokens?: Record<string, number>;
+  /** How often it used each hosted tool that has a fee. */
+  fees?: Record<string, number>;
+  /** A service tier, speed or region whose rates are not the standard ones. */
+  tier?: string;
+  /** Other models that worked on the reply. Their tokens are not among its counts. */
+  others?: { model: string; usage: Usage }[];
 }
 
 export interface ProviderError {

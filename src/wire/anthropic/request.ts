@@ -11,6 +11,7 @@ import {
   string,
   toolSpec,
 } from "../fields.js";
+import { modelInPath } from "../paths.js";
 import type { Message, ModelRequest, ToolSpec } from "../types.js";
 import { readTurn } from "./blocks.js";
 
@@ -53,12 +54,12 @@ function readTool(tool: JsonObject): ToolSpec {
   return CLIENT_TOOL.test(string(tool.type)) ? spec : { ...spec, hosted: true };
 }
 
-export function readAnthropicRequest(body: JsonObject): ModelRequest {
+export function readAnthropicRequest(body: JsonObject, path: string): ModelRequest {
   const tools = objects(body.tools).map(readTool);
   const servers = objects(body.mcp_servers).map(({ name }) => ({ name: string(name), hosted: true }));
   const named = new Set(tools.filter(({ hosted }) => hosted).map(({ name }) => name));
   return defined({
-    model: string(body.model),
+    model: nonEmpty(body.model) ?? modelInPath(path) ?? "",
     stream: body.stream === true,
     messages: [...instructions(contentText(body.system)), ...objects(body.messages).flatMap(readMessage)],
     tools: [...tools, ...servers.filter(({ name }) => !named.has(name))],
