@@ -2,17 +2,32 @@
 import { CommanderError } from "commander";
 import { EXIT, StillpassError } from "../base/errors.js";
 import { type CommandOutcome, Output } from "./output.js";
-import { buildProgram } from "./program.js";
+import { buildProgram, commandPath } from "./program.js";
 
 const args = process.argv.slice(2);
 const output = new Output(args.includes("--json"));
 
+let name = args.find((argument) => !argument.startsWith("-")) ?? "";
+let outcome: CommandOutcome | undefined;
+const program = buildProgram(async (command, work) => {
+  name = command;
+  outcome = await work(output);
+});
+
+/** Commander writes "error: unknown command 'rn'\n(Did you mean run?)". */
+function asSentences(text: string): string {
+  return text
+    .replace(/^error: (.)/, (_, first) => first.toUpperCase())
+    .replace(/\n\((.*)\)$/, ". $1")
+    .replace(/[^.?]$/, "$&.");
+}
+
 function failure(thrown: unknown): CommandOutcome {
   if (StillpassError.is(thrown)) return { result: null, faults: thrown.faults, exit: thrown.exit };
   if (thrown instanceof CommanderError) {
-    const message =
-      thrown.code === "commander.help" ? "Name a command." : thrown.message.replace(/^error: /, "").replace("\n", " ");
-    return { result: null, faults: [{ code: "usage.invalid", message, hint: "(see --help)" }], exit: EXIT.usage };
+    const message = thrown.code === "commander.help" ? "Name a command." : asSentences(thrown.message);
+    const hint = `See: ${["stillpass", ...commandPath(program, args)].join(" ")} --help`;
+    return { result: null, faults: [{ code: "usage.invalid", message, hint }], exit: EXIT.usage };
   }
   const message = `This is a bug in Stillpass: ${thrown instanceof Error ? thrown.stack : thrown}`;
   return { result: null, faults: [{ code: "internal", message }], exit: EXIT.bug };
@@ -21,13 +36,8 @@ function failure(thrown: unknown): CommandOutcome {
 // A reader that has seen enough, such as `head`, closes the pipe. The run and its files go on.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
-let name = args.find((argument) => !argument.startsWith("-")) ?? "";
-let outcome: CommandOutcome | undefined;
 try {
-  await buildProgram(async (command, work) => {
-    name = command;
-    outcome = await work(output);
-  }).parseAsync();
+  await program.parseAsync();
 } catch (thrown) {
   const printedHelp = thrown instanceof CommanderError && thrown.exitCode === 0;
   if (!printedHelp) outcome = failure(thrown);

@@ -1,8 +1,10 @@
 /** What a command prints. With `--json`, stdout holds one envelope and all else goes to stderr. */
-import { createReadStream } from "node:fs";
-import { isAbsolute, relative } from "node:path";
+import { createReadStream, existsSync } from "node:fs";
+import { isAbsolute, join, relative } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { fileURLToPath } from "node:url";
 import { describeFault, EXIT, type ExitCode, type Fault } from "../base/errors.js";
+import { builtFile } from "../base/package.js";
 import { type Ink, inert, inkFor } from "../report/ink.js";
 
 /** JSON that is on disk already, and may not fit in memory. */
@@ -21,6 +23,8 @@ export class JsonFiles {
 export interface CommandOutcome {
   result: unknown;
   created?: string[];
+  /** What to do next, printed last. */
+  next?: string[];
   /** The first one is the envelope's error. */
   faults?: Fault[];
   exit?: ExitCode;
@@ -30,6 +34,12 @@ export interface CommandOutcome {
 export function shortPath(path: string): string {
   const near = isAbsolute(path) ? relative(".", path) : path;
   return near === "" || near.startsWith("../../") ? path : near;
+}
+
+/** A page of the manual that is installed with the package. */
+export function manualPage(page: string): string {
+  const linked = join("node_modules", "stillpass", "docs", page);
+  return existsSync(linked) ? linked : shortPath(fileURLToPath(builtFile(`../docs/${page}`)));
 }
 
 export class Output {
@@ -69,9 +79,10 @@ export class Output {
 
   async finish(
     command: string,
-    { result, created = [], faults = [], exit = EXIT.ok }: CommandOutcome,
+    { result, created = [], next = [], faults = [], exit = EXIT.ok }: CommandOutcome,
   ): Promise<ExitCode> {
     if (created.length > 0) this.print(created.map((path) => `Wrote ${inert(shortPath(path))}`));
+    if (next.length > 0) this.print(next);
     for (const fault of faults) this.#printFault("error", fault);
     if (!this.#json) return exit;
 

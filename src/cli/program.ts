@@ -6,13 +6,15 @@ import { declareCompare } from "./declare/compare.js";
 import { declareFleet } from "./declare/fleet.js";
 import { declareGovernance } from "./declare/governance.js";
 import { declareJobs } from "./declare/jobs.js";
+import { declareLabelling } from "./declare/labels.js";
 import { declareOperation } from "./declare/operation.js";
 import type { Dispatch } from "./declare/parts.js";
 import { declareRoutines } from "./declare/routines.js";
 import { declareRunning } from "./declare/run.js";
+import { manualPage } from "./output.js";
 
 const GROUPS = {
-  "Suites and runs:": [declareRunning, declareCompare],
+  "Suites and runs:": [declareRunning, declareLabelling, declareCompare],
   "Production jobs:": [declareJobs, declareGovernance],
   "Quality over time:": [declareRoutines, declareCanary],
   "Servers and teams:": [declareOperation, declareFleet],
@@ -23,11 +25,23 @@ export function buildProgram(dispatch: Dispatch): Command {
     .description("Tells you whether your LLM agent got worse, and why.")
     .version(ownVersion())
     .option("--json", "print one JSON object on stdout, and all else on stderr")
-    .configureHelp({ showGlobalOptions: true })
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => `${command.name()}${argumentsOf(command)}` })
+    .addHelpText("after", () => `\nTo start: stillpass init\nThe manual: ${manualPage("getting-started.md")}`)
     .configureOutput({ outputError: () => {} })
     .exitOverride();
   for (const [heading, declarations] of Object.entries(GROUPS)) {
     for (const declare of declarations) declare(program.commandsGroup(heading), dispatch);
   }
   return program.commandsGroup("Help:").helpCommand(true);
+}
+
+function argumentsOf(command: Command): string {
+  return ` ${command.usage().replace("[options]", "").trim()}`.trimEnd();
+}
+
+/** The names, after `stillpass`, of the deepest command that the arguments name. */
+export function commandPath(command: Command, args: string[]): string[] {
+  const [name, ...rest] = args.filter((argument) => !argument.startsWith("-"));
+  const named = command.commands.find((one) => one.name() === name);
+  return named ? [named.name(), ...commandPath(named, rest)] : [];
 }

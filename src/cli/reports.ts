@@ -53,7 +53,7 @@ export async function withReports(
         exit,
       };
     });
-  const { result, created = [], faults = [] } = found;
+  const { result, created = [], next, faults = [] } = found;
   let { exit } = found;
   const attempt = async (write: () => unknown): Promise<void> => {
     try {
@@ -75,7 +75,7 @@ export async function withReports(
     const pathOf = suites.length > 0 && htmlPaths(flags, suites);
     if (pathOf) for (const run of found.runs) created.push(await writePage(pathOf(run.head.suite), run, flags, output));
   });
-  return { result, created, faults, exit };
+  return { result, created, next, faults, exit };
 }
 
 export async function reportFiles(flags: ReportFlags): Promise<ReportFile[]> {

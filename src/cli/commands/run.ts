@@ -1,4 +1,3 @@
-import { EXIT } from "../../base/errors.js";
 import { joinFleet } from "../../fleet/join.js";
 import type { Findings } from "../../report/formats.js";
 import { runLines } from "../../report/terminal.js";
@@ -6,6 +5,7 @@ import type { StoredRun } from "../../run/artifact.js";
 import type { RunOptions } from "../../run/options.js";
 import { type RunOutcome, run as runSuites } from "../../run/run.js";
 import { htmlPaths } from "../html.js";
+import { interruption } from "../interruption.js";
 import { type CommandOutcome, JsonFiles, type Output, shortPath } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { failWith, type ReportFlags, withReports } from "../reports.js";
@@ -70,17 +70,4 @@ export function printRun(stored: StoredRun, output: Output): void {
   output.print([...runLines(stored, output.ink), output.ink("dim", `Stored in ${shortPath(stored.path)}`), ""]);
 }
 
-/** The first signal ends the run in good order. A second ends the process, and the hosts follow by themselves. */
-export function interruption(): AbortSignal {
-  const controller = new AbortController();
-  let firstAt = 0;
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-    process.on(signal, () => {
-      // npm passes on the Ctrl-C that the terminal has sent already.
-      if (firstAt > 0 && Date.now() - firstAt > 500) process.exit(EXIT.interrupted);
-      firstAt ||= Date.now();
-      controller.abort();
-    });
-  }
-  return controller.signal;
-}
+export { interruption };

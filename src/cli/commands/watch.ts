@@ -8,10 +8,11 @@ import type { Waiting } from "../../run/watch/rounds.js";
 import { Watch } from "../../run/watch/watch.js";
 import type { Held } from "../../run/watch/watched-suite.js";
 import { LOCAL } from "../../suite/options/fleet.js";
+import { interruption } from "../interruption.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { failWith, type ReportFlags, withReports } from "../reports.js";
-import { type Flags, interruption, printRun } from "./run.js";
+import { type Flags, printRun } from "./run.js";
 
 const MOST_NAMED = 3;
 
