@@ -3,6 +3,7 @@ import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js"
 import { canonicalJson } from "../base/json.js";
 import { formatCount } from "../base/text.js";
 import { isOutOfSight } from "../host/lookout.js";
+import { differencesOf } from "../run/arm/difference.js";
 import { asFound } from "../run/arm/find-agent.js";
 import { commitOf, mergeBaseOf } from "../run/arm/git.js";
 import type { LoadedSuite } from "../run/load.js";
@@ -13,7 +14,6 @@ import { isCodeRef } from "../suite/describe.js";
 import { findConfig } from "../suite/project.js";
 import { type Bench, usersSuites, withBench } from "./bench.js";
 import type { Comparison } from "./comparison.js";
-import { differencesOf } from "./difference.js";
 import { armSelection, type ComparisonRequest, checkRequest, requestOf, type Surroundings } from "./options.js";
 import { type Pairing, pair } from "./pairing.js";
 import { type ComparisonPlan, planOf } from "./plan.js";

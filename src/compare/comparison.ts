@@ -21,7 +21,7 @@ export interface ComparedAttempt extends ArmOutcome {
   stubbed?: string[];
   /** Those of them that may have held this arm back, and not the other. */
   uneven?: string[];
-  /** Files of the user's that it did not find, since git does not hold them. */
+  /** Files of the user's that its tree lacked, since git does not hold them. */
   lacked?: string[];
 }
 

@@ -1,4 +1,4 @@
-/** A revision has none of the files that git ignores, such as a search index, and may fail for that alone. */
+/** A revision may lack files that git ignores, such as a search index, and fail for that alone. */
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import type { LoadedArm } from "../run/arm/load-arm.js";
@@ -9,7 +9,10 @@ import { isWithin } from "../run/watch/tree.js";
 /** As Node and Python word it. */
 const NOT_FOUND = /no such file or directory(?:, \w+|:) '([^']+)'/gi;
 
-/** What the attempt did not find, and the user has. One that the other arm has among its sources is part of the change. */
+/**
+ * What its tree is known to lack, and what the attempt did not find and the user has.
+ * A file that the other arm has among its sources is part of the change.
+ */
 export function lackedFiles({ reason, output, trace }: Attempt, { tree, suite }: LoadedArm, other: Tree): string[] {
   if (!tree.isAside) return [];
   const { agent } = suite.spec;
@@ -18,9 +21,9 @@ export function lackedFiles({ reason, output, trace }: Attempt, { tree, suite }:
     resolve(cwd, path),
   );
   const isSource = (path: string): boolean => [...other.files.keys()].some((file) => isWithin(file, path));
-  return [...new Set(named)]
+  const missed = named
     .filter((path) => isWithin(path, tree.top))
     .map(tree.original, tree)
-    .filter((path) => existsSync(path) && !isSource(path))
-    .map((path) => relative(tree.home, path));
+    .filter((path) => existsSync(path) && !isSource(path));
+  return [...new Set([...tree.lacking, ...missed])].map((path) => relative(tree.home, path));
 }

@@ -124,20 +124,6 @@ test("withhold-tool= hides a tool from the variant alone, under the working tree
   expect([misspelt.code, misspelt.error.code]).toEqual([2, "compare.never-offered"]);
 });
 
-test("a base that fails for lack of a file that git ignores gives no verdict", async () => {
-  const provider = await echo();
-  const reading = (word: string) => `import { readFileSync } from "node:fs";${ASK}
-    export default async (input) => (await ask("${word}")) + (input === "q0" ? "good" : readFileSync("index.txt"));`;
-  const suite = yamlSuite(MODULE, { cases: cases(8) });
-  const files = { ".gitignore": "index.txt", "index.txt": "good", "agent.js": reading("a"), "a.eval.yaml": suite };
-  const repo = repository(files, provider.env);
-  repo.write({ "agent.js": reading("b") });
-
-  const { code, passed, result, stderr } = await repo.once("--variant", "draft");
-  expect([code, passed, result.verdict, result.why]).toEqual([6, [1, 8], "undecided", "missing-files"]);
-  expect(stderr).toContain("make or copy index.txt");
-});
-
 test("a renamed read tool that is stubbed on the base alone gives no verdict, until its old name is listed", async () => {
   const provider = await model(({ tools, lastUser, toolResults: [result] }) => {
     if (lastUser === "q0") return "good";

@@ -120,7 +120,7 @@ export function why({ status, stoppedBy, verdict, why, design, stubbed }: Compar
     case "unscored-could-decide":
       return "The scored attempts would give a verdict, but the unscored ones could overturn it.";
     case "missing-files":
-      return "A revision failed for lack of files that you have and git does not. That could explain the result.";
+      return "A revision that failed lacks files which you have and git does not. That could explain the result.";
     case "uneven-stubs":
       return "One arm failed where a stub answered for a tool, and the other was not held back alike. That could explain the result.";
     case "base-passes-nothing":
@@ -163,9 +163,10 @@ function stubbedText({ stubbed: { base, variant } }: ComparisonSummary): string 
     [base.filter((tool) => !variant.includes(tool)), "the base only"],
     [variant.filter((tool) => !base.includes(tool)), "the variant only"],
   ];
-  return parts
+  const text = parts
     .flatMap(([tools, where]) => (tools.length > 0 ? `${listSome(tools, MOST_NAMED)} on ${where}` : []))
     .join("; ");
+  return text && `${text}. A tool that only reads belongs in the suite's readOnly.`;
 }
 
 function attemptsText({ cases, pairedCases, rounds, rates, design }: Comparison): string {

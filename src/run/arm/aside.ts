@@ -6,7 +6,7 @@ import { usageError } from "../../base/errors.js";
 import { canonicalJson } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
 import type { Variables } from "../../base/variables.js";
-import { isFile } from "../../suite/paths.js";
+import { isFile, isFolder } from "../../suite/paths.js";
 import { providerVariables } from "../../suite/providers.js";
 import type { LoadedSuite } from "../load.js";
 import { holderOf, lockRun } from "../lock.js";
@@ -72,13 +72,14 @@ export class Aside {
     const furnishing = { tree, donors, env: withoutKeys(suite), signal, onStep };
     await this.#once([spec, suite.folder], () => providePackages(furnishing, suite.folder));
     const python = await providePython(furnishing, suite);
-    for (const folder of tree.upwardFrom(suite.folder)) linkEnvFiles(folder, tree.twin(folder));
+    const folders = new Set([suite.folder, ...Array.from(tree.files.keys(), dirname)]);
+    for (const folder of new Set([...folders].flatMap(tree.upwardFrom, tree))) linkEnvFiles(folder, tree.twin(folder));
     if (prepare !== undefined) {
       await this.#once([spec, "prepare"], () => {
         onStep?.(`Running ${prepare}`);
         const cwd = tree.twin(root);
         const purpose = { code: "compare.prepare-failed", failure: "--prepare failed" };
-        const env = relocated(furnishing.env, tree, python);
+        const env = { ...relocated(furnishing.env, tree, python), STILLPASS_WORKING_TREE: root };
         return runProgram(["/bin/sh", "-c", prepare], { cwd, env, signal }, purpose);
       });
     }
@@ -149,7 +150,7 @@ function withoutKeys({ upstreams }: LoadedSuite): Variables {
 
 /** An agent that reads `.env` by itself gets the same one in both arms. It is linked, so no key is copied. */
 function linkEnvFiles(folder: string, twin: string): void {
-  if (!existsSync(twin)) return;
+  if (!isFolder(folder) || !isFolder(twin)) return;
   for (const name of readdirSync(folder)) {
     if (!ENV_FILE.test(name) || !isFile(join(folder, name))) continue;
     rmSync(join(twin, name), { force: true, recursive: true });

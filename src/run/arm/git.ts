@@ -1,6 +1,6 @@
 /** Reads the user's repository. Nothing here writes to it: no worktree, no stash, and an index of our own. */
 import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync } from "node:fs";
-import { join, relative, sep } from "node:path";
+import { join, relative, resolve, sep } from "node:path";
 import { usageError } from "../../base/errors.js";
 import { runProgram } from "./program.js";
 import { isSource } from "./tree.js";
@@ -54,6 +54,18 @@ export async function workingFiles(repository: string): Promise<string[]> {
     else if (existsSync(join(path, ".git"))) for (const inner of await workingFiles(path)) files.push(inner);
   }
   return files;
+}
+
+/** The files and whole folders of the working tree that git ignores, with those of submodules. */
+export async function ignoredEntries(repository: string): Promise<string[]> {
+  const list = async (...options: string[]): Promise<string[]> =>
+    (await ask(repository, "ls-files", "-z", ...options))?.split("\0").filter(Boolean) ?? [];
+  const names = await list("--others", "--ignored", "--exclude-standard", "--directory");
+  const entries = names.map((name) => resolve(repository, name));
+  if (!existsSync(join(repository, ".gitmodules"))) return entries;
+  const submodules = (await list("--stage")).flatMap((line) => /^160000 .*?\t(.+)$/s.exec(line)?.[1] ?? []);
+  const inUse = submodules.map((name) => join(repository, name)).filter((path) => existsSync(join(path, ".git")));
+  return entries.concat(...(await Promise.all(inUse.map(ignoredEntries))));
 }
 
 /** Writes a commit's files to `folder`, as a checkout would. `git archive` would leave out what is `export-ignore`. */

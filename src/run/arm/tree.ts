@@ -15,6 +15,9 @@ export class Tree {
   readonly files: Map<string, string>;
   /** The user's files that it lacked, and was given. */
   readonly borrowed = new Set<string>();
+  /** Of the user's files and folders that git ignores and that its code names: those that it was given, and the others. */
+  readonly given = new Set<string>();
+  readonly lacking = new Set<string>();
 
   /** `files` lie in `top`. */
   constructor(home: string, top: string, files: string[]) {

@@ -1,20 +1,20 @@
 /** Which of the files that differ between two trees may matter to an agent. */
 import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import { basename, dirname, relative, resolve } from "node:path";
-import { canonicalJson, isObject } from "../base/json.js";
-import { compile } from "../host/compile.js";
-import { configFileIn, type FoundAgent } from "../run/arm/find-agent.js";
-import { PYTHON_LOCK } from "../run/arm/python.js";
-import { sidesOf } from "../run/arm/sides.js";
-import type { Tree } from "../run/arm/tree.js";
-import type { LoadedSuite } from "../run/load.js";
-import { languageOf } from "../run/watch/reach.js";
-import { isWithin } from "../run/watch/tree.js";
-import type { Workspace } from "../run/workspace.js";
-import type { ByArm } from "../stats/arms/types.js";
-import { isFile } from "../suite/paths.js";
-import { findRoot, SUITE_NAME } from "../suite/project.js";
-import { isYaml, readYamlSource } from "../suite/source.js";
+import { canonicalJson, isObject } from "../../base/json.js";
+import { compile } from "../../host/compile.js";
+import type { ByArm } from "../../stats/arms/types.js";
+import { isFile } from "../../suite/paths.js";
+import { findRoot, SUITE_NAME } from "../../suite/project.js";
+import { isYaml, readYamlSource } from "../../suite/source.js";
+import type { LoadedSuite } from "../load.js";
+import { languageOf } from "../watch/reach.js";
+import { isWithin } from "../watch/tree.js";
+import type { Workspace } from "../workspace.js";
+import { configFileIn, type FoundAgent } from "./find-agent.js";
+import { PYTHON_LOCK } from "./python.js";
+import { sidesOf } from "./sides.js";
+import type { Tree } from "./tree.js";
 
 /** `sure`: the agent is made of it. `near`: it lies in a package of the agent's, which may read it. `far`: elsewhere. */
 export type Bearing = "sure" | "near" | "far";
@@ -32,6 +32,11 @@ const FOR_PEOPLE =
 const MANUAL = /(^|\/)docs?\//;
 const OWN_REPORT =
   /^#+ .{0,4}Stillpass\b|"stillpass\.(run|comparison)|^\{"ok":\w+,"command":|<testsuites name="stillpass/i;
+
+/** Files that tell how a project is built or used, and that no agent reads. */
+export function isOnlyAboutProject(path: string): boolean {
+  return FOR_PEOPLE.test(path) || PACKAGING.test(basename(path)) || PYTHON_LOCK.test(basename(path));
+}
 
 /** `found` is the variant's agent. */
 export async function differencesOf(

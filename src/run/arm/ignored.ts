@@ -1,0 +1,125 @@
+/**
+ * A revision has none of the files that git ignores, and an agent that misses its data may fail without a word. So it
+ * gets the user's, except those that may carry the change itself. Those it is known to lack, and its failures prove nothing.
+ */
+import {
+  constants,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  type Stats,
+  statSync,
+  symlinkSync,
+} from "node:fs";
+import { basename, dirname, join, parse, relative } from "node:path";
+import { isFolder } from "../../suite/paths.js";
+import { findConfig } from "../../suite/project.js";
+import type { LoadedSuite } from "../load.js";
+import { languageOf } from "../watch/reach.js";
+import { isWithin } from "../watch/tree.js";
+import type { Workspace } from "../workspace.js";
+import { differencesOf, isOnlyAboutProject } from "./difference.js";
+import { asFound } from "./find-agent.js";
+import { ignoredEntries } from "./git.js";
+import { isPythonEnvironment, isSource, sourcesIn, type Tree } from "./tree.js";
+
+const MOST_COPIED = 512 * 2 ** 20;
+const LARGEST_SEARCHED = 2 ** 20;
+const OF_TOOLS =
+  /^(\.(idea|vscode|DS_Store|tox|nox|turbo|coverage|nyc_output|eslintcache|\w+_cache|ipynb_checkpoints)|coverage|htmlcov)$|\.(log|tsbuildinfo|egg-info|swp)$/;
+const COMPILED = /\.(class|jar|dll|so|dylib|node|wasm|pyc)$/;
+const SETTINGS = /\.(ya?ml|toml|json|ini|cfg|env)$/;
+const SECRET = /secret|credential|token|\.(env|pem|key)$/i;
+
+/** Call it once the tree is built, so that what its build makes is its own. `working` is the user's tree. */
+export async function shareIgnored(workspace: Workspace, own: LoadedSuite, tree: Tree, working: Tree): Promise<void> {
+  const isWanted = (entry: string): boolean =>
+    isWithin(entry, tree.home) &&
+    isSource(entry, tree.home) &&
+    !OF_TOOLS.test(basename(entry)) &&
+    !isPythonEnvironment(entry) &&
+    existsSync(entry) &&
+    !existsSync(tree.twin(entry));
+  const entries = (await ignoredEntries(working.top)).filter(isWanted).map(surveyed);
+  if (entries.length === 0) return;
+
+  const found = asFound(own.spec.agent, own.spec.file, findConfig(own.folder));
+  const differences = await differencesOf(workspace, own, { base: tree, variant: working }, found);
+  // A changed file that the agent is not known to read itself may reach it through a file that was made from it since.
+  const madeAfter = differences.reduce(
+    (first, { file, bearing }) => (bearing === "sure" ? first : Math.min(first, changedAt(file))),
+    Infinity,
+  );
+  const isNamed = namesIn(tree, own.folder);
+  let room = MOST_COPIED;
+  for (const { entry, bytes, newest, code } of entries.sort((a, b) => a.bytes - b.bytes)) {
+    if (existsSync(tree.twin(entry))) continue;
+    // Data may be found by listing its folder.
+    const isUsed = isNamed(entry) || (code.length === 0 && dirname(entry) !== tree.home && isNamed(dirname(entry)));
+    // A bundle that lacks an import does not load.
+    const failsLoudly = found.sources && code.length > 0 && code.every((file) => languageOf(file) === "js");
+    if (code.length === 0 && newest < madeAfter && bytes <= room && give(entry, tree)) {
+      room -= bytes;
+      if (isUsed) tree.given.add(entry);
+    } else if (isUsed && !failsLoudly) tree.lacking.add(entry);
+  }
+}
+
+function surveyed(entry: string): { entry: string; bytes: number; newest: number; code: string[] } {
+  const survey = { entry, bytes: 0, newest: 0, code: [] as string[] };
+  for (const file of isFolder(entry) ? sourcesIn(entry) : [entry]) {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats?.isFile()) continue;
+    survey.bytes += stats.size;
+    survey.newest = Math.max(survey.newest, stats.mtimeMs);
+    if (isCode(file, stats)) survey.code.push(file);
+  }
+  return survey;
+}
+
+function isCode(file: string, { mode }: Stats): boolean {
+  return languageOf(file) !== undefined || COMPILED.test(file) || (parse(file).ext === "" && (mode & 0o100) > 0);
+}
+
+/** Nothing tells when a file was removed. */
+function changedAt(file: string): number {
+  return statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}
+
+/** A copy, so that an agent which writes to it leaves the user's alone. A key is linked, and so stays in one place. */
+function give(entry: string, tree: Tree): boolean {
+  const twin = tree.twin(entry);
+  const filter = (path: string): boolean => isSource(path, entry) && !isPythonEnvironment(path);
+  try {
+    mkdirSync(dirname(twin), { recursive: true });
+    if (SECRET.test(basename(entry))) symlinkSync(entry, twin);
+    else cpSync(entry, twin, { recursive: true, dereference: true, filter, mode: constants.COPYFILE_FICLONE });
+    return true;
+  } catch {
+    rmSync(twin, { recursive: true, force: true });
+    return false;
+  }
+}
+
+/** Whether the tree's code or settings spell a path's name: as part of a path, as a string, or as a module. */
+function namesIn(tree: Tree, folder: string): (path: string) => boolean {
+  let texts: string[] | undefined;
+  const isSearched = (file: string): boolean =>
+    (languageOf(file) !== undefined || SETTINGS.test(file)) &&
+    !isOnlyAboutProject(relative(tree.top, file)) &&
+    (statSync(file, { throwIfNoEntry: false })?.size ?? Infinity) <= LARGEST_SEARCHED;
+  return (path) => {
+    texts ??= [...tree.files.keys(), ...tree.upwardFrom(folder).map((one) => join(one, ".env"))]
+      .map(tree.twin, tree)
+      .filter(isSearched)
+      .map((file) => readFileSync(file, "utf8"));
+    const [whole, stem] = [basename(path), parse(path).name].map((name) => name.replace(/\W/g, "\\$&"));
+    const spelt = new RegExp(
+      `["'\`/](${whole}|${stem})["'\`/]|(?:: |= ?|- )${whole}(/|$)|(import|from) [\\w.]*\\b${stem}\\b`,
+      "m",
+    );
+    return texts.some((text) => spelt.test(text));
+  };
+}
