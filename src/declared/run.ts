@@ -1,5 +1,5 @@
 /** Runs a declared agent on the AI SDK's tool loop. */
-import { generateText, type LanguageModel, type ModelMessage, Output, stepCountIs, type ToolSet } from "ai";
+import { generateText, type LanguageModel, type ModelMessage, Output, stepCountIs, streamText, type ToolSet } from "ai";
 import { EXIT, projectError, StillpassError } from "../base/errors.js";
 import { asText } from "../base/json.js";
 import { plural } from "../base/text.js";
@@ -15,6 +15,8 @@ import { sdkSchema } from "./schemas.js";
 import { currentSetting } from "./setting.js";
 import { skillTool, textOf, withIndex } from "./skill-tool.js";
 import type { AgentTool, DeclaredAgent, DeclaredCall } from "./types.js";
+
+type Request = Parameters<typeof generateText>[0] & Parameters<typeof streamText>[0];
 
 const DEFAULT_MAX_STEPS = 20;
 const TASK = {
@@ -35,7 +37,7 @@ export async function runAgent(agent: DeclaredAgent<unknown>, input: unknown, ca
   ]);
   const approve = call.approve ?? member.definition.approve;
   const part: Part = { job, member, approve, seen: job.thread.seen, arriving: new Set() };
-  return answer(part, [...past, { role: "user", content: asText(input) }]);
+  return answer(part, [...past, { role: "user", content: asText(input) }], call.onText);
 }
 
 /** What goes wrong here is told by the first call. */
@@ -56,11 +58,11 @@ async function jobOf(agent: DeclaredAgent<unknown>, call: DeclaredCall): Promise
   return { members, models, setting, thread, call, context: call.context ?? {} };
 }
 
-async function answer(part: Part, messages: ModelMessage[]): Promise<unknown> {
+async function answer(part: Part, messages: ModelMessage[], onText?: DeclaredCall["onText"]): Promise<unknown> {
   const { members, models, setting, call, context } = part.job;
   const { name, instructions, output, maxSteps = DEFAULT_MAX_STEPS, ...definition } = part.member.definition;
   const role = roleOf(part.member, members, setting);
-  const result = await generateText({
+  const request: Request = {
     model: models.get(part.member) as LanguageModel,
     system: withIndex(await textOf(instructions, { context, state: call.state }), role.skills),
     messages,
@@ -76,17 +78,41 @@ async function answer(part: Part, messages: ModelMessage[]): Promise<unknown> {
     onStepFinish() {
       for (const tool of part.arriving) part.seen.add(tool);
     },
-  });
-  const open = result.toolCalls.find(({ providerExecuted }) => !providerExecuted);
+  };
+  const result = await (onText ? streamed(request, onText) : generateText(request));
+  const open = (await result.toolCalls).find(({ providerExecuted }) => !providerExecuted);
   if (open) {
     const why =
-      result.steps.length < maxSteps
-        ? `its reply ended with "${result.finishReason}"`
+      (await result.steps).length < maxSteps
+        ? `its reply ended with "${await result.finishReason}"`
         : `it has had its ${plural(maxSteps, "step")} (\`maxSteps\`)`;
     const message = `"${name}" gave no answer: it stopped at a call of ${open.toolName}, as ${why}.`;
     throw new StillpassError(EXIT.noAnswer, { code: "agent.no-answer", message });
   }
   return output ? result.output : result.text;
+}
+
+/** Left to itself, the AI SDK would print an error, and end the stream as if it were whole. */
+async function streamed(request: Request, onText: (piece: string) => unknown): Promise<ReturnType<typeof streamText>> {
+  const ending = new AbortController();
+  const abortSignal = AbortSignal.any([ending.signal, ...(request.abortSignal ? [request.abortSignal] : [])]);
+  const result = streamText({ ...request, abortSignal, onError() {} });
+  try {
+    for await (const part of result.fullStream) {
+      if (part.type === "error") throw part.error;
+      if (part.type === "text-delta") await onText(part.text);
+      if (part.type === "finish-step" && /other|error/.test(part.finishReason) && !part.rawFinishReason) {
+        const message = "The model's reply broke off before its end.";
+        throw new StillpassError(EXIT.noAnswer, { code: "agent.no-answer", message });
+      }
+    }
+  } catch (thrown) {
+    // No tool may run for a caller who has been told that it failed.
+    ending.abort(thrown);
+    throw thrown;
+  }
+  abortSignal.throwIfAborted();
+  return result;
 }
 
 function toolsOf({ member, holdings, skills }: Role, part: Part): ToolSet {

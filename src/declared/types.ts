@@ -19,11 +19,13 @@ export type Parsed<Schema> = Schema extends { readonly "~standard": { readonly t
 /** `true` lets the call run. */
 export type Approver = (call: ProposedCall) => Awaitable<boolean>;
 
-/** The second argument of a declared agent. A suite gives all of it but `approve`. */
+/** The second argument of a declared agent. A suite gives all of it but `approve` and `onText`. */
 export interface DeclaredCall
   extends Partial<Pick<AgentCall, "history" | "context" | "state" | "dir" | "signal" | "threadId">> {
   /** Asked in place of the definition's. */
   approve?: Approver;
+  /** Streams the agent's replies: it is told each piece of their text as it comes. Delegates stay silent. */
+  onText?(piece: string): unknown;
 }
 
 /** The second argument of a tool: what the AI SDK gives, and the agent's own call. */

@@ -16,6 +16,29 @@ test.each(["openai-chat", "openai-responses", "anthropic", "gemini"])("it runs i
   expect(await agent("a", { tools: tools([], "look") })(plan(["look"]))).toContain("look ran");
   expect(requests.map((request) => request.dialect)).toEqual([dialect, dialect]);
   expect(Object.values(requests[0].headers).join()).toContain("the-key");
+
+  const pieces: string[] = [];
+  const lead = agent("a", { delegates: [agent("b", { tools: tools([], "look") })] });
+  const whole = await lead(plan(delegate("b", ["look"], ["look"], ["look"])), {
+    onText: (piece) => pieces.push(piece),
+  });
+  expect([pieces.join(""), pieces.length > 1, whole]).toEqual([whole, true, expect.stringContaining("look ran")]);
+});
+
+test("a stream that fails, is cut, is given up or has no answer throws", async () => {
+  const replies = {
+    refused: { error: { status: 400, message: "No way" } },
+    cut: { text: "Half an answer", cut: true },
+    calls: { text: "I will pay now.", toolCalls: [{ name: "pay" }] },
+  };
+  await inProduction({}, ({ lastUser }) => replies[lastUser]);
+  const payer = agent("a", { tools: tools([], "pay"), maxSteps: 2 });
+  await expect(payer("refused", { onText() {} })).rejects.toThrow("No way");
+  await expect(payer("cut", { onText() {} })).rejects.toThrow("broke off");
+  const leaving = new AbortController();
+  const left = payer("calls", { signal: leaving.signal, onText: () => leaving.abort(new Error("Gone")) });
+  await expect(left).rejects.toThrow("Gone");
+  await expect(payer("calls", { onText() {} })).rejects.toMatchObject({ code: "agent.no-answer" });
 });
 
 test("a provider without a key is not sent another's", async () => {
