@@ -1,64 +1,146 @@
 // Builds dist/. What is not among `dependencies` is bundled, since loading a package file by file costs start-up time.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
 import { join, relative, resolve, sep } from "node:path";
 import { build } from "esbuild";
 
-const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+const dependencies = Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies);
+/** Large, and needed by few commands, so each has a file of its own beside the runner's. */
+const HEAVY = ["@babel/parser", "kysely", "nodemailer", "papaparse", "protobufjs/light.js", "yaml", "zod"];
+const heavyName = (name) => `with-${name.replace(/\W+/g, "-").replace(/^-|-js$/g, "")}`;
+
 const common = {
   bundle: true,
-  splitting: true,
   format: "esm",
   platform: "node",
   target: "node20.19",
   outdir: "dist",
   metafile: true,
   logLevel: "warning",
-  external: Object.keys(dependencies),
+  external: dependencies,
 };
-const forCommonJs = {
-  js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
+/** Names stay, so that a stack trace can be read. */
+const compact = { minifyWhitespace: true, minifySyntax: true, lineLimit: 160, legalComments: "none" };
+const withRequire = {
+  js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
 };
 
+/**
+ * Turns imports of what is not bundled into calls of `require`. An import would be hoisted out of the module that is
+ * evaluated on use, and would touch every lazy export of a built-in: those of `node:http` load all of `fetch`.
+ */
+const requireOnUse = (required = []) => ({
+  name: "require-on-use",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^[^./]/ }, ({ path, kind, namespace }) => {
+      if (namespace === "required")
+        return { path: HEAVY.includes(path) ? `./${heavyName(path)}.cjs` : path, external: true };
+      if (namespace === "facade") return { path, namespace: "required" };
+      const wanted = (required.includes(path) || isBuiltin(path)) && kind !== "require-call";
+      return wanted ? { path, namespace: "facade" } : undefined;
+    });
+    plugin.onLoad({ filter: /./, namespace: "facade" }, ({ path }) => ({
+      contents: `export * from "${path}"; export { default } from "${path}";`,
+    }));
+    plugin.onLoad({ filter: /./, namespace: "required" }, ({ path }) => ({
+      contents: `module.exports = require("${path}");`,
+    }));
+  },
+});
+/** One character beyond ASCII would double the memory that a file's text takes. Only regular expressions still hold any. */
+async function inAscii(options) {
+  const result = await build({
+    ...common,
+    ...compact,
+    supported: { "template-literal": false },
+    write: false,
+    ...options,
+  });
+  const escaped = (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  for (const { path, text } of result.outputFiles)
+    writeFileSync(
+      path,
+      text.replace(/[^\p{ASCII}]/gu, (sign) => sign.split("").map(escaped).join("")),
+      { mode: text.startsWith("#!") ? 0o755 : 0o644 },
+    );
+  return result;
+}
+
+const oneFile = (name, source) =>
+  inAscii({ entryPoints: { [name]: source }, banner: withRequire, plugins: [requireOnUse()] });
+
+/** One function for `load-runner.ts` to call, since only a script can be cached with all that was compiled on use. */
+const runner = () =>
+  inAscii({
+    stdin: { contents: 'import * as all from "./src/runner.ts"; exported = all;', resolveDir: "." },
+    outdir: undefined,
+    outfile: "dist/runner.script.js",
+    banner: { js: '(function (require, ownUrl, exported) { "use strict";' },
+    footer: { js: "return exported; })" },
+    define: { "import.meta.url": "ownUrl" },
+    plugins: [requireOnUse([...dependencies, ...HEAVY])],
+  });
+
 rmSync("dist", { recursive: true, force: true });
-// Every host imports the library's entry, so it is one file, and what it imports on use is built apart.
+mkdirSync("dist");
+// Agents import the library's entry in production, so it is small and plain, and what it imports on use is built apart.
 const onUse = {};
 const leaveForUse = ({ kind, path, resolveDir }) => {
   if (kind !== "dynamic-import") return undefined;
   const source = join(resolveDir, path).replace(/\.js$/, "");
   const name = relative("src", source).replaceAll(sep, "-");
-  onUse[name] = source;
+  if (name !== "load-runner") onUse[name] = source;
   return { path: `./${name}.js`, external: true };
 };
-const library = (name, ...plugins) =>
+const entry = (name, source, ...plugins) =>
   build({
     ...common,
-    entryPoints: { [name]: "src/index.ts" },
-    splitting: false,
+    entryPoints: { [name]: source },
     plugins: [...plugins, { name: "on-use", setup: (plugin) => plugin.onResolve({ filter: /^\./ }, leaveForUse) }],
   });
-const entry = await library("index");
 // `record()` must be there at once in production. In a host it does nothing, and would take 10 ms to load.
 const inert = () => ({ path: resolve("src/jobs/record/in-host.ts") });
-await library("index-in-host", {
-  name: "inert",
-  setup: (plugin) => plugin.onResolve({ filter: /\/record\/record\.js$/ }, inert),
-});
-// Apart, so that what every host loads shares no chunk with the runner.
-const builds = await Promise.all([
-  build({ ...common, entryPoints: { cli: "src/cli/main.ts" }, chunkNames: "cli-[name]-[hash]", banner: forCommonJs }),
-  build({ ...common, entryPoints: onUse, chunkNames: "lib-[name]-[hash]", banner: forCommonJs }),
-  build({ ...common, entryPoints: { testing: "src/testing/index.ts" } }),
-  build({ ...common, entryPoints: { host: "src/host/inside/main.ts" }, chunkNames: "host-[name]-[hash]" }),
-  build({ ...common, entryPoints: { "host-process": "src/host/process-main.ts" } }),
+const entries = await Promise.all([
+  entry("index", "src/index.ts"),
+  entry("index-in-host", "src/index.ts", {
+    name: "inert",
+    setup: (plugin) => plugin.onResolve({ filter: /\/record\/record\.js$/ }, inert),
+  }),
 ]);
+const builds = await Promise.all([
+  runner(),
+  oneFile("cli", "src/bin.ts"),
+  oneFile("load-runner", "src/load-runner.ts"),
+  oneFile("host", "src/host/inside/main.ts"),
+  oneFile("host-process", "src/host/process-main.ts"),
+  build({
+    ...common,
+    ...compact,
+    entryPoints: Object.fromEntries(HEAVY.map((name) => [heavyName(name), name])),
+    format: "cjs",
+    outExtension: { ".js": ".cjs" },
+  }),
+  build({
+    ...common,
+    ...compact,
+    entryPoints: onUse,
+    splitting: true,
+    chunkNames: "lib-[name]-[hash]",
+    banner: {
+      js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
+    },
+  }),
+  build({ ...common, entryPoints: { testing: "src/testing/index.ts" } }),
+]);
+writeFileSync("dist/.npmignore", "*.cache\n");
 
-const schemas = await build({ ...common, entryPoints: ["src/suite/json-schema.ts"], splitting: false, write: false });
+const schemas = await build({ ...common, entryPoints: ["src/suite/json-schema.ts"], write: false });
 const schemaModule = `data:text/javascript;base64,${Buffer.from(schemas.outputFiles[0].contents).toString("base64")}`;
 const { suiteJsonSchema, configJsonSchema } = await import(schemaModule);
 writeFileSync("dist/suite.schema.json", JSON.stringify(suiteJsonSchema(), null, 2));
 writeFileSync("dist/config.schema.json", JSON.stringify(configJsonSchema(), null, 2));
 
-const inputs = [entry, ...builds].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const inputs = [...entries, ...builds].flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const bundled = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
 const notices = [...bundled].sort().map((folder) => {
   const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));

@@ -36,15 +36,15 @@ export type { ComparisonOptions, ComparisonOutcome, RunOptions, RunOutcome };
 
 /** What `stillpass run` does, without printing. Invalid usage or an invalid project throws a `StillpassError`. */
 export async function run(options?: RunOptions): Promise<RunOutcome> {
-  return (await import("./library.js")).run(options);
+  return (await import("./load-runner.js")).loadRunner("run").run(options);
 }
 
 /** What `stillpass compare start` does, without printing. A refusal throws a `StillpassError`. */
 export async function compare(options: ComparisonOptions): Promise<ComparisonOutcome> {
-  return (await import("./compare/start.js")).startComparison(options);
+  return (await import("./load-runner.js")).loadRunner("run").compare(options);
 }
 
 /** Opens a stored run by its file, its id or `last`. */
 export async function readRun(reference: string, options?: { cwd?: string }): Promise<StoredRun> {
-  return (await import("./library.js")).readRun(reference, options);
+  return (await import("./load-runner.js")).loadRunner("other").readRun(reference, options);
 }

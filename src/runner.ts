@@ -1,0 +1,23 @@
+/** The one bundle behind the command and the library's heavy half. A module in it is evaluated on first use. */
+import type { ComparisonOptions } from "./compare/options.js";
+import type { ComparisonOutcome } from "./compare/start.js";
+import type { StoredRun } from "./run/artifact.js";
+import type { RunOptions } from "./run/options.js";
+import type { RunOutcome } from "./run/run.js";
+
+export async function commandLine(): Promise<void> {
+  await import("./cli/main.js");
+}
+
+export async function run(options?: RunOptions): Promise<RunOutcome> {
+  const { joinFleet } = await import("./fleet/join.js");
+  return (await import("./run/run.js")).run(options, joinFleet);
+}
+
+export async function compare(options: ComparisonOptions): Promise<ComparisonOutcome> {
+  return (await import("./compare/start.js")).startComparison(options);
+}
+
+export async function readRun(reference: string, options?: { cwd?: string }): Promise<StoredRun> {
+  return (await import("./run/store.js")).readRun(reference, options);
+}
