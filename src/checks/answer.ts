@@ -12,12 +12,6 @@ export function isEmpty(answer: Json): boolean {
   return answer === null || (typeof answer === "string" && answer.trim() === "");
 }
 
-/** The texts, numbers and booleans in a value, at any depth. */
-export function leavesOf(value: Json): (string | number | boolean)[] {
-  if (value === null) return [];
-  return typeof value === "object" ? Object.values(value).flatMap(leavesOf) : [value];
-}
-
 /** Names what went wrong with the answer as a whole, which is then the likely cause of a failure. */
 export function describeMishap(performance: Performance, masker: Masker): string | undefined {
   const { trace, turns } = performance;

@@ -1,7 +1,7 @@
 /** `equals`, `contains`, `notContains` and `matches`. */
 import { canonicalJson, type Json, parseJson } from "../base/json.js";
+import { leavesOf } from "../suite/describe.js";
 import type { ExpectSpec } from "../suite/manifest.js";
-import { leavesOf } from "./answer.js";
 import { type Masker, quote } from "./findings.js";
 
 const AS_TYPED: Record<string, string> = {

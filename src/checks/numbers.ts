@@ -1,6 +1,6 @@
 /** Finds the one number that an answer gives. */
 import { type Json, parseJson } from "../base/json.js";
-import { leavesOf } from "./answer.js";
+import { leavesOf } from "../suite/describe.js";
 
 interface Mention {
   value: number;

@@ -1,6 +1,6 @@
 /** A person's verdict on what one judge was asked about one attempt. */
 import { clip } from "../base/text.js";
-import { fold } from "../suite/spelling.js";
+import { asFlag, fold } from "../suite/spelling.js";
 
 export interface Label {
   /** The attempt's. */
@@ -22,11 +22,16 @@ export interface Label {
 export class BadLabel extends Error {}
 
 const FIELDS = ["id", "run", "case", "repeat", "judge", "labeler", "passed", "score", "tags", "note"] as const;
+const BY_NAME = new Map<string, keyof Label>([
+  ...FIELDS.map((field) => [field, field] as const),
+  ["labeller", "labeler"],
+  ["notes", "note"],
+  ["tag", "tags"],
+]);
 
 /** The field that a key or a column names, in any letter case. */
 export function labelField(name: string): keyof Label | undefined {
-  const folded = fold(name);
-  return FIELDS.find((field) => field === folded);
+  return BY_NAME.get(name) ?? BY_NAME.get(fold(name));
 }
 
 /** People type names, so "Anna" and "anna." are one. */
@@ -44,8 +49,8 @@ function asWords(value: unknown): string | undefined {
 }
 
 function asVerdict(value: unknown): boolean | undefined {
-  const word = typeof value === "object" ? "" : String(value).trim();
-  return /^(true|yes|y|1|pass(ed)?)$/i.test(word) || (/^(false|no|n|0|fail(ed)?)$/i.test(word) ? false : undefined);
+  const word = asWords(value) ?? "";
+  return /^pass(ed)?$/i.test(word) || (/^fail(ed)?$/i.test(word) ? false : asFlag(value));
 }
 
 function asWhole(value: unknown, most = Number.POSITIVE_INFINITY): number | undefined {
@@ -54,7 +59,7 @@ function asWhole(value: unknown, most = Number.POSITIVE_INFINITY): number | unde
 }
 
 function asTags(value: unknown): string[] | undefined {
-  const items = typeof value === "string" ? value.replace(/[[\]"]/g, "").split(/[,;\n]/) : value;
+  const items = typeof value === "string" ? value.replace(/[[\]"'“”]/g, "").split(/[,;\n]/) : value;
   const tags = Array.isArray(items) ? items.map(asWords) : [undefined];
   return tags.every((tag) => tag !== undefined) ? [...new Set(tags.filter(Boolean))] : undefined;
 }

@@ -4,13 +4,13 @@ import { join } from "node:path";
 import { EXIT, type Fault, StillpassError } from "../base/errors.js";
 import { isObject } from "../base/json.js";
 import { readYamlSource } from "../suite/source.js";
+import { KEBAB_CASE } from "../suite/spelling.js";
 
 export interface FailureTag {
   tag: string;
   description?: string;
 }
 
-const KEBAB_CASE = /^[\p{Ll}\p{Lo}\d]+(-[\p{Ll}\p{Lo}\d]+)*$/u;
 const EXAMPLE = "Write `tags:`, and under it entries such as `- { tag: wrong-tool, description: ... }`.";
 
 export function taxonomyFile(root: string): string {

@@ -1,4 +1,5 @@
 /** Validates the project's config, and resolves its paths. */
+import { isObject } from "../base/json.js";
 import { resolveAgent } from "./callables.js";
 import { Faults, inside, type Place, rootOf } from "./faults.js";
 import type { ConfigSpec } from "./manifest.js";
@@ -16,8 +17,11 @@ export function resolveConfig(source: Source): ConfigSpec {
   if (source.value === undefined) {
     faults.add(root, "invalid", "has no default export.", "Write `export default defineConfig({ ... })`.");
   }
-  // A YAML file of nothing but comments is null.
-  const form = validFields(configSchema, source.value ?? {}, root, faults);
+  // In YAML, a key whose entries are all commented out is null, and so is a file of nothing but comments.
+  const written = isObject(source.value)
+    ? Object.fromEntries(Object.entries(source.value).filter(([, value]) => value !== null))
+    : (source.value ?? {});
+  const form = validFields(configSchema, written, root, faults);
   const environments = mapEntries(form.environments, ({ envFile = [], env = {} }) => ({
     envFiles: envFile.map((file) => pathFrom(root, file)),
     env,

@@ -34,8 +34,23 @@ export function sdkModelId({ provider, modelId }: SdkModel): string {
   return `${provider.split(".")[0]}/${modelId}`;
 }
 
+export function valueAt(value: unknown, path: readonly PropertyKey[]): unknown {
+  return path.reduce((holder, key) => (holder as Record<PropertyKey, unknown> | undefined)?.[key], value);
+}
+
 export function lookUp(roots: { suite?: unknown; config?: unknown }, ref: Pick<CodeRef, "$code">): unknown {
-  return ref.$code.reduce<unknown>((holder, key) => (holder as Record<string, unknown> | undefined)?.[key], roots);
+  return valueAt(roots, ref.$code);
+}
+
+/** The texts, numbers and booleans in a JSON value, in order and at any depth. */
+export function leavesOf(value: unknown): (string | number | boolean)[] {
+  const leaves: (string | number | boolean)[] = [];
+  for (const pending = [value]; pending.length > 0; ) {
+    const next = pending.pop();
+    if (typeof next !== "object") leaves.push(next as string | number | boolean);
+    else for (const child of Object.values(next ?? []).reverse()) pending.push(child);
+  }
+  return leaves;
 }
 
 /** JSON, with a `CodeRef`, a `Pattern` or an `Unsupported` in place of all that JSON cannot hold. */

@@ -1,10 +1,10 @@
 /** Gathers what is wrong with a suite or a config, so that it is all told at once. */
 import { readFileSync } from "node:fs";
-import { type Fault, projectError } from "../base/errors.js";
+import { type Fault, projectError, StillpassError } from "../base/errors.js";
 import { linesOfModule } from "./locate.js";
 import type { Source } from "./source.js";
 
-const MAX_FAULTS = 50;
+export const MAX_FAULTS = 50;
 
 /** A field of a file. */
 export interface Place {
@@ -41,7 +41,7 @@ export function fieldName(path: PropertyKey[]): string {
 /** Each message goes on from the field's name, as in "is missing." */
 export class Faults {
   readonly warnings: Fault[] = [];
-  private readonly errors: Fault[] = [];
+  readonly errors: Fault[] = [];
 
   /** Messages quote the user's values, so they are masked like all else. */
   constructor(readonly mask: (text: string) => string = (text) => text) {}
@@ -62,6 +62,12 @@ export class Faults {
   keep(fault: Fault): void {
     if (!this.full) this.errors.push(this.masked(fault));
   }
+
+  /** For `catch`: keeps the faults of an error that is the user's, and throws any other on. */
+  readonly keepThrown = (thrown: unknown): undefined => {
+    if (!StillpassError.is(thrown)) throw thrown;
+    for (const fault of thrown.faults) this.keep(fault);
+  };
 
   warn(place: Place, code: string, message: string, hint?: string): void {
     this.keepWarning(faultAt(place, code, message, hint));

@@ -5,12 +5,18 @@ import { caseSchema } from "./schema/case.js";
 import { configSchema } from "./schema/config.js";
 import { casesWith, suiteSchema } from "./schema/suite.js";
 
+const ANCHORS = { patternProperties: { "^x-": { description: "Holds anchors, and is not read otherwise." } } };
+
 export function suiteJsonSchema(): JsonObject {
-  return { ...toJsonSchema(z.extend(suiteSchema, { cases: casesWith(caseSchema) })), title: "Stillpass suite" };
+  return {
+    ...toJsonSchema(z.extend(suiteSchema, { cases: casesWith(caseSchema) })),
+    ...ANCHORS,
+    title: "Stillpass suite",
+  };
 }
 
 export function configJsonSchema(): JsonObject {
-  return { ...toJsonSchema(configSchema), title: "Stillpass config" };
+  return { ...toJsonSchema(configSchema), ...ANCHORS, title: "Stillpass config" };
 }
 
 export function toJsonSchema(schema: z.ZodMiniType): JsonObject {

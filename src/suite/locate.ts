@@ -12,10 +12,17 @@ interface Entry {
   value: number;
 }
 
-export function lineAt(text: string, offset: number): number {
-  let line = 1;
-  for (let at = text.indexOf("\n"); at !== -1 && at < offset; at = text.indexOf("\n", at + 1)) line++;
-  return line;
+/** Gives the line of each offset that it is asked for. Asked in order, it reads the text once. */
+export function lineFinder(text: string): (offset: number) => number {
+  let [line, start] = [1, 0];
+  return (offset) => {
+    if (offset < start) [line, start] = [1, 0];
+    for (let end = text.indexOf("\n", start); end !== -1 && end < offset; end = text.indexOf("\n", start)) {
+      line++;
+      start = end + 1;
+    }
+    return line;
+  };
 }
 
 export function linesOfModule(text: string): LineOf {
@@ -32,6 +39,7 @@ export function writtenText(text: string, field: string): string | undefined {
 
 export function linesOfLiteral(text: string, root: number): LineOf {
   const scanned = new Map<number, Map<string, Entry>>();
+  const lineAt = lineFinder(text);
   return (path) => {
     let entry: Entry = { start: root, value: root };
     for (const key of path) {
@@ -41,7 +49,7 @@ export function linesOfLiteral(text: string, root: number): LineOf {
       if (!inner) break;
       entry = inner;
     }
-    return lineAt(text, entry.start);
+    return lineAt(entry.start);
   };
 }
 

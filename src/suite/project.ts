@@ -1,14 +1,16 @@
 /** Finds a project's root, its config and its suites. */
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { projectError } from "../base/errors.js";
+import { type Fault, projectError } from "../base/errors.js";
 import { isFile } from "./paths.js";
 
-const CONFIG_NAMES = ["ts", "mts", "js", "mjs", "yaml", "yml"].map((extension) => `stillpass.config.${extension}`);
+export const SUITE_EXTENSIONS = ["ts", "mts", "js", "mjs", "yaml", "yml"];
+const CONFIG_NAMES = SUITE_EXTENSIONS.map((extension) => `stillpass.config.${extension}`);
 const UNREAD_CONFIGS = ["json", "toml", "cjs", "cts"].map((extension) => `stillpass.config.${extension}`);
 const ROOT_MARKS = [...CONFIG_NAMES, "package.json", "pyproject.toml"];
-export const SUITE_NAME = /\.eval\.(m?[jt]s|ya?ml)$/;
+export const SUITE_NAME = new RegExp(`\\.eval\\.(${SUITE_EXTENSIONS.join("|")})$`);
+const MISNAMED = /[._-]evals?\.([cm]?[jt]sx?|ya?ml)$/i;
 const INSTALLED = new Set(["node_modules", "site-packages", "__pycache__"]);
 const BUILT = new Set(["dist", "build", "out", "target", "coverage"]);
 
@@ -29,6 +31,18 @@ function isRoot(folder: string): boolean {
 /** The nearest folder upward that holds a config or a package, or else `fallback`. */
 export function findRoot(folder: string, fallback = folder): string {
   return [...upwardFrom(resolve(folder))].find(isRoot) ?? resolve(fallback);
+}
+
+/** The folder and those above it, as far as its git repository goes. Outside one, the folder alone. */
+export function foldersUpToRepository(folder: string): string[] {
+  const folders = [...upwardFrom(resolve(folder))];
+  return folders.slice(
+    0,
+    Math.max(
+      0,
+      folders.findIndex((holder) => existsSync(join(holder, ".git"))),
+    ) + 1,
+  );
 }
 
 /** The config in the folder's root or, in a monorepo, above it. One outside the git repository is not the project's. */
@@ -58,7 +72,18 @@ export function findConfig(folder: string): string | undefined {
 /** Absolute and sorted. The globs of `include` start at `root`. */
 export async function findSuites(root: string, include: string[] | undefined): Promise<string[]> {
   const top = resolve(root);
-  return (await (include ? matchGlobs(top, include) : walk(top, top))).sort();
+  return (await (include ? matchGlobs(top, include) : walk(top, top, SUITE_NAME))).sort();
+}
+
+/** Warns of files that define a suite, and that their name keeps from being found. For a project without `include`. */
+export async function misnamedSuites(root: string): Promise<Fault[]> {
+  const near = (await walk(resolve(root), resolve(root), MISNAMED)).filter((file) => !SUITE_NAME.test(file));
+  const definesSuite = (file: string): boolean => /\bdefineSuite\(|^ *"?cases"?:/m.test(readFileSync(file, "utf8"));
+  const [message, hint] = [
+    "This looks like a suite, but is not run.",
+    "Name it like refunds.eval.ts or refunds.eval.yaml.",
+  ];
+  return near.filter(definesSuite).map((file) => ({ code: "suite.misnamed", file, message, hint }));
 }
 
 /** `build` is only output beside a package's manifest: `evals/build` may well hold suites. */
@@ -69,13 +94,13 @@ export function isSkipped(folder: string, root: string): boolean {
   return existsSync(join(folder, "pyvenv.cfg")) || existsSync(join(folder, "conda-meta"));
 }
 
-async function walk(folder: string, root: string): Promise<string[]> {
+async function walk(folder: string, root: string, name: RegExp): Promise<string[]> {
   // A folder that we may not read, such as a database's volume, holds nothing that we could run.
   const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
   const found = entries.map((entry) => {
     const path = join(folder, entry.name);
-    if (entry.isDirectory()) return isSkipped(path, root) ? [] : walk(path, root);
-    return SUITE_NAME.test(entry.name) && !entry.name.startsWith(".") && isFile(path) ? [path] : [];
+    if (entry.isDirectory()) return isSkipped(path, root) ? [] : walk(path, root, name);
+    return name.test(entry.name) && !entry.name.startsWith(".") && isFile(path) ? [path] : [];
   });
   return (await Promise.all(found)).flat();
 }

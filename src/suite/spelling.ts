@@ -1,6 +1,16 @@
-/** Tells which known name a mistyped one was meant to be. */
+/** Words as people type them, and which known name a mistyped one was meant to be. */
 
 const MAX_LISTED = 20;
+
+export const KEBAB_CASE = /^[\p{Ll}\p{Lo}\p{N}]+(-[\p{Ll}\p{Lo}\p{N}]+)*$/u;
+
+/** True and false as YAML, spreadsheets and data frames write them. `undefined` for anything else. */
+export function asFlag(value: unknown): boolean | undefined {
+  const word = typeof value === "object" ? "" : String(value).trim();
+  return (
+    /^(true|yes|y|on|1([.,]0+)?)$/i.test(word) || (/^(false|no|n|off|0([.,]0+)?)$/i.test(word) ? false : undefined)
+  );
+}
 
 /** A name without its letter case, spacing and punctuation. */
 export function fold(name: string): string {

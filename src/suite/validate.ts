@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import { isObject } from "../base/json.js";
 import { clip } from "../base/text.js";
-import { standsFor } from "./describe.js";
+import { standsFor, valueAt } from "./describe.js";
 import { type Faults, fieldName, inside, type Place } from "./faults.js";
 import { closest, suggest } from "./spelling.js";
 
@@ -64,10 +64,6 @@ function reportKeys(issue: z.core.$ZodIssueUnrecognizedKeys, place: Place, fault
 
 function knownKeys(issue: z.core.$ZodIssueUnrecognizedKeys): string[] {
   return issue.message.split(",");
-}
-
-function valueAt(value: unknown, path: PropertyKey[]): unknown {
-  return path.reduce((holder, key) => (holder as Record<PropertyKey, unknown> | undefined)?.[key], value);
 }
 
 /** The issues of the form of a union that the user was aiming at, if any. */

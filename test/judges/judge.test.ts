@@ -80,14 +80,13 @@ test("a judge on an AI SDK model reads the trace, and stays out of it", async ()
       checks: [judge({ name: "facts", model: openai("gpt-4o"), trace: true, criteria: { grounded: "It is in the passages" } })] };`;
   const { dir, run } = project({ "a.eval.ts": suite }, provider.env);
   symlinkSync(join(repository, "node_modules"), join(dir, "node_modules"));
-  const { attempts, warnings } = await run();
+  const { attempts } = await run();
   expect(JSON.parse(provider.requests[1].lastUser).trace).toEqual([
     { retrieval: "search", args: "Hours?", status: "succeeded", result: ["Open 9 to 5"] },
   ]);
   expect(attempts[0].trace.steps.map(({ kind }) => kind)).toEqual(["retrieval", "model"]);
   expect(attempts[0].usd).toBeCloseTo(0.00021, 10);
   expect(attempts[0].checks[0].judge).toMatchObject({ model: "openai/gpt-4o", usd: expect.closeTo(0.0035, 10) });
-  expect(warnings).toMatchObject([{ code: "judge.same-model-family" }]);
 });
 
 test("a judge without a verdict is an error, after a bounded retry that does not run the agent again", async () => {

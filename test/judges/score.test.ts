@@ -22,13 +22,9 @@ async function scoredProject() {
 test("score applies today's checks, and keeps what needs state or has not changed", async () => {
   const { write, json, provider, first } = await scoredProject();
   write({ "a.eval.ts": suite(`${ONCE}, ${NOT_B}, ${POLITE}`) });
-  const { code, result, warnings } = await json(["score", "main.json"]);
+  const { code, result } = await json(["score", "main.json"]);
   const [scored] = result.runs;
-  expect([code, provider.requests.length, warnings.map(({ code }) => code)]).toEqual([
-    0,
-    0,
-    ["judge.same-model-family"],
-  ]);
+  expect([code, provider.requests.length]).toEqual([0, 0]);
   expect(scored).toMatchObject({ scoredFrom: first.artifact.id, summary: { passRate: 0.75, spentUsd: 0 } });
   expect(scored.cases[0].attempts[0]).toMatchObject({
     id: first.attempts[0].id,

@@ -73,3 +73,20 @@ test("a taxonomy lists unique tags in kebab case", async () => {
   for (const text of ["- a", "tags: ["])
     await expect(read(text)).rejects.toMatchObject({ code: "taxonomy.invalid", exit: 2 });
 });
+
+test.each([
+  ["l.csv", "sep=;\nID;Judge;Labeller;Passed;Tag;Notes;;\na;tone;anna;1,0;['curt'];No;;\nb;tone;anna;;;;;"],
+  [
+    "l.json",
+    '{ "labels": [\n{ "id": "a", "judge": "tone", "labeler": "anna",\n"passed": 1, "tags": ["curt"], "note": "No" }] }',
+  ],
+  ["l.yaml", "- { id: a, judge: tone, labeler: anna, passed: yes, tags: curt, note: No }"],
+])("labels are read from %s", async (name, text) => {
+  const { labels } = await readLabels(join(folderWith({ [name]: text }), name));
+  expect(labels).toEqual([{ ...label, tags: ["curt"], note: "No", line: expect.any(Number) }]);
+});
+
+test("a workbook is refused with the way out", async () => {
+  const [{ hint }] = await faultsOf(readLabels(join(folderWith({ "l.xlsx": "PK" }), "l.xlsx")));
+  expect(hint).toContain("CSV UTF-8");
+});

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { resolveConfig } from "../../src/suite/config.js";
 import { configJsonSchema, suiteJsonSchema } from "../../src/suite/json-schema.js";
 import { NO_CONFIG, resolveProfile } from "../../src/suite/profile.js";
-import { findConfig, findRoot, findSuites } from "../../src/suite/project.js";
+import { findConfig, findRoot, findSuites, foldersUpToRepository, misnamedSuites } from "../../src/suite/project.js";
 import { readYamlSource } from "../../src/suite/source.js";
 import { faultsOf, folderWith } from "./support.js";
 
@@ -87,9 +87,16 @@ test("editors get schemas with descriptions and no code-only forms", () => {
     expect(fits(schema, { ...suite, ...wrong }), JSON.stringify(wrong)).toBe(false);
   }
   expect(fits(configJsonSchema(), { masks: ["a", { env: "B" }] })).toBe(true);
-  expect(fits(configJsonSchema(), { masks: [1] })).toBe(false);
+  expect(fits(configJsonSchema(), { masks: [[1]] })).toBe(false);
   for (const whole of [schema, configJsonSchema()]) {
     expect(JSON.stringify(whole)).not.toContain("codeOnly");
     for (const field of Object.values(whole.properties)) expect(field).toHaveProperty("description");
   }
+});
+
+test("a suite under a name that is not looked for is warned of, and a helper is not", async () => {
+  const suite = "export default defineSuite({})";
+  const folder = folderWith({ "e/a.evals.ts": suite, "e/b.eval.ts": suite, "run-eval.ts": "", ".git/HEAD": "" });
+  expect(await misnamedSuites(folder)).toMatchObject([{ code: "suite.misnamed", file: join(folder, "e/a.evals.ts") }]);
+  expect(foldersUpToRepository(join(folder, "e"))).toEqual([join(folder, "e"), folder]);
 });

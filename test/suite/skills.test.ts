@@ -49,8 +49,8 @@ test("linked and lower-case skills are found, and one that opts out is not", asy
   const folder = folderWith({
     "README.md": "",
     ".git/SKILL.md": "",
-    "a/skill.md": "---\ndescription: A.\n---",
-    "b/SKILL.md": "---\ndescription: B.\ndisable-model-invocation: true\n---",
+    "a/skill.md": '---\ndescription: "A" is first.\n---',
+    "b/SKILL.md": "---\ndescription: B.\ndisable-model-invocation: True\n---",
   });
   symlinkSync(elsewhere, join(folder, "refunds"));
   expect((await readSkills(folder)).map(({ name }) => name)).toEqual(["a", "refunds"]);

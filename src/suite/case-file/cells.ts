@@ -1,12 +1,14 @@
 /** Reads a cell of text as what its field takes. What a field cannot take stays text, for validation to name. */
 import { parseJson } from "../../base/json.js";
+import { parseExact } from "../tables/records.js";
 import type { Field } from "./fields.js";
-import { parseExact } from "./records.js";
 
 const LISTS_OF_NAMES = /^(tags|expect\.skills|expect\.tools\.(required|forbidden|ordered))/;
 const STRUCTURE = /^[[{]/;
 /** As `['a', 'b']`, and unlike `[citation]` or `[0-9]+`. */
 const QUOTED_LIST = /^\[\s*["'“{].*\w/s;
+/** As data frames save an object, `{'id': 7}`, or as a slip leaves it. */
+const QUOTED_OBJECT = /^\{\s*["'“][^\n:]*["'”]\s*:.*\}$/s;
 
 /** The message goes on from the field's name. */
 export class BadCell extends Error {
@@ -24,7 +26,9 @@ export function readCell(cell: string, field: Field, separator: string): unknown
   // Quotes around what looks like JSON keep it text.
   const json = /^"?[[{]/.test(cell) ? readJson(cell) : undefined;
   const isPartial = name.startsWith("expect.json");
-  if (types.length === 0 && !isPartial) return json ?? cell;
+  // A reference is only shown to checks, so there such text does no harm.
+  if (types.length === 0 && !isPartial)
+    return json ?? (name !== "reference" && QUOTED_OBJECT.test(cell) ? brokenJson() : cell);
   if (types.includes("array") && (types.includes("string") || itemTypes.length === 0)) {
     // Its items may be any text, so `[1]` may well be one.
     const isList = Array.isArray(json) && (itemTypes.length === 0 || json.every((item) => typeof item === "string"));
@@ -37,11 +41,9 @@ export function readCell(cell: string, field: Field, separator: string): unknown
   return isPartial ? readLiteral(cell) : readScalar(cell, field, separator);
 }
 
-/** For a field that takes a number or a boolean, and no text. */
+/** For a field that takes a number, and no text. */
 export function readScalar(text: string, { types }: Field, separator?: string): unknown {
-  if (types.includes("string")) return text;
-  if (types.includes("boolean")) return /^(true|yes|1)$/i.test(text) || (/^(false|no|0)$/i.test(text) ? false : text);
-  return types.includes("number") ? readNumber(text, separator) : text;
+  return types.includes("number") && !types.includes("string") ? readNumber(text, separator) : text;
 }
 
 export function readJson(cell: string): unknown {
@@ -49,7 +51,8 @@ export function readJson(cell: string): unknown {
 }
 
 function brokenJson(): never {
-  throw new BadCell("is not valid JSON", 'Use straight double quotes, as in ["a", "b"] or {"id": 7}.');
+  const hint = 'Use straight double quotes, as in ["a", "b"] or {"id": 7}. To keep it text, write it as a JSON string.';
+  throw new BadCell("is not valid JSON", hint);
 }
 
 /** Spreadsheets write `TRUE`. */

@@ -1,8 +1,8 @@
 /** Decides which column fills which field: by the suite's `columns`, or else by its name. */
 import { type Faults, inside, type Place } from "../faults.js";
 import { closest, fold, listKnown, suggest } from "../spelling.js";
+import type { Table } from "../tables/table.js";
 import { FIELD_NAMES, type Field, findField } from "./fields.js";
-import type { Table } from "./table.js";
 
 export type Mapping = Record<string, string[]>;
 
@@ -46,19 +46,35 @@ export function planFeeds(file: string, table: Table, mapping: Mapping, place: P
   }
   const mapped = Object.keys(mapping).flatMap((target) => findField(target) ?? []);
   const ignored = new Set(mapping[IGNORE]?.flatMap((source) => findColumns(source, table.columns).columns));
+  const unused: string[] = [];
   for (const [column, name] of table.columns.entries()) {
     const field = findField(name);
     // These two take any value, so they keep their own meaning whatever else they are mapped to.
     const isFree = !claimed.has(column) || (/^(input|reference)$/.test(fold(name)) && !ignored.has(column));
     if (field && isFree && !mapped.some((other) => replaces(other, field))) feeds.push({ field, column, within: [] });
-    else if (!claimed.has(column)) reportUnused(file, table, name, mapped.length > 0, faults);
+    else if (!claimed.has(column)) unused.push(name);
   }
-  if (!feeds.some(({ field }) => isInput(field)) && !mapped.some(isInput)) {
-    const hint = `Name the one that holds it, as in \`columns: { input: question }\`. ${listKnown(table.columns)}`;
+  if (feeds.some(({ field }) => isInput(field)) || mapped.some(isInput)) {
+    for (const name of unused) reportUnused(file, table, name, mapped.length > 0, faults);
+  } else {
+    const hint = `Say in the suite which holds it, as in \`columns: ${likelyMapping(unused)}\`. ${listKnown(table.columns)}`;
     faults.keep({ code: "cases.no-input", file, line: table.headerLine, message: "No column is named `input`.", hint });
   }
   // A whole object is set before the keys inside it.
   return feeds.sort((a, b) => a.field.path.length - b.field.path.length);
+}
+
+export function isCaseColumn(mapping: Mapping): (name: string) => boolean {
+  const sources = Object.values(mapping).flat();
+  return (name) =>
+    findField(name) !== undefined || sources.some((source) => findColumns(source, [name]).columns.length > 0);
+}
+
+function likelyMapping(names: string[]): string {
+  const input = names.find((name) => /question|prompt|query|input|message|request|task/i.test(name)) ?? names[0];
+  const reference = names.find((name) => name !== input && /answer|expected|ideal|target|truth|gold/i.test(name));
+  const pairs = Object.entries({ input: input ?? "question", reference }).filter(([, name]) => name !== undefined);
+  return `{ ${pairs.map(([field, name]) => `${field}: ${JSON.stringify(name)}`).join(", ")} }`;
 }
 
 function isInput({ path }: Field): boolean {
@@ -71,7 +87,7 @@ function replaces(mapped: Field, own: Field): boolean {
 }
 
 /** A column's own name may hold dots, so the longest name that fits wins. */
-export function findColumns(source: string, names: string[]): { columns: number[]; within: string[] } {
+function findColumns(source: string, names: string[]): { columns: number[]; within: string[] } {
   const parts = source.split(".");
   const indexes = [...names.keys()];
   for (let length = parts.length; length > 0; length--) {

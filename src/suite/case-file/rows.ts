@@ -3,10 +3,10 @@ import { isObject } from "../../base/json.js";
 import type { CaseList } from "../cases.js";
 import { type Faults, inside, type Place } from "../faults.js";
 import { suggest } from "../spelling.js";
+import type { Table } from "../tables/table.js";
 import { BadCell, readCell, readJson, readScalar } from "./cells.js";
 import type { Feed } from "./columns.js";
 import type { Field } from "./fields.js";
-import type { Table } from "./table.js";
 
 type Fields = Record<string, unknown>;
 

@@ -6,10 +6,11 @@ import { describe } from "../describe.js";
 import { Faults } from "../faults.js";
 import { caseSchema } from "../schema/case.js";
 import { jsonFlaw } from "../schema/values.js";
+import { isYaml } from "../source.js";
 import { reportIssues } from "../validate.js";
 import { CODE } from "./code.js";
 import { CannotEdit, type Holder } from "./holder.js";
-import { findHome, type Home, meaningOf, nameOf, YAML_FILE } from "./home.js";
+import { findHome, type Home, meaningOf, nameOf } from "./home.js";
 import { onLines } from "./literal.js";
 import { yamlBlock } from "./yaml.js";
 
@@ -86,7 +87,7 @@ async function openFor(home: Home, text: string, data: JsonObject, takenNames: I
 
 /** The case as an item of a list, in the language of the suite's file. */
 export function caseAsText(suiteFile: string, testCase: JsonObject): string {
-  if (YAML_FILE.test(suiteFile)) return `- ${yamlBlock(testCase).replace(/\n(?=.)/g, "\n  ")}`;
+  if (isYaml(suiteFile)) return `- ${yamlBlock(testCase).replace(/\n(?=.)/g, "\n  ")}`;
   return `${onLines(testCase, { ...CODE, braceGap: " ", gap: " ", trailingComma: true, unit: "  ", lineEnd: "\n" }, "")},`;
 }
 

@@ -1,14 +1,13 @@
 /** The cases of a suite that keeps them in a file of their own. */
-import { extname } from "node:path";
 import Papa from "papaparse";
 import { appendLine } from "../../base/edit-file.js";
 import { asText, isObject, type Json, type JsonObject } from "../../base/json.js";
-import { type Feed, type Mapping, planFeeds } from "../case-file/columns.js";
-import { readTable } from "../case-file/read.js";
+import { type Feed, isCaseColumn, type Mapping, planFeeds } from "../case-file/columns.js";
 import { casesFromRows } from "../case-file/rows.js";
-import type { Table } from "../case-file/table.js";
 import { Faults, rootOf } from "../faults.js";
-import { withNewlines } from "../source.js";
+import { linesWithEnds, withNewlines } from "../source.js";
+import { formatOf, parseTable } from "../tables/read.js";
+import type { Table } from "../tables/table.js";
 import { addToJson, withoutJsonItem } from "./code.js";
 import { CannotEdit, type Holder } from "./holder.js";
 import { gapsIn, onOneLine } from "./literal.js";
@@ -22,30 +21,28 @@ export async function openCaseFile(
   mapping: Mapping,
 ): Promise<Holder> {
   const faults = new Faults();
-  const table = await readTable(file, key, mapping, faults, async () => withNewlines(text));
-  if (!table) throw new CannotEdit("the file is not of a format that holds cases");
+  const table = await parseTable(file, withNewlines(text), { key, isKnown: isCaseColumn(mapping) }, faults);
   // A list without a record yet names no column.
   if (table.columns.length === 0 && !table.separator) table.columns = ["input", ...Object.values(mapping).flat()];
   const feeds = planFeeds(file, table, mapping, rootOf({ file, value: undefined }, "suite"), faults);
   const cases = table.rows.length > 0 ? casesFromRows(table, feeds, faults)?.values : [];
   if (!cases || faults.count > 0) throw faults.toError();
 
-  const format = extname(file).toLowerCase();
-  const isLines = format === ".jsonl" || format === ".ndjson";
+  const format = formatOf(file);
   const adding = (testCase: JsonObject): string => {
     const { cells, rest } = cellsOf(testCase, feeds);
     if (table.separator) return appendLine(text, rowOf(text, table, feeds, cells, rest));
     const held = table.columns.flatMap((name, column) => (cells[column] === undefined ? [] : [[name, cells[column]]]));
     const record: JsonObject = { name: undefined, ...Object.fromEntries(held), ...rest };
     if (record.name === undefined) delete record.name;
-    if (isLines) return appendLine(text, lineOf(text, record));
-    return (format === ".json" ? addToJson : addToYaml)(text, table.placeOf(0).path.slice(0, -1), record);
+    if (format === "lines") return appendLine(text, lineOf(text, record));
+    return (format === "json" ? addToJson : addToYaml)(text, table.placeOf(0).path.slice(0, -1), record);
   };
   const without = (row: number): string => {
     const { path } = table.placeOf(row);
-    if (!table.separator && !isLines)
-      return (format === ".json" ? withoutJsonItem : withoutYamlItem)(text, path.slice(0, -1), Number(path.at(-1)));
-    const lines = text.split(/(?<=\n|\r(?!\n))/);
+    if (format === "json" || format === "yaml")
+      return (format === "json" ? withoutJsonItem : withoutYamlItem)(text, path.slice(0, -1), Number(path.at(-1)));
+    const lines = linesWithEnds(text);
     const [from = 1, to = lines.length + 1] = [row, row + 1].map((at) => table.placeOf(at).lineOf([]));
     return lines.toSpliced(from - 1, to - from).join("");
   };
@@ -102,5 +99,5 @@ function cellText(value: Json | undefined, feed: Feed | undefined): string {
   // A space keeps a spreadsheet from running text as a formula, and our reader trims it.
   if (/^[=+\-@]/.test(value)) return ` ${value}`;
   // Quotes keep what looks like JSON text, in a field that could take either.
-  return /^[[{]/.test(value) && feed?.field.types.join() !== "string" ? JSON.stringify(value) : value;
+  return /^"?[[{]/.test(value) && feed?.field.types.join() !== "string" ? JSON.stringify(value) : value;
 }

@@ -7,13 +7,11 @@ import { splitListKey } from "../case-file/read.js";
 import { nameCase } from "../names.js";
 import { type CaseForm, caseSchema } from "../schema/case.js";
 import { suiteSchema } from "../schema/suite.js";
-import { readYamlSource, withNewlines } from "../source.js";
+import { isYaml, parseYaml } from "../source.js";
 import { openCaseFile } from "./case-file.js";
 import { openCode } from "./code.js";
 import { CannotEdit, type Holder, type Pointer } from "./holder.js";
 import { addToYaml, withoutYamlItem } from "./yaml.js";
-
-export const YAML_FILE = /\.ya?ml$/i;
 
 export interface Home {
   file: string;
@@ -54,8 +52,8 @@ export async function findHome(suiteFile: string): Promise<Home> {
 }
 
 async function openSuite(file: string, text: string): Promise<Holder | Pointer> {
-  if (!YAML_FILE.test(file)) return openCode(file, text);
-  const { value } = await readYamlSource(file, async () => withNewlines(text));
+  if (!isYaml(file)) return openCode(file, text);
+  const { value } = await parseYaml(file, text);
   const { cases, columns } = isObject(value) ? value : { cases: undefined, columns: undefined };
   if (typeof cases === "string") return { named: cases, columns: columns ?? {} };
   if (!Array.isArray(cases)) throw new CannotEdit("the suite has no list of `cases`");

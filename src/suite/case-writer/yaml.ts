@@ -104,7 +104,7 @@ export function yamlBlock(value: JsonObject, habits?: Habits): string {
     Scalar(role, scalar) {
       const text = scalar.value;
       if (typeof text !== "string") return;
-      const isOdd = text.search(INVISIBLE) >= 0 || text === "<<";
+      const isOdd = text.search(INVISIBLE) >= 0 || /^(<<$|[“‘„])/.test(text);
       if (!isOdd && !text.includes("\n")) scalar.type = role === "key" ? Scalar.PLAIN : habits?.type;
       else scalar.type = !isOdd && role !== "key" && FITS_BLOCK.test(text) ? Scalar.BLOCK_LITERAL : Scalar.QUOTE_DOUBLE;
     },

@@ -31,5 +31,5 @@ export interface CanariesSpec {
 
 export interface CanariesConfig extends Omit<CanariesSpec, "canaries"> {
   /** Models to watch for a change behind their name, each as `provider/model` or with options. */
-  canaries?: readonly (string | CanaryOptions)[];
+  canaries?: readonly (string | (Omit<CanaryOptions, "schedule"> & { schedule?: Schedule | string }))[];
 }

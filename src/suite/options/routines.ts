@@ -11,8 +11,8 @@ export interface Routine {
   agent?: string;
   /** It waits while the project's package version, or the start of its commit, is another. */
   version?: string;
-  /** Without one, it runs only when asked. */
-  schedule?: Schedule | readonly Schedule[];
+  /** Text is a cron in UTC, or an interval. Without a schedule, it runs only when asked. */
+  schedule?: Schedule | string | readonly (Schedule | string)[];
   /** What one run may spend, in USD. */
   budget: number;
   /** What all its runs may spend in a UTC day, in USD. */
@@ -27,7 +27,7 @@ export interface Routine {
   profile?: string;
   /** The labels of the workers that run it, such as `"pool=night"`, or `"any"` or `"local"`. Default: the config's. */
   nodes?: string;
-  /** The share of the agent's production jobs that are judged. A drift finding then suggests a new one. */
+  /** The share of the agent's production jobs that are judged. Default: that of the last 30 days. */
   reviewRate?: number;
   /** Allows an agent whose model calls do not pass the gateway, and which no budget can therefore count. */
   unmetered?: boolean;

@@ -27,7 +27,7 @@ const commandShape = {
       z.refine(([program]) => Boolean(program), "must start with a program"),
       z.refine(
         (words) => !words.some((word) => /\{\{\s*(input|prompt)\s*\}\}/.test(word)),
-        "holds a {{slot}}, which a command does not fill.\nRead the input from stdin.",
+        "holds a {{slot}}, which a command does not fill\nRead the input from stdin.",
       ),
     ),
     "The program and its arguments. No shell reads them.",

@@ -10,6 +10,7 @@ import { prices, settingsShape } from "./settings.js";
 import {
   choice,
   convert,
+  label,
   list,
   object,
   oneOrMany,
@@ -19,6 +20,7 @@ import {
   regExp,
   required,
   text,
+  variableName,
 } from "./values.js";
 
 const providers = record(
@@ -28,8 +30,8 @@ const providers = record(
       choice("openai-chat", "openai-responses", "anthropic", "gemini"),
       "The API that it speaks. Default: openai-chat, or a built-in provider's own.",
     ),
-    keyEnv: optional(text, "The variable that holds the key."),
-    baseUrlEnv: optional(text, "The variable from which the agent reads the base URL."),
+    keyEnv: optional(variableName, "The variable that holds the key."),
+    baseUrlEnv: optional(variableName, "The variable from which the agent reads the base URL."),
     script: optional(text, "A module whose default export is a script that answers in place of the provider."),
   }),
 );
@@ -49,7 +51,7 @@ const profile = object({
 const pattern = convert(object({ pattern: required(patternText, "A regular expression.") }), (form) => form.pattern);
 
 const mask = z.union(
-  [text, regExp, pattern, object({ env: required(text, "The variable whose value is masked.") })],
+  [label, regExp, pattern, object({ env: required(variableName, "The variable whose value is masked.") })],
   "must be text, a RegExp, { pattern } or { env }",
 );
 

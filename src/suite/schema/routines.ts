@@ -3,15 +3,32 @@ import { INTERVAL, intervalMs, nextTick } from "../../base/schedule.js";
 import { messageOf } from "../../base/text.js";
 import { nodes } from "./fleet.js";
 import { settingsShape } from "./settings.js";
-import { between, choice, count, flag, label, list, object, oneOrMany, optional, required, text } from "./values.js";
+import {
+  between,
+  choice,
+  convert,
+  count,
+  flag,
+  label,
+  list,
+  object,
+  oneOrMany,
+  optional,
+  required,
+  text,
+} from "./values.js";
 
 const FIVE_FIELDS = 'must have five fields (minute, hour, day, month, weekday), such as "0 3 * * *"';
 const AN_INTERVAL = 'must be from "1s" to "366d", such as "30m", "6h" or "1d"';
 
+/** At one time of each day, hour or weekday. Every command reads the config, and the parser is slow to load. */
+const PLAIN_CRON = /^[0-5]?\d ([01]?\d|2[0-3]|\*) \* \* [*0-6]$/;
+
 function cronFlaw(cron: string): string | undefined {
+  if (PLAIN_CRON.test(cron)) return undefined;
   if (!/^\s*(@\w+|(\S+\s+){4}\S+)\s*$/.test(cron)) return FIVE_FIELDS;
   // The parser would draw another time at every look.
-  if (/(^|[\s,])H/i.test(cron)) return "has an H for a time of the scheduler's choice.\nWrite the time itself.";
+  if (/(^|[\s,])H/i.test(cron)) return "has an H for a time of the scheduler's choice\nWrite the time itself.";
   try {
     nextTick({ cron }, 0);
     return undefined;
@@ -21,6 +38,8 @@ function cronFlaw(cron: string): string | undefined {
 }
 
 function isTimeZone(timeZone: string): boolean {
+  // Ten times as quick, but without the aliases.
+  if (Intl.supportedValuesOf("timeZone").includes(timeZone)) return true;
   try {
     new Intl.DateTimeFormat("en", { timeZone });
     return true;
@@ -40,13 +59,15 @@ const every = z.string(AN_INTERVAL).check(
 
 export const schedule = z.union(
   [
+    convert(cron, (cron) => ({ cron })),
+    convert(every, (every) => ({ every })),
     object({
       cron: required(cron, "Minute, hour, day, month and weekday."),
       timezone: optional(timezone, "Default: UTC."),
     }),
     object({ every: required(every, "The time between runs. The first is at once.") }),
   ],
-  "must be { cron, timezone } or { every }",
+  `must be a cron such as "0 3 * * *", an interval such as "6h", or { cron, timezone }`,
 );
 
 const USD = "must be an amount in USD above 0, such as 2.50";
@@ -63,7 +84,7 @@ export const routineSchema = object({
     "It waits while the package's version, or the start of the commit, is another.",
   ),
   schedule: optional(
-    oneOrMany(schedule, "{ cron, timezone } or { every }"),
+    oneOrMany(schedule, "a cron, an interval or { cron, timezone }"),
     "When it runs. Without one, it runs only when asked.",
   ),
   budget: required(usd, "What one run may spend, in USD."),
@@ -74,7 +95,10 @@ export const routineSchema = object({
   env: optional(text, "One of the config's environments."),
   profile: optional(text, "One of the config's profiles."),
   nodes: optional(nodes, "The workers that run it. Default: the config's."),
-  reviewRate: optional(between(0, 1, "a share from 0 to 1"), "The share of production jobs that are judged."),
+  reviewRate: optional(
+    between(0, 1, "a share from 0 to 1"),
+    "The share of production jobs that are judged. Default: that of the last 30 days, by jobs score.",
+  ),
   unmetered: optional(flag, "Allows an agent whose model calls no budget can count."),
   keepRuns: optional(count(100_000), "How many of a suite's latest run folders stay on disk. Default: 30."),
 });

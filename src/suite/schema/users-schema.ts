@@ -1,6 +1,6 @@
 /** Finds slips in a user's JSON Schema. Validators skip what they do not know, so a slip would pass every answer. */
 import { isObject, type JsonObject } from "../../base/json.js";
-import { isCodeRef } from "../describe.js";
+import { isCodeRef, valueAt } from "../describe.js";
 import { fieldName } from "../faults.js";
 import type { CodeRef } from "../manifest.js";
 import { closest } from "../spelling.js";
@@ -85,7 +85,7 @@ function leadsSomewhere(reference: string, root: unknown): boolean {
     return JSON.stringify(root).includes(target);
   }
   const keys = pointer.map((key) => unescape(key).replaceAll("~1", "/").replaceAll("~0", "~"));
-  return keys.reduce((holder, key) => (holder as Record<string, unknown> | undefined)?.[key], root) !== undefined;
+  return valueAt(root, keys) !== undefined;
 }
 
 function schemaFlaw(value: unknown): string | undefined {

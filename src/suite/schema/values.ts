@@ -8,6 +8,7 @@ import { messageOf } from "../../base/text.js";
 import { isCodeRef, isPattern, isSdkModelRef, standsFor } from "../describe.js";
 import { fieldName } from "../faults.js";
 import type { CodeRef, Pattern, SdkModelRef } from "../manifest.js";
+import { asFlag } from "../spelling.js";
 
 type Any = z.ZodMiniType;
 type Flaw = (value: unknown) => string | undefined;
@@ -89,9 +90,21 @@ function codeOnly<Value>(test: (value: unknown) => value is Value, error: string
 export const code = codeOnly<CodeRef>(isCodeRef, "must be a function");
 export const regExp = codeOnly<Pattern>(isPattern, "must be a RegExp");
 export const sdkModel = codeOnly<SdkModelRef>(isSdkModelRef, "must be a model of the AI SDK");
-export const flag = z.boolean("must be true or false");
+/** YAML 1.2 and a table's cell leave `yes` and `TRUE` text. */
+export const flag = z.pipe(
+  z.transform((value) => asFlag(value) ?? value),
+  z.boolean("must be true or false"),
+);
 export const amount = z.number("must be a number").check(z.gte(0, "must be 0 or more"));
 export const text = z.string("must be text").check(z.regex(/\S/, "must hold some text"));
+
+/** The message does not quote the value, which may be the secret itself. */
+export const variableName = text.check(
+  z.regex(
+    /^[A-Za-z_]\w*$/,
+    "is not the name of a variable\nWrite the name alone, such as OPENAI_API_KEY, and not its value.",
+  ),
+);
 
 const spelled = convert(z.union([z.number(), z.boolean()]), String);
 /** YAML and JSON give `42` and `true` where text was meant. */
@@ -130,24 +143,31 @@ function toPattern(source: string): Pattern {
   return { $regex: source, flags: /\\[pP]\{/.test(source) ? "u" : "" };
 }
 
-export function patternFlaw(source: unknown): string | undefined {
+export function patternFlaw(written: unknown): string | undefined {
+  const source = String(written);
   try {
-    new RegExp(String(source), toPattern(String(source)).flags);
-    return undefined;
+    new RegExp(source, toPattern(source).flags);
   } catch (error) {
-    const cause = messageOf(error).split(": ").at(-1);
-    return `is not a valid pattern: ${cause}\nWrite a JavaScript regular expression, without slashes around it.`;
+    const hint = /^\(\?[a-z]+\)/.test(source)
+      ? "JavaScript has no flags in front; `expect` has `ignoreCase`."
+      : "Write a JavaScript regular expression, without slashes around it.";
+    return `is not a valid pattern: ${messageOf(error).split(": ").at(-1)}\n${hint}`;
   }
+  // These compile, and then match something else than their writer meant.
+  if (source.includes("\b"))
+    return "holds a backspace, which is what \\b becomes in double quotes\nWrite \\\\b there or, in YAML, use single quotes.";
+  const [foreign] = /\\[AZz]|\[:[a-z]+:\]/.exec(source.replaceAll("\\\\", "")) ?? [];
+  return foreign && `holds ${foreign}, which JavaScript takes for plain letters\nUse ^, $, or a class such as [a-z].`;
+}
+
+function unslashedFlaw(source: unknown): string | undefined {
+  const slashed =
+    "has slashes around it, which would be sought too\nLeave them and any flags out, or write the first as \\/ to seek it.";
+  return patternFlaw(source) ?? (/^\/.+\/[gimsu]*$/.test(String(source)) ? slashed : undefined);
 }
 
 export const patternText = convert(
-  filledText.check(
-    z.refine((source) => !patternFlaw(source), { error: ({ input }) => patternFlaw(input) }),
-    z.refine((source) => !/^\/.+\/[gimsu]*$/.test(source) || patternFlaw(source) !== undefined, {
-      error:
-        "has slashes around it, which would be sought too.\nLeave them and any flags out, or write the first as \\/ to seek it.",
-    }),
-  ),
+  filledText.check(z.refine((source) => !unslashedFlaw(source), { error: ({ input }) => unslashedFlaw(input) })),
   toPattern,
 );
 

@@ -1,7 +1,7 @@
 /** Reads a folder of skills in the Agent Skills format. */
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { projectError, StillpassError } from "../../base/errors.js";
+import { projectError } from "../../base/errors.js";
 import { messageOf } from "../../base/text.js";
 import { Faults } from "../faults.js";
 import { isGenerated } from "../fingerprints.js";
@@ -23,13 +23,9 @@ export async function readSkills(folder: string): Promise<Skill[]> {
 /** The skills that can be read. What is wrong with the others goes to `faults`. */
 export async function gatherSkills(folders: readonly string[], faults: Faults): Promise<Skill[]> {
   const skills = new Map<string, Skill>();
-  const keepFaults = (thrown: unknown): undefined => {
-    if (!StillpassError.is(thrown)) throw thrown;
-    for (const fault of thrown.faults) faults.keep(fault);
-  };
-  const files = await Promise.all(folders.map((folder) => skillFilesIn(folder, faults).catch(keepFaults)));
+  const files = await Promise.all(folders.map((folder) => skillFilesIn(folder, faults).catch(faults.keepThrown)));
   for (const file of new Set(files.flatMap((found) => found ?? []))) {
-    const skill = await readSkillFile(file, faults).catch(keepFaults);
+    const skill = await readSkillFile(file, faults).catch(faults.keepThrown);
     if (!skill) continue;
     const twin = skills.get(skill.name);
     if (twin) {

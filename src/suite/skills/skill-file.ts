@@ -6,8 +6,8 @@ import { isObject } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
 import { type Faults, inside, type Place, rootOf } from "../faults.js";
 import { hashFolder } from "../fingerprints.js";
-import { readText, readYamlSource } from "../source.js";
-import { closest } from "../spelling.js";
+import { parseYaml, readText } from "../source.js";
+import { asFlag, closest, KEBAB_CASE } from "../spelling.js";
 
 export interface Skill {
   name: string;
@@ -24,9 +24,9 @@ export interface Skill {
 
 const MAX_MEGABYTES = 1;
 const LONGEST = { name: 64, description: 1024 };
-const NAME = /^[\p{Ll}\p{Lo}\p{N}]+(-[\p{Ll}\p{Lo}\p{N}]+)*$/u;
 const FRONT_MATTER = /^(\s*)---[ \t]*(\n(?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
-const UNQUOTED_FIELD = /^(description:[ \t]*\n[ \t]+|[\w-]+:[ \t]+)([^\s"'>|#].*(?:\n[ \t]+\S.*)*)/gm;
+const UNQUOTED_FIELD =
+  /^(description:[ \t]*\n[ \t]+|[\w-]+:[ \t]+)((?:[^\s"'>|#]|"[^"\\\n]*" +[^\s#]).*(?:\n[ \t]+\S.*)*)/gm;
 
 export function indexEntry({ name, description }: Pick<Skill, "name" | "description">): string {
   return `- ${name}: ${description}\n`;
@@ -41,12 +41,12 @@ export async function readSkillFile(file: string, faults: Faults): Promise<Skill
     const hint = "Put `name` and `description` first, between two lines of ---.";
     throw projectError({ code: "skill.front-matter", file, line: 1, message, hint });
   }
-  const source = await readYamlSource(file, async () => blank + quoteFields(matter));
+  const source = await parseYaml(file, blank + quoteFields(matter), true);
   const root = rootOf(source, "skill");
   const fields = isObject(source.value) ? source.value : {};
   const name = nameIn(fields, inside(root, "name"), faults);
   const description = descriptionIn(fields, inside(root, "description"), faults);
-  if (!name || !description || fields["disable-model-invocation"] === "true") return undefined;
+  if (!name || !description || asFlag(fields["disable-model-invocation"])) return undefined;
   const body = text.slice(whole.length).trim();
   const hash = hashOf([name, description, body, hashBeside(file)]);
   return { name, description, body, file, hash, indexChars: indexEntry({ name, description }).length };
@@ -71,7 +71,7 @@ function nameIn({ name: written }: Record<string, unknown>, place: Place, faults
     return undefined;
   }
   const name = written.trim().normalize();
-  if (!NAME.test(name) || name.length > LONGEST.name) {
+  if (!KEBAB_CASE.test(name) || name.length > LONGEST.name) {
     const form = `at most ${LONGEST.name} lower-case letters and digits, with single hyphens between words`;
     faults.warn(place, "name", `should be ${form}.`, "Other clients may refuse it.");
   } else if (name !== folder) {

@@ -1,6 +1,6 @@
 import type { Place } from "../faults.js";
 
-/** A case file of any format, as columns and rows. */
+/** A file of any format, as columns and rows. */
 export interface Table {
   columns: string[];
   /** A cell is `undefined` where it is empty. */

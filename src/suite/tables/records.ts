@@ -1,11 +1,11 @@
-/** Reads JSON, JSONL and YAML files, in which each case is an object. */
+/** Reads JSON, JSONL and YAML files, in which each row is an object. */
 import { basename } from "node:path";
 import { projectError } from "../../base/errors.js";
 import { isObject } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
-import { describe, standsFor } from "../describe.js";
+import { describe, standsFor, valueAt } from "../describe.js";
 import { type Faults, inside, type Place, rootOf } from "../faults.js";
-import { lineAt, linesOfLiteral } from "../locate.js";
+import { lineFinder, linesOfLiteral } from "../locate.js";
 import type { Source } from "../source.js";
 import { placeOnLine, type Table } from "./table.js";
 
@@ -34,9 +34,9 @@ export function parseJsonSource(file: string, text: string): Source {
     const [, position, around] = /at position (\d+)|, \.\.\."(.*)"(?:\.\.\.)? is not/s.exec(messageOf(error)) ?? [];
     const offset = around === undefined ? Number(position ?? 0) : text.indexOf(around) + 10;
     const hint = causeOf(error).includes("after JSON")
-      ? "A file with one case a line must end in .jsonl."
+      ? "A file with one object a line must end in .jsonl."
       : "JSON takes double quotes, no comments, and no comma after the last item.";
-    const line = messageOf(error).includes("end of JSON") ? lineAt(text, text.trimEnd().length) : lineAt(text, offset);
+    const line = lineFinder(text)(messageOf(error).includes("end of JSON") ? text.trimEnd().length : offset);
     throw projectError({
       code: "file.syntax",
       file,
@@ -56,8 +56,9 @@ export function parseJsonLines(file: string, text: string, faults: Faults): Tabl
       records.push(parseExact(line.trim()));
       lines.push(index + 1);
     } catch (error) {
-      const hint = "Each line holds one whole case; a list of cases belongs in a .json file.";
-      faults.add(placeOnLine(file, index + 1), "syntax", `is not valid JSON: ${causeOf(error)}.`, hint);
+      const message = `The line is not valid JSON: ${causeOf(error)}.`;
+      const hint = "Each line holds one whole object; a list of them belongs in a .json file.";
+      faults.keep({ code: "cases.syntax", file, line: index + 1, message, hint });
     }
   }
   return toTable(records, (row) => placeOnLine(file, lines[row]), faults);
@@ -66,12 +67,9 @@ export function parseJsonLines(file: string, text: string, faults: Faults): Tabl
 /** `key` is the dotted way to the list, where the suite gives one. */
 export function tableIn(source: Source, key: string | undefined, faults: Faults): Table {
   const path = key?.split(".") ?? findList(source);
-  const list = path.reduce<unknown>(
-    (holder, step) => (holder as Record<string, unknown> | undefined)?.[step],
-    source.value ?? [],
-  );
+  const list = valueAt(source.value ?? [], path);
   if (!Array.isArray(list)) {
-    const message = `The file has no list of cases${key === undefined ? "" : ` under "${key}"`}.`;
+    const message = `The file has no list of objects${key === undefined ? "" : ` under "${key}"`}.`;
     const hint = `Write a list of objects, or name the key that holds one, as in ${basename(source.file)}#data.rows.`;
     throw projectError({ code: "cases.no-list", file: source.file, message, hint });
   }
@@ -97,7 +95,12 @@ function toTable(records: unknown[], placeOf: (record: number) => Place, faults:
   for (const [index, record] of records.entries()) {
     if (record === null) continue;
     if (!isObject(record) || standsFor(record)) {
-      faults.add(placeOf(index), "invalid", "must be an object.", 'Write a case as { "input": "..." }.');
+      const { file, path, lineOf } = placeOf(index);
+      const hint = Array.isArray(record)
+        ? "A list of objects belongs in a .json file."
+        : 'Write it as { "key": "value" }.';
+      if (!faults.full)
+        faults.keep({ code: "cases.invalid", file, line: lineOf(path), message: "This is not an object.", hint });
       continue;
     }
     const cells: unknown[] = [];
@@ -107,7 +110,7 @@ function toTable(records: unknown[], placeOf: (record: number) => Place, faults:
       if (record[key] !== null) cells[column] = record[key];
     }
     if (columns.size > MAX_COLUMNS) {
-      const message = `The cases have over ${MAX_COLUMNS} different keys, which is the limit.`;
+      const message = `The objects have over ${MAX_COLUMNS} different keys, which is the limit.`;
       throw projectError({ code: "file.too-large", file: placeOf(index).file, message });
     }
     if (cells.length === 0) continue;

@@ -1,0 +1,134 @@
+/** Reads CSV and TSV as spreadsheets save them and people type them. */
+import Papa from "papaparse";
+import { plural } from "../../base/text.js";
+import type { Faults } from "../faults.js";
+import { placeOnLine, type Table } from "./table.js";
+
+const SEPARATORS = [",", ";", "\t", "|"];
+/** Splits nothing: in a file of one column, a comma is part of the text. */
+const NO_SEPARATOR = "\x1f";
+const HEADER_WITHIN_ROWS = 30;
+
+interface Row {
+  /** Trimmed, and without the empty ones at the end. */
+  cells: string[];
+  /** With those. */
+  width: number;
+  /** A cell starts with a space, as the second half of a sentence would. */
+  padded: boolean;
+  line: number;
+  badQuotes: boolean;
+}
+
+export function parseDelimited(
+  file: string,
+  content: string,
+  isKnown: (column: string) => boolean,
+  faults: Faults,
+): Table {
+  const { text, declared } = withoutDeclaration(content);
+  const { separator, header } = findHeader(text, declared ?? [NO_SEPARATOR, ...SEPARATORS], isKnown);
+  const { cells: columns = [], line: headerLine = 1, width = 0, padded = false } = header ?? {};
+  const body = splitRows(text, separator).filter(({ cells, line, badQuotes }) =>
+    badQuotes ? line >= headerLine : line > headerLine && !isHeading(cells, columns, separator),
+  );
+  // A spreadsheet makes all rows as wide as its header, with notes in columns that have no name.
+  const isSheet = body.every((row) => row.width === width);
+  // A comma inside a text pushes the row's empty last cell over the edge. Rows that all end in a separator do no harm.
+  const someFit = body.some((row) => row.width === width);
+  const overflows = (row: Row): boolean =>
+    (row.cells.length > columns.length && !isSheet) || (row.width > width && (someFit || (row.padded && !padded)));
+
+  const rows = body.filter((row) => {
+    const refuse = (message: string, hint: string): void =>
+      faults.keep({ code: "cases.syntax", file, line: row.line, message, hint });
+    if (row.badQuotes) {
+      const hint = 'Put quotes around the whole cell, and double each quote inside it: "say ""hi""".';
+      return refuse("The row has a quote that is not closed, or text after a closing quote.", hint);
+    }
+    if (!overflows(row)) return true;
+    const message = `The row has ${plural(row.width, "cell")}, but the header names ${plural(columns.length, "column")}.`;
+    return refuse(message, `Put straight quotes around a cell that holds ${JSON.stringify(separator)}.`);
+  });
+  const lines = rows.map(({ line }) => line);
+  return {
+    columns,
+    rows: rows.map(({ cells }) => cells.map((cell) => cell || undefined)),
+    separator,
+    headerLine,
+    placeOf: (row) => placeOnLine(file, lines[row]),
+  };
+}
+
+/** The rows of a file without a header. Tabs divide them or, in CSV, whichever separator divides the most rows. */
+export function sheetRows(content: string, isCsv: boolean): Pick<Row, "cells" | "line">[] {
+  const { text, declared } = withoutDeclaration(content);
+  const readings = (declared ?? (isCsv ? ["\t", ";", ","] : ["\t"])).map((separator) => {
+    const rows = splitRows(text, separator);
+    const isSound = !rows.some(({ badQuotes }) => badQuotes);
+    // Where the quotes are not CSV's, they are text.
+    const read = isSound ? rows : text.split("\n").map((line, at) => ({ cells: line.split(separator), line: at + 1 }));
+    return { read, isSound, count: read.filter(({ cells }) => cells.length > 1).length };
+  });
+  return readings.sort((a, b) => Number(b.isSound) - Number(a.isSound) || b.count - a.count)[0]?.read ?? [];
+}
+
+/** Excel's `sep=;` line becomes an empty one. */
+function withoutDeclaration(content: string): { text: string; declared?: string[] } {
+  const [declaration = "", separator] = /^"?sep=(.)"?.*/i.exec(content) ?? [];
+  return { text: content.slice(declaration.length), declared: separator ? [separator] : undefined };
+}
+
+/** The header again, in files that were joined end to end, or the rule under it in Markdown. */
+function isHeading(cells: string[], columns: string[], separator: string): boolean {
+  if (separator === "|" && cells.every((cell) => /^(:?-+:?)?$/.test(cell))) return true;
+  return columns.length > 1 && columns.every((column, index) => cells[index] === column);
+}
+
+/** The row and the separator that give the most known names. With none known, the widest row. */
+function findHeader(
+  text: string,
+  separators: string[],
+  isKnown: (column: string) => boolean,
+): { separator: string; header?: Row } {
+  const start = text.slice(0, 1_000_000);
+  const readings = separators.flatMap((separator) =>
+    splitRows(start, separator, HEADER_WITHIN_ROWS).map((header) => {
+      // Unsplit, "input," and "expect.json.a,b" would pass for names too.
+      const isUnsplit = separator === NO_SEPARATOR && SEPARATORS.some((other) => header.cells[0]?.includes(other));
+      return { separator, header, known: isUnsplit ? 0 : header.cells.filter(isKnown).length };
+    }),
+  );
+  const [best] = readings.sort((a, b) => b.known - a.known || a.header.line - b.header.line);
+  if (best?.known) return best;
+  const [widest] = readings.sort((a, b) => b.header.cells.length - a.header.cells.length);
+  const width = Math.min(2, widest?.header.cells.length ?? 0);
+  const candidates = readings.filter(({ header }) => header.cells.length >= width);
+  return candidates.sort((a, b) => a.header.line - b.header.line)[0] ?? { separator: "," };
+}
+
+/** The rows that hold anything. */
+function splitRows(text: string, separator: string, limit = Number.POSITIVE_INFINITY): Row[] {
+  const rows: Row[] = [];
+  let line = 1;
+  Papa.parse<string[]>(unpadQuotes(text, separator), {
+    delimiter: separator,
+    newline: "\n",
+    step({ data, errors }, parser) {
+      const cells = data.map((cell) => cell.trim());
+      while (cells.at(-1) === "") cells.pop();
+      const [padded, badQuotes] = [data.some((cell, at) => at > 0 && /^ \S/.test(cell)), errors.length > 0];
+      if (cells.length > 0 || badQuotes) rows.push({ cells, width: data.length, padded, line, badQuotes });
+      line += data.reduce((breaks, cell) => (cell.includes("\n") ? breaks + cell.split("\n").length - 1 : breaks), 1);
+      if (rows.length >= limit) parser.abort();
+    },
+  });
+  return rows;
+}
+
+/** In `a, "b, c"` the parser would take the quotes for text, because of the space before them. */
+function unpadQuotes(text: string, separator: string): string {
+  if (!text.includes(' "') && !text.includes('" ')) return text;
+  const edge = `\\u${separator.charCodeAt(0).toString(16).padStart(4, "0")}|\\n`;
+  return text.replace(new RegExp(`(^|${edge}) *("[^"]*(?:""[^"]*)*") *(?=${edge}|$)`, "g"), "$1$2");
+}

@@ -1,0 +1,51 @@
+/** The one reader of tables, for cases and labels alike. */
+import { extname } from "node:path";
+import { projectError } from "../../base/errors.js";
+import type { Faults } from "../faults.js";
+import { MAX_YAML_MEGABYTES, parseYaml, readText } from "../source.js";
+import { parseJsonLines, parseJsonSource, tableIn } from "./records.js";
+import type { Table } from "./table.js";
+
+const FORMATS = {
+  ".csv": "delimited",
+  ".tsv": "delimited",
+  ".txt": "delimited",
+  ".jsonl": "lines",
+  ".ndjson": "lines",
+  ".json": "json",
+  ".yaml": "yaml",
+  ".yml": "yaml",
+} as const;
+
+interface Sought {
+  /** Tells which names are of use, and so which row of a sheet is its header. */
+  isKnown(column: string): boolean;
+  /** The dotted way to the list, in JSON or YAML. */
+  key?: string;
+}
+
+export function formatOf(file: string): (typeof FORMATS)[keyof typeof FORMATS] {
+  const format = FORMATS[extname(file).toLowerCase() as keyof typeof FORMATS];
+  if (format) return format;
+  const hint = 'Save it as .csv, .tsv, .json, .jsonl or .yaml; in a spreadsheet, choose "CSV UTF-8".';
+  throw projectError({ code: "file.unknown-format", file, message: "A table of this format is not read.", hint });
+}
+
+export async function readTable(file: string, maxMegabytes: number, sought: Sought, faults: Faults): Promise<Table> {
+  const text = await readText(file, formatOf(file) === "yaml" ? MAX_YAML_MEGABYTES : maxMegabytes);
+  return parseTable(file, text, sought, faults);
+}
+
+/** `text` has plain line ends. A row that cannot be read goes to `faults`, and a file that cannot is thrown. */
+export async function parseTable(file: string, text: string, { isKnown, key }: Sought, faults: Faults): Promise<Table> {
+  switch (formatOf(file)) {
+    case "delimited":
+      return (await import("./delimited.js")).parseDelimited(file, text, isKnown, faults);
+    case "lines":
+      return parseJsonLines(file, text, faults);
+    case "json":
+      return tableIn(parseJsonSource(file, text), key, faults);
+    case "yaml":
+      return tableIn(await parseYaml(file, text), key, faults);
+  }
+}

@@ -1,0 +1,22 @@
+import { expect, test } from "vitest";
+import { listedValues } from "../../src/suite/tables/values.js";
+
+test.each([
+  ["v.txt", '\ufeffann@x.se\r\n\r\n Berg, "Ann" \r\n'],
+  ["-", '“ann@x.se”,\n"Berg, ""Ann""";'],
+  ["v.tsv", 'ann@x.se\tBerg, "Ann"\t\t'],
+  ["v.csv", 'ann@x.se,"Berg, ""Ann""",,'],
+  ["v.csv", 'ann@x.se;"Berg, ""Ann"""'],
+  ["v.csv", 'sep=|\nann@x.se|Berg, "Ann"'],
+  ["v.json", '[\n  "ann\\u0040x.se",\n  "Berg, \\"Ann\\""\n]'],
+  ["v.txt", '["ann@x.se"]\n["Berg, \\"Ann\\""]'],
+])("%s lists its values: %j", (file, text) => {
+  expect(listedValues(file, text).map(({ value }) => value)).toEqual(["ann@x.se", 'Berg, "Ann"']);
+});
+
+test("a value keeps its line, its line breaks and its digits", () => {
+  expect(listedValues("v.csv", '"1 High St\nLeeds"\n[12345678901234567890]')).toEqual([
+    { value: "1 High St\nLeeds", line: 1 },
+    { value: "12345678901234567890", line: 3 },
+  ]);
+});
