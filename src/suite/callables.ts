@@ -30,12 +30,14 @@ function bareAgent(agent: Exclude<AgentForm, CodeRef>, place: Place, faults: Fau
     return { kind: "url", gateway, url, headers, body, output, messages };
   }
   if ("run" in agent) return { kind: "code", gateway, code: agent.run };
+  if (isPython(agent)) return { kind: "command", gateway, persistent: true, ...resolvePython(agent, place, faults) };
   if ("module" in agent) return { kind: "code", gateway, code: resolveModule(agent, place, faults) };
   return { kind: "command", gateway, persistent: agent.persistent ?? false, ...resolveCommand(agent, place, faults) };
 }
 
 export function resolveCallable(callable: CallableForm, place: Place, faults: Faults): Callable {
   if (isCodeRef(callable)) return callable;
+  if (isPython(callable)) return resolvePython(callable, place, faults);
   return "module" in callable ? resolveModule(callable, place, faults) : resolveCommand(callable, place, faults);
 }
 
@@ -76,6 +78,16 @@ function nameOf(check: CheckForm): string {
 
 export function resolveModule(ref: ModuleRef, place: Place, faults: Faults): ModuleSpec {
   return { module: findModule(ref.module, inside(place, "module"), faults), export: ref.export ?? "default" };
+}
+
+function isPython(form: object): form is ModuleRef & { module: `${string}.py` } {
+  return "module" in form && String(form.module).endsWith(".py");
+}
+
+/** As a command, it is hashed, watched and moved into a revision like any other program. */
+function resolvePython(ref: ModuleRef, place: Place, faults: Faults): CommandSpec {
+  const found = resolveModule(ref, place, faults);
+  return { command: ["python3", found.module, found.export], env: {}, pythonFunction: true };
 }
 
 function resolveCommand({ command, cwd, env = {} }: CommandRef, place: Place, faults: Faults): CommandSpec {

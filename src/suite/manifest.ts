@@ -41,6 +41,8 @@ export interface CommandSpec {
   command: string[];
   cwd?: string;
   env: Record<string, string>;
+  /** The command is not run as it stands: it names an interpreter, a Python file and a function in that. */
+  pythonFunction?: true;
 }
 
 /** Something of the user's that a host can call. */

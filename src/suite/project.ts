@@ -33,16 +33,11 @@ export function findRoot(folder: string, fallback = folder): string {
   return [...upwardFrom(resolve(folder))].find(isRoot) ?? resolve(fallback);
 }
 
-/** The folder and those above it, as far as its git repository goes. Outside one, the folder alone. */
+/** Upward to the git repository's top or, outside git, to the package's. What lies above is not the project's. */
 export function foldersUpToRepository(folder: string): string[] {
   const folders = [...upwardFrom(resolve(folder))];
-  return folders.slice(
-    0,
-    Math.max(
-      0,
-      folders.findIndex((holder) => existsSync(join(holder, ".git"))),
-    ) + 1,
-  );
+  const top = folders.find((holder) => existsSync(join(holder, ".git"))) ?? findRoot(folder);
+  return folders.slice(0, folders.indexOf(top) + 1);
 }
 
 /** The config in the folder's root or, in a monorepo, above it. One outside the git repository is not the project's. */

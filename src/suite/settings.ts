@@ -46,8 +46,10 @@ export function findNamed<Entry>(
   faults: Faults,
 ): Entry | undefined {
   if (Object.hasOwn(entries, name)) return entries[name];
-  const isPath = what === "agent" && /[./ ]/.test(name);
-  const hint = isPath ? "Code is named as { module }, { command } or { url }." : suggest(name, Object.keys(entries));
+  const isPath = what === "agent" && /[./: ]/.test(name);
+  const hint = isPath
+    ? "Name code as { module: path/to/agent.py, export: answer }, { command } or { url }."
+    : suggest(name, Object.keys(entries));
   faults.add(place, `unknown-${what}`, `is "${name}", which is not among the config's \`${what}s\`.`, hint);
   return undefined;
 }

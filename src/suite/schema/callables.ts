@@ -17,7 +17,7 @@ export const address = text.check(
 );
 
 export const moduleShape = {
-  module: required(text, "The path of a JavaScript or TypeScript file."),
+  module: required(text, "The path of a JavaScript, TypeScript or Python file."),
   export: optional(text, "The name of the function. Default: the default export."),
 };
 
