@@ -52,7 +52,9 @@ export class StillpassError extends Error {
 
 export function describeFault({ file, line, message, hint }: Fault): string {
   const place = file === undefined ? "" : `${file}${line === undefined ? "" : `:${line}`}: `;
-  return `${place}${message}${hint === undefined ? "" : ` ${hint}`}`;
+  if (!hint) return place + message;
+  // A message may end in a provider's own words.
+  return `${place}${message}${/[\p{L}\p{N}]$/u.test(message) && /^\p{Lu}/u.test(hint) ? "." : ""} ${hint}`;
 }
 
 /** Wrong usage, or a file that cannot be read. */

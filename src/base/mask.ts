@@ -2,6 +2,13 @@ import { isObject } from "./json.js";
 
 export const MASKED = "[masked]";
 
+const LONGEST_HELD_LINE = 4096;
+
+export interface MaskedStream {
+  write(piece: string): void;
+  end(): void;
+}
+
 export interface MaskRules {
   literals: string[];
   patterns: { $regex: string; flags: string }[];
@@ -51,6 +58,19 @@ export class Masker {
     return masked + hidden() + text.slice(done);
   }
 
+  /** For text that comes in pieces. What may be the start of a secret waits for the next piece, or for the end. */
+  stream(onText: (masked: string) => void): MaskedStream {
+    let held = "";
+    const pass = (text: string, cut: number): void => {
+      held = text.slice(cut);
+      if (cut > 0) onText(this.text(text.slice(0, cut)));
+    };
+    return {
+      write: (piece) => pass(held + piece, this.#settledPart(held + piece)),
+      end: () => pass(held, held.length),
+    };
+  }
+
   /** False when this JSON text certainly holds nothing to mask, which spares walking it. */
   mayApplyTo(json: string): boolean {
     return this.#patterns.length > 0 || this.#spellingsInJson.some((spelling) => json.includes(spelling));
@@ -66,6 +86,20 @@ export class Masker {
     if (Array.isArray(value)) return value.map((item) => this.value(item)) as T;
     if (!isObject(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.text(key), this.value(item)])) as T;
+  }
+
+  /** The length of the start of a text that nothing after it can make part of a secret. A pattern gets whole lines. */
+  #settledPart(text: string): number {
+    const lineStart = Math.max(text.lastIndexOf("\n") + 1, text.length - LONGEST_HELD_LINE);
+    let cut = this.#patterns.length > 0 ? lineStart : text.length;
+    for (const spelling of this.#spellings) {
+      let at = Math.max(0, text.length - spelling.length + 1);
+      while (at < cut && !spelling.startsWith(text.slice(at))) at++;
+      cut = Math.min(cut, at);
+    }
+    for (const [start, end] of [...this.#secretsIn(text)].sort(([a], [b]) => b - a))
+      if (start < cut && cut < end) cut = start;
+    return cut;
   }
 
   #holdsLiteral(text: string): boolean {

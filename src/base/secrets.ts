@@ -3,6 +3,9 @@
 /** Anything shorter is a stand-in such as "ollama", and masking it would garble ordinary text. */
 export const SHORTEST_KEY = 8;
 
+/** An error's message that complains of a missing or wrong key. */
+export const ABOUT_A_KEY = /\b401\b|\bapi[ _-]?key\b|_API_KEY\b|sk-stillpa/i;
+
 const SECRET_NAME = /(^|_)(KEY|TOKEN|SECRET|PASS|PAT)(_?\d+)?$|API_?KEY|SECRET_KEY|PASSW(OR)?D$/i;
 const URL_LOGIN = /:\/\/([^\s/:]*:([^\s/]+))@/g;
 const URL_PARAMETER = /[?&]([\w-]+)=([^\s&#]+)/g;

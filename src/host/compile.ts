@@ -44,10 +44,15 @@ const IDLE_MS = 100;
 let bundles = 0;
 let building = 0;
 
+const mainOf = ({ agent, suite, config, modules }: Sources): string | undefined =>
+  agent ?? suite ?? config ?? modules[0];
+
+export const hasCode = (sources: Sources): boolean => mainOf(sources) !== undefined;
+
 export async function compile(sources: Sources, root: string, scratch: string): Promise<Bundle> {
   // `require` spares Node's scan of this large file for export names.
   const esbuild: typeof import("esbuild") = createRequire(import.meta.url)("esbuild");
-  const main = sources.agent ?? sources.suite ?? sources.config ?? sources.modules[0] ?? root;
+  const main = mainOf(sources) ?? root;
   const bundle: Bundle = { file: join(bundleFolder(scratch, main), "bundle.mjs"), inputs: new Map() };
   building++;
   try {

@@ -1,4 +1,5 @@
 import { type ChildProcess, fork } from "node:child_process";
+import type { MaskedStream } from "../base/mask.js";
 import { builtFile } from "../base/package.js";
 import type { Variables } from "../base/variables.js";
 import { killTree } from "./kill.js";
@@ -12,7 +13,7 @@ export interface ProcessOptions {
   env: Variables;
   /** The process is one host, with no threads. */
   inline: boolean;
-  onPrint(text: string): void;
+  openPrints(): MaskedStream;
 }
 
 /** `others`: how many more hosts ended with this one. */
@@ -22,10 +23,11 @@ export type EndListener = (reason: string, others: number) => void;
 export class HostProcess {
   alive = true;
   readonly #child: ChildProcess;
+  readonly #prints: MaskedStream[];
   readonly #inline: boolean;
   readonly #hosts = new Map<number, EndListener>();
 
-  constructor({ cwd, env, inline, onPrint }: ProcessOptions) {
+  constructor({ cwd, env, inline, openPrints }: ProcessOptions) {
     this.#inline = inline;
     this.#child = fork(builtFile("host-process.js"), [String(process.pid), inline ? "inline" : "threads"], {
       cwd,
@@ -34,7 +36,11 @@ export class HostProcess {
       detached: true,
       stdio: ["ignore", "pipe", "pipe", "ipc"],
     });
-    for (const stream of [this.#child.stdout, this.#child.stderr]) stream?.setEncoding("utf8").on("data", onPrint);
+    this.#prints = [this.#child.stdout, this.#child.stderr].map((stream) => {
+      const prints = openPrints();
+      stream?.setEncoding("utf8").on("data", prints.write);
+      return prints;
+    });
     this.#child.on("message", ({ id, reason }: FromProcess) => this.#hosts.get(id)?.(reason, 0));
     this.#child.on("error", (error) => this.#ended(error.message));
     this.#child.on("exit", (code, signal) => this.#ended(`its process ended with ${signal ?? `code ${code}`}`));
@@ -56,6 +62,7 @@ export class HostProcess {
     this.alive = false;
     this.#child.stdout?.destroy();
     this.#child.stderr?.destroy();
+    for (const prints of this.#prints) prints.end();
   }
 
   #tell(message: ToProcess): void {

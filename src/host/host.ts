@@ -1,4 +1,5 @@
 import { type Deferred, deferred } from "../base/deferred.js";
+import type { MaskedStream } from "../base/mask.js";
 import { formatDuration } from "../base/text.js";
 import { baseUrlVariables } from "../gateway/providers.js";
 import { addressesOf } from "../gateway/routing.js";
@@ -21,7 +22,7 @@ export interface HostOptions {
   /** Missing when the agent is not observed. */
   upstreams: readonly Upstream[] | undefined;
   occupancy: Occupancy;
-  onPrint(text: string): void;
+  prints: MaskedStream;
 }
 
 /** The user's code could not be imported or prepared. */
@@ -107,6 +108,7 @@ export class Host {
     this.#options.process.stop(this.#id);
     this.#closeDoor?.();
     this.#channel?.close();
+    this.#options.prints.end();
   }
 
   #receive(message: FromHost): void {
@@ -123,7 +125,7 @@ export class Host {
         );
         break;
       case "print":
-        this.#options.onPrint(message.text);
+        this.#options.prints.write(message.text);
         break;
       case "child":
         this.startedProcesses = true;

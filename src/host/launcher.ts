@@ -1,3 +1,4 @@
+import type { MaskedStream } from "../base/mask.js";
 import type { Variables } from "../base/variables.js";
 import { placeholderKeys } from "../gateway/providers.js";
 import { gatewayOffProxy } from "../gateway/transport.js";
@@ -14,7 +15,8 @@ export interface LauncherOptions {
   env: Variables;
   /** Missing for an agent that is not observed, which keeps its keys and base URLs. */
   upstreams: readonly Upstream[] | undefined;
-  onPrint(text: string): void;
+  /** Where one host's or one pipe's prints go. */
+  openPrints(): MaskedStream;
 }
 
 /** Starts hosts that share a working folder and variables. Their common process boots while the bundle is built. */
@@ -33,9 +35,9 @@ export class Launcher {
   }
 
   start(bundle: string | undefined, occupancy: Occupancy, ownProcess = false): Host {
-    const { switchboard, upstreams, onPrint } = this.#options;
+    const { switchboard, upstreams, openPrints } = this.#options;
     const process = ownProcess ? this.#spawn(true) : this.warmUp();
-    const host = new Host({ switchboard, process, bundle, upstreams, occupancy, onPrint });
+    const host = new Host({ switchboard, process, bundle, upstreams, occupancy, prints: openPrints() });
     this.#hosts.add(host);
     return host;
   }
@@ -52,7 +54,7 @@ export class Launcher {
   }
 
   #spawn(inline: boolean): HostProcess {
-    const { switchboard, cwd, env, upstreams, onPrint } = this.#options;
+    const { switchboard, cwd, env, upstreams, openPrints } = this.#options;
     // A load that an interrupt left behind goes on for a while.
     if (switchboard.closed) throw new LoadFailure("the command has ended");
     const seen = upstreams && { ...placeholderKeys(upstreams), ...gatewayOffProxy(env) };
@@ -61,6 +63,6 @@ export class Launcher {
     // An eval's traffic is never a job: `record()` and the intake of traces go by these.
     const resource = [env.OTEL_RESOURCE_ATTRIBUTES, "stillpass.eval=true"].filter(Boolean).join(",");
     const marks = { STILLPASS_EVAL: "1", OTEL_RESOURCE_ATTRIBUTES: resource };
-    return new HostProcess({ cwd, env: { ...quiet, ...env, ...seen, ...marks }, inline, onPrint });
+    return new HostProcess({ cwd, env: { ...quiet, ...env, ...seen, ...marks }, inline, openPrints });
   }
 }

@@ -47,7 +47,7 @@ export class Lookout {
     const halt = {
       code: "shadow.unobserved",
       message: `An attempt of "${this.#suite.name}" ${cause}, so a shadow run cannot hold back its writes.`,
-      hint: `Let its client read the provider's base URL variable. ${HINT}`,
+      hint: "Let its client read the provider's base URL variable. Only if the agent can do no harm, give it gateway: false and pass --allow-unobserved: its tools then really run.",
     };
     this.#stop(notRun(halt));
     const reason = execution.status === "error" ? execution.reason : undefined;

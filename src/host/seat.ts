@@ -244,6 +244,8 @@ export class Seat implements Occupancy {
       turns: [],
       checks: [],
       seconds,
+      // Checks that block would do so again, each time for the whole timeout.
+      retry: phase === "checks" ? "never" : undefined,
     };
     const suspect = { status: "error", reason: `it, or an attempt beside it, ${what}`, retry: "alone" } as const;
     const verdict = { ...report, ...(toBlame ? trouble : suspect) };

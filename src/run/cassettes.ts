@@ -1,16 +1,14 @@
 import { existsSync } from "node:fs";
 import { dirname, join, parse, relative } from "node:path";
 import { Shelf, type ShelfOptions } from "../gateway/cassette/shelf.js";
-import { suiteStem } from "../suite/project.js";
+import { SUITE_EXTENSIONS, suiteStem } from "../suite/project.js";
 import type { LoadOptions } from "./load.js";
-
-const SUITE_EXTENSIONS = [".ts", ".mts", ".js", ".mjs", ".yaml", ".yml"];
 
 /** A suite's cassettes go by its file's path, since its imports may call a model before its own name is known. */
 export function cassetteFolder(file: string, root: string, chosen?: string | true, project = root): string {
   const { dir, name, ext } = parse(file);
   const inProject = relative(relative(root, file).startsWith("..") ? project : root, dir);
-  const hasTwin = SUITE_EXTENSIONS.some((other) => other !== ext && existsSync(join(dir, name + other)));
+  const hasTwin = SUITE_EXTENSIONS.some((other) => `.${other}` !== ext && existsSync(join(dir, `${name}.${other}`)));
   return join(
     typeof chosen === "string" ? join(chosen, inProject) : join(dirname(file), "cassettes"),
     suiteStem(file) + (hasTwin ? ext.replace(".", "-") : ""),

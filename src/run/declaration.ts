@@ -6,10 +6,14 @@ import type { Surroundings } from "./declared-agent.js";
 import type { Workspace } from "./workspace.js";
 
 /** Adds what a declared agent holds to its suite. Throws all that keeps it from running, at once. */
-export async function withDeclaration(given: SuiteSpec, host: Host, where: Surroundings): Promise<SuiteSpec> {
+export async function withDeclaration(
+  given: SuiteSpec,
+  host: Host | undefined,
+  where: Surroundings,
+): Promise<SuiteSpec> {
   const spec = withListsAsWritten(given);
   const { agent } = spec;
-  const answer = agent.kind === "code" ? await host.ask({ type: "describe", agent: agent.code }) : undefined;
+  const answer = agent.kind === "code" ? await host?.ask({ type: "describe", agent: agent.code }) : undefined;
   const declared = answer as Declarations | undefined;
   warnIfUnbound(agent, declared, where);
   return declared ? (await import("./declared-agent.js")).declaredSuite(spec, declared, where) : spec;

@@ -8,7 +8,8 @@ import { SHORTEST_KEY, secretsInUrls, secretsInVariable } from "../base/secrets.
 import { messageOf } from "../base/text.js";
 import { expand, overlay, VARIABLE, type Variables } from "../base/variables.js";
 import type { AgentSpec, ConfigSpec } from "../suite/manifest.js";
-import { providerVariables, type Upstream } from "../suite/providers.js";
+import { foldersUpToRepository } from "../suite/project.js";
+import { providerVariables, resolveUpstreams, type Upstream } from "../suite/providers.js";
 import { listKnown } from "../suite/spelling.js";
 import type { Provider } from "../suite/types.js";
 
@@ -20,7 +21,7 @@ export function variablesFor(
   name: string | undefined,
 ): Variables {
   if (name === undefined) {
-    const dotEnv = optionalEnvFile(join(root, ".env"));
+    const dotEnv = Object.assign({}, ...envFilesAbove(root, ".env"));
     const wanted = providerVariables(providers).filter((variable) => dotEnv[variable] && !process.env[variable]);
     return { ...process.env, ...Object.fromEntries(wanted.map((variable) => [variable, dotEnv[variable]])) };
   }
@@ -37,7 +38,7 @@ export function variablesFor(
 
 /** For Stillpass's own settings, such as its database. The agent gets none of them from `.env`. */
 export function ownVariables(root: string): Variables {
-  return { ...optionalEnvFile(join(root, ".env")), ...process.env };
+  return Object.assign({}, ...envFilesAbove(root, ".env"), process.env);
 }
 
 /** The keys that are set, and the base URLs that a provider would be missing or unobserved without. */
@@ -52,6 +53,14 @@ export function variablesInUse(upstreams: readonly Upstream[], env: Variables): 
 export function withRecordedVariables(env: Variables, names: string[] = []): Variables {
   const standIn = (name: string): string => (/_(KEY|TOKEN)$/.test(name) ? "replay" : "http://replay.invalid/v1");
   return { ...env, ...Object.fromEntries(names.map((name) => [name, env[name] || standIn(name)])) };
+}
+
+/** Where nothing calls a provider from this machine, a client must merely be able to start. */
+export function withStandInKeys(env: Variables, providers: Record<string, Provider>): Variables {
+  return withRecordedVariables(
+    env,
+    resolveUpstreams(providers, env).flatMap(({ keyEnvs }) => keyEnvs),
+  );
 }
 
 /** What a header takes from a variable is taken to be a secret. */
@@ -89,23 +98,31 @@ export function maskSecrets(
 ): void {
   const keyEnvs = new Set(upstreams.flatMap((upstream) => upstream.keyEnvs));
   const named = new Set(config.masks.map((mask) => typeof mask === "object" && "env" in mask && mask.env));
-  const sources = [env, optionalEnvFile(join(root, ".env")), optionalEnvFile(join(root, ".env.local"))];
+  const sources = [env, ...envFilesAbove(root, ".env"), ...envFilesAbove(root, ".env.local")];
   for (const [name, value = ""] of sources.flatMap((source) => Object.entries(source))) {
     if (named.has(name) || (keyEnvs.has(name) && value.length >= SHORTEST_KEY)) masker.add(value);
     for (const secret of secretsInVariable(name, value)) masker.add(secret);
   }
 }
 
-/** `.env` is also a usual name for a Python environment's folder. */
-function optionalEnvFile(file: string): Variables {
-  const found = statSync(file, { throwIfNoEntry: false });
-  return found && !found.isDirectory() ? readEnvFile(file) : {};
+/** From the repository's root down to the package. `.env` is also a usual name for a Python environment's folder. */
+function envFilesAbove(root: string, name: string): Variables[] {
+  const files = foldersUpToRepository(root).map((folder) => join(folder, name));
+  return files
+    .filter((file) => statSync(file, { throwIfNoEntry: false })?.isDirectory() === false)
+    .reverse()
+    .map(readEnvFile);
 }
 
 function readEnvFile(file: string): Variables {
   try {
-    return parseEnv(new TextDecoder().decode(readFileSync(file))) as Variables;
+    return parseEnv(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file))) as Variables;
   } catch (thrown) {
-    throw projectError({ code: "config.env-file", file, message: `The file cannot be read: ${messageOf(thrown)}.` });
+    throw projectError({
+      code: "config.env-file",
+      file,
+      message: `The file cannot be read: ${messageOf(thrown)}.`,
+      hint: "Save it as UTF-8.",
+    });
   }
 }

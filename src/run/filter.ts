@@ -1,7 +1,8 @@
 import { usageError } from "../base/errors.js";
 import type { CaseSpec } from "../suite/manifest.js";
-import { suggest } from "../suite/spelling.js";
+import { closest, suggest } from "../suite/spelling.js";
 import type { RunSelection } from "./options.js";
+import { some } from "./outcome.js";
 
 type Filter = Pick<RunSelection, "cases" | "tags">;
 type Named = Pick<CaseSpec, "name" | "tags">;
@@ -23,20 +24,18 @@ export function checkFilter(filter: Filter, all: readonly Named[]): void {
   };
   for (const name of filter.cases ?? []) {
     if (all.some(caseFilter({ cases: [name] }))) continue;
-    const partly = all.some(caseFilter({ cases: [`*${name}*`] }));
-    refuse(
-      `--case "${name}"`,
-      partly
-        ? `For part of a name, write "*${name}*".`
-        : suggest(
-            name,
-            all.slice(0, 1000).map((one) => one.name),
-          ),
-    );
+    refuse(`--case "${name}"`, wayToCase(name, all));
   }
   for (const tag of filter.tags ?? []) {
     if (!all.some(caseFilter({ tags: [tag] })))
       refuse(`--tag "${tag}"`, suggest(tag, [...new Set(all.flatMap((one) => one.tags ?? []))]));
   }
   if (!all.some(caseFilter(filter))) refuse("--case together with --tag");
+}
+
+function wayToCase(name: string, all: readonly Named[]): string {
+  if (all.some(caseFilter({ cases: [`*${name}*`] }))) return `For part of a name, write "*${name}*".`;
+  const names = all.map((one) => one.name);
+  const meant = closest(name, names.slice(0, 1000));
+  return meant === undefined ? `There are ${some(names)}.` : `Did you mean "${meant}"?`;
 }

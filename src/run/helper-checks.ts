@@ -7,7 +7,7 @@ import type { HelperModelSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.
 import { modelsNamedIn, sameFamilyWarnings } from "../suite/model-family.js";
 import { isFile, SCRIPT } from "../suite/paths.js";
 import { providerFault, type Upstream } from "../suite/providers.js";
-import { lastRunOf } from "./last-run.js";
+import { lastRunOf } from "./store.js";
 
 /** Found only in the first attempt, these would cost what the agent had spent by then. */
 export function checkHelperProviders(spec: SuiteSpec, upstreams: readonly Upstream[], needsKeys: boolean): void {

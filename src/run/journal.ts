@@ -1,6 +1,6 @@
 /** A run's journal: a header line, then a line for every charge and every attempt, as they happen. */
 import { closeSync, createReadStream, ftruncateSync, openSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join, resolve, sep } from "node:path";
 import { usageError } from "../base/errors.js";
 import { unwritable } from "../base/files.js";
 import { isObject, parseJson } from "../base/json.js";
@@ -27,7 +27,7 @@ export interface JournalHeader {
   configHash: string;
   /** How many attempts it will make. Unknown for a gate, and when it scores a run again. */
   planned?: number;
-  /** What the command asked for, with absolute paths. */
+  /** What the command asked for, with absolute paths. On disk, those in the project start with `./`, so that it may move. */
   options: RunSelection;
   /** The id of the run that it is gated against. */
   baselineId?: string;
@@ -44,6 +44,7 @@ export interface JournalReader {
   onAttempt(key: CaseKey, attempt: Attempt, range: Range): void;
 }
 
+const HERE = "./";
 const ATTEMPT_KEY = ',"attempt":';
 
 export class Journal {
@@ -60,7 +61,11 @@ export class Journal {
   }
 
   begin(header: JournalHeader): void {
-    this.#append(JSON.stringify(header));
+    const root = rootAbove(dirname(this.path));
+    const options = withPaths(header.options, (path) =>
+      `${path}${sep}`.startsWith(root + sep) ? HERE + path.slice(root.length + 1) : path,
+    );
+    this.#append(JSON.stringify({ ...header, options }));
     this.flush();
   }
 
@@ -151,5 +156,22 @@ export async function readHeader(folder: string): Promise<JournalHeader> {
     const message = `The journal is of version ${header.version}, and this Stillpass reads version ${JOURNAL_VERSION}.`;
     throw usageError("run.unknown-version", message, { file, hint: "Upgrade Stillpass." });
   }
-  return header as unknown as JournalHeader;
+  const stored = header as unknown as JournalHeader;
+  const absolute = (path: string): string =>
+    path.startsWith(HERE) ? join(rootAbove(folder), path.slice(HERE.length)) : path;
+  return { ...stored, options: withPaths(stored.options, absolute) };
+}
+
+function rootAbove(runFolder: string): string {
+  return resolve(runFolder, "../../..");
+}
+
+function withPaths(options: RunSelection, change: (path: string) => string): RunSelection {
+  const changed = { ...options };
+  if (options.suites) changed.suites = options.suites.map(change);
+  for (const key of ["report", "baseline", "record", "replay"] as const) {
+    const path = options[key];
+    if (typeof path === "string") changed[key] = change(path);
+  }
+  return changed;
 }

@@ -7,7 +7,7 @@ import { overlay, type Variables } from "../base/variables.js";
 import { Budget } from "../gateway/budget.js";
 import type { Shelf } from "../gateway/cassette/shelf.js";
 import type { Charge } from "../gateway/meter.js";
-import { type Bundle, compile } from "../host/compile.js";
+import { type Bundle, compile, hasCode } from "../host/compile.js";
 import type { Host } from "../host/host.js";
 import type { Launcher } from "../host/launcher.js";
 import { prepare } from "../host/pool.js";
@@ -20,7 +20,14 @@ import { resolveUpstreams, type Upstream } from "../suite/providers.js";
 import { isYaml, readYamlSource, type Source } from "../suite/source.js";
 import type { Provider } from "../suite/types.js";
 import { withDeclaration } from "./declaration.js";
-import { maskerFor, maskSecrets, variablesFor, withRecordedVariables, withVariables } from "./environment.js";
+import {
+  maskerFor,
+  maskSecrets,
+  variablesFor,
+  withRecordedVariables,
+  withStandInKeys,
+  withVariables,
+} from "./environment.js";
 import { guessNeeds, type Needs, needsOf } from "./needs.js";
 import { configHashOf } from "./provenance.js";
 import { asLoadFault, idleOccupancy, type Workspace } from "./workspace.js";
@@ -39,6 +46,8 @@ export interface LoadOptions {
   replay?: string | true;
   /** Tools that a model asks for during an import are stubbed. */
   shadow?: boolean;
+  /** Another suite runs before it, so it keeps no host. */
+  later?: boolean;
   /** Only some attempts will run. */
   partial?: boolean;
   /** Changes the suite as it was written, before it is validated. */
@@ -91,7 +100,11 @@ export interface Imported {
   site: Site;
   bundle: Bundle | undefined;
   host: Host;
+  /** Tools that a model asks for during the import are stubbed. */
+  shadow: boolean;
 }
+
+const MAY_SHADOW = /(?<![\w-])shadow\b(?!-|["']?\s*:\s*false\b)/;
 
 const same = (one: unknown, other: unknown): boolean => canonicalJson(one) === canonicalJson(other);
 
@@ -111,6 +124,8 @@ class Loader {
   readonly #providers: Record<string, Provider>;
   readonly #masker: Masker;
   readonly #charges: Charge[] = [];
+  /** With a fleet only the workers need keys, and a mere check of the suite needs none. */
+  readonly #keyless: boolean;
   #site: Site | undefined;
   #shelf: Shelf | undefined;
 
@@ -126,12 +141,13 @@ class Loader {
       options.env === undefined ? profile : { ...profile, settings: { ...profile.settings, environment: options.env } };
     this.#providers = { ...config.providers, ...profile.providers };
     this.#masker = maskerFor(config);
+    this.#keyless = workspace.fleet !== undefined || (workspace.keyless && !options.mayCall);
   }
 
   async load(): Promise<LoadedSuite> {
     const [folder, profile, masker] = [this.#folder, this.#profile, this.#masker];
     try {
-      const { record, replay, graft } = this.#options;
+      const { record, replay, graft, later } = this.#options;
       if (record ?? replay) {
         const where = { project: folder, scratch: this.#workspace.switchboard.scratch };
         this.#shelf = (await import("./cassettes.js")).openShelf(this.#file, this.#options, {
@@ -151,7 +167,8 @@ class Loader {
       const found = await withDeclaration(written, host, { workspace, config, upstreams: site.upstreams, needsKeys });
       const spec = { ...found, agent: withVariables(found.agent, site.env, masker) };
       if (asksModels(spec)) (await import("./helper-checks.js")).checkHelperProviders(spec, site.upstreams, needsKeys);
-      await prepare(host, spec, masker);
+      if (host) await prepare(host, spec, masker);
+      if (later) site.launcher.close();
       return {
         spec,
         folder,
@@ -164,7 +181,7 @@ class Loader {
         configHash: configHashOf(found.agent, graft?.cwd ?? folder, bundle, profile),
         launcher: site.launcher,
         bundle,
-        firstHost: host,
+        firstHost: later ? undefined : host,
         charges: this.#charges,
       };
     } catch (thrown) {
@@ -173,13 +190,17 @@ class Loader {
     }
   }
 
-  async #loadYaml(): Promise<[SuiteSpec, Imported]> {
+  async #loadYaml(): Promise<[SuiteSpec, Pick<Imported, "site"> & Partial<Imported>]> {
     const source = await readYamlSource(this.#file);
     const fields = isObject(source.value) ? source.value : {};
     // The process boots while the suite is validated, and its secrets are masked in the cases' names.
-    await this.#siteFor(guessNeeds(this.#file, (field) => fields[field], this.#config, this.#profile).site);
+    const { later } = this.#options;
+    await this.#siteFor(guessNeeds(this.#file, (field) => fields[field], this.#config, this.#profile).site, !later);
     const spec = await this.#resolve(source);
-    return [spec, await this.#import(needsOf(spec, this.#config))];
+    const needs = needsOf(spec, this.#config);
+    if (later && spec.agent.kind === "command" && !hasCode(needs.sources))
+      return [spec, { site: await this.#siteFor(needs.site, false) }];
+    return [spec, await this.#import(needs, spec.settings.shadow === true)];
   }
 
   /** The first import works on a guess. If the suite turns out to need something else, it is imported once more. */
@@ -189,27 +210,33 @@ class Loader {
     const first = await this.#import(guess);
     const spec = await this.#resolve(this.#describe(first.host));
     const needs = needsOf(spec, this.#config);
-    if (same(needs, guess)) return [spec, first];
+    const shadows = spec.settings.shadow === true;
+    const stubbedInVain = first.shadow && !shadows && !this.#options.shadow && this.#charges.length > 0;
+    if (same(needs, guess) && !stubbedInVain) return [spec, first];
 
     first.site.launcher.stop(first.host);
-    const second = await this.#import(needs);
+    const second = await this.#import(needs, shadows);
     // Under other variables, it may build other cases.
     return [second.site === first.site ? spec : await this.#resolve(this.#describe(second.host)), second];
   }
 
   /** Keeps the present site if it meets the needs, and else replaces it. */
-  async #siteFor(needs: Needs["site"]): Promise<Site> {
-    if (this.#site && same(this.#site.needs, needs)) return this.#site;
-    this.#site?.launcher.close();
+  async #siteFor(needs: Needs["site"], warm = true): Promise<Site> {
+    if (!this.#site || !same(this.#site.needs, needs)) {
+      this.#site?.launcher.close();
+      this.#site = await this.#newSite(needs);
+    }
+    if (warm && !needs.ownProcess) this.#site.launcher.warmUp();
+    return this.#site;
+  }
+
+  async #newSite(needs: Needs["site"]): Promise<Site> {
     const [cwd, providers] = [this.#folder, this.#providers];
     const chosen = variablesFor(cwd, this.#config, providers, needs.environment);
-    const env = withRecordedVariables(
-      overlay(overlay(chosen, this.#profile.env), needs.agentEnv),
-      // Only the workers need keys. Here, a client must merely be able to start.
-      this.#workspace.fleet
-        ? resolveUpstreams(providers, chosen).flatMap(({ keyEnvs }) => keyEnvs.slice(0, 1))
-        : this.#shelf?.variables,
-    );
+    const given = overlay(overlay(chosen, this.#profile.env), needs.agentEnv);
+    const env = this.#keyless
+      ? withStandInKeys(given, providers)
+      : withRecordedVariables(given, this.#shelf?.variables);
     const upstreams = resolveUpstreams(providers, env, await this.#workspace.scriptUrls(providers, cwd, env));
     maskSecrets(this.#masker, cwd, env, this.#config, upstreams);
     const { graft } = this.#options;
@@ -217,15 +244,18 @@ class Loader {
       { cwd: graft?.cwd ?? cwd, env: graft?.relocate(env) ?? env, upstreams: needs.observed ? upstreams : undefined },
       this.#masker,
     );
-    if (!needs.ownProcess) launcher.warmUp();
-    this.#site = { needs, env, upstreams, launcher };
-    return this.#site;
+    return { needs, env, upstreams, launcher };
   }
 
-  async #import({ site: needs, sources }: Needs): Promise<Imported> {
+  /** `suiteShadows` is missing while the suite's own setting is not known. */
+  async #import({ site: needs, sources }: Needs, suiteShadows?: boolean): Promise<Imported> {
     const site = await this.#siteFor(needs);
-    const hasCode = sources.agent ?? sources.suite ?? sources.config ?? sources.modules[0];
-    const bundle = hasCode ? await compile(sources, this.#folder, this.#workspace.switchboard.scratch) : undefined;
+    const bundle = hasCode(sources)
+      ? await compile(sources, this.#folder, this.#workspace.switchboard.scratch)
+      : undefined;
+    const shadow =
+      Boolean(this.#options.shadow || this.#profile.settings.shadow) ||
+      (suiteShadows ?? [this.#file, bundle?.file].some((file) => file && MAY_SHADOW.test(readFileSync(file, "utf8"))));
     const calls = {
       env: site.env,
       masker: this.#masker,
@@ -233,13 +263,10 @@ class Loader {
       charges: this.#charges,
       shelf: this.#shelf,
       budget: this.#options.importBudget ?? new Budget(undefined),
-      // The suite's own setting is not known until it has been imported.
-      shadow:
-        Boolean(this.#options.shadow || this.#profile.settings.shadow) ||
-        /\bshadow["']?\s*:\s*true\b/.test(readFileSync(this.#file, "utf8")),
+      shadow,
     };
     const occupancy = idleOccupancy(this.#options.mayCall ? calls : undefined);
-    return { site, bundle, host: site.launcher.start(bundle?.file, occupancy, needs.ownProcess) };
+    return { site, bundle, shadow, host: site.launcher.start(bundle?.file, occupancy, needs.ownProcess) };
   }
 
   async #describe(host: Host): Promise<Source> {

@@ -55,6 +55,8 @@ const RETRIES_WHEN_RATE_LIMITED = 8;
 const FIRST_RETRY_MS = 250;
 /** After so many attempts in a row that retries could not save, the cause is not going away. */
 const MOST_ERRORS_IN_A_ROW = 20;
+/** Fewer will do while no model has ever answered. */
+const MOST_ERRORS_WITH_NO_ANSWER = 8;
 const LONGEST_REASON = 4000;
 
 export class Loop {
@@ -173,10 +175,11 @@ export class Loop {
       const inVain = execution.spentUsd > 0 && results.counts.passed + results.counts.failed === 0;
       const errorsInARow = mayRetry || inVain ? (this.#errorsInARow.get(lane) ?? 0) + 1 : 0;
       this.#errorsInARow.set(lane, errorsInARow);
-      if (errorsInARow >= MOST_ERRORS_IN_A_ROW) {
+      const unanswered = execution.trace !== null && results.models.size === 0 && retry !== "patiently";
+      if (errorsInARow >= (unanswered ? MOST_ERRORS_WITH_NO_ANSWER : MOST_ERRORS_IN_A_ROW)) {
         this.#halt ??= {
           code: "run.too-many-errors",
-          message: `${MOST_ERRORS_IN_A_ROW} attempts in a row ended in an error, the last with: ${reason}`,
+          message: `${errorsInARow} attempts in a row ended in an error, the last with: ${reason}`,
         };
       }
       if (status !== "error") this.throttle.onScored();

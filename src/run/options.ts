@@ -59,6 +59,8 @@ export interface Progress {
   done: number;
   failed: number;
   unscored: number;
+  /** Why the latest unscored attempt was, masked. */
+  lastError?: string;
   /** `null` while unknown. */
   spentUsd: number | null;
   /** Lower than the suite's while a provider limits the rate. */

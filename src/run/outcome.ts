@@ -48,7 +48,11 @@ function stopProblems({ id }: RunHead, stoppedBy: Fault, gated: Problem[]): Prob
 function unscored(head: RunHead): Problem[] {
   if (!tooManyUnscored(head)) return [];
   const { attempts, unscored } = head.summary;
-  const message = `${head.suite}: only ${formatCount(attempts - unscored)} of ${formatCount(attempts)} scored, so there is no answer.`;
+  const scored =
+    unscored === attempts
+      ? `none of ${plural(attempts, "attempt")} could be scored`
+      : `only ${formatCount(attempts - unscored)} of ${formatCount(attempts)} scored`;
+  const message = `${head.suite}: ${scored}, so there is no answer.`;
   const onlyChecks = head.checks.length > 0 ? ` (or, if only a judge failed: stillpass score ${head.id})` : "";
   const hint = head.replayed
     ? "If the change is meant, record again with --record."

@@ -1,9 +1,10 @@
 import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync, readSync, statSync } from "node:fs";
 import { dirname, extname, resolve } from "node:path";
 import { usageError } from "../base/errors.js";
-import { unwritable } from "../base/files.js";
-import { ARTIFACT_KIND } from "./artifact.js";
-import { suiteFile } from "./store.js";
+import { copyWhole, unwritable } from "../base/files.js";
+import { ARTIFACT_KIND, type StoredRun } from "./artifact.js";
+import { readRun, suiteFile } from "./store.js";
+import type { Workspace } from "./workspace.js";
 
 /**
  * Where each suite's output goes: `target` itself, or a file for each suite when it names a folder.
@@ -32,6 +33,18 @@ export function outputPaths(
     });
   }
   return pathOf;
+}
+
+/** Returns the file if it was written. A run that stopped replaces no complete one, which may be the team's baseline. */
+export async function writeReport({ head, path }: StoredRun, file: string, workspace: Workspace): Promise<string[]> {
+  const earlier = head.stoppedBy && existsSync(file) ? await readRun(file).catch(() => undefined) : undefined;
+  if (earlier?.head.status === "complete") {
+    const message = `It still holds the complete run ${earlier.head.id}, since this one stopped early.`;
+    workspace.warn({ code: "run.report-kept", file, message });
+    return [];
+  }
+  copyWhole(path, file);
+  return [file];
 }
 
 /** A forgotten value must not cost a suite, nor a folder of cases its `<suite>.json`. */

@@ -12,9 +12,6 @@ import { maskedJson } from "./masking.js";
 
 export interface Kept extends Outcome {
   range: Range;
-  modelCalls: number;
-  toolCalls: number;
-  observed: boolean;
   /** It met an injected fault. */
   disturbed?: true;
 }
@@ -46,6 +43,7 @@ export class Results {
   knownUsd = 0;
   charges = 0;
   #unknownCharges = 0;
+  readonly #sums = { modelCalls: 0, toolCalls: 0, judgeCalls: 0, skippedChecks: 0, unobserved: 0 };
   readonly #journal: Journal;
   readonly #masker: Masker;
 
@@ -93,14 +91,6 @@ export class Results {
 
   /** `k` is the most attempts for which pass@k and pass^k are given. */
   summary(k: number): Summary {
-    const sums = { modelCalls: 0, toolCalls: 0, unobserved: 0 };
-    for (const attempts of this.attempts) {
-      for (const { modelCalls, toolCalls, observed } of attempts) {
-        sums.modelCalls += modelCalls;
-        sums.toolCalls += toolCalls;
-        if (!observed) sums.unobserved++;
-      }
-    }
     const { passed, failed, unscored } = this.counts;
     const rates = reliability(
       this.attempts.map((attempts) => tallyOf(attempts)),
@@ -114,7 +104,7 @@ export class Results {
       unscored,
       ...rates,
       ...spend,
-      ...sums,
+      ...this.#sums,
     };
   }
 
@@ -127,22 +117,17 @@ export class Results {
   #keep(index: number, attempt: Attempt, range: Range): void {
     // Spelled out: an object that starts with a spread gets a hidden class of its own, which costs more than it does.
     const { repeat, status, followUp, usd, seconds } = outcomeOf(attempt);
-    const kept: Kept = {
-      repeat,
-      status,
-      followUp,
-      usd,
-      seconds,
-      range,
-      modelCalls: 0,
-      toolCalls: 0,
-      observed: attempt.trace !== null,
-    };
+    const kept: Kept = { repeat, status, followUp, usd, seconds, range };
+    if (attempt.trace === null) this.#sums.unobserved++;
+    for (const check of attempt.checks) {
+      if (check.status === "skipped") this.#sums.skippedChecks++;
+      else if (check.judge && !check.kept) this.#sums.judgeCalls++;
+    }
     for (const step of attempt.trace?.steps ?? []) {
       if ("stubbed" in step && step.stubbed) this.stubbed.set(step.name, (this.stubbed.get(step.name) ?? 0) + 1);
-      if (step.kind === "tool") kept.toolCalls++;
+      if (step.kind === "tool") this.#sums.toolCalls++;
       if (step.kind !== "model") continue;
-      kept.modelCalls++;
+      this.#sums.modelCalls++;
       if (step.injected) {
         this.injected[step.injected]++;
         kept.disturbed = true;

@@ -92,7 +92,8 @@ export async function runAttempts(
       results,
       executor: supervise(executor, lane, own),
       mask: masker.text,
-      onAttempt({ warning }) {
+      onAttempt({ warning, status, reason }) {
+        if (status === "error") progress.lastError = reason;
         if (warning) listeners[lane]?.onWarning(warning);
         progress.done++;
         flushSoon();

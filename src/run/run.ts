@@ -1,7 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { EXIT, type ExitCode, type Fault, StillpassError, usageError } from "../base/errors.js";
-import { copyWhole } from "../base/files.js";
 import { Budget } from "../gateway/budget.js";
 import { isOutOfSight } from "../host/lookout.js";
 import { findRoot } from "../suite/project.js";
@@ -13,7 +12,7 @@ import { INTERRUPTED } from "./loop.js";
 import { gradedWithVariants } from "./metamorphic.js";
 import { checkSelection, type RunOptions, type RunSelection, selectionOf } from "./options.js";
 import { exitOf, type Problem, problemsOf, warningsOf } from "./outcome.js";
-import { outputPaths } from "./output-paths.js";
+import { outputPaths, writeReport } from "./output-paths.js";
 import { loadWithPrivateCases } from "./private-cases.js";
 import { findResumption, type Resumption } from "./resume.js";
 import { runSuite } from "./run-suite.js";
@@ -99,6 +98,8 @@ export async function runAll(
     const earlier = resumption?.headers.get(name);
     const found = baselines[index];
     const baseline = found && (await (await import("./score.js")).upToDate(found, suite, shared, earlier?.baselineId));
+    const next = suites[index + 1];
+    if (next && !workspace.fleet && next.spec.settings.isolation !== "process") next.launcher.warmUp();
     const stored = await runSuite({
       ...shared,
       suite,
@@ -107,11 +108,8 @@ export async function runAll(
       earlier,
     });
     runs.push(stored);
-    if (reportOf) {
-      copyWhole(stored.path, reportOf(name));
-      created.push(reportOf(name));
-    }
     options.onEnd?.(stored);
+    if (reportOf) created.push(...(await writeReport(stored, reportOf(name), workspace)));
     for (const warning of warningsOf(stored.head)) workspace.warn(warning);
     if (!stored.head.stoppedBy) continue;
     if (index + 1 < names.length)

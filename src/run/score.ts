@@ -2,7 +2,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { EXIT, StillpassError } from "../base/errors.js";
-import { copyWhole } from "../base/files.js";
 import { plural } from "../base/text.js";
 import { Budget } from "../gateway/budget.js";
 import { isPrivate } from "../suite/case-file/kept.js";
@@ -13,7 +12,7 @@ import { asUsed } from "./baseline-find.js";
 import type { LoadedSuite } from "./load.js";
 import { checkSelection, type RunOptions } from "./options.js";
 import { exitOf, problemsOf } from "./outcome.js";
-import { outputPaths } from "./output-paths.js";
+import { outputPaths, writeReport } from "./output-paths.js";
 import { loadWithPrivateCases } from "./private-cases.js";
 import type { RunOutcome } from "./run.js";
 import { runSuite, type SuiteRun } from "./run-suite.js";
@@ -52,14 +51,13 @@ export async function score(reference: string, options: ScoreOptions = {}): Prom
       workspace,
       budget: new Budget(budget),
     });
-    if (reportPath) copyWhole(scored.path, reportPath);
     options.onEnd?.(scored);
     const problems = problemsOf(scored.head);
     return {
       runs: [scored],
       problems,
       exitCode: exitOf(problems),
-      created: reportPath ? [reportPath] : [],
+      created: reportPath ? await writeReport(scored, reportPath, workspace) : [],
       warnings: workspace.warnings,
     };
   } finally {

@@ -1,11 +1,15 @@
 /** From what the user named to loaded suites. */
 import { statSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { basename, dirname, relative, resolve, sep } from "node:path";
 import { type Fault, projectError, StillpassError, usageError } from "../base/errors.js";
+import { sideBySide } from "../base/side-by-side.js";
 import { findConfig, findRoot, findSuites } from "../suite/project.js";
 import { suggest } from "../suite/spelling.js";
 import { type LoadedSuite, type LoadOptions, loadSuite } from "./load.js";
 import type { Workspace } from "./workspace.js";
+
+const MOST_LOADS_AT_ONCE = 4;
 
 /** Loads every suite that is asked for, and throws the faults of all of them at once. */
 export async function loadSuites(
@@ -16,14 +20,14 @@ export async function loadSuites(
 ): Promise<LoadedSuite[]> {
   const root = findRoot(cwd);
   const outcomes = new Map<string, LoadedSuite | StillpassError>();
+  let loads = 0;
   const load = async (file: string): Promise<void> => {
     if (outcomes.has(file)) return;
-    const outcome = await loadSuite(workspace, file, { ...options, root }).catch((thrown) => {
+    // Only the first keeps its host, so that many suites do not hold many processes.
+    const outcome = await loadSuite(workspace, file, { ...options, root, later: loads++ > 0 }).catch((thrown) => {
       if (!StillpassError.is(thrown)) throw thrown;
       return thrown;
     });
-    // Only the first keeps its host, so that many suites do not hold many processes.
-    if (outcomes.size > 0 && !StillpassError.is(outcome)) letGo(outcome);
     outcomes.set(file, outcome);
   };
   const nameOf = (file: string): string | undefined =>
@@ -60,7 +64,7 @@ export async function loadSuites(
   const files = new Set(wanted.length === 0 ? await allFiles() : []);
   for (const name of wanted) for (const file of await filesNamed(name)) files.add(file);
   if (files.size === 0) throw noSuites(root);
-  for (const file of files) await load(file);
+  await sideBySide([...files], Math.min(availableParallelism(), MOST_LOADS_AT_ONCE), load);
   for (const [file, outcome] of outcomes) if (!files.has(file) && !StillpassError.is(outcome)) letGo(outcome);
   return settled(
     [...files].map((file) => outcomes.get(file) as LoadedSuite | StillpassError),
@@ -88,8 +92,9 @@ export function letGo(suite: LoadedSuite): void {
 function settled(outcomes: (LoadedSuite | StillpassError)[], cwd: string): LoadedSuite[] {
   const errors = [...new Set(outcomes.filter((outcome) => StillpassError.is(outcome)))];
   const suites = outcomes.filter((outcome): outcome is LoadedSuite => !StillpassError.is(outcome));
+  const firstByName = new Map(suites.toReversed().map(({ spec }) => [spec.name.toLowerCase(), spec]));
   const twins = suites.flatMap(({ spec }): Fault[] => {
-    const first = suites.find((other) => other.spec.name.toLowerCase() === spec.name.toLowerCase())?.spec;
+    const first = firstByName.get(spec.name.toLowerCase());
     if (!first || first === spec) return [];
     const message = `The suite "${spec.name}" has the name of ${relative(cwd, first.file)}.`;
     return [

@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { usageError } from "../base/errors.js";
 import { unwritable } from "../base/files.js";
 import { findRoot } from "../suite/project.js";
-import type { StoredRun } from "./artifact.js";
+import type { RunHead, StoredRun } from "./artifact.js";
 
 export const JOURNAL_FILE = "journal.jsonl";
 export const ARTIFACT_FILE = "run.json";
@@ -68,7 +68,7 @@ export function findRunId(root: string, reference: string): string {
   return id;
 }
 
-/** Opens a run by its file, its id or `last`. */
+/** Opens a run by its file, its id, `last`, or the name of the suite whose last run it is. */
 export async function readRun(reference: string, { cwd = process.cwd() }: { cwd?: string } = {}): Promise<StoredRun> {
   const { readArtifact } = await import("./artifact-read.js");
   const path = resolve(cwd, reference);
@@ -76,12 +76,30 @@ export async function readRun(reference: string, { cwd = process.cwd() }: { cwd?
   if (found) return readArtifact(found.isDirectory() ? join(path, ARTIFACT_FILE) : path);
 
   const root = findRoot(cwd);
+  const isId = reference === "last" || existsSync(runFolder(root, reference));
+  const ofSuite = isId ? undefined : await lastRunOf(root, reference).catch(() => undefined);
+  if (ofSuite) return ofSuite;
   const id = findRunId(root, reference);
   const artifact = join(runFolder(root, id), ARTIFACT_FILE);
   if (existsSync(artifact)) return readArtifact(artifact);
   throw usageError("run.unfinished", `The run ${id} is still going, or was killed.`, {
     hint: `To finish it: stillpass run --resume ${id}`,
   });
+}
+
+/** The newest run, of one suite or of any, that has an artifact, and that `accept` takes. */
+export async function lastRunOf(
+  root: string,
+  suite: string | undefined,
+  accept: (head: RunHead) => boolean = () => true,
+): Promise<StoredRun | undefined> {
+  const { readArtifact, readOwnHead } = await import("./artifact-read.js");
+  for (const id of runIds(root)) {
+    const artifact = join(runFolder(root, id), ARTIFACT_FILE);
+    const head = existsSync(artifact) && readOwnHead(artifact);
+    if (head && (suite ?? head.suite) === head.suite && accept(head)) return readArtifact(artifact);
+  }
+  return undefined;
 }
 
 /** A suite's file in a folder of reports or baselines. */

@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
 import { type Fault, projectError } from "../base/errors.js";
 import { isObject } from "../base/json.js";
-import { Masker } from "../base/mask.js";
+import { type MaskedStream, Masker } from "../base/mask.js";
+import { ABOUT_A_KEY } from "../base/secrets.js";
 import type { Variables } from "../base/variables.js";
 import { Budget } from "../gateway/budget.js";
 import type { Shelf } from "../gateway/cassette/shelf.js";
@@ -19,7 +20,7 @@ import { NO_CONFIG } from "../suite/profile.js";
 import { resolveUpstreams } from "../suite/providers.js";
 import { isYaml, readYamlSource, type Source } from "../suite/source.js";
 import type { Provider } from "../suite/types.js";
-import { variablesFor, withRecordedVariables } from "./environment.js";
+import { maskSecrets, variablesFor, withStandInKeys } from "./environment.js";
 import type { Fleet } from "./fleet.js";
 import type { RunListener } from "./options.js";
 
@@ -30,20 +31,21 @@ export class Workspace {
   /** Set before any suite is loaded, when attempts are to run on workers. */
   fleet: Fleet | undefined;
   readonly #listener: RunListener;
-  readonly #replaying: boolean;
+  readonly keyless: boolean;
   readonly #launchers: Launcher[] = [];
   readonly #configs = new Map<string | undefined, Promise<ConfigSpec>>();
   readonly #scripts = new Map<string, Promise<string>>();
   readonly #warned = new Set<string>();
 
-  private constructor(switchboard: Switchboard, listener: RunListener, replaying: boolean) {
-    this.#replaying = replaying;
+  private constructor(switchboard: Switchboard, listener: RunListener, keyless: boolean) {
+    this.keyless = keyless;
     this.switchboard = switchboard;
     this.#listener = listener;
   }
 
-  static async open(listener: RunListener, replaying = false): Promise<Workspace> {
-    return new Workspace(await Switchboard.open(), listener, replaying);
+  /** `keyless`: no provider will be called, so an import that wants a key gets a stand-in. */
+  static async open(listener: RunListener, keyless = false): Promise<Workspace> {
+    return new Workspace(await Switchboard.open(), listener, keyless);
   }
 
   /** Each warning is given once. */
@@ -61,8 +63,8 @@ export class Workspace {
   }
 
   launcher(options: Pick<LauncherOptions, "cwd" | "env" | "upstreams">, masker: Masker): Launcher {
-    const onPrint = (text: string): void => this.print(masker.text(text));
-    const launcher = new Launcher({ ...options, switchboard: this.switchboard, onPrint });
+    const openPrints = (): MaskedStream => masker.stream((text) => this.print(text));
+    const launcher = new Launcher({ ...options, switchboard: this.switchboard, openPrints });
     this.#launchers.push(launcher);
     return launcher;
   }
@@ -114,33 +116,40 @@ export class Workspace {
     file: string,
     sources: Sources,
     question: Parameters<Host["ask"]>[0],
-    keyless = this.#replaying,
+    keyless = this.keyless,
   ): Promise<unknown> {
     // It may import an agent that wants a key. No environment can apply yet, since this file defines them.
     const cwd = dirname(file);
-    const keys = keyless ? resolveUpstreams({}, {}).flatMap(({ keyEnvs }) => keyEnvs) : [];
-    const real = withRecordedVariables(variablesFor(cwd, NO_CONFIG, {}, undefined), keys);
+    const given = variablesFor(cwd, NO_CONFIG, {}, undefined);
+    const real = keyless ? withStandInKeys(given, {}) : given;
     const env = { ...real, ...placeholderKeys(resolveUpstreams({}, real)) };
-    const launcher = this.launcher({ cwd, env, upstreams: undefined }, new Masker());
-    try {
-      launcher.warmUp();
-      const bundle = await compile(sources, cwd, this.switchboard.scratch);
-      return await launcher.start(bundle.file, idleOccupancy()).ask(question);
-    } catch (thrown) {
-      throw asLoadFault(thrown, "config", file);
-    } finally {
-      launcher.close();
-    }
+    const [answer, launcher] = await this.#askApart(file, { cwd, env }, sources, question);
+    launcher.close();
+    return answer;
   }
 
   async #serveScript(module: string, cwd: string, env: Variables): Promise<string> {
-    const launcher = this.launcher({ cwd, env, upstreams: undefined }, new Masker());
+    const [url] = await this.#askApart(module, { cwd, env }, { modules: [module] }, { type: "serve-script", module });
+    return url as string;
+  }
+
+  /** Starts an unobserved host for one question, and leaves it running. */
+  async #askApart(
+    file: string,
+    { cwd, env }: Pick<LauncherOptions, "cwd" | "env">,
+    sources: Sources,
+    question: Parameters<Host["ask"]>[0],
+  ): Promise<[answer: unknown, Launcher]> {
+    const masker = new Masker();
+    maskSecrets(masker, cwd, env, NO_CONFIG, []);
+    const launcher = this.launcher({ cwd, env, upstreams: undefined }, masker);
     try {
       launcher.warmUp();
-      const bundle = await compile({ modules: [module] }, cwd, this.switchboard.scratch);
-      return (await launcher.start(bundle.file, idleOccupancy()).ask({ type: "serve-script", module })) as string;
+      const bundle = await compile(sources, cwd, this.switchboard.scratch);
+      return [await launcher.start(bundle.file, idleOccupancy()).ask(question), launcher];
     } catch (thrown) {
-      throw asLoadFault(thrown, "config", module);
+      launcher.close();
+      throw asLoadFault(thrown, "config", file, masker);
     }
   }
 }
@@ -181,5 +190,12 @@ export function asLoadFault(
   if (!(thrown instanceof LoadFailure)) return thrown;
   const elsewhere = thrown.file !== undefined && thrown.file !== file;
   const message = `It could not be loaded: ${masker.text(thrown.message)}${elsewhere ? ` (at ${thrown.file}:${thrown.line})` : ""}`;
-  return projectError({ code: `${subject}.load-failed`, file, line: elsewhere ? undefined : thrown.line, message });
+  const hint = ABOUT_A_KEY.test(thrown.message) ? "Set the key in the shell, or in the package's .env." : undefined;
+  return projectError({
+    code: `${subject}.load-failed`,
+    file,
+    line: elsewhere ? undefined : thrown.line,
+    message,
+    hint,
+  });
 }

@@ -27,7 +27,11 @@ export interface Launched {
 /** In a process group of its own, so that all that it starts can be ended with it. */
 export function launch({ command, cwd }: CommandSpec, link: Link, env: Variables, dir?: string): Launched {
   const [program = "", ...args] = command;
-  const child = spawn(program, args, { cwd: cwd ?? dir, env: { PYTHONUNBUFFERED: "1", ...env }, detached: true });
+  const child = spawn(program, args, {
+    cwd: cwd ?? dir,
+    env: { PYTHONUNBUFFERED: "1", ...env, ...link.guard?.variables(env) },
+    detached: true,
+  });
   let stderr = "";
   child.stdin.on("error", () => {});
   child.stdout.setEncoding("utf8");

@@ -1,6 +1,9 @@
 /** One attempt from start to end: its folder, setup, the turns, the checks and teardown. */
+import { join } from "node:path";
 import { copyJson } from "../../base/json.js";
+import { ABOUT_A_KEY } from "../../base/secrets.js";
 import type { Observation, Trouble } from "../../gateway/session.js";
+import { PLACEHOLDER_PREFIX } from "../../suite/providers.js";
 import type { PastTurn, SetupCall } from "../../suite/types.js";
 import type { AttemptReport } from "../protocol.js";
 import { converse } from "./conversation.js";
@@ -12,7 +15,6 @@ import type { Stage } from "./stage.js";
 const LARGEST_SAVED_STATE = 2 ** 20;
 const SHORTEST_CALL_MS = 0.2;
 const UNOBSERVED: Observation = { trace: null, usd: null };
-const KEY_TROUBLE = /\b401\b|\bapi[ _-]?key\b|_API_KEY\b|sk-stillpa/i;
 
 export async function performAttempt(stage: Stage, attempt: Running): Promise<AttemptReport> {
   const { stored, case: testCase } = attempt.order;
@@ -71,7 +73,7 @@ async function decide(
   if (!("value" in ending)) {
     const verdict = verdictOf(stage, attempt, ending);
     const lacksKey =
-      !trace && stage.link.start.gateway && verdict.status === "failed" && KEY_TROUBLE.test(verdict.reason ?? "");
+      !trace && stage.link.start.gateway && verdict.status === "failed" && ABOUT_A_KEY.test(verdict.reason ?? "");
     return lacksKey ? { ...verdict, ...keyTrouble(verdict.reason ?? "") } : verdict;
   }
 
@@ -103,10 +105,19 @@ export async function tearDown(stage: Stage, attempt: Running): Promise<string |
 }
 
 /** With no call seen, a complaint about a key means that there is none, or that the call went around the gateway. */
-function keyTrouble(reason: string): Trouble {
-  const hint =
-    "Set the provider's key. If it is set, the call went around the gateway: let the client read its base URL from the provider's variable, or set gateway: false on the agent.";
-  return { status: "error", reason: `no model call was seen, and ${reason}. ${hint}`, retry: "never" };
+function keyTrouble(cause: string): Trouble {
+  const reason = `no model call was seen, and ${cause.replace(/\.$/, "")}.`;
+  const [variable] = /\b[A-Z][A-Z\d_]*_API_KEY\b/.exec(cause) ?? [];
+  if (variable && !process.env[variable]) {
+    const hint = `Set it in the shell, or in ${join(process.cwd(), ".env")}. Other than providers' keys, .env is read only as an environment's envFile.`;
+    const halt = { code: "agent.missing-key", message: `The agent needs ${variable}, which is not set.`, hint };
+    return { status: "error", reason, halt };
+  }
+  const hasKey = Object.values(process.env).some((value) => value?.startsWith(PLACEHOLDER_PREFIX));
+  const hint = hasKey
+    ? "The call may have gone around the gateway: let the client read its base URL from the provider's variable, or set gateway: false on the agent."
+    : "Set the provider's key.";
+  return { status: "error", reason: `${reason} ${hint}`, retry: "never" };
 }
 
 function setupCall(attempt: Running): SetupCall {

@@ -65,12 +65,13 @@ export function verdictOf(stage: Stage, attempt: Running, ending: Failure): Verd
   }
   const { thrown } = ending;
   if (thrown instanceof Troubled) return thrown.trouble;
-  const name = thrown instanceof Error && thrown.name !== "Error" ? ` ${thrown.name}` : "";
   // "fetch failed" says nothing without its cause.
   const [message, cause] = [messageOf(thrown), thrown instanceof Error && thrown.cause ? messageOf(thrown.cause) : ""];
+  const { name = "Error", code } = thrown instanceof Error ? (thrown as NodeJS.ErrnoException) : {};
+  const labels = [name !== "Error" && name, typeof code === "string" && !message.includes(code) && code];
   return {
     status,
-    reason: `${who} threw${name}: ${message}${message.includes(cause) ? "" : ` (${cause})`}`,
+    reason: `${[who, "threw", ...labels].filter(Boolean).join(" ")}: ${message}${message.includes(cause) ? "" : ` (${cause})`}`,
     threw: true,
     stack: originOf(thrown, stage.link.start.bundle).stack,
   };

@@ -21,7 +21,7 @@ export function originOf(thrown: unknown, bundle: string | undefined): Origin {
   const [bundleUrl, ownFiles] = [pathToFileURL(bundle).href, builtFile(".").href];
   const frames = thrown.stack
     .split("\n")
-    .filter((line) => /^\s+at /.test(line) && !line.includes("node:") && !line.includes(ownFiles));
+    .filter((line) => /^\s+at /.test(line) && !/node:|\(<anonymous>\)/.test(line) && !line.includes(ownFiles));
   const mapped = frames.map((frame) =>
     frame.trim().replace(/(file:\/\/.+):(\d+):(\d+)/, (place, url: string, line: string, column: string) => {
       if (url !== bundleUrl) return place;

@@ -4,16 +4,12 @@ import type { ClientRequest } from "node:http";
 import type { Socket } from "node:net";
 import { asText } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
+import { CUT_OFF } from "../../gateway/shadow/process-guard.js";
 import type { CodeOutcome } from "../../trace/recorder.js";
+import { MODEL_PATH } from "../../wire/paths.js";
 import type { Link, Place } from "./link.js";
 import { shadowedAttempt } from "./stubs.js";
 import { toJson } from "./tracer.js";
-
-/** Paths that only a model serves. AI SDK gateway strings and Bedrock are dialects that the gateway does not read. */
-const MODEL_PATH =
-  /\/(chat\/completions|v1\/responses|language-model|model\/[^/]+\/(invoke|converse)[\w-]*)$|:(stream)?(generateContent|rawPredict)$/i;
-
-const CUT_OFF = "Stillpass: a shadow run makes no model call around its gateway.";
 
 export interface UndiciRequest {
   method: string;

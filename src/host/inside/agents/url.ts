@@ -1,5 +1,7 @@
+import { randomBytes } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { text as readText } from "node:stream/consumers";
+import { EVAL_TRACE } from "../../../base/eval-mark.js";
 import { asText, isObject, type Json, type JsonObject, parseJson } from "../../../base/json.js";
 import type { HeaderMap } from "../../../gateway/call.js";
 import { LONGEST_WAIT_MS, retryAfterMs } from "../../../gateway/retry-after.js";
@@ -28,8 +30,10 @@ export async function urlAgent(spec: UrlAgent, link: Link): Promise<AgentDriver>
   const headers = { "content-type": "application/json", ...spec.headers };
 
   async function post(body: string, signal: AbortSignal): Promise<[IncomingMessage, string]> {
+    const random = (bytes: number): string => randomBytes(bytes).toString("hex");
+    const traceparent = `00-${EVAL_TRACE}${random(10)}-${random(8)}-01`;
     try {
-      const response = await transport.send({ method: "POST", headers }, body, signal);
+      const response = await transport.send({ method: "POST", headers: { traceparent, ...headers } }, body, signal);
       return [response, await readText(response)];
     } catch (thrown) {
       throw new Troubled({
