@@ -1,5 +1,5 @@
 // Builds dist/. What is not among `dependencies` is bundled, since loading a package file by file costs start-up time.
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join, relative, resolve, sep } from "node:path";
 import { build } from "esbuild";
@@ -83,6 +83,7 @@ const runner = () =>
 
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
+cpSync("src/host/python", "dist/python", { recursive: true });
 // Agents import the library's entry in production, so it is small and plain, and what it imports on use is built apart.
 const onUse = {};
 const leaveForUse = ({ kind, path, resolveDir }) => {

@@ -46,7 +46,9 @@ export class Traffic {
 
   readonly atDoor = (request: ClientRequest, sink: Sink, control: AbortController): void => {
     const attempt = /^\/@([^/]+)/.exec(request.url.slice(this.door.length))?.[1];
-    this.#serve(request, this.occupancy.sessionAtDoor(attempt), undefined, sink, control);
+    // A Python function's client that holds a provider's address puts all of that behind the door's.
+    const url = /^\/(https?:\/\/.*)/.exec(request.url.slice(this.door.length))?.[1] ?? request.url;
+    this.#serve({ ...request, url }, this.occupancy.sessionAtDoor(attempt), undefined, sink, control);
   };
 
   cancel(call: number): void {

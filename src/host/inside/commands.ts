@@ -2,6 +2,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { overlay, type Variables } from "../../base/variables.js";
 import type { CommandSpec } from "../../suite/manifest.js";
+import { activated } from "../../suite/virtual-environment.js";
 import { groupLives, killTree } from "../kill.js";
 import type { Link } from "./link.js";
 import { type Running, Troubled } from "./running.js";
@@ -25,13 +26,14 @@ export interface Launched {
 }
 
 /** In a process group of its own, so that all that it starts can be ended with it. */
-export function launch({ command, cwd }: CommandSpec, link: Link, env: Variables, dir?: string): Launched {
-  const [program = "", ...args] = command;
-  const child = spawn(program, args, {
-    cwd: cwd ?? dir,
-    env: { PYTHONUNBUFFERED: "1", ...env, ...link.guard?.variables(env) },
-    detached: true,
-  });
+export function launch(spec: CommandSpec, link: Link, variables: Variables, dir?: string): Launched {
+  const [program = "", ...args] = spec.command;
+  const env = {
+    PYTHONUNBUFFERED: "1",
+    ...activated(variables, spec, process.cwd()),
+    ...link.guard?.variables(variables),
+  };
+  const child = spawn(program, args, { cwd: spec.cwd ?? dir, env, detached: true });
   let stderr = "";
   child.stdin.on("error", () => {});
   child.stdout.setEncoding("utf8");

@@ -60,6 +60,9 @@ function bind(stage: Stage, attempt: Running, { name, run, hash }: CheckSpec): B
   if (!("command" in run)) return { name, run: stage.code.functionOf(run, attempt.order.case) as CheckFunction };
   return {
     name,
-    run: async (context) => (await import("./command-check.js")).commandCheck(run, context, attempt, stage.link),
+    run: async (context) =>
+      run.pythonFunction
+        ? (await import("./python-functions.js")).pythonCheck(run, context, attempt, stage.link)
+        : (await import("./command-check.js")).commandCheck(run, context, attempt, stage.link),
   };
 }

@@ -23,11 +23,12 @@ export interface Stage {
 }
 
 export async function prepareStage(link: Link, code: UserCode, suite: Stage["suite"]): Promise<Stage> {
-  const hookOf = (callable: Callable): Hook => {
+  const hookOf = async (callable: Callable): Promise<Hook> => {
     if (!("command" in callable)) {
       const hook = code.functionOf(callable);
       return (call) => hook(call);
     }
+    if (callable.pythonFunction) return (await import("./python-functions.js")).pythonHook(callable, link);
     return async (call, attempt) => {
       const { outputOf, runCommand } = await import("./commands.js");
       const printed = outputOf(await runCommand(callable, attempt, link, { stdin: asText(call) }));
@@ -35,21 +36,25 @@ export async function prepareStage(link: Link, code: UserCode, suite: Stage["sui
     };
   };
   // A missing export shows now, and not in the first attempt.
-  for (const { run } of suite.checks) if ("module" in run) code.functionOf(run);
+  for (const { run } of suite.checks) {
+    if ("module" in run) code.functionOf(run);
+    if ("pythonFunction" in run) await (await import("./python-functions.js")).pythonFunction(run, link, "check");
+  }
 
   return {
     link,
     code,
     suite,
     agent: await driverOf(link, code, suite),
-    setup: suite.setup && hookOf(suite.setup),
-    teardown: suite.teardown && hookOf(suite.teardown),
+    setup: suite.setup && (await hookOf(suite.setup)),
+    teardown: suite.teardown && (await hookOf(suite.teardown)),
   };
 }
 
 async function driverOf(link: Link, code: UserCode, suite: Stage["suite"]): Promise<AgentDriver> {
   const { agent, settings } = suite;
   if (agent.kind === "url") return (await import("./agents/url.js")).urlAgent(agent, link);
+  if ("pythonFunction" in agent) return (await import("./python-functions.js")).pythonAgent(agent, link);
   if (agent.kind === "command" && agent.persistent)
     return new (await import("./agents/persistent.js")).PersistentAgent(agent, link, settings.timeoutMs);
   if (agent.kind === "command") return (await import("./agents/one-shot.js")).oneShotAgent(agent, link);

@@ -1,0 +1,155 @@
+"""Imports one file of the user's and calls its functions for a host: a JSON line in, a JSON line out."""
+import ast
+import dataclasses
+import importlib.util
+import inspect
+import json
+import os
+import sys
+import textwrap
+import traceback
+from functools import cache, reduce
+from pathlib import Path
+
+from stillpass_gateway import send_calls_through
+
+HERE = Path(__file__).parent
+PROJECT_MARKS = ("pyproject.toml", "setup.py", "requirements.txt")
+
+
+class Misuse(Exception):
+    """A fault in how the user's function is named or written, which needs no traceback."""
+
+
+def take_channel():
+    """Prints, those of C code and child processes too, go to stderr, and `input()` finds nothing to read."""
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return requests, replies
+
+
+def load(file):
+    """Inside a package it gets its full name, so that relative imports work and nothing is imported twice."""
+    top = next(folder for folder in file.parents if not (folder / "__init__.py").exists())
+    project = next((up for up in file.parents if any((up / mark).exists() for mark in PROJECT_MARKS)), Path.cwd())
+    sys.path[:] = [str(top), str(project), *(path for path in sys.path if path != str(HERE)), str(project / "src")]
+    sys.argv = [str(file)]
+    name = ".".join(file.relative_to(top).with_suffix("").parts).removesuffix(".__init__")
+    if top != file.parent:
+        return importlib.import_module(name)
+    spec = importlib.util.spec_from_file_location(name, file)
+    module = importlib.util.module_from_spec(spec)
+    sys.modules.setdefault(name, module)
+    spec.loader.exec_module(module)
+    return module
+
+
+def find(module, export):
+    function = reduce(lambda holder, name: getattr(holder, name, None), export.split("."), module)
+    if callable(function):
+        return function
+    own = [name for name, one in vars(module).items() if inspect.isfunction(one) and one.__module__ == module.__name__]
+    lacks = "needs an `export`" if export == "default" else f"has no function {export}"
+    raise Misuse(f"{Path(module.__file__).name} {lacks}. Its functions: {', '.join(own) or 'none'}.")
+
+
+def parameters_of(function):
+    return [
+        {"name": one.name, "required": one.default is one.empty}
+        for one in inspect.signature(function).parameters.values()
+        if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
+    ]
+
+
+def decides_by_asserting(function):
+    """Such a check passes by coming to its end. In any other, None is a `return` that was forgotten."""
+    try:
+        nodes = list(ast.walk(ast.parse(textwrap.dedent(inspect.getsource(function)))))
+    except (OSError, TypeError, SyntaxError):
+        return False
+    returns = any(isinstance(node, ast.Return) and node.value for node in nodes)
+    return __debug__ and not returns and any(isinstance(node, ast.Assert) for node in nodes)
+
+
+@cache
+def event_loop():
+    """One for all calls, since a client's open connections belong to the loop that made them."""
+    import asyncio
+
+    loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    return loop
+
+
+async def read_to_end(stream):
+    return "".join([piece async for piece in stream])
+
+
+def call(function, positional, named):
+    if "dir" in named:
+        named["dir"] = Path(named["dir"])
+    value = function(*positional, **named)
+    if inspect.isawaitable(value):
+        value = event_loop().run_until_complete(value)
+    if hasattr(value, "__aiter__"):
+        return event_loop().run_until_complete(read_to_end(value))
+    return "".join(value) if inspect.isgenerator(value) else value
+
+
+def as_json(value):
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json")
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.name[0] != "_"}
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    from datetime import date, time
+    from decimal import Decimal
+    from enum import Enum
+    from uuid import UUID
+
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, (date, time, Decimal, Path, UUID)):
+        return str(value)
+    raise Misuse(f"what it returned holds an object of type {type(value).__name__}, which is neither text nor JSON")
+
+
+def describe(error):
+    """The innermost frames come first, as in the stack of a function agent, and only those in the user's files."""
+    frames = traceback.extract_tb(error.__traceback__)
+    foreign = (str(HERE), os.path.dirname(os.__file__), "<")
+    own = [one for one in frames if not one.filename.startswith(foreign) and "-packages" not in one.filename]
+    bare_assert = isinstance(error, AssertionError) and not error.args
+    return {
+        "name": None if isinstance(error, Misuse) else type(error).__name__,
+        "message": (frames[-1].line if bare_assert else str(error)) or "",
+        "frames": [f"{one.name} ({os.path.relpath(one.filename)}:{one.lineno})" for one in reversed(own[-10:])],
+        "python": sys.executable,
+    }
+
+
+def main():
+    requests, replies = take_channel()
+    for line in requests:
+        request = json.loads(line)
+        try:
+            if "load" in request:
+                if request.get("gateway"):
+                    send_calls_through(**request["gateway"])
+                module, value = load(Path(request["load"])), None
+            elif "describe" in request:
+                function = find(module, request["describe"])
+                value = {"parameters": parameters_of(function), "asserts": decides_by_asserting(function)}
+            else:
+                value = call(find(module, request["call"]), request["positional"], request["named"])
+            # JSON has no NaN.
+            reply = {"value": json.loads(json.dumps(value, default=as_json), parse_constant=lambda _: None)}
+        except BaseException as error:
+            reply = {"error": describe(error)}
+        print("\n" + json.dumps({"stillpass": reply}), file=replies, flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,63 @@
+"""Keeps a Python function's model calls on the gateway where the base URL variables alone would not."""
+import os
+import sys
+from functools import wraps
+from importlib.machinery import PathFinder
+
+
+class AfterImport:
+    """Changes a module once the user's code has imported it, so that nothing is imported for our sake."""
+
+    def __init__(self, changes):
+        self.changes = changes
+
+    def find_spec(self, name, path=None, target=None):
+        spec = PathFinder.find_spec(name, path) if name in self.changes else None
+        if spec and spec.loader:
+            execute = spec.loader.exec_module
+
+            def exec_module(module):
+                execute(module)
+                self.changes[name](module)
+
+            spec.loader.exec_module = exec_module
+        return spec
+
+
+def send_calls_through(door, addresses, variables):
+    prefixes = tuple(address + "/" for address in addresses)
+    ours = {name: os.environ[name] for name in variables}
+
+    def reroute(httpx):
+        """For clients that hold a provider's address. The SDKs of OpenAI, Anthropic and Google all send by httpx."""
+
+        def at_door(request):
+            if not str(request.url).startswith(prefixes):
+                return request
+            parts = {"headers": request.headers, "stream": request.stream, "extensions": request.extensions}
+            return httpx.Request(request.method, f"{door}/{request.url}", **parts)
+
+        send, send_async = httpx.Client.send, httpx.AsyncClient.send
+
+        @wraps(send)
+        def rerouted(client, request, **options):
+            return send(client, at_door(request), **options)
+
+        @wraps(send_async)
+        async def rerouted_async(client, request, **options):
+            return await send_async(client, at_door(request), **options)
+
+        httpx.Client.send, httpx.AsyncClient.send = rerouted, rerouted_async
+
+    def outrank(dotenv):
+        """`load_dotenv(override=True)` would put back the real key and address."""
+        apply = dotenv.DotEnv.set_as_environment_variables
+
+        def applied(self):
+            found = apply(self)
+            os.environ.update(ours)
+            return found
+
+        dotenv.DotEnv.set_as_environment_variables = applied
+
+    sys.meta_path.insert(0, AfterImport({"httpx": reroute, "httpx2": reroute, "dotenv.main": outrank}))
