@@ -1,7 +1,7 @@
 /** The variables that the user's code runs with. */
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { parseEnv } from "node:util";
+import { parse } from "dotenv";
 import { projectError, usageError } from "../base/errors.js";
 import { Masker } from "../base/mask.js";
 import { SHORTEST_KEY, secretsInUrls, secretsInVariable } from "../base/secrets.js";
@@ -116,7 +116,7 @@ function envFilesAbove(root: string, name: string): Variables[] {
 
 function readEnvFile(file: string): Variables {
   try {
-    return parseEnv(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file))) as Variables;
+    return parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)));
   } catch (thrown) {
     throw projectError({
       code: "config.env-file",

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { type Clock, SYSTEM_CLOCK } from "../base/clock.js";
 import { EXIT, type Fault, StillpassError } from "../base/errors.js";
 import type { Budget } from "../gateway/budget.js";
-import { sameFamilyWarnings } from "../suite/model-family.js";
 import type { RunHead, StoredRun } from "./artifact.js";
 import { writeArtifact } from "./artifact-write.js";
 import { type Baseline, comparableWith } from "./baseline.js";
@@ -113,7 +112,6 @@ export async function finishRun(
     ...(await provenance),
   };
   const head = { ...(scoring ? scoredHead(own, scoring.source, results.charges > 0) : own), ...more };
-  for (const warning of sameFamilyWarnings(suite.spec, head.models)) run.workspace.warn(warning);
   const path = join(runFolder(run.root, header.id), ARTIFACT_FILE);
   return writeArtifact(path, head, caseParts(results, journal, suite.masker));
 }
