@@ -2,7 +2,7 @@
 import { formatCount } from "../base/text.js";
 import type { StoredRun } from "../run/artifact.js";
 import type { BaselineReport, CaseComparison } from "../run/baseline-report.js";
-import { byStanding, passes, STANDINGS, type Standing, settlement } from "./standing-words.js";
+import { byStanding, changeOf, passes, STANDINGS, type Standing, settlement } from "./standing-words.js";
 import { firstTrouble, troubleText } from "./words.js";
 
 export interface StandingRow extends CaseComparison {
@@ -10,20 +10,27 @@ export interface StandingRow extends CaseComparison {
   trouble?: string;
 }
 
-const QUIET: Standing[] = ["flaky", "unchanged"];
 const EXPLAINED: Standing[] = ["regressed", "suspect", "unscored", "changed", "new"];
+
+/** Whether a reader needs its first failure. When the pass rate fell, flaky cases may be all of the reason. */
+export function needsLook({ verdict }: BaselineReport, one: CaseComparison): boolean {
+  const fell = verdict === "regressed" || verdict === "borderline";
+  return EXPLAINED.includes(one.status) || (fell && one.status === "flaky" && changeOf(one) < 0);
+}
 
 /** Every case if there are at most `most`. Otherwise half the room is for regressed ones, and none for quiet ones. */
 export function standingRows(run: StoredRun, report: BaselineReport, most: number): StandingRow[] {
-  const roomFor = (standing: Standing): number => {
-    if (report.cases.length <= most) return most;
-    return QUIET.includes(standing) ? 0 : Math.ceil(most / (standing === "regressed" ? 2 : 12));
+  const listed = ([standing, cases]: [Standing, CaseComparison[]]): CaseComparison[] => {
+    if (report.cases.length <= most) return cases;
+    const quiet = standing === "flaky" || standing === "unchanged";
+    const room = Math.ceil(most / (standing === "regressed" ? 2 : 12));
+    return cases.filter((one) => !quiet || needsLook(report, one)).slice(0, room);
   };
-  const rows: StandingRow[] = byStanding(report).flatMap(([standing, cases]) =>
-    cases.slice(0, roomFor(standing)).map((one) => ({ ...one })),
-  );
+  const rows: StandingRow[] = byStanding(report)
+    .flatMap(listed)
+    .map((one) => ({ ...one }));
 
-  const explained = new Map(rows.filter(({ status }) => EXPLAINED.includes(status)).map((row) => [row.name, row]));
+  const explained = new Map(rows.filter((row) => needsLook(report, row)).map((row) => [row.name, row]));
   // A report lists the run's cases first, in the run's order.
   const indexes = report.cases.flatMap(({ name }, index) => (explained.has(name) ? index : []));
   for (const result of run.cases(indexes)) {

@@ -23,14 +23,17 @@ export function withStanding({ cases }: BaselineReport, standing: Standing): Cas
   return cases.filter(({ status }) => status === standing);
 }
 
+/** In its share of passes, and 0 where a side has none scored. */
+export function changeOf({ before, now }: CaseComparison): number {
+  return before?.scored && now?.scored ? now.passed / now.scored - before.passed / before.scored : 0;
+}
+
 /** The standings that some case has, the flipped ones first. Within each, the largest drop comes first. */
 export function byStanding(report: BaselineReport): [Standing, CaseComparison[]][] {
-  const change = ({ before, now }: CaseComparison): number =>
-    before?.scored && now?.scored ? now.passed / now.scored - before.passed / before.scored : 0;
   return (Object.keys(STANDINGS) as Standing[])
     .map((standing): [Standing, CaseComparison[]] => [
       standing,
-      withStanding(report, standing).sort((a, b) => change(a) - change(b)),
+      withStanding(report, standing).sort((a, b) => changeOf(a) - changeOf(b)),
     ])
     .filter(([, cases]) => cases.length > 0);
 }

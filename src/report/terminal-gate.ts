@@ -1,9 +1,10 @@
 /** A run against its baseline, for the terminal. */
 import type { RunHead, StoredRun } from "../run/artifact.js";
 import type { BaselineReport } from "../run/baseline-report.js";
-import { caseTable, type Ink, indented, oneLine, type Style, shellWord, table } from "./ink.js";
-import { notListed, passColumns, settlements, standingRows } from "./standing-rows.js";
+import { type Ink, oneLine, type Style, table } from "./ink.js";
+import { needsLook, notListed, passColumns, settlements, standingRows } from "./standing-rows.js";
 import { byStanding, STANDINGS, standingCounts, type Tone } from "./standing-words.js";
+import { caseRows, tracesHint } from "./terminal-table.js";
 import { verdictWords, type Words } from "./verdict-words.js";
 
 const STYLES: Record<Tone, Style> = { good: "green", warn: "yellow", bad: "red" };
@@ -20,18 +21,13 @@ export function standingLines(
 ): string[] {
   const rows = standingRows(run, report, most);
   const { titles, cells } = passColumns(rows);
-  const [header = "", ...lines] = caseTable([
-    ["case", ...titles, "standing"].map((title) => ink("dim", title)),
-    ...rows.map((row) => {
-      const { word, tone } = STANDINGS[row.status];
-      return [oneLine(row.name, 60), ...cells(row), ink(styleOf(tone), word)];
-    }),
-  ]);
-  const reason = (trouble: string | undefined): string[] =>
-    trouble === undefined ? [] : indented(trouble, "  ", REASON_LINES).map((line) => ink("dim", line));
+  const listed = rows.map((row) => {
+    const { word, tone } = STANDINGS[row.status];
+    return { cells: [oneLine(row.name, 60), ...cells(row), ink(styleOf(tone), word)], trouble: row.trouble };
+  });
   const left = notListed(report, rows);
   return [
-    ...(rows.length > 0 ? [header, ...lines.flatMap((line, index) => [line, ...reason(rows[index]?.trouble)])] : []),
+    ...caseRows(["case", ...titles, "standing"], listed, ink, REASON_LINES),
     ...(left ? [ink("dim", `Not listed: ${left}. ${listAll}`)] : []),
   ];
 }
@@ -45,13 +41,12 @@ export function wordLines({ tone, headline, why, facts }: Words, ink: Ink): stri
 export function verdictLines(report: BaselineReport, head: RunHead, ink: Ink, reference: string): string[] {
   const words = verdictWords(report, head);
   const cases = { label: "Cases", text: standingCounts(report).join(" · ") };
-  const flipped = byStanding(report).flatMap(([standing, cases]) =>
-    standing === "regressed" || standing === "suspect" ? cases : [],
-  );
-  const traces = flipped[0] && `stillpass show ${shellWord(reference)} --case ${shellWord(flipped[0].name)}`;
+  const fallen = byStanding(report)
+    .flatMap(([, cases]) => cases)
+    .filter((one) => ["regressed", "suspect", "flaky"].includes(one.status) && needsLook(report, one));
   return [
     ...wordLines({ ...words, facts: [cases, ...words.facts] }, ink),
-    ...settlements(report, flipped),
-    ...(traces ? [ink("dim", `To see what happened: ${traces}`)] : []),
+    ...settlements(report, fallen),
+    ...tracesHint(reference, fallen[0]?.name, ink),
   ];
 }

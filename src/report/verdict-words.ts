@@ -122,10 +122,10 @@ function guardrail({ status, before, now, rise }: Guardrail, limit: number, form
   const figures = `${from} → ${to} per successful case`;
   if (status === "unknown") return `${figures}; not guarded`;
   if (!rise || (status === "held" && from === to)) return figures;
-  const past = `past the limit of ${signed(limit, 0)}%`;
+  const theLimit = `the limit of ${signed(limit, 0)}%`;
   const risen = `${figures} (${signed(rise.estimate, 0)}%)`;
-  if (status === "broken") return `${risen}: ${past}, at ${signed(rise.low, 0)}% or more`;
-  return rise.estimate > limit ? `${risen}: not shown to be ${past}` : risen;
+  if (status === "broken") return `${risen}: past ${theLimit}, at ${signed(rise.low, 0)}% or more`;
+  return rise.estimate > limit ? `${risen}: too few attempts to tell against ${theLimit}` : risen;
 }
 
 function consistencyText({ consistency }: BaselineReport): string | undefined {

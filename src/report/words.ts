@@ -7,7 +7,8 @@ const MOST_NAMED = 10;
 
 export function dollars(usd: number | null): string {
   if (usd === null) return "unknown";
-  return `$${usd === 0 || usd >= 1 ? usd.toFixed(2) : usd < 0.00005 ? usd.toFixed(6) : usd.toFixed(4)}`;
+  // Two digits that count, however little it is.
+  return `$${usd.toFixed(usd === 0 || usd >= 1 ? 2 : usd >= 0.001 ? 4 : usd >= 0.0001 ? 5 : 6)}`;
 }
 
 export function rate(share: number | null | undefined): string {
@@ -33,14 +34,13 @@ export function aboutRun({ summary, repeats, baseline, models, environment, prof
 
 export function rates({ summary, repeats: k, baseline }: RunHead): string[] {
   const { attempts, unscored, passRate, passAtK, passHatK, unstable } = summary;
-  const known = passHatK.findLastIndex((value) => value !== null) + 1;
   // With attempts missing, the largest k that is known says more than "unknown" does.
-  const shown = known > 0 ? known : k;
+  const shown = passHatK.findLastIndex((value) => value !== null) + 1;
   const followUps = baseline?.attempts.followUps ?? 0;
   return [
     `pass rate ${rate(passRate)}${followUps > 0 ? " without follow-ups" : ""}`,
     ...(shown > 1 ? [`pass@${shown} ${rate(passAtK[shown - 1])}`, `pass^${shown} ${rate(passHatK[shown - 1])}`] : []),
-    ...(k > 1 ? [`${formatCount(unstable)} unstable`] : []),
+    ...(k > 1 && passRate !== null ? [`${formatCount(unstable)} unstable`] : []),
     unscored > 0
       ? `${formatCount(attempts - unscored)} of ${formatCount(attempts)} scored`
       : `${formatCount(summary.passed)} of ${formatCount(attempts)} passed${followUps > 0 ? `, counting ${plural(followUps, "follow-up")}` : ""}`,
@@ -65,13 +65,10 @@ function chaosNotes({ chaos }: RunHead): string[] {
   const kinds = Object.entries(injected).filter(([, count]) => count > 0);
   const total = kinds.reduce((sum, [, count]) => sum + count, 0);
   const which = total > 0 ? ` (${kinds.map(([kind, count]) => `${kind} ${formatCount(count)}`).join(", ")})` : "";
-  const more = names.length > MOST_NAMED ? `, and ${formatCount(names.length - MOST_NAMED)} more` : "";
   return [
     `Chaos at ${share}, seed ${seed}: ${formatCount(total)} of ${plural(calls, "model call")} failed on purpose${which}.`,
     ...(names.length > 0
-      ? [
-          `Fail only under chaos: ${names.slice(0, MOST_NAMED).join(", ")}${more}. They need retries or a fallback, not a longer prompt.`,
-        ]
+      ? [`Fail only under chaos: ${listSome(names, MOST_NAMED)}. They need retries or a fallback, not a longer prompt.`]
       : []),
   ];
 }

@@ -1,10 +1,10 @@
 /** From what the user named to each suite's baseline. */
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { join, resolve, sep } from "node:path";
+import { join, relative, resolve, sep } from "node:path";
 import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js";
 import { findRoot } from "../suite/project.js";
 import type { RunHead, StoredRun } from "./artifact.js";
-import { asBaseline, type Baseline, checkCovers, comparableWith, isShadowed, unfitness } from "./baseline.js";
+import { asBaseline, type Baseline, checkCovers, comparableWith, isPlain, isShadowed } from "./baseline.js";
 import { caseFilter } from "./filter.js";
 import { lastRunOf } from "./last-run.js";
 import type { LoadedSuite } from "./load.js";
@@ -57,6 +57,10 @@ export async function findBaselines(
 ): Promise<(Baseline | undefined)[]> {
   const path = resolve(cwd, reference);
   const isFolder = isReportFolder(path);
+  if (/[\\/]|\.json$/.test(reference) && !existsSync(path)) {
+    const hint = `Make it before the change, with: stillpass run --report ${relative(cwd, path)}`;
+    throw usageError("baseline.not-found", "There is no such baseline.", { file: path, hint });
+  }
   const baselines: (Baseline | undefined)[] = [];
   for (const suite of suites) {
     let run: StoredRun | undefined;
@@ -82,10 +86,8 @@ export async function findBaselines(
 
 /** The newest whole run that no gate made. Were a gate's run taken, a regression would pass on the second try. */
 export function lastPlainRun(cwd: string, suite?: string, shadowed?: boolean): Promise<StoredRun | undefined> {
-  const isPlain = (head: RunHead): boolean =>
-    !(head.baseline || head.gatedBy || head.filter || head.replayed || head.chaos || unfitness(head)) &&
-    (shadowed === undefined || shadowed === isShadowed(head));
-  return lastRunOf(findRoot(cwd), suite, isPlain);
+  const fits = (head: RunHead): boolean => isPlain(head) && (shadowed === undefined || shadowed === isShadowed(head));
+  return lastRunOf(findRoot(cwd), suite, fits);
 }
 
 /**

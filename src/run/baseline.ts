@@ -1,5 +1,6 @@
 /** Reads a run as a baseline, and refuses one that would bias a verdict. */
-import { type StillpassError, usageError } from "../base/errors.js";
+import { existsSync } from "node:fs";
+import { type Fault, type StillpassError, usageError } from "../base/errors.js";
 import { formatCount } from "../base/text.js";
 import { mean } from "../stats/reliability.js";
 import type { BaselineCase, Outcome } from "../stats/types.js";
@@ -7,12 +8,13 @@ import type { CaseResult, RunHead, StoredRun } from "./artifact.js";
 import { caseFilter } from "./filter.js";
 import { tooManyUnscored } from "./outcome.js";
 import { outcomeOf, tallyOf } from "./results.js";
+import { readRun } from "./store.js";
 
 export type CaseIdentity = Pick<CaseResult, "name" | "inputHash" | "gradingHash" | "tags">;
 
-export interface Baseline {
-  path: string;
-  head: RunHead;
+export interface Baseline extends Pick<StoredRun, "path" | "head"> {
+  /** With its attempts, for scoring it again. */
+  stored: StoredRun;
   cases: (CaseIdentity & BaselineCase)[];
 }
 
@@ -27,7 +29,8 @@ export function asBaseline(run: StoredRun, suite?: string): Baseline {
     tags,
     ...summarise(attempts.map(outcomeOf)),
   }));
-  return head.replayed ? withoutEffort({ path, head, cases }) : { path, head, cases };
+  const baseline = { path, head, stored: run, cases };
+  return head.replayed ? withoutEffort(baseline) : baseline;
 }
 
 /** The baseline for a run of this kind. Replay and chaos change cost and time, so the guardrails are then unknown. */
@@ -46,6 +49,11 @@ export function comparableWith(
     throw refusal(path, `its writes ${was}, and this run's ${is}`, "Make both runs with --shadow, or both without.");
   }
   return run.replayed || run.chaos ? withoutEffort(baseline) : baseline;
+}
+
+/** A whole, live run of every case, which no gate made. */
+export function isPlain(head: RunHead): boolean {
+  return !(head.baseline || head.gatedBy || head.filter || head.replayed || head.chaos || unfitness(head));
 }
 
 /** Cases kept from production are shadowed in every run, and so set none apart. */
@@ -105,6 +113,16 @@ export function unfitness(head: RunHead, suite?: string): [string, string] | und
     ];
   }
   return undefined;
+}
+
+/** Why `--report` must leave `file` alone: it is a baseline, and a plain run that cannot be one would take its place. */
+export async function baselineToKeep(head: RunHead, file: string): Promise<Fault | undefined> {
+  const [cause] = unfitness(head) ?? [];
+  if (!cause || head.baseline || !existsSync(file)) return undefined;
+  const earlier = await readRun(file).catch(() => undefined);
+  if (!earlier || unfitness(earlier.head, head.suite)) return undefined;
+  const message = `It still holds the earlier run ${earlier.head.id}. This one cannot be a baseline: ${cause}.`;
+  return { code: "baseline.kept", file, message };
 }
 
 export function summarise(outcomes: Outcome[]): BaselineCase {

@@ -64,7 +64,7 @@ test("a baseline that would bias the verdict is refused before anything runs", a
     [["outage.json"], "baseline.unfit", "only 9 of its 12 attempts were scored"],
     [["partial.json"], "baseline.unfit", "stopped before its end"],
     [["other.json"], "baseline.unfit", 'of the suite "other"'],
-    [["nowhere.json"], "run.not-found", "nowhere.json"],
+    [["nowhere.json"], "baseline.not-found", "stillpass run --report nowhere.json"],
     [["main", "--report", "main"], "usage.option-value", "overwrite the baseline"],
   ] as const) {
     const refused = await app.json(["run", "--baseline", ...args]);

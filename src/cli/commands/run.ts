@@ -1,7 +1,9 @@
 import { joinFleet } from "../../fleet/join.js";
 import type { Findings } from "../../report/formats.js";
+import { shellWord } from "../../report/ink.js";
 import { runLines } from "../../report/terminal.js";
 import type { StoredRun } from "../../run/artifact.js";
+import { isPlain, isShadowed } from "../../run/baseline.js";
 import type { RunOptions } from "../../run/options.js";
 import { type RunOutcome, run as runSuites } from "../../run/run.js";
 import { htmlPaths } from "../html.js";
@@ -20,7 +22,7 @@ export function run(suites: string[], flags: Flags, output: Output): Promise<Com
   const privateCases = (flags.html ?? flags.junit ?? flags.markdown) === undefined;
   const start = (options: RunOptions): Promise<RunOutcome> =>
     runSuites({ ...options, suites, privateCases }, joinFleet);
-  return withReports(flags, output, () => runAndPrint(start, flags, output));
+  return withReports(flags, output, () => runAndPrint(start, { ...flags, suites }, output));
 }
 
 export async function score(reference: string, flags: Flags, output: Output): Promise<CommandOutcome> {
@@ -50,20 +52,21 @@ async function runAndPrint(
     },
   }).finally(() => progress.stop());
 
-  if (problems.length === 0 && runs.every(({ head }) => head.threshold === undefined && !head.baseline)) {
-    output.print([
-      output.ink(
-        "dim",
-        "Nothing gates this run, so failed cases do not fail it. To gate, set a threshold or pass --baseline.",
-      ),
-    ]);
-  }
+  const ungated = problems.length === 0 && runs.every(({ head }) => head.threshold === undefined && !head.baseline);
+  const next = ungated ? [output.ink("dim", howToGate(runs, flags))] : [];
   const result = new JsonFiles(
     '{"runs":[',
     runs.map(({ path }) => path),
     "]}",
   );
-  return { runs, problems, warnings, result, created, ...failWith(problems, flags.fail, output) };
+  return { runs, problems, warnings, result, created, next, ...failWith(problems, flags.fail, output) };
+}
+
+function howToGate(runs: StoredRun[], { report, suites = [] }: Flags): string {
+  const how = runs.every(({ head }) => isPlain(head) && !isShadowed(head))
+    ? `To gate a change against it: stillpass run ${suites.map((suite) => `${shellWord(suite)} `).join("")}--baseline ${shellWord(report ?? "last")}`
+    : "To gate, set a threshold or pass --baseline.";
+  return `Nothing gates this run, so failed cases do not fail it. ${how}`;
 }
 
 export function printRun(stored: StoredRun, output: Output): void {

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import { EXIT, usageError } from "../../base/errors.js";
-import { formatCount, plural } from "../../base/text.js";
+import { formatCount, listSome, plural } from "../../base/text.js";
 import { type Findings, FORMATS } from "../../report/formats.js";
 import { oneLine } from "../../report/ink.js";
 import { dollars } from "../../report/words.js";
@@ -139,11 +139,5 @@ function heldText({ suite, due, providers, last }: Held): string {
 }
 
 function some(names: string[]): string {
-  const more = names.length > MOST_NAMED ? ` and ${formatCount(names.length - MOST_NAMED)} more` : "";
-  return (
-    names
-      .slice(0, MOST_NAMED)
-      .map((name) => oneLine(name, 60))
-      .join(", ") + more
-  );
+  return listSome(names, MOST_NAMED, (name) => oneLine(name, 60));
 }

@@ -19,13 +19,14 @@ const LIST_ALL = "list every case (default: above 60 cases, only those that need
 export function declareRunning(program: Command, dispatch: Dispatch): void {
   program
     .command("init")
-    .description("write a first suite, which runs without a key")
+    .description("write a first suite that runs without a key, or a workflow for CI")
     .addOption(
       new Option(
         "--language <language>",
         "of the agent (default: python beside a pyproject.toml or requirements.txt and no tsconfig.json, else typescript)",
       ).choices(["typescript", "python"]),
     )
+    .option("--ci", "in place of a suite, write a GitHub workflow that gates pull requests, fitted to this project")
     .action((flags) => dispatch("init", async (output) => (await import("../commands/init.js")).init(flags, output)));
 
   const check = program

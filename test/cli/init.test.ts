@@ -1,0 +1,63 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { project } from "../support/project.js";
+
+const WORKFLOW = ".github/workflows/stillpass.yml";
+
+function inGit(files: Record<string, string>, branch = "main") {
+  const app = project(files);
+  execFileSync("git", ["init", "-q", "-b", branch], { cwd: app.dir, env: { PATH: process.env.PATH, HOME: app.home } });
+  return app;
+}
+
+test("init writes to the package from any folder of it, and keeps node_modules out of git", async () => {
+  const app = inGit({ "src/a.ts": "", "node_modules/a/index.js": "", ".gitignore": "dist" });
+  expect((await app.start(["init"], {}, "src").ended).stdout).toMatch(
+    /^Wrote \.\.\/evals\/first\.eval\.ts\n.*init --ci/s,
+  );
+  expect(app.read(".gitignore")).toBe("dist\nnode_modules/\n");
+  expect(await app.json(["init"])).toMatchObject({ code: 4, error: { code: "init.exists" } });
+});
+
+test("init --ci fits the workflow to a workspace's package, and copies no key", async () => {
+  const app = inGit(
+    {
+      "pnpm-lock.yaml": "",
+      ".gitignore": "*.tgz",
+      "vendor/stillpass.tgz": "",
+      "bot/package.json": '{ "devDependencies": { "stillpass": "file:../vendor/stillpass.tgz" } }',
+      "bot/requirements.txt": "",
+      "bot/.env": "ANTHROPIC_API_KEY=sk-ant-hidden\nDATABASE_URL=hidden",
+    },
+    "trunk",
+  );
+  const { stdout, stderr } = await app.start(["init", "--ci"], {}, "bot").ended;
+  expect(stdout).toContain("secrets: ANTHROPIC_API_KEY\n");
+  expect(stderr).toContain("[init.package-outside]");
+  expect(app.read(WORKFLOW)).not.toMatch(/hidden|OPENAI|npm ci|["/[]main/);
+
+  const { on, defaults, jobs } = parse(app.read(WORKFLOW));
+  expect([on.push.branches, defaults.run["working-directory"]]).toEqual([["trunk"], "bot"]);
+  expect(jobs.baseline.steps.slice(2)).toMatchObject([
+    { run: expect.stringContaining("pnpm install"), "working-directory": "." },
+    { run: expect.stringContaining("-r requirements.txt") },
+    { env: { ANTHROPIC_API_KEY: expect.stringContaining("secrets.ANTHROPIC_API_KEY") } },
+    { with: { path: "bot/baseline/" } },
+  ]);
+  const linted = spawnSync("actionlint", [join(app.dir, WORKFLOW)], { encoding: "utf8" });
+  if (!linted.error) expect(linted).toMatchObject({ status: 0, stdout: "" });
+});
+
+test("init --ci takes a tarball that git holds, needs a repository, and replaces no workflow", async () => {
+  const app = inGit({
+    "package.json": '{ "devDependencies": { "stillpass": "file:vendor/stillpass.tgz" } }',
+    "vendor/stillpass.tgz": "",
+    "yarn.lock": "",
+  });
+  expect(await app.json(["init", "--ci"])).toMatchObject({ code: 0, warnings: [] });
+  expect(app.read(WORKFLOW)).toContain("yarn stillpass run");
+  expect(await app.json(["init", "--ci"])).toMatchObject({ code: 4, error: { code: "init.exists" } });
+  expect(await project({}).json(["init", "--ci"])).toMatchObject({ code: 2, error: { code: "init.no-repository" } });
+});
