@@ -21,9 +21,9 @@ const namedSkips: Reporter = {
   },
 };
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   test: {
-    include: ["test/**/*.test.ts"],
+    include: [mode === "samples" ? "test/samples/write.ts" : "test/**/*.test.ts"],
     exclude: ["**/node_modules/**", "**/.venv/**"],
     globalSetup: "test/support/postgres-server.ts",
     testTimeout: 90_000,
@@ -32,4 +32,4 @@ export default defineConfig({
     maxWorkers: "100%",
     reporters: [process.env.STILLPASS_NO_SKIPS ? noSkips : namedSkips, "default"],
   },
-});
+}));
