@@ -1,5 +1,5 @@
 /** From what `record()` delivered to a job. */
-import { z } from "zod";
+import * as z from "zod/mini";
 import { isObject } from "../base/json.js";
 import type { PriceList } from "../gateway/prices.js";
 import { nameOf, namesOf, readLabels } from "./about.js";
@@ -12,30 +12,31 @@ import { totalsOf, UNKNOWN_TOTALS } from "./totals.js";
 export const LATER_RECORD = "a job was recorded by a later version of Stillpass";
 
 const text = z.string();
-const given = z.unknown().refine((value) => value !== undefined);
-const count = z.int().nonnegative();
+const amount = z.nullable(z.number().check(z.nonnegative()));
+const given = z.custom((value) => value !== undefined);
+const count = z.int().check(z.nonnegative());
 const base = {
   id: text,
-  parent: text.nullable(),
+  parent: z.nullable(text),
   turn: count,
   startMs: z.number(),
   endMs: z.number(),
   inputHash: text,
-  error: text.optional(),
+  error: z.optional(text),
 };
 const call = {
   ...base,
   provider: text,
-  inputTokens: count.nullable(),
-  cachedTokens: count.nullable(),
-  cacheWriteTokens: count.optional(),
-  outputTokens: count.nullable(),
-  usd: z.number().nonnegative().nullable(),
+  inputTokens: z.nullable(count),
+  cachedTokens: z.nullable(count),
+  cacheWriteTokens: z.optional(count),
+  outputTokens: z.nullable(count),
+  usd: amount,
 };
 const message = z.object({
   role: z.enum(["system", "user", "assistant", "tool"]),
   text,
-  toolCalls: z.array(z.object({ name: text, args: given })).optional(),
+  toolCalls: z.optional(z.array(z.object({ name: text, args: given }))),
 });
 const step = z.discriminatedUnion("kind", [
   z.object({
@@ -45,33 +46,33 @@ const step = z.discriminatedUnion("kind", [
     requestedModel: text,
     messages: z.array(message),
     text,
-    reasoning: text.optional(),
+    reasoning: z.optional(text),
   }),
-  z.object({ ...call, kind: z.literal("request"), name: text, model: text.optional() }),
+  z.object({ ...call, kind: z.literal("request"), name: text, model: z.optional(text) }),
   z.object({
     ...base,
     kind: z.enum(["tool", "retrieval", "guardrail", "undo", "step"]),
     name: text,
     args: given,
     status: z.enum(["requested", "succeeded", "failed"]),
-    skill: text.optional(),
+    skill: z.optional(text),
   }),
 ]);
 const jobRecord = z.object({
   kind: z.literal(RECORD_KIND),
   version: z.literal(RECORD_VERSION),
-  id: text.regex(/^[\da-f]{16}$/),
+  id: text.check(z.regex(/^[\da-f]{16}$/)),
   names: z.object({}),
   status: z.enum(JOB_STATUSES),
-  startedAt: count.max(Date.UTC(9999, 0)),
-  seconds: z.number().nonnegative().nullable(),
-  error: text.optional(),
+  startedAt: count.check(z.maximum(Date.UTC(9999, 0))),
+  seconds: amount,
+  error: z.optional(text),
   context: z.object({}),
-  history: z.array(z.object({ input: given, output: given })).optional(),
-  trace: z.object({ steps: z.array(step) }).nullable(),
-  traceId: z.undefined().optional(),
-  otherSubjects: z.array(text).optional(),
-  partial: z.boolean().optional(),
+  history: z.optional(z.array(z.object({ input: given, output: given }))),
+  trace: z.nullable(z.object({ steps: z.array(step) })),
+  traceId: z.optional(z.undefined()),
+  otherSubjects: z.optional(z.array(text)),
+  partial: z.optional(z.boolean()),
 });
 
 /** Returns why it was refused, if it was. */

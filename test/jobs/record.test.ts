@@ -10,7 +10,8 @@ import { model } from "../support/project.js";
 import { application } from "./record-support.js";
 import { jobsIn } from "./support.js";
 
-const echo = () => model(({ lastUser }) => (lastUser === "fail" ? { error: { status: 429 } } : `Re: ${lastUser}`));
+const echo = () =>
+  model(({ lastUser }) => (lastUser.endsWith("fails") ? { error: { status: 429 } } : `Re: ${lastUser}`));
 const byInput = async (app) => Object.fromEntries((await jobsIn(app)).map((job) => [job.input, job]));
 
 async function listening(handler) {
@@ -34,12 +35,12 @@ async function destination(status: (nth: number) => number | undefined = () => 2
 
 test("a short script's job is in the local project, with its calls, its steps and its facts", async () => {
   const app = application(
-    `const lookUp = traced("look_up", async ({ id }) => ({ id, said: await ask("inner") }));
+    `const lookUp = traced("look_up", async ({ id }) => ({ id, said: await ask("inner of Refund 7") }));
     const charge = traced("charge", () => { throw Object.assign(new Error("declined"), { code: 51 }); }, { kind: "step" });
     const desk = record("desk", async function (input, { context }) {
       await lookUp({ id: 7 });
-      await ask("fail").catch(() => {});
-      try { charge(); } catch {}
+      await ask("Refund 7 fails").catch(() => {});
+      try { charge(7); } catch {}
       record.about({ subject: "ann" });
       context.plan = "changed";
       return { answer: await ask(input), by: this.name };
@@ -68,8 +69,8 @@ test("a short script's job is in the local project, with its calls, its steps an
     output: { answer: "Re: Refund 7" },
   });
   expect(job.trace.steps).toMatchObject([
-    { id: "s1", kind: "tool", args: { id: 7 }, result: { said: "Re: inner" }, async: true },
-    { kind: "model", parent: "s1", text: "Re: inner", inputTokens: expect.any(Number) },
+    { id: "s1", kind: "tool", args: { id: 7 }, result: { said: "Re: inner of Refund 7" }, async: true },
+    { kind: "model", parent: "s1", text: "Re: inner of Refund 7", inputTokens: expect.any(Number) },
     { kind: "model", usd: 0, error: expect.any(String) },
     { kind: "step", status: "failed", error: "declined", thrown: { name: "Error", code: 51 } },
     { kind: "model", parent: null, messages: [{ role: "user", text: "Refund 7" }] },
@@ -172,7 +173,14 @@ test("behind a shared queue, a call that shows no job is given to none, and the 
     await together("ids", (_, who) => queued(async () => load(who)), { "user-1": "a", "user-2": "b" });
     await together("steps", (input) => queued(async () => load(input)), { ann: "The question of ann", bo: "The question of bo" });
     await together("same", (input, who) => queued(() => ask(input + " I am " + who)), { ann: "Where is my order?", bo: "Where is my order?" });
-    await record("alone", (_, who) => { record.about({ subject: "bo" }); return file(_, who); }, { about })("Mine", "ann");`,
+    const secret = (who) => traced("secret", () => "All that we know of " + who)();
+    const embed = (who) => fetch(process.env.OPENAI_BASE_URL + "/embeddings", { method: "POST", body: JSON.stringify({ model: "text-embedding-3-small", input: who }) });
+    await together("blank", (_, who) => queued(async () => secret(who)).then(() => queued(() => embed(who + "'s"))), { ann: "a", bo: "b" });
+    const outsider = (task) => queued(async () => task("bo"));
+    const alone = record("alone", (input) => { record.about({ subject: "carl" }); return queued(() => ask(input)); }, { about })("Where is my order?", "ann");
+    await Promise.all([alone, outsider(secret), outsider(embed), outsider((who) => ask("The file of " + who)), ask("Where is my order? I am bo")]);
+    const inner = record("inner", (input) => input);
+    await together("outer", (input) => queued(async () => inner(input)), { ann: "The question of ann", bo: "The question of bo" });`,
     (await echo()).env,
   );
   expect((await app.node()).stderr).toMatch(/^stillpass: A call was left out.*trustContext.*\n$/);
@@ -186,7 +194,10 @@ test("behind a shared queue, a call that shows no job is given to none, and the 
   const placed = [...of("trusted"), ...of("marked"), ...of("steps")];
   expect(placed.map(({ trace }) => trace.steps.length)).toEqual([1, 1, 2, 2, 1, 1]);
   for (const { subject, trace } of placed) expect(JSON.stringify(trace)).not.toContain(subject === "bo" ? "ann" : "bo");
-  expect(of("alone")).toMatchObject([{ modelCalls: 1, subject: "bo", otherSubjects: ["ann"] }]);
+  expect(of("blank")).toMatchObject(Array(2).fill({ trace: null, partial: true }));
+  expect(of("alone")).toMatchObject([{ partial: true, subject: "carl", otherSubjects: ["ann"] }]);
+  expect(of("alone")[0].trace.steps).toMatchObject([{ text: "Re: Where is my order?" }]);
+  for (const { input, subject } of of("inner")) expect(input).toBe(`The question of ${subject}`);
   expect((await app.cli("jobs", "show", of("silent")[0].id)).stdout).toMatch(/Trace +Partial/);
 });
 
@@ -209,9 +220,9 @@ test("compressed replies and embeddings are read, and a call past fetch makes th
   const app = application(
     `import { request } from "node:http";
     const post = (path, more) => fetch("${url}" + path, { method: "POST", body: JSON.stringify({ model: "own", messages: [], ...more }) }).then((r) => r.text());
-    for (const encoding of ["gzip", "br"]) await record("a", () => post("/v1/messages", { encoding }).then(() => 1))(encoding);
-    await record("a", () => post("/v1/embeddings"))("embeddings");
-    await record("a", () => new Promise((resolve) => request("${url}/v1/chat/completions", { method: "POST" }, (r) => r.resume().on("end", () => resolve(traced("t", () => 1)()))).end('{"encoding":"gzip"}')))("http");`,
+    for (const encoding of ["gzip", "br"]) await record("a", () => post("/v1/messages", { encoding }).then(() => 1), { trustContext: true })(encoding);
+    await record("a", (input) => post("/v1/embeddings", { input }))("embeddings");
+    await record("a", () => new Promise((resolve) => request("${url}/v1/chat/completions", { method: "POST" }, (r) => r.resume().on("end", () => resolve(traced("t", () => 1)("http")))).end('{"encoding":"gzip"}')))("http");`,
     {},
     { "stillpass.config.yaml": "prices: { own: { input: 1000000, output: 0, cachedInput: 0, cacheWrite: 2000000 } }" },
   );
@@ -235,7 +246,7 @@ test("secrets do not leave the process", async () => {
       const headers = { authorization: "Bearer " + key };
       await fetch(process.env.OPENAI_BASE_URL + "/chat/completions", { method: "POST", headers, body: '{"model":"m","messages":[]}' });
       throw new Error(JSON.stringify(leak()));
-    }, { masks: [/\\d{4}-\\d{4}/] })("Hi").catch(() => {});`,
+    }, { masks: [/\\d{4}-\\d{4}/], trustContext: true })("Hi").catch(() => {});`,
     (await echo()).env,
   );
   await app.node();
@@ -256,6 +267,35 @@ test("an eval's attempts are no jobs, in a host or in a command", async () => {
   const { result } = await app.json(["run"]);
   expect(result.runs.map(({ cases }) => cases[0].attempts[0].output)).toEqual(["Re: Hi", "Re: Hi stillpass.eval=true"]);
   expect(await jobsIn(app)).toEqual([]);
+});
+
+test("an eval's requests to a URL agent are no jobs, also behind its queue, and other requests are", async () => {
+  const app = application(
+    `import { createServer } from "node:http";
+    import { execFile } from "node:child_process";
+    const agent = record("a", async (input) => input);
+    const waiting = [];
+    setInterval(() => waiting.shift()?.(), 1).unref();
+    const server = createServer((request, response) => {
+      let body = "";
+      request.on("data", (chunk) => (body += chunk)).on("end", () => {
+        const { input } = JSON.parse(body);
+        const answer = async (asked) => response.end(await agent(asked));
+        if (input.startsWith("queued")) waiting.push(() => answer(input));
+        else answer("Asked: " + input);
+      });
+    }).listen(0, "127.0.0.1", () => {
+      const URL = "http://127.0.0.1:" + server.address().port;
+      execFile(process.execPath, ["node_modules/stillpass/dist/cli.js", "run"], { env: { ...process.env, URL } }, async (error) => {
+        for (const input of ["queued", "live"]) await fetch(URL, { method: "POST", body: JSON.stringify({ input }) });
+        process.exit(error ? 1 : 0);
+      });
+    });`,
+    {},
+    { "a.eval.yaml": `{ agent: { url: "\${URL}" }, threshold: 1, cases: [{ input: Hi }, { input: queued too }] }` },
+  );
+  expect((await app.node()).code).toBe(0);
+  expect((await jobsIn(app)).map(({ input }) => input).sort()).toEqual(["Asked: live", "queued"]);
 });
 
 test("the spool keeps what a later version wrote, and drops what a killed process left", async () => {

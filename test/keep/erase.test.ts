@@ -1,9 +1,7 @@
 import { appendFileSync, cpSync, rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { sql } from "kysely";
 import { expect, test } from "vitest";
-import { DAY_MS } from "../../src/base/clock.js";
 import { hashOf } from "../../src/base/hash.js";
 import { erase } from "../../src/jobs/governance/erase.js";
 import { applyRetention } from "../../src/jobs/governance/retention.js";
@@ -189,17 +187,10 @@ test("the SQLite file keeps no old copy of a row that it has moved", async () =>
       await opened.db.updateTable("jobs").set({ tenant: "brief" }).where("subject", "=", subject).execute();
       await applyRetention(opened);
     };
+    await expire(subjects.find((subject) => subject !== moved));
+    // The second removal of a day is as thorough as the first.
     await expire(moved);
     expect(holding(where, moved)).toEqual([]);
-
-    // A scheduler rebuilds once a day, so the next waits for tomorrow's call.
-    const isOwed = async () => (await sql`pragma user_version`.execute(opened.db)).rows[0].user_version < 0;
-    const now = Date.now();
-    opened.clock = { ...opened.clock, now: () => now };
-    await expire(subjects.find((subject) => subject !== moved));
-    expect(await isOwed()).toBe(true);
-    await applyRetention({ ...opened, clock: { ...opened.clock, now: () => now + DAY_MS } });
-    expect(await isOwed()).toBe(false);
   });
 });
 
@@ -253,7 +244,7 @@ test("retention takes a case out of the source and its report, a hold stops it, 
   });
   const job = aJob({ agent: "old", input: `${ADDRESS}, order 7 came broken`, status: "failed", startedAt: 1000 });
   await where.store([job]);
-  await where.cli("keep", "last", "--confirm-shared", "--repeats", "1");
+  await where.cli("keep", "last", "--case", "Anna's order", "--confirm-shared", "--repeats", "1");
   await where.cli("run", "old", "--record", "tapes", "--report", "base.json");
   const committed = where.read("old.eval.yaml");
 

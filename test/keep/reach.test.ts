@@ -57,7 +57,7 @@ onBothEngines((open) => {
       };
       await raiseFinding(db, { at: 1, actor: "eva" }, draft);
     }
-    const clearing = new Clearing("", new Map(), false);
+    const clearing = new Clearing("", new Set(), false);
     clearing.noteRenamed("refunds", [["Anna", "erased 1"]]);
     await clearHistory(projectOn(store), clearing);
     for (const table of ["series", "watches", "findings", "notices"]) {

@@ -1,4 +1,4 @@
-/** An erased case's name in what routines remember. It becomes the name that the case has in stored runs. */
+/** A removed case's name in what routines remember. It becomes the name that the case has in stored runs. */
 import { clip } from "../../base/text.js";
 import type { Project } from "../../store/project.js";
 import type { Db } from "../../store/schema.js";

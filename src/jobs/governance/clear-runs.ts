@@ -39,7 +39,7 @@ export async function clearRuns(clearing: Clearing, found: Found[]): Promise<voi
     await clearing.attempt(folder, () => clearRun(clearing, folder, found));
   }
   const removed = found.flatMap((one) => one.entries.filter(({ name }) => !isStaying(clearing, one, name)));
-  for (const { suite, name, jobs } of removed) clearing.noteRenamed(suite, nameFor(clearing, name, jobs));
+  for (const { suite, name, jobs } of removed) clearing.noteRenamed(suite, [nameFor(name, jobs)]);
   // A comparison also names cases that its runs never reached, and outlasts runs that were deleted.
   for (const { id, suite } of removed.length > 0 ? listComparisons(root) : []) {
     await clearing.attempt(comparisonFolder(root, id), async () => {
@@ -66,7 +66,7 @@ async function clearRun(clearing: Clearing, folder: string, found: Found[]): Pro
   }
   const byName = own.filter(({ at }) => at <= Date.parse(header?.startedAt ?? ""));
   const { doomed, attempts } = scan(clearing, folder, byName);
-  const renamed = entries.flatMap(({ name, jobs }) => nameFor(clearing, name, jobs));
+  const renamed = entries.map(({ name, jobs }) => nameFor(name, jobs));
   const blanking = new Blanking(doomed, new Map(renamed), header?.suite ?? "");
   const mayName = renamed.length > 0 && (header?.baselineId ?? header?.options.cases);
   const head = (doomed.size > 0 || mayName) && isFile(artifact) && readOwnHead(artifact);
@@ -112,9 +112,9 @@ async function clearComparison(clearing: Clearing, stored: Comparison, blanking:
   await rewrite(stored, blanking.comparison(stored), (cleared) => writeComparison(root, cleared));
 }
 
-/** A case's name may hold a person's, so an erased case gets another. An expired one keeps its own. */
-function nameFor({ gone }: Clearing, name: string, jobs: string[]): [string, string][] {
-  return jobs.some((job) => gone.get(job)) ? [[name, `erased ${hashOf([jobs[0], name]).slice(0, 6)}`]] : [];
+/** A case's name may hold a person's, or their words, so a removed case gets another. */
+function nameFor(name: string, jobs: string[]): [old: string, now: string] {
+  return [name, `erased ${hashOf([jobs[0], name]).slice(0, 6)}`];
 }
 
 /** The run's removed cases, each with the name that it will have, and their attempts. Other lines are not parsed. */
@@ -131,7 +131,7 @@ function scan(
       const name: string | undefined = quoted && JSON.parse(quoted);
       const jobs = block ? sourcesOf(JSON.parse(block)) : byName.find((entry) => entry.name === name)?.jobs;
       if (name === undefined || !jobs || !clearing.anyGone(jobs)) continue;
-      doomed.set(name, nameFor(clearing, name, jobs)[0]?.[1] ?? name);
+      doomed.set(...nameFor(name, jobs));
       const held = (parseJson(line.replace(/,$/, "")) ?? {}) as Partial<CaseResult & { attempt: Attempt }>;
       for (const attempt of held.attempts ?? [held.attempt]) if (attempt) attempts.add(attempt.id);
     }

@@ -6,9 +6,6 @@ import { type Fault, StillpassError } from "../../base/errors.js";
 
 export const ERASED = "[erased]";
 
-/** The ids of the jobs that are gone: `true` if erased, `false` if expired. */
-export type Gone = Map<string, boolean>;
-
 /** Paths start at the project's root. */
 export interface Cleared {
   cases: { file: string; job: string }[];
@@ -28,17 +25,18 @@ export interface Cleared {
 
 export class Clearing {
   readonly root: string;
-  readonly gone: Gone;
+  /** The ids of the jobs that were erased or have expired. */
+  readonly gone: Set<string>;
   readonly isDry: boolean;
   readonly done: Pick<Cleared, "cases" | "runs" | "missing" | "left"> = { cases: [], runs: [], missing: [], left: [] };
   readonly anchors = new Set<string>();
   readonly labels = new Set<string>();
-  /** By suite, the erased cases' new names by their old ones. */
+  /** By suite, the removed cases' new names by their old ones. */
   readonly renamed = new Map<string, Map<string, string>>();
   readonly #cassettes = new Set<string>();
   readonly #changed = new Set<string>();
 
-  constructor(root: string, gone: Gone, isDry: boolean) {
+  constructor(root: string, gone: Set<string>, isDry: boolean) {
     this.root = root;
     this.gone = gone;
     this.isDry = isDry;

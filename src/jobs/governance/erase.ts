@@ -57,7 +57,7 @@ export async function erase(project: Project, subject: string, { dryRun = false 
       hint: "See why with: stillpass hold list",
     });
   }
-  const cleared = await (dryRun ? rehearseClearing(project, "erasure", ids) : finishRemovals(project, true));
+  const cleared = await (dryRun ? rehearseClearing(project, ids) : finishRemovals(project, true, true));
   return { jobs: ids.length, later, unread, ...cleared };
 }
 

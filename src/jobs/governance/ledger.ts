@@ -38,10 +38,10 @@ export async function strike(db: Db, entry: Entry): Promise<void> {
 }
 
 /** An expired job that was imported again is not gone. */
-export function selectGone(db: Db): SelectQueryBuilder<Tables, "removed_jobs", { job: string; erased: number }> {
+export function selectGone(db: Db): SelectQueryBuilder<Tables, "removed_jobs", { job: string }> {
   return db
     .selectFrom("removed_jobs")
-    .select(["job", "erased"])
+    .select("job")
     .where(({ not, exists, selectFrom }) => not(exists(selectFrom("jobs").select("id").whereRef("id", "=", "job"))));
 }
 

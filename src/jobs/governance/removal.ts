@@ -3,6 +3,7 @@
  * still to be cleared. Clearing can be repeated, so whichever call comes next finishes a removal that was killed.
  */
 import { randomBytes } from "node:crypto";
+import { sql } from "kysely";
 import { purgeEnded } from "../../fleet/register.js";
 import { audit } from "../../store/audit.js";
 import type { Project } from "../../store/project.js";
@@ -11,10 +12,9 @@ import { deleteJobs, JOBS_LOCK, slices } from "../write.js";
 import { clearCase, findCases } from "./clear-cases.js";
 import { clearHistory } from "./clear-history.js";
 import { clearRuns } from "./clear-runs.js";
-import { type Cleared, Clearing, type Gone } from "./clearing.js";
+import { type Cleared, Clearing } from "./clearing.js";
 import { listHolds } from "./holds.js";
 import { enter, entries, publishRemoved, selectGone, strike } from "./ledger.js";
-import { rebuild } from "./rebuild.js";
 
 export type Cause = "erasure" | "retention";
 
@@ -35,9 +35,8 @@ export async function removeJobs(db: Db, { actor, clock }: Project, cause: Cause
 }
 
 /** What clearing would do, were these jobs gone too. */
-export async function rehearseClearing(project: Project, cause: Cause, ids: string[]): Promise<Cleared> {
-  const gone = await goneJobs(project.db);
-  for (const id of ids) gone.set(id, cause === "erasure");
+export async function rehearseClearing(project: Project, ids: string[]): Promise<Cleared> {
+  const gone = new Set([...(await goneJobs(project.db)), ...ids]);
   const clearing = new Clearing(project.root, gone, true);
   const cases = await findCases(clearing, project.config, await entries(project.db));
   await clearRuns(clearing, cases);
@@ -46,7 +45,7 @@ export async function rehearseClearing(project: Project, cause: Cause, ids: stri
 }
 
 /** Unless `thorough`, stored runs are searched only when there is a removal to finish or a case to remove. */
-export async function finishRemovals(project: Project, thorough: boolean): Promise<Cleared> {
+export async function finishRemovals(project: Project, thorough: boolean, hasRemoved: boolean): Promise<Cleared> {
   const { db, root, actor, clock } = project;
   const pending = await db.selectFrom("removals").selectAll().execute();
   const gone = await goneJobs(db);
@@ -71,8 +70,9 @@ export async function finishRemovals(project: Project, thorough: boolean): Promi
   if (isWhole) for (const entry of all) await strike(db, entry);
   // A coordinator that was killed leaves its cases in the queue.
   if (project.engine === "postgres" && pending.length > 0) await purgeEnded(db);
-  const isErasing = clearing.renamed.size > 0 || pending.some(({ action }) => action === "erasure");
-  await rebuild(project, isErasing || pending.length > 0, isErasing || thorough);
+  // One that a file keeps open is not worth a rebuild on every unattended call.
+  if (project.engine === "sqlite" && pending.length + all.length > 0 && (isWhole || thorough || hasRemoved))
+    await rebuild(db);
   if (!isWhole || (pending.length === 0 && cleared.cases.length === 0)) return cleared;
 
   await project.exclusively(JOBS_LOCK, async (db) => {
@@ -92,6 +92,13 @@ export async function finishRemovals(project: Project, thorough: boolean): Promi
   return cleared;
 }
 
-async function goneJobs(db: Db): Promise<Gone> {
-  return new Map((await selectGone(db).execute()).map(({ job, erased }) => [job, erased === 1]));
+async function goneJobs(db: Db): Promise<Set<string>> {
+  return new Set((await selectGone(db).execute()).map(({ job }) => job));
+}
+
+/** Deleted rows are zeroed, but SQLite leaves old copies behind when it moves rows between pages. */
+async function rebuild(db: Db): Promise<void> {
+  // The copy would otherwise be made in memory.
+  await sql`pragma temp_store = file`.execute(db);
+  await sql`vacuum`.execute(db);
 }

@@ -11,6 +11,7 @@ import { finishRemovals, rehearseClearing, removeJobs } from "./removal.js";
 
 /** A transaction's worth, so that new jobs can come in between. */
 const BATCH = 10_000;
+const HOUR_MS = DAY_MS / 24;
 
 export interface Expiry extends Cleared {
   jobs: number;
@@ -20,7 +21,7 @@ export interface Expiry extends Cleared {
 
 export interface RetentionOptions {
   dryRun?: boolean;
-  /** Searches the stored runs even when nothing has expired, since another machine may have removed the jobs. */
+  /** For a person's call. It searches the stored runs even when nothing has expired: another machine may have removed jobs. */
   thorough?: boolean;
 }
 
@@ -32,13 +33,15 @@ export async function applyRetention(
   { dryRun, thorough = false }: RetentionOptions = {},
 ): Promise<Expiry> {
   await takeInSpool(project);
+  // Each removal rebuilds the SQLite file, which holds up other writers. So a scheduler removes once an hour.
+  const now = project.clock.now() - (thorough ? 0 : project.clock.now() % HOUR_MS);
   const expired: string[] = [];
   let held = 0;
   let after: Cursor | undefined = project.config.retention && [-Number.MAX_SAFE_INTEGER, ""];
   while (after) {
     const from: Cursor = after;
     after = await project.exclusively(JOBS_LOCK, async (db) => {
-      const { old, next } = await oldJobs(db, project, from);
+      const { old, next } = await oldJobs(db, project.config, now, from);
       const holds = await holdsOn(db);
       const ids = old.filter((job) => holds(job).length === 0).map(({ id }) => id);
       if (ids.length > 0 && !dryRun) await removeJobs(db, project, "retention", ids);
@@ -47,13 +50,20 @@ export async function applyRetention(
       return next;
     });
   }
-  const cleared = await (dryRun ? rehearseClearing(project, "retention", expired) : finishRemovals(project, thorough));
+  const cleared = await (dryRun
+    ? rehearseClearing(project, expired)
+    : finishRemovals(project, thorough, expired.length > 0));
   return { jobs: expired.length, held, ...cleared };
 }
 
-async function oldJobs(db: Db, { config, clock }: Project, after: Cursor): Promise<{ old: Holdable[]; next?: Cursor }> {
+async function oldJobs(
+  db: Db,
+  config: Project["config"],
+  now: number,
+  after: Cursor,
+): Promise<{ old: Holdable[]; next?: Cursor }> {
   const { jobs: days, tenants = {} } = config.retention ?? {};
-  const before = (age: number): number => clock.now() - age * DAY_MS;
+  const before = (age: number): number => now - age * DAY_MS;
   const youngest = Math.min(...Object.values(tenants), days ?? Number.MAX_SAFE_INTEGER / DAY_MS);
   const named = Object.keys(tenants);
   const old = await selectJobs(db, { until: Math.floor(before(youngest)) })

@@ -1,4 +1,5 @@
 /** From an export request, decoded from JSON or protobuf, to spans as they are stored. */
+import { EVAL_TRACE } from "../../base/eval-mark.js";
 import { hashOf } from "../../base/hash.js";
 import { isObject, type JsonObject } from "../../base/json.js";
 import { amount, type Field, nonEmpty, object, objects, string } from "../../wire/fields.js";
@@ -55,6 +56,7 @@ function readSpan(written: JsonObject, resource: Attributes, sink: SpanSink): vo
     return;
   }
 
+  if (traceId.startsWith(EVAL_TRACE)) return;
   const own = attributesOf(written.attributes, resource);
   const events = objects(written.events).map(eventOf);
   const { told, names, labels } = identityOf(own);
@@ -86,7 +88,7 @@ function readLogRecord(record: JsonObject, _resource: Attributes, sink: SpanSink
   const attributes = attributesOf(record.attributes);
   const name = nonEmpty(record.eventName) ?? string(attributes["event.name"]);
   const [traceId, parent] = [idOf(record.traceId, 16), idOf(record.spanId, 8)];
-  if (!name.startsWith("gen_ai.") || !traceId || !parent) return;
+  if (!name.startsWith("gen_ai.") || !traceId || !parent || traceId.startsWith(EVAL_TRACE)) return;
   const body = object(structured(plainValue(record.body)));
   const reading = readEvents([{ name, attributes: { ...attributes, ...body } }]);
   const start = timeOf(record.timeUnixNano) ?? timeOf(record.observedTimeUnixNano) ?? 0;

@@ -39,8 +39,8 @@ export class OpenJob {
   quote = "";
   /** Its trace lacks calls that were made. */
   partial = false;
-  /** Another's job has run beside it, whose calls a shared queue could make in this one's context. */
-  hadCompany = false;
+  /** A call that goes unrecorded is followed all the same, so that no other job is given its model calls. */
+  isRecorded = true;
   trustsContext = false;
   /** The outermost of the jobs that called each other. */
   root: OpenJob = this;
@@ -75,11 +75,6 @@ export class OpenJob {
   /** They work on one request of one person. */
   isKinOf(other: OpenJob): boolean {
     return this.root === other.root && this.names.subject === other.names.subject;
-  }
-
-  /** Call it once its facts are known. */
-  meetOthers(): void {
-    for (const other of openJobs) if (!this.isKinOf(other)) this.hadCompany = other.hadCompany = true;
   }
 
   elapsedMs(): number {

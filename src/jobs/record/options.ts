@@ -25,7 +25,7 @@ export interface RecordOptions<Args extends unknown[] = never> {
   token?: string;
   /** Texts and patterns that must not leave the process. Keys are masked anyway. */
   masks?: readonly (string | RegExp)[];
-  /** No limiter or queue is shared between jobs, or it keeps async context. A call then need not show whose it is. */
+  /** The agent shares no limiter or queue, or only such as keep async context. A call then need not show whose it is. */
   trustContext?: boolean;
   /** A serverless platform's way to stay awake until a job is delivered. Vercel's is found without it. */
   waitUntil?: (delivered: Promise<unknown>) => void;

@@ -4,10 +4,12 @@ import { isObject } from "../../base/json.js";
 import { nameOf } from "../about.js";
 import { watchCalls } from "./calls.js";
 import { serverDestination, spoolDestination } from "./destinations.js";
+import { isOfEval, watchEvals } from "./evals.js";
 import { OpenJob, openJobs, place } from "./open-job.js";
 import type { JobFacts, RecordOptions } from "./options.js";
 import { Outbox } from "./outbox.js";
 import { packer } from "./parcel.js";
+import { callerOf } from "./placement.js";
 import { follow } from "./results.js";
 import { watchSteps } from "./steps.js";
 import { safely } from "./trouble.js";
@@ -30,6 +32,7 @@ export function record<Args extends unknown[], Result>(
 ): (...args: Args) => Result {
   if (process.env.STILLPASS_EVAL) return run;
   const pack = packer(options);
+  watchEvals();
   return function (this: unknown, ...args: Args): Result {
     const begun = safely(() => begin(agent, args, options, pack));
     if (!begun) return run.apply(this, args);
@@ -68,21 +71,20 @@ function begin<Args extends unknown[]>(
   pack: ReturnType<typeof packer>,
 ): { job: OpenJob; held(): Promise<void> | undefined } | undefined {
   const facts = safely(() => factsOf(options, args));
-  const outer = place.getStore()?.job;
-  if (facts === false && outer?.isOpen) return undefined;
+  const outer = callerOf(args[0], place.getStore());
+  if (facts === false && outer) return undefined;
   const { env } = process;
   const outbox = outboxOf(options.url ?? env.STILLPASS_URL, options.token ?? env.STILLPASS_TOKEN);
   const delivered = deferred();
   const names = { agent, version: nameOf(options.version ?? env.STILLPASS_AGENT_VERSION) };
-  const job = new OpenJob(names, (finished, { keys }) => {
-    // A call that goes unrecorded is followed all the same, so that no other job is given its model calls.
-    const parcel = facts !== false && safely(() => pack(finished, keys));
+  const job = new OpenJob(names, (finished, { keys, isRecorded }) => {
+    const parcel = isRecorded && safely(() => pack(finished, keys));
     if (parcel) outbox.add(parcel, delivered.resolve);
     else delivered.resolve();
   });
   // An agent that another one calls works on the same person's data.
-  if (outer?.isOpen) Object.assign(job, { labels: outer.labels, root: outer.root });
-  const inherited = outer?.isOpen ? outer.names : {};
+  if (outer) Object.assign(job, { labels: outer.labels, root: outer.root });
+  const inherited = outer?.names ?? {};
   // The second argument, as an eval passes it.
   const passed = (): JobFacts & { threadId?: string } => (isObject(args[1]) ? args[1] : {});
   learn(job, () => ({
@@ -95,7 +97,7 @@ function begin<Args extends unknown[]>(
   job.learn({ tenant: job.names.tenant ?? inherited.tenant, subject: job.names.subject ?? inherited.subject });
   if (!facts) job.labels = "unreadable";
   job.trustsContext = options.trustContext === true;
-  job.meetOthers();
+  job.isRecorded = facts !== false && !isOfEval(job.quote);
 
   const waitUntil = options.waitUntil ?? Reflect.get(globalThis, VERCEL_REQUEST)?.get?.()?.waitUntil;
   safely(() => waitUntil?.(delivered.promise));

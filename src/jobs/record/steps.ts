@@ -7,7 +7,7 @@ import type { CodeOutcome } from "../../trace/recorder.js";
 import { TRACER, type Tracer } from "../../trace/traced.js";
 import type { StepManner } from "../recorded.js";
 import { openJobs, place } from "./open-job.js";
-import { placeOfStep } from "./placement.js";
+import { dueIn, placeOfStep } from "./placement.js";
 import { safely } from "./trouble.js";
 
 export function watchSteps(): void {
@@ -16,7 +16,8 @@ export function watchSteps(): void {
   const tracer: Tracer = (traced, args, run) => {
     const { kind, name } = traced;
     const given = openJobs.size > 0 ? safely(() => argumentsOf(kind, args)) : undefined;
-    const { job, span: inside } = (given !== undefined && safely(() => placeOfStep(given, place.getStore()))) || {};
+    const { job, span: inside } =
+      (given !== undefined && safely(() => placeOfStep(name, given, place.getStore()))) || {};
     const id = job?.isOpen && job.beginStep()?.toString();
     if (!job || !id) return other ? other(traced, args, run) : run();
     const step = safely(() => job.recorder.beginSpan({ id, inside, kind, name, args: given ?? null }));
@@ -47,5 +48,12 @@ export function watchSteps(): void {
     }
   };
   Object.assign(globalThis, { [TRACER]: tracer });
-  listenToAiSdk((...outcome) => safely(() => place.getStore()?.job.recorder.reportToolOutcome(...outcome)));
+  listenToAiSdk((...told) => safely(() => reportOutcome(...told)));
+}
+
+/** A call without an id would be matched by its name, which another job's call has too. */
+function reportOutcome(callId: string, name: string, outcome: CodeOutcome): void {
+  const job = place.getStore()?.job;
+  if (job?.trustsContext || (job && dueIn(job).every((call) => call.name !== name || call.callId !== undefined)))
+    job.recorder.reportToolOutcome(callId, name, outcome);
 }

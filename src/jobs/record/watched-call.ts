@@ -1,11 +1,11 @@
 /** One model call of a job, read from its bytes as they pass. */
-import { parseJson } from "../../base/json.js";
+import { type Json, parseJson } from "../../base/json.js";
 import { SHORTEST_KEY } from "../../base/secrets.js";
 import { ownKeys } from "../../gateway/providers.js";
 import { resolveUpstreams } from "../../suite/providers.js";
 import { spendOf } from "../../trace/recorder.js";
 import type { Step } from "../../trace/types.js";
-import { nonEmpty, object } from "../../wire/fields.js";
+import { nonEmpty, object, objects } from "../../wire/fields.js";
 import { readOtherReply, readRequest, replyReader } from "../../wire/index.js";
 import { asksModel, dialectOf } from "../../wire/paths.js";
 import type { DialectName, ModelReply, ReplyReader } from "../../wire/types.js";
@@ -53,7 +53,7 @@ export class WatchedCall {
     const isUnread = body === undefined && (failed || this.#size > LARGEST_BODY);
     if (this.#dialect && !asksModel(body) && !isUnread) return;
     const request = this.#dialect && asksModel(body) ? readRequest(this.#dialect, this.#path, body) : undefined;
-    const at = request ? placeOfCall(request, this.#context) : placeOfStep(object(body).input, this.#context);
+    const at = request ? placeOfCall(request, this.#context) : placeOfStep("", embedded(body), this.#context);
     if (!at?.job.isOpen || !at.job.beginStep()) return;
 
     const { job, span } = at;
@@ -147,6 +147,12 @@ export class WatchedCall {
     const chunks = this.#chunks.splice(0);
     return chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
   }
+}
+
+/** Without the model's name and the settings, which show no job. */
+function embedded(body: Json | undefined): unknown {
+  const { input, content, requests } = object(body);
+  return input ?? content ?? objects(requests).map((request) => request.content);
 }
 
 /** As far as it goes: a client may hang up before the end. */
