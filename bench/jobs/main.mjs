@@ -1,4 +1,4 @@
-// Imports jobs from OTLP and lists them. After `npm run build`: node bench/jobs/main.mjs [jobs] [--database URL]
+// Imports jobs from OTLP and lists them. After `npm run build`: node bench/jobs/main.mjs [jobs] [--shape NAME] [--database URL]
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
@@ -7,9 +7,12 @@ import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { parseArgs, promisify } from "node:util";
 import { build } from "esbuild";
-import { requestOf } from "./traces.mjs";
+import { SHAPES } from "./traces.mjs";
 
-const { values, positionals } = parseArgs({ allowPositionals: true, options: { database: { type: "string" } } });
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { database: { type: "string" }, shape: { type: "string", default: "genai" } },
+});
 const JOBS = Number(positionals[0] ?? 100_000);
 /** The SDKs' batches hold 512 spans. */
 const JOBS_A_LINE = 128;
@@ -22,7 +25,7 @@ const cwd = mkdtempSync(join(tmpdir(), "jobs-"));
 const METER = `process.on("exit", () => require("node:fs").writeFileSync("used", JSON.stringify(process.resourceUsage())));`;
 writeFileSync(join(cwd, "package.json"), "{}");
 writeFileSync(join(cwd, "meter.cjs"), METER);
-if (values.database) writeFileSync(join(cwd, "stillpass.config.yaml"), JSON.stringify(values));
+if (values.database) writeFileSync(join(cwd, "stillpass.config.yaml"), JSON.stringify({ database: values.database }));
 
 async function measured(...args) {
   const began = performance.now();
@@ -93,14 +96,13 @@ async function timePages() {
 }
 
 try {
-  for (let first = 0; first < JOBS; first += JOBS_A_LINE)
-    appendFileSync(
-      join(cwd, "traces.jsonl"),
-      `${JSON.stringify(requestOf(first, Math.min(JOBS_A_LINE, JOBS - first)))}\n`,
-    );
+  for (let first = 0; first < JOBS; first += JOBS_A_LINE) {
+    const jobs = Array.from({ length: Math.min(JOBS_A_LINE, JOBS - first) }, (_, at) => first + at);
+    appendFileSync(join(cwd, "traces.jsonl"), `${SHAPES[values.shape](jobs, JOBS)}\n`);
+  }
   const megabytes = (statSync(join(cwd, "traces.jsonl")).size / 1e6).toFixed(0);
   console.log(
-    `${JOBS} jobs of 4 spans, ${megabytes} MB of JSON Lines, heap limit ${HEAP_MB} MB, load ${loadavg()[0].toFixed(1)}`,
+    `${JOBS} jobs of the shape ${values.shape}, ${megabytes} MB of JSON Lines, heap limit ${HEAP_MB} MB, load ${loadavg()[0].toFixed(1)}`,
   );
   await measured("jobs", "list");
   await timeCommand(["jobs", "list"], ", with no jobs");

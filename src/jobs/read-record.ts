@@ -24,6 +24,14 @@ const base = {
   inputHash: text,
   error: z.optional(text),
 };
+const counts = z.optional(z.record(text, z.number().check(z.nonnegative())));
+const usage = z.object({ inputTokens: count, cachedTokens: count, cacheWriteTokens: count, outputTokens: count });
+const extras = z.object({
+  tokens: counts,
+  fees: counts,
+  tier: z.optional(text),
+  others: z.optional(z.array(z.object({ model: text, usage }))),
+});
 const call = {
   ...base,
   provider: text,
@@ -31,6 +39,7 @@ const call = {
   cachedTokens: z.nullable(count),
   cacheWriteTokens: z.optional(count),
   outputTokens: z.nullable(count),
+  extras: z.optional(extras),
   usd: amount,
 };
 const message = z.object({
@@ -107,10 +116,10 @@ export function addRecord(value: unknown, intake: Intake): string | undefined {
 
 function price(call: UnpricedStep, prices: PriceList): void {
   if (call.kind !== "model" && call.kind !== "request") return;
-  const { provider, inputTokens, cachedTokens, cacheWriteTokens = 0, outputTokens, usd } = call;
-  delete call.cacheWriteTokens;
+  const { provider, inputTokens, cachedTokens, cacheWriteTokens = 0, outputTokens, usd, extras } = call;
+  call.cacheWriteTokens = call.extras = undefined;
   if (inputTokens === null || cachedTokens === null || outputTokens === null) return;
   const models = call.kind === "model" ? [call.model, call.requestedModel] : [call.model ?? ""];
-  const usage = { inputTokens, cachedTokens, cacheWriteTokens, outputTokens, reasoningTokens: 0 };
+  const usage = { inputTokens, cachedTokens, cacheWriteTokens, outputTokens, reasoningTokens: 0, extras };
   call.usd = prices.usd(provider, models, usage, usd ?? undefined);
 }

@@ -1,6 +1,7 @@
 /** What `record()` writes to the spool or sends to a server. */
 import type { Json, JsonObject } from "../base/json.js";
 import type { Step } from "../trace/types.js";
+import type { Usage } from "../wire/types.js";
 import type { Names } from "./about.js";
 import type { JobContent, JobHead } from "./job.js";
 
@@ -18,7 +19,7 @@ export interface StepManner {
 }
 
 /** Calls are priced where the job is stored, since the prices are the project's. */
-export type UnpricedStep = Step & StepManner & { cacheWriteTokens?: number };
+export type UnpricedStep = Step & StepManner & Partial<Pick<Usage, "cacheWriteTokens" | "extras">>;
 
 export interface JobRecord extends JobContent {
   kind: typeof RECORD_KIND;

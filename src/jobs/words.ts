@@ -14,6 +14,12 @@ export function callWords({ modelCalls, toolCalls }: JobHead): string {
   return `${count(modelCalls, "model call")} · ${count(toolCalls, "tool call")}`;
 }
 
+export function whyPartial({ source }: Pick<JobHead, "source">): string {
+  return source === "otlp"
+    ? "Each model call came as a trace of its own: put one span around the agent's turn."
+    : "A call did not show which job made it, or could not be read.";
+}
+
 /** Those that it has. */
 export function factsOf(
   job: JobHead & Pick<JobContent, "traceId" | "otherSubjects" | "partial">,
@@ -29,7 +35,7 @@ export function factsOf(
     ["Labels", restriction && `It ${restriction}`],
     ["From", SOURCES[job.source]],
     ["Trace id", job.traceId],
-    ["Trace", job.partial ? "Partial: it may lack calls, so the totals are unknown" : undefined],
+    ["Trace", job.partial ? `Partial, so the totals are unknown. ${whyPartial(job)}` : undefined],
   ];
   return facts.filter((fact): fact is [string, string] => Boolean(fact[1]));
 }

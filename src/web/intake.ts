@@ -9,16 +9,16 @@ import { messageOf } from "../base/text.js";
 import { LARGEST_PIECE } from "../jobs/import/bytes.js";
 import { Intake } from "../jobs/intake.js";
 import { decodeRequest, encodeAnswer } from "../jobs/otlp/protobuf.js";
-import { readRequest } from "../jobs/otlp/request.js";
+import { isRequest, readRequest } from "../jobs/otlp/request.js";
 import { addRecord } from "../jobs/read-record.js";
 import { JOBS_PATH } from "../jobs/recorded.js";
 import type { Project } from "../store/project.js";
 import { Refusal } from "./refusal.js";
 
 const ROUTES = [
-  { path: "/v1/traces", signal: "traces", counted: "rejectedSpans" },
-  { path: "/v1/logs", signal: "logs", counted: "rejectedLogRecords" },
-  { path: JOBS_PATH, signal: undefined, counted: "rejectedJobs" },
+  { path: "/v1/traces", signal: "traces", list: "resourceSpans", counted: "rejectedSpans" },
+  { path: "/v1/logs", signal: "logs", list: "resourceLogs", counted: "rejectedLogRecords" },
+  { path: JOBS_PATH, signal: undefined, list: "", counted: "rejectedJobs" },
 ] as const;
 type Route = (typeof ROUTES)[number];
 
@@ -26,6 +26,7 @@ const [JSON_TYPE, PROTOBUF] = ["application/json", "application/x-protobuf"];
 const TOO_LARGE = `The request is over ${LARGEST_PIECE / 2 ** 20} MB. Send smaller batches.`;
 /** Each may hold a whole request in memory. */
 const MOST_AT_ONCE = 16;
+const MOST_NOTES = 10;
 const RETRY_SECONDS = "1";
 
 export function intakeApp(project: () => Promise<Project>): Hono {
@@ -53,10 +54,16 @@ export function intakeApp(project: () => Promise<Project>): Hono {
       return failure(c, 405, "Only POST is allowed.");
     });
   }
+  // An SDK that is given the endpoint alone sends every signal to it.
+  app.all("/v1/metrics", (c) => failure(c, 404, "Stillpass takes no metrics. Set OTEL_METRICS_EXPORTER=none."));
   return app;
 }
 
-async function receive(c: Context, { signal, counted }: Route, project: () => Promise<Project>): Promise<Response> {
+async function receive(
+  c: Context,
+  { signal, list, counted }: Route,
+  project: () => Promise<Project>,
+): Promise<Response> {
   const type = typeOf(c);
   if (type !== JSON_TYPE && !(signal && type === PROTOBUF))
     throw new Refusal(415, `The Content-Type must be ${JSON_TYPE}${signal ? ` or ${PROTOBUF}` : ""}.`);
@@ -64,22 +71,23 @@ async function receive(c: Context, { signal, counted }: Route, project: () => Pr
   const body =
     signal && type === PROTOBUF
       ? orBadData(() => decodeRequest(signal, bytes))
-      : parseJson(new TextDecoder().decode(bytes));
+      : parseJson(new TextDecoder().decode(bytes) || "{}");
   const intake = await Intake.open(await project());
   if (!signal && Array.isArray(body)) for (const record of body) addRecord(record, intake);
-  else if (signal && isObject(body)) readRequest(body, intake);
-  else throw new Refusal(400, `The body is not a JSON ${signal ? "object" : "array"}.`);
+  else if (!signal || !isObject(body)) throw new Refusal(400, `The body is not a JSON ${signal ? "object" : "array"}.`);
+  else if (Array.isArray(body[list] ?? [])) readRequest(body, intake);
+  else throw new Refusal(400, `The body's ${list} is not a list.`);
   await intake.flush();
 
   const rejected = Object.values(intake.counts.rejected).reduce((sum, count) => sum + count, 0);
-  const errorMessage = intake
-    .faults()
-    .slice(0, 10)
-    .map(({ message }) => message)
-    .join(" ");
+  const notes = intake.faults().map(({ message }) => message);
+  // Unknown fields must be ignored, but a sender that spells the only known one otherwise would lose all in silence.
+  if (isObject(body) && Object.keys(body).length > 0 && !isRequest(body) && !(list in body))
+    notes.push(`The request has no ${list}, so nothing was stored.`);
+  const errorMessage = notes.slice(0, MOST_NOTES).join(" ");
   if (type === PROTOBUF)
-    return protobuf(c, 200, "success", rejected ? { partialSuccess: { rejected, errorMessage } } : {});
-  return c.json(rejected ? { partialSuccess: { [counted]: String(rejected), errorMessage } } : {});
+    return protobuf(c, 200, "success", errorMessage ? { partialSuccess: { rejected, errorMessage } } : {});
+  return c.json(errorMessage ? { partialSuccess: { [counted]: String(rejected), errorMessage } } : {});
 }
 
 async function bodyOf({ req }: Context): Promise<Buffer> {

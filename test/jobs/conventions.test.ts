@@ -225,6 +225,83 @@ test("our own attributes outrank the usual ones, and labels add up over all span
     expect(jobOfSpans(span(1, null, ANSWER), span(2, 1, labels)).labels).toBe("unreadable");
 });
 
+test("of several choices the first counts, with its reasoning and its own finish reason", () => {
+  const call = (name) => ({
+    ...said("assistant", { type: "reasoning", content: name }, { type: "tool_call", name }),
+    finish_reason: "length",
+  });
+  const choices = {
+    ...MODEL,
+    "gen_ai.request.choice.count": 2,
+    "gen_ai.output.messages": json([call("a"), call("b")]),
+  };
+  expect(jobOfSpans(span(1, null, choices)).trace.steps).toMatchObject([
+    { reasoning: "a", finish: "length" },
+    { name: "a" },
+  ]);
+  const choice = (index): [string, object] => ["gen_ai.choice", { index, message: { content: `choice ${index}` } }];
+  expect(jobFrom(logged([choice(1), choice(0)]), ...one(MODEL)).output).toBe("choice 0");
+});
+
+test.each(
+  Object.entries({
+    "not opted in to": [
+      logged([
+        ["gen_ai.user.message", {}],
+        ["gen_ai.choice", { finish_reason: "stop", message: {} }],
+      ]),
+      ...one(MODEL),
+    ],
+    "cut by the limit on attributes": one({
+      ...MODEL,
+      "gen_ai.input.messages": ANSWER["gen_ai.input.messages"].slice(0, -5),
+      "gen_ai.output.messages": ANSWER["gen_ai.output.messages"].slice(0, -5),
+    }),
+    hidden: [
+      request([
+        span(1, null, {
+          "openinference.span.kind": "AGENT",
+          "input.value": "__REDACTED__",
+          "output.value": "__REDACTED__",
+        }),
+        span(2, 1, {
+          "openinference.span.kind": "LLM",
+          "llm.input_messages.0.message.role": "user",
+          "llm.input_messages.0.message.content": "__REDACTED__",
+          "llm.output_messages.0.message.content": "__REDACTED__",
+        }),
+      ]),
+    ],
+  }),
+)("content that was %s is missing, and not empty", (_name, requests) => {
+  expect(jobFrom(...requests)).toMatchObject({ modelCalls: 1, input: undefined, output: undefined });
+});
+
+test("log records give a call its details and its exception, and stand for a span that is never sent", () => {
+  const details = logged([["gen_ai.client.inference.operation.details", { ...ANSWER, "user.email": "a@b.c" }]]);
+  const whole = { input: "Hi", output: "Hello", modelCalls: 1, inputTokens: 100, subject: "a@b.c" };
+  for (const own of [MODEL, {}]) expect(jobFrom(details, ...one(own))).toMatchObject(whole);
+  const exception = logged([["gen_ai.client.operation.exception", { "exception.message": "Slow down" }]]);
+  expect(jobFrom(exception, ...one({ ...MODEL, "error.type": "429" })).error).toBe("Slow down");
+  expect(jobFrom(exception, ...one(MODEL)).error).toBeUndefined();
+});
+
+test("an evaluator's or a guardrail's model call is not the agent's, and a system's own operation is", () => {
+  const verdict = chat([said("user", "Is it safe?")], said("assistant", "Safe"));
+  const spans = ["GUARDRAIL", "EVALUATOR"].flatMap((kind, at) => [
+    span(10 + 20 * at, 1, { "openinference.span.kind": kind }),
+    span(11 + 20 * at, 10 + 20 * at, verdict),
+  ]);
+  const own = span(20, 1, { ...ANSWER, "gen_ai.operation.name": "converse" });
+  expect(jobOfSpans(span(1, null), own, ...spans)).toMatchObject({ input: "Hi", output: "Hello", modelCalls: 3 });
+});
+
+test("a trace of one call from the middle of a tool loop is no whole job", () => {
+  const [, , asks, , answers] = refundSpans().map((one) => ({ ...one, parentSpanId: "" }));
+  expect(jobOfSpans(asks)).toMatchObject({ status: "incomplete", output: undefined, partial: true });
+  expect(jobOfSpans(answers)).toMatchObject({ status: "completed", toolCalls: null, usd: null, partial: true });
+});
+
 test("a skill that a tool's span read counts", () => {
   const read = { "gen_ai.tool.name": "read_file", "gen_ai.tool.call.arguments": '{"path":"skills/refunds/SKILL.md"}' };
   expect(jobOfSpans(span(1, null, read)).trace.steps).toMatchObject([{ skill: "refunds" }]);

@@ -1,9 +1,11 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { EVAL_TRACE } from "../../src/base/eval-mark.js";
+import { findJob } from "../../src/jobs/queries.js";
 import { intakeApp } from "../../src/web/intake.js";
 import { newAddress, testStore } from "../support/stores.js";
 import { inProtobuf } from "./protobuf.js";
-import { allJobs, projectOn, refundSpans, request, span } from "./support.js";
+import { allJobs, hexId, projectOn, refundSpans, request, span } from "./support.js";
 
 const [JSON_TYPE, PROTOBUF] = ["application/json; charset=utf-8", "application/x-protobuf"];
 
@@ -39,9 +41,19 @@ test("JSON and protobuf are taken, plain or gzipped, and answered in kind", asyn
   await post(gzipSync(JSON.stringify(request(refundSpans(3)))), JSON_TYPE, zipped);
   await post(gzipSync(inProtobuf(request(refundSpans(4)))), PROTOBUF, zipped);
   await post(JSON.stringify(request(refundSpans(5), { "stillpass.eval": "true" })));
-  expect([(await post("{}")).status, (await post("", PROTOBUF)).status]).toEqual([200, 200]);
+  const ofEval = refundSpans(6).map((one) => ({ ...one, traceId: EVAL_TRACE.padEnd(32, "1") }));
+  await post(JSON.stringify(request(ofEval)));
+  // Ids in upper case, 64-bit numbers as numbers, and fields of a later version.
+  const loose = refundSpans(10).map((one) => ({
+    ...one,
+    ...{ traceId: one.traceId.toUpperCase(), spanId: one.spanId.toUpperCase(), later: {}, status: null },
+    startTimeUnixNano: Number(one.startTimeUnixNano),
+  }));
+  await post(JSON.stringify(request(loose)).replace(/"intValue":"(\d+)"/g, '"intValue":$1'));
+  expect((await findJob(project.db, hexId(10, 32))).inputTokens).toBe(200);
+  for (const empty of [["{}"], [""], ["", PROTOBUF]]) expect((await post(...empty)).status).toBe(200);
   expect((await allJobs(project)).map(({ input }) => input).sort()).toEqual(
-    [1, 2, 3, 4].map((order) => `Refund order ${order}`),
+    [1, 10, 2, 3, 4].map((order) => `Refund order ${order}`),
   );
 });
 
@@ -59,6 +71,8 @@ test("spans that are refused make a partial success", async () => {
     `\x0a${length(4)}\x08\x02\x12${length(0)}${errorMessage}`,
   );
   expect(await allJobs(project)).toHaveLength(1);
+
+  expect((await post('{"resource_spans":[{}]}')).text).toMatch(/"rejectedSpans":"0".*has no resourceSpans/);
 
   const records = [
     { kind: "stillpass.job", version: 2 },
@@ -78,6 +92,8 @@ test("bad data is not to be sent again, and what met a store that is down or bus
   expect(await post("{")).toMatchObject({ status: 400, text: '{"message":"The body is not a JSON object."}' });
   expect(await post("\x0a\x7fshort", PROTOBUF)).toMatchObject({ status: 400, type: PROTOBUF });
   expect((await post(good, JSON_TYPE, zipped)).status).toBe(400);
+  expect((await post('{"resourceSpans":"x"}')).status).toBe(400);
+  expect(await post("", PROTOBUF, {}, "/v1/metrics")).toMatchObject({ status: 404, type: PROTOBUF });
   expect((await post(good, "text/plain")).status).toBe(415);
   expect((await post(good, JSON_TYPE, { "Content-Encoding": "zstd" })).status).toBe(415);
   expect((await post(good, JSON_TYPE, { "Content-Length": String(2 ** 26 + 1) })).status).toBe(413);

@@ -70,17 +70,19 @@ function lineReader(found: (Found | Flaw)[]): Feed {
 const OTLP_PARTS = RESOURCE_LISTS.flatMap((list) => [
   `$.${list}.*.resource`,
   ...SCOPE_LISTS.map((scopes) => `$.${list}.*.${scopes}.*.spans.*`),
+  `$.${list}.*.scopeLogs.*.logRecords.*`,
 ]);
 
 /** Without `paths` it is an export request, and each span comes out as a request of its own. */
 function documentReader(paths: string[] | undefined, found: (Found | Flaw)[]): Feed {
   const parser = new JSONParser({ paths: paths ?? OTLP_PARTS, keepStack: false, separator: "" });
   let [line, unended, seen] = [1, 0, false];
-  let group: { at: unknown; resource?: unknown; spans: unknown[] } = { at: undefined, spans: [] };
+  let group: { at: unknown; resource?: unknown; items: unknown[]; isLogs?: boolean } = { at: undefined, items: [] };
   const release = (): void => {
-    const { resource, spans } = group;
-    if (spans.length > 0)
-      found.push({ value: { resourceSpans: [{ resource, scopeSpans: [{ spans: spans.splice(0) }] }] }, line });
+    const { resource, items, isLogs } = group;
+    const scopes = isLogs ? { scopeLogs: [{ logRecords: items }] } : { scopeSpans: [{ spans: items }] };
+    if (items.length > 0) found.push({ value: { resourceSpans: [{ resource, ...scopes }] }, line });
+    group.items = [];
     unended = 0;
   };
   parser.onValue = ({ value, key, stack }) => {
@@ -92,12 +94,13 @@ function documentReader(paths: string[] | undefined, found: (Found | Flaw)[]): F
     }
     // Spans wait for their resource, which may hold their labels.
     const at = stack[2]?.key;
-    if (at !== group.at || (key === "resource" && group.resource)) {
+    const isLogs = stack[1]?.key === "resourceLogs";
+    if (at !== group.at || isLogs !== group.isLogs || (key === "resource" && group.resource)) {
       release();
-      group = { at, spans: [] };
+      group = { at, items: [], isLogs };
     }
     if (key === "resource") group.resource = value;
-    else group.spans.push(value);
+    else group.items.push(value);
   };
   return (text) => {
     try {

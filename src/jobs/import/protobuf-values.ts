@@ -1,10 +1,12 @@
 /** The export requests of a protobuf file of any size. */
+import { objects } from "../../wire/fields.js";
 import { decodeRequest } from "../otlp/protobuf.js";
 import { type Bytes, Flaw, LARGEST_PIECE, tooLarge } from "./bytes.js";
 
 /** The tag of a request's only field. */
 const RESOURCE_SPANS = 0x0a;
 const LENGTH_BYTES = 4;
+const SPAN_ID_BYTES = 8;
 
 /** A request starts with a line feed, as JSON may, but has other control characters too. */
 export function isProtobuf(head: Buffer): boolean {
@@ -33,10 +35,14 @@ function fieldSize(head: Buffer): number {
   return 1 + digits.length + digits.reduceRight((size, byte) => size * 0x80 + (byte & 0x7f), 0);
 }
 
+/** Both signals start alike, but a log record does not start with a trace id. */
 function decoded(message: Buffer): object {
-  try {
-    return decodeRequest("traces", message);
-  } catch {
-    throw new Flaw("it is not a protobuf request of OTLP traces");
+  for (const signal of ["traces", "logs"] as const) {
+    try {
+      const request = decodeRequest(signal, message);
+      const [span] = objects(objects(objects(request.resourceSpans)[0]?.scopeSpans)[0]?.spans);
+      if (!span || (span.spanId as unknown as Uint8Array | undefined)?.length === SPAN_ID_BYTES) return request;
+    } catch {}
   }
+  throw new Flaw("it is not a protobuf request of OTLP traces or logs");
 }

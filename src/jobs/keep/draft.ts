@@ -9,6 +9,7 @@ import type { LoadedSuite } from "../../run/load.js";
 import { declaredTools } from "../../suite/declaration.js";
 import type { Kept } from "../../suite/options/kept.js";
 import type { ToolStep } from "../../trace/types.js";
+import { whyPartial } from "../words.js";
 import { flowSteps } from "./flow-steps.js";
 import type { Origin } from "./origin.js";
 import { type Asked, type Redacted, Redaction } from "./redaction.js";
@@ -99,8 +100,12 @@ export function draftKept(origin: Origin, wishes: Wishes, { masker, spec }: Load
     );
   const twin = spec.cases.find((one) => one.kept?.job === job.id);
   if (twin) note("kept-before", `This job is already kept, as the case "${clip(twin.name, 60)}".`);
-  if (steps && job.partial)
-    note("partial", "The job's trace is partial, so the case may lack steps.", "A step that it lacks is a miss.");
+  if (job.partial && (steps || job.source === "otlp"))
+    note(
+      "partial",
+      `The job's trace is partial${steps ? ", and a step that the case lacks is a miss" : ""}.`,
+      whyPartial(job),
+    );
   if (steps?.some(({ error }) => error))
     note(
       "step-threw",

@@ -3,10 +3,10 @@ import { hashOf } from "../../base/hash.js";
 import { joinLabels, type Names, namesOf } from "../about.js";
 import { type Job, OPEN_LABELS } from "../job.js";
 import { lastAsked } from "../messages.js";
-import { totalsOf } from "../totals.js";
+import { totalsOf, UNKNOWN_TOTALS } from "../totals.js";
 import type { Span } from "./span.js";
 import { traceOf } from "./steps.js";
-import { isCall, type Node, nearest, pathTo, treeOf } from "./tree.js";
+import { isCall, isCode, isLoggedCall, type Node, nearest, pathTo, treeOf } from "./tree.js";
 
 export function jobIdOf(traceId: string): string {
   return hashOf(traceId);
@@ -14,13 +14,15 @@ export function jobIdOf(traceId: string): string {
 
 /** Other traces, such as those of health checks, are no jobs. */
 export function showsAgent(spans: Span[]): boolean {
-  return spans.some(({ kind }) => kind === "model" || kind === "tool" || kind === "agent");
+  return spans.some(
+    (span) => span.kind === "model" || span.kind === "tool" || span.kind === "agent" || isLoggedCall(span),
+  );
 }
 
 /** The outermost span that says a thing decides it. */
 export function namesIn(spans: Span[]): Names {
   // The agent's own service comes before that of a proxy in front of it.
-  const agentsFirst = [...spans.filter(({ kind }) => kind), ...spans];
+  const agentsFirst = [...spans.filter(({ kind }) => kind && kind !== "event"), ...spans];
   const usual = (key: keyof Names | "service"): string | undefined =>
     agentsFirst.find(({ names }) => names?.[key])?.names?.[key];
   const name = (key: keyof Names): string | undefined =>
@@ -52,15 +54,19 @@ export function jobOf(traceId: string, spans: Span[], hash?: typeof UNHASHED): J
   const startedAt = Math.floor(nodes.reduce((first, { start }) => Math.min(first, start), Infinity));
   const endedAt = nodes.reduce((last, { end }) => Math.max(last, end), 0);
   const outermost = nodes.filter((node) => node.kind && !nearest(node.above, (above) => above.kind && !isCall(above)));
-  const ended = hasEnded(nodes, outermost);
+  const { asks, continues } = loneCall(nodes);
+  const ended = !asks && hasEnded(nodes, outermost);
   const error = ended ? (outermost.at(-1)?.error ?? pathTo(outermost[0])[0]?.error) : undefined;
   const trace = traceOf(nodes, startedAt, hash);
-  const totals = totalsOf(trace);
+  const partial = asks || continues || undefined;
+  const totals = partial ? UNKNOWN_TOTALS : totalsOf(trace);
   // With neither a reply's content nor a tool's span, nothing shows which tools ran.
   const isBlind =
     totals.toolCalls === 0 &&
     nodes.some(({ kind, reply, finish, error }) => kind === "model" && !reply && !error && finish !== "stop");
-  const { agent, version, tenant, thread, subject } = namesOf(namesIn(nodes));
+  const { agent, version, tenant, thread, subject } = namesOf(
+    namesIn([...nodes, ...spans.filter(({ kind }) => kind === "event")]),
+  );
   const { usd, inputTokens, cachedTokens, outputTokens, modelCalls, toolCalls } = totals;
   const { input, output, history } = wordsOf(nodes, outermost, ended && error === undefined);
   // Spelt out, since spreading is slow, and an import does this for every job.
@@ -91,7 +97,16 @@ export function jobOf(traceId: string, spans: Span[], hash?: typeof UNHASHED): J
     trace,
     traceId,
     otherSubjects: otherSubjectsIn(spans, subject),
+    partial,
   };
+}
+
+/** Without a span around an agent's loop, each model call is a trace. One that asks for tools or has their results is a part. */
+function loneCall(nodes: Node[]): { asks?: boolean; continues?: boolean } {
+  const [top] = nodes;
+  if (top?.kind !== "model" || top.parent !== undefined || nodes.some(isCode)) return {};
+  const asks = top.finish === "tool-calls" || top.reply?.toolCalls.some(({ hosted }) => !hosted);
+  return { asks: asks && top.error === undefined, continues: top.messages?.at(-1)?.role === "tool" };
 }
 
 /** A span is exported when it ends. The root itself may never come, as when the caller's service exports elsewhere. */
@@ -104,13 +119,13 @@ function hasEnded(nodes: Node[], outermost: Node[]): boolean {
 
 /** What the agent's own span says, or else what its model was asked first and said last. */
 function wordsOf(nodes: Node[], outermost: Node[], answered: boolean): Pick<Job, "input" | "output" | "history"> {
-  const calls = nodes.filter((node) => node.kind === "model" && !nearest(node, ({ kind }) => kind === "tool"));
+  const calls = nodes.filter((node) => node.kind === "model" && !nearest(node, isCode));
   const [first = outermost[0], last = outermost.at(-1)] = [calls[0], calls.toSorted((a, b) => a.end - b.end).at(-1)];
   const around = (node: Node | undefined): Node[] =>
     pathTo(node).filter(({ kind }) => kind === "agent" || kind === "chain");
   const asked = lastAsked([...around(first), first].find((node) => node?.messages)?.messages ?? []);
   const said = [...around(last), last].find(
-    (node) => node?.kind !== "tool" && (node?.output ?? node?.reply) !== undefined,
+    (node) => node && !isCode(node) && (node.output ?? node.reply) !== undefined,
   );
   return {
     input: around(first).find(({ input }) => input !== undefined)?.input ?? asked.input,

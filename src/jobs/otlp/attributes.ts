@@ -1,8 +1,8 @@
 /** Attributes, from OTLP's typed values to plain ones. */
 import { isObject, type Json, type JsonObject } from "../../base/json.js";
-import { type Field, list, object, objects } from "../../wire/fields.js";
+import { type Field, list, object, objects, string } from "../../wire/fields.js";
 import type { ModelReply } from "../../wire/types.js";
-import { readMessages } from "../messages.js";
+import { readMessages, structured } from "../messages.js";
 import type { Attributes, Reading } from "./span.js";
 
 export function attributesOf(pairs: Field, base?: Attributes): Attributes {
@@ -61,10 +61,15 @@ export function messagesIn(written: Field): Reading["messages"] {
   return messages.length > 0 ? messages : undefined;
 }
 
-/** Of several choices, the first. */
-export function replyIn(written: Field): Reading["reply"] {
-  const said = readMessages(written).find((message) => message.role === "assistant");
-  return said && { text: said.text, toolCalls: said.toolCalls ?? [] };
+/** Some libraries make a message of each item of a reply. Several `choices` are other replies, of which the first counts. */
+export function replyIn(written: Field, choices?: Field): Reading["reply"] {
+  const messages = objects(structured(written)).slice(0, Number(choices) > 1 ? 1 : undefined);
+  const said = readMessages(messages).find((message) => message.role === "assistant");
+  let reasoning = "";
+  for (const { parts, content } of messages)
+    for (const part of objects(parts ?? content))
+      if (part.type === "reasoning") reasoning += string(part.content ?? part.text);
+  return said && { text: said.text, toolCalls: said.toolCalls ?? [], reasoning: reasoning || undefined };
 }
 
 const FINISHES: [RegExp, ModelReply["finish"]][] = [

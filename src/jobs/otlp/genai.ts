@@ -23,6 +23,8 @@ const KINDS = new Map<Field, Reading["kind"]>([
   ["task", "chain"],
 ]);
 const MESSAGE_EVENT = /^gen_ai\.(system|user|assistant|tool)\.message$/;
+/** A list of messages that the SDK's limit on an attribute's length has cut. */
+const CUT_SHORT = /^\s*\[\s*\{/;
 /** Google's ADK adds a span of this name to those of parallel calls. */
 const NO_TOOL = "(merged tools)";
 
@@ -30,7 +32,7 @@ export function readGenAi(own: Attributes, events: SpanEvent[], spanName: string
   const operation = own["gen_ai.operation.name"] ?? own["llm.request.type"] ?? own["traceloop.span.kind"];
   const requestedModel = nonEmpty(own["gen_ai.request.model"]);
   const tool = nonEmpty(own["gen_ai.tool.name"]);
-  const kind = operation === undefined ? (tool && "tool") || (requestedModel && "model") : KINDS.get(operation);
+  const kind = operation === undefined ? (tool && "tool") || (requestedModel && "model") : kindOf(operation, own);
   if (!kind || tool === NO_TOOL) return undefined;
   if (kind === "tool") {
     return {
@@ -72,20 +74,31 @@ export function readGenAi(own: Attributes, events: SpanEvent[], spanName: string
   return reading;
 }
 
+/** A system may have its own name for a model call. Operations around calls, or on earlier ones, may repeat their tokens. */
+function kindOf(operation: Field, own: Attributes): Reading["kind"] {
+  const isCall = (): boolean =>
+    own["gen_ai.request.model"] !== undefined &&
+    own["gen_ai.usage.output_tokens"] !== undefined &&
+    !/agent|plan|step|fetch|memory/.test(String(operation));
+  return KINDS.get(operation) ?? (isCall() ? "model" : undefined);
+}
+
 /** As attributes of a span or of an event: today's lists of parts, the first conventions' JSON, or flattened. */
 function readContent(attributes: Attributes): Reading {
   const asked = attributes["gen_ai.input.messages"] ?? attributes["gen_ai.prompt"];
-  const said = attributes["gen_ai.output.messages"] ?? attributes["gen_ai.completion"];
+  const said = structured(attributes["gen_ai.output.messages"] ?? attributes["gen_ai.completion"]);
   const orText = (written: Field, role: string, prefix: string): Field => {
     if (written === undefined) return flattened(attributes, prefix).map((flat) => chatMessage(flat, role));
     const value = structured(written);
-    return typeof value === "string" ? [{ role, content: value }] : (object(value).messages ?? value);
+    if (typeof value !== "string") return object(value).messages ?? value;
+    return CUT_SHORT.test(value) ? undefined : [{ role, content: value }];
   };
   const messages = messagesIn(orText(asked, "user", "gen_ai.prompt."));
   const parts = structured(attributes["gen_ai.system_instructions"]);
   if (parts && messages && messages[0]?.role !== "system")
     messages.unshift(...(typeof parts === "string" ? instructions(parts) : readMessages({ role: "system", parts })));
-  return { messages, reply: replyIn(orText(said, "assistant", "gen_ai.completion.")) };
+  const reply = replyIn(orText(said, "assistant", "gen_ai.completion."), attributes["gen_ai.request.choice.count"]);
+  return { messages, reply, finish: finishOf(objects(said)[0]?.finish_reason) };
 }
 
 function chatMessage(flat: JsonObject, role: string): JsonObject {
@@ -106,14 +119,15 @@ export function readEvents(events: SpanEvent[]): Reading {
   for (const { name, attributes } of events) {
     const role = MESSAGE_EVENT.exec(name)?.[1];
     const body = { ...(attributes as JsonObject), ...object(structured(attributes["gen_ai.event.content"])) };
-    if (role) asked.push({ ...eventMessage(body), role });
-    else if (name === "gen_ai.choice") {
+    // Content is opt-in, and the events come without it too.
+    if (role) {
+      if (body.content != null || role === "tool" || body.tool_calls) asked.push({ ...eventMessage(body), role });
+    } else if (name === "gen_ai.choice") {
+      if (Number(body.index) > 0) continue;
       const message = structured(body.message);
       const fields = typeof message === "string" || Array.isArray(message) ? { content: message } : object(message);
-      reading.reply ??= replyIn({
-        ...eventMessage({ tool_calls: body.tool_calls ?? null, ...fields }),
-        role: "assistant",
-      });
+      const said = eventMessage({ tool_calls: body.tool_calls ?? null, ...fields });
+      if (said.content !== null || said.tool_calls) reading.reply ??= replyIn({ ...said, role: "assistant" });
       reading.finish ??= finishOf(body.finish_reason);
     } else if (name.startsWith("gen_ai.")) fill(reading, readContent(attributes));
   }

@@ -26,6 +26,9 @@ const USUAL = Object.entries({
     `${METADATA}userId`,
     `${ASSOCIATION}user_id`,
     "langfuse.user.id",
+    "user.hash",
+    "user.email",
+    "user.name",
   ],
 });
 const ours = (name: string): string[] => [`stillpass.${name}`, `${METADATA}stillpass.${name}`];

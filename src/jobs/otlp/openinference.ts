@@ -12,45 +12,57 @@ const KINDS = new Map<string, Reading["kind"]>([
   ["RETRIEVER", "retrieval"],
   ["RERANKER", "retrieval"],
   ["GUARDRAIL", "guardrail"],
+  // Its model calls judge the answer, and are not it.
+  ["EVALUATOR", "guardrail"],
   ["AGENT", "agent"],
   ["CHAIN", "chain"],
 ]);
+
+/** What stands for content that the library was told to hide. */
+const HIDDEN = "__REDACTED__";
 
 export function readOpenInference(own: Attributes): Reading | undefined {
   const kind = KINDS.get(string(own["openinference.span.kind"]).toUpperCase());
   if (!kind) return undefined;
   const context = nonEmptyObject(structured(own.metadata));
   if (kind === "model" || kind === "request") return { kind, ...readCall(own), context };
-  const value = (side: string): Field =>
-    own[`${side}.mime_type`] === "text/plain" ? own[`${side}.value`] : structured(own[`${side}.value`]);
-  const documents = flattened(own, "retrieval.documents.").map((document) => document["document.content"] ?? null);
+  const value = (written: Field, type: Field): Field =>
+    written === HIDDEN ? undefined : type === "text/plain" ? written : structured(written);
+  const documents = (kind === "retrieval" ? ["retrieval.documents.", "reranker.output_documents."] : [])
+    .flatMap((list) => flattened(own, list))
+    .map((document) => document["document.content"] ?? null);
   return {
     kind,
     name: nonEmpty(own["tool.name"]),
     callId: nonEmpty(own["tool.id"] ?? own["tool_call.id"]),
-    input: value("input"),
-    output: documents.length > 0 ? documents : value("output"),
+    input: value(own["input.value"] ?? own["reranker.query"], own["input.mime_type"]),
+    output: documents.length > 0 ? documents : value(own["output.value"], own["output.mime_type"]),
     context,
   };
 }
 
 function readCall(own: Attributes): Reading {
-  const conversation = (list: string, texts: string, field: string, role: string): JsonObject[] => [
-    ...flattened(own, list).map(chatMessage),
-    ...flattened(own, texts).map((item) => ({ role, content: item[field] ?? null })),
-  ];
+  const conversation = (list: string, texts: string, field: string, role: string): JsonObject[] => {
+    const [messages, plain] = [flattened(own, list), flattened(own, texts)];
+    if ([...messages, ...plain].some(hidesText)) return [];
+    return [...messages.map(chatMessage), ...plain.map((item) => ({ role, content: item[field] ?? null }))];
+  };
+  const settings = object(structured(own["llm.invocation_parameters"]));
   return {
     provider: nonEmpty(own["llm.provider"] ?? own["llm.system"]),
     model: nonEmpty(own["llm.response.model_name"] ?? own["llm.model_name"] ?? own["embedding.model_name"]),
-    requestedModel: nonEmpty(
-      own["llm.request.model_name"] ?? object(structured(own["llm.invocation_parameters"])).model,
-    ),
+    requestedModel: nonEmpty(own["llm.request.model_name"] ?? settings.model),
     messages: messagesIn(conversation("llm.input_messages.", "llm.prompts.", "prompt.text", "user")),
-    reply: replyIn(conversation("llm.output_messages.", "llm.choices.", "completion.text", "assistant")),
+    reply: replyIn(conversation("llm.output_messages.", "llm.choices.", "completion.text", "assistant"), settings.n),
     // The body of the reply begins with its id, by which two instrumentations' spans of one call are known.
     replyId: /^\{"id": ?"([^"]+)"/.exec(string(own["output.value"]))?.[1],
     finish: finishOf(own["llm.finish_reason"]),
   };
+}
+
+function hidesText(flat: JsonObject): boolean {
+  for (const key in flat) if (flat[key] === HIDDEN && /(content|text)$/.test(key)) return true;
+  return false;
 }
 
 function chatMessage(flat: JsonObject): JsonObject {

@@ -2,7 +2,7 @@
 import { EVAL_TRACE } from "../../base/eval-mark.js";
 import { hashOf } from "../../base/hash.js";
 import { isObject, type JsonObject } from "../../base/json.js";
-import { amount, type Field, nonEmpty, object, objects, string } from "../../wire/fields.js";
+import { amount, defined, type Field, nonEmpty, object, objects, string } from "../../wire/fields.js";
 import { lastAsked, structured } from "../messages.js";
 import { readAiSdk } from "./ai-sdk.js";
 import { attributesOf, firstOf, nonEmptyObject, plainValue } from "./attributes.js";
@@ -84,15 +84,25 @@ function readingOf(own: Attributes, events: SpanEvent[], name: string): Reading 
 }
 
 /** The GenAI conventions' events are log records. Other logs are not ours to keep. */
-function readLogRecord(record: JsonObject, _resource: Attributes, sink: SpanSink): void {
-  const attributes = attributesOf(record.attributes);
-  const name = nonEmpty(record.eventName) ?? string(attributes["event.name"]);
+function readLogRecord(record: JsonObject, resource: Attributes, sink: SpanSink): void {
+  const own = attributesOf(record.attributes, resource);
+  const name = nonEmpty(record.eventName) ?? string(own["event.name"]);
+  if (!name.startsWith("gen_ai.")) return;
+  Object.assign(own, object(structured(plainValue(record.body))));
+  const details = name.endsWith(".operation.details") ? readGenAi(own, [], "") : undefined;
+  const reading = defined(
+    details ? { ...details, usage: usageOf(own, true) } : readEvents([{ name, attributes: own }]),
+  );
+  const error = name.endsWith(".exception") ? nonEmpty(own["exception.message"] ?? own["exception.type"]) : undefined;
+  if (error === undefined && Object.keys(reading).length === 0) return;
+
   const [traceId, parent] = [idOf(record.traceId, 16), idOf(record.spanId, 8)];
-  if (!name.startsWith("gen_ai.") || !traceId || !parent || traceId.startsWith(EVAL_TRACE)) return;
-  const body = object(structured(plainValue(record.body)));
-  const reading = readEvents([{ name, attributes: { ...attributes, ...body } }]);
-  const start = timeOf(record.timeUnixNano) ?? timeOf(record.observedTimeUnixNano) ?? 0;
-  sink.addSpan(traceId, { ...reading, kind: "event", id: hashOf([parent, start, reading]), parent, start, end: start });
+  const start = timeOf(record.timeUnixNano) ?? timeOf(record.observedTimeUnixNano);
+  if (!traceId || !parent || !start) sink.reject(`a GenAI event has no ${start ? "span" : "time"}`);
+  else if (!traceId.startsWith(EVAL_TRACE)) {
+    const id = hashOf([parent, start, reading, error]);
+    sink.addSpan(traceId, { ...reading, ...identityOf(own), kind: "event", id, parent, start, end: start, error });
+  }
 }
 
 function eventOf({ name, attributes }: JsonObject): SpanEvent {

@@ -3,12 +3,9 @@ import type { Json } from "../../base/json.js";
 import { skillOf } from "../../trace/harness.js";
 import { spendOf, TraceRecorder } from "../../trace/recorder.js";
 import type { Trace } from "../../trace/types.js";
-import { isCall, type Node, nearest } from "./tree.js";
+import { isCall, isCode, type Node, nearest } from "./tree.js";
 
 const UNKNOWN = "unknown";
-
-const isCode = (node: Node): node is Node & { kind: "tool" | "retrieval" | "guardrail" } =>
-  node.kind === "tool" || node.kind === "retrieval" || node.kind === "guardrail";
 
 export function traceOf(nodes: Node[], startedAt: number, hash?: () => string): Trace | null {
   let now = startedAt;

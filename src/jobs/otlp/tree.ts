@@ -12,6 +12,9 @@ export interface Node extends Span {
 export function treeOf(spans: Span[]): Node[] {
   const nodes = new Map(spans.map((span): [string, Node] => [span.id, nodeOf(span)]));
   const byTime = [...nodes.values()].sort((a, b) => a.start - b.start || a.end - b.end);
+  // The event that has all of a call's details may be sent in place of its span.
+  if (!byTime.some(({ kind }) => kind === "model"))
+    for (const node of byTime) if (isLoggedCall(node)) node.kind = "model";
   const events = new Map<Node, Node[]>();
   const ordered: Node[] = [];
   for (const node of byTime) {
@@ -31,8 +34,13 @@ export function treeOf(spans: Span[]): Node[] {
 
   for (const [node, logged] of events) {
     const messages = logged.flatMap((event) => event.messages ?? []);
-    const { reply, finish } = logged.find((event) => event.reply) ?? {};
-    fill(node, { messages: messages.length > 0 ? messages : undefined, reply, finish });
+    fill(node, { messages: messages.length > 0 ? messages : undefined });
+    for (const { reply, finish, usage, usd, model, error } of logged) {
+      if (!node.usage && usage && node.kind === "model") Object.assign(node, { usage, usd: node.usd ?? usd });
+      // An exception on a span that ended well was handled.
+      if (node.error !== undefined && error !== undefined) node.error = error;
+      fill(node, { reply, finish, model });
+    }
   }
   // From the inside out, so that a call takes what it lacks from the nearest span that has it.
   for (const node of ordered.toReversed()) {
@@ -64,6 +72,12 @@ export function nearest(from: Node | undefined, fits: (node: Node) => unknown): 
 }
 
 const isWithin = (inner: Node, outer: Node): boolean => nearest(inner, (node) => node === outer) !== undefined;
+
+export const isLoggedCall = ({ kind, requestedModel }: Span): boolean =>
+  kind === "event" && requestedModel !== undefined;
+
+export const isCode = (node: Node): node is Node & { kind: "tool" | "retrieval" | "guardrail" } =>
+  node.kind === "tool" || node.kind === "retrieval" || node.kind === "guardrail";
 
 export const isCall = ({ kind }: Node): boolean => kind === "model" || kind === "request";
 

@@ -132,7 +132,10 @@ export class WatchedCall {
     step.startMs = Math.max(0, Math.round((step.startMs - performance.now() + this.#began) * 100) / 100);
     this.#finish = (reply, usd) => {
       end(reply, usd);
-      Object.assign(step, { cacheWriteTokens: reply.usage?.cacheWriteTokens || undefined });
+      Object.assign(step, {
+        cacheWriteTokens: reply.usage?.cacheWriteTokens || undefined,
+        extras: reply.usage?.extras,
+      });
       job.endStep();
     };
   }
