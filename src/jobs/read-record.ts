@@ -97,20 +97,22 @@ export function addRecord(value: unknown, intake: Intake): string | undefined {
   }
   const record = value as JobRecord;
   const { id, status, startedAt, seconds, trace } = record;
-  for (const one of trace?.steps ?? []) price(one, intake.prices);
-  intake.addJob({
-    id,
-    ...namesOf(record.names),
-    labels: readLabels(record.labels),
-    status,
-    source: "record",
-    flow: trace?.steps.some(({ kind, parent }) => kind === "step" && parent === null) ?? false,
-    startedAt,
-    seconds,
-    ...(record.partial ? UNKNOWN_TOTALS : totalsOf(trace)),
-    ...ownContent(record),
-    otherSubjects: record.otherSubjects?.flatMap((name) => nameOf(name) ?? []),
-  });
+  for (const one of trace?.steps ?? []) price(one, intake.packer.prices);
+  intake.add(
+    intake.packer.job({
+      id,
+      ...namesOf(record.names),
+      labels: readLabels(record.labels),
+      status,
+      source: "record",
+      flow: trace?.steps.some(({ kind, parent }) => kind === "step" && parent === null) ?? false,
+      startedAt,
+      seconds,
+      ...(record.partial ? UNKNOWN_TOTALS : totalsOf(trace)),
+      ...ownContent(record),
+      otherSubjects: record.otherSubjects?.flatMap((name) => nameOf(name) ?? []),
+    }),
+  );
   return undefined;
 }
 

@@ -32,7 +32,7 @@ export async function takeInSpool(project: Project): Promise<Fault[]> {
     const text = file.endsWith(".json") ? readUnlessTaken(file) : undefined;
     if (text === undefined) continue;
     if (addRecord(parseJson(text), intake) !== LATER_RECORD) taken.push(file);
-    await intake.flushAfter(text.length);
+    await intake.flushIfFull();
   }
   await intake.flush();
   for (const file of taken) rmSync(file, { force: true });

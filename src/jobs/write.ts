@@ -1,12 +1,10 @@
 /** Adds jobs to the history, and removes them. */
 
 import type { Db } from "../store/schema.js";
-import type { Store } from "../store/store.js";
 import type { JobsTables } from "../store/tables/jobs.js";
-import { nameOf } from "./about.js";
-import type { Job } from "./job.js";
 import { changeContent } from "./masking.js";
-import { contentOf, type JobRow, ownContent, previewOf, rowOf } from "./rows.js";
+import type { Pack } from "./packer.js";
+import { contentOf, previewOf } from "./rows.js";
 
 /** Whatever adds or removes jobs does so in `store.exclusively(JOBS_LOCK, ...)`. */
 export const JOBS_LOCK = "jobs";
@@ -20,69 +18,26 @@ export function* slices<T>(items: readonly T[], size = ROWS_A_STATEMENT): Iterab
   for (let at = 0; at < items.length; at += size) yield items.slice(at, at + size);
 }
 
-/** A job as it is to be stored. */
-export interface Entry {
-  row: JobRow;
-  preview: string;
-  skills: string[];
-  otherSubjects: string[];
-  content: string;
-}
-
-export function entryOf(job: Job, { input, trace }: Pick<Job, "input" | "trace">, content: string): Entry {
-  const skills = new Set(trace?.steps.flatMap((step) => (step.kind === "tool" && nameOf(step.skill)) || []));
-  const otherSubjects = [...new Set(job.otherSubjects)];
-  return { row: rowOf(job), preview: previewOf(input), skills: [...skills], otherSubjects, content };
-}
-
-/** The ids among these that the history holds. */
-export async function knownJobs(db: Db, ids: readonly string[]): Promise<Set<string>> {
-  const known = new Set<string>();
-  for (const some of slices(ids))
-    for (const { id } of await db.selectFrom("jobs").select("id").where("id", "in", some).execute()) known.add(id);
-  return known;
-}
-
 /** None of them may be there already. */
-export async function insertJobs(db: Db, entries: Entry[]): Promise<void> {
-  const contents = entries.map(({ row, preview, content }) => ({ job: row.id, preview, content }));
-  const skills = entries.flatMap(({ row, skills }) =>
-    skills.map((skill) => ({ job: row.id, skill, agent: row.agent, at: row.started_at })),
+export async function insertPacks(db: Db, packs: Pack[], now: number): Promise<void> {
+  const insert = async <Table extends keyof JobsTables>(
+    table: Table,
+    rowsOf: (pack: Pack) => JobsTables[Table] | JobsTables[Table][],
+  ): Promise<void> => {
+    for (const some of slices(packs.flatMap(rowsOf)))
+      await db.insertInto<keyof JobsTables>(table).values(some).execute();
+  };
+  await insert("jobs", ({ job }) => job?.row ?? []);
+  await insert("job_contents", ({ id, job, content }) => (job ? { job: id, preview: job.preview, content } : []));
+  await insert(
+    "job_skills",
+    ({ id, job, startedAt }) =>
+      job?.skills.map((skill) => ({ job: id, skill, agent: job.row.agent, at: startedAt })) ?? [],
   );
-  await insertRows(
-    db,
-    "jobs",
-    entries.map(({ row }) => row),
+  await insert("waiting_spans", ({ id, job, subject, content }) =>
+    job ? [] : { job: id, subject, received_at: now, content },
   );
-  await insertRows(db, "job_contents", contents);
-  await insertRows(db, "job_skills", skills);
-  const others = entries.flatMap(({ row, otherSubjects }) =>
-    otherSubjects.map((subject) => ({ job: row.id, subject })),
-  );
-  await insertRows(db, "other_subjects", others);
-}
-
-export async function insertRows<Table extends keyof JobsTables>(
-  db: Db,
-  table: Table,
-  rows: JobsTables[Table][],
-): Promise<void> {
-  for (const some of slices(rows)) await db.insertInto<keyof JobsTables>(table).values(some).execute();
-}
-
-/** Stores them as they are, unless they are there already. What comes from outside goes through an `Intake`. */
-export function storeJobs(store: Store, jobs: Job[]): Promise<void> {
-  return store.exclusively(JOBS_LOCK, async (db) => {
-    const known = await knownJobs(
-      db,
-      jobs.map(({ id }) => id),
-    );
-    const fresh = jobs.filter(({ id }) => !known.has(id));
-    await insertJobs(
-      db,
-      fresh.map((job) => entryOf(job, job, JSON.stringify(ownContent(job)))),
-    );
-  });
+  await insert("other_subjects", ({ id, otherSubjects }) => otherSubjects.map((subject) => ({ job: id, subject })));
 }
 
 /** Applies `change` to all the content of a job, and to what judges said of it. */

@@ -9,7 +9,7 @@ import { messageOf } from "../base/text.js";
 import { LARGEST_PIECE } from "../jobs/import/bytes.js";
 import { Intake } from "../jobs/intake.js";
 import { decodeRequest, encodeAnswer } from "../jobs/otlp/protobuf.js";
-import { isRequest, readRequest } from "../jobs/otlp/request.js";
+import { isRequest } from "../jobs/otlp/request.js";
 import { addRecord } from "../jobs/read-record.js";
 import { JOBS_PATH } from "../jobs/recorded.js";
 import type { Project } from "../store/project.js";
@@ -75,7 +75,7 @@ async function receive(
   const intake = await Intake.open(await project());
   if (!signal && Array.isArray(body)) for (const record of body) addRecord(record, intake);
   else if (!signal || !isObject(body)) throw new Refusal(400, `The body is not a JSON ${signal ? "object" : "array"}.`);
-  else if (Array.isArray(body[list] ?? [])) readRequest(body, intake);
+  else if (Array.isArray(body[list] ?? [])) intake.add(intake.packer.request(body));
   else throw new Refusal(400, `The body's ${list} is not a list.`);
   await intake.flush();
 

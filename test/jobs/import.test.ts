@@ -45,6 +45,19 @@ test("every form of an OTLP file gives the same jobs, and importing it again add
   expect(await jobsIn(clean)).toEqual(expected);
 });
 
+test("a long file is shared with a helper thread, and its broken lines are still named", async () => {
+  const filler = { filler: "x".repeat(2 ** 19) };
+  const lines = Array.from({ length: 24 }, (_, at) =>
+    json(request(refundSpans(1 + (at >> 1), filler).filter((_, nth) => nth % 2 === at % 2))),
+  );
+  const app = project({ "long.jsonl": [...lines.slice(0, 14), lines[0].slice(0, 99), ...lines.slice(14)].join("\n") });
+  const { result, error } = await app.json(["jobs", "import", "long.jsonl", "--agent", "desk"]);
+  expect([result, error.faults]).toMatchObject([{ added: 12, spans: 60 }, [{ line: 15 }]]);
+  expect(await jobsIn(app)).toMatchObject(
+    Array(12).fill({ agent: "desk", output: "Refunded.", usd: expect.any(Number) }),
+  );
+});
+
 test("a broken part is named with its line, and the rest is imported", async () => {
   const app = project({
     "torn.jsonl": `${json(REQUESTS[0])}\n{"resourceSpans": oops}\n{"resourceMetrics":[]}\n${LINES.slice(0, 90)}`,

@@ -1,11 +1,10 @@
 import { expect, test } from "vitest";
-import { storeJobs } from "../../src/jobs/write.js";
 import { withProject } from "../../src/store/project.js";
 import { newToken, serve as serveTeam } from "../operation/support.js";
 import { hasChromium, PHONE, sees, seriousFindings, sidewaysScroll, visit } from "../support/browser.js";
 import { project } from "../support/project.js";
 import { serve } from "../web/support.js";
-import { aJob, refundSpans, request } from "./support.js";
+import { aJob, refundSpans, request, storeJobs } from "./support.js";
 
 const HOSTILE = "<img src=x onerror=alert(1)>";
 

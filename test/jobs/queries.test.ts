@@ -8,9 +8,9 @@ import {
   reviewRate,
   skillUse,
 } from "../../src/jobs/queries.js";
-import { deleteJobs, idsOfSubject, storeJobs } from "../../src/jobs/write.js";
+import { deleteJobs, idsOfSubject } from "../../src/jobs/write.js";
 import { onBothEngines } from "../support/stores.js";
-import { aJob } from "./support.js";
+import { aJob, storeJobs } from "./support.js";
 
 const ids = (jobs) => jobs.map(({ id }) => id);
 const reading = (skill) => ({ steps: [{ kind: "tool", name: "Skill", args: { skill }, skill }] }) as never;

@@ -1,9 +1,8 @@
 import { expect, test } from "vitest";
-import { storeJobs } from "../../src/jobs/write.js";
 import { withProject } from "../../src/store/project.js";
 import { POLITE, verdict } from "../judges/support.js";
 import { model, project } from "../support/project.js";
-import { aJob } from "./support.js";
+import { aJob, storeJobs } from "./support.js";
 
 const suite = (name: string, checks: string) =>
   `{ name: ${name}, agent: { command: [cat] }, cases: [{ input: Hi }], checks: [${checks}] }`;

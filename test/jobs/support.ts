@@ -1,9 +1,10 @@
 import { hashOf } from "../../src/base/hash.js";
 import { Intake } from "../../src/jobs/intake.js";
 import { type Job, OPEN_LABELS } from "../../src/jobs/job.js";
-import { readRequest } from "../../src/jobs/otlp/request.js";
+import { Packer } from "../../src/jobs/packer.js";
 import { listJobs, readJobs } from "../../src/jobs/queries.js";
 import { takeInSpool } from "../../src/jobs/spool.js";
+import { insertPacks, JOBS_LOCK } from "../../src/jobs/write.js";
 import { type Project, withProject } from "../../src/store/project.js";
 import type { Store } from "../../src/store/store.js";
 import { project } from "../support/project.js";
@@ -132,9 +133,21 @@ export function projectOn(store: Store, config: object = {}) {
 /** Takes in export requests as one batch. */
 export async function takeIn(into: Project, ...requests: object[]) {
   const intake = await Intake.open(into);
-  for (const one of requests) readRequest(one as never, intake);
+  for (const one of requests) intake.add(intake.packer.request(one as never));
   await intake.flush();
   return intake.counts;
+}
+
+/** Stores them as they are, but for keys. */
+export async function storeJobs(store: Store, jobs: Job[]) {
+  const packer = await Packer.open({ prices: {}, masks: { literals: [], patterns: [] }, told: undefined });
+  await store.exclusively(JOBS_LOCK, (db) =>
+    insertPacks(
+      db,
+      jobs.flatMap((job) => packer.job(job).packs),
+      0,
+    ),
+  );
 }
 
 /** With their content, newest first. */

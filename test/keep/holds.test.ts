@@ -7,10 +7,9 @@ import { enter } from "../../src/jobs/governance/ledger.js";
 import { applyRetention } from "../../src/jobs/governance/retention.js";
 import { originOf } from "../../src/jobs/keep/origin.js";
 import { listJobs, readJobs } from "../../src/jobs/queries.js";
-import { storeJobs } from "../../src/jobs/write.js";
 import type { Project } from "../../src/store/project.js";
 import { resolveConfig } from "../../src/suite/config.js";
-import { aJob } from "../jobs/support.js";
+import { aJob, storeJobs } from "../jobs/support.js";
 import { project } from "../support/project.js";
 import { onBothEngines } from "../support/stores.js";
 

@@ -3,8 +3,8 @@ import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { promisify } from "node:util";
 import type { Job } from "../../src/jobs/job.js";
-import { storeJobs } from "../../src/jobs/write.js";
 import { withProject } from "../../src/store/project.js";
+import { storeJobs } from "../jobs/support.js";
 import { model, project, repository } from "../support/project.js";
 
 type Where = ReturnType<typeof project>;

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { EXIT, type Fault, usageError } from "../../base/errors.js";
 import { plural } from "../../base/text.js";
 import { nameOf } from "../../jobs/about.js";
+import { Helpers } from "../../jobs/import/helpers.js";
 import { importFile } from "../../jobs/import/import-file.js";
 import { Intake, type IntakeCounts } from "../../jobs/intake.js";
 import { demand } from "../../store/roles.js";
@@ -21,7 +22,12 @@ export function importJobs(
     demand(project, "traces", "Importing jobs");
     const intake = await Intake.open(project, Object.keys(told).length > 0 ? told : undefined);
     const faults: Fault[] = [];
-    for (const file of files) faults.push(...(await importFile(file, intake)));
+    const helpers = new Helpers(intake);
+    try {
+      for (const file of files) faults.push(...(await importFile(file, intake, helpers)));
+    } finally {
+      helpers.close();
+    }
     await intake.flush();
     faults.push(...intake.faults());
 

@@ -6,9 +6,9 @@ import { type Ink, oneLine, table } from "../../report/ink.js";
 import { signed } from "../../report/verdict-words.js";
 import { dollars, rate } from "../../report/words.js";
 import { INTERRUPTED } from "../../run/loop.js";
+import { interruption } from "../interruption.js";
 import type { CommandOutcome, Output } from "../output.js";
 import { type FilterFlags, filterOf, withJobs } from "./jobs.js";
-import { interruption } from "./run.js";
 
 interface Flags extends FilterFlags {
   suite?: string;

@@ -9,9 +9,9 @@ import { adviceFor, labelWords, planWords, replayCommand } from "../../jobs/keep
 import { type Ink, indented, oneLine } from "../../report/ink.js";
 import { dollars } from "../../report/words.js";
 import { withProject } from "../../store/project.js";
+import { interruption } from "../interruption.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
 import { fileOrStdin } from "../stdin.js";
-import { interruption } from "./run.js";
 
 interface Flags extends Omit<KeepRequest, "expect"> {
   case?: string;

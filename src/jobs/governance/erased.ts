@@ -5,14 +5,18 @@ import type { Db } from "../../store/schema.js";
 import type { JobHead } from "../job.js";
 import { slices } from "../write.js";
 
-export type Personal = Pick<JobHead, "id" | "subject" | "startedAt">;
+type Personal = Pick<JobHead, "id" | "subject" | "startedAt">;
+export type Cause = "erasure" | "retention";
 
 /** The ids of those that were erased, or are about an erased subject and began before the erasure. */
-export async function erasedAmong(db: Db, jobs: Personal[]): Promise<Set<string>> {
+export async function erasedAmong(db: Db, jobs: (Personal & { otherSubjects?: string[] })[]): Promise<Set<string>> {
   const salt = await saltOf(db);
   const erased = new Set<string>();
-  if (salt !== undefined)
-    for (const some of slices(jobs)) for (const id of await erasedIn(db, salt, some)) erased.add(id);
+  if (salt === undefined) return erased;
+  const each = jobs.flatMap(({ id, startedAt, subject, otherSubjects = [] }) =>
+    [subject, ...otherSubjects].map((subject) => ({ id, startedAt, subject })),
+  );
+  for (const some of slices(each)) for (const id of await erasedIn(db, salt, some)) erased.add(id);
   return erased;
 }
 
@@ -29,6 +33,17 @@ async function erasedIn(db: Db, salt: string, jobs: Personal[]): Promise<string[
   const erasedAt = new Map(subjects.map(({ digest, at }) => [digest, at]));
   const older = jobs.filter(({ startedAt }, index) => startedAt <= (erasedAt.get(digests[index] ?? "") ?? -Infinity));
   return [...known.map(({ job }) => job), ...older.map(({ id }) => id)];
+}
+
+export async function noteRemoved(db: Db, ids: string[], cause: Cause): Promise<void> {
+  const erased = Number(cause === "erasure");
+  for (const some of slices(ids)) {
+    await db
+      .insertInto("removed_jobs")
+      .values(some.map((job) => ({ job, erased, had_case: 0 })))
+      .onConflict((conflict) => conflict.column("job").doUpdateSet({ erased }))
+      .execute();
+  }
 }
 
 export async function rememberErased(db: Db, subject: string, at: number): Promise<void> {

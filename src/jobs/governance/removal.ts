@@ -13,21 +13,13 @@ import { clearCase, findCases } from "./clear-cases.js";
 import { clearHistory } from "./clear-history.js";
 import { clearRuns } from "./clear-runs.js";
 import { type Cleared, Clearing } from "./clearing.js";
+import { type Cause, noteRemoved } from "./erased.js";
 import { listHolds } from "./holds.js";
 import { enter, entries, publishRemoved, selectGone, strike } from "./ledger.js";
 
-export type Cause = "erasure" | "retention";
-
 /** Call it under `JOBS_LOCK`. */
 export async function removeJobs(db: Db, { actor, clock }: Project, cause: Cause, ids: string[]): Promise<void> {
-  const erased = Number(cause === "erasure");
-  for (const some of slices(ids)) {
-    await db
-      .insertInto("removed_jobs")
-      .values(some.map((job) => ({ job, erased, had_case: 0 })))
-      .onConflict((conflict) => conflict.column("job").doUpdateSet({ erased }))
-      .execute();
-  }
+  await noteRemoved(db, ids, cause);
   await deleteJobs(db, ids);
   const [id, at] = [`${cause}-${randomBytes(4).toString("hex")}`, clock.now()];
   await db.insertInto("removals").values({ id, action: cause, at }).execute();

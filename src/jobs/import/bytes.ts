@@ -9,7 +9,6 @@ export const LARGEST_PIECE = 64 * 2 ** 20;
 const CHUNK_BYTES = 2 ** 20;
 
 export class Bytes {
-  taken = 0;
   readonly #chunks: AsyncIterator<Buffer>;
   #ahead: Buffer = Buffer.alloc(0);
 
@@ -44,7 +43,6 @@ export class Bytes {
   async take(count: number): Promise<Buffer> {
     const taken = await this.peek(count);
     this.#ahead = this.#ahead.subarray(taken.length);
-    this.taken += taken.length;
     return taken;
   }
 

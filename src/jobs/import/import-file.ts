@@ -1,14 +1,15 @@
 /** Reads one file into an intake, whatever its format. */
 import type { Fault } from "../../base/errors.js";
-import { isObject, type JsonObject } from "../../base/json.js";
+import { isObject, type JsonObject, parseJson } from "../../base/json.js";
 import { plural } from "../../base/text.js";
 import type { Intake } from "../intake.js";
-import { isRequest, readRequest } from "../otlp/request.js";
+import { isRequest } from "../otlp/request.js";
 import { addRecord } from "../read-record.js";
 import { RECORD_KIND } from "../recorded.js";
 import { Bytes, Flaw } from "./bytes.js";
 import { formatOfBytes, formatOfValue } from "./formats.js";
-import { jsonValues } from "./json-values.js";
+import type { Helpers } from "./helpers.js";
+import { type Found, jsonValues } from "./json-values.js";
 import { isProtobuf, protobufValues } from "./protobuf-values.js";
 import { isMessage, isTranscript, jobsOfTranscript } from "./transcripts.js";
 
@@ -18,8 +19,8 @@ const MOST_LOOSE_MESSAGES = 10_000;
 const READ = "Stillpass imports OTLP (JSON, JSON Lines or protobuf, also gzipped) and chat transcripts as JSON.";
 
 /** All that can be read is stored. Returns what could not. */
-export async function importFile(file: string, intake: Intake): Promise<Fault[]> {
-  const reading = new FileReading(file, intake);
+export async function importFile(file: string, intake: Intake, helpers?: Helpers): Promise<Fault[]> {
+  const reading = new FileReading(file, intake, helpers);
   let bytes: Bytes | undefined;
   try {
     bytes = await Bytes.open(file);
@@ -29,6 +30,7 @@ export async function importFile(file: string, intake: Intake): Promise<Fault[]>
     else throw thrown;
   } finally {
     await bytes?.close();
+    await helpers?.finished();
   }
   const more = reading.unlisted;
   const rest = { code: "jobs.unreadable", file, message: `${plural(more, "more part")} of it cannot be imported.` };
@@ -47,12 +49,14 @@ class FileReading {
   unlisted = 0;
   readonly #file: string;
   readonly #intake: Intake;
+  readonly #helpers: Helpers | undefined;
   /** The messages of a file that is one conversation. */
   readonly #loose: JsonObject[] = [];
   #understood = 0;
 
-  constructor(file: string, intake: Intake) {
+  constructor(file: string, intake: Intake, helpers: Helpers | undefined) {
     this.#file = file;
+    this.#helpers = helpers;
     this.#intake = intake;
   }
 
@@ -60,16 +64,11 @@ class FileReading {
     const head = await bytes.peek(HEAD_BYTES);
     const format = isProtobuf(head) ? undefined : formatOfBytes(head);
     if (format) return this.#unknown(format);
-    let counted = 0;
     for await (const found of isProtobuf(head) ? protobufValues(bytes) : jsonValues(bytes)) {
-      for (const item of found) {
-        if (item instanceof Flaw) this.note(item);
-        else this.#take(item.value, "line" in item ? item.line : undefined);
-        // A file that starts in another format is not searched to its end.
-        if (this.#understood === 0 && this.faults.at(-1)?.code === "jobs.unknown-format") return;
-      }
-      await this.#intake.flushAfter(bytes.taken - counted);
-      counted = bytes.taken;
+      const isHelped = this.#understood > 0 && this.#helpers?.offer(found, (left) => this.#takeAll(left));
+      if (!isHelped) this.#takeAll(found);
+      if (this.#isForeign) return;
+      await this.#intake.flushIfFull();
     }
     if (this.#loose.length > 0) this.#take({ messages: this.#loose.splice(0) });
     if (this.#understood + this.faults.length === 0) this.#unknown("empty");
@@ -79,17 +78,36 @@ class FileReading {
     this.#add({ code: "jobs.unreadable", line, message: `Not imported: ${message}.` });
   }
 
+  /** A file that starts in another format is not searched to its end. */
+  get #isForeign(): boolean {
+    return this.#understood === 0 && this.faults.at(-1)?.code === "jobs.unknown-format";
+  }
+
+  #takeAll(found: (Found | Flaw)[]): void {
+    for (const item of found) {
+      if (this.#isForeign) return;
+      if (item instanceof Flaw) this.note(item);
+      else if ("value" in item) this.#take(item.value, item.line);
+      else {
+        const value = parseJson(item.text);
+        if (value !== undefined) this.#take(value, item.line);
+        else this.note(new Flaw("the line is not valid JSON, or was cut short", item.line));
+      }
+    }
+  }
+
   #take(value: unknown, line?: number): void {
     const intake = this.#intake;
     try {
       if (Array.isArray(value) && value.some(isMessage) && !value.some(isRow)) this.#take({ messages: value }, line);
       else if (Array.isArray(value)) {
         for (const item of value) if (this.#understood > 0 || this.faults.length === 0) this.#take(item, line);
-      } else if (isRequest(value)) this.#read(() => readRequest(value, intake));
+      } else if (isRequest(value)) this.#read(() => intake.add(intake.packer.request(value)));
       else if (isObject(value) && value.kind === RECORD_KIND) this.#read(() => addRecord(value, intake));
       else if (isTranscript(value)) {
         this.#read(() => {
-          for (const job of jobsOfTranscript(value, intake.told ?? {}, intake.now())) intake.addJob(job);
+          for (const job of jobsOfTranscript(value, intake.packer.rules.told ?? {}, intake.now()))
+            intake.add(intake.packer.job(job));
         });
       } else if (isMessage(value)) this.#gather(value);
       // Protobuf's JSON leaves out an empty list.

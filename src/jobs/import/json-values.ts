@@ -7,16 +7,14 @@ import { messageOf } from "../../base/text.js";
 import { RESOURCE_LISTS, SCOPE_LISTS } from "../otlp/request.js";
 import { type Bytes, Flaw, LARGEST_PIECE, tooLarge } from "./bytes.js";
 
-export interface Found {
-  value: unknown;
-  line: number;
-}
+/** A line is left as text, so that another thread may parse it. */
+export type Found = { line?: number } & ({ value: unknown } | { text: string });
 
 /** A larger document is taken apart as it is read. */
 const LARGEST_WHOLE = 2 ** 23;
 const BOM = Buffer.from("\uFEFF");
 
-/** Yields what each chunk of the file completes. A line that is no JSON is a flaw, and those after it are still read. */
+/** Yields what each chunk of the file completes. */
 export async function* jsonValues(bytes: Bytes): AsyncIterable<(Found | Flaw)[]> {
   const head = await bytes.peek(LARGEST_WHOLE);
   const found: (Found | Flaw)[] = [];
@@ -56,9 +54,7 @@ function lineReader(found: (Found | Flaw)[]): Feed {
   const split = lineSplitter((text) => {
     line++;
     unended = 0;
-    if (text.trim() === "") return;
-    const value = parseJson(text);
-    found.push(value === undefined ? new Flaw("the line is not valid JSON, or was cut short", line) : { value, line });
+    if (text.trim() !== "") found.push({ text, line });
   });
   return (text = "\n") => {
     unended += text.length;

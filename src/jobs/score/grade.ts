@@ -9,7 +9,7 @@ import type { CheckSpec } from "../../suite/manifest.js";
 import { restrictionOf } from "../job.js";
 import { withoutKeys } from "../keys.js";
 import { earlierJobs, readJobs } from "../queries.js";
-import { JOBS_LOCK, knownJobs, slices } from "../write.js";
+import { JOBS_LOCK, slices } from "../write.js";
 
 export type Grade = { passed: boolean } | { unscored: string };
 
@@ -109,7 +109,7 @@ function store(
   };
   return project.exclusively(JOBS_LOCK, async (db) => {
     // It may have been erased while the judge was at work.
-    if ((await knownJobs(db, [job])).size === 0) return;
+    if (!(await db.selectFrom("jobs").select("id").where("id", "=", job).executeTakeFirst())) return;
     await db
       .insertInto("job_scores")
       .values(row)
