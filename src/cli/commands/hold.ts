@@ -40,7 +40,7 @@ export function list(output: Output): Promise<CommandOutcome> {
       jobs: await countHeld(project.db, hold),
     });
     const holds = await Promise.all((await listHolds(project.db)).map(counted));
-    const titles = ["Hold", "On", "Jobs", "Placed", "By", "Reason"].map((title) => output.ink("dim", title));
+    const titles = ["hold", "on", "jobs", "placed", "by", "reason"].map((title) => output.ink("dim", title));
     const rows = holds.map((hold) => [
       hold.id,
       scopeWords(hold),

@@ -63,7 +63,7 @@ function scoreLines(scores: JobScores, ink: Ink): string[] {
   return [
     `${ink("bold", oneLine(agent, 80))} · judged by ${oneLine(judge, 80)} of ${oneLine(suite, 80)} · ${spentUsd === null ? "cost unknown" : `spent ${dollars(spentUsd)}`}${reused > 0 ? ` · ${plural(reused, "verdict")} from before` : ""}`,
     ...table([
-      ["Version", "Jobs", "Ended in an error", "Judged", "Pass rate", "Change in points"].map((title) =>
+      ["version", "jobs", "ended in an error", "judged", "pass rate", "change in points"].map((title) =>
         ink("dim", title),
       ),
       ...versions.map((version) => rowOf(version, ink)),

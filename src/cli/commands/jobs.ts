@@ -62,15 +62,16 @@ export function list(flags: FilterFlags & { limit: number; after?: string }, out
 }
 
 function jobTable(jobs: JobHead[], previews: Map<string, string>, ink: Ink): string[] {
+  const ifVersions = (cell: string): string[] => (jobs.some(({ version }) => version !== null) ? [cell] : []);
   return table([
-    ["Job", "Started", "Agent", "Version", "Status", "Tools", "Cost", "Took", "Input"].map((title) =>
+    ["job", "started", "agent", ...ifVersions("version"), "status", "tools", "cost", "took", "input"].map((title) =>
       ink("dim", title),
     ),
     ...jobs.map((job) => [
       job.id,
       timeWords(job.startedAt),
       oneLine(job.agent, 24),
-      oneLine(job.version ?? "", 12),
+      ...ifVersions(oneLine(job.version ?? "", 12)),
       ink(STYLES[job.status], job.status),
       job.toolCalls === null ? "?" : formatCount(job.toolCalls),
       dollars(job.usd),

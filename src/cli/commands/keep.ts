@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { usageError } from "../../base/errors.js";
-import { asText } from "../../base/json.js";
+import { asText, type JsonObject } from "../../base/json.js";
 import { formatDuration, plural } from "../../base/text.js";
 import { expectIn, valuesIn } from "../../jobs/keep/inputs.js";
 import { type Keeping, type KeepRequest, keep as keepJob } from "../../jobs/keep/keep.js";
@@ -28,8 +28,9 @@ export async function keep(job: string, flags: Flags, output: Output): Promise<C
     throw usageError("usage.conflicting-options", "Only one option can read standard input.");
   const nameOf = (file: string): string => (file === "-" ? "stdin" : file);
   const values = await Promise.all(files.map(async (file) => valuesIn(await fileOrStdin(file), nameOf(file))));
-  const expect =
-    expectFile === undefined ? undefined : await expectIn(await fileOrStdin(expectFile), nameOf(expectFile));
+  const readExpect = async (given: string): Promise<JsonObject> =>
+    /^\s*\{|: /.test(given) ? expectIn(given, "--expect") : expectIn(await fileOrStdin(given), nameOf(given));
+  const expect = expectFile === undefined ? undefined : await readExpect(expectFile);
 
   return withProject(process.cwd(), async (project) => {
     const kept = await keepJob(project, job, {
@@ -40,12 +41,14 @@ export async function keep(job: string, flags: Flags, output: Output): Promise<C
       onAttempt: (attempt) => output.print([attemptLine(attempt, output.ink)]),
     });
     const { outcome, notes } = kept;
+    const command = replayCommand(kept);
     const file = shortPath(join(project.root, kept.file));
     output.print(outcome ? keptLines(kept, outcome, output.ink) : previewLines(kept, file, output.ink));
     for (const note of notes) output.warn(note);
     return {
       result: { ...kept, ...outcome, outcome: undefined, created: undefined, written: outcome !== undefined },
       created: outcome?.created,
+      next: command ? [`Replay it: ${command}`] : [],
     };
   });
 }
@@ -61,12 +64,10 @@ function attemptLine({ repeat, status, reason, usd, seconds }: Tried, ink: Ink):
 
 function keptLines(kept: Keeping, outcome: NonNullable<Keeping["outcome"]>, ink: Ink): string[] {
   const { job, name, suite } = kept;
-  const command = replayCommand(kept);
   return [
     `Kept job ${job} as the case "${oneLine(name, WIDEST)}" of ${oneLine(suite, WIDEST)}: ${ink("bold", labelWords(outcome))}`,
     ...redactedLines(kept),
     ...adviceFor(kept).map((advice) => ink("dim", advice)),
-    ...(command ? [`Replay it: ${command}`] : []),
   ];
 }
 

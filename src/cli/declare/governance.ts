@@ -1,31 +1,30 @@
-import { type Command, Option } from "commander";
-import { collect, type Dispatch, nodesOption, number } from "./parts.js";
+import type { Command } from "commander";
+import { collect, type Dispatch, nodesOption, number, withEnvironment } from "./parts.js";
 
 export function declareGovernance(program: Command, dispatch: Dispatch): void {
-  program
+  const keep = program
     .command("keep")
     .description("turn a job into a case, after reproducing it")
     .argument("<job>", "an id, its start, or last")
     .option("--suite <suite>", "a name or a file (default: the only one, or the only one of the job's agent)")
     .option("--case <name>", "the case's name (default: job <id>)")
-    .option("--expect <file>", "what must hold, as YAML or JSON (default: the agent does not throw)")
-    .option("--golden", "require the tool calls that ran")
+    .option("--expect <expect>", "what must hold: YAML or JSON in braces, a file of it, or - for stdin (default: the agent does not throw)")
+    .option("--golden", "require the tool calls that ran, as expect.tools.required")
     .option("--redact <pointer>", "replace the input's value at a JSON pointer, everywhere; may be repeated", collect)
     .option(
       "--redact-value-file <file>",
-      "replace each value of this file, one a line; - is stdin; may be repeated",
+      "replace each value of this file (one a line, a sheet or a JSON list); - is stdin; may be repeated",
       collect,
     )
     .option("--preview", "show what the case would hold; nothing runs, and nothing is written")
-    .option("--confirm-shared", "everyone with the repository may read the case")
+    .option("--confirm-shared", "agree that everyone with the repository may read the case")
     .option("--confirm-subject", "keep a job about a data subject, on this machine only")
     .option("--no-reproduce", "keep it without running it")
-    .addOption(new Option("--repeats <n>", "attempts to reproduce it, 1 to 5 (default: 3)").argParser(number))
-    .option("--budget <usd>", "for each attempt (default: twice the job's cost, $0.05 to $5)", number)
+    .option("--repeats <n>", "attempts to reproduce it, 1 to 5 (default: 3)", number)
+    .option("--budget <usd>", "for each attempt (default: twice the job's cost, $0.05 to $5; $1 if that is unknown)", number)
     .option("--allow-unobserved", "reproduce it though the gateway sees no call; unseen tools then really run")
-    .option("--env <name>", "one of the config's environments")
-    .option("--profile <name>", "one of the config's profiles")
-    .addOption(nodesOption())
+    .addOption(nodesOption());
+  withEnvironment(keep)
     .action((job, flags) =>
       dispatch("keep", async (output) => (await import("../commands/keep.js")).keep(job, flags, output)),
     );
@@ -49,12 +48,12 @@ export function declareGovernance(program: Command, dispatch: Dispatch): void {
   hold
     .command("place")
     .description("hold the jobs of one subject, tenant or agent, one job, or all; later ones too")
-    .option("--subject <subject>", "- reads it from stdin")
-    .option("--job <job>")
-    .option("--tenant <tenant>")
-    .option("--agent <agent>")
-    .option("--all")
-    .requiredOption("--reason <text>", "kept until the hold is released, and not in the audit log")
+    .option("--subject <subject>", "the jobs about this person; - reads the name from stdin")
+    .option("--job <job>", "this job: its id, the start of it, or last")
+    .option("--tenant <tenant>", "this tenant's jobs")
+    .option("--agent <agent>", "this agent's jobs")
+    .option("--all", "every job")
+    .requiredOption("--reason <text>", "why; it is kept until the hold is released, and not in the audit log")
     .action((flags) => dispatch("hold place", async (output) => (await holds()).place(flags, output)));
   hold
     .command("list")

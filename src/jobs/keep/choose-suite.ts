@@ -29,8 +29,14 @@ export async function suitesFor(workspace: Workspace, project: Project, where: W
   return suites;
 }
 
+/** A suite whose file cannot take a case has its kept ones in a twin, named with this ending. */
+export const TWIN = "-kept";
+
 export function likelySuites(suites: LoadedSuite[], { agent }: JobHead): LoadedSuite[] {
-  return suites.length === 1 ? suites : suites.filter(({ spec }) => (spec.agent.name ?? spec.name) === agent);
+  const twinOf = (suite: LoadedSuite): LoadedSuite | undefined => suites.find(({ spec }) => spec.name === suite.spec.name + TWIN);
+  const own = suites.filter((suite) => !suites.some((other) => twinOf(other) === suite));
+  const likely = own.length === 1 ? own : own.filter(({ spec }) => (spec.agent.name ?? spec.name) === agent);
+  return likely.map((suite) => twinOf(suite) ?? suite);
 }
 
 export async function chooseSuite(

@@ -9,6 +9,7 @@ import type { LoadedSuite } from "../../run/load.js";
 import { declaredTools } from "../../suite/declaration.js";
 import type { Kept } from "../../suite/options/kept.js";
 import type { ToolStep } from "../../trace/types.js";
+import { defined } from "../../wire/fields.js";
 import { whyPartial } from "../words.js";
 import { flowSteps } from "./flow-steps.js";
 import type { Origin } from "./origin.js";
@@ -16,6 +17,10 @@ import { type Asked, type Redacted, Redaction } from "./redaction.js";
 import { MARKS } from "./redactor.js";
 
 const LONGEST_ERROR = 1000;
+const LOOKS_PERSONAL: [RegExp, string][] = [
+  [/\w@[a-z\d-]{1,63}\.[a-z]{2}/i, "an e-mail address"],
+  [/\+\d[\d ()-]{7,20}\d/, "a phone number"],
+];
 
 export interface Wishes extends Partial<Asked> {
   name?: string;
@@ -63,7 +68,7 @@ export function draftKept(origin: Origin, wishes: Wishes, { masker, spec }: Load
         : undefined,
     context: Object.keys(context).length > 0 ? redact(context) : undefined,
     expect: wishes.golden ? withGolden(own, calls, known, redaction, notes) : own,
-  });
+  }) as JsonObject;
   const kept: Kept = {
     job: job.id,
     earlier: earlier.length > 0 ? earlier.map(({ id }) => id) : undefined,
@@ -83,6 +88,13 @@ export function draftKept(origin: Origin, wishes: Wishes, { masker, spec }: Load
       "value-not-found",
       `The job does not hold the value at ${clip(missed.map(({ of }) => of).join(", "), 200)}.`,
       "Is it one value, spelled as in the job?",
+    );
+  const personal = isPersonal ? undefined : LOOKS_PERSONAL.find(([shape]) => shape.test(JSON.stringify([fields, kept.error, steps])));
+  if (personal)
+    note(
+      "looks-personal",
+      `The case holds what looks like ${personal[1]}.`,
+      "To replace it, give it to --redact-value-file, in a file or on stdin (-).",
     );
   for (const pointer of redaction.short)
     note("short-value", `A value at ${pointer} is under four characters, so it is not sought elsewhere.`);
@@ -113,10 +125,6 @@ export function draftKept(origin: Origin, wishes: Wishes, { masker, spec }: Load
       'To have it really run, give it "runs": true in the recorded steps.',
     );
   return { name, fields, kept, steps, startedAt: job.startedAt, redaction, redacted, seen, notes };
-}
-
-export function defined(fields: object): JsonObject {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 }
 
 function withGolden(

@@ -10,8 +10,9 @@ import { Workspace } from "../../run/workspace.js";
 import type { Project } from "../../store/project.js";
 import { caseAsText } from "../../suite/case-writer/add-case.js";
 import type { Kept, KeptLabel } from "../../suite/options/kept.js";
+import { defined } from "../../wire/fields.js";
 import { chooseSuite, type Where } from "./choose-suite.js";
-import { type Draft, defined, draftKept, type Wishes } from "./draft.js";
+import { type Draft, draftKept, type Wishes } from "./draft.js";
 import { type Origin, originOf } from "./origin.js";
 import { Place } from "./place.js";
 import { type Effort, limitsOf, reproduce, type Tried } from "./reproduce.js";
@@ -72,7 +73,7 @@ export async function keep(project: Project, reference: string, request: KeepReq
     const describe = (kept: Pick<Kept, "label" | "rate">): Pick<Keeping, "case" | "text"> => {
       const testCase = {
         ...draft.fields,
-        kept: defined({ ...ids, ...kept, status, error, subject, ...place.stepsField }),
+        kept: defined({ ...ids, ...kept, status, error, subject, ...place.stepsField }) as JsonObject,
       };
       return { case: testCase, text: caseAsText(place.suiteFile, testCase) };
     };

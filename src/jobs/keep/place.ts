@@ -1,6 +1,6 @@
 /** Where a kept case and its cassette go, and the writing of them. */
 import { existsSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import { basename, dirname, join, relative, sep } from "node:path";
 import { EXIT, StillpassError, usageError } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
 import type { JsonObject } from "../../base/json.js";
@@ -19,6 +19,7 @@ import type { KeptLabel } from "../../suite/options/kept.js";
 import { enter, publishRemoved } from "../governance/ledger.js";
 import { readJobs } from "../queries.js";
 import { JOBS_LOCK } from "../write.js";
+import { TWIN } from "./choose-suite.js";
 import type { Draft } from "./draft.js";
 import type { Reproduction } from "./reproduce.js";
 
@@ -99,7 +100,9 @@ export class Place {
     return tryCase(this.suiteFile, testCase, this.#takenNames()).catch((thrown) => {
       const fault = StillpassError.is(thrown) && thrown.code === "case.paste-needed" && thrown.faults[0];
       if (!fault) throw thrown;
-      const hint = "Keep it in a suite of its own: a YAML file with the same `agent` and `cases: []`.";
+      const { file, name } = this.#loaded.spec;
+      const twin = basename(file).replace(/(?=\.eval\.)/, TWIN);
+      const hint = `Copy ${basename(file)} to ${twin}, with the name "${name}${TWIN}", \`cases: []\` and no \`columns\`. Kept cases then go there.`;
       throw usageError("keep.cannot-add", fault.message, { file: fault.file, hint });
     });
   }

@@ -93,6 +93,7 @@ export async function reproduce(
   suite.spec.settings = { ...suite.spec.settings, repeats: 1 };
   const folder = cassetteFolder(spec.file, root, scratch);
   const attempts: Tried[] = [];
+  let isOverBudget = false;
   let recording: Reproduction["recording"];
 
   // A run an attempt, so that each has a budget of its own.
@@ -111,7 +112,8 @@ export async function reproduce(
     if (stoppedBy && stoppedBy.code !== "budget.spent")
       throw new StillpassError(EXIT.noAnswer, redaction.of(stoppedBy));
     const { status = "error", reason, usd = null, seconds = 0 } = [...run.cases()][0]?.attempts[0] ?? {};
-    const why = stoppedBy && status === "error" ? `it would cost more than $${budget}` : reason;
+    isOverBudget = stoppedBy !== undefined && status === "error";
+    const why = isOverBudget ? `it would cost more than $${budget}` : reason;
     const tried = { repeat, status, reason: redaction.of(why), usd, seconds };
     attempts.push(tried);
     onAttempt?.(tried);
@@ -126,6 +128,6 @@ export async function reproduce(
   throw new StillpassError(EXIT.noAnswer, {
     code: "keep.no-answer",
     message: `No attempt could be scored, so nothing was kept: ${attempts.at(-1)?.reason}.`,
-    hint: "Try again, with a higher --budget if that was the cause, or keep the case with --no-reproduce.",
+    hint: `${isOverBudget ? "Raise --budget" : "Try again"}, or keep the case with --no-reproduce.`,
   });
 }

@@ -1,7 +1,6 @@
 /** What the terminal and the console both say of a kept case. */
 import { plural } from "../../base/text.js";
 import { shellWord } from "../../report/ink.js";
-import { dollars } from "../../report/words.js";
 import type { Keeping } from "./keep.js";
 
 export function labelWords({ label, failed, scored, attempts }: NonNullable<Keeping["outcome"]>): string {
@@ -12,7 +11,7 @@ export function labelWords({ label, failed, scored, attempts }: NonNullable<Keep
 
 export function planWords({ limits, steps }: Keeping): string {
   if (!limits) return steps ? "A flow is not run again." : "It would not be reproduced.";
-  return `It would first run ${plural(limits.repeats, "time")} against the live model, shadowed, for at most ${dollars(limits.budget)} each.`;
+  return `It would first run ${plural(limits.repeats, "time")} against the live model, shadowed, for at most $${limits.budget.toFixed(limits.budget < 0.01 ? 4 : 2)} each.`;
 }
 
 export function adviceFor({ outcome, private: isPrivate }: Keeping): string[] {
