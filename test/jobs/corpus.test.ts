@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { corpusPath, hasCorpus } from "../support/corpus.js";
 import { project } from "../support/project.js";
-import { jobsIn, request, span, toolsOf } from "./support.js";
+import { importInto, request, span, toolsOf } from "./support.js";
 
 /** Read off the files: model calls, then input, cached and output tokens over one layer of spans, and the tools. */
 const EXPECTED = {
@@ -46,9 +46,12 @@ describe.skipIf(!hasCorpus)("captured traces", () => {
   });
 
   test.each(Object.entries(EXPECTED))("%s", async (file, [figures, tools]) => {
-    const app = project({});
-    expect((await app.json(["jobs", "import", corpusPath("traces", file)])).result.added).toBe(1);
-    const [job] = await jobsIn(app);
+    const {
+      added,
+      faults,
+      jobs: [job],
+    } = await importInto(project({}), corpusPath("traces", file));
+    expect([added, faults]).toEqual([1, []]);
     expect([job.modelCalls, job.inputTokens, job.cachedTokens, job.outputTokens]).toEqual(figures);
     expect(toolsOf(job).map(([name, args]) => [name, args])).toEqual(tools);
     expect(job).toMatchObject({ status: "completed", toolCalls: tools.length, input: expect.any(String) });
@@ -57,9 +60,8 @@ describe.skipIf(!hasCorpus)("captured traces", () => {
   });
 
   test("other files get a message that names their format", async () => {
-    const { code, error } = await project({}).json(["jobs", "import", corpusPath("traces", "other")]);
-    expect(code).toBe(2);
-    expect(error.faults.map(({ message }) => message)).toEqual([
+    const { faults } = await importInto(project({}), ...filesIn("other").map((file) => corpusPath("traces", file)));
+    expect(faults.map(({ message }) => message)).toEqual([
       expect.stringContaining("Python SDK's span objects, as any-agent"),
       expect.stringContaining("a Langfuse export"),
       expect.stringContaining("JavaScript SDK's span objects"),
@@ -81,10 +83,10 @@ describe.skipIf(!hasCorpus)("captured traces", () => {
       });
     });
     const app = project({ "spans.json": JSON.stringify(request(spans)) });
-    await app.cli("jobs", "import", "spans.json");
+    const { jobs } = await importInto(app, "spans.json");
     const inner = captured.filter(({ name }) => /\.do(Generate|Stream)$/.test(name));
     const tokens = inner.map(({ attributes }) => attributes["gen_ai.usage.input_tokens"]);
     expect(tokens.length).toBeGreaterThan(2);
-    expect((await jobsIn(app)).map(({ inputTokens }) => inputTokens).sort()).toEqual(tokens.sort());
+    expect(jobs.map(({ inputTokens }) => inputTokens).sort()).toEqual(tokens.sort());
   });
 });

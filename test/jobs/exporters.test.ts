@@ -30,43 +30,42 @@ async function served() {
     STILLPASS_TOKEN: token,
     OPENAI_AGENTS_DISABLE_TRACING: "1",
   };
-  const expectRefunds = async (count: number, more: object) => {
+  return { app, env };
+}
+
+test.skipIf(!hasFrameworks || !hasPython)(
+  "Node's and Python's exporters deliver, and record() sees frameworks",
+  async () => {
+    const { app, env } = await served();
+    const python = join(import.meta.dirname, "../frameworks/.venv/bin/python");
+    const zipping = { ...env, OTEL_EXPORTER_OTLP_COMPRESSION: "gzip", PYTHONDONTWRITEBYTECODE: "1" };
+    const ended = await Promise.all([
+      // The AI SDK's spans, as JSON and as gzipped protobuf.
+      run(process.execPath, [agentPath("exporting.js")], app, env),
+      // Clients that were made before record(), also behind their limiter.
+      run(process.execPath, [agentPath("recorded.js")], app, env),
+      // Pydantic AI's spans, and messages as log records.
+      ...["agent", "logs"].map((mode) => run(python, [agentPath("exporting.py"), mode], app, zipping)),
+    ]);
+    expect(ended).toMatchObject([{ code: 0, stderr: "" }, { code: 0, stderr: "" }, { code: 0 }, { code: 0 }]);
+
     const jobs = await jobsIn(app);
-    expect(jobs).toHaveLength(count);
-    for (const job of jobs) {
+    const refunds = jobs.filter(({ input }) => input !== "Hi");
+    expect(jobs.filter(({ input }) => input === "Hi")).toMatchObject([
+      { agent: "shop", output: "Hello", inputTokens: 0 },
+    ]);
+    expect(refunds.filter(({ source }) => source === "record")).toHaveLength(17);
+    const exported = refunds.filter(({ source, subject }) => source === "otlp" && subject === "ann");
+    expect(exported.map(({ agent, version }) => (version === "2.1" ? version : agent)).sort()).toEqual([
+      "2.1",
+      "refunds",
+      "refunds",
+    ]);
+    for (const job of refunds) {
       const order = String(job.input).replace("Refund order ", "");
-      expect(job).toMatchObject({ status: "completed", output: `Refunded order ${order}.`, modelCalls: 3, ...more });
+      expect(job).toMatchObject({ status: "completed", output: `Refunded order ${order}.`, modelCalls: 3 });
       expect([job.inputTokens, job.cachedTokens, job.outputTokens]).toEqual([300, 180, 21]);
       expect(toolsOf(job)).toEqual(REFUNDED(order));
     }
-  };
-  return { app, env, expectRefunds };
-}
-
-test.skipIf(!hasFrameworks)(
-  "Node's exporters deliver the AI SDK's spans, as JSON and as gzipped protobuf",
-  async () => {
-    const { app, env, expectRefunds } = await served();
-    expect(await run(process.execPath, [agentPath("exporting.js")], app, env)).toMatchObject({ code: 0, stderr: "" });
-    await expectRefunds(2, { agent: "refunds", subject: "ann", source: "otlp" });
-  },
-);
-
-test.skipIf(!hasPython)("Python's exporters deliver Pydantic AI's spans, and messages as log records", async () => {
-  const { app, env, expectRefunds } = await served();
-  const python = join(import.meta.dirname, "../frameworks/.venv/bin/python");
-  const variables = { ...env, OTEL_EXPORTER_OTLP_COMPRESSION: "gzip", PYTHONDONTWRITEBYTECODE: "1" };
-  expect(await run(python, [agentPath("exporting.py"), "agent"], app, variables)).toMatchObject({ code: 0 });
-  await expectRefunds(1, { version: "2.1", subject: "ann" });
-  expect(await run(python, [agentPath("exporting.py"), "logs"], app, variables)).toMatchObject({ code: 0 });
-  expect((await jobsIn(app))[0]).toMatchObject({ agent: "shop", input: "Hi", output: "Hello", inputTokens: 0 });
-});
-
-test.skipIf(!hasFrameworks)(
-  "record() sees frameworks whose clients were made before it, also behind their limiter",
-  async () => {
-    const { app, env, expectRefunds } = await served();
-    expect(await run(process.execPath, [agentPath("recorded.js")], app, env)).toMatchObject({ code: 0, stderr: "" });
-    await expectRefunds(17, { source: "record" });
   },
 );

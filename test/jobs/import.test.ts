@@ -1,12 +1,8 @@
-import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { importFile } from "../../src/jobs/import/import-file.js";
-import { Intake } from "../../src/jobs/intake.js";
-import { withProject } from "../../src/store/project.js";
 import { project } from "../support/project.js";
-import { inProtobuf } from "./protobuf.js";
-import { allJobs, jobsIn, refundSpans, request, span, toolsOf } from "./support.js";
+import { inProtobuf, logsInProtobuf } from "./protobuf.js";
+import { hexId, importInto, jobsIn, nanoseconds, pairs, refundSpans, request, span, toolsOf } from "./support.js";
 
 const json = JSON.stringify;
 const REQUESTS = [request(refundSpans(1)), request(refundSpans(2))];
@@ -34,12 +30,8 @@ test("every form of an OTLP file gives the same jobs, and importing it again add
   const expected = await jobsIn(clean);
   expect(expected).toHaveLength(2);
   for (const [name, contents] of Object.entries(forms)) {
-    await withProject(project({ [name]: contents }).dir, async (opened) => {
-      const intake = await Intake.open(opened);
-      expect(await importFile(join(opened.root, name), intake), name).toEqual([]);
-      await intake.flush();
-      expect([intake.counts.added, intake.faults(), await allJobs(opened)], name).toEqual([2, [], expected]);
-    });
+    const { added, faults, jobs } = await importInto(project({ [name]: contents }), name);
+    expect([added, faults, jobs], name).toEqual([2, [], expected]);
   }
   expect((await clean.cli("jobs", "import", "traces.jsonl")).stdout).toBe("Added 0 jobs. There already: 10 spans.\n");
   expect(await jobsIn(clean)).toEqual(expected);
@@ -56,6 +48,18 @@ test("a long file is shared with a helper thread, and its broken lines are still
   expect(await jobsIn(app)).toMatchObject(
     Array(12).fill({ agent: "desk", output: "Refunded.", usd: expect.any(Number) }),
   );
+});
+
+test("log records are read from a large document and from protobuf", async () => {
+  const [traceId, spanId, timeUnixNano] = [hexId(1, 32), hexId(1), nanoseconds(1)];
+  const attributes = pairs({ "event.name": "gen_ai.user.message", content: "Hi" });
+  const logRecords = [{ traceId, spanId, timeUnixNano, attributes }];
+  const logs = { resourceLogs: [{ resource: { attributes: [] }, scopeLogs: [{ logRecords }] }] };
+  const spans = json(request([span(1, null, { "gen_ai.request.model": "m" })]));
+  for (const contents of [json({ filler: "x".repeat(2 ** 23), ...logs }), Buffer.from(logsInProtobuf(logRecords))]) {
+    const { faults, jobs } = await importInto(project({ logs: contents, spans }), "logs", "spans");
+    expect([faults, jobs]).toMatchObject([[], [{ input: "Hi" }]]);
+  }
 });
 
 test("a broken part is named with its line, and the rest is imported", async () => {
@@ -140,13 +144,12 @@ test("each turn of a transcript is a job, in every dialect, and a grown one adds
     "dated.json": json({ created_at: "01/02/2026", messages: CHAT }),
   });
   await app.cli("jobs", "import", "early.json", "--agent", "desk", "--agent-version", "1.10");
-  expect((await app.json(["jobs", "import", "later.json", "--agent", "desk"])).result).toMatchObject({
+  expect(await importInto(app, "later.json")).toMatchObject({
     added: 1,
     repeatedJobs: 1,
   });
   expect(await jobsIn(app)).toMatchObject([
     {
-      agent: "desk",
       thread: "t1",
       subject: "ann",
       input: "Refund 7",
@@ -154,7 +157,14 @@ test("each turn of a transcript is a job, in every dialect, and a grown one adds
       usd: null,
       labels: { level: 2 },
     },
-    { version: "1.10", input: "Hi", output: "Hello", startedAt: Date.UTC(2026, 2, 1, 10), source: "transcript" },
+    {
+      agent: "desk",
+      version: "1.10",
+      input: "Hi",
+      output: "Hello",
+      startedAt: Date.UTC(2026, 2, 1, 10),
+      source: "transcript",
+    },
   ]);
 
   const { error } = await app.json(["jobs", "import", "dialects.jsonl", "bare.jsonl", "dated.json"]);
@@ -172,7 +182,7 @@ test("jobs are listed by filter and by page, and shown with their trace", async 
   );
   const app = project({ "traces.json": json(traces) });
   expect((await app.cli("jobs", "list")).stdout).toContain("No jobs yet");
-  await app.cli("jobs", "import", "traces.json");
+  await importInto(app, "traces.json");
   const { stdout } = await app.cli("jobs", "list", "--tenant", "a", "--limit", "1", "--until", "2026-06-02");
   expect(stdout).toMatch(/support +completed +1 +\$0\.000042 +1s +Refund order \d\n1 of 2 jobs/);
   const after = /--after (\w+)/.exec(stdout)[1];

@@ -4,7 +4,7 @@ import { newToken, serve as serveTeam } from "../operation/support.js";
 import { hasChromium, PHONE, sees, seriousFindings, sidewaysScroll, visit } from "../support/browser.js";
 import { project } from "../support/project.js";
 import { serve } from "../web/support.js";
-import { aJob, refundSpans, request, storeJobs } from "./support.js";
+import { aJob, importInto, refundSpans, request, storeJobs } from "./support.js";
 
 const HOSTILE = "<img src=x onerror=alert(1)>";
 
@@ -13,7 +13,7 @@ async function busyProject() {
     request(refundSpans(order, { "user.id": "ann", "session.id": "s1", "tenant.id": "acme" })),
   );
   const app = project({ "traces.json": JSON.stringify(traces) });
-  await app.cli("jobs", "import", "traces.json");
+  await importInto(app, "traces.json");
   const failed = aJob({
     status: "failed",
     input: HOSTILE,

@@ -41,3 +41,18 @@ export function inProtobuf({ resourceSpans }): Uint8Array {
   }
   return writer.finish();
 }
+
+export function logsInProtobuf(records): Uint8Array {
+  const writer = protobuf.Writer.create();
+  const writeRecord = (record) => {
+    writer.uint32(9).fixed64(record.timeUnixNano);
+    attributes(writer, 6, record.attributes);
+    writer.uint32(74).bytes(Buffer.from(record.traceId, "hex")).uint32(82).bytes(Buffer.from(record.spanId, "hex"));
+  };
+  nested(writer, 1, () =>
+    nested(writer, 2, () => {
+      for (const record of records) nested(writer, 2, () => writeRecord(record));
+    }),
+  );
+  return writer.finish();
+}

@@ -1,4 +1,6 @@
+import { resolve } from "node:path";
 import { hashOf } from "../../src/base/hash.js";
+import { importFile } from "../../src/jobs/import/import-file.js";
 import { Intake } from "../../src/jobs/intake.js";
 import { type Job, OPEN_LABELS } from "../../src/jobs/job.js";
 import { Packer } from "../../src/jobs/packer.js";
@@ -163,6 +165,17 @@ export function jobsIn({ dir }: { dir: string }) {
   return withProject(dir, async (opened) => {
     await takeInSpool(opened);
     return allJobs(opened);
+  });
+}
+
+/** Imports files into a project without the CLI. */
+export function importInto({ dir }: { dir: string }, ...files: string[]) {
+  return withProject(dir, async (opened) => {
+    const intake = await Intake.open(opened);
+    const faults = [];
+    for (const file of files) faults.push(...(await importFile(resolve(dir, file), intake)));
+    await intake.flush();
+    return { ...intake.counts, faults: [...faults, ...intake.faults()], jobs: await allJobs(opened) };
   });
 }
 

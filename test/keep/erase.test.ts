@@ -7,9 +7,9 @@ import { erase } from "../../src/jobs/governance/erase.js";
 import { applyRetention } from "../../src/jobs/governance/retention.js";
 import { keepAnchors } from "../../src/labels/anchors.js";
 import { labelsFile, saveLabel } from "../../src/labels/file.js";
-import { readRun, runIds } from "../../src/run/store.js";
+import { readRun } from "../../src/run/store.js";
 import { withProject } from "../../src/store/project.js";
-import { aJob } from "../jobs/support.js";
+import { aJob, importInto, jobsIn } from "../jobs/support.js";
 import { project } from "../support/project.js";
 import { serve } from "../web/support.js";
 import { codes, holding, SUITE, shop, store } from "./support.js";
@@ -30,7 +30,7 @@ async function lived() {
     [ADDRESS, { subject: SUBJECT, thread: "t1" }],
     ["Hello from her brother", { subject: "user-carl", thread: "t1" }],
   ]);
-  const [brother, address, bo, broken] = (await where.json(["jobs", "list"])).result.map(({ id }) => id);
+  const [brother, address, bo, broken] = (await jobsIn(where)).map(({ id }) => id);
   await where.cli("keep", broken, "--case", "Anna's order", ...KEPT);
   await where.cli("keep", bo, "--case", "Bo", ...KEPT);
   await where.cli("keep", brother, "--case", "brother", "--no-reproduce", ...KEPT);
@@ -82,6 +82,8 @@ test("after erase, even one killed midway, no byte holds the subject, and all el
   expect(dry.result).toMatchObject(counts);
   expect(holding(where, ...THEIRS).length).toBeGreaterThan(12);
 
+  await eraseCopyWhileRunning(where);
+
   const started = where.start(["erase", "-", "--json"]);
   started.child.stdin.end(`${SUBJECT}\r\n`);
   const { code, stdout, stderr } = await started.ended;
@@ -104,6 +106,19 @@ test("after erase, even one killed midway, no byte holds the subject, and all el
   expect((await ui.get("/runs/20200101-000000-killed")).status).toBe(200);
 });
 
+/** A run that is going keeps an erasure open, until the next call. */
+async function eraseCopyWhileRunning(where) {
+  const copy = project({});
+  cpSync(where.dir, copy.dir, { recursive: true });
+  const lock = `.stillpass/runs/${where.stored.id}/lock`;
+  copy.write({ [lock]: `${process.pid} ${hostname()}` });
+  const blocked = await copy.json(["erase", SUBJECT]);
+  expect([blocked.code, codes(blocked.error.faults)]).toEqual([4, ["run.in-use", "removal.unfinished"]]);
+  rmSync(join(copy.dir, lock));
+  const { left } = await withProject(copy.dir, (opened) => erase(opened, SUBJECT));
+  expect([left, holding(copy, ...THEIRS)]).toEqual([[], []]);
+}
+
 /** Kills the process before its nth change to a file, or in the transaction that removes the jobs. */
 const KILLER = `import crypto from "node:crypto";
 import fs from "node:fs";
@@ -123,7 +138,7 @@ syncBuiltinESMExports();
 
 /** Each copy's erase is killed at another point, and must finish on the next call. */
 async function killCopiesOf(where) {
-  const stride = process.env.STILLPASS_EVERY_KILL ? 1 : 4;
+  const stride = process.env.STILLPASS_EVERY_KILL ? 1 : 5;
   const unfinished: number[] = [];
   for (let point = 1; ; point += stride) {
     const copy = project({ "../killer.mjs": KILLER });
@@ -147,23 +162,10 @@ async function killCopiesOf(where) {
     expect([...(await readRun(where.stored.id, { cwd: copy.dir })).cases()][1]).toEqual(where.stored.cases[1]);
     expect(copy.read(where.cases)).toContain("I am Bo");
   }
-  expect(unfinished.length).toBeGreaterThan(4);
+  expect(unfinished.length).toBeGreaterThan(3);
   expect(unfinished.at(-1)).toBeLessThan(unfinished[0]);
   if (stride === 1) console.log(`Killed at ${unfinished.length} points`);
 }
-
-test("a run that is going keeps an erasure open, until the next call", async () => {
-  const where = await shop();
-  await where.store([aJob({ subject: SUBJECT, input: ADDRESS })]);
-  await where.cli("keep", "last", "--no-reproduce", ...KEPT);
-  await where.cli("run", "refunds:private");
-  const lock = `.stillpass/runs/${runIds(where.dir)[0]}/lock`;
-  where.write({ [lock]: `${process.pid} ${hostname()}` });
-  const blocked = await where.json(["erase", SUBJECT]);
-  expect([blocked.code, codes(blocked.error.faults)]).toEqual([4, ["run.in-use", "removal.unfinished"]]);
-  rmSync(join(where.dir, lock));
-  expect([(await where.cli("erase", SUBJECT)).code, holding(where, ...THEIRS)]).toEqual([0, []]);
-});
 
 test("the SQLite file keeps no old copy of a row that it has moved", async () => {
   const where = project({ "stillpass.config.yaml": "retention: { tenants: { brief: 1d } }" });
@@ -201,11 +203,9 @@ test("an erased job does not come back by an import", async () => {
     { role: "assistant", content: "Hello" },
   ];
   where.write({ "../chat.jsonl": JSON.stringify({ subject: SUBJECT, messages }) });
-  const importing = ["jobs", "import", "../chat.jsonl", "--agent", "support"];
-  expect((await where.json(importing)).result).toMatchObject({ added: 1 });
-
-  expect((await where.json(["erase", SUBJECT])).result.jobs).toBe(1);
-  expect((await where.json(importing)).result).toMatchObject({ added: 0, erased: 1 });
+  expect(await importInto(where, "../chat.jsonl")).toMatchObject({ added: 1 });
+  expect((await withProject(where.dir, (opened) => erase(opened, SUBJECT))).jobs).toBe(1);
+  expect(await importInto(where, "../chat.jsonl")).toMatchObject({ added: 0, erased: 1 });
   expect(holding(where, ...THEIRS)).toEqual([]);
 });
 

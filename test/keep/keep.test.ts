@@ -3,7 +3,9 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { keep } from "../../src/jobs/keep/keep.js";
 import { labelOf, limitsOf } from "../../src/jobs/keep/reproduce.js";
+import { withProject } from "../../src/store/project.js";
 import { aJob } from "../jobs/support.js";
 import { AGENT, codes, FIXED_AGENT, holding, SUITE, script, shop } from "./support.js";
 
@@ -14,7 +16,7 @@ const statuses = ({ attempts }) => attempts.map(({ status }) => status);
 const lastCase = (text: string) => parse(text).cases.at(-1);
 
 test("a failure from record() is kept, fails offline in replay, and passes live once the agent is fixed", async () => {
-  const where = await shop({ "expect.yaml": "contains: You wrote" });
+  const where = await shop();
   const facts = { tenant: "acme", thread: "t1", context: { plan: "pro" } };
   await where.production([
     [`I am ${EMAIL}`, facts],
@@ -22,13 +24,12 @@ test("a failure from record() is kept, fails offline in replay, and passes live 
   ]);
   const { requests } = where.provider;
   const inProduction = requests.length;
-  const asked = ["keep", "last", "--case", "broken", "--redact", "/email", "--expect", "expect.yaml"];
+  const asked = ["keep", "last", "--case", "broken", "--redact", "/email", "--expect", "{ contains: You wrote }"];
 
   const preview = await where.cli(...asked, "--preview");
   expect(preview.stdout).toMatch(
     /email: "\[redacted-1\]".*get_order \{"order":"7"\}.*Redacted \/email as \[redacted-1\]/s,
   );
-  expect(await where.json(asked)).toMatchObject({ code: 2, error: { code: "keep.confirm-shared" } });
   expect([requests.length, where.read("refunds.eval.yaml")]).toEqual([inProduction, SUITE]);
 
   const { result, created } = await where.json([...asked, "--confirm-shared"]);
@@ -89,7 +90,8 @@ test("a flaky case gets the first failing attempt's cassette, unless a tool put 
     return typeof reply === "string" && ++answers % 3 === 2 ? `not JSON ${answers}` : reply;
   });
   await where.store([aJob({ agent: "refunds", input: `Refund order 7 of ${EMAIL}`, status: "failed" })]);
-  const { result } = await where.json(["keep", "last", "--confirm-shared"]);
+  const { result, warnings } = await where.json(["keep", "last", "--confirm-shared"]);
+  expect(codes(warnings)).toEqual(["keep.looks-personal"]);
   expect(result.case.kept).toMatchObject({ label: "flaky", rate: 0.33 });
   expect(where.read(result.cassette)).toContain("not JSON 2");
 
@@ -152,27 +154,38 @@ test("what may not or cannot be kept is refused before anything runs", async () 
     "table.csv": "input,expect.contains\nHello,Hello\n",
   });
   const walled = { level: 0, compartments: ["legal"] };
-  const refusals = [
-    [aJob({ labels: walled }), [], "keep.restricted", "compartment legal"],
-    [aJob({ labels: { level: 2, compartments: [] } }), ["--preview"], "keep.restricted", "level 2"],
-    [aJob({ labels: "unreadable" }), [], "keep.restricted", "cannot be read"],
-    [aJob({ thread: "walled" }), [], "keep.restricted", "An earlier turn"],
-    [aJob({ thread: "personal" }), [], "keep.confirm-subject", "data subject"],
-    [aJob({ input: undefined }), [], "keep.no-input", "input"],
+  const shared = { confirmShared: true };
+  const early = [
+    [aJob({ labels: walled }), shared, "keep.restricted", "compartment legal"],
+    [aJob({ labels: { level: 2, compartments: [] } }), { preview: true }, "keep.restricted", "level 2"],
+    [aJob({ labels: "unreadable" }), shared, "keep.restricted", "cannot be read"],
+    [aJob({ thread: "walled" }), shared, "keep.restricted", "An earlier turn"],
+    [aJob({ thread: "personal" }), shared, "keep.confirm-subject", "data subject"],
+    [aJob({ subject: "u2" }), shared, "keep.confirm-subject", "data subject"],
+    [aJob({ input: undefined }), shared, "keep.no-input", "input"],
+    [aJob(), {}, "keep.confirm-shared", "everyone"],
+  ] as const;
+  const late = [
     [aJob(), [], "keep.which-suite", "refunds, sales"],
     [aJob(), ["--suite", "sales"], "keep.agent-mismatch", '"sales"'],
-    [aJob({ agent: "sales" }), [], "keep.cannot-add", "no column"],
+    [aJob({ agent: "sales" }), [], "keep.cannot-add", "to sales-kept.eval.yaml"],
   ] as const;
   const earlier = [
     aJob({ thread: "walled", labels: walled, startedAt: 1 }),
     aJob({ thread: "personal", subject: "u1", startedAt: 1 }),
   ];
-  await where.store([...earlier, ...refusals.map(([job]) => job)]);
-  for (const [{ id }, more, code, words] of refusals) {
-    const { error } = await where.json(["keep", id, "--confirm-shared", ...more]);
-    expect(error).toMatchObject({ code, message: expect.stringContaining(words) });
-  }
+  await where.store([...earlier, ...[...early, ...late].map(([job]) => job)]);
+  const refusal = (code: string, words: string) => ({ code, message: expect.stringContaining(words) });
+  await withProject(where.dir, async (opened) => {
+    for (const [{ id }, request, code, words] of early)
+      await expect(keep(opened, id, request)).rejects.toMatchObject(refusal(code, words));
+  });
+  for (const [{ id }, more, code, words] of late)
+    expect((await where.json(["keep", id, "--confirm-shared", ...more])).error).toMatchObject(refusal(code, words));
   expect(where.provider.requests).toEqual([]);
+
+  where.write({ "sales-kept.eval.yaml": "agent: sales\ncases: []" });
+  expect((await where.json(["keep", late[2][0].id, "--preview"])).result.file).toBe("sales-kept.eval.yaml");
 });
 
 const FLOW = `${AGENT}
@@ -218,9 +231,8 @@ test("a data subject's case runs locally, and reaches neither git, a package, a 
     "package.json": '{ "name": "shop", "version": "1.0.0", "type": "module", "files": ["**/*", ".stillpass"] }',
   });
   await where.production([[BROKEN, { subject: "user-17" }]]);
-  expect((await where.json(["keep", "last", "--confirm-shared"])).error.code).toBe("keep.confirm-subject");
-  const { result } = await where.json(["keep", "last", "--confirm-subject", "--repeats", "2"]);
-  expect(result).toMatchObject({ suite: "refunds:private", label: "regression" });
+  const { result } = await where.json(["keep", "last", "--confirm-subject", "--repeats", "1"]);
+  expect(result).toMatchObject({ suite: "refunds:private", label: "flaky" });
 
   expect(statuses(await where.run(["refunds:private", "--replay"], OFFLINE))).toEqual(["failed", "failed"]);
   const suitesOf = async (...args: string[]) => {

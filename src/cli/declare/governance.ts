@@ -8,7 +8,10 @@ export function declareGovernance(program: Command, dispatch: Dispatch): void {
     .argument("<job>", "an id, its start, or last")
     .option("--suite <suite>", "a name or a file (default: the only one, or the only one of the job's agent)")
     .option("--case <name>", "the case's name (default: job <id>)")
-    .option("--expect <expect>", "what must hold: YAML or JSON in braces, a file of it, or - for stdin (default: the agent does not throw)")
+    .option(
+      "--expect <expect>",
+      "what must hold: YAML or JSON in braces, a file of it, or - for stdin (default: the agent does not throw)",
+    )
     .option("--golden", "require the tool calls that ran, as expect.tools.required")
     .option("--redact <pointer>", "replace the input's value at a JSON pointer, everywhere; may be repeated", collect)
     .option(
@@ -21,13 +24,16 @@ export function declareGovernance(program: Command, dispatch: Dispatch): void {
     .option("--confirm-subject", "keep a job about a data subject, on this machine only")
     .option("--no-reproduce", "keep it without running it")
     .option("--repeats <n>", "attempts to reproduce it, 1 to 5 (default: 3)", number)
-    .option("--budget <usd>", "for each attempt (default: twice the job's cost, $0.05 to $5; $1 if that is unknown)", number)
+    .option(
+      "--budget <usd>",
+      "for each attempt (default: twice the job's cost, $0.05 to $5; $1 if that is unknown)",
+      number,
+    )
     .option("--allow-unobserved", "reproduce it though the gateway sees no call; unseen tools then really run")
     .addOption(nodesOption());
-  withEnvironment(keep)
-    .action((job, flags) =>
-      dispatch("keep", async (output) => (await import("../commands/keep.js")).keep(job, flags, output)),
-    );
+  withEnvironment(keep).action((job, flags) =>
+    dispatch("keep", async (output) => (await import("../commands/keep.js")).keep(job, flags, output)),
+  );
 
   const removal = (): Promise<typeof import("../commands/erase.js")> => import("../commands/erase.js");
   const dryRun = ["--dry-run", "say what would go, and remove nothing"] as const;

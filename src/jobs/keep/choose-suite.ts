@@ -33,7 +33,8 @@ export async function suitesFor(workspace: Workspace, project: Project, where: W
 export const TWIN = "-kept";
 
 export function likelySuites(suites: LoadedSuite[], { agent }: JobHead): LoadedSuite[] {
-  const twinOf = (suite: LoadedSuite): LoadedSuite | undefined => suites.find(({ spec }) => spec.name === suite.spec.name + TWIN);
+  const twinOf = (suite: LoadedSuite): LoadedSuite | undefined =>
+    suites.find(({ spec }) => spec.name === suite.spec.name + TWIN);
   const own = suites.filter((suite) => !suites.some((other) => twinOf(other) === suite));
   const likely = own.length === 1 ? own : own.filter(({ spec }) => (spec.agent.name ?? spec.name) === agent);
   return likely.map((suite) => twinOf(suite) ?? suite);

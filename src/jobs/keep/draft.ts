@@ -89,7 +89,9 @@ export function draftKept(origin: Origin, wishes: Wishes, { masker, spec }: Load
       `The job does not hold the value at ${clip(missed.map(({ of }) => of).join(", "), 200)}.`,
       "Is it one value, spelled as in the job?",
     );
-  const personal = isPersonal ? undefined : LOOKS_PERSONAL.find(([shape]) => shape.test(JSON.stringify([fields, kept.error, steps])));
+  const personal = isPersonal
+    ? undefined
+    : LOOKS_PERSONAL.find(([shape]) => shape.test(JSON.stringify([fields, kept.error, steps])));
   if (personal)
     note(
       "looks-personal",
