@@ -6,7 +6,7 @@ import { build } from "esbuild";
 
 const dependencies = Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies);
 /** Large, and needed by few commands, so each has a file of its own beside the runner's. */
-const HEAVY = ["@babel/parser", "kysely", "nodemailer", "papaparse", "protobufjs/light.js", "yaml", "zod"];
+const HEAVY = ["@babel/parser", "kysely", "nodemailer", "papaparse", "protobufjs/light.js", "yaml"];
 const heavyName = (name) => `with-${name.replace(/\W+/g, "-").replace(/^-|-js$/g, "")}`;
 
 const common = {
@@ -112,6 +112,7 @@ const builds = await Promise.all([
   runner(),
   oneFile("cli", "src/bin.ts"),
   oneFile("load-runner", "src/load-runner.ts"),
+  oneFile("import-helper", "src/jobs/import/helper-main.ts"),
   oneFile("host", "src/host/inside/main.ts"),
   oneFile("host-process", "src/host/process-main.ts"),
   build({

@@ -92,7 +92,7 @@ export class Intake {
     const pending = this.#pending;
     if (pending.size === 0) return;
     [this.#pending, this.#size] = [new Map(), 0];
-    await this.#project.exclusively(JOBS_LOCK, async (db) => {
+    const stored = await this.#project.exclusively(JOBS_LOCK, async (db) => {
       await dropStaleSpans(db, this.now());
       const ids = [...pending.keys()];
       const known = await contentsIn(db, "job_contents", ids);
@@ -116,11 +116,12 @@ export class Intake {
         packs.filter(({ id }) => !erased.has(id)),
         this.now(),
       );
-      for (const { id, job, spans } of packs) {
-        this.counts.spans += spans;
-        if (job) this.counts[erased.has(id) ? "erased" : known.has(id) ? "extended" : "added"]++;
-      }
+      return { packs, erased, known };
     });
+    for (const { id, job, spans } of stored.packs) {
+      this.counts.spans += spans;
+      if (job) this.counts[stored.erased.has(id) ? "erased" : stored.known.has(id) ? "extended" : "added"]++;
+    }
   }
 
   /** What is to be stored for one job, if anything is new. */

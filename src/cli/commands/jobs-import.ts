@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { EXIT, type Fault, usageError } from "../../base/errors.js";
+import { EXIT, type Fault, StillpassError, usageError } from "../../base/errors.js";
 import { plural } from "../../base/text.js";
 import { nameOf } from "../../jobs/about.js";
 import { Helpers } from "../../jobs/import/helpers.js";
@@ -25,10 +25,14 @@ export function importJobs(
     const helpers = new Helpers(intake);
     try {
       for (const file of files) faults.push(...(await importFile(file, intake, helpers)));
+      await intake.flush();
+    } catch (thrown) {
+      if (!StillpassError.is(thrown)) throw thrown;
+      const message = "The import stopped there. Run it again: what is stored already is not added twice.";
+      faults.push(...thrown.faults, { code: "jobs.import-stopped", message });
     } finally {
       helpers.close();
     }
-    await intake.flush();
     faults.push(...intake.faults());
 
     const { counts } = intake;

@@ -1,3 +1,4 @@
+import { StillpassError } from "../../base/errors.js";
 import { formatCount, plural } from "../../base/text.js";
 import { readTime, timeWords } from "../../base/time.js";
 import type { JobHead, JobStatus } from "../../jobs/job.js";
@@ -32,7 +33,15 @@ export function filterOf(
 /** With the jobs that `record()` has left for it. */
 export function withJobs(output: Output, work: (project: Project) => Promise<CommandOutcome>): Promise<CommandOutcome> {
   return withProject(process.cwd(), async (project) => {
-    for (const fault of await takeInSpool(project)) output.warn(fault);
+    // On a full disk they stay in the spool, and the history can still be read.
+    const faults = await takeInSpool(project).catch((thrown) => {
+      if (!StillpassError.is(thrown)) throw thrown;
+      return thrown.faults.map((fault) => ({
+        ...fault,
+        message: `The newest jobs wait in the spool. ${fault.message}`,
+      }));
+    });
+    for (const fault of faults) output.warn(fault);
     return work(project);
   });
 }

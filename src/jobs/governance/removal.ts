@@ -4,6 +4,8 @@
  */
 import { randomBytes } from "node:crypto";
 import { sql } from "kysely";
+import type { Fault } from "../../base/errors.js";
+import { messageOf } from "../../base/text.js";
 import { purgeEnded } from "../../fleet/register.js";
 import { audit } from "../../store/audit.js";
 import type { Project } from "../../store/project.js";
@@ -57,15 +59,15 @@ export async function finishRemovals(project: Project, thorough: boolean, hasRem
   await clearHistory(project, clearing);
   for (const found of cases) await clearCase(clearing, found);
 
-  const cleared = clearing.report();
-  const isWhole = cleared.left.length === 0;
-  if (isWhole) for (const entry of all) await strike(db, entry);
+  const isCleared = clearing.done.left.length === 0;
+  if (isCleared) for (const entry of all) await strike(db, entry);
   // A coordinator that was killed leaves its cases in the queue.
   if (project.engine === "postgres" && pending.length > 0) await purgeEnded(db);
-  // One that a file keeps open is not worth a rebuild on every unattended call.
-  if (project.engine === "sqlite" && pending.length + all.length > 0 && (isWhole || thorough || hasRemoved))
-    await rebuild(db);
-  if (!isWhole || (pending.length === 0 && cleared.cases.length === 0)) return cleared;
+  // A removal that a file keeps open is not worth a rebuild on every unattended call.
+  if (project.engine === "sqlite" && pending.length + all.length > 0 && (isCleared || thorough || hasRemoved))
+    clearing.done.left.push(...(await rebuild(project)));
+  const cleared = clearing.report();
+  if (cleared.left.length > 0 || (pending.length === 0 && cleared.cases.length === 0)) return cleared;
 
   await project.exclusively(JOBS_LOCK, async (db) => {
     const { cases: removed, cassettes, runs, labels, anchors } = cleared;
@@ -89,8 +91,15 @@ async function goneJobs(db: Db): Promise<Set<string>> {
 }
 
 /** Deleted rows are zeroed, but SQLite leaves old copies behind when it moves rows between pages. */
-async function rebuild(db: Db): Promise<void> {
-  // The copy would otherwise be made in memory.
-  await sql`pragma temp_store = file`.execute(db);
-  await sql`vacuum`.execute(db);
+async function rebuild({ db, place }: Project): Promise<Fault[]> {
+  try {
+    // The copy would otherwise be made in memory.
+    await sql`pragma temp_store = file`.execute(db);
+    await sql`vacuum`.execute(db);
+    return [];
+  } catch (thrown) {
+    const message = `The jobs are deleted, but stray copies of their rows may stay until the file is rebuilt. ${messageOf(thrown)}`;
+    const hint = "A rebuild needs as much free room as the file takes, beside it and in the temporary folder.";
+    return [{ code: "removal.not-rebuilt", file: place, message, hint }];
+  }
 }

@@ -1,4 +1,5 @@
 /** Jobs on their way out of the process. */
+import { StillpassError } from "../../base/errors.js";
 import { messageOf, plural } from "../../base/text.js";
 import { warn } from "./trouble.js";
 
@@ -114,5 +115,6 @@ export class Outbox {
 /** `fetch` says only "fetch failed". */
 function reasonOf(thrown: unknown): string {
   const cause = thrown instanceof Error && thrown.cause instanceof Error ? thrown.cause : thrown;
-  return messageOf(cause) || String((cause as NodeJS.ErrnoException).code);
+  const said = StillpassError.is(cause) ? cause.faults[0]?.message : messageOf(cause);
+  return (said || String((cause as NodeJS.ErrnoException).code)).replace(/\.$/, "");
 }
