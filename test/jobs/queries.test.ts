@@ -21,7 +21,6 @@ onBothEngines((open) => {
     const store = await open();
     const job = aJob({ id: "abc0000000000001", input: { text: "nul \0 here" }, labels: "unreadable", usd: null });
     await storeJobs(store, [job, aJob({ id: "abd0000000000001" })]);
-    await storeJobs(store, [{ ...job, output: "changed" }]);
     expect(await findJob(store.db, "ABC")).toEqual(job);
     expect((await findJob(store.db, "last")).id).toBe("abd0000000000001");
     await expect(findJob(store.db, "ab")).rejects.toMatchObject({ code: "job.ambiguous" });

@@ -170,6 +170,7 @@ test("behind a shared queue, a call that shows no job is given to none, and the 
     const load = traced("load", (who) => "All that we know of " + who);
     await together("trusted", (_, who) => ask(who), { ann: "a", bo: "b" }, { trustContext: true });
     await together("marked", async (_, who) => ask(await load(who)), { ann: "a", bo: "b" });
+    await together("escaped", (input) => ask(JSON.stringify({ input })), { ann: 'The "mug" of\\nann', bo: 'The "mug" of\\nbo' });
     await together("ids", (_, who) => queued(async () => load(who)), { "user-1": "a", "user-2": "b" });
     await together("steps", (input) => queued(async () => load(input)), { ann: "The question of ann", bo: "The question of bo" });
     await together("same", (input, who) => queued(() => ask(input + " I am " + who)), { ann: "Where is my order?", bo: "Where is my order?" });
@@ -191,8 +192,8 @@ test("behind a shared queue, a call that shows no job is given to none, and the 
   );
   const loaded = of("ids").map(({ subject, trace }) => [subject, trace?.steps.map(({ args }) => args)]);
   expect(Object.fromEntries(loaded)).toEqual({ "user-1": ["user-1"], "user-2": undefined });
-  const placed = [...of("trusted"), ...of("marked"), ...of("steps")];
-  expect(placed.map(({ trace }) => trace.steps.length)).toEqual([1, 1, 2, 2, 1, 1]);
+  const placed = [...of("trusted"), ...of("marked"), ...of("steps"), ...of("escaped")];
+  expect(placed.map(({ trace }) => trace.steps.length)).toEqual([1, 1, 2, 2, 1, 1, 1, 1]);
   for (const { subject, trace } of placed) expect(JSON.stringify(trace)).not.toContain(subject === "bo" ? "ann" : "bo");
   expect(of("blank")).toMatchObject(Array(2).fill({ trace: null, partial: true }));
   expect(of("alone")).toMatchObject([{ partial: true, subject: "carl", otherSubjects: ["ann"] }]);

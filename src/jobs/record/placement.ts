@@ -144,5 +144,7 @@ function knownTo({ given, names, recorder, replyIds }: OpenJob): string[] {
     const asked = step.kind === "tool" && step.callId !== undefined && [step.callId, step.args];
     return step.kind === "request" ? [] : [asked, step.result];
   });
-  return textsIn([given.input, given.history?.at(-1), names.subject, names.thread, said, replyIds.at(-1)]);
+  // A prompt may hold the input as JSON.
+  const inJson = textsIn(given.input).map((text) => JSON.stringify(text).slice(1, -1));
+  return textsIn([given.input, inJson, given.history?.at(-1), names.subject, names.thread, said, replyIds.at(-1)]);
 }
