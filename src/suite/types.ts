@@ -228,6 +228,8 @@ export interface Price {
   cachedInput?: number;
   /** For tokens written to the provider's cache. Default: `input`. */
   cacheWrite?: number;
+  /** USD for each use of a hosted tool, by its name, such as `web_search`. Default: the catalogue's. */
+  fees?: Record<string, number>;
 }
 
 export interface Regression {

@@ -8,6 +8,7 @@ export const prices = record(
     output: required(amount, "USD per million output tokens."),
     cachedInput: optional(amount, "For tokens read from the provider's cache. Default: input."),
     cacheWrite: optional(amount, "For tokens written to the provider's cache. Default: input."),
+    fees: optional(record(amount), "USD for each use of a hosted tool, by its name, such as web_search."),
   }),
 );
 
