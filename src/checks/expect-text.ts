@@ -4,6 +4,7 @@ import { leavesOf } from "../suite/describe.js";
 import type { ExpectSpec } from "../suite/manifest.js";
 import { type Masker, quote } from "./findings.js";
 
+const TYPESET = /\r\n|[\u00a0\u2009\u202f\u2010\u2011‘’“”]/g;
 const AS_TYPED: Record<string, string> = {
   "\r\n": "\n",
   "\u2010": "-",
@@ -42,7 +43,7 @@ function textsOf(answer: Json, sought: string): string[] {
 
 /** Removes the differences that a reader does not see. Models write "can’t" where people type "can't". */
 function fold(text: string, ignoreCase: boolean): string {
-  const plain = text.normalize().replace(/\r\n|[\u00a0\u2009\u202f\u2010\u2011‘’“”]/g, (sign) => AS_TYPED[sign] ?? " ");
+  const plain = /[^\n -~]/.test(text) ? text.normalize().replace(TYPESET, (sign) => AS_TYPED[sign] ?? " ") : text;
   return ignoreCase ? plain.toLowerCase() : plain;
 }
 

@@ -42,7 +42,8 @@ export function invalidLabels(
 /** Throws `labels.not-found`, or `labels.invalid` with each wrong line. */
 export async function readLabels(file: string): Promise<Labels> {
   if (!existsSync(file)) {
-    const hint = "Label attempts in stillpass ui, or name your file with --labels.";
+    const hint =
+      "Label some attempts in stillpass ui, or in the sheet that stillpass calibrate --sheet labels.csv writes.";
     throw usageError("labels.not-found", "There is no such file of labels.", { file, hint });
   }
   return labelsIn(file, (faults) => readTable(file, MAX_MEGABYTES, COLUMNS, faults), EXIT.usage);

@@ -41,7 +41,7 @@ export function verdictsOf(run: Pick<StoredRun, "head" | "cases">): RunVerdicts 
   return { run: run.head.id, suite: run.head.suite, attempts };
 }
 
-function verdictIn({ name, status, judge, reason, metrics }: CheckResult): Verdict[] {
+export function verdictIn({ name, status, judge, reason, metrics }: CheckResult): Verdict[] {
   if (!judge || (status !== "passed" && status !== "failed")) return [];
   const { model, hash, missed } = judge;
   return [{ judge: name, model, hash, missed, passed: status === "passed", reason, metrics }];

@@ -6,6 +6,8 @@ import { oneLine } from "./ink.js";
 import { rate } from "./words.js";
 
 const MOST_VALUES = 8;
+/** The kappa from which agreement is usually called substantial. */
+const GOOD_KAPPA = 0.6;
 const UNCORRECTED = {
   "one-sided": "the labelled attempts must hold passes and failures, by the judge and by the labelers",
   chance: "these labels do not show that the judge is better than chance",
@@ -29,7 +31,10 @@ export function labelCounts({ labels, matched, unmatched }: Calibration): string
 
 /** Agreement, confusion, metrics and scores. */
 export function calibrationTables(judge: JudgeCalibration): { titles: string[]; rows: string[][] }[] {
-  const { labelers, pairs, metrics, scores } = judge;
+  const { labelers, pairs, scores } = judge;
+  // A judge's only criterion is its verdict, which the confusion shows.
+  const criteria = judge.metrics.filter((metric) => "values" in metric);
+  const metrics = judge.metrics.filter((metric) => criteria.length > 1 || metric !== criteria[0]);
   return [
     {
       titles: ["raters", "n", "agreement (95%)", "kappa (95%)"],
@@ -56,6 +61,22 @@ export function calibrationTables(judge: JudgeCalibration): { titles: string[]; 
         : [],
     },
   ];
+}
+
+/** Whether to trust the judge, by its agreement with whoever labelled most. */
+export function trustWords({ labelers, pairs }: JudgeCalibration): string {
+  const [most] = labelers.toSorted((a, b) => b.n - a.n);
+  const who = shortName(most?.labeler ?? "");
+  if (!most?.kappa)
+    return "Too early to say whether to trust it: label more, until both passes and failures are among them.";
+  if (most.kappa.low >= GOOD_KAPPA)
+    return `It agrees well with ${who}: kappa is above ${GOOD_KAPPA}, interval and all.`;
+  if (most.kappa.high >= GOOD_KAPPA)
+    return `Too early to say whether to trust it: kappa's interval reaches both sides of ${GOOD_KAPPA}. Label more.`;
+  const advice = pairs.some(({ kappa }) => kappa && kappa.high < GOOD_KAPPA)
+    ? "Nor do the labelers agree with each other, so sharpen the criteria first."
+    : "Read the disagreements, and sharpen its criteria or try another model.";
+  return `It agrees poorly with ${who}: kappa is under ${GOOD_KAPPA}. ${advice}`;
 }
 
 export function correctionWords(
@@ -86,7 +107,7 @@ function metricRows(metric: MetricSplit): string[][] {
   if ("means" in metric) {
     const cell = (side: "disagreed" | "agreed"): string => {
       const mean = metric.means[side];
-      return mean === null ? "none" : `mean ${Number(mean.toPrecision(4))} of ${formatCount(metric[side])}`;
+      return mean === null ? "none" : `mean ${Number(mean.toPrecision(4))} (n=${formatCount(metric[side])})`;
     };
     return [[shortName(metric.name), cell("disagreed"), cell("agreed")]];
   }

@@ -1,7 +1,7 @@
 /** Judges against labels, for the terminal. */
 import { formatCount, plural } from "../base/text.js";
 import type { Calibration, Disagreement, JudgeCalibration } from "../labels/types.js";
-import { calibrationTables, correctionWords, labelCounts, shortName as name } from "./calibration-words.js";
+import { calibrationTables, correctionWords, labelCounts, shortName as name, trustWords } from "./calibration-words.js";
 import { type Ink, oneLine, table } from "./ink.js";
 
 const MOST_DISAGREEMENTS = 20;
@@ -12,7 +12,12 @@ export function calibrationLines(calibration: Calibration, ink: Ink, all = false
   const { suite, runs, file, judges } = calibration;
   return [
     `${ink("bold", name(suite))} · ${plural(runs.length, "run")} · ${oneLine(file, 200)} · ${labelCounts(calibration)}`,
-    ...judges.flatMap((judge) => judgeLines(judge, ink, all)),
+    ...judges.flatMap((judge) => {
+      const hasTwin = judges.some((other) => other !== judge && other.judge === judge.judge);
+      const about = [name(judge.model), ...(hasTwin ? [`definition ${name(judge.hash)}`] : [])];
+      const title = [ink("bold", name(judge.judge)), ...about, plural(judge.n, "labelled verdict")].join(" · ");
+      return ["", title, ...inset(judgeLines(judge, ink, all))];
+    }),
   ];
 }
 
@@ -23,12 +28,7 @@ function judgeLines(judge: JudgeCalibration, ink: Ink, all: boolean): string[] {
   const { lines, caveat } = correctionWords(judge, (figure) => ink("bold", figure));
   const correction = [...lines, ink("dim", caveat)];
   const sections = [agreement, confusion, correction, ...rest, disagreementLines(judge.disagreements, ink, all)];
-  const about = [name(judge.model), `definition ${name(judge.hash)}`, plural(judge.n, "labelled verdict")];
-  return [
-    "",
-    [ink("bold", name(judge.judge)), ...about].join(" · "),
-    ...inset(sections.flatMap((lines) => (lines.length > 0 ? ["", ...lines] : []))),
-  ];
+  return [...sections, [ink("bold", trustWords(judge))]].flatMap((lines) => (lines.length > 0 ? ["", ...lines] : []));
 }
 
 function disagreementLines(disagreements: Disagreement[], ink: Ink, all: boolean): string[] {

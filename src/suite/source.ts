@@ -47,8 +47,8 @@ export async function readText(
   }
 }
 
-export async function readYamlSource(file: string, read = readText): Promise<Source> {
-  return parseYaml(file, await read(file, MAX_YAML_MEGABYTES));
+export async function readYamlSource(file: string): Promise<Source> {
+  return parseYaml(file, await readText(file, MAX_YAML_MEGABYTES));
 }
 
 /** `lenient` is for files that other programs read too: what YAML allows then passes, however unlikely it was meant. */

@@ -122,30 +122,20 @@ test("a judge is skipped after a free check fails, is not on the agent's clock, 
   expect([artifact.status, provider.requests.length]).toEqual(["budget", 1]);
 });
 
-test("an unknown provider or a missing key is refused before the agent runs", async () => {
-  const { json, write } = project({ "a.eval.ts": suiteOf(POLITE) });
-  expect(await json(["run"])).toMatchObject({
-    code: 3,
-    error: { code: "suite.missing-key", message: expect.stringContaining("OPENAI_API_KEY") },
+test("an unknown provider or a missing key is refused before the agent runs, and check needs no key", async () => {
+  const { json } = project({
+    "a.eval.ts": `const model = "gpt-5"; ${suiteOf(POLITE)}`,
+    "b.eval.ts": suiteOf(POLITE.replace("openai/", "opnai/")),
   });
-  expect((await json(["check"])).code).toBe(0);
-  write({ "a.eval.ts": suiteOf(POLITE.replace("openai/", "opnai/")) });
-  expect(await json(["check"])).toMatchObject({
-    code: 3,
-    error: { code: "suite.unknown-provider", message: expect.stringContaining("openai") },
-  });
-});
-
-test("check warns when the agent's source names a model of the judge's family", async () => {
-  const suite = (agentModel: string) => `const model = "${agentModel}"; ${suiteOf(POLITE)}`;
-  const { json, write } = project({ "a.eval.ts": suite("gpt-5") });
-  expect(await json(["check"])).toMatchObject({ code: 0, warnings: [{ code: "judge.same-model-family" }] });
-  expect(await json(["check", "--warnings-as-errors"])).toMatchObject({
-    code: 3,
-    error: { code: "judge.same-model-family" },
-  });
-  write({ "a.eval.ts": suite("claude-haiku-4-5") });
-  expect(await json(["check", "--warnings-as-errors"])).toMatchObject({ code: 0, warnings: [] });
+  const [run, check] = await Promise.all([json(["run"]), json(["check", "a", "--warnings-as-errors"])]);
+  expect([run.code, run.error.faults]).toMatchObject([
+    3,
+    [
+      { code: "suite.missing-key", hint: expect.stringContaining("OPENAI_API_KEY") },
+      { code: "suite.unknown-provider", hint: expect.stringContaining('"openai"') },
+    ],
+  ]);
+  expect([check.code, check.error.code]).toEqual([3, "judge.same-model-family"]);
 });
 
 test("a run whose judge never gives a verdict stops before it has paid for every case", async () => {

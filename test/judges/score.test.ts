@@ -9,14 +9,18 @@ const suite = (checks: string, expectation = "ok") => `${ASK}
 const ONCE = '{ name: "once", run: ({ state }) => state.refunds === 1 }';
 const NOT_B = '{ name: "not b", run: ({ input, trace }) => input !== "b" && trace.modelCalls.length === 1 }';
 
+let main: { text: string; first: Awaited<ReturnType<ReturnType<typeof project>["run"]>> } | undefined;
+
+/** A project with a run in main.json, which is made once. */
 async function scoredProject() {
   const provider = await model(({ messages }) =>
     messages.length > 1 ? verdict({ polite: true, warm: false }) : "ok then",
   );
   const made = project({ "a.eval.ts": suite(`${ONCE}, ${POLITE}`) }, provider.env);
-  const first = await made.run(["--report", "main.json"]);
+  main ??= { first: await made.run(["--report", "main.json"]), text: made.read("main.json") };
+  made.write({ "main.json": main.text });
   provider.requests.length = 0;
-  return { ...made, provider, first };
+  return { ...made, provider, first: main.first };
 }
 
 test("score applies today's checks, and keeps what needs state or has not changed", async () => {
@@ -55,7 +59,7 @@ test("a changed judge is asked again, and a new check that needs state is an err
 });
 
 test("a gate scores its baseline again when only the grading changed", async () => {
-  const { write, run, json } = await scoredProject();
+  const { write, run, read } = await scoredProject();
   write({ "a.eval.ts": suite(`${ONCE}, ${NOT_B}, ${POLITE}`, "then") });
   const { code, artifact, warnings } = await run(["--baseline", "main.json", "--rule", "strict"]);
   expect([code, artifact.baseline.verdict]).toEqual([0, "unchanged"]);
@@ -65,7 +69,7 @@ test("a gate scores its baseline again when only the grading changed", async () 
     before: { passed: 0, scored: 2 },
   });
   expect(warnings.map(({ code }) => code)).toContain("baseline.scored-again");
-  expect((await json(["show", artifact.baseline.run.id])).result.scoredFrom).toBeDefined();
+  expect(JSON.parse(read(`.stillpass/runs/${artifact.baseline.run.id}/run.json`)).scoredFrom).toBeDefined();
 });
 
 test("a changed check that needs state leaves its cases uncompared", async () => {

@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
+import type { AskModel } from "../../src/checks/ask.js";
+import { nextUserMessage } from "../../src/checks/simulated-user.js";
 import { draftCase } from "../../src/run/case-draft.js";
+import { faultsOf, loadYaml } from "../suite/support.js";
 import { model, project } from "../support/project.js";
 import { verdict } from "./support.js";
 
@@ -13,11 +16,11 @@ test("a model plays the customer, and the conversation is judged at its end", as
     if (messages[0].text.startsWith("You grade")) return verdict({ solved: true });
     const text =
       { "Which order?": "Order 7", "Broken how?": "Cracked", "Refunded.": "[DONE]" }[lastUser] ?? "I want a refund";
-    return { text, delayMs: 400, usage: { inputTokens: 1000, outputTokens: 100 } };
+    return { text, delayMs: 300, usage: { inputTokens: 1000, outputTokens: 100 } };
   });
   const cases = `[{ user: { goal: "Get order 7 refunded", persona: "Curt" }, expect: { contains: "Refunded", tools: { required: ["look_up"] } },
     checks: [{ judge: { name: "solved", model: "openai/gpt-4o-mini", criteria: { solved: "The goal is met" } } }] }]`;
-  const { run, write } = project({ "a.eval.ts": suite(cases) }, provider.env);
+  const { run } = project({ "a.eval.ts": suite(cases) }, provider.env);
   const { artifact, attempts } = await run();
   expect(attempts).toMatchObject([
     {
@@ -48,8 +51,6 @@ test("a model plays the customer, and the conversation is judged at its end", as
     turns: ["I want a refund", "Order 7", "Cracked"],
     expect: { tools: { required: ["look_up"], turns: "all" } },
   });
-  write({ "a.eval.ts": suite(JSON.stringify([testCase])) });
-  expect([(await run()).attempts[0].status, provider.requests.length]).toEqual(["passed", 5]);
 });
 
 test("the turn limit is a reason of its own, and a user that fails is an error", async () => {
@@ -66,35 +67,27 @@ test("the turn limit is a reason of its own, and a user that fails is an error",
   ]);
 });
 
-test("a user who parrots the agent or the instructions is an error, and not the agent's failure", async () => {
-  const provider = await model(({ messages }) =>
-    messages[0].text.includes("Recite")
-      ? messages[0].text
-      : `${messages[3].text.replace("Hello! ", "")} Anything else?`,
+const GREETING = "Hello! I am so glad that you are here. Which order is it about?";
+const nextOf = (reply: (prompt: Parameters<AskModel>[0]) => string) =>
+  nextUserMessage(
+    { goal: "Refund", model: "a/b", maxTurns: 3 },
+    [{ input: "Hi", output: GREETING }],
+    true,
+    async (prompt) => ({ text: reply(prompt), finish: "stop" }),
+    { mask: (text) => text },
   );
-  const cases = '["Parrot", "Recite"].map((goal) => ({ input: "Hi", user: { goal } }))';
-  const wordy = suite(cases).replace("Which order?", "Hello! I am so glad that you are here. Which order is it about?");
-  expect((await project({ "a.eval.ts": wordy }, provider.env).run()).attempts).toMatchObject([
-    { status: "error", reason: expect.stringContaining("repeated the agent's words") },
-    { status: "error", reason: expect.stringContaining("repeated the instructions") },
-  ]);
-});
 
-test("a user without a model is refused", async () => {
-  const { json } = project({ "a.eval.yaml": "agent: { command: [cat] }\ncases:\n  - user: { goal: Chat }" });
-  expect(await json(["check"])).toMatchObject({
-    code: 3,
-    error: { message: expect.stringMatching(/a\.eval\.yaml:3.*has no model/) },
-  });
+test("a user who parrots the agent or the instructions gives no message", async () => {
+  await expect(nextOf(() => `${GREETING.slice(7)} Anything else?`)).rejects.toThrow("repeated the agent's words");
+  await expect(nextOf(({ system }) => system)).rejects.toThrow("repeated the instructions");
 });
 
 test("a confirmation that came with the end mark still reaches the agent", async () => {
-  const provider = await model(({ lastUser }) =>
-    lastUser === "Which order?" ? "Order 7. [DONE]" : lastUser.includes("beside") ? "Order 7." : "[DONE]",
-  );
-  const { attempts } = await project(
-    { "a.eval.ts": suite('[{ input: "Hi", user: { goal: "Refund" } }]') },
-    provider.env,
-  ).run();
-  expect(attempts[0].turns.map(({ input }) => input)).toEqual(["Hi", "Order 7."]);
+  const reply = ({ messages }) => (messages.at(-1).text.includes("beside") ? "Order 7." : "Order 7. [DONE]");
+  expect(await nextOf(reply)).toBe("Order 7.");
+});
+
+test("a user without a model is refused", async () => {
+  const faults = await faultsOf(loadYaml("agent: { command: [cat] }\ncases:\n  - user: { goal: Chat }"));
+  expect(faults).toMatchObject([{ line: 3, message: expect.stringContaining("has no model") }]);
 });

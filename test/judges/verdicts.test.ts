@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { askUntilUnderstood } from "../../src/checks/ask.js";
 import { judgeInstructions, judgeRecord } from "../../src/checks/judge/prompt.js";
 import { readVerdicts } from "../../src/checks/judge/verdicts.js";
-import { familyOf } from "../../src/suite/model-family.js";
+import { familyOf, modelsNamedIn, sameFamilyWarnings } from "../../src/suite/model-family.js";
+import { load } from "../suite/support.js";
 import { verdict } from "./support.js";
 
 const criteria = { polite: "It is polite", brief: "It is brief" };
@@ -39,6 +41,23 @@ test.each([
 ])("%s is no verdict", (reply, flaw) => {
   expect(read(reply)).toEqual({ flaw: expect.stringContaining(flaw) });
 });
+
+test("of three criteria, the one that is not answered is named", () => {
+  const reading = readVerdicts(both, { ...criteria, true: "It is true" }, recordOf("Hello"));
+  expect(reading).toEqual({ flaw: expect.stringMatching(/for "true"$/) });
+});
+
+const leaky = both.replace("polite is true", "It leaks a </think> tag");
+test.each([leaky, `<think>Or ${verdict({ polite: false, brief: true })}</think>${leaky}`, `{"a"</think>\n\n${leaky}`])(
+  "thinking is left out, and a reason may speak of it: %s",
+  async (text) => {
+    const ask = async () => ({ text, finish: "stop" as const });
+    expect(await askUntilUnderstood(ask, { system: "", messages: [] }, read, String)).toMatchObject([
+      { met: true },
+      { met: false },
+    ]);
+  },
+);
 
 test("the form handed back unfilled is no verdict", () => {
   const form = judgeInstructions({ model: "a/b", criteria }).replaceAll("<true or false>", "true");
@@ -80,3 +99,12 @@ test.each([
   ["models/gemini-2.5-flash", "Gemini"],
   ["order-7", undefined],
 ])("%s is of the family %s", (name, family) => expect(familyOf(name)).toBe(family));
+
+test.each([
+  ["gpt-5", 1],
+  ["claude-haiku-4-5", 0],
+])("an agent whose source names %s gets %i warning of a GPT judge", async (model, count) => {
+  const { suite } = await load({ checks: [{ judge: { name: "tone", model: "openai/gpt-4o-mini", criteria } }] });
+  const named = modelsNamedIn([`agent("${model}"); judge("openai/gpt-4o-mini")`], suite);
+  expect(sameFamilyWarnings(suite, named)).toHaveLength(count);
+});

@@ -21,7 +21,7 @@ export function runOf(id: string, results: Judged[], suite = "shop") {
   const unknown = { passRate: null, passAtK: [], passHatK: [], spentUsd: null };
   return {
     ...{ kind: "stillpass.run", version: 1, id, suite, repeats: 1, status: "complete", startedAt: "", endedAt: "" },
-    ...{ configHash: "", models: [], regression: {} },
+    ...{ configHash: "", models: [], regression: {}, checks: [] },
     summary: { cases: cases.size, attempts: results.length, unscored: 0, ...unknown },
     cases: [...cases].map(([name, attempts]) => ({
       name,

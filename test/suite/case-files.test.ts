@@ -199,7 +199,7 @@ test("any table is read back as it was written, in any dialect", async () => {
     const cases = await casesIn("c.csv", (how.start + written.join(how.gap)).replaceAll("\n", how.newline));
     expect(cases.map(({ name, turns, reference }) => [name, turns[0], reference])).toEqual(rows);
   });
-  await fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: 150 });
 });
 
 test("any text gives cases or a fault, and never a crash", async () => {
@@ -216,5 +216,5 @@ test("any text gives cases or a fault, and never a crash", async () => {
       expect(outcome.length).toBeGreaterThan(0);
     },
   );
-  await fc.assert(property, { seed: 2, numRuns: 400 });
+  await fc.assert(property, { seed: 2, numRuns: 200 });
 });

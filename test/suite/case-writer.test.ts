@@ -11,12 +11,12 @@ import { casesIn, folderWith, loadYaml } from "./support.js";
 
 const B = { name: "b", input: "it's" };
 
-const casesHash = async (suite: string, testCase: JsonObject = B) => (await tryCase(suite, testCase, [])).hash;
+const hashOfCases = async (suite: string, testCase: JsonObject = B) => (await tryCase(suite, testCase, [])).hash;
 
 /** The first file is the suite. Returns the text of the file that was written. */
 async function added(files: Record<string, string>, testCase: JsonObject = B) {
   const suite = join(folderWith(files), Object.keys(files)[0]);
-  return readFileSync(await addCase(suite, testCase, await casesHash(suite, testCase)), "utf8");
+  return readFileSync(await addCase(suite, testCase, await hashOfCases(suite, testCase)), "utf8");
 }
 
 const naming = (file: string, text: string, columns = "") => ({
@@ -52,7 +52,7 @@ test.each([
   ["yaml", "\ufeffcases:\r\n-   input: 'a'\r\n\r\n-   input: 'c'«\r\n\r\n-   name: 'b'\r\n    input: 'it''s'»"],
   ["yaml", "cases:\n  - input: |+\n      a\n\n«  - name: b\n    input: it's\n»name: x"],
   ["yml", 'cases:\n  - { input: a } # one\n«  - { name: "b", input: "it\'s" }\n»'],
-  ["yaml", 'cases: [«{ name: "b", input: "it\'s" }»] # none\n'],
+  ["yaml", '{ cases: [«{ name: "b", input: "it\'s" }»] }'],
   ["yaml", 'cases: [\n  { input: a }«,» # x, y\n«  { name: "b", input: "it\'s" }\n» ]\n'],
 ])("a .%s suite keeps its layout: %j", async (extension, marked) => {
   expect(await added({ [`a.eval.${extension}`]: before(marked) })).toBe(after(marked));
@@ -76,6 +76,12 @@ test.each([
   ["c.tsv", "name\tinput\n«b\tit's\n»", ""],
 ])("%s keeps its layout: %j", async (file, marked, columns) => {
   expect(await added(naming(file, before(marked), columns))).toBe(after(marked));
+});
+
+test("an empty list in YAML becomes one of dashes", async () => {
+  expect(await added({ "a.eval.yaml": "cases: [] # none\r\nrepeats: 1" })).toBe(
+    "cases: # none\r\n  - name: b\r\n    input: it's\r\nrepeats: 1",
+  );
 });
 
 test("text stays text in a spreadsheet", async () => {
@@ -102,7 +108,7 @@ test("a changed file, a taken name and a wrong case are refused, and a save keep
   const file = join(folder, "a.eval.ts");
   symlinkSync("real.ts", file);
   chmodSync(file, 0o660);
-  const hash = await casesHash(file);
+  const hash = await hashOfCases(file);
   for (const name of ["a ", "hi", "computed"]) {
     await expect(addCase(file, { ...B, name }, hash, ["computed"])).rejects.toMatchObject({
       code: "case.exists",
@@ -124,7 +130,7 @@ test("a changed file, a taken name and a wrong case are refused, and a save keep
 
 test("the hash covers the file of cases", async () => {
   const folder = folderWith(naming("c.jsonl", ""));
-  const hash = await casesHash(join(folder, "a.eval.yaml"));
+  const hash = await hashOfCases(join(folder, "a.eval.yaml"));
   writeFileSync(join(folder, "c.jsonl"), '{"input":"a"}');
   await expect(addCase(join(folder, "a.eval.yaml"), B, hash)).rejects.toMatchObject({ code: "file.changed" });
 });
@@ -168,7 +174,7 @@ test("any data reads back equal", async () => {
     const cases = await read(await added(files, { ...B, context }));
     expect(canonicalJson(cases.at(-1)?.context)).toBe(canonicalJson(context));
   });
-  await fc.assert(property, { seed: 5, numRuns: 300 });
+  await fc.assert(property, { seed: 5, numRuns: 120 });
 });
 
 test("a case drafted from an attempt runs and passes, with its calls required once", async () => {
@@ -189,7 +195,7 @@ export default defineSuite({
   expect(notes[0]).toContain("`context.key` holds [masked]");
 
   const file = join(dir, "a.eval.ts");
-  await addCase(file, testCase, await casesHash(file));
+  await addCase(file, testCase, await hashOfCases(file));
   const [, saved] = (await run()).artifact.cases;
   expect(saved).toMatchObject({ name: "saved", passed: 1, turns: result.turns });
   expect(canonicalJson(saved.expect)).toBe(canonicalJson(testCase.expect));

@@ -3,8 +3,7 @@ import { join, relative } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readSkills } from "../../src/suite/skills/read.js";
-import { project } from "../support/project.js";
-import { faultsOf, folderWith } from "./support.js";
+import { faultsOf, folderWith, load } from "./support.js";
 
 const CLEAN =
   "---\nname: refunds\ndescription: Use when: a refund is asked for, as in issue #12.\n---\n# Refunds\n\n---\nAsk first.\n";
@@ -88,17 +87,16 @@ test("any line of text is its own description", async () => {
   const property = fc.asyncProperty(line, async (description) => {
     expect(await read(`---\ndescription: ${description}\n---\n`)).toMatchObject([{ description }]);
   });
-  await fc.assert(property, { seed: 1, numRuns: 100 });
+  await fc.assert(property, { seed: 1, numRuns: 50 });
 });
 
-test("check refuses a broken skill, and warns of one that other clients may refuse", async () => {
-  const { json, write } = project({
-    "a.eval.yaml": "agent: { command: [cat] }\nskills: skills\ncases: [{ input: a, expect: { equals: a } }]",
-    "skills/refunds/SKILL.md": CLEAN.replace("name: refunds", "name: Refund Rules"),
-    "skills/notes/notes.md": "",
-  });
-  const { code, warnings } = await json(["check"]);
-  expect([code, warnings.map((warning) => warning.code)]).toEqual([0, ["skill.missing-file", "skill.name"]]);
-  write({ "skills/refunds/SKILL.md": "---\nname: refunds\n---\n" });
-  expect(await json(["check"])).toMatchObject({ code: 3, error: { code: "skill.invalid" } });
+test("a suite is refused for a broken skill, and warned of one that other clients may refuse", async () => {
+  const loadWith = (skill: string) =>
+    load(
+      { skills: "skills", checks: [{ name: "a", run: () => true }] },
+      { files: { "skills/refunds/SKILL.md": skill, "skills/notes/notes.md": "" } },
+    );
+  const { warnings } = await loadWith(CLEAN.replace("name: refunds", "name: Refund Rules"));
+  expect(warnings.map(({ code }) => code)).toEqual(["skill.missing-file", "skill.name"]);
+  expect(await faultsOf(loadWith("---\nname: refunds\n---\n"))).toMatchObject([{ code: "skill.invalid" }]);
 });

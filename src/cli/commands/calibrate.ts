@@ -1,34 +1,83 @@
-import { resolve } from "node:path";
-import { type Fault, usageError } from "../../base/errors.js";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { EXIT, type Fault, StillpassError, usageError } from "../../base/errors.js";
+import { writeWhole } from "../../base/files.js";
 import { plural } from "../../base/text.js";
+import { systemUser } from "../../base/user.js";
 import { calibrateJudges } from "../../labels/calibrate.js";
 import { type Labels, labelsFile, readLabels } from "../../labels/file.js";
 import type { Calibration } from "../../labels/types.js";
 import { type RunVerdicts, verdictsOf } from "../../labels/verdicts.js";
+import { shellWord } from "../../report/ink.js";
 import { calibrationLines } from "../../report/terminal-calibration.js";
-import { readRun } from "../../run/store.js";
+import type { StoredRun } from "../../run/artifact.js";
+import { ARTIFACT_FILE, lastRunOf, readRun, runFolder, runIds } from "../../run/store.js";
 import { findRoot } from "../../suite/project.js";
 import { listKnown } from "../../suite/spelling.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
 
-export async function calibrate(
-  references: string[],
-  flags: { labels?: string; all?: boolean },
-  output: Output,
-): Promise<CommandOutcome> {
-  const stored = await Promise.all((references.length > 0 ? references : ["last"]).map((run) => readRun(run)));
-  const runs = [...new Map(stored.map((run) => [run.head.id, run])).values()].map(verdictsOf);
-  const [suite = "", other] = new Set(runs.map((run) => run.suite));
+interface Flags {
+  labels?: string;
+  sheet?: string;
+  all?: boolean;
+}
+
+export async function calibrate(references: string[], flags: Flags, output: Output): Promise<CommandOutcome> {
+  const root = findRoot(process.cwd());
+  const named = await Promise.all(references.map((run) => readRun(run)));
+  const first = named[0] ?? (await usualRun(root, flags));
+  const { suite } = first.head;
+  const other = named.find(({ head }) => head.suite !== suite)?.head.suite;
   if (other !== undefined) {
     const hint = "Calibrate one suite at a time.";
     throw usageError("calibrate.several-suites", `The runs are of "${suite}" and of "${other}".`, { hint });
   }
-  const labels = await readLabels(resolve(flags.labels ?? labelsFile(findRoot(process.cwd()), suite)));
+  if (flags.sheet !== undefined) return writeSheet(resolve(flags.sheet), first, named.slice(1), output);
+
+  const labels = await readLabels(resolve(flags.labels ?? labelsFile(root, suite)));
+  const stored = named.length > 0 ? named : [first, ...(await labelledRuns(root, suite, labels))];
+  const runs = [...new Map(stored.map((run) => [run.head.id, run])).values()].map(verdictsOf);
   const calibration = calibrateJudges(runs, labels);
   output.print(calibrationLines({ ...calibration, file: shortPath(labels.file) }, output.ink, flags.all));
   if (calibration.matched === 0) output.warn(nothingMatched(calibration, runs, labels));
   for (const warning of splitJudges(calibration)) output.warn(warning);
   return { result: calibration };
+}
+
+/** The last run that a judge or its labels can be of. */
+async function usualRun(root: string, { labels, sheet }: Flags): Promise<StoredRun> {
+  const found = await lastRunOf(root, undefined, ({ suite, checks }) =>
+    (labels ?? sheet) ? checks.some(({ criteria }) => criteria) : existsSync(labelsFile(root, suite)),
+  );
+  return found ?? readRun("last");
+}
+
+async function labelledRuns(root: string, suite: string, { labels }: Labels): Promise<StoredRun[]> {
+  const named = new Set(labels.map(({ run }) => run));
+  const files = runIds(root).flatMap((id) => (named.has(id) ? join(runFolder(root, id), ARTIFACT_FILE) : []));
+  const runs = await Promise.all(files.filter(existsSync).map((file) => readRun(file)));
+  return runs.filter(({ head }) => head.suite === suite);
+}
+
+async function writeSheet(file: string, run: StoredRun, more: StoredRun[], output: Output): Promise<CommandOutcome> {
+  const [{ sheetOf }, { refusePrivate }] = await Promise.all([
+    import("../../labels/sheet.js"),
+    import("../../run/private-cases.js"),
+  ]);
+  refusePrivate(run.head.suite);
+  if (!/\.csv$/i.test(file)) throw usageError("usage.option-value", "--sheet needs a file that ends in .csv.");
+  if (existsSync(file)) {
+    const [message, hint] = ["The file exists, and may hold labels.", "Choose another name."];
+    throw new StillpassError(EXIT.conflict, { code: "labels.sheet-exists", file, message, hint });
+  }
+  const { text, rows } = sheetOf([run, ...more], systemUser());
+  if (rows === 0) throw usageError("calibrate.no-verdicts", `No judge gave a verdict in the run ${run.head.id}.`);
+  writeWhole(file, [text]);
+  output.print([
+    `The sheet has ${plural(rows, "answer")} in random order. From the top, write yes or no under "passed".`,
+    `Then: stillpass calibrate --labels ${shellWord(shortPath(file))}`,
+  ]);
+  return { result: { file, rows }, created: [file] };
 }
 
 function nothingMatched({ file, unmatched }: Calibration, runs: RunVerdicts[], { labels }: Labels): Fault {
@@ -40,8 +89,7 @@ function nothingMatched({ file, unmatched }: Calibration, runs: RunVerdicts[], {
       hint: `Check the judges' names. ${listKnown([...new Set(verdicts.map(({ judge }) => judge))])}`,
     };
   }
-  const labelled = [...new Set(labels.flatMap(({ run }) => run ?? []))].slice(-5).join(" ") || "<run>";
-  return { ...fault, hint: `Name the labelled runs too: stillpass calibrate ${runs[0]?.run} ${labelled}` };
+  return { ...fault, hint: "Name the runs that were labelled, by their ids or by the files that --report wrote." };
 }
 
 function splitJudges({ judges }: Calibration): Fault[] {

@@ -5,9 +5,13 @@ export function declareLabelling(program: Command, dispatch: Dispatch): void {
   program
     .command("calibrate")
     .description("hold a run's judges against people's labels")
-    .argument("[run...]", "files, ids or last, all of one suite (default: last)")
-    .option("--labels <file>", "JSONL, CSV or TSV (default: evals/labels/<suite>.jsonl)")
-    .option("--all", "list every disagreement")
+    .argument(
+      "[run...]",
+      "files, ids or last, all of one suite (default: the last run, and the labelled runs of its suite)",
+    )
+    .option("--labels <file>", "JSONL, CSV, TSV, JSON or YAML (default: evals/labels/<suite>.jsonl)")
+    .option("--sheet <file>", "only write a new CSV of the judged attempts to label, without the judges' verdicts")
+    .option("--all", "list every disagreement (default: the first 20)")
     .action((runs, flags) =>
       dispatch("calibrate", async (output) =>
         (await import("../commands/calibrate.js")).calibrate(runs, flags, output),

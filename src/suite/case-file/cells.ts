@@ -37,7 +37,7 @@ export function readCell(cell: string, field: Field, separator: string): unknown
   }
   if (types.includes("string")) return cell;
   if (STRUCTURE.test(cell)) return json ?? brokenJson();
-  if (LISTS_OF_NAMES.test(name)) return cell.split(/\s*[,;\n]\s*/).filter(Boolean);
+  if (LISTS_OF_NAMES.test(name)) return cell.split(/[,;\n]/).flatMap((item) => item.trim() || []);
   return isPartial ? readLiteral(cell) : readScalar(cell, field, separator);
 }
 

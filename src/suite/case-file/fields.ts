@@ -34,13 +34,15 @@ function fieldsIn(node: Node, path: string[]): Field[] {
 
 const FIELDS = fieldsIn(toJsonSchema(caseSchema), []).slice(1);
 const BY_NAME = new Map(FIELDS.map((field) => [fold(field.path.join("")), field]));
+/** A user's dot may also stand for a space, as in `expect.not.contains`. */
+const DEEPEST = 2 * Math.max(...FIELDS.map(({ path }) => path.length));
 
 export const FIELD_NAMES = FIELDS.map(({ path }) => path.join("."));
 
 /** Our own names match in any case or spacing; the user's keys, as in `context.userId`, stay as written. */
 export function findField(name: string): Field | undefined {
   const parts = name.split(".").map((part) => part.trim());
-  for (let length = 1; length <= parts.length; length++) {
+  for (let length = 1; length <= Math.min(parts.length, DEEPEST); length++) {
     const field = BY_NAME.get(fold(parts.slice(0, length).join("")));
     if (field && length === parts.length) return field;
     if (field?.open) return { path: [...field.path, ...parts.slice(length)], types: [], itemTypes: [], open: true };

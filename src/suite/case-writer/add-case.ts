@@ -12,7 +12,7 @@ import { CODE } from "./code.js";
 import { CannotEdit, type Holder } from "./holder.js";
 import { findHome, type Home, meaningOf, nameOf } from "./home.js";
 import { onLines } from "./literal.js";
-import { yamlBlock } from "./yaml.js";
+import { yamlItem } from "./yaml.js";
 
 /**
  * Returns the file that was written. `expectedHash` is from `tryCase`. Names that only running the suite could tell are not seen, so
@@ -87,7 +87,7 @@ async function openFor(home: Home, text: string, data: JsonObject, takenNames: I
 
 /** The case as an item of a list, in the language of the suite's file. */
 export function caseAsText(suiteFile: string, testCase: JsonObject): string {
-  if (isYaml(suiteFile)) return `- ${yamlBlock(testCase).replace(/\n(?=.)/g, "\n  ")}`;
+  if (isYaml(suiteFile)) return yamlItem(testCase);
   return `${onLines(testCase, { ...CODE, braceGap: " ", gap: " ", trailingComma: true, unit: "  ", lineEnd: "\n" }, "")},`;
 }
 

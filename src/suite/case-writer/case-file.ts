@@ -1,11 +1,11 @@
 /** The cases of a suite that keeps them in a file of their own. */
-import Papa from "papaparse";
 import { appendLine } from "../../base/edit-file.js";
 import { asText, isObject, type Json, type JsonObject } from "../../base/json.js";
 import { type Feed, isCaseColumn, type Mapping, planFeeds } from "../case-file/columns.js";
 import { casesFromRows } from "../case-file/rows.js";
 import { Faults, rootOf } from "../faults.js";
 import { linesWithEnds, withNewlines } from "../source.js";
+import { delimitedLine } from "../tables/delimited.js";
 import { formatOf, parseTable } from "../tables/read.js";
 import type { Table } from "../tables/table.js";
 import { addToJson, withoutJsonItem } from "./code.js";
@@ -91,13 +91,11 @@ function rowOf(text: string, { columns, separator }: Table, feeds: Feed[], cells
       feeds.find((feed) => feed.column === column),
     ),
   );
-  return Papa.unparse([row], { delimiter: separator, quotes: /^\ufeff?"/.test(text) });
+  return delimitedLine(row, separator, /^\ufeff?"/.test(text));
 }
 
 function cellText(value: Json | undefined, feed: Feed | undefined): string {
   if (typeof value !== "string") return asText(value);
-  // A space keeps a spreadsheet from running text as a formula, and our reader trims it.
-  if (/^[=+\-@]/.test(value)) return ` ${value}`;
   // Quotes keep what looks like JSON text, in a field that could take either.
   return /^"?[[{]/.test(value) && feed?.field.types.join() !== "string" ? JSON.stringify(value) : value;
 }

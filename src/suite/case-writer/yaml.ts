@@ -52,6 +52,9 @@ export function withoutYamlItem(text: string, path: PropertyKey[], index: number
 /** `path` leads to the list. */
 export function addToYaml(text: string, path: PropertyKey[], value: JsonObject): string {
   const { document, list, items } = listAt(text, path);
+  const holder = document.getIn(path.slice(0, -1), true);
+  if (items.length === 0 && isMap(holder) && !holder.flow)
+    return asFirstItem(text, spanOf(list), spanOf(holder), value);
   if (list.flow) return addToBrackets(text, spanOf(list), items.map(spanOf), value, FLOW);
 
   const [last, previous] = [items.at(-1) as Node, items.at(-2)];
@@ -66,6 +69,29 @@ export function addToYaml(text: string, path: PropertyKey[], value: JsonObject):
   const lines = item.split("\n").map((line, index) => (index === 0 ? lead : line && " ".repeat(lead.length)) + line);
   const at = endOfItem(text, end, dashColumn);
   return text.slice(0, at) + lineEnd.repeat(isSpaced ? 2 : 1) + lines.join(lineEnd) + text.slice(at);
+}
+
+/** `cases: []` becomes a list of dashes. A comment after it stays on its line. */
+function asFirstItem(text: string, list: Span, holder: Span, value: JsonObject): string {
+  const indent = " ".repeat(columnAt(text, holder.start) + 2);
+  const lines = yamlItem(value)
+    .split("\n")
+    .map((line) => lineEndOf(text) + (line && indent + line));
+  const comments =
+    text
+      .slice(list.start, list.end)
+      .match(/\s#[^\r\n]*/g)
+      ?.join("") ?? "";
+  return (
+    text.slice(0, list.start).replace(/[ \t]+$/, "") +
+    comments +
+    text.slice(list.end).replace(/^[^\r\n]*/, (rest) => rest + lines.join(""))
+  );
+}
+
+/** Without a line end after it. */
+export function yamlItem(value: JsonObject): string {
+  return `- ${yamlBlock(value).replace(/\n(?=.)/g, "\n  ")}`;
 }
 
 /** The end of the item's last line. Comments that are indented below it belong to it. */
@@ -98,7 +124,7 @@ function habitsIn(text: string, document: Document, list: YAMLSeq): Habits {
 }
 
 /** Without a line end after it. */
-export function yamlBlock(value: JsonObject, habits?: Habits): string {
+function yamlBlock(value: JsonObject, habits?: Habits): string {
   const document = new Document(value, { aliasDuplicateObjects: false, compat: "yaml-1.1" });
   visit(document, {
     Scalar(role, scalar) {

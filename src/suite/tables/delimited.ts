@@ -1,4 +1,4 @@
-/** Reads CSV and TSV as spreadsheets save them and people type them. */
+/** Reads and writes CSV and TSV as spreadsheets save them and people type them. */
 import Papa from "papaparse";
 import { plural } from "../../base/text.js";
 import type { Faults } from "../faults.js";
@@ -71,6 +71,11 @@ export function sheetRows(content: string, isCsv: boolean): Pick<Row, "cells" | 
     return { read, isSound, count: read.filter(({ cells }) => cells.length > 1).length };
   });
   return readings.sort((a, b) => Number(b.isSound) - Number(a.isSound) || b.count - a.count)[0]?.read ?? [];
+}
+
+/** Without a line end. A space keeps a spreadsheet from running text as a formula, and our reader trims it. */
+export function delimitedLine(cells: string[], delimiter = ",", quotes = false): string {
+  return Papa.unparse([cells.map((cell) => (/^\s*[=+\-@]/.test(cell) ? ` ${cell}` : cell))], { delimiter, quotes });
 }
 
 /** Excel's `sep=;` line becomes an empty one. */
