@@ -3,9 +3,9 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { onTestFinished } from "vitest";
 import type { Artifact } from "../../src/index.js";
 import { startScriptedModel } from "../../src/testing/index.js";
+import { onTestFinished } from "./overlapping.js";
 
 export const repository = fileURLToPath(new URL("../..", import.meta.url));
 const cliFile = join(repository, "dist/cli.js");

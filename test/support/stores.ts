@@ -3,8 +3,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pg from "pg";
-import { describe, inject, onTestFinished } from "vitest";
+import { describe, inject } from "vitest";
 import { openStore } from "../../src/store/store.js";
+import { onTestFinished } from "./overlapping.js";
 import { lacksPostgres } from "./postgres.js";
 
 /** The URL of a new, empty PostgreSQL database. */
