@@ -1,5 +1,5 @@
 /** A project with its config and its history, as the commands that read or write history need it. */
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Clock, SYSTEM_CLOCK } from "../base/clock.js";
 import { EXIT, projectError, StillpassError } from "../base/errors.js";
@@ -10,8 +10,10 @@ import { makeOwnFolder } from "../run/store.js";
 import type { ConfigSpec } from "../suite/manifest.js";
 import { NO_CONFIG } from "../suite/profile.js";
 import { findConfig, findRoot } from "../suite/project.js";
+import { isYaml, readYamlSource } from "../suite/source.js";
 import type { Identity } from "./roles.js";
 import type { Db } from "./schema.js";
+import { stampOf } from "./stamp.js";
 import { openStore, POSTGRES_URL, type Store } from "./store.js";
 import { hasTeam, holderOfToken } from "./tokens.js";
 
@@ -25,9 +27,14 @@ export interface Project extends Store, Identity {
   clock: Clock;
 }
 
-export async function openProject(cwd: string, clock: Clock = SYSTEM_CLOCK): Promise<Project> {
+/** A `config` that the caller has loaded is not loaded again. */
+export async function openProject(
+  cwd: string,
+  given: Partial<Pick<Project, "clock" | "config">> = {},
+): Promise<Project> {
   const root = findRoot(cwd);
-  const [configStamp, config] = [stampOfConfig(root), await readConfig(root)];
+  const configStamp = stampOf(findConfig(root) ?? "");
+  const { clock = SYSTEM_CLOCK, config = await readConfig(root) } = given;
   const url = databaseUrl(root, config);
   if (url) await checkMoved(embeddedFile(root));
   else makeOwnFolder(root);
@@ -64,8 +71,12 @@ async function identityAtTerminal(db: Db, root: string, clock: Clock): Promise<I
   };
 }
 
-export async function withProject<T>(cwd: string, work: (project: Project) => Promise<T>): Promise<T> {
-  const project = await openProject(cwd);
+export async function withProject<T>(
+  cwd: string,
+  work: (project: Project) => Promise<T>,
+  config?: ConfigSpec,
+): Promise<T> {
+  const project = await openProject(cwd, { config });
   try {
     return await work(project);
   } finally {
@@ -75,21 +86,17 @@ export async function withProject<T>(cwd: string, work: (project: Project) => Pr
 
 /** For a process that outlasts edits. A config that no longer loads throws once, and the last good one holds. */
 export async function refreshConfig(project: Project): Promise<void> {
-  const stamp = stampOfConfig(project.root);
+  const stamp = stampOf(findConfig(project.root) ?? "");
   if (stamp === project.configStamp) return;
   project.configStamp = stamp;
   project.config = await readConfig(project.root);
 }
 
-function stampOfConfig(root: string): string {
-  const file = findConfig(root);
-  return `${file} ${file && statSync(file).mtimeMs}`;
-}
-
-/** As it is on disk now. */
+/** As it is on disk now. Only a config that is code needs a host, and all that loads with one. */
 export async function readConfig(root: string): Promise<ConfigSpec> {
   const file = findConfig(root);
   if (file === undefined) return NO_CONFIG;
+  if (isYaml(file)) return (await import("../suite/config.js")).resolveConfig(await readYamlSource(file));
   const workspace = await (await import("../run/workspace.js")).Workspace.open({});
   try {
     return await workspace.config(file);

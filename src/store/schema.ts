@@ -3,11 +3,11 @@ import type { Kysely } from "kysely";
 import type { Migration } from "./columns.js";
 import { type AuditTables, createAudit } from "./tables/audit.js";
 import { createDetectors, type DetectorsTables } from "./tables/detectors.js";
-import { createFleet, type FleetTables } from "./tables/fleet.js";
+import { createFleet, type FleetTables, keepFleetSpend } from "./tables/fleet.js";
 import { createGovernance, type GovernanceTables } from "./tables/governance.js";
 import { createJobs, type JobsTables } from "./tables/jobs.js";
 import { createOutbox, type OutboxTables } from "./tables/outbox.js";
-import { createRoutines, type RoutinesTables } from "./tables/routines.js";
+import { createRoutines, indexSeries, type RoutinesTables } from "./tables/routines.js";
 import { createTokens, type TokensTables } from "./tables/tokens.js";
 
 export type Tables = TokensTables &
@@ -31,4 +31,6 @@ export const MIGRATIONS: Record<string, Migration> = {
   "0006-outbox": createOutbox,
   "0007-tokens": createTokens,
   "0008-fleet": createFleet,
+  "0009-fleet-spend": keepFleetSpend,
+  "0010-series-indexes": indexSeries,
 };

@@ -51,6 +51,13 @@ class LockingDriver extends SqliteDriver {
   override async beginTransaction(connection: DatabaseConnection): Promise<void> {
     await connection.executeQuery(CompiledQuery.raw("begin immediate"));
   }
+
+  /** SQLite rolls back by itself when the disk is full, and the refusal to do so again would hide that cause. */
+  override async rollbackTransaction(connection: DatabaseConnection): Promise<void> {
+    await super.rollbackTransaction(connection).catch((thrown) => {
+      if (!/no transaction is active/.test(String(thrown))) throw thrown;
+    });
+  }
 }
 
 class TransactionalAdapter extends SqliteAdapter {

@@ -1,8 +1,8 @@
 /** Opens the history, and brings its tables up to date. */
 import { Kysely, Migrator, sql } from "kysely";
 import { StillpassError, usageError } from "../base/errors.js";
-import { messageOf } from "../base/text.js";
 import type { Engine } from "./columns.js";
+import { isOutage, namingOutages, unavailable } from "./outage.js";
 import { type Db, MIGRATIONS, type Tables } from "./schema.js";
 
 export interface Store {
@@ -34,7 +34,7 @@ export async function openStore(address: string): Promise<Store> {
       engine === "sqlite"
         ? (await import("./sqlite.js")).sqliteDialect(address)
         : (await import("./postgres.js")).postgresDialect(address);
-    const db = new Kysely<Tables>({ dialect });
+    const db = new Kysely<Tables>({ dialect: namingOutages(dialect, engine, place) });
     opened = db;
     await migrate(db, engine, place);
     return {
@@ -50,9 +50,7 @@ export async function openStore(address: string): Promise<Store> {
     };
   } catch (thrown) {
     await opened?.destroy();
-    if (StillpassError.is(thrown)) throw thrown;
-    const hint = engine === "postgres" ? "Check the config's `database`, and that the server is up." : undefined;
-    throw usageError("store.unavailable", `The history at ${place} cannot be opened: ${messageOf(thrown)}.`, { hint });
+    throw StillpassError.is(thrown) ? thrown : unavailable(engine, place, thrown);
   }
 }
 
@@ -60,7 +58,7 @@ async function migrate(db: Db, engine: Engine, place: string): Promise<void> {
   // Read without a lock first, since there is mostly nothing to do. A new database has no such table.
   const applied = await sql<{ name: string }>`select name from stillpass_migration`.execute(db).then(
     ({ rows }) => rows.map(({ name }) => name),
-    (): string[] => [],
+    (thrown): string[] | Promise<never> => (isOutage(thrown) ? Promise.reject(thrown) : []),
   );
   const unknown = applied.find((name) => !(name in MIGRATIONS));
   if (unknown !== undefined) {

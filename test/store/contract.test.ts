@@ -1,10 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { sql } from "kysely";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { audit } from "../../src/store/audit.js";
+import { isOutage } from "../../src/store/outage.js";
 import { MIGRATIONS } from "../../src/store/schema.js";
 import { openStore } from "../../src/store/store.js";
-import { freePort } from "../support/postgres.js";
+import { freePort, lacksPostgres } from "../support/postgres.js";
 import { newAddress, onBothEngines, testStore } from "../support/stores.js";
 
 const entry = { at: 1_800_000_000_000, actor: "ada", action: "test.made", target: "x" };
@@ -65,12 +66,31 @@ test("a server that is down is named without its password", async () => {
     (error) => error,
   );
   expect(thrown.code).toBe("store.unavailable");
-  expect(thrown.message).toContain(`postgres://127.0.0.1:${port}/db cannot be opened`);
+  expect(thrown.message).toContain(`postgres://127.0.0.1:${port}/db cannot be used`);
   expect(thrown.message).not.toContain("hunter2");
 });
 
 test("a file that is no database is named", async () => {
   const file = await newAddress("sqlite");
   writeFileSync(file, "not a database, but long enough to be read as the header of one");
-  await expect(openStore(file)).rejects.toThrow(`${file} cannot be opened`);
+  await expect(openStore(file)).rejects.toThrow(`${file} cannot be used`);
+});
+
+test("a full disk is named as such, and the history goes on once there is room", async () => {
+  const store = await testStore(await newAddress("sqlite"));
+  const write = () => store.exclusively("any", (db) => audit(db, { ...entry, target: "x".repeat(100_000) }));
+  await sql`pragma max_page_count = 1`.execute(store.db);
+  await expect(write()).rejects.toMatchObject({
+    code: "store.unavailable",
+    message: expect.stringContaining("disk is full"),
+  });
+  await sql`pragma max_page_count = 1000`.execute(store.db);
+  await write();
+});
+
+test.skipIf(lacksPostgres)("a connection that breaks is an outage, and a wrong query is none", async () => {
+  const { db } = await testStore(await newAddress("postgres"));
+  await expect(sql`select pg_terminate_backend(pg_backend_pid())`.execute(db)).rejects.toSatisfy(isOutage);
+  await vi.waitFor(() => audit(db, entry));
+  await expect(sql`select nothing`.execute(db)).rejects.not.toSatisfy(isOutage);
 });

@@ -1,4 +1,4 @@
-import type { Migration } from "../columns.js";
+import { key, type Migration, required } from "../columns.js";
 
 /** What is going on now, and no history. Times are the database's own. */
 export interface FleetTables {
@@ -15,7 +15,8 @@ export interface FleetTables {
   };
   /** A candidate's code, as a tarball. */
   fleet_trees: { run: string; lane: number; tarball: Buffer };
-  fleet_spend: { run: string; shift: string; usd: number };
+  /** It outlasts a coordinator that is killed, and holds nothing but sums. */
+  fleet_spend: { journal: string; shift: string; usd: number };
 }
 
 export const createFleet: Migration = async (db, engine) => {
@@ -23,27 +24,33 @@ export const createFleet: Migration = async (db, engine) => {
   const withState = (table: string) =>
     db.schema
       .createTable(table)
-      .addColumn("id", "text", (column) => column.primaryKey())
-      .addColumn("state", "text", (column) => column.notNull())
-      .addColumn("seen_at", "bigint", (column) => column.notNull());
+      .addColumn("id", "text", key)
+      .addColumn("state", "text", required)
+      .addColumn("seen_at", "bigint", required);
   const ofRun = (table: string) =>
     db.schema
       .createTable(table)
       .addColumn("run", "text", (column) => column.notNull().references("fleet_runs.id").onDelete("cascade"));
   await withState("fleet_workers").execute();
   await withState("fleet_runs")
-    .addColumn("journal", "text", (column) => column.notNull())
-    .addColumn("plan", "text", (column) => column.notNull())
-    .addColumn("placed_at", "bigint", (column) => column.notNull())
+    .addColumn("journal", "text", required)
+    .addColumn("plan", "text", required)
+    .addColumn("placed_at", "bigint", required)
     .execute();
   await ofRun("fleet_trees")
     .addColumn("lane", "integer")
-    .addColumn("tarball", "bytea", (column) => column.notNull())
+    .addColumn("tarball", "bytea", required)
     .addPrimaryKeyConstraint("fleet_trees_key", ["run", "lane"])
     .execute();
   await ofRun("fleet_spend")
     .addColumn("shift", "text")
-    .addColumn("usd", "double precision", (column) => column.notNull())
+    .addColumn("usd", "double precision", required)
     .addPrimaryKeyConstraint("fleet_spend_key", ["run", "shift"])
     .execute();
+};
+
+export const keepFleetSpend: Migration = async ({ schema }, engine) => {
+  if (engine !== "postgres") return;
+  await schema.alterTable("fleet_spend").dropConstraint("fleet_spend_run_fkey").execute();
+  await schema.alterTable("fleet_spend").renameColumn("run", "journal").execute();
 };

@@ -78,3 +78,9 @@ export const createRoutines: Migration = async ({ schema }, engine) => {
   ];
   for (const statement of statements) await statement.execute();
 };
+
+/** A run's row is wide, so reading every row is slow. */
+export const indexSeries: Migration = async ({ schema }) => {
+  await schema.createIndex("series_watched").on("series").columns(["agent", "routine", "suite", "seq"]).execute();
+  await schema.createIndex("series_by_routine").on("series").columns(["routine", "seq"]).execute();
+};
