@@ -3,41 +3,50 @@ import { SYSTEM_CLOCK } from "../base/clock.js";
 import { type Fault, StillpassError, usageError } from "../base/errors.js";
 import { messageOf } from "../base/text.js";
 import type { Trouble } from "../gateway/session.js";
+import type { ArmSpec } from "../run/arm/spec.js";
 import type { FleetLane, Placement } from "../run/fleet.js";
+import { readSpend } from "../run/journal.js";
 import type { RunExecutor } from "../run/local-executor.js";
 import { letGo } from "../run/select.js";
-import { databaseUrl, openProject, type Project } from "../store/project.js";
+import { runFolder } from "../run/store.js";
+import { databaseUrl, openProject, type Project, withProject } from "../store/project.js";
+import { demand } from "../store/roles.js";
+import type { ConfigSpec } from "../suite/manifest.js";
 import type { Labels } from "../suite/options/fleet.js";
 import { Batcher, persist } from "./batcher.js";
 import { type Dispatcher, RemoteLane } from "./lane.js";
-import { planOf } from "./plan.js";
+import { balanceLedger, closeLedger } from "./ledger.js";
+import { isCandidate, planOf } from "./plan.js";
 import { Posting } from "./posting.js";
-import { BEAT_MS, type Order, type Reports } from "./protocol.js";
+import { BEAT_MS, type Order, type Orders, type Reports } from "./protocol.js";
 import { openReceiver, openSender, type Receiver, type Sender } from "./queues.js";
 import { queueName } from "./register.js";
+import { checkoutOf } from "./version.js";
 
-type Wishes = Pick<Placement, "actor" | "patienceMs"> & { labels: Labels };
+export type Wishes = Pick<Placement, "actor" | "patienceMs"> & { root: string; config: ConfigSpec; labels: Labels };
 
 /** Workers that are stopped get as long for their teardowns and last charges. */
 const PARTING_MS = 7000;
 const PARTING_POLL_MS = 100;
+/** Slower ones go singly, so that each finds the first worker that is free. */
+const QUICK_ORDERS_TOGETHER = 32;
 
-export async function coordinate(root: string, runs: FleetLane[], wishes: Wishes): Promise<RunExecutor[]> {
+/** A caller that names an actor has checked their role. */
+export async function admit({ root, config, actor }: Wishes, arms: ArmSpec[], prepare?: string): Promise<void> {
+  if (actor !== undefined || !isCandidate(arms, prepare, await checkoutOf(root))) return;
+  await withProject(root, async (project) => demand(project, "candidates", "Placing a candidate on workers"), config);
+}
+
+export async function coordinate(wishes: Wishes, runs: FleetLane[]): Promise<RunExecutor[]> {
+  const { root, config, labels, actor } = wishes;
   const [first, ...others] = runs as [FleetLane, ...FleetLane[]];
   for (const { suite } of runs) letGo(suite);
-  const project = await openProject(root);
+  const project = await openProject(root, { config });
   let coordinator: Coordinator | undefined;
   try {
-    const { budget, id: journal, comparison } = first;
+    const { budget, id, comparison } = first;
     const planned = await planOf(project, [first, ...others]);
-    const posting = new Posting(project, {
-      ...planned,
-      labels: wishes.labels,
-      actor: wishes.actor,
-      budget,
-      journal,
-      target: comparison?.id ?? journal,
-    });
+    const posting = new Posting(project, { ...planned, labels, actor, budget, target: comparison?.id ?? id });
     coordinator = new Coordinator(project, posting, runs, wishes.patienceMs);
     await coordinator.open();
     return coordinator.executors();
@@ -54,14 +63,18 @@ class Coordinator implements Dispatcher {
   readonly #project: Project;
   readonly #posting: Posting;
   readonly #lanes: RemoteLane[];
+  readonly #folders: string[];
   readonly #warn: (warning: Fault) => void;
   readonly #patienceMs: number;
   readonly #ending = new AbortController();
   readonly #taken = new Set<string>();
-  readonly #orders = new Batcher<Order>((orders) =>
-    persist(async () => this.#sender?.send(orders), this.#ending.signal),
-  );
-  #sender: Sender<Order> | undefined;
+  readonly #orders = new Batcher<Order>((orders) => {
+    const messages = messagesOf(orders, this.#lanes.every(({ isQuick }) => isQuick) ? QUICK_ORDERS_TOGETHER : 1);
+    return persist(async () => this.#sender?.send(messages), this.#ending.signal);
+  });
+  /** What the journals held when it began. */
+  #earlierUsd = 0;
+  #sender: Sender<Orders> | undefined;
   #receiver: Receiver | undefined;
   #beating: Promise<void> | undefined;
   #closing: Promise<void> | undefined;
@@ -70,6 +83,7 @@ class Coordinator implements Dispatcher {
     this.#project = project;
     this.#posting = posting;
     this.#lanes = runs.map((run, index) => new RemoteLane(index, run, this));
+    this.#folders = runs.map(({ root, id }) => runFolder(root, id));
     this.#warn = (warning) => runs[0]?.workspace.warn(warning);
     this.#patienceMs = patienceMs;
   }
@@ -78,7 +92,8 @@ class Coordinator implements Dispatcher {
     const url = databaseUrl(this.#project.root, this.#project.config) as string;
     const { id } = this.#posting;
     this.#sender = await openSender(url, queueName(id, "orders"), true);
-    await this.#posting.put();
+    for (const folder of this.#folders) this.#earlierUsd += await readSpend(folder);
+    await this.#posting.put(await this.#chargeUnheard());
     this.#receiver = await openReceiver<Reports>(url, queueName(id, "reports"), 1, async ({ id, reports }) => {
       if (!this.#taken.has(id)) for (const report of reports) this.#lanes[report.lane]?.take(report);
       this.#taken.add(id);
@@ -130,10 +145,18 @@ class Coordinator implements Dispatcher {
   async #renew(): Promise<string | undefined> {
     if (!(await this.#posting.renew())) {
       // After a long silence, as of a laptop that slept, the run was purged with its orders.
-      await this.#posting.put();
+      await this.#posting.put(await this.#chargeUnheard());
       for (const lane of this.#lanes) lane.sendAgain();
     }
     return this.#posting.lack();
+  }
+
+  /** Charges the run what workers spent and no report told. Returns all that it has spent. */
+  async #chargeUnheard(): Promise<number> {
+    const heardUsd = this.#lanes.reduce((sum, { spentUsd }) => sum + spentUsd, this.#earlierUsd);
+    const usd = await balanceLedger(this.#project.db, this.#posting.journal, heardUsd);
+    if (usd > 0) this.#lanes[0]?.take({ lane: 0, type: "charge", charge: { usd } });
+    return heardUsd + usd;
   }
 
   /** What cannot be removed now is purged by a worker, once the lease has run out. */
@@ -142,8 +165,16 @@ class Coordinator implements Dispatcher {
     await Promise.all([this.#beating, this.#orders.settled()]);
     if (this.#posting.stopped) await this.#part().catch(() => {});
     await Promise.all([this.#receiver?.close(true), this.#sender?.close()]);
-    await this.#posting.remove().catch(() => {});
+    await this.#clear().catch(() => {});
     await this.#project.close();
+  }
+
+  async #clear(): Promise<void> {
+    if (this.#receiver) {
+      await this.#chargeUnheard();
+      await closeLedger(this.#project.db, this.#posting.journal);
+    }
+    await this.#posting.remove();
   }
 
   /** The calls that the stop cut short are billed too. */
@@ -152,4 +183,10 @@ class Coordinator implements Dispatcher {
     await this.#posting.renew();
     while (!deadline.aborted && (await this.#posting.isAttended())) await SYSTEM_CLOCK.sleep(PARTING_POLL_MS, deadline);
   }
+}
+
+function messagesOf(orders: Order[], size: number): Orders[] {
+  return orders.flatMap(({ id }, index) =>
+    index % size === 0 ? { id, orders: orders.slice(index, index + size) } : [],
+  );
 }

@@ -4,14 +4,16 @@ import { findConfig } from "../suite/project.js";
 import { wantedLabels } from "./nodes.js";
 
 export const joinFleet: JoinFleet = async (workspace, root, { nodes, env, profile, actor, patienceMs }) => {
-  const labels = wantedLabels(await workspace.config(findConfig(root)), nodes);
+  const config = await workspace.config(findConfig(root));
+  const labels = wantedLabels(config, nodes);
   if (!labels) return;
+  const wishes = { root, config, labels, actor, patienceMs };
   workspace.fleet = {
+    admit: async (arms, prepare) => (await import("./coordinator.js")).admit(wishes, arms, prepare),
     async open(lanes) {
-      const { coordinate } = await import("./coordinator.js");
       // A baseline that is scored again has no selection of its own, and its suite is the command's.
       const asLoaded = lanes.map((lane) => (lane.scoring ? { ...lane, selection: { env, profile } } : lane));
-      return coordinate(root, asLoaded, { labels, actor, patienceMs });
+      return (await import("./coordinator.js")).coordinate(wishes, asLoaded);
     },
   };
 };

@@ -13,6 +13,8 @@ import { shadowScope } from "../run/shadow.js";
 import type { Order, Report } from "./protocol.js";
 import { writtenCases } from "./version.js";
 
+const QUICK_SECONDS = 0.005;
+
 export interface Dispatcher {
   send(order: Order): void;
   /** Stops every lane. */
@@ -20,6 +22,8 @@ export interface Dispatcher {
 }
 
 export class RemoteLane implements Executor, Offered {
+  /** What it has charged to its journal, with estimates for calls whose usage never came. */
+  spentUsd = 0;
   readonly offeredTools: Set<string> = new Set();
   readonly offeredSkills: Set<string> = new Set();
   readonly #index: number;
@@ -30,6 +34,7 @@ export class RemoteLane implements Executor, Offered {
   /** Each worker has one too, but together they would let as many unseen attempts write. */
   readonly #lookout: Lookout | undefined;
   readonly #shadowsAll: boolean;
+  readonly #ended = { attempts: 0, seconds: 0 };
   #stopped: Trouble | undefined;
 
   constructor(index: number, run: FleetLane, dispatcher: Dispatcher) {
@@ -43,6 +48,11 @@ export class RemoteLane implements Executor, Offered {
     this.#caseIndex = new Map(writtenCases(run.suite).map(({ name }, place) => [name, place]));
     this.#lookout = selection.allowUnobserved ? undefined : new Lookout(spec, (trouble) => this.stop(trouble));
     this.#shadowsAll = shadowScope(spec, selection) === "all";
+  }
+
+  /** Its attempts take less time than the queue needs for a message. */
+  get isQuick(): boolean {
+    return this.spentUsd === 0 && this.#ended.seconds < QUICK_SECONDS * this.#ended.attempts;
   }
 
   /** After a purge. They get new ids, since a worker that has reported one would take it for done. */
@@ -71,10 +81,13 @@ export class RemoteLane implements Executor, Offered {
   take(report: Report): void {
     const { listener, budget, workspace, suite } = this.#run;
     switch (report.type) {
-      case "charge":
-        budget.spentUsd += report.charge.usd ?? report.charge.estimatedUsd ?? 0;
+      case "charge": {
+        const usd = report.charge.usd ?? report.charge.estimatedUsd ?? 0;
+        this.spentUsd += usd;
+        budget.spentUsd += usd;
         listener.onCharge(report.charge);
         break;
+      }
       case "unpriced":
         budget.noteUnpriced(report.model);
         break;
@@ -121,7 +134,9 @@ export class RemoteLane implements Executor, Offered {
           writeFileSync(join(derived.cassettes, basename(name)), text);
       }
       const execution: Execution = JSON.parse(json);
-      const { halt } = execution;
+      const { halt, seconds } = execution;
+      this.#ended.attempts++;
+      this.#ended.seconds += seconds ?? 0;
       if (halt?.code === "shadow.unobserved") this.stop({ status: "error", reason: halt.message, halt });
       ending.resolve(execution);
     } catch (thrown) {

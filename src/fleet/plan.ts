@@ -3,13 +3,14 @@ import { mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { usageError } from "../base/errors.js";
 import { runProgram } from "../run/arm/program.js";
+import type { ArmSpec } from "../run/arm/spec.js";
 import { isSource, type Tree } from "../run/arm/tree.js";
 import type { FleetLane } from "../run/fleet.js";
 import { refusePrivate } from "../run/private-cases.js";
 import type { Project } from "../store/project.js";
 import type { CaseSpec } from "../suite/manifest.js";
 import type { Plan } from "./protocol.js";
-import { checkoutOf, NO_EDITS, versionOf, writtenCases } from "./version.js";
+import { type Checkout, checkoutOf, NO_EDITS, versionOf, writtenCases } from "./version.js";
 
 export interface Planned {
   plan: Plan;
@@ -20,13 +21,14 @@ export interface Planned {
 const MOST_MEGABYTES = 64;
 
 export async function planOf(project: Project, lanes: [FleetLane, ...FleetLane[]]): Promise<Planned> {
-  const [{ suite, derived, selection, workspace }] = lanes;
+  const [{ id, suite, derived, selection, workspace }] = lanes;
   const arms = lanes.flatMap(({ derived }) => (derived && "arm" in derived ? [derived] : []));
   const own = arms[0]?.own ?? suite;
   refusePrivate(own.spec.name);
   const { env, profile, shadow, allowUnobserved, chaos, chaosSeed, chaosFailures } = selection;
   const checkout = await checkoutOf(project.root);
   const plan: Plan = {
+    journal: id,
     file: relative(project.root, own.spec.file).replaceAll(sep, "/"),
     suite: own.spec.name,
     cases: writtenCases(own).map(({ name }) => name),
@@ -40,10 +42,14 @@ export async function planOf(project: Project, lanes: [FleetLane, ...FleetLane[]
   if (!arms[0]) return { plan, trees: [] };
 
   plan.arms = arms.map(({ arm: { model, alteration } }) => ({ model, alteration }));
-  const isReleased = arms.every(
-    ({ arm: { tree }, prepare }) => tree.kind === "commit" && tree.commit === checkout.commit && prepare === undefined,
-  );
-  if (isReleased && checkout.edits === NO_EDITS) return { plan, trees: [] };
+  if (
+    !isCandidate(
+      arms.map(({ arm }) => arm),
+      arms[0].prepare,
+      checkout,
+    )
+  )
+    return { plan, trees: [] };
 
   const secrets = Object.values(project.config.environments).flatMap(({ envFiles }) => envFiles);
   const trees = await Promise.all(arms.map(({ tree }) => pack(tree, secrets, workspace.switchboard.scratch)));
@@ -58,6 +64,12 @@ export async function planOf(project: Project, lanes: [FleetLane, ...FleetLane[]
     prepare: arms[0].prepare,
   };
   return { plan: candidate, trees };
+}
+
+/** Whether the arms run code that a worker at this checkout does not have. */
+export function isCandidate(arms: ArmSpec[], prepare: string | undefined, { commit, edits }: Checkout): boolean {
+  const isReleased = arms.every(({ tree }) => tree.kind === "commit" && tree.commit === commit);
+  return !isReleased || prepare !== undefined || edits !== NO_EDITS;
 }
 
 function isPlainData({ checks, user, workdir, expect }: CaseSpec): boolean {

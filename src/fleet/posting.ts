@@ -4,7 +4,6 @@ import { ownVersion } from "../base/package.js";
 import type { Budget } from "../gateway/budget.js";
 import { audit } from "../store/audit.js";
 import type { Project } from "../store/project.js";
-import { demand } from "../store/roles.js";
 import type { Labels } from "../suite/options/fleet.js";
 import type { Planned } from "./plan.js";
 import type { Plan, RunState } from "./protocol.js";
@@ -12,8 +11,6 @@ import { beatAsRun, hasUnreadReports, listWorkers, NOW, purgeEnded } from "./reg
 import { labelWords, lackAmong } from "./workers.js";
 
 export interface Posted extends Planned {
-  /** The id of the stored run. */
-  journal: string;
   /** What the audit log names: the comparison. */
   target: string;
   labels: Labels;
@@ -26,6 +23,7 @@ const HANDOVER_MS = 3000;
 
 export class Posting {
   readonly id: string = randomBytes(8).toString("hex");
+  readonly journal: string;
   stopped = false;
   readonly #project: Project;
   readonly #posted: Posted;
@@ -34,6 +32,7 @@ export class Posting {
   constructor(project: Project, posted: Posted) {
     this.#project = project;
     this.#posted = posted;
+    this.journal = posted.plan.journal;
   }
 
   get #state(): RunState {
@@ -47,13 +46,14 @@ export class Posting {
     };
   }
 
-  async put(): Promise<void> {
+  /** @param ledgerUsd The sum of its ledger, to which what is left of the budget may be added. */
+  async put(ledgerUsd: number): Promise<void> {
     const { db } = this.#project;
-    const { journal, target, trees, budget, labels, actor } = this.#posted;
-    if (trees.length > 0 && actor === undefined) demand(this.#project, "candidates", "Placing a candidate on workers");
+    const { target, trees, budget, labels, actor } = this.#posted;
     const plan: Plan = { ...this.#posted.plan };
+    const { journal } = this;
     if (budget.limitUsd !== undefined)
-      plan.budget = { leftUsd: budget.limitUsd - budget.spentUsd, exhausted: budget.exhausted() };
+      plan.budget = { ceilingUsd: ledgerUsd + budget.limitUsd - budget.spentUsd, exhausted: budget.exhausted() };
     await db.transaction().execute(async (db) => {
       // A resumed run ends what its killed coordinator left behind.
       await db.deleteFrom("fleet_runs").where("journal", "=", journal).execute();

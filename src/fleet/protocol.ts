@@ -11,6 +11,8 @@ import type { Checkout, SuiteVersion } from "./version.js";
 
 /** All that a worker needs to take part in a run. */
 export interface Plan {
+  /** The id of the stored run. */
+  journal: string;
   /** From the project's root. */
   file: string;
   suite: string;
@@ -29,7 +31,8 @@ export interface Plan {
   toolLists?: Pick<NonNullable<AgentSpec["access"]>, "readOnly" | "allowWrites">;
   /** A reproduction's case, whose cassettes are sent back. */
   only?: JsonObject;
-  budget?: { leftUsd: number; exhausted: Fault };
+  /** The ceiling is for the sum of the ledger. */
+  budget?: { ceilingUsd: number; exhausted: Fault };
 }
 
 export interface RunState {
@@ -65,14 +68,26 @@ export interface Order extends Pick<AttemptOrder, "id" | "repeat" | "alone" | "v
   case: number;
 }
 
+/** One message of a coordinator's. A worker takes all of its orders. */
+export interface Orders {
+  id: string;
+  orders: Order[];
+}
+
+export interface Result {
+  /** Masked JSON. */
+  execution: string;
+  /** Their texts, by file name. */
+  cassettes?: Record<string, string>;
+}
+
 export type Report = { lane: number } & (
   | { type: "charge"; charge: Charge }
   | { type: "unpriced"; model: string }
   | { type: "rate-limit"; waitMs?: number }
   | { type: "warning" | "print"; text: string }
   | { type: "offered"; tools: string[]; skills: string[] }
-  /** `execution` is masked JSON. `cassettes` has their texts by file name. */
-  | { type: "ended"; id: string; execution: string; cassettes?: Record<string, string> }
+  | ({ type: "ended"; id: string } & Result)
 );
 
 /** One message of a worker's. Its id tells a second delivery from the first. */

@@ -1,5 +1,6 @@
 /** All that the fleet uses of BullMQ. Delivery is at least once, so every message has an id. */
 import { createPostgresBackend, Queue, WaitingError, Worker } from "bullmq";
+import { connectionTo } from "../store/postgres.js";
 
 /** As JSON text, since `jsonb` holds neither NUL nor half a surrogate pair. */
 interface Envelope {
@@ -21,13 +22,6 @@ export interface Receiver {
 /** A dead receiver's messages are free once their locks have run out, and the next check finds them. */
 const LOCK_MS = 5000;
 const CHECK_MS = 1000;
-const CONNECT_MS = 10_000;
-
-const connectionTo = (url: string, max: number) => ({
-  connectionString: url,
-  max,
-  connectionTimeoutMillis: CONNECT_MS,
-});
 
 /** A lost connection is made again. That the database is away is for the heartbeat to say. */
 const ignore = (): void => {};
@@ -36,7 +30,7 @@ const ignore = (): void => {};
 export async function openSender<Message>(url: string, name: string, migrate = false): Promise<Sender<Message>> {
   const defaultJobOptions = { removeOnComplete: true, removeOnFail: true };
   const options = {
-    connection: { ...connectionTo(url, 1), migrate },
+    connection: { ...connectionTo(url), max: 1, migrate },
     defaultJobOptions,
     streams: { events: { maxLen: 256 } },
   };
@@ -69,7 +63,7 @@ export async function openReceiver<Message>(
       if (!(await handle(JSON.parse(data.json)))) throw new WaitingError();
     },
     {
-      connection: connectionTo(url, 2),
+      connection: { ...connectionTo(url), max: 2 },
       concurrency,
       lockDuration: LOCK_MS,
       stalledInterval: CHECK_MS,

@@ -1,6 +1,7 @@
 /** Which runs and workers there are. Each keeps its row alive, and what has no live row is purged. */
 import { sql } from "kysely";
 import type { Db } from "../store/schema.js";
+import { purgeLedgers } from "./ledger.js";
 import { LEASE_MS, type Plan, type RunState, type WorkerState } from "./protocol.js";
 
 export const NOW = sql<number>`(extract(epoch from now()) * 1000)::bigint`;
@@ -72,6 +73,7 @@ export async function hasUnreadReports(db: Db, run: string): Promise<boolean> {
 export async function purgeEnded(db: Db): Promise<void> {
   for (const table of ["fleet_runs", "fleet_workers"] as const)
     await db.deleteFrom(table).where(sql<boolean>`not ${IS_LIVE}`).execute();
+  await purgeLedgers(db);
   const { rows } = await sql<{ found: boolean }>`select to_regclass('bullmq.job') is not null as found`.execute(db);
   if (!rows[0]?.found) return;
   for (const table of ["job", "event", "meta"]) {

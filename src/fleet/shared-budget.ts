@@ -3,6 +3,7 @@ import type { Fault } from "../base/errors.js";
 import { Budget } from "../gateway/budget.js";
 import type { Db } from "../store/schema.js";
 import { Batcher, persist } from "./batcher.js";
+import { exchangeSpend } from "./ledger.js";
 import type { Plan } from "./protocol.js";
 
 /** The wait counts against the attempt's timeout, so it is short. */
@@ -16,25 +17,11 @@ export class SharedBudget extends Budget {
   readonly #syncs: Batcher<void>;
   #othersUsd = 0;
 
-  constructor(db: Db, { run, shift }: { run: string; shift: string }, limit: Plan["budget"]) {
-    super(limit?.leftUsd);
-    this.#exhausted = limit?.exhausted;
+  constructor(db: Db, { journal, budget }: Plan, shift: string) {
+    super(budget?.ceilingUsd);
+    this.#exhausted = budget?.exhausted;
     const sync = async (): Promise<void> => {
-      // A total, so that writing it twice does no harm.
-      const usd = this.spentUsd;
-      const others = await db
-        .with("own", (query) =>
-          query
-            .insertInto("fleet_spend")
-            .values({ run, shift, usd })
-            .onConflict((conflict) => conflict.columns(["run", "shift"]).doUpdateSet({ usd })),
-        )
-        .selectFrom("fleet_spend")
-        .select(({ fn }) => fn.sum<number | null>("usd").as("usd"))
-        .where("run", "=", run)
-        .where("shift", "!=", shift)
-        .executeTakeFirstOrThrow();
-      this.#othersUsd = others.usd ?? 0;
+      this.#othersUsd = await exchangeSpend(db, journal, shift, this.spentUsd);
     };
     this.#syncs = new Batcher(() => persist(sync, AbortSignal.timeout(PATIENCE_MS)));
   }
@@ -44,7 +31,12 @@ export class SharedBudget extends Budget {
   }
 
   protected override onSpend(usd: number): void {
-    if (usd > 0 && this.limitUsd !== undefined) this.#syncs.add();
+    if (usd > 0) this.#syncs.add();
+  }
+
+  /** All that was spent has been written down, or given up. */
+  settled(): Promise<void> {
+    return this.#syncs.settled();
   }
 
   override noteUnpriced(model: string): void {

@@ -4,7 +4,9 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { deferred } from "../base/deferred.js";
 import type { Fault } from "../base/errors.js";
+import { messageOf } from "../base/text.js";
 import type { Execution } from "../host/protocol.js";
+import { unrun } from "../host/seat.js";
 import type { LoadedSuite } from "../run/load.js";
 import { localExecutor, type RunExecutor } from "../run/local-executor.js";
 import { INTERRUPTED } from "../run/loop.js";
@@ -14,10 +16,11 @@ import type { Db } from "../store/schema.js";
 import type { CaseSpec } from "../suite/manifest.js";
 import { Batcher, persist } from "./batcher.js";
 import { loadPlan } from "./load-plan.js";
-import type { Order, Plan, Report, Reports } from "./protocol.js";
+import type { Order, Orders, Plan, Report, Reports, Result } from "./protocol.js";
 import { openReceiver, openSender, type Receiver, type Sender } from "./queues.js";
 import { type ListedRun, queueName, readPlan } from "./register.js";
 import { SharedBudget } from "./shared-budget.js";
+import { Slots } from "./slots.js";
 
 export interface Post {
   root: string;
@@ -34,7 +37,7 @@ interface Lane {
 
 export class Shift {
   readonly run: ListedRun;
-  running = 0;
+  readonly slots: Slots;
   attempts = 0;
   readonly #id = randomBytes(6).toString("hex");
   readonly #post: Post;
@@ -50,7 +53,6 @@ export class Shift {
     return persist(async () => this.#sender?.send([{ id, reports }]), this.#unheard.signal);
   });
   #sent = 0;
-  #concurrency: number;
   #isLeaving = false;
   #sender: Sender<Reports> | undefined;
   #receiver: Receiver | undefined;
@@ -60,7 +62,7 @@ export class Shift {
   constructor(post: Post, run: ListedRun, concurrency: number) {
     this.#post = post;
     this.run = run;
-    this.#concurrency = concurrency;
+    this.slots = new Slots(concurrency);
   }
 
   /** Ends after `drain` or `stop`, with all of the run gone from this machine. Throws when it cannot take part. */
@@ -73,7 +75,7 @@ export class Shift {
     });
     try {
       this.#sender = await openSender(url, queueName(run, "reports"));
-      const budget = new SharedBudget(db, { run, shift: this.#id }, plan.budget);
+      const budget = new SharedBudget(db, plan, this.#id);
       budget.onUnpriced = (model) => this.#reports.add({ lane: 0, type: "unpriced", model });
       this.#budget = budget;
       const { signal } = this.#stopping;
@@ -96,8 +98,8 @@ export class Shift {
       await readPlan(db, run);
       this.#cassettes = loaded.cassettes;
       for (const suite of loaded.suites) this.#addLane(suite, plan, budget);
-      this.#receiver = await openReceiver<Order>(url, queueName(run, "orders"), this.#concurrency, (order) =>
-        this.#take(order),
+      this.#receiver = await openReceiver<Orders>(url, queueName(run, "orders"), this.slots.size, async ({ orders }) =>
+        (await Promise.all(orders.map((order) => this.#take(order)))).every(Boolean),
       );
       onReady(plan);
       await this.#leaving.promise;
@@ -107,14 +109,14 @@ export class Shift {
       this.#stopping.abort();
       await Promise.all(this.#lanes.map(({ executor }) => executor.close()));
       workspace.close();
-      await this.#reports.settled();
+      await Promise.all([this.#reports.settled(), this.#budget?.settled()]);
       await this.#sender?.close();
     }
   }
 
   /** At each beat: its share of the worker, and the coordinator's word on the budget. */
   update(concurrency: number, closed: Fault | undefined): void {
-    this.#concurrency = concurrency;
+    this.slots.size = concurrency;
     if (this.#receiver) this.#receiver.concurrency = concurrency;
     if (this.#budget) this.#budget.closedFor = closed;
   }
@@ -157,23 +159,33 @@ export class Shift {
     return taken;
   }
 
-  async #attempt({ lane: index, case: place, ...order }: Order): Promise<boolean> {
-    const lane = this.#lanes[index] as Lane;
-    const { suite, executor } = lane;
-    if (this.#stopping.signal.aborted) return false;
-    this.running++;
-    const execution = await executor.pool.execute({ ...order, case: suite.spec.cases[place] as CaseSpec });
-    this.running--;
-    if (this.#stopping.signal.aborted) return false;
+  async #attempt(order: Order): Promise<boolean> {
+    const lane = this.#lanes[order.lane] as Lane;
+    const { executor } = lane;
+    const result = await this.slots.run(() => this.#execute(order, lane));
+    if (!result || this.#stopping.signal.aborted) return false;
     this.attempts++;
     const [tools, skills] = [[...executor.offeredTools], [...executor.offeredSkills]];
-    if (tools.length + skills.length > lane.offered) this.#reports.add({ lane: index, type: "offered", tools, skills });
+    if (tools.length + skills.length > lane.offered)
+      this.#reports.add({ lane: order.lane, type: "offered", tools, skills });
     lane.offered = tools.length + skills.length;
-    const ended = { id: order.id, execution: masked(execution, suite), cassettes: textsIn(this.#cassettes) };
-    return this.#reports.add({ lane: index, type: "ended", ...ended }).then(
+    return this.#reports.add({ lane: order.lane, type: "ended", id: order.id, ...result }).then(
       () => true,
       () => false,
     );
+  }
+
+  async #execute({ lane: _, case: place, ...order }: Order, { suite, executor }: Lane): Promise<Result | undefined> {
+    if (this.#stopping.signal.aborted) return undefined;
+    try {
+      const execution = await executor.pool.execute({ ...order, case: suite.spec.cases[place] as CaseSpec });
+      return { execution: masked(execution, suite), cassettes: textsIn(this.#cassettes) };
+    } catch (thrown) {
+      // Unless it is told, the run would wait for this attempt for ever.
+      return {
+        execution: masked(unrun({ status: "error", reason: `its worker failed: ${messageOf(thrown)}` }), suite),
+      };
+    }
   }
 }
 

@@ -10,7 +10,7 @@ import { Refusal } from "./load-plan.js";
 import { BEAT_MS, LEASE_MS, type WorkerState } from "./protocol.js";
 import { beatAsWorker, type ListedRun, purgeEnded } from "./register.js";
 import { type Post, Shift } from "./shift.js";
-import { type Checkout, checkoutOf } from "./version.js";
+import { type Checkout, checkoutDifference, checkoutOf } from "./version.js";
 import { hasLabels, unfitness } from "./workers.js";
 
 export interface WorkerOptions extends Pick<WorkerState, "labels" | "candidates" | "concurrency"> {
@@ -78,7 +78,7 @@ export class FleetWorker {
     return {
       ...{ host: hostname(), pid: process.pid, stillpass: ownVersion(), checkout: this.#checkout },
       ...{ labels, candidates, concurrency, draining: signal.aborted },
-      running: [...this.#shifts.values()].reduce((sum, { running }) => sum + running, 0),
+      running: [...this.#shifts.values()].reduce((sum, { slots }) => sum + slots.taken, 0),
       runs: [...this.#shifts.keys()],
       full: this.#room() === 0,
       refusals: Object.fromEntries([...this.#refusals].map(([run, { reason }]) => [run, reason])),
@@ -104,11 +104,14 @@ export class FleetWorker {
     this.#tally.purged = ended;
   }
 
-  /** A checkout that has changed may now fit the runs that it did not. */
+  /** A checkout that has changed may now fit the runs that it did not, and no longer those that it did. */
   async #lookAtCheckout(root: string): Promise<void> {
     const checkout = await checkoutOf(root).catch(() => this.#checkout);
     if (JSON.stringify(checkout) !== JSON.stringify(this.#checkout))
       for (const refusal of this.#refusals.values()) refusal.retryAt = 0;
+    // A command or a prompt is read from the disk at each attempt.
+    if (checkoutDifference({ ...this.#checkout, edits: undefined }, checkout))
+      for (const shift of this.#shifts.values()) if (!shift.run.candidate) shift.stop();
     this.#checkout = checkout;
     this.#checkedAt = performance.now();
   }

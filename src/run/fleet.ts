@@ -14,6 +14,8 @@ export interface FleetLane extends SuiteRun {
 }
 
 export interface Fleet {
+  /** Throws if these arms are a candidate that the caller may not place. Ask before a comparison is stored. */
+  admit(arms: ArmSpec[], prepare: string | undefined): Promise<void>;
   /** An executor for each lane. They share the first one's budget. */
   open(lanes: FleetLane[]): Promise<RunExecutor[]>;
 }

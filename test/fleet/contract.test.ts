@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { overlapping } from "../support/overlapping.js";
 import { lacksPostgres } from "../support/postgres.js";
 import { ASK, model } from "../support/project.js";
 import { config, leftovers, query, team, until } from "./support.js";
@@ -42,6 +43,10 @@ const FILES = {
   ...suite("held", `repeats: 1, concurrency: 3, agent: (input) => ask(input), cases: ${many(6, "hold")}`),
 };
 
+const KEEP_MESSAGES = `create table seen (data text);
+  create function note() returns trigger language plpgsql as 'begin insert into public.seen values (new.data); return new; end';
+  create trigger note after insert on bullmq.job for each row execute function note()`;
+
 /** All that does not depend on the clock or on chance. */
 const essence = ({ cases, summary, models, configHash, status }) =>
   JSON.parse(
@@ -56,85 +61,72 @@ const essence = ({ cases, summary, models, configHash, status }) =>
     ),
   );
 
-test.skipIf(lacksPostgres)(
-  "one contract holds on this machine and on three workers",
-  { timeout: 240_000 },
-  async () => {
-    const calls = { open: 0, most: 0, held: 0, hold: false };
-    const provider = await model(async ({ lastUser }) => {
-      calls.most = Math.max(calls.most, ++calls.open);
-      if (lastUser === "wait") await new Promise((resolve) => setTimeout(resolve, 100));
-      calls.open--;
-      if (lastUser === "hold" && calls.hold && ++calls.held > 2) await new Promise(() => {});
-      return { text: lastUser, usage: { inputTokens: 1, outputTokens: 1 } };
-    });
-    const keys = { ...provider.env, OPENAI_API_KEY: KEY, SECRET_TOKEN: `${KEY}-other` };
-    const where = await team({ ...FILES, "stillpass.config.yaml": config({ masks: [{ env: "SECRET_TOKEN" }] }) }, keys);
-    await Promise.all([1, 2, 3].map(() => where.worker(["--concurrency", "2"])));
-    // Keeps every message that passes the queue.
-    await where.run(["wide", "--case", "c0"]);
-    await query(
-      where.url,
-      `create table seen (data text);
-    create function note() returns trigger language plpgsql as 'begin insert into public.seen values (new.data); return new; end';
-    create trigger note after insert on bullmq.job for each row execute function note()`,
-    );
-
-    const results = {};
-    for (const [nodes, variables] of [
-      ["local", keys],
-      ["any", {}],
-    ] as const) {
+describe.skipIf(lacksPostgres)("one contract", { timeout: 240_000 }, () => {
+  const results = {};
+  for (const nodes of ["local", "any"]) {
+    overlapping(`holds with --nodes ${nodes}`, async () => {
+      const calls = { open: 0, most: 0, held: 0, hold: false };
+      const provider = await model(async ({ lastUser }) => {
+        if (lastUser === "wait") {
+          calls.most = Math.max(calls.most, ++calls.open);
+          await new Promise((resolve) => setTimeout(resolve, 100));
+          calls.open--;
+        }
+        if (lastUser === "hold" && calls.hold && ++calls.held > 2) await new Promise(() => {});
+        return { text: lastUser, usage: { inputTokens: 1, outputTokens: 1 } };
+      });
+      const keys = { ...provider.env, OPENAI_API_KEY: KEY, SECRET_TOKEN: `${KEY}-other` };
+      const where = await team(
+        { ...FILES, "stillpass.config.yaml": config({ masks: [{ env: "SECRET_TOKEN" }] }) },
+        keys,
+      );
+      const isLocal = nodes === "local";
+      const variables = isLocal ? keys : {};
       const run = (...args: string[]) => where.run([...args, "--nodes", nodes], variables);
-      const mixed = await run("mixed", "--metamorphic");
-      expect(
-        mixed.artifact.cases.map(({ passed }) => passed),
-        nodes,
-      ).toEqual([2, 0, 2, 0, 0, 2, 2]);
-      expect(mixed.stderr, nodes).toContain("said");
-      expect(mixed.stderr, nodes).not.toContain(KEY);
-      const chaos = await run("held", "--chaos", "0.5", "--chaos-seed", "7", "--chaos-failures", "truncated-response");
+      if (!isLocal) await Promise.all([1, 2, 3].map(() => where.worker(["--concurrency", "2"])));
+
+      const wide = await run("wide", "--concurrency", "4");
+      expect([wide.artifact.summary.passed, calls.most <= 4]).toEqual([30, true]);
+      expect(wide.attempts.some(({ output }) => output === "here")).toBe(isLocal);
+      if (!isLocal) await query(where.url, KEEP_MESSAGES);
+
+      const [mixed, chaos] = await Promise.all([
+        run("mixed", "--metamorphic"),
+        run("held", "--chaos", "0.5", "--chaos-seed", "7", "--chaos-failures", "truncated-response"),
+      ]);
+      expect(mixed.artifact.cases.map(({ passed }) => passed)).toEqual([2, 0, 2, 0, 0, 2, 2]);
+      expect(mixed.stderr).toContain("said");
+      expect(mixed.stderr).not.toContain(KEY);
       results[nodes] = [essence(mixed.artifact), chaos.attempts.map(({ status }) => status)];
 
-      calls.most = 0;
-      const wide = await run("wide", "--concurrency", "4");
-      expect([wide.artifact.summary.passed, calls.most <= 4], nodes).toEqual([30, true]);
-      expect(
-        wide.attempts.some(({ output }) => output === "here"),
-        nodes,
-      ).toBe(nodes === "local");
-
-      const before = provider.requests.length;
-      const loops = await run("loops", "--budget", "5");
-      expect(
-        [loops.artifact.status, loops.artifact.summary.spentUsd, provider.requests.length - before],
-        nodes,
-      ).toEqual(["budget", 5, 5]);
-      expect((await run("unpriced", "--budget", "5")).artifact.stoppedBy.code, nodes).toBe("budget.unknown-price");
-
-      const unseen = await run("unseen", "--shadow");
-      expect([unseen.artifact.stoppedBy.code, unseen.stderr.match(/wrote/g).length], nodes).toEqual([
-        "shadow.unobserved",
-        1,
+      const [loops, unpriced, unseen] = await Promise.all([
+        run("loops", "--budget", "5"),
+        run("unpriced", "--budget", "5"),
+        run("unseen", "--shadow"),
       ]);
+      const looped = provider.requests.filter(({ lastUser }) => lastUser === "loop").length;
+      expect([loops.artifact.status, loops.artifact.summary.spentUsd, looped]).toEqual(["budget", 5, 5]);
+      expect(unpriced.artifact.stoppedBy.code).toBe("budget.unknown-price");
+      expect([unseen.artifact.stoppedBy.code, unseen.stderr.match(/wrote/g).length]).toEqual(["shadow.unobserved", 1]);
 
-      Object.assign(calls, { hold: true, held: 0 });
+      calls.hold = true;
       const held = where.start(["run", "held", "--nodes", nodes], variables);
       await until(() => expect(calls.held).toBe(5));
       held.child.kill("SIGINT");
-      expect((await held.ended).code, nodes).toBe(130);
+      expect((await held.ended).code).toBe(130);
       calls.hold = false;
-      const { attempts } = await run("--resume");
-      expect(
-        attempts.map(({ status }) => status),
-        nodes,
-      ).toEqual(Array(6).fill("passed"));
-    }
-    expect(results.any).toEqual(results.local);
+      expect((await run("--resume")).attempts.map(({ status }) => status)).toEqual(Array(6).fill("passed"));
+      if (isLocal) return;
 
-    const seen = (await query(where.url, "select data from seen")).map(({ data }) => data).join();
-    expect(seen).toContain("no luck");
-    expect(seen + where.everythingIn(".stillpass")).not.toContain(KEY);
-    await until(async () => expect(await leftovers(where.url)).toEqual([]));
-  },
-);
+      const seen = (await query(where.url, "select data from seen")).map(({ data }) => data).join();
+      expect(seen).toContain("no luck");
+      expect(seen + where.everythingIn(".stillpass")).not.toContain(KEY);
+      await until(async () => expect(await leftovers(where.url)).toEqual([]));
+    });
+  }
+
+  test("gives the same results on three workers as on this machine", () => {
+    expect(Object.keys(results)).toHaveLength(2);
+    expect(results.any).toEqual(results.local);
+  });
+});

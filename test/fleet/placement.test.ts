@@ -1,5 +1,7 @@
+import { execFile } from "node:child_process";
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { deferred } from "../../src/base/deferred.js";
@@ -7,34 +9,30 @@ import { parseLabels } from "../../src/suite/options/fleet.js";
 import { cases, echo, yamlSuite } from "../compare/repository.js";
 import { aJob } from "../jobs/support.js";
 import { AGENT, codes, SUITE, script, store } from "../keep/support.js";
+import { newToken, serve } from "../operation/support.js";
+import { overlapping } from "../support/overlapping.js";
 import { lacksPostgres } from "../support/postgres.js";
 import { ASK, model, project } from "../support/project.js";
-import { config, leftovers, query, team, until } from "./support.js";
-
-const MODULE = { module: "./agent.js" };
-/** As an SDK's client does, it wants a key when it is imported. */
-const saying = (word: string) => `${ASK}if (!process.env.OPENAI_API_KEY) throw new Error("no key");
-  export default (input) => ask("${word} " + process.env.WORKER);`;
-const outputs = ({ cases }) => [...new Set(cases.flatMap(({ attempts }) => attempts.map(({ output }) => output)))];
+import { config, leftovers, MODULE, outlastLease, outputs, query, saying, team, until } from "./support.js";
 
 test("labels are names with one value each", () => {
   expect(parseLabels(" pool = dev, os.name=linux-6")).toEqual({ pool: "dev", "os.name": "linux-6" });
   for (const bad of ["", "dev", "pool=", "a=1,", "a=1,a=2", "a=b=c"]) expect(parseLabels(bad), bad).toBeUndefined();
 });
 
-test("what cannot run on a fleet is refused by name", async () => {
+overlapping("what cannot run on a fleet is refused by name", async () => {
   const where = project({ "agent.js": "export default () => 'good';", "a.eval.yaml": yamlSuite(MODULE) });
   const refusal = async (...args: string[]) => (await where.json(args)).error?.code;
-  expect(await refusal("run", "--nodes", "pool=dev")).toBe("fleet.not-configured");
-  expect(await refusal("run", "--nodes", "dev")).toBe("usage.option-value");
-  expect(await refusal("run", "--nodes", "any", "--replay")).toBe("usage.conflicting-options");
+  expect(
+    await Promise.all([["pool=dev"], ["dev"], ["any", "--replay"]].map((nodes) => refusal("run", "--nodes", ...nodes))),
+  ).toEqual(["fleet.not-configured", "usage.option-value", "usage.conflicting-options"]);
   where.write({ "stillpass.config.yaml": "fleet: true" });
   expect(await refusal("worker")).toBe("fleet.not-configured");
   expect(await refusal("run", "--nodes", "local")).toBeUndefined();
 });
 
 describe.skipIf(lacksPostgres)("on a fleet", { timeout: 180_000 }, () => {
-  test("a run waits, and says why, until a worker has its labels and its version", async () => {
+  overlapping("a run waits, and says why, until a worker has its labels and its version", async () => {
     const files = {
       "agent.js": saying("old"),
       "a.eval.yaml": yamlSuite("shop"),
@@ -56,37 +54,7 @@ describe.skipIf(lacksPostgres)("on a fleet", { timeout: 180_000 }, () => {
     expect((await where.cli("workers")).stdout).toMatch(/pool=night +[0-9a-f]{7} +0 of 8/);
   });
 
-  test("SIGTERM lets a worker's attempts end, and a silent coordinator's are stopped and purged until it is back", async () => {
-    let gate = deferred();
-    const provider = await model(async ({ lastUser }) => gate.promise.then(() => lastUser));
-    const where = await team(
-      { "agent.js": saying("good"), "a.eval.yaml": yamlSuite(MODULE, { repeats: 1 }) },
-      provider.env,
-    );
-    const first = await where.worker();
-    const running = where.run();
-    await until(() => expect(provider.requests).toHaveLength(2));
-    first.child.kill("SIGTERM");
-    await until(() => expect(first.printed.stdout).toContain("Draining: 2 attempts"));
-    gate.resolve();
-    expect((await first.ended).code).toBe(0);
-    const second = await where.worker();
-    const { attempts, warnings } = await running;
-    expect(attempts.map(({ output }) => output)).toEqual(["good w1", "good w1", "good w2"]);
-    expect([provider.requests.length, [...new Set(codes(warnings))]]).toEqual([3, ["fleet.waiting"]]);
-
-    gate = deferred();
-    const asleep = where.start(["run", "--json"]);
-    await until(() => expect(provider.requests).toHaveLength(5));
-    asleep.child.kill("SIGSTOP");
-    await until(() => expect(second.printed.stdout).toMatch(/Done with.*: 0 attempts/));
-    await until(async () => expect(await leftovers(where.url)).toEqual([]));
-    gate.resolve();
-    asleep.child.kill("SIGCONT");
-    expect(JSON.parse((await asleep.ended).stdout).result.runs[0].summary).toMatchObject({ attempts: 3, passed: 3 });
-  });
-
-  test("a draft goes only to a worker that is open to candidates, has it alone, and is removed", async () => {
+  overlapping("a draft goes only to a worker that is open to candidates, has it alone, and is removed", async () => {
     const gate = deferred();
     const provider = await model(async ({ lastUser }) =>
       lastUser.startsWith("good") ? gate.promise.then(() => lastUser) : lastUser,
@@ -137,37 +105,51 @@ describe.skipIf(lacksPostgres)("on a fleet", { timeout: 180_000 }, () => {
     await where.cli("token", "create", "ann", "--role", "admin");
     where.write({ "agent.js": saying("good") });
     expect((await where.compare("a", "--variant", "draft")).error.code).toBe("token.forbidden");
+    expect(readdirSync(join(where.dir, ".stillpass/comparisons"))).toHaveLength(2);
   });
 
-  test("keep gets its cassette back from a worker, and a data subject's case never goes to one", async () => {
-    const provider = await model(script);
-    const where = await team({ "agent.js": AGENT, "refunds.eval.yaml": SUITE }, provider.env);
-    where.write({ ".env": `DATABASE_URL=${where.url}` });
-    const failed = { agent: "refunds", input: "My order 7 came broken", status: "failed", error: "not JSON" };
-    const jobs = [aJob(failed), aJob({ ...failed, subject: "anna" })];
-    await store(where, jobs);
-    const worker = await where.worker();
+  overlapping(
+    "keep gets its cassette back from a worker, a data subject's case never goes to one, and erasure purges the queue",
+    async () => {
+      const provider = await model(script);
+      const where = await team({ "agent.js": AGENT, "refunds.eval.yaml": SUITE }, provider.env);
+      where.write({ ".env": `DATABASE_URL=${where.url}` });
+      const failed = { agent: "refunds", input: "My order 7 came broken", status: "failed", error: "not JSON" };
+      const jobs = [aJob(failed), aJob({ ...failed, subject: "anna" })];
+      await store(where, jobs);
+      const worker = await where.worker();
 
-    const { result, stderr } = await where.json([
-      "keep",
-      jobs[0].id,
-      "--case",
-      "broken",
-      "--repeats",
-      "2",
-      "--confirm-shared",
-    ]);
-    expect(result, stderr).toMatchObject({ label: "regression", failed: 2 });
-    const { attempts } = await where.run(["--case", "broken", "--replay"]);
-    expect(attempts[0].reason).toContain("not valid JSON");
-    expect(readdirSync(worker.home)).not.toContain("refunds");
+      const { result, stderr } = await where.json([
+        "keep",
+        jobs[0].id,
+        "--case",
+        "broken",
+        "--repeats",
+        "2",
+        "--confirm-shared",
+      ]);
+      expect(result, stderr).toMatchObject({ label: "regression", failed: 2 });
+      const { attempts } = await where.run(["--case", "broken", "--replay"]);
+      expect(attempts[0].reason).toContain("not valid JSON");
+      expect(readdirSync(worker.home)).not.toContain("refunds");
 
-    const personal = await where.json(["keep", jobs[1].id, "--repeats", "1", "--confirm-subject"], provider.env);
-    expect([personal.result.failed, worker.printed.stdout.match(/Working on/g).length]).toEqual([1, 2]);
-    expect((await where.json(["run", "refunds:private"])).error.code).toBe("private.local-only");
-  });
+      const personal = await where.json(["keep", jobs[1].id, "--repeats", "1", "--confirm-subject"], provider.env);
+      expect([personal.result.failed, worker.printed.stdout.match(/Working on/g).length]).toEqual([1, 2]);
+      expect((await where.json(["run", "refunds:private"])).error.code).toBe("private.local-only");
 
-  test("a routine waits for a worker, and the kill switch stops its attempts there", async () => {
+      // With no worker left, only the erasure can find what a killed coordinator left in the queue.
+      worker.child.kill("SIGKILL");
+      const killed = where.start(["run", "--case", "broken"]);
+      await until(async () => expect(await leftovers(where.url)).toContain("bullmq.job"));
+      killed.child.kill("SIGKILL");
+      await killed.ended;
+      await outlastLease(where.url);
+      expect((await where.json(["erase", "anna"])).code).toBe(0);
+      expect(await leftovers(where.url)).toEqual(["fleet_spend"]);
+    },
+  );
+
+  overlapping("a routine waits for a worker, and the kill switch stops its attempts there", async () => {
     const gate = deferred();
     const provider = await model(async ({ lastUser, index }) =>
       index < 2 ? lastUser : gate.promise.then(() => lastUser),
@@ -194,7 +176,7 @@ describe.skipIf(lacksPostgres)("on a fleet", { timeout: 180_000 }, () => {
     expect(provider.requests).toHaveLength(8);
   });
 
-  test("a gate's baseline is scored again on a worker, and its agent is not run again", async () => {
+  overlapping("a gate's baseline is scored again on a worker, and its agent is not run again", async () => {
     const provider = await echo();
     const files = {
       "agent.js": saying("good"),
@@ -215,7 +197,39 @@ describe.skipIf(lacksPostgres)("on a fleet", { timeout: 180_000 }, () => {
     expect([artifact.summary.passed, provider.requests.length]).toEqual([3, 6]);
   });
 
-  test("a command's modules count for its version, and a pull request's check is a candidate", async () => {
+  overlapping("the library, --prepare and the console use the workers too", async () => {
+    const files = {
+      "agent.js": `import { existsSync } from "node:fs"; ${ASK}
+        export default () => ask(["bad", existsSync(new URL("built", import.meta.url)), process.env.WORKER].join(" "));`,
+      "a.eval.yaml": yamlSuite(MODULE, { repeats: 1, cases: cases(2) }),
+      "main.js": `import { run } from "stillpass"; console.log((await run()).runs[0].head.id);`,
+    };
+    const where = await team(files, (await echo()).env);
+    await where.worker(["--candidates"]);
+    const env = { PATH: process.env.PATH, HOME: where.home, DATABASE_URL: where.url };
+    const { stdout } = await promisify(execFile)(process.execPath, ["main.js"], { cwd: where.dir, env });
+    expect(outputs(where.artifactOf(stdout.trim()))).toEqual(["bad false w1"]);
+
+    where.write({ "agent.js": files["agent.js"].replace("bad", "good") });
+    const { answers } = await where.once("a", "--variant", "draft", "--prepare", "touch built");
+    expect(answers).toEqual(["bad true w1", "good true w1"]);
+
+    const token = await newToken(where, "ann", "candidates,content");
+    const { send } = await serve(where);
+    const started = await send("/comparisons", { token, body: "target=a&budgetUsd=1&repeats=1" });
+    expect(started.status).toBe(303);
+    await until(async () =>
+      expect((await where.json(["compare", "list"])).result.map(({ status }) => status)).toEqual([
+        "complete",
+        "complete",
+      ]),
+    );
+    expect(
+      await query(where.url, "select from audit where action = 'candidate.placed' and actor = 'ann'"),
+    ).toHaveLength(1);
+  });
+
+  overlapping("a command's modules count for its version, and a pull request's check is a candidate", async () => {
     const files = {
       "agent.js": `import { word } from "./word.js"; ${ASK} console.log(await ask(word + " " + process.env.WORKER));`,
       "word.js": 'export const word = "good";',

@@ -3,10 +3,18 @@ import { join } from "node:path";
 import pg from "pg";
 import { expect, vi } from "vitest";
 import { repository } from "../compare/repository.js";
-import { repository as ownFolder, project } from "../support/project.js";
+import { ASK, repository as ownFolder, project } from "../support/project.js";
 import { newDatabase } from "../support/stores.js";
 
 export const until = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
+
+export const MODULE = { module: "./agent.js" };
+/** As an SDK's client does, it wants a key when it is imported. */
+export const saying = (word: string) => `${ASK}if (!process.env.OPENAI_API_KEY) throw new Error("no key");
+  export default (input) => ask("${word} " + process.env.WORKER);`;
+export const outputs = ({ cases }) => [
+  ...new Set(cases.flatMap(({ attempts }) => attempts.map(({ output }) => output))),
+];
 
 export const config = (more = {}) => JSON.stringify({ database: `\${DATABASE_URL}`, fleet: true, ...more });
 
@@ -18,6 +26,9 @@ export async function query(url: string, text: string) {
     .then(({ rows }) => rows)
     .finally(() => client.end());
 }
+
+/** As if the run's coordinator had been silent for longer than its lease. */
+export const outlastLease = (url: string) => query(url, "update fleet_runs set seen_at = 0");
 
 /** The tables that hold anything of a run. */
 export async function leftovers(url: string) {
