@@ -4,8 +4,8 @@ import type { Workspace } from "../run/workspace.js";
 import type { Project } from "../store/project.js";
 import { canariesOf } from "./canary/canary.js";
 import { upstreamsFor } from "./canary/provider.js";
-import { sparing } from "./canary/roster.js";
 import { checkRoutine } from "./local-world.js";
+import { sparing } from "./roster.js";
 
 /** @param known Faults of the suites themselves, which are not told again for each routine. */
 export async function scheduledFaults(

@@ -1,5 +1,6 @@
 /** Runs what is due of one routine, or says why it waits. */
 import type { Fault } from "../base/errors.js";
+import { isOutage } from "../store/outage.js";
 import type { Project } from "../store/project.js";
 import type { Db } from "../store/schema.js";
 import type { RoutineSpec } from "../suite/options/routines.js";
@@ -37,6 +38,8 @@ export async function fire(
   try {
     outcome = { waiting: await work(firing, world, vigil) };
   } catch (thrown) {
+    // The routine is not at fault. Its run goes on once the lease has run out.
+    if (isOutage(thrown)) throw thrown;
     outcome = vigil.signal.aborted ? {} : { failure: faultOf(thrown) };
   } finally {
     vigil.end();
@@ -84,6 +87,7 @@ async function takeSteps(firing: Firing, suites: WatchedSuite[], vigil: Vigil): 
     const { step, suite } = next;
     const signal = vigil.over(suite.agent);
     await takeStep(firing, step, suite, signal).catch(async (thrown) => {
+      if (isOutage(thrown)) throw thrown;
       if (signal.aborted) return;
       const failed = { again: false, trouble: faultOf(thrown) };
       await claim.change(async (_, { work }) => ({ work: withoutStep(work, step, failed, false) }));

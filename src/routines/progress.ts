@@ -41,6 +41,8 @@ export interface Lease {
 export interface Progress {
   /** The next tick of each schedule, by its words. */
   ticks: Record<string, number>;
+  /** A scheduler has seen it. A run that a person asks for sets the ticks too. */
+  scheduled?: true;
   asked?: Trigger;
   work?: Work;
   waiting?: Wait;
@@ -77,6 +79,10 @@ export async function requestRun(db: Db, routine: string, trigger: Trigger): Pro
   const progress = await readProgress(db, routine);
   const waiting = progress.waiting && { ...progress.waiting, retryAt: 0 };
   await saveProgress(db, routine, { ...progress, asked: progress.asked ?? trigger, waiting });
+}
+
+export async function noteScheduled(db: Db, routine: string): Promise<void> {
+  await saveProgress(db, routine, { ...(await readProgress(db, routine)), scheduled: true });
 }
 
 /** What routines wait for may have changed, so they look again at once. */

@@ -11,6 +11,9 @@ import type { Act } from "./findings/finding.js";
 import { notify } from "./notify/outbox.js";
 import { readProgress, saveProgress, wakeRoutines } from "./progress.js";
 
+export const HOW_TO_ADD =
+  'Add one to the config, such as: routines: [{ name: nightly, schedule: { cron: "0 3 * * *" }, budget: 2, dailyBudget: 5 }]';
+
 export interface KnownRoutine extends RoutineSpec {
   source: "config" | "saved";
 }
@@ -29,7 +32,9 @@ export async function findRoutine(project: Project, name: string): Promise<Known
   const found = routines.find((routine) => routine.name === name);
   if (found) return found;
   const names = routines.map((routine) => routine.name);
-  throw usageError("routine.not-found", `There is no routine "${name}".`, { hint: suggest(name, names) });
+  throw usageError("routine.not-found", `There is no routine "${name}".`, {
+    hint: names.length > 0 ? suggest(name, names) : HOW_TO_ADD,
+  });
 }
 
 /** It replaces a saved one of that name, whose series and baselines go on. */

@@ -3,11 +3,13 @@ import type { Fault } from "../base/errors.js";
 import { applyRetention } from "../jobs/governance/retention.js";
 import { takeInSpool } from "../jobs/spool.js";
 import { type Project, refreshConfig } from "../store/project.js";
+import { QUALITY_LOCK } from "../store/store.js";
 import { runDetectors } from "./canary/tick.js";
 import { faultOf } from "./fault.js";
 import { type FireOptions, fire } from "./fire.js";
 import { type LocalListener, localWorld } from "./local-world.js";
-import { readProgress } from "./progress.js";
+import { deliverDue } from "./notify/deliver.js";
+import { noteScheduled, readProgress } from "./progress.js";
 import { allRoutines } from "./registry.js";
 import type { RoutineListener, World } from "./world.js";
 
@@ -20,8 +22,9 @@ interface Chore {
 /** One after another, so that no run slows another and trips its guardrail on time. */
 export async function fireDue(project: Project, world: World, options: FireOptions = {}): Promise<void> {
   for (const routine of await allRoutines(project)) {
+    const { work, scheduled } = await readProgress(project.db, routine.name);
+    if (!scheduled) await project.exclusively(QUALITY_LOCK, (db) => noteScheduled(db, routine.name));
     // What came due during a resumed run follows it at once.
-    const { work } = await readProgress(project.db, routine.name);
     if ((await fire(project, world, routine, options)) && work) await fire(project, world, routine, options);
   }
 }
@@ -33,7 +36,8 @@ function choresOf(project: Project, options: FireOptions & LocalListener): Chore
     { everyMs: 5000, work: () => takeInSpool(project) },
     { everyMs: 5000, work: () => runDetectors(project, options.signal) },
     { everyMs: 1000, work: () => fireDue(project, world, options).then(() => []) },
-    { everyMs: 3_600_000, work: async () => (await applyRetention(project)).left },
+    { everyMs: 600_000, work: async () => (await applyRetention(project)).left },
+    { everyMs: 1000, work: () => deliverDue(project) },
   ];
 }
 
@@ -56,13 +60,18 @@ export async function runScheduler(
   signal: AbortSignal,
   listener: RoutineListener = {},
 ): Promise<void> {
-  const repeat = async ({ everyMs, work }: Chore): Promise<void> => {
-    let told: string[] = [];
+  // What lasts is told once, though every chore meets it at every turn.
+  const told = new Map<Chore, string[]>();
+  const repeat = async (chore: Chore): Promise<void> => {
     while (!signal.aborted) {
-      const warnings = await work().catch((thrown) => [faultOf(thrown)]);
-      for (const warning of warnings) if (!told.includes(warning.message)) listener.onWarning?.(warning);
-      told = warnings.map(({ message }) => message);
-      await project.clock.sleep(everyMs, signal);
+      const warnings = await chore.work().catch((thrown) => [faultOf(thrown)]);
+      const known = [...told.values()].flat();
+      for (const warning of warnings) if (!known.includes(warning.message)) listener.onWarning?.(warning);
+      told.set(
+        chore,
+        warnings.map(({ message }) => message),
+      );
+      await project.clock.sleep(chore.everyMs, signal);
     }
   };
   const followConfig: Chore = { everyMs: 1000, work: () => refreshConfig(project).then(() => []) };

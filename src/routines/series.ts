@@ -64,6 +64,8 @@ export interface SeriesFilter {
   suite?: string;
   agent?: string;
   since?: number;
+  /** Only from this place in the series on. */
+  from?: number;
   /** Only so many of the latest. */
   limit?: number;
 }
@@ -76,7 +78,7 @@ export function agentOf({ agent, name }: Pick<SuiteSpec, "agent" | "name">): str
 /** Such as "1.4.0 3f2a9c1". Where the commit does not tell it from the version beside it, the hash of the code does. */
 export function versionWords({ packageVersion, git, configHash }: Version, beside?: Version): string {
   const commitTells = git && !git.dirty && (beside?.git?.commit !== git.commit || beside.configHash === configHash);
-  const code = commitTells ? undefined : `code ${configHash.slice(0, 7)}`;
+  const code = commitTells ? undefined : `${git?.dirty ? "with edits" : "code"} ${configHash.slice(0, 7)}`;
   return [packageVersion, git?.commit.slice(0, 7), code].filter(Boolean).join(" ");
 }
 
@@ -93,8 +95,19 @@ export async function listRuns(db: Db, filter: SeriesFilter = {}): Promise<Serie
     if (filter[column] !== undefined) query = query.where(column, "=", filter[column]);
   }
   if (filter.since !== undefined) query = query.where("started_at", ">=", filter.since);
+  if (filter.from !== undefined) query = query.where("seq", ">=", filter.from);
   if (filter.limit !== undefined) query = query.limit(filter.limit);
   return (await query.execute()).map(({ run }) => JSON.parse(run)).reverse();
+}
+
+/** The place in the series before which no run can still end: only a suite's latest is ever taken up again. */
+export async function firstUnsettled(db: Db): Promise<number> {
+  const latest = db
+    .selectFrom("series")
+    .select(({ fn }) => fn.max("seq").as("seq"))
+    .groupBy(["routine", "suite"]);
+  const rows = await db.selectFrom("series").select(["seq", "run"]).where("seq", "in", latest).orderBy("seq").execute();
+  return (rows.find(({ run }) => JSON.parse(run).status === "running") ?? rows.at(-1))?.seq ?? 0;
 }
 
 export async function findRun(db: Db, id: string): Promise<(SeriesRun & { byCase: SeriesCase[] }) | undefined> {

@@ -1,4 +1,4 @@
-/** What routines spend, written down call by call so that both budgets hold across kills and servers. */
+/** What routines and canaries spend, written down call by call so that both budgets hold across kills and servers. */
 import { randomUUID } from "node:crypto";
 import { DAY_MS } from "../base/clock.js";
 import type { Fault } from "../base/errors.js";
@@ -6,6 +6,10 @@ import { Budget } from "../gateway/budget.js";
 import type { Project } from "../store/project.js";
 import type { Db } from "../store/schema.js";
 import type { RoutineSpec } from "../suite/options/routines.js";
+import { faultOf } from "./fault.js";
+
+/** A canary's name here holds a space, which no routine's does. */
+type Spender = Pick<RoutineSpec, "name" | "budget" | "dailyBudget"> & { noun?: "routine" | "canary" };
 
 export const DAY_SPENT = "budget.day-spent";
 
@@ -21,28 +25,28 @@ export async function spentToday(db: Db, routine: string, now: number): Promise<
   return (await today.executeTakeFirstOrThrow()).usd ?? 0;
 }
 
-/** Lends what is left of both budgets to one stage of a firing. */
+/** Lends what is left of both budgets to one stage of a firing, or to a check. Throws if the spend was not written. */
 export async function withPurse<T>(
   project: Project,
-  routine: RoutineSpec,
+  spender: Spender,
   stage: string,
-  use: (purse: RoutinePurse) => Promise<T>,
+  use: (purse: Purse) => Promise<T>,
 ): Promise<T> {
   const { db, clock } = project;
   const ofStage = await spendOf(db).where("stage", "=", stage).executeTakeFirstOrThrow();
-  const purse = new RoutinePurse(project, routine, stage, {
-    run: routine.budget - (ofStage.usd ?? 0),
-    day: routine.dailyBudget - (await spentToday(db, routine.name, clock.now())),
+  const purse = new Purse(project, spender, stage, {
+    run: spender.budget - (ofStage.usd ?? 0),
+    day: spender.dailyBudget - (await spentToday(db, spender.name, clock.now())),
   });
   return use(purse).finally(() => purse.close());
 }
 
 /** While it is open, its entry also holds the likely cost of the calls in flight, which a kill leaves billed and unseen. */
-class RoutinePurse extends Budget {
+class Purse extends Budget {
   /** The day's budget is the nearer limit. */
   readonly #byDay: boolean;
   readonly #project: Project;
-  readonly #routine: RoutineSpec;
+  readonly #spender: Spender;
   readonly #entry: { purse: string; routine: string; stage: string };
   readonly #usdByDay = new Map<number, number>();
   readonly #unwritten = new Set<number>();
@@ -50,20 +54,20 @@ class RoutinePurse extends Budget {
   #callUsd = 0;
   #inFlight = 0;
   #writing: Promise<void> = Promise.resolve();
-  #failure: Fault | undefined;
+  #failure: unknown;
 
-  constructor(project: Project, routine: RoutineSpec, stage: string, left: { run: number; day: number }) {
+  constructor(project: Project, spender: Spender, stage: string, left: { run: number; day: number }) {
     super(Math.max(0, Math.min(left.run, left.day)));
     this.#byDay = left.day < left.run;
     this.#project = project;
-    this.#routine = routine;
-    this.#entry = { purse: randomUUID(), routine: routine.name, stage };
+    this.#spender = spender;
+    this.#entry = { purse: randomUUID(), routine: spender.name, stage };
   }
 
-  /** Call it before the first of so many calls at a time. Until one has ended, they cost what the routine's last did. */
+  /** Call it before the first of so many calls at a time. Until one has ended, they cost what the spender's last did. */
   async expect(inFlight: number): Promise<void> {
     const { db, clock } = this.#project;
-    const earlier = db.selectFrom("routine_spend").select("call_usd").where("routine", "=", this.#routine.name);
+    const earlier = db.selectFrom("routine_spend").select("call_usd").where("routine", "=", this.#spender.name);
     const last = await earlier.where("call_usd", ">", 0).orderBy("day", "desc").limit(1).executeTakeFirst();
     this.#callUsd = last?.call_usd ?? 0;
     this.#inFlight = inFlight;
@@ -79,19 +83,21 @@ class RoutinePurse extends Budget {
 
   /** No more is spent once spend cannot be written down. */
   override get closed(): Fault | undefined {
-    return this.#failure ?? super.closed;
+    return this.#failure ? faultOf(this.#failure) : super.closed;
   }
 
   override exhausted(): Fault {
+    const { noun = "routine" } = this.#spender;
     const [code, key] = this.#byDay ? [DAY_SPENT, "dailyBudget" as const] : ["budget.spent", "budget" as const];
-    const message = `The routine's ${key} of $${this.#routine[key]} does not cover more attempts.`;
-    return { code, message, hint: "Raise it, or run fewer cases." };
+    const message = `The ${noun}'s ${key} of $${this.#spender[key]} does not cover more ${noun === "routine" ? "attempts" : "calls"}.`;
+    return { code, message, hint: `Raise it, or give it fewer ${noun === "routine" ? "cases" : "samples"}.` };
   }
 
   async close(): Promise<void> {
     this.#inFlight = 0;
     for (const day of this.#usdByDay.keys()) this.#note(day, 0);
     await this.#writing;
+    if (this.#failure) throw this.#failure;
   }
 
   /** What is noted while a write is under way goes into the next one. */
@@ -101,8 +107,8 @@ class RoutinePurse extends Budget {
     this.#unwritten.add(day);
     this.#writing = this.#writing
       .then(() => this.#write(day))
-      .catch(() => {
-        this.#failure = { code: "store.unavailable", message: "The spend could not be written to the history." };
+      .catch((thrown) => {
+        this.#failure = thrown;
       });
   }
 

@@ -44,18 +44,7 @@ export function runLine(run: SeriesRun, ink: Ink = (_, text) => text): string {
 }
 
 export function runTable(runs: SeriesRun[], ink: Ink): string[] {
-  const titles = [
-    "Run",
-    "Suite",
-    "Outcome",
-    "Pass rate",
-    "Consistency",
-    "Attempts",
-    "Spent",
-    "Time each",
-    "Version",
-    "Models",
-  ];
+  const titles = "run,suite,outcome,pass rate,consistency,attempts,spent,time each,version,models".split(",");
   const rows = runs.map((run) => [
     run.id,
     oneLine(`${run.routine}/${run.suite}`, 50),
@@ -64,7 +53,7 @@ export function runTable(runs: SeriesRun[], ink: Ink): string[] {
       ? ["", "", "", "", ""]
       : [
           rate(run.passRate?.estimate),
-          run.consistency?.toFixed(2) ?? "unknown",
+          rate(run.consistency),
           formatCount(run.attempts),
           dollars(run.spentUsd),
           secondsWords(run.seconds),
@@ -124,7 +113,7 @@ function readingRows(readings: Readings): [string, string | undefined][] {
     ["Pass rate", passRate ? shiftWords(passRate) : undefined],
     ["Model", model],
     ["Judge", judge],
-    ["Version", version.replace(/^version /, "")],
+    ["Version", version],
     ["Consistency", consistency.replace(/^consistency /, "")],
     ["Review rate", reviewRate ? `${shiftWords(reviewRate)} is suggested` : undefined],
   ];

@@ -1,8 +1,9 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { dropAnchors } from "../../src/labels/anchors.js";
 import { POLITE, verdict } from "../judges/support.js";
+import { overlapping } from "../support/overlapping.js";
 import { model, project } from "../support/project.js";
 
 async function labelledDesk() {
@@ -29,7 +30,7 @@ async function labelledDesk() {
   return { ...made, judge, provider };
 }
 
-test("anchors outlive their run, show a moved judge, and can be erased", async () => {
+overlapping("anchors outlive their run, show a moved judge, and can be erased", async () => {
   const { json, dir, judge, provider, everythingIn } = await labelledDesk();
   const inRun = provider.requests.map(({ body }) => body);
   expect(await json(["anchors"])).toMatchObject({
@@ -53,17 +54,23 @@ test("anchors outlive their run, show a moved judge, and can be erased", async (
   expect(await json(["anchors"])).toMatchObject({ code: 6, result: [{ outcome: "too-few", verdicts: 0 }] });
 });
 
-test("a judge that cannot answer, or a spent budget, is no move, and what the judge said is not kept", async () => {
-  const { json, judge, dir } = await labelledDesk();
-  await json(["anchors"]);
-  const spent = await json(["anchors", "--budget", "0.000001"]);
-  expect(spent).toMatchObject({ code: 6, result: [{ outcome: "unanswered", why: expect.stringContaining("budget") }] });
-  judge.reply = (record) => record;
-  expect(await json(["anchors"])).toMatchObject({ code: 6, result: [{ outcome: "unanswered", verdicts: 0 }] });
-  expect(readFileSync(join(dir, ".stillpass/history.db"), "latin1")).not.toContain("zanzibar");
-});
+overlapping(
+  "a judge that cannot answer, or a spent budget, is no move, and what the judge said is not kept",
+  async () => {
+    const { json, judge, dir } = await labelledDesk();
+    await json(["anchors"]);
+    const spent = await json(["anchors", "--budget", "0.000001"]);
+    expect(spent).toMatchObject({
+      code: 6,
+      result: [{ outcome: "unanswered", why: expect.stringContaining("budget") }],
+    });
+    judge.reply = (record) => record;
+    expect(await json(["anchors"])).toMatchObject({ code: 6, result: [{ outcome: "unanswered", verdicts: 0 }] });
+    expect(readFileSync(join(dir, ".stillpass/history.db"), "latin1")).not.toContain("zanzibar");
+  },
+);
 
-test("a routine takes the reference, and names the judge when its suite regresses", async () => {
+overlapping("a routine takes the reference, and names the judge when its suite regresses", async () => {
   const { json, judge, write, read } = await labelledDesk();
   write({
     "desk.eval.js": read("desk.eval.js").replace("() => false", "() => true"),

@@ -10,9 +10,9 @@ import { modelChangesSince } from "../../src/routines/canary/changes.js";
 import { checkCanary } from "../../src/routines/canary/check.js";
 import { resetCanary } from "../../src/routines/canary/history.js";
 import { canaryState } from "../../src/routines/canary/state.js";
-import { takeTurn } from "../../src/routines/canary/turns.js";
 import { listFindings } from "../../src/routines/findings/store.js";
 import { readProgress } from "../../src/routines/progress.js";
+import { takeTurn } from "../../src/routines/turns.js";
 import { onBothEngines } from "../support/stores.js";
 import { onClock } from "./support.js";
 

@@ -2,13 +2,12 @@ import { rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { DAY_MS } from "../../src/base/clock.js";
-import { storeJobs } from "../../src/jobs/write.js";
 import { resolveFinding } from "../../src/routines/findings/resolve.js";
 import { listFindings } from "../../src/routines/findings/store.js";
 import { assessSkills, type Listing } from "../../src/routines/unused-skills/assess.js";
 import { sweepSkills } from "../../src/routines/unused-skills/sweep.js";
 import { openProject } from "../../src/store/project.js";
-import { aJob } from "../jobs/support.js";
+import { aJob, storeJobs } from "../jobs/support.js";
 import { project } from "../support/project.js";
 
 const skill = (name: string, description = "Helps.") => ({
@@ -26,7 +25,7 @@ test("an unused skill is found after 30 days, stays kept until it changes, and r
     ...skill("telex"),
   });
   let now = Date.now() + 60_000;
-  const opened = await openProject(dir, { now: () => now, sleep: async () => {} });
+  const opened = await openProject(dir, { clock: { now: () => now, sleep: async () => {} } });
   onTestFinished(() => opened.close());
   const after = async (days: number, ...read: string[]) => {
     now += days * DAY_MS;

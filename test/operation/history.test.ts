@@ -14,7 +14,7 @@ const suite = (answer: string) => `import { defineSuite } from "stillpass";
 ${ASK}
 export default defineSuite({
   agent: async (input) => (await ask(input)) + " ${answer}",
-  cases: ["a", "b", "c", "d", "e", "f"].map((name) => ({ name, input: "zebra " + name, expect: { contains: "good" } })),
+  cases: ["a", "b", "c", "d", "e", "f"].map((name) => ({ input: "zebra " + name, expect: { contains: "good" } })),
 });`;
 const chat = (index: number) =>
   JSON.stringify({
@@ -44,8 +44,7 @@ async function livedIn() {
   return where;
 }
 
-test("doctor names what needs attention, and evidence holds the facts with their checksums", async () => {
-  const where = await livedIn();
+async function checkDoctorAndEvidence(where) {
   where.write({ "stillpass.config.yaml": `${ROUTINES}notifications: { team: { slack: "$\{NO_SUCH}" } }` });
   const { code, result } = await where.json(["doctor"]);
   expect(code).toBe(0);
@@ -59,6 +58,7 @@ test("doctor names what needs attention, and evidence holds the facts with their
   const { result: bundle } = await where.json(["evidence", "proof"]);
   expect(bundle.manifest.files).toMatchObject({ "comparisons.jsonl": 1, "findings.jsonl": 2, "runs.jsonl": 3 });
   expect(where.everythingIn("proof")).not.toContain("zebra");
+  for (const file of ["findings", "comparisons"]) expect(where.read(`proof/${file}.jsonl`)).toContain('"case 6"');
   execFileSync("sha256sum", ["--check", "SHA256SUMS"], { cwd: join(where.dir, "proof") });
   expect((await where.json(["evidence", "proof", "--verify"])).result).toEqual(bundle);
   expect((await where.json(["audit", "--target", bundle.sha256])).result).toMatchObject([
@@ -72,10 +72,9 @@ test("doctor names what needs attention, and evidence holds the facts with their
   expect(error.faults.map(({ code }) => code)).toEqual(["evidence.altered", "evidence.altered"]);
   const { result: old } = await where.json(["evidence", "old", "--until", "2020-01-01"]);
   expect(new Set(Object.values(old.manifest.files))).toEqual(new Set([0]));
-});
+}
 
-test.skipIf(lacksPostgres)("the move to PostgreSQL carries every row, once, and work goes on there", async () => {
-  const where = await livedIn();
+async function checkMove(where) {
   const STILLPASS_TOKEN = await newToken(where, "ada", "admin");
   const [file, copy] = ["history.db", "copy.db"].map((name) => join(where.dir, ".stillpass", name));
   copyFileSync(file, copy);
@@ -106,4 +105,13 @@ test.skipIf(lacksPostgres)("the move to PostgreSQL carries every row, once, and 
   other.write({ "stillpass.config.yaml": `database: ${url}` });
   expect((await other.json(["history", "move"])).error.code).toBe("store.not-empty");
   expect(existsSync(join(other.dir, ".stillpass/history.db"))).toBe(true);
+}
+
+test("doctor and evidence tell what a history holds, and the move to PostgreSQL carries every row, once", async ({
+  skip,
+}) => {
+  const where = await livedIn();
+  await checkDoctorAndEvidence(where);
+  skip(lacksPostgres);
+  await checkMove(where);
 });

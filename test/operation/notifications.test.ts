@@ -37,7 +37,7 @@ onBothEngines((open) => {
     const hook = await receiver((nth) => (nth === 1 ? [503, { "retry-after": "120" }] : [204, {}]));
     const project = projectOn(await open(), { ops: { webhook: `${hook.url}/in?a=1`, secret } });
     await notify(project.db, notice);
-    expect(await deliverDue(project)).toMatchObject([{ destination: "ops", error: "it answered HTTP 503" }]);
+    expect(await deliverDue(project)).toMatchObject([{ message: "Not sent to ops: it answered HTTP 503" }]);
     project.clock.time += 119_000;
     await deliverDue(project);
     expect(hook.got).toHaveLength(1);
@@ -97,6 +97,21 @@ test("it gives up after ten tries, or at once on 410, and stores no secret", asy
   expect(new Set(moved.got.map(({ path }) => path))).toEqual(new Set(["/"]));
 });
 
+test("a notice whose sender was killed is sent once its hold has run out", async () => {
+  const hook = await receiver();
+  const project = await embedded({ team: { slack: hook.url } });
+  await notify(project.db, notice);
+  // It dies before it can note the answer.
+  await expect(
+    deliverDue({ ...project, db: { selectFrom: (table) => project.db.selectFrom(table) } }),
+  ).rejects.toThrow();
+  await deliverDue(project);
+  expect(hook.got).toHaveLength(1);
+  project.clock.time += 17_000;
+  await deliverDue(project);
+  expect(hook.got).toHaveLength(2);
+});
+
 test("a name cannot mention a Slack channel", async () => {
   const hook = await receiver();
   const project = await embedded({ team: { slack: hook.url } });
@@ -118,7 +133,7 @@ test("mail waits for its server, logs in, and keeps a name out of its headers", 
     },
   });
   await notify(project.db, { ...notice, agent: "support\r\nBcc: c@example.com" });
-  expect(await deliverDue(project)).toMatchObject([{ error: expect.stringContaining("ECONNREFUSED") }]);
+  expect(await deliverDue(project)).toMatchObject([{ message: expect.stringContaining("ECONNREFUSED") }]);
 
   const mails = [];
   const server = new SMTPServer({

@@ -1,5 +1,5 @@
 import { request } from "node:http";
-import { expect } from "vitest";
+import { expect, vi } from "vitest";
 import type { project } from "../support/project.js";
 
 interface Sent {
@@ -12,7 +12,7 @@ interface Sent {
 /** Starts `stillpass serve` on a free port. */
 export async function serve(where: ReturnType<typeof project>, args: string[] = [], variables = {}) {
   const started = where.start(["serve", "--port", "0", ...args], variables);
-  await expect.poll(() => started.printed.stdout + started.printed.stderr, { timeout: 60_000 }).toContain("Ctrl+C");
+  await vi.waitFor(() => expect(started.printed.stdout + started.printed.stderr).toContain("Ctrl+C"), 60_000);
   const { port, searchParams } = new URL(/http\S+/.exec(started.printed.stdout)[0]);
   const origin = `http://127.0.0.1:${port}`;
   // `fetch` would not send another Host.

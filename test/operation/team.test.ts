@@ -2,8 +2,12 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { saveProgress } from "../../src/routines/progress.js";
+import { withProject } from "../../src/store/project.js";
+import { createToken } from "../../src/store/tokens.js";
 import { consoleApp } from "../../src/web/app.js";
 import { verdict } from "../judges/support.js";
+import { overlapping } from "../support/overlapping.js";
 import { ASK, model, project } from "../support/project.js";
 import { newToken, serve } from "./support.js";
 
@@ -112,11 +116,20 @@ test("the table of routes is whole", () => {
   expect(own.map((route) => route.replace("GET ", "")).sort()).toEqual(listed.sort());
 });
 
-test("every route answers each role as it should, and content reaches only those who may read it", async () => {
+overlapping("every route answers each role as it should, and content reaches only those who may read it", async () => {
   const { where, run, comparison, finding } = await teamProject();
   const tokens = {};
-  for (const roles of Object.keys(HOLDERS)) tokens[roles] = await newToken(where, roles.replace(",", " and "), roles);
-  const revoked = await newToken(where, "gone", "admin");
+  const revoked = await withProject(where.dir, async (opened) => {
+    for (const roles of Object.keys(HOLDERS))
+      tokens[roles] = await createToken(opened, roles.replace(",", " and "), roles.split(","));
+    const trouble = { code: "suite.duplicate-case", message: `Two cases are named "${CONTENT} one".` };
+    await saveProgress(opened.db, "nightly", {
+      ticks: {},
+      failures: 1,
+      last: { at: Date.now(), trouble, troubled: 1 },
+    });
+    return createToken(opened, "gone", ["admin"]);
+  });
   const { send } = await serve(where);
   await send("/v1/jobs", {
     token: tokens.traces,
@@ -181,7 +194,7 @@ test("every route answers each role as it should, and content reaches only those
   for (const token of Object.values(tokens)) expect(stored).not.toContain(token.slice(-20));
 });
 
-test("an administrator's deeds need one, and the audit log names who", async () => {
+overlapping("an administrator's deeds need one, and the audit log names who", async () => {
   const where = project({});
   const [ada, bob] = [await newToken(where, "ada", "admin"), await newToken(where, "bob", "content")];
   const { send } = await serve(where);
@@ -198,7 +211,7 @@ test("an administrator's deeds need one, and the audit log names who", async () 
   expect((await where.json(["token", "create", "Ada", "--role", "admin"])).code).toBe(4);
 });
 
-test("without tokens it stays on this machine, and no web page can post to it", async () => {
+overlapping("without tokens it stays on this machine, and no web page can post to it", async () => {
   const where = project({});
   const refused = await where.json(["serve", "--host", "0.0.0.0", "--port", "0"]);
   expect(refused).toMatchObject({ code: 2, error: { code: "serve.no-tokens" } });

@@ -1,11 +1,12 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, vi } from "vitest";
 import { deferred } from "../../src/base/deferred.js";
+import { overlapping } from "../support/overlapping.js";
 import { project } from "../support/project.js";
 import { CALL_USD, shop } from "./support.js";
 
-test("from a first run to a finding and its acceptance", async () => {
+overlapping("from a first run to a finding and its acceptance", async () => {
   const { cli, json, list, provider, calls, read, dir } = await shop({ keepRuns: 1 });
   const first = await cli("routine", "run", "nightly");
   expect([first.code, first.stdout]).toEqual([
@@ -40,7 +41,7 @@ test("from a first run to a finding and its acceptance", async () => {
   expect(folders()).toEqual([due.result.runs[0].id]);
 });
 
-test("the kill switch stops a run under way, which goes on from its journal", async () => {
+overlapping("the kill switch stops a run under way, which goes on from its journal", async () => {
   const [reached, released] = [deferred<void>(), deferred<void>()];
   const { cli, start, list, calls } = await shop({}, {}, (index) => {
     if (index < 10) return;
@@ -60,7 +61,17 @@ test("the kill switch stops a run under way, which goes on from its journal", as
   expect(calls.length).toBeLessThanOrEqual(36 + 2);
 });
 
-test("run now waits for the server that has the routine", async () => {
+overlapping("the kill switch refuses a name that is no agent's, unless a suite does not load", async () => {
+  const { json, write } = await shop();
+  for (const verb of ["stop", "start"]) {
+    expect(await json(["agent", verb, "refnds"])).toMatchObject({ code: 2, error: { code: "agent.not-found" } });
+  }
+  expect(await json(["agent", "stop", "refunds"])).toMatchObject({ code: 0, warnings: [] });
+  write({ "other.eval.js": "throw new Error('no')" });
+  expect(await json(["agent", "stop", "other"])).toMatchObject({ code: 0, warnings: [{ code: "agent.unknown" }] });
+});
+
+overlapping("run now waits for the server that has the routine", async () => {
   const [reached, released] = [deferred<void>(), deferred<void>()];
   const { start } = await shop({ schedule: { every: "1d" } }, {}, () => {
     reached.resolve();
@@ -76,7 +87,7 @@ test("run now waits for the server that has the routine", async () => {
   expect(stdout).toContain("new baseline");
 });
 
-test("a refused key pauses the routine at the third run", async () => {
+overlapping("a refused key pauses the routine at the third run", async () => {
   const { json, provider } = await shop();
   provider.status = 401;
   for (let run = 0; run < 3; run++)
@@ -85,7 +96,7 @@ test("a refused key pauses the routine at the third run", async () => {
   expect((await json(["routine", "resume", "nightly"])).result.state).toBe("failing");
 });
 
-test("--due refuses in CI unless the history lasts", async () => {
+overlapping("--due refuses in CI unless the history lasts", async () => {
   const { json, calls } = await shop({ schedule: { every: "1d" } });
   expect(await json(["routine", "run", "--due"], { CI: "true" })).toMatchObject({
     code: 2,
@@ -97,7 +108,7 @@ test("--due refuses in CI unless the history lasts", async () => {
   expect([await due(), await due()]).toEqual([1, 0]);
 });
 
-test("a routine is saved from a file, listed and removed", async () => {
+overlapping("a routine is saved from a file, listed and removed", async () => {
   const { write, json, list } = await shop();
   const save = (text: string) => {
     write({ "r.yaml": text });
@@ -112,11 +123,14 @@ test("a routine is saved from a file, listed and removed", async () => {
     "nightly config",
     "weekly saved",
   ]);
+  await json(["routine", "run", "--due"]);
+  write({ "refunds.eval.js": "throw new Error('no')" });
+  expect((await list("doctor")).find(({ name }) => name === "weekly").words).toContain("It cannot run.");
   expect((await json(["routine", "remove", "weekly"])).code).toBe(0);
   expect((await json(["routine", "show", "weekly"])).error.code).toBe("routine.not-found");
 });
 
-test("each slip in a routine is named with its line", async () => {
+overlapping("each slip in a routine is named with its line", async () => {
   const routines = `routines:
   - { name: a, budget: 1 }
   - { name: b, budget: 0, dailyBudget: 1 }
@@ -125,7 +139,7 @@ test("each slip in a routine is named with its line", async () => {
   - { name: e, budget: 1, dailyBudget: 1, schedule: { cron: "0 0 3 * * *" } }
   - { name: f, budget: 1, dailyBudget: 1, schedule: { every: 6 } }
   - { name: g, budget: 1, dailyBudget: 1, schedule: { cron: "0 3 30 2 *" } }
-  - { name: h, budget: 1, dailyBudget: 1, version: 1.10 }
+  - { name: h, budget: 1, dailyBudget: 1, version: "" }
   - { name: i, budget: 1, dailyBudget: 1, repeats: 6 }`;
   const { code, error } = await project({ "stillpass.config.yaml": routines }).json(["routine", "list"]);
   expect(code).toBe(3);
@@ -135,7 +149,7 @@ test("each slip in a routine is named with its line", async () => {
   );
 });
 
-test("check names what a routine or a canary lacks, and opens no history", async () => {
+overlapping("check names what a routine or a canary lacks, and opens no history", async () => {
   const slips = [{ suites: "refnds" }, { agent: "nobody" }, { env: "prod" }, { profile: "fast" }, {}];
   const routines = slips.map((slip, index) => ({ name: `r${index}`, budget: 1, dailyBudget: 1, ...slip }));
   const canaries = [{ model: "openai/gpt-4o-mini", env: "prod" }];
@@ -151,7 +165,7 @@ test("check names what a routine or a canary lacks, and opens no history", async
   ]);
 });
 
-test("an agent that no budget can count needs unmetered", async () => {
+overlapping("an agent that no budget can count needs unmetered", async () => {
   const { write, json } = await shop({ suites: "remote" });
   write({
     "remote.eval.yaml":

@@ -29,11 +29,11 @@ onBothEngines((openStore) => {
     expect(await story()).toEqual(["check regressed", "confirmation regressed"]);
     const [drift, regression] = await sim.findings();
     expect(regression.summary).toBe(
-      "nightly/refunds of helper regressed, confirmed by a second run: pass rate 90% -> 60%; 6 cases that passed now fail",
+      "nightly/refunds of helper regressed, confirmed by a second run: pass rate 90% → 60%; 6 cases that passed now fail",
     );
     expect([regression.cause, drift.cause]).toEqual(["version", "version"]);
     expect(drift.summary).toMatch(
-      /^helper: version 1.0.0.* -> 1.1.0.*; pass rate 90% -> 60%; no change of model was seen; no judge has anchors; consistency 1.00 -> 1.00; a review rate of 12% -> 78% is suggested$/,
+      /^helper: the version changed \(1.0.0.* → 1.1.0.*\); pass rate 90% → 60%; no change of model was seen; no judge was checked against labels; consistency 100% → 100%; a review rate of 12% → 78% is suggested$/,
     );
     expect(drift.evidence.map(({ type }) => type)).toEqual(["run", "run", "finding"]);
 
@@ -209,8 +209,8 @@ describe("confirmation", () => {
   });
 
   test.each([
-    ["usd", 0.002, "a successful case costs $0.0010 -> $0.0020"],
-    ["seconds", 5, "a successful case takes 2s -> 5s"],
+    ["usd", 0.002, "a successful case costs $0.0010 → $0.0020"],
+    ["seconds", 5, "a successful case takes 2s → 5s"],
   ])("a guardrail on %s", async (measure, value, words) => {
     const { sim, suite, open } = await simulated();
     await sim.nights(1);
@@ -315,7 +315,7 @@ describe("drift", () => {
     const { now } = reviewRateFor(0.12, { before: 0.9, now: 0.7 });
     expect((1 - now) * 0.3).toBeCloseTo(0.88 * 0.1);
     expect(reviewRateFor(0.12, { before: 0.7, now: 1 }).now).toBe(0.12);
-    expect(reviewRateFor(undefined, { before: 0.9, now: 0.7 })).toBeNull();
+    expect(reviewRateFor(null, { before: 0.9, now: 0.7 })).toBeNull();
   });
 
   test.each(Object.entries(PLANTS))("%s", async (label, plant) => {
@@ -407,4 +407,21 @@ describe("over time", () => {
     const decline = { after: 1, most: 15 * 7, points: (night) => night / 7 };
     expect(await nightsToFind(mixed(100).draw(random), random, "sequential", decline)).toBeLessThan(Infinity);
   });
+});
+
+test("without a reviewRate, the suggestion starts from the share of jobs that were judged", async () => {
+  const { sim, suite, project } = await simulated(cases(20, 2));
+  const job = { agent: "helper", status: "completed", source: "record", flow: 0, started_at: sim.now };
+  await project.db
+    .insertInto("jobs")
+    .values(["a", "b", "c", "d"].map((id) => ({ id, ...job })))
+    .execute();
+  await project.db
+    .insertInto("job_scores")
+    .values({ job: "a", judge: "tone", hash: "", passed: 1, reason: "", at: sim.now })
+    .execute();
+  await sim.nights(1);
+  suite.chances = cases(20, 8);
+  await sim.nights(1);
+  expect((await sim.findings())[0].readings.reviewRate).toEqual({ before: 0.25, now: expect.closeTo(0.8125) });
 });

@@ -7,6 +7,7 @@ import { json as readJson } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { seeded } from "../../src/stats/random.js";
+import { withProject } from "../../src/store/project.js";
 import { newDatabase } from "../support/stores.js";
 import { CALL_USD, shop } from "./support.js";
 
@@ -52,14 +53,16 @@ test("serve killed at random points loses no run, finding or notification, and k
 
   let kills = 0;
   for (let over = false; !over; ) {
-    killAtCall = app.calls.length + Math.floor(24 * random());
+    killAtCall = app.calls.length + Math.floor(32 * random());
     server = app.start(["serve", "--port", "0"]);
     let ended = false;
     server.ended.then(() => {
       ended = true;
       kills++;
     });
-    for (let seen = -1; !ended && !over; await Promise.race([sleep(2000), server.ended])) {
+    // The dead sender's hold on its notice has run out.
+    if (requests > 0) await withProject(app.dir, ({ db }) => db.updateTable("deliveries").set({ at: 0 }).execute());
+    for (let seen = -1; !ended && !over; await Promise.race([sleep(500), server.ended])) {
       const isIdle = seen === app.calls.length && received.size >= 2;
       over = isIdle && (await app.list("routine", "list"))[0].state === "waiting";
       seen = app.calls.length;

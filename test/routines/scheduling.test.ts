@@ -1,7 +1,10 @@
+import { setImmediate } from "node:timers/promises";
+import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
 import { SimulatedSuite } from "../../bench/routines/simulation.js";
 import { DAY_MS } from "../../src/base/clock.js";
 import { usageError } from "../../src/base/errors.js";
+import { fire } from "../../src/routines/fire.js";
 import { startAgent, stopAgent } from "../../src/routines/kill-switch.js";
 import { LEASE_MS } from "../../src/routines/lease.js";
 import { requestRun } from "../../src/routines/progress.js";
@@ -62,6 +65,14 @@ describe("schedules", () => {
     await sim.tick();
     expect(await sim.runs()).toHaveLength(2);
     expect(await state()).toMatchObject({ state: "idle", nextAt: start + 6 * DAY_MS });
+  });
+
+  test("a run by hand is no sign of a scheduler", async () => {
+    const { sim, project, state } = await simulated(cases(3));
+    await fire(project, sim.world, sim.routine);
+    expect((await state()).state).toBe("unscheduled");
+    await sim.tick();
+    expect((await state()).state).toBe("idle");
   });
 
   test("a changed schedule takes effect", async () => {
@@ -227,6 +238,20 @@ describe("a run that was cut off", () => {
     await sim.tick();
     expect(await story()).toEqual(["baseline budget"]);
     expect(sim.attempts).toBeLessThanOrEqual(41);
+  });
+
+  test("by an outage of the history goes on, and is no failure of the routine's", async () => {
+    const { sim, suite, project, story, state } = await simulated();
+    const readOnly = (on: boolean) => sql`pragma query_only = ${sql.lit(Number(on))}`.execute(project.db);
+    suite.onAttempt = async () => {
+      if (sim.attempts === 25) await readOnly(true);
+      if (sim.attempts === 26) await setImmediate().then(() => readOnly(false));
+    };
+    await expect(sim.tick()).rejects.toMatchObject({ code: "store.unavailable" });
+    sim.now += LEASE_MS + 1;
+    suite.onAttempt = undefined;
+    await sim.tick();
+    expect([await story(), sim.attempts, (await state()).state]).toEqual([["baseline"], 60, "idle"]);
   });
 
   test("starts anew for another version", async () => {

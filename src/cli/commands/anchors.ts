@@ -12,9 +12,9 @@ import { checkSelection } from "../../run/options.js";
 import { loadSuites } from "../../run/select.js";
 import { Workspace } from "../../run/workspace.js";
 import { withProject } from "../../store/project.js";
+import { interruption } from "../interruption.js";
 import { tellNow } from "../notices.js";
 import type { CommandOutcome, Output } from "../output.js";
-import { interruption } from "./run.js";
 
 interface Flags {
   budget: number;

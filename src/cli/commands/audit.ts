@@ -22,7 +22,7 @@ export function audit(flags: Flags, output: Output): Promise<CommandOutcome> {
     const found = await readAudit(db, filter, flags.all ? undefined : USUALLY_SHOWN + 1);
     const entries = flags.all ? found : found.slice(-USUALLY_SHOWN);
     if (entries.length === 0) output.print(["No entries."]);
-    else output.print(table([["When", "Who", "Did", "To", ""], ...entries.map(rowOf)]));
+    else output.print(table([["when", "who", "did", "to", ""], ...entries.map(rowOf)]));
     if (entries.length < found.length)
       output.warn({
         code: "audit.more",

@@ -6,15 +6,13 @@ import { type Ink, inert, oneLine, type Style, shellWord, table } from "../../re
 import { dollars } from "../../report/words.js";
 import { canariesOf, findCanary, HOW_TO_ADD } from "../../routines/canary/canary.js";
 import { type CanaryCheck, listChecks, resetCanary } from "../../routines/canary/history.js";
-import { runCanary } from "../../routines/canary/run.js";
 import { canaryState, listCanaries } from "../../routines/canary/state.js";
 import { changeWords, checkWords, dayOf } from "../../routines/canary/words.js";
 import { INTERRUPTED } from "../../run/loop.js";
 import { withProject } from "../../store/project.js";
+import { interruption } from "../interruption.js";
 import { tellNow } from "../notices.js";
 import type { CommandOutcome, Output } from "../output.js";
-import { runRoutinesNow } from "./routine-run.js";
-import { interruption } from "./run.js";
 
 const CHECKS_SHOWN = 15;
 const STYLES: Record<CanaryCheck["outcome"], Style | undefined> = {
@@ -30,6 +28,11 @@ export function runCanaries(names: string[], output: Output): Promise<CommandOut
     const canaries =
       names.length > 0 ? [...new Set(names)].map((name) => findCanary(config, name)) : canariesOf(config);
     if (canaries.length === 0) throw usageError("canary.none", "The config has no canary.", { hint: HOW_TO_ADD });
+    // Loaded here, since the other commands of this file need no runner.
+    const [{ runCanary }, { runRoutinesNow }] = await Promise.all([
+      import("../../routines/canary/run.js"),
+      import("./routine-run.js"),
+    ]);
     const signal = interruption();
     const warnings: Fault[] = [];
     const checks: CanaryCheck[] = [];
@@ -80,7 +83,7 @@ export function printCanaries(output: Output): Promise<CommandOutcome> {
       lastChange ? dayOf(lastChange.at) : "none",
       output.ink(needsAttention ? "yellow" : undefined, oneLine(words, 200)),
     ]);
-    const titles = ["Canary", "Schedule", "Last check", "Last change", "State"];
+    const titles = ["canary", "schedule", "last check", "last change", "state"];
     output.print(rows.length > 0 ? table([titles, ...rows]) : [`No canaries. ${HOW_TO_ADD}`]);
     return { result: canaries };
   });
@@ -96,7 +99,7 @@ export function showCanary(name: string, output: Output): Promise<CommandOutcome
       return { result: one };
     }
     const canary = await canaryState(project, findCanary(config, name));
-    const { model, prompts, samples, schedule, budget, falseAlarmRate, words } = canary;
+    const { model, prompts, samples, schedule, budget, dailyBudget, falseAlarmRate, words } = canary;
     const checks = await listChecks(db, { canary: name }, CHECKS_SHOWN);
     const rows = checks.map((check) => [
       check.id,
@@ -107,9 +110,9 @@ export function showCanary(name: string, output: Output): Promise<CommandOutcome
     ]);
     output.print([
       `${output.ink("bold", inert(name))}: ${inert(words)}`,
-      `Asks ${inert(model)} ${plural(prompts.length, "prompt")} ${samples} times, ${scheduleWords(schedule)}, for at most ${dollars(budget)}.`,
+      `Asks ${inert(model)} ${plural(prompts.length, "prompt")} ${samples} times, ${scheduleWords(schedule)}, for at most ${dollars(budget)} a check and ${dollars(dailyBudget)} a day.`,
       `A check of an unchanged model finds a change with a chance of at most ${falseAlarmRate}.`,
-      ...(rows.length > 0 ? ["", ...table([["Check", "When", "Outcome", "Cost", ""], ...rows])] : []),
+      ...(rows.length > 0 ? ["", ...table([["check", "when", "outcome", "cost", ""], ...rows])] : []),
     ]);
     return { result: { ...canary, checks } };
   });

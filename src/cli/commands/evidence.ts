@@ -33,5 +33,5 @@ export async function evidence(given: string, flags: Flags, output: Output): Pro
 
 function linesOf({ manifest, sha256 }: Bundle): string[] {
   const rows = Object.entries(manifest.files).map(([name, lines]) => [inert(name), inert(formatCount(lines))]);
-  return [...table([["File", "Entries"], ...rows]), `SHA-256: ${sha256}`];
+  return [...table([["file", "entries"], ...rows]), `SHA-256: ${sha256}`];
 }

@@ -22,7 +22,7 @@ export async function move(output: Output): Promise<CommandOutcome> {
     const from = await openStore(file);
     const rows = await moveHistory(from, to, { actor: systemUser() }).finally(from.close);
     output.print([
-      ...table([["Table", "Rows"], ...Object.entries(rows).map(([name, count]) => [name, formatCount(count)])]),
+      ...table([["table", "rows"], ...Object.entries(rows).map(([name, count]) => [name, formatCount(count)])]),
       inert(`The history is now in ${to.place}, and ${shortPath(file)} is removed. Runs stay in .stillpass/.`),
     ]);
     return { result: { rows } };

@@ -6,17 +6,17 @@ import { type LocalListener, localWorld } from "../../routines/local-world.js";
 import { readProgress, requestRun } from "../../routines/progress.js";
 import { allRoutines, findRoutine } from "../../routines/registry.js";
 import { runDue } from "../../routines/scheduler.js";
-import { listRuns, type SeriesRun } from "../../routines/series.js";
+import { firstUnsettled, listRuns, type SeriesRun } from "../../routines/series.js";
 import { NO_ROUTINES, stateOf } from "../../routines/state.js";
 import { findingLines, runLine } from "../../routines/terminal.js";
 import { INTERRUPTED } from "../../run/loop.js";
 import { exitOf, type Problem } from "../../run/outcome.js";
 import { type Project, withProject } from "../../store/project.js";
 import { QUALITY_LOCK } from "../../store/store.js";
+import { interruption } from "../interruption.js";
 import { tellNow } from "../notices.js";
 import type { CommandOutcome, Output } from "../output.js";
 import { ProgressLine } from "../progress.js";
-import { interruption } from "./run.js";
 
 const POLL_MS = 500;
 
@@ -85,6 +85,7 @@ async function reporting(
 ): Promise<CommandOutcome> {
   const { db, clock } = project;
   const since = clock.now();
+  const from = await firstUnsettled(db);
   const signal = interruption();
   const progress = new ProgressLine(output);
   const printed = new Set<string>();
@@ -97,9 +98,9 @@ async function reporting(
     progress.stop(),
   );
 
-  const runs: SeriesRun[] = [];
-  for (const routine of names)
-    runs.push(...(await listRuns(db, { routine })).filter(({ endedAt = 0 }) => endedAt >= since));
+  const runs = (await listRuns(db, { from })).filter(
+    ({ routine, endedAt = 0 }) => names.includes(routine) && endedAt >= since,
+  );
   runs.forEach(onRun);
   const findings = (await listFindings(db))
     .filter(
@@ -108,12 +109,14 @@ async function reporting(
     .reverse();
   for (const finding of findings) output.print(findingLines(finding, output.ink));
 
+  const open = findings.filter(({ state, kind }) => state === "open" && kind !== "unused-skill");
   const problems: Problem[] = [
     ...(signal.aborted
       ? [{ ...INTERRUPTED, hint: "The routine's next turn resumes it.", exit: EXIT.interrupted }]
       : []),
-    ...findings
-      .filter(({ state, kind }) => state === "open" && kind !== "unused-skill")
+    ...open
+      // The drift that names a regression's cause is no second problem.
+      .filter(({ follows }) => !open.some(({ key }) => follows?.includes(key)))
       .map(({ id, kind }) => ({
         code: `finding.${kind}`,
         message: `A ${kind} finding is open.`,
@@ -130,7 +133,7 @@ async function reporting(
     if (state === "waiting")
       problems.push({ code: "routine.waiting", message: `${name}: ${words}`, exit: EXIT.noAnswer });
     else if (state === "paused") output.warn({ code: "routine.paused", message: `${name}: ${words}` });
-    else if (!last || last.at < since) output.print([`${name}: ${inert(words)}`]);
+    else if (state === "unscheduled" || !last || last.at < since) output.print([`${name}: ${inert(words)}`]);
   }
   await tellNow(project, output);
   return { result: { runs, findings, routines: states }, faults: problems, exit: exitOf(problems) };

@@ -4,9 +4,8 @@ import { plural } from "../../base/text.js";
 import { timeWords } from "../../base/time.js";
 import { inert, oneLine, shellWord, table } from "../../report/ink.js";
 import { dollars, rate } from "../../report/words.js";
-import { knownAgents, unknownName } from "../../routines/agents.js";
+import { checkAgent } from "../../routines/agents.js";
 import { listStops, startAgent, stopAgent, stopWords } from "../../routines/kill-switch.js";
-import { checkRoutine } from "../../routines/local-world.js";
 import { findRoutine, pauseRoutine, removeRoutine, resumeRoutine, saveRoutine } from "../../routines/registry.js";
 import { readRoutineFile } from "../../routines/routine-file.js";
 import { listRuns, versionWords } from "../../routines/series.js";
@@ -35,7 +34,7 @@ export function save({ file }: { file: string }, output: Output): Promise<Comman
   return here(async (project) => {
     const routine = await readRoutineFile(resolve(file));
     // A slip should show now, and not as a failure at night.
-    await checkRoutine(project, routine);
+    await (await import("../../routines/local-world.js")).checkRoutine(project, routine);
     await saveRoutine(project, routine);
     output.print([`Saved. To run it now: stillpass routine run ${routine.name}`]);
     return tellState(project, routine.name, output);
@@ -51,7 +50,7 @@ export function list(output: Output): Promise<CommandOutcome> {
       todayWords(routine),
       output.ink(routine.needsAttention ? "yellow" : undefined, oneLine(routine.words, 400)),
     ]);
-    output.print(rows.length > 0 ? table([["Routine", "Schedule", "Spent today", "State"], ...rows]) : [NO_ROUTINES]);
+    output.print(rows.length > 0 ? table([["routine", "schedule", "spent today", "state"], ...rows]) : [NO_ROUTINES]);
     for (const stop of await listStops(project.db))
       output.warn({ code: "agent.stopped", message: `${stopWords(stop)}.` });
     return { result: routines };
@@ -107,12 +106,10 @@ export function resume(name: string, output: Output): Promise<CommandOutcome> {
   });
 }
 
-/** It loads no suite, so that it works at once and whatever is broken. */
 export function stop(agent: string, { reason }: { reason?: string }, output: Output): Promise<CommandOutcome> {
   return here(async (project) => {
-    const known = await knownAgents(project);
+    for (const fault of await checkAgent(project, agent)) output.warn(fault);
     const changed = await stopAgent(project, agent, reason);
-    for (const fault of unknownName("agent", agent, known)) output.warn(fault);
     output.print([
       `${inert(agent)} is stopped${changed ? "" : " already"}. Its routines wait for: stillpass agent start ${shellWord(agent)}`,
     ]);
@@ -124,6 +121,7 @@ export function start(agent: string, output: Output): Promise<CommandOutcome> {
   return here(async (project) => {
     if (await startAgent(project, agent)) output.print([`${inert(agent)} is started. What waited for it is due now.`]);
     else {
+      await checkAgent(project, agent);
       const stopped = (await listStops(project.db)).map((one) => one.agent);
       const hint = stopped.length > 0 ? `Stopped: ${stopped.join(", ")}.` : undefined;
       output.warn({ code: "agent.not-stopped", message: `"${agent}" was not stopped.`, hint });

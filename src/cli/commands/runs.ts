@@ -27,7 +27,10 @@ export function runs(id: string | undefined, flags: Flags, output: Output): Prom
       const known = watched.map((one) => one[what]);
       for (const fault of unknownName(what, flags[what], known)) output.warn(fault);
     }
-    const none = watched.length > 0 ? "No run fits." : "No routine has run yet. To see why: stillpass routine list";
+    const none =
+      watched.length > 0
+        ? "No run fits."
+        : "No routine has run yet (see stillpass routine list). For other runs: stillpass show last, or stillpass ui";
     output.print(found.length > 0 ? runTable(found, output.ink) : [none]);
     return { result: found };
   });
@@ -46,7 +49,7 @@ async function showRun({ db }: Project, id: string, output: Output): Promise<Com
   output.print([
     ...runTable([run], output.ink),
     "",
-    ...caseTable([["Case", "Passed", "Cost each", "Time each"], ...rows]),
+    ...caseTable([["case", "passed", "cost each", "time each"], ...rows]),
   ]);
   return { result: run };
 }

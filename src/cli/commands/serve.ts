@@ -1,26 +1,22 @@
 import { describeFault, usageError } from "../../base/errors.js";
-import { messageOf } from "../../base/text.js";
 import { LOOPBACK } from "../../gateway/transport.js";
 import { inert } from "../../report/ink.js";
-import { deliverDue } from "../../routines/notify/deliver.js";
 import { runScheduler } from "../../routines/scheduler.js";
 import { findingLines, runLine } from "../../routines/terminal.js";
 import type { RoutineListener } from "../../routines/world.js";
-import { type Project, withProject } from "../../store/project.js";
+import { withProject } from "../../store/project.js";
 import { hasTeam } from "../../store/tokens.js";
 import { listen } from "../../web/server.js";
 import { urlOf } from "../../web/site.js";
 import { frontApp } from "../../web/team/front.js";
+import { interruption } from "../interruption.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
-import { interruption } from "./run.js";
 import { ownSite } from "./ui.js";
 
 interface Flags {
   host: string;
   port: string;
 }
-
-const DELIVER_EVERY_MS = 1000;
 
 export function serve({ host, port }: Flags, output: Output): Promise<CommandOutcome> {
   return withProject(process.cwd(), async (project) => {
@@ -46,26 +42,11 @@ export function serve({ host, port }: Flags, output: Output): Promise<CommandOut
       onWarning: (fault) => log(`${describeFault(fault)} [${fault.code}]`),
     };
     try {
-      await Promise.all([runScheduler(project, signal, listener), keepDelivering(project, signal, log)]);
+      await runScheduler(project, signal, listener);
     } finally {
       await server.close();
       await site.launches.close();
     }
     return { result: null };
   });
-}
-
-/** Apart from the scheduler, so that neither a long run nor a dead destination holds the other up. */
-async function keepDelivering(project: Project, signal: AbortSignal, log: (line: string) => void): Promise<void> {
-  let outage: string | undefined;
-  while (!signal.aborted) {
-    try {
-      for (const { destination, error } of await deliverDue(project)) log(`Not sent to ${destination}: ${error}`);
-      outage = undefined;
-    } catch (thrown) {
-      if (outage !== messageOf(thrown)) log(`Notifications wait: ${messageOf(thrown)}`);
-      outage = messageOf(thrown);
-    }
-    await project.clock.sleep(DELIVER_EVERY_MS, signal);
-  }
 }

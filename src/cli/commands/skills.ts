@@ -26,7 +26,7 @@ export function skills(output: Output): Promise<CommandOutcome> {
       output.ink(finding?.state === "open" ? "yellow" : undefined, STATES[state]),
       finding ? `${finding.id} ${finding.state}` : "",
     ]);
-    const titles = ["Skill", "Agents", "Characters", `Jobs that read it in ${UNUSED_DAYS} days`, "State", "Finding"];
+    const titles = ["skill", "agents", "characters", `jobs that read it in ${UNUSED_DAYS} days`, "state", "finding"];
     output.print(
       rows.length > 0 ? table([titles, ...rows]) : ["No agent lists a skill. Name its folder under `skills`."],
     );

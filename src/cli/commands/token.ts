@@ -34,7 +34,7 @@ export function list(output: Output): Promise<CommandOutcome> {
       revokedAt === null ? "" : `revoked ${day(revokedAt)}`,
     ]);
     const none = "No tokens. To make one: stillpass token create <name> --role <role>";
-    output.print(rows.length > 0 ? table([["Name", "Roles", "Made", "Last used", ""], ...rows]) : [none]);
+    output.print(rows.length > 0 ? table([["name", "roles", "made", "last used", ""], ...rows]) : [none]);
     return { result: tokens };
   });
 }

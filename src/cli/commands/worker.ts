@@ -7,8 +7,8 @@ import { checkSelection } from "../../run/options.js";
 import { type Project, readConfig, withProject } from "../../store/project.js";
 import type { Labels } from "../../suite/options/fleet.js";
 import { findRoot } from "../../suite/project.js";
+import { interruption } from "../interruption.js";
 import type { CommandOutcome, Output } from "../output.js";
-import { interruption } from "./run.js";
 
 interface Flags {
   labels?: Labels;
@@ -36,7 +36,7 @@ export function workers(output: Output): Promise<CommandOutcome> {
   return withFleet(async ({ db }) => {
     const found = await listWorkers(db);
     const none = "No worker is running. To start one, in a checkout of the project: stillpass worker";
-    const heads = ["Worker", "Labels", "Version", "Attempts", ""];
+    const heads = ["worker", "labels", "version", "attempts", ""];
     output.print(found.length > 0 ? table([heads, ...found.map((one) => rowOf(one).map(inert))]) : [none]);
     return { result: found };
   });
@@ -51,6 +51,7 @@ function rowOf({ id, labels, checkout, running, concurrency, candidates, drainin
 
 /** Without a fleet, opening the project would make an embedded history for nothing. */
 async function withFleet<T>(work: (project: Project) => Promise<T>): Promise<T> {
-  demandFleet(await readConfig(findRoot(process.cwd())));
-  return withProject(process.cwd(), work);
+  const config = await readConfig(findRoot(process.cwd()));
+  demandFleet(config);
+  return withProject(process.cwd(), work, config);
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type Dispatch, number } from "./parts.js";
+import { type Dispatch, number, withEnvironment } from "./parts.js";
 
 export function declareCanary(program: Command, dispatch: Dispatch): void {
   const canary = program.command("canary").description("watch pinned models for a change behind their name");
@@ -7,7 +7,7 @@ export function declareCanary(program: Command, dispatch: Dispatch): void {
 
   canary
     .command("run")
-    .description("check canaries now; the first check takes a reference")
+    .description("check canaries now, or take their first reference; exits with 5 for a change, and 6 for no answer")
     .argument("[name...]", "default: every canary of the config")
     .action((names) => dispatch("canary run", async (output) => (await commands()).runCanaries(names, output)));
 
@@ -19,22 +19,21 @@ export function declareCanary(program: Command, dispatch: Dispatch): void {
   canary
     .command("show")
     .description("show a canary's latest checks, or one check")
-    .argument("<name or check>")
+    .argument("<name or check>", "a canary, or the id of a check")
     .action((name) => dispatch("canary show", async (output) => (await commands()).showCanary(name, output)));
 
   canary
     .command("reset")
     .description("accept the model as it answers now: the next check takes a new reference")
-    .argument("<name>")
+    .argument("<name>", "the canary")
     .action((name) => dispatch("canary reset", async (output) => (await commands()).reset(name, output)));
 
-  program
-    .command("anchors")
-    .description("judge labelled attempts again, to tell whether a judge has moved")
+  withEnvironment(program.command("anchors"))
+    .description(
+      "judge labelled attempts again, to tell whether a judge has moved; exits with 5 if so, and 6 for no answer",
+    )
     .argument("[suite...]", "files or names (default: every suite)")
-    .option("--budget <usd>", "the most to spend", number, 1)
-    .option("--env <name>", "one of the config's environments")
-    .option("--profile <name>", "one of the config's profiles")
+    .option("--budget <usd>", "the most to spend, in USD", number, 1)
     .action((suites, flags) =>
       dispatch("anchors", async (output) => (await import("../commands/anchors.js")).anchors(suites, flags, output)),
     );

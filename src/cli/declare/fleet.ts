@@ -13,9 +13,9 @@ function labels(text: string, earlier: Labels = {}): Labels {
 export function declareFleet(program: Command, dispatch: Dispatch): void {
   program
     .command("worker")
-    .description("run the fleet's attempts from this checkout, with this machine's keys")
+    .description("run the fleet's attempts from this checkout, with this machine's keys; SIGTERM lets them end")
     .option("--labels <labels>", "what --nodes picks it by, such as pool=dev,region=eu; may be repeated", labels)
-    .option("--concurrency <n>", "attempts at once, shared among its runs", number, 8)
+    .option("--concurrency <n>", "attempts at once, shared equally among up to four runs", number, 8)
     .option("--candidates", "also run the drafts and revisions that comparisons send, with this machine's keys")
     .action((flags) => dispatch("worker", async (output) => (await commands()).worker(flags, output)));
 

@@ -18,15 +18,15 @@ export function declareOperation(program: Command, dispatch: Dispatch): void {
   program
     .command("serve")
     .description("run routines, take in jobs and traces, and serve the console")
-    .option("--host <address>", "beyond loopback it needs tokens", "127.0.0.1")
-    .option("--port <n>", "0 takes a free one", "4318")
+    .option("--host <address>", "where to listen; beyond loopback it needs tokens", "127.0.0.1")
+    .option("--port <n>", "the port; 0 takes a free one", "4318")
     .action((flags) =>
       dispatch("serve", async (output) => (await import("../commands/serve.js")).serve(flags, output)),
     );
 
   program
     .command("doctor")
-    .description("say what needs attention: routines, findings, notifications and the setup")
+    .description("say what needs attention: routines, canaries, workers, findings, notifications and the disk")
     .option("--send-test", "also send a test message to each destination of notifications")
     .option("--fail", "exit with 5 when a finding is open, and with 6 when something else needs attention")
     .action((flags) =>
@@ -76,7 +76,7 @@ export function declareOperation(program: Command, dispatch: Dispatch): void {
     .action(() => dispatch("token list", async (output) => (await tokens()).list(output)));
   token
     .command("revoke")
-    .description("end a token's access at once")
-    .argument("<name>")
+    .description("end a token's access at once, in signed-in browsers too")
+    .argument("<name>", "the token's")
     .action((name) => dispatch("token revoke", async (output) => (await tokens()).revoke(name, output)));
 }

@@ -6,10 +6,10 @@ import type { Project } from "../../store/project.js";
 import { demand } from "../../store/roles.js";
 import type { Db } from "../../store/schema.js";
 import { QUALITY_LOCK } from "../../store/store.js";
+import { makeDue, type Turn } from "../turns.js";
 import type { Canary } from "./canary.js";
 import type { Examination, Reference } from "./examine.js";
 import { INSTRUCTIONS } from "./prompts.js";
-import { makeDue, type Turn } from "./turns.js";
 
 export interface CanaryCheck {
   id: string;

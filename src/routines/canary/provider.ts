@@ -6,7 +6,7 @@ import { clip } from "../../base/text.js";
 import type { Variables } from "../../base/variables.js";
 import { askUntilUnderstood } from "../../checks/ask.js";
 import { Undecided } from "../../checks/undecided.js";
-import { Budget } from "../../gateway/budget.js";
+import type { Budget } from "../../gateway/budget.js";
 import { Gateway } from "../../gateway/gateway.js";
 import { LONGEST_WAIT_MS } from "../../gateway/retry-after.js";
 import { Session } from "../../gateway/session.js";
@@ -53,14 +53,13 @@ export async function connect(
   project: Project,
   canary: Canary,
   workspace: Workspace,
-  signal?: AbortSignal,
+  { budget, signal }: { budget: Budget; signal?: AbortSignal },
 ): Promise<Connection> {
   const { root, config, clock } = project;
   const { env, upstreams } = await upstreamsFor(project, canary, workspace, true);
   const masker = new Masker();
   maskSecrets(masker, root, env, config, upstreams);
 
-  const budget = new Budget(canary.budget);
   let isCostKnown = true;
   const gateway = new Gateway({
     upstreams,
@@ -80,7 +79,7 @@ export async function connect(
 
   const call = async (prompt: Prompt): Promise<ModelReply> => {
     const halt = signal?.aborted ? INTERRUPTED : budget.closed;
-    if (halt) throw noAnswer(halt.code === "budget.spent" ? overBudget(canary) : halt);
+    if (halt) throw noAnswer(halt);
     const session = Session.outside("aside");
     const hangUp = (): void => session.close();
     const timer = setTimeout(hangUp, LONGEST_CALL_MS);
@@ -158,8 +157,3 @@ const CUT_OFF: Fault = {
   message: "The model used all its tokens before it began to answer.",
   hint: "Raise the canary's maxOutputTokens, or leave it out.",
 };
-
-function overBudget({ name, budget }: Canary): Fault {
-  const message = `The budget of $${budget} does not cover a check of the canary "${name}".`;
-  return { code: "budget.spent", message, hint: "Raise its budget, or give it fewer samples or prompts." };
-}

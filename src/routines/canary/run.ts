@@ -1,12 +1,16 @@
 /** A canary against its real provider. */
+import { randomUUID } from "node:crypto";
 import type { Fault } from "../../base/errors.js";
+import type { Budget } from "../../gateway/budget.js";
 import { Workspace } from "../../run/workspace.js";
 import type { Project } from "../../store/project.js";
 import { splitModelName } from "../../suite/helper-models.js";
+import { withPurse } from "../spend.js";
 import type { Canary } from "./canary.js";
 import { checkCanary } from "./check.js";
 import type { CanaryCheck } from "./history.js";
 import { type Connection, connect } from "./provider.js";
+import { AT_ONCE } from "./sample.js";
 import { usersOf } from "./users.js";
 
 export interface CanaryRun {
@@ -25,11 +29,12 @@ async function checkOnce(project: Project, canary: Canary, { signal, warnings }:
   const [provider, model] = splitModelName(canary.model);
   const workspace = await Workspace.open({});
   let connection: Connection | undefined;
-  try {
-    return await checkCanary(project, canary, {
+  const spender = { ...canary, name: `canary ${canary.name}`, noun: "canary" as const };
+  const check = (budget: Budget): Promise<CanaryCheck> =>
+    checkCanary(project, canary, {
       // The first call goes alone. Connecting in it makes a missing key a check that says so.
       async ask(prompt, temperature) {
-        connection ??= await connect(project, canary, workspace, signal);
+        connection ??= await connect(project, canary, workspace, { budget, signal });
         return connection.ask(prompt, temperature);
       },
       spentUsd: () => (connection ? connection.spentUsd() : 0),
@@ -37,6 +42,11 @@ async function checkOnce(project: Project, canary: Canary, { signal, warnings }:
         const pinned = { upstreams: connection?.upstreams ?? [], provider, names: [model, ...reported] };
         return usersOf(project, workspace, pinned, warnings);
       },
+    });
+  try {
+    return await withPurse(project, spender, randomUUID(), async (purse) => {
+      await purse.expect(AT_ONCE);
+      return check(purse);
     });
   } finally {
     await connection?.close();

@@ -12,7 +12,7 @@ export interface Sample {
   reported: string[];
 }
 
-const AT_ONCE = 4;
+export const AT_ONCE = 4;
 /** Sampled answers are seldom equal, but often begin alike. */
 const BEGINNINGS = [3, 8, 24, 64, Number.MAX_SAFE_INTEGER];
 

@@ -4,9 +4,9 @@ import { nextTick } from "../../base/schedule.js";
 import { timeWords } from "../../base/time.js";
 import type { Project } from "../../store/project.js";
 import { NO_SCHEDULER, OVERDUE_MS } from "../state.js";
+import { dueAt } from "../turns.js";
 import { type Canary, canariesOf } from "./canary.js";
 import { type CanaryCheck, listChecks, readReference, turnOf } from "./history.js";
-import { dueAt } from "./turns.js";
 import { checkWords, dayOf } from "./words.js";
 
 export interface CanaryState extends Canary {

@@ -2,11 +2,11 @@
 import type { Fault } from "../../base/errors.js";
 import { agentsWithJobs } from "../../jobs/queries.js";
 import type { Project } from "../../store/project.js";
+import { takeTurn } from "../turns.js";
 import { sweepSkills } from "../unused-skills/sweep.js";
 import { type Canary, canariesOf } from "./canary.js";
 import { listChecks, turnOf } from "./history.js";
 import { type CanaryRun, runCanary } from "./run.js";
-import { takeTurn } from "./turns.js";
 
 /** Checks the canaries that are due, and looks for unused skills once a day. */
 export async function runDetectors(project: Project, signal?: AbortSignal): Promise<Fault[]> {

@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 import { DAY_MS } from "../../base/clock.js";
 import type { Fault } from "../../base/errors.js";
 import { agentsWithJobs, listJobs, readJobs } from "../../jobs/queries.js";
-import { lastRunOf } from "../../run/last-run.js";
 import type { LoadedSuite } from "../../run/load.js";
 import { loadSuites } from "../../run/select.js";
+import { lastRunOf } from "../../run/store.js";
 import type { Workspace } from "../../run/workspace.js";
 import type { Project } from "../../store/project.js";
 import { allJudges, modelName, splitModelName } from "../../suite/helper-models.js";
@@ -14,9 +14,9 @@ import { isFile, SCRIPT } from "../../suite/paths.js";
 import type { Upstream } from "../../suite/providers.js";
 import type { Trace } from "../../trace/types.js";
 import { allRoutines } from "../registry.js";
+import { type Member, readRoster, sparing } from "../roster.js";
 import { agentOf, listRuns, listWatched } from "../series.js";
 import type { ModelUser } from "./check.js";
-import { type Member, readRoster, sparing } from "./roster.js";
 
 export interface Pinned {
   /** The canary's providers, among which is its own. */

@@ -17,8 +17,8 @@ export function causeOf({ canaries, models, judges, version, consistency }: Read
 }
 
 /** The share of jobs to judge so that as few failed ones go unjudged as before. It never falls below the present one. */
-export function reviewRateFor(rate: number | undefined, passRate: Shift | null): Shift | null {
-  if (rate === undefined || passRate === null) return null;
+export function reviewRateFor(rate: number | null, passRate: Shift | null): Shift | null {
+  if (rate === null || passRate === null) return null;
   const { before, now } = passRate;
   return { before: rate, now: now < before ? 1 - ((1 - rate) * (1 - before)) / (1 - now) : rate };
 }
@@ -28,7 +28,7 @@ export function modelWords({ before, now }: Readings["models"]): string {
 }
 
 export function shiftWords({ before, now }: Shift, figure: (value: number) => string = percent): string {
-  return `${figure(before)} -> ${figure(now)}`;
+  return `${figure(before)} → ${figure(now)}`;
 }
 
 /** What each detector read, by the cause that it speaks for. */
@@ -44,9 +44,9 @@ export function readingWords(readings: Readings): Record<Exclude<Cause, "unknown
   });
   return {
     model: changes.join(", and ") || "no change of model was seen",
-    judge: verdicts.join(", and ") || "no judge has anchors",
-    version: version.changed ? `version ${version.before} -> ${version.now}` : "the version is unchanged",
-    consistency: `consistency ${consistency ? shiftWords(consistency, (share) => share.toFixed(2)) : "unknown"}`,
+    judge: verdicts.join(", and ") || "no judge was checked against labels",
+    version: version.changed ? `the version changed (${version.before} → ${version.now})` : "the version is unchanged",
+    consistency: `consistency ${consistency ? shiftWords(consistency) : "unknown"}`,
   };
 }
 

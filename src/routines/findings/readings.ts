@@ -1,4 +1,6 @@
 /** What every detector reads for a run, against its baseline. */
+import { DAY_MS } from "../../base/clock.js";
+import { reviewRate } from "../../jobs/queries.js";
 import { type Pair, rateOf } from "../../stats/cases.js";
 import { consistencyOf } from "../../stats/guardrails.js";
 import { mean } from "../../stats/reliability.js";
@@ -12,6 +14,9 @@ import { merged } from "../pool.js";
 import { findRun, isSameVersion, type SeriesRun, versionWords } from "../series.js";
 import { reviewRateFor } from "./cause.js";
 import type { Evidence, Readings, Shift } from "./finding.js";
+
+/** How far back the share of jobs that were judged is counted. */
+const REVIEWED_MS = 30 * DAY_MS;
 
 export type NamedPair = Pair & { name: string };
 
@@ -45,6 +50,7 @@ export async function examine(db: Db, { routine, run, assessment }: Checked, ear
   const passRate = pairs.length > 0 ? ({ before, now } as Shift) : null;
   // A smaller fall explains a regression than would be a finding by itself.
   const consistency = consistencyOf(pairs, { ...settings, maxConsistencyDrop: settings.maxConsistencyDrop / 2 });
+  const reviewed = routine.reviewRate ?? (await reviewRate(db, run.agent, run.startedAt - REVIEWED_MS));
   const cite = (type: Evidence["type"], cited: string[]): Evidence[] => cited.map((id) => ({ type, id }));
   return {
     pairs,
@@ -59,7 +65,7 @@ export async function examine(db: Db, { routine, run, assessment }: Checked, ear
         changed: !isSameVersion(baseline.version, run.version),
       },
       consistency: consistency && { ...consistency, fell: consistency.fell || symptoms.includes("consistency") },
-      reviewRate: reviewRateFor(routine.reviewRate, passRate),
+      reviewRate: reviewRateFor(reviewed, passRate),
     },
     evidence: [
       ...cite("run", ids),

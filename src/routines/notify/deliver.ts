@@ -1,8 +1,9 @@
 /** Sends stored notices, at least once each, and tries again for three days. */
+import type { Fault } from "../../base/errors.js";
 import type { Project } from "../../store/project.js";
 import type { DestinationSpec } from "../../suite/options/notifications.js";
-import type { Notice } from "./outbox.js";
-import { type Failure, SEND_LIMIT_MS, send } from "./send.js";
+import { type Notice, SEND_LIMIT_MS } from "./outbox.js";
+import type { Failure } from "./send.js";
 
 const HOUR_S = 3600;
 /** The schedule that the Standard Webhooks specification suggests. */
@@ -18,12 +19,8 @@ interface Delivery {
   tries: number;
 }
 
-export interface DeliveryFailure extends Failure {
-  destination: string;
-}
-
 /** Returns what could not be sent this time. It is safe beside other processes that do the same. */
-export async function deliverDue(project: Project): Promise<DeliveryFailure[]> {
+export async function deliverDue(project: Project): Promise<Fault[]> {
   await route(project);
   const due = await project.db
     .selectFrom("deliveries")
@@ -56,7 +53,8 @@ function wants({ events, agents }: DestinationSpec, { type, agent }: Notice): bo
 }
 
 /** In order, and only until one fails: a destination that is down holds the caller up once. */
-async function deliverTo(project: Project, destination: string): Promise<DeliveryFailure[]> {
+async function deliverTo(project: Project, destination: string): Promise<Fault[]> {
+  const { send } = await import("./send.js");
   const spec = project.config.notifications?.[destination];
   for (let next = await lease(project, destination); next; next = await lease(project, destination)) {
     const failure: Failure | undefined = spec
@@ -75,7 +73,7 @@ async function deliverTo(project: Project, destination: string): Promise<Deliver
       .where("notice", "=", next.seq)
       .where("destination", "=", destination)
       .execute();
-    if (failure) return [{ ...failure, destination }];
+    if (failure) return [{ code: "notification.unsent", message: `Not sent to ${destination}: ${failure.error}` }];
   }
   return [];
 }

@@ -4,6 +4,9 @@ import type { JsonObject } from "../../base/json.js";
 import type { Db } from "../../store/schema.js";
 import type { EventType } from "../../suite/options/notifications.js";
 
+/** For one try. */
+export const SEND_LIMIT_MS = 15_000;
+
 /** Facts only: names, counts and rates, and never an input or an answer. */
 export interface Notice {
   type: EventType | "test";

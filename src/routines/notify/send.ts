@@ -10,9 +10,8 @@ import { oneLine } from "../../report/ink.js";
 import { ownVariables } from "../../run/environment.js";
 import type { DestinationSpec } from "../../suite/options/notifications.js";
 import { slackBody, webhookBody } from "./messages.js";
-import type { Notice } from "./outbox.js";
+import { type Notice, SEND_LIMIT_MS } from "./outbox.js";
 
-export const SEND_LIMIT_MS = 15_000;
 const SHORTEST_SECRET_BYTES = 24;
 const LONGEST_ERROR = 300;
 const GONE = 410;

@@ -1,5 +1,8 @@
 /** What needs attention, in one list. */
+import { existsSync, statfsSync } from "node:fs";
+import { dirname } from "node:path";
 import { DAY_MS } from "../../base/clock.js";
+import { describeFault } from "../../base/errors.js";
 import { messageOf, plural } from "../../base/text.js";
 import { timeWords } from "../../base/time.js";
 import { listWorkers } from "../../fleet/register.js";
@@ -7,12 +10,13 @@ import { lackOfWorkers } from "../../fleet/workers.js";
 import { listHolds } from "../../jobs/governance/holds.js";
 import { agentsWithJobs } from "../../jobs/queries.js";
 import { ownVariables } from "../../run/environment.js";
-import type { Project } from "../../store/project.js";
+import { embeddedFile, type Project } from "../../store/project.js";
 import { listCanaries } from "../canary/state.js";
+import { faultOf } from "../fault.js";
 import { listFindings } from "../findings/store.js";
 import { listStops, stopWords } from "../kill-switch.js";
 import { withValues } from "../notify/send.js";
-import { listRoutines } from "../state.js";
+import { listRoutines, type RoutineState } from "../state.js";
 
 /** `worse` is about an agent. `attention` means that something is watched, sent or removed less than it was meant to be. */
 export type Level = "ok" | "attention" | "worse";
@@ -25,6 +29,7 @@ export interface Row {
 }
 
 const FAILURES_SHOWN_MS = 30 * DAY_MS;
+const LEAST_FREE_MB = 200;
 const MOST_FINDINGS = 10;
 
 export async function examine(project: Project): Promise<Row[]> {
@@ -32,10 +37,15 @@ export async function examine(project: Project): Promise<Row[]> {
   return (await Promise.all(parts.map((part) => part(project)))).flat();
 }
 
-const levelOf = (needsAttention: boolean): Level => (needsAttention ? "attention" : "ok");
-
-function history({ engine, place }: Project): Row[] {
-  return [{ area: "history", name: engine === "sqlite" ? "SQLite" : "PostgreSQL", level: "ok", words: place }];
+function history({ engine, place, root }: Project): Row[] {
+  const own = dirname(embeddedFile(root));
+  const { bavail, bsize } = statfsSync(existsSync(own) ? own : root);
+  const freeMb = Math.floor((bavail * bsize) / 2 ** 20);
+  const words = `${freeMb} MB are free. Once it is full, nothing runs and nothing is sent.`;
+  return [
+    { area: "history", name: engine === "sqlite" ? "SQLite" : "PostgreSQL", level: "ok", words: place },
+    ...(freeMb < LEAST_FREE_MB ? [{ area: "history", name: "disk", level: "attention", words } as const] : []),
+  ];
 }
 
 async function fleet(project: Project): Promise<Row[]> {
@@ -45,16 +55,33 @@ async function fleet(project: Project): Promise<Row[]> {
   return length > 0 ? [{ area: "fleet", name: "", level: "ok", words: `${plural(length, "worker")}.` }] : [];
 }
 
-async function routines(project: Project): Promise<Row[]> {
-  const all = await listRoutines(project);
-  if (all.length === 0)
-    return [{ area: "routine", name: "", level: "ok", words: "None: no suite runs on a schedule." }];
-  return all.map(({ name, words, needsAttention }) => ({
-    area: "routine",
+function rowsOf(area: Row["area"], states: Pick<RoutineState, "name" | "words" | "needsAttention">[]): Row[] {
+  return states.map(({ name, words, needsAttention }) => ({
+    area,
     name,
-    level: levelOf(needsAttention),
+    level: needsAttention ? "attention" : "ok",
     words,
   }));
+}
+
+async function routines(project: Project): Promise<Row[]> {
+  const rows = rowsOf(
+    "routine",
+    await Promise.all((await listRoutines(project)).map((one) => loadingSaved(project, one))),
+  );
+  return rows.length > 0
+    ? rows
+    : [{ area: "routine", name: "", level: "ok", words: "None: no suite runs on a schedule." }];
+}
+
+/** `check` covers the config's routines, but opens no history. */
+async function loadingSaved(project: Project, routine: RoutineState): Promise<RoutineState> {
+  if (routine.source === "config" || routine.needsAttention) return routine;
+  const { checkRoutine } = await import("../local-world.js");
+  return checkRoutine(project, routine).then(
+    () => routine,
+    (thrown) => ({ ...routine, needsAttention: true, words: `It cannot run. ${describeFault(faultOf(thrown))}` }),
+  );
 }
 
 async function stops({ db }: Project): Promise<Row[]> {
@@ -67,13 +94,7 @@ async function stops({ db }: Project): Promise<Row[]> {
 }
 
 async function canaries(project: Project): Promise<Row[]> {
-  const all = await listCanaries(project);
-  return all.map(({ name, words, needsAttention }) => ({
-    area: "canary",
-    name,
-    level: levelOf(needsAttention),
-    words,
-  }));
+  return rowsOf("canary", await listCanaries(project));
 }
 
 async function findings({ db }: Project): Promise<Row[]> {

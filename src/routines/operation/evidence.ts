@@ -1,4 +1,4 @@
-/** A bundle for an auditor: what was compared, found and done in a period. It holds facts and names, and no answer. */
+/** A bundle for an auditor: what was compared, found and done in a period. It holds facts, and no answer or case's name. */
 import { hash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
@@ -14,6 +14,7 @@ import { listAnchorChecks } from "../anchors/history.js";
 import { listChecks } from "../canary/history.js";
 import { listFindings } from "../findings/store.js";
 import { listRuns } from "../series.js";
+import { StandIns } from "./stand-ins.js";
 
 const [MANIFEST, SUMS, COMPARISONS] = ["manifest.json", "SHA256SUMS", "comparisons.jsonl"];
 
@@ -62,9 +63,12 @@ export async function writeEvidence(
     })),
     ...(await listAnchorChecks(db, {})).map((check) => ({ detector: "anchors", ...check })),
   ];
+  const names = new StandIns();
   const files: Record<string, string[]> = {
-    [COMPARISONS]: [...exportLines(comparisons.reverse().map(({ id }) => readComparison(root, id)))],
-    "findings.jsonl": lines(findings.sort((a, b) => a.openedAt - b.openedAt)),
+    [COMPARISONS]: [
+      ...exportLines(comparisons.reverse().map(({ id }) => names.inComparison(readComparison(root, id)))),
+    ],
+    "findings.jsonl": lines(findings.sort((a, b) => a.openedAt - b.openedAt).map((one) => names.inFinding(one))),
     "runs.jsonl": lines((await listRuns(db)).filter(({ id, startedAt }) => touches(startedAt) || cited.has(id))),
     "detectors.jsonl": lines(checks.filter(({ id, at }) => touches(at) || cited.has(id)).sort((a, b) => a.at - b.at)),
     "audit.jsonl": lines(await readAudit(db, period)),

@@ -2,12 +2,11 @@
 import { statSync } from "node:fs";
 import type { Fault } from "../../base/errors.js";
 import { countJobs, skillUse } from "../../jobs/queries.js";
-import { Workspace } from "../../run/workspace.js";
 import type { Project } from "../../store/project.js";
 import { QUALITY_LOCK } from "../../store/store.js";
 import { skillsOf } from "../../suite/skills/listed.js";
 import type { Skill } from "../../suite/skills/read.js";
-import { readRoster, sparing } from "../canary/roster.js";
+import { currentRoster, sparing } from "../roster.js";
 import { type Listing, UNUSED_MS } from "./assess.js";
 
 /** What Claude Code lists for a context of 200,000 tokens. */
@@ -17,8 +16,7 @@ const EARLIEST_SKILL = Date.UTC(2025, 0);
 
 export async function readListings(project: Project, faults: Fault[]): Promise<Listing[]> {
   const { db, config, clock } = project;
-  const workspace = await Workspace.open({});
-  const members = await readRoster(project, workspace, faults).finally(() => workspace.close());
+  const members = await currentRoster(project, faults);
   const since = clock.now() - UNUSED_MS;
   const listings: Listing[] = [];
   for (const agent of [...new Set(members.map((member) => member.agent))].sort()) {

@@ -1,8 +1,8 @@
 /** When a detector is next due. Of several servers, one takes each turn. */
-import { hashOf } from "../../base/hash.js";
-import { nextTick, type Schedule } from "../../base/schedule.js";
-import type { Project } from "../../store/project.js";
-import type { Db } from "../../store/schema.js";
+import { hashOf } from "../base/hash.js";
+import { nextTick, type Schedule } from "../base/schedule.js";
+import type { Project } from "../store/project.js";
+import type { Db } from "../store/schema.js";
 
 export interface Turn {
   name: string;

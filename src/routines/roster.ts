@@ -1,12 +1,12 @@
 /** The project's agents as they are defined today. One that does not load hides none of the others. */
-import { type Fault, StillpassError } from "../../base/errors.js";
-import { configAgent } from "../../run/declaration.js";
-import { type LoadedSuite, loadSuite } from "../../run/load.js";
-import { discover, letGo } from "../../run/select.js";
-import type { Workspace } from "../../run/workspace.js";
-import type { Project } from "../../store/project.js";
-import type { AgentSpec } from "../../suite/manifest.js";
-import { agentOf } from "../series.js";
+import { type Fault, StillpassError } from "../base/errors.js";
+import { configAgent } from "../run/declaration.js";
+import { type LoadedSuite, loadSuite } from "../run/load.js";
+import { discover, letGo } from "../run/select.js";
+import { Workspace } from "../run/workspace.js";
+import type { Project } from "../store/project.js";
+import type { AgentSpec } from "../suite/manifest.js";
+import { agentOf } from "./series.js";
 
 export interface Member {
   agent: string;
@@ -38,4 +38,9 @@ export async function readRoster({ root, config }: Project, workspace: Workspace
     if (spec) members.push({ agent, spec });
   }
   return members;
+}
+
+export async function currentRoster(project: Project, faults: Fault[]): Promise<Member[]> {
+  const workspace = await Workspace.open({});
+  return readRoster(project, workspace, faults).finally(() => workspace.close());
 }

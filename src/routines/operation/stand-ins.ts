@@ -1,0 +1,26 @@
+/** Numbers in place of cases' names, which are content: a case without a `name` goes by its input. */
+import type { Comparison } from "../../compare/comparison.js";
+import type { Finding } from "../findings/finding.js";
+
+/** A case has the same number wherever one of these is used. */
+export class StandIns {
+  readonly #numbers = new Map<string, number>();
+
+  inComparison(comparison: Comparison): Comparison {
+    const { suite, cases, flipped } = comparison;
+    const rename = <Named extends { name: string }>(one: Named): Named => ({ ...one, name: this.#of(suite, one.name) });
+    return { ...comparison, cases: cases.map(rename), flipped: flipped.map(rename) };
+  }
+
+  inFinding(finding: Finding): Finding {
+    const { suite, cases } = finding;
+    const rename = (names: string[]): string[] => names.map((name) => this.#of(suite, name));
+    return { ...finding, cases: cases && { failing: rename(cases.failing), passing: rename(cases.passing) } };
+  }
+
+  #of(suite: string | undefined, name: string): string {
+    const key = JSON.stringify([suite, name]);
+    if (!this.#numbers.has(key)) this.#numbers.set(key, this.#numbers.size + 1);
+    return `case ${this.#numbers.get(key)}`;
+  }
+}
