@@ -19,8 +19,10 @@ interface Delivery {
   tries: number;
 }
 
+type Unsent = Fault & { destination: string; error: string };
+
 /** Returns what could not be sent this time. It is safe beside other processes that do the same. */
-export async function deliverDue(project: Project): Promise<Fault[]> {
+export async function deliverDue(project: Project): Promise<Unsent[]> {
   await route(project);
   const due = await project.db
     .selectFrom("deliveries")
@@ -53,7 +55,7 @@ function wants({ events, agents }: DestinationSpec, { type, agent }: Notice): bo
 }
 
 /** In order, and only until one fails: a destination that is down holds the caller up once. */
-async function deliverTo(project: Project, destination: string): Promise<Fault[]> {
+async function deliverTo(project: Project, destination: string): Promise<Unsent[]> {
   const { send } = await import("./send.js");
   const spec = project.config.notifications?.[destination];
   for (let next = await lease(project, destination); next; next = await lease(project, destination)) {
@@ -73,7 +75,15 @@ async function deliverTo(project: Project, destination: string): Promise<Fault[]
       .where("notice", "=", next.seq)
       .where("destination", "=", destination)
       .execute();
-    if (failure) return [{ code: "notification.unsent", message: `Not sent to ${destination}: ${failure.error}` }];
+    if (failure)
+      return [
+        {
+          code: "notification.unsent",
+          message: `Not sent to ${destination}: ${failure.error}`,
+          destination,
+          error: failure.error,
+        },
+      ];
   }
   return [];
 }
