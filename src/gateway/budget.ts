@@ -1,11 +1,12 @@
 import type { Fault } from "../base/errors.js";
 import type { Upstream } from "../suite/providers.js";
+import type { Extras } from "../wire/types.js";
 
 /** What a command may spend, over all its suites. */
 export class Budget {
   readonly limitUsd: number | undefined;
   #spentUsd = 0;
-  #unpriced: string | undefined;
+  #unpriced: Fault | undefined;
 
   constructor(limitUsd: number | undefined) {
     this.limitUsd = limitUsd;
@@ -29,21 +30,22 @@ export class Budget {
   refresh?(): Promise<void>;
 
   /** A call without a price makes the spend unknowable, so a limit can no longer be kept. */
-  noteUnpriced(model: string): void {
-    this.#unpriced ??= model;
+  noteUnpriced(model: string, { fees = {}, tier, others = [] }: Extras = {}): void {
+    const [tools, helpers] = [Object.keys(fees), others.map((other) => `"${other.model}"`)];
+    const how =
+      (tier ? ` at the tier "${tier}"` : "") + [...tools, ...helpers].map((part) => ` with ${part}`).join(" and");
+    const priced = tools.length > 0 ? `, fees: { ${tools.map((tool) => `${tool}: 0.01`).join(", ")} }` : "";
+    this.#unpriced ??= {
+      code: "budget.unknown-price",
+      message: `The cost of "${model}"${how} is unknown, so the budget cannot be kept.`,
+      hint: `Give it a price in the suite or the config, in USD per million tokens${priced && " and per use"}: prices: { "${model}": { input: 1, output: 4${priced} } }`,
+    };
   }
 
   /** Why no further call may be made, if so. */
   get closed(): Fault | undefined {
     if (this.limitUsd === undefined) return undefined;
-    if (this.#unpriced !== undefined) {
-      return {
-        code: "budget.unknown-price",
-        message: `The cost of "${this.#unpriced}" is unknown, so the budget cannot be kept.`,
-        hint: `Give it a price in the suite or the config, in USD per million tokens: prices: { "${this.#unpriced}": { input: 1, output: 4 } }`,
-      };
-    }
-    return this.spentUsd >= this.limitUsd ? this.exhausted() : undefined;
+    return this.#unpriced ?? (this.spentUsd >= this.limitUsd ? this.exhausted() : undefined);
   }
 
   /** The same for one call. A watch also decides by its provider. */

@@ -1,8 +1,8 @@
 import type { JsonObject } from "../base/json.js";
 import type { Exchange } from "../trace/conversation.js";
 import type { InjectedFault } from "../trace/types.js";
-import { writeError } from "../wire/index.js";
-import type { DialectName, ModelRequest } from "../wire/types.js";
+import { replyReader, writeError } from "../wire/index.js";
+import type { DialectName, ModelReply, ModelRequest, Usage } from "../wire/types.js";
 import type { Route } from "./routing.js";
 import type { Session } from "./session.js";
 
@@ -36,6 +36,8 @@ export interface Answer {
   headers: HeaderMap;
   /** What `--chaos` did to it. */
   injected?: InjectedFault;
+  /** What the provider counted for a reply that `--chaos` then wrote anew. */
+  billed?: Usage | null;
   /** Its place in the trace. */
   exchange?: Exchange;
   /** The gateway itself refused the call. */
@@ -47,6 +49,8 @@ export interface Answer {
 export type Handler = (call: Call) => Promise<Answer>;
 export type GatewayStep = (call: Call, next: Handler) => Promise<Answer>;
 
+export const NO_REPLY: ModelReply = { text: "", toolCalls: [], usage: null };
+
 export function withJson(call: Call, json: JsonObject): Call {
   return { ...call, json, body: Buffer.from(JSON.stringify(json)) };
 }
@@ -55,6 +59,13 @@ export async function readBody(body: Answer["body"]): Promise<Buffer> {
   const pieces: Uint8Array[] = [];
   for await (const piece of body) pieces.push(piece);
   return Buffer.concat(pieces);
+}
+
+/** What a whole body says. */
+export function replyIn(dialect: DialectName, { status, headers }: Omit<Answer, "body">, body: Uint8Array): ModelReply {
+  const reader = replyReader(dialect, { status, contentType: headers["content-type"] ?? "" });
+  reader.push(body);
+  return reader.reply();
 }
 
 export function errorAnswer(dialect: DialectName, status: number, message: string, headers?: HeaderMap): Answer {

@@ -1,5 +1,5 @@
-import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
-import { pipeline } from "node:stream";
+import type { IncomingHttpHeaders } from "node:http";
+import { pipeline, Readable } from "node:stream";
 import type { Masker } from "../base/mask.js";
 import { SHORTEST_KEY } from "../base/secrets.js";
 import type { Variables } from "../base/variables.js";
@@ -54,7 +54,8 @@ export class Forwarder {
 
     const transport = await this.#transportFor(upstream.base);
     const response = await transport.send({ method, path: withKey(call.path), headers }, body, signal);
-    return decoded(response);
+    const status = response.statusCode ?? 502;
+    return { status, ...(await decoded({ headers: endToEndHeaders(response.headers), body: response })) };
   };
 
   async close(): Promise<void> {
@@ -68,15 +69,13 @@ export class Forwarder {
   }
 }
 
-/** Some servers compress although they were asked not to. */
-async function decoded(response: IncomingMessage): Promise<Answer> {
-  const status = response.statusCode ?? 502;
-  const { "content-encoding": encoding, ...headers } = endToEndHeaders(response.headers);
-  if (encoding === undefined || encoding === "identity") return { status, headers, body: response };
-  const { createBrotliDecompress, createUnzip } = await import("node:zlib");
-  return {
-    status,
-    headers,
-    body: pipeline(response, encoding === "br" ? createBrotliDecompress() : createUnzip(), () => {}),
-  };
+/** A body without its `content-encoding`. Some clients compress, and so do servers that were asked not to. */
+export async function decoded(message: Omit<Answer, "status">): Promise<Omit<Answer, "status">> {
+  const { "content-encoding": encoding = "identity", ...headers } = message.headers;
+  if (encoding === "identity") return message;
+  const zlib = await import("node:zlib");
+  const create = { br: zlib.createBrotliDecompress, zstd: Reflect.get(zlib, "createZstdDecompress") }[encoding];
+  if (encoding === "zstd" && !create)
+    throw new Error("A body is compressed with zstd, which needs Node 22.15 or later");
+  return { headers, body: pipeline(Readable.from(message.body), (create ?? zlib.createUnzip)(), () => {}) };
 }

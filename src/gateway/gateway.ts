@@ -7,21 +7,31 @@ import type { Price } from "../suite/types.js";
 import { dialectOf, readRequest } from "../wire/index.js";
 import type { ModelReply, Prompt } from "../wire/types.js";
 import type { Budget } from "./budget.js";
-import { type Call, errorAnswer, type GatewayStep, type Handler, type Incoming, type Sink } from "./call.js";
+import {
+  type Answer,
+  type Call,
+  errorAnswer,
+  type GatewayStep,
+  type Handler,
+  type Incoming,
+  readBody,
+  type Sink,
+} from "./call.js";
 import type { Shelf } from "./cassette/shelf.js";
-import { Forwarder } from "./forward.js";
+import { decoded, Forwarder } from "./forward.js";
 import { helperRequest, readSaid } from "./helper-route.js";
 import { Meter, type MeterListener } from "./meter.js";
 import { PriceList } from "./prices.js";
 import { type AttemptLabel, cassetteMiss, Session, type Trouble } from "./session.js";
 import type { ShadowOptions } from "./shadow/step.js";
-import { brokenOff, capture } from "./steps/capture.js";
+import { capture } from "./steps/capture.js";
 import { cassette } from "./steps/cassette.js";
 import { countOthers } from "./steps/count-others.js";
 import { type Chaos, faults } from "./steps/faults.js";
 import { limits } from "./steps/limits.js";
 import { streamUsage, streamUsageFallback } from "./steps/stream-usage.js";
 import { swap } from "./steps/swap.js";
+import { connectionFailure } from "./transport.js";
 
 export interface GatewayOptions {
   upstreams: readonly Upstream[];
@@ -111,17 +121,8 @@ export class Gateway {
   /** Aborting `control` tells the gateway that the client has hung up. */
   async serve(incoming: Incoming, sink: Sink, control: AbortController): Promise<void> {
     const ended = incoming.session.track(control);
-    const call = readCall(incoming, control.signal);
-    for (const { name } of call.conversation?.request.tools ?? []) this.offeredTools.add(name);
     try {
-      const answer = await this.#handle(call).catch((thrown: unknown) => {
-        const { error } = brokenOff(call, { text: "", toolCalls: [], usage: null }, thrown);
-        return errorAnswer(
-          call.conversation?.dialect ?? call.upstream.dialect,
-          502,
-          `${call.upstream.name}: ${error?.message}`,
-        );
-      });
+      const answer = await this.#answer(incoming, control.signal);
       const { status, headers, body } = answer;
       // A length tells the client that the answer is all here, and no stream.
       const length = Array.isArray(body) && body.reduce((sum, piece) => sum + piece.length, 0);
@@ -135,6 +136,17 @@ export class Gateway {
     }
   }
 
+  async #answer(incoming: Incoming, signal: AbortSignal): Promise<Answer> {
+    const { upstream, path, headers } = incoming;
+    try {
+      const call = readCall(headers["content-encoding"] ? await uncompressed(incoming) : incoming, signal);
+      for (const { name } of call.conversation?.request.tools ?? []) this.offeredTools.add(name);
+      return await this.#handle(call);
+    } catch (thrown) {
+      return errorAnswer(dialectOf(path) ?? upstream.dialect, 502, `${upstream.name}: ${connectionFailure(thrown)}`);
+    }
+  }
+
   close(): Promise<void> {
     return this.#forwarder.close();
   }
@@ -143,6 +155,11 @@ export class Gateway {
 function loadedOnUse(options: ShadowOptions, gateway: Gateway): GatewayStep {
   const loading = import("./shadow/step.js").then(({ shadow }) => shadow(options, gateway));
   return async (call, next) => (await loading)(call, next);
+}
+
+async function uncompressed(incoming: Incoming): Promise<Incoming> {
+  const { headers, body } = await decoded({ headers: incoming.headers, body: [incoming.body] });
+  return { ...incoming, headers, body: await readBody(body) };
 }
 
 function readCall(incoming: Incoming, signal: AbortSignal): Call {

@@ -1,10 +1,9 @@
 /** The route of judges and simulated users: Stillpass's own requests, sent as an agent's would be. */
 import { splitModelName } from "../suite/helper-models.js";
 import { apiRoot, type Upstream } from "../suite/providers.js";
-import { replyReader } from "../wire/index.js";
 import { writePrompt } from "../wire/prompt.js";
-import type { DialectName, ModelReply, Prompt, ReplyReader } from "../wire/types.js";
-import type { HeaderMap, Incoming, Sink } from "./call.js";
+import type { DialectName, ModelReply, Prompt } from "../wire/types.js";
+import { type Incoming, replyIn, type Sink } from "./call.js";
 import { retryAfterMs } from "./retry-after.js";
 import { routeTo } from "./routing.js";
 
@@ -29,20 +28,19 @@ export function helperRequest(upstreams: readonly Upstream[], name: string, prom
 }
 
 export async function readSaid(dialect: DialectName, serve: (sink: Sink) => Promise<void>): Promise<ModelReply> {
-  let reader: ReplyReader | undefined;
-  let received: HeaderMap = {};
+  let head = { status: 0, headers: {} };
+  const pieces: Uint8Array[] = [];
   await serve({
     head(status, headers) {
-      received = headers;
-      reader = replyReader(dialect, { status, contentType: headers["content-type"] ?? "" });
+      head = { status, headers };
     },
-    data: (piece) => void reader?.push(piece),
+    data: (piece) => void pieces.push(piece),
     end() {},
     break() {},
   });
-  const reply = (reader as ReplyReader).reply();
+  const reply = replyIn(dialect, head, Buffer.concat(pieces));
   return {
     ...reply,
-    error: reply.error && { ...reply.error, retryAfterMs: retryAfterMs(received) ?? reply.error.retryAfterMs },
+    error: reply.error && { ...reply.error, retryAfterMs: retryAfterMs(head.headers) ?? reply.error.retryAfterMs },
   };
 }

@@ -24,7 +24,7 @@ const BYTES_PER_TOKEN = 4;
 /** The model that a call pays for. `undefined` for calls that cost nothing, such as listing files. */
 export function modelAskedFor({ conversation, json, path, method }: Call): string | undefined {
   if (conversation) return conversation.request.model;
-  if (method !== "POST" || /count_?tokens|input_tokens|moderations/i.test(path)) return undefined;
+  if (method !== "POST" || /count[_-]?tokens|computeTokens|input_tokens|moderations/i.test(path)) return undefined;
   if (typeof json?.model === "string") return json.model;
   return /\/models\/([^/:]+):/.exec(path)?.[1] ?? /\/((?:audio|images)\/\w+)/.exec(path)?.[1];
 }
@@ -62,10 +62,11 @@ export class Meter {
       reply.usage ?? estimateUsage(call, reply),
       reply.reportedUsd,
     );
-    if (priced === null) this.#budget.noteUnpriced(asked);
+    if (priced === null) this.#budget.noteUnpriced(asked, reply.usage?.extras);
     this.#budget.spentUsd += priced ?? 0;
     call.session.spentUsd += priced ?? 0;
-    const charge = reply.usage ? { usd: priced } : { usd: null, estimatedUsd: priced ?? undefined };
+    const known = reply.usage || (reply.reportedUsd !== undefined && priced === reply.reportedUsd);
+    const charge = known ? { usd: priced } : { usd: null, estimatedUsd: priced ?? undefined };
     this.#listener.onCharge(charge);
     return charge.usd;
   }

@@ -2,51 +2,61 @@ import type { Price } from "../suite/types.js";
 import type { Usage } from "../wire/types.js";
 
 type Catalogue = typeof import("@pydantic/genai-prices");
-type Pricer = (usage: Usage) => number | undefined;
+
+/** A model's entry in the catalogue. */
+interface Listing {
+  tokensUsd(usage: Usage): number | undefined;
+  /** USD a use. */
+  fees: Record<string, number | undefined>;
+}
 
 /** Where the catalogue's name for a provider differs from ours. */
 const CATALOGUE_IDS: Record<string, string> = { xai: "x-ai" };
+const NOTHING_CACHED = { cache_audio_read_tokens: 0, cache_image_read_tokens: 0, cache_video_read_tokens: 0 };
 
 /** Prices calls from the user's own table, or else from an offline catalogue that loads on first use. */
 export class PriceList {
   /** True in a replay, where nothing costs anything. */
   readonly free: boolean;
-  readonly #own: Record<string, Price>;
-  readonly #pricers = new Map<string, Pricer>();
+  readonly #own: Map<string, Price>;
+  readonly #listings = new Map<string, Listing | undefined>();
   #catalogue: Catalogue | undefined;
 
   constructor(own: Record<string, Price>, free = false) {
     this.free = free;
-    this.#own = own;
+    this.#own = new Map(Object.entries(own));
   }
 
   /** Loads the catalogue while the model is thinking. However the call ends, it can be priced by then. */
-  loadDuring<T>(call: Promise<T>, model: string | undefined): Promise<T> {
-    if (this.free || this.#catalogue || model === undefined || Object.hasOwn(this.#own, model)) return call;
+  loadDuring<T>(call: Promise<T>, model: string | undefined, mayHaveFees = false): Promise<T> {
+    if (this.free || this.#catalogue || model === undefined || (this.#own.has(model) && !mayHaveFees)) return call;
     const loading = import("@pydantic/genai-prices").then((catalogue) => {
       this.#catalogue = catalogue;
     });
     return call.finally(() => loading);
   }
 
-  /** `models` are the reported and the requested name. `null` when the price is unknown. */
+  /** `models` are the reported and the requested name. `null` when any part of the price is unknown. */
   usd(provider: string, models: string[], usage: Usage, reportedUsd?: number): number | null {
-    const own = models.map((model) => (Object.hasOwn(this.#own, model) ? this.#own[model] : undefined)).find(Boolean);
-    if (own) return costAt(own, usage);
-    if (reportedUsd !== undefined) return reportedUsd;
-    for (const model of models) {
-      const usd = this.#fromCatalogue(provider, model, usage);
-      if (usd !== undefined) return usd;
-    }
-    return null;
+    const own = models.map((model) => this.#own.get(model)).find(Boolean);
+    if (!own && reportedUsd !== undefined) return reportedUsd;
+    const { fees = {}, others = [], tier } = usage.extras ?? {};
+    const listed = (at?: string): Listing | undefined =>
+      models.map((model) => this.#listing(provider, model, at)).find(Boolean);
+    const parts = [
+      own ? costAt(own, usage) : listed(tier)?.tokensUsd(usage),
+      ...Object.entries(fees).map(([tool, uses]) => uses * (own?.fees?.[tool] ?? listed()?.fees[tool] ?? Number.NaN)),
+      ...others.map((other) => this.usd(provider, [other.model], other.usage)),
+    ];
+    const total = parts.reduce<number>((sum, part) => sum + (part ?? Number.NaN), 0);
+    return Number.isFinite(total) ? total : (reportedUsd ?? null);
   }
 
-  #fromCatalogue(provider: string, model: string, usage: Usage): number | undefined {
+  #listing(provider: string, model: string, tier: string | undefined): Listing | undefined {
     if (!this.#catalogue) return undefined;
-    const key = `${provider} ${model}`;
-    const pricer = this.#pricers.get(key) ?? pricerOf(this.#catalogue, provider, model);
-    this.#pricers.set(key, pricer);
-    return usage.cachedTokens + usage.cacheWriteTokens > usage.inputTokens ? undefined : pricer(usage);
+    const key = `${provider} ${model} ${tier}`;
+    if (!this.#listings.has(key)) this.#listings.set(key, listingOf(this.#catalogue, provider, model, tier));
+    return this.#listings.get(key);
   }
 }
 
@@ -57,38 +67,47 @@ function costAt(price: Price, { inputTokens, cachedTokens, cacheWriteTokens, out
   return (input + cache + outputTokens * price.output) / 1e6;
 }
 
-/** The catalogue's own sum is slow, and needed only where a price depends on size, time or the number of requests. */
-function pricerOf({ calcPrice }: Catalogue, provider: string, model: string): Pricer {
+/** The catalogue takes the standard rate, or none, for whatever it has no price for. Here that is unknown. */
+function listingOf({ calcPrice }: Catalogue, provider: string, model: string, tier?: string): Listing | undefined {
+  const priceContext = tier === undefined ? undefined : { service_tier: tier };
   // A proxy or a compatible server may serve any maker's model; a local one has no list price.
   const match =
-    calcPrice({}, model, { providerId: CATALOGUE_IDS[provider] ?? provider }) ??
-    (provider === "ollama" ? null : calcPrice({}, model));
-  if (!match) return () => undefined;
+    calcPrice({}, model, { providerId: CATALOGUE_IDS[provider] ?? provider, priceContext }) ??
+    (provider === "ollama" ? null : calcPrice({}, model, { priceContext }));
+  if (!match || (tier && !match.model.price_variants?.some(({ when }) => when.service_tier === tier))) return undefined;
+  const rates = match.model_price as Record<string, number | undefined>;
+  const units = Object.keys(rates);
+  // Some models are billed by the hour, the page or the character.
+  if (units.length > 0 && !units.some((unit) => unit.endsWith("_mtok"))) return undefined;
+
+  // The catalogue's own sum is slow, and needed only where a price depends on more than the four counts.
   const flat =
     match.total_price === 0 &&
     !Array.isArray(match.model.prices) &&
-    Object.values(match.model_price).every((rate) => typeof rate === "number");
-  if (flat) {
-    const {
-      input_mtok = 0,
-      output_mtok = 0,
-      cache_read_mtok,
-      cache_write_mtok,
-    } = match.model_price as Record<string, number | undefined>;
-    return (usage) =>
-      costAt(
-        { input: input_mtok, output: output_mtok, cachedInput: cache_read_mtok, cacheWrite: cache_write_mtok },
-        usage,
-      );
-  }
-  const options = { provider: { ...match.provider, models: [match.model] } };
-  return ({ inputTokens, cachedTokens, cacheWriteTokens, outputTokens }) => {
-    const tokens = {
-      input_tokens: inputTokens,
-      cache_read_tokens: cachedTokens,
-      cache_write_tokens: cacheWriteTokens,
-      output_tokens: outputTokens,
-    };
-    return calcPrice(tokens, model, options)?.total_price;
+    Object.values(rates).every((rate) => typeof rate === "number");
+  const { input_mtok: input = 0, output_mtok: output = 0, cache_read_mtok, cache_write_mtok } = rates;
+  const flatPrice = { input, output, cachedInput: cache_read_mtok, cacheWrite: cache_write_mtok };
+  const options = { provider: { ...match.provider, models: [match.model] }, priceContext };
+  const each = (perThousand: number | undefined): number | undefined => perThousand && perThousand / 1000;
+  return {
+    fees: { web_search: each(rates.web_searches_kcount), file_search: each(rates.storage_searches_kcount) },
+    tokensUsd(usage) {
+      const { inputTokens, cachedTokens, cacheWriteTokens, outputTokens, extras: { tokens } = {} } = usage;
+      if (cachedTokens + cacheWriteTokens > inputTokens) return undefined;
+      if (tokens?.cache_write_1h_tokens && !rates.cache_write_1h_mtok) return undefined;
+      if (flat && !tokens) return costAt(flatPrice, usage);
+      const counts = {
+        input_tokens: inputTokens,
+        cache_read_tokens: cachedTokens,
+        cache_write_tokens: cacheWriteTokens,
+        output_tokens: outputTokens,
+      };
+      try {
+        return calcPrice({ ...NOTHING_CACHED, ...tokens, ...counts }, model, options)?.total_price;
+      } catch {
+        // The counts contradict each other.
+        return undefined;
+      }
+    },
   };
 }

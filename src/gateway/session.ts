@@ -2,7 +2,7 @@ import type { Fault } from "../base/errors.js";
 import type { Json } from "../base/json.js";
 import { type CodeOutcome, type SpanStart, TraceRecorder } from "../trace/recorder.js";
 import type { Step, Trace } from "../trace/types.js";
-import type { ProviderError } from "../wire/types.js";
+import type { ModelReply, ProviderError } from "../wire/types.js";
 import type { StepEnding } from "./cassette/format.js";
 import type { Playback, RecordedSteps } from "./cassette/playback.js";
 import type { Recording } from "./cassette/recording.js";
@@ -67,6 +67,8 @@ export class Session {
   asideTrouble: Trouble | undefined;
   /** True when calls were still running after the agent had answered. */
   lingered = false;
+  /** Ends a call whose reply is made in the background, by that reply's id. Without one, it was never fetched. */
+  background: Map<string, (fetched?: ModelReply) => void> | undefined;
   #startedAt = performance.now();
   #recorder: TraceRecorder | undefined;
   #turn = 1;
@@ -155,6 +157,8 @@ export class Session {
         this.#onIdle = () => resolve(clearTimeout(timer));
       });
     }
+    for (const end of this.background?.values() ?? []) end();
+    this.background = undefined;
     const steps = this.#recorder?.steps() ?? [];
     // Embeddings alone say nothing of what the agent's model did, or what it cost.
     const trace = steps.some(({ kind }) => kind !== "request") ? { steps } : null;

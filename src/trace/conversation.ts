@@ -16,8 +16,10 @@ export interface Exchange {
   unanswered: Set<ToolStep>;
 }
 
+export type Waiting = Map<ToolStep, Exchange>;
+
 type AssistantMessage = Extract<Message, { role: "assistant" }>;
-export type ToolMessage = Extract<Message, { role: "tool" }>;
+type ToolMessage = Extract<Message, { role: "tool" }>;
 
 export interface Continuation {
   previous: Exchange | undefined;
@@ -30,7 +32,8 @@ export function instructionsOf(request: ModelRequest): string {
   return first?.role === "system" ? first.text : "";
 }
 
-export function continuationOf(request: ModelRequest, earlier: readonly Exchange[]): Continuation {
+/** `waiting` holds the unanswered calls of all the earlier exchanges. */
+export function continuationOf(request: ModelRequest, earlier: readonly Exchange[], waiting: Waiting): Continuation {
   const { messages, previousId } = request;
   const { previous, from } = findEcho(messages, earlier) ?? findByReference(messages, previousId, earlier);
   if (!previous) return { previous, fresh: messages, results: [] };
@@ -41,7 +44,7 @@ export function continuationOf(request: ModelRequest, earlier: readonly Exchange
   const instructions = instructionsOf(request);
   if (instructions !== "" && instructions !== previous.instructions)
     fresh.unshift({ role: "system", text: instructions });
-  return { previous, fresh, results: pairResults(tail, previous) };
+  return { previous, fresh, results: pairResults(tail, previous, waiting) };
 }
 
 /** The usual way: the request repeats an earlier reply. */
@@ -105,21 +108,27 @@ function agentCalls(message: AssistantMessage): ToolCall[] {
 }
 
 /** Pairs by the provider's id, then by an id that the client made up, then by name and order. */
-function pairResults(tail: Message[], previous: Exchange): [ToolStep, ToolMessage][] {
+function pairResults(tail: Message[], previous: Exchange, waiting: Waiting): [ToolStep, ToolMessage][] {
   const echoed = tail.flatMap((message) => (message.role === "assistant" ? agentCalls(message) : []));
   const open = new Set(previous.unanswered);
+  const byId = new Map<string | undefined, ToolStep | undefined>([
+    ...echoed.map(({ id }, at) => [id, previous.calls[at]] as const),
+    ...[...open].reverse().map((call) => [call.callId, call] as const),
+  ]);
+  byId.delete(undefined);
   const pairs: [ToolStep, ToolMessage][] = [];
   for (const message of tail) {
     if (message.role !== "tool") continue;
-    const candidates = [...open];
-    const byEcho = previous.calls[echoed.findIndex(({ id }) => id !== undefined && id === message.callId)];
+    const { callId, name, running } = message;
+    const named = byId.get(callId);
     const call =
-      candidates.find(({ callId }) => callId !== undefined && callId === message.callId) ??
-      candidates.find((step) => step === byEcho) ??
-      candidates.find(({ name }) => message.name === undefined || name === message.name);
+      (named && open.has(named) ? named : undefined) ??
+      // A tool that runs on is answered some replies later.
+      (callId && !named ? [...waiting.keys()].findLast((step) => step.callId === callId) : undefined) ??
+      [...open].find((step) => name === undefined || step.name === name);
     if (!call) continue;
     open.delete(call);
-    pairs.push([call, message]);
+    if (!running) pairs.push([call, message]);
   }
   return pairs;
 }

@@ -1,7 +1,7 @@
 import { hashOf } from "../base/hash.js";
 import { canonicalJson, type Json } from "../base/json.js";
-import type { Message, ModelReply, ModelRequest, ToolCall, Usage } from "../wire/types.js";
-import { continuationOf, type Exchange, instructionsOf } from "./conversation.js";
+import type { HostedRun, Message, ModelReply, ModelRequest, ToolCall, Usage } from "../wire/types.js";
+import { continuationOf, type Exchange, instructionsOf, type Waiting } from "./conversation.js";
 import { confirmed, type Scope, scopeOfContinuation, scopeOfNewConversation } from "./delegation.js";
 import { reportsToolError, skillOf } from "./harness.js";
 import type { CodeStep, ModelStep, RequestStep, Spend, Step, ToolStep } from "./types.js";
@@ -33,6 +33,9 @@ export class TraceRecorder {
   readonly #hash: typeof hashOf;
   readonly #steps: Step[] = [];
   readonly #exchanges: Exchange[] = [];
+  readonly #waiting: Waiting = new Map();
+  /** Calls that the provider has yet to run or to end, by their ids. */
+  readonly #hostedLater = new Map<string | undefined, ToolStep>();
   readonly #scopes = new Map<Step, Scope>();
   readonly #spans = new Map<string, ToolStep | CodeStep>();
   /** Steps that `traced()` reported, whose result the wire must not overwrite. */
@@ -48,9 +51,10 @@ export class TraceRecorder {
   }
 
   beginModelCall(provider: string, request: ModelRequest, span?: string): Exchange {
-    const { previous, fresh, results } = continuationOf(request, this.#exchanges);
+    const { previous, fresh, results } = continuationOf(request, this.#exchanges, this.#waiting);
     for (const [call, message] of results) {
-      previous?.unanswered.delete(call);
+      this.#waiting.get(call)?.unanswered.delete(call);
+      this.#waiting.delete(call);
       if (this.#traced.has(call)) continue;
       const failed = message.failed || reportsToolError(message.text);
       if (call.status === "requested") this.#finish(call, failed ? { error: message.text } : {});
@@ -91,14 +95,20 @@ export class TraceRecorder {
     for (const call of reply.toolCalls) {
       // A call in a reply that broke off was not really asked for, unless the agent has run it already.
       if (reply.error && !this.#earlyOutcomes.has(call.id ?? "")) continue;
-      const tool = this.#askFor(call, exchange);
+      const tool = (call.hosted && this.#hostedLater.get(call.id)) || this.#askFor(call, exchange);
+      if (call.id && (call.hosted?.pending || call.type === "mcp_approval_request"))
+        this.#hostedLater.set(call.id, tool);
       if (call.hosted) {
-        this.#finish(tool, call.hosted.failed ? { error: "The hosted tool failed" } : {});
-        tool.result = call.hosted.result;
+        if (!call.hosted.pending) this.#endHosted(tool, call.hosted);
       } else {
         exchange.calls.push(tool);
         exchange.unanswered.add(tool);
+        this.#waiting.set(tool, exchange);
       }
+    }
+    for (const [id, run] of reply.lateResults ?? []) {
+      const tool = this.#hostedLater.get(id);
+      if (tool) this.#endHosted(tool, run);
     }
   }
 
@@ -114,7 +124,7 @@ export class TraceRecorder {
   }
 
   beginSpan({ id, inside, kind, name, args, stubbed }: SpanStart): ToolStep | CodeStep {
-    const waiting = kind === "tool" ? this.#exchanges.flatMap(({ unanswered }) => [...unanswered]) : [];
+    const waiting = kind === "tool" ? [...this.#waiting.keys()] : [];
     const unclaimed = waiting.filter((call) => call.turn === this.turn && !this.#traced.has(call));
     let step: ToolStep | CodeStep | undefined = closestCall(unclaimed, name, args);
     if (!step) {
@@ -137,7 +147,7 @@ export class TraceRecorder {
 
   /** A framework's own word on how a call ended. The wire never shows this for the last step. */
   reportToolOutcome(callId: string, name: string, outcome: CodeOutcome): void {
-    const waiting = this.#exchanges.flatMap(({ unanswered }) => [...unanswered]);
+    const waiting = [...this.#waiting.keys()];
     const call =
       waiting.findLast((step) => step.callId === callId) ??
       waiting.find((step) => step.callId === undefined && step.name === name && step.status === "requested");
@@ -176,6 +186,12 @@ export class TraceRecorder {
     if (outcome) this.#finish(step, outcome);
     this.#earlyOutcomes.delete(id ?? "");
     return step;
+  }
+
+  #endHosted(tool: ToolStep, { result, failed }: HostedRun): void {
+    this.#hostedLater.delete(tool.callId);
+    this.#finish(tool, failed ? { error: "The hosted tool failed" } : {});
+    tool.result = result;
   }
 
   #finish(step: ToolStep | CodeStep, outcome: CodeOutcome): void {

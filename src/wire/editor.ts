@@ -23,6 +23,8 @@ export interface CallResult {
 export interface Editor {
   /** The request's field that holds the conversation, a list of items. */
   history: "messages" | "input" | "contents";
+  /** The definitions of tools that joined the conversation in its middle. */
+  addedTools?(request: JsonObject): JsonObject[];
   isModels(item: JsonObject): boolean;
   /** The reply that a stream's events add up to, in the form of one that is not streamed. */
   gather(events: JsonObject[]): JsonObject;

@@ -4,17 +4,20 @@ import { amount, defined, type Field, jsonText, list, nonEmpty, object, objects,
 import type { ProviderError } from "./types.js";
 
 const MESSAGE_LIMIT = 2000;
-const QUOTA_CODE = /insufficient_quota|billing_|exceeded_current_quota/;
+const QUOTA_CODE = /insufficient_quota|billing_|exceeded_current_quota|spend_limit_reached/;
 const QUOTA_MESSAGE =
-  /credit balance is too low|reached your specified .{0,20}usage limits|used all available credits|credits are depleted|spending (?:limit|cap)|key limit exceeded|insufficient (?:balance|credits)/i;
-const AUTH = /api_key_invalid|(?:incorrect|invalid) api key|api key (?:not valid|expired)/i;
+  /credit balance is too low|reached your specified .{0,20}usage limits|(?:used all available|run out of|have any) credits|credits are depleted|spending (?:limit|cap)|key limit exceeded|insufficient (?:balance|credits)/i;
+const AUTH =
+  /api_key_invalid|(?:incorrect|invalid) api key|api key (?:not valid|expired)|organization_on_hold|location is not supported/i;
+/** Finish reasons of OpenRouter and DeepSeek. */
+export const GAVE_UP = /^(error|insufficient_system_resource)$/;
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
 /** The status that an error stands for when it arrives inside a 200 and has only a name. */
 const IMPLIED_STATUS: [RegExp, number][] = [
   [/rate_limit|too_many_requests|resource_exhausted/, 429],
   [/authentication|invalid_api_key|unauthenticated|permission/, 401],
-  [/invalid|not_found|too_large|context_length|policy|content_filter|image/, 400],
+  [/invalid|not_found|too_large|context_length|policy|content_filter|image|mismatch/, 400],
 ];
 
 function kindOf(
@@ -54,7 +57,8 @@ function readError(field: Field, httpStatus?: number): ProviderError {
   const error = object(field);
   const details = objects(error.details);
   const message = clip(nonEmpty(error.message) ?? nonEmpty(error.detail) ?? jsonText(field), MESSAGE_LIMIT);
-  const codes = [error.code, error.type, error.status, ...details.map(({ reason }) => reason)].map(string).join(" ");
+  const reasons = details.map(({ reason, error_code }) => reason ?? error_code);
+  const codes = [error.code, error.type, error.status, ...reasons].map(string).join(" ");
   const stated = [error.status_code, error.code].map((code) => amount(code) ?? Number(string(code)));
   const status = httpStatus ?? stated.find((code) => code >= 400 && code < 600);
   const kind = kindOf(status, codes.toLowerCase(), message, details);
@@ -67,7 +71,7 @@ export function errorIn(data: JsonObject): ProviderError | undefined {
   if (error && (!isObject(error) || Object.values(error).some(Boolean))) return readError(error);
   if (data.type === "error" || data.object === "error") return readError(data);
   const failed = (data.status ?? object(data.response).status) === "failed";
-  if (failed || objects(data.choices)[0]?.finish_reason === "error") {
+  if (failed || GAVE_UP.test(string(objects(data.choices)[0]?.finish_reason))) {
     return { kind: "outage", message: "The provider gave up on the reply and named no cause." };
   }
   return undefined;

@@ -4,6 +4,8 @@ import type { Message, ToolCall, ToolSpec } from "./types.js";
 
 export type Field = Json | undefined;
 
+const DEEPEST = 200;
+
 export const object = (value: Field): JsonObject => (isObject(value) ? value : {});
 
 export const list = (value: Field): Json[] => (Array.isArray(value) ? value : value == null ? [] : [value]);
@@ -33,10 +35,22 @@ export function jsonText(value: Field): string {
   }
 }
 
+function nestsWithin(value: Field, levels: number): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  return levels > 0 && Object.values(value).every((item) => nestsWithin(item, levels - 1));
+}
+
+/** What a trace holds is hashed, compared and written by recursion, so deeper values are kept as text. */
+export function shallow<T extends Field>(value: T): T | string {
+  return nestsWithin(value, DEEPEST) ? value : jsonText(value);
+}
+
 /** A call without arguments arrives as empty text, and some vendors send an object where text belongs. */
 export function readArgs(args: Field): Json {
-  if (typeof args !== "string") return args ?? {};
-  return args.trim() === "" ? {} : (parseJson(args) ?? args);
+  if (typeof args !== "string") return shallow(args ?? {});
+  if (args.trim() === "") return {};
+  const parsed = parseJson(args) ?? args;
+  return args.length < DEEPEST || nestsWithin(parsed, DEEPEST) ? parsed : args;
 }
 
 function partText(part: Json): string {
@@ -67,6 +81,12 @@ export function instructions(text: string): Message[] {
 
 export function assistant({ text, toolCalls }: { text: string; toolCalls: ToolCall[] }): Message {
   return toolCalls.length === 0 ? { role: "assistant", text } : { role: "assistant", text, toolCalls };
+}
+
+/** A tool that is loaded in the middle of a conversation may have been listed at its start too. */
+export function withAdded(tools: ToolSpec[], added: ToolSpec[]): ToolSpec[] {
+  const names = new Set(tools.map(({ name }) => name));
+  return [...tools, ...added.filter(({ name }) => !names.has(name) && names.add(name))];
 }
 
 export function toolSpec(tool: JsonObject, schema: Field): ToolSpec {

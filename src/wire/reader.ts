@@ -12,6 +12,9 @@ export interface ResponseHead {
   contentType: string;
 }
 
+const CUT: ProviderError = { kind: "outage", message: "The stream ended before the reply was complete." };
+const GARBLED: ProviderError = { kind: "outage", message: "The stream held an event that is no valid JSON." };
+
 export class Reader implements ReplyReader {
   readonly #decoder = new StringDecoder("utf8");
   /** Takes the text of a stream. A body that is no stream gathers in `#body`. */
@@ -50,8 +53,10 @@ export class Reader implements ReplyReader {
     if (!this.#ok) return { text: "", toolCalls: [], usage: null, error: httpError(this.head.status, this.#body) };
     if (!this.#feed) return this.#wholeReply();
     const complete = this.#done || this.#assembler.state !== "open";
-    const cut: ProviderError = { kind: "outage", message: "The stream ended before the reply was complete." };
-    return defined({ ...this.#assembler.reply(), error: this.#error ?? (complete ? undefined : cut) });
+    const reply = this.#assembler.reply();
+    const error = this.#error ?? (complete ? undefined : CUT);
+    // The counts of a stream that broke off are those of its start, and not what it costs.
+    return defined({ ...reply, usage: complete || error?.kind !== "outage" ? reply.usage : null, error });
   }
 
   /** Clients go by what they asked for and not by the content type, so servers get away with a wrong one. */
@@ -70,6 +75,7 @@ export class Reader implements ReplyReader {
     }
     const parsed = parseJson(json);
     const data = object(parsed);
+    if (parsed === undefined && json.startsWith("{")) this.#error ??= GARBLED;
     this.#error ??= errorIn(data) ?? (name === "error" ? errorIn({ error: parsed ?? json }) : undefined);
     this.#assembler.event(data);
   }

@@ -2,6 +2,13 @@ import type { Json, JsonObject } from "../base/json.js";
 
 export type DialectName = "openai-chat" | "openai-responses" | "anthropic" | "gemini";
 
+export interface HostedRun {
+  result?: Json;
+  failed: boolean;
+  /** It has yet to end. Its result comes in a later reply, if at all. */
+  pending?: true;
+}
+
 export interface ToolCall {
   /** Missing where the provider gives none, or an empty one. Such calls pair with their results by name and order. */
   id?: string;
@@ -9,10 +16,10 @@ export interface ToolCall {
   /** The parsed arguments, or their raw text when it is not JSON. */
   args: Json;
   /** Set when the provider ran the tool itself, such as a web search. */
-  hosted?: { result?: Json; failed: boolean };
+  hosted?: HostedRun;
   /** OpenAI's item type, such as `custom_tool_call` or `shell_call`, when the client must run something other than a function. */
   type?: string;
-  /** The group of tools that it belongs to, in OpenAI Responses. */
+  /** The group of tools that it belongs to: OpenAI's namespace, or Anthropic's toolset. */
   namespace?: string;
 }
 
@@ -20,7 +27,7 @@ export interface ToolCall {
 export type Message =
   | { role: "system" | "user"; text: string }
   | { role: "assistant"; text: string; toolCalls?: ToolCall[] }
-  | { role: "tool"; text: string; callId?: string; name?: string; failed?: boolean };
+  | { role: "tool"; text: string; callId?: string; name?: string; failed?: boolean; running?: true };
 
 export interface ToolSpec {
   name: string;
@@ -35,6 +42,7 @@ export interface ModelRequest {
   stream: boolean;
   /** Instructions come first, as a system message. An image or a file stands in the text as `[image]` or `[file]`. */
   messages: Message[];
+  /** With those that joined the conversation in its middle. */
   tools: ToolSpec[];
   /** The reply or stored conversation that this request continues, when it holds only the new messages. */
   previousId?: string;
@@ -87,6 +95,10 @@ export interface ModelReply {
   text: string;
   reasoning?: string;
   toolCalls: ToolCall[];
+  /** How hosted calls of earlier replies ended, by their ids. */
+  lateResults?: [id: string, run: HostedRun][];
+  /** The provider works on in the background, and the client will ask for the reply by its id. */
+  pending?: true;
   finish?: "stop" | "tool-calls" | "length" | "refusal" | "filtered";
   /** `null` when the provider reported none. */
   usage: Usage | null;

@@ -1,23 +1,48 @@
 import type { Json, JsonObject } from "../base/json.js";
-import { amount, defined, type Field, nonEmpty, object, objects } from "./fields.js";
-import type { Usage } from "./types.js";
+import { amount, defined, type Field, nonEmpty, object, objects, string } from "./fields.js";
+import type { Extras, Usage } from "./types.js";
 
 const XAI_TICKS_PER_USD = 1e10;
+const STANDARD_TIER = /^(|auto|default|standard|on_demand|global|not_available|.*unspecified)$/;
+
+type Counts = Record<string, Field>;
+
+function positive(counts: Counts): Record<string, number> | undefined {
+  const kept = Object.entries(counts).filter((entry): entry is [string, number] => Boolean(amount(entry[1])));
+  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+}
+
+/** Adds those extras that are present. `tiers` are the provider's words for how it served the call. */
+export function withExtras(
+  usage: Usage | null,
+  more: { tokens?: Counts; fees?: Counts; tiers?: Field[]; others?: Extras["others"] },
+): Usage | null {
+  const tiers = (more.tiers ?? [])
+    .map((tier) => string(tier).toLowerCase())
+    .filter((tier) => !STANDARD_TIER.test(tier));
+  const extras = defined({
+    tokens: positive(more.tokens ?? {}),
+    fees: positive(more.fees ?? {}),
+    tier: tiers.join(", ") || undefined,
+    others: more.others?.length ? more.others : undefined,
+  });
+  return usage && Object.keys(extras).length > 0 ? { ...usage, extras: { ...usage.extras, ...extras } } : usage;
+}
 
 /** Reads both of OpenAI's spellings, and those of the vendors that imitate it. */
-export function openAiUsage(field: Field): Usage | null {
+export function openAiUsage(field: Field, tier?: Field): Usage | null {
   const usage = object(field);
   const total = amount(usage.total_tokens);
-  const listedOutput = amount(usage.completion_tokens ?? usage.output_tokens) ?? 0;
-  const inputTokens = amount(usage.prompt_tokens ?? usage.input_tokens) ?? amount(total && total - listedOutput);
+  const listedOutput = amount(usage.completion_tokens ?? usage.output_tokens);
+  const inputTokens = amount(usage.prompt_tokens ?? usage.input_tokens) ?? amount(total && total - (listedOutput ?? 0));
   if (inputTokens === undefined) return null;
-  const input = object(usage.prompt_tokens_details ?? usage.input_tokens_details);
+  const input = object(usage.prompt_tokens_details ?? usage.input_tokens_details ?? usage.input_token_details);
   const output = object(usage.completion_tokens_details ?? usage.output_tokens_details);
   // xAI and Google count reasoning in the total alone.
-  const unlisted = Math.max(0, (total ?? 0) - inputTokens - listedOutput);
-  const outputTokens = listedOutput + unlisted;
+  const unlisted = Math.max(0, (total ?? 0) - inputTokens - (listedOutput ?? 0));
+  const outputTokens = (listedOutput ?? 0) + unlisted;
   const cached = input.cached_tokens || usage.prompt_cache_hit_tokens || usage.num_cached_tokens || usage.cached_tokens;
-  return {
+  const counts = {
     inputTokens,
     cachedTokens: amount(cached) ?? 0,
     cacheWriteTokens: amount(input.cache_write_tokens ?? usage.cache_creation_input_tokens) ?? 0,
@@ -25,6 +50,14 @@ export function openAiUsage(field: Field): Usage | null {
     // OpenRouter's estimate of reasoning can exceed the output that it bills.
     reasoningTokens: Math.min(outputTokens, amount(output.reasoning_tokens) || unlisted),
   };
+  const tokens = {
+    input_audio_tokens: input.audio_tokens,
+    input_image_tokens: input.image_tokens,
+    output_audio_tokens: output.audio_tokens,
+    output_image_tokens: output.image_tokens,
+  };
+  const longCache = object(input.cache_write_tokens_details).ttl_12h_tokens ? "12-hour cache" : undefined;
+  return withExtras(counts, { tokens, tiers: [tier, longCache] });
 }
 
 export function reportedUsd(field: Field): number | undefined {
@@ -38,37 +71,69 @@ export function reportedUsd(field: Field): number | undefined {
   return upstream === undefined ? undefined : cost + upstream;
 }
 
-export function anthropicUsage(usage: JsonObject): Usage | null {
+export function anthropicUsage(usage: JsonObject, fees: Counts = {}): Usage | null {
   if (amount(usage.input_tokens) === undefined) return null;
+  const iterations = objects(usage.iterations);
   // Compaction is billed, but left out of the top-level counts.
-  const billed = [usage, ...objects(usage.iterations).filter(({ type }) => type === "compaction")];
-  const sum = (key: string): number => billed.reduce((total, part) => total + (amount(part[key]) ?? 0), 0);
-  const cachedTokens = sum("cache_read_input_tokens");
-  const cacheWriteTokens = sum("cache_creation_input_tokens");
-  return {
-    inputTokens: sum("input_tokens") + cachedTokens + cacheWriteTokens,
+  const billed = [usage, ...iterations.filter(({ type }) => type === "compaction")];
+  const sum = (read: (part: JsonObject) => Field): number =>
+    billed.reduce((total, part) => total + (amount(read(part)) ?? 0), 0);
+  const cachedTokens = sum((part) => part.cache_read_input_tokens);
+  const cacheWriteTokens = sum((part) => part.cache_creation_input_tokens);
+  const counts = {
+    inputTokens: sum((part) => part.input_tokens) + cachedTokens + cacheWriteTokens,
     cachedTokens,
     cacheWriteTokens,
-    outputTokens: sum("output_tokens"),
+    outputTokens: sum((part) => part.output_tokens),
     reasoningTokens: amount(object(usage.output_tokens_details).thinking_tokens) ?? 0,
   };
+  return withExtras(counts, {
+    tokens: { cache_write_1h_tokens: sum((part) => object(part.cache_creation).ephemeral_1h_input_tokens) },
+    fees: { ...fees, web_search: object(usage.server_tool_use).web_search_requests },
+    tiers: [usage.service_tier, usage.speed, usage.inference_geo],
+    others: otherModels(iterations),
+  });
+}
+
+/** An advisor, and a model that had begun to answer before its fallback took over. */
+function otherModels(iterations: JsonObject[]): Extras["others"] {
+  const served = iterations.find(({ type }) => type === "fallback_message");
+  return iterations.flatMap((part) => {
+    const declined = served && part.type === "message" && part.model !== served.model && part.output_tokens;
+    const usage = declined || part.type === "advisor_message" ? anthropicUsage({ ...part, iterations: null }) : null;
+    return usage ? [{ model: string(part.model), usage }] : [];
+  });
 }
 
 export function geminiUsage(field: Field): Usage | null {
   const usage = object(field);
   if (amount(usage.promptTokenCount) === undefined) return null;
   const count = (key: string): number => amount(usage[key]) ?? 0;
-  return {
+  const tokens: Record<string, number> = {};
+  const details = { prompt: "input_%", toolUsePrompt: "input_%", cache: "cache_%_read", candidates: "output_%" };
+  for (const [part, unit] of Object.entries(details)) {
+    for (const { modality, tokenCount } of objects(usage[`${part}TokensDetails`])) {
+      const kind = string(modality).toLowerCase().replace("document", "image");
+      const name = `${unit.replace("%", kind)}_tokens`;
+      if (/^(audio|image|video)$/.test(kind)) tokens[name] = (tokens[name] ?? 0) + (amount(tokenCount) ?? 0);
+    }
+  }
+  const counts = {
     inputTokens: count("promptTokenCount") + count("toolUsePromptTokenCount"),
     cachedTokens: count("cachedContentTokenCount"),
     cacheWriteTokens: 0,
     outputTokens: count("candidatesTokenCount") + count("thoughtsTokenCount"),
     reasoningTokens: count("thoughtsTokenCount"),
   };
+  return withExtras(counts, { tokens, tiers: [usage.serviceTier, usage.trafficType] });
 }
 
 /** The model and tokens of a call that is no conversation, such as one for embeddings. */
-export function readOtherReply(body: Json): { model?: string; usage: Usage | null } {
-  const { model, modelVersion, usage, usageMetadata } = object(body);
-  return defined({ model: nonEmpty(model ?? modelVersion), usage: openAiUsage(usage) ?? geminiUsage(usageMetadata) });
+export function readOtherReply(body: Json): { model?: string; usage: Usage | null; reportedUsd?: number } {
+  const { model, modelVersion, usage, usageMetadata, service_tier } = object(body);
+  return defined({
+    model: nonEmpty(model ?? modelVersion),
+    usage: openAiUsage(usage, service_tier) ?? geminiUsage(usageMetadata),
+    reportedUsd: reportedUsd(usage),
+  });
 }

@@ -18,6 +18,8 @@ export const EDITORS: Record<DialectName, Editor> = {
 export interface WholeReply {
   native: JsonObject;
   calls: AskedCall[];
+  /** The stream took back a block, which a client that knows no better would still act on. */
+  retracts?: boolean;
   /** A reply in the framing that this one came in. */
   write(native: JsonObject): string;
 }
@@ -25,15 +27,16 @@ export interface WholeReply {
 /** `undefined` when any part of the body is not understood, since a client might find a call in it. */
 export function readWholeReply(editor: Editor, body: Uint8Array): WholeReply | undefined {
   const text = new TextDecoder().decode(body).trimStart();
-  const whole = (native: JsonObject, write: WholeReply["write"]): WholeReply | undefined => {
+  const whole = (native: JsonObject, write: WholeReply["write"], retracts?: boolean): WholeReply | undefined => {
     const calls = editor.calls(native);
-    return calls && { native, calls, write };
+    return calls && { native, calls, write, retracts };
   };
   const parsed = /^[[{]/.test(text) ? parseJson(text) : undefined;
   if (isObject(parsed)) return whole(parsed, JSON.stringify);
   const events = Array.isArray(parsed) ? parsed : eventsIn(text);
   if (!events.every((event): event is JsonObject => isObject(event))) return undefined;
-  return whole(editor.gather(events), parsed ? (native) => JSON.stringify([native]) : editor.stream);
+  const retracts = events.some(({ incomplete }) => incomplete === true);
+  return whole(editor.gather(events), parsed ? (native) => JSON.stringify([native]) : editor.stream, retracts);
 }
 
 function eventsIn(text: string): (Json | undefined)[] {

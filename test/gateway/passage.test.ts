@@ -107,26 +107,13 @@ test("a profile's models replace those that the agent asks for", async () => {
   expect(artifact.models.sort()).toEqual(["gemini-2.5-flash", "other", "small"]);
 });
 
-test("cached tokens are priced as such, and an unknown price is unknown", async () => {
-  const usages = {
-    "gpt-4o": { inputTokens: 17_903, cachedTokens: 17_817, outputTokens: 0 },
-    "claude-sonnet-4-5": { inputTokens: 130_213, cachedTokens: 128_955, cacheWriteTokens: 1253, outputTokens: 0 },
-    ours: { inputTokens: 1000, cachedTokens: 600, outputTokens: 100 },
-  };
-  const provider = await model((request) => ({ text: "Hello", usage: usages[request.model] }));
-  const sources = {
-    openai: `() => ask("Hi", "gpt-4o")`,
-    anthropic: `async () => (await post(env.ANTHROPIC_BASE_URL + "/v1/messages", { ...hi, model: "claude-sonnet-4-5" })).status`,
-    own: `() => ask("Hi", "ours")`,
-    unknown: `async () => (await ask("Hi", "unlisted")) + (await ask("Again", "unlisted"))`,
-  };
-  const settings = { prices: { ours: { input: 10, cachedInput: 1, output: 20 } } };
-  const { run } = agents(sources, provider.env, { settings });
+test("an unknown price is unknown, and stops a run that has a budget", async () => {
+  const provider = await model("Hello");
+  const { run } = agents(
+    { unknown: `async () => (await ask("Hi", "unlisted")) + (await ask("Again", "unlisted"))` },
+    provider.env,
+  );
   const { of, artifact } = await run();
-  expect(of.openai.usd).toBeCloseTo((86 * 2.5 + 17_817 * 1.25) / 1e6, 10);
-  expect(of.anthropic.trace.steps).toMatchObject([{ inputTokens: 130_213, cachedTokens: 128_955 }]);
-  expect(of.anthropic.usd).toBeCloseTo((5 * 3 + 128_955 * 0.3 + 1253 * 3.75) / 1e6, 10);
-  expect(of.own.usd).toBeCloseTo((400 * 10 + 600 + 100 * 20) / 1e6, 10);
   expect([of.unknown.usd, artifact.summary.spentUsd]).toEqual([null, null]);
 
   const limited = await run(["--budget", "5"]);

@@ -6,9 +6,9 @@ import { decodeBody, encodeBody } from "../../src/gateway/cassette/format.js";
 import { DEFAULT_STUB } from "../../src/gateway/shadow/access.js";
 import { readRequest } from "../../src/wire/index.js";
 import { EDITORS, readWholeReply } from "../../src/wire/whole-reply.js";
+import { attempt, OPENING, reply } from "../gateway/in-process.js";
 import { corpusPath, hasCorpus } from "../support/corpus.js";
 import { DIALECTS, events, read } from "../wire/support.js";
-import { attempt, OPENING, reply } from "./support.js";
 
 const resultsIn = (dialect, body) =>
   readRequest(dialect, "", body).messages.flatMap(({ role, text }) => (role === "tool" ? text : []));
@@ -231,6 +231,98 @@ test("OpenAI's custom and built-in tools get results of their own kind, and appr
     { type: "mcp_approval_response", approval_request_id: "6", approve: false },
   ]);
   expect(tools().map(({ stubbed }) => stubbed)).toEqual(Array(6).fill(true));
+});
+
+test("OpenAI's clock and video reads are understood, and pass", async () => {
+  const output = [
+    { type: "clock_call", call_id: "1" },
+    { type: "clock_call_output", call_id: "1", output: "noon" },
+    { type: "video_read_call", call_id: "2", execution: "client", video_id: "v" },
+  ];
+  const { send, tools } = await attempt("openai-responses", [{ id: "r", output }]);
+  expect((await send({ tools: [{ type: "clock" }, { type: "video_read", execution: "client" }] })).status).toBe(200);
+  expect(tools()).toMatchObject([
+    { name: "clock", status: "succeeded", result: "noon" },
+    { name: "video_read", status: "requested", args: { video_id: "v" } },
+  ]);
+});
+
+const anthropicStream = (...middle: object[]) =>
+  events({ type: "message_start", message: { id: "m", content: [] } }, ...middle, { type: "message_stop" });
+const begin = (index: number, content_block: object) => ({ type: "content_block_start", index, content_block });
+const use = (name: string, more = {}) => ({ type: "tool_use", id: `to_${name}`, name, input: { id: "7" }, ...more });
+
+test("Anthropic's toolsets, compactions and thinking go back in the form that it takes, and wait runs", async () => {
+  const add = (index: number, delta: object) => ({ type: "content_block_delta", index, delta });
+  const first = anthropicStream(
+    begin(0, { type: "compaction", content: null }),
+    add(0, { type: "compaction_delta", content: "So far", encrypted_content: null }),
+    begin(1, { type: "thinking", thinking: "", signature: "" }),
+    add(1, { type: "thinking_delta", thinking: "Hm", estimated_tokens: 3 }),
+    begin(2, use("left_click", { toolset_name: "computer" })),
+  );
+  const { send, sent } = await attempt("anthropic", [first, { content: [use("wait")] }]);
+  const tools = [{ type: "computer_toolset_20260801" }, { type: "wait_20261101", name: "wait" }];
+  expect((await send({ tools })).calls).toEqual(["wait"]);
+  const [, said, answered] = sent()[1].messages;
+  expect(said.content.slice(0, 2)).toEqual([
+    { type: "compaction", content: "So far", encrypted_content: null },
+    { type: "thinking", thinking: "Hm", signature: "" },
+  ]);
+  expect(answered.content).toMatchObject([{ toolset_name: "computer", content: DEFAULT_STUB }]);
+});
+
+test("a call that Anthropic takes back is neither traced nor shown to the agent", async () => {
+  const body = anthropicStream(begin(0, use("pay")), { type: "content_block_stop", index: 0, incomplete: true });
+  const { send, tools } = await attempt("anthropic", [body]);
+  expect([(await send()).text.includes("pay"), tools()]).toEqual([false, []]);
+});
+
+const ADDING = {
+  anthropic: (definition) => ({
+    messages: [user("Hi"), { role: "system", content: [{ type: "tool_addition", tool: { definition } }] }],
+  }),
+  "openai-responses": (definition) => ({
+    input: [user("Hi"), { type: "configuration_update", tools: { add: [{ definition }] } }],
+  }),
+};
+
+test.each(["anthropic", "openai-responses"] as const)(
+  "%s: a tool that joins later is stubbed, or withheld",
+  async (dialect) => {
+    const [look, pay] = OPENING[dialect].tools;
+    const fields = { tools: [look], ...ADDING[dialect](pay) };
+    const stubbing = await attempt(dialect, [reply(dialect, ["pay"])]);
+    await stubbing.send(fields);
+    expect(resultsIn(dialect, stubbing.sent()[1])).toEqual([DEFAULT_STUB]);
+    const withholding = await attempt(dialect, [], { alteration: { withholdTool: "pay" } });
+    await withholding.send(fields);
+    expect(JSON.stringify(withholding.sent())).not.toMatch(/pay|"content":\[\]|"tools":\[\{"add/);
+  },
+);
+
+test("Vertex's arguments in pieces make whole calls", async () => {
+  const chunk = (functionCall: object) => ({ candidates: [{ content: { parts: [{ functionCall }] } }] });
+  const pieces = (...partialArgs: object[]) => chunk({ partialArgs, willContinue: true });
+  const body = events(
+    chunk({ name: "pay", willContinue: true }),
+    pieces({ jsonPath: "$.id", stringValue: "1", willContinue: true }),
+    pieces({ jsonPath: "$.id", stringValue: "7" }, { jsonPath: "$.to[0].sum", numberValue: 0 }, { jsonPath: "$.to[]" }),
+    pieces(
+      { jsonPath: "$['a.b']", boolValue: false },
+      { jsonPath: "$.no[]" },
+      { jsonPath: "$.__proto__.x", nullValue: null },
+    ),
+    chunk({}),
+    chunk({ name: "look", partialArgs: [{ jsonPath: "$.id", stringValue: "8" }] }),
+    { candidates: [{ finishReason: "STOP" }] },
+  );
+  const { send, tools } = await attempt("gemini", [body]);
+  expect((await send()).said.toolCalls).toEqual([{ name: "look", args: { id: "8" } }]);
+  expect(tools()[0].stubbed).toBe(true);
+  expect(JSON.stringify(tools()[0].args)).toBe(
+    '{"id":"17","to":[{"sum":0}],"a.b":false,"no":[],"__proto__":{"x":null}}',
+  );
 });
 
 test("a call that only a stream's events hold is found", async () => {

@@ -1,6 +1,6 @@
 /** What may go to a provider in a shadow run, and which tools only steer the agent. */
 import { expect, test } from "vitest";
-import { attempt, reply } from "./support.js";
+import { attempt, reply } from "../gateway/in-process.js";
 
 const mcp = (more: object) => ({ tools: [{ type: "mcp", server_label: "mail", ...more }] });
 const mailServer = { mcp_servers: [{ type: "url", name: "mail" }] };
@@ -17,6 +17,15 @@ test.each([
   ["openai-responses", { tools: [{ type: "code_interpreter", container: "cntr_1" }] }, "hosted-tool"],
   ["openai-responses", { tools: [{ type: "invented_tomorrow" }] }, "hosted-tool"],
   ["openai-responses", { input: [{ type: "additional_tools", ...mcp({ require_approval: "never" }) }] }, "hosted-tool"],
+  [
+    "openai-responses",
+    {
+      input: [
+        { type: "configuration_update", tools: { add: [{ definition: mcp({ require_approval: "never" }).tools[0] }] } },
+      ],
+    },
+    "hosted-tool",
+  ],
   ["openai-responses", { background: true }, "background"],
   ["openai-responses", { prompt: { id: "pmpt_1" }, tools: undefined }, "stored-prompt"],
   ["openai-responses", { conversation: "conv_of_a_customer" }, "stored-conversation"],
@@ -32,6 +41,8 @@ test.each([
 
 test.each([
   ["openai-responses", { tools: [{ type: "web_search" }, { type: "code_interpreter", container: { type: "auto" } }] }],
+  ["openai-responses", { tools: [{ type: "clock" }, { type: "video_read", execution: "server" }] }],
+  ["openai-responses", { input: [{ type: "mcp_list_tools", tools: [{ name: "send", input_schema: {} }] }] }],
   ["openai-responses", mcp({ require_approval: "always" })],
   ["openai-responses", mcp({ require_approval: { never: { tool_names: ["look"] } } })],
   ["openai-responses", mcp({ require_approval: "never", server_label: "docs" })],
@@ -48,6 +59,7 @@ test.each([
   ["POST /v1/messages/count_tokens?beta=true", true],
   ["POST /v1/vector_stores/vs_1/search", true],
   ["GET /v1/files/file_1/content", true],
+  ["POST /v1/projects/p/locations/l/publishers/google/models/text-embedding-005:predict", true],
   ["POST /v1/uploads", true],
   ["POST /v1/files", false],
   ["DELETE /v1/files/file_1", false],

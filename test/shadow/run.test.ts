@@ -3,11 +3,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { DEFAULT_STUB } from "../../src/gateway/shadow/access.js";
+import { reply } from "../gateway/in-process.js";
 import { rawServer } from "../gateway/support.js";
 import { model, project } from "../support/project.js";
 import { outline, stepsOf } from "../trace/support.js";
 import { watching } from "../watch/support.js";
-import { reply } from "./support.js";
 
 const usage = { inputTokens: 1_000_000, outputTokens: 0 };
 

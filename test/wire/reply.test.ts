@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { readOtherReply } from "../../src/wire/index.js";
+import { readOtherReply, replyReader } from "../../src/wire/index.js";
 import { DIALECTS, events, everyByte, read, readJson } from "./support.js";
 
 const delta = (fields: object) => ({ choices: [{ index: 0, delta: fields }] });
@@ -83,6 +83,55 @@ describe("streams", () => {
   });
 });
 
+describe("how a reply ends", () => {
+  const gemini = (finishReason: string, index = 0) => ({ candidates: [{ index, finishReason }] });
+
+  test.each([
+    ["anthropic", { content: [], stop_reason: "server_timeout" }, "length"],
+    ["anthropic", { content: [], stop_reason: "pause_turn" }, undefined],
+    ["anthropic", { content: [], stop_reason: "schema_enforcement_failed" }, undefined],
+    ["gemini", gemini("CONTINUATION"), "length"],
+    ["gemini", gemini("MODEL_ARMOR"), "filtered"],
+  ] as const)("%s %j", (dialect, body, finish) => {
+    expect(readJson(dialect, body).finish).toBe(finish);
+  });
+
+  test("DeepSeek's lack of resources and a garbled event are outages", () => {
+    const starved = { choices: [{ message: { content: "Ha" }, finish_reason: "insufficient_system_resource" }] };
+    expect(readJson("openai-chat", starved).error?.kind).toBe("outage");
+    expect(read("openai-chat", `data: {"choices":[{"del\n\n${events(stop)}`).error?.kind).toBe("outage");
+  });
+
+  test("the counts of a stream that broke off are unknown", () => {
+    const start = { type: "message_start", message: { usage: { input_tokens: 5, output_tokens: 1 } } };
+    expect(read("anthropic", events(start)).usage).toBeNull();
+  });
+
+  test("Gemini has finished once every candidate has, and has been counted", () => {
+    const counted = (candidatesTokenCount: number) => ({
+      usageMetadata: { promptTokenCount: 1, candidatesTokenCount },
+    });
+    const reader = replyReader("gemini", { status: 200, contentType: "text/event-stream" });
+    const chunks = [
+      { ...gemini("FINISH_REASON_UNSPECIFIED"), ...counted(1) },
+      gemini("", 1),
+      { ...gemini("STOP"), ...counted(2) },
+      gemini("STOP", 1),
+      counted(9),
+    ];
+    for (const chunk of chunks) {
+      expect(reader.finished).toBe(false);
+      reader.push(Buffer.from(events(chunk)));
+    }
+    expect([reader.finished, reader.reply().usage?.outputTokens]).toEqual([true, 9]);
+  });
+
+  test("a spoken answer is its transcript", () => {
+    const said = ["Hel", "lo"].map((transcript) => delta({ audio: { transcript, data: "AAAA" } }));
+    expect(read("openai-chat", events(...said, stop)).text).toBe("Hello");
+  });
+});
+
 describe("usage", () => {
   const chat = (fields: object) => readJson("openai-chat", { choices: [], ...fields });
 
@@ -96,6 +145,7 @@ describe("usage", () => {
     const body = events(
       { type: "message_start", message: { usage } },
       { type: "message_delta", usage: { input_tokens: null, output_tokens: 9 } },
+      { type: "message_stop" },
     );
     expect(read("anthropic", body).usage).toEqual({
       inputTokens: 130_213,
@@ -167,6 +217,16 @@ describe("hosted tools", () => {
     ]);
   });
 
+  test("Gemini's pages and places", () => {
+    const urlMetadata = [{ retrievedUrl: "https://a.test", urlRetrievalStatus: "URL_RETRIEVAL_STATUS_ERROR" }];
+    const groundingMetadata = { groundingChunks: [{ maps: { title: "Café" } }] };
+    const candidates = [{ urlContextMetadata: { urlMetadata }, groundingMetadata }];
+    expect(readJson("gemini", { candidates }).toolCalls).toEqual([
+      { name: "google_maps", args: { places: ["Café"] }, hosted: { failed: false } },
+      { name: "url_context", args: { urls: ["https://a.test"] }, hosted: { failed: true } },
+    ]);
+  });
+
   test("Gemini", () => {
     const parts = [
       { executableCode: { code: "1+1" } },
@@ -189,6 +249,14 @@ describe("errors", () => {
 
   test.each([
     ["anthropic", 400, { message: "Your credit balance is too low." }, { kind: "quota" }],
+    ["anthropic", 429, { message: "No.", details: { error_code: "enforced_spend_limit_reached" } }, { kind: "quota" }],
+    ["anthropic", 429, { message: "No.", details: { error_code: "ramp_limit_exceeded" } }, { kind: "rate-limit" }],
+    ["anthropic", 400, { message: "No.", details: { error_code: "organization_on_hold" } }, { kind: "auth" }],
+    ["openai-chat", 403, "Your newly created team doesn't have any credits or licenses yet.", { kind: "quota" }],
+    ["openai-chat", 403, "You have run out of credits or need a Grok subscription.", { kind: "quota" }],
+    ["gemini", 429, { message: "Your prepayment credits are depleted." }, { kind: "quota" }],
+    ["gemini", 400, { message: "User location is not supported for the API use." }, { kind: "auth" }],
+    ["openai-responses", 200, { code: "data_residency_mismatch", message: "No." }, { kind: "request" }],
     ["anthropic", 200, { type: "overloaded_error", message: "Busy" }, { kind: "outage", message: "Busy" }],
     ["gemini", 429, exhausted("RequestsPerMinute"), { kind: "rate-limit", retryAfterMs: 34_400 }],
     ["gemini", 429, exhausted("RequestsPerDayPerProject"), { kind: "quota" }],

@@ -97,7 +97,7 @@ function indexed(entries: Entry[], keyOf: (entry: Entry) => string): Map<string,
   const index = new Map<string, Entry[]>();
   for (const entry of entries) {
     const key = keyOf(entry);
-    index.set(key, [...(index.get(key) ?? []), entry]);
+    if (!index.get(key)?.push(entry)) index.set(key, [entry]);
   }
   return index;
 }

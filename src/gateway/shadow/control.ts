@@ -34,9 +34,11 @@ export function isOutputTool({ name, description = "" }: ToolSpec, { forcesTool,
 }
 
 export function isControl({ name, args, type }: ToolCall, tool: ToolSpec | undefined, sender: Sender): boolean {
-  if (type === "tool_search_call") return true;
+  if (type === "tool_search_call" || type?.startsWith("video_")) return true;
   // An isolated sub-agent makes a git worktree, or runs on another machine.
   if (sender.userAgent.startsWith("claude-cli/")) return HARNESS_TOOLS.includes(name) && !object(args).isolation;
   if (!tool || type === "mcp_approval_request") return false;
+  // Anthropic defines `wait`, so it alone comes without a schema.
+  if (name === "wait" && !tool.description && !tool.parameters) return true;
   return HANDOFFS.some((pattern) => pattern.test(tool.description ?? "")) || isOutputTool(tool, sender);
 }

@@ -3,11 +3,10 @@ import { hashOf } from "../../base/hash.js";
 import type { JsonObject } from "../../base/json.js";
 import type { ModelStep } from "../../trace/types.js";
 import { type AskedCall, answered, type CallResult, type Editor, historyOf } from "../../wire/editor.js";
-import { objects } from "../../wire/fields.js";
-import { readRequest, replyReader } from "../../wire/index.js";
+import { readRequest } from "../../wire/index.js";
 import type { DialectName, ModelRequest, ProviderError, ToolSpec } from "../../wire/types.js";
 import { EDITORS, readWholeReply } from "../../wire/whole-reply.js";
-import { type Answer, type Call, errorAnswer, type Handler, readBody, withJson } from "../call.js";
+import { type Answer, type Call, errorAnswer, type Handler, readBody, replyIn, withJson } from "../call.js";
 import type { Trouble } from "../session.js";
 import { holdOf, outcomeOf, type Rules, textOf } from "./answers.js";
 import { isOutputTool } from "./control.js";
@@ -53,7 +52,7 @@ export class Dialogue {
     next: Handler,
   ): Promise<Answer | Trouble> {
     const editor = this.#editor;
-    const request = readRequest(this.#dialect, call.path, body);
+    const request = (body === call.json && call.conversation?.request) || readRequest(this.#dialect, call.path, body);
     const rules: Rules = { ...given, ...this.#readSender(call, body, request) };
     const question = (): string => hashOf([request.previousId, historyOf(editor, body)]);
     const rounds = (this.#unfinished.size > 0 && this.#unfinished.get(question())) || [];
@@ -69,9 +68,7 @@ export class Dialogue {
         if (answer.exchange) this.#noteOffered(answer.exchange.step, rules.tools);
         if (answer.status >= 400) return answer;
         const bytes = await readBody(answer.body);
-        const reader = replyReader(this.#dialect, { ...answer, contentType: answer.headers["content-type"] ?? "" });
-        reader.push(bytes);
-        const { error, finish } = reader.reply();
+        const { error, finish } = replyIn(this.#dialect, answer, bytes);
         // Clients run the calls of a stream that broke off, and follow a redirect around the gateway.
         if (error) return errorAnswer(this.#dialect, statusOf(error), error.message);
         const whole = readWholeReply(editor, bytes);
@@ -88,7 +85,7 @@ export class Dialogue {
         const shown = held.size > 0 ? editor.withoutCalls(whole.native, held) : whole.native;
         if (rounds.length + round.results.length > 0) this.#hidden.add(body, rounds, round, shown);
         finished = finish !== "length";
-        return { ...answer, body: [held.size > 0 ? Buffer.from(whole.write(shown)) : bytes] };
+        return { ...answer, body: [held.size > 0 || whole.retracts ? Buffer.from(whole.write(shown)) : bytes] };
       }
       return TOO_MANY_ROUNDS;
     } finally {
@@ -119,9 +116,7 @@ export class Dialogue {
 
   #readSender(call: Call, body: JsonObject, request: ModelRequest): Pick<Rules, "sender" | "tools" | "openEnded"> {
     if (body.thread) for (const tool of request.tools) this.#threadTools.set(tool.name, tool);
-    const loaded = historyOf(this.#editor, body).flatMap((item) => objects(item.tools));
-    const more = body.thread ? this.#threadTools.values() : readRequest(this.#dialect, "", { tools: loaded }).tools;
-    const tools = [...request.tools, ...more];
+    const tools = body.thread ? [...this.#threadTools.values()] : request.tools;
     // A search loads further tools, and a built-in one such as Gemini's computer makes calls under other names.
     const bringsOthers = ({ name, description, parameters, hosted }: ToolSpec): boolean =>
       /^tool_?search/i.test(name) || (!hosted && !description && !parameters);

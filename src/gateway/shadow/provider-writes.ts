@@ -2,9 +2,9 @@
 import type { Fault } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
 import type { AccessSpec } from "../../suite/options/access.js";
-import { historyOf } from "../../wire/editor.js";
 import { list, object, objects, string } from "../../wire/fields.js";
 import { readRequest } from "../../wire/index.js";
+import { routeOf } from "../../wire/paths.js";
 import type { DialectName } from "../../wire/types.js";
 import { EDITORS } from "../../wire/whole-reply.js";
 import type { Call } from "../call.js";
@@ -12,25 +12,23 @@ import { isStubbed } from "./access.js";
 
 /** Kinds of hosted tool that read, or that work in a sandbox made for the conversation. */
 const HARMLESS_TOOL =
-  /^(web_search|web_fetch|x_search|browser_search|file_search|tool_search|google_search|enterprise_web_search|google_maps|url_context|retrieval|image_generation|code_execution|code_interpreter|programmatic_tool_calling|advisor_|wait_)/;
+  /^(web_search|web_fetch|x_search|browser_search|file_search|tool_search|google_search|enterprise_web_search|google_maps|url_context|retrieval|image_generation|code_execution|code_interpreter|programmatic_tool_calling|advisor_|clock|video_read|parallel_ai_search|exa_ai_search)/;
 /** Other vendors accept `require_approval`, and may not ask. */
 const ASKS_FOR_APPROVAL = ["openai", "azure"];
 
 const READING_GET = /\/(models|files|vector_stores|conversations|containers|cachedContents|api\/hello)(\/|$)/;
 const READING_POST =
-  /(\/(embeddings|moderations|rerank|count_tokens|input_tokens|responses\/compact|audio\/(speech|transcriptions|translations)|images\/(generations|edits|variations)|vector_stores\/[^/]+\/search)|(:|%3A)(embedContent|batchEmbedContents|countTokens))$/i;
+  /(\/(embeddings|moderations|rerank|count_tokens|input_tokens|responses\/compact|audio\/(speech|transcriptions|translations)|images\/(generations|edits|variations)|vector_stores\/[^/]+\/search)|(:|%3A)(embedContent|batchEmbedContents|countTokens|computeTokens)|\/publishers\/(google\/models\/[^/]+:predict|anthropic\/models\/count-tokens:rawPredict))$/i;
 const CONVERSATION = /\/conversations\/([^/]+)/;
 
-const routeOf = ({ path }: Call): string => path.replace(/\/?(\?.*)?$/s, "");
-
 export function startsConversation(call: Call): boolean {
-  return call.method === "POST" && routeOf(call).endsWith("/conversations");
+  return call.method === "POST" && routeOf(call.path).endsWith("/conversations");
 }
 
 /** Why a call that is no conversation may not pass. `own` holds the stored conversations that this attempt started. */
 export function refusedCall(call: Call, access: AccessSpec | undefined, own: Set<string>): string | undefined {
   const { method } = call;
-  const route = routeOf(call);
+  const route = routeOf(call.path);
   if (method === "HEAD" || method === "OPTIONS" || own.has(CONVERSATION.exec(route)?.[1] ?? "")) return undefined;
   if (method === "GET" ? READING_GET.test(route) : method === "POST" && READING_POST.test(route)) return undefined;
   const isListed = (entry: string): boolean =>
@@ -74,12 +72,7 @@ export function refusedRequest(
 
 /** Those that may write. `calls` names the tools of an MCP server that run unasked, where the request limits them. */
 function hostedTools(dialect: DialectName, body: JsonObject, asks: boolean): { name: string; calls?: string[] }[] {
-  // Tools may also join a conversation in its middle.
-  const added = historyOf(EDITORS[dialect], body).flatMap((item) => [
-    ...objects(item.tools),
-    ...objects(item.content).flatMap(({ tool }) => objects(object(tool).definition)),
-  ]);
-  const tools = [...objects(body.tools), ...added];
+  const tools = [...objects(body.tools), ...(EDITORS[dialect].addedTools?.(body) ?? [])];
   const servers = objects(body.mcp_servers)
     .map(({ name }) => ({ name: string(name) }))
     .filter(({ name }) => !tools.some(({ mcp_server_name }) => mcp_server_name === name));

@@ -1,41 +1,75 @@
 import { replyReader } from "../../wire/index.js";
-import type { ModelReply, ReplyReader } from "../../wire/types.js";
-import { type Answer, type Call, type GatewayStep, readBody } from "../call.js";
+import type { DialectName, ModelReply, ReplyReader } from "../../wire/types.js";
+import { type Answer, type Call, type GatewayStep, NO_REPLY, readBody } from "../call.js";
 import type { Meter } from "../meter.js";
 import { connectionFailure } from "../transport.js";
+
+/** `answer` is missing when no response began. */
+type Finish = (reply: ModelReply, answer: Answer | undefined) => void;
+
+const STORED_REPLY = /\/responses\/([^/?]+)(?:\?|$)/;
+const NEVER_FETCHED = "The agent never fetched this reply, which it asked for in the background";
 
 /** Reads each conversation's reply as it passes, into the trace and the meter. */
 export function capture(meter: Meter): GatewayStep {
   return async (call, next) => {
     const { conversation, session, upstream } = call;
-    if (!conversation) return next(call);
+    if (!conversation) return session.background ? poll(call, next(call)) : next(call);
+    const { dialect, request } = conversation;
     const recorder = session.phase === "agent" ? session.recorder : undefined;
-    const exchange = recorder?.beginModelCall(upstream.name, conversation.request, call.span);
+    const exchange = recorder?.beginModelCall(upstream.name, request, call.span);
 
-    let answer: Answer | undefined;
-    const finish = (reply: ModelReply): void => {
-      const usd = meter.charge(call, reply, answer?.status);
+    const finish: Finish = (reply, answer) => {
+      const usd = meter.charge(call, { ...reply, usage: answer?.billed ?? reply.usage }, answer?.status);
       if (exchange) recorder?.endModelCall(exchange, reply, usd);
       if (exchange && answer?.injected) exchange.step.injected = answer.injected;
       meter.noteOutcome(call, exchange?.step, reply.error, answer);
     };
-
-    try {
-      answer = await meter.prices.loadDuring(next(call), conversation.request.model);
-      const contentType = answer.headers["content-type"] ?? "";
-      const reader = replyReader(conversation.dialect, { status: answer.status, contentType });
-      if (answer.status < 300 && (conversation.request.stream || contentType.includes("event-stream"))) {
-        return { ...answer, exchange, body: watch(call, answer.body, reader, finish) };
-      }
-      const body = await readBody(answer.body);
-      reader.push(body);
-      finish(reader.reply());
-      return { ...answer, exchange, body: [body] };
-    } catch (thrown) {
-      finish(brokenOff(call, { text: "", toolCalls: [], usage: null }, thrown));
-      throw thrown;
-    }
+    const finishOrWait: Finish = (reply, answer) => {
+      if (!exchange || !reply.pending || !reply.id) return finish(reply, answer);
+      session.background ??= new Map();
+      session.background.set(reply.id, (fetched) => {
+        finish(fetched ?? reply, answer);
+        if (!fetched) exchange.step.error = NEVER_FETCHED;
+      });
+    };
+    const mayHaveFees = request.tools.some(({ hosted }) => hosted);
+    const answering = meter.prices.loadDuring(next(call), request.model, mayHaveFees);
+    return { ...(await read(call, answering, dialect, finishOrWait)), exchange };
   };
+}
+
+/** A reply that was asked for in the background comes as the answer to a later GET. */
+function poll(call: Call, answering: Promise<Answer>): Promise<Answer> {
+  const { method, path, session } = call;
+  const id = STORED_REPLY.exec(path)?.[1] ?? "";
+  if (method !== "GET" || !session.background?.has(id)) return answering;
+  return read(call, answering, "openai-responses", (reply) => {
+    if (reply.id !== id || reply.pending) return;
+    session.background?.get(id)?.(reply);
+    session.background?.delete(id);
+  });
+}
+
+async function read(call: Call, answering: Promise<Answer>, dialect: DialectName, finish: Finish): Promise<Answer> {
+  let answer: Answer | undefined;
+  let reader: ReplyReader;
+  let body: Buffer;
+  try {
+    answer = await answering;
+    const contentType = answer.headers["content-type"] ?? "";
+    reader = replyReader(dialect, { status: answer.status, contentType });
+    if (answer.status < 300 && (call.conversation?.request.stream || contentType.includes("event-stream"))) {
+      return { ...answer, body: watch(call, answer.body, reader, (reply) => finish(reply, answer)) };
+    }
+    body = await readBody(answer.body);
+  } catch (thrown) {
+    finish(brokenOff(call, NO_REPLY, thrown), answer);
+    throw thrown;
+  }
+  reader.push(body);
+  finish(reader.reply(), answer);
+  return { ...answer, body: [body] };
 }
 
 /** The trace is complete before the client sees the terminal event, since it may call again at once. */
@@ -60,7 +94,11 @@ async function* watch(
     broke = thrown;
     throw thrown;
   } finally {
-    if (!finished) finish(broke || call.signal.aborted ? brokenOff(call, reader.reply(), broke) : reader.reply());
+    if (!finished) {
+      // A client may hang up at the finish reason, and then act on the reply.
+      const reply = reader.reply();
+      finish((call.signal.aborted ? reply.error : broke) ? brokenOff(call, reply, broke) : reply);
+    }
   }
 }
 

@@ -1,8 +1,7 @@
 import { parseJson } from "../../base/json.js";
 import { spendOf } from "../../trace/recorder.js";
-import { readOtherReply, replyReader } from "../../wire/index.js";
-import type { ModelReply } from "../../wire/types.js";
-import { type Answer, type GatewayStep, readBody } from "../call.js";
+import { readOtherReply } from "../../wire/index.js";
+import { type Answer, type GatewayStep, NO_REPLY, readBody, replyIn } from "../call.js";
 import { type Meter, modelAskedFor } from "../meter.js";
 import { brokenOff } from "./capture.js";
 
@@ -19,20 +18,16 @@ export function countOthers(meter: Meter): GatewayStep {
         : undefined;
 
     let answer: Answer | undefined;
-    let reply: ModelReply = { text: "", toolCalls: [], usage: null };
+    let reply = NO_REPLY;
     try {
       answer = await meter.prices.loadDuring(next(call), asked);
       const contentType = answer.headers["content-type"] ?? "";
       // Audio and downloads flow through unread.
       if (answer.status < 400 && !contentType.includes("application/json")) return answer;
       const body = await readBody(answer.body);
-      if (answer.status < 400) {
-        reply = { ...reply, ...readOtherReply(parseJson(body.toString()) ?? null) };
-      } else {
-        const reader = replyReader(upstream.dialect, { status: answer.status, contentType });
-        reader.push(body);
-        reply = reader.reply();
-      }
+      if (answer.status >= 400) reply = replyIn(upstream.dialect, answer, body);
+      // A stored reply that is fetched again holds the counts of the call that made it.
+      else if (asked !== undefined) reply = { ...reply, ...readOtherReply(parseJson(body.toString()) ?? null) };
       return { ...answer, body: [body] };
     } catch (thrown) {
       reply = brokenOff(call, reply, thrown);

@@ -2,9 +2,9 @@
 import { hashOf } from "../../base/hash.js";
 import { asText } from "../../base/json.js";
 import type { InjectedFault } from "../../trace/types.js";
-import { replyReader, writeReply } from "../../wire/index.js";
+import { writeReply } from "../../wire/index.js";
 import type { ToolCall } from "../../wire/types.js";
-import { type Answer, type Call, errorAnswer, type GatewayStep, readBody } from "../call.js";
+import { type Answer, type Call, errorAnswer, type GatewayStep, readBody, replyIn } from "../call.js";
 
 export interface Chaos {
   /** The share of model calls that fail. */
@@ -36,10 +36,8 @@ export function faults(chaos: Chaos): GatewayStep {
 
 async function truncated({ dialect, request }: NonNullable<Call["conversation"]>, answer: Answer): Promise<Answer> {
   const body = await readBody(answer.body);
-  const reader = replyReader(dialect, { status: answer.status, contentType: answer.headers["content-type"] ?? "" });
-  reader.push(body);
-  const reply = reader.reply();
-  if (reply.error) return { ...answer, body: [body] };
+  const reply = replyIn(dialect, answer, body);
+  if (reply.error || reply.pending) return { ...answer, body: [body] };
 
   const [first] = reply.toolCalls.filter(({ hosted }) => !hosted);
   const half = [...reply.text].slice(0, Math.floor(reply.text.length / 2)).join("");
@@ -55,6 +53,7 @@ async function truncated({ dialect, request }: NonNullable<Call["conversation"]>
     headers: { ...answer.headers, "content-type": contentType },
     body: [Buffer.from(chunks.join(""))],
     injected: "truncated-response",
+    billed: reply.usage,
   };
 }
 

@@ -35,7 +35,10 @@ async function* withoutUsageEvent(body: Answer["body"]): AsyncIterable<Uint8Arra
   let partial = "";
   for await (const piece of body) {
     // Latin-1 keeps every byte, also of a character that is split between pieces.
-    const events = (partial + Buffer.from(piece).toString("latin1")).split(/(?<=\n\r?\n)/);
+    const text = Buffer.from(piece).toString("latin1");
+    partial += text;
+    if (!text.includes("\n")) continue;
+    const events = partial.split(/(?<=\n\r?\n)/);
     partial = /\n\r?\n$/.test(events.at(-1) ?? "") ? "" : (events.pop() ?? "");
     const kept = events.filter((event) => !isUsageEvent(event)).join("");
     if (kept !== "") yield Buffer.from(kept, "latin1");

@@ -1,26 +1,39 @@
 import type { JsonObject } from "../../base/json.js";
-import { defined, type Field, nonEmpty, object, readArgs, string } from "../fields.js";
-import type { ToolCall } from "../types.js";
+import { defined, nonEmpty, object, readArgs, shallow, string } from "../fields.js";
+import type { HostedRun, ToolCall } from "../types.js";
+
+interface Turn {
+  text: string;
+  reasoning: string;
+  toolCalls: ToolCall[];
+  lateResults: [id: string, run: HostedRun][];
+}
 
 /** Reads the content blocks of the model's turn, in a reply or echoed in a request. */
-export function readTurn(blocks: JsonObject[]): { text: string; reasoning: string; toolCalls: ToolCall[] } {
-  const turn = { text: "", reasoning: "", toolCalls: [] as ToolCall[] };
-  const hosted = new Map<Field, ToolCall>();
+export function readTurn(blocks: JsonObject[]): Turn {
+  const turn: Turn = { text: "", reasoning: "", toolCalls: [], lateResults: [] };
+  const hosted = new Map<string, ToolCall>();
   for (const block of blocks) {
     const type = string(block.type);
     if (type === "text") turn.text += string(block.text);
     else if (type === "thinking") turn.reasoning += string(block.thinking);
     else if (type.endsWith("tool_use")) {
-      const args = readArgs(block.partial_json || block.input);
-      const call: ToolCall = defined({ id: nonEmpty(block.id), name: string(block.name), args });
+      const call: ToolCall = defined({
+        id: nonEmpty(block.id),
+        name: string(block.name),
+        args: readArgs(block.partial_json || block.input),
+        namespace: nonEmpty(block.toolset_name),
+      });
       turn.toolCalls.push(call);
       if (type === "tool_use") continue;
-      call.hosted = { failed: false };
-      hosted.set(block.id, call);
+      call.hosted = { failed: false, pending: true };
+      hosted.set(string(block.id), call);
     } else if (type.endsWith("tool_result")) {
-      const call = hosted.get(block.tool_use_id);
       const failed = block.is_error === true || string(object(block.content).type).endsWith("_error");
-      if (call) call.hosted = defined({ result: block.content, failed });
+      const [id, run] = [string(block.tool_use_id), defined({ result: shallow(block.content), failed })];
+      const call = hosted.get(id);
+      if (call) call.hosted = run;
+      else turn.lateResults.push([id, run]);
     }
   }
   return turn;

@@ -2,11 +2,16 @@ import { isObject, type JsonObject } from "../../base/json.js";
 import { type CallResult, type Editor, latest, weave, without, withTools } from "../editor.js";
 import { type Field, list, nonEmpty, object, objects, readArgs, string } from "../fields.js";
 import { readTurn } from "./blocks.js";
+import { addedTools } from "./request.js";
 import { type Block, messageEvents } from "./write.js";
 
-function addDelta(block: JsonObject, { type: _, citation, ...texts }: JsonObject): void {
+const PIECES = ["text", "thinking", "signature", "partial_json"];
+
+function addDelta(block: JsonObject, { type, citation, ...fields }: JsonObject): void {
   if (citation) block.citations = [...list(block.citations), citation];
-  for (const [field, text] of Object.entries(texts)) block[field] = string(block[field]) + string(text);
+  if (type === "compaction_delta") Object.assign(block, fields);
+  // A delta may carry fields, such as `estimated_tokens`, that the API does not take back in a block.
+  else for (const field of PIECES) if (field in fields) block[field] = string(block[field]) + string(fields[field]);
 }
 
 /** Arguments that were cut short are no object, which is all that the API takes back. */
@@ -33,7 +38,14 @@ function streamed(whole: JsonObject): Block {
 }
 
 function resultBlock({ call, text, failed }: CallResult): JsonObject {
-  return { type: "tool_result", tool_use_id: call.id ?? "", content: text, ...(failed && { is_error: true }) };
+  const toolset = call.namespace && { toolset_name: call.namespace };
+  return {
+    type: "tool_result",
+    tool_use_id: call.id ?? "",
+    content: text,
+    ...(failed && { is_error: true }),
+    ...toolset,
+  };
 }
 
 /** A tool search answers with references, and one to a tool that is not offered is refused. */
@@ -47,32 +59,36 @@ function withoutReferences(block: JsonObject, isGone: (name: string) => boolean)
 
 export const anthropicEditor: Editor = {
   history: "messages",
+  addedTools,
   isModels: ({ role }) => role === "assistant",
 
   gather(events) {
     let message: JsonObject = {};
-    const blocks: JsonObject[] = [];
+    const blocks = new Set<JsonObject>();
     const open = new Map<Field, JsonObject>();
     for (const { type, index, delta, ...event } of events) {
       if (type === "message_start") {
         message = object(event.message);
-        blocks.push(...objects(message.content));
+        for (const block of objects(message.content)) blocks.add(block);
       } else if (type === "content_block_start") {
-        blocks.push(object(event.content_block));
-        open.set(index, object(event.content_block));
+        const block = object(event.content_block);
+        blocks.add(block);
+        open.set(index, block);
       } else if (type === "content_block_delta") {
         addDelta(open.get(index) ?? {}, object(delta));
+      } else if (type === "content_block_stop" && event.incomplete === true) {
+        blocks.delete(open.get(index) ?? {});
       } else if (type === "message_delta") {
         message = { ...message, ...object(delta), usage: latest([object(message.usage), object(event.usage)]) };
       }
     }
-    return { ...message, content: blocks.map(finished) };
+    return { ...message, content: [...blocks].map(finished) };
   },
 
-  stream({ content, stop_reason = null, stop_sequence = null, ...head }) {
+  stream({ content, stop_reason = null, stop_sequence = null, stop_details, ...head }) {
     const started = { ...head, content: [], stop_reason: null, stop_sequence: null };
     const blocks = objects(content).map(streamed);
-    const events = messageEvents(started, blocks, { stop_reason, stop_sequence }, object(head.usage));
+    const events = messageEvents(started, blocks, { stop_reason, stop_sequence, stop_details }, object(head.usage));
     return events.content.join("") + events.end;
   },
 
@@ -106,11 +122,14 @@ export const anthropicEditor: Editor = {
   withoutTool(request, isGone) {
     const tools = objects(request.tools).filter((tool) => !isGone(string(tool.name ?? tool.mcp_server_name)));
     const servers = objects(request.mcp_servers).filter(({ name }) => !isGone(string(name)));
-    const messages = objects(request.messages).map((message) =>
-      Array.isArray(message.content)
-        ? { ...message, content: objects(message.content).map((block) => withoutReferences(block, isGone)) }
-        : message,
-    );
+    const messages = objects(request.messages).flatMap((message) => {
+      if (!Array.isArray(message.content)) return [message];
+      const changesGone = ({ tool }: JsonObject): boolean =>
+        isGone(string(object(object(tool).definition ?? tool).name));
+      const blocks = objects(message.content).filter((block) => !block.tool || !changesGone(block));
+      if (blocks.length === 0 && message.content.length > 0) return [];
+      return [{ ...message, content: blocks.map((block) => withoutReferences(block, isGone)) }];
+    });
     return withTools({ ...request, messages, ...(request.mcp_servers && { mcp_servers: servers }) }, tools);
   },
 

@@ -10,13 +10,14 @@ import {
   resultText,
   string,
   toolSpec,
+  withAdded,
 } from "../fields.js";
 import { modelInPath } from "../paths.js";
 import type { Message, ModelRequest, ToolSpec } from "../types.js";
 import { readTurn } from "./blocks.js";
 
 /** Anthropic defines these tools, but the client runs them. Any other versioned type runs at Anthropic. */
-const CLIENT_TOOL = /^(?:$|custom|bash_\d|text_editor_\d|computer_|browser_|memory_)/;
+const CLIENT_TOOL = /^(?:$|custom|bash_\d|text_editor_\d|computer_|browser_|memory_|wait_\d)/;
 
 /** The Claude Agent SDK appends notes for the model to what a tool returned. */
 function withoutTrailingReminders(text: string): string {
@@ -34,7 +35,8 @@ function readResult(block: JsonObject): Message {
     role: "tool",
     text: withoutTrailingReminders(resultText(block.content)),
     callId: nonEmpty(block.tool_use_id),
-    failed: block.is_error === true || undefined,
+    failed: block.is_error === true || block.status === "failed" || undefined,
+    running: block.status === "running" || undefined,
   });
 }
 
@@ -54,8 +56,17 @@ function readTool(tool: JsonObject): ToolSpec {
   return CLIENT_TOOL.test(string(tool.type)) ? spec : { ...spec, hosted: true };
 }
 
+/** The tools that system messages and compactions add to a conversation. */
+export function addedTools({ messages }: JsonObject): JsonObject[] {
+  return objects(messages)
+    .filter(({ role }) => role !== "user")
+    .flatMap(({ content }) => objects(content))
+    .flatMap((block) => (block.type === "compaction" ? objects(block.tool_changes) : [block]))
+    .flatMap(({ tool }) => objects(object(tool).definition));
+}
+
 export function readAnthropicRequest(body: JsonObject, path: string): ModelRequest {
-  const tools = objects(body.tools).map(readTool);
+  const tools = withAdded(objects(body.tools).map(readTool), addedTools(body).map(readTool));
   const servers = objects(body.mcp_servers).map(({ name }) => ({ name: string(name), hosted: true }));
   const named = new Set(tools.filter(({ hosted }) => hosted).map(({ name }) => name));
   return defined({

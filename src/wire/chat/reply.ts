@@ -1,9 +1,13 @@
 import type { JsonObject } from "../../base/json.js";
 import type { Assembler } from "../dialect.js";
+import { GAVE_UP } from "../errors.js";
 import { contentText, type Field, jsonText, nonEmpty, object, objects, string } from "../fields.js";
 import type { ModelReply } from "../types.js";
-import { openAiUsage, reportedUsd } from "../usage.js";
+import { openAiUsage, reportedUsd, withExtras } from "../usage.js";
 import { callEntries, readCall } from "./request.js";
+
+/** These models search on every call, for a fee. */
+const SEARCH_MODEL = /^gpt-.*-search-/;
 
 interface PartialCall {
   id: string;
@@ -23,6 +27,7 @@ export class ChatAssembler implements Assembler {
   #reasoning = "";
   #finishReason = "";
   #usage: Field;
+  #tier: Field;
   readonly #calls: PartialCall[] = [];
   readonly #open = new Map<Field, PartialCall>();
 
@@ -56,6 +61,7 @@ export class ChatAssembler implements Assembler {
 
   reply(): ModelReply {
     const toolCalls = this.entries().map(readCall);
+    const fees = { web_search: SEARCH_MODEL.test(this.#model ?? "") ? 1 : 0 };
     return {
       id: this.#id,
       model: this.#model,
@@ -63,7 +69,7 @@ export class ChatAssembler implements Assembler {
       reasoning: this.#reasoning || undefined,
       toolCalls,
       finish: this.#finish(),
-      usage: openAiUsage(this.#usage),
+      usage: withExtras(openAiUsage(this.#usage, this.#tier), { fees }),
       reportedUsd: reportedUsd(this.#usage),
     };
   }
@@ -73,12 +79,13 @@ export class ChatAssembler implements Assembler {
     this.#id ??= nonEmpty(data.id);
     this.#model ??= nonEmpty(data.model);
     this.#usage = data.usage ?? object(data.x_groq).usage ?? choice.usage ?? this.#usage;
+    this.#tier = data.service_tier ?? this.#tier;
     this.#finishReason = string(choice.finish_reason) || this.#finishReason;
     return choice;
   }
 
-  #addText({ content, refusal, reasoning, reasoning_content }: JsonObject): void {
-    this.#text += contentText(content, "");
+  #addText({ content, refusal, reasoning, reasoning_content, audio }: JsonObject): void {
+    this.#text += contentText(content, "") || string(object(audio).transcript);
     this.#refusal += string(refusal);
     this.#reasoning += string(reasoning_content) || string(reasoning);
     // Mistral puts its reasoning among the parts of the content.
@@ -104,7 +111,7 @@ export class ChatAssembler implements Assembler {
   }
 
   #finish(): ModelReply["finish"] {
-    if (this.#finishReason === "" || this.#finishReason === "error") return undefined;
+    if (this.#finishReason === "" || GAVE_UP.test(this.#finishReason)) return undefined;
     if (this.#finishReason.endsWith("length")) return "length";
     if (this.#finishReason === "content_filter") return "filtered";
     if (this.#refusal !== "") return "refusal";

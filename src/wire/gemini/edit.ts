@@ -2,6 +2,7 @@ import type { JsonObject } from "../../base/json.js";
 import { byIndex, type CallResult, type Editor, latest, weave, without, withTools } from "../editor.js";
 import { list, nonEmpty, object, objects, string } from "../fields.js";
 import { sse } from "../write.js";
+import { withWholeCalls } from "./partial-args.js";
 import { either, functionCall, functionResponse, readTurn, snakeCase } from "./parts.js";
 
 const toolConfig = either("toolConfig");
@@ -44,7 +45,7 @@ export const geminiEditor: Editor = {
     ...latest(events),
     candidates: byIndex(events.flatMap(({ candidates }) => objects(candidates))).map((pieces) => ({
       ...latest(pieces),
-      content: { role: "model", parts: joinTexts(pieces.flatMap(partsOf)) },
+      content: { role: "model", parts: joinTexts(withWholeCalls(pieces.flatMap(partsOf))) },
     })),
   }),
 
@@ -52,7 +53,7 @@ export const geminiEditor: Editor = {
 
   calls({ candidates }) {
     const choices = objects(candidates).map((candidate) => partsOf(candidate).filter(functionCall));
-    // Vertex can stream a call's arguments in further parts.
+    // A piece of a call that the stream never began.
     const inPieces = ({ name, willContinue, partialArgs }: JsonObject): unknown => !name || willContinue || partialArgs;
     if (choices.flat().some((part) => inPieces(object(functionCall(part))))) return undefined;
     return choices.flatMap((parts, choice) =>

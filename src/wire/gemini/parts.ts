@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../base/json.js";
-import { defined, type Field, nonEmpty, object, readArgs, string } from "../fields.js";
+import { defined, type Field, nonEmpty, object, readArgs, shallow, string } from "../fields.js";
 import type { ToolCall } from "../types.js";
 
 export const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
@@ -26,7 +26,7 @@ export function partText(part: JsonObject): string {
 
 function readCall(part: JsonObject): ToolCall | undefined {
   const code = executableCode(part);
-  if (code) return { name: "code_execution", args: code, hosted: { failed: false } };
+  if (code) return { name: "code_execution", args: shallow(code), hosted: { failed: false } };
   const { id, name, toolType, args } = object(functionCall(part) ?? part.toolCall);
   if (!name && !toolType) return undefined;
   const call = defined({
@@ -50,7 +50,7 @@ export function readTurn(parts: JsonObject[]): { text: string; reasoning: string
     if (!result) continue;
     const { id, outcome = "OUTCOME_OK", output, response } = object(result);
     const ran = hosted.get(nonEmpty(id)) ?? hosted.get(undefined);
-    if (ran) ran.hosted = defined({ result: output ?? response, failed: outcome !== "OUTCOME_OK" });
+    if (ran) ran.hosted = defined({ result: shallow(output ?? response), failed: outcome !== "OUTCOME_OK" });
   }
   return turn;
 }

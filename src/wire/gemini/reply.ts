@@ -1,23 +1,30 @@
 import type { JsonObject } from "../../base/json.js";
 import type { Assembler } from "../dialect.js";
-import { list, nonEmpty, object, objects, string } from "../fields.js";
-import type { ModelReply, ToolCall, Usage } from "../types.js";
-import { geminiUsage } from "../usage.js";
+import { type Field, list, nonEmpty, object, objects, string } from "../fields.js";
+import type { ModelReply, ToolCall } from "../types.js";
+import { geminiUsage, withExtras } from "../usage.js";
+import { withWholeCalls } from "./partial-args.js";
 import { readTurn } from "./parts.js";
 
-const FILTERED = /SAFETY|RECITATION|BLOCK|PROHIBITED|SPII|LANGUAGE/;
+const FILTERED = /SAFETY|RECITATION|BLOCK|PROHIBITED|SPII|LANGUAGE|MODEL_ARMOR|ESCALATION|PUP_/;
+/** These bill once for a prompt whose search found a source. Later models bill each query. */
+const BILLS_PER_PROMPT = /gemini-[12][.-]/;
 
 export class GeminiAssembler implements Assembler {
   #id: string | undefined;
   #model: string | undefined;
   #finishReason = "";
-  #usage: Usage | null = null;
-  #search: ToolCall | undefined;
+  #usage: Field;
+  /** Most chunks count tokens, but only one that follows the end of every candidate counts them all. */
+  #counted = false;
+  readonly #openCandidates = new Set<Field>();
   readonly #parts: JsonObject[] = [];
+  /** What the provider's own tools left behind. */
+  readonly #grounding: JsonObject = {};
 
   get state(): Assembler["state"] {
     if (this.#finishReason === "") return "open";
-    return this.#usage ? "finished" : "answered";
+    return this.#counted ? "finished" : "answered";
   }
 
   whole(body: JsonObject): boolean {
@@ -26,22 +33,30 @@ export class GeminiAssembler implements Assembler {
   }
 
   event(data: JsonObject): void {
-    const candidate = objects(data.candidates).find(({ index }) => !index) ?? {};
     this.#id ??= nonEmpty(data.responseId);
     this.#model ??= nonEmpty(data.modelVersion);
-    this.#usage = geminiUsage(data.usageMetadata) ?? this.#usage;
-    this.#finishReason ||= object(data.promptFeedback).blockReason ? "BLOCKED" : string(candidate.finishReason);
-    for (const part of objects(object(candidate.content).parts)) this.#parts.push(part);
-    const queries = list(object(candidate.groundingMetadata).webSearchQueries);
-    if (queries.length > 0) this.#search = { name: "google_search", args: { queries }, hosted: { failed: false } };
+    if (object(data.promptFeedback).blockReason) this.#finishReason = "BLOCKED";
+    for (const { index, finishReason, content, groundingMetadata, urlContextMetadata } of objects(data.candidates)) {
+      const reason = string(finishReason).replace("FINISH_REASON_UNSPECIFIED", "");
+      if (reason) this.#openCandidates.delete(index || 0);
+      else if (index) this.#openCandidates.add(index);
+      if (index) continue;
+      this.#finishReason ||= reason;
+      for (const part of objects(object(content).parts)) this.#parts.push(part);
+      Object.assign(this.#grounding, object(groundingMetadata), object(urlContextMetadata));
+    }
+    if (object(data.usageMetadata).promptTokenCount === undefined) return;
+    this.#usage = data.usageMetadata;
+    this.#counted = this.#finishReason !== "" && this.#openCandidates.size === 0;
   }
 
   reply(): ModelReply {
-    const { text, reasoning, toolCalls } = readTurn(this.#parts);
-    // A search leaves only its queries behind, unless the request asked to see the provider's own calls.
-    if (this.#search && !toolCalls.some(({ name, hosted }) => hosted && name.startsWith("google_search"))) {
-      toolCalls.unshift(this.#search);
-    }
+    const { text, reasoning, toolCalls: shown } = readTurn(withWholeCalls(this.#parts));
+    // The provider's own calls are parts only where the request asked to see them.
+    const implied = impliedCalls(this.#grounding).filter(
+      ({ name }) => !shown.some((call) => call.hosted && call.name.startsWith(name)),
+    );
+    const toolCalls = [...implied, ...shown];
     return {
       id: this.#id,
       model: this.#model,
@@ -49,13 +64,39 @@ export class GeminiAssembler implements Assembler {
       reasoning: reasoning || undefined,
       toolCalls,
       finish: this.#finish(toolCalls),
-      usage: this.#usage,
+      usage: withExtras(geminiUsage(this.#usage), { fees: this.#fees(toolCalls.filter(({ hosted }) => hosted)) }),
+    };
+  }
+
+  #fees(hosted: ToolCall[]): Record<string, number> {
+    const named = (prefix: string): ToolCall[] => hosted.filter(({ name }) => name.startsWith(prefix));
+    const queries = new Set(named("google_search").flatMap(({ args }) => list(object(args).queries).filter(Boolean)));
+    const grounded = queries.size > 0 && objects(this.#grounding.groundingChunks).some(({ web }) => web);
+    return {
+      web_search: BILLS_PER_PROMPT.test(this.#model ?? "") ? Number(grounded) : queries.size,
+      google_maps: named("google_maps").length,
+      retrieval: named("retrieval").length,
     };
   }
 
   #finish(toolCalls: ToolCall[]): ModelReply["finish"] {
     if (this.#finishReason === "STOP") return toolCalls.some((call) => !call.hosted) ? "tool-calls" : "stop";
-    if (this.#finishReason === "MAX_TOKENS") return "length";
+    if (this.#finishReason === "MAX_TOKENS" || this.#finishReason === "CONTINUATION") return "length";
     return FILTERED.test(this.#finishReason) ? "filtered" : undefined;
   }
+}
+
+function impliedCalls(grounding: JsonObject): ToolCall[] {
+  const call = (name: string, field: string, values: Field[], failed = false): ToolCall[] =>
+    values.length > 0 ? [{ name, args: { [field]: values.map(string) }, hosted: { failed } }] : [];
+  const pages = objects(grounding.urlMetadata);
+  const urls = pages.map(({ retrievedUrl }) => retrievedUrl);
+  const unread = pages.every(({ urlRetrievalStatus }) => !string(urlRetrievalStatus).endsWith("SUCCESS"));
+  const places = objects(grounding.groundingChunks).flatMap(({ maps }) => objects(maps).map(({ title }) => title));
+  return [
+    ...call("google_search", "queries", [...list(grounding.webSearchQueries), ...list(grounding.imageSearchQueries)]),
+    ...call("google_maps", "places", places),
+    ...call("retrieval", "queries", list(grounding.retrievalQueries)),
+    ...call("url_context", "urls", urls, unread),
+  ];
 }

@@ -13,6 +13,7 @@ import {
 } from "../fields.js";
 import { modelInPath } from "../paths.js";
 import type { Message, ModelRequest, ToolSpec } from "../types.js";
+import { withWholeCalls } from "./partial-args.js";
 import { either, functionResponse, partText, readTurn, snakeCase } from "./parts.js";
 
 const systemInstruction = either("systemInstruction");
@@ -47,7 +48,7 @@ function readContents(contents: JsonObject[]): Message[] {
   }
   return turns.flatMap((turn): Message[] => {
     const parts = turn.parts.flat();
-    if (turn.byModel) return [assistant(readTurn(parts))];
+    if (turn.byModel) return [assistant(readTurn(withWholeCalls(parts)))];
     const results = parts.flatMap((part) => objects(functionResponse(part))).map(readResult);
     const text = textOf(parts);
     return results.length > 0 && text === "" ? results : [...results, { role: "user", text }];

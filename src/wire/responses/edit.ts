@@ -1,8 +1,8 @@
-import type { JsonObject } from "../../base/json.js";
+import type { Json, JsonObject } from "../../base/json.js";
 import { type CallResult, type Editor, weave, without, withTools } from "../editor.js";
 import { type Field, nonEmpty, object, objects, string } from "../fields.js";
 import { CLIENT_ARGS, readCall, runsOnClient } from "./items.js";
-import { readTool } from "./request.js";
+import { addedTools, readTool } from "./request.js";
 import { responseEvents } from "./write.js";
 
 /** A computer's result can only be a picture. This one is a single blank pixel. */
@@ -37,16 +37,29 @@ function offered(tools: Field, isGone: (name: string) => boolean): JsonObject[] 
   });
 }
 
+/** A list of tools, or an update whose lists hold definitions and references. */
+function stillAdded(tools: Json, isGone: (name: string) => boolean): Json {
+  if (Array.isArray(tools)) return offered(tools, isGone);
+  const kept = (entry: JsonObject): JsonObject[] => {
+    if (entry.definition) return offered(entry.definition, isGone).map((definition) => ({ ...entry, definition }));
+    return isGone(string(object(entry.reference ?? entry).name)) ? [] : [entry];
+  };
+  return Object.fromEntries(Object.entries(object(tools)).map(([verb, list]) => [verb, objects(list).flatMap(kept)]));
+}
+
+const KNOWN_CALL = /^(program|(function|clock|video_read|video_metadata)_call)$|_output$/;
+
 const isResult = ({ type }: JsonObject): boolean => /_output$|^mcp_approval_response$/.test(string(type));
 const identity = ({ call_id, id, type, name }: JsonObject): string => JSON.stringify([call_id ?? id, type, name]);
 
 export const responsesEditor: Editor = {
   history: "input",
+  addedTools,
 
   /** What a hosted tool returned is part of the model's turn too. */
   isModels(item) {
     if (item.role) return item.role === "assistant";
-    return !isResult(item) || item.type === "program_output" || item.execution === "server";
+    return !isResult(item) || /^(program|clock_call)_output$/.test(string(item.type)) || item.execution === "server";
   },
 
   gather(events) {
@@ -71,7 +84,7 @@ export const responsesEditor: Editor = {
   calls({ output }) {
     const items = objects(output);
     // An item of an unknown kind that has a `call_id` may well be one that a client runs.
-    const isKnown = (type: string): boolean => CLIENT_ARGS.has(type) || /^(function_call|program)$|_output$/.test(type);
+    const isKnown = (type: string): boolean => CLIENT_ARGS.has(type) || KNOWN_CALL.test(type);
     if (items.some(({ call_id, type }) => call_id && !isKnown(string(type)))) return undefined;
     return items.filter(runsOnClient).map((native) => ({ call: readCall(native), native, inFirstChoice: true }));
   },
@@ -96,7 +109,7 @@ export const responsesEditor: Editor = {
     const rest = withTools(request, offered(request.tools, isGone));
     if (!Array.isArray(request.input)) return rest;
     const input = objects(request.input).map((item) =>
-      item.tools ? { ...item, tools: offered(item.tools, isGone) } : item,
+      item.tools && item.type !== "mcp_list_tools" ? { ...item, tools: stillAdded(item.tools, isGone) } : item,
     );
     return { ...rest, input };
   },

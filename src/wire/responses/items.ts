@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from "../../base/json.js";
+import { without } from "../editor.js";
 import {
   contentText,
   defined,
@@ -8,6 +9,7 @@ import {
   object,
   readArgs,
   resultText,
+  shallow,
   string,
 } from "../fields.js";
 import type { Message, ToolCall } from "../types.js";
@@ -23,7 +25,7 @@ export const CLIENT_ARGS = new Map([
 ]);
 
 export function runsOnClient({ type, execution, environment }: JsonObject): boolean {
-  if (type === "tool_search_call") return execution === "client";
+  if (/^(tool_search|video_\w+)_call$/.test(string(type))) return execution === "client";
   if (type === "shell_call") return (object(environment).type ?? "local") === "local";
   return type === "function_call" || type === "mcp_approval_request" || CLIENT_ARGS.has(string(type));
 }
@@ -33,6 +35,7 @@ function argsOf(item: JsonObject): Json {
   if (item.type === "custom_tool_call") return string(item.input);
   if ("arguments" in item) return readArgs(item.arguments);
   if (actions) return { actions };
+  if (string(item.type).startsWith("video_")) return without(item, "type", "id", "call_id", "status", "execution");
   const named = Object.entries({ queries, code, prompt: revised_prompt }).filter(([, value]) => value != null);
   return action ?? item.operation ?? (Object.fromEntries(named) as JsonObject);
 }
@@ -43,17 +46,20 @@ export function readCall(item: JsonObject): ToolCall {
     // An approved MCP call takes the id of its request for approval, so that the two can be told to be one.
     id: nonEmpty(item.call_id ?? item.approval_request_id ?? item.id),
     name: nonEmpty(item.name) ?? type.replace(/_call$/, ""),
-    args: argsOf(item),
+    args: shallow(argsOf(item)),
     namespace: nonEmpty(item.namespace),
   };
   if (runsOnClient(item)) return defined({ ...call, type: type === "function_call" ? undefined : type });
   const image = type === "image_generation_call" && item.result ? "[image]" : undefined;
-  const result = image ?? item.error ?? item.output ?? item.outputs ?? item.results ?? undefined;
-  return defined({ ...call, hosted: defined({ result, failed: item.status === "failed" || Boolean(item.error) }) });
+  const result = shallow(image ?? item.error ?? item.output ?? item.outputs ?? item.results ?? undefined);
+  const failed = item.status === "failed" || Boolean(item.error);
+  // A program waits for the client's tools that it calls.
+  const pending = type === "program" || item.status === "incomplete" || undefined;
+  return defined({ ...call, hosted: defined({ result, failed, pending }) });
 }
 
 function readResult(item: JsonObject): Message {
-  const text = item.tools ? jsonText(item.tools) : resultText(item.output ?? item.reason);
+  const text = item.tools ? jsonText(item.tools) : resultText(item.output ?? item.result ?? item.reason);
   const callId = nonEmpty(item.call_id ?? item.approval_request_id ?? item.id);
   return defined({
     role: "tool",
@@ -66,7 +72,7 @@ function readResult(item: JsonObject): Message {
 /** Reads input or output items. A run of the model's own items makes one assistant message. */
 export function readItems(items: JsonObject[]): Message[] {
   const messages: Message[] = [];
-  const hosted = new Map<Field, NonNullable<ToolCall["hosted"]>>();
+  const hosted = new Map<Field, ToolCall>();
   const turn = (): Extract<Message, { role: "assistant" }> => {
     const last = messages.at(-1);
     if (last?.role === "assistant") return last;
@@ -75,19 +81,20 @@ export function readItems(items: JsonObject[]): Message[] {
   };
   for (const item of items) {
     const type = string(item.type);
+    if (type === "additional_tools") continue;
     if (item.role === "assistant") {
       turn().text += contentText(item.content, "");
     } else if (item.role && (type === "" || type === "message")) {
       messages.push({ role: item.role === "user" ? "user" : "system", text: contentText(item.content) });
-    } else if (type.endsWith("_call") || type === "mcp_approval_request") {
+    } else if (/_call$|^(mcp_approval_request|program)$/.test(type)) {
       const call = readCall(item);
       const message = turn();
       message.toolCalls ??= [];
       message.toolCalls.push(call);
-      if (call.hosted) hosted.set(item.call_id ?? type, call.hosted);
-    } else if (type.endsWith("_call_output") || type === "tool_search_output" || item.approve === false) {
+      if (call.hosted) hosted.set(item.call_id ?? type, call);
+    } else if (type.endsWith("_output") || item.approve === false) {
       const run = hosted.get(item.call_id ?? type.replace(/_output$/, "_call"));
-      if (run) run.result = item.output ?? item.tools ?? null;
+      if (run) run.hosted = { result: shallow(item.output ?? item.result ?? item.tools ?? null), failed: false };
       else messages.push(readResult(item));
     }
   }

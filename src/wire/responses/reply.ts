@@ -1,9 +1,9 @@
 import type { JsonObject } from "../../base/json.js";
 import type { Assembler } from "../dialect.js";
-import { type Field, nonEmpty, object, objects, string } from "../fields.js";
-import type { ModelReply } from "../types.js";
-import { openAiUsage, reportedUsd } from "../usage.js";
-import { readItems } from "./items.js";
+import { amount, type Field, nonEmpty, object, objects, string } from "../fields.js";
+import type { HostedRun, ModelReply } from "../types.js";
+import { openAiUsage, reportedUsd, withExtras } from "../usage.js";
+import { readItems, runsOnClient } from "./items.js";
 
 const TERMINAL = /^response\.(?:completed|incomplete|failed)$/;
 
@@ -17,6 +17,19 @@ const DELTAS = new Map<Field, [item: JsonObject, field: string]>([
   ["response.custom_tool_call_input.delta", [{ type: "custom_tool_call" }, "input"]],
 ]);
 
+const PAID_CALL = /^(web_search|file_search|code_interpreter|shell|image_generation|x_search)_call$/;
+
+function feesOf(items: JsonObject[], toolUsage: Field): Record<string, Field> {
+  const fees: Record<string, number> = {};
+  for (const item of items) {
+    const name = PAID_CALL.exec(string(item.type))?.[1];
+    // Opening a page and finding text in it are free.
+    const free = /^(open_page|find)/.test(string(object(item.action).type)) || item.status === "failed";
+    if (name && !free && !runsOnClient(item)) fees[name] = (fees[name] ?? 0) + 1;
+  }
+  return { ...fees, web_search: amount(object(object(toolUsage).web_search).num_requests) ?? fees.web_search };
+}
+
 function reasoningOf({ content, summary }: JsonObject): string[] {
   return [content, summary].flatMap((parts) => [string(parts), ...objects(parts).map(({ text }) => string(text))]);
 }
@@ -24,11 +37,13 @@ function reasoningOf({ content, summary }: JsonObject): string[] {
 export class ResponsesAssembler implements Assembler {
   state: Assembler["state"] = "open";
   #response: JsonObject = {};
+  #whole = false;
   readonly #items = new Map<Field, JsonObject>();
 
   whole(body: JsonObject): boolean {
     this.#response = body;
-    return Array.isArray(body.output);
+    this.#whole = Array.isArray(body.output);
+    return this.#whole;
   }
 
   event(data: JsonObject): void {
@@ -52,10 +67,14 @@ export class ResponsesAssembler implements Assembler {
   }
 
   reply(): ModelReply {
-    const { id, model, usage, output } = this.#response;
+    const { id, model, usage, output, status, service_tier, tool_usage } = this.#response;
     // Some servers leave the output out of the terminal event.
     const items = objects(output).length > 0 ? objects(output) : [...this.#items.values()];
-    const turns = readItems(items).filter((message) => message.role === "assistant");
+    const messages = readItems(items);
+    const turns = messages.filter((message) => message.role === "assistant");
+    const lateResults = messages
+      .filter((message) => message.role === "tool")
+      .map(({ callId = "", text, failed = false }): [string, HostedRun] => [callId, { result: text, failed }]);
     const toolCalls = turns.flatMap((turn) => turn.toolCalls ?? []);
     const thoughts = items.filter(({ type }) => type === "reasoning").flatMap(reasoningOf);
     return {
@@ -64,11 +83,13 @@ export class ResponsesAssembler implements Assembler {
       text: turns.map(({ text }) => text).join(""),
       reasoning: thoughts.filter(Boolean).join("\n\n") || undefined,
       toolCalls,
+      lateResults: lateResults.length > 0 ? lateResults : undefined,
+      pending: (this.#whole && (status === "queued" || status === "in_progress")) || undefined,
       finish: this.#finish(
         items,
         toolCalls.some((call) => !call.hosted),
       ),
-      usage: openAiUsage(usage),
+      usage: withExtras(openAiUsage(usage, service_tier), { fees: feesOf(items, tool_usage) }),
       reportedUsd: reportedUsd(usage),
     };
   }
@@ -76,7 +97,7 @@ export class ResponsesAssembler implements Assembler {
   #finish(items: JsonObject[], callsTools: boolean): ModelReply["finish"] {
     const { status = "completed", incomplete_details } = this.#response;
     if (status === "incomplete") return object(incomplete_details).reason === "content_filter" ? "filtered" : "length";
-    if (status !== "completed" || !(this.state === "finished" || this.#response.output)) return undefined;
+    if (status !== "completed" || !(this.state === "finished" || this.#whole)) return undefined;
     if (items.some(({ content }) => objects(content).some(({ type }) => type === "refusal"))) return "refusal";
     return callsTools ? "tool-calls" : "stop";
   }

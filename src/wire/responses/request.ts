@@ -1,5 +1,15 @@
 import type { JsonObject } from "../../base/json.js";
-import { contentText, defined, instructions, nonEmpty, object, objects, string, toolSpec } from "../fields.js";
+import {
+  contentText,
+  defined,
+  instructions,
+  nonEmpty,
+  object,
+  objects,
+  string,
+  toolSpec,
+  withAdded,
+} from "../fields.js";
 import { modelInPath } from "../paths.js";
 import type { ModelRequest, ToolSpec } from "../types.js";
 import { readItems, runsOnClient } from "./items.js";
@@ -12,6 +22,18 @@ export function readTool(tool: JsonObject): ToolSpec {
   return { name: nonEmpty(tool.server_label) ?? name, hosted: true };
 }
 
+/** The tools that a search loads, or that an item adds or replaces. */
+export function addedTools({ input }: JsonObject): JsonObject[] {
+  return objects(input).flatMap(({ type, tools }) => {
+    if (type === "mcp_list_tools") return [];
+    if (type !== "configuration_update") return objects(tools);
+    return objects(object(tools).add ?? object(tools).replace).flatMap(({ definition }) => objects(definition));
+  });
+}
+
+const readTools = (tools: JsonObject[]): ToolSpec[] =>
+  tools.flatMap((tool) => (tool.type === "namespace" ? objects(tool.tools) : [tool])).map(readTool);
+
 export function readResponsesRequest(body: JsonObject, path: string): ModelRequest {
   const { input, conversation } = body;
   const items = typeof input === "string" ? [{ role: "user", content: input }] : objects(input);
@@ -19,9 +41,7 @@ export function readResponsesRequest(body: JsonObject, path: string): ModelReque
     model: nonEmpty(body.model) ?? modelInPath(path) ?? "",
     stream: body.stream === true,
     messages: [...instructions(contentText(body.instructions)), ...readItems(items)],
-    tools: objects(body.tools)
-      .flatMap((tool) => (tool.type === "namespace" ? objects(tool.tools) : [tool]))
-      .map(readTool),
+    tools: withAdded(readTools(objects(body.tools)), readTools(addedTools(body))),
     previousId: nonEmpty(body.previous_response_id) ?? nonEmpty(object(conversation).id ?? conversation),
   });
 }

@@ -5,8 +5,8 @@ import { Gateway } from "../../src/gateway/gateway.js";
 import { resolveUpstreams } from "../../src/suite/providers.js";
 import { writeReply } from "../../src/wire/index.js";
 import type { DialectName } from "../../src/wire/types.js";
-import { rawServer } from "../gateway/support.js";
 import { read } from "../wire/support.js";
+import { rawServer } from "./support.js";
 
 const parameters = { type: "object", properties: { id: { type: "string" } }, required: ["id"] };
 const TOOLS = ["look", "pay"].map((name) => ({ name, description: `To ${name}`, parameters }));
@@ -42,8 +42,19 @@ export function reply(dialect: DialectName, calls: (string | object)[], { text =
   return writeReply(dialect, { id: `r${++ids}`, text, toolCalls, usage: null } as never, stream).chunks.join("");
 }
 
-/** A shadowed attempt at a gateway, whose provider sends these bodies in turn and then says "Bye". */
-export async function attempt(dialect: DialectName, bodies: unknown[], { access = {}, alteration = undefined } = {}) {
+/** An attempt at a gateway, whose provider sends these bodies in turn and then says "Bye". */
+export async function attempt(
+  dialect: DialectName,
+  bodies: unknown[],
+  {
+    access = {},
+    alteration = undefined,
+    shadowed = true,
+    prices = {},
+    budget = new Budget(undefined),
+    chaos = undefined,
+  } = {},
+) {
   const waiting = [...bodies];
   const provider = await rawServer((_, response) => {
     const next = waiting.shift() ?? reply(dialect, [], { text: "Bye" });
@@ -58,19 +69,27 @@ export async function attempt(dialect: DialectName, bodies: unknown[], { access 
     upstreams: [upstream],
     env: {},
     masker: new Masker(),
-    budget: new Budget(undefined),
+    budget,
+    chaos,
     listener: { onCharge() {}, onRateLimit() {} },
-    prices: {},
+    prices,
     models: {},
     maxModelCalls: 100,
-    shadow: { access: { readOnly: ["look"], ...access }, alteration, shadowing: true },
+    shadow: { access: { readOnly: ["look"], ...access }, alteration, shadowing: shadowed },
   });
   onTestFinished(() => gateway.close());
-  const session = gateway.openSession({ case: "a", repeat: 1 }, "a", { callStub: undefined });
+  const session = gateway.openSession({ case: "a", repeat: 1 }, "a", shadowed ? { callStub: undefined } : undefined);
   session.beginTurn(1);
 
-  /** Sends the opening request with these fields laid over it. */
-  const send = async (fields: object = {}, { path = PATHS[dialect], method = "POST", headers = {} } = {}) => {
+  /** The opening request with these fields laid over it. */
+  const incoming = (
+    fields = {},
+    { path = PATHS[dialect], method = "POST", headers = {}, encode = Buffer.from } = {},
+  ) => {
+    const body = encode(method === "POST" ? JSON.stringify({ ...OPENING[dialect], ...fields }) : "");
+    return { session, upstream, path, method, headers, body };
+  };
+  const send = async (...request: Parameters<typeof incoming>) => {
     const got = { status: 0, text: "" };
     const sink = {
       head: (status) => void Object.assign(got, { status }),
@@ -78,12 +97,12 @@ export async function attempt(dialect: DialectName, bodies: unknown[], { access 
       end() {},
       break() {},
     };
-    const body = Buffer.from(method === "POST" ? JSON.stringify({ ...OPENING[dialect], ...fields }) : "");
-    await gateway.serve({ session, upstream, path, method, headers, body }, sink, new AbortController());
+    await gateway.serve(incoming(...request), sink, new AbortController());
     const said = read(dialect, got.text, { status: got.status });
     return { ...got, said, calls: said.toolCalls.map(({ name }) => name) };
   };
   const sent = () => provider.requests.map(({ body }) => JSON.parse(body || "{}"));
   const tools = () => session.recorder.steps().filter((step) => step.kind === "tool");
-  return { send, sent, tools, session, gateway, waiting };
+  const steps = async () => (await session.observe(false, true)).trace.steps;
+  return { send, sent, tools, steps, incoming, session, gateway, waiting };
 }
