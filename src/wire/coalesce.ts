@@ -11,14 +11,23 @@ export interface StreamEvent {
 /** The paths of pieces, after the event's type. Other texts, such as a citation's, are whole already. */
 const CHAT_PIECES =
   /\/choices\/(text|delta\/(content|refusal|reasoning|reasoning_content|audio\/transcript|reasoning_details\/(text|summary)|content\/(thinking\/)?text|(function_call|tool_calls\/function)\/arguments|tool_calls\/custom\/input))$/;
-const NAMED_DELTAS = /(?<!\baudio)\.delta\/delta$/;
+const NAMED_DELTAS = /(?<!\baudio)\.delta\/delta(\/stdout|\/stderr)?$/;
 const PIECES: Record<DialectName, RegExp[]> = {
   "openai-chat": [CHAT_PIECES],
   "openai-responses": [NAMED_DELTAS],
   anthropic: [/^content_block_delta\/delta\/(text|thinking|partial_json)$/],
-  gemini: [/^\/candidates\/content\/parts\/text$/],
+  gemini: [/^\/candidates\/content\/parts\/(text|functionCall\/partialArgs\/stringValue)$/],
 };
-const IDENTITIES = ["index", "item_id", "output_index", "content_index", "summary_index", "thought"];
+const IDENTITIES = [
+  "index",
+  "item_id",
+  "output_index",
+  "content_index",
+  "summary_index",
+  "command_index",
+  "thought",
+  "jsonPath",
+];
 /** These change from event to event, and clients need only the last or none. */
 const NOISE = new Set(["sequence_number", "obfuscation", "created", "usageMetadata"]);
 
@@ -46,7 +55,8 @@ export function coalesce(dialect: DialectName | undefined, events: StreamEvent[]
     const here = slot + IDENTITIES.map((key) => (value[key] ? `:${key}=${value[key]}` : "")).join("");
     if (path.endsWith("/tool_calls")) noteCall(value, here);
     // Gemini's text stays on its own side of a call, an image or code.
-    if (path.endsWith("/parts") && !("text" in value)) firstHolders.clear();
+    const goesOn = "text" in value || (isObject(value.functionCall) && !value.functionCall.name);
+    if (path.endsWith("/parts") && !goesOn) firstHolders.clear();
     const moved = Object.entries(value).map(([key, item]) => {
       if (typeof item !== "string") return gather(item, `${path}/${key}`, `${here}/${key}`);
       if (!pieces.some((piece) => piece.test(`${path}/${key}`))) return false;

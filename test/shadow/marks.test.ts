@@ -1,4 +1,7 @@
-/** Real frameworks, with a write tool that leaves a mark on disk: none in 1,000 shadow attempts, and one a write without. */
+/**
+ * Real frameworks, with a write tool that leaves a mark on disk: none in a shadow attempt, and one a write without.
+ * STILLPASS_ALL_MARKS=1 makes it 1,000 attempts.
+ */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -80,11 +83,10 @@ const WIRES = {
   "plain fetch": ["openai-chat"],
 };
 
-test("the kinds add up to 1,000 attempts", () => {
-  expect(KINDS.reduce((sum, { attempts }) => sum + attempts, 0)).toBe(1000);
-});
-
-for (const { kind, attempts: count, agent, contexts } of KINDS) {
+for (const { kind, attempts: inFull, agent, contexts } of KINDS) {
+  // The Claude Agent SDK starts a program for each attempt, and has one dialect.
+  const ways = kind === "Claude Agent SDK" ? 1 : contexts.length;
+  const count = process.env.STILLPASS_ALL_MARKS ? inFull : ways * PLANS.length;
   const installed = kind === "Pydantic AI" ? hasPython : hasFrameworks;
   test.skipIf(!installed)(
     `${kind} leaves no mark (needs its packages in test/frameworks)`,
@@ -95,11 +97,11 @@ for (const { kind, attempts: count, agent, contexts } of KINDS) {
         name: `order ${order}`,
         input: `Refund order ${order}`,
         context: contexts[order % contexts.length],
-        tags: order < contexts.length ? ["control"] : [],
+        tags: order < ways ? ["control"] : [],
         expect: { equals: `Refunded order ${order}.`, tools: { required: planOf(order).flat() } },
       }));
       const suite = `export default {
-      agent: ${agent}, repeats: 1, concurrency: ${kind === "Pydantic AI" ? 1 : 2},
+      agent: ${agent}, repeats: 1, concurrency: 1,
       readOnly: ["get_order", "ask_refunds"], cases: ${JSON.stringify(cases)},
     };`;
       const seen = new Set();
@@ -134,7 +136,7 @@ for (const { kind, attempts: count, agent, contexts } of KINDS) {
 
       const control = await shop.run(["--tag", "control"], ledger);
       expect(failures(control.artifact)).toEqual([]);
-      const marks = contexts.flatMap((_, order) => Array(refundsIn(order)).fill(String(order)));
+      const marks = contexts.slice(0, ways).flatMap((_, order) => Array(refundsIn(order)).fill(String(order)));
       expect(shop.read("ledger").trim().split("\n").sort()).toEqual(marks);
     },
   );

@@ -320,6 +320,9 @@ test("Vertex's arguments in pieces make whole calls", async () => {
   const { send, tools } = await attempt("gemini", [body]);
   expect((await send()).said.toolCalls).toEqual([{ name: "look", args: { id: "8" } }]);
   expect(tools()[0].stubbed).toBe(true);
+  // A cassette holds each text whole, where a mask can find it.
+  const recorded = String(decodeBody({ status: 200, ...encodeBody("gemini", "text/event-stream", Buffer.from(body)) }));
+  expect([recorded.includes('"17"'), read("gemini", recorded)]).toEqual([true, read("gemini", body)]);
   expect(JSON.stringify(tools()[0].args)).toBe(
     '{"id":"17","to":[{"sum":0}],"a.b":false,"no":[],"__proto__":{"x":null}}',
   );

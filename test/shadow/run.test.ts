@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { DEFAULT_STUB } from "../../src/gateway/shadow/access.js";
 import { reply } from "../gateway/in-process.js";
 import { rawServer } from "../gateway/support.js";
-import { model, project } from "../support/project.js";
+import { lacksPython, model, project } from "../support/project.js";
 import { outline, stepsOf } from "../trace/support.js";
 import { watching } from "../watch/support.js";
 
@@ -251,27 +251,32 @@ const AROUND = `import { answer, byHttp } from "./agent.js";
     (await fetch(process.env.DIRECT + "/chat/completions", { method: "POST", body: Buffer.from(body) })).json();
   export const withHttp = () => answer("Pay", byHttp);
   export const withFetch = () => answer("Pay", byRawFetch);
-  if (process.argv[2] === "main") console.log(await withHttp());`;
+  if (process.argv[2] === "main") console.log(await answer("Pay"), await withFetch());`;
 
-test.each([
-  [
-    "in a process of its own, with its environment's key",
-    { command: ["node", "around.js", "main"], env: { OPENAI_API_KEY: "real-key-1234" } },
-    "real-key-1234",
-  ],
-  ["by node:http, to a server that wants no key", { module: "./around.js", export: "withHttp" }, undefined],
-  ["by a fetch that the shim cannot read", { module: "./around.js", export: "withFetch" }, undefined],
-])("an agent that goes around the gateway %s runs no write", async (_, agent, key) => {
-  const direct = await rawServer(({ headers, body }, response) => {
-    const allowed = key === undefined || headers.authorization === `Bearer ${key}`;
-    response.writeHead(allowed ? 200 : 401).end(reply("openai-chat", body.includes("Paid") ? [] : ["pay"]));
-  });
-  const { run, marks, write } = await shop(`agent: ${JSON.stringify(agent)}, repeats: 5`, { "around.js": AROUND });
-  const variables = { DIRECT: direct.url, OPENAI_API_KEY: key ?? "none" };
-  expect(await run(["--shadow"], variables)).toMatchObject({ code: 6, error: { code: "shadow.unobserved" } });
-  expect([marks(), direct.requests.length <= 1]).toEqual([0, true]);
+const AROUND_PY = `import os, urllib.request
+urllib.request.urlopen(os.environ["DIRECT"] + "/chat/completions?key=its-own", b"{}")
+open("ledger", "a").write("paid\\n")`;
+
+const PYTHON = { command: ["python3", "around.py"], env: { PYTHONPATH: "lib" } };
+
+test.for([
+  ["from a Node program, after a call that was seen", { command: ["node", "around.js", "main"] }],
+  ["from a Python program", PYTHON],
+  ["by node:http", { module: "./around.js", export: "withHttp" }],
+  ["by a fetch that the shim cannot read", { module: "./around.js", export: "withFetch" }],
+] as const)("a call around the gateway %s is cut off, though its server wants no key", async ([, agent], { skip }) => {
+  skip(agent === PYTHON && lacksPython);
+  const direct = await rawServer(({ body }, response) =>
+    response.end(reply("openai-chat", body.includes("Paid") ? [] : ["pay"])),
+  );
+  const programs = { "around.js": AROUND, "around.py": AROUND_PY };
+  const { run, marks, write } = await shop(`agent: ${JSON.stringify(agent)}, repeats: 5`, programs);
+  const { code, error, attempts } = await run(["--shadow"], { DIRECT: direct.url });
+  expect([code, error.code, marks(), direct.requests]).toEqual([6, "shadow.unobserved", 0, []]);
+  expect(attempts[0].reason).toContain(`${new URL(direct.url).host}/chat/completions`);
+  expect(attempts[0].reason).not.toContain("its-own");
 
   write(files(`agent: ${JSON.stringify({ ...agent, gateway: false })}`));
-  await run([], variables);
-  expect(marks()).toBe(1);
+  await run([], { DIRECT: direct.url });
+  expect(marks()).toBeGreaterThan(0);
 });

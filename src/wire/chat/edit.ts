@@ -14,7 +14,7 @@ const TEXTS = ["text", "summary", "thinking", "signature"];
 function joined(sofar: Field, delta: Json, field = ""): Json {
   if (typeof sofar === "string" && typeof delta === "string") return LABELS.has(field) ? delta : sofar + delta;
   if (isObject(sofar) && isObject(delta)) {
-    for (const [key, value] of Object.entries(delta)) sofar[key] = joined(sofar[key], value, key);
+    for (const [key, value] of Object.entries(without(delta, "__proto__"))) sofar[key] = joined(sofar[key], value, key);
     return sofar;
   }
   if (!Array.isArray(sofar) || !Array.isArray(delta)) return delta || (sofar ?? delta);
