@@ -56,7 +56,7 @@ export class Hidden {
     this.#parts.push({
       print,
       replyId: nonEmpty(shown.id),
-      alike: this.#turnsOf(history).filter((turn) => repeats(turn, print)).length,
+      alike: finderOf(this.#turnsOf(history))(print).length,
       before: earlier.flatMap(({ reply, results }) => [
         ...editor.turn(reply, request),
         ...editor.withResults([], results),
@@ -70,34 +70,36 @@ export class Hidden {
   restore(request: JsonObject, { previousId, messages }: ModelRequest): JsonObject {
     if (this.#parts.length === 0) return request;
     const editor = this.#editor;
-    let history = historyOf(editor, request);
-    const turns = this.#turnsOf(history);
+    const sent = historyOf(editor, request);
+    const turns = this.#turnsOf(sent);
+    const turnsLike = finderOf(turns);
     // Where a request was made twice, the later reply is the one that the agent went on from.
-    const found = new Map(
-      this.#parts.map((part) => [turns.filter((turn) => repeats(turn, part.print))[part.alike], part]),
+    const found = new Map(this.#parts.map((part) => [turnsLike(part.print)[part.alike], part]));
+    const changed = turns.filter((turn) => found.has(turn));
+    let history = sent.slice(0, changed[0]?.start).concat(
+      changed.flatMap((turn, at) => {
+        const part = found.get(turn) as HiddenPart;
+        const { start, end, ids } = turn;
+        const until = changed[at + 1]?.start;
+        if (part.results.length === 0) return [...part.before, ...sent.slice(start, until)];
+        // Some clients send parallel calls back as one turn each.
+        const split = turnsLike(part.print).filter((one) =>
+          one.ids.some((id) => part.print.ids.includes(id) && !ids.includes(id)),
+        );
+        const rest = sent
+          .slice(end, until)
+          .filter((_, offset) => !split.some((one) => end + offset >= one.start && end + offset < one.end));
+        return [...part.before, ...part.turn, ...editor.withResults(rest, part.results)];
+      }),
     );
-    for (const [index, turn] of [...turns.entries()].reverse()) {
-      const part = found.get(turn);
-      if (part) history = this.#restoreTurn(history, turns.slice(index), part);
-    }
 
     // The provider has stored the hidden rounds, and still waits for the results of calls that were taken out.
     const answers = ({ print }: HiddenPart): boolean =>
       messages.some((message) => message.role === "tool" && print.ids.includes(message.callId ?? ""));
     const stored = previousId && this.#parts.findLast((part) => part.replyId === previousId || answers(part));
-    const isRestored = turns.some((turn) => found.get(turn) === stored);
+    const isRestored = changed.some((turn) => found.get(turn) === stored);
     if (stored && stored.results.length > 0 && !isRestored) history = editor.withResults(history, stored.results);
     return { ...request, [editor.history]: history };
-  }
-
-  #restoreTurn(history: JsonObject[], [turn, ...later]: Turn[], part: HiddenPart): JsonObject[] {
-    const { start, end, ids } = turn as Turn;
-    const head = [...history.slice(0, start), ...part.before];
-    if (part.results.length === 0) return [...head, ...history.slice(start)];
-    // Some clients send parallel calls back as one turn each.
-    const split = later.filter((one) => one.ids.some((id) => part.print.ids.includes(id) && !ids.includes(id)));
-    const rest = history.filter((_, at) => at >= end && !split.some((one) => at >= one.start && at < one.end));
-    return [...head, ...part.turn, ...this.#editor.withResults(rest, part.results)];
   }
 
   #turnsOf(history: JsonObject[]): Turn[] {
@@ -130,6 +132,18 @@ export class Hidden {
   #read(items: JsonObject[]): Message[] {
     return readRequest(this.#dialect, "", { [this.#editor.history]: items }).messages;
   }
+}
+
+/** Finds the turns that repeat a reply, in order, without a look at every turn. */
+function finderOf(turns: Turn[]): (shown: Print) => Turn[] {
+  const byKey = new Map<string, Turn[]>();
+  for (const turn of turns) {
+    for (const key of [turn.content, ...turn.ids]) if (!byKey.get(key)?.push(turn)) byKey.set(key, [turn]);
+  }
+  return (shown) =>
+    [...new Set([shown.content, ...shown.ids].flatMap((key) => byKey.get(key) ?? []))]
+      .filter((turn) => repeats(turn, shown))
+      .sort((one, other) => one.start - other.start);
 }
 
 /** Some servers number their calls anew in each reply, so an id alone is no proof. */

@@ -32,11 +32,11 @@ import os, re, socket, ssl, sys
 
 def guard(kind, method):
     send = getattr(kind, method)
-    def guarded(self, data, *rest):
+    def guarded(self, data, *rest, **named):
         head = bytes(memoryview(data)[:8192])
         found = head.startswith(b"POST ") and re.match(${pattern}, head.decode("latin1"), re.I)
         if not found:
-            return send(self, data, *rest)
+            return send(self, data, *rest, **named)
         with open(${log}, "a") as log:
             log.write(found.groups()[-1] + found.group(1) + "\\n")
         raise ConnectionAbortedError("${CUT_OFF}")
