@@ -39,7 +39,8 @@ def guard(kind, method):
             return send(self, data, *rest, **named)
         with open(${log}, "a") as log:
             log.write(found.groups()[-1] + found.group(1) + "\\n")
-        raise ConnectionAbortedError("${CUT_OFF}")
+        # After an OSError, httpx would wait for an answer.
+        raise RuntimeError("${CUT_OFF}")
     setattr(kind, method, guarded)
 
 for target in (socket.socket, "send"), (socket.socket, "sendall"), (ssl.SSLSocket, "send"), (ssl.SSLObject, "write"):
