@@ -4,6 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { hashOf } from "../../base/hash.js";
 import { isFile } from "../../suite/paths.js";
+import { activated } from "../../suite/virtual-environment.js";
 import type { LoadedSuite } from "../load.js";
 import { isWithin } from "../watch/tree.js";
 import type { Furnishing } from "./aside.js";
@@ -43,8 +44,9 @@ export async function providePython(furnishing: Furnishing, suite: LoadedSuite):
   const folders = [
     ...new Set([script ? dirname(resolve(cwd, script)) : [], cwd].flat().flatMap(tree.upwardFrom, tree)),
   ];
+  const { PATH } = activated(suite.env, agent, suite.folder);
   const run = (command: string[], folder = cwd, more = {}): Promise<string> =>
-    runProgram(command, { cwd: folder, env: { ...env, PATH: suite.env.PATH, ...more }, signal }, PURPOSE);
+    runProgram(command, { cwd: folder, env: { ...env, PATH, ...more }, signal }, PURPOSE);
   const describe = async (python: string): Promise<Interpreter> => JSON.parse(await run([python, "-c", DESCRIBE]));
 
   const [program = ""] = agent.command;
