@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { model, project } from "../support/project.js";
 import script from "./script.js";
 
@@ -14,15 +14,8 @@ export const hasPython = existsSync(python);
 export const moduleAgent = (file: string, name: string) => ({ module: agentPath(file), export: name });
 export const pythonAgent = (file: string, modelName: string) => ({ command: [python, agentPath(file), modelName] });
 
-/** One agent of each kind. Each answers "Refund order 7" with "Refunded order 7.", by get_order and refund. */
-export const AGENT_KINDS = [
-  { kind: "AI SDK", agent: moduleAgent("ai-sdk.js", "responses"), installed: hasFrameworks },
-  { kind: "OpenAI Agents", agent: moduleAgent("openai-agents.js", "single"), installed: hasFrameworks },
-  { kind: "LangGraph", agent: moduleAgent("langgraph.js", "plain"), installed: hasFrameworks },
-  { kind: "Claude Agent SDK", agent: moduleAgent("claude-agent-sdk.js", "single"), installed: hasFrameworks },
-  { kind: "Pydantic AI", agent: pythonAgent("pydantic_once.py", "openai:gpt-5-mini"), installed: hasPython },
-  { kind: "plain fetch", agent: moduleAgent("plain-fetch.js", "default"), installed: hasFrameworks },
-];
+/** What activating the environment sets. */
+export const inPython = { VIRTUAL_ENV: dirname(dirname(python)), PATH: `${dirname(python)}:${process.env.PATH}` };
 
 export const refundCase = (order: number) => ({
   name: `order ${order}`,
