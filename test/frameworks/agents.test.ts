@@ -148,7 +148,7 @@ describe.skipIf(!hasFrameworks)("JavaScript agents (need test/frameworks/node_mo
 test.skipIf(!hasPython)(
   "a Python client stays observed with an address of its own, or one from load_dotenv",
   async () => {
-    const cases = ["written", "async", "dotenv"].map((input) => ({ input, expect: { equals: "Hello" } }));
+    const cases = ["written", "async", "dotenv", "unlisted"].map((input) => ({ input, expect: { equals: "Hello" } }));
     const agent = { module: "agent.py", export: "answer" };
     const { run, write, provider } = await refundProject(agent, { cases, concurrency: 1 }, () => "Hello");
     write({
@@ -159,15 +159,15 @@ dotenv.load_dotenv(override=True)
 assert os.environ["SHOP"] == "from-the-file"
 async def answer(text):
     request = {"model": "gpt-5-mini", "messages": [{"role": "user", "content": text}]}
-    address = None if text == "dotenv" else "${provider.url}/v1"
+    address = {"dotenv": None, "unlisted": "${provider.url}/other"}.get(text, "${provider.url}/v1")
     if text == "async": reply = await openai.AsyncOpenAI(base_url=address).chat.completions.create(**request)
     else: reply = openai.OpenAI(base_url=address).chat.completions.create(**request)
     return reply.choices[0].message.content`,
     });
     const { attempts } = await run([], { ...inPython, SHOP: "from-the-shell" });
-    expectPassed(attempts, 3);
-    expect(attempts.map(({ trace }) => outline(trace))).toEqual(["model", "model", "model"]);
+    expectPassed(attempts, 4);
+    expect(attempts.map(({ trace }) => outline(trace))).toEqual(cases.map(() => "model"));
     const keys = new Set(provider.requests.map(({ headers }) => headers.authorization));
-    expect([...keys]).toEqual([`Bearer ${provider.env.OPENAI_API_KEY}`]);
+    expect([...keys]).toEqual([`Bearer ${provider.env.OPENAI_API_KEY}`, "Bearer sk-stillpass-OPENAI_API_KEY"]);
   },
 );

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { lacksPython, project } from "../support/project.js";
+import { lacksPython, model, project } from "../support/project.js";
 
 const suite = (more: object, agent = { module: "agent.py", export: "answer" }) =>
   JSON.stringify({ agent, repeats: 1, concurrency: 1, ...more });
@@ -145,6 +145,20 @@ def stateful(state): return state["word"] == "HI"`,
     const { result } = await json(["score"]);
     const kept = (result.runs?.[0] ?? result).cases[0].attempts[0].checks.filter((one: { kept?: true }) => one.kept);
     expect(kept).toMatchObject([{ name: "stateful", status: "passed" }]);
+  });
+
+  test("that is shadowed makes no model call around the gateway", async () => {
+    const provider = await model("Hello");
+    const { run } = project(
+      {
+        "agent.py": `from urllib.request import urlopen
+def answer(_): return urlopen("${provider.url}/v1/chat/completions", b'{"model": "m", "messages": []}').status`,
+        "a.eval.yaml": suite({ shadow: true, cases: inputs("x") }),
+      },
+      provider.env,
+    );
+    expect((await run()).attempts).toMatchObject([{ status: "error", reason: expect.stringContaining("bypassed") }]);
+    expect(provider.requests).toEqual([]);
   });
 
   test("runs in the nearest environment of the project, as a command does, unless one is active", async () => {

@@ -11,7 +11,7 @@ import traceback
 from functools import cache, reduce
 from pathlib import Path
 
-from stillpass_gateway import send_calls_through
+from stillpass_gateway import guard, send_calls_through
 
 HERE = Path(__file__).parent
 PROJECT_MARKS = ("pyproject.toml", "setup.py", "requirements.txt")
@@ -143,6 +143,8 @@ def main():
                 function = find(module, request["describe"])
                 value = {"parameters": parameters_of(function), "asserts": decides_by_asserting(function)}
             else:
+                if request.get("guard"):
+                    guard(**request["guard"])
                 value = call(find(module, request["call"]), request["positional"], request["named"])
             # JSON has no NaN.
             reply = {"value": json.loads(json.dumps(value, default=as_json), parse_constant=lambda _: None)}

@@ -1,8 +1,12 @@
 """Keeps a Python function's model calls on the gateway where the base URL variables alone would not."""
+import importlib
 import os
+import re
 import sys
-from functools import wraps
+from functools import cache, wraps
 from importlib.machinery import PathFinder
+
+MODEL_PATH = re.compile(r"(/chat/completions|/v1/responses|:(stream)?generateContent)$", re.IGNORECASE)
 
 
 class AfterImport:
@@ -32,10 +36,14 @@ def send_calls_through(door, addresses, variables):
         """For clients that hold a provider's address. The SDKs of OpenAI, Anthropic and Google all send by httpx."""
 
         def at_door(request):
-            if not str(request.url).startswith(prefixes):
+            path = request.url.path
+            is_anthropic = path.endswith("/messages") and "anthropic-version" in request.headers
+            asks_model = request.method == "POST" and (is_anthropic or MODEL_PATH.search(path))
+            address = str(request.url)
+            if address.startswith(door) or not (asks_model or address.startswith(prefixes)):
                 return request
             parts = {"headers": request.headers, "stream": request.stream, "extensions": request.extensions}
-            return httpx.Request(request.method, f"{door}/{request.url}", **parts)
+            return httpx.Request(request.method, f"{door}/{address}", **parts)
 
         send, send_async = httpx.Client.send, httpx.AsyncClient.send
 
@@ -61,3 +69,12 @@ def send_calls_through(door, addresses, variables):
         dotenv.DotEnv.set_as_environment_variables = applied
 
     sys.meta_path.insert(0, AfterImport({"httpx": reroute, "httpx2": reroute, "dotenv.main": outrank}))
+
+
+@cache
+def guard(**variables):
+    """A shadow run's guard loads by itself only into programs that start during a turn, and this one is older."""
+    os.environ.update(variables)
+    sys.path.insert(0, variables["PYTHONPATH"].split(os.pathsep)[0])
+    sys.modules.pop("sitecustomize", None)
+    importlib.import_module("sitecustomize")
