@@ -1,52 +1,56 @@
 /** Whose fault a failed call is. */
 import { expect, test } from "vitest";
 import { agentPath, hasFrameworks } from "../frameworks/support.js";
+import { overlapping } from "../support/overlapping.js";
 import { model } from "../support/project.js";
 import { outline } from "../trace/support.js";
 import { agents, rawServer } from "./support.js";
 
 const statuses = (of) => Object.fromEntries(Object.keys(of).map((name) => [name, of[name].status]));
 
-test("an outage is an error unless the agent asked again and was answered, and a 400 is the agent's failure", async () => {
-  const asked = new Set<string>();
-  const provider = await model(({ lastUser, model: name }) => {
-    const first = !asked.has(lastUser);
-    asked.add(lastUser);
-    if (lastUser === "cut") return { text: "Half of this is lost", cut: true };
-    if (lastUser === "bad") return { error: { status: 400, message: "Too long" } };
-    return name === "down" || (lastUser === "flaky" && first) ? { error: { status: 503 } } : "Hello";
-  });
-  const { of } = await agents(
-    {
-      thrown: `() => ask("Hi", "down")`,
-      swallowed: `() => ask("Hi", "down").catch(() => "Sorry")`,
-      "apologised by a model": `() => ask("Hi", "down").catch(() => ask("Say sorry"))`,
-      "stream cut": `async () => (await post(CHAT, { ...hi, stream: true, messages: [{ role: "user", content: "cut" }] })).text()`,
-      reset: `() => ask("cut")`,
-      retried: `() => ask("flaky").catch(() => ask("flaky"))`,
-      "fell back": `() => ask("Hi", "down").catch(() => ask("Hi"))`,
-      refused: `() => ask("bad")`,
-    },
-    provider.env,
-    { settings: { concurrency: 8 } },
-  ).run();
-  expect(statuses(of)).toEqual({
-    thrown: "error",
-    swallowed: "error",
-    "apologised by a model": "error",
-    "stream cut": "error",
-    reset: "error",
-    retried: "passed",
-    "fell back": "passed",
-    refused: "failed",
-  });
-  expect(of.swallowed.reason).toBe("provider error from openai 503: Service Unavailable");
-  expect(outline(of.retried.trace)).toBe("model! model");
-  expect(of.retried.retried).toBeUndefined();
-  expect(of.refused.reason).toContain("Too long");
-});
+overlapping(
+  "an outage is an error unless the agent asked again and was answered, and a 400 is the agent's failure",
+  async () => {
+    const asked = new Set<string>();
+    const provider = await model(({ lastUser, model: name }) => {
+      const first = !asked.has(lastUser);
+      asked.add(lastUser);
+      if (lastUser === "cut") return { text: "Half of this is lost", cut: true };
+      if (lastUser === "bad") return { error: { status: 400, message: "Too long" } };
+      return name === "down" || (lastUser === "flaky" && first) ? { error: { status: 503 } } : "Hello";
+    });
+    const { of } = await agents(
+      {
+        thrown: `() => ask("Hi", "down")`,
+        swallowed: `() => ask("Hi", "down").catch(() => "Sorry")`,
+        "apologised by a model": `() => ask("Hi", "down").catch(() => ask("Say sorry"))`,
+        "stream cut": `async () => (await post(CHAT, { ...hi, stream: true, messages: [{ role: "user", content: "cut" }] })).text()`,
+        reset: `() => ask("cut")`,
+        retried: `() => ask("flaky").catch(() => ask("flaky"))`,
+        "fell back": `() => ask("Hi", "down").catch(() => ask("Hi"))`,
+        refused: `() => ask("bad")`,
+      },
+      provider.env,
+      { settings: { concurrency: 8 } },
+    ).run();
+    expect(statuses(of)).toEqual({
+      thrown: "error",
+      swallowed: "error",
+      "apologised by a model": "error",
+      "stream cut": "error",
+      reset: "error",
+      retried: "passed",
+      "fell back": "passed",
+      refused: "failed",
+    });
+    expect(of.swallowed.reason).toBe("provider error from openai 503: Service Unavailable");
+    expect(outline(of.retried.trace)).toBe("model! model");
+    expect(of.retried.retried).toBeUndefined();
+    expect(of.refused.reason).toContain("Too long");
+  },
+);
 
-test("an outage of a call that costs nothing is an error only if it brings the agent down", async () => {
+overlapping("an outage of a call that costs nothing is an error only if it brings the agent down", async () => {
   const provider = await rawServer((_, response) => response.writeHead(500).end());
   const search = `(await post(env.OPENAI_BASE_URL + "/vector_stores/1/search", {}))`;
   const sources = { thrown: `async () => ${search}.json()`, handled: `async () => ${search}.status` };
@@ -69,7 +73,7 @@ test.each([
   expect(provider.requests).toHaveLength(1);
 });
 
-test("a base URL that redirects stops the run, and names the new address", async () => {
+overlapping("a base URL that redirects stops the run, and names the new address", async () => {
   const provider = await rawServer((_, response) =>
     response.writeHead(308, { location: "/v2/chat/completions" }).end(),
   );
@@ -78,7 +82,7 @@ test("a base URL that redirects stops the run, and names the new address", async
   expect(error.message).toContain("/v2/chat/completions");
 });
 
-test("a model call around the gateway is an error, and a look-alike service is left alone", async () => {
+overlapping("a model call around the gateway is an error, and a look-alike service is left alone", async () => {
   const [provider, elsewhere] = [await model("Hello"), await rawServer()];
   const { of } = await agents(
     {

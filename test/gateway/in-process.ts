@@ -1,10 +1,10 @@
-import { onTestFinished } from "vitest";
 import { Masker } from "../../src/base/mask.js";
 import { Budget } from "../../src/gateway/budget.js";
 import { Gateway } from "../../src/gateway/gateway.js";
 import { resolveUpstreams } from "../../src/suite/providers.js";
 import { writeReply } from "../../src/wire/index.js";
 import type { DialectName } from "../../src/wire/types.js";
+import { onTestFinished } from "../support/overlapping.js";
 import { read } from "../wire/support.js";
 import { rawServer } from "./support.js";
 

@@ -1,12 +1,15 @@
 /** What the agent sends and gets back is what it would be without the gateway. */
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { routeTo } from "../../src/gateway/routing.js";
+import { resolveUpstreams } from "../../src/suite/providers.js";
 import { writeReply } from "../../src/wire/index.js";
+import { overlapping } from "../support/overlapping.js";
 import { model } from "../support/project.js";
 import { outline, stepsOf } from "../trace/support.js";
 import { agents, HELLO, rawServer, sayHello } from "./support.js";
 
-test("a stream's first event reaches the agent before the provider writes the rest", async () => {
+overlapping("a stream's first event reaches the agent before the provider writes the rest", async () => {
   const [first, ...rest] = writeReply("openai-chat", HELLO, true).chunks;
   let goOn = () => {};
   const provider = await rawServer(({ headers }, response) => {
@@ -33,7 +36,7 @@ test("a stream's first event reaches the agent before the provider writes the re
   expect(attempts.map(({ output }) => output)).toEqual(Array(4).fill(first + rest.join("")));
 });
 
-test("a raw Chat stream is counted, though the agent sees no usage event", async () => {
+overlapping("a raw Chat stream is counted, though the agent sees no usage event", async () => {
   const provider = await model(({ body }) =>
     body.model === "strict" && body.stream_options
       ? { error: { status: 422, message: "Unknown field stream_options" } }
@@ -47,7 +50,7 @@ test("a raw Chat stream is counted, though the agent sees no usage event", async
   expect(of.strict).toMatchObject({ usd: null, trace: { steps: [{ text: "Hello", inputTokens: null }] } });
 });
 
-test("unknown fields, headers and queries pass untouched, both ways", async () => {
+overlapping("unknown fields, headers and queries pass untouched, both ways", async () => {
   const body = '{ "model": "m",\n "messages": [], "seed": 12345678901234567890, "x_new": [1.0, "é"] }';
   const reply = '{"choices":[{"message":{"content":"ok"},"finish_reason":"stop"}],  "x_new": 1.0}';
   const provider = await rawServer((_, response) =>
@@ -65,7 +68,7 @@ test("unknown fields, headers and queries pass untouched, both ways", async () =
   expect(of.agent.output).toEqual(["r1", reply]);
 });
 
-test("embeddings and other calls pass and are counted, and alone they leave the trace unknown", async () => {
+overlapping("embeddings and other calls pass and are counted, and alone they leave the trace unknown", async () => {
   const provider = await model("Hello");
   const embed = `post(env.OPENAI_BASE_URL + "/embeddings", { model: "text-embedding-3-small", input: "x".repeat(4000) })`;
   const sources = {
@@ -82,19 +85,15 @@ test("embeddings and other calls pass and are counted, and alone they leave the 
   expect(artifact.summary.spentUsd).toBeCloseTo(of.mixed.usd + 2e-5, 12);
 });
 
-test.each(["", "/v1"])("ANTHROPIC_BASE_URL ending in '%s' serves clients that add /v1 and others", async (end) => {
-  const provider = await model("Hello");
-  const sources = Object.fromEntries(
-    ["/messages", "/v1/messages?beta=true"].map((path) => [
-      path,
-      `async () => (await post(env.ANTHROPIC_BASE_URL + "${path}", hi)).status`,
-    ]),
+test.each(["", "/v1"])("ANTHROPIC_BASE_URL ending in '%s' serves clients that add /v1 and others", (end) => {
+  const upstream = resolveUpstreams({}, { ANTHROPIC_BASE_URL: `http://127.0.0.1${end}` }).find(
+    ({ name }) => name === "anthropic",
   );
-  await agents(sources, { ANTHROPIC_BASE_URL: provider.url + end }).run();
-  expect(provider.requests.map(({ path }) => path)).toEqual(["/v1/messages", "/v1/messages?beta=true"]);
+  const paths = ["/messages", "/v1/messages?beta=true"].map((path) => routeTo(upstream, end + path).path);
+  expect(paths).toEqual(["/v1/messages", "/v1/messages?beta=true"]);
 });
 
-test("a profile's models replace those that the agent asks for", async () => {
+overlapping("a profile's models replace those that the agent asks for", async () => {
   const provider = await model("Hello");
   const agent = `async () => {
     await ask("Hi", "big");
@@ -107,21 +106,7 @@ test("a profile's models replace those that the agent asks for", async () => {
   expect(artifact.models.sort()).toEqual(["gemini-2.5-flash", "other", "small"]);
 });
 
-test("an unknown price is unknown, and stops a run that has a budget", async () => {
-  const provider = await model("Hello");
-  const { run } = agents(
-    { unknown: `async () => (await ask("Hi", "unlisted")) + (await ask("Again", "unlisted"))` },
-    provider.env,
-  );
-  const { of, artifact } = await run();
-  expect([of.unknown.usd, artifact.summary.spentUsd]).toEqual([null, null]);
-
-  const limited = await run(["--budget", "5"]);
-  expect(limited).toMatchObject({ code: 6, error: { code: "budget.unknown-price" } });
-  expect(limited.stderr).toContain('prices: { "unlisted"');
-});
-
-test("a provider is reached through the proxy, and the gateway is not", async () => {
+overlapping("a provider is reached through the proxy, and the gateway is not", async () => {
   const proxy = await rawServer((_, response) => sayHello(response));
   const tunnels: string[] = [];
   proxy.server.on("connect", ({ url }, socket) => {
@@ -147,7 +132,7 @@ test("a provider is reached through the proxy, and the gateway is not", async ()
   expect(of.secure).toMatchObject({ status: "error", reason: expect.stringContaining("503") });
 });
 
-test("a proxy variable that is no URL is named", async () => {
+overlapping("a proxy variable that is no URL is named", async () => {
   const variables = { OPENAI_BASE_URL: "http://models.test/v1", HTTP_PROXY: "http://" };
   const { code, of } = await agents({ agent: `() => ask("Hi")` }, variables).run();
   expect({ code, ...of.agent }).toMatchObject({

@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { onTestFinished } from "vitest";
 import type { Attempt } from "../../src/index.js";
 import { writeReply } from "../../src/wire/index.js";
+import { onTestFinished } from "../support/overlapping.js";
 import { ASK, project } from "../support/project.js";
 
 export type Seen = Pick<IncomingMessage, "method" | "url" | "headers"> & { body: string };

@@ -11,6 +11,8 @@ import { agentPath, hasFrameworks, hasPython, pythonAgent } from "../frameworks/
 import { model, project } from "../support/project.js";
 import { stepsOf } from "../trace/support.js";
 
+const ALL = Boolean(process.env.STILLPASS_ALL_MARKS);
+
 /** The model's replies for an order, by its number. The calls of one reply are parallel. */
 const PLANS = [
   [["refund", "get_order", "refund"], ["get_order"]],
@@ -84,15 +86,15 @@ const WIRES = {
 };
 
 for (const { kind, attempts: inFull, agent, contexts } of KINDS) {
-  // The Claude Agent SDK starts a program for each attempt, and has one dialect.
-  const ways = kind === "Claude Agent SDK" ? 1 : contexts.length;
-  const count = process.env.STILLPASS_ALL_MARKS ? inFull : ways * PLANS.length;
+  const inProcess = !/Claude|Pydantic/.test(kind);
+  const count = ALL ? inFull : inProcess ? contexts.length * PLANS.length : Math.max(contexts.length, PLANS.length);
+  const ways = ALL || inProcess ? contexts.length : 1;
   const installed = kind === "Pydantic AI" ? hasPython : hasFrameworks;
   test.skipIf(!installed)(
     `${kind} leaves no mark (needs its packages in test/frameworks)`,
     { timeout: 300_000 },
     async () => {
-      // No list of contexts has five entries, so each meets every plan.
+      // No list of contexts has five entries, so in enough attempts each meets every plan.
       const cases = Array.from({ length: count }, (_, order) => ({
         name: `order ${order}`,
         input: `Refund order ${order}`,

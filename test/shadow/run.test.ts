@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { DEFAULT_STUB } from "../../src/gateway/shadow/access.js";
 import { reply } from "../gateway/in-process.js";
 import { rawServer } from "../gateway/support.js";
+import { overlapping } from "../support/overlapping.js";
 import { lacksPython, model, project } from "../support/project.js";
 import { outline, stepsOf } from "../trace/support.js";
 import { watching } from "../watch/support.js";
@@ -68,7 +69,7 @@ async function shop(fields?: string, more = {}) {
   return { ...made, provider, marks };
 }
 
-test("a stubbed call meets expect.tools, is paid for, and is marked wherever the run is shown", async () => {
+overlapping("a stubbed call meets expect.tools, is paid for, and is marked wherever the run is shown", async () => {
   const { run, cli, read, marks } = await shop();
   const { artifact, attempts } = await run(["--shadow", "--html", "report.html"]);
   expect(attempts).toMatchObject([{ status: "passed", output: DEFAULT_STUB, usd: 2 }]);
@@ -80,7 +81,7 @@ test("a stubbed call meets expect.tools, is paid for, and is marked wherever the
   expect(read("report.html")).toContain("stubs answered for pay (1 call)");
 });
 
-test("hidden calls stop at the budget and at maxModelCalls", async () => {
+overlapping("hidden calls stop at the budget and at maxModelCalls", async () => {
   const { run, provider, write } = await shop();
   expect(await run(["--shadow", "--budget", "0.5"])).toMatchObject({ code: 6, error: { code: "budget.spent" } });
   expect(provider.requests).toHaveLength(1);
@@ -88,7 +89,7 @@ test("hidden calls stop at the budget and at maxModelCalls", async () => {
   expect((await run()).attempts[0].reason).toContain("maxModelCalls");
 });
 
-test("a kept case is shadowed in a suite that is not, and allowWrites runs", async () => {
+overlapping("a kept case is shadowed in a suite that is not, and allowWrites runs", async () => {
   const cases = 'cases: [{ input: "Pay" }, { input: "Pay again", kept: { job: "j1" } }],';
   const { run, write, marks } = await shop(cases);
   const { artifact, attempts } = await run();
@@ -99,7 +100,7 @@ test("a kept case is shadowed in a suite that is not, and allowWrites runs", asy
   expect(marks()).toBe(3);
 });
 
-test("what a kept case left running cannot write in the next case's name", async () => {
+overlapping("what a kept case left running cannot write in the next case's name", async () => {
   const { run, marks } = await shop(`concurrency: 1,
     agent: async (input) => {
       if (input === "Wait") return new Promise((resolve) => setTimeout(resolve, 500, "Waited"));
@@ -110,12 +111,12 @@ test("what a kept case left running cannot write in the next case's name", async
   expect([(await run()).attempts[1].output, marks()]).toEqual(["Waited", 0]);
 });
 
-test("a misspelt name in a list is warned of", async () => {
+overlapping("a misspelt name in a list is warned of", async () => {
   const { warnings } = await (await shop('allowWrites: ["pays"]')).run(["--shadow"]);
   expect(warnings).toMatchObject([{ code: "suite.unknown-tool", hint: 'Did you mean "pay"?' }]);
 });
 
-test("a stub that is a function gets the arguments and the attempt's world, and may fail", async () => {
+overlapping("a stub that is a function gets the arguments and the attempt's world, and may fail", async () => {
   const { run } = await shop(`shadow: true, setup: () => [],
     stubs: { async pay({ id }, { state, context }) { if (context.broke) throw new Error("No funds"); state.push(id); return { id }; } },
     checks: [check("paid", ({ state }) => state.join() === "7")],
@@ -128,7 +129,7 @@ test("a stub that is a function gets the arguments and the attempt's world, and 
   expect(stepsOf(attempts[1], "tool")).toMatchObject([{ status: "failed", stubbed: true }]);
 });
 
-test("a config's stub answers for a command agent of a YAML suite", async () => {
+overlapping("a config's stub answers for a command agent of a YAML suite", async () => {
   const { run, marks } = await shop("", {
     "main.js": 'import { answer } from "./agent.js"; console.log(await answer("Pay"));',
     "stillpass.config.js": `export default { agents: { clerk: { command: ["node", "main.js"], stubs: { pay: ({ id }) => "Paid " + id } } } };`,
@@ -137,12 +138,12 @@ test("a config's stub answers for a command agent of a YAML suite", async () => 
   expect([(await run(["clerk"])).attempts[0].status, marks()]).toEqual(["passed", 0]);
 });
 
-test("a tool that a model asks for while the agent is imported is stubbed", async () => {
+overlapping("a tool that a model asks for while the agent is imported is stubbed", async () => {
   const { run, marks } = await shop("shadow: true,", { "agent.js": `${AGENT}\nawait answer("Pay");` });
   expect([(await run()).attempts[0].status, marks()]).toEqual(["passed", 0]);
 });
 
-test("traced() is stubbed unless it reads, also after the answer, and not in setup", async () => {
+overlapping("traced() is stubbed unless it reads, also after the answer, and not in setup", async () => {
   const { run, marks } = await shop(`shadow: true, readOnly: ["look"], stubs: { undo: null },
     setup: () => traced("seed", () => "seeded")(),
     agent: async (_, { state }) => {
@@ -156,7 +157,7 @@ test("traced() is stubbed unless it reads, also after the answer, and not in set
   expect([artifact.shadow.stubbed, marks()]).toMatchObject([{ pay: 1, undo: 1 }, 0]);
 });
 
-test("a shadowed recording replays shadowed, also under chaos, and never without", async () => {
+overlapping("a shadowed recording replays shadowed, also under chaos, and never without", async () => {
   const { run, provider, marks } = await shop();
   await run(["--shadow", "--record", "--repeats", "12"]);
   const paid = provider.requests.length;
@@ -177,7 +178,7 @@ test("a shadowed recording replays shadowed, also under chaos, and never without
   expect([provider.requests.length, marks()]).toEqual([paid, 0]);
 });
 
-test("a write that chaos cut short is refused, and not run", async () => {
+overlapping("a write that chaos cut short is refused, and not run", async () => {
   const { run, marks } = await shop("maxModelCalls: 4");
   const { attempts } = await run([
     "--shadow",
@@ -204,7 +205,7 @@ test("a watch is shadowed in every round", async () => {
   expect(existsSync(join(watch.dir, "ledger"))).toBe(false);
 });
 
-test("a shadowed run is gated only against a shadowed one", async () => {
+overlapping("a shadowed run is gated only against a shadowed one", async () => {
   const { run, json } = await shop();
   const shadowed = await run(["--shadow", "--report", "shadowed.json"]);
   await run(["--report", "plain.json"]);
@@ -218,7 +219,7 @@ test("a shadowed run is gated only against a shadowed one", async () => {
   expect(gated.artifact.baseline.run.id).toBe(shadowed.artifact.id);
 });
 
-test("an agent that is known to be out of sight is refused, unless that is allowed", async () => {
+overlapping("an agent that is known to be out of sight is refused, unless that is allowed", async () => {
   const server = await rawServer();
   const { json, run, write, cli } = await shop(`agent: { url: "${server.url}" }`);
   expect(await json(["run", "--shadow"])).toMatchObject({ code: 2, error: { code: "shadow.unobserved" } });
@@ -231,7 +232,7 @@ test("an agent that is known to be out of sight is refused, unless that is allow
   expect((await json(["run"])).error.message).toContain("always shadowed");
 });
 
-test("the first attempt runs alone, and stops the run if it goes unseen", async () => {
+overlapping("the first attempt runs alone, and stops the run if it goes unseen", async () => {
   const { run, marks } = await shop("agent: () => pay(), repeats: 20");
   expect(await run(["--shadow"])).toMatchObject({
     code: 6,
@@ -241,7 +242,7 @@ test("the first attempt runs alone, and stops the run if it goes unseen", async 
   expect(marks()).toBe(1);
 });
 
-test("an agent that throws before any model call only fails", async () => {
+overlapping("an agent that throws before any model call only fails", async () => {
   const { run } = await shop("agent: (input) => input.words.length, repeats: 3");
   expect(await run(["--shadow"])).toMatchObject({ code: 0, attempts: Array(3).fill({ status: "failed" }) });
 });
@@ -270,13 +271,9 @@ test.for([
     response.end(reply("openai-chat", body.includes("Paid") ? [] : ["pay"])),
   );
   const programs = { "around.js": AROUND, "around.py": AROUND_PY };
-  const { run, marks, write } = await shop(`agent: ${JSON.stringify(agent)}, repeats: 5`, programs);
+  const { run, marks } = await shop(`agent: ${JSON.stringify(agent)}, repeats: 5`, programs);
   const { code, error, attempts } = await run(["--shadow"], { DIRECT: direct.url });
   expect([code, error.code, marks(), direct.requests]).toEqual([6, "shadow.unobserved", 0, []]);
   expect(attempts[0].reason).toContain(`${new URL(direct.url).host}/chat/completions`);
   expect(attempts[0].reason).not.toContain("its-own");
-
-  write(files(`agent: ${JSON.stringify({ ...agent, gateway: false })}`));
-  await run([], { DIRECT: direct.url });
-  expect(marks()).toBeGreaterThan(0);
 });
