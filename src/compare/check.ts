@@ -1,7 +1,8 @@
 /** `compare check`: a small comparison of each agent that a pull request touches, as evidence for whoever decides. */
+import { relative } from "node:path";
 import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js";
 import { canonicalJson } from "../base/json.js";
-import { formatCount } from "../base/text.js";
+import { formatCount, listSome } from "../base/text.js";
 import { isOutOfSight } from "../host/lookout.js";
 import { differencesOf } from "../run/arm/difference.js";
 import { asFound } from "../run/arm/find-agent.js";
@@ -42,6 +43,8 @@ const USUAL_BASES = ["origin/HEAD", "origin/main", "main", "origin/master", "mas
 interface Touched {
   name: string;
   suites: LoadedSuite[];
+  /** The files of its cases that the change touches too. */
+  edited: string[];
   /** A changed file is known to be a part of it. */
   isSure: boolean;
 }
@@ -117,8 +120,11 @@ async function touchedAgents(bench: Bench, named: ByArm<NamedArm>): Promise<Touc
     if (differences.every(({ bearing }) => bearing === "far")) continue;
     const written = agent.kind === "code" ? (isCodeRef(agent.code) ? file : agent.code) : { ...agent, access: null };
     const key = canonicalJson(agent.name ?? written);
-    const touched = agents.get(key) ?? { name: agent.name ?? name, suites: [], isSure: false };
+    const touched = agents.get(key) ?? { name: agent.name ?? name, suites: [], edited: [], isSure: false };
     touched.suites.push(own);
+    const holders = [file, own.spec.casesFile ?? []].flat();
+    const isEdited = (one: string): boolean => trees.base.files.get(one) !== trees.variant.files.get(one);
+    touched.edited.push(...holders.filter(isEdited).map((one) => relative(bench.root, one)));
     touched.isSure ||= differences.some(({ bearing }) => bearing === "sure");
     agents.set(key, touched);
   }
@@ -128,7 +134,7 @@ async function touchedAgents(bench: Bench, named: ByArm<NamedArm>): Promise<Touc
 /** An agent's first cases are counted over its suites, in the order of their files. */
 async function firstCases(
   bench: Bench,
-  { name, suites }: Touched,
+  { name, suites, edited }: Touched,
   named: ByArm<NamedArm>,
   request: ComparisonRequest,
   notes: string[],
@@ -142,5 +148,7 @@ async function firstCases(
   const all = suites.reduce((sum, { spec }) => sum + spec.cases.length, 0);
   if (all > MOST.cases)
     notes.push(`${name}: only the first ${MOST.cases} of its ${formatCount(all)} cases count here.`);
+  if (edited.length > 0)
+    notes.push(`${name}: the change also edits ${listSome(edited, 3)}, and both arms were held to the edited cases.`);
   return pairings;
 }

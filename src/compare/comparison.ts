@@ -17,6 +17,8 @@ export interface ComparedAttempt extends ArmOutcome {
   /** Its id in the arm's run. */
   id: string;
   missed?: Criterion[];
+  /** The first check that it failed, where no judge named a criterion. */
+  failedCheck?: string;
   /** The tools that answered from a stub. */
   stubbed?: string[];
   /** Those of them that may have held this arm back, and not the other. */
@@ -85,6 +87,8 @@ export interface Conclusion extends ArmDecision {
   criteria: (Criterion & Misses)[];
   /** The failures in which no judge named a criterion. */
   unexplained: Misses | null;
+  /** Those of them that failed a check, by its name. Missing when there are none. */
+  checks?: ({ check: string } & Misses)[];
   stubbed: ByArm<string[]>;
   /** Only when the verdict is `same` or `better`, and the figure is known. */
   savings: { usd: Saving | null; seconds: Saving | null };

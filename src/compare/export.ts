@@ -18,6 +18,7 @@ const attempts = z
       usd: z.nullable(amount),
       seconds: z.nullable(amount),
       missed: z.optional(z.array(z.object({ judge: z.string(), criterion: z.string() }))),
+      failedCheck: z.optional(z.string()),
       stubbed: z.optional(names),
       uneven: z.optional(names),
       lacked: z.optional(names),

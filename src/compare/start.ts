@@ -46,13 +46,13 @@ export async function startComparison(options: ComparisonOptions): Promise<Compa
 export function whatIsAsked(options: ComparisonOptions): { request: ComparisonRequest; resumption?: Resumption } {
   const [given, root] = [requestOf(options), findRoot(realpathSync(resolve(options.cwd ?? ".")))];
   const resumption = options.resume === undefined ? undefined : findResumption(root, options.resume, given);
-  const request = resumption?.request ?? given;
+  const request = resumption?.request ?? { variant: "draft", ...given };
   checkRequest(request);
   return { request, resumption };
 }
 
 export async function pairAll(bench: Bench, request: ComparisonRequest, resumption?: Resumption): Promise<Pairing[]> {
-  const named = resumption?.arms ?? (await armsOf(request.variant, request.base ?? "HEAD", bench));
+  const named = resumption?.arms ?? (await armsOf(request.variant as string, request.base ?? "HEAD", bench));
   const suites = await suitesOf(bench, resumption ? join(bench.root, resumption.file) : request.target);
   const { tree } = named.variant;
   const pairings: Pairing[] = [];

@@ -2,13 +2,14 @@
 import { EXIT, type Fault, StillpassError } from "../base/errors.js";
 import { unrun } from "../host/seat.js";
 import type { Offered } from "../run/local-executor.js";
-import { INTERRUPTED } from "../run/loop.js";
+import { type Executor, INTERRUPTED } from "../run/loop.js";
 import type { Supervise } from "../run/run-attempts.js";
 import type { OpenRun } from "../run/run-suite.js";
 import { neverOffered } from "../run/shadow.js";
 import { ARMS, type ArmRequest, type ByArm } from "../stats/arms/types.js";
 import { foldGuard } from "./alteration.js";
 import type { Pairing } from "./pairing.js";
+import { ArmTools } from "./uneven.js";
 
 export class Supervisor {
   refusal: StillpassError | undefined;
@@ -25,7 +26,8 @@ export class Supervisor {
     this.#sawAll = runs.variant.results.attempts.every(({ length }) => length === 0);
   }
 
-  readonly supervise: Supervise = (executor, lane, offered) => {
+  readonly supervise: Supervise = (plain, lane, offered) => {
+    const executor = this.#watchingStubs(plain);
     if (ARMS[lane] !== "variant") return executor;
     this.#offered = offered;
     const { named, arms, own } = this.#pairing;
@@ -45,6 +47,27 @@ export class Supervisor {
         ),
     };
   };
+
+  /** A suite that lists no tool has most likely not been told of stubs, so it hears of each at its first call. */
+  #watchingStubs(executor: Executor): Executor {
+    const { file, agent } = this.#pairing.own.spec;
+    if (agent.declared || agent.access?.readOnly?.length || agent.access?.allowWrites?.length) return executor;
+    return {
+      stop: (trouble) => executor.stop(trouble),
+      execute: async (order) => {
+        const executed = await executor.execute(order);
+        for (const tool of new ArmTools([]).note(executed.trace)) {
+          this.#runs.base.run.workspace.warn({
+            code: "compare.stubbed",
+            file,
+            message: `A stub answered for ${tool}, which did not run.`,
+            hint: `If it only reads, add to the suite: readOnly: [${JSON.stringify(tool)}]`,
+          });
+        }
+        return executed;
+      },
+    };
+  }
 
   /** The first round runs by itself, so that arms which are alike cost no more than that. */
   allowed(requests: ArmRequest[]): ArmRequest[] {

@@ -31,8 +31,7 @@ const FORMS =
   "It takes draft, draft=<folder>, revision=<git ref or tarball>, model=<name>, withhold-tool=<name>, withhold-skill=<name> or inline-delegate=<name>.";
 const TARBALL = /\.(tar|tgz|tar\.\w+)$/i;
 
-export async function armsOf(variant: string | undefined, base: string, where: Where): Promise<ByArm<NamedArm>> {
-  if (variant === undefined) throw usageError("usage.missing-option", "A comparison needs --variant.", { hint: FORMS });
+export async function armsOf(variant: string, base: string, where: Where): Promise<ByArm<NamedArm>> {
   const [kind = "", value] = variant.split(/=(.*)/s).map((part) => part.trim());
   if (!KINDS.includes(kind) || value === "" || (value === undefined && kind !== "draft")) {
     throw usageError("usage.option-value", `--variant cannot be "${variant}".`, { hint: FORMS });

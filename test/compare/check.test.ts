@@ -23,6 +23,7 @@ test("it compares three of the touched agents with the merge base, on their firs
     Object.fromEntries(NAMES.slice(1).map((name) => [`${name}.js`, agentSaying(name === "b" ? "bad" : "good")])),
   );
 
+  repo.write({ "c.eval.yaml": yamlSuite({ module: "./c.js" }, { cases: cases(3, "go") }) });
   const { code, result } = await repo.json(["compare", "check", "--markdown", "check.md"]);
   const compared = result.comparisons.map(({ suite, rates, budgetUsd }) => [suite, rates.base.passed, budgetUsd]);
   expect([code, result.verdict, compared]).toEqual([
@@ -37,6 +38,7 @@ test("it compares three of the touched agents with the merge base, on their firs
   expect(provider.requests).toHaveLength(52);
   expect(result.notes).toEqual([
     expect.stringContaining("first 20 of its 25"),
+    expect.stringContaining("also edits c.eval.yaml"),
     expect.stringMatching(/^e was not compared/),
   ]);
   expect(repo.read("check.md")).toMatch(/no approval[\s\S]*e was not compared/);

@@ -13,7 +13,8 @@ test("a draft is held against HEAD on the working tree's cases, and nothing of t
   repo.git("add", "agent.js");
   const before = repo.snapshot();
 
-  const { code, result, error } = await repo.compare("a", "--variant", "draft");
+  const { code, result, error, stderr } = await repo.json(["compare", "a", "--budget", "1"]);
+  expect(stderr).toMatch(/c0 .* lost\n +variant #1 expect: does not contain "good"/);
   expect([code, result.verdict, error.code]).toEqual([5, "worse", "compare.worse"]);
   expect(result.cases).toHaveLength(8);
   expect(result.arms.base.commit).toBe(repo.git("rev-parse", "HEAD"));
@@ -141,6 +142,17 @@ test("a renamed read tool that is stubbed on the base alone gives no verdict, un
   expect(await repo.once("--variant", "draft")).toMatchObject({ code: 0, passed: [8, 8] });
 });
 
+test("a suite that lists no tool is told of the first stub, and an unscored attempt's reason is printed", async () => {
+  const provider = await model(({ lastUser, toolResults: [result] }) => {
+    if (lastUser === "q2") return { error: { status: 503, message: "Down for now" } };
+    return result?.text ?? { toolCalls: [{ name: "look" }] };
+  });
+  const repo = repository({ "agent.js": TOOL_AGENT, "a.eval.yaml": yamlSuite(MODULE) }, provider.env);
+  const { warnings, stderr } = await repo.once("--variant", "withhold-tool=refund");
+  expect(warnings).toMatchObject([{ code: "compare.stubbed", hint: expect.stringContaining('readOnly: ["look"]') }]);
+  expect(stderr).toMatch(/Why attempts were not scored: .*Down for now/);
+});
+
 test("arms that differ only in cases, checks, comments or a README are refused before any call", async () => {
   const provider = await echo();
   const suite = (expected: string, comment = "") => `${ASK}
@@ -167,7 +179,6 @@ test("wrong usage is named", async () => {
   const repo = repository({ "agent.js": agentSaying(""), "a.eval.yaml": yamlSuite(MODULE) });
   const refusals = [
     [["--variant", "draft"], "needs --budget"],
-    [["--budget", "1"], "needs --variant"],
     [["--budget", "1", "--variant", "modle=x"], "withhold-tool=<name>"],
     [["--budget", "1", "--variant", "draft", "--repeats", "11"], "from 1 to 10"],
     [["--budget", "1", "--variant", "draft", "--confidence", "95"], "such as 0.95"],

@@ -79,7 +79,7 @@ describe.skipIf(!hasChromium)("in a browser", () => {
     await sees(page, "#verdict h2", "Worse");
     await sees(page, "#flipped", "The base calls refund; the variant calls escalate.");
     await sees(page, "#criteria", "tone: polite");
-    await sees(page, "#verdict", "refund on both arms; escalate on the variant only");
+    await sees(page, "#verdict", "refund, called by both arms; escalate, called by the variant alone");
     await isSound();
 
     await page.locator("#flipped").getByRole("link", { name: HOSTILE }).click();

@@ -24,11 +24,11 @@ test("a worse variant is explained by its flipped cases and the criteria that it
     case 2  2/3   1/3      lost
     case 3  0/3   3/3      won
 
-    Misses by criterion. Of 60 attempts an arm. Fewer is better.
-    criterion                         base  variant  change in points
-    tone: a                           0     13       +21.7 (+7.5 to +35.9)
-    tone: b                           1     0        -1.7 (-10.3 to +7)
-    failures that no judge explained  3     2        -1.7 (-13.3 to +10)
+    Failures by cause. Of 60 attempts an arm. Fewer is better.
+    criterion or check           base  variant  change in points
+    tone: a                      0     13       +21.7 (+7.5 to +35.9)
+    tone: b                      1     0        -1.7 (-10.3 to +7)
+    all that no judge explained  3     2        -1.7 (-13.3 to +10)
 
     arm                                 passed  pass rate  95% interval
     base: HEAD · 0123456 · gpt-4o       56/60   93.3%      80.9% to 97.9%
@@ -70,13 +70,13 @@ test("a worse variant is explained by its flipped cases and the criteria that it
     | case 2 | 2/3 | 1/3 | lost |
     | case 3 | 0/3 | 3/3 | won |
 
-    **Misses by criterion.** Of 60 attempts an arm. Fewer is better.
+    **Failures by cause.** Of 60 attempts an arm. Fewer is better.
 
-    | criterion | base | variant | change in points |
+    | criterion or check | base | variant | change in points |
     | --- | --- | --- | --- |
     | tone: a | 0 | 13 | +21.7 (+7.5 to +35.9) |
     | tone: b | 1 | 0 | -1.7 (-10.3 to +7) |
-    | failures that no judge explained | 3 | 2 | -1.7 (-13.3 to +10) |
+    | all that no judge explained | 3 | 2 | -1.7 (-13.3 to +10) |
 
     "
   `);
@@ -87,6 +87,12 @@ test("half of the attempts is no flip, and without a judge there is no table of 
   expect(comparison.flipped.map(({ name }) => name)).toEqual(["case 3"]);
   expect(comparison.unexplained).toMatchObject({ base: 1, variant: 5 });
   expect(printed(comparison)).not.toContain("criterion");
+});
+
+test("failures that no judge explained are counted by their check", () => {
+  const failedCheck = (at: number) => ({ failedCheck: at === 0 ? "refunded once" : "expect" });
+  const text = printed(comparisonOf(withArm(casesOf(times(3, "P>F")), "variant", failedCheck)));
+  expect(text).toMatch(/^expect +0 +2 .*\nrefunded once +0 +1 .*\n\n/m);
 });
 
 test("two judges' criteria of one name are counted apart", () => {
@@ -137,7 +143,9 @@ test("a base that passes nothing leaves it undecided, with the tools that were s
   const cases = withArm(casesOf(times(40, "FFF>FFF")), "base", (at) => ({ stubbed: [at ? "look_up" : "find"] }));
   const comparison = comparisonOf(withArm(cases, "variant", () => ({ stubbed: ["look_up", "refund"] })));
   expect(comparison).toMatchObject({ verdict: "undecided", why: "base-passes-nothing", settledBy: null });
-  expect(printed(comparison)).toContain("look_up on both arms; find on the base only; refund on the variant only");
+  expect(printed(comparison)).toContain(
+    "look_up, called by both arms; find, called by the base alone; refund, called by the variant alone",
+  );
   expect(printed(comparison)).toMatch(/find, look_up.*readOnly/);
 });
 

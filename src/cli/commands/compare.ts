@@ -7,7 +7,8 @@ import type { ComparisonOptions } from "../../compare/options.js";
 import type { ComparisonPlan } from "../../compare/plan.js";
 import { planLines } from "../../compare/plan-lines.js";
 import { comparisonLines, comparisonListLines, type Detail } from "../../compare/report/terminal.js";
-import { listComparisons, readComparison } from "../../compare/store.js";
+import { troublesOf } from "../../compare/report/troubles.js";
+import { armRuns, listComparisons, readComparison } from "../../compare/store.js";
 import { comparisonProblems } from "../../compare/verdict/outcome.js";
 import { inert } from "../../report/ink.js";
 import { outputPaths } from "../../run/output-paths.js";
@@ -42,7 +43,7 @@ export async function start(target: string | undefined, flags: Flags, output: Ou
     const { comparisons, problems } = await withProgress(flags, output, (options) =>
       startComparison({ ...options, target, onLoaded }),
     );
-    print(comparisons, output);
+    await print(comparisons, output);
     return { comparisons, result: resultOf(comparisons), ...failWith(problems, flags.fail, output) };
   });
 }
@@ -51,7 +52,7 @@ export async function check(flags: Flags, output: Output): Promise<CommandOutcom
   return withEvidence(flags.dryRun ? {} : flags, output, async () => {
     const { checkChange } = await import("../../compare/check.js");
     const { comparisons, plans, notes, problems } = await withProgress(flags, output, checkChange);
-    print(comparisons, output);
+    await print(comparisons, output);
     printPlans(plans, output);
     output.print([
       ...notes.map(inert),
@@ -73,7 +74,7 @@ export async function show(
       : [readComparison(findRoot("."), reference)];
     for (const comparison of comparisons) {
       const problems = comparisonProblems(comparison).map((problem) => inert(describeFault(problem)));
-      output.print([...comparisonLines(comparison, output.ink, flags), ...problems, ""]);
+      output.print([...(await linesOf(comparison, output, flags)), ...problems, ""]);
     }
     return { comparisons, result: resultOf(comparisons), created: exported(flags.export, comparisons) };
   });
@@ -121,8 +122,13 @@ async function withProgress<T>(
   }).finally(() => progress.stop());
 }
 
-function print(comparisons: Comparison[], output: Output): void {
-  for (const comparison of comparisons) output.print([...comparisonLines(comparison, output.ink), ""]);
+async function print(comparisons: Comparison[], output: Output): Promise<void> {
+  for (const comparison of comparisons) output.print([...(await linesOf(comparison, output)), ""]);
+}
+
+async function linesOf(comparison: Comparison, { ink }: Output, detail?: Detail): Promise<string[]> {
+  const troubles = troublesOf(comparison, await armRuns(findRoot("."), comparison));
+  return comparisonLines(comparison, ink, { ...detail, troubles });
 }
 
 function printPlans(plans: ComparisonPlan[], output: Output): void {

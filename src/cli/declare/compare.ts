@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { collect, type Dispatch, nodesOption, number } from "./parts.js";
+import { type Dispatch, htmlOption, nodesOption, number, withCaseFilter, withEnvironment } from "./parts.js";
 
 const commands = (): Promise<typeof import("../commands/compare.js")> => import("../commands/compare.js");
 
@@ -7,12 +7,12 @@ export function declareCompare(program: Command, dispatch: Dispatch): void {
   const compare = program.command("compare").description("hold a changed agent against the released one");
 
   const start = compare
-    .command("start")
-    .description("run both on the same cases, with their writes stubbed, and say which is better")
+    .command("start", { isDefault: true })
+    .description("run both on the same cases, with their writes stubbed, and say which is better (the default)")
     .argument("[suite or agent]", "a suite's name or file, or one of the config's agents (default: the only suite)")
     .option(
       "--variant <change>",
-      "draft, draft=<folder>, revision=<git ref or tarball>, model=<name>, withhold-tool=<name>, withhold-skill=<name> or inline-delegate=<name>",
+      "draft for the working tree, draft=<folder>, revision=<git ref or tarball>, model=<name>, withhold-tool=<name>, withhold-skill=<name> or inline-delegate=<name> (default: draft)",
     )
     .option(
       "--base <revision>",
@@ -21,13 +21,15 @@ export function declareCompare(program: Command, dispatch: Dispatch): void {
     .option("--budget <usd>", "the most to spend on both arms and their judges; required", number)
     .option("--repeats <k>", "attempts an arm and case, at most 10 (default: as many as the verdict needs)", number)
     .option("--margin <points>", "how much lower a pass rate may be and still be the same (default: 5)", number)
-    .option("--confidence <level>", "of the intervals (default: 0.95)", number)
-    .option("--case <name>", "only this case; * stands for any text; may be repeated", collect)
-    .option("--tag <tag>", "only cases with this tag; may be repeated", collect)
-    .option("--resume [comparison]", "go on with one that stopped (default: the last)")
+    .option("--confidence <level>", "the level of the intervals, from 0.5 to under 1 (default: 0.95)", number)
+    .option(
+      "--resume [comparison]",
+      "go on with one that stopped; only --budget, --concurrency and --allow-unobserved may change (default: the last)",
+    )
     .action((target, flags) =>
       dispatch("compare start", async (output) => (await commands()).start(target, flags, output)),
     );
+  withCaseFilter(start);
 
   const check = compare
     .command("check")
@@ -38,7 +40,7 @@ export function declareCompare(program: Command, dispatch: Dispatch): void {
 
   const show = compare
     .command("show")
-    .description("print a stored comparison")
+    .description("print a stored comparison, or compute an exported one's verdict again")
     .argument("[comparison]", "an id, last, or an export's file", "last")
     .option("--runs", "list every attempt of both arms")
     .option("--all", "list every case that flipped")
@@ -54,19 +56,17 @@ export function declareCompare(program: Command, dispatch: Dispatch): void {
     .action((flags) => dispatch("compare list", async (output) => (await commands()).list(flags, output)));
 
   for (const command of [start, check]) {
-    command
+    withEnvironment(command)
       .option("--dry-run", "print the plan and how each known tool is classed, and call no model")
-      .option("--prepare <command>", "a shell command that builds each revision that is checked out")
+      .option(
+        "--prepare <command>",
+        "a shell command that builds each revision that is checked out; $STILLPASS_WORKING_TREE names your project",
+      )
       .option("--allow-unobserved", "accept an agent that the gateway cannot see, whose writes then really happen")
       .option("--concurrency <n>", "attempts at once, over both arms (default: the suite's, or 8)", number)
-      .option("--env <name>", "one of the config's environments")
-      .option("--profile <name>", "one of the config's profiles")
       .addOption(nodesOption())
       .option("--no-fail", "exit with 0 when the verdict is worse");
   }
-  for (const command of [start, check, show]) {
-    command
-      .option("--html <path>", "write a report to read in a browser to this file, or to <suite>.html in this folder")
-      .option("--markdown <file>", "write Markdown for a job summary or a comment");
-  }
+  for (const command of [start, check, show])
+    command.addOption(htmlOption()).option("--markdown <file>", "write Markdown for a job summary or a comment");
 }

@@ -61,19 +61,23 @@ export function flipTable({ flipped, rounds }: ComparisonSummary): TextTable {
   };
 }
 
-/** Without rows unless a judge named a criterion. */
-export function criterionTable({ criteria, unexplained, rates }: ComparisonSummary): TextTable {
+/** Without rows unless a judge named a criterion, or a check failed. */
+export function criterionTable({ criteria, checks = [], unexplained, rates }: ComparisonSummary): TextTable {
+  const inChecks = checks.reduce((sum, { base, variant }) => sum + base + variant, 0);
+  const hasMore =
+    criteria.length + checks.length > 0 && unexplained && unexplained.base + unexplained.variant > inChecks;
   const row = (title: string, { base, variant, change }: Misses): TextRow => ({
     cells: [title, formatCount(base), formatCount(variant), `${signed(change.estimate)} (${span(change)})`],
     tone: change.low > 1e-9 ? "bad" : change.high < -1e-9 ? "good" : undefined,
   });
   return {
-    heading: "Misses by criterion",
+    heading: "Failures by cause",
     about: `Of ${formatCount(rates.base.scored)} attempts an arm. Fewer is better.`,
-    titles: ["criterion", "base", "variant", "change in points"],
+    titles: ["criterion or check", "base", "variant", "change in points"],
     rows: [
       ...criteria.map((one) => row(`${one.judge}: ${one.criterion}`, one)),
-      ...(criteria.length > 0 && unexplained ? [row("failures that no judge explained", unexplained)] : []),
+      ...checks.map((one) => row(one.check, one)),
+      ...(hasMore ? [row("all that no judge explained", unexplained)] : []),
     ],
   };
 }

@@ -6,33 +6,43 @@ import { styleOf, wordLines } from "../../report/terminal-gate.js";
 import { signed } from "../../report/verdict-words.js";
 import { dollars } from "../../report/words.js";
 import { ARMS } from "../../stats/arms/types.js";
-import type { ComparedAttempt, Comparison, ComparisonSummary } from "../comparison.js";
+import type { ComparedAttempt, Comparison, ComparisonSummary, Flip } from "../comparison.js";
 import { armTable, criterionTable, flipTable, inOrder, type TextTable } from "./tables.js";
+import type { Troubles } from "./troubles.js";
 import { comparisonWords, headlineOf, span, stopOf } from "./words.js";
 
 const MOST_ROWS = 20;
+const LONGEST_REASON = 240;
 
 export interface Detail {
   /** List every flipped case and criterion, however many. */
   all?: boolean;
   /** List every attempt. */
   runs?: boolean;
+  troubles?: Troubles;
 }
 
-export function comparisonLines(comparison: Comparison, ink: Ink, { all, runs }: Detail = {}): string[] {
+export function comparisonLines(comparison: Comparison, ink: Ink, { all, runs, troubles }: Detail = {}): string[] {
   const { id, suite, variant, flipped, arms, notes = [] } = comparison;
-  const titled = ({ heading, about, titles, rows }: TextTable): string[] => {
+  const titled = (
+    { heading, about, titles, rows }: TextTable,
+    under?: (at: number) => string | undefined,
+  ): string[] => {
     if (rows.length === 0) return [];
     const shown = all ? rows : rows.slice(0, MOST_ROWS);
     const more = `Not listed: ${formatCount(rows.length - shown.length)} more. To list all: stillpass compare show ${shellWord(id)} --all`;
+    const lines = caseTable([
+      titles.map((title) => ink("dim", title)),
+      ...shown.map(({ cells, tone }) =>
+        cells.map((cell, at) => ink(at === cells.length - 1 ? styleOf(tone) : undefined, oneLine(cell, 80))),
+      ),
+    ]);
     return [
       ...(about ? [`${ink("bold", `${heading}.`)} ${about}`] : []),
-      ...caseTable([
-        titles.map((title) => ink("dim", title)),
-        ...shown.map(({ cells, tone }) =>
-          cells.map((cell, at) => ink(at === cells.length - 1 ? styleOf(tone) : undefined, oneLine(cell, 80))),
-        ),
-      ]),
+      ...lines.flatMap((line, at) => {
+        const reason = at > 0 && under?.(at - 1);
+        return reason ? [line, ink("dim", `  ${oneLine(reason, LONGEST_REASON)}`)] : line;
+      }),
       ...(shown.length < rows.length ? [ink("dim", more)] : []),
     ];
   };
@@ -41,9 +51,13 @@ export function comparisonLines(comparison: Comparison, ink: Ink, { all, runs }:
   const paragraphs = [
     [[ink("bold", oneLine(suite, 100)), oneLine(variant, 200), `comparison ${oneLine(id, 100)}`].join(" · ")],
     runs ? attemptLines(comparison, ink) : [],
-    ...[flipTable, criterionTable, armTable].map((tableOf) => titled(tableOf(comparison))),
+    titled(flipTable(comparison), (at) => troubles?.ofFlip(flipped[at] as Flip)),
+    ...[criterionTable, armTable].map((tableOf) => titled(tableOf(comparison))),
     [
       ...wordLines(comparisonWords(comparison), ink),
+      ...(troubles?.unscored
+        ? [ink("yellow", `Why attempts were not scored: ${oneLine(troubles.unscored, 1000)}`)]
+        : []),
       ...notes.map((note) => ink("yellow", oneLine(note, 1000))),
       ...(traces ? [ink("dim", `To see what happened: ${traces}`)] : []),
     ],

@@ -160,27 +160,31 @@ function savingText({ base, variant, share, format, way }: ReturnType<typeof sav
 function stubbedText({ stubbed: { base, variant } }: ComparisonSummary): string {
   const parts: [string[], string][] = [
     [base.filter((tool) => variant.includes(tool)), "both arms"],
-    [base.filter((tool) => !variant.includes(tool)), "the base only"],
-    [variant.filter((tool) => !base.includes(tool)), "the variant only"],
+    [base.filter((tool) => !variant.includes(tool)), "the base alone"],
+    [variant.filter((tool) => !base.includes(tool)), "the variant alone"],
   ];
   const text = parts
-    .flatMap(([tools, where]) => (tools.length > 0 ? `${listSome(tools, MOST_NAMED)} on ${where}` : []))
+    .flatMap(([tools, where]) => (tools.length > 0 ? `${listSome(tools, MOST_NAMED)}, called by ${where}` : []))
     .join("; ");
   return text && `${text}. A tool that only reads belongs in the suite's readOnly.`;
 }
 
-function attemptsText({ cases, pairedCases, rounds, rates, design }: Comparison): string {
+function attemptsText({ cases, pairedCases, rounds, rates, design, stoppedBy }: Comparison): string {
   const all = cases.flatMap(({ base, variant }) => [...base, ...variant]);
   const unscored = all.filter(({ status }) => status === "unscored").length;
   const unpaired = all.length - unscored - 2 * rates.base.scored;
-  const of = pairedCases < cases.length ? `${formatCount(pairedCases)} of ` : "";
-  const rule = design.repeats === null ? "as the sequential rule asked" : `with --repeats ${design.repeats}`;
+  const paired = pairedCases < cases.length ? ` (${formatCount(pairedCases)} scored on both arms)` : "";
+  const rule = stoppedBy
+    ? "until it was stopped"
+    : design.repeats === null
+      ? "as the sequential rule asked"
+      : `with --repeats ${design.repeats}`;
   const left = [
     unscored > 0 && `${formatCount(unscored)} unscored`,
     unpaired > 0 && `${formatCount(unpaired)} without a scored partner or a whole round`,
   ].filter(Boolean);
   const leftOut = left.length > 0 ? `; left out: ${left.join(" and ")}` : "";
-  return `${formatCount(all.length)} in ${plural(rounds, "round")} on ${of}${plural(cases.length, "case")}, ${rule}${leftOut}`;
+  return `${formatCount(all.length)} in ${plural(rounds, "round")} on ${plural(cases.length, "case")}${paired}, ${rule}${leftOut}`;
 }
 
 /** What a verdict does not say. */

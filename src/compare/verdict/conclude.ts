@@ -23,7 +23,9 @@ export function comparedAttempt(attempt: Attempt): ComparedAttempt {
   const stubbed = distinct(
     (attempt.trace?.steps ?? []).flatMap((step) => ("stubbed" in step && step.stubbed ? step.name : [])),
   );
-  return { id: attempt.id, ...outcome, ...(missed.length > 0 && { missed }), ...(stubbed.length > 0 && { stubbed }) };
+  const failedCheck = attempt.checks.find(({ status }) => status === "failed")?.name;
+  const why = missed.length > 0 ? { missed } : failedCheck !== undefined && { failedCheck };
+  return { id: attempt.id, ...outcome, ...why, ...(stubbed.length > 0 && { stubbed }) };
 }
 
 /** Adds the verdict, which depends on the record alone. */

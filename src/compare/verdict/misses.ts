@@ -3,15 +3,12 @@ import { pairedChange } from "../../stats/arms/intervals.js";
 import { type Pairing, tallied } from "../../stats/arms/pairing.js";
 import type { Design } from "../../stats/arms/types.js";
 import type { Pair } from "../../stats/cases.js";
-import type { ComparedAttempt, Conclusion, Criterion, Misses } from "../comparison.js";
+import type { ComparedAttempt, Conclusion, Misses } from "../comparison.js";
 
-const keyOf = ({ judge, criterion }: Criterion): string => JSON.stringify([judge, criterion]);
-
-/** The criteria whose misses rose most come first. */
 export function missesOf(
   { scored, wholeRounds }: Pairing<ComparedAttempt>,
   design: Design,
-): Pick<Conclusion, "criteria" | "unexplained"> {
+): Pick<Conclusion, "criteria" | "unexplained" | "checks"> {
   const cases = scored.filter((pairs) => pairs.length > 0);
   const unmissed = cases.map((pairs) => tallied(pairs, () => false));
   // Where each case has criteria of its own, thousands have the same counts, and so share one interval.
@@ -32,24 +29,26 @@ export function missesOf(
     return misses;
   };
 
-  const criteria = new Map<string, Criterion & { byCase: Map<number, Pair> }>();
-  const unexplained = new Map<number, Pair>();
-  cases.forEach((pairs, index) => {
-    for (const one of pairs.flatMap(({ base, variant }) => [...(base.missed ?? []), ...(variant.missed ?? [])])) {
-      const { judge, criterion } = one;
-      const entry = criteria.get(keyOf(one)) ?? { judge, criterion, byCase: new Map() };
-      criteria.set(keyOf(one), entry);
-      const isMiss = ({ missed = [] }: ComparedAttempt): boolean =>
-        missed.some((other) => other.criterion === criterion && other.judge === judge);
-      if (!entry.byCase.has(index)) entry.byCase.set(index, tallied(pairs, isMiss));
-    }
-    const others = tallied(pairs, ({ status, missed }) => status === "failed" && !missed?.length);
-    if (others.before.passed + others.now.passed > 0) unexplained.set(index, others);
-  });
-  return {
-    criteria: Array.from(criteria.values(), ({ byCase, ...criterion }) => ({ ...criterion, ...summed(byCase) })).sort(
+  /** By each way of failing that an attempt shows, those whose count rose most first. */
+  const grouped = <Way extends object>(waysOf: (attempt: ComparedAttempt) => Way[]): (Way & Misses)[] => {
+    const ways = new Map<string, { way: Way; byCase: Map<number, Pair> }>();
+    cases.forEach((pairs, index) => {
+      for (const way of pairs.flatMap(({ base, variant }) => [...waysOf(base), ...waysOf(variant)])) {
+        const key = JSON.stringify(way);
+        const entry = ways.get(key) ?? { way, byCase: new Map() };
+        ways.set(key, entry);
+        const shows = (attempt: ComparedAttempt): boolean => waysOf(attempt).some((one) => JSON.stringify(one) === key);
+        if (!entry.byCase.has(index)) entry.byCase.set(index, tallied(pairs, shows));
+      }
+    });
+    return Array.from(ways.values(), ({ way, byCase }) => ({ ...way, ...summed(byCase) })).sort(
       (a, b) => b.change.estimate - a.change.estimate,
-    ),
-    unexplained: unexplained.size > 0 ? summed(unexplained) : null,
+    );
+  };
+  const checks = grouped(({ failedCheck: check }) => (check === undefined ? [] : [{ check }]));
+  return {
+    criteria: grouped(({ missed = [] }) => missed.map(({ judge, criterion }) => ({ judge, criterion }))),
+    unexplained: grouped(({ status, missed }) => (status === "failed" && !missed?.length ? [{}] : []))[0] ?? null,
+    ...(checks.length > 0 && { checks }),
   };
 }
