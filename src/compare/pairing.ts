@@ -157,6 +157,6 @@ function notesOf({ own, named, arms }: Omit<Pairing, "notes">, { allowUnobserved
     allowUnobserved &&
       "Agents out of the gateway's sight were allowed: their tools really ran, and the budget did not count their calls.",
     own.scripted.length > 0 &&
-      `A script answered for ${own.scripted.join(", ")}, so this says nothing of a real model.`,
+      `A scripted model answered for ${own.scripted.join(" and ")}, so this says nothing of a real model.`,
   ].filter((note) => typeof note === "string");
 }

@@ -5,6 +5,7 @@ import { type Fault, StillpassError, usageError } from "../base/errors.js";
 import { writeWhole } from "../base/files.js";
 import { isObject, parseJson } from "../base/json.js";
 import type { StoredRun } from "../run/artifact.js";
+import { splitJsonFile } from "../run/json-split.js";
 import { holderOf } from "../run/lock.js";
 import { ARTIFACT_FILE, idsMeantBy, makeOwnFolder, readRun, runFolder } from "../run/store.js";
 import { ARMS, type ByArm } from "../stats/arms/types.js";
@@ -67,7 +68,8 @@ export function readComparison(root: string, reference: string): Comparison {
 export function listComparisons(root: string, warn: (fault: Fault) => void = () => {}): ComparisonSummary[] {
   return comparisonIds(root).flatMap((id) => {
     try {
-      const { cases: _, ...summary } = asItStands(root, id);
+      const head = readHead(comparisonFile(root, id));
+      const { cases: _, ...summary } = head && head.status !== "running" ? head : asItStands(root, id);
       return summary;
     } catch (thrown) {
       if (!StillpassError.is(thrown)) throw thrown;
@@ -103,6 +105,13 @@ function asItStands(root: string, id: string): Comparison {
   const stored = readStored(comparisonFile(root, id), COMPARISON_KIND, COMPARISON_VERSION) as Comparison;
   if (stored.status !== "running" || isGoing) return stored;
   return conclude({ ...stored, status: "interrupted", stoppedBy: withWayOn(KILLED, id) });
+}
+
+/** A comparison is written with its cases last, and a listing does not read them. */
+function readHead(file: string): Comparison | undefined {
+  const head = parseJson(splitJsonFile(file, "cases", Infinity, true).rest);
+  const isWhole = isObject(head) && head.kind === COMPARISON_KIND && head.version === COMPARISON_VERSION;
+  return isWhole && "savings" in head ? (head as unknown as Comparison) : undefined;
 }
 
 export function withWayOn(fault: Fault, id: string): Fault {

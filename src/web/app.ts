@@ -42,7 +42,8 @@ export function consoleApp(site: Site, runs = new OpenRuns(site.catalog)): Hono<
     journals.get(folder, () => new Progress(folder)).catchUp();
   const reading = async (c: Context<Env>): Promise<Reading> => {
     const asked = c.req.method === "POST" ? Object.fromEntries(c.get("form")) : c.req.query();
-    return new Reading(site, await runs.open(c.req.param("key") as string, asked.against), asked);
+    const run = await runs.open(c.req.param("key") as string, asked.against);
+    return new Reading(site, run, asked, await run.search(asked.q ?? "", Boolean(asked.deep)));
   };
   const numbers = ({ req }: Context<Env>): [number, number] => [Number(req.param("case")), Number(req.param("repeat"))];
 
@@ -112,7 +113,7 @@ export function consoleApp(site: Site, runs = new OpenRuns(site.catalog)): Hono<
     return c.redirect(at.href({ of: chosen.of, repeat: chosen.attempt.repeat }, { saved: name.trim(), file }), 303);
   });
 
-  for (const section of [comparisons, jobs, keeping, quality]) section.mount(app, site);
+  for (const mount of [comparisons, jobs, keeping, quality]) mount(app, site);
 
   app.notFound((c) => c.html(refusalPage(site, new Refusal(404, "There is no such page.")), 404));
   app.onError((thrown, c) => {

@@ -7,6 +7,7 @@ import { readArtifact, readOwnHead } from "../run/artifact-read.js";
 import { readHeader } from "../run/journal.js";
 import { holderOf } from "../run/lock.js";
 import { ARTIFACT_FILE, JOURNAL_FILE } from "../run/store.js";
+import { breather } from "./gradually.js";
 import { type Entry, type Finished, finished, type Unfinished, type Unreadable, unfinished } from "./listing.js";
 import { stampOf } from "./recent.js";
 import { found, Refusal } from "./refusal.js";
@@ -38,7 +39,9 @@ export class Catalog {
     const keys = new Set(this.#keys());
     for (const key of this.#known.keys()) if (!keys.has(key)) this.#known.delete(key);
     const listing: Listing = { runs: [], unreadable: [] };
+    const breathe = breather();
     for (const key of keys) {
+      await breathe();
       const entry = await this.#entry(key);
       if (entry?.kind === "unreadable") listing.unreadable.push(entry);
       else if (entry) listing.runs.push(entry);
@@ -73,7 +76,7 @@ export class Catalog {
     const place = join(this.folder, key);
     const path = this.isStore ? join(place, ARTIFACT_FILE) : place;
     // The lock is looked at first, since a run frees it after it wrote its artifact.
-    const running = this.isStore && holderOf(place) !== undefined;
+    const running = this.isStore && existsSync(join(place, "lock")) && holderOf(place) !== undefined;
     const stamp = stampOf(path);
     const journal = this.isStore ? stampOf(join(place, JOURNAL_FILE)) : "";
     if (!stamp && !journal) return undefined;

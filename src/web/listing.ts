@@ -16,7 +16,6 @@ interface Listed {
   states: string[];
   /** What sets it apart from a plain run of the whole suite. */
   marks: string[];
-  /** In lower case. */
   searchText: string;
 }
 
@@ -55,7 +54,7 @@ export function finished(key: string, path: string, stamp: string, whole: RunHea
     head.filter && "filtered",
     head.chaos && "chaos",
     head.replayed && "replayed",
-    head.shadow?.cases === "all" && "shadow",
+    head.comparison ? `${head.comparison.arm} arm` : head.shadow?.cases === "all" && "shadow",
     head.metamorphic && "rewordings",
     head.scoredFrom && "scored again",
     status !== "complete" && "stopped",
@@ -67,21 +66,19 @@ export function finished(key: string, path: string, stamp: string, whole: RunHea
     regressed: baseline?.regressed.length ?? 0,
     baselineId: baseline?.run.id,
     states: words([status, baseline?.verdict, tone === "bad" && "worse"]),
-    searchText: words([key, id, suite, startedAt, headline, ...about, ...head.models, ...marks])
-      .join("\n")
-      .toLowerCase(),
+    searchText: words([key, id, suite, startedAt, headline, ...about, ...head.models, ...marks]).join("\n"),
   };
 }
 
 export function unfinished(key: string, folder: string, header: JournalHeader, running: boolean): Unfinished {
-  const { id, suite, startedAt, baselineId } = header;
+  const { id, suite, startedAt, baselineId, comparison } = header;
   const state = running ? "running" : "killed";
   return {
     ...{ kind: "unfinished", key, folder, header, running, id, suite, startedAt },
     headline: running ? "Running" : "Killed",
     tone: running ? undefined : "warn",
     states: [state],
-    marks: words([baselineId && "gate"]),
-    searchText: [id, suite, startedAt, state].join("\n").toLowerCase(),
+    marks: words([baselineId && "gate", comparison && `${comparison.arm} arm`]),
+    searchText: [id, suite, startedAt, state].join("\n"),
   };
 }

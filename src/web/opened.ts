@@ -3,11 +3,13 @@ import { dirname, resolve } from "node:path";
 import { type Fault, StillpassError } from "../base/errors.js";
 import { type RunVerdicts, verdictsOf } from "../labels/verdicts.js";
 import {
+  asBefore,
   type BaselineCases,
-  baselineCases,
   type CaseDigest,
+  digestAgainst,
   digestRun,
   type RunDigest,
+  type Stepwise,
 } from "../report/html/digest.js";
 import type { CaseResult, RunHead, StoredRun } from "../run/artifact.js";
 import { readArtifact } from "../run/artifact-read.js";
@@ -17,43 +19,62 @@ import { diffRuns, doubtsAbout } from "../run/gate.js";
 import { readHeader } from "../run/journal.js";
 import { suiteFile } from "../run/store.js";
 import { type Catalog, whyUnreadable } from "./catalog.js";
+import { gradually } from "./gradually.js";
 import { type Finished, finished } from "./listing.js";
 import { Recent, stampOf } from "./recent.js";
 import { Refusal } from "./refusal.js";
 
 const MOST_OPEN = 4;
 
+/** A run's file, read once. */
+interface Skimmed {
+  run: StoredRun;
+  digest: RunDigest;
+  /** The same run from memory, without what was asked, answered and done. */
+  outcomes: StoredRun;
+}
+
+/** What an open run is made of. */
+interface Parts extends Skimmed {
+  entry: Finished;
+  against: Finished | undefined;
+  doubts: Fault[];
+  before: BaselineCases | undefined;
+}
+
 export class Opened {
   readonly entry: Finished;
-  /** The run that the reader chose to compare it with. */
+  /** The run that the reader chose to hold it against. */
   readonly against: Finished | undefined;
-  /** With `against`, its `baseline` is the verdict of that comparison, if there can be one. */
+  /** With `against`, its `baseline` is the verdict of that diff, if there can be one. */
   readonly head: RunHead;
   /** Why there is no such verdict, or why it is doubtful. */
-  readonly doubts: Fault[] = [];
+  readonly doubts: Fault[];
   readonly digest: RunDigest;
   readonly byName: Map<string, CaseDigest>;
   readonly before: BaselineCases | undefined;
   /** Parts of pages that take long to make. */
   readonly rendered = new Recent<string>(4);
   readonly #run: StoredRun;
+  readonly #outcomes: StoredRun;
   readonly #cases = new Recent<CaseResult>(2);
-  readonly #searches = new Recent<Set<number>>(8);
+  readonly #searches = new Recent<Promise<Set<number>>>(8);
   #verdicts: RunVerdicts | undefined;
 
-  constructor(entry: Finished, baseline: Finished | undefined, isChosen: boolean) {
+  constructor({ entry, against, run, outcomes, doubts, digest, before }: Parts) {
     this.entry = entry;
-    this.against = isChosen ? baseline : undefined;
-    const [run, before] = [readArtifact(entry.path), baseline && readArtifact(baseline.path)];
-    this.#run = before && isChosen ? this.#compared(run, before) : run;
-    this.head = this.#run.head;
-    this.before = before && baselineCases(before);
-    this.digest = digestRun(this.#run, this.before);
-    this.byName = new Map(this.digest.cases.map((of) => [of.name, of]));
+    this.against = against;
+    this.head = run.head;
+    this.doubts = doubts;
+    this.digest = digest;
+    this.byName = new Map(digest.cases.map((of) => [of.name, of]));
+    this.before = before;
+    this.#run = run;
+    this.#outcomes = outcomes;
   }
 
   get verdicts(): RunVerdicts {
-    this.#verdicts ??= verdictsOf(this.#run);
+    this.#verdicts ??= verdictsOf(this.#outcomes);
     return this.#verdicts;
   }
 
@@ -62,7 +83,7 @@ export class Opened {
   }
 
   /** In names, tags and causes or, with `deep`, in all that a case and its attempts say. */
-  search(words: string, deep: boolean): CaseDigest[] {
+  async search(words: string, deep: boolean): Promise<CaseDigest[]> {
     const sought = words.trim().toLowerCase();
     const holds = (value: unknown): boolean =>
       typeof value === "object"
@@ -73,29 +94,54 @@ export class Opened {
     const { cases } = this.digest;
     if (sought === "") return cases;
     if (!deep) return cases.filter((of) => holds([of.name, of.tags, of.causes.map(({ cause }) => cause.title)]));
-    const matches = this.#searches.get(sought, () => {
-      const hits = Array.from(this.#run.cases(), holds);
-      return new Set([...hits.keys()].filter((index) => hits[index]));
-    });
+    const matches = await this.#searches.get(sought, () => gradually(indexesOf(this.#run.cases(), holds)));
     return cases.filter(({ index }) => matches.has(index));
   }
+}
 
-  #compared(run: StoredRun, before: StoredRun): StoredRun {
-    try {
-      const gated = diffRuns(asBaseline(before, run.head.suite), run, 1);
-      this.doubts.push(...doubtsAbout(run.head, gated.head.baseline));
-      return gated;
-    } catch (thrown) {
-      if (!StillpassError.is(thrown) || thrown.code !== "baseline.unfit") throw thrown;
-      this.doubts.push(...thrown.faults);
-      return { ...run, head: { ...run.head, baseline: undefined } };
+function* indexesOf(results: Iterable<CaseResult>, fits: (result: CaseResult) => boolean): Stepwise<Set<number>> {
+  const indexes = new Set<number>();
+  let index = 0;
+  for (const result of results) {
+    if (fits(result)) indexes.add(index);
+    index++;
+    yield;
+  }
+  return indexes;
+}
+
+async function skim(path: string): Promise<Skimmed> {
+  const run = readArtifact(path);
+  const kept: CaseResult[] = [];
+  function* keeping(): Iterable<CaseResult> {
+    for (const result of run.cases()) {
+      const { name, inputHash, gradingHash, tags, passed, scored } = result;
+      const attempts = result.attempts.map(({ id, repeat, status, followUp, usd, seconds, checks }) => {
+        return { id, repeat, status, followUp, usd, seconds, checks: checks.filter(({ judge }) => judge), trace: null };
+      });
+      kept.push({ name, inputHash, gradingHash, tags, passed, scored, attempts });
+      yield result;
     }
+  }
+  const digest = await gradually(digestRun(keeping()));
+  return { run, digest, outcomes: { ...run, cases: () => kept } };
+}
+
+/** The run's head with the verdict of `stillpass diff`, or without any. */
+function diffed(run: StoredRun, before: StoredRun): { head: RunHead; doubts: Fault[] } {
+  try {
+    const { head } = diffRuns(asBaseline(before, run.head.suite), run, 1);
+    return { head, doubts: doubtsAbout(run.head, head.baseline) };
+  } catch (thrown) {
+    if (!StillpassError.is(thrown) || thrown.code !== "baseline.unfit") throw thrown;
+    return { head: { ...run.head, baseline: undefined }, doubts: thrown.faults };
   }
 }
 
 export class OpenRuns {
   readonly #catalog: Catalog;
-  readonly #open = new Recent<Opened>(MOST_OPEN);
+  readonly #open = new Recent<Promise<Opened>>(MOST_OPEN);
+  readonly #skimmed = new Recent<Promise<Skimmed>>(MOST_OPEN);
   readonly #outside = new Recent<Finished | undefined>(MOST_OPEN);
 
   constructor(catalog: Catalog) {
@@ -106,12 +152,30 @@ export class OpenRuns {
   async open(key: string, against?: string): Promise<Opened> {
     const entry = await this.#catalog.findFinished(key);
     const before = against ? await this.#catalog.findFinished(against) : await this.#baselineOf(entry);
-    try {
-      const identity = JSON.stringify([key, entry.stamp, against, before?.stamp]);
-      return this.#open.get(identity, () => new Opened(entry, before, Boolean(against)));
-    } catch (thrown) {
-      throw new Refusal(422, `${key}: ${whyUnreadable(thrown)}`);
-    }
+    const identity = JSON.stringify([key, entry.stamp, against, before?.stamp]);
+    return this.#open
+      .get(identity, () => this.#read(entry, before, Boolean(against)))
+      .catch((thrown) => {
+        throw new Refusal(422, `${key}: ${whyUnreadable(thrown)}`);
+      });
+  }
+
+  async #read(entry: Finished, baseline: Finished | undefined, isChosen: boolean): Promise<Opened> {
+    const skimmed = ({ path, stamp }: Finished): Promise<Skimmed> => this.#skimmed.get(path + stamp, () => skim(path));
+    const [own, earlier] = [await skimmed(entry), baseline && (await skimmed(baseline))];
+    const { head, doubts } = earlier && isChosen ? diffed(own.outcomes, earlier.outcomes) : { ...own.run, doubts: [] };
+    const run = { ...own.run, head };
+    const before = earlier && asBefore(earlier.run, [...earlier.outcomes.cases()]);
+    const digest = await gradually(digestAgainst(own.digest, run, before));
+    return new Opened({
+      ...own,
+      entry,
+      against: isChosen ? baseline : undefined,
+      run,
+      doubts,
+      digest,
+      before: before?.find,
+    });
   }
 
   /** Among the listed runs, or in the file that the gate was given. */

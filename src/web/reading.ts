@@ -17,10 +17,13 @@ export class Reading {
   readonly run: Opened;
   readonly asked: Asked;
   readonly kept: Query;
+  /** The cases that the search finds. */
+  readonly matching: CaseDigest[];
   readonly labeler: string;
   readonly view: View = { href: (place) => this.href(place), limits: ROOMY };
 
-  constructor(site: Site, run: Opened, asked: Asked) {
+  constructor(site: Site, run: Opened, asked: Asked, matching = run.digest.cases) {
+    this.matching = matching;
     this.site = site;
     this.run = run;
     this.asked = asked;

@@ -40,3 +40,11 @@ export function urlOf(site: Site, path: string, query: Query = {}): string {
 export function runPath(key: string, ...rest: (string | number)[]): string {
   return ["/runs", encodeURIComponent(key), ...rest].join("/");
 }
+
+export function comparisonPath(...parts: (string | number)[]): string {
+  return ["/comparisons", ...parts.map(encodeURIComponent)].join("/");
+}
+
+export function comparisonUrl(site: Site, parts: (string | number)[], query?: Query): string {
+  return urlOf(site, comparisonPath(...parts), query);
+}

@@ -33,21 +33,16 @@ test("the base gets a copy of the data, a nested .env, and nothing that a tool l
 });
 
 test("what may have been made from the change is not given, and the base's failures then prove nothing", async () => {
-  const repo = await shop("built", { "agent.js": reading("it", "built/index"), "faq/a.md": "good" });
-  repo.write({ "faq/a.md": "good too", "built/index": "good too" });
+  const repo = await shop("built\ndist\nresults.csv", { "agent.js": reading("it", "built/index"), "faq/a.md": "good" });
+  repo.write({ "faq/a.md": "good too", "built/index": "good too", "dist/agent.js": "", "results.csv": "" });
   utimesSync(join(repo.dir, "faq/a.md"), 1, 1);
 
   const { code, passed, result, stderr } = await repo.once(...DRAFT);
   expect([code, passed, result.verdict, result.why]).toEqual([6, [1, 8], "undecided", "missing-files"]);
-  expect(stderr).toContain("make or copy built");
+  expect(stderr).toContain("make or copy built in");
 
+  // The build and the report, which the agent does not use, hold nothing against it.
   const prepare = 'test -f "$STILLPASS_WORKING_TREE/built/index" && mkdir built && cp faq/a.md built/index';
   const built = await repo.once(...DRAFT, "--prepare", prepare);
   expect([built.code, built.base.cases[1].attempts[0].output, built.result.notes]).toEqual([0, "it good", undefined]);
-});
-
-test("a build and a report that the agent does not use leave a true gain standing", async () => {
-  const repo = await shop("dist\nresults.csv", { "agent.js": reading("bad"), "notes/todo.txt": "" });
-  repo.write({ "agent.js": reading("good"), "notes/todo.txt": "more", "dist/agent.js": "", "results.csv": "" });
-  expect((await repo.once(...DRAFT)).result.verdict).toBe("better");
 });

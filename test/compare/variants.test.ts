@@ -31,13 +31,21 @@ test("a draft is held against HEAD on the working tree's cases, and nothing of t
   expect([shown.code, shown.result]).toEqual([0, result]);
   expect(repo.read("c.html")).toContain("bad q0");
   expect(repo.read("c.md")).toContain("no approval");
-  expect((await repo.json(["compare", "show", "all.jsonl"])).result).toEqual(result);
-  expect((await repo.json(["compare", "list"])).result).toMatchObject([{ id: result.id, verdict: "worse" }]);
-
-  const arm = await repo.json(["show", result.arms.base.runId]);
-  expect(arm.result).toMatchObject({ git: { commit: result.arms.base.commit }, comparison: { arm: "base" } });
-  expect((await repo.json(["plan", "last"])).error.code).toBe("baseline.not-found");
-  expect((await repo.json(["run", "--resume"])).error.message).toContain(`compare start --resume ${result.id}`);
+  const [exported, listed, plan, resumed] = await Promise.all(
+    [
+      ["compare", "show", "all.jsonl"],
+      ["compare", "list"],
+      ["plan", "last"],
+      ["run", "--resume"],
+    ].map((args) => repo.json(args)),
+  );
+  expect([exported.result, listed.result]).toMatchObject([result, [{ id: result.id, verdict: "worse" }]]);
+  expect(repo.artifactOf(result.arms.base.runId)).toMatchObject({
+    git: { commit: result.arms.base.commit },
+    comparison: { arm: "base" },
+  });
+  expect(plan.error.code).toBe("baseline.not-found");
+  expect(resumed.error.message).toContain(`compare start --resume ${result.id}`);
 });
 
 test("a revision is a git ref or a tarball, and a draft may be a folder", async () => {
@@ -50,9 +58,8 @@ test("a revision is a git ref or a tarball, and a draft may be a folder", async 
   cpSync(repo.dir, join(repo.home, "copy"), { recursive: true });
   repo.write({ "agent.js": agentSaying("unused") });
 
-  expect((await repo.once("--variant", "revision=v1")).answers).toEqual(["third q0", "first q0"]);
-  const packed = await repo.once("--base", "v1", "--variant", `revision=${repo.home}/second.tar.gz`);
-  expect(packed.answers).toEqual(["first q0", "second q0"]);
+  const packed = await repo.once("--base", `${repo.home}/second.tar.gz`, "--variant", "revision=v1");
+  expect(packed.answers).toEqual(["second q0", "first q0"]);
   const folder = await repo.once("--variant", "draft=../home/copy");
   expect([folder.answers, folder.passed]).toEqual([
     ["third q0", "good q0"],
@@ -184,8 +191,8 @@ test("wrong usage is named", async () => {
     [["--budget", "1", "--variant", "draft", "--confidence", "95"], "such as 0.95"],
     [["--budget", "1", "--variant", "revision=--all"], "no commit and no tarball"],
   ] as const;
-  for (const [args, said] of refusals) {
-    const { code, error } = await repo.json(["compare", "start", ...args]);
-    expect([code, error.message]).toEqual([2, expect.stringContaining(said)]);
-  }
+  const ended = await Promise.all(refusals.map(([args]) => repo.json(["compare", "start", ...args])));
+  expect(ended).toMatchObject(
+    refusals.map(([, said]) => ({ code: 2, error: { message: expect.stringContaining(said) } })),
+  );
 });

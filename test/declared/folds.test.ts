@@ -104,25 +104,21 @@ test.each([
   expect(await once("--variant", variant)).toMatchObject({ code: 0, passed: [1, 0] });
 });
 
-test("a tool that only one tree's definition marks as read-only never runs on the base", async () => {
+test("in a draft each arm reads its own skills, and a tool that only one marks as read-only never runs on the base", async () => {
   const { once, write, read } = await committed({
-    "a.eval.yaml": suiteOf([{ input: plan(["publish"], delegate("researcher", ["search"])) }]),
+    "a.eval.yaml": suiteOf([
+      { input: plan(["read_skill", { name: "style" }], ["publish"], delegate("researcher", ["search"])) },
+    ]),
   });
+  write({ "skills/style/SKILL.md": skill("style", "Be brief.") });
   const swapped = team()["agents.ts"].replace(", { readOnly: true }", "");
   write({ "agents.ts": swapped.replace('marking("publish"', "$&, { readOnly: true }") });
-  const { result } = await once("--variant", "draft");
+  const { result, answers } = await once("--variant", "draft");
+  expect(answers.map((answer) => answer.split("\n")[0])).toEqual(["The body of style.", "Be brief."]);
   expect([read("marks.txt"), result.stubbed]).toEqual([
     "publish\n",
     { base: ["publish", "search"], variant: ["search"] },
   ]);
-});
-
-test("an edited skill is a draft of a declared agent", async () => {
-  const { once, write } = await committed({
-    "a.eval.yaml": suiteOf([{ input: plan(["read_skill", { name: "style" }]) }]),
-  });
-  write({ "skills/style/SKILL.md": skill("style", "Be brief.") });
-  expect((await once("--variant", "draft")).answers).toEqual(["The body of style.", "Be brief."]);
 });
 
 const hook = { "hook.js": "export default () => {};" };
@@ -143,26 +139,39 @@ test.each([
     'mean "researchers"?',
   ],
   ["other-package", installed, "the package helpers"],
-  ["name-clash", { "skills/style/SKILL.md": skill("researcher") }, "a skill of its name"],
-  ["local-data", { ...team({ researcher: 'data: "local", model: "ollama/llama3.2",' }) }, "must stay local"],
-  [
-    "clearance",
-    policyFile({ agents: { researcher: { clearance: { level: "internal" } } } }),
-    "the parent for anything",
-  ],
-  ["duty-pair", policyFile({ duties: { press: ["file_note", "publish"] } }), '"press", file_note and publish'],
-  ["hook", { ...hook, ...policyFile({ hooks: { audit: { module: "hook.js", agents: "researcher" } } }) }, '"audit"'],
-  ["hidden-skill", policyFile({ agents: { researcher: { hiddenSkills: "style" } } }), '"style" is hidden'],
-  [
-    "rule-by-agent",
-    policyFile({ rules: { notes: { tools: "file_*", agents: ["lead", "researcher"], decision: "ask" } } }),
-    '"notes" decides file_note',
-  ],
 ])("a fold is refused as fold.%s, before any model call", async (reason, files, cause) => {
   const { compare, server } = await committed(files);
   const { code, error, stderr } = await compare(...FOLD);
   expect([code, error.code, server.requests]).toEqual([2, `fold.${reason}`, []]);
   expect(stderr).toContain(cause);
+});
+
+test("a fold that would weaken the policy is refused with every reason, before any model call", async () => {
+  const { compare, server } = await committed({
+    ...team({ researcher: 'data: "local", model: "ollama/llama3.2",' }),
+    ...hook,
+    "skills/style/SKILL.md": skill("researcher"),
+    ...policyFile({
+      agents: { researcher: { clearance: { level: "internal" }, hiddenSkills: "citing" } },
+      duties: { press: ["file_note", "publish"] },
+      hooks: { audit: { module: "hook.js", agents: "researcher" } },
+      rules: { notes: { tools: "file_*", agents: ["lead", "researcher"], decision: "ask" } },
+    }),
+  });
+  const { code, error } = await compare(...FOLD);
+  const causes = {
+    "name-clash": "a skill of its name",
+    "local-data": "must stay local",
+    clearance: "the parent for anything",
+    "duty-pair": '"press", file_note and publish',
+    hook: '"audit"',
+    "hidden-skill": '"citing" is hidden',
+    "rule-by-agent": '"notes" decides file_note',
+  };
+  expect([code, server.requests]).toEqual([2, []]);
+  expect(error.faults).toMatchObject(
+    Object.entries(causes).map(([code, cause]) => ({ code: `fold.${code}`, message: expect.stringContaining(cause) })),
+  );
 });
 
 test("a duty pair that is added while a fold runs stops it", async () => {

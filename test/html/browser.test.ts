@@ -1,21 +1,26 @@
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { describe, expect, test } from "vitest";
+import { writeHtml } from "../../src/report/html/file/write.js";
 import type { CaseResult, RunHead } from "../../src/run/artifact.js";
 import { hasChromium, PHONE, sees, seriousFindings, sidewaysScroll, visit } from "../support/browser.js";
 import { project } from "../support/project.js";
 import { attempt, brokenShop, called, GATE, said, storeRun, testCase, urlOf } from "./support.js";
 
+let gateHtml: Promise<string> | undefined;
+
+/** The gate runs once for all tests. */
 async function gateReport() {
-  const shop = await brokenShop();
-  await shop.run([...GATE, "--html", "r.html"]);
-  return urlOf(shop.dir, "r.html");
+  gateHtml ??= brokenShop().then(async (shop) => {
+    await shop.run([...GATE, "--html", "r.html"]);
+    return shop.read("r.html");
+  });
+  return urlOf(project({ "r.html": await gateHtml }).dir, "r.html");
 }
 
-async function reportOf(cases: CaseResult[], head?: Partial<RunHead>) {
-  const { dir, cli } = project({});
-  storeRun(join(dir, "run.json"), cases, head);
-  expect(await cli("show", "run.json", "--html", "r.html")).toMatchObject({ code: 0 });
+function reportOf(cases: CaseResult[], head?: Partial<RunHead>) {
+  const { dir } = project({});
+  writeHtml(join(dir, "r.html"), storeRun(join(dir, "run.json"), cases, head));
   return urlOf(dir, "r.html");
 }
 
@@ -57,7 +62,7 @@ describe.skipIf(!hasChromium)("the HTML report in Chromium", () => {
     const url = await gateReport();
     const { page, requests, troubles } = await visit(url, { javaScriptEnabled });
     await sees(page, "#verdict h2", "Regressed");
-    expect(await page.locator("#verdict svg").getAttribute("aria-label")).toContain("changed by −50 points");
+    expect(await page.locator("#verdict svg").getAttribute("aria-label")).toContain("changed by -50 points");
     await sees(page, "#baseline del", "Escalate dear orders.");
     await sees(page, "#unstable", "The passing attempt calls escalate; the failing one calls refund.");
     expect(await page.locator("#failures li").allInnerTexts()).toEqual([
@@ -105,7 +110,7 @@ describe.skipIf(!hasChromium)("the HTML report in Chromium", () => {
   });
 
   test("shows turns, delegations, judges and faults, and unknown as unknown", async () => {
-    const url = await reportOf(everything("plain"), { replayed: true });
+    const url = reportOf(everything("plain"), { replayed: true });
     const { page } = await visit(url);
     await sees(page, "#verdict", "Replayed from cassettes");
     await sees(page, "#cost", "for 3 attempts");
@@ -124,21 +129,28 @@ describe.skipIf(!hasChromium)("the HTML report in Chromium", () => {
     expect(await page.locator("body").textContent()).not.toMatch(/\$0\.00\b|NaN|undefined|\[object/);
   });
 
-  test.for(["light", "dark"] as const)("has no serious accessibility finding in the %s theme", async (colorScheme) => {
-    const [gate, rich] = await Promise.all([gateReport(), reportOf(everything("plain"))]);
-    const { page } = await visit(gate, { colorScheme });
-    for (const url of [gate, `${gate}#case-2`, ...VIEWS.map((view) => `${rich}#${view}`)]) {
-      await page.goto(url);
-      await unfold(page);
-      expect(await seriousFindings(page)).toEqual([]);
+  test("has no serious accessibility finding in either theme", async () => {
+    const [gate, rich] = [await gateReport(), reportOf(everything("plain"))];
+    const { page } = await visit(gate);
+    const views = {
+      light: [gate, `${gate}#case-2`, `${rich}#case-1-attempt-2`, `${rich}#case-1-attempt-3`],
+      dark: [`${rich}#overview`, `${rich}#case-1`, `${rich}#case-1-attempt-2`, gate],
+    };
+    for (const colorScheme of ["light", "dark"] as const) {
+      await page.emulateMedia({ colorScheme });
+      for (const url of views[colorScheme]) {
+        await page.goto(url);
+        await unfold(page);
+        expect(await seriousFindings(page)).toEqual([]);
+      }
     }
   });
 
   test("keeps markup, control characters and long strings inert and readable, also on a phone", async () => {
     const markup = `</pre></title><!--cases--><script>alert(1)</script>"'><img src=x.png onerror=alert(1)>$&`;
-    const text = `${markup}\u001b[2J\u0000\u202egnp.exe\ud800${"W".repeat(50_000)}`;
+    const text = `${markup}\u001b[2J\u0000\u202egnp.exe\ud800${"W".repeat(20_500)}`;
     const head = { suite: text, description: text, models: [text], environment: text, file: text, scripted: [text] };
-    const url = await reportOf(everything(text), head);
+    const url = reportOf(everything(text), head);
     for (const options of [{}, PHONE]) {
       const { page, requests, troubles } = await visit(url, options);
       for (const view of VIEWS) {

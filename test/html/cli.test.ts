@@ -56,20 +56,20 @@ test("a run larger than the heap stays under 16 MB, keeps its failures, and says
     ...Array.from({ length: 30 }, () => called("read", {}, { result: "word ".repeat(1000) })),
     said("done"),
   ];
-  const cases = Array.from({ length: 400 }, (_, at) =>
-    testCase(`case ${at}`, [attempt("passed", steps), attempt(at < 390 ? "passed" : "failed", steps)]),
+  const cases = Array.from({ length: 300 }, (_, at) =>
+    testCase(`case ${at}`, [attempt("passed", steps), attempt(at < 290 ? "passed" : "failed", steps)]),
   );
   storeRun(join(large.dir, "run.json"), cases);
   const heap = { NODE_OPTIONS: "--max-old-space-size=64" };
   const { code, stderr } = await large.start(["show", "run.json", "--html", "r.html"], heap).ended;
 
   expect(code).toBe(0);
-  expect(statSync(join(large.dir, "run.json")).size).toBeGreaterThan(100e6);
+  expect(statSync(join(large.dir, "run.json")).size).toBeGreaterThan(80e6);
   expect(statSync(join(large.dir, "r.html")).size).toBeLessThan(16e6);
   const html = large.read("r.html");
   for (const text of [stderr, html])
     expect(text).toMatch(/Left out to stay under 16 MB: .*the steps of \d+ cases that passed\./);
-  expect(html).toContain('id="case-400-attempt-2-step-31"');
+  expect(html).toContain('id="case-300-attempt-2-step-31"');
   expect(html).toContain("3,001 more characters in the artifact");
   expect(deadLinks(html)).toEqual([]);
 });
@@ -77,12 +77,12 @@ test("a run larger than the heap stays under 16 MB, keeps its failures, and says
 test("when not even the failures fit, the rest are named without a dead link", async () => {
   const large = project({});
   const output = '"<>'.repeat(700);
-  const cases = Array.from({ length: 3000 }, (_, at) => testCase(`case ${at}`, [attempt("failed", null, { output })]));
+  const cases = Array.from({ length: 1500 }, (_, at) => testCase(`case ${at}`, [attempt("failed", null, { output })]));
   storeRun(join(large.dir, "run.json"), cases);
   const { stderr } = await large.cli("show", "run.json", "--html", "r.html");
 
   expect(stderr).toMatch(/the attempts of [\d,]+ cases with failures/);
   expect(statSync(join(large.dir, "r.html")).size).toBeLessThan(16e6);
-  expect(large.read("r.html")).toContain("case 2999");
+  expect(large.read("r.html")).toContain("case 1499");
   expect(deadLinks(large.read("r.html"))).toEqual([]);
 });

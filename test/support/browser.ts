@@ -38,12 +38,14 @@ export async function visit(url: string, options: BrowserContextOptions = {}) {
 /** Waits until the visible text of what `selector` finds holds `text`. */
 export function sees(page: Page, selector: string, text: string) {
   const read = async () => (await page.locator(selector).filter({ visible: true }).allInnerTexts()).join("\n");
-  return expect.poll(read, { timeout: 20_000 }).toContain(text);
+  return expect.poll(read, { timeout: 20_000, interval: 20 }).toContain(text);
 }
 
 export async function seriousFindings(page: Page) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate<axe.AxeResults>("axe.run({ preload: false })");
+  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate<axe.AxeResults>(
+    "axe.run({ preload: false, resultTypes: ['violations'] }).then(({ violations }) => ({ violations }))",
+  );
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .flatMap(({ id, nodes }) =>

@@ -87,9 +87,11 @@ describe.skipIf(!hasChromium)("in a browser", () => {
     await page.keyboard.press("j");
     await sees(page, ".case-head h2", "order 2");
     await isSound();
-    await page.getByRole("link", { name: "Attempt 1 passed", exact: true }).click();
+    await page.getByRole("link", { name: "Base attempt 1 passed" }).click();
     await sees(page, "main", "Refunded, thank you.");
     expect(page.url()).toContain("-base/cases/3/attempts/1");
+    await page.getByRole("link", { name: "Its comparison" }).click();
+    await sees(page, "#verdict h2", "Worse");
 
     const shown = await where.json(["compare", "show", "--html", "report.html"]);
     const download = await console.get(`/comparisons/${shown.result.id}/export`);

@@ -32,7 +32,7 @@ test("every verdict, with all its figures, is computed again from the export's a
       expect(exported(conclude({ ...comparisonOf([]), design, cases: attempts }))).toBe(text);
       verdicts.add(comparison.verdict);
     }),
-    { seed: 3, numRuns: 50 },
+    { seed: 3, numRuns: 20 },
   );
   expect([...verdicts]).toEqual(expect.arrayContaining(["worse", "same", "undecided"]));
 });

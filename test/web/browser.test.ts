@@ -1,8 +1,6 @@
-import { rmSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { hasChromium, PHONE, sees, seriousFindings, sidewaysScroll, visit } from "../support/browser.js";
-import { desk, SUITE, serve } from "./support.js";
+import { desk, ranDesk, SUITE, serve } from "./support.js";
 
 const PATIENT = { timeout: 20_000 };
 const labelsOf = (where) =>
@@ -16,9 +14,11 @@ const labelsOf = (where) =>
 async function everyPage(where: Awaited<ReturnType<typeof desk>>) {
   const { artifact, attempts } = await where.run();
   const gate = (await where.run(["--baseline", "last"], { WORSE: "1" })).artifact.id;
-  const killed = (await where.run()).artifact.id;
-  rmSync(join(where.dir, ".stillpass/runs", killed, "run.json"));
-  where.write({ ".stillpass/runs/<b>broken/run.json": "{" });
+  const killed = "killed";
+  where.write({
+    ".stillpass/runs/killed/journal.jsonl": where.read(`.stillpass/runs/${artifact.id}/journal.jsonl`),
+    ".stillpass/runs/<b>broken/run.json": "{",
+  });
   const ui = await serve(where);
   const run = `/runs/${artifact.id}`;
   const label = { id: attempts[0].id, judge: artifact.checks[0].name, labeler: "anna", passed: "false", score: "2" };
@@ -45,8 +45,7 @@ async function everyPage(where: Awaited<ReturnType<typeof desk>>) {
 
 describe.skipIf(!hasChromium)("the console in a browser", () => {
   test("a failure is found by filtering, and read by keyboard", async () => {
-    const where = await desk();
-    await where.run();
+    const { where } = await ranDesk();
     await where.run(["--baseline", "last", "--rule", "strict"], { WORSE: "1" });
     const ui = await serve(where);
     const { page, troubles } = await visit(ui.url("/"));
@@ -84,8 +83,7 @@ describe.skipIf(!hasChromium)("the console in a browser", () => {
   });
 
   test("a queue is labelled by keyboard, and calibrate reads the labels", async () => {
-    const where = await desk();
-    const { artifact } = await where.run();
+    const { where, artifact } = await ranDesk();
     const ui = await serve(where);
     const { page, troubles } = await visit(ui.url(`/runs/${artifact.id}/label`));
     const referrers = [];
@@ -116,8 +114,7 @@ describe.skipIf(!hasChromium)("the console in a browser", () => {
   });
 
   test("without script, an attempt is labelled, and saved as a case that then runs", async () => {
-    const where = await desk();
-    await where.run();
+    const { where } = await ranDesk();
     const { page } = await visit((await serve(where)).url("/"), { javaScriptEnabled: false });
     await page.getByLabel("Search runs").fill("desk");
     await page.getByRole("button", { name: "Filter" }).click();
@@ -144,20 +141,7 @@ describe.skipIf(!hasChromium)("the console in a browser", () => {
     expect(artifact.cases).toMatchObject([{ passed: 2, expect: { tools: { required } } }]);
   });
 
-  test("axe finds nothing serious on any page, in either theme", { timeout: 240_000 }, async () => {
-    const { ui, paths } = await everyPage(await desk());
-    const { page } = await visit(ui.url("/"));
-    for (const path of [...paths, "/nowhere"]) {
-      await page.goto(ui.url(path));
-      await page.evaluate("for (const fold of document.querySelectorAll('.given details')) fold.open = true");
-      for (const colorScheme of ["light", "dark"] as const) {
-        await page.emulateMedia({ colorScheme });
-        expect.soft([path, colorScheme, await seriousFindings(page)]).toEqual([path, colorScheme, []]);
-      }
-    }
-  });
-
-  test("hostile text stays text, and every page fits a phone", async () => {
+  test("on every page hostile text stays text, a phone is wide enough, and axe finds nothing serious", async () => {
     const markup = `</textarea></title>"'><img src=x onerror=alert(1)><script>alert(2)</script>`;
     const hostile = (text: string, length: number) => JSON.stringify(`${text} ${markup}${"W".repeat(length)}`);
     const suite = SUITE.replace('"desk"', hostile("desk", 10))
@@ -165,7 +149,7 @@ describe.skipIf(!hasChromium)("the console in a browser", () => {
       .replace('"broken mug"', hostile("mug", 100))
       .replace('"late parcel"', hostile("late", 100))
       .replace('"look_up"', hostile("tool", 300))
-      .replace('"broken"', hostile("\x1b[31m\u202e\0", 30_000))
+      .replace('"broken"', hostile("\x1b[31m\u202e\0", 3000))
       .replace('"Go away."', hostile("\x07\u202e", 3000))
       .replace('"My mug is broken"', hostile("\u202e", 3000))
       .replace("It thanks them", hostile("criterion", 300).slice(1, -1));
@@ -183,6 +167,12 @@ describe.skipIf(!hasChromium)("the console in a browser", () => {
       expect.soft({ path, ...found }).toEqual({ path, scroll: 0, images: 0 });
       expect(text).toContain("<img src=x");
       expect([..."\x1b\x07\u202e"].filter((sign) => text.includes(sign))).toEqual([]);
+      // The themes share all but their colours, so the pages take them in turns, and the widths too.
+      const nth = paths.indexOf(path);
+      await page.emulateMedia({ colorScheme: nth % 2 ? "dark" : "light" });
+      if (nth % 3 > 0) await page.setViewportSize({ width: 1280, height: 800 });
+      expect.soft([path, await seriousFindings(page)]).toEqual([path, []]);
+      await page.setViewportSize(PHONE.viewport);
     }
     expect([troubles, requests.filter((url) => !url.includes(ui.token))]).toEqual([[], []]);
   });

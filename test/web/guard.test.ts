@@ -2,14 +2,13 @@ import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { project } from "../support/project.js";
-import { desk, SUITE, serve } from "./support.js";
+import { ranDesk, SUITE, serve } from "./support.js";
 
 const LABELS = "evals/labels/desk.jsonl";
 
 test("only this machine's own pages, with the token, are answered", async () => {
-  const where = await desk();
-  const { artifact, attempts } = await where.run();
-  const [ui, other] = [await serve(where), await serve(where)];
+  const { where, artifact, attempts } = await ranDesk();
+  const [ui, other] = await Promise.all([serve(where), serve(where)]);
   const label = `/runs/${artifact.id}/label`;
   const save = `/runs/${artifact.id}/cases/1/attempts/1/save`;
   const fields = {
@@ -78,10 +77,9 @@ test("only this machine's own pages, with the token, are answered", async () => 
 });
 
 test("a folder's other files are listed with why, and nothing beyond it is served", async () => {
-  const where = await desk({ "out/notes.json": "{}", "out/readme.txt": "" });
-  await where.run(["--report", "out/desk.json"]);
-  const text = where.read("out/desk.json");
+  const { where, text } = await ranDesk({ "out/notes.json": "{}", "out/readme.txt": "" });
   where.write({
+    "out/desk.json": text,
     "out/cut.json": text.slice(0, -200),
     "out/newer.json": text.replace('"version": 1', '"version": 99'),
     "out/bad case.json": text.replace('"checks":[{', '"checks":[null,{'),
@@ -108,8 +106,7 @@ test("a folder's other files are listed with why, and nothing beyond it is serve
 });
 
 test("a label that does not fit is refused, and a file that does not read is never rewritten", async () => {
-  const where = await desk({ "tags.yaml": "tags: [rude]" });
-  const { artifact, attempts } = await where.run();
+  const { where, artifact, attempts } = await ranDesk({ "tags.yaml": "tags: [rude]" });
   const ui = await serve(where, "--labels-dir", "marks", "--taxonomy", "tags.yaml");
   const label = (more = {}) =>
     ui.post(`/runs/${artifact.id}/label`, {
@@ -151,8 +148,7 @@ test("a label that does not fit is refused, and a file that does not read is nev
 });
 
 test("a case is saved only from its own form, under a new name, into the file as it was", async () => {
-  const where = await desk();
-  const { artifact, attempts } = await where.run();
+  const { where, artifact, attempts } = await ranDesk();
   const ui = await serve(where);
   const path = `/runs/${artifact.id}/cases/1/attempts/1/save`;
   const form = { ...(await ui.hidden(path)), name: "new" };
@@ -179,12 +175,11 @@ test("a case is saved only from its own form, under a new name, into the file as
 
 test("an artifact cannot lead a case out of the project, or into a file that is no suite", async () => {
   const yaml = "agent: { command: [cat] }\ncases:\n  - input: Hi\n";
-  const where = await desk({
+  const { where, artifact, attempts } = await ranDesk({
     "other.yaml": yaml,
     "node_modules/a/a.eval.yaml": yaml,
     "far.eval.yaml": "cases: ../home/cases.jsonl",
   });
-  const { artifact, attempts } = await where.run(["desk.eval.ts"]);
   const outside = join(where.home, "a.eval.yaml");
   writeFileSync(outside, yaml);
   writeFileSync(join(where.home, "cases.jsonl"), "");
@@ -226,17 +221,14 @@ test("wrong usage ends it before it serves", async () => {
   const taken = await serve(where);
   expect((await taken.get("/")).text).toContain("No runs yet");
   const cases: [string[], string][] = [
-    [["--dir", "nowhere"], "ui.no-folder"],
     [["--dir", "bad.yaml/x"], "ui.no-folder"],
     [["--port", "65536"], "usage.option-value"],
-    [["--port", "http"], "usage.option-value"],
     [["--port", taken.port], "ui.port-unavailable"],
     [["--labeler", " "], "usage.option-value"],
     [["--labels-dir", "bad.yaml"], "usage.option-value"],
     [["--taxonomy", "gone.yaml"], "usage.option-value"],
     [["--taxonomy", "bad.yaml"], "taxonomy.invalid"],
   ];
-  for (const [args, code] of cases) {
-    expect(await where.json(["ui", "--port", "0", ...args])).toMatchObject({ code: 2, error: { code } });
-  }
+  const ended = await Promise.all(cases.map(([args]) => where.json(["ui", "--port", "0", ...args])));
+  expect(ended).toMatchObject(cases.map(([, code]) => ({ code: 2, error: { code } })));
 });

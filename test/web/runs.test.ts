@@ -1,8 +1,12 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import type { CaseResult } from "../../src/run/artifact.js";
+import { Catalog } from "../../src/web/catalog.js";
+import { OpenRuns } from "../../src/web/opened.js";
+import { attempt, called, storeRun, testCase } from "../html/support.js";
 import { project } from "../support/project.js";
-import { desk, SECRET, serve } from "./support.js";
+import { desk, ranDesk, SECRET, serve } from "./support.js";
 
 const PATIENT = { timeout: 30_000 };
 const words = ({ text }: { text: string }) =>
@@ -21,7 +25,7 @@ test("a run is followed while it goes, shown as killed, and whole once resumed",
   });
   const ui = await serve(where);
   const going = where.start(["run"]);
-  await expect.poll(async () => words(await ui.get("/?state=running")), PATIENT).toContain("Running");
+  await expect.poll(async () => words(await ui.get("/?state=running")), PATIENT).toContain("running");
   const path = /\/runs\/[\w-]+/.exec((await ui.get("/")).text)[0];
   await expect
     .poll(async () => words(await ui.get(path)), PATIENT)
@@ -53,9 +57,9 @@ test("a trend joins plain runs only, and any two runs compare", async () => {
 
   const trend = await ui.get("/trend?suite=desk");
   const chart = /<figure class="trend">.*?<\/figure>/s.exec(trend.text)[0];
-  expect([/<circle/g, /<circle class="marked/g, /class="link"/g].map((mark) => chart.match(mark).length)).toEqual([
-    4, 2, 1,
-  ]);
+  expect(
+    [/<circle/g, /<circle class="marked/g, / d="M[\d. ]+L[\d. ]+"/g].map((mark) => chart.match(mark).length),
+  ).toEqual([4, 2, 1]);
   expect(words(trend)).toMatch(/Not drawn: 1 replayed run.*not comparable: filtered, gate/);
 
   expect((await ui.get(`/runs/${worse}/compare`)).headers.location).toContain(`against=${first}`);
@@ -74,8 +78,7 @@ test("a trend joins plain runs only, and any two runs compare", async () => {
 });
 
 test("the queue's pages are the same whatever the judge said", async () => {
-  const where = await desk({ "out/.keep": "" });
-  const { artifact } = await where.run();
+  const { where, artifact } = await ranDesk({ "out/.keep": "" });
   expect(artifact.checks[0].criteria).toEqual({ polite: "It thanks them and never says [masked]" });
   expect(where.everythingIn(".stillpass/runs")).not.toContain(SECRET);
   const ui = await serve(where, "--dir", "out");
@@ -110,17 +113,33 @@ test("the queue's pages are the same whatever the judge said", async () => {
 });
 
 test("long lists of runs, cases and attempts come in pages", async () => {
-  const where = project({
-    "many.eval.ts": `export default { agent: (input) => input, cases: Array.from({ length: 60 }, (_, n) => ({ name: "case " + n, input: "x" })) };`,
-  });
-  const { artifact } = await where.run(["--repeats", "1"]);
-  const { artifact: deep } = await where.run(["--repeats", "60", "--case", "case 1"]);
-  where.write(
-    Object.fromEntries(Array.from({ length: 55 }, (_, n) => [`out/${n}.json`, JSON.stringify(n ? artifact : deep)])),
-  );
+  const where = project({ "out/.keep": "" });
+  const passed = (count: number) => new Array(count).fill(attempt("passed", null));
+  const store = (key: number, cases: CaseResult[]) => storeRun(join(where.dir, `out/${key}.json`), cases);
+  store(0, [testCase("deep", passed(60))]);
+  for (let key = 1; key < 55; key++)
+    store(
+      key,
+      Array.from({ length: key === 1 ? 60 : 1 }, (_, at) => testCase(`case ${at}`, passed(1))),
+    );
   const ui = await serve(where, "--dir", "out");
   expect(words(await ui.get("/?page=2"))).toContain("51–55 of 55 runs");
   expect(words(await ui.get("/?page=nonsense"))).toContain("1–50 of 55 runs");
   expect(words(await ui.get("/runs/1.json/cases/58"))).toContain("51–60 of 60 cases");
   expect(words(await ui.get("/runs/0.json/cases/1/attempts/55"))).toContain("51–60 of 60 attempts");
+});
+
+test("other requests are answered while a large run is read", async () => {
+  const where = project({ "out/.keep": "" });
+  const attempts = [attempt("passed", [called("a")]), attempt("failed", [called("b")], { checks: [] })];
+  storeRun(
+    join(where.dir, "out/large.json"),
+    Array.from({ length: 5000 }, (_, at) => testCase(`c${at}`, attempts)),
+  );
+  const runs = new OpenRuns(new Catalog(join(where.dir, "out"), false));
+  let turns = 0;
+  const counting = setInterval(() => turns++);
+  const { digest } = await runs.open("large.json").finally(() => clearInterval(counting));
+  expect([turns > 0, digest.cases.length]).toEqual([true, 5000]);
+  expect(digest.cases[0].attempts.map(({ unfinished }) => unfinished)).toEqual([false, true]);
 });

@@ -45,6 +45,22 @@ export async function desk(files: Record<string, string> = {}) {
   );
 }
 
+let firstRun: ReturnType<typeof runOnce> | undefined;
+
+async function runOnce() {
+  const where = await desk();
+  const { artifact, attempts } = await where.run();
+  const paths = ["run.json", "journal.jsonl"].map((name) => `.stillpass/runs/${artifact.id}/${name}`);
+  return { artifact, attempts, stored: Object.fromEntries(paths.map((path) => [path, where.read(path)])) };
+}
+
+/** The same with one run, which the tests of a file share. */
+export async function ranDesk(files: Record<string, string> = {}) {
+  firstRun ??= runOnce();
+  const { stored, ...run } = structuredClone(await firstRun);
+  return { where: await desk({ ...stored, ...files }), ...run, text: Object.values(stored)[0] };
+}
+
 interface Sent {
   method?: string;
   headers?: Record<string, string>;
@@ -54,7 +70,9 @@ interface Sent {
 /** Starts `stillpass ui` without a key. */
 export async function serve(where: ReturnType<typeof project>, ...args: string[]) {
   const started = where.start(["ui", "--port", "0", "--labeler", "anna", ...args], { OPENAI_API_KEY: undefined });
-  await expect.poll(() => started.printed.stdout + started.printed.stderr, { timeout: 30_000 }).toContain("Ctrl+C");
+  await expect
+    .poll(() => started.printed.stdout + started.printed.stderr, { timeout: 30_000, interval: 10 })
+    .toContain("Ctrl+C");
   const { origin, port, searchParams } = new URL(/http\S+/.exec(started.printed.stdout)[0]);
   const token = searchParams.get("token");
   const url = (path: string) => `${origin}${path}${path.includes("?") ? "&" : "?"}token=${token}`;

@@ -16,6 +16,7 @@ import { isFile } from "../../suite/paths.js";
 import { findRoot } from "../../suite/project.js";
 import { readText } from "../../suite/source.js";
 import { type EvidenceFlags, resultOf, withEvidence } from "../evidence-files.js";
+import { interruption } from "../interruption.js";
 import type { CommandOutcome, Output } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { failWith } from "../reports.js";
@@ -102,7 +103,6 @@ async function withProgress<T>(
   output: Output,
   work: (options: ComparisonOptions) => Promise<T>,
 ): Promise<T> {
-  const { interruption } = await import("./run.js");
   const progress = new ProgressLine(output);
   return work({
     ...flags,

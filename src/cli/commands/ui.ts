@@ -44,6 +44,8 @@ export async function ui(flags: Flags, output: Output): Promise<CommandOutcome> 
   const stopped = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
   const [url, folder] = [urlOf(site, `${server.origin}/`), inert(shortPath(site.catalog.folder))];
   output.print([`Console: ${url}`, `Runs:    ${folder}`, "Ctrl+C stops it."]);
+  // The first page is the list, and a browser takes a moment to ask for it.
+  site.catalog.list().catch(() => {});
   await stopped;
   await server.close();
   await site.launches.close();

@@ -1,7 +1,8 @@
 /** Why attempts did not pass. A comparison holds outcomes only, so this is read from its arms' runs. */
+import { caseFinder } from "../../report/html/digest.js";
 import { firstTrouble, troubleText } from "../../report/words.js";
 import type { StoredRun } from "../../run/artifact.js";
-import { ARMS, type Arm, type ByArm } from "../../stats/arms/types.js";
+import { ARMS, type Arm, type ByArm, byArm } from "../../stats/arms/types.js";
 import type { Comparison, Flip } from "../comparison.js";
 
 export interface Troubles {
@@ -14,19 +15,20 @@ export interface Troubles {
 const MOST_CASES_READ = 20;
 
 export function troublesOf({ cases }: Comparison, runs: Partial<ByArm<StoredRun>>): Troubles {
-  const indexes = new Map(cases.map(({ name }, index) => [name, index]));
+  const names = cases.map(({ name }) => name);
+  const finders = byArm((arm) => runs[arm] && caseFinder(runs[arm], names));
   const reasons = new Map<string, number>();
   for (const arm of ARMS) {
-    const troubled = [...indexes.values()].filter((at) => cases[at]?.[arm].some(({ status }) => status === "unscored"));
-    for (const { attempts } of runs[arm]?.cases(troubled.slice(0, MOST_CASES_READ)) ?? [])
-      for (const { status, reason } of attempts)
+    const troubled = cases.filter((one) => one[arm].some(({ status }) => status === "unscored"));
+    for (const { name } of troubled.slice(0, MOST_CASES_READ))
+      for (const { status, reason } of finders[arm]?.(name)?.attempts ?? [])
         if (status === "error" && reason) reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
   }
   return {
     unscored: [...reasons].sort(([, a], [, b]) => b - a)[0]?.[0],
     ofFlip({ name, direction }) {
       const arm: Arm = direction === "lost" ? "variant" : "base";
-      const [result] = runs[arm]?.cases([indexes.get(name) as number]) ?? [];
+      const result = finders[arm]?.(name);
       const attempt = result && firstTrouble(result);
       return attempt && `${arm} ${troubleText(attempt)}`;
     },

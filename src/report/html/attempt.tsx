@@ -7,7 +7,7 @@ import type { Step } from "../../trace/types.js";
 import { clausesOf } from "./causes.js";
 import { spendsOf, tokensOf } from "./digest.js";
 import { tokenWords } from "./effort.js";
-import { Badge, cost, dotted, duration, type Html, Link, Sign, STATUS_WORDS } from "./parts.js";
+import { Badge, cost, dotted, duration, type Html, Link, Notice, Sign, STATUS_WORDS } from "./parts.js";
 import { shownSteps, Timeline, type Turn } from "./timeline.js";
 import { Folded, name, Prose } from "./value.js";
 import { type CaseRef, type Place, useView } from "./view.js";
@@ -41,8 +41,8 @@ export function AttemptView({ of, result, attempt, brief }: AttemptProps): Html 
       {retried.map((reason) => (
         <Folded label="Tried again after" text={reason} prose />
       ))}
-      {!trace && <p class="notice">The steps are unknown: no model call or traced step was observed.</p>}
-      {trace && brief && <p class="notice">{plural(trace.steps.length, "step")} left out, to keep this file small.</p>}
+      {!trace && <Notice text="The steps are unknown: no model call or traced step was observed." />}
+      {trace && brief && <Notice text={`${plural(trace.steps.length, "step")} left out, to keep this file small.`} />}
       {trace && !brief && <Path steps={trace.steps} place={place} />}
       <Timeline turns={turns} trace={brief ? null : trace} place={place} />
       {variants.map((variant, at) => (
@@ -81,7 +81,7 @@ export function attemptFacts(attempt: Attempt): string {
 export function Decision({ attempt, slot }: { attempt: Attempt; slot?: (check: CheckResult) => Child }): Html {
   const { status, reason, stack, checks } = attempt;
   const isExplained = status === "passed" || checks.some((check) => check.status === status);
-  if (isExplained && checks.length === 0) return <p class="notice">No check was set, so any answer passes.</p>;
+  if (isExplained && checks.length === 0) return <Notice text="No check was set, so any answer passes." />;
   return (
     <ul class="checks card">
       {!isExplained && (

@@ -1,3 +1,4 @@
+import type { Child } from "hono/jsx";
 import { formatCount } from "../../base/text.js";
 import { isUnstable } from "../words.js";
 import { type CaseDigest, hasFlipped, hasStatus, needsLook } from "./digest.js";
@@ -28,16 +29,30 @@ export function CaseFilters({ cases }: { cases: CaseDigest[] }): Html {
   );
 }
 
-/** Script shows it. */
-export function KeyHints(): Html {
+/** Stands beside what is being read. Its children come after the list. */
+export function CasePane({
+  controls,
+  cases,
+  children,
+}: {
+  controls: Child;
+  cases: CaseDigest[];
+  children?: Child;
+}): Html {
   return (
-    <p class="keys" hidden>
-      <kbd>j</kbd> <kbd>k</kbd> case · <kbd>h</kbd> <kbd>l</kbd> attempt · <kbd>e</kbd> expand all
-    </p>
+    <nav id="cases" aria-label="Cases">
+      {controls}
+      {cases.length === 0 && <p class="about padded">No case fits.</p>}
+      <CaseList cases={cases} />
+      {children}
+      <p class="keys" hidden>
+        <kbd>j</kbd> <kbd>k</kbd> case · <kbd>h</kbd> <kbd>l</kbd> attempt · <kbd>e</kbd> expand all
+      </p>
+    </nav>
   );
 }
 
-export function CaseList({ cases }: { cases: CaseDigest[] }): Html {
+function CaseList({ cases }: { cases: CaseDigest[] }): Html {
   return (
     <ol class="case-list">
       {cases.map((of) => (

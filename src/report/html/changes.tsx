@@ -4,7 +4,8 @@ import { canonicalJson, type Json, parseJson } from "../../base/json.js";
 import { plural } from "../../base/text.js";
 import { oneLine } from "../ink.js";
 import type { LineChanges } from "./partings.js";
-import { type Html, Row, Table } from "./parts.js";
+import type { Html } from "./parts.js";
+import { Table } from "./table.js";
 import { name } from "./value.js";
 
 type Change = [path: string, left: Json | undefined, right: Json | undefined];
@@ -41,11 +42,11 @@ export function FieldChanges({ values, titles }: { values: (Json | undefined)[];
     value === undefined ? <span class="cut">missing</span> : oneLine(JSON.stringify(value), 300);
   return (
     <>
-      <Table kind="card fields" titles={titles}>
-        {changes.slice(0, MOST_FIELDS).map(([path, ...both]) => (
-          <Row cells={[name(path), ...both.map(shown)]} />
-        ))}
-      </Table>
+      <Table
+        kind="fields"
+        titles={titles}
+        rows={changes.slice(0, MOST_FIELDS).map(([path, ...both]) => [name(path), ...both.map(shown)])}
+      />
       {changes.length > MOST_FIELDS && <p class="cut">and {plural(changes.length - MOST_FIELDS, "more field")}</p>}
     </>
   );

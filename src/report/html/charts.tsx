@@ -3,6 +3,7 @@ import { formatCount } from "../../base/text.js";
 import type { Summary } from "../../run/artifact.js";
 import { percent } from "../../run/outcome.js";
 import type { Interval } from "../../stats/types.js";
+import { signed } from "../verdict-words.js";
 import type { AttemptDigest } from "./digest.js";
 import type { Html } from "./parts.js";
 
@@ -18,14 +19,23 @@ export function Legend({ entries }: { entries: [kind: string, label: string][] }
   );
 }
 
+/** A thin bar, filled to this share. */
+export function Meter({ share, kind }: { share: number; kind?: string }): Html {
+  return (
+    <svg class={`meter ${kind ?? "all"}`} aria-hidden="true">
+      <rect width={across(share)} height="4" rx="2" />
+    </svg>
+  );
+}
+
 /** The change in pass rate, against no change and the largest drop that is allowed. */
 export function IntervalChart({ change, maxDropPoints }: { change: Interval; maxDropPoints: number }): Html {
   const [low, estimate, high] = [change.low * 100, change.estimate * 100, change.high * 100];
   const widest = Math.max(-low, high, maxDropPoints * 2, 1);
   const reach = [2, 10, 20, 30, 40, 50, 60, 80].find((points) => points >= widest) ?? 100;
   const x = (points: number): string => across(0.5 + (Math.max(-reach, Math.min(reach, points)) / reach) * 0.45);
-  const signed = (points: number): string => `${points > 0 ? "+" : ""}${Number(points.toFixed(1))}`.replace("-", "−");
-  const label = `The pass rate changed by ${signed(estimate)} points, within ${signed(low)} to ${signed(high)}`;
+  const shown = (points: number): string => signed(points / 100);
+  const label = `The pass rate changed by ${shown(estimate)} points, within ${shown(low)} to ${shown(high)}`;
   return (
     <figure class="interval">
       <svg height="112" role="img" aria-label={label}>
@@ -41,13 +51,13 @@ export function IntervalChart({ change, maxDropPoints }: { change: Interval; max
         <line class="grid" x1={x(-reach)} x2={x(reach)} y1="88" y2="88" />
         {[-1, -0.5, 0, 0.5, 1].map((share) => (
           <text x={x(share * reach)} y="106" text-anchor="middle">
-            {signed(share * reach)}
+            {shown(share * reach)}
           </text>
         ))}
         <line class="range" x1={x(low)} x2={x(high)} y1="58" y2="58" />
         <circle class="estimate" cx={x(estimate)} cy="58" r="7" />
         <text class="figure" x={x(estimate)} y="40" text-anchor="middle">
-          {signed(estimate)}
+          {shown(estimate)}
         </text>
       </svg>
       <figcaption>Change in pass rate, in points. Shaded: a drop of over {maxDropPoints}.</figcaption>

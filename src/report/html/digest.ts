@@ -6,10 +6,18 @@ import type { Tally } from "../../stats/reliability.js";
 import type { Spend } from "../../trace/types.js";
 import { STANDINGS } from "../standing-words.js";
 import { type Cause, causesOf } from "./causes.js";
-import { instructionChanges, type LineChanges, partingsOf, partingWords } from "./partings.js";
+import {
+  changeOf,
+  instructionChanges,
+  type LineChanges,
+  partingFrom,
+  partingWithin,
+  partingWords,
+} from "./partings.js";
+import type { Dot } from "./parts.js";
 import type { CaseRef, PartingKind } from "./view.js";
 
-export type AttemptDigest = Pick<Attempt, "repeat" | "status" | "usd" | "seconds">;
+export type AttemptDigest = Dot & Pick<Attempt, "usd" | "seconds">;
 
 export interface CaseDigest extends CaseRef, Tally {
   tags?: string[];
@@ -39,43 +47,81 @@ export type Tokens = Omit<Spend, "usd">;
 /** Finds a case on the baseline by its name. */
 export type BaselineCases = (name: string) => CaseResult | undefined;
 
-export function baselineCases(baseline: StoredRun): BaselineCases {
-  const indexes = new Map(Array.from(baseline.cases(), ({ name }, index) => [name, index]));
+/** `names` are those of its cases, in order, unless some have since been erased. */
+export function caseFinder(run: StoredRun, names: string[]): BaselineCases {
+  const present = names.length === run.head.summary.cases ? names : Array.from(run.cases(), ({ name }) => name);
+  const indexes = new Map(present.map((name, index) => [name, index]));
   return (name) => {
     const index = indexes.get(name);
-    return index === undefined ? undefined : [...baseline.cases([index])][0];
+    return index === undefined ? undefined : [...run.cases([index])][0];
   };
 }
 
-export function digestRun(run: StoredRun, before?: BaselineCases): RunDigest {
-  const comparisons = new Map(run.head.baseline?.cases.map((comparison) => [comparison.name, comparison]));
+/** `tallies` are those of its cases, in order. */
+export function asBefore(run: StoredRun, tallies: (Tally & { name: string })[]): Before {
+  const names = tallies.map(({ name }) => name);
+  return { tallies: new Map(tallies.map((one) => [one.name, one])), find: caseFinder(run, names) };
+}
+
+/** Work that yields after each case, so that a server can answer others meanwhile. */
+export type Stepwise<Result> = Generator<void, Result>;
+
+export function atOnce<Result>(work: Stepwise<Result>): Result {
+  for (;;) {
+    const { done, value } = work.next();
+    if (done) return value;
+  }
+}
+
+/** Of the run by itself. */
+export function* digestRun(results: Iterable<CaseResult>): Stepwise<RunDigest> {
   const cases: CaseDigest[] = [];
   const checks = new Map<string, CheckTotals>();
   const causes = new Map<string, Cause>();
   let tokens = tokensOf([]);
-  let instructions: RunDigest["instructions"];
-  for (const result of run.cases()) {
+  for (const result of results) {
     const { name, tags, passed, scored, attempts } = result;
-    const partings = partingsOf(result, before?.(name));
-    const changes = !instructions && partings[0]?.kind === "baseline" && instructionChanges(partings[0]);
-    if (changes && changes.lines.length > 0) instructions = { of: { index: cases.length, name }, changes };
+    const parting = partingWithin(result);
     cases.push({
-      index: cases.length,
-      name,
-      tags,
-      passed,
-      scored,
-      comparison: comparisons.get(name),
-      attempts: attempts.map(({ repeat, status, usd, seconds }) => ({ repeat, status, usd, seconds })),
+      ...{ index: cases.length, name, tags, passed, scored },
+      attempts: attempts.map(({ repeat, status, usd, seconds, checks }) => {
+        const unfinished = status === "failed" && checks.every((check) => check.status !== "failed");
+        return { repeat, status, usd, seconds, unfinished };
+      }),
       causes: causesOfCase(attempts, causes),
-      partings: Object.fromEntries(partings.map((parting) => [parting.kind, partingWords(parting)])),
+      partings: parting ? { run: partingWords(parting) } : {},
     });
-    for (const attempt of attempts) {
-      for (const check of attempt.checks) countCheck(checks, check);
-      tokens = tokensOf([tokens, ...(attempt.trace ? spendsOf(attempt) : [UNKNOWN_TOKENS])]);
-    }
+    for (const attempt of attempts) for (const check of attempt.checks) countCheck(checks, check);
+    tokens = tokensOf([tokens, ...attempts.flatMap((attempt) => (attempt.trace ? spendsOf(attempt) : UNKNOWN_TOKENS))]);
+    yield;
   }
-  return { cases: cases.sort((a, b) => urgency(a) - urgency(b)), checks, tokens, instructions };
+  return { cases: cases.sort(byUrgency), checks, tokens };
+}
+
+/** A baseline's cases: their tallies from memory, and one whole from its file. */
+export interface Before {
+  tallies: Map<string, Tally>;
+  find: BaselineCases;
+}
+
+/** Adds each case's standing in `run.head.baseline`. Only those whose pass rate moved are read again. */
+export function* digestAgainst(digest: RunDigest, run: StoredRun, before: Before | undefined): Stepwise<RunDigest> {
+  const comparisons = new Map(run.head.baseline?.cases.map((comparison) => [comparison.name, comparison]));
+  const cases = digest.cases.map((of) => ({ ...of, comparison: comparisons.get(of.name) }));
+  const moved = cases
+    .filter((of) => changeOf(of.attempts, before?.tallies.get(of.name)))
+    .sort((a, b) => a.index - b.index);
+  let instructions: RunDigest["instructions"];
+  let at = 0;
+  for (const result of run.cases(moved.map(({ index }) => index))) {
+    const of = moved[at++] as CaseDigest;
+    const parting = partingFrom(before?.find(of.name), result);
+    if (parting) of.partings = { baseline: partingWords(parting), ...of.partings };
+    const changes = !instructions && parting && instructionChanges(parting);
+    if (changes && changes.lines.length > 0) instructions = { of, changes };
+    yield;
+  }
+  return { ...digest, cases: cases.sort(byUrgency), instructions };
 }
 
 const UNKNOWN_TOKENS: Tokens = { inputTokens: null, cachedTokens: null, outputTokens: null };
@@ -108,6 +154,8 @@ export function hasFlipped({ comparison }: CaseDigest): boolean {
 export function needsLook(digest: CaseDigest): boolean {
   return hasFlipped(digest) || hasStatus(digest, "failed") || hasStatus(digest, "error");
 }
+
+const byUrgency = (a: CaseDigest, b: CaseDigest): number => urgency(a) - urgency(b) || a.index - b.index;
 
 function urgency(digest: CaseDigest): number {
   if (hasFlipped(digest)) return Object.keys(STANDINGS).indexOf(digest.comparison?.status ?? "") - 10;

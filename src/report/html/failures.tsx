@@ -1,5 +1,6 @@
 import { formatCount, plural } from "../../base/text.js";
 import type { Cause } from "./causes.js";
+import { Meter } from "./charts.js";
 import type { CaseDigest } from "./digest.js";
 import { Badge, type Html, Link, Section, Sign, Some } from "./parts.js";
 import { name } from "./value.js";
@@ -104,9 +105,7 @@ function CauseRow({
       </div>
       <p class="count">
         <b>{plural(attempts, "attempt")}</b> <small>in {plural(cases.size, "case")}</small>
-        <svg class="meter" aria-hidden="true">
-          <rect class={cause.status} width={`${Math.ceil((attempts / most) * 100)}%`} height="4" rx="2" />
-        </svg>
+        <Meter share={Math.max(0.01, attempts / most)} kind={cause.status} />
       </p>
     </li>
   );

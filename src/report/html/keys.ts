@@ -1,7 +1,12 @@
-/** The keys of the report and the console. A control with `data-key` is pressed by that key. Later script may use its names. */
+/**
+ * The script of every page: keys, and filters that apply at once. Everything else works without it.
+ * A control with `data-key` is pressed by that key. Later script may use its names.
+ */
 export const KEYS_SCRIPT = `
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 for (const hint of all(".keys[hidden], kbd[hidden]")) hint.hidden = false;
+for (const button of all("[data-unscripted]")) button.hidden = true;
+document.querySelector(".case-list [aria-current]")?.scrollIntoView({ block: "center", container: "nearest" });
 
 function go(links, by) {
   const at = links.findIndex((link) => link.hasAttribute("aria-current"));
@@ -29,13 +34,19 @@ addEventListener("keydown", (event) => {
   const { key, target } = event;
   const isTyping = target.matches("textarea, select, input:not([type=radio], [type=checkbox])");
   const control = all("[data-key]").find((one) => one.dataset.key === key && isInSight(one));
+  const label = target.closest("form.labelling") ?? document.querySelector(".queue form.labelling");
   if (key === "Escape") target.blur();
-  else if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  else if (key === "Enter" && label && !event.shiftKey && !event.isComposing && !target.matches("a, button, summary")) {
+    if (!event.repeat) label.requestSubmit();
+  } else if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
   else if (control) {
     control.focus();
     control.click();
   } else if (Object.hasOwn(keys, key)) keys[key]();
   else return;
   event.preventDefault();
+});
+addEventListener("change", ({ target }) => {
+  if (target.matches("form.instant select, form.instant [type=checkbox]")) target.form.requestSubmit();
 });
 `;

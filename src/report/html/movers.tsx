@@ -5,8 +5,9 @@ import { byStanding, passes, STANDINGS, settlement, standingCounts } from "../st
 import { isUnstable } from "../words.js";
 import { InstructionChanges } from "./changes.js";
 import type { CaseDigest, RunDigest } from "./digest.js";
-import { Badge, Dots, type Html, Link, Row, Section, Some, Table } from "./parts.js";
+import { Badge, Dots, type Html, Link, Section, Some } from "./parts.js";
 import { Sentence } from "./side-by-side.js";
+import { Named, Table } from "./table.js";
 import { name } from "./value.js";
 import type { PartingKind } from "./view.js";
 
@@ -32,13 +33,12 @@ interface PartingTableProps {
 }
 
 export function PartingTable({ cases, kind, title, cell }: PartingTableProps): Html {
-  return (
-    <Table kind="card stacked unstable" titles={["Case", title, "Where they part ways"]}>
-      {cases.map((of) => (
-        <Row cells={[<Link to={{ of }}>{name(of.name)}</Link>, cell(of), <PartingLink of={of} kind={kind} />]} />
-      ))}
-    </Table>
-  );
+  const rows = cases.map((of) => [
+    <Link to={{ of }}>{name(of.name)}</Link>,
+    cell(of),
+    <PartingLink of={of} kind={kind} />,
+  ]);
+  return <Table kind="stacked unstable" titles={["Case", title, "Where they part ways"]} rows={rows} />;
 }
 
 export function AgainstBaseline({
@@ -51,28 +51,19 @@ export function AgainstBaseline({
   const digests = new Map(cases.map((digest) => [digest.name, digest]));
   const all = byStanding(report).flatMap(([, comparisons]) => comparisons);
   const isQuiet = ({ status }: CaseComparison): boolean => status === "unchanged" || status === "flaky";
-  const list = (comparisons: CaseComparison[]): Html => (
-    <Table kind="card stacked moved" titles={["Case", "Standing", "Baseline → now", "Where they part ways"]}>
-      {comparisons.map((comparison) => {
-        const of = digests.get(comparison.name);
-        return (
-          <Row
-            cells={[
-              of ? <Link to={{ of }}>{name(of.name)}</Link> : name(comparison.name),
-              <Standing comparison={comparison} />,
-              `${passes(comparison.before)} → ${passes(comparison.now)}`,
-              [
-                of && <PartingLink of={of} kind="baseline" />,
-                comparison.settledBy && report.verdict !== "regressed" && (
-                  <p class="example">{settlement(comparison)}</p>
-                ),
-              ],
-            ]}
-          />
-        );
-      })}
-    </Table>
-  );
+  const row = (comparison: CaseComparison): Child[] => {
+    const of = digests.get(comparison.name);
+    return [
+      of ? <Link to={{ of }}>{name(of.name)}</Link> : name(comparison.name),
+      <Standing comparison={comparison} />,
+      `${passes(comparison.before)} → ${passes(comparison.now)}`,
+      <Named facts={[comparison.settledBy && report.verdict !== "regressed" && settlement(comparison)]}>
+        {of && <PartingLink of={of} kind="baseline" />}
+      </Named>,
+    ];
+  };
+  const titles = ["Case", "Standing", "Baseline → now", "Where they part ways"];
+  const list = (some: CaseComparison[]): Html => <Table kind="stacked moved" titles={titles} rows={some.map(row)} />;
   return (
     <Section id="baseline" title="Against the baseline" about={standingCounts(report).join(" · ")}>
       {instructions && (
@@ -91,7 +82,11 @@ export function UnstableCases({ cases }: { cases: CaseDigest[] }): Html {
     <PartingTable cases={some} kind="run" title="Attempts" cell={(of) => <Dots of={of} attempts={of.attempts} />} />
   );
   return (
-    <Section id="unstable" title="Unstable cases" about="The same input both passed and failed.">
+    <Section
+      id="unstable"
+      title="Unstable cases"
+      about="The same input both passed and failed. That calls for a step or a guard in code, not for a longer prompt."
+    >
       <Some items={unstable} first={6} noun="unstable cases" list={list} />
     </Section>
   );

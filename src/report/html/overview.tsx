@@ -1,14 +1,18 @@
 /** A run at a glance, made from its head and its digest alone. */
+
+import type { Child } from "hono/jsx";
 import { formatCount } from "../../base/text.js";
 import type { RunHead } from "../../run/artifact.js";
 import { oneLine } from "../ink.js";
+import type { Tone } from "../standing-words.js";
 import { dollars, rate } from "../words.js";
 import { PassCurves } from "./charts.js";
 import type { CheckTotals, RunDigest } from "./digest.js";
 import { CostAndTime } from "./effort.js";
 import { Failures } from "./failures.js";
 import { AgainstBaseline, UnstableCases } from "./movers.js";
-import { dotted, Facts, type Html, Section, Some, Table } from "./parts.js";
+import { dotted, Facts, type Html, moment, Section, Some } from "./parts.js";
+import { Named, Table } from "./table.js";
 import { name } from "./value.js";
 import { Figures, knownK, Verdict } from "./verdict.js";
 
@@ -44,31 +48,21 @@ function Reliability({ head }: { head: RunHead }): Html {
 
 function Checks({ checks }: { checks: [string, CheckTotals][] }): Html {
   if (checks.length === 0) return null;
-  const list = (some: typeof checks): Html => (
-    <Table kind="card numbers" titles={["Check", "Passed", "Failed", "Error", "Skipped"]}>
-      {some.map(([check, { passed, failed, error, skipped, judge }]) => (
-        <tr>
-          <th scope="row">
-            {name(check)}
-            {judge && <p class="example">{dotted([`judged by ${name(judge.model)}`, `cost ${dollars(judge.usd)}`])}</p>}
-          </th>
-          <td>{formatCount(passed)}</td>
-          <td class={failed > 0 ? "bad" : undefined}>{formatCount(failed)}</td>
-          <td class={error > 0 ? "warn" : undefined}>{formatCount(error)}</td>
-          <td>{formatCount(skipped)}</td>
-        </tr>
-      ))}
-    </Table>
-  );
+  const count = (times: number, tone: Tone): Child => (times > 0 ? <b class={tone}>{formatCount(times)}</b> : "0");
+  const row = ([check, { passed, failed, error, skipped, judge }]: [string, CheckTotals]): Child[] => [
+    <Named facts={judge ? [`judged by ${judge.model}`, `cost ${dollars(judge.usd)}`] : []}>{name(check)}</Named>,
+    formatCount(passed),
+    count(failed, "bad"),
+    count(error, "warn"),
+    formatCount(skipped),
+  ];
+  const titles = ["Check", "Passed", "Failed", "Error", "Skipped"];
+  const list = (some: typeof checks): Html => <Table kind="numbers" titles={titles} rows={some.map(row)} />;
   return (
     <Section id="checks" title="Checks">
       <Some items={checks} first={10} noun="checks" list={list} />
     </Section>
   );
-}
-
-export function moment(iso: string): string {
-  return oneLine(iso.replace(/T(\d\d:\d\d:\d\d)(?:\.\d+)?Z$/, " $1 UTC"), 40);
 }
 
 function AboutRun({ head }: { head: RunHead }): Html {
@@ -92,8 +86,19 @@ function AboutRun({ head }: { head: RunHead }): Html {
     ["Baseline", before && dotted([before.id, moment(before.startedAt), `config hash ${before.configHash}`])],
     ["Stillpass", head.stillpassVersion],
   ];
+  return <About title="About this run" facts={facts} />;
+}
+
+export function About({
+  facts,
+  ...head
+}: {
+  title: string;
+  about?: string;
+  facts: [string, string | undefined][];
+}): Html {
   return (
-    <Section id="about" title="About this run">
+    <Section id="about" {...head}>
       <div class="card padded">
         <Facts facts={facts.map(([label, text]) => [label, text && oneLine(text, 1000)])} />
       </div>

@@ -3,6 +3,7 @@ import { hash } from "node:crypto";
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
 import { ARTIFACT_KIND } from "../../run/artifact.js";
+import { KEYS_SCRIPT } from "./keys.js";
 import type { Html } from "./parts.js";
 import { BASE_STYLE } from "./style/base.js";
 import { OVERVIEW_STYLE } from "./style/overview.js";
@@ -12,9 +13,9 @@ interface PageProps {
   title: string;
   /** The bar at the top. */
   nav: Child;
-  /** Our own text, never a user's: it is not escaped. */
+  /** What it adds to those of every page. Our own text, never a user's: it is not escaped. */
   style: string;
-  script: string;
+  script?: string;
   /** A server says in a header what referrer to send. */
   served?: boolean;
   children: Child;
@@ -22,12 +23,12 @@ interface PageProps {
 
 const sheetWith = (style: string): string => BASE_STYLE + OVERVIEW_STYLE + TRACE_STYLE + style;
 
-export function policyOf(style: string, script: string): string {
+export function policyOf(style: string, script = ""): string {
   const allow = (source: string): string => `'sha256-${hash("sha256", source, "base64")}'`;
-  return `default-src 'none'; style-src ${allow(sheetWith(style))}; script-src ${allow(script)}; base-uri 'none'; form-action 'self'`;
+  return `default-src 'none'; style-src ${allow(sheetWith(style))}; script-src ${allow(KEYS_SCRIPT + script)}; base-uri 'none'; form-action 'self'`;
 }
 
-export function Page({ title, nav, style, script, served, children }: PageProps): Html {
+export function Page({ title, nav, style, script = "", served, children }: PageProps): Html {
   return (
     <>
       {raw("<!doctype html>")}
@@ -44,7 +45,7 @@ export function Page({ title, nav, style, script, served, children }: PageProps)
         <body>
           <header class="bar">{nav}</header>
           {children}
-          <script>{raw(script)}</script>
+          <script>{raw(KEYS_SCRIPT + script)}</script>
         </body>
       </html>
     </>

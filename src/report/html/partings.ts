@@ -3,6 +3,7 @@
 import { clip } from "../../base/text.js";
 import type { Attempt, CaseResult } from "../../run/artifact.js";
 import { rateOf } from "../../stats/cases.js";
+import type { Tally } from "../../stats/reliability.js";
 import { align, type Divergence, divergence, type Move } from "../../trace/divergence.js";
 import type { ModelStep } from "../../trace/types.js";
 import { oneLine, visible } from "../ink.js";
@@ -34,35 +35,41 @@ const MISHAPS: Partial<Record<string, string>> = {
   filtered: "is stopped by a content filter",
 };
 
+const those = ({ attempts }: CaseResult, status: Attempt["status"]): Attempt[] =>
+  attempts.filter((attempt) => attempt.status === status).slice(0, MOST_CANDIDATES);
+
 /** `before` is the case on the baseline. */
 export function partingsOf(result: CaseResult, before?: CaseResult): Parting[] {
-  const those = ({ attempts }: CaseResult, status: Attempt["status"]): Attempt[] =>
-    attempts.filter((attempt) => attempt.status === status).slice(0, MOST_CANDIDATES);
-  const within = closest("run", those(result, "passed"), those(result, "failed"));
-  if (before?.inputHash !== result.inputHash) return within;
-  // A gate's follow-ups count in no rate, but their failures are as real.
-  const [passed, failed] = ["passed", "failed"].map(
-    (status) => result.attempts.filter((attempt) => attempt.status === status).length,
-  ) as [number, number];
-  const change = passed / (passed + failed) - rateOf(before);
-  if (!change) return within;
+  return [partingFrom(before, result), partingWithin(result)].filter((parting) => parting !== undefined);
+}
+
+export function partingWithin(result: CaseResult): Parting | undefined {
+  return closest("run", those(result, "passed"), those(result, "failed"));
+}
+
+/** In a case's pass rate; 0 when it is unknown. A gate's follow-ups count in no rate, but their failures are as real. */
+export function changeOf(attempts: Pick<Attempt, "status">[], before: Tally | undefined): number {
+  const count = (status: Attempt["status"]): number => attempts.filter((one) => one.status === status).length;
+  return (before && count("passed") / (count("passed") + count("failed")) - rateOf(before)) || 0;
+}
+
+export function partingFrom(before: CaseResult | undefined, result: CaseResult): Parting | undefined {
+  const change = changeOf(result.attempts, before);
+  if (before?.inputHash !== result.inputHash || change === 0) return undefined;
   const [then, now] = change < 0 ? (["passed", "failed"] as const) : (["failed", "passed"] as const);
-  return [...closest("baseline", those(before, then), those(result, now)), ...within];
+  return closest("baseline", those(before, then), those(result, now));
 }
 
 /** Where a case passed as often on both arms, any two of its attempts still show what the variant does differently. */
 export function armParting(base: CaseResult, variant: CaseResult): Parting | undefined {
   const scored = ({ attempts }: CaseResult): Attempt[] =>
     attempts.filter(({ status }) => status !== "error").slice(0, MOST_CANDIDATES);
-  const [parting] = [
-    ...partingsOf(variant, base).filter(({ kind }) => kind === "baseline"),
-    ...closest("baseline", scored(base), scored(variant)),
-  ];
+  const parting = partingFrom(base, variant) ?? closest("baseline", scored(base), scored(variant));
   return parting && { ...parting, isOfArms: true };
 }
 
 /** The pair that stays together longest has the fewest differences that do not matter. */
-function closest(kind: PartingKind, lefts: Attempt[], rights: Attempt[]): Parting[] {
+function closest(kind: PartingKind, lefts: Attempt[], rights: Attempt[]): Parting | undefined {
   const closeness = ({ left, shared }: Parting): number => (left.length === 0 ? -1 : shared);
   const pairs = rights.flatMap((right) =>
     lefts.map((left): Parting => {
@@ -73,7 +80,7 @@ function closest(kind: PartingKind, lefts: Attempt[], rights: Attempt[]): Partin
       return { kind, sides, ...divergence(left, right) };
     }),
   );
-  return pairs.sort((a, b) => closeness(b) - closeness(a)).slice(0, 1);
+  return pairs.sort((a, b) => closeness(b) - closeness(a))[0];
 }
 
 /** A sentence in pieces: those at odd indexes are names. */

@@ -1,9 +1,10 @@
 /** Small pieces that every section uses. */
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { formatCount, formatDuration } from "../../base/text.js";
+import { clip, formatCount, formatDuration } from "../../base/text.js";
 import type { CheckResult } from "../../checks/types.js";
 import type { Attempt } from "../../run/artifact.js";
+import { oneLine, visible } from "../ink.js";
 import type { Tone } from "../standing-words.js";
 import { dollars } from "../words.js";
 import { type CaseRef, type Place, useView } from "./view.js";
@@ -11,11 +12,14 @@ import { type CaseRef, type Place, useView } from "./view.js";
 export type Html = JSX.Element | null;
 
 const MOST_DOTS = 12;
+const LONGEST_NOTICE = 4000;
 const SIGNS = { passed: "✓", failed: "✗", error: "?", skipped: "–" } as const;
 export const STATUS_WORDS = { passed: "passed", failed: "failed", error: "unscored" } as const;
 
 export const duration = (seconds: number): string => formatDuration(seconds * 1000);
 export const cost = (usd: number | null): string => (usd === null ? "cost unknown" : dollars(usd));
+/** As `timeWords` has it, from an artifact's text, which need be no time at all. */
+export const moment = (iso: string): string => oneLine(iso.replace(/T(\d\d:\d\d):[\d.]+Z$/, " $1 UTC"), 40);
 export const dotted = (facts: (string | false | undefined)[]): string => facts.filter(Boolean).join(" · ");
 
 export function Link({ to, children, ...rest }: { to: Place; children: Child; class?: string; title?: string }): Html {
@@ -39,20 +43,31 @@ export function Sign({ status }: Pick<CheckResult, "status">): Html {
   );
 }
 
+export interface Dot extends Pick<Attempt, "repeat" | "status"> {
+  /** It threw or hit a limit, and so met no check. */
+  unfinished?: boolean;
+}
+
 /** A link to each attempt. Of many, those that did not pass come first. */
-export function Dots({ of, attempts }: { of: CaseRef; attempts: Pick<Attempt, "repeat" | "status">[] }): Html {
+export function Dots({ of, attempts }: { of: CaseRef; attempts: Dot[] }): Html {
   const { href } = useView();
   const passedLast = (): typeof attempts =>
     attempts.toSorted((a, b) => Number(a.status === "passed") - Number(b.status === "passed"));
   const shown = attempts.length > MOST_DOTS ? passedLast().slice(0, MOST_DOTS - 2) : attempts;
   return (
     <span class="dots">
-      {shown.map(({ repeat, status }) => {
+      {shown.map(({ repeat, status, unfinished }) => {
         const target = href({ of, repeat });
-        const label = `Attempt ${repeat} ${STATUS_WORDS[status]}`;
+        const label = `Attempt ${repeat} ${unfinished ? "did not finish" : STATUS_WORDS[status]}`;
         return (
-          <a class={`sign ${status}`} href={target} role={target ? undefined : "img"} aria-label={label}>
-            {SIGNS[status]}
+          <a
+            class={`sign ${status}`}
+            href={target}
+            role={target ? undefined : "img"}
+            aria-label={label}
+            title={unfinished ? label : undefined}
+          >
+            {unfinished ? "!" : SIGNS[status]}
           </a>
         );
       })}
@@ -64,6 +79,10 @@ export function Dots({ of, attempts }: { of: CaseRef; attempts: Pick<Attempt, "r
 
 export function Badge({ tone, children }: { tone?: Tone; children: Child }): Html {
   return <span class={tone ? `badge ${tone}` : "badge"}>{children}</span>;
+}
+
+export function Notice({ tone, text }: { tone?: Tone; text: string }): Html {
+  return <p class={`notice ${tone ?? ""}`}>{visible(clip(text, LONGEST_NOTICE))}</p>;
 }
 
 export function Section(props: { id: string; title: string; about?: string; children: Child }): Html {
@@ -91,34 +110,6 @@ export function Facts({ facts }: { facts: Fact[] }): Html {
           </div>
         ))}
     </dl>
-  );
-}
-
-/** On a phone, each row of a `stacked` table becomes a block. */
-export function Table({ titles, kind, children }: { titles: string[]; kind: string; children: Child }): Html {
-  return (
-    <table class={kind}>
-      <thead>
-        <tr>
-          {titles.map((title) => (
-            <th scope="col">{title}</th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>{children}</tbody>
-    </table>
-  );
-}
-
-/** Its first cell names it. */
-export function Row({ cells: [head, ...cells] }: { cells: Child[] }): Html {
-  return (
-    <tr>
-      <th scope="row">{head}</th>
-      {cells.map((cell) => (
-        <td>{cell}</td>
-      ))}
-    </tr>
   );
 }
 

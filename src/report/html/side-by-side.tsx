@@ -7,7 +7,7 @@ import type { Step } from "../../trace/types.js";
 import { attemptFacts, Decision } from "./attempt.js";
 import { FieldChanges, InstructionChanges } from "./changes.js";
 import { instructionChanges, type Parting, partingWords, type Side } from "./partings.js";
-import { type Html, Link, Sign } from "./parts.js";
+import { type Html, Link, Notice, Sign } from "./parts.js";
 import { callsIn, Said, StepLines } from "./steps.js";
 import { name } from "./value.js";
 import { type CaseRef, useView } from "./view.js";
@@ -88,7 +88,10 @@ export function SideBySide({ of, parting }: { of: CaseRef; parting: Parting }): 
         <Sentence words={partingWords(parting)} />
       </h3>
       {models[0] && models[1] && models[0] !== models[1] && (
-        <p class="notice warn">{`The models differ. ${titles[0]}: ${name(models[0])}. ${titles[1]}: ${name(models[1])}.`}</p>
+        <Notice
+          tone="warn"
+          text={`The models differ. ${titles[0]}: ${name(models[0])}. ${titles[1]}: ${name(models[1])}.`}
+        />
       )}
       <InstructionChanges changes={instructionChanges(parting)}>{`− ${titles[0]} · + ${titles[1]}`}</InstructionChanges>
       {row("heads", (side) => (
@@ -131,7 +134,12 @@ function SideHead({ of, parting, side }: { of: CaseRef; parting: Parting; side: 
   return (
     <>
       <h4>
-        <Sign status={attempt.status} /> {onBaseline ? title : <Link to={{ of, repeat: attempt.repeat }}>{title}</Link>}
+        <Sign status={attempt.status} />{" "}
+        {onBaseline && !parting.isOfArms ? (
+          title
+        ) : (
+          <Link to={{ of: onBaseline ? { ...of, arm: "base" } : of, repeat: attempt.repeat }}>{title}</Link>
+        )}
       </h4>
       <p class="meta">{attemptFacts(attempt)}</p>
       {only.length > 0 && (

@@ -10,7 +10,7 @@ import { verdictWords, type Words } from "../verdict-words.js";
 import { dollars, isUnstable, notesOf, rate } from "../words.js";
 import { IntervalChart, Shares } from "./charts.js";
 import type { CaseDigest } from "./digest.js";
-import { Facts, type Html } from "./parts.js";
+import { Facts, type Html, Notice } from "./parts.js";
 
 const ownProblems = (head: RunHead): Problem[] => problemsOf(head).filter(({ code }) => !code.startsWith("gate."));
 
@@ -53,10 +53,10 @@ export function Verdict({ head, cases }: { head: RunHead; cases: CaseDigest[] })
   return (
     <VerdictCard words={headlineOf(head)} picture={picture}>
       {ownProblems(head).map((problem) => (
-        <p class={`notice ${problem.exit === EXIT.worse ? "bad" : "warn"}`}>{oneLine(describeFault(problem), 1000)}</p>
+        <Notice tone={problem.exit === EXIT.worse ? "bad" : "warn"} text={describeFault(problem)} />
       ))}
       {notesOf(head).map((note) => (
-        <p class="notice">{oneLine(note, 400)}</p>
+        <Notice text={note} />
       ))}
     </VerdictCard>
   );

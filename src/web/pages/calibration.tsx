@@ -4,12 +4,14 @@ import { StillpassError } from "../../base/errors.js";
 import { plural } from "../../base/text.js";
 import type { Disagreement, JudgeCalibration } from "../../labels/types.js";
 import { calibrationTables, correctionWords, labelCounts } from "../../report/calibration-words.js";
-import { dotted, type Html, Link, Some, Table } from "../../report/html/parts.js";
+import { dotted, type Html, Link, Some } from "../../report/html/parts.js";
+import { Table } from "../../report/html/table.js";
 import { name } from "../../report/html/value.js";
 import type { Reading } from "../reading.js";
 import { found, orFault, Refusal } from "../refusal.js";
 import { Opinion } from "./label-form.js";
-import { Empty, runFrame } from "./layout.js";
+import { runFrame, Title } from "./layout.js";
+import { Empty } from "./lists.js";
 
 export async function calibrationPage(at: Reading): Promise<string> {
   const book = await at.site.labelling.book(at.run.head.suite);
@@ -34,19 +36,7 @@ export async function calibrationPage(at: Reading): Promise<string> {
 
 function Judge({ at, judge }: { at: Reading; judge: JudgeCalibration }): Html {
   const [agreement, confusion, ...rest] = calibrationTables(judge).map(
-    ({ titles, rows }) =>
-      rows.length > 0 && (
-        <Table kind="card numbers" titles={titles}>
-          {rows.map(([first, ...cells]) => (
-            <tr>
-              <th scope="row">{first}</th>
-              {cells.map((cell) => (
-                <td>{cell}</td>
-              ))}
-            </tr>
-          ))}
-        </Table>
-      ),
+    ({ titles, rows }) => rows.length > 0 && <Table kind="numbers worded" titles={titles} rows={rows} />,
   );
   const list = (some: Disagreement[]): Html => (
     <ol class="card disagreements">
@@ -69,10 +59,9 @@ function Judge({ at, judge }: { at: Reading; judge: JudgeCalibration }): Html {
   const { lines, caveat } = correctionWords(judge);
   return (
     <section class="stack judge">
-      <div>
-        <h2 class="title">{name(judge.judge)}</h2>
-        <p class="about">{dotted([`judged by ${name(judge.model)}`, plural(judge.n, "labelled verdict")])}</p>
-      </div>
+      <Title text={name(judge.judge)}>
+        {dotted([`judged by ${name(judge.model)}`, plural(judge.n, "labelled verdict")])}
+      </Title>
       {agreement}
       {confusion}
       <div class="card padded">

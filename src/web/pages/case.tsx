@@ -4,6 +4,7 @@ import { StillpassError } from "../../base/errors.js";
 import { AttemptView } from "../../report/html/attempt.js";
 import { CaseHead } from "../../report/html/case.js";
 import { partingsOf } from "../../report/html/partings.js";
+import { Notice } from "../../report/html/parts.js";
 import { SideBySide } from "../../report/html/side-by-side.js";
 import { name } from "../../report/html/value.js";
 import type { Place, View } from "../../report/html/view.js";
@@ -12,7 +13,8 @@ import type { Chosen, Reading } from "../reading.js";
 import { orFault } from "../refusal.js";
 import { suiteFileOf } from "../saving.js";
 import { CheckLabels } from "./label-form.js";
-import { Empty, Notice, Pager, paged, runFrame } from "./layout.js";
+import { runFrame } from "./layout.js";
+import { Empty, Pager, paged } from "./lists.js";
 import { Beside } from "./run.js";
 
 /** Opens on what explains the case best. */
@@ -77,7 +79,7 @@ function caseFrame(
     (!(repeat || parting) || (repeat === place.repeat && parting === place.parting));
   return runFrame(
     at,
-    at.run.against ? "Compare" : "Run",
+    at.run.against ? "Diff" : "Overview",
     <Beside at={at} here={["cases", of.index + 1, ...(place.repeat ? ["attempts", place.repeat] : [])]} current={of}>
       <CaseHead of={{ ...of, attempts: attempts.items }} result={result} />
       <Pager of={attempts} noun="attempts" to={firstOn} />

@@ -2,8 +2,8 @@
 import { formatCount } from "../../base/text.js";
 import type { CaseDigest } from "../../report/html/digest.js";
 import { AgainstBaseline, PartingTable } from "../../report/html/movers.js";
-import { moment } from "../../report/html/overview.js";
-import { dotted, type Html, Row, Section, Some, Table } from "../../report/html/parts.js";
+import { dotted, type Html, moment, Notice, Section, Some } from "../../report/html/parts.js";
+import { Table } from "../../report/html/table.js";
 import { name } from "../../report/html/value.js";
 import { knownK, spentWords, Verdict } from "../../report/html/verdict.js";
 import { passes } from "../../report/standing-words.js";
@@ -12,7 +12,9 @@ import type { Finished } from "../listing.js";
 import type { Opened } from "../opened.js";
 import type { Reading } from "../reading.js";
 import { runPath, urlOf } from "../site.js";
-import { Empty, Hidden, Notice, Options, runFrame } from "./layout.js";
+import { Hidden, Select } from "./forms.js";
+import { runFrame } from "./layout.js";
+import { Empty } from "./lists.js";
 import { Beside, Kept } from "./run.js";
 
 /** Its own baseline, or else the plain run before it. */
@@ -34,12 +36,10 @@ export function comparePage(at: Reading, all: Finished[]): string {
   ]);
   const picker = (
     <form class="toolbar" action={at.path("compare")}>
-      <label for="against">Compare with</label>
-      <select id="against" name="against" class="wide">
-        <Options options={options} chosen={against?.key} />
-      </select>
+      <span>Against</span>
+      <Select name="against" label="The run to hold it against" options={options} chosen={against?.key} />
       <button type="submit" class={against ? undefined : "primary"}>
-        Compare
+        Show the diff
       </button>
       {against && (
         <a class="button" href={urlOf(at.site, runPath(against.key, "compare"), { against: entry.key })}>
@@ -52,12 +52,16 @@ export function comparePage(at: Reading, all: Finished[]): string {
   if (!against) {
     return runFrame(
       at,
-      "Compare",
+      "Diff",
       <main class="stack narrow">
         {others.length === 0 ? (
-          <Empty title="Nothing to compare with">This is the only finished run.</Empty>
+          <Empty title="No other run">This is the only finished run.</Empty>
         ) : (
-          <Section id="pick" title="Compare this run" about="The other run is the baseline. No model is called.">
+          <Section
+            id="pick"
+            title="Hold this run against another"
+            about="The other run is the baseline. No model is called."
+          >
             {picker}
           </Section>
         )}
@@ -66,7 +70,7 @@ export function comparePage(at: Reading, all: Finished[]): string {
   }
   return runFrame(
     at,
-    "Compare",
+    "Diff",
     <Beside at={at} here={["compare"]}>
       <div class="stack">
         {picker}
@@ -106,7 +110,7 @@ const ROWS: [string, (run: Finished) => string | undefined][] = [
   ["Attempts", ({ head }) => formatCount(head.summary.attempts)],
   ["Spent", ({ head }) => spentWords(head.summary)],
   ["Models", ({ head }) => head.models.join(", ")],
-  ["Commit", ({ head }) => head.git?.commit.slice(0, 12)],
+  ["Commit", ({ head }) => head.git?.commit.slice(0, 7)],
   ["Config hash", ({ head }) => head.configHash],
   ["Environment", ({ head }) => head.environment],
   ["Profile", ({ head }) => head.profile],
@@ -115,11 +119,14 @@ const ROWS: [string, (run: Finished) => string | undefined][] = [
 function Versus({ runs }: { runs: Finished[] }): Html {
   return (
     <Section id="versus" title="Side by side">
-      <Table kind="card versus" titles={["Figure", "Baseline", "This run"]}>
-        {ROWS.filter(([, value]) => runs.some(value)).map(([title, value]) => (
-          <Row cells={[title, ...runs.map((run) => name(value(run) || "-"))]} />
-        ))}
-      </Table>
+      <Table
+        kind="versus"
+        titles={["Figure", "Baseline", "This run"]}
+        rows={ROWS.filter(([, value]) => runs.some(value)).map(([title, value]) => [
+          title,
+          ...runs.map((run) => name(value(run) || "-")),
+        ])}
+      />
     </Section>
   );
 }

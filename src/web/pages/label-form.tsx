@@ -6,7 +6,7 @@ import { Folded, name, Prose } from "../../report/html/value.js";
 import { oneLine } from "../../report/ink.js";
 import type { LabelBook } from "../labelling.js";
 import type { Chosen, Reading } from "../reading.js";
-import { Hidden } from "./layout.js";
+import { Field, Hidden } from "./forms.js";
 
 const TAG_KEYS = "asdgqwrtyuio";
 
@@ -73,15 +73,13 @@ export function LabelForm({ at, book, chosen: { attempt }, judge, item }: FormPr
           ))}
         </fieldset>
       )}
-      <label class="field">
-        <span>Note {hint("n")}</span>
+      <Field label={["Note ", hint("n")]}>
         <textarea name="note" rows={2} maxlength={5000} data-key={keyed("n")}>
           {own?.note}
         </textarea>
-      </label>
+      </Field>
       <div class="toolbar signed">
-        <label class="field">
-          <span>Labeler</span>
+        <Field label="Labeler">
           <input
             type="text"
             name="labeler"
@@ -90,7 +88,7 @@ export function LabelForm({ at, book, chosen: { attempt }, judge, item }: FormPr
             required
             maxlength={200}
           />
-        </label>
+        </Field>
         <button type="submit" class="primary">
           Save label {hint("Enter")}
         </button>

@@ -1,10 +1,13 @@
 /** A run, for someone who may not read what was asked and answered. A reason may quote an answer, and a name an input. */
-import { Badge, Dots, Table } from "../../report/html/parts.js";
+import { Badge, Dots, Notice } from "../../report/html/parts.js";
+import { Table } from "../../report/html/table.js";
 import { Figures } from "../../report/html/verdict.js";
+import { passes } from "../../report/standing-words.js";
 import type { Unfinished } from "../listing.js";
 import type { Opened } from "../opened.js";
 import { type Asked, runPath, type Site, urlOf } from "../site.js";
-import { Notice, Pager, page, paged } from "./layout.js";
+import { page } from "./layout.js";
+import { Pager, paged } from "./lists.js";
 import { RunTable } from "./runs.js";
 
 const WITHHELD = "Cases' names, inputs, answers and traces are not shown: they need the role content.";
@@ -12,6 +15,11 @@ const WITHHELD = "Cases' names, inputs, answers and traces are not shown: they n
 export function outcomesPage(site: Site, run: Opened | Unfinished, asked: Asked): string {
   const [entry, opened] = "entry" in run ? [run.entry, run] : [run, undefined];
   const shown = paged(opened?.digest.cases ?? [], asked.page);
+  const rows = shown.items.map((of) => [
+    [`Case ${of.index + 1} `, of.comparison?.status === "regressed" && <Badge tone="bad">regressed</Badge>],
+    <Dots of={{ ...of, name: "" }} attempts={of.attempts} />,
+    passes(of),
+  ]);
   return page(
     site,
     { heading: entry.suite, about: entry.key, area: "Runs" },
@@ -19,21 +27,7 @@ export function outcomesPage(site: Site, run: Opened | Unfinished, asked: Asked)
       <Notice text={WITHHELD} />
       <RunTable site={site} runs={[entry]} />
       {opened && <Figures head={opened.head} />}
-      {opened && (
-        <Table kind="card stacked" titles={["Case", "Attempts", "Passed"]}>
-          {shown.items.map((of) => (
-            <tr>
-              <th scope="row">
-                Case {of.index + 1} {of.comparison?.status === "regressed" && <Badge tone="bad">regressed</Badge>}
-              </th>
-              <td>
-                <Dots of={{ ...of, name: "" }} attempts={of.attempts} />
-              </td>
-              <td>{`${of.passed} of ${of.scored}`}</td>
-            </tr>
-          ))}
-        </Table>
-      )}
+      {opened && <Table kind="stacked" titles={["Case", "Attempts", "Passed"]} rows={rows} />}
       <Pager of={shown} noun="cases" to={(number) => urlOf(site, runPath(entry.key), { page: number })} />
     </main>,
   );

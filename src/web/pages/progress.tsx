@@ -1,10 +1,11 @@
 /** A run without an artifact: one that is going, or was killed. */
 import { statSync } from "node:fs";
 import { formatCount, formatDuration, plural } from "../../base/text.js";
+import { timeWords } from "../../base/time.js";
 import { AttemptView } from "../../report/html/attempt.js";
 import { Shares } from "../../report/html/charts.js";
-import { moment } from "../../report/html/overview.js";
-import { dotted, Facts, type Html, Row, Section, Sign, STATUS_WORDS, Table } from "../../report/html/parts.js";
+import { dotted, Facts, type Html, moment, Section, Sign, STATUS_WORDS } from "../../report/html/parts.js";
+import { Table } from "../../report/html/table.js";
 import { name } from "../../report/html/value.js";
 import { spentWords } from "../../report/html/verdict.js";
 import { oneLine } from "../../report/ink.js";
@@ -12,8 +13,9 @@ import type { Attempt } from "../../run/artifact.js";
 import type { Unfinished } from "../listing.js";
 import type { Ended, Progress } from "../progress.js";
 import { found } from "../refusal.js";
-import { type Asked, type Query, runPath, type Site, urlOf } from "../site.js";
-import { Pager, page, paged } from "./layout.js";
+import { type Asked, comparisonUrl, type Query, runPath, type Site, urlOf } from "../site.js";
+import { Back, page } from "./layout.js";
+import { Pager, paged } from "./lists.js";
 
 export function EndedShares({ attempts, left, running }: { attempts: Ended[]; left: number; running: boolean }): Html {
   const count = (status: Attempt["status"]): number => attempts.filter((one) => one.status === status).length;
@@ -29,9 +31,14 @@ export function EndedShares({ attempts, left, running }: { attempts: Ended[]; le
   );
 }
 
+export function spentIn(journals: Progress[]): string {
+  const sum = (key: keyof Progress["spend"]): number => journals.reduce((all, { spend }) => all + spend[key], 0);
+  return spentWords({ spentUsd: sum("calls") > 0 && sum("unknown") === 0 ? sum("usd") : null, knownUsd: sum("usd") });
+}
+
 export function progressPage(site: Site, run: Unfinished, progress: Progress, asked: Asked): string {
-  const { attempts, spend } = progress;
-  const { planned, baselineId } = run.header;
+  const { attempts } = progress;
+  const { planned, baselineId, comparison } = run.header;
   const left = Math.max(0, (planned ?? 0) - attempts.length);
   const ended =
     left > 0
@@ -44,10 +51,15 @@ export function progressPage(site: Site, run: Unfinished, progress: Progress, as
     newestFirst.sort(([, a], [, b]) => Number(a.status === "passed") - Number(b.status === "passed")),
     asked.page,
   );
-  const isKnown = spend.calls > 0 && spend.unknown === 0;
+  const rows = shown.items.map(([nth, one]) => [
+    <a href={urlOf(site, runPath(run.key, "journal", nth + 1))}>{`${name(one.name)} #${one.repeat}`}</a>,
+    [<Sign status={one.status} />, ` ${STATUS_WORDS[one.status]}`],
+    one.status !== "passed" && oneLine(progress.read(one).reason ?? "", 200),
+  ]);
+  const resume = comparison ? `compare start --resume ${comparison.id}` : `run --resume ${run.id}`;
   return page(
     site,
-    { heading: run.suite, title: run.headline, about: dotted([run.id, moment(run.startedAt)]) },
+    { heading: run.suite, title: run.headline, about: dotted([run.id, moment(run.startedAt)]), area: "Runs" },
     <main class="stack">
       <section class={`verdict card ${run.tone ?? ""}`}>
         <div>
@@ -59,15 +71,11 @@ export function progressPage(site: Site, run: Unfinished, progress: Progress, as
         <EndedShares attempts={attempts} left={left} running={run.running} />
         <Facts
           facts={[
-            ["Spent", spentWords({ spentUsd: isKnown ? spend.usd : null, knownUsd: spend.usd })],
-            [
-              "Last news",
-              run.running
-                ? `${formatDuration(Math.max(0, Date.now() - lastAt))} ago`
-                : moment(new Date(lastAt).toISOString()),
-            ],
+            ["Spent", spentIn([progress])],
+            ["Last news", run.running ? `${formatDuration(Math.max(0, Date.now() - lastAt))} ago` : timeWords(lastAt)],
             ["Baseline", baselineId && `${name(baselineId)}. The gate decides how many attempts it needs.`],
-            ["To finish it", !run.running && <code>stillpass run --resume {name(run.id)}</code>],
+            ["Comparison", comparison && <a href={comparisonUrl(site, [comparison.id])}>{name(comparison.id)}</a>],
+            ["To finish it", !run.running && <code>stillpass {name(resume)}</code>],
             [
               "This page",
               run.running &&
@@ -80,17 +88,7 @@ export function progressPage(site: Site, run: Unfinished, progress: Progress, as
       </section>
       {shown.total > 0 && (
         <Section id="attempts" title="Attempts" about="Those that did not pass come first, and the newest first.">
-          <Table kind="card stacked unstable" titles={["Attempt", "Outcome", "Why"]}>
-            {shown.items.map(([nth, one]) => (
-              <Row
-                cells={[
-                  <a href={urlOf(site, runPath(run.key, "journal", nth + 1))}>{`${name(one.name)} #${one.repeat}`}</a>,
-                  [<Sign status={one.status} />, ` ${STATUS_WORDS[one.status]}`],
-                  one.status !== "passed" && oneLine(progress.read(one).reason ?? "", 200),
-                ]}
-              />
-            ))}
-          </Table>
+          <Table kind="stacked unstable" titles={["Attempt", "Outcome", "Why"]} rows={rows} />
         </Section>
       )}
       <Pager of={shown} noun="attempts" to={(number) => url({ page: number, paused: 1 })} />
@@ -100,15 +98,11 @@ export function progressPage(site: Site, run: Unfinished, progress: Progress, as
 
 export function journalAttemptPage(site: Site, run: Unfinished, progress: Progress, nth: number): string {
   const ended = found(progress.attempts[nth - 1], "attempt");
-  const tabs = (
-    <nav aria-label="This run">
-      <a href={urlOf(site, runPath(run.key))}>Progress</a>
-    </nav>
-  );
   return page(
     site,
-    { heading: run.suite, title: ended.name, about: dotted([run.id, run.headline]), tabs },
+    { heading: run.suite, title: ended.name, about: dotted([run.id, run.headline]), area: "Runs" },
     <main>
+      <Back href={urlOf(site, runPath(run.key))}>The run</Back>
       <header class="case-head">
         <h2>{name(ended.name)}</h2>
         <p class="about">From the journal, which does not hold the case's definition.</p>

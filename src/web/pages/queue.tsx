@@ -6,7 +6,7 @@ import type { Label } from "../../labels/label.js";
 import { kappaWords, ranged } from "../../report/calibration-words.js";
 import { turnsOf } from "../../report/html/attempt.js";
 import { Definition } from "../../report/html/case.js";
-import { across } from "../../report/html/charts.js";
+import { Meter } from "../../report/html/charts.js";
 import { dotted, type Html } from "../../report/html/parts.js";
 import { Timeline } from "../../report/html/timeline.js";
 import { name, Prose } from "../../report/html/value.js";
@@ -14,7 +14,8 @@ import type { LabelBook, QueueItem } from "../labelling.js";
 import type { Reading } from "../reading.js";
 import { found, Refusal } from "../refusal.js";
 import { Criteria, LabelForm, Opinion } from "./label-form.js";
-import { Empty, runFrame } from "./layout.js";
+import { runFrame } from "./layout.js";
+import { Empty } from "./lists.js";
 
 /** After more steps, the answer that is to be judged lies below the fold. */
 const MOST_STEPS_IN_SIGHT = 4;
@@ -64,9 +65,7 @@ export async function queuePage(at: Reading): Promise<string> {
           ])}
         </p>
       </div>
-      <svg class="meter done" aria-hidden="true">
-        <rect width={across(done / queue.length)} height="4" />
-      </svg>
+      <Meter share={done / queue.length} />
       {last && <Reveal item={last} label={labels[after - 1]} href={to(after)} />}
       {number === 0 ? (
         <Empty title="All labelled">

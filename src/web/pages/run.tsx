@@ -2,19 +2,21 @@
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
 import { formatCount } from "../../base/text.js";
-import { CaseList, FILTERS, KeyHints } from "../../report/html/case-list.js";
+import { CasePane, FILTERS } from "../../report/html/case-list.js";
 import type { CaseDigest } from "../../report/html/digest.js";
 import { Overview } from "../../report/html/overview.js";
-import { type Html, Search } from "../../report/html/parts.js";
+import { type Html, Notice, Search } from "../../report/html/parts.js";
 import { render } from "../../report/html/view.js";
 import { Reading } from "../reading.js";
-import { Hidden, Notice, Pager, paged, runFrame } from "./layout.js";
+import { Apply, Hidden, Tick } from "./forms.js";
+import { runFrame } from "./layout.js";
+import { Pager, paged } from "./lists.js";
 
 export function runPage(at: Reading): string {
   const { head, digest, before } = at.run;
   return runFrame(
     at,
-    "Run",
+    "Overview",
     <Beside at={at} here={[]}>
       {head.baseline && !before && (
         <Notice
@@ -43,7 +45,7 @@ interface BesideProps {
 
 export function Beside({ at, here, current, children }: BesideProps): Html {
   const { q = "", deep, show } = at.asked;
-  const matching = at.run.search(q, Boolean(deep));
+  const { matching } = at;
   const groups = new Map([
     ["all", matching],
     ...Object.entries(FILTERS).map(([filter, fits]) => [filter, matching.filter(fits)] as const),
@@ -51,34 +53,31 @@ export function Beside({ at, here, current, children }: BesideProps): Html {
   const listed = groups.get(show ?? "") ?? matching;
   const shown = paged(listed, at.asked.page, current && listed.indexOf(current));
   const beyond = { "-1": listed[shown.start - 1], "1": listed[shown.start + shown.items.length] };
+  const controls = (
+    <form class="controls instant" action={`${at.path(...here)}#cases`}>
+      <div class="toolbar">
+        <Search label="Search cases" hint="Search by name, tag or cause" value={q} />
+        <Apply />
+      </div>
+      <Tick name="deep" value="1" checked={Boolean(deep)}>
+        Also in inputs, answers and traces
+      </Tick>
+      <p class="filters">
+        {[...groups]
+          .filter(([filter, cases]) => cases === listed || cases.length > 0 || filter === "all")
+          .map(([filter, cases]) => (
+            <a href={`${at.url(here, { show: filter })}#cases`} aria-current={cases === listed ? "true" : undefined}>
+              {filter} <small>{formatCount(cases.length)}</small>
+            </a>
+          ))}
+      </p>
+      <Hidden site={at.site} fields={{ ...at.kept, q: "", deep: "" }} />
+    </form>
+  );
   return (
     <div class="frame">
       <main>{children}</main>
-      <nav id="cases" aria-label="Cases">
-        <form class="controls instant" action={`${at.path(...here)}#cases`}>
-          <div class="toolbar">
-            <Search label="Search cases" hint="Name, tag or cause" value={q} />
-            <button type="submit">Search</button>
-          </div>
-          <label class="field">
-            <input type="checkbox" name="deep" value="1" checked={Boolean(deep)} /> Also in inputs, answers and traces
-          </label>
-          <p class="filters">
-            {[...groups]
-              .filter(([filter, cases]) => cases === listed || cases.length > 0 || filter === "all")
-              .map(([filter, cases]) => (
-                <a
-                  href={`${at.url(here, { show: filter })}#cases`}
-                  aria-current={cases === listed ? "true" : undefined}
-                >
-                  {filter} <small>{formatCount(cases.length)}</small>
-                </a>
-              ))}
-          </p>
-          <Hidden site={at.site} fields={{ ...at.kept, q: "", deep: "" }} />
-        </form>
-        {listed.length === 0 && <p class="about padded">No case fits.</p>}
-        <CaseList cases={shown.items} />
+      <CasePane controls={controls} cases={shown.items}>
         <Pager of={shown} noun="cases" to={(page) => `${at.url(here, { page })}#cases`} />
         {Object.entries(beyond).map(
           ([by, of]) =>
@@ -88,8 +87,7 @@ export function Beside({ at, here, current, children }: BesideProps): Html {
               </a>
             ),
         )}
-        <KeyHints />
-      </nav>
+      </CasePane>
     </div>
   );
 }

@@ -1,7 +1,7 @@
 /** The case that an attempt would become, before it is written. */
 import { relative } from "node:path";
 import { StillpassError } from "../../base/errors.js";
-import { Link, Section } from "../../report/html/parts.js";
+import { Link, Notice, Section } from "../../report/html/parts.js";
 import { name } from "../../report/html/value.js";
 import { visible } from "../../report/ink.js";
 import { draftCase } from "../../run/case-draft.js";
@@ -9,7 +9,8 @@ import { caseAsText } from "../../suite/case-writer/add-case.js";
 import type { Chosen, Reading } from "../reading.js";
 import { orFault } from "../refusal.js";
 import { rehearse } from "../saving.js";
-import { Hidden, Notice, runFrame } from "./layout.js";
+import { Field, Hidden } from "./forms.js";
+import { runFrame, Title } from "./layout.js";
 
 /** `refused` is why the last try wrote nothing. */
 export async function savePage(
@@ -31,15 +32,12 @@ export async function savePage(
   const action = at.path("cases", of.index + 1, "attempts", attempt.repeat, "save");
   return runFrame(
     at,
-    "Run",
+    "Overview",
     <main class="stack narrow">
-      <div>
-        <h2 class="title">Save as a case</h2>
-        <p class="about">
-          From <Link to={{ of, repeat: attempt.repeat }}>{`attempt ${attempt.repeat} of ${name(of.name)}`}</Link>
-          {ready && [", into ", <code>{name(relative(root, ready.file))}</code>]}
-        </p>
-      </div>
+      <Title text="Save as a case">
+        From <Link to={{ of, repeat: attempt.repeat }}>{`attempt ${attempt.repeat} of ${name(of.name)}`}</Link>
+        {ready && [", into ", <code>{name(relative(root, ready.file))}</code>]}
+      </Title>
       {fault && (
         <Notice
           tone="warn"
@@ -50,10 +48,9 @@ export async function savePage(
         />
       )}
       <form class="toolbar signed" method={ready ? "post" : "get"} action={action}>
-        <label class="field">
-          <span>Name</span>
+        <Field label="Name">
           <input type="text" name="name" value={caseName} required />
-        </label>
+        </Field>
         {ready && (
           <button type="submit" class="primary">
             Save the case
@@ -71,7 +68,7 @@ export async function savePage(
           ))}
         </ul>
       </Section>
-      <pre class="preview">{visible(caseAsText(String(at.run.head.file), testCase))}</pre>
+      <pre class="card preview">{visible(caseAsText(String(at.run.head.file), testCase))}</pre>
     </main>,
     { title: "Save as a case" },
   );

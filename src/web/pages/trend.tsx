@@ -1,27 +1,26 @@
 /** A suite over its runs. Only plain runs of the whole suite are joined by the line. */
 import { formatDuration, plural } from "../../base/text.js";
-import { across, Legend } from "../../report/html/charts.js";
-import { moment } from "../../report/html/overview.js";
-import { dotted, type Html } from "../../report/html/parts.js";
+import { dotted, type Html, moment, Notice } from "../../report/html/parts.js";
 import { dollars, rate } from "../../report/words.js";
 import type { Finished } from "../listing.js";
 import { found } from "../refusal.js";
 import { type Asked, runPath, type Site, urlOf } from "../site.js";
-import { Hidden, Notice, Options, Pager, page, paged } from "./layout.js";
+import type { Point, Scale } from "./course.js";
+import { Course } from "./course.js";
+import { Apply, Hidden, Select } from "./forms.js";
+import { page } from "./layout.js";
+import { distinct, Pager, paged } from "./lists.js";
 import { RunTable } from "./runs.js";
 
-interface Measure {
-  title: string;
+interface Measure extends Scale {
   /** `null` where it is unknown, or says nothing of the agent. */
   of(head: Finished["head"]): number | null;
-  format(value: number): string;
-  most?: number;
 }
 
-const PASS_RATE: Measure = { title: "Pass rate", of: ({ summary }) => summary.passRate, format: rate, most: 1 };
+const PASS_RATE: Measure = { title: "Pass rate", of: ({ summary }) => summary.passRate, format: rate, isShare: true };
 const EFFORTS: Measure[] = [
   {
-    title: "Spend per attempt, with judges",
+    title: "Cost of an attempt, with judges",
     of: ({ summary: { spentUsd, attempts }, scoredFrom }) =>
       spentUsd === null || scoredFrom || !attempts ? null : spentUsd / attempts,
     format: dollars,
@@ -29,7 +28,7 @@ const EFFORTS: Measure[] = [
   {
     title: "Time of the run, per attempt",
     of: ({ startedAt, endedAt, scoredFrom, summary }) =>
-      scoredFrom ? null : (Date.parse(endedAt) - Date.parse(startedAt)) / summary.attempts,
+      scoredFrom || !summary.attempts ? null : (Date.parse(endedAt) - Date.parse(startedAt)) / summary.attempts,
     format: formatDuration,
   },
 ];
@@ -45,18 +44,16 @@ export function trendPage(site: Site, all: Finished[], asked: Asked): string {
   );
   const live = shown.items.filter(({ head }) => !head.replayed).reverse();
   const replayed = shown.items.length - live.length;
-  const suites = [...new Set(all.map((run) => run.suite))].sort();
+  const suites = distinct(all.map((run) => run.suite));
   const chart = (measure: Measure): Html => <Chart site={site} runs={live} measure={measure} />;
   return page(
     site,
-    { heading: suite, title: "Trend", about: `Trend over ${plural(shown.total, "run")}` },
+    { heading: suite, title: "Trend", about: `Trend over ${plural(shown.total, "run")}`, area: "Runs" },
     <main class="stack">
       {suites.length > 1 && (
         <form class="toolbar instant" action="/trend">
-          <select name="suite" aria-label="Suite">
-            <Options options={suites.map((one) => [one, one])} chosen={suite} />
-          </select>
-          <button type="submit">Show</button>
+          <Select name="suite" label="Suite" options={suites} chosen={suite} />
+          <Apply />
           <Hidden site={site} />
         </form>
       )}
@@ -73,76 +70,30 @@ export function trendPage(site: Site, all: Finished[], asked: Asked): string {
   );
 }
 
-/** To a number that halves well, for an axis. */
-export function roundUp(value: number): number {
-  const step = 2 * 10 ** Math.floor(Math.log10(value));
-  return Math.ceil(value / step) * step;
-}
-
 function Chart({ site, runs, measure }: { site: Site; runs: Finished[]; measure: Measure }): Html {
-  const { title, format } = measure;
-  const height = measure.most ? 190 : 130;
-  const known = runs.flatMap((run, nth) => {
-    const value = measure.of(run.head);
-    return value === null || !Number.isFinite(value) ? [] : { run, nth, value };
+  const points = runs.map(({ key, head, startedAt, marks, tone }, nth): Point => {
+    const value = measure.of(head);
+    return {
+      x: runs.length > 1 ? nth / (runs.length - 1) : 0.5,
+      value: Number.isFinite(value) ? value : null,
+      words: dotted([moment(startedAt), ...marks]),
+      href: urlOf(site, runPath(key)),
+      apart: marks.length === 0 ? undefined : tone === "bad" ? "marked bad" : "marked",
+    };
   });
-  const most = measure.most ?? roundUp(Math.max(0, ...known.map(({ value }) => value)) || 1);
-  const y = (value: number): number => Math.round(height - 8 - (value / most) * (height - 20));
-  const points = known.map((point) => ({ ...point, x: across((point.nth + 0.5) / runs.length), y: y(point.value) }));
-  const plain = points.filter(({ run }) => run.marks.length === 0);
-  const latest = plain.at(-1);
-  const marks = [...new Set(points.flatMap(({ run }) => run.marks))];
-  const legend: [string, string][] = [
-    ["plain", plain.length > 0 ? "plain run" : ""],
-    ["marked", marks.length > 0 ? `not comparable: ${marks.join(", ")}` : ""],
-    [
-      "marked bad",
-      points.some(({ run }) => run.marks.length > 0 && run.tone === "bad") ? "such a run that was worse" : "",
-    ],
-  ];
+  const marks = [...new Set(runs.flatMap((run) => run.marks))];
+  const legend = Object.entries({
+    plain: "plain run",
+    marked: `not comparable: ${marks.join(", ")}`,
+    "marked bad": "such a run that was worse",
+  }).filter(([kind]) => points.some(({ apart = "plain" }) => apart.startsWith(kind)));
   return (
-    <section class="card padded chart">
-      <h2>
-        {title} {latest && <small>last {format(latest.value)}</small>}
-      </h2>
-      {points.length === 0 ? (
-        <p class="about">Unknown for these runs.</p>
-      ) : (
-        <figure class="trend">
-          <svg height={height}>
-            <title>{`${title}, from the oldest run to the newest`}</title>
-            {[0, most / 2, most].map((value) => [
-              <line class="grid" x1="0" x2="100%" y1={y(value)} y2={y(value)} />,
-              <text x="-8" y={y(value) + 4} text-anchor="end">
-                {format(value)}
-              </text>,
-            ])}
-            {plain.slice(1).map(({ x, y }, at) => (
-              <line class="link" x1={plain[at]?.x} y1={plain[at]?.y} x2={x} y2={y} />
-            ))}
-            {points.map(({ run, value, x, y }) => {
-              const words = dotted([format(value), moment(run.startedAt), ...run.marks]);
-              return (
-                <a href={urlOf(site, runPath(run.key))} aria-label={words} tabindex={-1}>
-                  <circle
-                    class={run.marks.length > 0 ? `marked ${run.tone === "bad" ? "bad" : ""}` : undefined}
-                    cx={x}
-                    cy={y}
-                    r="4"
-                  >
-                    <title>{words}</title>
-                  </circle>
-                </a>
-              );
-            })}
-          </svg>
-          <figcaption class="pager">
-            <span>{moment(runs[0]?.startedAt ?? "").slice(0, 10)}</span>
-            <span>{runs.length > 1 && moment(runs.at(-1)?.startedAt ?? "").slice(0, 10)}</span>
-          </figcaption>
-          {measure.most && <Legend entries={legend.filter(([, words]) => words)} />}
-        </figure>
-      )}
-    </section>
+    <Course
+      scale={measure}
+      points={points}
+      last={(points.findLast(({ apart }) => !apart) ?? points.at(-1))?.value}
+      labels={[runs[0], runs.at(-1)].map((run) => moment(run?.startedAt ?? "").replace(" UTC", ""))}
+      legend={measure.isShare ? legend : undefined}
+    />
   );
 }

@@ -1,24 +1,24 @@
+import type { Hono } from "hono";
 import { StillpassError } from "../../base/errors.js";
 import { findJob } from "../../jobs/queries.js";
 import { takeInSpool } from "../../jobs/spool.js";
+import type { Env } from "../guard.js";
 import { jobPage } from "../pages/jobs/job.js";
 import { jobsPage } from "../pages/jobs/list.js";
 import { orFault, Refusal } from "../refusal.js";
-import type { Section } from "./section.js";
+import type { Site } from "../site.js";
 
-export const jobs: Section = {
-  mount(app, site) {
-    app.get("/jobs", async (c) => {
-      const project = await site.project();
-      const faults = await takeInSpool(project);
-      return c.html(await jobsPage(site, project, c.req.query(), faults));
-    });
-    app.get("/jobs/:id", async (c) => {
-      const project = await site.project();
-      await takeInSpool(project);
-      const job = await orFault(() => findJob(project.db, c.req.param("id")));
-      if (StillpassError.is(job)) throw new Refusal(404, "There is no such job. It may have expired, or been erased.");
-      return c.html(await jobPage(site, project, job));
-    });
-  },
-};
+export function jobs(app: Hono<Env>, site: Site): void {
+  app.get("/jobs", async (c) => {
+    const project = await site.project();
+    const faults = await takeInSpool(project);
+    return c.html(await jobsPage(site, project, c.req.query(), faults));
+  });
+  app.get("/jobs/:id", async (c) => {
+    const project = await site.project();
+    await takeInSpool(project);
+    const job = await orFault(() => findJob(project.db, c.req.param("id")));
+    if (StillpassError.is(job)) throw new Refusal(404, "There is no such job. It may have expired, or been erased.");
+    return c.html(await jobPage(site, project, job));
+  });
+}

@@ -1,32 +1,31 @@
 /** A job's way into a suite. The form is posted for a preview too, since it holds the values to redact. */
 import { relative } from "node:path";
+import type { Hono } from "hono";
 import { type Fault, StillpassError } from "../../base/errors.js";
 import { suiteFiles } from "../../jobs/governance/clear-cases.js";
 import { expectIn, valuesIn } from "../../jobs/keep/inputs.js";
 import { type KeepRequest, keep } from "../../jobs/keep/keep.js";
 import { originOf } from "../../jobs/keep/origin.js";
+import type { Env } from "../guard.js";
 import { keepPage, keptPage } from "../pages/keeping/keep.js";
 import { orFault, Refusal } from "../refusal.js";
 import type { Site } from "../site.js";
-import type { Section } from "./section.js";
 
 /** The pages that are being made, so that a second click waits for the first and spends nothing. */
 const underWay = new Map<string, Promise<Answer>>();
 
 type Answer = [html: string, status: 200 | 409];
 
-export const keeping: Section = {
-  mount(app, site) {
-    app.get("/jobs/:id/keep", async (c) => c.html(...(await answer(site, c.req.param("id"), new URLSearchParams()))));
-    app.post("/jobs/:id/keep", async (c) => {
-      const [id, form] = [c.req.param("id"), c.get("form")];
-      const key = JSON.stringify([site.viewer.actor, id, String(form)]);
-      const answering = underWay.get(key) ?? answer(site, id, form).finally(() => underWay.delete(key));
-      underWay.set(key, answering);
-      return c.html(...(await answering));
-    });
-  },
-};
+export function keeping(app: Hono<Env>, site: Site): void {
+  app.get("/jobs/:id/keep", async (c) => c.html(...(await answer(site, c.req.param("id"), new URLSearchParams()))));
+  app.post("/jobs/:id/keep", async (c) => {
+    const [id, form] = [c.req.param("id"), c.get("form")];
+    const key = JSON.stringify([site.viewer.actor, id, String(form)]);
+    const answering = underWay.get(key) ?? answer(site, id, form).finally(() => underWay.delete(key));
+    underWay.set(key, answering);
+    return c.html(...(await answering));
+  });
+}
 
 async function answer(site: Site, id: string, form: URLSearchParams): Promise<Answer> {
   const project = await site.project();

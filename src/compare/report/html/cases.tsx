@@ -1,8 +1,9 @@
 /** A comparison's cases: in a table, and one at a time with an attempt of each arm side by side. */
 import { Definition } from "../../../report/html/case.js";
 import { armParting, partingWords } from "../../../report/html/partings.js";
-import { Badge, Dots, type Html, Link, Row, Table } from "../../../report/html/parts.js";
+import { Badge, Dots, type Html, Link, Notice } from "../../../report/html/parts.js";
 import { SideBySide } from "../../../report/html/side-by-side.js";
+import { Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
 import { anchorOf, type CaseRef, useView } from "../../../report/html/view.js";
 import { oneLine } from "../../../report/ink.js";
@@ -47,18 +48,11 @@ function ArmDots({ of, arm }: { of: ListedCase; arm: Arm }): Html {
 }
 
 export function CaseTable({ cases }: { cases: ListedCase[] }): Html {
-  return (
-    <Table kind="card armed" titles={["Case", "Base", "Variant"]}>
-      {cases.map((of) => (
-        <Row
-          cells={[
-            [<Link to={{ of }}>{name(of.name)}</Link>, " ", <FlipBadge flip={of.flip} />],
-            ...ARMS.map((arm) => <ArmDots of={of} arm={arm} />),
-          ]}
-        />
-      ))}
-    </Table>
-  );
+  const rows = cases.map((of) => [
+    [<Link to={{ of }}>{name(of.name)}</Link>, " ", <FlipBadge flip={of.flip} />],
+    ...ARMS.map((arm) => <ArmDots of={of} arm={arm} />),
+  ]);
+  return <Table kind="armed" titles={["Case", "Base", "Variant"]} rows={rows} />;
 }
 
 interface ArmsCaseProps {
@@ -94,11 +88,14 @@ export function ArmsCase({ of, contents: { base, variant }, previous, next }: Ar
       {parting ? (
         <SideBySide of={of} parting={parting} />
       ) : (
-        <p class="notice warn">
-          {base && variant
-            ? "An arm has no scored attempt of this case, so there are no two to hold side by side."
-            : "An arm's run does not hold this case. It is still going, or was removed."}
-        </p>
+        <Notice
+          tone="warn"
+          text={
+            base && variant
+              ? "An arm has no scored attempt of this case, so there are no two to hold side by side."
+              : "An arm's run does not hold this case. It is still going, or was removed."
+          }
+        />
       )}
     </article>
   );

@@ -3,12 +3,12 @@ import type { Child } from "hono/jsx";
 import { describeFault } from "../../../base/errors.js";
 import { formatCount, plural } from "../../../base/text.js";
 import { across, IntervalChart } from "../../../report/html/charts.js";
-import { moment } from "../../../report/html/overview.js";
-import { dotted, Facts, type Html, Link, Row, Section, Some, Table } from "../../../report/html/parts.js";
+import { About } from "../../../report/html/overview.js";
+import { dotted, type Html, Link, moment, Notice, Section, Some } from "../../../report/html/parts.js";
 import { Sentence } from "../../../report/html/side-by-side.js";
+import { Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
 import { VerdictCard } from "../../../report/html/verdict.js";
-import { oneLine } from "../../../report/ink.js";
 import { passes } from "../../../report/standing-words.js";
 import { rate } from "../../../report/words.js";
 import { ARMS, type Arm } from "../../../stats/arms/types.js";
@@ -34,9 +34,9 @@ export function ComparisonOverview({ comparison, listed, partingOf, runHref, chi
   return (
     <>
       <VerdictCard words={comparisonWords(comparison)} picture={picture}>
-        {stoppedBy && <p class="notice warn">{oneLine(describeFault(stoppedBy), 1000)}</p>}
+        {stoppedBy && <Notice tone="warn" text={describeFault(stoppedBy)} />}
         {notes.map((note) => (
-          <p class="notice">{oneLine(note, 400)}</p>
+          <Notice text={note} />
         ))}
       </VerdictCard>
       <dl class="figures arms">
@@ -49,7 +49,7 @@ export function ComparisonOverview({ comparison, listed, partingOf, runHref, chi
       <Section id="all" title="All cases" about="Each mark is an attempt. Those whose arms differ come first.">
         {children}
       </Section>
-      <About comparison={comparison} />
+      <AboutComparison comparison={comparison} />
     </>
   );
 }
@@ -95,20 +95,14 @@ function Flipped(props: Pick<OverviewProps, "comparison" | "partingOf"> & { case
       )
     );
   };
-  const list = (some: ListedCase[]): Html => (
-    <Table kind="card stacked moved" titles={["Case", "Flip", "Base → variant", "Where they part ways"]}>
-      {some.map((of) => (
-        <Row
-          cells={[
-            <Link to={{ of }}>{name(of.name)}</Link>,
-            <FlipBadge flip={of.flip} />,
-            `${passes(of.flip?.base)} → ${passes(of.flip?.variant)}`,
-            parting(of),
-          ]}
-        />
-      ))}
-    </Table>
-  );
+  const row = (of: ListedCase): Child[] => [
+    <Link to={{ of }}>{name(of.name)}</Link>,
+    <FlipBadge flip={of.flip} />,
+    `${passes(of.flip?.base)} → ${passes(of.flip?.variant)}`,
+    parting(of),
+  ];
+  const titles = ["Case", "Flip", "Base → variant", "Where they part ways"];
+  const list = (some: ListedCase[]): Html => <Table kind="stacked moved" titles={titles} rows={some.map(row)} />;
   return (
     <Section id="flipped" title={heading} about={about}>
       <Some items={cases} first={FIRST_ROWS} noun="flipped cases" list={list} />
@@ -119,15 +113,9 @@ function Flipped(props: Pick<OverviewProps, "comparison" | "partingOf"> & { case
 function Criteria({ comparison }: { comparison: Comparison }): Html {
   const { heading, about, titles, rows } = criterionTable(comparison);
   if (rows.length === 0) return null;
-  const list = (some: TextRow[]): Html => (
-    <Table kind="card misses" titles={titles}>
-      {some.map(({ cells, tone }) => (
-        <Row
-          cells={cells.map((cell, at) => (tone && at === cells.length - 1 ? <b class={tone}>{cell}</b> : name(cell)))}
-        />
-      ))}
-    </Table>
-  );
+  const row = ({ cells, tone }: TextRow): Child[] =>
+    cells.map((cell, at) => (tone && at === cells.length - 1 ? <b class={tone}>{cell}</b> : name(cell)));
+  const list = (some: TextRow[]): Html => <Table kind="numbers worded" titles={titles} rows={some.map(row)} />;
   return (
     <Section id="criteria" title={heading} about={about}>
       <Some items={rows} first={FIRST_ROWS} noun="criteria" list={list} />
@@ -135,7 +123,7 @@ function Criteria({ comparison }: { comparison: Comparison }): Html {
   );
 }
 
-function About({ comparison }: { comparison: Comparison }): Html {
+function AboutComparison({ comparison }: { comparison: Comparison }): Html {
   const { id, agent, variant, arms, design, startedAt, endedAt, startedBy, stillpassVersion } = comparison;
   const facts: [string, string | undefined][] = [
     ["Comparison", id],
@@ -148,11 +136,5 @@ function About({ comparison }: { comparison: Comparison }): Html {
     ["Ended", endedAt && moment(endedAt)],
     ["Stillpass", stillpassVersion],
   ];
-  return (
-    <Section id="about" title="About this comparison" about={LIMITS}>
-      <div class="card padded">
-        <Facts facts={facts.map(([label, text]) => [label, text && oneLine(text, 1000)])} />
-      </div>
-    </Section>
-  );
+  return <About title="About this comparison" about={LIMITS} facts={facts} />;
 }

@@ -1,7 +1,5 @@
-import { KEYS_SCRIPT } from "../keys.js";
-
-/** Adds search, keys and marks for the current place. Everything else works without it. */
-export const SCRIPT = `${KEYS_SCRIPT}
+/** What a server does for the console: search, and marks for the current place. Everything else works without it. */
+export const SCRIPT = `
 const search = document.querySelector("input[type=search]");
 const rows = all(".case-list > li").map((row) => {
   const link = row.querySelector("a.name");

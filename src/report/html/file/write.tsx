@@ -1,11 +1,16 @@
 /** A run as one HTML file that needs nothing else. */
+
 import { writeWhole } from "../../../base/files.js";
 import type { StoredRun } from "../../../run/artifact.js";
-import { baselineCases, digestRun } from "../digest.js";
+import { aboutRun } from "../../words.js";
+import { CaseFilters, CasePane } from "../case-list.js";
+import { asBefore, atOnce, digestAgainst, digestRun } from "../digest.js";
+import { Overview } from "../overview.js";
+import { moment, Search } from "../parts.js";
 import { name } from "../value.js";
 import { anchorOf, ROOMY, render, type View } from "../view.js";
 import { fitCases, leftOut } from "./fit.js";
-import { CASES_MARK, Shell } from "./shell.js";
+import { CASES_MARK, FilePage } from "./page.js";
 
 export const LARGEST_FILE = 16_000_000;
 const LARGEST_SHELL = LARGEST_FILE / 4;
@@ -21,11 +26,33 @@ export interface HtmlReport {
 /** With `baseline`, the run that `run.head.baseline` names, its attempts stand beside this run's. */
 export function writeHtml(path: string, run: StoredRun, baseline?: StoredRun): HtmlReport {
   const { head } = run;
-  const before = baseline && baselineCases(baseline);
-  const digest = digestRun(run, before);
+  const before =
+    baseline &&
+    asBefore(
+      baseline,
+      Array.from(baseline.cases(), ({ name, passed, scored }) => ({ name, passed, scored })),
+    );
+  const digest = atOnce(digestAgainst(atOnce(digestRun(run.cases())), run, before));
   let listed = digest.cases.slice(0, MOST_LISTED);
-  const shell = (href: View["href"], notices: string[]): string =>
-    render({ href, limits: ROOMY }, <Shell head={head} digest={digest} listed={listed} notices={notices} />);
+  const shell = (href: View["href"], notices: (string | false | undefined)[]): string => {
+    const controls = (
+      <div class="controls">
+        <Search label="Search names and traces" hidden />
+        <CaseFilters cases={listed} />
+        <p class="about" role="status" />
+      </div>
+    );
+    return render(
+      { href, limits: ROOMY },
+      <FilePage
+        suite={head.suite}
+        about={[...aboutRun(head), moment(head.startedAt)]}
+        notices={notices}
+        overview={<Overview head={head} digest={digest} />}
+        list={<CasePane controls={controls} cases={listed} />}
+      />,
+    );
+  };
 
   // With every link in place, the shell is as large as it can be.
   const measure = (): number => Buffer.byteLength(shell((place) => `#${anchorOf(place)}`, []));
@@ -35,7 +62,7 @@ export function writeHtml(path: string, run: StoredRun, baseline?: StoredRun): H
     shellBytes = measure();
   }
 
-  const fitted = fitCases(run, listed, before, LARGEST_FILE - shellBytes * 1.1 - ROOM_FOR_NOTICES);
+  const fitted = fitCases(run, listed, before?.find, LARGEST_FILE - shellBytes * 1.1 - ROOM_FOR_NOTICES);
   const lacking = leftOut(fitted, listed, digest.cases.length - listed.length);
   const notices = [
     lacking &&
@@ -43,13 +70,19 @@ export function writeHtml(path: string, run: StoredRun, baseline?: StoredRun): H
     head.baseline &&
       !baseline &&
       "The baseline's run was not found, so its attempts are not shown. To give it: stillpass show <run> --baseline <file> --html <file>",
-  ].filter((notice) => typeof notice === "string");
+  ];
   const href: View["href"] = (place) => {
     const detail = fitted.pages.get(place.of.index)?.detail;
     return detail && !(place.parting && detail === "none") ? `#${anchorOf(place)}` : undefined;
   };
-  const [opening = "", closing = ""] = shell(href, notices).split(CASES_MARK);
-  const pieces = [opening, ...Array.from(fitted.pages.values(), ({ html }) => html), closing];
+  const pages = Array.from(fitted.pages.values(), ({ html }) => html);
+  return { bytes: writeWithCases(path, shell(href, notices), pages), leftOut: lacking };
+}
+
+/** Returns the size of the file. */
+export function writeWithCases(path: string, shell: string, cases: (string | Buffer)[]): number {
+  const [opening = "", closing = ""] = shell.split(CASES_MARK);
+  const pieces = [opening, ...cases, closing];
   writeWhole(path, pieces);
-  return { bytes: pieces.reduce((sum, piece) => sum + Buffer.byteLength(piece), 0), leftOut: lacking };
+  return pieces.reduce((sum, piece) => sum + Buffer.byteLength(piece), 0);
 }

@@ -47,7 +47,7 @@ input[type=search] { width: 100%; padding: .4rem .6rem; border: 1px solid var(--
 .bad, .failed { --tone: var(--bad); --tone-soft: var(--bad-soft); --mark: var(--bad-mark); }
 .warn, .error { --tone: var(--warn); --tone-soft: var(--warn-soft); --mark: var(--warn-mark); }
 .skipped, :where(.badge, .notice, .chip) { --tone: var(--muted); --tone-soft: var(--soft); --mark: var(--muted); }
-:is(td, dd):is(.bad, .warn) { color: var(--tone); font-weight: 600; }
+:is(td > b, dd):is(.good, .bad, .warn) { color: var(--tone); font-weight: 600; }
 
 .bar { position: sticky; top: 0; z-index: 2; height: var(--bar); display: flex; align-items: center; gap: 1rem; padding: 0 1rem; border-bottom: 1px solid var(--line); background: var(--card); white-space: nowrap; }
 .bar h1 { font-size: 1.0625rem; }
@@ -58,7 +58,7 @@ input[type=search] { width: 100%; padding: .4rem .6rem; border: 1px solid var(--
 .padded { display: grid; grid-template-columns: minmax(0, 1fr); gap: .75rem; align-content: start; padding: 1rem 1.25rem; }
 .about, .example { color: var(--muted); font-size: .875rem; font-weight: 400; }
 .cut { color: var(--muted); font-size: .8125rem; font-style: italic; }
-.notice { margin-bottom: .75rem; padding: .5rem .75rem; border-radius: 6px; background: var(--tone-soft); color: var(--tone); font-size: .875rem; }
+.notice { margin-bottom: .75rem; padding: .5rem .75rem; border-radius: 6px; background: var(--tone-soft); color: var(--tone); font-size: .875rem; white-space: pre-wrap; }
 .badge { display: inline-block; padding: .0625rem .5rem; border-radius: .75rem; background: var(--tone-soft); color: var(--tone); font-size: .75rem; font-weight: 500; }
 .chips { display: flex; flex-wrap: wrap; align-items: center; gap: .375rem; }
 .chip { padding: .125rem .5rem; border: 1px solid var(--line); border-radius: 6px; background: var(--card); font-size: .8125rem; text-decoration: none; }
@@ -80,11 +80,14 @@ thead th { color: var(--muted); font-size: .75rem; font-weight: 500; overflow-wr
 tbody :is(th, td) { border-top: 1px solid var(--line); }
 tbody th a { font-weight: 500; text-decoration: none; }
 tbody th a:hover { text-decoration: underline; }
+.below { color: var(--muted); font-size: .75rem; }
+.below > span { display: inline-block; }
 
-.filters { display: flex; flex-wrap: wrap; gap: .25rem; }
-.filters label { position: relative; padding: .125rem .5rem; border: 1px solid var(--line); border-radius: 1rem; font-size: .8125rem; text-transform: capitalize; cursor: pointer; }
+.filters { display: flex; flex-wrap: wrap; align-items: center; gap: .25rem; }
+.filters :is(label, a) { position: relative; padding: .125rem .5rem; border: 1px solid var(--line); border-radius: 1rem; color: inherit; font-size: .8125rem; text-decoration: none; cursor: pointer; }
+#cases .filters > * { text-transform: capitalize; }
 .filters input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: inherit; }
-.filters label:has(:checked) { border-color: var(--accent); background: var(--accent-soft); color: var(--accent); }
+.filters :is(label:has(:checked), [aria-current]) { border-color: var(--accent); background: var(--accent-soft); color: var(--accent); }
 .case-list > li { position: relative; display: flex; flex-wrap: wrap; align-items: center; justify-content: flex-end; gap: .25rem .5rem; padding: .4rem .75rem; border-bottom: 1px solid var(--soft); font-size: .875rem; }
 .case-list .name { flex: 1 1 8rem; color: inherit; text-decoration: none; overflow: clip; }
 .case-list a.name::after { content: ""; position: absolute; inset: 0; }
@@ -95,6 +98,20 @@ ${Object.keys(FILTERS)
   .map((filter) => `nav:has([value=${filter}]:checked) .case-list > :not([data-is~=${filter}]) { display: none; }`)
   .join("\n")}
 
+.frame { display: grid; grid-template: "cases main" / 21rem minmax(0, 1fr); }
+main { grid-area: main; width: 100%; max-width: 76rem; margin: 0 auto; padding: 1.5rem 2rem 4rem; }
+#cases { grid-area: cases; position: sticky; top: var(--bar); height: calc(100vh - var(--bar)); display: flex; flex-direction: column; border-right: 1px solid var(--line); background: var(--card); }
+#cases .controls { display: grid; gap: .5rem; padding: .75rem; border-bottom: 1px solid var(--line); }
+#cases .case-list { flex: 1; overflow-y: auto; }
+#cases [role=status]:empty { position: absolute; }
+.keys { padding: .5rem .75rem; border-top: 1px solid var(--line); color: var(--muted); font-size: .75rem; }
+
+@media (max-width: 60rem) {
+  .frame { display: block; }
+  main { padding: 1rem .75rem 2rem; }
+  #cases { position: static; height: auto; border: 0; border-top: 1px solid var(--line); }
+  .keys { display: none; }
+}
 @media (max-width: 40rem) {
   .bar p { visibility: hidden; }
   .padded { padding: .875rem; }

@@ -1,4 +1,4 @@
-/** The verdict, the charts and the tables of a run's overview. */
+/** The verdict, the charts and the tables of the overview of a run or a comparison. */
 export const OVERVIEW_STYLE = `
 .figures ~ section { margin-top: 2.25rem; }
 .figures ~ section > :is(h2, .about) + :not(.about) { margin-top: .625rem; }
@@ -39,13 +39,31 @@ svg .grid { stroke: var(--line); }
 .unstable th:nth-child(2) { width: 10.75rem; }
 :is(.moved, .unstable, .numbers) td { font-variant-numeric: tabular-nums; }
 .numbers :is(td, thead th:not(:first-child)) { width: 12%; text-align: right; white-space: nowrap; }
+.worded :is(td, thead th:not(:first-child)) { width: auto; white-space: normal; overflow-wrap: normal; }
+.worded tbody th { min-width: 5.5rem; }
+.worded thead th::first-letter { text-transform: uppercase; }
 :is(.quiet, .parting > h3, .only) code { padding: .0625rem .3125rem; border-radius: 4px; background: var(--soft); }
 .causes > li { display: grid; grid-template-columns: auto minmax(0, 1fr) 12rem; gap: .25rem .75rem; padding: .875rem 1rem; }
 .causes > li + li { border-top: 1px solid var(--line); }
 .causes .chips { margin-top: .375rem; }
 .causes summary { padding: .125rem .25rem; font-size: .8125rem; }
 .count { display: flex; flex-wrap: wrap; align-content: start; align-items: baseline; justify-content: space-between; gap: 0 .5rem; font-size: .875rem; }
-.meter { display: block; width: 100%; height: 4px; margin-top: .375rem; border-radius: 2px; background: var(--soft); }
+.meter { display: block; width: 100%; height: 4px; margin-top: .375rem; border-radius: 2px; background: var(--line); }
+
+.figures.arms { grid-template-columns: repeat(auto-fit, minmax(min(16rem, 100%), 1fr)); }
+.arms > div { display: grid; align-content: space-between; }
+.arms dt a { font-weight: 500; text-decoration: none; }
+.arms svg { display: block; width: 100%; margin: .25rem 0; overflow: visible; --mark: var(--accent); }
+.arms .track { --mark: var(--line); }
+.arms circle { fill: var(--accent); stroke: var(--card); stroke-width: 2; }
+.verdict:not(.good, .warn, .bad) .interval { --tone: var(--accent); --mark: var(--accent); }
+.armed { table-layout: fixed; }
+.armed tr > :first-child { width: 42%; }
+.armed tbody :is(th, td) { vertical-align: middle; }
+.arms-case .chips > .about { margin-left: .25rem; text-transform: capitalize; }
+.arms-case .turns { display: flex; gap: 1rem; margin-left: auto; font-size: .875rem; }
+.arms-case .turns a { text-decoration: none; }
+.arms-case > :is(.parting, .notice) { margin-top: 1.25rem; }
 
 @media (max-width: 40rem) {
   .verdict { grid-template-columns: minmax(0, 1fr); padding: 1rem; }

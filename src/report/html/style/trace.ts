@@ -107,7 +107,7 @@ ${Array.from({ length: TICKS }, (_, at) => `.from${at}::before { grid-column-sta
 .divider.fork::before, .divider.fork::after { border-color: var(--warn-mark); }
 .row.fork .line:last-child { display: block; }
 .row.fork .line:last-child > div { border-color: var(--mark); background: var(--tone-soft); box-shadow: none; }
-.row.fork .side:empty::after { content: "No such step"; display: block; padding: .75rem; color: var(--muted); font-style: italic; }
+.row.fork .side:empty::after { content: "No call here"; display: block; padding: .75rem; color: var(--muted); font-style: italic; }
 
 @media (max-width: 40rem) {
   .line { display: block; }

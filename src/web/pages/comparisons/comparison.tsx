@@ -12,7 +12,6 @@ import {
 import { ComparisonOverview } from "../../../compare/report/html/overview.js";
 import type { BaselineCases } from "../../../report/html/digest.js";
 import { dotted, type Html } from "../../../report/html/parts.js";
-import { spentWords } from "../../../report/html/verdict.js";
 import { ROOMY, type View } from "../../../report/html/view.js";
 import { dollars } from "../../../report/words.js";
 import { nextRound } from "../../../stats/arms/decide.js";
@@ -20,11 +19,11 @@ import { type Arm, type ByArm, byArm } from "../../../stats/arms/types.js";
 import { may } from "../../../store/roles.js";
 import type { Progress } from "../../progress.js";
 import { found } from "../../refusal.js";
-import { type Asked, runPath, type Site, urlOf } from "../../site.js";
-import { Pager, page, paged } from "../layout.js";
-import { EndedShares } from "../progress.js";
+import { type Asked, comparisonUrl, runPath, type Site, urlOf } from "../../site.js";
+import { Back, page } from "../layout.js";
+import { Pager, paged } from "../lists.js";
+import { EndedShares, spentIn } from "../progress.js";
 import { StopButton } from "./form.js";
-import { comparisonUrl } from "./paths.js";
 
 export interface Opened {
   site: Site;
@@ -91,18 +90,13 @@ function Going({ opened, journals, isPaused }: { opened: Opened; journals: Progr
   const due = nextRound(cases, design);
   const planned = cases.reduce((sum, { base, variant }) => sum + base.length + variant.length, due.length);
   const ended = journals.flatMap(({ attempts }) => attempts);
-  const sum = (key: keyof Progress["spend"]): number => journals.reduce((all, { spend }) => all + spend[key], 0);
-  const spent = spentWords({
-    spentUsd: sum("calls") > 0 && sum("unknown") === 0 ? sum("usd") : null,
-    knownUsd: sum("usd"),
-  });
   const launch = site.launches.all.find(({ ids, isGoing }) => isGoing && ids.includes(id));
   const round = design.repeats === null && due[0] ? `Round ${due[0].repeat}: ` : "";
   return (
     <section class="card padded going" aria-label="Progress">
       <div class="toolbar">
         <h3>{`${round}${formatCount(ended.length)} of ${plural(Math.max(planned, ended.length), "attempt")} ended`}</h3>
-        <span class="about">{`Spent: ${spent} · Budget: ${dollars(budgetUsd)}`}</span>
+        <span class="about">{`Spent: ${spentIn(journals)} · Budget: ${dollars(budgetUsd)}`}</span>
         <a class="button" href={comparisonUrl(site, [id], { paused: Number(!isPaused) })}>
           {isPaused ? "Follow it" : "Pause this page"}
         </a>
@@ -121,9 +115,7 @@ export function casePage(opened: Opened, number: number): string {
   return frame(
     opened,
     <main class="stack">
-      <p class="about">
-        <a href={comparisonUrl(opened.site, [opened.comparison.id])}>← The comparison</a>
-      </p>
+      <Back href={comparisonUrl(opened.site, [opened.comparison.id])}>The comparison</Back>
       <ArmsCase of={of} contents={contentsOf(opened, of)} previous={listed[at - 1]} next={listed[at + 1]} />
     </main>,
     of.name,

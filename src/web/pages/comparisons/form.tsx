@@ -3,14 +3,15 @@ import type { Child } from "hono/jsx";
 import { describeFault, type Fault, usageError } from "../../../base/errors.js";
 import type { ComparisonRequest } from "../../../compare/options.js";
 import { planLines } from "../../../compare/plan-lines.js";
-import { dotted, type Html } from "../../../report/html/parts.js";
+import { dotted, type Html, Notice } from "../../../report/html/parts.js";
 import { name } from "../../../report/html/value.js";
 import { VerdictCard } from "../../../report/html/verdict.js";
 import { DEFAULT_DESIGN, MOST_ROUNDS } from "../../../stats/arms/types.js";
 import type { Launch } from "../../launches.js";
 import type { Asked, Site } from "../../site.js";
-import { Hidden, Notice, Options, page } from "../layout.js";
-import { comparisonPath, comparisonUrl } from "./paths.js";
+import { comparisonPath, comparisonUrl } from "../../site.js";
+import { Field, Hidden, Select } from "../forms.js";
+import { page, Title } from "../layout.js";
 
 const KINDS: [string, string][] = [
   ["draft", "The working tree, or a folder"],
@@ -62,33 +63,26 @@ function askedFor({ variant = "", ...rest }: ComparisonRequest): Asked {
 /** `targets` are names to offer. `outcome` is what became of the form when it was last sent. */
 export function formPage(site: Site, asked: Asked, targets: string[], outcome?: Child): string {
   const field = (key: string, label: string, hint: string, more: Record<string, unknown> = {}): Html => (
-    <label class="field">
-      <span>{label}</span>
+    <Field label={label}>
       <input type="text" name={key} value={asked[key]} placeholder={hint} autocomplete="off" {...more} />
-    </label>
+    </Field>
   );
   const decimal = { inputmode: "decimal" };
   return page(
     site,
     { heading: "New comparison", area: "Comparisons" },
     <main class="stack narrow">
-      <div>
-        <h2 class="title">Compare a changed agent with the released one</h2>
-        <p class="about">
-          Both run the same cases on this server. A tool that is not known to be safe answers from a stub.
-        </p>
-      </div>
+      <Title text="Compare a changed agent with the released one">
+        Both run the same cases on this server. A tool that is not known to be safe answers from a stub.
+      </Title>
       {outcome}
       <form class="card padded starter" method="post" action={comparisonPath()}>
         <div class="inputs">
           {field("target", "Suite or agent", "The only suite", { list: "targets" })}
           {field("base", "Base: a git ref or tarball", "HEAD")}
-          <label class="field">
-            <span>Variant</span>
-            <select name="kind">
-              <Options options={KINDS} chosen={asked.kind} />
-            </select>
-          </label>
+          <Field label="Variant">
+            <Select name="kind" options={KINDS} chosen={asked.kind} />
+          </Field>
           {field("value", "Its name or path", "None for the working tree")}
           {field("budgetUsd", "Budget in USD, for both arms", "Required, such as 2", decimal)}
         </div>
@@ -120,7 +114,9 @@ export function formPage(site: Site, asked: Asked, targets: string[], outcome?: 
           </button>
         </p>
         <datalist id="targets">
-          <Options options={targets.map((target) => [target, target])} />
+          {targets.map((target) => (
+            <option value={target} />
+          ))}
         </datalist>
         <Hidden site={site} />
       </form>

@@ -1,29 +1,26 @@
 /** The list of comparisons. */
+
+import type { Child } from "hono/jsx";
 import type { Fault } from "../../../base/errors.js";
 import { plural } from "../../../base/text.js";
-import { timeWords } from "../../../base/time.js";
 import type { ComparisonSummary } from "../../../compare/comparison.js";
 import { headlineOf, span, stopOf } from "../../../compare/report/words.js";
-import { Badge, dotted, type Html, Row, Search, Table } from "../../../report/html/parts.js";
+import { Badge, dotted, moment, Notice } from "../../../report/html/parts.js";
+import { Named, Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
 import { signed } from "../../../report/verdict-words.js";
 import { dollars, rate } from "../../../report/words.js";
 import { may } from "../../../store/roles.js";
 import type { Asked, Site } from "../../site.js";
-import { Empty, Hidden, Notice, Options, Pager, page, paged } from "../layout.js";
-import { comparisonPath, comparisonUrl } from "./paths.js";
+import { comparisonPath, comparisonUrl } from "../../site.js";
+import { page } from "../layout.js";
+import { distinct, Empty, FilteredList } from "../lists.js";
+
+const TITLES = ["Comparison", "Verdict", "Pass rate", "Change in points", "Spent", "Started"];
 
 const stateOf = ({ status, verdict }: ComparisonSummary): string => (status === "running" ? status : verdict);
 
 export function listPage(site: Site, all: ComparisonSummary[], unreadable: Fault[], asked: Asked): string {
-  const { state, q = "" } = asked;
-  const words = q.toLowerCase().split(/\s+/);
-  const fits = (one: ComparisonSummary): boolean => {
-    const text = JSON.stringify([one.id, one.suite, one.agent, one.variant, one.startedAt, one.startedBy, one.arms]);
-    return (!state || stateOf(one) === state) && words.every((word) => text.toLowerCase().includes(word));
-  };
-  const shown = paged(all.filter(fits), asked.page);
-  const states = [...new Set(all.map(stateOf))].sort().map((one): [string, string] => [one, one]);
   const preparing = site.launches.all.filter(
     ({ isGoing, ids, wish }) => isGoing && ids.length === 0 && wish.actor === site.viewer.actor,
   );
@@ -47,36 +44,21 @@ export function listPage(site: Site, all: ComparisonSummary[], unreadable: Fault
           A comparison runs the released agent and a changed one on the same cases, with their writes stubbed, and says
           whether the change is better, the same or worse.
           <span class="call">
-            {start} <code>stillpass compare start --variant draft --budget 2</code>
+            {start} <code>stillpass compare --budget 2</code>
           </span>
         </Empty>
       ) : (
-        <form class="toolbar instant" action={comparisonPath()}>
-          <Search label="Search comparisons" hint="Search by suite, variant, commit, model or date" value={q} />
-          <select name="state" aria-label="Verdict">
-            <Options options={[["", "Any verdict"], ...states]} chosen={state} />
-          </select>
-          <button type="submit">Filter</button>
-          {start}
-          <Hidden site={site} />
-        </form>
+        <FilteredList
+          {...{ site, asked, path: comparisonPath(), noun: "comparison", actions: start }}
+          search="Search by suite, variant, commit, model or date"
+          choices={{ state: ["Verdict", [["", "Any verdict"], ...distinct(all.map(stateOf))]] }}
+          items={all.filter((one) => !asked.state || stateOf(one) === asked.state)}
+          textOf={(one) =>
+            JSON.stringify([one.id, one.suite, one.agent, one.variant, one.startedAt, one.startedBy, one.arms])
+          }
+          table={(some) => <Table kind="list" titles={TITLES} rows={some.map((one) => rowOf(site, one))} />}
+        />
       )}
-      {shown.total > 0 && (
-        <Table
-          kind="card stacked runs comparisons"
-          titles={["Comparison", "Verdict", "Pass rate", "Change in points", "Spent", "Started"]}
-        >
-          {shown.items.map((one) => (
-            <ComparisonRow site={site} comparison={one} />
-          ))}
-        </Table>
-      )}
-      {shown.total === 0 && all.length > 0 && (
-        <Empty title="No comparison fits">
-          <a href={comparisonUrl(site, [])}>Show all comparisons</a>
-        </Empty>
-      )}
-      <Pager of={shown} noun="comparisons" to={(number) => comparisonUrl(site, [], { q, state, page: number })} />
       {unreadable.map(({ file, message }) => (
         <Notice tone="warn" text={`Left out: ${file}. ${message}`} />
       ))}
@@ -84,23 +66,20 @@ export function listPage(site: Site, all: ComparisonSummary[], unreadable: Fault
   );
 }
 
-function ComparisonRow({ site, comparison }: { site: Site; comparison: ComparisonSummary }): Html {
+function rowOf(site: Site, comparison: ComparisonSummary): Child[] {
   const { id, suite, arms, rates, change, spentUsd, startedAt } = comparison;
   const { headline, tone } = headlineOf(comparison);
-  const stop = stopOf(comparison);
-  return (
-    <Row
-      cells={[
-        [
-          <a href={comparisonUrl(site, [id])}>{name(`${suite}: ${arms.variant.label}`)}</a>,
-          <p class="example">{name(dotted([`against ${arms.base.label}`, id]))}</p>,
-        ],
-        [<Badge tone={tone}>{headline}</Badge>, stop && <p class="example">{stop}</p>],
-        change && `${rate(rates.base.rate?.estimate)} → ${rate(rates.variant.rate?.estimate)}`,
-        change && [<b>{signed(change.estimate)}</b>, " ", <small>{span(change)}</small>],
-        <span data-title="Spent">{dollars(spentUsd)}</span>,
-        <span class="about">{timeWords(Date.parse(startedAt))}</span>,
-      ]}
-    />
-  );
+  const [verdict, besides] = headline.toLowerCase().split(", ");
+  return [
+    <Named facts={[id, `against ${arms.base.label}`]}>
+      <a href={comparisonUrl(site, [id])}>{name(`${suite}: ${arms.variant.label}`)}</a>
+    </Named>,
+    <Named facts={[besides, stopOf(comparison)]}>
+      <Badge tone={tone}>{verdict}</Badge>
+    </Named>,
+    change && `${rate(rates.base.rate?.estimate)} → ${rate(rates.variant.rate?.estimate)}`,
+    change && [<b>{signed(change.estimate)}</b>, " ", <small>{span(change)}</small>],
+    dollars(spentUsd),
+    moment(startedAt),
+  ];
 }

@@ -6,13 +6,13 @@ import { type Job, restrictionOf } from "../../../jobs/job.js";
 import { type JobScore, listJobs, previewsOf, scoresOf } from "../../../jobs/queries.js";
 import { callWords, factsOf, tookWords } from "../../../jobs/words.js";
 import { tokenWords } from "../../../report/html/effort.js";
-import { dotted, type Fact, Facts, type Html, Section, Sign } from "../../../report/html/parts.js";
+import { dotted, type Fact, Facts, type Html, Notice, Section, Sign } from "../../../report/html/parts.js";
 import { Timeline } from "../../../report/html/timeline.js";
 import { Data, name, Prose } from "../../../report/html/value.js";
 import { dollars } from "../../../report/words.js";
 import type { Project } from "../../../store/project.js";
 import { type Site, urlOf } from "../../site.js";
-import { Notice, page } from "../layout.js";
+import { page } from "../layout.js";
 import { JobTable, Status } from "./list.js";
 
 const MOST_OF_THREAD = 20;

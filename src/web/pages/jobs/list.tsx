@@ -5,16 +5,18 @@ import { readTime, timeWords } from "../../../base/time.js";
 import { JOB_STATUSES, type JobHead, restrictionOf } from "../../../jobs/job.js";
 import { agentsWithJobs, countJobs, findJob, type JobFilter, listJobs, previewsOf } from "../../../jobs/queries.js";
 import { tookWords } from "../../../jobs/words.js";
-import { Badge, dotted, type Html, Search, Table } from "../../../report/html/parts.js";
+import { Badge, type Html, Notice } from "../../../report/html/parts.js";
+import { Named, Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
 import { dollars } from "../../../report/words.js";
 import type { Project } from "../../../store/project.js";
 import { may } from "../../../store/roles.js";
 import { orFault } from "../../refusal.js";
 import { type Asked, type Site, urlOf } from "../../site.js";
-import { Empty, Hidden, Notice, Options, page } from "../layout.js";
+import { page } from "../layout.js";
+import type { Filters } from "../lists.js";
+import { Empty, FilterBar, NoneFits, PAGE_SIZE, Turns } from "../lists.js";
 
-const PAGE_SIZE = 50;
 const TONES = { completed: "good", failed: "bad", incomplete: "warn" } as const;
 const SPANS: [string, string][] = [
   ["", "Any time"],
@@ -54,6 +56,14 @@ export async function jobsPage(site: Site, project: Project, asked: Asked, fault
   const all = agents.reduce((sum, one) => sum + one.jobs, 0);
   const total = (last || after) && Object.values(query).some(Boolean) ? await countJobs(db, filter) : all;
   const chips = Object.entries(narrowed).filter(([, value]) => value);
+  const filters: Filters = {
+    ...{ site, asked, path: "/jobs", noun: "job", search: "Search by job id or trace id", kept: narrowed },
+    choices: {
+      agent: ["Agent", [["", "Any agent"], ...agents.map((one) => one.agent)]],
+      status: ["Status", [["", "Any status"], ...JOB_STATUSES]],
+      since: ["Started", SPANS],
+    },
+  };
 
   return page(
     site,
@@ -68,26 +78,7 @@ export async function jobsPage(site: Site, project: Project, asked: Asked, fault
           <code>stillpass serve</code>, or add some with <code>stillpass jobs import</code>.
         </Empty>
       ) : (
-        <form class="toolbar instant" action="/jobs">
-          <Search label="Find a job" hint="Find by job id or trace id" value={q} />
-          <select name="agent" aria-label="Agent">
-            <Options
-              options={[["", "All agents"], ...agents.map((one): [string, string] => [one.agent, one.agent])]}
-              chosen={agent}
-            />
-          </select>
-          <select name="status" aria-label="Status">
-            <Options
-              options={[["", "Any status"], ...JOB_STATUSES.map((one): [string, string] => [one, one])]}
-              chosen={status}
-            />
-          </select>
-          <select name="since" aria-label="Started">
-            <Options options={SPANS} chosen={since} />
-          </select>
-          <button type="submit">Filter</button>
-          <Hidden site={site} fields={narrowed} />
-        </form>
+        <FilterBar {...filters} />
       )}
       {chips.length > 0 && (
         <p class="chips">
@@ -99,21 +90,14 @@ export async function jobsPage(site: Site, project: Project, asked: Asked, fault
         </p>
       )}
       {jobs.length > 0 && <JobTable site={site} jobs={jobs} previews={mayRead ? previews : undefined} />}
-      {jobs.length === 0 && agents.length > 0 && (
-        <Empty title="No job fits">
-          <a href={urlOf(site, "/jobs")}>Show all jobs</a>
-        </Empty>
-      )}
+      {jobs.length === 0 && agents.length > 0 && <NoneFits {...filters} />}
       {(last || after) && (
-        <p class="pager">
-          {after ? <a href={urlOf(site, "/jobs", query)}>← Newest</a> : <span>← Newest</span>}
-          <span>{`${formatCount(jobs.length)} of ${plural(total, "job")}`}</span>
-          {last ? (
-            <a href={urlOf(site, "/jobs", { ...query, after: `${last.startedAt}-${last.id}` })}>Older →</a>
-          ) : (
-            <span>Older →</span>
-          )}
-        </p>
+        <Turns
+          back={["← Newest", after && urlOf(site, "/jobs", query)]}
+          on={["Older →", last && urlOf(site, "/jobs", { ...query, after: `${last.startedAt}-${last.id}` })]}
+        >
+          {`${formatCount(jobs.length)} of ${plural(total, "job")}`}
+        </Turns>
       )}
     </main>,
   );
@@ -131,39 +115,21 @@ export function JobTable(props: {
   current?: string;
 }): Html {
   const { site, jobs, previews, current } = props;
-  return (
-    <Table kind="card stacked runs jobs" titles={["Job", "Status", "Tool calls", "Cost", "Took", "Started"]}>
-      {jobs.map((job) => (
-        <tr>
-          <th scope="row">
-            {previews ? (
-              <a href={urlOf(site, `/jobs/${job.id}`)} aria-current={job.id === current ? "page" : undefined}>
-                {name(previews.get(job.id) ?? "") || "(no input captured)"}
-              </a>
-            ) : (
-              job.id
-            )}
-            <p class="example">
-              {name(dotted([job.agent, job.version ?? undefined, job.tenant ?? undefined, previews && job.id]))}
-            </p>
-          </th>
-          <td>
-            <Status job={job} /> {restrictionOf(job) && <Badge>restricted</Badge>}
-          </td>
-          <Figure title="Tool calls" value={job.toolCalls === null ? "unknown" : formatCount(job.toolCalls)} />
-          <Figure title="Cost" value={dollars(job.usd)} />
-          <Figure title="Took" value={tookWords(job)} />
-          <td class="figure about">{timeWords(job.startedAt)}</td>
-        </tr>
-      ))}
-    </Table>
-  );
-}
-
-function Figure({ title, value }: { title: string; value: string }): Html {
-  return (
-    <td class={value === "unknown" ? "figure about" : "figure"} data-title={title}>
-      {value}
-    </td>
-  );
+  const rows = jobs.map((job) => [
+    <Named facts={[previews && job.id, job.agent, job.version, job.tenant]}>
+      {previews ? (
+        <a href={urlOf(site, `/jobs/${job.id}`)} aria-current={job.id === current ? "page" : undefined}>
+          {name(previews.get(job.id) ?? "") || "(no input captured)"}
+        </a>
+      ) : (
+        job.id
+      )}
+    </Named>,
+    [<Status job={job} />, " ", restrictionOf(job) && <Badge>restricted</Badge>],
+    job.toolCalls === null ? "unknown" : formatCount(job.toolCalls),
+    dollars(job.usd),
+    tookWords(job),
+    timeWords(job.startedAt),
+  ]);
+  return <Table kind="list jobs" titles={["Job", "Status", "Tool calls", "Cost", "Took", "Started"]} rows={rows} />;
 }

@@ -1,5 +1,3 @@
-/** What the user chooses before a job is kept. */
-import type { Child } from "hono/jsx";
 import { asText, type Json } from "../../../base/json.js";
 import type { Keeping } from "../../../jobs/keep/keep.js";
 import type { Origin } from "../../../jobs/keep/origin.js";
@@ -8,7 +6,7 @@ import type { Html } from "../../../report/html/parts.js";
 import { name } from "../../../report/html/value.js";
 import { oneLine } from "../../../report/ink.js";
 import type { Site } from "../../site.js";
-import { Hidden, Options } from "../layout.js";
+import { Field, Hidden, Select, Tick } from "../forms.js";
 
 const MOST_POINTERS = 60;
 const REPEATS: [string, string][] = [
@@ -31,12 +29,7 @@ export function KeepForm({ site, origin: { job, isPersonal }, suites, form, prev
   return (
     <form class="card padded keeping" method="post" action={`/jobs/${job.id}/keep`} autocomplete="off">
       <Field label="Suite">
-        <select name="suite">
-          <Options
-            options={[["", "That of the job's agent"], ...suites.map((file): [string, string] => [file, file])]}
-            chosen={value("suite")}
-          />
-        </select>
+        <Select name="suite" options={[["", "That of the job's agent"], ...suites]} chosen={value("suite")} />
       </Field>
       <Field label="Name">
         <input type="text" name="name" value={value("name")} placeholder={`job ${job.id}`} />
@@ -69,9 +62,7 @@ export function KeepForm({ site, origin: { job, isPersonal }, suites, form, prev
       {!job.flow && (
         <div class="toolbar signed">
           <Field label="Reproduce it">
-            <select name="repeats">
-              <Options options={REPEATS} chosen={value("repeats") ?? "3"} />
-            </select>
+            <Select name="repeats" options={REPEATS} chosen={value("repeats") ?? "3"} />
           </Field>
           <Field label="USD an attempt">
             <input
@@ -106,34 +97,6 @@ export function KeepForm({ site, origin: { job, isPersonal }, suites, form, prev
       )}
       <Hidden site={site} fields={{ print: preview?.print }} />
     </form>
-  );
-}
-
-function Field({ label, children }: { label: string; children: Child }): Html {
-  return (
-    // biome-ignore lint/a11y/noLabelWithoutControl: the control is its child
-    <label class="field">
-      <span>{label}</span>
-      {children}
-    </label>
-  );
-}
-
-function Tick({
-  children,
-  ...input
-}: {
-  name: string;
-  value?: string;
-  checked?: boolean;
-  required?: boolean;
-  children: Child;
-}): Html {
-  return (
-    <label class="tick">
-      <input type="checkbox" {...input} />
-      <span>{children}</span>
-    </label>
   );
 }
 

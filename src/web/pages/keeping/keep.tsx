@@ -11,16 +11,17 @@ import {
   duration,
   Facts,
   type Html,
-  Row,
+  Notice,
   Section,
   Sign,
   STATUS_WORDS,
-  Table,
 } from "../../../report/html/parts.js";
+import { Table } from "../../../report/html/table.js";
 import { name, Prose } from "../../../report/html/value.js";
 import { oneLine, visible } from "../../../report/ink.js";
 import { type Site, urlOf } from "../../site.js";
-import { Empty, Notice, page } from "../layout.js";
+import { page, Title } from "../layout.js";
+import { Empty } from "../lists.js";
 import { type Choices, KeepForm } from "./form.js";
 
 const CHANGED = "The case is no longer the one that you previewed, so nothing was kept. Look at it again.";
@@ -40,12 +41,9 @@ function frame(site: Site, job: string, title: string, content: Child): string {
     site,
     { heading: "Jobs", about: job, title, area: "Jobs" },
     <main class="stack">
-      <div>
-        <h2 class="title">{title}</h2>
-        <p class="about">
-          From <a href={urlOf(site, `/jobs/${job}`)}>{`the job ${job}`}</a>
-        </p>
-      </div>
+      <Title text={title}>
+        From <a href={urlOf(site, `/jobs/${job}`)}>{`the job ${job}`}</a>
+      </Title>
       {content}
     </main>,
   );
@@ -155,19 +153,15 @@ export function keptPage(
       <Notice tone="good" text={[`Labelled ${labelWords(outcome)}.`, ...adviceFor(kept)].join(" ")} />
       <Warnings faults={[...warnings, ...kept.notes]} />
       {outcome.attempts.length > 0 && (
-        <div class="card">
-          <Table titles={["Attempt", "Reason", "Effort"]} kind="tried">
-            {outcome.attempts.map(({ repeat, status, reason, usd, seconds }) => (
-              <Row
-                cells={[
-                  [<Sign status={status} />, ` ${repeat} ${STATUS_WORDS[status]}`],
-                  reason && name(reason),
-                  dotted([cost(usd), duration(seconds)]),
-                ]}
-              />
-            ))}
-          </Table>
-        </div>
+        <Table
+          kind="tried"
+          titles={["Attempt", "Reason", "Effort"]}
+          rows={outcome.attempts.map(({ repeat, status, reason, usd, seconds }) => [
+            [<Sign status={status} />, ` ${repeat} ${STATUS_WORDS[status]}`],
+            reason && name(reason),
+            dotted([cost(usd), duration(seconds)]),
+          ])}
+        />
       )}
       {command && (
         <Section id="replay" title="Replay it" about="With no key, no provider and no cost.">

@@ -2,7 +2,7 @@
 import { DAY_MS } from "../../../base/clock.js";
 import { plural } from "../../../base/text.js";
 import { countJobs } from "../../../jobs/queries.js";
-import { dotted, duration, type Html, Section } from "../../../report/html/parts.js";
+import { dotted, duration, type Html, Notice, Section } from "../../../report/html/parts.js";
 import { name } from "../../../report/html/value.js";
 import { dollars, rate } from "../../../report/words.js";
 import { knownAgents } from "../../../routines/agents.js";
@@ -17,7 +17,8 @@ import type { Project } from "../../../store/project.js";
 import { splitModelName } from "../../../suite/helper-models.js";
 import { found } from "../../refusal.js";
 import { type Asked, type Query, type Site, urlOf } from "../../site.js";
-import { Empty, Notice, Pager, page, paged } from "../layout.js";
+import { page } from "../layout.js";
+import { Empty, Pager, paged } from "../lists.js";
 import { FindingTable } from "./findings.js";
 import { agentUrl, runUrl } from "./links.js";
 import { changesOf, momentsOf } from "./over-time.js";

@@ -1,7 +1,8 @@
 /** Every agent at a glance. */
 import { plural } from "../../../base/text.js";
 import { timeWords } from "../../../base/time.js";
-import { Badge, Table } from "../../../report/html/parts.js";
+import { Badge } from "../../../report/html/parts.js";
+import { Named, Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
 import { knownAgents } from "../../../routines/agents.js";
 import { listCanaries } from "../../../routines/canary/state.js";
@@ -11,11 +12,12 @@ import { listRuns, listWatched } from "../../../routines/series.js";
 import { listRoutines } from "../../../routines/state.js";
 import type { Project } from "../../../store/project.js";
 import { type Asked, type Site, urlOf } from "../../site.js";
-import { Empty, Pager, page, paged } from "../layout.js";
+import { page } from "../layout.js";
+import { Empty, Pager, paged } from "../lists.js";
 import { agentUrl } from "./links.js";
 import { Outcome, PassRate } from "./series.js";
 import { Sparkline } from "./time-chart.js";
-import { Canaries, Named, Routines } from "./watchers.js";
+import { Canaries, Routines } from "./watchers.js";
 
 const LATEST_RUNS = 30;
 
@@ -27,11 +29,11 @@ export async function agentsPage(site: Site, project: Project, asked: Asked): Pr
     listFindings(db, { state: "open" }),
     listStops(db),
   ]);
-  const shown = paged(
-    agents.flatMap((agent): { agent: string; routine?: string; suite?: string }[] => {
-      const own = watched.filter((series) => series.agent === agent);
-      return own.length > 0 ? own : [{ agent }];
-    }),
+  const shown = paged<{ agent: string; routine?: string; suite?: string }>(
+    [
+      ...agents.flatMap((agent) => watched.filter((series) => series.agent === agent)),
+      ...agents.filter((agent) => !watched.some((series) => series.agent === agent)).map((agent) => ({ agent })),
+    ],
     asked.page,
   );
   const rows = shown.items.map(async ({ agent, routine, suite }) => {
@@ -41,25 +43,19 @@ export async function agentsPage(site: Site, project: Project, asked: Asked): Pr
     const findings = open.filter(
       (finding) => finding.agent === agent && (!suite || (finding.suite ?? suite) === suite),
     );
-    return (
-      <tr>
-        <th scope="row">
-          <Named facts={routine ? [suite !== agent && suite, routine] : ["no routine has run it"]}>
-            <a href={agentUrl(site, agent, { routine, suite })}>{name(agent)}</a>{" "}
-            {stops.some((stop) => stop.agent === agent) && <Badge tone="warn">stopped</Badge>}
-          </Named>
-        </th>
-        <td>{last && <Outcome run={last} />}</td>
-        <td class="figure">{scored && <PassRate run={scored} />}</td>
-        <td>{whole.length > 1 && <Sparkline rates={whole.flatMap(({ passRate }) => passRate?.estimate ?? [])} />}</td>
-        <td class="figure">
-          {findings.length > 0 && (
-            <a href={urlOf(site, "/findings", { agent })}>{plural(findings.length, "open finding")}</a>
-          )}
-        </td>
-        <td class="figure about">{last && timeWords(last.startedAt)}</td>
-      </tr>
-    );
+    return [
+      <Named facts={routine ? [suite !== agent && suite, routine] : ["no routine has run it"]}>
+        <a href={agentUrl(site, agent, { routine, suite })}>{name(agent)}</a>{" "}
+        {stops.some((stop) => stop.agent === agent) && <Badge tone="warn">stopped</Badge>}
+      </Named>,
+      last && <Outcome run={last} />,
+      scored && <PassRate run={scored} />,
+      whole.length > 1 && <Sparkline rates={whole.flatMap(({ passRate }) => passRate?.estimate ?? [])} />,
+      findings.length > 0 && (
+        <a href={urlOf(site, "/findings", { agent })}>{plural(findings.length, "open finding")}</a>
+      ),
+      last && timeWords(last.startedAt),
+    ];
   });
   const titles = ["Agent", "Last run", "Pass rate", `Last ${LATEST_RUNS} runs`, "Findings", "Started"];
   return page(
@@ -71,9 +67,7 @@ export async function agentsPage(site: Site, project: Project, asked: Asked): Pr
           Add <code>routines</code> to the config, and start <code>stillpass serve</code>.
         </Empty>
       ) : (
-        <Table kind="card stacked runs" titles={titles}>
-          {await Promise.all(rows)}
-        </Table>
+        <Table kind="list" titles={titles} rows={await Promise.all(rows)} />
       )}
       <Pager of={shown} noun="rows" to={(number) => urlOf(site, "/agents", { page: number })} />
       <Routines site={site} routines={await listRoutines(project)} />

@@ -2,7 +2,8 @@
 import type { Child } from "hono/jsx";
 import { plural } from "../../../base/text.js";
 import { timeWords } from "../../../base/time.js";
-import { Badge, dotted, Facts, type Html, Row, Section, Some, Table } from "../../../report/html/parts.js";
+import { Badge, dotted, Facts, type Html, Notice, Section, Some } from "../../../report/html/parts.js";
+import { Named, Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
 import { oneLine } from "../../../report/ink.js";
 import { listAnchorChecks } from "../../../routines/anchors/history.js";
@@ -16,12 +17,12 @@ import { findRun, versionWords } from "../../../routines/series.js";
 import { may } from "../../../store/roles.js";
 import type { Db } from "../../../store/schema.js";
 import type { Site } from "../../site.js";
-import { Hidden, Notice, page } from "../layout.js";
+import { Field, Hidden } from "../forms.js";
+import { page } from "../layout.js";
 import { KINDS, summaryOf, toneOf } from "./findings.js";
 import { agentUrl, findingUrl } from "./links.js";
 import { AllReadings } from "./readings.js";
 import { Outcome, PassRate, RunLink } from "./series.js";
-import { Named } from "./watchers.js";
 
 /** Why the form was not taken, and what had been typed into it. */
 export interface Refused {
@@ -68,11 +69,7 @@ export async function findingPage(site: Site, db: Db, finding: Finding, refused?
       <Cases id="passing" names={cases?.passing} title="passing now that failed before" />
       {evidence.length > 0 && (
         <Section id="evidence" title="Evidence">
-          <Table kind="card stacked watchers" titles={["What", "Outcome", "It showed"]}>
-            {evidence.map((cells) => (
-              <Row cells={cells} />
-            ))}
-          </Table>
+          <Table kind="stacked watchers" titles={["What", "Outcome", "It showed"]} rows={evidence} />
         </Section>
       )}
       {refused && <Notice tone="warn" text={refused.why} />}
@@ -104,7 +101,7 @@ async function cellsOf(site: Site, db: Db, agent: string, { type, id }: Evidence
     return (
       run && [
         <Named facts={[run.purpose, run.suite]}>
-          Run of <RunLink site={site} run={run} />
+          Run of <RunLink site={site} run={run} words={timeWords(run.startedAt)} />
         </Named>,
         <Outcome run={run} />,
         <Named facts={[versionWords(run.version), run.models.join(", ")]}>
@@ -152,12 +149,11 @@ function Resolving({ site, finding, reason }: { site: Site; finding: Finding; re
   return (
     <Section id="resolve" title="Resolve it">
       <form class="card padded resolving" method="post" action={`/findings/${finding.id}/resolve`}>
-        <label class="field">
-          <span>Reason, for the audit log and notifications</span>
+        <Field label="Reason, for the audit log and notifications">
           <textarea name="reason" rows={2} maxlength={2000} required>
             {reason}
           </textarea>
-        </label>
+        </Field>
         {ways.map(([way, button, meaning], nth) => (
           <p>
             <button type="submit" name="way" value={way} class={nth === 0 ? "primary" : undefined}>

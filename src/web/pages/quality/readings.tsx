@@ -1,12 +1,12 @@
 /** What every detector read when a finding's cause was named. */
 import { plural } from "../../../base/text.js";
-import { Badge, type Html, Row, Section, Table } from "../../../report/html/parts.js";
+import { Badge, type Html, Section } from "../../../report/html/parts.js";
+import { Named, Table } from "../../../report/html/table.js";
 import { oneLine } from "../../../report/ink.js";
 import { rate } from "../../../report/words.js";
 import { dayOf } from "../../../routines/canary/words.js";
 import { hasNewModel } from "../../../routines/findings/cause.js";
 import type { Cause, Readings, Shift } from "../../../routines/findings/finding.js";
-import { Named } from "./watchers.js";
 
 interface Line {
   what: string;
@@ -49,19 +49,20 @@ export function AllReadings({ readings, cause }: { readings: Readings; cause: Ca
   const about = "The cause is the first that changed, of model, judge, version and consistency.";
   return (
     <Section id="readings" title="What the detectors read" about={about}>
-      <Table kind="card readings" titles={["Detector", "Baseline", "Now", "Reading"]}>
-        {linesOf(readings).map(({ what, shift, note, changed, ...line }) => {
+      <Table
+        kind="readings"
+        titles={["Detector", "Baseline", "Now", "Reading"]}
+        rows={linesOf(readings).map(({ what, shift, note, changed, ...line }) => {
           const isCause = changed && line.cause === cause;
           const word = isCause ? "the cause" : changed ? "changed" : "no change";
-          const cells = [
+          return [
             <Named facts={[note]}>{oneLine(what, 100)}</Named>,
             oneLine(shift?.before ?? "unknown", 200),
             oneLine(shift?.now ?? "unknown", 200),
             changed !== undefined && <Badge tone={isCause ? "bad" : changed ? "warn" : undefined}>{word}</Badge>,
           ];
-          return <Row cells={cells} />;
         })}
-      </Table>
+      />
     </Section>
   );
 }

@@ -2,7 +2,8 @@
 
 import { formatCount } from "../../../base/text.js";
 import { timeWords } from "../../../base/time.js";
-import { Badge, duration, type Html, Row, Section, Table } from "../../../report/html/parts.js";
+import { Badge, duration, type Html, Section } from "../../../report/html/parts.js";
+import { Named, Table } from "../../../report/html/table.js";
 import type { Style } from "../../../report/ink.js";
 import { oneLine } from "../../../report/ink.js";
 import type { Tone } from "../../../report/standing-words.js";
@@ -12,7 +13,6 @@ import { outcomeWords } from "../../../routines/terminal.js";
 import type { Site } from "../../site.js";
 import { findingUrl, runUrl } from "./links.js";
 import type { Change } from "./over-time.js";
-import { Named } from "./watchers.js";
 
 const CHANGES_SHOWN = 8;
 const TONES: Partial<Record<Style, Tone>> = { red: "bad", yellow: "warn", green: "good" };
@@ -30,45 +30,30 @@ export function PassRate({ run: { passRate } }: { run: SeriesRun }): Html {
   );
 }
 
-export function RunLink({ site, run }: { site: Site; run: SeriesRun }): Html {
+export function RunLink({ site, run, words }: { site: Site; run: SeriesRun; words: string }): Html {
   const href = runUrl(site, run.id);
-  return href ? <a href={href}>{timeWords(run.startedAt)}</a> : <span>{timeWords(run.startedAt)}</span>;
+  return href ? <a href={href}>{words}</a> : <span>{words}</span>;
 }
 
 export function SeriesTable({ site, runs }: { site: Site; runs: SeriesRun[] }): Html {
-  const titles = ["Run", "Outcome", "Pass rate", "Consistency", "Cost", "Time", "Attempts"];
-  return (
-    <Table kind="card stacked runs" titles={titles}>
-      {runs.map((run) => {
-        const { purpose, trigger, version, models, consistency, usd, seconds, attempts } = run;
-        const why = purpose === "confirmation" ? purpose : trigger !== "schedule" && trigger;
-        const figures = [
-          <PassRate run={run} />,
-          rate(consistency),
-          dollars(usd),
-          seconds === null ? "unknown" : duration(seconds),
-          formatCount(attempts),
-        ];
-        return (
-          <tr>
-            <th scope="row">
-              <Named facts={[why, versionWords(version), models.join(", ")]}>
-                <RunLink site={site} run={run} />
-              </Named>
-            </th>
-            <td>
-              <Outcome run={run} />
-            </td>
-            {figures.map((figure, nth) => (
-              <td class="figure" data-title={titles[nth + 2]}>
-                {figure}
-              </td>
-            ))}
-          </tr>
-        );
-      })}
-    </Table>
-  );
+  const titles = ["Run", "Outcome", "Pass rate", "Consistency", "Cost", "Time", "Attempts", "Started"];
+  const rows = runs.map((run) => {
+    const { id, purpose, trigger, version, models, consistency, usd, seconds, attempts, startedAt } = run;
+    const why = purpose === "confirmation" ? purpose : trigger !== "schedule" && trigger;
+    return [
+      <Named facts={[why, versionWords(version), ...models]}>
+        <RunLink site={site} run={run} words={id} />
+      </Named>,
+      <Outcome run={run} />,
+      <PassRate run={run} />,
+      rate(consistency),
+      dollars(usd),
+      seconds === null ? "unknown" : duration(seconds),
+      formatCount(attempts),
+      timeWords(startedAt),
+    ];
+  });
+  return <Table kind="list" titles={titles} rows={rows} />;
 }
 
 /** Versions may change every day, so they give way to models. */
@@ -82,17 +67,15 @@ export function Changes({ site, changes }: { site: Site; changes: Change[] }): H
   const about = all > shown.length ? `The latest of ${formatCount(all)} changes of model and version.` : undefined;
   return shown.length === 0 ? null : (
     <Section id="changes" title="What changed" about={about}>
-      <Table kind="card stacked watchers" titles={["When", "What", "To"]}>
-        {shown.map(({ at, kind, words, finding }) => (
-          <Row
-            cells={[
-              timeWords(at),
-              <Badge tone={kind === "model" ? "warn" : undefined}>{kind}</Badge>,
-              finding ? <a href={findingUrl(site, finding)}>{oneLine(words, 300)}</a> : oneLine(words, 300),
-            ]}
-          />
-        ))}
-      </Table>
+      <Table
+        kind="stacked watchers"
+        titles={["When", "What", "To"]}
+        rows={shown.map(({ at, kind, words, finding }) => [
+          timeWords(at),
+          <Badge tone={kind === "model" ? "warn" : undefined}>{kind}</Badge>,
+          finding ? <a href={findingUrl(site, finding)}>{oneLine(words, 300)}</a> : oneLine(words, 300),
+        ])}
+      />
     </Section>
   );
 }

@@ -1,8 +1,7 @@
-/** What watches an agent: routines, canaries and anchors. */
-import type { Child } from "hono/jsx";
 import { scheduleWords } from "../../../base/schedule.js";
 import { timeWords } from "../../../base/time.js";
-import { Badge, dotted, type Html, Row, Section, Table } from "../../../report/html/parts.js";
+import { Badge, type Html, Section } from "../../../report/html/parts.js";
+import { Named, Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
 import { oneLine } from "../../../report/ink.js";
 import type { Tone } from "../../../report/standing-words.js";
@@ -23,17 +22,7 @@ const ANCHOR_TONES: Partial<Record<AnchorCheck["outcome"], Tone>> = {
   "too-few": "warn",
 };
 
-/** A name, and facts about it below. */
-export function Named({ children, facts }: { children: Child; facts: (string | false | null | undefined)[] }): Html {
-  return (
-    <>
-      {children}
-      <p class="example">{oneLine(dotted(facts.map((fact) => fact ?? false)), 400)}</p>
-    </>
-  );
-}
-
-export function StateBadge({ of }: { of: RoutineState | CanaryState }): Html {
+function StateBadge({ of }: { of: RoutineState | CanaryState }): Html {
   return <Badge tone={of.needsAttention ? "warn" : undefined}>{of.state}</Badge>;
 }
 
@@ -46,20 +35,21 @@ function stateWords(site: Site, { state, words }: RoutineState | CanaryState): s
 export function Routines({ site, routines }: { site: Site; routines: RoutineState[] }): Html {
   return routines.length === 0 ? null : (
     <Section id="routines" title="Routines">
-      <Table kind="card stacked watchers" titles={["Routine", "State", "Now"]}>
-        {routines.map((routine) => {
+      <Table
+        kind="stacked watchers"
+        titles={["Routine", "State", "Now"]}
+        rows={routines.map((routine) => {
           const { schedule = [], owner, spentTodayUsd, dailyBudget, lastAt } = routine;
           const spent = `${dollars(spentTodayUsd)} of ${dollars(dailyBudget)} spent today`;
-          const cells = [
+          return [
             <Named facts={[...schedule.map(scheduleWords), owner]}>{name(routine.name)}</Named>,
             <StateBadge of={routine} />,
             <Named facts={[lastAt !== null && `last ran ${timeWords(lastAt)}`, spent]}>
               {stateWords(site, routine)}
             </Named>,
           ];
-          return <Row cells={cells} />;
         })}
-      </Table>
+      />
     </Section>
   );
 }
@@ -68,21 +58,22 @@ export function Canaries({ site, canaries, about }: { site: Site; canaries: Cana
   return canaries.length === 0 && !about ? null : (
     <Section id="canaries" title="Canaries" about={about}>
       {canaries.length > 0 && (
-        <Table kind="card stacked watchers" titles={["Canary", "State", "Now"]}>
-          {canaries.map((canary) => {
+        <Table
+          kind="stacked watchers"
+          titles={["Canary", "State", "Now"]}
+          rows={canaries.map((canary) => {
             const { model, schedule, last, lastChange } = canary;
             const past = [
               last && `last checked ${timeWords(last.at)}`,
               lastChange && `changed on ${dayOf(lastChange.at)}: ${checkWords(lastChange)}`,
             ];
-            const cells = [
+            return [
               <Named facts={[model !== canary.name && model, scheduleWords(schedule)]}>{name(canary.name)}</Named>,
               <StateBadge of={canary} />,
               <Named facts={past}>{stateWords(site, canary)}</Named>,
             ];
-            return <Row cells={cells} />;
           })}
-        </Table>
+        />
       )}
     </Section>
   );
@@ -94,19 +85,20 @@ export function Judges({ checks }: { checks: AnchorCheck[] }): Html {
   const latest = [...new Map(checks.toReversed().map((check) => [keyOf(check), check])).values()];
   return latest.length === 0 ? null : (
     <Section id="judges" title="Judges" about="Labelled attempts are judged again, to tell whether a judge has moved.">
-      <Table kind="card stacked watchers" titles={["Judge", "State", "Now"]}>
-        {latest.map((check) => {
+      <Table
+        kind="stacked watchers"
+        titles={["Judge", "State", "Now"]}
+        rows={latest.map((check) => {
           const { judge, suite, env, profile, outcome, at } = check;
           const move = checks.find((other) => other.outcome === "moved" && keyOf(other) === keyOf(check));
           const past = [`last checked ${timeWords(at)}`, move && move !== check && `moved on ${dayOf(move.at)}`];
-          const cells = [
+          return [
             <Named facts={[suite, env, profile]}>{name(judge)}</Named>,
             <Badge tone={ANCHOR_TONES[outcome]}>{outcome}</Badge>,
             <Named facts={past}>It {oneLine(anchorWords(check), 400)}.</Named>,
           ];
-          return <Row cells={cells} />;
         })}
-      </Table>
+      />
     </Section>
   );
 }
