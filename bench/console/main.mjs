@@ -1,13 +1,13 @@
 // Times the console's pages with 1,000 stored runs and a run of 10,000 attempts. Build first.
 // The argument is the number of cases of that run.
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { startConsole } from "./pages.mjs";
 
-const [RUNS, ATTEMPTS, LABELS, ROUNDS] = [1000, 10_000, 500, 10];
+const [RUNS, ATTEMPTS, LABELS] = [1000, 10_000, 500];
 const CASES = Number(process.argv[2] ?? 2500);
 const cli = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 const root = mkdtempSync(join(tmpdir(), "console-bench-"));
@@ -19,7 +19,6 @@ import { traced } from "stillpass";
 const lookUp = traced("look_up", ({ page }) => "Line of page " + page + ". " + "Some words of a document. ".repeat(20));
 export default {
   name: "desk",
-  
   agent: async (input, { repeat }) => {
     const fails = (input.length * 7 + repeat + Number(process.env.SHIFT ?? 0)) % 9 === 0;
     for (let page = fails ? 1 : 0; page < 6; page++) await lookUp({ page });
@@ -95,30 +94,12 @@ const PAGES = {
   Progress: "/runs/killed?",
 };
 
-const server = spawn(
-  process.execPath,
-  ["--max-old-space-size=256", cli, "ui", "--port", "0", "--labeler", "me"],
-  options,
-);
+const { server, time, measure, token } = await startConsole(cli, options, ["--labeler", "me"]);
 try {
-  const { origin, search } = new URL(/http\S+/.exec(await once(server.stdout, "data"))[0]);
-  const time = async (path, init) => {
-    const start = performance.now();
-    const response = await fetch(origin + path + search.slice(1), init);
-    await response.text();
-    if (!response.ok) throw new Error(`${path} answered ${response.status}`);
-    return Math.round(performance.now() - start);
-  };
-  const measure = async (ask) => {
-    const times = [];
-    for (let round = 0; round <= ROUNDS; round++) times.push(await ask(round));
-    const warm = times.slice(1).sort((a, b) => a - b);
-    return { "first ms": times[0], "warm median": warm[ROUNDS / 2], "warm worst": warm.at(-1) };
-  };
   const table = {};
   for (const [name, path] of Object.entries(PAGES)) table[name] = await measure(() => time(path));
   table["A label saved, and the next shown"] = await measure((round) => {
-    const body = new URLSearchParams({ ...labelOf(large.cases[round], 0), item: 1, token: search.split("=")[1] });
+    const body = new URLSearchParams({ ...labelOf(large.cases[round], 0), item: 1, token });
     return time(`${run}/label?`, { method: "POST", body });
   });
   console.table(table);

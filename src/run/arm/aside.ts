@@ -10,7 +10,7 @@ import { isFile, isFolder } from "../../suite/paths.js";
 import { providerVariables } from "../../suite/providers.js";
 import type { LoadedSuite } from "../load.js";
 import { holderOf, lockRun } from "../lock.js";
-import { checkOut, workingFiles } from "./git.js";
+import { checkOut, ignoredEntries, workingFiles } from "./git.js";
 import { providePackages } from "./packages.js";
 import { type ProgramOptions, runProgram } from "./program.js";
 import { type Python, providePython } from "./python.js";
@@ -84,6 +84,12 @@ export class Aside {
       });
     }
     return python;
+  }
+
+  /** The user's files and folders that git ignores. */
+  ignored(): Promise<string[]> {
+    const { repository } = this.#options;
+    return this.#once(["ignored"], async () => (repository ? ignoredEntries(repository) : []));
   }
 
   #once<T>(what: unknown[], work: () => Promise<T>): Promise<T> {

@@ -75,13 +75,8 @@ export async function checkOut(
   folder: string,
   signal?: AbortSignal,
 ): Promise<void> {
-  await writeCommit(
-    await git(repository, ["rev-parse", "--absolute-git-dir"], {}, signal),
-    commit,
-    folder,
-    repository,
-    signal,
-  );
+  const gitFolder = await git(repository, ["rev-parse", "--absolute-git-dir"], {}, signal);
+  await writeCommit(gitFolder, commit, folder, repository, signal);
 }
 
 async function writeCommit(
@@ -98,6 +93,7 @@ async function writeCommit(
   await inFolder("read-tree", "--no-recurse-submodules", commit);
   await inFolder("checkout-index", "--all", "--force");
   rmSync(own.GIT_INDEX_FILE);
+  if (!existsSync(join(folder, ".gitmodules"))) return;
 
   for (const entry of (await inFolder("ls-tree", "-r", "-d", "-z", commit)).split("\0")) {
     const [, inner = "", path] = SUBMODULE.exec(entry) ?? [];

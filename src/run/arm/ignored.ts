@@ -20,9 +20,9 @@ import type { LoadedSuite } from "../load.js";
 import { languageOf } from "../watch/reach.js";
 import { isWithin } from "../watch/tree.js";
 import type { Workspace } from "../workspace.js";
+import type { Aside } from "./aside.js";
 import { differencesOf, isOnlyAboutProject } from "./difference.js";
 import { asFound } from "./find-agent.js";
-import { ignoredEntries } from "./git.js";
 import { isPythonEnvironment, isSource, sourcesIn, type Tree } from "./tree.js";
 
 const MOST_COPIED = 512 * 2 ** 20;
@@ -33,8 +33,8 @@ const COMPILED = /\.(class|jar|dll|so|dylib|node|wasm|pyc)$/;
 const SETTINGS = /\.(ya?ml|toml|json|ini|cfg|env)$/;
 const SECRET = /secret|credential|token|\.(env|pem|key)$/i;
 
-/** Call it once the tree is built, so that what its build makes is its own. `working` is the user's tree. */
-export async function shareIgnored(workspace: Workspace, own: LoadedSuite, tree: Tree, working: Tree): Promise<void> {
+/** Call it once the tree is built, so that what its build makes is its own. */
+export async function shareIgnored(workspace: Workspace, aside: Aside, own: LoadedSuite, tree: Tree): Promise<void> {
   const isWanted = (entry: string): boolean =>
     isWithin(entry, tree.home) &&
     isSource(entry, tree.home) &&
@@ -42,9 +42,10 @@ export async function shareIgnored(workspace: Workspace, own: LoadedSuite, tree:
     !isPythonEnvironment(entry) &&
     existsSync(entry) &&
     !existsSync(tree.twin(entry));
-  const entries = (await ignoredEntries(working.top)).filter(isWanted).map(surveyed);
+  const entries = (await aside.ignored()).filter(isWanted).map(surveyed);
   if (entries.length === 0) return;
 
+  const working = await aside.tree({ kind: "working" }, own);
   const found = asFound(own.spec.agent, own.spec.file, findConfig(own.folder));
   const differences = await differencesOf(workspace, own, { base: tree, variant: working }, found);
   // A changed file that the agent is not known to read itself may reach it through a file that was made from it since.

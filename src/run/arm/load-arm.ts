@@ -28,7 +28,7 @@ export async function loadArm(
 ): Promise<LoadedArm> {
   const tree = await aside.tree(wanted, own);
   const python = await aside.furnish(wanted, own);
-  if (tree.isAside) await shareIgnored(workspace, own, tree, await aside.tree({ kind: "working" }, own));
+  if (tree.isAside) await shareIgnored(workspace, aside, own, tree);
   const config = await workspace.config(findConfig(own.folder));
   const needs = needsOf(own.spec, config);
   let found = asFound(own.spec.agent, own.spec.file, config.file);

@@ -60,6 +60,7 @@ export class Tree {
 }
 
 export function moved(path: string, from: string, to: string): string {
+  if (from === to) return path;
   return isWithin(path, from) ? join(to, relative(from, path)) : path;
 }
 
