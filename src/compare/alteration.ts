@@ -1,10 +1,11 @@
 /** Whether an agent can be altered as a comparison asks. */
-import { statSync } from "node:fs";
+
 import { dirname } from "node:path";
 import { EXIT, StillpassError, usageError } from "../base/errors.js";
 import { foldRefusals } from "../declared/policy/fold-refusals.js";
 import { compile } from "../host/compile.js";
 import { Workspace } from "../run/workspace.js";
+import { stampOf } from "../store/stamp.js";
 import { declaredTools } from "../suite/declaration.js";
 import type { SuiteSpec } from "../suite/manifest.js";
 import type { Alteration } from "../suite/options/alteration.js";
@@ -38,7 +39,7 @@ export function foldGuard({ spec }: Loaded, { inlineDelegate }: Alteration, root
   let queue: Promise<unknown> = Promise.resolve();
   const check = async (delegate: string): Promise<void> => {
     const file = findConfig(root);
-    if (!last || last.file !== file || stampOf(last.inputs) !== last.stamp) last = await readPolicy(file);
+    if (!last || last.file !== file || stampsOf(last.inputs) !== last.stamp) last = await readPolicy(file);
     checkFold(spec, delegate, last.policy);
   };
   return async () => {
@@ -72,21 +73,18 @@ interface PolicyOnDisk {
 }
 
 async function readPolicy(file: string | undefined): Promise<PolicyOnDisk> {
-  if (file === undefined) return { file, inputs: [], stamp: stampOf([]), policy: undefined };
+  if (file === undefined) return { file, inputs: [], stamp: "", policy: undefined };
   const workspace = await Workspace.open({});
   try {
     const sources = { config: file, modules: [] };
     const bundle = isYaml(file) ? undefined : await compile(sources, dirname(file), workspace.switchboard.scratch);
     const inputs = bundle ? [...bundle.inputs.keys()] : [file];
     // Taken first, so that an edit during the load shows the next time.
-    const stamp = stampOf(inputs);
+    const stamp = stampsOf(inputs);
     return { file, inputs, stamp, policy: (await workspace.config(file)).policy };
   } finally {
     workspace.close();
   }
 }
 
-function stampOf(files: string[]): string {
-  const stats = files.map((file) => statSync(file, { throwIfNoEntry: false }));
-  return stats.map((found) => `${found?.ctimeMs} ${found?.size}`).join();
-}
+const stampsOf = (files: string[]): string => files.map(stampOf).join();

@@ -91,6 +91,7 @@ export async function runAll(
       problems.push({ code: "compare.suite-left", message, suite, exit });
       continue;
     }
+    await bench.workspace.fleet?.admit(Object.values(pairing.named), request.prepare);
     const { comparison, usedUsd } = await runArms(bench, pairing, { ...request, budgetUsd }, resumption?.earlier);
     budgetUsd = Number((budgetUsd - usedUsd).toFixed(6));
     comparisons.push(comparison);

@@ -7,9 +7,9 @@ import { readArtifact, readOwnHead } from "../run/artifact-read.js";
 import { readHeader } from "../run/journal.js";
 import { holderOf } from "../run/lock.js";
 import { ARTIFACT_FILE, JOURNAL_FILE } from "../run/store.js";
+import { stampOf } from "../store/stamp.js";
 import { breather } from "./gradually.js";
 import { type Entry, type Finished, finished, type Unfinished, type Unreadable, unfinished } from "./listing.js";
-import { stampOf } from "./recent.js";
 import { found, Refusal } from "./refusal.js";
 
 export interface Listing {

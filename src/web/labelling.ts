@@ -8,8 +8,9 @@ import { type Label, nameKey } from "../labels/label.js";
 import { type FailureTag, readTaxonomy } from "../labels/taxonomy.js";
 import type { Calibration } from "../labels/types.js";
 import { type JudgedAttempt, type RunVerdicts, type Verdict, validateLabel } from "../labels/verdicts.js";
+import { stampOf } from "../store/stamp.js";
 import { isPrivate } from "../suite/case-file/kept.js";
-import { Recent, stampOf } from "./recent.js";
+import { Recent } from "./recent.js";
 import { orFault, Refusal } from "./refusal.js";
 
 export interface QueueItem {

@@ -18,10 +18,11 @@ import { isReportFolder } from "../run/baseline-find.js";
 import { diffRuns, doubtsAbout } from "../run/gate.js";
 import { readHeader } from "../run/journal.js";
 import { suiteFile } from "../run/store.js";
+import { stampOf } from "../store/stamp.js";
 import { type Catalog, whyUnreadable } from "./catalog.js";
 import { gradually } from "./gradually.js";
 import { type Finished, finished } from "./listing.js";
-import { Recent, stampOf } from "./recent.js";
+import { Recent } from "./recent.js";
 import { Refusal } from "./refusal.js";
 
 const MOST_OPEN = 4;

@@ -3,8 +3,8 @@ import { relative } from "node:path";
 import { StillpassError } from "../../base/errors.js";
 import { plural } from "../../base/text.js";
 import type { Disagreement, JudgeCalibration } from "../../labels/types.js";
-import { calibrationTables, correctionWords, labelCounts } from "../../report/calibration-words.js";
-import { dotted, type Html, Link, Some } from "../../report/html/parts.js";
+import { calibrationTables, correctionWords, labelCounts, trustWords } from "../../report/calibration-words.js";
+import { dotted, type Html, Link, Notice, Some } from "../../report/html/parts.js";
 import { Table } from "../../report/html/table.js";
 import { name } from "../../report/html/value.js";
 import type { Reading } from "../reading.js";
@@ -62,6 +62,7 @@ function Judge({ at, judge }: { at: Reading; judge: JudgeCalibration }): Html {
       <Title text={name(judge.judge)}>
         {dotted([`judged by ${name(judge.model)}`, plural(judge.n, "labelled verdict")])}
       </Title>
+      <Notice text={trustWords(judge)} />
       {agreement}
       {confusion}
       <div class="card padded">

@@ -2,7 +2,6 @@
 import { Badge, Dots, Notice } from "../../report/html/parts.js";
 import { Table } from "../../report/html/table.js";
 import { Figures } from "../../report/html/verdict.js";
-import { passes } from "../../report/standing-words.js";
 import type { Unfinished } from "../listing.js";
 import type { Opened } from "../opened.js";
 import { type Asked, runPath, type Site, urlOf } from "../site.js";
@@ -18,7 +17,7 @@ export function outcomesPage(site: Site, run: Opened | Unfinished, asked: Asked)
   const rows = shown.items.map((of) => [
     [`Case ${of.index + 1} `, of.comparison?.status === "regressed" && <Badge tone="bad">regressed</Badge>],
     <Dots of={{ ...of, name: "" }} attempts={of.attempts} />,
-    passes(of),
+    `${of.passed} of ${of.scored}`,
   ]);
   return page(
     site,

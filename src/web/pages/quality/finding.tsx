@@ -19,7 +19,7 @@ import type { Db } from "../../../store/schema.js";
 import type { Site } from "../../site.js";
 import { Field, Hidden } from "../forms.js";
 import { page } from "../layout.js";
-import { KINDS, summaryOf, toneOf } from "./findings.js";
+import { KINDS, toneOf } from "./findings.js";
 import { agentUrl, findingUrl } from "./links.js";
 import { AllReadings } from "./readings.js";
 import { Outcome, PassRate, RunLink } from "./series.js";
@@ -46,7 +46,7 @@ export async function findingPage(site: Site, db: Db, finding: Finding, refused?
         <h2 class="title">
           {KINDS[kind]} {state !== "open" && <Badge tone="good">{state}</Badge>}
         </h2>
-        <p>{summaryOf(finding, 2000)}</p>
+        <p>{oneLine(finding.summary, 2000)}</p>
         <Facts
           facts={[
             ["Agent", <a href={agentUrl(site, agent, { routine, suite })}>{name(agent)}</a>],
@@ -113,7 +113,7 @@ async function cellsOf(site: Site, db: Db, agent: string, { type, id }: Evidence
   if (type === "finding") {
     const other = await readFinding(db, id);
     const link = <a href={findingUrl(site, id)}>Finding {id}</a>;
-    return [link, <Badge tone={toneOf(other)}>{other.state}</Badge>, summaryOf(other, 400)];
+    return [link, <Badge tone={toneOf(other)}>{other.state}</Badge>, oneLine(other.summary, 400)];
   }
   const [check] = type === "canary" ? await listChecks(db, { id }, 1) : await listAnchorChecks(db, { id });
   if (!check) return undefined;

@@ -19,10 +19,6 @@ export const KINDS: Record<Finding["kind"], string> = {
   "unused-skill": "Unused skill",
 };
 
-export function summaryOf({ summary }: Finding, limit: number): string {
-  return oneLine(summary.replaceAll(" -> ", " → "), limit);
-}
-
 export function toneOf({ state, kind }: Finding): "bad" | "warn" | undefined {
   if (state !== "open") return undefined;
   return kind === "regression" || kind === "guardrail" ? "bad" : "warn";
@@ -70,7 +66,7 @@ export function FindingTable({ site, findings }: { site: Site; findings: Finding
         const { id, kind, state, cause, agent, routine, openedAt } = finding;
         return [
           <Named facts={[id, agent, routine, cause && `cause: ${cause}`]}>
-            <a href={findingUrl(site, id)}>{summaryOf(finding, 220)}</a>
+            <a href={findingUrl(site, id)}>{oneLine(finding.summary, 220)}</a>
           </Named>,
           <span class="chips">
             <Badge tone={toneOf(finding)}>{KINDS[kind].toLowerCase()}</Badge>
