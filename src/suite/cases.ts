@@ -1,5 +1,4 @@
 /** Validates cases, and gives each its name and hashes. */
-import * as z from "zod/mini";
 import { hashOf } from "../base/hash.js";
 import { resolveChecks } from "./callables.js";
 import { type Faults, faultAt, fieldName, inside, type Place } from "./faults.js";
@@ -8,7 +7,7 @@ import { judgesIn } from "./helper-models.js";
 import type { CaseSpec, CheckSpec, UserSpec } from "./manifest.js";
 import { nameCase } from "./names.js";
 import { findFolder } from "./paths.js";
-import { type CaseForm, caseSchema } from "./schema/case.js";
+import { type CaseForm, caseSchema, compiledFor } from "./schema/case.js";
 import type { UserDefaults } from "./schema/helpers.js";
 import { reportIssues } from "./validate.js";
 
@@ -32,18 +31,20 @@ export interface Inherited {
 }
 
 export function resolveCases(list: CaseList, suite: Inherited, prints: Fingerprints, faults: Faults): CaseSpec[] {
-  const schema = list.values.length >= COMPILE_FROM ? z.compile(caseSchema) : caseSchema;
+  const schema = list.values.length >= COMPILE_FROM ? compiledFor(list.values) : caseSchema;
   const cases: CaseSpec[] = [];
   const indexOfName = new Map<string, number>();
   for (let index = 0; index < list.values.length && !faults.full; index++) {
     const place = list.placeOf(index);
-    const parsed = schema.safeParse(list.values[index]);
-    if (!parsed.success) reportIssues(parsed.error.issues, list.values[index], place, faults);
-    const spec = parsed.data && resolveCase(parsed.data, place, suite, prints, faults);
+    const value = list.values[index];
+    const quick = schema.safeParse(value);
+    const { data: form, error } = quick.success ? quick : caseSchema.safeParse(value);
+    if (error) reportIssues(error.issues, value, place, faults);
+    const spec = form && resolveCase(form, place, suite, prints, faults);
     if (!spec) continue;
     const twin = indexOfName.get(spec.name);
     if (twin === undefined) indexOfName.set(spec.name, index);
-    else reportTwin(spec.name, parsed.data?.name === undefined, place, list.placeOf(twin), faults);
+    else reportTwin(spec.name, form?.name === undefined, place, list.placeOf(twin), faults);
     cases.push(spec);
   }
   return cases;

@@ -4,14 +4,12 @@ import type { ToolStatus } from "../trace/types.js";
 import type { Declarations } from "./declaration.js";
 import type { AccessSpec } from "./options/access.js";
 import type { Alteration } from "./options/alteration.js";
-import type { CanariesSpec } from "./options/canaries.js";
-import type { FleetConfig } from "./options/fleet.js";
+import type { CanaryOptions } from "./options/canaries.js";
 import type { KeptSpec } from "./options/kept.js";
-import type { NotificationsSpec } from "./options/notifications.js";
-import type { PolicySpec, ResolvedPolicy } from "./options/policy.js";
-import type { RetentionSpec } from "./options/retention.js";
-import type { RoutinesSpec } from "./options/routines.js";
-import type { PastTurn, Price, Provider, Regression, Settings, UrlAgent } from "./types.js";
+import type { DestinationSpec } from "./options/notifications.js";
+import type { ResolvedPolicy } from "./options/policy.js";
+import type { RoutineSpec } from "./options/routines.js";
+import type { Config, PastTurn, Price, Provider, Regression, Settings, UrlAgent } from "./types.js";
 
 /** Stands for a function or a Standard Schema, which only a host holds. */
 export interface CodeRef {
@@ -191,13 +189,7 @@ export interface ProfileSpec {
   providers: Record<string, Provider>;
 }
 
-export interface ConfigSpec
-  extends CanariesSpec,
-    FleetConfig,
-    NotificationsSpec,
-    PolicySpec,
-    RetentionSpec,
-    RoutinesSpec {
+export interface ConfigSpec extends Pick<Config, "database" | "fleet" | "skillBudget"> {
   /** Missing when the project has no config. */
   file?: string;
   include?: string[];
@@ -208,5 +200,10 @@ export interface ConfigSpec
   prices: Record<string, Price>;
   masks: (string | Pattern | { env: string })[];
   replayIgnore: Pattern[];
-  database?: string;
+  policy?: ResolvedPolicy;
+  routines?: RoutineSpec[];
+  canaries?: readonly CanaryOptions[];
+  notifications?: Record<string, DestinationSpec>;
+  /** In days. */
+  retention?: { jobs?: number; tenants?: Record<string, number> };
 }

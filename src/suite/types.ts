@@ -1,16 +1,15 @@
 /** What users write: suites, cases, checks and the config. */
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { Json, JsonObject } from "../base/json.js";
+import type { Schedule } from "../base/schedule.js";
 import type { ToolStatus, TraceView } from "../trace/types.js";
 import type { DialectName } from "../wire/types.js";
 import type { Access } from "./options/access.js";
-import type { CanariesConfig } from "./options/canaries.js";
-import type { FleetConfig } from "./options/fleet.js";
+import type { CanaryOptions } from "./options/canaries.js";
 import type { Kept } from "./options/kept.js";
-import type { NotificationsConfig } from "./options/notifications.js";
-import type { PolicyConfig } from "./options/policy.js";
-import type { RetentionConfig } from "./options/retention.js";
-import type { RoutinesConfig } from "./options/routines.js";
+import type { Destination } from "./options/notifications.js";
+import type { Policy } from "./options/policy.js";
+import type { Routine } from "./options/routines.js";
 
 type Awaitable<T> = T | PromiseLike<T>;
 type OneOrMany<T> = T | readonly T[];
@@ -329,13 +328,10 @@ export interface Profile extends Settings {
 /** Text that must never reach a file: itself, a pattern, or the value of a variable. */
 export type Mask = string | RegExp | { pattern: string } | { env: string };
 
-export interface Config
-  extends CanariesConfig,
-    FleetConfig,
-    NotificationsConfig,
-    PolicyConfig,
-    RetentionConfig,
-    RoutinesConfig {
+/** A number of days, such as `"90d"`. */
+type Age = `${number}d`;
+
+export interface Config {
   /** Globs for suite files. Default: every `*.eval.{ts,mts,js,mjs,yaml,yml}`. */
   include?: OneOrMany<string>;
   agents?: Record<string, Agent>;
@@ -348,4 +344,21 @@ export interface Config
   database?: string;
   /** Text that may differ between a recorded request and its replay, such as a random id. */
   replay?: { ignore?: readonly (RegExp | { pattern: string })[] };
+  /** What agents made with `defineAgent` may do. */
+  policy?: Policy;
+  /** Suites that run on a schedule. */
+  routines?: readonly Routine[];
+  /** Models to watch for a change behind their name, each as `provider/model` or with options. */
+  canaries?: readonly (string | (Omit<CanaryOptions, "schedule"> & { schedule?: Schedule | string }))[];
+  /** How many characters of skills' names and descriptions an agent's harness lists at start-up. Default: 8000. */
+  skillBudget?: number;
+  /** Where findings are sent, by a name of your choice. */
+  notifications?: Record<string, Destination>;
+  /** How long jobs are kept, and the cases that were made from them. A tenant's age outranks `jobs`. Default: for ever. */
+  retention?: Age | { jobs?: Age; tenants?: Record<string, Age> };
+  /**
+   * Runs attempts on workers, which are found through `database`. `nodes` says on which, unless a command does:
+   * labels such as `"pool=dev"`, `"any"` or `"local"`. Default: `"any"`.
+   */
+  fleet?: boolean | { nodes?: string };
 }

@@ -246,3 +246,12 @@ test.each([
 ])("a YAML syntax error has its line: %j", async (text, line) => {
   expect(await faultsOf(loadYaml(text))).toMatchObject([{ code: "file.syntax", line }]);
 });
+
+test("many cases, whose schema is compiled, get the same hashes and faults as a few", async () => {
+  const odd = { input: "odd", tags: ["a"], expect: { number: 1, ignoreCase: "yes" } };
+  const many = Array.from({ length: 500 }, (_, input) => ({ input, expect: { contains: "a" } }));
+  const lastOf = async (cases: object[]) => (await load({ cases })).suite.cases.at(-1);
+  expect(await lastOf([...many, odd])).toEqual(await lastOf([odd]));
+  const faults = await faultsOf(lastOf([...many, { input: "b", expect: { equal: 1 } }]));
+  expect(faults).toMatchObject([{ code: "suite.unknown-key", hint: 'Did you mean "equals"?' }]);
+});

@@ -9,6 +9,8 @@ export interface CanaryOptions {
   schedule?: Schedule;
   /** What one check may spend, in USD. Default: 3. */
   budget?: number;
+  /** What all its checks may spend in a UTC day, in USD. Default: three times `budget`. */
+  dailyBudget?: number;
   /** From 3 to 100. Default: 16 built-in ones. */
   prompts?: readonly string[];
   /** Answers to each prompt in a check. The reference holds three times as many. Default: 8. */
@@ -21,15 +23,4 @@ export interface CanaryOptions {
   falseAlarmRate?: number;
   /** One of the config's environments, for the provider's key and address. */
   env?: string;
-}
-
-export interface CanariesSpec {
-  canaries?: readonly CanaryOptions[];
-  /** How many characters of skills' names and descriptions an agent's harness lists at start-up. Default: 8000. */
-  skillBudget?: number;
-}
-
-export interface CanariesConfig extends Omit<CanariesSpec, "canaries"> {
-  /** Models to watch for a change behind their name, each as `provider/model` or with options. */
-  canaries?: readonly (string | (Omit<CanaryOptions, "schedule"> & { schedule?: Schedule | string }))[];
 }

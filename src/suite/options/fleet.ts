@@ -1,11 +1,3 @@
-export interface FleetConfig {
-  /**
-   * Runs attempts on workers, which are found through `database`. `nodes` says on which, unless a command does:
-   * labels such as `"pool=dev"`, `"any"` or `"local"`. Default: `"any"`.
-   */
-  fleet?: boolean | { nodes?: string };
-}
-
 export type Labels = Record<string, string>;
 
 export const LOCAL = "local";

@@ -24,12 +24,3 @@ export type Destination = Channel<string | readonly string[]> & {
 };
 
 export type DestinationSpec = Channel<string[]> & { events?: EventType[]; agents?: string[] };
-
-export interface NotificationsConfig {
-  /** Where findings are sent, by a name of your choice. */
-  notifications?: Record<string, Destination>;
-}
-
-export interface NotificationsSpec {
-  notifications?: Record<string, DestinationSpec>;
-}

@@ -77,12 +77,3 @@ export interface ResolvedPolicy<Code = CodeRef | ModuleSpec> {
   rules: Record<string, RuleSpec>;
   hooks: Record<string, HookScope<string[]> & { run: Code }>;
 }
-
-export interface PolicyConfig {
-  /** What agents made with `defineAgent` may do. */
-  policy?: Policy;
-}
-
-export interface PolicySpec {
-  policy?: ResolvedPolicy;
-}

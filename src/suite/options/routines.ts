@@ -39,12 +39,3 @@ export interface RoutineSpec extends Omit<Routine, "suites" | "schedule"> {
   suites?: string[];
   schedule?: Schedule[];
 }
-
-export interface RoutinesConfig {
-  /** Suites that run on a schedule. */
-  routines?: readonly Routine[];
-}
-
-export interface RoutinesSpec {
-  routines?: RoutineSpec[];
-}

@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
 import type { CanaryOptions } from "../options/canaries.js";
 import { modelByName, sampling } from "./helpers.js";
-import { namedApart, routineSchema, schedule } from "./routines.js";
-import { between, convert, count, list, object, optional, required, text } from "./values.js";
+import { namedApart, schedule, usd } from "./routines.js";
+import { between, convert, list, object, optional, required, text } from "./values.js";
 
 const PROMPTS = "must hold from 3 to 100 prompts";
 const SAMPLES = "must be a whole number from 2 to 20";
@@ -11,7 +11,8 @@ const options = object({
   model: required(modelByName, 'As "provider/model".'),
   name: optional(text, "What commands call it. Default: the model."),
   schedule: optional(schedule, "When it is checked. Default: every day."),
-  budget: optional(routineSchema.shape.budget, "What one check may spend, in USD. Default: 3."),
+  budget: optional(usd, "What one check may spend, in USD. Default: 3."),
+  dailyBudget: optional(usd, "What all its checks may spend in a UTC day, in USD. Default: three times budget."),
   prompts: optional(
     list(text).check(
       z.minLength(3, PROMPTS),
@@ -35,13 +36,4 @@ const canary = z.union(
   'must be "provider/model", or an object with such a model',
 );
 
-export const canariesShape = {
-  canaries: optional(
-    list(canary).check(namedApart("canaries", ({ name, model }: CanaryOptions) => name ?? model)),
-    "Models to watch for a change behind their name.",
-  ),
-  skillBudget: optional(
-    count(10_000_000),
-    "How many characters of skills' names and descriptions a harness lists at start-up. Default: 8000.",
-  ),
-};
+export const canaries = list(canary).check(namedApart("canaries", ({ name, model }: CanaryOptions) => name ?? model));

@@ -1,5 +1,6 @@
 /** A case and its `expect`. The columns of a case file are derived from this too. */
 import * as z from "zod/mini";
+import { isObject } from "../../base/json.js";
 import { check } from "./callables.js";
 import { user } from "./helpers.js";
 import { kept } from "./kept.js";
@@ -107,3 +108,15 @@ export const caseSchema = object({
 });
 
 export type CaseForm = z.output<typeof caseSchema>;
+
+/** For many cases: compiled, and only of the fields that they use, which compiles sooner. Its messages are not for users. */
+export function compiledFor(cases: unknown[]): z.ZodMiniType<CaseForm> {
+  const used = (shape: z.core.$ZodLooseShape, values: unknown[]): z.core.$ZodLooseShape => {
+    const keys = new Set<string>();
+    for (const value of values) if (isObject(value)) for (const key in value) keys.add(key);
+    return Object.fromEntries(Object.entries(shape).filter(([key]) => keys.has(key)));
+  };
+  const expects = cases.map((value) => (value as CaseForm | null)?.expect);
+  const shape = { ...caseSchema.shape, expect: z.optional(z.strictObject(used(expect.shape, expects))) };
+  return z.compile(z.strictObject(used(shape, cases)));
+}

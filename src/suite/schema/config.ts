@@ -1,15 +1,15 @@
 import * as z from "zod/mini";
 import { address, agent, variables } from "./callables.js";
-import { canariesShape } from "./canaries.js";
-import { fleetShape } from "./fleet.js";
-import { notificationsShape } from "./notifications.js";
-import { policyShape } from "./policy.js";
-import { retentionShape } from "./retention.js";
-import { routinesShape } from "./routines.js";
+import { canaries } from "./canaries.js";
+import { destination } from "./notifications.js";
+import { policy } from "./policy.js";
+import { nodes, routines } from "./routines.js";
 import { prices, settingsShape } from "./settings.js";
 import {
   choice,
   convert,
+  count,
+  flag,
   label,
   list,
   object,
@@ -55,6 +55,27 @@ const mask = z.union(
   "must be text, a RegExp, { pattern } or { env }",
 );
 
+const NEEDS_DAYS = 'must be a number of days, such as "90d"';
+const age = convert(z.string(NEEDS_DAYS).check(z.regex(/^[1-9]\d{0,4} ?d(ays?)?$/, NEEDS_DAYS)), (days) =>
+  Number.parseInt(days, 10),
+);
+
+const retention = z.union(
+  [
+    convert(age, (jobs) => ({ jobs })),
+    object({
+      jobs: optional(age, "How long a job is kept. Default: for ever."),
+      tenants: optional(record(age), "The same by tenant, in place of jobs."),
+    }),
+  ],
+  `${NEEDS_DAYS}, or { jobs, tenants }`,
+);
+
+const fleet = z.union(
+  [flag, object({ nodes: optional(nodes, "Where attempts run, unless a command says. Default: any.") })],
+  "must be true, false or { nodes }",
+);
+
 export const configSchema = object({
   include: optional(
     oneOrMany(text, "a glob"),
@@ -76,10 +97,11 @@ export const configSchema = object({
     "How requests are matched with their recordings.",
   ),
   database: optional(text, "A PostgreSQL URL for the history, which may name variables. Default: a SQLite file."),
-  ...canariesShape,
-  ...fleetShape,
-  ...notificationsShape,
-  ...policyShape,
-  ...retentionShape,
-  ...routinesShape,
+  policy: optional(policy, "What agents made with defineAgent may do."),
+  routines: optional(routines, "Suites that run on a schedule."),
+  canaries: optional(canaries, "Models to watch for a change behind their name."),
+  skillBudget: optional(count(10_000_000), "How many characters of skills a harness lists at start-up. Default: 8000."),
+  notifications: optional(record(destination), "Where findings are sent, by a name of your choice."),
+  retention: optional(retention, "How long jobs are kept, and the cases that were made from them."),
+  fleet: optional(fleet, "Runs attempts on workers, which are found through the database."),
 });

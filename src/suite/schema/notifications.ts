@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { EVENT_TYPES } from "../options/notifications.js";
-import { choice, object, oneOrMany, optional, record, required, text } from "./values.js";
+import { choice, object, oneOrMany, optional, required, text } from "./values.js";
 
 /** The message never quotes the value, since it may be a secret. */
 function secretText(form: RegExp, what: string): z.ZodMiniString {
@@ -15,7 +15,7 @@ const filterShape = {
   agents: optional(oneOrMany(text, "an agent's name"), "Default: all of them."),
 };
 
-const destination = z.union(
+export const destination = z.union(
   [
     object({
       webhook: required(address, "Each event is a signed POST to this address."),
@@ -32,7 +32,3 @@ const destination = z.union(
   ],
   "must be { webhook, secret }, { slack } or { email, from, smtp }",
 );
-
-export const notificationsShape = {
-  notifications: optional(record(destination), "Where findings are sent, by a name of your choice."),
-};

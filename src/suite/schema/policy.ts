@@ -50,7 +50,7 @@ const hook = z.union(
   "must be { run } or { module }",
 );
 
-const policy = object({
+export const policy = object({
   localProviders: optional(oneOrMany(text, "a provider's name"), "The providers that count as local. Default: ollama."),
   levels: optional(filledList(text), "Lowest first. Default: public, internal, confidential, secret."),
   labels: optional(record(clearance), "By tool: how sensitive its results are."),
@@ -62,7 +62,5 @@ const policy = object({
   rules: optional(record(rule), "By name: calls that are refused, or need approval."),
   hooks: optional(record(hook), "By name: code that is asked before each call."),
 });
-
-export const policyShape = { policy: optional(policy, "What agents made with defineAgent may do.") };
 
 export type PolicyForm = z.output<typeof policy>;

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { INTERVAL, intervalMs, nextTick } from "../../base/schedule.js";
 import { messageOf } from "../../base/text.js";
-import { nodes } from "./fleet.js";
+import { isNodes, NEEDS_NODES } from "../options/fleet.js";
 import { settingsShape } from "./settings.js";
 import {
   between,
@@ -70,6 +70,8 @@ export const schedule = z.union(
   `must be a cron such as "0 3 * * *", an interval such as "6h", or { cron, timezone }`,
 );
 
+export const nodes = z.string(NEEDS_NODES).check(z.refine(isNodes, NEEDS_NODES));
+
 const USD = "must be an amount in USD above 0, such as 2.50";
 export const usd = z.number(USD).check(z.gt(0, USD));
 const NAME = "must be up to 64 letters, digits, dots, dashes and underscores";
@@ -111,9 +113,4 @@ export function namedApart<Item>(nouns: string, nameOf: (item: Item) => string):
   });
 }
 
-export const routinesShape = {
-  routines: optional(
-    list(routineSchema).check(namedApart("routines", ({ name }: { name: string }) => name)),
-    "Suites that run on a schedule.",
-  ),
-};
+export const routines = list(routineSchema).check(namedApart("routines", ({ name }: { name: string }) => name));

@@ -4,6 +4,7 @@
  */
 import * as z from "zod/mini";
 import { isObject, type Json, type JsonObject } from "../../base/json.js";
+import { intervalMs } from "../../base/schedule.js";
 import { messageOf } from "../../base/text.js";
 import { isCodeRef, isPattern, isSdkModelRef, standsFor } from "../describe.js";
 import { fieldName } from "../faults.js";
@@ -171,16 +172,14 @@ export const patternText = convert(
   toPattern,
 );
 
-const MILLISECONDS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
-const DURATION = /^(\d+(?:\.\d+)?) ?(ms|s|m|h)$/;
+const DURATION = /^\d+(\.\d+)? ?(ms|s|m|h)$/;
 const NEEDS_UNIT = 'must be a number with a unit, such as "500ms", "30s", "5m" or "2h"';
 
 function toMilliseconds(duration: string): number {
-  const [, size, unit] = DURATION.exec(duration) ?? [];
-  return Math.round(Number(size) * MILLISECONDS[unit as keyof typeof MILLISECONDS]);
+  return duration.endsWith("ms") ? Math.round(Number.parseFloat(duration)) : intervalMs(duration);
 }
 
 /** A timer cannot wait much longer than 500 hours. */
 export const duration = convert(z.string(NEEDS_UNIT).check(z.regex(DURATION, NEEDS_UNIT)), toMilliseconds).check(
-  z.refine((ms) => ms >= 1 && ms <= 500 * MILLISECONDS.h, 'must be from "1ms" to "500h"'),
+  z.refine((ms) => ms >= 1 && ms <= intervalMs("500h"), 'must be from "1ms" to "500h"'),
 );
