@@ -103,7 +103,7 @@ async function checkJudge(
     if (check.outcome === "moved") {
       check.finding = await raiseDrift(db, {
         at,
-        actor: project.actor,
+        actor: `anchors of ${suite}`,
         agent,
         suite,
         cause: "judge",

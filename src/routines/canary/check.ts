@@ -72,7 +72,7 @@ export async function checkCanary(project: Project, canary: Canary, world: Canar
   return project.exclusively(QUALITY_LOCK, async (db) => {
     // Another process may have checked meanwhile, and told of the same change.
     const isFirst = (await readReference(db, canary))?.check === reference?.check;
-    if (isFirst && users) return tellOfChange(db, { at, actor: project.actor }, check, users);
+    if (isFirst && users) return tellOfChange(db, { at, actor: `canary ${canary.name}` }, check, users);
     if (isFirst && taken) {
       await replaceReference(db, canary.name, { ...taken, check: id, at, question: questionOf(canary) });
     }

@@ -22,7 +22,7 @@ export async function sweepSkills(project: Project, warnings: Fault[]): Promise<
   const faults: Fault[] = [];
   const listings = await readListings(project, faults);
   warnings.push(...faults);
-  const act = { at: project.clock.now(), actor: project.actor };
+  const act = { at: project.clock.now(), actor: "skills sweep" };
   const standings = assessSkills(listings, act.at);
 
   return project.exclusively(QUALITY_LOCK, async (db) => {
