@@ -46,8 +46,6 @@ export async function coordinate(wishes: Wishes, runs: FleetLane[]): Promise<Run
   try {
     const { budget, id, comparison } = first;
     const planned = await planOf(project, [first, ...others]);
-    if (planned.trees.length > 0 && actor === undefined)
-      demand(project, "candidates", "Placing a candidate on workers");
     const posting = new Posting(project, { ...planned, labels, actor, budget, target: comparison?.id ?? id });
     coordinator = new Coordinator(project, posting, runs, wishes.patienceMs);
     await coordinator.open();

@@ -23,25 +23,14 @@ export const NO_EDITS = hashOf("");
 
 export async function checkoutOf(root: string): Promise<Checkout> {
   const { git, packageVersion } = await provenanceOf(root);
-  if (!git?.dirty) return { packageVersion, commit: git?.commit, edits: git && NO_EDITS };
-  const command = [
-    "git",
-    "--no-optional-locks",
-    "diff",
-    "HEAD",
-    "--binary",
-    "--full-index",
-    "--no-ext-diff",
-    "--no-color",
-    "--no-prefix",
-    "-U0",
-  ];
-  const diff = await runProgram(
-    command,
-    { cwd: root },
-    { code: "fleet.git-failed", failure: "The edits cannot be read" },
-  );
-  return { packageVersion, commit: git.commit, edits: hashOf(diff) };
+  return { packageVersion, commit: git?.commit, edits: git && (git.dirty ? await editsIn(root) : NO_EDITS) };
+}
+
+/** A hash of the changes to tracked files. */
+export async function editsIn(cwd: string): Promise<string> {
+  const diff = "git --no-optional-locks diff HEAD --binary --full-index --no-ext-diff --no-color --no-prefix -U0";
+  const purpose = { code: "fleet.git-failed", failure: "The edits cannot be read" };
+  return hashOf(await runProgram(diff.split(" "), { cwd }, purpose));
 }
 
 /** Ends "the worker …". What only one of the two knows is no difference. */

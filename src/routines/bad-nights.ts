@@ -14,7 +14,7 @@ const REMEMBERED_MS = 180 * DAY_MS;
 const GRAVE = 4;
 
 export function circumstancesOf(suite: WatchedSuite, ...models: string[][]): string {
-  return [setupOf(suite, ...models), suite.version.git?.commit].join();
+  return [setupOf(suite, ...models), suite.version.git?.commit].join() + (suite.version.edits ?? "");
 }
 
 /** Whether what a second run has confirmed may be no more than the night. */

@@ -3,6 +3,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { projectError } from "../base/errors.js";
 import { joinFleet } from "../fleet/join.js";
+import { editsIn } from "../fleet/version.js";
 import { lackOfWorkers } from "../fleet/workers.js";
 import { readHeader } from "../run/journal.js";
 import type { LoadedSuite } from "../run/load.js";
@@ -114,10 +115,12 @@ async function watched(
   const selection: RunSelection = { suites: [loaded.spec.file], env, profile, repeats, budget: routine.budget };
   // The budget has counted what the imports spent.
   const suite = { ...loaded, spec: { ...loaded.spec, settings }, charges: [] };
+  const provenance = await provenanceOf(loaded.folder);
+  const edits = provenance.git?.dirty ? await editsIn(loaded.folder) : undefined;
   return {
     name,
     agent,
-    version: { configHash: loaded.configHash, ...(await provenanceOf(loaded.folder)) },
+    version: { configHash: loaded.configHash, ...provenance, edits },
     cases,
     settings,
     async run(id, gate, { budget, signal }) {

@@ -1,4 +1,5 @@
 /** What routines' runs came to: outcomes, cost, time, version and models, and never an answer. */
+import { hashOf } from "../base/hash.js";
 import type { RunHead } from "../run/artifact.js";
 import type { BaselineCase, Interval, Verdict } from "../stats/types.js";
 import type { Db } from "../store/schema.js";
@@ -12,7 +13,10 @@ export type Purpose = "baseline" | "check" | "confirmation";
 export const SYMPTOMS = ["pass-rate", "cost", "latency", "consistency"] as const;
 export type Symptom = (typeof SYMPTOMS)[number];
 
-export type Version = Pick<RunHead, "configHash" | "git" | "packageVersion">;
+export interface Version extends Pick<RunHead, "configHash" | "git" | "packageVersion"> {
+  /** A hash of the uncommitted edits to tracked files, among which may be a prompt that no bundle holds. */
+  edits?: string;
+}
 
 export interface SeriesRun {
   /** Also that of its folder, which is not kept for ever. */
@@ -76,15 +80,17 @@ export function agentOf({ agent, name }: Pick<SuiteSpec, "agent" | "name">): str
 }
 
 /** Such as "1.4.0 3f2a9c1". Where the commit does not tell it from the version beside it, the hash of the code does. */
-export function versionWords({ packageVersion, git, configHash }: Version, beside?: Version): string {
+export function versionWords({ packageVersion, git, configHash, edits }: Version, beside?: Version): string {
   const commitTells = git && !git.dirty && (beside?.git?.commit !== git.commit || beside.configHash === configHash);
-  const code = commitTells ? undefined : `${git?.dirty ? "with edits" : "code"} ${configHash.slice(0, 7)}`;
+  const code = edits
+    ? `with edits ${hashOf([configHash, edits]).slice(0, 7)}`
+    : !commitTells && `code ${configHash.slice(0, 7)}`;
   return [packageVersion, git?.commit.slice(0, 7), code].filter(Boolean).join(" ");
 }
 
 export function isSameVersion(one: Version, other: Version): boolean {
-  const parts = ({ configHash, git, packageVersion }: Version): string =>
-    [configHash, git?.commit, packageVersion].join();
+  const parts = ({ configHash, git, packageVersion, edits }: Version): string =>
+    [configHash, git?.commit, packageVersion, edits].join();
   return parts(one) === parts(other);
 }
 

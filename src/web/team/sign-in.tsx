@@ -1,11 +1,13 @@
 /** All that a browser gets before it has shown a token. */
 import { type Context, Hono } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
+import { Notice } from "../../report/html/parts.js";
 import type { Project } from "../../store/project.js";
 import { may } from "../../store/roles.js";
 import { holderOfToken, SIGN_IN_MS, signIn, signOut } from "../../store/tokens.js";
 import { type Env, guardPage } from "../guard.js";
-import { barePage, Notice, POLICY } from "../pages/layout.js";
+import { Field } from "../pages/forms.js";
+import { barePage, POLICY } from "../pages/layout.js";
 
 export const COOKIE = "stillpass";
 
@@ -48,10 +50,9 @@ function signInPage(next: string, trouble?: string): string {
     <main class="stack sign-in">
       {trouble && <Notice tone="warn" text={trouble} />}
       <form class="card stack" method="post" action="/sign-in">
-        <label class="field">
-          <span>Your token</span>
+        <Field label="Your token">
           <input type="password" name="token" autocomplete="current-password" required />
-        </label>
+        </Field>
         <input type="hidden" name="next" value={next} />
         <button type="submit" class="primary">
           Sign in
