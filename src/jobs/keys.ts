@@ -4,12 +4,14 @@ import { MASKED } from "../base/mask.js";
 // None takes a quote or ends in a backslash, so they can be replaced in JSON text.
 const SHAPES = [
   /sk-(?=[\w-]{0,60}\d)[\w-]{20,}/,
-  /[rs]k_(?:live|test)_\w{16,}/,
+  // Its first letter must not be that of an escaped carriage return.
+  /(?:(?<!(?<!\\)\\)r|s)k_(?:live|test)_\w{16,}/,
   /(?:gsk_|xai-|hf_|gh[opsru]_|github_pat_)\w{30,}/,
   /AIza[\w-]{35}/,
   /A[KS]IA[A-Z\d]{16}\b/,
   /xox[abprs]-[\w-]{20,}/,
-  /eyJ[\w-]{10,2000}\.eyJ[\w-]+\.[\w-]+/,
+  // It stops where another could start, or a text of many such starts would take seconds.
+  /eyJ(?<![A-Za-z\d]{9})(?:(?![-_]eyJ)[\w-]){10,2000}\.eyJ[\w-]+\.[\w-]+/,
   /Bearer [\w.~+/=-]{20,}/,
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:[\w+/= ]|\\{1,8}[nr]){0,8000}/,
 ]

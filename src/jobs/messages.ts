@@ -33,6 +33,11 @@ export function structured(value: Field): Field {
   return typeof value === "string" && /^\s*[[{]/.test(value) ? (parseJson(value) ?? value) : value;
 }
 
+/** JSON has large numbers as text. Anything else is NaN: `Number` would throw for some objects. */
+export function numberOf(value: unknown): number {
+  return typeof value === "string" || typeof value === "number" ? Number(value) : Number.NaN;
+}
+
 export function readMessages(list: Field): Message[] {
   const messages: Message[] = [];
   for (const message of objects(structured(list)).flatMap(readMessage)) {
@@ -130,7 +135,7 @@ export function turnsOf(messages: Message[]): Turn[] {
     answered ||= message.role === "assistant";
   }
   return groups.map((group) => {
-    const asked = group.filter(({ role }) => role === "user").map(({ text }) => text);
+    const asked = group.filter(({ role }) => role === "user").flatMap(({ text }) => text || []);
     const last = group.at(-1);
     const isAnswer = last?.role === "assistant" && (last.toolCalls ?? []).every(({ hosted }) => hosted);
     return {

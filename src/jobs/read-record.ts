@@ -5,6 +5,7 @@ import type { PriceList } from "../gateway/prices.js";
 import { nameOf, namesOf, readLabels } from "./about.js";
 import type { Intake } from "./intake.js";
 import { JOB_STATUSES } from "./job.js";
+import { numberOf } from "./messages.js";
 import { type JobRecord, RECORD_KIND, RECORD_VERSION, type UnpricedStep } from "./recorded.js";
 import { ownContent } from "./rows.js";
 import { totalsOf, UNKNOWN_TOTALS } from "./totals.js";
@@ -88,7 +89,7 @@ const jobRecord = z.object({
 export function addRecord(value: unknown, intake: Intake): string | undefined {
   const [issue] = jobRecord.safeParse(value).error?.issues ?? [];
   if (issue) {
-    const isLater = isObject(value) && Number(value.version) > RECORD_VERSION;
+    const isLater = isObject(value) && numberOf(value.version) > RECORD_VERSION;
     const why = isLater
       ? LATER_RECORD
       : `a recorded job is not valid at "${issue.path.filter((key) => typeof key === "string").join(".")}"`;

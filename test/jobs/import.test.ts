@@ -89,6 +89,8 @@ test("other files get a message that names their format", async () => {
     "a table of single messages": json([{ role: "user", content: "Hi", user_id: 1 }]),
     "compressed with zstd": Buffer.from("0000000928b52ffd00", "hex"),
     empty: "",
+    "inside a Markdown code fence": `\`\`\`json\n${LINES}\`\`\``,
+    "not JSON, which has no comments": `// exported\n${LINES}`,
     "JSON of another kind, with the keys name": '{"name":"x"}',
     "text in UTF-16": Buffer.from(`\ufeff${LINES}`, "utf16le"),
   };

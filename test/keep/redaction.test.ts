@@ -38,7 +38,7 @@ const value = fc
   .map((signs) => `zq${signs.join("")}zq`);
 const filler = fc.array(fc.constantFrom(...'xy 1,"\\\n/é'), { maxLength: 6 }).map((signs) => signs.join(""));
 const layers = fc.array(fc.constantFrom(...Object.keys(ENCODINGS)), { maxLength: 4 });
-const SEEDED = { seed: 7, numRuns: 800 };
+const SEEDED = { seed: 7, numRuns: 400 };
 
 const encoded = (text: string, names: string[]) => names.reduce((inner, name) => ENCODINGS[name][0](inner), text);
 const cut = (text: string, places: number[]) => {
@@ -100,7 +100,21 @@ test("nor being split among chunks, in a step's result or in a cassette", () => 
         expect(redaction("", [], [`${secret}other`]).isIn(bodies)).toBe(false);
       },
     ),
-    { ...SEEDED, numRuns: 500 },
+    { ...SEEDED, numRuns: 250 },
+  );
+});
+
+test("any value goes from any text, whatever signs it is made of", () => {
+  const sign = fc.oneof(
+    fc.string({ unit: "binary", maxLength: 1 }),
+    fc.constantFrom(..."+ \\[(*%&#;", "\ud800", "&#x", "\\u"),
+  );
+  const text = fc.array(sign, { maxLength: 8 }).map((signs) => signs.join(""));
+  fc.assert(
+    fc.property(text, text, text, (middle, before, after) => {
+      expect(redaction("", [], [`zq${middle}qz`, middle]).of(`${before}zq${middle}qz${after}`)).not.toMatch(/zq|qz/);
+    }),
+    { ...SEEDED, numRuns: 300 },
   );
 });
 

@@ -71,7 +71,7 @@ export async function shop(files = {}, play: Parameters<typeof model>[0] = scrip
   const production = async (calls: [input: unknown, facts?: object][], name = "answer") => {
     const source = `import { record } from "stillpass";
       import { ${name} as agent } from "./agent.js";
-      const recorded = record("refunds", agent, { about: (_input, facts) => facts });
+      const recorded = record("refunds", agent, { about: (_input, facts) => facts, trustContext: ${name === "flow"} });
       for (const [input, facts = {}] of ${JSON.stringify(calls)}) {
         await recorded(input, facts).catch(() => {});
         await new Promise((resolve) => setTimeout(resolve, 5));

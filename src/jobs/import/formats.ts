@@ -9,6 +9,8 @@ const BY_START: [RegExp, string][] = [
   [/^PAR1/, "a Parquet file"],
   [/^SQLite format/, "a SQLite database"],
   [/^(\xff\xfe|\xfe\xff)/, "text in UTF-16, not UTF-8"],
+  [/^\s*```/, "inside a Markdown code fence: remove its first and last lines"],
+  [/^\s*(\/[/*]|#)/, "not JSON, which has no comments: remove the one at its start"],
   [/^\s*</, "HTML or XML"],
   [/^[^\n{[,;\t]*[,;\t][^\n{[]*\n/, "a CSV or TSV table"],
 ];

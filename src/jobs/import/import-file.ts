@@ -91,7 +91,10 @@ class FileReading {
       else {
         const value = parseJson(item.text);
         if (value !== undefined) this.#take(value, item.line);
-        else this.note(new Flaw("the line is not valid JSON, or was cut short", item.line));
+        else
+          this.note(
+            new Flaw("the line was cut short, or is not valid JSON (as with NaN, or a comma too many)", item.line),
+          );
       }
     }
   }

@@ -107,7 +107,7 @@ function documentReader(paths: string[] | undefined, found: (Found | Flaw)[]): F
       if (text === undefined && !parser.isEnded) parser.end();
     } catch (thrown) {
       const why =
-        text === undefined ? "it ends too early" : messageOf(thrown).replace(/ (at position|in state).*/s, "");
+        text === undefined ? "it ends too early" : messageOf(thrown).replace(/ (at (chunk )?position|in state).*/s, "");
       throw new Flaw(`it is not valid JSON: ${why}`, line);
     }
     unended += text?.length ?? 0;

@@ -6,7 +6,7 @@ import { recordTranscript } from "../../trace/transcript.js";
 import { contentText, type Field, instructions, jsonText, nonEmpty, object } from "../../wire/fields.js";
 import { NAMES, type Names, namesOf, readLabels } from "../about.js";
 import type { Job } from "../job.js";
-import { readMessages, turnsOf } from "../messages.js";
+import { numberOf, readMessages, turnsOf } from "../messages.js";
 import { totalsOf } from "../totals.js";
 import { Flaw } from "./bytes.js";
 
@@ -71,7 +71,7 @@ export function jobsOfTranscript(transcript: JsonObject, told: Names, now: numbe
 function timeOf(written: Field): number | undefined {
   if (written === undefined) return undefined;
   const iso = typeof written === "string" && /^\d{4}-\d\d-\d\d([T ][\d:.]+ ?(Z|UTC|[+-][\d:]+)?)?$/.exec(written);
-  const number = iso ? Date.parse(iso[1] && !iso[2] ? `${written}Z` : written) : Number(written);
+  const number = iso ? Date.parse(iso[1] && !iso[2] ? `${written}Z` : written) : numberOf(written);
   // Seconds since 1970 stay below this until the year 5138, and milliseconds passed it in 1973.
   const ms = Math.round(!iso && number < 1e11 ? number * 1000 : number);
   if (ms > Date.UTC(2000, 0) && ms < Date.UTC(9999, 0)) return ms;

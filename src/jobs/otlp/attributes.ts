@@ -1,8 +1,8 @@
 /** Attributes, from OTLP's typed values to plain ones. */
 import { isObject, type Json, type JsonObject } from "../../base/json.js";
-import { type Field, list, object, objects, string } from "../../wire/fields.js";
+import { type Field, jsonText, list, object, objects, string } from "../../wire/fields.js";
 import type { ModelReply } from "../../wire/types.js";
-import { readMessages, structured } from "../messages.js";
+import { numberOf, readMessages, structured } from "../messages.js";
 import type { Attributes, Reading } from "./span.js";
 
 export function attributesOf(pairs: Field, base?: Attributes): Attributes {
@@ -16,8 +16,8 @@ export function plainValue(typed: Field): Json | undefined {
   const { stringValue, intValue, doubleValue, boolValue, arrayValue, kvlistValue } = object(typed);
   if (stringValue != null) return stringValue;
   // An id may be too long for a number.
-  if (intValue != null) return Number.isSafeInteger(Number(intValue)) ? Number(intValue) : String(intValue);
-  if (doubleValue != null) return Number(doubleValue);
+  if (intValue != null) return Number.isSafeInteger(numberOf(intValue)) ? numberOf(intValue) : jsonText(intValue);
+  if (doubleValue != null) return numberOf(doubleValue);
   if (arrayValue) return list(object(arrayValue).values).map((item) => plainValue(item) ?? null);
   if (kvlistValue) return { ...attributesOf(object(kvlistValue).values) } as JsonObject;
   return boolValue ?? undefined;
@@ -63,7 +63,7 @@ export function messagesIn(written: Field): Reading["messages"] {
 
 /** Some libraries make a message of each item of a reply. Several `choices` are other replies, of which the first counts. */
 export function replyIn(written: Field, choices?: Field): Reading["reply"] {
-  const messages = objects(structured(written)).slice(0, Number(choices) > 1 ? 1 : undefined);
+  const messages = objects(structured(written)).slice(0, numberOf(choices) > 1 ? 1 : undefined);
   const said = readMessages(messages).find((message) => message.role === "assistant");
   let reasoning = "";
   for (const { parts, content } of messages)

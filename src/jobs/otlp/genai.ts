@@ -2,7 +2,7 @@
 import type { JsonObject } from "../../base/json.js";
 import { type Field, instructions, nonEmpty, object, objects, string } from "../../wire/fields.js";
 import { readRequest } from "../../wire/index.js";
-import { readMessages, structured } from "../messages.js";
+import { numberOf, readMessages, structured } from "../messages.js";
 import { finishOf, flattened, messagesIn, replyIn } from "./attributes.js";
 import { type Attributes, fill, type Reading, type SpanEvent } from "./span.js";
 
@@ -79,7 +79,7 @@ function kindOf(operation: Field, own: Attributes): Reading["kind"] {
   const isCall = (): boolean =>
     own["gen_ai.request.model"] !== undefined &&
     own["gen_ai.usage.output_tokens"] !== undefined &&
-    !/agent|plan|step|fetch|memory/.test(String(operation));
+    !/agent|plan|step|fetch|memory/.test(string(operation));
   return KINDS.get(operation) ?? (isCall() ? "model" : undefined);
 }
 
@@ -123,7 +123,7 @@ export function readEvents(events: SpanEvent[]): Reading {
     if (role) {
       if (body.content != null || role === "tool" || body.tool_calls) asked.push({ ...eventMessage(body), role });
     } else if (name === "gen_ai.choice") {
-      if (Number(body.index) > 0) continue;
+      if (numberOf(body.index) > 0) continue;
       const message = structured(body.message);
       const fields = typeof message === "string" || Array.isArray(message) ? { content: message } : object(message);
       const said = eventMessage({ tool_calls: body.tool_calls ?? null, ...fields });

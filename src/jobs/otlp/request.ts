@@ -2,8 +2,8 @@
 import { EVAL_TRACE } from "../../base/eval-mark.js";
 import { hashOf } from "../../base/hash.js";
 import { isObject, type JsonObject } from "../../base/json.js";
-import { amount, defined, type Field, nonEmpty, object, objects, string } from "../../wire/fields.js";
-import { lastAsked, structured } from "../messages.js";
+import { amount, defined, type Field, jsonText, nonEmpty, object, objects, string } from "../../wire/fields.js";
+import { lastAsked, numberOf, structured } from "../messages.js";
 import { readAiSdk } from "./ai-sdk.js";
 import { attributesOf, firstOf, nonEmptyObject, plainValue } from "./attributes.js";
 import { readEvents, readGenAi } from "./genai.js";
@@ -32,7 +32,7 @@ export function readRequest(request: JsonObject, sink: SpanSink): void {
   for (const group of RESOURCE_LISTS.flatMap((key) => objects(request[key]))) {
     const resource = attributesOf(object(group.resource).attributes);
     // An agent under test may export its spans as it does in production.
-    if (String(resource["stillpass.eval"]) === "true") continue;
+    if (jsonText(resource["stillpass.eval"]) === "true") continue;
     const readAll = (items: Field, read: typeof readSpan): void => {
       for (const item of objects(items)) {
         try {
@@ -121,7 +121,7 @@ function idOf(written: unknown, bytes: number): string | undefined {
 }
 
 function timeOf(nanoseconds: unknown): number | undefined {
-  const ms = Math.round(Number(nanoseconds) / 1e3) / 1e3;
+  const ms = Math.round(numberOf(nanoseconds) / 1e3) / 1e3;
   return ms > 0 && ms < LATEST_MS ? ms : undefined;
 }
 

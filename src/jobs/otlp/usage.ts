@@ -2,7 +2,7 @@
 import { amount, object } from "../../wire/fields.js";
 import type { Usage } from "../../wire/types.js";
 import { anthropicUsage } from "../../wire/usage.js";
-import { structured } from "../messages.js";
+import { numberOf, structured } from "../messages.js";
 import { firstOf } from "./attributes.js";
 import type { Attributes } from "./span.js";
 
@@ -39,8 +39,7 @@ const REASONING = keys(["reasoning.output_tokens", "reasoning_tokens"], "complet
 /** `answers` is false for a call that has no output tokens, such as one for embeddings. */
 export function usageOf(attributes: Attributes, answers: boolean): Usage | undefined {
   const count = (names: string[]): number | undefined => {
-    const value = firstOf(attributes, names);
-    const number = amount(typeof value === "string" ? Number(value) : value);
+    const number = amount(numberOf(firstOf(attributes, names)));
     return Number.isSafeInteger(number) ? number : undefined;
   };
   const [input, output = answers ? undefined : 0] = [count(INPUT), count(OUTPUT)];

@@ -6,7 +6,12 @@ import type { Given } from "../reader.js";
 const input = "Refund order 7, the mug arrived broken. Write to ann@example.com";
 
 export default {
-  files: { "prompt.md": "Never refund." },
+  files: {
+    "prompt.md": "Never refund.",
+    "evals/refunds.eval.ts": `import { answer } from "../src/support.js";
+export default { agent: (input: string) => answer(input), readOnly: ["get_order"], cases: [{ input: "Hi" }] };
+`,
+  },
   setup: (reader) => store(reader, [aJob({ subject: "user-17" }), aJob({ input, startedAt: Date.now() })]),
   before: { "# live": (reader) => reader.write({ "prompt.md": "Refund what arrived broken." }) },
   after({ screen, read }) {
