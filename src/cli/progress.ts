@@ -16,6 +16,7 @@ export class ProgressLine implements RunListener {
   #started = { at: 0, done: 0, concurrency: 0 };
   #drawn = false;
   #midLine = false;
+  #toldError = false;
 
   constructor(output: Output) {
     this.#output = output;
@@ -24,6 +25,7 @@ export class ProgressLine implements RunListener {
 
   readonly onStart: RunListener["onStart"] = ({ id, suite, cases, resumed }) => {
     this.#started = { at: performance.now(), done: resumed, concurrency: 0 };
+    this.#toldError = false;
     const kept = resumed > 0 ? `, with ${plural(resumed, "attempt")} kept` : "";
     if (!this.#live || resumed > 0)
       this.#output.aside(`Running ${oneLine(suite, 100)} (${plural(cases, "case")}) as ${id}${kept}\n`);
@@ -50,7 +52,11 @@ export class ProgressLine implements RunListener {
 
   #show(): void {
     if (!this.#progress) return;
-    const { suite, planned, done, failed, unscored, spentUsd, concurrency } = this.#progress;
+    const { suite, planned, done, failed, unscored, spentUsd, concurrency, lastError } = this.#progress;
+    if (lastError && !this.#toldError) {
+      this.#toldError = true;
+      this.onPrint?.(`${this.#midLine ? "\n" : ""}An attempt is unscored: ${oneLine(lastError, 300)}\n`);
+    }
     const doneNow = done - this.#started.done;
     const leftMs = ((performance.now() - this.#started.at) / doneNow) * (planned - done);
     const line = [

@@ -48,7 +48,7 @@ export function rates({ summary, repeats: k, baseline }: RunHead): string[] {
 }
 
 export function effort({ summary, startedAt, endedAt }: RunHead): string[] {
-  const { modelCalls, toolCalls, unobserved, attempts } = summary;
+  const { modelCalls, toolCalls, unobserved, attempts, judgeCalls, skippedChecks } = summary;
   const seen = [plural(modelCalls, "model call"), plural(toolCalls, "tool call")];
   const calls =
     unobserved === attempts
@@ -56,7 +56,9 @@ export function effort({ summary, startedAt, endedAt }: RunHead): string[] {
       : unobserved > 0
         ? [...seen, `no trace for ${plural(unobserved, "attempt")}`]
         : seen;
-  return [...calls, spend(summary), formatDuration(Date.parse(endedAt) - Date.parse(startedAt))];
+  const skipped = skippedChecks ? ` (${plural(skippedChecks, "check")} skipped after a failure)` : "";
+  const judged = judgeCalls ? [plural(judgeCalls, "judge call") + skipped] : [];
+  return [...calls, ...judged, spend(summary), formatDuration(Date.parse(endedAt) - Date.parse(startedAt))];
 }
 
 function chaosNotes({ chaos }: RunHead): string[] {

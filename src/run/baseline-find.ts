@@ -6,12 +6,11 @@ import { findRoot } from "../suite/project.js";
 import type { RunHead, StoredRun } from "./artifact.js";
 import { asBaseline, type Baseline, checkCovers, comparableWith, isPlain, isShadowed } from "./baseline.js";
 import { caseFilter } from "./filter.js";
-import { lastRunOf } from "./last-run.js";
 import type { LoadedSuite } from "./load.js";
 import { kindOf, type RunSelection } from "./options.js";
 import type { Problem } from "./outcome.js";
 import { shadowScope } from "./shadow.js";
-import { ARTIFACT_FILE, readRun, suiteFile } from "./store.js";
+import { ARTIFACT_FILE, lastRunOf, readRun, suiteFile } from "./store.js";
 
 interface Warner {
   warn(warning: Fault): void;

@@ -122,7 +122,7 @@ export async function baselineToKeep(head: RunHead, file: string): Promise<Fault
   const earlier = await readRun(file).catch(() => undefined);
   if (!earlier || unfitness(earlier.head, head.suite)) return undefined;
   const message = `It still holds the earlier run ${earlier.head.id}. This one cannot be a baseline: ${cause}.`;
-  return { code: "baseline.kept", file, message };
+  return { code: "run.report-kept", file, message };
 }
 
 export function summarise(outcomes: Outcome[]): BaselineCase {

@@ -1,22 +1,27 @@
 import { expect, test } from "vitest";
 import { ASK, model, project } from "../support/project.js";
 
-test("init, check, run, show and a gate work in an empty project", async () => {
-  const { cli, run } = project({});
-  expect(await cli("init")).toMatchObject({ code: 0, stdout: expect.stringContaining("evals/first.eval.ts") });
-  expect((await cli("check")).stdout).toMatch(/first +3 cases/);
-  const { code, artifact } = await run();
-  expect(code).toBe(0);
-  expect(artifact.summary).toMatchObject({ cases: 3, attempts: 9, passRate: 1, spentUsd: null });
-  expect((await cli("show", "last")).stdout).toMatch(/opening hours +✓✓✓ +yes +yes/);
-  expect((await cli("run", "--baseline", "last")).code).toBe(0);
-  expect((await cli("init")).code).toBe(4);
+test("a run with failures explains its figures, and says how to look closer and how to gate", async () => {
+  const provider = await model({ text: "Paris", usage: { inputTokens: 1000, outputTokens: 100 } });
+  const suite = `${ASK} export default {
+    isolation: "shared",
+    agent: async (q, { repeat }) => (repeat === 2 ? "Lyon" : "") + (await ask(q)),
+    cases: [{ input: "Capital?", expect: { equals: "Paris" } }] };`;
+  const { artifact, stderr } = await project({ "a.eval.ts": suite }, provider.env).run(["a", "--report", "main/"]);
+  expect(stderr).toMatch(/^Capital\? +✓✗✓ +yes +no +unstable\n.*\npass@3: at least one.*\nAn unstable case/m);
+  expect(stderr).toContain("3 model calls · 0 tool calls · spent $0.00063");
+  expect(stderr).toContain(`stillpass show ${artifact.id} --case 'Capital?'`);
+  expect(stderr).toMatch(/stillpass run a --baseline main\/\n$/);
 });
 
-test("an agent's model call is traced and priced", async () => {
-  const provider = await model({ text: "Paris", usage: { inputTokens: 1000, outputTokens: 100 } });
-  const suite = `${ASK} export default { agent: (q) => ask(q), cases: [{ input: "Capital?", expect: { equals: "Paris" } }] };`;
-  const { attempts } = await project({ "a.eval.ts": suite }, provider.env).run(["--repeats", "1"]);
-  expect(attempts).toMatchObject([{ status: "passed", trace: { steps: [{ kind: "model", inputTokens: 1000 }] } }]);
-  expect(attempts[0].usd).toBeCloseTo(0.00021, 10);
+test("check needs no key, and points at a file that is nearly named like a suite", async () => {
+  const suite = `if (!process.env.OPENAI_API_KEY) throw new Error("Missing credentials");
+    export default { agent: (q) => q, cases: [{ input: "q" }] };`;
+  const app = project({ "evals/a.eval.ts": suite, "evals/b.evals.ts": suite });
+  expect(await app.json(["check"])).toMatchObject({ code: 0, warnings: [{ file: expect.stringMatching(/b.evals/) }] });
+});
+
+test("a slip of the keys is answered with the help of the command that was meant", async () => {
+  const { stderr } = await project({}).cli("routine", "run", "--deu");
+  expect(stderr).toContain("Unknown option '--deu'. Did you mean --due? See: stillpass routine run --help");
 });

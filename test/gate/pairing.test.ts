@@ -1,39 +1,49 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { asBaseline, baselineToKeep } from "../../src/run/baseline.js";
+import { problemsOf, warningsOf } from "../../src/run/outcome.js";
 import { ASK, model, project } from "../support/project.js";
-import { codes, standings, steady, suite, withBaseline } from "./support.js";
+import { codes, madeUpGates, printed, standings, steady, stored, suite, withBaseline } from "./support.js";
 
 test("lost, edited and unscored cases never make a gate greener", async () => {
+  const gate = await madeUpGates();
   const fates = { ...steady(4), ...steady(8, "F", "hard") };
-  const app = await withBaseline(suite(fates));
-  const whole = await app.gate();
+  const whole = gate(fates, fates).head;
 
-  app.write(suite({ ...fates, c1: "F" }, { cases: { c1: { input: "easier" } } }));
-  const edited = await app.gate();
-  expect(edited).toMatchObject({
-    code: 0,
-    warnings: [{ code: "gate.cases-lost", message: expect.stringContaining('"c1"') }],
-  });
-  expect(edited.report.unseenDrop).toBeGreaterThan(whole.report.unseenDrop + 0.05);
+  const edited = gate(fates, { ...fates, c1: "F" }, { edited: ["c1"] }).head;
+  expect(problemsOf(edited)).toEqual([]);
+  expect(warningsOf(edited)).toMatchObject([{ code: "gate.cases-lost", message: expect.stringContaining('"c1"') }]);
+  expect(edited.baseline.unseenDrop).toBeGreaterThan(whole.baseline.unseenDrop + 0.05);
 
-  // A quarter of the cases, but three of the four that could show a drop.
-  app.write(suite({ c1: "P", ...steady(8, "F", "hard") }));
-  expect(await app.gate()).toMatchObject({ code: 6, report: { verdict: "too-few", why: "cases-lost" } });
-  app.write(suite({ ...steady(4), ...steady(8, "F", "renamed") }));
-  expect(await app.gate("--no-fail")).toMatchObject({ code: 6, error: { code: "gate.too-few" } });
+  // A quarter of the cases, but three of the four that could show a drop; and most of the cases, but none of those.
+  for (const now of [
+    { c1: "P", ...steady(8, "F", "hard") },
+    { ...steady(4), ...steady(8, "F", "renamed") },
+  ]) {
+    const { head } = gate(fates, now);
+    expect([head.baseline.why, problemsOf(head)]).toMatchObject(["cases-lost", [{ code: "gate.too-few", exit: 6 }]]);
+  }
 
   const { c1: _, ...fewer } = fates;
-  app.write(suite({ ...fewer, hard1: "P" }));
-  expect((await app.gate("--rule", "strict")).report).toMatchObject({
+  expect(gate(fates, { ...fewer, hard1: "P" }, { rule: "strict" }).head.baseline).toMatchObject({
     verdict: "unchanged",
     why: "rise-without-lost-cases",
   });
 
-  app.write(suite({ ...fates, c1: "E" }));
-  const unscored = await app.gate();
-  expect(unscored).toMatchObject({ code: 6, report: { verdict: "inconclusive" } });
-  expect(unscored.stderr).toMatch(/c1 +3\/3 +- .*unscored\n.*the database is down/);
+  const unscored = gate(fates, { ...fates, c1: "E" }, { reason: "the database is down" });
+  expect(problemsOf(unscored.head)).toMatchObject([{ code: "gate.inconclusive", exit: 6 }]);
+  expect(printed(unscored)).toMatch(/c1 +3\/3 +- .*unscored\n.*the database is down/);
+});
+
+test("when only flaky cases fell, the gate still says why, and a repeated reason once", async () => {
+  const gate = await madeUpGates();
+  const run = gate(steady(100, "PPF"), steady(100, "F"), { reason: "no refund" });
+  expect(run.head.baseline).toMatchObject({ verdict: "regressed", regressed: [] });
+  expect(printed(run)).toMatch(
+    /^c1 [^\n]*\n {2}#1 no refund\nc2 [^\n]*\n {2}#1 as above\n.*Not listed: 95 flaky.*--case c1$/ms,
+  );
+  expect(printed(gate(steady(100, "PPF"), steady(100, "PFP")))).not.toContain("wrong");
 });
 
 test("diff reproduces a gate whose baseline was scored again", async () => {
@@ -45,33 +55,42 @@ test("diff reproduces a gate whose baseline was scored again", async () => {
 });
 
 test("a baseline that would bias the verdict is refused before anything runs", async () => {
-  const cases = { c1: { tags: ["smoke"] } };
-  const app = await withBaseline(suite(steady(4), { cases }));
-  await app.gate("--report", "gated.json");
+  const app = await withBaseline(suite(steady(4), { cases: { c1: { tags: ["smoke"] } } }));
   await app.run(["--tag", "smoke", "--report", "smoke.json"]);
-  app.write(suite({ ...steady(4), c1: "E" }, { cases }));
-  await app.run(["--report", "outage.json"]);
-  const main = JSON.parse(app.read("main/desk.json"));
-  app.write({
-    "partial.json": JSON.stringify({ ...main, status: "budget" }),
-    "other.json": JSON.stringify({ ...main, suite: "other" }),
-    "calls.log": "",
-  });
-
-  for (const [args, code, cause] of [
-    [["gated.json"], "baseline.unfit", "a gate chose when to stop it"],
-    [["smoke.json"], "baseline.unfit", 'made with --tag "smoke", which leaves out 3'],
-    [["outage.json"], "baseline.unfit", "only 9 of its 12 attempts were scored"],
-    [["partial.json"], "baseline.unfit", "stopped before its end"],
-    [["other.json"], "baseline.unfit", 'of the suite "other"'],
-    [["nowhere.json"], "baseline.not-found", "stillpass run --report nowhere.json"],
-    [["main", "--report", "main"], "usage.option-value", "overwrite the baseline"],
-  ] as const) {
-    const refused = await app.json(["run", "--baseline", ...args]);
-    expect(refused).toMatchObject({ code: 2, error: { code, message: expect.stringContaining(cause) } });
-  }
+  app.write({ "calls.log": "" });
+  const refusals = [
+    [["run", "--baseline", "smoke.json"], "baseline.unfit", 'made with --tag "smoke", which leaves out 3'],
+    [["diff", "smoke.json", "main/desk.json"], "baseline.unfit", "leaves out 3"],
+    [["run", "--baseline", "nowhere.json"], "baseline.not-found", "stillpass run --report nowhere.json"],
+    [["run", "--baseline", "main", "--report", "main"], "usage.option-value", "overwrite the baseline"],
+  ] as const;
+  expect(await Promise.all(refusals.map(([args]) => app.json([...args])))).toMatchObject(
+    refusals.map(([, code, cause]) => ({ code: 2, error: { code, message: expect.stringContaining(cause) } })),
+  );
   expect(app.calls()).toEqual([]);
-  expect((await app.json(["diff", "smoke.json", "main/desk.json"])).error.code).toBe("baseline.unfit");
+
+  const main = JSON.parse(app.read("main/desk.json"));
+  for (const [change, cause] of [
+    [{ baseline: { rule: "sequential" } }, "a gate chose when to stop it"],
+    [{ summary: { ...main.summary, unscored: 3 } }, "only 9 of its 12 attempts were scored"],
+    [{ status: "budget" }, "stopped before its end"],
+    [{ suite: "other" }, 'of the suite "other"'],
+  ] as const) {
+    expect(() => asBaseline(stored({ ...main, ...change }), "desk")).toThrow(cause);
+  }
+});
+
+test("a run that cannot be a baseline replaces none", async () => {
+  const app = await withBaseline(suite(steady(1)), "--repeats", "1");
+  const main = JSON.parse(app.read("main/desk.json"));
+  const outage = { ...main, summary: { ...main.summary, unscored: 1 } };
+  const kept = (head) => baselineToKeep(head, join(app.dir, "main/desk.json"));
+  for (const head of [outage, { ...main, status: "interrupted" }])
+    expect(await kept(head)).toMatchObject({ code: "run.report-kept" });
+  expect(await kept(main)).toBeUndefined();
+  // An earlier gate's verdict must not stand in for that of one which stopped.
+  app.write({ "main/desk.json": JSON.stringify({ ...main, gatedBy: "sequential" }) });
+  expect(await kept(outage)).toBeUndefined();
 });
 
 test("--baseline last never moves to a gate's run, so a regression stays one", async () => {
@@ -93,9 +112,13 @@ test("under a filter, only the chosen cases are compared or missed", async () =>
   const smoke = await app.gate("--tag", "smoke");
   expect(standings(smoke.report)).toEqual({ c1: "unchanged", c2: "regressed", c3: "unchanged", c4: "removed" });
   expect(codes(smoke.error.faults)).toEqual(["gate.regressed"]);
-  expect((await app.cli("run", "--tag", "smoke", "--baseline", "smoke.json")).code).toBe(5);
-  expect((await app.gate("desk", "--case", "c2")).code).toBe(5);
-  expect((await app.gate("desk", "--case", "c1")).error.code).toBe("gate.too-few");
+  expect(
+    await Promise.all([
+      app.cli("run", "--tag", "smoke", "--baseline", "smoke.json"),
+      app.gate("desk", "--case", "c2"),
+      app.gate("desk", "--case", "c1", "--no-fail"),
+    ]),
+  ).toMatchObject([{ code: 5 }, { code: 5 }, { code: 6, error: { code: "gate.too-few" } }]);
 });
 
 test("suites gate together, and one that only the baseline has is no pass", async () => {
@@ -114,10 +137,9 @@ test("suites gate together, and one that only the baseline has is no pass", asyn
 
   for (const file of ["b.eval.js", "now/b.json"]) rmSync(join(app.dir, file));
   const missing = { code: 6, error: { code: "gate.suite-missing", message: expect.stringContaining('"b"') } };
-  expect(await app.gate()).toMatchObject(missing);
-  expect(await app.gate(".")).toMatchObject(missing);
-  expect(await app.json(["diff", "main", "now"])).toMatchObject({ ...missing, result: { verdict: "too-few" } });
-  expect((await app.gate("a")).code).toBe(0);
+  expect(
+    await Promise.all([app.gate(), app.gate("."), app.json(["diff", "main", "now"]), app.gate("a")]),
+  ).toMatchObject([missing, missing, { ...missing, result: { verdict: "too-few" } }, { code: 0 }]);
 });
 
 test("suites share one budget, and a gate that it ends has no answer", async () => {

@@ -1,6 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { BaselineReport } from "../../src/index.js";
+import type { Artifact, BaselineReport, StoredRun } from "../../src/index.js";
+import { runLines } from "../../src/report/terminal.js";
+import { asBaseline } from "../../src/run/baseline.js";
+import { diffRuns } from "../../src/run/gate.js";
 import { project } from "../support/project.js";
 
 /** By case: a letter for each repeat, and the last for all later ones. Pass, Fail, Error, or Hang while `HANG` is set. */
@@ -57,5 +60,37 @@ export async function withBaseline(files: Record<string, string>, ...args: strin
   return { ...made, gate, calls };
 }
 
+export const stored = ({ cases, ...head }: Artifact): StoredRun => ({
+  path: "run.json",
+  head,
+  cases: (indexes) => (indexes ? [...indexes].map((index) => cases[index]) : cases),
+});
+
+/** Gates plain runs that are made up in memory, in the shape of a real one. */
+export async function madeUpGates() {
+  const { artifact } = await project(suite(steady(1))).run();
+  const [shape] = artifact.cases;
+  const STATUSES = { P: "passed", F: "failed", E: "error" };
+  const runOf = (fates: Fates, { edited = [], reason = "wrong", ...head }: Now = {}) =>
+    stored({
+      ...artifact,
+      ...head,
+      cases: Object.entries(fates).map(([name, letters]) => ({
+        ...shape,
+        name,
+        inputHash: edited.includes(name) ? "edited" : shape.inputHash,
+        attempts: shape.attempts.map((attempt, index) => {
+          const status = STATUSES[letters[index] ?? letters.at(-1)];
+          return { ...attempt, status, reason: status === "passed" ? undefined : reason };
+        }),
+      })),
+    });
+  return (before: Fates, now: Fates, { rule, ...rest }: Now & { rule?: BaselineReport["rule"] } = {}) =>
+    diffRuns(asBaseline(runOf(before)), runOf(now, rest), 1, rule);
+}
+
+type Now = Partial<Artifact> & { edited?: string[]; reason?: string };
+
+export const printed = (run: StoredRun) => runLines(run, (_, text) => text).join("\n");
 export const standings = ({ cases }: BaselineReport) => Object.fromEntries(cases.map((one) => [one.name, one.status]));
 export const codes = (faults: { code: string }[]) => faults.map(({ code }) => code);

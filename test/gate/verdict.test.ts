@@ -1,6 +1,7 @@
 import { expect, test, vi } from "vitest";
+import { problemsOf } from "../../src/run/outcome.js";
 import { ASK, model, project } from "../support/project.js";
-import { codes, standings, steady, suite, withBaseline } from "./support.js";
+import { codes, madeUpGates, printed, standings, steady, suite, withBaseline } from "./support.js";
 
 test("an unchanged agent passes on one attempt a case, and a broken case is convicted by marked follow-ups", async () => {
   const fates = { ...steady(29), shaky: "PFP" };
@@ -21,29 +22,31 @@ test("an unchanged agent passes on one attempt a case, and a broken case is conv
   );
   expect(stdout).toContain(`stillpass show ${broken.artifact.id} --case c20`);
 
-  expect(await app.gate("--no-fail")).toMatchObject({ code: 0, warnings: [{ code: "gate.regressed" }] });
   const again = await app.json(["diff", "main/desk.json", broken.artifact.id]);
   expect(again).toMatchObject({ code: 5, warnings: [] });
   expect(again.result).toEqual({ suite: "desk", ...broken.report });
 });
 
 test("strict names every standing, and fails only on a case that always passed", async () => {
+  const gate = await madeUpGates();
   const before = { ...steady(4), fell: "P", flaps: "PPF", fixed: "F", gone: "P", edited: "P" };
-  const app = await withBaseline(suite(before));
   const { gone: _, ...kept } = before;
   const now = { ...kept, flaps: "PFF", fixed: "FPF", edited: "F", added: "F" };
-  const cases = { edited: { input: "another question" } };
-  app.write(suite(now, { cases }));
-  expect(await app.gate("--rule", "strict")).toMatchObject({ code: 0, warnings: [{ code: "gate.cases-lost" }] });
+  const strict = { rule: "strict" as const, edited: ["edited"] };
+  expect(problemsOf(gate(before, now, strict).head)).toEqual([]);
 
-  app.write(suite({ ...now, fell: "PFF" }, { cases }));
-  const { code, report, stderr } = await app.gate("--rule", "strict");
-  expect([code, report.regressed]).toEqual([5, ["fell"]]);
-  expect(stderr).toContain(
+  const run = gate(before, { ...now, fell: "PFF" }, strict);
+  expect([codes(problemsOf(run.head)), run.head.baseline.regressed]).toEqual([["gate.regressed"], ["fell"]]);
+  expect(printed(run)).toContain(
     "1 regressed · 1 improved · 1 changed · 1 removed · 1 new · 1 flaky on the baseline (quarantined) · 4 unchanged",
   );
-  expect(stderr).toMatch(/fell +3\/3 +1\/3 +regressed/);
-  expect(standings(report)).toMatchObject({ flaps: "flaky", edited: "changed", gone: "removed", added: "new" });
+  expect(printed(run)).toMatch(/fell +3\/3 +1\/3 +regressed/);
+  expect(standings(run.head.baseline)).toMatchObject({
+    flaps: "flaky",
+    edited: "changed",
+    gone: "removed",
+    added: "new",
+  });
 });
 
 test("paired: of ten cases, two that start failing warn, and three fail after a confirming run", async () => {
@@ -59,7 +62,7 @@ test("paired: of ten cases, two that start failing warn, and three fail after a 
   expect((await app.json(["diff", "main", "last"])).result).toEqual({ suite: "desk", ...three.report });
   const otherRule = await app.json(["diff", "main", "last", "--rule", "strict", "--no-fail"]);
   expect(otherRule).toMatchObject({ code: 0, result: { rule: "strict", verdict: "regressed" } });
-  expect(codes(otherRule.warnings)).toContain("diff.other-gate");
+  expect(codes(otherRule.warnings)).toEqual(["diff.other-gate", "gate.regressed"]);
 });
 
 test("a baseline of one attempt names a suspect, and what it says would settle it does", async () => {
@@ -101,12 +104,11 @@ test("a dearer model breaks the cost guardrail, and is named", async () => {
   });
   const app = project(source("gpt-4o-mini"), { OPENAI_BASE_URL: `${server.url}/v1`, OPENAI_API_KEY: "dummy-key" });
   const { artifact } = await app.run();
-  const [{ fixed, unchanged }] = (await app.json(["plan"])).result.plans;
+  app.write(source("gpt-4o"));
+  const [planned, { code, error, stderr }] = await Promise.all([app.json(["plan"]), app.run(["--baseline", "last"])]);
+  const [{ fixed, unchanged }] = planned.result.plans;
   expect(fixed.usd).toBeCloseTo(artifact.summary.spentUsd, 6);
   expect(unchanged.usd).toBeLessThan(fixed.usd / 2);
-
-  app.write(source("gpt-4o"));
-  const { code, error, stderr } = await app.run(["--baseline", "last"]);
   expect([code, error.code]).toEqual([5, "gate.cost"]);
   expect(stderr).toContain("Unchanged, but dearer.");
   expect(stderr).toMatch(/Models +gpt-4o-mini → gpt-4o\n/);
@@ -144,12 +146,16 @@ test.each([
 test("plan forecasts from the last plain run, and warns off strict for a flaky agent", async () => {
   const app = await withBaseline(suite({ ...steady(20), ...steady(10, "PFP", "shaky") }));
   await app.gate();
-  const { code, result, stderr } = await app.json(["plan"]);
+  const [{ code, result, stderr }, strict, none] = await Promise.all([
+    app.json(["plan"]),
+    app.cli("plan", "main", "--rule", "strict"),
+    project({}).json(["plan"]),
+  ]);
   const [plan] = result.plans;
   expect([code, plan.fixed.attempts, plan.fixed.usd]).toEqual([0, 90, null]);
   expect(plan.unchanged.alarms).toBeLessThan(0.03);
   expect(plan.drops.at(-1).alarms).toBeGreaterThan(0.8);
   expect(stderr).toMatch(/nothing changed \(false alarms\).* unknown /);
-  expect((await app.cli("plan", "main", "--rule", "strict")).stdout).toMatch(/would fail .* of unchanged runs/);
-  expect((await project({}).json(["plan"])).error.code).toBe("baseline.not-found");
+  expect(strict.stdout).toMatch(/would fail .* of unchanged runs/);
+  expect(none.error.code).toBe("baseline.not-found");
 });

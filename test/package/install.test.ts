@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -28,14 +28,19 @@ describe.skipIf(!process.env.STILLPASS_TEST_INSTALL)("installed outside the chec
     return { cwd, run };
   }
 
-  test("from the tarball, with install scripts off", { timeout: MINUTES }, async () => {
-    await exec("npm", ["pack", "--prefer-offline", "--allow-git=all", gitUrl], { cwd: base });
-    const tarball = join(base, readdirSync(base).find((name) => name.endsWith(".tgz")) ?? "");
+  test("from a git URL, and from the tarball with install scripts off", { timeout: MINUTES }, async () => {
+    const fromGit = await installAndRun("git", "--allow-git=all", gitUrl);
+    // npm has built and packed the commit to install it, so these are the tarball's files.
+    const tarball = join(base, "stillpass.tgz");
+    await exec("tar", ["-czf", tarball, "stillpass"], { cwd: join(fromGit.cwd, "node_modules") });
     const { cwd, run } = await installAndRun("tarball", "--ignore-scripts", tarball);
 
     const program = `import { run } from "stillpass"; import { startScriptedModel } from "stillpass/testing";
       const { runs } = await run({ repeats: 1 }); console.log(runs[0].head.summary.attempts, typeof startScriptedModel);`;
     expect((await run("node", "--input-type=module", "-e", program)).stdout).toBe("3 function\n");
+
+    await run("git", "init", "-q");
+    expect((await run("node_modules/.bin/stillpass", "init", "--ci")).stdout).toContain("workflows/stillpass.yml");
 
     // The shipped types check the first suite, and catch a wrong input.
     const types = ["--noEmit", "--strict", "--module", "preserve", "--target", "es2022", "--types", "node"];
@@ -56,6 +61,4 @@ describe.skipIf(!process.env.STILLPASS_TEST_INSTALL)("installed outside the chec
       stdout: expect.stringContaining("not assignable to type 'number'"),
     });
   });
-
-  test("from a git URL", { timeout: MINUTES }, () => installAndRun("git", "--allow-git=all", gitUrl));
 });

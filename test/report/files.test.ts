@@ -1,16 +1,14 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import type { Artifact, StoredRun } from "../../src/index.js";
+import type { StoredRun } from "../../src/index.js";
 import { inkFor } from "../../src/report/ink.js";
 import { junit } from "../../src/report/junit.js";
 import { markdown } from "../../src/report/markdown.js";
 import { runLines } from "../../src/report/terminal.js";
-import { asBaseline } from "../../src/run/baseline.js";
-import { diffRuns } from "../../src/run/gate.js";
 import { problemsOf, warningsOf } from "../../src/run/outcome.js";
-import { steady, suite, withBaseline } from "../gate/support.js";
-import { lacksPython } from "../support/project.js";
+import { madeUpGates, steady, suite, withBaseline } from "../gate/support.js";
+import { lacksPython, project } from "../support/project.js";
 
 const FILES = ["--junit", "out/junit.xml", "--markdown", "out/summary.md"];
 
@@ -26,18 +24,12 @@ print(json.dumps({t.get("classname") + "/" + t.get("name"): t[0].tag if len(t) e
   return JSON.parse(execFileSync("python3", ["-c", script], { input: xml, encoding: "utf8" }));
 }
 
-const stored = ({ cases, ...head }: Artifact): StoredRun => ({ path: "run.json", head, cases: () => cases });
-
 /** A suite of these cases, which all passed on the baseline and all fail now. */
 async function brokenSuites() {
-  const app = await withBaseline(suite(steady(1)));
-  const artifact: Artifact = JSON.parse(app.read("main/desk.json"));
-  const [model] = artifact.cases;
-  return (name: string, names: string[], reason: string): StoredRun => {
-    const before = { ...artifact, suite: name, models: [reason], cases: names.map((name) => ({ ...model, name })) };
-    const attempts = model.attempts.map((attempt) => ({ ...attempt, status: "failed" as const, reason }));
-    const now = { ...before, cases: before.cases.map((one) => ({ ...one, passed: 0, attempts })) };
-    return diffRuns(asBaseline(stored(before)), stored(now), 1, "strict");
+  const gate = await madeUpGates();
+  return (suite: string, names: string[], reason: string): StoredRun => {
+    const all = (fate: string) => Object.fromEntries(names.map((name) => [name, fate]));
+    return gate(all("P"), all("F"), { rule: "strict", suite, reason, models: [reason] });
   };
 }
 
@@ -86,8 +78,7 @@ test.skipIf(lacksPython)(
 test.skipIf(lacksPython)(
   "the files are written on every exit code, and a killed run leaves no earlier pass standing (needs python3)",
   async () => {
-    const app = await withBaseline(suite(steady(3)));
-    for (const [files, exit, expected] of [
+    const endings = [
       [
         suite({ c1: "F", c2: "P" }, { settings: "threshold: 0.9" }),
         5,
@@ -96,42 +87,42 @@ test.skipIf(lacksPython)(
       [suite({ c1: "E", c2: "F" }), 6, { "desk/[run.unscored]": "error", "desk/c1": "error", "desk/c2": "skipped" }],
       [suite({ c1: "P" }, { settings: "threshold: 80" }), 3, { "stillpass/[suite.invalid]": "error" }],
       [suite({ c1: "F" }), 0, { "desk/c1": "skipped" }],
-    ] as const) {
-      app.write(files);
-      expect((await app.cli("run", ...FILES)).code).toBe(exit);
+    ] as const;
+    const ended = endings.map(async ([files, exit, expected]) => {
+      const app = project(files);
+      expect((await app.cli("run", "--repeats", "1", ...FILES)).code).toBe(exit);
       expect(outcomes(app.read("out/junit.xml"))).toMatchObject(expected);
       expect(app.read("out/summary.md")).toContain({ 0: "nothing gates this run", 5: "worse" }[exit] ?? "no answer");
-    }
+    });
 
-    app.write(suite({ stuck: "H" }));
-    for (const [signal, name] of [
+    const signals = [
       ["SIGKILL", "stillpass/[run.unfinished]"],
       ["SIGINT", "desk/[run.interrupted]"],
-    ] as const) {
-      app.write({ "calls.log": "" });
+    ] as const;
+    const killed = signals.map(async ([signal, name]) => {
+      const app = project({ ...suite({ stuck: "H" }), "out/junit.xml": "an earlier pass" });
       const { child, ended } = app.start(["run", ...FILES], { HANG: "1" });
-      await vi.waitFor(() => expect(app.calls()).not.toEqual([]), { timeout: 60_000 });
+      await vi.waitFor(() => app.read("calls.log"), { timeout: 60_000 });
       child.kill(signal);
       await ended;
       expect(outcomes(app.read("out/junit.xml"))[name]).toBe("error");
-    }
+    });
+    await Promise.all([...ended, ...killed]);
   },
 );
 
 test("a place that cannot or must not be written is refused before anything runs", async () => {
-  const app = await withBaseline(suite(steady(3)));
-  const kept = [app.read("desk.eval.js"), app.read("main/desk.json")];
-  for (const args of [
+  const files = { ...suite(steady(1)), "main/desk.json": "{}", "calls.log": "" };
+  const app = project(files);
+  const refused = [
     ["--junit", "package.json/junit.xml"],
     ["--junit", "main"],
     ["--markdown", "desk.eval.js"],
     ["--markdown", "main/desk.json"],
     ["--markdown", "same", "--junit", "same"],
-  ]) {
-    expect((await app.cli("run", ...args)).code).toBe(2);
-  }
-  expect(app.calls()).toEqual([]);
-  expect([app.read("desk.eval.js"), app.read("main/desk.json")]).toEqual(kept);
+  ].map(async (args) => expect((await app.cli("run", ...args)).code).toBe(2));
+  await Promise.all(refused);
+  for (const [name, text] of Object.entries(files)) expect(app.read(name)).toBe(text);
 });
 
 test.skipIf(lacksPython)("any name or reason gives valid XML and inert Markdown (needs python3)", async () => {

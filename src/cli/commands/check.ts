@@ -1,10 +1,12 @@
 import { EXIT, type Fault, projectError, StillpassError } from "../../base/errors.js";
 import { plural } from "../../base/text.js";
+import { labelsOf } from "../../labels/anchors.js";
 import { inert, oneLine, table } from "../../report/ink.js";
 import { familyWarnings } from "../../run/helper-checks.js";
+import type { RunListener } from "../../run/options.js";
 import { loadSuites } from "../../run/select.js";
 import { Workspace } from "../../run/workspace.js";
-import { findConfig, findRoot } from "../../suite/project.js";
+import { findConfig, findRoot, misnamedSuites } from "../../suite/project.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
 
 interface Flags {
@@ -21,11 +23,15 @@ async function scheduledFaults(workspace: Workspace, known: Fault[]): Promise<Fa
 }
 
 export async function check(wanted: string[], flags: Flags, output: Output): Promise<CommandOutcome> {
-  const workspace = await Workspace.open({
+  const root = findRoot(process.cwd());
+  const listener: RunListener = {
     onPrint: (text) => output.aside(inert(text)),
     onWarning: (warning) => flags.warningsAsErrors || output.warn(warning),
-  });
+  };
+  // No model is called, so a client that wants a key on import gets a stand-in.
+  const workspace = await Workspace.open(listener, true);
   try {
+    if (wanted.length === 0) for (const warning of await misnamedSuites(root)) workspace.warn(warning);
     const suites = await loadSuites(workspace, process.cwd(), wanted, { ...flags, mayCall: false }).catch(
       async (thrown) => {
         if (!StillpassError.is(thrown) || wanted.length > 0) throw thrown;
@@ -34,8 +40,12 @@ export async function check(wanted: string[], flags: Flags, output: Output): Pro
     );
     const faults = wanted.length > 0 ? [] : await scheduledFaults(workspace, []);
     if (faults.length > 0) throw projectError(faults);
-    for (const suite of suites)
-      for (const warning of await familyWarnings(suite, findRoot("."))) workspace.warn(warning);
+    for (const suite of suites) {
+      const warnings = await familyWarnings(suite, root);
+      // Labels show how far such a judge can be trusted.
+      if (warnings.length === 0 || (await labelsOf(root, suite.spec.name)).length > 0) continue;
+      for (const warning of warnings) workspace.warn(warning);
+    }
     const result = suites.map(({ spec }) => ({
       name: spec.name,
       file: shortPath(spec.file),
