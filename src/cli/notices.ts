@@ -4,7 +4,5 @@ import type { Output } from "./output.js";
 
 /** For a command that may have raised a notice, where no server may be running to send it. */
 export async function tellNow(project: Project, output: Output): Promise<void> {
-  for (const { destination, error } of await deliverDue(project)) {
-    output.warn({ code: "notification.unsent", message: `Not sent to ${destination}: ${error}` });
-  }
+  for (const fault of await deliverDue(project)) output.warn(fault);
 }

@@ -16,9 +16,9 @@ test("a run with failures explains its figures, and says how to look closer and 
 
 test("check needs no key, and points at a file that is nearly named like a suite", async () => {
   const suite = `if (!process.env.OPENAI_API_KEY) throw new Error("Missing credentials");
-    export default { agent: (q) => q, cases: [{ input: "q" }] };`;
-  const app = project({ "evals/a.eval.ts": suite, "evals/b.evals.ts": suite });
-  expect(await app.json(["check"])).toMatchObject({ code: 0, warnings: [{ file: expect.stringMatching(/b.evals/) }] });
+    export default { agent: (q) => q, cases: [{ input: "q", expect: { equals: "q" } }] };`;
+  const app = project({ "evals/a.eval.ts": suite, "evals/b.evals.yaml": "cases: []" });
+  expect(await app.json(["check"])).toMatchObject({ code: 0, warnings: [{ code: "suite.misnamed" }] });
 });
 
 test("a slip of the keys is answered with the help of the command that was meant", async () => {

@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { project } from "../support/project.js";
+import { lacksPython, project } from "../support/project.js";
 
 const WORKFLOW = ".github/workflows/stillpass.yml";
 
@@ -19,6 +19,12 @@ test("init writes to the package from any folder of it, and keeps node_modules o
   );
   expect(app.read(".gitignore")).toBe("dist\nnode_modules/\n");
   expect(await app.json(["init"])).toMatchObject({ code: 4, error: { code: "init.exists" } });
+});
+
+test.skipIf(lacksPython)("a Python project gets a Python agent, which passes (needs python3)", async () => {
+  const app = project({ "pyproject.toml": "" });
+  expect((await app.json(["init"])).result).toEqual({ language: "python" });
+  expect((await app.run(["--repeats", "1"])).artifact.summary).toMatchObject({ cases: 3, passRate: 1 });
 });
 
 test("init --ci fits the workflow to a workspace's package, and copies no key", async () => {

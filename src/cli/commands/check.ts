@@ -15,9 +15,10 @@ interface Flags {
   warningsAsErrors?: boolean;
 }
 
-async function scheduledFaults(workspace: Workspace, known: Fault[]): Promise<Fault[]> {
-  const root = findRoot(process.cwd());
+/** What belongs to no one suite. */
+async function projectFaults(workspace: Workspace, root: string, known: Fault[]): Promise<Fault[]> {
   const config = await workspace.config(findConfig(root));
+  if (!config.include) for (const warning of await misnamedSuites(root)) workspace.warn(warning);
   if (!config.routines && !config.canaries) return [];
   return (await import("../../routines/check-config.js")).scheduledFaults({ root, config }, workspace, known);
 }
@@ -31,14 +32,16 @@ export async function check(wanted: string[], flags: Flags, output: Output): Pro
   // No model is called, so a client that wants a key on import gets a stand-in.
   const workspace = await Workspace.open(listener, true);
   try {
-    if (wanted.length === 0) for (const warning of await misnamedSuites(root)) workspace.warn(warning);
     const suites = await loadSuites(workspace, process.cwd(), wanted, { ...flags, mayCall: false }).catch(
       async (thrown) => {
         if (!StillpassError.is(thrown) || wanted.length > 0) throw thrown;
-        throw new StillpassError(thrown.exit, [...thrown.faults, ...(await scheduledFaults(workspace, thrown.faults))]);
+        throw new StillpassError(thrown.exit, [
+          ...thrown.faults,
+          ...(await projectFaults(workspace, root, thrown.faults)),
+        ]);
       },
     );
-    const faults = wanted.length > 0 ? [] : await scheduledFaults(workspace, []);
+    const faults = wanted.length > 0 ? [] : await projectFaults(workspace, root, []);
     if (faults.length > 0) throw projectError(faults);
     for (const suite of suites) {
       const warnings = await familyWarnings(suite, root);

@@ -26,20 +26,19 @@ export default defineSuite({
 });
 `;
 
-const PYTHON_AGENT = `import sys
-
-
-# Call your own agent in place of this one. Its model calls are traced and priced with no change to it.
+const PYTHON_AGENT = `# Name your own agent's function in first.eval.yaml. Its model calls are traced and priced with no change to it.
 def answer(question: str) -> str:
     return "Refunds take 5 days." if "refund" in question.lower() else "We are open from 9 to 17."
 
 
-print(answer(sys.stdin.read()))
+def is_brief(output: str) -> bool:
+    return len(output) < 200
 `;
 
 const yamlSuite = (schema: string): string => `# yaml-language-server: $schema=${schema}
 name: first
-agent: { command: [python3, first_agent.py] }
+agent: { module: first_agent.py, export: answer }
+checks: [{ module: first_agent.py, export: is_brief }]
 cases:
   - name: opening hours
     input: When are you open?
