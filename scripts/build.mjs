@@ -34,7 +34,7 @@ const requireOnUse = (required = []) => ({
   setup(plugin) {
     plugin.onResolve({ filter: /^[^./]/ }, ({ path, kind, namespace }) => {
       if (namespace === "required")
-        return { path: HEAVY.includes(path) ? `./${heavyName(path)}.cjs` : path, external: true };
+        return { path: HEAVY.includes(path) ? `./${heavyName(path)}.script.js` : path, external: true };
       if (namespace === "facade") return { path, namespace: "required" };
       const wanted = (required.includes(path) || isBuiltin(path)) && kind !== "require-call";
       return wanted ? { path, namespace: "facade" } : undefined;
@@ -70,15 +70,13 @@ const oneFile = (name, source) =>
   inAscii({ entryPoints: { [name]: source }, banner: withRequire, plugins: [requireOnUse()] });
 
 /** One function for `load-runner.ts` to call, since only a script can be cached with all that was compiled on use. */
-const runner = () =>
+const script = (name, options) =>
   inAscii({
-    stdin: { contents: 'import * as all from "./src/runner.ts"; exported = all;', resolveDir: "." },
     outdir: undefined,
-    outfile: "dist/runner.script.js",
-    banner: { js: '(function (require, ownUrl, exported) { "use strict";' },
-    footer: { js: "return exported; })" },
-    define: { "import.meta.url": "ownUrl" },
-    plugins: [requireOnUse([...dependencies, ...HEAVY])],
+    outfile: `dist/${name}.script.js`,
+    banner: { js: '(function (require, module, ownUrl) { "use strict"; var exports = module.exports;' },
+    footer: { js: "})" },
+    ...options,
   });
 
 rmSync("dist", { recursive: true, force: true });
@@ -109,19 +107,18 @@ const entries = await Promise.all([
   }),
 ]);
 const builds = await Promise.all([
-  runner(),
+  script("runner", {
+    stdin: { contents: 'import * as all from "./src/runner.ts"; exported = all;', resolveDir: "." },
+    footer: { js: "var exported; module.exports = exported; })" },
+    define: { "import.meta.url": "ownUrl" },
+    plugins: [requireOnUse([...dependencies, ...HEAVY])],
+  }),
   oneFile("cli", "src/bin.ts"),
   oneFile("load-runner", "src/load-runner.ts"),
   oneFile("import-helper", "src/jobs/import/helper-main.ts"),
   oneFile("host", "src/host/inside/main.ts"),
   oneFile("host-process", "src/host/process-main.ts"),
-  build({
-    ...common,
-    ...compact,
-    entryPoints: Object.fromEntries(HEAVY.map((name) => [heavyName(name), name])),
-    format: "cjs",
-    outExtension: { ".js": ".cjs" },
-  }),
+  ...HEAVY.map((name) => script(heavyName(name), { entryPoints: [name], format: "cjs" })),
   build({
     ...common,
     ...compact,

@@ -1,4 +1,4 @@
-/** Loads the runner's bundle from V8's compiled form, which it keeps beside it. Compiling takes as long as a small run. */
+/** Loads the runner's scripts from V8's compiled form, which it keeps beside them. Compiling takes as long as a small run. */
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
@@ -8,12 +8,25 @@ import { builtFile } from "./base/package.js";
 
 type Runner = typeof import("./runner.js");
 
-let runner: Runner | undefined;
+const requirePackage = createRequire(import.meta.url);
+const loaded = new Map<string, unknown>();
 
 /** A cache holds the functions that its first user called, so running suites has one to itself. */
 export function loadRunner(use: "run" | "other"): Runner {
-  if (runner) return runner;
-  const filename = fileURLToPath(builtFile("runner.script.js"));
+  return load("./runner.script.js", use) as Runner;
+}
+
+function load(name: string, use = "any"): unknown {
+  if (!name.startsWith("./")) return requirePackage(name);
+  if (!loaded.has(name)) {
+    const module = { exports: {} };
+    compiled(fileURLToPath(builtFile(name)), use).runInThisContext()(load, module, import.meta.url);
+    loaded.set(name, module.exports);
+  }
+  return loaded.get(name);
+}
+
+function compiled(filename: string, use: string): Script {
   const cache = `${filename}.${use}-${process.version}-${process.arch}-${Math.floor(statSync(filename).mtimeMs)}.cache`;
   const cachedData = unlessRefused(() => readFileSync(cache));
   const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
@@ -21,8 +34,7 @@ export function loadRunner(use: "run" | "other"): Runner {
     const fill = (temporary: string): void => writeFileSync(temporary, script.createCachedData(), { flush: true });
     process.once("exit", () => unlessRefused(() => replaceFile(cache, fill)));
   }
-  runner = script.runInThisContext()(createRequire(filename), import.meta.url) as Runner;
-  return runner;
+  return script;
 }
 
 /** The package may lie on a read-only or full disk. */

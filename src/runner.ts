@@ -1,4 +1,5 @@
 /** The one bundle behind the command and the library's heavy half. A module in it is evaluated on first use. */
+import { explainedIfLimit } from "./base/files.js";
 import type { ComparisonOptions } from "./compare/options.js";
 import type { ComparisonOutcome } from "./compare/start.js";
 import type { StoredRun } from "./run/artifact.js";
@@ -11,7 +12,9 @@ export async function commandLine(): Promise<void> {
 
 export async function run(options?: RunOptions): Promise<RunOutcome> {
   const { joinFleet } = await import("./fleet/join.js");
-  return (await import("./run/run.js")).run(options, joinFleet);
+  return (await import("./run/run.js"))
+    .run(options, joinFleet)
+    .catch((thrown) => Promise.reject(explainedIfLimit(thrown)));
 }
 
 export async function compare(options: ComparisonOptions): Promise<ComparisonOutcome> {

@@ -5,8 +5,28 @@ import { messageOf } from "./text.js";
 
 const WRITE_BYTES = 2 ** 20;
 
+const WAYS_OUT: Record<string, string> = {
+  ENOSPC: "Free some space on that disk.",
+  EDQUOT: "Free some space, or raise the quota.",
+  EFBIG: "Raise the limit on a file's size (ulimit -f).",
+  EROFS: "Work in a copy that can be written.",
+  EMFILE: "Raise the limit on open files (ulimit -n), or lower the concurrency.",
+  ENFILE: "Raise the system's limit on open files, or lower the concurrency.",
+};
+
+const wayOut = (thrown: unknown): string | undefined => WAYS_OUT[Object(thrown).code];
+
 export function unwritable(file: string, thrown: unknown): StillpassError {
-  return usageError("file.unwritable", `The file cannot be written: ${messageOf(thrown)}.`, { file });
+  return usageError("file.unwritable", `The file cannot be written: ${messageOf(thrown)}.`, {
+    file,
+    hint: wayOut(thrown),
+  });
+}
+
+/** A full disk or the like is the user's to mend, wherever it is met. Any other error stays as it is. */
+export function explainedIfLimit(thrown: unknown): unknown {
+  const hint = wayOut(thrown);
+  return hint ? usageError("system.limit", `The system refused: ${messageOf(thrown)}.`, { hint }) : thrown;
 }
 
 export function temporaryOf(path: string, pid = process.pid): string {

@@ -5,6 +5,7 @@ import { dirname, extname, join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { BuildFailure, Loader, Plugin } from "esbuild";
 import { projectError } from "../base/errors.js";
+import { unwritable } from "../base/files.js";
 import { hashOf } from "../base/hash.js";
 import { builtFile } from "../base/package.js";
 import { IMPORT_HELPER, importInPlace, packageImport } from "./package-imports.js";
@@ -87,7 +88,7 @@ export async function compile(sources: Sources, root: string, scratch: string): 
     return bundle;
   } catch (thrown) {
     const { errors } = thrown as BuildFailure;
-    if (!errors) throw thrown;
+    if (!errors) throw "errno" in Object(thrown) ? unwritable(bundle.file, thrown) : thrown;
     throw projectError(
       errors.map(({ text, location }) => ({
         code: "suite.load-failed",

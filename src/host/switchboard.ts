@@ -4,15 +4,31 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { createServer, type Server } from "node:net";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
+import { usageError } from "../base/errors.js";
+import { messageOf } from "../base/text.js";
 import { GatewayServer } from "../gateway/server.js";
 import { Channel } from "./channel.js";
 import type { FromHost, ToHost } from "./protocol.js";
 
 export type HostChannel = Channel<ToHost, FromHost>;
 
+/** A socket's whole path must fit in 103 bytes. */
+const LONGEST_TEMPORARY_PATH = 80;
+
+function makeScratch(): string {
+  try {
+    const chosen = realpathSync(tmpdir());
+    const fits = process.platform === "win32" || Buffer.byteLength(chosen) <= LONGEST_TEMPORARY_PATH;
+    return mkdtempSync(join(fits ? chosen : realpathSync("/tmp"), "stillpass-"));
+  } catch (thrown) {
+    const message = `No temporary folder can be made: ${messageOf(thrown)}.`;
+    throw usageError("file.unwritable", message, { hint: "Set TMPDIR to a folder that has room." });
+  }
+}
+
 /** What all hosts of one command share: a private scratch folder, a socket to the runner, and the gateway's port. */
 export class Switchboard {
-  readonly scratch = realpathSync(mkdtempSync(join(tmpdir(), "stillpass-")));
+  readonly scratch = makeScratch();
   readonly socket =
     process.platform === "win32" ? `\\\\.\\pipe\\${basename(this.scratch)}` : join(this.scratch, "hosts");
   readonly gatewayServer: GatewayServer;
@@ -39,9 +55,16 @@ export class Switchboard {
   }
 
   static async open(): Promise<Switchboard> {
-    const switchboard = new Switchboard(await GatewayServer.listen());
-    await once(switchboard.#server.listen(switchboard.socket), "listening");
-    return switchboard;
+    const gatewayServer = await GatewayServer.listen();
+    let switchboard: Switchboard | undefined;
+    try {
+      switchboard = new Switchboard(gatewayServer);
+      await once(switchboard.#server.listen(switchboard.socket), "listening");
+      return switchboard;
+    } catch (thrown) {
+      (switchboard ?? gatewayServer).close();
+      throw thrown;
+    }
   }
 
   /** Returns the id with which the new host must greet. */
@@ -59,6 +82,6 @@ export class Switchboard {
     } catch {
       // What an agent made unremovable must not cost the run its result.
     }
-    this.#janitor.kill("SIGKILL");
+    if (this.#janitor.pid) this.#janitor.kill("SIGKILL");
   }
 }

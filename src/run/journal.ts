@@ -1,10 +1,10 @@
 /** A run's journal: a header line, then a line for every charge and every attempt, as they happen. */
 import { closeSync, createReadStream, ftruncateSync, openSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
-import { usageError } from "../base/errors.js";
+import { type StillpassError, usageError } from "../base/errors.js";
 import { unwritable } from "../base/files.js";
 import { isObject, parseJson } from "../base/json.js";
-import { lineSplitter } from "../base/lines.js";
+import { lineSplitter, linesOf } from "../base/lines.js";
 import type { Charge } from "../gateway/meter.js";
 import type { CaseSpec } from "../suite/manifest.js";
 import type { Attempt, RunHead } from "./artifact.js";
@@ -52,6 +52,7 @@ export class Journal {
   readonly #file: number;
   readonly #unlock: () => void;
   #size = 0;
+  #writable = true;
   #unwritten = "";
 
   constructor(folder: string) {
@@ -93,14 +94,16 @@ export class Journal {
     const text = this.#unwritten;
     this.#unwritten = "";
     try {
-      if (text !== "") writeFileSync(this.#file, text);
+      if (text !== "" && this.#writable) writeFileSync(this.#file, text);
     } catch (thrown) {
+      // Whatever followed would be joined to a torn line.
+      this.#writable = false;
       throw unwritable(this.path, thrown);
     }
   }
 
   close(): void {
-    this.#unwritten = "";
+    this.#writable = false;
     closeSync(this.#file);
     this.#unlock();
   }
@@ -111,51 +114,67 @@ export class Journal {
   }
 }
 
-/** Plays the whole lines from a byte on, and returns the byte after the last of them. */
+/** Plays the whole lines from a byte on, and returns the byte after the last of them. A damaged line is passed over. */
 export async function playJournal(path: string, reader: JournalReader, from: number): Promise<number> {
   let position = from;
-  const feed = lineSplitter((line) => {
-    const end = position + Buffer.byteLength(line);
-    const entry = parseJson(line);
-    if (isObject(entry) && "attempt" in entry) {
-      const start = position + Buffer.byteLength(line.slice(0, line.indexOf(ATTEMPT_KEY))) + ATTEMPT_KEY.length;
-      reader.onAttempt(entry as unknown as CaseKey, entry.attempt as unknown as Attempt, [start, end - 1]);
-    } else if (isObject(entry) && "charge" in entry) {
-      reader.onCharge(entry.charge as unknown as Charge);
+  const feed = lineSplitter((bytes) => {
+    const entry = parseJson(Buffer.from(bytes, "latin1").toString());
+    const end = position + bytes.length;
+    if (isAttemptLine(entry)) {
+      const start = position + bytes.indexOf(ATTEMPT_KEY) + ATTEMPT_KEY.length;
+      reader.onAttempt(entry, entry.attempt, [start, position + bytes.lastIndexOf("}")]);
+    } else if (isChargeLine(entry)) {
+      reader.onCharge(entry.charge);
     }
     position = end + 1;
   });
-  for await (const piece of createReadStream(path, { encoding: "utf8", start: from })) feed(piece);
+  // As Latin-1, a character is a byte, also where the text is damaged.
+  for await (const piece of createReadStream(path, { encoding: "latin1", start: from })) feed(piece);
   return position;
+}
+
+const isAmount = (usd: unknown): boolean => usd === null || typeof usd === "number";
+
+function isChargeLine(entry: unknown): entry is { charge: Charge } {
+  return isObject(entry) && isObject(entry.charge) && isAmount(entry.charge.usd);
+}
+
+function isAttemptLine(entry: unknown): entry is CaseKey & { attempt: Attempt } {
+  const { repeat, status, usd, seconds, checks, trace } = Object(Object(entry).attempt);
+  return (
+    Number.isInteger(repeat) &&
+    repeat >= 1 &&
+    ["passed", "failed", "error"].includes(status) &&
+    isAmount(usd) &&
+    typeof seconds === "number" &&
+    Array.isArray(checks) &&
+    (trace === null || Array.isArray(trace?.steps))
+  );
 }
 
 /** What a run has used of a budget: with estimates for calls whose usage never came. */
 export async function readSpend(folder: string): Promise<number> {
   let spent = 0;
-  const feed = lineSplitter((line) => {
-    const entry = line.startsWith('{"charge":') && (parseJson(line) as { charge: Charge } | undefined);
-    if (entry) spent += entry.charge.usd ?? entry.charge.estimatedUsd ?? 0;
-  });
-  for await (const piece of createReadStream(join(folder, JOURNAL_FILE), "utf8")) feed(piece);
+  for (const line of linesOf(join(folder, JOURNAL_FILE))) {
+    const entry = line.startsWith('{"charge":') && parseJson(line);
+    if (isChargeLine(entry)) spent += entry.charge.usd ?? entry.charge.estimatedUsd ?? 0;
+  }
   return spent;
 }
 
 export async function readHeader(folder: string): Promise<JournalHeader> {
   const file = join(folder, JOURNAL_FILE);
-  let header: unknown;
-  const feed = lineSplitter((line) => {
-    header ??= parseJson(line) ?? false;
-  });
-  for await (const piece of createReadStream(file, "utf8")) {
-    feed(piece);
-    if (header !== undefined) break;
-  }
-  if (!isObject(header) || header.kind !== JOURNAL_KIND)
-    throw usageError("run.invalid", "The journal has no header.", { file });
+  const [first = ""] = linesOf(file);
+  const header = parseJson(first);
+  const damaged = (): StillpassError =>
+    usageError("run.invalid", "The journal's first line is missing or damaged.", { file, hint: "Start a new run." });
+  if (!isObject(header) || header.kind !== JOURNAL_KIND) throw damaged();
   if (header.version !== JOURNAL_VERSION) {
     const message = `The journal is of version ${header.version}, and this Stillpass reads version ${JOURNAL_VERSION}.`;
     throw usageError("run.unknown-version", message, { file, hint: "Upgrade Stillpass." });
   }
+  const isWhole = ["id", "group", "suite", "startedAt"].every((key) => typeof header[key] === "string");
+  if (!isWhole || !isObject(header.options)) throw damaged();
   const stored = header as unknown as JournalHeader;
   const absolute = (path: string): string =>
     path.startsWith(HERE) ? join(rootAbove(folder), path.slice(HERE.length)) : path;

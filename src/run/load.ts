@@ -198,7 +198,9 @@ class Loader {
     await this.#siteFor(guessNeeds(this.#file, (field) => fields[field], this.#config, this.#profile).site, !later);
     const spec = await this.#resolve(source);
     const needs = needsOf(spec, this.#config);
-    if (later && spec.agent.kind === "command" && !hasCode(needs.sources))
+    const callables = [spec.agent, spec.setup, spec.teardown, ...spec.checks.map(({ run }) => run)];
+    const importsPython = callables.some((one) => one && "pythonFunction" in one);
+    if (later && spec.agent.kind === "command" && !importsPython && !hasCode(needs.sources))
       return [spec, { site: await this.#siteFor(needs.site, false) }];
     return [spec, await this.#import(needs, spec.settings.shadow === true)];
   }

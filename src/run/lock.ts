@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isAlive, readClaim, writeClaim } from "../base/claim.js";
 import { EXIT, StillpassError } from "../base/errors.js";
+import { unwritable } from "../base/files.js";
 
 /** Claims a run's folder for this process, and returns the function that frees it. A killed holder's claim is void. */
 export function lockRun(folder: string): () => void {
@@ -10,7 +11,7 @@ export function lockRun(folder: string): () => void {
   try {
     claim();
   } catch (thrown) {
-    if ((thrown as NodeJS.ErrnoException).code !== "EEXIST") throw thrown;
+    if ((thrown as NodeJS.ErrnoException).code !== "EEXIST") throw unwritable(file, thrown);
     const pid = holderOf(folder);
     if (pid !== undefined) {
       const message = `The run ${basename(folder)} is still going, in process ${pid}.`;

@@ -36,11 +36,15 @@ export function problemsOf(head: RunHead): Problem[] {
   return problems.map((problem) => ({ ...problem, suite }));
 }
 
+export function withWayOn(hint: string | undefined, id: string): string {
+  return `${hint ?? ""} To go on: stillpass run --resume ${id}`.trim();
+}
+
 function stopProblems({ id }: RunHead, stoppedBy: Fault, gated: Problem[]): Problem[] {
   const hint =
     stoppedBy.code === "run.misplaced-call" || stoppedBy.code.startsWith("shadow.")
       ? stoppedBy.hint
-      : `${stoppedBy.hint ?? ""} To go on: stillpass run --resume ${id}`.trim();
+      : withWayOn(stoppedBy.hint, id);
   if (stoppedBy.code === "run.interrupted") return [{ ...stoppedBy, hint, exit: EXIT.interrupted }];
   return [...gated.filter(({ exit }) => exit === EXIT.worse), { ...stoppedBy, hint, exit: EXIT.noAnswer }];
 }

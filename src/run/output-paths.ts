@@ -3,7 +3,8 @@ import { dirname, extname, resolve } from "node:path";
 import { usageError } from "../base/errors.js";
 import { copyWhole, unwritable } from "../base/files.js";
 import { ARTIFACT_KIND, type StoredRun } from "./artifact.js";
-import { readRun, suiteFile } from "./store.js";
+import { baselineToKeep } from "./baseline.js";
+import { suiteFile } from "./store.js";
 import type { Workspace } from "./workspace.js";
 
 /**
@@ -35,16 +36,12 @@ export function outputPaths(
   return pathOf;
 }
 
-/** Returns the file if it was written. A run that stopped replaces no complete one, which may be the team's baseline. */
+/** Returns the file if it was written. */
 export async function writeReport({ head, path }: StoredRun, file: string, workspace: Workspace): Promise<string[]> {
-  const earlier = head.stoppedBy && existsSync(file) ? await readRun(file).catch(() => undefined) : undefined;
-  if (earlier?.head.status === "complete") {
-    const message = `It still holds the complete run ${earlier.head.id}, since this one stopped early.`;
-    workspace.warn({ code: "run.report-kept", file, message });
-    return [];
-  }
-  copyWhole(path, file);
-  return [file];
+  const kept = await baselineToKeep(head, file);
+  if (kept) workspace.warn(kept);
+  else copyWhole(path, file);
+  return kept ? [] : [file];
 }
 
 /** A forgotten value must not cost a suite, nor a folder of cases its `<suite>.json`. */

@@ -67,7 +67,8 @@ export class Results {
       onAttempt: ({ name, inputHash, gradingHash }, attempt, range) => {
         const index = indexByName.get(name) ?? -1;
         const unchanged = this.cases[index]?.inputHash === inputHash && this.cases[index]?.gradingHash === gradingHash;
-        if (unchanged && attempt.status !== "error" && keep(attempt)) this.#keep(index, attempt, range);
+        if (unchanged && attempt.status !== "error" && keep(attempt) && !this.has(index, attempt.repeat))
+          this.#keep(index, attempt, range);
       },
     });
   }

@@ -1,4 +1,5 @@
 /** Runs one loaded suite, from its journal to its artifact. */
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Clock, SYSTEM_CLOCK } from "../base/clock.js";
 import { EXIT, type Fault, StillpassError } from "../base/errors.js";
@@ -14,6 +15,7 @@ import { headOf, scoredHead } from "./head.js";
 import { JOURNAL_KIND, JOURNAL_VERSION, Journal, type JournalHeader } from "./journal.js";
 import type { LoadedSuite } from "./load.js";
 import { kindOf, type RunOptions, type RunSelection } from "./options.js";
+import { withWayOn } from "./outcome.js";
 import { provenanceOf } from "./provenance.js";
 import { Results } from "./results.js";
 import { fixedRepeats } from "./rule.js";
@@ -74,6 +76,10 @@ export async function runSuite(run: SuiteRun): Promise<StoredRun> {
     return await finishRun(open, repeats, stoppedBy, {
       baseline: gate?.decide(results.attempts, stoppedBy !== undefined),
     });
+  } catch (thrown) {
+    const [fault] = StillpassError.is(thrown) && !scoring ? thrown.faults : [];
+    if (fault?.code !== "file.unwritable") throw thrown;
+    throw new StillpassError(EXIT.usage, { ...fault, hint: withWayOn(fault.hint, open.header.id) });
   } finally {
     open.journal.close();
   }
@@ -83,14 +89,18 @@ export async function runSuite(run: SuiteRun): Promise<StoredRun> {
 export async function openRun(run: SuiteRun): Promise<OpenRun> {
   const { spec, masker, folder } = run.suite;
   const header = run.earlier ? checkedAgainst(run.earlier, run) : newHeader(run);
-  const journal = new Journal(makeRunFolder(run.root, header.id));
+  const own = makeRunFolder(run.root, header.id);
+  let journal: Journal | undefined;
   try {
+    journal = new Journal(own);
     const results = new Results(spec.cases, journal, masker);
     if (run.earlier) await results.resume(({ repeat }) => isOpenEnded(run) || repeat <= spec.settings.repeats);
     else journal.begin(header);
     return { run, header, journal, results, provenance: provenanceOf(folder) };
   } catch (thrown) {
-    journal.close();
+    journal?.close();
+    // Without its header, it would stand in for the last run, and could not be resumed.
+    if (journal && !run.earlier) rmSync(own, { recursive: true, force: true });
     throw thrown;
   }
 }

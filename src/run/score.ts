@@ -80,7 +80,7 @@ export async function upToDate(
   );
   if (outdated.length === 0) return baseline;
 
-  const scored = await scoreAgain(await readRun(baseline.path), suite, false, around);
+  const scored = await scoreAgain(baseline.stored, suite, false, around);
   suite.firstHost = undefined;
   suite.charges = [];
   const { stoppedBy, summary } = scored.head;

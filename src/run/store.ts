@@ -1,6 +1,6 @@
 /** Where a project keeps its runs: `.stillpass/runs/<id>/`. */
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { usageError } from "../base/errors.js";
 import { unwritable } from "../base/files.js";
@@ -28,8 +28,12 @@ export function makeRunFolder(root: string, id: string): string {
 export function makeOwnFolder(root: string, ...path: string[]): string {
   const folder = join(root, ".stillpass", ...path);
   try {
+    // On a read-only disk, a recursive `mkdir` only says that the folder is missing.
+    accessSync([join(root, ".stillpass"), root].find(existsSync) ?? ".", constants.W_OK);
     mkdirSync(folder, { recursive: true });
-    writeFileSync(join(root, ".stillpass", ".gitignore"), "*\n");
+    // Written anew on a full disk, it would be left empty.
+    const ignore = join(root, ".stillpass", ".gitignore");
+    if (!statSync(ignore, { throwIfNoEntry: false })?.size) writeFileSync(ignore, "*\n");
   } catch (thrown) {
     throw unwritable(folder, thrown);
   }
