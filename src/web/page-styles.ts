@@ -1,7 +1,7 @@
 /** What single pages of the console add: comparisons, jobs, keeping, signing in, charts, agents and findings. */
 export const PAGE_STYLES = `
 .comparison > .toolbar { margin-top: 1rem; }
-.comparison #all .pager { margin-top: .375rem; }
+.comparison #all > :is(.pager, table, .empty) { margin-top: .625rem; }
 .going { margin-bottom: .625rem; }
 .going .about { flex: 1 1 10rem; }
 .starter .inputs { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(18rem, 100%), 1fr)); gap: .75rem 1rem; }

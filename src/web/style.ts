@@ -22,8 +22,9 @@ export const CONSOLE_STYLE = `
 .title { font-size: 1.375rem; letter-spacing: -.01em; overflow: clip; }
 .narrow { max-width: 54rem; }
 .empty { padding: 3rem 1.5rem; text-align: center; }
+.empty code { white-space: nowrap; }
 .empty .call { display: flex; flex-wrap: wrap; align-items: center; justify-content: center; gap: .75rem 1rem; margin-top: 1.25rem; }
-.empty p { margin-top: .375rem; color: var(--muted); }
+.empty p { max-width: 40rem; margin: .375rem auto 0; color: var(--muted); }
 
 select, textarea, input:is([type=text], [type=password]), button, .button { max-width: 100%; padding: .4rem .6rem; border: 1px solid var(--line); border-radius: 6px; background: var(--card); color: inherit; font: inherit; font-size: .875rem; }
 textarea, input:is([type=text], [type=password]) { width: 100%; }
@@ -120,6 +121,7 @@ pre.card { padding: .75rem 1rem; }
   .list td:has(> .spark) { display: none; }
   .list [data-title]::before { content: attr(data-title) " "; color: var(--muted); }
   .actions { float: none; max-width: none; margin: 0 0 .75rem; text-align: left; }
-  .toolbar > select { flex: 1 1 6rem; }
+  main .toolbar input[type=search] { flex-basis: 100%; }
+  .toolbar > select { flex: 1 1 8rem; }
 }
 `;

@@ -168,6 +168,8 @@ test("on a team's server, the role outcomes sees the verdict, and neither conten
   );
   expect(seen.map(({ status }) => status)).toEqual([200, 200, 403, 403]);
   expect(seen[1].text).toMatch(/4 lost and 0 won.*Case 3/s);
+  const filtered = await send(`/comparisons/${id}?show=lost&q=3`, { token: watcher });
+  expect(/id="all".*?<\/table>/s.exec(filtered.text)[0].match(/Case \d/g)).toEqual(["Case 3"]);
   expect(seen.map(({ text }) => text).join()).not.toMatch(/Go away|order \d|Download|The base calls|New comparison/);
 
   const body = "budgetUsd=1&base=no-such-ref";

@@ -62,15 +62,17 @@ export interface Filters {
   asked: Asked;
   /** Filters that only a link sets. */
   kept?: Query;
+  /** Where the list stands, on a page that has more. */
+  anchor?: string;
   /** What shows all that it has. Default: no filter. */
   all?: Query;
   /** Buttons beside the filters. */
   actions?: Child;
 }
 
-export function FilterBar({ site, path, noun, search, choices, asked, kept, actions }: Filters): Html {
+export function FilterBar({ site, path, noun, search, choices, asked, kept, actions, anchor = "" }: Filters): Html {
   return (
-    <form class="toolbar instant" action={path}>
+    <form class="toolbar instant" action={path + anchor}>
       <Search label={`Search ${noun}s`} hint={search} value={asked.q} />
       {Object.entries(choices).map(([name, [label, options]]) => (
         <Select name={name} label={label} options={options} chosen={asked[name]} />
@@ -82,10 +84,10 @@ export function FilterBar({ site, path, noun, search, choices, asked, kept, acti
   );
 }
 
-export function NoneFits({ site, path, noun, all }: Filters): Html {
+export function NoneFits({ site, path, noun, all, anchor = "" }: Filters): Html {
   return (
     <Empty title={`No ${noun} fits`}>
-      <a href={urlOf(site, path, all)}>Show all {noun}s</a>
+      <a href={urlOf(site, path, all) + anchor}>Show all {noun}s</a>
     </Empty>
   );
 }
@@ -99,7 +101,7 @@ interface ListProps<Item> extends Filters {
 }
 
 export function FilteredList<Item>({ items, textOf, table, ...filters }: ListProps<Item>): Html {
-  const { site, path, noun, choices, asked } = filters;
+  const { site, path, noun, choices, asked, kept, anchor = "" } = filters;
   const words = asked.q?.toLowerCase().match(/\S+/g) ?? [];
   const holds = (text: string): boolean => words.every((word) => text.includes(word));
   const shown = paged(words.length > 0 ? items.filter((item) => holds(textOf(item).toLowerCase())) : items, asked.page);
@@ -108,7 +110,7 @@ export function FilteredList<Item>({ items, textOf, table, ...filters }: ListPro
     <>
       <FilterBar {...filters} />
       {shown.total > 0 ? table(shown.items) : <NoneFits {...filters} />}
-      <Pager of={shown} noun={`${noun}s`} to={(page) => urlOf(site, path, { ...query, page })} />
+      <Pager of={shown} noun={`${noun}s`} to={(page) => urlOf(site, path, { ...kept, ...query, page }) + anchor} />
     </>
   );
 }

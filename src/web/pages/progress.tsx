@@ -7,7 +7,7 @@ import { Shares } from "../../report/html/charts.js";
 import { dotted, Facts, type Html, moment, Section, Sign, STATUS_WORDS } from "../../report/html/parts.js";
 import { Table } from "../../report/html/table.js";
 import { name } from "../../report/html/value.js";
-import { spentWords } from "../../report/html/verdict.js";
+import { spentWords, VerdictCard } from "../../report/html/verdict.js";
 import { oneLine } from "../../report/ink.js";
 import type { Attempt } from "../../run/artifact.js";
 import type { Unfinished } from "../listing.js";
@@ -56,19 +56,14 @@ export function progressPage(site: Site, run: Unfinished, progress: Progress, as
     [<Sign status={one.status} />, ` ${STATUS_WORDS[one.status]}`],
     one.status !== "passed" && oneLine(progress.read(one).reason ?? "", 200),
   ]);
+  const why = `${ended} ended${run.running ? " so far." : ", and then its process was gone. They are kept."}`;
+  const words = { headline: run.headline, tone: run.tone, why, facts: [] };
   const resume = comparison ? `compare start --resume ${comparison.id}` : `run --resume ${run.id}`;
   return page(
     site,
     { heading: run.suite, title: run.headline, about: dotted([run.id, moment(run.startedAt)]), area: "Runs" },
     <main class="stack">
-      <section class={`verdict card ${run.tone ?? ""}`}>
-        <div>
-          <h2>{run.headline}</h2>
-          <p class="why">
-            {ended} ended{run.running ? " so far." : ", and then its process was gone. They are kept."}
-          </p>
-        </div>
-        <EndedShares attempts={attempts} left={left} running={run.running} />
+      <VerdictCard words={words} picture={<EndedShares attempts={attempts} left={left} running={run.running} />}>
         <Facts
           facts={[
             ["Spent", spentIn([progress])],
@@ -85,7 +80,7 @@ export function progressPage(site: Site, run: Unfinished, progress: Progress, as
             ],
           ]}
         />
-      </section>
+      </VerdictCard>
       {shown.total > 0 && (
         <Section id="attempts" title="Attempts" about="Those that did not pass come first, and the newest first.">
           <Table kind="stacked unstable" titles={["Attempt", "Outcome", "Why"]} rows={rows} />

@@ -1,4 +1,4 @@
-/** A suite over its runs. Only plain runs of the whole suite are joined by the line. */
+/** A suite over its runs. Only plain runs of the whole suite are joined by the line, and no arm is drawn. */
 import { formatDuration, plural } from "../../base/text.js";
 import { dotted, type Html, moment, Notice } from "../../report/html/parts.js";
 import { dollars, rate } from "../../report/words.js";
@@ -42,8 +42,8 @@ export function trendPage(site: Site, all: Finished[], asked: Asked): string {
     all.filter((run) => run.suite === suite),
     asked.page,
   );
-  const live = shown.items.filter(({ head }) => !head.replayed).reverse();
-  const replayed = shown.items.length - live.length;
+  const live = shown.items.filter(({ head }) => !head.replayed && !head.comparison).reverse();
+  const replayed = shown.items.filter(({ head }) => head.replayed).length;
   const suites = distinct(all.map((run) => run.suite));
   const chart = (measure: Measure): Html => <Chart site={site} runs={live} measure={measure} />;
   return page(

@@ -112,7 +112,7 @@ ${Array.from({ length: TICKS }, (_, at) => `.from${at}::before { grid-column-sta
 @media (max-width: 40rem) {
   .line { display: block; }
   .line > b { display: block; padding: 0 0 .125rem; text-align: left; }
-  :is(.silent, .system) > b, .when, .fold > summary > small { display: none; }
+  :is(.silent, .system) > b, .when, .fold:not([open]) > summary > small { display: none; }
   .line > div { padding-inline: .625rem; }
   .nested, .nested .nested, .earlier > summary { margin-left: .125rem; }
   .definition .facts { grid-template-columns: minmax(0, 1fr); }

@@ -19,9 +19,9 @@ import { type Arm, type ByArm, byArm } from "../../../stats/arms/types.js";
 import { may } from "../../../store/roles.js";
 import type { Progress } from "../../progress.js";
 import { found } from "../../refusal.js";
-import { type Asked, comparisonUrl, runPath, type Site, urlOf } from "../../site.js";
+import { type Asked, comparisonPath, comparisonUrl, runPath, type Site, urlOf } from "../../site.js";
 import { Back, page } from "../layout.js";
-import { Pager, paged } from "../lists.js";
+import { FilteredList } from "../lists.js";
 import { EndedShares, spentIn } from "../progress.js";
 import { StopButton } from "./form.js";
 
@@ -33,6 +33,12 @@ export interface Opened {
   /** The arms whose runs the console lists. */
   listedArms: Arm[];
 }
+
+const SHOWN = new Map<string, (of: ListedCase) => boolean>([
+  ["lost", ({ flip }) => flip?.direction === "lost"],
+  ["won", ({ flip }) => flip?.direction === "won"],
+  ["differing", ({ differs }) => differs],
+]);
 
 const contentsOf = ({ finders }: Opened, of: ListedCase): Contents => byArm((arm) => finders[arm]?.(of.name));
 
@@ -52,7 +58,6 @@ export function comparisonPage(opened: Opened, journals: Progress[], asked: Aske
   const { site, comparison, listedArms } = opened;
   const { id, status, arms } = comparison;
   const listed = listedCases(comparison);
-  const shown = paged(listed, asked.page);
   const isGoing = status === "running";
   return frame(
     opened,
@@ -64,11 +69,13 @@ export function comparisonPage(opened: Opened, journals: Progress[], asked: Aske
         partingOf={(of) => whereArmsPart(contentsOf(opened, of))}
         runHref={(arm) => (listedArms.includes(arm) ? urlOf(site, runPath(arms[arm].runId)) : undefined)}
       >
-        <CaseTable cases={shown.items} />
-        <Pager
-          of={shown}
-          noun="cases"
-          to={(number) => `${comparisonUrl(site, [id], { page: number, paused: Number(isGoing) })}#all`}
+        <FilteredList
+          {...{ site, asked, path: comparisonPath(id), anchor: "#all", noun: "case", search: "Search by name" }}
+          choices={{ show: ["Show", [["", "Any case"], ...SHOWN.keys()]] }}
+          kept={{ paused: Number(isGoing) }}
+          items={listed.filter((of) => SHOWN.get(asked.show ?? "")?.(of) ?? true)}
+          textOf={({ name }) => name}
+          table={(some) => <CaseTable cases={some} />}
         />
       </ComparisonOverview>
       {!isGoing && may(site.viewer, "content") && (

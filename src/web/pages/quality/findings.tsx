@@ -66,7 +66,7 @@ export function FindingTable({ site, findings }: { site: Site; findings: Finding
         const { id, kind, state, cause, agent, routine, openedAt } = finding;
         return [
           <Named facts={[id, agent, routine, cause && `cause: ${cause}`]}>
-            <a href={findingUrl(site, id)}>{oneLine(finding.summary, 220)}</a>
+            <a href={findingUrl(site, id)}>{oneLine(finding.summary, 150)}</a>
           </Named>,
           <span class="chips">
             <Badge tone={toneOf(finding)}>{KINDS[kind].toLowerCase()}</Badge>
