@@ -5,7 +5,7 @@ import { MASKED } from "../base/mask.js";
 const SHAPES = [
   /sk-(?=[\w-]{0,60}\d)[\w-]{20,}/,
   // Its first letter must not be that of an escaped carriage return.
-  /(?:(?<!(?<!\\)\\)r|s)k_(?:live|test)_\w{16,}/,
+  /[rs]k_(?<!\\rk_)(?:live|test)_\w{16,}/,
   /(?:gsk_|xai-|hf_|gh[opsru]_|github_pat_)\w{30,}/,
   /AIza[\w-]{35}/,
   /A[KS]IA[A-Z\d]{16}\b/,

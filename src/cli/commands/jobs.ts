@@ -2,12 +2,10 @@ import { StillpassError } from "../../base/errors.js";
 import { formatCount, plural } from "../../base/text.js";
 import { readTime, timeWords } from "../../base/time.js";
 import type { JobHead, JobStatus } from "../../jobs/job.js";
-import { countJobs, findJob, type JobFilter, listJobs, previewsOf, scoresOf } from "../../jobs/queries.js";
+import { countJobs, findJob, type JobFilter, listJobs, previewsOf } from "../../jobs/queries.js";
 import { takeInSpool } from "../../jobs/spool.js";
-import { callWords, factsOf, tookWords } from "../../jobs/words.js";
-import { tokenWords } from "../../report/html/effort.js";
-import { type Ink, indented, oneLine, type Style, table } from "../../report/ink.js";
-import { field, traceLines } from "../../report/terminal-case.js";
+import { tookWords } from "../../jobs/words.js";
+import { type Ink, oneLine, type Style, table } from "../../report/ink.js";
 import { dollars } from "../../report/words.js";
 import { type Project, withProject } from "../../store/project.js";
 import { demand, may } from "../../store/roles.js";
@@ -19,7 +17,7 @@ export interface FilterFlags extends Omit<JobFilter, "version" | "since" | "unti
   until?: string;
 }
 
-const STYLES: Record<JobStatus, Style> = { completed: "green", failed: "red", incomplete: "yellow" };
+export const STYLES: Record<JobStatus, Style> = { completed: "green", failed: "red", incomplete: "yellow" };
 const NARROWEST_INPUT = 20;
 
 export function filterOf(
@@ -88,31 +86,4 @@ function jobTable(jobs: JobHead[], previews: Map<string, string>, ink: Ink): str
       oneLine(previews.get(job.id) ?? "", Math.max(NARROWEST_INPUT, (process.stdout.columns || 160) - 110)),
     ]),
   ]);
-}
-
-export function show(reference: string, output: Output): Promise<CommandOutcome> {
-  return withJobs(output, async (project) => {
-    demand(project, "content", "Reading a job");
-    const { ink } = output;
-    const job = await findJob(project.db, reference);
-    const scores = await scoresOf(project.db, job.id);
-    const took = job.seconds === null ? "time unknown" : tookWords(job);
-    const cost = job.usd === null ? "cost unknown" : dollars(job.usd);
-    output.print([
-      `${ink("bold", `Job ${job.id}`)} · ${ink(STYLES[job.status], job.status)} · ${timeWords(job.startedAt)}`,
-      `  ${[took, cost, callWords(job), tokenWords(job)].join(" · ")}`,
-      ...table(factsOf(job).map(([label, value]) => [`  ${ink("dim", label)}`, oneLine(value, 200)])),
-      "",
-      ...field("context", Object.keys(job.context).length > 0 ? job.context : undefined),
-      ...field("history", job.history),
-      ...field("input", job.input),
-      ...traceLines(job.trace, ink),
-      ...field("output", job.output),
-      ...field("error", job.error).map((line) => ink("red", line)),
-      ...scores.flatMap(({ judge, passed, reason }) =>
-        indented(`judge ${judge}: ${passed ? "passed" : "failed"}: ${reason}`, "  "),
-      ),
-    ]);
-    return { result: { ...job, scores } };
-  });
 }

@@ -20,7 +20,6 @@ function filtered(command: Command): Command {
 }
 
 export function declareJobs(program: Command, dispatch: Dispatch): void {
-  const reading = (): Promise<typeof import("../commands/jobs.js")> => import("../commands/jobs.js");
   const jobs = program.command("jobs").description("what your agents did in production");
   jobs
     .command("import")
@@ -41,12 +40,16 @@ export function declareJobs(program: Command, dispatch: Dispatch): void {
     .option("--subject <subject>", "only jobs about this person")
     .option("--limit <n>", "how many, up to 10,000", jobCount, 20)
     .option("--after <job>", "go on after this job, the last of the page before")
-    .action((flags) => dispatch("jobs list", async (output) => (await reading()).list(flags, output)));
+    .action((flags) =>
+      dispatch("jobs list", async (output) => (await import("../commands/jobs.js")).list(flags, output)),
+    );
   jobs
     .command("show")
     .description("print a job with its trace and its judges' verdicts")
     .argument("[job]", "its id or the start of it, its trace id, or last", "last")
-    .action((job) => dispatch("jobs show", async (output) => (await reading()).show(job, output)));
+    .action((job) =>
+      dispatch("jobs show", async (output) => (await import("../commands/jobs-show.js")).show(job, output)),
+    );
   const score = filtered(jobs.command("score").description("have a suite's judge grade a sample of jobs, by version"))
     .option("--suite <suite>", "the suite whose judge grades (default: the agent's)")
     .option("--judge <name>", "which of its judges (default: the only one)")

@@ -1,0 +1,37 @@
+import { timeWords } from "../../base/time.js";
+import { findJob, scoresOf } from "../../jobs/queries.js";
+import { callWords, factsOf, tookWords } from "../../jobs/words.js";
+import { tokenWords } from "../../report/html/effort.js";
+import { indented, oneLine, table } from "../../report/ink.js";
+import { field, traceLines } from "../../report/terminal-case.js";
+import { dollars } from "../../report/words.js";
+import { demand } from "../../store/roles.js";
+import type { CommandOutcome, Output } from "../output.js";
+import { STYLES, withJobs } from "./jobs.js";
+
+export function show(reference: string, output: Output): Promise<CommandOutcome> {
+  return withJobs(output, async (project) => {
+    demand(project, "content", "Reading a job");
+    const { ink } = output;
+    const job = await findJob(project.db, reference);
+    const scores = await scoresOf(project.db, job.id);
+    const took = job.seconds === null ? "time unknown" : tookWords(job);
+    const cost = job.usd === null ? "cost unknown" : dollars(job.usd);
+    output.print([
+      `${ink("bold", `Job ${job.id}`)} · ${ink(STYLES[job.status], job.status)} · ${timeWords(job.startedAt)}`,
+      `  ${[took, cost, callWords(job), tokenWords(job)].join(" · ")}`,
+      ...table(factsOf(job).map(([label, value]) => [`  ${ink("dim", label)}`, oneLine(value, 200)])),
+      "",
+      ...field("context", Object.keys(job.context).length > 0 ? job.context : undefined),
+      ...field("history", job.history),
+      ...field("input", job.input),
+      ...traceLines(job.trace, ink),
+      ...field("output", job.output),
+      ...field("error", job.error).map((line) => ink("red", line)),
+      ...scores.flatMap(({ judge, passed, reason }) =>
+        indented(`judge ${judge}: ${passed ? "passed" : "failed"}: ${reason}`, "  "),
+      ),
+    ]);
+    return { result: { ...job, scores } };
+  });
+}
