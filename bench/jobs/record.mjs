@@ -29,8 +29,11 @@ async function runAgent({ url, recorded, kilobytes, stream, atOnce = 1 }) {
       )?.[0];
       if (!id) break;
       messages.push(
-        { role: "assistant", tool_calls: [{ id, function: { name: "refund", arguments: '{"order":7}' } }] },
-        { role: "tool", tool_call_id: id, content: JSON.stringify(await refund({ order: 7 })) },
+        {
+          role: "assistant",
+          tool_calls: [{ id, function: { name: "refund", arguments: JSON.stringify({ order: input }) } }],
+        },
+        { role: "tool", tool_call_id: id, content: JSON.stringify(await refund({ order: input })) },
       );
     }
     return "Refunded.";
@@ -51,9 +54,9 @@ async function runAgent({ url, recorded, kilobytes, stream, atOnce = 1 }) {
 
 async function compare() {
   const { startScriptedModel } = await import("stillpass/testing");
-  const answer = ({ toolResults, index }) =>
+  const answer = ({ toolResults, index, lastUser }) =>
     toolResults.length < CALLS_A_JOB - 1
-      ? { toolCalls: [{ id: `call_${index}`, name: "refund", args: { order: 7 } }] }
+      ? { toolCalls: [{ id: `call_${index}`, name: "refund", args: { order: lastUser } }] }
       : "The order is refunded, and the money is on its way. ".repeat(8);
   const model = await startScriptedModel(answer, { keepRequests: false });
   const once = async (work) => {

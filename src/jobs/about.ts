@@ -7,8 +7,6 @@ import { holdsKey } from "./keys.js";
 export const NAMES = ["agent", "version", "tenant", "thread", "subject"] as const;
 export type Names = Partial<Record<(typeof NAMES)[number], string>>;
 
-export const UNNAMED_AGENT = "unknown";
-
 /** PostgreSQL cannot index much more. */
 const LONGEST_NAME = 500;
 
@@ -22,7 +20,7 @@ export function nameOf(value: unknown): string | undefined {
 
 export function namesOf(said: Partial<Record<keyof Names, unknown>>): Pick<JobHead, keyof Names> {
   return {
-    agent: nameOf(said.agent) ?? UNNAMED_AGENT,
+    agent: nameOf(said.agent) ?? "unknown",
     version: nameOf(said.version) ?? null,
     tenant: nameOf(said.tenant) ?? null,
     thread: nameOf(said.thread) ?? null,

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, utimesSync } from "node:fs";
+import { existsSync, readdirSync, statSync, utimesSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -7,8 +7,8 @@ import { brotliCompressSync, gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { writeReply } from "../../src/wire/index.js";
 import { model } from "../support/project.js";
-import { application } from "./record-support.js";
-import { jobsIn } from "./support.js";
+import { application, run } from "./record-support.js";
+import { importInto, jobsIn, refundSpans, request } from "./support.js";
 
 const echo = () =>
   model(({ lastUser }) => (lastUser.endsWith("fails") ? { error: { status: 429 } } : `Re: ${lastUser}`));
@@ -274,7 +274,8 @@ test("an eval's requests to a URL agent are no jobs, also behind its queue, and 
   const app = application(
     `import { createServer } from "node:http";
     import { execFile } from "node:child_process";
-    const agent = record("a", async (input) => input);
+    const inner = record("a", async (input) => input);
+    const agent = record("outer", (input) => inner(input + "!"), { about: () => false });
     const waiting = [];
     setInterval(() => waiting.shift()?.(), 1).unref();
     const server = createServer((request, response) => {
@@ -296,7 +297,7 @@ test("an eval's requests to a URL agent are no jobs, also behind its queue, and 
     { "a.eval.yaml": `{ agent: { url: "\${URL}" }, threshold: 1, cases: [{ input: Hi }, { input: queued too }] }` },
   );
   expect((await app.node()).code).toBe(0);
-  expect((await jobsIn(app)).map(({ input }) => input).sort()).toEqual(["Asked: live", "queued"]);
+  expect((await jobsIn(app)).map(({ input }) => input).sort()).toEqual(["Asked: live!", "queued!"]);
 });
 
 test("the spool keeps what a later version wrote, and drops what a killed process left", async () => {
@@ -312,6 +313,27 @@ test("the spool keeps what a later version wrote, and drops what a killed proces
     {},
   ]);
   expect(readdirSync(join(app.dir, ".stillpass/spool"))).toEqual(["a.json", "d.tmp"]);
+});
+
+test("on a full disk the agent still answers, and an import says so and can be run again", async () => {
+  const traces = Array.from({ length: 600 }, (_, at) => JSON.stringify(request(refundSpans(at + 1)))).join("\n");
+  const app = application('console.log(record("a", () => "answered")("x".repeat(2 ** 21)))', {}, { "a.jsonl": traces });
+  await jobsIn(app);
+  const blocks = statSync(join(app.dir, ".stillpass/history.db")).size / 1024;
+  const limited = (...args: string[]) =>
+    run("bash", ["-c", `ulimit -f ${blocks}; exec "$@"`, "-", process.execPath, ...args], app, {});
+  expect(await limited("app.js")).toMatchObject({
+    code: 0,
+    stdout: "answered\n",
+    stderr: expect.stringMatching(/1 job never reached/),
+  });
+  const stopped = await limited("node_modules/stillpass/dist/cli.js", "jobs", "import", "a.jsonl");
+  expect(stopped).toMatchObject({
+    code: 2,
+    stdout: "Added 0 jobs.\n",
+    stderr: expect.stringMatching(/store.unavailable.*import-stopped/s),
+  });
+  expect((await importInto(app, "a.jsonl")).added).toBe(600);
 });
 
 test("a server gets the last job of a script that exits, and of a function that is frozen", async () => {

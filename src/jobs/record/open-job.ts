@@ -41,6 +41,8 @@ export class OpenJob {
   partial = false;
   /** A call that goes unrecorded is followed all the same, so that no other job is given its model calls. */
   isRecorded = true;
+  /** An eval asked for it, or for the job that called it. */
+  isOfEval = false;
   trustsContext = false;
   /** The outermost of the jobs that called each other. */
   root: OpenJob = this;

@@ -64,7 +64,7 @@ function placeOf(context: Place | undefined, read: () => Said): Place | undefine
   if (context) {
     const { job } = context;
     if (first && quoted.every((one) => one.isKinOf(job))) return own;
-    const isDue = (one: OpenJob): boolean => dueIn(one).some((call) => call.name === name && covers(call.args, all));
+    const isDue = (one: OpenJob): boolean => dueIn(one).some((call) => call.name === name && isSame(call.args, all));
     // Where several wait for the same call, their next model calls show its result, so no trace lacks it.
     if (isDue(job)) return rivalsOf(job).some(isDue) ? undefined : own;
     const isMarked = holdsMarkOf(job, all);
@@ -111,6 +111,11 @@ const rivalsOf = (job: OpenJob): OpenJob[] => [...openJobs].filter((other) => !o
 /** The tool calls that its model has asked for, and that have not ended. */
 export function dueIn({ recorder }: OpenJob): ToolStep[] {
   return recorder.steps().filter((step): step is ToolStep => step.kind === "tool" && step.status === "requested");
+}
+
+/** The code may leave some of the model's arguments out, but not all. */
+function isSame(asked: unknown, values: string[]): boolean {
+  return values.length > 0 ? covers(asked, values) : textsIn(asked).length === 0;
 }
 
 function covers(known: unknown, values: string[]): boolean {

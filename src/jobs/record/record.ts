@@ -97,7 +97,8 @@ function begin<Args extends unknown[]>(
   job.learn({ tenant: job.names.tenant ?? inherited.tenant, subject: job.names.subject ?? inherited.subject });
   if (!facts) job.labels = "unreadable";
   job.trustsContext = options.trustContext === true;
-  job.isRecorded = facts !== false && !isOfEval(job.quote);
+  job.isOfEval = outer?.isOfEval || isOfEval(job.quote);
+  job.isRecorded = facts !== false && !job.isOfEval;
 
   const waitUntil = options.waitUntil ?? Reflect.get(globalThis, VERCEL_REQUEST)?.get?.()?.waitUntil;
   safely(() => waitUntil?.(delivered.promise));
