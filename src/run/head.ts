@@ -1,5 +1,6 @@
 /** All that an artifact says beside its cases. */
 import { relative, sep } from "node:path";
+import { SYSTEM_CLOCK } from "../base/clock.js";
 import type { Fault } from "../base/errors.js";
 import { ownVersion } from "../base/package.js";
 import { ARTIFACT_KIND, ARTIFACT_VERSION, type RunHead } from "./artifact.js";
@@ -12,7 +13,7 @@ import type { SuiteRun } from "./run-suite.js";
 import { shadowScope } from "./shadow.js";
 
 export function headOf(
-  { suite, root, selection, baseline }: SuiteRun,
+  { suite, root, selection, baseline, comparison, clock = SYSTEM_CLOCK }: SuiteRun,
   header: JournalHeader,
   results: Results,
   repeats: number,
@@ -34,7 +35,7 @@ export function headOf(
     status: statusOf(stoppedBy),
     stoppedBy,
     startedAt: header.startedAt,
-    endedAt: new Date().toISOString(),
+    endedAt: new Date(clock.now()).toISOString(),
     stillpassVersion: ownVersion(),
     configHash: suite.configHash,
     environment: settings.environment,
@@ -55,6 +56,7 @@ export function headOf(
       allowUnobserved: selection.allowUnobserved || undefined,
     },
     metamorphic: selection.metamorphic || undefined,
+    comparison,
     checks: spec.checks.map((check) => identityOf(check, suite.masker)),
     cascade: settings.cascade,
     concurrency: settings.concurrency,

@@ -2,9 +2,12 @@ import { closeSync, openSync, readSync } from "node:fs";
 
 export type Range = [start: number, end: number];
 
-const [QUOTE, BACKSLASH, OPEN_OBJECT, CLOSE_OBJECT, OPEN_ARRAY, CLOSE_ARRAY] = [...'"\\{}[]'].map((sign) =>
-  sign.charCodeAt(0),
-);
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const OPEN_ARRAY = 0x5b;
+const CLOSE_ARRAY = 0x5d;
+const OPEN_OBJECT = 0x7b;
+const CLOSE_OBJECT = 0x7d;
 const CHUNK_BYTES = 2 ** 20;
 const WINDOW_BYTES = 2 ** 16;
 
@@ -21,21 +24,20 @@ export function splitJsonFile(
 ): { rest: string; items: Range[] } {
   const file = openSync(path, "r");
   const opensTheArray = new RegExp(`[{,]\\s*"${key}"\\s*:\\s*$`);
-  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+  const chunk = Buffer.allocUnsafe(toFirst ? WINDOW_BYTES : CHUNK_BYTES);
   const items: Range[] = [];
   let rest = "";
-  let [depth, inString, escaped, inArray, itemStart] = [0, false, false, false, 0];
+  let [depth, inArray, itemStart] = [0, false, 0];
+  // How far into the next chunk a string goes at least, or -1 outside one.
+  let carried = -1;
   try {
     for (let base = 0, size = readSync(file, chunk); size > 0; base += size, size = readSync(file, chunk)) {
       let keepFrom = 0;
-      for (let at = 0; at < size; at++) {
+      let at = carried < 0 ? 0 : endOfString(chunk, carried, size) + 1;
+      for (; at < size; at++) {
         const byte = chunk[at];
-        if (inString) {
-          if (escaped) escaped = false;
-          else if (byte === QUOTE) inString = false;
-          else if (byte === BACKSLASH) escaped = true;
-        } else if (byte === QUOTE) {
-          inString = true;
+        if (byte === QUOTE) {
+          at = endOfString(chunk, at + 1, size);
         } else if (byte === OPEN_OBJECT || byte === OPEN_ARRAY) {
           depth++;
           if (depth > 3 || (depth === 3 && !inArray)) continue;
@@ -50,6 +52,7 @@ export function splitJsonFile(
           keepFrom = at + 1;
         }
       }
+      carried = at - size - 1;
       if (!inArray || depth < 3) rest += chunk.toString("latin1", keepFrom, size);
       if (rest.length > largestRest) throw new SyntaxError(`too much lies outside "${key}"`);
     }
@@ -57,6 +60,13 @@ export function splitJsonFile(
     closeSync(file);
   }
   return { rest: decoded(rest), items };
+}
+
+/** Where its closing quote is. If it goes on: `size`, or one more when the chunk ends in an escape. */
+function endOfString(chunk: Buffer, from: number, size: number): number {
+  let at = from;
+  while (at < size && chunk[at] !== QUOTE) at += chunk[at] === BACKSLASH ? 2 : 1;
+  return at;
 }
 
 /** Latin-1 kept the bytes of characters that were split between chunks. */

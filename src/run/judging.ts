@@ -5,7 +5,7 @@ import type { Conduct } from "../host/protocol.js";
 import type { CaseSpec, CheckSpec } from "../suite/manifest.js";
 import type { LoadedSuite } from "./load.js";
 import { localExecutor } from "./local-executor.js";
-import { type Executed, INTERRUPTED } from "./loop.js";
+import { type Executed, INTERRUPTION } from "./loop.js";
 import { letGo } from "./select.js";
 
 /** What a judge is shown. */
@@ -39,7 +39,7 @@ export async function withJudging<Result>(
       case: { ...shown, turns: turns.map(({ input }) => input), inputHash: "", gradingHash: "", checks: [judge] },
       stored: { turns, trace, usd: null, seconds: 0, checks: [], hadWorld: false, sameJudges: false },
     });
-  const stop = (): void => local.pool.stop({ status: "error", reason: INTERRUPTED.message, halt: INTERRUPTED });
+  const stop = (): void => local.pool.stop(INTERRUPTION);
   signal?.addEventListener("abort", stop);
   try {
     return await use({ ask, spentUsd: () => spentUsd });

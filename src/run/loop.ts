@@ -50,6 +50,8 @@ interface Try extends LaneRequest {
 
 export const INTERRUPTED: Fault = { code: "run.interrupted", message: "The run was interrupted." };
 
+export const INTERRUPTION: Trouble = { status: "error", reason: INTERRUPTED.message, halt: INTERRUPTED };
+
 const RETRIES = 2;
 const RETRIES_WHEN_RATE_LIMITED = 8;
 const FIRST_RETRY_MS = 250;
@@ -99,8 +101,7 @@ export class Loop {
 
   interrupt(): void {
     this.#halt = INTERRUPTED;
-    for (const { executor } of this.#options.lanes)
-      executor.stop({ status: "error", reason: INTERRUPTED.message, halt: INTERRUPTED });
+    for (const { executor } of this.#options.lanes) executor.stop(INTERRUPTION);
     this.#pump();
   }
 

@@ -1,7 +1,7 @@
 /** What must be known before a suite is imported, and yet is said in the suite. */
 
 import { stubCode } from "../gateway/shadow/access.js";
-import type { Sources } from "../host/compile.js";
+import { hasCode, type Sources } from "../host/compile.js";
 import type { CheckSpec, ConfigSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
 import { isYaml } from "../suite/source.js";
 
@@ -33,6 +33,14 @@ export function needsOf(
       modules: [...new Set(callables.flatMap((callable) => (callable && "module" in callable ? callable.module : [])))],
     },
   };
+}
+
+/** Of a suite that only runs commands, a host could tell nothing before an attempt. */
+export function needsHostToCheck({ agent, setup, teardown, checks }: SuiteSpec, { sources }: Needs): boolean {
+  const importsPython = [agent, setup, teardown, ...checks.map(({ run }) => run)].some(
+    (one) => one && "pythonFunction" in one,
+  );
+  return agent.kind !== "command" || importsPython || hasCode(sources);
 }
 
 /** An import may fail without its environment, or in a thread. `written` gives a field as the suite's text has it. */

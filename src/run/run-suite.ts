@@ -112,15 +112,9 @@ export async function finishRun(
   stoppedBy: Fault | undefined,
   more: Partial<RunHead>,
 ): Promise<StoredRun> {
-  const { suite, scoring, clock = SYSTEM_CLOCK } = run;
+  const { suite, scoring } = run;
   journal.flush();
-  const endedAt = new Date(clock.now()).toISOString();
-  const own = {
-    ...headOf(run, header, results, repeats, stoppedBy),
-    endedAt,
-    comparison: run.comparison,
-    ...(await provenance),
-  };
+  const own = { ...headOf(run, header, results, repeats, stoppedBy), ...(await provenance) };
   const head = { ...(scoring ? scoredHead(own, scoring.source, results.charges > 0) : own), ...more };
   const path = join(runFolder(run.root, header.id), ARTIFACT_FILE);
   return writeArtifact(path, head, caseParts(results, journal, suite.masker));

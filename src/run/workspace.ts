@@ -1,20 +1,13 @@
 import { dirname } from "node:path";
-import { type Fault, projectError } from "../base/errors.js";
+import type { Fault } from "../base/errors.js";
 import { isObject } from "../base/json.js";
 import { type MaskedStream, Masker } from "../base/mask.js";
-import { ABOUT_A_KEY } from "../base/secrets.js";
 import type { Variables } from "../base/variables.js";
-import { Budget } from "../gateway/budget.js";
-import type { Shelf } from "../gateway/cassette/shelf.js";
-import { Gateway } from "../gateway/gateway.js";
-import type { Charge } from "../gateway/meter.js";
 import { placeholderKeys } from "../gateway/providers.js";
-import { Session } from "../gateway/session.js";
 import { compile, type Sources } from "../host/compile.js";
-import { type Host, LoadFailure } from "../host/host.js";
+import type { Host } from "../host/host.js";
 import { Launcher, type LauncherOptions } from "../host/launcher.js";
 import { Switchboard } from "../host/switchboard.js";
-import type { Occupancy } from "../host/traffic.js";
 import type { ConfigSpec } from "../suite/manifest.js";
 import { NO_CONFIG } from "../suite/profile.js";
 import { resolveUpstreams } from "../suite/providers.js";
@@ -22,6 +15,7 @@ import { isYaml, readYamlSource, type Source } from "../suite/source.js";
 import type { Provider } from "../suite/types.js";
 import { maskSecrets, variablesFor, withStandInKeys } from "./environment.js";
 import type { Fleet } from "./fleet.js";
+import { asLoadFault, idleOccupancy } from "./importing.js";
 import type { RunListener } from "./options.js";
 
 /** What the suites of one command share: configs, scripted providers, and the processes to end afterwards. */
@@ -152,50 +146,4 @@ export class Workspace {
       throw asLoadFault(thrown, "config", file, masker);
     }
   }
-}
-
-/** For a host that runs no attempt. Without `calls`, any that its imports make are refused. */
-export function idleOccupancy(calls?: {
-  env: Variables;
-  masker: Masker;
-  config: ConfigSpec;
-  charges: Charge[];
-  shelf: Shelf | undefined;
-  budget: Budget;
-  shadow: boolean;
-}): Occupancy {
-  const session = (): Session => Session.outside(calls ? "aside" : "closed");
-  const gateway = new Gateway({
-    upstreams: [],
-    shelf: calls?.shelf,
-    env: calls?.env ?? {},
-    masker: calls?.masker ?? new Masker(),
-    budget: calls?.budget ?? new Budget(undefined),
-    listener: { onCharge: (charge) => calls?.charges.push(charge), onRateLimit: () => {} },
-    prices: calls?.config.prices ?? {},
-    models: {},
-    maxModelCalls: Infinity,
-    shadow: calls?.shadow ? { access: undefined, alteration: undefined, shadowing: true, importing: true } : undefined,
-  });
-  return { gateway, sessionOf: session, sessionAtDoor: session, onTrouble: () => {} };
-}
-
-/** Names the file that was being imported, and the line that threw. */
-export function asLoadFault(
-  thrown: unknown,
-  subject: "suite" | "config",
-  file: string,
-  masker = new Masker(),
-): unknown {
-  if (!(thrown instanceof LoadFailure)) return thrown;
-  const elsewhere = thrown.file !== undefined && thrown.file !== file;
-  const message = `It could not be loaded: ${masker.text(thrown.message)}${elsewhere ? ` (at ${thrown.file}:${thrown.line})` : ""}`;
-  const hint = ABOUT_A_KEY.test(thrown.message) ? "Set the key in the shell, or in the package's .env." : undefined;
-  return projectError({
-    code: `${subject}.load-failed`,
-    file,
-    line: elsewhere ? undefined : thrown.line,
-    message,
-    hint,
-  });
 }

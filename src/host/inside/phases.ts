@@ -11,6 +11,8 @@ type Failure = Exclude<Ending<unknown>, { value: unknown }>;
 /** For a judge or a simulated user, with its retries. The suite's `timeout` is cut to the agent. */
 const HELPER_LIMIT_MS = 10 * 60_000;
 
+const MACHINE_FULL = ["EMFILE", "ENFILE", "ENOSPC", "EDQUOT"];
+
 /** Without `limitMs`, the clock runs on. */
 export function announce(stage: Stage, attempt: Running, phase: Phase, limitMs?: number, helper?: string): void {
   attempt.phase = phase;
@@ -70,7 +72,7 @@ export function verdictOf(stage: Stage, attempt: Running, ending: Failure): Verd
   const { name = "Error", code } = thrown instanceof Error ? (thrown as NodeJS.ErrnoException) : {};
   const labels = [name !== "Error" && name, typeof code === "string" && !message.includes(code) && code];
   return {
-    status,
+    status: MACHINE_FULL.includes(code ?? "") ? "error" : status,
     reason: `${[who, "threw", ...labels].filter(Boolean).join(" ")}: ${message}${message.includes(cause) ? "" : ` (${cause})`}`,
     threw: true,
     stack: originOf(thrown, stage.link.start.bundle).stack,

@@ -1,0 +1,54 @@
+/** What a host gets while it imports the user's code, and what is said when that fails. */
+import { projectError } from "../base/errors.js";
+import { Masker } from "../base/mask.js";
+import { ABOUT_A_KEY } from "../base/secrets.js";
+import type { Variables } from "../base/variables.js";
+import { Budget } from "../gateway/budget.js";
+import type { Shelf } from "../gateway/cassette/shelf.js";
+import { Gateway } from "../gateway/gateway.js";
+import type { Charge } from "../gateway/meter.js";
+import { Session } from "../gateway/session.js";
+import { LoadFailure } from "../host/host.js";
+import type { Occupancy } from "../host/traffic.js";
+import type { ConfigSpec } from "../suite/manifest.js";
+
+/** For a host that runs no attempt. Without `calls`, any that its imports make are refused. */
+export function idleOccupancy(calls?: {
+  env: Variables;
+  masker: Masker;
+  config: ConfigSpec;
+  charges: Charge[];
+  shelf: Shelf | undefined;
+  budget: Budget;
+  shadow: boolean;
+}): Occupancy {
+  const session = (): Session => Session.outside(calls ? "aside" : "closed");
+  const gateway = new Gateway({
+    upstreams: [],
+    shelf: calls?.shelf,
+    env: calls?.env ?? {},
+    masker: calls?.masker ?? new Masker(),
+    budget: calls?.budget ?? new Budget(undefined),
+    listener: { onCharge: (charge) => calls?.charges.push(charge), onRateLimit: () => {} },
+    prices: calls?.config.prices ?? {},
+    models: {},
+    maxModelCalls: Infinity,
+    shadow: calls?.shadow ? { access: undefined, alteration: undefined, shadowing: true, importing: true } : undefined,
+  });
+  return { gateway, sessionOf: session, sessionAtDoor: session, onTrouble: () => {} };
+}
+
+/** Names the file that was being imported, and the line that threw. */
+export function asLoadFault(thrown: unknown, subject: "suite" | "config", file: string, masker: Masker): unknown {
+  if (!(thrown instanceof LoadFailure)) return thrown;
+  const elsewhere = thrown.file !== undefined && thrown.file !== file;
+  const message = `It could not be loaded: ${masker.text(thrown.message)}${elsewhere ? ` (at ${thrown.file}:${thrown.line})` : ""}`;
+  const hint = ABOUT_A_KEY.test(thrown.message) ? "Set the key in the shell, or in the package's .env." : undefined;
+  return projectError({
+    code: `${subject}.load-failed`,
+    file,
+    line: elsewhere ? undefined : thrown.line,
+    message,
+    hint,
+  });
+}
