@@ -1,11 +1,10 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { join } from "node:path";
 import { json } from "node:stream/consumers";
-import { expect, onTestFinished, test } from "vitest";
-import { ASK, lacksPython, model, project, repository } from "../support/project.js";
+import { expect } from "vitest";
+import { onTestFinished, overlapping } from "../support/overlapping.js";
+import { ASK, model, project } from "../support/project.js";
 import { LOG, like, linesOf, outcomes } from "./support.js";
 
 const node = JSON.stringify(process.execPath);
@@ -47,9 +46,8 @@ const FORMS: Record<string, Record<string, string>> = {
   },
 };
 
-test.each(Object.entries(FORMS))(
-  "a %s gets its turns, history, context and state, and no reference",
-  async (_, files) => {
+for (const [form, files] of Object.entries(FORMS))
+  overlapping(`a ${form} gets its turns, history, context and state, and no reference`, async () => {
     const [{ id, status, turns }] = (await project(files).run(ONCE)).attempts;
     const given = { context: { tenant: "acme" }, state: { db: 7 }, threadId: id, caseName: "chat", repeat: 1 };
     expect(status).toBe("passed");
@@ -58,10 +56,9 @@ test.each(Object.entries(FORMS))(
       { ...given, input: { n: 2 }, history: ["h", "one"] },
     ]);
     expect(turns.join()).not.toContain("SECRET");
-  },
-);
+  });
 
-test("a command's failure is its last words, and one that cannot start stops the run", async () => {
+overlapping("a command's failure is its last words, and one that cannot start stops the run", async () => {
   const suite = (command: string) => `{ agent: { command: ${command} }, cases: [{ input: a }, { input: b }] }`;
   const p = project({
     "fails.eval.yaml": suite(`[sh, -c, "echo 'ValueError: no' >&2; exit 2"]`),
@@ -71,47 +68,41 @@ test("a command's failure is its last words, and one that cannot start stops the
   expect(await p.run(["missing"])).toMatchObject({ code: 6, error: { code: "command.not-started" } });
 });
 
-test("a command of many turns prints no warning of ours", async () => {
+overlapping("a command of many turns prints no warning of ours", async () => {
   const suite = `{ agent: { command: [cat] }, cases: [{ turns: [${"a,".repeat(12)} z], expect: { equals: z } }] }`;
   const { artifact, stderr } = await project({ "a.eval.yaml": suite }).run(ONCE);
   expect(artifact.summary.passRate).toBe(1);
   expect(stderr).not.toMatch(/warning/i);
 });
 
-test.skipIf(lacksPython)(
-  "the manual's persistent agent starts slowly, throws, dies and hangs at the cost of one attempt (needs Python)",
-  async () => {
-    const [, loop] =
-      /```python\n([^`]*"ready"[^`]*)```/.exec(readFileSync(join(repository, "docs/guides/agents.md"), "utf8")) ?? [];
-    const p = project({
-      "agent.py": loop,
-      "support.py": `import os, time
-if not os.path.exists("log"): time.sleep(2.5)
-open("log", "a").write("started\\n")
-def answer(text, history):
-    print("thinking", end="")
-    if text == "throws": raise ValueError("no")
-    if text == "dies": os._exit(9)
-    if text == "hangs": time.sleep(300)
-    return text.upper()
-`,
-      "a.eval.yaml": `{ agent: { command: [python3, agent.py], persistent: true }, timeout: 2s, concurrency: 1,
+overlapping("a persistent agent starts slowly, throws, dies and hangs at the cost of one attempt", async () => {
+  const p = project({
+    "agent.js": `${LOG} import { existsSync } from "node:fs"; import { createInterface } from "node:readline";
+        if (!existsSync("log")) await new Promise((resolve) => setTimeout(resolve, 2500));
+        log("started");
+        console.log('{"ready": true}');
+        for await (const line of createInterface(process.stdin)) {
+          const { id, input } = JSON.parse(line);
+          if (input === "dies") process.exit(9);
+          const reply = input === "throws" ? { error: "ValueError: no" } : { output: input.toUpperCase() };
+          if (input !== "hangs") console.log(JSON.stringify({ id, ...reply }));
+        }`,
+    "a.eval.yaml": `{ agent: { command: [${node}, agent.js], persistent: true }, timeout: 2s, concurrency: 1,
         cases: [{ input: é, expect: { equals: É } }, { input: throws }, { input: dies }, { input: hangs }, { input: last }] }`,
-    });
-    const { artifact, attempts } = await p.run(ONCE);
-    expect(outcomes(artifact)).toEqual({
-      é: "passed",
-      throws: like(/^failed: the agent threw: ValueError/),
-      dies: "failed: the command exited with code 9",
-      hangs: "failed: the agent timed out after 2s",
-      last: "passed",
-    });
-    expect(attempts[0].seconds).toBeLessThan(2);
-    expect(linesOf(p, "log")).toHaveLength(3);
-  },
-);
+  });
+  const { artifact, attempts } = await p.run(ONCE);
+  expect(outcomes(artifact)).toEqual({
+    é: "passed",
+    throws: like(/^failed: the agent threw: ValueError/),
+    dies: "failed: the command exited with code 9",
+    hangs: "failed: the agent timed out after 2s",
+    last: "passed",
+  });
+  expect(attempts[0].seconds).toBeLessThan(2);
+  expect(linesOf(p, "log")).toHaveLength(3);
+});
 
-test("a URL is posted a template with headers, and read by pointers", async () => {
+overlapping("a URL is posted a template with headers, and read by pointers", async () => {
   const seen: unknown[] = [];
   const server = createServer(async (request, response) => {
     const body = (await json(request)) as { q: string };
@@ -160,7 +151,7 @@ cases:
   expect((await p.json(["run"], { BOT: undefined })).error.code).toBe("config.missing-variable");
 });
 
-test("gateway: false leaves the agent its key, and its trace and cost unknown", async () => {
+overlapping("gateway: false leaves the agent its key, and its trace and cost unknown", async () => {
   const provider = await model("hi");
   const p = project(
     {
@@ -188,35 +179,38 @@ const HOOKS = `${LOG}
   }
   if (process.argv[2]) console.log(JSON.stringify({ setup, teardown }[process.argv[2]](JSON.parse(readFileSync(0)))));`;
 
-test.each([
-  ["functions", (name: string) => name],
-  ["modules", (name: string) => `{ module: "./hooks.js", export: "${name}" }`],
-  ["commands", (name: string) => `{ command: [${node}, "hooks.js", "${name}"] }`],
-])("setup and teardown as %s surround every try, also one that times out", async (_, hook) => {
-  const p = project({
-    "hooks.js": HOOKS,
-    "a.eval.ts": `import { setup, teardown } from "./hooks.js";
+const HOOK_FORMS = {
+  functions: (name: string) => name,
+  modules: (name: string) => `{ module: "./hooks.js", export: "${name}" }`,
+  commands: (name: string) => `{ command: [${node}, "hooks.js", "${name}"] }`,
+};
+
+for (const [form, hook] of Object.entries(HOOK_FORMS))
+  overlapping(`setup and teardown as ${form} surround every try, also one that times out`, async () => {
+    const p = project({
+      "hooks.js": HOOKS,
+      "a.eval.ts": `import { setup, teardown } from "./hooks.js";
       export default {
         setup: ${hook("setup")}, teardown: ${hook("teardown")}, timeout: "2s",
         agent(input, { state }) { while (input === "spins"); return input === "hangs" ? new Promise(() => {}) : state.name; },
         cases: ["flaky", "unready", "untidy", "hangs", "spins"].map((input) => ({ input, expect: { equals: input } })),
       };`,
+    });
+    const { artifact, warnings } = await p.run(ONCE);
+    expect(outcomes(artifact)).toEqual({
+      flaky: "passed",
+      unready: like(/^error: setup threw.*no database/),
+      untidy: "passed",
+      hangs: like(/^failed.*timed out/),
+      spins: like(/^failed.*timed out/),
+    });
+    expect(warnings).toMatchObject([{ message: like(/^teardown threw.*still open/) }]);
+    expect(linesOf(p, "log").sort().join()).toBe(
+      "down flaky,down hangs,down spins,down untidy,up flaky,up flaky,up hangs,up spins,up unready,up unready,up unready,up untidy",
+    );
   });
-  const { artifact, warnings } = await p.run(ONCE);
-  expect(outcomes(artifact)).toEqual({
-    flaky: "passed",
-    unready: like(/^error: setup threw.*no database/),
-    untidy: "passed",
-    hangs: like(/^failed.*timed out/),
-    spins: like(/^failed.*timed out/),
-  });
-  expect(warnings).toMatchObject([{ message: like(/^teardown threw.*still open/) }]);
-  expect(linesOf(p, "log").sort().join()).toBe(
-    "down flaky,down hangs,down spins,down untidy,up flaky,up flaky,up hangs,up spins,up unready,up unready,up unready,up untidy",
-  );
-});
 
-test("each attempt works in a fresh copy of workdir, which module and command checks see", async () => {
+overlapping("each attempt works in a fresh copy of workdir, which module and command checks see", async () => {
   const p = project({
     "seed/notes.txt": "seed\n",
     "checks.ts": `import { readFileSync } from "node:fs";

@@ -1,10 +1,11 @@
-import { describe, expect, test } from "vitest";
-import { project } from "../support/project.js";
+import { describe, expect } from "vitest";
+import { overlapping } from "../support/overlapping.js";
+import { ASK, model, project } from "../support/project.js";
 import { expectNothingLeft, LOG, like, linesOf, outcomes, until } from "./support.js";
 
 const WAIT = "const wait = (ms) => new Promise((resolve) => setTimeout(resolve, ms));";
 
-describe.each(["exclusive", "shared", "process"])("isolation: %s", (isolation) => {
+for (const isolation of ["exclusive", "shared", "process"]) {
   const suiteOf = (acts: string, timeout: string) => `${WAIT}
     import { execSync } from "node:child_process";
     const never = () => new Promise(() => {});
@@ -16,9 +17,10 @@ describe.each(["exclusive", "shared", "process"])("isolation: %s", (isolation) =
     };`;
   const bystanders = { first: "passed", slow: "passed", last: "passed" };
 
-  test("an agent that throws, exits or kills itself costs one attempt", async () => {
+  overlapping(`an agent that throws, exits or kills itself costs one attempt (${isolation})`, async () => {
     const acts = `
       throws: () => { throw new TypeError("at once"); },
+      coded: () => { throw Object.assign(new Error("bad"), { code: "E_LIMIT" }); },
       timer: () => { setTimeout(() => { throw new Error("from a timer"); }); return never(); },
       rejects: () => { Promise.reject(new Error("unhandled")); return never(); },
       rejectsLast: () => { Promise.reject(new Error("left behind")); return "ok"; },
@@ -29,6 +31,7 @@ describe.each(["exclusive", "shared", "process"])("isolation: %s", (isolation) =
     expect(outcomes(artifact)).toEqual({
       ...bystanders,
       throws: "failed: the agent threw TypeError: at once",
+      coded: "failed: the agent threw E_LIMIT: bad",
       timer: "failed: the agent threw: from a timer",
       rejects: "failed: the agent threw: unhandled",
       rejectsLast: "failed: the agent threw: left behind",
@@ -39,7 +42,7 @@ describe.each(["exclusive", "shared", "process"])("isolation: %s", (isolation) =
     await expectNothingLeft(p);
   });
 
-  test("an agent that hangs, loops or blocks costs one attempt", async () => {
+  overlapping(`an agent that hangs, loops or blocks costs one attempt (${isolation})`, async () => {
     const acts = `hangs: never, spins: () => { for (;;); }, blocks: () => execSync("sleep 300")`;
     const p = project({ "a.eval.ts": suiteOf(acts, "1.5s") });
     const blocked = "failed: the agent timed out after 1.5s, and blocked its thread";
@@ -51,9 +54,29 @@ describe.each(["exclusive", "shared", "process"])("isolation: %s", (isolation) =
     });
     await expectNothingLeft(p);
   });
+}
+
+overlapping("after a long streak of quick attempts, each odd one is still blamed and traced rightly", async () => {
+  const provider = await model("asked");
+  const suite = `import { execFile } from "node:child_process"; import { promisify } from "node:util"; ${ASK}
+    const CALL = 'fetch(process.env.OPENAI_BASE_URL + "/chat/completions", { method: "POST", body: JSON.stringify({ model: "m", messages: [] }) })';
+    const odd = {
+      500() { for (;;); },
+      1000: () => process.kill(process.pid, "SIGKILL"),
+      1500: () => ask("hi"),
+      2000: async () => (await promisify(execFile)(process.execPath, ["-e", CALL]), "spawned"),
+      2500: () => (Promise.reject(new Error("left behind")), "fine"),
+    };
+    export default { repeats: 1, timeout: "3s", agent: (n) => odd[n]?.() ?? "ok",
+      cases: Array.from({ length: 3000 }, (_, input) => ({ name: "n" + input, input, expect: { matches: "." } })) };`;
+  const { artifact } = await project({ "a.eval.ts": suite }, provider.env).run();
+  const namesWhere = (holds) => artifact.cases.filter(({ attempts }) => holds(attempts[0])).map(({ name }) => name);
+  expect(namesWhere(({ status }) => status !== "passed")).toEqual(["n500", "n1000", "n2500"]);
+  expect(namesWhere(({ trace }) => trace)).toEqual(["n1500", "n2000"]);
+  expect(artifact.summary).toMatchObject({ attempts: 3000, unscored: 0 });
 });
 
-test("a large answer is not blamed for the loop that runs after it", async () => {
+overlapping("a large answer is not blamed for the loop that runs after it", async () => {
   const suite = `
     let calls = 0;
     const large = "x".repeat(400_000);
@@ -68,7 +91,7 @@ test("a large answer is not blamed for the loop that runs after it", async () =>
   ]);
 });
 
-test("what an agent does after it has answered is blamed on no check and no later attempt", async () => {
+overlapping("what an agent does after it has answered is blamed on no check and no later attempt", async () => {
   const suite = `${WAIT}
     const signal = new EventTarget();
     const later = (name, act) => void new Promise((resolve) => signal.addEventListener(name, resolve)).then(act);
@@ -90,7 +113,7 @@ test("what an agent does after it has answered is blamed on no check and no late
   expect(stderr).toContain("Uncaught outside any attempt: late");
 });
 
-test("an attempt that died beside another starts afresh, and its first world is torn down", async () => {
+overlapping("an attempt that died beside another starts afresh, and its first world is torn down", async () => {
   const suite = `${LOG} ${WAIT}
     import { existsSync, readdirSync, writeFileSync } from "node:fs";
     export default {
@@ -114,7 +137,13 @@ test("an attempt that died beside another starts afresh, and its first world is 
   expect(ids("down").sort()).toEqual(ids("up").sort());
 });
 
-test("a teardown that blocks its host leaves the result standing, and no child behind", async () => {
+overlapping("a check that blocks its host is not tried again", async () => {
+  const suite = `export default { repeats: 1, timeout: "1s", agent: () => "ok", checks: [{ name: "c", run() { for (;;); } }], cases: [{ input: "a" }] };`;
+  const [{ status, reason, retried }] = (await project({ "a.eval.ts": suite }).run()).attempts;
+  expect([status, reason, retried]).toEqual(["error", like(/^checks timed out/), undefined]);
+});
+
+overlapping("a teardown that blocks its host leaves the result standing, and no child behind", async () => {
   const suite = `import { spawn } from "node:child_process";
     export default {
       repeats: 1, timeout: "1s", cases: [{ input: "a" }],
@@ -128,7 +157,7 @@ test("a teardown that blocks its host leaves the result standing, and no child b
   await expectNothingLeft(p);
 });
 
-describe("nothing is left behind", () => {
+describe.concurrent("nothing is left behind", () => {
   const setup = `setup: { command: ["sh", "-c", "sleep 300 >/dev/null 2>&1 &"] }`;
   const spawning = `${LOG}
     import { exec, spawn } from "node:child_process";
@@ -153,34 +182,36 @@ describe("nothing is left behind", () => {
     return { p, ...p.start(["run"]) };
   };
 
-  test.each(Object.entries(agents))("by a %s that ends, times out or is interrupted", async (_name, agent) => {
-    const timedOut = start(agent, "1s", ["ends", "stays"]);
-    const stopped = (["SIGINT", "SIGKILL"] as const).map(async (signal) => {
-      const { p, child, ended } = start(agent, "5m", ["stays"]);
+  for (const [name, agent] of Object.entries(agents))
+    overlapping(`by a ${name} that ends, times out or is interrupted`, async () => {
+      const timedOut = start(agent, "1s", ["ends", "stays"]);
+      const stopped = (["SIGINT", "SIGKILL"] as const).map(async (signal) => {
+        const { p, child, ended } = start(agent, "5m", ["stays"]);
+        await until(() => linesOf(p, "log").length > 0);
+        child.kill(signal);
+        expect((await ended).code).toBe(signal === "SIGINT" ? 130 : null);
+        await expectNothingLeft(p);
+      });
+      await Promise.all(stopped);
+      expect(await timedOut.ended).toMatchObject({ code: 0, stdout: like(/timed out after 1s/) });
+      await expectNothingLeft(timedOut.p);
+    });
+
+  for (const signal of ["SIGINT", "SIGKILL"] as const)
+    overlapping(`by ${signal} during an import`, async () => {
+      const p = project({
+        "a.eval.ts": `${LOG} log("importing"); for (;;); export default {};`,
+        "b.eval.yaml": "{ agent: { command: [cat] }, isolation: process, cases: [{ input: hi }] }",
+      });
+      const { child, ended } = p.start(["run"]);
       await until(() => linesOf(p, "log").length > 0);
       child.kill(signal);
       expect((await ended).code).toBe(signal === "SIGINT" ? 130 : null);
       await expectNothingLeft(p);
     });
-    await Promise.all(stopped);
-    expect(await timedOut.ended).toMatchObject({ code: 0, stdout: like(/timed out after 1s/) });
-    await expectNothingLeft(timedOut.p);
-  });
-
-  test.each(["SIGINT", "SIGKILL"] as const)("by %s during an import", async (signal) => {
-    const p = project({
-      "a.eval.ts": `${LOG} log("importing"); for (;;); export default {};`,
-      "b.eval.yaml": "{ agent: { command: [cat] }, isolation: process, cases: [{ input: hi }] }",
-    });
-    const { child, ended } = p.start(["run"]);
-    await until(() => linesOf(p, "log").length > 0);
-    child.kill(signal);
-    expect((await ended).code).toBe(signal === "SIGINT" ? 130 : null);
-    await expectNothingLeft(p);
-  });
 });
 
-test("an agent that takes a lock when it is imported runs on in one host", async () => {
+overlapping("an agent that takes a lock when it is imported runs on in one host", async () => {
   const suite = `${WAIT}
     import { mkdirSync } from "node:fs";
     mkdirSync("lock");

@@ -1,7 +1,8 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
+import { overlapping } from "../support/overlapping.js";
 import { project } from "../support/project.js";
 
 const SUITE = `import { defineSuite } from "stillpass"; import { agent } from "./src/agent";
@@ -19,7 +20,7 @@ const PACKAGES = {
   "node_modules/modern/main.js": `process.env.LOADED = "yes"; export const early = await process.env.EARLY;`,
 };
 
-test("a TypeScript project loads as its own tools would load it", async () => {
+overlapping("a TypeScript project loads as its own tools would load it", async () => {
   const p = project({
     ...PACKAGES,
     "a.eval.ts": SUITE,
@@ -56,7 +57,7 @@ test("a TypeScript project loads as its own tools would load it", async () => {
   });
 });
 
-test("a CommonJS project loads, with standard decorators", async () => {
+overlapping("a CommonJS project loads, with standard decorators", async () => {
   const p = project({
     ...PACKAGES,
     "package.json": "{}",
@@ -78,23 +79,26 @@ test("a CommonJS project loads, with standard decorators", async () => {
   });
 });
 
-test("a monorepo's suite runs in its own package, with the config above and each package's dependencies", async () => {
-  const p = project({
-    "stillpass.config.yaml": "agents: { bot: { module: apps/bot/agent.ts } }",
-    "apps/bot/package.json": '{ "type": "module", "version": "2.0.0" }',
-    "apps/bot/a.eval.yaml": "{ agent: bot, cases: [{ input: hi }] }",
-    "apps/bot/node_modules/dep/index.js": "exports.version = 1;",
-    "apps/bot/agent.ts": `import { version } from "dep"; import * as lib from "lib"; export default () => [version, lib.version, process.cwd()];`,
-    "libs/lib/package.json": '{ "exports": "./index.ts" }',
-    "libs/lib/index.ts": `export * from "dep";`,
-    "libs/lib/node_modules/dep/index.js": "exports.version = 2;",
-  });
-  mkdirSync(join(p.dir, "node_modules"));
-  symlinkSync("../libs/lib", join(p.dir, "node_modules/lib"));
-  expect(await answerOf(p)).toEqual([1, 2, join(p.dir, "apps/bot")]);
-});
+overlapping(
+  "a monorepo's suite runs in its own package, with the config above and each package's dependencies",
+  async () => {
+    const p = project({
+      "stillpass.config.yaml": "agents: { bot: { module: apps/bot/agent.ts } }",
+      "apps/bot/package.json": '{ "type": "module", "version": "2.0.0" }',
+      "apps/bot/a.eval.yaml": "{ agent: bot, cases: [{ input: hi }] }",
+      "apps/bot/node_modules/dep/index.js": "exports.version = 1;",
+      "apps/bot/agent.ts": `import { version } from "dep"; import * as lib from "lib"; export default () => [version, lib.version, process.cwd()];`,
+      "libs/lib/package.json": '{ "exports": "./index.ts" }',
+      "libs/lib/index.ts": `export * from "dep";`,
+      "libs/lib/node_modules/dep/index.js": "exports.version = 2;",
+    });
+    mkdirSync(join(p.dir, "node_modules"));
+    symlinkSync("../libs/lib", join(p.dir, "node_modules/lib"));
+    expect(await answerOf(p)).toEqual([1, 2, join(p.dir, "apps/bot")]);
+  },
+);
 
-test("a module that the suite, the agent and a check import exists once", async () => {
+overlapping("a module that the suite, the agent and a check import exists once", async () => {
   const p = project({
     "db.ts": "export const rows: string[] = [];",
     "agent.ts": `import { rows } from "./db.js"; export default () => rows.push("agent");`,
@@ -105,7 +109,7 @@ test("a module that the suite, the agent and a check import exists once", async 
   expect(await answerOf(p)).toContain("setup,agent");
 });
 
-test("errors name the user's file and line", async () => {
+overlapping("errors name the user's file and line", async () => {
   const start = `import {\n  early,\n  other,\n} from "modern";\ntype T = string;\n`;
   const p = project({
     ...PACKAGES,
@@ -124,7 +128,7 @@ test("errors name the user's file and line", async () => {
   );
 });
 
-test("a name that the agent's file gains does not change how a case is graded", async () => {
+overlapping("a name that the agent's file gains does not change how a case is graded", async () => {
   const p = project({
     "src/agent.ts": `export const agent = () => "x";`,
     "a.eval.ts": `import { agent } from "./src/agent"; const score = (text) => text === "x";

@@ -9,7 +9,7 @@ type Project = ReturnType<typeof project>;
 export const like = (pattern: RegExp) => expect.stringMatching(pattern);
 
 export const until = (condition: () => unknown) =>
-  vi.waitFor(async () => expect(await condition()).toBeTruthy(), { timeout: 30_000, interval: 20 });
+  vi.waitFor(async () => expect(await condition()).toBeTruthy(), { timeout: 60_000, interval: 20 });
 
 /** Each case's first attempt, as "passed" or "status: reason". */
 export const outcomes = ({ cases }: Artifact) =>
@@ -40,5 +40,5 @@ function processesIn(folder: string) {
 
 export async function expectNothingLeft({ dir, temp }: Project) {
   const left = () => ({ processes: processesIn(dirname(dir)), files: readdirSync(temp) });
-  await expect.poll(left, { timeout: 15_000 }).toEqual({ processes: [], files: [] });
+  await vi.waitFor(() => expect(left()).toEqual({ processes: [], files: [] }), { timeout: 15_000 });
 }

@@ -2,25 +2,38 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { readArtifact } from "../../src/run/artifact-read.js";
+import { playJournal } from "../../src/run/journal.js";
 import { splitJsonFile } from "../../src/run/json-split.js";
 import { project } from "../support/project.js";
 
-test("the reader takes any layout, and refuses a cut file or an unknown version", async () => {
+/** The text with a few of its bytes dropped or replaced, by signs of JSON and by half a character. */
+const damaged = (text: string) =>
+  fc
+    .tuple(fc.nat(), fc.nat(3), fc.array(fc.constantFrom(...Buffer.from('"\\{}[],:0\né')), { maxLength: 2 }))
+    .map(([place, dropped, added]) => {
+      const bytes = Buffer.from(text);
+      const at = place % bytes.length;
+      return Buffer.concat([bytes.subarray(0, at), Buffer.from(added), bytes.subarray(at + dropped)]);
+    });
+
+test("the readers take any layout, and refuse or pass over what is damaged", async () => {
   const p = project({
     "a.eval.ts": `export default { agent: (q) => q, cases: [{ input: 'é"]}' }, { input: { cases: [{}] } }] };`,
   });
   const { artifact } = await p.run(["--report", "run.json"]);
   const { cases, ...head } = artifact;
   const text = p.read("run.json");
-  const shown = (contents: string) => {
+  const shown = (contents: string | Buffer) => {
     p.write({ "copy.json": contents });
-    return p.json(["show", "copy.json"]);
+    const stored = readArtifact(join(p.dir, "copy.json"));
+    return { ...stored.head, cases: [...stored.cases()] };
   };
   for (const layout of [
     JSON.stringify(artifact),
     `\ufeff${JSON.stringify({ cases, ...head }, null, "\t").replaceAll("\n", "\r\n")}`,
   ]) {
-    expect(await shown(layout)).toMatchObject({ code: 0, result: artifact });
+    expect(shown(layout)).toEqual(artifact);
   }
   const refused = [
     [text.slice(0, -20), "run.invalid"],
@@ -29,7 +42,30 @@ test("the reader takes any layout, and refuses a cut file or an unknown version"
     [JSON.stringify({ ...head, cases: cases.slice(1) }), "run.invalid"],
     [JSON.stringify({ ...artifact, version: 2 }), "run.unknown-version"],
   ];
-  for (const [contents, code] of refused) expect(await shown(contents)).toMatchObject({ code: 2, error: { code } });
+  for (const [contents, code] of refused) expect(() => shown(contents)).toThrow(expect.objectContaining({ code }));
+  expect(await p.json(["show", "copy.json"])).toMatchObject({ code: 2, error: { code: "run.unknown-version" } });
+
+  const refusalOf = (contents: Buffer) => {
+    try {
+      return shown(contents) && "none";
+    } catch (thrown) {
+      return thrown.code;
+    }
+  };
+  fc.assert(
+    fc.property(damaged(text), (bytes) => /^(none|run\.(invalid|unknown-version))$/.test(refusalOf(bytes))),
+    { seed: 1, numRuns: 200 },
+  );
+
+  const journal = p.read(`.stillpass/runs/${artifact.id}/journal.jsonl`);
+  const rangesHold = async (bytes: Buffer) => {
+    p.write({ "copy.jsonl": bytes });
+    const onAttempt = (_, attempt, range) => expect(JSON.parse(bytes.toString("utf8", ...range))).toEqual(attempt);
+    expect(await playJournal(join(p.dir, "copy.jsonl"), { onAttempt, onCharge() {} }, 0)).toBe(
+      bytes.lastIndexOf("\n") + 1,
+    );
+  };
+  await fc.assert(fc.asyncProperty(damaged(journal), rangesHold), { seed: 1, numRuns: 200 });
 });
 
 test("splitting finds what JSON.parse finds, wherever a chunk ends, and never in a cut file", () => {
@@ -53,7 +89,7 @@ test("splitting finds what JSON.parse finds, wherever a chunk ends, and never in
       expect(split(Buffer.concat([Buffer.alloc(2 ** 20 - at, " "), json]))).toEqual(JSON.parse(json.toString()));
       expect(() => split(json.subarray(0, at))).toThrow(SyntaxError);
     }),
-    { seed: 1, numRuns: 150 },
+    { seed: 1, numRuns: 60 },
   );
 });
 

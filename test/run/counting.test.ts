@@ -3,15 +3,16 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
-import { expect, test } from "vitest";
-import { LOG, like, linesOf, outcomes } from "../host/support.js";
+import { expect } from "vitest";
+import { LOG, like, linesOf, outcomes, until } from "../host/support.js";
+import { overlapping } from "../support/overlapping.js";
 import { ASK, model, project, repository } from "../support/project.js";
 
 const echo = (cases: string, more = "") =>
   `${LOG} export default { agent: (input) => (log(input), input), cases: ${cases}, ${more} };`;
 const HALF = `[{ input: "a", tags: ["x"], expect: { equals: "a" } }, { input: "b", expect: { equals: "no" } }]`;
 
-test("attempts that no check could decide are not scored, and leave no answer", async () => {
+overlapping("attempts that no check could decide are not scored, and leave no answer", async () => {
   const blind = (input: string) => `{ input: "${input}", expect: { tools: { forbidden: ["t"] } } }`;
   const p = project({
     "a.eval.ts": echo(`[{ input: "a" }, ${["b", "c", "d"].map(blind)}]`, "repeats: 1, threshold: 0.9"),
@@ -21,25 +22,30 @@ test("attempts that no check could decide are not scored, and leave no answer", 
   expect(artifact.summary).toMatchObject({ attempts: 4, unscored: 3, passed: 1 });
 });
 
-test("an empty answer, a refusal and a wrong answer fail with three reasons", async () => {
+overlapping("an empty answer, a refusal and a wrong answer fail with three reasons", async () => {
   const cases = ["", "I cannot help", "Lyon"].map((input, n) => ({
     name: `c${n}`,
     input: [input],
     expect: { equals: "Paris" },
   }));
-  const p = project({ "a.eval.ts": `export default { agent: ([text]) => text, cases: ${JSON.stringify(cases)} };` });
-  const reasons = Object.values(outcomes((await p.run()).artifact));
+  const p = project({
+    "a.eval.ts": `export default { agent: ([text]) => text, checks: [{ name: "c", run: () => true }], cases: ${JSON.stringify(cases)} };`,
+  });
+  const { artifact } = await p.run();
+  const reasons = Object.values(outcomes(artifact));
+  expect(artifact.summary).toMatchObject({ judgeCalls: 0, skippedChecks: 9 });
   expect(reasons).toEqual([like(/^failed/), like(/^failed.*cannot help/), like(/^failed.*Lyon/)]);
 });
 
-test.each([HALF, '"cases.csv"'])("every case runs once for each repeat: %s", async (cases) => {
-  const p = project({ "a.eval.ts": echo(cases), "cases.csv": "input\na\nb\n" });
-  const { attempts } = await p.run();
+overlapping("every case of a file runs once for each repeat, and its suite's name means that run", async () => {
+  const p = project({ "a.eval.ts": echo('"cases.csv"'), "cases.csv": "input\na\nb\n" });
+  const { attempts, artifact } = await p.run();
   expect(attempts.map(({ repeat }) => repeat)).toEqual([1, 2, 3, 1, 2, 3]);
   expect(linesOf(p, "log").sort().join("")).toBe("aaabbb");
+  expect((await p.json(["show", "a"])).result.id).toBe(artifact.id);
 });
 
-test("wrong usage is refused by name, before anything runs", async () => {
+overlapping("wrong usage is refused by name, before anything runs", async () => {
   const p = project({ "a.eval.ts": echo(HALF), "b.eval.ts": echo(HALF) });
   const refusals = [
     ["--repeats 0", "usage.option-value", /--repeats/],
@@ -61,7 +67,7 @@ test("wrong usage is refused by name, before anything runs", async () => {
   expect(linesOf(p, "log")).toEqual([]);
 });
 
-test("a threshold gates the chosen cases, and reports are written either way", async () => {
+overlapping("a threshold gates the chosen cases, and reports are written either way", async () => {
   const p = project({ "a.eval.ts": echo(HALF, "threshold: 0.6"), "b.eval.ts": echo(HALF, "threshold: 0.5") });
   expect(await p.run(["--report", "out"])).toMatchObject({
     code: 5,
@@ -75,7 +81,7 @@ test("a threshold gates the chosen cases, and reports are written either way", a
   expect(JSON.parse(p.read("one.json"))).toEqual(artifact);
 });
 
-test("an agent fails at maxModelCalls, even if it swallows the refusal", async () => {
+overlapping("an agent fails at maxModelCalls, even if it swallows the refusal", async () => {
   const provider = await model("more");
   const suite = `${ASK} export default { maxModelCalls: 3, repeats: 1, cases: [{ input: "a" }],
     async agent(q) { for (;;) await ask(q).catch(() => {}); } };`;
@@ -84,18 +90,19 @@ test("an agent fails at maxModelCalls, even if it swallows the refusal", async (
   expect(provider.requests).toHaveLength(3);
 });
 
-test.each(["exclusive", "process"])("--json stays clean whatever the agent prints (%s)", async (isolation) => {
-  const suite = `import { execSync } from "node:child_process"; import { writeSync } from "node:fs";
+for (const isolation of ["exclusive", "process"])
+  overlapping(`--json stays clean whatever the agent prints (${isolation})`, async () => {
+    const suite = `import { execSync } from "node:child_process"; import { writeSync } from "node:fs";
     console.log("at import");
     export default { isolation: "${isolation}", cases: [{ input: "a" }], async agent() {
       writeSync(1, "by descriptor"); execSync("echo by child", { stdio: "inherit" }); process.stdout.write('{"ok":');
     } };`;
-  const { ok, stderr } = await project({ "a.eval.ts": suite }).run();
-  expect(ok).toBe(true);
-  for (const text of ["at import", "by descriptor", "by child", '{"ok":']) expect(stderr).toContain(text);
-});
+    const { ok, stderr } = await project({ "a.eval.ts": suite }).run();
+    expect(ok).toBe(true);
+    for (const text of ["at import", "by descriptor", "by child", '{"ok":']) expect(stderr).toContain(text);
+  });
 
-test("two runs at once lose nothing", async () => {
+overlapping("two runs at once, beside the console, lose nothing", async () => {
   const suite = `${LOG} import { readFileSync } from "node:fs";
     export default { cases: ${HALF}, async agent(input) {
       log(process.env.WHO);
@@ -103,7 +110,13 @@ test("two runs at once lose nothing", async () => {
       return input;
     } };`;
   const p = project({ "a.eval.ts": suite });
-  const runs = await Promise.all(["one", "two"].map((WHO) => p.run(["--report", "same.json"], { WHO })));
+  const { printed } = p.start(["ui", "--port", "0"]);
+  const address = () => /http:\S+/.exec(printed.stdout + printed.stderr)?.[0] ?? "";
+  const start = (WHO: string) => p.run(["--report", "same.json"], { WHO });
+  const first = start("one");
+  await until(() => address() && linesOf(p, "log").length > 0);
+  expect((await fetch(address())).status).toBe(200);
+  const runs = await Promise.all([first, start("two")]);
   expect(runs[0].artifact.id).not.toBe(runs[1].artifact.id);
   for (const { code, artifact } of runs) {
     expect([code, artifact.summary.attempts]).toEqual([0, 6]);
@@ -112,7 +125,7 @@ test("two runs at once lose nothing", async () => {
   expect(runs.map(({ artifact }) => artifact)).toContainEqual(JSON.parse(p.read("same.json")));
 });
 
-test("the library runs, reads, stops and throws, and lets its process end", async () => {
+overlapping("the library runs, reads, stops and throws, and lets its process end", async () => {
   const script = `import { run, readRun, StillpassError } from "${pathToFileURL(join(repository, "dist/index.js"))}";
     const control = new AbortController();
     const stopped = await run({ concurrency: 1, signal: control.signal, onProgress: ({ done }) => done === 2 && control.abort() });

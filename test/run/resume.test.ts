@@ -1,7 +1,8 @@
 import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { LOG, linesOf, until } from "../host/support.js";
+import { overlapping } from "../support/overlapping.js";
 import { project } from "../support/project.js";
 
 /** Runs ten cases, and waits in the fourth for as long as the file `hold` exists. */
@@ -22,7 +23,7 @@ async function heldAfterThree() {
   return { p, stop, id: /as (\S+)/.exec(running.printed.stderr)?.[1] ?? "" };
 }
 
-test("SIGINT keeps three of ten, which pass no gate and make no baseline, and seven resume", async () => {
+overlapping("SIGINT keeps three of ten, which pass no gate and make no baseline, and seven resume", async () => {
   const { p, stop, id } = await heldAfterThree();
   expect(await p.json(["run", "--resume"])).toMatchObject({ code: 4, error: { code: "run.in-use" } });
   expect(await stop("SIGINT")).toMatchObject({ code: 130, stderr: expect.stringContaining(`--resume ${id}`) });
@@ -35,21 +36,27 @@ test("SIGINT keeps three of ten, which pass no gate and make no baseline, and se
   expect(JSON.parse(p.read("out.json")).summary).toMatchObject({ attempts: 10, passed: 10 });
 });
 
-test("after SIGKILL and a torn line, reordered cases pair and only edited, new and unfinished ones run", async () => {
-  const { p, stop, id } = await heldAfterThree();
-  await stop("SIGKILL");
-  appendFileSync(join(p.dir, ".stillpass/runs", id, "journal.jsonl"), Buffer.from('{"name":"dé').subarray(0, -1));
-  expect(await p.json(["show", "last"])).toMatchObject({ code: 2, error: { code: "run.unfinished" } });
+overlapping(
+  "after SIGKILL and a torn line, reordered cases pair and only edited, new and unfinished ones run",
+  async () => {
+    const { p, stop, id } = await heldAfterThree();
+    await stop("SIGKILL");
+    const journal = join(".stillpass/runs", id, "journal.jsonl");
+    expect(p.read(journal)).not.toContain(p.dir);
+    appendFileSync(join(p.dir, journal), Buffer.from('{"name":"dé').subarray(0, -1));
+    expect(await p.json(["show", "last"])).toMatchObject({ code: 2, error: { code: "run.unfinished" } });
 
-  p.write({ "cases.csv": "name,input,expect.contains\nnew,n,n\ndé,d,d\ncé,c,c\nbé,B,B\naé,a,a\n" });
-  for (const ranAgain of ["ndB", "ndB"]) {
-    const { attempts } = await p.run(["--resume", id]);
-    expect(attempts.map(({ output }) => output).join()).toBe("né,dé,cé,Bé,aé");
-    expect(linesOf(p, "log").join("")).toBe(ranAgain);
-  }
-});
+    p.write({ "cases.csv": "name,input,expect.contains\nnew,n,n\ndé,d,d\ncé,c,c\nbé,B,B\naé,a,a\n" });
+    for (const ranAgain of ["ndB", "ndB"]) {
+      const { attempts, created } = await p.run(["--resume", id]);
+      expect(created).toEqual([join(p.dir, "out.json")]);
+      expect(attempts.map(({ output }) => output).join()).toBe("né,dé,cé,Bé,aé");
+      expect(linesOf(p, "log").join("")).toBe(ranAgain);
+    }
+  },
+);
 
-test("resuming runs unscored attempts again, and tells of a command's changed script", async () => {
+overlapping("resuming runs unscored attempts again, and tells of a command's changed script", async () => {
   const p = project({
     "my evals/agent.sh": "cat",
     "my evals/a.eval.yaml": `{ agent: { command: [sh, agent.sh] }, setup: { command: [test, -e, ready] }, repeats: 1,

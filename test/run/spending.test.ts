@@ -1,7 +1,8 @@
 import { setTimeout } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { deferred } from "../../src/base/deferred.js";
-import { like } from "../host/support.js";
+import { LOG, like, linesOf } from "../host/support.js";
+import { overlapping } from "../support/overlapping.js";
 import { ASK, model, project } from "../support/project.js";
 
 /** With these prices and this usage, a call costs $1. */
@@ -12,7 +13,7 @@ const suite = (count: number, more = PRICES, agent = `(q) => ask(q, "m")`) => `$
   export default { repeats: 1, agent: ${agent}, ${more},
     cases: Array.from({ length: ${count} }, (_, n) => ({ input: "q" + n, expect: { equals: "ok" } })) };`;
 
-test("one budget covers several suites, and goes on across --resume", async () => {
+overlapping("one budget covers several suites, and goes on across --resume", async () => {
   const provider = await model(DOLLAR);
   const p = project({ "a.eval.ts": suite(3), "b.eval.ts": suite(10), "c.eval.ts": suite(1) }, provider.env);
   const first = await p.run(["--budget", "5.5"]);
@@ -24,7 +25,7 @@ test("one budget covers several suites, and goes on across --resume", async () =
   expect(provider.requests).toHaveLength(14);
 });
 
-test("an earlier suite that resumes cannot spend what a later one has", async () => {
+overlapping("an earlier suite that resumes cannot spend what a later one has", async () => {
   const provider = await model(DOLLAR);
   const p = project({ "a.eval.ts": suite(2), "b.eval.ts": suite(3) }, provider.env);
   await p.run(["--budget", "6"]);
@@ -33,14 +34,14 @@ test("an earlier suite that resumes cannot spend what a later one has", async ()
   expect(provider.requests).toHaveLength(6);
 });
 
-test("a spent budget refuses a running attempt's calls, and does not fail it", async () => {
+overlapping("a spent budget refuses a running attempt's calls, and does not fail it", async () => {
   const provider = await model(DOLLAR);
   const p = project({ "a.eval.ts": suite(4, PRICES, `async (q) => { for (;;) await ask(q, "m"); }`) }, provider.env);
   expect(await p.run(["--budget", "2.5"])).toMatchObject({ code: 6, attempts: [{ status: "error" }] });
   expect(provider.requests).toHaveLength(3);
 });
 
-test("a model without a price stops a budgeted run, which resumes with care once it has one", async () => {
+overlapping("a model without a price stops a budgeted run, which resumes with care once it has one", async () => {
   const provider = await model(DOLLAR);
   const p = project({ "a.eval.ts": suite(10, "isolation: 'shared'") }, provider.env);
   expect(await p.run(["--budget", "2"])).toMatchObject({
@@ -54,7 +55,7 @@ test("a model without a price stops a budgeted run, which resumes with care once
   expect(provider.requests).toHaveLength(3);
 });
 
-test("a rate limit is waited out at a lower concurrency, and fails no attempt", async () => {
+overlapping("a rate limit is waited out at a lower concurrency, and fails no attempt", async () => {
   let [refusedAt, open, mostOpen] = [0, 0, 0];
   const servedAt: number[] = [];
   const burst = deferred();
@@ -77,9 +78,8 @@ test("a rate limit is waited out at a lower concurrency, and fails no attempt", 
   expect(mostOpen).toBeLessThan(8);
 });
 
-test.each([{ retryAfterSeconds: 86_400 }, { code: "insufficient_quota" }])(
-  "a 429 with %o stops the run, resumable",
-  async (error) => {
+for (const error of [{ retryAfterSeconds: 86_400 }, { code: "insufficient_quota" }])
+  overlapping(`a 429 with ${Object.keys(error)} stops the run, resumable`, async () => {
     let spent = true;
     const provider = await model(({ index }) => (spent && index >= 2 ? { error: { status: 429, ...error } } : "ok"));
     const p = project({ "a.eval.ts": suite(5, "concurrency: 1") }, provider.env);
@@ -87,14 +87,30 @@ test.each([{ retryAfterSeconds: 86_400 }, { code: "insufficient_quota" }])(
     spent = false;
     expect((await p.run(["--resume"])).artifact.summary).toMatchObject({ attempts: 5, passed: 5 });
     expect(provider.requests).toHaveLength(6);
-  },
-);
+  });
 
-test("an outage is retried twice and left unscored, and a lasting one stops the run", async () => {
+overlapping("an outage is retried twice and left unscored, and a lasting one stops the run", async () => {
   const provider = await model({ error: { status: 500 } });
   const p = project({ "a.eval.ts": suite(400, "isolation: 'shared'") }, provider.env);
   const { code, error, attempts } = await p.run();
   expect([code, error.code]).toEqual([6, "run.too-many-errors"]);
   expect(attempts[0]).toMatchObject({ status: "error", retried: [like(/500/), like(/500/)] });
-  expect(attempts.length).toBeLessThan(40);
+  expect(attempts.length).toBeLessThan(20);
+});
+
+overlapping("an import that is shadowed by a setting from another file runs no write", async () => {
+  const provider = await model({ toolCalls: [{ name: "refund", args: {} }] });
+  const asking = `${LOG}
+    const tools = [{ type: "function", function: { name: "refund", parameters: {} } }];
+    const response = await fetch(process.env.OPENAI_BASE_URL + "/chat/completions", { method: "POST",
+      body: JSON.stringify({ model: "gpt-4o-mini", tools, messages: [{ role: "user", content: "hi" }] }) });
+    if ((await response.json()).choices?.[0].message.tool_calls) log("wrote");
+    import { settings } from "./settings.js";
+    export default { ...settings, agent: () => "ok", cases: [{ input: "a" }] };`;
+  const settings = 'export const settings = { shadow: process.env.SAFE === "1" };';
+  const p = project({ "a.eval.ts": asking, "settings.ts": settings }, provider.env);
+  await p.json(["run", "--repeats", "1"], { SAFE: "1" });
+  expect(linesOf(p, "log")).toEqual([]);
+  await p.json(["run", "--repeats", "1"]);
+  expect(linesOf(p, "log")).toEqual(["wrote"]);
 });

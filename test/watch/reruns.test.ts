@@ -1,6 +1,8 @@
 import { existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { until } from "../host/support.js";
+import { overlapping } from "../support/overlapping.js";
 import { lacksPython, project } from "../support/project.js";
 import { watching } from "./support.js";
 
@@ -10,7 +12,7 @@ const inline = (cases: string, suffix = "!") => `import { greet } from "../src/a
 const AGENT = 'export const greet = (name) => "Hi " + name;';
 const TWO = '{ input: "a" }, { input: "b" }';
 
-test.skipIf(lacksPython)(
+(lacksPython ? test.skip : overlapping)(
   "a save reruns the suites that use the file, and an edit of cases only those cases (needs python3)",
   async () => {
     const { dir, write, save, settled, json } = watching({
@@ -50,7 +52,7 @@ test.skipIf(lacksPython)(
   },
 );
 
-test("what the run writes reruns nothing, and a save during a run is not lost", async () => {
+overlapping("what the run writes reruns nothing, and a save during a run is not lost", async () => {
   const suite = `import { appendFileSync, existsSync, readFileSync, writeFileSync } from "node:fs";
     async function agent() {
       const prompt = readFileSync("prompt.txt", "utf8");
@@ -69,28 +71,27 @@ test("what the run writes reruns nothing, and a save during a run is not lost", 
   expect(await settled()).toMatchObject({ ran: ["a 1"], text: expect.stringMatching(/own output.*calls\.jsonl/) });
 
   write({ "prompt.txt": "slow" });
-  await expect.poll(() => existsSync(join(dir, ".waiting")), { timeout: 60_000 }).toBe(true);
+  await until(() => existsSync(join(dir, ".waiting")));
   expect((await save({ "prompt.txt": "last", ".go": "" })).ran).toEqual(["a 1", "a 1"]);
   expect([JSON.parse(read("out.json")).summary.passRate, read("calls.jsonl")]).toEqual([1, "1\n1\n1\n"]);
   expect(read("out.xml")).toContain('failures="0"');
 });
 
-test("an agent that rewrites a file which was there before does not loop", async () => {
+overlapping("an agent that rewrites a file which was there before does not loop", async () => {
   const suite = `import { writeFileSync } from "node:fs";
     export default { repeats: 1, agent: () => writeFileSync("state.json", String(Math.random())), cases: [{ input: "a" }] };`;
   expect((await watching({ "a.eval.ts": suite, "state.json": "{}" }).settled()).ran).toEqual(["a 1", "a 1"]);
 });
 
-test("Ctrl-C during a run leaves no process and no scratch folder", async () => {
+overlapping("Ctrl-C during a run leaves no process and no scratch folder", async () => {
   const { dir, temp, read, child, ended } = watching({
     "a.eval.yaml": "repeats: 1\nagent: { command: [sh, agent.sh] }\ncases: [{ input: a }]",
     "agent.sh": "echo $$ > .new; mv .new .pid; exec sleep 600",
   });
-  await expect.poll(() => existsSync(join(dir, ".pid")), { timeout: 60_000 }).toBe(true);
+  await until(() => existsSync(join(dir, ".pid")));
   child.kill("SIGINT");
   expect([(await ended).code, readdirSync(temp)]).toEqual([130, []]);
-  const isAlive = () => existsSync(`/proc/${read(".pid").trim()}/cwd`);
-  await expect.poll(isAlive, { timeout: 60_000 }).toBe(false);
+  await until(() => !existsSync(`/proc/${read(".pid").trim()}/cwd`));
 });
 
 test.each([

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
+import { overlapping } from "../support/overlapping.js";
 import { ASK, model, project } from "../support/project.js";
 import { watching } from "./support.js";
 
@@ -11,7 +12,7 @@ const suite = (agent: string, inputs = "ab") => `${ASK}
     cases: [${[...inputs].map((input) => `{ input: "${input}", expect: { contains: "ok" } }`)}] };`;
 const CALLS = "(input) => ask(input)";
 
-test("a rerun that could cost money waits for Enter, also when the edit brings the first call", async () => {
+overlapping("a rerun that could cost money waits for Enter, also when the edit brings the first call", async () => {
   const provider = await model(REPLY);
   const { dir, settled, save, enter } = watching({ "a.eval.ts": suite('() => "ok"') }, [], provider.env);
   await settled();
@@ -30,7 +31,7 @@ test("a rerun that could cost money waits for Enter, also when the edit brings t
   expect([(await enter()).ran, provider.requests.length]).toEqual([["b 2"], 6]);
 });
 
-test("an agent whose cost cannot be seen waits, and a scripted one does not", async () => {
+overlapping("an agent whose cost cannot be seen waits, and a scripted one does not", async () => {
   const { settled, save } = watching({
     "stillpass.config.yaml": "providers: { openai: { script: ./model.js } }",
     "model.js": 'export { default } from "./replies.js";',
@@ -45,7 +46,7 @@ test("an agent whose cost cannot be seen waits, and a scripted one does not", as
   });
 });
 
-test("--budget caps the whole watch, and free suites go on", async () => {
+overlapping("--budget caps the whole watch, and free suites go on", async () => {
   const provider = await model(REPLY);
   const files = { "a.eval.ts": suite(CALLS), "free.eval.ts": suite('() => "ok"') };
   const { settled, save, enter } = watching(files, ["--budget", "0.45"], provider.env);
@@ -59,7 +60,7 @@ test("--budget caps the whole watch, and free suites go on", async () => {
   expect(provider.requests).toHaveLength(3);
 });
 
-test("a budget cannot cap a model without a price, so its rerun waits", async () => {
+overlapping("a budget cannot cap a model without a price, so its rerun waits", async () => {
   const provider = await model(REPLY);
   const files = { "a.eval.ts": suite('(input) => ask(input, "homemade")') };
   const { settled, save } = watching(files, ["--budget", "1"], provider.env);
@@ -67,7 +68,7 @@ test("a budget cannot cap a model without a price, so its rerun waits", async ()
   expect([(await save({ "prompt.md": "1" })).ran, provider.requests.length]).toEqual([[], 1]);
 });
 
-test("a replay reruns at once", async () => {
+overlapping("a replay reruns at once", async () => {
   const provider = await model(REPLY);
   const recorded = project({ "a.eval.ts": suite(CALLS) }, provider.env);
   await recorded.run(["--record"]);

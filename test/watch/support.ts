@@ -1,4 +1,4 @@
-import { expect } from "vitest";
+import { until } from "../host/support.js";
 import { project } from "../support/project.js";
 
 /** `run --watch` in a temporary project. */
@@ -9,7 +9,7 @@ export function watching(files: Record<string, string>, args: string[] = [], var
 
   /** All that is printed until the watch next waits, with the suites that ran as "name 2". */
   const settled = async () => {
-    await expect.poll(() => printed.stdout.slice(seen.stdout), { timeout: 60_000 }).toMatch(/Ctrl-C ends\.\n$/);
+    await until(() => printed.stdout.slice(seen.stdout).endsWith("Ctrl-C ends.\n"));
     const text = printed.stdout.slice(seen.stdout) + printed.stderr.slice(seen.stderr);
     Object.assign(seen, { stdout: printed.stdout.length, stderr: printed.stderr.length });
     const ran = [...text.matchAll(/^Running (\S+) \((\d+) case/gm)].map(([, name, cases]) => `${name} ${cases}`);
