@@ -10,6 +10,7 @@ const OPEN_OBJECT = 0x7b;
 const CLOSE_OBJECT = 0x7d;
 const CHUNK_BYTES = 2 ** 20;
 const WINDOW_BYTES = 2 ** 16;
+const HEAD_BYTES = 2 ** 12;
 
 /**
  * Finds the objects of one top-level array in a JSON file of any size and layout.
@@ -24,7 +25,7 @@ export function splitJsonFile(
 ): { rest: string; items: Range[] } {
   const file = openSync(path, "r");
   const opensTheArray = new RegExp(`[{,]\\s*"${key}"\\s*:\\s*$`);
-  const chunk = Buffer.allocUnsafe(toFirst ? WINDOW_BYTES : CHUNK_BYTES);
+  const chunk = Buffer.allocUnsafe(toFirst ? HEAD_BYTES : CHUNK_BYTES);
   const items: Range[] = [];
   let rest = "";
   let [depth, inArray, itemStart] = [0, false, 0];
