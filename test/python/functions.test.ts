@@ -61,6 +61,18 @@ def answer(text, history, thread_id, dir, context="my own", unrelated=7):
     expect(stderr.match(/importing/g)).toHaveLength(1);
   });
 
+  test("finds its neighbours in a folder that is no package, and can start processes", async () => {
+    const { run } = project({
+      "app/words.py": "HELLO = 'hello'",
+      "app/agent.py": `import multiprocessing, words, app.words
+from .words import HELLO
+def answer(_):
+    with multiprocessing.get_context("spawn").Pool(1) as pool: return pool.apply(str.upper, [HELLO])`,
+      "a.eval.yaml": suite({ cases: inputs("x") }, { module: "app/agent.py", export: "answer" }),
+    });
+    expect((await run()).attempts).toMatchObject([{ output: "HELLO" }]);
+  });
+
   test("that raises, exits, crashes, hangs or returns no JSON fails its own attempt alone", async () => {
     const { run } = project({
       "agent.py": `import os, sys, time

@@ -30,14 +30,17 @@ def take_channel():
 
 
 def load(file):
-    """Inside a package it gets its full name, so that relative imports work and nothing is imported twice."""
+    """Its imports work as they would under `python file.py`, under `python -m`, or with the project installed."""
     top = next(folder for folder in file.parents if not (folder / "__init__.py").exists())
     project = next((up for up in file.parents if any((up / mark).exists() for mark in PROJECT_MARKS)), Path.cwd())
-    sys.path[:] = [str(top), str(project), *(path for path in sys.path if path != str(HERE)), str(project / "src")]
+    installed = [path for path in sys.path if path != str(HERE)]
+    sys.path[:] = map(str, [top, project, *installed, project / "src", file.parent, HERE])
     sys.argv = [str(file)]
-    name = ".".join(file.relative_to(top).with_suffix("").parts).removesuffix(".__init__")
     if top != file.parent:
-        return importlib.import_module(name)
+        return importlib.import_module(".".join(file.relative_to(top).with_suffix("").parts).removesuffix(".__init__"))
+    # A folder without __init__.py is a package too, as far as relative imports go.
+    root = next((up for up in (project / "src", project) if up in file.parents), top)
+    name = ".".join(file.relative_to(root).with_suffix("").parts)
     spec = importlib.util.spec_from_file_location(name, file)
     module = importlib.util.module_from_spec(spec)
     sys.modules.setdefault(name, module)
