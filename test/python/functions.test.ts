@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect } from "vitest";
+import { overlapping } from "../support/overlapping.js";
 import { lacksPython, model, project } from "../support/project.js";
 
 const suite = (more: object, agent = { module: "agent.py", export: "answer" }) =>
@@ -8,7 +9,7 @@ const suite = (more: object, agent = { module: "agent.py", export: "answer" }) =
 const inputs = (...texts: string[]) => texts.map((input) => ({ input }));
 
 describe.skipIf(lacksPython)("a Python function", () => {
-  test("is imported once, in its package, and answers whatever it prints and however it returns", async () => {
+  overlapping("is imported once, in its package, and answers whatever it prints and however it returns", async () => {
     const { run } = project({
       "src/shop/__init__.py": "",
       "src/shop/words.py": "HELLO = 'héllo'",
@@ -61,7 +62,7 @@ def answer(text, history, thread_id, dir, context="my own", unrelated=7):
     expect(stderr.match(/importing/g)).toHaveLength(1);
   });
 
-  test("finds its neighbours in a folder that is no package, and can start processes", async () => {
+  overlapping("finds its neighbours in a folder that is no package, and can start processes", async () => {
     const { run } = project({
       "app/words.py": "HELLO = 'hello'",
       "app/agent.py": `import multiprocessing, words, app.words
@@ -73,7 +74,7 @@ def answer(_):
     expect((await run()).attempts).toMatchObject([{ output: "HELLO" }]);
   });
 
-  test("that raises, exits, crashes, hangs or returns no JSON fails its own attempt alone", async () => {
+  overlapping("that raises, exits, crashes, hangs or returns no JSON fails its own attempt alone", async () => {
     const { run } = project({
       "agent.py": `import os, sys, time
 def answer(text):
@@ -82,7 +83,7 @@ def answer(text):
     if text == "crash": os._exit(9)
     if text == "hang": time.sleep(600)
     return object() if text == "opaque" else text`,
-      "a.eval.yaml": suite({ timeout: "3s", cases: inputs("raise", "exit", "crash", "opaque", "hang", "fine") }),
+      "a.eval.yaml": suite({ timeout: "5s", cases: inputs("raise", "exit", "crash", "opaque", "hang", "fine") }),
     });
     const { attempts } = await run();
     expect(attempts).toMatchObject([
@@ -90,12 +91,12 @@ def answer(text):
       { status: "failed", reason: "the agent threw SystemExit: 2" },
       { status: "failed", reason: "the command exited with code 9" },
       { status: "failed", reason: expect.stringContaining("an object of type object") },
-      { status: "failed", reason: "the agent timed out after 3s" },
+      { status: "failed", reason: "the agent timed out after 5s" },
       { status: "passed", output: "fine" },
     ]);
   });
 
-  test("that cannot be called is refused before any attempt", async () => {
+  overlapping("that cannot be called is refused before any attempt", async () => {
     const named = (module: string, name?: string) => suite({ cases: inputs("x") }, { module, export: name as string });
     const { cli } = project({
       "agent.py": "def answer(text, db): pass\ndef other(text): pass",
@@ -116,7 +117,7 @@ def answer(text):
     expect(stderr).toContain("SyntaxError: invalid syntax (broken.py, line 1)");
   });
 
-  test("checks, sets up and tears down, and is scored again unless it names the attempt's state", async () => {
+  overlapping("checks, sets up and tears down, and is scored again unless it names the attempt's state", async () => {
     const checks = ["plain", "asserts", "bare", "reasoned", "forgets", "raises", "traced", "stateful"];
     const ref = (name: string) => ({ module: "grading.py", export: name });
     const { run, json, read } = project({
@@ -159,7 +160,7 @@ def stateful(state): return state["word"] == "HI"`,
     expect(kept).toMatchObject([{ name: "stateful", status: "passed" }]);
   });
 
-  test("that is shadowed makes no model call around the gateway", async () => {
+  overlapping("that is shadowed makes no model call around the gateway", async () => {
     const provider = await model("Hello");
     const { run } = project(
       {
@@ -173,7 +174,7 @@ def answer(_): return urlopen("${provider.url}/v1/chat/completions", b'{"model":
     expect(provider.requests).toEqual([]);
   });
 
-  test("runs in the nearest environment of the project, as a command does, unless one is active", async () => {
+  overlapping("runs in the nearest environment of the project, as a command does, unless one is active", async () => {
     const { dir, run } = project({
       ".git/HEAD": "",
       "backend/agent.py": "import sys\ndef answer(_): return sys.prefix\nif __name__ == '__main__': print(sys.prefix)",

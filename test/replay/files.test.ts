@@ -1,13 +1,14 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, vi } from "vitest";
+import { overlapping } from "../support/overlapping.js";
 import { ASK } from "../support/project.js";
 import { cassettesOf, expectPassed, numbered, suiteWith } from "./support.js";
 
 const suite = (names: string) => `const motto = await ask("motto");
   export default { repeats: 2, concurrency: 1, agent: (input) => ask(motto + input), cases: [..."${names}"].map((input) => ({ input })) };`;
 
-test("a filter, an outage, fewer repeats and a removed case leave the other cassettes right", async () => {
+overlapping("a filter, an outage, fewer repeats and a removed case leave the other cassettes right", async () => {
   let down = false;
   const live = await suiteWith(suite("xy"), (request) =>
     down && request.lastUser !== "motto" ? { error: { status: 401 } } : numbered(request),
@@ -30,7 +31,7 @@ test("a filter, an outage, fewer repeats and a removed case leave the other cass
   expect(cassettesOf(live)).toEqual(["_suite.json", "mine.1.json", "x.1.json", "z.1.json"]);
 });
 
-test("a killed recording replays as far as it came, and is resumed", async () => {
+overlapping("a killed recording replays as far as it came, and is resumed", async () => {
   let stuck = true;
   const live = await suiteWith(suite("xy").replace("repeats: 2", "repeats: 1"), (request) =>
     stuck && request.lastUser.endsWith("y") ? new Promise(() => {}) : numbered(request),
@@ -49,7 +50,7 @@ test("a killed recording replays as far as it came, and is resumed", async () =>
   expectPassed((await live.run(["--replay"])).attempts, 2);
 });
 
-test("the same recording changes no file, and files survive CRLF and reformatting", async () => {
+overlapping("the same recording changes no file, and files survive CRLF and reformatting", async () => {
   const source = `export default { repeats: 1, agent: (input) => ask(input + new Date().toISOString()), cases: [{ input: "x" }] };`;
   let answer = "Two\nlines";
   const live = await suiteWith(source, () => answer);
@@ -68,7 +69,7 @@ test("the same recording changes no file, and files survive CRLF and reformattin
   expect((await live.run(["--replay"])).attempts[0].reason).toMatch(/x-\w+\.1\.json.*merge conflict/);
 });
 
-test("suites with one file name keep their cassettes apart", async () => {
+overlapping("suites with one file name keep their cassettes apart", async () => {
   const named = (name: string) =>
     `export default { name: "${name}", repeats: 1, agent: () => ask("${name}"), cases: [{ input: "x" }] };`;
   const files = { "a.eval.mjs": ASK + named("twin"), "deep/a.eval.ts": ASK + named("deep") };

@@ -1,9 +1,10 @@
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { POLITE, verdict } from "../judges/support.js";
+import { overlapping } from "../support/overlapping.js";
 import { outline } from "../trace/support.js";
 import { elsewhere, expectPassed, numbered, results, suiteWith } from "./support.js";
 
-test("five repeats replay as five recordings, free, marked, and as no evidence of a live model", async () => {
+overlapping("five repeats replay as five recordings, free, marked, and as no evidence of a live model", async () => {
   const cases = JSON.stringify([..."abcde"].map((input) => ({ input })));
   const live = await suiteWith(`export default { agent: (input) => ask(input), cases: ${cases} };`, numbered);
   const recorded = await live.run(["--record", "--repeats", "5", "--report", "live.json"]);
@@ -20,8 +21,10 @@ test("five repeats replay as five recordings, free, marked, and as no evidence o
   expect(live.provider.requests).toHaveLength(25);
 });
 
-test("judges, simulated users, variants, embeddings, uploads and imports replay, with dates and paths in prompts", async () => {
-  const source = `
+overlapping(
+  "judges, simulated users, variants, embeddings, uploads and imports replay, with dates and paths in prompts",
+  async () => {
+    const source = `
     const post = (path, body) => fetch(process.env.OPENAI_BASE_URL + path, { method: "POST", body });
     const motto = await ask("A motto");
     async function agent(input, { dir, threadId }) {
@@ -36,31 +39,32 @@ test("judges, simulated users, variants, embeddings, uploads and imports replay,
     }
     export default { agent, repeats: 2, user: { model: "openai/gpt-4o-mini" }, checks: [${POLITE}],
       cases: [{ input: "Hello", variants: ["Hi"], expect: { contains: "motto" } }, { user: { goal: "Chat" } }] };`;
-  const live = await suiteWith(source, (request) => {
-    const { messages, lastUser } = request;
-    if (messages[0].text.startsWith("You grade")) return verdict({ polite: true });
-    if (messages[0].role === "system") return messages.length > 2 ? "[DONE]" : "Good day";
-    return lastUser.includes("|") ? { text: lastUser.split("|").at(-1), delayMs: 300 } : numbered(request);
-  });
-  const recorded = await live.run(["--record", "--metamorphic"]);
-  await live.provider.close();
-  expectPassed(recorded.attempts, 4);
-  expect(live.provider.requests.filter(({ lastUser }) => lastUser === "A motto")).toHaveLength(1);
-  expect(live.everythingIn("cassettes")).not.toMatch(/sp-\w{6}/);
+    const live = await suiteWith(source, (request) => {
+      const { messages, lastUser } = request;
+      if (messages[0].text.startsWith("You grade")) return verdict({ polite: true });
+      if (messages[0].role === "system") return messages.length > 2 ? "[DONE]" : "Good day";
+      return lastUser.includes("|") ? { text: lastUser.split("|").at(-1), delayMs: 300 } : numbered(request);
+    });
+    const recorded = await live.run(["--record", "--metamorphic"]);
+    await live.provider.close();
+    expectPassed(recorded.attempts, 4);
+    expect(live.provider.requests.filter(({ lastUser }) => lastUser === "A motto")).toHaveLength(1);
+    expect(live.everythingIn("cassettes")).not.toMatch(/sp-\w{6}/);
 
-  const copy = elsewhere(live);
-  const { attempts } = await copy.run(["--replay", "--metamorphic"]);
-  expect(results(attempts)).toEqual(results(recorded.attempts));
-  expect(attempts[0].checks.slice(-2)).toMatchObject([
-    { judge: { usd: 0 } },
-    { name: "metamorphic", status: "passed" },
-  ]);
+    const copy = elsewhere(live);
+    const { attempts } = await copy.run(["--replay", "--metamorphic"]);
+    expect(results(attempts)).toEqual(results(recorded.attempts));
+    expect(attempts[0].checks.slice(-2)).toMatchObject([
+      { judge: { usd: 0 } },
+      { name: "metamorphic", status: "passed" },
+    ]);
 
-  live.rewrite(source.replace("new Blob([input])", 'new Blob(["other"])'), copy);
-  expect((await copy.run(["--replay"])).attempts[0].reason).toMatch(/cassette miss.*sha256/s);
-});
+    live.rewrite(source.replace("new Blob([input])", 'new Blob(["other"])'), copy);
+    expect((await copy.run(["--replay"])).attempts[0].reason).toMatch(/cassette miss.*sha256/s);
+  },
+);
 
-test("traced steps answer from the recording, unless they hold a model call or opt out", async () => {
+overlapping("traced steps answer from the recording, unless they hold a model call or opt out", async () => {
   const source = `import { appendFileSync } from "node:fs";
     const real = (name, fn, options) => traced(name, (...args) => (appendFileSync("ran", name + " "), fn(...args)), options);
     const add = real("add", (a, b) => a + b);
@@ -104,7 +108,7 @@ test("traced steps answer from the recording, unless they hold a model call or o
   });
 });
 
-test("a miss is an error that shows the difference, whoever swallows it, and reaches no provider", async () => {
+overlapping("a miss is an error that shows the difference, whoever swallows it, and reaches no provider", async () => {
   const source = (changed = "") => `
     const say = (where) => ask(where === "${changed}" ? "Be terse" : "Be kind").catch(() => "sorry");
     await say("import");
@@ -122,7 +126,7 @@ test("a miss is an error that shows the difference, whoever swallows it, and rea
   expect(live.provider.requests).toHaveLength(calls);
 });
 
-test("requests that differ only in their tools are different entries", async () => {
+overlapping("requests that differ only in their tools are different entries", async () => {
   const source = (order: string) => `
     const offer = async (name) => (await (await fetch(process.env.OPENAI_BASE_URL + "/chat/completions", { method: "POST",
       body: JSON.stringify({ model: "m", messages: [{ role: "user", content: "Go" }], tools: [{ type: "function", function: { name } }] }) })).json()).choices[0].message.content;
@@ -133,7 +137,7 @@ test("requests that differ only in their tools are different entries", async () 
   expect((await live.run(["--replay"])).attempts[0].output).toBe("ba");
 });
 
-test("retries, a client's own timeout, an attempt's timeout and chaos replay", async () => {
+overlapping("retries, a client's own timeout, an attempt's timeout and chaos replay", async () => {
   const source = `
     const hedged = () => Promise.race([ask("never").catch(() => "lost"), ask("quick")]);
     const retrying = async (input) => { for (;;) { const said = await ask(input).catch(() => ""); if (said === "Whole") return said; } };
@@ -156,7 +160,7 @@ test("retries, a client's own timeout, an attempt's timeout and chaos replay", a
   expect(attempts[0]).toMatchObject({ status: "passed", trace: { steps: { 0: { injected: "truncated-response" } } } });
 });
 
-test("masked text comes back where the request holds it; where it cannot, a failure is no score", async () => {
+overlapping("masked text comes back where the request holds it; where it cannot, a failure is no score", async () => {
   const source = `export default { repeats: 1, agent: (input) => ask(input), cases: [
     { name: "echo", input: "I am ann@shop.example", expect: { contains: "ann@shop.example" } },
     { name: "known", input: "Who?", expect: { contains: "bob@shop.example" } }] };`;

@@ -34,6 +34,12 @@ export function launch(spec: CommandSpec, link: Link, variables: Variables, dir?
     ...link.guard?.variables(variables),
   };
   const child = spawn(program, args, { cwd: spec.cwd ?? dir, env, detached: true });
+  // Out of file descriptors, `spawn` returns a child without pipes.
+  if (!child.stdin) {
+    child.on("error", () => {});
+    const reason = `"${program}" could not be started: too many files are open. Raise ulimit -n, or lower the concurrency.`;
+    throw new Troubled({ status: "error", reason });
+  }
   let stderr = "";
   child.stdin.on("error", () => {});
   child.stdout.setEncoding("utf8");

@@ -45,6 +45,7 @@ export async function pythonAgent(spec: CommandSpec, link: Link): Promise<AgentD
       return answer
         .call(attempt, (field) => (field === "dir" ? call.dir : facts[field]), input)
         .catch((thrown) => {
+          if (thrown instanceof Troubled) throw thrown;
           const { name, frames = [] } = thrown instanceof PythonError ? thrown.raised : {};
           const stack = frames.map((frame) => `at ${frame}`).join("\n") || undefined;
           const threw = name ? { reason: `the agent threw ${messageOf(thrown)}`, threw: true, stack } : {};

@@ -9,7 +9,7 @@ import { PLACEHOLDER_PREFIX } from "../../suite/providers.js";
 import { killTree } from "../kill.js";
 import { describeExit, launch } from "./commands.js";
 import type { Link } from "./link.js";
-import type { Running } from "./running.js";
+import { type Running, Troubled } from "./running.js";
 
 interface Raised {
   /** `null` where the runner itself finds fault with the function. */
@@ -72,7 +72,11 @@ export class PythonProcess {
   }
 
   #running(): Promise<Started> {
-    this.#started ??= this.#start();
+    this.#started ??= this.#start().catch((thrown) => {
+      // A file that cannot be imported stays so, but a process that could not be started may be next time.
+      if (thrown instanceof Troubled) this.#started = undefined;
+      throw thrown;
+    });
     return this.#started;
   }
 
