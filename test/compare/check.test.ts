@@ -3,9 +3,9 @@ import { agentSaying, cases, echo, repository, yamlSuite } from "./repository.js
 
 const NAMES = ["a", "b", "c", "d", "e"];
 
-async function pullRequest() {
+async function pullRequest(names = NAMES) {
   const provider = await echo();
-  const files = NAMES.flatMap((name) => [
+  const files = names.flatMap((name) => [
     [`${name}.js`, agentSaying(`good ${name}`)],
     [`${name}.eval.yaml`, yamlSuite({ module: `./${name}.js` }, name === "b" ? { cases: cases(25) } : {})],
   ]);
@@ -47,7 +47,7 @@ test("it compares three of the touched agents with the merge base, on their firs
 });
 
 test("a change to no agent, or a new agent, spends nothing and says so", async () => {
-  const { repo, provider } = await pullRequest();
+  const { repo, provider } = await pullRequest(["c"]);
   repo.commit({
     "README.md": "Hi",
     "docs/guide.md": "Hi",

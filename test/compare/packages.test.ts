@@ -46,7 +46,14 @@ test("with another lock file the revision installs its own packages", async () =
       "../home/package/index.js": `export default "${word}";`,
     });
     repo.exec("tar", ["-czf", `${word}.tgz`, "-C", repo.home, "package"]);
-    repo.exec("npm", ["install", "--no-audit", "--no-fund", `./${word}.tgz`]);
+    const dependencies = { dep: `file:${word}.tgz` };
+    const packages = { "": { dependencies }, "node_modules/dep": { version: "1.0.0", resolved: dependencies.dep } };
+    repo.write({
+      "package.json": manifest({ dependencies }),
+      "package-lock.json": JSON.stringify({ lockfileVersion: 3, packages }),
+      "node_modules/dep/package.json": manifest({ name: "dep" }),
+      "node_modules/dep/index.js": `export default "${word}";`,
+    });
   };
   install("old");
   repo.commit();

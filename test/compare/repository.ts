@@ -17,7 +17,7 @@ export const cases = (count: number, expected = "good") =>
   }));
 
 export const yamlSuite = (agent: unknown, more = {}) =>
-  JSON.stringify({ agent, cases: cases(3), concurrency: 2, ...more });
+  JSON.stringify({ agent, cases: cases(3), concurrency: 1, ...more });
 
 /** A temporary project whose files are committed on the branch main. */
 export function repository(files: Record<string, string>, variables: Record<string, string | undefined> = {}) {

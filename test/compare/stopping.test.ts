@@ -6,11 +6,12 @@ import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { expect, test, vi } from "vitest";
+import { listComparisons } from "../../src/compare/store.js";
 import { model, repository as ownRepository } from "../support/project.js";
 import { agentSaying, cases, echo, repository, yamlSuite } from "./repository.js";
 
 const START = ["compare", "start", "--variant", "draft", "--repeats", "2", "--budget", "1"];
-const PATIENT = { timeout: 30_000 };
+const PATIENT = { timeout: 30_000, interval: 10 };
 
 function changed(variables: Record<string, string>) {
   const suite = yamlSuite({ module: "./agent.js" }, { cases: cases(4), concurrency: 1 });
@@ -19,16 +20,24 @@ function changed(variables: Record<string, string>) {
   return repo;
 }
 
-test.for(["SIGINT", "SIGKILL"] as const)("after %s no tree is left, and it goes on where it was", async (signal) => {
-  const provider = await model(({ lastUser, index }) => (index === 5 ? new Promise(() => {}) : lastUser));
+test("after SIGINT or SIGKILL no tree is left, and it goes on where it was", async () => {
+  const provider = await model(({ lastUser, index }) =>
+    index === 2 || index === 5 ? new Promise(() => {}) : lastUser,
+  );
   const repo = changed(provider.env);
-  const { child, ended } = repo.start(START);
-  await vi.waitFor(() => expect(provider.requests).toHaveLength(6), PATIENT);
-  expect((await repo.json(["compare", "list"])).result).toMatchObject([{ status: "running" }]);
-  child.kill(signal);
-  expect((await ended).code).toBe(signal === "SIGINT" ? 130 : null);
-  await vi.waitFor(() => expect(readdirSync(repo.temp)).toEqual([]), PATIENT);
-  expect((await repo.json(["compare", "show"])).result.status).toBe("interrupted");
+  const status = () => listComparisons(repo.dir)[0].status;
+  const stop = async (args: string[], requests: number, signal: NodeJS.Signals) => {
+    const { child, ended } = repo.start(args);
+    await vi.waitFor(() => expect(provider.requests).toHaveLength(requests), PATIENT);
+    expect(status()).toBe("running");
+    child.kill(signal);
+    expect((await ended).code).toBe(signal === "SIGINT" ? 130 : null);
+    await vi.waitFor(() => expect(readdirSync(repo.temp)).toEqual([]), PATIENT);
+    expect(status()).toBe("interrupted");
+    return child;
+  };
+  await stop(START, 3, "SIGINT");
+  const child = await stop(["compare", "--resume"], 6, "SIGKILL");
 
   // As a power cut leaves it.
   mkdirSync(join(repo.temp, "stillpass-old/trees"), { recursive: true });
@@ -36,7 +45,7 @@ test.for(["SIGINT", "SIGKILL"] as const)("after %s no tree is left, and it goes 
   // HEAD moves on, and the base stays the commit that it was.
   repo.commit();
   const { code, result } = await repo.json(["compare", "start", "--resume"]);
-  expect([code, result.status, result.rates.base.scored, provider.requests.length]).toEqual([0, "complete", 8, 17]);
+  expect([code, result.status, result.rates.base.scored, provider.requests.length]).toEqual([0, "complete", 8, 18]);
   expect(provider.requests.filter(({ lastUser }) => lastUser.startsWith("good q")).length).toBeGreaterThanOrEqual(8);
   expect(readdirSync(repo.temp)).toEqual([]);
 });

@@ -1,6 +1,7 @@
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { checkRequest } from "../../src/compare/options.js";
 import { ASK, model } from "../support/project.js";
 import { agentSaying, cases, echo, repository, yamlSuite } from "./repository.js";
 
@@ -187,10 +188,10 @@ test("wrong usage is named", async () => {
   const refusals = [
     [["--variant", "draft"], "needs --budget"],
     [["--budget", "1", "--variant", "modle=x"], "withhold-tool=<name>"],
-    [["--budget", "1", "--variant", "draft", "--repeats", "11"], "from 1 to 10"],
-    [["--budget", "1", "--variant", "draft", "--confidence", "95"], "such as 0.95"],
     [["--budget", "1", "--variant", "revision=--all"], "no commit and no tarball"],
   ] as const;
+  expect(() => checkRequest({ repeats: 11 })).toThrow("from 1 to 10");
+  expect(() => checkRequest({ confidence: 95 })).toThrow("such as 0.95");
   const ended = await Promise.all(refusals.map(([args]) => repo.json(["compare", "start", ...args])));
   expect(ended).toMatchObject(
     refusals.map(([, said]) => ({ code: 2, error: { message: expect.stringContaining(said) } })),

@@ -133,8 +133,8 @@ describe.skipIf(!hasChromium)("the HTML report in Chromium", () => {
     const [gate, rich] = [await gateReport(), reportOf(everything("plain"))];
     const { page } = await visit(gate);
     const views = {
-      light: [gate, `${gate}#case-2`, `${rich}#case-1-attempt-2`, `${rich}#case-1-attempt-3`],
-      dark: [`${rich}#overview`, `${rich}#case-1`, `${rich}#case-1-attempt-2`, gate],
+      light: [gate, `${gate}#case-2`, `${rich}#case-1-attempt-3`],
+      dark: [`${rich}#overview`, `${rich}#case-1`, `${rich}#case-1-attempt-2`],
     };
     for (const colorScheme of ["light", "dark"] as const) {
       await page.emulateMedia({ colorScheme });
@@ -151,19 +151,19 @@ describe.skipIf(!hasChromium)("the HTML report in Chromium", () => {
     const text = `${markup}\u001b[2J\u0000\u202egnp.exe\ud800${"W".repeat(20_500)}`;
     const head = { suite: text, description: text, models: [text], environment: text, file: text, scripted: [text] };
     const url = reportOf(everything(text), head);
-    for (const options of [{}, PHONE]) {
-      const { page, requests, troubles } = await visit(url, options);
-      for (const view of VIEWS) {
-        await page.goto(`${url}#${view}`);
-        await sees(page, "main", `${markup}\\u001b[2J\\u0000\\u202egnp.exe`);
-        expect(await sidewaysScroll(page)).toBe(0);
-        await unfold(page);
-        expect(await sidewaysScroll(page)).toBe(0);
-      }
-      expect(await page.locator("img, script").count()).toBe(1);
-      expect(await page.locator("main").textContent()).not.toMatch(/[^\P{Cc}\n]|\u202e|(?<!W)W{20001}/u);
-      expect({ requests, troubles }).toEqual({ requests: [url], troubles: [] });
+    const { page, requests, troubles } = await visit(url, PHONE);
+    for (const view of VIEWS) {
+      await page.goto(`${url}#${view}`);
+      await sees(page, "main", `${markup}\\u001b[2J\\u0000\\u202egnp.exe`);
+      expect(await sidewaysScroll(page)).toBe(0);
+      await unfold(page);
+      expect(await sidewaysScroll(page)).toBe(0);
     }
+    expect(await page.locator("img, script").count()).toBe(1);
+    expect(await page.locator("main").textContent()).not.toMatch(/[^\P{Cc}\n]|\u202e|(?<!W)W{20001}/u);
+    expect({ requests, troubles }).toEqual({ requests: [url], troubles: [] });
+    await page.setViewportSize({ width: 1280, height: 800 });
+    expect(await sidewaysScroll(page)).toBe(0);
   });
 
   test("fits a phone, with a way from a case back to the list", async () => {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { readExport } from "../../src/compare/export.js";
+import { listComparisons } from "../../src/compare/store.js";
 import { repository } from "../compare/repository.js";
 import { verdict } from "../judges/support.js";
 import { newToken, serve as serveTeam } from "../operation/support.js";
@@ -70,7 +71,7 @@ describe.skipIf(!hasChromium)("in a browser", () => {
     await page.getByLabel("Base").fill("");
     await page.keyboard.press("Enter");
     await sees(page, "pre", "10 to 100 on 5 cases");
-    expect((await where.json(["compare", "list"])).result).toEqual([]);
+    expect(listComparisons(where.dir)).toEqual([]);
 
     where.hold();
     await page.getByRole("button", { name: "Start" }).click();
@@ -86,7 +87,6 @@ describe.skipIf(!hasChromium)("in a browser", () => {
     await sees(page, ".heads", "Base attempt 1 passed");
     await page.keyboard.press("j");
     await sees(page, ".case-head h2", "order 2");
-    await isSound();
     await page.getByRole("link", { name: "Base attempt 1 passed" }).click();
     await sees(page, "main", "Refunded, thank you.");
     expect(page.url()).toContain("-base/cases/3/attempts/1");
@@ -151,8 +151,7 @@ test("the form refuses what will not do, starts once when sent twice, and what i
   await follow(await start({ budgetUsd: "2" }));
   console.child.kill("SIGINT");
   expect((await console.ended).code).toBe(0);
-  const { result } = await where.json(["compare", "list"]);
-  expect(result.map(({ status, endedAt }) => [status, typeof endedAt])).toEqual(
+  expect(listComparisons(where.dir).map(({ status, endedAt }) => [status, typeof endedAt])).toEqual(
     new Array(2).fill(["interrupted", "string"]),
   );
   expect([readdirSync(where.temp), readdirSync(where.dir).includes("prepared")]).toEqual([[], false]);

@@ -48,7 +48,7 @@ export async function differencesOf(
   const { base, variant } = trees;
   const changed = [...new Set([...base.files.keys(), ...variant.files.keys()])].filter(
     (file) =>
-      isWithin(file, base.home) && isWithin(file, variant.home) && base.files.get(file) !== variant.files.get(file),
+      base.files.get(file) !== variant.files.get(file) && isWithin(file, base.home) && isWithin(file, variant.home),
   );
   if (changed.length === 0) return [];
   const configs = [base, variant].map((tree) => tree.original(configFileIn(tree, own.folder) ?? ""));

@@ -60,12 +60,15 @@ export class Tree {
 }
 
 export function moved(path: string, from: string, to: string): string {
-  if (from === to) return path;
+  // Thousands of paths are moved, and nearly all are plain.
+  if (path.startsWith(from + sep) && !path.includes("..")) return to + path.slice(from.length);
   return isWithin(path, from) ? join(to, relative(from, path)) : path;
 }
 
+/** `path` lies in `top`. */
 export function isSource(path: string, top: string): boolean {
-  return !relative(top, path)
+  return !path
+    .slice(top.length)
     .split(sep)
     .some((name) => NOT_SOURCE.test(name));
 }
