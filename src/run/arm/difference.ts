@@ -29,6 +29,7 @@ const PACKAGING =
   /^(package\.json|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lock|tsconfig\.json)$/;
 const FOR_PEOPLE =
   /(^|\/)((README|LICEN[CS]E|CHANGELOG|CONTRIBUTING)[^/]*|\.git\w+)$|(^|\/)(\.github|\.vscode|cassettes)\//i;
+const PYTHON_IMPORT = /^[ \t]*(from \S+ )?import (\([^)]*\)|.*)/gm;
 const MANUAL = /(^|\/)docs?\//;
 const OWN_REPORT =
   /^#+ .{0,4}Stillpass\b|"stillpass\.(run|comparison)|^\{"ok":\w+,"command":|<testsuites name="stillpass/i;
@@ -90,7 +91,7 @@ async function bearings(
   const bundle = sources && (await compile({ ...sources, modules: [] }, folder, workspace.switchboard.scratch));
   const cwd = (agent.kind === "command" && agent.cwd) || tree.twin(folder);
   const named = agent.kind === "command" ? agent.command.map((argument) => resolve(cwd, argument)).filter(isFile) : [];
-  const files = [...(bundle?.inputs.keys() ?? []), ...named];
+  const files = [...(bundle?.inputs.keys() ?? []), ...withPythonImports(named, tree)];
   const code = new Set(files.map(tree.original, tree));
   const text = files
     .map((file) => sources?.texts[file] ?? (languageOf(file) ? readFileSync(file, "utf8") : ""))
@@ -127,6 +128,20 @@ async function bearings(
     if (FOR_PEOPLE.test(path) || (showsAllCode && languageOf(file) === "js")) return undefined;
     return isNear && !(MANUAL.test(path) && !mentions("docs")) ? "near" : "far";
   };
+}
+
+/** These files, and the tree's modules that they import, directly or not. A module goes by its name alone. */
+function withPythonImports(files: string[], tree: Tree): Set<string> {
+  const reached = new Set(files);
+  const modules = [...tree.files.keys()].flatMap((file) =>
+    file.endsWith(".py") ? { file, name: basename(file.replace(/(\/__init__)?\.py$/, "")) } : [],
+  );
+  for (const file of reached) {
+    if (!file.endsWith(".py") || !isFile(file)) continue;
+    const words = new Set(readFileSync(file, "utf8").match(PYTHON_IMPORT)?.join(" ").split(/\W+/));
+    for (const module of modules) if (words.has(module.name)) reached.add(tree.twin(module.file));
+  }
+  return reached;
 }
 
 /** What `--markdown` or `--report` left in the tree is no change to an agent, nor is a shell's file for our output. */

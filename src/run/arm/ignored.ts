@@ -26,6 +26,7 @@ import { asFound } from "./find-agent.js";
 import { isPythonEnvironment, isSource, sourcesIn, type Tree } from "./tree.js";
 
 const MOST_COPIED = 512 * 2 ** 20;
+const MOST_CODE_IN_DATA = 0.2;
 const LARGEST_SEARCHED = 2 ** 20;
 const OF_TOOLS =
   /^(\.(idea|vscode|DS_Store|tox|nox|turbo|coverage|nyc_output|eslintcache|\w+_cache|ipynb_checkpoints)|coverage|htmlcov)$|\.(log|tsbuildinfo|egg-info|swp)$/;
@@ -40,6 +41,7 @@ export async function shareIgnored(workspace: Workspace, aside: Aside, own: Load
     isSource(entry, tree.home) &&
     !OF_TOOLS.test(basename(entry)) &&
     !isPythonEnvironment(entry) &&
+    !existsSync(join(entry, "conda-meta")) &&
     existsSync(entry) &&
     !existsSync(tree.twin(entry));
   const entries = (await aside.ignored()).filter(isWanted).map(surveyed);
@@ -55,24 +57,29 @@ export async function shareIgnored(workspace: Workspace, aside: Aside, own: Load
   );
   const isNamed = namesIn(tree, own.folder);
   let room = MOST_COPIED;
-  for (const { entry, bytes, newest, code } of entries.sort((a, b) => a.bytes - b.bytes)) {
+  for (const { entry, bytes, newest, files, code } of entries.sort((a, b) => a.bytes - b.bytes)) {
     if (existsSync(tree.twin(entry))) continue;
+    // A folder of data may hold a script or two.
+    const isBuilt = code.length > files * MOST_CODE_IN_DATA;
     // Data may be found by listing its folder.
-    const isUsed = isNamed(entry) || (code.length === 0 && dirname(entry) !== tree.home && isNamed(dirname(entry)));
-    // A bundle that lacks an import does not load.
-    const failsLoudly = found.sources && code.length > 0 && code.every((file) => languageOf(file) === "js");
-    if (code.length === 0 && newest < madeAfter && bytes <= room && give(entry, tree)) {
+    const isUsed = isNamed(entry) || (!isBuilt && dirname(entry) !== tree.home && isNamed(dirname(entry)));
+    if (!isBuilt && newest < madeAfter && bytes <= room && give(entry, new Set(code), tree)) {
       room -= bytes;
       if (isUsed) tree.given.add(entry);
-    } else if (isUsed && !failsLoudly) tree.lacking.add(entry);
+      continue;
+    }
+    // JavaScript that lacks an import does not load.
+    const failsLoudly = isBuilt && code.every((file) => languageOf(file) === "js");
+    if (isUsed && !failsLoudly) tree.lacking.add(entry);
   }
 }
 
-function surveyed(entry: string): { entry: string; bytes: number; newest: number; code: string[] } {
-  const survey = { entry, bytes: 0, newest: 0, code: [] as string[] };
+function surveyed(entry: string): { entry: string; bytes: number; newest: number; files: number; code: string[] } {
+  const survey = { entry, bytes: 0, newest: 0, files: 0, code: [] as string[] };
   for (const file of isFolder(entry) ? sourcesIn(entry) : [entry]) {
     const stats = statSync(file, { throwIfNoEntry: false });
     if (!stats?.isFile()) continue;
+    survey.files++;
     survey.bytes += stats.size;
     survey.newest = Math.max(survey.newest, stats.mtimeMs);
     if (isCode(file, stats)) survey.code.push(file);
@@ -90,9 +97,9 @@ function changedAt(file: string): number {
 }
 
 /** A copy, so that an agent which writes to it leaves the user's alone. A key is linked, and so stays in one place. */
-function give(entry: string, tree: Tree): boolean {
+function give(entry: string, code: Set<string>, tree: Tree): boolean {
   const twin = tree.twin(entry);
-  const filter = (path: string): boolean => isSource(path, entry) && !isPythonEnvironment(path);
+  const filter = (path: string): boolean => !code.has(path) && isSource(path, entry) && !isPythonEnvironment(path);
   try {
     mkdirSync(dirname(twin), { recursive: true });
     if (SECRET.test(basename(entry))) symlinkSync(entry, twin);
