@@ -17,7 +17,7 @@ export interface Where extends Pick<LoadOptions, "env" | "profile"> {
 }
 
 /** No model is called. A suite may be waiting for its first case. */
-export async function suitesFor(workspace: Workspace, project: Project, where: Where): Promise<LoadedSuite[]> {
+async function suitesFor(workspace: Workspace, project: Project, where: Where): Promise<LoadedSuite[]> {
   const { suite, env, profile, cwd = project.root } = where;
   const suites = await loadSuites(workspace, cwd, suite === undefined ? [] : [suite], {
     env,
@@ -32,7 +32,7 @@ export async function suitesFor(workspace: Workspace, project: Project, where: W
 /** A suite whose file cannot take a case has its kept ones in a twin, named with this ending. */
 export const TWIN = "-kept";
 
-export function likelySuites(suites: LoadedSuite[], { agent }: JobHead): LoadedSuite[] {
+function likelySuites(suites: LoadedSuite[], { agent }: JobHead): LoadedSuite[] {
   const twinOf = (suite: LoadedSuite): LoadedSuite | undefined =>
     suites.find(({ spec }) => spec.name === suite.spec.name + TWIN);
   const own = suites.filter((suite) => !suites.some((other) => twinOf(other) === suite));
