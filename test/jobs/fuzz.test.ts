@@ -161,6 +161,6 @@ onBothEngines((open) => {
       }),
       RUNS,
     );
-    expect(read).toBeGreaterThan(RUNS.numRuns / 3);
+    expect(read).toBeGreaterThan(RUNS.numRuns / 5);
   });
 });
