@@ -1,6 +1,6 @@
 // One real `serve` makes hundreds of runs, with findings, a canary, notifications and page views, and is watched for leaks. Linux only.
 //   npm run build && npx esbuild bench/operation/soak.ts --bundle --platform=node --format=esm --packages=external | node --input-type=module - [runs]
-import { execFileSync, spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -58,7 +58,7 @@ const server = spawn(
 );
 const megabytes = (bytes: number): string => (bytes / 2 ** 20).toFixed(1);
 const onDisk = (path: string): string =>
-  megabytes(Number.parseInt(execFileSync("du", ["-sb", join(cwd, ".stillpass", path)], { encoding: "utf8" }), 10));
+  megabytes(Number.parseInt(spawnSync("du", ["-sb", join(cwd, ".stillpass", path)], { encoding: "utf8" }).stdout, 10));
 const children = (): number =>
   readFileSync(`/proc/${server.pid}/task/${server.pid}/children`, "utf8").split(" ").length - 1;
 
