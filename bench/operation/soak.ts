@@ -40,7 +40,7 @@ for (const folder of [cwd, temp]) mkdirSync(folder);
 const often = { budget: 100, dailyBudget: 1000, schedule: { every: "1s" } };
 const config = {
   routines: ["a", "b"].map((name) => ({ name, keepRuns: 10, ...often })),
-  canaries: [{ model: "openai/gpt-4o-mini", prompts: ["a", "b", "c"], samples: 2, schedule: often.schedule }],
+  canaries: [{ model: "openai/gpt-4o-mini", prompts: ["a", "b", "c"], samples: 2, ...often }],
   notifications: { team: { slack: `http://127.0.0.1:${(hook.address() as AddressInfo).port}` } },
 };
 const files = { "package.json": '{ "type": "module" }', "stillpass.config.yaml": JSON.stringify(config) };

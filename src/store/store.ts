@@ -28,6 +28,8 @@ export async function openStore(address: string): Promise<Store> {
   const engine = POSTGRES_URL.test(address) ? "postgres" : "sqlite";
   const place =
     engine === "sqlite" ? address : address.replace(/\/\/.*@|\?.*/g, (part) => (part[0] === "?" ? "" : "//"));
+  // libsql asks for a report to learn the C library, and that would look up the name of every open socket.
+  Object.assign(process.report, { excludeNetwork: true });
   let opened: Db | undefined;
   try {
     const dialect =

@@ -5,10 +5,9 @@ import type { CanaryOptions } from "../../suite/options/canaries.js";
 import { suggest } from "../../suite/spelling.js";
 import { BUILT_IN_PROMPTS } from "./prompts.js";
 
-export type Canary = CanaryOptions &
-  Required<Omit<CanaryOptions, "maxOutputTokens" | "env" | "dailyBudget">> & { dailyBudget: number };
+export type Canary = CanaryOptions & Required<Omit<CanaryOptions, "maxOutputTokens" | "env">>;
 
-export function canaryOf(options: CanaryOptions & Partial<Canary>): Canary {
+export function canaryOf(options: CanaryOptions): Canary {
   const { model, name = model, schedule = { every: "1d" }, budget = 3, prompts = BUILT_IN_PROMPTS } = options;
   // A change takes a check and a new reference, beside the check that was due.
   const { dailyBudget = 3 * budget, samples = 8, temperature = 1, falseAlarmRate = 0.0001 } = options;

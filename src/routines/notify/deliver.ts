@@ -19,10 +19,8 @@ interface Delivery {
   tries: number;
 }
 
-type Unsent = Fault & { destination: string; error: string };
-
 /** Returns what could not be sent this time. It is safe beside other processes that do the same. */
-export async function deliverDue(project: Project): Promise<Unsent[]> {
+export async function deliverDue(project: Project): Promise<Fault[]> {
   await route(project);
   const due = await project.db
     .selectFrom("deliveries")
@@ -55,7 +53,7 @@ function wants({ events, agents }: DestinationSpec, { type, agent }: Notice): bo
 }
 
 /** In order, and only until one fails: a destination that is down holds the caller up once. */
-async function deliverTo(project: Project, destination: string): Promise<Unsent[]> {
+async function deliverTo(project: Project, destination: string): Promise<Fault[]> {
   const { send } = await import("./send.js");
   const spec = project.config.notifications?.[destination];
   for (let next = await lease(project, destination); next; next = await lease(project, destination)) {
@@ -80,8 +78,6 @@ async function deliverTo(project: Project, destination: string): Promise<Unsent[
         {
           code: "notification.unsent",
           message: `Not sent to ${destination}: ${failure.error}`,
-          destination,
-          error: failure.error,
         },
       ];
   }
