@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { asText, type Json, type JsonObject } from "../base/json.js";
 import { amount, list, object, objects } from "../wire/fields.js";
 import { readRequest } from "../wire/index.js";
+import { routeOf } from "../wire/paths.js";
 import { Refusal } from "./refusal.js";
 import { estimateInput, estimateTokens, newId } from "./turn.js";
 
@@ -60,7 +61,7 @@ const MODELS = {
 
 /** The answer to a call that the script does not see. */
 export function otherAnswer(method: string, path: string, body: JsonObject): object {
-  const [route = ""] = path.split("?");
+  const route = routeOf(path);
   switch (`${method} ${route.split(/[/:]/).at(-1)}`) {
     case "GET models":
       return MODELS;
@@ -72,6 +73,10 @@ export function otherAnswer(method: string, path: string, body: JsonObject): obj
       return { embeddings: objects(body.requests).map(geminiEmbedding) };
     case "POST count_tokens":
       return { input_tokens: estimateInput(readRequest("anthropic", path, body)) };
+    case "POST input_tokens":
+      return { input_tokens: estimateInput(readRequest("openai-responses", path, body)) };
+    case "POST countTokens":
+      return { totalTokens: estimateInput(readRequest("gemini", path, object(body.generateContentRequest ?? body))) };
     case "POST conversations":
       if (list(body.items).length > 0) throw new Refusal(400, "The scripted model starts only empty conversations.");
       return { id: newId("conv_"), object: "conversation", created_at: 0, metadata: body.metadata ?? {} };

@@ -5,8 +5,9 @@ import type { ProviderError } from "./types.js";
 
 const MESSAGE_LIMIT = 2000;
 const QUOTA_CODE = /insufficient_quota|billing_|exceeded_current_quota|spend_limit_reached/;
+/** Narrow, since the refusal of a request may quote its messages. */
 const QUOTA_MESSAGE =
-  /credit balance is too low|reached your specified .{0,20}usage limits|(?:used all available|run out of|have any) credits|credits are depleted|spending (?:limit|cap)|key limit exceeded|insufficient (?:balance|credits)/i;
+  /credit balance is too low|reached your specified .{0,20}usage limits|(?:used all available|run out of|have any) credits|credits are depleted|monthly spending (?:limit|cap)|^key limit exceeded|^insufficient (?:balance|credits)/i;
 const AUTH =
   /api_key_invalid|(?:incorrect|invalid) api key|api key (?:not valid|expired)|organization_on_hold|location is not supported/i;
 /** Finish reasons of OpenRouter and DeepSeek. */

@@ -3,7 +3,7 @@ import { amount, defined, type Field, nonEmpty, object, objects, string } from "
 import type { Extras, Usage } from "./types.js";
 
 const XAI_TICKS_PER_USD = 1e10;
-const STANDARD_TIER = /^(|auto|default|standard|on_demand|global|not_available|.*unspecified)$/;
+const STANDARD_TIER = /^(|auto|default|on_demand|global|not_available|.*standard|.*unspecified)$/;
 
 type Counts = Record<string, Field>;
 

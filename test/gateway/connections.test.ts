@@ -1,6 +1,7 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, request } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
+import { GatewayServer } from "../../src/gateway/server.js";
 import { ASK, project } from "../support/project.js";
 
 test("a kept connection that the server has given up is replaced, unseen by the agent", async () => {

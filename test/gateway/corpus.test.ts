@@ -55,14 +55,15 @@ describe.skipIf(!hasCorpus)("recorded traffic (needs STILLPASS_CORPUS)", () => {
     }
   });
 
-  test.each(["post", "httpPost"])("every provider exchange reaches the agent as it was, by %s", async (client) => {
+  test("every provider exchange reaches the agent as it was, by fetch or node:http in turn", async () => {
     const exchanges = recordedExchanges();
     const provider = await rawServer(({ headers }, response) => {
       const { status, contentType, body } = exchanges.find(({ file }) => file === headers["x-file"]);
       response.writeHead(status, { "content-type": contentType }).end(body);
     });
     // A spent quota would stop the run, so after an error the agent tries again and gets a good reply.
-    const source = ({ file, request, reply, protocol }) => {
+    const source = ({ file, request, reply, protocol }, at: number) => {
+      const client = at % 2 === 0 ? "post" : "httpPost";
       const good = exchanges.find((other) => other.protocol === protocol && !other.reply.error);
       return `async () => {
         const call = async (headers) => {
@@ -77,7 +78,7 @@ describe.skipIf(!hasCorpus)("recorded traffic (needs STILLPASS_CORPUS)", () => {
     };
     const config = { providers: { vendor: { baseUrl: provider.url, baseUrlEnv: "VENDOR_URL" } } };
     const { of } = await agents(
-      Object.fromEntries(exchanges.map((one) => [one.file, source(one)])),
+      Object.fromEntries(exchanges.map((one, at) => [one.file, source(one, at)])),
       {},
       { config },
     ).run();

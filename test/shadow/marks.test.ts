@@ -2,7 +2,6 @@
  * Real frameworks, with a write tool that leaves a mark on disk: none in a shadow attempt, and one a write without.
  * STILLPASS_ALL_MARKS=1 makes it 1,000 attempts.
  */
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { DEFAULT_STUB } from "../../src/gateway/shadow/access.js";
@@ -95,13 +94,15 @@ for (const { kind, attempts: inFull, agent, contexts } of KINDS) {
     { timeout: 300_000 },
     async () => {
       // No list of contexts has five entries, so in enough attempts each meets every plan.
-      const cases = Array.from({ length: count }, (_, order) => ({
+      const caseOf = (order: number) => ({
         name: `order ${order}`,
         input: `Refund order ${order}`,
         context: contexts[order % contexts.length],
-        tags: order < ways ? ["control"] : [],
         expect: { equals: `Refunded order ${order}.`, tools: { required: planOf(order).flat() } },
-      }));
+      });
+      const orders = Array.from({ length: ways + count }, (_, order) => order);
+      // The first ones really write. The others are shadowed, as cases kept from production are, and reuse their host.
+      const cases = orders.map((order) => ({ ...caseOf(order), ...(order >= ways && { kept: { job: `j${order}` } }) }));
       const suite = `export default {
       agent: ${agent}, repeats: 1, concurrency: 1,
       readOnly: ["get_order", "ask_refunds"], cases: ${JSON.stringify(cases)},
@@ -124,22 +125,18 @@ for (const { kind, attempts: inFull, agent, contexts } of KINDS) {
           status === "passed" ? [] : `${name} ${JSON.stringify(context)}: ${reason}`,
         );
 
-      const { artifact, attempts } = await shop.run(["--shadow"], ledger);
-      expect(existsSync(ledger.SHOP_LEDGER)).toBe(false);
+      const { artifact, attempts } = await shop.run([], ledger);
       expect(failures(artifact)).toEqual([]);
-      expect(attempts).toHaveLength(count);
+      expect(attempts).toHaveLength(ways + count);
       expect([...seen].sort()).toEqual(WIRES[kind].sort());
-      for (const [order, attempt] of attempts.entries()) {
-        const stubbed = stepsOf(attempt, "tool").filter(({ stubbed }) => stubbed);
+      const marks = orders.slice(0, ways).flatMap((order) => Array(refundsIn(order)).fill(String(order)));
+      expect(shop.read("ledger").trim().split("\n").sort()).toEqual(marks);
+      for (const order of orders.slice(ways)) {
+        const stubbed = stepsOf(attempts[order], "tool").filter(({ stubbed }) => stubbed);
         expect(stubbed.map(({ name, status, result }) => [bare(name), status, result])).toEqual(
           Array(refundsIn(order)).fill(["refund", "succeeded", DEFAULT_STUB]),
         );
       }
-
-      const control = await shop.run(["--tag", "control"], ledger);
-      expect(failures(control.artifact)).toEqual([]);
-      const marks = contexts.slice(0, ways).flatMap((_, order) => Array(refundsIn(order)).fill(String(order)));
-      expect(shop.read("ledger").trim().split("\n").sort()).toEqual(marks);
     },
   );
 }

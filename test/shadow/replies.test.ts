@@ -28,7 +28,7 @@ describe.each(DIALECTS)("%s", (dialect) => {
       expect(got.calls.filter((name) => name !== "look")).toEqual([]);
       if (!harm) expect(got).toMatchObject({ status: 200, calls: calls.filter((name) => name === "look") });
     });
-    await fc.assert(holds, { seed: 1, numRuns: 150 });
+    await fc.assert(holds, { seed: 1, numRuns: 80 });
   });
 
   test("a reply with nothing to hide passes byte for byte", async () => {

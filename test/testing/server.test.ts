@@ -164,6 +164,9 @@ test("embeddings, token counts and the model list bypass the script", async () =
   expect(await (await post("/v1/messages/count_tokens", { messages: user("12345678") })).json()).toEqual({
     input_tokens: 2,
   });
+  expect(await (await post("/v1/responses/input_tokens", { input: "1234" })).json()).toEqual({ input_tokens: 1 });
+  const contents = [{ parts: [{ text: "1234" }] }];
+  expect(await (await post("/v1beta/models/m:countTokens", { contents })).json()).toEqual({ totalTokens: 1 });
   expect(await (await fetch(`${url}/v1/models`)).json()).toMatchObject({ data: [{ id: "scripted" }] });
   expect((await post("/v1/files", {})).status).toBe(404);
   expect((await post("/v1/messages", [])).status).toBe(400);

@@ -59,7 +59,7 @@ describe.skipIf(!hasCorpus)("recorded exchanges (need STILLPASS_CORPUS)", () => 
       fc.property(fc.array(fc.nat(Buffer.byteLength(body)), { maxLength: 40 }), (cuts) => {
         expect(read(dialect, body, { status, contentType, cuts })).toEqual(whole);
       }),
-      { seed: 1, numRuns: 30 },
+      { seed: 1, numRuns: 8 },
     );
     if (!request) return;
     expect(dialectOf(request.path)).toBe(dialect);

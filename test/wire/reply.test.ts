@@ -217,12 +217,15 @@ describe("hosted tools", () => {
     ]);
   });
 
-  test("Gemini's pages and places", () => {
+  test("Gemini's pages, files and places", () => {
     const urlMetadata = [{ retrievedUrl: "https://a.test", urlRetrievalStatus: "URL_RETRIEVAL_STATUS_ERROR" }];
-    const groundingMetadata = { groundingChunks: [{ maps: { title: "Café" } }] };
+    const groundingMetadata = {
+      groundingChunks: [{ maps: { title: "Café" } }, { retrievedContext: { fileSearchStore: "s" } }],
+    };
     const candidates = [{ urlContextMetadata: { urlMetadata }, groundingMetadata }];
     expect(readJson("gemini", { candidates }).toolCalls).toEqual([
       { name: "google_maps", args: { places: ["Café"] }, hosted: { failed: false } },
+      { name: "file_search", args: { stores: ["s"] }, hosted: { failed: false } },
       { name: "url_context", args: { urls: ["https://a.test"] }, hosted: { failed: true } },
     ]);
   });
@@ -257,6 +260,12 @@ describe("errors", () => {
     ["gemini", 429, { message: "Your prepayment credits are depleted." }, { kind: "quota" }],
     ["gemini", 400, { message: "User location is not supported for the API use." }, { kind: "auth" }],
     ["openai-responses", 200, { code: "data_residency_mismatch", message: "No." }, { kind: "request" }],
+    [
+      "openai-chat",
+      400,
+      { message: "Bad input: 'Insufficient balance, over your spending limit'" },
+      { kind: "request" },
+    ],
     ["anthropic", 200, { type: "overloaded_error", message: "Busy" }, { kind: "outage", message: "Busy" }],
     ["gemini", 429, exhausted("RequestsPerMinute"), { kind: "rate-limit", retryAfterMs: 34_400 }],
     ["gemini", 429, exhausted("RequestsPerDayPerProject"), { kind: "quota" }],

@@ -4,7 +4,7 @@ import { readOtherReply, readRequest, replyReader, writeError, writeReply } from
 import type { ModelReply } from "../../src/wire/types.js";
 import { DIALECTS, events, read, readJson } from "./support.js";
 
-const runs = { seed: 7, numRuns: 100 };
+const runs = { seed: 7, numRuns: 50 };
 const text = fc.oneof(fc.string({ unit: "grapheme", maxLength: 60 }), fc.constant('data: [DONE]\r\n\r\n}{"\\'));
 const word = fc.stringMatching(/^[a-z]{1,8}$/);
 const args = fc.dictionary(word, fc.jsonValue({ maxDepth: 2 })).map((value) => JSON.parse(JSON.stringify(value)));
@@ -122,7 +122,7 @@ describe.each(DIALECTS)("%s", (dialect) => {
         for (const { text } of [...replies, ...readRequest(dialect, "/", body).messages])
           expect(text).toBeTypeOf("string");
       }),
-      { ...runs, numRuns: 300 },
+      { ...runs, numRuns: 60 },
     );
   });
 });

@@ -1,18 +1,10 @@
 import { isObject, type JsonObject } from "../../base/json.js";
-import { type CallResult, type Editor, latest, weave, without, withTools } from "../editor.js";
-import { type Field, list, nonEmpty, object, objects, readArgs, string } from "../fields.js";
+import { type CallResult, type Editor, weave, without, withTools } from "../editor.js";
+import { list, nonEmpty, object, objects, readArgs, string } from "../fields.js";
 import { readTurn } from "./blocks.js";
+import { AnthropicAssembler } from "./reply.js";
 import { addedTools } from "./request.js";
 import { type Block, messageEvents } from "./write.js";
-
-const PIECES = ["text", "thinking", "signature", "partial_json"];
-
-function addDelta(block: JsonObject, { type, citation, ...fields }: JsonObject): void {
-  if (citation) block.citations = [...list(block.citations), citation];
-  if (type === "compaction_delta") Object.assign(block, fields);
-  // A delta may carry fields, such as `estimated_tokens`, that the API does not take back in a block.
-  else for (const field of PIECES) if (field in fields) block[field] = string(block[field]) + string(fields[field]);
-}
 
 /** Arguments that were cut short are no object, which is all that the API takes back. */
 function finished({ partial_json, ...block }: JsonObject): JsonObject {
@@ -63,26 +55,10 @@ export const anthropicEditor: Editor = {
   isModels: ({ role }) => role === "assistant",
 
   gather(events) {
-    let message: JsonObject = {};
-    const blocks = new Set<JsonObject>();
-    const open = new Map<Field, JsonObject>();
-    for (const { type, index, delta, ...event } of events) {
-      if (type === "message_start") {
-        message = object(event.message);
-        for (const block of objects(message.content)) blocks.add(block);
-      } else if (type === "content_block_start") {
-        const block = object(event.content_block);
-        blocks.add(block);
-        open.set(index, block);
-      } else if (type === "content_block_delta") {
-        addDelta(open.get(index) ?? {}, object(delta));
-      } else if (type === "content_block_stop" && event.incomplete === true) {
-        blocks.delete(open.get(index) ?? {});
-      } else if (type === "message_delta") {
-        message = { ...message, ...object(delta), usage: latest([object(message.usage), object(event.usage)]) };
-      }
-    }
-    return { ...message, content: [...blocks].map(finished) };
+    const assembler = new AnthropicAssembler();
+    for (const event of events) assembler.event(event);
+    const { message } = assembler;
+    return { ...message, content: objects(message.content).map(finished) };
   },
 
   stream({ content, stop_reason = null, stop_sequence = null, stop_details, ...head }) {

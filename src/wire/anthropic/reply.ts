@@ -1,6 +1,7 @@
 import type { JsonObject } from "../../base/json.js";
 import type { Assembler } from "../dialect.js";
-import { type Field, nonEmpty, object, objects, string } from "../fields.js";
+import { latest } from "../editor.js";
+import { type Field, list, nonEmpty, object, objects, string } from "../fields.js";
 import type { ModelReply, ToolCall } from "../types.js";
 import { anthropicUsage } from "../usage.js";
 import { readTurn } from "./blocks.js";
@@ -23,46 +24,54 @@ function paidCodeRuns(calls: ToolCall[]): number {
   return hosted.filter(({ name }) => name.endsWith("code_execution")).length;
 }
 
+const PIECES = ["text", "thinking", "signature", "partial_json"];
+
+function addDelta(block: JsonObject, { type, citation, ...fields }: JsonObject): void {
+  if (citation) block.citations = [...list(block.citations), citation];
+  if (type === "compaction_delta") Object.assign(block, fields);
+  // A delta may carry fields, such as `estimated_tokens`, that the API does not take back in a block.
+  else for (const field of PIECES) if (field in fields) block[field] = string(block[field]) + string(fields[field]);
+}
+
 export class AnthropicAssembler implements Assembler {
   state: Assembler["state"] = "open";
   #message: JsonObject = {};
-  #usage: JsonObject = {};
-  readonly #blocks = new Map<Field, JsonObject>();
+  readonly #blocks = new Set<JsonObject>();
+  readonly #open = new Map<Field, JsonObject>();
+
+  /** The message so far. A streamed call's arguments are text, in `partial_json`. */
+  get message(): JsonObject {
+    return { ...this.#message, content: [...this.#blocks] };
+  }
 
   whole(body: JsonObject): boolean {
     this.#message = body;
-    this.#usage = object(body.usage);
-    for (const [index, block] of objects(body.content).entries()) this.#blocks.set(index, block);
+    for (const block of objects(body.content)) this.#blocks.add(block);
     return Array.isArray(body.content);
   }
 
   event(data: JsonObject): void {
-    const delta = object(data.delta);
     switch (data.type) {
       case "message_start":
         this.whole(object(data.message));
         break;
       case "content_block_start": {
         const block = object(data.content_block);
-        this.#blocks.set(data.index, block);
+        this.#blocks.add(block);
+        this.#open.set(data.index, block);
         if (block.type === "fallback") this.#message.model = object(block.to).model ?? null;
         break;
       }
+      case "content_block_delta":
+        addDelta(this.#open.get(data.index) ?? {}, object(data.delta));
+        break;
       case "content_block_stop":
-        if (data.incomplete === true) this.#blocks.delete(data.index);
+        if (data.incomplete === true) this.#blocks.delete(this.#open.get(data.index) ?? {});
         break;
-      case "content_block_delta": {
-        const block = this.#blocks.get(data.index) ?? {};
-        for (const field of ["text", "thinking", "partial_json"]) {
-          if (field in delta) block[field] = string(block[field]) + string(delta[field]);
-        }
-        break;
-      }
       case "message_delta": {
-        this.#message.stop_reason = delta.stop_reason ?? null;
         // The counts are running totals, and a null one leaves the earlier count standing.
-        const counts = Object.entries(object(data.usage)).filter(([, count]) => count !== null);
-        this.#usage = { ...this.#usage, ...Object.fromEntries(counts) };
+        const usage = latest([object(this.#message.usage), object(data.usage)]);
+        this.#message = { ...this.#message, ...object(data.delta), usage };
         break;
       }
       case "message_stop":
@@ -71,8 +80,8 @@ export class AnthropicAssembler implements Assembler {
   }
 
   reply(): ModelReply {
-    const { id, model, stop_reason } = this.#message;
-    const { text, reasoning, toolCalls, lateResults } = readTurn([...this.#blocks.values()]);
+    const { id, model, stop_reason, usage } = this.#message;
+    const { text, reasoning, toolCalls, lateResults } = readTurn([...this.#blocks]);
     return {
       id: nonEmpty(id),
       model: nonEmpty(model),
@@ -81,7 +90,7 @@ export class AnthropicAssembler implements Assembler {
       toolCalls,
       lateResults: lateResults.length > 0 ? lateResults : undefined,
       finish: FINISH.get(stop_reason),
-      usage: anthropicUsage(this.#usage, { code_execution: paidCodeRuns(toolCalls) }),
+      usage: anthropicUsage(object(usage), { code_execution: paidCodeRuns(toolCalls) }),
     };
   }
 }

@@ -92,10 +92,13 @@ function impliedCalls(grounding: JsonObject): ToolCall[] {
   const pages = objects(grounding.urlMetadata);
   const urls = pages.map(({ retrievedUrl }) => retrievedUrl);
   const unread = pages.every(({ urlRetrievalStatus }) => !string(urlRetrievalStatus).endsWith("SUCCESS"));
-  const places = objects(grounding.groundingChunks).flatMap(({ maps }) => objects(maps).map(({ title }) => title));
+  const sources = objects(grounding.groundingChunks);
+  const places = sources.flatMap(({ maps }) => objects(maps).map(({ title }) => title));
+  const stores = new Set(sources.flatMap(({ retrievedContext }) => list(object(retrievedContext).fileSearchStore)));
   return [
     ...call("google_search", "queries", [...list(grounding.webSearchQueries), ...list(grounding.imageSearchQueries)]),
     ...call("google_maps", "places", places),
+    ...call("file_search", "stores", [...stores]),
     ...call("retrieval", "queries", list(grounding.retrievalQueries)),
     ...call("url_context", "urls", urls, unread),
   ];
