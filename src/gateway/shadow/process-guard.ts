@@ -47,19 +47,16 @@ for target in (socket.socket, "send"), (socket.socket, "sendall"), (ssl.SSLSocke
     guard(*target)
 
 # The installation may have a sitecustomize of its own.
-if __name__ == "sitecustomize":
-    sys.path.remove(os.path.dirname(__file__))
-    ours = sys.modules.pop("sitecustomize")
-    try:
-        import sitecustomize
-    except ImportError:
-        sys.modules["sitecustomize"] = ours
+sys.path.remove(os.path.dirname(__file__))
+ours = sys.modules.pop("sitecustomize")
+try:
+    import sitecustomize
+except ImportError:
+    sys.modules["sitecustomize"] = ours
 `;
 
 /** One for each host. */
 export class ProcessGuard {
-  /** For a Python process that is running already. */
-  readonly python: string;
   readonly #folder: string;
   readonly #log: string;
   #turns = 0;
@@ -69,11 +66,10 @@ export class ProcessGuard {
     this.#folder = folder;
     this.#log = join(folder, "cut-off");
     const [pattern, log] = [JSON.stringify(headPattern(door)), JSON.stringify(this.#log)];
-    this.python = pythonGuard(pattern, log);
     mkdirSync(folder, { recursive: true });
     appendFileSync(this.#log, "");
     writeFileSync(join(folder, "guard.cjs"), nodeGuard(pattern, log));
-    writeFileSync(join(folder, "sitecustomize.py"), this.python);
+    writeFileSync(join(folder, "sitecustomize.py"), pythonGuard(pattern, log));
   }
 
   /** Guards the programs that start during an agent's turn. Those of setup and checks are the suite's own. */
