@@ -51,7 +51,7 @@ export async function readYamlSource(file: string): Promise<Source> {
   return parseYaml(file, await readText(file, MAX_YAML_MEGABYTES));
 }
 
-/** `lenient` is for files that other programs read too: what YAML allows then passes, however unlikely it was meant. */
+/** With `lenient`, all that YAML allows passes, however unlikely it is to be what was meant. */
 export async function parseYaml(file: string, text: string, lenient = false): Promise<Source> {
   return (await import("./yaml.js")).yamlSource(file, withNewlines(text), lenient);
 }

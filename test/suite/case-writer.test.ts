@@ -51,6 +51,7 @@ test.each([
   ["yaml", "cases:\n  - input: a # one\n    # tags: [x]\n«  - name: b\n    input: it's\n»\n# Checks\nchecks: []\n"],
   ["yaml", "\ufeffcases:\r\n-   input: 'a'\r\n\r\n-   input: 'c'«\r\n\r\n-   name: 'b'\r\n    input: 'it''s'»"],
   ["yaml", "cases:\n  - input: |+\n      a\n\n«  - name: b\n    input: it's\n»name: x"],
+  ["yaml", "cases:\n  - input: order #7\n«  - name: b\n    input: it's\n»"],
   ["yml", 'cases:\n  - { input: a } # one\n«  - { name: "b", input: "it\'s" }\n»'],
   ["yaml", '{ cases: [«{ name: "b", input: "it\'s" }»] }'],
   ["yaml", 'cases: [\n  { input: a }«,» # x, y\n«  { name: "b", input: "it\'s" }\n» ]\n'],

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { Validator } from "@cfworker/json-schema";
 import { expect, test } from "vitest";
@@ -6,6 +7,7 @@ import { configJsonSchema, suiteJsonSchema } from "../../src/suite/json-schema.j
 import { NO_CONFIG, resolveProfile } from "../../src/suite/profile.js";
 import { findConfig, findRoot, findSuites, foldersUpToRepository, misnamedSuites } from "../../src/suite/project.js";
 import { readYamlSource } from "../../src/suite/source.js";
+import { repository } from "../support/project.js";
 import { faultsOf, folderWith } from "./support.js";
 
 const tree = (...names: string[]) => folderWith(Object.fromEntries(names.map((name) => [name, ""])));
@@ -99,4 +101,28 @@ test("a suite under a name that is not looked for is warned of, and a helper is 
   const folder = folderWith({ "e/a.evals.ts": suite, "e/b.eval.ts": suite, "run-eval.ts": "", ".git/HEAD": "" });
   expect(await misnamedSuites(folder)).toMatchObject([{ code: "suite.misnamed", file: join(folder, "e/a.evals.ts") }]);
   expect(foldersUpToRepository(join(folder, "e"))).toEqual([join(folder, "e"), folder]);
+});
+
+test("the manual names every key of the config, and of a suite", () => {
+  const keysOf = (schema: object) => {
+    const keys = new Set<string>();
+    JSON.stringify(schema, (key, value) => {
+      if (key === "properties") for (const name of Object.keys(value)) keys.add(name);
+      return key === "kept" ? undefined : value;
+    });
+    return [...keys];
+  };
+  const missingFrom = (schema: object, ...pages: string[]) => {
+    const text = pages.map((page) => readFileSync(join(repository, "docs", page), "utf8")).join("");
+    const words = new Set(
+      text
+        .match(/`[^`\n]+`/g)
+        .join()
+        .match(/\w+/g),
+    );
+    return keysOf(schema).filter((key) => !words.has(key));
+  };
+  expect(missingFrom(configJsonSchema(), "reference/config.md")).toEqual([]);
+  const guides = ["suites", "checks", "judges"].map((page) => `guides/${page}.md`);
+  expect(missingFrom(suiteJsonSchema(), "reference/config.md", ...guides)).toEqual([]);
 });

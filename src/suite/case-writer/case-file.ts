@@ -21,7 +21,12 @@ export async function openCaseFile(
   mapping: Mapping,
 ): Promise<Holder> {
   const faults = new Faults();
-  const table = await parseTable(file, withNewlines(text), { key, isKnown: isCaseColumn(mapping) }, faults);
+  const table = await parseTable(
+    file,
+    withNewlines(text),
+    { key, isKnown: isCaseColumn(mapping), lenient: true },
+    faults,
+  );
   // A list without a record yet names no column.
   if (table.columns.length === 0 && !table.separator) table.columns = ["input", ...Object.values(mapping).flat()];
   const feeds = planFeeds(file, table, mapping, rootOf({ file, value: undefined }, "suite"), faults);

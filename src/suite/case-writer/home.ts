@@ -53,7 +53,8 @@ export async function findHome(suiteFile: string): Promise<Home> {
 
 async function openSuite(file: string, text: string): Promise<Holder | Pointer> {
   if (!isYaml(file)) return openCode(file, text);
-  const { value } = await parseYaml(file, text);
+  // A slip in another case must not hold up an erasure.
+  const { value } = await parseYaml(file, text, true);
   const { cases, columns } = isObject(value) ? value : { cases: undefined, columns: undefined };
   if (typeof cases === "string") return { named: cases, columns: columns ?? {} };
   if (!Array.isArray(cases)) throw new CannotEdit("the suite has no list of `cases`");

@@ -22,6 +22,8 @@ interface Sought {
   isKnown(column: string): boolean;
   /** The dotted way to the list, in JSON or YAML. */
   key?: string;
+  /** As for `parseYaml`. */
+  lenient?: boolean;
 }
 
 export function formatOf(file: string): (typeof FORMATS)[keyof typeof FORMATS] {
@@ -37,7 +39,12 @@ export async function readTable(file: string, maxMegabytes: number, sought: Soug
 }
 
 /** `text` has plain line ends. A row that cannot be read goes to `faults`, and a file that cannot is thrown. */
-export async function parseTable(file: string, text: string, { isKnown, key }: Sought, faults: Faults): Promise<Table> {
+export async function parseTable(
+  file: string,
+  text: string,
+  { isKnown, key, lenient }: Sought,
+  faults: Faults,
+): Promise<Table> {
   switch (formatOf(file)) {
     case "delimited":
       return (await import("./delimited.js")).parseDelimited(file, text, isKnown, faults);
@@ -46,6 +53,6 @@ export async function parseTable(file: string, text: string, { isKnown, key }: S
     case "json":
       return tableIn(parseJsonSource(file, text), key, faults);
     case "yaml":
-      return tableIn(await parseYaml(file, text), key, faults);
+      return tableIn(await parseYaml(file, text, lenient), key, faults);
   }
 }
