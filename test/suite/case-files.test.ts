@@ -158,6 +158,7 @@ test.each<[string, string | Uint8Array, string, string, object?]>([
   ["c.csv", "input,name\n", "suite.no-cases", "holds no cases"],
   ["c.csv", Buffer.from("input\ncafé", "latin1"), "file.encoding", "Save it as UTF-8"],
   ["c.csv", Buffer.from("\ufeffinput\na", "utf16le"), "file.encoding", "Save it as UTF-8"],
+  ["c.csv", `input${"\na".repeat(500_001)}`, "file.too-large", "over 500,000 rows"],
   ["c.xlsx", "", "file.unknown-format", "Save it as .csv"],
   ["c.json", '[\n{"input": "a"},\n{"input": "b"},\n{"input": nope}, {"input": "c"}]', "file.syntax", "c.json:4:"],
   ["c.json", '{"input": "a"}\n{"input": "b"}', "file.syntax", "must end in .jsonl"],

@@ -2,7 +2,7 @@
 import Papa from "papaparse";
 import { plural } from "../../base/text.js";
 import type { Faults } from "../faults.js";
-import { placeOnLine, type Table } from "./table.js";
+import { limitRows, MAX_ROWS, placeOnLine, type Table } from "./table.js";
 
 const SEPARATORS = [",", ";", "\t", "|"];
 /** Splits nothing: in a file of one column, a comma is part of the text. */
@@ -29,7 +29,9 @@ export function parseDelimited(
   const { text, declared } = withoutDeclaration(content);
   const { separator, header } = findHeader(text, declared ?? [NO_SEPARATOR, ...SEPARATORS], isKnown);
   const { cells: columns = [], line: headerLine = 1, width = 0, padded = false } = header ?? {};
-  const body = splitRows(text, separator).filter(({ cells, line, badQuotes }) =>
+  const all = splitRows(text, separator, MAX_ROWS + 2);
+  limitRows(file, all.length - 1);
+  const body = all.filter(({ cells, line, badQuotes }) =>
     badQuotes ? line >= headerLine : line > headerLine && !isHeading(cells, columns, separator),
   );
   // A spreadsheet makes all rows as wide as its header, with notes in columns that have no name.

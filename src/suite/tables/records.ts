@@ -7,7 +7,7 @@ import { describe, standsFor, valueAt } from "../describe.js";
 import { type Faults, inside, type Place, rootOf } from "../faults.js";
 import { lineFinder, linesOfLiteral } from "../locate.js";
 import type { Source } from "../source.js";
-import { placeOnLine, type Table } from "./table.js";
+import { limitRows, placeOnLine, type Table } from "./table.js";
 
 const USUAL_KEYS = ["cases", "tests", "eval_cases"];
 const MAX_COLUMNS = 1000;
@@ -52,6 +52,7 @@ export function parseJsonLines(file: string, text: string, faults: Faults): Tabl
   const lines: number[] = [];
   for (const [index, line] of text.split("\n").entries()) {
     if (line.trim() === "" || faults.full) continue;
+    limitRows(file, records.length + 1);
     try {
       records.push(parseExact(line.trim()));
       lines.push(index + 1);
@@ -73,6 +74,7 @@ export function tableIn(source: Source, key: string | undefined, faults: Faults)
     const hint = `Write a list of objects, or name the key that holds one, as in ${basename(source.file)}#data.rows.`;
     throw projectError({ code: "cases.no-list", file: source.file, message, hint });
   }
+  limitRows(source.file, list.length);
   const root = rootOf(source, "cases");
   return toTable(list, (row) => inside(root, ...path, row), faults);
 }

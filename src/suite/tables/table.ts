@@ -1,4 +1,9 @@
+import { projectError } from "../../base/errors.js";
+import { formatCount } from "../../base/text.js";
 import type { Place } from "../faults.js";
+
+/** More would not fit in the memory that Node allows itself. */
+export const MAX_ROWS = 500_000;
 
 /** A file of any format, as columns and rows. */
 export interface Table {
@@ -14,4 +19,10 @@ export interface Table {
 
 export function placeOnLine(file: string, line: number | undefined): Place {
   return { kind: "cases", file, path: [], lineOf: () => line };
+}
+
+export function limitRows(file: string, count: number): void {
+  if (count <= MAX_ROWS) return;
+  const message = `The file has over ${formatCount(MAX_ROWS)} rows, which is the limit.`;
+  throw projectError({ code: "file.too-large", file, message, hint: "Split it into several." });
 }
