@@ -147,6 +147,7 @@ test.each<[string, string | Uint8Array, string, string, object?]>([
   ["c.csv", "input,Input\na,b", "cases.duplicate-column", "c.csv:2:"],
   ["c.csv", 'input,name\n"a\nb",c\nd, e,f', "cases.syntax", "c.csv:4: The row has 3 cells"],
   ["c.csv", 'input,name\na,b\n"c,d\ne,f', "cases.syntax", "c.csv:3: The row has a quote that is not closed"],
+  ["c.csv", "input,name,\na,b, c", "cases.syntax", "c.csv:2: The row has 3 cells"],
   ["c.csv", "input,name,tags\nHello, you,a,", "cases.syntax", "c.csv:2: The row has 4 cells"],
   ["c.csv", "input,expect.number,tags\na,1,\nb,12,5,", "cases.syntax", "c.csv:3: The row has 4 cells"],
   ["c.csv", "input;name\n{'id': 7};a", "cases.syntax", "`input` is not valid JSON"],

@@ -38,8 +38,10 @@ export function parseDelimited(
   const isSheet = body.every((row) => row.width === width);
   // A comma inside a text pushes the row's empty last cell over the edge. Rows that all end in a separator do no harm.
   const someFit = body.some((row) => row.width === width);
-  const overflows = (row: Row): boolean =>
-    (row.cells.length > columns.length && !isSheet) || (row.width > width && (someFit || (row.padded && !padded)));
+  const overflows = (row: Row): boolean => {
+    const isSplit = row.padded && !padded;
+    return (row.cells.length > columns.length && (!isSheet || isSplit)) || (row.width > width && (someFit || isSplit));
+  };
 
   const rows = body.filter((row) => {
     const refuse = (message: string, hint: string): void =>
