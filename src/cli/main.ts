@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { EXIT, StillpassError } from "../base/errors.js";
+import { explainedIfLimit } from "../base/files.js";
 import { type CommandOutcome, Output } from "./output.js";
 import { buildProgram, commandPath } from "./program.js";
 
@@ -34,12 +35,21 @@ function failure(thrown: unknown): CommandOutcome {
 }
 
 // A reader that has seen enough, such as `head`, closes the pipe. The run and its files go on.
-for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+let lost: Error | undefined;
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") lost ??= error;
+});
+process.stderr.on("error", () => {});
+process.on("exit", () => {
+  if (!lost) return;
+  output.fail({ code: "output.unwritable", message: `Standard output cannot be written: ${lost.message}.` });
+  process.exitCode ||= EXIT.usage;
+});
 
 try {
   await program.parseAsync();
 } catch (thrown) {
   const printedHelp = thrown instanceof CommanderError && thrown.exitCode === 0;
-  if (!printedHelp) outcome = failure(thrown);
+  if (!printedHelp) outcome = failure(explainedIfLimit(thrown));
 }
 if (outcome) process.exitCode = await output.finish(name, outcome).catch(() => outcome?.exit);

@@ -77,13 +77,17 @@ export class Output {
     this.#printFault("warning", warning);
   }
 
+  fail(fault: Fault): void {
+    this.#printFault("error", fault);
+  }
+
   async finish(
     command: string,
     { result, created = [], next = [], faults = [], exit = EXIT.ok }: CommandOutcome,
   ): Promise<ExitCode> {
     if (created.length > 0) this.print(created.map((path) => `Wrote ${inert(shortPath(path))}`));
     if (next.length > 0) this.print(next);
-    for (const fault of faults) this.#printFault("error", fault);
+    for (const fault of faults) this.fail(fault);
     if (!this.#json) return exit;
 
     const error = faults[0] && { code: faults[0].code, message: faults.map(describeFault).join("\n"), faults };

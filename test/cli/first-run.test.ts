@@ -1,5 +1,7 @@
+import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
-import { ASK, model, project } from "../support/project.js";
+import { ASK, model, project, repository } from "../support/project.js";
 
 test("a run with failures explains its figures, and says how to look closer and how to gate", async () => {
   const provider = await model({ text: "Paris", usage: { inputTokens: 1000, outputTokens: 100 } });
@@ -25,3 +27,22 @@ test("a slip of the keys is answered with the help of the command that was meant
   const { stderr } = await project({}).cli("routine", "run", "--deu");
   expect(stderr).toContain("Unknown option '--deu'. Did you mean --due? See: stillpass routine run --help");
 });
+
+test.skipIf(!existsSync("/dev/full"))(
+  "a result that could not be printed is no success, unless its reader left",
+  () => {
+    const { dir } = project({});
+    const sh = (rest: string) =>
+      spawnSync(
+        "bash",
+        ["--norc", "-o", "pipefail", "-c", `"$0" "$1" ${rest}`, process.execPath, `${repository}/dist/cli.js`],
+        {
+          cwd: dir,
+          env: { PATH: process.env.PATH },
+          encoding: "utf8",
+        },
+      );
+    expect(sh("init --json >/dev/full")).toMatchObject({ status: 2, stderr: expect.stringContaining("ENOSPC") });
+    expect(sh("--help | true")).toMatchObject({ status: 0, stderr: "" });
+  },
+);

@@ -24,7 +24,9 @@ test("init writes to the package from any folder of it, and keeps node_modules o
 test.skipIf(lacksPython)("a Python project gets a Python agent, which passes (needs python3)", async () => {
   const app = project({ "pyproject.toml": "" });
   expect((await app.json(["init"])).result).toEqual({ language: "python" });
-  expect((await app.run(["--repeats", "1"])).artifact.summary).toMatchObject({ cases: 3, passRate: 1 });
+  const { artifact, stderr } = await app.run(["--repeats", "1"]);
+  expect(artifact.summary).toMatchObject({ cases: 3, passRate: 1 });
+  expect(stderr).toMatch(/no model call seen.*OPENAI_BASE_URL/s);
 });
 
 test("init --ci fits the workflow to a workspace's package, and copies no key", async () => {

@@ -53,13 +53,18 @@ async function runAndPrint(
   }).finally(() => progress.stop());
 
   const ungated = problems.length === 0 && runs.every(({ head }) => head.threshold === undefined && !head.baseline);
-  const next = ungated ? [output.ink("dim", howToGate(runs, flags))] : [];
+  const next = (ungated ? [...howToBeSeen(runs), howToGate(runs, flags)] : []).map((line) => output.ink("dim", line));
   const result = new JsonFiles(
     '{"runs":[',
     runs.map(({ path }) => path),
     "]}",
   );
   return { runs, problems, warnings, result, created, next, ...failWith(problems, flags.fail, output) };
+}
+
+function howToBeSeen(runs: StoredRun[]): string[] {
+  if (runs.some(({ head: { summary } }) => summary.unobserved < summary.attempts)) return [];
+  return ["Model calls are seen when the agent's client takes its base URL from a variable such as OPENAI_BASE_URL."];
 }
 
 function howToGate(runs: StoredRun[], { report, suites = [] }: Flags): string {
@@ -72,5 +77,3 @@ function howToGate(runs: StoredRun[], { report, suites = [] }: Flags): string {
 export function printRun(stored: StoredRun, output: Output): void {
   output.print([...runLines(stored, output.ink), output.ink("dim", `Stored in ${shortPath(stored.path)}`), ""]);
 }
-
-export { interruption };

@@ -27,13 +27,13 @@ export async function watch(suites: string[], flags: Flags & { json?: true }, ou
   const latest = new Map<string | undefined, Findings>();
   const writeReports = async (): Promise<void> => {
     const all = [...latest.values()];
-    const { faults } = await withReports(flags, output, async () => ({
+    const { faults = [] } = await withReports(flags, output, async () => ({
       runs: all.flatMap(({ runs }) => runs),
       problems: all.flatMap(({ problems }) => problems),
       warnings: [...new Set(all.flatMap(({ warnings }) => warnings))],
       result: null,
     }));
-    await output.finish("run", { result: null, faults });
+    for (const fault of faults) output.fail(fault);
   };
   /** A fault of the config is that of every suite. */
   const told = new Set<string>();
@@ -56,13 +56,13 @@ export async function watch(suites: string[], flags: Flags & { json?: true }, ou
     async onOutcome(outcome) {
       progress.stop();
       for (const stored of outcome.runs) printRun(stored, output);
-      await output.finish("run", { result: null, ...failWith(outcome.problems, flags.fail, output) });
+      for (const fault of failWith(outcome.problems, flags.fail, output).faults ?? []) output.fail(fault);
       latest.set(outcome.runs[0]?.head.suite, outcome);
       await writeReports();
     },
     async onFaults({ faults, exit, message }, suite) {
       progress.stop();
-      if (!told.has(message)) await output.finish("run", { result: null, faults });
+      if (!told.has(message)) for (const fault of faults) output.fail(fault);
       told.add(message);
       latest.set(suite, { runs: [], problems: faults.map((fault) => ({ ...fault, suite, exit })), warnings: [] });
       await writeReports();
