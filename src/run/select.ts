@@ -10,6 +10,7 @@ import { type LoadedSuite, type LoadOptions, loadSuite } from "./load.js";
 import type { Workspace } from "./workspace.js";
 
 const MOST_LOADS_AT_ONCE = 4;
+const TAKEN = /EADDRINUSE|\bin use\b|\block(ed)?\b/i;
 
 /** Loads every suite that is asked for, and throws the faults of all of them at once. */
 export async function loadSuites(
@@ -65,6 +66,14 @@ export async function loadSuites(
   for (const name of wanted) for (const file of await filesNamed(name)) files.add(file);
   if (files.size === 0) throw noSuites(root);
   await sideBySide([...files], Math.min(availableParallelism(), MOST_LOADS_AT_ONCE), load);
+  // Suites that import one agent may each want its port or its lock. Those are loaded once more, alone.
+  for (const file of outcomes.size > 1 ? files : []) {
+    const outcome = outcomes.get(file);
+    if (!StillpassError.is(outcome) || !outcome.faults.some(({ message }) => TAKEN.test(message))) continue;
+    for (const other of outcomes.values()) if (!StillpassError.is(other)) letGo(other);
+    outcomes.delete(file);
+    await load(file);
+  }
   for (const [file, outcome] of outcomes) if (!files.has(file) && !StillpassError.is(outcome)) letGo(outcome);
   return settled(
     [...files].map((file) => outcomes.get(file) as LoadedSuite | StillpassError),

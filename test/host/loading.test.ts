@@ -138,3 +138,19 @@ overlapping("a name that the agent's file gains does not change how a case is gr
   p.write({ "src/agent.ts": `const output = [], score = () => "x"; export const agent = () => score(output);` });
   expect((await p.run()).artifact.cases[0].gradingHash).toBe(before);
 });
+
+overlapping("suites whose agent takes a port when it is imported run one after another", async () => {
+  const suite = `import { agent } from "./agent.js"; export default { agent, repeats: 1, cases: [{ input: "hi" }] };`;
+  const p = project({
+    "agent.ts": `import { once } from "node:events"; import { existsSync, readFileSync, writeFileSync } from "node:fs";
+      import { createServer } from "node:net";
+      const server = createServer().listen(existsSync("port") ? Number(readFileSync("port")) : 0, "127.0.0.1");
+      await once(server, "listening");
+      if (!existsSync("port")) writeFileSync("port", String(server.address().port));
+      export const agent = () => "ok";`,
+    "a.eval.ts": suite,
+  });
+  await p.run();
+  p.write({ "b.eval.ts": suite });
+  expect((await p.run()).result.runs).toMatchObject([{ summary: { passed: 1 } }, { summary: { passed: 1 } }]);
+});

@@ -32,6 +32,16 @@ overlapping("a run that cannot write on says how to resume, and loses only the a
   expect(readdirSync(join(p.dir, ".stillpass/runs"))).toHaveLength(1);
 });
 
+overlapping("commands that find no free file descriptor do not fail the agent", async () => {
+  const p = project({
+    "a.eval.yaml": `{ agent: { command: [sleep, "0.2"] }, isolation: shared, concurrency: 24, repeats: 24, cases: [{ input: a }] }`,
+  });
+  await limited(p, "-n 64", "run --report out.json");
+  const [{ attempts }] = JSON.parse(p.read("out.json")).cases;
+  expect(attempts.filter(({ status }) => status === "failed")).toEqual([]);
+  expect(attempts.flatMap(({ retried = [] }) => retried)).toContainEqual(like(/too many|EMFILE/));
+});
+
 overlapping("a temporary folder may have a long path, and one that is missing is named", async () => {
   const long = "long".repeat(30);
   const p = project({ "a.eval.yaml": "{ agent: { command: [cat] }, cases: [{ input: a }] }", [`${long}/file`]: "" });
