@@ -2,7 +2,7 @@ import { messageOf } from "../../base/text.js";
 import type { CodeOutcome } from "../../trace/recorder.js";
 import type { AttemptOrder, AttemptReport, ToHost } from "../protocol.js";
 import { performAttempt, tearDown } from "./perform.js";
-import { Running } from "./running.js";
+import { nowMs, Running } from "./running.js";
 import type { Stage } from "./stage.js";
 import { answerFromStub } from "./stubs.js";
 import { outcomeOf } from "./tracer.js";
@@ -68,7 +68,7 @@ export class Attempts {
     attempt.brisk = brisk;
     // An agent that really waits may call the gateway's door, and the runner must know by then whose turn it is.
     if (this.#held > 0) setImmediate(() => attempt.answered || this.#flush());
-    const startedAt = performance.now();
+    const startedAt = nowMs();
     this.#occupied = true;
     link.running.set(order.id, attempt);
     const report = await link.context.run({ attempt }, work, this.#stage, attempt);
@@ -76,7 +76,7 @@ export class Attempts {
       await Promise.allSettled(attempt.cleanups.reverse().map(async (cleanup) => cleanup()));
     link.running.delete(order.id);
 
-    const tookMs = Math.floor(performance.now() - startedAt);
+    const tookMs = Math.floor(nowMs() - startedAt);
     if (tookMs > PATIENCE_MS || attempt.spoilt || attempt.observed) this.#returnBacklog();
     link.channel.hold({ type: "report", attempt: order.id, report, tookMs, spoilt: attempt.spoilt });
     if (++this.#held >= BATCH || !this.#backlog[0]?.brisk) this.#flush();

@@ -23,6 +23,7 @@ export class Link {
   masker = new Masker();
   /** Made for the first shadowed attempt. */
   guard: ProcessGuard | undefined;
+  #spans = 0;
 
   constructor(start: HostStart, channel: Channel<FromHost, ToHost>) {
     this.start = start;
@@ -38,6 +39,10 @@ export class Link {
     if (this.shared || place?.attempt.spoilt) return place;
     const [attempt] = this.running.values();
     return attempt && (place?.attempt === attempt ? place : { attempt });
+  }
+
+  newSpanId(): string {
+    return `${this.start.id}.${++this.#spans}`;
   }
 
   /** Tells the runner of something for the trace. */

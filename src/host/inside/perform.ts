@@ -11,6 +11,7 @@ import { gradeAttempt } from "./grading.js";
 import { announce, during, type Verdict, verdictOf } from "./phases.js";
 import type { Ending, Running } from "./running.js";
 import type { Stage } from "./stage.js";
+import { loadTape } from "./tracer.js";
 
 const LARGEST_SAVED_STATE = 2 ** 20;
 const SHORTEST_CALL_MS = 0.2;
@@ -19,6 +20,7 @@ const UNOBSERVED: Observation = { trace: null, usd: null };
 export async function performAttempt(stage: Stage, attempt: Running): Promise<AttemptReport> {
   const { stored, case: testCase } = attempt.order;
   if (stored) return { checks: [], turns: [], seconds: 0, ...(await gradeAttempt(stage, attempt, stored)) };
+  if (attempt.order.recorded ?? attempt.order.recording) await loadTape();
   const { timeoutMs } = stage.suite.settings;
   const turns: PastTurn[] = [];
   if (stage.setup || testCase.workdir) {

@@ -7,6 +7,9 @@ import type { AttemptOrder, Phase } from "../protocol.js";
 /** How a piece of the user's code ended. `cut`: it was given up on, and may still be running. */
 export type Ending<T> = { value: T } | { thrown: unknown } | { cut: Trouble | "timeout" };
 
+/** `performance` would take each thread milliseconds to load. */
+export const nowMs = (): number => process.uptime() * 1000;
+
 /** One attempt, while it runs in this host. */
 export class Running {
   readonly order: AttemptOrder;
@@ -73,12 +76,12 @@ export class Running {
 
   /** How long the present or last piece of code has run. */
   get clockMs(): number {
-    return performance.now() - this.#clockStartedAt;
+    return nowMs() - this.#clockStartedAt;
   }
 
   startClock(limitMs: number, elapsedMs = 0): void {
     clearTimeout(this.#timer);
-    this.#clockStartedAt = performance.now() - elapsedMs;
+    this.#clockStartedAt = nowMs() - elapsedMs;
     this.#limitMs = limitMs;
     this.#timer = setTimeout(() => this.interrupt?.({ cut: "timeout" }), limitMs - elapsedMs);
   }

@@ -6,26 +6,29 @@ import { isStubbed, ownStub } from "../../gateway/shadow/access.js";
 import type { CodeOutcome, SpanStart } from "../../trace/recorder.js";
 import { TRACER, type TracedStep, type Tracer } from "../../trace/traced.js";
 import type { Link, Place } from "./link.js";
-import { keptError, keptResult, replayed, revived, takeRecorded } from "./replayed-steps.js";
 import type { Stage } from "./stage.js";
 import { answerFromStub, shadowedAttempt } from "./stubs.js";
 
 /** These kinds say of themselves that they only read. */
 const READING_KINDS = ["retrieval", "guardrail"];
 
+let tape: typeof import("./replayed-steps.js");
+
+/** Before an attempt that is recorded or replayed. Most hosts never need it. */
+export async function loadTape(): Promise<void> {
+  tape = await import("./replayed-steps.js");
+}
+
 /** `stageOf` gives nothing until the host is prepared for attempts. */
 export function installTracer(link: Link, stageOf: () => Stage | undefined): void {
-  let spans = 0;
-  const newId = (): string => `${link.start.id}.${++spans}`;
-
   /** The steps inside one that did not run still belong in the trace. */
   const reportInner = ({ steps = [] }: RecordedStep, inside: string, place: Place): void => {
     for (const step of steps) {
       const { kind, name, args, result, error, pending } = step;
-      const id = newId();
+      const id = link.newSpanId();
       link.report({ type: "span-start", span: { id, inside, kind, name, args } }, place);
       reportInner(step, id, place);
-      const outcome = error ? { error: String(error.message) } : outcomeOf(revived(result));
+      const outcome = error ? { error: String(error.message) } : outcomeOf(tape.revived(result));
       if (!pending) link.report({ type: "span-end", span: id, outcome }, place);
     }
   };
@@ -47,18 +50,18 @@ export function installTracer(link: Link, stageOf: () => Stage | undefined): voi
     const run = stub ?? real;
     if (place?.attempt.phase !== "agent") return run();
     const { recorded, recording } = place.attempt.order;
-    const id = newId();
+    const id = link.newSpanId();
     let async: true | undefined;
     const end = (outcome: CodeOutcome, keep: () => StepEnding): void => {
       const ending = recording && (replay && !stub ? { async, ...keep() } : { runs: recording });
       link.report({ type: "span-end", span: id, outcome, ending }, place);
     };
     const succeed = <T>(value: T): T => {
-      end(outcomeOf(value), () => keptResult(value));
+      end(outcomeOf(value), () => tape.keptResult(value));
       return value;
     };
     const fail = (thrown: unknown): never => {
-      end({ error: messageOf(thrown) }, () => keptError(thrown));
+      end({ error: messageOf(thrown) }, () => tape.keptError(thrown));
       throw thrown;
     };
     const span: SpanStart = {
@@ -71,7 +74,7 @@ export function installTracer(link: Link, stageOf: () => Stage | undefined): voi
     };
     link.report({ type: "span-start", span }, place);
     try {
-      const step = recorded && replay ? takeRecorded(recorded, span, link.masker) : undefined;
+      const step = recorded && replay ? tape.takeRecorded(recorded, span, link.masker) : undefined;
       if (step && "miss" in step) {
         link.report({ type: "replay-miss", miss: step.miss }, place);
         throw new Error(`Stillpass: cassette miss: ${step.miss}`);
@@ -79,7 +82,7 @@ export function installTracer(link: Link, stageOf: () => Stage | undefined): voi
       if (step) reportInner(step, id, place);
       const result =
         step && !step.runs
-          ? (replayed(step) as ReturnType<typeof run>)
+          ? (tape.replayed(step) as ReturnType<typeof run>)
           : link.context.run({ attempt: place.attempt, span: id }, run);
       if (!(result instanceof Promise)) return succeed(result);
       async = true;

@@ -1,5 +1,4 @@
 /** Gives the declared agents of this host the project's policy, a shadow run's stubs and a comparison's alteration. */
-import { randomUUID } from "node:crypto";
 import { DECLARED, isDeclared } from "../../../declared/brand.js";
 import { declarationsOf } from "../../../declared/declare.js";
 import { withHooks } from "../../../declared/policy/hooks.js";
@@ -56,7 +55,7 @@ function shadowOf(link: Link, { access }: AgentSpec): Setting["shadow"] {
       return traced(tool, refuseLateCall, { replay: false });
     },
     noteDenial(name, args, error) {
-      const [id, inside] = [randomUUID(), link.here()?.span];
+      const [id, inside] = [link.newSpanId(), link.here()?.span];
       link.report({ type: "span-start", span: { id, inside, kind: "tool", name, args: toJson(args), stubbed: true } });
       link.report({ type: "span-end", span: id, outcome: { error } });
     },
