@@ -47,12 +47,15 @@ const requireOnUse = (required = []) => ({
     }));
   },
 });
+/** A tagged template cannot hold an escape in place of a character. */
+const ONLY_STRINGS = { "template-literal": false };
+
 /** One character beyond ASCII would double the memory that a file's text takes. Only regular expressions still hold any. */
 async function inAscii(options) {
   const result = await build({
     ...common,
     ...compact,
-    supported: { "template-literal": false },
+    supported: ONLY_STRINGS,
     write: false,
     ...options,
   });
@@ -76,6 +79,7 @@ const script = (name, options) =>
     outfile: `dist/${name}.script.js`,
     banner: { js: '(function (require, module, ownUrl) { "use strict"; var exports = module.exports;' },
     footer: { js: "})" },
+    supported: { ...ONLY_STRINGS, "dynamic-import": false },
     ...options,
   });
 

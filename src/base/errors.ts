@@ -46,7 +46,7 @@ export class StillpassError extends Error {
   }
 
   static is(value: unknown): value is StillpassError {
-    return value instanceof Error && BRAND in value;
+    return BRAND in Object(value);
   }
 }
 
