@@ -1,5 +1,5 @@
 /** Files that git ignores must not decide a comparison, also where the agent hides that it misses them. */
-import { utimesSync } from "node:fs";
+import { mkdirSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ASK } from "../support/project.js";
@@ -19,15 +19,17 @@ const shop = async (ignored: string, files: Record<string, string>) =>
   );
 
 test("the base gets a copy of the data, a nested .env, and nothing that a tool left", async () => {
-  const paths = ["data/deep/g.txt", "o.db", "app/.env", "secrets.json", "run.log"];
+  const paths = ["data/deep/g.txt", "o.db", "app/.env", "secrets.json", "data/.env", "run.log"];
   const repo = await shop("data\n*.db\n.env\nsecrets.json\n*.log", {
-    ...Object.fromEntries(paths.map((path, at) => [path, "good!"[at]])),
+    ...Object.fromEntries(paths.map((path, at) => [path, "good.!"[at]])),
     "app/notes.txt": "",
     "agent.js": `${reading("old", ...paths)} appendFileSync("data/marks", "x");`,
   });
+  mkdirSync(join(repo.dir, "volume.db"));
+  symlinkSync("loop", join(repo.dir, "volume.db/loop"));
   repo.write({ "agent.js": reading("new", ...paths) });
   const { passed, base, result } = await repo.once(...DRAFT);
-  expect([passed, base.cases[1].attempts[0].output]).toEqual([[8, 8], "old good"]);
+  expect([passed, base.cases[1].attempts[0].output]).toEqual([[8, 8], "old good."]);
   expect(result.notes).toEqual(["Git ignores data, o.db, secrets.json, so HEAD was given yours."]);
   expect(repo.git("status", "--porcelain", "--ignored", "-uall")).not.toContain("marks");
 });

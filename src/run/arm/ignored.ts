@@ -14,7 +14,7 @@ import {
   symlinkSync,
 } from "node:fs";
 import { basename, dirname, join, parse, relative } from "node:path";
-import { isFolder } from "../../suite/paths.js";
+import { isFile, isFolder } from "../../suite/paths.js";
 import { findConfig } from "../../suite/project.js";
 import type { LoadedSuite } from "../load.js";
 import { languageOf } from "../watch/reach.js";
@@ -32,7 +32,10 @@ const OF_TOOLS =
   /^(\.(idea|vscode|DS_Store|tox|nox|turbo|coverage|nyc_output|eslintcache|\w+_cache|ipynb_checkpoints)|coverage|htmlcov)$|\.(log|tsbuildinfo|egg-info|swp)$/;
 const COMPILED = /\.(class|jar|dll|so|dylib|node|wasm|pyc)$/;
 const SETTINGS = /\.(ya?ml|toml|json|ini|cfg|env)$/;
-const SECRET = /secret|credential|token|\.(env|pem|key)$/i;
+const SECRET = /secret|credential|token|^\.env\.|\.(env|pem|key)$/i;
+/** A name in a path or in quotes, a setting's value, or an imported module. */
+const SPELT =
+  /(?<=["'`/])[^"'`/\n]{1,100}(?=["'`/])|(?<=[:=/-] ?)[\w.-]{1,100}(?=\/|$)|(?<=(?:import|from) [\w.]{0,99})\w+/gm;
 
 /** Call it once the tree is built, so that what its build makes is its own. */
 export async function shareIgnored(workspace: Workspace, aside: Aside, own: LoadedSuite, tree: Tree): Promise<void> {
@@ -55,7 +58,8 @@ export async function shareIgnored(workspace: Workspace, aside: Aside, own: Load
     (first, { file, bearing }) => (bearing === "sure" ? first : Math.min(first, changedAt(file))),
     Infinity,
   );
-  const isNamed = namesIn(tree, own.folder);
+  const names = namesIn(tree, own.folder);
+  const isNamed = (path: string): boolean => names.has(basename(path)) || names.has(parse(path).name);
   let room = MOST_COPIED;
   for (const { entry, bytes, newest, files, code } of entries.sort((a, b) => a.bytes - b.bytes)) {
     if (existsSync(tree.twin(entry))) continue;
@@ -76,13 +80,18 @@ export async function shareIgnored(workspace: Workspace, aside: Aside, own: Load
 
 function surveyed(entry: string): { entry: string; bytes: number; newest: number; files: number; code: string[] } {
   const survey = { entry, bytes: 0, newest: 0, files: 0, code: [] as string[] };
-  for (const file of isFolder(entry) ? sourcesIn(entry) : [entry]) {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    if (!stats?.isFile()) continue;
-    survey.files++;
-    survey.bytes += stats.size;
-    survey.newest = Math.max(survey.newest, stats.mtimeMs);
-    if (isCode(file, stats)) survey.code.push(file);
+  try {
+    for (const file of isFolder(entry) ? sourcesIn(entry) : [entry]) {
+      const stats = statSync(file, { throwIfNoEntry: false });
+      if (!stats?.isFile()) continue;
+      survey.files++;
+      survey.bytes += stats.size;
+      survey.newest = Math.max(survey.newest, stats.mtimeMs);
+      if (isCode(file, stats)) survey.code.push(file);
+    }
+  } catch {
+    // What cannot be read, such as a container's volume, cannot be copied either.
+    survey.bytes = Number.MAX_SAFE_INTEGER;
   }
   return survey;
 }
@@ -99,11 +108,14 @@ function changedAt(file: string): number {
 /** A copy, so that an agent which writes to it leaves the user's alone. A key is linked, and so stays in one place. */
 function give(entry: string, code: Set<string>, tree: Tree): boolean {
   const twin = tree.twin(entry);
-  const filter = (path: string): boolean => !code.has(path) && isSource(path, entry) && !isPythonEnvironment(path);
+  const filter = (path: string, copy: string): boolean => {
+    if (!SECRET.test(basename(path))) return !code.has(path) && isSource(path, entry) && !isPythonEnvironment(path);
+    symlinkSync(path, copy);
+    return false;
+  };
   try {
     mkdirSync(dirname(twin), { recursive: true });
-    if (SECRET.test(basename(entry))) symlinkSync(entry, twin);
-    else cpSync(entry, twin, { recursive: true, dereference: true, filter, mode: constants.COPYFILE_FICLONE });
+    cpSync(entry, twin, { recursive: true, dereference: true, filter, mode: constants.COPYFILE_FICLONE });
     return true;
   } catch {
     rmSync(twin, { recursive: true, force: true });
@@ -111,23 +123,16 @@ function give(entry: string, code: Set<string>, tree: Tree): boolean {
   }
 }
 
-/** Whether the tree's code or settings spell a path's name: as part of a path, as a string, or as a module. */
-function namesIn(tree: Tree, folder: string): (path: string) => boolean {
-  let texts: string[] | undefined;
+/** The names of files and folders that the tree's code or settings may spell. */
+function namesIn(tree: Tree, folder: string): Set<string> {
   const isSearched = (file: string): boolean =>
     (languageOf(file) !== undefined || SETTINGS.test(file)) &&
     !isOnlyAboutProject(relative(tree.top, file)) &&
-    (statSync(file, { throwIfNoEntry: false })?.size ?? Infinity) <= LARGEST_SEARCHED;
-  return (path) => {
-    texts ??= [...tree.files.keys(), ...tree.upwardFrom(folder).map((one) => join(one, ".env"))]
-      .map(tree.twin, tree)
-      .filter(isSearched)
-      .map((file) => readFileSync(file, "utf8"));
-    const [whole, stem] = [basename(path), parse(path).name].map((name) => name.replace(/\W/g, "\\$&"));
-    const spelt = new RegExp(
-      `["'\`/](${whole}|${stem})["'\`/]|(?:: |= ?|- )${whole}(/|$)|(import|from) [\\w.]*\\b${stem}\\b`,
-      "m",
-    );
-    return texts.some((text) => spelt.test(text));
-  };
+    isFile(file) &&
+    statSync(file).size <= LARGEST_SEARCHED;
+  const files = [...tree.files.keys(), ...tree.upwardFrom(folder).map((one) => join(one, ".env"))];
+  const names = new Set<string>();
+  for (const file of files.map(tree.twin, tree).filter(isSearched))
+    for (const name of readFileSync(file, "utf8").match(SPELT) ?? []) names.add(name);
+  return names;
 }

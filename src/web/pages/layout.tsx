@@ -10,8 +10,6 @@ import type { Refusal } from "../refusal.js";
 import { comparisonUrl, type Site, urlOf } from "../site.js";
 import { CONSOLE_STYLE } from "../style.js";
 
-export { Notice };
-
 const STYLE = CONSOLE_STYLE + PAGE_STYLES;
 export const POLICY = policyOf(STYLE);
 
