@@ -61,7 +61,7 @@ export class Supervisor {
             code: "compare.stubbed",
             file,
             message: `A stub answered for ${tool}, which did not run.`,
-            hint: `If it only reads, add to the suite: readOnly: [${JSON.stringify(tool)}]`,
+            hint: "That is right for a tool that writes. List those that only read in the suite's readOnly.",
           });
         }
         return executed;

@@ -157,7 +157,7 @@ test("a suite that lists no tool is told of the first stub, and an unscored atte
   });
   const repo = repository({ "agent.js": TOOL_AGENT, "a.eval.yaml": yamlSuite(MODULE) }, provider.env);
   const { warnings, stderr } = await repo.once("--variant", "withhold-tool=refund");
-  expect(warnings).toMatchObject([{ code: "compare.stubbed", hint: expect.stringContaining('readOnly: ["look"]') }]);
+  expect(warnings).toMatchObject([{ code: "compare.stubbed", message: expect.stringContaining("for look") }]);
   expect(stderr).toMatch(/Why attempts were not scored: .*Down for now/);
 });
 
