@@ -6,6 +6,7 @@ import type { StoredRun } from "../../run/artifact.js";
 import { isPlain, isShadowed } from "../../run/baseline.js";
 import type { RunOptions } from "../../run/options.js";
 import { type RunOutcome, run as runSuites } from "../../run/run.js";
+import { sequential } from "../../stats/sequential.js";
 import { htmlPaths } from "../html.js";
 import { interruption } from "../interruption.js";
 import { type CommandOutcome, JsonFiles, type Output, shortPath } from "../output.js";
@@ -67,10 +68,13 @@ function howToBeSeen(runs: StoredRun[]): string[] {
   return ["Model calls are seen when the agent's client takes its base URL from a variable such as OPENAI_BASE_URL."];
 }
 
-function howToGate(runs: StoredRun[], { report, suites = [] }: Flags): string {
-  const how = runs.every(({ head }) => isPlain(head) && !isShadowed(head))
-    ? `To gate a change against it: stillpass run ${suites.map((suite) => `${shellWord(suite)} `).join("")}--baseline ${shellWord(report ?? "last")}`
-    : "To gate, set a threshold or pass --baseline.";
+function howToGate(runs: StoredRun[], { report = "last", suites = [] }: Flags): string {
+  const fits = runs.every(
+    ({ head }) => isPlain(head) && !isShadowed(head) && head.summary.cases >= sequential.fewestCases,
+  );
+  const how = fits
+    ? `To gate a change against it: stillpass run ${[...suites, "--baseline", report].map(shellWord).join(" ")}`
+    : `To gate, set a threshold, or pass --baseline with ${sequential.fewestCases} cases or more.`;
   return `Nothing gates this run, so failed cases do not fail it. ${how}`;
 }
 
