@@ -22,6 +22,7 @@ const ROUNDS = Number(process.env.ROUNDS ?? 7);
 
 const cli = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 const cwd = mkdtempSync(join(tmpdir(), "jobs-"));
+const env = { PATH: process.env.PATH, HOME: cwd };
 const METER = `process.on("exit", () => require("node:fs").writeFileSync("used", JSON.stringify(process.resourceUsage())));`;
 writeFileSync(join(cwd, "package.json"), "{}");
 writeFileSync(join(cwd, "meter.cjs"), METER);
@@ -30,7 +31,7 @@ if (values.database) writeFileSync(join(cwd, "stillpass.config.yaml"), JSON.stri
 async function measured(...args) {
   const began = performance.now();
   const flags = [`--max-old-space-size=${HEAP_MB}`, "-r", "./meter.cjs"];
-  const { stdout } = await promisify(execFile)(process.execPath, [...flags, cli, ...args], { cwd });
+  const { stdout } = await promisify(execFile)(process.execPath, [...flags, cli, ...args], { cwd, env });
   const ms = performance.now() - began;
   const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(readFileSync(join(cwd, "used"), "utf8"));
   return { stdout, ms, cpuMs: (userCPUTime + systemCPUTime) / 1000, mib: maxRSS / 1024 };
@@ -77,7 +78,7 @@ async function timeQueries() {
 }
 
 async function timePages() {
-  const server = spawn(process.execPath, [cli, "ui", "--port", "0"], { cwd });
+  const server = spawn(process.execPath, [cli, "ui", "--port", "0"], { cwd, env });
   try {
     const { origin, search } = new URL(/http\S+/.exec(await once(server.stdout, "data"))[0]);
     for (const filter of FILTERS.map((one) => new URLSearchParams(one))) {
