@@ -1,6 +1,6 @@
 /** Changes requests and replies in a dialect's own form, so that signatures and unknown fields stay as they are. */
 import type { JsonObject } from "../base/json.js";
-import { objects } from "./fields.js";
+import { choiceOf, objects } from "./fields.js";
 import type { ToolCall } from "./types.js";
 
 /** A call that a reply asks the client to run. */
@@ -88,7 +88,7 @@ export function without(value: JsonObject, ...fields: string[]): JsonObject {
 export function byIndex(pieces: JsonObject[]): JsonObject[][] {
   const groups = new Map<number, JsonObject[]>();
   for (const piece of pieces) {
-    const index = Number(piece.index ?? 0);
+    const index = choiceOf(piece);
     if (!groups.get(index)?.push(piece)) groups.set(index, [piece]);
   }
   return [...groups].sort(([one], [other]) => one - other).map(([, group]) => group);

@@ -19,6 +19,9 @@ export const nonEmpty = (value: Field): string | undefined => string(value) || u
 export const amount = (value: Field): number | undefined =>
   typeof value === "number" && value >= 0 && Number.isFinite(value) ? value : undefined;
 
+/** Which of a reply's choices or candidates a piece belongs to. */
+export const choiceOf = ({ index }: JsonObject): number => (typeof index === "object" ? 0 : Number(index) || 0);
+
 /** Drops the keys that hold `undefined`. */
 export function defined<T extends object>(value: T): T {
   const kept: Partial<T> = {};

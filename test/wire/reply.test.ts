@@ -75,6 +75,12 @@ describe("streams", () => {
     expect(read("gemini", body.slice(0, -30), head)).toMatchObject({ text: 'é}"{\\', error: { kind: "outage" } });
   });
 
+  test("a first choice may be numbered in text, and arguments alone make no call", () => {
+    expect(read("openai-chat", events({ choices: [{ index: "0", delta: { content: "Hi" } }] }, stop)).text).toBe("Hi");
+    const stray = { type: "response.function_call_arguments.delta", output_index: 9, delta: "{}" };
+    expect(read("openai-responses", events(stray, { type: "response.completed", response: {} })).toolCalls).toEqual([]);
+  });
+
   test("[DONE] does not complete a Responses stream, and a terminal event without output keeps the items", () => {
     const start = events({ type: "response.output_text.delta", output_index: 0, delta: "Hi" });
     expect(read("openai-responses", `${start}data: [DONE]\n\n`).error?.kind).toBe("outage");

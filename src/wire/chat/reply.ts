@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../base/json.js";
 import type { Assembler } from "../dialect.js";
 import { GAVE_UP } from "../errors.js";
-import { contentText, type Field, jsonText, nonEmpty, object, objects, string } from "../fields.js";
+import { choiceOf, contentText, type Field, jsonText, nonEmpty, object, objects, string } from "../fields.js";
 import type { ModelReply } from "../types.js";
 import { openAiUsage, reportedUsd, withExtras } from "../usage.js";
 import { callEntries, readCall } from "./request.js";
@@ -75,7 +75,7 @@ export class ChatAssembler implements Assembler {
   }
 
   #firstChoice(data: JsonObject): JsonObject {
-    const choice = objects(data.choices).find(({ index }) => !index) ?? {};
+    const choice = objects(data.choices).find((one) => choiceOf(one) === 0) ?? {};
     this.#id ??= nonEmpty(data.id);
     this.#model ??= nonEmpty(data.model);
     this.#usage = data.usage ?? object(data.x_groq).usage ?? choice.usage ?? this.#usage;

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../../base/json.js";
 import type { Assembler } from "../dialect.js";
-import { type Field, list, nonEmpty, object, objects, string } from "../fields.js";
+import { choiceOf, type Field, list, nonEmpty, object, objects, string } from "../fields.js";
 import type { ModelReply, ToolCall } from "../types.js";
 import { geminiUsage, withExtras } from "../usage.js";
 import { withWholeCalls } from "./partial-args.js";
@@ -17,7 +17,7 @@ export class GeminiAssembler implements Assembler {
   #usage: Field;
   /** Most chunks count tokens, but only one that follows the end of every candidate counts them all. */
   #counted = false;
-  readonly #openCandidates = new Set<Field>();
+  readonly #openCandidates = new Set<number>();
   readonly #parts: JsonObject[] = [];
   /** What the provider's own tools left behind. */
   readonly #grounding: JsonObject = {};
@@ -36,9 +36,11 @@ export class GeminiAssembler implements Assembler {
     this.#id ??= nonEmpty(data.responseId);
     this.#model ??= nonEmpty(data.modelVersion);
     if (object(data.promptFeedback).blockReason) this.#finishReason = "BLOCKED";
-    for (const { index, finishReason, content, groundingMetadata, urlContextMetadata } of objects(data.candidates)) {
+    for (const candidate of objects(data.candidates)) {
+      const { finishReason, content, groundingMetadata, urlContextMetadata } = candidate;
+      const index = choiceOf(candidate);
       const reason = string(finishReason).replace("FINISH_REASON_UNSPECIFIED", "");
-      if (reason) this.#openCandidates.delete(index || 0);
+      if (reason) this.#openCandidates.delete(index);
       else if (index) this.#openCandidates.add(index);
       if (index) continue;
       this.#finishReason ||= reason;

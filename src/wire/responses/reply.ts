@@ -7,14 +7,14 @@ import { readItems, runsOnClient } from "./items.js";
 
 const TERMINAL = /^response\.(?:completed|incomplete|failed)$/;
 
-/** The item that a delta belongs to, and the field that it extends until the finished item replaces both. */
+/** The item that a delta belongs to, and the field that it extends until the finished item replaces both. No delta begins a call. */
 const DELTAS = new Map<Field, [item: JsonObject, field: string]>([
   ["response.output_text.delta", [{ role: "assistant" }, "content"]],
   ["response.refusal.delta", [{ role: "assistant" }, "content"]],
   ["response.reasoning_text.delta", [{ type: "reasoning" }, "content"]],
   ["response.reasoning_summary_text.delta", [{ type: "reasoning" }, "summary"]],
-  ["response.function_call_arguments.delta", [{ type: "function_call" }, "arguments"]],
-  ["response.custom_tool_call_input.delta", [{ type: "custom_tool_call" }, "input"]],
+  ["response.function_call_arguments.delta", [{}, "arguments"]],
+  ["response.custom_tool_call_input.delta", [{}, "input"]],
 ]);
 
 const PAID_CALL = /^(web_search|file_search|code_interpreter|shell|image_generation|x_search)_call$/;
