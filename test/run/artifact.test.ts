@@ -94,7 +94,7 @@ test("splitting finds what JSON.parse finds, wherever a chunk ends, and never in
 });
 
 test("outputs of twice the heap are written, resumed, shown and used as a baseline", async () => {
-  const suite = `export default { repeats: 1, agent: (n) => n + "x".repeat(200_000),
+  const suite = `export default { repeats: 1, concurrency: 2, agent: (n) => n + "x".repeat(200_000),
     cases: Array.from({ length: 500 }, (_, input) => ({ input, expect: { contains: "x" } })) };`;
   const { cli } = project({ "a.eval.ts": suite }, { NODE_OPTIONS: "--max-old-space-size=48" });
   for (const args of ["run --report base.json", "run --resume", "show base.json", "run --baseline base.json"]) {
