@@ -9,7 +9,7 @@ import type { Execution } from "../host/protocol.js";
 import { unrun } from "../host/seat.js";
 import type { LoadedSuite } from "../run/load.js";
 import { localExecutor, type RunExecutor } from "../run/local-executor.js";
-import { INTERRUPTED } from "../run/loop.js";
+import { INTERRUPTION } from "../run/loop.js";
 import { maskedJson, maskFields } from "../run/masking.js";
 import { Workspace } from "../run/workspace.js";
 import type { Db } from "../store/schema.js";
@@ -132,8 +132,7 @@ export class Shift {
     if (this.#stopping.signal.aborted) return;
     this.#stopping.abort();
     this.drain();
-    for (const { executor } of this.#lanes)
-      executor.pool.stop({ status: "error", reason: INTERRUPTED.message, halt: INTERRUPTED });
+    for (const { executor } of this.#lanes) executor.pool.stop(INTERRUPTION);
   }
 
   /** Stops, and gives up the reports that cannot be sent. */

@@ -98,7 +98,7 @@ describe.skipIf(lacksPostgres)("a fleet", { timeout: 300_000 }, () => {
       let gate = deferred();
       const provider = await model(async ({ lastUser }) => gate.promise.then(() => lastUser));
       const where = await team(
-        { "agent.js": saying("good"), "a.eval.yaml": yamlSuite(MODULE, { repeats: 1 }) },
+        { "agent.js": saying("good"), "a.eval.yaml": yamlSuite(MODULE, { repeats: 1, concurrency: 2 }) },
         provider.env,
       );
       const first = await where.worker();
@@ -131,7 +131,7 @@ describe.skipIf(lacksPostgres)("a fleet", { timeout: 300_000 }, () => {
   overlapping("takes a run from a worker whose checkout moves to another commit", async () => {
     const provider = await model(({ lastUser }) => (lastUser.endsWith("w1") ? new Promise(() => {}) : lastUser));
     const where = await team(
-      { "agent.js": saying("good"), "a.eval.yaml": yamlSuite(MODULE, { repeats: 1 }) },
+      { "agent.js": saying("good"), "a.eval.yaml": yamlSuite(MODULE, { repeats: 1, concurrency: 2 }) },
       provider.env,
     );
     const pulling = await where.worker();

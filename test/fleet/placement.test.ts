@@ -171,7 +171,7 @@ describe.skipIf(lacksPostgres)("on a fleet", { timeout: 180_000 }, () => {
     const routines = [{ name: "nightly", budget: 1, dailyBudget: 2, repeats: 2, nodes: "pool=night" }];
     const files = {
       "agent.js": saying("good"),
-      "a.eval.yaml": yamlSuite(MODULE),
+      "a.eval.yaml": yamlSuite(MODULE, { concurrency: 2 }),
       "stillpass.config.yaml": config({ routines }),
     };
     const where = await team(files, provider.env);
