@@ -81,7 +81,7 @@ function withoutAgent({ agent, file: suite }: SuiteSpec, config: ConfigSpec): Re
   const file = agent.name === undefined ? suite : (config.file as string);
   const sides = sidesOf(file, readFileSync(file, "utf8"), agent.name);
   const faults = sides?.sharedState.map(({ name, line }) => ({
-    code: "compare.shared-variable",
+    code: "compare.shared-variable" as const,
     file,
     line,
     message: `The agent shares \`${name}\` with the checks or setup, and another revision's agent would have its own.`,
