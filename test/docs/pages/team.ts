@@ -8,6 +8,10 @@ export default {
   async setup({ env }) {
     Object.assign(env, { DATABASE_URL: await newDatabase(), NEW_DATABASE_URL: await newDatabase() });
   },
+  replace: { "npx stillpass serve --host 0.0.0.0": () => "echo $$ >serve.pid; exec stillpass serve --host 127.0.0.1" },
+  before: {
+    "history move": ({ sh }) => sh("pid=$(cat serve.pid); kill $pid; while kill -0 $pid; do sleep 0.1; done"),
+  },
   async after({ sh }) {
     const restored = await sh("export DATABASE_URL=$NEW_DATABASE_URL; stillpass token revoke ada && stillpass audit");
     expect(restored.printed).toMatch(/token.created.*history.moved.*evidence.written.*token.revoked/s);
