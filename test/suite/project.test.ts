@@ -116,13 +116,14 @@ test("the manual names every key of the config, and of a suite", () => {
     const text = pages.map((page) => readFileSync(join(repository, "docs", page), "utf8")).join("");
     const words = new Set(
       text
-        .match(/`[^`\n]+`/g)
+        .match(/^```yaml.*\n[^`]+|`[^`\n]+`/gm)
         .join()
         .match(/\w+/g),
     );
     return keysOf(schema).filter((key) => !words.has(key));
   };
-  expect(missingFrom(configJsonSchema(), "reference/config.md")).toEqual([]);
+  const config = ["reference/config.md", "reference/gateway.md", "guides/agents.md", "guides/gate.md"];
+  expect(missingFrom(configJsonSchema(), ...config)).toEqual([]);
   const guides = ["suites", "checks", "judges"].map((page) => `guides/${page}.md`);
-  expect(missingFrom(suiteJsonSchema(), "reference/config.md", ...guides)).toEqual([]);
+  expect(missingFrom(suiteJsonSchema(), ...config, ...guides)).toEqual([]);
 });

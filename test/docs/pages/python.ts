@@ -22,7 +22,7 @@ cases: [{ input: Where is order 8?, context: { customer: Ada }, expect: { contai
   async after({ screen: [first, checked], sh, provider }) {
     expect(first).toContain("6 of 6 passed");
     expect(checked).toContain("3 of 3 passed");
-    const wrapped = await sh(`VIRTUAL_ENV=${inPython.VIRTUAL_ENV} stillpass run wrapped --repeats 1`);
+    const wrapped = await sh(`source ${inPython.VIRTUAL_ENV}/bin/activate && stillpass run wrapped --repeats 1`);
     expect(wrapped.printed).toContain("1 of 1 passed");
     expect(provider.requests.at(-1).messages[0].text).toBe("You help Ada.");
   },
