@@ -129,9 +129,8 @@ const builds = await Promise.all([
     entryPoints: onUse,
     splitting: true,
     chunkNames: "lib-[name]-[hash]",
-    banner: {
-      js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
-    },
+    // An application may take these into a CommonJS bundle, which has no `import.meta.url`. They require only built-ins.
+    banner: { js: "const require = process.getBuiltinModule;" },
   }),
   build({ ...common, entryPoints: { testing: "src/testing/index.ts" } }),
 ]);

@@ -1,12 +1,15 @@
 /** Loads the runner's scripts from V8's compiled form, which it keeps beside them. Compiling takes as long as a small run. */
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { Script } from "node:vm";
+import { crc32 } from "node:zlib";
 import { replaceFile } from "./base/files.js";
 import { builtFile } from "./base/package.js";
 
 type Runner = typeof import("./runner.js");
+
+const SEAL_BYTES = 8;
 
 const requirePackage = createRequire(import.meta.url);
 const loaded = new Map<string, unknown>();
@@ -27,11 +30,20 @@ function load(name: string, use = "any"): unknown {
 }
 
 function compiled(filename: string, use: string): Script {
-  const cache = `${filename}.${use}-${process.version}-${process.arch}-${Math.floor(statSync(filename).mtimeMs)}.cache`;
-  const cachedData = unlessRefused(() => readFileSync(cache));
-  const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
+  const cache = `${filename}.${use}-${process.version}-${process.arch}.cache`;
+  const source = readFileSync(filename);
+  const ofSource = crc32(source);
+  // V8 checks only lengths: it would run an older script's code, and crash on a damaged cache.
+  const sealOf = (data: Buffer): Buffer => Buffer.from(crc32(data, ofSource).toString(16).padStart(SEAL_BYTES));
+  const stored = unlessRefused(() => readFileSync(cache));
+  const data = stored?.subarray(SEAL_BYTES);
+  const cachedData = data && stored?.subarray(0, SEAL_BYTES).equals(sealOf(data)) ? data : undefined;
+  const script = new Script(source.toString("latin1"), { filename, cachedData });
   if (script.cachedDataRejected !== false) {
-    const fill = (temporary: string): void => writeFileSync(temporary, script.createCachedData(), { flush: true });
+    const fill = (temporary: string): void => {
+      const made = script.createCachedData();
+      writeFileSync(temporary, Buffer.concat([sealOf(made), made]));
+    };
     process.once("exit", () => unlessRefused(() => replaceFile(cache, fill)));
   }
   return script;
