@@ -138,8 +138,7 @@ export class HostPool implements SeatListener {
     const linesUp = this.pace.quick && !ticket.cleanUp;
     for (const seat of this.#seats) {
       const idle = seat.sittings.size === 0;
-      // What a shadowed attempt left running would go on in this one's name, and really write.
-      const unfit = seat.shadowed && !ticket.order.shadow && !shared;
+      const unfit = !seat.fits(ticket);
       if (unfit && idle) this.#retire(seat);
       else if (!unfit && (shared || idle || (linesUp && !seat.held))) return seat;
     }

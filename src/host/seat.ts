@@ -52,8 +52,8 @@ export class Seat implements Occupancy {
   readonly sittings = new Map<string, Sitting>();
   /** It has handed back its line, and is held up by a slow attempt. */
   held = false;
-  /** It has been given a shadowed attempt. */
-  shadowed = false;
+  /** Whether the last attempt that it was given is shadowed. */
+  #shadowed: boolean | undefined;
   readonly #suite: SuiteSpec;
   readonly #listener: SeatListener;
 
@@ -72,6 +72,16 @@ export class Seat implements Occupancy {
 
   get #shared(): boolean {
     return this.#suite.settings.isolation === "shared";
+  }
+
+  /**
+   * What a shadowed attempt left running would go on in an unshadowed one's name, and really write.
+   * And a program that an unshadowed attempt left running, such as a persistent agent, has no guard.
+   */
+  fits({ order }: Ticket): boolean {
+    if (this.#shared || this.#shadowed === undefined) return true;
+    const mayHavePrograms = this.#suite.agent.kind === "command" || this.host.startedProcesses;
+    return order.shadow ? this.#shadowed || !mayHavePrograms : !this.#shadowed;
   }
 
   take(ticket: Ticket): void {
@@ -95,7 +105,7 @@ export class Seat implements Occupancy {
     const brisk = this.#listener.pace.brisk && phase === "agent" && !this.#suite.teardown && !order.alone;
     const sitting: Sitting = { ticket, session, phase, brisk, startedAt: Infinity, deadline: Infinity };
     this.sittings.set(order.id, sitting);
-    this.shadowed ||= order.shadow === true;
+    this.#shadowed = order.shadow === true;
     if (this.#shared || this.sittings.size === 1) this.#enter(sitting, phase, 1, this.#suite.settings.timeoutMs);
     const cassetteOrder = withKeptSteps(order.case.kept, session.cassetteOrder);
     this.host.queue(

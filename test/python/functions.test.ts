@@ -174,6 +174,35 @@ def answer(_): return urlopen("${provider.url}/v1/chat/completions", b'{"model":
     expect(provider.requests).toEqual([]);
   });
 
+  overlapping("makes no call in the next attempt from what it left running, and else keeps its process", async () => {
+    const provider = await model("Hello");
+    const { run } = project(
+      {
+        "agent.py": `import asyncio, os, threading, time
+from urllib.request import urlopen
+def ask(): urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", b'{"model": "m", "messages": []}')
+def in_thread():
+    while not os.path.exists("after thread"): time.sleep(0.01)
+    ask()
+async def in_task():
+    while not os.path.exists("after task"): await asyncio.sleep(0.01)
+    ask()
+async def answer(text):
+    if text == "thread": threading.Thread(target=in_thread, daemon=True).start()
+    if text == "task": asyncio.create_task(in_task())
+    if text.startswith("after"):
+        open(text, "w").close()
+        await asyncio.to_thread(time.sleep, 0.2)
+        asyncio.create_task(asyncio.sleep(0))
+    return os.getpid()`,
+        "a.eval.yaml": suite({ cases: inputs("thread", "after thread", "task", "after task") }),
+      },
+      provider.env,
+    );
+    const pids = (await run()).attempts.map(({ output }) => output);
+    expect([provider.requests, pids.map((pid) => pids.indexOf(pid))]).toEqual([[], [0, 1, 1, 3]]);
+  });
+
   overlapping("runs in the nearest environment of the project, as a command does, unless one is active", async () => {
     const { dir, run } = project({
       ".git/HEAD": "",

@@ -277,3 +277,18 @@ test.for([
   expect(attempts[0].reason).toContain(`${new URL(direct.url).host}/chat/completions`);
   expect(attempts[0].reason).not.toContain("its-own");
 });
+
+overlapping("a persistent agent that an unshadowed case started serves no kept case unguarded", async () => {
+  const direct = await rawServer((_, response) => response.end(reply("openai-chat", [])));
+  const serving = `import { createInterface } from "node:readline";
+    import { answer, byHttp } from "./agent.js";
+    for await (const line of createInterface(process.stdin)) {
+      const { id, input } = JSON.parse(line);
+      console.log(JSON.stringify({ id, output: input === "Pay" ? await answer(input, byHttp) : input }));
+    }`;
+  const fields = `agent: { command: ["node", "serving.js"], persistent: true }, concurrency: 1,
+    cases: [{ input: "Hello" }, { input: "Pay", kept: { job: "j1" } }]`;
+  const { attempts } = await (await shop(fields, { "serving.js": serving })).run([], { DIRECT: direct.url });
+  expect([attempts[0].output, direct.requests]).toEqual(["Hello", []]);
+  expect(attempts[1].reason).toContain("bypassed the gateway");
+});

@@ -120,6 +120,7 @@ async function load(spec: CommandSpec, link: Link, role: keyof typeof PARAMETERS
         .filter(({ required, value }) => required || role !== "agent" || !isEmpty(value));
       const values = Object.fromEntries(given.map((one) => [one.name, one.value]));
       const guard = role === "agent" && link.guard?.variables(process.env);
+      if (role === "agent" && attempt.turn === 1) attempt.cleanups.push(() => python.endLeftovers(attempt));
       return python.ask({ call: name, positional, named: values, guard }, attempt);
     },
   };

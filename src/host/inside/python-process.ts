@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { deferred } from "../../base/deferred.js";
 import { isObject, parseJson } from "../../base/json.js";
@@ -32,6 +33,9 @@ export class PythonError extends Error {
   }
 }
 
+/** A task that blocks its loop keeps the runner from answering. */
+const LEFTOVERS_WAIT_MS = 700;
+
 interface Started {
   pid: number | undefined;
   ask(request: object): Promise<unknown>;
@@ -53,6 +57,16 @@ export class PythonProcess {
     const answer = this.#queue.then(() => this.#ask(request, attempt));
     this.#queue = answer.catch(() => {});
     return answer;
+  }
+
+  /** Ends it if the attempt left a task or a thread running, and the host with it, so that the next import is on no clock. */
+  async endLeftovers(attempt: Running): Promise<void> {
+    if (attempt.spoilt || !this.#started) return;
+    const { pid } = await this.#started;
+    const silence = setTimeout(LEFTOVERS_WAIT_MS, true, { ref: false });
+    if (!(await Promise.race([this.ask({ leftovers: true }), silence]))) return;
+    attempt.spoilt = true;
+    if (pid) killTree(pid);
   }
 
   async #ask(request: object, attempt: Running | undefined): Promise<unknown> {

@@ -7,11 +7,13 @@ import json
 import os
 import sys
 import textwrap
+import threading
 import traceback
 from functools import cache, reduce
 from pathlib import Path
 
 from stillpass_gateway import guard, send_calls_through
+from stillpass_leftovers import has_leftovers, is_own
 
 HERE = Path(__file__).parent
 PROJECT_MARKS = ("pyproject.toml", "setup.py", "requirements.txt")
@@ -122,8 +124,7 @@ def as_json(value):
 def describe(error):
     """The innermost frames come first, as in the stack of a function agent, and only those in the user's files."""
     frames = traceback.extract_tb(error.__traceback__)
-    foreign = (str(HERE), os.path.dirname(os.__file__), "<")
-    own = [one for one in frames if not one.filename.startswith(foreign) and "-packages" not in one.filename]
+    own = [one for one in frames if is_own(one.filename)]
     bare_assert = isinstance(error, AssertionError) and not error.args
     return {
         "name": None if isinstance(error, Misuse) else type(error).__name__,
@@ -142,6 +143,9 @@ def main():
                 if request.get("gateway"):
                     send_calls_through(**request["gateway"])
                 module, value = load(Path(request["load"])), None
+                threads_of_import = set(threading.enumerate())
+            elif "leftovers" in request:
+                value = has_leftovers(threads_of_import, [event_loop()] if event_loop.cache_info().currsize else [])
             elif "describe" in request:
                 function = find(module, request["describe"])
                 value = {"parameters": parameters_of(function), "asserts": decides_by_asserting(function)}
