@@ -81,10 +81,10 @@ async function pack(tree: Tree, secrets: string[], scratch: string): Promise<Buf
   const folder = mkdtempSync(join(scratch, "pack-"));
   const [list, tarball] = [join(folder, "files"), join(folder, "tree.tgz")];
   const files = [...tree.files.keys()].filter(
-    (file) => isSource(file, tree.home) && !tree.borrowed.has(file) && !secrets.includes(file),
+    (file) => isSource(file, tree.home) && !tree.borrowed.has(file) && !tree.keys.has(file) && !secrets.includes(file),
   );
   writeFileSync(list, files.map((file) => `./${relative(tree.home, file)}\0`).join(""));
-  const purpose = { code: "fleet.pack-failed", failure: "The candidate cannot be packed" };
+  const purpose = { code: "fleet.pack-failed", failure: "The candidate cannot be packed" } as const;
   await runProgram(["tar", "-czf", tarball, "--null", "-T", list], { cwd: tree.top }, purpose);
   if (statSync(tarball).size <= MOST_MEGABYTES * 2 ** 20) return readFileSync(tarball);
   throw usageError("fleet.candidate-too-large", `The candidate is larger than ${MOST_MEGABYTES} MB when packed.`, {

@@ -1,5 +1,5 @@
 /** Files that git ignores must not decide a comparison, also where the agent hides that it misses them. */
-import { mkdirSync, symlinkSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ASK } from "../support/project.js";
@@ -47,4 +47,19 @@ test("what may have been made from the change is not given, and the base's failu
   const prepare = 'test -f "$STILLPASS_WORKING_TREE/built/index" && mkdir built && cp faq/a.md built/index';
   const built = await repo.once(...DRAFT, "--prepare", prepare);
   expect([built.code, built.base.cases[1].attempts[0].output, built.result.notes]).toEqual([0, "it good", undefined]);
+});
+
+test("only keys are linked, so none is copied and what the base writes stays out of the user's files", async () => {
+  const keys = ["id_rsa", "gcp-key.json", ".envrc", "token.json", "secrets/db", "staging.vars"];
+  const data = ["token_usage.csv", "tokenizer/vocab.txt", "monkey.txt"];
+  const repo = await shop([...keys, ...data, "secrets", "tokenizer"].join("\n"), {
+    ...Object.fromEntries([...keys, ...data].map((path) => [path, ""])),
+    "stillpass.config.yaml": "environments: { staging: { envFile: staging.vars } }",
+    "agent.js": `import { appendFileSync, lstatSync } from "node:fs";${ASK}
+      for (const path of ${JSON.stringify([...data, "secrets/new"])}) appendFileSync(path, "x");
+      export default () => ask(${JSON.stringify(keys)}.filter((path) => lstatSync(path).isSymbolicLink()).join());`,
+  });
+  repo.write({ "agent.js": reading("new") });
+  expect((await repo.once(...DRAFT)).answers[0]).toBe(keys.join());
+  expect([data.map(repo.read).join(""), existsSync(join(repo.dir, "secrets/new"))]).toEqual(["", false]);
 });

@@ -122,6 +122,32 @@ describe.skipIf(lacksPostgres)("on a fleet", { timeout: 180_000 }, () => {
     expect(readdirSync(join(where.dir, ".stillpass/comparisons"))).toHaveLength(2);
   });
 
+  overlapping("a draft's folder goes to the fleet without the keys that git ignores", async () => {
+    const gate = deferred();
+    const provider = await model(({ lastUser }) => gate.promise.then(() => lastUser));
+    const files = {
+      "agent.js": saying("bad"),
+      "a.eval.yaml": yamlSuite(MODULE),
+      ".gitignore": "*.json\n!package.json",
+    };
+    const where = await team(files, provider.env);
+    await where.worker(["--candidates"]);
+    where.write({
+      "credentials.json": "never-sent",
+      "../draft/credentials.json": "never-sent",
+      "../draft/package.json": where.read("package.json"),
+      "../draft/a.eval.yaml": files["a.eval.yaml"],
+      "../draft/agent.js": saying("good"),
+    });
+    const comparing = where.once("a", "--variant", "draft=../draft");
+    await until(() => expect(provider.requests).not.toEqual([]));
+    const trees = await query(where.url, "select tarball from fleet_trees");
+    const sent = trees.map(({ tarball }) => gunzipSync(tarball)).join();
+    gate.resolve();
+    expect([sent.includes('"good "'), sent.includes("never-sent")]).toEqual([true, false]);
+    expect((await comparing).passed).toEqual([0, 3]);
+  });
+
   overlapping(
     "keep gets its cassette back from a worker, a data subject's case never goes to one, and erasure purges the queue",
     async () => {

@@ -13,7 +13,7 @@ import {
   statSync,
   symlinkSync,
 } from "node:fs";
-import { basename, dirname, join, parse, relative } from "node:path";
+import { basename, dirname, join, parse, relative, sep } from "node:path";
 import { isFile, isFolder } from "../../suite/paths.js";
 import { findConfig } from "../../suite/project.js";
 import type { LoadedSuite } from "../load.js";
@@ -32,7 +32,18 @@ const OF_TOOLS =
   /^(\.(idea|vscode|DS_Store|tox|nox|turbo|coverage|nyc_output|eslintcache|\w+_cache|ipynb_checkpoints)|coverage|htmlcov)$|\.(log|tsbuildinfo|egg-info|swp)$/;
 const COMPILED = /\.(class|jar|dll|so|dylib|node|wasm|pyc)$/;
 const SETTINGS = /\.(ya?ml|toml|json|ini|cfg|env)$/;
-const SECRET = /secret|credential|token|^\.env\.|\.(env|pem|key)$/i;
+const KEY_FOLDER = /^(\.?(secrets?|credentials|keys)|\.(ssh|aws|gnupg|kube))$/i;
+/** Not `tokenizer.json` or `token_usage.csv`: what an agent writes through a link reaches the user's own file. */
+const KEY_FILE = new RegExp(
+  [
+    /secret|credential|password|service.?account|adminsdk|^id_(rsa|ecdsa|ed25519)$/,
+    /(^|[._-])(token(.?cache)?(\.\w+)?|(api.?|private.?)?keys?(\.(json|txt|ya?ml|toml))?|tokens\.json)$/,
+    /^\.(env\..+|envrc|dev\.vars|npmrc|netrc|pgpass|pypirc)$|\.(env|pem|p8|p12|pfx|jks|keystore|tfvars)$/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "i",
+);
 /** A name in a path or in quotes, a setting's value, or an imported module. */
 const SPELT =
   /(?<=["'`/])[^"'`/\n]{1,100}(?=["'`/])|(?<=[:=/-] ?)[\w.-]{1,100}(?=\/|$)|(?<=(?:import|from) [\w.]{0,99})\w+/gm;
@@ -47,7 +58,13 @@ export async function shareIgnored(workspace: Workspace, aside: Aside, own: Load
     !existsSync(join(entry, "conda-meta")) &&
     existsSync(entry) &&
     !existsSync(tree.twin(entry));
-  const entries = (await aside.ignored()).filter(isWanted).map(surveyed);
+  const ignored = await aside.ignored();
+  const { environments } = await workspace.config(findConfig(own.folder));
+  const envFiles = Object.values(environments).flatMap((environment) => environment.envFiles);
+  const isKey = (file: string): boolean => envFiles.includes(file) || isNamedAsKey(relative(tree.home, file));
+  for (const file of tree.files.keys())
+    if (isKey(file) && ignored.some((entry) => isWithin(file, entry))) tree.keys.add(file);
+  const entries = ignored.filter(isWanted).map(surveyed);
   if (entries.length === 0) return;
 
   const working = await aside.tree({ kind: "working" }, own);
@@ -67,7 +84,7 @@ export async function shareIgnored(workspace: Workspace, aside: Aside, own: Load
     const isBuilt = code.length > files * MOST_CODE_IN_DATA;
     // Data may be found by listing its folder.
     const isUsed = isNamed(entry) || (!isBuilt && dirname(entry) !== tree.home && isNamed(dirname(entry)));
-    if (!isBuilt && newest < madeAfter && bytes <= room && give(entry, new Set(code), tree)) {
+    if (!isBuilt && newest < madeAfter && bytes <= room && give(entry, new Set(code), isKey, tree)) {
       room -= bytes;
       if (isUsed) tree.given.add(entry);
       continue;
@@ -100,16 +117,22 @@ function isCode(file: string, { mode }: Stats): boolean {
   return languageOf(file) !== undefined || COMPILED.test(file) || (parse(file).ext === "" && (mode & 0o100) > 0);
 }
 
+function isNamedAsKey(path: string): boolean {
+  if (languageOf(path) !== undefined) return false;
+  const folders = dirname(path).split(sep);
+  return KEY_FILE.test(basename(path)) || folders.some((name) => KEY_FOLDER.test(name));
+}
+
 /** Nothing tells when a file was removed. */
 function changedAt(file: string): number {
   return statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
 /** A copy, so that an agent which writes to it leaves the user's alone. A key is linked, and so stays in one place. */
-function give(entry: string, code: Set<string>, tree: Tree): boolean {
+function give(entry: string, code: Set<string>, isKey: (file: string) => boolean, tree: Tree): boolean {
   const twin = tree.twin(entry);
   const filter = (path: string, copy: string): boolean => {
-    if (!SECRET.test(basename(path))) return !code.has(path) && isSource(path, entry) && !isPythonEnvironment(path);
+    if (!isKey(path) || !isFile(path)) return !code.has(path) && isSource(path, entry) && !isPythonEnvironment(path);
     symlinkSync(path, copy);
     return false;
   };

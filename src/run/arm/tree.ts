@@ -18,6 +18,8 @@ export class Tree {
   /** Of the user's files and folders that git ignores and that its code names: those that it was given, and the others. */
   readonly given = new Set<string>();
   readonly lacking = new Set<string>();
+  /** Its own files that hold keys which git ignores, as a copied folder may. They never leave the machine. */
+  readonly keys = new Set<string>();
 
   /** `files` lie in `top`. */
   constructor(home: string, top: string, files: string[]) {
