@@ -21,8 +21,8 @@ const DATA_KEYS =
   /(^|\.)(input|turns|history|variants|context|reference|equals|json|args|schema|invariants|stubs|body)$/;
 /** An empty one would be the value `null`. */
 const FILLED_KEYS = /^(input|equals|json)$/;
-/** Codes, phone numbers, long ids and short hashes, which a number would respell. */
-const IDENTIFIER = /^(-?0\d+|\+\d+|-?\d{16,}|0[xo]\w+|\d+e\d{2,})$/;
+/** Codes, phone numbers, long ids and short hashes, which a number would respell. `+5` and `1e12` are numbers. */
+const IDENTIFIER = /^(-?0\d+|\+\d{7,}|-?\d{16,}|0[xo]\w+|(?=.{7})\d+e\d{2,})$/;
 const CURLY_QUOTED = /^[“‘„](.*[”’“]|[^”’“]*)$/s;
 
 const QUOTE_IT = 'Indent with spaces, and put quotes around text that holds ": " or starts with a symbol.';

@@ -238,6 +238,12 @@ cases:
   });
 });
 
+test("YAML takes a short number with a sign or an exponent for a number", async () => {
+  const { suite } = await loadYaml(`agent: { command: [run] }
+cases: [{ input: { step: +5, most: 1e12, phone: +4930123456, commit: 1234e56 } }]`);
+  expect(suite.cases[0].turns).toEqual([{ step: 5, most: 1e12, phone: "+4930123456", commit: "1234e56" }]);
+});
+
 test.each([
   ["name: a\nagent: b: c\n", 2],
   ["name: a\n\nname: b\n", 3],
