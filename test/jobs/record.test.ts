@@ -202,6 +202,23 @@ test("behind a shared queue, a call that shows no job is given to none, and the 
   expect((await app.cli("jobs", "show", of("silent")[0].id)).stdout).toMatch(/Trace +Partial/);
 });
 
+test("what a finished job left running is not given to another person's job with the same input", async () => {
+  const app = application(
+    `let go, left;
+    const later = new Promise((resolve) => (go = resolve));
+    const agent = record("a", (input, who) => {
+      if (who === "ann") left = later.then(() => ask(input + " Here is the file of ann."));
+      return who === "ann" ? "Done" : (go(), left.then(() => "Done"));
+    }, { about: (_, subject) => ({ subject }) });
+    await agent("Where is my order?", "ann");
+    await record.flush();
+    await agent("Where is my order?", "bo");`,
+    (await echo()).env,
+  );
+  await app.node();
+  expect((await jobsIn(app)).find(({ subject }) => subject === "bo")).toMatchObject({ trace: null, partial: true });
+});
+
 test("compressed replies and embeddings are read, and a call past fetch makes the totals unknown", async () => {
   const usage = {
     inputTokens: 130_213,

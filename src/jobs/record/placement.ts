@@ -70,7 +70,10 @@ function placeOf(context: Place | undefined, read: () => Said): Place | undefine
     const isMarked = holdsMarkOf(job, all);
     if (isMarked && (!first || quoted.includes(job))) return own;
     if (name !== undefined && !first && isKnownOnlyTo(job, all)) return own;
-    if (first && !second && !isMarked && isTelling(first.quote)) {
+    // What a finished job left running may quote an input that another person has since given too.
+    const isOwnQuote =
+      first !== undefined && job.quote.includes(first.quote) && asked.some((text) => text.includes(job.quote));
+    if (first && !second && !isMarked && !isOwnQuote && isTelling(first.quote)) {
       isContextLost = true;
       return { job: first };
     }
