@@ -1,3 +1,5 @@
+import type { ErrorCode } from "./codes.js";
+
 /** The process exit code for each kind of outcome. */
 export const EXIT = {
   ok: 0,
@@ -14,7 +16,7 @@ export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 /** One thing that is wrong: where it is, why, and the way out. */
 export interface Fault {
   /** Stable and dotted, such as `suite.duplicate-case`. */
-  code: string;
+  code: ErrorCode;
   message: string;
   file?: string;
   line?: number;
@@ -28,7 +30,7 @@ const BRAND = Symbol.for("stillpass.error");
 export class StillpassError extends Error {
   override readonly name = "StillpassError";
   readonly [BRAND] = true;
-  readonly code: string;
+  readonly code: ErrorCode;
   readonly faults: Fault[];
   readonly exit: ExitCode;
 
@@ -58,7 +60,7 @@ export function describeFault({ file, line, message, hint }: Fault): string {
 }
 
 /** Wrong usage, or a file that cannot be read. */
-export function usageError(code: string, message: string, more?: Omit<Fault, "code" | "message">): StillpassError {
+export function usageError(code: ErrorCode, message: string, more?: Omit<Fault, "code" | "message">): StillpassError {
   return new StillpassError(EXIT.usage, { code, message, ...more });
 }
 

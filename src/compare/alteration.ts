@@ -20,7 +20,7 @@ type Loaded = { spec: SuiteSpec };
 /** Throws the refusal. What only the wire can show of an agent that is not declared is found when it runs. */
 export function checkAlteration({ spec }: Loaded, { withholdSkill, withholdTool, inlineDelegate }: Alteration): void {
   const { declared, skillHashes } = spec.agent;
-  const requireAmong = (what: string, name: string | undefined, known: string[] | undefined): void => {
+  const requireAmong = (what: "tool" | "skill", name: string | undefined, known: string[] | undefined): void => {
     if (name === undefined || !known || known.includes(name)) return;
     const message = `The agent of "${spec.name}" is offered no ${what} "${name}".`;
     throw usageError(`compare.unknown-${what}`, message, { hint: suggest(name, known) });

@@ -131,7 +131,7 @@ class Coordinator implements Dispatcher {
       if (lack === undefined) {
         servedAt = performance.now();
       } else if (performance.now() - servedAt > this.#patienceMs) {
-        const halt = { code: "fleet.no-worker", message: `The run waited in vain: ${lack}.` };
+        const halt: Fault = { code: "fleet.no-worker", message: `The run waited in vain: ${lack}.` };
         this.stop({ status: "error", reason: halt.message, halt });
       } else if (!signal.aborted) {
         const hint = "It goes on by itself once that is mended. To run on this machine: --nodes local";

@@ -1,7 +1,7 @@
 /** Whether a worker would run the same code, cases and settings as the command that asks for an attempt. */
 import { hashOf } from "../base/hash.js";
 import { canonicalJson } from "../base/json.js";
-import { runProgram } from "../run/arm/program.js";
+import { type Purpose, runProgram } from "../run/arm/program.js";
 import { sourcesIn, Tree } from "../run/arm/tree.js";
 import type { LoadedSuite } from "../run/load.js";
 import { provenanceOf } from "../run/provenance.js";
@@ -29,7 +29,7 @@ export async function checkoutOf(root: string): Promise<Checkout> {
 /** A hash of the changes to tracked files. */
 export async function editsIn(cwd: string): Promise<string> {
   const diff = "git --no-optional-locks diff HEAD --binary --full-index --no-ext-diff --no-color --no-prefix -U0";
-  const purpose = { code: "fleet.git-failed", failure: "The edits cannot be read" };
+  const purpose: Purpose = { code: "fleet.git-failed", failure: "The edits cannot be read" };
   return hashOf(await runProgram(diff.split(" "), { cwd }, purpose));
 }
 

@@ -44,7 +44,7 @@ export class Lookout {
       return execution;
     }
     const cause = execution.unseen === "bypassed" ? "went around the gateway" : "made no call that the gateway saw";
-    const halt = {
+    const halt: Fault = {
       code: "shadow.unobserved",
       message: `An attempt of "${this.#suite.name}" ${cause}, so a shadow run cannot hold back its writes.`,
       hint: "Let its client read the provider's base URL variable. Only if the agent can do no harm, give it gateway: false and pass --allow-unobserved: its tools then really run.",

@@ -35,7 +35,11 @@ export function invalidLabels(
 ): StillpassError {
   const more =
     found.length > MAX_FAULTS ? [{ message: `${formatCount(found.length - MAX_FAULTS)} more are wrong.` }] : [];
-  const faults = [...found.slice(0, MAX_FAULTS), ...more].map((fault) => ({ ...fault, code: "labels.invalid", file }));
+  const faults = [...found.slice(0, MAX_FAULTS), ...more].map((fault) => ({
+    ...fault,
+    code: "labels.invalid" as const,
+    file,
+  }));
   return new StillpassError(exit, faults);
 }
 

@@ -1,4 +1,5 @@
 /** JUnit XML. It holds a failure only when something is worse, and an error only when there is no answer. */
+import type { ErrorCode } from "../base/codes.js";
 import { describeFault, EXIT } from "../base/errors.js";
 import { clip } from "../base/text.js";
 import type { CaseResult, RunHead, StoredRun } from "../run/artifact.js";
@@ -74,7 +75,7 @@ function suiteOf(run: StoredRun, problems: Problem[]): Suite {
 function resultOf(result: CaseResult, compared: CaseComparison | undefined, problems: Problem[]): Test["result"] {
   const trouble = firstTrouble(result);
   if (!trouble && result.attempts.length > 0) return undefined;
-  const has = (code: string): boolean => problems.some((problem) => problem.code === code);
+  const has = (code: ErrorCode): boolean => problems.some((problem) => problem.code === code);
   const troubles = result.attempts.filter(({ status }) => status !== "passed").map(troubleText);
   const details = clip(
     [...[compared && settlement(compared)].filter(Boolean), ...troubles].join("\n"),

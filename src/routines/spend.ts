@@ -88,7 +88,7 @@ class Purse extends Budget {
 
   override exhausted(): Fault {
     const { noun = "routine" } = this.#spender;
-    const [code, key] = this.#byDay ? [DAY_SPENT, "dailyBudget" as const] : ["budget.spent", "budget" as const];
+    const [code, key] = this.#byDay ? ([DAY_SPENT, "dailyBudget"] as const) : (["budget.spent", "budget"] as const);
     const message = `The ${noun}'s ${key} of $${this.#spender[key]} does not cover more ${noun === "routine" ? "attempts" : "calls"}.`;
     return { code, message, hint: `Raise it, or give it fewer ${noun === "routine" ? "cases" : "samples"}.` };
   }

@@ -1,4 +1,5 @@
 /** What a run means for the exit code. */
+import type { ErrorCode } from "../base/codes.js";
 import { EXIT, type ExitCode, type Fault } from "../base/errors.js";
 import { clip, formatCount, listSome, plural } from "../base/text.js";
 import type { RunHead } from "./artifact.js";
@@ -12,7 +13,10 @@ export interface Problem extends Fault {
 
 export const MOST_UNSCORED = 0.1;
 const MOST_NAMED = 3;
-const GUARDRAILS = { cost: "cost", latency: "time" } as const;
+const GUARDRAILS = [
+  ["cost", "cost"],
+  ["latency", "time"],
+] as const;
 
 /** The lowest exit code that is not 0 wins. */
 export function exitOf(problems: readonly Problem[]): ExitCode {
@@ -85,8 +89,8 @@ function gateProblems(suite: string, report: BaselineReport): Problem[] {
     const message = `${suite} regressed against its baseline${regressed.length > 0 ? `, in ${some(regressed)}` : ""}.`;
     problems.push({ code: "gate.regressed", message, exit: EXIT.worse });
   }
-  for (const [key, noun] of Object.entries(GUARDRAILS)) {
-    if (report[key as keyof typeof GUARDRAILS].status !== "broken") continue;
+  for (const [key, noun] of GUARDRAILS) {
+    if (report[key].status !== "broken") continue;
     problems.push({
       code: `gate.${key}`,
       message: `${suite}: the ${noun} of a successful case rose past its limit.`,
@@ -105,8 +109,8 @@ function gateProblems(suite: string, report: BaselineReport): Problem[] {
 export function warningsOf({ suite, baseline }: RunHead): Fault[] {
   if (!baseline || !["improved", "unchanged", "borderline"].includes(baseline.verdict)) return [];
   const warnings: Fault[] = [];
-  const warn = (code: string, text: string): number => warnings.push({ code, message: `${suite}: ${text}.` });
-  const named = (code: string, what: string, chosen: (one: CaseComparison) => boolean): void => {
+  const warn = (code: ErrorCode, text: string): number => warnings.push({ code, message: `${suite}: ${text}.` });
+  const named = (code: ErrorCode, what: string, chosen: (one: CaseComparison) => boolean): void => {
     const names = baseline.cases.filter(chosen).map(({ name }) => name);
     if (names.length > 0) warn(code, `${plural(names.length, "case")} ${what}: ${some(names)}`);
   };

@@ -130,7 +130,7 @@ function reportTwin(name: string, derived: boolean, place: Place, twin: Place, f
   const other = twin.path.length > 0 ? `\`${fieldName(twin.path)}\`` : `the one on line ${twin.lineOf([])}`;
   const hint = derived ? "Remove one, or give each a `name`; `repeats` runs a case several times." : "Rename one.";
   const message = `has the same ${derived ? "input" : "name"} as ${other}: "${name}".`;
-  faults.keep({ ...faultAt(place, "", message, hint), code: "suite.duplicate-case" });
+  faults.keep({ ...faultAt(place, "duplicate-case", message, hint), code: "suite.duplicate-case" });
 }
 
 /** Whether anything in the case itself could fail an answer. */

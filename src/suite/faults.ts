@@ -1,5 +1,7 @@
 /** Gathers what is wrong with a suite or a config, so that it is all told at once. */
+
 import { readFileSync } from "node:fs";
+import type { CodeIn, ErrorCode } from "../base/codes.js";
 import { type Fault, projectError, StillpassError } from "../base/errors.js";
 import { linesOfModule } from "./locate.js";
 import type { Source } from "./source.js";
@@ -55,7 +57,7 @@ export class Faults {
     return this.errors.length;
   }
 
-  add(place: Place, code: string, message: string, hint?: string): void {
+  add(place: Place, code: CodeIn<Place["kind"]>, message: string, hint?: string): void {
     if (!this.full) this.keep(faultAt(place, code, message, hint));
   }
 
@@ -69,7 +71,7 @@ export class Faults {
     for (const fault of thrown.faults) this.keep(fault);
   };
 
-  warn(place: Place, code: string, message: string, hint?: string): void {
+  warn(place: Place, code: CodeIn<Place["kind"]>, message: string, hint?: string): void {
     this.keepWarning(faultAt(place, code, message, hint));
   }
 
@@ -78,7 +80,7 @@ export class Faults {
   }
 
   toError(): Error {
-    const more = { code: "faults.more", message: `Only the first ${MAX_FAULTS} faults are shown.` };
+    const more: Fault = { code: "faults.more", message: `Only the first ${MAX_FAULTS} faults are shown.` };
     return projectError(this.full ? [...this.errors.slice(0, MAX_FAULTS), more] : this.errors);
   }
 
@@ -87,7 +89,12 @@ export class Faults {
   }
 }
 
-export function faultAt({ kind, file, path, lineOf }: Place, code: string, message: string, hint?: string): Fault {
+export function faultAt(
+  { kind, file, path, lineOf }: Place,
+  code: CodeIn<Place["kind"]>,
+  message: string,
+  hint?: string,
+): Fault {
   const subject = path.length > 0 ? `\`${fieldName(path)}\`` : `The ${kind === "cases" ? "case" : kind}`;
-  return { code: `${kind}.${code}`, file, line: lineOf(path), message: `${subject} ${message}`, hint };
+  return { code: `${kind}.${code}` as ErrorCode, file, line: lineOf(path), message: `${subject} ${message}`, hint };
 }

@@ -35,7 +35,7 @@ export class Launch {
     this.ended = this.#run(root)
       .catch((thrown: unknown) => {
         const { aborted } = this.#stopper.signal;
-        const fault = {
+        const fault: Fault = {
           code: aborted ? "run.interrupted" : "internal",
           message: aborted ? "It was stopped." : messageOf(thrown),
         };

@@ -1,6 +1,8 @@
 /** The pages that are made from the source. `npm run docs` writes them again. */
+import { readFileSync } from "node:fs";
 import type { Argument, Command, Option } from "commander";
 import { expect, test, vi } from "vitest";
+import { CODES } from "../../src/base/codes.js";
 import { buildProgram } from "../../src/cli/program.js";
 
 vi.mock("../../src/base/package.js", () => ({ ownVersion: () => "0" }));
@@ -58,4 +60,14 @@ test("the command reference is that of the CLI", async () => {
     ...[...groups].flatMap(([heading, commands]) => [`## ${heading}`, ...commands.flatMap(sectionOf)]),
   ];
   await expect(`${page.join("\n\n")}\n`).toMatchFileSnapshot("../../docs/reference/commands.md");
+});
+
+test("the page of errors lists the source's codes, under its own introduction", async () => {
+  const file = "../../docs/reference/errors.md";
+  const [introduction] = /^[\s\S]*?<!-- .* -->/.exec(readFileSync(new URL(file, import.meta.url), "utf8"));
+  const sections = Object.entries(CODES).flatMap(([heading, codes]) => {
+    const rows = Object.entries(codes).map(([code, meaning]) => [`\`${code}\``, meaning]);
+    return [`### ${heading}`, table(["Code", "Means"], rows)];
+  });
+  await expect(`${[introduction, ...sections].join("\n\n")}\n`).toMatchFileSnapshot(file);
 });

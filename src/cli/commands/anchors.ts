@@ -59,7 +59,7 @@ export function anchors(wanted: string[], { env, profile, ...flags }: Flags, out
         hint: "Label some in the console (stillpass ui), on a run's Label tab.",
       });
     }
-    const faultsOf = (outcome: AnchorCheck["outcome"], words: string): Fault[] =>
+    const faultsOf = (outcome: "moved" | "unanswered" | "too-few", words: string): Fault[] =>
       checks
         .filter((check) => check.outcome === outcome)
         .map(({ judge, suite }) => ({

@@ -81,7 +81,11 @@ async function writeSheet(file: string, run: StoredRun, more: StoredRun[], outpu
 }
 
 function nothingMatched({ file, unmatched }: Calibration, runs: RunVerdicts[], { labels }: Labels): Fault {
-  const fault = { code: "labels.none-matched", file, message: "No label is of a judge's verdict in these runs." };
+  const fault: Fault = {
+    code: "labels.none-matched",
+    file,
+    message: "No label is of a judge's verdict in these runs.",
+  };
   if (unmatched.unjudged > 0 || labels.length === 0) {
     const verdicts = runs.flatMap(({ attempts }) => [...attempts.values()].flatMap((attempt) => attempt.verdicts));
     return {

@@ -49,7 +49,7 @@ export function runCanaries(names: string[], output: Output): Promise<CommandOut
 
     const changes = checks
       .filter(({ outcome }) => outcome === "changed")
-      .map(({ model }) => ({ code: "canary.changed", message: `The model behind ${model} has changed.` }));
+      .map(({ model }) => ({ code: "canary.changed" as const, message: `The model behind ${model} has changed.` }));
     const faults = [...changes, ...checks.flatMap(({ fault }) => fault ?? []), ...(ran?.faults ?? [])];
     if (signal.aborted) return { result: checks, faults: [INTERRUPTED], exit: EXIT.interrupted };
     return {

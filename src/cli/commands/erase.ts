@@ -1,4 +1,4 @@
-import { EXIT } from "../../base/errors.js";
+import { EXIT, type Fault } from "../../base/errors.js";
 import { clip, plural } from "../../base/text.js";
 import type { Cleared } from "../../jobs/governance/clearing.js";
 import { erase as eraseSubject } from "../../jobs/governance/erase.js";
@@ -64,7 +64,7 @@ function finish(project: Project, removed: Removed, { dryRun = false }: Flags, o
           ...[title("Out of reach"), ...unreachable.map((text) => `  ${inert(text)}`)],
         ],
   );
-  const open = {
+  const open: Fault = {
     code: "removal.unfinished",
     message: "The removal is not finished.",
     hint: "Once that is mended, run this command again.",

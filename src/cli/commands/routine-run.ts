@@ -1,3 +1,4 @@
+import type { ErrorCode } from "../../base/codes.js";
 import { EXIT, type Fault, StillpassError, usageError } from "../../base/errors.js";
 import { inert } from "../../report/ink.js";
 import { listFindings } from "../../routines/findings/store.js";
@@ -31,7 +32,7 @@ export function run(names: string[], { due = false, historyLasts }: Flags, outpu
   if (due === names.length > 0) throw usageError("usage.invalid", "Name a routine, or give --due.");
   return withProject(process.cwd(), async (project) => {
     const forgets = project.engine === "sqlite" && !historyLasts && !/^(|0|false)$/i.test(process.env.CI ?? "");
-    const fleeting = {
+    const fleeting: Fault = {
       code: "routine.fleeting-history",
       message: "In CI the embedded history ends with the job, so every run would be a first one and find nothing.",
       hint: "Give the config a PostgreSQL `database`, or keep .stillpass between jobs and add --history-lasts.",
@@ -118,7 +119,7 @@ async function reporting(
       // The drift that names a regression's cause is no second problem.
       .filter(({ follows }) => !open.some(({ key }) => follows?.includes(key)))
       .map(({ id, kind }) => ({
-        code: `finding.${kind}`,
+        code: `finding.${kind}` as ErrorCode,
         message: `A ${kind} finding is open.`,
         hint: `To read it: stillpass findings ${id}`,
         exit: EXIT.worse,

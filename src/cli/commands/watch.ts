@@ -4,6 +4,7 @@ import { formatCount, listSome, plural } from "../../base/text.js";
 import { type Findings, FORMATS } from "../../report/formats.js";
 import { oneLine } from "../../report/ink.js";
 import { dollars } from "../../report/words.js";
+import type { Problem } from "../../run/outcome.js";
 import type { Waiting } from "../../run/watch/rounds.js";
 import { Watch } from "../../run/watch/watch.js";
 import type { Held } from "../../run/watch/watched-suite.js";
@@ -96,7 +97,7 @@ export async function watch(suites: string[], flags: Flags & { json?: true }, ou
   return { result: null, exit: EXIT.interrupted };
 }
 
-const STARTING = { code: "run.unfinished", message: "The watch has no result yet.", exit: EXIT.noAnswer };
+const STARTING: Problem = { code: "run.unfinished", message: "The watch has no result yet.", exit: EXIT.noAnswer };
 
 function conflict(option: string, hint: string): Error {
   return usageError("usage.conflicting-options", `--watch and ${option} exclude each other.`, { hint });

@@ -1,4 +1,5 @@
 /** Why a delegate may not be folded into its parent: the two would clash, or the policy would hold less. */
+import type { CodeIn } from "../../base/codes.js";
 import type { Fault } from "../../base/errors.js";
 import { type Declaration, type Declarations, delegationTool, toolsOf } from "../../suite/declaration.js";
 import { suggest } from "../../suite/spelling.js";
@@ -14,7 +15,7 @@ interface Fold {
   delegateTools: string[];
 }
 
-type Reason = [code: string, cause: string, hint: string];
+type Reason = [code: CodeIn<"fold">, cause: string, hint: string];
 
 const OTHERWISE = "Compare without the fold, or change the policy first.";
 

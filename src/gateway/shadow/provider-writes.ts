@@ -1,4 +1,5 @@
 /** Writes that a provider would make by itself, before the gateway sees any reply. */
+import type { CodeIn } from "../../base/codes.js";
 import type { Fault } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
 import type { AccessSpec } from "../../suite/options/access.js";
@@ -46,7 +47,7 @@ export function refusedRequest(
   access: AccessSpec | undefined,
   own: Set<string>,
 ): Fault | undefined {
-  const fault = (code: string, what: string, hint: string): Fault => ({
+  const fault = (code: CodeIn<"shadow">, what: string, hint: string): Fault => ({
     code: `shadow.${code}`,
     message: `The agent ${what}, so a shadow run cannot hold back its writes.`,
     hint,

@@ -1,5 +1,7 @@
 /** Runs the user's programs: agents, checks, setup and teardown. */
+
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { Fault } from "../../base/errors.js";
 import { overlay, type Variables } from "../../base/variables.js";
 import type { CommandSpec } from "../../suite/manifest.js";
 import { activated } from "../../suite/virtual-environment.js";
@@ -49,7 +51,7 @@ export function launch(spec: CommandSpec, link: Link, variables: Variables, dir?
   });
   const ended = new Promise<Omit<CommandResult, "stdout">>((resolve, reject) => {
     child.on("error", (error) => {
-      const halt = {
+      const halt: Fault = {
         code: "command.not-started",
         message: `"${program}" could not be started: ${error.message}.`,
         hint: "Check its name, its permissions and PATH.",

@@ -1,5 +1,7 @@
 /** One attempt from start to end: its folder, setup, the turns, the checks and teardown. */
+
 import { join } from "node:path";
+import type { Fault } from "../../base/errors.js";
 import { copyJson } from "../../base/json.js";
 import { ABOUT_A_KEY } from "../../base/secrets.js";
 import type { Observation, Trouble } from "../../gateway/session.js";
@@ -112,7 +114,7 @@ function keyTrouble(cause: string): Trouble {
   const [variable] = /\b[A-Z][A-Z\d_]*_API_KEY\b/.exec(cause) ?? [];
   if (variable && !process.env[variable]) {
     const hint = `Set it in the shell, or in ${join(process.cwd(), ".env")}. Other than providers' keys, .env is read only as an environment's envFile.`;
-    const halt = { code: "agent.missing-key", message: `The agent needs ${variable}, which is not set.`, hint };
+    const halt: Fault = { code: "agent.missing-key", message: `The agent needs ${variable}, which is not set.`, hint };
     return { status: "error", reason, halt };
   }
   const hasKey = Object.values(process.env).some((value) => value?.startsWith(PLACEHOLDER_PREFIX));

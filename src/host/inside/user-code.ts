@@ -1,4 +1,5 @@
 import { pathToFileURL } from "node:url";
+import type { Fault } from "../../base/errors.js";
 import { canonicalJson, isObject } from "../../base/json.js";
 import { describe, isCodeRef, lookUp } from "../../suite/describe.js";
 import type { CaseSpec, CodeRef, ModuleSpec } from "../../suite/manifest.js";
@@ -68,7 +69,7 @@ function exported(exports: Exports | undefined, name: string): unknown {
 }
 
 function unstableCases(): Troubled {
-  const halt = {
+  const halt: Fault = {
     code: "suite.unstable-cases",
     message: "The suite builds other cases each time it is imported, so their checks cannot be told apart.",
     hint: "Give the cases a fixed order and content: seed any randomness, and keep the time out of them.",

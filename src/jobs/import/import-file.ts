@@ -33,7 +33,11 @@ export async function importFile(file: string, intake: Intake, helpers?: Helpers
     await helpers?.finished();
   }
   const more = reading.unlisted;
-  const rest = { code: "jobs.unreadable", file, message: `${plural(more, "more part")} of it cannot be imported.` };
+  const rest: Fault = {
+    code: "jobs.unreadable",
+    file,
+    message: `${plural(more, "more part")} of it cannot be imported.`,
+  };
   return more > 0 ? [...reading.faults, rest] : reading.faults;
 }
 

@@ -1,4 +1,5 @@
 /** The case that a job would become. Nothing runs, and nothing is written. */
+import type { CodeIn } from "../../base/codes.js";
 import { type Fault, usageError } from "../../base/errors.js";
 import { isObject, type Json, type JsonObject } from "../../base/json.js";
 import { clip, plural } from "../../base/text.js";
@@ -81,7 +82,7 @@ export function draftKept(origin: Origin, wishes: Wishes, { masker, spec }: Load
   const seen = { calls: redact(calls ?? []), output: redact(job.output) };
 
   const missed = redaction.report().filter(({ places }) => places === 0);
-  const note = (code: string, message: string, hint?: string): unknown =>
+  const note = (code: CodeIn<"keep">, message: string, hint?: string): unknown =>
     notes.push({ code: `keep.${code}`, message, hint });
   if (missed.length > 0)
     note(

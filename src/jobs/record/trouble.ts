@@ -1,11 +1,12 @@
 /** Recording must never break the code that it records, and must not fail in silence either. */
+import type { ErrorCode } from "../../base/codes.js";
 import { messageOf } from "../../base/text.js";
 
 const QUIET_MS = 60_000;
 const warnedAt = new Map<string, number>();
 
 /** At most one a minute for each code. */
-export function warn(code: string, message: string): void {
+export function warn(code: ErrorCode, message: string): void {
   const now = performance.now();
   if (now - (warnedAt.get(code) ?? -Infinity) < QUIET_MS) return;
   warnedAt.set(code, now);

@@ -12,7 +12,7 @@ import type { LoadedSuite } from "../load.js";
 import { holderOf, lockRun } from "../lock.js";
 import { checkOut, ignoredEntries, workingFiles } from "./git.js";
 import { providePackages } from "./packages.js";
-import { type ProgramOptions, runProgram } from "./program.js";
+import { type ProgramOptions, type Purpose, runProgram } from "./program.js";
 import { type Python, providePython } from "./python.js";
 import type { TreeSpec } from "./spec.js";
 import { isPythonEnvironment, moved, sourcesIn, Tree } from "./tree.js";
@@ -78,7 +78,7 @@ export class Aside {
       await this.#once([spec, "prepare"], () => {
         onStep?.(`Running ${prepare}`);
         const cwd = tree.twin(root);
-        const purpose = { code: "compare.prepare-failed", failure: "--prepare failed" };
+        const purpose: Purpose = { code: "compare.prepare-failed", failure: "--prepare failed" };
         const env = { ...relocated(furnishing.env, tree, python), STILLPASS_WORKING_TREE: root };
         return runProgram(["/bin/sh", "-c", prepare], { cwd, env, signal }, purpose);
       });
@@ -120,7 +120,7 @@ export class Aside {
         throw usageError("compare.no-draft", `The folder ${spec.path} cannot be copied: ${messageOf(thrown)}.`);
       }
     } else {
-      const purpose = { code: "compare.bad-tarball", failure: `${spec.path} cannot be unpacked` };
+      const purpose: Purpose = { code: "compare.bad-tarball", failure: `${spec.path} cannot be unpacked` };
       await runProgram(["tar", "-xf", spec.path, "--no-same-owner"], { cwd: top, signal }, purpose);
       const [only, another] = readdirSync(top);
       // npm and GitHub wrap a tarball's files in one folder.

@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import type { ErrorCode } from "../../base/codes.js";
 import { usageError } from "../../base/errors.js";
 import type { Variables } from "../../base/variables.js";
 import { killTree } from "../../host/kill.js";
@@ -10,7 +11,7 @@ export interface ProgramOptions {
 }
 
 export interface Purpose {
-  code: string;
+  code: ErrorCode;
   /** What could not be done, such as "The packages could not be installed". */
   failure: string;
   hint?: string;

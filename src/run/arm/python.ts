@@ -8,7 +8,7 @@ import { activated } from "../../suite/virtual-environment.js";
 import type { LoadedSuite } from "../load.js";
 import { isWithin } from "../watch/tree.js";
 import type { Furnishing } from "./aside.js";
-import { runProgram } from "./program.js";
+import { type Purpose, runProgram } from "./program.js";
 import { isPythonEnvironment, type Tree } from "./tree.js";
 
 export interface Python {
@@ -32,7 +32,10 @@ sites = [site.getusersitepackages()] * bool(site.ENABLE_USER_SITE) + site.getsit
 print(json.dumps({"executable": sys.executable, "prefix": sys.prefix, "sites": list(filter(os.path.isdir, sites))}))`;
 /** What an editable install leaves, to lead imports to the project's folder. */
 const REDIRECT = /\.pth$|^_.*\.py$/;
-const PURPOSE = { code: "compare.install-failed", failure: "The revision's Python environment could not be made" };
+const PURPOSE: Purpose = {
+  code: "compare.install-failed",
+  failure: "The revision's Python environment could not be made",
+};
 
 /** `undefined` when the agent is no Python program, or the user's environment serves as it is. */
 export async function providePython(furnishing: Furnishing, suite: LoadedSuite): Promise<Python | undefined> {

@@ -1,4 +1,5 @@
 /** Decides which column fills which field: by the suite's `columns`, or else by its name. */
+import type { Fault } from "../../base/errors.js";
 import { type Faults, inside, type Place } from "../faults.js";
 import { closest, fold, listKnown, suggest } from "../spelling.js";
 import type { Table } from "../tables/table.js";
@@ -110,7 +111,7 @@ function reportUnused(file: string, table: Table, name: string, hasMapping: bool
   if (!meant && !bare && !fold(name).startsWith("expect")) return;
   const guess = (meant === "expect" ? undefined : meant) ?? bare;
   const mend = guess && !findField(name) ? `Did you mean "${guess}"? Rename it, map it` : "Map it to a field";
-  const fault = {
+  const fault: Fault = {
     code: "cases.unknown-column",
     file,
     line: table.headerLine,

@@ -1,6 +1,8 @@
 /** What a suite's kept cases need when it is loaded. */
+
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { CodeIn } from "../../base/codes.js";
 import { isObject, type JsonObject, parseJson } from "../../base/json.js";
 import { type Faults, inside, type Place } from "../faults.js";
 import type { CaseSpec, ConfigSpec, Pattern } from "../manifest.js";
@@ -44,7 +46,7 @@ export function settleKept(
   return cases.flatMap((testCase) => {
     const { kept, name } = testCase;
     if (!kept || kept.removed) return kept ? [] : testCase;
-    const refuse = (code: string, cause: string, hint: string): void =>
+    const refuse = (code: CodeIn<"suite">, cause: string, hint: string): void =>
       faults.add(inside(root, "cases"), code, `holds "${name}", ${cause}.`, hint);
     if (kept.subject && !isPrivate(suite))
       refuse("subject-in-source", "which is about a data subject", "Take it out: it belongs in .stillpass/private.");
