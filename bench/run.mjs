@@ -4,15 +4,16 @@ import { rmSync } from "node:fs";
 import { buildSync } from "esbuild";
 import { globSync } from "tinyglobby";
 
+const OTHERS = ["gate/diff", "jobs/record", "operation/commands", "operation/soak"];
 const [name, ...args] = process.argv.slice(2);
-const [entry] = globSync([`bench/${name}/main.{ts,mjs}`, `bench/${name}.mjs`]);
+const [entry] = globSync([`bench/${name}/main.{ts,mjs}`, `bench/${name}.{ts,mjs}`]);
 if (!entry) {
-  const names = globSync("bench/*/main.{ts,mjs}").map((file) => file.split("/")[1]);
+  const names = [...globSync("bench/*/main.{ts,mjs}").map((file) => file.split("/")[1]), ...OTHERS];
   console.error(`Name a benchmark: ${names.sort().join(", ")}.`);
   process.exit(2);
 }
 // Those in TypeScript drive the source. Their bundle lies in dist/, as the code in it expects.
-const file = entry.endsWith(".ts") ? `dist/bench-${name}.js` : entry;
+const file = entry.endsWith(".ts") ? `dist/bench-${name.replace("/", "-")}.js` : entry;
 if (file !== entry) {
   buildSync({
     entryPoints: [entry],

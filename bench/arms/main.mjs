@@ -1,4 +1,4 @@
-// What a comparison costs beside its model, by command and by page: `npm run build && node bench/arms/main.mjs`.
+// What a comparison costs beside its model, by command and by page: npm run bench arms.
 import { execFileSync, spawnSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";

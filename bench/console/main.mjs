@@ -1,4 +1,4 @@
-// Times the console's pages with 1,000 stored runs and a run of 10,000 attempts. Build first.
+// Times the console's pages with 1,000 stored runs and a run of 10,000 attempts.
 // The argument is the number of cases of that run.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";

@@ -1,4 +1,4 @@
-// Times erase and retention on a project of many jobs and runs. Build first.
+// Times erase and retention on a project of many jobs and runs.
 // The arguments are the numbers of jobs and of runs.
 import { spawnSync } from "node:child_process";
 import { appendFileSync, cpSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";

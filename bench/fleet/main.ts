@@ -1,5 +1,5 @@
 // The fleet's figures, on a PostgreSQL server of its own with default durability. Linux only. From the repository's root:
-//   npm run build && npx esbuild bench/fleet/main.ts --bundle --platform=node --format=esm --packages=external | node --input-type=module - [table...]
+//   npm run bench fleet [table...]
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";

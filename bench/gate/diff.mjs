@@ -1,4 +1,4 @@
-// Times `stillpass diff` from start to exit, on two real runs of 10,000 cases and three attempts. Build first.
+// Times `stillpass diff` from start to exit, on two real runs of 10,000 cases and three attempts.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";

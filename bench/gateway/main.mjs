@@ -1,4 +1,4 @@
-// The gateway's CPU time for one call, with the provider in another process. node bench/gateway/main.mjs [name]
+// The gateway's CPU time for one call, with the provider in another process. npm run bench gateway [name]
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";

@@ -1,4 +1,4 @@
-// Imports jobs from OTLP and lists them. After `npm run build`: node bench/jobs/main.mjs [jobs] [--shape NAME] [--database URL]
+// Imports jobs from OTLP and lists them. npm run bench jobs -- [jobs] [--shape NAME] [--database URL]
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";

@@ -1,4 +1,4 @@
-// What record() adds to a model call. After `npm run build`: node bench/jobs/record.mjs
+// What record() adds to a model call. npm run bench jobs/record
 import { execFile } from "node:child_process";
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { loadavg, tmpdir } from "node:os";

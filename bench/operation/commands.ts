@@ -1,5 +1,5 @@
 // The processor time of the commands and pages that read the history, on a usual one and on a large one. Linux only.
-//   npm run build && npx esbuild bench/operation/commands.ts --bundle --platform=node --format=esm --packages=external | node --input-type=module -
+//   npm run bench operation/commands
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";

@@ -1,5 +1,5 @@
 // One real `serve` makes hundreds of runs, with findings, a canary, notifications and page views, and is watched for leaks. Linux only.
-//   npm run build && npx esbuild bench/operation/soak.ts --bundle --platform=node --format=esm --packages=external | node --input-type=module - [runs]
+//   npm run bench operation/soak [runs]
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";

@@ -1,4 +1,4 @@
-// Records 1,000 attempts of three model calls, then times their replay. After `npm run build`: node bench/replay/main.mjs
+// Records 1,000 attempts of three model calls, then times their replay. npm run bench replay
 import { startScriptedModel } from "stillpass/testing";
 import { refunds, scriptOf } from "./refunds.mjs";
 

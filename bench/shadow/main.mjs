@@ -1,4 +1,4 @@
-// Times runs with and without --shadow, where every other call is a write. After `npm run build`: node bench/shadow/main.mjs
+// Times runs with and without --shadow, where every other call is a write. npm run bench shadow
 import { startScriptedModel } from "stillpass/testing";
 import { refunds, scriptOf } from "../replay/refunds.mjs";
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { overlapping } from "../support/overlapping.js";
 import { lacksPostgres } from "../support/postgres.js";
-import { ASK, model } from "../support/project.js";
+import { ASK, model, project } from "../support/project.js";
 import { config, leftovers, query, team, until } from "./support.js";
 
 const KEY = "sk-worker-0123456789abcdefghij";
@@ -39,7 +39,10 @@ const FILES = {
     `repeats: 1, ${PRICES}, async agent(input) { for (;;) await ask(input); }, cases: ${many(4, "loop")}`,
   ),
   ...suite("unpriced", `repeats: 1, agent: (input) => ask(input, "no-such-model"), cases: ${many(4, "hi")}`),
-  ...suite("unseen", `repeats: 1, agent: () => (console.log("wrote"), "done"), cases: ${many(6, "hi")}`),
+  ...suite(
+    "unseen",
+    `repeats: 1, agent: () => (process.getBuiltinModule("fs").appendFileSync(process.env.MARKS, "wrote"), "done"), cases: ${many(6, "hi")}`,
+  ),
   ...suite("held", `repeats: 1, concurrency: 3, agent: (input) => ask(input), cases: ${many(6, "hold")}`),
 };
 
@@ -75,7 +78,13 @@ describe.skipIf(lacksPostgres)("one contract", { timeout: 240_000 }, () => {
         if (lastUser === "hold" && calls.hold && ++calls.held > 2) await new Promise(() => {});
         return { text: lastUser, usage: { inputTokens: 1, outputTokens: 1 } };
       });
-      const keys = { ...provider.env, OPENAI_API_KEY: KEY, SECRET_TOKEN: `${KEY}-other` };
+      const outside = project({});
+      const keys = {
+        ...provider.env,
+        MARKS: `${outside.dir}/marks`,
+        OPENAI_API_KEY: KEY,
+        SECRET_TOKEN: `${KEY}-other`,
+      };
       const where = await team(
         { ...FILES, "stillpass.config.yaml": config({ masks: [{ env: "SECRET_TOKEN" }] }) },
         keys,
@@ -107,7 +116,7 @@ describe.skipIf(lacksPostgres)("one contract", { timeout: 240_000 }, () => {
       const looped = provider.requests.filter(({ lastUser }) => lastUser === "loop").length;
       expect([loops.artifact.status, loops.artifact.summary.spentUsd, looped]).toEqual(["budget", 5, 5]);
       expect(unpriced.artifact.stoppedBy.code).toBe("budget.unknown-price");
-      expect([unseen.artifact.stoppedBy.code, unseen.stderr.match(/wrote/g).length]).toEqual(["shadow.unobserved", 1]);
+      expect([unseen.artifact.stoppedBy.code, outside.read("marks")]).toEqual(["shadow.unobserved", "wrote"]);
 
       calls.hold = true;
       const held = where.start(["run", "held", "--nodes", nodes], variables);
