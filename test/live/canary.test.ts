@@ -9,19 +9,11 @@
  */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { freePort } from "../support/http.js";
 import { project } from "../support/project.js";
 
 const { STILLPASS_LLAMA_SERVER: program, STILLPASS_LIVE_GGUF: pinned, STILLPASS_LIVE_OTHER_GGUF: other } = process.env;
-
-async function freePort() {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address() as AddressInfo;
-  await once(probe.close(), "close");
-  return port;
-}
 
 /** Four slots, so that answers are batched and vary even at temperature 0, as a provider's do. */
 async function serve(gguf: string, port: number) {

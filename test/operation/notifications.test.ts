@@ -6,7 +6,7 @@ import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test } from "vitest";
 import { deliverDue } from "../../src/routines/notify/deliver.js";
 import { notify } from "../../src/routines/notify/outbox.js";
-import { freePort } from "../support/postgres.js";
+import { freePort } from "../support/http.js";
 import { project as folder } from "../support/project.js";
 import { newAddress, onBothEngines, testStore } from "../support/stores.js";
 

@@ -15,7 +15,7 @@ export const settingsOf = (overrides: Partial<GateSettings> = {}): GateSettings 
   ...overrides,
 });
 
-export const STATUS = { P: "passed", F: "failed", U: "unscored" } as const;
+const STATUS = { P: "passed", F: "failed", U: "unscored" } as const;
 
 /** A case as its outcomes on the baseline and now, such as "PPP>PFU". */
 export type Script = string;

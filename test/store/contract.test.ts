@@ -5,7 +5,8 @@ import { audit } from "../../src/store/audit.js";
 import { isOutage } from "../../src/store/outage.js";
 import { MIGRATIONS } from "../../src/store/schema.js";
 import { openStore } from "../../src/store/store.js";
-import { freePort, lacksPostgres } from "../support/postgres.js";
+import { freePort } from "../support/http.js";
+import { lacksPostgres } from "../support/postgres.js";
 import { newAddress, onBothEngines, testStore } from "../support/stores.js";
 
 const entry = { at: 1_800_000_000_000, actor: "ada", action: "test.made", target: "x" };

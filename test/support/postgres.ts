@@ -1,9 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
+import { freePort } from "./http.js";
 
 const DEBIAN = "/usr/lib/postgresql";
 const folders = [
@@ -14,14 +13,6 @@ const bin = folders.find((folder) => ["initdb", "pg_ctl"].every((program) => exi
 
 /** For `test.skipIf`. */
 export const lacksPostgres = bin === undefined;
-
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 /** A PostgreSQL server of our own on loopback, in a temporary folder. */
 export async function startPostgres(settings = "-c fsync=off") {

@@ -1,6 +1,6 @@
-import { request } from "node:http";
 import { expect } from "vitest";
 import { verdict } from "../judges/support.js";
+import { type Sent, send } from "../support/http.js";
 import { model, project } from "../support/project.js";
 
 export const SECRET = "hunter2-hunter2";
@@ -61,12 +61,6 @@ export async function ranDesk(files: Record<string, string> = {}) {
   return { where: await desk({ ...stored, ...files }), ...run, text: Object.values(stored)[0] };
 }
 
-interface Sent {
-  method?: string;
-  headers?: Record<string, string>;
-  body?: string;
-}
-
 /** Starts `stillpass ui` without a key. */
 export async function serve(where: ReturnType<typeof project>, ...args: string[]) {
   const started = where.start(["ui", "--port", "0", "--labeler", "anna", ...args], { OPENAI_API_KEY: undefined });
@@ -77,15 +71,6 @@ export async function serve(where: ReturnType<typeof project>, ...args: string[]
   const token = searchParams.get("token");
   const url = (path: string) => `${origin}${path}${path.includes("?") ? "&" : "?"}token=${token}`;
 
-  // `fetch` would not send another Host.
-  const send = (address: string, { body, ...options }: Sent = {}) =>
-    new Promise<{ status: number; headers: Record<string, unknown>; text: string }>((resolve, reject) => {
-      const sent = request(address, { ...options, agent: false }, async (response) => {
-        const text = (await response.setEncoding("utf8").toArray()).join("");
-        resolve({ status: response.statusCode, headers: response.headers, text });
-      });
-      sent.on("error", reject).end(body);
-    });
   const get = (path: string, options?: Sent) => send(url(path), options);
   const post = (path: string, fields: Record<string, string>, headers?: Sent["headers"]) =>
     send(origin + path, { method: "POST", headers, body: String(new URLSearchParams({ token, ...fields })) });
