@@ -16,6 +16,7 @@ export type { Artifact, Attempt, CaseResult, RunHead, StoredRun } from "./run/ar
 export type { BaselineReport } from "./run/baseline-report.js";
 export { check, defineConfig, defineSuite, judge } from "./suite/define.js";
 export type { Stub } from "./suite/options/access.js";
+export type { Config } from "./suite/options/config.js";
 export type { Policy } from "./suite/options/policy.js";
 export type { Routine } from "./suite/options/routines.js";
 export type {
@@ -25,7 +26,6 @@ export type {
   Check,
   CheckContext,
   CheckOutcome,
-  Config,
   Expect,
   Judge,
   Suite,

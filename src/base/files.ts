@@ -1,5 +1,5 @@
 import { closeSync, copyFileSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { type StillpassError, usageError } from "./errors.js";
 import { messageOf } from "./text.js";
 
@@ -27,6 +27,11 @@ export function unwritable(file: string, thrown: unknown): StillpassError {
 export function explainedIfLimit(thrown: unknown): unknown {
   const hint = wayOut(thrown);
   return hint ? usageError("system.limit", `The system refused: ${messageOf(thrown)}.`, { hint }) : thrown;
+}
+
+/** Whether a path is this folder, or lies below it. Both are absolute. */
+export function isWithin(path: string, folder: string): boolean {
+  return (path + sep).startsWith(join(folder, sep));
 }
 
 export function temporaryOf(path: string, pid = process.pid): string {

@@ -1,4 +1,5 @@
 import { isObject } from "./json.js";
+import { unicodeEscape } from "./text.js";
 
 export const MASKED = "[masked]";
 
@@ -126,7 +127,7 @@ const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
 
 /** A secret also travels inside JSON text, JSON inside JSON, Python's ASCII-only JSON and URLs. */
 function spellingsOf(literal: string): string[] {
-  const ascii = inJson(literal).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const ascii = inJson(literal).replace(/[^ -~]/g, unicodeEscape);
   const nested = [literal, inJson(literal), inJson(inJson(literal)), ascii, inJson(ascii)];
   return [...nested, ...nested.map(inJson), encodeURIComponent(literal.toWellFormed())];
 }

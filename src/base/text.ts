@@ -5,6 +5,11 @@ export function clip(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
+/** One UTF-16 unit, as JSON and JavaScript spell it out. */
+export function unicodeEscape(unit: string): string {
+  return `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
 /** "12,345". `toLocaleString` would load 13 ms of locale data on every command. */
 export function formatCount(count: number): string {
   return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
@@ -29,6 +34,10 @@ export function formatDuration(ms: number): string {
   const [large, small, units] =
     seconds < 3600 ? [seconds / 60, seconds % 60, "ms"] : [seconds / 3600, Math.floor(seconds / 60) % 60, "hm"];
   return `${Math.floor(large)}${units[0]}${small > 0 ? ` ${small}${units[1]}` : ""}`;
+}
+
+export function formatSeconds(seconds: number | null): string {
+  return seconds === null ? "unknown" : formatDuration(seconds * 1000);
 }
 
 /** The first few items, and how many more there are. */

@@ -1,4 +1,5 @@
 import { projectError } from "./errors.js";
+import { mapValues } from "./json.js";
 
 export type Variables = Record<string, string | undefined>;
 
@@ -6,7 +7,7 @@ export const VARIABLE = /\$\{(\w+)\}/g;
 
 /** Adds variables, whose values may hold `${OTHER}`. */
 export function overlay(env: Variables, more: Record<string, string>): Variables {
-  return { ...env, ...Object.fromEntries(Object.entries(more).map(([name, value]) => [name, expand(value, env)])) };
+  return { ...env, ...mapValues(more, (value) => expand(value, env)) };
 }
 
 export function expand(text: string, env: Variables): string {

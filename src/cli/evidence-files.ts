@@ -5,14 +5,13 @@ import type { Comparison } from "../compare/comparison.js";
 import { comparisonMarkdown, type Evidence } from "../compare/report/markdown.js";
 import { armRuns } from "../compare/store.js";
 import type { ArmVerdict } from "../stats/arms/types.js";
+import { WORST_FIRST } from "../stats/arms/types.js";
 import { findRoot } from "../suite/project.js";
-import { htmlPaths } from "./html.js";
+import { htmlPaths, warnIfCut } from "./html.js";
 import { type CommandOutcome, type Output, shortPath } from "./output.js";
 import { type ReportFlags, reportFiles, UNFINISHED } from "./reports.js";
 
 export type EvidenceFlags = Pick<ReportFlags, "html" | "markdown">;
-
-const WORST_FIRST: ArmVerdict[] = ["worse", "undecided", "same", "better"];
 
 /** One comparison as it is, and several under the worst of their verdicts. */
 export function resultOf(
@@ -64,6 +63,6 @@ export async function withEvidence(
 async function writePage(path: string, comparison: Comparison, output: Output): Promise<string> {
   const { writeComparisonHtml } = await import("../compare/report/html/write.js");
   const { leftOut } = writeComparisonHtml(path, comparison, await armRuns(findRoot("."), comparison));
-  if (leftOut) output.warn({ code: "html.left-out", file: path, message: `Left out to stay under 16 MB: ${leftOut}.` });
+  warnIfCut(path, leftOut, output);
   return path;
 }

@@ -26,9 +26,7 @@ export async function writePage(path: string, run: StoredRun, flags: HtmlFlags, 
   const { bytes, leftOut } = writeHtml(path, run, baseline);
   const suite = oneLine(run.head.suite, 100);
   output.print([`The HTML report of ${suite} is ${Math.max(0.1, bytes / 1e6).toFixed(1)} MB, self-contained.`]);
-  if (leftOut) {
-    output.warn({ code: "html.left-out", file: path, message: `Left out to stay under 16 MB: ${leftOut}.` });
-  }
+  warnIfCut(path, leftOut, output);
   if (run.head.baseline && !baseline) {
     output.warn({
       code: "html.baseline-not-found",
@@ -37,6 +35,10 @@ export async function writePage(path: string, run: StoredRun, flags: HtmlFlags, 
     });
   }
   return path;
+}
+
+export function warnIfCut(file: string, leftOut: string | undefined, output: Output): void {
+  if (leftOut) output.warn({ code: "html.left-out", file, message: `Left out to stay under 16 MB: ${leftOut}.` });
 }
 
 /** An artifact names its baseline, and holds none of its traces. */

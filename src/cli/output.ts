@@ -61,6 +61,9 @@ export class Output {
     this.#stream.write(`${lines.join("\n")}\n`);
   }
 
+  /** A line of a server's log. */
+  readonly log = (line: string): void => this.print([`${new Date().toISOString()} ${inert(line)}`]);
+
   /** For a secret, which with `--json` must stay out of the log on stderr. */
   show(secret: string): void {
     if (!this.#json) this.print([secret]);

@@ -1,10 +1,10 @@
 /** A revision may lack files that git ignores, such as a search index, and fail for that alone. */
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
+import { isWithin } from "../base/files.js";
 import type { LoadedArm } from "../run/arm/load-arm.js";
 import type { Tree } from "../run/arm/tree.js";
 import type { Attempt } from "../run/artifact.js";
-import { isWithin } from "../run/watch/tree.js";
 
 /** As Node and Python word it. */
 const NOT_FOUND = /no such file or directory(?:, \w+|:) '([^']+)'/gi;

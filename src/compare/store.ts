@@ -1,5 +1,5 @@
 /** Where a project keeps its comparisons: `.stillpass/comparisons/<id>/`. Each arm is a run beside the others. */
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Fault, StillpassError, usageError } from "../base/errors.js";
 import { writeWhole } from "../base/files.js";
@@ -7,7 +7,7 @@ import { isObject, parseJson } from "../base/json.js";
 import type { StoredRun } from "../run/artifact.js";
 import { splitJsonFile } from "../run/json-split.js";
 import { holderOf } from "../run/lock.js";
-import { ARTIFACT_FILE, idsMeantBy, makeOwnFolder, readRun, runFolder } from "../run/store.js";
+import { ARTIFACT_FILE, idsIn, idsMeantBy, makeOwnFolder, readRun, runFolder } from "../run/store.js";
 import { ARMS, type ByArm } from "../stats/arms/types.js";
 import { COMPARISON_KIND, COMPARISON_VERSION, type Comparison, type ComparisonSummary } from "./comparison.js";
 import type { ComparisonRequest } from "./options.js";
@@ -28,13 +28,14 @@ export interface Setup {
   firstCases?: number;
 }
 
+const COMPARISON_FILE = "comparison.json";
 const KILLED: Fault = { code: "run.interrupted", message: "The comparison was ended before it had a result." };
 
 export function comparisonFolder(root: string, id: string): string {
   return join(root, ".stillpass", "comparisons", id);
 }
 
-const comparisonFile = (root: string, id: string): string => join(comparisonFolder(root, id), "comparison.json");
+const comparisonFile = (root: string, id: string): string => join(comparisonFolder(root, id), COMPARISON_FILE);
 export const setupFile = (root: string, id: string): string => join(comparisonFolder(root, id), "setup.json");
 
 export function writeComparison(root: string, comparison: Comparison): void {
@@ -91,12 +92,7 @@ export async function armRuns(root: string, { arms }: ComparisonSummary): Promis
 }
 
 function comparisonIds(root: string): string[] {
-  const folder = comparisonFolder(root, "");
-  const ids = existsSync(folder) ? readdirSync(folder) : [];
-  return ids
-    .filter((id) => existsSync(comparisonFile(root, id)))
-    .sort()
-    .reverse();
+  return idsIn(comparisonFolder(root, ""), COMPARISON_FILE);
 }
 
 function asItStands(root: string, id: string): Comparison {

@@ -1,7 +1,7 @@
 /** What the declared agents of one thread have in common, whichever copy of the library made them. */
 import type { Alteration } from "../suite/options/alteration.js";
+import type { Config, Provider } from "../suite/options/config.js";
 import type { HookFunction, ResolvedPolicy } from "../suite/options/policy.js";
-import type { Config, Provider } from "../suite/types.js";
 
 export type LivePolicy = ResolvedPolicy<HookFunction>;
 

@@ -2,6 +2,7 @@
 import { hash } from "node:crypto";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { isWithin } from "../base/files.js";
 import type { Budget } from "../gateway/budget.js";
 import type { Charge } from "../gateway/meter.js";
 import { Aside } from "../run/arm/aside.js";
@@ -13,7 +14,6 @@ import { variablesInUse } from "../run/environment.js";
 import { withOnly } from "../run/fleet.js";
 import { type LoadedSuite, type LoadOptions, loadSuite } from "../run/load.js";
 import { letGo } from "../run/select.js";
-import { isWithin } from "../run/watch/tree.js";
 import type { Workspace } from "../run/workspace.js";
 import type { SuiteSpec } from "../suite/manifest.js";
 import type { Plan } from "./protocol.js";

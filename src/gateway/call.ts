@@ -49,8 +49,6 @@ export interface Answer {
 export type Handler = (call: Call) => Promise<Answer>;
 export type GatewayStep = (call: Call, next: Handler) => Promise<Answer>;
 
-export const NO_REPLY: ModelReply = { text: "", toolCalls: [], usage: null };
-
 export function withJson(call: Call, json: JsonObject): Call {
   return { ...call, json, body: Buffer.from(JSON.stringify(json)) };
 }

@@ -1,12 +1,8 @@
 /** A job's facts, as the terminal and the console write them. */
-import { formatDuration, plural } from "../base/text.js";
+import { plural } from "../base/text.js";
 import { type JobContent, type JobHead, restrictionOf } from "./job.js";
 
 const SOURCES = { record: "record()", otlp: "OpenTelemetry", transcript: "a transcript" };
-
-export function tookWords({ seconds }: JobHead): string {
-  return seconds === null ? "unknown" : formatDuration(seconds * 1000);
-}
 
 export function callWords({ modelCalls, toolCalls }: JobHead): string {
   const count = (calls: number | null, noun: string): string =>

@@ -14,8 +14,8 @@ const ROWS_A_STATEMENT = 200;
 /** How long a trace that shows no agent is kept, in case the spans of one follow. */
 const WAITING_MS = 3_600_000;
 
-export function* slices<T>(items: readonly T[], size = ROWS_A_STATEMENT): Iterable<T[]> {
-  for (let at = 0; at < items.length; at += size) yield items.slice(at, at + size);
+export function* slices<T>(items: readonly T[]): Iterable<T[]> {
+  for (let at = 0; at < items.length; at += ROWS_A_STATEMENT) yield items.slice(at, at + ROWS_A_STATEMENT);
 }
 
 /** None of them may be there already. */

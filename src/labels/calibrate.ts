@@ -1,4 +1,5 @@
 /** Holds judges against labels. It reads no file and calls no model. */
+import { groupBy } from "../base/groups.js";
 import { type Agreement, agreementOf, type Crosstab, sumOf } from "../stats/agreement.js";
 import { correctRates, type Split } from "../stats/corrected-rate.js";
 import { mean } from "../stats/reliability.js";
@@ -13,15 +14,6 @@ interface Item {
   attempt: JudgedAttempt;
   verdict: Verdict;
   labels: Label[];
-}
-
-function groupBy<Value>(values: readonly Value[], keyOf: (value: Value) => string): Map<string, Value[]> {
-  const groups = new Map<string, Value[]>();
-  for (const value of values) {
-    const key = keyOf(value);
-    if (!groups.get(key)?.push(value)) groups.set(key, [value]);
-  }
-  return groups;
 }
 
 /** The runs are of one suite. Throws `labels.invalid` where a label's case or repeat is not its attempt's. */

@@ -1,7 +1,7 @@
 /** Text for a terminal. Words from users and models can neither move the cursor nor pass for our own lines. */
 import { createRequire } from "node:module";
 import { styleText } from "node:util";
-import { clip } from "../base/text.js";
+import { clip, unicodeEscape } from "../base/text.js";
 
 const NARROWEST_NAME = 16;
 
@@ -17,12 +17,7 @@ export function inkFor(stream: NodeJS.WriteStream): Ink {
 
 /** Control characters and direction overrides are shown as escapes. */
 export function visible(text: string): string {
-  return text
-    .replace(/\r\n/g, "\n")
-    .replace(
-      /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu,
-      (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`,
-    );
+  return text.replace(/\r\n/g, "\n").replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, unicodeEscape);
 }
 
 /** As `visible`, and a CI's log command, such as `::error::`, is broken up. */

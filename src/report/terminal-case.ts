@@ -1,11 +1,11 @@
 /** One case in full: each attempt's answer, checks and trace. */
 import { asText } from "../base/json.js";
-import { clip, formatCount, formatDuration } from "../base/text.js";
+import { clip, formatCount, formatSeconds } from "../base/text.js";
 import type { Attempt, CaseResult } from "../run/artifact.js";
 import type { Step, Trace } from "../trace/types.js";
 import { type Ink, indented, oneLine } from "./ink.js";
 import { mark } from "./terminal.js";
-import { dollars } from "./words.js";
+import { costWords } from "./words.js";
 
 const LONGEST_VALUE = 2000;
 
@@ -25,12 +25,7 @@ export function caseLines(result: CaseResult, ink: Ink): string[] {
 
 function attemptLines(attempt: Attempt, ink: Ink): string[] {
   const { repeat, status, seconds, usd, reason, stack, checks, trace, followUp } = attempt;
-  const facts = [
-    `#${repeat} ${status}`,
-    formatDuration(seconds * 1000),
-    usd === null ? "cost unknown" : dollars(usd),
-    ...(followUp ? ["follow-up"] : []),
-  ];
+  const facts = [`#${repeat} ${status}`, formatSeconds(seconds), costWords(usd), ...(followUp ? ["follow-up"] : [])];
   return [
     `${mark(attempt, ink)} ${facts.join(" · ")}`,
     ...traceLines(trace, ink),

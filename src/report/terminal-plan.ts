@@ -1,5 +1,5 @@
 /** What a gate can detect and will cost, for the terminal. */
-import { formatCount, formatDuration, plural } from "../base/text.js";
+import { formatCount, formatSeconds, plural } from "../base/text.js";
 import type { Forecast, Plan, Spend } from "../stats/plan.js";
 import type { RuleName } from "../stats/types.js";
 import { type Ink, oneLine, table } from "./ink.js";
@@ -25,7 +25,7 @@ export function planLines(plan: GatePlan, ink: Ink): string[] {
   const spend = ({ attempts, usd, seconds }: Spend): string[] => [
     formatCount(Math.round(attempts)),
     dollars(usd),
-    formatDuration(seconds * 1000),
+    formatSeconds(seconds),
   ];
   const row = (label: string, forecast: Forecast): string[] => [label, alarms(forecast), ...spend(forecast)];
   const notes = [

@@ -1,10 +1,11 @@
 /** A run as a table for the terminal. */
 import { formatCount, plural } from "../base/text.js";
 import type { Attempt, CaseResult, StoredRun } from "../run/artifact.js";
+import { isFlaky } from "../stats/cases.js";
 import { type Ink, oneLine, shellWord } from "./ink.js";
 import { standingLines, verdictLines } from "./terminal-gate.js";
 import { type CaseRow, caseRows, tracesHint } from "./terminal-table.js";
-import { aboutRun, effort, firstTrouble, isUnstable, notesOf, rates, troubleText } from "./words.js";
+import { aboutRun, effort, firstTrouble, notesOf, rates, troubleText } from "./words.js";
 
 const MOST_ROWS = 60;
 const MOST_MARKS = 12;
@@ -87,6 +88,6 @@ function cellsOf(result: CaseResult, k: number, ink: Ink): string[] {
   return [
     oneLine(name, 60),
     marks || "not run",
-    ...(k > 1 ? [passAt, passHat, isUnstable(result) ? ink("yellow", "unstable") : ""] : []),
+    ...(k > 1 ? [passAt, passHat, isFlaky(result) ? ink("yellow", "unstable") : ""] : []),
   ];
 }

@@ -1,5 +1,5 @@
 /** The sentences that explain a verdict. They are plain text, which each report escapes in its own way. */
-import { formatCount, formatDuration, plural } from "../base/text.js";
+import { formatCount, formatSeconds, plural } from "../base/text.js";
 import type { RunHead } from "../run/artifact.js";
 import type { BaselineReport } from "../run/baseline-report.js";
 import { percent } from "../run/outcome.js";
@@ -41,7 +41,7 @@ export function verdictWords(report: BaselineReport, head: Head): VerdictWords {
     ["Change", change(report)],
     ["Unseen", unseenDrop(report)],
     ["Cost", guardrail(cost, maxCostRise, dollars), toneOf(cost)],
-    ["Time", guardrail(latency, maxLatencyRise, (seconds) => formatDuration(seconds * 1000)), toneOf(latency)],
+    ["Time", guardrail(latency, maxLatencyRise, formatSeconds), toneOf(latency)],
     ["Consistency", consistencyText(report), consistency?.fell ? "warn" : undefined],
     ["Models", models(report.run.models, head.models), sameModels ? undefined : "warn"],
     ["Attempts", attempts(report)],

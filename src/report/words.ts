@@ -11,6 +11,11 @@ export function dollars(usd: number | null): string {
   return `$${usd.toFixed(usd === 0 || usd >= 1 ? 2 : usd >= 0.001 ? 4 : usd >= 0.0001 ? 5 : 6)}`;
 }
 
+/** For a list of facts, where "unknown" alone would not say what is. */
+export function costWords(usd: number | null): string {
+  return usd === null ? "cost unknown" : dollars(usd);
+}
+
 export function rate(share: number | null | undefined): string {
   return share === null || share === undefined ? "unknown" : percent(share);
 }
@@ -106,10 +111,6 @@ export function notesOf(head: RunHead): string[] {
     ...chaosNotes(head),
     ...shadowNotes(head),
   ].filter((note) => typeof note === "string");
-}
-
-export function isUnstable({ passed, scored }: Pick<CaseResult, "passed" | "scored">): boolean {
-  return passed > 0 && passed < scored;
 }
 
 /** The attempt that best explains a case: its first failure, or else its first error. */

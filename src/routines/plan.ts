@@ -2,13 +2,12 @@
 import { Gate } from "../run/gate.js";
 import { fixedRepeats } from "../run/rule.js";
 import type { GateSettings } from "../stats/types.js";
+import { FEWEST_CASES } from "../stats/types.js";
 import type { RoutineSpec } from "../suite/options/routines.js";
 import { CONSISTENCY_NIGHTS, counterparts } from "./pool.js";
 import { isSameVersion } from "./series.js";
 import type { PooledBaseline, Watch } from "./watch.js";
 import type { WatchedSuite } from "./world.js";
-
-export const FEWEST_CASES = 3;
 
 export type Plan =
   | { purpose: "baseline" /** The old one shares too few cases with the suite. */; restarts: boolean }

@@ -1,9 +1,9 @@
 /** The series and findings as lines for a terminal. */
-import { formatCount, formatDuration, plural } from "../base/text.js";
+import { formatCount, formatSeconds, plural } from "../base/text.js";
 import { timeWords } from "../base/time.js";
 import { type Ink, inert, oneLine, type Style, table } from "../report/ink.js";
 import { signed } from "../report/verdict-words.js";
-import { dollars, rate } from "../report/words.js";
+import { costWords, dollars, rate } from "../report/words.js";
 import { some } from "../run/outcome.js";
 import { readingWords, shiftWords } from "./findings/cause.js";
 import type { Finding, Readings } from "./findings/finding.js";
@@ -17,9 +17,6 @@ const SYMPTOM_WORDS: Record<Symptom, string> = {
   latency: "slower",
   consistency: "less consistent",
 };
-
-export const secondsWords = (seconds: number | null): string =>
-  seconds === null ? "unknown" : formatDuration(seconds * 1000);
 
 export function outcomeWords({ status, purpose, verdict, symptoms, held }: SeriesRun): [Style | undefined, string] {
   const worse = symptoms.map((symptom) => SYMPTOM_WORDS[symptom]).join(", ");
@@ -36,7 +33,7 @@ export function runLine(run: SeriesRun, ink: Ink = (_, text) => text): string {
   const figures = [
     `pass rate ${rate(passRate?.estimate)}${change ? ` (${signed(change.estimate)} points)` : ""}`,
     plural(attempts, "attempt"),
-    spentUsd === null ? "cost unknown" : dollars(spentUsd),
+    costWords(spentUsd),
     `run ${id}`,
   ];
   const what = `${inert(`${routine}/${suite}`)}${purpose === "confirmation" ? ", run again" : ""}`;
@@ -56,7 +53,7 @@ export function runTable(runs: SeriesRun[], ink: Ink): string[] {
           rate(run.consistency),
           formatCount(run.attempts),
           dollars(run.spentUsd),
-          secondsWords(run.seconds),
+          formatSeconds(run.seconds),
         ]),
     oneLine(versionWords(run.version), 40),
     oneLine(run.models.join(", "), 60),

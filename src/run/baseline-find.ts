@@ -1,7 +1,8 @@
 /** From what the user named to each suite's baseline. */
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { join, relative, resolve, sep } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js";
+import { isWithin } from "../base/files.js";
 import { findRoot } from "../suite/project.js";
 import type { RunHead, StoredRun } from "./artifact.js";
 import { asBaseline, type Baseline, checkCovers, comparableWith, isPlain, isShadowed } from "./baseline.js";
@@ -138,7 +139,7 @@ export async function baselinesForRun(
   const wanted = (run: StoredRun): boolean => {
     const file = join(findRoot(cwd), run.head.file);
     const { suites: places = [] } = selection;
-    const asked = places.length === 0 || places.some((place) => (file + sep).startsWith(place + sep));
+    const asked = places.length === 0 || places.some((place) => isWithin(file, place));
     return asked && hasChosenCase(run, selection);
   };
   return { baselines, missing: await missingSuites(resolve(cwd, reference), names, wanted, warner) };

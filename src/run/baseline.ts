@@ -2,12 +2,13 @@
 import { existsSync } from "node:fs";
 import { type Fault, type StillpassError, usageError } from "../base/errors.js";
 import { formatCount } from "../base/text.js";
+import { tallyOf } from "../stats/cases.js";
 import { mean } from "../stats/reliability.js";
 import type { BaselineCase, Outcome } from "../stats/types.js";
 import type { CaseResult, RunHead, StoredRun } from "./artifact.js";
 import { caseFilter } from "./filter.js";
 import { tooManyUnscored } from "./outcome.js";
-import { outcomeOf, tallyOf } from "./results.js";
+import { outcomeOf } from "./results.js";
 import { readRun } from "./store.js";
 
 export type CaseIdentity = Pick<CaseResult, "name" | "inputHash" | "gradingHash" | "tags">;

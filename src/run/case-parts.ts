@@ -1,6 +1,8 @@
 /** Gathers each case's part of the artifact from the suite and the journal. */
 import type { JsonObject } from "../base/json.js";
+import { mapValues } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
+import { tallyOf } from "../stats/cases.js";
 import type { Tally } from "../stats/reliability.js";
 import { isCodeRef, isPattern } from "../suite/describe.js";
 import { modelName } from "../suite/helper-models.js";
@@ -9,7 +11,7 @@ import type { CaseResult, CheckIdentity } from "./artifact.js";
 import type { CaseParts } from "./artifact-write.js";
 import type { Journal } from "./journal.js";
 import { RangeReader } from "./json-split.js";
-import { type Results, tallyOf } from "./results.js";
+import type { Results } from "./results.js";
 
 export function* caseParts(results: Results, journal: Journal, masker: Masker): Iterable<CaseParts> {
   // A case's first attempts lie near each other in the journal, as do its second ones.
@@ -71,9 +73,7 @@ function readable(expect: ExpectSpec): JsonObject {
   const shown = (value: unknown): unknown =>
     isCodeRef(value) ? "[code]" : isPattern(value) ? `/${value.$regex}/${value.flags}` : value;
   const { matches, schema, tools } = expect;
-  const invariants =
-    tools?.invariants &&
-    Object.fromEntries(Object.entries(tools.invariants).map(([tool, rule]) => [tool, shown(rule)]));
+  const invariants = tools?.invariants && mapValues(tools.invariants, shown);
   const shownParts = {
     matches: matches?.map(shown),
     schema: shown(schema),

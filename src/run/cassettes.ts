@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, parse, relative } from "node:path";
+import { isWithin } from "../base/files.js";
 import { Shelf, type ShelfOptions } from "../gateway/cassette/shelf.js";
 import { SUITE_EXTENSIONS, suiteStem } from "../suite/project.js";
 import type { LoadOptions } from "./load.js";
@@ -7,7 +8,7 @@ import type { LoadOptions } from "./load.js";
 /** A suite's cassettes go by its file's path, since its imports may call a model before its own name is known. */
 export function cassetteFolder(file: string, root: string, chosen?: string | true, project = root): string {
   const { dir, name, ext } = parse(file);
-  const inProject = relative(relative(root, file).startsWith("..") ? project : root, dir);
+  const inProject = relative(isWithin(file, root) ? root : project, dir);
   const hasTwin = SUITE_EXTENSIONS.some((other) => `.${other}` !== ext && existsSync(join(dir, `${name}.${other}`)));
   return join(
     typeof chosen === "string" ? join(chosen, inProject) : join(dirname(file), "cassettes"),

@@ -8,10 +8,10 @@ import { SHORTEST_KEY, secretsInUrls, secretsInVariable } from "../base/secrets.
 import { messageOf } from "../base/text.js";
 import { expand, overlay, VARIABLE, type Variables } from "../base/variables.js";
 import type { AgentSpec, ConfigSpec } from "../suite/manifest.js";
+import type { Provider } from "../suite/options/config.js";
 import { foldersUpToRepository } from "../suite/project.js";
 import { providerVariables, resolveUpstreams, type Upstream } from "../suite/providers.js";
 import { listKnown } from "../suite/spelling.js";
-import type { Provider } from "../suite/types.js";
 
 /** A chosen environment outranks the shell. Without one, `.env` only fills in providers' settings that the shell lacks. */
 export function variablesFor(

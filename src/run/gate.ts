@@ -1,6 +1,6 @@
 /** Pairs a run's cases with its baseline's, and puts a regression rule to them. */
 import type { Fault } from "../base/errors.js";
-import { exceeds, rateOf } from "../stats/cases.js";
+import { exceeds, isScored, rateOf, tallyOf } from "../stats/cases.js";
 import { decide, nextAttempts } from "../stats/gate.js";
 import { attemptsForThreshold } from "../stats/threshold.js";
 import type { Decision, GateSettings, Outcome, PairedCase } from "../stats/types.js";
@@ -8,7 +8,7 @@ import type { RunHead, StoredRun } from "./artifact.js";
 import { type Baseline, type CaseIdentity, checkCovers, comparableWith, isShadowed } from "./baseline.js";
 import { type BaselineReport, type CaseComparison, isLost } from "./baseline-report.js";
 import { caseFilter } from "./filter.js";
-import { outcomeOf, tallyOf } from "./results.js";
+import { outcomeOf } from "./results.js";
 import { fixedRepeats, type Rule } from "./rule.js";
 
 export type GatedRun = StoredRun & { head: { baseline: BaselineReport } };
@@ -82,7 +82,7 @@ export class Gate {
         name,
         ...(byIndex.get(index) ?? { status: this.#namesakes[index] ? ("changed" as const) : ("new" as const) }),
         before: tally(this.#namesakes[index]),
-        now: tallyOf(attempts[index] ?? [], true),
+        now: tallyOf(attempts[index] ?? [], isScored),
         followUps: followUpsOf(attempts[index] ?? []),
       })),
       ...this.#removed.map((one) => ({ name: one.name, status: "removed" as const, before: tally(one) })),
@@ -116,7 +116,7 @@ export class Gate {
 
 function followUpsOf(outcomes: readonly Outcome[]): CaseComparison["followUps"] {
   const followUps = outcomes.filter(({ followUp }) => followUp);
-  return followUps.length > 0 ? tallyOf(followUps, true) : undefined;
+  return followUps.length > 0 ? tallyOf(followUps, isScored) : undefined;
 }
 
 /** An agent that cannot even start fails alike on both sides, and must not keep a gate green. */

@@ -1,7 +1,8 @@
 /** What a run has so far. Attempts stay in the journal; memory holds only what rules and the summary need. */
 import type { Masker } from "../base/mask.js";
 import type { Charge } from "../gateway/meter.js";
-import { reliability, type Tally } from "../stats/reliability.js";
+import { tallyOf } from "../stats/cases.js";
+import { reliability } from "../stats/reliability.js";
 import type { Outcome } from "../stats/types.js";
 import type { CaseSpec } from "../suite/manifest.js";
 import type { InjectedFault } from "../trace/types.js";
@@ -18,17 +19,6 @@ export interface Kept extends Outcome {
 
 export function outcomeOf({ repeat, status, followUp, usd, seconds }: Attempt): Outcome {
   return { repeat, status: status === "error" ? "unscored" : status, followUp: followUp === true, usd, seconds };
-}
-
-/** Follow-ups are chosen by their outcome, so no rate counts them. */
-export function tallyOf(outcomes: readonly Outcome[], withFollowUps = false): Tally {
-  const tally = { passed: 0, scored: 0 };
-  for (const { status, followUp } of outcomes) {
-    if (status === "unscored" || (followUp && !withFollowUps)) continue;
-    tally.scored++;
-    if (status === "passed") tally.passed++;
-  }
-  return tally;
 }
 
 export class Results {

@@ -1,8 +1,9 @@
 /** From what the user named to loaded suites. */
 import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { basename, dirname, relative, resolve, sep } from "node:path";
+import { basename, dirname, relative, resolve } from "node:path";
 import { type Fault, projectError, StillpassError, usageError } from "../base/errors.js";
+import { isWithin } from "../base/files.js";
 import { sideBySide } from "../base/side-by-side.js";
 import { findConfig, findRoot, findSuites } from "../suite/project.js";
 import { suggest } from "../suite/spelling.js";
@@ -43,7 +44,7 @@ export async function loadSuites(
     const path = resolve(cwd, name);
     const found = statSync(path, { throwIfNoEntry: false });
     if (found?.isFile()) return [path];
-    const inFolder = found ? (await allFiles()).filter((file) => file.startsWith(path + sep)) : [];
+    const inFolder = found ? (await allFiles()).filter((file) => isWithin(file, path)) : [];
     if (inFolder.length > 0) return inFolder;
 
     const files = await allFiles();
@@ -90,7 +91,7 @@ export async function discover(workspace: Workspace, root: string): Promise<stri
   const { file, include } = await workspace.config(findConfig(root));
   const found = await findSuites(include && file ? dirname(file) : root, include);
   // In a monorepo, the config above may include other packages' suites too.
-  return file && dirname(file) !== root ? found.filter((suite) => suite.startsWith(root + sep)) : found;
+  return file && dirname(file) !== root ? found.filter((suite) => isWithin(suite, root)) : found;
 }
 
 export function letGo(suite: LoadedSuite): void {

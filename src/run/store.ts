@@ -42,13 +42,13 @@ export function makeOwnFolder(root: string, ...path: string[]): string {
 
 /** Newest first. */
 export function runIds(root: string): string[] {
-  const runs = runFolder(root, "");
-  return existsSync(runs)
-    ? readdirSync(runs)
-        .filter((id) => existsSync(join(runs, id, JOURNAL_FILE)))
-        .sort()
-        .reverse()
-    : [];
+  return idsIn(runFolder(root, ""), JOURNAL_FILE);
+}
+
+/** The folders in `parent` that hold `file`, newest first. */
+export function idsIn(parent: string, file: string): string[] {
+  const ids = existsSync(parent) ? readdirSync(parent).filter((id) => existsSync(join(parent, id, file))) : [];
+  return ids.sort().reverse();
 }
 
 /** Of ids that stand newest first, those that `last`, or the start or end of an id, may mean. */

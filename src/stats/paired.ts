@@ -3,8 +3,7 @@ import { exceeds, isFlaky, missingRepeats, pairsOf, requestsFor, tallyOf } from 
 import { guardrail } from "./guardrails.js";
 import { mean, type Tally } from "./reliability.js";
 import type { CaseDecision, Finding, GateSettings, PairedCase, Rule } from "./types.js";
-
-const FEWEST_CASES = 3;
+import { FEWEST_CASES } from "./types.js";
 
 /** A tie counts half, or an even number of attempts would look worse than an odd one. */
 const majority = ({ passed, scored }: Tally): number => (Math.sign(2 * passed - scored) + 1) / 2;

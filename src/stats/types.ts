@@ -131,3 +131,6 @@ export interface Rule {
   looksFactor: number;
   fewestCases: number;
 }
+
+/** Fewer cases than this give no verdict on a whole suite. */
+export const FEWEST_CASES = 3;

@@ -1,14 +1,14 @@
 /** Validates the project's config, and resolves its paths. */
-import { isObject } from "../base/json.js";
+import { isObject, mapValues } from "../base/json.js";
 import { resolveAgent } from "./callables.js";
 import { Faults, inside, type Place, rootOf } from "./faults.js";
 import type { ConfigSpec } from "./manifest.js";
+import type { Provider } from "./options/config.js";
 import { findModule, pathFrom } from "./paths.js";
 import { resolvePolicy } from "./policy.js";
 import { configSchema } from "./schema/config.js";
 import { findNamed, overridesIn } from "./settings.js";
 import type { Source } from "./source.js";
-import type { Provider } from "./types.js";
 import { validFields } from "./validate.js";
 
 export function resolveConfig(source: Source): ConfigSpec {
@@ -22,7 +22,7 @@ export function resolveConfig(source: Source): ConfigSpec {
     ? Object.fromEntries(Object.entries(source.value).filter(([, value]) => value !== null))
     : (source.value ?? {});
   const form = validFields(configSchema, written, root, faults);
-  const environments = mapEntries(form.environments, ({ envFile = [], env = {} }) => ({
+  const environments = mapValues(form.environments, ({ envFile = [], env = {} }) => ({
     envFiles: envFile.map((file) => pathFrom(root, file)),
     env,
   }));
@@ -30,13 +30,13 @@ export function resolveConfig(source: Source): ConfigSpec {
   const config: ConfigSpec = {
     ...asWritten,
     file: source.file,
-    agents: mapEntries(form.agents, (agent, name) => ({
+    agents: mapValues(form.agents, (agent, name) => ({
       ...resolveAgent(agent, inside(root, "agents", name), faults),
       name,
     })),
     providers: resolveProviders(form.providers, root, faults),
     environments,
-    profiles: mapEntries(form.profiles, (profile, name) => {
+    profiles: mapValues(form.profiles, (profile, name) => {
       const place = inside(root, "profiles", name);
       const { environment, models = {}, env = {}, providers } = profile;
       if (environment) findNamed("environment", environments, environment, inside(place, "environment"), faults);
@@ -56,15 +56,8 @@ function resolveProviders(
   holder: Place,
   faults: Faults,
 ): Record<string, Provider> {
-  return mapEntries(providers, (provider, name) => {
+  return mapValues(providers, (provider, name) => {
     if (provider.script === undefined) return provider;
     return { ...provider, script: findModule(provider.script, inside(holder, "providers", name, "script"), faults) };
   });
-}
-
-function mapEntries<From, To>(
-  entries: Record<string, From> | undefined,
-  change: (value: From, name: string) => To,
-): Record<string, To> {
-  return Object.fromEntries(Object.entries(entries ?? {}).map(([name, value]) => [name, change(value, name)]));
 }

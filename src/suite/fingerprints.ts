@@ -3,6 +3,7 @@ import { createHash, hash } from "node:crypto";
 import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs";
 import { basename, isAbsolute, join, resolve } from "node:path";
 import { hashOf } from "../base/hash.js";
+import { mapValues } from "../base/json.js";
 import { messageOf } from "../base/text.js";
 import { isCodeRef } from "./describe.js";
 import type { Faults, Place } from "./faults.js";
@@ -67,8 +68,7 @@ export function expectFingerprint(expect: ExpectSpec | undefined): unknown {
   const invariants = expect?.tools?.invariants;
   if (!expect || (!expect.schema && !invariants)) return expect;
   const print = (rule: unknown): unknown => (isCodeRef(rule) ? rule.source : rule);
-  const printed =
-    invariants && Object.fromEntries(Object.entries(invariants).map(([tool, rule]) => [tool, print(rule)]));
+  const printed = invariants && mapValues(invariants, print);
   return { ...expect, schema: print(expect.schema), tools: expect.tools && { ...expect.tools, invariants: printed } };
 }
 

@@ -5,11 +5,12 @@ import type { Declarations } from "./declaration.js";
 import type { AccessSpec } from "./options/access.js";
 import type { Alteration } from "./options/alteration.js";
 import type { CanaryOptions } from "./options/canaries.js";
+import type { Config, Provider } from "./options/config.js";
 import type { KeptSpec } from "./options/kept.js";
 import type { DestinationSpec } from "./options/notifications.js";
 import type { ResolvedPolicy } from "./options/policy.js";
 import type { RoutineSpec } from "./options/routines.js";
-import type { Config, PastTurn, Price, Provider, Regression, Settings, UrlAgent } from "./types.js";
+import type { PastTurn, Price, Regression, Settings, UrlAgent } from "./types.js";
 
 /** Stands for a function or a Standard Schema, which only a host holds. */
 export interface CodeRef {

@@ -3,8 +3,8 @@ import { type Fault, projectError } from "../base/errors.js";
 import type { Variables } from "../base/variables.js";
 import type { DialectName } from "../wire/types.js";
 import { splitModelName } from "./helper-models.js";
+import type { Provider } from "./options/config.js";
 import { suggest } from "./spelling.js";
-import type { Provider } from "./types.js";
 
 interface BuiltIn {
   dialect: DialectName;

@@ -1,6 +1,7 @@
 /** The labels of a run's judge verdicts: what is given, what is next, and how the judges fare. */
 import { basename, join } from "node:path";
 import { StillpassError } from "../base/errors.js";
+import { groupBy } from "../base/groups.js";
 import { hashOf } from "../base/hash.js";
 import { calibrateJudges } from "../labels/calibrate.js";
 import { type Labels, labelsFile, readLabels, saveLabel } from "../labels/file.js";
@@ -23,14 +24,14 @@ export class LabelBook {
   readonly file: string;
   readonly #tags: FailureTag[];
   readonly #labels: Labels;
-  readonly #byAttempt = new Map<string, Label[]>();
+  readonly #byAttempt: Map<string, Label[]>;
   readonly #calibrations = new WeakMap<RunVerdicts, Calibration>();
 
   constructor(labels: Labels, tags: FailureTag[]) {
     this.file = labels.file;
     this.#tags = tags;
     this.#labels = labels;
-    for (const label of labels.labels) this.#byAttempt.set(label.id, [...(this.#byAttempt.get(label.id) ?? []), label]);
+    this.#byAttempt = groupBy(labels.labels, ({ id }) => id);
   }
 
   on(id: string, judge: string): Label[] {

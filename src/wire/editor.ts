@@ -1,4 +1,5 @@
 /** Changes requests and replies in a dialect's own form, so that signatures and unknown fields stay as they are. */
+import { groupBy } from "../base/groups.js";
 import type { JsonObject } from "../base/json.js";
 import { choiceOf, objects } from "./fields.js";
 import type { ToolCall } from "./types.js";
@@ -86,12 +87,7 @@ export function without(value: JsonObject, ...fields: string[]): JsonObject {
 
 /** A stream's choices or candidates, each with its pieces in order. */
 export function byIndex(pieces: JsonObject[]): JsonObject[][] {
-  const groups = new Map<number, JsonObject[]>();
-  for (const piece of pieces) {
-    const index = choiceOf(piece);
-    if (!groups.get(index)?.push(piece)) groups.set(index, [piece]);
-  }
-  return [...groups].sort(([one], [other]) => one - other).map(([, group]) => group);
+  return [...groupBy(pieces, choiceOf)].sort(([one], [other]) => one - other).map(([, group]) => group);
 }
 
 /** Of each field, the last value that is not null. */

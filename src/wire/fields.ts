@@ -1,8 +1,10 @@
 // Bodies come from many vendors and clients. A field of the wrong type reads as a missing one.
 import { asText, isObject, type Json, type JsonObject, parseJson } from "../base/json.js";
-import type { Message, ToolCall, ToolSpec } from "./types.js";
+import type { Message, ModelReply, ToolCall, ToolSpec } from "./types.js";
 
 export type Field = Json | undefined;
+
+export const NO_REPLY: ModelReply = { text: "", toolCalls: [], usage: null };
 
 const DEEPEST = 200;
 

@@ -1,10 +1,11 @@
+import { formatSeconds } from "../../base/text.js";
 import { timeWords } from "../../base/time.js";
 import { findJob, scoresOf } from "../../jobs/queries.js";
-import { callWords, factsOf, tookWords } from "../../jobs/words.js";
+import { callWords, factsOf } from "../../jobs/words.js";
 import { tokenWords } from "../../report/html/effort.js";
 import { indented, oneLine, table } from "../../report/ink.js";
 import { field, traceLines } from "../../report/terminal-case.js";
-import { dollars } from "../../report/words.js";
+import { costWords } from "../../report/words.js";
 import { demand } from "../../store/roles.js";
 import type { CommandOutcome, Output } from "../output.js";
 import { STYLES, withJobs } from "./jobs.js";
@@ -15,8 +16,8 @@ export function show(reference: string, output: Output): Promise<CommandOutcome>
     const { ink } = output;
     const job = await findJob(project.db, reference);
     const scores = await scoresOf(project.db, job.id);
-    const took = job.seconds === null ? "time unknown" : tookWords(job);
-    const cost = job.usd === null ? "cost unknown" : dollars(job.usd);
+    const took = job.seconds === null ? "time unknown" : formatSeconds(job.seconds);
+    const cost = costWords(job.usd);
     output.print([
       `${ink("bold", `Job ${job.id}`)} · ${ink(STYLES[job.status], job.status)} · ${timeWords(job.startedAt)}`,
       `  ${[took, cost, callWords(job), tokenWords(job)].join(" · ")}`,

@@ -1,10 +1,9 @@
 import { StillpassError } from "../../base/errors.js";
-import { formatCount, plural } from "../../base/text.js";
+import { formatCount, formatSeconds, plural } from "../../base/text.js";
 import { readTime, timeWords } from "../../base/time.js";
 import type { JobHead, JobStatus } from "../../jobs/job.js";
 import { countJobs, findJob, type JobFilter, listJobs, previewsOf } from "../../jobs/queries.js";
 import { takeInSpool } from "../../jobs/spool.js";
-import { tookWords } from "../../jobs/words.js";
 import { type Ink, oneLine, type Style, table } from "../../report/ink.js";
 import { dollars } from "../../report/words.js";
 import { type Project, withProject } from "../../store/project.js";
@@ -82,7 +81,7 @@ function jobTable(jobs: JobHead[], previews: Map<string, string>, ink: Ink): str
       ink(STYLES[job.status], job.status),
       job.toolCalls === null ? "?" : formatCount(job.toolCalls),
       dollars(job.usd),
-      tookWords(job),
+      formatSeconds(job.seconds),
       oneLine(previews.get(job.id) ?? "", Math.max(NARROWEST_INPUT, (process.stdout.columns || 160) - 110)),
     ]),
   ]);

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { usageError } from "../../base/errors.js";
 import { asText, type JsonObject } from "../../base/json.js";
-import { formatDuration, plural } from "../../base/text.js";
+import { formatSeconds, plural } from "../../base/text.js";
 import { expectIn, valuesIn } from "../../jobs/keep/inputs.js";
 import { type Keeping, type KeepRequest, keep as keepJob } from "../../jobs/keep/keep.js";
 import type { Tried } from "../../jobs/keep/reproduce.js";
 import { adviceFor, labelWords, planWords, replayCommand } from "../../jobs/keep/words.js";
 import { type Ink, indented, oneLine } from "../../report/ink.js";
-import { dollars } from "../../report/words.js";
+import { costWords } from "../../report/words.js";
 import { withProject } from "../../store/project.js";
 import { interruption } from "../interruption.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
@@ -58,7 +58,7 @@ function attemptLine({ repeat, status, reason, usd, seconds }: Tried, ink: Ink):
     status === "passed" ? "green" : status === "failed" ? "red" : "yellow",
     status === "error" ? "unscored" : status,
   );
-  const effort = ink("dim", `(${usd === null ? "cost unknown" : dollars(usd)}, ${formatDuration(seconds * 1000)})`);
+  const effort = ink("dim", `(${costWords(usd)}, ${formatSeconds(seconds)})`);
   return `Attempt ${repeat}: ${word}${reason ? `: ${oneLine(reason, WIDEST)}` : ""} ${effort}`;
 }
 

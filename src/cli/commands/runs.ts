@@ -1,10 +1,11 @@
 import { usageError } from "../../base/errors.js";
+import { formatSeconds } from "../../base/text.js";
 import { readTime } from "../../base/time.js";
 import { caseTable, oneLine } from "../../report/ink.js";
 import { dollars } from "../../report/words.js";
 import { unknownName } from "../../routines/agents.js";
 import { findRun, listRuns, listWatched, type SeriesFilter } from "../../routines/series.js";
-import { runTable, secondsWords } from "../../routines/terminal.js";
+import { runTable } from "../../routines/terminal.js";
 import { type Project, withProject } from "../../store/project.js";
 import type { CommandOutcome, Output } from "../output.js";
 
@@ -44,7 +45,7 @@ async function showRun({ db }: Project, id: string, output: Output): Promise<Com
     oneLine(name, 80),
     `${passed} of ${scored}`,
     dollars(usd),
-    secondsWords(seconds),
+    formatSeconds(seconds),
   ]);
   output.print([
     ...runTable([run], output.ink),

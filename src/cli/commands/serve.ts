@@ -27,7 +27,7 @@ export function serve({ host, port }: Flags, output: Output): Promise<CommandOut
         hint: "Make one first: stillpass token create <your name> --role admin",
       });
     }
-    const log = (line: string): void => output.print([`${new Date().toISOString()} ${inert(line)}`]);
+    const { log } = output;
     const server = await listen(frontApp(project, site, log), host, Number(port));
     const signal = interruption();
     output.print([

@@ -23,7 +23,7 @@ export function worker(
   checkSelection({ concurrency });
   return withFleet(async (project) => {
     const { FleetWorker } = await import("../../fleet/worker.js");
-    const log = (line: string): void => output.print([`${new Date().toISOString()} ${inert(line)}`]);
+    const { log } = output;
     const own = new FleetWorker(project, { labels, concurrency, candidates, log, signal: interruption() });
     const about = [labelWords(labels), `${concurrency} at once`, candidates && "open to candidates"].filter(Boolean);
     log(`Worker ${own.id} (${about.join(", ")}) takes attempts from ${project.place}`);

@@ -1,7 +1,7 @@
 /** Comparisons as Markdown, for a job summary or a pull request. It is evidence, and worded so that it approves nothing. */
 import { formatCount } from "../../base/text.js";
 import { factList, fitted, SIGNS, table, text } from "../../report/markdown-parts.js";
-import type { ArmVerdict } from "../../stats/arms/types.js";
+import { WORST_FIRST } from "../../stats/arms/types.js";
 import type { Comparison } from "../comparison.js";
 import { armTable, criterionTable, flipTable, type TextTable } from "./tables.js";
 import { comparisonWords, LIMITS } from "./words.js";
@@ -12,8 +12,6 @@ export interface Evidence {
   notes?: readonly string[];
 }
 
-const URGENCY: ArmVerdict[] = ["worse", "undecided", "same", "better"];
-
 export function comparisonMarkdown({ comparisons, notes = [] }: Evidence): string[] {
   const opening = [
     "## Stillpass: the change against its base",
@@ -22,7 +20,7 @@ export function comparisonMarkdown({ comparisons, notes = [] }: Evidence): strin
       : "Nothing was compared, so this says nothing of the change.",
     notes.map((note) => `- **Note:** ${text(note, 500)}`).join("\n"),
   ];
-  const ordered = comparisons.toSorted((a, b) => URGENCY.indexOf(a.verdict) - URGENCY.indexOf(b.verdict));
+  const ordered = comparisons.toSorted((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict));
   return fitted(opening, ordered, section, "comparison");
 }
 

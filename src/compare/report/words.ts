@@ -1,12 +1,13 @@
 /** The sentences that explain a comparison. They are plain text, which each report escapes in its own way. */
-import { formatCount, formatDuration, listSome, plural } from "../../base/text.js";
+import { formatCount, formatSeconds, listSome, plural } from "../../base/text.js";
 import type { Tone } from "../../report/standing-words.js";
 import { signed, type Words } from "../../report/verdict-words.js";
 import { dollars } from "../../report/words.js";
 import { percent } from "../../run/outcome.js";
 import type { Saving } from "../../stats/arms/saving.js";
-import { type ArmVerdict, FEWEST_CASES } from "../../stats/arms/types.js";
+import type { ArmVerdict } from "../../stats/arms/types.js";
 import type { Interval } from "../../stats/types.js";
+import { FEWEST_CASES } from "../../stats/types.js";
 import type { Comparison, ComparisonSummary } from "../comparison.js";
 import { causesOf } from "../verdict/handicaps.js";
 
@@ -32,7 +33,7 @@ const MEASURES = {
     label: "Time",
     less: "faster",
     more: "slower",
-    format: (seconds: number): string => formatDuration(seconds * 1000),
+    format: formatSeconds,
     noise: 0.05,
   },
 };

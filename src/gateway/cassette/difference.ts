@@ -1,4 +1,4 @@
-import { asText, canonicalJson, isObject, type Json } from "../../base/json.js";
+import { asText, differences, type Json } from "../../base/json.js";
 
 const BEFORE = 40;
 const AFTER = 120;
@@ -6,7 +6,7 @@ const MOST_SHOWN = 3;
 
 /** Where two requests differ, with the text around each first differing character. */
 export function describeDifferences(recorded: Json, sent: Json): string[] {
-  const found = differences(recorded, sent, "");
+  const found = differences(recorded, sent);
   const more = found.length > MOST_SHOWN ? [`and ${found.length - MOST_SHOWN} more`] : [];
   const shown = found.slice(0, MOST_SHOWN).map(([path, before, now]) => {
     const [was, is] = [asText(before), asText(now)];
@@ -20,20 +20,4 @@ export function describeDifferences(recorded: Json, sent: Json): string[] {
     return `${path || "the whole"}: recorded ${around(before, was)}, now ${around(now, is)}`;
   });
   return [...shown, ...more];
-}
-
-export function differences(
-  a: Json | undefined,
-  b: Json | undefined,
-  path: string,
-): [string, Json | undefined, Json | undefined][] {
-  if (Array.isArray(a) && Array.isArray(b)) {
-    return Array.from({ length: Math.max(a.length, b.length) }, (_, index) =>
-      differences(a[index], b[index], `${path}[${index}]`),
-    ).flat();
-  }
-  if (isObject(a) && isObject(b)) {
-    return Object.keys({ ...a, ...b }).flatMap((key) => differences(a[key], b[key], path ? `${path}.${key}` : key));
-  }
-  return a !== undefined && b !== undefined && canonicalJson(a) === canonicalJson(b) ? [] : [[path, a, b]];
 }

@@ -1,9 +1,10 @@
 import { once } from "node:events";
-import { canonicalJson } from "../../base/json.js";
+import { groupBy } from "../../base/groups.js";
+import { canonicalJson, differences } from "../../base/json.js";
 import { MASKED } from "../../base/mask.js";
 import type { Pattern } from "../../suite/manifest.js";
 import type { Answer, Call } from "../call.js";
-import { describeDifferences, differences } from "./difference.js";
+import { describeDifferences } from "./difference.js";
 import {
   type Cassette,
   decodeBody,
@@ -46,7 +47,7 @@ export class Playback {
     this.#cassette = cassette;
     this.#scrubber = scrubber;
     this.#calls = withRepetition(cassette.calls);
-    this.#byExactRequest = indexed(this.#calls, ({ api, request }) => JSON.stringify({ api, request }));
+    this.#byExactRequest = groupBy(this.#calls, ({ api, request }) => JSON.stringify({ api, request }));
   }
 
   /** True when it passed as recorded, and a replay hands the agent `[masked]` for some of what it saw then. */
@@ -66,7 +67,7 @@ export class Playback {
 
     const { stored, secrets } = this.#scrubber.question(identity);
     const sent = this.#comparable(stored);
-    this.#byComparableRequest ??= indexed(this.#calls, (entry) => canonicalJson(this.#comparable(entry)));
+    this.#byComparableRequest ??= groupBy(this.#calls, (entry) => canonicalJson(this.#comparable(entry)));
     const same = this.#byComparableRequest.get(canonicalJson(sent));
     const entry = same?.find(unplayed) ?? (again ? same?.at(-1) : undefined);
     return entry ? this.#answer(entry, secrets, call) : { miss: this.#explainMiss(sent) };
@@ -86,20 +87,11 @@ export class Playback {
       .filter(unplayed)
       .map((entry) => this.#comparable(entry))
       .filter((recorded) => recorded.api === api)
-      .map((recorded) => ({ recorded, distance: differences(recorded.request, request, "").length }))
+      .map((recorded) => ({ recorded, distance: differences(recorded.request, request).length }))
       .sort((a, b) => a.distance - b.distance);
     if (!nearest) return `the recording has no further ${api} call.`;
     return `the request differs from the recorded one.\n${describeDifferences(nearest.recorded.request, request).join("\n")}`;
   }
-}
-
-function indexed(entries: Entry[], keyOf: (entry: Entry) => string): Map<string, Entry[]> {
-  const index = new Map<string, Entry[]>();
-  for (const entry of entries) {
-    const key = keyOf(entry);
-    if (!index.get(key)?.push(entry)) index.set(key, [entry]);
-  }
-  return index;
 }
 
 /** What the client gave up on, it must give up on again. */

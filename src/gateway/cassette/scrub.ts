@@ -1,5 +1,5 @@
 /** Takes secrets and this machine's paths out of what is stored, and puts back what a replay can know of them. */
-import { isObject, type Json, parseJson } from "../../base/json.js";
+import { isObject, mapStrings, parseJson } from "../../base/json.js";
 import { MASKED, type Masker } from "../../base/mask.js";
 
 /** By name: a folder or an id that belongs to this machine or this attempt. */
@@ -16,13 +16,6 @@ const TOOL_DATA = new Set(["input", "args"]);
 const ENCODED = new Set(["embedding", "b64_json", "base64"]);
 /** Too common a word in prompts to stand for a machine. */
 const USUAL_TEMP = "/tmp";
-
-export function mapStrings<T>(value: T, change: (text: string) => Json): T {
-  if (typeof value === "string") return change(value) as T;
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T;
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)])) as T;
-}
 
 export class Scrubber {
   readonly locals: Locals;

@@ -1,13 +1,12 @@
 /** What differs between a recording and its replay without the agent having changed. */
 
 import { hash } from "node:crypto";
-import { isObject, type Json, type JsonObject } from "../../base/json.js";
+import { isObject, type Json, type JsonObject, mapStrings } from "../../base/json.js";
 import { findingAll } from "../../base/mask.js";
 import type { Pattern } from "../../suite/manifest.js";
 import { objects } from "../../wire/fields.js";
 import type { Call } from "../call.js";
 import type { Cassette, RecordedCall } from "./format.js";
-import { mapStrings } from "./scrub.js";
 
 /** Only the providers' bookkeeping reads these. */
 const UNREAD_FIELDS = new Set(["metadata", "user", "safety_identifier", "prompt_cache_key", "stream_options"]);

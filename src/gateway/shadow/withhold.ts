@@ -1,10 +1,9 @@
 /** Takes a tool or a skill out of all that a model is told. */
-import { asText, type Json, type JsonObject } from "../../base/json.js";
+import { asText, type Json, type JsonObject, mapStrings } from "../../base/json.js";
 import type { Alteration } from "../../suite/options/alteration.js";
 import { isNamed, skillOf } from "../../trace/harness.js";
 import type { Editor } from "../../wire/editor.js";
 import type { ToolCall } from "../../wire/types.js";
-import { mapStrings } from "../cassette/scrub.js";
 
 /** The Claude Agent SDK lists skills, and tools that are yet to be loaded, in the text of its messages. */
 const SKILL_INDEX = /(?<=skills are available for use with the Skill tool:\n).*?(?=<\/system-reminder>|$)/gs;

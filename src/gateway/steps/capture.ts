@@ -1,6 +1,7 @@
+import { NO_REPLY } from "../../wire/fields.js";
 import { replyReader } from "../../wire/index.js";
 import type { DialectName, ModelReply, ReplyReader } from "../../wire/types.js";
-import { type Answer, type Call, type GatewayStep, NO_REPLY, readBody } from "../call.js";
+import { type Answer, type Call, type GatewayStep, readBody } from "../call.js";
 import type { Meter } from "../meter.js";
 import { connectionFailure } from "../transport.js";
 

@@ -1,7 +1,8 @@
 import { parseJson } from "../../base/json.js";
 import { spendOf } from "../../trace/recorder.js";
+import { NO_REPLY } from "../../wire/fields.js";
 import { readOtherReply } from "../../wire/index.js";
-import { type Answer, type GatewayStep, NO_REPLY, readBody, replyIn } from "../call.js";
+import { type Answer, type GatewayStep, readBody, replyIn } from "../call.js";
 import { type Meter, modelAskedFor } from "../meter.js";
 import { brokenOff } from "./capture.js";
 

@@ -1,6 +1,7 @@
 import { constants } from "node:fs";
 import { cp, readlink, realpath, symlink } from "node:fs/promises";
-import { basename, join, relative, sep } from "node:path";
+import { basename, join, relative } from "node:path";
+import { isWithin } from "../../base/files.js";
 
 /** Relative links stay relative, so that writing through one changes the copy and not the original. */
 export async function copyFolder(from: string, to: string): Promise<void> {
@@ -9,7 +10,7 @@ export async function copyFolder(from: string, to: string): Promise<void> {
     // Earlier runs hold the cases' references.
     if (basename(source) === ".stillpass") return false;
     const target = await readlink(source).catch(() => "");
-    if (!`${target}${sep}`.startsWith(`${root}${sep}`)) return true;
+    if (!isWithin(target, root)) return true;
     // Through an absolute link into the folder, the agent would write to the original.
     await symlink(join(to, relative(root, target)), copy);
     return false;

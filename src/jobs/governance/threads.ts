@@ -1,4 +1,5 @@
 /** A conversation's jobs show each other's turns, and not each of them names its subject. */
+import { groupBy } from "../../base/groups.js";
 import type { Db } from "../../store/schema.js";
 import type { JobHead } from "../job.js";
 import { type JobFilter, selectJobs } from "../queries.js";
@@ -12,11 +13,7 @@ export async function threadsWith(db: Db, filter: JobFilter, fits: (job: JobHead
     .where("thread", "in", selectJobs(db, filter).select("thread"))
     .orderBy("started_at")
     .execute();
-  const threads = new Map<string, JobHead[]>();
-  for (const job of rows.map(headOf)) {
-    const key = JSON.stringify([job.tenant, job.thread]);
-    if (!threads.get(key)?.push(job)) threads.set(key, [job]);
-  }
+  const threads = groupBy(rows.map(headOf), ({ tenant, thread }) => JSON.stringify([tenant, thread]));
   return [...threads.values()].filter((jobs) => jobs.some(fits));
 }
 

@@ -1,4 +1,5 @@
 /** A flow's trace as the steps that `traced()` answers from. */
+import { groupBy } from "../../base/groups.js";
 import type { RecordedStep } from "../../gateway/cassette/format.js";
 import type { CodeStep, Step, ToolStep } from "../../trace/types.js";
 import type { Job } from "../job.js";
@@ -15,9 +16,7 @@ export function flowSteps({ trace }: Job, redact: <T>(value: T) => T): RecordedS
     const around = byId.get(parent ?? "");
     return around && !isTraced(around) ? holderOf(around) : around;
   };
-  const inside = new Map<Step | undefined, Traced[]>();
-  for (const step of steps.filter(isTraced))
-    if (!inside.get(holderOf(step))?.push(step)) inside.set(holderOf(step), [step]);
+  const inside = groupBy(steps.filter(isTraced), holderOf);
 
   const recorded = (step: Traced): RecordedStep => {
     const { kind, name, args, status, result, error, thrown } = step;

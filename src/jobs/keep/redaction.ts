@@ -1,6 +1,6 @@
 /** What a kept case must not hold: the values that the user names, and secrets. */
 import { usageError } from "../../base/errors.js";
-import { canonicalJson, isObject, type Json } from "../../base/json.js";
+import { canonicalJson, isObject, type Json, mapValues } from "../../base/json.js";
 import { MASKED, type Masker } from "../../base/mask.js";
 import { clip } from "../../base/text.js";
 import { listKnown } from "../../suite/spelling.js";
@@ -103,7 +103,7 @@ export class Redaction {
       return mark as T;
     }
     if (Array.isArray(value)) return value.map((item) => this.#withoutCopies(item)) as T;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.#withoutCopies(item)])) as T;
+    return mapValues(value as Record<string, unknown>, (item) => this.#withoutCopies(item)) as T;
   }
 }
 

@@ -5,7 +5,7 @@ import { ownKeys } from "../../gateway/providers.js";
 import { resolveUpstreams } from "../../suite/providers.js";
 import { spendOf } from "../../trace/recorder.js";
 import type { Step } from "../../trace/types.js";
-import { nonEmpty, object, objects } from "../../wire/fields.js";
+import { NO_REPLY, nonEmpty, object, objects } from "../../wire/fields.js";
 import { readOtherReply, readRequest, replyReader } from "../../wire/index.js";
 import { asksModel, dialectOf } from "../../wire/paths.js";
 import type { DialectName, ModelReply, ReplyReader } from "../../wire/types.js";
@@ -13,7 +13,6 @@ import type { OpenJob, Place } from "./open-job.js";
 import { placeOfCall, placeOfStep } from "./placement.js";
 
 const LARGEST_BODY = 2 ** 25;
-const NO_REPLY: ModelReply = { text: "", toolCalls: [], usage: null };
 
 let providers: Map<string, string> | undefined;
 

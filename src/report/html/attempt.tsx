@@ -1,13 +1,14 @@
 /** One attempt: how it was decided, then what happened. It can stand alone on a page. */
 import type { Child } from "hono/jsx";
-import { plural } from "../../base/text.js";
+import { formatSeconds, plural } from "../../base/text.js";
 import type { CheckResult } from "../../checks/types.js";
 import type { Attempt, CaseResult } from "../../run/artifact.js";
 import type { Step } from "../../trace/types.js";
+import { costWords } from "../words.js";
 import { clausesOf } from "./causes.js";
 import { spendsOf, tokensOf } from "./digest.js";
 import { tokenWords } from "./effort.js";
-import { Badge, cost, dotted, duration, type Html, Link, Notice, Sign, STATUS_WORDS } from "./parts.js";
+import { Badge, dotted, type Html, Link, Notice, Sign, STATUS_WORDS } from "./parts.js";
 import { shownSteps, Timeline, type Turn } from "./timeline.js";
 import { Folded, name, Prose } from "./value.js";
 import { type CaseRef, type Place, useView } from "./view.js";
@@ -74,7 +75,12 @@ export function attemptFacts(attempt: Attempt): string {
     plural(trace?.steps.filter((step) => step.kind === kind).length ?? 0, `${kind} call`);
   const spends = spendsOf(attempt);
   const seen = trace ? [count("model"), count("tool"), spends.length > 0 && tokenWords(tokensOf(spends))] : [];
-  return dotted([duration(seconds), cost(usd), ...seen, userUsd !== undefined && `simulated user ${cost(userUsd)}`]);
+  return dotted([
+    formatSeconds(seconds),
+    costWords(usd),
+    ...seen,
+    userUsd !== undefined && `simulated user ${costWords(userUsd)}`,
+  ]);
 }
 
 /** The checks, or what ended the attempt before them. */
@@ -118,7 +124,7 @@ function CheckWords({ check }: { check: CheckResult }): Html {
     <>
       <p>
         <b>{name(check.name)}</b>{" "}
-        <small>{dotted([outcome, judge && `judged by ${name(judge.model)}`, judge && cost(judge.usd)])}</small>
+        <small>{dotted([outcome, judge && `judged by ${name(judge.model)}`, judge && costWords(judge.usd)])}</small>
       </p>
       {clauses.length > 1 ? (
         <ul class="clauses">

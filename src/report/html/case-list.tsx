@@ -1,6 +1,6 @@
 import type { Child } from "hono/jsx";
 import { formatCount } from "../../base/text.js";
-import { isUnstable } from "../words.js";
+import { isFlaky } from "../../stats/cases.js";
 import { type CaseDigest, hasFlipped, hasStatus, needsLook } from "./digest.js";
 import { Standing } from "./movers.js";
 import { Dots, type Html, Link } from "./parts.js";
@@ -9,7 +9,7 @@ import { name } from "./value.js";
 export const FILTERS = {
   flipped: hasFlipped,
   failing: (digest: CaseDigest): boolean => hasStatus(digest, "failed"),
-  unstable: isUnstable,
+  unstable: isFlaky,
   unscored: (digest: CaseDigest): boolean => hasStatus(digest, "error"),
   passing: (digest: CaseDigest): boolean => digest.scored > 0 && !needsLook({ ...digest, comparison: undefined }),
 };

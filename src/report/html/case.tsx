@@ -2,9 +2,10 @@
 import { asText, type Json } from "../../base/json.js";
 import { formatCount, plural } from "../../base/text.js";
 import type { Attempt, CaseResult } from "../../run/artifact.js";
+import { isFlaky } from "../../stats/cases.js";
 import { oneLine } from "../ink.js";
 import { passes } from "../standing-words.js";
-import { firstTrouble, isUnstable } from "../words.js";
+import { firstTrouble } from "../words.js";
 import { AttemptView } from "./attempt.js";
 import type { CaseDigest } from "./digest.js";
 import { Standing } from "./movers.js";
@@ -36,7 +37,7 @@ export function CaseHead({ of, result }: CaseProps): Html {
         <h2>{oneLine(of.name, 1000)}</h2>
         <p class="chips">
           {comparison && <Standing comparison={comparison} />}
-          {isUnstable(of) && <Badge tone="warn">unstable</Badge>}
+          {isFlaky(of) && <Badge tone="warn">unstable</Badge>}
           <span class="about">
             {dotted([
               tally,

@@ -1,6 +1,6 @@
 /** What differs between two values, and between two agents' instructions. */
 import type { Child } from "hono/jsx";
-import { canonicalJson, type Json, parseJson } from "../../base/json.js";
+import { differences, type Json, parseJson } from "../../base/json.js";
 import { plural } from "../../base/text.js";
 import { oneLine } from "../ink.js";
 import type { LineChanges } from "./partings.js";
@@ -8,35 +8,13 @@ import type { Html } from "./parts.js";
 import { Table } from "./table.js";
 import { name } from "./value.js";
 
-type Change = [path: string, left: Json | undefined, right: Json | undefined];
-
 const MOST_FIELDS = 12;
-
 const DEEPEST = 8;
-
-function changesOf(left: Json | undefined, right: Json | undefined, path = "", depth = 0): Change[] {
-  const isNested = (value: Json | undefined): value is Record<string, Json> =>
-    typeof value === "object" && value !== null;
-  if (!isNested(left) || !isNested(right) || Array.isArray(left) !== Array.isArray(right) || depth === DEEPEST) {
-    return left !== undefined && right !== undefined && canonicalJson(left) === canonicalJson(right)
-      ? []
-      : [[path, left, right]];
-  }
-  const [ours, theirs] = [new Map(Object.entries(left)), new Map(Object.entries(right))];
-  return [...new Set([...ours.keys(), ...theirs.keys()])].flatMap((key) =>
-    changesOf(
-      ours.get(key),
-      theirs.get(key),
-      Array.isArray(left) ? `${path}[${key}]` : `${path}${path && "."}${key}`,
-      depth + 1,
-    ),
-  );
-}
 
 /** The fields that differ. A tool's result is often JSON as text. */
 export function FieldChanges({ values, titles }: { values: (Json | undefined)[]; titles: string[] }): Html {
   const [left, right] = values.map((value) => (typeof value === "string" ? parseJson(value) : value));
-  const changes = changesOf(left, right).filter(([path]) => path !== "");
+  const changes = differences(left, right, DEEPEST).filter(([path]) => path !== "");
   if (changes.length === 0) return null;
   const shown = (value: Json | undefined): Child =>
     value === undefined ? <span class="cut">missing</span> : oneLine(JSON.stringify(value), 300);

@@ -1,10 +1,10 @@
 /** What a run cost and how long its attempts took. */
-import { formatCount, plural } from "../../base/text.js";
+import { formatCount, formatSeconds, plural } from "../../base/text.js";
 import type { RunHead } from "../../run/artifact.js";
 import { dollars, effort } from "../words.js";
 import { Histogram, Legend } from "./charts.js";
 import type { CaseDigest, RunDigest, Tokens } from "./digest.js";
-import { dotted, duration, Facts, type Html, Link, Section, STATUS_WORDS } from "./parts.js";
+import { dotted, Facts, type Html, Link, Section, STATUS_WORDS } from "./parts.js";
 import { name } from "./value.js";
 
 export function tokenWords({ inputTokens, cachedTokens, outputTokens }: Tokens): string {
@@ -18,7 +18,7 @@ export function CostAndTime({ head, digest: { cases, tokens } }: { head: RunHead
     <Section id="cost" title="Cost and time" about={dotted([...effort(head), tokenWords(tokens)])}>
       <div class="pair">
         <Spread title="Cost of an attempt" top="Dearest" cases={cases} measure="usd" format={dollars} />
-        <Spread title="Time of an attempt" top="Slowest" cases={cases} measure="seconds" format={duration} />
+        <Spread title="Time of an attempt" top="Slowest" cases={cases} measure="seconds" format={formatSeconds} />
       </div>
     </Section>
   );

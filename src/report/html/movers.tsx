@@ -1,8 +1,8 @@
 /** The cases that moved against the baseline, and those that move within the run. */
 import type { Child } from "hono/jsx";
 import type { BaselineReport, CaseComparison } from "../../run/baseline-report.js";
+import { isFlaky } from "../../stats/cases.js";
 import { byStanding, passes, STANDINGS, settlement, standingCounts } from "../standing-words.js";
-import { isUnstable } from "../words.js";
 import { InstructionChanges } from "./changes.js";
 import type { CaseDigest, RunDigest } from "./digest.js";
 import { Badge, Dots, type Html, Link, Section, Some } from "./parts.js";
@@ -76,7 +76,7 @@ export function AgainstBaseline({
 }
 
 export function UnstableCases({ cases }: { cases: CaseDigest[] }): Html {
-  const unstable = cases.filter(isUnstable);
+  const unstable = cases.filter(isFlaky);
   if (unstable.length === 0) return null;
   const list = (some: CaseDigest[]): Html => (
     <PartingTable cases={some} kind="run" title="Attempts" cell={(of) => <Dots of={of} attempts={of.attempts} />} />

@@ -1,12 +1,11 @@
 /** Small pieces that every section uses. */
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { clip, formatCount, formatDuration } from "../../base/text.js";
+import { clip, formatCount } from "../../base/text.js";
 import type { CheckResult } from "../../checks/types.js";
 import type { Attempt } from "../../run/artifact.js";
 import { oneLine, visible } from "../ink.js";
 import type { Tone } from "../standing-words.js";
-import { dollars } from "../words.js";
 import { type CaseRef, type Place, useView } from "./view.js";
 
 export type Html = JSX.Element | null;
@@ -16,8 +15,6 @@ const LONGEST_NOTICE = 4000;
 const SIGNS = { passed: "✓", failed: "✗", error: "?", skipped: "–" } as const;
 export const STATUS_WORDS = { passed: "passed", failed: "failed", error: "unscored" } as const;
 
-export const duration = (seconds: number): string => formatDuration(seconds * 1000);
-export const cost = (usd: number | null): string => (usd === null ? "cost unknown" : dollars(usd));
 /** As `timeWords` has it, from an artifact's text, which need be no time at all. */
 export const moment = (iso: string): string => oneLine(iso.replace(/T(\d\d:\d\d):[\d.]+Z$/, " $1 UTC"), 40);
 export const dotted = (facts: (string | false | undefined)[]): string => facts.filter(Boolean).join(" · ");

@@ -5,9 +5,10 @@ import { formatDuration } from "../../base/text.js";
 import { wentWrong } from "../../trace/divergence.js";
 import type { CodeStep, ModelStep, RequestStep, Step, ToolStep } from "../../trace/types.js";
 import type { Message } from "../../wire/types.js";
+import { costWords } from "../words.js";
 
 import { tokenWords } from "./effort.js";
-import { Badge, cost, dotted, type Html } from "./parts.js";
+import { Badge, dotted, type Html } from "./parts.js";
 import { Data, Folded, name, Prose } from "./value.js";
 
 const MOST_ARGUMENTS = 20;
@@ -85,7 +86,7 @@ function ModelLines({ step, spanMs, calls }: StepProps<ModelStep> & { calls: Set
   const lines = fresh.map((message) => <MessageLine message={message} delegated={parent !== null} />);
   const hidden = lines.length > MOST_MESSAGES ? lines.splice(1, lines.length - 3) : [];
   const models = model.startsWith(requestedModel) ? name(model) : `${name(model)} for ${name(requestedModel)}`;
-  const spend = error !== undefined && step.inputTokens === null ? [] : [tokenWords(step), cost(step.usd)];
+  const spend = error !== undefined && step.inputTokens === null ? [] : [tokenWords(step), costWords(step.usd)];
   return (
     <>
       {lines[0]}
@@ -188,7 +189,7 @@ function RequestLine({ step, spanMs }: StepProps<RequestStep>): Html {
         <Meta
           step={step}
           spanMs={spanMs}
-          facts={[name(step.model ?? step.provider), tokenWords(step), cost(step.usd)]}
+          facts={[name(step.model ?? step.provider), tokenWords(step), costWords(step.usd)]}
         />
       </div>
       {step.error !== undefined && <Trouble error={step.error} />}

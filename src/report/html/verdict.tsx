@@ -4,10 +4,11 @@ import { describeFault, EXIT } from "../../base/errors.js";
 import { formatCount, formatDuration, plural } from "../../base/text.js";
 import type { RunHead, Summary } from "../../run/artifact.js";
 import { type Problem, problemsOf } from "../../run/outcome.js";
+import { isFlaky } from "../../stats/cases.js";
 import { oneLine } from "../ink.js";
 import type { Tone } from "../standing-words.js";
 import { verdictWords, type Words } from "../verdict-words.js";
-import { dollars, isUnstable, notesOf, rate } from "../words.js";
+import { dollars, notesOf, rate } from "../words.js";
 import { IntervalChart, Shares } from "./charts.js";
 import type { CaseDigest } from "./digest.js";
 import { Facts, type Html, Notice } from "./parts.js";
@@ -44,7 +45,7 @@ export function Verdict({ head, cases }: { head: RunHead; cases: CaseDigest[] })
     <Shares
       parts={[
         ["passed", count(({ passed, scored }) => scored > 0 && passed === scored), "always passed"],
-        ["error", count(isUnstable), "unstable"],
+        ["error", count(isFlaky), "unstable"],
         ["failed", count(({ passed, scored }) => scored > 0 && passed === 0), "never passed"],
         ["skipped", count(({ scored }) => scored === 0), "not scored"],
       ]}

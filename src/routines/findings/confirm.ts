@@ -1,5 +1,5 @@
 /** The findings that follow when two runs agree that something is worse. */
-import { formatDuration, plural } from "../../base/text.js";
+import { formatSeconds, plural } from "../../base/text.js";
 import { dollars } from "../../report/words.js";
 import { rateOf } from "../../stats/cases.js";
 import type { Guardrail } from "../../stats/types.js";
@@ -71,6 +71,6 @@ function guardrail({ report }: Assessment, measure: "cost" | "latency"): Particu
   const what =
     measure === "cost"
       ? `a successful case costs ${shiftWords(shift, dollars)}`
-      : `a successful case takes ${shiftWords(shift, (seconds) => formatDuration(seconds * 1000))}`;
+      : `a successful case takes ${shiftWords(shift, formatSeconds)}`;
   return { kind: "guardrail", facts: { measure, before: shift.before, now: shift.now }, what };
 }

@@ -4,6 +4,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { EXIT, type Fault, StillpassError, usageError } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
+import { mapValues } from "../../base/json.js";
 import { ownVersion } from "../../base/package.js";
 import type { Period } from "../../base/time.js";
 import { exportLines, readExport } from "../../compare/export.js";
@@ -82,7 +83,7 @@ export async function writeEvidence(
     createdBy: actor,
     since: iso(since),
     until: iso(until),
-    files: Object.fromEntries(Object.entries(files).map(([name, { length }]) => [name, length])),
+    files: mapValues(files, ({ length }) => length),
   };
   const sums = Object.entries({ ...files, [MANIFEST]: [`${JSON.stringify(manifest, null, 2)}\n`] }).map(
     ([name, text]) => {

@@ -1,6 +1,7 @@
 /** Which of the files that differ between two trees may matter to an agent. */
 import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import { basename, dirname, relative, resolve } from "node:path";
+import { isWithin } from "../../base/files.js";
 import { canonicalJson, isObject } from "../../base/json.js";
 import { compile } from "../../host/compile.js";
 import type { ByArm } from "../../stats/arms/types.js";
@@ -9,7 +10,6 @@ import { findRoot, SUITE_NAME } from "../../suite/project.js";
 import { isYaml, readYamlSource } from "../../suite/source.js";
 import type { LoadedSuite } from "../load.js";
 import { languageOf } from "../watch/reach.js";
-import { isWithin } from "../watch/tree.js";
 import type { Workspace } from "../workspace.js";
 import { configFileIn, type FoundAgent } from "./find-agent.js";
 import { PYTHON_LOCK } from "./python.js";

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { usageError } from "../../base/errors.js";
+import { isWithin } from "../../base/files.js";
 import { isObject } from "../../base/json.js";
 import type { Sources } from "../../host/compile.js";
 import { isCodeRef } from "../../suite/describe.js";
@@ -12,7 +13,6 @@ import { findConfig } from "../../suite/project.js";
 import { resolveSuite } from "../../suite/resolve.js";
 import { isYaml, readYamlSource, type Source } from "../../suite/source.js";
 import type { LoadedSuite } from "../load.js";
-import { isWithin } from "../watch/tree.js";
 import type { Workspace } from "../workspace.js";
 import type { Python } from "./python.js";
 import { sidesOf } from "./sides.js";

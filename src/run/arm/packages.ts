@@ -2,9 +2,10 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { isWithin } from "../../base/files.js";
+import { groupBy } from "../../base/groups.js";
 import { canonicalJson, isObject, type JsonObject, parseJson } from "../../base/json.js";
 import { isFile, isFolder } from "../../suite/paths.js";
-import { isWithin } from "../watch/tree.js";
 import type { Furnishing } from "./aside.js";
 import { runProgram } from "./program.js";
 import { moved, type Tree } from "./tree.js";
@@ -23,12 +24,8 @@ const PACKAGES = "node_modules";
 /** `needed` is the package of the suite. */
 export async function providePackages(furnishing: Furnishing, needed: string): Promise<void> {
   const { tree, donors } = furnishing;
-  const members = new Map<string, string[]>();
-  for (const folder of new Set([...tree.foldersWith("package.json"), ...tree.upwardFrom(needed)])) {
-    const root = installRootOf(folder, tree);
-    members.set(root, [...(members.get(root) ?? []), folder]);
-  }
-  for (const [root, folders] of members) {
+  const members = new Set([...tree.foldersWith("package.json"), ...tree.upwardFrom(needed)]);
+  for (const [root, folders] of groupBy(members, (folder) => installRootOf(folder, tree))) {
     if (!isFolder(tree.twin(root)) || existsSync(join(tree.twin(root), PACKAGES))) continue;
     const installed = donors.filter((donor) => isFolder(moved(join(root, PACKAGES), tree.home, donor)));
     const donor = installed.find((one) => canServe(one, root, folders, tree));

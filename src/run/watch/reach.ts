@@ -1,6 +1,7 @@
 /** The files that a suite is made from. */
 import { readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, extname, join, resolve } from "node:path";
+import { isWithin } from "../../base/files.js";
 import { compile } from "../../host/compile.js";
 import type { CommandSpec, SuiteSpec } from "../../suite/manifest.js";
 import { isFile } from "../../suite/paths.js";
@@ -8,7 +9,6 @@ import { findConfig } from "../../suite/project.js";
 import { isYaml } from "../../suite/source.js";
 import type { LoadedSuite } from "../load.js";
 import type { Workspace } from "../workspace.js";
-import { isWithin } from "./tree.js";
 
 const SOURCE = /^(py|rb|php|go|rs|java|kt|cs|sh)$/;
 

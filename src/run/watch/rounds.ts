@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { StillpassError, usageError } from "../../base/errors.js";
-import { copyWhole } from "../../base/files.js";
+import { copyWhole, isWithin } from "../../base/files.js";
 import { isFile } from "../../suite/paths.js";
 import { SUITE_NAME } from "../../suite/project.js";
 import type { RunHead } from "../artifact.js";
@@ -15,7 +15,6 @@ import { lastRunOf } from "../store.js";
 import { Workspace } from "../workspace.js";
 import type { Allowance } from "./purse.js";
 import type { Reach } from "./reach.js";
-import { isWithin } from "./tree.js";
 import { type Held, type Setting, WatchedSuite } from "./watched-suite.js";
 
 export interface Waiting {

@@ -1,8 +1,9 @@
 /** Tells which files of a project have other contents than before. */
 import { hash } from "node:crypto";
 import { type Dirent, type FSWatcher, readdirSync, readFileSync, statSync, watch } from "node:fs";
-import { basename, join, sep } from "node:path";
+import { basename, join } from "node:path";
 import { usageError } from "../../base/errors.js";
+import { isWithin } from "../../base/files.js";
 import { formatCount, messageOf } from "../../base/text.js";
 import { isSkipped } from "../../suite/project.js";
 
@@ -30,8 +31,6 @@ const LARGEST_HASHED = 1_000_000;
 const MOST_FILES = 200_000;
 /** The dot folders from which agents read their skills. */
 const SKILL_FOLDERS = new Set([".claude", ".agents"]);
-
-export const isWithin = (path: string, folder: string): boolean => (path + sep).startsWith(join(folder, sep));
 
 /**
  * Watches folders and not files, since an editor replaces a file when it saves. Node's own recursive watch would follow
@@ -148,3 +147,5 @@ function stampOf(path: string, before: Stamp | undefined): Stamp | undefined {
     return undefined;
   }
 }
+
+export { isWithin };

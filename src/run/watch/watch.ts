@@ -2,6 +2,7 @@
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { deferred } from "../../base/deferred.js";
+import { isWithin } from "../../base/files.js";
 import { isFile } from "../../suite/paths.js";
 import { findConfig, findRoot, SUITE_NAME } from "../../suite/project.js";
 import { checkSelection, type RunOptions, selectionOf } from "../options.js";
@@ -9,7 +10,7 @@ import { noiseAmong } from "./noise.js";
 import { OwnWrites } from "./own-writes.js";
 import { defines, languageOf, mayUse, type Reach } from "./reach.js";
 import { type RoundListener, Rounds } from "./rounds.js";
-import { type Change, FileTree, isWithin } from "./tree.js";
+import { type Change, FileTree } from "./tree.js";
 
 export interface WatchListener extends RoundListener {
   /** The saved files that start a round. */

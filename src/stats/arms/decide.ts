@@ -1,6 +1,7 @@
 /** The rule that asks for a comparison's attempts, and its verdict. Both depend on the attempts and the design alone. */
 import { exceeds, type Pair } from "../cases.js";
 import { seeded, shuffleFirst } from "../random.js";
+import { FEWEST_CASES } from "../types.js";
 import { pairedChange, rateInterval, tailAt, verdictOf, widened } from "./intervals.js";
 import { isPassed, type Pairing, pairingOf, talliesOf, unscoredShare, withUnscoredDecided } from "./pairing.js";
 import { settlement } from "./settlement.js";
@@ -12,7 +13,6 @@ import {
   type ArmRequest,
   byArm,
   type Design,
-  FEWEST_CASES,
   MOST_ROUNDS,
   type Undecided,
 } from "./types.js";

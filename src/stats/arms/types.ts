@@ -30,9 +30,9 @@ export const DEFAULT_DESIGN = { repeats: null, marginPoints: 5, confidence: 0.95
 
 /** The most attempts an arm and case that the sequential rule asks for. */
 export const MOST_ROUNDS = 10;
-export const FEWEST_CASES = 3;
 
-export type ArmVerdict = "better" | "worse" | "same" | "undecided";
+export const WORST_FIRST = ["worse", "undecided", "same", "better"] as const;
+export type ArmVerdict = (typeof WORST_FIRST)[number];
 
 export type Undecided =
   | "too-few-cases"

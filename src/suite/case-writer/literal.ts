@@ -1,5 +1,6 @@
 /** Writes data with braces and brackets, as JavaScript, JSON and YAML's flow style all have them. */
 import type { Json } from "../../base/json.js";
+import { unicodeEscape } from "../../base/text.js";
 
 export interface Style {
   quote: '"' | "'";
@@ -22,10 +23,7 @@ export interface Style {
 export const INVISIBLE = /[^\P{Cc}\n]|[\p{Cs}\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/gu;
 
 export function quoted(text: string, quote: Style["quote"] = '"'): string {
-  const json = JSON.stringify(text).replace(
-    INVISIBLE,
-    (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  const json = JSON.stringify(text).replace(INVISIBLE, unicodeEscape);
   if (quote === '"') return json;
   return `'${json.slice(1, -1).replace(/\\.|'/g, (sign) => (sign === '\\"' ? '"' : sign === "'" ? "\\'" : sign))}'`;
 }

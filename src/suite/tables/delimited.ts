@@ -1,6 +1,6 @@
 /** Reads and writes CSV and TSV as spreadsheets save them and people type them. */
 import Papa from "papaparse";
-import { plural } from "../../base/text.js";
+import { plural, unicodeEscape } from "../../base/text.js";
 import type { Faults } from "../faults.js";
 import { limitRows, MAX_ROWS, placeOnLine, type Table } from "./table.js";
 
@@ -138,6 +138,6 @@ function splitRows(text: string, separator: string, limit = Number.POSITIVE_INFI
 /** In `a, "b, c"` the parser would take the quotes for text, because of the space before them. */
 function unpadQuotes(text: string, separator: string): string {
   if (!text.includes(' "') && !text.includes('" ')) return text;
-  const edge = `\\u${separator.charCodeAt(0).toString(16).padStart(4, "0")}|\\n`;
+  const edge = `${unicodeEscape(separator)}|\\n`;
   return text.replace(new RegExp(`(^|${edge}) *("[^"]*(?:""[^"]*)*") *(?=${edge}|$)`, "g"), "$1$2");
 }

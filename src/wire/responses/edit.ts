@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from "../../base/json.js";
+import { mapValues } from "../../base/json.js";
 import { type CallResult, type Editor, weave, without, withTools } from "../editor.js";
 import { type Field, nonEmpty, object, objects, string } from "../fields.js";
 import { CLIENT_ARGS, readCall, runsOnClient } from "./items.js";
@@ -44,7 +45,7 @@ function stillAdded(tools: Json, isGone: (name: string) => boolean): Json {
     if (entry.definition) return offered(entry.definition, isGone).map((definition) => ({ ...entry, definition }));
     return isGone(string(object(entry.reference ?? entry).name)) ? [] : [entry];
   };
-  return Object.fromEntries(Object.entries(object(tools)).map(([verb, list]) => [verb, objects(list).flatMap(kept)]));
+  return mapValues(object(tools), (list) => objects(list).flatMap(kept));
 }
 
 const KNOWN_CALL = /^(program|(function|clock|video_read|video_metadata)_call)$|_output$/;

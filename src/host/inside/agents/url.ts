@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { text as readText } from "node:stream/consumers";
 import { EVAL_TRACE } from "../../../base/eval-mark.js";
-import { asText, isObject, type Json, type JsonObject, parseJson } from "../../../base/json.js";
+import { asText, isObject, type Json, type JsonObject, mapStrings, parseJson } from "../../../base/json.js";
 import type { HeaderMap } from "../../../gateway/call.js";
 import { LONGEST_WAIT_MS, retryAfterMs } from "../../../gateway/retry-after.js";
 import type { Trouble } from "../../../gateway/session.js";
@@ -101,14 +101,11 @@ function sinceLastUser(messages: Json[]): Json[] {
 
 /** A string that is one slot becomes the value itself. Values are never read as templates again. */
 function fill(template: Json, values: JsonObject): Json {
-  if (typeof template === "string") {
-    const [only] = [...template.matchAll(SLOT)];
-    if (only?.[0] === template) return pointInto(values, only[1] ?? "") ?? null;
-    return template.replace(SLOT, (_slot, path: string) => asText(pointInto(values, path)));
-  }
-  if (Array.isArray(template)) return template.map((item) => fill(item, values));
-  if (!isObject(template)) return template;
-  return Object.fromEntries(Object.entries(template).map(([key, item]) => [key, fill(item, values)]));
+  return mapStrings(template, (text) => {
+    const [only] = [...text.matchAll(SLOT)];
+    if (only?.[0] === text) return pointInto(values, only[1] ?? "") ?? null;
+    return text.replace(SLOT, (_slot, path: string) => asText(pointInto(values, path)));
+  });
 }
 
 /** By JSON pointer (`/choices/0/text`) or dotted path (`choices[0].text`). */

@@ -1,6 +1,7 @@
 /** The form that starts a comparison, and what becomes of it until the comparison begins. */
 import type { Child } from "hono/jsx";
 import { describeFault, type Fault, usageError } from "../../../base/errors.js";
+import { mapValues } from "../../../base/json.js";
 import type { ComparisonRequest } from "../../../compare/options.js";
 import { planLines } from "../../../compare/plan-lines.js";
 import { dotted, type Html, Notice } from "../../../report/html/parts.js";
@@ -57,7 +58,7 @@ export function requestFrom(asked: Asked): ComparisonRequest {
 
 function askedFor({ variant = "", ...rest }: ComparisonRequest): Asked {
   const [kind, value] = variant.split(/=(.*)/s);
-  return { kind, value, ...Object.fromEntries(Object.entries(rest).map(([key, given]) => [key, String(given ?? "")])) };
+  return { kind, value, ...mapValues(rest, (given) => String(given ?? "")) };
 }
 
 /** `targets` are names to offer. `outcome` is what became of the form when it was last sent. */

@@ -1,10 +1,11 @@
 /** One job: what happened, and beside it whose it is. */
 
-import { plural } from "../../../base/text.js";
+import { formatSeconds, plural } from "../../../base/text.js";
 import { timeWords } from "../../../base/time.js";
+import { NAMES } from "../../../jobs/about.js";
 import { type Job, restrictionOf } from "../../../jobs/job.js";
 import { type JobScore, listJobs, previewsOf, scoresOf } from "../../../jobs/queries.js";
-import { callWords, factsOf, tookWords } from "../../../jobs/words.js";
+import { callWords, factsOf } from "../../../jobs/words.js";
 import { tokenWords } from "../../../report/html/effort.js";
 import { dotted, type Fact, Facts, type Html, Notice, Section, Sign } from "../../../report/html/parts.js";
 import { Timeline } from "../../../report/html/timeline.js";
@@ -16,7 +17,6 @@ import { page } from "../layout.js";
 import { JobTable, Status } from "./list.js";
 
 const MOST_OF_THREAD = 20;
-const FILTERS = ["agent", "version", "tenant", "thread", "subject"] as const;
 
 export async function jobPage(site: Site, { db }: Project, job: Job): Promise<string> {
   const { id, agent, tenant, thread, status, input, output, error, history, trace } = job;
@@ -61,7 +61,7 @@ export async function jobPage(site: Site, { db }: Project, job: Job): Promise<st
 
 function About({ site, job }: { site: Site; job: Job }): Html {
   const facts = factsOf(job).map(([label, value]): Fact => {
-    const key = FILTERS.find((filter) => filter === label.toLowerCase());
+    const key = NAMES.find((filter) => filter === label.toLowerCase());
     return [
       label,
       key ? <a href={urlOf(site, "/jobs", { [key]: job[key] ?? undefined })}>{name(value)}</a> : name(value),
@@ -69,7 +69,7 @@ function About({ site, job }: { site: Site; job: Job }): Html {
   });
   const figures: Fact[] = [
     ["Started", timeWords(job.startedAt)],
-    ["Took", tookWords(job)],
+    ["Took", formatSeconds(job.seconds)],
     ["Cost", dollars(job.usd)],
     ["Calls", callWords(job)],
     ["Tokens", tokenWords(job).replace(/ ?tokens ?/, "")],

@@ -1,10 +1,9 @@
 /** The list of jobs. Inputs and data subjects are shown only to those who may read content. */
 import { describeFault, type Fault, StillpassError } from "../../../base/errors.js";
-import { formatCount, plural } from "../../../base/text.js";
+import { formatCount, formatSeconds, plural } from "../../../base/text.js";
 import { readTime, timeWords } from "../../../base/time.js";
 import { JOB_STATUSES, type JobHead, restrictionOf } from "../../../jobs/job.js";
 import { agentsWithJobs, countJobs, findJob, type JobFilter, listJobs, previewsOf } from "../../../jobs/queries.js";
-import { tookWords } from "../../../jobs/words.js";
 import { Badge, type Html, Notice } from "../../../report/html/parts.js";
 import { Named, Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
@@ -128,7 +127,7 @@ export function JobTable(props: {
     [<Status job={job} />, " ", restrictionOf(job) && <Badge>restricted</Badge>],
     job.toolCalls === null ? "unknown" : formatCount(job.toolCalls),
     dollars(job.usd),
-    tookWords(job),
+    formatSeconds(job.seconds),
     timeWords(job.startedAt),
   ]);
   return <Table kind="list jobs" titles={["Job", "Status", "Tool calls", "Cost", "Took", "Started"]} rows={rows} />;

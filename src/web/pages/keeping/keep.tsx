@@ -2,23 +2,14 @@
 import type { Child } from "hono/jsx";
 import { describeFault, type Fault, type StillpassError } from "../../../base/errors.js";
 import { asText } from "../../../base/json.js";
-import { plural } from "../../../base/text.js";
+import { formatSeconds, plural } from "../../../base/text.js";
 import type { Keeping } from "../../../jobs/keep/keep.js";
 import { adviceFor, labelWords, replayCommand } from "../../../jobs/keep/words.js";
-import {
-  cost,
-  dotted,
-  duration,
-  Facts,
-  type Html,
-  Notice,
-  Section,
-  Sign,
-  STATUS_WORDS,
-} from "../../../report/html/parts.js";
+import { dotted, Facts, type Html, Notice, Section, Sign, STATUS_WORDS } from "../../../report/html/parts.js";
 import { Table } from "../../../report/html/table.js";
 import { name, Prose } from "../../../report/html/value.js";
 import { oneLine, visible } from "../../../report/ink.js";
+import { costWords } from "../../../report/words.js";
 import { type Site, urlOf } from "../../site.js";
 import { page, Title } from "../layout.js";
 import { Empty } from "../lists.js";
@@ -159,7 +150,7 @@ export function keptPage(
           rows={outcome.attempts.map(({ repeat, status, reason, usd, seconds }) => [
             [<Sign status={status} />, ` ${repeat} ${STATUS_WORDS[status]}`],
             reason && name(reason),
-            dotted([cost(usd), duration(seconds)]),
+            dotted([costWords(usd), formatSeconds(seconds)]),
           ])}
         />
       )}

@@ -1,8 +1,7 @@
-/** One agent over the days. */
 import { DAY_MS } from "../../../base/clock.js";
-import { plural } from "../../../base/text.js";
+import { formatSeconds, plural } from "../../../base/text.js";
 import { countJobs } from "../../../jobs/queries.js";
-import { dotted, duration, type Html, Notice, Section } from "../../../report/html/parts.js";
+import { dotted, type Html, Notice, Section } from "../../../report/html/parts.js";
 import { name } from "../../../report/html/value.js";
 import { dollars, rate } from "../../../report/words.js";
 import { knownAgents } from "../../../routines/agents.js";
@@ -36,7 +35,7 @@ const PASS_RATE: Measure = {
 const OTHERS: Measure[] = [
   { title: "Consistency", of: ({ consistency }) => consistency, format: rate, isShare: true },
   { title: "Cost of an attempt", of: ({ usd }) => usd, format: dollars },
-  { title: "Time of an attempt", of: ({ seconds }) => seconds, format: duration },
+  { title: "Time of an attempt", of: ({ seconds }) => seconds, format: formatSeconds },
 ];
 const RANGES = [30, 90, 365];
 

@@ -1,5 +1,6 @@
 /** A series as a chart shows it: few enough points to read, and what changed on the way. */
 import { DAY_MS } from "../../../base/clock.js";
+import { groupBy } from "../../../base/groups.js";
 import { plural } from "../../../base/text.js";
 import { timeWords } from "../../../base/time.js";
 import type { ModelChange } from "../../../routines/canary/changes.js";
@@ -32,11 +33,7 @@ export function momentsOf(runs: SeriesRun[]): { per: string; moments: Moment[] }
   let groups = runs.map((run) => [run]);
   for (const [name, ms] of Object.entries(SPANS)) {
     if (groups.length <= MOST_POINTS) break;
-    const bySpan = new Map<number, SeriesRun[]>();
-    for (const run of runs) {
-      const span = Math.floor(run.startedAt / ms);
-      if (!bySpan.get(span)?.push(run)) bySpan.set(span, [run]);
-    }
+    const bySpan = groupBy(runs, ({ startedAt }) => Math.floor(startedAt / ms));
     [per, groups] = [name, [...bySpan.values()]];
   }
   const moments = groups.map((some): Moment => {

@@ -1,8 +1,8 @@
 /** A series' runs and changes, as tables. */
 
-import { formatCount } from "../../../base/text.js";
+import { formatCount, formatSeconds } from "../../../base/text.js";
 import { timeWords } from "../../../base/time.js";
-import { Badge, duration, type Html, Section } from "../../../report/html/parts.js";
+import { Badge, type Html, Section } from "../../../report/html/parts.js";
 import { Named, Table } from "../../../report/html/table.js";
 import type { Style } from "../../../report/ink.js";
 import { oneLine } from "../../../report/ink.js";
@@ -48,7 +48,7 @@ export function SeriesTable({ site, runs }: { site: Site; runs: SeriesRun[] }): 
       <PassRate run={run} />,
       rate(consistency),
       dollars(usd),
-      seconds === null ? "unknown" : duration(seconds),
+      seconds === null ? "unknown" : formatSeconds(seconds),
       formatCount(attempts),
       timeWords(startedAt),
     ];
