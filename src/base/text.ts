@@ -45,3 +45,9 @@ export function listSome<T>(items: readonly T[], limit: number, describe: (item:
   const shown = items.slice(0, limit).map(describe).join(", ");
   return items.length > limit ? `${shown} and ${formatCount(items.length - limit)} more` : shown;
 }
+
+export function percent(share: number): string {
+  const rounded = Number((share * 100).toFixed(1));
+  // Nearly all is not all, and nearly none is not none.
+  return share < 1 && rounded === 100 ? ">99.9%" : share > 0 && rounded === 0 ? "<0.1%" : `${rounded}%`;
+}

@@ -5,6 +5,11 @@ import { usageError } from "./errors.js";
 const UNIT_MS: Record<string, number> = { m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
 const DATE = /^(\d{4}-\d\d-\d\d)(?:[t ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(z|utc|[+-]\d\d:?\d\d)?)?$/i;
 
+/** Such as "2027-01-02", in UTC. */
+export function dayWords(time: number): string {
+  return new Date(time).toISOString().slice(0, 10);
+}
+
 /** Such as "2027-01-02 03:00 UTC". */
 export function timeWords(time: number): string {
   return `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;

@@ -1,8 +1,7 @@
 /** A plan in words, for the terminal. */
-import { formatCount, listSome, plural } from "../base/text.js";
+import { formatCount, listSome, percent, plural } from "../base/text.js";
 import { type Ink, oneLine, table } from "../report/ink.js";
 import { dollars } from "../report/words.js";
-import { percent } from "../run/outcome.js";
 import type { ClassedTool } from "../run/shadow.js";
 import type { ComparisonPlan } from "./plan.js";
 

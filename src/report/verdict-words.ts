@@ -1,8 +1,7 @@
 /** The sentences that explain a verdict. They are plain text, which each report escapes in its own way. */
-import { formatCount, formatSeconds, plural } from "../base/text.js";
+import { formatCount, formatSeconds, percent, plural } from "../base/text.js";
 import type { RunHead } from "../run/artifact.js";
 import type { BaselineReport } from "../run/baseline-report.js";
-import { percent } from "../run/outcome.js";
 import type { Guardrail } from "../stats/types.js";
 import { type Tone, withStanding } from "./standing-words.js";
 import { dollars } from "./words.js";

@@ -1,7 +1,6 @@
 /** Figures as every report writes them. Unknown is a word, never a number. */
-import { formatCount, formatDuration, listSome, plural } from "../base/text.js";
+import { formatCount, formatDuration, listSome, percent, plural } from "../base/text.js";
 import type { Attempt, CaseResult, RunHead, Summary } from "../run/artifact.js";
-import { percent } from "../run/outcome.js";
 
 const MOST_NAMED = 10;
 

@@ -1,7 +1,7 @@
 /** What a run means for the exit code. */
 import type { ErrorCode } from "../base/codes.js";
 import { EXIT, type ExitCode, type Fault } from "../base/errors.js";
-import { clip, formatCount, listSome, plural } from "../base/text.js";
+import { clip, formatCount, listSome, percent, plural } from "../base/text.js";
 import type { RunHead } from "./artifact.js";
 import { type BaselineReport, type CaseComparison, isLost } from "./baseline-report.js";
 
@@ -124,11 +124,8 @@ export function warningsOf({ suite, baseline }: RunHead): Fault[] {
 }
 
 export function some(names: string[]): string {
-  return listSome(names, MOST_NAMED, (name) => JSON.stringify(clip(name, 60)));
+  return listSome(names, MOST_NAMED, quotedName);
 }
 
-export function percent(share: number): string {
-  const rounded = Number((share * 100).toFixed(1));
-  // Nearly all is not all, and nearly none is not none.
-  return share < 1 && rounded === 100 ? ">99.9%" : share > 0 && rounded === 0 ? "<0.1%" : `${rounded}%`;
-}
+/** Erasure finds a case's name in stored summaries by this form. */
+export const quotedName = (name: string): string => JSON.stringify(clip(name, 60));

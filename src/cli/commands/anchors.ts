@@ -2,7 +2,7 @@ import { EXIT, type Fault, usageError } from "../../base/errors.js";
 import { plural } from "../../base/text.js";
 import { Budget } from "../../gateway/budget.js";
 import { inert } from "../../report/ink.js";
-import { dollars } from "../../report/words.js";
+import { costWords } from "../../report/words.js";
 import { checkAnchors } from "../../routines/anchors/check.js";
 import type { AnchorCheck } from "../../routines/anchors/history.js";
 import { anchorWords } from "../../routines/anchors/words.js";
@@ -45,7 +45,7 @@ export function anchors(wanted: string[], { env, profile, ...flags }: Flags, out
       })) {
         checks.push(check);
         const { verdicts, usd, finding } = check;
-        const effort = `${plural(verdicts, "verdict")} · ${usd === null ? "cost unknown" : dollars(usd)}`;
+        const effort = `${plural(verdicts, "verdict")} · ${costWords(usd)}`;
         output.print([
           `${inert(sentence(check))}  ${output.ink("dim", effort)}`,
           ...(finding ? [`  finding ${finding}`] : []),

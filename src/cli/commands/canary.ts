@@ -1,13 +1,13 @@
 import { EXIT, type Fault, usageError } from "../../base/errors.js";
 import { scheduleWords } from "../../base/schedule.js";
 import { plural } from "../../base/text.js";
-import { timeWords } from "../../base/time.js";
+import { dayWords, timeWords } from "../../base/time.js";
 import { type Ink, inert, oneLine, type Style, shellWord, table } from "../../report/ink.js";
-import { dollars } from "../../report/words.js";
+import { costWords, dollars } from "../../report/words.js";
 import { canariesOf, findCanary, HOW_TO_ADD } from "../../routines/canary/canary.js";
 import { type CanaryCheck, listChecks, resetCanary } from "../../routines/canary/history.js";
 import { canaryState, listCanaries } from "../../routines/canary/state.js";
-import { changeWords, checkWords, dayOf } from "../../routines/canary/words.js";
+import { changeWords, checkWords } from "../../routines/canary/words.js";
 import { INTERRUPTED } from "../../run/loop.js";
 import { withProject } from "../../store/project.js";
 import { interruption } from "../interruption.js";
@@ -62,7 +62,7 @@ export function runCanaries(names: string[], output: Output): Promise<CommandOut
 
 function checkLines(check: CanaryCheck, ink: Ink): string[] {
   const { id, canary, outcome, answers, usd, fault, affected, routines = [] } = check;
-  const effort = `check ${id} · ${plural(answers, "answer")} · ${usd === null ? "cost unknown" : dollars(usd)}`;
+  const effort = `check ${id} · ${plural(answers, "answer")} · ${costWords(usd)}`;
   const more = [
     ...(fault ? [] : [outcome === "changed" ? changeWords(check) : checkWords(check)]),
     ...(affected ?? []).map(({ agent, how, finding }) => `finding ${finding} for ${agent}, as ${how}`),
@@ -80,7 +80,7 @@ export function printCanaries(output: Output): Promise<CommandOutcome> {
       inert(name),
       scheduleWords(schedule),
       last ? timeWords(last.at) : "never",
-      lastChange ? dayOf(lastChange.at) : "none",
+      lastChange ? dayWords(lastChange.at) : "none",
       output.ink(needsAttention ? "yellow" : undefined, oneLine(words, 200)),
     ]);
     const titles = ["canary", "schedule", "last check", "last change", "state"];

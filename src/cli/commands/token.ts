@@ -1,11 +1,11 @@
-import { timeWords } from "../../base/time.js";
+import { dayWords } from "../../base/time.js";
 import { inert, table } from "../../report/ink.js";
 import { withProject } from "../../store/project.js";
 import type { Role } from "../../store/roles.js";
 import { createToken, hasTeam, listTokens, revokeToken } from "../../store/tokens.js";
 import type { CommandOutcome, Output } from "../output.js";
 
-const day = (at: number | null): string => (at === null ? "never" : timeWords(at).slice(0, 10));
+const day = (at: number | null): string => (at === null ? "never" : dayWords(at));
 
 export function create(name: string, { role }: { role: Role[] }, output: Output): Promise<CommandOutcome> {
   return withProject(process.cwd(), async (project) => {

@@ -1,9 +1,8 @@
 /** The sentences that explain a comparison. They are plain text, which each report escapes in its own way. */
-import { formatCount, formatSeconds, listSome, plural } from "../../base/text.js";
+import { formatCount, formatSeconds, listSome, percent, plural } from "../../base/text.js";
 import type { Tone } from "../../report/standing-words.js";
 import { signed, type Words } from "../../report/verdict-words.js";
 import { dollars } from "../../report/words.js";
-import { percent } from "../../run/outcome.js";
 import type { Saving } from "../../stats/arms/saving.js";
 import type { ArmVerdict } from "../../stats/arms/types.js";
 import type { Interval } from "../../stats/types.js";

@@ -1,5 +1,5 @@
 /** A removed case's name in what routines remember. It becomes the name that the case has in stored runs. */
-import { clip } from "../../base/text.js";
+import { quotedName } from "../../run/outcome.js";
 import type { Project } from "../../store/project.js";
 import type { Db } from "../../store/schema.js";
 import { QUALITY_LOCK } from "../../store/store.js";
@@ -7,8 +7,6 @@ import { mapLeaves } from "../keep/redactor.js";
 import type { Clearing } from "./clearing.js";
 
 const NAME_PATH = /\/(name|failing|passing)$/;
-/** As a summary quotes it. */
-const quoted = (name: string): string => JSON.stringify(clip(name, 60));
 
 /** Each table's column of JSON, and the column that tells its rows of one suite apart. */
 const PLACES = [
@@ -34,7 +32,7 @@ async function renameIn(
   const rename = (leaf: string | number, path: string): unknown => {
     if (typeof leaf !== "string") return leaf;
     if (NAME_PATH.test(path)) return names.get(leaf) ?? leaf;
-    return [...names].reduce((text, [name, now]) => text.split(quoted(name)).join(quoted(now)), leaf);
+    return [...names].reduce((text, [name, now]) => text.split(quotedName(name)).join(quotedName(now)), leaf);
   };
   const own = table === "series" || table === "watches" ? { suite } : {};
   const keys = await db

@@ -1,7 +1,6 @@
 /** Charts place their marks in percent of the width, so that their text keeps its size on a phone. */
-import { formatCount } from "../../base/text.js";
+import { formatCount, percent } from "../../base/text.js";
 import type { Summary } from "../../run/artifact.js";
-import { percent } from "../../run/outcome.js";
 import type { Interval } from "../../stats/types.js";
 import { signed } from "../verdict-words.js";
 import type { AttemptDigest } from "./digest.js";

@@ -1,13 +1,13 @@
 /** A canary's state, in words for a person. */
 
 import { nextTick } from "../../base/schedule.js";
-import { timeWords } from "../../base/time.js";
+import { dayWords, timeWords } from "../../base/time.js";
 import type { Project } from "../../store/project.js";
 import { NO_SCHEDULER, OVERDUE_MS } from "../state.js";
 import { dueAt } from "../turns.js";
 import { type Canary, canariesOf } from "./canary.js";
 import { type CanaryCheck, listChecks, readReference, turnOf } from "./history.js";
-import { checkWords, dayOf } from "./words.js";
+import { checkWords } from "./words.js";
 
 export interface CanaryState extends Canary {
   state: "new" | "watching" | "unanswered" | "overdue";
@@ -36,7 +36,7 @@ export async function canaryState({ db, clock }: Project, canary: Canary): Promi
     const expected = Math.max(nextAt ?? 0, nextTick(canary.schedule, last.at));
     if (expected < clock.now() - OVERDUE_MS)
       return ["overdue", `It was due at ${timeWords(expected)}. ${NO_SCHEDULER}`];
-    return ["watching", `No change since its reference of ${dayOf(referenceAt)}.`];
+    return ["watching", `No change since its reference of ${dayWords(referenceAt)}.`];
   };
   const [state, words] = describe();
   return { ...canary, state, words, needsAttention: state !== "watching", referenceAt, nextAt, last, lastChange };

@@ -1,10 +1,9 @@
 /** A canary's checks, as the terminal, the console and notifications tell them. */
 import { describeFault } from "../../base/errors.js";
 import { plural } from "../../base/text.js";
+import { dayWords } from "../../base/time.js";
 import { isRenamed } from "./examine.js";
 import type { CanaryCheck } from "./history.js";
-
-export const dayOf = (at: number): string => new Date(at).toISOString().slice(0, 10);
 
 function pWords(p: number): string {
   return p < 1e-9 ? "p < 1e-9" : `p = ${p < 0.001 ? p.toExponential(0) : Number(p.toPrecision(2))}`;
@@ -23,5 +22,5 @@ export function checkWords({ outcome, test, fault, reported = [] }: CanaryCheck)
 }
 
 export function changeWords(check: CanaryCheck): string {
-  return `the model behind ${check.model} changed on ${dayOf(check.at)}: ${checkWords(check)}`;
+  return `the model behind ${check.model} changed on ${dayWords(check.at)}: ${checkWords(check)}`;
 }

@@ -1,6 +1,6 @@
 /** Which of the model, the judge and the agent changed. */
+import { percent } from "../../base/text.js";
 import { timeWords } from "../../base/time.js";
-import { percent } from "../../run/outcome.js";
 import type { Cause, Readings, Shift } from "./finding.js";
 
 /** A run need not call every model that its baseline did, so only a new name counts. */

@@ -2,11 +2,11 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { isWithin } from "../../base/files.js";
 import { hashOf } from "../../base/hash.js";
 import { isFile } from "../../suite/paths.js";
 import { activated } from "../../suite/virtual-environment.js";
 import type { LoadedSuite } from "../load.js";
-import { isWithin } from "../watch/tree.js";
 import type { Furnishing } from "./aside.js";
 import { type Purpose, runProgram } from "./program.js";
 import { isPythonEnvironment, type Tree } from "./tree.js";

@@ -2,9 +2,8 @@
 import { DAY_MS } from "../../../base/clock.js";
 import { groupBy } from "../../../base/groups.js";
 import { plural } from "../../../base/text.js";
-import { timeWords } from "../../../base/time.js";
+import { dayWords, timeWords } from "../../../base/time.js";
 import type { ModelChange } from "../../../routines/canary/changes.js";
-import { dayOf } from "../../../routines/canary/words.js";
 import { hasNewModel } from "../../../routines/findings/cause.js";
 import type { Finding } from "../../../routines/findings/finding.js";
 import { isSameVersion, type SeriesRun, versionWords } from "../../../routines/series.js";
@@ -39,7 +38,7 @@ export function momentsOf(runs: SeriesRun[]): { per: string; moments: Moment[] }
   const moments = groups.map((some): Moment => {
     const times = some.map(({ startedAt }) => startedAt);
     const first = times[0] as number;
-    const when = some.length === 1 ? timeWords(first) : `mean of ${plural(some.length, "run")} from ${dayOf(first)}`;
+    const when = some.length === 1 ? timeWords(first) : `mean of ${plural(some.length, "run")} from ${dayWords(first)}`;
     return { at: mean(times) as number, when, runs: some };
   });
   return { per, moments };

@@ -1,10 +1,10 @@
 /** What every detector read when a finding's cause was named. */
 import { plural } from "../../../base/text.js";
+import { dayWords } from "../../../base/time.js";
 import { Badge, type Html, Section } from "../../../report/html/parts.js";
 import { Named, Table } from "../../../report/html/table.js";
 import { oneLine } from "../../../report/ink.js";
 import { rate } from "../../../report/words.js";
-import { dayOf } from "../../../routines/canary/words.js";
 import { hasNewModel } from "../../../routines/findings/cause.js";
 import type { Cause, Readings, Shift } from "../../../routines/findings/finding.js";
 
@@ -21,7 +21,9 @@ const rates = (shift: Shift | null): Line["shift"] => shift && { before: rate(sh
 
 function linesOf({ passRate, models, canaries, judges, version, consistency, reviewRate }: Readings): Line[] {
   const [before, now] = [models.before, models.now].map((names) => names.join(", ") || "unknown") as [string, string];
-  const found = canaries.map(({ model, at }) => `a canary found a change behind ${model} on ${dayOf(at)}`).join("; ");
+  const found = canaries
+    .map(({ model, at }) => `a canary found a change behind ${model} on ${dayWords(at)}`)
+    .join("; ");
   const judged = judges.map(({ judge, anchors, moved, stricter, ...shift }): Line => {
     const passes = stricter ? `; it passes ${rate(stricter.now)} of them (was ${rate(stricter.before)})` : "";
     const note = `agreement with ${plural(anchors, "anchor")}${passes}`;

@@ -1,5 +1,5 @@
 import { scheduleWords } from "../../../base/schedule.js";
-import { timeWords } from "../../../base/time.js";
+import { dayWords, timeWords } from "../../../base/time.js";
 import { Badge, type Html, Section } from "../../../report/html/parts.js";
 import { Named, Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
@@ -9,7 +9,7 @@ import { dollars } from "../../../report/words.js";
 import type { AnchorCheck } from "../../../routines/anchors/history.js";
 import { anchorWords } from "../../../routines/anchors/words.js";
 import type { CanaryState } from "../../../routines/canary/state.js";
-import { checkWords, dayOf } from "../../../routines/canary/words.js";
+import { checkWords } from "../../../routines/canary/words.js";
 import type { RoutineState } from "../../../routines/state.js";
 import { may } from "../../../store/roles.js";
 import type { Site } from "../../site.js";
@@ -65,7 +65,7 @@ export function Canaries({ site, canaries, about }: { site: Site; canaries: Cana
             const { model, schedule, last, lastChange } = canary;
             const past = [
               last && `last checked ${timeWords(last.at)}`,
-              lastChange && `changed on ${dayOf(lastChange.at)}: ${checkWords(lastChange)}`,
+              lastChange && `changed on ${dayWords(lastChange.at)}: ${checkWords(lastChange)}`,
             ];
             return [
               <Named facts={[model !== canary.name && model, scheduleWords(schedule)]}>{name(canary.name)}</Named>,
@@ -91,7 +91,7 @@ export function Judges({ checks }: { checks: AnchorCheck[] }): Html {
         rows={latest.map((check) => {
           const { judge, suite, env, profile, outcome, at } = check;
           const move = checks.find((other) => other.outcome === "moved" && keyOf(other) === keyOf(check));
-          const past = [`last checked ${timeWords(at)}`, move && move !== check && `moved on ${dayOf(move.at)}`];
+          const past = [`last checked ${timeWords(at)}`, move && move !== check && `moved on ${dayWords(move.at)}`];
           return [
             <Named facts={[suite, env, profile]}>{name(judge)}</Named>,
             <Badge tone={ANCHOR_TONES[outcome]}>{outcome}</Badge>,
