@@ -1,4 +1,5 @@
 /** `compare check`: a small comparison of each agent that a pull request touches, as evidence for whoever decides. */
+import { existsSync } from "node:fs";
 import { relative } from "node:path";
 import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js";
 import { canonicalJson } from "../base/json.js";
@@ -10,14 +11,16 @@ import { commitOf, mergeBaseOf } from "../run/arm/git.js";
 import type { LoadedSuite } from "../run/load.js";
 import { exitOf, type Problem } from "../run/outcome.js";
 import { narrow } from "../run/run.js";
+import { isWithin } from "../run/watch/tree.js";
 import type { ByArm } from "../stats/arms/types.js";
 import { isCodeRef } from "../suite/describe.js";
-import { findConfig } from "../suite/project.js";
+import { findConfig, SUITE_NAME } from "../suite/project.js";
 import { type Bench, usersSuites, withBench } from "./bench.js";
 import type { Comparison } from "./comparison.js";
 import { armSelection, type ComparisonRequest, checkRequest, requestOf, type Surroundings } from "./options.js";
 import { type Pairing, pair } from "./pairing.js";
 import { type ComparisonPlan, planOf } from "./plan.js";
+import { asReleased } from "./released.js";
 import { type ComparisonOutcome, runAll } from "./start.js";
 import { type NamedArm, WORKING_TREE } from "./variant.js";
 
@@ -43,8 +46,8 @@ const USUAL_BASES = ["origin/HEAD", "origin/main", "main", "origin/master", "mas
 interface Touched {
   name: string;
   suites: LoadedSuite[];
-  /** The files of its cases that the change touches too. */
-  edited: string[];
+  /** By suite, the files of its cases that the change touches too. */
+  edited: string[][];
   /** A changed file is known to be a part of it. */
   isSure: boolean;
 }
@@ -63,10 +66,13 @@ export function checkChange(options: CheckOptions): Promise<CheckOutcome> {
   }
   return withBench(request, options, !options.dryRun, async (bench) => {
     const named = { base: await mergeBase(bench, options.base), variant: WORKING_TREE };
-    const touched = await touchedAgents(bench, named);
+    const suites = await usersSuites(bench, []);
+    const touched = await touchedAgents(bench, suites, named);
     const notes =
       touched.length === 0 ? [`The change since ${named.base.label} touches no agent that has a suite.`] : [];
     const [comparisons, plans, problems]: [Comparison[], ComparisonPlan[], Problem[]] = [[], [], []];
+    const removed = await removedSuites(bench, suites[0] as LoadedSuite, named.base);
+    if (removed.length > 0) notes.push(`The change removes or renames ${listSome(removed, 3)}, which did not run.`);
     let compared = 0;
     for (const agent of touched) {
       const leaveOut = (why: string): unknown => notes.push(`${agent.name} was not compared: ${why}`);
@@ -109,11 +115,17 @@ async function mergeBase({ repository, cwd }: Bench, given: string | undefined):
   throw usageError("compare.unknown-revision", `There is no branch ${refs.join(" or ")} to compare with.`, { hint });
 }
 
+async function removedSuites({ aside, root }: Bench, any: LoadedSuite, base: NamedArm): Promise<string[]> {
+  const { files } = await aside.tree(base.tree, any);
+  const isRemoved = (file: string): boolean => SUITE_NAME.test(file) && isWithin(file, root) && !existsSync(file);
+  return [...files.keys()].filter(isRemoved).map((file) => relative(root, file));
+}
+
 /** Those that are known to have changed come first. Nothing is installed for this. */
-async function touchedAgents(bench: Bench, named: ByArm<NamedArm>): Promise<Touched[]> {
+async function touchedAgents(bench: Bench, suites: LoadedSuite[], named: ByArm<NamedArm>): Promise<Touched[]> {
   const { workspace, aside } = bench;
   const agents = new Map<string, Touched>();
-  for (const own of await usersSuites(bench, [])) {
+  for (const own of suites) {
     const { agent, file, name } = own.spec;
     const trees = { base: await aside.tree(named.base.tree, own), variant: await aside.tree(named.variant.tree, own) };
     const differences = await differencesOf(workspace, own, trees, asFound(agent, file, findConfig(own.folder)));
@@ -124,7 +136,7 @@ async function touchedAgents(bench: Bench, named: ByArm<NamedArm>): Promise<Touc
     touched.suites.push(own);
     const holders = [file, own.spec.casesFile ?? []].flat();
     const isEdited = (one: string): boolean => trees.base.files.get(one) !== trees.variant.files.get(one);
-    touched.edited.push(...holders.filter(isEdited).map((one) => relative(bench.root, one)));
+    touched.edited.push(holders.filter(isEdited).map((one) => relative(bench.root, one)));
     touched.isSure ||= differences.some(({ bearing }) => bearing === "sure");
     agents.set(key, touched);
   }
@@ -140,15 +152,22 @@ async function firstCases(
   notes: string[],
 ): Promise<Pairing[]> {
   const pairings: Pairing[] = [];
+  const told: string[] = [];
   let left = MOST.cases;
-  for (const suite of narrow(suites, armSelection(request))) {
+  const released: LoadedSuite[] = [];
+  for (const suite of suites) released.push(await asReleased(bench, suite, named.base, told));
+  for (const suite of narrow(released, armSelection(request))) {
     if (left > 0) pairings.push(await pair(bench, suite, named, request, left));
     left -= suite.spec.cases.length;
   }
-  const all = suites.reduce((sum, { spec }) => sum + spec.cases.length, 0);
+  const all = released.reduce((sum, { spec }) => sum + spec.cases.length, 0);
   if (all > MOST.cases)
     notes.push(`${name}: only the first ${MOST.cases} of its ${formatCount(all)} cases count here.`);
-  if (edited.length > 0)
-    notes.push(`${name}: the change also edits ${listSome(edited, 3)}, and both arms were held to the edited cases.`);
+  const unheeded = edited.filter((_, at) => released[at] !== suites[at]).flat();
+  if (unheeded.length > 0)
+    notes.push(
+      `${name}: the change also edits ${listSome(unheeded, 3)}, but the cases are those of ${named.base.label}.`,
+    );
+  notes.push(...told);
   return pairings;
 }

@@ -2,6 +2,7 @@
 import { realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { EXIT, type ExitCode, type Fault, usageError } from "../base/errors.js";
+import type { LoadedSuite } from "../run/load.js";
 import { exitOf, type Problem } from "../run/outcome.js";
 import { narrow } from "../run/run.js";
 import { letGo } from "../run/select.js";
@@ -12,6 +13,7 @@ import { type Bench, suitesOf, withBench } from "./bench.js";
 import type { Comparison } from "./comparison.js";
 import { armSelection, type ComparisonOptions, type ComparisonRequest, checkRequest, requestOf } from "./options.js";
 import { type Pairing, pair } from "./pairing.js";
+import { asReleased } from "./released.js";
 import { findResumption, mismatch, type Resumption } from "./resume.js";
 import { runArms } from "./run-arms.js";
 import { armsOf } from "./variant.js";
@@ -56,6 +58,8 @@ export async function pairAll(bench: Bench, request: ComparisonRequest, resumpti
   const suites = await suitesOf(bench, resumption ? join(bench.root, resumption.file) : request.target);
   const { tree } = named.variant;
   const pairings: Pairing[] = [];
+  // A check has one suite to a comparison, and goes on with the cases that it began with.
+  if (resumption?.firstCases !== undefined) suites[0] = await asReleased(bench, suites[0] as LoadedSuite, named.base);
   for (const own of narrow(suites, armSelection(request))) {
     if (tree.kind === "folder" && isWithin(own.spec.file, tree.path)) {
       throw usageError("compare.no-draft", "This suite lies in the draft's own folder.", {

@@ -46,6 +46,40 @@ test("it compares three of the touched agents with the merge base, on their firs
   expect([resumed.result.cases.length, provider.requests.length]).toEqual([20, 52]);
 });
 
+test("a change that weakens its own cases is held to those of the base, also when it is resumed", async () => {
+  const provider = await echo();
+  const coded = (list: unknown, checks: string) =>
+    `import { check } from "stillpass";\nimport agent from "./agent.js";\nexport default { agent, cases: ${JSON.stringify(list)}, checks: [${checks}] };`;
+  const repo = repository(
+    {
+      "agent.js": agentSaying("good"),
+      "coded.eval.js": coded(cases(2), 'check("dropped", () => false), check("kept", () => true)'),
+      "sheet.eval.yaml": yamlSuite({ module: "./agent.js" }, { cases: "./cases.csv" }),
+      "cases.csv": "input,expect.contains\nq0,good\nq1,good\nq2,good\n",
+      "old.eval.yaml": yamlSuite({ module: "./agent.js" }),
+    },
+    provider.env,
+  );
+  repo.git("checkout", "-qb", "change");
+  repo.git("rm", "-q", "old.eval.yaml");
+  repo.commit({
+    "agent.js": agentSaying("bad"),
+    "coded.eval.js": coded(cases(1, "bad"), 'check("kept", () => true)'),
+    "cases.csv": "input,expect.contains\nq0,bad\n",
+  });
+  const passes = ({ suite, rates, cases }) => [suite, cases.length, rates.base.passed, rates.variant.passed];
+  const { result } = await repo.json(["compare", "check"]);
+  expect(result.comparisons.map(passes)).toEqual([
+    ["coded", 2, 2, 0],
+    ["sheet", 3, 3, 0],
+  ]);
+  expect(result.notes.join("\n")).toMatch(
+    /removes or renames old.eval.yaml.*change's own: the check "kept".*did not run: the check "dropped".*edits cases.csv/s,
+  );
+  const resumed = await repo.json(["compare", "start", "--resume", result.comparisons[1].id]);
+  expect(passes(resumed.result)).toEqual(["sheet", 3, 3, 0]);
+});
+
 test("a change to no agent, or a new agent, spends nothing and says so", async () => {
   const { repo, provider } = await pullRequest(["c"]);
   repo.commit({

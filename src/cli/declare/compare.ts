@@ -33,7 +33,9 @@ export function declareCompare(program: Command, dispatch: Dispatch): void {
 
   const check = compare
     .command("check")
-    .description("for a pull request: briefly compare each agent that the change touches with the merge base")
+    .description(
+      "for a pull request: briefly compare each agent that the change touches with the merge base, on the cases of that base",
+    )
     .option("--base <branch>", "the branch that it is to be merged into (default: the pull request's, or main)")
     .option("--budget <usd>", "the most to spend on one agent, at most 1 (default: 1)", number)
     .action((flags) => dispatch("compare check", async (output) => (await commands()).check(flags, output)));
