@@ -150,8 +150,7 @@ test("what may not or cannot be kept is refused before anything runs", async () 
   const where = await shop({
     "stillpass.config.yaml":
       "agents: { support: { module: ./agent.js, export: answer }, sales: { module: ./agent.js, export: answer } }",
-    "sales.eval.yaml": "agent: sales\ncases: table.csv",
-    "table.csv": "input,expect.contains\nHello,Hello\n",
+    "sales.eval.yaml": "agent: sales\ncases: [{ input: Hello, expect: { contains: Hello } }]",
   });
   const walled = { level: 0, compartments: ["legal"] };
   const shared = { confirmShared: true };
@@ -168,7 +167,6 @@ test("what may not or cannot be kept is refused before anything runs", async () 
   const late = [
     [aJob(), [], "keep.which-suite", "refunds, sales"],
     [aJob(), ["--suite", "sales"], "keep.agent-mismatch", '"sales"'],
-    [aJob({ agent: "sales" }), [], "keep.cannot-add", "to sales-kept.eval.yaml"],
   ] as const;
   const earlier = [
     aJob({ thread: "walled", labels: walled, startedAt: 1 }),
@@ -183,9 +181,31 @@ test("what may not or cannot be kept is refused before anything runs", async () 
   for (const [{ id }, more, code, words] of late)
     expect((await where.json(["keep", id, "--confirm-shared", ...more])).error).toMatchObject(refusal(code, words));
   expect(where.provider.requests).toEqual([]);
+});
 
-  where.write({ "sales-kept.eval.yaml": "agent: sales\ncases: []" });
-  expect((await where.json(["keep", late[2][0].id, "--preview"])).result.file).toBe("sales-kept.eval.yaml");
+test.each([
+  ["yaml", "name: shop\nagent: { module: ./agent.js, export: answer }\ncases: table.csv\ncolumns: { input: Q }"],
+  [
+    "ts",
+    'import { answer } from "./agent.js";\nexport default { name: "shop", agent: answer, cases: "table.csv", columns: { input: "Q" } };',
+  ],
+])("a %s suite whose table cannot take a case gets a twin", async (extension, suite) => {
+  const table = "Q,expect.contains\nHello,Hello\n";
+  const where = await shop({ [`sales.eval.${extension}`]: suite, "table.csv": table });
+  const twin = `sales-kept.eval.${extension}`;
+  const jobs = [aJob({ input: BROKEN }), aJob({ input: "Hi" })];
+  await where.store(jobs);
+  const keeping = (at: number, ...more: string[]) =>
+    where.json(["keep", jobs[at].id, "--suite", "shop", "--expect", "{ contains: You wrote }", ...more]);
+
+  const { result, warnings } = await keeping(0, "--preview");
+  expect([result.suite, result.file, warnings.at(-1).code]).toEqual(["shop-kept", twin, "keep.cannot-add"]);
+  expect(existsSync(join(where.dir, twin))).toBe(false);
+  expect((await keeping(0, "--confirm-shared")).result).toMatchObject({ file: twin, label: "regression" });
+  expect(statuses(await where.run(["shop-kept", "--replay", "--repeats", "1"]))).toEqual(["failed"]);
+  await keeping(1, "--confirm-shared", "--no-reproduce");
+  expect(jobs.filter(({ id }) => where.read(twin).includes(id))).toEqual(jobs);
+  expect([where.read(`sales.eval.${extension}`), where.read("table.csv")]).toEqual([suite, table]);
 });
 
 const FLOW = `${AGENT}

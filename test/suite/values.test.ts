@@ -20,3 +20,12 @@ test("a value keeps its line, its line breaks and its digits", () => {
     { value: "12345678901234567890", line: 3 },
   ]);
 });
+
+test.each([
+  ["Customers to hide,\n\nFull name,E-mail address\nAnn,ann@x.se", ["Ann", "ann@x.se"]],
+  ["Names\nAnn\nBo", ["Ann", "Bo"]],
+  ["Bo\nName,Ann\nCity,Leeds", ["Bo", "Ann", "City", "Leeds"]],
+  ["Ann\nEmail\nann@x.se", ["Ann", "ann@x.se"]],
+])("a sheet's labels and title are no values, and what may be a value stays: %j", (text, values) => {
+  expect(listedValues("v.csv", text).map(({ value }) => value)).toEqual(values);
+});

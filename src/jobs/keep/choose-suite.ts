@@ -6,6 +6,7 @@ import { letGo, loadSuites } from "../../run/select.js";
 import type { Workspace } from "../../run/workspace.js";
 import type { Project } from "../../store/project.js";
 import { STAND_IN } from "../../suite/case-writer/remove-cases.js";
+import { TWIN } from "../../suite/case-writer/twin.js";
 import { listKnown } from "../../suite/spelling.js";
 import type { JobHead } from "../job.js";
 
@@ -28,9 +29,6 @@ async function suitesFor(workspace: Workspace, project: Project, where: Where): 
   for (const loaded of suites) letGo(loaded);
   return suites;
 }
-
-/** A suite whose file cannot take a case has its kept ones in a twin, named with this ending. */
-export const TWIN = "-kept";
 
 function likelySuites(suites: LoadedSuite[], { agent }: JobHead): LoadedSuite[] {
   const twinOf = (suite: LoadedSuite): LoadedSuite | undefined =>

@@ -68,7 +68,7 @@ export async function keep(project: Project, reference: string, request: KeepReq
     if (!isPersonal) await joinFleet(workspace, project.root, request);
     const suite = await chooseSuite(workspace, project, job, request);
     const draft = draftKept(origin, request, suite);
-    const place = new Place(project, suite, draft);
+    let place = new Place(project, suite, draft);
     const { status, error, subject, ...ids } = draft.kept;
     const describe = (kept: Pick<Kept, "label" | "rate">): Pick<Keeping, "case" | "text"> => {
       const testCase = {
@@ -77,9 +77,16 @@ export async function keep(project: Project, reference: string, request: KeepReq
       };
       return { case: testCase, text: caseAsText(place.suiteFile, testCase) };
     };
+    let holder = await place.rehearse(describe({}).case);
+    if (holder === undefined) {
+      place = place.inTwin();
+      holder = await place.rehearse(describe({}).case);
+      const message = `The cases of "${suite.spec.name}" cannot be added to, so this one goes to "${place.suite}", a suite beside it.`;
+      draft.notes.push({ code: "keep.cannot-add", message });
+    }
     const drafted = describe({});
     const { name, redacted, seen, notes, steps } = draft;
-    const file = relative(project.root, await place.rehearse(drafted.case));
+    const file = relative(project.root, holder as string);
     const print = hashOf([file, drafted.case, steps]);
     const shown = {
       job: job.id,

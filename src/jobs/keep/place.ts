@@ -1,6 +1,6 @@
 /** Where a kept case and its cassette go, and the writing of them. */
 import { existsSync } from "node:fs";
-import { basename, dirname, join, relative, sep } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import { EXIT, StillpassError, usageError } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
 import type { JsonObject } from "../../base/json.js";
@@ -15,11 +15,11 @@ import { audit } from "../../store/audit.js";
 import type { Project } from "../../store/project.js";
 import { PRIVATE, sourcesOf } from "../../suite/case-file/kept.js";
 import { addCase, tryCase } from "../../suite/case-writer/add-case.js";
+import { TWIN, twinFile, twinText } from "../../suite/case-writer/twin.js";
 import type { KeptLabel } from "../../suite/options/kept.js";
 import { enter, publishRemoved } from "../governance/ledger.js";
 import { readJobs } from "../queries.js";
 import { JOBS_LOCK } from "../write.js";
-import { TWIN } from "./choose-suite.js";
 import type { Draft } from "./draft.js";
 import type { Reproduction } from "./reproduce.js";
 
@@ -38,8 +38,10 @@ export class Place {
   readonly #loaded: LoadedSuite;
   readonly #draft: Draft;
   readonly #cassette: string;
+  /** Of a twin, the file of the suite that it is made from. */
+  readonly #original: string | undefined;
 
-  constructor(project: Project, loaded: LoadedSuite, draft: Draft) {
+  constructor(project: Project, loaded: LoadedSuite, draft: Draft, original?: string) {
     const { root } = project;
     const { name, file } = loaded.spec;
     const { subject } = draft.kept;
@@ -48,6 +50,7 @@ export class Place {
     this.#project = project;
     this.#loaded = loaded;
     this.#draft = draft;
+    this.#original = original;
     const folder = cassetteFolder(file, root, subject ? privateCassettes(root) : undefined);
     this.#cassette = join(folder, attemptFile(draft.name, "kept"));
   }
@@ -57,11 +60,27 @@ export class Place {
     return { steps: relative(dirname(this.#loaded.spec.file), this.#cassette).replaceAll(sep, "/") };
   }
 
-  /** Throws what writing would, before anything is spent. Returns the file that would hold the case. */
-  async rehearse(testCase: JsonObject): Promise<string> {
+  /**
+   * Throws what writing would, before anything is spent. Returns the file that would hold the case, or `undefined`
+   * where only the suite's twin can.
+   */
+  async rehearse(testCase: JsonObject): Promise<string | undefined> {
     if (!existsSync(this.suiteFile)) return this.suiteFile;
     const reproduced = { ...testCase, kept: { ...(testCase.kept as JsonObject), label: "flaky", rate: 0.5 } };
-    return (await this.#try(reproduced)).file;
+    try {
+      return (await this.#try(reproduced)).file;
+    } catch (thrown) {
+      const hasTwin = !this.#draft.kept.subject && !this.#original;
+      if (hasTwin && StillpassError.is(thrown) && thrown.code === "keep.cannot-add") return undefined;
+      throw thrown;
+    }
+  }
+
+  /** The place in the suite's twin, which is made with its first case. */
+  inTwin(): Place {
+    const { spec } = this.#loaded;
+    const twin = { ...spec, name: spec.name + TWIN, file: twinFile(spec.file), cases: [] };
+    return new Place(this.#project, { ...this.#loaded, spec: twin }, this.#draft, spec.file);
   }
 
   /** Erasure takes the same lock, so it either finds the case or has taken the job away before. */
@@ -78,7 +97,8 @@ export class Place {
         const message = "The job, or an earlier turn, was erased or expired meanwhile, so nothing was kept.";
         throw new StillpassError(EXIT.conflict, { code: "keep.job-removed", message });
       }
-      if (!existsSync(this.suiteFile)) writeWhole(this.suiteFile, [NO_PRIVATE_CASES]);
+      if (!existsSync(this.suiteFile))
+        writeWhole(this.suiteFile, [this.#original ? twinText(this.#original, this.suite) : NO_PRIVATE_CASES]);
       const { hash } = await this.#try(testCase);
       const file = await addCase(this.suiteFile, testCase, hash, this.#takenNames());
       const cassettes = this.#writeCassettes(recording);
@@ -100,9 +120,7 @@ export class Place {
     return tryCase(this.suiteFile, testCase, this.#takenNames()).catch((thrown) => {
       const fault = StillpassError.is(thrown) && thrown.code === "case.paste-needed" && thrown.faults[0];
       if (!fault) throw thrown;
-      const { file, name } = this.#loaded.spec;
-      const twin = basename(file).replace(/(?=\.eval\.)/, TWIN);
-      const hint = `Copy ${basename(file)} to ${twin}, with the name "${name}${TWIN}", \`cases: []\` and no \`columns\`. Kept cases then go there.`;
+      const hint = "Write its `cases` out as a list, or name another suite with --suite.";
       throw usageError("keep.cannot-add", fault.message, { file: fault.file, hint });
     });
   }
