@@ -54,7 +54,16 @@ function isEqual(expected: Json, answer: Json, ignoreCase: boolean): boolean {
   if (expected === "" && answer === null) return true;
   const [left, right] = [asValue(expected), asValue(answer)];
   if (left === undefined || right === undefined) return false;
+  // An answer may be nested deeper than the stack allows.
+  if (depthOf(left) !== depthOf(right)) return false;
   return fold(canonicalJson(left), ignoreCase) === fold(canonicalJson(right), ignoreCase);
+}
+
+function depthOf(value: Json): number {
+  let depth = 0;
+  for (let level = [value]; level.length > 0; depth++)
+    level = level.flatMap((item) => (typeof item === "object" && item !== null ? Object.values(item) : []));
+  return depth;
 }
 
 /** A table's cell and a command's output are text, whatever they hold. Spreadsheets write TRUE, and Python True. */

@@ -149,3 +149,8 @@ test("no part of a secret survives cutting, escaping or parsing", async () => {
     seeded,
   );
 });
+
+test("an answer that is nested deeper than the stack is unequal, and says so", async () => {
+  const deep = "[".repeat(50_000) + "]".repeat(50_000);
+  expect(await reasonOf({ equals: [[]] }, deep)).toContain("does not equal [[]]");
+});

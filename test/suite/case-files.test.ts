@@ -151,6 +151,8 @@ test.each<[string, string | Uint8Array, string, string, object?]>([
   ["c.csv", "input,name,tags\nHello, you,a,", "cases.syntax", "c.csv:2: The row has 4 cells"],
   ["c.csv", "input,expect.number,tags\na,1,\nb,12,5,", "cases.syntax", "c.csv:3: The row has 4 cells"],
   ["c.csv", "input;name\n{'id': 7};a", "cases.syntax", "`input` is not valid JSON"],
+  ["c.json", '[{ "input": { "a": "}" }, "a": 1,\n"input": 2 }]', "file.syntax", "c.json:2: A key is given twice"],
+  ["c.jsonl", '{"input":{"input":1}}\n{"input":1,"input":2}', "cases.syntax", "c.jsonl:2: A key is given twice"],
   ["c.csv", "input,name\n,b", "cases.invalid", "c.csv:2: The case has no input"],
   ["c.csv", "input\na\nb\na", "suite.duplicate-case", "c.csv:4: The case has the same input as the one on line 2"],
   ["c.csv", "input;expect.notContains\na;['b', 'c']", "cases.syntax", "is not valid JSON"],

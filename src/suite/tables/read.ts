@@ -49,9 +49,9 @@ export async function parseTable(
     case "delimited":
       return (await import("./delimited.js")).parseDelimited(file, text, isKnown, faults);
     case "lines":
-      return parseJsonLines(file, text, faults);
+      return parseJsonLines(file, text, faults, lenient);
     case "json":
-      return tableIn(parseJsonSource(file, text), key, faults);
+      return tableIn(parseJsonSource(file, text, lenient), key, faults);
     case "yaml":
       return tableIn(await parseYaml(file, text, lenient), key, faults);
   }

@@ -12,6 +12,7 @@ import { limitRows, placeOnLine, type Table } from "./table.js";
 const USUAL_KEYS = ["cases", "tests", "eval_cases"];
 const MAX_COLUMNS = 1000;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+const STRING_OR_BRACE = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g;
 
 /** `JSON.parse`, but an id too long for a number stays text, and excessive nesting is marked. */
 export function parseExact(text: string): unknown {
@@ -26,7 +27,31 @@ function causeOf(error: unknown): string {
   return messageOf(error).replace(/(, (\.\.\.)?".*| (in JSON )?at position.*)/s, "");
 }
 
-export function parseJsonSource(file: string, text: string): Source {
+const TWICE = { message: "A key is given twice.", hint: "Remove one: JSON would keep only the last." };
+
+/** Where an object of this valid JSON names a key for the second time, or -1. */
+function repeatedKeyAt(text: string): number {
+  const open: Set<string>[] = [];
+  for (const { 0: token, 1: key, 2: colon, index } of text.matchAll(STRING_OR_BRACE)) {
+    if (token === "{") open.push(new Set());
+    else if (token === "}") open.pop();
+    else if (colon) {
+      const [keys, name] = [open.at(-1) as Set<string>, key as string];
+      if (keys.has(name)) return index;
+      keys.add(name);
+    }
+  }
+  return -1;
+}
+
+export function parseJsonSource(file: string, text: string, lenient = false): Source {
+  const source = readJson(file, text);
+  const twice = lenient ? -1 : repeatedKeyAt(text);
+  if (twice >= 0) throw projectError({ code: "file.syntax", file, line: lineFinder(text)(twice), ...TWICE });
+  return source;
+}
+
+function readJson(file: string, text: string): Source {
   try {
     return { file, value: parseExact(text), lineOf: linesOfLiteral(text, text.search(/\S/)) };
   } catch (error) {
@@ -47,7 +72,7 @@ export function parseJsonSource(file: string, text: string): Source {
   }
 }
 
-export function parseJsonLines(file: string, text: string, faults: Faults): Table {
+export function parseJsonLines(file: string, text: string, faults: Faults, lenient = false): Table {
   const records: unknown[] = [];
   const lines: number[] = [];
   for (const [index, line] of text.split("\n").entries()) {
@@ -56,6 +81,7 @@ export function parseJsonLines(file: string, text: string, faults: Faults): Tabl
     try {
       records.push(parseExact(line.trim()));
       lines.push(index + 1);
+      if (!lenient && repeatedKeyAt(line) >= 0) faults.keep({ code: "cases.syntax", file, line: index + 1, ...TWICE });
     } catch (error) {
       const message = `The line is not valid JSON: ${causeOf(error)}.`;
       const hint = "Each line holds one whole object; a list of them belongs in a .json file.";
