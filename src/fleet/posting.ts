@@ -1,13 +1,14 @@
 /** A run's row in the database, for as long as its coordinator lives. */
 import { hash, randomBytes } from "node:crypto";
+import { sql } from "kysely";
 import { ownVersion } from "../base/package.js";
 import type { Budget } from "../gateway/budget.js";
-import { audit } from "../store/audit.js";
+import { type AuditEntry, audit } from "../store/audit.js";
 import type { Project } from "../store/project.js";
 import type { Labels } from "../suite/options/fleet.js";
 import type { Planned } from "./plan.js";
 import type { Plan, RunState } from "./protocol.js";
-import { beatAsRun, hasUnreadReports, listWorkers, NOW, purgeEnded } from "./register.js";
+import { beatAsRun, hasUnreadReports, listWorkers, NOW, purgeEnded, removeRuns } from "./register.js";
 import { labelWords, lackAmong } from "./workers.js";
 
 export interface Posted extends Planned {
@@ -36,27 +37,32 @@ export class Posting {
   }
 
   get #state(): RunState {
-    const { labels, trees, budget } = this.#posted;
+    const { labels, trees, budget, target } = this.#posted;
     return {
       stillpass: ownVersion(),
       labels,
       candidate: trees.length > 0,
+      target,
       closed: budget.closed,
       stopped: this.stopped || undefined,
     };
   }
 
+  get #by(): Pick<AuditEntry, "at" | "actor"> {
+    return { at: this.#project.clock.now(), actor: this.#posted.actor ?? this.#project.actor };
+  }
+
   /** @param ledgerUsd The sum of its ledger, to which what is left of the budget may be added. */
   async put(ledgerUsd: number): Promise<void> {
     const { db } = this.#project;
-    const { target, trees, budget, labels, actor } = this.#posted;
+    const { target, trees, budget, labels } = this.#posted;
     const plan: Plan = { ...this.#posted.plan };
     const { journal } = this;
     if (budget.limitUsd !== undefined)
       plan.budget = { ceilingUsd: ledgerUsd + budget.limitUsd - budget.spentUsd, exhausted: budget.exhausted() };
     await db.transaction().execute(async (db) => {
       // A resumed run ends what its killed coordinator left behind.
-      await db.deleteFrom("fleet_runs").where("journal", "=", journal).execute();
+      await removeRuns(db, sql`journal = ${journal}`, this.#by);
       const texts = { plan: JSON.stringify(plan), state: JSON.stringify(this.#state) };
       await db
         .insertInto("fleet_runs")
@@ -68,13 +74,7 @@ export class Posting {
         .values(trees.map((tarball, lane) => ({ run: this.id, lane, tarball })))
         .execute();
       const detail = { nodes: labelWords(labels), sha256: trees.map((tarball) => hash("sha256", tarball)) };
-      await audit(db, {
-        at: this.#project.clock.now(),
-        actor: actor ?? this.#project.actor,
-        action: "candidate.placed",
-        target,
-        detail,
-      });
+      await audit(db, { ...this.#by, action: "candidate.placed", target, detail });
     });
   }
 
@@ -101,7 +101,7 @@ export class Posting {
   }
 
   async remove(): Promise<void> {
-    await this.#project.db.deleteFrom("fleet_runs").where("id", "=", this.id).execute();
+    await removeRuns(this.#project.db, sql`id = ${this.id}`, this.#by);
     await purgeEnded(this.#project.db);
   }
 }

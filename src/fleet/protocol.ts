@@ -39,6 +39,8 @@ export interface RunState {
   stillpass: string;
   labels: Labels;
   candidate: boolean;
+  /** What the audit log names: the comparison. */
+  target: string;
   /** Why no further call may be made. */
   closed?: Fault;
   stopped?: true;

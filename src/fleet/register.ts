@@ -1,5 +1,6 @@
 /** Which runs and workers there are. Each keeps its row alive, and what has no live row is purged. */
-import { sql } from "kysely";
+import { type Expression, sql } from "kysely";
+import { type AuditEntry, audit } from "../store/audit.js";
 import type { Db } from "../store/schema.js";
 import { purgeLedgers } from "./ledger.js";
 import { LEASE_MS, type Plan, type RunState, type WorkerState } from "./protocol.js";
@@ -66,13 +67,25 @@ export async function hasUnreadReports(db: Db, run: string): Promise<boolean> {
   return rows.length > 0;
 }
 
+/** A candidate's trees go with its run, which the audit log is told. */
+export function removeRuns(db: Db, which: Expression<boolean>, by: Pick<AuditEntry, "at" | "actor">): Promise<void> {
+  const remove = async (db: Db): Promise<void> => {
+    for (const { state } of await db.deleteFrom("fleet_runs").where(which).returning("state").execute()) {
+      const { candidate, target }: RunState = JSON.parse(state);
+      if (candidate) await audit(db, { ...by, action: "candidate.removed", target });
+    }
+  };
+  return db.isTransaction ? remove(db) : db.transaction().execute(remove);
+}
+
 /**
  * Removes what ended or was orphaned: runs with their candidates, and their queues with jobs and events.
  * BullMQ's `obliterate` needs a queue's name, and an orphan's is known to nobody.
  */
 export async function purgeEnded(db: Db): Promise<void> {
-  for (const table of ["fleet_runs", "fleet_workers"] as const)
-    await db.deleteFrom(table).where(sql<boolean>`not ${IS_LIVE}`).execute();
+  const hasLapsed = sql<boolean>`not ${IS_LIVE}`;
+  await removeRuns(db, hasLapsed, { at: Date.now(), actor: "fleet" });
+  await db.deleteFrom("fleet_workers").where(hasLapsed).execute();
   await purgeLedgers(db);
   const { rows } = await sql<{ found: boolean }>`select to_regclass('bullmq.job') is not null as found`.execute(db);
   if (!rows[0]?.found) return;
