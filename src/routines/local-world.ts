@@ -128,6 +128,7 @@ async function watched(
       const order = {
         id,
         gate,
+        routine: routine.name,
         earlier,
         budget,
         options: { ...attempts, signal },

@@ -141,6 +141,8 @@ export interface RunHead {
   scoredFrom?: string;
   /** The rule that chose the attempts of that run, if it was a gate. */
   gatedBy?: BaselineReport["rule"];
+  /** The routine that made it. */
+  routine?: string;
   /** It is one arm of this comparison. */
   comparison?: { id: string; arm: "base" | "variant" };
   checks: CheckIdentity[];

@@ -56,6 +56,7 @@ export function headOf(
       allowUnobserved: selection.allowUnobserved || undefined,
     },
     metamorphic: selection.metamorphic || undefined,
+    routine: header.routine,
     comparison,
     checks: spec.checks.map((check) => identityOf(check, suite.masker)),
     cascade: settings.cascade,

@@ -33,6 +33,7 @@ export interface JournalHeader {
   baselineId?: string;
   /** The id of the run that it scores again. */
   scoredFrom?: string;
+  routine?: string;
   comparison?: RunHead["comparison"];
 }
 

@@ -44,6 +44,7 @@ export interface SuiteRun {
   id?: string;
   /** Chooses the attempts and decides on them, in place of a gate made from `baseline`. */
   gate?: Pick<Gate, "rule" | "repeatsOf" | "decide">;
+  routine?: string;
   comparison?: RunHead["comparison"];
   clock?: Clock;
   /** How the suite came from the project's own, for a worker to load it likewise. */
@@ -141,6 +142,7 @@ function newHeader(run: SuiteRun): JournalHeader {
     options: selection,
     baselineId: baseline?.head.id,
     scoredFrom: scoring?.source.id,
+    routine: run.routine,
     comparison,
   };
 }

@@ -50,7 +50,7 @@ export function finished(key: string, path: string, stamp: string, whole: RunHea
   const { id, suite, startedAt, status, git } = head;
   const { headline, tone } = headlineOf(whole);
   const marks = words([
-    (baseline || head.gatedBy) && "gate",
+    head.routine ? "routine" : (baseline || head.gatedBy) && "gate",
     head.filter && "filtered",
     head.chaos && "chaos",
     head.replayed && "replayed",
@@ -59,7 +59,15 @@ export function finished(key: string, path: string, stamp: string, whole: RunHea
     head.scoredFrom && "scored again",
     status !== "complete" && "stopped",
   ]);
-  const about = [head.file, head.description, head.environment, head.profile, git?.commit, head.configHash];
+  const about = [
+    head.file,
+    head.routine,
+    head.description,
+    head.environment,
+    head.profile,
+    git?.commit,
+    head.configHash,
+  ];
   return {
     ...{ kind: "finished", key, path, stamp, head, id, suite, startedAt, marks, tone },
     headline: tone ? headline : "Complete",
@@ -78,7 +86,7 @@ export function unfinished(key: string, folder: string, header: JournalHeader, r
     headline: running ? "Running" : "Killed",
     tone: running ? undefined : "warn",
     states: [state],
-    marks: words([baselineId && "gate", comparison && `${comparison.arm} arm`]),
+    marks: words([header.routine ? "routine" : baselineId && "gate", comparison && `${comparison.arm} arm`]),
     searchText: [id, suite, startedAt, state].join("\n"),
   };
 }

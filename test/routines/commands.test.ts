@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { deferred } from "../../src/base/deferred.js";
+import { finished } from "../../src/web/listing.js";
 import { overlapping } from "../support/overlapping.js";
 import { project } from "../support/project.js";
 import { CALL_USD, shop } from "./support.js";
@@ -28,6 +29,8 @@ overlapping("from a first run to a finding and its acceptance", async () => {
     /Model +the provider reported gpt-4o-mini-2 \(was gpt-4o-mini\)/,
   );
   expect((await cli("show", runs[1].id)).stdout).toContain("Regressed");
+  const head = JSON.parse(read(`.stillpass/runs/${runs[1].id}/run.json`));
+  expect(finished(head.id, "", "", head).marks).toEqual(["routine"]);
   expect((await list("runs", runs[0].id)).byCase[0]).toMatchObject({ name: "order 0", passed: 0, usd: CALL_USD });
   expect(read(".stillpass/history.db")).not.toContain("SECRET-ANSWER");
   const folders = () => readdirSync(join(dir, ".stillpass/runs"));
