@@ -28,9 +28,12 @@ export function tallyOf(attempts: readonly Outcome[], include: (attempt: Outcome
 }
 
 export function pairsOf(cases: readonly PairedCase[]): Pair[] {
-  return cases
-    .map(({ baseline, attempts }) => ({ before: baseline, now: tallyOf(attempts) }))
-    .filter(({ before, now }) => before.scored > 0 && now.scored > 0);
+  const pairs: Pair[] = [];
+  for (const { baseline, attempts } of cases) {
+    const now = tallyOf(attempts);
+    if (baseline.scored > 0 && now.scored > 0) pairs.push({ before: baseline, now });
+  }
+  return pairs;
 }
 
 /** The repeats from 1 to `last` that have no attempt. */

@@ -2,7 +2,7 @@ import { exceeds, firstFreeRepeat, isCounted, isScored, pairsOf, requestsFor, ta
 import { changeOf } from "./change.js";
 import { normalCritical } from "./distributions.js";
 import { mean } from "./reliability.js";
-import { hypergeometric, midP, type Stratum, zOf } from "./stratified.js";
+import { hypergeometric, isSignificant, type Stratum, zOf } from "./stratified.js";
 import type { AttemptRequest, GateSettings, PairedCase } from "./types.js";
 
 // The suite-wide half of the sequential rule. Its constants were set by simulation: bench/gate measures any change.
@@ -112,7 +112,7 @@ export function look(cases: readonly PairedCase[], settings: GateSettings): Look
   const promising = z >= scaled(Math.max(byRound(PROMISING_Z), rise ? PROMISING_RISE_Z : 0));
   if (large && promising) {
     const factor = baselineFactor(mean(pairs.map(({ before }) => before.scored)) ?? 0);
-    if (midP(strata) <= alpha * factor) return { verdict: rise ? "improved" : "regressed", goOn: false };
+    if (isSignificant(strata, alpha * factor)) return { verdict: rise ? "improved" : "regressed", goOn: false };
   }
   return {
     verdict: large && !rise && z >= scaled(BORDERLINE_Z) ? "borderline" : "unchanged",

@@ -44,6 +44,9 @@ export function zOf(strata: readonly Stratum[]): number {
 
 /** Beyond this variance (over a thousand cases that vary) the score is as good as normal, and convolving is slow. */
 const MAX_EXACT_VARIANCE = 5000;
+const NEGLIGIBLE = 1e-16;
+
+const reachOf = ({ chances, weight }: Stratum): number => weight * (chances.length - 1);
 
 /**
  * The chance of a higher score plus half that of an equal one (Lancaster's 1961 mid-p), from the exact convolution of
@@ -52,21 +55,37 @@ const MAX_EXACT_VARIANCE = 5000;
 export function midP(strata: readonly Stratum[]): number {
   const { score, variance } = momentsOf(strata);
   if (variance > MAX_EXACT_VARIANCE) return normalTail(zOf(strata));
-  let lowest = 0;
-  let sums: number[] = [1];
-  for (const { chances, weight } of strata) {
-    const next = new Array<number>(sums.length + weight * (chances.length - 1)).fill(0);
+  // Two buffers take turns. Each place stands for a score, and only those from `lowest` to `highest` matter.
+  const size = strata.reduce((sum, stratum) => sum + reachOf(stratum), 1);
+  let [sums, next] = [new Float64Array(size), new Float64Array(size)];
+  let [lowest, highest] = [0, 0];
+  sums[0] = 1;
+  for (const stratum of strata) {
+    const { chances, weight } = stratum;
+    next.fill(0, lowest, highest + reachOf(stratum) + 1);
     for (let j = 0; j < chances.length; j++) {
       const chance = chances[j] as number;
-      for (let from = 0, to = weight * j; from < sums.length; from++, to++) {
+      for (let from = lowest, to = lowest + weight * j; from <= highest; from++, to++) {
         next[to] = (next[to] as number) + chance * (sums[from] as number);
       }
     }
-    const start = next.findIndex(matters);
-    lowest += start;
-    sums = next.slice(start, next.findLastIndex(matters) + 1);
+    [sums, next] = [next, sums];
+    highest += reachOf(stratum);
+    while ((sums[lowest] as number) <= NEGLIGIBLE) lowest++;
+    while ((sums[highest] as number) <= NEGLIGIBLE) highest--;
   }
-  return sums.reduce((p, chance, at) => p + (chance * (Math.sign(lowest + at - score) + 1)) / 2, 0);
+  return sums
+    .subarray(lowest, highest + 1)
+    .reduce((p, chance, at) => p + (chance * (Math.sign(lowest + at - score) + 1)) / 2, 0);
+}
+
+/** `midP(strata) <= level`, with no convolution where Bernstein's inequality (Bennett 1962) already shows it. */
+export function isSignificant(strata: readonly Stratum[], level: number): boolean {
+  const { score, expected, variance } = momentsOf(strata);
+  const excess = score - expected;
+  const widest = strata.reduce((most, stratum) => Math.max(most, reachOf(stratum)), 0);
+  const isClear = excess > 0 && Math.exp(-(excess ** 2) / (2 * (variance + (widest * excess) / 3))) < level;
+  return isClear || midP(strata) <= level;
 }
 
 /** The chance of a score at least as high. It never passes its level, which a mid-p may. */
@@ -74,5 +93,3 @@ export function exactP(strata: readonly Stratum[]): number {
   // Scores are whole, so half a point less leaves no tie to halve.
   return Math.min(1, midP([...strata, { chances: [1], weight: 1, observed: -0.5 }]));
 }
-
-const matters = (chance: number): boolean => chance > 1e-16;

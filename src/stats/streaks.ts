@@ -28,13 +28,20 @@ function convictingStreaks(cases: readonly PairedCase[], settings: GateSettings)
   const atRisk = 1 + cases.filter(({ baseline }) => baseline.passed < baseline.scored).length;
   const alpha = (ALPHA * allowanceOf(settings)) / atRisk;
   const longest = Math.max(100, cases.length / 10);
-  return (baseline) => {
+  const streakFor = (baseline: Tally): number | null => {
     // A case could have had any of several reliable baselines, which must share its alpha.
     const own = alpha / (1 + baseline.scored - baseline.passed) ** 2;
     if (streakChance(baseline, longest) > own) return null;
     let streak = MIN_STREAK;
     while (streakChance(baseline, streak) > own) streak++;
     return streak <= longest ? streak : null;
+  };
+  // Many cases have one of a few baselines.
+  const known = new Map<string, number | null>();
+  return (baseline) => {
+    const key = `${baseline.passed}/${baseline.scored}`;
+    if (!known.has(key)) known.set(key, streakFor(baseline));
+    return known.get(key) as number | null;
   };
 }
 

@@ -5,7 +5,7 @@ import { changeInterval, changeOf, changeVariance } from "../../src/stats/change
 import { normalCritical, normalTail, studentCritical } from "../../src/stats/distributions.js";
 import { posteriorOf } from "../../src/stats/posterior.js";
 import { drawBeta, drawBinomial, seeded } from "../../src/stats/random.js";
-import { hypergeometric, midP, zOf } from "../../src/stats/stratified.js";
+import { hypergeometric, isSignificant, midP, zOf } from "../../src/stats/stratified.js";
 import { streakChance } from "../../src/stats/streaks.js";
 
 const shareOf = (draws: number, holds: () => boolean) =>
@@ -81,6 +81,20 @@ describe("against brute force", () => {
       }),
       { seed: 1 },
     );
+  });
+
+  test("the bound that spares the convolution never decides otherwise", () => {
+    for (const count of [5, 40, 400]) {
+      for (let high = 0; high <= count; high += Math.ceil(count / 40)) {
+        const strata = Array.from({ length: count }, (_, at) => ({
+          chances: [0.9, 0.1],
+          weight: 2 + (at % 3),
+          observed: Number(at < high),
+        }));
+        const p = midP(strata);
+        for (const level of [1e-6, 8e-4, 0.05]) expect(isSignificant(strata, level)).toBe(p <= level);
+      }
+    }
   });
 
   test("the normal approximation takes over from the exact p without a jump", () => {
