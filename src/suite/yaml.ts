@@ -78,7 +78,7 @@ class Reading {
       ? this.#scalar(node, content)
       : isMap(node)
         ? this.#fields(node.items, content)
-        : node.items.map((item) => this.valueOf(item, content));
+        : this.#items(node.items, content);
     if (node.anchor) this.#anchors.set(node.anchor, { value, size: this.#size - sizeBefore });
     return value;
   }
@@ -109,6 +109,18 @@ class Reading {
       this.#doubt(scalar, "YAML takes curly quotes for a part of the text.", hint);
     }
     return source;
+  }
+
+  /** In data, `[1,500]` is how JSON writes two numbers. Among texts it is one that was cut. */
+  #items(items: unknown[], content: Content): unknown[] {
+    return items.map((item) => {
+      const end = content === "text" && isScalar(item) && item.type === Scalar.PLAIN && item.range?.[1];
+      if (end && /^\d,\d{3}(?!\d)/.test(this.text.slice(end - 1, end + 5))) {
+        const hint = "Put quotes around the text or, if these are two items, a space after the comma.";
+        this.#doubt(item, "Inside [ ], the comma in a number ends the text before it.", hint);
+      }
+      return this.valueOf(item, content);
+    });
   }
 
   #fields(pairs: Pair[], content: Content): Record<string, unknown> {

@@ -11,8 +11,8 @@ const config = async (text: string) => resolveConfig(await parseYaml("a.yaml", t
 
 test.each<[string, unknown]>([
   [
-    "input: [no, 2024-03-05, 12:30, 007, -007, 0x1F, 12e45]",
-    { input: "no 2024-03-05 12:30 007 -007 0x1F 12e45".split(" ") },
+    "input: [no, 2024-03-05, 12:30, 007, -007, 0x1F, 1234e56]",
+    { input: "no 2024-03-05 12:30 007 -007 0x1F 1234e56".split(" ") },
   ],
   ["%YAML 1.1\n---\ninput: 2024-03-05", { input: "2024-03-05" }],
   ["contains: [1.10, True]", { contains: ["1.10", "True"] }],
@@ -23,6 +23,7 @@ test.each<[string, unknown]>([
   ["1.10: a", { "1.10": "a" }],
   ["timeout: 30s #slow\ninput: issue#7 # why", { timeout: "30s", input: "issue#7" }],
   ["input: “To be”\ncontains: '“a”'", { input: "“To be”", contains: "“a”" }],
+  ["equals: [1,500]\ncontains: [1, 500, '1,500']", { equals: [1, 500], contains: [1, 500, "1,500"] }],
   ["x-a: &a { p: 1, q: 1 }\nx-b: &b { q: 2, r: 2 }\nc: { p: 0, <<: [*a, *b] }", { c: { p: 0, q: 1, r: 2 } }],
 ])("%j is read as it was meant", async (text, value) => {
   expect(await read(text)).toEqual(value);
@@ -40,6 +41,8 @@ test.each([
   ["forbidden: [“a, b”]", "curly quotes"],
   ["context: { city: Paris, France }", "a comma ends the text"],
   ["json: { total: 1,500 }", "a comma ends the text"],
+  ["contains: [1,500]", "the comma in a number"],
+  ["notContains: [a, costs $1,500.00]", "the comma in a number"],
   ["input: {{name}}", "has no value"],
   ["input:\nname: a", "a.yaml:1: `input` has no value"],
   ["- input: a\n  input: b", "a.yaml:2: This key is given twice"],
