@@ -113,8 +113,8 @@ describe.skipIf(lacksPostgres)("on a fleet", { timeout: 180_000 }, () => {
     );
     expect([readdirSync(open.temp), open.read("agent.js")]).toEqual([[], saying("bad")]);
     await until(async () => expect(await leftovers(where.url)).toEqual([]));
-    const audited = await query(where.url, "select action, target from audit");
-    expect(audited).toEqual([{ action: "candidate.placed", target: result.id }]);
+    const audited = await query(where.url, "select action, target from audit order by seq");
+    expect(audited).toEqual(["candidate.placed", "candidate.removed"].map((action) => ({ action, target: result.id })));
 
     await where.cli("token", "create", "ann", "--role", "admin");
     where.write({ "agent.js": saying("good") });
