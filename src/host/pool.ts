@@ -3,7 +3,7 @@ import type { Masker } from "../base/mask.js";
 import { messageOf, plural } from "../base/text.js";
 import type { Gateway } from "../gateway/gateway.js";
 import type { Trouble } from "../gateway/session.js";
-import type { SuiteSpec } from "../suite/manifest.js";
+import type { Callable, SuiteSpec } from "../suite/manifest.js";
 import type { Host } from "./host.js";
 import type { Launcher } from "./launcher.js";
 import { Lookout } from "./lookout.js";
@@ -32,8 +32,11 @@ const TICK_MS = 20;
 const BUSY_START_MS = 1500;
 const TEARDOWN_WAIT_MS = 5000;
 
-export function prepare(host: Host, { cases: _, ...suite }: SuiteSpec, masker: Masker): Promise<unknown> {
-  return host.ask({ type: "prepare", suite, masks: masker.rules });
+export function prepare(host: Host, { cases, ...suite }: SuiteSpec, masker: Masker): Promise<unknown> {
+  const runs = cases.flatMap(({ checks = [] }) => checks.map(({ run }) => run));
+  const named = runs.filter((run): run is Callable => "module" in run || "pythonFunction" in run);
+  const caseChecks = [...new Map(named.map((run) => [JSON.stringify(run), run])).values()];
+  return host.ask({ type: "prepare", suite, caseChecks, masks: masker.rules });
 }
 
 /** Runs attempts on this machine. It starts another host only when attempts wait for one. */

@@ -7,7 +7,7 @@ import type { HeaderMap } from "../gateway/call.js";
 import type { StepEnding } from "../gateway/cassette/format.js";
 import type { RecordedSteps } from "../gateway/cassette/playback.js";
 import type { Observation, Trouble } from "../gateway/session.js";
-import type { CaseSpec, CodeRef, ModuleSpec, SuiteSpec } from "../suite/manifest.js";
+import type { Callable, CaseSpec, CodeRef, ModuleSpec, SuiteSpec } from "../suite/manifest.js";
 import type { PastTurn } from "../suite/types.js";
 import type { CodeOutcome, SpanStart } from "../trace/recorder.js";
 import type { Prompt } from "../wire/types.js";
@@ -93,7 +93,7 @@ export type ToHost =
   /** Answered with the declarations of an agent that `defineAgent` made, or else with nothing. */
   | { type: "describe"; agent: CodeRef | ModuleSpec }
   | { type: "serve-script"; module: string }
-  | { type: "prepare"; suite: Omit<SuiteSpec, "cases">; masks: MaskRules }
+  | { type: "prepare"; suite: Omit<SuiteSpec, "cases">; caseChecks: Callable[]; masks: MaskRules }
   /** `brisk`: what the host has to say of it may wait for a batch. */
   | { type: "attempt"; order: AttemptOrder; brisk: boolean }
   /** Runs only the teardown, for an attempt whose own host had to be killed. */

@@ -36,8 +36,9 @@ export function needsOf(
 }
 
 /** Of a suite that only runs commands, a host could tell nothing before an attempt. */
-export function needsHostToCheck({ agent, setup, teardown, checks }: SuiteSpec, { sources }: Needs): boolean {
-  const importsPython = [agent, setup, teardown, ...checks.map(({ run }) => run)].some(
+export function needsHostToCheck({ agent, setup, teardown, checks, cases }: SuiteSpec, { sources }: Needs): boolean {
+  const allChecks = [...checks, ...cases.flatMap((one) => one.checks ?? [])];
+  const importsPython = [agent, setup, teardown, ...allChecks.map(({ run }) => run)].some(
     (one) => one && "pythonFunction" in one,
   );
   return agent.kind !== "command" || importsPython || hasCode(sources);

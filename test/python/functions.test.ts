@@ -107,11 +107,16 @@ def answer(text):
       "c.eval.yaml": named("agent.py"),
       "d.eval.yaml": named("lacking.py", "answer"),
       "e.eval.yaml": named("broken.py", "answer"),
+      "f.eval.yaml": JSON.stringify({
+        agent: { command: ["cat"] },
+        cases: [{ input: "x", checks: [{ module: "agent.py", export: "othr" }] }],
+      }),
     });
     const { code, stderr } = await cli("check");
     expect(code).toBe(3);
     expect(stderr).toContain("answer in agent.py needs `db`, which is not given. It may take the input first, then");
     expect(stderr).toContain("agent.py has no function anser. Its functions: answer, other.");
+    expect(stderr).toContain("agent.py has no function othr.");
     expect(stderr).toContain("agent.py needs an `export`");
     expect(stderr).toMatch(/No module named 'not_installed', in <module> \(lacking.py:2\)\. It ran with \S+python3/);
     expect(stderr).toContain("SyntaxError: invalid syntax (broken.py, line 1)");
@@ -139,7 +144,7 @@ def stateful(state): return state["word"] == "HI"`,
         teardown: ref("teardown"),
         cascade: "run-all",
         checks: checks.map(ref),
-        cases: [{ input: "hi", reference: "HI", checks: [ref("missing")] }],
+        cases: [{ input: "hi", reference: "HI", checks: [{ ...ref("plain"), name: "own" }] }],
       }),
     });
     const { attempts } = await run();
@@ -152,7 +157,7 @@ def stateful(state): return state["word"] == "HI"`,
       { status: "failed", reason: "KeyError: 'tenant', in raises (grading.py:10)" },
       { status: "error", reason: expect.stringContaining("the trace is unknown") },
       { status: "passed" },
-      { status: "error", reason: expect.stringContaining("has no function missing") },
+      { name: "own", status: "passed" },
     ]);
     expect(read("torn-down")).toBe("HI");
     const { result } = await json(["score"]);

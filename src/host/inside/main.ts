@@ -63,7 +63,7 @@ export function runHost(start: HostStart): void {
           link.masker = new Masker(message.masks);
           link.shared = message.suite.settings.isolation === "shared";
           if (gateway && message.suite.agent.kind === "code") watchForBypass(link, gateway.door, gateway.addresses);
-          stage = await prepareStage(link, code, message.suite);
+          stage = await prepareStage(link, code, message.suite, message.caseChecks);
           attempts = new Attempts(stage);
         });
       case "head":

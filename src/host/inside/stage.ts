@@ -22,7 +22,12 @@ export interface Stage {
   teardown?: Hook;
 }
 
-export async function prepareStage(link: Link, code: UserCode, suite: Stage["suite"]): Promise<Stage> {
+export async function prepareStage(
+  link: Link,
+  code: UserCode,
+  suite: Stage["suite"],
+  caseChecks: Callable[],
+): Promise<Stage> {
   const hookOf = async (callable: Callable): Promise<Hook> => {
     if (!("command" in callable)) {
       const hook = code.functionOf(callable);
@@ -36,7 +41,7 @@ export async function prepareStage(link: Link, code: UserCode, suite: Stage["sui
     };
   };
   // A missing export shows now, and not in the first attempt.
-  for (const { run } of suite.checks) {
+  for (const run of [...suite.checks.map(({ run }) => run), ...caseChecks]) {
     if ("module" in run) code.functionOf(run);
     if ("pythonFunction" in run) await (await import("./python-functions.js")).pythonFunction(run, link, "check");
   }
