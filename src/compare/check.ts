@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
 import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js";
+import { isWithin } from "../base/files.js";
 import { canonicalJson } from "../base/json.js";
 import { formatCount, listSome } from "../base/text.js";
 import { isOutOfSight } from "../host/lookout.js";
@@ -11,7 +12,6 @@ import { commitOf, mergeBaseOf } from "../run/arm/git.js";
 import type { LoadedSuite } from "../run/load.js";
 import { exitOf, type Problem } from "../run/outcome.js";
 import { narrow } from "../run/run.js";
-import { isWithin } from "../run/watch/tree.js";
 import type { ByArm } from "../stats/arms/types.js";
 import { isCodeRef } from "../suite/describe.js";
 import { findConfig, SUITE_NAME } from "../suite/project.js";

@@ -2,11 +2,11 @@
 import { realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { EXIT, type ExitCode, type Fault, usageError } from "../base/errors.js";
+import { isWithin } from "../base/files.js";
 import type { LoadedSuite } from "../run/load.js";
 import { exitOf, type Problem } from "../run/outcome.js";
 import { narrow } from "../run/run.js";
 import { letGo } from "../run/select.js";
-import { isWithin } from "../run/watch/tree.js";
 import { ARMS } from "../stats/arms/types.js";
 import { findRoot } from "../suite/project.js";
 import { type Bench, suitesOf, withBench } from "./bench.js";
