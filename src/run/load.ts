@@ -1,6 +1,7 @@
 /** Loads a suite, in a host that can go on to run its attempts. */
 import { readFileSync } from "node:fs";
-import { dirname, relative } from "node:path";
+import { dirname } from "node:path";
+import { isWithin } from "../base/files.js";
 import { canonicalJson, isObject } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import type { Variables } from "../base/variables.js";
@@ -94,7 +95,7 @@ const MAY_SHADOW = /(?<![\w-])shadow\b(?!-|["']?\s*:\s*false\b)/;
 
 export async function loadSuite(workspace: Workspace, file: string, options: LoadOptions): Promise<LoadedSuite> {
   const { root, env, graft, mayCall } = options;
-  const folder = findRoot(dirname(file), relative(root, file).startsWith("..") ? dirname(file) : root);
+  const folder = findRoot(dirname(file), isWithin(file, root) ? root : dirname(file));
   const config = await workspace.config(findConfig(folder));
   const named = resolveProfile(config, options.profile);
   const settings = env === undefined ? named.settings : { ...named.settings, environment: env };

@@ -2,6 +2,7 @@
 
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Fault } from "../../base/errors.js";
+import { mapValues } from "../../base/json.js";
 import { overlay, type Variables } from "../../base/variables.js";
 import type { CommandSpec } from "../../suite/manifest.js";
 import { activated } from "../../suite/virtual-environment.js";
@@ -98,7 +99,7 @@ export function attemptVariables({ order }: Running, { start }: Link): Variables
   const door = start.gateway?.door;
   const own = (value = ""): string =>
     door && value.startsWith(door) ? `${door}/@${order.id}${value.slice(door.length)}` : value;
-  return Object.fromEntries(Object.entries(process.env).map(([name, value]) => [name, own(value)]));
+  return mapValues(process.env, own);
 }
 
 /** What it printed, without the final line break. Throws if it failed. */

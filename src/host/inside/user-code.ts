@@ -1,6 +1,6 @@
 import { pathToFileURL } from "node:url";
 import type { Fault } from "../../base/errors.js";
-import { canonicalJson, isObject } from "../../base/json.js";
+import { canonicalJson, isObject, mapValues } from "../../base/json.js";
 import { describe, isCodeRef, lookUp } from "../../suite/describe.js";
 import type { CaseSpec, CodeRef, ModuleSpec } from "../../suite/manifest.js";
 import { ownNames } from "./own-names.js";
@@ -25,7 +25,7 @@ export class UserCode {
 
   private constructor({ entries, modules }: BundleExports, bundle: string | undefined) {
     this.#bundle = bundle;
-    this.#roots = Object.fromEntries(Object.entries(entries).map(([root, all]) => [root, exported(all, "default")]));
+    this.#roots = mapValues(entries, (all) => exported(all, "default"));
     this.#modules = modules;
   }
 

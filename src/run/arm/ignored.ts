@@ -14,11 +14,11 @@ import {
   symlinkSync,
 } from "node:fs";
 import { basename, dirname, join, parse, relative, sep } from "node:path";
+import { isWithin } from "../../base/files.js";
 import { isFile, isFolder } from "../../suite/paths.js";
 import { findConfig } from "../../suite/project.js";
 import type { LoadedSuite } from "../load.js";
 import { languageOf } from "../watch/reach.js";
-import { isWithin } from "../watch/tree.js";
 import type { Workspace } from "../workspace.js";
 import type { Aside } from "./aside.js";
 import { differencesOf, isOnlyAboutProject } from "./difference.js";

@@ -2,7 +2,7 @@
 import { hash } from "node:crypto";
 import { cpSync, existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
-import { isWithin } from "../watch/tree.js";
+import { isWithin } from "../../base/files.js";
 
 /** Installed, generated or secret: never a difference between two trees. */
 const NOT_SOURCE = /^(\.git|\.stillpass|node_modules|__pycache__|\.venv|\.env(\..+)?)$/;
