@@ -102,7 +102,8 @@ export class Output {
         yield result.open;
         for (const [index, path] of result.paths.entries()) {
           if (index > 0) yield ",";
-          yield* createReadStream(path, "utf8").map((text: string) => text.replace(/^\ufeff(?=\s*\{)/, ""));
+          const decoder = new TextDecoder();
+          for await (const chunk of createReadStream(path)) yield decoder.decode(chunk, { stream: true });
         }
         yield result.close;
       } else {

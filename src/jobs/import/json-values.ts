@@ -1,5 +1,4 @@
 /** The values of a JSON or JSON Lines file of any size. */
-import { StringDecoder } from "node:string_decoder";
 import { JSONParser } from "@streamparser/json";
 import { parseJson } from "../../base/json.js";
 import { lineSplitter } from "../../base/lines.js";
@@ -12,19 +11,16 @@ export type Found = { line?: number } & ({ value: unknown } | { text: string });
 
 /** A larger document is taken apart as it is read. */
 const LARGEST_WHOLE = 2 ** 23;
-const BOM = Buffer.from("\uFEFF");
 
 /** Yields what each chunk of the file completes. */
 export async function* jsonValues(bytes: Bytes): AsyncIterable<(Found | Flaw)[]> {
   const head = await bytes.peek(LARGEST_WHOLE);
   const found: (Found | Flaw)[] = [];
   const feed = readerFor(new TextDecoder().decode(head), head.length < LARGEST_WHOLE, found);
-  // Several times faster than a streaming `TextDecoder`, but it would pass the byte order mark on.
-  const decoder = new StringDecoder();
-  if (head.subarray(0, BOM.length).equals(BOM)) await bytes.take(BOM.length);
+  const decoder = new TextDecoder();
   try {
     for await (const chunk of bytes.rest()) {
-      feed(decoder.write(chunk));
+      feed(decoder.decode(chunk, { stream: true }));
       yield found.splice(0);
     }
     feed(undefined);
