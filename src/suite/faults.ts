@@ -1,5 +1,4 @@
 /** Gathers what is wrong with a suite or a config, so that it is all told at once. */
-
 import { readFileSync } from "node:fs";
 import type { CodeIn, ErrorCode } from "../base/codes.js";
 import { type Fault, projectError, StillpassError } from "../base/errors.js";

@@ -1,5 +1,4 @@
 /** Runs the user's programs: agents, checks, setup and teardown. */
-
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Fault } from "../../base/errors.js";
 import { mapValues } from "../../base/json.js";

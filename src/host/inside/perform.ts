@@ -1,5 +1,4 @@
 /** One attempt from start to end: its folder, setup, the turns, the checks and teardown. */
-
 import { join } from "node:path";
 import type { Fault } from "../../base/errors.js";
 import { copyJson } from "../../base/json.js";

@@ -1,5 +1,4 @@
 /** What a suite's kept cases need when it is loaded. */
-
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { CodeIn } from "../../base/codes.js";

@@ -1,3 +1,4 @@
+/** One agent over the days. */
 import { DAY_MS } from "../../../base/clock.js";
 import { formatSeconds, plural } from "../../../base/text.js";
 import { countJobs } from "../../../jobs/queries.js";
