@@ -1,0 +1,16 @@
+# Cases about data subjects. Never copy them out of .stillpass: erasure could not follow.
+kind: stillpass.private-cases
+version: 1
+cases:
+  - name: plate
+    input: My plate came broken
+    context:
+      tenant: acme
+    expect:
+      contains: voucher
+    kept:
+      job: fd5a950a34212f78
+      label: regression
+      rate: 1
+      status: completed
+      subject: true

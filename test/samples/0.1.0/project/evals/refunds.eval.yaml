@@ -1,0 +1,9 @@
+agent: support
+checks:
+  - judge: { name: tone, model: openai/gpt-5-mini, criteria: { polite: It is polite } }
+cases:
+  - { name: order 1, input: Refund order 1, expect: { contains: refund } }
+  - { name: order 2, input: Refund order 2, expect: { contains: refund } }
+  - { name: order 3, input: Refund order 3, expect: { contains: refund } }
+  - { name: order 4, input: Refund order 4, expect: { contains: refund } }
+  - { name: "mug", input: "My mug came broken", context: { tenant: "acme" }, expect: { contains: "voucher" }, kept: { job: "d7e31741f5582c49", label: "regression", rate: 1, status: "completed" } }
