@@ -5,6 +5,7 @@ import type { Fault } from "../base/errors.js";
 import { ownVersion } from "../base/package.js";
 import { systemUser } from "../base/user.js";
 import { Budget } from "../gateway/budget.js";
+import { statusOf } from "../run/head.js";
 import { readHeader, readSpend } from "../run/journal.js";
 import { lockRun } from "../run/lock.js";
 import { provenanceOf } from "../run/provenance.js";
@@ -84,10 +85,6 @@ export async function runArms(
   } finally {
     for (const close of toClose) close();
   }
-}
-
-function statusOf(stoppedBy: Fault | undefined): ComparisonHead["status"] {
-  return stoppedBy === undefined ? "complete" : stoppedBy.code.startsWith("budget.") ? "budget" : "interrupted";
 }
 
 function newHead({ surroundings }: Bench, { own, named, notes }: Pairing, request: Request): ComparisonHead {

@@ -97,10 +97,10 @@ export interface Summary extends Reliability {
   knownUsd: number;
   modelCalls: number;
   toolCalls: number;
-  /** How often a judge was asked for a verdict. Older runs lack it. */
-  judgeCalls?: number;
-  /** The checks that the cascade spared. Older runs lack it. */
-  skippedChecks?: number;
+  /** How often a judge was asked for a verdict. */
+  judgeCalls: number;
+  /** The checks that the cascade spared. */
+  skippedChecks: number;
   /** Attempts whose trace is unknown. */
   unobserved: number;
 }

@@ -1,8 +1,8 @@
 /** A run's journal: a header line, then a line for every charge and every attempt, as they happen. */
 import { closeSync, createReadStream, ftruncateSync, openSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve, sep } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { type StillpassError, usageError } from "../base/errors.js";
-import { unwritable } from "../base/files.js";
+import { isWithin, unwritable } from "../base/files.js";
 import { isObject, parseJson } from "../base/json.js";
 import { lineSplitter, linesOf } from "../base/lines.js";
 import type { Charge } from "../gateway/meter.js";
@@ -64,9 +64,7 @@ export class Journal {
 
   begin(header: JournalHeader): void {
     const root = rootAbove(dirname(this.path));
-    const options = withPaths(header.options, (path) =>
-      `${path}${sep}`.startsWith(root + sep) ? HERE + path.slice(root.length + 1) : path,
-    );
+    const options = withPaths(header.options, (path) => (isWithin(path, root) ? HERE + relative(root, path) : path));
     this.#append(JSON.stringify({ ...header, options }));
     this.flush();
   }

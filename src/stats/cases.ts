@@ -14,6 +14,7 @@ export const isReliable = (tally: Tally): boolean => rateOf(tally) >= 0.8;
 /** Rounding must not let exactly 5 points exceed 5 points. */
 export const exceeds = (value: number, limit: number): boolean => value > limit + 1e-9;
 
+/** Follow-ups are chosen by their outcome, so no rate counts them. */
 export const isCounted = (attempt: Outcome): boolean => !attempt.followUp && attempt.status !== "unscored";
 export const isScored = (attempt: Outcome): boolean => attempt.status !== "unscored";
 

@@ -1,6 +1,6 @@
 /** The suite that a job's case goes into. */
-import { isAbsolute, relative } from "node:path";
 import { usageError } from "../../base/errors.js";
+import { isWithin } from "../../base/files.js";
 import type { LoadedSuite, LoadOptions } from "../../run/load.js";
 import { letGo, loadSuites } from "../../run/select.js";
 import type { Workspace } from "../../run/workspace.js";
@@ -56,8 +56,7 @@ export async function chooseSuite(
     const message = `The job is of the agent "${job.agent}", and the suite "${name}" runs "${agent.name}".`;
     throw usageError("keep.agent-mismatch", message, { file, hint: "Name a suite of the job's agent with --suite." });
   }
-  const path = relative(project.root, file);
-  if (path.startsWith("..") || isAbsolute(path)) {
+  if (!isWithin(file, project.root)) {
     const message = "The suite is outside this project, where erasure and retention would not reach its case.";
     throw usageError("keep.outside", message, { file });
   }

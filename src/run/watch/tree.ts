@@ -147,5 +147,3 @@ function stampOf(path: string, before: Stamp | undefined): Stamp | undefined {
     return undefined;
   }
 }
-
-export { isWithin };
