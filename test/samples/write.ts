@@ -66,7 +66,7 @@ test("the samples are written", { timeout: 600_000 }, async () => {
   const labels = plain.cases.map(({ attempts: [{ id }] }) => ({ id, judge: "tone", labeler: "model", passed: true }));
   app.write({ "evals/labels/refunds.jsonl": labels.map((label) => `${JSON.stringify(label)}\n`).join("") });
   await stillpass("anchors");
-  await stillpass("canary run");
+  const [canaryCheck] = await stillpass("canary run");
   await stillpass("routine save -f routine.yaml");
   await stillpass("routine run nightly");
 
@@ -100,6 +100,7 @@ test("the samples are written", { timeout: 600_000 }, async () => {
   killed.child.kill("SIGINT");
   await killed.ended;
 
+  // Only commands whose answer does not depend on the day.
   const ask = async (commands: string[]): Promise<Answer[]> => {
     const answers = [];
     for (const command of commands) answers.push({ command, result: await stillpass(command) });
@@ -118,7 +119,7 @@ test("the samples are written", { timeout: 600_000 }, async () => {
     `jobs show ${jobId}`,
     "runs",
     `findings ${findingId}`,
-    "canary show openai/gpt-5-mini",
+    `canary show ${canaryCheck.id}`,
     "hold list",
     "token list",
     "audit --all",

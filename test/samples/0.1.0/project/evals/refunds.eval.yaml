@@ -6,4 +6,4 @@ cases:
   - { name: order 2, input: Refund order 2, expect: { contains: refund } }
   - { name: order 3, input: Refund order 3, expect: { contains: refund } }
   - { name: order 4, input: Refund order 4, expect: { contains: refund } }
-  - { name: "mug", input: "My mug came broken", context: { tenant: "acme" }, expect: { contains: "voucher" }, kept: { job: "d7e31741f5582c49", label: "regression", rate: 1, status: "completed" } }
+  - { name: "mug", input: "My mug came broken", context: { tenant: "acme" }, expect: { contains: "voucher" }, kept: { job: "35ff8da918aa912f", label: "regression", rate: 1, status: "completed" } }

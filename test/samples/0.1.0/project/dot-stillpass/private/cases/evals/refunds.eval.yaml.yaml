@@ -9,7 +9,7 @@ cases:
     expect:
       contains: voucher
     kept:
-      job: fd5a950a34212f78
+      job: d6c0222572933b88
       label: regression
       rate: 1
       status: completed
