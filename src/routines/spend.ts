@@ -1,5 +1,6 @@
 /** What routines and canaries spend, written down call by call so that both budgets hold across kills and servers. */
 import { randomUUID } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
 import { DAY_MS } from "../base/clock.js";
 import type { Fault } from "../base/errors.js";
 import { Budget } from "../gateway/budget.js";
@@ -106,6 +107,8 @@ class Purse extends Budget {
     if (this.#unwritten.has(day)) return;
     this.#unwritten.add(day);
     this.#writing = this.#writing
+      // SQLite holds up this thread while it commits. The calls that ended meanwhile are heard first, and share a write.
+      .then(() => setImmediate())
       .then(() => this.#write(day))
       .catch((thrown) => {
         this.#failure = thrown;
