@@ -13,7 +13,7 @@ if (!entry) {
   process.exit(2);
 }
 // Those in TypeScript drive the source. Their bundle lies in dist/, as the code in it expects.
-const file = entry.endsWith(".ts") ? `dist/bench-${name.replace("/", "-")}.js` : entry;
+const file = entry.endsWith(".ts") ? `dist/bench-${process.pid}.js` : entry;
 if (file !== entry) {
   buildSync({
     entryPoints: [entry],
