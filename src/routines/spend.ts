@@ -1,4 +1,4 @@
-/** What routines and canaries spend, written down call by call so that both budgets hold across kills and servers. */
+/** What routines and canaries spend, written down as calls end so that both budgets hold across kills and servers. */
 import { randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { DAY_MS } from "../base/clock.js";

@@ -32,7 +32,7 @@ async function type(line: string, place: string, given: Given, reader: Reader) {
     reader.env[name] = (await reader.sh(`printf %s ${value}`)).printed;
     return;
   }
-  // Pages are followed side by side, so each server takes a free port.
+  // The default port may be taken, by another test or by the developer.
   if (!command.includes("--port")) command = command.replace(/stillpass (ui|serve)\b/, "$& --port 0");
   const { code, printed } = await reader.sh(command, STAYING.find(([stays]) => stays.test(command))?.[1]);
   reader.screen.push(printed);
@@ -82,11 +82,12 @@ for (const page of pages.filter(({ blocks }) =>
 
 const schemaOf = (name: string) =>
   new Validator(JSON.parse(readFileSync(join(repository, `dist/${name}.schema.json`), "utf8")), "7", false);
+const [config, suite] = ["config", "suite"].map(schemaOf);
 const agent = { command: ["true"] };
 const WHOLE = {
-  config: (part: object) => schemaOf("config").validate(part),
-  suite: (part: object) => schemaOf("suite").validate({ agent, cases: [{ input: "Hi" }], ...part }),
-  case: (part: object) => schemaOf("suite").validate({ agent, cases: [{ input: "Hi", ...part }] }),
+  config: (part: object) => config.validate(part),
+  suite: (part: object) => suite.validate({ agent, cases: [{ input: "Hi" }], ...part }),
+  case: (part: object) => suite.validate({ agent, cases: [{ input: "Hi", ...part }] }),
 };
 
 test.for(pages)("each YAML example of $path is a file, or a valid part of one", ({ blocks }) => {
@@ -110,8 +111,8 @@ test("the TypeScript examples pass the type checker", async () => {
     const inFolder = (file: string) => `${page.name}/${file}`;
     const given = Object.entries(filesOf(await givenOf(page)));
     app.write(Object.fromEntries(given.map(([file, text]) => [inFolder(file), text])));
-    for (const { file = "example.ts", text, place } of page.blocks) {
-      if (!file.endsWith(".ts") || !blocks.some((block) => block.place === place)) continue;
+    for (const { file = "example.ts", text, place } of blocks) {
+      if (!file.endsWith(".ts")) continue;
       const beside = inFolder(file.replace(/\.ts$/, `.line${place.split(":")[1]}.ts`));
       app.write({ [inFolder(file)]: text, [beside]: text });
       examples.push(beside);

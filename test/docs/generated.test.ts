@@ -33,7 +33,7 @@ function sectionOf(command: Command) {
       .map((option: Option) => [option.flags, help.optionDescription(option)]),
   ].map(([name, text]) => [`\`${name}\``, sentence(text)]);
   const usage = `\`${["stillpass", nameOf(command), ...terms].join(" ")}\``;
-  const about = `${sentence(command.description()).replace(/\.?$/, ".")}`;
+  const about = sentence(command.description()).replace(/\.?$/, ".");
   return [
     `### ${nameOf(command)}`,
     `${usage}: ${about}`,

@@ -47,8 +47,8 @@ export function filesOf({ files, empty }: Given): Record<string, string> {
 
 /** Above the project, so that its own `node_modules` and git see nothing of it. */
 export function installPackages(folder: string) {
+  mkdirSync(join(folder, "node_modules"), { recursive: true });
   for (const name of ["stillpass", "zod", "ai", "@ai-sdk", "@types"]) {
-    mkdirSync(join(folder, "node_modules"), { recursive: true });
     const source = name === "stillpass" ? repository : join(repository, "node_modules", name);
     symlinkSync(source, join(folder, "node_modules", name));
   }
