@@ -1,4 +1,4 @@
-import { isObject } from "./json.js";
+import { isNumber, isObject } from "./json.js";
 import { unicodeEscape } from "./text.js";
 
 export const MASKED = "[masked]";
@@ -80,7 +80,7 @@ export class Masker {
   /** A copy with every string, key and number masked. */
   value<T>(value: T): T {
     if (typeof value === "string") return this.text(value) as T;
-    if (typeof value === "number") {
+    if (isNumber(value)) {
       const masked = this.text(String(value));
       return masked === String(value) ? value : (masked as T);
     }

@@ -1,5 +1,5 @@
 /** `equals`, `contains`, `notContains` and `matches`. */
-import { canonicalJson, type Json, parseJson } from "../base/json.js";
+import { canonicalJson, type Json, parseJson, stringifyJson } from "../base/json.js";
 import { leavesOf } from "../suite/describe.js";
 import type { ExpectSpec } from "../suite/manifest.js";
 import { type Masker, quote } from "./findings.js";
@@ -38,7 +38,7 @@ export function brokenText(expect: ExpectSpec, answer: Json, masker: Masker): st
 function textsOf(answer: Json, sought: string): string[] {
   if (typeof answer === "string") return [answer];
   const texts = leavesOf(answer).map(String);
-  return sought.includes('"') ? [...texts, JSON.stringify(answer)] : texts;
+  return sought.includes('"') ? [...texts, stringifyJson(answer)] : texts;
 }
 
 /** Removes the differences that a reader does not see. Models write "can’t" where people type "can't". */

@@ -1,5 +1,5 @@
 /** Collects what `expect` found, in words that are short and hold no secret. */
-import { isObject } from "../base/json.js";
+import { isObject, stringifyJson } from "../base/json.js";
 import { clip } from "../base/text.js";
 import type { Grading } from "./types.js";
 
@@ -11,7 +11,7 @@ export interface Findings {
 export type Masker = Pick<Grading, "mask">;
 
 function maskedJson(value: unknown, masker: Masker): string {
-  const json = JSON.stringify(value, (_key, part: unknown) => {
+  const json = stringifyJson(value, (_key, part: unknown) => {
     if (typeof part === "string") return masker.mask(part);
     if (!isObject(part)) return part;
     return Object.fromEntries(Object.entries(part).map(([key, inner]) => [masker.mask(key), inner]));
@@ -31,5 +31,5 @@ export function quote(value: unknown, masker: Masker, limit = 120): string {
 
 /** A piece taken out of a value may be a piece of a secret, which no mask would know again. */
 export function holdsSecret(value: unknown, masker: Masker): boolean {
-  return maskedJson(value, masker) !== JSON.stringify(value);
+  return maskedJson(value, masker) !== stringifyJson(value);
 }

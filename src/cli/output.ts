@@ -1,9 +1,11 @@
 /** What a command prints. With `--json`, stdout holds one envelope and all else goes to stderr. */
+
 import { createReadStream, existsSync } from "node:fs";
 import { isAbsolute, join, relative } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { fileURLToPath } from "node:url";
 import { describeFault, EXIT, type ExitCode, type Fault } from "../base/errors.js";
+import { stringifyJson } from "../base/json.js";
 import { builtFile } from "../base/package.js";
 import { type Ink, inert, inkFor } from "../report/ink.js";
 
@@ -94,8 +96,8 @@ export class Output {
     if (!this.#json) return exit;
 
     const error = faults[0] && { code: faults[0].code, message: faults.map(describeFault).join("\n"), faults };
-    const opening = JSON.stringify({ ok: exit === EXIT.ok, command }).slice(0, -1);
-    const closing = JSON.stringify({ created, warnings: this.#warnings, error }).slice(1);
+    const opening = stringifyJson({ ok: exit === EXIT.ok, command }).slice(0, -1);
+    const closing = stringifyJson({ created, warnings: this.#warnings, error }).slice(1);
     async function* pieces(): AsyncIterable<string | Buffer> {
       yield `${opening},"result":`;
       if (result instanceof JsonFiles) {
@@ -107,7 +109,7 @@ export class Output {
         }
         yield result.close;
       } else {
-        yield JSON.stringify(result ?? null);
+        yield stringifyJson(result ?? null);
       }
       yield `,${closing}\n`;
     }

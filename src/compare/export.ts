@@ -1,7 +1,7 @@
 /** Comparisons as JSON Lines, a whole one a line. Each holds every attempt's outcome, so its verdict can be checked. */
 import * as z from "zod/mini";
 import { type StillpassError, usageError } from "../base/errors.js";
-import { isObject, parseJson } from "../base/json.js";
+import { isObject, parseJson, stringifyJson } from "../base/json.js";
 import { COMPARISON_KIND, COMPARISON_VERSION, type Comparison, type ComparisonRecord } from "./comparison.js";
 import { conclude } from "./verdict/conclude.js";
 
@@ -52,7 +52,7 @@ const recordSchema = z.object({
 export function* exportLines(comparisons: Iterable<Comparison>): Iterable<string> {
   for (const { kind, version, stoppedBy, ...rest } of comparisons) {
     const stop = stoppedBy && { code: stoppedBy.code, message: `It was stopped by ${stoppedBy.code}.` };
-    yield `${JSON.stringify({ kind, version, stoppedBy: stop, ...rest })}\n`;
+    yield `${stringifyJson({ kind, version, stoppedBy: stop, ...rest })}\n`;
   }
 }
 
@@ -70,7 +70,7 @@ function readLine(json: string, file: string, line: number): Comparison {
   if (stated === undefined) throw invalid("the line is not whole JSON", "Was it cut short, or spread over lines?");
   if (!isObject(stated) || stated.kind !== COMPARISON_KIND) throw invalid(`its "kind" is not "${COMPARISON_KIND}"`);
   if (stated.version !== COMPARISON_VERSION) {
-    const message = `The export is of version ${JSON.stringify(stated.version)}, and this Stillpass reads version ${COMPARISON_VERSION}.`;
+    const message = `The export is of version ${stringifyJson(stated.version)}, and this Stillpass reads version ${COMPARISON_VERSION}.`;
     throw usageError("compare.unknown-version", message, { file, line, hint: "Upgrade Stillpass." });
   }
   const issue = recordSchema.safeParse(stated).error?.issues[0];

@@ -1,7 +1,9 @@
 /** A revision may lack files that git ignores, such as a search index, and fail for that alone. */
+
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { isWithin } from "../base/files.js";
+import { stringifyJson } from "../base/json.js";
 import type { LoadedArm } from "../run/arm/load-arm.js";
 import type { Tree } from "../run/arm/tree.js";
 import type { Attempt } from "../run/artifact.js";
@@ -17,7 +19,7 @@ export function lackedFiles({ reason, output, trace }: Attempt, { tree, suite }:
   if (!tree.isAside) return [];
   const { agent } = suite.spec;
   const cwd = (agent.kind === "command" && agent.cwd) || tree.twin(suite.folder);
-  const named = Array.from(JSON.stringify([reason, output, trace]).matchAll(NOT_FOUND), ([, path = ""]) =>
+  const named = Array.from(stringifyJson([reason, output, trace]).matchAll(NOT_FOUND), ([, path = ""]) =>
     resolve(cwd, path),
   );
   const isSource = (path: string): boolean => [...other.files.keys()].some((file) => isWithin(file, path));

@@ -1,3 +1,4 @@
+import { parseJsonOrThrow } from "../base/json.js";
 import type { LoadedArm } from "../run/arm/load-arm.js";
 import type { Attempt } from "../run/artifact.js";
 import { RangeReader } from "../run/json-split.js";
@@ -50,7 +51,7 @@ export class Outcomes {
       // In the order of the file.
       const unread = results.attempts.flat().filter((kept) => !this.#read.has(kept));
       for (const kept of unread.sort((a, b) => a.range[0] - b.range[0])) {
-        const whole: Attempt = JSON.parse(reader.read(kept.range).toString());
+        const whole: Attempt = parseJsonOrThrow(reader.read(kept.range).toString());
         const lacked =
           whole.status === "failed" ? lackedFiles(whole, this.#arms[arm], this.#arms[OTHER[arm]].tree) : [];
         const attempt = { ...comparedAttempt(whole), ...(lacked.length > 0 && { lacked }) };

@@ -1,7 +1,7 @@
 /** A check's cases are those of its base, so that a change cannot weaken the test that judges it. */
 import { readFileSync } from "node:fs";
 import { type Fault, StillpassError } from "../base/errors.js";
-import { isObject } from "../base/json.js";
+import { isObject, stringifyJson } from "../base/json.js";
 import { listSome } from "../base/text.js";
 import { compile } from "../host/compile.js";
 import { relocated } from "../run/arm/aside.js";
@@ -18,7 +18,7 @@ import type { Bench } from "./bench.js";
 import type { NamedArm } from "./variant.js";
 
 const MOST_NAMED = 5;
-const holdsCode = (part: unknown): boolean => /"\$(code|model)":/.test(JSON.stringify(part ?? null));
+const holdsCode = (part: unknown): boolean => /"\$(code|model)":/.test(stringifyJson(part ?? null));
 
 /**
  * The suite with the base's cases, expectations and judges. Code that grades stays the working tree's, since it may

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Fault, StillpassError, usageError } from "../base/errors.js";
 import { writeWhole } from "../base/files.js";
-import { isObject, parseJson } from "../base/json.js";
+import { isObject, parseJson, stringifyJson } from "../base/json.js";
 import type { StoredRun } from "../run/artifact.js";
 import { splitJsonFile } from "../run/json-split.js";
 import { holderOf } from "../run/lock.js";
@@ -40,11 +40,11 @@ export const setupFile = (root: string, id: string): string => join(comparisonFo
 
 export function writeComparison(root: string, comparison: Comparison): void {
   makeOwnFolder(root, "comparisons", comparison.id);
-  writeWhole(comparisonFile(root, comparison.id), [JSON.stringify(comparison), "\n"]);
+  writeWhole(comparisonFile(root, comparison.id), [stringifyJson(comparison), "\n"]);
 }
 
 export function writeSetup(root: string, id: string, setup: Setup): void {
-  writeWhole(setupFile(root, id), [JSON.stringify({ kind: SETUP_KIND, version: SETUP_VERSION, ...setup }, null, 2)]);
+  writeWhole(setupFile(root, id), [stringifyJson({ kind: SETUP_KIND, version: SETUP_VERSION, ...setup }, null, 2)]);
 }
 
 export function readSetup(root: string, id: string): Setup {

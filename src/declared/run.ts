@@ -71,7 +71,7 @@ async function answer(part: Part, messages: ModelMessage[], onText?: DeclaredCal
     stopWhen: stepCountIs(maxSteps),
     temperature: definition.temperature,
     maxOutputTokens: definition.maxOutputTokens,
-    providerOptions: definition.providerOptions,
+    providerOptions: definition.providerOptions as Request["providerOptions"],
     abortSignal: call.signal,
     headers: { ...setting.shadow?.headers, ...(role.lostSkill && { [WITHHELD_IN_CODE]: "1" }) },
     experimental_context: context,

@@ -1,7 +1,9 @@
 /** One lane of a run on the fleet. Whatever is delivered twice, each of its attempts ends once. */
+
 import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type Deferred, deferred } from "../base/deferred.js";
+import { parseJsonOrThrow } from "../base/json.js";
 import type { Trouble } from "../gateway/session.js";
 import { Lookout } from "../host/lookout.js";
 import type { AttemptOrder, Execution } from "../host/protocol.js";
@@ -133,7 +135,7 @@ export class RemoteLane implements Executor, Offered {
         for (const [name, text] of Object.entries(cassettes))
           writeFileSync(join(derived.cassettes, basename(name)), text);
       }
-      const execution: Execution = JSON.parse(json);
+      const execution: Execution = parseJsonOrThrow(json);
       const { halt, seconds } = execution;
       this.#ended.attempts++;
       this.#ended.seconds += seconds ?? 0;

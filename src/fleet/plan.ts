@@ -1,7 +1,9 @@
 /** From a run's lanes to what is put in the database for its workers. */
+
 import { mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { usageError } from "../base/errors.js";
+import { stringifyJson } from "../base/json.js";
 import { runProgram } from "../run/arm/program.js";
 import type { ArmSpec } from "../run/arm/spec.js";
 import { isSource, type Tree } from "../run/arm/tree.js";
@@ -73,7 +75,7 @@ export function isCandidate(arms: ArmSpec[], prepare: string | undefined, { comm
 }
 
 function isPlainData({ checks, user, workdir, expect }: CaseSpec): boolean {
-  return (checks ?? user ?? workdir) === undefined && !JSON.stringify(expect ?? {}).includes('"$code"');
+  return (checks ?? user ?? workdir) === undefined && !stringifyJson(expect ?? {}).includes('"$code"');
 }
 
 /** Its source files alone: no packages, no build and no file of variables. */

@@ -1,6 +1,8 @@
 /** A run's row in the database, for as long as its coordinator lives. */
+
 import { hash, randomBytes } from "node:crypto";
 import { sql } from "kysely";
+import { stringifyJson } from "../base/json.js";
 import { ownVersion } from "../base/package.js";
 import type { Budget } from "../gateway/budget.js";
 import { type AuditEntry, audit } from "../store/audit.js";
@@ -63,7 +65,7 @@ export class Posting {
     await db.transaction().execute(async (db) => {
       // A resumed run ends what its killed coordinator left behind.
       await removeRuns(db, sql`journal = ${journal}`, this.#by);
-      const texts = { plan: JSON.stringify(plan), state: JSON.stringify(this.#state) };
+      const texts = { plan: stringifyJson(plan), state: stringifyJson(this.#state) };
       await db
         .insertInto("fleet_runs")
         .values({ id: this.id, journal, ...texts, placed_at: NOW, seen_at: NOW })

@@ -1,5 +1,7 @@
 /** All that the fleet uses of BullMQ. Delivery is at least once, so every message has an id. */
+
 import { createPostgresBackend, Queue, WaitingError, Worker } from "bullmq";
+import { parseJsonOrThrow, stringifyJson } from "../base/json.js";
 import { connectionTo } from "../store/postgres.js";
 
 /** As JSON text, since `jsonb` holds neither NUL nor half a surrogate pair. */
@@ -41,7 +43,7 @@ export async function openSender<Message>(url: string, name: string, migrate = f
       queue.addBulk(
         messages.map((message) => ({
           name: "message",
-          data: { json: JSON.stringify(message) },
+          data: { json: stringifyJson(message) },
           opts: { jobId: message.id },
         })),
       ),
@@ -60,7 +62,7 @@ export async function openReceiver<Message>(
     name,
     async ({ data }: { data: Envelope }) => {
       // This error leaves the job as it is, neither done nor failed.
-      if (!(await handle(JSON.parse(data.json)))) throw new WaitingError();
+      if (!(await handle(parseJsonOrThrow(data.json)))) throw new WaitingError();
     },
     {
       connection: { ...connectionTo(url), max: 2 },

@@ -1,5 +1,7 @@
 /** Which runs and workers there are. Each keeps its row alive, and what has no live row is purged. */
+
 import { type Expression, sql } from "kysely";
+import { parseJsonOrThrow } from "../base/json.js";
 import { type AuditEntry, audit } from "../store/audit.js";
 import type { Db } from "../store/schema.js";
 import { purgeLedgers } from "./ledger.js";
@@ -59,7 +61,7 @@ export async function beatAsRun(db: Db, id: string, state: RunState): Promise<bo
 
 export async function readPlan(db: Db, run: string): Promise<Plan> {
   const { plan } = await db.selectFrom("fleet_runs").select("plan").where("id", "=", run).executeTakeFirstOrThrow();
-  return JSON.parse(plan);
+  return parseJsonOrThrow(plan);
 }
 
 export async function hasUnreadReports(db: Db, run: string): Promise<boolean> {

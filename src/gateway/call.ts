@@ -1,4 +1,4 @@
-import type { JsonObject } from "../base/json.js";
+import { type JsonObject, stringifyJson } from "../base/json.js";
 import type { Exchange } from "../trace/conversation.js";
 import type { InjectedFault } from "../trace/types.js";
 import { replyReader, writeError } from "../wire/index.js";
@@ -50,7 +50,7 @@ export type Handler = (call: Call) => Promise<Answer>;
 export type GatewayStep = (call: Call, next: Handler) => Promise<Answer>;
 
 export function withJson(call: Call, json: JsonObject): Call {
-  return { ...call, json, body: Buffer.from(JSON.stringify(json)) };
+  return { ...call, json, body: Buffer.from(stringifyJson(json)) };
 }
 
 export async function readBody(body: Answer["body"]): Promise<Buffer> {

@@ -1,4 +1,5 @@
 /** The route of judges and simulated users: Stillpass's own requests, sent as an agent's would be. */
+import { stringifyJson } from "../base/json.js";
 import { splitModelName } from "../suite/helper-models.js";
 import { apiRoot, type Upstream } from "../suite/providers.js";
 import { writePrompt } from "../wire/prompt.js";
@@ -23,7 +24,7 @@ export function helperRequest(upstreams: readonly Upstream[], name: string, prom
     ...routeTo(upstream, apiRoot(upstream) + path),
     method: "POST",
     headers,
-    body: Buffer.from(JSON.stringify(body)),
+    body: Buffer.from(stringifyJson(body)),
   };
 }
 

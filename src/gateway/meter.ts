@@ -1,4 +1,5 @@
 import type { Fault } from "../base/errors.js";
+import { stringifyJson } from "../base/json.js";
 import { PLACEHOLDER_PREFIX } from "../suite/providers.js";
 import type { Step } from "../trace/types.js";
 import type { ModelReply, ProviderError, Usage } from "../wire/types.js";
@@ -85,7 +86,7 @@ export class Meter {
 }
 
 function estimateUsage({ body }: Call, { text, reasoning = "", toolCalls }: ModelReply): Usage {
-  const written = text.length + reasoning.length + JSON.stringify(toolCalls).length;
+  const written = text.length + reasoning.length + stringifyJson(toolCalls).length;
   const [inputTokens, outputTokens] = [Math.ceil(body.length / BYTES_PER_TOKEN), Math.ceil(written / BYTES_PER_TOKEN)];
   return { inputTokens, outputTokens, cachedTokens: 0, cacheWriteTokens: 0, reasoningTokens: 0 };
 }

@@ -1,4 +1,5 @@
 import type { Socket } from "node:net";
+import { parseJsonOrThrow, stringifyJson } from "../base/json.js";
 import { lineSplitter } from "../base/lines.js";
 
 /** JSON lines over a socket. Messages that are queued in one tick leave in one write. */
@@ -13,7 +14,7 @@ export class Channel<Out, In> {
     socket.setEncoding("utf8");
     socket.on(
       "data",
-      lineSplitter((line) => this.onMessage(JSON.parse(line))),
+      lineSplitter((line) => this.onMessage(parseJsonOrThrow(line))),
     );
     // Either side learns of the other's end from its process, with a reason.
     socket.on("error", () => {});
@@ -26,7 +27,7 @@ export class Channel<Out, In> {
 
   /** Leaves with whatever is sent or flushed next. */
   hold(message: Out): void {
-    this.#queued += `${JSON.stringify(message)}\n`;
+    this.#queued += `${stringifyJson(message)}\n`;
   }
 
   /** Writes at once, so that the message arrives even if the sender's code never yields again. */

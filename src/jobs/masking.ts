@@ -1,3 +1,4 @@
+import { stringifyJson } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import { maskFields, maskTrace } from "../run/masking.js";
 import type { JobContent } from "./job.js";
@@ -15,6 +16,6 @@ export function changeContent(content: JobContent | StoredSpans, change: Pick<Ma
 
 /** Its JSON, as it may be stored or sent. */
 export function maskedContent(content: JobContent | StoredSpans, masker: Masker): string {
-  const json = JSON.stringify(content);
-  return withoutKeys(masker.mayApplyTo(json) ? JSON.stringify(changeContent(content, masker)) : json);
+  const json = stringifyJson(content);
+  return withoutKeys(masker.mayApplyTo(json) ? stringifyJson(changeContent(content, masker)) : json);
 }

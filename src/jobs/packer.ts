@@ -1,6 +1,6 @@
 /** Makes jobs and spans ready to be stored: priced, masked and written as text. It needs no database. */
 
-import type { JsonObject } from "../base/json.js";
+import { type JsonObject, parseJsonOrThrow } from "../base/json.js";
 import { MASKED, Masker, type MaskRules } from "../base/mask.js";
 import { formatCount } from "../base/text.js";
 import { PriceList } from "../gateway/prices.js";
@@ -92,7 +92,7 @@ export class Packer {
   /** One pack of all these spans of a trace, or none if those that are `held` are all there is. */
   joined(held: string | undefined, arrived: Pack[]): Packed {
     const [before, ...after] = [held, ...arrived.map(({ content }) => content)].map(
-      (content): StoredSpans | undefined => content && JSON.parse(content),
+      (content): StoredSpans | undefined => (content ? parseJsonOrThrow(content) : undefined),
     );
     const spans = [before, ...after].flatMap((stored) => stored?.spans ?? []);
     return this.#addTrace(nothing(), after[0]?.traceId ?? "", spans, before?.spans.length ?? 0);

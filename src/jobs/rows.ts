@@ -1,5 +1,5 @@
 /** A job as its tables hold it. */
-import { asText, type Json } from "../base/json.js";
+import { asText, type Json, parseJsonOrThrow, stringifyJson } from "../base/json.js";
 import { clip } from "../base/text.js";
 import type { Tables } from "../store/schema.js";
 import { type JobContent, type JobHead, OPEN_LABELS, restrictionOf } from "./job.js";
@@ -18,7 +18,7 @@ export function rowOf(head: JobHead): JobRow {
     tenant: head.tenant,
     thread: head.thread,
     subject: head.subject,
-    labels: restrictionOf(head) ? JSON.stringify(head.labels) : null,
+    labels: restrictionOf(head) ? stringifyJson(head.labels) : null,
     status: head.status,
     source: head.source,
     flow: Number(head.flow),
@@ -41,7 +41,7 @@ export function headOf(row: JobRow): JobHead {
     tenant: row.tenant,
     thread: row.thread,
     subject: row.subject,
-    labels: row.labels === null ? OPEN_LABELS : JSON.parse(row.labels),
+    labels: row.labels === null ? OPEN_LABELS : parseJsonOrThrow(row.labels),
     status: row.status as JobHead["status"],
     source: row.source as JobHead["source"],
     flow: row.flow === 1,
@@ -66,6 +66,6 @@ export function previewOf(input: Json | undefined): string {
 }
 
 export function contentOf(json: string): JobContent {
-  const stored: JobContent | StoredSpans = JSON.parse(json);
+  const stored: JobContent | StoredSpans = parseJsonOrThrow(json);
   return "spans" in stored ? ownContent(jobOf(stored.traceId, stored.spans)) : stored;
 }

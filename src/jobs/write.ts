@@ -1,5 +1,6 @@
 /** Adds jobs to the history, and removes them. */
 
+import { parseJsonOrThrow, stringifyJson } from "../base/json.js";
 import type { Db } from "../store/schema.js";
 import type { JobsTables } from "../store/tables/jobs.js";
 import { changeContent } from "./masking.js";
@@ -44,7 +45,7 @@ export async function insertPacks(db: Db, packs: Pack[], now: number): Promise<v
 export async function rewriteContent(db: Db, id: string, change: <T>(value: T) => T): Promise<void> {
   const row = await db.selectFrom("job_contents").select("content").where("job", "=", id).executeTakeFirst();
   if (!row) return;
-  const content = JSON.stringify(changeContent(JSON.parse(row.content), { value: change }));
+  const content = stringifyJson(changeContent(parseJsonOrThrow(row.content), { value: change }));
   await db
     .updateTable("job_contents")
     .set({ content, preview: previewOf(contentOf(content).input) })

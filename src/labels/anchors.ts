@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { usageError } from "../base/errors.js";
 import { writeWhole } from "../base/files.js";
-import { isObject, parseJson } from "../base/json.js";
+import { isObject, parseJson, stringifyJson } from "../base/json.js";
 import type { CaseResult } from "../run/artifact.js";
 import { readHeader } from "../run/journal.js";
 import { ARTIFACT_FILE, readRun, runFolder, runIds, suiteFile } from "../run/store.js";
@@ -68,7 +68,7 @@ export async function keepAnchors(root: string, suite?: string): Promise<void> {
           case: result.name,
           ...shown,
         };
-        writeWhole(anchorFile(root, name, id), [JSON.stringify(anchor)]);
+        writeWhole(anchorFile(root, name, id), [stringifyJson(anchor)]);
       }
     }
   }

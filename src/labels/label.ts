@@ -1,4 +1,5 @@
 /** A person's verdict on what one judge was asked about one attempt. */
+import { stringifyJson } from "../base/json.js";
 import { clip } from "../base/text.js";
 import { asFlag, fold } from "../suite/spelling.js";
 
@@ -41,7 +42,7 @@ export function nameKey(name: string): string {
 
 /** A file holds one label for each of these. */
 export function labelKey({ id, judge, labeler }: Label): string {
-  return JSON.stringify([id, nameKey(judge), nameKey(labeler)]);
+  return stringifyJson([id, nameKey(judge), nameKey(labeler)]);
 }
 
 function asWords(value: unknown): string | undefined {
@@ -77,7 +78,7 @@ export function parseLabel(entries: Iterable<[string, unknown]>): Label {
   const need = <Value>(field: keyof Label, read: Reader<Value>, kind: string): Value => {
     const value = read(given.get(field));
     if (value !== undefined) return value;
-    const found = given.has(field) ? clip(JSON.stringify(given.get(field)), 60) : "missing";
+    const found = given.has(field) ? clip(stringifyJson(given.get(field)), 60) : "missing";
     throw new BadLabel(`\`${field}\` must be ${kind}, but is ${found}.`);
   };
   const may = <Value>(field: keyof Label, read: Reader<Value>, kind: string): Value | undefined =>

@@ -1,4 +1,5 @@
 import { writeWhole } from "../base/files.js";
+import { parseJsonOrThrow, stringifyJson } from "../base/json.js";
 import type { CaseResult, RunHead, StoredRun } from "./artifact.js";
 import { type Range, RangeReader } from "./json-split.js";
 
@@ -17,7 +18,7 @@ export function writeArtifact(path: string, head: RunHead, cases: Iterable<CaseP
     return piece;
   };
   function* pieces(): Iterable<string | Buffer> {
-    yield counted(`${JSON.stringify(head, null, 2).slice(0, -2)},\n  "cases": [\n`);
+    yield counted(`${stringifyJson(head, null, 2).slice(0, -2)},\n  "cases": [\n`);
     for (const { fields, attempts } of cases) {
       // Few and large pieces, since each costs more to hand over than to copy.
       const between = ranges.length > 0 ? "]},\n" : "";
@@ -38,7 +39,8 @@ export function writeArtifact(path: string, head: RunHead, cases: Iterable<CaseP
 export function* casesAt(path: string, ranges: readonly Range[], indexes?: readonly number[]): Iterable<CaseResult> {
   const reader = new RangeReader(path);
   try {
-    for (const index of indexes ?? ranges.keys()) yield JSON.parse(reader.read(ranges[index] as Range).toString());
+    for (const index of indexes ?? ranges.keys())
+      yield parseJsonOrThrow(reader.read(ranges[index] as Range).toString());
   } finally {
     reader.close();
   }

@@ -1,6 +1,5 @@
 /** Gathers each case's part of the artifact from the suite and the journal. */
-import type { JsonObject } from "../base/json.js";
-import { mapValues } from "../base/json.js";
+import { type JsonObject, mapValues, stringifyJson } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import { tallyOf } from "../stats/cases.js";
 import type { Tally } from "../stats/reliability.js";
@@ -59,13 +58,13 @@ function fieldsJson(testCase: CaseSpec, { passed, scored }: Tally, masker: Maske
     tags,
     kept: kept && { job: kept.job, earlier: kept.earlier },
   };
-  const json = JSON.stringify(fields);
+  const json = stringifyJson(fields);
   if (!masker.mayApplyTo(json)) return json;
   const masked = Object.entries(fields).map(([key, value]) => [
     key,
     CONTENT.includes(key) ? masker.value(value) : value,
   ]);
-  return JSON.stringify(Object.fromEntries(masked));
+  return stringifyJson(Object.fromEntries(masked));
 }
 
 /** A case that was taken over from a stored run is readable already. */

@@ -3,7 +3,7 @@ import { closeSync, createReadStream, ftruncateSync, openSync, writeFileSync } f
 import { dirname, join, relative, resolve } from "node:path";
 import { type StillpassError, usageError } from "../base/errors.js";
 import { isWithin, unwritable } from "../base/files.js";
-import { isObject, parseJson } from "../base/json.js";
+import { isObject, parseJson, stringifyJson } from "../base/json.js";
 import { lineSplitter, linesOf } from "../base/lines.js";
 import type { Charge } from "../gateway/meter.js";
 import type { CaseSpec } from "../suite/manifest.js";
@@ -65,7 +65,7 @@ export class Journal {
   begin(header: JournalHeader): void {
     const root = rootAbove(dirname(this.path));
     const options = withPaths(header.options, (path) => (isWithin(path, root) ? HERE + relative(root, path) : path));
-    this.#append(JSON.stringify({ ...header, options }));
+    this.#append(stringifyJson({ ...header, options }));
     this.flush();
   }
 
@@ -76,13 +76,13 @@ export class Journal {
   }
 
   addCharge(charge: Charge): void {
-    this.#append(JSON.stringify({ charge }));
+    this.#append(stringifyJson({ charge }));
   }
 
   addAttempt({ name, inputHash, gradingHash, kept }: CaseKey & Pick<CaseSpec, "kept">, json: string): Range {
     // By these jobs, erasure finds the attempts of a run that has no artifact.
     const key = { name, inputHash, gradingHash, kept: kept && { job: kept.job, earlier: kept.earlier } };
-    const prefix = JSON.stringify(key).slice(0, -1) + ATTEMPT_KEY;
+    const prefix = stringifyJson(key).slice(0, -1) + ATTEMPT_KEY;
     const start = this.#size + Buffer.byteLength(prefix);
     this.#append(`${prefix}${json}}`);
     return [start, this.#size - 2];

@@ -1,6 +1,6 @@
 /** Puts a stored run's attempts to today's checks, through the same loop as any run. */
 import { hashOf } from "../base/hash.js";
-import { canonicalJson } from "../base/json.js";
+import { canonicalJson, stringifyJson } from "../base/json.js";
 import { MASKED } from "../base/mask.js";
 import type { AttemptOrder } from "../host/protocol.js";
 import type { AttemptRequest } from "../stats/types.js";
@@ -43,9 +43,7 @@ export class Scoring {
       const matched = now?.inputHash === inputHash;
       const changed = now?.gradingHash !== gradingHash;
       // Checks saw the real text, and would now see the mask.
-      const masked = JSON.stringify(attempts.map(({ output, turns, trace }) => [output, turns, trace])).includes(
-        MASKED,
-      );
+      const masked = stringifyJson(attempts.map(({ output, turns, trace }) => [output, turns, trace])).includes(MASKED);
       const again = now !== undefined && matched && (every ? changed || !masked : changed && !masked);
       if (!matched) this.unmatched.push(name);
       if (again) this.#again.add(name);

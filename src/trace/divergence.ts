@@ -1,5 +1,5 @@
 /** Where two attempts of one case part ways. Models rarely word a thing the same way twice, so deeds are compared. */
-import { canonicalJson, type Json } from "../base/json.js";
+import { canonicalJson, type Json, parseJsonOrThrow, stringifyJson } from "../base/json.js";
 import type { ModelStep, Step, Trace } from "./types.js";
 
 export interface Course {
@@ -60,10 +60,10 @@ export function differenceOf(one: Move | undefined, other: Move | undefined): Di
 function isReworded(one: Move | undefined, other: Move | undefined): boolean {
   const withoutSentences = (move: Move | undefined): Move | undefined => {
     if (!move || !("args" in move.step)) return move;
-    const text = JSON.stringify(move.step.args, (_, value) =>
+    const text = stringifyJson(move.step.args, (_, value) =>
       typeof value === "string" && value.split(" ", SENTENCE_WORDS).length === SENTENCE_WORDS ? "" : value,
     );
-    return { ...move, step: { ...move.step, args: JSON.parse(text) } };
+    return { ...move, step: { ...move.step, args: parseJsonOrThrow(text) } };
   };
   return differenceOf(withoutSentences(one), withoutSentences(other)) === undefined;
 }

@@ -1,5 +1,7 @@
 /** What a run's journal holds so far. Each look reads only the lines that are new. */
+
 import { join } from "node:path";
+import { parseJsonOrThrow } from "../base/json.js";
 import type { Attempt } from "../run/artifact.js";
 import { playJournal } from "../run/journal.js";
 import { type Range, RangeReader } from "../run/json-split.js";
@@ -49,7 +51,7 @@ export class Progress {
   read({ range }: Ended): Attempt {
     const reader = new RangeReader(this.path);
     try {
-      return JSON.parse(reader.read(range).toString());
+      return parseJsonOrThrow(reader.read(range).toString());
     } finally {
       reader.close();
     }

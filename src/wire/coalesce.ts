@@ -1,5 +1,5 @@
 /** Joins a stream's deltas, so that each text stands whole in one event: readable, and open to masking. */
-import { isObject, type Json, type JsonObject } from "../base/json.js";
+import { isObject, type Json, type JsonObject, stringifyJson } from "../base/json.js";
 import type { DialectName } from "./types.js";
 
 export interface StreamEvent {
@@ -72,7 +72,7 @@ export function coalesce(dialect: DialectName | undefined, events: StreamEvent[]
   return events.filter(({ data }, index) => {
     const type = isObject(data) ? String(data.type ?? "") : "";
     if (!gather(data, type, type)) return true;
-    const shape = JSON.stringify(data, (key, item) => (NOISE.has(key) ? undefined : item));
+    const shape = stringifyJson(data, (key, item) => (NOISE.has(key) ? undefined : item));
     const repeated = shapes.has(shape) && index < events.length - 1 && !shape.includes('"functionCall"');
     shapes.add(shape);
     return !repeated;

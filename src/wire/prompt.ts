@@ -1,4 +1,4 @@
-import type { JsonObject } from "../base/json.js";
+import { copyJson, type JsonObject } from "../base/json.js";
 import type { DialectName, Prompt } from "./types.js";
 
 export interface PromptRequest {
@@ -28,7 +28,7 @@ export function writePrompt(
       ...more,
       ...(key && { [keyHeader]: keyHeader === "authorization" ? `Bearer ${key}` : key }),
     },
-    body: JSON.parse(JSON.stringify(body)),
+    body: copyJson(body) as JsonObject,
   });
   switch (dialect) {
     case "openai-chat": {

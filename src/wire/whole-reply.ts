@@ -1,6 +1,6 @@
 /** A reply that is read to its end before a client sees any of it, and may then be changed. */
 import { createParser } from "eventsource-parser";
-import { isObject, type Json, type JsonObject, parseJson } from "../base/json.js";
+import { isObject, type Json, type JsonObject, parseJson, stringifyJson } from "../base/json.js";
 import { anthropicEditor } from "./anthropic/edit.js";
 import { chatEditor } from "./chat/edit.js";
 import type { AskedCall, Editor } from "./editor.js";
@@ -32,11 +32,11 @@ export function readWholeReply(editor: Editor, body: Uint8Array): WholeReply | u
     return calls && { native, calls, write, retracts };
   };
   const parsed = /^[[{]/.test(text) ? parseJson(text) : undefined;
-  if (isObject(parsed)) return whole(parsed, JSON.stringify);
+  if (isObject(parsed)) return whole(parsed, stringifyJson);
   const events = Array.isArray(parsed) ? parsed : eventsIn(text);
   if (!events.every((event): event is JsonObject => isObject(event))) return undefined;
   const retracts = events.some(({ incomplete }) => incomplete === true);
-  return whole(editor.gather(events), parsed ? (native) => JSON.stringify([native]) : editor.stream, retracts);
+  return whole(editor.gather(events), parsed ? (native) => stringifyJson([native]) : editor.stream, retracts);
 }
 
 function eventsIn(text: string): (Json | undefined)[] {

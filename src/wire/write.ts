@@ -1,4 +1,5 @@
 import { hashOf } from "../base/hash.js";
+import { stringifyJson } from "../base/json.js";
 import type { Outgoing, Writer } from "./dialect.js";
 import type { ModelReply, ProviderError } from "./types.js";
 
@@ -12,7 +13,7 @@ const ERRORS: Record<ProviderError["kind"], { status: number; code?: string }> =
 const MOST_PIECES = 64;
 
 export function sse(data: object, name?: string): string {
-  return `${name === undefined ? "" : `event: ${name}\n`}data: ${JSON.stringify(data)}\n\n`;
+  return `${name === undefined ? "" : `event: ${name}\n`}data: ${stringifyJson(data)}\n\n`;
 }
 
 /** Cuts text into deltas of a few tokens, or longer ones when it is long, and never inside a surrogate pair. */
@@ -41,7 +42,7 @@ export function write(writer: Writer, reply: ModelReply, stream: boolean): { con
   const failure = error && ([ERRORS[error.kind].status, error.message, ERRORS[error.kind].code] as const);
   if (!stream) {
     const body = failure ? writer.error(...failure) : writer.body(outgoing(reply));
-    return { contentType: "application/json", chunks: [JSON.stringify(body)] };
+    return { contentType: "application/json", chunks: [stringifyJson(body)] };
   }
   const { content, end } = writer.stream(outgoing(reply));
   return { contentType: "text/event-stream", chunks: [...content, failure ? writer.errorEvent(...failure) : end] };

@@ -43,7 +43,7 @@ test("traced() records every kind, nests, and merges with the call that the mode
     { args: ["refunds", 3], result: "Fine" },
     { kind: "model" },
     { error: "Too late" },
-    { result: { total: "2", seen: [1], by: { a: 1 } } },
+    { result: { total: 2, seen: [1], by: { a: 1 } } },
   ]);
   expect(outline(of.merged.trace)).toBe("model refund refund:agent(model)");
   expect(stepsOf(of.merged, "tool")).toMatchObject([

@@ -1,5 +1,5 @@
 /** What a judge is told. */
-import { asText, type Json } from "../../base/json.js";
+import { asText, type Json, stringifyJson } from "../../base/json.js";
 import { clip } from "../../base/text.js";
 import type { JudgeSpec } from "../../suite/manifest.js";
 import type { PastTurn } from "../../suite/types.js";
@@ -20,7 +20,7 @@ const LONGEST_RESULT = 50_000;
 /** The reason stands before the verdict, so that the verdict can follow from it. */
 export function judgeInstructions({ criteria, instructions }: JudgeSpec): string {
   const form = Object.keys(criteria).map(
-    (name) => `  ${JSON.stringify(name)}: { "reason": "${REASON_PLACEHOLDER}", "met": <true or false> }`,
+    (name) => `  ${stringifyJson(name)}: { "reason": "${REASON_PLACEHOLDER}", "met": <true or false> }`,
   );
   return [
     "You grade the work of an AI agent against criteria.",
@@ -53,5 +53,5 @@ export function judgeRecord({ goal, turns, reference, steps }: Evidence): string
     trace,
     answer: last?.output,
   };
-  return JSON.stringify(record, null, 1);
+  return stringifyJson(record, null, 1);
 }

@@ -1,5 +1,5 @@
 /** Reads a judge's reply. What is not plainly a verdict with a reason is not guessed at. */
-import { isObject, parseJson } from "../../base/json.js";
+import { isObject, parseJson, parseJsonOrThrow } from "../../base/json.js";
 import { bracketedStretches } from "../answer.js";
 import type { Reading } from "../ask.js";
 import { REASON_PLACEHOLDER } from "./prompt.js";
@@ -35,7 +35,7 @@ export function readVerdicts(
   const names = Object.keys(criteria);
   const shown = fold(record.replace(/\\+[nrt]/g, ""));
   // A weak model fills the form with what it was shown. One word may be the same by chance.
-  const { task, answer } = JSON.parse(record) as Record<string, unknown>;
+  const { task, answer } = parseJsonOrThrow(record) as Record<string, unknown>;
   const echoes = [task, answer].flatMap((text) => (typeof text === "string" && /\S\s+\S/.test(text) ? fold(text) : []));
   const readings = objects.map((object) => {
     const byName = isObject(object.criteria) && !("criteria" in criteria) ? object.criteria : object;

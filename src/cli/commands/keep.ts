@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { usageError } from "../../base/errors.js";
-import { asText, type JsonObject } from "../../base/json.js";
+import { asText, type JsonObject, stringifyJson } from "../../base/json.js";
 import { formatSeconds, plural } from "../../base/text.js";
 import { expectIn, valuesIn } from "../../jobs/keep/inputs.js";
 import { type Keeping, type KeepRequest, keep as keepJob } from "../../jobs/keep/keep.js";
@@ -86,7 +86,7 @@ function previewLines(kept: Keeping, file: string, ink: Ink): string[] {
   const answer = seen.output === undefined ? ["  no answer"] : indented(`answer: ${asText(seen.output)}`, "  ", 20);
   return [
     ...part(`Job ${job} would become this case, in ${oneLine(file, WIDEST)}`, indented(text, "  ")),
-    ...(steps ? part("Its recorded steps would go with it", indented(JSON.stringify(steps, null, 1), "  ")) : []),
+    ...(steps ? part("Its recorded steps would go with it", indented(stringifyJson(steps, null, 1), "  ")) : []),
     ...part("What the job did, which the case does not hold", [...calls, ...answer]),
     ...redactedLines(kept),
     planWords(kept),

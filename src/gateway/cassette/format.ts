@@ -4,7 +4,15 @@ import { readFileSync } from "node:fs";
 import { createParser } from "eventsource-parser";
 import { usageError } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
-import { asText, canonicalJson, isObject, type Json, type JsonObject, parseJson } from "../../base/json.js";
+import {
+  asText,
+  canonicalJson,
+  isObject,
+  type Json,
+  type JsonObject,
+  parseJson,
+  stringifyJson,
+} from "../../base/json.js";
 import type { SpanStart } from "../../trace/recorder.js";
 import { coalesce, type StreamEvent } from "../../wire/coalesce.js";
 import type { DialectName } from "../../wire/types.js";
@@ -71,7 +79,7 @@ export interface Cassette {
 
 export function writeCassette(file: string, cassette: Cassette): void {
   // An embedding takes one line, not thousands.
-  const text = JSON.stringify(cassette, null, 1).replace(/\[\n[\d\s,.e+-]+\]/g, (list) => list.replace(/\s/g, ""));
+  const text = stringifyJson(cassette, null, 1).replace(/\[\n[\d\s,.e+-]+\]/g, (list) => list.replace(/\s/g, ""));
   writeWhole(file, [`${text}\n`]);
 }
 
@@ -120,7 +128,7 @@ export function decodeBody({ json, events, text, base64 }: RecordedResponse): Bu
   if (base64 !== undefined) return Buffer.from(base64, "base64");
   const frame = ({ event, data }: StreamEvent): string =>
     `${event ? `event: ${event}\n` : ""}data: ${asText(data).replaceAll("\n", "\ndata: ")}\n\n`;
-  return Buffer.from(events?.map(frame).join("") ?? text ?? JSON.stringify(json) ?? "");
+  return Buffer.from(events?.map(frame).join("") ?? text ?? stringifyJson(json) ?? "");
 }
 
 const SAME = "$sameAsCall";

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { groupBy } from "../../base/groups.js";
-import { canonicalJson, differences } from "../../base/json.js";
+import { canonicalJson, differences, stringifyJson } from "../../base/json.js";
 import { MASKED } from "../../base/mask.js";
 import type { Pattern } from "../../suite/manifest.js";
 import type { Answer, Call } from "../call.js";
@@ -47,21 +47,21 @@ export class Playback {
     this.#cassette = cassette;
     this.#scrubber = scrubber;
     this.#calls = withRepetition(cassette.calls);
-    this.#byExactRequest = groupBy(this.#calls, ({ api, request }) => JSON.stringify({ api, request }));
+    this.#byExactRequest = groupBy(this.#calls, ({ api, request }) => stringifyJson({ api, request }));
   }
 
   /** True when it passed as recorded, and a replay hands the agent `[masked]` for some of what it saw then. */
   get passedWithSecrets(): boolean {
     const { passed, calls, steps } = this.#cassette;
     const answers = [calls.map(({ response }) => response), steps.map(({ result, error }) => [result, error])];
-    return passed === true && JSON.stringify(answers).includes(MASKED);
+    return passed === true && stringifyJson(answers).includes(MASKED);
   }
 
   /** Each recorded call answers once. With `again`, the last of its kind goes on answering. */
   play(call: Call, again: boolean): Promise<Answer> | Miss {
     const identity = identityOf(call);
     // Most requests are as they were recorded, to the letter, and need no scrubbing.
-    const text = JSON.stringify(identity);
+    const text = stringifyJson(identity);
     const exact = text.includes(MASKED) ? undefined : this.#byExactRequest.get(text)?.find(unplayed);
     if (exact) return this.#answer(exact, [], call);
 

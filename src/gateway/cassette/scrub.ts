@@ -1,5 +1,5 @@
 /** Takes secrets and this machine's paths out of what is stored, and puts back what a replay can know of them. */
-import { isObject, mapStrings, parseJson } from "../../base/json.js";
+import { isNumber, isObject, mapStrings, parseJson, parseJsonOrThrow, stringifyJson } from "../../base/json.js";
 import { MASKED, type Masker } from "../../base/mask.js";
 
 /** By name: a folder or an id that belongs to this machine or this attempt. */
@@ -49,16 +49,19 @@ export class Scrubber {
     };
     const stored = this.#scrub(value, hide, isToolData) as T;
     // Log probabilities spell the text out again, token by token.
-    return hidden ? JSON.parse(JSON.stringify(stored, (key, item) => (/^logprobs/.test(key) ? null : item))) : stored;
+    return hidden
+      ? parseJsonOrThrow(stringifyJson(stored, (key, item) => (/^logprobs/.test(key) ? null : item)))
+      : stored;
   }
 
   restored<T>(answer: T, secrets: string[]): T {
-    if (!JSON.stringify(answer).includes("{{stillpass:")) return answer;
+    if (!stringifyJson(answer).includes("{{stillpass:")) return answer;
     const restore = (found: string, name: string): string =>
       this.locals[name] ?? secrets[Number(name.split("-")[1])] ?? found;
     return mapStrings(answer, (text) => {
       const restored = text.replace(/\{\{stillpass:([\w-]+)\}\}/g, restore);
-      return text.startsWith("{{stillpass:number-") && !Number.isNaN(Number(restored)) ? Number(restored) : restored;
+      const number = text.startsWith("{{stillpass:number-") && parseJson(restored);
+      return isNumber(number) ? number : restored;
     });
   }
 
@@ -66,13 +69,13 @@ export class Scrubber {
   comparable<T>(stored: T, blank: (text: string) => string): T {
     return mapStrings(this.question(stored).stored, (text) => {
       const inner = text.includes(MASKED) ? parseJson(text) : undefined;
-      return blank((inner === undefined ? text : JSON.stringify(inner)).replaceAll(mark("temp"), USUAL_TEMP));
+      return blank((inner === undefined ? text : stringifyJson(inner)).replaceAll(mark("temp"), USUAL_TEMP));
     });
   }
 
   #scrub(value: unknown, hide: Hide, numbers: boolean): unknown {
     if (typeof value === "string") return this.#text(this.#unescaped(value), hide);
-    if (typeof value === "number" && numbers) {
+    if (isNumber(value) && numbers) {
       const masked = this.#masker.replace(String(value), (secret) => hide(secret, "number"));
       return masked === String(value) ? value : masked;
     }
@@ -89,8 +92,8 @@ export class Scrubber {
   #unescaped(text: string): string {
     const inner = text.includes("\\") ? parseJson(this.#text(text, hideAll)) : undefined;
     if (inner === undefined) return text;
-    const scrubbed = JSON.stringify(this.#scrub(inner, hideAll, true));
-    return scrubbed === JSON.stringify(inner) ? text : scrubbed;
+    const scrubbed = stringifyJson(this.#scrub(inner, hideAll, true));
+    return scrubbed === stringifyJson(inner) ? text : scrubbed;
   }
 
   #text(text: string, hide: Hide): string {

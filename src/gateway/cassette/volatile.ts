@@ -1,7 +1,7 @@
 /** What differs between a recording and its replay without the agent having changed. */
 
 import { hash } from "node:crypto";
-import { isObject, type Json, type JsonObject, mapStrings } from "../../base/json.js";
+import { isObject, type Json, type JsonObject, mapStrings, stringifyJson } from "../../base/json.js";
 import { findingAll } from "../../base/mask.js";
 import type { Pattern } from "../../suite/manifest.js";
 import { objects } from "../../wire/fields.js";
@@ -34,7 +34,7 @@ const blankers = new Map<string, (text: string) => string>();
 
 /** Blanks the given days with any time of day, and the user's own patterns. Other dates still count. */
 export function blanker(days: string[], ignore: Pattern[]): (text: string) => string {
-  const key = JSON.stringify([days, ignore]);
+  const key = stringifyJson([days, ignore]);
   const known = blankers.get(key);
   if (known) return known;
   const day = `(?<!\\d)(?:${days.flatMap(spellingsOfDay).join("|")})`;
@@ -126,11 +126,11 @@ const TOOL_DATA = /^(input|args|embedding)$/;
 /** Equal for two cassettes that differ only in the day, and in the ids and times that a provider hands out. */
 export function essenceOf({ days: _, calls, ...rest }: Cassette, blank: (text: string) => string): string {
   const ids = new Map<string, string>();
-  const responses = JSON.stringify(
+  const responses = stringifyJson(
     calls.map(({ response }) => response),
     (key, value) => {
       if (INCIDENTAL.test(key)) return undefined;
-      if (TOOL_DATA.test(key)) return JSON.stringify(value);
+      if (TOOL_DATA.test(key)) return stringifyJson(value);
       if (typeof value !== "string") return value;
       if (ISSUED.test(key) && !ids.has(value)) ids.set(value, `#${ids.size}`);
       return ids.get(value) ?? value;
@@ -140,5 +140,5 @@ export function essenceOf({ days: _, calls, ...rest }: Cassette, blank: (text: s
     calls.map(({ api, request }) => [api, request]),
     (text) => ids.get(text) ?? blank(text),
   );
-  return JSON.stringify([rest, asked, responses]);
+  return stringifyJson([rest, asked, responses]);
 }

@@ -1,5 +1,5 @@
 /** Takes a tool or a skill out of all that a model is told. */
-import { asText, type Json, type JsonObject, mapStrings } from "../../base/json.js";
+import { asText, type Json, type JsonObject, mapStrings, stringifyJson } from "../../base/json.js";
 import type { Alteration } from "../../suite/options/alteration.js";
 import { isNamed, skillOf } from "../../trace/harness.js";
 import type { Editor } from "../../wire/editor.js";
@@ -32,7 +32,7 @@ export class Withholding {
     const rest = editor.withoutTool(unlisted, (name) => isNamed(name, tool));
     // A choice may name the tool alone, or among those that it allows.
     const free = editor.unforced(rest);
-    const choice = JSON.stringify(Object.entries(rest).filter(([field]) => !(field in free)));
+    const choice = stringifyJson(Object.entries(rest).filter(([field]) => !(field in free)));
     return choice.split('"').some((word) => isNamed(word, tool)) ? free : rest;
   }
 

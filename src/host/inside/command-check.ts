@@ -1,4 +1,4 @@
-import { isObject, parseJson } from "../../base/json.js";
+import { isObject, parseJson, stringifyJson } from "../../base/json.js";
 import { Undecided } from "../../checks/undecided.js";
 import type { CommandSpec } from "../../suite/manifest.js";
 import type { CheckContext, CheckOutcome } from "../../suite/types.js";
@@ -28,9 +28,9 @@ export async function commandCheck(
   };
   let stdin: string;
   try {
-    stdin = JSON.stringify({ ...known, state });
+    stdin = stringifyJson({ ...known, state });
   } catch {
-    stdin = JSON.stringify(known);
+    stdin = stringifyJson(known);
   }
 
   const { failure, stdout, stderr } = await runCommand(spec, attempt, link, { stdin }).catch((error: Error) => {

@@ -1,5 +1,5 @@
 /** The turns of an attempt: the case's own, then a simulated user's. */
-import { copyJson, isObject, type Json } from "../../base/json.js";
+import { copyJson, isObject, type Json, parseJsonOrThrow, stringifyJson } from "../../base/json.js";
 import { messageOf, plural } from "../../base/text.js";
 import type { UserSpec } from "../../suite/manifest.js";
 import type { PastTurn } from "../../suite/types.js";
@@ -55,7 +55,7 @@ async function asOutput(returned: unknown): Promise<Json> {
   if (returned instanceof Uint8Array) return new TextDecoder().decode(returned);
   try {
     refuseOpaque(returned);
-    return JSON.parse(JSON.stringify(returned) ?? "null");
+    return parseJsonOrThrow(stringifyJson(returned) ?? "null");
   } catch (thrown) {
     throw new Troubled({
       status: "failed",

@@ -1,7 +1,7 @@
 /** One attempt from start to end: its folder, setup, the turns, the checks and teardown. */
 import { join } from "node:path";
 import type { Fault } from "../../base/errors.js";
-import { copyJson } from "../../base/json.js";
+import { copyJson, parseJsonOrThrow, stringifyJson } from "../../base/json.js";
 import { ABOUT_A_KEY } from "../../base/secrets.js";
 import type { Observation, Trouble } from "../../gateway/session.js";
 import { PLACEHOLDER_PREFIX } from "../../suite/providers.js";
@@ -54,9 +54,9 @@ async function setUp(stage: Stage, attempt: Running): Promise<Verdict | undefine
 /** Should the agent block its host for good, teardown runs in another with what JSON kept of the state. */
 function saveState({ link }: Stage, { order, state }: Running): void {
   try {
-    const json = JSON.stringify(state) ?? "null";
+    const json = stringifyJson(state) ?? "null";
     if (json.length <= LARGEST_SAVED_STATE)
-      link.channel.send({ type: "state", attempt: order.id, state: JSON.parse(json) });
+      link.channel.send({ type: "state", attempt: order.id, state: parseJsonOrThrow(json) });
   } catch {
     // A state with cycles, such as a live connection, ends with its host.
   }

@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { deferred } from "../../base/deferred.js";
-import { isObject, parseJson } from "../../base/json.js";
+import { isObject, parseJson, stringifyJson } from "../../base/json.js";
 import { lineSplitter } from "../../base/lines.js";
 import { builtFile } from "../../base/package.js";
 import { overlay } from "../../base/variables.js";
@@ -119,7 +119,7 @@ export class PythonProcess {
       });
     const ask = (request: object): Promise<unknown> => {
       reply = deferred();
-      child.stdin.write(`${JSON.stringify(request)}\n`);
+      child.stdin.write(`${stringifyJson(request)}\n`);
       return reply.promise;
     };
 

@@ -1,5 +1,13 @@
 /** How a `traced()` call is kept for a replay, and given back in one. */
-import { canonicalJson, isObject, type Json, type JsonObject } from "../../base/json.js";
+import {
+  canonicalJson,
+  isObject,
+  type Json,
+  type JsonObject,
+  mapValues,
+  parseJsonOrThrow,
+  stringifyJson,
+} from "../../base/json.js";
 import type { Masker } from "../../base/mask.js";
 import { messageOf } from "../../base/text.js";
 import { describeDifferences } from "../../gateway/cassette/difference.js";
@@ -26,10 +34,11 @@ function tagged(this: Record<string, unknown>, key: string, json: unknown): unkn
 }
 
 export function revived(kept: Json | undefined): unknown {
-  return JSON.parse(JSON.stringify({ kept }), (_key, value) => {
-    const [tag = ""] = isObject(value) ? Object.keys(value) : [];
-    return Object.hasOwn(REVIVERS, tag) ? REVIVERS[tag]?.(value[tag] as never) : value;
-  }).kept;
+  if (Array.isArray(kept)) return kept.map(revived);
+  if (!isObject(kept)) return kept;
+  const fields = mapValues(kept, revived);
+  const [tag = ""] = Object.keys(fields);
+  return Object.hasOwn(REVIVERS, tag) ? REVIVERS[tag]?.(fields[tag] as never) : fields;
 }
 
 export function keptResult(value: unknown): StepEnding {
@@ -39,7 +48,7 @@ export function keptResult(value: unknown): StepEnding {
   if (typeof held.then === "function") return { lost: "a lazy promise, which it must await" };
   try {
     if (typeof value === "function") return { lost: "a function" };
-    return JSON.parse(JSON.stringify({ result: value }, tagged));
+    return parseJsonOrThrow(stringifyJson({ result: value }, tagged));
   } catch {
     return { lost: "a value that is not JSON" };
   }

@@ -1,5 +1,5 @@
 /** What `traced()` does inside a host: it reports each call, and answers it from a replay's recording or a shadow run's stub. */
-import type { Json } from "../../base/json.js";
+import { type Json, parseJsonOrThrow, stringifyJson } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
 import type { RecordedStep, StepEnding } from "../../gateway/cassette/format.js";
 import { isStubbed, ownStub } from "../../gateway/shadow/access.js";
@@ -106,7 +106,7 @@ export function outcomeOf(value: unknown): CodeOutcome {
 /** Recording must never break the code that it records. */
 export function toJson(value: unknown): Json {
   try {
-    return JSON.parse(JSON.stringify(value, (_key, item) => plain(item)) ?? "null");
+    return parseJsonOrThrow(stringifyJson(value, (_key, item) => plain(item)) ?? "null");
   } catch (thrown) {
     return `[not JSON: ${messageOf(thrown).split("\n")[0]}]`;
   }
@@ -114,6 +114,5 @@ export function toJson(value: unknown): Json {
 
 function plain(value: unknown): unknown {
   if (value instanceof Map) return Object.fromEntries(value);
-  if (value instanceof Set) return [...value];
-  return typeof value === "bigint" ? String(value) : value;
+  return value instanceof Set ? [...value] : value;
 }

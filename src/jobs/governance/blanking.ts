@@ -1,7 +1,7 @@
 /** Rewrites a run without the content of some cases. Their outcomes stay, so the run still opens and adds up. */
 import type { Fault } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
-import { isObject, parseJson } from "../../base/json.js";
+import { isObject, parseJson, stringifyJson } from "../../base/json.js";
 import { linesOf } from "../../base/lines.js";
 import type { Comparison } from "../../compare/comparison.js";
 import type { Setup } from "../../compare/store.js";
@@ -29,7 +29,7 @@ export class Blanking {
   }
 
   changes(header: JournalHeader, head: RunHead | undefined): boolean {
-    return JSON.stringify([this.#header(header), head && this.#head(head)]) !== JSON.stringify([header, head]);
+    return stringifyJson([this.#header(header), head && this.#head(head)]) !== stringifyJson([header, head]);
   }
 
   artifact(path: string): void {
@@ -39,7 +39,7 @@ export class Blanking {
       for (const result of run.cases()) {
         const name = doomed.get(result.name);
         const { attempts, ...fields } = name === undefined ? result : blankCase(result, name);
-        yield { fields: JSON.stringify(fields), attempts: attempts.map((one) => Buffer.from(JSON.stringify(one))) };
+        yield { fields: stringifyJson(fields), attempts: attempts.map((one) => Buffer.from(stringifyJson(one))) };
       }
     }
     writeArtifact(path, this.#head(run.head), parts());
@@ -50,10 +50,10 @@ export class Blanking {
     const blanked = (line: string): string => {
       const entry: unknown = parseJson(line);
       if (!isObject(entry)) return "";
-      if ("options" in entry) return `${JSON.stringify(this.#header(entry as unknown as JournalHeader))}\n`;
+      if ("options" in entry) return `${stringifyJson(this.#header(entry as unknown as JournalHeader))}\n`;
       const name = this.#doomed.get(entry.name as string);
       if (name === undefined) return `${line}\n`;
-      return `${JSON.stringify({ name, ...NO_HASHES, attempt: blankAttempt(entry.attempt as Attempt) })}\n`;
+      return `${stringifyJson({ name, ...NO_HASHES, attempt: blankAttempt(entry.attempt as Attempt) })}\n`;
     };
     function* lines(): Iterable<string> {
       for (const line of linesOf(path)) yield blanked(line);

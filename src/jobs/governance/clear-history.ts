@@ -29,7 +29,7 @@ async function renameIn(
   suite: string,
   names: Map<string, string>,
 ): Promise<void> {
-  const rename = (leaf: string | number, path: string): unknown => {
+  const rename = (leaf: string | number | bigint, path: string): unknown => {
     if (typeof leaf !== "string") return leaf;
     if (NAME_PATH.test(path)) return names.get(leaf) ?? leaf;
     return [...names].reduce((text, [name, now]) => text.split(quotedName(name)).join(quotedName(now)), leaf);

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { EXIT, StillpassError } from "../../base/errors.js";
 import { hashOf } from "../../base/hash.js";
-import { parseJson } from "../../base/json.js";
+import { parseJson, parseJsonOrThrow, stringifyJson } from "../../base/json.js";
 import { linesOf } from "../../base/lines.js";
 import type { Comparison } from "../../compare/comparison.js";
 import {
@@ -102,7 +102,7 @@ async function clearRun(clearing: Clearing, folder: string, found: Found[]): Pro
 async function clearComparison(clearing: Clearing, stored: Comparison, blanking: Blanking): Promise<void> {
   const { root } = clearing;
   const rewrite = async <T>(value: T, cleared: T, write: (value: T) => void): Promise<void> => {
-    if (JSON.stringify(cleared) !== JSON.stringify(value))
+    if (stringifyJson(cleared) !== stringifyJson(value))
       await clearing.change(comparisonFolder(root, stored.id), () => write(cleared));
   };
   if (isFile(setupFile(root, stored.id))) {
@@ -128,8 +128,8 @@ function scan(
     for (const line of linesOf(file)) {
       const [, block] = KEPT.exec(line) ?? [];
       const [, quoted] = (block || byName.length > 0 ? NAME.exec(line) : undefined) ?? [];
-      const name: string | undefined = quoted && JSON.parse(quoted);
-      const jobs = block ? sourcesOf(JSON.parse(block)) : byName.find((entry) => entry.name === name)?.jobs;
+      const name: string | undefined = quoted && parseJsonOrThrow(quoted);
+      const jobs = block ? sourcesOf(parseJsonOrThrow(block)) : byName.find((entry) => entry.name === name)?.jobs;
       if (name === undefined || !jobs || !clearing.anyGone(jobs)) continue;
       doomed.set(...nameFor(name, jobs));
       const held = (parseJson(line.replace(/,$/, "")) ?? {}) as Partial<CaseResult & { attempt: Attempt }>;

@@ -85,7 +85,7 @@ async function removeQuotes(db: Db, subject: string, { own, later }: Thread): Pr
   const quotes = new Masker({ literals: subject.length >= SHORTEST_VALUE ? [subject] : [], patterns: [] });
   for (const ids of slices(own))
     for (const job of await readJobs(db, ids)) for (const text of saidIn(job)) quotes.add(text);
-  const without = (leaf: string | number): unknown =>
+  const without = (leaf: string | number | bigint): unknown =>
     typeof leaf === "string" ? quotes.replace(leaf, () => ERASED) : leaf;
   for (const id of later) await rewriteContent(db, id, <T>(value: T) => mapLeaves(value, without) as T);
   for (const ids of slices(later))

@@ -1,7 +1,7 @@
 /** The case that a job would become. Nothing runs, and nothing is written. */
 import type { CodeIn } from "../../base/codes.js";
 import { type Fault, usageError } from "../../base/errors.js";
-import { isObject, type Json, type JsonObject } from "../../base/json.js";
+import { isObject, type Json, type JsonObject, stringifyJson } from "../../base/json.js";
 import { clip, plural } from "../../base/text.js";
 import type { RecordedStep } from "../../gateway/cassette/format.js";
 import { isOutOfSight } from "../../host/lookout.js";
@@ -92,7 +92,7 @@ export function draftKept(origin: Origin, wishes: Wishes, { masker, spec }: Load
     );
   const personal = isPersonal
     ? undefined
-    : LOOKS_PERSONAL.find(([shape]) => shape.test(JSON.stringify([fields, kept.error, steps])));
+    : LOOKS_PERSONAL.find(([shape]) => shape.test(stringifyJson([fields, kept.error, steps])));
   if (personal)
     note(
       "looks-personal",
@@ -156,7 +156,7 @@ function withGolden(
   const open = (args: Json): Json => {
     const redacted = redaction.of(args);
     const entries = isObject(redacted) ? Object.entries(redacted) : [];
-    return Object.fromEntries(entries.filter((entry) => JSON.stringify(entry).search(MARKS) < 0));
+    return Object.fromEntries(entries.filter((entry) => stringifyJson(entry).search(MARKS) < 0));
   };
   notes.push({
     code: "keep.golden",

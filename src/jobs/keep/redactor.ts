@@ -1,5 +1,5 @@
 /** Finds values wherever they stand in JSON, however they are spelled there, and puts a mark in their place. */
-import { isObject, parseJson } from "../../base/json.js";
+import { isNumber, isObject, parseJson, stringifyJson } from "../../base/json.js";
 import { readingsOf } from "./unescape.js";
 
 /** A shorter value is sought only as a word of its own. */
@@ -83,7 +83,7 @@ export class Redactor {
 
   /** A copy with keys, texts and numbers redacted, and any value that is split among the items of a list. */
   readonly value = <T>(value: T): T => {
-    const single = (leaf: string | number): string | number => {
+    const single = (leaf: string | number | bigint): typeof leaf => {
       const redacted = this.text(String(leaf));
       return redacted === String(leaf) ? leaf : redacted;
     };
@@ -93,7 +93,7 @@ export class Redactor {
   };
 
   holds(value: unknown): boolean {
-    return JSON.stringify(this.value(value)) !== JSON.stringify(value);
+    return stringifyJson(this.value(value)) !== stringifyJson(value);
   }
 
   #rejoined(pieces: string[]): string[] {
@@ -168,11 +168,11 @@ function merged(found: Found[]): Found[] {
 /** A path leaves out the places in lists, so the chunks of a stream share theirs. */
 export function mapLeaves(
   value: unknown,
-  change: (leaf: string | number, path: string) => unknown,
+  change: (leaf: string | number | bigint, path: string) => unknown,
   changeKey = (key: string): string => key,
   path = "",
 ): unknown {
-  if (typeof value === "string" || typeof value === "number") return change(value, path);
+  if (typeof value === "string" || isNumber(value)) return change(value, path);
   if (Array.isArray(value)) return value.map((item) => mapLeaves(item, change, changeKey, path));
   if (!isObject(value)) return value;
   return Object.fromEntries(

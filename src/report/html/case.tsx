@@ -1,5 +1,5 @@
 /** One case: what it asks, and a panel for each of its partings and attempts. */
-import { asText, type Json } from "../../base/json.js";
+import { asText, type Json, stringifyJson } from "../../base/json.js";
 import { formatCount, plural } from "../../base/text.js";
 import type { Attempt, CaseResult } from "../../run/artifact.js";
 import { isFlaky } from "../../stats/cases.js";
@@ -86,7 +86,7 @@ export function Definition({ result, open }: { result: CaseResult; open?: boolea
           fact("History", history),
           fact("Context", context),
           fact("Reference", reference, Prose),
-          ...Object.entries(expect).map(([key, value]) => fact(`expect.${name(key)}`, JSON.stringify(value))),
+          ...Object.entries(expect).map(([key, value]) => fact(`expect.${name(key)}`, stringifyJson(value))),
         ]}
       />
     </details>

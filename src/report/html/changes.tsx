@@ -1,6 +1,6 @@
 /** What differs between two values, and between two agents' instructions. */
 import type { Child } from "hono/jsx";
-import { differences, type Json, parseJson } from "../../base/json.js";
+import { differences, type Json, parseJson, stringifyJson } from "../../base/json.js";
 import { plural } from "../../base/text.js";
 import { oneLine } from "../ink.js";
 import type { LineChanges } from "./partings.js";
@@ -17,7 +17,7 @@ export function FieldChanges({ values, titles }: { values: (Json | undefined)[];
   const changes = differences(left, right, DEEPEST).filter(([path]) => path !== "");
   if (changes.length === 0) return null;
   const shown = (value: Json | undefined): Child =>
-    value === undefined ? <span class="cut">missing</span> : oneLine(JSON.stringify(value), 300);
+    value === undefined ? <span class="cut">missing</span> : oneLine(stringifyJson(value), 300);
   return (
     <>
       <Table

@@ -1,6 +1,6 @@
 /** One step of a trace, as lines of a conversation. */
 import type { Child } from "hono/jsx";
-import { asText, isObject, type Json } from "../../base/json.js";
+import { asText, isObject, type Json, stringifyJson } from "../../base/json.js";
 import { formatDuration } from "../../base/text.js";
 import { wentWrong } from "../../trace/divergence.js";
 import type { CodeStep, ModelStep, RequestStep, Step, ToolStep } from "../../trace/types.js";
@@ -171,7 +171,7 @@ function Arguments({ args }: { args: Json }): Html {
         fields.map(([key, value]) => (
           <div>
             <i>{name(key)}</i>
-            <Data value={JSON.stringify(value)} />
+            <Data value={stringifyJson(value)} />
           </div>
         ))
       ) : (

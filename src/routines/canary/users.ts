@@ -1,7 +1,9 @@
 /** Which agents use a canary's model, and which routines therefore have to run. */
+
 import { readFileSync } from "node:fs";
 import { DAY_MS } from "../../base/clock.js";
 import type { Fault } from "../../base/errors.js";
+import { stringifyJson } from "../../base/json.js";
 import { agentsWithJobs, listJobs, readJobs } from "../../jobs/queries.js";
 import type { LoadedSuite } from "../../run/load.js";
 import { loadSuites } from "../../run/select.js";
@@ -141,7 +143,7 @@ function quotedIn({ spec: { agent }, bundle, profile }: LoadedSuite, config: str
   const files = [...(bundle?.inputs.keys() ?? []), ...scripts].filter((file) => file !== config);
   const sources = [
     ...files.map((file) => readFileSync(file, "utf8")),
-    agent.kind === "url" ? JSON.stringify(agent) : "",
+    agent.kind === "url" ? stringifyJson(agent) : "",
   ];
   const settings = [...command.command, ...Object.values({ ...profile.env, ...command.env })];
   return [...new Set([...sources.flatMap(quotedNames), ...settings])];

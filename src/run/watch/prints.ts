@@ -1,7 +1,9 @@
 /** Tells a change to some cases from a change to what all of them share. */
+
 import { dirname, resolve } from "node:path";
 import { StillpassError } from "../../base/errors.js";
 import { hashOf } from "../../base/hash.js";
+import { stringifyJson } from "../../base/json.js";
 import { Module } from "../../suite/case-writer/syntax.js";
 import type { CaseSpec, SuiteSpec } from "../../suite/manifest.js";
 import { isYaml } from "../../suite/source.js";
@@ -20,7 +22,7 @@ export function printsOf({ cases: _, casesFile, ...spec }: SuiteSpec, text: stri
     shared: hashOf([spec, around]),
     ofCase({ inputHash, gradingHash, variants, checks, expect }: CaseSpec): string {
       // The hashes hold a function's text, and not what it closes over in the code that builds the cases.
-      const closure = computed && JSON.stringify([checks, expect]).includes('"$code"') ? computed : "";
+      const closure = computed && stringifyJson([checks, expect]).includes('"$code"') ? computed : "";
       return hashOf([inputHash, gradingHash, variants, closure]);
     },
     casesFiles: [casesFile ?? imported ?? []].flat(),

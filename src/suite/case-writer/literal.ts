@@ -1,5 +1,5 @@
 /** Writes data with braces and brackets, as JavaScript, JSON and YAML's flow style all have them. */
-import type { Json } from "../../base/json.js";
+import { type Json, stringifyJson } from "../../base/json.js";
 import { unicodeEscape } from "../../base/text.js";
 
 export interface Style {
@@ -23,7 +23,7 @@ export interface Style {
 export const INVISIBLE = /[^\P{Cc}\n]|[\p{Cs}\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/gu;
 
 export function quoted(text: string, quote: Style["quote"] = '"'): string {
-  const json = JSON.stringify(text).replace(INVISIBLE, unicodeEscape);
+  const json = stringifyJson(text).replace(INVISIBLE, unicodeEscape);
   if (quote === '"') return json;
   return `'${json.slice(1, -1).replace(/\\.|'/g, (sign) => (sign === '\\"' ? '"' : sign === "'" ? "\\'" : sign))}'`;
 }
@@ -40,7 +40,7 @@ function childrenOf(value: object, style: Style): [string, Json][] {
 
 export function onOneLine(value: Json, style: Style): string {
   if (typeof value === "string") return quoted(value, style.quote);
-  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  if (typeof value !== "object" || value === null) return stringifyJson(value);
   const inside = childrenOf(value, style)
     .map(([lead, item]) => lead + onOneLine(item, style))
     .join(`,${style.gap}`);

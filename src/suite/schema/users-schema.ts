@@ -1,5 +1,5 @@
 /** Finds slips in a user's JSON Schema. Validators skip what they do not know, so a slip would pass every answer. */
-import { isObject, type JsonObject } from "../../base/json.js";
+import { isObject, type JsonObject, stringifyJson } from "../../base/json.js";
 import { isCodeRef, valueAt } from "../describe.js";
 import { fieldName } from "../faults.js";
 import type { CodeRef } from "../manifest.js";
@@ -82,7 +82,7 @@ function leadsSomewhere(reference: string, root: unknown): boolean {
   const [name = "", ...pointer] = reference.split("/");
   if (name !== "#") {
     const target = reference.startsWith("#") ? `"$anchor":"${reference.slice(1)}"` : '"$id":';
-    return JSON.stringify(root).includes(target);
+    return stringifyJson(root).includes(target);
   }
   const keys = pointer.map((key) => unescape(key).replaceAll("~1", "/").replaceAll("~0", "~"));
   return valueAt(root, keys) !== undefined;

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "../../base/json.js";
+import { isObject, type JsonObject, stringifyJson } from "../../base/json.js";
 import { type CallResult, type Editor, weave, without, withTools } from "../editor.js";
 import { list, nonEmpty, object, objects, readArgs, string } from "../fields.js";
 import { readTurn } from "./blocks.js";
@@ -25,7 +25,7 @@ function streamed(whole: JsonObject): Block {
     return { whole, start: { type, thinking: "", signature: "" }, deltas };
   }
   if (!isObject(input)) return { whole, start: whole, deltas: [] };
-  const deltas = [{ type: "input_json_delta", partial_json: JSON.stringify(input) }];
+  const deltas = [{ type: "input_json_delta", partial_json: stringifyJson(input) }];
   return { whole, start: { ...whole, input: {} }, deltas };
 }
 

@@ -1,5 +1,4 @@
-import type { Json, JsonObject } from "../../base/json.js";
-import { mapValues } from "../../base/json.js";
+import { type Json, type JsonObject, mapValues, stringifyJson } from "../../base/json.js";
 import { type CallResult, type Editor, weave, without, withTools } from "../editor.js";
 import { type Field, nonEmpty, object, objects, string } from "../fields.js";
 import { CLIENT_ARGS, readCall, runsOnClient } from "./items.js";
@@ -51,7 +50,7 @@ function stillAdded(tools: Json, isGone: (name: string) => boolean): Json {
 const KNOWN_CALL = /^(program|(function|clock|video_read|video_metadata)_call)$|_output$/;
 
 const isResult = ({ type }: JsonObject): boolean => /_output$|^mcp_approval_response$/.test(string(type));
-const identity = ({ call_id, id, type, name }: JsonObject): string => JSON.stringify([call_id ?? id, type, name]);
+const identity = ({ call_id, id, type, name }: JsonObject): string => stringifyJson([call_id ?? id, type, name]);
 
 export const responsesEditor: Editor = {
   history: "input",

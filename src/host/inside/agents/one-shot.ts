@@ -1,6 +1,6 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { asText } from "../../../base/json.js";
+import { asText, stringifyJson } from "../../../base/json.js";
 import type { CommandSpec } from "../../../suite/manifest.js";
 import { attemptVariables, describeExit, outputOf, runCommand } from "../commands.js";
 import type { Link } from "../link.js";
@@ -14,7 +14,7 @@ export function oneShotAgent(spec: CommandSpec, link: Link): AgentDriver {
     async call(input, call, attempt) {
       const turnFile = join(link.start.scratch, `turn-${attempt.order.id}.json`);
       attempt.cleanups.push(() => rm(turnFile, { force: true }));
-      await writeFile(turnFile, JSON.stringify({ input, ...turnFacts(call, call.dir) }));
+      await writeFile(turnFile, stringifyJson({ input, ...turnFacts(call, call.dir) }));
       const env = { ...attemptVariables(attempt, link), STILLPASS_TURN: turnFile };
       const result = await runCommand(spec, attempt, link, { stdin: asText(input), env });
       if (result.failure !== undefined)

@@ -1,5 +1,5 @@
 import { type Deferred, deferred } from "../../../base/deferred.js";
-import { asText, isObject, type Json, parseJson } from "../../../base/json.js";
+import { asText, isObject, type Json, parseJson, stringifyJson } from "../../../base/json.js";
 import { lineSplitter } from "../../../base/lines.js";
 import type { CommandSpec } from "../../../suite/manifest.js";
 import type { AgentCall } from "../../../suite/types.js";
@@ -33,7 +33,7 @@ export class PersistentAgent implements AgentDriver {
     const reply = deferred<Record<string, unknown>>();
     this.#awaited = { id, attempt, reply };
     this.#process ??= this.#launch(attempt);
-    this.#process.child.stdin.write(`${JSON.stringify({ id, input, ...turnFacts(call, attempt.dir) })}\n`);
+    this.#process.child.stdin.write(`${stringifyJson({ id, input, ...turnFacts(call, attempt.dir) })}\n`);
     const { output, error } = await reply.promise;
     this.#starting = false;
     if (error) throw new Troubled({ status: "failed", reason: `the agent threw: ${asText(error)}` });

@@ -1,4 +1,4 @@
-import { type JsonObject, parseJson } from "../../../base/json.js";
+import { type JsonObject, parseJson, stringifyJson } from "../../../base/json.js";
 import type { AgentCall } from "../../../suite/types.js";
 
 /** What an agent outside this host is told beside its input. A state that JSON cannot hold is left out. */
@@ -8,8 +8,8 @@ export function turnFacts(
 ): JsonObject {
   const facts = { history, context, threadId, caseName, repeat, dir };
   try {
-    return parseJson(JSON.stringify({ ...facts, state })) as JsonObject;
+    return parseJson(stringifyJson({ ...facts, state })) as JsonObject;
   } catch {
-    return parseJson(JSON.stringify(facts)) as JsonObject;
+    return parseJson(stringifyJson(facts)) as JsonObject;
   }
 }

@@ -2,7 +2,15 @@ import { randomBytes } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { text as readText } from "node:stream/consumers";
 import { EVAL_TRACE } from "../../../base/eval-mark.js";
-import { asText, isObject, type Json, type JsonObject, mapStrings, parseJson } from "../../../base/json.js";
+import {
+  asText,
+  isObject,
+  type Json,
+  type JsonObject,
+  mapStrings,
+  parseJson,
+  stringifyJson,
+} from "../../../base/json.js";
 import type { HeaderMap } from "../../../gateway/call.js";
 import { LONGEST_WAIT_MS, retryAfterMs } from "../../../gateway/retry-after.js";
 import type { Trouble } from "../../../gateway/session.js";
@@ -21,7 +29,7 @@ const SLOT_NAMES = ["input", "history", "messages", "context", "state", "threadI
 export async function urlAgent(spec: UrlAgent, link: Link): Promise<AgentDriver> {
   const url = new URL(spec.url);
   const template = spec.body ?? DEFAULT_BODY;
-  for (const [, path = ""] of JSON.stringify(template).matchAll(SLOT)) {
+  for (const [, path = ""] of stringifyJson(template).matchAll(SLOT)) {
     if (!SLOT_NAMES.includes(path.split(".")[0] ?? "")) {
       throw new Error(`The agent's body holds {{${path}}}, which is none of ${SLOT_NAMES.join(", ")}.`);
     }
@@ -46,7 +54,7 @@ export async function urlAgent(spec: UrlAgent, link: Link): Promise<AgentDriver>
   return {
     async call(input, call) {
       const values = { ...turnFacts(call), input, messages: chatMessages(input, call) };
-      const [response, text] = await post(JSON.stringify(fill(template, values)), call.signal);
+      const [response, text] = await post(stringifyJson(fill(template, values)), call.signal);
       const status = response.statusCode ?? 0;
       if (status >= 300) {
         const waitMs = retryAfterMs(response.headers as HeaderMap);

@@ -1,7 +1,7 @@
 /** The case that a job would become, and the one that it became. */
 import type { Child } from "hono/jsx";
 import { describeFault, type Fault, type StillpassError } from "../../../base/errors.js";
-import { asText } from "../../../base/json.js";
+import { asText, stringifyJson } from "../../../base/json.js";
 import { formatSeconds, plural } from "../../../base/text.js";
 import type { Keeping } from "../../../jobs/keep/keep.js";
 import { adviceFor, labelWords, replayCommand } from "../../../jobs/keep/words.js";
@@ -122,7 +122,7 @@ function Written({ kept: { file, text, steps, redacted } }: { kept: Keeping }): 
       )}
       {steps && (
         <Section id="steps" title="Its recorded steps" about="They answer in place of the flow's own, in every run.">
-          <pre class="card preview">{visible(JSON.stringify(steps, null, 1))}</pre>
+          <pre class="card preview">{visible(stringifyJson(steps, null, 1))}</pre>
         </Section>
       )}
     </>
