@@ -1,24 +1,36 @@
 /** What a code check is given. */
 import type { CheckContext } from "../suite/types.js";
+import { describeGap, gapIn } from "../trace/gaps.js";
 import type { Step, Trace, TraceView } from "../trace/types.js";
 import type { Performance } from "./types.js";
 import { Undecided } from "./undecided.js";
 
-export const UNKNOWN_TRACE =
+const UNKNOWN_TRACE =
   "the trace is unknown: no model call or step was seen. Send the agent's model calls through the gateway, " +
   "wrap its tools in traced(), or give a URL agent `messages`.";
 
-function refuse(): never {
-  throw new Undecided(UNKNOWN_TRACE);
+/** Why a trace cannot show all tool calls, or `undefined` when it is whole. */
+export function whyNotWhole(trace: Trace | null): string | undefined {
+  if (!trace) return UNKNOWN_TRACE;
+  const gap = gapIn(trace, "tool-calls");
+  return gap && describeGap(gap);
 }
 
-// The getters are not enumerable, so that printing a context or writing it as JSON does not throw.
-const unknownView = Object.freeze(
-  Object.defineProperties(
-    { known: false },
-    { steps: { get: refuse }, toolCalls: { get: refuse }, modelCalls: { get: refuse }, skills: { get: refuse } },
-  ),
-) as CheckContext["trace"];
+/** A view in which each list that may lack a step makes the check an `error`. */
+function guardedView(trace: Trace | null, turn: number, reason: string): TraceView {
+  const refuse = (): never => {
+    throw new Undecided(reason);
+  };
+  const modelCalls = trace && !gapIn(trace, "model-calls") && viewOf(copy(stepsOfTurn(trace, turn))).modelCalls;
+  // The getters are not enumerable, so that printing a context does not throw.
+  const lists = {
+    steps: { get: refuse },
+    toolCalls: { get: refuse },
+    skills: { get: refuse },
+    modelCalls: { get: () => modelCalls || refuse() },
+  };
+  return Object.defineProperties({}, lists) as TraceView;
+}
 
 export function stepsOfTurn(trace: Trace, turn: number): Step[] {
   return trace.steps.filter((step) => step.turn === turn);
@@ -44,7 +56,9 @@ function copy<T>(value: T): T {
  */
 export function checkContext(performance: Performance): CheckContext {
   const { turns, trace } = performance;
-  const viewOfTurn = (known: Trace, turn: number): TraceView => viewOf(copy(stepsOfTurn(known, turn)));
+  const reason = whyNotWhole(trace);
+  const viewOfTurn = (turn: number): TraceView =>
+    reason === undefined ? viewOf(copy(stepsOfTurn(trace as Trace, turn))) : guardedView(trace, turn, reason);
   const own: Partial<CheckContext> = {};
   return {
     state: performance.state,
@@ -65,11 +79,16 @@ export function checkContext(performance: Performance): CheckContext {
       return own.context;
     },
     get trace() {
-      own.trace ??= trace ? { known: true, ...viewOfTurn(trace, turns.length) } : unknownView;
+      own.trace ??= Object.assign(viewOfTurn(turns.length), { known: reason === undefined });
       return own.trace;
     },
     get turns() {
-      own.turns ??= turns.map((turn, index) => ({ ...copy(turn), trace: trace && viewOfTurn(trace, index + 1) }));
+      // Commands and Python functions get the turns as JSON, in which a partial trace is `null`.
+      const asJson = reason === undefined ? {} : { toJSON: () => null };
+      own.turns ??= turns.map((turn, index) => ({
+        ...copy(turn),
+        trace: trace && Object.assign(viewOfTurn(index + 1), asJson),
+      }));
       return own.turns;
     },
     get dir() {

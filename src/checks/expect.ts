@@ -3,8 +3,9 @@ import type { Json } from "../base/json.js";
 import { messageOf } from "../base/text.js";
 import type { ExpectSpec } from "../suite/manifest.js";
 import type { CheckOutcome } from "../suite/types.js";
+import { describeGap, gapIn } from "../trace/gaps.js";
 import { answerOf, describeMishap, isEmpty } from "./answer.js";
-import { stepsOfTurn, UNKNOWN_TRACE, viewOf } from "./context.js";
+import { stepsOfTurn, viewOf, whyNotWhole } from "./context.js";
 import { brokenText } from "./expect-text.js";
 import { brokenSkills, brokenTools, checkInvariants } from "./expect-tools.js";
 import { brokenJson, brokenNumber, brokenSchema } from "./expect-value.js";
@@ -54,21 +55,37 @@ async function checkTrace(
   grading: Grading,
   findings: Findings,
 ): Promise<void> {
-  if (!trace) {
-    findings.undecided.push(`tools and skills cannot be checked, as ${UNKNOWN_TRACE}`);
-    return;
+  const view = viewOf(!trace ? [] : tools.turns === "all" ? trace.steps : stepsOfTurn(trace, turns.length));
+  const brokenBy = (toolRules: typeof tools, skillRules: typeof skills): string[] => [
+    ...brokenTools(toolRules, view.toolCalls, grading),
+    ...brokenSkills(skillRules, view.skills),
+  ];
+  const broken = brokenBy(tools, skills);
+  const notWhole = whyNotWhole(trace);
+  if (notWhole === undefined) findings.broken.push(...broken);
+  else {
+    // A partial trace proves that a call was made, and never that one was not.
+    findings.broken.push(...brokenBy({ forbidden: tools.forbidden }, { forbidden: skills.forbidden }));
+    const prohibits = tools.forbidden?.length || skills.forbidden?.length || tools.invariants;
+    if (!trace || prohibits || broken.length > 0)
+      findings.undecided.push(`tools and skills cannot be checked, as ${notWhole}`);
   }
-  const view = viewOf(tools.turns === "all" ? trace.steps : stepsOfTurn(trace, turns.length));
-  findings.broken.push(...brokenTools(tools, view.toolCalls, grading), ...brokenSkills(skills, view.skills));
   if (tools.invariants) await checkInvariants(tools.invariants, view.toolCalls, grading, findings);
 }
 
-function checkLimits({ maxUsd, maxSeconds }: ExpectSpec, { usd, seconds }: Performance, findings: Findings): void {
+function checkLimits(
+  { maxUsd, maxSeconds }: ExpectSpec,
+  { usd, seconds, trace }: Performance,
+  findings: Findings,
+): void {
   if (maxSeconds !== undefined && seconds > maxSeconds) {
     findings.broken.push(`took ${roundedAbove(seconds, maxSeconds)} s, over maxSeconds ${maxSeconds}`);
   }
   if (maxUsd === undefined) return;
-  if (usd === null) {
+  const gap = gapIn(trace, "model-calls");
+  if (gap) {
+    findings.undecided.push(`maxUsd cannot be checked, as ${describeGap(gap)}`);
+  } else if (usd === null) {
     findings.undecided.push(
       "maxUsd cannot be checked, as the cost is unknown. Send the agent's model calls through the gateway, " +
         "and add any model without a price to `prices`.",

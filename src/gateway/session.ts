@@ -1,5 +1,6 @@
 import type { Fault } from "../base/errors.js";
 import type { Json } from "../base/json.js";
+import { gapIn } from "../trace/gaps.js";
 import { type CodeOutcome, type SpanStart, TraceRecorder } from "../trace/recorder.js";
 import type { Step, Trace } from "../trace/types.js";
 import type { ModelReply, ProviderError } from "../wire/types.js";
@@ -160,10 +161,11 @@ export class Session {
     for (const end of this.background?.values() ?? []) end();
     this.background = undefined;
     const steps = this.#recorder?.steps() ?? [];
+    const gaps = this.#recorder?.gaps ?? [];
     // Embeddings alone say nothing of what the agent's model did, or what it cost.
-    const trace = steps.some(({ kind }) => kind !== "request") ? { steps } : null;
+    const trace = gaps.length > 0 ? { steps, gaps } : steps.some(({ kind }) => kind !== "request") ? { steps } : null;
     const paid = steps.filter((step) => "usd" in step);
-    const known = trace && paid.length > 0 && paid.every(({ usd }) => usd !== null);
+    const known = trace && !gapIn(trace, "model-calls") && paid.length > 0 && paid.every(({ usd }) => usd !== null);
     const usd = known ? paid.reduce((sum, step) => sum + (step.usd ?? 0), 0) : null;
     return { trace, usd, trouble: this.trouble ?? this.#unrecoveredOutage(paid, agentThrew) };
   }

@@ -1,3 +1,4 @@
+import { gapIn } from "../trace/gaps.js";
 import type { Spend, Trace } from "../trace/types.js";
 import type { JobHead } from "./job.js";
 
@@ -14,7 +15,7 @@ export const UNKNOWN_TOTALS: Totals = {
 
 /** A sum is unknown when any part is, and when no call was seen: the agent may have made them out of sight. */
 export function totalsOf(trace: Trace | null): Totals {
-  if (!trace) return UNKNOWN_TOTALS;
+  if (!trace || gapIn(trace, "model-calls")) return UNKNOWN_TOTALS;
   const calls = trace.steps.filter((step) => step.kind === "model" || step.kind === "request");
   // A call that the provider refused is known to be free.
   const served = calls.filter(({ error, usd }) => error === undefined || usd !== 0);
@@ -28,6 +29,6 @@ export function totalsOf(trace: Trace | null): Totals {
     cachedTokens: sum("cachedTokens"),
     outputTokens: sum("outputTokens"),
     modelCalls: calls.filter(({ kind }) => kind === "model").length,
-    toolCalls: trace.steps.filter(({ kind }) => kind === "tool").length,
+    toolCalls: gapIn(trace, "tool-calls") ? null : trace.steps.filter(({ kind }) => kind === "tool").length,
   };
 }

@@ -2,6 +2,7 @@
 import { asText } from "../base/json.js";
 import { clip, formatCount, formatSeconds } from "../base/text.js";
 import type { Attempt, CaseResult } from "../run/artifact.js";
+import { describeGap } from "../trace/gaps.js";
 import type { Step, Trace } from "../trace/types.js";
 import { type Ink, indented, oneLine } from "./ink.js";
 import { mark } from "./terminal.js";
@@ -40,11 +41,12 @@ function attemptLines(attempt: Attempt, ink: Ink): string[] {
 export function traceLines(trace: Trace | null, ink: Ink): string[] {
   if (!trace) return [ink("dim", "  trace unknown")];
   const depths = new Map<string | null, number>();
-  return trace.steps.map((step) => {
+  const lines = trace.steps.map((step) => {
     const depth = (depths.get(step.parent) ?? 0) + 1;
     depths.set(step.id, depth);
     return "  ".repeat(depth) + stepLine(step, ink) + (step.error ? ink("red", ` ✗ ${oneLine(step.error, 200)}`) : "");
   });
+  return [...lines, ...(trace.gaps ?? []).flatMap((gap) => indented(describeGap(gap), "  "))];
 }
 
 function stepLine(step: Step, ink: Ink): string {

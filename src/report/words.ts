@@ -52,7 +52,7 @@ export function rates({ summary, repeats: k, baseline }: RunHead): string[] {
 }
 
 export function effort({ summary, startedAt, endedAt }: RunHead): string[] {
-  const { modelCalls, toolCalls, unobserved, attempts, judgeCalls, skippedChecks } = summary;
+  const { modelCalls, toolCalls, unobserved, partial, attempts, judgeCalls, skippedChecks } = summary;
   const seen = [plural(modelCalls, "model call"), plural(toolCalls, "tool call")];
   const calls =
     unobserved === attempts
@@ -62,6 +62,7 @@ export function effort({ summary, startedAt, endedAt }: RunHead): string[] {
         : seen;
   const skipped = skippedChecks ? ` (${plural(skippedChecks, "check")} skipped after a failure)` : "";
   const judged = judgeCalls ? [plural(judgeCalls, "judge call") + skipped] : [];
+  if (partial) calls.push(`a partial trace for ${plural(partial, "attempt")}`);
   return [...calls, ...judged, spend(summary), formatDuration(Date.parse(endedAt) - Date.parse(startedAt))];
 }
 

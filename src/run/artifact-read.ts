@@ -83,8 +83,8 @@ function open(path: string, headOnly: boolean): StoredRun {
   if (!isObject(parsed) || parsed.kind !== ARTIFACT_KIND) {
     throw invalid(`its "kind" is not "${ARTIFACT_KIND}"`, "Give the file that --report wrote.");
   }
-  if (parsed.version !== ARTIFACT_VERSION) {
-    const message = `The run is of version ${JSON.stringify(parsed.version)}, and this Stillpass reads version ${ARTIFACT_VERSION}.`;
+  if (parsed.version !== 1 && parsed.version !== ARTIFACT_VERSION) {
+    const message = `The run is of version ${JSON.stringify(parsed.version)}, and this Stillpass reads up to version ${ARTIFACT_VERSION}.`;
     throw usageError("run.unknown-version", message, { file: path, hint: "Upgrade Stillpass." });
   }
   const { cases: _, ...head } = valid<RunHead & { cases: 0[] }>(headSchema, parsed, []);

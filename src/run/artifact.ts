@@ -10,7 +10,8 @@ import type { InjectedFault, Trace } from "../trace/types.js";
 import type { BaselineReport } from "./baseline-report.js";
 
 export const ARTIFACT_KIND = "stillpass.run";
-export const ARTIFACT_VERSION = 1;
+/** Version 1 has no partial traces, so its reader would take one for whole. */
+export const ARTIFACT_VERSION = 2;
 
 export interface Attempt {
   id: string;
@@ -103,12 +104,14 @@ export interface Summary extends Reliability {
   skippedChecks: number;
   /** Attempts whose trace is unknown. */
   unobserved: number;
+  /** Attempts whose trace is partial. Missing in version 1. */
+  partial?: number;
 }
 
 /** An artifact without its cases. */
 export interface RunHead {
   kind: typeof ARTIFACT_KIND;
-  version: typeof ARTIFACT_VERSION;
+  version: 1 | typeof ARTIFACT_VERSION;
   id: string;
   suite: string;
   description?: string;

@@ -38,6 +38,7 @@ export function draftCase(result: CaseResult, attempt: Attempt, name: string): C
     ...maskedPlaces(testCase, []).map((place) => `\`${place}\` holds ${MASKED}: put in a value that may be committed.`),
     said && "The simulated user's messages are now fixed: they are sent whatever the agent answers.",
     !attempt.trace && "The attempt's trace is unknown, so the case requires no tool call.",
+    attempt.trace?.gaps && "The attempt's trace is partial, so the case may lack some of its tool calls.",
     unconfirmed.length > 0 && `The model asked for ${unconfirmed.join(", ")}, but nothing showed that it ran.`,
     expect && attempt.status !== "passed" && "The attempt did not pass: keep only the calls that were right.",
     expect && "Cut each call's `args` down to those that matter.",

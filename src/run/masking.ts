@@ -32,7 +32,9 @@ function maskStep(step: Step, masker: Pick<Masker, "value">): Step {
 }
 
 export function maskTrace(trace: Trace | null, masker: Pick<Masker, "value">): Trace | null {
-  return trace && { steps: trace.steps.map((step) => maskStep(step, masker)) };
+  if (!trace) return null;
+  const gaps = trace.gaps?.map((gap) => maskFields(gap, masker));
+  return { steps: trace.steps.map((step) => maskStep(step, masker)), ...(gaps && { gaps }) };
 }
 
 /** The JSON of an attempt, as it may be stored or sent. */

@@ -4,6 +4,7 @@ import { stepsOfTurn, viewOf } from "../checks/context.js";
 import type { CheckResult } from "../checks/types.js";
 import type { AttemptOrder, Execution } from "../host/protocol.js";
 import type { CaseSpec, ResolvedSettings } from "../suite/manifest.js";
+import { gapIn } from "../trace/gaps.js";
 import type { Executor } from "./loop.js";
 
 const NAME = "metamorphic";
@@ -58,6 +59,7 @@ export function withVariants(executor: Executor, cascade: ResolvedSettings["casc
 
 function compare({ case: testCase }: AttemptOrder, own: Execution, runs: Execution[]): CheckResult {
   const toolsOf = ({ trace, turns }: Execution): string | undefined => {
+    if (gapIn(trace, "tool-calls")) return undefined;
     // A simulated user may need more turns for one wording than for another.
     const steps = trace && (testCase.user ? trace.steps : stepsOfTurn(trace, turns.length));
     return steps
@@ -73,7 +75,7 @@ function compare({ case: testCase }: AttemptOrder, own: Execution, runs: Executi
       broken.push(`${variant} calls ${called}, not ${expected}`);
     if (run.status !== "passed") (run.status === "failed" ? broken : undecided).push(`${variant}: ${run.reason}`);
     else if ((called === undefined || expected === undefined) && !testCase.expect)
-      undecided.push(`${variant} cannot be compared: the trace is unknown, and the case has no expect`);
+      undecided.push(`${variant} cannot be compared: the trace is unknown or partial, and the case has no expect`);
   });
   const metrics = { variants: runs.length };
   if (broken.length > 0) return { name: NAME, status: "failed", reason: broken.join("; "), metrics };

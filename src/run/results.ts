@@ -5,6 +5,7 @@ import { tallyOf } from "../stats/cases.js";
 import { reliability } from "../stats/reliability.js";
 import type { Outcome } from "../stats/types.js";
 import type { CaseSpec } from "../suite/manifest.js";
+import { gapIn } from "../trace/gaps.js";
 import type { InjectedFault } from "../trace/types.js";
 import type { Attempt, Summary } from "./artifact.js";
 import type { Journal } from "./journal.js";
@@ -33,7 +34,7 @@ export class Results {
   knownUsd = 0;
   charges = 0;
   #unknownCharges = 0;
-  readonly #sums = { modelCalls: 0, toolCalls: 0, judgeCalls: 0, skippedChecks: 0, unobserved: 0 };
+  readonly #sums = { modelCalls: 0, toolCalls: 0, judgeCalls: 0, skippedChecks: 0, unobserved: 0, partial: 0 };
   readonly #journal: Journal;
   readonly #masker: Masker;
 
@@ -110,6 +111,8 @@ export class Results {
     const { repeat, status, followUp, usd, seconds } = outcomeOf(attempt);
     const kept: Kept = { repeat, status, followUp, usd, seconds, range };
     if (attempt.trace === null) this.#sums.unobserved++;
+    if (gapIn(attempt.trace, "tool-calls")) this.#sums.partial++;
+    if (gapIn(attempt.trace, "model-calls")) this.#unknownCharges++;
     for (const check of attempt.checks) {
       if (check.status === "skipped") this.#sums.skippedChecks++;
       else if (check.judge && !check.kept) this.#sums.judgeCalls++;

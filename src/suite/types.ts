@@ -90,7 +90,7 @@ export interface CheckContext<Input = Untyped, Output = Untyped, State = Untyped
   output: Output;
   reference: Untyped;
   context: Record<string, Untyped>;
-  /** Reading the steps of a trace that is unknown makes the check an `error`; ask `trace.known` first to avoid that. */
+  /** Reading the steps of a trace that is unknown or partial makes the check an `error`; ask `trace.known` first to avoid that. */
   trace: TraceView & { known: boolean };
   turns: TurnResult<Input, Output>[];
   state: State;

@@ -4,7 +4,7 @@ import type { HostedRun, Message, ModelReply, ModelRequest, ToolCall, Usage } fr
 import { continuationOf, type Exchange, instructionsOf, type Waiting } from "./conversation.js";
 import { confirmed, type Scope, scopeOfContinuation, scopeOfNewConversation } from "./delegation.js";
 import { reportsToolError, skillOf } from "./harness.js";
-import type { CodeStep, ModelStep, RequestStep, Spend, Step, ToolStep } from "./types.js";
+import type { CodeStep, ModelStep, RequestStep, Spend, Step, ToolStep, TraceGap } from "./types.js";
 
 /** How a piece of the agent's own code ended. */
 export type CodeOutcome = { result?: Json } | { error: string };
@@ -26,9 +26,13 @@ export function spendOf(usage: Usage | null, usd: number | null): Spend {
   return { inputTokens: usage.inputTokens, cachedTokens: usage.cachedTokens, outputTokens: usage.outputTokens, usd };
 }
 
+/** One gap already makes a trace partial. A few more are kept for the reader. */
+const MAX_GAPS_OF_A_KIND = 5;
+
 /** Joins what the wire shows with what the agent's code reports, into one attempt's steps. */
 export class TraceRecorder {
   turn = 1;
+  readonly gaps: TraceGap[] = [];
   readonly #elapsedMs: () => number;
   readonly #hash: typeof hashOf;
   readonly #steps: Step[] = [];
@@ -159,6 +163,12 @@ export class TraceRecorder {
   answerUnrun(call: ToolStep, why: "stubbed" | "withheld", outcome: CodeOutcome): void {
     this.#traced.add(call);
     this.#finish(Object.assign(call, { [why]: true, skill: undefined }), outcome);
+  }
+
+  /** Marks the trace as partial. */
+  addGap(gap: TraceGap): void {
+    const known = this.gaps.filter(({ missing }) => missing === gap.missing);
+    if (known.length < MAX_GAPS_OF_A_KIND && !known.some(({ reason }) => reason === gap.reason)) this.gaps.push(gap);
   }
 
   /** The steps so far, nested by all that is known by now. */

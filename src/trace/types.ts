@@ -90,13 +90,23 @@ export interface RequestStep extends StepBase, Spend {
 
 export type Step = ModelStep | ToolStep | CodeStep | RequestStep;
 
-/** An attempt's steps in order. Where nothing was observed, the trace is `null`, never empty. */
+/** A part of an attempt that the trace does not show. */
+export interface TraceGap {
+  /** `model-calls`: cost, tokens and tool calls are all unknown. `tool-calls`: cost and tokens are still known. */
+  missing: "model-calls" | "tool-calls";
+  /** What happened and the way out, starting in lower case. It never quotes the attempt's content. */
+  reason: string;
+}
+
+/** An attempt's steps in order. Where nothing was observed or noticed, the trace is `null`. */
 export interface Trace {
   steps: Step[];
+  /** Set when the trace is partial: its steps happened, and others may have. */
+  gaps?: TraceGap[];
 }
 
 /** A trace as checks see it. */
-export interface TraceView extends Trace {
+export interface TraceView extends Pick<Trace, "steps"> {
   /** Over the whole delegation tree. */
   toolCalls: ToolStep[];
   modelCalls: ModelStep[];

@@ -40,7 +40,7 @@ test("the readers take any layout, and refuse or pass over what is damaged", asy
     ["", "run.invalid"],
     [text.replace("]},\n{", "]}\n{"), "run.invalid"],
     [JSON.stringify({ ...head, cases: cases.slice(1) }), "run.invalid"],
-    [JSON.stringify({ ...artifact, version: 2 }), "run.unknown-version"],
+    [JSON.stringify({ ...artifact, version: 99 }), "run.unknown-version"],
   ];
   for (const [contents, code] of refused) expect(() => shown(contents)).toThrow(expect.objectContaining({ code }));
   expect(await p.json(["show", "copy.json"])).toMatchObject({ code: 2, error: { code: "run.unknown-version" } });

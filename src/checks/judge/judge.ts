@@ -1,7 +1,7 @@
 import type { JudgeSpec } from "../../suite/manifest.js";
 import type { CheckOutcome } from "../../suite/types.js";
 import { type AskModel, askUntilUnderstood } from "../ask.js";
-import { UNKNOWN_TRACE } from "../context.js";
+import { whyNotWhole } from "../context.js";
 import { type Masker, quote } from "../findings.js";
 import type { Performance } from "../types.js";
 import { Undecided } from "../undecided.js";
@@ -18,7 +18,8 @@ export async function runJudge(
   masker: Masker,
 ): Promise<CheckOutcome & { missed: string[] }> {
   const { history = [], turns, goal, reference, trace } = performance;
-  if (spec.trace && !trace) throw new Undecided(UNKNOWN_TRACE);
+  const notWhole = spec.trace && whyNotWhole(trace);
+  if (notWhole) throw new Undecided(notWhole);
   const record = judgeRecord({
     goal,
     turns: [...history, ...turns],

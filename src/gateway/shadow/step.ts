@@ -5,6 +5,7 @@
 import { type JsonObject, parseJson } from "../../base/json.js";
 import type { AccessSpec } from "../../suite/options/access.js";
 import type { Alteration } from "../../suite/options/alteration.js";
+import { describeGap, gapIn } from "../../trace/gaps.js";
 import { STUBS_IN_CODE, WITHHELD_IN_CODE } from "../../trace/traced.js";
 import { object, string } from "../../wire/fields.js";
 import { EDITORS } from "../../wire/whole-reply.js";
@@ -70,7 +71,10 @@ export function shadow(options: ShadowOptions, gateway: Gateway): GatewayStep {
     memory.dialogues.set(dialect, dialogue);
     const shadows = shadowed ? (stubsInCode ? "approvals" : "everything") : undefined;
     const ending = await dialogue.ask(call, body, { access, withholding, shadows }, next);
-    return "reason" in ending ? refuse(call, ending) : ending;
+    if ("reason" in ending) return refuse(call, ending);
+    // The reply may ask for a write that the gateway could not read, and so could not stub.
+    const gap = shadowed ? gapIn(session.recorder, "tool-calls") : undefined;
+    return gap ? refuse(call, { status: "error", reason: describeGap(gap), retry: "never" }) : ending;
   };
 }
 

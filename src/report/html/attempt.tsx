@@ -3,7 +3,7 @@ import type { Child } from "hono/jsx";
 import { formatSeconds, plural } from "../../base/text.js";
 import type { CheckResult } from "../../checks/types.js";
 import type { Attempt, CaseResult } from "../../run/artifact.js";
-import type { Step } from "../../trace/types.js";
+import { gapIn } from "../../trace/gaps.js";
 import { costWords } from "../words.js";
 import { clausesOf } from "./causes.js";
 import { spendsOf, tokensOf } from "./digest.js";
@@ -71,8 +71,10 @@ export function turnsOf(
 
 export function attemptFacts(attempt: Attempt): string {
   const { trace, seconds, usd, userUsd } = attempt;
-  const count = (kind: Step["kind"]): string =>
-    plural(trace?.steps.filter((step) => step.kind === kind).length ?? 0, `${kind} call`);
+  const count = (kind: "model" | "tool"): string =>
+    gapIn(trace, `${kind}-calls`)
+      ? `${kind} calls unknown`
+      : plural(trace?.steps.filter((step) => step.kind === kind).length ?? 0, `${kind} call`);
   const spends = spendsOf(attempt);
   const seen = trace ? [count("model"), count("tool"), spends.length > 0 && tokenWords(tokensOf(spends))] : [];
   return dotted([

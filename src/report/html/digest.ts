@@ -3,6 +3,7 @@ import type { CheckResult } from "../../checks/types.js";
 import type { Attempt, CaseResult, StoredRun } from "../../run/artifact.js";
 import type { CaseComparison } from "../../run/baseline-report.js";
 import type { Tally } from "../../stats/reliability.js";
+import { gapIn } from "../../trace/gaps.js";
 import type { Spend } from "../../trace/types.js";
 import { STANDINGS } from "../standing-words.js";
 import { type Cause, causesOf } from "./causes.js";
@@ -128,6 +129,7 @@ const UNKNOWN_TOKENS: Tokens = { inputTokens: null, cachedTokens: null, outputTo
 
 /** A call that failed has no usage to report. */
 export function spendsOf({ trace }: Pick<Attempt, "trace">): Spend[] {
+  if (gapIn(trace, "model-calls")) return [{ ...UNKNOWN_TOKENS, usd: null }];
   return (trace?.steps ?? []).flatMap((step) =>
     "usd" in step && !(step.error && step.inputTokens === null) ? step : [],
   );

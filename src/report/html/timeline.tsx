@@ -3,7 +3,7 @@ import { asText, type Json } from "../../base/json.js";
 import { plural } from "../../base/text.js";
 import { stepsByParent } from "../../trace/divergence.js";
 import type { Step, Trace } from "../../trace/types.js";
-import type { Html } from "./parts.js";
+import { type Html, Notice } from "./parts.js";
 import { callsIn, Said, StepLines } from "./steps.js";
 import { anchorOf, type Place, useView } from "./view.js";
 
@@ -55,6 +55,9 @@ export function Timeline({ turns, trace, place }: { turns: Turn[]; trace: Trace 
   const own = children.get(null) ?? [];
   return (
     <div class="talk">
+      {trace?.gaps?.map(({ reason }) => (
+        <Notice text={`This trace is partial: ${reason}`} />
+      ))}
       {turns.map(({ input, output }, at) => {
         const isOfTurn = ({ turn }: Step): boolean => Math.min(turn, turns.length) === at + 1;
         const replies = steps.filter(isOfTurn).filter((step) => step.kind === "model");
