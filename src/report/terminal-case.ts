@@ -1,5 +1,5 @@
 /** One case in full: each attempt's answer, checks and trace. */
-import { asText } from "../base/json.js";
+import { asText, stringifyJson } from "../base/json.js";
 import { clip, formatCount, formatSeconds } from "../base/text.js";
 import type { Attempt, CaseResult } from "../run/artifact.js";
 import { describeGap } from "../trace/gaps.js";
@@ -57,10 +57,10 @@ function stepLine(step: Step, ink: Ink): string {
       inputTokens === null || outputTokens === null
         ? ""
         : ` · ${formatCount(inputTokens)} → ${formatCount(outputTokens)} tokens`;
-    const said = step.kind === "model" && step.text ? ` · ${oneLine(JSON.stringify(step.text), 120)}` : "";
+    const said = step.kind === "model" && step.text ? ` · ${oneLine(stringifyJson(step.text), 120)}` : "";
     return `${kind} ${oneLine(step.kind === "model" ? step.model : step.name, 80)}${tokens}${said}`;
   }
   const ended = step.result === undefined ? ` (${step.status})` : ` → ${oneLine(asText(step.result), 120)}`;
   const unrun = step.stubbed ? " [stubbed]" : step.kind === "tool" && step.withheld ? " [withheld]" : "";
-  return `${kind} ${oneLine(step.name, 80)}${unrun && ink("yellow", unrun)} ${oneLine(JSON.stringify(step.args), 160)}${step.error ? "" : ended}`;
+  return `${kind} ${oneLine(step.name, 80)}${unrun && ink("yellow", unrun)} ${oneLine(stringifyJson(step.args), 160)}${step.error ? "" : ended}`;
 }

@@ -1,3 +1,4 @@
+import { stringifyJson } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import type { Step, Trace } from "../trace/types.js";
 import type { Attempt } from "./artifact.js";
@@ -39,9 +40,9 @@ export function maskTrace(trace: Trace | null, masker: Pick<Masker, "value">): T
 
 /** The JSON of an attempt, as it may be stored or sent. */
 export function maskedJson(attempt: Pick<Attempt, "checks" | "trace" | "variants">, masker: Masker): string {
-  const json = JSON.stringify(attempt);
+  const json = stringifyJson(attempt);
   if (!masker.mayApplyTo(json)) return json;
-  return JSON.stringify({
+  return stringifyJson({
     ...maskFields(attempt, masker),
     checks: attempt.checks.map((check) => maskFields(check, masker)),
     trace: maskTrace(attempt.trace, masker),

@@ -1,3 +1,4 @@
+import { stringifyJson } from "../../base/json.js";
 import type { JudgeSpec } from "../../suite/manifest.js";
 import type { CheckOutcome } from "../../suite/types.js";
 import { type AskModel, askUntilUnderstood } from "../ask.js";
@@ -38,7 +39,7 @@ export async function runJudge(
     missed.length > 0
       ? missed.map(({ name, reason }) => `missed ${name}: ${reason}`)
       : verdicts.map(({ name, reason }) => `${name}: ${reason}`);
-  const answerLength = JSON.stringify(turns.at(-1)?.output ?? "").length;
+  const answerLength = stringifyJson(turns.at(-1)?.output ?? "").length;
   return {
     passed: missed.length === 0,
     reason: told.join("\n"),

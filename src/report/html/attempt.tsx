@@ -1,9 +1,12 @@
 /** One attempt: how it was decided, then what happened. It can stand alone on a page. */
+
 import type { Child } from "hono/jsx";
+import { stringifyJson } from "../../base/json.js";
 import { formatSeconds, plural } from "../../base/text.js";
 import type { CheckResult } from "../../checks/types.js";
 import type { Attempt, CaseResult } from "../../run/artifact.js";
 import { gapIn } from "../../trace/gaps.js";
+import type { Step } from "../../trace/types.js";
 import { costWords } from "../words.js";
 import { clausesOf } from "./causes.js";
 import { spendsOf, tokensOf } from "./digest.js";
@@ -48,7 +51,7 @@ export function AttemptView({ of, result, attempt, brief }: AttemptProps): Html 
       <Timeline turns={turns} trace={brief ? null : trace} place={place} />
       {variants.map((variant, at) => (
         <details class="more">
-          <summary>{`Rewording ${at + 1}: ${name(JSON.stringify(variant.input))}`}</summary>
+          <summary>{`Rewording ${at + 1}: ${name(stringifyJson(variant.input))}`}</summary>
           <Timeline turns={[variant]} trace={brief ? null : variant.trace} />
         </details>
       ))}
