@@ -4,7 +4,7 @@ import type { Masker } from "../base/mask.js";
 import type { Variables } from "../base/variables.js";
 import type { Upstream } from "../suite/providers.js";
 import type { Price } from "../suite/types.js";
-import { dialectOf, readRequest } from "../wire/index.js";
+import { dialectOf, modelCallDialect, readRequest } from "../wire/index.js";
 import type { ModelReply, Prompt } from "../wire/types.js";
 import type { Budget } from "./budget.js";
 import {
@@ -167,7 +167,7 @@ function readCall(incoming: Incoming, signal: AbortSignal): Call {
   const upload = headers["content-type"]?.startsWith("multipart/");
   const parsed = method === "POST" && !upload ? parseJson(body.toString()) : undefined;
   const json = isObject(parsed) ? (parsed as JsonObject) : undefined;
-  const dialect = dialectOf(path);
+  const dialect = modelCallDialect(path, json);
   const conversation = json && dialect && { dialect, request: readRequest(dialect, path, json) };
   return { session, upstream, method, path, headers, body, span, signal, json, conversation, helper: session.helper };
 }

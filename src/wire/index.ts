@@ -17,7 +17,7 @@ import { responsesWriter } from "./responses/write.js";
 import type { DialectName, ModelReply, ModelRequest, ReplyReader } from "./types.js";
 import { write } from "./write.js";
 
-export { dialectOf, withModel } from "./paths.js";
+export { dialectOf, modelCallDialect, withModel } from "./paths.js";
 export { readOtherReply } from "./usage.js";
 
 const DIALECTS: Record<DialectName, Dialect> = {

@@ -13,7 +13,7 @@ const AZURE_DEPLOYMENT = /(?<=\/openai\/deployments\/)[^/?]+/;
 /** A path without its query and its last slash. */
 export const routeOf = (path: string): string => path.replace(/\/?(?:\?.*)?$/s, "");
 
-/** The dialect of a POST to this path, or `undefined` when it is no model call. */
+/** The dialect that a model call to this path would speak. `modelCallDialect` says whether a request is one. */
 export function dialectOf(path: string): DialectName | undefined {
   const route = routeOf(path);
   if (route.endsWith("/chat/completions")) return "openai-chat";
@@ -23,12 +23,25 @@ export function dialectOf(path: string): DialectName | undefined {
   return GEMINI_METHOD.test(route) ? "gemini" : undefined;
 }
 
-/** Other services have paths such as `/messages` too, but not such a body. */
-export function asksModel(body: unknown): body is JsonObject {
-  if (!isObject(body)) return false;
-  return (
-    "contents" in body || "anthropic_version" in body || ("model" in body && ("messages" in body || "input" in body))
-  );
+/**
+ * The dialect of a POST that is a model call, or else `undefined`. Other services have `/messages` and `/responses`
+ * too, so there the body must be that dialect's. Under a prefix that providers do not use, it must be a complete one.
+ */
+export function modelCallDialect(path: string, body: unknown): DialectName | undefined {
+  const dialect = dialectOf(path);
+  if (!dialect || !isObject(body)) return undefined;
+  const route = routeOf(path);
+  if (!/\/(messages|responses)$/.test(route)) return dialect;
+  const { model, messages, input, prompt } = body;
+  const isUsualPath = /\/(v1|openai)\/\w+$/.test(route);
+  const namesModel = typeof model === "string";
+  if (dialect === "anthropic") {
+    const hasTurns = Array.isArray(messages) && messages.every((message) => isObject(message) && "role" in message);
+    return hasTurns && (isUsualPath || (namesModel && "max_tokens" in body)) ? dialect : undefined;
+  }
+  const hasInput = typeof input === "string" || Array.isArray(input);
+  const isComplete = (namesModel && hasInput) || (isObject(prompt) && "id" in prompt);
+  return isComplete || (isUsualPath && (namesModel || hasInput)) ? dialect : undefined;
 }
 
 /** Google names the model in the path, and so does Azure, by its deployment. */

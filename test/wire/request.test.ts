@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { dialectOf, readRequest, withModel } from "../../src/wire/index.js";
+import { dialectOf, modelCallDialect, readRequest, withModel } from "../../src/wire/index.js";
 
 test.each([
   ["/p/1/v1/chat/completions", "openai-chat"],
@@ -16,6 +16,27 @@ test.each([
   ["/v1/responses/x/cancel", undefined],
   ["/v1beta/models/x:batchGenerateContent", undefined],
 ])("%s is %s", (path, dialect) => expect(dialectOf(path)).toBe(dialect));
+
+const turns = [{ role: "user", content: "hi" }];
+
+test.each([
+  ["/tickets/7/messages", { contents: "Refunded." }, undefined],
+  ["/v1/messages", { contents: "Refunded." }, undefined],
+  ["/v1/messages", { messages: [{ to: "+15550100", text: "Shipped" }] }, undefined],
+  ["/tickets/7/messages", { model: "X200", input: "It is broken" }, undefined],
+  ["/chats/7/messages", { model: "m", messages: turns }, undefined],
+  ["/surveys/7/responses", { contents: "Good" }, undefined],
+  ["/surveys/7/responses", { input: "Good" }, undefined],
+  ["/surveys/7/responses", { model: "X200", input: { stars: 5 } }, undefined],
+  ["/v1/messages?beta=true", { model: "m", messages: turns }, "anthropic"],
+  ["/proxy/messages", { model: "m", max_tokens: 9, messages: turns }, "anthropic"],
+  ["/proxy/responses", { model: "m", input: "hi" }, "openai-responses"],
+  ["/v1/responses", { prompt: { id: "pmpt_1" } }, "openai-responses"],
+  ["/openai/deployments/d/chat/completions", { messages: turns }, "openai-chat"],
+  ["/v1beta/models/m:generateContent", { contents: "hi" }, "gemini"],
+])("a POST to %s of %j is a model call in %s", (path, body, dialect) => {
+  expect(modelCallDialect(path, body)).toBe(dialect);
+});
 
 test("the model is swapped wherever it stands", () => {
   const body = { model: "old" };

@@ -1,6 +1,6 @@
 /** Sends the agent's calls to providers through the gateway, also those with a hard-coded address. */
 import { parseJson } from "../../base/json.js";
-import { asksModel, dialectOf } from "../../wire/paths.js";
+import { dialectOf, modelCallDialect } from "../../wire/paths.js";
 import type { ToHost } from "../protocol.js";
 import type { Link, Place } from "./link.js";
 import { type Head, lazyResponseOf, responseOf } from "./whole-response.js";
@@ -27,7 +27,7 @@ export function shimFetch(
     if (!/^https?:/i.test(address) || !URL.canParse(address)) return realFetch(input, init);
     const url = new URL(address).href;
     const known = addresses.some((prefix) => url.startsWith(`${prefix}/`));
-    if (!known && !(dialectOf(url) && typeof init?.body === "string" && asksModel(parseJson(init.body))))
+    if (!known && !(dialectOf(url) && typeof init?.body === "string" && modelCallDialect(url, parseJson(init.body))))
       return realFetch(input, init);
 
     const place = link.here();

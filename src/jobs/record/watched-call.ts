@@ -7,7 +7,7 @@ import { spendOf } from "../../trace/recorder.js";
 import type { Step } from "../../trace/types.js";
 import { NO_REPLY, nonEmpty, object, objects } from "../../wire/fields.js";
 import { readOtherReply, readRequest, replyReader } from "../../wire/index.js";
-import { asksModel, dialectOf } from "../../wire/paths.js";
+import { dialectOf, modelCallDialect } from "../../wire/paths.js";
 import type { DialectName, ModelReply, ReplyReader } from "../../wire/types.js";
 import type { OpenJob, Place } from "./open-job.js";
 import { placeOfCall, placeOfStep } from "./placement.js";
@@ -50,8 +50,9 @@ export class WatchedCall {
     this.#begun = true;
     const body = parseJson(this.#take().toString());
     const isUnread = body === undefined && (failed || this.#size > LARGEST_BODY);
-    if (this.#dialect && !asksModel(body) && !isUnread) return;
-    const request = this.#dialect && asksModel(body) ? readRequest(this.#dialect, this.#path, body) : undefined;
+    const dialect = modelCallDialect(this.#path, body);
+    if (this.#dialect && !dialect && !isUnread) return;
+    const request = dialect && readRequest(dialect, this.#path, object(body));
     const at = request ? placeOfCall(request, this.#context) : placeOfStep("", embedded(body), this.#context);
     if (!at?.job.isOpen || !at.job.beginStep()) return;
 
