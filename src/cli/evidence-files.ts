@@ -2,6 +2,7 @@
 import { describeFault, StillpassError } from "../base/errors.js";
 import { writeWhole } from "../base/files.js";
 import type { Comparison } from "../compare/comparison.js";
+import { readGroupOutcome } from "../compare/group.js";
 import { comparisonMarkdown, type Evidence } from "../compare/report/markdown.js";
 import { armRuns } from "../compare/store.js";
 import type { ArmVerdict } from "../stats/arms/types.js";
@@ -47,22 +48,26 @@ export async function withEvidence(
     if (notes.length > 0) writeMarkdown({ comparisons: [], notes });
     throw thrown;
   });
-  writeMarkdown({ comparisons, notes });
+  const shown = comparisons.map(({ suite }) => suite);
+  const others = new Set(comparisons.flatMap((one) => problemsElsewhere(one, shown)));
+  writeMarkdown({ comparisons, notes: [...(notes ?? []), ...others] });
   created.push(...paths);
 
-  const pathOf =
-    comparisons.length > 0 &&
-    htmlPaths(
-      { html },
-      comparisons.map(({ suite }) => suite),
-    );
+  const pathOf = comparisons.length > 0 && htmlPaths({ html }, shown);
   if (pathOf) for (const one of comparisons) created.push(await writePage(pathOf(one.suite), one, output));
   return { ...outcome, created };
 }
 
+/** What its command found in suites that a report does not show. */
+function problemsElsewhere(comparison: Comparison, shown: string[]): string[] {
+  const { problems } = readGroupOutcome(findRoot("."), comparison);
+  return problems.flatMap(({ suite = "", message }) => (shown.includes(suite) ? [] : message));
+}
+
 async function writePage(path: string, comparison: Comparison, output: Output): Promise<string> {
   const { writeComparisonHtml } = await import("../compare/report/html/write.js");
-  const { leftOut } = writeComparisonHtml(path, comparison, await armRuns(findRoot("."), comparison));
+  const notes = [...(comparison.notes ?? []), ...problemsElsewhere(comparison, [comparison.suite])];
+  const { leftOut } = writeComparisonHtml(path, { ...comparison, notes }, await armRuns(findRoot("."), comparison));
   warnIfCut(path, leftOut, output);
   return path;
 }

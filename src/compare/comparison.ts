@@ -40,6 +40,14 @@ export interface ArmHead {
   models: string[];
 }
 
+/** The suites that one command set out to compare, in order. Each gets a comparison when its turn comes. */
+export interface Group {
+  /** That of its first comparison. */
+  id: string;
+  /** `file` is from the project's root. */
+  suites: { name: string; file: string; cases: number }[];
+}
+
 export interface ComparisonHead {
   kind: typeof COMPARISON_KIND;
   version: typeof COMPARISON_VERSION;
@@ -51,6 +59,8 @@ export interface ComparisonHead {
   variant: string;
   arms: ByArm<ArmHead>;
   design: Design;
+  /** Missing when the command had one suite. */
+  group?: Group;
   status: "running" | "complete" | "budget" | "interrupted";
   /** Why it is not complete. */
   stoppedBy?: Fault;

@@ -1,11 +1,15 @@
 import { EXIT, StillpassError } from "../base/errors.js";
 import { canonicalJson } from "../base/json.js";
-import type { Comparison } from "./comparison.js";
+import { MOST_ROUNDS } from "../stats/arms/types.js";
+import type { Comparison, Group } from "./comparison.js";
+import { readGroupOutcome, suitesAfter } from "./group.js";
 import type { ComparisonRequest } from "./options.js";
 import { readComparison, readSetup, type Setup } from "./store.js";
 
 export interface Resumption extends Setup {
   earlier: Comparison;
+  /** The suites that its command never reached. */
+  left: Group["suites"];
 }
 
 /** What may be asked for anew. To change any other after seeing the outcomes would bend the verdict. */
@@ -19,7 +23,21 @@ export function findResumption(root: string, reference: string | true, given: Co
     if (FREE.has(key) || canonicalJson(value) === canonicalJson(before ?? null)) continue;
     throw mismatch(earlier.id, `it began with ${key} ${before === undefined ? "unset" : JSON.stringify(before)}`);
   }
-  return { ...setup, earlier, request: { ...setup.request, ...given } };
+  return { ...setup, earlier, left: readGroupOutcome(root, earlier).left, request: { ...setup.request, ...given } };
+}
+
+/**
+ * A budget for the most attempts that it and the suites after it could ask for, once its own is used up.
+ * That budget counts what is already spent, so with the same one a resumed comparison would stop at once.
+ */
+export function budgetToFinish(comparison: Comparison): number {
+  const { cases, design, budgetUsd, spentUsd } = comparison;
+  const ran = cases.reduce((sum, { base, variant }) => sum + base.length + variant.length, 0);
+  const allCases = suitesAfter(comparison).reduce((sum, suite) => sum + suite.cases, cases.length);
+  const usedUsd = Math.max(budgetUsd, spentUsd ?? 0);
+  const mostUsd = (usedUsd / Math.max(ran, 1)) * 2 * allCases * (design.repeats ?? MOST_ROUNDS);
+  // The quarter is for attempts that cost more than those so far, and for rounding.
+  return Number(Math.max(1.25 * mostUsd, 2 * usedUsd).toPrecision(2));
 }
 
 export function mismatch(id: string, cause: string): StillpassError {

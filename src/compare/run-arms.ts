@@ -15,11 +15,11 @@ import { makeOwnFolder, newRunId, runFolder } from "../run/store.js";
 import { nextRound } from "../stats/arms/decide.js";
 import { ARMS, type Arm, byArm, DEFAULT_DESIGN } from "../stats/arms/types.js";
 import type { Bench } from "./bench.js";
-import { COMPARISON_KIND, COMPARISON_VERSION, type Comparison, type ComparisonHead } from "./comparison.js";
+import { COMPARISON_KIND, COMPARISON_VERSION, type Comparison, type ComparisonHead, type Group } from "./comparison.js";
 import { armSelection, type ComparisonRequest } from "./options.js";
 import { Outcomes } from "./outcomes.js";
 import type { Pairing } from "./pairing.js";
-import { mismatch } from "./resume.js";
+import { budgetToFinish, mismatch } from "./resume.js";
 import { withWayOn, writeComparison, writeSetup } from "./store.js";
 import { Supervisor } from "./supervisor.js";
 import { conclude } from "./verdict/conclude.js";
@@ -30,6 +30,8 @@ export interface Ran {
   usedUsd: number;
 }
 
+/** It has no id before its first comparison. */
+type NewGroup = Pick<Group, "suites"> & Partial<Group>;
 type Request = ComparisonRequest & { budgetUsd: number };
 
 /** `earlier` is the comparison to go on with. A refusal that only the attempts bring out is stored, and then thrown. */
@@ -37,11 +39,12 @@ export async function runArms(
   bench: Bench,
   pairing: Pairing,
   request: Request,
+  group: NewGroup | undefined,
   earlier?: ComparisonHead,
 ): Promise<Ran> {
   const { root, surroundings } = bench;
   const { own, named, fingerprint, firstCases } = pairing;
-  const head = { ...(earlier ?? newHead(bench, pairing, request)), budgetUsd: request.budgetUsd };
+  const head = { ...(earlier ?? newHead(bench, pairing, request, group)), budgetUsd: request.budgetUsd };
   const budget = new Budget(request.budgetUsd);
   const toClose = [lockRun(makeOwnFolder(root, "comparisons", head.id))];
   try {
@@ -77,7 +80,8 @@ export async function runArms(
       supervisor.supervise,
     );
     const { refusal } = supervisor;
-    const stoppedBy = refusal?.faults[0] ?? (halt && withWayOn(halt, head.id));
+    const budgetUsd = statusOf(halt) === "budget" ? budgetToFinish(store(running)) : undefined;
+    const stoppedBy = refusal?.faults[0] ?? (halt && withWayOn(halt, head.id, budgetUsd));
     for (const arm of ARMS) await finishArm(runs[arm], pairing, arm, stoppedBy);
     const comparison = store({ status: statusOf(stoppedBy), stoppedBy, endedAt: new Date().toISOString() });
     if (refusal) throw refusal;
@@ -87,7 +91,12 @@ export async function runArms(
   }
 }
 
-function newHead({ surroundings }: Bench, { own, named, notes }: Pairing, request: Request): ComparisonHead {
+function newHead(
+  { surroundings }: Bench,
+  { own, named, notes }: Pairing,
+  request: Request,
+  group?: NewGroup,
+): ComparisonHead {
   const now = new Date();
   const id = newRunId(now);
   const { repeats, marginPoints, confidence } = { ...DEFAULT_DESIGN, ...request };
@@ -103,6 +112,7 @@ function newHead({ surroundings }: Bench, { own, named, notes }: Pairing, reques
       return { label, runId: `${id}-${arm}`, commit: tree.kind === "commit" ? tree.commit : undefined, models: [] };
     }),
     design: { repeats, marginPoints, confidence, seed: id },
+    group: group && { id, ...group },
     status: "running",
     startedAt: now.toISOString(),
     startedBy: surroundings.actor ?? systemUser(),

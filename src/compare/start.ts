@@ -1,7 +1,7 @@
 /** `compare start`: from what the user asked for to a stored comparison for each suite. */
 import { realpathSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { EXIT, type ExitCode, type Fault, usageError } from "../base/errors.js";
+import { join, relative, resolve } from "node:path";
+import { type ExitCode, type Fault, usageError } from "../base/errors.js";
 import { isWithin } from "../base/files.js";
 import type { LoadedSuite } from "../run/load.js";
 import { exitOf, type Problem } from "../run/outcome.js";
@@ -11,13 +11,14 @@ import { ARMS } from "../stats/arms/types.js";
 import { findRoot } from "../suite/project.js";
 import { type Bench, suitesOf, withBench } from "./bench.js";
 import type { Comparison } from "./comparison.js";
+import { readGroupOutcome } from "./group.js";
 import { armSelection, type ComparisonOptions, type ComparisonRequest, checkRequest, requestOf } from "./options.js";
 import { type Pairing, pair } from "./pairing.js";
 import { asReleased } from "./released.js";
 import { findResumption, mismatch, type Resumption } from "./resume.js";
 import { runArms } from "./run-arms.js";
 import { armsOf } from "./variant.js";
-import { comparisonProblems, comparisonWarnings } from "./verdict/outcome.js";
+import { comparisonWarnings } from "./verdict/outcome.js";
 
 export interface ComparisonOutcome {
   /** One for each suite. An agent may have several. */
@@ -55,11 +56,9 @@ export function whatIsAsked(options: ComparisonOptions): { request: ComparisonRe
 
 export async function pairAll(bench: Bench, request: ComparisonRequest, resumption?: Resumption): Promise<Pairing[]> {
   const named = resumption?.arms ?? (await armsOf(request.variant as string, request.base ?? "HEAD", bench));
-  const suites = await suitesOf(bench, resumption ? join(bench.root, resumption.file) : request.target);
   const { tree } = named.variant;
   const pairings: Pairing[] = [];
-  // A check has one suite to a comparison, and goes on with the cases that it began with.
-  if (resumption?.firstCases !== undefined) suites[0] = await asReleased(bench, suites[0] as LoadedSuite, named.base);
+  const suites = resumption ? await resumedSuites(bench, resumption) : await suitesOf(bench, request.target);
   for (const own of narrow(suites, armSelection(request))) {
     if (tree.kind === "folder" && isWithin(own.spec.file, tree.path)) {
       throw usageError("compare.no-draft", "This suite lies in the draft's own folder.", {
@@ -67,14 +66,26 @@ export async function pairAll(bench: Bench, request: ComparisonRequest, resumpti
         hint: "Name the working tree's suite by its file, or use --variant draft for the working tree itself.",
       });
     }
-    const pairing = await pair(bench, own, named, request, resumption?.firstCases);
-    if (resumption && resumption.fingerprint !== pairing.fingerprint)
+    const later = resumption?.left.find(({ name }) => name === own.spec.name);
+    const firstCases = resumption?.firstCases && (later?.cases ?? resumption.firstCases);
+    const pairing = await pair(bench, own, named, request, firstCases);
+    if (resumption && !later && resumption.fingerprint !== pairing.fingerprint)
       throw mismatch(resumption.earlier.id, "its agent has changed since it began");
     // Only the first keeps its hosts, so that many suites do not hold many processes.
     if (pairings.length > 0) for (const arm of ARMS) letGo(pairing.arms[arm].suite);
     pairings.push(pairing);
   }
   return pairings;
+}
+
+/** Its own suite, then those that its command never reached. A check goes on with the cases of its base. */
+async function resumedSuites(bench: Bench, { file, left, arms, firstCases }: Resumption): Promise<LoadedSuite[]> {
+  const suites: LoadedSuite[] = [];
+  for (const one of [{ file }, ...left]) {
+    const [suite] = (await suitesOf(bench, join(bench.root, one.file))) as [LoadedSuite];
+    suites.push(firstCases === undefined ? suite : await asReleased(bench, suite, arms.base));
+  }
+  return suites;
 }
 
 /** One after another, each with what the earlier ones left of the budget. */
@@ -85,22 +96,23 @@ export async function runAll(
   resumption?: Resumption,
 ): Promise<Pick<ComparisonOutcome, "comparisons" | "problems">> {
   const comparisons: Comparison[] = [];
-  const problems: Problem[] = [];
+  const suites = pairings.map(({ own: { spec } }) => ({
+    name: spec.name,
+    file: relative(bench.root, spec.file),
+    cases: spec.cases.length,
+  }));
   let { budgetUsd } = request;
   for (const pairing of pairings) {
-    const suite = pairing.own.spec.name;
-    if (budgetUsd <= 0 || comparisons.at(-1)?.stoppedBy) {
-      const message = `${suite} was not compared, since the comparison before it ${budgetUsd <= 0 ? "used the budget up" : "stopped early"}.`;
-      const exit = problems.some((one) => one.exit === EXIT.interrupted) ? EXIT.interrupted : EXIT.noAnswer;
-      problems.push({ code: "compare.suite-left", message, suite, exit });
-      continue;
-    }
+    const last = comparisons.at(-1);
+    if (last && (budgetUsd <= 0 || last.stoppedBy)) break;
     await bench.workspace.fleet?.admit(Object.values(pairing.named), request.prepare);
-    const { comparison, usedUsd } = await runArms(bench, pairing, { ...request, budgetUsd }, resumption?.earlier);
+    const group = last?.group ?? (suites.length > 1 ? { suites } : undefined);
+    const earlier = last ? undefined : resumption?.earlier;
+    const { comparison, usedUsd } = await runArms(bench, pairing, { ...request, budgetUsd }, group, earlier);
     budgetUsd = Number((budgetUsd - usedUsd).toFixed(6));
     comparisons.push(comparison);
-    problems.push(...comparisonProblems(comparison));
     for (const warning of comparisonWarnings(comparison)) bench.workspace.warn(warning);
   }
-  return { comparisons, problems };
+  const [first] = comparisons;
+  return { comparisons, problems: first ? readGroupOutcome(bench.root, first).problems : [] };
 }

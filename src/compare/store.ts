@@ -7,6 +7,7 @@ import { isObject, parseJson, stringifyJson } from "../base/json.js";
 import type { StoredRun } from "../run/artifact.js";
 import { splitJsonFile } from "../run/json-split.js";
 import { holderOf } from "../run/lock.js";
+import { isResumable } from "../run/outcome.js";
 import { ARTIFACT_FILE, idsIn, idsMeantBy, makeOwnFolder, readRun, runFolder } from "../run/store.js";
 import { ARMS, type ByArm } from "../stats/arms/types.js";
 import { COMPARISON_KIND, COMPARISON_VERSION, type Comparison, type ComparisonSummary } from "./comparison.js";
@@ -110,8 +111,10 @@ function readHead(file: string): Comparison | undefined {
   return isWhole && "savings" in head ? (head as unknown as Comparison) : undefined;
 }
 
-export function withWayOn(fault: Fault, id: string): Fault {
-  return { ...fault, hint: `${fault.hint ?? ""} To go on: stillpass compare start --resume ${id}`.trim() };
+export function withWayOn(fault: Fault, id: string, budgetUsd?: number): Fault {
+  if (!isResumable(fault)) return fault;
+  const command = `stillpass compare start --resume ${id}${budgetUsd === undefined ? "" : ` --budget ${budgetUsd}`}`;
+  return { ...fault, hint: `${fault.hint ?? ""} To go on: ${command}`.trim() };
 }
 
 function readStored(file: string, kind: string, version: number): unknown {

@@ -7,8 +7,8 @@ import type { CaseComparison } from "../run/baseline-report.js";
 import type { Problem } from "../run/outcome.js";
 import type { Findings } from "./formats.js";
 import { inert } from "./ink.js";
+import { runWords } from "./outcome-words.js";
 import { passes, STANDINGS, settlement, standingCounts } from "./standing-words.js";
-import { verdictWords } from "./verdict-words.js";
 import { firstTrouble, rates, troubleText } from "./words.js";
 
 type Kind = "failure" | "error" | "skipped";
@@ -110,7 +110,7 @@ function problemTest(problem: Problem): Test {
 function summaryOf(head: RunHead): string {
   const figures = rates(head).join(" · ");
   if (!head.baseline) return figures;
-  const { headline, why, facts } = verdictWords(head.baseline, head);
+  const { headline, why, facts } = runWords(head);
   const cases = `Cases: ${standingCounts(head.baseline).join(" · ")}`;
   return [`${headline}. ${why}`, cases, ...facts.map(({ label, text }) => `${label}: ${text}`), figures].join("\n");
 }

@@ -7,9 +7,9 @@ import type { BaselineReport } from "../run/baseline-report.js";
 import { exitOf, type Problem } from "../run/outcome.js";
 import type { Findings } from "./formats.js";
 import { factList, fitted, SIGNS, table, text } from "./markdown-parts.js";
+import { runWords, toneOf } from "./outcome-words.js";
 import { notListed, passColumns, settlements, standingRows } from "./standing-rows.js";
 import { passes, STANDINGS, standingCounts } from "./standing-words.js";
-import { verdictWords } from "./verdict-words.js";
 import { aboutRun, effort, firstTrouble, notesOf, rates, troubleText } from "./words.js";
 
 const MOST_NOTES = 20;
@@ -46,8 +46,8 @@ function notes(label: string, faults: Fault[]): string {
 
 function section(run: StoredRun, problems: Problem[], room: number): string[] {
   const { head } = run;
-  const words = head.baseline && verdictWords(head.baseline, head);
-  const tone = problems.length === 0 ? words?.tone : exitOf(problems) === EXIT.worse ? "bad" : "warn";
+  const words = head.baseline && runWords(head);
+  const tone = toneOf(problems) ?? words?.tone;
   const facts = [
     ...(head.baseline ? [{ label: "Cases", text: standingCounts(head.baseline).join(" · ") }] : []),
     ...(words?.facts ?? []),

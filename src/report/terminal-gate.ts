@@ -2,10 +2,11 @@
 import type { RunHead, StoredRun } from "../run/artifact.js";
 import type { BaselineReport } from "../run/baseline-report.js";
 import { type Ink, oneLine, type Style, table } from "./ink.js";
+import { runWords } from "./outcome-words.js";
 import { needsLook, notListed, passColumns, settlements, standingRows } from "./standing-rows.js";
 import { byStanding, STANDINGS, standingCounts, type Tone } from "./standing-words.js";
 import { caseRows, tracesHint } from "./terminal-table.js";
-import { verdictWords, type Words } from "./verdict-words.js";
+import type { Words } from "./verdict-words.js";
 
 const STYLES: Record<Tone, Style> = { good: "green", warn: "yellow", bad: "red" };
 const REASON_LINES = 3;
@@ -39,7 +40,7 @@ export function wordLines({ tone, headline, why, facts }: Words, ink: Ink): stri
 
 /** @param reference The run, as `show` takes it. */
 export function verdictLines(report: BaselineReport, head: RunHead, ink: Ink, reference: string): string[] {
-  const words = verdictWords(report, head);
+  const words = runWords(head);
   const cases = { label: "Cases", text: standingCounts(report).join(" · ") };
   const fallen = byStanding(report)
     .flatMap(([, cases]) => cases)

@@ -44,11 +44,14 @@ export function withWayOn(hint: string | undefined, id: string): string {
   return `${hint ?? ""} To go on: stillpass run --resume ${id}`.trim();
 }
 
-function stopProblems({ id }: RunHead, stoppedBy: Fault, gated: Problem[]): Problem[] {
-  const hint =
-    stoppedBy.code === "run.misplaced-call" || stoppedBy.code.startsWith("shadow.")
-      ? stoppedBy.hint
-      : withWayOn(stoppedBy.hint, id);
+/** False where the suite or its agent must change first, which takes a new start. */
+export function isResumable({ code }: Fault): boolean {
+  return !/^(run\.misplaced-call$|shadow\.|compare\.|fold\.)/.test(code);
+}
+
+function stopProblems({ id, comparison }: RunHead, stoppedBy: Fault, gated: Problem[]): Problem[] {
+  // An arm's stop already says how its comparison goes on.
+  const hint = isResumable(stoppedBy) && !comparison ? withWayOn(stoppedBy.hint, id) : stoppedBy.hint;
   if (stoppedBy.code === "run.interrupted") return [{ ...stoppedBy, hint, exit: EXIT.interrupted }];
   return [...gated.filter(({ exit }) => exit === EXIT.worse), { ...stoppedBy, hint, exit: EXIT.noAnswer }];
 }
@@ -64,7 +67,9 @@ function unscored(head: RunHead): Problem[] {
   const onlyChecks = head.checks.length > 0 ? ` (or, if only a judge failed: stillpass score ${head.id})` : "";
   const hint = head.replayed
     ? "If the change is meant, record again with --record."
-    : `To run the rest again: stillpass run --resume ${head.id}${onlyChecks}`;
+    : head.comparison
+      ? `To run the rest again: stillpass compare start --resume ${head.comparison.id}`
+      : `To run the rest again: stillpass run --resume ${head.id}${onlyChecks}`;
   return [{ code: "run.unscored", message, hint, exit: EXIT.noAnswer }];
 }
 

@@ -1,5 +1,5 @@
 /** The little of each run that lists and trends need, so that thousands fit in memory. */
-import { headlineOf } from "../report/html/verdict.js";
+import { runWords } from "../report/outcome-words.js";
 import type { Tone } from "../report/standing-words.js";
 import type { RunHead } from "../run/artifact.js";
 import type { JournalHeader } from "../run/journal.js";
@@ -48,7 +48,7 @@ const words = (list: unknown[]): string[] => list.filter((word) => typeof word =
 export function finished(key: string, path: string, stamp: string, whole: RunHead): Finished {
   const { baseline, checks: _, ...head } = whole;
   const { id, suite, startedAt, status, git } = head;
-  const { headline, tone } = headlineOf(whole);
+  const { headline, tone } = runWords(whole);
   const marks = words([
     head.routine ? "routine" : (baseline || head.gatedBy) && "gate",
     head.filter && "filtered",

@@ -3,13 +3,13 @@ import { describeFault } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
 import type { Comparison } from "../../compare/comparison.js";
 import { exportLines, readExport } from "../../compare/export.js";
+import { readGroupOutcome } from "../../compare/group.js";
 import type { ComparisonOptions } from "../../compare/options.js";
 import type { ComparisonPlan } from "../../compare/plan.js";
 import { planLines } from "../../compare/plan-lines.js";
 import { comparisonLines, comparisonListLines, type Detail } from "../../compare/report/terminal.js";
 import { troublesOf } from "../../compare/report/troubles.js";
 import { armRuns, listComparisons, readComparison } from "../../compare/store.js";
-import { comparisonProblems } from "../../compare/verdict/outcome.js";
 import { inert } from "../../report/ink.js";
 import { outputPaths } from "../../run/output-paths.js";
 import { isFile } from "../../suite/paths.js";
@@ -74,7 +74,7 @@ export async function show(
       ? readExport(await readText(reference, LARGEST_EXPORT_MEGABYTES, "Export fewer comparisons."), resolve(reference))
       : [readComparison(findRoot("."), reference)];
     for (const comparison of comparisons) {
-      const problems = comparisonProblems(comparison).map((problem) => inert(describeFault(problem)));
+      const problems = readGroupOutcome(findRoot("."), comparison).problems.map((one) => inert(describeFault(one)));
       output.print([...(await linesOf(comparison, output, flags)), ...problems, ""]);
     }
     return { comparisons, result: resultOf(comparisons), created: exported(flags.export, comparisons) };

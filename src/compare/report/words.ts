@@ -1,14 +1,17 @@
 /** The sentences that explain a comparison. They are plain text, which each report escapes in its own way. */
 import { formatCount, formatSeconds, listSome, percent, plural } from "../../base/text.js";
+import { toneOf, withProblems } from "../../report/outcome-words.js";
 import type { Tone } from "../../report/standing-words.js";
 import { signed, type Words } from "../../report/verdict-words.js";
 import { dollars } from "../../report/words.js";
 import type { Saving } from "../../stats/arms/saving.js";
-import type { ArmVerdict } from "../../stats/arms/types.js";
+import { type ArmVerdict, WORST_FIRST } from "../../stats/arms/types.js";
 import type { Interval } from "../../stats/types.js";
 import { FEWEST_CASES } from "../../stats/types.js";
 import type { Comparison, ComparisonSummary } from "../comparison.js";
+import type { GroupOutcome } from "../group.js";
 import { causesOf } from "../verdict/handicaps.js";
+import { comparisonProblems } from "../verdict/outcome.js";
 
 const VERDICTS: Record<ArmVerdict, [string, Tone]> = {
   better: ["Better", "good"],
@@ -61,7 +64,20 @@ export function headlineOf(comparison: ComparisonSummary): Pick<Words, "headline
       .join(" and "),
   );
   const besides = [less && `and ${less}`, more && `but ${more}`].filter(Boolean).join(" ");
-  return { headline: besides ? `${word}, ${besides}` : word, tone };
+  return withProblems({ headline: besides ? `${word}, ${besides}` : word, tone }, comparisonProblems(comparison));
+}
+
+/** Of all the suites of one command, such as "Worse in 1 of 2 suites". */
+export function groupHeadline({ comparisons, left, problems }: GroupOutcome): Pick<Words, "headline" | "tone"> {
+  const total = comparisons.length + left.length;
+  const share = (count: number): string => `${count === total ? "all" : `${count} of`} ${total} suites`;
+  const having = (wanted: ArmVerdict): number => comparisons.filter(({ verdict }) => verdict === wanted).length;
+  if (comparisons.some(({ status }) => status === "running")) return { headline: "Running" };
+  const tone = toneOf(problems);
+  if (tone === "warn")
+    return { headline: `No answer for ${share(new Set(problems.map(({ suite }) => suite)).size)}`, tone };
+  const worst = WORST_FIRST.find(having) as ArmVerdict;
+  return { headline: `${VERDICTS[worst][0]} in ${share(having(worst))}`, tone: tone ?? VERDICTS[worst][1] };
 }
 
 /** Why it did not run to its end, for a listing. */

@@ -4,7 +4,7 @@ import { clip } from "../../base/text.js";
 import type { Attempt, CaseResult } from "../../run/artifact.js";
 import { rateOf } from "../../stats/cases.js";
 import type { Tally } from "../../stats/reliability.js";
-import { align, type Divergence, divergence, type Move } from "../../trace/divergence.js";
+import { align, alignMoves, type Divergence, divergence, type Move } from "../../trace/divergence.js";
 import type { ModelStep } from "../../trace/types.js";
 import { oneLine, visible } from "../ink.js";
 import type { PartingKind } from "./view.js";
@@ -71,8 +71,10 @@ export function armParting(base: CaseResult, variant: CaseResult): Parting | und
 /** The pair that stays together longest has the fewest differences that do not matter. */
 function closest(kind: PartingKind, lefts: Attempt[], rights: Attempt[]): Parting | undefined {
   const closeness = ({ left, shared }: Parting): number => (left.length === 0 ? -1 : shared);
-  const pairs = rights.flatMap((right) =>
-    lefts.map((left): Parting => {
+  // An erased attempt has neither a trace nor an answer, so nothing is known of how it differs.
+  const isKnown = ({ trace, output }: Attempt): boolean => trace !== null || output !== undefined;
+  const pairs = rights.filter(isKnown).flatMap((right) =>
+    lefts.filter(isKnown).map((left): Parting => {
       const sides: Parting["sides"] = [
         { attempt: left, onBaseline: kind === "baseline" },
         { attempt: right, onBaseline: false },
@@ -84,7 +86,8 @@ function closest(kind: PartingKind, lefts: Attempt[], rights: Attempt[]): Partin
 }
 
 /** A sentence in pieces: those at odd indexes are names. */
-export function partingWords({ kind, sides, left, right, shared, difference, isOfArms }: Parting): string[] {
+export function partingWords(parting: Parting): string[] {
+  const { kind, sides, left, right, shared, difference, isOfArms } = parting;
   const traced = sides.every(({ attempt }) => attempt.trace);
   const [one, other] = SIDE_WORDS[isOfArms ? "arms" : kind];
   const { step } = left[shared] ?? {};
@@ -92,6 +95,7 @@ export function partingWords({ kind, sides, left, right, shared, difference, isO
   switch (difference) {
     case undefined: {
       const yet = sides[0].attempt.status === sides[1].attempt.status ? "" : ", yet the checks decided otherwise";
+      if (sides[0].attempt.output === undefined) return ["The same calls, and no answer from either."];
       return [`${traced ? "The same calls and the" : "The"} same answer${yet}.`];
     }
     case "answer":
@@ -105,14 +109,17 @@ export function partingWords({ kind, sides, left, right, shared, difference, isO
     case "outcome":
       return ["The same call of ", tool, ` fails only for ${step?.error === undefined ? other : one}.`];
     case "action": {
-      const [[does, what], [otherDoes, otherWhat]] = [deed(left[shared]), deed(right[shared])];
+      // The page marks the aligned pair, in which an extra call stands beside nothing.
+      const [ofLeft, ofRight] = alignMoves(parting)[shared] ?? [];
+      const [[does, what], [otherDoes, otherWhat]] = [deed(ofLeft, left[shared]), deed(ofRight, right[shared])];
       return [`T${one.slice(1)} ${does}`, what, `; ${other} ${otherDoes}`, otherWhat, "."];
     }
   }
 }
 
-function deed(move: Move | undefined): [verb: string, name: string] {
-  if (!move) return ["stops", ""];
+/** `next` is that side's next move, wherever it stands. */
+function deed(move: Move | undefined, next: Move | undefined): [verb: string, name: string] {
+  if (!move) return [next ? "makes no call here" : "stops", ""];
   return move.step.kind === "model" ? [modelDeed(move.step), ""] : ["calls ", oneLine(move.step.name, 80)];
 }
 

@@ -1,23 +1,19 @@
 /** What a report leads with: the answer, a picture of it, and the main figures. */
 import type { Child } from "hono/jsx";
-import { describeFault, EXIT } from "../../base/errors.js";
+import { describeFault } from "../../base/errors.js";
 import { formatCount, formatDuration, plural } from "../../base/text.js";
 import type { RunHead, Summary } from "../../run/artifact.js";
 import { type Problem, problemsOf } from "../../run/outcome.js";
 import { isFlaky } from "../../stats/cases.js";
 import { oneLine } from "../ink.js";
-import type { Tone } from "../standing-words.js";
-import { verdictWords, type Words } from "../verdict-words.js";
+import { runWords, toneOf } from "../outcome-words.js";
+import type { Words } from "../verdict-words.js";
 import { dollars, notesOf, rate } from "../words.js";
 import { IntervalChart, Shares } from "./charts.js";
 import type { CaseDigest } from "./digest.js";
 import { Facts, type Html, Notice } from "./parts.js";
 
 const ownProblems = (head: RunHead): Problem[] => problemsOf(head).filter(({ code }) => !code.startsWith("gate."));
-
-export function headlineOf(head: RunHead): Words {
-  return head.baseline ? verdictWords(head.baseline, head) : ungatedWords(head, ownProblems(head));
-}
 
 /** Its children are notices. */
 export function VerdictCard({ words, picture, children }: { words: Words; picture: Child; children?: Child }): Html {
@@ -52,27 +48,15 @@ export function Verdict({ head, cases }: { head: RunHead; cases: CaseDigest[] })
     />
   );
   return (
-    <VerdictCard words={headlineOf(head)} picture={picture}>
+    <VerdictCard words={runWords(head)} picture={picture}>
       {ownProblems(head).map((problem) => (
-        <Notice tone={problem.exit === EXIT.worse ? "bad" : "warn"} text={describeFault(problem)} />
+        <Notice tone={toneOf([problem])} text={describeFault(problem)} />
       ))}
       {notesOf(head).map((note) => (
         <Notice text={note} />
       ))}
     </VerdictCard>
   );
-}
-
-function ungatedWords({ summary, threshold, status }: RunHead, problems: Problem[]): Words {
-  const { passed, attempts, unscored, cases, passRate } = summary;
-  const scored = `${formatCount(passed)} of ${plural(attempts - unscored, unscored > 0 ? "scored attempt" : "attempt")}`;
-  const why = `${scored} passed, in ${plural(cases, "case")}.`;
-  const words = (headline: string, tone?: Tone, more = ""): Words => ({ headline, tone, why: why + more, facts: [] });
-  if (problems.some(({ exit }) => exit === EXIT.worse)) return words("Under the threshold", "bad");
-  if (status !== "complete") return words("Stopped before the end", "warn");
-  if (problems.length > 0 || passRate === null) return words("No answer", "warn");
-  if (threshold !== undefined) return words("Meets the threshold", "good", ` The threshold is ${rate(threshold)}.`);
-  return words(`${rate(passRate)} pass rate`, undefined, " No baseline or threshold gates this run.");
 }
 
 /** The largest k for which pass@k and pass^k are known. */

@@ -1,0 +1,40 @@
+/** The whole outcome of one command, which may have compared several suites and left some out. */
+import { EXIT } from "../base/errors.js";
+import type { Problem } from "../run/outcome.js";
+import type { ComparisonSummary, Group } from "./comparison.js";
+import { listComparisons } from "./store.js";
+import { comparisonProblems } from "./verdict/outcome.js";
+
+export interface GroupOutcome {
+  /** In the order in which they ran. */
+  comparisons: ComparisonSummary[];
+  /** The suites whose turn has not come. */
+  left: Group["suites"];
+  /** All that decides the exit code. */
+  problems: Problem[];
+}
+
+/** `all` are the project's comparisons, newest first. */
+export function groupOutcome(one: ComparisonSummary, all: readonly ComparisonSummary[]): GroupOutcome {
+  const { group } = one;
+  const stored = group ? all.filter((other) => other.group?.id === group.id).reverse() : [];
+  const comparisons = stored.length > 0 ? stored : [one];
+  const last = comparisons.at(-1) as ComparisonSummary;
+  const left = stored.length > 0 ? suitesAfter(last) : [];
+  const problems = comparisons.flatMap(comparisonProblems);
+  const exit = problems.some(({ exit }) => exit === EXIT.interrupted) ? EXIT.interrupted : EXIT.noAnswer;
+  const cause = last.status === "interrupted" ? "stopped early" : "used the budget up";
+  for (const { name } of last.status === "running" ? [] : left) {
+    const message = `${name} was not compared, since the comparison before it ${cause}.`;
+    problems.push({ code: "compare.suite-left", message, suite: name, exit });
+  }
+  return { comparisons, left, problems };
+}
+
+export function readGroupOutcome(root: string, one: ComparisonSummary): GroupOutcome {
+  return groupOutcome(one, one.group ? listComparisons(root) : []);
+}
+
+export function suitesAfter({ group, suite }: Pick<ComparisonSummary, "group" | "suite">): Group["suites"] {
+  return group?.suites.slice(group.suites.findIndex(({ name }) => name === suite) + 1) ?? [];
+}
