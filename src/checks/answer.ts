@@ -2,10 +2,11 @@
 import { type Json, parseJson } from "../base/json.js";
 import { stepsOfTurn, viewOf } from "./context.js";
 import { type Masker, quote } from "./findings.js";
+import { withoutReasoning } from "./reasoning.js";
 import type { Performance } from "./types.js";
 
 export function answerOf({ turns }: Performance): Json {
-  return turns.at(-1)?.output ?? null;
+  return withoutReasoning(turns.at(-1)?.output ?? null);
 }
 
 export function isEmpty(answer: Json): boolean {
@@ -19,7 +20,8 @@ export function describeMishap(performance: Performance, masker: Masker): string
   if (reply?.finish === "refusal") return `the model refused${reply.text && `: ${quote(reply.text, masker)}`}`;
   if (reply?.finish === "filtered") return "the provider's content filter stopped the answer";
   if (reply?.finish === "length") return "the answer was cut at the token limit";
-  return isEmpty(answerOf(performance)) ? "the answer is empty" : undefined;
+  if (!isEmpty(answerOf(performance))) return undefined;
+  return isEmpty(turns.at(-1)?.output ?? null) ? "the answer is empty" : "the answer holds only reasoning";
 }
 
 /** The answer itself, or the JSON in its text: all of it, its last fenced block, or else the longest stretch. */

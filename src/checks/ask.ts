@@ -1,6 +1,7 @@
 /** How judges and simulated users reach their model. */
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ModelReply, Prompt } from "../wire/types.js";
+import { textWithoutReasoning } from "./reasoning.js";
 import { Undecided } from "./undecided.js";
 
 export type Said = Pick<ModelReply, "text" | "finish" | "error">;
@@ -9,8 +10,6 @@ export type AskModel = (prompt: Pick<Prompt, "system" | "messages">) => Promise<
 /** A reply that was understood, or what is wrong with it. */
 export type Reading<T> = { value: T } | { flaw: string };
 
-/** Some servers leave out the opening tag. A judge's reason may quote the closing one, from the agent's answer. */
-const THINKING = /^(?:.*<\/think>(?= *(?:[\r\n{]|$))|\s*<think>.*?<\/think>)/s;
 const TRIES = 3;
 const FIRST_WAIT_MS = 500;
 const LONGEST_WAIT_MS = 30_000;
@@ -41,7 +40,7 @@ export async function askUntilUnderstood<T>(
       throw new Undecided(`its reply was cut at the token limit; raise maxOutputTokens. It said ${quote(text)}`);
 
     const refused = finish === "refusal" || finish === "filtered";
-    const reading = refused ? { flaw: "was a refusal" } : read(text.replace(THINKING, "").trim());
+    const reading = refused ? { flaw: "was a refusal" } : read(textWithoutReasoning(text).trim());
     if ("value" in reading) return reading.value;
     if (tries >= TRIES) throw new Undecided(`after ${TRIES} tries, its reply ${reading.flaw}. It said ${quote(text)}`);
     const again = `That reply ${reading.flaw}. Reply again, in the form that was asked for.`;

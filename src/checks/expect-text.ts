@@ -1,62 +1,76 @@
 /** `equals`, `contains`, `notContains` and `matches`. */
-import { canonicalJson, type Json, parseJson, stringifyJson } from "../base/json.js";
+import { canonicalJson, type Json, mapStrings, parseJson } from "../base/json.js";
 import { leavesOf } from "../suite/describe.js";
 import type { ExpectSpec } from "../suite/manifest.js";
+import { asRead, visibleText } from "./as-read.js";
 import { type Masker, quote } from "./findings.js";
+import { hasReasoningMark, withoutReasoning } from "./reasoning.js";
 
-const TYPESET = /\r\n|[\u00a0\u2009\u202f\u2010\u2011‘’“”]/g;
-const AS_TYPED: Record<string, string> = {
-  "\r\n": "\n",
-  "\u2010": "-",
-  "\u2011": "-",
-  "‘": "'",
-  "’": "'",
-  "“": '"',
-  "”": '"',
-};
-
-export function brokenText(expect: ExpectSpec, answer: Json, masker: Masker): string[] {
-  const { equals, contains = [], notContains = [], matches = [], ignoreCase = false } = expect;
+/** All but `notContains`, which may cover several turns. `output` still holds any inline reasoning. */
+export function brokenText(expect: ExpectSpec, output: Json, masker: Masker): string[] {
+  const { equals, contains = [], matches = [], ignoreCase = false } = expect;
   const broken: string[] = [];
-  const holds = (part: string): boolean =>
-    textsOf(answer, part).some((text) => fold(text, ignoreCase).includes(fold(part, ignoreCase)));
-
-  if (equals !== undefined && !isEqual(equals, answer, ignoreCase)) {
+  if (equals !== undefined && !isEqual(equals, answerFor(output, canonicalJson(equals)), ignoreCase)) {
     broken.push(`does not equal ${quote(equals, masker)}`);
   }
-  for (const part of contains) if (!holds(part)) broken.push(`does not contain ${quote(part, masker)}`);
-  for (const part of notContains) if (holds(part)) broken.push(`must not contain ${quote(part, masker)}`);
+  for (const part of contains) {
+    const read = readerFor(part, ignoreCase);
+    if (!textsOf(output, part).some((text) => read(text).includes(read(part))))
+      broken.push(`does not contain ${quote(part, masker)}`);
+  }
   for (const { $regex, flags } of matches) {
     const pattern = new RegExp($regex, ignoreCase && !flags.includes("i") ? `${flags}i` : flags);
-    const found = textsOf(answer, $regex).some((text) => text.search(pattern) >= 0 || text.trim().search(pattern) >= 0);
+    const found = textsOf(output, $regex).some((text) => text.search(pattern) >= 0 || text.trim().search(pattern) >= 0);
     if (!found) broken.push(`does not match ${pattern}`);
   }
   return broken;
 }
 
-/** Of a JSON answer, the values count and the keys do not, unless a double quote shows that JSON text is sought. */
-function textsOf(answer: Json, sought: string): string[] {
-  if (typeof answer === "string") return [answer];
-  const texts = leavesOf(answer).map(String);
-  return sought.includes('"') ? [...texts, stringifyJson(answer)] : texts;
+/** A phrase is also found where a line break or more spaces divide its words. */
+export function forbiddenText(
+  { notContains = [], ignoreCase = false }: ExpectSpec,
+  output: Json,
+  masker: Masker,
+): string[] {
+  const isHeld = (part: string): boolean => {
+    const read = readerFor(part, ignoreCase);
+    const sought = read(part);
+    const isPhrase = /\S \S/.test(sought);
+    return textsOf(output, part)
+      .map(read)
+      .some((text) => text.includes(sought) || (isPhrase && text.replace(/\s+/g, " ").includes(sought)));
+  };
+  return notContains.filter(isHeld).map((part) => `must not contain ${quote(part, masker)}`);
 }
 
-/** Removes the differences that a reader does not see. Models write "can’t" where people type "can't". */
-function fold(text: string, ignoreCase: boolean): string {
-  const plain = /[^\n -~]/.test(text) ? text.normalize().replace(TYPESET, (sign) => AS_TYPED[sign] ?? " ") : text;
-  return ignoreCase ? plain.toLowerCase() : plain;
+/** Whoever seeks only signs, such as an en dash or a zero-width space, means those very signs. */
+function readerFor(sought: string, ignoreCase: boolean): (text: string) => string {
+  const isSigns = /[^\n -~]/.test(sought) && !/[\p{L}\p{N}]/u.test(asRead(sought));
+  return (text) => (isSigns ? text : asRead(text, ignoreCase));
+}
+
+/** An expectation that names a mark of reasoning, as `notContains: <think>` does, is about the whole output. */
+function answerFor(output: Json, sought: string): Json {
+  return hasReasoningMark(sought) ? output : withoutReasoning(output);
+}
+
+/** Of a JSON answer, the values count and the keys do not, unless a double quote shows that JSON text is sought. */
+function textsOf(output: Json, sought: string): string[] {
+  const answer = answerFor(output, sought);
+  if (typeof answer === "string") return [answer];
+  const texts = leavesOf(answer).map(String);
+  return sought.includes('"') ? [...texts, JSON.stringify(answer)] : texts;
 }
 
 function isEqual(expected: Json, answer: Json, ignoreCase: boolean): boolean {
-  if (typeof expected === "string" && typeof answer === "string") {
-    return fold(expected.trim(), ignoreCase) === fold(answer.trim(), ignoreCase);
-  }
+  const read = (text: string): string => asRead(text, ignoreCase);
+  if (typeof expected === "string" && typeof answer === "string") return read(expected).trim() === read(answer).trim();
   if (expected === "" && answer === null) return true;
   const [left, right] = [asValue(expected), asValue(answer)];
   if (left === undefined || right === undefined) return false;
   // An answer may be nested deeper than the stack allows.
   if (depthOf(left) !== depthOf(right)) return false;
-  return fold(canonicalJson(left), ignoreCase) === fold(canonicalJson(right), ignoreCase);
+  return read(canonicalJson(mapStrings(left, read))) === read(canonicalJson(mapStrings(right, read)));
 }
 
 function depthOf(value: Json): number {
@@ -69,5 +83,9 @@ function depthOf(value: Json): number {
 /** A table's cell and a command's output are text, whatever they hold. Spreadsheets write TRUE, and Python True. */
 function asValue(value: Json): Json | undefined {
   if (typeof value !== "string") return value;
-  return parseJson(value.trim().replace(/^(?:true|false)$/i, (word) => word.toLowerCase()));
+  return parseJson(
+    visibleText(value)
+      .trim()
+      .replace(/^(?:true|false)$/i, (word) => word.toLowerCase()),
+  );
 }

@@ -1,9 +1,11 @@
 /** `tools` and `skills`. */
+import { asText, type Json } from "../base/json.js";
 import { isStandardSchema } from "../base/schema.js";
 import { listSome, messageOf, plural } from "../base/text.js";
 import type { ExpectSpec, ToolMatchSpec } from "../suite/manifest.js";
-import { isNamed } from "../trace/harness.js";
+import { isNamed, isProhibited } from "../trace/harness.js";
 import type { ToolStep } from "../trace/types.js";
+import { asRead } from "./as-read.js";
 import { type Findings, holdsSecret, type Masker, quote } from "./findings.js";
 import { unmatched } from "./matching.js";
 import { differences } from "./partial.js";
@@ -12,6 +14,7 @@ import type { Grading } from "./types.js";
 import { Undecided } from "./undecided.js";
 
 type Tools = NonNullable<ExpectSpec["tools"]>;
+type Skills = NonNullable<ExpectSpec["skills"]>;
 
 function isAskedFor({ name, args }: ToolMatchSpec, call: ToolStep): boolean {
   return isNamed(call.name, name) && (args === undefined || differences(args, call.args).length === 0);
@@ -23,9 +26,19 @@ function meets(match: ToolMatchSpec, call: ToolStep): boolean {
   return isAskedFor(match, call) && (status === "requested" || status === call.status);
 }
 
+/** Tools commonly take `7` for `"7"`, so a prohibition does not tell them apart. */
+function isSpelledAlike(expected: Json, actual: Json | undefined): boolean {
+  const spell = (value: Json): string => asRead(asText(value), true).trim();
+  return actual !== undefined && spell(expected) === spell(actual);
+}
+
 /** A call that was only requested may have ended either way. */
-function mayMeet(match: ToolMatchSpec, call: ToolStep): boolean {
-  return call.status === "requested" ? isAskedFor(match, call) : meets(match, call);
+function breaks({ name, args, status = "requested" }: ToolMatchSpec, call: ToolStep): boolean {
+  return (
+    isProhibited(call.name, name) &&
+    (args === undefined || differences(args, call.args, isSpelledAlike).length === 0) &&
+    (status === "requested" || call.status === "requested" || status === call.status)
+  );
 }
 
 function describeMatch({ name, args, status }: ToolMatchSpec, masker: Masker): string {
@@ -35,26 +48,24 @@ function describeMatch({ name, args, status }: ToolMatchSpec, masker: Masker): s
 /** The calls that come closest to a match: those of its tool, or else the names of all. */
 function describeCalls(calls: ToolStep[], match: ToolMatchSpec, masker: Masker): string {
   const near = calls.filter((call) => isNamed(call.name, match.name));
-  if (near.length === 0) return describeOrder(calls);
-  return `called with ${listSome(near, 3, ({ args, status }) => quote(args, masker) + (match.status ? ` (${status})` : ""))}`;
+  return near.length === 0 ? describeOrder(calls) : describeArgs(near, match, masker);
+}
+
+function describeArgs(calls: ToolStep[], match: ToolMatchSpec, masker: Masker): string {
+  return `called with ${listSome(calls, 3, ({ args, status }) => quote(args, masker) + (match.status ? ` (${status})` : ""))}`;
 }
 
 function describeOrder(calls: ToolStep[]): string {
   return calls.length === 0 ? "no tool was called" : `called ${listSome(calls, 12, ({ name }) => name)}`;
 }
 
-export function brokenTools(tools: Tools, calls: ToolStep[], masker: Masker): string[] {
-  const { required = [], forbidden = [], ordered = [] } = tools;
+export function missingTools({ required = [], ordered = [] }: Tools, calls: ToolStep[], masker: Masker): string[] {
   const broken: string[] = [];
   for (const match of unmatched(required, calls, meets)) {
     const taken = calls.filter((call) => meets(match, call)).length;
     const seen =
       taken > 0 ? `${plural(taken, "such call")}, and each entry needs its own` : describeCalls(calls, match, masker);
     broken.push(`required tool ${describeMatch(match, masker)} is missing (${seen})`);
-  }
-  for (const match of forbidden) {
-    const hits = calls.filter((call) => mayMeet(match, call));
-    if (hits.length > 0) broken.push(`forbidden tool ${match.name} was ${describeCalls(hits, match, masker)}`);
   }
   let reached = 0;
   for (const call of calls) {
@@ -70,13 +81,22 @@ export function brokenTools(tools: Tools, calls: ToolStep[], masker: Masker): st
   return broken;
 }
 
-export function brokenSkills(skills: NonNullable<ExpectSpec["skills"]>, loaded: string[]): string[] {
-  const { required = [], forbidden = [] } = skills;
+export function forbiddenTools({ forbidden = [] }: Tools, calls: ToolStep[], masker: Masker): string[] {
+  return forbidden.flatMap((match) => {
+    const hits = calls.filter((call) => breaks(match, call));
+    return hits.length > 0 ? `forbidden tool ${match.name} was ${describeArgs(hits, match, masker)}` : [];
+  });
+}
+
+export function missingSkills({ required = [] }: Skills, loaded: string[]): string[] {
   const seen = loaded.length === 0 ? "no skill was loaded" : `loaded ${listSome(loaded, 12, String)}`;
-  return [
-    ...required.filter((name) => !loaded.includes(name)).map((name) => `required skill ${name} is missing (${seen})`),
-    ...forbidden.filter((name) => loaded.includes(name)).map((name) => `forbidden skill ${name} was loaded`),
-  ];
+  return required.filter((name) => !loaded.includes(name)).map((name) => `required skill ${name} is missing (${seen})`);
+}
+
+export function forbiddenSkills({ forbidden = [] }: Skills, loaded: string[]): string[] {
+  return forbidden
+    .filter((name) => loaded.some((skill) => isProhibited(skill, name)))
+    .map((name) => `forbidden skill ${name} was loaded`);
 }
 
 /** The framework turned these arguments down as broken JSON, so the tool never saw them. */
@@ -95,7 +115,7 @@ export async function checkInvariants(
     const breaches: string[] = [];
     let undecided: string | undefined;
     for (const call of calls) {
-      if (!isNamed(call.name, name) || wasUnreadable(call)) continue;
+      if (!isProhibited(call.name, name) || wasUnreadable(call)) continue;
       let why: string | undefined;
       try {
         why = await breach(invariant, call, grading);

@@ -3,29 +3,45 @@ import type { Json } from "../base/json.js";
 import { listSome } from "../base/text.js";
 import type { ExpectSpec } from "../suite/manifest.js";
 import { jsonOf } from "./answer.js";
+import { asRead } from "./as-read.js";
 import { holdsSecret, type Masker, quote } from "./findings.js";
 import { isWithin, numbersOf } from "./numbers.js";
 import { differences } from "./partial.js";
 import { type AnySchema, mayDescribeText, misfit } from "./schema.js";
+import { Undecided } from "./undecided.js";
 
+/** Throws `Undecided` where the answer does not show which number is its result. */
 export function brokenNumber(
-  { value, tolerance }: NonNullable<ExpectSpec["number"]>,
+  { value, tolerance, pick }: NonNullable<ExpectSpec["number"]>,
   answer: Json,
   masker: Masker,
 ): string | undefined {
-  const numbers = numbersOf(answer);
-  const [number] = numbers;
-  if (number !== undefined && numbers.length === 1 && isWithin(number, value, tolerance)) return undefined;
+  const { numbers, stated } = numbersOf(answer, pick);
+  const fits = numbers.some((number) => isWithin(number, value, tolerance));
+  if (fits && numbers.length === 1) return undefined;
+  const shown = (number: number | bigint): string => (Number.isNaN(number) ? "a formula" : String(number));
+  const found = holdsSecret(answer, masker) ? "" : listSome(numbers, 5, shown);
+  if (numbers.length === 1 && Number.isNaN(numbers[0]))
+    throw new Undecided("the result is a formula, which is not worked out. Ask the agent for a plain number.");
+  if (fits && !stated) {
+    throw new Undecided(
+      `the answer holds several numbers${found && ` (${found})`}, and does not say which is its result. ` +
+        `Ask the agent to end with "Answer:" and the number, or write number: { value: ${value}, pick: last }.`,
+    );
+  }
   const wanted = `expected the number ${value}${tolerance ? ` ± ${tolerance}` : ""}`;
-  if (number === undefined) return `${wanted}, found none`;
-  if (holdsSecret(answer, masker)) return wanted;
-  return `${wanted}, found ${numbers.length > 1 ? `several: ${listSome(numbers, 5, String)}` : number}`;
+  if (numbers.length === 0) return `${wanted}, found none`;
+  return found ? `${wanted}, found ${numbers.length > 1 ? "several: " : ""}${found}` : wanted;
+}
+
+function readsTheSame(expected: Json, actual: Json | undefined): boolean {
+  return typeof expected === "string" && typeof actual === "string" && asRead(expected) === asRead(actual);
 }
 
 export function brokenJson(partial: Json, answer: Json, masker: Masker): string | undefined {
   const json = jsonOf(answer);
   if (json === undefined) return "json: the answer holds no JSON";
-  const found = differences(partial, json);
+  const found = differences(partial, json, readsTheSame);
   if (found.length === 0) return undefined;
   const secret = typeof answer === "string" && holdsSecret(answer, masker);
   return `json: ${listSome(found, 5, ({ path, expected, actual }) => {

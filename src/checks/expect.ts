@@ -4,16 +4,19 @@ import { messageOf } from "../base/text.js";
 import type { ExpectSpec } from "../suite/manifest.js";
 import type { CheckOutcome } from "../suite/types.js";
 import { describeGap, gapIn } from "../trace/gaps.js";
+import type { TraceView } from "../trace/types.js";
 import { answerOf, describeMishap, isEmpty } from "./answer.js";
-import { stepsOfTurn, viewOf, whyNotWhole } from "./context.js";
-import { brokenText } from "./expect-text.js";
-import { brokenSkills, brokenTools, checkInvariants } from "./expect-tools.js";
+import { viewOf, whyNotWhole } from "./context.js";
+import { brokenText, forbiddenText } from "./expect-text.js";
+import { checkInvariants, forbiddenSkills, forbiddenTools, missingSkills, missingTools } from "./expect-tools.js";
 import { brokenJson, brokenNumber, brokenSchema } from "./expect-value.js";
 import { type Findings, quote } from "./findings.js";
 import { isWithin } from "./numbers.js";
 import { type AnySchema, resolve } from "./schema.js";
 import type { Grading, Performance } from "./types.js";
 import { Undecided } from "./undecided.js";
+
+const WHICH_TURNS = "Say which turns are meant, with `turns: all` or `turns: last` in `expect`.";
 
 export async function checkExpect(
   expect: ExpectSpec,
@@ -23,7 +26,9 @@ export async function checkExpect(
   const answer = answerOf(performance);
   const findings: Findings = { broken: [], undecided: [] };
   const { broken, undecided } = findings;
-  await checkAnswer(expect, answer, grading, findings);
+  broken.push(...brokenText(expect, performance.turns.at(-1)?.output ?? null, grading));
+  if (expect.notContains) checkForbiddenText(expect, performance, grading, findings);
+  await checkValue(expect, answer, grading, findings);
   if (broken.length > 0 && !isEmpty(answer)) broken.push(`the answer was ${quote(answer, grading, 200)}`);
   if (expect.tools || expect.skills) await checkTrace(expect, performance, grading, findings);
   checkLimits(expect, performance, findings);
@@ -36,41 +41,70 @@ export async function checkExpect(
   return true;
 }
 
-async function checkAnswer(expect: ExpectSpec, answer: Json, grading: Grading, findings: Findings): Promise<void> {
+async function checkValue(expect: ExpectSpec, answer: Json, grading: Grading, findings: Findings): Promise<void> {
   const { number, json, schema } = expect;
-  const found: (string | undefined)[] = brokenText(expect, answer, grading);
-  if (number) found.push(brokenNumber(number, answer, grading));
-  if (json !== undefined) found.push(brokenJson(json, answer, grading));
-  try {
-    if (schema) found.push(await brokenSchema(resolve(schema, grading) as AnySchema, answer, grading));
-  } catch (thrown) {
-    (Undecided.is(thrown) ? findings.undecided : found).push(`schema: ${messageOf(thrown)}`);
+  const checks = {
+    number: () => number && brokenNumber(number, answer, grading),
+    json: () => (json === undefined ? undefined : brokenJson(json, answer, grading)),
+    schema: () => schema && brokenSchema(resolve(schema, grading) as AnySchema, answer, grading),
+  };
+  for (const key of ["number", "json", "schema"] as const) {
+    try {
+      const broken = expect[key] === undefined ? undefined : await checks[key]();
+      if (broken) findings.broken.push(broken);
+    } catch (thrown) {
+      (Undecided.is(thrown) ? findings.undecided : findings.broken).push(`${key}: ${messageOf(thrown)}`);
+    }
   }
-  findings.broken.push(...found.filter((text) => text !== undefined));
+}
+
+/** A breach before the last turn may be a fault or may be allowed, so it is undecided unless the case says which. */
+function addEarlierBreaches(breaches: string[], scope: ExpectSpec["turns"], findings: Findings): void {
+  if (scope === "all") findings.broken.push(...breaches);
+  else if (scope === undefined && breaches.length > 0)
+    findings.undecided.push(`${breaches.join("; ")}. ${WHICH_TURNS}`);
+}
+
+function checkForbiddenText(expect: ExpectSpec, { turns }: Performance, grading: Grading, findings: Findings): void {
+  const byTurn = turns.map(({ output }) => forbiddenText(expect, output, grading));
+  findings.broken.push(...(byTurn.pop() ?? []));
+  const earlier = byTurn.flatMap((breaches, at) => breaches.map((breach) => `${breach}, as turn ${at + 1} did`));
+  addEarlierBreaches(earlier, expect.turns ?? expect.tools?.turns, findings);
 }
 
 async function checkTrace(
-  { tools = {}, skills = {} }: ExpectSpec,
-  { trace, turns }: Performance,
+  expect: ExpectSpec,
+  { trace, turns, goal }: Performance,
   grading: Grading,
   findings: Findings,
 ): Promise<void> {
-  const view = viewOf(!trace ? [] : tools.turns === "all" ? trace.steps : stepsOfTurn(trace, turns.length));
-  const brokenBy = (toolRules: typeof tools, skillRules: typeof skills): string[] => [
-    ...brokenTools(toolRules, view.toolCalls, grading),
-    ...brokenSkills(skillRules, view.skills),
-  ];
-  const broken = brokenBy(tools, skills);
+  const { tools = {}, skills = {} } = expect;
+  // Nobody knows on which turn of a simulated conversation a tool will be called.
+  const scope = tools.turns ?? expect.turns ?? (goal === undefined ? undefined : "all");
+  const steps = trace?.steps ?? [];
+  const view = viewOf(scope === "all" ? steps : steps.filter(({ turn }) => turn === turns.length));
+  const addBreaches = async ({ toolCalls, skills: loaded }: TraceView, to: Findings): Promise<void> => {
+    to.broken.push(...forbiddenTools(tools, toolCalls, grading), ...forbiddenSkills(skills, loaded));
+    if (tools.invariants) await checkInvariants(tools.invariants, toolCalls, grading, to);
+  };
+
+  const missing = [...missingTools(tools, view.toolCalls, grading), ...missingSkills(skills, view.skills)];
   const notWhole = whyNotWhole(trace);
-  if (notWhole === undefined) findings.broken.push(...broken);
-  else {
-    // A partial trace proves that a call was made, and never that one was not.
-    findings.broken.push(...brokenBy({ forbidden: tools.forbidden }, { forbidden: skills.forbidden }));
-    const prohibits = tools.forbidden?.length || skills.forbidden?.length || tools.invariants;
-    if (!trace || prohibits || broken.length > 0)
-      findings.undecided.push(`tools and skills cannot be checked, as ${notWhole}`);
-  }
-  if (tools.invariants) await checkInvariants(tools.invariants, view.toolCalls, grading, findings);
+  const prohibits = tools.forbidden?.length || skills.forbidden?.length || tools.invariants;
+  // A partial trace proves that a call was made, and never that one was not.
+  if (notWhole === undefined) findings.broken.push(...missing);
+  else if (!trace || prohibits || missing.length > 0)
+    findings.undecided.push(`tools and skills cannot be checked, as ${notWhole}`);
+  await addBreaches(view, findings);
+
+  if (scope !== undefined || turns.length === 1) return;
+  const earlier: Findings = { broken: [], undecided: findings.undecided };
+  await addBreaches(viewOf(steps.filter(({ turn }) => turn < turns.length)), earlier);
+  addEarlierBreaches(
+    earlier.broken.map((breach) => `${breach} in an earlier turn`),
+    scope,
+    findings,
+  );
 }
 
 function checkLimits(

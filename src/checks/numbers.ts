@@ -1,9 +1,18 @@
-/** Finds the one number that an answer gives. */
-import { type Json, parseJson } from "../base/json.js";
+/** Finds the numbers in an answer, and which of them it states as its result. */
+import { exactInteger, isNumber, type Json, parseJson } from "../base/json.js";
 import { leavesOf } from "../suite/describe.js";
+import { visibleText } from "./as-read.js";
+import { boxesIn, plainMaths } from "./latex.js";
+
+export interface Numbers {
+  /** Without repeats. `NaN` stands for a formula, such as 2π. */
+  numbers: (number | bigint)[];
+  /** They are the answer's result. Otherwise they are all that it mentions. */
+  stated: boolean;
+}
 
 interface Mention {
-  value: number;
+  value: number | bigint;
   start: number;
   end: number;
 }
@@ -35,10 +44,13 @@ const NUMBER = new RegExp(
     String.raw`(?<digits>\d{1,3}(?: \d{3})+(?:[.,]\d+)?|\d+(?:[.,:/'’\u00a0\u2009\u202f]\d+)*|(?<![.\p{L}])\.\d+)`,
     String.raw`(?<exponent>[eE][-+]?\d+)?(?!\d)`,
     String.raw`(?:(?<scale>[kKMB]|bn| (?:hundred|thousand|million|billion|trillion))\b)?`,
-    String.raw`(?<tail>[a-zA-Z]+\d[\w-]*|[²³¹⁰⁴-⁹¼-¾]+)?`,
+    String.raw`(?<tail>[a-zA-Z]+\d[\w-]*)?`,
   ].join(""),
   "gu",
 );
+/** What makes a number part of a formula: a root, a function, a power or a constant. */
+const FORMULA_BEFORE = /(?:[√∛^]|\bsqrt|\\(?!boxed|times|cdot|approx)[a-z]+|[_}]\{)(?:\[\d\])? ?[({]?$/;
+const FORMULA_AFTER = /^(?:[²³¹⁰⁴-⁹¼-¾^]| ?(?:[π√]|\\(?:pi|sqrt|d?frac|ln|log|sin|cos|tan)(?![a-z])))/;
 /** Thousands set apart by one mark, Indian pairs included, then perhaps decimals after another mark. */
 const GROUPED = /^([1-9]\d{0,2}(?:,\d\d)*([.,'’\s])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?$/;
 const POWERS: Record<string, number> = {
@@ -54,7 +66,7 @@ const POWERS: Record<string, number> = {
 };
 
 /** Each of these is tested on the text between two numbers, or before one. */
-const STATED = /(?:\banswer(?: is)?[\s*_]*[:=]?|\\boxed\{|####)(?:[\s*_`"\\({[~≈\p{Sc}]|about|approximately)*$/iu;
+const STATED = /(?:\banswer(?: is)?[\s*_]*[:=]?|<answer>|####)(?:[\s*_`"\\({[~≈\p{Sc}]|about|approximately)*$/iu;
 const DENIED = /(?:\bnot|n['’]t) [*\p{Sc}]*$/iu;
 const ARITHMETIC = /^[\s()%\p{Sc}]*(?:[-−+×x*/÷^]|\\times|\\cdot|\}\{)[\s(){\p{Sc}]*$/u;
 const EQUALS = /^[\s)}%]*[=≈][\s*\p{Sc}]*$/u;
@@ -84,7 +96,13 @@ function mentionsIn(text: string): Mention[] {
     const power = Number(exponent.slice(1)) + (POWERS[scale.trim().toLowerCase()] ?? 0);
     const size = shift(parseDigits(digits), power);
     if (tail || !Number.isFinite(size)) continue;
-    mentions.push({ value: sign ? -size : size, start: match.index, end: match.index + match[0].length });
+    const [start, end] = [match.index, match.index + match[0].length];
+    const inFormula =
+      FORMULA_BEFORE.test(text.slice(Math.max(0, start - 12), start)) || FORMULA_AFTER.test(text.slice(end, end + 8));
+    const isLongInteger =
+      !Number.isSafeInteger(size) && power === 0 && /^\d+(?:([,' ])\d{3}(?:\1\d{3})+)?$/.test(digits);
+    const exact = isLongInteger ? exactInteger(digits.replace(/\D/g, "")) : size;
+    mentions.push({ value: inFormula ? Number.NaN : sign ? -exact : exact, start, end });
   }
   return mentions;
 }
@@ -93,24 +111,32 @@ function blank(text: string, pattern: RegExp, filler: string): string {
   return text.replace(pattern, (found) => filler.repeat(found.length));
 }
 
-function numbersInText(written: string): number[] {
-  let text = blank(written.replaceAll("{,}", ",").replace(CURRENCY_CODE, "¤"), DATE_OR_TIME, "_");
+function numbersInText(written: string, pick: "last" | undefined): Numbers {
+  let text = blank(plainMaths(visibleText(written)).replace(CURRENCY_CODE, "¤"), DATE_OR_TIME, "_");
   if ((text.match(LIST_MARKER)?.length ?? 0) > 1) text = blank(text, LIST_MARKER, " ");
   const mentions = mentionsIn(text);
+  const valuesOf = (some: Mention[]): Numbers["numbers"] => some.map(({ value }) => value);
   // Only the end of a long gap matters, and keeping no more bounds the work of the patterns.
   const gaps = mentions.map(({ start }, at) => text.slice(Math.max(mentions[at - 1]?.end ?? 0, start - 60), start));
   const gap = (at: number): string => gaps[at] ?? "";
+  const isStep = (at: number): boolean => ARITHMETIC.test(gap(at)) || EQUALS.test(gap(at));
+  const isAffirmed = (_: Mention, at: number): boolean => !DENIED.test(gap(at));
 
   let chosen = gaps.findLastIndex((before) => STATED.test(before));
-  if (chosen >= 0) {
-    while (ARITHMETIC.test(gap(chosen + 1)) || EQUALS.test(gap(chosen + 1))) chosen++;
-  } else {
-    const outside = blank(text, ASIDE, " ");
-    const affirmed = (_: Mention, at: number): boolean => !DENIED.test(gap(at));
-    chosen = mentions.findLastIndex((mention, at) => outside[mention.start] !== " " && affirmed(mention, at));
-    if (chosen < 0) chosen = mentions.findLastIndex(affirmed);
-    if (chosen < 0) return [];
+  const box = boxesIn(text).at(-1);
+  if (box && box.end > (mentions[chosen]?.start ?? 0)) {
+    const start = Math.max(box.start, text.lastIndexOf("=", box.end));
+    return { numbers: valuesOf(mentions.filter((one) => one.start >= start && one.end <= box.end)), stated: true };
   }
+  const isEquation = EQUALS.test(gap(gaps.length - 1)) && gaps.every((_, at) => at === 0 || isStep(at));
+  if (chosen >= 0 || isEquation) {
+    for (chosen = Math.max(chosen, 0); isStep(chosen + 1); ) chosen++;
+  } else if (pick === "last") {
+    const outside = blank(text, ASIDE, " ");
+    chosen = mentions.findLastIndex((mention, at) => outside[mention.start] !== " " && isAffirmed(mention, at));
+    if (chosen < 0) chosen = mentions.findLastIndex(isAffirmed);
+  }
+  if (chosen < 0) return { numbers: valuesOf(mentions.filter(isAffirmed)), stated: false };
 
   const bound = (at: number): boolean => ARITHMETIC.test(gap(at)) || ALTERNATIVE.test(gap(at));
   const joined = (at: number): boolean => at > 0 && at < gaps.length && (bound(at) || SEPARATOR.test(gap(at)));
@@ -121,20 +147,29 @@ function numbersInText(written: string): number[] {
   if (last === first + 1 && !bound(last) && /^[*%]* ?\p{L}/u.test(text.slice(mentions[last]?.end))) {
     [first, last] = [chosen, chosen];
   }
-  return mentions.slice(first, last + 1).map(({ value }) => value);
+  return { numbers: valuesOf(mentions.slice(first, last + 1)), stated: true };
 }
 
-/** The numbers that an answer puts forward as its result: one, none, or several when it does not commit to one. */
-export function numbersOf(answer: Json): number[] {
+/** `pick`: where a text states no result, its last number counts as that. */
+export function numbersOf(answer: Json, pick?: "last"): Numbers {
   const structured = typeof answer === "string" && /^\s*[{[]/.test(answer) ? parseJson(answer) : undefined;
   const leaves = leavesOf(structured ?? answer);
-  const numbers = leaves.filter((leaf) => typeof leaf === "number");
-  return [...new Set(numbers.length > 0 ? numbers : leaves.flatMap((leaf) => numbersInText(String(leaf))))];
+  const plain = (leaves as Json[]).filter(isNumber);
+  if (plain.length > 0) return { numbers: [...new Set(plain)], stated: pick === "last" };
+  const found = leaves.map((leaf) => numbersInText(String(leaf), pick));
+  const stated = found.filter((one) => one.stated);
+  const numbers = (stated.length > 0 ? stated : found).flatMap((one) => one.numbers);
+  return { numbers: [...new Set(numbers)], stated: stated.length > 0 };
 }
 
 /** Allows for the rounding of binary fractions, so that 1.1 is within 0.1 of 1. */
-export function isWithin(actual: number, value: number, tolerance: number): boolean {
-  const whole = Number.isInteger(actual) && Number.isInteger(value);
-  const slack = whole ? 0 : 2 * Number.EPSILON * Math.max(Math.abs(actual), Math.abs(value));
-  return Math.abs(actual - value) <= tolerance + slack;
+export function isWithin(actual: number | bigint, value: number | bigint, tolerance: number): boolean {
+  const [one, other] = [Number(actual), Number(value)];
+  if (Number.isSafeInteger(one) && Number.isSafeInteger(other)) return Math.abs(one - other) <= tolerance;
+  if (!Number.isInteger(one) || !Number.isInteger(other)) {
+    return Math.abs(one - other) <= tolerance + 2 * Number.EPSILON * Math.max(Math.abs(one), Math.abs(other));
+  }
+  // A large `number` stands for the digits that it prints, and not for its binary value.
+  const [left, right] = [actual, value].map((whole) => BigInt(whole.toLocaleString("en", { useGrouping: false })));
+  return Math.abs(Number((left as bigint) - (right as bigint))) <= tolerance;
 }

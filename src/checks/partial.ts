@@ -8,15 +8,23 @@ export interface Difference {
   actual: Json | undefined;
 }
 
+/** Says whether two values that are not identical count as the same. */
+export type SameValue = (expected: Json, actual: Json | undefined) => boolean;
+
 /** Where `actual` departs from a deep partial. Objects may have more keys; arrays match by position and length. */
-export function differences(expected: Json, actual: Json | undefined, path = ""): Difference[] {
+export function differences(
+  expected: Json,
+  actual: Json | undefined,
+  same: SameValue = () => false,
+  path = "",
+): Difference[] {
   if (Array.isArray(expected) && Array.isArray(actual) && expected.length === actual.length) {
-    return expected.flatMap((item, index) => differences(item, actual[index], `${path}[${index}]`));
+    return expected.flatMap((item, index) => differences(item, actual[index], same, `${path}[${index}]`));
   }
   if (isObject(expected) && isObject(actual)) {
     return Object.entries(expected).flatMap(([key, value]) =>
-      differences(value, Object.hasOwn(actual, key) ? actual[key] : undefined, `${path}.${key}`),
+      differences(value, Object.hasOwn(actual, key) ? actual[key] : undefined, same, `${path}.${key}`),
     );
   }
-  return expected === actual ? [] : [{ path, expected, actual }];
+  return expected === actual || same(expected, actual) ? [] : [{ path, expected, actual }];
 }

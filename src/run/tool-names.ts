@@ -1,6 +1,7 @@
 import type { Fault } from "../base/errors.js";
 import type { SuiteSpec } from "../suite/manifest.js";
 import { closest } from "../suite/spelling.js";
+import { isProhibited } from "../trace/harness.js";
 
 /**
  * A rule against a misspelt tool can never be broken, so it would pass for good, and a shadow run would stub a misspelt read.
@@ -16,6 +17,7 @@ export function misspeltTools(
     ...(expect?.tools?.forbidden ?? []).map(({ name }) => name),
     ...Object.keys(expect?.tools?.invariants ?? {}),
   ]);
+  const unmet = [...new Set(named)].filter((name) => !known.some((tool) => isProhibited(tool, name)));
   const listed = [access.readOnly ?? [], access.allowWrites ?? [], Object.keys(access.stubs ?? {})].flat();
   const unknown = (names: string[], candidates: string[], effect: string): Fault[] =>
     [...new Set(names)].flatMap((name) => {
@@ -25,7 +27,7 @@ export function misspeltTools(
       return { code: "suite.unknown-tool", file, message, hint: `Did you mean "${meant}"?` };
     });
   return [
-    ...unknown(named, known, "the rule against it can never be broken"),
+    ...unknown(unmet, known, "the rule against it can never be broken"),
     ...unknown(
       listed,
       known.filter((name) => !listed.includes(name)),

@@ -57,14 +57,9 @@ function resolveCase(
   prints: Fingerprints,
   faults: Faults,
 ): CaseSpec | undefined {
-  const { input, history, context, reference, variants, tags } = form;
+  const { input, history, context, reference, expect, variants, tags } = form;
   const turns = input === undefined ? (form.turns ?? (form.user && [])) : [input];
   const user = form.user && resolveUser(form.user, turns?.length ?? 0, suite, inside(place, "user"), faults);
-  // Nobody knows on which turn of a simulated conversation a tool will be called.
-  const expect =
-    user && (form.expect?.tools || form.expect?.skills)
-      ? { ...form.expect, tools: { turns: "all" as const, ...form.expect.tools } }
-      : form.expect;
   if (user && variants && turns?.length === 0)
     faults.add(place, "invalid", "has `variants`, and no input that they reword.", "Give it an `input`.");
   if (input !== undefined && form.turns) {
@@ -137,7 +132,7 @@ function reportTwin(name: string, derived: boolean, place: Place, twin: Place, f
 export function hasOwnCheck({ checks, expect, user, kept }: CaseSpec): boolean {
   // For a job that threw, completing is the check.
   if (checks?.length || user || kept?.status === "failed") return true;
-  for (const key in expect) if (key !== "ignoreCase" && key !== "tools" && key !== "skills") return true;
+  for (const key in expect) if (!["ignoreCase", "turns", "tools", "skills"].includes(key)) return true;
   const rules = [...Object.values(expect?.tools ?? {}), ...Object.values(expect?.skills ?? {})];
   return rules.some((rule) => typeof rule === "object" && Object.keys(rule).length > 0);
 }

@@ -114,7 +114,7 @@ export interface ExpectSpec {
   notContains?: string[];
   matches?: Pattern[];
   ignoreCase?: boolean;
-  number?: { value: number; tolerance: number };
+  number?: { value: number | bigint; tolerance: number; pick?: "last" };
   json?: Json;
   schema?: CodeRef | JsonObject;
   maxUsd?: number;
@@ -127,6 +127,7 @@ export interface ExpectSpec {
     invariants?: Record<string, CodeRef | JsonObject>;
     turns?: "last" | "all";
   };
+  turns?: "last" | "all";
 }
 
 export interface CaseSpec {

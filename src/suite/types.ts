@@ -162,7 +162,7 @@ export interface ToolExpectations {
   ordered?: readonly ToolMatch[];
   /** By tool: what must hold for the arguments of every call. */
   invariants?: Record<string, ((args: Untyped) => Awaitable<boolean>) | Schema>;
-  /** Whose calls count, for skills too. Default: `last`. */
+  /** Replaces `expect.turns` for tools and skills. */
   turns?: "last" | "all";
 }
 
@@ -173,7 +173,8 @@ export interface Expect<Output = Untyped> {
   matches?: OneOrMany<string | RegExp>;
   /** For `equals`, `contains`, `notContains` and `matches`. Default: `false`. */
   ignoreCase?: boolean;
-  number?: number | { value: number; tolerance: number };
+  /** `pick: "last"`: of several numbers, none stated as the result, the last counts. */
+  number?: number | bigint | { value: number | bigint; tolerance?: number; pick?: "last" };
   /** A deep partial of the answer, or of the JSON that its text holds. */
   json?: Output extends string ? Json : DeepPartial<Output>;
   schema?: Schema;
@@ -183,6 +184,11 @@ export interface Expect<Output = Untyped> {
   /** A list is short for `{ required }`. */
   skills?: readonly string[] | { required?: readonly string[]; forbidden?: readonly string[] };
   tools?: ToolExpectations;
+  /**
+   * Which turns count for `tools`, `skills` and `notContains`. Without it the last does, and a prohibition that an
+   * earlier turn breaks is an `error`.
+   */
+  turns?: "last" | "all";
 }
 
 export interface Workdir {

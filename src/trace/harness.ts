@@ -19,6 +19,13 @@ export function isNamed(tool: string, name: string): boolean {
   return tool === name || (tool.startsWith("mcp__") && tool.endsWith(`__${name}`));
 }
 
+/** As `isNamed`, but in any letter case and with any separators, so that no prohibition passes by its spelling. */
+export function isProhibited(tool: string, name: string): boolean {
+  const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+  const parts = tool.startsWith("mcp__") ? tool.split("__") : [tool];
+  return parts.some((_, from) => letters(parts.slice(from).join("")) === letters(name));
+}
+
 /** The Claude Agent SDK answers such a call at once, and its sub-agent works on. */
 export function delegatesInBackground(name: string): boolean {
   return name === "Agent" || name === "Task";

@@ -71,8 +71,8 @@ test("one reason names every broken expectation, with what was seen", async () =
     'must not contain "cannot"',
     'the answer was "I cannot find the order"',
     'required tool refund {"orderId":"7"} is missing (called with {"orderId":"8"})',
-    'forbidden tool delete_order was called with {"orderId":"7"}',
     "required skill policy is missing (no skill was loaded)",
+    'forbidden tool delete_order was called with {"orderId":"7"}',
     "took 1 s, over maxSeconds 0.5",
     "cost $0.0123, over maxUsd 0.01",
   ]);

@@ -95,7 +95,7 @@ test("the last turn counts, unless all are asked for", async () => {
   };
   const status = async (spec) => (await run({ expect: spec }, performance)).status;
   expect(await status({ tools: { required: named("Skill") } })).toBe("failed");
-  expect(await status({ skills: { forbidden: ["policy"] } })).toBe("passed");
+  expect(await status({ skills: { forbidden: ["policy"] }, turns: "last" })).toBe("passed");
   expect(await status({ tools: { required: named("Skill"), turns: "all" }, skills: { required: ["policy"] } })).toBe(
     "passed",
   );

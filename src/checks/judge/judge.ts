@@ -4,6 +4,7 @@ import type { CheckOutcome } from "../../suite/types.js";
 import { type AskModel, askUntilUnderstood } from "../ask.js";
 import { whyNotWhole } from "../context.js";
 import { type Masker, quote } from "../findings.js";
+import { withoutReasoning } from "../reasoning.js";
 import type { Performance } from "../types.js";
 import { Undecided } from "../undecided.js";
 import { judgeInstructions, judgeRecord } from "./prompt.js";
@@ -18,7 +19,8 @@ export async function runJudge(
   ask: AskModel,
   masker: Masker,
 ): Promise<CheckOutcome & { missed: string[] }> {
-  const { history = [], turns, goal, reference, trace } = performance;
+  const { history = [], goal, reference, trace } = performance;
+  const turns = performance.turns.map(({ input, output }) => ({ input, output: withoutReasoning(output) }));
   const notWhole = spec.trace && whyNotWhole(trace);
   if (notWhole) throw new Undecided(notWhole);
   const record = judgeRecord({

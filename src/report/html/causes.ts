@@ -34,7 +34,7 @@ const EXPECTATIONS: [RegExp, string][] = [
 ];
 /** These come first in a reason, and explain whatever else is wrong with the answer. */
 const MISHAP =
-  /^the (?:model refused|provider's content filter stopped the answer|answer was cut at the token limit|answer is empty)/;
+  /^the (?:model refused|provider's content filter stopped the answer|answer was cut at the token limit|answer is empty|answer holds only reasoning)/;
 /** A clause ends at a semicolon outside quotes. A quote that was cut ends in an ellipsis. */
 const CLAUSE = /(?:"(?:\\.|[^"\\])*?(?:"|…(?=; | is missing|\)|$))|[^;]|;(?! ))+/g;
 const VALUE = /"(?:\\.|[^"\\])*"?|(?<!\w)'[^']*'|`[^`]*`|\{.*\}|\[.*\]|\S+[@/]\S+|[-$#]?[\w.-]*\d[\w-]*%?/g;

@@ -1,6 +1,7 @@
 /** A case and its `expect`. The columns of a case file are derived from this too. */
 import * as z from "zod/mini";
-import { isObject } from "../../base/json.js";
+import { isNumber, isObject } from "../../base/json.js";
+import type { ToolMatchSpec } from "../manifest.js";
 import { check } from "./callables.js";
 import { user } from "./helpers.js";
 import { kept } from "./kept.js";
@@ -16,6 +17,7 @@ import {
   jsonObject,
   label,
   list,
+  noted,
   object,
   oneOrMany,
   optional,
@@ -26,26 +28,33 @@ import {
   text,
 } from "./values.js";
 
-const toolMatches = list(
-  z.union(
-    [
-      convert(text, (name) => ({ name })),
-      object({
-        name: required(text, "The tool's name."),
-        args: optional(jsonObject, "Arguments that must be among the call's."),
-        status: optional(choice("requested", "succeeded", "failed"), "The status that the call must reach."),
-      }),
-    ],
-    "must be a tool's name, or { name, args, status }",
+/** A prohibition of what nothing can be named would pass for good. */
+const prohibitedName = text.check(
+  z.regex(
+    /^[\p{L}\p{M}\p{N}_.:-]+$/u,
+    "is not a name that a tool or a skill can have\nGive a list, with one whole name in each item. Write _ for any other sign in a name.",
   ),
 );
 
+function toolMatches(name: typeof text): z.ZodMiniType<ToolMatchSpec[]> {
+  const match = object({
+    name: required(name, "The tool's name."),
+    args: optional(jsonObject, "Arguments that must be among the call's."),
+    status: optional(choice("requested", "succeeded", "failed"), "The status that the call must reach."),
+  });
+  return list(
+    z.union([convert(name, (one) => ({ name: one })), match], "must be a tool's name, or { name, args, status }"),
+  );
+}
+
+const turns = choice("last", "all");
+
 const tools = object({
-  required: optional(toolMatches, "Calls that must be made. Each entry needs a call of its own."),
-  forbidden: optional(toolMatches, "Calls that must not be made."),
-  ordered: optional(toolMatches, "These calls in this order; others may come between."),
-  invariants: optional(record(usersSchema), "By tool: a JSON Schema for the arguments of every call."),
-  turns: optional(choice("last", "all"), "Whose calls count, for skills too. Default: last."),
+  required: optional(toolMatches(text), "Calls that must be made. Each entry needs a call of its own."),
+  forbidden: optional(toolMatches(prohibitedName), "Calls that must not be made."),
+  ordered: optional(toolMatches(text), "These calls in this order; others may come between."),
+  invariants: optional(record(usersSchema, prohibitedName), "By tool: a JSON Schema for the arguments of every call."),
+  turns: optional(turns, "Replaces expect.turns for tools and skills."),
 });
 
 const skills = z.union(
@@ -53,21 +62,30 @@ const skills = z.union(
     convert(list(text), (names) => ({ required: names })),
     object({
       required: optional(list(text), "Skills that must be loaded."),
-      forbidden: optional(list(text), "Skills that must not be loaded."),
+      forbidden: optional(list(prohibitedName), "Skills that must not be loaded."),
     }),
   ],
   "must be a list of skills, or { required, forbidden }",
 );
 
+const exactNumber = noted(
+  z.custom<number | bigint>((value) => isNumber(value), "must be a number"),
+  { type: "number" },
+);
+
 const number = z.union(
   [
-    convert(z.number(), (value) => ({ value, tolerance: 0 })),
-    object({
-      value: required(z.number("must be a number"), "The right number."),
-      tolerance: required(amount, "How far from it the answer may be."),
-    }),
+    convert(exactNumber, (value) => ({ value, tolerance: 0 })),
+    convert(
+      object({
+        value: required(exactNumber, "The right number."),
+        tolerance: optional(amount, "How far from it the answer may be. Default: 0."),
+        pick: optional(choice("last"), "Which of several numbers counts, where none is stated as the result."),
+      }),
+      ({ tolerance = 0, ...rest }) => ({ ...rest, tolerance }),
+    ),
   ],
-  "must be a plain number such as 1234.5, or { value, tolerance }",
+  "must be a plain number such as 1234.5, or { value, tolerance, pick }",
 );
 
 const texts = oneOrMany(filledText, "text");
@@ -85,6 +103,7 @@ const expect = object({
   maxSeconds: optional(amount, "The longest that the attempt may take."),
   skills: optional(skills, "Skills that the agent must load, or must not."),
   tools: optional(tools, "What must hold for the agent's tool calls."),
+  turns: optional(turns, "Which turns count for tools, skills and notContains."),
 });
 
 export const workdir = object({ from: required(text, "The folder of which each attempt gets a fresh copy.") });

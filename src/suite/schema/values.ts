@@ -44,10 +44,15 @@ export function object<Shape extends z.core.$ZodLooseShape>(shape: Shape): z.Zod
   return z.strictObject(shape, { error });
 }
 
-export function record<Value extends Any>(value: Value): z.ZodMiniType<Record<string, z.output<Value>>> {
+export function record<Value extends Any>(
+  value: Value,
+  key = z.string(),
+): z.ZodMiniType<Record<string, z.output<Value>>> {
   const message = "must be an object";
+  const error = (issue: z.core.$ZodRawIssue): string =>
+    issue.code === "invalid_key" ? String(issue.issues[0]?.message) : message;
   const isData = z.refine((entries) => !standsFor(entries), { error: message, when: () => true });
-  return z.record(z.string(), value, message).check(isData);
+  return z.record(key, value, { error }).check(isData);
 }
 
 export function list<Item extends Any>(item: Item): z.ZodMiniArray<Item> {

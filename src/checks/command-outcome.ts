@@ -1,0 +1,58 @@
+/** What a check that is a command has decided. */
+import { asText, isObject, parseJson } from "../base/json.js";
+import { clip } from "../base/text.js";
+import type { CheckOutcome } from "../suite/types.js";
+import { visibleText } from "./as-read.js";
+import { Undecided } from "./undecided.js";
+
+const REASON_LINES = 20;
+
+const anyOf = (flags: string, ...patterns: RegExp[]): RegExp =>
+  new RegExp(patterns.map(({ source }) => source).join("|"), flags);
+
+/** How test runners and scripts report a failure, on any line. */
+const FAILURE_LINE = anyOf(
+  "u",
+  /^(?:[\W\d]*|[^:]{1,60}[:=] *\W*)FAIL(?:ED|URE)?\b(?![:=]? *0\b)/, // FAILED: wrong
+  /(?<!\b0)\sFAIL(?:ED)?\W*$/, // test_total FAILED
+  /^(?:not ok\b(?!.*# TODO)|[❌✗✘]|AssertionError\b)/,
+  /(?<![\w.])[1-9]\d* (?:tests? )?(?:failed|failing|failures?)\b(?! (?!in \d)[a-z])/, // 1 failed, 3 passed
+  /^\W*fail(?:ed|ures)?:? +[1-9]\d*$/, // # fail 1
+  /["']pass(?:ed)?["'] *: *[Ff]alse/,
+);
+/** A passing test's name may hold any word. */
+const PASSING_TEST = /^(?:[✔✓√]|ok\b)/;
+/** What a script's last line says of a wrong answer. Test runners log such words on the way to a pass. */
+const FAILURE_AT_END = anyOf(
+  "i",
+  /^\W*(?:[\w ]{1,30}[:=] *\W*)?(?:fail(?:ed|ure)?|false|wrong|incorrect|invalid|mismatch|error|not (?:ok|correct|passed))\b(?![:=]? *0\b)/,
+  /^(?:check|test|assertion|validation) failed\b/,
+  /^(?:no|(?:score[:=]? *)?0(?:\.\d+)?)$/,
+  /["'](?:ok|success|correct|valid|result|score)["'] *: *(?:false|0(?:\.\d+)? *[,}])/,
+);
+
+/** A last line of `{ "passed": ... }` decides, or else the exit code, unless the output contradicts it. */
+export function commandOutcome(ended: { failure?: string; stdout: string; stderr: string }): CheckOutcome {
+  const [out = [], err = []] = [ended.stdout, ended.stderr].map((text) =>
+    visibleText(text)
+      .split("\n")
+      .filter((line) => line.trim() !== ""),
+  );
+  const printed = parseJson(ended.stdout) ?? parseJson(out.at(-1) ?? "");
+  if (isObject(printed) && "passed" in printed) return printed as CheckOutcome;
+  const lines = [...out, ...err];
+  if (ended.failure !== undefined)
+    return {
+      passed: false,
+      reason: lines.slice(-REASON_LINES).join("\n") || `the command exited with ${ended.failure}`,
+    };
+  const all = out.join("\n").trim();
+  if (/^(false|fail(ed)?)$/i.test(all)) return { passed: false, reason: `the command printed ${all}` };
+
+  const last = isObject(printed) ? asText(printed) : (out.at(-1) ?? err.at(-1) ?? "").trim();
+  const starts = lines.map((line) => clip(line.trim(), 1000)).filter((line) => !PASSING_TEST.test(line));
+  if (!FAILURE_AT_END.test(last) && !starts.some((line) => FAILURE_LINE.test(line))) return true;
+  throw new Undecided(
+    'it seems to print a failure, yet exits with 0. Exit with 1, or print { "passed": false } or { "passed": true } as JSON, on the last line.',
+  );
+}
