@@ -1,8 +1,9 @@
 import { EXIT, StillpassError } from "../base/errors.js";
 import { canonicalJson } from "../base/json.js";
+import { isResumable } from "../run/outcome.js";
 import { MOST_ROUNDS } from "../stats/arms/types.js";
 import type { Comparison, Group } from "./comparison.js";
-import { readGroupOutcome, suitesAfter } from "./group.js";
+import { type GroupOutcome, readGroupOutcome, suitesAfter } from "./group.js";
 import type { ComparisonRequest } from "./options.js";
 import { readComparison, readSetup, type Setup } from "./store.js";
 
@@ -24,6 +25,18 @@ export function findResumption(root: string, reference: string | true, given: Co
     throw mismatch(earlier.id, `it began with ${key} ${before === undefined ? "unset" : JSON.stringify(before)}`);
   }
   return { ...setup, earlier, left: readGroupOutcome(root, earlier).left, request: { ...setup.request, ...given } };
+}
+
+/** What going on with it would take: nothing, or a higher budget. `undefined` when it has nothing left to run, or cannot. */
+export function resumeNeeds(
+  comparison: Comparison,
+  { comparisons, left }: GroupOutcome,
+): "nothing" | "budget" | undefined {
+  const { id, status, stoppedBy, why } = comparison;
+  if (comparisons.some((one) => one.status === "running")) return undefined;
+  if (stoppedBy) return isResumable(stoppedBy) ? (status === "budget" ? "budget" : "nothing") : undefined;
+  if (left.length > 0 && comparisons.at(-1)?.id === id) return "budget";
+  return why === "too-many-unscored" ? "nothing" : undefined;
 }
 
 /**

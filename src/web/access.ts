@@ -1,7 +1,7 @@
 /** The roles that each page needs. A page that is not named here needs `content` to read, and `admin` to post to. */
 import type { MiddlewareHandler } from "hono";
 import { matchedRoutes } from "hono/route";
-import { demand, type Identity, type Role } from "../store/roles.js";
+import { demand, type Identity, may, type Role } from "../store/roles.js";
 import type { Env } from "./guard.js";
 
 /** A candidate's code sees all that the agent is given. */
@@ -16,6 +16,7 @@ const NEEDS: Record<string, Role[]> = {
   "GET /comparisons/:id": ["outcomes"],
   "GET /comparisons/new": STARTING,
   "POST /comparisons": STARTING,
+  "POST /comparisons/:id/resume": STARTING,
   "GET /comparisons/starts/:key": STARTING,
   "POST /comparisons/starts/:key/stop": STARTING,
   "GET /jobs": ["outcomes"],
@@ -29,6 +30,11 @@ const NEEDS: Record<string, Role[]> = {
   "POST /runs/:key/label": ["content"],
   "POST /runs/:key/cases/:case{\\d+}/attempts/:repeat{\\d+}/save": ["content"],
 };
+
+/** Whether to show the buttons that start, stop and resume a comparison. */
+export function mayCompare(viewer: Identity): boolean {
+  return STARTING.every((role) => may(viewer, role));
+}
 
 export function guardRoles(viewer: Identity): MiddlewareHandler<Env> {
   return (c, next) => {

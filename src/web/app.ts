@@ -1,20 +1,25 @@
 /** The console's addresses. */
 import { type Context, Hono } from "hono";
 import { StillpassError } from "../base/errors.js";
+import { hashOf } from "../base/hash.js";
 import { messageOf } from "../base/text.js";
+import type { Finding } from "../routines/findings/finding.js";
 import { draftCase } from "../run/case-draft.js";
 import { FORBIDDEN, may } from "../store/roles.js";
 import { guardRoles } from "./access.js";
+import { findingsIfAny } from "./findings.js";
 import { type Env, guardPage, guardToken } from "./guard.js";
+import { labelerCookie, labelerOf } from "./labeler.js";
 import type { Unfinished } from "./listing.js";
-import { OpenRuns } from "./opened.js";
+import { type Opened, OpenRuns } from "./opened.js";
 import { calibrationPage } from "./pages/calibration.js";
 import { attemptPage, casePage } from "./pages/case.js";
 import { comparePage, likelyBaseline } from "./pages/compare.js";
 import { POLICY, refusalPage } from "./pages/layout.js";
 import { outcomesPage } from "./pages/outcomes.js";
 import { journalAttemptPage, progressPage } from "./pages/progress.js";
-import { queuePage } from "./pages/queue.js";
+import { openQueue, queuePage } from "./pages/queue.js";
+import { restartedPage } from "./pages/restarted.js";
 import { runPage } from "./pages/run.js";
 import { runsPage } from "./pages/runs.js";
 import { savePage } from "./pages/save.js";
@@ -23,6 +28,7 @@ import { Progress } from "./progress.js";
 import { Reading } from "./reading.js";
 import { Recent } from "./recent.js";
 import { found, orFault, Refusal } from "./refusal.js";
+import { answerRepeatedForms } from "./repeated-forms.js";
 import { saveCase } from "./saving.js";
 import { comparisons } from "./sections/comparisons.js";
 import { jobs } from "./sections/jobs.js";
@@ -40,10 +46,13 @@ export function consoleApp(site: Site, runs = new OpenRuns(site.catalog)): Hono<
   const journals = new Recent<Progress>(4);
   const progressOf = ({ folder }: Unfinished): Promise<Progress> =>
     journals.get(folder, () => new Progress(folder)).catchUp();
+  const findingsFor = async ({ head }: Opened): Promise<Finding[]> =>
+    (head.routine && (await findingsIfAny(site))) || [];
   const reading = async (c: Context<Env>): Promise<Reading> => {
     const asked = c.req.method === "POST" ? Object.fromEntries(c.get("form")) : c.req.query();
     const run = await runs.open(c.req.param("key") as string, asked.against);
-    return new Reading(site, run, asked, await run.search(asked.q ?? "", Boolean(asked.deep)));
+    const matching = await run.search(asked.q ?? "", Boolean(asked.deep));
+    return new Reading(site, run, asked, { matching, labeler: labelerOf(site, c), findings: await findingsFor(run) });
   };
   const numbers = ({ req }: Context<Env>): [number, number] => [Number(req.param("case")), Number(req.param("repeat"))];
 
@@ -51,10 +60,16 @@ export function consoleApp(site: Site, runs = new OpenRuns(site.catalog)): Hono<
   const takesForm = (path: string): boolean =>
     app.router.match("POST", path)[0].some(([[, route]]) => route.method === "POST");
   if (site.token === undefined) app.use(guardPage("team", POLICY, takesForm), guardRoles(site.viewer));
-  else app.use(guardPage("person", POLICY, takesForm), guardToken(site.token));
+  else
+    app.use(
+      guardPage("person", POLICY, takesForm),
+      guardToken(site.token, (c) => restartedPage(c.get("form"))),
+    );
+  app.use(answerRepeatedForms());
   app.get("/", async (c) => {
     const { runs, unreadable } = await catalog.list();
-    return c.html(runsPage(site, { runs, unreadable: readsContent ? unreadable : [] }, c.req.query()));
+    const open = await findingsIfAny(site, { state: "open" });
+    return c.html(runsPage(site, { runs, unreadable: readsContent ? unreadable : [] }, open, c.req.query()));
   });
   app.get("/trend", async (c) => c.html(trendPage(site, await catalog.finishedRuns(), c.req.query())));
 
@@ -62,7 +77,7 @@ export function consoleApp(site: Site, runs = new OpenRuns(site.catalog)): Hono<
     const entry = await catalog.find(c.req.param("key"));
     if (!readsContent) {
       const run = entry.kind === "finished" ? await runs.open(entry.key, undefined) : entry;
-      return c.html(outcomesPage(site, run, c.req.query()));
+      return c.html(outcomesPage(site, run, c.req.query(), "head" in run ? await findingsFor(run) : []));
     }
     if (entry.kind === "finished") return c.html(runPage(await reading(c)));
     if (entry.running && !c.req.query("paused")) c.header("Refresh", REFRESH_SECONDS);
@@ -80,6 +95,11 @@ export function consoleApp(site: Site, runs = new OpenRuns(site.catalog)): Hono<
       return c.redirect(urlOf(site, runPath(entry.key, "compare"), { ...c.req.query(), against: likely.key }));
     return c.html(comparePage(await reading(c), all));
   });
+  app.get("/runs/:key/named/:hash", async (c) => {
+    const at = await reading(c);
+    const of = at.run.digest.cases.find(({ name }) => hashOf(name) === c.req.param("hash"));
+    return c.redirect(at.href({ of: found(of, "case"), repeat: Number(at.asked.repeat) || undefined }));
+  });
   app.get(CASE, async (c) => c.html(await casePage(await reading(c), numbers(c)[0])));
   app.get(ATTEMPT, async (c) => {
     const at = await reading(c);
@@ -87,14 +107,20 @@ export function consoleApp(site: Site, runs = new OpenRuns(site.catalog)): Hono<
   });
 
   app.get("/runs/:key/calibration", async (c) => c.html(await calibrationPage(await reading(c))));
-  app.get("/runs/:key/label", async (c) => c.html(await queuePage(await reading(c))));
+  app.get("/runs/:key/label", async (c) => {
+    const at = await reading(c);
+    const queue = await openQueue(at);
+    if (!queue?.number || at.asked.item) return c.html(queuePage(at, queue));
+    // Each verdict has an address of its own, so that the browser's Back returns to the same one.
+    return c.redirect(at.url(["label"], { judge: queue.judge, item: queue.number, after: queue.after }));
+  });
   app.post("/runs/:key/label", async (c) => {
     const at = await reading(c);
-    // In a team, a label is given under one's own name.
-    if (site.token === undefined) c.get("form").set("labeler", site.labeler);
+    if (site.token === undefined) c.get("form").set("labeler", at.labeler);
     const { judge, labeler, case: name = "", repeat } = await labelling.save(at.run.verdicts, c.get("form"));
-    if (at.asked.item) return c.redirect(at.url(["label"], { judge, labeler, after: at.asked.item }), 303);
-    return c.redirect(at.href({ of: found(at.run.byName.get(name), "case"), repeat }, { labeler }), 303);
+    if (site.token !== undefined) c.header("Set-Cookie", labelerCookie(site, labeler));
+    if (at.asked.item) return c.redirect(at.url(["label"], { judge, after: at.asked.item }), 303);
+    return c.redirect(at.href({ of: found(at.run.byName.get(name), "case"), repeat }), 303);
   });
 
   app.get(`${ATTEMPT}/save`, async (c) => {

@@ -1,4 +1,4 @@
-/** Who may ask, and how. Nothing is read or written for a request that fails here. Refusals are plain text. */
+/** Who may ask, and how. Nothing is read or written for a request that fails here. */
 import { hash, timingSafeEqual } from "node:crypto";
 import type { HttpBindings } from "@hono/node-server";
 import type { Context, MiddlewareHandler } from "hono";
@@ -36,12 +36,15 @@ export function guardPage(
   return every(admit, bodyLimit({ maxSize: LARGEST_FORM, onError }), readForm);
 }
 
-/** For one person on this machine, whose every link and form holds the token. */
-export function guardToken(token: string): MiddlewareHandler<Env> {
+/** For one person on this machine, whose every link and form holds the token. `askAgain` is the page for a form without it. */
+export function guardToken(token: string, askAgain: (c: Context<Env>) => string): MiddlewareHandler<Env> {
   return async (c, next) => {
     if (!isLocalHost(c)) return c.text(`The console answers at ${localHosts(c).join(" and ")} only.`, 403);
-    const given = c.req.method === "POST" ? c.get("form").get("token") : c.req.query("token");
-    if (isSameSecret(given ?? "", token)) return next();
+    const isForm = c.req.method === "POST";
+    const given = (isForm ? c.get("form").get("token") : c.req.query("token")) ?? "";
+    // That page takes the whole address, as it was printed.
+    if (isSameSecret(URL.parse(given)?.searchParams.get("token") ?? given, token)) return next();
+    if (isForm) return c.html(askAgain(c), 403);
     return c.text("The token is missing or old. Open the address that Stillpass printed when it started.", 403);
   };
 }

@@ -6,6 +6,7 @@ import { hashOf } from "../base/hash.js";
 import { calibrateJudges } from "../labels/calibrate.js";
 import { type Labels, labelsFile, readLabels, saveLabel } from "../labels/file.js";
 import { type Label, nameKey } from "../labels/label.js";
+import { withLabelledRuns } from "../labels/labelled-runs.js";
 import { type FailureTag, readTaxonomy } from "../labels/taxonomy.js";
 import type { Calibration } from "../labels/types.js";
 import { type JudgedAttempt, type RunVerdicts, type Verdict, validateLabel } from "../labels/verdicts.js";
@@ -48,8 +49,11 @@ export class LabelBook {
     return [...this.#tags, ...others.map((tag) => ({ tag }))];
   }
 
-  calibration(run: RunVerdicts): Calibration {
-    const calibration = this.#calibrations.get(run) ?? calibrateJudges([run], this.#labels);
+  /** As `stillpass calibrate` has it. `listed` has the files of the console's runs, by id. */
+  async calibration(root: string, run: RunVerdicts, listed: ReadonlyMap<string, string>): Promise<Calibration> {
+    const calibration =
+      this.#calibrations.get(run) ??
+      calibrateJudges(await withLabelledRuns(root, run, this.#labels, listed), this.#labels);
     this.#calibrations.set(run, calibration);
     return calibration;
   }

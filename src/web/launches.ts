@@ -14,6 +14,8 @@ export interface Wish {
   actor: string;
   request: ComparisonRequest;
   dryRun: boolean;
+  /** The id of the comparison to go on with. */
+  resume?: string;
 }
 
 export class Launch {
@@ -53,6 +55,7 @@ export class Launch {
   async #run(root: string): Promise<void> {
     const options: ComparisonOptions = {
       ...this.wish.request,
+      resume: this.wish.resume,
       cwd: root,
       actor: this.wish.actor,
       signal: this.#stopper.signal,

@@ -2,6 +2,7 @@
 import { runWords } from "../report/outcome-words.js";
 import type { Tone } from "../report/standing-words.js";
 import type { RunHead } from "../run/artifact.js";
+import { isPlain } from "../run/baseline.js";
 import type { JournalHeader } from "../run/journal.js";
 
 interface Listed {
@@ -26,6 +27,8 @@ export interface Finished extends Listed {
   head: Omit<RunHead, "baseline" | "checks">;
   regressed: number;
   baselineId?: string;
+  /** `--baseline last` could take it. */
+  isPlain: boolean;
 }
 
 export interface Unfinished extends Listed {
@@ -73,6 +76,7 @@ export function finished(key: string, path: string, stamp: string, whole: RunHea
     headline: tone ? headline : "Complete",
     regressed: baseline?.regressed.length ?? 0,
     baselineId: baseline?.run.id,
+    isPlain: isPlain(whole),
     states: words([status, baseline?.verdict, tone === "bad" && "worse"]),
     searchText: words([key, id, suite, startedAt, headline, ...about, ...head.models, ...marks]).join("\n"),
   };

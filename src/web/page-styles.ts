@@ -4,6 +4,10 @@ export const PAGE_STYLES = `
 .comparison #all > :is(.pager, table, .empty) { margin-top: .625rem; }
 .going { margin-bottom: .625rem; }
 .going .about { flex: 1 1 10rem; }
+#suites, .resuming { margin: 0 0 .625rem; }
+#suites > table { grid-column: 1 / -1; }
+#suites tbody tr:has([aria-current]) { background: var(--soft); }
+.resuming .about { flex: 3 1 14rem; align-self: center; }
 .starter .inputs { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(18rem, 100%), 1fr)); gap: .75rem 1rem; }
 .starter .toolbar { justify-content: flex-end; }
 .refused { box-shadow: inset 3px 0 var(--mark); }
@@ -64,6 +68,9 @@ line.change.finding { stroke-width: 4; stroke-linecap: round; }
 .legend .change.model::before { width: 0; border-left: 2px dashed var(--mark); background: none; }
 .legend .change.finding::before { width: 4px; border-radius: 2px; }
 
+.cited { display: flex; flex-wrap: wrap; gap: .5rem; margin-bottom: .75rem; }
+.stack > .cited, .cited > .notice { margin: 0; }
+#open-findings { margin: 0 0 .75rem; }
 .watchers th:nth-child(1) { width: 30%; }
 .watchers th:nth-child(2) { width: 8rem; }
 .findings th:nth-child(2) { width: 9.5rem; }

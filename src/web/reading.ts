@@ -1,6 +1,7 @@
 /** One request's look at a run. Its links keep the reader's search, filter and comparison. */
 import type { CaseDigest } from "../report/html/digest.js";
 import { anchorOf, type Place, ROOMY, type View } from "../report/html/view.js";
+import type { Finding } from "../routines/findings/finding.js";
 import type { Attempt, CaseResult } from "../run/artifact.js";
 import type { Opened } from "./opened.js";
 import { found } from "./refusal.js";
@@ -20,16 +21,24 @@ export class Reading {
   /** The cases that the search finds. */
   readonly matching: CaseDigest[];
   readonly labeler: string;
+  /** The project's, for a routine's run. */
+  readonly findings: Finding[];
   readonly view: View = { href: (place) => this.href(place), limits: ROOMY };
 
-  constructor(site: Site, run: Opened, asked: Asked, matching = run.digest.cases) {
-    this.matching = matching;
+  constructor(
+    site: Site,
+    run: Opened,
+    asked: Asked,
+    more: Partial<Pick<Reading, "matching" | "labeler" | "findings">> = {},
+  ) {
+    this.matching = more.matching ?? run.digest.cases;
+    this.findings = more.findings ?? [];
     this.site = site;
     this.run = run;
     this.asked = asked;
-    this.labeler = asked.labeler?.trim() || site.labeler;
+    this.labeler = more.labeler ?? site.labeler;
     const { against, q, deep, show } = asked;
-    this.kept = { against, q, deep, show, labeler: this.labeler };
+    this.kept = { against, q, deep, show };
   }
 
   path(...rest: (string | number)[]): string {

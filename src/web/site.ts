@@ -1,4 +1,5 @@
 /** What every page knows of the console that serves it. */
+import { hashOf } from "../base/hash.js";
 import type { Project } from "../store/project.js";
 import type { Identity } from "../store/roles.js";
 import type { Catalog } from "./catalog.js";
@@ -17,6 +18,8 @@ export interface Site {
   launches: Launches;
   /** Its config and history, opened on first use. */
   project(): Promise<Project>;
+  /** False where opening the project would only make an empty history. */
+  hasHistory(): Promise<boolean>;
 }
 
 export type Query = Record<string, string | number | undefined>;
@@ -24,12 +27,9 @@ export type Query = Record<string, string | number | undefined>;
 /** What an address or a form asks for. */
 export type Asked = Partial<Record<string, string>>;
 
-/** What a link or a form carries: all that is no default, and the token. A cookie would reach other local servers too. */
-export function carried({ token, labeler }: Site, query: Query): [string, string][] {
-  const isDefault = (key: string, value: Query[string]): boolean => !value || (key === "labeler" && value === labeler);
-  return Object.entries({ ...query, token }).flatMap(([key, value]) =>
-    isDefault(key, value) ? [] : [[key, String(value)]],
-  );
+/** What a link or a form carries: all that is set, and the token. A cookie would reach other local servers too. */
+export function carried({ token }: Site, query: Query): [string, string][] {
+  return Object.entries({ ...query, token }).flatMap(([key, value]) => (value ? [[key, String(value)]] : []));
 }
 
 export function urlOf(site: Site, path: string, query: Query = {}): string {
@@ -39,6 +39,11 @@ export function urlOf(site: Site, path: string, query: Query = {}): string {
 
 export function runPath(key: string, ...rest: (string | number)[]): string {
   return ["/runs", encodeURIComponent(key), ...rest].join("/");
+}
+
+/** For a page that knows a case's name and not its number. The name may be an input, so the address holds its hash. */
+export function namedCaseUrl(site: Site, key: string, name: string, repeat?: number): string {
+  return urlOf(site, runPath(key, "named", hashOf(name)), { repeat });
 }
 
 export function comparisonPath(...parts: (string | number)[]): string {

@@ -1,17 +1,18 @@
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { EXIT, type Fault, StillpassError, usageError } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
 import { plural } from "../../base/text.js";
 import { systemUser } from "../../base/user.js";
 import { calibrateJudges } from "../../labels/calibrate.js";
 import { type Labels, labelsFile, readLabels } from "../../labels/file.js";
+import { withLabelledRuns } from "../../labels/labelled-runs.js";
 import type { Calibration } from "../../labels/types.js";
 import { type RunVerdicts, verdictsOf } from "../../labels/verdicts.js";
 import { shellWord } from "../../report/ink.js";
 import { calibrationLines } from "../../report/terminal-calibration.js";
 import type { StoredRun } from "../../run/artifact.js";
-import { ARTIFACT_FILE, lastRunOf, readRun, runFolder, runIds } from "../../run/store.js";
+import { lastRunOf, readRun } from "../../run/store.js";
 import { findRoot } from "../../suite/project.js";
 import { listKnown } from "../../suite/spelling.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
@@ -35,8 +36,10 @@ export async function calibrate(references: string[], flags: Flags, output: Outp
   if (flags.sheet !== undefined) return writeSheet(resolve(flags.sheet), first, named.slice(1), output);
 
   const labels = await readLabels(resolve(flags.labels ?? labelsFile(root, suite)));
-  const stored = named.length > 0 ? named : [first, ...(await labelledRuns(root, suite, labels))];
-  const runs = [...new Map(stored.map((run) => [run.head.id, run])).values()].map(verdictsOf);
+  const runs =
+    named.length > 0
+      ? [...new Map(named.map((run) => [run.head.id, run])).values()].map(verdictsOf)
+      : await withLabelledRuns(root, verdictsOf(first), labels);
   const calibration = calibrateJudges(runs, labels);
   output.print(calibrationLines({ ...calibration, file: shortPath(labels.file) }, output.ink, flags.all));
   if (calibration.matched === 0) output.warn(nothingMatched(calibration, runs, labels));
@@ -50,13 +53,6 @@ async function usualRun(root: string, { labels, sheet }: Flags): Promise<StoredR
     (labels ?? sheet) ? checks.some(({ criteria }) => criteria) : existsSync(labelsFile(root, suite)),
   );
   return found ?? readRun("last");
-}
-
-async function labelledRuns(root: string, suite: string, { labels }: Labels): Promise<StoredRun[]> {
-  const named = new Set(labels.map(({ run }) => run));
-  const files = runIds(root).flatMap((id) => (named.has(id) ? join(runFolder(root, id), ARTIFACT_FILE) : []));
-  const runs = await Promise.all(files.filter(existsSync).map((file) => readRun(file)));
-  return runs.filter(({ head }) => head.suite === suite);
 }
 
 async function writeSheet(file: string, run: StoredRun, more: StoredRun[], output: Output): Promise<CommandOutcome> {

@@ -7,12 +7,15 @@ import { readTaxonomy, taxonomyFile } from "../../labels/taxonomy.js";
 import { inert } from "../../report/ink.js";
 import { runFolder } from "../../run/store.js";
 import type { Project } from "../../store/project.js";
+import { stampOf } from "../../store/stamp.js";
+import type { ConfigSpec } from "../../suite/manifest.js";
 import { isFile } from "../../suite/paths.js";
-import { findRoot } from "../../suite/project.js";
+import { findConfig, findRoot } from "../../suite/project.js";
 import { consoleApp } from "../../web/app.js";
 import { Catalog } from "../../web/catalog.js";
 import { Labelling } from "../../web/labelling.js";
 import { Launches } from "../../web/launches.js";
+import { Recent } from "../../web/recent.js";
 import { type Listening, listen, newConsoleToken, OWN_ADDRESS, USUAL_PORT } from "../../web/server.js";
 import { type Site, urlOf } from "../../web/site.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
@@ -38,6 +41,14 @@ export async function ui(flags: Flags, output: Output): Promise<CommandOutcome> 
     await refreshConfig(project);
     return project;
   });
+  const configs = new Recent<Promise<ConfigSpec>>(1);
+  site.hasHistory = async () => {
+    const { embeddedFile, readConfig } = await import("../../store/project.js");
+    if (opened || existsSync(embeddedFile(site.root))) return true;
+    return (
+      (await configs.get(stampOf(findConfig(site.root) ?? ""), () => readConfig(site.root))).database !== undefined
+    );
+  };
   const on = (port: number): Promise<Listening> => listen(consoleApp(site), OWN_ADDRESS, port);
   const server = await (flags.port ? on(Number(flags.port)) : on(USUAL_PORT).catch(() => on(0)));
 
@@ -69,6 +80,7 @@ export async function ownSite(flags: Flags, project: Site["project"]): Promise<S
     labelling: new Labelling({ root, taxonomy, labelsDir: flags.labelsDir && resolve(flags.labelsDir) }),
     launches: new Launches(root),
     project,
+    hasHistory: async () => true,
   };
 }
 

@@ -1,50 +1,60 @@
-/** A run's judges against the labels that are on disk now. */
+/** A suite's judges against the labels that are on disk now, in this run and in any other that has some. */
 import { relative } from "node:path";
 import { StillpassError } from "../../base/errors.js";
 import { plural } from "../../base/text.js";
 import type { Disagreement, JudgeCalibration } from "../../labels/types.js";
 import { calibrationTables, correctionWords, labelCounts, trustWords } from "../../report/calibration-words.js";
-import { dotted, type Html, Link, Notice, Some } from "../../report/html/parts.js";
+import { dotted, type Html, Notice, Some } from "../../report/html/parts.js";
 import { Table } from "../../report/html/table.js";
 import { name } from "../../report/html/value.js";
+import type { Finished } from "../listing.js";
 import type { Reading } from "../reading.js";
-import { found, orFault, Refusal } from "../refusal.js";
+import { orFault, Refusal } from "../refusal.js";
+import { namedCaseUrl } from "../site.js";
 import { Opinion } from "./label-form.js";
 import { runFrame, Title } from "./layout.js";
 import { Empty } from "./lists.js";
 
 export async function calibrationPage(at: Reading): Promise<string> {
   const book = await at.site.labelling.book(at.run.head.suite);
-  const calibration = StillpassError.is(book) ? book : await orFault(() => book.calibration(at.run.verdicts));
+  const listed = await at.site.catalog.finishedRuns();
+  const files = new Map(listed.map(({ id, path }) => [id, path]));
+  const calibration = StillpassError.is(book)
+    ? book
+    : await orFault(() => book.calibration(at.site.root, at.run.verdicts, files));
   if (StillpassError.is(calibration)) throw new Refusal(409, calibration.message);
   return runFrame(
     at,
     "Calibration",
     <main class="stack narrow">
       {calibration.judges.length === 0 && (
-        <Empty title="No verdict of this run has a label yet">
+        <Empty title="No verdict of this suite's runs has a label yet">
           <a href={at.url(["label"])}>Label some</a>, to learn how far its judges can be trusted.
         </Empty>
       )}
       {calibration.judges.map((judge) => (
-        <Judge at={at} judge={judge} />
+        <Judge at={at} listed={listed} judge={judge} />
       ))}
       <p class="about">{dotted([name(relative(at.site.root, calibration.file)), labelCounts(calibration)])}</p>
     </main>,
   );
 }
 
-function Judge({ at, judge }: { at: Reading; judge: JudgeCalibration }): Html {
+function Judge({ at, listed, judge }: { at: Reading; listed: Finished[]; judge: JudgeCalibration }): Html {
   const [agreement, confusion, ...rest] = calibrationTables(judge).map(
     ({ titles, rows }) => rows.length > 0 && <Table kind="numbers worded" titles={titles} rows={rows} />,
   );
+  const link = ({ run, case: caseName, repeat }: Disagreement): Html => {
+    const isOwn = run === at.run.head.id;
+    const key = isOwn ? at.run.entry.key : listed.find(({ id }) => id === run)?.key;
+    const words = `${name(caseName)} #${repeat}${isOwn ? "" : `, in the run ${name(run)}`}`;
+    return key ? <a href={namedCaseUrl(at.site, key, caseName, repeat)}>{words}</a> : <span>{words}</span>;
+  };
   const list = (some: Disagreement[]): Html => (
     <ol class="card disagreements">
       {some.map((one) => (
         <li>
-          <Link
-            to={{ of: found(at.run.byName.get(one.case), "case"), repeat: one.repeat }}
-          >{`${name(one.case)} #${one.repeat}`}</Link>
+          {link(one)}
           <Opinion
             who="The judge"
             passed={one.judgePassed}

@@ -21,7 +21,7 @@ import { Beside, Kept } from "./run.js";
 export function likelyBaseline({ suite, startedAt, baselineId }: Finished, all: Finished[]): Finished | undefined {
   return (
     all.find(({ id }) => id === baselineId) ??
-    all.find((run) => run.suite === suite && run.startedAt < startedAt && run.marks.length === 0)
+    all.find((run) => run.suite === suite && run.startedAt < startedAt && run.isPlain)
   );
 }
 
@@ -35,7 +35,7 @@ export function comparePage(at: Reading, all: Finished[]): string {
     dotted([run.suite !== entry.suite && run.suite, run.key, rate(run.head.summary.passRate), ...run.marks]),
   ]);
   const picker = (
-    <form class="toolbar" action={at.path("compare")}>
+    <form class="toolbar" action={at.path("compare")} autocomplete="off">
       <span>Against</span>
       <Select name="against" label="The run to hold it against" options={options} chosen={against?.key} />
       <button type="submit" class={against ? undefined : "primary"}>

@@ -1,5 +1,6 @@
 /** The controls of the console's forms. */
 import type { Child } from "hono/jsx";
+import type { Fault } from "../../base/errors.js";
 import type { Html } from "../../report/html/parts.js";
 import { name } from "../../report/html/value.js";
 import { carried, type Query, type Site } from "../site.js";
@@ -15,6 +16,28 @@ export function Hidden({ site, fields = {} }: { site: Site; fields?: Query }): H
       ))}
     </>
   );
+}
+
+/** The fields of a form that was not admitted, to be sent once more. */
+export function Unsent({ form, except }: { form: URLSearchParams; except: string[] }): Html {
+  const fields = [...form].filter(([key]) => !except.includes(key));
+  return (
+    <>
+      {fields.map(([key, value]) => (
+        <input type="hidden" name={key} value={value} />
+      ))}
+    </>
+  );
+}
+
+/** A fault's words for a form. `fields` gives the form's words for the options that it has a field for. */
+export function inFormWords(fault: Fault, fields: Record<string, string>): Fault {
+  const reword = (text: string): string =>
+    text.replace(/--[a-z][a-z-]*/g, (option) => (Object.hasOwn(fields, option) ? `"${fields[option]}"` : option));
+  const hint = fault.hint && reword(fault.hint);
+  // Advice that needs any other option cannot be followed here, and a command must stay as it is typed.
+  const needsTerminal = hint && /--[a-z]|\bstillpass /.test(hint);
+  return { ...fault, message: reword(fault.message), hint: needsTerminal ? `In a terminal: ${fault.hint}` : hint };
 }
 
 export function Field({ label, children }: { label: Child; children: Child }): Html {

@@ -4,6 +4,7 @@ import type { Label } from "../../labels/label.js";
 import { Badge, Facts, type Html, Sign } from "../../report/html/parts.js";
 import { Folded, name, Prose } from "../../report/html/value.js";
 import { oneLine } from "../../report/ink.js";
+import { labelerCookie } from "../labeler.js";
 import type { LabelBook } from "../labelling.js";
 import type { Chosen, Reading } from "../reading.js";
 import { Field, Hidden } from "./forms.js";
@@ -85,6 +86,7 @@ export function LabelForm({ at, book, chosen: { attempt }, judge, item }: FormPr
             name="labeler"
             value={at.labeler}
             readonly={at.site.token === undefined}
+            data-cookie={labelerCookie(at.site, "")}
             required
             maxlength={200}
           />
@@ -93,7 +95,7 @@ export function LabelForm({ at, book, chosen: { attempt }, judge, item }: FormPr
           Save label {hint("Enter")}
         </button>
       </div>
-      <Hidden site={at.site} fields={{ ...at.kept, labeler: "", id: attempt.id, judge, item }} />
+      <Hidden site={at.site} fields={{ ...at.kept, id: attempt.id, judge, item }} />
     </form>
   );
 }

@@ -7,11 +7,12 @@ import { ROOMY, render, type View } from "../../report/html/view.js";
 import { PAGE_STYLES } from "../page-styles.js";
 import type { Reading } from "../reading.js";
 import type { Refusal } from "../refusal.js";
+import { CONSOLE_SCRIPT } from "../script.js";
 import { comparisonUrl, type Site, urlOf } from "../site.js";
 import { CONSOLE_STYLE } from "../style.js";
 
 const STYLE = CONSOLE_STYLE + PAGE_STYLES;
-export const POLICY = policyOf(STYLE);
+export const POLICY = policyOf(STYLE, CONSOLE_SCRIPT);
 
 const AREAS = { Runs: "/", Comparisons: "/comparisons", Jobs: "/jobs", Agents: "/agents", Findings: "/findings" };
 
@@ -73,7 +74,7 @@ export function barePage(heading: string, content: Child): string {
 function framed(titles: (string | undefined)[], nav: Child, content: Child, view?: View, tabs?: Child): string {
   return render(
     view ?? { href: () => undefined, limits: ROOMY },
-    <Page title={dotted([...titles, "Stillpass"])} nav={nav} style={STYLE} served>
+    <Page title={dotted([...titles, "Stillpass"])} nav={nav} style={STYLE} script={CONSOLE_SCRIPT} served>
       {tabs}
       {content}
     </Page>,

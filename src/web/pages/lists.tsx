@@ -72,7 +72,7 @@ export interface Filters {
 
 export function FilterBar({ site, path, noun, search, choices, asked, kept, actions, anchor = "" }: Filters): Html {
   return (
-    <form class="toolbar instant" action={path + anchor}>
+    <form class="toolbar instant" action={path + anchor} autocomplete="off">
       <Search label={`Search ${noun}s`} hint={search} value={asked.q} />
       {Object.entries(choices).map(([name, [label, options]]) => (
         <Select name={name} label={label} options={options} chosen={asked[name]} />

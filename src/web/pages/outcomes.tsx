@@ -2,16 +2,19 @@
 import { Badge, Dots, Notice } from "../../report/html/parts.js";
 import { Table } from "../../report/html/table.js";
 import { Figures } from "../../report/html/verdict.js";
+import type { Finding } from "../../routines/findings/finding.js";
+import { findingsAbout } from "../findings.js";
 import type { Unfinished } from "../listing.js";
 import type { Opened } from "../opened.js";
 import { type Asked, runPath, type Site, urlOf } from "../site.js";
 import { page } from "./layout.js";
 import { Pager, paged } from "./lists.js";
+import { FindingLinks } from "./quality/findings.js";
 import { RunTable } from "./runs.js";
 
 const WITHHELD = "Cases' names, inputs, answers and traces are not shown: they need the role content.";
 
-export function outcomesPage(site: Site, run: Opened | Unfinished, asked: Asked): string {
+export function outcomesPage(site: Site, run: Opened | Unfinished, asked: Asked, findings: Finding[]): string {
   const [entry, opened] = "entry" in run ? [run.entry, run] : [run, undefined];
   const shown = paged(opened?.digest.cases ?? [], asked.page);
   const rows = shown.items.map((of) => [
@@ -24,6 +27,7 @@ export function outcomesPage(site: Site, run: Opened | Unfinished, asked: Asked)
     { heading: entry.suite, about: entry.key, area: "Runs" },
     <main class="stack">
       <Notice text={WITHHELD} />
+      <FindingLinks site={site} findings={findingsAbout(findings, entry)} />
       <RunTable site={site} runs={[entry]} />
       {opened && <Figures head={opened.head} />}
       {opened && <Table kind="stacked" titles={["Case", "Attempts", "Passed"]} rows={rows} />}

@@ -20,13 +20,38 @@ import { Empty } from "./lists.js";
 /** After more steps, the answer that is to be judged lies below the fold. */
 const MOST_STEPS_IN_SIGHT = 4;
 
-export async function queuePage(at: Reading): Promise<string> {
+export interface Queue {
+  book: LabelBook;
+  judges: string[];
+  judge: string;
+  items: QueueItem[];
+  /** The reader's own, by item. */
+  labels: (Label | undefined)[];
+  /** The item that was just labelled, and the one to show. They count from 1, so 0 is none. */
+  after: number;
+  number: number;
+}
+
+/** Nothing when no judge gave a verdict. */
+export async function openQueue(at: Reading): Promise<Queue | undefined> {
   const { labelling } = at.site;
   const book = await labelling.book(at.run.head.suite);
   if (StillpassError.is(book)) throw new Refusal(409, book.message);
   const queues = labelling.queues(at.run.verdicts);
-  const judge = at.asked.judge ?? [...queues.keys()][0];
-  if (judge === undefined) {
+  const judges = [...queues.keys()];
+  const judge = at.asked.judge ?? judges[0];
+  if (judge === undefined) return undefined;
+  const items = found(queues.get(judge), "judge");
+  const labels = items.map(({ attempt }) => book.own(attempt.id, judge, at.labeler));
+  const after = Number(at.asked.after) || 0;
+  const number = at.asked.item
+    ? Number(at.asked.item)
+    : labels.indexOf(undefined, after) + 1 || labels.indexOf(undefined) + 1;
+  return { book, judges, judge, items, labels, after, number };
+}
+
+export function queuePage(at: Reading, opened: Queue | undefined): string {
+  if (!opened) {
     return runFrame(
       at,
       "Label",
@@ -35,13 +60,7 @@ export async function queuePage(at: Reading): Promise<string> {
       </main>,
     );
   }
-  const queue = found(queues.get(judge), "judge");
-  const labels = queue.map(({ attempt }) => book.own(attempt.id, judge, at.labeler));
-  const after = Number(at.asked.after) || 0;
-  // Numbers count from 1, so 0 says that nothing is left.
-  const number = at.asked.item
-    ? Number(at.asked.item)
-    : labels.indexOf(undefined, after) + 1 || labels.indexOf(undefined) + 1;
+  const { book, judges, judge, items: queue, labels, after, number } = opened;
   const done = labels.filter(Boolean).length;
   const to = (item: number): string => at.url(["label"], { judge, item });
   const last = queue[after - 1];
@@ -52,7 +71,7 @@ export async function queuePage(at: Reading): Promise<string> {
       <div class="toolbar">
         <p class="filters wide">
           <span class="about">Judge</span>
-          {[...queues.keys()].map((one) => (
+          {judges.map((one) => (
             <a href={at.url(["label"], { judge: one })} aria-current={one === judge ? "true" : undefined}>
               {name(one)}
             </a>

@@ -7,10 +7,12 @@ import type { CaseDigest } from "../../report/html/digest.js";
 import { Overview } from "../../report/html/overview.js";
 import { type Html, Notice, Search } from "../../report/html/parts.js";
 import { render } from "../../report/html/view.js";
+import { findingsAbout } from "../findings.js";
 import { Reading } from "../reading.js";
 import { Apply, Hidden, Tick } from "./forms.js";
 import { runFrame } from "./layout.js";
 import { Pager, paged } from "./lists.js";
+import { FindingLinks } from "./quality/findings.js";
 
 export function runPage(at: Reading): string {
   const { head, digest, before } = at.run;
@@ -54,7 +56,7 @@ export function Beside({ at, here, current, children }: BesideProps): Html {
   const shown = paged(listed, at.asked.page, current && listed.indexOf(current));
   const beyond = { "-1": listed[shown.start - 1], "1": listed[shown.start + shown.items.length] };
   const controls = (
-    <form class="controls instant" action={`${at.path(...here)}#cases`}>
+    <form class="controls instant" action={`${at.path(...here)}#cases`} autocomplete="off">
       <div class="toolbar">
         <Search label="Search cases" hint="Search by name, tag or cause" value={q} />
         <Apply />
@@ -76,7 +78,10 @@ export function Beside({ at, here, current, children }: BesideProps): Html {
   );
   return (
     <div class="frame">
-      <main>{children}</main>
+      <main>
+        <FindingLinks site={at.site} findings={findingsAbout(at.findings, at.run.head, current?.name)} />
+        {children}
+      </main>
       <CasePane controls={controls} cases={shown.items}>
         <Pager of={shown} noun="cases" to={(page) => `${at.url(here, { page })}#cases`} />
         {Object.entries(beyond).map(

@@ -9,22 +9,27 @@ import { name } from "../../report/html/value.js";
 import { knownK, spentWords } from "../../report/html/verdict.js";
 import { oneLine } from "../../report/ink.js";
 import { rate } from "../../report/words.js";
+import type { Finding } from "../../routines/findings/finding.js";
 import type { Listing } from "../catalog.js";
 import type { Finished, Unfinished, Unreadable } from "../listing.js";
 import { type Asked, runPath, type Site, urlOf } from "../site.js";
 import type { Option } from "./forms.js";
 import { page } from "./layout.js";
 import { distinct, Empty, FilteredList } from "./lists.js";
+import { FindingTable } from "./quality/findings.js";
 
 type Run = Finished | Unfinished;
 
 const STATES: Partial<Record<string, string>> = {
-  worse: "worse, by a gate or threshold",
+  worse: "worse, for any reason",
   budget: "stopped by its budget",
   "too-few": "too few cases",
 };
 
-export function runsPage(site: Site, { runs, unreadable }: Listing, asked: Asked): string {
+const MOST_FINDINGS = 3;
+
+/** `open` is missing when the history cannot be read. */
+export function runsPage(site: Site, { runs, unreadable }: Listing, open: Finding[] | undefined, asked: Asked): string {
   const { suite, state } = asked;
   const states = distinct(runs.flatMap((run) => run.states)).map((one): Option => [one, STATES[one] ?? one]);
   const about = dotted([plural(runs.length, "run"), relative(site.root, site.catalog.folder)]);
@@ -37,6 +42,7 @@ export function runsPage(site: Site, { runs, unreadable }: Listing, asked: Asked
     site,
     { heading: "Runs", about, area: "Runs" },
     <main class="stack">
+      <OpenFindings site={site} open={open} />
       {runs.length === 0 ? (
         <Empty title="No runs yet">
           Make one with <code>stillpass run{site.catalog.isStore ? "" : " --report <this folder>"}</code>, and reload.
@@ -56,6 +62,25 @@ export function runsPage(site: Site, { runs, unreadable }: Listing, asked: Asked
       )}
       <Strangers files={unreadable} />
     </main>,
+  );
+}
+
+function OpenFindings({ site, open }: { site: Site; open: Finding[] | undefined }): Html {
+  const all = urlOf(site, "/findings");
+  if (!open) {
+    return (
+      <p class="notice warn">
+        Open findings are unknown: <a href={all}>the history cannot be read</a>.
+      </p>
+    );
+  }
+  return open.length === 0 ? null : (
+    <section id="open-findings">
+      <h2>
+        <a href={all}>{plural(open.length, "open finding")}</a>
+      </h2>
+      <FindingTable site={site} findings={open.slice(0, MOST_FINDINGS)} />
+    </section>
   );
 }
 

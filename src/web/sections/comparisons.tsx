@@ -1,8 +1,10 @@
 /** Comparisons: the list, each one, and the form that starts one. */
 import type { Context, Hono } from "hono";
 import { type Fault, StillpassError } from "../../base/errors.js";
+import type { JsonObject } from "../../base/json.js";
 import type { Comparison } from "../../compare/comparison.js";
 import { exportLines } from "../../compare/export.js";
+import { readGroupOutcome } from "../../compare/group.js";
 import { listComparisons, readComparison } from "../../compare/store.js";
 import { type BaselineCases, caseFinder } from "../../report/html/digest.js";
 import { readArtifact } from "../../run/artifact-read.js";
@@ -10,11 +12,12 @@ import { ARMS, byArm } from "../../stats/arms/types.js";
 import { audit } from "../../store/audit.js";
 import { may } from "../../store/roles.js";
 import type { Env } from "../guard.js";
-import type { Launch } from "../launches.js";
+import type { Launch, Wish } from "../launches.js";
 import type { Finished, Unfinished } from "../listing.js";
 import { casePage, comparisonPage, type Opened } from "../pages/comparisons/comparison.js";
-import { formPage, launchPage, Refused, requestFrom } from "../pages/comparisons/form.js";
+import { formPage, launchPage, notResumedPage, numbersIn, Refused, requestFrom } from "../pages/comparisons/form.js";
 import { listPage } from "../pages/comparisons/list.js";
+import { NOT_IN_CONSOLE, needsTerminal } from "../pages/comparisons/outcome.js";
 import { Progress } from "../progress.js";
 import { Recent } from "../recent.js";
 import { found, orFault, Refusal } from "../refusal.js";
@@ -66,6 +69,20 @@ export function comparisons(app: Hono<Env>, site: Site): void {
       "start of a comparison on this server",
     );
 
+  const launch = async (c: Context<Env>, wish: Omit<Wish, "actor">): Promise<Response> => {
+    // Even a plan runs the variant's code on a team's server.
+    if (site.token === undefined) {
+      const { db, clock } = await site.project();
+      const { target = "", variant = "", base = "HEAD", budgetUsd = null } = wish.request;
+      const entry = wish.resume
+        ? { action: "comparison.resumed", target: wish.resume, detail: { budgetUsd } as JsonObject }
+        : { action: "comparison.requested", target, detail: { variant, base, budgetUsd, dryRun: wish.dryRun } };
+      await audit(db, { at: clock.now(), actor: viewer.actor, ...entry });
+    }
+    const { key } = launches.start({ actor: viewer.actor, ...wish });
+    return c.redirect(comparisonUrl(site, ["starts", key]), 303);
+  };
+
   app.get("/comparisons", (c) => {
     const unreadable: Fault[] = [];
     const all = listComparisons(root, (fault) => unreadable.push(fault));
@@ -78,15 +95,14 @@ export function comparisons(app: Hono<Env>, site: Site): void {
     const request = await orFault(() => requestFrom(asked));
     if (StillpassError.is(request))
       return c.html(formPage(site, asked, await targets(), <Refused faults={request.faults} />), 400);
-    // Even a plan runs the variant's code on a team's server.
-    if (site.token === undefined) {
-      const { db, clock } = await site.project();
-      const { target = "", variant = "", base = "HEAD", budgetUsd = null } = request;
-      const detail = { variant, base, budgetUsd, dryRun: Boolean(asked.dryRun) };
-      await audit(db, { at: clock.now(), actor: viewer.actor, action: "comparison.requested", target, detail });
-    }
-    const { key } = launches.start({ actor: viewer.actor, request, dryRun: Boolean(asked.dryRun) });
-    return c.redirect(comparisonUrl(site, ["starts", key]), 303);
+    return launch(c, { request, dryRun: Boolean(asked.dryRun) });
+  });
+  app.post("/comparisons/:id/resume", async (c) => {
+    const { id } = await read(c);
+    if (needsTerminal(site, id)) throw new Refusal(409, NOT_IN_CONSOLE);
+    const request = await orFault(() => numbersIn({ budgetUsd: c.get("form").get("budgetUsd") ?? "" }));
+    if (StillpassError.is(request)) return c.html(notResumedPage(site, id, request.faults), 400);
+    return launch(c, { request, dryRun: false, resume: id });
   });
   app.get("/comparisons/starts/:key", async (c) => {
     const launch = launchOf(c);
@@ -103,12 +119,18 @@ export function comparisons(app: Hono<Env>, site: Site): void {
   });
 
   app.get("/comparisons/:id", async (c) => {
+    // Asked first, so that the page of one which ends just now is still refreshed.
+    const launched = launches.all.flatMap(({ ids, isGoing }) => (isGoing ? ids : []));
     const opened = await open(await read(c));
-    if (opened.comparison.status === "running" && !c.req.query("paused")) c.header("Refresh", REFRESH_SECONDS);
+    const group = readGroupOutcome(root, opened.comparison);
+    const isGoing = [opened.comparison, ...group.comparisons].some(
+      ({ id, status }) => status === "running" || launched.includes(id),
+    );
+    if (isGoing && !c.req.query("paused")) c.header("Refresh", REFRESH_SECONDS);
     const going = opened.runs.flatMap((run) =>
       run?.kind === "unfinished" ? journals.get(run.folder, () => new Progress(run.folder)).catchUp() : [],
     );
-    return c.html(comparisonPage(opened, await Promise.all(going), c.req.query()));
+    return c.html(comparisonPage(opened, group, await Promise.all(going), c.req.query()));
   });
   app.get("/comparisons/:id/cases/:case{\\d+}", async (c) =>
     c.html(casePage(await open(await read(c)), Number(c.req.param("case")))),

@@ -6,7 +6,7 @@ import type { Project } from "../../store/project.js";
 import { may } from "../../store/roles.js";
 import { holderOfToken, SIGN_IN_MS, signIn, signOut } from "../../store/tokens.js";
 import { type Env, guardPage } from "../guard.js";
-import { Field } from "../pages/forms.js";
+import { Field, Unsent } from "../pages/forms.js";
 import { barePage, POLICY } from "../pages/layout.js";
 
 export const COOKIE = "stillpass";
@@ -14,13 +14,15 @@ export const COOKIE = "stillpass";
 export function signInApp(project: Project): Hono<Env> {
   const app = new Hono<Env>().use(guardPage("team", POLICY, () => true));
   app.post("/sign-in", async (c) => {
-    const next = ownPath(c.get("form").get("next"));
-    const holder = await holderOfToken(project, c.get("form").get("token")?.trim() ?? "");
-    if (!holder) return c.html(signInPage(next, "That token is not known, or has been revoked."), 401);
-    if (!may(holder, "outcomes")) return c.html(signInPage(next, "That token may only send traces."), 403);
+    const form = c.get("form");
+    const [next, unsent] = [ownPath(form.get("next")), form.has("resend") ? form : undefined];
+    const holder = await holderOfToken(project, form.get("token")?.trim() ?? "");
+    if (!holder) return c.html(signInPage(next, unsent, "That token is not known, or has been revoked."), 401);
+    if (!may(holder, "outcomes")) return c.html(signInPage(next, unsent, "That token may only send traces."), 403);
     const options = { httpOnly: true, sameSite: "Lax", secure: isSecure(c), maxAge: SIGN_IN_MS / 1000 } as const;
     setCookie(c, COOKIE, await signIn(project, holder), options);
-    return c.redirect(next, 303);
+    // With 307 the browser posts the same fields again.
+    return c.redirect(next, unsent ? 307 : 303);
   });
   app.post("/sign-out", async (c) => {
     await signOut(project, getCookie(c, COOKIE) ?? "");
@@ -29,7 +31,7 @@ export function signInApp(project: Project): Hono<Env> {
   });
   app.all("*", (c) => {
     const { pathname, search } = new URL(c.req.url);
-    return c.html(signInPage(c.req.method === "GET" && !pathname.startsWith("/sign-") ? pathname + search : "/"), 401);
+    return c.html(pathname.startsWith("/sign-") ? signInPage("/") : signInPage(pathname + search, c.get("form")), 401);
   });
   return app;
 }
@@ -44,16 +46,22 @@ function isSecure({ req }: Context): boolean {
   return req.header("Origin")?.startsWith("https:") || req.header("X-Forwarded-Proto") === "https";
 }
 
-function signInPage(next: string, trouble?: string): string {
+/** `unsent` is a form that came after the sign-in had ended. */
+function signInPage(next: string, unsent?: URLSearchParams, trouble?: string): string {
   return barePage(
     "Sign in",
     <main class="stack sign-in">
       {trouble && <Notice tone="warn" text={trouble} />}
+      {unsent && <Notice text="Your sign-in has ended. What you entered is sent once you sign in again." />}
       <form class="card stack" method="post" action="/sign-in">
         <Field label="Your token">
           <input type="password" name="token" autocomplete="current-password" required />
         </Field>
         <input type="hidden" name="next" value={next} />
+        {unsent && [
+          <input type="hidden" name="resend" value="1" />,
+          <Unsent form={unsent} except={["token", "next", "resend"]} />,
+        ]}
         <button type="submit" class="primary">
           Sign in
         </button>

@@ -1,6 +1,7 @@
 /** One comparison, as it goes or as it ended, and one of its cases. */
 import { formatCount, plural } from "../../../base/text.js";
 import type { Comparison } from "../../../compare/comparison.js";
+import type { GroupOutcome } from "../../../compare/group.js";
 import {
   ArmsCase,
   CaseTable,
@@ -17,13 +18,15 @@ import { dollars } from "../../../report/words.js";
 import { nextRound } from "../../../stats/arms/decide.js";
 import { type Arm, type ByArm, byArm } from "../../../stats/arms/types.js";
 import { may } from "../../../store/roles.js";
+import { mayCompare } from "../../access.js";
 import type { Progress } from "../../progress.js";
 import { found } from "../../refusal.js";
 import { type Asked, comparisonPath, comparisonUrl, runPath, type Site, urlOf } from "../../site.js";
 import { Back, page } from "../layout.js";
 import { FilteredList } from "../lists.js";
 import { EndedShares, spentIn } from "../progress.js";
-import { StopButton } from "./form.js";
+import { Refused, StopButton } from "./form.js";
+import { Resume, Suites } from "./outcome.js";
 
 export interface Opened {
   site: Site;
@@ -54,14 +57,20 @@ function frame({ site, comparison, finders }: Opened, content: Html, title?: str
 }
 
 /** `journals` are those of its arms, while it runs. */
-export function comparisonPage(opened: Opened, journals: Progress[], asked: Asked): string {
+export function comparisonPage(opened: Opened, group: GroupOutcome, journals: Progress[], asked: Asked): string {
   const { site, comparison, listedArms } = opened;
   const { id, status, arms } = comparison;
   const listed = listedCases(comparison);
   const isGoing = status === "running";
+  // A refusal that ended a launch between two suites is stored nowhere.
+  const { faults = [] } = site.launches.all.find(({ ids }) => ids.includes(id)) ?? {};
+  const failure = faults.length > 0 && !group.comparisons.some(({ stoppedBy }) => stoppedBy) && faults;
   return frame(
     opened,
     <main class="comparison">
+      <Suites site={site} comparison={comparison} group={group} />
+      {failure && may(site.viewer, "content") && <Refused title="It could not go on" faults={failure} />}
+      <Resume site={site} comparison={comparison} group={group} />
       {isGoing && <Going opened={opened} journals={journals} isPaused={Boolean(asked.paused)} />}
       <ComparisonOverview
         comparison={comparison}
@@ -107,7 +116,7 @@ function Going({ opened, journals, isPaused }: { opened: Opened; journals: Progr
         <a class="button" href={comparisonUrl(site, [id], { paused: Number(!isPaused) })}>
           {isPaused ? "Follow it" : "Pause this page"}
         </a>
-        {launch && may(site.viewer, "candidates") && <StopButton site={site} launch={launch} />}
+        {launch && mayCompare(site.viewer) && <StopButton site={site} launch={launch} />}
       </div>
       <EndedShares attempts={ended} left={Math.max(0, planned - ended.length)} running />
     </section>

@@ -11,8 +11,8 @@ import { DEFAULT_DESIGN, MOST_ROUNDS } from "../../../stats/arms/types.js";
 import type { Launch } from "../../launches.js";
 import type { Asked, Site } from "../../site.js";
 import { comparisonPath, comparisonUrl } from "../../site.js";
-import { Field, Hidden, Select } from "../forms.js";
-import { page, Title } from "../layout.js";
+import { Field, Hidden, inFormWords, Select } from "../forms.js";
+import { Back, page, Title } from "../layout.js";
 
 const KINDS: [string, string][] = [
   ["draft", "The working tree, or a folder"],
@@ -29,6 +29,19 @@ const NUMBERS = {
   confidence: "The confidence",
 };
 
+/** The field for each option that a fault may name. */
+const FIELDS = {
+  "--base": "Base",
+  "--variant": "Variant",
+  "--budget": "Budget",
+  "--repeats": "Attempts",
+  "--margin": "Margin",
+  "--confidence": "Confidence",
+  "--env": "Environment",
+  "--profile": "Profile",
+  "--dry-run": "Show the plan",
+};
+
 /** `--prepare` and `--allow-unobserved` stay with the terminal: one is a shell command, and the other lets writes happen. */
 export function requestFrom(asked: Asked): ComparisonRequest {
   const text = (key: string): string | undefined => asked[key]?.trim() || undefined;
@@ -40,20 +53,24 @@ export function requestFrom(asked: Asked): ComparisonRequest {
     );
   if (text("budgetUsd") === undefined && !asked.dryRun)
     throw usageError("usage.missing-option", "A comparison needs a budget, the most that it may spend.");
-  const numbers = Object.entries(NUMBERS).flatMap(([key, words]) => {
-    const typed = text(key)?.replace(/^\$(?=.)/, "");
-    if (typed !== undefined && !Number.isFinite(Number(typed)))
-      throw usageError("usage.option-value", `${words} must be a number, such as 2 or 0.5, not "${typed}".`);
-    return typed === undefined ? [] : [[key, Number(typed)]];
-  });
   return {
     target: text("target"),
     variant: value === undefined ? kind : `${kind}=${value}`,
     base: text("base"),
     env: text("env"),
     profile: text("profile"),
-    ...Object.fromEntries(numbers),
+    ...numbersIn(asked),
   };
+}
+
+export function numbersIn(asked: Asked): Pick<ComparisonRequest, keyof typeof NUMBERS> {
+  const numbers = Object.entries(NUMBERS).flatMap(([key, words]) => {
+    const typed = asked[key]?.trim().replace(/^\$(?=.)/, "");
+    if (typed && !Number.isFinite(Number(typed)))
+      throw usageError("usage.option-value", `${words} must be a number, such as 2 or 0.5, not "${typed}".`);
+    return typed ? [[key, Number(typed)]] : [];
+  });
+  return Object.fromEntries(numbers);
 }
 
 function askedFor({ variant = "", ...rest }: ComparisonRequest): Asked {
@@ -125,10 +142,12 @@ export function formPage(site: Site, asked: Asked, targets: string[], outcome?: 
   );
 }
 
-export function Refused({ faults }: { faults: Fault[] }): Html {
+export function Refused(props: { title?: string; faults: Fault[] }): Html {
+  const { title = "It did not start, and nothing was compared" } = props;
+  const faults = props.faults.map((fault) => inFormWords(fault, FIELDS));
   return (
     <section class="card padded refused bad" role="alert">
-      <h3>It did not start, and nothing was compared</h3>
+      <h3>{title}</h3>
       {faults.map(({ hint, ...fault }) => (
         <div>
           <Notice tone="bad" text={describeFault(fault)} />
@@ -153,12 +172,20 @@ export function StopButton({ site, launch }: { site: Site; launch: Launch }): Ht
 
 /** A launch that has begun no comparison: it is being prepared, was refused, or was for the plan only. */
 export function launchPage(site: Site, launch: Launch, targets: string[]): string {
-  const { request } = launch.wish;
+  const { request, resume } = launch.wish;
   if (launch.isGoing) {
-    const words = { headline: "Preparing", why: `${name(launch.step)}. Nothing is spent yet.`, facts: [] };
+    const words = {
+      headline: "Preparing",
+      why: `${name(launch.step)}. Nothing ${resume ? "more " : ""}is spent yet.`,
+      facts: [],
+    };
     return page(
       site,
-      { heading: "New comparison", about: dotted([request.target, request.variant]), area: "Comparisons" },
+      {
+        heading: resume ? "Resuming" : "New comparison",
+        about: dotted([resume, request.target, request.variant]),
+        area: "Comparisons",
+      },
       <main class="stack narrow">
         <VerdictCard words={words} picture={<StopButton site={site} launch={launch} />} />
         <p class="about">
@@ -167,6 +194,7 @@ export function launchPage(site: Site, launch: Launch, targets: string[]): strin
       </main>,
     );
   }
+  if (resume) return notResumedPage(site, resume, launch.faults);
   const plans = launch.plans.map((plan) => (
     <pre class="card padded">{planLines(plan, (_, text) => text).join("\n")}</pre>
   ));
@@ -175,5 +203,16 @@ export function launchPage(site: Site, launch: Launch, targets: string[]): strin
     askedFor(request),
     targets,
     launch.faults.length > 0 ? <Refused faults={launch.faults} /> : plans,
+  );
+}
+
+export function notResumedPage(site: Site, id: string, faults: Fault[]): string {
+  return page(
+    site,
+    { heading: "Not resumed", about: id, area: "Comparisons" },
+    <main class="stack narrow">
+      <Back href={comparisonUrl(site, [id])}>The comparison</Back>
+      <Refused title="It did not go on" faults={faults} />
+    </main>,
   );
 }

@@ -4,13 +4,14 @@ import type { Child } from "hono/jsx";
 import type { Fault } from "../../../base/errors.js";
 import { plural } from "../../../base/text.js";
 import type { ComparisonSummary } from "../../../compare/comparison.js";
-import { headlineOf, span, stopOf } from "../../../compare/report/words.js";
+import { groupOutcome } from "../../../compare/group.js";
+import { groupHeadline, headlineOf, span, stopOf } from "../../../compare/report/words.js";
 import { Badge, dotted, moment, Notice } from "../../../report/html/parts.js";
 import { Named, Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
 import { signed } from "../../../report/verdict-words.js";
 import { dollars, rate } from "../../../report/words.js";
-import { may } from "../../../store/roles.js";
+import { mayCompare } from "../../access.js";
 import type { Asked, Site } from "../../site.js";
 import { comparisonPath, comparisonUrl } from "../../site.js";
 import { page } from "../layout.js";
@@ -24,7 +25,7 @@ export function listPage(site: Site, all: ComparisonSummary[], unreadable: Fault
   const preparing = site.launches.all.filter(
     ({ isGoing, ids, wish }) => isGoing && ids.length === 0 && wish.actor === site.viewer.actor,
   );
-  const start = may(site.viewer, "candidates") && (
+  const start = mayCompare(site.viewer) && (
     <a class="button primary" href={comparisonUrl(site, ["new"])}>
       New comparison
     </a>
@@ -33,10 +34,10 @@ export function listPage(site: Site, all: ComparisonSummary[], unreadable: Fault
     site,
     { heading: "Comparisons", about: plural(all.length, "comparison"), area: "Comparisons" },
     <main class="stack">
-      {preparing.map(({ key, wish: { request } }) => (
+      {preparing.map(({ key, wish: { request, resume } }) => (
         <p class="notice">
           Being prepared:{" "}
-          <a href={comparisonUrl(site, ["starts", key])}>{name(dotted([request.target, request.variant]))}</a>
+          <a href={comparisonUrl(site, ["starts", key])}>{name(dotted([resume, request.target, request.variant]))}</a>
         </p>
       ))}
       {all.length === 0 ? (
@@ -56,7 +57,7 @@ export function listPage(site: Site, all: ComparisonSummary[], unreadable: Fault
           textOf={(one) =>
             JSON.stringify([one.id, one.suite, one.agent, one.variant, one.startedAt, one.startedBy, one.arms])
           }
-          table={(some) => <Table kind="list" titles={TITLES} rows={some.map((one) => rowOf(site, one))} />}
+          table={(some) => <Table kind="list" titles={TITLES} rows={some.map((one) => rowOf(site, one, all))} />}
         />
       )}
       {unreadable.map(({ file, message }) => (
@@ -66,16 +67,17 @@ export function listPage(site: Site, all: ComparisonSummary[], unreadable: Fault
   );
 }
 
-function rowOf(site: Site, comparison: ComparisonSummary): Child[] {
+function rowOf(site: Site, comparison: ComparisonSummary, all: ComparisonSummary[]): Child[] {
   const { id, suite, arms, rates, change, spentUsd, startedAt } = comparison;
   const { headline, tone } = headlineOf(comparison);
-  const [verdict, besides] = headline.toLowerCase().split(", ");
+  const [verdict, ...besides] = headline.toLowerCase().split(", ");
+  const whole = comparison.group && groupHeadline(groupOutcome(comparison, all));
   return [
     <Named facts={[id, `against ${arms.base.label}`]}>
       <a href={comparisonUrl(site, [id])}>{name(`${suite}: ${arms.variant.label}`)}</a>
     </Named>,
-    <Named facts={[besides, stopOf(comparison)]}>
-      <Badge tone={tone}>{verdict}</Badge>
+    <Named facts={[besides.join(", "), stopOf(comparison)]}>
+      <Badge tone={tone}>{verdict}</Badge> {whole && <Badge tone={whole.tone}>{whole.headline.toLowerCase()}</Badge>}
     </Named>,
     change && `${rate(rates.base.rate?.estimate)} → ${rate(rates.variant.rate?.estimate)}`,
     change && [<b>{signed(change.estimate)}</b>, " ", <small>{span(change)}</small>],

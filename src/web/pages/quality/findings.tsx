@@ -57,6 +57,19 @@ export function findingsPage(site: Site, all: Finding[], asked: Asked): string {
   );
 }
 
+/** A line for each, above a run or a case. */
+export function FindingLinks({ site, findings }: { site: Site; findings: Finding[] }): Html {
+  return findings.length === 0 ? null : (
+    <nav class="cited" aria-label="Findings about this">
+      {findings.map((finding) => (
+        <a class={`notice ${toneOf(finding) ?? ""}`} href={findingUrl(site, finding.id)}>
+          {`${KINDS[finding.kind]}: finding ${finding.id}, ${finding.state}`}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
 export function FindingTable({ site, findings }: { site: Site; findings: Finding[] }): Html {
   return (
     <Table
