@@ -14,7 +14,7 @@ import {
 import type { CaseResult, RunHead, StoredRun } from "../run/artifact.js";
 import { readArtifact } from "../run/artifact-read.js";
 import { asBaseline } from "../run/baseline.js";
-import { isReportFolder } from "../run/baseline-find.js";
+import { asUsed, isReportFolder } from "../run/baseline-find.js";
 import { diffRuns, doubtsAbout } from "../run/gate.js";
 import { readHeader } from "../run/journal.js";
 import { suiteFile } from "../run/store.js";
@@ -128,11 +128,12 @@ async function skim(path: string): Promise<Skimmed> {
   return { run, digest, outcomes: { ...run, cases: () => kept } };
 }
 
-/** The run's head with the verdict of `stillpass diff`, or without any. */
-function diffed(run: StoredRun, before: StoredRun): { head: RunHead; doubts: Fault[] } {
+/** The run's head with the verdict of `stillpass diff`, or without any. `used` is the file that it rests on. */
+async function diffed(run: StoredRun, before: StoredRun): Promise<{ head: RunHead; doubts: Fault[]; used?: string }> {
   try {
-    const { head } = diffRuns(asBaseline(before, run.head.suite), run, 1);
-    return { head, doubts: doubtsAbout(run.head, head.baseline) };
+    const baseline = await asUsed(asBaseline(before, run.head.suite), run.head.baseline?.run.id, process.cwd());
+    const { head } = diffRuns(baseline, run, 1);
+    return { head, doubts: doubtsAbout(run.head, head.baseline), used: baseline.path };
   } catch (thrown) {
     if (!StillpassError.is(thrown) || thrown.code !== "baseline.unfit") throw thrown;
     return { head: { ...run.head, baseline: undefined }, doubts: thrown.faults };
@@ -162,9 +163,11 @@ export class OpenRuns {
   }
 
   async #read(entry: Finished, baseline: Finished | undefined, isChosen: boolean): Promise<Opened> {
-    const skimmed = ({ path, stamp }: Finished): Promise<Skimmed> => this.#skimmed.get(path + stamp, () => skim(path));
-    const [own, earlier] = [await skimmed(entry), baseline && (await skimmed(baseline))];
-    const { head, doubts } = earlier && isChosen ? diffed(own.outcomes, earlier.outcomes) : { ...own.run, doubts: [] };
+    const skimmed = (path: string): Promise<Skimmed> => this.#skimmed.get(path + stampOf(path), () => skim(path));
+    const own = await skimmed(entry.path);
+    const diff = baseline && isChosen ? await diffed(own.outcomes, (await skimmed(baseline.path)).outcomes) : undefined;
+    const { head, doubts } = diff ?? { head: own.run.head, doubts: [] };
+    const earlier = baseline && (await skimmed(diff?.used ?? baseline.path));
     const run = { ...own.run, head };
     const before = earlier && asBefore(earlier.run, [...earlier.outcomes.cases()]);
     const digest = await gradually(digestAgainst(own.digest, run, before));

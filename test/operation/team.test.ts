@@ -90,7 +90,7 @@ const ROUTES = {
     ...["/comparisons", "/comparisons/:id"],
   ],
   content: [
-    ...["journal/:nth{\\d+}", "compare", "calibration", "label", "cases/:case{\\d+}"].map(
+    ...["journal/:nth{\\d+}", "named/:hash", "compare", "calibration", "label", "cases/:case{\\d+}"].map(
       (page) => `/runs/:key/${page}`,
     ),
     ...[
@@ -103,7 +103,13 @@ const ROUTES = {
     ],
     ...["/runs/:key/label", `${ATTEMPT}/save`, "/jobs/:id/keep", "/findings/:id/resolve"].map((path) => `POST ${path}`),
   ],
-  starting: ["/comparisons/new", "/comparisons/starts/:key", "POST /comparisons", "POST /comparisons/starts/:key/stop"],
+  starting: [
+    "/comparisons/new",
+    "/comparisons/starts/:key",
+    "POST /comparisons",
+    "POST /comparisons/:id/resume",
+    "POST /comparisons/starts/:key/stop",
+  ],
   traces: ["POST /v1/traces", "POST /v1/logs", "POST /v1/jobs"],
 };
 
