@@ -3,7 +3,7 @@ import type { Json } from "../base/json.js";
 import { messageOf } from "../base/text.js";
 import type { ExpectSpec } from "../suite/manifest.js";
 import type { CheckOutcome } from "../suite/types.js";
-import { describeGap, gapIn } from "../trace/gaps.js";
+import { concerning, describeGap, gapIn } from "../trace/gaps.js";
 import type { TraceView } from "../trace/types.js";
 import { answerOf, describeMishap, isEmpty } from "./answer.js";
 import { viewOf, whyNotWhole } from "./context.js";
@@ -89,7 +89,10 @@ async function checkTrace(
   };
 
   const missing = [...missingTools(tools, view.toolCalls, grading), ...missingSkills(skills, view.skills)];
-  const notWhole = whyNotWhole(trace);
+  const matches = [tools.required, tools.forbidden, tools.ordered].flatMap((list = []) => list);
+  const named = [...matches.map(({ name }) => name), ...Object.keys(tools.invariants ?? {})];
+  // Any tool may load a skill.
+  const notWhole = whyNotWhole(trace && !expect.skills ? concerning(trace, named) : trace);
   const prohibits = tools.forbidden?.length || skills.forbidden?.length || tools.invariants;
   // A partial trace proves that a call was made, and never that one was not.
   if (notWhole === undefined) findings.broken.push(...missing);

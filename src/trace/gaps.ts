@@ -9,6 +9,13 @@ export function gapIn(trace: Pick<Trace, "gaps"> | null, needed: TraceGap["missi
   return trace?.gaps?.find(({ missing }) => needed === "tool-calls" || missing === needed);
 }
 
+/** The trace as far as it concerns these tools: a gap that can hide only other tools is none. */
+export function concerning(trace: Trace, tools: string[]): Trace {
+  const names = tools.map((name) => name.toLowerCase());
+  const gaps = trace.gaps?.filter((gap) => gap.tools?.some((tool) => names.includes(tool.toLowerCase())) ?? true);
+  return { steps: trace.steps, gaps };
+}
+
 export function describeGap({ reason }: TraceGap): string {
   return `the trace is partial: ${reason}`;
 }

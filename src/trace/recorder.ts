@@ -165,10 +165,20 @@ export class TraceRecorder {
     this.#finish(Object.assign(call, { [why]: true, skill: undefined }), outcome);
   }
 
+  get hasToolSteps(): boolean {
+    return this.#steps.some(({ kind }) => kind === "tool");
+  }
+
+  /** The model calls so far. */
+  get exchanges(): readonly Exchange[] {
+    return this.#exchanges;
+  }
+
   /** Marks the trace as partial. */
   addGap(gap: TraceGap): void {
     const known = this.gaps.filter(({ missing }) => missing === gap.missing);
-    if (known.length < MAX_GAPS_OF_A_KIND && !known.some(({ reason }) => reason === gap.reason)) this.gaps.push(gap);
+    const isCovered = known.length >= MAX_GAPS_OF_A_KIND && known.some(({ tools }) => !tools);
+    if (!isCovered && !known.some(({ reason }) => reason === gap.reason)) this.gaps.push(gap);
   }
 
   /** The steps so far, nested by all that is known by now. */

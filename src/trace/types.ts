@@ -94,6 +94,8 @@ export type Step = ModelStep | ToolStep | CodeStep | RequestStep;
 export interface TraceGap {
   /** `model-calls`: cost, tokens and tool calls are all unknown. `tool-calls`: cost and tokens are still known. */
   missing: "model-calls" | "tool-calls";
+  /** Set when only calls of these tools may be missing. */
+  tools?: string[];
   /** What happened and the way out, starting in lower case. It never quotes the attempt's content. */
   reason: string;
 }

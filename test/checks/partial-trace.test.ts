@@ -51,6 +51,14 @@ test.each([
   expect(result.status).toBe(status);
 });
 
+test.each([
+  ["search", "passed"],
+  ["refund", "error"],
+])("where only calls of %s may be missing, forbidding refund is %s", async (hidden, status) => {
+  const trace = { steps: [], gaps: [{ missing: "tool-calls", tools: [hidden], reason: "it is not wrapped." }] };
+  expect((await run({ expect: { tools: { forbidden: [{ name: "Refund" }] } } }, { trace })).status).toBe(status);
+});
+
 test("a judge is not shown a partial trace", async () => {
   const judging = runJudge({ trace: true }, { turns: [], trace: partial("tool-calls") }, undefined, undefined);
   await expect(judging).rejects.toThrow("the trace is partial");

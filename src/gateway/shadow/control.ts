@@ -19,11 +19,12 @@ const HANDOFFS = [
 ];
 const OUTPUTS = [
   /^(\w+: )?The final response which ends this conversation$/, // Pydantic AI
+  /^Provides a final answer to the given problem\.$/, // smolagents
   /^Respond with a JSON object\.$/, // AI SDK
   /^Tool for extracting structured output from the model's response\.$/, // LangChain
 ];
 /** With a schema that has a description of its own, the framework's default name and a forced call are what is left. */
-const OUTPUT_NAME = /^(final_result(_\w+)?|extract-\d+)$/;
+const OUTPUT_NAME = /^(final_result(_\w+)?|final_answer|extract-\d+)$/;
 /** The Claude Agent SDK gives every tool of the user's a prefix, so a bare name there is its own. */
 const HARNESS_TOOLS = ["Agent", "Task", "TaskOutput", "Skill", "ToolSearch", "StructuredOutput"];
 

@@ -22,6 +22,11 @@ const READING_POST =
   /(\/(embeddings|moderations|rerank|count_tokens|input_tokens|responses\/compact|audio\/(speech|transcriptions|translations)|images\/(generations|edits|variations)|vector_stores\/[^/]+\/search)|(:|%3A)(embedContent|batchEmbedContents|countTokens|computeTokens)|\/publishers\/(google\/models\/[^/]+:predict|anthropic\/models\/count-tokens:rawPredict))$/i;
 const CONVERSATION = /\/conversations\/([^/]+)/;
 
+/** Whether a POST to this path only reads or computes, as for embeddings or a token count. */
+export function onlyComputes(path: string): boolean {
+  return READING_POST.test(routeOf(path));
+}
+
 export function startsConversation(call: Call): boolean {
   return call.method === "POST" && routeOf(call.path).endsWith("/conversations");
 }
@@ -31,7 +36,7 @@ export function refusedCall(call: Call, access: AccessSpec | undefined, own: Set
   const { method } = call;
   const route = routeOf(call.path);
   if (method === "HEAD" || method === "OPTIONS" || own.has(CONVERSATION.exec(route)?.[1] ?? "")) return undefined;
-  if (method === "GET" ? READING_GET.test(route) : method === "POST" && READING_POST.test(route)) return undefined;
+  if (method === "GET" ? READING_GET.test(route) : method === "POST" && onlyComputes(route)) return undefined;
   const isListed = (entry: string): boolean =>
     entry.startsWith(`${method} /`) && route.includes(entry.slice(method.length + 1));
   if ([...(access?.readOnly ?? []), ...(access?.allowWrites ?? [])].some(isListed)) return undefined;

@@ -5,7 +5,7 @@
 import { type JsonObject, parseJson } from "../../base/json.js";
 import type { AccessSpec } from "../../suite/options/access.js";
 import type { Alteration } from "../../suite/options/alteration.js";
-import { describeGap, gapIn } from "../../trace/gaps.js";
+import { describeGap } from "../../trace/gaps.js";
 import { STUBS_IN_CODE, WITHHELD_IN_CODE } from "../../trace/traced.js";
 import { object, string } from "../../wire/fields.js";
 import { EDITORS } from "../../wire/whole-reply.js";
@@ -21,6 +21,8 @@ export interface ShadowOptions {
   alteration: Alteration | undefined;
   /** Some of the attempts are shadowed, and so is a call that can be placed in none. */
   shadowing: boolean;
+  /** A reply reaches the agent also where its trace is partial. */
+  allowUnobserved?: boolean;
   /** The suite is being imported, and has yet to say which of the provider's other endpoints may pass. */
   importing?: true;
 }
@@ -36,7 +38,7 @@ interface Memory {
 const TELEMETRY = /\/(traces\/ingest|event_logging\/[\w/]+)(\?|$)/;
 
 export function shadow(options: ShadowOptions, gateway: Gateway): GatewayStep {
-  const { access, alteration = {}, shadowing, importing } = options;
+  const { access, alteration = {}, shadowing, allowUnobserved, importing } = options;
   const memories = new WeakMap<Session, Memory>();
   const withholds = (alteration.withholdTool ?? alteration.withholdSkill) !== undefined;
   const whatIsWithheld = withholds ? new Withholding(alteration, gateway) : undefined;
@@ -73,7 +75,7 @@ export function shadow(options: ShadowOptions, gateway: Gateway): GatewayStep {
     const ending = await dialogue.ask(call, body, { access, withholding, shadows }, next);
     if ("reason" in ending) return refuse(call, ending);
     // The reply may ask for a write that the gateway could not read, and so could not stub.
-    const gap = shadowed ? gapIn(session.recorder, "tool-calls") : undefined;
+    const gap = shadowed && !allowUnobserved ? session.recorder.gaps.find(({ tools }) => !tools) : undefined;
     return gap ? refuse(call, { status: "error", reason: describeGap(gap), retry: "never" }) : ending;
   };
 }
