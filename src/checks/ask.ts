@@ -1,18 +1,16 @@
 /** How judges and simulated users reach their model. */
-import { setTimeout as sleep } from "node:timers/promises";
 import type { ModelReply, Prompt } from "../wire/types.js";
 import { textWithoutReasoning } from "./reasoning.js";
 import { Undecided } from "./undecided.js";
 
 export type Said = Pick<ModelReply, "text" | "finish" | "error">;
+/** It has already waited out what errors it can. */
 export type AskModel = (prompt: Pick<Prompt, "system" | "messages">) => Promise<Said>;
 
 /** A reply that was understood, or what is wrong with it. */
 export type Reading<T> = { value: T } | { flaw: string };
 
 const TRIES = 3;
-const FIRST_WAIT_MS = 500;
-const LONGEST_WAIT_MS = 30_000;
 
 /** Asks until `read` understands the reply. After three tries the outcome is undecided, never a pass or a failure. */
 export async function askUntilUnderstood<T>(
@@ -25,15 +23,8 @@ export async function askUntilUnderstood<T>(
   for (let tries = 1; ; tries++) {
     const { text, finish, error } = await ask({ ...prompt, messages });
     if (error) {
-      const passing = error.kind === "outage" || error.kind === "rate-limit";
-      const waitMs = error.retryAfterMs ?? FIRST_WAIT_MS * tries;
-      if (!passing || tries >= TRIES || waitMs > LONGEST_WAIT_MS) {
-        throw new Undecided(
-          `its provider answered${error.status ? ` ${error.status}` : " with an error"}: ${error.message}`,
-        );
-      }
-      await sleep(waitMs);
-      continue;
+      const status = error.status ? ` ${error.status}` : " with an error";
+      throw new Undecided(`its provider answered${status}: ${error.message}`);
     }
     // Asking again would be cut off in the same place.
     if (finish === "length")

@@ -61,7 +61,7 @@ export async function readBody(body: Answer["body"]): Promise<Buffer> {
 
 /** What a whole body says. */
 export function replyIn(dialect: DialectName, { status, headers }: Omit<Answer, "body">, body: Uint8Array): ModelReply {
-  const reader = replyReader(dialect, { status, contentType: headers["content-type"] ?? "" });
+  const reader = replyReader(dialect, { status, contentType: headers["content-type"] ?? "", headers });
   reader.push(body);
   return reader.reply();
 }

@@ -18,6 +18,7 @@ import {
   type Sink,
 } from "./call.js";
 import type { Shelf } from "./cassette/shelf.js";
+import { FailureTracker } from "./failures.js";
 import { decoded, Forwarder } from "./forward.js";
 import { helperRequest, readSaid } from "./helper-route.js";
 import { Meter, type MeterListener } from "./meter.js";
@@ -62,13 +63,14 @@ export class Gateway {
     const { chaos, shelf } = options;
     this.#options = options;
     const meter = new Meter(new PriceList(options.prices, shelf?.mode === "replay"), options.budget, options.listener);
+    const failures = new FailureTracker((waitMs) => options.listener.onRateLimit(waitMs));
     const steps: GatewayStep[] = [
       ...(options.shadow ? [loadedOnUse(options.shadow, this)] : []),
       limits(options.budget, options.maxModelCalls),
       swap(options.models),
       streamUsage(),
-      capture(meter),
-      countOthers(meter),
+      capture(meter, failures),
+      countOthers(meter, failures),
       ...(chaos ? [faults(chaos)] : []),
       ...(shelf ? [cassette(shelf, chaos !== undefined)] : []),
       streamUsageFallback,
@@ -111,11 +113,14 @@ export class Gateway {
   }
 
   /** For judges and simulated users, whose model is named as `provider/model`. */
-  ask(session: Session, model: string, prompt: Prompt): Promise<ModelReply> {
+  async ask(session: Session, model: string, prompt: Prompt): Promise<ModelReply> {
     const request = helperRequest(this.#options.upstreams, model, prompt);
-    return readSaid(request.upstream.dialect, (sink) =>
+    const reply = await readSaid(request.upstream.dialect, (sink) =>
       this.serve({ ...request, session }, sink, new AbortController()),
     );
+    // A rate limit that stops the run is not worth another try.
+    const isFinal = reply.error?.kind === "rate-limit" && session.asideTrouble?.halt;
+    return reply.error && isFinal ? { ...reply, error: { ...reply.error, kind: "quota" } } : reply;
   }
 
   /** Aborting `control` tells the gateway that the client has hung up. */

@@ -5,7 +5,6 @@ import { apiRoot, type Upstream } from "../suite/providers.js";
 import { writePrompt } from "../wire/prompt.js";
 import type { DialectName, ModelReply, Prompt } from "../wire/types.js";
 import { type Incoming, replyIn, type Sink } from "./call.js";
-import { retryAfterMs } from "./retry-after.js";
 import { routeTo } from "./routing.js";
 
 /** The provider is known to exist, since a suite's models are checked when it is loaded. */
@@ -39,9 +38,5 @@ export async function readSaid(dialect: DialectName, serve: (sink: Sink) => Prom
     end() {},
     break() {},
   });
-  const reply = replyIn(dialect, head, Buffer.concat(pieces));
-  return {
-    ...reply,
-    error: reply.error && { ...reply.error, retryAfterMs: retryAfterMs(head.headers) ?? reply.error.retryAfterMs },
-  };
+  return replyIn(dialect, head, Buffer.concat(pieces));
 }

@@ -7,6 +7,7 @@ import type { ModelReply, ProviderError } from "../wire/types.js";
 import type { StepEnding } from "./cassette/format.js";
 import type { Playback, RecordedSteps } from "./cassette/playback.js";
 import type { Recording } from "./cassette/recording.js";
+import { stallIn } from "./stalls.js";
 
 /** Names an attempt in the same way in every run. */
 export interface AttemptLabel {
@@ -34,6 +35,8 @@ export interface Observation {
   trace: Trace | null;
   usd: number | null;
   trouble?: Trouble;
+  /** How long the budget held its calls back, which is not the agent's time. */
+  heldMs?: number;
 }
 
 export function cassetteMiss(miss: string): Trouble {
@@ -63,7 +66,11 @@ export class Session {
   modelCalls = 0;
   /** All that the attempt is known to have cost, checks included. */
   spentUsd = 0;
+  /** How long at least one of the agent's calls was waiting for room in the budget. */
+  heldMs = 0;
   trouble: Trouble | undefined;
+  /** Replaces a failure of the attempt, which a slow provider explains. */
+  stall: Trouble | undefined;
   /** A provider's failure outside the agent's part, such as in a check that asks a model. */
   asideTrouble: Trouble | undefined;
   /** True when calls were still running after the agent had answered. */
@@ -148,8 +155,8 @@ export class Session {
     else if (halt || this.helper === undefined) this.asideTrouble = trouble;
   }
 
-  /** Ends the agent's part. `agentEnded` is false when it was cut off, and then nothing is waited for. */
-  async observe(agentThrew: boolean, agentEnded: boolean): Promise<Observation> {
+  /** Ends the agent's part. `agentEnded` is false when it was cut off, as by `timeoutMs`, and then nothing is waited for. */
+  async observe(agentThrew: boolean, agentEnded: boolean, timeoutMs?: number): Promise<Observation> {
     this.phase = "aside";
     if (this.#inFlight?.size) {
       this.lingered = true;
@@ -167,7 +174,12 @@ export class Session {
     const paid = steps.filter((step) => "usd" in step);
     const known = trace && !gapIn(trace, "model-calls") && paid.length > 0 && paid.every(({ usd }) => usd !== null);
     const usd = known ? paid.reduce((sum, step) => sum + (step.usd ?? 0), 0) : null;
-    return { trace, usd, trouble: this.trouble ?? this.#unrecoveredOutage(paid, agentThrew) };
+    const { heldMs } = this;
+    const failed = [...(this.#outages?.keys() ?? [])];
+    const reason = stallIn({ steps, failed, heldMs, timeoutMs: agentEnded ? undefined : timeoutMs });
+    if (reason) this.stall = { status: "error", reason };
+    const trouble = this.trouble ?? this.#unrecoveredOutage(paid, agentThrew);
+    return { trace, usd, trouble, heldMs: heldMs || undefined };
   }
 
   close(): void {

@@ -1,4 +1,6 @@
+import { readFile } from "node:fs/promises";
 import http, { type IncomingMessage, type RequestOptions } from "node:http";
+import type { SecureContext } from "node:tls";
 import { urlToHttpOptions } from "node:url";
 import { messageOf } from "../base/text.js";
 import type { Variables } from "../base/variables.js";
@@ -20,9 +22,10 @@ export const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 export async function openTransport(base: URL, env: Variables): Promise<Transport> {
   const { request, Agent } = base.protocol === "https:" ? await import("node:https") : http;
-  const options = { keepAlive: true, timeout: IDLE_MS };
+  const trust = base.protocol === "https:" ? await trustFor(env) : {};
+  const options = { keepAlive: true, timeout: IDLE_MS, ...trust };
   const agent = (await proxyAgent(base, env, options)) ?? new Agent(options);
-  const target = { ...urlToHttpOptions(base), agent };
+  const target = { ...urlToHttpOptions(base), ...trust, agent };
   const send = (...[own, body, signal]: Parameters<Transport["send"]>): Promise<IncomingMessage> =>
     new Promise((resolve, reject) => {
       signal.throwIfAborted();
@@ -48,6 +51,18 @@ export async function openTransport(base: URL, env: Variables): Promise<Transpor
       outgoing.end(body);
     });
   return { send, close: () => agent.destroy() };
+}
+
+/** Python's clients trust the authorities in `SSL_CERT_FILE`, and Node does not. They are trusted beside Node's own. */
+async function trustFor({ SSL_CERT_FILE }: Variables): Promise<{ secureContext?: SecureContext }> {
+  if (!SSL_CERT_FILE) return {};
+  const certificates = await readFile(SSL_CERT_FILE).catch((thrown) => {
+    throw new Error(`SSL_CERT_FILE cannot be read: ${messageOf(thrown)}`);
+  });
+  // The `ca` option replaces all that Node trusts. Node has already warned if its extra file is missing.
+  const extra = await readFile(process.env.NODE_EXTRA_CA_CERTS ?? "").catch(() => "");
+  const { createSecureContext, rootCertificates } = await import("node:tls");
+  return { secureContext: createSecureContext({ ca: [...rootCertificates, extra, certificates] }) };
 }
 
 async function proxyAgent(base: URL, env: Variables, options: http.AgentOptions): Promise<http.Agent | undefined> {

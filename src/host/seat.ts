@@ -203,7 +203,7 @@ export class Seat implements Occupancy {
 
   async #observe(sitting: Sitting, agentThrew: boolean, agentEnded: boolean): Promise<void> {
     sitting.deadline = Infinity;
-    sitting.observation = await sitting.session.observe(agentThrew, agentEnded);
+    sitting.observation = await sitting.session.observe(agentThrew, agentEnded, this.#suite.settings.timeoutMs);
     sitting.deadline = performance.now() + this.#suite.settings.timeoutMs;
     sitting.phase = agentEnded && !agentThrew ? "checks" : sitting.phase;
     this.host.queue({ type: "observation", attempt: sitting.ticket.order.id, observation: sitting.observation });
@@ -284,6 +284,7 @@ function finish(
   // A check that failed because its own model call did has not judged the agent.
   const aside = report.status === "passed" ? undefined : (session.trouble ?? session.asideTrouble);
   let overruled = aside?.status === "error" && !observation?.trouble ? aside : undefined;
+  if (report.status === "failed" && !session.trouble) overruled ??= session.stall;
   if (!ticket.cleanUp) overruled ??= gateway.endCassette(session, report);
   for (const { name, judge, kept } of report.checks) if (judge && !kept) judge.usd = session.helperUsd(name);
   const userUsd = ticket.order.case.user && session.helperUsd(USER_HELPER);

@@ -3,6 +3,7 @@ import { type Deferred, deferred } from "../base/deferred.js";
 import type { Fault } from "../base/errors.js";
 import { clip } from "../base/text.js";
 import type { Budget } from "../gateway/budget.js";
+import { retryDelayMs } from "../gateway/retry.js";
 import type { Trouble } from "../gateway/session.js";
 import type { AttemptOrder, Execution } from "../host/protocol.js";
 import type { AttemptRequest } from "../stats/types.js";
@@ -52,9 +53,6 @@ export const INTERRUPTED: Fault = { code: "run.interrupted", message: "The run w
 
 export const INTERRUPTION: Trouble = { status: "error", reason: INTERRUPTED.message, halt: INTERRUPTED };
 
-const RETRIES = 2;
-const RETRIES_WHEN_RATE_LIMITED = 8;
-const FIRST_RETRY_MS = 250;
 /** After so many attempts in a row that retries could not save, the cause is not going away. */
 const MOST_ERRORS_IN_A_ROW = 20;
 /** Fewer will do while no model has ever answered. */
@@ -162,11 +160,11 @@ export class Loop {
     const mayRetry = status === "error" && retry !== "never" && !this.#halt;
     const again = (alone = request.alone): unknown =>
       this.#retries.push({ ...request, alone, retried: [...retried, reason ?? ""] });
+    const delayMs = mayRetry ? retryDelayMs(retried.length, retry === "patiently") : undefined;
     if (mayRetry && retry === "alone") {
       again(true);
-    } else if (mayRetry && retried.length < (retry === "patiently" ? RETRIES_WHEN_RATE_LIMITED : RETRIES)) {
-      const waitMs = FIRST_RETRY_MS * 2 ** Math.min(retried.length, 4);
-      this.#after(waitMs, again);
+    } else if (delayMs !== undefined) {
+      this.#after(delayMs, again);
     } else if (halt?.code !== INTERRUPTED.code) {
       results.add(
         request.case,

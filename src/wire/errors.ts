@@ -1,18 +1,32 @@
+/** The one classification of providers' errors. */
 import { isObject, type JsonObject, parseJson } from "../base/json.js";
 import { clip } from "../base/text.js";
 import { amount, defined, type Field, jsonText, list, nonEmpty, object, objects, string } from "./fields.js";
 import type { ProviderError } from "./types.js";
+import { limitResetMs, type ResponseHeaders, statedWaitMs } from "./waits.js";
 
 const MESSAGE_LIMIT = 2000;
-const QUOTA_CODE = /insufficient_quota|billing_|exceeded_current_quota|spend_limit_reached/;
+const QUOTA_CODE =
+  /insufficient_quota|billing_|exceeded_current_quota|spend_limit_reached|budget_exceeded|blocked_api_access|openrouter_(?:key_limit|\w+_budget)/;
 /** Narrow, since the refusal of a request may quote its messages. */
 const QUOTA_MESSAGE =
-  /credit balance is too low|reached your specified .{0,20}usage limits|(?:used all available|run out of|have any) credits|credits are depleted|monthly spending (?:limit|cap)|^key limit exceeded|^insufficient (?:balance|credits)/i;
+  /credit balance is too low|reached your specified .{0,20}usage limits|(?:used all available|run out of|have any) credits|credits are depleted|monthly spending (?:limit|cap)|^(?:key|budget) limit exceeded|^budget has been exceeded|crossed budget|^insufficient (?:balance|credits)/i;
 const AUTH =
   /api_key_invalid|(?:incorrect|invalid) api key|api key (?:not valid|expired)|organization_on_hold|location is not supported/i;
+/** What a 403 says when it is about the key, the account or the caller's network. */
+const NO_ACCESS =
+  /api.?key|access token|credential|unregistered callers|country|region|suspended|deactivated|organization|has not been used in project|network|public access is disabled/i;
+const GUARDRAIL =
+  /guardrail|\bflagged\b|moderation|content.?filter|prompt.?injection|safety|polic(?:y|ies)|usage guidelines/i;
+const UNKNOWN_MODEL_CODE =
+  /model_(?:not_found|decommissioned|not_available|access_denied|permission_blocked)|invalid_model\b|deploymentnotfound|unknown_model/;
+const UNKNOWN_MODEL_MESSAGE =
+  /is not a valid model ID|invalid model name passed|^model not exist|^no endpoints found for|does not have access to model|no healthy deployments for this model/i;
+/** What a 404 names when the model exists, and something else that the request refers to does not. */
+const PART_OF_REQUEST =
+  /previous.?response|(?<![\w/-])(?:response|reply|item|file|conversation|container|vector store|cachedContent|thread|message|prompt|skill|image|tool)(?![\w/-])|that support/i;
 /** Finish reasons of OpenRouter and DeepSeek. */
 export const GAVE_UP = /^(error|insufficient_system_resource)$/;
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
 /** The status that an error stands for when it arrives inside a 200 and has only a name. */
 const IMPLIED_STATUS: [RegExp, number][] = [
@@ -21,13 +35,21 @@ const IMPLIED_STATUS: [RegExp, number][] = [
   [/invalid|not_found|too_large|context_length|policy|content_filter|image|mismatch/, 400],
 ];
 
-function kindOf(
-  status: number | undefined,
-  codes: string,
-  message: string,
-  details: JsonObject[],
-): ProviderError["kind"] {
+interface Signs {
+  status: number | undefined;
+  /** The error's code, type and reasons, in lower case. */
+  codes: string;
+  message: string;
+  details: JsonObject[];
+  asksToWait: boolean;
+}
+
+function kindOf({ status, codes, message, details, asksToWait }: Signs): ProviderError["kind"] {
+  const words = `${codes} ${message}`;
+  // OpenRouter answers 402 while the calls in flight hold the account's credit.
+  if (codes.includes("in_flight_budget") || (asksToWait && (status === 402 || status === 403))) return "rate-limit";
   if (status === 402 || QUOTA_CODE.test(codes) || QUOTA_MESSAGE.test(message)) return "quota";
+  if (UNKNOWN_MODEL_CODE.test(codes) || UNKNOWN_MODEL_MESSAGE.test(message)) return "not-found";
   const code = status ?? IMPLIED_STATUS.find(([name]) => name.test(codes))?.[1] ?? 500;
   if (code === 429) {
     // Gemini words a minute's limit and a day's alike. Only the quota's id tells them apart.
@@ -39,31 +61,31 @@ function kindOf(
     return message.startsWith("Request too large") ? "request" : "rate-limit";
   }
   if (code === 408 || code === 409 || code >= 498) return "outage";
-  // OpenRouter answers 403 to input that its moderation flags.
-  if (code === 403) return /\bflagged\b/.test(message) ? "request" : "auth";
-  return code === 401 || code === 407 || AUTH.test(`${codes} ${message}`) ? "auth" : "request";
+  if (code === 401 || code === 407 || AUTH.test(words)) return "auth";
+  if (code === 403) {
+    if (GUARDRAIL.test(words)) return "request";
+    // A 403 that names no cause may be a firewall's, so the agent is not blamed and the run is not stopped for it.
+    return NO_ACCESS.test(words) ? "auth" : "outage";
+  }
+  // Groq answers 413 when a minute's tokens are used up.
+  if (asksToWait && codes.includes("rate_limit")) return "rate-limit";
+  const isUnserved = (code === 404 || code === 405 || code === 410) && !PART_OF_REQUEST.test(message);
+  return isUnserved ? "not-found" : "request";
 }
 
-/** Gemini's RetryInfo, or a message such as "try again in 1m2.5s". */
-function waitOf(message: string, details: JsonObject[]): number | undefined {
-  const duration =
-    details.map(({ retryDelay }) => string(retryDelay)).find(Boolean) ??
-    /(?:try again in|retry (?:in|after)) ((?:[\d.]{1,20} ?(?:ms|[hms]))+)/i.exec(message)?.[1];
-  if (duration === undefined) return undefined;
-  const parts = [...duration.matchAll(/([\d.]{1,20}) ?(ms|[hms])/g)];
-  return amount(Math.round(parts.reduce((sum, [, size, unit = ""]) => sum + Number(size) * (UNIT_MS[unit] ?? 0), 0)));
-}
-
-function readError(field: Field, httpStatus?: number): ProviderError {
+function readError(field: Field, httpStatus?: number, headers: ResponseHeaders = {}): ProviderError {
   const error = object(field);
   const details = objects(error.details);
   const message = clip(nonEmpty(error.message) ?? nonEmpty(error.detail) ?? jsonText(field), MESSAGE_LIMIT);
   const reasons = details.map(({ reason, error_code }) => reason ?? error_code);
-  const codes = [error.code, error.type, error.status, ...reasons].map(string).join(" ");
+  const { error_type, limit_source } = object(error.metadata);
+  const codes = [error.code, error.type, error.status, error_type, limit_source, ...reasons].map(string).join(" ");
   const stated = [error.status_code, error.code].map((code) => amount(code) ?? Number(string(code)));
   const status = httpStatus ?? stated.find((code) => code >= 400 && code < 600);
-  const kind = kindOf(status, codes.toLowerCase(), message, details);
-  return defined({ kind, message, status, retryAfterMs: waitOf(message, details) });
+  const waitMs = statedWaitMs(headers, error, message);
+  const kind = kindOf({ status, codes: codes.toLowerCase(), message, details, asksToWait: waitMs !== undefined });
+  const retryAfterMs = waitMs ?? (kind === "rate-limit" ? limitResetMs(headers, error) : undefined);
+  return defined({ kind, message, status, retryAfterMs });
 }
 
 /** The error inside a successful response's body or event, if it holds one. */
@@ -85,8 +107,8 @@ export function gist(body: string): string {
   return clip(text.replace(/\s+/g, " ").trim(), 200);
 }
 
-export function httpError(status: number, body: string): ProviderError {
+export function httpError(status: number, body: string, headers?: ResponseHeaders): ProviderError {
   // Gemini wraps the error of a streamed call in an array.
   const [json] = list(parseJson(body));
-  return readError(isObject(json) ? json.error || json : gist(body) || `HTTP ${status}`, status);
+  return readError(isObject(json) ? json.error || json : gist(body) || `HTTP ${status}`, status, headers);
 }

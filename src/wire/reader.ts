@@ -6,13 +6,16 @@ import type { Assembler } from "./dialect.js";
 import { errorIn, gist, httpError } from "./errors.js";
 import { defined, object } from "./fields.js";
 import type { ModelReply, ProviderError, ReplyReader } from "./types.js";
+import type { ResponseHeaders } from "./waits.js";
 
 export interface ResponseHead {
   status: number;
   contentType: string;
+  headers?: ResponseHeaders;
 }
 
 const CUT: ProviderError = { kind: "outage", message: "The stream ended before the reply was complete." };
+const EMPTY: ProviderError = { kind: "outage", message: "The reply holds no answer and no finish reason." };
 const GARBLED: ProviderError = { kind: "outage", message: "The stream held an event that is no valid JSON." };
 
 export class Reader implements ReplyReader {
@@ -50,11 +53,12 @@ export class Reader implements ReplyReader {
   }
 
   reply(): ModelReply {
-    if (!this.#ok) return { text: "", toolCalls: [], usage: null, error: httpError(this.head.status, this.#body) };
+    const { status, headers } = this.head;
+    if (!this.#ok) return { text: "", toolCalls: [], usage: null, error: httpError(status, this.#body, headers) };
     if (!this.#feed) return this.#wholeReply();
     const complete = this.#done || this.#assembler.state !== "open";
     const reply = this.#assembler.reply();
-    const error = this.#error ?? (complete ? undefined : CUT);
+    const error = this.#error ?? (complete ? errorIfEmpty(reply, this.#assembler) : CUT);
     // The counts of a stream that broke off are those of its start, and not what it costs.
     return defined({ ...reply, usage: complete || error?.kind !== "outage" ? reply.usage : null, error });
   }
@@ -84,12 +88,20 @@ export class Reader implements ReplyReader {
     const assembler = new this.DialectAssembler();
     const body = object(parseJson(this.#body));
     const isReply = assembler.whole(body);
-    const error = errorIn(body) ?? (isReply ? undefined : this.#unreadable());
-    return defined({ ...assembler.reply(), error });
+    const reply = assembler.reply();
+    const error = errorIn(body) ?? (isReply ? errorIfEmpty(reply, assembler) : this.#unreadable());
+    return defined({ ...reply, error });
   }
 
   #unreadable(): ProviderError {
     const seen = gist(this.#body) || "an empty body";
     return { kind: "outage", message: `The provider's answer was cut short or is no model reply: ${seen}` };
   }
+}
+
+/** A model that says nothing still has a finish reason. Without one, as in `choices: []`, no model has answered. */
+function errorIfEmpty(reply: ModelReply, { state }: Assembler): ProviderError | undefined {
+  const { text, reasoning, toolCalls, lateResults = [], finish, pending } = reply;
+  const holdsSomething = text || reasoning || toolCalls.length + lateResults.length > 0 || finish || pending;
+  return holdsSomething || state !== "open" ? undefined : EMPTY;
 }

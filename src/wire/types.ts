@@ -77,13 +77,14 @@ export interface ProviderError {
    * - `rate-limit`: waiting helps.
    * - `quota`: the account has run out, and waiting does not help.
    * - `auth`: the key is missing, wrong or not allowed.
-   * - `outage`: a 5xx, a timeout, a reset or a stream that ended early.
+   * - `not-found`: the provider does not serve this model, or nothing at this address.
+   * - `outage`: a 5xx, a timeout, a reset, a stream that ended early, an empty reply or an unexplained 403.
    * - `request`: the provider refused what the agent sent.
    */
-  kind: "rate-limit" | "quota" | "auth" | "outage" | "request";
+  kind: "rate-limit" | "quota" | "auth" | "not-found" | "outage" | "request";
   message: string;
   status?: number;
-  /** The wait that the body asks for, if any. */
+  /** The wait that the provider asks for, if any. */
   retryAfterMs?: number;
 }
 

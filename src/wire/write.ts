@@ -7,6 +7,7 @@ const ERRORS: Record<ProviderError["kind"], { status: number; code?: string }> =
   "rate-limit": { status: 429 },
   quota: { status: 429, code: "insufficient_quota" },
   auth: { status: 401 },
+  "not-found": { status: 404, code: "model_not_found" },
   outage: { status: 500 },
   request: { status: 400 },
 };

@@ -4,7 +4,7 @@ import { agentPath, hasFrameworks } from "../frameworks/support.js";
 import { overlapping } from "../support/overlapping.js";
 import { model } from "../support/project.js";
 import { outline } from "../trace/support.js";
-import { agents, rawServer } from "./support.js";
+import { agents, rawServer, sayHello } from "./support.js";
 
 const statuses = (of) => Object.fromEntries(Object.keys(of).map((name) => [name, of[name].status]));
 
@@ -60,6 +60,7 @@ overlapping("an outage of a call that costs nothing is an error only if it bring
 
 test.each([
   [{ status: 401 }, "provider.auth"],
+  [{ status: 404, code: "model_not_found" }, "provider.unknown-model"],
   [{ status: 429, code: "insufficient_quota" }, "provider.quota"],
   [{ status: 429, retryAfterSeconds: 86_400 }, "provider.quota"],
 ])("%o stops the run, though the agent swallows it", async (error, code) => {
@@ -71,6 +72,40 @@ test.each([
     artifact: { summary: { passed: 0 } },
   });
   expect(provider.requests).toHaveLength(1);
+});
+
+overlapping("a block, an empty reply or a 402 that asks to wait concerns one attempt", async () => {
+  let waited = false;
+  const provider = await rawServer(({ body }, response) => {
+    const send = (status, json, headers = {}) => response.writeHead(status, headers).end(JSON.stringify(json));
+    if (body.includes("blocked")) return send(403, { error: { message: "Blocked by a guardrail" } });
+    if (body.includes("empty")) return send(200, { choices: [] });
+    if (!body.includes("credit") || waited) return sayHello(response);
+    waited = true;
+    send(402, { error: { message: "Too much credit is in use" } }, { "retry-after": "0.1" });
+  });
+  const names = ["blocked", "empty", "credit", "plain"];
+  const sources = Object.fromEntries(names.map((name) => [name, `() => ask("${name}")`]));
+  const { of, artifact } = await agents(sources, { OPENAI_BASE_URL: provider.url }).run();
+  expect(statuses(of)).toEqual({ blocked: "failed", empty: "error", credit: "passed", plain: "passed" });
+  expect(artifact.status).toBe("complete");
+});
+
+overlapping("a timeout is unscored when the provider never answers or drips, and fails a slow agent", async () => {
+  const provider = await rawServer(({ body }, response) => {
+    if (body.includes("stream")) response.writeHead(200).write('data: {"choices":[{"delta":{"content":"H"}}]}\n\n');
+  });
+  const { of } = await agents(
+    {
+      silent: `() => ask("Hi")`,
+      drips: `async () => (await post(CHAT, { ...hi, stream: true })).text()`,
+      sleeps: `() => new Promise(() => {})`,
+    },
+    { OPENAI_BASE_URL: provider.url },
+    { settings: { timeout: "1s", concurrency: 3 } },
+  ).run();
+  expect(statuses(of)).toEqual({ silent: "error", drips: "error", sleeps: "failed" });
+  expect(of.silent.reason).toContain("one call to openai took");
 });
 
 overlapping("a base URL that redirects stops the run, and names the new address", async () => {

@@ -25,7 +25,9 @@ const UNREADABLE: Trouble = {
 };
 
 function statusOf({ status = 0, kind }: ProviderError): number {
-  return status >= 400 ? status : { "rate-limit": 429, quota: 429, auth: 401, request: 400, outage: 502 }[kind];
+  return status >= 400
+    ? status
+    : { "rate-limit": 429, quota: 429, auth: 401, "not-found": 404, request: 400, outage: 502 }[kind];
 }
 
 /** An attempt's calls in one dialect. */

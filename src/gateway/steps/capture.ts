@@ -2,7 +2,9 @@ import { NO_REPLY } from "../../wire/fields.js";
 import { replyReader } from "../../wire/index.js";
 import type { DialectName, ModelReply, ReplyReader } from "../../wire/types.js";
 import { type Answer, type Call, type GatewayStep, readBody } from "../call.js";
+import type { FailureTracker } from "../failures.js";
 import type { Meter } from "../meter.js";
+import { CANCELLED } from "../stalls.js";
 import { connectionFailure } from "../transport.js";
 
 /** `answer` is missing when no response began. */
@@ -12,7 +14,7 @@ const STORED_REPLY = /\/responses\/([^/?]+)(?:\?|$)/;
 const NEVER_FETCHED = "The agent never fetched this reply, which it asked for in the background";
 
 /** Reads each conversation's reply as it passes, into the trace and the meter. */
-export function capture(meter: Meter): GatewayStep {
+export function capture(meter: Meter, failures: FailureTracker): GatewayStep {
   return async (call, next) => {
     const { conversation, session, upstream } = call;
     if (!conversation) return session.background ? poll(call, next(call)) : next(call);
@@ -24,7 +26,7 @@ export function capture(meter: Meter): GatewayStep {
       const usd = meter.charge(call, { ...reply, usage: answer?.billed ?? reply.usage }, answer?.status);
       if (exchange) recorder?.endModelCall(exchange, reply, usd);
       if (exchange && answer?.injected) exchange.step.injected = answer.injected;
-      meter.noteOutcome(call, exchange?.step, reply.error, answer);
+      failures.note(call, exchange?.step, reply.error, answer);
     };
     const finishOrWait: Finish = (reply, answer) => {
       if (!exchange || !reply.pending || !reply.id) return finish(reply, answer);
@@ -59,7 +61,7 @@ async function read(call: Call, answering: Promise<Answer>, dialect: DialectName
   try {
     answer = await answering;
     const contentType = answer.headers["content-type"] ?? "";
-    reader = replyReader(dialect, { status: answer.status, contentType });
+    reader = replyReader(dialect, { status: answer.status, contentType, headers: answer.headers });
     if (answer.status < 300 && (call.conversation?.request.stream || contentType.includes("event-stream"))) {
       return { ...answer, body: watch(call, answer.body, reader, (reply) => finish(reply, answer)) };
     }
@@ -104,6 +106,6 @@ async function* watch(
 }
 
 export function brokenOff(call: Call, reply: ModelReply, thrown: unknown): ModelReply {
-  const message = call.signal.aborted ? "The call was cancelled before its end" : connectionFailure(thrown);
+  const message = call.signal.aborted ? CANCELLED : connectionFailure(thrown);
   return { ...reply, error: { kind: "outage", message } };
 }

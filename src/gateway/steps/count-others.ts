@@ -3,11 +3,12 @@ import { spendOf } from "../../trace/recorder.js";
 import { NO_REPLY } from "../../wire/fields.js";
 import { readOtherReply } from "../../wire/index.js";
 import { type Answer, type GatewayStep, readBody, replyIn } from "../call.js";
+import type { FailureTracker } from "../failures.js";
 import { type Meter, modelAskedFor } from "../meter.js";
 import { brokenOff } from "./capture.js";
 
 /** Counts calls that are no conversation, such as embeddings, as `request` steps. */
-export function countOthers(meter: Meter): GatewayStep {
+export function countOthers(meter: Meter, failures: FailureTracker): GatewayStep {
   return async (call, next) => {
     const { session, upstream, method, path } = call;
     if (call.conversation || method === "HEAD" || method === "OPTIONS") return next(call);
@@ -36,7 +37,7 @@ export function countOthers(meter: Meter): GatewayStep {
     } finally {
       const usd = asked === undefined ? 0 : meter.charge(call, reply, answer?.status);
       begun?.end({ ...spendOf(reply.usage, usd), model: asked && (reply.model ?? asked), error: reply.error?.message });
-      if (asked || begun) meter.noteOutcome(call, begun?.step, reply.error, answer);
+      if (asked || begun) failures.note(call, begun?.step, reply.error, answer);
     }
   };
 }

@@ -1,11 +1,13 @@
 /** Judges and simulated users, with the models that they ask. Loaded only by suites that have one. */
+import { SYSTEM_CLOCK } from "../../base/clock.js";
 import { isObject } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
 import type { AskModel, Said } from "../../checks/ask.js";
 import type { HeaderMap } from "../../gateway/call.js";
-import { retryAfterMs } from "../../gateway/retry-after.js";
+import { withRetries } from "../../gateway/retry.js";
 import type { HelperModelSpec } from "../../suite/manifest.js";
 import type { SdkModel } from "../../suite/types.js";
+import { httpError } from "../../wire/errors.js";
 import type { Prompt } from "../../wire/types.js";
 import type { Running } from "./running.js";
 import type { Stage } from "./stage.js";
@@ -18,7 +20,7 @@ export function modelOf(
   attempt: Running,
   { model, temperature, maxOutputTokens }: HelperModelSpec,
 ): AskModel {
-  return (asked) => {
+  const once: AskModel = (asked) => {
     const prompt = { ...asked, temperature, maxOutputTokens };
     if (typeof model !== "string")
       return askSdkModel(code.lookUp({ $code: model.$model, source: "" }) as SdkModel, prompt, attempt.signal);
@@ -27,6 +29,7 @@ export function modelOf(
       link.channel.send({ type: "ask", attempt: attempt.order.id, model, prompt });
     });
   };
+  return (asked) => withRetries(() => once(asked), SYSTEM_CLOCK.sleep);
 }
 
 /** Through the interface that the AI SDK's providers implement, so any version of the SDK will do. Its `fetch` is the shim. */
@@ -47,20 +50,16 @@ async function askSdkModel(
     const reason = isObject(finishReason) ? finishReason.unified : finishReason;
     return { text, finish: reason === "length" ? "length" : reason === "content-filter" ? "filtered" : "stop" };
   } catch (thrown) {
-    const { isRetryable, statusCode, responseHeaders } = Object(thrown) as {
+    const { isRetryable, statusCode, responseHeaders, responseBody } = Object(thrown) as {
       isRetryable?: boolean;
       statusCode?: number;
       responseHeaders?: HeaderMap;
+      responseBody?: string;
     };
-    const kind = isRetryable ? "outage" : "request";
-    return {
-      text: "",
-      error: {
-        kind,
-        message: messageOf(thrown),
-        status: statusCode,
-        retryAfterMs: retryAfterMs(responseHeaders ?? {}),
-      },
-    };
+    const message = messageOf(thrown);
+    if (statusCode !== undefined && statusCode >= 300)
+      return { text: "", error: httpError(statusCode, responseBody || message, responseHeaders) };
+    // A success that the SDK could not read is the provider's fault too.
+    return { text: "", error: { kind: isRetryable || statusCode ? "outage" : "request", message } };
   }
 }

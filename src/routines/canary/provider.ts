@@ -8,7 +8,7 @@ import { askUntilUnderstood } from "../../checks/ask.js";
 import { Undecided } from "../../checks/undecided.js";
 import type { Budget } from "../../gateway/budget.js";
 import { Gateway } from "../../gateway/gateway.js";
-import { LONGEST_WAIT_MS } from "../../gateway/retry-after.js";
+import { withRetries } from "../../gateway/retry.js";
 import { Session } from "../../gateway/session.js";
 import { maskSecrets, variablesFor } from "../../run/environment.js";
 import { INTERRUPTED } from "../../run/loop.js";
@@ -30,7 +30,6 @@ export interface Connection {
 }
 
 const LONGEST_CALL_MS = 180_000;
-const PATIENT_TRIES = 12;
 const LONGEST_REASON = 500;
 
 const noAnswer = (fault: Fault): StillpassError => new StillpassError(EXIT.noAnswer, fault);
@@ -90,21 +89,15 @@ export async function connect(
     });
   };
 
-  /** A check is many small calls, which is just what a limit of requests a minute holds back. */
-  const patiently = async (prompt: Prompt): Promise<ModelReply> => {
-    for (let tries = 1; ; tries++) {
-      const reply = await call(prompt);
-      const waitMs = reply.error?.retryAfterMs ?? 1000 * tries;
-      if (reply.error?.kind !== "rate-limit" || tries > PATIENT_TRIES || waitMs > LONGEST_WAIT_MS) return reply;
-      await clock.sleep(waitMs, signal);
-    }
-  };
-
   const isCached = cacheSpotter();
   const ask: Ask = async (text, temperature) => {
     let reply: ModelReply | undefined;
     const once = async (asked: Pick<Prompt, "system" | "messages">): Promise<ModelReply> => {
-      reply = await patiently({ ...asked, temperature, maxOutputTokens: canary.maxOutputTokens });
+      const prompt = { ...asked, temperature, maxOutputTokens: canary.maxOutputTokens };
+      reply = await withRetries(
+        () => call(prompt),
+        (ms) => clock.sleep(ms, signal),
+      );
       // A refusal is an answer like any other, and the beginning of an answer is enough.
       return { ...reply, finish: "stop" };
     };

@@ -4,11 +4,11 @@ import { projectError } from "../../base/errors.js";
 import { Masker } from "../../base/mask.js";
 import { expand, VARIABLE, type Variables } from "../../base/variables.js";
 import { endToEndHeaders } from "../../gateway/forward.js";
-import { retryAfterMs } from "../../gateway/retry-after.js";
 import { connectionFailure, openTransport } from "../../gateway/transport.js";
 import { oneLine } from "../../report/ink.js";
 import { ownVariables } from "../../run/environment.js";
 import type { DestinationSpec } from "../../suite/options/notifications.js";
+import { retryAfterMs } from "../../wire/waits.js";
 import { slackBody, webhookBody } from "./messages.js";
 import { type Notice, SEND_LIMIT_MS } from "./outbox.js";
 

@@ -12,12 +12,13 @@ import {
   stringifyJson,
 } from "../../../base/json.js";
 import type { HeaderMap } from "../../../gateway/call.js";
-import { LONGEST_WAIT_MS, retryAfterMs } from "../../../gateway/retry-after.js";
+import { MAX_WAIT_MS, RefusalStreak } from "../../../gateway/retry.js";
 import type { Trouble } from "../../../gateway/session.js";
 import { connectionFailure, openTransport } from "../../../gateway/transport.js";
 import type { AgentCall, UrlAgent } from "../../../suite/types.js";
+import { retryAfterMs } from "../../../wire/waits.js";
 import type { Link } from "../link.js";
-import { Troubled } from "../running.js";
+import { nowMs, Troubled } from "../running.js";
 import type { AgentDriver } from "../stage.js";
 import { turnFacts } from "./turn.js";
 
@@ -36,6 +37,8 @@ export async function urlAgent(spec: UrlAgent, link: Link): Promise<AgentDriver>
   }
   const transport = await openTransport(url, process.env);
   const headers = { "content-type": "application/json", ...spec.headers };
+
+  let refusals = new RefusalStreak();
 
   async function post(body: string, signal: AbortSignal): Promise<[IncomingMessage, string]> {
     const random = (bytes: number): string => randomBytes(bytes).toString("hex");
@@ -56,9 +59,11 @@ export async function urlAgent(spec: UrlAgent, link: Link): Promise<AgentDriver>
       const values = { ...turnFacts(call), input, messages: chatMessages(input, call) };
       const [response, text] = await post(stringifyJson(fill(template, values)), call.signal);
       const status = response.statusCode ?? 0;
+      if (status !== 429) refusals = new RefusalStreak();
       if (status >= 300) {
         const waitMs = retryAfterMs(response.headers as HeaderMap);
-        const trouble = troubleOf(status, `the agent's URL answered ${status}: ${text.trim()}`, waitMs);
+        const mayWait = status === 429 && (waitMs ?? 0) <= MAX_WAIT_MS && !refusals.add(nowMs(), waitMs);
+        const trouble = troubleOf(status, `the agent's URL answered ${status}: ${text.trim()}`, mayWait);
         if (trouble.retry === "patiently") link.channel.send({ type: "rate-limit", retryAfterMs: waitMs });
         throw new Troubled(trouble);
       }
@@ -76,8 +81,8 @@ export async function urlAgent(spec: UrlAgent, link: Link): Promise<AgentDriver>
 }
 
 /** A 500 is the agent throwing. Errors of the way to it, or of our settings, are not its doing. */
-function troubleOf(status: number, reason: string, waitMs = 0): Trouble {
-  if (status === 429 && waitMs <= LONGEST_WAIT_MS) return { status: "error", reason, retry: "patiently" };
+function troubleOf(status: number, reason: string, mayWait: boolean): Trouble {
+  if (mayWait) return { status: "error", reason, retry: "patiently" };
   if (status < 400 || [401, 403, 404, 405, 429].includes(status)) {
     const hint = status === 429 ? undefined : "Check the agent's url and headers.";
     return {
