@@ -16,6 +16,7 @@ export function listStops(db: Db): Promise<Stop[]> {
   return db.selectFrom("stopped_agents").selectAll().orderBy("agent").execute();
 }
 
+/** The reason is content, and `null` leaves it out. */
 export function stopWords({ agent, actor, reason }: Stop): string {
   return `${actor} stopped the agent ${agent}${reason === null ? "" : ` (${reason})`}`;
 }
@@ -30,7 +31,7 @@ export function stopAgent(project: Project, agent: string, reason: string | null
       .insertInto("stopped_agents")
       .values({ ...act, agent, reason })
       .execute();
-    await audit(db, { ...act, action: "agent.stopped", target: agent, detail: { reason } });
+    await audit(db, { ...act, action: "agent.stopped", target: agent });
     return true;
   });
 }

@@ -64,17 +64,24 @@ export async function removeRoutine(project: Project, name: string): Promise<voi
   });
 }
 
-export async function pauseRoutine(project: Project, name: string, reason = "by hand"): Promise<void> {
+export async function pauseRoutine(project: Project, name: string, reason?: string): Promise<void> {
   const routine = await findRoutine(project, name);
-  await administer(project, "Pausing a routine", (db, act) => pause(db, act, routine, reason));
+  await administer(project, "Pausing a routine", (db, act) => pause(db, act, routine, "by hand", reason));
 }
 
-export async function pause(db: Db, act: Act, { name, owner }: RoutineSpec, reason: string): Promise<void> {
+/** `cause` is in our own words. A person's `reason` is content, so it stays out of the audit log and the notice. */
+export async function pause(
+  db: Db,
+  act: Act,
+  { name, owner }: RoutineSpec,
+  cause: string,
+  reason = cause,
+): Promise<void> {
   const progress = await readProgress(db, name);
   if (progress.paused) return;
   await saveProgress(db, name, { ...progress, paused: { ...act, reason } });
-  await audit(db, { ...act, action: "routine.paused", target: name, detail: { reason } });
-  const summary = `The routine ${name} is paused: ${reason}.`;
+  await audit(db, { ...act, action: "routine.paused", target: name, detail: { cause } });
+  const summary = `The routine ${name} is paused: ${cause}.`;
   await notify(db, { type: "routine.paused", at: act.at, summary, routine: name, facts: { owner: owner ?? null } });
 }
 

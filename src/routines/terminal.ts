@@ -5,7 +5,7 @@ import { type Ink, inert, oneLine, type Style, table } from "../report/ink.js";
 import { signed } from "../report/verdict-words.js";
 import { costWords, dollars, rate } from "../report/words.js";
 import { some } from "../run/outcome.js";
-import { readingWords, shiftWords } from "./findings/cause.js";
+import { baselineRateWords, readingWords, shiftWords } from "./findings/cause.js";
 import type { Finding, Readings } from "./findings/finding.js";
 import { canAccept } from "./findings/resolve.js";
 import { type SeriesRun, type Symptom, versionWords } from "./series.js";
@@ -107,7 +107,7 @@ function readingRows(readings: Readings): [string, string | undefined][] {
   const { passRate, reviewRate } = readings;
   const { model, judge, version, consistency } = readingWords(readings);
   return [
-    ["Pass rate", passRate ? shiftWords(passRate) : undefined],
+    ["Pass rate", passRate ? `${shiftWords(passRate)}. ${baselineRateWords(readings)}` : undefined],
     ["Model", model],
     ["Judge", judge],
     ["Version", version],

@@ -81,7 +81,7 @@ test("a folder's other files are listed with why, and nothing beyond it is serve
   where.write({
     "out/desk.json": text,
     "out/cut.json": text.slice(0, -200),
-    "out/newer.json": text.replace('"version": 1', '"version": 99'),
+    "out/newer.json": text.replace(/"version": \d+/, '"version": 99'),
     "out/bad case.json": text.replace('"checks":[{', '"checks":[null,{'),
     "beside.json": text,
   });
@@ -169,8 +169,7 @@ test("a case is saved only from its own form, under a new name, into the file as
 
   where.write({ "desk.eval.ts": SUITE.replace(/cases: \[.*\],/s, "cases: load(),") });
   const { text } = await ui.get(path);
-  expect(text).toMatch(/cannot be added.*Paste the case in by hand.*My mug is broken/s);
-  expect(text).not.toContain("Save the case");
+  expect(text).toMatch(/desk-kept\.eval\.ts.*cannot be added to the suite itself.*Save the case.*My mug is broken/s);
 });
 
 test("an artifact cannot lead a case out of the project, or into a file that is no suite", async () => {

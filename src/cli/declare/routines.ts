@@ -6,7 +6,7 @@ const manage = (): Promise<typeof import("../commands/routine.js")> => import(".
 const findings = (): Promise<typeof import("../commands/findings.js")> => import("../commands/findings.js");
 
 const AGENT = "its name in the config, or else its suite's";
-const REASON = "why; its state and the audit log show it";
+const REASON = "why; its state shows it to those who may read content";
 
 export function declareRoutines(program: Command, dispatch: Dispatch): void {
   declareRoutine(
@@ -40,7 +40,7 @@ export function declareRoutines(program: Command, dispatch: Dispatch): void {
     .command("resolve")
     .description("end a finding; if the problem is still there, the next two runs raise it again")
     .argument("<id>", "the finding; its start is enough")
-    .requiredOption("--reason <text>", "why; the audit log keeps it")
+    .requiredOption("--reason <text>", "why; the finding keeps it, for those who may read content")
     .addOption(
       new Option("--accept", "the agent as it is now sets the bar: the next run is the new baseline").conflicts("keep"),
     )

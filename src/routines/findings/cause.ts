@@ -1,5 +1,5 @@
 /** Which of the model, the judge and the agent changed. */
-import { percent } from "../../base/text.js";
+import { percent, plural } from "../../base/text.js";
 import { timeWords } from "../../base/time.js";
 import type { Cause, Readings, Shift } from "./finding.js";
 
@@ -31,6 +31,21 @@ export function shiftWords({ before, now }: Shift, figure: (value: number) => st
   return `${figure(before)} → ${figure(now)}`;
 }
 
+/** A baseline grows, so its rate need not be that of any run. Cases that joined it are the larger surprise. */
+export function passRateWords({ passRate, compared }: Readings): string | null {
+  const joined = compared?.joined ? `, counting ${plural(compared.joined, "case")} that joined the baseline later` : "";
+  return passRate && `pass rate ${shiftWords(passRate)}${joined}`;
+}
+
+/** How the baseline's pass rate comes about. */
+export function baselineRateWords({ compared }: Readings): string {
+  const cases = compared ? `the ${plural(compared.cases, "case")}` : "the cases";
+  const joined = compared?.joined
+    ? `${plural(compared.joined, "case")} joined it later`
+    : "a new or edited case joins it";
+  return `Both rates are means over ${cases} that both sides have. The baseline is no single run: it pools the first quiet ones, and ${joined}, at the result of its own first run.`;
+}
+
 /** What each detector read, by the cause that it speaks for. */
 export function readingWords(readings: Readings): Record<Exclude<Cause, "unknown">, string> {
   const { canaries, models, judges, version, consistency } = readings;
@@ -52,12 +67,12 @@ export function readingWords(readings: Readings): Record<Exclude<Cause, "unknown
 
 /** The cause first, then what the other detectors read. */
 export function driftSummary(agent: string, cause: Cause, readings: Readings): string {
-  const { passRate, reviewRate } = readings;
+  const { reviewRate } = readings;
   const words = { unknown: undefined, ...readingWords(readings) };
   const { [cause]: first = "no detector explains the change", ...others } = words;
   const parts = [
     first,
-    passRate && `pass rate ${shiftWords(passRate)}`,
+    passRateWords(readings),
     ...Object.values(others),
     reviewRate && reviewRate.now > reviewRate.before && `a review rate of ${shiftWords(reviewRate)} is suggested`,
   ];

@@ -7,7 +7,7 @@ import type { Db } from "../../store/schema.js";
 import type { Assessment } from "../assess.js";
 import type { Symptom } from "../series.js";
 import { problemKey } from "../watch.js";
-import { causeOf, driftSummary, hasNewModel, modelWords, shiftWords } from "./cause.js";
+import { causeOf, driftSummary, hasNewModel, modelWords, passRateWords, shiftWords } from "./cause.js";
 import { raiseDrift } from "./drift.js";
 import type { Act, Evidence, FindingDraft, Readings, Shift } from "./finding.js";
 import { type Checked, examine, type NamedPair } from "./readings.js";
@@ -51,14 +51,14 @@ export async function raiseConfirmed(
 
 type Particulars = Pick<FindingDraft, "kind" | "cases" | "facts"> & { what: string };
 
-function regression({ report }: Assessment, pairs: NamedPair[], { passRate }: Readings): Particulars {
+function regression({ report }: Assessment, pairs: NamedPair[], readings: Readings): Particulars {
   const flipped = (from: "before" | "now", to: "before" | "now"): string[] =>
     pairs.filter((pair) => rateOf(pair[from]) > 0.5 && rateOf(pair[to]) < 0.5).map(({ name }) => name);
   // Where only single cases broke, the other flips are the suite's usual noise.
   const broke = report.why === "case-broke";
   const failing = broke ? report.regressed : [...new Set([...report.regressed, ...flipped("before", "now")])];
   const parts = [
-    passRate && `pass rate ${shiftWords(passRate)}`,
+    passRateWords(readings),
     failing.length > 0 &&
       `${plural(failing.length, "case")} that passed now ${failing.length === 1 ? "fails" : "fail"}`,
   ];

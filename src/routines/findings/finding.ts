@@ -1,4 +1,4 @@
-/** A confirmed problem that stays open until it is resolved. It holds facts, and never an input or an answer. */
+/** A confirmed problem that stays open until it is resolved. It holds facts, but for its cases' names and the reason that ended it. */
 import type { JsonObject } from "../../base/json.js";
 
 export const FINDING_KINDS = ["regression", "guardrail", "drift", "unused-skill"] as const;
@@ -21,6 +21,8 @@ export interface Shift<Value = number> {
 /** What every detector read when a cause was named. `null` and an empty list of judges are unknown. */
 export interface Readings {
   passRate: Shift | null;
+  /** The cases that both rates are of, and how many of them joined the baseline after its first run. */
+  compared?: { cases: number; joined: number };
   /** As the providers reported them. */
   models: Shift<string[]>;
   /** The changes that canaries found since the baseline. */
@@ -64,6 +66,7 @@ export interface Finding extends FindingDraft {
   openedAt: number;
   /** When it was last seen to hold. */
   seenAt: number;
+  /** The reason is content: a person may quote an answer in it. It is stored here and nowhere else. */
   resolution?: { at: number; actor: string; reason: string; accepted?: boolean };
 }
 

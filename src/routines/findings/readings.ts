@@ -51,11 +51,13 @@ export async function examine(db: Db, { routine, run, assessment }: Checked, ear
   // A smaller fall explains a regression than would be a finding by itself.
   const consistency = consistencyOf(pairs, { ...settings, maxConsistencyDrop: settings.maxConsistencyDrop / 2 });
   const reviewed = routine.reviewRate ?? (await reviewRate(db, run.agent, run.startedAt - REVIEWED_MS));
+  const atFirst = new Set((await findRun(db, baseline.id))?.byCase.map(({ name }) => name));
   const cite = (type: Evidence["type"], cited: string[]): Evidence[] => cited.map((id) => ({ type, id }));
   return {
     pairs,
     readings: {
       passRate,
+      compared: { cases: pairs.length, joined: pairs.filter(({ name }) => !atFirst.has(name)).length },
       models: { before: baseline.models, now: run.models },
       canaries: changes.map(({ canary, model, at }) => ({ canary, model, at })),
       judges: judges.map(({ checks, ...reading }) => reading),

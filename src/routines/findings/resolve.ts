@@ -74,6 +74,6 @@ async function acceptRuns(db: Db, act: Act, { evidence }: Finding, reason: strin
     for (const symptom of SYMPTOMS) await endProblem(db, act, problemKey(baseline, symptom), reason);
     await saveWatch(db, routine, suite, {});
     await requestRun(db, routine, "accept");
-    await audit(db, { ...act, action: "baseline.dropped", target: baseline.id, detail: { routine, suite, reason } });
+    await audit(db, { ...act, action: "baseline.dropped", target: baseline.id, detail: { routine, suite } });
   }
 }

@@ -90,7 +90,7 @@ export async function closeFinding(
 ): Promise<Finding> {
   const state = kept ? "kept" : "resolved";
   const closed = await saveFinding(db, { ...open, state, resolution: { ...act, reason, accepted } });
-  const summary = `${kept ? "Kept" : "Resolved"} (${reason}): ${open.summary}`;
+  const summary = `${kept ? "Kept" : "Resolved"} by ${act.actor}: ${open.summary}`;
   await announce(db, act, closed, `finding.${accepted ? "accepted" : state}`, "finding.resolved", summary);
   return closed;
 }
@@ -112,8 +112,8 @@ async function announce(
   type: EventType,
   summary: string,
 ): Promise<void> {
-  const { id, kind, agent, routine, suite, owner, cause, readings, facts, resolution } = finding;
-  const detail = { kind, agent, routine, suite, cause, reason: resolution?.reason } as JsonObject;
+  const { id, kind, agent, routine, suite, owner, cause, readings, facts } = finding;
+  const detail = { kind, agent, routine, suite, cause } as JsonObject;
   await audit(db, { ...act, action, target: id, detail });
   const told = { ...facts, ...detail, owner, readings } as unknown as JsonObject;
   await notify(db, { type, at: act.at, summary, agent, routine, finding: id, facts: told });

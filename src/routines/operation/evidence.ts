@@ -1,4 +1,4 @@
-/** A bundle for an auditor: what was compared, found and done in a period. It holds facts, and no answer or case's name. */
+/** A bundle for an auditor: what was compared, found and done in a period. It holds facts, and no answer, case's name or person's reason. */
 import { hash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
@@ -65,6 +65,11 @@ export async function writeEvidence(
     ...(await listAnchorChecks(db, {})).map((check) => ({ detector: "anchors", ...check })),
   ];
   const names = new StandIns();
+  // Entries that 0.1.0 wrote hold people's reasons, and the log cannot be changed.
+  const entries = (await readAudit(db, period)).map(({ detail: { reason: _, ...detail }, ...entry }) => ({
+    ...entry,
+    detail,
+  }));
   const files: Record<string, string[]> = {
     [COMPARISONS]: [
       ...exportLines(comparisons.reverse().map(({ id }) => names.inComparison(readComparison(root, id)))),
@@ -72,7 +77,7 @@ export async function writeEvidence(
     "findings.jsonl": lines(findings.sort((a, b) => a.openedAt - b.openedAt).map((one) => names.inFinding(one))),
     "runs.jsonl": lines((await listRuns(db)).filter(({ id, startedAt }) => touches(startedAt) || cited.has(id))),
     "detectors.jsonl": lines(checks.filter(({ id, at }) => touches(at) || cited.has(id)).sort((a, b) => a.at - b.at)),
-    "audit.jsonl": lines(await readAudit(db, period)),
+    "audit.jsonl": lines(entries),
   };
   const iso = (time: number): string | null => (Number.isFinite(time) ? new Date(time).toISOString() : null);
   const manifest: Manifest = {

@@ -12,10 +12,15 @@ export class StandIns {
     return { ...comparison, cases: cases.map(rename), flipped: flipped.map(rename) };
   }
 
-  inFinding(finding: Finding): Finding {
+  /** Without the reason that ended it, which is content too. */
+  inFinding({ resolution, ...finding }: Finding): object {
     const { suite, cases } = finding;
     const rename = (names: string[]): string[] => names.map((name) => this.#of(suite, name));
-    return { ...finding, cases: cases && { failing: rename(cases.failing), passing: rename(cases.passing) } };
+    return {
+      ...finding,
+      cases: cases && { failing: rename(cases.failing), passing: rename(cases.passing) },
+      resolution: resolution && { ...resolution, reason: undefined },
+    };
   }
 
   #of(suite: string | undefined, name: string): string {

@@ -47,6 +47,11 @@ export async function savePage(
             .replaceAll("`", '"')} ${advice}`}
         />
       )}
+      {ready?.twin && (
+        <Notice
+          text={`${ready.twin.why.replace("be added", "be added to the suite itself").replaceAll("`", '"')} So it goes to the suite "${ready.twin.name}" beside it, which has the same agent and checks.`}
+        />
+      )}
       <form class="toolbar signed" method={ready ? "post" : "get"} action={action}>
         <Field label="Name">
           <input type="text" name="name" value={caseName} required />

@@ -11,20 +11,11 @@ import { keepPage, keptPage } from "../pages/keeping/keep.js";
 import { orFault, Refusal } from "../refusal.js";
 import type { Site } from "../site.js";
 
-/** The pages that are being made, so that a second click waits for the first and spends nothing. */
-const underWay = new Map<string, Promise<Answer>>();
-
 type Answer = [html: string, status: 200 | 409];
 
 export function keeping(app: Hono<Env>, site: Site): void {
   app.get("/jobs/:id/keep", async (c) => c.html(...(await answer(site, c.req.param("id"), new URLSearchParams()))));
-  app.post("/jobs/:id/keep", async (c) => {
-    const [id, form] = [c.req.param("id"), c.get("form")];
-    const key = JSON.stringify([site.viewer.actor, id, String(form)]);
-    const answering = underWay.get(key) ?? answer(site, id, form).finally(() => underWay.delete(key));
-    underWay.set(key, answering);
-    return c.html(...(await answering));
-  });
+  app.post("/jobs/:id/keep", async (c) => c.html(...(await answer(site, c.req.param("id"), c.get("form")))));
 }
 
 async function answer(site: Site, id: string, form: URLSearchParams): Promise<Answer> {

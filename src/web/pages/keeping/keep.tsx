@@ -11,12 +11,24 @@ import { name, Prose } from "../../../report/html/value.js";
 import { oneLine, visible } from "../../../report/ink.js";
 import { costWords } from "../../../report/words.js";
 import { type Site, urlOf } from "../../site.js";
+import { inFormWords } from "../forms.js";
 import { page, Title } from "../layout.js";
 import { Empty } from "../lists.js";
 import { type Choices, KeepForm } from "./form.js";
 
 const CHANGED = "The case is no longer the one that you previewed, so nothing was kept. Look at it again.";
-/** These hints name options, where the page has fields. */
+/** The field for each option that a fault may name. */
+const FIELDS = {
+  "--suite": "Suite",
+  "--name": "Name",
+  "--expect": "Expect",
+  "--golden": "Require the tool calls that ran",
+  "--redact": "Redact from the input",
+  "--redact-value-file": "Values to redact",
+  "--repeats": "Reproduce it",
+  "--budget": "USD an attempt",
+};
+/** These hints need more than a field's name in place of an option's. */
 const OWN_HINTS: Record<string, string> = {
   "keep.which-suite": "Choose a suite, and preview it.",
   "keep.agent-mismatch": "Choose a suite of the job's agent.",
@@ -41,7 +53,8 @@ function frame(site: Site, job: string, title: string, content: Child): string {
 }
 
 function Warnings({ faults }: { faults: Fault[] }): Html {
-  const words = (fault: Fault): string => describeFault({ ...fault, hint: OWN_HINTS[fault.code] ?? fault.hint });
+  const words = (fault: Fault): string =>
+    describeFault(inFormWords({ ...fault, hint: OWN_HINTS[fault.code] ?? fault.hint }, FIELDS));
   return (
     <>
       {faults.map((fault) => (

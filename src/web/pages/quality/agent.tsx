@@ -14,6 +14,7 @@ import { listStops, stopWords } from "../../../routines/kill-switch.js";
 import { listRuns, listWatched } from "../../../routines/series.js";
 import { listRoutines } from "../../../routines/state.js";
 import type { Project } from "../../../store/project.js";
+import { may } from "../../../store/roles.js";
 import { splitModelName } from "../../../suite/helper-models.js";
 import { found } from "../../refusal.js";
 import { type Asked, type Query, type Site, urlOf } from "../../site.js";
@@ -86,7 +87,12 @@ export async function agentPage(site: Site, project: Project, agent: string, ask
     site,
     { heading: agent, about: dotted([suite !== agent && suite, routine, plural(all.length, "run")]), area: "Agents" },
     <main class="stack quality">
-      {stop && <Notice tone="warn" text={`${stopWords(stop)}. Its routines wait until it is started again.`} />}
+      {stop && (
+        <Notice
+          tone="warn"
+          text={`${stopWords(may(site.viewer, "content") ? stop : { ...stop, reason: null })}. Its routines wait until it is started again.`}
+        />
+      )}
       {open.length > 0 && <FindingTable site={site} findings={open.slice(0, 5)} />}
       <div class="toolbar choosing">
         <nav class="filters" aria-label="Series">

@@ -16,11 +16,11 @@ import { readFinding } from "../../../routines/findings/store.js";
 import { findRun, versionWords } from "../../../routines/series.js";
 import { may } from "../../../store/roles.js";
 import type { Db } from "../../../store/schema.js";
-import type { Site } from "../../site.js";
+import { namedCaseUrl, type Site } from "../../site.js";
 import { Field, Hidden } from "../forms.js";
 import { page } from "../layout.js";
 import { KINDS, toneOf } from "./findings.js";
-import { agentUrl, findingUrl } from "./links.js";
+import { agentUrl, findingUrl, runUrl } from "./links.js";
 import { AllReadings } from "./readings.js";
 import { Outcome, PassRate, RunLink } from "./series.js";
 
@@ -32,7 +32,10 @@ export interface Refused {
 
 export async function findingPage(site: Site, db: Db, finding: Finding, refused?: Refused): Promise<string> {
   const { id, kind, state, agent, routine, suite, owner, cause, readings, resolution } = finding;
-  const cases = may(site.viewer, "content") ? finding.cases : undefined;
+  const readsContent = may(site.viewer, "content");
+  const cases = readsContent ? finding.cases : undefined;
+  const latestRun = finding.evidence.findLast(({ type, id }) => type === "run" && runUrl(site, id))?.id;
+  const caseUrl = (caseName: string): string | undefined => latestRun && namedCaseUrl(site, latestRun, caseName);
   const evidence = (await Promise.all(finding.evidence.map((one) => cellsOf(site, db, agent, one)))).filter(
     (cells) => !!cells,
   );
@@ -42,6 +45,13 @@ export async function findingPage(site: Site, db: Db, finding: Finding, refused?
     site,
     { heading: `Finding ${id}`, about: dotted([agent, state]), area: "Findings" },
     <main class="stack narrow quality">
+      {refused && (
+        <section class="card padded refused bad" role="alert">
+          <h3>Nothing was changed</h3>
+          <Notice tone="bad" text={refused.why} />
+          {state !== "open" && refused.reason && <p class="about">Your reason was: {oneLine(refused.reason, 2000)}</p>}
+        </section>
+      )}
       <section class={`card padded finding ${toneOf(finding) ?? ""}`}>
         <h2 class="title">
           {KINDS[kind]} {state !== "open" && <Badge tone="good">{state}</Badge>}
@@ -60,31 +70,38 @@ export async function findingPage(site: Site, db: Db, finding: Finding, refused?
       </section>
       {resolution && (
         <Notice
-          tone="good"
-          text={`${ended}${resolution.accepted ? ", with a new baseline" : ""}: ${resolution.reason}`}
+          tone={refused ? undefined : "good"}
+          text={`${ended}${resolution.accepted ? ", with a new baseline" : ""}${readsContent ? `: ${resolution.reason}` : "."}`}
         />
       )}
       {readings && <AllReadings readings={readings} cause={cause} />}
-      <Cases id="failing" names={cases?.failing} title="failing now that passed before" />
-      <Cases id="passing" names={cases?.passing} title="passing now that failed before" />
+      <Cases id="failing" names={cases?.failing} hrefOf={caseUrl} title="failing now that passed before" />
+      <Cases id="passing" names={cases?.passing} hrefOf={caseUrl} title="passing now that failed before" />
       {evidence.length > 0 && (
         <Section id="evidence" title="Evidence">
           <Table kind="stacked watchers" titles={["What", "Outcome", "It showed"]} rows={evidence} />
         </Section>
       )}
-      {refused && <Notice tone="warn" text={refused.why} />}
-      {state === "open" && may(site.viewer, "content") && (
-        <Resolving site={site} finding={finding} reason={refused?.reason} />
-      )}
+      {state === "open" && readsContent && <Resolving site={site} finding={finding} reason={refused?.reason} />}
     </main>,
   );
 }
 
-function Cases({ id, names = [], title }: { id: string; names?: string[]; title: string }): Html {
+interface CasesProps {
+  id: string;
+  names?: string[];
+  title: string;
+  /** Nothing once the finding's runs are gone. */
+  hrefOf(name: string): string | undefined;
+}
+
+function Cases({ id, names = [], title, hrefOf }: CasesProps): Html {
   const list = (some: string[]): Html => (
     <p class="chips">
       {some.map((one) => (
-        <span class="chip">{name(one)}</span>
+        <a class="chip" href={hrefOf(one)}>
+          {name(one)}
+        </a>
       ))}
     </p>
   );
@@ -149,7 +166,7 @@ function Resolving({ site, finding, reason }: { site: Site; finding: Finding; re
   return (
     <Section id="resolve" title="Resolve it">
       <form class="card padded resolving" method="post" action={`/findings/${finding.id}/resolve`}>
-        <Field label="Reason, for the audit log and notifications">
+        <Field label="Reason, which those who may read content will see">
           <textarea name="reason" rows={2} maxlength={2000} required>
             {reason}
           </textarea>

@@ -5,7 +5,7 @@ import { Badge, type Html, Section } from "../../../report/html/parts.js";
 import { Named, Table } from "../../../report/html/table.js";
 import { oneLine } from "../../../report/ink.js";
 import { rate } from "../../../report/words.js";
-import { hasNewModel } from "../../../routines/findings/cause.js";
+import { baselineRateWords, hasNewModel } from "../../../routines/findings/cause.js";
 import type { Cause, Readings, Shift } from "../../../routines/findings/finding.js";
 
 interface Line {
@@ -19,7 +19,8 @@ interface Line {
 
 const rates = (shift: Shift | null): Line["shift"] => shift && { before: rate(shift.before), now: rate(shift.now) };
 
-function linesOf({ passRate, models, canaries, judges, version, consistency, reviewRate }: Readings): Line[] {
+function linesOf(readings: Readings): Line[] {
+  const { passRate, models, canaries, judges, version, consistency, reviewRate } = readings;
   const [before, now] = [models.before, models.now].map((names) => names.join(", ") || "unknown") as [string, string];
   const found = canaries
     .map(({ model, at }) => `a canary found a change behind ${model} on ${dayWords(at)}`)
@@ -30,7 +31,7 @@ function linesOf({ passRate, models, canaries, judges, version, consistency, rev
     return { what: `Judge ${judge}`, cause: "judge", shift: rates(shift), note, changed: moved };
   });
   return [
-    { what: "Pass rate", shift: rates(passRate) },
+    { what: "Pass rate", shift: rates(passRate), note: baselineRateWords(readings) },
     {
       what: "Model",
       cause: "model",

@@ -26,9 +26,9 @@ function StateBadge({ of }: { of: RoutineState | CanaryState }): Html {
   return <Badge tone={of.needsAttention ? "warn" : undefined}>{of.state}</Badge>;
 }
 
-/** These states quote an error, which may quote an input. */
+/** These states quote a person's reason or an error, either of which may quote an input. */
 function stateWords(site: Site, { state, words }: RoutineState | CanaryState): string {
-  const isHidden = ["paused", "failing", "unanswered"].includes(state) && !may(site.viewer, "content");
+  const isHidden = ["paused", "waiting", "failing", "unanswered"].includes(state) && !may(site.viewer, "content");
   return isHidden ? "The role content is needed to read why." : oneLine(words, 600);
 }
 
