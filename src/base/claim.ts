@@ -7,11 +7,17 @@ export function writeClaim(file: string): void {
   writeFileSync(file, `${process.pid} ${hostname()}`, { flag: "wx" });
 }
 
+export interface Claim {
+  pid: number;
+  host: string;
+  isHere: boolean;
+}
+
 /** `undefined` when the file is missing, or names nobody yet. */
-export function readClaim(file: string): { pid: number; isHere: boolean } | undefined {
+export function readClaim(file: string): Claim | undefined {
   try {
     const [pid, host] = readFileSync(file, "utf8").split(" ");
-    return host === undefined ? undefined : { pid: Number(pid), isHere: host === hostname() };
+    return host === undefined ? undefined : { pid: Number(pid), host, isHere: host === hostname() };
   } catch {
     return undefined;
   }

@@ -77,6 +77,7 @@ export const CODES = {
   },
   "Runs and providers": {
     "run.under-threshold": "The pass rate is under the suite's `threshold`",
+    "run.crashed": "The agent threw or hit a limit in every attempt",
     "run.unscored": "Over 10% of the attempts could not be scored",
     "run.too-many-errors": "So many attempts in a row ended in an error that the run stopped",
     "run.interrupted": "It was stopped by a signal, and can be resumed",
@@ -92,7 +93,7 @@ export const CODES = {
     "run.not-resumable": "The run is complete, or is of a kind that does not resume",
     "run.resume-mismatch": "`--resume` was given other options than the run began with",
     "run.code-changed": "The code has changed since the resumed run began",
-    "run.report-kept": "This run cannot be a baseline, so the earlier one at `--report` stays",
+    "run.report-kept": "This run cannot take the place of the baseline at `--report`, which stays",
     "score.unmatched": "Cases kept their stored results, since today's suite lacks them",
     "score.incomplete": "Cases could not be scored again in full, since an artifact does not hold their world",
     "agent.url-refused": "The agent's URL refused the request",

@@ -41,20 +41,24 @@ export function warnIfCut(file: string, leftOut: string | undefined, output: Out
   if (leftOut) output.warn({ code: "html.left-out", file, message: `Left out to stay under 16 MB: ${leftOut}.` });
 }
 
-/** An artifact names its baseline, and holds none of its traces. */
+/**
+ * An artifact names its baseline, and holds none of its traces. `reference` counts only as a path: `last` or a suite's
+ * name may mean another run by now.
+ */
 async function baselineOf({ head }: StoredRun, reference: string | undefined): Promise<StoredRun | undefined> {
   if (!head.baseline) return undefined;
-  const { id } = head.baseline.run;
-  if (reference === undefined || reference === "last") {
-    const stored = join(runFolder(findRoot(process.cwd()), id), ARTIFACT_FILE);
-    return existsSync(stored) ? readRun(stored) : undefined;
-  }
+  const { id, scoredFrom = id } = head.baseline.run;
+  const file = join(runFolder(findRoot(process.cwd()), id), ARTIFACT_FILE);
+  const stored = existsSync(file) ? await readRun(file) : undefined;
+  if (reference === undefined || !existsSync(reference)) return stored;
   const { isReportFolder } = await import("../run/baseline-find.js");
   const given = await readRun(isReportFolder(reference) ? suiteFile(reference, head.suite) : reference);
   if (given.head.id === id) return given;
+  // A baseline that was scored again has the given run's attempts, with the results that the gate used.
+  if (given.head.id === (stored?.head.scoredFrom ?? scoredFrom)) return stored ?? given;
   throw usageError(
     "baseline.other-run",
-    `${head.suite} was gated against the run ${id}, and this is ${given.head.id}.`,
+    `${head.suite} was gated against the run ${scoredFrom}, and this is ${given.head.id}.`,
     {
       file: given.path,
       hint: "To compare with this one, use stillpass diff.",

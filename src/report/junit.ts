@@ -96,6 +96,8 @@ function resultOf(result: CaseResult, compared: CaseComparison | undefined, prob
   if (trouble?.status === "failed" && compared?.status !== "flaky" && has("run.under-threshold")) {
     return { kind: "failure", type: "run.under-threshold", message, details };
   }
+  if (trouble?.status === "failed" && has("run.crashed"))
+    return { kind: "failure", type: "run.crashed", message, details };
   const unanswered = trouble?.status === "error" && problems.find(({ exit }) => exit === EXIT.noAnswer);
   if (unanswered) return { kind: "error", type: unanswered.code, message, details };
   return { kind: "skipped", message: `${message}; this does not fail the run`, details };

@@ -12,6 +12,7 @@ type Headline = Pick<Words, "headline" | "tone">;
 
 const PHRASES: Partial<Record<ErrorCode, string>> = {
   "run.under-threshold": "under the threshold",
+  "run.crashed": "the agent never answered",
   "run.unscored": "no answer",
 };
 

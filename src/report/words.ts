@@ -1,6 +1,6 @@
 /** Figures as every report writes them. Unknown is a word, never a number. */
 import { formatCount, formatDuration, listSome, percent, plural } from "../base/text.js";
-import type { Attempt, CaseResult, RunHead, Summary } from "../run/artifact.js";
+import { type Attempt, type CaseResult, durationOf, type RunHead, type Summary } from "../run/artifact.js";
 
 const MOST_NAMED = 10;
 
@@ -51,7 +51,8 @@ export function rates({ summary, repeats: k, baseline }: RunHead): string[] {
   ];
 }
 
-export function effort({ summary, startedAt, endedAt }: RunHead): string[] {
+export function effort(head: RunHead): string[] {
+  const { summary } = head;
   const { modelCalls, toolCalls, unobserved, partial, attempts, judgeCalls, skippedChecks } = summary;
   const seen = [plural(modelCalls, "model call"), plural(toolCalls, "tool call")];
   const calls =
@@ -63,7 +64,7 @@ export function effort({ summary, startedAt, endedAt }: RunHead): string[] {
   const skipped = skippedChecks ? ` (${plural(skippedChecks, "check")} skipped after a failure)` : "";
   const judged = judgeCalls ? [plural(judgeCalls, "judge call") + skipped] : [];
   if (partial) calls.push(`a partial trace for ${plural(partial, "attempt")}`);
-  return [...calls, ...judged, spend(summary), formatDuration(Date.parse(endedAt) - Date.parse(startedAt))];
+  return [...calls, ...judged, spend(summary), formatDuration(durationOf(head))];
 }
 
 function chaosNotes({ chaos }: RunHead): string[] {

@@ -156,6 +156,7 @@ async function watched(
 /** The header of a run that was begun. A kill may have come before it was written, or on another machine's disk. */
 async function earlierOf(folder: string): Promise<Awaited<ReturnType<typeof readHeader>> | undefined> {
   // In a container, a restarted server has the process id of the one that was killed.
-  if (holderOf(folder) === process.pid) rmSync(join(folder, "lock"));
+  const holder = holderOf(folder);
+  if (holder?.isHere && holder.pid === process.pid) rmSync(join(folder, "lock"));
   return readHeader(folder).catch(() => void rmSync(folder, { recursive: true, force: true }));
 }

@@ -104,6 +104,8 @@ export interface Summary extends Reliability {
   skippedChecks: number;
   /** Attempts whose trace is unknown. */
   unobserved: number;
+  /** Failed attempts that met no check: the agent threw, ended with an error or hit a limit. Missing when there is none. */
+  crashed?: number;
   /** Attempts whose trace is partial. Missing in version 1. */
   partial?: number;
 }
@@ -123,6 +125,8 @@ export interface RunHead {
   stoppedBy?: Fault;
   startedAt: string;
   endedAt: string;
+  /** How much of the time in between it waited to be resumed. */
+  pausedMs?: number;
   stillpassVersion: string;
   /** Covers the agent's definition, the code that was bundled with it, and the profile. */
   configHash: string;
@@ -155,6 +159,11 @@ export interface RunHead {
   regression: ResolvedSettings["regression"];
   summary: Summary;
   baseline?: BaselineReport;
+}
+
+/** How long a run was at work, in milliseconds. */
+export function durationOf(head: Pick<RunHead, "startedAt" | "endedAt" | "pausedMs">): number {
+  return Date.parse(head.endedAt) - Date.parse(head.startedAt) - (head.pausedMs ?? 0);
 }
 
 export interface Artifact extends RunHead {

@@ -24,7 +24,7 @@ export function isReportFolder(path: string): boolean {
 
 /** One run, or every run in a folder of reports. */
 export async function readRuns(reference: string, warner: Warner): Promise<StoredRun[]> {
-  if (!isReportFolder(reference)) return [await readRun(reference)];
+  if (!isReportFolder(reference)) return [await readRun(reference, { onWarning: (warning) => warner.warn(warning) })];
   const runs = await runsIn(reference, [], warner);
   if (runs.length > 0) return runs;
   const hint = `Fill it with: stillpass run --report ${reference}`;
@@ -62,12 +62,15 @@ export async function findBaselines(
     throw usageError("baseline.not-found", "There is no such baseline.", { file: path, hint });
   }
   const baselines: (Baseline | undefined)[] = [];
+  const onWarning = (warning: Fault): void => warner.warn(warning);
   for (const suite of suites) {
     let run: StoredRun | undefined;
     if (isFolder) run = existsSync(suiteFile(path, suite)) ? await readRun(suiteFile(path, suite)) : undefined;
     else
       run =
-        reference === "last" ? await lastPlainRun(cwd, suite, shadowed?.(suite)) : await readRun(reference, { cwd });
+        reference === "last"
+          ? await lastPlainRun(cwd, suite, shadowed?.(suite), onWarning)
+          : await readRun(reference, { cwd, onWarning });
     baselines.push(run && asBaseline(run, suite));
   }
   if (!baselines.some(Boolean)) {
@@ -85,9 +88,14 @@ export async function findBaselines(
 }
 
 /** The newest whole run that no gate made. Were a gate's run taken, a regression would pass on the second try. */
-export function lastPlainRun(cwd: string, suite?: string, shadowed?: boolean): Promise<StoredRun | undefined> {
+export function lastPlainRun(
+  cwd: string,
+  suite?: string,
+  shadowed?: boolean,
+  warn?: (warning: Fault) => void,
+): Promise<StoredRun | undefined> {
   const fits = (head: RunHead): boolean => isPlain(head) && (shadowed === undefined || shadowed === isShadowed(head));
-  return lastRunOf(findRoot(cwd), suite, fits);
+  return lastRunOf(findRoot(cwd), suite, fits, warn);
 }
 
 /**

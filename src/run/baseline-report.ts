@@ -21,6 +21,8 @@ export interface BaselineReport extends Omit<Decision, "cases" | "why"> {
   why: Why | "cases-lost" | "nothing-passes" | "rise-without-lost-cases";
   run: {
     id: string;
+    /** The run whose attempts it holds, if that was scored again. */
+    scoredFrom?: string;
     startedAt: string;
     configHash: string;
     commit?: string;

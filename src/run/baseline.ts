@@ -1,13 +1,13 @@
 /** Reads a run as a baseline, and refuses one that would bias a verdict. */
 import { existsSync } from "node:fs";
 import { type Fault, type StillpassError, usageError } from "../base/errors.js";
-import { formatCount } from "../base/text.js";
+import { formatCount, plural } from "../base/text.js";
 import { tallyOf } from "../stats/cases.js";
 import { mean } from "../stats/reliability.js";
 import type { BaselineCase, Outcome } from "../stats/types.js";
 import type { CaseResult, RunHead, StoredRun } from "./artifact.js";
 import { caseFilter } from "./filter.js";
-import { tooManyUnscored } from "./outcome.js";
+import { alwaysCrashed, tooManyUnscored } from "./outcome.js";
 import { outcomeOf } from "./results.js";
 import { readRun } from "./store.js";
 
@@ -107,6 +107,7 @@ export function unfitness(head: RunHead, suite?: string): [string, string] | und
       `Run the rest again with: stillpass run --resume ${head.id}`,
     ];
   }
+  if (alwaysCrashed(head)) return ["the agent never answered in it", "Fix the agent, and make a new baseline."];
   if ((head.baseline?.rule ?? head.gatedBy ?? "strict") !== "strict") {
     return [
       "a gate chose when to stop it, so it looks better or worse than the agent is",
@@ -116,14 +117,29 @@ export function unfitness(head: RunHead, suite?: string): [string, string] | und
   return undefined;
 }
 
-/** Why `--report` must leave `file` alone: it is a baseline, and a plain run that cannot be one would take its place. */
+/** Why `--report` must leave `file` alone: it holds a baseline, and this run could not serve the same gates. */
 export async function baselineToKeep(head: RunHead, file: string): Promise<Fault | undefined> {
-  const [cause] = unfitness(head) ?? [];
-  if (!cause || head.baseline || !existsSync(file)) return undefined;
-  const earlier = await readRun(file).catch(() => undefined);
+  const earlier = existsSync(file) ? await readRun(file).catch(() => undefined) : undefined;
   if (!earlier || unfitness(earlier.head, head.suite)) return undefined;
-  const message = `It still holds the earlier run ${earlier.head.id}. This one cannot be a baseline: ${cause}.`;
-  return { code: "run.report-kept", file, message };
+  // One gate's report is there to be replaced by the next.
+  if (head.baseline && earlier.head.baseline) return undefined;
+  const cause = unfitness(head)?.[0] ?? shortfall(head, earlier);
+  if (!cause) return undefined;
+  const message = `It still holds the baseline ${earlier.head.id}. This run cannot take its place: ${cause}.`;
+  return { code: "run.report-kept", file, message, hint: "Report elsewhere, or delete the file first." };
+}
+
+/** What an earlier baseline shows, and a run does not. */
+function shortfall(head: RunHead, earlier: StoredRun): string | undefined {
+  if (head.replayed && !earlier.head.replayed) return "it was replayed";
+  if (head.chaos && !earlier.head.chaos) return "it ran under --chaos";
+  if (isShadowed(head) && !isShadowed(earlier.head)) return "its writes answered from stubs";
+  // One choice of cases may follow another, as long as it is no smaller.
+  if (!head.filter || (earlier.head.filter && head.summary.cases >= earlier.head.summary.cases)) return undefined;
+  const chosen = caseFilter(head.filter);
+  let left = 0;
+  for (const one of earlier.cases()) if (!chosen(one)) left++;
+  return left > 0 ? `it leaves out ${plural(left, "case")}` : undefined;
 }
 
 export function summarise(outcomes: Outcome[]): BaselineCase {
@@ -134,5 +150,6 @@ export function summarise(outcomes: Outcome[]): BaselineCase {
     ...tallyOf(outcomes),
     usd: meanOf(scored.map(({ usd }) => usd)),
     seconds: meanOf(scored.map(({ seconds }) => seconds)),
+    firstSeconds: scored.find(({ repeat }) => repeat === 1)?.seconds ?? undefined,
   };
 }

@@ -18,7 +18,7 @@ type Attempts = readonly (readonly Outcome[])[];
 
 /** A stored run, or what a routine has pooled of several. */
 export interface Bar extends Pick<Baseline, "cases"> {
-  head: Pick<RunHead, "id" | "startedAt" | "configHash" | "git" | "models" | "environment" | "profile">;
+  head: Pick<RunHead, "id" | "scoredFrom" | "startedAt" | "configHash" | "git" | "models" | "environment" | "profile">;
 }
 
 /** With more of the baseline removed or changed, what is left says too little about the suite. */
@@ -87,12 +87,12 @@ export class Gate {
       })),
       ...this.#removed.map((one) => ({ name: one.name, status: "removed" as const, before: tally(one) })),
     ];
-    const { id, startedAt, configHash, git, models, environment, profile } = this.#baseline.head;
+    const { id, scoredFrom, startedAt, configHash, git, models, environment, profile } = this.#baseline.head;
     return {
       ...decision,
       ...allowingForLost(decision, cases, this.#settings),
       ...withoutAnyPass(decision, cases),
-      run: { id, startedAt, configHash, commit: git?.commit, models, environment, profile },
+      run: { id, scoredFrom, startedAt, configHash, commit: git?.commit, models, environment, profile },
       seed: this.#settings.seed,
       share: this.#settings.share,
       repeats: this.#settings.repeats,
@@ -156,6 +156,9 @@ function allowingForLost(
  */
 export function diffRuns(baseline: Baseline, run: StoredRun, share: number, rule?: GateSettings["rule"]): GatedRun {
   const { head } = run;
+  const gated = head.baseline;
+  // The gate scored this baseline again, and that run is not at hand, so only the stored verdict has the new scores.
+  if (gated?.run.scoredFrom === baseline.head.id && (rule ?? gated.rule) === gated.rule) return run as GatedRun;
   const cases = Array.from(run.cases(), ({ name, inputHash, gradingHash, tags, attempts }) => ({
     name,
     inputHash,
@@ -164,7 +167,6 @@ export function diffRuns(baseline: Baseline, run: StoredRun, share: number, rule
     outcomes: attempts.map(outcomeOf),
   }));
   checkCovers(baseline, cases);
-  const gated = head.baseline;
   const gate = new Gate(
     comparableWith(baseline, {
       replayed: head.replayed === true,

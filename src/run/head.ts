@@ -6,16 +6,14 @@ import { ownVersion } from "../base/package.js";
 import { ARTIFACT_KIND, ARTIFACT_VERSION, type RunHead } from "./artifact.js";
 import type { Baseline } from "./baseline.js";
 import { identityOf } from "./case-parts.js";
-import type { JournalHeader } from "./journal.js";
 import { chaosOf } from "./options.js";
 import type { Results } from "./results.js";
-import type { SuiteRun } from "./run-suite.js";
+import type { OpenRun, SuiteRun } from "./run-suite.js";
 import { shadowScope } from "./shadow.js";
 
 export function headOf(
   { suite, root, selection, baseline, comparison, clock = SYSTEM_CLOCK }: SuiteRun,
-  header: JournalHeader,
-  results: Results,
+  { header, journal, results }: Pick<OpenRun, "header" | "journal" | "results">,
   repeats: number,
   stoppedBy: Fault | undefined,
 ): RunHead {
@@ -24,6 +22,8 @@ export function headOf(
   const chaos = chaosOf(selection);
   const shadowed = shadowScope(spec, selection);
   const summary = results.summary(repeats);
+  const now = clock.now();
+  const { resumedMs } = journal;
   return {
     kind: ARTIFACT_KIND,
     version: ARTIFACT_VERSION,
@@ -35,7 +35,8 @@ export function headOf(
     status: statusOf(stoppedBy),
     stoppedBy,
     startedAt: header.startedAt,
-    endedAt: new Date(clock.now()).toISOString(),
+    endedAt: new Date(now).toISOString(),
+    pausedMs: resumedMs === undefined ? undefined : Math.max(0, now - Date.parse(header.startedAt) - resumedMs),
     stillpassVersion: ownVersion(),
     configHash: suite.configHash,
     environment: settings.environment,
@@ -74,7 +75,7 @@ export function statusOf(stoppedBy: Fault | undefined): RunHead["status"] {
 /** A run that scores another again tells of that one's agent, and of today's checks and their cost. */
 export function scoredHead(own: RunHead, source: RunHead, madeCalls: boolean): RunHead {
   const { id, startedAt, endedAt, stillpassVersion, checks, cascade, threshold, regression, summary } = own;
-  const { baseline, ...rest } = source;
+  const { baseline, pausedMs: _, ...rest } = source;
   return {
     ...rest,
     ...{ id, startedAt, endedAt, stillpassVersion, checks, cascade, threshold, regression },

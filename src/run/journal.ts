@@ -43,6 +43,8 @@ export interface JournalReader {
   onCharge(charge: Charge): void;
   /** `range` is where the attempt's JSON lies in the file. */
   onAttempt(key: CaseKey, attempt: Attempt, range: Range): void;
+  /** How long the run had been at work when that attempt ended. */
+  onElapsed?(ms: number): void;
 }
 
 const HERE = "./";
@@ -56,10 +58,19 @@ export class Journal {
   #writable = true;
   #unwritten = "";
 
+  /** How long earlier commands worked on it, up to their last attempt. Missing unless it was resumed. */
+  #earlierMs: number | undefined;
+  readonly #openedAt = performance.now();
+
   constructor(folder: string) {
     this.path = join(folder, JOURNAL_FILE);
     this.#unlock = lockRun(folder);
     this.#file = openSync(this.path, "a");
+  }
+
+  /** How long the run has been at work, if it was resumed. */
+  get resumedMs(): number | undefined {
+    return this.#earlierMs === undefined ? undefined : this.#elapsedMs();
   }
 
   begin(header: JournalHeader): void {
@@ -71,7 +82,11 @@ export class Journal {
 
   /** Plays back what an earlier command wrote, and drops a last line that a kill tore. */
   async resume(reader: JournalReader): Promise<void> {
-    this.#size = await playJournal(this.path, reader, 0);
+    this.#earlierMs = 0;
+    const onElapsed = (ms: number): void => {
+      this.#earlierMs = ms;
+    };
+    this.#size = await playJournal(this.path, { ...reader, onElapsed }, 0);
     ftruncateSync(this.#file, this.#size);
   }
 
@@ -81,7 +96,13 @@ export class Journal {
 
   addAttempt({ name, inputHash, gradingHash, kept }: CaseKey & Pick<CaseSpec, "kept">, json: string): Range {
     // By these jobs, erasure finds the attempts of a run that has no artifact.
-    const key = { name, inputHash, gradingHash, kept: kept && { job: kept.job, earlier: kept.earlier } };
+    const key = {
+      name,
+      inputHash,
+      gradingHash,
+      elapsedMs: this.#elapsedMs(),
+      kept: kept && { job: kept.job, earlier: kept.earlier },
+    };
     const prefix = stringifyJson(key).slice(0, -1) + ATTEMPT_KEY;
     const start = this.#size + Buffer.byteLength(prefix);
     this.#append(`${prefix}${json}}`);
@@ -107,6 +128,10 @@ export class Journal {
     this.#unlock();
   }
 
+  #elapsedMs(): number {
+    return Math.round((this.#earlierMs ?? 0) + performance.now() - this.#openedAt);
+  }
+
   #append(line: string): void {
     this.#unwritten += `${line}\n`;
     this.#size += Buffer.byteLength(line) + 1;
@@ -122,6 +147,7 @@ export async function playJournal(path: string, reader: JournalReader, from: num
     if (isAttemptLine(entry)) {
       const start = position + bytes.indexOf(ATTEMPT_KEY) + ATTEMPT_KEY.length;
       reader.onAttempt(entry, entry.attempt, [start, position + bytes.lastIndexOf("}")]);
+      if (typeof entry.elapsedMs === "number") reader.onElapsed?.(entry.elapsedMs);
     } else if (isChargeLine(entry)) {
       reader.onCharge(entry.charge);
     }
@@ -138,7 +164,7 @@ function isChargeLine(entry: unknown): entry is { charge: Charge } {
   return isObject(entry) && isObject(entry.charge) && isAmount(entry.charge.usd);
 }
 
-function isAttemptLine(entry: unknown): entry is CaseKey & { attempt: Attempt } {
+function isAttemptLine(entry: unknown): entry is CaseKey & { attempt: Attempt; elapsedMs?: unknown } {
   const { repeat, status, usd, seconds, checks, trace } = Object(Object(entry).attempt);
   return (
     Number.isInteger(repeat) &&

@@ -31,12 +31,17 @@ export function tooManyUnscored({ summary, replayed }: RunHead): boolean {
   return summary.unscored > (replayed ? 0 : MOST_UNSCORED * summary.attempts);
 }
 
+/** No attempt that was scored came as far as its checks. */
+export function alwaysCrashed({ summary: { attempts, unscored, crashed } }: RunHead): boolean {
+  return crashed === attempts - unscored;
+}
+
 export function problemsOf(head: RunHead): Problem[] {
   const { suite, stoppedBy, baseline } = head;
   const gated = baseline ? gateProblems(suite, baseline) : [];
   const problems = stoppedBy
     ? stopProblems(head, stoppedBy, gated)
-    : [...unscored(head), ...gated, ...underThreshold(head)];
+    : [...unscored(head), ...gated, ...crashed(head), ...underThreshold(head)];
   return problems.map((problem) => ({ ...problem, suite }));
 }
 
@@ -71,6 +76,13 @@ function unscored(head: RunHead): Problem[] {
       ? `To run the rest again: stillpass compare start --resume ${head.comparison.id}`
       : `To run the rest again: stillpass run --resume ${head.id}${onlyChecks}`;
   return [{ code: "run.unscored", message, hint, exit: EXIT.noAnswer }];
+}
+
+/** A comparison's arm is for the comparison to judge. */
+function crashed(head: RunHead): Problem[] {
+  if (!alwaysCrashed(head) || tooManyUnscored(head) || head.comparison) return [];
+  const message = `${head.suite}: the agent threw or hit a limit in every attempt, and never answered.`;
+  return [{ code: "run.crashed", message, exit: EXIT.worse }];
 }
 
 /** The pass rate weighs each case alike and leaves follow-ups out, so it holds for a gate's uneven attempts too. */

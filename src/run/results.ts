@@ -34,6 +34,7 @@ export class Results {
   knownUsd = 0;
   charges = 0;
   #unknownCharges = 0;
+  #crashed = 0;
   readonly #sums = { modelCalls: 0, toolCalls: 0, judgeCalls: 0, skippedChecks: 0, unobserved: 0, partial: 0 };
   readonly #journal: Journal;
   readonly #masker: Masker;
@@ -97,6 +98,7 @@ export class Results {
       ...rates,
       ...spend,
       ...this.#sums,
+      crashed: this.#crashed || undefined,
     };
   }
 
@@ -110,6 +112,7 @@ export class Results {
     // Spelled out: an object that starts with a spread gets a hidden class of its own, which costs more than it does.
     const { repeat, status, followUp, usd, seconds } = outcomeOf(attempt);
     const kept: Kept = { repeat, status, followUp, usd, seconds, range };
+    if (status === "failed" && attempt.checks.length === 0) this.#crashed++;
     if (attempt.trace === null) this.#sums.unobserved++;
     if (gapIn(attempt.trace, "tool-calls")) this.#sums.partial++;
     if (gapIn(attempt.trace, "model-calls")) this.#unknownCharges++;

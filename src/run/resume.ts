@@ -26,6 +26,12 @@ const FIXED = [
   "shadow",
 ] as const;
 
+/** Such as "with --chaos-seed 7" for `chaosSeed`, or "without --shadow". */
+export function withOption(key: string, value: unknown): string {
+  const flag = `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+  return value === undefined ? `without ${flag}` : value === true ? `with ${flag}` : `with ${flag} ${value}`;
+}
+
 /** Finds the command that is to go on. What it asked for holds, unless it is asked for anew. */
 export async function findResumption(root: string, reference: string | true, given: RunSelection): Promise<Resumption> {
   const named = await readHeader(runFolder(root, findRunId(root, reference === true ? "last" : reference)));
@@ -41,7 +47,7 @@ export async function findResumption(root: string, reference: string | true, giv
   }
   for (const key of FIXED) {
     if (given[key] === undefined || String(given[key]) === String(named.options[key])) continue;
-    const message = `The run ${named.id} began with ${named.options[key] === undefined ? `no --${key}` : `--${key} ${named.options[key]}`}.`;
+    const message = `The run ${named.id} began ${withOption(key, named.options[key])}.`;
     throw new StillpassError(EXIT.conflict, {
       code: "run.resume-mismatch",
       message,

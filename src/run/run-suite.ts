@@ -115,7 +115,7 @@ export async function finishRun(
 ): Promise<StoredRun> {
   const { suite, scoring } = run;
   journal.flush();
-  const own = { ...headOf(run, header, results, repeats, stoppedBy), ...(await provenance) };
+  const own = { ...headOf(run, { header, journal, results }, repeats, stoppedBy), ...(await provenance) };
   const head = { ...(scoring ? scoredHead(own, scoring.source, results.charges > 0) : own), ...more };
   const path = join(runFolder(run.root, header.id), ARTIFACT_FILE);
   return writeArtifact(path, head, caseParts(results, journal, suite.masker));

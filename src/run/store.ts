@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { accessSync, constants, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { usageError } from "../base/errors.js";
+import { type Fault, StillpassError, usageError } from "../base/errors.js";
 import { unwritable } from "../base/files.js";
 import { findRoot } from "../suite/project.js";
 import type { RunHead, StoredRun } from "./artifact.js";
@@ -73,7 +73,10 @@ export function findRunId(root: string, reference: string): string {
 }
 
 /** Opens a run by its file, its id, `last`, or the name of the suite whose last run it is. */
-export async function readRun(reference: string, { cwd = process.cwd() }: { cwd?: string } = {}): Promise<StoredRun> {
+export async function readRun(
+  reference: string,
+  { cwd = process.cwd(), onWarning }: { cwd?: string; onWarning?(warning: Fault): void } = {},
+): Promise<StoredRun> {
   const { readArtifact } = await import("./artifact-read.js");
   const path = resolve(cwd, reference);
   const found = statSync(path, { throwIfNoEntry: false });
@@ -81,7 +84,7 @@ export async function readRun(reference: string, { cwd = process.cwd() }: { cwd?
 
   const root = findRoot(cwd);
   const isId = reference === "last" || existsSync(runFolder(root, reference));
-  const ofSuite = isId ? undefined : await lastRunOf(root, reference).catch(() => undefined);
+  const ofSuite = isId ? undefined : await lastRunOf(root, reference, undefined, onWarning);
   if (ofSuite) return ofSuite;
   const id = findRunId(root, reference);
   const artifact = join(runFolder(root, id), ARTIFACT_FILE);
@@ -91,17 +94,23 @@ export async function readRun(reference: string, { cwd = process.cwd() }: { cwd?
   });
 }
 
-/** The newest run, of one suite or of any, that has an artifact, and that `accept` takes. */
+/** The newest run, of one suite or of any, that has an artifact, and that `accept` takes. A damaged one is skipped. */
 export async function lastRunOf(
   root: string,
   suite: string | undefined,
   accept: (head: RunHead) => boolean = () => true,
+  warn?: (warning: Fault) => void,
 ): Promise<StoredRun | undefined> {
   const { readArtifact, readOwnHead } = await import("./artifact-read.js");
   for (const id of runIds(root)) {
     const artifact = join(runFolder(root, id), ARTIFACT_FILE);
-    const head = existsSync(artifact) && readOwnHead(artifact);
-    if (head && (suite ?? head.suite) === head.suite && accept(head)) return readArtifact(artifact);
+    try {
+      const head = existsSync(artifact) && readOwnHead(artifact);
+      if (head && (suite ?? head.suite) === head.suite && accept(head)) return readArtifact(artifact);
+    } catch (thrown) {
+      if (!StillpassError.is(thrown)) throw thrown;
+      for (const fault of thrown.faults) warn?.({ ...fault, hint: "It is left out." });
+    }
   }
   return undefined;
 }

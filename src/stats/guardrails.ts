@@ -16,17 +16,28 @@ const limitOf = (measure: Measure, settings: GateSettings): number =>
 interface Spending extends Pair {
   spentBefore: number;
   spentNow: number;
+  /** Without the first round, unless that is all there is. */
+  spentLater: number;
 }
 
 /** Null when any scored attempt's figure is unknown. */
 function spendingOf(cases: readonly PairedCase[], measure: Measure): Spending[] | null {
   const rows: Spending[] = [];
   for (const { baseline, attempts } of cases) {
-    const figures = attempts.filter(isCounted).map((attempt) => attempt[measure]);
+    const counted = attempts.filter(isCounted);
+    const figures = counted.map((attempt) => attempt[measure]);
     if (baseline.scored === 0 || figures.length === 0) continue;
-    const spentBefore = baseline[measure];
-    if (spentBefore === null || !figures.every((figure) => figure !== null)) return null;
-    rows.push({ before: baseline, now: tallyOf(attempts), spentBefore, spentNow: mean(figures) ?? 0 });
+    const usual = baseline[measure];
+    if (usual === null || !figures.every((figure) => figure !== null)) return null;
+    const spentNow = mean(figures) ?? 0;
+    const row = { before: baseline, now: tallyOf(attempts), spentBefore: usual, spentNow, spentLater: spentNow };
+    if (measure === "seconds") {
+      // A first round bears a run's warming up, so by itself it is compared with the baseline's first.
+      const later = mean(figures.filter((_, index) => counted[index]?.repeat !== 1));
+      if (later === null) row.spentBefore = baseline.firstSeconds ?? usual;
+      else row.spentLater = later;
+    }
+    rows.push(row);
   }
   return rows;
 }
@@ -62,7 +73,11 @@ export function guardrail(cases: readonly PairedCase[], measure: Measure, settin
   const ratio = now / before;
   const rise = { estimate: ratio - 1, low: ratio / spread - 1, high: ratio * spread - 1 };
   // Fewer passes at the same spending are for the rule to judge, at its own error rate.
-  const broken = exceeds(rise.low, limitOf(measure, settings)) && spentNow > spentBefore * (1 + 1e-9) + NOISE[measure];
+  const lasting = Math.min(
+    spentNow,
+    average((row) => row.spentLater),
+  );
+  const broken = exceeds(rise.low, limitOf(measure, settings)) && lasting > spentBefore * (1 + 1e-9) + NOISE[measure];
   return { status: broken ? "broken" : "held", before, now, rise };
 }
 

@@ -18,6 +18,8 @@ export interface Outcome {
 export interface BaselineCase extends Tally {
   usd: number | null;
   seconds: number | null;
+  /** Of its attempt in the first round, which bore the run's warming up. */
+  firstSeconds?: number;
 }
 
 export interface PairedCase {

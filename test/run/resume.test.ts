@@ -1,6 +1,7 @@
 import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import { durationOf } from "../../src/run/artifact.js";
 import { LOG, linesOf, until } from "../host/support.js";
 import { overlapping } from "../support/overlapping.js";
 import { project } from "../support/project.js";
@@ -31,7 +32,16 @@ overlapping("SIGINT keeps three of ten, which pass no gate and make no baseline,
   expect(JSON.parse(p.read("out.json"))).toMatchObject({ status: "interrupted", summary: { attempts: 3 } });
   expect(await p.json(["run", "--baseline", "out.json"])).toMatchObject({ ok: false, result: null });
 
-  expect(await p.run(["--resume"])).toMatchObject({ code: 0, artifact: { id, status: "complete" } });
+  expect((await p.cli("run", "--resume", "--chaos-seed", "7")).stderr).toContain("began without --chaos-seed.");
+
+  // As if it had stopped six minutes ago.
+  const journal = join(".stillpass/runs", id, "journal.jsonl");
+  const earlier = (_: string, time: string) => `"startedAt":"${new Date(Date.parse(time) - 360_000).toISOString()}"`;
+  p.write({ [journal]: p.read(journal).replace(/"startedAt":"(.*?)"/, earlier) });
+  const { code, artifact } = await p.run(["--resume"]);
+  expect([code, artifact.id, artifact.status]).toEqual([0, id, "complete"]);
+  expect(artifact.pausedMs).toBeGreaterThanOrEqual(360_000);
+  expect(durationOf(artifact)).toBeGreaterThan(0);
   expect(linesOf(p, "log").join("")).toBe("defghij");
   expect(JSON.parse(p.read("out.json")).summary).toMatchObject({ attempts: 10, passed: 10 });
 });

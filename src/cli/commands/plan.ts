@@ -13,7 +13,7 @@ type Flags = Pick<RunSelection, "rule" | "repeats" | "concurrency">;
 
 export async function plan(reference: string, flags: Flags, output: Output): Promise<CommandOutcome> {
   checkSelection({ ...flags, baseline: reference });
-  const runs = reference === "last" ? await lastBaselines(process.cwd()) : await readRuns(reference, output);
+  const runs = reference === "last" ? await lastBaselines(process.cwd(), output) : await readRuns(reference, output);
   const baselines = runs.map((run) => asBaseline(run));
   const plans = baselines.flatMap((baseline) => {
     const planned = planFor(baseline, flags, 1 / baselines.length);
@@ -24,8 +24,8 @@ export async function plan(reference: string, flags: Flags, output: Output): Pro
 }
 
 /** What `--baseline last` takes, for each suite of the newest command that made a baseline. */
-async function lastBaselines(cwd: string): Promise<StoredRun[]> {
-  const last = await lastPlainRun(cwd);
+async function lastBaselines(cwd: string, output: Output): Promise<StoredRun[]> {
+  const last = await lastPlainRun(cwd, undefined, undefined, (warning) => output.warn(warning));
   if (!last) {
     const hint = "Make one with: stillpass run";
     throw usageError("baseline.not-found", "This project has no whole, plain run to plan from.", { hint });

@@ -2,7 +2,7 @@
 import type { Child } from "hono/jsx";
 import { describeFault } from "../../base/errors.js";
 import { formatCount, formatDuration, plural } from "../../base/text.js";
-import type { RunHead, Summary } from "../../run/artifact.js";
+import { durationOf, type RunHead, type Summary } from "../../run/artifact.js";
 import { type Problem, problemsOf } from "../../run/outcome.js";
 import { isFlaky } from "../../stats/cases.js";
 import { oneLine } from "../ink.js";
@@ -84,7 +84,7 @@ export function Figures({ head }: { head: RunHead }): Html {
     head.repeats > 1 && ["Unstable", formatCount(unstable), `of ${plural(cases, "case")}`],
     unscored > 0 && ["Unscored", formatCount(unscored), `of ${plural(attempts, "attempt")}`],
     ["Spent", spentWords(head.summary), spentUsd === null && knownUsd > 0 ? "some cost is unknown" : "on models"],
-    ["Took", formatDuration(Date.parse(head.endedAt) - Date.parse(head.startedAt)), "start to end"],
+    ["Took", formatDuration(durationOf(head)), head.pausedMs ? "without pauses" : "start to end"],
   ];
   return (
     <dl class="figures">

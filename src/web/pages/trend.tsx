@@ -2,6 +2,7 @@
 import { formatDuration, plural } from "../../base/text.js";
 import { dotted, type Html, moment, Notice } from "../../report/html/parts.js";
 import { dollars, rate } from "../../report/words.js";
+import { durationOf } from "../../run/artifact.js";
 import type { Finished } from "../listing.js";
 import { found } from "../refusal.js";
 import { type Asked, runPath, type Site, urlOf } from "../site.js";
@@ -27,8 +28,7 @@ const EFFORTS: Measure[] = [
   },
   {
     title: "Time of the run, per attempt",
-    of: ({ startedAt, endedAt, scoredFrom, summary }) =>
-      scoredFrom || !summary.attempts ? null : (Date.parse(endedAt) - Date.parse(startedAt)) / summary.attempts,
+    of: (head) => (head.scoredFrom || !head.summary.attempts ? null : durationOf(head) / head.summary.attempts),
     format: formatDuration,
   },
 ];
