@@ -26,7 +26,8 @@ export function resolveConfig(source: Source): ConfigSpec {
     envFiles: envFile.map((file) => pathFrom(root, file)),
     env,
   }));
-  const { replay, policy, ...asWritten } = form;
+  const { replay, policy, compare, ...asWritten } = form;
+  const paths = (written: string[] = []): string[] => written.map((path) => pathFrom(root, path));
   const config: ConfigSpec = {
     ...asWritten,
     file: source.file,
@@ -43,6 +44,7 @@ export function resolveConfig(source: Source): ConfigSpec {
       return { settings: overridesIn(profile), models, env, providers: resolveProviders(providers, place, faults) };
     }),
     ...(policy && { policy: resolvePolicy(policy, inside(root, "policy"), faults) }),
+    ...(compare && { compare: { ...compare, copy: paths(compare.copy), link: paths(compare.link) } }),
     prices: form.prices ?? {},
     masks: form.masks ?? [],
     replayIgnore: replay?.ignore ?? [],

@@ -202,6 +202,7 @@ export interface ConfigSpec extends Pick<Config, "database" | "fleet" | "skillBu
   prices: Record<string, Price>;
   masks: (string | Pattern | { env: string })[];
   replayIgnore: Pattern[];
+  compare?: { copy: string[]; link: string[]; build?: string };
   policy?: ResolvedPolicy;
   routines?: RoutineSpec[];
   canaries?: readonly CanaryOptions[];

@@ -96,8 +96,9 @@ test("a config that would not be read, and a slot that would not be filled, are 
   expect(await p.json(["check"])).toMatchObject({ code: 3, error: { code: "config.unknown-format" } });
 });
 
-test("an agent that is broken on the baseline too does not pass the gate", async () => {
-  const suite = `export default { repeats: 1, agent: () => missing(), cases: ["a", "b", "c"].map((input) => ({ input })) };`;
+test("an agent that is always wrong, on the baseline too, does not pass the gate", async () => {
+  const suite = `export default { repeats: 1, agent: () => "no",
+    cases: ["a", "b", "c"].map((input) => ({ input, expect: { equals: "yes" } })) };`;
   const p = project({ "a.eval.ts": suite });
   await p.run();
   const { code, artifact } = await p.run(["--baseline", "last"]);

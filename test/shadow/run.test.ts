@@ -244,7 +244,7 @@ overlapping("the first attempt runs alone, and stops the run if it goes unseen",
 
 overlapping("an agent that throws before any model call only fails", async () => {
   const { run } = await shop("agent: (input) => input.words.length, repeats: 3");
-  expect(await run(["--shadow"])).toMatchObject({ code: 0, attempts: Array(3).fill({ status: "failed" }) });
+  expect(await run(["--shadow"])).toMatchObject({ code: 5, attempts: Array(3).fill({ status: "failed" }) });
 });
 
 const AROUND = `import { answer, byHttp } from "./agent.js";

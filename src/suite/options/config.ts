@@ -51,6 +51,15 @@ export interface Config {
   database?: string;
   /** Text that may differ between a recorded request and its replay, such as a random id. */
   replay?: { ignore?: readonly (RegExp | { pattern: string })[] };
+  /** What a comparison's arms need beside the files that git does not ignore. */
+  compare?: {
+    /** Files and folders of which each arm gets a copy. */
+    copy?: readonly string[];
+    /** Those to which each arm gets a link, such as keys. They never leave the machine. */
+    link?: readonly string[];
+    /** A shell command that builds each arm, run in the config's folder. */
+    build?: string;
+  };
   /** What agents made with `defineAgent` may do. */
   policy?: Policy;
   /** Suites that run on a schedule. */

@@ -96,6 +96,14 @@ export const configSchema = object({
     }),
     "How requests are matched with their recordings.",
   ),
+  compare: optional(
+    object({
+      copy: optional(list(text), "Files and folders that git ignores, of which each arm gets a copy."),
+      link: optional(list(text), "Those to which each arm gets a link, such as keys. They never leave the machine."),
+      build: optional(text, "A shell command that builds each arm, run in the config's folder."),
+    }),
+    "What a comparison's arms need beside the files that git does not ignore.",
+  ),
   database: optional(text, "A PostgreSQL URL for the history, which may name variables. Default: a SQLite file."),
   policy: optional(policy, "What agents made with defineAgent may do."),
   routines: optional(routines, "Suites that run on a schedule."),
