@@ -122,6 +122,11 @@ const builds = await Promise.all([
   oneFile("import-helper", "src/jobs/import/helper-main.ts"),
   oneFile("host", "src/host/inside/main.ts"),
   oneFile("host-process", "src/host/process-main.ts"),
+  inAscii({
+    entryPoints: { "program-tracer": "src/host/traced/program-tracer.ts" },
+    format: "cjs",
+    outExtension: { ".js": ".cjs" },
+  }),
   ...HEAVY.map((name) => script(heavyName(name), { entryPoints: [name], format: "cjs" })),
   build({
     ...common,

@@ -35,7 +35,11 @@ export async function withBench<T>(
   const cwd = realpathSync(resolve(surroundings.cwd ?? "."));
   const root = findRoot(cwd);
   const repository = await repositoryOf(root);
-  const workspace = await Workspace.open({ onPrint: surroundings.onPrint, onWarning: surroundings.onWarning });
+  const workspace = await Workspace.open({
+    onPrint: surroundings.onPrint,
+    onWarning: surroundings.onWarning,
+    shadow: true,
+  });
   try {
     await joinFleet(workspace, root, { nodes, actor: surroundings.actor });
     const aside = new Aside({ scratch: workspace.switchboard.scratch, root, repository, prepare, signal, onStep });

@@ -94,7 +94,11 @@ async function gradingIn(
     try {
       const sources = { suite: file, modules: [], texts: { [file]: restOf(file) } };
       const bundle = await compile(sources, cwd, workspace.switchboard.scratch);
-      const host = launcher.start(bundle.file, idleOccupancy(), spec.settings.isolation === "process");
+      const host = launcher.start(
+        bundle.file,
+        idleOccupancy({ access: spec.agent.access }),
+        spec.settings.isolation === "process",
+      );
       return { file, value: await host.ask({ type: "describe", root: "suite" }) };
     } catch (thrown) {
       throw asLoadFault(thrown, "suite", file, masker);

@@ -8,7 +8,7 @@ import type { EndListener, HostProcess } from "./host-process.js";
 import { killTree } from "./kill.js";
 import type { FromHost, Sighting, ToHost } from "./protocol.js";
 import type { HostChannel, Switchboard } from "./switchboard.js";
-import { type Occupancy, Traffic } from "./traffic.js";
+import { type Occupancy, TRACER_PATH, Traffic } from "./traffic.js";
 
 export type AttemptMessage = Exclude<
   FromHost,
@@ -45,7 +45,7 @@ export class Host {
   readonly #options: HostOptions;
   readonly #connected = deferred();
   readonly #children = new Set<number>();
-  readonly #closeDoor: (() => void) | undefined;
+  readonly #closeDoor: () => void;
   #channel: HostChannel | undefined;
   #question: Deferred<unknown> | undefined;
   #ended: string | undefined;
@@ -54,9 +54,9 @@ export class Host {
     const { switchboard, upstreams, bundle } = options;
     this.#options = options;
     this.traffic = new Traffic(upstreams ?? [], options.occupancy, (message) => this.queue(message));
-    const door = upstreams && switchboard.gatewayServer.openDoor(this.traffic.atDoor);
-    this.traffic.door = door?.url ?? "";
-    this.#closeDoor = door?.close;
+    const door = switchboard.gatewayServer.openDoor(this.traffic.atDoor);
+    this.traffic.door = door.url;
+    this.#closeDoor = door.close;
     this.#id = switchboard.expect((channel) => {
       this.#channel = channel;
       channel.onMessage = (message) => this.#receive(message);
@@ -64,9 +64,11 @@ export class Host {
       else channel.close();
     });
 
-    const gateway = door && { door: door.url, addresses: upstreams.flatMap(addressesOf) };
-    const start = { id: this.#id, socket: switchboard.socket, scratch: switchboard.scratch, bundle, gateway };
-    options.process.start(start, door ? baseUrlVariables(upstreams, door.url) : {}, (reason, others) => {
+    const gateway = upstreams && { door: door.url, addresses: upstreams.flatMap(addressesOf) };
+    const { socket, scratch } = switchboard;
+    const start = { id: this.#id, socket, scratch, bundle, gateway, importShadow: this.traffic.importShadow };
+    const variables = { ...baseUrlVariables(upstreams ?? [], door.url), STILLPASS_TRACER: door.url + TRACER_PATH };
+    options.process.start(start, variables, (reason, others) => {
       // What it wrote before it died is read first.
       setImmediate(() => {
         if (this.#ended !== undefined) return;
@@ -106,7 +108,7 @@ export class Host {
     this.#question?.reject(new LoadFailure(reason));
     for (const pid of this.#children) killTree(pid);
     this.#options.process.stop(this.#id);
-    this.#closeDoor?.();
+    this.#closeDoor();
     this.#channel?.close();
     this.#options.prints.end();
   }

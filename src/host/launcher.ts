@@ -1,4 +1,7 @@
+import { delimiter, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import type { MaskedStream } from "../base/mask.js";
+import { builtFile } from "../base/package.js";
 import type { Variables } from "../base/variables.js";
 import { placeholderKeys } from "../gateway/providers.js";
 import { gatewayOffProxy } from "../gateway/transport.js";
@@ -63,6 +66,10 @@ export class Launcher {
     // An eval's traffic is never a job: `record()` and the intake of traces go by these.
     const resource = [env.OTEL_RESOURCE_ATTRIBUTES, "stillpass.eval=true"].filter(Boolean).join(",");
     const marks = { STILLPASS_EVAL: "1", OTEL_RESOURCE_ATTRIBUTES: resource };
-    return new HostProcess({ cwd, env: { ...quiet, ...env, ...seen, ...marks }, inline, openPrints });
+    // Programs find the code behind `traced()` there, and Python finds `stillpass` without installing it.
+    const dist = fileURLToPath(builtFile("."));
+    const pythonPath = [env.PYTHONPATH, join(dist, "python", "lib")].filter(Boolean).join(delimiter);
+    const tracing = { STILLPASS_DIST: dist, STILLPASS_ORIGIN: "", PYTHONPATH: pythonPath };
+    return new HostProcess({ cwd, env: { ...quiet, ...env, ...seen, ...marks, ...tracing }, inline, openPrints });
   }
 }

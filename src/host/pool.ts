@@ -42,6 +42,8 @@ export function prepare(host: Host, { cases, ...suite }: SuiteSpec, masker: Mask
 /** Runs attempts on this machine. It starts another host only when attempts wait for one. */
 export class HostPool implements SeatListener {
   readonly gateway: Gateway;
+  readonly masker: Masker;
+  readonly shadowAll: boolean;
   readonly #options: PoolOptions;
   readonly #waiting: Ticket[] = [];
   readonly #waitingAlone: Ticket[] = [];
@@ -57,6 +59,8 @@ export class HostPool implements SeatListener {
   constructor(options: PoolOptions) {
     this.#options = options;
     this.gateway = options.gateway;
+    this.masker = options.masker;
+    this.shadowAll = options.shadowAll;
     const { firstHost, suite } = options;
     this.#lookout = options.allowUnobserved ? undefined : new Lookout(suite, (trouble) => this.stop(trouble));
     if (firstHost?.alive) this.#seats.add(new Seat(() => firstHost, suite, this));
@@ -113,6 +117,10 @@ export class HostPool implements SeatListener {
 
   onRateLimit(retryAfterMs: number | undefined): void {
     this.#options.onRateLimit(retryAfterMs);
+  }
+
+  onWarning(message: string): void {
+    this.#options.onWarning(message);
   }
 
   onMisplaced(): void {

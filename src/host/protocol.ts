@@ -10,7 +10,9 @@ import type { Observation, Trouble } from "../gateway/session.js";
 import type { Callable, CaseSpec, CodeRef, ModuleSpec, SuiteSpec } from "../suite/manifest.js";
 import type { PastTurn } from "../suite/types.js";
 import type { CodeOutcome, SpanStart } from "../trace/recorder.js";
+import type { TracedStep } from "../trace/traced.js";
 import type { Prompt } from "../wire/types.js";
+import type { Shadowing } from "./traced/call.js";
 
 /** What a host needs before it imports any of the user's code. */
 export interface HostStart {
@@ -21,6 +23,8 @@ export interface HostStart {
   bundle?: string;
   /** Missing when the agent is not observed. */
   gateway?: { door: string; addresses: string[] };
+  /** Set when the traced calls that an import makes are shadowed. */
+  importShadow?: Shadowing;
 }
 
 export interface AttemptOrder {
@@ -113,6 +117,11 @@ export type Sighting = { attempt?: string } & (
   | { type: "call"; call: number; span?: string; url: string; method: string; headers: HeaderMap; base64: string }
   | { type: "span-start"; span: SpanStart }
   | { type: "span-end"; span: string; outcome: CodeOutcome; ending?: StepEnding }
+  /** A tool was wrapped in `traced()`. */
+  | { type: "wrap"; name: string }
+  /** Traced calls that are in no trace: after their attempt's answer, and in a shadowed import. */
+  | { type: "late-step"; name: string }
+  | { type: "import-step"; step: TracedStep; stubbed?: true }
   | { type: "replay-miss"; miss: string }
   | { type: "tool-outcome"; callId: string; name: string; outcome: CodeOutcome }
   | { type: "transcript"; messages: Json[] }

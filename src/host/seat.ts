@@ -1,4 +1,5 @@
 import type { Json } from "../base/json.js";
+import type { Masker } from "../base/mask.js";
 import { formatDuration } from "../base/text.js";
 import { withKeptSteps } from "../gateway/cassette/kept-steps.js";
 import type { Gateway } from "../gateway/gateway.js";
@@ -8,6 +9,7 @@ import type { CodeOutcome } from "../trace/recorder.js";
 import type { AttemptMessage, Host } from "./host.js";
 import type { Pace } from "./pace.js";
 import { type AttemptOrder, type AttemptReport, type Execution, type Phase, USER_HELPER } from "./protocol.js";
+import type { TracedSetting } from "./traced/call.js";
 import { MISPLACED, type Occupancy } from "./traffic.js";
 
 /** An attempt that waits for a host, or runs on one. */
@@ -21,6 +23,9 @@ export interface Ticket {
 interface Sitting {
   ticket: Ticket;
   session: Session;
+  traced: TracedSetting;
+  /** Its result does not count, whatever the host reports. */
+  disturbed?: true;
   phase: Phase;
   brisk: boolean;
   /** `Infinity` while it waits behind another. */
@@ -36,12 +41,21 @@ interface Sitting {
 export interface SeatListener {
   readonly gateway: Gateway;
   readonly pace: Pace;
+  readonly masker: Masker;
+  readonly shadowAll: boolean;
   requeue(tickets: Ticket[]): void;
   /** An attempt has left the seat. `spoilt`: the host must not be used again. */
   onVacancy(seat: Seat, spoilt: boolean): void;
   onRateLimit(retryAfterMs: number | undefined): void;
   onMisplaced(): void;
+  onWarning(message: string): void;
 }
+
+/** A timer that an earlier attempt left looks just like a queue that it started, which now works for this attempt. */
+const DISTURBED = {
+  status: "error",
+  reason: "code that an earlier attempt started made a call during this one, so it runs again in a host of its own",
+} as const satisfies Trouble;
 
 /** How long after a timeout a host may stay silent before it counts as blocked. */
 const GRACE_MS = 1000;
@@ -52,8 +66,10 @@ export class Seat implements Occupancy {
   readonly sittings = new Map<string, Sitting>();
   /** It has handed back its line, and is held up by a slow attempt. */
   held = false;
-  /** Whether the last attempt that it was given is shadowed. */
-  #shadowed: boolean | undefined;
+  /** Of the last attempt that it was given. */
+  #lastSetting: TracedSetting | undefined;
+  /** By attempt, for naming one that has ended. */
+  readonly #caseNames = new Map<string | undefined, string>();
   readonly #suite: SuiteSpec;
   readonly #listener: SeatListener;
 
@@ -79,9 +95,10 @@ export class Seat implements Occupancy {
    * And a program that an unshadowed attempt left running, such as a persistent agent, has no guard.
    */
   fits({ order }: Ticket): boolean {
-    if (this.#shared || this.#shadowed === undefined) return true;
+    if (this.#shared || !this.#lastSetting) return true;
+    const shadowed = this.#lastSetting.shadow !== undefined;
     const mayHavePrograms = this.#suite.agent.kind === "command" || this.host.startedProcesses;
-    return order.shadow ? this.#shadowed || !mayHavePrograms : !this.#shadowed;
+    return order.shadow ? shadowed || !mayHavePrograms : !shadowed;
   }
 
   take(ticket: Ticket): void {
@@ -103,11 +120,19 @@ export class Seat implements Occupancy {
       return;
     }
     const brisk = this.#listener.pace.brisk && phase === "agent" && !this.#suite.teardown && !order.alone;
-    const sitting: Sitting = { ticket, session, phase, brisk, startedAt: Infinity, deadline: Infinity };
-    this.sittings.set(order.id, sitting);
-    this.#shadowed = order.shadow === true;
-    if (this.#shared || this.sittings.size === 1) this.#enter(sitting, phase, 1, this.#suite.settings.timeoutMs);
     const cassetteOrder = withKeptSteps(order.case.kept, session.cassetteOrder);
+    const traced: TracedSetting = {
+      shadow: order.shadow && { access: this.#suite.agent.access },
+      recording: cassetteOrder?.recording,
+      // Programs use up the steps of a list of their own.
+      recorded: cassetteOrder?.recorded && { ...cassetteOrder.recorded, steps: [...cassetteOrder.recorded.steps] },
+      masker: this.#listener.masker,
+    };
+    const sitting: Sitting = { ticket, session, traced, phase, brisk, startedAt: Infinity, deadline: Infinity };
+    this.sittings.set(order.id, sitting);
+    this.#lastSetting = traced;
+    this.#caseNames.set(order.id, order.case.name);
+    if (this.#shared || this.sittings.size === 1) this.#enter(sitting, phase, 1, this.#suite.settings.timeoutMs);
     this.host.queue(
       cleanUp
         ? { type: "clean-up", order, state: cleanUp.state }
@@ -137,6 +162,27 @@ export class Seat implements Occupancy {
     const attempt = named ?? this.sittings.keys().next().value;
     if (attempt !== undefined) this.host.send({ type: "called", attempt });
     return this.sessionOf(attempt);
+  }
+
+  tracedSetting(session?: Session): ReturnType<Occupancy["tracedSetting"]> {
+    const { masker, shadowAll } = this.#listener;
+    const own = [...this.sittings.values()].find((sitting) => sitting.session === session);
+    const shadow = shadowAll ? { access: this.#suite.agent.access } : undefined;
+    return own?.traced ?? this.#lastSetting ?? { importing: true, shadow, masker };
+  }
+
+  onLateCall(attempt: string | undefined, callee: string): void {
+    const name = this.#caseNames.get(attempt);
+    this.#listener.onWarning(
+      `Code that ${name === undefined ? "an attempt" : `"${name}"`} started called ${callee} after its answer, so no check saw that call. Await the work before answering.`,
+    );
+    const [running] = this.sittings.values();
+    if (this.#shared || !running || attempt === undefined || this.sittings.has(attempt)) return;
+    // Its result is decided, and a teardown is left to finish.
+    if (running.phase === "teardown") return;
+    running.disturbed = true;
+    running.session.trouble ??= DISTURBED;
+    this.host.send({ type: "stop", attempt: running.ticket.order.id, trouble: DISTURBED });
   }
 
   onTrouble({ trouble }: Session): void {
@@ -275,12 +321,13 @@ export class Seat implements Occupancy {
 }
 
 function finish(
-  { ticket, session, observation }: Sitting,
+  { ticket, session, observation, disturbed }: Sitting,
   report: AttemptReport,
   gateway: Gateway,
   unseen: Execution["unseen"],
 ): void {
   session.close();
+  if (disturbed) Object.assign(report, DISTURBED, { retry: "alone" });
   // A check that failed because its own model call did has not judged the agent.
   const aside = report.status === "passed" ? undefined : (session.trouble ?? session.asideTrouble);
   let overruled = aside?.status === "error" && !observation?.trouble ? aside : undefined;

@@ -1,13 +1,18 @@
 /** Takes what a host's code does, by its channel or by its door, to the gateway and into the right attempt's trace. */
+import { parseJsonOrThrow, stringifyJson } from "../base/json.js";
 import type { Sink } from "../gateway/call.js";
 import type { Gateway } from "../gateway/gateway.js";
 import { type Route, routeByAddress, routeTo } from "../gateway/routing.js";
 import type { ClientRequest } from "../gateway/server.js";
 import { cassetteMiss, type Session, type Trouble } from "../gateway/session.js";
 import type { Upstream } from "../suite/providers.js";
+import type { TracedStep } from "../trace/traced.js";
 import { recordTranscript } from "../trace/transcript.js";
 import { readRequest } from "../wire/index.js";
 import type { Sighting, ToHost } from "./protocol.js";
+import type { CallSite, Shadowing, TracedSetting } from "./traced/call.js";
+import { ORIGIN_HEADER, type Origin, readOrigin } from "./traced/origin.js";
+import { type BeginReply, ProgramCalls, type ProgramMessage } from "./traced/program-calls.js";
 
 /** Whoever gives a host its work. */
 export interface Occupancy {
@@ -18,7 +23,14 @@ export interface Occupancy {
   sessionAtDoor(attempt: string | undefined): Session;
   /** Called when a session's `trouble` is set, which ends its attempt. */
   onTrouble(session: Session): void;
+  /** Without a running attempt's session, that of the host's last attempt, or of its import. */
+  tracedSetting(session?: Session): TracedSetting & { importing?: true };
+  /** Code that `attempt` started has called `callee` after the attempt's answer. */
+  onLateCall(attempt: string | undefined, callee: string): void;
 }
+
+/** Behind the door, where programs send their `traced()` calls. No provider can have this name. */
+export const TRACER_PATH = "/.traced";
 
 export const MISPLACED: Trouble = {
   status: "error",
@@ -34,6 +46,13 @@ export const MISPLACED: Trouble = {
 export class Traffic {
   occupancy: Occupancy;
   door = "";
+  /** Set when the traced calls that imports make are shadowed. */
+  importShadow: Shadowing | undefined;
+  /** The names of the tools that the host's code and its programs have wrapped in `traced()`. */
+  readonly tracedTools = new Set<string>();
+  /** By name, the traced calls of shadowed imports. */
+  readonly importSteps = new Map<string, { step: TracedStep; stubbed: boolean }>();
+  readonly #programCalls = new ProgramCalls();
   readonly #upstreams: readonly Upstream[];
   readonly #tell: (message: ToHost) => void;
   readonly #calls = new Map<number, AbortController>();
@@ -41,23 +60,38 @@ export class Traffic {
   constructor(upstreams: readonly Upstream[], occupancy: Occupancy, tell: (message: ToHost) => void) {
     this.#upstreams = upstreams;
     this.occupancy = occupancy;
+    this.importShadow = occupancy.tracedSetting().shadow;
     this.#tell = tell;
   }
 
   readonly atDoor = (request: ClientRequest, sink: Sink, control: AbortController): void => {
-    const attempt = /^\/@([^/]+)/.exec(request.url.slice(this.door.length))?.[1];
+    const { [ORIGIN_HEADER]: written, ...headers } = request.headers;
+    const origin = readOrigin(written);
+    origin.attempt ??= /^\/@([^/]+)/.exec(request.url.slice(this.door.length))?.[1];
+    if (request.url.endsWith(TRACER_PATH)) {
+      this.#serveTraced(request.body, origin, sink).catch(() => sink.break());
+      return;
+    }
     // A Python function's client that holds a provider's address puts all of that behind the door's.
     const url = /^\/(https?:\/\/.*)/.exec(request.url.slice(this.door.length))?.[1] ?? request.url;
-    this.#serve({ ...request, url }, this.occupancy.sessionAtDoor(attempt), undefined, sink, control);
+    const session = this.occupancy.sessionAtDoor(origin.attempt);
+    if (origin.attempt && session.phase === "closed") this.occupancy.onLateCall(origin.attempt, "a model");
+    this.#serve({ ...request, url, headers }, session, origin.span, sink, control);
   };
 
   cancel(call: number): void {
     this.#calls.get(call)?.abort();
   }
 
-  sight(sighting: Sighting): void {
-    const session = this.occupancy.sessionOf(sighting.attempt);
+  sight(sighting: Sighting, session = this.occupancy.sessionOf(sighting.attempt)): void {
+    const callsModel = sighting.type === "call" || sighting.type === "bypass";
+    if (callsModel && sighting.attempt && session.phase === "closed")
+      this.occupancy.onLateCall(sighting.attempt, "a model");
     if (sighting.type === "call") this.#relay(sighting, session);
+    else if (sighting.type === "wrap") this.tracedTools.add(sighting.name);
+    else if (sighting.type === "late-step") this.occupancy.onLateCall(sighting.attempt, `"${sighting.name}"`);
+    else if (sighting.type === "import-step")
+      this.importSteps.set(sighting.step.name, { step: sighting.step, stubbed: sighting.stubbed === true });
     else if (sighting.type === "misplaced") this.#trouble(session, MISPLACED);
     else if (session.phase !== "agent") return;
     else if (sighting.type === "replay-miss") this.#trouble(session, cassetteMiss(sighting.miss));
@@ -67,6 +101,25 @@ export class Traffic {
       session.recorder.reportToolOutcome(sighting.callId, sighting.name, sighting.outcome);
     else if (sighting.type === "bypass") this.#bypass(session, sighting.address);
     else recordTranscript(session.recorder, readRequest("openai-chat", "", { messages: sighting.messages }).messages);
+  }
+
+  async #serveTraced(body: Buffer, origin: Origin, sink: Sink): Promise<void> {
+    const message = parseJsonOrThrow<ProgramMessage>(body.toString());
+    let reply: BeginReply = {};
+    if (message.type === "wrap") this.sight(message);
+    else if (message.type === "end") this.#programCalls.end(message);
+    else {
+      const session = this.occupancy.sessionAtDoor(origin.attempt);
+      const setting = this.occupancy.tracedSetting(session);
+      const site = setting.importing
+        ? { ...setting, when: "import" as const, shadow: this.importShadow }
+        : { ...setting, when: whenOf(session, origin) };
+      const report = (sighting: Sighting): void => this.sight({ ...sighting, attempt: origin.attempt }, session);
+      reply = await this.#programCalls.begin(message, origin, session, { ...site, inside: origin.span, report });
+    }
+    sink.head(200, {});
+    await sink.data(Buffer.from(stringifyJson(reply)));
+    sink.end();
   }
 
   #relay({ call, span, url, method, headers, base64 }: Extract<Sighting, { type: "call" }>, session: Session): void {
@@ -121,6 +174,12 @@ export class Traffic {
     session.trouble ??= trouble;
     this.occupancy.onTrouble(session);
   }
+}
+
+function whenOf({ phase }: Session, { attempt, aside }: Origin): CallSite["when"] {
+  if (phase === "agent") return "turn";
+  if (!attempt) return "unknown";
+  return aside && phase === "aside" ? "aside" : "late";
 }
 
 function bypassed(address: string): Trouble {

@@ -8,10 +8,12 @@ import type { Variables } from "../base/variables.js";
 import { Budget } from "../gateway/budget.js";
 import type { Shelf } from "../gateway/cassette/shelf.js";
 import type { Charge } from "../gateway/meter.js";
+import { ownStub } from "../gateway/shadow/access.js";
 import { type Bundle, compile, hasCode } from "../host/compile.js";
 import type { Host } from "../host/host.js";
 import type { Launcher } from "../host/launcher.js";
 import { prepare } from "../host/pool.js";
+import { hasStub, type Shadowing } from "../host/traced/call.js";
 import { asksModels } from "../suite/helper-models.js";
 import { writtenText } from "../suite/locate.js";
 import type { CaseSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
@@ -21,7 +23,7 @@ import type { Upstream } from "../suite/providers.js";
 import { isYaml, readYamlSource, type Source } from "../suite/source.js";
 import { withDeclaration } from "./declaration.js";
 import { maskerFor, withVariables } from "./environment.js";
-import { asLoadFault, idleOccupancy } from "./importing.js";
+import { asLoadFault, idleOccupancy, stubbedImportWarning } from "./importing.js";
 import { guessNeeds, type Needs, needsHostToCheck, needsOf } from "./needs.js";
 import { configHashOf } from "./provenance.js";
 import { type Ground, type Site, siteFor } from "./site.js";
@@ -58,7 +60,7 @@ export interface Graft {
   /** In place of the profile's. */
   models?: Record<string, string>;
   /** Returns the suite, and the host that is to run it. */
-  load(start: (needs: Needs) => Promise<Imported>): Promise<[SuiteSpec, Imported]>;
+  load(start: (needs: Needs, shadowedAs: SuiteSpec) => Promise<Imported>): Promise<[SuiteSpec, Imported]>;
 }
 
 export interface LoadedSuite {
@@ -112,6 +114,8 @@ class Loader {
   readonly #charges: Charge[] = [];
   #site: Site | undefined;
   #shelf: Shelf | undefined;
+  /** The last that imported the suite. */
+  #host: Host | undefined;
 
   constructor(ground: Ground, file: string, options: LoadOptions) {
     this.#ground = ground;
@@ -128,14 +132,19 @@ class Loader {
         this.#shelf = (await import("./cassettes.js")).openShelf(this.#file, this.#options, where);
       }
       const loading =
-        graft?.load((needs) => this.#import(needs)) ?? (isYaml(this.#file) ? this.#loadYaml() : this.#loadModule());
+        graft?.load((needs, spec) => this.#import(needs, spec)) ??
+        (isYaml(this.#file) ? this.#loadYaml() : this.#loadModule());
       const [written, { site, bundle, host }] = await loading;
       const { env, upstreams, launcher } = site;
       const needsKeys = mayCall && !replay && !workspace.fleet;
       const found = await withDeclaration(written, host, { workspace, config, upstreams, needsKeys });
       const spec = { ...found, agent: withVariables(found.agent, env, masker) };
       if (asksModels(spec)) (await import("./helper-checks.js")).checkHelperProviders(spec, upstreams, needsKeys);
-      if (host) await prepare(host, spec, masker);
+      if (host) {
+        // A Python agent is imported now, when the suite's own settings are known.
+        host.traffic.importShadow = this.#shadowingOf(spec);
+        await prepare(host, spec, masker);
+      }
       if (later) launcher.close();
       return {
         spec,
@@ -155,6 +164,9 @@ class Loader {
     } catch (thrown) {
       this.#site?.launcher.close();
       throw asLoadFault(thrown, "suite", this.#file, masker);
+    } finally {
+      const warning = this.#host && stubbedImportWarning(this.#host, this.#file);
+      if (warning) workspace.warn(warning);
     }
   }
 
@@ -171,7 +183,7 @@ class Loader {
     const spec = await this.#resolve(source);
     const needs = needsOf(spec, config);
     if (later && !needsHostToCheck(spec, needs)) return [spec, { site: await this.#siteFor(needs, false) }];
-    return [spec, await this.#import(needs, spec.settings.shadow === true)];
+    return [spec, await this.#import(needs, spec)];
   }
 
   /** The first import works on a guess. If the suite turns out to need something else, it is imported once more. */
@@ -182,12 +194,17 @@ class Loader {
     const first = await this.#import(guess);
     const spec = await this.#resolve(this.#describe(first.host));
     const needs = needsOf(spec, config);
-    const shadows = spec.settings.shadow === true;
-    const stubbedInVain = first.shadow && !shadows && !this.#options.shadow && this.#charges.length > 0;
+    const shadowing = this.#shadowingOf(spec);
+    const stubbedInVain =
+      (first.shadow && !shadowing && this.#charges.length > 0) ||
+      [...first.host.traffic.importSteps.values()].some(
+        ({ step, stubbed }) =>
+          stubbed !== hasStub(step, shadowing) || ownStub(shadowing?.access, step.name) !== undefined,
+      );
     if (canonicalJson(needs) === canonicalJson(guess) && !stubbedInVain) return [spec, first];
 
     first.site.launcher.stop(first.host);
-    const second = await this.#import(needs, shadows);
+    const second = await this.#import(needs, spec);
     // Under other variables, or with other answers, it may build other cases.
     const isAsItWas = second.site === first.site && !stubbedInVain;
     return [isAsItWas ? spec : await this.#resolve(this.#describe(second.host)), second];
@@ -199,19 +216,25 @@ class Loader {
     return this.#site;
   }
 
-  /** `suiteShadows` is missing while the suite's own setting is not known. */
-  async #import(needs: Needs, suiteShadows?: boolean): Promise<Imported> {
+  #shadowingOf({ settings, agent }: SuiteSpec): Shadowing | undefined {
+    return this.#options.shadow || settings.shadow ? { access: agent.access } : undefined;
+  }
+
+  /** `spec` is missing while the suite's own settings are not known. */
+  async #import(needs: Needs, spec?: SuiteSpec): Promise<Imported> {
     const { workspace, folder, config, profile, masker } = this.#ground;
     const { mayCall, importBudget: budget = new Budget(undefined) } = this.#options;
     const site = await this.#siteFor(needs, true);
     const { sources } = needs;
     const bundle = hasCode(sources) ? await compile(sources, folder, workspace.switchboard.scratch) : undefined;
-    const shadow =
+    const mayShadow = (): boolean =>
       Boolean(this.#options.shadow || profile.settings.shadow) ||
-      (suiteShadows ?? [this.#file, bundle?.file].some((file) => file && MAY_SHADOW.test(readFileSync(file, "utf8"))));
-    const calls = { env: site.env, masker, config, charges: this.#charges, shelf: this.#shelf, budget, shadow };
-    const host = site.launcher.start(bundle?.file, idleOccupancy(mayCall ? calls : undefined), needs.site.ownProcess);
-    return { site, bundle, shadow, host };
+      [this.#file, bundle?.file].some((file) => file && MAY_SHADOW.test(readFileSync(file, "utf8")));
+    const shadowing = spec ? this.#shadowingOf(spec) : mayShadow() ? {} : undefined;
+    const calls = { env: site.env, masker, config, charges: this.#charges, shelf: this.#shelf, budget };
+    const occupancy = idleOccupancy(shadowing, mayCall ? calls : undefined);
+    this.#host = site.launcher.start(bundle?.file, occupancy, needs.site.ownProcess);
+    return { site, bundle, shadow: shadowing !== undefined, host: this.#host };
   }
 
   async #describe(host: Host): Promise<Source> {

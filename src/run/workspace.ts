@@ -18,27 +18,30 @@ import type { Fleet } from "./fleet.js";
 import { asLoadFault, idleOccupancy } from "./importing.js";
 import type { RunListener } from "./options.js";
 
+/** With `shadow`, the traced writes that the config's import makes are stubbed. */
+type Listener = RunListener & { shadow?: boolean };
+
 /** What the suites of one command share: configs, scripted providers, and the processes to end afterwards. */
 export class Workspace {
   readonly switchboard: Switchboard;
   readonly warnings: Fault[] = [];
   /** Set before any suite is loaded, when attempts are to run on workers. */
   fleet: Fleet | undefined;
-  readonly #listener: RunListener;
+  readonly #listener: Listener;
   readonly keyless: boolean;
   readonly #launchers: Launcher[] = [];
   readonly #configs = new Map<string | undefined, Promise<ConfigSpec>>();
   readonly #scripts = new Map<string, Promise<string>>();
   readonly #warned = new Set<string>();
 
-  private constructor(switchboard: Switchboard, listener: RunListener, keyless: boolean) {
+  private constructor(switchboard: Switchboard, listener: Listener, keyless: boolean) {
     this.keyless = keyless;
     this.switchboard = switchboard;
     this.#listener = listener;
   }
 
   /** `keyless`: no provider will be called, so an import that wants a key gets a stand-in. */
-  static async open(listener: RunListener, keyless = false): Promise<Workspace> {
+  static async open(listener: Listener, keyless = false): Promise<Workspace> {
     return new Workspace(await Switchboard.open(), listener, keyless);
   }
 
@@ -140,7 +143,10 @@ export class Workspace {
     try {
       launcher.warmUp();
       const bundle = await compile(sources, cwd, this.switchboard.scratch);
-      return [await launcher.start(bundle.file, idleOccupancy()).ask(question), launcher];
+      return [
+        await launcher.start(bundle.file, idleOccupancy(this.#listener.shadow ? {} : undefined)).ask(question),
+        launcher,
+      ];
     } catch (thrown) {
       launcher.close();
       throw asLoadFault(thrown, "config", file, masker);

@@ -15,7 +15,11 @@ export interface TracedStep extends Required<TracedOptions> {
   async?: boolean;
 }
 
-export type Tracer = <Result>(step: TracedStep, args: unknown[], run: () => Result) => Result;
+export interface Tracer {
+  <Result>(step: TracedStep, args: unknown[], run: () => Result): Result;
+  /** Hears of each tool when it is wrapped, which is before any model can ask for it. */
+  onWrap?(name: string): void;
+}
 
 export interface TracedOptions {
   /** Default: `tool`. */
@@ -31,8 +35,21 @@ export function traced<Args extends unknown[], Result>(
   { kind = "tool", replay = true }: TracedOptions = {},
 ): (...args: Args) => Result {
   const step = { name, kind, replay, async: fn.constructor.name === "AsyncFunction" };
+  if (!currentTracer()) loadProgramTracer();
+  if (kind === "tool") currentTracer()?.onWrap?.(name);
   return function (this: unknown, ...args: Args): Result {
-    const tracer = (globalThis as { [TRACER]?: Tracer })[TRACER];
+    const tracer = currentTracer();
     return tracer ? tracer(step, args, () => fn.apply(this, args)) : fn.apply(this, args);
   };
+}
+
+function currentTracer(): Tracer | undefined {
+  return (globalThis as { [TRACER]?: Tracer })[TRACER];
+}
+
+/** A program that a run started takes its tracer from that run's Stillpass, so the two always fit. */
+function loadProgramTracer(): void {
+  if (!globalThis.process?.env.STILLPASS_TRACER) return;
+  const file = `${process.env.STILLPASS_DIST}/program-tracer.cjs`;
+  process.getBuiltinModule("node:module").createRequire(file)(file);
 }

@@ -1,11 +1,11 @@
 import { messageOf } from "../../base/text.js";
 import type { CodeOutcome } from "../../trace/recorder.js";
 import type { AttemptOrder, AttemptReport, ToHost } from "../protocol.js";
+import { outcomeOf } from "../traced/values.js";
 import { performAttempt, tearDown } from "./perform.js";
 import { nowMs, Running } from "./running.js";
 import type { Stage } from "./stage.js";
 import { answerFromStub } from "./stubs.js";
-import { outcomeOf } from "./tracer.js";
 
 /** The runner lines up attempts on one host while they are quick. Behind a slower one they are handed back. */
 const PATIENCE_MS = 20;

@@ -6,6 +6,7 @@ import { overlay, type Variables } from "../../base/variables.js";
 import type { CommandSpec } from "../../suite/manifest.js";
 import { activated } from "../../suite/virtual-environment.js";
 import { groupLives, killTree } from "../kill.js";
+import { writeOrigin } from "../traced/origin.js";
 import type { Link } from "./link.js";
 import { type Running, Troubled } from "./running.js";
 
@@ -94,11 +95,16 @@ export async function runCommand(
 }
 
 /** The gateway's address names the attempt, so a program's calls are placed rightly in a shared host too. */
-export function attemptVariables({ order }: Running, { start }: Link): Variables {
+export function attemptVariables(attempt: Running, { start }: Link): Variables {
   const door = start.gateway?.door;
   const own = (value = ""): string =>
-    door && value.startsWith(door) ? `${door}/@${order.id}${value.slice(door.length)}` : value;
-  return mapValues(process.env, own);
+    door && value.startsWith(door) ? `${door}/@${attempt.order.id}${value.slice(door.length)}` : value;
+  return { ...mapValues(process.env, own), STILLPASS_ORIGIN: originOf(attempt) };
+}
+
+/** What a program that works for the attempt's present phase says of itself. */
+export function originOf({ order, phase }: Running): string {
+  return writeOrigin({ attempt: order.id, aside: phase !== "agent" });
 }
 
 /** What it printed, without the final line break. Throws if it failed. */

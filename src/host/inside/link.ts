@@ -30,15 +30,15 @@ export class Link {
     this.channel = channel;
   }
 
-  /**
-   * Whose code is running. Behind a limiter or a queue, async context names the wrong attempt,
-   * so it is trusted only where the host is shared and there is nothing better.
-   */
+  /** The attempt that has the host to itself. */
+  get current(): Running | undefined {
+    return this.shared ? undefined : this.running.values().next().value;
+  }
+
+  /** Whose code is running. That may be an attempt which has ended. Code that an import started works for the current one. */
   here(): Place | undefined {
-    const place = this.context.getStore();
-    if (this.shared || place?.attempt.spoilt) return place;
-    const [attempt] = this.running.values();
-    return attempt && (place?.attempt === attempt ? place : { attempt });
+    const attempt = this.current;
+    return this.context.getStore() ?? (attempt && { attempt });
   }
 
   newSpanId(): string {
@@ -49,7 +49,7 @@ export class Link {
   report(sighting: Sighting, place = this.here()): void {
     if (place) place.attempt.observed = true;
     // An agent that was given up on may run on. Its calls name no running attempt, and so are refused.
-    const abandoned = sighting.type === "call" && place?.attempt.spoilt && !place.aside;
+    const abandoned = ["call", "late-step"].includes(sighting.type) && place?.attempt.spoilt && !place.aside;
     this.channel.send(Object.assign(sighting, { attempt: abandoned ? "" : place?.attempt.order.id }));
   }
 }

@@ -7,12 +7,12 @@ import type { Observation, Trouble } from "../../gateway/session.js";
 import { PLACEHOLDER_PREFIX } from "../../suite/providers.js";
 import type { PastTurn, SetupCall } from "../../suite/types.js";
 import type { AttemptReport } from "../protocol.js";
+import { loadTape } from "../traced/call.js";
 import { converse } from "./conversation.js";
 import { gradeAttempt } from "./grading.js";
 import { announce, during, type Verdict, verdictOf } from "./phases.js";
 import type { Ending, Running } from "./running.js";
 import type { Stage } from "./stage.js";
-import { loadTape } from "./tracer.js";
 
 const LARGEST_SAVED_STATE = 2 ** 20;
 const SHORTEST_CALL_MS = 0.2;

@@ -8,7 +8,7 @@ import { overlay } from "../../base/variables.js";
 import type { CommandSpec } from "../../suite/manifest.js";
 import { PLACEHOLDER_PREFIX } from "../../suite/providers.js";
 import { killTree } from "../kill.js";
-import { describeExit, launch } from "./commands.js";
+import { describeExit, launch, originOf } from "./commands.js";
 import type { Link } from "./link.js";
 import { type Running, Troubled } from "./running.js";
 
@@ -75,7 +75,7 @@ export class PythonProcess {
     const kill = (): unknown => pid && killTree(pid);
     attempt?.signal.addEventListener("abort", kill);
     try {
-      return await ask(request);
+      return await ask({ ...request, origin: attempt && originOf(attempt) });
     } catch (thrown) {
       // After a crash, the import is on this attempt's clock and not on the next one's.
       if (attempt && !attempt.spoilt) await this.#running().catch(() => {});

@@ -12,8 +12,8 @@ import type { Stage } from "./stage.js";
 /** The shadowed attempt whose agent's code is running, or has been left running. Setup and checks are not its agent. */
 export function shadowedAttempt(link: Link): Running | undefined {
   const place = link.context.getStore();
-  const attempt = [link.here()?.attempt, place?.attempt].find((one) => one?.order.shadow);
-  return place?.aside && attempt?.phase !== "agent" ? undefined : attempt;
+  const isAside = place?.aside && place.attempt.phase !== "agent" && link.running.has(place.attempt.order.id);
+  return isAside ? undefined : [place?.attempt, link.current].find((one) => one?.order.shadow);
 }
 
 /** Runs a shadowed turn, in which the programs that the agent starts cannot call a model around the gateway. */

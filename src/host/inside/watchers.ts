@@ -7,9 +7,9 @@ import { messageOf } from "../../base/text.js";
 import { CUT_OFF } from "../../gateway/shadow/process-guard.js";
 import type { CodeOutcome } from "../../trace/recorder.js";
 import { MODEL_PATH } from "../../wire/paths.js";
+import { toJson } from "../traced/values.js";
 import type { Link, Place } from "./link.js";
 import { shadowedAttempt } from "./stubs.js";
-import { toJson } from "./tracer.js";
 
 export interface UndiciRequest {
   method: string;

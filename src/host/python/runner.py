@@ -1,6 +1,5 @@
 """Imports one file of the user's and calls its functions for a host: a JSON line in, a JSON line out."""
 import ast
-import dataclasses
 import importlib.util
 import inspect
 import json
@@ -14,6 +13,8 @@ from pathlib import Path
 
 from stillpass_gateway import guard, send_calls_through
 from stillpass_leftovers import has_leftovers, is_own
+from stillpass_origin import coming_from
+from stillpass_values import NotData, to_json
 
 HERE = Path(__file__).parent
 PROJECT_MARKS = ("pyproject.toml", "setup.py", "requirements.txt")
@@ -36,7 +37,7 @@ def load(file):
     top = next(folder for folder in file.parents if not (folder / "__init__.py").exists())
     project = next((up for up in file.parents if any((up / mark).exists() for mark in PROJECT_MARKS)), Path.cwd())
     installed = [path for path in sys.path if path != str(HERE)]
-    sys.path[:] = map(str, [top, project, *installed, project / "src", file.parent, HERE])
+    sys.path[:] = map(str, [top, project, *installed, project / "src", file.parent, HERE, HERE / "lib"])
     sys.argv = [str(file)]
     if top != file.parent:
         return importlib.import_module(".".join(file.relative_to(top).with_suffix("").parts).removesuffix(".__init__"))
@@ -102,23 +103,11 @@ def call(function, positional, named):
     return "".join(value) if inspect.isgenerator(value) else value
 
 
-def as_json(value):
-    if hasattr(value, "model_dump"):
-        return value.model_dump(mode="json")
-    if dataclasses.is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.name[0] != "_"}
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    from datetime import date, time
-    from decimal import Decimal
-    from enum import Enum
-    from uuid import UUID
-
-    if isinstance(value, Enum):
-        return value.value
-    if isinstance(value, (date, time, Decimal, Path, UUID)):
-        return str(value)
-    raise Misuse(f"what it returned holds an object of type {type(value).__name__}, which is neither text nor JSON")
+def as_answer(value):
+    try:
+        return to_json(value)
+    except NotData as error:
+        raise Misuse(f"what it returned holds an object of type {error}, which is neither text nor JSON") from None
 
 
 def describe(error):
@@ -152,9 +141,11 @@ def main():
             else:
                 if request.get("guard"):
                     guard(**request["guard"])
-                value = call(find(module, request["call"]), request["positional"], request["named"])
-            # JSON has no NaN.
-            reply = {"value": json.loads(json.dumps(value, default=as_json), parse_constant=lambda _: None)}
+                # The programs that the function starts read it there.
+                os.environ["STILLPASS_ORIGIN"] = request["origin"]
+                with coming_from(request["origin"]):
+                    value = call(find(module, request["call"]), request["positional"], request["named"])
+            reply = {"value": as_answer(value)}
         except BaseException as error:
             reply = {"error": describe(error)}
         print("\n" + json.dumps({"stillpass": reply}), file=replies, flush=True)

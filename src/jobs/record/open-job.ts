@@ -3,7 +3,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { randomBytes } from "node:crypto";
 import { isObject, type Json, type JsonObject } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
-import { toJson } from "../../host/inside/tracer.js";
+import { toJson } from "../../host/traced/values.js";
 import type { PastTurn } from "../../suite/types.js";
 import { TraceRecorder } from "../../trace/recorder.js";
 import { defined } from "../../wire/fields.js";

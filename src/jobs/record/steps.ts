@@ -1,8 +1,8 @@
 /** What `traced()` does in a job. */
 import { messageOf } from "../../base/text.js";
-import { keptError } from "../../host/inside/replayed-steps.js";
-import { argumentsOf, outcomeOf } from "../../host/inside/tracer.js";
 import { listenToAiSdk } from "../../host/inside/watchers.js";
+import { keptError } from "../../host/traced/replayed-steps.js";
+import { argumentsOf, outcomeOf } from "../../host/traced/values.js";
 import type { CodeOutcome } from "../../trace/recorder.js";
 import { TRACER, type Tracer } from "../../trace/traced.js";
 import type { StepManner } from "../recorded.js";

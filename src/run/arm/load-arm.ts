@@ -38,20 +38,20 @@ export async function loadArm(
     relocate: (env) => (tree.isAside ? relocated(env, tree, python) : env),
     models: model === undefined ? undefined : { "*": model },
     async load(start) {
-      if (!tree.isAside) return [{ ...own.spec, alteration }, await start(needs)];
+      if (!tree.isAside) return [{ ...own.spec, alteration }, await start(needs, own.spec)];
       found = await findAgent({
         workspace,
         own,
         tree,
         python,
         async describe(sources) {
-          const { host, site } = await start({ site: needs.site, sources });
+          const { host, site } = await start({ site: needs.site, sources }, own.spec);
           return host.ask({ type: "describe", root: "suite" }).finally(() => site.launcher.stop(host));
         },
       });
       const parts = { workspace, config, own, tree, found };
       const spec = { ...joinedSuite(parts, graft.relocate(own.env)), alteration };
-      return [spec, await start({ site: needsOf(spec, config).site, sources: await joinedSources(parts, spec) })];
+      return [spec, await start({ site: needsOf(spec, config).site, sources: await joinedSources(parts, spec) }, spec)];
     },
   };
   const suite = await loadSuite(workspace, own.spec.file, { ...options, graft });

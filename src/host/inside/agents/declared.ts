@@ -7,9 +7,9 @@ import { isStubbed, ownStub } from "../../../gateway/shadow/access.js";
 import type { Declarations } from "../../../suite/declaration.js";
 import type { AgentSpec } from "../../../suite/manifest.js";
 import { STUBS_IN_CODE, traced } from "../../../trace/traced.js";
+import { toJson } from "../../traced/values.js";
 import type { Link } from "../link.js";
 import type { Stage } from "../stage.js";
-import { toJson } from "../tracer.js";
 import type { UserCode, UserFunction } from "../user-code.js";
 
 export function declarationsIn(agent: UserFunction): Declarations | undefined {

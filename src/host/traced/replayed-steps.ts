@@ -73,7 +73,7 @@ export function takeRecorded(recorded: RecordedSteps, { name, args }: SpanStart,
   const step =
     named.find((one) => canonicalJson(scrubber.comparable(one.args, blank)) === key) ?? named.find(({ runs }) => runs);
   if (step?.lost) {
-    const way = "Wrap a function that returns data, or give it replay: false.";
+    const way = "Wrap a function that returns data, or give it replay: false (in Python, replay=False).";
     return { miss: `the traced step "${name}" cannot be replayed, since it returned ${step.lost}. ${way}` };
   }
   if (step) {
@@ -89,7 +89,7 @@ export function takeRecorded(recorded: RecordedSteps, { name, args }: SpanStart,
   return { miss: `the traced step "${name}" got other arguments.\n${how.join("\n")}` };
 }
 
-export function replayed({ result, error, async, pending }: RecordedStep): unknown {
+export function replayed({ result, error, async, pending }: StepEnding): unknown {
   if (pending) return new Promise(() => {});
   if (!error) return async ? Promise.resolve(revived(result)) : revived(result);
   const thrown = Object.assign(new Error(), error);
