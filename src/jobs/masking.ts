@@ -1,8 +1,6 @@
-import { stringifyJson } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import { maskFields, maskTrace } from "../run/masking.js";
 import type { JobContent } from "./job.js";
-import { withoutKeys } from "./keys.js";
 import { SPAN_CONTENT, type StoredSpans } from "./otlp/span.js";
 
 const JOB_CONTENT = ["input", "output", "error", "context", "history"];
@@ -16,6 +14,5 @@ export function changeContent(content: JobContent | StoredSpans, change: Pick<Ma
 
 /** Its JSON, as it may be stored or sent. */
 export function maskedContent(content: JobContent | StoredSpans, masker: Masker): string {
-  const json = stringifyJson(content);
-  return withoutKeys(masker.mayApplyTo(json) ? stringifyJson(changeContent(content, masker)) : json);
+  return masker.json(content, (own) => changeContent(content, own));
 }

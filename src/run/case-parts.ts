@@ -1,5 +1,5 @@
 /** Gathers each case's part of the artifact from the suite and the journal. */
-import { type JsonObject, mapValues, stringifyJson } from "../base/json.js";
+import { type JsonObject, mapValues } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import { tallyOf } from "../stats/cases.js";
 import type { Tally } from "../stats/reliability.js";
@@ -10,6 +10,7 @@ import type { CaseResult, CheckIdentity } from "./artifact.js";
 import type { CaseParts } from "./artifact-write.js";
 import type { Journal } from "./journal.js";
 import { RangeReader } from "./json-split.js";
+import { maskFields } from "./masking.js";
 import type { Results } from "./results.js";
 
 export function* caseParts(results: Results, journal: Journal, masker: Masker): Iterable<CaseParts> {
@@ -58,13 +59,7 @@ function fieldsJson(testCase: CaseSpec, { passed, scored }: Tally, masker: Maske
     tags,
     kept: kept && { job: kept.job, earlier: kept.earlier },
   };
-  const json = stringifyJson(fields);
-  if (!masker.mayApplyTo(json)) return json;
-  const masked = Object.entries(fields).map(([key, value]) => [
-    key,
-    CONTENT.includes(key) ? masker.value(value) : value,
-  ]);
-  return stringifyJson(Object.fromEntries(masked));
+  return masker.json(fields, (own) => maskFields(fields, own, CONTENT));
 }
 
 /** A case that was taken over from a stored run is readable already. */

@@ -1,4 +1,3 @@
-import { stringifyJson } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import type { Step, Trace } from "../trace/types.js";
 import type { Attempt } from "./artifact.js";
@@ -16,6 +15,7 @@ const CONTENT = [
   "text",
   "reasoning",
   "error",
+  "thrown",
 ];
 
 export function maskFields<T extends object>(holder: T, masker: Pick<Masker, "value">, keys = CONTENT): T {
@@ -40,15 +40,16 @@ export function maskTrace(trace: Trace | null, masker: Pick<Masker, "value">): T
 
 /** The JSON of an attempt, as it may be stored or sent. */
 export function maskedJson(attempt: Pick<Attempt, "checks" | "trace" | "variants">, masker: Masker): string {
-  const json = stringifyJson(attempt);
-  if (!masker.mayApplyTo(json)) return json;
-  return stringifyJson({
-    ...maskFields(attempt, masker),
-    checks: attempt.checks.map((check) => maskFields(check, masker)),
-    trace: maskTrace(attempt.trace, masker),
-    variants: attempt.variants?.map((variant) => ({
-      ...maskFields(variant, masker, ["input", "output"]),
-      trace: maskTrace(variant.trace, masker),
+  return masker.json(attempt, (own) => ({
+    ...maskFields(attempt, own),
+    checks: attempt.checks.map((check) => ({
+      ...maskFields(check, own),
+      judge: check.judge && maskFields(check.judge, own, ["missed"]),
     })),
-  });
+    trace: maskTrace(attempt.trace, own),
+    variants: attempt.variants?.map((variant) => ({
+      ...maskFields(variant, own, ["input", "output"]),
+      trace: maskTrace(variant.trace, own),
+    })),
+  }));
 }

@@ -5,7 +5,6 @@ import { expect, test } from "vitest";
 import { parseJson } from "../../src/base/json.js";
 import { importFile } from "../../src/jobs/import/import-file.js";
 import { Intake } from "../../src/jobs/intake.js";
-import { withoutKeys } from "../../src/jobs/keys.js";
 import { listJobs, readJobs } from "../../src/jobs/queries.js";
 import { deleteJobs } from "../../src/jobs/write.js";
 import { onBothEngines } from "../support/stores.js";
@@ -110,38 +109,6 @@ const asBytes = fc
   .map(([bytes, flips]) =>
     Object.assign(Buffer.from(bytes), Object.fromEntries(flips.map(([at, byte]) => [at % bytes.length, byte]))),
   );
-
-test("a JWT is masked, also after an escape", () => {
-  const token = `eyJ${"a".repeat(20)}.eyJb.c`;
-  expect(withoutKeys(`first\\n${token} and=%20${token}`)).toBe("first\\n[masked] and=%20[masked]");
-});
-
-test("masking keys leaves JSON as JSON", () => {
-  const piece = fc.constantFrom(
-    "\r",
-    "\\",
-    '"',
-    ": ",
-    "k_live_",
-    "rk_live_",
-    "sk-",
-    "a1".repeat(12),
-    "secret",
-    "Bearer ",
-    "\n",
-  );
-  const text = fc.array(piece, { maxLength: 6 }).map((pieces) => pieces.join(""));
-  fc.assert(
-    fc.property(
-      text,
-      text,
-      (key, value) =>
-        parseJson(withoutKeys(JSON.stringify({ [key]: value, nested: JSON.stringify({ [key]: value }) }))) !==
-        undefined,
-    ),
-    { ...RUNS, numRuns: RUNS.numRuns * 30, examples: [["", `\rk_live_${"a".repeat(20)}`]] },
-  );
-});
 
 onBothEngines((open) => {
   test("a damaged file gives jobs that can be read, or faults, and never a crash", { timeout: 600_000 }, async () => {

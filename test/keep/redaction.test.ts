@@ -157,7 +157,7 @@ test("secrets go by the project's masks, by their shape, and by their field's na
     plain: "a task-specific-instruction-for-2027 at https://example.com:8080/a@b",
   };
   expect(redaction(input, [], [], ["the-known-one"]).input).toEqual({
-    text: "use [masked], postgres://app:[masked]@db/x, [masked] and [masked] or [masked]",
+    text: "use [masked], postgres://app:[masked]@db/x, Bearer [masked] and [masked] or [masked]",
     login: { password: "[masked]", max_tokens: 100000 },
     plain: input.plain,
   });

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Masker } from "../../src/base/mask.js";
 import type { Call } from "../../src/gateway/call.js";
-import { decodeBody, encodeBody, withoutRepetition, withRepetition } from "../../src/gateway/cassette/format.js";
+import { decodeBody, encodeBody } from "../../src/gateway/cassette/format.js";
 import { Playback } from "../../src/gateway/cassette/playback.js";
 import { Recording } from "../../src/gateway/cassette/recording.js";
 import { Scrubber } from "../../src/gateway/cassette/scrub.js";
@@ -82,7 +82,7 @@ async function record(scrubber: Scrubber, call: Call, body: string) {
   const recording = new Recording(scrubber);
   const answering = Promise.resolve({ status: 200, headers: { "content-type": SSE }, body: [Buffer.from(body)] });
   for await (const _ of (await recording.take(call, answering)).body);
-  return JSON.stringify({ days: [], steps: [], calls: recording.calls() });
+  return JSON.stringify({ days: [], steps: [], calls: recording.contents().calls });
 }
 
 test("no masked text is stored, however it is split or escaped, and a replay gets back what it sent", async () => {
@@ -129,18 +129,4 @@ test("a Gemini reply that a client sends back in pieces is masked, and matches i
   expect(await new Playback(JSON.parse(file), scrubber, []).play(echo("a QQZZ b", ""), false)).toMatchObject({
     status: 200,
   });
-});
-
-test("what requests repeat is written once, and read back whole", () => {
-  const long = fc.constantFrom(..."abc").map((letter) => letter.repeat(90));
-  const request = fc.dictionary(
-    fc.constantFrom("messages", "tools"),
-    fc.oneof(long, fc.array(long, { maxLength: 4 })),
-    { noNullPrototype: true },
-  );
-  const calls = fc.array(request.map((one) => ({ api: "x", request: one, response: { status: 200 } })));
-  fc.assert(
-    fc.property(calls, (all) => void expect(withRepetition(withoutRepetition(all))).toEqual(all)),
-    { seed: 1 },
-  );
 });

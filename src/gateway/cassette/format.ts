@@ -4,21 +4,14 @@ import { readFileSync } from "node:fs";
 import { createParser } from "eventsource-parser";
 import { usageError } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
-import {
-  asText,
-  canonicalJson,
-  isObject,
-  type Json,
-  type JsonObject,
-  parseJson,
-  stringifyJson,
-} from "../../base/json.js";
+import { asText, isObject, type Json, type JsonObject, parseJson, stringifyJson } from "../../base/json.js";
 import type { SpanStart } from "../../trace/recorder.js";
 import { coalesce, type StreamEvent } from "../../wire/coalesce.js";
 import type { DialectName } from "../../wire/types.js";
+import { withoutRepetition, withRepetition } from "./repetition.js";
 
 export const CASSETTE_KIND = "stillpass.cassette";
-export const CASSETTE_VERSION = 1;
+export const CASSETTE_VERSION = 2;
 
 /** One of `json`, `events`, `text` and `base64` holds the body. */
 export interface RecordedResponse {
@@ -60,7 +53,7 @@ export interface RecordedStep extends Pick<SpanStart, "kind" | "name" | "args">,
 
 export interface Cassette {
   kind: typeof CASSETTE_KIND;
-  version: typeof CASSETTE_VERSION;
+  version: 1 | typeof CASSETTE_VERSION;
   /** The job that it was kept with. */
   job?: string;
   case?: string;
@@ -78,16 +71,17 @@ export interface Cassette {
 }
 
 export function writeCassette(file: string, cassette: Cassette): void {
+  const stored = { ...cassette, calls: withoutRepetition(cassette.calls) };
   // An embedding takes one line, not thousands.
-  const text = stringifyJson(cassette, null, 1).replace(/\[\n[\d\s,.e+-]+\]/g, (list) => list.replace(/\s/g, ""));
+  const text = stringifyJson(stored, null, 1).replace(/\[\n[\d\s,.e+-]+\]/g, (list) => list.replace(/\s/g, ""));
   writeWhole(file, [`${text}\n`]);
 }
 
 export function readCassette(file: string): Cassette {
   const parsed = parseJson(new TextDecoder().decode(readFileSync(file)));
   const { kind, version, calls, steps, days } = isObject(parsed) ? parsed : ({} as JsonObject);
-  if (kind === CASSETTE_KIND && version !== CASSETTE_VERSION) {
-    const message = `The cassette is of version ${version}, and this Stillpass reads version ${CASSETTE_VERSION}.`;
+  if (kind === CASSETTE_KIND && version !== 1 && version !== CASSETTE_VERSION) {
+    const message = `The cassette is of version ${version}, and this Stillpass reads versions 1 and ${CASSETTE_VERSION}.`;
     throw usageError("cassette.unknown-version", message, { file, hint: "Upgrade Stillpass." });
   }
   const listOf = (list: unknown, fits: (item: unknown) => boolean): boolean => Array.isArray(list) && list.every(fits);
@@ -96,7 +90,8 @@ export function readCassette(file: string): Cassette {
     listOf(calls, (call) => isObject(call) && isObject(call.request) && isObject(call.response)) &&
     listOf(steps, isObject) &&
     listOf(days, (day) => /^\d{4}-\d\d-\d\d$/.test(String(day)));
-  if (whole) return parsed as unknown as Cassette;
+  const wholeCalls = whole && withRepetition(calls as unknown as RecordedCall[]);
+  if (wholeCalls) return { ...(parsed as unknown as Cassette), calls: wholeCalls };
   const message = "The cassette cannot be read; it may hold a merge conflict.";
   throw usageError("cassette.invalid", message, { file, hint: "Record it again." });
 }
@@ -129,56 +124,4 @@ export function decodeBody({ json, events, text, base64 }: RecordedResponse): Bu
   const frame = ({ event, data }: StreamEvent): string =>
     `${event ? `event: ${event}\n` : ""}data: ${asText(data).replaceAll("\n", "\ndata: ")}\n\n`;
   return Buffer.from(events?.map(frame).join("") ?? text ?? stringifyJson(json) ?? "");
-}
-
-const SAME = "$sameAsCall";
-const SHORTEST_SHARED = 80;
-const LOOK_BACK = 20;
-
-/** A request repeats its conversation so far. Written once, a cassette grows with the conversation and not with its square. */
-export function withoutRepetition(calls: RecordedCall[]): RecordedCall[] {
-  const itemsOf = (value: Json): string[] => (Array.isArray(value) ? value.map(canonicalJson) : [canonicalJson(value)]);
-  const seen: Map<string, string[]>[] = [];
-  return calls.map((call) => {
-    const fields = new Map(Object.entries(call.request).map(([key, value]) => [key, itemsOf(value)]));
-    const entries = Object.entries(call.request).map(([key, value]): [string, Json] => {
-      const items = fields.get(key) ?? [];
-      let best = { call: 0, shared: 0 };
-      for (let index = Math.max(0, seen.length - LOOK_BACK); index < seen.length; index++) {
-        if (Array.isArray(value) !== Array.isArray(calls[index]?.request[key])) continue;
-        const theirs = seen[index]?.get(key) ?? [];
-        const differs = items.findIndex((item, at) => item !== theirs[at]);
-        const shared = differs < 0 ? items.length : differs;
-        if (shared > best.shared) best = { call: index + 1, shared };
-      }
-      if (items.slice(0, best.shared).join().length < SHORTEST_SHARED) return [key, value];
-      return [
-        key,
-        Array.isArray(value)
-          ? [{ [SAME]: best.call, items: best.shared }, ...value.slice(best.shared)]
-          : { [SAME]: best.call },
-      ];
-    });
-    seen.push(fields);
-    return { ...call, request: Object.fromEntries(entries) };
-  });
-}
-
-export function withRepetition(calls: RecordedCall[]): RecordedCall[] {
-  const whole: RecordedCall[] = [];
-  for (const call of calls) {
-    const entries = Object.entries(call.request).map(([key, value]) => {
-      const mark = Array.isArray(value) ? value[0] : value;
-      if (!isObject(mark) || typeof mark[SAME] !== "number") return [key, value];
-      const earlier = whole[mark[SAME] - 1]?.request[key];
-      return [
-        key,
-        Array.isArray(value) && Array.isArray(earlier)
-          ? [...earlier.slice(0, Number(mark.items)), ...value.slice(1)]
-          : earlier,
-      ];
-    });
-    whole.push({ ...call, request: Object.fromEntries(entries) });
-  }
-  return whole;
 }

@@ -5,14 +5,7 @@ import { MASKED } from "../../base/mask.js";
 import type { Pattern } from "../../suite/manifest.js";
 import type { Answer, Call } from "../call.js";
 import { describeDifferences } from "./difference.js";
-import {
-  type Cassette,
-  decodeBody,
-  type RecordedCall,
-  type RecordedResponse,
-  type RecordedStep,
-  withRepetition,
-} from "./format.js";
+import { type Cassette, decodeBody, type RecordedCall, type RecordedResponse, type RecordedStep } from "./format.js";
 import type { Locals, Scrubber } from "./scrub.js";
 import { blanker, daysAround, type Identity, identityOf } from "./volatile.js";
 
@@ -46,7 +39,7 @@ export class Playback {
     this.traced = { steps: cassette.steps, locals: scrubber.locals, days, ignore };
     this.#cassette = cassette;
     this.#scrubber = scrubber;
-    this.#calls = withRepetition(cassette.calls);
+    this.#calls = cassette.calls.map((call) => ({ ...call }));
     this.#byExactRequest = groupBy(this.#calls, ({ api, request }) => stringifyJson({ api, request }));
   }
 
@@ -68,9 +61,22 @@ export class Playback {
     const { stored, secrets } = this.#scrubber.question(identity);
     const sent = this.#comparable(stored);
     this.#byComparableRequest ??= groupBy(this.#calls, (entry) => canonicalJson(this.#comparable(entry)));
-    const same = this.#byComparableRequest.get(canonicalJson(sent));
-    const entry = same?.find(unplayed) ?? (again ? same?.at(-1) : undefined);
-    return entry ? this.#answer(entry, secrets, call) : { miss: this.#explainMiss(sent) };
+    const inTurn = (entries: Entry[]): Entry[] => [...entries.filter(unplayed), ...(again ? entries.toReversed() : [])];
+    const [same] = inTurn(this.#byComparableRequest.get(canonicalJson(sent)) ?? []);
+    if (same && secrets.length === 0) return this.#answer(same, [], call);
+
+    // Where the recording hid more than this replay knows to, only a request that holds a mask can fit.
+    for (const entry of same ? [same] : inTurn(this.#calls)) {
+      const { api, request } = entry;
+      if (api !== identity.api || !(same || stringifyJson(request).includes(MASKED))) continue;
+      const hidden = this.#scrubber.match({ api, request }, identity, this.#blank);
+      if (hidden) return this.#answer(entry, hidden, call);
+    }
+    return { miss: this.#explainMiss(sent) };
+  }
+
+  get #blank(): (text: string) => string {
+    return blanker(this.traced.days, this.traced.ignore);
   }
 
   #answer(entry: Entry, secrets: string[], { signal }: Call): Promise<Answer> {
@@ -79,7 +85,7 @@ export class Playback {
   }
 
   #comparable({ api, request }: Identity): Identity {
-    return this.#scrubber.comparable({ api, request }, blanker(this.traced.days, this.traced.ignore));
+    return this.#scrubber.comparable({ api, request }, this.#blank);
   }
 
   #explainMiss({ api, request }: Identity): string {

@@ -2,7 +2,14 @@ import { canonicalJson } from "../../base/json.js";
 import type { SpanStart } from "../../trace/recorder.js";
 import { replyReader } from "../../wire/index.js";
 import type { Answer, Call } from "../call.js";
-import { encodeBody, type RecordedCall, type RecordedResponse, type RecordedStep, type StepEnding } from "./format.js";
+import {
+  type Cassette,
+  encodeBody,
+  type RecordedCall,
+  type RecordedResponse,
+  type RecordedStep,
+  type StepEnding,
+} from "./format.js";
 import type { Scrubber } from "./scrub.js";
 import { identityOf } from "./volatile.js";
 
@@ -64,35 +71,40 @@ export class Recording {
     if (span) span.ending = ending;
   }
 
-  steps(): RecordedStep[] {
+  /** All that was recorded so far, as it may be stored. */
+  contents(): Pick<Cassette, "calls" | "steps"> {
+    const calls = this.#taken.map((taken) => ({ ...identityOf(taken.call), response: responseOf(taken) }));
+    const steps = [...this.#spans.values()].map(({ args, ending }) => [args, ending]);
+    const scrubber = this.#scrubber.learning([...calls, ...steps]);
+    return { calls: withoutRetries(calls.map((call) => scrubbed(call, scrubber))), steps: this.#steps(scrubber) };
+  }
+
+  #steps(scrubber: Scrubber): RecordedStep[] {
     const runs = ({ id, ending, inner }: Span): boolean =>
       ending.runs === true || this.#withModelCalls.has(id) || inner.some(runs);
     const stepsOf = (span: Span): RecordedStep[] => {
       const { kind, name, ending, inner } = span;
-      const { stored: args, secrets } = this.#scrubber.question(span.args);
+      const { stored: args, secrets } = scrubber.question(span.args);
       const steps = inner.flatMap(stepsOf);
       if (runs(span)) return [{ kind, name, args, runs: true }, ...steps];
-      return [
-        { kind, name, args, ...this.#scrubber.answer(ending, secrets, true), ...(steps.length > 0 && { steps }) },
-      ];
+      return [{ kind, name, args, ...scrubber.answer(ending, secrets, true), ...(steps.length > 0 && { steps }) }];
     };
     return [...this.#spans.values()].filter(({ inside }) => !this.#spans.has(inside)).flatMap(stepsOf);
   }
+}
 
-  /** A failure that the client got past by asking again is left out, so that a replay does not wait out its back-off. */
-  calls(): RecordedCall[] {
-    const calls = this.#taken.map((taken): RecordedCall => {
-      const { stored, secrets } = this.#scrubber.question(identityOf(taken.call));
-      return { ...stored, response: this.#scrubber.answer(responseOf(taken), secrets, false) };
-    });
-    const failed = ({ response: { status, cut } }: RecordedCall): boolean =>
-      status >= 500 || [0, 408, 429].includes(status) || cut === "broken";
-    const repeats = (one: RecordedCall, later: RecordedCall): boolean =>
-      !failed(later) && later.api === one.api && canonicalJson(later.request) === canonicalJson(one.request);
-    return calls.filter(
-      (call, index) => !failed(call) || !calls.slice(index + 1).some((later) => repeats(call, later)),
-    );
-  }
+function scrubbed({ response, ...question }: RecordedCall, scrubber: Scrubber): RecordedCall {
+  const { stored, secrets } = scrubber.question(question);
+  return { ...stored, response: scrubber.answer(response, secrets, false) };
+}
+
+/** A failure that the client got past by asking again is left out, so that a replay does not wait out its back-off. */
+function withoutRetries(calls: RecordedCall[]): RecordedCall[] {
+  const failed = ({ response: { status, cut } }: RecordedCall): boolean =>
+    status >= 500 || [0, 408, 429].includes(status) || cut === "broken";
+  const repeats = (one: RecordedCall, later: RecordedCall): boolean =>
+    !failed(later) && later.api === one.api && canonicalJson(later.request) === canonicalJson(one.request);
+  return calls.filter((call, index) => !failed(call) || !calls.slice(index + 1).some((later) => repeats(call, later)));
 }
 
 function responseOf({ call, answer, pieces, end }: Taken): RecordedResponse {

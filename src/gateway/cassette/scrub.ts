@@ -1,10 +1,22 @@
 /** Takes secrets and this machine's paths out of what is stored, and puts back what a replay can know of them. */
-import { isNumber, isObject, mapStrings, parseJson, parseJsonOrThrow, stringifyJson } from "../../base/json.js";
-import { MASKED, type Masker } from "../../base/mask.js";
+import {
+  asText,
+  canonicalJson,
+  differences,
+  isNumber,
+  isObject,
+  type Json,
+  mapStrings,
+  parseJson,
+  parseJsonOrThrow,
+  stringifyJson,
+} from "../../base/json.js";
+import { isLearnable, MASKED, type Masker } from "../../base/mask.js";
 
 /** By name: a folder or an id that belongs to this machine or this attempt. */
 export type Locals = Record<string, string>;
 
+type Blank = (text: string) => string;
 type Hide = (secret: string, type: "text" | "number") => string;
 
 const MARK = /(\[masked\]|\{\{stillpass:[\w-]+\}\})/;
@@ -21,6 +33,8 @@ export class Scrubber {
   readonly locals: Locals;
   readonly #masker: Masker;
   readonly #longestFirst: [name: string, local: string][];
+  /** Texts that hold no secret, as they are stored. Each request repeats those of the last. */
+  readonly #harmless = new Map<string, string>();
 
   constructor(masker: Masker, locals: Locals) {
     this.locals = locals;
@@ -28,6 +42,12 @@ export class Scrubber {
     this.#longestFirst = Object.entries(locals)
       .filter(([, local]) => local.length > 3 && local !== USUAL_TEMP)
       .sort(([, a], [, b]) => b.length - a.length);
+  }
+
+  /** A scrubber for one recording. A secret that one of its parts gives away is then hidden in all of them. */
+  learning(parts: unknown[]): Scrubber {
+    const masker = this.#masker.learning(jsonOfEach(parts));
+    return masker === this.#masker ? this : new Scrubber(masker, this.locals);
   }
 
   /** A request or a step's arguments as they are stored, and what stood at each `[masked]`, in order. */
@@ -66,26 +86,60 @@ export class Scrubber {
   }
 
   /** Scrubs a stored question again, since the masks may have grown, and evens out what scrubbing leaves uneven. */
-  comparable<T>(stored: T, blank: (text: string) => string): T {
+  comparable<T>(stored: T, blank: Blank): T {
     return mapStrings(this.question(stored).stored, (text) => {
-      const inner = text.includes(MASKED) ? parseJson(text) : undefined;
-      return blank((inner === undefined ? text : stringifyJson(inner)).replaceAll(mark("temp"), USUAL_TEMP));
+      if (!text.includes(MASKED)) return evened(text, blank);
+      // What an earlier mask hid may be a part of a longer secret today.
+      const whole = this.#masker.text(text);
+      const inner = parseJson(whole);
+      return evened(inner === undefined ? whole : stringifyJson(inner), blank);
     });
   }
 
+  /**
+   * If a live question is the recorded one, what it holds at each `[masked]` of the recorded one. A recording may have
+   * known a secret that a replay cannot, such as from a later call, so a single word in a mask's place counts as one.
+   */
+  match<T>(recorded: T, live: T, blank: Blank): string[] | undefined {
+    const [before, now] = [recorded, live].map((question) =>
+      mapStrings(this.question(question).stored as Json, (text) => evened(text, blank)),
+    );
+    const guesses = differences(before, now).flatMap(([, was, is]) => wordsAtMasks(asText(was), asText(is)));
+    const scrubber = guesses.length > 0 ? new Scrubber(this.#masker.with(guesses), this.locals) : this;
+    const [was, is] = [scrubber.question(recorded), scrubber.question(live)];
+    const key = (stored: T): string => canonicalJson(scrubber.comparable(stored, blank));
+    if (key(was.stored) !== key(is.stored)) return undefined;
+    // Answers count only the secrets that the recording hid, and today's masks may find more.
+    return is.secrets.filter((_, index) => was.secrets[index] === MASKED);
+  }
+
   #scrub(value: unknown, hide: Hide, numbers: boolean): unknown {
-    if (typeof value === "string") return this.#text(this.#unescaped(value), hide);
+    if (typeof value === "string") return this.#string(value, hide);
     if (isNumber(value) && numbers) {
       const masked = this.#masker.replace(String(value), (secret) => hide(secret, "number"));
       return masked === String(value) ? value : masked;
     }
     if (Array.isArray(value)) return value.map((item) => this.#scrub(item, hide, numbers));
     if (!isObject(value)) return value;
-    const entries = Object.entries(value).map(([key, item]) => [
-      this.#text(key, hideAll),
-      ENCODED.has(key) && !numbers ? item : this.#scrub(item, hide, numbers || TOOL_DATA.has(key)),
-    ]);
-    return Object.fromEntries(entries);
+    const scrubField = (key: string, item: unknown): unknown => {
+      if (this.#masker.hidesField(key, item)) return hide(String(item), isNumber(item) ? "number" : "text");
+      return ENCODED.has(key) && !numbers ? item : this.#scrub(item, hide, numbers || TOOL_DATA.has(key));
+    };
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [this.#string(key, hideAll), scrubField(key, item)]),
+    );
+  }
+
+  #string(text: string, hide: Hide): string {
+    const known = this.#harmless.get(text);
+    if (known !== undefined) return known;
+    let hidden = false;
+    const stored = this.#text(this.#unescaped(text), (secret, type) => {
+      hidden = true;
+      return hide(secret, type);
+    });
+    if (!hidden) this.#harmless.set(text, stored);
+    return stored;
   }
 
   /** JSON inside text can escape a secret in any way, so it is read. It is written anew only if it hid one. */
@@ -116,4 +170,25 @@ export class Scrubber {
       text,
     );
   }
+}
+
+const evened = (text: string, blank: Blank): string => blank(text.replaceAll(mark("temp"), USUAL_TEMP));
+
+function* jsonOfEach(parts: unknown[]): Iterable<string> {
+  for (const part of parts) yield stringifyJson(part) ?? "";
+}
+
+/** The words that stand in `live` where `recorded` has its masks. */
+function wordsAtMasks(recorded: string, live: string): string[] {
+  const [start = "", ...after] = recorded.split(MASKED);
+  if (!live.startsWith(start)) return [];
+  const words: string[] = [];
+  let at = start.length;
+  for (const [index, part] of after.entries()) {
+    const end = index === after.length - 1 ? live.length - part.length : live.indexOf(part, at + 1);
+    if (end <= at) return [];
+    words.push(live.slice(at, end));
+    at = end + part.length;
+  }
+  return words.filter(isLearnable);
 }

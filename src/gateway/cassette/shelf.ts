@@ -7,14 +7,7 @@ import { hashOf } from "../../base/hash.js";
 import type { Masker } from "../../base/mask.js";
 import type { Pattern } from "../../suite/manifest.js";
 import type { AttemptLabel } from "../session.js";
-import {
-  CASSETTE_KIND,
-  CASSETTE_VERSION,
-  type Cassette,
-  readCassette,
-  withoutRepetition,
-  writeCassette,
-} from "./format.js";
+import { CASSETTE_KIND, CASSETTE_VERSION, type Cassette, readCassette, writeCassette } from "./format.js";
 import { ImportCalls } from "./import-calls.js";
 import { type Miss, Playback } from "./playback.js";
 import { Recording } from "./recording.js";
@@ -115,8 +108,7 @@ export class Shelf {
     if (!this.#begun) this.#keepSuite(false);
     this.#begun = true;
     const file = this.#fileOf(label);
-    const contents = { calls: withoutRepetition(recording.calls()), steps: recording.steps() };
-    const cassette = this.#cassette({ case: label.case, repeat: label.repeat, ...outcome }, contents);
+    const cassette = this.#cassette({ case: label.case, repeat: label.repeat, ...outcome }, recording.contents());
     const old = readIfWhole(file);
     const blank = old && blanker([...old.days, ...cassette.days], this.#options.ignore);
     if (!old || !blank || essenceOf(old, blank) !== essenceOf(cassette, blank)) writeCassette(file, cassette);
@@ -143,7 +135,7 @@ export class Shelf {
     const cases = Object.fromEntries(Object.entries(counts).sort(([a], [b]) => (a < b ? -1 : 1)));
     const kept = this.#options.partial ? this.#earlier : undefined;
     const variables = [...new Set([...set, ...(kept?.variables ?? [])])].sort();
-    const calls = [...(kept?.calls ?? []), ...(this.imports.recording?.calls() ?? [])];
+    const calls = [...(kept?.calls ?? []), ...(this.imports.recording?.contents().calls ?? [])];
     const cassette = this.#cassette({ cases, variables }, { calls, steps: [] });
     cassette.days = calls.length > 0 ? [...new Set([...(kept?.days ?? []), ...cassette.days])] : [];
     writeCassette(join(this.#options.folder, SUITE_FILE), cassette);

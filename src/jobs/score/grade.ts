@@ -7,7 +7,6 @@ import { INTERRUPTED } from "../../run/loop.js";
 import type { Project } from "../../store/project.js";
 import type { CheckSpec } from "../../suite/manifest.js";
 import { restrictionOf } from "../job.js";
-import { withoutKeys } from "../keys.js";
 import { earlierJobs, readJobs } from "../queries.js";
 import { JOBS_LOCK, slices } from "../write.js";
 
@@ -97,7 +96,7 @@ function store(
   said: string,
   usd: number | null,
 ): Promise<void> {
-  const reason = withoutKeys(mask(said)).replaceAll("\0", " ");
+  const reason = mask(said).replaceAll("\0", " ");
   const row = {
     job,
     judge: judge.name,
