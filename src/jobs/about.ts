@@ -1,14 +1,30 @@
 /** Whose a job is, read from whatever its source said. */
 import { hashOf } from "../base/hash.js";
-import { parseJson } from "../base/json.js";
+import { isObject, parseJson } from "../base/json.js";
+import { holdsKey } from "../base/secrets/keys.js";
 import { type JobHead, OPEN_LABELS } from "./job.js";
-import { holdsKey } from "./keys.js";
 
 export const NAMES = ["agent", "version", "tenant", "thread", "subject"] as const;
 export type Names = Partial<Record<(typeof NAMES)[number], string>>;
 
 /** PostgreSQL cannot index much more. */
 const LONGEST_NAME = 500;
+
+/** As `plainKey` spells them. */
+const FIELDS = { tenant: ["tenant", "tenantid"], thread: ["thread", "threadid", "conversationid", "sessionid"] };
+
+/** A field's name without its letter case and separators. */
+export function plainKey(key: string): string {
+  return key.toLowerCase().replace(/[\s._-]/g, "");
+}
+
+/** The value of the field that names the tenant or the thread, however its name is spelled. */
+export function fieldFor(name: keyof typeof FIELDS, fields: Record<string, unknown> | undefined): unknown {
+  if (!fields) return undefined;
+  const given = Object.entries(fields).filter(([, value]) => value != null && value !== "");
+  const values = new Map(given.map(([key, value]) => [plainKey(key), isObject(value) ? value.id : value]));
+  return FIELDS[name].map((key) => values.get(key)).find((value) => value !== undefined);
+}
 
 /** Text or a number, as a column can hold it. One that cannot be stored becomes its hash, so that equal ones stay equal. */
 export function nameOf(value: unknown): string | undefined {

@@ -6,9 +6,10 @@ import type { Project } from "../store/project.js";
 import type { Db } from "../store/schema.js";
 import { resolveUpstreams } from "../suite/providers.js";
 import type { Names } from "./about.js";
+import { addEarlierTurns, type Conversation, matchConversations } from "./conversations.js";
 import { erasedAmong, noteRemoved } from "./governance/erased.js";
 import { type Pack, type Packed, Packer } from "./packer.js";
-import { deleteJobs, dropStaleSpans, insertPacks, JOBS_LOCK, slices } from "./write.js";
+import { deleteJobs, dropStaleSpans, insertPacks, JOBS_LOCK, setSubjects, slices } from "./write.js";
 
 /** In characters of content. Larger transactions are faster, and take more memory. */
 const BATCH_SIZE = 2 ** 22;
@@ -25,6 +26,8 @@ export interface IntakeCounts {
   repeatedSpans: number;
   /** Jobs that an erasure keeps out. */
   erased: number;
+  /** Stored turns of a transcript that now names someone new. */
+  renamed: number;
   /** How many spans or jobs were refused, by the reason. */
   rejected: Record<string, number>;
 }
@@ -37,21 +40,27 @@ export class Intake {
     repeatedJobs: 0,
     repeatedSpans: 0,
     erased: 0,
+    renamed: 0,
     rejected: {},
   };
   readonly packer: Packer;
+  /** The ids of the stored jobs that name no data subject. */
+  readonly withoutSubject = new Set<string>();
+  /** Fields that may name a person, and were not read. */
+  readonly unread = new Set<string>();
   readonly #project: Project;
   #size = 0;
   /** By their job's id. */
   #pending = new Map<string, Pack[]>();
+  #conversations: Conversation[] = [];
 
   /** `told` outranks what spans and transcripts say of themselves. */
-  static async open(project: Project, told?: Names): Promise<Intake> {
+  static async open(project: Project, told?: Names, subjectField?: string): Promise<Intake> {
     const { root, config } = project;
     const masker = maskerFor(config);
     const keyEnvs = Object.values(config.providers).flatMap(({ keyEnv }) => keyEnv ?? []);
     maskSecrets(masker, root, ownVariables(root), config, [...resolveUpstreams({}, {}), { keyEnvs }]);
-    return new Intake(project, await Packer.open({ prices: config.prices, masks: masker.rules, told }));
+    return new Intake(project, await Packer.open({ prices: config.prices, masks: masker.rules, told, subjectField }));
   }
 
   private constructor(project: Project, packer: Packer) {
@@ -64,6 +73,12 @@ export class Intake {
       this.#size += pack.content.length;
       if (!this.#pending.get(pack.id)?.push(pack)) this.#pending.set(pack.id, [pack]);
     }
+  }
+
+  addConversation(conversation: Conversation): void {
+    this.#conversations.push(conversation);
+    for (const job of conversation.jobs) this.add(this.packer.job(job));
+    for (const field of conversation.unread) this.unread.add(field);
   }
 
   reject(why: string, count = 1): void {
@@ -89,11 +104,16 @@ export class Intake {
 
   /** Stores all that was added since the last call, or none of it. */
   async flush(): Promise<void> {
-    const pending = this.#pending;
+    const [pending, conversations] = [this.#pending, this.#conversations];
     if (pending.size === 0) return;
-    [this.#pending, this.#size] = [new Map(), 0];
+    [this.#pending, this.#conversations, this.#size] = [new Map(), [], 0];
     const stored = await this.#project.exclusively(JOBS_LOCK, async (db) => {
       await dropStaleSpans(db, this.now());
+      const matched = await matchConversations(db, conversations);
+      for (const id of matched.repeated) {
+        this.counts.repeatedJobs += pending.get(id)?.length ?? 0;
+        pending.delete(id);
+      }
       const ids = [...pending.keys()];
       const known = await contentsIn(db, "job_contents", ids);
       const waiting = await contentsIn(
@@ -104,6 +124,7 @@ export class Intake {
       const packs = [...pending].flatMap(([id, arrived]) => this.#join(known.get(id) ?? waiting.get(id), arrived));
 
       const erased = await erasedAmong(db, packs);
+      await addEarlierTurns(db, erased, conversations);
       // By its id too, since the spans that follow need not name the subject.
       await noteRemoved(db, [...erased], "erasure");
       // A judge's verdict goes too, since it was on less than the whole job.
@@ -116,12 +137,17 @@ export class Intake {
         packs.filter(({ id }) => !erased.has(id)),
         this.now(),
       );
-      return { packs, erased, known };
+      for (const [id, subjects] of matched.renamed) await setSubjects(db, id, subjects);
+      return { packs, erased, known, renamed: matched.renamed };
     });
-    for (const { id, job, spans } of stored.packs) {
+    for (const { id, job, spans, subject } of stored.packs) {
+      if (job && subject === null && !stored.erased.has(id)) this.withoutSubject.add(id);
+      else this.withoutSubject.delete(id);
       this.counts.spans += spans;
       if (job) this.counts[stored.erased.has(id) ? "erased" : stored.known.has(id) ? "extended" : "added"]++;
     }
+    for (const id of stored.renamed.keys()) this.withoutSubject.delete(id);
+    this.counts.renamed += stored.renamed.size;
   }
 
   /** What is to be stored for one job, if anything is new. */
@@ -136,7 +162,8 @@ export class Intake {
     return held ? [] : [first];
   }
 
-  #counted({ packs, repeatedSpans, rejected }: Packed): Pack[] {
+  #counted({ packs, repeatedSpans, rejected, unread }: Packed): Pack[] {
+    for (const field of unread) this.unread.add(field);
     this.counts.repeatedSpans += repeatedSpans;
     for (const [why, count] of rejected) this.reject(why, count);
     return packs;

@@ -1,5 +1,5 @@
 /** Reads a conversation as telemetry and transcripts write it: in a provider's dialect, or in typed parts. */
-import { type Json, type JsonObject, parseJson } from "../base/json.js";
+import { isNumber, type Json, type JsonObject, parseJson } from "../base/json.js";
 import type { PastTurn } from "../suite/types.js";
 import {
   assistant,
@@ -35,7 +35,7 @@ export function structured(value: Field): Field {
 
 /** JSON has large numbers as text. Anything else is NaN: `Number` would throw for some objects. */
 export function numberOf(value: unknown): number {
-  return typeof value === "string" || typeof value === "number" ? Number(value) : Number.NaN;
+  return typeof value === "string" || isNumber(value) ? Number(value) : Number.NaN;
 }
 
 export function readMessages(list: Field): Message[] {

@@ -8,7 +8,7 @@ import type { Price } from "../suite/types.js";
 import { type Names, nameOf } from "./about.js";
 import type { Job } from "./job.js";
 import { maskedContent } from "./masking.js";
-import { jobIdOf, jobOf, namesIn, otherSubjectsIn, showsAgent, UNHASHED } from "./otlp/assemble.js";
+import { jobIdOf, jobOf, namesIn, otherSubjectsIn, showsAgent, subjectsOfSpan, UNHASHED } from "./otlp/assemble.js";
 import { readRequest } from "./otlp/request.js";
 import { fill, type Span, type StoredSpans } from "./otlp/span.js";
 import { contentOf, type JobRow, ownContent, previewOf, rowOf } from "./rows.js";
@@ -22,6 +22,8 @@ export interface PackerRules {
   masks: MaskRules;
   /** Outranks what spans and transcripts say of themselves. */
   told: Names | undefined;
+  /** The field that names the data subject, in place of the usual ones. */
+  subjectField?: string;
 }
 
 /** A job, or some spans of a trace. */
@@ -43,6 +45,8 @@ export interface Packed {
   repeatedSpans: number;
   /** The reasons, each with how many spans or jobs were refused for it. */
   rejected: [why: string, count: number][];
+  /** Fields that may name a person, and were not read. */
+  unread: Set<string>;
 }
 
 class TooLarge extends RangeError {}
@@ -84,7 +88,13 @@ export class Packer {
       if (this.rules.told) span.told = fill({ ...this.rules.told }, span.told);
       if (!traces.get(traceId)?.push(span)) traces.set(traceId, [span]);
     };
-    readRequest(request, { addSpan, reject: (why) => packed.rejected.push([why, 1]) });
+    const { subjectField } = this.rules;
+    readRequest(request, {
+      addSpan,
+      reject: (why) => packed.rejected.push([why, 1]),
+      subjectField,
+      unread: packed.unread,
+    });
     for (const [traceId, spans] of traces) this.#addTrace(packed, traceId, spans, 0);
     return packed;
   }
@@ -99,14 +109,21 @@ export class Packer {
   }
 
   #addTrace(packed: Packed, traceId: string, all: Span[], held: number): Packed {
-    const seen = new Set<string>();
-    const spans = all.filter(({ id }) => !seen.has(id) && seen.add(id));
-    packed.repeatedSpans += all.length - spans.length;
-    if (spans.length === held) return packed;
-    return guarded(packed, spans.length - held, () => {
+    const byId = new Map<string, Span>();
+    let added = -held;
+    for (const span of all) {
+      const earlier = byId.get(span.id);
+      if (earlier && !namesMore(span, earlier)) packed.repeatedSpans++;
+      else {
+        byId.set(span.id, earlier ? withSubjectsOf(span, earlier) : span);
+        added++;
+      }
+    }
+    if (added === 0) return packed;
+    const spans = [...byId.values()];
+    return guarded(packed, added, () => {
       if (spans.length > MOST_SPANS) throw new TooLarge(`a trace has over ${formatCount(MOST_SPANS)} spans`);
       const content = this.#stored({ traceId, spans });
-      const added = spans.length - held;
       if (showsAgent(spans)) return this.#ofJob(jobOf(traceId, spans, UNHASHED), content, added);
       const [subject = null, startedAt = 0] = [namesIn(spans).subject, spans[0]?.start];
       const otherSubjects = otherSubjectsIn(spans, subject) ?? [];
@@ -130,7 +147,24 @@ export class Packer {
   }
 }
 
-const nothing = (): Packed => ({ packs: [], repeatedSpans: 0, rejected: [] });
+/** A span that is imported again may name someone new, as when the import is told which attribute to read. */
+function namesMore(span: Span, earlier: Span): boolean {
+  const known = subjectsOfSpan(earlier);
+  return subjectsOfSpan(span).some((subject) => !known.includes(subject));
+}
+
+/** The earlier span, with the names of the later one. Nobody whom it named is dropped. */
+function withSubjectsOf(span: Span, earlier: Span): Span {
+  const otherSubjects = [...new Set([...subjectsOfSpan(span), ...subjectsOfSpan(earlier)])];
+  return {
+    ...earlier,
+    names: { ...earlier.names, ...span.names },
+    labels: earlier.labels ?? span.labels,
+    otherSubjects,
+  };
+}
+
+const nothing = (): Packed => ({ packs: [], repeatedSpans: 0, rejected: [], unread: new Set() });
 
 /** One job that is past a limit must not hold up the others. */
 function guarded(packed: Packed, count: number, pack: () => Pack): Packed {

@@ -1,16 +1,19 @@
 /** Reads jobs from the history. */
-import type { SelectQueryBuilder } from "kysely";
+import { type RawBuilder, type SelectQueryBuilder, sql } from "kysely";
 import { usageError } from "../base/errors.js";
 import { clip } from "../base/text.js";
 import type { Db, Tables } from "../store/schema.js";
+import { nameOf } from "./about.js";
 import type { Job, JobHead, JobStatus } from "./job.js";
 import { jobIdOf } from "./otlp/assemble.js";
 import { contentOf, headOf } from "./rows.js";
+import { isEmail, similarityKey, subjectKey } from "./subjects.js";
 
 export interface JobFilter {
   agent?: string;
   version?: string;
-  tenant?: string;
+  /** `null` for the jobs that have none. */
+  tenant?: string | null;
   thread?: string;
   subject?: string;
   status?: JobStatus;
@@ -24,15 +27,49 @@ const MATCHED = ["agent", "version", "tenant", "thread", "status"] as const;
 const TRACE_ID_DIGITS = 32;
 const MOST_EARLIER_JOBS = 100;
 
+/** `subjectKey` in SQL, for a table's column `subject`. */
+export function namesSubject(given: string): RawBuilder<boolean> {
+  const subject = subjectKey(nameOf(given) ?? given);
+  if (!isEmail(subject)) return sql`subject = ${subject}`;
+  // SQLite lowers only the letters of ASCII.
+  let folded = sql`lower(subject)`;
+  for (const letter of new Set(subject.match(/[^\p{ASCII}]/gu)))
+    if ([...letter.toUpperCase()].length === 1) folded = sql`replace(${folded}, ${letter.toUpperCase()}, ${letter})`;
+  return sql`(subject = ${given} or ${folded} = ${subject})`;
+}
+
+export interface SimilarSubject {
+  subject: string;
+  jobs: number;
+}
+
+/** Other subjects whose names differ from this one only in how they are written. */
+export async function similarSubjects(db: Db, subject: string): Promise<SimilarSubject[]> {
+  const named = db
+    .selectFrom("jobs")
+    .select(["id", "subject"])
+    .union(db.selectFrom("other_subjects").select(["job as id", "subject"]));
+  const rows = await db
+    .selectFrom(named.as("named"))
+    .select(({ fn }) => ["subject", fn.countAll<number>().as("jobs")])
+    .where("subject", "is not", null)
+    .where("id", "not in", selectJobs(db, { subject }).select("id"))
+    .groupBy("subject")
+    .$narrowType<{ subject: string }>()
+    .execute();
+  const key = similarityKey(subject);
+  return rows.filter((row) => similarityKey(row.subject) === key);
+}
+
 export function selectJobs(db: Db, filter: JobFilter): SelectQueryBuilder<Tables, "jobs", object> {
   let query = db.selectFrom("jobs");
   for (const column of MATCHED) {
     const value = filter[column];
-    if (value !== undefined) query = query.where(`jobs.${column}`, "=", value);
+    if (value !== undefined) query = query.where(`jobs.${column}`, value === null ? "is" : "=", value);
   }
   if (filter.subject !== undefined) {
-    const named = db.selectFrom("jobs").select("id").where("subject", "=", filter.subject);
-    const beside = db.selectFrom("other_subjects").select("job as id").where("subject", "=", filter.subject);
+    const named = db.selectFrom("jobs").select("id").where(namesSubject(filter.subject));
+    const beside = db.selectFrom("other_subjects").select("job as id").where(namesSubject(filter.subject));
     query = query.where("jobs.id", "in", named.unionAll(beside));
   }
   if (filter.since !== undefined) query = query.where("started_at", ">=", filter.since);
@@ -40,12 +77,14 @@ export function selectJobs(db: Db, filter: JobFilter): SelectQueryBuilder<Tables
   return query;
 }
 
-/** Newest first. `after` is the last job of the page before. */
-export async function listJobs(
-  db: Db,
-  filter: JobFilter,
-  { limit, after }: { limit: number; after?: Pick<JobHead, "id" | "startedAt"> },
-): Promise<JobHead[]> {
+export interface JobPage {
+  limit: number;
+  /** The last job of the page before. */
+  after?: Pick<JobHead, "id" | "startedAt">;
+}
+
+/** Newest first. */
+export async function listJobs(db: Db, filter: JobFilter, { limit, after }: JobPage): Promise<JobHead[]> {
   let query = selectJobs(db, filter).selectAll().orderBy("started_at", "desc").orderBy("id", "desc").limit(limit);
   if (after)
     query = query.where((where) =>
@@ -103,7 +142,7 @@ export async function findJob(db: Db, reference: string): Promise<Job> {
   throw usageError("job.not-found", message, { hint: "See them with: stillpass jobs list" });
 }
 
-async function idsNamed(db: Db, reference: string): Promise<string[]> {
+export async function idsNamed(db: Db, reference: string): Promise<string[]> {
   if (reference === "last") return (await listJobs(db, {}, { limit: 1 })).map(({ id }) => id);
   if (!/^[\da-f]+$/.test(reference)) return [];
   if (reference.length === TRACE_ID_DIGITS) return [jobIdOf(reference)];
@@ -120,8 +159,7 @@ async function idsNamed(db: Db, reference: string): Promise<string[]> {
 export async function earlierJobs(db: Db, job: JobHead): Promise<Job[]> {
   const { agent, tenant, thread } = job;
   if (thread === null) return [];
-  const rows = await selectJobs(db, { agent, thread, status: "completed", until: job.startedAt })
-    .where("tenant", tenant === null ? "is" : "=", tenant)
+  const rows = await selectJobs(db, { agent, tenant, thread, status: "completed", until: job.startedAt })
     .select("id")
     .orderBy("started_at", "desc")
     .limit(MOST_EARLIER_JOBS)

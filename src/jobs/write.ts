@@ -5,6 +5,7 @@ import type { Db } from "../store/schema.js";
 import type { JobsTables } from "../store/tables/jobs.js";
 import { changeContent } from "./masking.js";
 import type { Pack } from "./packer.js";
+import { namesSubject } from "./queries.js";
 import { contentOf, previewOf } from "./rows.js";
 
 /** Whatever adds or removes jobs does so in `store.exclusively(JOBS_LOCK, ...)`. */
@@ -61,14 +62,28 @@ export async function rewriteContent(db: Db, id: string, change: <T>(value: T) =
   }
 }
 
+/** For a job that came whole. The first becomes its `subject`. */
+export async function setSubjects(db: Db, id: string, [subject, ...otherSubjects]: string[]): Promise<void> {
+  const row = await db.selectFrom("job_contents").select("content").where("job", "=", id).executeTakeFirst();
+  if (!row) return;
+  const others = otherSubjects.length > 0 ? otherSubjects : undefined;
+  const content = stringifyJson({ ...contentOf(row.content), otherSubjects: others });
+  await db.updateTable("jobs").set({ subject }).where("id", "=", id).execute();
+  await db.updateTable("job_contents").set({ content }).where("job", "=", id).execute();
+  await db.deleteFrom("other_subjects").where("job", "=", id).execute();
+  for (const other of otherSubjects)
+    await db.insertInto("other_subjects").values({ job: id, subject: other }).execute();
+}
+
 /** The ids of a subject's jobs, and of their traces that are no job yet. */
 export async function idsOfSubject(db: Db, subject: string): Promise<string[]> {
+  const isTheirs = namesSubject(subject);
   const rows = await db
     .selectFrom("jobs")
     .select("id")
-    .where("subject", "=", subject)
-    .union(db.selectFrom("waiting_spans").select("job as id").where("subject", "=", subject))
-    .union(db.selectFrom("other_subjects").select("job as id").where("subject", "=", subject))
+    .where(isTheirs)
+    .union(db.selectFrom("waiting_spans").select("job as id").where(isTheirs))
+    .union(db.selectFrom("other_subjects").select("job as id").where(isTheirs))
     .execute();
   return rows.map(({ id }) => id);
 }

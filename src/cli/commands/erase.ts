@@ -19,13 +19,23 @@ const listed = (items: string[]): string => clip([...new Set(items)].join(", "),
 export async function erase(given: string, flags: Flags, output: Output): Promise<CommandOutcome> {
   const subject = await subjectFrom(given);
   return withProject(process.cwd(), async (project) => {
-    const { unread, ...erased } = await eraseSubject(project, subject, flags);
+    const { unread, isKnown, ...erased } = await eraseSubject(project, subject, flags);
     for (const warning of unread) output.warn(warning);
-    if (erased.jobs === 0) {
-      const hint = "It was erased before, or is spelled otherwise: letter case counts.";
-      output.warn({ code: "erase.no-jobs", message: "No job is about this subject.", hint });
+    if (isKnown && erased.jobs === 0)
+      output.warn({ code: "erase.no-jobs", message: "No job is about this subject, who was erased before." });
+    const outcome = finish(project, erased, flags, output);
+    if (erased.similar.length > 0) {
+      const names = erased.similar.map(({ subject, jobs }) => `"${inert(subject)}" (${plural(jobs, "job")})`);
+      const message = `Similar subjects are not erased: ${listed(names)}.`;
+      output.warn({ code: "erase.similar-subjects", message, hint: "Erase each one that is the same person." });
     }
-    return finish(project, erased, flags, output);
+    if (isKnown) return outcome;
+    const nobody: Fault = {
+      code: "erase.no-jobs",
+      message: "No job is about this subject, so nobody was erased.",
+      hint: "Ids must match exactly. To find jobs that only mention the person: stillpass jobs list --search <words>",
+    };
+    return { ...outcome, faults: [nobody, ...(outcome.faults ?? [])], exit: EXIT.noAnswer };
   });
 }
 
@@ -54,7 +64,7 @@ function finish(project: Project, removed: Removed, { dryRun = false }: Flags, o
       [anchors, "judge anchor", ""],
     ] as const
   ).flatMap(([count, noun, what]) => (count > 0 ? [["", plural(count, noun), output.ink("dim", what)]] : []));
-  const unreachable = rows.length > 0 ? outOfReach(project, removed) : [];
+  const unreachable = rows.length > 0 ? outOfReach(project, removed, dryRun) : [];
   const title = (text: string): string => output.ink("bold", text);
   output.print(
     rows.length === 0
@@ -73,7 +83,8 @@ function finish(project: Project, removed: Removed, { dryRun = false }: Flags, o
   return { result: { dryRun, ...removed, unreachable }, faults, exit: left.length > 0 ? EXIT.conflict : EXIT.ok };
 }
 
-function outOfReach({ engine }: Project, { sources, missing, later = [] }: Removed): string[] {
+function outOfReach({ engine }: Project, removed: Removed, dryRun: boolean): string[] {
+  const { sources, missing, later = [], notRewritten = dryRun && removed.later ? [] : undefined } = removed;
   return [
     sources.length > 0
       ? `Git history, other checkouts and published packages may hold earlier versions of ${listed(sources)}.`
@@ -86,7 +97,12 @@ function outOfReach({ engine }: Project, { sources, missing, later = [] }: Remov
     "Copies: imported files, your tracing backend, the provider's logs, reports, downloads and cases pasted elsewhere.",
     "Backups, snapshots and free disk blocks.",
     engine === "postgres" &&
-      "PostgreSQL keeps deleted rows in its files until their space is used again or VACUUM FULL runs, and in its write-ahead log, archives and replicas.",
+      !notRewritten &&
+      "PostgreSQL's table files keep deleted rows until their space is used again or VACUUM FULL runs.",
+    notRewritten?.[0] &&
+      `PostgreSQL's files of ${notRewritten.join(", ")} may still hold deleted rows. Have their owner run: VACUUM FULL ${notRewritten.join(", ")}`,
+    engine === "postgres" &&
+      "PostgreSQL's write-ahead log until it is recycled, its archives, replicas and server logs.",
     engine === "postgres" && "Other machines' .stillpass folders, until stillpass retention runs on each.",
   ].filter((text) => typeof text === "string");
 }

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { EXIT, type Fault, StillpassError, usageError } from "../../base/errors.js";
-import { plural } from "../../base/text.js";
+import { clip, plural } from "../../base/text.js";
 import { nameOf } from "../../jobs/about.js";
 import { Helpers } from "../../jobs/import/helpers.js";
 import { importFile } from "../../jobs/import/import-file.js";
@@ -13,14 +13,14 @@ import { withJobs } from "./jobs.js";
 
 export function importJobs(
   paths: string[],
-  flags: { agent?: string; agentVersion?: string },
+  flags: { agent?: string; agentVersion?: string; subjectField?: string },
   output: Output,
 ): Promise<CommandOutcome> {
   const files = paths.flatMap(filesAt);
   const told = defined({ agent: nameOf(flags.agent), version: nameOf(flags.agentVersion) });
   return withJobs(output, async (project) => {
     demand(project, "traces", "Importing jobs");
-    const intake = await Intake.open(project, Object.keys(told).length > 0 ? told : undefined);
+    const intake = await Intake.open(project, Object.keys(told).length > 0 ? told : undefined, flags.subjectField);
     const faults: Fault[] = [];
     const helpers = new Helpers(intake);
     try {
@@ -42,8 +42,21 @@ export function importJobs(
         "No trace shows a model call, a tool or an agent, in the GenAI, OpenInference or AI SDK conventions.";
       output.warn({ code: "jobs.no-agent", message });
     }
-    return { result: counts, faults, exit: faults.length > 0 ? EXIT.usage : EXIT.ok };
+    const [withoutSubject, unread] = [intake.withoutSubject.size, [...intake.unread].sort()];
+    if (withoutSubject > 0) output.warn(noSubject(withoutSubject, unread));
+    const result = { ...counts, withoutSubject, subjectLikeFields: withoutSubject > 0 ? unread : [] };
+    return { result, faults, exit: faults.length > 0 ? EXIT.usage : EXIT.ok };
   });
+}
+
+function noSubject(jobs: number, fields: string[]): Fault {
+  const candidates =
+    fields.length > 0 ? `These fields look like one: ${clip(fields.join(", "), 300)}.` : "No field looks like one.";
+  return {
+    code: "jobs.no-subject",
+    message: `${plural(jobs, "job has", "jobs have")} no data subject, by which erase could find ${jobs === 1 ? "it" : "them"}. ${candidates}`,
+    hint: "If a field names the person, import again with --subject-field <field>.",
+  };
 }
 
 function filesAt(path: string): string[] {
@@ -55,7 +68,7 @@ function filesAt(path: string): string[] {
   return names.sort().flatMap((name) => filesAt(join(path, name)));
 }
 
-function summary({ added, spans, extended, repeatedJobs, repeatedSpans, erased }: IntakeCounts): string {
+function summary({ added, spans, extended, repeatedJobs, repeatedSpans, erased, renamed }: IntakeCounts): string {
   const repeated = [
     repeatedJobs > 0 && plural(repeatedJobs, "job"),
     repeatedSpans > 0 && plural(repeatedSpans, "span"),
@@ -64,6 +77,7 @@ function summary({ added, spans, extended, repeatedJobs, repeatedSpans, erased }
     `Added ${plural(added, "job")}${added > 0 && spans > 0 ? `, from ${plural(spans, "span")}` : ""}.`,
     added === 0 && extended > 0 && `${plural(spans, "span")} joined earlier jobs.`,
     repeatedJobs + repeatedSpans > 0 && `There already: ${repeated.filter(Boolean).join(" and ")}.`,
+    renamed > 0 && `${plural(renamed, "earlier turn")} got a new data subject.`,
     erased > 0 && `Kept out by an erasure: ${plural(erased, "job")}.`,
     added > 0 && "See them with: stillpass jobs list",
   ]

@@ -27,6 +27,7 @@ export function declareJobs(program: Command, dispatch: Dispatch): void {
     .argument("<file...>", "JSON, JSON Lines or protobuf, also gzipped; a folder of such files; or - for stdin")
     .option("--agent <name>", "their agent, in place of what traces and transcripts say")
     .option(VERSION, "their version, in place of what traces and transcripts say")
+    .option("--subject-field <field>", "the field or attribute that names the data subject, such as requester.id")
     .action((files, flags) =>
       dispatch("jobs import", async (output) =>
         (await import("../commands/jobs-import.js")).importJobs(files, flags, output),
@@ -36,6 +37,7 @@ export function declareJobs(program: Command, dispatch: Dispatch): void {
     .addOption(
       new Option("--status <status>", "only jobs that ended so").choices(["completed", "failed", "incomplete"]),
     )
+    .option("--search <words>", "only jobs whose content holds every word, in any letter case; or a job's id")
     .option("--thread <thread>", "only this conversation's jobs")
     .option("--subject <subject>", "only jobs about this person")
     .option("--limit <n>", "how many, up to 10,000", jobCount, 20)

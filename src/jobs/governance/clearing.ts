@@ -21,6 +21,8 @@ export interface Cleared {
   missing: { file: string; job: string }[];
   /** What could not be cleared now. The removal stays open until it can. */
   left: Fault[];
+  /** Set once PostgreSQL's tables are rewritten: those that only their owner may rewrite. */
+  notRewritten?: string[];
 }
 
 export class Clearing {
@@ -28,7 +30,12 @@ export class Clearing {
   /** The ids of the jobs that were erased or have expired. */
   readonly gone: Set<string>;
   readonly isDry: boolean;
-  readonly done: Pick<Cleared, "cases" | "runs" | "missing" | "left"> = { cases: [], runs: [], missing: [], left: [] };
+  readonly done: Pick<Cleared, "cases" | "runs" | "missing" | "left" | "notRewritten"> = {
+    cases: [],
+    runs: [],
+    missing: [],
+    left: [],
+  };
   readonly anchors = new Set<string>();
   readonly labels = new Set<string>();
   /** By suite, the removed cases' new names by their old ones. */

@@ -5,16 +5,18 @@ import { audit } from "../../store/audit.js";
 import type { Project } from "../../store/project.js";
 import { demand } from "../../store/roles.js";
 import type { Db } from "../../store/schema.js";
+import { nameOf } from "../about.js";
 import type { Job, JobHead } from "../job.js";
 import { mapLeaves, SHORTEST_VALUE } from "../keep/redactor.js";
-import { readJobs, selectJobs } from "../queries.js";
+import { readJobs, type SimilarSubject, selectJobs, similarSubjects } from "../queries.js";
 import { takeInSpool } from "../spool.js";
+import { isEmail, subjectKey } from "../subjects.js";
 import { idsOfSubject, JOBS_LOCK, rewriteContent, slices } from "../write.js";
 import { type Cleared, ERASED } from "./clearing.js";
-import { rememberErased } from "./erased.js";
+import { rememberErased, wasErased } from "./erased.js";
 import { HELD_BY, holdsOn } from "./holds.js";
 import { finishRemovals, rehearseClearing, removeJobs } from "./removal.js";
-import { subjectOfThread, threadsWith } from "./threads.js";
+import { isWhollyOf, threadsWith } from "./threads.js";
 
 /** Short texts and single words are as likely another job's own. */
 const QUOTABLE = /^(?=.*[\s@\d]).{6,}/s;
@@ -27,24 +29,33 @@ export interface Erasure extends Cleared {
   later: string[];
   /** What the spool holds, and could not be read. */
   unread: Fault[];
+  /** The subject has jobs, or was erased before. */
+  isKnown: boolean;
+  /** They may be the same person, and stay. */
+  similar: SimilarSubject[];
 }
 
-export async function erase(project: Project, subject: string, { dryRun = false } = {}): Promise<Erasure> {
+export async function erase(project: Project, given: string, { dryRun = false } = {}): Promise<Erasure> {
   demand(project, "admin", "Erasing");
+  const subject = nameOf(given) ?? given;
   const { actor, clock } = project;
   const unread = await takeInSpool(project);
-  const { holds, ids, later } = await project.exclusively(JOBS_LOCK, async (db) => {
+  const similar = await similarSubjects(project.db, subject);
+  const { holds, ids, later, isKnown } = await project.exclusively(JOBS_LOCK, async (db) => {
     const own = await idsOfSubject(db, subject);
     const { unnamed, shared } = await inThreads(db, subject, new Set(own));
     const ids = [...own, ...idsOf(unnamed)];
     const named = await selectJobs(db, { subject }).select(HELD_BY).execute();
     const holds = [...new Set([{ subject }, ...named, ...unnamed].flatMap(await holdsOn(db)))];
-    const found = { holds, ids, later: shared.flatMap(({ later }) => later) };
+    const isKnown = ids.length > 0 || (await wasErased(db, subject));
+    const found = { holds, ids, isKnown, later: shared.flatMap(({ later }) => later) };
     if (dryRun) return found;
     if (holds[0]) {
       await audit(db, { at: clock.now(), actor, action: "erasure.refused", target: holds[0].id });
       return found;
     }
+    // A name that was mistyped must not count as erased the next time.
+    if (!isKnown) return found;
     for (const thread of shared) await removeQuotes(db, subject, thread);
     await rememberErased(db, subject, clock.now());
     await removeJobs(db, project, "erasure", ids);
@@ -58,7 +69,7 @@ export async function erase(project: Project, subject: string, { dryRun = false 
     });
   }
   const cleared = await (dryRun ? rehearseClearing(project, ids) : finishRemovals(project, true, true));
-  return { jobs: ids.length, later, unread, ...cleared };
+  return { jobs: ids.length, later, unread, isKnown, similar, ...cleared };
 }
 
 interface Thread {
@@ -70,7 +81,7 @@ interface Thread {
 async function inThreads(db: Db, subject: string, own: Set<string>): Promise<{ unnamed: JobHead[]; shared: Thread[] }> {
   const isTheirs = (job: JobHead): boolean => own.has(job.id);
   const threads = await threadsWith(db, { subject }, isTheirs);
-  const isWholly = (jobs: JobHead[]): boolean => subjectOfThread(jobs) === subject;
+  const isWholly = (jobs: JobHead[]): boolean => isWhollyOf(jobs, own);
   const shared = threads
     .filter((jobs) => !isWholly(jobs))
     .map((jobs) => ({
@@ -84,7 +95,13 @@ async function inThreads(db: Db, subject: string, own: Set<string>): Promise<{ u
 async function removeQuotes(db: Db, subject: string, { own, later }: Thread): Promise<void> {
   const quotes = new Masker({ literals: subject.length >= SHORTEST_VALUE ? [subject] : [], patterns: [] });
   for (const ids of slices(own))
-    for (const job of await readJobs(db, ids)) for (const text of saidIn(job)) quotes.add(text);
+    for (const job of await readJobs(db, ids)) {
+      // The job may spell an e-mail address in another letter case.
+      const names = [job.subject ?? "", ...(job.otherSubjects ?? [])].filter(
+        (name) => subjectKey(name) === subjectKey(subject),
+      );
+      for (const text of [...names.filter(isEmail), ...saidIn(job)]) quotes.add(text);
+    }
   const without = (leaf: string | number | bigint): unknown =>
     typeof leaf === "string" ? quotes.replace(leaf, () => ERASED) : leaf;
   for (const id of later) await rewriteContent(db, id, <T>(value: T) => mapLeaves(value, without) as T);

@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import { hashOf } from "../../base/hash.js";
 import type { Db } from "../../store/schema.js";
 import type { JobHead } from "../job.js";
+import { subjectKey } from "../subjects.js";
 import { slices } from "../write.js";
 
 type Personal = Pick<JobHead, "id" | "subject" | "startedAt">;
@@ -14,10 +15,19 @@ export async function erasedAmong(db: Db, jobs: (Personal & { otherSubjects?: st
   const erased = new Set<string>();
   if (salt === undefined) return erased;
   const each = jobs.flatMap(({ id, startedAt, subject, otherSubjects = [] }) =>
-    [subject, ...otherSubjects].map((subject) => ({ id, startedAt, subject })),
+    [subject, ...otherSubjects].flatMap(spellingsOf).map((subject) => ({ id, startedAt, subject })),
   );
   for (const some of slices(each)) for (const id of await erasedIn(db, salt, some)) erased.add(id);
   return erased;
+}
+
+/** Release 0.1.0 remembered an e-mail address in the letter case that was given. */
+function spellingsOf(subject: string | null): (string | null)[] {
+  return subject === null ? [null] : [...new Set([subject, subjectKey(subject)])];
+}
+
+export async function wasErased(db: Db, subject: string): Promise<boolean> {
+  return (await erasedAmong(db, [{ id: "", startedAt: 0, subject }])).size > 0;
 }
 
 async function erasedIn(db: Db, salt: string, jobs: Personal[]): Promise<string[]> {
@@ -50,7 +60,7 @@ export async function rememberErased(db: Db, subject: string, at: number): Promi
   const salt = (await saltOf(db)) ?? randomBytes(16).toString("hex");
   await db
     .insertInto("erased_subjects")
-    .values({ digest: hashOf([salt, subject]), salt, at })
+    .values({ digest: hashOf([salt, subjectKey(subject)]), salt, at })
     .onConflict((conflict) => conflict.column("digest").doUpdateSet({ at }))
     .execute();
 }

@@ -9,9 +9,10 @@ import type { Db } from "../../store/schema.js";
 import type { JobHead } from "../job.js";
 import { countJobs, findJob } from "../queries.js";
 import { takeInSpool } from "../spool.js";
+import { subjectKey } from "../subjects.js";
 import { idsOfSubject, JOBS_LOCK, slices } from "../write.js";
 import { entries } from "./ledger.js";
-import { subjectOfThread, threadsWith } from "./threads.js";
+import { isWhollyOf, threadsWith } from "./threads.js";
 
 export const HOLD_SCOPES = ["subject", "job", "tenant", "agent", "all"] as const;
 
@@ -67,6 +68,7 @@ export async function countHeld(db: Db, { scope, value }: Hold): Promise<number>
 }
 
 function covers({ scope, value }: Hold, job: Partial<Holdable>): boolean {
+  if (scope === "subject") return job.subject != null && subjectKey(job.subject) === subjectKey(value);
   return scope === "all" || job[scope === "job" ? "id" : scope] === value;
 }
 
@@ -79,9 +81,10 @@ export async function holdsOn(db: Db): Promise<(job: Partial<Holdable>) => Hold[
   const on = (job: Partial<Holdable>): Hold[] =>
     holds.filter((hold) => covers(hold, job) || through.get(job.id)?.has(hold));
   for (const hold of holds.filter(({ scope }) => scope === "subject")) {
-    for (const id of await idsOfSubject(db, hold.value)) add(id, [hold]);
-    for (const jobs of await threadsWith(db, { subject: hold.value }, (job) => covers(hold, job)))
-      if (subjectOfThread(jobs) === hold.value) for (const { id } of jobs) add(id, [hold]);
+    const ids = new Set(await idsOfSubject(db, hold.value));
+    for (const id of ids) add(id, [hold]);
+    for (const jobs of await threadsWith(db, { subject: hold.value }, ({ id }) => ids.has(id)))
+      if (isWhollyOf(jobs, ids)) for (const { id } of jobs) add(id, [hold]);
   }
   const own = new Map<string, Hold[]>();
   for (const ids of slices([...new Set(kept.flatMap(({ jobs }) => jobs))])) {

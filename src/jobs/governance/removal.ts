@@ -3,9 +3,6 @@
  * still to be cleared. Clearing can be repeated, so whichever call comes next finishes a removal that was killed.
  */
 import { randomBytes } from "node:crypto";
-import { sql } from "kysely";
-import type { Fault } from "../../base/errors.js";
-import { messageOf } from "../../base/text.js";
 import { purgeEnded } from "../../fleet/register.js";
 import { audit } from "../../store/audit.js";
 import type { Project } from "../../store/project.js";
@@ -18,6 +15,7 @@ import { type Cleared, Clearing } from "./clearing.js";
 import { type Cause, noteRemoved } from "./erased.js";
 import { listHolds } from "./holds.js";
 import { enter, entries, publishRemoved, selectGone, strike } from "./ledger.js";
+import { rebuildFile, rewriteTables } from "./vacuum.js";
 
 /** Call it under `JOBS_LOCK`. */
 export async function removeJobs(db: Db, { actor, clock }: Project, cause: Cause, ids: string[]): Promise<void> {
@@ -64,8 +62,15 @@ export async function finishRemovals(project: Project, thorough: boolean, hasRem
   // A coordinator that was killed leaves its cases in the queue.
   if (project.engine === "postgres" && pending.length > 0) await purgeEnded(db);
   // A removal that a file keeps open is not worth a rebuild on every unattended call.
-  if (project.engine === "sqlite" && pending.length + all.length > 0 && (isCleared || thorough || hasRemoved))
-    clearing.done.left.push(...(await rebuild(project)));
+  const isDue = isCleared || thorough || hasRemoved;
+  if (project.engine === "sqlite" && pending.length + all.length > 0 && isDue)
+    clearing.done.left.push(...(await rebuildFile(project)));
+  // A rewrite locks the team's tables, which is too much for a retention that may run every hour.
+  if (project.engine === "postgres" && pending.some(({ action }) => action === "erasure") && isDue) {
+    const { faults, refused } = await rewriteTables(project);
+    clearing.done.left.push(...faults);
+    if (faults.length === 0) clearing.done.notRewritten = refused;
+  }
   const cleared = clearing.report();
   if (cleared.left.length > 0 || (pending.length === 0 && cleared.cases.length === 0)) return cleared;
 
@@ -88,18 +93,4 @@ export async function finishRemovals(project: Project, thorough: boolean, hasRem
 
 async function goneJobs(db: Db): Promise<Set<string>> {
   return new Set((await selectGone(db).execute()).map(({ job }) => job));
-}
-
-/** Deleted rows are zeroed, but SQLite leaves old copies behind when it moves rows between pages. */
-async function rebuild({ db, place }: Project): Promise<Fault[]> {
-  try {
-    // The copy would otherwise be made in memory.
-    await sql`pragma temp_store = file`.execute(db);
-    await sql`vacuum`.execute(db);
-    return [];
-  } catch (thrown) {
-    const message = `The jobs are deleted, but stray copies of their rows may stay until the file is rebuilt. ${messageOf(thrown)}`;
-    const hint = "A rebuild needs as much free room as the file takes, beside it and in the temporary folder.";
-    return [{ code: "removal.not-rebuilt", file: place, message, hint }];
-  }
 }

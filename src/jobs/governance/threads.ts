@@ -18,7 +18,6 @@ export async function threadsWith(db: Db, filter: JobFilter, fits: (job: JobHead
 }
 
 /** A job that names nobody is about the only person whom its thread names, as a turn before signing in is. */
-export function subjectOfThread(jobs: JobHead[]): string | undefined {
-  const [only, another] = new Set(jobs.flatMap(({ subject }) => subject ?? []));
-  return another === undefined ? only : undefined;
+export function isWhollyOf(thread: JobHead[], ownIds: Set<string>): boolean {
+  return thread.every(({ id, subject }) => subject === null || ownIds.has(id));
 }

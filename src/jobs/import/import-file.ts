@@ -11,7 +11,7 @@ import { formatOfBytes, formatOfValue } from "./formats.js";
 import type { Helpers } from "./helpers.js";
 import { type Found, jsonValues } from "./json-values.js";
 import { isProtobuf, protobufValues } from "./protobuf-values.js";
-import { isMessage, isTranscript, jobsOfTranscript } from "./transcripts.js";
+import { isMessage, isTranscript, readTranscript } from "./transcripts.js";
 
 const HEAD_BYTES = 1024;
 const MOST_FAULTS = 5;
@@ -111,12 +111,9 @@ class FileReading {
         for (const item of value) if (this.#understood > 0 || this.faults.length === 0) this.#take(item, line);
       } else if (isRequest(value)) this.#read(() => intake.add(intake.packer.request(value)));
       else if (isObject(value) && value.kind === RECORD_KIND) this.#read(() => addRecord(value, intake));
-      else if (isTranscript(value)) {
-        this.#read(() => {
-          for (const job of jobsOfTranscript(value, intake.packer.rules.told ?? {}, intake.now()))
-            intake.add(intake.packer.job(job));
-        });
-      } else if (isMessage(value)) this.#gather(value);
+      else if (isTranscript(value))
+        this.#read(() => intake.addConversation(readTranscript(value, intake.packer.rules, intake.now())));
+      else if (isMessage(value)) this.#gather(value);
       // Protobuf's JSON leaves out an empty list.
       else if (!isObject(value) || Object.keys(value).length > 0) this.#unknown(formatOfValue(value), line);
     } catch (thrown) {

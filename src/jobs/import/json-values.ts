@@ -1,6 +1,6 @@
 /** The values of a JSON or JSON Lines file of any size. */
-import { JSONParser } from "@streamparser/json";
-import { parseJson } from "../../base/json.js";
+import { Tokenizer, TokenParser } from "@streamparser/json";
+import { exactInteger, parseJson } from "../../base/json.js";
 import { lineSplitter } from "../../base/lines.js";
 import { messageOf } from "../../base/text.js";
 import { RESOURCE_LISTS, SCOPE_LISTS } from "../otlp/request.js";
@@ -65,9 +65,18 @@ const OTLP_PARTS = RESOURCE_LISTS.flatMap((list) => [
   `$.${list}.*.scopeLogs.*.logRecords.*`,
 ]);
 
+/** Keeps every digit of a long id, as `parseJson` does. */
+class ExactTokenizer extends Tokenizer {
+  protected override parseNumber(text: string): number {
+    return /^-?\d{16,}$/.test(text) ? (exactInteger(text) as number) : Number(text);
+  }
+}
+
 /** Without `paths` it is an export request, and each span comes out as a request of its own. */
 function documentReader(paths: string[] | undefined, found: (Found | Flaw)[]): Feed {
-  const parser = new JSONParser({ paths: paths ?? OTLP_PARTS, keepStack: false, separator: "" });
+  const tokenizer = new ExactTokenizer({ separator: "" });
+  const parser = new TokenParser({ paths: paths ?? OTLP_PARTS, keepStack: false, separator: "" });
+  tokenizer.onToken = (token) => parser.write(token);
   let [line, unended, seen] = [1, 0, false];
   let group: { at: unknown; resource?: unknown; items: unknown[]; isLogs?: boolean } = { at: undefined, items: [] };
   const release = (): void => {
@@ -97,10 +106,10 @@ function documentReader(paths: string[] | undefined, found: (Found | Flaw)[]): F
   return (text) => {
     try {
       for (const piece of text?.split(/(?<=\n)/) ?? []) {
-        parser.write(piece);
+        tokenizer.write(piece);
         if (piece.endsWith("\n")) line++;
       }
-      if (text === undefined && !parser.isEnded) parser.end();
+      if (text === undefined) for (const stage of [tokenizer, parser]) if (!stage.isEnded) stage.end();
     } catch (thrown) {
       const why =
         text === undefined ? "it ends too early" : messageOf(thrown).replace(/ (at (chunk )?position|in state).*/s, "");

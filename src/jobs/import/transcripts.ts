@@ -4,20 +4,16 @@ import { isObject, type JsonObject } from "../../base/json.js";
 import { TraceRecorder } from "../../trace/recorder.js";
 import { recordTranscript } from "../../trace/transcript.js";
 import { contentText, type Field, instructions, jsonText, nonEmpty, object } from "../../wire/fields.js";
-import { NAMES, type Names, namesOf, readLabels } from "../about.js";
+import { fieldFor, nameOf, namesOf, readLabels } from "../about.js";
+import type { Conversation } from "../conversations.js";
 import type { Job } from "../job.js";
 import { numberOf, readMessages, turnsOf } from "../messages.js";
+import type { PackerRules } from "../packer.js";
+import { readSubjects, type Subjects } from "../subjects.js";
 import { totalsOf } from "../totals.js";
 import { Flaw } from "./bytes.js";
 
 const LISTS = ["messages", "conversation", "conversations", "contents"];
-const OTHER_NAMES: Record<keyof Names, string[]> = {
-  agent: [],
-  version: [],
-  tenant: ["tenantId", "tenant_id"],
-  thread: ["threadId", "thread_id", "conversationId", "conversation_id", "sessionId", "session_id", "id"],
-  subject: ["user", "userId", "user_id"],
-};
 const TIMES = ["startedAt", "timestamp", "createdAt", "created_at", "created"];
 
 export function isMessage(value: unknown): value is JsonObject {
@@ -29,26 +25,30 @@ export function isTranscript(value: unknown): value is JsonObject {
 }
 
 /** A job's id comes from what was said, so that a conversation which has grown adds only its new turns. */
-export function jobsOfTranscript(transcript: JsonObject, told: Names, now: number): Job[] {
+export function readTranscript(transcript: JsonObject, { told, subjectField }: PackerRules, now: number): Conversation {
   const fields = { ...object(transcript.metadata), ...transcript };
   const first = (keys: string[]): Field =>
     keys.map((key) => fields[key]).find((value) => value != null && value !== "");
   const list = LISTS.map((key) => transcript[key]).find(Array.isArray);
   const messages = [...instructions(contentText(transcript.system)), ...readMessages(list)];
-  const said = Object.fromEntries(NAMES.map((name) => [name, first([name, ...OTHER_NAMES[name]])]));
-  if (isObject(said.subject)) said.subject = said.subject.id;
-  const names = namesOf({ ...said, thread: said.thread ?? hashOf(messages), ...told });
+  const { subjects, unread } = subjectsOf(transcript, fields.subject, subjectField);
+  const [subject, ...others] = subjects;
+  const [tenant, thread] = [fieldFor("tenant", fields), fieldFor("thread", fields) ?? first(["id"])];
+  const said = { agent: fields.agent, version: fields.version, tenant, thread: thread ?? hashOf(messages), subject };
+  const names = namesOf({ ...said, ...told });
   const startedAt = timeOf(first(TIMES)) ?? now;
   const turns = turnsOf(messages);
-  return turns.map(({ input, output, messages: own }, index): Job => {
+  // Not the names that the command gave, so that importing it under others adds nothing.
+  const idOf = (index: number, about: unknown): string =>
+    hashOf([tenant, about, names.thread, index, turns[index]?.messages]);
+  const jobs = turns.map(({ input, output, messages: own }, index): Job => {
     const recorder = new TraceRecorder(() => 0);
     recordTranscript(recorder, own, nonEmpty(fields.model));
     const trace = recorder.steps().length > 0 ? { steps: recorder.steps() } : null;
     const error =
       index === turns.length - 1 && fields.error ? jsonText(object(fields.error).message ?? fields.error) : undefined;
     return {
-      // Not the names that the command gave, so that importing it under others adds nothing.
-      id: hashOf([said.tenant, said.subject, names.thread, index, own]),
+      id: idOf(index, subject),
       ...names,
       labels: readLabels(fields.labels),
       status: error === undefined ? (output === undefined ? "incomplete" : "completed") : "failed",
@@ -63,8 +63,23 @@ export function jobsOfTranscript(transcript: JsonObject, told: Names, now: numbe
       error,
       context: object(fields.context),
       trace,
+      otherSubjects: others.length > 0 ? others : undefined,
     };
   });
+  return { jobs, subjects, unread, hasId: thread !== undefined, idOf };
+}
+
+/** `subject` is our word for the person, and a ticket's or an e-mail's for its title. */
+function subjectsOf(transcript: JsonObject, written: Field, field: string | undefined): Subjects {
+  const read = readSubjects(transcript, field);
+  const own = field === undefined ? nameOf(isObject(written) ? written.id : written) : undefined;
+  if (own === undefined || read.subjects.includes(own)) return read;
+  const similar = /\s/.test(own) && read.unread.some((path) => !/(^|\.)subject\b/.test(path));
+  if (read.subjects.length === 0 && !similar) return { subjects: [own], unread: [] };
+  throw new Flaw(
+    'it has "subject" beside another field that names a person, so "subject" may be a title. ' +
+      "Say which field is the data subject, such as with --subject-field user_id or --subject-field subject",
+  );
 }
 
 /** Retention goes by it, so one that may be misread is refused. Without a zone it is UTC. */

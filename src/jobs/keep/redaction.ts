@@ -2,9 +2,9 @@
 import { usageError } from "../../base/errors.js";
 import { canonicalJson, isObject, type Json, mapValues } from "../../base/json.js";
 import { MASKED, type Masker } from "../../base/mask.js";
+import { KEY } from "../../base/secrets/keys.js";
 import { clip } from "../../base/text.js";
 import { listKnown } from "../../suite/spelling.js";
-import { KEY } from "../keys.js";
 import { mapLeaves, Redactor, SHORTEST_VALUE } from "./redactor.js";
 
 const URL_PASSWORD = /(?<=:\/\/[^\s/:@"]{0,200}:)[^\s/@"]{1,200}(?=@)/g;

@@ -39,11 +39,14 @@ export function namesIn(spans: Span[]): Names {
 /** Everyone else whom a span names, as when one trace serves a batch of people. */
 export function otherSubjectsIn(spans: Span[], first: string | null | undefined): string[] | undefined {
   let others: Set<string> | undefined;
-  for (const { told, names } of spans) {
-    for (const subject of [told?.subject, names?.subject])
-      if (subject !== undefined && subject !== first) others = (others ?? new Set<string>()).add(subject);
-  }
+  for (const span of spans)
+    for (const subject of subjectsOfSpan(span))
+      if (subject !== first) others = (others ?? new Set<string>()).add(subject);
   return others && [...others];
+}
+
+export function subjectsOfSpan({ told, names, otherSubjects = [] }: Span): string[] {
+  return [told?.subject, names?.subject, ...otherSubjects].filter((subject) => subject !== undefined);
 }
 
 /** For a job whose steps are counted and not kept. */

@@ -1,6 +1,6 @@
 /** Attributes, from OTLP's typed values to plain ones. */
-import { isObject, type Json, type JsonObject } from "../../base/json.js";
-import { type Field, jsonText, list, object, objects, string } from "../../wire/fields.js";
+import { asText, isObject, type Json, type JsonObject } from "../../base/json.js";
+import { type Field, list, object, objects, string } from "../../wire/fields.js";
 import type { ModelReply } from "../../wire/types.js";
 import { numberOf, readMessages, structured } from "../messages.js";
 import type { Attributes, Reading } from "./span.js";
@@ -16,7 +16,7 @@ export function plainValue(typed: Field): Json | undefined {
   const { stringValue, intValue, doubleValue, boolValue, arrayValue, kvlistValue } = object(typed);
   if (stringValue != null) return stringValue;
   // An id may be too long for a number.
-  if (intValue != null) return Number.isSafeInteger(numberOf(intValue)) ? numberOf(intValue) : jsonText(intValue);
+  if (intValue != null) return Number.isSafeInteger(numberOf(intValue)) ? numberOf(intValue) : asText(intValue);
   if (doubleValue != null) return numberOf(doubleValue);
   if (arrayValue) return list(object(arrayValue).values).map((item) => plainValue(item) ?? null);
   if (kvlistValue) return { ...attributesOf(object(kvlistValue).values) } as JsonObject;

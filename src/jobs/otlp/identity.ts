@@ -1,10 +1,13 @@
 /** What a span, or its resource, says of whose job it is. */
-import { NAMES, nameOf, readLabels } from "../about.js";
+import type { JsonObject } from "../../base/json.js";
+import { fieldFor, NAMES, nameOf, readLabels } from "../about.js";
+import { readSubjects } from "../subjects.js";
 import { firstOf } from "./attributes.js";
-import type { Attributes, Span } from "./span.js";
+import { type Attributes, fill, type Span } from "./span.js";
 
-/** The AI SDK lets its callers add attributes under this prefix only. */
+/** The AI SDK puts its callers' attributes under this prefix, and from version 7 on under the next. */
 const METADATA = "ai.telemetry.metadata.";
+export const RUNTIME_CONTEXT = "ai.settings.context.";
 const ASSOCIATION = "traceloop.association.properties.";
 
 const USUAL = Object.entries({
@@ -19,23 +22,18 @@ const USUAL = Object.entries({
     `${METADATA}sessionId`,
     `${ASSOCIATION}session_id`,
   ],
-  subject: [
-    "user.id",
-    "enduser.id",
-    "enduser.pseudo.id",
-    `${METADATA}userId`,
-    `${ASSOCIATION}user_id`,
-    "langfuse.user.id",
-    "user.hash",
-    "user.email",
-    "user.name",
-  ],
 });
-const ours = (name: string): string[] => [`stillpass.${name}`, `${METADATA}stillpass.${name}`];
+const ours = (name: string): string[] => ["", METADATA, RUNTIME_CONTEXT].map((prefix) => `${prefix}stillpass.${name}`);
 const TOLD = NAMES.map((name): [string, string[]] => [name, ours(name)]);
 const [LEVEL, COMPARTMENTS] = [ours("level"), ours("compartments")];
 
-export function identityOf(attributes: Attributes): Pick<Span, "told" | "names" | "labels"> {
+export interface Identity extends Pick<Span, "told" | "names" | "labels" | "otherSubjects"> {
+  /** Attributes that may name a person, and were not read. */
+  unread: string[];
+}
+
+/** `context` holds the caller's own fields, and `subjectField` is the user's choice of an attribute. */
+export function identityOf(attributes: Attributes, context?: JsonObject, subjectField?: string): Identity {
   const read = (table: [string, string[]][]): Record<string, string> | undefined => {
     let names: Record<string, string> | undefined;
     for (const [field, keys] of table) {
@@ -48,9 +46,17 @@ export function identityOf(attributes: Attributes): Pick<Span, "told" | "names" 
   };
   const [level, compartments] = [firstOf(attributes, LEVEL), firstOf(attributes, COMPARTMENTS)];
   const isLabelled = level !== undefined || compartments !== undefined;
+  const fields = context ? Object.assign(Object.create(attributes), { context }) : attributes;
+  const { subjects, unread } = readSubjects(fields, subjectField);
+  // Several people may have one name, so it counts only where there is no id.
+  const [subject = subjectField ? undefined : nameOf(attributes["user.name"]), ...others] = subjects;
+  const own = { subject, tenant: nameOf(fieldFor("tenant", context)), thread: nameOf(fieldFor("thread", context)) };
+  const usual = read(USUAL);
   return {
     told: read(TOLD),
-    names: read(USUAL),
+    names: (subject ?? own.tenant ?? own.thread) ? fill(usual ?? {}, own) : usual,
+    otherSubjects: others.length > 0 ? others : undefined,
+    unread,
     labels: isLabelled ? readLabels({ level, compartments }) : undefined,
   };
 }

@@ -5,9 +5,9 @@ import { isObject, type JsonObject } from "../../base/json.js";
 import { amount, defined, type Field, jsonText, nonEmpty, object, objects, string } from "../../wire/fields.js";
 import { lastAsked, numberOf, structured } from "../messages.js";
 import { readAiSdk } from "./ai-sdk.js";
-import { attributesOf, firstOf, nonEmptyObject, plainValue } from "./attributes.js";
+import { attributesOf, firstOf, nonEmptyObject, plainValue, under } from "./attributes.js";
 import { readEvents, readGenAi } from "./genai.js";
-import { identityOf } from "./identity.js";
+import { identityOf, RUNTIME_CONTEXT } from "./identity.js";
 import { readOpenInference } from "./openinference.js";
 import { type Attributes, fill, type Reading, type Span, type SpanEvent, spanOf } from "./span.js";
 import { usageOf } from "./usage.js";
@@ -15,6 +15,10 @@ import { usageOf } from "./usage.js";
 export interface SpanSink {
   addSpan(traceId: string, span: Span): void;
   reject(why: string): void;
+  /** The attribute that names the data subject, in place of the usual ones. */
+  subjectField?: string;
+  /** Collects the attributes that may name a person, and were not read. */
+  unread?: Set<string>;
 }
 
 /** `batches` is Grafana Tempo's name for the first. */
@@ -59,13 +63,19 @@ function readSpan(written: JsonObject, resource: Attributes, sink: SpanSink): vo
   if (traceId.startsWith(EVAL_TRACE)) return;
   const own = attributesOf(written.attributes, resource);
   const events = objects(written.events).map(eventOf);
-  const { told, names, labels } = identityOf(own);
+  const reading = readingOf(own, events, string(written.name)) ?? {};
+  const runtimeContext = nonEmptyObject(under(own, RUNTIME_CONTEXT));
+  const context = nonEmptyObject(structured(own["stillpass.context"])) ?? reading.context;
+  const fields = runtimeContext ? { ...runtimeContext, ...context } : context;
+  const { told, names, otherSubjects, labels, unread } = identityOf(own, fields, sink.subjectField);
+  for (const key of unread) sink.unread?.add(key);
   const [parent, error] = [idOf(written.parentSpanId, 8), errorOf(object(written.status), own, events)];
   const span = spanOf(
-    { id, parent, start, end: Math.max(start, end ?? 0), error, told, names, labels },
-    readingOf(own, events, string(written.name)) ?? {},
+    { id, parent, start, end: Math.max(start, end ?? 0), error, told, names, otherSubjects, labels },
+    reading,
   );
-  span.context = nonEmptyObject(structured(own["stillpass.context"])) ?? span.context;
+  // The AI SDK repeats its context in every span.
+  span.context = context ?? (span.kind === "agent" ? runtimeContext : undefined);
   if (span.kind === "model" || span.kind === "request" || span.kind === "agent") {
     span.usage = usageOf(own, span.kind !== "request");
     span.usd = amount(firstOf(own, COST));
@@ -101,7 +111,8 @@ function readLogRecord(record: JsonObject, resource: Attributes, sink: SpanSink)
   if (!traceId || !parent || !start) sink.reject(`a GenAI event has no ${start ? "span" : "time"}`);
   else if (!traceId.startsWith(EVAL_TRACE)) {
     const id = hashOf([parent, start, reading, error]);
-    sink.addSpan(traceId, { ...reading, ...identityOf(own), kind: "event", id, parent, start, end: start, error });
+    const { unread: _, ...identity } = identityOf(own, undefined, sink.subjectField);
+    sink.addSpan(traceId, { ...reading, ...identity, kind: "event", id, parent, start, end: start, error });
   }
 }
 

@@ -44,6 +44,8 @@ export interface Span extends Reading {
   /** By `stillpass.*` attributes, which outrank the conventions' own. */
   told?: Names;
   names?: Names & { service?: string };
+  /** Further names of people, beside the subject in `names`. */
+  otherSubjects?: string[];
   labels?: JobHead["labels"];
 }
 
@@ -63,6 +65,7 @@ export function spanOf(own: Omit<Span, keyof Reading>, reading: Reading): Span {
     error: own.error,
     told: own.told,
     names: own.names,
+    otherSubjects: own.otherSubjects,
     labels: own.labels,
     kind: reading.kind,
     name: reading.name,

@@ -1,1 +1,0 @@
-export { holdsKey, KEY } from "../base/secrets/keys.js";
