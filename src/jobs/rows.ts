@@ -3,7 +3,7 @@ import { asText, type Json, parseJsonOrThrow, stringifyJson } from "../base/json
 import { clip } from "../base/text.js";
 import type { Tables } from "../store/schema.js";
 import { type JobContent, type JobHead, OPEN_LABELS, restrictionOf } from "./job.js";
-import { jobOf } from "./otlp/assemble.js";
+import { jobOf, type UNHASHED } from "./otlp/assemble.js";
 import type { StoredSpans } from "./otlp/span.js";
 
 const LONGEST_PREVIEW = 160;
@@ -65,7 +65,7 @@ export function previewOf(input: Json | undefined): string {
   return clip(asText(input), LONGEST_PREVIEW).replaceAll("\0", " ").toWellFormed();
 }
 
-export function contentOf(json: string): JobContent {
+export function contentOf(json: string, hash?: typeof UNHASHED): JobContent {
   const stored: JobContent | StoredSpans = parseJsonOrThrow(json);
-  return "spans" in stored ? ownContent(jobOf(stored.traceId, stored.spans)) : stored;
+  return "spans" in stored ? ownContent(jobOf(stored.traceId, stored.spans, hash)) : stored;
 }

@@ -1,5 +1,5 @@
 /** A job's facts, as the terminal and the console write them. */
-import { plural } from "../base/text.js";
+import { formatCount, plural } from "../base/text.js";
 import { type JobContent, type JobHead, restrictionOf } from "./job.js";
 
 const SOURCES = { record: "record()", otlp: "OpenTelemetry", transcript: "a transcript" };
@@ -8,6 +8,11 @@ export function callWords({ modelCalls, toolCalls }: JobHead): string {
   const count = (calls: number | null, noun: string): string =>
     calls === null ? `${noun}s unknown` : plural(calls, noun);
   return `${count(modelCalls, "model call")} · ${count(toolCalls, "tool call")}`;
+}
+
+/** A search by words has no total. */
+export function pageWords(shown: number, total: number | undefined): string {
+  return total === undefined ? `${plural(shown, "job")} shown` : `${formatCount(shown)} of ${plural(total, "job")}`;
 }
 
 export function whyPartial({ source }: Pick<JobHead, "source">): string {

@@ -1,13 +1,15 @@
 import { StillpassError } from "../../base/errors.js";
-import { formatCount, formatSeconds, plural } from "../../base/text.js";
+import { formatCount, formatSeconds } from "../../base/text.js";
 import { readTime, timeWords } from "../../base/time.js";
 import type { JobHead, JobStatus } from "../../jobs/job.js";
-import { countJobs, findJob, type JobFilter, listJobs, previewsOf } from "../../jobs/queries.js";
+import { findJob, type JobFilter, listJobs, previewsOf } from "../../jobs/queries.js";
+import { searchJobs } from "../../jobs/search.js";
 import { takeInSpool } from "../../jobs/spool.js";
+import { pageWords } from "../../jobs/words.js";
 import { type Ink, oneLine, type Style, table } from "../../report/ink.js";
 import { dollars } from "../../report/words.js";
 import { type Project, withProject } from "../../store/project.js";
-import { demand, may } from "../../store/roles.js";
+import { may } from "../../store/roles.js";
 import type { CommandOutcome, Output } from "../output.js";
 
 export interface FilterFlags extends Omit<JobFilter, "version" | "since" | "until"> {
@@ -43,26 +45,28 @@ export function withJobs(output: Output, work: (project: Project) => Promise<Com
   });
 }
 
-export function list(flags: FilterFlags & { limit: number; after?: string }, output: Output): Promise<CommandOutcome> {
+interface ListFlags extends FilterFlags {
+  search?: string;
+  limit: number;
+  after?: string;
+}
+
+export function list(flags: ListFlags, output: Output): Promise<CommandOutcome> {
   return withJobs(output, async (project) => {
     const { db, clock } = project;
-    const filter = filterOf(flags, clock.now());
-    if (filter.subject !== undefined) demand(project, "content", "Looking for a data subject");
+    const query = { ...filterOf(flags, clock.now()), words: flags.search };
     const after = flags.after === undefined ? undefined : await findJob(db, flags.after);
-    const found = await listJobs(db, filter, { limit: flags.limit + 1, after });
-    const jobs = found.slice(0, flags.limit);
+    const { jobs, hasMore, total } = await searchJobs(project, query, { limit: flags.limit, after });
     const mayRead = may(project, "content");
     if (jobs.length > 0) output.print(jobTable(jobs, await previewsOf(db, mayRead ? jobs : []), output.ink));
     else if ((await listJobs(db, {}, { limit: 1 })).length > 0)
       output.print([after ? "No more jobs." : "No job fits."]);
     else
       output.print(["No jobs yet. Wrap your agent in record(), or import traces with: stillpass jobs import <file>"]);
-    if (found.length > jobs.length) {
-      const total = plural(await countJobs(db, filter), "job");
+    if (hasMore)
       output.print([
-        output.ink("dim", `${formatCount(jobs.length)} of ${total}. For the next, add: --after ${jobs.at(-1)?.id}`),
+        output.ink("dim", `${pageWords(jobs.length, total)}. For the next, add: --after ${jobs.at(-1)?.id}`),
       ]);
-    }
     return { result: mayRead ? jobs : jobs.map((job) => ({ ...job, subject: undefined })) };
   });
 }

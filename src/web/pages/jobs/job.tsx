@@ -20,10 +20,7 @@ const MOST_OF_THREAD = 20;
 
 export async function jobPage(site: Site, { db }: Project, job: Job): Promise<string> {
   const { id, agent, tenant, thread, status, input, output, error, history, trace } = job;
-  const turns =
-    thread === null
-      ? []
-      : await listJobs(db, { agent, thread, tenant: tenant ?? undefined }, { limit: MOST_OF_THREAD });
+  const turns = thread === null ? [] : await listJobs(db, { agent, thread, tenant }, { limit: MOST_OF_THREAD });
   const [previews, scores] = [await previewsOf(db, turns), await scoresOf(db, id)];
   return page(
     site,

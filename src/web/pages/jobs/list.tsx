@@ -1,16 +1,18 @@
 /** The list of jobs. Inputs and data subjects are shown only to those who may read content. */
-import { describeFault, type Fault, StillpassError } from "../../../base/errors.js";
+import { DAY_MS } from "../../../base/clock.js";
+import { describeFault, type Fault } from "../../../base/errors.js";
 import { formatCount, formatSeconds, plural } from "../../../base/text.js";
 import { readTime, timeWords } from "../../../base/time.js";
 import { JOB_STATUSES, type JobHead, restrictionOf } from "../../../jobs/job.js";
-import { agentsWithJobs, countJobs, findJob, type JobFilter, listJobs, previewsOf } from "../../../jobs/queries.js";
+import { agentsWithJobs, previewsOf } from "../../../jobs/queries.js";
+import { type JobQuery, searchJobs } from "../../../jobs/search.js";
+import { pageWords } from "../../../jobs/words.js";
 import { Badge, type Html, Notice } from "../../../report/html/parts.js";
 import { Named, Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
 import { dollars } from "../../../report/words.js";
 import type { Project } from "../../../store/project.js";
 import { may } from "../../../store/roles.js";
-import { orFault } from "../../refusal.js";
 import { type Asked, type Site, urlOf } from "../../site.js";
 import { page } from "../layout.js";
 import type { Filters } from "../lists.js";
@@ -28,35 +30,40 @@ const SPANS: [string, string][] = [
 export async function jobsPage(site: Site, project: Project, asked: Asked, faults: Fault[]): Promise<string> {
   const { db } = project;
   const mayRead = may(project, "content");
-  const { agent, status, since, q } = asked;
+  const { agent, status, since, from, to, q } = asked;
   const narrowed = {
     version: asked.version,
     tenant: asked.tenant,
     thread: asked.thread,
     subject: mayRead ? asked.subject : undefined,
   };
-  const query = { agent, status, since, ...narrowed };
-  const filter: JobFilter = {
-    ...Object.fromEntries(Object.entries(query).filter(([, value]) => value)),
-    since: readTime("The time", since || undefined, project.clock.now()),
+  const query = { q, agent, status, since, from, to, ...narrowed };
+  const time = (label: string, text?: string): number | undefined =>
+    readTime(label, text || undefined, project.clock.now());
+  const starts = [time("Started", since), time("From", from)].filter((start) => start !== undefined);
+  const lastDay = time("To", to);
+  const wanted: JobQuery = {
+    ...Object.fromEntries(Object.entries({ agent, status, ...narrowed }).filter(([, value]) => value)),
+    since: starts.length > 0 ? Math.max(...starts) : undefined,
+    until: lastDay === undefined ? undefined : lastDay + DAY_MS,
+    words: q,
   };
   const [, startedAt, id] = /^(\d{1,15})-([\da-f]{16})$/.exec(asked.after ?? "") ?? [];
   const after = id ? { id, startedAt: Number(startedAt) } : undefined;
-  const sought = q?.trim() ? await orFault(() => findJob(db, q.trim())) : undefined;
-  const found = sought
-    ? StillpassError.is(sought)
-      ? []
-      : [sought]
-    : await listJobs(db, filter, { limit: PAGE_SIZE + 1, after });
-  const jobs = found.slice(0, PAGE_SIZE);
-  const last = found.length > PAGE_SIZE ? jobs.at(-1) : undefined;
+  const { jobs, hasMore, total } = await searchJobs(project, wanted, { limit: PAGE_SIZE, after });
+  const last = hasMore ? jobs.at(-1) : undefined;
   const agents = await agentsWithJobs(db);
   const previews = await previewsOf(db, mayRead ? jobs : []);
   const all = agents.reduce((sum, one) => sum + one.jobs, 0);
-  const total = (last || after) && Object.values(query).some(Boolean) ? await countJobs(db, filter) : all;
   const chips = Object.entries(narrowed).filter(([, value]) => value);
   const filters: Filters = {
-    ...{ site, asked, path: "/jobs", noun: "job", search: "Search by job id or trace id", kept: narrowed },
+    ...{ site, asked, path: "/jobs", noun: "job", kept: narrowed },
+    search: mayRead ? "Search by words, job id or trace id" : "Search by job id or trace id",
+    actions: [
+      <Day label="From" name="from" value={from} />,
+      <Day label="To" name="to" value={to} />,
+      <button type="submit">Search</button>,
+    ],
     choices: {
       agent: ["Agent", [["", "Any agent"], ...agents.map((one) => one.agent)]],
       status: ["Status", [["", "Any status"], ...JOB_STATUSES]],
@@ -95,10 +102,20 @@ export async function jobsPage(site: Site, project: Project, asked: Asked, fault
           back={["← Newest", after && urlOf(site, "/jobs", query)]}
           on={["Older →", last && urlOf(site, "/jobs", { ...query, after: `${last.startedAt}-${last.id}` })]}
         >
-          {`${formatCount(jobs.length)} of ${plural(total, "job")}`}
+          {pageWords(jobs.length, total)}
         </Turns>
       )}
     </main>,
+  );
+}
+
+/** In UTC, as the list's times are. */
+function Day({ label, ...input }: { label: string; name: string; value: string | undefined }): Html {
+  return (
+    <label class="tick">
+      <span>{label}</span>
+      <input type="date" {...input} />
+    </label>
   );
 }
 
