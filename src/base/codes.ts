@@ -25,6 +25,7 @@ export const CODES = {
     "file.changed": "The file changed while it was being edited, so nothing was written",
     "output.unwritable": "Standard output cannot be written",
     "system.limit": "The system has no room, memory or open files left",
+    "system.windows": "Stillpass runs on Windows only under WSL",
     "faults.more": "There are more faults than those shown",
     "command.not-started": "The program of an agent or a check could not be started",
     "ui.no-folder": "The folder of `--dir` does not exist",
