@@ -18,7 +18,7 @@ export const CODES = {
     "file.unreadable": "A file is missing or cannot be read",
     "file.unwritable": "A file cannot be written",
     "file.encoding": "A file is not UTF-8 text",
-    "file.unknown-format": "A table is of a format that is not read, such as `.xlsx`",
+    "file.unknown-format": "A table is of a format that is not read, such as `.xls`",
     "file.syntax": "A file is not valid JSON or YAML",
     "file.too-large": "A file is past a [limit](limits.md)",
     "file.busy": "Another process is writing the file",
