@@ -45,7 +45,7 @@ export const CODES = {
     "suite.unknown-environment": "The config has no environment of that name",
     "suite.no-cases": "The suite has no case",
     "suite.duplicate-name": "Two suites have one name",
-    "suite.duplicate-case": "Two cases have one name, or one input and no name",
+    "suite.duplicate-case": "Two cases have one name",
     "suite.duplicate-check": "Two checks have one name",
     "suite.unchecked": "Nothing checks a case, so it passes whenever the agent answers",
     "suite.unknown-tool": "The suite names a tool that its declared agent lacks",
