@@ -6,7 +6,16 @@ import { build } from "esbuild";
 
 const dependencies = Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies);
 /** Large, and needed by few commands, so each has a file of its own beside the runner's. */
-const HEAVY = ["@babel/parser", "kysely", "nodemailer", "papaparse", "protobufjs/light.js", "yaml"];
+const HEAVY = [
+  "@babel/parser",
+  "kysely",
+  "nodemailer",
+  "papaparse",
+  "protobufjs/light.js",
+  "read-excel-file/universal",
+  "fflate",
+  "yaml",
+];
 const heavyName = (name) => `with-${name.replace(/\W+/g, "-").replace(/^-|-js$/g, "")}`;
 
 const common = {

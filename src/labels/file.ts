@@ -77,9 +77,9 @@ async function labelsIn(file: string, read: (faults: Faults) => Promise<Table>, 
   const faults = new Faults();
   const table = await read(faults).catch(faults.keepThrown);
   if (!table) throw invalidLabels(file, faults.errors, exit);
-  const { columns, rows, separator, headerLine, placeOf } = table;
+  const { columns, rows, textCells, headerLine, placeOf } = table;
   const fields = columns.map(labelField);
-  const missing = separator && NEEDED.find((field) => !fields.includes(field as keyof Label));
+  const missing = textCells && NEEDED.find((field) => !fields.includes(field as keyof Label));
   if (missing) {
     const message = `No column is named \`${missing}\`.`;
     throw invalidLabels(file, [{ line: headerLine, message, hint: listKnown(columns) }], exit);
@@ -89,7 +89,7 @@ async function labelsIn(file: string, read: (faults: Faults) => Promise<Table>, 
   const wrong: Pick<Fault, "line" | "message">[] = [...faults.errors];
   for (const [row, cells] of rows.entries()) {
     // A sheet lists attempts that nobody has got to yet.
-    if (separator && !fields.some((field, column) => cells[column] !== undefined && OPINION.has(field))) continue;
+    if (textCells && !fields.some((field, column) => cells[column] !== undefined && OPINION.has(field))) continue;
     const { path, lineOf } = placeOf(row);
     const line = lineOf(path) as number;
     try {

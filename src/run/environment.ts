@@ -11,6 +11,7 @@ import type { AgentSpec, ConfigSpec } from "../suite/manifest.js";
 import type { Provider } from "../suite/options/config.js";
 import { foldersUpToRepository } from "../suite/project.js";
 import { providerVariables, resolveUpstreams, type Upstream } from "../suite/providers.js";
+import { decodeText } from "../suite/source.js";
 import { listKnown } from "../suite/spelling.js";
 
 /** A chosen environment outranks the shell. Without one, `.env` only fills in providers' settings that the shell lacks. */
@@ -116,7 +117,7 @@ function envFilesAbove(root: string, name: string): Variables[] {
 
 function readEnvFile(file: string): Variables {
   try {
-    return parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file)));
+    return parse(decodeText(readFileSync(file)));
   } catch (thrown) {
     throw projectError({
       code: "config.env-file",

@@ -1,4 +1,5 @@
 /** Validates cases, and gives each its name and hashes. */
+import { groupBy } from "../base/groups.js";
 import { hashOf } from "../base/hash.js";
 import { resolveChecks } from "./callables.js";
 import { type Faults, faultAt, fieldName, inside, type Place } from "./faults.js";
@@ -33,7 +34,8 @@ export interface Inherited {
 export function resolveCases(list: CaseList, suite: Inherited, prints: Fingerprints, faults: Faults): CaseSpec[] {
   const schema = list.values.length >= COMPILE_FROM ? compiledFor(list.values) : caseSchema;
   const cases: CaseSpec[] = [];
-  const indexOfName = new Map<string, number>();
+  const origins: number[] = [];
+  const unnamed: CaseSpec[] = [];
   for (let index = 0; index < list.values.length && !faults.full; index++) {
     const place = list.placeOf(index);
     const value = list.values[index];
@@ -42,12 +44,29 @@ export function resolveCases(list: CaseList, suite: Inherited, prints: Fingerpri
     if (error) reportIssues(error.issues, value, place, faults);
     const spec = form && resolveCase(form, place, suite, prints, faults);
     if (!spec) continue;
-    const twin = indexOfName.get(spec.name);
-    if (twin === undefined) indexOfName.set(spec.name, index);
-    else reportTwin(spec.name, form?.name === undefined, place, list.placeOf(twin), faults);
     cases.push(spec);
+    origins.push(index);
+    if (form.name === undefined) unnamed.push(spec);
+  }
+  numberNamesakes(unnamed);
+  const firstOfName = new Map<string, number>();
+  for (const [at, { name }] of cases.entries()) {
+    const [index, first] = [origins[at] as number, firstOfName.get(name)];
+    if (first === undefined) firstOfName.set(name, index);
+    else if (!faults.full) reportTwin(name, list.placeOf(index), list.placeOf(first), faults);
   }
   return cases;
+}
+
+/** Unnamed cases with one input are numbered by what else they hold, so that their order in the file does not count. */
+function numberNamesakes(cases: CaseSpec[]): void {
+  const rankOf = ({ expect, reference, tags, variants, checks }: CaseSpec): string =>
+    hashOf([expectFingerprint(expect), reference, tags, variants, checks?.map(({ name }) => name)]);
+  for (const [name, namesakes] of groupBy(cases, (one) => one.name)) {
+    if (namesakes.length === 1) continue;
+    const ranked = namesakes.map((one) => ({ one, rank: rankOf(one) })).sort((a, b) => (a.rank < b.rank ? -1 : 1));
+    for (const [at, { one }] of ranked.entries()) if (at > 0) one.name = `${name} (${at + 1})`;
+  }
 }
 
 function resolveCase(
@@ -121,11 +140,10 @@ function resolveUser(
   return undefined;
 }
 
-function reportTwin(name: string, derived: boolean, place: Place, twin: Place, faults: Faults): void {
+function reportTwin(name: string, place: Place, twin: Place, faults: Faults): void {
   const other = twin.path.length > 0 ? `\`${fieldName(twin.path)}\`` : `the one on line ${twin.lineOf([])}`;
-  const hint = derived ? "Remove one, or give each a `name`; `repeats` runs a case several times." : "Rename one.";
-  const message = `has the same ${derived ? "input" : "name"} as ${other}: "${name}".`;
-  faults.keep({ ...faultAt(place, "duplicate-case", message, hint), code: "suite.duplicate-case" });
+  const message = `has the same name as ${other}: "${name}".`;
+  faults.keep({ ...faultAt(place, "duplicate-case", message, "Rename one."), code: "suite.duplicate-case" });
 }
 
 /** Whether anything in the case itself could fail an answer. */

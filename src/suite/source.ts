@@ -1,5 +1,6 @@
 /** Reads a file into a value that remembers where it came from. */
 import { readFile, stat } from "node:fs/promises";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { projectError, usageError } from "../base/errors.js";
 import { messageOf } from "../base/text.js";
 
@@ -26,11 +27,11 @@ export function linesWithEnds(text: string): string[] {
   return text.split(/(?<=\n|\r(?!\n))/);
 }
 
-export async function readText(
+export async function readBytes(
   file: string,
   maxMegabytes: number,
   ifTooLarge = "Split it into several.",
-): Promise<string> {
+): Promise<Buffer> {
   const unreadable = (error: unknown): never => {
     throw usageError("file.unreadable", `The file cannot be read: ${messageOf(error)}.`, { file });
   };
@@ -38,9 +39,18 @@ export async function readText(
     const message = `The file is over ${maxMegabytes} MB, the limit for its format.`;
     throw projectError({ code: "file.too-large", file, message, hint: ifTooLarge });
   }
-  const bytes = await readFile(file).catch(unreadable);
+  return readFile(file).catch(unreadable);
+}
+
+/** UTF-8, or the UTF-16 that a byte-order mark announces, as Excel and PowerShell write it. Throws on other bytes. */
+export function decodeText(bytes: Uint8Array): string {
+  return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
+}
+
+export async function readText(file: string, maxMegabytes: number, ifTooLarge?: string): Promise<string> {
+  const bytes = await readBytes(file, maxMegabytes, ifTooLarge);
   try {
-    return withNewlines(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+    return withNewlines(decodeText(bytes));
   } catch {
     const hint = 'Save it as UTF-8; in a spreadsheet, choose "CSV UTF-8".';
     throw projectError({ code: "file.encoding", file, message: "The file is not UTF-8 text.", hint });

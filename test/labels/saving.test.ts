@@ -86,7 +86,7 @@ test.each([
   expect(labels).toEqual([{ ...label, tags: ["curt"], note: "No", line: expect.any(Number) }]);
 });
 
-test("a workbook is refused with the way out", async () => {
+test("a damaged workbook is refused with the way out", async () => {
   const [{ hint }] = await faultsOf(readLabels(join(folderWith({ "l.xlsx": "PK" }), "l.xlsx")));
   expect(hint).toContain("CSV UTF-8");
 });

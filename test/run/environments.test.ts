@@ -63,7 +63,7 @@ overlapping("a monorepo's .env is read as dotenv reads it, and its secrets are m
   });
   const { stdout, stderr } = await p.start(["run"], {}, "bot").ended;
   expect([stdout, stderr]).toEqual([like(/1 of 1 passed/), like(/<\[masked\]> correct/)]);
-  p.write({ ".env": Buffer.from("\ufeffA=1", "utf16le") });
+  p.write({ ".env": Buffer.from("A=é", "latin1") });
   expect((await p.json(["run"])).error.code).toBe("config.env-file");
 });
 

@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { describeFault } from "../../src/base/errors.js";
 import { casesIn, faultsOf, load } from "./support.js";
+import { workbook } from "./workbook.js";
 
 const CLEAN = `name,input,reference,expect.contains,context.orderId
 refund,"Refund it,
@@ -34,6 +35,14 @@ const records = [
   },
   { Name: 7, input: { order: 7 }, reference: null, "expect.contains": ["a", "b"] },
 ];
+const SHEET = [
+  ["Refunds, March"],
+  [],
+  ["name", "Input ", "reference", "expect.contains", "context.orderId"],
+  ["refund", "Refund it,\nplease", "007", "refund", "007"],
+  [],
+  [7, '{"order": 7}', undefined, '["a","b"]'],
+];
 const lines = records.map((record) => JSON.stringify(record));
 
 test.each([
@@ -56,6 +65,10 @@ test.each([
       .replace(/\n$/, "note"),
   ],
   ["Markdown's rule", "c.csv", withSeparator("|").replace("\n", "\n---|:--|--:|---|---\n")],
+  ["Excel's Unicode text", "c.txt", Buffer.from(`\ufeff${withSeparator("\t").replaceAll("\n", "\r\n")}`, "utf16le")],
+  ["big-endian UTF-16", "c.csv", Buffer.from(`\ufeff${CLEAN}`, "utf16le").swap16()],
+  ["a workbook", "c.xlsx", workbook({ Notes: [["Read me"]], Cases: SHEET })],
+  ["a chosen sheet", "c.xlsx#new cases", workbook({ Old: [["input"], ["a"]], "New cases": SHEET })],
   ["JSON", "c.json", JSON.stringify(records)],
   ["JSON under a key", "c.json", JSON.stringify({ evaluators: [{}], tests: records })],
   ["a chosen list", "c.json#data.b", JSON.stringify({ data: { a: [{}], b: records } })],
@@ -90,6 +103,52 @@ test.each<[string, string, object]>([
   ["variants", "[urgent] hi, you", { variants: ["[urgent] hi, you"] }],
 ])("%s reads the cell %s", async (header, cell, result) => {
   expect(await casesIn("c.csv", `input,${header}\nhi,"${cell.replaceAll('"', '""')}"`)).toMatchObject([result]);
+});
+
+test("a workbook's numbers, flags and dates read as they were typed", async () => {
+  const header = ["input", "expect.number", "expect.equals", "expect.ignoreCase", "reference"];
+  const [typed, flag, date] = ["><v>0.10000000000000001</v>", 't="b"><v>1</v>', 's="1"><v>45417</v>'].map((xml) => ({
+    xml,
+  }));
+  expect(await casesIn("c.xlsx", workbook({ A: [header, [42, 1.125, typed, flag, date]] }))).toMatchObject([
+    { turns: ["42"], expect: { number: { value: 1.125 }, equals: "0.1", ignoreCase: true }, reference: "2024-05-05" },
+  ]);
+});
+
+test("rows that only look like a slip are cases", async () => {
+  for (const table of [
+    "input,reference\na, b\nc, d",
+    'input,reference\na," b"\nc,d',
+    "name,input\na,b\nsum,2+2",
+    "input,name\na,b\nTotal,c",
+  ])
+    expect(await casesIn("c.csv", table), table).toHaveLength(2);
+  expect(await casesIn("c.tsv", "input\texpect.number\na\t1.250")).toMatchObject([
+    { expect: { number: { value: 1.25 } } },
+  ]);
+});
+
+test("rows with one question load, under names that their order does not change", async () => {
+  const rows = ["Why?,a", "Why?,b", "Why?,b", "Why?,c", "How?,a"];
+  const namesIn = async (order: string[]) =>
+    (await casesIn("c.csv", ["input,reference", ...order].join("\n")))
+      .map(({ name, reference }) => `${name} ${reference}`)
+      .sort();
+  const names = await namesIn(rows);
+  expect(names.map((name) => name.slice(0, -2)).sort()).toEqual(["How?", "Why?", "Why? (2)", "Why? (3)", "Why? (4)"]);
+  const orders = fc.shuffledSubarray(rows, { minLength: rows.length });
+  await fc.assert(
+    fc.asyncProperty(orders, async (order) => void expect(await namesIn(order)).toEqual(names)),
+    { seed: 3, numRuns: 20 },
+  );
+});
+
+test.each([
+  ["c.csv", 'input;context\nq;"[""it\'s"", ""b\\nc""]"'],
+  ["c.csv", `input;context\nq;"[""it's"", 'b\\nc']"`],
+  ["c.jsonl", '{"input": "q", "context": ["it\'s", "b\\nc"]}'],
+])("a context that lists passages loads from %s", async (name, content) => {
+  expect(await casesIn(name, content)).toMatchObject([{ context: { passages: ["it's", "b\nc"] } }]);
 });
 
 test("several columns give an object or a list", async () => {
@@ -154,15 +213,62 @@ test.each<[string, string | Uint8Array, string, string, object?]>([
   ["c.json", '[{ "input": { "a": "}" }, "a": 1,\n"input": 2 }]', "file.syntax", "c.json:2: A key is given twice"],
   ["c.jsonl", '{"input":{"input":1}}\n{"input":1,"input":2}', "cases.syntax", "c.jsonl:2: A key is given twice"],
   ["c.csv", "input,name\n,b", "cases.invalid", "c.csv:2: The case has no input"],
-  ["c.csv", "input\na\nb\na", "suite.duplicate-case", "c.csv:4: The case has the same input as the one on line 2"],
+  ["c.csv", "name,input\nx,a\nx,b", "suite.duplicate-case", "c.csv:3: The case has the same name as the one on line 2"],
+  [
+    "c.csv",
+    "input,expect.contains,tags\nHi,hello,a\nHello, refund order 7,refund",
+    "cases.syntax",
+    "c.csv:3: The row has a space after",
+  ],
+  ["c.csv", "input,reference\nYes, please\nNo,thanks", "cases.syntax", "c.csv:2: The row has a space after"],
+  [
+    "c.csv",
+    "input,expect.number\na,1\nb,2\nTotal,3\n",
+    "cases.invalid",
+    "c.csv:4: The case looks like the table's total",
+  ],
+  ["c.csv", "id;input\n1;a\n;TOTAL: 1\n;", "cases.invalid", "c.csv:3: The case looks like the table's total"],
+  [
+    "c.tsv",
+    "input\texpect.number\na\t1.250\nb\t12,5",
+    "cases.syntax",
+    "c.tsv:2: `expect.number` is 1.250, which may be",
+  ],
+  ["c.csv", 'input,expect.number,expect.maxUsd\na,1.250,"0,5"', "cases.syntax", "thousands or decimals"],
+  ["c.csv", "input;context\na;{'id': 7}", "cases.syntax", "is not valid JSON"],
+  ["c.xlsx", workbook({ A: [["input"], ["a"]], B: [["Input"], ["b"]] }), "cases.several-lists", "c.xlsx#A"],
+  ["c.xlsx#Test", workbook({ Tests: [["input"], ["a"]] }), "cases.no-list", 'Did you mean "Tests"?'],
+  [
+    "c.xlsx",
+    workbook({
+      A: [
+        ["input", "expect.equals"],
+        ["a", { xml: 't="e"><v>#N/A</v>' }],
+      ],
+    }),
+    "cases.syntax",
+    "c.xlsx:2: The cell B2",
+  ],
+  [
+    "c.xlsx",
+    workbook({
+      A: [
+        ["input", "expect.equals"],
+        ["a", { xml: "><f>1+1</f><v></v>" }],
+      ],
+    }),
+    "cases.syntax",
+    "never calculated",
+  ],
+  ["c.xlsx", workbook({ A: [["input"], [], ["a"], ["Total"]] }), "cases.invalid", "c.xlsx:4:"],
+  ["c.xlsx", "input\na", "file.syntax", "The workbook cannot be read"],
   ["c.csv", "input;expect.notContains\na;['b', 'c']", "cases.syntax", "is not valid JSON"],
   ["c.csv", 'input,expect.number\na,"2,500"', "cases.syntax", "Write 2500 or 2.5000."],
   ["c.csv", "input;expect.number\na;2.500", "cases.syntax", "thousands or decimals"],
   ["c.csv", "input,name\n", "suite.no-cases", "holds no cases"],
   ["c.csv", Buffer.from("input\ncafé", "latin1"), "file.encoding", "Save it as UTF-8"],
-  ["c.csv", Buffer.from("\ufeffinput\na", "utf16le"), "file.encoding", "Save it as UTF-8"],
   ["c.csv", `input${"\na".repeat(500_001)}`, "file.too-large", "over 500,000 rows"],
-  ["c.xlsx", "", "file.unknown-format", "Save it as .csv"],
+  ["c.ods", "", "file.unknown-format", "Save it as .csv"],
   ["c.json", '[\n{"input": "a"},\n{"input": "b"},\n{"input": nope}, {"input": "c"}]', "file.syntax", "c.json:4:"],
   ["c.json", '{"input": "a"}\n{"input": "b"}', "file.syntax", "must end in .jsonl"],
   ["c.json", '{"cases": [{}], "tests": [{}]}', "cases.several-lists", "c.json#cases"],

@@ -115,7 +115,11 @@ test.each<[object, string, string]>([
   [{ cases: [{}] }, "invalid", "`cases[0]` has no input"],
   [{ cases: [{ input: "a", turns: ["b"] }] }, "invalid", "both `input` and `turns`"],
   [{ cases: [{ input: { at: [new Date()] } }] }, "invalid", "`cases[0].input` holds an instance of Date at `at[0]`"],
-  [{ cases: [{ input: "a" }, { input: "a" }] }, "duplicate-case", "`cases[1]` has the same input as `cases[0]`"],
+  [
+    { cases: [{ input: "a" }, { name: "a", input: "b" }] },
+    "duplicate-case",
+    "`cases[1]` has the same name as `cases[0]`",
+  ],
   [{ checks: [pass] }, "invalid", 'must be check("name", fn)'],
   [{ checks: [{ name: "a", run: 1 }] }, "invalid", "`checks[0].run` must be a function"],
   [{ checks: [check("a", pass)], cases: [{ input: 1, checks: [check("a", pass)] }] }, "duplicate-check", '"a"'],

@@ -7,8 +7,11 @@ import { isCaseColumn, type Mapping, planFeeds } from "./columns.js";
 import { casesFromRows } from "./rows.js";
 
 const MAX_MEGABYTES = 200;
+const SUMMARY_LABEL =
+  /^\W*(?:(?:grand |sub-?)?totals?|totale|totaal|gesamt|summe|sum|average|count)(?: (?:cases|rows|questions|tests))?[\W\d]*(?:cases|rows)?$/i;
+const FIGURE = /^(?:=.*|[^\p{L}+*×]*\d[^\p{L}+*×]*\p{L}*|-+)$/u;
 
-/** `named` is a path, after which `#key` may choose a list. With `undefined` comes a fault. */
+/** `named` is a path, after which `#key` may choose a list or a sheet. With `undefined` comes a fault. */
 export async function readCaseFile(
   named: string,
   mapping: Mapping,
@@ -29,12 +32,28 @@ export async function readCaseFile(
     if (faultsInSyntax === faultsAtStart) faults.add(place, "no-cases", `names ${file}, which holds no cases.`, hint);
     return undefined;
   }
+  if (table.textCells && isSummary(table.rows.at(-1) as (string | undefined)[])) {
+    const message = "looks like the table's total.";
+    faults.add(
+      table.placeOf(table.rows.length - 1),
+      "invalid",
+      message,
+      "Delete the row or, if it is a case, move it up.",
+    );
+    return undefined;
+  }
   const feeds = planFeeds(file, table, mapping, inside(suite, "columns"), faults);
   // With a wrong column, every row would repeat the one fault.
   return faults.count > faultsInSyntax ? undefined : casesFromRows(table, feeds, faults);
 }
 
+/** A label such as `Total`, with nothing but figures or formulas beside it. */
+function isSummary(cells: (string | undefined)[]): boolean {
+  const [label = "", ...rest] = cells.filter((cell) => cell !== undefined);
+  return SUMMARY_LABEL.test(label) && rest.every((cell) => FIGURE.test(cell));
+}
+
 export function splitListKey(named: string): { path: string; key?: string } {
-  const [, path = named, key] = /^(.*\.(?:json|ya?ml))#([^/\\]+)$/i.exec(named) ?? [];
+  const [, path = named, key] = /^(.*\.(?:json|ya?ml|xlsx))#([^/\\]+)$/i.exec(named) ?? [];
   return { path, key };
 }

@@ -4,7 +4,7 @@ import type { CaseList } from "../cases.js";
 import { type Faults, inside, type Place } from "../faults.js";
 import { suggest } from "../spelling.js";
 import type { Table } from "../tables/table.js";
-import { BadCell, readCell, readJson, readScalar } from "./cells.js";
+import { BadCell, isContext, readCell, readJson, readScalar } from "./cells.js";
 import type { Feed } from "./columns.js";
 import type { Field } from "./fields.js";
 
@@ -22,10 +22,10 @@ export function casesFromRows(table: Table, feeds: Feed[], faults: Faults): Case
       const { field, column } = feed;
       const place = (): Place => inside(table.placeOf(row), ...field.path);
       try {
-        const value = valueFor(feed, cells[column], table.separator);
+        const value = valueFor(feed, cells[column], table.textCells);
         if (value === undefined) continue;
         unreached.delete(feed);
-        if (fill(fields, field, value)) continue;
+        if (fill(fields, field, isContext(field) ? asContext(value) : value)) continue;
         const message = `is given by the column "${table.columns[column]}" and by another.`;
         faults.add(place(), "duplicate-column", message, "Remove or rename one of them.");
       } catch (error) {
@@ -41,12 +41,17 @@ export function casesFromRows(table: Table, feeds: Feed[], faults: Faults): Case
   return unreached.size > 0 ? undefined : { values, placeOf: (index) => table.placeOf(origins[index] ?? index) };
 }
 
-function valueFor({ field, within }: Feed, cell: unknown, separator: string | undefined): unknown {
+function valueFor({ field, within }: Feed, cell: unknown, text: Table["textCells"]): unknown {
   if (cell === undefined) return undefined;
-  if (separator && within.length === 0) return readCell(String(cell), field, separator);
-  const value = reach(separator ? readJson(String(cell)) : cell, within);
+  if (text && within.length === 0) return readCell(String(cell), field, text.decimalComma);
+  const value = reach(text ? readJson(String(cell)) : cell, within);
   // Data sets often hold numbers as text.
   return typeof value === "string" ? readScalar(value, field) : value;
+}
+
+/** Data sets call the passages that go with a question its context, and a case's context is an object. */
+function asContext(value: unknown): unknown {
+  return typeof value === "string" || Array.isArray(value) ? { passages: [value].flat() } : value;
 }
 
 function reach(value: unknown, [key, ...rest]: string[]): unknown {
@@ -89,7 +94,7 @@ function put<Value>(holder: Fields, key: string, value: Value): Value {
 
 function reportUnreached({ column, within, place }: Feed, table: Table, faults: Faults): void {
   const cell = table.rows.find((cells) => cells[column] !== undefined)?.[column];
-  const sample = table.separator ? readJson(String(cell)) : cell;
+  const sample = table.textCells ? readJson(String(cell)) : cell;
   const hint = isObject(sample) ? suggest(within[0] ?? "", Object.keys(sample)) : undefined;
   const message = `finds no "${within.join(".")}" inside the column "${table.columns[column]}" of any case.`;
   if (place) faults.add({ ...place, kind: "cases" }, "unknown-column", message, hint);

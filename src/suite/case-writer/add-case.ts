@@ -1,9 +1,12 @@
 /** Adds a case to the user's own file, and leaves every other byte of it alone. */
+import { isUtf8 } from "node:buffer";
+import { readFileSync } from "node:fs";
 import { changedMeanwhile, editFile, readExact } from "../../base/edit-file.js";
 import { EXIT, StillpassError, usageError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
 import { describe } from "../describe.js";
 import { Faults } from "../faults.js";
+import { isFile } from "../paths.js";
 import { caseSchema } from "../schema/case.js";
 import { jsonFlaw } from "../schema/values.js";
 import { isYaml } from "../source.js";
@@ -62,6 +65,8 @@ async function withHome<Result>(
   try {
     const home = await findHome(suiteFile);
     file = home.file;
+    if (isFile(file) && !isUtf8(readFileSync(file)))
+      throw new CannotEdit("its cases are in a workbook, or not in UTF-8");
     return await work(home, data);
   } catch (thrown) {
     if (!(thrown instanceof CannotEdit)) throw thrown;

@@ -2,20 +2,23 @@
 import Papa from "papaparse";
 import { plural, unicodeEscape } from "../../base/text.js";
 import type { Faults } from "../faults.js";
-import { limitRows, MAX_ROWS, placeOnLine, type Table } from "./table.js";
+import { HEADER_WITHIN_ROWS, isRepeatedHeader, limitRows, MAX_ROWS, placeOnLine, type Table } from "./table.js";
 
 const SEPARATORS = [",", ";", "\t", "|"];
 /** Splits nothing: in a file of one column, a comma is part of the text. */
 const NO_SEPARATOR = "\x1f";
-const HEADER_WITHIN_ROWS = 30;
+/** Unlike `1,250`, these cannot be thousands. */
+const DECIMAL_COMMA = /^[-+−]?(?![1-9]\d{0,2},\d{3}$)[\d.]+,\d+$/;
 
 interface Row {
   /** Trimmed, and without the empty ones at the end. */
   cells: string[];
   /** With those. */
   width: number;
-  /** A cell starts with a space, as the second half of a sentence would. */
+  /** An unquoted cell starts with a space, as the second half of a sentence would. */
   padded: boolean;
+  /** An unquoted cell after the first starts with none. */
+  tight: boolean;
   line: number;
   badQuotes: boolean;
 }
@@ -42,6 +45,8 @@ export function parseDelimited(
     const isSplit = row.padded && !padded;
     return (row.cells.length > columns.length && (!isSheet || isSplit)) || (row.width > width && (someFit || isSplit));
   };
+  // Where cells follow their separator directly, a comma and a space are a sentence's, whose row then lacks its last cell.
+  const spacesAreText = ",;".includes(separator) && !padded && body.some((row) => row.tight);
 
   const rows = body.filter((row) => {
     const refuse = (message: string, hint: string): void =>
@@ -50,14 +55,22 @@ export function parseDelimited(
       const hint = 'Put quotes around the whole cell, and double each quote inside it: "say ""hi""".';
       return refuse("The row has a quote that is not closed, or text after a closing quote.", hint);
     }
-    if (!overflows(row)) return true;
+    const quoteIt = `Put straight quotes around a cell that holds ${JSON.stringify(separator)}`;
+    if (!overflows(row)) {
+      if (!row.padded || !spacesAreText) return true;
+      const message = `The row has a space after a ${JSON.stringify(separator)}, unlike the header, so a text may be cut in two there.`;
+      return refuse(message, `${quoteIt}, or remove the space.`);
+    }
     const message = `The row has ${plural(row.width, "cell")}, but the header names ${plural(columns.length, "column")}.`;
-    return refuse(message, `Put straight quotes around a cell that holds ${JSON.stringify(separator)}.`);
+    return refuse(message, `${quoteIt}.`);
   });
   const lines = rows.map(({ line }) => line);
   return {
     columns,
     rows: rows.map(({ cells }) => cells.map((cell) => cell || undefined)),
+    textCells: {
+      decimalComma: separator === ";" || rows.some(({ cells }) => cells.some((cell) => DECIMAL_COMMA.test(cell))),
+    },
     separator,
     headerLine,
     placeOf: (row) => placeOnLine(file, lines[row]),
@@ -88,10 +101,10 @@ function withoutDeclaration(content: string): { text: string; declared?: string[
   return { text: content.slice(declaration.length), declared: separator ? [separator] : undefined };
 }
 
-/** The header again, in files that were joined end to end, or the rule under it in Markdown. */
+/** The header again, or the rule under it in Markdown. */
 function isHeading(cells: string[], columns: string[], separator: string): boolean {
   if (separator === "|" && cells.every((cell) => /^(:?-+:?)?$/.test(cell))) return true;
-  return columns.length > 1 && columns.every((column, index) => cells[index] === column);
+  return isRepeatedHeader(cells, columns);
 }
 
 /** The row and the separator that give the most known names. With none known, the widest row. */
@@ -120,14 +133,20 @@ function findHeader(
 function splitRows(text: string, separator: string, limit = Number.POSITIVE_INFINITY): Row[] {
   const rows: Row[] = [];
   let line = 1;
-  Papa.parse<string[]>(unpadQuotes(text, separator), {
+  let start = 0;
+  const source = unpadQuotes(text, separator);
+  const edge = unicodeEscape(separator);
+  const [spaced, unspaced] = [new RegExp(`${edge} [^\\s${edge}]`), new RegExp(`${edge}[^\\s"${edge}]`)];
+  Papa.parse<string[]>(source, {
     delimiter: separator,
     newline: "\n",
-    step({ data, errors }, parser) {
+    step({ data, errors, meta }, parser) {
       const cells = data.map((cell) => cell.trim());
       while (cells.at(-1) === "") cells.pop();
-      const [padded, badQuotes] = [data.some((cell, at) => at > 0 && /^ \S/.test(cell)), errors.length > 0];
-      if (cells.length > 0 || badQuotes) rows.push({ cells, width: data.length, padded, line, badQuotes });
+      const unquoted = source.slice(start, meta.cursor).replace(/"[^"]*"/g, '""');
+      start = meta.cursor;
+      const [padded, tight, badQuotes] = [spaced.test(unquoted), unspaced.test(unquoted), errors.length > 0];
+      if (cells.length > 0 || badQuotes) rows.push({ cells, width: data.length, padded, tight, line, badQuotes });
       line += data.reduce((breaks, cell) => (cell.includes("\n") ? breaks + cell.split("\n").length - 1 : breaks), 1);
       if (rows.length >= limit) parser.abort();
     },

@@ -10,6 +10,7 @@ const FORMATS = {
   ".csv": "delimited",
   ".tsv": "delimited",
   ".txt": "delimited",
+  ".xlsx": "workbook",
   ".jsonl": "lines",
   ".ndjson": "lines",
   ".json": "json",
@@ -20,7 +21,7 @@ const FORMATS = {
 interface Sought {
   /** Tells which names are of use, and so which row of a sheet is its header. */
   isKnown(column: string): boolean;
-  /** The dotted way to the list, in JSON or YAML. */
+  /** The dotted way to the list, in JSON or YAML, or the name of a workbook's sheet. */
   key?: string;
   /** As for `parseYaml`. */
   lenient?: boolean;
@@ -29,11 +30,12 @@ interface Sought {
 export function formatOf(file: string): (typeof FORMATS)[keyof typeof FORMATS] {
   const format = FORMATS[extname(file).toLowerCase() as keyof typeof FORMATS];
   if (format) return format;
-  const hint = 'Save it as .csv, .tsv, .json, .jsonl or .yaml; in a spreadsheet, choose "CSV UTF-8".';
+  const hint = "Save it as .csv, .tsv, .xlsx, .json, .jsonl or .yaml.";
   throw projectError({ code: "file.unknown-format", file, message: "A table of this format is not read.", hint });
 }
 
 export async function readTable(file: string, maxMegabytes: number, sought: Sought, faults: Faults): Promise<Table> {
+  if (formatOf(file) === "workbook") return (await import("./workbook.js")).readSheet(file, sought.key, sought.isKnown);
   const text = await readText(file, formatOf(file) === "yaml" ? MAX_YAML_MEGABYTES : maxMegabytes);
   return parseTable(file, text, sought, faults);
 }
@@ -52,7 +54,7 @@ export async function parseTable(
       return parseJsonLines(file, text, faults, lenient);
     case "json":
       return tableIn(parseJsonSource(file, text, lenient), key, faults);
-    case "yaml":
+    default:
       return tableIn(await parseYaml(file, text, lenient), key, faults);
   }
 }
