@@ -6,9 +6,7 @@ on:
     branches: [main]
   pull_request:
     branches: [main]
-  # A weekly baseline follows the provider's models, and never expires.
-  schedule:
-    - cron: "17 3 * * 1"
+  merge_group:
   workflow_dispatch:
 
 permissions:
@@ -43,7 +41,7 @@ jobs:
           if-no-files-found: error
 
   gate:
-    if: github.event_name == 'pull_request'
+    if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
     runs-on: ubuntu-latest
     timeout-minutes: 60
     permissions:
@@ -52,11 +50,12 @@ jobs:
       pull-requests: write # Only for the comment.
     env:
       # Forks and Dependabot get no secrets.
-      HAS_SECRETS: ${{ github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]' }}
+      HAS_SECRETS: ${{ github.event_name == 'merge_group' || (github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]') }}
     steps:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
+          fetch-depth: 500 # To find the nearest commit that has a baseline.
       - uses: actions/setup-node@v6
         with:
           node-version: 22
@@ -68,18 +67,23 @@ jobs:
           npx --no stillpass check
           echo "::warning::This pull request gets no secrets, so its suites were checked and not gated."
 
+      # A newer baseline would blame this change for lacking what main has gained since.
       # A fork may have a branch named main too, so the artifact must be this repository's.
-      - name: Fetch main's baseline
+      - name: Fetch the baseline of the nearest ancestor
         if: env.HAS_SECRETS == 'true'
         run: |
-          run_id=$(gh api "repos/$GH_REPO/actions/artifacts?name=stillpass-baseline" --jq '
-            .artifacts
-            | map(select(.expired | not))
-            | map(select(.workflow_run | .head_branch == "main" and .head_repository_id == .repository_id))
-            | max_by(.created_at).workflow_run.id // empty')
-          if [ -n "$run_id" ]; then
-            gh run download "$run_id" --name stillpass-baseline --dir "$RUNNER_TEMP/baseline"
-          fi
+          gh api --paginate "repos/$GH_REPO/actions/artifacts?name=stillpass-baseline&per_page=100" --jq '
+            .artifacts[]
+            | select(.expired | not)
+            | select(.workflow_run | .head_branch == "main" and .head_repository_id == .repository_id)
+            | "\(.created_at) \(.workflow_run.head_sha) \(.workflow_run.id)"' > "$RUNNER_TEMP/baselines"
+          [ -s "$RUNNER_TEMP/baselines" ] || exit 0
+          for commit in $(git rev-list --first-parent HEAD); do
+            run_id=$(grep " $commit " "$RUNNER_TEMP/baselines" | sort | tail -n 1 | cut -d " " -f 3)
+            [ -z "$run_id" ] || exec gh run download "$run_id" --name stillpass-baseline --dir "$RUNNER_TEMP/baseline"
+          done
+          echo "::error::No commit that this change builds on has a baseline. Update its branch."
+          exit 1
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
@@ -104,7 +108,7 @@ jobs:
 
       # Optional: set the repository variable STILLPASS_COMMENT to true.
       - name: Comment on the pull request
-        if: ${{ !cancelled() && hashFiles('results/summary.md') != '' && vars.STILLPASS_COMMENT == 'true' }}
+        if: ${{ !cancelled() && hashFiles('results/summary.md') != '' && vars.STILLPASS_COMMENT == 'true' && github.event_name == 'pull_request' }}
         run: gh pr comment "$NUMBER" --body-file results/summary.md --edit-last --create-if-none
         env:
           GH_TOKEN: ${{ github.token }}

@@ -13,7 +13,7 @@ export async function answer(message: string, past: { input: string; output: str
     { role: "assistant", content: output },
   ]);
   const { text } = await generateText({
-    model: openai("gpt-5-mini"),
+    model: openai("gpt-6-luna"),
     system,
     messages: [...earlier, { role: "user", content: message }],
     stopWhen: stepCountIs(6),

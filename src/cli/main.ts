@@ -46,6 +46,11 @@ process.on("exit", () => {
   process.exitCode ||= EXIT.usage;
 });
 
+if (process.platform === "win32") {
+  const message = "Stillpass needs a Unix system to run Python and commands, and to stop what an agent starts.";
+  output.warn({ code: "system.windows", message, hint: "Run it under WSL." });
+}
+
 try {
   await program.parseAsync();
 } catch (thrown) {

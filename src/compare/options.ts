@@ -7,7 +7,7 @@ export interface ComparisonRequest
   extends Pick<RunSelection, "cases" | "tags" | "concurrency" | "env" | "profile" | "allowUnobserved" | "nodes"> {
   /** A suite's name or file, or one of the config's agents. Default: the project's only suite. */
   target?: string;
-  /** As `--variant` takes it, such as `draft` or `model=gpt-5-mini`. Default: `draft`. */
+  /** As `--variant` takes it, such as `draft` or `model=gpt-6-luna`. Default: `draft`. */
   variant?: string;
   /** A git ref, a tarball, or `draft` for the working tree. Default: `HEAD`. */
   base?: string;

@@ -26,7 +26,7 @@ const DEMANDS: Record<keyof AgentDefinition, Demand> = {
   ],
   description: ["text", isText],
   model: [
-    '"provider/model", such as "openai/gpt-5-mini", or a model of the AI SDK',
+    '"provider/model", such as "openai/gpt-6-luna", or a model of the AI SDK',
     (value) => (isText(value) ? /^[^/\s]+\/\S/.test(value) : isObject(value) && isFunction(value.doGenerate)),
   ],
   instructions: ["text, or a function that returns it", (value) => isText(value) || isFunction(value)],

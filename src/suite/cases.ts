@@ -135,7 +135,7 @@ function resolveUser(
     place,
     "invalid",
     "has no model.",
-    'Give it one, or give the suite `user: { model: "openai/gpt-5-mini" }`.',
+    'Give it one, or give the suite `user: { model: "openai/gpt-6-luna" }`.',
   );
   return undefined;
 }

@@ -80,6 +80,18 @@ export function providerVariables(configured: Record<string, Provider>): string[
   ];
 }
 
+/** The variables without which one of the config's providers cannot be called. */
+export function variablesNeeded(
+  name: string,
+  { script, baseUrl, baseUrlEnv, keyEnv }: Provider,
+  env: Variables,
+): string[] {
+  if (script) return [];
+  const { home, keyEnvs = [], baseUrlEnvs = [] } = BUILT_IN[name] ?? {};
+  const key = keyEnv ?? keyEnvs.find((variable) => env[variable]) ?? keyEnvs[0];
+  return [key ?? [], baseUrl || home ? [] : (baseUrlEnv ?? baseUrlEnvs[0] ?? [])].flat();
+}
+
 /** The config's providers come last, so that they win a variable which they share with a built-in one. */
 export function resolveUpstreams(
   configured: Record<string, Provider>,

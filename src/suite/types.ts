@@ -108,7 +108,7 @@ export interface CodeCheck<Input = Untyped, Output = Untyped, State = Untyped> {
   run: CheckFunction<Input, Output, State>;
 }
 
-/** A language model of the AI SDK, such as `openai("gpt-5-mini")`. */
+/** A language model of the AI SDK, such as `openai("gpt-6-luna")`. */
 export interface SdkModel {
   readonly provider: string;
   readonly modelId: string;

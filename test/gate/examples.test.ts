@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync, cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -56,3 +56,43 @@ test("the workflow's commands run without a baseline, make one, and gate against
   step("Write the job summary");
   expect(app.read("summary")).toContain("Stillpass: worse");
 });
+
+test.skipIf(spawnSync("jq", ["--version"]).error)(
+  "the workflow fetches the nearest ancestor's baseline (needs jq)",
+  () => {
+    const app = project({
+      "bin/gh": '#!/bin/sh\nif [ "$1" = api ]; then jq -r "$5" artifacts.json; else echo "downloaded $3"; fi\n',
+    });
+    chmodSync(join(app.dir, "bin/gh"), 0o755);
+    const env = { PATH: `${join(app.dir, "bin")}:${process.env.PATH}`, HOME: app.home, RUNNER_TEMP: app.temp };
+    const git = (...args: string[]) =>
+      execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@example.com", ...args], {
+        cwd: app.dir,
+        env,
+        encoding: "utf8",
+      }).trim();
+    git("init", "-q");
+    const [old, near, base, newer] = ["old", "near", "base", "newer"].map((subject) => {
+      git("commit", "-q", "--allow-empty", "-m", subject);
+      return git("rev-parse", "HEAD");
+    });
+    git("checkout", "-q", base);
+
+    const { run } = parse(readFileSync(workflow, "utf8")).jobs.gate.steps.find(({ name }) => name?.startsWith("Fetch"));
+    const fetchAmong = (...runs: [commit: string, more?: object][]) => {
+      const artifacts = runs.map(([head_sha, more], id) => ({
+        created_at: `2027-01-0${id + 1}`,
+        workflow_run: { id, head_sha, head_branch: "main", repository_id: 1, head_repository_id: 1, ...more },
+      }));
+      app.write({ "artifacts.json": JSON.stringify({ artifacts }) });
+      const { status, stdout } = spawnSync("bash", ["-e", "-c", run], { cwd: app.dir, env, encoding: "utf8" });
+      return [status, stdout];
+    };
+    expect(fetchAmong([near], [near], [old], [newer], [base, { head_repository_id: 2 }])).toEqual([
+      0,
+      "downloaded 1\n",
+    ]);
+    expect(fetchAmong()).toEqual([0, ""]);
+    expect(fetchAmong([newer])).toEqual([1, expect.stringContaining("Update its branch")]);
+  },
+);

@@ -2,13 +2,17 @@ import { appendFileSync, existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { EXIT, StillpassError, usageError } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
-import { findRoot } from "../../suite/project.js";
+import { Workspace } from "../../run/workspace.js";
+import { findConfig, findRoot } from "../../suite/project.js";
 import { git, wouldCommit } from "../init/repository.js";
 import { type Language, sampleFiles } from "../init/samples.js";
-import { tarballFault, workflowFor } from "../init/workflow.js";
+import { missingPnpmSetting, secretsFor, tarballFault, workflowsFor } from "../init/workflow.js";
 import { type CommandOutcome, manualPage, type Output, shortPath } from "../output.js";
 
-export function init(flags: { language?: Language; ci?: true }, output: Output): CommandOutcome {
+export function init(
+  flags: { language?: Language; ci?: true },
+  output: Output,
+): CommandOutcome | Promise<CommandOutcome> {
   return flags.ci ? writeWorkflow(findRoot(process.cwd()), output) : writeSuite(flags.language);
 }
 
@@ -42,7 +46,7 @@ function writeSuite(chosen: Language | undefined): CommandOutcome {
   return { result: { language }, created, next };
 }
 
-function writeWorkflow(root: string, output: Output): CommandOutcome {
+async function writeWorkflow(root: string, output: Output): Promise<CommandOutcome> {
   const up = git(root, "rev-parse", "--show-cdup");
   if (up === undefined) {
     throw usageError("init.no-repository", "A workflow belongs in a git repository, and this folder is in none.", {
@@ -50,19 +54,31 @@ function writeWorkflow(root: string, output: Output): CommandOutcome {
     });
   }
   const top = resolve(root, up);
-  const path = join(top, ".github", "workflows", "stillpass.yml");
-  refuseExisting([path], "Delete it first, to have it written anew.");
-  const { text, secrets } = workflowFor(root, top);
-  writeWhole(path, [text]);
+  const workspace = await Workspace.open({ onWarning: (warning) => output.warn(warning) }, true);
+  const { providers } = await workspace.config(findConfig(root)).finally(() => workspace.close());
+  const secrets = secretsFor(root, providers);
+  const files = Object.entries(workflowsFor(root, top, secrets)).map(([name, text]) => ({
+    path: join(top, ".github", "workflows", name),
+    text,
+  }));
+  const created = files.map(({ path }) => path);
+  refuseExisting(created, "Delete it first, to have it written anew.");
+  for (const { path, text } of files) writeWhole(path, [text]);
+  const pnpm = missingPnpmSetting(root, top);
   const outside = tarballFault(root);
   if (outside) output.warn(outside);
   const next = [
     "",
-    `1. Add to the repository's secrets: ${secrets.join(", ")}`,
-    "2. Commit the workflow. Each push to the main branch then makes a baseline, and each pull request is gated against it.",
+    secrets.length > 0
+      ? `1. Add to the repository's secrets: ${secrets.join(", ")}`
+      : "1. Your providers need no secret.",
+    ...(pnpm
+      ? [`   pnpm 11 and later install Stillpass only with this in ${shortPath(pnpm.file)}:`, "", ...pnpm.lines, ""]
+      : []),
+    "2. Commit the workflows. Each push to the main branch then makes a baseline, and each pull request is gated against it.",
     "A run may spend $10: change --budget in the workflow to suit.",
   ];
-  return { result: { secrets }, created: [path], next };
+  return { result: { secrets }, created, next };
 }
 
 function refuseExisting(paths: string[], hint: string): void {

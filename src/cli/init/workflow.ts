@@ -4,7 +4,8 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import type { Fault } from "../../base/errors.js";
 import { builtFile } from "../../base/package.js";
 import { ownVariables } from "../../run/environment.js";
-import { providerVariables } from "../../suite/providers.js";
+import type { Provider } from "../../suite/options/config.js";
+import { providerVariables, variablesNeeded } from "../../suite/providers.js";
 import { mainBranch, wouldCommit } from "./repository.js";
 
 /** By the file that calls for it. The first that exists is taken. */
@@ -22,9 +23,11 @@ const PYTHON_INSTALLS: Installs = {
   "requirements.txt": "python3 -m venv .venv && .venv/bin/pip install -r requirements.txt",
   "pyproject.toml": "python3 -m venv .venv && .venv/bin/pip install -e .",
 };
+/** Dependencies that have a build script, and work without it. */
+const WITH_BUILD_SCRIPTS = ["esbuild", "msgpackr-extract"];
 
-/** `root` is the project's folder, and `top` the repository's. */
-export function workflowFor(root: string, top: string): { text: string; secrets: string[] } {
+/** By file name. `root` is the project's folder, and `top` the repository's. */
+export function workflowsFor(root: string, top: string, secrets: string[]): Record<string, string> {
   const place = (folder: string): string => relative(top, folder).replaceAll(sep, "/");
   const step = (run: string, folder: string): string =>
     `      - run: ${run}\n${folder === root ? "" : `        working-directory: ${place(folder) || "."}\n`}`;
@@ -34,18 +37,17 @@ export function workflowFor(root: string, top: string): { text: string; secrets:
     step(node.run, node.folder) +
     (python ? step(`${python.run} && echo "$PWD/.venv/bin" >> "$GITHUB_PATH"`, root) : "");
 
-  const variables = ownVariables(root);
-  const found = providerVariables({}).filter((name) => variables[name]);
-  const secrets = found.length > 0 ? found : ["OPENAI_API_KEY"];
-
   const branch = mainBranch(root);
-  let text = readFileSync(builtFile("../examples/github/stillpass.yml"), "utf8")
-    .replace(/^# .*?\. /, "# ")
+  const example = (name: string): string =>
+    readFileSync(builtFile(`../examples/github/${name}`), "utf8")
+      .replace(/^# .*?\. /, "# ")
+      .replace(/(?<=\[|heads\/|== ")main/g, () => branch);
+  let text = example("stillpass.yml")
     .replaceAll("      - run: npm ci\n", () => installs)
-    .replace(/^( +)OPENAI_API_KEY: .*\n/gm, (_, indent) =>
-      secrets.map((name) => `${indent}${name}: \${{ secrets.${name} }}\n`).join(""),
-    )
-    .replace(/(?<=\[|heads\/|== ")main/g, () => branch);
+    .replace(/^( +)env:\n +OPENAI_API_KEY: .*\n/gm, (_, indent) => {
+      const lines = secrets.map((name) => `${indent}  ${name}: \${{ secrets.${name} }}\n`);
+      return lines.length > 0 ? `${indent}env:\n${lines.join("")}` : "";
+    });
   // Yarn may keep no node_modules for npx to look in.
   if (node.run.includes("yarn")) text = text.replaceAll("npx --no stillpass", "yarn stillpass");
   if (root !== top) {
@@ -53,7 +55,27 @@ export function workflowFor(root: string, top: string): { text: string; secrets:
       .replace(/^jobs:/m, () => `defaults:\n  run:\n    working-directory: ${place(root)}\n\njobs:`)
       .replace(/(?<=path: |hashFiles\(')(?=baseline\/|results\/)/g, () => `${place(root)}/`);
   }
-  return { text, secrets };
+  return { "stillpass.yml": text, "stillpass-weekly.yml": example("stillpass-weekly.yml") };
+}
+
+/** The variables of the config's providers, and those of any other that are set here. With neither, OpenAI's key. */
+export function secretsFor(root: string, providers: Record<string, Provider>): string[] {
+  const variables = ownVariables(root);
+  const set = providerVariables(providers).filter((name) => variables[name]);
+  const needed = Object.entries(providers).flatMap(([name, provider]) => variablesNeeded(name, provider, variables));
+  return set.length + Object.keys(providers).length > 0 ? [...new Set([...needed, ...set])] : ["OPENAI_API_KEY"];
+}
+
+/** The lines that pnpm 11 and later need before they install Stillpass, and the file that lacks them. */
+export function missingPnpmSetting(root: string, top: string): { file: string; lines: string[] } | undefined {
+  const node = nearest(NODE_INSTALLS, root, top);
+  if (!node?.run.includes("pnpm")) return undefined;
+  const file = join(node.folder, "pnpm-workspace.yaml");
+  const text = existsSync(file) ? readFileSync(file, "utf8") : "";
+  const missing = WITH_BUILD_SCRIPTS.filter((name) => !new RegExp(`${name}["']?: *(true|false)`).test(text));
+  return missing.length > 0
+    ? { file, lines: ["allowBuilds:", ...missing.map((name) => `  ${name}: false`)] }
+    : undefined;
 }
 
 /** A workspace keeps its lock file above its packages. */

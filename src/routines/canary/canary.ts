@@ -28,4 +28,4 @@ export function findCanary(config: ConfigSpec, name: string): Canary {
   });
 }
 
-export const HOW_TO_ADD = "Add one to the config, such as: canaries: [openai/gpt-5-mini]";
+export const HOW_TO_ADD = "Add one to the config, such as: canaries: [openai/gpt-6-luna]";

@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import { between, count, flag, object, optional, record, required, sdkModel, text } from "./values.js";
 
-const FORM = 'must be "provider/model", such as "openai/gpt-5-mini" or "ollama/llama3.2"';
+const FORM = 'must be "provider/model", such as "openai/gpt-6-luna" or "ollama/llama3.2"';
 const MODEL = 'As "provider/model", with a built-in provider or one of the config\'s.';
 export const modelByName = z.string(FORM).check(z.regex(/^[^/\s]+\/\S/, FORM));
 const model = z.union([modelByName, sdkModel], FORM);

@@ -5,7 +5,7 @@ export default {
   files: {
     "evals/refunds.eval.ts": null,
     "evals/refunds.eval.yaml": `agent: { module: ../src/support.ts, export: answer }
-checks: [{ judge: { name: tone, model: openai/gpt-5-mini, criteria: { polite: It is polite } } }]
+checks: [{ judge: { name: tone, model: openai/gpt-6-luna, criteria: { polite: It is polite } } }]
 cases: [{ input: Hi }]
 `,
   },

@@ -13,7 +13,7 @@ from pydantic_ai import Agent
 class Deps:
     customer: str
 
-agent = Agent("openai-chat:gpt-5-mini", deps_type=Deps, instructions=lambda run: f"You help {run.deps.customer}.")
+agent = Agent("openai-chat:gpt-6-luna", deps_type=Deps, instructions=lambda run: f"You help {run.deps.customer}.")
 `,
     "evals/wrapped.eval.yaml": `agent: { module: shop_agent.py, export: answer }
 cases: [{ input: Where is order 8?, context: { customer: Ada }, expect: { contains: shipped } }]

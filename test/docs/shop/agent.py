@@ -9,7 +9,7 @@ def answer(question, history=()):
     while True:
         request = urllib.request.Request(
             os.environ["OPENAI_BASE_URL"] + "/chat/completions",
-            json.dumps({"model": "gpt-5-mini", "messages": messages, "tools": TOOLS}).encode(),
+            json.dumps({"model": "gpt-6-luna", "messages": messages, "tools": TOOLS}).encode(),
             {"authorization": "Bearer " + os.environ["OPENAI_API_KEY"], "content-type": "application/json"},
         )
         message = json.load(urllib.request.urlopen(request))["choices"][0]["message"]

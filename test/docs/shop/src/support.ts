@@ -16,7 +16,7 @@ export async function answer(question: string, db: Database = { refunds: [] }): 
     const response = await fetch(`${process.env.OPENAI_BASE_URL}/chat/completions`, {
       method: "POST",
       headers: { authorization: `Bearer ${process.env.OPENAI_API_KEY}`, "content-type": "application/json" },
-      body: JSON.stringify({ model: "gpt-5-mini", messages, tools }),
+      body: JSON.stringify({ model: "gpt-6-luna", messages, tools }),
     });
     if (!response.ok) throw new Error(await response.text());
     const { message } = JSON.parse(await response.text()).choices[0];
