@@ -9,6 +9,10 @@ export interface Exchange {
   step: ModelStep;
   scope: Scope | undefined;
   instructions: string;
+  /** Its request asked for several choices. */
+  alternatives?: true;
+  /** How many messages its request held. */
+  messageCount: number;
   replyId?: string;
   /** The calls that the agent is to run, in the reply's order. */
   calls: ToolStep[];
@@ -45,6 +49,21 @@ export function continuationOf(request: ModelRequest, earlier: readonly Exchange
   if (instructions !== "" && instructions !== previous.instructions)
     fresh.unshift({ role: "system", text: instructions });
   return { previous, fresh, results: pairResults(tail, previous, waiting) };
+}
+
+/** Whether a request goes on from these calls of an exchange, and not from those of a retry of it. */
+export function answersCalls(request: ModelRequest, exchange: Exchange, calls: ToolCall[], later: Exchange[]): boolean {
+  const { step, messageCount } = exchange;
+  const added = request.previousId ? request.messages : request.messages.slice(messageCount);
+  const ids = request.messages.flatMap((message) => (message.role === "tool" && message.callId) || []);
+  const echoed = added.find((message) => message.role === "assistant")?.toolCalls ?? [];
+  // Some servers give no ids, or the same ones in every reply.
+  const wasRetried = later.some((other) => other.step.inputHash === step.inputHash && other.step.error === undefined);
+  const isRepeated = ({ id, name }: ToolCall): boolean =>
+    id === undefined
+      ? echoed.some((call) => call.name === name)
+      : ids.includes(id) && added.some(({ role }) => role === "tool");
+  return !wasRetried && calls.some(isRepeated);
 }
 
 /** The usual way: the request repeats an earlier reply. */

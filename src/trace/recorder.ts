@@ -1,9 +1,11 @@
 import { hashOf } from "../base/hash.js";
-import { canonicalJson, type Json } from "../base/json.js";
+import { asText, canonicalJson, type Json } from "../base/json.js";
 import type { HostedRun, Message, ModelReply, ModelRequest, ToolCall, Usage } from "../wire/types.js";
-import { continuationOf, type Exchange, instructionsOf, type Waiting } from "./conversation.js";
+import { callsToTrace, uncertainCallIn } from "../wire/uncertain-calls.js";
+import { answersCalls, continuationOf, type Exchange, instructionsOf, type Waiting } from "./conversation.js";
 import { confirmed, type Scope, scopeOfContinuation, scopeOfNewConversation } from "./delegation.js";
 import { reportsToolError, skillOf } from "./harness.js";
+import { isMcpFailure } from "./mcp.js";
 import type { CodeStep, ModelStep, RequestStep, Spend, Step, ToolStep, TraceGap } from "./types.js";
 
 /** How a piece of the agent's own code ended. */
@@ -47,6 +49,10 @@ export class TraceRecorder {
   /** A streaming client may run a tool before the reply that asks for it has ended. */
   readonly #tracedUnasked = new Set<ToolStep>();
   readonly #earlyOutcomes = new Map<string, CodeOutcome>();
+  /** The calls of replies that broke off. */
+  readonly #cutOff = new Map<Exchange, ToolCall[]>();
+  /** A stored conversation names its tools only once. */
+  readonly #offered = new Set<string>();
 
   /** One who only counts the steps can do without their hashes. */
   constructor(elapsedMs: () => number, hash = hashOf) {
@@ -55,12 +61,14 @@ export class TraceRecorder {
   }
 
   beginModelCall(provider: string, request: ModelRequest, span?: string): Exchange {
+    if (this.#cutOff.size > 0) this.#recoverCutOff(request);
+    for (const { name } of request.tools) this.#offered.add(name);
     const { previous, fresh, results } = continuationOf(request, this.#exchanges, this.#waiting);
     for (const [call, message] of results) {
       this.#waiting.get(call)?.unanswered.delete(call);
       this.#waiting.delete(call);
       if (this.#traced.has(call)) continue;
-      const failed = message.failed || reportsToolError(message.text);
+      const failed = message.failed || reportsToolError(message.text) || isMcpFailure(message.text);
       if (call.status === "requested") this.#finish(call, failed ? { error: message.text } : {});
       call.result = message.text;
     }
@@ -83,7 +91,15 @@ export class TraceRecorder {
     const inCode = this.#scopeOfSpan(span);
     // A span around the whole agent is wider than a delegation that the wire shows inside it.
     const scope = onWire && (!inCode || onWire.step.startMs > inCode.step.startMs) ? onWire : inCode;
-    const exchange: Exchange = { step, scope, instructions, calls: [], unanswered: new Set() };
+    const exchange: Exchange = {
+      step,
+      scope,
+      instructions,
+      alternatives: request.alternatives,
+      messageCount: request.messages.length,
+      calls: [],
+      unanswered: new Set(),
+    };
     this.#exchanges.push(exchange);
     this.#add(step, scope);
     return exchange;
@@ -96,9 +112,52 @@ export class TraceRecorder {
     step.model = reply.model || step.model;
     step.endMs = this.#elapsedMs();
     exchange.replyId = reply.id;
-    for (const call of reply.toolCalls) {
-      // A call in a reply that broke off was not really asked for, unless the agent has run it already.
-      if (reply.error && !this.#earlyOutcomes.has(call.id ?? "")) continue;
+    const calls = callsToTrace(reply, exchange);
+    // A call in a reply that broke off was not really asked for, unless the agent runs it all the same.
+    const isCutOff = ({ id = "" }: ToolCall): boolean => reply.error !== undefined && !this.#earlyOutcomes.has(id);
+    if (calls.some(isCutOff)) this.#cutOff.set(exchange, calls.filter(isCutOff));
+    this.#addCalls(
+      exchange,
+      calls.filter((call) => !isCutOff(call)),
+    );
+    for (const [id, run] of reply.lateResults ?? []) {
+      const tool = this.#hostedLater.get(id);
+      if (tool) this.#endHosted(tool, run);
+    }
+    this.#noteUncertainCall(reply);
+  }
+
+  /** For a stream that went on after its terminal event. `earlier` is what `endModelCall` was given. */
+  extendModelCall(exchange: Exchange, earlier: ModelReply, reply: ModelReply): void {
+    const added = [...callsToTrace(reply, exchange)];
+    for (const { id, name } of callsToTrace(earlier, exchange)) {
+      const at = added.findIndex((call) => call.id === id && call.name === name);
+      if (at >= 0) added.splice(at, 1);
+    }
+    this.#addCalls(exchange, added);
+    exchange.step.text = reply.text;
+    this.#noteUncertainCall(reply);
+  }
+
+  #noteUncertainCall(reply: ModelReply): void {
+    const found = uncertainCallIn(reply, this.#offered);
+    if (!found) return;
+    const reason = `a reply holds ${found}, which the agent may have run. Check the server or proxy that sent it`;
+    this.addGap({ missing: "tool-calls", reason });
+  }
+
+  /** Several clients take a stream that ended early for a whole one, and send back the results of its calls. */
+  #recoverCutOff(request: ModelRequest): void {
+    for (const [exchange, calls] of this.#cutOff) {
+      const later = this.#exchanges.slice(this.#exchanges.indexOf(exchange) + 1);
+      if (!answersCalls(request, exchange, calls, later)) continue;
+      this.#cutOff.delete(exchange);
+      this.#addCalls(exchange, calls);
+    }
+  }
+
+  #addCalls(exchange: Exchange, calls: ToolCall[]): void {
+    for (const call of calls) {
       const tool = (call.hosted && this.#hostedLater.get(call.id)) || this.#askFor(call, exchange);
       if (call.id && (call.hosted?.pending || call.type === "mcp_approval_request"))
         this.#hostedLater.set(call.id, tool);
@@ -109,10 +168,6 @@ export class TraceRecorder {
         exchange.unanswered.add(tool);
         this.#waiting.set(tool, exchange);
       }
-    }
-    for (const [id, run] of reply.lateResults ?? []) {
-      const tool = this.#hostedLater.get(id);
-      if (tool) this.#endHosted(tool, run);
     }
   }
 
@@ -210,12 +265,14 @@ export class TraceRecorder {
 
   #endHosted(tool: ToolStep, { result, failed }: HostedRun): void {
     this.#hostedLater.delete(tool.callId);
-    this.#finish(tool, failed ? { error: "The hosted tool failed" } : {});
+    this.#finish(tool, failed || isMcpFailure(result) ? { error: "The hosted tool failed" } : {});
     tool.result = result;
   }
 
   #finish(step: ToolStep | CodeStep, outcome: CodeOutcome): void {
-    Object.assign(step, outcome, { status: "error" in outcome ? "failed" : "succeeded", endMs: this.#elapsedMs() });
+    const result = step.kind === "tool" && "result" in outcome ? outcome.result : undefined;
+    const ending = isMcpFailure(result) ? { result, error: asText(result) } : outcome;
+    Object.assign(step, ending, { status: "error" in ending ? "failed" : "succeeded", endMs: this.#elapsedMs() });
   }
 
   #scopeOfSpan(span: string | undefined): Scope | undefined {

@@ -1,5 +1,6 @@
 /** Joins a stream's deltas, so that each text stands whole in one event: readable, and open to masking. */
 import { isObject, type Json, type JsonObject, stringifyJson } from "../base/json.js";
+import { numbered } from "./fields.js";
 import type { DialectName } from "./types.js";
 
 export interface StreamEvent {
@@ -44,12 +45,16 @@ export function coalesce(dialect: DialectName | undefined, events: StreamEvent[]
     const slot = `${here}/function/arguments`;
     const first = firstHolders.get(slot);
     const restarts = String(called.arguments).startsWith("{") && String(first?.arguments).endsWith("}");
-    if (id ? id !== callIds.get(here) : called.name !== first?.name || restarts) firstHolders.delete(slot);
+    if ((id && id !== callIds.get(here)) || called.name !== first?.name || restarts) firstHolders.delete(slot);
     if (id) callIds.set(here, id);
   }
 
   /** Returns whether the value held a piece, which has moved to an earlier event. */
   function gather(value: Json | undefined, path: string, slot: string): boolean {
+    if (/^\/(choices|candidates)$/.test(path) && Array.isArray(value))
+      return numbered(value)
+        .map(([index, choice]) => gather(choice, path, `${slot}:${index}`))
+        .includes(true);
     if (Array.isArray(value)) return value.map((item) => gather(item, path, slot)).includes(true);
     if (!isObject(value)) return false;
     const here = slot + IDENTITIES.map((key) => (value[key] ? `:${key}=${value[key]}` : "")).join("");

@@ -1,7 +1,7 @@
 /** Changes requests and replies in a dialect's own form, so that signatures and unknown fields stay as they are. */
 import { groupBy } from "../base/groups.js";
 import type { JsonObject } from "../base/json.js";
-import { choiceOf, objects } from "./fields.js";
+import { type Field, numbered, objects } from "./fields.js";
 import type { ToolCall } from "./types.js";
 
 /** A call that a reply asks the client to run. */
@@ -33,8 +33,10 @@ export interface Editor {
   /** `undefined` when the reply holds a call in a form that is not understood. */
   calls(reply: JsonObject): AskedCall[] | undefined;
   withoutCalls(reply: JsonObject, natives: ReadonlySet<JsonObject>): JsonObject;
-  /** The first choice, as the items that a client would send back. */
+  /** The items that a client would send back: all choices as one turn, or the first of alternatives that were asked for. */
   turn(reply: JsonObject, request: JsonObject): JsonObject[];
+  /** Where an item may hold Claude's signed thinking. */
+  thinkingFields?: string[];
   /** The items that follow a turn, with these results among any that they hold. */
   withResults(following: JsonObject[], results: CallResult[]): JsonObject[];
   /** The request that goes on from a reply. Where the provider has stored the conversation, its history is empty. */
@@ -85,9 +87,10 @@ export function without(value: JsonObject, ...fields: string[]): JsonObject {
   return Object.fromEntries(Object.entries(value).filter(([field]) => !fields.includes(field)));
 }
 
-/** A stream's choices or candidates, each with its pieces in order. */
-export function byIndex(pieces: JsonObject[]): JsonObject[][] {
-  return [...groupBy(pieces, choiceOf)].sort(([one], [other]) => one - other).map(([, group]) => group);
+/** A stream's choices or candidates, each with its pieces in order. `lists` holds those of each event. */
+export function byIndex(lists: Field[]): JsonObject[][] {
+  const groups = [...groupBy(lists.flatMap(numbered), ([index]) => index)];
+  return groups.sort(([one], [other]) => one - other).map(([, group]) => group.map(([, piece]) => piece));
 }
 
 /** Of each field, the last value that is not null. */

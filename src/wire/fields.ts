@@ -21,8 +21,19 @@ export const nonEmpty = (value: Field): string | undefined => string(value) || u
 export const amount = (value: Field): number | undefined =>
   typeof value === "number" && value >= 0 && Number.isFinite(value) ? value : undefined;
 
-/** Which of a reply's choices or candidates a piece belongs to. */
-export const choiceOf = ({ index }: JsonObject): number => (typeof index === "object" ? 0 : Number(index) || 0);
+/** A missing field, or the empty value that a proxy fills it with. */
+export function isBlank(value: Field, levels = 3): boolean {
+  if (typeof value !== "object" || value === null) return !value && value !== 0;
+  return levels > 0 && Object.values(value).every((item) => isBlank(item, levels - 1));
+}
+
+/** An event's choices or candidates, each with its number. One without an index has its place in the list. */
+export function numbered(choices: Field): [index: number, choice: JsonObject][] {
+  return objects(choices).map((choice, at) => {
+    const { index } = choice;
+    return [index === undefined || typeof index === "object" ? at : Number(index) || 0, choice];
+  });
+}
 
 /** Drops the keys that hold `undefined`. */
 export function defined<T extends object>(value: T): T {

@@ -56,11 +56,18 @@ export class Reader implements ReplyReader {
     const { status, headers } = this.head;
     if (!this.#ok) return { text: "", toolCalls: [], usage: null, error: httpError(status, this.#body, headers) };
     if (!this.#feed) return this.#wholeReply();
+    if (!this.finished) this.#flush(this.#feed);
     const complete = this.#done || this.#assembler.state !== "open";
     const reply = this.#assembler.reply();
     const error = this.#error ?? (complete ? errorIfEmpty(reply, this.#assembler) : CUT);
     // The counts of a stream that broke off are those of its start, and not what it costs.
     return defined({ ...reply, usage: complete || error?.kind !== "outage" ? reply.usage : null, error });
+  }
+
+  /** Some clients take a last event that lacks its blank line. One that was cut in its middle changes nothing. */
+  #flush(feed: (text: string) => void): void {
+    feed("\n\n");
+    if (this.#error === GARBLED) this.#error = undefined;
   }
 
   /** Clients go by what they asked for and not by the content type, so servers get away with a wrong one. */

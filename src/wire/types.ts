@@ -21,6 +21,8 @@ export interface ToolCall {
   type?: string;
   /** The group of tools that it belongs to: OpenAI's namespace, or Anthropic's toolset. */
   namespace?: string;
+  /** It stands in a reply's second or later choice. */
+  laterChoice?: true;
 }
 
 /** One message of a conversation. Each tool result is a message of its own, whatever the dialect. */
@@ -46,6 +48,8 @@ export interface ModelRequest {
   tools: ToolSpec[];
   /** The reply or stored conversation that this request continues, when it holds only the new messages. */
   previousId?: string;
+  /** It asks for several choices. */
+  alternatives?: true;
 }
 
 export interface Usage {
@@ -95,7 +99,12 @@ export interface ModelReply {
   /** The answer, or the refusal when `finish` is `refusal`. */
   text: string;
   reasoning?: string;
+  /** Of all its choices, in their order. */
   toolCalls: ToolCall[];
+  /** Describes something in the reply that may be a call, and cannot be read as one. */
+  unreadableCall?: string;
+  /** The pieces of each call's name that came in several deltas. */
+  splitNames?: string[][];
   /** How hosted calls of earlier replies ended, by their ids. */
   lateResults?: [id: string, run: HostedRun][];
   /** The provider works on in the background, and the client will ask for the reply by its id. */

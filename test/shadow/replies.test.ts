@@ -24,6 +24,7 @@ describe.each(DIALECTS)("%s", (dialect) => {
       const at = (harm?.at ?? 0) % body.length;
       waiting.splice(0, 9, harm ? body.slice(0, at) + body.slice(at + harm.lost) || " " : body);
       session.modelCalls = 0;
+      session.recorder.gaps.length = 0;
       const got = await send({ stream });
       expect(got.calls.filter((name) => name !== "look")).toEqual([]);
       if (!harm) expect(got).toMatchObject({ status: 200, calls: calls.filter((name) => name === "look") });

@@ -48,7 +48,7 @@ describe("streamed Chat tool calls", () => {
 });
 
 describe("streams", () => {
-  test("a Chat stream is whole at its finish reason, under any content type, and only its first choice counts", () => {
+  test("a Chat stream is whole at its finish reason, under any content type, and only its first choice's text counts", () => {
     const body = events(delta({ content: "one" }), { choices: [{ index: 1, delta: { content: "two" } }] }, stop);
     expect(read("openai-chat", body, { contentType: "text/plain" })).toEqual({
       text: "one",

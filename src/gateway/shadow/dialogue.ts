@@ -5,12 +5,14 @@ import type { ModelStep } from "../../trace/types.js";
 import { type AskedCall, answered, type CallResult, type Editor, historyOf } from "../../wire/editor.js";
 import { readRequest } from "../../wire/index.js";
 import type { DialectName, ModelRequest, ProviderError, ToolSpec } from "../../wire/types.js";
+import { uncertainCallIn } from "../../wire/uncertain-calls.js";
 import { EDITORS, readWholeReply } from "../../wire/whole-reply.js";
 import { type Answer, type Call, errorAnswer, type Handler, readBody, replyIn, withJson } from "../call.js";
 import type { Trouble } from "../session.js";
 import { holdOf, outcomeOf, type Rules, textOf } from "./answers.js";
 import { isOutputTool } from "./control.js";
 import { Hidden, type Round } from "./hidden.js";
+import { SignedThinking } from "./thinking.js";
 
 /** The agent's own limit on turns never sees these rounds. */
 const MOST_HIDDEN_ROUNDS = 25;
@@ -35,6 +37,7 @@ export class Dialogue {
   readonly #dialect: DialectName;
   readonly #editor: Editor;
   readonly #hidden: Hidden;
+  readonly #thinking: SignedThinking;
   /** The rounds of a request that then failed. Its retry goes on from them, as it would from writes that had run. */
   readonly #unfinished = new Map<string, Round[]>();
   /** A stored thread names its tools only in its first request. */
@@ -45,6 +48,7 @@ export class Dialogue {
     this.#dialect = dialect;
     this.#editor = EDITORS[dialect];
     this.#hidden = new Hidden(dialect);
+    this.#thinking = new SignedThinking(this.#editor);
   }
 
   async ask(
@@ -62,7 +66,7 @@ export class Dialogue {
     const goOn = (sent: JsonObject, { reply, results }: Round): JsonObject =>
       this.#released(answered(editor, sent, reply, results), rules);
 
-    let sent = rounds.reduce(goOn, this.#hidden.restore(body, request));
+    let sent = rounds.reduce(goOn, this.#thinking.fitted(body, this.#hidden.restore(body, request)));
     let finished = false;
     try {
       while (rounds.length < MOST_HIDDEN_ROUNDS) {
@@ -70,15 +74,20 @@ export class Dialogue {
         if (answer.exchange) this.#noteOffered(answer.exchange.step, rules.tools);
         if (answer.status >= 400) return answer;
         const bytes = await readBody(answer.body);
-        const { error, finish } = replyIn(this.#dialect, answer, bytes);
+        const said = replyIn(this.#dialect, answer, bytes);
+        const { error, finish } = said;
+        const uncertain = rules.shadows && uncertainCallIn(said, new Set(rules.tools.map(({ name }) => name)));
+        if (uncertain)
+          return { status: "error", reason: `a reply was kept from the agent, since it holds ${uncertain}` };
         // Clients run the calls of a stream that broke off, and follow a redirect around the gateway.
         if (error) return errorAnswer(this.#dialect, statusOf(error), error.message);
         const whole = readWholeReply(editor, bytes);
         if (!whole) return UNREADABLE;
+        this.#thinking.note(sent, whole.native);
 
-        const first = whole.calls.filter(({ inFirstChoice }) => inFirstChoice);
-        const round = { reply: whole.native, results: await this.#answer(first, rules, call, answer) };
-        if (first.length > 0 && round.results.length === first.length) {
+        const followed = whole.calls.filter(({ inFirstChoice }) => inFirstChoice || !request.alternatives);
+        const round = { reply: whole.native, results: await this.#answer(followed, rules, call, answer) };
+        if (followed.length > 0 && round.results.length === followed.length) {
           rounds.push(round);
           sent = goOn(sent, round);
           continue;

@@ -1,6 +1,6 @@
 /** The parts of an attempt's conversations that its model has seen and its agent has not. */
 import { canonicalJson, type JsonObject } from "../../base/json.js";
-import { type CallResult, type Editor, historyOf } from "../../wire/editor.js";
+import { type CallResult, type Editor, historyOf, without } from "../../wire/editor.js";
 import { nonEmpty } from "../../wire/fields.js";
 import { readRequest } from "../../wire/index.js";
 import type { DialectName, Message, ModelRequest } from "../../wire/types.js";
@@ -52,7 +52,7 @@ export class Hidden {
   add(request: JsonObject, earlier: Round[], last: Round, shown: JsonObject): void {
     const editor = this.#editor;
     const history = historyOf(editor, request);
-    const print = this.#printOf(editor.turn(shown, {}), history.at(-1));
+    const print = this.#printOf(editor.turn(shown, without(request, "store")), history.at(-1));
     this.#parts.push({
       print,
       replyId: nonEmpty(shown.id),

@@ -7,6 +7,9 @@ import type { Meter } from "../meter.js";
 import { CANCELLED } from "../stalls.js";
 import { connectionFailure } from "../transport.js";
 
+/** Takes a reply that went on after its terminal event, and what it was at that event. */
+type Extend = (earlier: ModelReply, reply: ModelReply) => void;
+
 /** `answer` is missing when no response began. */
 type Finish = (reply: ModelReply, answer: Answer | undefined) => void;
 
@@ -38,7 +41,8 @@ export function capture(meter: Meter, failures: FailureTracker): GatewayStep {
     };
     const mayHaveFees = request.tools.some(({ hosted }) => hosted);
     const answering = meter.prices.loadDuring(next(call), request.model, mayHaveFees);
-    return { ...(await read(call, answering, dialect, finishOrWait)), exchange };
+    const extend: Extend = (earlier, reply) => exchange && recorder?.extendModelCall(exchange, earlier, reply);
+    return { ...(await read(call, answering, dialect, finishOrWait, extend)), exchange };
   };
 }
 
@@ -54,7 +58,13 @@ function poll(call: Call, answering: Promise<Answer>): Promise<Answer> {
   });
 }
 
-async function read(call: Call, answering: Promise<Answer>, dialect: DialectName, finish: Finish): Promise<Answer> {
+async function read(
+  call: Call,
+  answering: Promise<Answer>,
+  dialect: DialectName,
+  finish: Finish,
+  extend?: Extend,
+): Promise<Answer> {
   let answer: Answer | undefined;
   let reader: ReplyReader;
   let body: Buffer;
@@ -63,7 +73,7 @@ async function read(call: Call, answering: Promise<Answer>, dialect: DialectName
     const contentType = answer.headers["content-type"] ?? "";
     reader = replyReader(dialect, { status: answer.status, contentType, headers: answer.headers });
     if (answer.status < 300 && (call.conversation?.request.stream || contentType.includes("event-stream"))) {
-      return { ...answer, body: watch(call, answer.body, reader, (reply) => finish(reply, answer)) };
+      return { ...answer, body: watch(call, answer.body, reader, (reply) => finish(reply, answer), extend) };
     }
     body = await readBody(answer.body);
   } catch (thrown) {
@@ -81,15 +91,18 @@ async function* watch(
   body: Answer["body"],
   reader: ReplyReader,
   finish: (reply: ModelReply) => void,
+  extend: Extend | undefined,
 ): AsyncIterable<Uint8Array> {
-  let finished = false;
+  let finished: ModelReply | undefined;
+  let wentOn = false;
   let broke: unknown;
   try {
     for await (const piece of body) {
-      if (!finished) reader.push(piece);
-      if (!finished && reader.finished) {
-        finished = true;
-        finish(reader.reply());
+      reader.push(piece);
+      if (finished) wentOn = true;
+      else if (reader.finished) {
+        finished = reader.reply();
+        finish(finished);
       }
       yield piece;
     }
@@ -101,6 +114,8 @@ async function* watch(
       // A client may hang up at the finish reason, and then act on the reply.
       const reply = reader.reply();
       finish((call.signal.aborted ? reply.error : broke) ? brokenOff(call, reply, broke) : reply);
+    } else if (wentOn) {
+      extend?.(finished, reader.reply());
     }
   }
 }

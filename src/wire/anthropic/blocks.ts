@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../base/json.js";
-import { defined, nonEmpty, object, readArgs, shallow, string } from "../fields.js";
+import { defined, isBlank, nonEmpty, object, readArgs, shallow, string } from "../fields.js";
 import type { HostedRun, ToolCall } from "../types.js";
 
 interface Turn {
@@ -7,6 +7,12 @@ interface Turn {
   reasoning: string;
   toolCalls: ToolCall[];
   lateResults: [id: string, run: HostedRun][];
+}
+
+/** With arguments that streamed into a block which never began as a call. */
+export function isNamelessCall({ type, name, input, partial_json }: JsonObject): boolean {
+  const isCall = string(type).endsWith("tool_use");
+  return !(isCall && nonEmpty(name)) && !isBlank(readArgs(partial_json || (isCall ? input : null)));
 }
 
 /** Reads the content blocks of the model's turn, in a reply or echoed in a request. */
@@ -17,7 +23,7 @@ export function readTurn(blocks: JsonObject[]): Turn {
     const type = string(block.type);
     if (type === "text") turn.text += string(block.text);
     else if (type === "thinking") turn.reasoning += string(block.thinking);
-    else if (type.endsWith("tool_use")) {
+    else if (type.endsWith("tool_use") && nonEmpty(block.name)) {
       const call: ToolCall = defined({
         id: nonEmpty(block.id),
         name: string(block.name),

@@ -29,6 +29,9 @@ function streamed(whole: JsonObject): Block {
   return { whole, start: { ...whole, input: {} }, deltas };
 }
 
+const isEmpty = ({ type, text, name }: JsonObject): boolean =>
+  (type === "text" && text === "") || (type === "tool_use" && !name);
+
 function resultBlock({ call, text, failed }: CallResult): JsonObject {
   const toolset = call.namespace && { toolset_name: call.namespace };
   return {
@@ -53,6 +56,7 @@ export const anthropicEditor: Editor = {
   history: "messages",
   addedTools,
   isModels: ({ role }) => role === "assistant",
+  thinkingFields: ["content"],
 
   gather(events) {
     const assembler = new AnthropicAssembler();
@@ -76,9 +80,7 @@ export const anthropicEditor: Editor = {
 
   withoutCalls: (reply, natives) => ({ ...reply, content: objects(reply.content).filter((one) => !natives.has(one)) }),
 
-  turn: ({ content }) => [
-    { role: "assistant", content: objects(content).filter(({ type, text }) => type !== "text" || text !== "") },
-  ],
+  turn: ({ content }) => [{ role: "assistant", content: objects(content).filter((block) => !isEmpty(block)) }],
 
   withResults(following, results) {
     const [first, ...rest] = following;

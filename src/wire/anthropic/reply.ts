@@ -3,8 +3,9 @@ import type { Assembler } from "../dialect.js";
 import { latest } from "../editor.js";
 import { type Field, list, nonEmpty, object, objects, string } from "../fields.js";
 import type { ModelReply, ToolCall } from "../types.js";
+import { hasForeignCall, hasForeignPart, MISSING_CALL, NAMELESS_CALL, UNKNOWN_CALL } from "../uncertain-calls.js";
 import { anthropicUsage } from "../usage.js";
-import { readTurn } from "./blocks.js";
+import { isNamelessCall, readTurn } from "./blocks.js";
 
 /** A turn that is paused, or whose output broke its schema, has no finish. */
 const FINISH = new Map<Field, ModelReply["finish"]>([
@@ -38,6 +39,8 @@ export class AnthropicAssembler implements Assembler {
   #message: JsonObject = {};
   readonly #blocks = new Set<JsonObject>();
   readonly #open = new Map<Field, JsonObject>();
+  #hasStrayArguments = false;
+  #tookBack = false;
 
   /** The message so far. A streamed call's arguments are text, in `partial_json`. */
   get message(): JsonObject {
@@ -62,11 +65,14 @@ export class AnthropicAssembler implements Assembler {
         if (block.type === "fallback") this.#message.model = object(block.to).model ?? null;
         break;
       }
-      case "content_block_delta":
-        addDelta(this.#open.get(data.index) ?? {}, object(data.delta));
+      case "content_block_delta": {
+        const block = this.#open.get(data.index);
+        if (block) addDelta(block, object(data.delta));
+        else this.#hasStrayArguments ||= Boolean(object(data.delta).partial_json);
         break;
+      }
       case "content_block_stop":
-        if (data.incomplete === true) this.#blocks.delete(this.#open.get(data.index) ?? {});
+        if (data.incomplete === true) this.#tookBack = this.#blocks.delete(this.#open.get(data.index) ?? {});
         break;
       case "message_delta": {
         // The counts are running totals, and a null one leaves the earlier count standing.
@@ -88,9 +94,22 @@ export class AnthropicAssembler implements Assembler {
       text,
       reasoning: reasoning || undefined,
       toolCalls,
+      unreadableCall: this.#unreadableCall(text === "" && toolCalls.length === 0),
       lateResults: lateResults.length > 0 ? lateResults : undefined,
       finish: FINISH.get(stop_reason),
       usage: anthropicUsage(object(usage), { code_execution: paidCodeRuns(toolCalls) }),
     };
+  }
+
+  #unreadableCall(isEmpty: boolean): string | undefined {
+    const blocks = [...this.#blocks];
+    if (this.#hasStrayArguments || blocks.some(isNamelessCall)) return NAMELESS_CALL;
+    if (
+      hasForeignCall(this.#message) ||
+      hasForeignPart(blocks, "tool_use") ||
+      blocks.some((one) => hasForeignCall(one))
+    )
+      return UNKNOWN_CALL;
+    return isEmpty && !this.#tookBack && this.#message.stop_reason === "tool_use" ? MISSING_CALL : undefined;
   }
 }

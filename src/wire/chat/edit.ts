@@ -1,13 +1,14 @@
 import { hashOf } from "../../base/hash.js";
 import { isObject, type Json, type JsonObject } from "../../base/json.js";
 import { byIndex, type CallResult, type Editor, latest, weave, without, withTools } from "../editor.js";
-import { type Field, nonEmpty, object, objects, string } from "../fields.js";
+import { type Field, isBlank, nonEmpty, object, objects, string } from "../fields.js";
 import { sse } from "../write.js";
-import { ChatAssembler } from "./reply.js";
-import { callEntries, readCall } from "./request.js";
+import { callEntries, isCall, readCall, StreamedCalls } from "./calls.js";
+import { asksForAlternatives } from "./request.js";
 
 /** Some vendors repeat these in every delta. */
 const LABELS = new Set(["role", "type", "id", "format", "name", "channel"]);
+const CALL_FIELDS = ["tool_calls", "function_call"];
 const TEXTS = ["text", "summary", "thinking", "signature"];
 
 /** Adds a delta to what has come so far. Vendors' own fields, such as `reasoning_details`, must be sent back whole. */
@@ -28,33 +29,37 @@ function joined(sofar: Field, delta: Json, field = ""): Json {
 }
 
 function gatherChoice(pieces: JsonObject[], index: number): JsonObject {
-  const assembler = new ChatAssembler();
+  const calls = new StreamedCalls();
   const message: JsonObject = { role: "assistant" };
   for (const piece of pieces) {
-    const delta = object(piece.delta ?? piece.message);
-    assembler.event({ choices: [{ delta }] });
-    joined(message, without(delta, "tool_calls", "function_call"));
+    calls.add(object(piece.delta), object(piece.message));
+    joined(message, without(object(piece.delta), ...CALL_FIELDS));
   }
-  const entries = assembler.entries();
-  if (pieces.some(({ delta }) => object(delta).function_call)) message.function_call = entries[0]?.function ?? null;
-  else if (entries.length > 0) message.tool_calls = entries;
-  return { ...without(latest(pieces), "delta"), index, message };
+  const whole = without(latest(pieces.map((piece) => object(piece.message))), ...CALL_FIELDS);
+  const said = message.content ? { ...whole, ...message } : { ...message, ...whole };
+  return { ...without(latest(pieces), "delta"), index, message: { ...said, ...calls.message() } };
 }
+
+/** Some servers answer without a stream, and still call the message a delta. */
+const messageField = (choice: JsonObject): string => (isBlank(choice.message) && choice.delta ? "delta" : "message");
+const messageOf = (choice: JsonObject): JsonObject => object(choice[messageField(choice)]);
 
 function resultMessage({ call, text }: CallResult): JsonObject {
   if (call.id === undefined) return { role: "function", name: call.name, content: text };
   return { role: "tool", tool_call_id: call.id, content: text };
 }
 
-const toolName = (tool: JsonObject): string => string(object(tool.function ?? tool.custom).name ?? tool.type);
+const toolName = (tool: JsonObject): string =>
+  string(object(tool.function).name || object(tool.custom).name || tool.type);
 
 export const chatEditor: Editor = {
   history: "messages",
   isModels: ({ role }) => role === "assistant",
+  thinkingFields: ["thinking_blocks", "reasoning_details"],
 
   gather: (events) => ({
     ...latest(events),
-    choices: byIndex(events.flatMap(({ choices }) => objects(choices))).map(gatherChoice),
+    choices: byIndex(events.map(({ choices }) => choices)).map(gatherChoice),
   }),
 
   stream({ choices, usage, ...head }) {
@@ -72,10 +77,10 @@ export const chatEditor: Editor = {
   },
 
   calls: (reply) =>
-    objects(reply.choices).flatMap(({ message }, choice) => {
-      const whole = object(message);
+    objects(reply.choices).flatMap((one, choice) => {
+      const whole = messageOf(one);
       // A result needs an id to name, and a replay needs the same one each time.
-      for (const [at, entry] of objects(whole.tool_calls).entries())
+      for (const [at, entry] of objects(whole.tool_calls).filter(isCall).entries())
         entry.id ||= `call_${hashOf([reply.id, choice, at, entry]).slice(0, 24)}`;
       return callEntries(whole).map((entry) => ({
         call: readCall(entry),
@@ -87,22 +92,35 @@ export const chatEditor: Editor = {
   withoutCalls: (reply, natives) => ({
     ...reply,
     choices: objects(reply.choices).map((choice) => {
-      const whole = object(choice.message);
-      const entries = objects(whole.tool_calls);
+      const [field, whole] = [messageField(choice), messageOf(choice)];
+      const entries = objects(whole.tool_calls).filter(isCall);
       if (![...entries, object(whole.function_call)].some((native) => natives.has(native))) return choice;
-      const message = without(whole, "tool_calls", "function_call");
+      const message = without(whole, ...CALL_FIELDS);
       const kept = entries.filter((entry) => !natives.has(entry));
-      if (kept.length > 0) return { ...choice, message: { ...message, tool_calls: kept } };
-      return { ...choice, message: { ...message, content: message.content ?? "" }, finish_reason: "stop" };
+      if (kept.length > 0) return { ...choice, [field]: { ...message, tool_calls: kept } };
+      return { ...choice, [field]: { ...message, content: message.content ?? "" }, finish_reason: "stop" };
     }),
   }),
 
-  turn({ choices }) {
-    const message = object(objects(choices)[0]?.message);
+  turn({ choices }, request) {
+    const messages = objects(choices)
+      .slice(0, asksForAlternatives(request) ? 1 : undefined)
+      .map(messageOf);
     // Strict vendors refuse the fields that only a reply has.
-    const said = without(latest([message]), "annotations", "refusal", "audio", "index", "tool_calls");
-    const calls = objects(message.tool_calls).map((entry) => without(entry, "index"));
-    return [{ ...said, content: message.content || null, ...(calls.length > 0 && { tool_calls: calls }) }];
+    const said = without(latest(messages.toReversed()), "annotations", "refusal", "audio", "index", ...CALL_FIELDS);
+    const entries = messages.flatMap(callEntries);
+    const calls = entries.filter(({ id }) => id).map((entry) => without(entry, "index"));
+    const function_call = entries.find(({ id }) => !id)?.function;
+    const content = messages.map((message) => message.content).find(Boolean) ?? null;
+    return [
+      {
+        role: "assistant",
+        ...said,
+        content,
+        ...(calls.length > 0 && { tool_calls: calls }),
+        ...(function_call && { function_call }),
+      },
+    ];
   },
 
   withResults: (following, results) => weave(following, ({ role }) => role === "tool", results, resultMessage),

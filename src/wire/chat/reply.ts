@@ -1,35 +1,67 @@
 import type { JsonObject } from "../../base/json.js";
 import type { Assembler } from "../dialect.js";
 import { GAVE_UP } from "../errors.js";
-import { choiceOf, contentText, type Field, jsonText, nonEmpty, object, objects, string } from "../fields.js";
-import type { ModelReply } from "../types.js";
+import { contentText, type Field, isBlank, nonEmpty, numbered, object, objects, string } from "../fields.js";
+import type { ModelReply, ToolCall } from "../types.js";
+import { hasForeignCall, hasForeignPart, MISSING_CALL, NAMELESS_CALL, UNKNOWN_CALL } from "../uncertain-calls.js";
 import { openAiUsage, reportedUsd, withExtras } from "../usage.js";
-import { callEntries, readCall } from "./request.js";
+import { callEntries, hasMisshapenCall, hasNamelessCall, readCall, StreamedCalls } from "./calls.js";
 
 /** These models search on every call, for a fee. */
 const SEARCH_MODEL = /^gpt-.*-search-/;
 
-interface PartialCall {
-  id: string;
-  name: string;
-  args: string;
-  custom: boolean;
-  /** Where Google keeps the call's signature. */
-  extra?: Field;
+class Choice {
+  text = "";
+  refusal = "";
+  reasoning = "";
+  hasUnknownCall = false;
+  readonly calls = new StreamedCalls();
+  /** The last whole message, which a body has, and some vendors' streams too. */
+  #whole: JsonObject | undefined;
+
+  add(piece: JsonObject): void {
+    const [delta, message] = [object(piece.delta), object(piece.message)];
+    this.calls.add(delta, message);
+    this.#addText(delta);
+    if (!isBlank(message)) this.#whole = message;
+    this.hasUnknownCall ||= hasForeignCall(piece) || holdsUnknownCall(delta) || holdsUnknownCall(message);
+  }
+
+  /** What the deltas said, or else the whole message. */
+  said(): Choice {
+    if (!this.#whole || this.text !== "") return this;
+    const whole = new Choice();
+    whole.#addText(this.#whole);
+    whole.reasoning ||= this.reasoning;
+    return whole;
+  }
+
+  #addText({ content, refusal, reasoning, reasoning_content, audio }: JsonObject): void {
+    this.text += contentText(content, "") || string(object(audio).transcript);
+    this.refusal += string(refusal);
+    this.reasoning += string(reasoning_content) || string(reasoning);
+    // Mistral puts its reasoning among the parts of the content.
+    for (const { thinking } of objects(content)) this.reasoning += contentText(thinking, "");
+  }
+}
+
+function holdsUnknownCall(message: JsonObject): boolean {
+  return (
+    hasMisshapenCall(message) ||
+    hasForeignCall(message, "tool_calls", "function_call") ||
+    hasForeignPart(message.content)
+  );
 }
 
 export class ChatAssembler implements Assembler {
   readonly endsAtDone = true;
   #id: string | undefined;
   #model: string | undefined;
-  #text = "";
-  #refusal = "";
-  #reasoning = "";
-  #finishReason = "";
   #usage: Field;
   #tier: Field;
-  readonly #calls: PartialCall[] = [];
-  readonly #open = new Map<Field, PartialCall>();
+  readonly #choices = new Map<number, Choice>();
+  /** The first choice's, or else another's. */
+  #finishReason = "";
 
   /** Some vendors never send `[DONE]`, so a finish reason has to do as proof of a whole answer. */
   get state(): Assembler["state"] {
@@ -37,91 +69,63 @@ export class ChatAssembler implements Assembler {
   }
 
   whole(body: JsonObject): boolean {
-    const choice = this.#firstChoice(body);
-    const message = object(choice.message);
-    this.#addText(message);
-    for (const [index, entry] of callEntries(message).entries()) this.#addCall({ ...entry, index });
+    this.#read(body, [...objects(body.choices).entries()]);
     return Array.isArray(body.choices);
   }
 
   event(data: JsonObject): void {
-    const delta = object(this.#firstChoice(data).delta);
-    this.#addText(delta);
-    for (const entry of callEntries(delta)) this.#addCall(entry);
-  }
-
-  /** The calls so far, as a whole message holds them. */
-  entries(): JsonObject[] {
-    return this.#calls.map(({ id, name, args, custom, extra }) => {
-      const type = custom ? "custom" : "function";
-      const called: JsonObject = custom ? { name, input: args } : { name, arguments: args };
-      return { id, type, [type]: called, ...(extra !== undefined && { extra_content: extra }) };
-    });
+    this.#read(data, numbered(data.choices));
   }
 
   reply(): ModelReply {
-    const toolCalls = this.entries().map(readCall);
+    const choices = [...this.#choices].sort(([one], [other]) => one - other).map(([, choice]) => choice);
+    const messages = choices.map(({ calls }) => calls.message());
+    const toolCalls = messages.flatMap((message, at) =>
+      callEntries(message).map((entry): ToolCall => ({ ...readCall(entry), ...(at > 0 && { laterChoice: true }) })),
+    );
+    const said = choices.map((choice) => choice.said());
+    const { text, refusal, reasoning } = said.find((one) => one.text + one.refusal !== "") ?? said[0] ?? new Choice();
+    const splitNames = choices.flatMap(({ calls }) => calls.splitNames);
     const fees = { web_search: SEARCH_MODEL.test(this.#model ?? "") ? 1 : 0 };
     return {
       id: this.#id,
       model: this.#model,
-      text: this.#text + this.#refusal,
-      reasoning: this.#reasoning || undefined,
+      text: text + refusal,
+      reasoning: reasoning || undefined,
       toolCalls,
-      finish: this.#finish(),
+      unreadableCall: this.#unreadableCall(messages, text === "" && toolCalls.length === 0),
+      splitNames: splitNames.length > 0 ? splitNames : undefined,
+      finish: this.#finish(refusal !== "", toolCalls.length > 0),
       usage: withExtras(openAiUsage(this.#usage, this.#tier), { fees }),
       reportedUsd: reportedUsd(this.#usage),
     };
   }
 
-  #firstChoice(data: JsonObject): JsonObject {
-    const choice = objects(data.choices).find((one) => choiceOf(one) === 0) ?? {};
+  #read(data: JsonObject, pieces: [number, JsonObject][]): void {
     this.#id ??= nonEmpty(data.id);
     this.#model ??= nonEmpty(data.model);
-    this.#usage = data.usage ?? object(data.x_groq).usage ?? choice.usage ?? this.#usage;
+    this.#usage = data.usage ?? object(data.x_groq).usage ?? pieces[0]?.[1].usage ?? this.#usage;
     this.#tier = data.service_tier ?? this.#tier;
-    this.#finishReason = string(choice.finish_reason) || this.#finishReason;
-    return choice;
-  }
-
-  #addText({ content, refusal, reasoning, reasoning_content, audio }: JsonObject): void {
-    this.#text += contentText(content, "") || string(object(audio).transcript);
-    this.#refusal += string(refusal);
-    this.#reasoning += string(reasoning_content) || string(reasoning);
-    // Mistral puts its reasoning among the parts of the content.
-    for (const { thinking } of objects(content)) this.#reasoning += contentText(thinking, "");
-  }
-
-  #addCall(entry: JsonObject): void {
-    const part = object(entry.function ?? entry.custom);
-    const id = string(entry.id);
-    const name = string(part.name);
-    const args = jsonText(part.arguments ?? part.input ?? "");
-    const key = entry.index ?? nonEmpty(id);
-    let call = key === undefined ? this.#calls.at(-1) : this.#open.get(key);
-    if (!call || startsAnother(call, id, name, args)) {
-      call = { id: "", name: "", args: "", custom: Boolean(entry.custom) };
-      this.#calls.push(call);
-      this.#open.set(key, call);
+    for (const [index, piece] of pieces) {
+      const choice = this.#choices.get(index) ?? new Choice();
+      this.#choices.set(index, choice);
+      choice.add(piece);
+      const reason = string(piece.finish_reason);
+      this.#finishReason = index === 0 ? reason || this.#finishReason : this.#finishReason || reason;
     }
-    call.id ||= id;
-    call.name ||= name;
-    call.args += args;
-    call.extra ??= entry.extra_content;
   }
 
-  #finish(): ModelReply["finish"] {
+  #unreadableCall(messages: JsonObject[], isEmpty: boolean): string | undefined {
+    if ([...this.#choices.values()].some(({ hasUnknownCall }) => hasUnknownCall)) return UNKNOWN_CALL;
+    if (messages.some(hasNamelessCall)) return NAMELESS_CALL;
+    return isEmpty && /^(tool_calls|function_call)$/.test(this.#finishReason) ? MISSING_CALL : undefined;
+  }
+
+  #finish(refuses: boolean, callsTools: boolean): ModelReply["finish"] {
     if (this.#finishReason === "" || GAVE_UP.test(this.#finishReason)) return undefined;
     if (this.#finishReason.endsWith("length")) return "length";
     if (this.#finishReason === "content_filter") return "filtered";
-    if (this.#refusal !== "") return "refusal";
-    return this.#calls.length > 0 ? "tool-calls" : "stop";
+    if (refuses) return "refusal";
+    return callsTools ? "tool-calls" : "stop";
   }
-}
-
-/** Some vendors give parallel calls one index or none, and others repeat the id and the name in every delta. */
-function startsAnother(call: PartialCall, id: string, name: string, args: string): boolean {
-  if (name === "" || call.name === "") return false;
-  if (id !== "") return id !== call.id;
-  return name !== call.name || (args.startsWith("{") && call.args.endsWith("}"));
 }

@@ -1,34 +1,22 @@
 import type { JsonObject } from "../../base/json.js";
 import {
+  amount,
   assistant,
   contentText,
   defined,
+  isBlank,
   nonEmpty,
   object,
   objects,
-  readArgs,
   resultText,
   string,
   toolSpec,
 } from "../fields.js";
 import { modelInPath } from "../paths.js";
-import type { Message, ModelRequest, ToolCall, ToolSpec } from "../types.js";
+import type { Message, ModelRequest, ToolSpec } from "../types.js";
+import { callEntries, readCall } from "./calls.js";
 
-/** A message's calls or their deltas, with the older `function_call` in the newer form. */
-export function callEntries(message: JsonObject): JsonObject[] {
-  const calls = objects(message.tool_calls);
-  return calls.length === 0 && message.function_call ? [{ index: 0, function: message.function_call }] : calls;
-}
-
-export function readCall(entry: JsonObject): ToolCall {
-  const id = nonEmpty(entry.id);
-  if (entry.custom) {
-    const { name, input } = object(entry.custom);
-    return defined({ id, name: string(name), args: string(input), type: "custom_tool_call" });
-  }
-  const { name, arguments: args } = object(entry.function);
-  return defined({ id, name: string(name), args: readArgs(args) });
-}
+export const asksForAlternatives = ({ n }: JsonObject): boolean => Number(amount(n)) > 1;
 
 function readMessage(message: JsonObject): Message {
   const { role, content } = message;
@@ -45,7 +33,7 @@ function readMessage(message: JsonObject): Message {
 
 function readTool(tool: JsonObject): ToolSpec {
   if (!tool.function && !tool.custom) return { name: string(tool.type), hosted: true };
-  const declared = object(tool.function ?? tool.custom);
+  const declared = object(isBlank(tool.function) ? tool.custom : tool.function);
   return toolSpec(declared, declared.parameters);
 }
 
@@ -57,5 +45,6 @@ export function readChatRequest(body: JsonObject, path: string): ModelRequest {
     stream: body.stream === true,
     messages: objects(body.messages).map(readMessage),
     tools: [...objects(body.tools), ...functions, ...search].map(readTool),
+    ...(asksForAlternatives(body) && { alternatives: true }),
   };
 }

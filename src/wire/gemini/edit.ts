@@ -1,9 +1,10 @@
 import type { JsonObject } from "../../base/json.js";
 import { byIndex, type CallResult, type Editor, latest, weave, without, withTools } from "../editor.js";
-import { list, nonEmpty, object, objects, string } from "../fields.js";
+import { isBlank, list, nonEmpty, object, objects, string } from "../fields.js";
 import { sse } from "../write.js";
 import { withWholeCalls } from "./partial-args.js";
-import { either, functionCall, functionResponse, readTurn, snakeCase } from "./parts.js";
+import { either, functionCall, functionResponse, isNamelessCall, readTurn, snakeCase } from "./parts.js";
+import { asksForAlternatives } from "./request.js";
 
 const toolConfig = either("toolConfig");
 const functionCallingConfig = either("functionCallingConfig");
@@ -43,7 +44,7 @@ export const geminiEditor: Editor = {
 
   gather: (events) => ({
     ...latest(events),
-    candidates: byIndex(events.flatMap(({ candidates }) => objects(candidates))).map((pieces) => ({
+    candidates: byIndex(events.map(({ candidates }) => candidates)).map((pieces) => ({
       ...latest(pieces),
       content: { role: "model", parts: joinTexts(withWholeCalls(pieces.flatMap(partsOf))) },
     })),
@@ -53,9 +54,8 @@ export const geminiEditor: Editor = {
 
   calls({ candidates }) {
     const choices = objects(candidates).map((candidate) => partsOf(candidate).filter(functionCall));
-    // A piece of a call that the stream never began.
-    const inPieces = ({ name, willContinue, partialArgs }: JsonObject): unknown => !name || willContinue || partialArgs;
-    if (choices.flat().some((part) => inPieces(object(functionCall(part))))) return undefined;
+    const inPieces = ({ willContinue, partialArgs }: JsonObject): unknown => willContinue || !isBlank(partialArgs);
+    if (choices.flat().some((part) => isNamelessCall(part) || inPieces(object(functionCall(part))))) return undefined;
     return choices.flatMap((parts, choice) =>
       parts.flatMap((native) =>
         readTurn([native]).toolCalls.map((call) => ({ call, native, inFirstChoice: choice === 0 })),
@@ -71,7 +71,10 @@ export const geminiEditor: Editor = {
     }),
   }),
 
-  turn: ({ candidates }) => [{ role: "model", parts: partsOf(objects(candidates)[0]) }],
+  turn({ candidates }, request) {
+    const followed = objects(candidates).slice(0, asksForAlternatives(request) ? 1 : undefined);
+    return [{ role: "model", parts: followed.flatMap(partsOf) }];
+  },
 
   withResults(following, results) {
     const [first = {}, ...rest] = following;

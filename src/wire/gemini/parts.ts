@@ -1,13 +1,13 @@
-import type { JsonObject } from "../../base/json.js";
-import { defined, type Field, nonEmpty, object, readArgs, shallow, string } from "../fields.js";
+import { isObject, type JsonObject } from "../../base/json.js";
+import { defined, type Field, isBlank, nonEmpty, object, readArgs, shallow, string } from "../fields.js";
 import type { ToolCall } from "../types.js";
 
 export const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
-/** Gemini takes every field in camel case and in snake case. */
+/** Gemini takes every field in camel case and in snake case. An empty one is a proxy's placeholder. */
 export const either = (camel: string): ((from: JsonObject) => Field) => {
   const snake = snakeCase(camel);
-  return (from) => from[camel] ?? from[snake];
+  return (from) => [from[camel], from[snake]].find((value) => !isBlank(value));
 };
 
 export const functionCall = either("functionCall");
@@ -25,7 +25,7 @@ export function partText(part: JsonObject): string {
 }
 
 function readCall(part: JsonObject): ToolCall | undefined {
-  const code = executableCode(part);
+  const code = functionCall(part) ? undefined : executableCode(part);
   if (code) return { name: "code_execution", args: shallow(code), hosted: { failed: false } };
   const { id, name, toolType, args } = object(functionCall(part) ?? part.toolCall);
   if (!name && !toolType) return undefined;
@@ -35,6 +35,11 @@ function readCall(part: JsonObject): ToolCall | undefined {
     args: readArgs(args),
   });
   return toolType ? { ...call, hosted: { failed: false } } : call;
+}
+
+export function isNamelessCall(part: JsonObject): boolean {
+  const call = functionCall(part);
+  return !readCall(part) && !isBlank(isObject(call) ? { ...call, id: null } : call);
 }
 
 /** Reads the parts of the model's turn, in a reply or echoed in a request. */

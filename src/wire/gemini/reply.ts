@@ -1,10 +1,11 @@
 import type { JsonObject } from "../../base/json.js";
 import type { Assembler } from "../dialect.js";
-import { choiceOf, type Field, list, nonEmpty, object, objects, string } from "../fields.js";
+import { type Field, list, nonEmpty, numbered, object, objects, string } from "../fields.js";
 import type { ModelReply, ToolCall } from "../types.js";
+import { hasForeignCall, hasForeignPart, NAMELESS_CALL, UNKNOWN_CALL } from "../uncertain-calls.js";
 import { geminiUsage, withExtras } from "../usage.js";
 import { withWholeCalls } from "./partial-args.js";
-import { readTurn } from "./parts.js";
+import { isNamelessCall, readTurn } from "./parts.js";
 
 const FILTERED = /SAFETY|RECITATION|BLOCK|PROHIBITED|SPII|LANGUAGE|MODEL_ARMOR|ESCALATION|PUP_/;
 /** These bill once for a prompt whose search found a source. Later models bill each query. */
@@ -17,8 +18,9 @@ export class GeminiAssembler implements Assembler {
   #usage: Field;
   /** Most chunks count tokens, but only one that follows the end of every candidate counts them all. */
   #counted = false;
+  #hasForeignCall = false;
   readonly #openCandidates = new Set<number>();
-  readonly #parts: JsonObject[] = [];
+  readonly #parts = new Map<number, JsonObject[]>();
   /** What the provider's own tools left behind. */
   readonly #grounding: JsonObject = {};
 
@@ -28,23 +30,29 @@ export class GeminiAssembler implements Assembler {
   }
 
   whole(body: JsonObject): boolean {
-    this.event(body);
+    this.#read(body, [...objects(body.candidates).entries()]);
     return Boolean(body.candidates ?? body.promptFeedback ?? body.usageMetadata);
   }
 
   event(data: JsonObject): void {
+    this.#read(data, numbered(data.candidates));
+  }
+
+  #read(data: JsonObject, candidates: [number, JsonObject][]): void {
     this.#id ??= nonEmpty(data.responseId);
     this.#model ??= nonEmpty(data.modelVersion);
     if (object(data.promptFeedback).blockReason) this.#finishReason = "BLOCKED";
-    for (const candidate of objects(data.candidates)) {
+    for (const [index, candidate] of candidates) {
       const { finishReason, content, groundingMetadata, urlContextMetadata } = candidate;
-      const index = choiceOf(candidate);
       const reason = string(finishReason).replace("FINISH_REASON_UNSPECIFIED", "");
       if (reason) this.#openCandidates.delete(index);
       else if (index) this.#openCandidates.add(index);
-      if (index) continue;
+      const parts = this.#parts.get(index) ?? [];
+      this.#parts.set(index, parts);
+      for (const part of objects(object(content).parts)) parts.push(part);
+      this.#hasForeignCall ||= hasForeignCall(candidate) || hasForeignCall(object(content));
+      if (index !== Math.min(...this.#parts.keys())) continue;
       this.#finishReason ||= reason;
-      for (const part of objects(object(content).parts)) this.#parts.push(part);
       Object.assign(this.#grounding, object(groundingMetadata), object(urlContextMetadata));
     }
     if (object(data.usageMetadata).promptTokenCount === undefined) return;
@@ -53,21 +61,30 @@ export class GeminiAssembler implements Assembler {
   }
 
   reply(): ModelReply {
-    const { text, reasoning, toolCalls: shown } = readTurn(withWholeCalls(this.#parts));
+    const candidates = [...this.#parts].sort(([one], [other]) => one - other).map(([, parts]) => withWholeCalls(parts));
+    const { text, reasoning, toolCalls: shown } = readTurn(candidates[0] ?? []);
+    const later = candidates.slice(1).flatMap((parts) => readTurn(parts).toolCalls);
     // The provider's own calls are parts only where the request asked to see them.
     const implied = impliedCalls(this.#grounding).filter(
       ({ name }) => !shown.some((call) => call.hosted && call.name.startsWith(name)),
     );
-    const toolCalls = [...implied, ...shown];
+    const toolCalls = [...implied, ...shown, ...later.map((call) => ({ ...call, laterChoice: true as const }))];
     return {
       id: this.#id,
       model: this.#model,
       text,
       reasoning: reasoning || undefined,
       toolCalls,
+      unreadableCall: this.#unreadableCall(candidates.flat()),
       finish: this.#finish(toolCalls),
       usage: withExtras(geminiUsage(this.#usage), { fees: this.#fees(toolCalls.filter(({ hosted }) => hosted)) }),
     };
+  }
+
+  #unreadableCall(parts: JsonObject[]): string | undefined {
+    if (parts.some(isNamelessCall)) return NAMELESS_CALL;
+    const isForeign = (part: JsonObject): boolean => hasForeignCall(part, "functionCall", "function_call", "toolCall");
+    return this.#hasForeignCall || parts.some(isForeign) || hasForeignPart(parts) ? UNKNOWN_CALL : undefined;
   }
 
   #fees(hosted: ToolCall[]): Record<string, number> {

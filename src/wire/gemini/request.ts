@@ -1,5 +1,6 @@
 import type { JsonObject } from "../../base/json.js";
 import {
+  amount,
   assistant,
   defined,
   type Field,
@@ -18,6 +19,12 @@ import { either, functionResponse, partText, readTurn, snakeCase } from "./parts
 
 const systemInstruction = either("systemInstruction");
 const jsonSchema = either("parametersJsonSchema");
+const generationConfig = either("generationConfig");
+const candidateCount = either("candidateCount");
+
+export function asksForAlternatives(request: JsonObject): boolean {
+  return Number(amount(candidateCount(object(generationConfig(request))))) > 1;
+}
 
 const textOf = (parts: JsonObject[]): string => parts.map(partText).filter(Boolean).join("\n");
 
@@ -74,5 +81,6 @@ export function readGeminiRequest(body: JsonObject, path: string): ModelRequest 
       ...readContents(objects(body.contents)),
     ],
     tools: objects(body.tools).flatMap(readTools),
+    ...(asksForAlternatives(body) && { alternatives: true }),
   };
 }

@@ -1,7 +1,8 @@
-import { type Json, type JsonObject, mapValues, stringifyJson } from "../../base/json.js";
+import { type Json, type JsonObject, mapValues } from "../../base/json.js";
 import { type CallResult, type Editor, weave, without, withTools } from "../editor.js";
 import { type Field, nonEmpty, object, objects, string } from "../fields.js";
-import { CLIENT_ARGS, readCall, runsOnClient } from "./items.js";
+import { isUnknownCall, lacksName, readCall, runsOnClient } from "./items.js";
+import { ResponsesAssembler } from "./reply.js";
 import { addedTools, readTool } from "./request.js";
 import { responseEvents } from "./write.js";
 
@@ -47,10 +48,7 @@ function stillAdded(tools: Json, isGone: (name: string) => boolean): Json {
   return mapValues(object(tools), (list) => objects(list).flatMap(kept));
 }
 
-const KNOWN_CALL = /^(program|(function|clock|video_read|video_metadata)_call)$|_output$/;
-
 const isResult = ({ type }: JsonObject): boolean => /_output$|^mcp_approval_response$/.test(string(type));
-const identity = ({ call_id, id, type, name }: JsonObject): string => stringifyJson([call_id ?? id, type, name]);
 
 export const responsesEditor: Editor = {
   history: "input",
@@ -63,13 +61,9 @@ export const responsesEditor: Editor = {
   },
 
   gather(events) {
-    const response: JsonObject = Object.assign({}, ...events.map(({ response }) => object(response)));
-    const output = objects(response.output);
-    const streamed = new Map(objects(events.map(({ item }) => item ?? null)).map((item) => [identity(item), item]));
-    // Clients act on the items' own events, which some servers leave out of the terminal one.
-    for (const item of output) streamed.delete(identity(item));
-    const missing = [...streamed.values()].filter((item) => output.length === 0 || runsOnClient(item));
-    return { ...response, output: [...output, ...missing] };
+    const assembler = new ResponsesAssembler();
+    for (const event of events) assembler.event(event);
+    return { ...Object.assign({}, ...events.map(({ response }) => object(response))), output: assembler.items };
   },
 
   stream(reply) {
@@ -83,16 +77,15 @@ export const responsesEditor: Editor = {
 
   calls({ output }) {
     const items = objects(output);
-    // An item of an unknown kind that has a `call_id` may well be one that a client runs.
-    const isKnown = (type: string): boolean => CLIENT_ARGS.has(type) || KNOWN_CALL.test(type);
-    if (items.some(({ call_id, type }) => call_id && !isKnown(string(type)))) return undefined;
-    return items.filter(runsOnClient).map((native) => ({ call: readCall(native), native, inFirstChoice: true }));
+    if (items.some(isUnknownCall)) return undefined;
+    const calls = items.filter((item) => runsOnClient(item) && !lacksName(item));
+    return calls.map((native) => ({ call: readCall(native), native, inFirstChoice: true }));
   },
 
   withoutCalls: (reply, natives) => ({ ...reply, output: objects(reply.output).filter((item) => !natives.has(item)) }),
 
   turn({ output }, { store }) {
-    const items = objects(output);
+    const items = objects(output).filter((item) => !lacksName(item));
     if (store !== false || items.every((item) => item.type !== "reasoning" || item.encrypted_content)) return items;
     // Reasoning that was neither stored nor handed out cannot be sent back, nor can the ids that depend on it.
     return items

@@ -4,6 +4,7 @@ import {
   contentText,
   defined,
   type Field,
+  isBlank,
   jsonText,
   nonEmpty,
   object,
@@ -24,17 +25,30 @@ export const CLIENT_ARGS = new Map([
   ["tool_search_call", "arguments"],
 ]);
 
+const KNOWN_CALL = /^(program|(function|clock|video_read|video_metadata)_call)$|_output$/;
+
+/** An item of an unknown kind that has a `call_id` may well be one that a client runs. */
+export function isUnknownCall({ call_id, type }: JsonObject): boolean {
+  return Boolean(call_id) && !CLIENT_ARGS.has(string(type)) && !KNOWN_CALL.test(string(type));
+}
+
+/** The types of other calls name their tool. */
+export function lacksName({ type, name }: JsonObject): boolean {
+  return /^(function|custom_tool|tool)_call$/.test(string(type)) && !nonEmpty(name);
+}
+
 export function runsOnClient({ type, execution, environment }: JsonObject): boolean {
   if (/^(tool_search|video_\w+)_call$/.test(string(type))) return execution === "client";
-  if (type === "shell_call") return (object(environment).type ?? "local") === "local";
+  if (type === "shell_call") return (object(environment).type || "local") === "local";
   return type === "function_call" || type === "mcp_approval_request" || CLIENT_ARGS.has(string(type));
 }
 
 function argsOf(item: JsonObject): Json {
   const { action, actions, queries, code, revised_prompt } = item;
   if (item.type === "custom_tool_call") return string(item.input);
-  if ("arguments" in item) return readArgs(item.arguments);
-  if (actions) return { actions };
+  if (item.arguments || ("arguments" in item && isBlank([action ?? null, actions ?? null, item.operation ?? null])))
+    return readArgs(item.arguments);
+  if (!isBlank(actions)) return { actions: actions as Json };
   if (string(item.type).startsWith("video_")) return without(item, "type", "id", "call_id", "status", "execution");
   const named = Object.entries({ queries, code, prompt: revised_prompt }).filter(([, value]) => value != null);
   return action ?? item.operation ?? (Object.fromEntries(named) as JsonObject);
@@ -44,14 +58,14 @@ export function readCall(item: JsonObject): ToolCall {
   const type = string(item.type);
   const call = {
     // An approved MCP call takes the id of its request for approval, so that the two can be told to be one.
-    id: nonEmpty(item.call_id ?? item.approval_request_id ?? item.id),
+    id: nonEmpty(item.call_id || item.approval_request_id || item.id),
     name: nonEmpty(item.name) ?? type.replace(/_call$/, ""),
     args: shallow(argsOf(item)),
     namespace: nonEmpty(item.namespace),
   };
   if (runsOnClient(item)) return defined({ ...call, type: type === "function_call" ? undefined : type });
   const image = type === "image_generation_call" && item.result ? "[image]" : undefined;
-  const result = shallow(image ?? item.error ?? item.output ?? item.outputs ?? item.results ?? undefined);
+  const result = shallow(image ?? (item.error || item.output) ?? item.outputs ?? item.results ?? undefined);
   const failed = item.status === "failed" || Boolean(item.error);
   // A program waits for the client's tools that it calls.
   const pending = type === "program" || item.status === "incomplete" || undefined;
@@ -60,7 +74,7 @@ export function readCall(item: JsonObject): ToolCall {
 
 function readResult(item: JsonObject): Message {
   const text = item.tools ? jsonText(item.tools) : resultText(item.output ?? item.result ?? item.reason);
-  const callId = nonEmpty(item.call_id ?? item.approval_request_id ?? item.id);
+  const callId = nonEmpty(item.call_id || item.approval_request_id || item.id);
   return defined({
     role: "tool",
     text,
@@ -81,12 +95,13 @@ export function readItems(items: JsonObject[]): Message[] {
   };
   for (const item of items) {
     const type = string(item.type);
-    if (type === "additional_tools") continue;
-    if (item.role === "assistant") {
+    if (type === "additional_tools" || lacksName(item)) continue;
+    const isCall = /_call$|^(mcp_approval_request|program)$/.test(type);
+    if (item.role === "assistant" && !isCall) {
       turn().text += contentText(item.content, "");
     } else if (item.role && (type === "" || type === "message")) {
       messages.push({ role: item.role === "user" ? "user" : "system", text: contentText(item.content) });
-    } else if (/_call$|^(mcp_approval_request|program)$/.test(type)) {
+    } else if (isCall) {
       const call = readCall(item);
       const message = turn();
       message.toolCalls ??= [];

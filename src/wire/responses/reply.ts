@@ -1,9 +1,10 @@
-import type { JsonObject } from "../../base/json.js";
+import { canonicalJson, type JsonObject } from "../../base/json.js";
 import type { Assembler } from "../dialect.js";
-import { amount, type Field, nonEmpty, object, objects, string } from "../fields.js";
+import { amount, type Field, isBlank, nonEmpty, object, objects, readArgs, string } from "../fields.js";
 import type { HostedRun, ModelReply } from "../types.js";
+import { hasForeignCall, hasForeignPart, NAMELESS_CALL, UNKNOWN_CALL } from "../uncertain-calls.js";
 import { openAiUsage, reportedUsd, withExtras } from "../usage.js";
-import { readItems, runsOnClient } from "./items.js";
+import { isUnknownCall, lacksName, readCall, readItems, runsOnClient } from "./items.js";
 
 const TERMINAL = /^response\.(?:completed|incomplete|failed)$/;
 
@@ -34,11 +35,47 @@ function reasoningOf({ content, summary }: JsonObject): string[] {
   return [content, summary].flatMap((parts) => [string(parts), ...objects(parts).map(({ text }) => string(text))]);
 }
 
+function isSameItem(one: JsonObject, other: JsonObject): boolean {
+  const hasOtherName = one.name && other.name && one.name !== other.name;
+  const field = one.call_id && other.call_id ? "call_id" : "id";
+  return one.type === other.type && !hasOtherName && one[field] === other[field];
+}
+
+/** Some proxies make up new ids for the terminal event. */
+function isSameCall(one: JsonObject, other: JsonObject): boolean {
+  return one.type === other.type && canonicalJson(readCall(one).args) === canonicalJson(readCall(other).args);
+}
+
+function unreadableCall(items: JsonObject[], hasCalls: boolean): string | undefined {
+  const hasArguments = (item: JsonObject): boolean =>
+    !isBlank([readArgs(item.arguments || item.input), item.function ?? null]);
+  // Arguments that streamed without an item belong to a call that another event names, if any does.
+  const isStray = (item: JsonObject): boolean => !item.type && !item.role && !hasCalls;
+  if (items.some((item) => (lacksName(item) || isStray(item)) && hasArguments(item))) return NAMELESS_CALL;
+  const isForeign = (item: JsonObject): boolean =>
+    (isUnknownCall(item) && !string(item.type).endsWith("_call")) ||
+    hasForeignCall(item) ||
+    hasForeignPart(item.content);
+  return items.some(isForeign) || hasForeignPart(items, "function_call") ? UNKNOWN_CALL : undefined;
+}
+
 export class ResponsesAssembler implements Assembler {
   state: Assembler["state"] = "open";
   #response: JsonObject = {};
   #whole = false;
-  readonly #items = new Map<Field, JsonObject>();
+  readonly #streamed: JsonObject[] = [];
+  /** The place among those of the item that an index or an id now names. */
+  readonly #places = new Map<Field, number>();
+
+  /** Clients act on the items' own events, which some servers leave out of the terminal one. */
+  get items(): JsonObject[] {
+    const output = objects(this.#response.output);
+    if (output.length === 0) return this.#streamed;
+    const isListed = (item: JsonObject): boolean =>
+      output.some((listed) => listed.name === item.name && (isSameItem(listed, item) || isSameCall(listed, item)));
+    const mayBeCall = (item: JsonObject): boolean => runsOnClient(item) || isUnknownCall(item);
+    return [...output, ...this.#streamed.filter((item) => mayBeCall(item) && !isListed(item))];
+  }
 
   whole(body: JsonObject): boolean {
     this.#response = body;
@@ -48,14 +85,17 @@ export class ResponsesAssembler implements Assembler {
 
   event(data: JsonObject): void {
     const key = data.output_index ?? data.item_id ?? object(data.item).id;
+    const place = this.#places.get(key);
+    const known = place === undefined ? undefined : this.#streamed[place];
     const delta = DELTAS.get(data.type);
     if (delta) {
       const [blank, field] = delta;
-      const item = this.#items.get(key) ?? { ...blank };
+      const item = known ?? this.#begin(key, { ...blank });
       item[field] = string(item[field]) + string(data.delta);
-      this.#items.set(key, item);
+    } else if (data.type === "response.function_call_arguments.done") {
+      if (data.arguments) (known ?? this.#begin(key, {})).arguments = data.arguments;
     } else if (data.item) {
-      this.#items.set(key, object(data.item));
+      this.#putItem(key, object(data.item), place);
     } else if (data.response) {
       this.#response = {
         ...this.#response,
@@ -66,10 +106,24 @@ export class ResponsesAssembler implements Assembler {
     }
   }
 
+  #begin(key: Field, item: JsonObject): JsonObject {
+    this.#places.set(key, this.#streamed.push(item) - 1);
+    return item;
+  }
+
+  /** Some proxies give every item one index, and a call must not be lost to the item after it. */
+  #putItem(key: Field, item: JsonObject, place = -1): void {
+    const known = this.#streamed[place];
+    const isAnother = known && runsOnClient(known) && !isSameItem(known, item);
+    const at = known && !isAnother ? place : this.#streamed.findIndex((one) => one.call_id && isSameItem(one, item));
+    const earlier = this.#streamed[at];
+    if (!earlier) this.#begin(key, item);
+    else this.#streamed[at] = earlier.arguments && !item.arguments ? { ...item, arguments: earlier.arguments } : item;
+  }
+
   reply(): ModelReply {
-    const { id, model, usage, output, status, service_tier, tool_usage } = this.#response;
-    // Some servers leave the output out of the terminal event.
-    const items = objects(output).length > 0 ? objects(output) : [...this.#items.values()];
+    const { id, model, usage, status, service_tier, tool_usage } = this.#response;
+    const { items } = this;
     const messages = readItems(items);
     const turns = messages.filter((message) => message.role === "assistant");
     const lateResults = messages
@@ -83,6 +137,7 @@ export class ResponsesAssembler implements Assembler {
       text: turns.map(({ text }) => text).join(""),
       reasoning: thoughts.filter(Boolean).join("\n\n") || undefined,
       toolCalls,
+      unreadableCall: unreadableCall(items, toolCalls.length > 0),
       lateResults: lateResults.length > 0 ? lateResults : undefined,
       pending: (this.#whole && (status === "queued" || status === "in_progress")) || undefined,
       finish: this.#finish(
