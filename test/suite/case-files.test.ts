@@ -120,6 +120,7 @@ test("rows that only look like a slip are cases", async () => {
     "input,reference\na, b\nc, d",
     'input,reference\na," b"\nc,d',
     "name,input\na,b\nsum,2+2",
+    "name,input\na, b \nc,d",
     "input,name\na,b\nTotal,c",
   ])
     expect(await casesIn("c.csv", table), table).toHaveLength(2);

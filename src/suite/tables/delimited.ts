@@ -15,7 +15,7 @@ interface Row {
   cells: string[];
   /** With those. */
   width: number;
-  /** An unquoted cell starts with a space, as the second half of a sentence would. */
+  /** An unquoted cell starts with a space and ends with none, as the second half of a sentence would. */
   padded: boolean;
   /** An unquoted cell after the first starts with none. */
   tight: boolean;
@@ -136,7 +136,8 @@ function splitRows(text: string, separator: string, limit = Number.POSITIVE_INFI
   let start = 0;
   const source = unpadQuotes(text, separator);
   const edge = unicodeEscape(separator);
-  const [spaced, unspaced] = [new RegExp(`${edge} [^\\s${edge}]`), new RegExp(`${edge}[^\\s"${edge}]`)];
+  const spaced = new RegExp(`${edge} [^\\s${edge}][^${edge}\\n]*(?<! )(?:${edge}|$)`, "m");
+  const unspaced = new RegExp(`${edge}[^\\s"${edge}]`);
   Papa.parse<string[]>(source, {
     delimiter: separator,
     newline: "\n",
