@@ -147,6 +147,7 @@ const builds = await Promise.all([
     banner: { js: "const require = process.getBuiltinModule;" },
   }),
   build({ ...common, entryPoints: { testing: "src/testing/index.ts" } }),
+  inAscii({ entryPoints: { guard: "src/host/guard/preload.ts" }, format: "cjs", outExtension: { ".js": ".cjs" } }),
 ]);
 writeFileSync("dist/.npmignore", "*.cache\n");
 

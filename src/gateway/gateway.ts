@@ -18,6 +18,7 @@ import {
   type Sink,
 } from "./call.js";
 import type { Shelf } from "./cassette/shelf.js";
+import { refuseEarlierTurns } from "./earlier-turns.js";
 import { FailureTracker } from "./failures.js";
 import { decoded, Forwarder } from "./forward.js";
 import { helperRequest, readSaid } from "./helper-route.js";
@@ -32,7 +33,9 @@ import { type Chaos, faults } from "./steps/faults.js";
 import { limits } from "./steps/limits.js";
 import { streamUsage, streamUsageFallback } from "./steps/stream-usage.js";
 import { swap } from "./steps/swap.js";
+import { textActions } from "./steps/text-actions.js";
 import { connectionFailure } from "./transport.js";
+import { admitBypass, type Bypass, unreadCalls } from "./unseen-calls.js";
 
 export interface GatewayOptions {
   upstreams: readonly Upstream[];
@@ -43,6 +46,8 @@ export interface GatewayOptions {
   prices: Record<string, Price>;
   models: Record<string, string>;
   maxModelCalls: number;
+  /** The tools that the suite names, in its checks or its access lists. */
+  namedTools?: string[];
   chaos?: Chaos;
   shelf?: Shelf;
   /** Missing when no attempt is shadowed, and nothing is withheld. */
@@ -65,6 +70,9 @@ export class Gateway {
     const meter = new Meter(new PriceList(options.prices, shelf?.mode === "replay"), options.budget, options.listener);
     const failures = new FailureTracker((waitMs) => options.listener.onRateLimit(waitMs));
     const steps: GatewayStep[] = [
+      refuseEarlierTurns,
+      unreadCalls(options),
+      textActions({ named: options.namedTools ?? [], offered: this.offeredTools }, options.shadow),
       ...(options.shadow ? [loadedOnUse(options.shadow, this)] : []),
       limits(options.budget, options.maxModelCalls),
       swap(options.models),
@@ -110,6 +118,11 @@ export class Gateway {
       if (!StillpassError.is(thrown)) throw thrown;
       return { status: "error", reason: thrown.message, halt: thrown.faults[0] };
     }
+  }
+
+  /** Returns why a model call that is about to go around the gateway may not leave. */
+  admitBypass(session: Session, bypass: Bypass): string | undefined {
+    return admitBypass(this.#options, session, bypass);
   }
 
   /** For judges and simulated users, whose model is named as `provider/model`. */

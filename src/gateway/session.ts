@@ -2,8 +2,8 @@ import type { Fault } from "../base/errors.js";
 import type { Json } from "../base/json.js";
 import { gapIn } from "../trace/gaps.js";
 import { type CodeOutcome, type SpanStart, TraceRecorder } from "../trace/recorder.js";
-import type { Step, Trace } from "../trace/types.js";
-import type { ModelReply, ProviderError } from "../wire/types.js";
+import type { Step, Trace, TraceGap } from "../trace/types.js";
+import type { ModelReply, ModelRequest, ProviderError } from "../wire/types.js";
 import type { StepEnding } from "./cassette/format.js";
 import type { Playback, RecordedSteps } from "./cassette/playback.js";
 import type { Recording } from "./cassette/recording.js";
@@ -49,6 +49,7 @@ export function cassetteMiss(miss: string): Trouble {
 
 /** A call whose agent has answered is paid for anyway, so its usage is worth a short wait. */
 const LINGER_MS = 2000;
+const NO_TOOLS: ReadonlySet<string> = new Set();
 
 /** The gateway's side of one attempt. Calls from its setup, checks and teardown are paid for, but stay out of the trace. */
 export class Session {
@@ -61,16 +62,20 @@ export class Session {
   shadow: { callStub: StubCaller } | undefined;
   /** True once the agent has been called. */
   begun = false;
-  /** True once a model call was noticed on its way around the gateway. */
-  bypassed = false;
+  /** The names of the tools that the code in its host has wrapped in `traced()`. */
+  tracedTools: ReadonlySet<string> = NO_TOOLS;
+  /** Returns why a request of the agent may not be sent, if it holds the turns of an earlier attempt. */
+  checkHistory: ((request: ModelRequest) => Trouble | undefined) | undefined;
+  /** Looks for a gap that shows only once the agent's part has ended. */
+  findLastGap: (() => TraceGap | undefined) | undefined;
   modelCalls = 0;
   /** All that the attempt is known to have cost, checks included. */
   spentUsd = 0;
   /** How long at least one of the agent's calls was waiting for room in the budget. */
   heldMs = 0;
   trouble: Trouble | undefined;
-  /** Replaces a failure of the attempt, which a slow provider explains. */
-  stall: Trouble | undefined;
+  /** Replaces a failure of the attempt, which something else explains, such as a slow provider. */
+  ifFailed: Trouble | undefined;
   /** A provider's failure outside the agent's part, such as in a check that asks a model. */
   asideTrouble: Trouble | undefined;
   /** True when calls were still running after the agent had answered. */
@@ -167,6 +172,8 @@ export class Session {
     }
     for (const end of this.background?.values() ?? []) end();
     this.background = undefined;
+    const lastGap = this.findLastGap?.();
+    if (lastGap) this.recorder.addGap(lastGap);
     const steps = this.#recorder?.steps() ?? [];
     const gaps = this.#recorder?.gaps ?? [];
     // Embeddings alone say nothing of what the agent's model did, or what it cost.
@@ -177,7 +184,7 @@ export class Session {
     const { heldMs } = this;
     const failed = [...(this.#outages?.keys() ?? [])];
     const reason = stallIn({ steps, failed, heldMs, timeoutMs: agentEnded ? undefined : timeoutMs });
-    if (reason) this.stall = { status: "error", reason };
+    if (reason) this.ifFailed = { status: "error", reason };
     const trouble = this.trouble ?? this.#unrecoveredOutage(paid, agentThrew);
     return { trace, usd, trouble, heldMs: heldMs || undefined };
   }

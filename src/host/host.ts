@@ -4,6 +4,7 @@ import { formatDuration } from "../base/text.js";
 import { baseUrlVariables } from "../gateway/providers.js";
 import { addressesOf } from "../gateway/routing.js";
 import type { Upstream } from "../suite/providers.js";
+import { GUARD_PATH } from "./guard/protocol.js";
 import type { EndListener, HostProcess } from "./host-process.js";
 import { killTree } from "./kill.js";
 import type { FromHost, Sighting, ToHost } from "./protocol.js";
@@ -67,7 +68,11 @@ export class Host {
     const gateway = upstreams && { door: door.url, addresses: upstreams.flatMap(addressesOf) };
     const { socket, scratch } = switchboard;
     const start = { id: this.#id, socket, scratch, bundle, gateway, importShadow: this.traffic.importShadow };
-    const variables = { ...baseUrlVariables(upstreams ?? [], door.url), STILLPASS_TRACER: door.url + TRACER_PATH };
+    const variables = {
+      ...baseUrlVariables(upstreams ?? [], door.url),
+      STILLPASS_TRACER: door.url + TRACER_PATH,
+      ...(upstreams && { STILLPASS_GUARD: door.url + GUARD_PATH }),
+    };
     options.process.start(start, variables, (reason, others) => {
       // What it wrote before it died is read first.
       setImmediate(() => {

@@ -4,8 +4,10 @@ import type { MaskedStream } from "../base/mask.js";
 import { builtFile } from "../base/package.js";
 import type { Variables } from "../base/variables.js";
 import { placeholderKeys } from "../gateway/providers.js";
+import { addressesOf } from "../gateway/routing.js";
 import { gatewayOffProxy } from "../gateway/transport.js";
 import type { Upstream } from "../suite/providers.js";
+import { guardVariables } from "./guard/variables.js";
 import { Host, LoadFailure } from "./host.js";
 import { HostProcess } from "./host-process.js";
 import type { Switchboard } from "./switchboard.js";
@@ -70,6 +72,12 @@ export class Launcher {
     const dist = fileURLToPath(builtFile("."));
     const pythonPath = [env.PYTHONPATH, join(dist, "python", "lib")].filter(Boolean).join(delimiter);
     const tracing = { STILLPASS_DIST: dist, STILLPASS_ORIGIN: "", PYTHONPATH: pythonPath };
-    return new HostProcess({ cwd, env: { ...quiet, ...env, ...seen, ...marks, ...tracing }, inline, openPrints });
+    const guards = upstreams && guardVariables({ ...env, ...tracing }, upstreams.flatMap(addressesOf));
+    return new HostProcess({
+      cwd,
+      env: { ...quiet, ...env, ...seen, ...marks, ...tracing, ...guards },
+      inline,
+      openPrints,
+    });
   }
 }

@@ -39,11 +39,12 @@ export class Lookout {
 
   #vet(execution: Execution): Execution {
     this.#alone = undefined;
+    if (execution.halt?.code === "shadow.unobserved") this.#stop(notRun(execution.halt));
     if (!execution.unseen || execution.halt) {
       this.#seen ||= execution.trace !== null;
       return execution;
     }
-    const cause = execution.unseen === "bypassed" ? "went around the gateway" : "made no call that the gateway saw";
+    const cause = "made no call that the gateway saw";
     const halt: Fault = {
       code: "shadow.unobserved",
       message: `An attempt of "${this.#suite.name}" ${cause}, so a shadow run cannot hold back its writes.`,

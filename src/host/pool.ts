@@ -44,6 +44,7 @@ export class HostPool implements SeatListener {
   readonly gateway: Gateway;
   readonly masker: Masker;
   readonly shadowAll: boolean;
+  keepsHistory = false;
   readonly #options: PoolOptions;
   readonly #waiting: Ticket[] = [];
   readonly #waitingAlone: Ticket[] = [];

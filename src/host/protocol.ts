@@ -83,8 +83,8 @@ export interface Execution extends AttemptReport, Pick<Observation, "trace" | "u
   /** What it is known to have cost with its setup and checks. `usd` is the agent's part alone. */
   spentUsd: number;
   userUsd?: number | null;
-  /** Set when a shadowed agent ran, and the gateway cannot vouch for what it did. */
-  unseen?: "bypassed" | "silent";
+  /** Set when a shadowed agent ran and made no call that the gateway saw, so nothing shows what it did. */
+  unseen?: true;
 }
 
 /** The helper's name for a simulated user, which no check can have. */
@@ -125,7 +125,6 @@ export type Sighting = { attempt?: string } & (
   | { type: "replay-miss"; miss: string }
   | { type: "tool-outcome"; callId: string; name: string; outcome: CodeOutcome }
   | { type: "transcript"; messages: Json[] }
-  | { type: "bypass"; address: string }
   | { type: "misplaced" }
 );
 

@@ -2,10 +2,12 @@ import type { Json } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import { formatDuration } from "../base/text.js";
 import { withKeptSteps } from "../gateway/cassette/kept-steps.js";
+import { EarlierTurns } from "../gateway/earlier-turns.js";
 import type { Gateway } from "../gateway/gateway.js";
 import { type Observation, Session, type Trouble } from "../gateway/session.js";
 import type { SuiteSpec } from "../suite/manifest.js";
 import type { CodeOutcome } from "../trace/recorder.js";
+import type { ModelRequest } from "../wire/types.js";
 import type { AttemptMessage, Host } from "./host.js";
 import type { Pace } from "./pace.js";
 import { type AttemptOrder, type AttemptReport, type Execution, type Phase, USER_HELPER } from "./protocol.js";
@@ -24,8 +26,8 @@ interface Sitting {
   ticket: Ticket;
   session: Session;
   traced: TracedSetting;
-  /** Its result does not count, whatever the host reports. */
-  disturbed?: true;
+  /** Why its result does not count, whatever the host reports, and it runs again in a host of its own. */
+  disturbed?: Trouble;
   phase: Phase;
   brisk: boolean;
   /** `Infinity` while it waits behind another. */
@@ -43,6 +45,8 @@ export interface SeatListener {
   readonly pace: Pace;
   readonly masker: Masker;
   readonly shadowAll: boolean;
+  /** Set once the agent was seen to keep its chat history from one attempt to the next. */
+  keepsHistory: boolean;
   requeue(tickets: Ticket[]): void;
   /** An attempt has left the seat. `spoilt`: the host must not be used again. */
   onVacancy(seat: Seat, spoilt: boolean): void;
@@ -57,6 +61,11 @@ const DISTURBED = {
   reason: "code that an earlier attempt started made a call during this one, so it runs again in a host of its own",
 } as const satisfies Trouble;
 
+const KEPT_HISTORY: Trouble = {
+  status: "error",
+  reason: "the agent sent an earlier attempt's turns to its model, so this one runs again in a host of its own",
+};
+
 /** How long after a timeout a host may stay silent before it counts as blocked. */
 const GRACE_MS = 1000;
 
@@ -70,6 +79,7 @@ export class Seat implements Occupancy {
   #lastSetting: TracedSetting | undefined;
   /** By attempt, for naming one that has ended. */
   readonly #caseNames = new Map<string | undefined, string>();
+  readonly #earlierTurns = new EarlierTurns();
   readonly #suite: SuiteSpec;
   readonly #listener: SeatListener;
 
@@ -92,7 +102,7 @@ export class Seat implements Occupancy {
 
   /**
    * What a shadowed attempt left running would go on in an unshadowed one's name, and really write.
-   * And a program that an unshadowed attempt left running, such as a persistent agent, has no guard.
+   * And a program that an unshadowed attempt started, such as a persistent agent, may still be at work for it.
    */
   fits({ order }: Ticket): boolean {
     if (this.#shared || !this.#lastSetting) return true;
@@ -129,6 +139,8 @@ export class Seat implements Occupancy {
       masker: this.#listener.masker,
     };
     const sitting: Sitting = { ticket, session, traced, phase, brisk, startedAt: Infinity, deadline: Infinity };
+    session.tracedTools = this.host.traffic.tracedTools;
+    session.checkHistory = (request) => this.#checkHistory(sitting, request);
     this.sittings.set(order.id, sitting);
     this.#lastSetting = traced;
     this.#caseNames.set(order.id, order.case.name);
@@ -180,7 +192,7 @@ export class Seat implements Occupancy {
     if (this.#shared || !running || attempt === undefined || this.sittings.has(attempt)) return;
     // Its result is decided, and a teardown is left to finish.
     if (running.phase === "teardown") return;
-    running.disturbed = true;
+    running.disturbed = DISTURBED;
     running.session.trouble ??= DISTURBED;
     this.host.send({ type: "stop", attempt: running.ticket.order.id, trouble: DISTURBED });
   }
@@ -190,6 +202,19 @@ export class Seat implements Occupancy {
     for (const [attempt, { session }] of this.sittings) {
       if (trouble && session.trouble === trouble) this.host.send({ type: "stop", attempt, trouble });
     }
+  }
+
+  /** In a later turn, a repeat of a case sends the same turns as its earlier attempt did. */
+  #checkHistory(sitting: Sitting, request: ModelRequest): Trouble | undefined {
+    const { turn, exchanges } = sitting.session.recorder;
+    if (turn > 1 || !this.#earlierTurns.areIn(request, sitting.ticket.order.case.history ?? [], exchanges))
+      return undefined;
+    this.#listener.keepsHistory = true;
+    this.#listener.onWarning(
+      "The agent sent an earlier attempt's turns to its model, as when it keeps its chat history in a module's variable. So each attempt gets a fresh host, which is slower. Build the messages from `history`, or keep them by `threadId`.",
+    );
+    sitting.disturbed = KEPT_HISTORY;
+    return KEPT_HISTORY;
   }
 
   #enter(sitting: Sitting, phase: Phase, turn: number, limitMs: number | undefined, helper?: string): void {
@@ -240,11 +265,9 @@ export class Seat implements Occupancy {
 
   /** The host watches its own thread, so code there that reported a step or threw has made no call. Of a process it knows nothing. */
   #unseen({ session, observation }: Sitting, { threw, status }: AttemptReport): Execution["unseen"] {
-    if (!session.shadow || !session.begun) return undefined;
-    if (session.bypassed) return "bypassed";
-    if (session.trouble) return undefined;
+    if (!session.shadow || !session.begun || session.trouble) return undefined;
     const accountedFor = observation?.trace || (threw && status === "failed");
-    return session.modelCalls > 0 || (accountedFor && !this.host.startedProcesses) ? undefined : "silent";
+    return session.modelCalls > 0 || (accountedFor && !this.host.startedProcesses) ? undefined : true;
   }
 
   async #observe(sitting: Sitting, agentThrew: boolean, agentEnded: boolean): Promise<void> {
@@ -262,8 +285,9 @@ export class Seat implements Occupancy {
     if (next) this.#enter(next, next.phase, 1, this.#suite.settings.timeoutMs);
 
     finish(sitting, report, this.gateway, this.#unseen(sitting, report));
+    if (session.modelCalls > 0) this.#earlierTurns.add(report.turns, session.recorder.exchanges);
     // Code that outlives its attempt would make calls in the next one's name. In a shared host it names its own.
-    const unfit = !this.#shared && (spoilt || session.lingered);
+    const unfit = !this.#shared && (spoilt || session.lingered || this.#listener.keepsHistory);
     this.held = false;
     this.#listener.pace.noteEnd(tookMs, !observation && !spoilt, performance.now());
     this.#listener.onVacancy(this, unfit);
@@ -327,11 +351,11 @@ function finish(
   unseen: Execution["unseen"],
 ): void {
   session.close();
-  if (disturbed) Object.assign(report, DISTURBED, { retry: "alone" });
+  if (disturbed) Object.assign(report, disturbed, { retry: "alone" });
   // A check that failed because its own model call did has not judged the agent.
   const aside = report.status === "passed" ? undefined : (session.trouble ?? session.asideTrouble);
   let overruled = aside?.status === "error" && !observation?.trouble ? aside : undefined;
-  if (report.status === "failed" && !session.trouble) overruled ??= session.stall;
+  if (report.status === "failed" && !session.trouble) overruled ??= session.ifFailed;
   if (!ticket.cleanUp) overruled ??= gateway.endCassette(session, report);
   for (const { name, judge, kept } of report.checks) if (judge && !kept) judge.usd = session.helperUsd(name);
   const userUsd = ticket.order.case.user && session.helperUsd(USER_HELPER);

@@ -9,6 +9,7 @@ import type { Upstream } from "../suite/providers.js";
 import type { TracedStep } from "../trace/traced.js";
 import { recordTranscript } from "../trace/transcript.js";
 import { readRequest } from "../wire/index.js";
+import { type BypassReport, GUARD_PATH } from "./guard/protocol.js";
 import type { Sighting, ToHost } from "./protocol.js";
 import type { CallSite, Shadowing, TracedSetting } from "./traced/call.js";
 import { ORIGIN_HEADER, type Origin, readOrigin } from "./traced/origin.js";
@@ -43,6 +44,13 @@ export const MISPLACED: Trouble = {
   },
 };
 
+const WEB_SOCKET: Trouble = {
+  status: "error",
+  reason:
+    "the agent asked its model over a WebSocket, which the gateway refuses. Use HTTP, or set gateway: false on the agent.",
+  retry: "never",
+};
+
 export class Traffic {
   occupancy: Occupancy;
   door = "";
@@ -72,6 +80,10 @@ export class Traffic {
       this.#serveTraced(request.body, origin, sink).catch(() => sink.break());
       return;
     }
+    if (request.url.endsWith(GUARD_PATH)) {
+      this.#serveGuard(request.body, sink).catch(() => sink.break());
+      return;
+    }
     // A Python function's client that holds a provider's address puts all of that behind the door's.
     const url = /^\/(https?:\/\/.*)/.exec(request.url.slice(this.door.length))?.[1] ?? request.url;
     const session = this.occupancy.sessionAtDoor(origin.attempt);
@@ -84,8 +96,7 @@ export class Traffic {
   }
 
   sight(sighting: Sighting, session = this.occupancy.sessionOf(sighting.attempt)): void {
-    const callsModel = sighting.type === "call" || sighting.type === "bypass";
-    if (callsModel && sighting.attempt && session.phase === "closed")
+    if (sighting.type === "call" && sighting.attempt && session.phase === "closed")
       this.occupancy.onLateCall(sighting.attempt, "a model");
     if (sighting.type === "call") this.#relay(sighting, session);
     else if (sighting.type === "wrap") this.tracedTools.add(sighting.name);
@@ -99,7 +110,6 @@ export class Traffic {
     else if (sighting.type === "span-end") session.endSpan(sighting.span, sighting.outcome, sighting.ending);
     else if (sighting.type === "tool-outcome")
       session.recorder.reportToolOutcome(sighting.callId, sighting.name, sighting.outcome);
-    else if (sighting.type === "bypass") this.#bypass(session, sighting.address);
     else recordTranscript(session.recorder, readRequest("openai-chat", "", { messages: sighting.messages }).messages);
   }
 
@@ -119,6 +129,21 @@ export class Traffic {
     }
     sink.head(200, {});
     await sink.data(Buffer.from(stringifyJson(reply)));
+    sink.end();
+  }
+
+  async #serveGuard(body: Buffer, sink: Sink): Promise<void> {
+    const { origin, ...call } = parseJsonOrThrow<BypassReport>(body.toString());
+    const { attempt, aside = false } = readOrigin(origin);
+    const session = this.occupancy.sessionAtDoor(attempt);
+    if (attempt && !aside && session.phase === "closed") this.occupancy.onLateCall(attempt, "a model");
+    // Only a WebSocket to the gateway is reported. The gateway refuses it, and a client may then turn to HTTP.
+    const isWebSocket = call.address.startsWith(this.door);
+    if (isWebSocket) session.ifFailed ??= WEB_SOCKET;
+    const refusal = isWebSocket ? undefined : this.occupancy.gateway.admitBypass(session, { ...call, aside });
+    if (session.trouble) this.occupancy.onTrouble(session);
+    sink.head(refusal === undefined ? 200 : 403, {});
+    await sink.data(Buffer.from(refusal ?? ""));
     sink.end();
   }
 
@@ -165,11 +190,6 @@ export class Traffic {
     return upstream && routeTo(upstream, path.startsWith("/") ? path : `/${path}`);
   }
 
-  #bypass(session: Session, address: string): void {
-    session.bypassed = true;
-    this.#trouble(session, bypassed(address));
-  }
-
   #trouble(session: Session, trouble: Trouble): void {
     session.trouble ??= trouble;
     this.occupancy.onTrouble(session);
@@ -180,10 +200,4 @@ function whenOf({ phase }: Session, { attempt, aside }: Origin): CallSite["when"
   if (phase === "agent") return "turn";
   if (!attempt) return "unknown";
   return aside && phase === "aside" ? "aside" : "late";
-}
-
-function bypassed(address: string): Trouble {
-  const way =
-    "Let the client use the global fetch or its provider's base URL variable, or set gateway: false on the agent.";
-  return { status: "error", reason: `a call to ${address} bypassed the gateway. ${way}`, retry: "never" };
 }

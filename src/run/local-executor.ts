@@ -3,10 +3,12 @@ import type { Budget } from "../gateway/budget.js";
 import { Gateway } from "../gateway/gateway.js";
 import type { MeterListener } from "../gateway/meter.js";
 import { HostPool } from "../host/pool.js";
+import type { SuiteSpec } from "../suite/manifest.js";
+import { awaitingTools } from "./await-tools.js";
 import type { LoadedSuite } from "./load.js";
 import type { Executor } from "./loop.js";
 import { chaosOf, type RunSelection } from "./options.js";
-import { shadowScope } from "./shadow.js";
+import { classedTools, shadowScope } from "./shadow.js";
 
 export interface ExecutorListener extends MeterListener {
   onWarning(message: string): void;
@@ -34,6 +36,7 @@ export function localExecutor(
   const { prices, maxModelCalls } = spec.settings;
   const scope = shadowScope(spec, selection);
   const { alteration } = spec;
+  const allowUnobserved = selection.allowUnobserved === true;
   const gateway = new Gateway({
     upstreams: suite.upstreams,
     shelf: suite.shelf,
@@ -45,7 +48,11 @@ export function localExecutor(
     prices,
     models: suite.profile.models,
     maxModelCalls,
-    shadow: scope || alteration ? { access: spec.agent.access, alteration, shadowing: scope !== undefined } : undefined,
+    namedTools: namedTools(spec),
+    shadow:
+      scope || alteration
+        ? { access: spec.agent.access, alteration, shadowing: scope !== undefined, allowUnobserved }
+        : undefined,
   });
   const { onRateLimit, onWarning } = listener;
   const bundle = suite.bundle?.file;
@@ -57,12 +64,16 @@ export function localExecutor(
     gateway,
     masker,
     shadowAll: scope === "all",
-    allowUnobserved: selection.allowUnobserved === true,
+    allowUnobserved,
     onRateLimit,
     onWarning,
   });
   return {
-    pool,
+    pool: awaitingTools(
+      pool,
+      gateway.offeredTools,
+      (order) => !allowUnobserved && (scope === "all" || !!order.case.kept),
+    ),
     offeredTools: gateway.offeredTools,
     offeredSkills: gateway.offeredSkills,
     close() {
@@ -70,4 +81,11 @@ export function localExecutor(
       return gateway.close();
     },
   };
+}
+
+/** A declared agent has only the tools that it offers. Access lists also name a provider's endpoints and stored objects. */
+function namedTools(spec: SuiteSpec): string[] {
+  const names =
+    "declared" in spec.agent ? [] : classedTools({ ...spec, alteration: undefined }).map(({ name }) => name);
+  return names.filter((name) => /^[\w.-]+$/.test(name) && name !== "conversation" && name !== "prompt");
 }

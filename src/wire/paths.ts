@@ -1,10 +1,6 @@
 import { isObject, type JsonObject } from "../base/json.js";
 import type { DialectName } from "./types.js";
 
-/** Paths that only a model serves. The gateway does not read all: AI SDK gateway strings, Bedrock, Gemini's Interactions. */
-export const MODEL_PATH =
-  /\/(chat\/completions|(v1|openai)\/responses|v1beta\/interactions|language-model|model\/[^/]+\/(invoke|converse)[\w-]*)$|:(stream)?(generateContent|rawPredict)$/i;
-
 const GEMINI_METHOD = /(?::|%3A)(?:stream)?generateContent$/i;
 const CLAUDE_ON_VERTEX = /\/publishers\/anthropic\/models\/(?!count-tokens)[^/]+(?::|%3A)(?:stream)?rawPredict$/i;
 const GOOGLE_MODEL = /(?<=\/)[^/?]+?(?=(?::|%3A)(?:stream)?(?:generateContent|rawPredict))/i;

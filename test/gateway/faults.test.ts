@@ -117,24 +117,28 @@ overlapping("a base URL that redirects stops the run, and names the new address"
   expect(error.message).toContain("/v2/chat/completions");
 });
 
-overlapping("a model call around the gateway is an error, and a look-alike service is left alone", async () => {
-  const [provider, elsewhere] = [await model("Hello"), await rawServer()];
-  const { of } = await agents(
-    {
-      http: `async () => text(await httpPost("${provider.url}/v1/chat/completions", hi))`,
-      anthropic: `async () => text(await httpPost("${elsewhere.url}/v1/messages", hi, { "anthropic-version": "1" }))`,
-      "unlisted server": `async () => (await post("${elsewhere.url}/v1/chat/completions", hi)).status`,
-      "sms by fetch": `async () => (await post("${elsewhere.url}/v1/messages", { to: "1" })).status`,
-      "sms by http": `async () => text(await httpPost("${elsewhere.url}/v1/messages", { to: "1" }))`,
-      "no address": `() => post(env.UNSET + "/chat/completions", hi)`,
-    },
-    provider.env,
-  ).run();
-  expect(Object.values(statuses(of))).toEqual(["error", "error", "passed", "passed", "passed", "failed"]);
-  expect(of.http.reason).toContain(`${provider.url}/v1/chat/completions bypassed the gateway`);
-  expect(outline(of["unlisted server"].trace)).toBe("model");
-  expect(of["no address"].reason).toContain("undefined/chat/completions");
-});
+overlapping(
+  "a model call around the gateway makes the trace partial, and a look-alike service is left alone",
+  async () => {
+    const [provider, elsewhere] = [await model("Hello"), await rawServer()];
+    const { of } = await agents(
+      {
+        http: `async () => text(await httpPost("${provider.url}/v1/chat/completions", hi))`,
+        anthropic: `async () => text(await httpPost("${elsewhere.url}/v1/messages", hi, { "anthropic-version": "1" }))`,
+        "unlisted server": `async () => (await post("${elsewhere.url}/v1/chat/completions", hi)).status`,
+        "sms by fetch": `async () => (await post("${elsewhere.url}/v1/messages", { to: "1" })).status`,
+        "sms by http": `async () => text(await httpPost("${elsewhere.url}/v1/messages", { to: "1" }))`,
+        "no address": `() => post(env.UNSET + "/chat/completions", hi)`,
+      },
+      provider.env,
+    ).run();
+    expect(Object.values(statuses(of))).toEqual(["passed", "passed", "passed", "passed", "passed", "failed"]);
+    expect(Object.keys(of).filter((name) => of[name].trace?.gaps)).toEqual(["http", "anthropic"]);
+    expect(of.http.trace.gaps[0].reason).toContain(`${provider.url}/v1/chat/completions bypassed the gateway`);
+    expect(outline(of["unlisted server"].trace)).toBe("model");
+    expect(of["no address"].reason).toContain("undefined/chat/completions");
+  },
+);
 
 test.skipIf(!hasFrameworks)("undici's own fetch is a bypass (needs test/frameworks/node_modules)", async () => {
   const provider = await model("Hello");
@@ -144,5 +148,5 @@ test.skipIf(!hasFrameworks)("undici's own fetch is a bypass (needs test/framewor
     return (await fetch("${provider.url}/v1/messages", init)).status;
   }`;
   const { of } = await agents({ agent }, {}).run();
-  expect(of.agent).toMatchObject({ status: "error", reason: expect.stringContaining("bypassed the gateway") });
+  expect(of.agent.trace.gaps).toMatchObject([{ reason: expect.stringContaining("bypassed the gateway") }]);
 });

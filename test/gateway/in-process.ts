@@ -53,6 +53,7 @@ export async function attempt(
     prices = {},
     budget = new Budget(undefined),
     chaos = undefined,
+    namedTools = [],
   } = {},
 ) {
   const waiting = [...bodies];
@@ -71,6 +72,7 @@ export async function attempt(
     masker: new Masker(),
     budget,
     chaos,
+    namedTools,
     listener: { onCharge() {}, onRateLimit() {} },
     prices,
     models: {},

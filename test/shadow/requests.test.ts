@@ -63,16 +63,14 @@ test.each([
   ["POST /v1/uploads", true],
   ["POST /v1/files", false],
   ["DELETE /v1/files/file_1", false],
-  ["POST /v1/batches", false],
   ["POST /v1/vector_stores/vs_1/files", false],
   ["POST /v1/conversations/conv_1/items", false],
-  ["POST /v1/threads/t_1/runs", false],
   ["GET /v1/responses/resp_1", false],
   ["POST /v1/traces/ingest", false],
 ])("%s reaches the provider: %s", async (request, passes) => {
   const [method, path] = request.split(" ");
   const { send, sent, session } = await attempt("openai-chat", [], { access: { allowWrites: ["POST /uploads"] } });
-  await send({}, { method, path });
+  await send({ tools: undefined }, { method, path });
   expect(sent()).toHaveLength(passes ? 1 : 0);
   if (!passes && !path.includes("traces")) expect(session.trouble.reason).toContain(`add "${request}" to allowWrites`);
   else expect(session.trouble).toBeUndefined();

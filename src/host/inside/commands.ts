@@ -31,11 +31,7 @@ export interface Launched {
 /** In a process group of its own, so that all that it starts can be ended with it. */
 export function launch(spec: CommandSpec, link: Link, variables: Variables, dir?: string): Launched {
   const [program = "", ...args] = spec.command;
-  const env = {
-    PYTHONUNBUFFERED: "1",
-    ...activated(variables, spec, process.cwd()),
-    ...link.guard?.variables(variables),
-  };
+  const env = { PYTHONUNBUFFERED: "1", ...activated(variables, spec, process.cwd()) };
   const child = spawn(program, args, { cwd: spec.cwd ?? dir, env, detached: true });
   // Out of file descriptors, `spawn` returns a child without pipes.
   if (!child.stdin) {

@@ -8,7 +8,6 @@ import { Call } from "./agent-call.js";
 import { announce, asHelper } from "./phases.js";
 import { type Running, Troubled } from "./running.js";
 import type { Stage } from "./stage.js";
-import { guarded } from "./stubs.js";
 
 /** Adds each answered turn to `turns`, so that they are known even if a later one never ends. */
 export async function converse(stage: Stage, attempt: Running, turns: PastTurn[]): Promise<void> {
@@ -23,8 +22,7 @@ export async function converse(stage: Stage, attempt: Running, turns: PastTurn[]
     attempt.turn = turns.length + 1;
     if (attempt.turn > 1) announce(stage, attempt, "agent");
     const past = history.length + turns.length > 0 ? copyJson([...history, ...turns]) : [];
-    const turn = (): unknown => stage.agent.call(copyJson(input), new Call(attempt, past, context), attempt);
-    const returned = await (attempt.order.shadow ? guarded(stage.link, attempt, turn) : turn());
+    const returned = await stage.agent.call(copyJson(input), new Call(attempt, past, context), attempt);
     const output = typeof returned === "string" ? returned : await asOutput(returned);
     if (!attempt.spoilt) turns.push({ input, output });
   }

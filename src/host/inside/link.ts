@@ -1,7 +1,6 @@
 /** This host's connection to the runner, and the attempts that it is running. */
 import { AsyncLocalStorage } from "node:async_hooks";
 import { Masker } from "../../base/mask.js";
-import type { ProcessGuard } from "../../gateway/shadow/process-guard.js";
 import type { Channel } from "../channel.js";
 import type { FromHost, HostStart, Sighting, ToHost } from "../protocol.js";
 import type { Running } from "./running.js";
@@ -21,8 +20,6 @@ export class Link {
   readonly context = new AsyncLocalStorage<Place>();
   shared = false;
   masker = new Masker();
-  /** Made for the first shadowed attempt. */
-  guard: ProcessGuard | undefined;
   #spans = 0;
 
   constructor(start: HostStart, channel: Channel<FromHost, ToHost>) {

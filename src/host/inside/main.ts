@@ -15,7 +15,7 @@ import { originOf } from "./stack.js";
 import { prepareStage, type Stage } from "./stage.js";
 import { installTracer } from "./tracer.js";
 import { UserCode } from "./user-code.js";
-import { listenToAiSdk, vetPlacement, watchForBypass } from "./watchers.js";
+import { listenToAiSdk, shareOrigin, vetPlacement } from "./watchers.js";
 
 export function runHost(start: HostStart): void {
   const channel = new Channel<FromHost, ToHost>(connect(start.socket));
@@ -24,6 +24,7 @@ export function runHost(start: HostStart): void {
   forwardPrints(link);
   containCrashes(link);
   announceChildren(link);
+  shareOrigin(link);
   let stage: Stage | undefined;
   installTracer(link, () => stage);
   const { gateway } = start;
@@ -62,7 +63,6 @@ export function runHost(start: HostStart): void {
         return answer(async (code) => {
           link.masker = new Masker(message.masks);
           link.shared = message.suite.settings.isolation === "shared";
-          if (gateway && message.suite.agent.kind === "code") watchForBypass(link, gateway.door, gateway.addresses);
           stage = await prepareStage(link, code, message.suite, message.caseChecks);
           attempts = new Attempts(stage);
         });

@@ -119,9 +119,8 @@ async function load(spec: CommandSpec, link: Link, role: keyof typeof PARAMETERS
         // A function that was written for production keeps its own default where the case has nothing to say.
         .filter(({ required, value }) => required || role !== "agent" || !isEmpty(value));
       const values = Object.fromEntries(given.map((one) => [one.name, one.value]));
-      const guard = role === "agent" && link.guard?.variables(process.env);
       if (role === "agent" && attempt.turn === 1) attempt.cleanups.push(() => python.endLeftovers(attempt));
-      return python.ask({ call: name, positional, named: values, guard }, attempt);
+      return python.ask({ call: name, positional, named: values }, attempt);
     },
   };
 }

@@ -1,8 +1,6 @@
 /** What a tool answers in a shadow run, here where the user's own stubs are. */
-import { join } from "node:path";
 import { copyJson, type Json } from "../../base/json.js";
 import { DEFAULT_STUB, ownStub } from "../../gateway/shadow/access.js";
-import { ProcessGuard } from "../../gateway/shadow/process-guard.js";
 import { isCodeRef } from "../../suite/describe.js";
 import type { StubCall } from "../../suite/options/access.js";
 import type { Link } from "./link.js";
@@ -14,14 +12,6 @@ export function shadowedAttempt(link: Link): Running | undefined {
   const place = link.context.getStore();
   const isAside = place?.aside && place.attempt.phase !== "agent" && link.running.has(place.attempt.order.id);
   return isAside ? undefined : [place?.attempt, link.current].find((one) => one?.order.shadow);
-}
-
-/** Runs a shadowed turn, in which the programs that the agent starts cannot call a model around the gateway. */
-export function guarded(link: Link, attempt: Running, turn: () => unknown): unknown {
-  const { gateway, scratch, id } = link.start;
-  if (!gateway) return turn();
-  link.guard ??= new ProcessGuard(join(scratch, `guard-${id}`), gateway.door);
-  return link.guard.during(turn, (address) => link.report({ type: "bypass", address }, { attempt }));
 }
 
 export function answerFromStub({ suite, code, link }: Stage, attempt: Running, tool: string, args: Json): unknown {

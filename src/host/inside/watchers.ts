@@ -1,58 +1,19 @@
 /** What a host listens for beside `fetch`. */
-import { subscribe } from "node:diagnostics_channel";
-import type { ClientRequest } from "node:http";
-import type { Socket } from "node:net";
 import { asText } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
-import { CUT_OFF } from "../../gateway/shadow/process-guard.js";
 import type { CodeOutcome } from "../../trace/recorder.js";
-import { MODEL_PATH } from "../../wire/paths.js";
+import { CURRENT_ORIGIN, type GuardGlobal } from "../guard/protocol.js";
+import { writeOrigin } from "../traced/origin.js";
 import { toJson } from "../traced/values.js";
 import type { Link, Place } from "./link.js";
-import { shadowedAttempt } from "./stubs.js";
 
-export interface UndiciRequest {
-  method: string;
-  origin: string | URL;
-  path: string;
-  headers: string | string[];
-}
-
-export function callsModel(address: string, headers: unknown): boolean {
-  // Services that send text messages have Anthropic's path too, but not its header.
-  return MODEL_PATH.test(address) || (address.endsWith("/messages") && /anthropic-version/i.test(String(headers)));
-}
-
-/** A model call that went around the shim would leave a trace that looks whole and is not. */
-export function watchForBypass(link: Link, door: string, addresses: string[]): void {
-  /** Returns whether the call must be cut off: in a shadow run, its reply could ask for a write. */
-  const inspect = (method: string, origin: string, path: string, headers: unknown): boolean => {
-    const address = origin + path.split("?")[0];
-    if (method !== "POST" || address.startsWith(door)) return false;
-    if (!callsModel(address, headers) && !addresses.some((known) => address.startsWith(`${known}/`))) return false;
-    link.report({ type: "bypass", address });
-    return shadowedAttempt(link) !== undefined;
+/** Lets the guard in this thread tell the runner whose code is making a call. */
+export function shareOrigin(link: Link): void {
+  (globalThis as GuardGlobal)[CURRENT_ORIGIN] = () => {
+    const { attempt, aside } = link.here() ?? {};
+    if (attempt) attempt.observed = true;
+    return writeOrigin({ attempt: attempt?.order.id, aside });
   };
-  const cutOff = new WeakSet<UndiciRequest>();
-  subscribe("undici:request:create", (message) => {
-    const { request } = message as { request: UndiciRequest };
-    const { method, origin, path, headers } = request;
-    if (inspect(method, String(origin).replace(/\/$/, ""), path, headers)) cutOff.add(request);
-  });
-  subscribe("undici:client:sendHeaders", (message) => {
-    const { request, socket } = message as { request: UndiciRequest; socket: Socket };
-    if (cutOff.has(request)) socket.destroy(new Error(CUT_OFF));
-  });
-  subscribe("http.client.request.start", (message) => {
-    const { request } = message as { request: ClientRequest };
-    const mustEnd = inspect(
-      request.method,
-      request.path.startsWith("/") ? `${request.protocol}//${request.getHeader("host")}` : "",
-      request.path,
-      request.getHeaderNames(),
-    );
-    if (mustEnd) request.destroy(new Error(CUT_OFF));
-  });
 }
 
 /** In a shared host, a call is misplaced when it has no running attempt, or quotes another attempt's input and not its own. */

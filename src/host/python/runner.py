@@ -11,7 +11,7 @@ import traceback
 from functools import cache, reduce
 from pathlib import Path
 
-from stillpass_gateway import guard, send_calls_through
+from stillpass_gateway import send_calls_through
 from stillpass_leftovers import has_leftovers, is_own
 from stillpass_origin import coming_from
 from stillpass_values import NotData, to_json
@@ -139,8 +139,6 @@ def main():
                 function = find(module, request["describe"])
                 value = {"parameters": parameters_of(function), "asserts": decides_by_asserting(function)}
             else:
-                if request.get("guard"):
-                    guard(**request["guard"])
                 # The programs that the function starts read it there.
                 os.environ["STILLPASS_ORIGIN"] = request["origin"]
                 with coming_from(request["origin"]):

@@ -1,31 +1,11 @@
 """Keeps a Python function's model calls on the gateway where the base URL variables alone would not."""
-import importlib
 import os
 import re
-import sys
-from functools import cache, wraps
-from importlib.machinery import PathFinder
+from functools import wraps
 
-MODEL_PATH = re.compile(r"(/chat/completions|/v1/responses|:(stream)?generateContent)$", re.IGNORECASE)
+from stillpass_imports import after_import
 
-
-class AfterImport:
-    """Changes a module once the user's code has imported it, so that nothing is imported for our sake."""
-
-    def __init__(self, changes):
-        self.changes = changes
-
-    def find_spec(self, name, path=None, target=None):
-        spec = PathFinder.find_spec(name, path) if name in self.changes else None
-        if spec and spec.loader:
-            execute = spec.loader.exec_module
-
-            def exec_module(module):
-                execute(module)
-                self.changes[name](module)
-
-            spec.loader.exec_module = exec_module
-        return spec
+DIALECT_PATH = re.compile(r"(/chat/completions|/v1/responses|:(stream)?generateContent)$", re.IGNORECASE)
 
 
 def send_calls_through(door, addresses, variables):
@@ -38,7 +18,7 @@ def send_calls_through(door, addresses, variables):
         def at_door(request):
             path = request.url.path
             is_anthropic = path.endswith("/messages") and "anthropic-version" in request.headers
-            asks_model = request.method == "POST" and (is_anthropic or MODEL_PATH.search(path))
+            asks_model = request.method == "POST" and (is_anthropic or DIALECT_PATH.search(path))
             address = str(request.url)
             if address.startswith(door) or not (asks_model or address.startswith(prefixes)):
                 return request
@@ -68,13 +48,6 @@ def send_calls_through(door, addresses, variables):
 
         dotenv.DotEnv.set_as_environment_variables = applied
 
-    sys.meta_path.insert(0, AfterImport({"httpx": reroute, "httpx2": reroute, "dotenv.main": outrank}))
-
-
-@cache
-def guard(**variables):
-    """A shadow run's guard loads by itself only into programs that start during a turn, and this one is older."""
-    os.environ.update(variables)
-    sys.path.insert(0, variables["PYTHONPATH"].split(os.pathsep)[0])
-    sys.modules.pop("sitecustomize", None)
-    importlib.import_module("sitecustomize")
+    after_import("httpx", reroute)
+    after_import("httpx2", reroute)
+    after_import("dotenv.main", outrank)

@@ -5,13 +5,17 @@
 import { subscribe } from "node:diagnostics_channel";
 import type { ClientRequest } from "node:http";
 import { messageOf } from "../../base/text.js";
-import { callsModel, type UndiciRequest } from "../../host/inside/watchers.js";
+import { isModelRequest } from "../../wire/model-requests.js";
 import { dialectOf } from "../../wire/paths.js";
 import { openJobs, place } from "./open-job.js";
 import { safely } from "./trouble.js";
 import { WatchedCall } from "./watched-call.js";
 
-interface Request extends UndiciRequest {
+interface Request {
+  method: string;
+  origin: string | URL;
+  path: string;
+  headers: string | string[];
   onBodySent?(chunk: Uint8Array | string): unknown;
   onData?(chunk: Uint8Array): unknown;
 }
@@ -38,7 +42,7 @@ export function watchCalls(): void {
     if (method !== "POST" || openJobs.size === 0) return;
     const route = path.split("?")[0] as string;
     if (!dialectOf(path) && !EMBEDDINGS.test(route)) {
-      noteUnread(route, headers);
+      noteUnread(route, fieldsOf(headers));
       return;
     }
     const call = new WatchedCall(String(origin), path, fieldsOf(headers), place.getStore());
@@ -65,15 +69,14 @@ export function watchCalls(): void {
 
   subscribe("http.client.request.start", (event) => {
     const { request } = event as { request: ClientRequest };
-    if (request.method === "POST")
-      safely(() => noteUnread(request.path.split("?")[0] as string, request.getHeaderNames()));
+    if (request.method === "POST") safely(() => noteUnread(request.path.split("?")[0] as string, request.getHeaders()));
   });
 }
 
 /** A call in another dialect, or past `fetch`, would leave totals that look whole and are not. */
-function noteUnread(route: string, headers: unknown): void {
+function noteUnread(route: string, headers: object): void {
   const job = place.getStore()?.job;
-  if (job && callsModel(route, headers)) job.partial = true;
+  if (job && isModelRequest("POST", route, headers)) job.partial = true;
 }
 
 /** Names and values take turns in undici's lists. Its older versions keep a request's as one text. */

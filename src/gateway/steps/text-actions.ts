@@ -1,0 +1,75 @@
+import type { Fault } from "../../base/errors.js";
+import { asksForPlan, looksLikeAction, textFrameworkOf } from "../../trace/text-actions.js";
+import type { TraceGap } from "../../trace/types.js";
+import { type Answer, type Call, type GatewayStep, refusal } from "../call.js";
+import type { Session } from "../session.js";
+import { isStubbed } from "../shadow/access.js";
+import type { ShadowOptions } from "../shadow/step.js";
+
+const WRAP = "in traced(), under the name that the model knows (in Python, `from stillpass import traced`).";
+
+/** The gap of an attempt whose suite names tools, while nothing in the run has shown that the agent has any. */
+export const NO_TOOL_SEEN: TraceGap = {
+  missing: "tool-calls",
+  reason: `the suite names tools, but no request offered the model any, so the agent may take its actions from text. Wrap each tool ${WRAP} If it has no tools, name none in the suite.`,
+};
+
+export function cannotShadow({ reason }: TraceGap): Fault {
+  const [cause, ...way] = reason.split(". ");
+  return {
+    code: "shadow.unobserved",
+    message: `A shadow run cannot hold back the agent's writes: ${cause}.`,
+    hint: `${way.join(". ")} Only if the agent can do no harm, pass --allow-unobserved: its tools then really run.`,
+  };
+}
+
+export interface ToolKnowledge {
+  /** The tools that the suite names, in its checks or its access lists. */
+  named: string[];
+  /** The tools that any request of the run has offered so far. */
+  offered: ReadonlySet<string>;
+}
+
+/**
+ * Marks the trace as partial when the agent takes its actions from text, and its tools are not wrapped in `traced()`.
+ * A shadow run then stops before the agent gets the reply.
+ */
+export function textActions({ named, offered }: ToolKnowledge, shadow: ShadowOptions | undefined): GatewayStep {
+  const isShadowed = (session: Session): boolean => session.shadow !== undefined && !shadow?.allowUnobserved;
+  const seesNoTool = ({ tracedTools, recorder }: Session): boolean =>
+    named.length > 0 && offered.size === 0 && tracedTools.size === 0 && !recorder.hasToolSteps;
+
+  /** Returns the refusal that a shadow run answers with. */
+  const addGap = (call: Call, gap: TraceGap | undefined): Answer | undefined => {
+    const { session } = call;
+    if (gap) session.recorder.addGap(gap);
+    if (!gap || !isShadowed(session) || gap.tools?.every((tool) => !isStubbed(shadow?.access, tool))) return undefined;
+    const halt = cannotShadow(gap);
+    session.trouble ??= { status: "error", reason: halt.message, halt };
+    return refusal(call, halt.message);
+  };
+
+  return async (call, next) => {
+    const { session, conversation, json } = call;
+    if (!conversation || session.phase !== "agent") return next(call);
+    const { request } = conversation;
+    // A stored prompt or a cache may hold tools.
+    if (request.tools.length > 0 || json?.prompt || json?.cachedContent || asksForPlan(request)) return next(call);
+
+    const framework = textFrameworkOf(request);
+    if (framework) return addGap(call, gapOfFramework(session, framework.name, framework.tools)) ?? next(call);
+    if (!seesNoTool(session)) return next(call);
+    session.findLastGap = () => (seesNoTool(session) ? NO_TOOL_SEEN : undefined);
+    const answer = await next(call);
+    const mayAct = isShadowed(session) && looksLikeAction(answer.exchange?.step.text ?? "", named);
+    return (mayAct && addGap(call, NO_TOOL_SEEN)) || answer;
+  };
+}
+
+function gapOfFramework({ tracedTools }: Session, framework: string, listed: string[]): TraceGap | undefined {
+  const cause = `the agent takes its actions from text, as ${framework} does`;
+  if (tracedTools.size === 0) return { missing: "tool-calls", reason: `${cause}. Wrap each tool ${WRAP}` };
+  const tools = listed.filter((name) => !tracedTools.has(name));
+  if (tools.length === 0) return undefined;
+  return { missing: "tool-calls", tools, reason: `${cause}. Wrap ${tools.join(", ")} ${WRAP}` };
+}
