@@ -87,11 +87,12 @@ export class RemoteLane implements Executor, Offered {
         const usd = report.charge.usd ?? report.charge.estimatedUsd ?? 0;
         this.spentUsd += usd;
         budget.spentUsd += usd;
+        budget.largestReservationUsd = Math.max(budget.largestReservationUsd, report.reservationUsd ?? 0);
         listener.onCharge(report.charge);
         break;
       }
       case "unpriced":
-        budget.noteUnpriced(report.model);
+        budget.noteUnpriced(report.model, report.extras);
         break;
       case "rate-limit":
         listener.onRateLimit(report.waitMs);

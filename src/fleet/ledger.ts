@@ -4,6 +4,7 @@
  */
 import { sql } from "kysely";
 import type { Db } from "../store/schema.js";
+import { IS_LIVE } from "./lease.js";
 
 /** The row for what the journal holds and no shift spent. Without it, the run has ended. */
 const OPENING = "";
@@ -15,16 +16,37 @@ const sumOf = (db: Db, journal: string) =>
     .select(({ fn }) => fn.sum<number | null>("usd").as("usd"))
     .where("journal", "=", journal);
 
-/** Writes a shift's total, which does no harm twice, and returns that of all others. */
-export async function exchangeSpend(db: Db, journal: string, shift: string, usd: number): Promise<number> {
-  const writing = db.with("own", (query) =>
-    query
+export interface Spender {
+  journal: string;
+  shift: string;
+  worker: string;
+}
+
+interface Totals {
+  usd: number;
+  /** For calls in flight. It lapses with its worker's lease. */
+  reserved: number;
+}
+
+/** Gives `decide` the totals of all other shifts, and writes this shift's, which does no harm twice. One shift at a time does so. */
+export function exchangeSpend(db: Db, spender: Spender, decide: (others: Totals) => Totals): Promise<void> {
+  return db.transaction().execute(async (db) => {
+    // A worker that is cut off here must not hold up the others.
+    await sql`select set_config('idle_in_transaction_session_timeout', '2s', true), pg_advisory_xact_lock(hashtext(${spender.journal}))`.execute(
+      db,
+    );
+    const liveWorkers = db.selectFrom("fleet_workers").select("id").where(IS_LIVE);
+    const { usd, reserved } = await sumOf(db, spender.journal)
+      .select(({ fn }) => fn.sum<number | null>("reserved").filterWhere("worker", "in", liveWorkers).as("reserved"))
+      .where("shift", "!=", spender.shift)
+      .executeTakeFirstOrThrow();
+    const own = decide({ usd: usd ?? 0, reserved: reserved ?? 0 });
+    await db
       .insertInto("fleet_spend")
-      .values({ journal, shift, usd })
-      .onConflict((conflict) => conflict.columns(["journal", "shift"]).doUpdateSet({ usd })),
-  );
-  const others = writing.selectNoFrom(sumOf(db, journal).where("shift", "!=", shift).as("usd"));
-  return (await others.executeTakeFirstOrThrow()).usd ?? 0;
+      .values({ ...spender, ...own })
+      .onConflict((conflict) => conflict.columns(["journal", "shift"]).doUpdateSet(own))
+      .execute();
+  });
 }
 
 /** Returns what the journal lacks. With that added to it, the two agree. */

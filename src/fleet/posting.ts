@@ -8,9 +8,10 @@ import type { Budget } from "../gateway/budget.js";
 import { type AuditEntry, audit } from "../store/audit.js";
 import type { Project } from "../store/project.js";
 import type { Labels } from "../suite/options/fleet.js";
+import { NOW } from "./lease.js";
 import type { Planned } from "./plan.js";
 import type { Plan, RunState } from "./protocol.js";
-import { beatAsRun, hasUnreadReports, listWorkers, NOW, purgeEnded, removeRuns } from "./register.js";
+import { beatAsRun, hasUnreadReports, listWorkers, purgeEnded, removeRuns } from "./register.js";
 import { labelWords, lackAmong } from "./workers.js";
 
 export interface Posted extends Planned {

@@ -7,6 +7,7 @@ import type { ArmSpec } from "../run/arm/spec.js";
 import type { RunSelection } from "../run/options.js";
 import type { AgentSpec, CaseSpec } from "../suite/manifest.js";
 import type { Labels } from "../suite/options/fleet.js";
+import type { Extras } from "../wire/types.js";
 import type { Checkout, SuiteVersion } from "./version.js";
 
 /** All that a worker needs to take part in a run. */
@@ -84,8 +85,8 @@ export interface Result {
 }
 
 export type Report = { lane: number } & (
-  | { type: "charge"; charge: Charge }
-  | { type: "unpriced"; model: string }
+  | { type: "charge"; charge: Charge; reservationUsd?: number }
+  | { type: "unpriced"; model: string; extras?: Extras }
   | { type: "rate-limit"; waitMs?: number }
   | { type: "warning" | "print"; text: string }
   | { type: "offered"; tools: string[]; skills: string[] }

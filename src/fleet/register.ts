@@ -4,12 +4,9 @@ import { type Expression, sql } from "kysely";
 import { parseJsonOrThrow } from "../base/json.js";
 import { type AuditEntry, audit } from "../store/audit.js";
 import type { Db } from "../store/schema.js";
+import { IS_LIVE, NOW } from "./lease.js";
 import { purgeLedgers } from "./ledger.js";
-import { LEASE_MS, type Plan, type RunState, type WorkerState } from "./protocol.js";
-
-export const NOW = sql<number>`(extract(epoch from now()) * 1000)::bigint`;
-/** Nobody could be heard while the server was down, so its start renews every lease. */
-const IS_LIVE = sql<boolean>`greatest(seen_at, extract(epoch from pg_postmaster_start_time()) * 1000) > ${NOW} - ${sql.lit(LEASE_MS)}`;
+import type { Plan, RunState, WorkerState } from "./protocol.js";
 
 const QUEUE_PREFIX = "stillpass.";
 

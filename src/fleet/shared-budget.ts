@@ -1,37 +1,60 @@
-/** A worker's view of a run's budget. Each call waits for what all workers have spent, so the limit holds as on one machine. */
+/** A worker's view of a run's budget. Its calls start by what all workers have spent and reserved, as on one machine. */
 import type { Fault } from "../base/errors.js";
-import { Budget } from "../gateway/budget.js";
+import { Budget, type Reservation } from "../gateway/budget.js";
 import type { Db } from "../store/schema.js";
+import type { Extras } from "../wire/types.js";
 import { Batcher, persist } from "./batcher.js";
-import { exchangeSpend } from "./ledger.js";
+import { exchangeSpend, type Spender } from "./ledger.js";
 import type { Plan } from "./protocol.js";
 
 /** The wait counts against the attempt's timeout, so it is short. */
 const PATIENCE_MS = 3000;
+/** How often waiting calls ask whether another worker's have ended. */
+const POLL_MS = 50;
 
 export class SharedBudget extends Budget {
-  /** The coordinator knows of further reasons, such as a model without a price on another worker. */
+  /** The coordinator knows of further reasons, such as spend that cannot be written down. */
   closedFor: Fault | undefined;
-  onUnpriced: (model: string) => void = () => {};
+  onUnpriced: (model: string, extras?: Extras) => void = () => {};
+  readonly #db: Db;
+  readonly #spender: Spender;
   readonly #exhausted: Fault | undefined;
-  readonly #syncs: Batcher<void>;
+  readonly #syncs = new Batcher<void>(() => this.#sync());
+  #poll: NodeJS.Timeout | undefined;
   #othersUsd = 0;
 
-  constructor(db: Db, { journal, budget }: Plan, shift: string) {
+  constructor(db: Db, { journal, budget }: Plan, worker: string, shift: string) {
     super(budget?.ceilingUsd);
+    this.#db = db;
+    this.#spender = { journal, worker, shift };
     this.#exhausted = budget?.exhausted;
-    const sync = async (): Promise<void> => {
-      this.#othersUsd = await exchangeSpend(db, journal, shift, this.spentUsd);
-    };
-    this.#syncs = new Batcher(() => persist(sync, AbortSignal.timeout(PATIENCE_MS)));
   }
 
-  override async refresh(): Promise<void> {
-    if (this.limitUsd !== undefined) await this.#syncs.add();
+  protected override review(): void {
+    this.#syncs.add();
   }
 
   protected override onSpend(usd: number): void {
-    if (usd > 0) this.#syncs.add();
+    if (usd > 0) this.review();
+  }
+
+  /** Calls start only once their reservations are in the ledger. */
+  async #sync(): Promise<void> {
+    clearTimeout(this.#poll);
+    let admitted: Reservation[] = [];
+    const exchange = (): Promise<void> =>
+      exchangeSpend(this.#db, this.#spender, (others) => {
+        this.#othersUsd = others.usd;
+        admitted = this.admissible(others.usd + others.reserved);
+        return { usd: this.spentUsd, reserved: this.reservedUsd([...this.granted, ...admitted]) };
+      });
+    try {
+      await persist(exchange, AbortSignal.timeout(PATIENCE_MS));
+      this.grant(admitted);
+    } catch (thrown) {
+      for (const reservation of this.waiting) reservation.fail(thrown);
+    }
+    if (this.waiting.size > 0) this.#poll = setTimeout(() => this.review(), POLL_MS);
   }
 
   /** All that was spent has been written down, or given up. */
@@ -39,14 +62,15 @@ export class SharedBudget extends Budget {
     return this.#syncs.settled();
   }
 
-  override noteUnpriced(model: string): void {
-    super.noteUnpriced(model);
-    this.onUnpriced(model);
+  override noteUnpriced(model: string, extras?: Extras): void {
+    if (this.unpriced) return;
+    super.noteUnpriced(model, extras);
+    if (this.unpriced) this.onUnpriced(model, extras);
   }
 
   override get closed(): Fault | undefined {
     const isSpent = this.spentUsd + this.#othersUsd >= (this.limitUsd ?? Infinity);
-    return this.closedFor ?? super.closed ?? (isSpent ? this.exhausted() : undefined);
+    return this.closedFor ?? (isSpent ? this.exhausted() : undefined);
   }
 
   override exhausted(): Fault {

@@ -41,6 +41,7 @@ export class Shift {
   attempts = 0;
   readonly #id = randomBytes(6).toString("hex");
   readonly #post: Post;
+  readonly #worker: string;
   readonly #lanes: Lane[] = [];
   readonly #leaving = deferred();
   readonly #stopping = new AbortController();
@@ -59,7 +60,8 @@ export class Shift {
   #budget: SharedBudget | undefined;
   #cassettes: string | undefined;
 
-  constructor(post: Post, run: ListedRun, concurrency: number) {
+  constructor(post: Post, worker: string, run: ListedRun, concurrency: number) {
+    this.#worker = worker;
     this.#post = post;
     this.run = run;
     this.slots = new Slots(concurrency);
@@ -75,8 +77,8 @@ export class Shift {
     });
     try {
       this.#sender = await openSender(url, queueName(run, "reports"));
-      const budget = new SharedBudget(db, plan, this.#id);
-      budget.onUnpriced = (model) => this.#reports.add({ lane: 0, type: "unpriced", model });
+      const budget = new SharedBudget(db, plan, this.#worker, this.#id);
+      budget.onUnpriced = (model, extras) => this.#reports.add({ lane: 0, type: "unpriced", model, extras });
       this.#budget = budget;
       const { signal } = this.#stopping;
       const loading = loadPlan(plan, {
@@ -144,7 +146,8 @@ export class Shift {
   #addLane(suite: LoadedSuite, { selection }: Plan, budget: SharedBudget): void {
     const lane = this.#lanes.length;
     const executor = localExecutor(suite, selection, budget, {
-      onCharge: (charge) => this.#reports.add({ lane, type: "charge", charge }),
+      onCharge: (charge) =>
+        this.#reports.add({ lane, type: "charge", charge, reservationUsd: budget.largestReservationUsd }),
       onRateLimit: (waitMs) => this.#reports.add({ lane, type: "rate-limit", waitMs }),
       onWarning: (text) => this.#reports.add({ lane, type: "warning", text: suite.masker.text(text) }),
     });

@@ -143,7 +143,7 @@ export class FleetWorker {
 
   async #work(run: ListedRun): Promise<void> {
     const { log } = this.#options;
-    const shift = new Shift(this.#post, run, this.#share());
+    const shift = new Shift(this.#post, this.id, run, this.#share());
     let name: string | undefined;
     this.#shifts.set(run.id, shift);
     try {

@@ -28,6 +28,8 @@ export interface Call extends Route {
   unasked?: { call: Call; onRefused(): void };
   /** Set once it is answered with what an earlier call paid for. */
   free?: boolean;
+  /** Releases what the budget has reserved for it. */
+  onCharged?: () => void;
   signal: AbortSignal;
 }
 

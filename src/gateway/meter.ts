@@ -1,13 +1,13 @@
-import { stringifyJson } from "../base/json.js";
-import type { ModelReply, Usage } from "../wire/types.js";
+import type { ModelReply } from "../wire/types.js";
 import type { Budget } from "./budget.js";
 import type { Call } from "./call.js";
+import { likelyUsage } from "./estimate.js";
 import type { PriceList } from "./prices.js";
 
 export interface Charge {
   /** `null` when unknown. */
   usd: number | null;
-  /** What the budget counts in place of an unknown cost, where it can be estimated. */
+  /** What the budget counts in place of an unknown cost. */
   estimatedUsd?: number;
 }
 
@@ -16,7 +16,8 @@ export interface MeterListener {
   onRateLimit(retryAfterMs: number | undefined): void;
 }
 
-const BYTES_PER_TOKEN = 4;
+/** What the budget counts at least for an image, a video or speech with no price and no token counts. */
+const ASSUMED_MEDIA_USD = 0.25;
 
 /** The model that a call pays for. `undefined` for calls that cost nothing, such as listing files. */
 export function modelAskedFor({ conversation, json, path, method }: Call): string | undefined {
@@ -41,6 +42,7 @@ export class Meter {
   /** `status` is missing when no response began. Returns the call's cost. */
   charge(call: Call, reply: ModelReply, status: number | undefined): number | null {
     const usd = this.#charge(call, reply, status);
+    call.onCharged?.();
     if (call.helper !== undefined) call.session.chargeHelper(call.helper, usd);
     return usd;
   }
@@ -53,24 +55,18 @@ export class Meter {
 
     const asked = modelAskedFor(call) ?? "";
     const models = reply.model ? [reply.model, asked] : [asked];
-    const priced = this.prices.usd(
-      call.upstream.name,
-      models,
-      reply.usage ?? estimateUsage(call, reply),
-      reply.reportedUsd,
-    );
-    if (priced === null) this.#budget.noteUnpriced(asked, reply.usage?.extras);
-    this.#budget.spentUsd += priced ?? 0;
-    call.session.spentUsd += priced ?? 0;
-    const known = reply.usage || (reply.reportedUsd !== undefined && priced === reply.reportedUsd);
-    const charge = known ? { usd: priced } : { usd: null, estimatedUsd: priced ?? undefined };
+    const usage = reply.usage ?? likelyUsage(call, reply);
+    // A proxy that counts no tokens does not know the cost either.
+    const reportedUsd = reply.usage ? reply.reportedUsd : reply.reportedUsd || undefined;
+    const priced = this.prices.usd(call.upstream.name, models, usage, reportedUsd);
+    if (priced === null) this.#budget.noteUnpriced(reply.model ?? asked, usage.extras);
+    const leastUsd = call.conversation || reply.usage ? 0 : ASSUMED_MEDIA_USD;
+    const countedUsd = priced ?? Math.max(leastUsd, this.prices.assumedUsd(call.upstream.name, models, usage));
+    this.#budget.charge(countedUsd);
+    call.session.spentUsd += countedUsd;
+    const known = priced !== null && (reply.usage || priced === reportedUsd);
+    const charge = known ? { usd: priced } : { usd: null, estimatedUsd: countedUsd };
     this.#listener.onCharge(charge);
     return charge.usd;
   }
-}
-
-function estimateUsage({ body }: Call, { text, reasoning = "", toolCalls }: ModelReply): Usage {
-  const written = text.length + reasoning.length + stringifyJson(toolCalls).length;
-  const [inputTokens, outputTokens] = [Math.ceil(body.length / BYTES_PER_TOKEN), Math.ceil(written / BYTES_PER_TOKEN)];
-  return { inputTokens, outputTokens, cachedTokens: 0, cacheWriteTokens: 0, reasoningTokens: 0 };
 }

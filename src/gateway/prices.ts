@@ -5,10 +5,16 @@ type Catalogue = typeof import("@pydantic/genai-prices");
 
 /** A model's entry in the catalogue. */
 interface Listing {
+  id: string;
   tokensUsd(usage: Usage): number | undefined;
   /** USD a use. */
   fees: Record<string, number | undefined>;
 }
+
+/** What a budget counts for a model with no known price, in USD per million tokens: more than nearly any model costs. */
+export const ASSUMED_PRICE = { input: 15, output: 75 };
+/** The same for one use of a hosted tool. */
+const ASSUMED_FEE_USD = 0.25;
 
 /** Where the catalogue's name for a provider differs from ours. */
 const CATALOGUE_IDS: Record<string, string> = { xai: "x-ai" };
@@ -27,22 +33,26 @@ export class PriceList {
     this.#own = new Map(Object.entries(own));
   }
 
+  async load(): Promise<void> {
+    this.#catalogue ??= await import("@pydantic/genai-prices");
+  }
+
   /** Loads the catalogue while the model is thinking. However the call ends, it can be priced by then. */
-  loadDuring<T>(call: Promise<T>, model: string | undefined, mayHaveFees = false): Promise<T> {
-    if (this.free || this.#catalogue || model === undefined || (this.#own.has(model) && !mayHaveFees)) return call;
-    const loading = import("@pydantic/genai-prices").then((catalogue) => {
-      this.#catalogue = catalogue;
-    });
+  loadDuring<T>(call: Promise<T>): Promise<T> {
+    if (this.free || this.#catalogue) return call;
+    const loading = this.load();
     return call.finally(() => loading);
   }
 
-  /** `models` are the reported and the requested name. `null` when any part of the price is unknown. */
+  /** `models` are the answering and the requested name. `null` when any part of the price is unknown. */
   usd(provider: string, models: string[], usage: Usage, reportedUsd?: number): number | null {
-    const own = models.map((model) => this.#own.get(model)).find(Boolean);
+    const own = this.#ownPrice(provider, models);
     if (!own && reportedUsd !== undefined) return reportedUsd;
     const { fees = {}, others = [], tier } = usage.extras ?? {};
     const listed = (at?: string): Listing | undefined =>
-      models.map((model) => this.#listing(provider, model, at)).find(Boolean);
+      namesOfAnswerer(models)
+        .map((model) => this.#listing(provider, model, at))
+        .find(Boolean);
     const parts = [
       own ? costAt(own, usage) : listed(tier)?.tokensUsd(usage),
       ...Object.entries(fees).map(([tool, uses]) => uses * (own?.fees?.[tool] ?? listed()?.fees[tool] ?? Number.NaN)),
@@ -52,12 +62,44 @@ export class PriceList {
     return Number.isFinite(total) ? total : (reportedUsd ?? null);
   }
 
+  /** What a budget counts where `usd` is `null`: the assumed price, or the standard rates where those are higher. */
+  assumedUsd(provider: string, models: string[], { extras = {}, ...counts }: Usage): number {
+    const { fees = {}, others = [] } = extras;
+    const parts = [
+      Math.max(costAt(ASSUMED_PRICE, counts), this.usd(provider, models, counts) ?? 0),
+      ...Object.values(fees).map((uses) => uses * ASSUMED_FEE_USD),
+      ...others.map(({ model, usage }) => this.assumedUsd(provider, [model], usage)),
+    ];
+    return parts.reduce((sum, part) => sum + part, 0);
+  }
+
+  /** The requested name may be an alias, such as a deployment's. Its price is not that of a fallback model. */
+  #ownPrice(provider: string, models: string[]): Price | undefined {
+    const own = namesOfAnswerer(models)
+      .map((model) => this.#own.get(model))
+      .find(Boolean);
+    const requested = this.#own.get(models.at(-1) ?? "");
+    if (own || !requested || requested.input + requested.output === 0) return own;
+    const [answering, asked] = models.map((model) => this.#listing(provider, model, undefined)?.id);
+    return answering && asked && answering !== asked ? undefined : requested;
+  }
+
   #listing(provider: string, model: string, tier: string | undefined): Listing | undefined {
     if (!this.#catalogue) return undefined;
     const key = `${provider} ${model} ${tier}`;
     if (!this.#listings.has(key)) this.#listings.set(key, listingOf(this.#catalogue, provider, model, tier));
     return this.#listings.get(key);
   }
+}
+
+/** Without its vendor's prefix, and its date or version. */
+const bareName = (model: string): string =>
+  model.toLowerCase().replace(/^.*\/|[-@:](\d{4}-\d\d-\d\d|\d{3,8}|latest)$/g, "");
+
+/** The requested name stands for the answering model only if it is another spelling of it. */
+function namesOfAnswerer(models: string[]): string[] {
+  const names = models.filter(Boolean);
+  return names.filter((name) => bareName(name) === bareName(names[0] ?? ""));
 }
 
 function costAt(price: Price, { inputTokens, cachedTokens, cacheWriteTokens, outputTokens }: Usage): number {
@@ -77,8 +119,8 @@ function listingOf({ calcPrice }: Catalogue, provider: string, model: string, ti
   if (!match || (tier && !match.model.price_variants?.some(({ when }) => when.service_tier === tier))) return undefined;
   const rates = match.model_price as Record<string, number | undefined>;
   const units = Object.keys(rates);
-  // Some models are billed by the hour, the page or the character.
-  if (units.length > 0 && !units.some((unit) => unit.endsWith("_mtok"))) return undefined;
+  // Some models are billed by the hour, the page or the character, and some entries have no rates.
+  if (!units.some((unit) => unit.endsWith("_mtok")) && !model.endsWith(":free")) return undefined;
 
   // The catalogue's own sum is slow, and needed only where a price depends on more than the four counts.
   const flat =
@@ -90,6 +132,7 @@ function listingOf({ calcPrice }: Catalogue, provider: string, model: string, ti
   const options = { provider: { ...match.provider, models: [match.model] }, priceContext };
   const each = (perThousand: number | undefined): number | undefined => perThousand && perThousand / 1000;
   return {
+    id: match.model.id,
     fees: { web_search: each(rates.web_searches_kcount), file_search: each(rates.storage_searches_kcount) },
     tokensUsd(usage) {
       const { inputTokens, cachedTokens, cacheWriteTokens, outputTokens, extras: { tokens } = {} } = usage;

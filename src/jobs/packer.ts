@@ -58,7 +58,7 @@ export class Packer {
 
   static async open(rules: PackerRules): Promise<Packer> {
     const packer = new Packer(rules);
-    await packer.prices.loadDuring(Promise.resolve(), "");
+    await packer.prices.load();
     return packer;
   }
 

@@ -114,7 +114,7 @@ async function conclude(firing: Firing, step: Step, ended: Ended, more: Partial<
 }
 
 function couldRun({ ran }: Ended): boolean {
-  return ran.stoppedBy?.code !== "budget.unknown-price" && ran.outcomes.some((attempts) => attempts.some(isScored));
+  return ran.outcomes.some((attempts) => attempts.some(isScored));
 }
 
 export function withoutStep(

@@ -134,6 +134,8 @@ export class Loop {
     if (this.#halt) return false;
     const { ended, paid, usd } = this.#costs;
     if (ended === 0) return this.#running === 0;
+    // The gateway would hold back a further attempt's calls, while its timeout runs.
+    if (budget.spentUsd + this.#running * budget.largestReservationUsd >= budget.limitUsd) return false;
     const expectedUsd = paid === 0 ? 0 : usd / paid;
     if (budget.spentUsd + (this.#running + 1) * expectedUsd <= budget.limitUsd * (1 + 1e-9)) return true;
     if (this.#running === 0) this.#halt = budget.exhausted();

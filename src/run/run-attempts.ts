@@ -71,7 +71,7 @@ export async function runAttempts(
   for (const [lane, { run }] of runs.entries()) {
     for (const charge of run.suite.charges) {
       listeners[lane]?.onCharge(charge);
-      budget.spentUsd += charge.usd ?? 0;
+      budget.spentUsd += charge.usd ?? charge.estimatedUsd ?? 0;
     }
   }
   const parts = runs.map(({ run, header }, lane) => ({
@@ -122,8 +122,8 @@ export async function runAttempts(
     const halt = await loop.run(rule);
     const offered = new Set(executors.flatMap(({ offeredTools }) => [...offeredTools]));
     for (const warning of misspeltTools(suite.spec, offered)) workspace.warn(warning);
-    // A price found missing in the very last call still leaves the budget unkept.
-    return halt ?? (budget.closed?.code === "budget.unknown-price" ? budget.closed : undefined);
+    if (budget.unpriced) workspace.warn(budget.unpriced);
+    return halt;
   } finally {
     options.signal?.removeEventListener("abort", interrupt);
     await Promise.all(executors.map((executor) => executor.close()));

@@ -3,7 +3,7 @@ import type { Kysely } from "kysely";
 import type { Migration } from "./columns.js";
 import { type AuditTables, createAudit } from "./tables/audit.js";
 import { createDetectors, type DetectorsTables } from "./tables/detectors.js";
-import { createFleet, type FleetTables, keepFleetSpend } from "./tables/fleet.js";
+import { createFleet, type FleetTables, keepFleetSpend, reserveFleetSpend } from "./tables/fleet.js";
 import { createGovernance, type GovernanceTables } from "./tables/governance.js";
 import { createJobs, type JobsTables } from "./tables/jobs.js";
 import { createOutbox, type OutboxTables } from "./tables/outbox.js";
@@ -33,4 +33,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "0008-fleet": createFleet,
   "0009-fleet-spend": keepFleetSpend,
   "0010-series-indexes": indexSeries,
+  "0011-fleet-reservations": reserveFleetSpend,
 };

@@ -17,11 +17,13 @@ const AUTH =
 const NO_ACCESS =
   /api.?key|access token|credential|unregistered callers|country|region|suspended|deactivated|organization|has not been used in project|network|public access is disabled/i;
 const GUARDRAIL =
-  /guardrail|\bflagged\b|moderation|content.?filter|prompt.?injection|safety|polic(?:y|ies)|usage guidelines/i;
+  /guardrail|\bflagged\b|moderation|content.?filter|prompt.?injection|safety|polic(?:y|ies)|usage guidelines|\b(?:dlp|pii)\b|sensitive (?:data|information)|content rule/i;
+/** Access policies of AWS and Google Cloud, which refuse every request alike. */
+const ACCESS_POLICY = /is not authorized to perform|iam_permission_denied|org(?:anization)?.policy constraint/i;
 const UNKNOWN_MODEL_CODE =
   /model_(?:not_found|decommissioned|not_available|access_denied|permission_blocked)|invalid_model\b|deploymentnotfound|unknown_model/;
 const UNKNOWN_MODEL_MESSAGE =
-  /is not a valid model ID|invalid model name passed|^model not exist|^no endpoints found for|does not have access to model|no healthy deployments for this model/i;
+  /is not a valid model ID|invalid model name passed|^model not (?:exist|found)|provided model identifier is invalid|^no endpoints found for|does not have access to model|no healthy deployments for this model/i;
 /** What a 404 names when the model exists, and something else that the request refers to does not. */
 const PART_OF_REQUEST =
   /previous.?response|(?<![\w/-])(?:response|reply|item|file|conversation|container|vector store|cachedContent|thread|message|prompt|skill|image|tool)(?![\w/-])|that support/i;
@@ -63,6 +65,7 @@ function kindOf({ status, codes, message, details, asksToWait }: Signs): Provide
   if (code === 408 || code === 409 || code >= 498) return "outage";
   if (code === 401 || code === 407 || AUTH.test(words)) return "auth";
   if (code === 403) {
+    if (ACCESS_POLICY.test(words)) return "auth";
     if (GUARDRAIL.test(words)) return "request";
     // A 403 that names no cause may be a firewall's, so the agent is not blamed and the run is not stopped for it.
     return NO_ACCESS.test(words) ? "auth" : "outage";

@@ -4,8 +4,9 @@ import { parseJson } from "../base/json.js";
 import { arrayParser } from "./array-stream.js";
 import type { Assembler } from "./dialect.js";
 import { errorIn, gist, httpError } from "./errors.js";
-import { defined, object } from "./fields.js";
+import { amount, defined, object } from "./fields.js";
 import type { ModelReply, ProviderError, ReplyReader } from "./types.js";
+import { knownUsage } from "./usage.js";
 import type { ResponseHeaders } from "./waits.js";
 
 export interface ResponseHead {
@@ -53,6 +54,15 @@ export class Reader implements ReplyReader {
   }
 
   reply(): ModelReply {
+    const reply = this.#read();
+    if (!this.#ok) return reply;
+    const usage = knownUsage(reply.usage, reply.text !== "" || reply.toolCalls.length > 0);
+    // LiteLLM's proxy says 0 in a stream, and for a model whose price it lacks.
+    const proxyUsd = amount(Number(this.head.headers?.["x-litellm-response-cost"])) || undefined;
+    return defined({ ...reply, usage, reportedUsd: reply.reportedUsd ?? proxyUsd });
+  }
+
+  #read(): ModelReply {
     const { status, headers } = this.head;
     if (!this.#ok) return { text: "", toolCalls: [], usage: null, error: httpError(status, this.#body, headers) };
     if (!this.#feed) return this.#wholeReply();

@@ -29,23 +29,48 @@ export function withExtras(
   return usage && Object.keys(extras).length > 0 ? { ...usage, extras: { ...usage.extras, ...extras } } : usage;
 }
 
+/** Proxies fill in zeros for counts that they do not have. No call has no input, and no answer has no tokens. */
+export function knownUsage(usage: Usage | null, hasOutput: boolean): Usage | null {
+  return usage && usage.inputTokens > 0 && (usage.outputTokens > 0 || !hasOutput) ? usage : null;
+}
+
+/** Input includes cached tokens by OpenAI's convention, but some pass Anthropic's count on, which does not. */
+export function inputWithCache(input: number, cache: number, output: number, total: number | undefined): number {
+  return input < cache || total === input + cache + output ? input + cache : input;
+}
+
+const firstPositive = (...fields: Field[]): number => fields.map(amount).find(Boolean) ?? 0;
+
 /** Reads both of OpenAI's spellings, and those of the vendors that imitate it. */
 export function openAiUsage(field: Field, tier?: Field): Usage | null {
   const usage = object(field);
   const total = amount(usage.total_tokens);
   const listedOutput = amount(usage.completion_tokens ?? usage.output_tokens);
-  const inputTokens = amount(usage.prompt_tokens ?? usage.input_tokens) ?? amount(total && total - (listedOutput ?? 0));
-  if (inputTokens === undefined) return null;
+  const listedInput = amount(usage.prompt_tokens ?? usage.input_tokens) ?? amount(total && total - (listedOutput ?? 0));
+  if (listedInput === undefined) return null;
   const input = object(usage.prompt_tokens_details ?? usage.input_tokens_details ?? usage.input_token_details);
   const output = object(usage.completion_tokens_details ?? usage.output_tokens_details);
+  const cachedTokens = firstPositive(
+    input.cached_tokens,
+    usage.prompt_cache_hit_tokens,
+    usage.num_cached_tokens,
+    usage.cached_tokens,
+    usage.cache_read_input_tokens,
+  );
+  const cacheWriteTokens = firstPositive(
+    input.cache_write_tokens,
+    input.cache_creation_tokens,
+    input.cache_creation_input_tokens,
+    usage.cache_creation_input_tokens,
+  );
+  const inputTokens = inputWithCache(listedInput, cachedTokens + cacheWriteTokens, listedOutput ?? 0, total);
   // xAI and Google count reasoning in the total alone.
   const unlisted = Math.max(0, (total ?? 0) - inputTokens - (listedOutput ?? 0));
   const outputTokens = (listedOutput ?? 0) + unlisted;
-  const cached = input.cached_tokens || usage.prompt_cache_hit_tokens || usage.num_cached_tokens || usage.cached_tokens;
   const counts = {
     inputTokens,
-    cachedTokens: amount(cached) ?? 0,
-    cacheWriteTokens: amount(input.cache_write_tokens ?? usage.cache_creation_input_tokens) ?? 0,
+    cachedTokens,
+    cacheWriteTokens,
     outputTokens,
     // OpenRouter's estimate of reasoning can exceed the output that it bills.
     reasoningTokens: Math.min(outputTokens, amount(output.reasoning_tokens) || unlisted),
@@ -64,7 +89,8 @@ export function reportedUsd(field: Field): number | undefined {
   const usage = object(field);
   const ticks = amount(usage.cost_in_usd_ticks);
   if (ticks !== undefined) return ticks / XAI_TICKS_PER_USD;
-  const cost = amount(usage.cost);
+  // As OpenRouter, Perplexity and DeepInfra spell it.
+  const cost = amount(usage.cost) ?? amount(object(usage.cost).total_cost ?? usage.total_cost ?? usage.estimated_cost);
   if (cost === undefined || usage.is_byok !== true) return cost;
   // With the user's own key, OpenRouter's cost is only its fee.
   const upstream = amount(object(usage.cost_details).upstream_inference_cost);
@@ -133,7 +159,7 @@ export function readOtherReply(body: Json): { model?: string; usage: Usage | nul
   const { model, modelVersion, usage, usageMetadata, service_tier } = object(body);
   return defined({
     model: nonEmpty(model ?? modelVersion),
-    usage: openAiUsage(usage, service_tier) ?? geminiUsage(usageMetadata),
+    usage: knownUsage(openAiUsage(usage, service_tier) ?? geminiUsage(usageMetadata), false),
     reportedUsd: reportedUsd(usage),
   });
 }

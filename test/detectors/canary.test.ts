@@ -127,15 +127,15 @@ for (const [name, idOf, outcome] of [
     expect((await json(["canary", "run"])).result).toMatchObject([{ outcome }]);
   });
 
-overlapping("the scheduler checks a canary when it is due, and an unknown price stops it after one call", async () => {
+overlapping("the scheduler checks a canary when it is due, also on a model without a price", async () => {
   const provider = await model(() => "fine");
-  const { json } = project({ "stillpass.config.yaml": `canaries: [openai/unpriced, { ${SMALL} }]` }, provider.env);
+  const { json } = project(
+    { "stillpass.config.yaml": `canaries: [{ ${SMALL.replace("gpt-4o-mini", "unpriced")} }, { ${SMALL} }]` },
+    provider.env,
+  );
   for (const _ of [1, 2]) await json(["routine", "run", "--due"]);
-  expect(provider.requests).toHaveLength(1 + 18);
-  expect((await json(["canary", "list"])).result).toMatchObject([
-    { state: "unanswered", last: { usd: null, fault: { code: "budget.unknown-price" } } },
-    { state: "watching" },
-  ]);
+  expect(provider.requests).toHaveLength(18 + 18);
+  expect((await json(["canary", "list"])).result).toMatchObject([{ state: "watching" }, { state: "watching" }]);
 });
 
 test.each([

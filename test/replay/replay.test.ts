@@ -140,9 +140,10 @@ overlapping("requests that differ only in their tools are different entries", as
 overlapping("retries, a client's own timeout, an attempt's timeout and chaos replay", async () => {
   const source = `
     const hedged = () => Promise.race([ask("never").catch(() => "lost"), ask("quick")]);
+    const stuck = (input) => ask(input).then(() => new Promise(() => {}));
     const retrying = async (input) => { for (;;) { const said = await ask(input).catch(() => ""); if (said === "Whole") return said; } };
-    export default { repeats: 1, timeout: "4s", cases: [{ input: "flaky" }, { input: "hedged" }, { input: "never" }],
-      agent: (input) => (input === "hedged" ? hedged() : input === "flaky" ? retrying(input) : ask(input)) };`;
+    export default { repeats: 1, timeout: "4s", cases: [{ input: "flaky" }, { input: "hedged" }, { input: "stuck" }],
+      agent: (input) => (input === "hedged" ? hedged() : input === "flaky" ? retrying(input) : stuck(input)) };`;
   let outages = 2;
   const live = await suiteWith(source, ({ lastUser }) => {
     if (lastUser === "never") return new Promise(() => {});
@@ -150,6 +151,7 @@ overlapping("retries, a client's own timeout, an attempt's timeout and chaos rep
   });
   const recorded = await live.run(["--record"]);
   const replayed = await live.run(["--replay"]);
+  expect(recorded.attempts.map(({ status }) => status)).toEqual(["passed", "passed", "failed"]);
   expect(results(replayed.attempts)).toEqual(results(recorded.attempts));
   expect(replayed.attempts.map(({ trace }) => outline(trace))).toEqual(
     recorded.attempts.map(({ trace }, index) => (index ? outline(trace) : "model")),

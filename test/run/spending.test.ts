@@ -41,18 +41,39 @@ overlapping("a spent budget refuses a running attempt's calls, and does not fail
   expect(provider.requests).toHaveLength(3);
 });
 
-overlapping("a model without a price stops a budgeted run, which resumes with care once it has one", async () => {
+overlapping("a model without a price counts at the assumed rate, and its cost stays unknown", async () => {
   const provider = await model(DOLLAR);
   const p = project({ "a.eval.ts": suite(10, "isolation: 'shared'") }, provider.env);
-  expect(await p.run(["--budget", "2"])).toMatchObject({
-    code: 6,
-    error: { code: "budget.unknown-price", message: like(/prices: \{ "m"/) },
+  expect(await p.run(["--budget", "0.05"])).toMatchObject({ code: 6, error: { code: "budget.spent" } });
+  expect(provider.requests).toHaveLength(3);
+  expect((await p.run(["--resume"])).code).toBe(6);
+  expect(await p.run(["--resume", "--budget", "10"])).toMatchObject({
+    code: 0,
+    warnings: [{ code: "budget.unknown-price", message: like(/"m".*\$15.*\$75.*prices: \{ "m"/s) }],
     artifact: { summary: { spentUsd: null } },
   });
-  expect(provider.requests).toHaveLength(1);
-  p.write({ "stillpass.config.yaml": PRICES });
-  expect((await p.run(["--resume"])).error.code).toBe("budget.spent");
-  expect(provider.requests).toHaveLength(3);
+  expect(provider.requests).toHaveLength(10);
+});
+
+overlapping("a cheap first case does not let the others overspend", async () => {
+  const provider = await model(async ({ index }) => {
+    await setTimeout(50);
+    return { ...DOLLAR, usage: { inputTokens: 10, outputTokens: index ? 6000 : 1 } };
+  });
+  const more = "isolation: 'shared', prices: { m: { input: 0, output: 10 } }";
+  const p = project({ "a.eval.ts": suite(80, more) }, provider.env);
+  const { code, artifact } = await p.run(["--budget", "1", "--concurrency", "64"]);
+  expect([code, artifact.summary.spentUsd]).toEqual([6, expect.closeTo(1, 1)]);
+});
+
+overlapping("the time that the budget holds a call back is not the agent's", async () => {
+  const provider = await model(async () => setTimeout(500, DOLLAR));
+  const agent = `async (q) => (await Promise.all([1, 2, 3, 4].map(() => ask(q, "m"))))[0]`;
+  const p = project({ "a.eval.ts": suite(1, "prices: { m: { input: 0, output: 1000 } }", agent) }, provider.env);
+  const [{ status, seconds, trace }] = (await p.run(["--budget", "1"])).attempts;
+  const lastMs = trace.steps.at(-1).endMs - trace.steps[0].endMs;
+  expect([status, lastMs > 1400]).toEqual(["passed", true]);
+  expect(seconds * 1000).toBeLessThan(trace.steps.at(-1).endMs - 1000);
 });
 
 overlapping("a rate limit is waited out at a lower concurrency, and fails no attempt", async () => {

@@ -60,12 +60,14 @@ overlapping("--budget caps the whole watch, and free suites go on", async () => 
   expect(provider.requests).toHaveLength(3);
 });
 
-overlapping("a budget cannot cap a model without a price, so its rerun waits", async () => {
+overlapping("a budget caps a model without a price, so its rerun starts at once", async () => {
   const provider = await model(REPLY);
   const files = { "a.eval.ts": suite('(input) => ask(input, "homemade")') };
   const { settled, save } = watching(files, ["--budget", "1"], provider.env);
   expect((await settled()).text).toContain("budget.unknown-price");
-  expect([(await save({ "prompt.md": "1" })).ran, provider.requests.length]).toEqual([[], 1]);
+  const once = provider.requests.length;
+  await save({ "prompt.md": "1" });
+  expect(provider.requests).toHaveLength(2 * once);
 });
 
 overlapping("a replay reruns at once", async () => {

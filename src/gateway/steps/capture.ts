@@ -39,8 +39,7 @@ export function capture(meter: Meter, failures: FailureTracker): GatewayStep {
         if (!fetched) exchange.step.error = NEVER_FETCHED;
       });
     };
-    const mayHaveFees = request.tools.some(({ hosted }) => hosted);
-    const answering = meter.prices.loadDuring(next(call), request.model, mayHaveFees);
+    const answering = meter.prices.loadDuring(next(call));
     const extend: Extend = (earlier, reply) => exchange && recorder?.extendModelCall(exchange, earlier, reply);
     return { ...(await read(call, answering, dialect, finishOrWait, extend)), exchange };
   };

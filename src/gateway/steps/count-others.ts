@@ -22,7 +22,7 @@ export function countOthers(meter: Meter, failures: FailureTracker): GatewayStep
     let answer: Answer | undefined;
     let reply = NO_REPLY;
     try {
-      answer = await meter.prices.loadDuring(next(call), asked);
+      answer = await meter.prices.loadDuring(next(call));
       const contentType = answer.headers["content-type"] ?? "";
       // Audio and downloads flow through unread.
       if (answer.status < 400 && !contentType.includes("application/json")) return answer;

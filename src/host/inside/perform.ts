@@ -30,10 +30,12 @@ export async function performAttempt(stage: Stage, attempt: Running): Promise<At
     announce(stage, attempt, "agent", timeoutMs);
   }
   const ending = await attempt.within(timeoutMs, () => converse(stage, attempt, turns));
-  const seconds = Math.round(attempt.clockMs * 1000) / 1e6;
+  const { clockMs } = attempt;
   const hadWorld = attempt.hasWorld || undefined;
   attempt.answered = "just now";
-  const verdict = await decide(stage, attempt, ending, turns, seconds);
+  const observation = await observe(stage, attempt, ending);
+  const seconds = Math.round(Math.max(0, clockMs - (observation.heldMs ?? 0)) * 1000) / 1e6;
+  const verdict = await decide(stage, attempt, ending, observation, turns, seconds);
   const report = { checks: [], turns, seconds, hadWorld, ...verdict };
   if (!stage.teardown) return report;
   stage.link.channel.queue({ type: "decided", attempt: attempt.order.id, report });
@@ -66,10 +68,10 @@ async function decide(
   stage: Stage,
   attempt: Running,
   ending: Ending<void>,
+  { trace, usd, trouble }: Observation,
   turns: PastTurn[],
   seconds: number,
 ): Promise<Verdict> {
-  const { trace, usd, trouble } = await observe(stage, attempt, ending);
   attempt.answered = "earlier";
   if (trouble) return trouble;
   if ("value" in ending && attempt.stray) return verdictOf(stage, attempt, attempt.stray);

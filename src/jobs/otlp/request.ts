@@ -2,15 +2,15 @@
 import { EVAL_TRACE } from "../../base/eval-mark.js";
 import { hashOf } from "../../base/hash.js";
 import { isObject, type JsonObject } from "../../base/json.js";
-import { amount, defined, type Field, jsonText, nonEmpty, object, objects, string } from "../../wire/fields.js";
+import { defined, type Field, jsonText, nonEmpty, object, objects, string } from "../../wire/fields.js";
 import { lastAsked, numberOf, structured } from "../messages.js";
 import { readAiSdk } from "./ai-sdk.js";
-import { attributesOf, firstOf, nonEmptyObject, plainValue, under } from "./attributes.js";
+import { attributesOf, nonEmptyObject, plainValue, under } from "./attributes.js";
 import { readEvents, readGenAi } from "./genai.js";
 import { identityOf, RUNTIME_CONTEXT } from "./identity.js";
 import { readOpenInference } from "./openinference.js";
 import { type Attributes, fill, type Reading, type Span, type SpanEvent, spanOf } from "./span.js";
-import { usageOf } from "./usage.js";
+import { costOf, usageOf } from "./usage.js";
 
 export interface SpanSink {
   addSpan(traceId: string, span: Span): void;
@@ -25,7 +25,6 @@ export interface SpanSink {
 export const RESOURCE_LISTS = ["resourceSpans", "batches", "resourceLogs"];
 /** The second is the name from before OTLP 1.0. */
 export const SCOPE_LISTS = ["scopeSpans", "instrumentationLibrarySpans"];
-const COST = ["llm.cost.total", "gen_ai.usage.cost", "operation.cost"];
 const LATEST_MS = Date.UTC(9999, 0);
 
 export function isRequest(value: unknown): value is JsonObject {
@@ -78,7 +77,7 @@ function readSpan(written: JsonObject, resource: Attributes, sink: SpanSink): vo
   span.context = context ?? (span.kind === "agent" ? runtimeContext : undefined);
   if (span.kind === "model" || span.kind === "request" || span.kind === "agent") {
     span.usage = usageOf(own, span.kind !== "request");
-    span.usd = amount(firstOf(own, COST));
+    span.usd = costOf(own);
   }
   if (span.kind === "agent" || span.kind === "chain") span.input ??= span.messages && lastAsked(span.messages).input;
   else if (span.kind && span.kind !== "model") span.name ??= string(written.name);

@@ -1,7 +1,7 @@
-/** A span's tokens, under every convention's names. */
+/** A span's tokens and cost, under every convention's names. */
 import { amount, object } from "../../wire/fields.js";
 import type { Usage } from "../../wire/types.js";
-import { anthropicUsage } from "../../wire/usage.js";
+import { anthropicUsage, inputWithCache, knownUsage, reportedUsd } from "../../wire/usage.js";
 import { numberOf, structured } from "../messages.js";
 import { firstOf } from "./attributes.js";
 import type { Attributes } from "./span.js";
@@ -16,7 +16,15 @@ const INPUT = keys(["input_tokens", "prompt_tokens"], "prompt", ["inputTokens", 
 const OUTPUT = keys(["output_tokens", "completion_tokens"], "completion", ["outputTokens", "completionTokens"]);
 const TOTAL = [...keys(["total_tokens"], "total", ["totalTokens"]), "llm.usage.total_tokens"];
 const CACHED = keys(
-  ["cache_read.input_tokens", "cache_read_input_tokens", "input_tokens.cached", "details.cache_read_tokens"],
+  [
+    "cache_read.input_tokens",
+    "cache_read_input_tokens",
+    "input_tokens.cached",
+    "details.cache_read_tokens",
+    "cached_tokens",
+    "cached_input_tokens",
+    "cache_read_tokens",
+  ],
   "prompt_details.cache_read",
   ["inputTokenDetails.cacheReadTokens", "cachedInputTokens"],
 );
@@ -27,6 +35,7 @@ const WRITTEN = keys(
     "cache_creation_input_tokens",
     "cache_write_input_tokens",
     "details.cache_write_tokens",
+    "cache_write_tokens",
   ],
   "prompt_details.cache_write",
   ["inputTokenDetails.cacheWriteTokens"],
@@ -35,6 +44,26 @@ const REASONING = keys(["reasoning.output_tokens", "reasoning_tokens"], "complet
   "outputTokenDetails.reasoningTokens",
   "reasoningTokens",
 ]);
+
+const COST = [
+  "llm.cost.total",
+  "gen_ai.usage.cost",
+  "gen_ai.usage.total_cost",
+  "gen_ai.cost.total_cost",
+  "operation.cost",
+];
+
+/** Libraries write 0 for a model whose price they lack, so that is no cost. */
+export function costOf(attributes: Attributes): number | undefined {
+  const { openrouter, gateway } = object(structured(attributes["ai.response.providerMetadata"]));
+  const stated = [
+    ...COST.map((key) => attributes[key]),
+    numberOf(attributes["llm.cost.prompt"]) + numberOf(attributes["llm.cost.completion"]),
+    reportedUsd(object(openrouter).usage),
+    object(gateway).cost,
+  ];
+  return stated.map((cost) => amount(numberOf(cost))).find(Boolean);
+}
 
 /** `answers` is false for a call that has no output tokens, such as one for embeddings. */
 export function usageOf(attributes: Attributes, answers: boolean): Usage | undefined {
@@ -47,14 +76,14 @@ export function usageOf(attributes: Attributes, answers: boolean): Usage | undef
   // Before version 6 the AI SDK reports Anthropic's fresh tokens alone, and the rest in its metadata.
   const metadata = object(structured(attributes["ai.response.providerMetadata"]));
   const anthropic = anthropicUsage(object(object(metadata.anthropic).usage));
-  if (anthropic) return { ...anthropic, outputTokens: output };
+  if (anthropic) return knownUsage({ ...anthropic, outputTokens: output }, answers) ?? undefined;
 
   const [cachedTokens = 0, cacheWriteTokens = 0, total = 0] = [count(CACHED), count(WRITTEN), count(TOTAL)];
-  const cache = cachedTokens + cacheWriteTokens;
-  // The conventions count cached tokens as input, but some libraries pass Anthropic's count on, which does not.
-  const inputTokens = input < cache || total === input + cache + output ? input + cache : input;
+  const inputTokens = inputWithCache(input, cachedTokens + cacheWriteTokens, output, total);
   // Some count reasoning in the total alone.
   const outputTokens = Math.max(output, total - inputTokens);
   const reasoningTokens = Math.min(outputTokens, count(REASONING) ?? outputTokens - output);
-  return { inputTokens, cachedTokens, cacheWriteTokens, outputTokens, reasoningTokens };
+  return (
+    knownUsage({ inputTokens, cachedTokens, cacheWriteTokens, outputTokens, reasoningTokens }, answers) ?? undefined
+  );
 }

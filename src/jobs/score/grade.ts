@@ -74,7 +74,7 @@ export async function gradeJobs(grader: Grader, ids: string[], grades: Map<strin
     next += wave.length;
     await sideBySide(wave, concurrency, grade);
   }
-  return halt ?? (budget.closed?.code === "budget.unknown-price" ? budget.closed : undefined);
+  return halt;
 }
 
 async function workOf({ db }: Project, id: string): Promise<Work | undefined> {

@@ -53,8 +53,6 @@ export class WatchedSuite {
   #live = new Set<string>();
   #liveImports = new Set<string>();
   #lastPaid: RunHead | undefined;
-  /** Its last run met a model without a price, which no budget can cap. */
-  #unpriced = false;
 
   constructor(file: string, setting: Setting) {
     this.file = file;
@@ -126,8 +124,7 @@ export class WatchedSuite {
     // A call that is held back would be recorded in place of a good one.
     const paid = unseen || providers().length > 0 || (selection.record !== undefined && suite.scripted.length === 0);
     // One that has been free is tried as such first, so that a script's prices do not count against the budget.
-    const paying =
-      allowance === "none" || !this.#affordable(allowance) || (this.#unpriced && !approved) ? [] : [allowance];
+    const paying = allowance === "none" || !this.#affordable(allowance) ? [] : [allowance];
     const tries: Allowance[] = paid || (approved && paying.length > 0) ? paying : ["none", ...paying];
 
     for (const allowed of tries) {
@@ -145,7 +142,6 @@ export class WatchedSuite {
       this.#live = new Set([...(whole ? [] : this.#live), ...purse.live, ...this.#liveImports]);
       if (outcome && head && !purse.heldBack) {
         if (unseen || purse.live.size > 0) this.#lastPaid = head.summary.attempts > 0 ? head : this.#lastPaid;
-        this.#unpriced = head.stoppedBy?.code === "budget.unknown-price";
         if (head.status === "complete") for (const testCase of due) this.#ran.set(testCase.name, ofCase(testCase));
         return outcome;
       }
@@ -180,7 +176,8 @@ export class WatchedSuite {
       listener.onStart?.(run);
     };
     // Its imports' charges are counted again with the run's.
-    if (purse.limitUsd !== undefined) for (const { usd } of loaded.charges) purse.spentUsd -= usd ?? 0;
+    if (purse.limitUsd !== undefined)
+      for (const { usd, estimatedUsd } of loaded.charges) purse.spentUsd -= usd ?? estimatedUsd ?? 0;
     const start = (selection: RunSelection): Promise<RunOutcome> => {
       const options = { ...selection, cwd, onStart, onProgress: listener.onProgress, signal: listener.signal };
       return runAll([loaded], options, selection, workspace, undefined, this.#budgetOf(purse));

@@ -16,7 +16,7 @@ export interface FleetTables {
   /** A candidate's code, as a tarball. */
   fleet_trees: { run: string; lane: number; tarball: Buffer };
   /** It outlasts a coordinator that is killed, and holds nothing but sums. */
-  fleet_spend: { journal: string; shift: string; usd: number };
+  fleet_spend: { journal: string; shift: string; usd: number; reserved: number | null; worker: string | null };
 }
 
 export const createFleet: Migration = async (db, engine) => {
@@ -53,4 +53,13 @@ export const keepFleetSpend: Migration = async ({ schema }, engine) => {
   if (engine !== "postgres") return;
   await schema.alterTable("fleet_spend").dropConstraint("fleet_spend_run_fkey").execute();
   await schema.alterTable("fleet_spend").renameColumn("run", "journal").execute();
+};
+
+export const reserveFleetSpend: Migration = async ({ schema }, engine) => {
+  if (engine !== "postgres") return;
+  await schema
+    .alterTable("fleet_spend")
+    .addColumn("reserved", "double precision")
+    .addColumn("worker", "text")
+    .execute();
 };
