@@ -35,10 +35,18 @@ export interface Bundle {
 }
 
 const OWN_ENTRIES: Record<string, string> = { stillpass: "index-in-host.js", "stillpass/testing": "testing.js" };
-const LOCATION = /import\.meta\.(url|dirname|filename)|__dirname|__filename/;
+const LOCATION = /import\.meta|__dirname|__filename|require\.resolve/;
+
+/** Node resolves a package's name only from the calling file, which is the bundle. */
+const META_HELPER = `
+const __metaOf = (url, filename, dirname) => ({
+  url, filename, dirname, resolve: (name) => (/^[./]/.test(name) ? new URL(name, url).href : import.meta.resolve(name)),
+});`;
 
 const OWN_CWD = "__ownCwd";
 const CWD_HELPER = `\nglobalThis.${OWN_CWD} = () => process.cwd();`;
+
+const PRINTING = { ignoreAnnotations: true, sourcemap: "external", sourcesContent: false, logLevel: "silent" } as const;
 
 const IDLE_MS = 100;
 
@@ -67,24 +75,26 @@ export async function compile(sources: Sources, root: string, scratch: string): 
       platform: "node",
       target: `node${process.versions.node}`,
       conditions: ["module-sync", "node-addons"],
-      ignoreAnnotations: true,
+      ...PRINTING,
       // Frameworks name tools after functions and classes, which a bundle renames when two files share a name.
       keepNames: true,
-      sourcemap: "external",
-      sourcesContent: false,
-      logLevel: "silent",
-      banner: { js: IMPORT_HELPER(main) + (sources.stay ? CWD_HELPER : "") },
+      banner: { js: IMPORT_HELPER(main) + META_HELPER + (sources.stay ? CWD_HELPER : "") },
       define: {
         __dirname: "__ownFolder",
         __filename: "__ownFile",
         "import.meta.dirname": "__ownFolder",
         "import.meta.filename": "__ownFile",
         "import.meta.url": "__ownUrl",
+        "import.meta": "__ownMeta",
+        "require.resolve": "__ownResolve",
         ...(sources.stay && { "process.cwd": OWN_CWD }),
       },
       plugins: [...(sources.plugins ?? []), leavePackages(root), keepLocations(bundle.inputs, sources)],
     });
-    for (const { path, text } of outputFiles) writeFileSync(path, path.endsWith(".map") ? text : importInPlace(text));
+    const textOf = (file: string): string => outputFiles.find(({ path }) => path === file)?.text ?? "";
+    const { code, map } = await withLiveImports(esbuild, textOf(bundle.file), textOf(`${bundle.file}.map`));
+    writeFileSync(bundle.file, code);
+    writeFileSync(`${bundle.file}.map`, map);
     return bundle;
   } catch (thrown) {
     const { errors } = thrown as BuildFailure;
@@ -102,6 +112,21 @@ export async function compile(sources: Sources, root: string, scratch: string): 
     // Its process would otherwise stay for the whole run.
     setTimeout(() => building === 0 && esbuild.stop(), IDLE_MS).unref();
   }
+}
+
+async function withLiveImports(
+  esbuild: typeof import("esbuild"),
+  bundled: string,
+  map: string,
+): Promise<{ code: string; map: string }> {
+  const ownUrls = Object.values(OWN_ENTRIES).map((name) => builtFile(name).href);
+  const { text, define } = importInPlace(bundled, ownUrls);
+  if (Object.keys(define).length === 0) return { code: text, map };
+  const mapped = `${text}\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(map).toString("base64")}`;
+  const result = await esbuild.transform(mapped, { ...PRINTING, define });
+  // `ownNames` takes the list for the names that the bundler numbered, to which this pass has added the imported ones.
+  const numbered = (JSON.parse(map) as { names: string[] }).names;
+  return { code: result.code, map: JSON.stringify({ ...JSON.parse(result.map), x_numbered: numbered }) };
 }
 
 /** Lies under links to the `node_modules` above `main`, so that `import(name)` finds the project's packages. */
@@ -161,7 +186,8 @@ function keepLocations(inputs: Bundle["inputs"], { texts, stay }: Sources): Plug
         if (path.endsWith(".json") || !(stays || texts?.[path] || LOCATION.test(source))) return undefined;
         const cwd = stays ? `, ${OWN_CWD} = () => ${JSON.stringify(stay.cwd)}` : "";
         const [file, folder, url] = [path, dirname(path), pathToFileURL(path).href].map((text) => JSON.stringify(text));
-        const contents = `const __ownFile = ${file}, __ownFolder = ${folder}, __ownUrl = ${url}${cwd};${source.replace(/^#!/, "//")}`;
+        const resolvers = `__ownMeta = __metaOf(${url}, ${file}, ${folder}), __ownResolve = __createRequire(${file}).resolve`;
+        const contents = `const __ownFile = ${file}, __ownFolder = ${folder}, __ownUrl = ${url}, ${resolvers}${cwd};${source.replace(/^#!/, "//")}`;
         return { contents, loader: extname(path).replace(/^\.[cm]?/, "") as Loader };
       });
     },

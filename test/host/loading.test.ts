@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -98,6 +99,33 @@ overlapping(
   },
 );
 
+overlapping("an agent sees of its packages and its location what it sees under Node", async () => {
+  const p = project({
+    "node_modules/sdk/package.json": '{ "type": "module", "exports": "./main.js" }',
+    "node_modules/sdk/main.js": `export let client; let level = 0; export { level as default, level as "log level" };
+      export function init() { client = "ready"; level++; return this === undefined; }`,
+    "node_modules/old/index.js": "exports.count = 0; exports.add = () => ++exports.count;",
+    "src/named.js": `export { client as again } from "sdk"; export * from "sdk";`,
+    "src/legacy.cjs": `exports.path = require.resolve("./named.js"); exports.same = module.exports === exports;`,
+    "src/agent.js": `import level, { client, init, "log level" as quoted } from "sdk";
+      import * as sdk from "sdk";
+      import old, { add, count } from "old";
+      import { again, client as starred } from "./named.js";
+      import legacy from "./legacy.cjs";
+      const { url } = import.meta;
+      const shadowing = (client) => client;
+      export const agent = async () => JSON.stringify([
+        typeof client, init(), client, { client }, level, quoted, sdk.client, again, starred, (await import("sdk")).client,
+        shadowing("own"), add(), count, old.count, url, import.meta.resolve("./named.js"), import.meta.resolve("sdk"), legacy,
+      ]);`,
+    "a.eval.ts": SUITE,
+  });
+  const program = `import { agent } from "./src/agent.js"; process.stdout.write(await agent());`;
+  const underNode = execFileSync(process.execPath, ["--input-type=module", "-e", program], { cwd: p.dir, env: {} });
+  expect(underNode.toString()).toMatch(/^\["undefined",true,"ready"/);
+  expect(await answerOf(p)).toBe(underNode.toString());
+});
+
 overlapping("a module that the suite, the agent and a check import exists once", async () => {
   const p = project({
     "db.ts": "export const rows: string[] = [];",
@@ -130,12 +158,13 @@ overlapping("errors name the user's file and line", async () => {
 
 overlapping("a name that the agent's file gains does not change how a case is graded", async () => {
   const p = project({
+    ...PACKAGES,
     "src/agent.ts": `export const agent = () => "x";`,
-    "a.eval.ts": `import { agent } from "./src/agent"; const score = (text) => text === "x";
-      export default { agent, checks: [{ name: "c", run: ({ output }) => score(output) }], cases: [{ input: "hi" }] };`,
+    "a.eval.ts": `import { agent } from "./src/agent"; import old from "old"; const score = (text) => text === "x";
+      export default { agent, checks: [{ name: "c", run: ({ output }) => score(output, old(), { old }) }], cases: [{ input: "hi" }] };`,
   });
   const before = (await p.run()).artifact.cases[0].gradingHash;
-  p.write({ "src/agent.ts": `const output = [], score = () => "x"; export const agent = () => score(output);` });
+  p.write({ "src/agent.ts": `import old from "compiled"; const output = [], score = () => "x"; export const agent = () => score(output, old);` });
   expect((await p.run()).artifact.cases[0].gradingHash).toBe(before);
 });
 

@@ -5,6 +5,7 @@ import type { UserSpec } from "../../suite/manifest.js";
 import type { PastTurn } from "../../suite/types.js";
 import { USER_HELPER } from "../protocol.js";
 import { Call } from "./agent-call.js";
+import { answerText, streamedText } from "./agents/bytes.js";
 import { announce, asHelper } from "./phases.js";
 import { type Running, Troubled } from "./running.js";
 import type { Stage } from "./stage.js";
@@ -47,10 +48,9 @@ async function askUser(stage: Stage, attempt: Running, user: UserSpec, turns: Pa
 
 /** Checks see what the artifact will hold. A stream of text is read to its end. */
 async function asOutput(returned: unknown): Promise<Json> {
-  if (isObject(returned) && Symbol.asyncIterator in returned) {
-    return (await import("node:stream/consumers")).text(returned as AsyncIterable<string>);
-  }
-  if (returned instanceof Uint8Array) return new TextDecoder().decode(returned);
+  if (isObject(returned) && Symbol.asyncIterator in returned) return streamedText(returned as AsyncIterable<unknown>);
+  if (returned instanceof ArrayBuffer) return answerText(new Uint8Array(returned));
+  if (returned instanceof Uint8Array) return answerText(returned);
   try {
     refuseOpaque(returned);
     return parseJsonOrThrow(stringifyJson(returned) ?? "null");

@@ -6,6 +6,7 @@ import { attemptVariables, describeExit, outputOf, runCommand } from "../command
 import type { Link } from "../link.js";
 import { Troubled } from "../running.js";
 import type { AgentDriver } from "../stage.js";
+import { answerText } from "./bytes.js";
 import { turnFacts } from "./turn.js";
 
 /** One process a turn. Its `env` is already among the host's variables. */
@@ -19,7 +20,7 @@ export function oneShotAgent(spec: CommandSpec, link: Link): AgentDriver {
       const result = await runCommand(spec, attempt, link, { stdin: asText(input), env });
       if (result.failure !== undefined)
         throw new Troubled({ status: "failed", reason: describeExit(result.failure, result.stderr) });
-      return outputOf(result);
+      return outputOf({ ...result, stdout: answerText(result.bytes) });
     },
   };
 }

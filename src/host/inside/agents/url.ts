@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage } from "node:http";
-import { text as readText } from "node:stream/consumers";
+import { buffer as readBytes } from "node:stream/consumers";
 import { EVAL_TRACE } from "../../../base/eval-mark.js";
 import {
   asText,
@@ -20,6 +20,7 @@ import { retryAfterMs } from "../../../wire/waits.js";
 import type { Link } from "../link.js";
 import { nowMs, Troubled } from "../running.js";
 import type { AgentDriver } from "../stage.js";
+import { answerText } from "./bytes.js";
 import { turnFacts } from "./turn.js";
 
 const DEFAULT_BODY = { input: "{{input}}", history: "{{history}}", context: "{{context}}" };
@@ -40,12 +41,12 @@ export async function urlAgent(spec: UrlAgent, link: Link): Promise<AgentDriver>
 
   let refusals = new RefusalStreak();
 
-  async function post(body: string, signal: AbortSignal): Promise<[IncomingMessage, string]> {
+  async function post(body: string, signal: AbortSignal): Promise<[IncomingMessage, Buffer]> {
     const random = (bytes: number): string => randomBytes(bytes).toString("hex");
     const traceparent = `00-${EVAL_TRACE}${random(10)}-${random(8)}-01`;
     try {
       const response = await transport.send({ method: "POST", headers: { traceparent, ...headers } }, body, signal);
-      return [response, await readText(response)];
+      return [response, await readBytes(response)];
     } catch (thrown) {
       throw new Troubled({
         status: "error",
@@ -57,18 +58,20 @@ export async function urlAgent(spec: UrlAgent, link: Link): Promise<AgentDriver>
   return {
     async call(input, call) {
       const values = { ...turnFacts(call), input, messages: chatMessages(input, call) };
-      const [response, text] = await post(stringifyJson(fill(template, values)), call.signal);
+      const [response, bytes] = await post(stringifyJson(fill(template, values)), call.signal);
       const status = response.statusCode ?? 0;
       if (status !== 429) refusals = new RefusalStreak();
       if (status >= 300) {
         const waitMs = retryAfterMs(response.headers as HeaderMap);
         const mayWait = status === 429 && (waitMs ?? 0) <= MAX_WAIT_MS && !refusals.add(nowMs(), waitMs);
-        const trouble = troubleOf(status, `the agent's URL answered ${status}: ${text.trim()}`, mayWait);
+        const trouble = troubleOf(status, `the agent's URL answered ${status}: ${bytes.toString().trim()}`, mayWait);
         if (trouble.retry === "patiently") link.channel.send({ type: "rate-limit", retryAfterMs: waitMs });
         throw new Troubled(trouble);
       }
+      const type = response.headers["content-type"] ?? "";
+      const text = answerText(bytes, /charset="?([\w-]+)/i.exec(type)?.[1]);
       const reply =
-        response.headers["content-type"]?.includes("json") || spec.output || spec.messages
+        type.includes("json") || spec.output || spec.messages
           ? (parseJson(text) ?? text)
           : text;
       const messages = spec.messages === undefined ? undefined : pointInto(reply, spec.messages);
