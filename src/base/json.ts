@@ -10,6 +10,9 @@ export function isNumber(value: unknown): value is number | bigint {
   return typeof value === "number" || typeof value === "bigint";
 }
 
+/** Case files keep an integer this long as text. */
+export const LONG_INTEGER = /^-?[1-9]\d{15,}$/;
+
 /** The integer that the digits spell: a `number` if that prints the same digits, or else a `bigint`. */
 export function exactInteger(digits: string | bigint): number | bigint {
   const integer = BigInt(digits);
@@ -28,7 +31,7 @@ export function parseJsonOrThrow<T = Json>(text: string): T {
   let inString = false;
   const tagged = text.replace(ESCAPE_QUOTE_OR_NUMBER, (token) => {
     if (token === '"') inString = !inString;
-    const isRounded = !inString && /^-?\d{16,}$/.test(token) && String(Number(token)) !== token;
+    const isRounded = !inString && LONG_INTEGER.test(token) && String(Number(token)) !== token;
     return isRounded ? `"${TAG}${token}"` : token;
   });
   if (tagged.length === text.length) return value;
@@ -101,6 +104,11 @@ export function asText(value: unknown): string {
 /** A copy that shares nothing with the original. */
 export function copyJson<T>(value: T): T {
   return typeof value === "object" ? parseJsonOrThrow<T>(stringifyJson(value)) : value;
+}
+
+/** A copy as `JSON.parse` would read it, for code that knows no `bigint`. */
+export function rounded<T>(value: T): T {
+  return value === undefined ? value : JSON.parse(stringifyJson(value));
 }
 
 export function mapValues<From, To>(

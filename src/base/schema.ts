@@ -1,7 +1,7 @@
 /** Validates a value against a user's JSON Schema or Standard Schema. */
 import type { OutputUnit, Validator } from "@cfworker/json-schema";
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import type { JsonObject } from "./json.js";
+import { type JsonObject, rounded } from "./json.js";
 
 export interface Issue {
   path: string;
@@ -30,7 +30,7 @@ export function standardIssues({ issues }: StandardSchemaV1.Result<unknown>): Is
 
 /** Throws if the schema itself cannot be used. */
 export async function jsonIssues(schema: JsonObject, value: unknown): Promise<Issue[] | undefined> {
-  const { valid, errors } = (await validatorFor(schema)).validate(value);
+  const { valid, errors } = (await validatorFor(schema)).validate(rounded(value));
   return valid ? undefined : errors.filter(isCause).map(toIssue);
 }
 

@@ -94,6 +94,7 @@ function readMetrics(given: Record<string, unknown>, grading: Grading): Metrics 
   const metrics: Metrics = {};
   for (const [key, value] of Object.entries(given)) {
     if (typeof value === "string") metrics[key] = tidy(value, grading);
+    else if (typeof value === "bigint") metrics[key] = Number(value);
     else if (typeof value === "boolean" || (typeof value === "number" && Number.isFinite(value))) metrics[key] = value;
   }
   return metrics;

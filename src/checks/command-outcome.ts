@@ -25,7 +25,7 @@ const PASSING_TEST = /^(?:[✔✓√]|ok\b)/;
 /** What a script's last line says of a wrong answer. Test runners log such words on the way to a pass. */
 const FAILURE_AT_END = anyOf(
   "i",
-  /^\W*(?:[\w ]{1,30}[:=] *\W*)?(?:fail(?:ed|ure)?|false|wrong|incorrect|invalid|mismatch|error|not (?:ok|correct|passed))\b(?![:=]? *0\b)/,
+  /^\W*(?:[\w ]{1,30}[:=] *\W*)?(?:fail(?:ed|ure)?|false|wrong|incorrect|invalid|mismatch|error|not (?:ok|correct|passed))\b(?![:=]? *0\b| \w+s[:=] *0$)/,
   /^(?:check|test|assertion|validation) failed\b/,
   /^(?:no|(?:score[:=]? *)?0(?:\.\d+)?)$/,
   /["'](?:ok|success|correct|valid|result|score)["'] *: *(?:false|0(?:\.\d+)? *[,}])/,

@@ -1,7 +1,16 @@
 /** `equals`, `contains`, `notContains` and `matches`. */
-import { canonicalJson, type Json, mapStrings, parseJson } from "../base/json.js";
+import {
+  canonicalJson,
+  exactInteger,
+  type Json,
+  LONG_INTEGER,
+  mapStrings,
+  parseJson,
+  stringifyJson,
+} from "../base/json.js";
 import { leavesOf } from "../suite/describe.js";
 import type { ExpectSpec } from "../suite/manifest.js";
+import { jsonOf } from "./answer.js";
 import { asRead, visibleText } from "./as-read.js";
 import { type Masker, quote } from "./findings.js";
 import { hasReasoningMark, withoutReasoning } from "./reasoning.js";
@@ -57,9 +66,17 @@ function answerFor(output: Json, sought: string): Json {
 /** Of a JSON answer, the values count and the keys do not, unless a double quote shows that JSON text is sought. */
 function textsOf(output: Json, sought: string): string[] {
   const answer = answerFor(output, sought);
-  if (typeof answer === "string") return [answer];
+  if (typeof answer === "string") return answer.includes("\\u") ? [answer, unescaped(answer)] : [answer];
   const texts = leavesOf(answer).map(String);
-  return sought.includes('"') ? [...texts, JSON.stringify(answer)] : texts;
+  return sought.includes('"') ? [...texts, stringifyJson(answer)] : texts;
+}
+
+/** In JSON text, Python writes `café` as `caf\u00e9`. */
+function unescaped(text: string): string {
+  if (jsonOf(text) === undefined) return text;
+  return text.replace(/\\(?:u(\p{AHex}{4})|.)/gu, (whole, unit?: string) =>
+    unit ? String.fromCharCode(Number.parseInt(unit, 16)) : whole,
+  );
 }
 
 function isEqual(expected: Json, answer: Json, ignoreCase: boolean): boolean {
@@ -70,7 +87,9 @@ function isEqual(expected: Json, answer: Json, ignoreCase: boolean): boolean {
   if (left === undefined || right === undefined) return false;
   // An answer may be nested deeper than the stack allows.
   if (depthOf(left) !== depthOf(right)) return false;
-  return read(canonicalJson(mapStrings(left, read))) === read(canonicalJson(mapStrings(right, read)));
+  // A long integer in a case file is text.
+  const readLeaf = (text: string): Json => (LONG_INTEGER.test(text) ? exactInteger(text) : read(text));
+  return read(canonicalJson(mapStrings(left, readLeaf))) === read(canonicalJson(mapStrings(right, readLeaf)));
 }
 
 function depthOf(value: Json): number {

@@ -1,5 +1,5 @@
 /** `tools` and `skills`. */
-import { asText, type Json } from "../base/json.js";
+import { asText, isObject, type Json } from "../base/json.js";
 import { isStandardSchema } from "../base/schema.js";
 import { listSome, messageOf, plural } from "../base/text.js";
 import type { ExpectSpec, ToolMatchSpec } from "../suite/manifest.js";
@@ -86,6 +86,18 @@ export function forbiddenTools({ forbidden = [] }: Tools, calls: ToolStep[], mas
     const hits = calls.filter((call) => breaks(match, call));
     return hits.length > 0 ? `forbidden tool ${match.name} was ${describeArgs(hits, match, masker)}` : [];
   });
+}
+
+/** Frameworks repair arguments that are no JSON object, and run the tool with what they make of them. */
+export function uncertainTools({ forbidden = [] }: Tools, calls: ToolStep[]): string[] {
+  const isUncertain = (match: ToolMatchSpec, call: ToolStep): boolean =>
+    call.args !== null && !isObject(call.args) && !breaks(match, call) && breaks({ ...match, args: undefined }, call);
+  return forbidden
+    .filter((match) => calls.some((call) => isUncertain(match, call)))
+    .map(
+      ({ name }) =>
+        `forbidden tool ${name} was called with arguments that are no JSON object, so they cannot be compared`,
+    );
 }
 
 export function missingSkills({ required = [] }: Skills, loaded: string[]): string[] {

@@ -1,5 +1,5 @@
 /** `number`, `json` and `schema`. Each gives what is broken, or `undefined`. */
-import type { Json } from "../base/json.js";
+import { type Json, parseJson } from "../base/json.js";
 import { listSome } from "../base/text.js";
 import type { ExpectSpec } from "../suite/manifest.js";
 import { jsonOf } from "./answer.js";
@@ -24,9 +24,12 @@ export function brokenNumber(
   if (numbers.length === 1 && Number.isNaN(numbers[0]))
     throw new Undecided("the result is a formula, which is not worked out. Ask the agent for a plain number.");
   if (fits && !stated) {
+    const wayOut =
+      typeof answer !== "string" || parseJson(answer) !== undefined
+        ? "Name its key in `json` instead."
+        : `Ask the agent to end with "Answer:" and the number, or write number: { value: ${value}, pick: last }.`;
     throw new Undecided(
-      `the answer holds several numbers${found && ` (${found})`}, and does not say which is its result. ` +
-        `Ask the agent to end with "Answer:" and the number, or write number: { value: ${value}, pick: last }.`,
+      `the answer holds several numbers${found && ` (${found})`}, and does not say which is its result. ${wayOut}`,
     );
   }
   const wanted = `expected the number ${value}${tolerance ? ` ± ${tolerance}` : ""}`;

@@ -8,7 +8,14 @@ import type { TraceView } from "../trace/types.js";
 import { answerOf, describeMishap, isEmpty } from "./answer.js";
 import { viewOf, whyNotWhole } from "./context.js";
 import { brokenText, forbiddenText } from "./expect-text.js";
-import { checkInvariants, forbiddenSkills, forbiddenTools, missingSkills, missingTools } from "./expect-tools.js";
+import {
+  checkInvariants,
+  forbiddenSkills,
+  forbiddenTools,
+  missingSkills,
+  missingTools,
+  uncertainTools,
+} from "./expect-tools.js";
 import { brokenJson, brokenNumber, brokenSchema } from "./expect-value.js";
 import { type Findings, quote } from "./findings.js";
 import { isWithin } from "./numbers.js";
@@ -85,6 +92,7 @@ async function checkTrace(
   const view = viewOf(scope === "all" ? steps : steps.filter(({ turn }) => turn === turns.length));
   const addBreaches = async ({ toolCalls, skills: loaded }: TraceView, to: Findings): Promise<void> => {
     to.broken.push(...forbiddenTools(tools, toolCalls, grading), ...forbiddenSkills(skills, loaded));
+    to.undecided.push(...uncertainTools(tools, toolCalls));
     if (tools.invariants) await checkInvariants(tools.invariants, toolCalls, grading, to);
   };
 

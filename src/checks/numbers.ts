@@ -155,7 +155,7 @@ export function numbersOf(answer: Json, pick?: "last"): Numbers {
   const structured = typeof answer === "string" && /^\s*[{[]/.test(answer) ? parseJson(answer) : undefined;
   const leaves = leavesOf(structured ?? answer);
   const plain = (leaves as Json[]).filter(isNumber);
-  if (plain.length > 0) return { numbers: [...new Set(plain)], stated: pick === "last" };
+  if (plain.length > 0) return { numbers: [...new Set(plain)], stated: false };
   const found = leaves.map((leaf) => numbersInText(String(leaf), pick));
   const stated = found.filter((one) => one.stated);
   const numbers = (stated.length > 0 ? stated : found).flatMap((one) => one.numbers);

@@ -1,4 +1,4 @@
-import { isObject, type Json } from "../base/json.js";
+import { isNumber, isObject, type Json, LONG_INTEGER } from "../base/json.js";
 
 export interface Difference {
   /** Such as `.items[0].id`; empty for the value itself. */
@@ -10,6 +10,11 @@ export interface Difference {
 
 /** Says whether two values that are not identical count as the same. */
 export type SameValue = (expected: Json, actual: Json | undefined) => boolean;
+
+/** A long integer in a case file is text. */
+function spellsInteger(expected: Json, actual: Json | undefined): boolean {
+  return isNumber(actual) && expected === String(actual) && LONG_INTEGER.test(expected);
+}
 
 /** Where `actual` departs from a deep partial. Objects may have more keys; arrays match by position and length. */
 export function differences(
@@ -26,5 +31,7 @@ export function differences(
       differences(value, Object.hasOwn(actual, key) ? actual[key] : undefined, same, `${path}.${key}`),
     );
   }
-  return expected === actual || same(expected, actual) ? [] : [{ path, expected, actual }];
+  return expected === actual || spellsInteger(expected, actual) || same(expected, actual)
+    ? []
+    : [{ path, expected, actual }];
 }

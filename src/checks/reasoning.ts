@@ -34,7 +34,7 @@ export function textWithoutReasoning(text: string): string {
   return text
     .replace(BLOCK, (block, at: number) => {
       // In the middle of a sentence, a mark that nothing closes is a word.
-      const isWord = !ENDS_CLOSED.test(block) && /\S +$/.test(text.slice(Math.max(0, at - 20), at));
+      const isWord = !ENDS_CLOSED.test(block) && /[^\s.!?] +$/.test(text.slice(Math.max(0, at - 20), at));
       return isWord ? block : "";
     })
     .replace(UP_TO_CLOSE, "")

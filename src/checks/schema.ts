@@ -1,8 +1,9 @@
 /** Holds an answer or a tool's arguments against a schema of a case. */
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import type { Json, JsonObject } from "../base/json.js";
+import { type Json, type JsonObject, rounded } from "../base/json.js";
 import { type Issue, isStandardSchema, jsonIssues, showIssue, standardIssues } from "../base/schema.js";
 import { clip, listSome, messageOf } from "../base/text.js";
+import { leavesOf } from "../suite/describe.js";
 import type { CodeRef } from "../suite/manifest.js";
 import type { Masker } from "./findings.js";
 import type { Grading } from "./types.js";
@@ -27,7 +28,13 @@ export async function misfit(schema: AnySchema, value: Json, masker: Masker): Pr
 }
 
 async function issuesOf(schema: AnySchema, value: Json): Promise<Issue[] | undefined> {
-  if (isStandardSchema(schema)) return standardIssues(await schema["~standard"].validate(structuredClone(value)));
+  if (isStandardSchema(schema)) {
+    const issuesIn = async (copy: Json): Promise<Issue[] | undefined> =>
+      standardIssues(await schema["~standard"].validate(copy));
+    const issues = await issuesIn(structuredClone(value));
+    // A long integer is a `bigint`, and fits a schema that asks for a number too.
+    return issues && leavesOf(value).some((leaf) => typeof leaf === "bigint") ? issuesIn(rounded(value)) : issues;
+  }
   return jsonIssues(schema, value).catch((thrown) => {
     throw new Undecided(`the JSON Schema cannot be used: ${messageOf(thrown).split("\n")[0]}`);
   });

@@ -5,6 +5,7 @@ import type { PastTurn } from "../suite/types.js";
 import type { Prompt } from "../wire/types.js";
 import { type AskModel, askUntilUnderstood, type Reading } from "./ask.js";
 import { type Masker, quote } from "./findings.js";
+import { withoutReasoning } from "./reasoning.js";
 
 const DONE = "[DONE]";
 /** Short messages, such as greetings, are the same by chance. */
@@ -18,11 +19,12 @@ const ENDING = `When your goal is met, or it is clear that it will not be, reply
 /** What the user says next, or `undefined` when they are done. `answered`: the agent has answered in this attempt. */
 export function nextUserMessage(
   spec: UserSpec,
-  past: PastTurn[],
+  turns: PastTurn[],
   answered: boolean,
   ask: AskModel,
   masker: Masker,
 ): Promise<string | undefined> {
+  const past = turns.map(({ input, output }) => ({ input, output: withoutReasoning(output) }));
   const system = [
     ROLE,
     `Your goal, and all that you know:\n${spec.goal}`,

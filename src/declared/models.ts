@@ -1,8 +1,15 @@
 /** From `"provider/model"` to a model of the AI SDK. Only the client of its dialect is loaded. */
-import type { LanguageModel } from "ai";
+import type { LanguageModel, LanguageModelMiddleware, wrapLanguageModel } from "ai";
 import { projectError } from "../base/errors.js";
 import { splitModelName } from "../suite/helper-models.js";
-import { apiRoot, providerFault, resolveUpstreams, type Upstream } from "../suite/providers.js";
+import {
+  AT_OPENAI_VARIABLE,
+  apiRoot,
+  isAtOpenAi,
+  providerFault,
+  resolveUpstreams,
+  type Upstream,
+} from "../suite/providers.js";
 import type { Setting } from "./shared.js";
 import type { AgentDefinition } from "./types.js";
 
@@ -15,14 +22,29 @@ export async function modelOf({ model }: AgentDefinition, { providers, scriptUrl
   const upstreams = resolveUpstreams(providers, process.env, scriptUrls);
   const fault = providerFault(model, upstreams, true);
   if (fault) throw projectError(fault);
-  return clientModel(upstreams.find(({ name }) => name === provider) as Upstream, id);
+  const upstream = upstreams.find(({ name }) => name === provider) as Upstream;
+  // OpenAI's reasoning models take function tools only in Responses, which many compatible servers lack.
+  const atOpenAi = isAtOpenAi(upstream) || process.env[AT_OPENAI_VARIABLE]?.split(",").includes(provider);
+  if (!atOpenAi || providers[provider]?.dialect) return clientModel(upstream, id);
+  const responses = await clientModel({ ...upstream, dialect: "openai-responses" }, id);
+  return (await import("ai")).wrapLanguageModel({ model: responses, middleware: CHAT_DEFAULTS });
 }
 
-async function clientModel(upstream: Upstream, id: string): Promise<LanguageModel> {
-  const { name, dialect, base, keys } = upstream;
+/** Unlike Chat Completions, Responses would store each call at OpenAI, and make a tool's optional arguments required. */
+const CHAT_DEFAULTS: LanguageModelMiddleware = {
+  specificationVersion: "v3",
+  transformParams: async ({ params }) => ({
+    ...params,
+    tools: params.tools?.map((tool) => (tool.type === "function" ? { ...tool, strict: tool.strict ?? false } : tool)),
+    providerOptions: { ...params.providerOptions, openai: { store: false, ...params.providerOptions?.openai } },
+  }),
+};
+
+async function clientModel(upstream: Upstream, id: string): Promise<ReturnType<typeof wrapLanguageModel>> {
+  const { name, dialect, base, keys, headers } = upstream;
   const [variable = "", apiKey = NO_KEY] = [...keys].find(([, key]) => key !== "") ?? [];
   const withQuery: typeof fetch = (url, init) => fetch(`${url}${base.search}`, init);
-  const options = { baseURL: base.origin + apiRoot(upstream), fetch: base.search ? withQuery : undefined };
+  const options = { baseURL: base.origin + apiRoot(upstream), headers, fetch: base.search ? withQuery : undefined };
   if (dialect === "anthropic") {
     const key = variable.endsWith("_AUTH_TOKEN") ? { authToken: apiKey } : { apiKey };
     return (await import("@ai-sdk/anthropic")).createAnthropic({ ...options, ...key })(id);

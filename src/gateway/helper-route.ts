@@ -22,7 +22,7 @@ export function helperRequest(upstreams: readonly Upstream[], name: string, prom
   return {
     ...routeTo(upstream, apiRoot(upstream) + path),
     method: "POST",
-    headers,
+    headers: { ...headers, ...upstream.headers },
     body: Buffer.from(stringifyJson(body)),
   };
 }

@@ -1,6 +1,6 @@
 /** How the agent's clients are pointed at the gateway, with placeholders for keys. */
 import type { Variables } from "../base/variables.js";
-import { PLACEHOLDER_PREFIX, type Upstream } from "../suite/providers.js";
+import { AT_OPENAI_VARIABLE, isAtOpenAi, PLACEHOLDER_PREFIX, type Upstream } from "../suite/providers.js";
 
 const CREDENTIAL_HEADERS = ["authorization", "x-api-key", "api-key", "x-goog-api-key"];
 
@@ -19,14 +19,10 @@ export function ownKeys(path: string, headers: Variables): string[] {
 
 /** The base URL variables that send an agent's clients to `door`, one of the gateway's secret addresses. */
 export function baseUrlVariables(upstreams: readonly Upstream[], door: string): Record<string, string> {
-  return Object.fromEntries(
-    upstreams
-      .filter(({ redirected }) => redirected)
-      .flatMap(({ name, base, baseUrlEnvs }) =>
-        baseUrlEnvs.map((variable) => [
-          variable,
-          `${door}/${encodeURIComponent(name)}${base.pathname.replace(/\/$/, "")}`,
-        ]),
-      ),
+  const redirected = upstreams.filter((upstream) => upstream.redirected);
+  const urls = redirected.flatMap(({ name, base, baseUrlEnvs }) =>
+    baseUrlEnvs.map((variable) => [variable, `${door}/${encodeURIComponent(name)}${base.pathname.replace(/\/$/, "")}`]),
   );
+  const atOpenAi = redirected.filter(isAtOpenAi).map(({ name }) => name);
+  return { ...Object.fromEntries(urls), [AT_OPENAI_VARIABLE]: atOpenAi.join() };
 }

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { appendLine, editFile } from "../base/edit-file.js";
 import { EXIT, type ExitCode, type Fault, StillpassError, usageError } from "../base/errors.js";
+import { parseJsonOrThrow, stringifyJson } from "../base/json.js";
 import { formatCount } from "../base/text.js";
 import { suiteFile } from "../run/store.js";
 import { isPrivate, privateFolder } from "../suite/case-file/kept.js";
@@ -62,10 +63,10 @@ export async function saveLabel(file: string, label: Label): Promise<void> {
     const key = labelKey(label);
     const earlier = (await labelsIn(file, read, EXIT.conflict)).labels.find((other) => labelKey(other) === key);
     const fields = parseLabel(Object.entries(label));
-    if (!earlier) return appendLine(text, JSON.stringify(fields));
+    if (!earlier) return appendLine(text, stringifyJson(fields));
     const replaced = (old: string): string => {
-      const unknown = Object.entries(JSON.parse(old)).filter(([name]) => !labelField(name));
-      return JSON.stringify({ ...fields, ...Object.fromEntries(unknown) });
+      const unknown = Object.entries(parseJsonOrThrow<object>(old)).filter(([name]) => !labelField(name));
+      return stringifyJson({ ...fields, ...Object.fromEntries(unknown) });
     };
     return linesWithEnds(text)
       .map((line, index) => (index === earlier.line - 1 ? line.replace(/\{.*\}/s, replaced) : line))

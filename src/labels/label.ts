@@ -1,5 +1,5 @@
 /** A person's verdict on what one judge was asked about one attempt. */
-import { stringifyJson } from "../base/json.js";
+import { isNumber, stringifyJson } from "../base/json.js";
 import { clip } from "../base/text.js";
 import { asFlag, fold } from "../suite/spelling.js";
 
@@ -46,7 +46,7 @@ export function labelKey({ id, judge, labeler }: Label): string {
 }
 
 function asWords(value: unknown): string | undefined {
-  return typeof value === "string" || typeof value === "number" ? String(value).trim() : undefined;
+  return typeof value === "string" || isNumber(value) ? String(value).trim() : undefined;
 }
 
 function asVerdict(value: unknown): boolean | undefined {

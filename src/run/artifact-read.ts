@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { type StillpassError, usageError } from "../base/errors.js";
-import { isObject } from "../base/json.js";
+import { isObject, parseJsonOrThrow } from "../base/json.js";
 import { messageOf } from "../base/text.js";
 import { ARTIFACT_KIND, ARTIFACT_VERSION, type CaseResult, type RunHead, type StoredRun } from "./artifact.js";
 import { casesAt } from "./artifact-write.js";
@@ -75,7 +75,7 @@ function open(path: string, headOnly: boolean): StoredRun {
   let ranges: ReturnType<typeof splitJsonFile>["items"];
   try {
     const { rest, items } = splitJsonFile(path, "cases", LARGEST_HEAD, headOnly);
-    [parsed, ranges] = [JSON.parse(rest), items];
+    [parsed, ranges] = [parseJsonOrThrow(rest), items];
   } catch (thrown) {
     if (thrown instanceof SyntaxError) throw invalid("it is not whole JSON", "Was it cut short?");
     throw usageError("run.not-found", `The run cannot be read: ${messageOf(thrown)}.`, { file: path });

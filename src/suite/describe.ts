@@ -1,6 +1,6 @@
 /** Turns a module's default export into JSON for the runner, and finds its code again. Hosts load this. */
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
-import { canonicalJson, isObject } from "../base/json.js";
+import { canonicalJson, exactInteger, isObject } from "../base/json.js";
 import type { CodeRef, Pattern, SdkModelRef, Unsupported } from "./manifest.js";
 import type { SdkModel } from "./types.js";
 
@@ -43,11 +43,11 @@ export function lookUp(roots: { suite?: unknown; config?: unknown }, ref: Pick<C
 }
 
 /** The texts, numbers and booleans in a JSON value, in order and at any depth. */
-export function leavesOf(value: unknown): (string | number | boolean)[] {
-  const leaves: (string | number | boolean)[] = [];
+export function leavesOf(value: unknown): (string | number | bigint | boolean)[] {
+  const leaves: (string | number | bigint | boolean)[] = [];
   for (const pending = [value]; pending.length > 0; ) {
     const next = pending.pop();
-    if (typeof next !== "object") leaves.push(next as string | number | boolean);
+    if (typeof next !== "object") leaves.push(next as string | number | bigint | boolean);
     else for (const child of Object.values(next ?? []).reverse()) pending.push(child);
   }
   return leaves;
@@ -64,6 +64,7 @@ export function describe(value: unknown, root: "suite" | "config", tidy = (sourc
   function visit(item: unknown): unknown {
     if (typeof item === "string" || typeof item === "boolean" || item === null) return item;
     if (typeof item === "number") return Number.isFinite(item) ? item : unsupported(String(item));
+    if (typeof item === "bigint" && !Number.isSafeInteger(Number(item))) return exactInteger(item);
     if (item === undefined) return unsupported("undefined");
     if (typeof item !== "object" && typeof item !== "function") {
       return unsupported(typeof item === "bigint" ? "a BigInt" : "a Symbol");

@@ -14,6 +14,8 @@ interface BuiltIn {
   apiPath?: string;
   keyEnvs: string[];
   baseUrlEnvs: string[];
+  /** The variable from which that SDK reads further headers, one `Name: value` a line. */
+  headersEnv?: string;
 }
 
 const compatible = (home: string | undefined, prefix: string): BuiltIn => ({
@@ -29,6 +31,7 @@ const BUILT_IN: Record<string, BuiltIn> = {
     home: "https://api.openai.com/v1",
     keyEnvs: ["OPENAI_API_KEY"],
     baseUrlEnvs: ["OPENAI_BASE_URL", "OPENAI_API_BASE"],
+    headersEnv: "OPENAI_CUSTOM_HEADERS",
   },
   anthropic: {
     dialect: "anthropic",
@@ -36,6 +39,7 @@ const BUILT_IN: Record<string, BuiltIn> = {
     apiPath: "/v1",
     keyEnvs: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
     baseUrlEnvs: ["ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL"],
+    headersEnv: "ANTHROPIC_CUSTOM_HEADERS",
   },
   google: {
     dialect: "gemini",
@@ -67,6 +71,8 @@ export interface Upstream extends BuiltIn {
   keys: Map<string, string>;
   /** The variables that get a placeholder. */
   hiddenEnvs: string[];
+  /** What the provider's own SDK would add to each request. Stillpass's own clients add it too. */
+  headers?: Record<string, string>;
   redirected: boolean;
   scripted: boolean;
 }
@@ -74,7 +80,9 @@ export interface Upstream extends BuiltIn {
 /** The variables that `.env` may supply when no environment is chosen. */
 export function providerVariables(configured: Record<string, Provider>): string[] {
   return [
-    ...Object.values(BUILT_IN).flatMap(({ keyEnvs, baseUrlEnvs }) => [...keyEnvs, ...baseUrlEnvs]),
+    ...Object.values(BUILT_IN).flatMap(({ keyEnvs, baseUrlEnvs, headersEnv = [] }) =>
+      [keyEnvs, baseUrlEnvs, headersEnv].flat(),
+    ),
     ...Object.values(configured).flatMap(({ keyEnv, baseUrlEnv }) => [keyEnv ?? [], baseUrlEnv ?? []].flat()),
     ...["OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_API_VERSION"],
   ];
@@ -135,11 +143,25 @@ export function resolveUpstreams(
       baseUrlEnvs,
       keys,
       hiddenEnvs,
+      headers: headersIn(builtIn.headersEnv && env[builtIn.headersEnv]),
       redirected: ALWAYS_REDIRECTED.includes(name) || chosen !== undefined || present.length > 0,
       scripted: script !== undefined,
     };
   });
 }
+
+function headersIn(lines = ""): Record<string, string> {
+  const found = lines.matchAll(/^([^:\n]+):(.*)$/gm);
+  return Object.fromEntries(
+    Array.from(found, ([, name = "", value = ""]) => [name.trim().toLowerCase(), value.trim()]),
+  );
+}
+
+/** Under the gateway a base URL no longer shows where calls go, so this variable lists the providers that are at OpenAI. */
+export const AT_OPENAI_VARIABLE = "STILLPASS_AT_OPENAI";
+
+/** With its regional addresses, such as `eu.api.openai.com`. */
+export const isAtOpenAi = ({ base }: Upstream): boolean => /(^|\.)api\.openai\.com$/.test(base.hostname);
 
 /** Anthropic's and Google's base URLs leave the API's version to the client, and Azure's and Groq's their whole path. */
 export function apiRoot({ name, dialect, base, apiPath }: Upstream): string {

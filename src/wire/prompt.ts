@@ -8,7 +8,11 @@ export interface PromptRequest {
   body: JsonObject;
 }
 
-const ANTHROPIC_MAX_TOKENS = 4096;
+/**
+ * Anthropic demands a limit, which must also hold Claude's thinking. Its SDK asks for streaming above 21,333 tokens.
+ * Claude 3 and other vendors' models may refuse more than 4,096.
+ */
+const anthropicLimit = (model: string): number => (/claude-(?!3)/i.test(model) ? 20_000 : 4096);
 
 /** OpenAI's reasoning models refuse `max_tokens`, and many compatible servers know nothing else. */
 const TAKES_COMPLETION_TOKENS = /^(gpt-([5-9]|\d\d)|o\d)/;
@@ -53,7 +57,13 @@ export function writePrompt(
       return request("/responses", "authorization", body);
     }
     case "anthropic": {
-      const body = { model, system, messages: turns, temperature, max_tokens: maxOutputTokens ?? ANTHROPIC_MAX_TOKENS };
+      const body = {
+        model,
+        system,
+        messages: turns,
+        temperature,
+        max_tokens: maxOutputTokens ?? anthropicLimit(model),
+      };
       return request("/messages", "x-api-key", body, { "anthropic-version": "2023-06-01" });
     }
     case "gemini": {

@@ -129,7 +129,7 @@ test.each([
   ["Order 42. Answer: 99", "failed", "failed"],
   ["The answer is 42 or 43", "failed", "failed"],
   ["\\boxed{42\\pi}", "error", "error"],
-  [{ order: 7, total: 42 }, "error", "failed"],
+  [{ order: 7, total: 42 }, "error", "error"],
 ])("for 42, %j is %s, and with pick: last %s", async (answer, plain, picked) => {
   expect(await statusOf({ number: { value: 42, tolerance: 0 } }, answer)).toBe(plain);
   expect(await statusOf({ number: { value: 42, tolerance: 0, pick: "last" } }, answer)).toBe(picked);

@@ -167,3 +167,26 @@ test.each([
   const outcome = commandOutcome({ stdout, stderr: "" });
   expect(outcome === true || outcome.passed).toBe(true);
 });
+
+test.each(["{'id': 7}", '{"id": 7', '"{\\"id\\": 7}"'])("the arguments %s never pass a prohibition", async (args) => {
+  const tools = { forbidden: [{ name: "refund", args: { id: 7 } }] };
+  for (const status of ["requested", "succeeded", "failed"])
+    expect((await run({ expect: { tools } }, { steps: [tool("refund", args, { status })] })).status).toBe("error");
+  expect((await run({ expect: { tools } }, { steps: [tool("search", args)] })).status).toBe("passed");
+});
+
+test("text is found behind the escapes of JSON, and an escaped backslash starts none", async () => {
+  const answer = String.raw`{"code": "ABC\u200b-12", "place": "caf\u00e9", "path": "C:\\u0041"}`;
+  expect(await statusOf({ notContains: ["ABC-12"] }, answer)).toBe("failed");
+  expect(await statusOf({ contains: ["café"], notContains: ["C:\\A"] }, answer)).toBe("passed");
+});
+
+test("reasoning that opens after a sentence and never closes is no answer", () => {
+  expect(textWithoutReasoning('Sure. <think>Perhaps {"action":"refund"}')).toBe("Sure.");
+});
+
+test("a command that counts no failure passes", () => {
+  for (const stdout of ["Failed tests: 0", "invalid rows: 0"])
+    expect(commandOutcome({ stdout, stderr: "" })).toBe(true);
+  expect(() => commandOutcome({ stdout: "invalid rows: 2", stderr: "" })).toThrow("seems to print a failure");
+});

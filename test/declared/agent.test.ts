@@ -4,7 +4,10 @@ import { createOpenAI } from "@ai-sdk/openai";
 import { jsonSchema, tool } from "ai";
 import { afterEach, expect, test, vi } from "vitest";
 import * as z from "zod";
+import { modelOf } from "../../src/declared/models.js";
+import { baseUrlVariables } from "../../src/gateway/providers.js";
 import { defineAgent } from "../../src/index.js";
+import { AT_OPENAI_VARIABLE, resolveUpstreams } from "../../src/suite/providers.js";
 import { faultsOf, folderWith } from "../suite/support.js";
 import { agent, delegate, inProduction, obedient, plan, skill, tools } from "./support.js";
 
@@ -23,6 +26,29 @@ test.each(["openai-chat", "openai-responses", "anthropic", "gemini"])("it runs i
     onText: (piece) => pieces.push(piece),
   });
   expect([pieces.join(""), pieces.length > 1, whole]).toEqual([whole, true, expect.stringContaining("look ran")]);
+});
+
+test.each([
+  [undefined, "openai.responses"],
+  ["https://eu.api.openai.com/v1", "openai.responses"],
+  ["http://127.0.0.1:1/v1", "openai.chat"],
+])("at the address %s its client is %s, behind the gateway too", async (address, client) => {
+  const chosen = () => modelOf({ model: "openai/gpt-6-luna" }, { providers: {} });
+  vi.stubEnv("OPENAI_API_KEY", "the-key");
+  vi.stubEnv("OPENAI_API_BASE", undefined);
+  vi.stubEnv("OPENAI_BASE_URL", address);
+  expect((await chosen()).provider).toBe(client);
+  const variables = baseUrlVariables(resolveUpstreams({}, process.env), "http://127.0.0.1:1/secret");
+  for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
+  expect((await chosen()).provider).toBe(client);
+});
+
+test("over Responses, OpenAI stores nothing and a tool's optional arguments stay so", async () => {
+  vi.stubEnv(AT_OPENAI_VARIABLE, "test");
+  const { requests } = await inProduction();
+  expect(await agent("a", { tools: tools([], "look") })(plan(["look"]))).toContain("look ran");
+  const sent = { dialect: "openai-responses", body: { store: false, tools: [{ strict: false }] } };
+  expect(requests).toMatchObject([sent, sent]);
 });
 
 test("a stream that fails, is cut, is given up or has no answer throws", async () => {

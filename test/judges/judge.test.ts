@@ -145,3 +145,39 @@ test("a run whose judge never gives a verdict stops before it has paid for every
   expect([code, artifact.stoppedBy.code]).toEqual([6, "run.too-many-errors"]);
   expect(artifact.summary.attempts).toBeLessThan(30);
 });
+
+test("neither a judge nor a simulated user is shown inline reasoning, and a judge's own is no verdict", async () => {
+  const draft = `<think>${verdict({ polite: true })}</think>`;
+  const provider = await model(({ model }) => (model === "user" ? "[DONE]" : draft + verdict({ polite: false })));
+  const { attempts } = await project(
+    {
+      "a.eval.ts": `export default {
+        repeats: 1,
+        agent: () => "<think>A secret draft</think>Go away",
+        checks: [${POLITE}],
+        cases: [{ input: "Hi", user: { model: "openai/user", goal: "Get help", maxTurns: 2 } }],
+      };`,
+    },
+    provider.env,
+  ).run();
+  expect(attempts[0].status).toBe("failed");
+  expect(new Set(provider.requests.map(({ model }) => model))).toEqual(new Set(["user", "gpt-4o-mini"]));
+  for (const { body } of provider.requests) {
+    expect(JSON.stringify(body)).toContain("Go away");
+    expect(JSON.stringify(body)).not.toContain("secret draft");
+  }
+});
+
+test("a judge on Anthropic sends the custom headers, and leaves Claude room to think", async () => {
+  const provider = await model(verdict({ polite: true }));
+  const checks = ["claude-sonnet-4-6", "claude-3-haiku-20240307"].map(
+    (name) => `{ judge: { name: "${name}", model: "anthropic/${name}", criteria: { polite: "It is" } } }`,
+  );
+  const { attempts } = await project(
+    { "a.eval.ts": suiteOf(checks.join()) },
+    { ...provider.env, ANTHROPIC_CUSTOM_HEADERS: "X-Team: evals\r\nX-Route: a:b" },
+  ).run();
+  expect(attempts[0].status).toBe("passed");
+  const headers = { "x-team": "evals", "x-route": "a:b" };
+  expect(provider.requests).toMatchObject([20_000, 4096].map((max_tokens) => ({ headers, body: { max_tokens } })));
+});

@@ -25,6 +25,13 @@ test("a label replaces its earlier self in place, and all else stays", async () 
   expect(readFileSync(file, "utf8")).toBe(`\ufeff${first}\r\n\r\n${other}\r\n${last}\r\n`);
 });
 
+test("a label keeps every digit of the long integers on its line", async () => {
+  const old = '{"id":"a","judge":"tone","labeler":"anna","passed":false,"ticket":7300000000000000123}';
+  const file = join(folderWith({ "l.jsonl": old }), "l.jsonl");
+  await saveLabel(file, label);
+  expect(readFileSync(file, "utf8")).toMatch(/"passed":true.*"ticket":7300000000000000123/);
+});
+
 test("a file that does not read is never rewritten, and a killed writer's lock is void", async () => {
   const folder = folderWith({ "l.jsonl": "<<<<<<< HEAD\n", "l.jsonl.lock": "" });
   utimesSync(join(folder, "l.jsonl.lock"), 1, 1);

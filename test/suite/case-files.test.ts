@@ -115,6 +115,13 @@ test("a workbook's numbers, flags and dates read as they were typed", async () =
   ]);
 });
 
+test("a merged cell holds for each of its rows, and another sheet's error for none", async () => {
+  const rows = [["input", "expect.contains"], ["a", "refund"], ["b"], [], ["c"]];
+  const notes = [["Notes"], [], [], [], ["x", { xml: 't="e"><v>#N/A</v>' }]];
+  const cases = await casesIn("c.xlsx", workbook({ Notes: notes, Cases: rows }, "B2:B4"));
+  expect(cases.map((one) => one.expect?.contains)).toEqual([["refund"], ["refund"], undefined]);
+});
+
 test("rows that only look like a slip are cases", async () => {
   for (const table of [
     "input,reference\na, b\nc, d",
@@ -122,6 +129,9 @@ test("rows that only look like a slip are cases", async () => {
     "name,input\na,b\nsum,2+2",
     "name,input\na, b \nc,d",
     "input,name\na,b\nTotal,c",
+    "input,reference\n$5,100\n$7,20",
+    'input,reference\n"Refund $1,200",a\n"Double $50",100',
+    "input;reference\nRefund $1,200;a\nb;c",
   ])
     expect(await casesIn("c.csv", table), table).toHaveLength(2);
   expect(await casesIn("c.tsv", "input\texpect.number\na\t1.250")).toMatchObject([
@@ -220,6 +230,12 @@ test.each<[string, string | Uint8Array, string, string, object?]>([
     "input,expect.contains,tags\nHi,hello,a\nHello, refund order 7,refund",
     "cases.syntax",
     "c.csv:3: The row has a space after",
+  ],
+  [
+    "c.csv",
+    "input,expect.contains,tags\nHi,hello,a\nRefund $1,200,refund",
+    "cases.syntax",
+    "c.csv:3: The row has an amount",
   ],
   ["c.csv", "input,reference\nYes, please\nNo,thanks", "cases.syntax", "c.csv:2: The row has a space after"],
   [

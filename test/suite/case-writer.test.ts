@@ -8,6 +8,7 @@ import { draftCase } from "../../src/run/case-draft.js";
 import { addCase, tryCase } from "../../src/suite/case-writer/add-case.js";
 import { project } from "../support/project.js";
 import { casesIn, folderWith, loadYaml } from "./support.js";
+import { workbook } from "./workbook.js";
 
 const B = { name: "b", input: "it's" };
 
@@ -101,6 +102,37 @@ test.each([
 ])("what cannot be written is handed back to paste: %j", async (files, reason) => {
   const faults = [{ message: expect.stringContaining(reason), hint: expect.stringContaining("it's") }];
   await expect(added(files)).rejects.toMatchObject({ code: "case.paste-needed", faults });
+});
+
+test.each([
+  ["c.xlsx", workbook({ A: [["input"], ["a"]] })],
+  ["c.txt", Buffer.from("\ufeffname\tinput\r\na\ta\r\n", "utf16le")],
+  ["a.eval.yaml", Buffer.from("\ufeffcases:\r\n  - input: a\r\n", "utf16le")],
+])("%s is left as it is, and the case is offered for pasting", async (name, bytes) => {
+  const folder = folderWith({ "a.eval.yaml": `cases: ${name}`, [name]: bytes });
+  await expect(addCase(join(folder, "a.eval.yaml"), B, "")).rejects.toMatchObject({
+    code: "case.paste-needed",
+    faults: [
+      { message: expect.stringContaining("a workbook, or not in UTF-8"), hint: expect.stringContaining("it's") },
+    ],
+  });
+  expect(readFileSync(join(folder, name)).equals(bytes)).toBe(true);
+});
+
+test.each([
+  { "a.eval.ts": "export default { cases: [] };" },
+  { "a.eval.yaml": "cases: []" },
+  naming("c.jsonl", '{"input":"a"}\n'),
+  naming("c.json", '[{"input":"a"}]'),
+  naming("c.csv", "name,input,expect.tools\na,a,\n"),
+])("a saved case keeps every digit of a long integer: %j", async (files) => {
+  const id = 7300000000000000123n;
+  const text = await added(files, {
+    name: "b",
+    input: { id },
+    expect: { tools: { required: [{ name: "t", args: { id: -id } }] } },
+  });
+  expect(text.match(/-?7300\d+/g)).toEqual([`${id}`, `${-id}`]);
 });
 
 test("a changed file, a taken name and a wrong case are refused, and a save keeps mode and link", async () => {

@@ -10,8 +10,8 @@ function cellXml(cell: Cell, address: string) {
   return `<c r="${address}" t="inlineStr"><is><t>${cell}</t></is></c>`;
 }
 
-/** The bytes of a small .xlsx file. The style 1 is a date. */
-export function workbook(sheets: Record<string, Cell[][]>) {
+/** The bytes of a small .xlsx file. The style 1 is a date, and `merged` a range such as `B2:B3`. */
+export function workbook(sheets: Record<string, Cell[][]>, merged?: string) {
   const names = Object.keys(sheets);
   const type = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
   const files = {
@@ -24,7 +24,8 @@ export function workbook(sheets: Record<string, Cell[][]>) {
       (cells, row) =>
         `<row r="${row + 1}">${cells.map((cell, column) => cellXml(cell, `${"ABCDEFGH"[column]}${row + 1}`)).join("")}</row>`,
     );
-    files[`xl/worksheets/sheet${at}.xml`] = `<worksheet><sheetData>${xml.join("")}</sheetData></worksheet>`;
+    files[`xl/worksheets/sheet${at}.xml`] =
+      `<worksheet><sheetData>${xml.join("")}</sheetData>${merged ? `<mergeCells><mergeCell ref="${merged}"/></mergeCells>` : ""}</worksheet>`;
   }
   return zipSync(Object.fromEntries(Object.entries(files).map(([name, text]) => [name, strToU8(text)])));
 }

@@ -1,6 +1,6 @@
 /** Decides which of a reply's calls the agent may run, and answers the others. */
 import { deferred } from "../../base/deferred.js";
-import { asText, isObject, type Json, type JsonObject } from "../../base/json.js";
+import { asText, isObject, type Json, type JsonObject, stringifyJson } from "../../base/json.js";
 import { jsonIssues, showIssue } from "../../base/schema.js";
 import { isCodeRef } from "../../suite/describe.js";
 import type { AccessSpec } from "../../suite/options/access.js";
@@ -71,7 +71,7 @@ async function flawOf(args: Json, schema: JsonObject | undefined): Promise<strin
 
 /** Gemini's schemas are OpenAPI's, with types in capitals and `nullable`. */
 function asJsonSchema(schema: JsonObject): JsonObject {
-  return JSON.parse(JSON.stringify(schema), (_key, part) => {
+  return JSON.parse(stringifyJson(schema), (_key, part) => {
     if (!isObject(part) || typeof part.type !== "string") return part;
     const { nullable, type, ...rest } = part;
     const plain = /^(STRING|NUMBER|INTEGER|BOOLEAN|ARRAY|OBJECT|NULL)$/.test(type) ? type.toLowerCase() : type;

@@ -1,5 +1,5 @@
 /** The parts of an attempt's conversations that its model has seen and its agent has not. */
-import { canonicalJson, type JsonObject } from "../../base/json.js";
+import { canonicalJson, type JsonObject, rounded } from "../../base/json.js";
 import { type CallResult, type Editor, historyOf, without } from "../../wire/editor.js";
 import { nonEmpty } from "../../wire/fields.js";
 import { readRequest } from "../../wire/index.js";
@@ -116,7 +116,8 @@ export class Hidden {
     const said = this.#read(items);
     const calls = said.flatMap((message) => (message.role === "assistant" && message.toolCalls) || []);
     const text = said.map(({ text }) => text).join("");
-    const own = calls.length > 0 ? calls.map(({ name, args }) => [name, args]) : text.trim();
+    // A client in JavaScript sends long integers back rounded.
+    const own = calls.length > 0 ? calls.map(({ name, args }) => [name, rounded(args)]) : text.trim();
     return {
       ids: [...items, ...calls].flatMap(({ id }) => nonEmpty(id) ?? []),
       tools: calls.map(({ name }) => name),

@@ -63,16 +63,20 @@ async function withHome<Result>(
   const data = plainCase(testCase, suiteFile);
   let file = suiteFile;
   try {
+    requireUtf8(file);
     const home = await findHome(suiteFile);
     file = home.file;
-    if (isFile(file) && !isUtf8(readFileSync(file)))
-      throw new CannotEdit("its cases are in a workbook, or not in UTF-8");
+    requireUtf8(file);
     return await work(home, data);
   } catch (thrown) {
     if (!(thrown instanceof CannotEdit)) throw thrown;
     const hint = `Add it by hand:\n${caseAsText(suiteFile, data)}`;
     throw usageError("case.paste-needed", `The case cannot be added: ${thrown.message}.`, { file, hint });
   }
+}
+
+function requireUtf8(file: string): void {
+  if (isFile(file) && !isUtf8(readFileSync(file))) throw new CannotEdit("the file is a workbook, or not in UTF-8");
 }
 
 async function openFor(home: Home, text: string, data: JsonObject, takenNames: Iterable<string>): Promise<Holder> {

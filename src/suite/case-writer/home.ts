@@ -31,7 +31,9 @@ export function nameOf(value: unknown): string | undefined {
 
 /** Equal for cases that differ only in short forms, such as one text for a list of one. */
 export function meaningOf(cases: unknown[]): string {
-  return canonicalJson(cases.map((value) => caseSchema.safeParse(value).data ?? value));
+  const meanings = cases.map((value) => caseSchema.safeParse(value).data ?? value);
+  // A long integer is read back from a data file as text.
+  return canonicalJson(meanings).replace(/"(-?\d{16,})"/g, "$1");
 }
 
 export async function findHome(suiteFile: string): Promise<Home> {

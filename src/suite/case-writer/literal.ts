@@ -40,6 +40,7 @@ function childrenOf(value: object, style: Style): [string, Json][] {
 
 export function onOneLine(value: Json, style: Style): string {
   if (typeof value === "string") return quoted(value, style.quote);
+  if (typeof value === "bigint" && style.isCode) return `${value}n`;
   if (typeof value !== "object" || value === null) return stringifyJson(value);
   const inside = childrenOf(value, style)
     .map(([lead, item]) => lead + onOneLine(item, style))

@@ -2,6 +2,7 @@
 import { parse } from "@babel/parser";
 import type { ArrayExpression, Node, ObjectExpression, Program } from "@babel/types";
 import { projectError } from "../../base/errors.js";
+import { exactInteger, isNumber } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
 
 export class Module {
@@ -80,12 +81,16 @@ export class Module {
       case "NumericLiteral":
       case "BooleanLiteral":
         return node.value;
+      case "BigIntLiteral":
+        return exactInteger(node.value);
       case "NullLiteral":
         return null;
       case "TemplateLiteral":
         return node.expressions.length === 0 ? node.quasis[0]?.value.cooked : undefined;
-      case "UnaryExpression":
-        return node.operator === "-" && node.argument.type === "NumericLiteral" ? -node.argument.value : undefined;
+      case "UnaryExpression": {
+        const operand = this.valueOf(node.argument);
+        return node.operator === "-" && isNumber(operand) ? -operand : undefined;
+      }
       case "ArrayExpression":
         return this.itemsOf(node);
       case "ObjectExpression":

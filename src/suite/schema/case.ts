@@ -1,6 +1,6 @@
 /** A case and its `expect`. The columns of a case file are derived from this too. */
 import * as z from "zod/mini";
-import { isNumber, isObject } from "../../base/json.js";
+import { exactInteger, isNumber, isObject, LONG_INTEGER } from "../../base/json.js";
 import type { ToolMatchSpec } from "../manifest.js";
 import { check } from "./callables.js";
 import { user } from "./helpers.js";
@@ -68,9 +68,15 @@ const skills = z.union(
   "must be a list of skills, or { required, forbidden }",
 );
 
-const exactNumber = noted(
-  z.custom<number | bigint>((value) => isNumber(value), "must be a number"),
-  { type: "number" },
+const exactNumber = convert(
+  noted(
+    z.custom<number | bigint | string>(
+      (value) => isNumber(value) || (typeof value === "string" && LONG_INTEGER.test(value)),
+      "must be a number",
+    ),
+    { type: "number" },
+  ),
+  (value) => (typeof value === "string" ? exactInteger(value) : value),
 );
 
 const number = z.union(

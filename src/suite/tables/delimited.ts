@@ -9,6 +9,8 @@ const SEPARATORS = [",", ";", "\t", "|"];
 const NO_SEPARATOR = "\x1f";
 /** Unlike `1,250`, these cannot be thousands. */
 const DECIMAL_COMMA = /^[-+−]?(?![1-9]\d{0,2},\d{3}$)[\d.]+,\d+$/;
+/** A currency's amount before a comma and digits. Three digits may be its thousands, as in `$1,200`. */
+const AMOUNT_AND_DIGITS = /\p{Sc} ?[1-9]\d{0,2},(\d+)/u;
 
 interface Row {
   /** Trimmed, and without the empty ones at the end. */
@@ -19,6 +21,8 @@ interface Row {
   padded: boolean;
   /** An unquoted cell after the first starts with none. */
   tight: boolean;
+  /** How many digits follow the comma after an unquoted amount. */
+  digitsAfterAmount?: number;
   line: number;
   badQuotes: boolean;
 }
@@ -47,6 +51,8 @@ export function parseDelimited(
   };
   // Where cells follow their separator directly, a comma and a space are a sentence's, whose row then lacks its last cell.
   const spacesAreText = ",;".includes(separator) && !padded && body.some((row) => row.tight);
+  // A row such as `$5,20` shows that amounts end their cells here, as in a column of prices.
+  const amountsEndCells = separator !== "," || body.some(({ digitsAfterAmount = 3 }) => digitsAfterAmount !== 3);
 
   const rows = body.filter((row) => {
     const refuse = (message: string, hint: string): void =>
@@ -57,6 +63,10 @@ export function parseDelimited(
     }
     const quoteIt = `Put straight quotes around a cell that holds ${JSON.stringify(separator)}`;
     if (!overflows(row)) {
+      if (row.digitsAfterAmount === 3 && !amountsEndCells) {
+        const message = "The row has an amount such as $1,200 without quotes, so it may be cut in two at its comma.";
+        return refuse(message, `${quoteIt}. If two cells are meant, put quotes around one of them.`);
+      }
       if (!row.padded || !spacesAreText) return true;
       const message = `The row has a space after a ${JSON.stringify(separator)}, unlike the header, so a text may be cut in two there.`;
       return refuse(message, `${quoteIt}, or remove the space.`);
@@ -147,7 +157,9 @@ function splitRows(text: string, separator: string, limit = Number.POSITIVE_INFI
       const unquoted = source.slice(start, meta.cursor).replace(/"[^"]*"/g, '""');
       start = meta.cursor;
       const [padded, tight, badQuotes] = [spaced.test(unquoted), unspaced.test(unquoted), errors.length > 0];
-      if (cells.length > 0 || badQuotes) rows.push({ cells, width: data.length, padded, tight, line, badQuotes });
+      const digitsAfterAmount = AMOUNT_AND_DIGITS.exec(unquoted)?.[1]?.length;
+      if (cells.length > 0 || badQuotes)
+        rows.push({ cells, width: data.length, padded, tight, digitsAfterAmount, line, badQuotes });
       line += data.reduce((breaks, cell) => (cell.includes("\n") ? breaks + cell.split("\n").length - 1 : breaks), 1);
       if (rows.length >= limit) parser.abort();
     },
