@@ -78,8 +78,18 @@ async function inAscii(options) {
   return result;
 }
 
+/** Every host would parse these rules at its start, and few have a use for them. */
+const SECRET_RULES = "@secretlint/secretlint-rule-preset-recommend";
+const rulesApart = {
+  name: "rules-apart",
+  setup: (plugin) =>
+    plugin.onResolve({ filter: /^@secretlint\// }, () => ({ path: "./secret-rules.cjs", external: true })),
+};
+
 const oneFile = (name, source) =>
-  inAscii({ entryPoints: { [name]: source }, banner: withRequire, plugins: [requireOnUse()] });
+  inAscii({ entryPoints: { [name]: source }, banner: withRequire, plugins: [rulesApart, requireOnUse()] });
+const commonJs = (name, source) =>
+  inAscii({ entryPoints: { [name]: source }, format: "cjs", outExtension: { ".js": ".cjs" } });
 
 /** One function for `load-runner.ts` to call, since only a script can be cached with all that was compiled on use. */
 const script = (name, options) =>
@@ -131,11 +141,9 @@ const builds = await Promise.all([
   oneFile("import-helper", "src/jobs/import/helper-main.ts"),
   oneFile("host", "src/host/inside/main.ts"),
   oneFile("host-process", "src/host/process-main.ts"),
-  inAscii({
-    entryPoints: { "program-tracer": "src/host/traced/program-tracer.ts" },
-    format: "cjs",
-    outExtension: { ".js": ".cjs" },
-  }),
+  oneFile("config-masks", "src/jobs/record/config-masks-main.ts"),
+  commonJs("program-tracer", "src/host/traced/program-tracer.ts"),
+  commonJs("secret-rules", SECRET_RULES),
   ...HEAVY.map((name) => script(heavyName(name), { entryPoints: [name], format: "cjs" })),
   build({
     ...common,

@@ -1,5 +1,6 @@
 /** The one bundle behind the command and the library's heavy half. A module in it is evaluated on first use. */
 import { explainedIfLimit } from "./base/files.js";
+import type { MaskRules } from "./base/mask.js";
 import type { ComparisonOptions } from "./compare/options.js";
 import type { ComparisonOutcome } from "./compare/start.js";
 import type { StoredRun } from "./run/artifact.js";
@@ -19,6 +20,10 @@ export async function run(options?: RunOptions): Promise<RunOutcome> {
 
 export async function compare(options: ComparisonOptions): Promise<ComparisonOutcome> {
   return (await import("./compare/start.js")).startComparison(options);
+}
+
+export async function projectMasks(root: string): Promise<MaskRules | string> {
+  return (await import("./jobs/project-masks.js")).projectMasks(root);
 }
 
 export async function readRun(reference: string, options?: { cwd?: string }): Promise<StoredRun> {

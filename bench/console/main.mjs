@@ -61,7 +61,11 @@ for (let n = 3; n < RUNS; n++) {
   copyJournal("{}\n", id);
 }
 mkdirSync(join(runs, "killed"));
-copyJournal(readFileSync(join(runs, large.id, "journal.jsonl")), "killed");
+const [header] = readFileSync(join(runs, large.id, "journal.jsonl"), "utf8").split("\n");
+const lines = large.cases.flatMap(({ name, inputHash, gradingHash, attempts }) =>
+  attempts.map((attempt) => JSON.stringify({ name, inputHash, gradingHash, attempt })),
+);
+copyJournal(`${[header, ...lines].join("\n")}\n`, "killed");
 const labelOf = ({ attempts: [{ id, status }] }, n) => ({
   id,
   judge: "tone",

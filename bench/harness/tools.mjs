@@ -9,15 +9,13 @@ export const manifestOf = (tool) => (tool.folder ? readJson(tool.folder, "packag
 
 const printedCount = (pattern) => (printed) => Number(pattern.exec(printed)?.[1].replaceAll(",", "") ?? 0);
 
-/** Counts what both the artifact and the journal hold, then clears the store for the next run. */
+/** Counts what the artifact holds, then clears the store for the next run. */
 function storedCount(_printed, project) {
   const runs = join(project, ".stillpass/runs");
   const folder = join(runs, readdirSync(runs).sort().at(-1));
   const inArtifact = readJson(folder, "run.json").cases.filter(({ passed }) => passed === 1).length;
-  const lines = readFileSync(join(folder, "journal.jsonl"), "utf8").trimEnd().split("\n");
-  const inJournal = lines.filter((line) => JSON.parse(line).attempt?.status === "passed").length;
   rmSync(runs, { recursive: true });
-  return Math.min(inArtifact, inJournal);
+  return inArtifact;
 }
 
 const stillpass = {

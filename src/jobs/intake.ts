@@ -1,14 +1,14 @@
 /** The one way into the history for jobs and spans: they are packed, joined with what is there, and stored once. */
+
 import type { Fault } from "../base/errors.js";
 import { plural } from "../base/text.js";
-import { maskerFor, maskSecrets, ownVariables } from "../run/environment.js";
 import type { Project } from "../store/project.js";
 import type { Db } from "../store/schema.js";
-import { resolveUpstreams } from "../suite/providers.js";
 import type { Names } from "./about.js";
 import { addEarlierTurns, type Conversation, matchConversations } from "./conversations.js";
 import { erasedAmong, noteRemoved } from "./governance/erased.js";
 import { type Pack, type Packed, Packer } from "./packer.js";
+import { maskRulesOf } from "./project-masks.js";
 import { deleteJobs, dropStaleSpans, insertPacks, JOBS_LOCK, setSubjects, slices } from "./write.js";
 
 /** In characters of content. Larger transactions are faster, and take more memory. */
@@ -57,10 +57,8 @@ export class Intake {
   /** `told` outranks what spans and transcripts say of themselves. */
   static async open(project: Project, told?: Names, subjectField?: string): Promise<Intake> {
     const { root, config } = project;
-    const masker = maskerFor(config);
-    const keyEnvs = Object.values(config.providers).flatMap(({ keyEnv }) => keyEnv ?? []);
-    maskSecrets(masker, root, ownVariables(root), config, [...resolveUpstreams({}, {}), { keyEnvs }]);
-    return new Intake(project, await Packer.open({ prices: config.prices, masks: masker.rules, told, subjectField }));
+    const masks = maskRulesOf(root, config);
+    return new Intake(project, await Packer.open({ prices: config.prices, masks, told, subjectField }));
   }
 
   private constructor(project: Project, packer: Packer) {

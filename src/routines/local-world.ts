@@ -21,7 +21,7 @@ import type { RoutineSpec } from "../suite/options/routines.js";
 import { suggest } from "../suite/spelling.js";
 import { checkAnchors } from "./anchors/check.js";
 import { checkCanariesNow } from "./canary/tick.js";
-import { pruneRuns } from "./prune.js";
+import { pruneRoutineRuns } from "./operation/prune.js";
 import { agentOf } from "./series.js";
 import type { RoutineListener, WatchedSuite, World } from "./world.js";
 
@@ -149,7 +149,7 @@ async function watched(
         for (const fault of await checkCanariesNow(project, signal, since)) workspace.warn(fault);
       await checkAnchors(project, { suite: name, file: loaded.spec.file, agent, env, profile, reason, budget, signal });
     },
-    tidy: () => pruneRuns(project, routine, name),
+    tidy: () => pruneRoutineRuns(project, routine, name),
   };
 }
 

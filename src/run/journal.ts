@@ -1,24 +1,26 @@
-/** A run's journal: a header line, then a line for every charge and every attempt, as they happen. */
-import { closeSync, createReadStream, ftruncateSync, openSync, writeFileSync } from "node:fs";
+/**
+ * A run's journal: a header line, then a line for every charge and every attempt, as they happen.
+ * Once the artifact holds the attempts they leave the journal, and they come back when the run is resumed.
+ */
+import { closeSync, createReadStream, existsSync, ftruncateSync, openSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { type StillpassError, usageError } from "../base/errors.js";
-import { isWithin, unwritable } from "../base/files.js";
+import { StillpassError, usageError } from "../base/errors.js";
+import { isWithin, unwritable, writeWhole } from "../base/files.js";
 import { isObject, parseJson, stringifyJson } from "../base/json.js";
 import { lineSplitter, linesOf } from "../base/lines.js";
 import type { Charge } from "../gateway/meter.js";
-import type { CaseSpec } from "../suite/manifest.js";
-import type { Attempt, RunHead } from "./artifact.js";
-import type { Range } from "./json-split.js";
+import type { Attempt, CaseResult, RunHead } from "./artifact.js";
+import { type Range, RangeReader } from "./json-split.js";
 import { lockRun } from "./lock.js";
 import type { RunSelection } from "./options.js";
-import { JOURNAL_FILE } from "./store.js";
+import { ARTIFACT_FILE, JOURNAL_FILE } from "./store.js";
 
 export const JOURNAL_KIND = "stillpass.journal";
-export const JOURNAL_VERSION = 1;
+export const JOURNAL_VERSION = 2;
 
 export interface JournalHeader {
   kind: typeof JOURNAL_KIND;
-  version: typeof JOURNAL_VERSION;
+  version: 1 | typeof JOURNAL_VERSION;
   id: string;
   /** The id of the first run of the same command. */
   group: string;
@@ -35,9 +37,11 @@ export interface JournalHeader {
   scoredFrom?: string;
   routine?: string;
   comparison?: RunHead["comparison"];
+  /** Set while the artifact holds the attempts. The run had then been at work for `elapsedMs`. */
+  inArtifact?: { elapsedMs: number };
 }
 
-type CaseKey = Pick<CaseSpec, "name" | "inputHash" | "gradingHash">;
+type CaseKey = Pick<CaseResult, "name" | "inputHash" | "gradingHash" | "kept">;
 
 export interface JournalReader {
   onCharge(charge: Charge): void;
@@ -52,7 +56,7 @@ const ATTEMPT_KEY = ',"attempt":';
 
 export class Journal {
   readonly path: string;
-  readonly #file: number;
+  #file: number;
   readonly #unlock: () => void;
   #size = 0;
   #writable = true;
@@ -82,6 +86,7 @@ export class Journal {
 
   /** Plays back what an earlier command wrote, and drops a last line that a kill tore. */
   async resume(reader: JournalReader): Promise<void> {
+    await this.#takeBackAttempts();
     this.#earlierMs = 0;
     const onElapsed = (ms: number): void => {
       this.#earlierMs = ms;
@@ -94,19 +99,38 @@ export class Journal {
     this.#append(stringifyJson({ charge }));
   }
 
-  addAttempt({ name, inputHash, gradingHash, kept }: CaseKey & Pick<CaseSpec, "kept">, json: string): Range {
-    // By these jobs, erasure finds the attempts of a run that has no artifact.
-    const key = {
-      name,
-      inputHash,
-      gradingHash,
-      elapsedMs: this.#elapsedMs(),
-      kept: kept && { job: kept.job, earlier: kept.earlier },
-    };
-    const prefix = stringifyJson(key).slice(0, -1) + ATTEMPT_KEY;
+  addAttempt(testCase: CaseKey, json: string): Range {
+    const prefix = attemptPrefix(testCase, this.#elapsedMs());
     const start = this.#size + Buffer.byteLength(prefix);
     this.#append(`${prefix}${json}}`);
     return [start, this.#size - 2];
+  }
+
+  /** Removes the attempts that the artifact now holds. Charges stay, as do attempts that it left out. */
+  dropAttempts(ranges: Range[]): void {
+    const { path } = this;
+    const [first = ""] = linesOf(path);
+    const header = { ...JSON.parse(first), version: JOURNAL_VERSION, inArtifact: { elapsedMs: this.#elapsedMs() } };
+    const size = this.#size;
+    const reader = new RangeReader(path);
+    function* pieces(): Iterable<string | Buffer> {
+      yield `${stringifyJson(header)}\n`;
+      let from = Buffer.byteLength(first) + 1;
+      for (const [start, end] of ranges.toSorted(([a], [b]) => a - b)) {
+        const before = reader.read([from, start]);
+        yield before.subarray(0, before.lastIndexOf("\n") + 1);
+        from = end + "}\n".length;
+      }
+      yield reader.read([from, size]);
+    }
+    try {
+      this.#replaceWith(pieces());
+    } catch (thrown) {
+      // The run is whole without this, so a full disk does not fail it.
+      if (!StillpassError.is(thrown)) throw thrown;
+    } finally {
+      reader.close();
+    }
   }
 
   /** Lines that were added together are written together. */
@@ -128,6 +152,28 @@ export class Journal {
     this.#unlock();
   }
 
+  async #takeBackAttempts(): Promise<void> {
+    const { path } = this;
+    const [first = ""] = linesOf(path);
+    const { inArtifact, ...header } = JSON.parse(first) as JournalHeader;
+    if (!inArtifact) return;
+    const { elapsedMs } = inArtifact;
+    const artifact = join(dirname(path), ARTIFACT_FILE);
+    const cases = existsSync(artifact) ? (await import("./artifact-read.js")).readArtifact(artifact).cases() : [];
+    function* lines(): Iterable<string> {
+      for (const line of linesOf(path)) yield `${line === first ? stringifyJson(header) : line}\n`;
+      for (const result of cases)
+        for (const attempt of result.attempts) yield `${attemptPrefix(result, elapsedMs)}${stringifyJson(attempt)}}\n`;
+    }
+    this.#replaceWith(lines());
+  }
+
+  #replaceWith(pieces: Iterable<string | Buffer>): void {
+    writeWhole(this.path, pieces);
+    closeSync(this.#file);
+    this.#file = openSync(this.path, "a");
+  }
+
   #elapsedMs(): number {
     return Math.round((this.#earlierMs ?? 0) + performance.now() - this.#openedAt);
   }
@@ -136,6 +182,12 @@ export class Journal {
     this.#unwritten += `${line}\n`;
     this.#size += Buffer.byteLength(line) + 1;
   }
+}
+
+/** By a kept case's jobs, erasure finds the attempts of a run that has no artifact. */
+function attemptPrefix({ name, inputHash, gradingHash, kept }: CaseKey, elapsedMs: number): string {
+  const key = { name, inputHash, gradingHash, elapsedMs, kept: kept && { job: kept.job, earlier: kept.earlier } };
+  return stringifyJson(key).slice(0, -1) + ATTEMPT_KEY;
 }
 
 /** Plays the whole lines from a byte on, and returns the byte after the last of them. A damaged line is passed over. */
@@ -194,8 +246,8 @@ export async function readHeader(folder: string): Promise<JournalHeader> {
   const damaged = (): StillpassError =>
     usageError("run.invalid", "The journal's first line is missing or damaged.", { file, hint: "Start a new run." });
   if (!isObject(header) || header.kind !== JOURNAL_KIND) throw damaged();
-  if (header.version !== JOURNAL_VERSION) {
-    const message = `The journal is of version ${header.version}, and this Stillpass reads version ${JOURNAL_VERSION}.`;
+  if (header.version !== 1 && header.version !== JOURNAL_VERSION) {
+    const message = `The journal is of version ${header.version}, and this Stillpass reads versions 1 and ${JOURNAL_VERSION}.`;
     throw usageError("run.unknown-version", message, { file, hint: "Upgrade Stillpass." });
   }
   const isWhole = ["id", "group", "suite", "startedAt"].every((key) => typeof header[key] === "string");

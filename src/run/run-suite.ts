@@ -118,7 +118,9 @@ export async function finishRun(
   const own = { ...headOf(run, { header, journal, results }, repeats, stoppedBy), ...(await provenance) };
   const head = { ...(scoring ? scoredHead(own, scoring.source, results.charges > 0) : own), ...more };
   const path = join(runFolder(run.root, header.id), ARTIFACT_FILE);
-  return writeArtifact(path, head, caseParts(results, journal, suite.masker));
+  const stored = writeArtifact(path, head, caseParts(results, journal, suite.masker));
+  journal.dropAttempts(results.attempts.flat().map(({ range }) => range));
+  return stored;
 }
 
 /** Its rule decides how many attempts it makes. */

@@ -3,7 +3,8 @@ import { basename, resolve } from "node:path";
 import { EXIT, type ExitCode, type Fault, StillpassError, usageError } from "../base/errors.js";
 import { Budget } from "../gateway/budget.js";
 import { isOutOfSight } from "../host/lookout.js";
-import { findRoot } from "../suite/project.js";
+import type { ConfigSpec } from "../suite/manifest.js";
+import { findConfig, findRoot } from "../suite/project.js";
 import type { StoredRun } from "./artifact.js";
 import { caseFilter, checkFilter } from "./filter.js";
 import type { JoinFleet } from "./fleet.js";
@@ -32,7 +33,11 @@ export interface RunOutcome {
 }
 
 /** Runs suites one after another. Everything is loaded and validated before anything is spent. */
-export async function run(given: RunOptions = {}, joinFleet?: JoinFleet): Promise<RunOutcome> {
+export async function run(
+  given: RunOptions = {},
+  joinFleet?: JoinFleet,
+  onConfig?: (config: ConfigSpec) => void,
+): Promise<RunOutcome> {
   const cwd = resolve(given.cwd ?? ".");
   const asked = selectionOf(given, cwd);
   const resumption = given.resume === undefined ? undefined : await findResumption(findRoot(cwd), given.resume, asked);
@@ -51,6 +56,7 @@ export async function run(given: RunOptions = {}, joinFleet?: JoinFleet): Promis
     });
     const suites = narrow(await unlessAborted(loading, given.signal), selection);
     checkRecordFolder(selection.record, suites);
+    onConfig?.(await workspace.config(findConfig(findRoot(cwd))));
     return await runAll(suites, { ...given, ...selection, cwd }, selection, workspace, resumption);
   } finally {
     workspace.close();

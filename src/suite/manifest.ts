@@ -209,4 +209,6 @@ export interface ConfigSpec extends Pick<Config, "database" | "fleet" | "skillBu
   notifications?: Record<string, DestinationSpec>;
   /** In days. */
   retention?: { jobs?: number; tenants?: Record<string, number> };
+  /** `olderThan` is in days. */
+  prune?: { olderThan?: number; keep?: number };
 }

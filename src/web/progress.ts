@@ -1,5 +1,6 @@
 /** What a run's journal holds so far. Each look reads only the lines that are new. */
 
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { parseJsonOrThrow } from "../base/json.js";
 import type { Attempt } from "../run/artifact.js";
@@ -19,6 +20,7 @@ export class Progress {
   readonly spend = { calls: 0, unknown: 0, usd: 0 };
   readonly #places = new Map<string, number>();
   #position = Promise.resolve(0);
+  #file: string | undefined;
 
   constructor(folder: string) {
     this.path = join(folder, JOURNAL_FILE);
@@ -41,11 +43,22 @@ export class Progress {
             this.attempts[place] = { name, repeat, status, range };
           },
         },
-        from,
+        this.#wasReplaced() ? 0 : from,
       ),
     );
     await this.#position;
     return this;
+  }
+
+  /** A journal is written anew when its run ends, and when it is resumed. What was read of the old one is dropped. */
+  #wasReplaced(): boolean {
+    const { ino, birthtimeMs } = statSync(this.path);
+    if (this.#file === `${ino} ${birthtimeMs}`) return false;
+    this.#file = `${ino} ${birthtimeMs}`;
+    this.attempts.length = 0;
+    this.#places.clear();
+    Object.assign(this.spend, { calls: 0, unknown: 0, usd: 0 });
+    return true;
   }
 
   read({ range }: Ended): Attempt {

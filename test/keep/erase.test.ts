@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, rmSync } from "node:fs";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -10,6 +10,7 @@ import { labelsFile, saveLabel } from "../../src/labels/file.js";
 import { readRun } from "../../src/run/store.js";
 import { withProject } from "../../src/store/project.js";
 import { aJob, importInto, jobsIn } from "../jobs/support.js";
+import { journalIfKilled } from "../support/journal.js";
 import { project } from "../support/project.js";
 import { serve } from "../web/support.js";
 import { codes, holding, SUITE, shop, store } from "./support.js";
@@ -67,7 +68,10 @@ async function lived() {
   cpSync(whole, killed, { recursive: true });
   cpSync(join(killed, "run.json"), join(killed, "run.json.4194999.tmp"));
   rmSync(join(killed, "run.json"));
-  appendFileSync(join(killed, "journal.jsonl"), `{"name":"Anna's order","attempt":{"output":"${ADDRESS}`);
+  writeFileSync(
+    join(killed, "journal.jsonl"),
+    `${journalIfKilled(whole)}{"name":"Anna's order","attempt":{"output":"${ADDRESS}`,
+  );
   return { ...where, stored: run, cases };
 }
 

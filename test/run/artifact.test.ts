@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { readArtifact } from "../../src/run/artifact-read.js";
 import { playJournal } from "../../src/run/journal.js";
 import { splitJsonFile } from "../../src/run/json-split.js";
+import { journalIfKilled } from "../support/journal.js";
 import { project } from "../support/project.js";
 
 /** The text with a few of its bytes dropped or replaced, by signs of JSON and by half a character. */
@@ -57,7 +58,7 @@ test("the readers take any layout, and refuse or pass over what is damaged", asy
     { seed: 1, numRuns: 200 },
   );
 
-  const journal = p.read(`.stillpass/runs/${artifact.id}/journal.jsonl`);
+  const journal = journalIfKilled(join(p.dir, ".stillpass/runs", artifact.id));
   const rangesHold = async (bytes: Buffer) => {
     p.write({ "copy.jsonl": bytes });
     const onAttempt = (_, attempt, range) => expect(JSON.parse(bytes.toString("utf8", ...range))).toEqual(attempt);

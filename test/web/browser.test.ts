@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { hasChromium, PHONE, sees, seriousFindings, sidewaysScroll, visit } from "../support/browser.js";
+import { journalIfKilled } from "../support/journal.js";
 import { desk, ranDesk, SUITE, serve } from "./support.js";
 
 const PATIENT = { timeout: 20_000 };
@@ -16,7 +17,7 @@ async function everyPage(where: Awaited<ReturnType<typeof desk>>) {
   const gate = (await where.run(["--baseline", "last"], { WORSE: "1" })).artifact.id;
   const killed = "killed";
   where.write({
-    ".stillpass/runs/killed/journal.jsonl": where.read(`.stillpass/runs/${artifact.id}/journal.jsonl`),
+    ".stillpass/runs/killed/journal.jsonl": journalIfKilled(`${where.dir}/.stillpass/runs/${artifact.id}`),
     ".stillpass/runs/<b>broken/run.json": "{",
   });
   const ui = await serve(where);

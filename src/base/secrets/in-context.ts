@@ -6,16 +6,22 @@ export type Range = [start: number, end: number];
 // Each pattern also reads JSON inside JSON, where quotes and line breaks are escaped. Repetitions are bounded, or
 // cannot start again inside themselves, so that the time grows with the text and not with its square.
 const GAP = String.raw`(?: |\t|\\{1,8}t){0,8}`;
+/** After the name of an option, as in `--password x`, or of an XML element that holds one word. */
+const OTHER_SEPARATORS = String.raw`(?<=--[\w-]{1,40}) (?!-)|(?<=<[\w-]{1,40})>(?=[^<\s]{1,200}<\\{0,8}\/)`;
 const NAMED_VALUE = new RegExp(
-  String.raw`(?:${NAME_PART.source})[\w-]{0,30}(?=[\\"'*:= ])(?<=([\w-]{1,80}))(?:\\{0,15}["']|\*\*)?(${GAP}(?:=>|[:=])| is:? )(?:\*\*)?${GAP}(\\{0,15}["'\x60])?`,
+  String.raw`(?:${NAME_PART.source})[\w-]{0,30}(?=[\\"'*:= >])(?<=([\w-]{1,80}))(?:\\{0,15}["']|\*\*)?(${GAP}(?:=>|[:=])| is:? |${OTHER_SEPARATORS})(?:\*\*)?${GAP}(\\{0,15}["'\x60])?`,
   "gi",
 );
 const UNQUOTED = /[^\s"'`\\,;&<>]{1,4000}/y;
+/** Between semicolons, a connection string's value may hold spaces, or anything inside braces. */
+const UP_TO_SEMICOLON = /(?:\{[^\s"'\\}]{0,200};[^\s"'\\}]{0,200}\}|[^\s"'`\\;{=][^\r\n"'`\\;=]{0,100})(?=;)/y;
+const SETTING_BEFORE = /(?:[;?&]|\w=[^\s,;]+;? )$/;
+const SETTING_AFTER = /^(?:; ?[\w ]{1,30}| \w{1,30})=/;
 const COOKIES = /[^\r\n"'`\\]{1,4000}/y;
 const CODE = /^[\w.$]+[([]|^[A-Za-z_$][\w$]*(\.[A-Za-z_][\w$]*)+$|^[[{(]/;
 const LONGEST_QUOTED = 8000;
 
-const CREDENTIALS = /(Bearer|bearer|Basic|basic|Token|token)(?: |%20)([\w.~+/=-]{8,})/g;
+const CREDENTIALS = /(Bearer|bearer|BEARER|Basic|basic|BASIC|Token|token|Api-?[Kk]ey|Bot)(?: |%20)([\w.~+/=-]{8,})/g;
 const URL_REST = /:\/\/([^\s/"'`\\<>]{1,1000})((?:[^\s"'`\\<>()[\]{}:]|:(?!\/\/)){0,2000})/g;
 const WEBHOOK_HOST = /^(?:[\w-]+\.)?(?:web)?hooks?\.[\w-]+\./;
 const WEBHOOK_PATH = /\/(?:web)?hooks?\/|\/bot(?=\d+:)/;
@@ -70,17 +76,29 @@ function namedValueAt(text: string, match: RegExpExecArray): Range | undefined {
   const kind = kindAt(text, match);
   if (!kind || (kind === "ambiguous" && separator.includes("is"))) return undefined;
   const start = index + whole.length;
+  const nameEnd = index + (/^[\w-]*/.exec(whole)?.[0].length ?? 0);
+  const before = text.slice(Math.max(0, nameEnd - name.length - 100), nameEnd - name.length);
+  // As in "boarding pass: …".
+  if (/^pass$/i.test(name) && /[a-z] $/i.test(before)) return undefined;
   if (quote) {
+    // As in `input("Password: ")`, where the quote ends a string. After a name in quotes, it opens one.
+    if (!/[\\"']/.test(text[nameEnd] ?? "") && /[\s),;:+\]}]/.test(text[start] ?? " ")) return undefined;
     const value = quotedAt(text, start, quote);
     return isSecretOfKind(kind, value) ? [start, start + value.length] : undefined;
+  }
+  if (separator === "=" && kind === "password" && /\w=[^;]+; ?$/.test(before)) {
+    UP_TO_SEMICOLON.lastIndex = start;
+    const [value = ""] = UP_TO_SEMICOLON.exec(text) ?? [];
+    if (!/^[\w.$]+[([]/.test(value) && isSecretOfKind(kind, value)) return [start, start + value.length];
   }
   const pattern = kind === "cookie" ? COOKIES : UNQUOTED;
   pattern.lastIndex = start;
   const word = pattern.exec(text)?.[0] ?? "";
   const value = word.replace(/[.)\]}*]{1,8}$/, "");
   // Outside a connection string, a query or a list of variables, a word after "password:" is prose or code.
-  const before = text[start - separator.length - name.length - 1] ?? "";
-  const isSetting = separator === "=" && (/^[A-Z\d_]+$/.test(name) || /[;?&]/.test(before));
+  const after = text.slice(start + word.length, start + word.length + 40);
+  const isAmongSettings = /^[A-Z\d_]+$/.test(name) || SETTING_BEFORE.test(before) || SETTING_AFTER.test(after);
+  const isSetting = separator === ">" || (separator === "=" && isAmongSettings);
   const isValue = isSetting || hasLetterAndDigit(value) || (kind === "password" && /^\d+$/.test(value));
   const isSecret = isValue && !CODE.test(word) && !value.includes("://") && isSecretOfKind(kind, value);
   return isSecret ? [start, start + value.length] : undefined;
@@ -88,8 +106,6 @@ function namedValueAt(text: string, match: RegExpExecArray): Range | undefined {
 
 /** The text up to the quote that is escaped as often as the opening one, or "" if that one opened nothing. */
 function quotedAt(text: string, start: number, quote: string): string {
-  // As in `input("Password: ")`, where the quote ends a string.
-  if (/[\s),;:+\]}]/.test(text[start] ?? " ")) return "";
   const depth = quote.length - 1;
   let backslashes = 0;
   for (let at = start; at < Math.min(text.length, start + LONGEST_QUOTED) && text[at] !== "\n"; at++) {
@@ -128,7 +144,9 @@ function* secretsInUrl(authority: string, path: string, start: number): Iterable
   const hook = WEBHOOK_PATH.exec(path);
   const from = WEBHOOK_HOST.test(authority.slice(at + 1)) ? 1 : hook ? hook.index + hook[0].length : undefined;
   const token = from === undefined ? "" : (/^[\w/@:~%=-]*/.exec(path.slice(from))?.[0] ?? "");
-  if (from !== undefined && (looksRandom(token) || (from === 1 && /\d.{8}/.test(token))))
+  // As in a link to `src/hooks/useOAuth2Provider.ts`.
+  const isFile = /^\.[a-z]{1,4}\b/.test(path.slice((from ?? 0) + token.length)) && /\/(?:src|blob|tree)\//.test(path);
+  if (from !== undefined && !isFile && (looksRandom(token) || (from === 1 && /\d.{8}/.test(token))))
     yield [pathStart + from, pathStart + from + token.length];
   const signature = /(?<=[?&](?:sig|X-Amz-Signature)=)[\w%+/=-]{20,}/.exec(path);
   if (signature) yield [pathStart + signature.index, pathStart + signature.index + signature[0].length];

@@ -3,7 +3,7 @@ import { escapeLengthAt, matchesOf, type Range } from "./in-context.js";
 
 /** What secretlint's rules lack, or know only at one exact length, which vendors change. */
 const SHAPES = [
-  /sk-(?:(?:proj|ant|svcacct|admin|or|lf|live|test)-[\w-]{16,}|(?!stillpass-)(?=[\w-]{0,60}?[A-Za-z\d]{16})[\w-]{20,})/,
+  /sk-(?:(?:proj|ant)-(?=[\w-]{0,15}\d)[\w-]{8,}|(?:proj|ant|svcacct|admin|or|lf|live|test)-[\w-]{16,}|(?!stillpass-)(?=[\w-]{0,60}?[A-Za-z\d]{16})[\w-]{20,})/,
   // Its first letter must not be that of an escaped carriage return.
   /[rs]k_(?<!\\rk_)(?:live|test)_\w{16,}/,
   /(?:gsk_|xai-|hf_|gh[opsru]_|github_pat_|whsec_)(?=\w{0,60}?[A-Za-z\d]{16})\w{30,}/,

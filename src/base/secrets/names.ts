@@ -25,12 +25,12 @@ const VARIABLE_KINDS: [SecretKind, RegExp][] = [
 ];
 /** `TOKEN_URL` and `PASSWORD_FILE` describe a secret and hold none. */
 const ABOUT_A_VARIABLE =
-  /_(file|path|dir|url|uri|endpoint|host|name|id|arn|type|header|field|column|prefix|format|algorithm|mode|policy|provider|region|version|ttl|expiry|limit|length|rate|enabled|required)s?$|(^|_)(sort|partition|primary|cache)_key$/;
+  /_(file|path|dir|url|uri|endpoint|host|name|id|arn|type|header|field|column|prefix|format|algorithm|mode|policy|provider|region|version|ttl|expiry|limit|length|rate|enabled|required)s?$|(^|_)(sort|partition|primary|foreign|cache|idempotency|order|issue)_key$/;
 
 const PLACEHOLDER =
-  /^(?:[<[{(].*[>\]})]|\$[{(].*|\$[A-Z_]+|%\w+%?|([\WxX_])\1*|[Yy]our[\W_].*|YOUR_.*|\D*\b[Pp]assword\b\D*|PASSWORD)$/;
+  /^(?:[<[{(]\D*[>\]})]|<.*>|\{\{.*\}\}|\$[{(].*|\$[A-Z_]+|%\w+%?|([\WxX_])\1*|[Yy]our[\W_].*|YOUR_.*|\D*\b[Pp]assword\b\D*|PASSWORD)$/;
 const STATUS_WORD =
-  /^(?:is )?(?:null|none|undefined|true|false|string|required|optional|missing|invalid|incorrect|expired|hidden|redacted|not[ _](?:set|provided))\.?$/i;
+  /^(?:is )?(?:null|none|undefined|true|false|string|text|\d+-[a-z]+|required|optional|missing|invalid|incorrect|expired|hidden|redacted|not[ _](?:set|provided))\.?$/i;
 const UUID_OR_ADDRESS = /^(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|0x[\da-f]{40})$/i;
 
 const inSnakeCase = (name: string): string =>
@@ -45,9 +45,12 @@ export const NAME_PART = /pass|pwd|secret|key|token(?!s)|auth|cookie|credential/
 /** A name in capitals is read as a variable's, as in the output of `env`. */
 export function kindOfField(name: string): SecretKind | undefined {
   if (name.length > 100 || !NAME_PART.test(name)) return undefined;
-  if (/^[A-Z][A-Z\d]*_[A-Z\d_]+$/.test(name)) return kindOfVariable(name);
   const words = inSnakeCase(name);
-  return ABOUT_A_FIELD.test(words) ? undefined : FIELD_KINDS.find(([, names]) => names.test(words))?.[0];
+  const kind = FIELD_KINDS.find(([, names]) => names.test(words))?.[0];
+  if (!/^[A-Z][A-Z\d]*_[A-Z\d_]+$/.test(name)) return ABOUT_A_FIELD.test(words) ? undefined : kind;
+  // A database's columns are in capitals too, and `CUSTOMER_KEY` holds an id.
+  const asVariable = kindOfVariable(name);
+  return asVariable === "key" && kind === undefined && words.endsWith("_key") ? "ambiguous" : asVariable;
 }
 
 export function kindOfVariable(name: string): SecretKind | undefined {

@@ -7,6 +7,7 @@ import { isPlain, isShadowed } from "../../run/baseline.js";
 import type { RunOptions } from "../../run/options.js";
 import { type RunOutcome, run as runSuites } from "../../run/run.js";
 import { sequential } from "../../stats/sequential.js";
+import type { ConfigSpec } from "../../suite/manifest.js";
 import { htmlPaths } from "../html.js";
 import { interruption } from "../interruption.js";
 import { type CommandOutcome, JsonFiles, type Output, shortPath } from "../output.js";
@@ -19,11 +20,17 @@ export interface Flags extends Omit<RunOptions, "cases" | "tags">, ReportFlags {
   fail: boolean;
 }
 
-export function run(suites: string[], flags: Flags, output: Output): Promise<CommandOutcome> {
+export async function run(suites: string[], flags: Flags, output: Output): Promise<CommandOutcome> {
   const privateCases = (flags.html ?? flags.junit ?? flags.markdown) === undefined;
+  let config: ConfigSpec | undefined;
+  const onConfig = (loaded: ConfigSpec): void => {
+    config = loaded;
+  };
   const start = (options: RunOptions): Promise<RunOutcome> =>
-    runSuites({ ...options, suites, privateCases }, joinFleet);
-  return withReports(flags, output, () => runAndPrint(start, { ...flags, suites }, output));
+    runSuites({ ...options, suites, privateCases }, joinFleet, onConfig);
+  const outcome = await withReports(flags, output, () => runAndPrint(start, { ...flags, suites }, output));
+  if (config?.prune) await (await import("./prune.js")).pruneAsConfigured(config, output);
+  return outcome;
 }
 
 export async function score(reference: string, flags: Flags, output: Output): Promise<CommandOutcome> {

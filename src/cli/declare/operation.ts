@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { ROLES } from "../../store/roles.js";
-import type { Dispatch } from "./parts.js";
+import { type Dispatch, number } from "./parts.js";
 
 function roles(list: string, earlier: string[] = []): string[] {
   const given = list.split(",").map((role) => role.trim().toLowerCase());
@@ -31,6 +31,18 @@ export function declareOperation(program: Command, dispatch: Dispatch): void {
     .option("--fail", "exit with 5 when a finding is open, and with 6 when something else needs attention")
     .action((flags) =>
       dispatch("doctor", async (output) => (await import("../commands/doctor.js")).doctor(flags, output)),
+    );
+
+  program
+    .command("prune")
+    .description("remove old runs, except those that baselines, comparisons, labels, findings and holds need")
+    .option("--older-than <time>", "a span such as 30d, or a date such as 2027-01-31 (in UTC)")
+    .option("--keep <n>", "keep this many of each suite's latest runs, however old", number)
+    .option("--suite <name>", "only this suite's runs")
+    .option("--unfinished", "also remove runs that could be resumed")
+    .option("--dry-run", "say what would be removed, and remove nothing")
+    .action((flags) =>
+      dispatch("prune", async (output) => (await import("../commands/prune.js")).prune(flags, output)),
     );
 
   withPeriod(program.command("audit"))

@@ -8,6 +8,7 @@ import { makeOwnFolder } from "../../run/store.js";
 import { findRoot } from "../../suite/project.js";
 import { nonEmpty, object } from "../../wire/fields.js";
 import { JOBS_PATH, SPOOL_FOLDER } from "../recorded.js";
+import { ConfigMasks } from "./config-masks.js";
 import type { Destination, Parcel } from "./outbox.js";
 import { warn } from "./trouble.js";
 
@@ -19,6 +20,7 @@ const TIMEOUT_MS = 5000;
 export function spoolDestination(cwd: string): Destination {
   const root = findRoot(cwd);
   const options = { mode: 0o600 };
+  const masks = new ConfigMasks(root);
   let folder: string | undefined;
   let uncounted = COUNT_EVERY;
   const write = async (parcels: Iterable<Parcel>): Promise<void> => {
@@ -46,7 +48,7 @@ export function spoolDestination(cwd: string): Destination {
           uncounted = 0;
         }
         uncounted += parcels.length;
-        const shared = parcels.values();
+        const shared = (await masks.apply(parcels)).values();
         await Promise.all(Array.from({ length: WRITES_AT_ONCE }, () => write(shared)));
       } catch (thrown) {
         // It may have been deleted.
@@ -56,7 +58,7 @@ export function spoolDestination(cwd: string): Destination {
     },
     sendNow(parcels) {
       const made = makeOwnFolder(root, SPOOL_FOLDER);
-      for (const { id, json } of parcels) {
+      for (const { id, json } of masks.applyNow(parcels)) {
         const file = join(made, id);
         writeFileSync(`${file}.last.tmp`, json, options);
         renameSync(`${file}.last.tmp`, `${file}.json`);

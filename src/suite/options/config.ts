@@ -72,6 +72,8 @@ export interface Config {
   notifications?: Record<string, Destination>;
   /** How long jobs are kept, and the cases that were made from them. A tenant's age outranks `jobs`. Default: for ever. */
   retention?: Age | { jobs?: Age; tenants?: Record<string, Age> };
+  /** Which old runs are removed after each run: those past every limit that is given. Default: none. */
+  prune?: { olderThan?: Age; keep?: number };
   /**
    * Runs attempts on workers, which are found through `database`. `nodes` says on which, unless a command does:
    * labels such as `"pool=dev"`, `"any"` or `"local"`. Default: `"any"`.

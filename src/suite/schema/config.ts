@@ -71,6 +71,11 @@ const retention = z.union(
   `${NEEDS_DAYS}, or { jobs, tenants }`,
 );
 
+const prune = object({
+  olderThan: optional(age, "Runs of this age are removed."),
+  keep: optional(count(100_000), "So many of each suite's latest runs stay, however old."),
+});
+
 const fleet = z.union(
   [flag, object({ nodes: optional(nodes, "Where attempts run, unless a command says. Default: any.") })],
   "must be true, false or { nodes }",
@@ -111,5 +116,6 @@ export const configSchema = object({
   skillBudget: optional(count(10_000_000), "How many characters of skills a harness lists at start-up. Default: 8000."),
   notifications: optional(record(destination), "Where findings are sent, by a name of your choice."),
   retention: optional(retention, "How long jobs are kept, and the cases that were made from them."),
+  prune: optional(prune, "Which old runs are removed after each run. Default: none."),
   fleet: optional(fleet, "Runs attempts on workers, which are found through the database."),
 });

@@ -1,0 +1,125 @@
+/** Removes old runs from the project's folder. */
+import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { DAY_MS } from "../../base/clock.js";
+import { type Fault, StillpassError } from "../../base/errors.js";
+import { groupBy } from "../../base/groups.js";
+import type { RunHead } from "../../run/artifact.js";
+import { readOwnHead } from "../../run/artifact-read.js";
+import { type JournalHeader, readHeader } from "../../run/journal.js";
+import { lockRun } from "../../run/lock.js";
+import { ARTIFACT_FILE, runFolder, runIds } from "../../run/store.js";
+import { embeddedFile, type Project, withProject } from "../../store/project.js";
+import type { Db } from "../../store/schema.js";
+import type { ConfigSpec } from "../../suite/manifest.js";
+import type { RoutineSpec } from "../../suite/options/routines.js";
+import { type Need, neededRuns, type RunOnDisk } from "./needed-runs.js";
+
+/** A run is old when it is past every limit that is given. */
+export interface PruneOptions {
+  /** It began before this time. */
+  before?: number;
+  /** This many runs of its suite are newer. */
+  keep?: number;
+  /** Only these runs count, and only they may go. */
+  only?: (header: JournalHeader) => boolean;
+  /** Also remove runs that could be resumed. */
+  unfinished?: boolean;
+  dryRun?: boolean;
+  warn?: (fault: Fault) => void;
+}
+
+export interface Pruned {
+  removed: { id: string; suite: string; bytes: number }[];
+  /** Old, and needed. */
+  spared: { id: string; suite: string; why: Need }[];
+}
+
+export function configuredLimits({ prune }: ConfigSpec, now: number): Pick<PruneOptions, "before" | "keep"> {
+  return { keep: prune?.keep, before: prune?.olderThan === undefined ? undefined : now - prune.olderThan * DAY_MS };
+}
+
+/** A routine's `keepRuns` takes the place of the config's `prune`. */
+export async function pruneRoutineRuns(
+  project: Project,
+  { name, keepRuns }: RoutineSpec,
+  suite: string,
+): Promise<void> {
+  const limits = keepRuns === undefined ? configuredLimits(project.config, project.clock.now()) : { keep: keepRuns };
+  await pruneRuns(project, { ...limits, only: (header) => header.routine === name && header.suite === suite });
+}
+
+/** `db` is the history, if the caller has it open. */
+export async function pruneRuns(
+  { root, config, db }: { root: string; config: ConfigSpec; db?: Db },
+  options: PruneOptions,
+): Promise<Pruned> {
+  const pruned: Pruned = { removed: [], spared: [] };
+  if (options.before === undefined && options.keep === undefined) return pruned;
+  const runs = await runsOnDisk(root, options.warn);
+  const old = oldAmong(runs, options);
+  if (old.length === 0) return pruned;
+
+  const needsIn = (history?: Db): Promise<Map<string, Need>> =>
+    neededRuns({ root, db: history, runs, old, unfinished: options.unfinished === true });
+  const hasHistory = config.database !== undefined || existsSync(embeddedFile(root));
+  const needs = await (db || !hasHistory ? needsIn(db) : withProject(root, (project) => needsIn(project.db), config));
+  for (const { id, folder, header } of old) {
+    const bytes = sizeOf(folder);
+    const why = needs.get(id) ?? (options.dryRun || remove(folder) ? undefined : "running");
+    if (why) pruned.spared.push({ id, suite: header.suite, why });
+    else pruned.removed.push({ id, suite: header.suite, bytes });
+  }
+  return pruned;
+}
+
+/** Newest first. A run that cannot be read is left alone: it may be a later version's. */
+async function runsOnDisk(root: string, warn: PruneOptions["warn"]): Promise<RunOnDisk[]> {
+  const runs: RunOnDisk[] = [];
+  for (const id of runIds(root)) {
+    const folder = runFolder(root, id);
+    const artifact = join(folder, ARTIFACT_FILE);
+    try {
+      const head: RunHead | undefined = existsSync(artifact) ? readOwnHead(artifact) : undefined;
+      runs.push({ id, folder, header: await readHeader(folder), head });
+    } catch (thrown) {
+      if (StillpassError.is(thrown)) for (const fault of thrown.faults) warn?.({ ...fault, hint: "It is not pruned." });
+      else if (existsSync(folder)) throw thrown;
+    }
+  }
+  return runs;
+}
+
+function oldAmong(runs: RunOnDisk[], { before, keep, only = () => true }: PruneOptions): RunOnDisk[] {
+  // A comparison's arms and a routine's runs do not use up the places of a suite's own runs.
+  const groups = groupBy(
+    runs.filter(({ header }) => only(header)),
+    ({ header }) => JSON.stringify([header.suite, header.routine, header.comparison !== undefined]),
+  );
+  return [...groups.values()]
+    .flatMap((group) => group.slice(keep ?? 0))
+    .filter(({ header }) => Date.parse(header.startedAt) < (before ?? Infinity));
+}
+
+function sizeOf(folder: string): number {
+  const sizeOfFile = (name: string): number => statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0;
+  return existsSync(folder) ? readdirSync(folder).reduce((sum, name) => sum + sizeOfFile(name), 0) : 0;
+}
+
+/** False when the run was resumed in the meantime. */
+function remove(folder: string): boolean {
+  let unlock: () => void;
+  try {
+    unlock = lockRun(folder);
+  } catch (thrown) {
+    if (!existsSync(folder)) return true;
+    if (StillpassError.is(thrown) && thrown.faults[0]?.code === "run.in-use") return false;
+    throw thrown;
+  }
+  try {
+    rmSync(folder, { recursive: true, force: true });
+    return true;
+  } finally {
+    unlock();
+  }
+}
