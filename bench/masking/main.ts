@@ -56,7 +56,16 @@ try {
   writeFileSync(join(cwd, "airline.eval.ts"), SUITE);
   const env = { PATH: process.env.PATH, HOME: cwd, TAU_FILE: file, ...provider.env };
   // `times` prints the CPU time of the shell, then that of its children.
-  const command = ["-c", '"$@" >/dev/null && times', "bash", process.execPath, resolve("dist/cli.js"), "run", "--report", "run.json"];
+  const command = [
+    "-c",
+    '"$@" >/dev/null && times',
+    "bash",
+    process.execPath,
+    resolve("dist/cli.js"),
+    "run",
+    "--report",
+    "run.json",
+  ];
   const masker = new Masker({ literals: Array.from({ length: 10 }, (_, n) => `made-up-secret-${n}`), patterns: [] });
   const rows = [];
   for (let round = 0; round < ROUNDS; round++) {
@@ -64,7 +73,10 @@ try {
     const { stdout } = await promisify(execFile)("bash", command, { cwd, env });
     const runMs = performance.now() - start;
     const times = [...stdout.matchAll(/(\d+)m([\d.]+)s/g)];
-    const runCpuMs = times.reduce((sum, [, minutes, seconds]) => sum + Number(minutes) * 60_000 + Number(seconds) * 1000, 0);
+    const runCpuMs = times.reduce(
+      (sum, [, minutes, seconds]) => sum + Number(minutes) * 60_000 + Number(seconds) * 1000,
+      0,
+    );
     const { cases, summary }: Artifact = JSON.parse(readFileSync(join(cwd, "run.json"), "utf8"));
     if (summary.passed !== lines.length) throw new Error(`Only ${summary.passed} attempts passed.`);
     const attempts = cases.flatMap((result) => result.attempts);

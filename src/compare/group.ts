@@ -23,12 +23,17 @@ export function groupOutcome(one: ComparisonSummary, all: readonly ComparisonSum
   const left = stored.length > 0 ? suitesAfter(last) : [];
   const problems = comparisons.flatMap(comparisonProblems);
   const exit = problems.some(({ exit }) => exit === EXIT.interrupted) ? EXIT.interrupted : EXIT.noAnswer;
-  const cause = last.status === "interrupted" ? "stopped early" : "used the budget up";
   for (const { name } of last.status === "running" ? [] : left) {
-    const message = `${name} was not compared, since the comparison before it ${cause}.`;
+    const message = `${name} was not compared, since ${causeOfEnd(last)}.`;
     problems.push({ code: "compare.suite-left", message, suite: name, exit });
   }
   return { comparisons, left, problems };
+}
+
+function causeOfEnd({ status, spentUsd, budgetUsd }: ComparisonSummary): string {
+  if (status === "interrupted") return "the comparison before it stopped early";
+  const isSpent = status === "budget" || (spentUsd ?? 0) >= budgetUsd;
+  return isSpent ? "the comparison before it used the budget up" : "the command has not reached it";
 }
 
 export function readGroupOutcome(root: string, one: ComparisonSummary): GroupOutcome {

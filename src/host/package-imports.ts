@@ -46,7 +46,10 @@ export function packageImport(file: string, kind: ImportKind, importer: string, 
  * Keeps every line where it is, for the source map. The imported names are left undeclared, and `define` has what
  * esbuild must put for each. Those from the packages at `constantUrls` are declared, which spares that pass.
  */
-export function importInPlace(bundle: string, constantUrls: string[]): { text: string; define: Record<string, string> } {
+export function importInPlace(
+  bundle: string,
+  constantUrls: string[],
+): { text: string; define: Record<string, string> } {
   // `export * from "package"` is used above its import, so the use moves down to it.
   const uses = new Map<string | undefined, string>();
   const withoutUses = bundle.replace(RE_EXPORT, (use, namespace: string) => {

@@ -12,13 +12,13 @@ export function answerRepeatedForms(): MiddlewareHandler<Env> {
   let last: { key: string; at: number; answer: Response } | undefined;
   return async (c, next) => {
     if (c.req.method !== "POST") return next();
-    const key = hashOf([c.req.path, String(c.get("form"))]);
+    const key = hashOf([c.req.path, [...c.get("form")].sort()]);
     const known = underWay.get(key) ?? (last?.key === key && Date.now() - last.at < DOUBLE_CLICK_MS && last.answer);
     if (known) return (await known).clone();
     const answering = next().then(() => c.res.clone());
     underWay.set(key, answering);
     const answer = await answering.finally(() => underWay.delete(key));
-    // Only a form that was taken redirects. One that was refused may be sent again at once.
-    last = answer.status === 303 ? { key, at: Date.now(), answer } : undefined;
+    // A form that was refused may be sent again at once.
+    last = answer.status < 400 ? { key, at: Date.now(), answer } : undefined;
   };
 }

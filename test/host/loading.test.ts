@@ -164,7 +164,9 @@ overlapping("a name that the agent's file gains does not change how a case is gr
       export default { agent, checks: [{ name: "c", run: ({ output }) => score(output, old(), { old }) }], cases: [{ input: "hi" }] };`,
   });
   const before = (await p.run()).artifact.cases[0].gradingHash;
-  p.write({ "src/agent.ts": `import old from "compiled"; const output = [], score = () => "x"; export const agent = () => score(output, old);` });
+  p.write({
+    "src/agent.ts": `import old from "compiled"; const output = [], score = () => "x"; export const agent = () => score(output, old);`,
+  });
   expect((await p.run()).artifact.cases[0].gradingHash).toBe(before);
 });
 

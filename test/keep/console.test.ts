@@ -54,7 +54,10 @@ test("the form keeps nothing unconfirmed, restricted or in a foreign file, and a
   expect([refused.status, refused.text.includes(EMAIL)]).toEqual([422, false]);
   expect((await ui.get("/jobs/0000/keep")).status).toBe(404);
 
-  expect((await send(personal, { confirm: "on" })).status).toBe(200);
+  // A double click, whose first form is answered before the second arrives.
+  const path = `/jobs/${personal.id}/keep`;
+  const form = { ...(await ui.hidden(path)), keep: "yes", repeats: "0", confirm: "on" };
+  expect([(await ui.post(path, form)).status, (await ui.post(path, form)).status]).toEqual([200, 200]);
   const { artifact, attempts } = await where.run(["refunds:private"]);
   const saved = await ui.post(`/runs/${artifact.id}/cases/1/attempts/1/save`, {
     id: attempts[0].id,

@@ -1,15 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { hasChromium, PHONE, sees, seriousFindings, sidewaysScroll, visit } from "../support/browser.js";
+
 import { journalIfKilled } from "../support/journal.js";
-import { desk, ranDesk, SUITE, serve } from "./support.js";
+
+import { desk, labelsOf, ranDesk, SUITE, serve } from "./support.js";
 
 const PATIENT = { timeout: 20_000 };
-const labelsOf = (where) =>
-  where
-    .read("evals/labels/desk.jsonl")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
 
 /** Makes a run of each kind, and returns the address of every kind of page. */
 async function everyPage(where: Awaited<ReturnType<typeof desk>>) {

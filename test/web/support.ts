@@ -61,9 +61,19 @@ export async function ranDesk(files: Record<string, string> = {}) {
   return { where: await desk({ ...stored, ...files }), ...run, text: Object.values(stored)[0] };
 }
 
+export const labelsOf = (where) =>
+  where
+    .read("evals/labels/desk.jsonl")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+
 /** Starts `stillpass ui` without a key. */
 export async function serve(where: ReturnType<typeof project>, ...args: string[]) {
-  const started = where.start(["ui", "--port", "0", "--labeler", "anna", ...args], { OPENAI_API_KEY: undefined });
+  const started = where.start(
+    ["ui", ...(args.includes("--port") ? [] : ["--port", "0"]), "--labeler", "anna", ...args],
+    { OPENAI_API_KEY: undefined },
+  );
   await expect
     .poll(() => started.printed.stdout + started.printed.stderr, { timeout: 30_000, interval: 10 })
     .toContain("Ctrl+C");

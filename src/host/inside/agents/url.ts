@@ -70,10 +70,7 @@ export async function urlAgent(spec: UrlAgent, link: Link): Promise<AgentDriver>
       }
       const type = response.headers["content-type"] ?? "";
       const text = answerText(bytes, /charset="?([\w-]+)/i.exec(type)?.[1]);
-      const reply =
-        type.includes("json") || spec.output || spec.messages
-          ? (parseJson(text) ?? text)
-          : text;
+      const reply = type.includes("json") || spec.output || spec.messages ? (parseJson(text) ?? text) : text;
       const messages = spec.messages === undefined ? undefined : pointInto(reply, spec.messages);
       if (Array.isArray(messages)) link.report({ type: "transcript", messages: sinceLastUser(messages) });
       const output = pointInto(reply, spec.output ?? "");

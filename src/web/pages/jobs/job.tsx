@@ -1,9 +1,11 @@
 /** One job: what happened, and beside it whose it is. */
 
+import { StillpassError } from "../../../base/errors.js";
 import { formatSeconds, plural } from "../../../base/text.js";
 import { timeWords } from "../../../base/time.js";
 import { NAMES } from "../../../jobs/about.js";
-import { type Job, restrictionOf } from "../../../jobs/job.js";
+import type { Job } from "../../../jobs/job.js";
+import { originOf } from "../../../jobs/keep/origin.js";
 import { type JobScore, listJobs, previewsOf, scoresOf } from "../../../jobs/queries.js";
 import { callWords, factsOf } from "../../../jobs/words.js";
 import { tokenWords } from "../../../report/html/effort.js";
@@ -12,16 +14,19 @@ import { Timeline } from "../../../report/html/timeline.js";
 import { Data, name, Prose } from "../../../report/html/value.js";
 import { dollars } from "../../../report/words.js";
 import type { Project } from "../../../store/project.js";
+import { orFault } from "../../refusal.js";
 import { type Site, urlOf } from "../../site.js";
 import { page } from "../layout.js";
 import { JobTable, Status } from "./list.js";
 
 const MOST_OF_THREAD = 20;
 
-export async function jobPage(site: Site, { db }: Project, job: Job): Promise<string> {
+export async function jobPage(site: Site, project: Project, job: Job): Promise<string> {
+  const { db } = project;
   const { id, agent, tenant, thread, status, input, output, error, history, trace } = job;
   const turns = thread === null ? [] : await listJobs(db, { agent, thread, tenant }, { limit: MOST_OF_THREAD });
   const [previews, scores] = [await previewsOf(db, turns), await scoresOf(db, id)];
+  const origin = await orFault(() => originOf(project, id));
   return page(
     site,
     { heading: agent, about: dotted([`job ${id}`, timeWords(job.startedAt)]), title: `Job ${id}`, area: "Jobs" },
@@ -51,12 +56,12 @@ export async function jobPage(site: Site, { db }: Project, job: Job): Promise<st
           </Section>
         )}
       </div>
-      <About site={site} job={job} />
+      <About site={site} job={job} whyNotKept={StillpassError.is(origin) ? origin.faults[0]?.message : undefined} />
     </main>,
   );
 }
 
-function About({ site, job }: { site: Site; job: Job }): Html {
+function About({ site, job, whyNotKept }: { site: Site; job: Job; whyNotKept?: string }): Html {
   const facts = factsOf(job).map(([label, value]): Fact => {
     const key = NAMES.find((filter) => filter === label.toLowerCase());
     return [
@@ -74,8 +79,8 @@ function About({ site, job }: { site: Site; job: Job }): Html {
   ];
   return (
     <aside class="card padded" aria-label="About this job">
-      {restrictionOf(job) ? (
-        <small>Its labels keep it from becoming a case.</small>
+      {whyNotKept ? (
+        <small>It cannot be kept as a case. {name(whyNotKept)}</small>
       ) : (
         <a class="button primary" href={urlOf(site, `/jobs/${job.id}/keep`)}>
           Keep as a case…
