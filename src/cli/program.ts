@@ -32,7 +32,23 @@ export function buildProgram(dispatch: Dispatch): Command {
   for (const [heading, declarations] of Object.entries(GROUPS)) {
     for (const declare of declarations) declare(program.commandsGroup(heading), dispatch);
   }
+  refuseMisreadOptions(program);
   return program.commandsGroup("Help:").helpCommand(true);
+}
+
+/** Commander lets the last of a repeated option win, and takes the next option for a value that was left out. */
+function refuseMisreadOptions(command: Command): void {
+  for (const option of command.options.filter(({ required, optional }) => required || optional)) {
+    const given = new Set<string | null>();
+    command.on(`option:${option.name()}`, (value: string | null) => {
+      const isList = typeof command.getOptionValue(option.attributeName()) === "object";
+      if (!isList && given.add(value).size > 1)
+        command.error(`${option.long} was given twice, and takes one value. Run the command once for each`);
+      if (command.options.some(({ long }) => long === value?.split("=")[0]))
+        command.error(`${option.long} needs a value, and ${value} is another option`);
+    });
+  }
+  for (const inner of command.commands) refuseMisreadOptions(inner);
 }
 
 function argumentsOf(command: Command): string {

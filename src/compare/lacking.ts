@@ -1,4 +1,4 @@
-/** A revision may lack files that git ignores, such as a search index, and fail for that alone. */
+/** An arm may lack files that git ignores, such as a search index, and fail for that alone. */
 
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
@@ -12,7 +12,7 @@ import type { Attempt } from "../run/artifact.js";
 const NOT_FOUND = /no such file or directory(?:, \w+|:) '([^']+)'/gi;
 
 /**
- * What its tree is known to lack, and what the attempt did not find and the user has.
+ * What the attempt did not find and the user has.
  * A file that the other arm has among its sources is part of the change.
  */
 export function lackedFiles({ reason, output, trace }: Attempt, { tree, suite }: LoadedArm, other: Tree): string[] {
@@ -27,5 +27,5 @@ export function lackedFiles({ reason, output, trace }: Attempt, { tree, suite }:
     .filter((path) => isWithin(path, tree.top))
     .map(tree.original, tree)
     .filter((path) => existsSync(path) && !isSource(path));
-  return [...new Set([...tree.lacking, ...missed])].map((path) => relative(tree.home, path));
+  return [...new Set(missed)].map((path) => relative(tree.home, path));
 }

@@ -2,7 +2,6 @@
 import { relative } from "node:path";
 import { type Fault, StillpassError, usageError } from "../base/errors.js";
 import { hashOf } from "../base/hash.js";
-import { listSome } from "../base/text.js";
 import { isOutOfSight } from "../host/lookout.js";
 import { type Difference, differencesOf } from "../run/arm/difference.js";
 import { type LoadedArm, loadArm } from "../run/arm/load-arm.js";
@@ -31,7 +30,6 @@ export interface Pairing {
 }
 
 const LACKING = /load-failed|missing-/;
-const MOST_NAMED = 5;
 
 export async function pair(
   bench: Bench,
@@ -88,7 +86,7 @@ async function loadPair(
     )
     .map(({ file }) => [relative(bench.root, file), byArm((arm) => trees[arm].files.get(file))]);
   // Two arms from the working tree never differ in a file, and may still both have changed.
-  const fingerprint = hashOf([changed, isAltered && !trees.base.isAside && first.suite.configHash]);
+  const fingerprint = hashOf([changed, isAltered && named.base.tree.kind === "working" && own.configHash]);
   const pairing = { own, named, arms, differences, fingerprint };
   const unlisted = unlistedTools(pairing);
   for (const warning of unlisted) workspace.warn(warning);
@@ -104,7 +102,7 @@ function inArm(thrown: unknown, label: string, tree: Tree): unknown {
     file: file && tree.original(file),
     message: `In ${label}: ${message.replaceAll(tree.top, tree.home)}`,
     hint: LACKING.test(code)
-      ? 'A revision has no built code. If it needs a build, add one, such as --prepare "npm run build".'
+      ? 'An arm has no built code. If it needs a build, add one to the config: compare: { build: "npm run build" }'
       : hint,
   }));
   return new StillpassError(thrown.exit, faults);
@@ -144,15 +142,7 @@ function unlistedTools({ own: { spec }, named, arms }: Omit<Pairing, "notes">): 
 
 function notesOf({ own, named, arms }: Omit<Pairing, "notes">, { allowUnobserved }: ComparisonRequest): string[] {
   const lacking = ARMS.find((arm) => arms[arm].tree.borrowed.has(own.spec.file));
-  const ignored = (arm: Arm, which: "given" | "lacking"): string =>
-    listSome([...arms[arm].tree[which]].sort(), MOST_NAMED, (path) => relative(arms[arm].tree.home, path));
-  const revisions = arms.base.tree === arms.variant.tree ? ARMS.slice(0, 1) : ARMS;
   return [
-    ...revisions.flatMap((arm) => [
-      arms[arm].tree.given.size > 0 && `Git ignores ${ignored(arm, "given")}, so ${named[arm].label} was given yours.`,
-      arms[arm].tree.lacking.size > 0 &&
-        `Git ignores ${ignored(arm, "lacking")}, and yours may hold the change or is too large, so ${named[arm].label} has none. If the agent needs it, make it with --prepare.`,
-    ]),
     lacking && `The suite is not in ${named[lacking].label}, so the working tree's says how that agent is called.`,
     allowUnobserved &&
       "Agents out of the gateway's sight were allowed: their tools really ran, and the budget did not count their calls.",

@@ -5,7 +5,6 @@ import { isObject, stringifyJson } from "../base/json.js";
 import { listSome } from "../base/text.js";
 import { compile } from "../host/compile.js";
 import { relocated } from "../run/arm/aside.js";
-import { shareIgnored } from "../run/arm/ignored.js";
 import { sidesOf } from "../run/arm/sides.js";
 import type { Tree } from "../run/arm/tree.js";
 import { asLoadFault, idleOccupancy } from "../run/importing.js";
@@ -38,7 +37,6 @@ export async function asReleased(
     return own;
   }
   const python = await bench.aside.furnish(base.tree, own);
-  await shareIgnored(bench.workspace, bench.aside, own, tree);
   let released: SuiteSpec;
   try {
     released = await gradingIn(bench, own, tree, relocated(own.env, tree, python));

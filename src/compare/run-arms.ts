@@ -99,7 +99,7 @@ function newHead(
 ): ComparisonHead {
   const now = new Date();
   const id = newRunId(now);
-  const { repeats, marginPoints, confidence } = { ...DEFAULT_DESIGN, ...request };
+  const { repeats, marginPoints, confidence, ruleVersion } = { ...DEFAULT_DESIGN, ...request };
   return {
     kind: COMPARISON_KIND,
     version: COMPARISON_VERSION,
@@ -111,7 +111,7 @@ function newHead(
       const { label, tree } = named[arm];
       return { label, runId: `${id}-${arm}`, commit: tree.kind === "commit" ? tree.commit : undefined, models: [] };
     }),
-    design: { repeats, marginPoints, confidence, seed: id },
+    design: { repeats, marginPoints, confidence, seed: id, ruleVersion },
     group: group && { id, ...group },
     status: "running",
     startedAt: now.toISOString(),
@@ -162,7 +162,7 @@ function finishArm(run: OpenRun, { named, arms }: Pairing, arm: Arm, stoppedBy: 
   const git = tree.kind === "commit" ? { commit: tree.commit, dirty: false } : undefined;
   // The verdict gates a comparison, and a suite's threshold does not.
   const more = { threshold: undefined };
-  if (!arms[arm].tree.isAside) return finishRun(run, repeats, stoppedBy, more);
+  if (tree.kind === "working") return finishRun(run, repeats, stoppedBy, more);
   const provenance = provenanceOf(arms[arm].tree.twin(run.run.suite.folder));
   return finishRun({ ...run, provenance }, repeats, stoppedBy, { ...more, git });
 }

@@ -15,9 +15,10 @@ import { withOnly } from "../run/fleet.js";
 import { type LoadedSuite, type LoadOptions, loadSuite } from "../run/load.js";
 import { letGo } from "../run/select.js";
 import type { Workspace } from "../run/workspace.js";
-import type { SuiteSpec } from "../suite/manifest.js";
+import type { ConfigSpec, SuiteSpec } from "../suite/manifest.js";
+import { findConfig } from "../suite/project.js";
 import type { Plan } from "./protocol.js";
-import { checkoutDifference, checkoutOf, versionDifference, versionOf } from "./version.js";
+import { checkoutDifference, checkoutOf, filesDifference, versionDifference, versionOf } from "./version.js";
 
 /** Its message ends "the worker …". */
 export class Refusal extends Error {}
@@ -44,7 +45,8 @@ export async function loadPlan(plan: Plan, loading: Loading): Promise<Loaded> {
   const { root, workspace, budget, signal, onCharge } = loading;
   const { scratch } = workspace.switchboard;
   const file = join(root, plan.file);
-  refuse(checkoutDifference(plan.checkout, await checkoutOf(root)));
+  const checkout = await checkoutOf(root);
+  refuse(checkoutDifference(plan.checkout, checkout));
   if (!isWithin(file, root) || !existsSync(file)) refuse(`has no ${plan.file}`);
 
   const { env, profile, shadow } = plan.selection;
@@ -58,11 +60,16 @@ export async function loadPlan(plan: Plan, loading: Loading): Promise<Loaded> {
   for (const charge of whole.charges) onCharge(0, charge);
   const own = { ...whole, spec: asPlanned(whole.spec, plan) };
   refuse(versionDifference(plan.version, versionOf(own)));
+  refuse(await filesDifference(plan.checkout, checkout, own.folder));
   own.shelf?.expect(own.spec.cases, 1, variablesInUse(own.upstreams, own.env));
   if (!plan.arms) return { suites: [own], cassettes: plan.only && cassetteFolder(file, root, record) };
 
   letGo(own);
-  const aside = new Aside({ scratch, root, repository: await repositoryOf(root), prepare: plan.prepare, signal });
+  const config = await workspace.config(findConfig(own.folder));
+  // The copies and the build come with the run. The links are to this worker's own files.
+  const configOf = async (): Promise<ConfigSpec> => ({ ...config, compare: { copy: [], link: config.compare?.link ?? [] } });
+  const repository = await repositoryOf(root);
+  const aside = new Aside({ scratch, root, repository, prepare: plan.prepare, signal, configOf, isWorker: true });
   const trees = (await loading.trees()).map((tarball): TreeSpec => {
     // Arms of one revision share its copy, and its install.
     const path = join(scratch, `${hash("sha1", tarball)}.tgz`);

@@ -4,15 +4,19 @@ import { mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { usageError } from "../base/errors.js";
 import { stringifyJson } from "../base/json.js";
+import { isWithin } from "../base/files.js";
+import { listSome } from "../base/text.js";
+import { envFilesOf, needsEntry } from "../run/arm/ignored.js";
 import { runProgram } from "../run/arm/program.js";
 import type { ArmSpec } from "../run/arm/spec.js";
 import { isSource, type Tree } from "../run/arm/tree.js";
 import type { FleetLane } from "../run/fleet.js";
 import { refusePrivate } from "../run/private-cases.js";
 import type { Project } from "../store/project.js";
-import type { CaseSpec } from "../suite/manifest.js";
+import type { CaseSpec, ConfigSpec } from "../suite/manifest.js";
+import { findConfig } from "../suite/project.js";
 import type { Plan } from "./protocol.js";
-import { type Checkout, checkoutOf, NO_EDITS, versionOf, writtenCases } from "./version.js";
+import { type Checkout, checkoutOf, dataFilesOf, NO_EDITS, versionOf, writtenCases } from "./version.js";
 
 export interface Planned {
   plan: Plan;
@@ -35,7 +39,7 @@ export async function planOf(project: Project, lanes: [FleetLane, ...FleetLane[]
     suite: own.spec.name,
     cases: writtenCases(own).map(({ name }) => name),
     selection: { env, profile, shadow, allowUnobserved, chaos, chaosSeed, chaosFailures },
-    checkout,
+    checkout: { ...checkout, files: await dataFilesOf(own) },
     version: versionOf(own),
   };
   // The case that was kept just before is an edit, and has no bearing on this one.
@@ -53,8 +57,8 @@ export async function planOf(project: Project, lanes: [FleetLane, ...FleetLane[]
   )
     return { plan, trees: [] };
 
-  const secrets = Object.values(project.config.environments).flatMap(({ envFiles }) => envFiles);
-  const trees = await Promise.all(arms.map(({ tree }) => pack(tree, secrets, workspace.switchboard.scratch)));
+  const config = await workspace.config(findConfig(own.folder));
+  const trees = await Promise.all(arms.map(({ tree }) => pack(tree, config, workspace.switchboard.scratch)));
   const { access } = own.spec.agent;
   // The agent comes with the run, and what is plain data. The code of checks and setup is still the worker's own.
   const candidate: Plan = {
@@ -63,7 +67,7 @@ export async function planOf(project: Project, lanes: [FleetLane, ...FleetLane[]
     toolLists: access && { readOnly: access.readOnly, allowWrites: access.allowWrites },
     checkout: {},
     version: { ...plan.version, agent: undefined },
-    prepare: arms[0].prepare,
+    prepare: arms[0].tree.build,
   };
   return { plan: candidate, trees };
 }
@@ -78,13 +82,25 @@ function isPlainData({ checks, user, workdir, expect }: CaseSpec): boolean {
   return (checks ?? user ?? workdir) === undefined && !stringifyJson(expect ?? {}).includes('"$code"');
 }
 
-/** Its source files alone: no packages, no build and no file of variables. */
-async function pack(tree: Tree, secrets: string[], scratch: string): Promise<Buffer> {
+/** Its source files and what the config lists to copy: no packages, no build and no file of variables. */
+async function pack(tree: Tree, config: ConfigSpec, scratch: string): Promise<Buffer> {
   const folder = mkdtempSync(join(scratch, "pack-"));
   const [list, tarball] = [join(folder, "files"), join(folder, "tree.tgz")];
-  const files = [...tree.files.keys()].filter(
-    (file) => isSource(file, tree.home) && !tree.borrowed.has(file) && !tree.keys.has(file) && !secrets.includes(file),
+  const { copy = [], link = [] } = config.compare ?? {};
+  const isIn = (paths: string[], file: string): boolean => paths.some((path) => isWithin(file, path));
+  const secrets = [...link, ...envFilesOf(config)];
+  const own = [...tree.files.keys(), ...tree.copied].filter(
+    (file) => isSource(file, tree.home) && !tree.borrowed.has(file) && !isIn(secrets, file),
   );
+  const unlisted = new Set(own.filter((file) => tree.ignored.has(file) && !isIn(copy, file)));
+  const needed = [...unlisted].filter((file) => needsEntry(tree.twin(file), tree.top));
+  if (needed.length > 0) {
+    const names = listSome(needed, 5, (file) => relative(tree.home, file));
+    throw usageError("fleet.ignored-files", `The tarball holds files that git ignores: ${names}.`, {
+      hint: "List them under compare.copy in the config to send them to workers, or compare with --nodes local.",
+    });
+  }
+  const files = own.filter((file) => !unlisted.has(file));
   writeFileSync(list, files.map((file) => `./${relative(tree.home, file)}\0`).join(""));
   const purpose = { code: "fleet.pack-failed", failure: "The candidate cannot be packed" } as const;
   await runProgram(["tar", "-czf", tarball, "--null", "-T", list], { cwd: tree.top }, purpose);

@@ -1,9 +1,13 @@
 /** Whether a worker would run the same code, cases and settings as the command that asks for an attempt. */
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { hashOf } from "../base/hash.js";
 import { canonicalJson } from "../base/json.js";
+import { isOnlyAboutProject } from "../run/arm/difference.js";
 import { type Purpose, runProgram } from "../run/arm/program.js";
 import { sourcesIn, Tree } from "../run/arm/tree.js";
 import type { LoadedSuite } from "../run/load.js";
+import { type FileHashes, hasHash, projectFiles } from "../run/project-files.js";
 import { provenanceOf } from "../run/provenance.js";
 import { languageOf } from "../run/watch/reach.js";
 import type { CaseSpec } from "../suite/manifest.js";
@@ -14,10 +18,14 @@ export interface Checkout {
   commit?: string;
   /** A hash of the changes to tracked files. */
   edits?: string;
+  /** Only in a plan: the files that the agent may read, by their paths from the suite's package. */
+  files?: FileHashes;
 }
 
 const PARTS = { agent: "agent or suite code", cases: "cases or checks", settings: "settings, tool lists or policy" };
 export type SuiteVersion = Record<keyof typeof PARTS, string>;
+
+const DEFINITION = /(\.eval|stillpass\.config)\.\w+$/;
 
 export const NO_EDITS = hashOf("");
 
@@ -40,6 +48,27 @@ export function checkoutDifference(wanted: Checkout, found: Checkout): string | 
   if (differs("packageVersion")) return `is at version ${found.packageVersion}, not ${wanted.packageVersion}`;
   if (!differs("edits")) return undefined;
   return found.edits === NO_EDITS ? "lacks this checkout's uncommitted edits" : "has other uncommitted edits";
+}
+
+/** The data that an agent may read, such as prompts. Its code and its cases have hashes of their own. */
+export async function dataFilesOf({ folder, spec }: LoadedSuite): Promise<FileHashes> {
+  const isData = (name: string): boolean =>
+    !languageOf(name) && !isOnlyAboutProject(name) && !DEFINITION.test(name) && join(folder, name) !== spec.casesFile;
+  return Object.fromEntries(Object.entries(await projectFiles(folder)).filter(([name]) => isData(name)));
+}
+
+/** Ends "the worker …". Where both have git, that has compared the tracked files already. */
+export async function filesDifference(wanted: Checkout, found: Checkout, folder: string): Promise<string | undefined> {
+  const hasGit = !!wanted.commit && !!found.commit;
+  const known = hasGit ? await projectFiles(folder) : {};
+  for (const [name, hash] of Object.entries(wanted.files ?? {})) {
+    const path = join(folder, name);
+    if (known[name] === hash || (await hasHash(path, hash))) continue;
+    if (existsSync(path)) return `has another version of ${name}`;
+    // An image leaves out whole folders and files at the top, such as tests and its own recipe.
+    if (!hasGit && dirname(name) !== "." && existsSync(dirname(path))) return `has no ${name}`;
+  }
+  return undefined;
 }
 
 /** The run's cases, as the suite's own file has them. */

@@ -130,6 +130,10 @@ export interface RunHead {
   stillpassVersion: string;
   /** Covers the agent's definition, the code that was bundled with it, and the profile. */
   configHash: string;
+  /** The version of the built-in checks' rules. Missing for 1. */
+  gradingVersion?: number;
+  /** Covers what checks in code import or close over. */
+  checkCodeHash?: string;
   git?: { commit: string; dirty: boolean };
   packageVersion?: string;
   environment?: string;
@@ -177,3 +181,6 @@ export interface StoredRun {
   /** All in order, or those at these indexes. */
   cases(indexes?: readonly number[]): Iterable<CaseResult>;
 }
+
+/** Raised when a built-in check may decide otherwise on the same attempt. */
+export const GRADING_VERSION = 2;

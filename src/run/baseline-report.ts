@@ -25,6 +25,8 @@ export interface BaselineReport extends Omit<Decision, "cases" | "why"> {
     scoredFrom?: string;
     startedAt: string;
     configHash: string;
+    gradingVersion?: number;
+    checkCodeHash?: string;
     commit?: string;
     models: string[];
     environment?: string;

@@ -18,7 +18,7 @@ type Attempts = readonly (readonly Outcome[])[];
 
 /** A stored run, or what a routine has pooled of several. */
 export interface Bar extends Pick<Baseline, "cases"> {
-  head: Pick<RunHead, "id" | "scoredFrom" | "startedAt" | "configHash" | "git" | "models" | "environment" | "profile">;
+  head: Pick<RunHead, "id" | "scoredFrom" | "startedAt" | "configHash" | "git" | "models" | "environment" | "profile" | "gradingVersion" | "checkCodeHash">;
 }
 
 /** With more of the baseline removed or changed, what is left says too little about the suite. */
@@ -87,12 +87,12 @@ export class Gate {
       })),
       ...this.#removed.map((one) => ({ name: one.name, status: "removed" as const, before: tally(one) })),
     ];
-    const { id, scoredFrom, startedAt, configHash, git, models, environment, profile } = this.#baseline.head;
+    const { id, scoredFrom, startedAt, configHash, git, models, environment, profile, gradingVersion, checkCodeHash } = this.#baseline.head;
     return {
       ...decision,
       ...allowingForLost(decision, cases, this.#settings),
       ...withoutAnyPass(decision, cases),
-      run: { id, scoredFrom, startedAt, configHash, commit: git?.commit, models, environment, profile },
+      run: { id, scoredFrom, startedAt, configHash, gradingVersion, checkCodeHash, commit: git?.commit, models, environment, profile },
       seed: this.#settings.seed,
       share: this.#settings.share,
       repeats: this.#settings.repeats,
@@ -189,7 +189,21 @@ export function diffRuns(baseline: Baseline, run: StoredRun, share: number, rule
 }
 
 /** Why a comparison of stored runs may mislead. */
-export function doubtsAbout({ id, suite, baseline: own }: RunHead, { run, rule }: BaselineReport): Fault[] {
+export function doubtsAbout(head: RunHead, report: BaselineReport): Fault[] {
+  return [...gradingDoubts(head, report.run), ...samplingDoubts(head, report)];
+}
+
+function gradingDoubts(now: RunHead, before: BaselineReport["run"]): Fault[] {
+  const [was, is] = [before.gradingVersion ?? 1, now.gradingVersion ?? 1];
+  const hasOtherCode = before.checkCodeHash && now.checkCodeHash && before.checkCodeHash !== now.checkCodeHash;
+  if (was === is && !hasOtherCode) return [];
+  const cause = was === is ? "different code in their checks" : "versions of Stillpass whose checks decide differently";
+  const message = `${now.suite}: the two runs were graded by ${cause}, so a change may not be the agent's.`;
+  const hint = `Score the older one again, and compare with that: stillpass score ${was > is ? now.id : before.id}`;
+  return [{ code: "diff.other-grading", message, hint }];
+}
+
+function samplingDoubts({ id, suite, baseline: own }: RunHead, { run, rule }: BaselineReport): Fault[] {
   if (run.id === id) {
     const hint = "As a baseline, last is the newest whole run that no gate made.";
     return [{ code: "diff.same-run", message: `${suite}: the run ${id} is compared with itself.`, hint }];

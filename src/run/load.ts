@@ -67,6 +67,8 @@ export interface LoadedSuite {
   spec: SuiteSpec;
   /** The cases as they are graded without their variants, where `spec` has them with. */
   plainCases?: CaseSpec[];
+  /** As they were loaded, before any were chosen. */
+  allCases?: CaseSpec[];
   /** The root of the suite's package, and the hosts' working folder. */
   folder: string;
   profile: ProfileSpec;
@@ -148,6 +150,7 @@ class Loader {
       if (later) launcher.close();
       return {
         spec,
+        allCases: spec.cases,
         folder,
         profile,
         env,

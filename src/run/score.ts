@@ -5,10 +5,12 @@ import { EXIT, StillpassError } from "../base/errors.js";
 import { plural } from "../base/text.js";
 import { Budget } from "../gateway/budget.js";
 import { isPrivate } from "../suite/case-file/kept.js";
+import type { CaseSpec } from "../suite/manifest.js";
 import { findRoot } from "../suite/project.js";
-import type { StoredRun } from "./artifact.js";
+import { GRADING_VERSION, type StoredRun } from "./artifact.js";
 import { asBaseline, type Baseline } from "./baseline.js";
 import { asUsed } from "./baseline-find.js";
+import { checkCodeHashOf, isGradedByCode } from "./check-code.js";
 import type { LoadedSuite } from "./load.js";
 import { checkSelection, type RunOptions } from "./options.js";
 import { exitOf, problemsOf } from "./outcome.js";
@@ -45,7 +47,7 @@ export async function score(reference: string, options: ScoreOptions = {}): Prom
     const settings = { ...loaded.spec.settings, concurrency: concurrency ?? loaded.spec.settings.concurrency };
     const reportPath = report && outputPaths("--report", resolve(cwd, report), [name], ".json")(name);
     options.onLoaded?.([name]);
-    const scored = await scoreAgain(source, { ...loaded, spec: { ...loaded.spec, settings } }, true, {
+    const scored = await scoreAgain(source, { ...loaded, spec: { ...loaded.spec, settings } }, {
       root,
       options,
       workspace,
@@ -74,13 +76,17 @@ export async function upToDate(
 ): Promise<Baseline> {
   if (resumedId !== undefined) return asUsed(baseline, resumedId, around.root);
   const today = comparableCases(suite, baseline.head);
-  const outdated = baseline.cases.filter(
-    ({ name, inputHash, gradingHash }) =>
-      today.get(name)?.inputHash === inputHash && today.get(name)?.gradingHash !== gradingHash,
-  );
+  const { gradingVersion, checkCodeHash } = baseline.head;
+  const hasOtherCode = checkCodeHash !== (await checkCodeHashOf(suite, around.workspace));
+  const isStale = (testCase: CaseSpec): boolean =>
+    gradingVersion !== GRADING_VERSION || (hasOtherCode && isGradedByCode(suite.spec, testCase));
+  const outdated = baseline.cases.filter(({ name, inputHash, gradingHash }) => {
+    const now = today.get(name);
+    return now?.inputHash === inputHash && (now.gradingHash !== gradingHash || isStale(now));
+  });
   if (outdated.length === 0) return baseline;
 
-  const scored = await scoreAgain(baseline.stored, suite, false, around);
+  const scored = await scoreAgain(baseline.stored, suite, around, isStale);
   suite.firstHost = undefined;
   suite.charges = [];
   const { stoppedBy, summary } = scored.head;
@@ -91,13 +97,15 @@ export async function upToDate(
   return summary.unscored < summary.attempts ? asBaseline(scored) : baseline;
 }
 
+/** Without `isStale`, every case is scored again. */
 async function scoreAgain(
   source: StoredRun,
   suite: LoadedSuite,
-  every: boolean,
   around: Surroundings,
+  isStale?: (testCase: CaseSpec) => boolean,
 ): Promise<StoredRun> {
-  const scoring = new Scoring(source, suite, every);
+  const every = !isStale;
+  const scoring = new Scoring(source, suite, every, isStale ?? (() => true));
   // Its judges' calls belong to no cassette of the run that follows, except in a replay, which must not reach the network.
   const shelf = suite.shelf?.mode === "replay" ? suite.shelf : undefined;
   const scored = await runSuite({
@@ -115,6 +123,14 @@ async function scoreAgain(
     around.workspace.warn({
       code: "score.unmatched",
       message: `${some(scoring.unmatched)}, kept the stored results: today's suite lacks them, or gives them another input.`,
+    });
+  }
+  const kept = [...scoring.kept].filter((name) => !scoring.unsure.has(name));
+  if (!every && kept.length > 0) {
+    around.workspace.warn({
+      code: "score.incomplete",
+      message: `${some(kept)}, kept stored results: a check needs the attempt's state, or the stored text is masked.`,
+      hint: "If those checks now decide otherwise, make a new baseline.",
     });
   }
   if (scoring.unsure.size > 0) {

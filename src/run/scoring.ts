@@ -2,10 +2,11 @@
 import { hashOf } from "../base/hash.js";
 import { canonicalJson, stringifyJson } from "../base/json.js";
 import { MASKED } from "../base/mask.js";
+import { hasReasoningMark } from "../checks/reasoning.js";
 import type { AttemptOrder } from "../host/protocol.js";
 import type { AttemptRequest } from "../stats/types.js";
 import type { CaseSpec } from "../suite/manifest.js";
-import type { Attempt, CaseResult, CheckIdentity, RunHead, StoredRun } from "./artifact.js";
+import { type Attempt, type CaseResult, type CheckIdentity, type RunHead, type StoredRun } from "./artifact.js";
 import type { LoadedSuite } from "./load.js";
 import type { Executed, Executor } from "./loop.js";
 import { gradedWithVariants } from "./metamorphic.js";
@@ -26,14 +27,16 @@ export class Scoring {
   readonly unmatched: string[] = [];
   /** The cases whose new results a gate must not trust. They get a grading hash that pairs with nothing. */
   readonly unsure = new Set<string>();
+  /** The cases of an unchanged grading hash that kept a result, for want of the attempt's state or its real text. */
+  readonly kept = new Set<string>();
   readonly #suite: LoadedSuite;
   readonly #requests: AttemptRequest[] = [];
   readonly #again = new Set<string>();
   readonly #stored: Iterator<CaseResult>;
   #current: CaseResult | undefined;
 
-  /** `every`: also the cases whose grading seems unchanged, since a hash cannot see what a check imports. */
-  constructor(run: StoredRun, suite: LoadedSuite, every: boolean) {
+  /** `every`: changed cases with masked text too. `also` picks cases to score again although their grading hash is unchanged. */
+  constructor(run: StoredRun, suite: LoadedSuite, every: boolean, also: (testCase: CaseSpec) => boolean) {
     this.source = run.head;
     this.#suite = suite;
     const today = comparableCases(suite, run.head);
@@ -44,7 +47,8 @@ export class Scoring {
       const changed = now?.gradingHash !== gradingHash;
       // Checks saw the real text, and would now see the mask.
       const masked = stringifyJson(attempts.map(({ output, turns, trace }) => [output, turns, trace])).includes(MASKED);
-      const again = now !== undefined && matched && (every ? changed || !masked : changed && !masked);
+      const again = now !== undefined && matched && (changed ? every || !masked : also(now) && !masked);
+      if (now && matched && !changed && masked && also(now)) this.kept.add(name);
       if (!matched) this.unmatched.push(name);
       if (again) this.#again.add(name);
       this.cases.push(again ? { ...now } : asItWas(result));
@@ -73,8 +77,11 @@ export class Scoring {
     if (!answered || !this.#again.has(result.name)) return asStored;
 
     const turns = attempt.turns ?? [{ input: order.case.turns[0] ?? null, output }];
-    const sameJudges =
+    const sameReference =
       canonicalJson(result.reference) === canonicalJson(this.#suite.masker.value(order.case.reference));
+    // Judges of the first version were shown inline reasoning as part of the answer.
+    const sawReasoning = this.source.gradingVersion === undefined && hasReasoningMark(stringifyJson(turns));
+    const sameJudges = sameReference && !sawReasoning;
     const scored = await hosts.execute({
       ...order,
       stored: { turns, trace, usd, seconds, checks, hadWorld: attempt.hadWorld === true, sameJudges },
@@ -84,8 +91,9 @@ export class Scoring {
     const hashIn = (list: CheckIdentity[], name: string): string | undefined =>
       list.find((check) => check.name === name)?.hash;
     const outdated = scored.checks.some(
-      ({ name, kept }) => kept && (hashIn(before, name) !== hashIn(now, name) || !sameJudges),
+      ({ name, kept }) => kept && (hashIn(before, name) !== hashIn(now, name) || !sameReference),
     );
+    if (scored.checks.some(({ kept, judge }) => kept && !judge)) this.kept.add(result.name);
     if (outdated || (scored.status === "error" && status !== "error")) this.#doubt(order.case);
     const { reason: _, stack: __, ...rest } = attempt;
     return { ...scored, retry: "never", attempt: { ...rest, status: scored.status, checks: scored.checks } };

@@ -4,6 +4,7 @@ import { toneOf, withProblems } from "../../report/outcome-words.js";
 import type { Tone } from "../../report/standing-words.js";
 import { signed, type Words } from "../../report/verdict-words.js";
 import { dollars } from "../../report/words.js";
+import { isSuspect } from "../../stats/arms/broken.js";
 import type { Saving } from "../../stats/arms/saving.js";
 import { type ArmVerdict, WORST_FIRST } from "../../stats/arms/types.js";
 import type { Interval } from "../../stats/types.js";
@@ -96,6 +97,7 @@ export function comparisonWords(comparison: Comparison): Words {
       change &&
         `${signed(change.estimate)} points of pass rate (${percent(design.confidence)} interval ${span(change)})`,
     ],
+    ["Always passed, now never", brokenText(comparison), "bad"],
     ["To settle it", status !== "running" && settling(comparison)],
     ...savingsOf(comparison).map((saving): [string, string, Tone?] => [
       saving.label,
@@ -114,17 +116,20 @@ export function comparisonWords(comparison: Comparison): Words {
 }
 
 /** Holds no word of a user's. */
-export function why({ status, stoppedBy, verdict, why, design, stubbed }: ComparisonSummary): string {
+export function why({ status, stoppedBy, verdict, why, design, stubbed, byBrokenCase }: ComparisonSummary): string {
   const margin = plural(design.marginPoints, "point");
   if (status === "running")
     return "There is no verdict before it ends. The figures are those of the whole rounds so far.";
   if (verdict === "better") return "The variant passes more often than the base, by more than chance explains.";
+  if (byBrokenCase) return "The variant breaks a case: it always passed and now never does, which chance does not explain.";
   if (verdict === "worse") return "The variant passes less often than the base, by more than chance explains.";
   switch (why) {
     case null:
       return `The variant is not worse than the base by more than ${margin}, and is not shown to be better.`;
     case "too-few-attempts":
       return `The attempts are too few to prove a change, or to rule out that the variant is worse by over ${margin}.`;
+    case "case-in-doubt":
+      return "The pass rate holds, but a case always passed on the base and never on the variant. It may be broken.";
     case "too-few-cases":
       return `Fewer than ${FEWEST_CASES} cases were scored on both arms.`;
     case "cut-short":
@@ -136,7 +141,7 @@ export function why({ status, stoppedBy, verdict, why, design, stubbed }: Compar
     case "unscored-could-decide":
       return "The scored attempts would give a verdict, but the unscored ones could overturn it.";
     case "missing-files":
-      return "A revision that failed lacks files which you have and git does not. That could explain the result.";
+      return "An arm that failed lacks files which you have and git does not. That could explain the result.";
     case "uneven-stubs":
       return "One arm failed where a stub answered for a tool, and the other was not held back alike. That could explain the result.";
     case "base-passes-nothing":
@@ -146,9 +151,15 @@ export function why({ status, stoppedBy, verdict, why, design, stubbed }: Compar
   }
 }
 
+function brokenText({ flipped }: Comparison): string {
+  const names = flipped.filter(({ base, variant }) => isSuspect({ before: base, now: variant })).map(({ name }) => name);
+  return names.length > 0 ? listSome(names, MOST_NAMED) : "";
+}
+
 function settling({ settledBy, why, stubbed, cases, spentUsd, design }: Comparison): string | null {
   const lacked = why === "missing-files" || why === "base-passes-nothing" ? causesOf(cases, "missing-files") : [];
-  if (lacked.length > 0) return `make or copy ${listSome(lacked, MOST_NAMED)} in each revision, with --prepare`;
+  if (lacked.length > 0) return `copy or build ${listSome(lacked, MOST_NAMED)} for each arm, under \`compare\` in the config`;
+  if (why === "case-in-doubt") return "compare again with more attempts, or without --repeats";
   const hindering = why === "uneven-stubs" ? causesOf(cases, why) : why === "base-passes-nothing" ? stubbed.base : [];
   if (hindering.length > 0)
     return `list what is safe to run of ${listSome(hindering, MOST_NAMED)} under the suite's readOnly or allowWrites, or give it a stub of your own`;

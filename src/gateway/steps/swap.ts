@@ -1,5 +1,7 @@
 import { withModel } from "../../wire/index.js";
-import { type GatewayStep, withJson } from "../call.js";
+import { type GatewayStep, refusal, withJson } from "../call.js";
+
+const VENDOR = /^(openai|anthropic|google|gemini)\//;
 
 /** Sends the agent's calls to another model. `*` stands for any that it asks for. */
 export function swap(models: Record<string, string>): GatewayStep {
@@ -12,6 +14,15 @@ export function swap(models: Record<string, string>): GatewayStep {
     // Judges' models are named `provider/model`. At OpenRouter such a prefix is part of the name.
     const prefix = `${call.upstream.name}/`;
     const model = named.startsWith(prefix) && prefix !== "openrouter/" ? named.slice(prefix.length) : named;
+    // A router takes any vendor's model, and an agent that uses one names its own model that way too.
+    const { name } = call.upstream;
+    const isMisplaced = VENDOR.test(prefix) && VENDOR.test(named) && !named.startsWith(prefix);
+    if (isMisplaced && !conversation.request.model.replace(/^models\//, "").includes("/")) {
+      const message = `The model ${named} cannot be swapped in: the agent calls ${name}, and only the name of the model is changed.`;
+      const hint = `Change the agent's provider in its code, and compare with --variant draft. For a proxy that serves it, write ${prefix}${named}.`;
+      session.trouble ??= { status: "error", reason: message, halt: { code: "run.other-provider", message, hint } };
+      return refusal(call, message);
+    }
     const { path, body } = withModel(conversation.dialect, call.path, json, model);
     return next({
       ...withJson(call, body),

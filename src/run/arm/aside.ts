@@ -1,16 +1,19 @@
 /** Puts revisions aside, in the command's scratch folder, which goes when the command ends or is killed. */
-import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { hostname } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { usageError } from "../../base/errors.js";
+import { isWithin } from "../../base/files.js";
 import { canonicalJson } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
 import type { Variables } from "../../base/variables.js";
+import type { ConfigSpec } from "../../suite/manifest.js";
 import { isFile, isFolder } from "../../suite/paths.js";
 import { providerVariables } from "../../suite/providers.js";
 import type { LoadedSuite } from "../load.js";
 import { holderOf, lockRun } from "../lock.js";
-import { checkOut, ignoredEntries, workingFiles } from "./git.js";
+import { checkOut, ignoredAmong, ignoredEntries, workingFiles } from "./git.js";
+import { needsEntry, provideListed, requireList } from "./ignored.js";
 import { providePackages } from "./packages.js";
 import { type ProgramOptions, type Purpose, runProgram } from "./program.js";
 import { type Python, providePython } from "./python.js";
@@ -24,6 +27,10 @@ export interface AsideOptions {
   repository: string | undefined;
   /** A shell command that builds a tree, run in its root once its packages are there. */
   prepare?: string;
+  /** The config that lists what the arms of this suite need. */
+  configOf(suite: LoadedSuite): Promise<ConfigSpec>;
+  /** Its tarballs come from a command that has dealt with ignored files already. */
+  isWorker?: boolean;
   signal?: AbortSignal;
   /** Told of what may take a while. */
   onStep?(text: string): void;
@@ -55,7 +62,10 @@ export class Aside {
 
   /** Its files alone. The suite tells which folder of the project a tarball or a folder stands for. */
   async tree(spec: TreeSpec, suite: LoadedSuite): Promise<Tree> {
-    const tree = await this.#once([spec], () => this.#unpack(spec, suite, join(this.#folder, String(this.#done.size))));
+    const config = await this.#options.configOf(suite);
+    const tree = await this.#once([spec, config.file ?? null], () =>
+      this.#make(spec, suite, config, mkdtempSync(join(this.#folder, "tree-"))),
+    );
     const { file } = suite.spec;
     if (isFile(tree.twin(file))) return tree;
     // A suite that is newer than the tree still tells how to call its agent, with the helpers in a folder as new.
@@ -67,29 +77,66 @@ export class Aside {
   async furnish(spec: TreeSpec, suite: LoadedSuite): Promise<Python | undefined> {
     const tree = await this.tree(spec, suite);
     if (!tree.isAside) return undefined;
-    const { root, prepare, signal, onStep } = this.#options;
+    const { root, signal, onStep } = this.#options;
     const donors = spec.kind === "folder" ? [spec.path, tree.home] : [tree.home];
     const furnishing = { tree, donors, env: withoutKeys(suite), signal, onStep };
-    await this.#once([spec, suite.folder], () => providePackages(furnishing, suite.folder));
+    await this.#once([tree.top, suite.folder], () => providePackages(furnishing, suite.folder));
     const python = await providePython(furnishing, suite);
-    const folders = new Set([suite.folder, ...Array.from(tree.files.keys(), dirname)]);
+    const folders = new Set([suite.folder, ...[...tree.files.keys(), ...tree.copied].map(dirname)]);
     for (const folder of new Set([...folders].flatMap(tree.upwardFrom, tree))) linkEnvFiles(folder, tree.twin(folder));
-    if (prepare !== undefined) {
-      await this.#once([spec, "prepare"], () => {
-        onStep?.(`Running ${prepare}`);
+    const { build } = tree;
+    if (build !== undefined) {
+      await this.#once([tree.top], () => {
+        onStep?.(`Running ${build}`);
         const cwd = tree.twin(root);
-        const purpose: Purpose = { code: "compare.prepare-failed", failure: "--prepare failed" };
+        const purpose: Purpose = { code: "compare.prepare-failed", failure: "The build failed" };
         const env = { ...relocated(furnishing.env, tree, python), STILLPASS_WORKING_TREE: root };
-        return runProgram(["/bin/sh", "-c", prepare], { cwd, env, signal }, purpose);
+        return runProgram(["/bin/sh", "-c", build], { cwd, env, signal }, purpose);
       });
     }
     return python;
   }
 
-  /** The user's files and folders that git ignores. */
-  ignored(): Promise<string[]> {
-    const { repository } = this.#options;
-    return this.#once(["ignored"], async () => (repository ? ignoredEntries(repository) : []));
+  async #make(spec: TreeSpec, suite: LoadedSuite, config: ConfigSpec, place: string): Promise<Tree> {
+    const { root, repository, prepare, isWorker } = this.#options;
+    const project = repository ?? root;
+    // With nothing to copy or build, a copy of the working tree would equal it.
+    if (spec.kind === "working" && (isWorker || (!config.compare && prepare === undefined)))
+      return new Tree(project, project, await this.#sources());
+    if (repository && spec.kind !== "working" && !isWorker) {
+      const entries = await ignoredEntries(repository);
+      const isDraft = (path: string): boolean => "path" in spec && isWithin(spec.path, path);
+      requireList(entries.filter((path) => !isDraft(path) && needsEntry(path, repository)), config, root);
+    }
+    const tree = await this.#unpack(spec, suite, place);
+    const sources = new Set(repository ? await this.#sources() : []);
+    if ("path" in spec && !isWorker) {
+      const where = { top: tree.top, home: tree.home, repository, scratch: this.#folder };
+      const files = [...tree.files.keys()].filter((file) => !sources.has(file)).map(tree.twin, tree);
+      const rules = tree.foldersWith(".gitignore").map((folder) => join(tree.twin(folder), ".gitignore"));
+      for (const file of await ignoredAmong([...files, ...rules], where)) tree.ignored.add(tree.original(file));
+    }
+    // A tarball is a release, and keeps its build. A folder is a working tree like the user's.
+    if (spec.kind === "folder") {
+      requireList([...tree.ignored].filter((file) => needsEntry(tree.twin(file), tree.top)), config, root);
+      for (const file of tree.ignored) {
+        rmSync(tree.twin(file));
+        tree.files.delete(file);
+      }
+      tree.ignored.clear();
+    }
+    provideListed(tree, config, sources);
+    const { build } = config.compare ?? {};
+    const folder = relative(root, dirname(config.file ?? root));
+    const commands = [build && (folder ? `cd '${folder.replaceAll("'", "'\\''")}' && ${build}` : build), prepare].filter(Boolean);
+    tree.build = commands.length > 1 ? commands.map((command) => `(${command}\n)`).join(" && ") : commands[0];
+    return tree;
+  }
+
+  /** The user's files that git does not ignore. */
+  #sources(): Promise<string[]> {
+    const { root, repository } = this.#options;
+    return this.#once(["sources"], async () => (repository ? workingFiles(repository) : sourcesIn(root)));
   }
 
   #once<T>(what: unknown[], work: () => Promise<T>): Promise<T> {
@@ -101,13 +148,15 @@ export class Aside {
   async #unpack(spec: TreeSpec, suite: LoadedSuite, place: string): Promise<Tree> {
     const { root, repository, signal } = this.#options;
     const project = repository ?? root;
-    if (spec.kind === "working")
-      return new Tree(project, project, repository ? await workingFiles(repository) : sourcesIn(root));
-
     signal?.throwIfAborted();
     // Named as the user's folder is, for what goes by that name.
     let top = join(place, basename(project));
     mkdirSync(top, { recursive: true });
+    if (spec.kind === "working") {
+      const files = await this.#sources();
+      for (const file of files) cpSync(file, moved(file, project, top), { verbatimSymlinks: true });
+      return new Tree(project, top, sourcesIn(top));
+    }
     if (spec.kind === "commit") {
       await checkOut(project, spec.commit, top, signal);
       return new Tree(project, top, sourcesIn(top));

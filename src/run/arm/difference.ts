@@ -1,5 +1,5 @@
 /** Which of the files that differ between two trees may matter to an agent. */
-import { closeSync, openSync, readFileSync, readSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { basename, dirname, relative, resolve } from "node:path";
 import { isWithin } from "../../base/files.js";
 import { canonicalJson, isObject } from "../../base/json.js";
@@ -8,6 +8,7 @@ import type { ByArm } from "../../stats/arms/types.js";
 import { isFile } from "../../suite/paths.js";
 import { findRoot, SUITE_NAME } from "../../suite/project.js";
 import { isYaml, readYamlSource } from "../../suite/source.js";
+import { isOwnReport } from "../byproducts.js";
 import type { LoadedSuite } from "../load.js";
 import { languageOf } from "../watch/reach.js";
 import type { Workspace } from "../workspace.js";
@@ -31,8 +32,6 @@ const FOR_PEOPLE =
   /(^|\/)((README|LICEN[CS]E|CHANGELOG|CONTRIBUTING)[^/]*|\.git\w+)$|(^|\/)(\.github|\.vscode|cassettes)\//i;
 const PYTHON_IMPORT = /^[ \t]*(from \S+ )?import (\([^)]*\)|.*)/gm;
 const MANUAL = /(^|\/)docs?\//;
-const OWN_REPORT =
-  /^#+ .{0,4}Stillpass\b|"stillpass\.(run|comparison)|^\{"ok":\w+,"command":|<testsuites name="stillpass/i;
 
 /** Files that tell how a project is built or used, and that no agent reads. */
 export function isOnlyAboutProject(path: string): boolean {
@@ -91,7 +90,7 @@ async function bearings(
   const bundle = sources && (await compile({ ...sources, modules: [] }, folder, workspace.switchboard.scratch));
   const cwd = (agent.kind === "command" && agent.cwd) || tree.twin(folder);
   const named = agent.kind === "command" ? agent.command.map((argument) => resolve(cwd, argument)).filter(isFile) : [];
-  const files = [...(bundle?.inputs.keys() ?? []), ...withPythonImports(named, tree)];
+  const files = [...(bundle?.inputs.keys() ?? []), ...withPythonImports(named, [...tree.files.keys()].map(tree.twin, tree))];
   const code = new Set(files.map(tree.original, tree));
   const text = files
     .map((file) => sources?.texts[file] ?? (languageOf(file) ? readFileSync(file, "utf8") : ""))
@@ -130,25 +129,16 @@ async function bearings(
   };
 }
 
-/** These files, and the tree's modules that they import, directly or not. A module goes by its name alone. */
-function withPythonImports(files: string[], tree: Tree): Set<string> {
+/** These files, and those of `sources` that they import, directly or not. A module goes by its name alone. */
+export function withPythonImports(files: string[], sources: string[]): Set<string> {
   const reached = new Set(files);
-  const modules = [...tree.files.keys()].flatMap((file) =>
+  const modules = sources.flatMap((file) =>
     file.endsWith(".py") ? { file, name: basename(file.replace(/(\/__init__)?\.py$/, "")) } : [],
   );
   for (const file of reached) {
     if (!file.endsWith(".py") || !isFile(file)) continue;
     const words = new Set(readFileSync(file, "utf8").match(PYTHON_IMPORT)?.join(" ").split(/\W+/));
-    for (const module of modules) if (words.has(module.name)) reached.add(tree.twin(module.file));
+    for (const module of modules) if (words.has(module.name)) reached.add(module.file);
   }
   return reached;
-}
-
-/** What `--markdown` or `--report` left in the tree is no change to an agent, nor is a shell's file for our output. */
-function isOwnReport(file: string, isNew: boolean): boolean {
-  if (!/\.(md|html|xml|jsonl?|log)$/.test(file) || !isFile(file)) return false;
-  const [start, opened] = [Buffer.alloc(300), openSync(file, "r")];
-  const isEmpty = readSync(opened, start) === 0;
-  closeSync(opened);
-  return OWN_REPORT.test(start.toString()) || (isEmpty && isNew);
 }

@@ -1,6 +1,7 @@
 /** Reads the user's repository. Nothing here writes to it: no worktree, no stash, and an index of our own. */
+import { spawnSync } from "node:child_process";
 import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync } from "node:fs";
-import { join, relative, resolve, sep } from "node:path";
+import { basename, join, relative, resolve, sep } from "node:path";
 import { usageError } from "../../base/errors.js";
 import { runProgram } from "./program.js";
 import { isSource } from "./tree.js";
@@ -111,4 +112,31 @@ async function writeCommit(
     });
     await writeCommit(source, inner, target, used, signal);
   }
+}
+
+/**
+ * Those of `files`, which lie in `top`, that its own .gitignore files ignore, or that the repository would if `top`
+ * lay at `home`.
+ */
+export async function ignoredAmong(
+  files: string[],
+  { top, home, repository, scratch }: { top: string; home: string; repository: string | undefined; scratch: string },
+): Promise<string[]> {
+  const check = (cwd: string, more: Record<string, string>): string[] => {
+    const { status, stdout, stderr, error } = spawnSync("git", ["check-ignore", "--no-index", "--stdin", "-z"], {
+      cwd,
+      env: { ...process.env, ...OF_A_HOOK, ...more },
+      input: files.map((file) => `./${relative(top, file)}\0`).join(""),
+      encoding: "utf8",
+      maxBuffer: Infinity,
+    });
+    // It exits with 1 when it ignores none.
+    if (status !== 0 && status !== 1) throw usageError("git.failed", `Git cannot say what it ignores: ${error ?? stderr}`);
+    return stdout.split("\0").flatMap((name) => (name ? join(top, name) : []));
+  };
+  const ofRepository = repository === undefined ? [] : check(home, {});
+  if (!files.some((file) => basename(file) === ".gitignore")) return ofRepository;
+  const empty = join(scratch, "empty.git");
+  await git(scratch, ["init", "--quiet", "--bare", empty]);
+  return [...new Set([...ofRepository, ...check(top, { GIT_DIR: empty, GIT_WORK_TREE: top })])];
 }

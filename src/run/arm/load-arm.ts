@@ -5,7 +5,6 @@ import { needsOf } from "../needs.js";
 import type { Workspace } from "../workspace.js";
 import { type Aside, relocated } from "./aside.js";
 import { asFound, type FoundAgent, findAgent } from "./find-agent.js";
-import { shareIgnored } from "./ignored.js";
 import { joinedSources, joinedSuite } from "./join.js";
 import type { ArmSpec } from "./spec.js";
 import type { Tree } from "./tree.js";
@@ -28,7 +27,6 @@ export async function loadArm(
 ): Promise<LoadedArm> {
   const tree = await aside.tree(wanted, own);
   const python = await aside.furnish(wanted, own);
-  if (tree.isAside) await shareIgnored(workspace, aside, own, tree);
   const config = await workspace.config(findConfig(own.folder));
   const needs = needsOf(own.spec, config);
   let found = asFound(own.spec.agent, own.spec.file, config.file);

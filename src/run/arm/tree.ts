@@ -15,11 +15,12 @@ export class Tree {
   readonly files: Map<string, string>;
   /** The user's files that it lacked, and was given. */
   readonly borrowed = new Set<string>();
-  /** Of the user's files and folders that git ignores and that its code names: those that it was given, and the others. */
-  readonly given = new Set<string>();
-  readonly lacking = new Set<string>();
-  /** Its own files that hold keys which git ignores, as a copied folder may. They never leave the machine. */
-  readonly keys = new Set<string>();
+  /** The files that it was given by the config's `compare.copy`. */
+  readonly copied = new Set<string>();
+  /** Its own files that git would ignore, as a tarball may hold. */
+  readonly ignored = new Set<string>();
+  /** The shell command that builds it, run in the project's root. */
+  build: string | undefined;
 
   /** `files` lie in `top`. */
   constructor(home: string, top: string, files: string[]) {

@@ -2,6 +2,7 @@
 import { exceeds, type Pair } from "../cases.js";
 import { seeded, shuffleFirst } from "../random.js";
 import { FEWEST_CASES } from "../types.js";
+import { hasBrokenCase, isSuspect } from "./broken.js";
 import { pairedChange, rateInterval, tailAt, verdictOf, widened } from "./intervals.js";
 import { isPassed, type Pairing, pairingOf, talliesOf, unscoredShare, withUnscoredDecided } from "./pairing.js";
 import { settlement } from "./settlement.js";
@@ -22,9 +23,9 @@ const MOST_UNSCORED = 0.1;
 const PATIENCE = 30;
 /** A gain that is worth more rounds, and the last round after which it is. Found by simulation (bench/compare). */
 const PROMISING = { margins: 1.2, rounds: 5 };
-const LACKS_ATTEMPTS: readonly (Undecided | null)[] = ["too-few-attempts", "unscored-could-decide"];
+const LACKS_ATTEMPTS: readonly (Undecided | null)[] = ["too-few-attempts", "unscored-could-decide", "case-in-doubt"];
 
-interface Look extends Pick<ArmDecision, "verdict" | "why" | "change"> {
+interface Look extends Pick<ArmDecision, "verdict" | "why" | "change" | "byBrokenCase"> {
   pairs: Pair[];
 }
 
@@ -44,6 +45,10 @@ function look(pairing: Pairing<ArmOutcome>, design: Design): Look {
   if (!seen || !change || pairs.length < FEWEST_CASES) return undecided("too-few-cases");
   if (pairs.every(({ before }) => before.passed === 0)) return undecided("base-passes-nothing");
   const verdict = verdictOf(change, design);
+  if (design.ruleVersion === 2 && (verdict === "same" || verdict === "undecided")) {
+    if (hasBrokenCase(pairs, design.confidence)) return { verdict: "worse", why: null, change, pairs, byBrokenCase: true };
+    if (verdict === "same" && pairs.some(isSuspect)) return undecided("case-in-doubt");
+  }
   if (verdict !== "undecided") return { verdict, why: null, change, pairs };
   return undecided(verdictOf(seen, design) === "undecided" ? "too-few-attempts" : "unscored-could-decide");
 }
@@ -83,7 +88,7 @@ function goesOn({ verdict, why, change }: Look, rounds: number, cases: number, {
 export function decideArms(cases: readonly ArmCase[], design: Design): ArmDecision {
   const pairing = pairingOf(cases);
   const { wholeRounds } = pairing;
-  const { verdict, why, change, pairs } = look(pairing, design);
+  const { verdict, why, change, pairs, byBrokenCase } = look(pairing, design);
   const rates = byArm((arm) => {
     const tallies = pairs.map((pair) => (arm === "base" ? pair.before : pair.now));
     return {
@@ -97,6 +102,7 @@ export function decideArms(cases: readonly ArmCase[], design: Design): ArmDecisi
   return {
     verdict,
     why: isEarly ? "cut-short" : why,
+    ...(byBrokenCase && { byBrokenCase }),
     pairedCases: pairs.length,
     rounds: pairs.length > 0 ? Math.max(1, wholeRounds) : wholeRounds,
     rates,

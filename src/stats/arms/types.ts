@@ -24,9 +24,11 @@ export interface Design {
   /** From 0.5 up to, and not including, 1. */
   confidence: number;
   seed: string;
+  /** 2 also looks for a broken case. Missing in comparisons of 0.1.0, which keep their verdicts. */
+  ruleVersion?: 2;
 }
 
-export const DEFAULT_DESIGN = { repeats: null, marginPoints: 5, confidence: 0.95 } satisfies Omit<Design, "seed">;
+export const DEFAULT_DESIGN = { repeats: null, marginPoints: 5, confidence: 0.95, ruleVersion: 2 } satisfies Omit<Design, "seed">;
 
 /** The most attempts an arm and case that the sequential rule asks for. */
 export const MOST_ROUNDS = 10;
@@ -42,6 +44,7 @@ export type Undecided =
   | "base-passes-nothing"
   | "uneven-stubs"
   | "missing-files"
+  | "case-in-doubt"
   | "too-few-attempts";
 
 /** `passed` and `scored` count the attempts that have a scored partner. In `rate`, each case weighs the same. */
@@ -53,6 +56,8 @@ export interface ArmDecision {
   verdict: ArmVerdict;
   /** Only for `undecided`. */
   why: Undecided | null;
+  /** It is `worse` for a broken case, and not for its pass rate. */
+  byBrokenCase?: true;
   /** The cases that were scored on both arms. */
   pairedCases: number;
   /** Those that the verdict rests on. A round that was cut short is left out, unless it is the first. */
