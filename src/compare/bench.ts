@@ -42,7 +42,15 @@ export async function withBench<T>(
   });
   try {
     await joinFleet(workspace, root, { nodes, actor: surroundings.actor });
-    const aside = new Aside({ scratch: workspace.switchboard.scratch, root, repository, prepare, signal, onStep, configOf: ({ folder }) => workspace.config(findConfig(folder)) });
+    const aside = new Aside({
+      scratch: workspace.switchboard.scratch,
+      root,
+      repository,
+      prepare,
+      signal,
+      onStep,
+      configOf: ({ folder }) => workspace.config(findConfig(folder)),
+    });
     const loading = { root, env, profile, mayCall, shadow: true, importBudget: new Budget(budgetUsd) };
     return await work({ cwd, root, repository, workspace, aside, loading, surroundings });
   } catch (thrown) {

@@ -67,7 +67,10 @@ export async function loadPlan(plan: Plan, loading: Loading): Promise<Loaded> {
   letGo(own);
   const config = await workspace.config(findConfig(own.folder));
   // The copies and the build come with the run. The links are to this worker's own files.
-  const configOf = async (): Promise<ConfigSpec> => ({ ...config, compare: { copy: [], link: config.compare?.link ?? [] } });
+  const configOf = async (): Promise<ConfigSpec> => ({
+    ...config,
+    compare: { copy: [], link: config.compare?.link ?? [] },
+  });
   const repository = await repositoryOf(root);
   const aside = new Aside({ scratch, root, repository, prepare: plan.prepare, signal, configOf, isWorker: true });
   const trees = (await loading.trees()).map((tarball): TreeSpec => {

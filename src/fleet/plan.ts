@@ -3,8 +3,8 @@
 import { mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { usageError } from "../base/errors.js";
-import { stringifyJson } from "../base/json.js";
 import { isWithin } from "../base/files.js";
+import { stringifyJson } from "../base/json.js";
 import { listSome } from "../base/text.js";
 import { envFilesOf, needsEntry } from "../run/arm/ignored.js";
 import { runProgram } from "../run/arm/program.js";

@@ -74,7 +74,8 @@ export async function agentChange(
     } else if (path !== config && !defines(reach, path)) {
       if (reach.code.has(path) && suite.bundle?.inputs.has(path)) return name;
       // Data that changed while the run was going is the agent's own work.
-      const isOwnWork = !languageOf(path) && (statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? Infinity) <= lastWrite;
+      const isOwnWork =
+        !languageOf(path) && (statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? Infinity) <= lastWrite;
       if (!isOwnWork && !isOnlyAboutProject(name) && mayUse(reach, path)) return name;
     }
   }

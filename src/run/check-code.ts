@@ -25,9 +25,13 @@ export async function checkCodeHashOf(
   // A run of some cases has the hash of the whole suite.
   const spec = { ...chosen, cases: allCases };
   if (!spec.cases.some((one) => isGradedByCode(spec, one))) return undefined;
-  const runs = [...spec.checks, ...spec.cases.flatMap(({ checks = [] }) => checks)].filter(isCode).map(({ run }) => run);
+  const runs = [...spec.checks, ...spec.cases.flatMap(({ checks = [] }) => checks)]
+    .filter(isCode)
+    .map(({ run }) => run);
   const modules = [...new Set(runs.flatMap((run) => ("module" in run ? run.module : [])))];
-  const named = runs.flatMap((run) => ("command" in run ? run.command.map((one) => resolve(run.cwd ?? folder, one)) : []));
+  const named = runs.flatMap((run) =>
+    "command" in run ? run.command.map((one) => resolve(run.cwd ?? folder, one)) : [],
+  );
   const hashes: string[] = [];
 
   let rest: string | undefined;

@@ -18,7 +18,19 @@ type Attempts = readonly (readonly Outcome[])[];
 
 /** A stored run, or what a routine has pooled of several. */
 export interface Bar extends Pick<Baseline, "cases"> {
-  head: Pick<RunHead, "id" | "scoredFrom" | "startedAt" | "configHash" | "git" | "models" | "environment" | "profile" | "gradingVersion" | "checkCodeHash">;
+  head: Pick<
+    RunHead,
+    | "id"
+    | "scoredFrom"
+    | "startedAt"
+    | "configHash"
+    | "git"
+    | "models"
+    | "environment"
+    | "profile"
+    | "gradingVersion"
+    | "checkCodeHash"
+  >;
 }
 
 /** With more of the baseline removed or changed, what is left says too little about the suite. */
@@ -87,12 +99,24 @@ export class Gate {
       })),
       ...this.#removed.map((one) => ({ name: one.name, status: "removed" as const, before: tally(one) })),
     ];
-    const { id, scoredFrom, startedAt, configHash, git, models, environment, profile, gradingVersion, checkCodeHash } = this.#baseline.head;
+    const { id, scoredFrom, startedAt, configHash, git, models, environment, profile, gradingVersion, checkCodeHash } =
+      this.#baseline.head;
     return {
       ...decision,
       ...allowingForLost(decision, cases, this.#settings),
       ...withoutAnyPass(decision, cases),
-      run: { id, scoredFrom, startedAt, configHash, gradingVersion, checkCodeHash, commit: git?.commit, models, environment, profile },
+      run: {
+        id,
+        scoredFrom,
+        startedAt,
+        configHash,
+        gradingVersion,
+        checkCodeHash,
+        commit: git?.commit,
+        models,
+        environment,
+        profile,
+      },
       seed: this.#settings.seed,
       share: this.#settings.share,
       repeats: this.#settings.repeats,

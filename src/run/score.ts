@@ -47,12 +47,16 @@ export async function score(reference: string, options: ScoreOptions = {}): Prom
     const settings = { ...loaded.spec.settings, concurrency: concurrency ?? loaded.spec.settings.concurrency };
     const reportPath = report && outputPaths("--report", resolve(cwd, report), [name], ".json")(name);
     options.onLoaded?.([name]);
-    const scored = await scoreAgain(source, { ...loaded, spec: { ...loaded.spec, settings } }, {
-      root,
-      options,
-      workspace,
-      budget: new Budget(budget),
-    });
+    const scored = await scoreAgain(
+      source,
+      { ...loaded, spec: { ...loaded.spec, settings } },
+      {
+        root,
+        options,
+        workspace,
+        budget: new Budget(budget),
+      },
+    );
     options.onEnd?.(scored);
     const problems = problemsOf(scored.head);
     return {

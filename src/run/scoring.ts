@@ -6,7 +6,7 @@ import { hasReasoningMark } from "../checks/reasoning.js";
 import type { AttemptOrder } from "../host/protocol.js";
 import type { AttemptRequest } from "../stats/types.js";
 import type { CaseSpec } from "../suite/manifest.js";
-import { type Attempt, type CaseResult, type CheckIdentity, type RunHead, type StoredRun } from "./artifact.js";
+import type { Attempt, CaseResult, CheckIdentity, RunHead, StoredRun } from "./artifact.js";
 import type { LoadedSuite } from "./load.js";
 import type { Executed, Executor } from "./loop.js";
 import { gradedWithVariants } from "./metamorphic.js";

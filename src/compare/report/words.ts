@@ -121,7 +121,8 @@ export function why({ status, stoppedBy, verdict, why, design, stubbed, byBroken
   if (status === "running")
     return "There is no verdict before it ends. The figures are those of the whole rounds so far.";
   if (verdict === "better") return "The variant passes more often than the base, by more than chance explains.";
-  if (byBrokenCase) return "The variant breaks a case: it always passed and now never does, which chance does not explain.";
+  if (byBrokenCase)
+    return "The variant breaks a case: it always passed and now never does, which chance does not explain.";
   if (verdict === "worse") return "The variant passes less often than the base, by more than chance explains.";
   switch (why) {
     case null:
@@ -152,13 +153,16 @@ export function why({ status, stoppedBy, verdict, why, design, stubbed, byBroken
 }
 
 function brokenText({ flipped }: Comparison): string {
-  const names = flipped.filter(({ base, variant }) => isSuspect({ before: base, now: variant })).map(({ name }) => name);
+  const names = flipped
+    .filter(({ base, variant }) => isSuspect({ before: base, now: variant }))
+    .map(({ name }) => name);
   return names.length > 0 ? listSome(names, MOST_NAMED) : "";
 }
 
 function settling({ settledBy, why, stubbed, cases, spentUsd, design }: Comparison): string | null {
   const lacked = why === "missing-files" || why === "base-passes-nothing" ? causesOf(cases, "missing-files") : [];
-  if (lacked.length > 0) return `copy or build ${listSome(lacked, MOST_NAMED)} for each arm, under \`compare\` in the config`;
+  if (lacked.length > 0)
+    return `copy or build ${listSome(lacked, MOST_NAMED)} for each arm, under \`compare\` in the config`;
   if (why === "case-in-doubt") return "compare again with more attempts, or without --repeats";
   const hindering = why === "uneven-stubs" ? causesOf(cases, why) : why === "base-passes-nothing" ? stubbed.base : [];
   if (hindering.length > 0)

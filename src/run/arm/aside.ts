@@ -1,5 +1,15 @@
 /** Puts revisions aside, in the command's scratch folder, which goes when the command ends or is killed. */
-import { cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
 import { usageError } from "../../base/errors.js";
@@ -106,7 +116,11 @@ export class Aside {
     if (repository && spec.kind !== "working" && !isWorker) {
       const entries = await ignoredEntries(repository);
       const isDraft = (path: string): boolean => "path" in spec && isWithin(spec.path, path);
-      requireList(entries.filter((path) => !isDraft(path) && needsEntry(path, repository)), config, root);
+      requireList(
+        entries.filter((path) => !isDraft(path) && needsEntry(path, repository)),
+        config,
+        root,
+      );
     }
     const tree = await this.#unpack(spec, suite, place);
     const sources = new Set(repository ? await this.#sources() : []);
@@ -118,7 +132,11 @@ export class Aside {
     }
     // A tarball is a release, and keeps its build. A folder is a working tree like the user's.
     if (spec.kind === "folder") {
-      requireList([...tree.ignored].filter((file) => needsEntry(tree.twin(file), tree.top)), config, root);
+      requireList(
+        [...tree.ignored].filter((file) => needsEntry(tree.twin(file), tree.top)),
+        config,
+        root,
+      );
       for (const file of tree.ignored) {
         rmSync(tree.twin(file));
         tree.files.delete(file);
@@ -128,7 +146,10 @@ export class Aside {
     provideListed(tree, config, sources);
     const { build } = config.compare ?? {};
     const folder = relative(root, dirname(config.file ?? root));
-    const commands = [build && (folder ? `cd '${folder.replaceAll("'", "'\\''")}' && ${build}` : build), prepare].filter(Boolean);
+    const commands = [
+      build && (folder ? `cd '${folder.replaceAll("'", "'\\''")}' && ${build}` : build),
+      prepare,
+    ].filter(Boolean);
     tree.build = commands.length > 1 ? commands.map((command) => `(${command}\n)`).join(" && ") : commands[0];
     return tree;
   }

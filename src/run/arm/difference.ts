@@ -90,7 +90,10 @@ async function bearings(
   const bundle = sources && (await compile({ ...sources, modules: [] }, folder, workspace.switchboard.scratch));
   const cwd = (agent.kind === "command" && agent.cwd) || tree.twin(folder);
   const named = agent.kind === "command" ? agent.command.map((argument) => resolve(cwd, argument)).filter(isFile) : [];
-  const files = [...(bundle?.inputs.keys() ?? []), ...withPythonImports(named, [...tree.files.keys()].map(tree.twin, tree))];
+  const files = [
+    ...(bundle?.inputs.keys() ?? []),
+    ...withPythonImports(named, [...tree.files.keys()].map(tree.twin, tree)),
+  ];
   const code = new Set(files.map(tree.original, tree));
   const text = files
     .map((file) => sources?.texts[file] ?? (languageOf(file) ? readFileSync(file, "utf8") : ""))

@@ -131,7 +131,8 @@ export async function ignoredAmong(
       maxBuffer: Infinity,
     });
     // It exits with 1 when it ignores none.
-    if (status !== 0 && status !== 1) throw usageError("git.failed", `Git cannot say what it ignores: ${error ?? stderr}`);
+    if (status !== 0 && status !== 1)
+      throw usageError("git.failed", `Git cannot say what it ignores: ${error ?? stderr}`);
     return stdout.split("\0").flatMap((name) => (name ? join(top, name) : []));
   };
   const ofRepository = repository === undefined ? [] : check(home, {});

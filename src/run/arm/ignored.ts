@@ -38,15 +38,19 @@ export function requireList(paths: string[], config: ConfigSpec, root: string): 
   const lines = /\.[cm]?[jt]s$/.test(config.file ?? "")
     ? ["compare: {", "  copy: [", ...names.map((name) => `    ${name},`), "  ],", "},"]
     : ["compare:", "  copy:", ...names.map((name) => `    - ${name}`)];
-  throw usageError("compare.ignored-files", "Git ignores some files, and the config does not say which the agent needs.", {
-    file: config.file,
-    hint: [
-      `Add these lines to ${config.file ? basename(config.file) : "a new stillpass.config.yaml"}, and keep only the data that both arms should get.`,
-      "Move keys to `link`. For what is made from your sources, give a `build` command. `compare: {}` gives the arms none.",
-      "",
-      ...lines,
-    ].join("\n"),
-  });
+  throw usageError(
+    "compare.ignored-files",
+    "Git ignores some files, and the config does not say which the agent needs.",
+    {
+      file: config.file,
+      hint: [
+        `Add these lines to ${config.file ? basename(config.file) : "a new stillpass.config.yaml"}, and keep only the data that both arms should get.`,
+        "Move keys to `link`. For what is made from your sources, give a `build` command. `compare: {}` gives the arms none.",
+        "",
+        ...lines,
+      ].join("\n"),
+    },
+  );
 }
 
 /** What the tree has itself stays. `sources` are the user's files that git does not ignore, which each arm has its own of. */

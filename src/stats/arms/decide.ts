@@ -46,7 +46,8 @@ function look(pairing: Pairing<ArmOutcome>, design: Design): Look {
   if (pairs.every(({ before }) => before.passed === 0)) return undecided("base-passes-nothing");
   const verdict = verdictOf(change, design);
   if (design.ruleVersion === 2 && (verdict === "same" || verdict === "undecided")) {
-    if (hasBrokenCase(pairs, design.confidence)) return { verdict: "worse", why: null, change, pairs, byBrokenCase: true };
+    if (hasBrokenCase(pairs, design.confidence))
+      return { verdict: "worse", why: null, change, pairs, byBrokenCase: true };
     if (verdict === "same" && pairs.some(isSuspect)) return undecided("case-in-doubt");
   }
   if (verdict !== "undecided") return { verdict, why: null, change, pairs };

@@ -28,7 +28,10 @@ export interface Design {
   ruleVersion?: 2;
 }
 
-export const DEFAULT_DESIGN = { repeats: null, marginPoints: 5, confidence: 0.95, ruleVersion: 2 } satisfies Omit<Design, "seed">;
+export const DEFAULT_DESIGN = { repeats: null, marginPoints: 5, confidence: 0.95, ruleVersion: 2 } satisfies Omit<
+  Design,
+  "seed"
+>;
 
 /** The most attempts an arm and case that the sequential rule asks for. */
 export const MOST_ROUNDS = 10;
