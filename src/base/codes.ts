@@ -95,7 +95,6 @@ export const CODES = {
     "run.in-use": "Another process is still making the run",
     "run.not-resumable": "The run is complete, or is of a kind that does not resume",
     "run.resume-mismatch": "The options or the agent are not those that the run began with",
-    "run.code-changed": "The code has changed since the resumed run began",
     "run.report-kept": "This run cannot take the place of the baseline at `--report`, which stays",
     "score.unmatched": "Cases kept their stored results, since today's suite lacks them",
     "score.incomplete": "Cases could not be scored again in full, since an artifact does not hold their world",
@@ -131,6 +130,7 @@ export const CODES = {
     "baseline.scored-again": "Checks have changed, so the baseline was scored again",
     "baseline.other-run": "The run was gated against another baseline than the one given",
     "diff.same-run": "A run is compared with itself",
+    "diff.other-grading": "The two runs were graded by different checks, so a change may not be the agent's",
     "diff.other-gate": "A gate chose the run's attempts against another baseline, so the error rate is unknown",
   },
   "Judges and labels": {

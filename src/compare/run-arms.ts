@@ -149,8 +149,7 @@ async function openArm(
     comparison: { id: head.id, arm },
     derived: { own, arm: named[arm], tree, prepare: request.prepare },
     group: head.arms.base.runId,
-    // Its paths differ with each checkout, and the comparison's own fingerprint has been checked.
-    earlier: earlier && { ...earlier, configHash: suite.configHash },
+    earlier,
     baseline: undefined,
     share: 1,
   });

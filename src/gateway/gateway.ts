@@ -26,6 +26,7 @@ import { Meter, type MeterListener } from "./meter.js";
 import { PriceList } from "./prices.js";
 import { type AttemptLabel, cassetteMiss, Session, type Trouble } from "./session.js";
 import type { ShadowOptions } from "./shadow/step.js";
+import { withinBudget } from "./steps/budget.js";
 import { capture } from "./steps/capture.js";
 import { cassette } from "./steps/cassette.js";
 import { countOthers } from "./steps/count-others.js";
@@ -74,8 +75,9 @@ export class Gateway {
       unreadCalls(options),
       textActions({ named: options.namedTools ?? [], offered: this.offeredTools }, options.shadow),
       ...(options.shadow ? [loadedOnUse(options.shadow, this)] : []),
-      limits(options.budget, options.maxModelCalls),
+      limits(options.maxModelCalls),
       swap(options.models),
+      withinBudget(options.budget, meter.prices),
       streamUsage(),
       capture(meter, failures),
       countOthers(meter, failures),

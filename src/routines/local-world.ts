@@ -5,7 +5,8 @@ import { projectError } from "../base/errors.js";
 import { joinFleet } from "../fleet/join.js";
 import { editsIn } from "../fleet/version.js";
 import { lackOfWorkers } from "../fleet/workers.js";
-import { readHeader } from "../run/journal.js";
+import { agentChange } from "../run/agent-version.js";
+import { type JournalHeader, readHeader } from "../run/journal.js";
 import type { LoadedSuite } from "../run/load.js";
 import { holderOf } from "../run/lock.js";
 import type { RunListener, RunSelection } from "../run/options.js";
@@ -124,7 +125,7 @@ async function watched(
     cases,
     settings,
     async run(id, gate, { budget, signal }) {
-      const earlier = await earlierOf(runFolder(root, id));
+      const earlier = await earlierOf(runFolder(root, id), suite, workspace);
       const order = {
         id,
         gate,
@@ -153,10 +154,13 @@ async function watched(
   };
 }
 
-/** The header of a run that was begun. A kill may have come before it was written, or on another machine's disk. */
-async function earlierOf(folder: string): Promise<Awaited<ReturnType<typeof readHeader>> | undefined> {
+/** The header of a run that this agent began. A kill may have come before it was written, or on another machine's disk. */
+async function earlierOf(folder: string, suite: LoadedSuite, workspace: Workspace): Promise<JournalHeader | undefined> {
   // In a container, a restarted server has the process id of the one that was killed.
   const holder = holderOf(folder);
   if (holder?.isHere && holder.pid === process.pid) rmSync(join(folder, "lock"));
-  return readHeader(folder).catch(() => void rmSync(folder, { recursive: true, force: true }));
+  const header = await readHeader(folder).catch(() => undefined);
+  if (header && (await agentChange(folder, header, suite, workspace)) === undefined) return header;
+  rmSync(folder, { recursive: true, force: true });
+  return undefined;
 }

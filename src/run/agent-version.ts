@@ -8,6 +8,7 @@ import { findConfig } from "../suite/project.js";
 import { isYaml } from "../suite/source.js";
 import type { LoadedSuite } from "./load.js";
 import { type FileHashes, fileHash, hasHash, projectFiles } from "./project-files.js";
+import { JOURNAL_FILE } from "./store.js";
 import type { Workspace } from "./workspace.js";
 
 const FILE = "agent.json";
@@ -47,10 +48,10 @@ export async function withInlineCode(version: AgentVersion, suite: LoadedSuite):
   return hash && (await hasHash(file, hash)) ? { ...version, inlineCode: await inlineCodeIn(file, suite) } : version;
 }
 
-/** What has changed since the run in `runFolder` began, such as "prompt.txt". `lastWrite` is the time of its journal. */
+/** What has changed since the run in `runFolder` began, such as "prompt.txt". */
 export async function agentChange(
   runFolder: string,
-  { configHash, lastWrite }: { configHash: string; lastWrite: number },
+  { configHash }: { configHash: string },
   suite: LoadedSuite,
   workspace: Workspace,
 ): Promise<string | undefined> {
@@ -66,6 +67,7 @@ export async function agentChange(
   const reach = await reachOf(suite, [suite.spec.casesFile ?? []].flat(), workspace);
   const [inline, config] = [inlineFileOf(suite), findConfig(suite.folder)];
   const { files } = await agentVersionOf(suite);
+  const lastWrite = statSync(join(runFolder, JOURNAL_FILE)).mtimeMs;
   for (const [name, hash] of Object.entries(before.files)) {
     const path = resolve(suite.folder, name);
     if (files[name] === hash || (await hasHash(path, hash))) continue;

@@ -40,6 +40,7 @@ export function headOf(
     stillpassVersion: ownVersion(),
     configHash: suite.configHash,
     gradingVersion: header.gradingVersion,
+    checkCodeHash: header.checkCodeHash,
     environment: settings.environment,
     profile: selection.profile,
     filter: selection.cases || selection.tags ? { cases: selection.cases, tags: selection.tags } : undefined,

@@ -27,6 +27,8 @@ export interface JournalHeader {
   suite: string;
   startedAt: string;
   configHash: string;
+  gradingVersion?: number;
+  checkCodeHash?: string;
   /** How many attempts it will make. Unknown for a gate, and when it scores a run again. */
   planned?: number;
   /** What the command asked for, with absolute paths. On disk, those in the project start with `./`, so that it may move. */

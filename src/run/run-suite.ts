@@ -4,10 +4,12 @@ import { join } from "node:path";
 import { type Clock, SYSTEM_CLOCK } from "../base/clock.js";
 import { EXIT, type Fault, StillpassError } from "../base/errors.js";
 import type { Budget } from "../gateway/budget.js";
-import type { RunHead, StoredRun } from "./artifact.js";
+import { type AgentVersion, agentChange, agentVersionOf, saveAgentVersion, withInlineCode } from "./agent-version.js";
+import { GRADING_VERSION, type RunHead, type StoredRun } from "./artifact.js";
 import { writeArtifact } from "./artifact-write.js";
 import { type Baseline, comparableWith } from "./baseline.js";
 import { caseParts } from "./case-parts.js";
+import { checkCodeHashOf } from "./check-code.js";
 import { variablesInUse } from "./environment.js";
 import type { Derivation } from "./fleet.js";
 import type { Gate } from "./gate.js";
@@ -57,6 +59,7 @@ export interface OpenRun {
   journal: Journal;
   results: Results;
   provenance: ReturnType<typeof provenanceOf>;
+  agentVersion: Promise<AgentVersion> | undefined;
 }
 
 export async function runSuite(run: SuiteRun): Promise<StoredRun> {
@@ -89,7 +92,8 @@ export async function runSuite(run: SuiteRun): Promise<StoredRun> {
 /** Begins its journal, or takes the earlier one up. The caller closes it. */
 export async function openRun(run: SuiteRun): Promise<OpenRun> {
   const { spec, masker, folder } = run.suite;
-  const header = run.earlier ? checkedAgainst(run.earlier, run) : newHeader(run);
+  const checkCodeHash = await checkCodeHashOf(run.suite, run.workspace);
+  const header = run.earlier ? await checkedAgainst(run.earlier, run, checkCodeHash) : newHeader(run, checkCodeHash);
   const own = makeRunFolder(run.root, header.id);
   let journal: Journal | undefined;
   try {
@@ -97,7 +101,10 @@ export async function openRun(run: SuiteRun): Promise<OpenRun> {
     const results = new Results(spec.cases, journal, masker);
     if (run.earlier) await results.resume(({ repeat }) => isOpenEnded(run) || repeat <= spec.settings.repeats);
     else journal.begin(header);
-    return { run, header, journal, results, provenance: provenanceOf(folder) };
+    const isResumable = !run.earlier && !run.scoring && !run.derived;
+    const agentVersion = isResumable ? agentVersionOf(run.suite) : undefined;
+    agentVersion?.then((version) => saveAgentVersion(own, version));
+    return { run, header, journal, results, provenance: provenanceOf(folder), agentVersion };
   } catch (thrown) {
     journal?.close();
     // Without its header, it would stand in for the last run, and could not be resumed.
@@ -108,13 +115,16 @@ export async function openRun(run: SuiteRun): Promise<OpenRun> {
 
 /** Writes the artifact. `more` is laid over its head. */
 export async function finishRun(
-  { run, header, journal, results, provenance }: OpenRun,
+  { run, header, journal, results, provenance, agentVersion }: OpenRun,
   repeats: number,
   stoppedBy: Fault | undefined,
   more: Partial<RunHead>,
 ): Promise<StoredRun> {
   const { suite, scoring } = run;
   journal.flush();
+  const version = await agentVersion;
+  if (version && (stoppedBy || results.counts.unscored > 0))
+    saveAgentVersion(runFolder(run.root, header.id), await withInlineCode(version, suite));
   const own = { ...headOf(run, { header, journal, results }, repeats, stoppedBy), ...(await provenance) };
   const head = { ...(scoring ? scoredHead(own, scoring.source, results.charges > 0) : own), ...more };
   const path = join(runFolder(run.root, header.id), ARTIFACT_FILE);
@@ -128,7 +138,7 @@ function isOpenEnded({ baseline, gate, comparison }: SuiteRun): boolean {
   return (baseline ?? gate ?? comparison) !== undefined;
 }
 
-function newHeader(run: SuiteRun): JournalHeader {
+function newHeader(run: SuiteRun, checkCodeHash: string | undefined): JournalHeader {
   const { suite, group, selection, baseline, scoring, comparison, clock = SYSTEM_CLOCK } = run;
   const now = new Date(clock.now());
   const id = run.id ?? newRunId(now);
@@ -140,6 +150,8 @@ function newHeader(run: SuiteRun): JournalHeader {
     suite: suite.spec.name,
     startedAt: now.toISOString(),
     configHash: suite.configHash,
+    gradingVersion: GRADING_VERSION,
+    checkCodeHash,
     planned: isOpenEnded(run) || scoring ? undefined : suite.spec.cases.length * suite.spec.settings.repeats,
     options: selection,
     baselineId: baseline?.head.id,
@@ -149,23 +161,29 @@ function newHeader(run: SuiteRun): JournalHeader {
   };
 }
 
-function checkedAgainst(header: JournalHeader, { suite, baseline, workspace }: SuiteRun): JournalHeader {
+async function checkedAgainst(
+  header: JournalHeader,
+  { suite, baseline, workspace, root, comparison }: SuiteRun,
+  checkCodeHash: string | undefined,
+): Promise<JournalHeader> {
   if (header.baselineId !== baseline?.head.id) {
     const message = `The run ${header.id} began ${header.baselineId ? `against the baseline ${header.baselineId}` : "without a baseline"}.`;
     const hint =
       baseline && !header.baselineId ? "Finish it as it began, then compare with stillpass diff." : "Start a new run.";
     throw new StillpassError(EXIT.conflict, { code: "run.resume-mismatch", message, hint });
   }
-  if (header.configHash !== suite.configHash) {
-    const message = "The suite's code has changed since this run began. Finished attempts of unchanged cases are kept.";
-    workspace.warn({
-      code: "run.code-changed",
-      file: suite.spec.file,
-      message,
-      hint: "If the agent changed, start a new run.",
+  // A comparison has checked its own fingerprint.
+  let change = comparison ? undefined : await agentChange(runFolder(root, header.id), header, suite, workspace);
+  if (baseline && header.checkCodeHash && header.checkCodeHash !== checkCodeHash) change ??= "the checks' code";
+  if (change !== undefined) {
+    throw new StillpassError(EXIT.conflict, {
+      code: "run.resume-mismatch",
+      message: `The run ${header.id} cannot go on: ${change} has changed since its first attempts.`,
+      hint: "Undo the change, or start a new run.",
     });
   }
-  return header;
+  // Attempts graded by two versions of the checks match neither, so a gate scores such a baseline again.
+  return header.checkCodeHash === checkCodeHash ? header : { ...header, checkCodeHash: undefined };
 }
 
 async function gateOf(

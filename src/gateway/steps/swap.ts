@@ -6,7 +6,7 @@ const VENDOR = /^(openai|anthropic|google|gemini)\//;
 /** Sends the agent's calls to another model. `*` stands for any that it asks for. */
 export function swap(models: Record<string, string>): GatewayStep {
   const replacements = new Map(Object.entries(models));
-  return (call, next) => {
+  return async (call, next) => {
     const { conversation, json, session } = call;
     if (!conversation || !json || session.phase !== "agent") return next(call);
     const named = replacements.get(conversation.request.model) ?? replacements.get("*");

@@ -34,5 +34,5 @@ export async function commandCheck(
   const ended = await runCommand(spec, attempt, link, { stdin }).catch((error: Error) => {
     throw new Undecided(error.message);
   });
-  return commandOutcome(ended);
+  return commandOutcome({ ...ended, stdout: String(ended.stdout) });
 }

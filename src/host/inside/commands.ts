@@ -13,7 +13,7 @@ import { type Running, Troubled } from "./running.js";
 export interface CommandResult {
   /** "code 1" or a signal's name. `undefined` when it succeeded. */
   failure: string | undefined;
-  stdout: string;
+  stdout: Buffer;
   stderr: string;
 }
 
@@ -41,7 +41,6 @@ export function launch(spec: CommandSpec, link: Link, variables: Variables, dir?
   }
   let stderr = "";
   child.stdin.on("error", () => {});
-  child.stdout.setEncoding("utf8");
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
     stderr = (stderr + text).slice(-STDERR_KEPT);
     link.channel.queue({ type: "print", text });
@@ -79,15 +78,17 @@ export async function runCommand(
   const { signal } = attempt;
   attempt.cleanups.push(kill);
   signal.addEventListener("abort", kill);
-  let stdout = "";
-  child.stdout.on("data", (text: string) => {
-    stdout += text;
-    if (stdout.length > LARGEST_OUTPUT) child.stdout.destroy();
+  const chunks: Buffer[] = [];
+  let size = 0;
+  child.stdout.on("data", (chunk: Buffer) => {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > LARGEST_OUTPUT) child.stdout.destroy();
   });
   child.stdin.end(given.stdin);
   const { failure, stderr } = await ended.finally(() => signal.removeEventListener("abort", kill));
-  if (stdout.length > LARGEST_OUTPUT) return { failure: "more than 64 MiB of output", stdout: "", stderr: "" };
-  return { failure, stdout, stderr };
+  if (size > LARGEST_OUTPUT) return { failure: "more than 64 MiB of output", stdout: Buffer.of(), stderr: "" };
+  return { failure, stdout: Buffer.concat(chunks), stderr };
 }
 
 /** The gateway's address names the attempt, so a program's calls are placed rightly in a shared host too. */
@@ -104,9 +105,12 @@ export function originOf({ order, phase }: Running): string {
 }
 
 /** What it printed, without the final line break. Throws if it failed. */
-export function outputOf({ failure, stdout, stderr }: CommandResult): string {
+export function outputOf(
+  { failure, stdout, stderr }: CommandResult,
+  decode: (bytes: Buffer) => string = String,
+): string {
   if (failure !== undefined) throw new Error(describeExit(failure, stderr));
-  return stdout.replace(/\r?\n$/, "");
+  return decode(stdout).replace(/\r?\n$/, "");
 }
 
 /** The last line of stderr comes first, since that is where most languages put an exception. */

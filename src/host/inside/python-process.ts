@@ -110,7 +110,7 @@ export class PythonProcess {
       if (error) reply.reject(new PythonError(error as unknown as Raised));
       else reply.resolve(value);
     };
-    child.stdout.on("data", lineSplitter(read));
+    child.stdout.setEncoding("utf8").on("data", lineSplitter(read));
     ended
       .then(({ failure = "code 0", stderr }) => Promise.reject(new Error(describeExit(failure, stderr))))
       .catch((thrown: unknown) => {

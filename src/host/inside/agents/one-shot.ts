@@ -20,7 +20,7 @@ export function oneShotAgent(spec: CommandSpec, link: Link): AgentDriver {
       const result = await runCommand(spec, attempt, link, { stdin: asText(input), env });
       if (result.failure !== undefined)
         throw new Troubled({ status: "failed", reason: describeExit(result.failure, result.stderr) });
-      return outputOf({ ...result, stdout: answerText(result.bytes) });
+      return outputOf(result, answerText);
     },
   };
 }

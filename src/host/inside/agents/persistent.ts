@@ -44,7 +44,7 @@ export class PersistentAgent implements AgentDriver {
     const launched = launch(this.#spec, this.#link, process.env);
     this.#starting = true;
     this.#setClock(attempt, Math.max(this.#timeoutMs, SHORTEST_START_UP_LIMIT_MS));
-    launched.child.stdout.on(
+    launched.child.stdout.setEncoding("utf8").on(
       "data",
       lineSplitter((line) => this.#read(line)),
     );
