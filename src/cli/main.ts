@@ -10,10 +10,13 @@ const output = new Output(args.includes("--json"));
 
 let name = args.find((argument) => !argument.startsWith("-")) ?? "";
 let outcome: CommandOutcome | undefined;
-const program = buildProgram(async (command, work) => {
-  name = command;
-  outcome = await work(output);
-});
+const program = buildProgram(
+  async (command, work) => {
+    name = command;
+    outcome = await work(output);
+  },
+  (warning) => output.warn(warning),
+);
 
 /** Commander writes "error: unknown command 'rn'\n(Did you mean run?)". */
 function asSentences(text: string): string {

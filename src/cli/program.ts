@@ -1,5 +1,6 @@
 /** The commands and their options. Each command's code loads only when it runs. */
 import { Command } from "commander";
+import type { Fault } from "../base/errors.js";
 import { ownVersion } from "../base/package.js";
 import { declareCanary } from "./declare/canary.js";
 import { declareCompare } from "./declare/compare.js";
@@ -20,7 +21,7 @@ const GROUPS = {
   "Servers and teams:": [declareOperation, declareFleet],
 };
 
-export function buildProgram(dispatch: Dispatch): Command {
+export function buildProgram(dispatch: Dispatch, warn: (warning: Fault) => void = () => {}): Command {
   const program = new Command("stillpass")
     .description("Tells you whether your LLM agent got worse, and why.")
     .version(ownVersion())
@@ -32,23 +33,27 @@ export function buildProgram(dispatch: Dispatch): Command {
   for (const [heading, declarations] of Object.entries(GROUPS)) {
     for (const declare of declarations) declare(program.commandsGroup(heading), dispatch);
   }
-  refuseMisreadOptions(program);
+  refuseMisreadOptions(program, warn);
   return program.commandsGroup("Help:").helpCommand(true);
 }
 
 /** Commander lets the last of a repeated option win, and takes the next option for a value that was left out. */
-function refuseMisreadOptions(command: Command): void {
+function refuseMisreadOptions(command: Command, warn: (warning: Fault) => void): void {
   for (const option of command.options.filter(({ required, optional }) => required || optional)) {
     const given = new Set<string | null>();
     command.on(`option:${option.name()}`, (value: string | null) => {
-      const isList = typeof command.getOptionValue(option.attributeName()) === "object";
-      if (!isList && given.add(value).size > 1)
-        command.error(`${option.long} was given twice, and takes one value. Run the command once for each`);
+      const type = typeof command.getOptionValue(option.attributeName());
+      if (type !== "object" && given.add(value).size > 1) {
+        const twice = `${option.long} was given twice`;
+        // A second number overrides a script's default, as in `npm run evals -- --budget 1`.
+        if (type === "number") warn({ code: "usage.unused-option", message: `${twice}. The last, ${value}, holds.` });
+        else command.error(`${twice}, and takes one value. Run the command once for each`);
+      }
       if (command.options.some(({ long }) => long === value?.split("=")[0]))
         command.error(`${option.long} needs a value, and ${value} is another option`);
     });
   }
-  for (const inner of command.commands) refuseMisreadOptions(inner);
+  for (const inner of command.commands) refuseMisreadOptions(inner, warn);
 }
 
 function argumentsOf(command: Command): string {

@@ -82,6 +82,8 @@ export async function runArms(
     const { refusal } = supervisor;
     const budgetUsd = statusOf(halt) === "budget" ? budgetToFinish(store(running)) : undefined;
     const stoppedBy = refusal?.faults[0] ?? (halt && withWayOn(halt, head.id, budgetUsd));
+    // The attempts leave the journals when the artifacts are written.
+    outcomes.cases();
     for (const arm of ARMS) await finishArm(runs[arm], pairing, arm, stoppedBy);
     const comparison = store({ status: statusOf(stoppedBy), stoppedBy, endedAt: new Date().toISOString() });
     if (refusal) throw refusal;

@@ -13,7 +13,11 @@ import type { Workspace } from "./workspace.js";
 
 const FILE = "agent.json";
 
-export interface AgentVersion {
+const EMPTY_FILE_HASH = "e69de29bb2d1d643";
+/** A run that lasts longer may be killed, and then resumed. */
+const SHORT_RUN_MS = 1000;
+
+interface AgentVersion {
   /** Covers the agent's settings and the profile's models. */
   definition: string;
   files: FileHashes;
@@ -21,7 +25,7 @@ export interface AgentVersion {
   inlineCode?: string;
 }
 
-export async function agentVersionOf(suite: LoadedSuite): Promise<AgentVersion> {
+async function agentVersionOf(suite: LoadedSuite): Promise<AgentVersion> {
   const { folder, bundle } = suite;
   const files = await projectFiles(folder);
   // The bundle may reach beyond the folder, and into a build.
@@ -33,7 +37,25 @@ export async function agentVersionOf(suite: LoadedSuite): Promise<AgentVersion> 
   return { definition: definitionOf(suite), files };
 }
 
-export function saveAgentVersion(runFolder: string, version: AgentVersion): void {
+/**
+ * Saves the agent's version, and returns the function to call when the run ends. Parsing an inline agent takes time, so
+ * only a run that may be resumed does it.
+ */
+export async function saveAgentVersion(
+  runFolder: string,
+  suite: LoadedSuite,
+): Promise<(mayResume: boolean) => Promise<void>> {
+  const version = await agentVersionOf(suite);
+  write(runFolder, version);
+  const complete = async (): Promise<void> => write(runFolder, await withInlineCode(version, suite));
+  const timer = setTimeout(() => complete().catch(() => {}), SHORT_RUN_MS).unref();
+  return async (mayResume) => {
+    clearTimeout(timer);
+    if (mayResume) await complete();
+  };
+}
+
+function write(runFolder: string, version: AgentVersion): void {
   try {
     writeFileSync(join(runFolder, FILE), JSON.stringify(version));
   } catch {
@@ -41,8 +63,7 @@ export function saveAgentVersion(runFolder: string, version: AgentVersion): void
   }
 }
 
-/** Parsing takes time, so only a run that is likely to be resumed does it. */
-export async function withInlineCode(version: AgentVersion, suite: LoadedSuite): Promise<AgentVersion> {
+async function withInlineCode(version: AgentVersion, suite: LoadedSuite): Promise<AgentVersion> {
   const file = inlineFileOf(suite);
   const hash = file && version.files[relative(suite.folder, file)];
   return hash && (await hasHash(file, hash)) ? { ...version, inlineCode: await inlineCodeIn(file, suite) } : version;
@@ -71,6 +92,8 @@ export async function agentChange(
   for (const [name, hash] of Object.entries(before.files)) {
     const path = resolve(suite.folder, name);
     if (files[name] === hash || (await hasHash(path, hash))) continue;
+    // An empty file that is gone was a lock or a flag, and no prompt.
+    if (hash === EMPTY_FILE_HASH && !existsSync(path)) continue;
     if (path === inline) {
       if (before.inlineCode !== (await inlineCodeIn(path, suite))) return name;
     } else if (path !== config && !defines(reach, path)) {

@@ -36,11 +36,12 @@ export async function checkCodeHashOf(
 
   let rest: string | undefined;
   if (holdsCode(runs) || spec.cases.some(({ expect }) => holdsCode(expect))) {
-    const [{ sidesOf }, { splitSource }] = await Promise.all([import("./arm/sides.js"), import("./watch/prints.js")]);
+    const { sidesOf } = await import("./arm/sides.js");
     const text = readFileSync(spec.file, "utf8");
-    rest = sidesOf(spec.file, text)?.rest ?? text;
-    // The agent's side is blanked out, and its length is no change.
-    hashes.push(hashOf((splitSource(spec.file, rest).around ?? rest).replace(/\s+/g, " ")));
+    const casesHoldCode = spec.cases.some(({ checks, expect }) => holdsCode([checks, expect]));
+    const sides = sidesOf(spec.file, text, undefined, casesHoldCode ? ["checks", "cases"] : ["checks"]);
+    rest = sides?.agent ?? text;
+    hashes.push(hashOf(sides?.print ?? text));
   }
   if (rest !== undefined || modules.length > 0) {
     const own = rest === undefined ? {} : { suite: spec.file, texts: { [spec.file]: rest } };

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { type Clock, SYSTEM_CLOCK } from "../base/clock.js";
 import { EXIT, type Fault, StillpassError } from "../base/errors.js";
 import type { Budget } from "../gateway/budget.js";
-import { type AgentVersion, agentChange, agentVersionOf, saveAgentVersion, withInlineCode } from "./agent-version.js";
+import { agentChange, saveAgentVersion } from "./agent-version.js";
 import { GRADING_VERSION, type RunHead, type StoredRun } from "./artifact.js";
 import { writeArtifact } from "./artifact-write.js";
 import { type Baseline, comparableWith } from "./baseline.js";
@@ -59,7 +59,7 @@ export interface OpenRun {
   journal: Journal;
   results: Results;
   provenance: ReturnType<typeof provenanceOf>;
-  agentVersion: Promise<AgentVersion> | undefined;
+  endAgentVersion: Awaited<ReturnType<typeof saveAgentVersion>> | undefined;
 }
 
 export async function runSuite(run: SuiteRun): Promise<StoredRun> {
@@ -102,9 +102,9 @@ export async function openRun(run: SuiteRun): Promise<OpenRun> {
     if (run.earlier) await results.resume(({ repeat }) => isOpenEnded(run) || repeat <= spec.settings.repeats);
     else journal.begin(header);
     const isResumable = !run.earlier && !run.scoring && !run.derived;
-    const agentVersion = isResumable ? agentVersionOf(run.suite) : undefined;
-    agentVersion?.then((version) => saveAgentVersion(own, version));
-    return { run, header, journal, results, provenance: provenanceOf(folder), agentVersion };
+    const provenance = provenanceOf(folder);
+    const endAgentVersion = isResumable ? await saveAgentVersion(own, run.suite) : undefined;
+    return { run, header, journal, results, provenance, endAgentVersion };
   } catch (thrown) {
     journal?.close();
     // Without its header, it would stand in for the last run, and could not be resumed.
@@ -115,16 +115,14 @@ export async function openRun(run: SuiteRun): Promise<OpenRun> {
 
 /** Writes the artifact. `more` is laid over its head. */
 export async function finishRun(
-  { run, header, journal, results, provenance, agentVersion }: OpenRun,
+  { run, header, journal, results, provenance, endAgentVersion }: OpenRun,
   repeats: number,
   stoppedBy: Fault | undefined,
   more: Partial<RunHead>,
 ): Promise<StoredRun> {
   const { suite, scoring } = run;
   journal.flush();
-  const version = await agentVersion;
-  if (version && (stoppedBy || results.counts.unscored > 0))
-    saveAgentVersion(runFolder(run.root, header.id), await withInlineCode(version, suite));
+  await endAgentVersion?.(stoppedBy !== undefined || results.counts.unscored > 0 || run.budget.limitUsd !== undefined);
   const own = { ...headOf(run, { header, journal, results }, repeats, stoppedBy), ...(await provenance) };
   const head = { ...(scoring ? scoredHead(own, scoring.source, results.charges > 0) : own), ...more };
   const path = join(runFolder(run.root, header.id), ARTIFACT_FILE);

@@ -1,6 +1,6 @@
 /** `score`, and the same for a baseline whose grading is out of date. */
-import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { existsSync, rmSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { EXIT, StillpassError } from "../base/errors.js";
 import { plural } from "../base/text.js";
 import { Budget } from "../gateway/budget.js";
@@ -96,9 +96,16 @@ export async function upToDate(
   const { stoppedBy, summary } = scored.head;
   if (stoppedBy)
     throw new StillpassError(stoppedBy.code === "run.interrupted" ? EXIT.interrupted : EXIT.noAnswer, stoppedBy);
+  const rescored = summary.unscored < summary.attempts ? asBaseline(scored) : undefined;
+  const grades = ({ cases }: Baseline): string =>
+    JSON.stringify(cases.map(({ gradingHash, passed, scored }) => [gradingHash, passed, scored]));
+  if (rescored && !summary.spentUsd && grades(rescored) === grades(baseline)) {
+    rmSync(dirname(scored.path), { recursive: true });
+    return baseline;
+  }
   const message = `The grading of ${plural(outdated.length, "case")} has changed, so the baseline was scored again, as the run ${scored.head.id}.`;
   around.workspace.warn({ code: "baseline.scored-again", message });
-  return summary.unscored < summary.attempts ? asBaseline(scored) : baseline;
+  return rescored ?? baseline;
 }
 
 /** Without `isStale`, every case is scored again. */

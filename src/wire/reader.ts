@@ -1,6 +1,6 @@
 import { StringDecoder } from "node:string_decoder";
 import { createParser } from "eventsource-parser";
-import { parseJson } from "../base/json.js";
+import { parseJson, stringifyJson } from "../base/json.js";
 import { arrayParser } from "./array-stream.js";
 import type { Assembler } from "./dialect.js";
 import { errorIn, gist, httpError } from "./errors.js";
@@ -56,7 +56,10 @@ export class Reader implements ReplyReader {
   reply(): ModelReply {
     const reply = this.#read();
     if (!this.#ok) return reply;
-    const usage = knownUsage(reply.usage, reply.text !== "" || reply.toolCalls.length > 0);
+    const usage = knownUsage(
+      reply.usage,
+      reply.text.length + stringifyJson(reply.toolCalls.map(({ args }) => args)).length,
+    );
     // LiteLLM's proxy says 0 in a stream, and for a model whose price it lacks.
     const proxyUsd = amount(Number(this.head.headers?.["x-litellm-response-cost"])) || undefined;
     return defined({ ...reply, usage, reportedUsd: reply.reportedUsd ?? proxyUsd });

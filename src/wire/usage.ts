@@ -29,9 +29,12 @@ export function withExtras(
   return usage && Object.keys(extras).length > 0 ? { ...usage, extras: { ...usage.extras, ...extras } } : usage;
 }
 
-/** Proxies fill in zeros for counts that they do not have. No call has no input, and no answer has no tokens. */
-export function knownUsage(usage: Usage | null, hasOutput: boolean): Usage | null {
-  return usage && usage.inputTokens > 0 && (usage.outputTokens > 0 || !hasOutput) ? usage : null;
+/** An answer of a few words changes no cost by much, whatever its count. */
+const MAX_UNCOUNTED_CHARS = 100;
+
+/** Proxies fill in zeros for counts that they do not have. Every call has input tokens, and so has a real answer. */
+export function knownUsage(usage: Usage | null, outputChars = 0): Usage | null {
+  return usage?.inputTokens && (usage.outputTokens > 0 || outputChars <= MAX_UNCOUNTED_CHARS) ? usage : null;
 }
 
 /** Input includes cached tokens by OpenAI's convention, but some pass Anthropic's count on, which does not. */
@@ -159,7 +162,7 @@ export function readOtherReply(body: Json): { model?: string; usage: Usage | nul
   const { model, modelVersion, usage, usageMetadata, service_tier } = object(body);
   return defined({
     model: nonEmpty(model ?? modelVersion),
-    usage: knownUsage(openAiUsage(usage, service_tier) ?? geminiUsage(usageMetadata), false),
+    usage: knownUsage(openAiUsage(usage, service_tier) ?? geminiUsage(usageMetadata)),
     reportedUsd: reportedUsd(usage),
   });
 }

@@ -147,7 +147,7 @@ test("a misspelt forbidden tool, which could never fail, gets a warning", async 
   const suite = `const tools = [{ type: "function", function: { name: "delete_order" } }];
     const body = JSON.stringify({ model: "m", messages: [], tools });
     export default { repeats: 1, agent: async () => (await fetch(process.env.OPENAI_BASE_URL + "/chat/completions", { method: "POST", body })).status,
-      cases: [{ input: 1, expect: { tools: { forbidden: ["deleteOrder", "delete_order", "drop_table"] } } }] };`;
+      cases: [{ input: 1, expect: { tools: { forbidden: ["delete_ordr", "deleteOrder", "drop_table"] } } }] };`;
   const { warnings } = await project({ "a.eval.ts": suite }, provider.env).run();
   expect(warnings).toMatchObject([{ code: "suite.unknown-tool", hint: 'Did you mean "delete_order"?' }]);
 });

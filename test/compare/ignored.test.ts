@@ -1,6 +1,4 @@
 /** Files that git ignores must not decide a comparison, also where the agent hides that it misses them. */
-import { existsSync, mkdirSync, symlinkSync, utimesSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { ASK } from "../support/project.js";
 import { cases, echo, repository, yamlSuite } from "./repository.js";
@@ -12,54 +10,57 @@ const reading = (word: string, ...paths: string[]) => `import { appendFileSync, 
   const read = (path) => { try { return readFileSync(path, "utf8"); } catch { return ""; } };
   export default (input) => ask(input === "q0" ? "good" : "${word} " + ${JSON.stringify(paths)}.map(read).join(""));`;
 
-const shop = async (ignored: string, files: Record<string, string>) =>
-  repository(
-    { ".gitignore": ignored, "a.eval.yaml": yamlSuite({ module: "./agent.js" }, { cases: cases(8) }), ...files },
-    (await echo()).env,
-  );
+async function shop(ignored: string, files: Record<string, string>) {
+  const provider = await echo();
+  const suite = yamlSuite({ module: "./agent.js" }, { cases: cases(8) });
+  return { provider, ...repository({ ".gitignore": ignored, "a.eval.yaml": suite, ...files }, provider.env) };
+}
 
-test("the base gets a copy of the data, a nested .env, and nothing that a tool left", async () => {
-  const paths = ["data/deep/g.txt", "o.db", "app/.env", "secrets.json", "data/.env", "run.log"];
-  const repo = await shop("data\n*.db\n.env\nsecrets.json\n*.log", {
-    ...Object.fromEntries(paths.map((path, at) => [path, "good.!"[at]])),
+test("ignored paths are refused before any call, as lines that work when they are pasted", async () => {
+  const paths = ["data/deep/g.txt", "o.db", "app/.env", "run.log"];
+  const repo = await shop("data\n*.db\n.env\n*.log", {
+    ...Object.fromEntries(paths.map((path, at) => [path, ["go", "o", "d", "!"][at]])),
     "app/notes.txt": "",
     "agent.js": `${reading("old", ...paths)} appendFileSync("data/marks", "x");`,
   });
-  mkdirSync(join(repo.dir, "volume.db"));
-  symlinkSync("loop", join(repo.dir, "volume.db/loop"));
   repo.write({ "agent.js": reading("new", ...paths) });
-  const { passed, base, result } = await repo.once(...DRAFT);
-  expect([passed, base.cases[1].attempts[0].output]).toEqual([[8, 8], "old good."]);
-  expect(result.notes).toEqual(["Git ignores data, o.db, secrets.json, so HEAD was given yours."]);
+  const { code, error } = await repo.compare(...DRAFT);
+  expect([code, error.code, repo.provider.requests.length]).toEqual([2, "compare.ignored-files", 0]);
+  const lines = error.faults[0].hint.split("\n\n")[1];
+  expect(lines).toBe('compare:\n  copy:\n    - "data"\n    - "o.db"');
+
+  repo.write({ "stillpass.config.yaml": lines });
+  const { base, variant } = await repo.once(...DRAFT);
+  expect([base, variant].map((arm) => arm.cases[1].attempts[0].output)).toEqual(["old good", "new good"]);
   expect(repo.git("status", "--porcelain", "--ignored", "-uall")).not.toContain("marks");
 });
 
-test("what may have been made from the change is not given, and the base's failures then prove nothing", async () => {
-  const repo = await shop("built\ndist\nresults.csv", { "agent.js": reading("it", "built/index"), "faq/a.md": "good" });
-  repo.write({ "faq/a.md": "good too", "built/index": "good too", "dist/agent.js": "", "results.csv": "" });
-  utimesSync(join(repo.dir, "faq/a.md"), 1, 1);
-
-  const { code, passed, result, stderr } = await repo.once(...DRAFT);
-  expect([code, passed, result.verdict, result.why]).toEqual([6, [1, 8], "undecided", "missing-files"]);
-  expect(stderr).toContain("make or copy built in");
-
-  // The build and the report, which the agent does not use, hold nothing against it.
-  const prepare = 'test -f "$STILLPASS_WORKING_TREE/built/index" && mkdir built && cp faq/a.md built/index';
-  const built = await repo.once(...DRAFT, "--prepare", prepare);
-  expect([built.code, built.base.cases[1].attempts[0].output, built.result.notes]).toEqual([0, "it good", undefined]);
+test("a generated prompt is built in each arm, so a change to its source shows", async () => {
+  const repo = await shop("built", {
+    "agent.js": reading("it", "built/prompt"),
+    "prompt.md": "good",
+    "stillpass.config.yaml": "compare: { build: mkdir built && cp prompt.md built/prompt }",
+  });
+  repo.write({ "prompt.md": "bad", "built/prompt": "good, and out of date" });
+  const { passed, result } = await repo.once(...DRAFT);
+  expect([passed, result.verdict]).toEqual([[8, 1], "worse"]);
 });
 
-test("only keys are linked, so none is copied and what the base writes stays out of the user's files", async () => {
-  const keys = ["id_rsa", "gcp-key.json", ".envrc", "token.json", "secrets/db", "staging.vars"];
-  const data = ["token_usage.csv", "tokenizer/vocab.txt", "monkey.txt"];
-  const repo = await shop([...keys, ...data, "secrets", "tokenizer"].join("\n"), {
-    ...Object.fromEntries([...keys, ...data].map((path) => [path, ""])),
-    "stillpass.config.yaml": "environments: { staging: { envFile: staging.vars } }",
-    "agent.js": `import { appendFileSync, lstatSync } from "node:fs";${ASK}
-      for (const path of ${JSON.stringify([...data, "secrets/new"])}) appendFileSync(path, "x");
+test("a file that is not listed reaches neither arm, so a cosmetic edit is not better", async () => {
+  const repo = await shop("dist", { "agent.js": reading("it", "dist/kb.js"), "stillpass.config.yaml": "compare: {}" });
+  repo.write({ "agent.js": reading("It", "dist/kb.js"), "dist/kb.js": "good" });
+  expect((await repo.once(...DRAFT)).passed).toEqual([1, 1]);
+});
+
+test("what the config lists to link is never copied", async () => {
+  const keys = ["gcp-key.json", "data/token.json", "staging.vars"];
+  const repo = await shop("*-key.json\ndata\n*.vars", {
+    ...Object.fromEntries(keys.map((path) => [path, ""])),
+    "stillpass.config.yaml": `environments: { staging: { envFile: staging.vars } }
+compare: { copy: [data], link: [gcp-key.json, data/token.json] }`,
+    "agent.js": `import { lstatSync } from "node:fs";${ASK}
       export default () => ask(${JSON.stringify(keys)}.filter((path) => lstatSync(path).isSymbolicLink()).join());`,
   });
   repo.write({ "agent.js": reading("new") });
   expect((await repo.once(...DRAFT)).answers[0]).toBe(keys.join());
-  expect([data.map(repo.read).join(""), existsSync(join(repo.dir, "secrets/new"))]).toEqual(["", false]);
 });

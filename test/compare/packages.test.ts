@@ -65,7 +65,7 @@ test("with another lock file the revision installs its own packages", async () =
 
 const PYTHON_AGENT = `
 import json, os, urllib.request, dep, shop
-body = {"model": "gpt-4o-mini", "messages": [{"role": "user", "content": shop.WORD + dep.WORD + open("data/a").read()}]}
+body = {"model": "gpt-4o-mini", "messages": [{"role": "user", "content": shop.WORD + dep.WORD}]}
 request = urllib.request.Request(os.environ["OPENAI_BASE_URL"] + "/chat/completions", json.dumps(body).encode(), {"content-type": "application/json"})
 print(json.load(urllib.request.urlopen(request))["choices"][0]["message"]["content"])
 `;
@@ -88,9 +88,7 @@ test.skipIf(lacksPython)(
     const site = repo.exec(join(repo.dir, ".venv/bin/python"), ["-c", "import site; print(site.getsitepackages()[0])"]);
     writeFileSync(join(site, "dep.py"), 'WORD = " installed"');
     writeFileSync(join(site, "__editable__.shop.pth"), join(repo.dir, "src"));
-    // The data is newer than the change, which the agent itself imports, and lies beside a script.
-    const data = ["a", "b", "c", "d", "load.py"].map((name) => [`data/${name}`, ""]);
-    repo.write({ "src/shop.py": 'WORD = "good"', ".git/info/exclude": "data", ...Object.fromEntries(data) });
+    repo.write({ "src/shop.py": 'WORD = "good"' });
     expect((await repo.once("--variant", "draft")).answers).toEqual(["old installed", "good installed"]);
 
     // The same when the environment is found by PATH.

@@ -141,9 +141,10 @@ test("a revision that lacks its build says so, and --prepare builds it without t
     (await echo()).env,
   );
   repo.write({ "agent.js": agentSaying("good"), "dist/agent.js": agentSaying("good") });
+  repo.write({ "stillpass.config.yaml": "compare: {}" });
   const { code, error } = await repo.compare(...DRAFT);
   expect([code, error.faults[0].file]).toEqual([3, join(repo.dir, "a.eval.yaml")]);
-  expect(error.message).toMatch(/In HEAD: .*--prepare/);
+  expect(error.message).toMatch(/An arm has no built code.*build/);
   const prepare = 'test -z "$OPENAI_API_KEY" && mkdir dist && cp agent.js dist';
   expect((await repo.once(...DRAFT, "--prepare", prepare)).answers).toEqual(["old q0", "good q0"]);
 

@@ -115,7 +115,10 @@ describe.skipIf(lacksPostgres)("one contract", { timeout: 240_000 }, () => {
       ]);
       const looped = provider.requests.filter(({ lastUser }) => lastUser === "loop").length;
       expect([loops.artifact.status, loops.artifact.summary.spentUsd, looped]).toEqual(["budget", 5, 5]);
-      expect(unpriced).toMatchObject({ code: 0, warnings: [{ code: "budget.unknown-price" }] });
+      expect(unpriced).toMatchObject({
+        code: 0,
+        warnings: [{ code: "suite.unchecked" }, { code: "budget.unknown-price" }],
+      });
       expect([unseen.artifact.stoppedBy.code, outside.read("marks")]).toEqual(["shadow.unobserved", "wrote"]);
 
       calls.hold = true;

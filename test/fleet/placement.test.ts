@@ -128,13 +128,15 @@ describe.skipIf(lacksPostgres)("on a fleet", { timeout: 180_000 }, () => {
     const files = {
       "agent.js": saying("bad"),
       "a.eval.yaml": yamlSuite(MODULE),
-      ".gitignore": "*.json\n!package.json",
+      ".gitignore": "*.json\n*.db\n!package.json",
+      "stillpass.config.yaml": config({ compare: {} }),
     };
     const where = await team(files, provider.env);
     await where.worker(["--candidates"]);
     where.write({
       "credentials.json": "never-sent",
-      "../draft/credentials.json": "never-sent",
+      "../draft/proj-4f2a91.json": "never-sent",
+      "../draft/customers.db": "never-sent",
       "../draft/package.json": where.read("package.json"),
       "../draft/a.eval.yaml": files["a.eval.yaml"],
       "../draft/agent.js": saying("good"),

@@ -42,7 +42,7 @@ function gatewayOn(budget: Budget) {
     };
     const messages = [{ role: "user", content: "ab ".repeat(inputTokens) }];
     const call = callOf({ model, stream, messages, ...(capped && { max_tokens: outputTokens }) }, more);
-    const answer = await budgeted(call, () => captured(call, provider));
+    const answer = await budgeted(call, (reserved) => captured(reserved, provider));
     await readBody(answer.body);
     return answer.status === 200;
   }

@@ -5,6 +5,8 @@ import { events } from "../wire/support.js";
 import { attempt } from "./in-process.js";
 
 const M = 1_000_000;
+/** Too few to change a cost. With none at all, it would be unknown. */
+const FEW = 1e-6;
 const chat = (model: string, usage: object, more = {}) => ["openai-chat", { model, choices: [], usage, ...more }];
 const responses = (output: object[], more = {}) => [
   "openai-responses",
@@ -12,11 +14,11 @@ const responses = (output: object[], more = {}) => [
 ];
 const claude = (usage: object, content: object[] = []) => [
   "anthropic",
-  { model: "claude-haiku-4-5", content, usage: { input_tokens: 0, output_tokens: 0, ...usage } },
+  { model: "claude-haiku-4-5", content, usage: { input_tokens: FEW, output_tokens: 0, ...usage } },
 ];
 const gemini = (modelVersion: string, usage: object, groundingMetadata = {}) => [
   "gemini",
-  { modelVersion, candidates: [{ groundingMetadata }], usageMetadata: { promptTokenCount: 0, ...usage } },
+  { modelVersion, candidates: [{ groundingMetadata }], usageMetadata: { promptTokenCount: FEW, ...usage } },
 ];
 const search = (type: string) => ({ type: "web_search_call", action: { type } });
 const grounded = { webSearchQueries: ["a", "", "b", "a"], groundingChunks: [{ web: {} }] };
@@ -132,11 +134,11 @@ test.each([
   ['tier "scale"', responses([], { service_tier: "scale" })],
   ['tier "fast"', claude({ speed: "fast" })],
   ['tier "on_demand_flex"', gemini("gemini-2.5-flash", { trafficType: "ON_DEMAND_FLEX" })],
-  ['of "m" is unknown', chat("whisper-1", { prompt_tokens: 1 })],
+  ['of "whisper-1" is unknown', chat("whisper-1", { prompt_tokens: 1 })],
 ])("what the catalogue has no rate for is unknown, and the budget says: %s", async (words, reply) => {
   const budget = new Budget(1);
   expect(await costOf(reply, { budget })).toBeNull();
-  expect(`${budget.closed.message} ${budget.closed.hint}`).toContain(words);
+  expect(`${budget.unpriced.message} ${budget.unpriced.hint}`).toContain(words);
 });
 
 test("a reply that chaos cuts short costs what the provider billed", async () => {

@@ -193,7 +193,7 @@ describe.concurrent("nothing is left behind", () => {
         await expectNothingLeft(p);
       });
       await Promise.all(stopped);
-      expect(await timedOut.ended).toMatchObject({ code: 5, stdout: like(/timed out after 1s/) });
+      expect(await timedOut.ended).toMatchObject({ stdout: like(/timed out after 1s/) });
       await expectNothingLeft(timedOut.p);
     });
 

@@ -52,7 +52,7 @@ test.skipIf(!hasFrameworks || !hasPython)(
     const jobs = await jobsIn(app);
     const refunds = jobs.filter(({ input }) => input !== "Hi");
     expect(jobs.filter(({ input }) => input === "Hi")).toMatchObject([
-      { agent: "shop", output: "Hello", inputTokens: 0 },
+      { agent: "shop", output: "Hello", inputTokens: null },
     ]);
     expect(refunds.filter(({ source }) => source === "record")).toHaveLength(17);
     const exported = refunds.filter(({ source, subject }) => source === "otlp" && subject === "ann");

@@ -50,7 +50,7 @@ test("a redacted value survives no escaping or nesting, and the text around it r
   fc.assert(
     fc.property(value, filler, filler, layers, (secret, before, after, names) => {
       const text = encoded(`${before}${secret}${after}`, names);
-      const { input } = redaction({ secret, [text]: [{ text }] }, ["/secret"]);
+      const { input } = redaction({ name: secret, [text]: [{ text }] }, ["/name"]);
       const [[, mark], [key, [{ text: left }]]] = Object.entries(input) as [string, { text: string }[]][];
       expect([mark, key]).toEqual(["[redacted-1]", left]);
       expect(names.reduceRight((outer, name) => ENCODINGS[name][1](outer), left)).toBe(`${before}[redacted-1]${after}`);

@@ -16,7 +16,7 @@ async function agent() {
   }
   return history.at(-1).content;
 }
-export default { repeats: 1, timeout: 300, agent, cases: [{ input: "go", expect: { equals: "Answer 600" } }] };`;
+export default { repeats: 1, maxModelCalls: 300, agent, cases: [{ input: "go", expect: { equals: "Answer 600" } }] };`;
 
 test("300 turns with a clock in the system prompt make a small cassette, which replays", async () => {
   const provider = await model(({ messages }) => ({ text: `Answer ${messages.length}` }), { keepRequests: false });

@@ -4,7 +4,7 @@ import { expect } from "vitest";
 import { durationOf } from "../../src/run/artifact.js";
 import { LOG, linesOf, until } from "../host/support.js";
 import { overlapping } from "../support/overlapping.js";
-import { project } from "../support/project.js";
+import { ASK, model, project } from "../support/project.js";
 
 /** Runs ten cases, and waits in the fourth for as long as the file `hold` exists. */
 async function heldAfterThree() {
@@ -66,7 +66,7 @@ overlapping(
   },
 );
 
-overlapping("resuming runs unscored attempts again, and tells of a command's changed script", async () => {
+overlapping("resuming runs unscored attempts again, unless a command's script has changed", async () => {
   const p = project({
     "my evals/agent.sh": "cat",
     "my evals/a.eval.yaml": `{ agent: { command: [sh, agent.sh] }, setup: { command: [test, -e, ready] }, repeats: 1,
@@ -74,9 +74,26 @@ overlapping("resuming runs unscored attempts again, and tells of a command's cha
   });
   expect((await p.run()).code).toBe(6);
   p.write({ ready: "", "my evals/agent.sh": "cat -" });
-  expect(await p.run(["--resume"])).toMatchObject({
-    code: 0,
-    attempts: [{ status: "passed" }],
-    warnings: [{ code: "run.code-changed" }],
-  });
+  expect(await p.json(["run", "--resume"])).toMatchObject({ code: 4, error: { code: "run.resume-mismatch" } });
+  p.write({ "my evals/agent.sh": "cat" });
+  expect(await p.run(["--resume"])).toMatchObject({ code: 0, attempts: [{ status: "passed" }] });
+});
+
+overlapping("a gate that its budget stopped does not go on with another prompt or other code", async () => {
+  const provider = await model(({ lastUser }) => ({ text: lastUser, usage: { inputTokens: 1, outputTokens: 1 } }));
+  const suite = (code: string, cases: number) => `${ASK} import { readFileSync } from "node:fs";
+    export default { repeats: 1, prices: { "gpt-4o-mini": { input: 1e6, output: 0 } }, agent: () => ask(${code}),
+      cases: Array.from({ length: ${cases} }, (_, input) => ({ input, expect: { equals: "good" } })) };`;
+  const reads = 'readFileSync("prompt.txt", "utf8")';
+  const p = project({ "prompt.txt": "good", "a.eval.js": suite(reads, 6) }, provider.env);
+  await p.run(["--report", "main/"]);
+  expect((await p.run(["--baseline", "main", "--budget", "5"])).code).toBe(6);
+  const resume = () => p.json(["run", "--resume", "--budget", "50"]);
+
+  p.write({ "prompt.txt": "bad" });
+  expect(await resume()).toMatchObject({ code: 4, error: { message: expect.stringContaining("prompt.txt") } });
+  p.write({ "prompt.txt": "good", "a.eval.js": suite('"bad"', 6) });
+  expect(await resume()).toMatchObject({ code: 4, error: { message: expect.stringContaining("definition") } });
+  p.write({ "a.eval.js": suite(reads, 7), "README.md": "Edited." });
+  expect((await resume()).code).toBe(0);
 });

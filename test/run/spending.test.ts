@@ -49,7 +49,7 @@ overlapping("a model without a price counts at the assumed rate, and its cost st
   expect((await p.run(["--resume"])).code).toBe(6);
   expect(await p.run(["--resume", "--budget", "10"])).toMatchObject({
     code: 0,
-    warnings: [{ code: "budget.unknown-price", message: like(/"m".*\$15.*\$75.*prices: \{ "m"/s) }],
+    warnings: [{ code: "budget.unknown-price", message: like(/"m".*\$15.*\$75/), hint: like(/prices: \{ "m"/) }],
     artifact: { summary: { spentUsd: null } },
   });
   expect(provider.requests).toHaveLength(10);

@@ -61,7 +61,7 @@ overlapping("--budget caps the whole watch, and free suites go on", async () => 
 });
 
 overlapping("a budget caps a model without a price, so its rerun starts at once", async () => {
-  const provider = await model(REPLY);
+  const provider = await model("ok");
   const files = { "a.eval.ts": suite('(input) => ask(input, "homemade")') };
   const { settled, save } = watching(files, ["--budget", "1"], provider.env);
   expect((await settled()).text).toContain("budget.unknown-price");

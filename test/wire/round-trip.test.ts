@@ -90,11 +90,12 @@ describe.each(DIALECTS)("%s", (dialect) => {
 
   test("a written error's kind follows its status", () => {
     const kinds = {
-      request: [400, 404, 413, 422],
-      auth: [401, 403],
+      request: [400, 413, 422],
+      "not-found": [404],
+      auth: [401],
       quota: [402],
       "rate-limit": [429],
-      outage: [408, 409, 500, 503, 529],
+      outage: [403, 408, 409, 500, 503, 529],
     };
     for (const [kind, statuses] of Object.entries(kinds)) {
       for (const status of statuses) {

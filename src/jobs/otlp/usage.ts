@@ -73,10 +73,12 @@ export function usageOf(attributes: Attributes, answers: boolean): Usage | undef
   };
   const [input, output = answers ? undefined : 0] = [count(INPUT), count(OUTPUT)];
   if (input === undefined || output === undefined) return undefined;
+  // A span does not always hold its answer, so any answer counts as a long one.
+  const outputChars = answers ? Infinity : 0;
   // Before version 6 the AI SDK reports Anthropic's fresh tokens alone, and the rest in its metadata.
   const metadata = object(structured(attributes["ai.response.providerMetadata"]));
   const anthropic = anthropicUsage(object(object(metadata.anthropic).usage));
-  if (anthropic) return knownUsage({ ...anthropic, outputTokens: output }, answers) ?? undefined;
+  if (anthropic) return knownUsage({ ...anthropic, outputTokens: output }, outputChars) ?? undefined;
 
   const [cachedTokens = 0, cacheWriteTokens = 0, total = 0] = [count(CACHED), count(WRITTEN), count(TOTAL)];
   const inputTokens = inputWithCache(input, cachedTokens + cacheWriteTokens, output, total);
@@ -84,6 +86,6 @@ export function usageOf(attributes: Attributes, answers: boolean): Usage | undef
   const outputTokens = Math.max(output, total - inputTokens);
   const reasoningTokens = Math.min(outputTokens, count(REASONING) ?? outputTokens - output);
   return (
-    knownUsage({ inputTokens, cachedTokens, cacheWriteTokens, outputTokens, reasoningTokens }, answers) ?? undefined
+    knownUsage({ inputTokens, cachedTokens, cacheWriteTokens, outputTokens, reasoningTokens }, outputChars) ?? undefined
   );
 }

@@ -20,14 +20,17 @@ type Property = ObjectExpression["properties"][number];
 
 const EQUIPMENT = ["skills", "readOnly", "allowWrites"];
 
-/** `name` is the agent's, in a config. `undefined` when the source does not spell the agent's field out. */
-export function sidesOf(file: string, text: string, name?: string): Sides | undefined {
+/**
+ * `name` is the agent's, in a config. `undefined` when the source does not spell the agent's field out.
+ * With `keys`, those fields of a suite take the agent's place.
+ */
+export function sidesOf(file: string, text: string, name?: string, keys = [name ?? "agent"]): Sides | undefined {
   const module = new Module(file, text);
   const whole = module.suite;
   const agents = whole && module.fieldsOf(whole).get("agents");
   const holder = name === undefined ? whole : agents?.type === "ObjectExpression" ? agents : undefined;
   if (!whole || !holder) return undefined;
-  const own = holder.properties.filter((one) => keyOf(one) === (name ?? "agent"));
+  const own = holder.properties.filter((one) => keys.includes(keyOf(one)));
   if (own.length === 0) return undefined;
   const fields = [...new Set([...whole.properties, ...holder.properties])];
   const isForBoth = (one: Property): boolean =>

@@ -30,7 +30,7 @@ export function printsOf({ cases: _, casesFile, ...spec }: SuiteSpec, text: stri
 }
 
 /** Where the cases cannot be told apart from the code, all of the file is taken as code. */
-export function splitSource(file: string, text: string): { around?: string; computed?: string; imported?: string } {
+function splitSource(file: string, text: string): { around?: string; computed?: string; imported?: string } {
   try {
     const module = new Module(file, text);
     const list = module.suite && module.fieldsOf(module.suite).get("cases");
