@@ -42,11 +42,12 @@ function refuseMisreadOptions(command: Command, warn: (warning: Fault) => void):
   for (const option of command.options.filter(({ required, optional }) => required || optional)) {
     const given = new Set<string | null>();
     command.on(`option:${option.name()}`, (value: string | null) => {
-      const type = typeof command.getOptionValue(option.attributeName());
-      if (type !== "object" && given.add(value).size > 1) {
+      const isList = typeof command.getOptionValue(option.attributeName()) === "object";
+      if (!isList && given.add(value).size > 1) {
         const twice = `${option.long} was given twice`;
         // A second number overrides a script's default, as in `npm run evals -- --budget 1`.
-        if (type === "number") warn({ code: "usage.unused-option", message: `${twice}. The last, ${value}, holds.` });
+        if (/^[\d.]+$/.test(value ?? ""))
+          warn({ code: "usage.unused-option", message: `${twice}. The last, ${value}, holds.` });
         else command.error(`${twice}, and takes one value. Run the command once for each`);
       }
       if (command.options.some(({ long }) => long === value?.split("=")[0]))

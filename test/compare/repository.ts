@@ -53,6 +53,7 @@ export function repository(files: Record<string, string>, variables: Record<stri
     const envelope = await compare("--repeats", "1", ...args);
     if (!envelope.result) throw new Error(envelope.stderr);
     const [base, variant] = ["base", "variant"].map((arm) => artifactOf(envelope.result.arms[arm].runId));
+    if (base.summary.attempts + variant.summary.attempts < 2) throw new Error(envelope.stderr);
     const answers = [base, variant].map(({ cases: [{ attempts }] }) => attempts[0].output ?? attempts[0].reason);
     return { ...envelope, base, variant, answers, passed: [base.summary.passed, variant.summary.passed] };
   };

@@ -87,7 +87,7 @@ describe.skipIf(lacksPostgres)("on a fleet", { timeout: 180_000 }, () => {
     const released = ["agent.js", "a.eval.yaml"].map((name) => [name, where.read(name)]);
     where.write({
       "agent.js": saying("good"),
-      "a.eval.yaml": yamlSuite(MODULE, { cases: cases(4), readOnly: ["look"] }),
+      "a.eval.yaml": yamlSuite(MODULE, { cases: cases(4), readOnly: ["prompt"] }),
       ".env": "TOKEN=never-sent",
     });
     const comparing = where.once("a", "--variant", "draft");
