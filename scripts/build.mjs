@@ -138,7 +138,7 @@ const builds = await Promise.all([
   }),
   oneFile("cli", "src/bin.ts"),
   oneFile("load-runner", "src/load-runner.ts"),
-  oneFile("import-helper", "src/jobs/import/helper-main.ts"),
+  oneFile("import-helper", "src/jobs/import/worker-main.ts"),
   oneFile("host", "src/host/inside/main.ts"),
   oneFile("host-process", "src/host/process-main.ts"),
   oneFile("config-masks", "src/jobs/record/config-masks-main.ts"),
@@ -159,7 +159,7 @@ const builds = await Promise.all([
 ]);
 writeFileSync("dist/.npmignore", "*.cache\n");
 
-const schemas = await build({ ...common, entryPoints: ["src/suite/json-schema.ts"], write: false });
+const schemas = await build({ ...common, entryPoints: ["src/suite/schema/json-schema.ts"], write: false });
 const schemaModule = `data:text/javascript;base64,${Buffer.from(schemas.outputFiles[0].contents).toString("base64")}`;
 const { suiteJsonSchema, configJsonSchema } = await import(schemaModule);
 writeFileSync("dist/suite.schema.json", JSON.stringify(suiteJsonSchema(), null, 2));

@@ -1,10 +1,13 @@
 /** The library. Suites import this in every host, so all that is heavy loads on use. */
+
+import type { StoredRun } from "./artifact/format.js";
 import type { ComparisonOptions } from "./compare/options.js";
 import type { ComparisonOutcome } from "./compare/start.js";
-import type { StoredRun } from "./run/artifact.js";
 import type { RunOptions } from "./run/options.js";
 import type { RunOutcome } from "./run/run.js";
 
+export type { BaselineReport } from "./artifact/baseline-report.js";
+export type { Artifact, Attempt, CaseResult, RunHead, StoredRun } from "./artifact/format.js";
 export { type Fault, StillpassError } from "./base/errors.js";
 export type { CheckResult } from "./checks/types.js";
 export type { Comparison } from "./compare/comparison.js";
@@ -12,8 +15,6 @@ export { defineAgent, useConfig } from "./declared/define.js";
 export type { AgentDefinition, AgentTool, DeclaredAgent } from "./declared/types.js";
 export type { RecordOptions } from "./jobs/record/options.js";
 export { record } from "./jobs/record/record.js";
-export type { Artifact, Attempt, CaseResult, RunHead, StoredRun } from "./run/artifact.js";
-export type { BaselineReport } from "./run/baseline-report.js";
 export { check, defineConfig, defineSuite, judge } from "./suite/define.js";
 export type { Stub } from "./suite/options/access.js";
 export type { Config } from "./suite/options/config.js";

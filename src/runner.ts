@@ -1,9 +1,10 @@
 /** The one bundle behind the command and the library's heavy half. A module in it is evaluated on first use. */
+
+import type { StoredRun } from "./artifact/format.js";
 import { explainedIfLimit } from "./base/files.js";
 import type { MaskRules } from "./base/mask.js";
 import type { ComparisonOptions } from "./compare/options.js";
 import type { ComparisonOutcome } from "./compare/start.js";
-import type { StoredRun } from "./run/artifact.js";
 import type { RunOptions } from "./run/options.js";
 import type { RunOutcome } from "./run/run.js";
 
@@ -12,7 +13,7 @@ export async function commandLine(): Promise<void> {
 }
 
 export async function run(options?: RunOptions): Promise<RunOutcome> {
-  const { joinFleet } = await import("./fleet/join.js");
+  const { joinFleet } = await import("./fleet/connect.js");
   return (await import("./run/run.js"))
     .run(options, joinFleet)
     .catch((thrown) => Promise.reject(explainedIfLimit(thrown)));
@@ -27,5 +28,5 @@ export async function projectMasks(root: string): Promise<MaskRules | string> {
 }
 
 export async function readRun(reference: string, options?: { cwd?: string }): Promise<StoredRun> {
-  return (await import("./run/store.js")).readRun(reference, options);
+  return (await import("./artifact/run-folders.js")).readRun(reference, options);
 }

@@ -1,7 +1,7 @@
 /** How often the 95% intervals of `calibrate` hold the true value, on simulated judges. */
-import { agreementOf, type Crosstab, type Estimate } from "../../src/stats/agreement.js";
-import { correctRates, type JudgedRun, type Split } from "../../src/stats/corrected-rate.js";
-import { seeded } from "../../src/stats/random.js";
+import { agreementOf, type Crosstab, type Estimate } from "../../src/stats/judges/agreement.js";
+import { correctRates, type JudgedRun, type Split } from "../../src/stats/judges/corrected-rate.js";
+import { seeded } from "../../src/stats/math/random.js";
 
 const TRIALS = 500;
 const CASES = 200;

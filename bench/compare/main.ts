@@ -1,7 +1,7 @@
 // Prints the tables of docs/benchmarks.md. Arguments choose tables; SEED changes the seed and SIMULATIONS their number.
-import { decideArms, nextRound } from "../../src/stats/arms/decide.js";
-import { type ArmCase, type ArmVerdict, byArm, DEFAULT_DESIGN } from "../../src/stats/arms/types.js";
-import { seeded } from "../../src/stats/random.js";
+import { decideArms, nextRound } from "../../src/stats/compare/decide.js";
+import { type ArmCase, type ArmVerdict, byArm, DEFAULT_DESIGN } from "../../src/stats/compare/types.js";
+import { seeded } from "../../src/stats/math/random.js";
 import { hasCorpus } from "../../test/support/corpus.js";
 import { type Change, DEFAULTS, drop, none, oddsDrop, oneCaseFalls, rise } from "../gate/measure.js";
 import { madeUpSuites, mixed, realSuites, rowsBySystem, type Suite, uniform } from "../gate/suites.js";

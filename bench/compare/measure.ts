@@ -1,7 +1,7 @@
-import { decideArms, nextRound } from "../../src/stats/arms/decide.js";
-import { tailAt } from "../../src/stats/arms/intervals.js";
-import { pairingOf } from "../../src/stats/arms/pairing.js";
-import { savingOf } from "../../src/stats/arms/saving.js";
+import { decideArms, nextRound } from "../../src/stats/compare/decide.js";
+import { tailAt } from "../../src/stats/compare/intervals.js";
+import { pairingOf } from "../../src/stats/compare/pairing.js";
+import { savingOf } from "../../src/stats/compare/saving.js";
 import {
   type ArmCase,
   type ArmOutcome,
@@ -9,8 +9,8 @@ import {
   type ArmVerdict,
   DEFAULT_DESIGN,
   type Design,
-} from "../../src/stats/arms/types.js";
-import { drawNormal, seeded } from "../../src/stats/random.js";
+} from "../../src/stats/compare/types.js";
+import { drawNormal, seeded } from "../../src/stats/math/random.js";
 import { mean } from "../../src/stats/reliability.js";
 import { type Change, DEFAULTS } from "../gate/measure.js";
 import type { Suite } from "../gate/suites.js";

@@ -1,9 +1,9 @@
 /** How often canaries and anchors alarm, on simulated models and judges. Arguments choose among the tables. */
-import { weigh } from "../../src/routines/anchors/weigh.js";
+import { weigh } from "../../src/routines/anchors/evaluate.js";
 import { canaryOf } from "../../src/routines/canary/canary.js";
-import { examine, takeReference } from "../../src/routines/canary/examine.js";
+import { examine, takeReference } from "../../src/routines/canary/evaluate.js";
 import type { Ask } from "../../src/routines/canary/sample.js";
-import { drawBeta, seeded } from "../../src/stats/random.js";
+import { drawBeta, seeded } from "../../src/stats/math/random.js";
 import type { CanaryOptions } from "../../src/suite/options/canaries.js";
 import { head, percent, printTables, row } from "../tables.js";
 import { drawHabits, judgeWith, labelled, modelWith, shifted } from "./simulated.js";

@@ -1,7 +1,7 @@
 /** Models and judges that answer by chance. */
-import type { Judge, Labelled } from "../../src/routines/anchors/weigh.js";
+import type { Judge, Labelled } from "../../src/routines/anchors/evaluate.js";
 import type { Ask } from "../../src/routines/canary/sample.js";
-import { drawNormal, type Random } from "../../src/stats/random.js";
+import { drawNormal, type Random } from "../../src/stats/math/random.js";
 
 /** For each prompt, the logits of its possible answers. */
 export type Habits = Map<string, number[]>;

@@ -1,8 +1,8 @@
 // Prints the tables of docs/benchmarks.md. Arguments choose tables; SEED changes the seed and SIMULATIONS their number.
-import { decide } from "../../src/stats/gate.js";
-import { plan } from "../../src/stats/plan.js";
-import { drawBinomial, seeded } from "../../src/stats/random.js";
-import { simulateGate } from "../../src/stats/simulate.js";
+import { decide } from "../../src/stats/gate/decide.js";
+import { plan } from "../../src/stats/gate/plan.js";
+import { simulateGate } from "../../src/stats/gate/simulate.js";
+import { drawBinomial, seeded } from "../../src/stats/math/random.js";
 import type { RuleName } from "../../src/stats/types.js";
 import { hasCorpus } from "../../test/support/corpus.js";
 import { head, percent, printTables, row, seconds } from "../tables.js";

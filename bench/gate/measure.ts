@@ -1,9 +1,9 @@
-import { decide } from "../../src/stats/gate.js";
-import { drawBinomial, drawNormal, type Random, seeded } from "../../src/stats/random.js";
+import { decide } from "../../src/stats/gate/decide.js";
+import { dropped, mostReliable, simulateGate } from "../../src/stats/gate/simulate.js";
+import { drawBinomial, drawNormal, type Random, seeded } from "../../src/stats/math/random.js";
 import { mean } from "../../src/stats/reliability.js";
-import { dropped, mostReliable, simulateGate } from "../../src/stats/simulate.js";
 import type { GateSettings } from "../../src/stats/types.js";
-import { DEFAULTS as SUITE_DEFAULTS } from "../../src/suite/settings.js";
+import { DEFAULTS as SUITE_DEFAULTS } from "../../src/suite/resolve/settings.js";
 import type { Suite } from "./suites.js";
 
 export const DEFAULTS: GateSettings = {

@@ -1,4 +1,4 @@
-import { decide } from "../../src/stats/gate.js";
+import { decide } from "../../src/stats/gate/decide.js";
 import type { Outcome, RuleName, Verdict } from "../../src/stats/types.js";
 import { DEFAULTS } from "./measure.js";
 import { rowsBySystem } from "./suites.js";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import Papa from "papaparse";
-import { posteriorOf } from "../../src/stats/posterior.js";
-import { drawBeta, type Random } from "../../src/stats/random.js";
+import { posteriorOf } from "../../src/stats/math/posterior.js";
+import { drawBeta, type Random } from "../../src/stats/math/random.js";
 import type { Tally } from "../../src/stats/reliability.js";
 import { corpusPath } from "../../test/support/corpus.js";
 

@@ -5,10 +5,10 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
+import type { Artifact } from "../../src/artifact/format.js";
+import { maskedJson } from "../../src/artifact/masking.js";
 import { stringifyJson } from "../../src/base/json.js";
 import { Masker } from "../../src/base/mask.js";
-import type { Artifact } from "../../src/run/artifact.js";
-import { maskedJson } from "../../src/run/masking.js";
 import { startScriptedModel } from "../../src/testing/server.js";
 
 interface Message {

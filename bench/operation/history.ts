@@ -2,13 +2,13 @@
 import { randomBytes } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { newRunId } from "../../src/artifact/run-folders.js";
 import { DAY_MS } from "../../src/base/clock.js";
 import { canaryOf } from "../../src/routines/canary/canary.js";
 import { checkCanary } from "../../src/routines/canary/check.js";
 import { closeFinding, raiseFinding } from "../../src/routines/findings/store.js";
-import { findRun, saveRun } from "../../src/routines/series.js";
-import { newRunId } from "../../src/run/store.js";
-import { seeded } from "../../src/stats/random.js";
+import { findRun, saveRun } from "../../src/routines/history/series.js";
+import { seeded } from "../../src/stats/math/random.js";
 import { openStore } from "../../src/store/store.js";
 import { SimulatedSuite, Simulation } from "../routines/simulation.js";
 

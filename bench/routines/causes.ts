@@ -1,12 +1,12 @@
 /** Plants one cause, and reads which the findings name. The canary and the anchors use their real tests. */
 import { checkAnchors } from "../../src/routines/anchors/check.js";
-import type { Panel } from "../../src/routines/anchors/panel.js";
+import type { Panel } from "../../src/routines/anchors/judges.js";
 import { canaryOf } from "../../src/routines/canary/canary.js";
 import { checkCanary } from "../../src/routines/canary/check.js";
 import type { Finding } from "../../src/routines/findings/finding.js";
-import type { Random } from "../../src/stats/random.js";
+import { dropped } from "../../src/stats/gate/simulate.js";
+import type { Random } from "../../src/stats/math/random.js";
 import { mean } from "../../src/stats/reliability.js";
-import { dropped } from "../../src/stats/simulate.js";
 import { drawHabits, type Habits, modelWith, shifted } from "../detectors/simulated.js";
 import type { SimulatedSuite } from "./simulation.js";
 import { play } from "./years.js";

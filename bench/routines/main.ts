@@ -1,6 +1,6 @@
 // Prints the tables of docs/benchmarks.md. Arguments choose tables; SEED changes the seed, and SCALE multiplies the simulations.
 import { sql } from "kysely";
-import { type Random, seeded } from "../../src/stats/random.js";
+import { type Random, seeded } from "../../src/stats/math/random.js";
 import { mean } from "../../src/stats/reliability.js";
 import type { RoutineSpec } from "../../src/suite/options/routines.js";
 import { hasCorpus } from "../../test/support/corpus.js";

@@ -1,19 +1,20 @@
 /** The real routine logic and a real history, on a clock that is set by hand and with attempts drawn by chance. */
+
+import type { Results } from "../../src/artifact/results.js";
 import { DAY_MS } from "../../src/base/clock.js";
+import { INTERRUPTED } from "../../src/engine/loop.js";
+import { fixedRepeats, type Rule } from "../../src/engine/rule.js";
 import { listFindings } from "../../src/routines/findings/store.js";
-import { fireDue } from "../../src/routines/scheduler.js";
-import { listRuns } from "../../src/routines/series.js";
-import type { Means, Ran, WatchedSuite, World } from "../../src/routines/world.js";
-import { INTERRUPTED } from "../../src/run/loop.js";
-import type { Results } from "../../src/run/results.js";
-import { fixedRepeats, type Rule } from "../../src/run/rule.js";
-import { drawNormal, type Random } from "../../src/stats/random.js";
+import { listRuns } from "../../src/routines/history/series.js";
+import type { Means, Ran, WatchedSuite, World } from "../../src/routines/run/environment.js";
+import { fireDue } from "../../src/routines/schedule/scheduler.js";
+import { drawNormal, type Random } from "../../src/stats/math/random.js";
 import type { Outcome } from "../../src/stats/types.js";
 import type { Project } from "../../src/store/project.js";
 import { openStore, type Store } from "../../src/store/store.js";
 import type { RoutineSpec } from "../../src/suite/options/routines.js";
-import { NO_CONFIG } from "../../src/suite/profile.js";
-import { DEFAULTS } from "../../src/suite/settings.js";
+import { NO_CONFIG } from "../../src/suite/resolve/profile.js";
+import { DEFAULTS } from "../../src/suite/resolve/settings.js";
 
 export const FIRST_NIGHT = Date.parse("2027-01-01T03:00Z");
 

@@ -1,6 +1,7 @@
 /** Nights on end for one suite, unchanged or with a change planted. */
-import { drawNormal, type Random } from "../../src/stats/random.js";
-import { dropped } from "../../src/stats/simulate.js";
+
+import { dropped } from "../../src/stats/gate/simulate.js";
+import { drawNormal, type Random } from "../../src/stats/math/random.js";
 import type { RoutineSpec } from "../../src/suite/options/routines.js";
 import { shifted } from "../gate/measure.js";
 import { SimulatedSuite, Simulation } from "./simulation.js";

@@ -3,9 +3,9 @@ import { isUtf8 } from "node:buffer";
 import * as fs from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isAlive, readClaim, writeClaim } from "./claim.js";
 import { EXIT, StillpassError, usageError } from "./errors.js";
 import { replaceFile, temporaryOf, unwritable } from "./files.js";
+import { isAlive, readClaim, writeClaim } from "./lock-file.js";
 import { messageOf } from "./text.js";
 
 const MAX_MEGABYTES = 50;

@@ -1,9 +1,9 @@
 /** Ways to read an agent's answer. */
 import { type Json, parseJson } from "../base/json.js";
 import { stepsOfTurn, viewOf } from "./context.js";
-import { type Masker, quote } from "./findings.js";
 import { withoutReasoning } from "./reasoning.js";
 import type { Performance } from "./types.js";
+import { type Masker, quote } from "./violations.js";
 
 export function answerOf({ turns }: Performance): Json {
   return withoutReasoning(turns.at(-1)?.output ?? null);

@@ -5,9 +5,9 @@ import type { Metrics } from "../suite/types.js";
 import { describeMishap } from "./answer.js";
 import { checkContext } from "./context.js";
 import { checkExpect } from "./expect.js";
-import { quote } from "./findings.js";
 import type { AttemptStatus, BoundCheck, CheckResult, Grading, Performance } from "./types.js";
 import { Undecided } from "./undecided.js";
+import { quote } from "./violations.js";
 
 export type { Grading, Performance } from "./types.js";
 

@@ -2,8 +2,8 @@
 import { asText, isObject, parseJson } from "../base/json.js";
 import { clip } from "../base/text.js";
 import type { CheckOutcome } from "../suite/types.js";
-import { visibleText } from "./as-read.js";
 import { Undecided } from "./undecided.js";
+import { visibleText } from "./visible-text.js";
 
 const REASON_LINES = 20;
 

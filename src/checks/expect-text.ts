@@ -8,12 +8,12 @@ import {
   parseJson,
   stringifyJson,
 } from "../base/json.js";
-import { leavesOf } from "../suite/describe.js";
 import type { ExpectSpec } from "../suite/manifest.js";
+import { leavesOf } from "../suite/serialize.js";
 import { jsonOf } from "./answer.js";
-import { asRead, visibleText } from "./as-read.js";
-import { type Masker, quote } from "./findings.js";
 import { hasReasoningMark, withoutReasoning } from "./reasoning.js";
+import { type Masker, quote } from "./violations.js";
+import { asRead, visibleText } from "./visible-text.js";
 
 /** All but `notContains`, which may cover several turns. `output` still holds any inline reasoning. */
 export function brokenText(expect: ExpectSpec, output: Json, masker: Masker): string[] {

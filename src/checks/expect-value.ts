@@ -3,12 +3,12 @@ import { type Json, parseJson } from "../base/json.js";
 import { listSome } from "../base/text.js";
 import type { ExpectSpec } from "../suite/manifest.js";
 import { jsonOf } from "./answer.js";
-import { asRead } from "./as-read.js";
-import { holdsSecret, type Masker, quote } from "./findings.js";
 import { isWithin, numbersOf } from "./numbers.js";
-import { differences } from "./partial.js";
+import { differences } from "./partial-match.js";
 import { type AnySchema, mayDescribeText, misfit } from "./schema.js";
 import { Undecided } from "./undecided.js";
+import { holdsSecret, type Masker, quote } from "./violations.js";
+import { asRead } from "./visible-text.js";
 
 /** Throws `Undecided` where the answer does not show which number is its result. */
 export function brokenNumber(

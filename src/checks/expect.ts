@@ -17,11 +17,11 @@ import {
   uncertainTools,
 } from "./expect-tools.js";
 import { brokenJson, brokenNumber, brokenSchema } from "./expect-value.js";
-import { type Findings, quote } from "./findings.js";
 import { isWithin } from "./numbers.js";
 import { type AnySchema, resolve } from "./schema.js";
 import type { Grading, Performance } from "./types.js";
 import { Undecided } from "./undecided.js";
+import { type Findings, quote } from "./violations.js";
 
 const WHICH_TURNS = "Say which turns are meant, with `turns: all` or `turns: last` in `expect`.";
 

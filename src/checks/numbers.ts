@@ -1,8 +1,8 @@
 /** Finds the numbers in an answer, and which of them it states as its result. */
 import { exactInteger, isNumber, type Json, parseJson } from "../base/json.js";
-import { leavesOf } from "../suite/describe.js";
-import { visibleText } from "./as-read.js";
+import { leavesOf } from "../suite/serialize.js";
 import { boxesIn, plainMaths } from "./latex.js";
+import { visibleText } from "./visible-text.js";
 
 export interface Numbers {
   /** Without repeats. `NaN` stands for a formula, such as 2π. */

@@ -1,6 +1,6 @@
 /** Removes the reasoning that some models write into their text, since a draft is no answer. */
 import { type Json, mapStrings, parseJson } from "../base/json.js";
-import { leavesOf } from "../suite/describe.js";
+import { leavesOf } from "../suite/serialize.js";
 
 /** The marks that open and close a block of reasoning. */
 const MARKS: [open: string, close: string][] = [

@@ -3,11 +3,11 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { type Json, type JsonObject, rounded } from "../base/json.js";
 import { type Issue, isStandardSchema, jsonIssues, showIssue, standardIssues } from "../base/schema.js";
 import { clip, listSome, messageOf } from "../base/text.js";
-import { leavesOf } from "../suite/describe.js";
 import type { CodeRef } from "../suite/manifest.js";
-import type { Masker } from "./findings.js";
+import { leavesOf } from "../suite/serialize.js";
 import type { Grading } from "./types.js";
 import { Undecided } from "./undecided.js";
+import type { Masker } from "./violations.js";
 
 export type AnySchema = StandardSchemaV1 | JsonObject;
 

@@ -4,8 +4,8 @@ import type { UserSpec } from "../suite/manifest.js";
 import type { PastTurn } from "../suite/types.js";
 import type { Prompt } from "../wire/types.js";
 import { type AskModel, askUntilUnderstood, type Reading } from "./ask.js";
-import { type Masker, quote } from "./findings.js";
 import { withoutReasoning } from "./reasoning.js";
+import { type Masker, quote } from "./violations.js";
 
 const DONE = "[DONE]";
 /** Short messages, such as greetings, are the same by chance. */

@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { describeFault, EXIT, type ExitCode, type Fault } from "../base/errors.js";
 import { stringifyJson } from "../base/json.js";
 import { builtFile } from "../base/package.js";
-import { type Ink, inert, inkFor } from "../report/ink.js";
+import { type Ink, inert, inkFor } from "../report/terminal/styles.js";
 
 /** JSON that is on disk already, and may not fit in memory. */
 export class JsonFiles {

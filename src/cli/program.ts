@@ -9,9 +9,9 @@ import { declareGovernance } from "./declare/governance.js";
 import { declareJobs } from "./declare/jobs.js";
 import { declareLabelling } from "./declare/labels.js";
 import { declareOperation } from "./declare/operation.js";
-import type { Dispatch } from "./declare/parts.js";
 import { declareRoutines } from "./declare/routines.js";
 import { declareRunning } from "./declare/run.js";
+import type { Dispatch } from "./declare/shared-options.js";
 import { manualPage } from "./output.js";
 
 const GROUPS = {

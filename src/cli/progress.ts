@@ -1,6 +1,6 @@
 import { formatCount, formatDuration, plural } from "../base/text.js";
-import { inert, oneLine } from "../report/ink.js";
-import { dollars } from "../report/words.js";
+import { inert, oneLine } from "../report/terminal/styles.js";
+import { dollars } from "../report/text/figures.js";
 import type { Progress, RunListener } from "../run/options.js";
 import type { Output } from "./output.js";
 

@@ -1,12 +1,12 @@
 /** How `run`, `show` and `diff` end: their report files and their exit code. */
 import { realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
+import type { StoredRun } from "../artifact/format.js";
+import { exitOf, type Problem } from "../artifact/problems.js";
 import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js";
 import { unwritable, writeWhole } from "../base/files.js";
+import { refusePrivate } from "../loader/private-cases.js";
 import { type Findings, FORMATS, type Render } from "../report/formats.js";
-import type { StoredRun } from "../run/artifact.js";
-import { exitOf, type Problem } from "../run/outcome.js";
-import { refusePrivate } from "../run/private-cases.js";
 import { type HtmlFlags, htmlPaths, writePage } from "./html.js";
 import { type CommandOutcome, type Output, shortPath } from "./output.js";
 

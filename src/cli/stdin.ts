@@ -1,7 +1,7 @@
 /** Personal data comes by standard input, since a command line stays in the shell's history and shows in `ps`. */
 import { text } from "node:stream/consumers";
 import { usageError } from "../base/errors.js";
-import { readText } from "../suite/source.js";
+import { readText } from "../suite/files/source.js";
 
 const MAX_MEGABYTES = 5;
 

@@ -1,26 +1,26 @@
 /** `compare check`: a small comparison of each agent that a pull request touches, as evidence for whoever decides. */
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
+import { exitOf, type Problem } from "../artifact/problems.js";
 import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js";
 import { isWithin } from "../base/files.js";
 import { canonicalJson } from "../base/json.js";
 import { formatCount, listSome } from "../base/text.js";
-import { isOutOfSight } from "../host/lookout.js";
-import { differencesOf } from "../run/arm/difference.js";
-import { asFound } from "../run/arm/find-agent.js";
-import { commitOf, mergeBaseOf } from "../run/arm/git.js";
-import type { LoadedSuite } from "../run/load.js";
-import { exitOf, type Problem } from "../run/outcome.js";
+import { isOutOfSight } from "../host/bypass-guard.js";
+import type { LoadedSuite } from "../loader/load-suite.js";
+import { differencesOf } from "../revision/changed-files.js";
+import { asFound } from "../revision/find-agent.js";
+import { commitOf, mergeBaseOf } from "../revision/git.js";
 import { narrow } from "../run/run.js";
-import type { ByArm } from "../stats/arms/types.js";
-import { isCodeRef } from "../suite/describe.js";
-import { findConfig, SUITE_NAME } from "../suite/project.js";
-import { type Bench, usersSuites, withBench } from "./bench.js";
+import type { ByArm } from "../stats/compare/types.js";
+import { findConfig, SUITE_NAME } from "../suite/files/project.js";
+import { isCodeRef } from "../suite/serialize.js";
+import { asReleased } from "./base-cases.js";
 import type { Comparison } from "./comparison.js";
+import { type Bench, usersSuites, withBench } from "./context.js";
 import { armSelection, type ComparisonRequest, checkRequest, requestOf, type Surroundings } from "./options.js";
 import { type Pairing, pair } from "./pairing.js";
 import { type ComparisonPlan, planOf } from "./plan.js";
-import { asReleased } from "./released.js";
 import { type ComparisonOutcome, runAll } from "./start.js";
 import { type NamedArm, WORKING_TREE } from "./variant.js";
 

@@ -1,7 +1,7 @@
 /** A comparison as it is stored: outcomes only. Each arm is an ordinary run, which holds the content. */
 import type { Fault } from "../base/errors.js";
-import type { Saving } from "../stats/arms/saving.js";
-import type { ArmCase, ArmDecision, ArmOutcome, ByArm, Design } from "../stats/arms/types.js";
+import type { Saving } from "../stats/compare/saving.js";
+import type { ArmCase, ArmDecision, ArmOutcome, ByArm, Design } from "../stats/compare/types.js";
 import type { Tally } from "../stats/reliability.js";
 import type { Interval } from "../stats/types.js";
 

@@ -1,6 +1,7 @@
 /** The whole outcome of one command, which may have compared several suites and left some out. */
+
+import type { Problem } from "../artifact/problems.js";
 import { EXIT } from "../base/errors.js";
-import type { Problem } from "../run/outcome.js";
 import type { ComparisonSummary, Group } from "./comparison.js";
 import { listComparisons } from "./store.js";
 import { comparisonProblems } from "./verdict/outcome.js";

@@ -1,6 +1,6 @@
 import { usageError } from "../base/errors.js";
 import { checkSelection, type RunListener, type RunSelection } from "../run/options.js";
-import { MOST_ROUNDS } from "../stats/arms/types.js";
+import { MOST_ROUNDS } from "../stats/compare/types.js";
 
 /** What to compare, and how. A resumed comparison remembers these. */
 export interface ComparisonRequest

@@ -1,13 +1,13 @@
+import type { Attempt } from "../artifact/format.js";
+import { RangeReader } from "../artifact/json-ranges.js";
+import type { Kept } from "../artifact/results.js";
 import { parseJsonOrThrow } from "../base/json.js";
-import type { LoadedArm } from "../run/arm/load-arm.js";
-import type { Attempt } from "../run/artifact.js";
-import { RangeReader } from "../run/json-split.js";
-import type { Kept } from "../run/results.js";
-import type { OpenRun } from "../run/run-suite.js";
-import { type Arm, type ByArm, byArm } from "../stats/arms/types.js";
+import type { OpenRun } from "../engine/arm.js";
+import type { LoadedArm } from "../revision/load-arm.js";
+import { type Arm, type ByArm, byArm } from "../stats/compare/types.js";
 import type { ComparedAttempt, ComparedCase } from "./comparison.js";
-import { lackedFiles } from "./lacking.js";
-import { ArmTools } from "./uneven.js";
+import { lackedFiles } from "./missing-files.js";
+import { ArmTools } from "./uneven-stubs.js";
 import { comparedAttempt } from "./verdict/conclude.js";
 
 const OTHER = { base: "variant", variant: "base" } as const;

@@ -2,17 +2,17 @@
 import { relative } from "node:path";
 import { type Fault, StillpassError, usageError } from "../base/errors.js";
 import { hashOf } from "../base/hash.js";
-import { isOutOfSight } from "../host/lookout.js";
-import { type Difference, differencesOf } from "../run/arm/difference.js";
-import { type LoadedArm, loadArm } from "../run/arm/load-arm.js";
-import type { Tree } from "../run/arm/tree.js";
-import type { LoadedSuite } from "../run/load.js";
+import { isOutOfSight } from "../host/bypass-guard.js";
+import type { LoadedSuite } from "../loader/load-suite.js";
+import { refuseUnobserved } from "../loader/shadow.js";
+import { languageOf } from "../loader/sources/dependencies.js";
+import { type Difference, differencesOf } from "../revision/changed-files.js";
+import { type LoadedArm, loadArm } from "../revision/load-arm.js";
+import type { Tree } from "../revision/tree.js";
 import { unlessAborted } from "../run/run.js";
-import { refuseUnobserved } from "../run/shadow.js";
-import { languageOf } from "../run/watch/reach.js";
-import { ARMS, type Arm, type ByArm, byArm } from "../stats/arms/types.js";
+import { ARMS, type Arm, type ByArm, byArm } from "../stats/compare/types.js";
 import { checkAlteration } from "./alteration.js";
-import type { Bench } from "./bench.js";
+import type { Bench } from "./context.js";
 import { armSelection, type ComparisonRequest } from "./options.js";
 import type { NamedArm } from "./variant.js";
 

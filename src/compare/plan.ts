@@ -1,11 +1,11 @@
 /** `compare start --dry-run`: what would be compared, with both arms loaded and no model called. */
 import { relative } from "node:path";
-import { lastPlainRun } from "../run/baseline-find.js";
-import { type ClassedTool, classedTools } from "../run/shadow.js";
-import { type ByArm, byArm, DEFAULT_DESIGN, type Design, MOST_ROUNDS } from "../stats/arms/types.js";
+import { lastPlainRun } from "../gate/find-baseline.js";
+import { type ClassedTool, classedTools } from "../loader/shadow.js";
+import { type ByArm, byArm, DEFAULT_DESIGN, type Design, MOST_ROUNDS } from "../stats/compare/types.js";
 import { declaredTools } from "../suite/declaration.js";
-import { type Bench, withBench } from "./bench.js";
 import type { ArmHead } from "./comparison.js";
+import { type Bench, withBench } from "./context.js";
 import type { ComparisonOptions, ComparisonRequest } from "./options.js";
 import type { Pairing } from "./pairing.js";
 import { pairAll, whatIsAsked } from "./start.js";

@@ -1,7 +1,7 @@
+import { isResumable } from "../artifact/problems.js";
 import { EXIT, StillpassError } from "../base/errors.js";
 import { canonicalJson } from "../base/json.js";
-import { isResumable } from "../run/outcome.js";
-import { MOST_ROUNDS } from "../stats/arms/types.js";
+import { MOST_ROUNDS } from "../stats/compare/types.js";
 import type { Comparison, Group } from "./comparison.js";
 import { type GroupOutcome, readGroupOutcome, suitesAfter } from "./group.js";
 import type { ComparisonRequest } from "./options.js";

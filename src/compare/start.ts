@@ -1,20 +1,20 @@
 /** `compare start`: from what the user asked for to a stored comparison for each suite. */
 import { realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import { exitOf, type Problem } from "../artifact/problems.js";
 import { type ExitCode, type Fault, usageError } from "../base/errors.js";
 import { isWithin } from "../base/files.js";
-import type { LoadedSuite } from "../run/load.js";
-import { exitOf, type Problem } from "../run/outcome.js";
+import { letGo } from "../loader/find-suites.js";
+import type { LoadedSuite } from "../loader/load-suite.js";
 import { narrow } from "../run/run.js";
-import { letGo } from "../run/select.js";
-import { ARMS } from "../stats/arms/types.js";
-import { findRoot } from "../suite/project.js";
-import { type Bench, suitesOf, withBench } from "./bench.js";
+import { ARMS } from "../stats/compare/types.js";
+import { findRoot } from "../suite/files/project.js";
+import { asReleased } from "./base-cases.js";
 import type { Comparison } from "./comparison.js";
+import { type Bench, suitesOf, withBench } from "./context.js";
 import { readGroupOutcome } from "./group.js";
 import { armSelection, type ComparisonOptions, type ComparisonRequest, checkRequest, requestOf } from "./options.js";
 import { type Pairing, pair } from "./pairing.js";
-import { asReleased } from "./released.js";
 import { findResumption, mismatch, type Resumption } from "./resume.js";
 import { runArms } from "./run-arms.js";
 import { armsOf } from "./variant.js";

@@ -1,15 +1,15 @@
 /** Where a project keeps its comparisons: `.stillpass/comparisons/<id>/`. Each arm is a run beside the others. */
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { StoredRun } from "../artifact/format.js";
+import { splitJsonFile } from "../artifact/json-ranges.js";
+import { holderOf } from "../artifact/lock.js";
+import { isResumable } from "../artifact/problems.js";
+import { ARTIFACT_FILE, idsIn, idsMeantBy, makeOwnFolder, readRun, runFolder } from "../artifact/run-folders.js";
 import { type Fault, StillpassError, usageError } from "../base/errors.js";
 import { writeWhole } from "../base/files.js";
 import { isObject, parseJson, stringifyJson } from "../base/json.js";
-import type { StoredRun } from "../run/artifact.js";
-import { splitJsonFile } from "../run/json-split.js";
-import { holderOf } from "../run/lock.js";
-import { isResumable } from "../run/outcome.js";
-import { ARTIFACT_FILE, idsIn, idsMeantBy, makeOwnFolder, readRun, runFolder } from "../run/store.js";
-import { ARMS, type ByArm } from "../stats/arms/types.js";
+import { ARMS, type ByArm } from "../stats/compare/types.js";
 import { COMPARISON_KIND, COMPARISON_VERSION, type Comparison, type ComparisonSummary } from "./comparison.js";
 import type { ComparisonRequest } from "./options.js";
 import type { NamedArm } from "./variant.js";

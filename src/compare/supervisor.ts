@@ -1,15 +1,15 @@
 /** Stops a comparison for what only shows once it runs: arms that turn out alike, or a policy that has since changed. */
 import { EXIT, type Fault, StillpassError } from "../base/errors.js";
-import { unrun } from "../host/seat.js";
-import type { Offered } from "../run/local-executor.js";
-import { type Executor, INTERRUPTED } from "../run/loop.js";
-import type { Supervise } from "../run/run-attempts.js";
-import type { OpenRun } from "../run/run-suite.js";
-import { neverOffered } from "../run/shadow.js";
-import { ARMS, type ArmRequest, type ByArm } from "../stats/arms/types.js";
+import type { OpenRun } from "../engine/arm.js";
+import type { Supervise } from "../engine/experiment.js";
+import type { Offered } from "../engine/local-executor.js";
+import { type Executor, INTERRUPTED } from "../engine/loop.js";
+import { unrun } from "../host/slot.js";
+import { neverOffered } from "../loader/shadow.js";
+import { ARMS, type ArmRequest, type ByArm } from "../stats/compare/types.js";
 import { foldGuard } from "./alteration.js";
 import type { Pairing } from "./pairing.js";
-import { ArmTools } from "./uneven.js";
+import { ArmTools } from "./uneven-stubs.js";
 
 export class Supervisor {
   refusal: StillpassError | undefined;

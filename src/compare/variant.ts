@@ -2,10 +2,10 @@
 import { realpathSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { usageError } from "../base/errors.js";
-import { commitOf } from "../run/arm/git.js";
-import type { ArmSpec, TreeSpec } from "../run/arm/spec.js";
-import type { ByArm } from "../stats/arms/types.js";
-import { isFile, isFolder } from "../suite/paths.js";
+import { commitOf } from "../revision/git.js";
+import type { ArmSpec, TreeSpec } from "../revision/spec.js";
+import type { ByArm } from "../stats/compare/types.js";
+import { isFile, isFolder } from "../suite/files/paths.js";
 
 export interface NamedArm extends ArmSpec {
   /** What it is, in a few words. */

@@ -2,8 +2,8 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Declaration, Declarations, DeclaredTool } from "../suite/declaration.js";
-import { sdkModelId } from "../suite/describe.js";
-import { type BrandedAgent, DECLARED, toolEntries, treeOf } from "./brand.js";
+import { sdkModelId } from "../suite/serialize.js";
+import { type BrandedAgent, DECLARED, toolEntries, treeOf } from "./marker.js";
 import type { DeclaredAgent } from "./types.js";
 
 /** Leaves `skills` empty, since no file is read here. */

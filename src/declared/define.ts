@@ -1,7 +1,7 @@
 /** Every host loads this, so the AI SDK and all else that runs an agent load on first use. */
 import { projectError } from "../base/errors.js";
-import { type Brand, DECLARED } from "./brand.js";
 import { definitionFaults } from "./definition-faults.js";
+import { type Brand, DECLARED } from "./marker.js";
 import { type GivenConfig, shared } from "./shared.js";
 import type { AgentDefinition, DeclaredAgent, DeclaredCall, Parsed } from "./types.js";
 

@@ -3,7 +3,7 @@ import type { Fault } from "../base/errors.js";
 import { isObject } from "../base/json.js";
 import { DELEGATION_PREFIX, SKILL_TOOL } from "../suite/declaration.js";
 import { suggest } from "../suite/spelling.js";
-import { isDeclared, toolEntries, treeOf } from "./brand.js";
+import { isDeclared, toolEntries, treeOf } from "./marker.js";
 import type { AgentDefinition } from "./types.js";
 
 type Demand = [what: string, holds: (value: unknown) => boolean];

@@ -1,7 +1,7 @@
 /** From `"provider/model"` to a model of the AI SDK. Only the client of its dialect is loaded. */
 import type { LanguageModel, LanguageModelMiddleware, wrapLanguageModel } from "ai";
 import { projectError } from "../base/errors.js";
-import { splitModelName } from "../suite/helper-models.js";
+import { splitModelName } from "../suite/models/helper-models.js";
 import {
   AT_OPENAI_VARIABLE,
   apiRoot,
@@ -9,7 +9,7 @@ import {
   providerFault,
   resolveUpstreams,
   type Upstream,
-} from "../suite/providers.js";
+} from "../suite/models/providers.js";
 import type { Setting } from "./shared.js";
 import type { AgentDefinition } from "./types.js";
 

@@ -1,10 +1,10 @@
 /** What each agent of a tree has to work with, once the policy and a comparison's alteration have had their say. */
 import { type Declaration, delegationTool } from "../suite/declaration.js";
-import { Faults } from "../suite/faults.js";
+import { Faults } from "../suite/resolve/faults.js";
 import { gatherSkills, type Skill } from "../suite/skills/read.js";
-import { toolEntries, treeOf } from "./brand.js";
 import { declarationsOf } from "./declare.js";
-import { isHidden } from "./policy/reading.js";
+import { toolEntries, treeOf } from "./marker.js";
+import { isHidden } from "./policy/queries.js";
 import type { Setting } from "./shared.js";
 import type { AgentDefinition, AgentTool, DeclaredAgent } from "./types.js";
 

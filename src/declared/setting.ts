@@ -4,11 +4,11 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { projectError } from "../base/errors.js";
 import { isObject } from "../base/json.js";
-import { describe, isCodeRef, lookUp } from "../suite/describe.js";
+import { findConfig } from "../suite/files/project.js";
+import { isYaml, readYamlSource, type Source } from "../suite/files/source.js";
 import type { CodeRef, ModuleSpec } from "../suite/manifest.js";
-import { NO_POLICY } from "../suite/profile.js";
-import { findConfig } from "../suite/project.js";
-import { isYaml, readYamlSource, type Source } from "../suite/source.js";
+import { NO_POLICY } from "../suite/resolve/profile.js";
+import { describe, isCodeRef, lookUp } from "../suite/serialize.js";
 import { pathOf } from "./declare.js";
 import { withHooks } from "./policy/hooks.js";
 import { type GivenConfig, type Setting, shared } from "./shared.js";
@@ -26,7 +26,7 @@ async function settingOf(given: GivenConfig | undefined): Promise<Setting> {
   // The rest of a config is for suites, whose files need not be deployed. Nor does a script answer in production.
   const { policy, providers } = isObject(source.value) ? source.value : ({} as Record<string, unknown>);
   const real = Object.entries(providers ?? {}).filter(([, provider]) => provider?.script === undefined);
-  const { resolveConfig } = await import("../suite/config.js");
+  const { resolveConfig } = await import("../suite/resolve/config.js");
   const config = resolveConfig({ ...source, value: { policy, providers: Object.fromEntries(real) } });
   const find = async (ref: CodeRef | ModuleSpec): Promise<unknown> =>
     isCodeRef(ref) ? lookUp({ config: given }, ref) : (await import(pathToFileURL(ref.module).href))[ref.export];

@@ -1,26 +1,27 @@
 /** The command's side of a run on the fleet: orders go out by one queue, and reports come back by another. */
+
+import { readSpend } from "../artifact/journal.js";
+import { runFolder } from "../artifact/run-folders.js";
 import { SYSTEM_CLOCK } from "../base/clock.js";
 import { type Fault, StillpassError, usageError } from "../base/errors.js";
 import { messageOf } from "../base/text.js";
+import type { FleetLane, Placement } from "../engine/fleet.js";
+import type { RunExecutor } from "../engine/local-executor.js";
 import type { Trouble } from "../gateway/session.js";
-import type { ArmSpec } from "../run/arm/spec.js";
-import type { FleetLane, Placement } from "../run/fleet.js";
-import { readSpend } from "../run/journal.js";
-import type { RunExecutor } from "../run/local-executor.js";
-import { letGo } from "../run/select.js";
-import { runFolder } from "../run/store.js";
+import { letGo } from "../loader/find-suites.js";
+import type { ArmSpec } from "../revision/spec.js";
 import { databaseUrl, openProject, type Project, withProject } from "../store/project.js";
 import { demand } from "../store/roles.js";
 import type { ConfigSpec } from "../suite/manifest.js";
 import type { Labels } from "../suite/options/fleet.js";
 import { Batcher, persist } from "./batcher.js";
-import { type Dispatcher, RemoteLane } from "./lane.js";
-import { balanceLedger, closeLedger } from "./ledger.js";
 import { isCandidate, planOf } from "./plan.js";
-import { Posting } from "./posting.js";
 import { BEAT_MS, type Order, type Orders, type Reports } from "./protocol.js";
 import { openReceiver, openSender, type Receiver, type Sender } from "./queues.js";
-import { queueName } from "./register.js";
+import { queueName } from "./registry.js";
+import { type Dispatcher, RemoteLane } from "./remote-executor.js";
+import { Posting } from "./run-record.js";
+import { balanceLedger, closeLedger } from "./spend.js";
 import { checkoutOf } from "./version.js";
 
 export type Wishes = Pick<Placement, "actor" | "patienceMs"> & { root: string; config: ConfigSpec; labels: Labels };

@@ -3,7 +3,7 @@ import type { Fault } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import type { Charge } from "../gateway/meter.js";
 import type { AttemptOrder } from "../host/protocol.js";
-import type { ArmSpec } from "../run/arm/spec.js";
+import type { ArmSpec } from "../revision/spec.js";
 import type { RunSelection } from "../run/options.js";
 import type { AgentSpec, CaseSpec } from "../suite/manifest.js";
 import type { Labels } from "../suite/options/fleet.js";

@@ -4,8 +4,8 @@ import { Budget, type Reservation } from "../gateway/budget.js";
 import type { Db } from "../store/schema.js";
 import type { Extras } from "../wire/types.js";
 import { Batcher, persist } from "./batcher.js";
-import { exchangeSpend, type Spender } from "./ledger.js";
 import type { Plan } from "./protocol.js";
+import { exchangeSpend, type Spender } from "./spend.js";
 
 /** The wait counts against the attempt's timeout, so it is short. */
 const PATIENCE_MS = 3000;

@@ -3,13 +3,13 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { hashOf } from "../base/hash.js";
 import { canonicalJson } from "../base/json.js";
-import { isOnlyAboutProject } from "../run/arm/difference.js";
-import { type Purpose, runProgram } from "../run/arm/program.js";
-import { sourcesIn, Tree } from "../run/arm/tree.js";
-import type { LoadedSuite } from "../run/load.js";
-import { type FileHashes, hasHash, projectFiles } from "../run/project-files.js";
-import { provenanceOf } from "../run/provenance.js";
-import { languageOf } from "../run/watch/reach.js";
+import type { LoadedSuite } from "../loader/load-suite.js";
+import { provenanceOf } from "../loader/provenance.js";
+import { languageOf } from "../loader/sources/dependencies.js";
+import { type FileHashes, hasHash, projectFiles } from "../loader/sources/project-files.js";
+import { isOnlyAboutProject } from "../revision/changed-files.js";
+import { type Purpose, runProgram } from "../revision/run-program.js";
+import { sourcesIn, Tree } from "../revision/tree.js";
 import type { CaseSpec } from "../suite/manifest.js";
 
 /** What can be told without loading a suite. Outside git there is only the package's version. */

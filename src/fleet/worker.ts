@@ -8,9 +8,9 @@ import { clip, messageOf, plural } from "../base/text.js";
 import { databaseUrl, type Project } from "../store/project.js";
 import { Refusal } from "./load-plan.js";
 import { BEAT_MS, LEASE_MS, type WorkerState } from "./protocol.js";
-import { beatAsWorker, type ListedRun, purgeEnded } from "./register.js";
-import { type Post, Shift } from "./shift.js";
+import { beatAsWorker, type ListedRun, purgeEnded } from "./registry.js";
 import { type Checkout, checkoutDifference, checkoutOf } from "./version.js";
+import { type Post, Shift } from "./worker-run.js";
 import { hasLabels, unfitness } from "./workers.js";
 
 export interface WorkerOptions extends Pick<WorkerState, "labels" | "candidates" | "concurrency"> {

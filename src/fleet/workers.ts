@@ -5,7 +5,7 @@ import type { Project } from "../store/project.js";
 import type { Labels } from "../suite/options/fleet.js";
 import { wantedLabels } from "./nodes.js";
 import type { RunState, WorkerState } from "./protocol.js";
-import { type ListedWorker, listWorkers } from "./register.js";
+import { type ListedWorker, listWorkers } from "./registry.js";
 import { checkoutDifference, checkoutOf } from "./version.js";
 
 type Wanted = Pick<RunState, "stillpass" | "labels" | "candidate">;

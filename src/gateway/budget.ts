@@ -1,6 +1,6 @@
 import { deferred } from "../base/deferred.js";
 import type { Fault } from "../base/errors.js";
-import type { Upstream } from "../suite/providers.js";
+import type { Upstream } from "../suite/models/providers.js";
 import type { Extras } from "../wire/types.js";
 import { ASSUMED_PRICE } from "./prices.js";
 

@@ -1,6 +1,6 @@
 /** Decides what a provider's error means for its attempt and for the run. */
 import type { Fault } from "../base/errors.js";
-import { PLACEHOLDER_PREFIX } from "../suite/providers.js";
+import { PLACEHOLDER_PREFIX } from "../suite/models/providers.js";
 import type { Step } from "../trace/types.js";
 import type { ProviderError } from "../wire/types.js";
 import type { Answer, Call } from "./call.js";

@@ -3,7 +3,7 @@ import { pipeline, Readable } from "node:stream";
 import type { Masker } from "../base/mask.js";
 import { SHORTEST_KEY } from "../base/secrets.js";
 import type { Variables } from "../base/variables.js";
-import { PLACEHOLDER_PREFIX } from "../suite/providers.js";
+import { PLACEHOLDER_PREFIX } from "../suite/models/providers.js";
 import type { Answer, Call, HeaderMap } from "./call.js";
 import { ownKeys } from "./providers.js";
 import { openTransport, type Transport } from "./transport.js";

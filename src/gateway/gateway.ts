@@ -2,7 +2,7 @@ import { StillpassError } from "../base/errors.js";
 import { isObject, type JsonObject, parseJson } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import type { Variables } from "../base/variables.js";
-import type { Upstream } from "../suite/providers.js";
+import type { Upstream } from "../suite/models/providers.js";
 import type { Price } from "../suite/types.js";
 import { dialectOf, modelCallDialect, readRequest } from "../wire/index.js";
 import type { ModelReply, Prompt } from "../wire/types.js";
@@ -17,11 +17,11 @@ import {
   readBody,
   type Sink,
 } from "./call.js";
-import type { Shelf } from "./cassette/shelf.js";
+import type { Shelf } from "./cassette/store.js";
 import { refuseEarlierTurns } from "./earlier-turns.js";
 import { FailureTracker } from "./failures.js";
 import { decoded, Forwarder } from "./forward.js";
-import { helperRequest, readSaid } from "./helper-route.js";
+import { helperRequest, readSaid } from "./helper-requests.js";
 import { Meter, type MeterListener } from "./meter.js";
 import { PriceList } from "./prices.js";
 import { type AttemptLabel, cassetteMiss, Session, type Trouble } from "./session.js";
@@ -29,11 +29,11 @@ import type { ShadowOptions } from "./shadow/step.js";
 import { withinBudget } from "./steps/budget.js";
 import { capture } from "./steps/capture.js";
 import { cassette } from "./steps/cassette.js";
-import { countOthers } from "./steps/count-others.js";
-import { type Chaos, faults } from "./steps/faults.js";
+import { type Chaos, faults } from "./steps/chaos.js";
 import { limits } from "./steps/limits.js";
+import { countOthers } from "./steps/meter-other-calls.js";
 import { streamUsage, streamUsageFallback } from "./steps/stream-usage.js";
-import { swap } from "./steps/swap.js";
+import { swap } from "./steps/swap-model.js";
 import { textActions } from "./steps/text-actions.js";
 import { connectionFailure } from "./transport.js";
 import { admitBypass, type Bypass, unreadCalls } from "./unseen-calls.js";

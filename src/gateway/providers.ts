@@ -1,6 +1,6 @@
 /** How the agent's clients are pointed at the gateway, with placeholders for keys. */
 import type { Variables } from "../base/variables.js";
-import { AT_OPENAI_VARIABLE, isAtOpenAi, PLACEHOLDER_PREFIX, type Upstream } from "../suite/providers.js";
+import { AT_OPENAI_VARIABLE, isAtOpenAi, PLACEHOLDER_PREFIX, type Upstream } from "../suite/models/providers.js";
 
 const CREDENTIAL_HEADERS = ["authorization", "x-api-key", "api-key", "x-goog-api-key"];
 

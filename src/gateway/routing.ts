@@ -1,6 +1,6 @@
 /** From the address that an agent called to the provider that answers. */
 
-import type { Upstream } from "../suite/providers.js";
+import type { Upstream } from "../suite/models/providers.js";
 import { dialectOf } from "../wire/index.js";
 import { ownKeys } from "./providers.js";
 import { LOOPBACK } from "./transport.js";

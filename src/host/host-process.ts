@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from "node:child_process";
 import type { MaskedStream } from "../base/mask.js";
 import { builtFile } from "../base/package.js";
 import type { Variables } from "../base/variables.js";
-import { killTree } from "./kill.js";
+import { killTree } from "./process-tree.js";
 import type { HostStart } from "./protocol.js";
 
 export type ToProcess = { type: "start"; start: HostStart; env: Variables } | { type: "stop"; id: number };

@@ -3,13 +3,13 @@ import type { MaskedStream } from "../base/mask.js";
 import { formatDuration } from "../base/text.js";
 import { baseUrlVariables } from "../gateway/providers.js";
 import { addressesOf } from "../gateway/routing.js";
-import type { Upstream } from "../suite/providers.js";
+import type { Upstream } from "../suite/models/providers.js";
+import { type Occupancy, TRACER_PATH, Traffic } from "./call-router.js";
 import { GUARD_PATH } from "./guard/protocol.js";
 import type { EndListener, HostProcess } from "./host-process.js";
-import { killTree } from "./kill.js";
+import { killTree } from "./process-tree.js";
 import type { FromHost, Sighting, ToHost } from "./protocol.js";
-import type { HostChannel, Switchboard } from "./switchboard.js";
-import { type Occupancy, TRACER_PATH, Traffic } from "./traffic.js";
+import type { HostChannel, Switchboard } from "./server.js";
 
 export type AttemptMessage = Exclude<
   FromHost,

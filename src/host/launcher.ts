@@ -6,12 +6,12 @@ import type { Variables } from "../base/variables.js";
 import { placeholderKeys } from "../gateway/providers.js";
 import { addressesOf } from "../gateway/routing.js";
 import { gatewayOffProxy } from "../gateway/transport.js";
-import type { Upstream } from "../suite/providers.js";
+import type { Upstream } from "../suite/models/providers.js";
+import type { Occupancy } from "./call-router.js";
 import { guardVariables } from "./guard/variables.js";
 import { Host, LoadFailure } from "./host.js";
 import { HostProcess } from "./host-process.js";
-import type { Switchboard } from "./switchboard.js";
-import type { Occupancy } from "./traffic.js";
+import type { Switchboard } from "./server.js";
 
 export interface LauncherOptions {
   switchboard: Switchboard;

@@ -4,13 +4,13 @@ import { messageOf, plural } from "../base/text.js";
 import type { Gateway } from "../gateway/gateway.js";
 import type { Trouble } from "../gateway/session.js";
 import type { Callable, SuiteSpec } from "../suite/manifest.js";
+import { Pace } from "./batching.js";
+import { Lookout } from "./bypass-guard.js";
+import { MISPLACED } from "./call-router.js";
 import type { Host } from "./host.js";
 import type { Launcher } from "./launcher.js";
-import { Lookout } from "./lookout.js";
-import { Pace } from "./pace.js";
 import type { AttemptOrder, Execution } from "./protocol.js";
-import { Seat, type SeatListener, type Ticket, unrun } from "./seat.js";
-import { MISPLACED } from "./traffic.js";
+import { Seat, type SeatListener, type Ticket, unrun } from "./slot.js";
 
 export interface PoolOptions {
   suite: SuiteSpec;

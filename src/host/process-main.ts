@@ -1,8 +1,8 @@
 /** The entry of a host process. It runs hosts as threads or, for `isolation: "process"`, is a host itself. */
 import { isMainThread, Worker, workerData } from "node:worker_threads";
 import { builtFile } from "../base/package.js";
+import { reapAfter } from "./child-cleanup.js";
 import type { FromProcess, ToProcess } from "./host-process.js";
-import { reapAfter } from "./reaper.js";
 
 /** Left alone, each thread grows 48 MB of room for new objects. */
 const LIMITS = { maxYoungGenerationSizeMb: 6 };

@@ -1,5 +1,5 @@
 /** Finds the stored turns of a transcript that is imported again. A turn's id depends on its subject, who may have changed. */
-import { groupBy } from "../base/groups.js";
+import { groupBy } from "../base/group-by.js";
 import { exactInteger } from "../base/json.js";
 import type { Db } from "../store/schema.js";
 import { erasedAmong } from "./governance/erased.js";

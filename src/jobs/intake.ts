@@ -4,10 +4,10 @@ import type { Fault } from "../base/errors.js";
 import { plural } from "../base/text.js";
 import type { Project } from "../store/project.js";
 import type { Db } from "../store/schema.js";
-import type { Names } from "./about.js";
 import { addEarlierTurns, type Conversation, matchConversations } from "./conversations.js";
+import { type Pack, type Packed, Packer } from "./encoder.js";
 import { erasedAmong, noteRemoved } from "./governance/erased.js";
-import { type Pack, type Packed, Packer } from "./packer.js";
+import type { Names } from "./identity.js";
 import { maskRulesOf } from "./project-masks.js";
 import { deleteJobs, dropStaleSpans, insertPacks, JOBS_LOCK, setSubjects, slices } from "./write.js";
 

@@ -1,5 +1,5 @@
+import { maskFields, maskTrace } from "../artifact/masking.js";
 import type { Masker } from "../base/mask.js";
-import { maskFields, maskTrace } from "../run/masking.js";
 import type { JobContent } from "./job.js";
 import { SPAN_CONTENT, type StoredSpans } from "./otlp/span.js";
 

@@ -2,10 +2,10 @@
 import { StillpassError } from "../base/errors.js";
 import type { MaskRules } from "../base/mask.js";
 import { messageOf } from "../base/text.js";
-import { maskerFor, maskSecrets, ownVariables } from "../run/environment.js";
+import { maskerFor, maskSecrets, ownVariables } from "../loader/environment.js";
 import { readConfig } from "../store/project.js";
 import type { ConfigSpec } from "../suite/manifest.js";
-import { resolveUpstreams } from "../suite/providers.js";
+import { resolveUpstreams } from "../suite/models/providers.js";
 
 export function maskRulesOf(root: string, config: ConfigSpec): MaskRules {
   const masker = maskerFor(config);

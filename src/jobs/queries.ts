@@ -3,7 +3,7 @@ import { type RawBuilder, type SelectQueryBuilder, sql } from "kysely";
 import { usageError } from "../base/errors.js";
 import { clip } from "../base/text.js";
 import type { Db, Tables } from "../store/schema.js";
-import { nameOf } from "./about.js";
+import { nameOf } from "./identity.js";
 import type { Job, JobHead, JobStatus } from "./job.js";
 import { jobIdOf } from "./otlp/assemble.js";
 import { contentOf, headOf } from "./rows.js";

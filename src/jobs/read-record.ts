@@ -2,11 +2,11 @@
 import * as z from "zod/mini";
 import { isObject } from "../base/json.js";
 import type { PriceList } from "../gateway/prices.js";
-import { nameOf, namesOf, readLabels } from "./about.js";
+import { nameOf, namesOf, readLabels } from "./identity.js";
 import type { Intake } from "./intake.js";
 import { JOB_STATUSES } from "./job.js";
 import { numberOf } from "./messages.js";
-import { type JobRecord, RECORD_KIND, RECORD_VERSION, type UnpricedStep } from "./recorded.js";
+import { type JobRecord, RECORD_KIND, RECORD_VERSION, type UnpricedStep } from "./record-format.js";
 import { ownContent } from "./rows.js";
 import { totalsOf, UNKNOWN_TOTALS } from "./totals.js";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Fault } from "../base/errors.js";
 import { parseJson } from "../base/json.js";
 import type { Project } from "../store/project.js";
-import { SPOOL_FOLDER } from "./recorded.js";
+import { SPOOL_FOLDER } from "./record-format.js";
 import { dropStaleSpans } from "./write.js";
 
 /** No write takes this long, so an older temporary file is that of a killed process. */

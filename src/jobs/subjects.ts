@@ -1,6 +1,6 @@
 /** Which fields name the person whom a job is about, and when two names are the same person. Every source of jobs uses it. */
 import { isObject } from "../base/json.js";
-import { nameOf, plainKey } from "./about.js";
+import { nameOf, plainKey } from "./identity.js";
 
 /** As `plainKey` spells them, so that `UserId`, `user_id` and `user.id` are one. The first that is there is the job's `subject`. */
 const PERSON_FIELDS = [

@@ -3,8 +3,8 @@
 import { parseJsonOrThrow, stringifyJson } from "../base/json.js";
 import type { Db } from "../store/schema.js";
 import type { JobsTables } from "../store/tables/jobs.js";
+import type { Pack } from "./encoder.js";
 import { changeContent } from "./masking.js";
-import type { Pack } from "./packer.js";
 import { namesSubject } from "./queries.js";
 import { contentOf, previewOf } from "./rows.js";
 

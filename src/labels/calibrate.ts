@@ -1,7 +1,7 @@
 /** Holds judges against labels. It reads no file and calls no model. */
-import { groupBy } from "../base/groups.js";
-import { type Agreement, agreementOf, type Crosstab, sumOf } from "../stats/agreement.js";
-import { correctRates, type Split } from "../stats/corrected-rate.js";
+import { groupBy } from "../base/group-by.js";
+import { type Agreement, agreementOf, type Crosstab, sumOf } from "../stats/judges/agreement.js";
+import { correctRates, type Split } from "../stats/judges/corrected-rate.js";
 import { mean } from "../stats/reliability.js";
 import { invalidLabels, type Labels } from "./file.js";
 import { type Label, nameKey } from "./label.js";

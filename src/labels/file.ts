@@ -1,14 +1,14 @@
 /** A suite's labels: a JSON line each, or any other table. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { suiteFile } from "../artifact/run-folders.js";
 import { appendLine, editFile } from "../base/edit-file.js";
 import { EXIT, type ExitCode, type Fault, StillpassError, usageError } from "../base/errors.js";
 import { parseJsonOrThrow, stringifyJson } from "../base/json.js";
 import { formatCount } from "../base/text.js";
-import { suiteFile } from "../run/store.js";
 import { isPrivate, privateFolder } from "../suite/case-file/kept.js";
-import { Faults } from "../suite/faults.js";
-import { linesWithEnds, withNewlines } from "../suite/source.js";
+import { linesWithEnds, withNewlines } from "../suite/files/source.js";
+import { Faults } from "../suite/resolve/faults.js";
 import { listKnown } from "../suite/spelling.js";
 import { formatOf, parseTable, readTable } from "../suite/tables/read.js";
 import type { Table } from "../suite/tables/table.js";

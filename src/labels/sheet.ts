@@ -1,8 +1,9 @@
 /** A sheet of a run's judged attempts, to label in a spreadsheet. It does not show what the judges said. */
+
+import type { StoredRun } from "../artifact/format.js";
 import { hashOf } from "../base/hash.js";
 import { asText } from "../base/json.js";
 import { clip } from "../base/text.js";
-import type { StoredRun } from "../run/artifact.js";
 import { delimitedLine } from "../suite/tables/delimited.js";
 import { verdictIn } from "./verdicts.js";
 

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { EXIT, type Fault, StillpassError } from "../base/errors.js";
 import { isObject } from "../base/json.js";
-import { readYamlSource } from "../suite/source.js";
+import { readYamlSource } from "../suite/files/source.js";
 import { KEBAB_CASE } from "../suite/spelling.js";
 
 export interface FailureTag {

@@ -1,6 +1,6 @@
 /** The result of holding judges against labels. `null` is unknown. */
-import type { Agreement, Estimate } from "../stats/agreement.js";
-import type { Correction } from "../stats/corrected-rate.js";
+import type { Agreement, Estimate } from "../stats/judges/agreement.js";
+import type { Correction } from "../stats/judges/corrected-rate.js";
 import type { Metrics } from "../suite/types.js";
 
 export interface Calibration {

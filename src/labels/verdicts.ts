@@ -1,7 +1,8 @@
 /** What a run's judges decided, which is all that labelling needs of it. */
+
+import type { StoredRun } from "../artifact/format.js";
 import { usageError } from "../base/errors.js";
 import type { CheckResult } from "../checks/types.js";
-import type { StoredRun } from "../run/artifact.js";
 import { suggest } from "../suite/spelling.js";
 import type { Metrics } from "../suite/types.js";
 import { BadLabel, type Label, parseLabel } from "./label.js";

@@ -1,7 +1,8 @@
 /** The files that `run`, `show` and `diff` can write. Each entry is an option of all three. */
+
+import type { StoredRun } from "../artifact/format.js";
+import type { Problem } from "../artifact/problems.js";
 import type { Fault } from "../base/errors.js";
-import type { StoredRun } from "../run/artifact.js";
-import type { Problem } from "../run/outcome.js";
 
 /** All that a command found. With no run, a problem says why. */
 export interface Findings {

@@ -1,15 +1,16 @@
 /** JUnit XML. It holds a failure only when something is worse, and an error only when there is no answer. */
+
+import type { CaseComparison } from "../artifact/baseline-report.js";
+import type { CaseResult, RunHead, StoredRun } from "../artifact/format.js";
+import type { Problem } from "../artifact/problems.js";
 import type { ErrorCode } from "../base/codes.js";
 import { describeFault, EXIT } from "../base/errors.js";
 import { clip } from "../base/text.js";
-import type { CaseResult, RunHead, StoredRun } from "../run/artifact.js";
-import type { CaseComparison } from "../run/baseline-report.js";
-import type { Problem } from "../run/outcome.js";
 import type { Findings } from "./formats.js";
-import { inert } from "./ink.js";
-import { runWords } from "./outcome-words.js";
-import { passes, STANDINGS, settlement, standingCounts } from "./standing-words.js";
-import { firstTrouble, rates, troubleText } from "./words.js";
+import { inert } from "./terminal/styles.js";
+import { passes, STANDINGS, settlement, standingCounts } from "./text/case-status.js";
+import { firstTrouble, rates, troubleText } from "./text/figures.js";
+import { runWords } from "./text/headline.js";
 
 type Kind = "failure" | "error" | "skipped";
 

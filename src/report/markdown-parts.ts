@@ -1,7 +1,7 @@
 /** Pieces of Markdown. Words from users and models cannot mark up, link or mention. */
 import { plural } from "../base/text.js";
-import { oneLine } from "./ink.js";
-import type { Tone } from "./standing-words.js";
+import { oneLine } from "./terminal/styles.js";
+import type { Tone } from "./text/case-status.js";
 
 /** GitHub takes 65,536 characters in a comment. The rest is room for what a workflow adds. */
 const MOST_BYTES = 64_000;

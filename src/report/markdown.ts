@@ -1,16 +1,16 @@
 /** Runs as Markdown, for a job summary or a pull request comment. */
 import { relative } from "node:path";
+import type { BaselineReport } from "../artifact/baseline-report.js";
+import type { RunHead, StoredRun } from "../artifact/format.js";
+import { exitOf, type Problem } from "../artifact/problems.js";
 import { describeFault, EXIT, type Fault } from "../base/errors.js";
 import { formatCount } from "../base/text.js";
-import type { RunHead, StoredRun } from "../run/artifact.js";
-import type { BaselineReport } from "../run/baseline-report.js";
-import { exitOf, type Problem } from "../run/outcome.js";
 import type { Findings } from "./formats.js";
 import { factList, fitted, SIGNS, table, text } from "./markdown-parts.js";
-import { runWords, toneOf } from "./outcome-words.js";
-import { notListed, passColumns, settlements, standingRows } from "./standing-rows.js";
-import { passes, STANDINGS, standingCounts } from "./standing-words.js";
-import { aboutRun, effort, firstTrouble, notesOf, rates, troubleText } from "./words.js";
+import { notListed, passColumns, settlements, standingRows } from "./text/case-rows.js";
+import { passes, STANDINGS, standingCounts } from "./text/case-status.js";
+import { aboutRun, effort, firstTrouble, notesOf, rates, troubleText } from "./text/figures.js";
+import { runWords, toneOf } from "./text/headline.js";
 
 const MOST_NOTES = 20;
 

@@ -1,6 +1,6 @@
+import type { Problem } from "../artifact/problems.js";
 import { EXIT, type Fault, StillpassError } from "../base/errors.js";
 import { messageOf } from "../base/text.js";
-import type { Problem } from "../run/outcome.js";
 
 /** What was thrown, as something to store or warn of: a scheduler must outlive it. */
 export function faultOf(thrown: unknown): Problem {

@@ -1,14 +1,15 @@
 /** The series and findings as lines for a terminal. */
+
+import { some } from "../artifact/problems.js";
 import { formatCount, formatSeconds, plural } from "../base/text.js";
 import { timeWords } from "../base/time.js";
-import { type Ink, inert, oneLine, type Style, table } from "../report/ink.js";
-import { signed } from "../report/verdict-words.js";
-import { costWords, dollars, rate } from "../report/words.js";
-import { some } from "../run/outcome.js";
+import { type Ink, inert, oneLine, type Style, table } from "../report/terminal/styles.js";
+import { costWords, dollars, rate } from "../report/text/figures.js";
+import { signed } from "../report/text/verdict.js";
 import { baselineRateWords, readingWords, shiftWords } from "./findings/cause.js";
 import type { Finding, Readings } from "./findings/finding.js";
 import { canAccept } from "./findings/resolve.js";
-import { type SeriesRun, type Symptom, versionWords } from "./series.js";
+import { type SeriesRun, type Symptom, versionWords } from "./history/series.js";
 
 const MOST_CASES = 20;
 const SYMPTOM_WORDS: Record<Symptom, string> = {

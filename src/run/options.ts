@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import type { StoredRun } from "../artifact/format.js";
 import { type Fault, usageError } from "../base/errors.js";
-import type { Chaos } from "../gateway/steps/faults.js";
+import type { Chaos } from "../gateway/steps/chaos.js";
 import type { RuleName } from "../stats/types.js";
 import { LOCAL } from "../suite/options/fleet.js";
 import { INJECTED_FAULTS, type InjectedFault } from "../trace/types.js";
-import type { StoredRun } from "./artifact.js";
 
 /** What to run and how. A resumed run remembers these. */
 export interface RunSelection {

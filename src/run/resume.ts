@@ -1,7 +1,7 @@
+import { type JournalHeader, readHeader, readSpend } from "../artifact/journal.js";
+import { findRunId, runFolder, runIds } from "../artifact/run-folders.js";
 import { EXIT, StillpassError, usageError } from "../base/errors.js";
-import { type JournalHeader, readHeader, readSpend } from "./journal.js";
 import type { RunSelection } from "./options.js";
-import { findRunId, runFolder, runIds } from "./store.js";
 
 export interface Resumption {
   group: string;

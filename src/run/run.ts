@@ -1,25 +1,25 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
+import type { StoredRun } from "../artifact/format.js";
+import { exitOf, type Problem, problemsOf, warningsOf } from "../artifact/problems.js";
 import { EXIT, type ExitCode, type Fault, StillpassError, usageError } from "../base/errors.js";
+import { runSuite } from "../engine/arm.js";
+import type { JoinFleet } from "../engine/fleet.js";
+import { INTERRUPTED } from "../engine/loop.js";
+import { gradedWithVariants } from "../engine/metamorphic.js";
 import { Budget } from "../gateway/budget.js";
-import { isOutOfSight } from "../host/lookout.js";
+import { isOutOfSight } from "../host/bypass-guard.js";
+import { caseFilter, checkFilter } from "../loader/case-filter.js";
+import { letGo } from "../loader/find-suites.js";
+import type { LoadedSuite } from "../loader/load-suite.js";
+import { loadWithPrivateCases } from "../loader/private-cases.js";
+import { refuseUnobserved } from "../loader/shadow.js";
+import { Workspace } from "../loader/workspace.js";
+import { findConfig, findRoot } from "../suite/files/project.js";
 import type { ConfigSpec } from "../suite/manifest.js";
-import { findConfig, findRoot } from "../suite/project.js";
-import type { StoredRun } from "./artifact.js";
-import { caseFilter, checkFilter } from "./filter.js";
-import type { JoinFleet } from "./fleet.js";
-import type { LoadedSuite } from "./load.js";
-import { INTERRUPTED } from "./loop.js";
-import { gradedWithVariants } from "./metamorphic.js";
 import { checkSelection, type RunOptions, type RunSelection, selectionOf } from "./options.js";
-import { exitOf, type Problem, problemsOf, warningsOf } from "./outcome.js";
-import { outputPaths, writeReport } from "./output-paths.js";
-import { loadWithPrivateCases } from "./private-cases.js";
+import { outputPaths, writeReport } from "./report-paths.js";
 import { findResumption, type Resumption } from "./resume.js";
-import { runSuite } from "./run-suite.js";
-import { letGo } from "./select.js";
-import { refuseUnobserved } from "./shadow.js";
-import { Workspace } from "./workspace.js";
 
 export interface RunOutcome {
   /** One for each suite that ran. */
@@ -77,7 +77,7 @@ export async function runAll(
   const { baselines = [], missing = [] } =
     reference === undefined
       ? {}
-      : await (await import("./baseline-find.js")).baselinesForRun(reference, suites, options, workspace);
+      : await (await import("../gate/find-baseline.js")).baselinesForRun(reference, suites, options, workspace);
   const reportOf = report === undefined ? undefined : outputPaths("--report", report, names, ".json");
   if (baselines.some((baseline) => baseline && baseline.path === reportOf?.(baseline.head.suite))) {
     throw usageError(

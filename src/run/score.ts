@@ -1,26 +1,26 @@
 /** `score`, and the same for a baseline whose grading is out of date. */
 import { existsSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { GRADING_VERSION, type StoredRun } from "../artifact/format.js";
+import { exitOf, problemsOf } from "../artifact/problems.js";
+import { readRun } from "../artifact/run-folders.js";
 import { EXIT, StillpassError } from "../base/errors.js";
 import { plural } from "../base/text.js";
+import { runSuite, type SuiteRun } from "../engine/arm.js";
+import { asBaseline, type Baseline } from "../gate/baseline.js";
+import { asUsed } from "../gate/find-baseline.js";
 import { Budget } from "../gateway/budget.js";
+import type { LoadedSuite } from "../loader/load-suite.js";
+import { loadWithPrivateCases } from "../loader/private-cases.js";
+import { checkCodeHashOf, isGradedByCode } from "../loader/sources/check-code.js";
+import { Workspace } from "../loader/workspace.js";
 import { isPrivate } from "../suite/case-file/kept.js";
+import { findRoot } from "../suite/files/project.js";
 import type { CaseSpec } from "../suite/manifest.js";
-import { findRoot } from "../suite/project.js";
-import { GRADING_VERSION, type StoredRun } from "./artifact.js";
-import { asBaseline, type Baseline } from "./baseline.js";
-import { asUsed } from "./baseline-find.js";
-import { checkCodeHashOf, isGradedByCode } from "./check-code.js";
-import type { LoadedSuite } from "./load.js";
 import { checkSelection, type RunOptions } from "./options.js";
-import { exitOf, problemsOf } from "./outcome.js";
-import { outputPaths, writeReport } from "./output-paths.js";
-import { loadWithPrivateCases } from "./private-cases.js";
+import { outputPaths, writeReport } from "./report-paths.js";
 import type { RunOutcome } from "./run.js";
-import { runSuite, type SuiteRun } from "./run-suite.js";
 import { comparableCases, Scoring } from "./scoring.js";
-import { readRun } from "./store.js";
-import { Workspace } from "./workspace.js";
 
 export type ScoreOptions = Omit<RunOptions, "suites" | "cases" | "tags" | "repeats" | "resume" | "baseline" | "rule">;
 type Surroundings = Pick<SuiteRun, "root" | "options" | "workspace" | "budget">;

@@ -1,16 +1,17 @@
 /** Puts a stored run's attempts to today's checks, through the same loop as any run. */
+
+import type { Attempt, CaseResult, CheckIdentity, RunHead, StoredRun } from "../artifact/format.js";
 import { hashOf } from "../base/hash.js";
 import { canonicalJson, stringifyJson } from "../base/json.js";
 import { MASKED } from "../base/mask.js";
 import { hasReasoningMark } from "../checks/reasoning.js";
+import type { Executed, Executor } from "../engine/loop.js";
+import { gradedWithVariants } from "../engine/metamorphic.js";
+import type { Rule } from "../engine/rule.js";
 import type { AttemptOrder } from "../host/protocol.js";
+import type { LoadedSuite } from "../loader/load-suite.js";
 import type { AttemptRequest } from "../stats/types.js";
 import type { CaseSpec } from "../suite/manifest.js";
-import type { Attempt, CaseResult, CheckIdentity, RunHead, StoredRun } from "./artifact.js";
-import type { LoadedSuite } from "./load.js";
-import type { Executed, Executor } from "./loop.js";
-import { gradedWithVariants } from "./metamorphic.js";
-import type { Rule } from "./rule.js";
 
 /** Today's cases as a run with this head would have them. */
 export function comparableCases({ spec, plainCases = spec.cases }: LoadedSuite, head: RunHead): Map<string, CaseSpec> {

@@ -1,16 +1,16 @@
 /** A project with its config and its history, as the commands that read or write history need it. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { makeOwnFolder } from "../artifact/run-folders.js";
 import { type Clock, SYSTEM_CLOCK } from "../base/clock.js";
 import { EXIT, projectError, StillpassError } from "../base/errors.js";
 import { systemUser } from "../base/user.js";
 import { expand } from "../base/variables.js";
-import { ownVariables } from "../run/environment.js";
-import { makeOwnFolder } from "../run/store.js";
+import { ownVariables } from "../loader/environment.js";
+import { findConfig, findRoot } from "../suite/files/project.js";
+import { isYaml, readYamlSource } from "../suite/files/source.js";
 import type { ConfigSpec } from "../suite/manifest.js";
-import { NO_CONFIG } from "../suite/profile.js";
-import { findConfig, findRoot } from "../suite/project.js";
-import { isYaml, readYamlSource } from "../suite/source.js";
+import { NO_CONFIG } from "../suite/resolve/profile.js";
 import type { Identity } from "./roles.js";
 import type { Db } from "./schema.js";
 import { stampOf } from "./stamp.js";
@@ -96,8 +96,8 @@ export async function refreshConfig(project: Project): Promise<void> {
 export async function readConfig(root: string): Promise<ConfigSpec> {
   const file = findConfig(root);
   if (file === undefined) return NO_CONFIG;
-  if (isYaml(file)) return (await import("../suite/config.js")).resolveConfig(await readYamlSource(file));
-  const workspace = await (await import("../run/workspace.js")).Workspace.open({});
+  if (isYaml(file)) return (await import("../suite/resolve/config.js")).resolveConfig(await readYamlSource(file));
+  const workspace = await (await import("../loader/workspace.js")).Workspace.open({});
   try {
     return await workspace.config(file);
   } finally {

@@ -2,7 +2,7 @@
 import type { Json } from "../base/json.js";
 import type { Message } from "../wire/types.js";
 import type { Exchange } from "./conversation.js";
-import { delegatesInBackground } from "./harness.js";
+import { delegatesInBackground } from "./frameworks.js";
 import type { Step, ToolStep } from "./types.js";
 
 /** Where a conversation's steps nest. */

@@ -4,7 +4,7 @@ import type { HostedRun, Message, ModelReply, ModelRequest, ToolCall, Usage } fr
 import { callsToTrace, uncertainCallIn } from "../wire/uncertain-calls.js";
 import { answersCalls, continuationOf, type Exchange, instructionsOf, type Waiting } from "./conversation.js";
 import { confirmed, type Scope, scopeOfContinuation, scopeOfNewConversation } from "./delegation.js";
-import { reportsToolError, skillOf } from "./harness.js";
+import { reportsToolError, skillOf } from "./frameworks.js";
 import { isMcpFailure } from "./mcp.js";
 import type { CodeStep, ModelStep, RequestStep, Spend, Step, ToolStep, TraceGap } from "./types.js";
 

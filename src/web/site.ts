@@ -2,9 +2,9 @@
 import { hashOf } from "../base/hash.js";
 import type { Project } from "../store/project.js";
 import type { Identity } from "../store/roles.js";
-import type { Catalog } from "./catalog.js";
-import type { Labelling } from "./labelling.js";
-import type { Launches } from "./launches.js";
+import type { Labelling } from "./labels/labelling.js";
+import type { Launches } from "./routes/comparison-launches.js";
+import type { Catalog } from "./runs/catalog.js";
 
 export interface Site {
   /** What every link and form carries, in a console for one person. A team signs in instead. */

@@ -1,5 +1,5 @@
 /** Changes requests and replies in a dialect's own form, so that signatures and unknown fields stay as they are. */
-import { groupBy } from "../base/groups.js";
+import { groupBy } from "../base/group-by.js";
 import type { JsonObject } from "../base/json.js";
 import { type Field, numbered, objects } from "./fields.js";
 import type { ToolCall } from "./types.js";

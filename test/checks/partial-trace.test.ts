@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { maskTrace } from "../../src/artifact/masking.js";
 import { runJudge } from "../../src/checks/judge/judge.js";
 import { totalsOf } from "../../src/jobs/totals.js";
-import { maskTrace } from "../../src/run/masking.js";
 import { model, ref, run, tool } from "./support.js";
 
 const partial = (missing) => ({

@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { caseTable } from "../../src/report/ink.js";
+import { caseTable } from "../../src/report/terminal/styles.js";
 import { model, project } from "../support/project.js";
 
 test("--report replaces a stored run, and never a suite or its cases", async () => {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { sidesOf } from "../../src/run/arm/sides.js";
+import { sidesOf } from "../../src/loader/sources/split-source.js";
 
 const words = (text = "") => text.match(/\w+/g)?.join(" ");
 

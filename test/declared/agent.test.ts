@@ -7,7 +7,7 @@ import * as z from "zod";
 import { modelOf } from "../../src/declared/models.js";
 import { baseUrlVariables } from "../../src/gateway/providers.js";
 import { defineAgent } from "../../src/index.js";
-import { AT_OPENAI_VARIABLE, resolveUpstreams } from "../../src/suite/providers.js";
+import { AT_OPENAI_VARIABLE, resolveUpstreams } from "../../src/suite/models/providers.js";
 import { faultsOf, folderWith } from "../suite/support.js";
 import { agent, delegate, inProduction, obedient, plan, skill, tools } from "./support.js";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { foldRefusals } from "../../src/declared/policy/fold-refusals.js";
-import { NO_POLICY } from "../../src/suite/profile.js";
+import { NO_POLICY } from "../../src/suite/resolve/profile.js";
 
 const declared = (name: string, tools: Record<string, number>, more: object) => ({
   name,

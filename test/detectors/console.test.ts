@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { DAY_MS } from "../../src/base/clock.js";
-import type { SeriesRun } from "../../src/routines/series.js";
+import type { SeriesRun } from "../../src/routines/history/series.js";
 import { momentsOf } from "../../src/web/pages/quality/over-time.js";
 import { hasChromium, PHONE, sees, seriousFindings, sidewaysScroll, visit } from "../support/browser.js";
 import { project } from "../support/project.js";

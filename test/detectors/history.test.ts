@@ -11,8 +11,8 @@ import { checkCanary } from "../../src/routines/canary/check.js";
 import { resetCanary } from "../../src/routines/canary/history.js";
 import { canaryState } from "../../src/routines/canary/state.js";
 import { listFindings } from "../../src/routines/findings/store.js";
-import { readProgress } from "../../src/routines/progress.js";
-import { takeTurn } from "../../src/routines/turns.js";
+import { takeTurn } from "../../src/routines/schedule/detector-schedule.js";
+import { readProgress } from "../../src/routines/schedule/progress.js";
 import { onBothEngines } from "../support/stores.js";
 import { onClock } from "./support.js";
 

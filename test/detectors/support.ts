@@ -1,6 +1,6 @@
 import type { Project } from "../../src/store/project.js";
 import type { Store } from "../../src/store/store.js";
-import { NO_CONFIG } from "../../src/suite/profile.js";
+import { NO_CONFIG } from "../../src/suite/resolve/profile.js";
 
 /** A project on a clock that is set by hand. */
 export function onClock(store: Store, more: Partial<Project> = {}) {

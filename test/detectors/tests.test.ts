@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { drawHabits, judgeWith, labelled, modelWith, shifted } from "../../bench/detectors/simulated.js";
-import { weigh } from "../../src/routines/anchors/weigh.js";
+import { weigh } from "../../src/routines/anchors/evaluate.js";
 import { canaryOf } from "../../src/routines/canary/canary.js";
-import { examine, takeReference } from "../../src/routines/canary/examine.js";
-import { seeded } from "../../src/stats/random.js";
-import { agreementFell, someTurned } from "../../src/stats/same-agreement.js";
-import { sameAnswers } from "../../src/stats/same-answers.js";
+import { examine, takeReference } from "../../src/routines/canary/evaluate.js";
+import { agreementFell, someTurned } from "../../src/stats/drift/judge-drift.js";
+import { sameAnswers } from "../../src/stats/drift/model-drift.js";
+import { seeded } from "../../src/stats/math/random.js";
 
 const times = <T>(count: number, make: (nth: number) => T) => Array.from({ length: count }, (_, nth) => make(nth));
 

@@ -5,7 +5,7 @@ import { SimulatedSuite, Simulation } from "../../bench/routines/simulation.js";
 import { checkAnchors } from "../../src/routines/anchors/check.js";
 import { canaryOf } from "../../src/routines/canary/canary.js";
 import { checkCanary } from "../../src/routines/canary/check.js";
-import { seeded } from "../../src/stats/random.js";
+import { seeded } from "../../src/stats/math/random.js";
 import { openStore } from "../../src/store/store.js";
 
 export const CONFIG = `canaries: [{ model: acme/smart-1, prompts: [a, b, c], samples: 2 }]

@@ -1,9 +1,9 @@
 import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { balanceLedger } from "../../src/fleet/ledger.js";
-import { beatAsWorker } from "../../src/fleet/register.js";
+import { beatAsWorker } from "../../src/fleet/registry.js";
 import { SharedBudget } from "../../src/fleet/shared-budget.js";
+import { balanceLedger } from "../../src/fleet/spend.js";
 import { lacksPostgres } from "../support/postgres.js";
 import { newDatabase, testStore } from "../support/stores.js";
 

@@ -1,8 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { asBaseline, baselineToKeep } from "../../src/run/baseline.js";
-import { problemsOf, warningsOf } from "../../src/run/outcome.js";
+import { problemsOf, warningsOf } from "../../src/artifact/problems.js";
+import { asBaseline, baselineToKeep } from "../../src/gate/baseline.js";
 import { ASK, model, project } from "../support/project.js";
 import { codes, madeUpGates, printed, standings, steady, stored, suite, withBaseline } from "./support.js";
 

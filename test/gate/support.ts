@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { asBaseline } from "../../src/gate/baseline.js";
+import { diffRuns } from "../../src/gate/gate.js";
 import type { Artifact, BaselineReport, StoredRun } from "../../src/index.js";
-import { runLines } from "../../src/report/terminal.js";
-import { asBaseline } from "../../src/run/baseline.js";
-import { diffRuns } from "../../src/run/gate.js";
+import { runLines } from "../../src/report/terminal/run.js";
 import { project } from "../support/project.js";
 
 /** By case: a letter for each repeat, and the last for all later ones. Pass, Fail, Error, or Hang while `HANG` is set. */

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { problemsOf } from "../../src/run/outcome.js";
+import { problemsOf } from "../../src/artifact/problems.js";
 import { ASK, model, project } from "../support/project.js";
 import { codes, madeUpGates, printed, standings, steady, suite, withBaseline } from "./support.js";
 

@@ -1,7 +1,7 @@
 import { Masker } from "../../src/base/mask.js";
 import { Budget } from "../../src/gateway/budget.js";
 import { Gateway } from "../../src/gateway/gateway.js";
-import { resolveUpstreams } from "../../src/suite/providers.js";
+import { resolveUpstreams } from "../../src/suite/models/providers.js";
 import { writeReply } from "../../src/wire/index.js";
 import type { DialectName } from "../../src/wire/types.js";
 import { onTestFinished } from "../support/overlapping.js";

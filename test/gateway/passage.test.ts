@@ -2,7 +2,7 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { routeTo } from "../../src/gateway/routing.js";
-import { resolveUpstreams } from "../../src/suite/providers.js";
+import { resolveUpstreams } from "../../src/suite/models/providers.js";
 import { writeReply } from "../../src/wire/index.js";
 import { overlapping } from "../support/overlapping.js";
 import { model } from "../support/project.js";

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { maskedJson } from "../../src/artifact/masking.js";
 import { Masker } from "../../src/base/mask.js";
 import { routeByAddress } from "../../src/gateway/routing.js";
 import type { Attempt } from "../../src/index.js";
-import { maskedJson } from "../../src/run/masking.js";
-import { resolveUpstreams } from "../../src/suite/providers.js";
+import { resolveUpstreams } from "../../src/suite/models/providers.js";
 import { model } from "../support/project.js";
 import { agents, rawServer } from "./support.js";
 

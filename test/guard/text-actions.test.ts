@@ -1,7 +1,7 @@
 /** Agents that take their actions from a model's text. */
 import { expect, test } from "vitest";
+import { awaitingTools } from "../../src/engine/await-tools.js";
 import { NO_TOOL_SEEN } from "../../src/gateway/steps/text-actions.js";
-import { awaitingTools } from "../../src/run/await-tools.js";
 import { looksLikeAction } from "../../src/trace/text-actions.js";
 import { attempt, reply } from "../gateway/in-process.js";
 

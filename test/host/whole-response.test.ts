@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { lazyResponseOf } from "../../src/host/inside/whole-response.js";
+import { lazyResponseOf } from "../../src/host/inside/intercept/whole-response.js";
 
 test("a response that is built on use behaves as a real one", async () => {
   const make = () =>

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { describe, expect, test } from "vitest";
+import type { CaseResult, RunHead } from "../../src/artifact/format.js";
 import { writeHtml } from "../../src/report/html/file/write.js";
-import type { CaseResult, RunHead } from "../../src/run/artifact.js";
 import { hasChromium, PHONE, sees, seriousFindings, sidewaysScroll, visit } from "../support/browser.js";
 import { project } from "../support/project.js";
 import { attempt, brokenShop, called, GATE, said, storeRun, testCase, urlOf } from "./support.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Attempt, CaseResult, RunHead } from "../../src/run/artifact.js";
-import { writeArtifact } from "../../src/run/artifact-write.js";
+import type { Attempt, CaseResult, RunHead } from "../../src/artifact/format.js";
+import { writeArtifact } from "../../src/artifact/write.js";
 import { reliability } from "../../src/stats/reliability.js";
 import type { Step } from "../../src/trace/types.js";
 import { model, project } from "../support/project.js";

@@ -1,8 +1,8 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { EVAL_TRACE } from "../../src/base/eval-mark.js";
+import { EVAL_TRACE } from "../../src/base/eval-trace-id.js";
 import { findJob } from "../../src/jobs/queries.js";
-import { intakeApp } from "../../src/web/intake.js";
+import { intakeApp } from "../../src/web/server/intake.js";
 import { newAddress, testStore } from "../support/stores.js";
 import { inProtobuf } from "./protobuf.js";
 import { allJobs, hexId, projectOn, refundSpans, request, span } from "./support.js";

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { hashOf } from "../../src/base/hash.js";
+import { Packer } from "../../src/jobs/encoder.js";
 import { importFile } from "../../src/jobs/import/import-file.js";
 import { Intake } from "../../src/jobs/intake.js";
 import { type Job, OPEN_LABELS } from "../../src/jobs/job.js";
-import { Packer } from "../../src/jobs/packer.js";
 import { listJobs, readJobs } from "../../src/jobs/queries.js";
 import { takeInSpool } from "../../src/jobs/spool.js";
 import { insertPacks, JOBS_LOCK } from "../../src/jobs/write.js";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { draftCase } from "../../src/artifact/case-draft.js";
 import type { AskModel } from "../../src/checks/ask.js";
 import { nextUserMessage } from "../../src/checks/simulated-user.js";
-import { draftCase } from "../../src/run/case-draft.js";
 import { faultsOf, loadYaml } from "../suite/support.js";
 import { model, project } from "../support/project.js";
 import { verdict } from "./support.js";

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { askUntilUnderstood } from "../../src/checks/ask.js";
 import { judgeInstructions, judgeRecord } from "../../src/checks/judge/prompt.js";
 import { readVerdicts } from "../../src/checks/judge/verdicts.js";
-import { familyOf, modelsNamedIn, sameFamilyWarnings } from "../../src/suite/model-family.js";
+import { familyOf, modelsNamedIn, sameFamilyWarnings } from "../../src/suite/models/model-family.js";
 import { load } from "../suite/support.js";
 import { verdict } from "./support.js";
 

@@ -1,13 +1,13 @@
 import { sql } from "kysely";
 import { expect, test } from "vitest";
+import { some } from "../../src/artifact/problems.js";
+import { Clearing } from "../../src/jobs/governance/cleanup.js";
 import { clearHistory } from "../../src/jobs/governance/clear-history.js";
-import { Clearing } from "../../src/jobs/governance/clearing.js";
 import { erase } from "../../src/jobs/governance/erase.js";
 import { placeHold, releaseHold } from "../../src/jobs/governance/holds.js";
 import { raiseFinding } from "../../src/routines/findings/store.js";
-import { saveRun } from "../../src/routines/series.js";
-import { saveWatch } from "../../src/routines/watch.js";
-import { some } from "../../src/run/outcome.js";
+import { saveRun } from "../../src/routines/history/series.js";
+import { saveWatch } from "../../src/routines/history/suite-state.js";
 import { allJobs, projectOn, refundSpans, request, span, takeIn } from "../jobs/support.js";
 import { onBothEngines } from "../support/stores.js";
 

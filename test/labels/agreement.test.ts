@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { agreementOf, type Crosstab } from "../../src/stats/agreement.js";
-import { correctRates, type Split } from "../../src/stats/corrected-rate.js";
+import { agreementOf, type Crosstab } from "../../src/stats/judges/agreement.js";
+import { correctRates, type Split } from "../../src/stats/judges/corrected-rate.js";
 
 /** A case for each count, with `repeats` identical attempts. */
 const casesOf = (table: number[], repeats = 1) =>

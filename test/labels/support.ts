@@ -1,5 +1,5 @@
+import type { Artifact } from "../../src/artifact/format.js";
 import type { CheckResult } from "../../src/checks/types.js";
-import type { Artifact } from "../../src/run/artifact.js";
 
 export interface Judged extends Partial<CheckResult> {
   id: string;

@@ -2,8 +2,8 @@
 import { once } from "node:events";
 import { request } from "node:https";
 import { expect, test } from "vitest";
-import { stopAgent } from "../../src/routines/kill-switch.js";
-import { pauseRoutine } from "../../src/routines/registry.js";
+import { pauseRoutine } from "../../src/routines/definitions/registry.js";
+import { stopAgent } from "../../src/routines/schedule/kill-switch.js";
 import { audit } from "../../src/store/audit.js";
 import { withProject } from "../../src/store/project.js";
 import { createToken } from "../../src/store/tokens.js";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { saveProgress } from "../../src/routines/progress.js";
+import { saveProgress } from "../../src/routines/schedule/progress.js";
 import { withProject } from "../../src/store/project.js";
 import { createToken } from "../../src/store/tokens.js";
 import { consoleApp } from "../../src/web/app.js";

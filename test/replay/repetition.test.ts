@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { JsonObject } from "../../src/base/json.js";
-import { withoutRepetition, withRepetition } from "../../src/gateway/cassette/repetition.js";
+import { withoutRepetition, withRepetition } from "../../src/gateway/cassette/delta-encoding.js";
 
 const callOf = (request: JsonObject) => ({ api: "x", request, response: { status: 200 } });
 

@@ -6,7 +6,7 @@ import type { Call } from "../../src/gateway/call.js";
 import { decodeBody, encodeBody } from "../../src/gateway/cassette/format.js";
 import { Playback } from "../../src/gateway/cassette/playback.js";
 import { Recording } from "../../src/gateway/cassette/recording.js";
-import { Scrubber } from "../../src/gateway/cassette/scrub.js";
+import { Scrubber } from "../../src/gateway/cassette/scrubber.js";
 import { readRequest } from "../../src/wire/index.js";
 import type { DialectName } from "../../src/wire/types.js";
 import { corpusPath, hasCorpus } from "../support/corpus.js";

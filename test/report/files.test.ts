@@ -1,12 +1,12 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import { problemsOf, warningsOf } from "../../src/artifact/problems.js";
 import type { StoredRun } from "../../src/index.js";
-import { inkFor } from "../../src/report/ink.js";
 import { junit } from "../../src/report/junit.js";
 import { markdown } from "../../src/report/markdown.js";
-import { runLines } from "../../src/report/terminal.js";
-import { problemsOf, warningsOf } from "../../src/run/outcome.js";
+import { runLines } from "../../src/report/terminal/run.js";
+import { inkFor } from "../../src/report/terminal/styles.js";
 import { madeUpGates, steady, suite, withBaseline } from "../gate/support.js";
 import { lacksPython, project } from "../support/project.js";
 

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { deferred } from "../../src/base/deferred.js";
-import { finished } from "../../src/web/listing.js";
+import { finished } from "../../src/web/runs/listing.js";
 import { overlapping } from "../support/overlapping.js";
 import { project } from "../support/project.js";
 import { CALL_USD, shop } from "./support.js";

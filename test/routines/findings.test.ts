@@ -7,8 +7,8 @@ import { reviewRateFor } from "../../src/routines/findings/cause.js";
 import { raiseDrift } from "../../src/routines/findings/drift.js";
 import { resolveFinding } from "../../src/routines/findings/resolve.js";
 import { raiseFinding } from "../../src/routines/findings/store.js";
-import { listBaselines } from "../../src/routines/watch.js";
-import { seeded } from "../../src/stats/random.js";
+import { listBaselines } from "../../src/routines/history/suite-state.js";
+import { seeded } from "../../src/stats/math/random.js";
 import { onBothEngines } from "../support/stores.js";
 import { cases, simulated } from "./simulated.js";
 

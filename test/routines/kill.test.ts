@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { json as readJson } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { seeded } from "../../src/stats/random.js";
+import { seeded } from "../../src/stats/math/random.js";
 import { withProject } from "../../src/store/project.js";
 import { newDatabase } from "../support/stores.js";
 import { CALL_USD, shop } from "./support.js";

@@ -4,12 +4,12 @@ import { describe, expect, test } from "vitest";
 import { SimulatedSuite } from "../../bench/routines/simulation.js";
 import { DAY_MS } from "../../src/base/clock.js";
 import { usageError } from "../../src/base/errors.js";
-import { fire } from "../../src/routines/fire.js";
-import { startAgent, stopAgent } from "../../src/routines/kill-switch.js";
-import { LEASE_MS } from "../../src/routines/lease.js";
-import { requestRun } from "../../src/routines/progress.js";
-import { pauseRoutine, resumeRoutine } from "../../src/routines/registry.js";
-import { spentToday } from "../../src/routines/spend.js";
+import { pauseRoutine, resumeRoutine } from "../../src/routines/definitions/registry.js";
+import { startAgent, stopAgent } from "../../src/routines/schedule/kill-switch.js";
+import { LEASE_MS } from "../../src/routines/schedule/lease.js";
+import { requestRun } from "../../src/routines/schedule/progress.js";
+import { fire } from "../../src/routines/schedule/run-due.js";
+import { spentToday } from "../../src/routines/schedule/spend.js";
 import { onBothEngines } from "../support/stores.js";
 import { cases, simulated } from "./simulated.js";
 

@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
 import { SimulatedSuite, Simulation } from "../../bench/routines/simulation.js";
-import { listRoutines } from "../../src/routines/state.js";
-import { seeded } from "../../src/stats/random.js";
+import { listRoutines } from "../../src/routines/status.js";
+import { seeded } from "../../src/stats/math/random.js";
 
 /** The first `failing` of `size` cases always fail, and the others always pass. */
 export const cases = (size: number, failing = 0) =>

@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readArtifact } from "../../src/run/artifact-read.js";
-import { playJournal } from "../../src/run/journal.js";
-import { splitJsonFile } from "../../src/run/json-split.js";
+import { playJournal } from "../../src/artifact/journal.js";
+import { splitJsonFile } from "../../src/artifact/json-ranges.js";
+import { readArtifact } from "../../src/artifact/read.js";
 import { journalIfKilled } from "../support/journal.js";
 import { project } from "../support/project.js";
 

@@ -1,7 +1,7 @@
 import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { durationOf } from "../../src/run/artifact.js";
+import { durationOf } from "../../src/artifact/format.js";
 import { LOG, linesOf, until } from "../host/support.js";
 import { overlapping } from "../support/overlapping.js";
 import { ASK, model, project } from "../support/project.js";

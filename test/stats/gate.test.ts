@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { decide, nextAttempts } from "../../src/stats/gate.js";
-import { plan } from "../../src/stats/plan.js";
-import { drawBinomial, seeded } from "../../src/stats/random.js";
-import { simulateGate } from "../../src/stats/simulate.js";
+import { decide, nextAttempts } from "../../src/stats/gate/decide.js";
+import { plan } from "../../src/stats/gate/plan.js";
+import { simulateGate } from "../../src/stats/gate/simulate.js";
+import { drawBinomial, seeded } from "../../src/stats/math/random.js";
 import { diff, runGate, scripted, settingsOf, storedCase, times } from "./support.js";
 
 const outcomes = (letters: string, minLength: number, maxLength: number) =>

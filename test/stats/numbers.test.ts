@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { shareAbove } from "../../src/stats/bootstrap.js";
-import { changeInterval, changeOf, changeVariance } from "../../src/stats/change.js";
-import { normalCritical, normalTail, studentCritical } from "../../src/stats/distributions.js";
-import { posteriorOf } from "../../src/stats/posterior.js";
-import { drawBeta, drawBinomial, seeded } from "../../src/stats/random.js";
-import { hypergeometric, isSignificant, midP, zOf } from "../../src/stats/stratified.js";
-import { streakChance } from "../../src/stats/streaks.js";
+import { changeInterval, changeOf, changeVariance } from "../../src/stats/gate/change.js";
+import { hypergeometric, isSignificant, midP, zOf } from "../../src/stats/gate/stratified.js";
+import { streakChance } from "../../src/stats/gate/streaks.js";
+import { shareAbove } from "../../src/stats/math/bootstrap.js";
+import { normalCritical, normalTail, studentCritical } from "../../src/stats/math/distributions.js";
+import { posteriorOf } from "../../src/stats/math/posterior.js";
+import { drawBeta, drawBinomial, seeded } from "../../src/stats/math/random.js";
 
 const shareOf = (draws: number, holds: () => boolean) =>
   Array.from({ length: draws }, holds).filter(Boolean).length / draws;

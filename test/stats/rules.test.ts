@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { decide } from "../../src/stats/gate.js";
-import { look } from "../../src/stats/rounds.js";
+import { decide } from "../../src/stats/gate/decide.js";
+import { look } from "../../src/stats/gate/rounds.js";
 import { diff, runGate, settingsOf, statuses, storedCase, times } from "./support.js";
 
 const tenWith = (broken: number, script = "PPP>F") => [...times(broken, script), ...times(10 - broken, "PPP>P")];

@@ -1,5 +1,5 @@
-import { decide } from "../../src/stats/gate.js";
-import { simulateGate } from "../../src/stats/simulate.js";
+import { decide } from "../../src/stats/gate/decide.js";
+import { simulateGate } from "../../src/stats/gate/simulate.js";
 import type { GateSettings, Outcome, PairedCase } from "../../src/stats/types.js";
 
 export const settingsOf = (overrides: Partial<GateSettings> = {}): GateSettings => ({

@@ -3,8 +3,8 @@ import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync,
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { draftCase } from "../../src/artifact/case-draft.js";
 import { canonicalJson, type JsonObject } from "../../src/base/json.js";
-import { draftCase } from "../../src/run/case-draft.js";
 import { addCase, tryCase } from "../../src/suite/case-writer/add-case.js";
 import { project } from "../support/project.js";
 import { casesIn, folderWith, loadYaml } from "./support.js";

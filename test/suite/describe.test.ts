@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { describe, isCodeRef, lookUp } from "../../src/suite/describe.js";
+import { describe, isCodeRef, lookUp } from "../../src/suite/serialize.js";
 
 test("JSON is described as itself", () => {
   const property = fc.property(fc.jsonValue(), (value) => {

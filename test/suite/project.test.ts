@@ -2,11 +2,17 @@ import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { Validator } from "@cfworker/json-schema";
 import { expect, test } from "vitest";
-import { resolveConfig } from "../../src/suite/config.js";
-import { configJsonSchema, suiteJsonSchema } from "../../src/suite/json-schema.js";
-import { NO_CONFIG, resolveProfile } from "../../src/suite/profile.js";
-import { findConfig, findRoot, findSuites, foldersUpToRepository, misnamedSuites } from "../../src/suite/project.js";
-import { readYamlSource } from "../../src/suite/source.js";
+import {
+  findConfig,
+  findRoot,
+  findSuites,
+  foldersUpToRepository,
+  misnamedSuites,
+} from "../../src/suite/files/project.js";
+import { readYamlSource } from "../../src/suite/files/source.js";
+import { resolveConfig } from "../../src/suite/resolve/config.js";
+import { NO_CONFIG, resolveProfile } from "../../src/suite/resolve/profile.js";
+import { configJsonSchema, suiteJsonSchema } from "../../src/suite/schema/json-schema.js";
 import { repository } from "../support/project.js";
 import { faultsOf, folderWith } from "./support.js";
 

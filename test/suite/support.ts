@@ -3,11 +3,11 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll } from "vitest";
 import { type Fault, StillpassError } from "../../src/base/errors.js";
-import { resolveConfig } from "../../src/suite/config.js";
-import { describe } from "../../src/suite/describe.js";
-import { resolveProfile } from "../../src/suite/profile.js";
-import { resolveSuite } from "../../src/suite/resolve.js";
-import { readYamlSource, type Source } from "../../src/suite/source.js";
+import { readYamlSource, type Source } from "../../src/suite/files/source.js";
+import { resolveConfig } from "../../src/suite/resolve/config.js";
+import { resolveProfile } from "../../src/suite/resolve/profile.js";
+import { resolveSuite } from "../../src/suite/resolve/suite.js";
+import { describe } from "../../src/suite/serialize.js";
 
 type Files = Record<string, string | Uint8Array>;
 interface Options {

@@ -2,8 +2,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { describeFault } from "../../src/base/errors.js";
-import { resolveConfig } from "../../src/suite/config.js";
-import { parseYaml } from "../../src/suite/source.js";
+import { parseYaml } from "../../src/suite/files/source.js";
+import { resolveConfig } from "../../src/suite/resolve/config.js";
 import { faultsOf, loadYaml } from "./support.js";
 
 const read = async (text: string) => (await parseYaml("a.yaml", text)).value;

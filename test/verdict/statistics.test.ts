@@ -3,11 +3,11 @@ import { describe, expect, test } from "vitest";
 import { measure, simulate } from "../../bench/compare/measure.js";
 import { drop, none, rise } from "../../bench/gate/measure.js";
 import { mixed, realSuites, uniform } from "../../bench/gate/suites.js";
-import { decideArms, nextRound } from "../../src/stats/arms/decide.js";
-import type { ArmRequest } from "../../src/stats/arms/types.js";
-import { exactNormalCritical } from "../../src/stats/distributions.js";
-import { newcombe, wilson } from "../../src/stats/proportions.js";
-import { seeded } from "../../src/stats/random.js";
+import { decideArms, nextRound } from "../../src/stats/compare/decide.js";
+import type { ArmRequest } from "../../src/stats/compare/types.js";
+import { exactNormalCritical } from "../../src/stats/math/distributions.js";
+import { newcombe, wilson } from "../../src/stats/math/proportions.js";
+import { seeded } from "../../src/stats/math/random.js";
 import { hasCorpus } from "../support/corpus.js";
 import { casesOf, designOf, times } from "./support.js";
 

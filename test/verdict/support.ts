@@ -1,6 +1,6 @@
 import type { ComparedAttempt, ComparedCase, ComparisonRecord } from "../../src/compare/comparison.js";
 import { conclude } from "../../src/compare/verdict/conclude.js";
-import { DEFAULT_DESIGN, type Design } from "../../src/stats/arms/types.js";
+import { DEFAULT_DESIGN, type Design } from "../../src/stats/compare/types.js";
 
 const STATUSES = { P: "passed", F: "failed", U: "unscored" } as const;
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { exportLines, readExport } from "../../src/compare/export.js";
-import { ArmTools } from "../../src/compare/uneven.js";
+import { ArmTools } from "../../src/compare/uneven-stubs.js";
 import { DEFAULT_STUB } from "../../src/gateway/shadow/access.js";
 import { casesOf, comparisonOf, times, withArm } from "./support.js";
 

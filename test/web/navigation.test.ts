@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { Blanking } from "../../src/jobs/governance/blanking.js";
+import { Blanking } from "../../src/jobs/governance/redact-run.js";
 import { attempt, called, said, storeRun, testCase } from "../html/support.js";
 import { hasChromium, sees, seriousFindings, visit } from "../support/browser.js";
 import { corpusPath, hasCorpus } from "../support/corpus.js";

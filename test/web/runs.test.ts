@@ -1,9 +1,9 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import type { CaseResult } from "../../src/run/artifact.js";
-import { Catalog } from "../../src/web/catalog.js";
-import { OpenRuns } from "../../src/web/opened.js";
+import type { CaseResult } from "../../src/artifact/format.js";
+import { Catalog } from "../../src/web/runs/catalog.js";
+import { OpenRuns } from "../../src/web/runs/run-cache.js";
 import { attempt, called, storeRun, testCase } from "../html/support.js";
 import { project } from "../support/project.js";
 import { desk, ranDesk, SECRET, serve } from "./support.js";

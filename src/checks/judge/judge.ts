@@ -3,10 +3,10 @@ import type { JudgeSpec } from "../../suite/manifest.js";
 import type { CheckOutcome } from "../../suite/types.js";
 import { type AskModel, askUntilUnderstood } from "../ask.js";
 import { whyNotWhole } from "../context.js";
-import { type Masker, quote } from "../findings.js";
 import { withoutReasoning } from "../reasoning.js";
 import type { Performance } from "../types.js";
 import { Undecided } from "../undecided.js";
+import { type Masker, quote } from "../violations.js";
 import { judgeInstructions, judgeRecord } from "./prompt.js";
 import { readVerdicts } from "./verdicts.js";
 

@@ -1,5 +1,5 @@
 import { readPeriod, timeWords } from "../../base/time.js";
-import { oneLine, table } from "../../report/ink.js";
+import { oneLine, table } from "../../report/terminal/styles.js";
 import { type AuditRecord, readAudit } from "../../store/audit.js";
 import { withProject } from "../../store/project.js";
 import type { CommandOutcome, Output } from "../output.js";

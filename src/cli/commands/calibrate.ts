@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import type { StoredRun } from "../../artifact/format.js";
+import { lastRunOf, readRun } from "../../artifact/run-folders.js";
 import { EXIT, type Fault, StillpassError, usageError } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
 import { plural } from "../../base/text.js";
@@ -9,11 +11,9 @@ import { type Labels, labelsFile, readLabels } from "../../labels/file.js";
 import { withLabelledRuns } from "../../labels/labelled-runs.js";
 import type { Calibration } from "../../labels/types.js";
 import { type RunVerdicts, verdictsOf } from "../../labels/verdicts.js";
-import { shellWord } from "../../report/ink.js";
-import { calibrationLines } from "../../report/terminal-calibration.js";
-import type { StoredRun } from "../../run/artifact.js";
-import { lastRunOf, readRun } from "../../run/store.js";
-import { findRoot } from "../../suite/project.js";
+import { calibrationLines } from "../../report/terminal/calibration.js";
+import { shellWord } from "../../report/terminal/styles.js";
+import { findRoot } from "../../suite/files/project.js";
 import { listKnown } from "../../suite/spelling.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
 
@@ -58,7 +58,7 @@ async function usualRun(root: string, { labels, sheet }: Flags): Promise<StoredR
 async function writeSheet(file: string, run: StoredRun, more: StoredRun[], output: Output): Promise<CommandOutcome> {
   const [{ sheetOf }, { refusePrivate }] = await Promise.all([
     import("../../labels/sheet.js"),
-    import("../../run/private-cases.js"),
+    import("../../loader/private-cases.js"),
   ]);
   refusePrivate(run.head.suite);
   if (!/\.csv$/i.test(file)) throw usageError("usage.option-value", "--sheet needs a file that ends in .csv.");

@@ -1,12 +1,12 @@
 import { EXIT, type Fault, projectError, StillpassError } from "../../base/errors.js";
 import { plural } from "../../base/text.js";
 import { labelsOf } from "../../labels/anchors.js";
-import { inert, oneLine, table } from "../../report/ink.js";
-import { familyWarnings } from "../../run/helper-checks.js";
+import { loadSuites } from "../../loader/find-suites.js";
+import { familyWarnings } from "../../loader/helper-checks.js";
+import { Workspace } from "../../loader/workspace.js";
+import { inert, oneLine, table } from "../../report/terminal/styles.js";
 import type { RunListener } from "../../run/options.js";
-import { loadSuites } from "../../run/select.js";
-import { Workspace } from "../../run/workspace.js";
-import { findConfig, findRoot, misnamedSuites } from "../../suite/project.js";
+import { findConfig, findRoot, misnamedSuites } from "../../suite/files/project.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
 
 interface Flags {
@@ -20,7 +20,11 @@ async function projectFaults(workspace: Workspace, root: string, known: Fault[])
   const config = await workspace.config(findConfig(root));
   if (!config.include) for (const warning of await misnamedSuites(root)) workspace.warn(warning);
   if (!config.routines && !config.canaries) return [];
-  return (await import("../../routines/check-config.js")).scheduledFaults({ root, config }, workspace, known);
+  return (await import("../../routines/definitions/check-config.js")).scheduledFaults(
+    { root, config },
+    workspace,
+    known,
+  );
 }
 
 export async function check(wanted: string[], flags: Flags, output: Output): Promise<CommandOutcome> {

@@ -1,8 +1,6 @@
+import type { StoredRun } from "../../artifact/format.js";
+import { type Problem, problemsOf, warningsOf } from "../../artifact/problems.js";
 import { EXIT, type Fault } from "../../base/errors.js";
-import type { Findings } from "../../report/formats.js";
-import { shellWord } from "../../report/ink.js";
-import { runLines } from "../../report/terminal.js";
-import type { StoredRun } from "../../run/artifact.js";
 import {
   asUsed,
   findBaselines,
@@ -10,10 +8,12 @@ import {
   isReportFolder,
   missingSuites,
   readRuns,
-} from "../../run/baseline-find.js";
-import { diffRuns, doubtsAbout } from "../../run/gate.js";
-import { type Problem, problemsOf, warningsOf } from "../../run/outcome.js";
-import { GREENEST_FIRST } from "../../stats/gate.js";
+} from "../../gate/find-baseline.js";
+import { diffRuns, doubtsAbout } from "../../gate/gate.js";
+import type { Findings } from "../../report/formats.js";
+import { runLines } from "../../report/terminal/run.js";
+import { shellWord } from "../../report/terminal/styles.js";
+import { GREENEST_FIRST } from "../../stats/gate/decide.js";
 import type { RuleName } from "../../stats/types.js";
 import type { CommandOutcome, Output } from "../output.js";
 import { failWith, type ReportFlags, referenceTo, withReports } from "../reports.js";

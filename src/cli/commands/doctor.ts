@@ -1,5 +1,5 @@
 import { EXIT } from "../../base/errors.js";
-import { oneLine, type Style, table } from "../../report/ink.js";
+import { oneLine, type Style, table } from "../../report/terminal/styles.js";
 import { newNoticeId } from "../../routines/notify/outbox.js";
 import { send } from "../../routines/notify/send.js";
 import { examine, type Level, type Row } from "../../routines/operation/doctor.js";

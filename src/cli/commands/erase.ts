@@ -1,9 +1,9 @@
 import { EXIT, type Fault } from "../../base/errors.js";
 import { clip, plural } from "../../base/text.js";
-import type { Cleared } from "../../jobs/governance/clearing.js";
+import type { Cleared } from "../../jobs/governance/cleanup.js";
 import { erase as eraseSubject } from "../../jobs/governance/erase.js";
 import { applyRetention } from "../../jobs/governance/retention.js";
-import { inert, table } from "../../report/ink.js";
+import { inert, table } from "../../report/terminal/styles.js";
 import { type Project, withProject } from "../../store/project.js";
 import type { CommandOutcome, Output } from "../output.js";
 import { subjectFrom } from "../stdin.js";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { formatCount } from "../../base/text.js";
 import { readPeriod } from "../../base/time.js";
-import { inert, table } from "../../report/ink.js";
+import { inert, table } from "../../report/terminal/styles.js";
 import { type Bundle, verifyEvidence, writeEvidence } from "../../routines/operation/evidence.js";
 import { withProject } from "../../store/project.js";
 import type { CommandOutcome, Output } from "../output.js";

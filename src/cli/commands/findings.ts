@@ -1,4 +1,4 @@
-import { knownAgents, unknownName } from "../../routines/agents.js";
+import { knownAgents, unknownName } from "../../routines/definitions/known-agents.js";
 import type { Finding } from "../../routines/findings/finding.js";
 import { type Resolution, resolveFinding } from "../../routines/findings/resolve.js";
 import { listFindings, readFinding } from "../../routines/findings/store.js";

@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { usageError } from "../../base/errors.js";
 import { formatCount } from "../../base/text.js";
 import { systemUser } from "../../base/user.js";
-import { inert, table } from "../../report/ink.js";
+import { inert, table } from "../../report/terminal/styles.js";
 import { moveHistory } from "../../store/move.js";
 import { databaseUrl, embeddedFile, readConfig } from "../../store/project.js";
 import { openStore } from "../../store/store.js";
-import { findRoot } from "../../suite/project.js";
+import { findRoot } from "../../suite/files/project.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
 
 export async function move(output: Output): Promise<CommandOutcome> {

@@ -1,11 +1,11 @@
 import { EXIT, type Fault } from "../../base/errors.js";
 import { formatCount, plural } from "../../base/text.js";
+import { INTERRUPTED } from "../../engine/loop.js";
 import { MOST_VERSIONS } from "../../jobs/score/sample.js";
 import { type JobScores, scoreJobs, type VersionScore } from "../../jobs/score/score.js";
-import { type Ink, oneLine, table } from "../../report/ink.js";
-import { signed } from "../../report/verdict-words.js";
-import { dollars, rate } from "../../report/words.js";
-import { INTERRUPTED } from "../../run/loop.js";
+import { type Ink, oneLine, table } from "../../report/terminal/styles.js";
+import { dollars, rate } from "../../report/text/figures.js";
+import { signed } from "../../report/text/verdict.js";
 import { interruption } from "../interruption.js";
 import type { CommandOutcome, Output } from "../output.js";
 import { type FilterFlags, filterOf, withJobs } from "./jobs.js";

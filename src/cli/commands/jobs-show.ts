@@ -1,11 +1,11 @@
 import { formatSeconds } from "../../base/text.js";
 import { timeWords } from "../../base/time.js";
 import { findJob, scoresOf } from "../../jobs/queries.js";
-import { callWords, factsOf } from "../../jobs/words.js";
-import { tokenWords } from "../../report/html/effort.js";
-import { indented, oneLine, table } from "../../report/ink.js";
-import { field, traceLines } from "../../report/terminal-case.js";
-import { costWords } from "../../report/words.js";
+import { callWords, factsOf } from "../../jobs/text.js";
+import { tokenWords } from "../../report/html/cost-and-time.js";
+import { field, traceLines } from "../../report/terminal/case.js";
+import { indented, oneLine, table } from "../../report/terminal/styles.js";
+import { costWords } from "../../report/text/figures.js";
 import { demand } from "../../store/roles.js";
 import type { CommandOutcome, Output } from "../output.js";
 import { STYLES, withJobs } from "./jobs.js";

@@ -1,12 +1,12 @@
+import type { StoredRun } from "../../artifact/format.js";
 import { usageError } from "../../base/errors.js";
-import { type GatePlan, planLines } from "../../report/terminal-plan.js";
-import type { StoredRun } from "../../run/artifact.js";
-import { asBaseline, type Baseline } from "../../run/baseline.js";
-import { lastPlainRun, readRuns } from "../../run/baseline-find.js";
+import { asBaseline, type Baseline } from "../../gate/baseline.js";
+import { lastPlainRun, readRuns } from "../../gate/find-baseline.js";
+import { type GatePlan, planLines } from "../../report/terminal/plan.js";
 import { checkSelection, type RunSelection } from "../../run/options.js";
 import { findResumption } from "../../run/resume.js";
-import { plan as simulate } from "../../stats/plan.js";
-import { findRoot } from "../../suite/project.js";
+import { plan as simulate } from "../../stats/gate/plan.js";
+import { findRoot } from "../../suite/files/project.js";
 import type { CommandOutcome, Output } from "../output.js";
 
 type Flags = Pick<RunSelection, "rule" | "repeats" | "concurrency">;

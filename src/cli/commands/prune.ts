@@ -1,12 +1,12 @@
 import { StillpassError, usageError } from "../../base/errors.js";
-import { groupBy } from "../../base/groups.js";
+import { groupBy } from "../../base/group-by.js";
 import { formatCount, listSome, plural } from "../../base/text.js";
 import { readTime } from "../../base/time.js";
 import type { Need } from "../../routines/operation/needed-runs.js";
 import { configuredLimits, type Pruned, pruneRuns } from "../../routines/operation/prune.js";
 import { readConfig } from "../../store/project.js";
+import { findRoot } from "../../suite/files/project.js";
 import type { ConfigSpec } from "../../suite/manifest.js";
-import { findRoot } from "../../suite/project.js";
 import { listKnown } from "../../suite/spelling.js";
 import type { CommandOutcome, Output } from "../output.js";
 

@@ -2,16 +2,22 @@ import { resolve } from "node:path";
 import { scheduleWords } from "../../base/schedule.js";
 import { plural } from "../../base/text.js";
 import { timeWords } from "../../base/time.js";
-import { inert, oneLine, shellWord, table } from "../../report/ink.js";
-import { dollars, rate } from "../../report/words.js";
-import { checkAgent } from "../../routines/agents.js";
-import { listStops, startAgent, stopAgent, stopWords } from "../../routines/kill-switch.js";
-import { findRoutine, pauseRoutine, removeRoutine, resumeRoutine, saveRoutine } from "../../routines/registry.js";
-import { readRoutineFile } from "../../routines/routine-file.js";
-import { listRuns, versionWords } from "../../routines/series.js";
-import { listRoutines, NO_ROUTINES, type RoutineState, stateOf } from "../../routines/state.js";
+import { inert, oneLine, shellWord, table } from "../../report/terminal/styles.js";
+import { dollars, rate } from "../../report/text/figures.js";
+import { checkAgent } from "../../routines/definitions/known-agents.js";
+import {
+  findRoutine,
+  pauseRoutine,
+  removeRoutine,
+  resumeRoutine,
+  saveRoutine,
+} from "../../routines/definitions/registry.js";
+import { readRoutineFile } from "../../routines/definitions/routine-file.js";
+import { listRuns, versionWords } from "../../routines/history/series.js";
+import { listBaselines } from "../../routines/history/suite-state.js";
+import { listStops, startAgent, stopAgent, stopWords } from "../../routines/schedule/kill-switch.js";
+import { listRoutines, NO_ROUTINES, type RoutineState, stateOf } from "../../routines/status.js";
 import { runTable } from "../../routines/terminal.js";
-import { listBaselines } from "../../routines/watch.js";
 import { type Project, withProject } from "../../store/project.js";
 import { tellNow } from "../notices.js";
 import type { CommandOutcome, Output } from "../output.js";
@@ -34,7 +40,7 @@ export function save({ file }: { file: string }, output: Output): Promise<Comman
   return here(async (project) => {
     const routine = await readRoutineFile(resolve(file));
     // A slip should show now, and not as a failure at night.
-    await (await import("../../routines/local-world.js")).checkRoutine(project, routine);
+    await (await import("../../routines/run/local-environment.js")).checkRoutine(project, routine);
     await saveRoutine(project, routine);
     output.print([`Saved. To run it now: stillpass routine run ${routine.name}`]);
     return tellState(project, routine.name, output);

@@ -1,12 +1,12 @@
-import { joinFleet } from "../../fleet/join.js";
+import type { StoredRun } from "../../artifact/format.js";
+import { joinFleet } from "../../fleet/connect.js";
+import { isPlain, isShadowed } from "../../gate/baseline.js";
 import type { Findings } from "../../report/formats.js";
-import { shellWord } from "../../report/ink.js";
-import { runLines } from "../../report/terminal.js";
-import type { StoredRun } from "../../run/artifact.js";
-import { isPlain, isShadowed } from "../../run/baseline.js";
+import { runLines } from "../../report/terminal/run.js";
+import { shellWord } from "../../report/terminal/styles.js";
 import type { RunOptions } from "../../run/options.js";
 import { type RunOutcome, run as runSuites } from "../../run/run.js";
-import { sequential } from "../../stats/sequential.js";
+import { sequential } from "../../stats/gate/sequential.js";
 import type { ConfigSpec } from "../../suite/manifest.js";
 import { htmlPaths } from "../html.js";
 import { interruption } from "../interruption.js";

@@ -1,10 +1,10 @@
 import { usageError } from "../../base/errors.js";
 import { formatSeconds } from "../../base/text.js";
 import { readTime } from "../../base/time.js";
-import { caseTable, oneLine } from "../../report/ink.js";
-import { dollars } from "../../report/words.js";
-import { unknownName } from "../../routines/agents.js";
-import { findRun, listRuns, listWatched, type SeriesFilter } from "../../routines/series.js";
+import { caseTable, oneLine } from "../../report/terminal/styles.js";
+import { dollars } from "../../report/text/figures.js";
+import { unknownName } from "../../routines/definitions/known-agents.js";
+import { findRun, listRuns, listWatched, type SeriesFilter } from "../../routines/history/series.js";
 import { runTable } from "../../routines/terminal.js";
 import { type Project, withProject } from "../../store/project.js";
 import type { CommandOutcome, Output } from "../output.js";

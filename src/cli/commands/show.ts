@@ -1,11 +1,11 @@
+import type { StoredRun } from "../../artifact/format.js";
+import { problemsOf, warningsOf } from "../../artifact/problems.js";
 import { describeFault } from "../../base/errors.js";
-import { inert } from "../../report/ink.js";
-import { runLines } from "../../report/terminal.js";
-import { caseLines } from "../../report/terminal-case.js";
-import type { StoredRun } from "../../run/artifact.js";
-import { isReportFolder, readRuns } from "../../run/baseline-find.js";
-import { caseFilter, checkFilter } from "../../run/filter.js";
-import { problemsOf, warningsOf } from "../../run/outcome.js";
+import { isReportFolder, readRuns } from "../../gate/find-baseline.js";
+import { caseFilter, checkFilter } from "../../loader/case-filter.js";
+import { caseLines } from "../../report/terminal/case.js";
+import { runLines } from "../../report/terminal/run.js";
+import { inert } from "../../report/terminal/styles.js";
 import { type CommandOutcome, JsonFiles, type Output } from "../output.js";
 import { type ReportFlags, referenceTo, withReports } from "../reports.js";
 

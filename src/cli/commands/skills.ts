@@ -1,6 +1,6 @@
 import type { Fault } from "../../base/errors.js";
 import { formatCount } from "../../base/text.js";
-import { inert, table } from "../../report/ink.js";
+import { inert, table } from "../../report/terminal/styles.js";
 import { UNUSED_DAYS } from "../../routines/unused-skills/assess.js";
 import { type SweptSkill, sweepSkills } from "../../routines/unused-skills/sweep.js";
 import { withProject } from "../../store/project.js";

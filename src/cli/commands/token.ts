@@ -1,5 +1,5 @@
 import { dayWords } from "../../base/time.js";
-import { inert, table } from "../../report/ink.js";
+import { inert, table } from "../../report/terminal/styles.js";
 import { withProject } from "../../store/project.js";
 import type { Role } from "../../store/roles.js";
 import { createToken, hasTeam, listTokens, revokeToken } from "../../store/tokens.js";

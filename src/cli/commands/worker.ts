@@ -1,12 +1,12 @@
 import { demandFleet } from "../../fleet/nodes.js";
-import { type ListedWorker, listWorkers } from "../../fleet/register.js";
+import { type ListedWorker, listWorkers } from "../../fleet/registry.js";
 import { NO_EDITS } from "../../fleet/version.js";
 import { labelWords } from "../../fleet/workers.js";
-import { inert, table } from "../../report/ink.js";
+import { inert, table } from "../../report/terminal/styles.js";
 import { checkSelection } from "../../run/options.js";
 import { type Project, readConfig, withProject } from "../../store/project.js";
+import { findRoot } from "../../suite/files/project.js";
 import type { Labels } from "../../suite/options/fleet.js";
-import { findRoot } from "../../suite/project.js";
 import { interruption } from "../interruption.js";
 import type { CommandOutcome, Output } from "../output.js";
 

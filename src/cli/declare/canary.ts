@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type Dispatch, number, withEnvironment } from "./parts.js";
+import { type Dispatch, number, withEnvironment } from "./shared-options.js";
 
 export function declareCanary(program: Command, dispatch: Dispatch): void {
   const canary = program.command("canary").description("watch pinned models for a change behind their name");

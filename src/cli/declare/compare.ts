@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type Dispatch, htmlOption, nodesOption, number, withCaseFilter, withEnvironment } from "./parts.js";
+import { type Dispatch, htmlOption, nodesOption, number, withCaseFilter, withEnvironment } from "./shared-options.js";
 
 const commands = (): Promise<typeof import("../commands/compare.js")> => import("../commands/compare.js");
 

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { type Labels, parseLabels } from "../../suite/options/fleet.js";
-import { type Dispatch, number } from "./parts.js";
+import { type Dispatch, number } from "./shared-options.js";
 
 const commands = (): Promise<typeof import("../commands/worker.js")> => import("../commands/worker.js");
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { collect, type Dispatch, nodesOption, number, withEnvironment } from "./parts.js";
+import { collect, type Dispatch, nodesOption, number, withEnvironment } from "./shared-options.js";
 
 export function declareGovernance(program: Command, dispatch: Dispatch): void {
   const keep = program

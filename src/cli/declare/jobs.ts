@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type Dispatch, number, withEnvironment } from "./parts.js";
+import { type Dispatch, number, withEnvironment } from "./shared-options.js";
 
 const MOST_JOBS = 10_000;
 /** `--version` is the program's own. */

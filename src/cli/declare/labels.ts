@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Dispatch } from "./parts.js";
+import type { Dispatch } from "./shared-options.js";
 
 export function declareLabelling(program: Command, dispatch: Dispatch): void {
   program

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { ROLES } from "../../store/roles.js";
-import { type Dispatch, number } from "./parts.js";
+import { type Dispatch, number } from "./shared-options.js";
 
 function roles(list: string, earlier: string[] = []): string[] {
   const given = list.split(",").map((role) => role.trim().toLowerCase());

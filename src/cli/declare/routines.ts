@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { FINDING_KINDS, FINDING_STATES } from "../../routines/findings/finding.js";
-import { type Dispatch, number } from "./parts.js";
+import { type Dispatch, number } from "./shared-options.js";
 
 const manage = (): Promise<typeof import("../commands/routine.js")> => import("../commands/routine.js");
 const findings = (): Promise<typeof import("../commands/findings.js")> => import("../commands/findings.js");

@@ -9,7 +9,7 @@ import {
   ruleOption,
   withCaseFilter,
   withEnvironment,
-} from "./parts.js";
+} from "./shared-options.js";
 
 const SUITES = "suites by name, file or folder (default: all)";
 const RUNS = "a file, a folder of <suite>.json, a run's id, or last";

@@ -3,9 +3,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import type { Fault } from "../../base/errors.js";
 import { builtFile } from "../../base/package.js";
-import { ownVariables } from "../../run/environment.js";
+import { ownVariables } from "../../loader/environment.js";
+import { providerVariables, variablesNeeded } from "../../suite/models/providers.js";
 import type { Provider } from "../../suite/options/config.js";
-import { providerVariables, variablesNeeded } from "../../suite/providers.js";
 import { mainBranch, wouldCommit } from "./repository.js";
 
 /** By the file that calls for it. The first that exists is taken. */

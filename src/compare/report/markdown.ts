@@ -1,7 +1,7 @@
 /** Comparisons as Markdown, for a job summary or a pull request. It is evidence, and worded so that it approves nothing. */
 import { formatCount } from "../../base/text.js";
 import { factList, fitted, SIGNS, table, text } from "../../report/markdown-parts.js";
-import { WORST_FIRST } from "../../stats/arms/types.js";
+import { WORST_FIRST } from "../../stats/compare/types.js";
 import type { Comparison } from "../comparison.js";
 import { armTable, criterionTable, flipTable, type TextTable } from "./tables.js";
 import { comparisonWords, LIMITS } from "./words.js";

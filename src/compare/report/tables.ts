@@ -1,9 +1,10 @@
 /** A comparison's tables as plain text, which each report lays out and escapes in its own way. */
+
+import type { Attempt } from "../../artifact/format.js";
 import { formatCount, percent } from "../../base/text.js";
-import { passes, type Tone } from "../../report/standing-words.js";
-import { signed } from "../../report/verdict-words.js";
-import type { Attempt } from "../../run/artifact.js";
-import { ARMS } from "../../stats/arms/types.js";
+import { passes, type Tone } from "../../report/text/case-status.js";
+import { signed } from "../../report/text/verdict.js";
+import { ARMS } from "../../stats/compare/types.js";
 import type { ArmHead, ComparedAttempt, ComparisonSummary, Misses } from "../comparison.js";
 import { span } from "./words.js";
 

@@ -1,14 +1,14 @@
 /** Comparisons for the terminal. */
 import { formatCount } from "../../base/text.js";
-import { caseTable, type Ink, oneLine, shellWord, table } from "../../report/ink.js";
-import { mark } from "../../report/terminal.js";
-import { styleOf, wordLines } from "../../report/terminal-gate.js";
-import { signed } from "../../report/verdict-words.js";
-import { dollars } from "../../report/words.js";
-import { ARMS } from "../../stats/arms/types.js";
+import { styleOf, wordLines } from "../../report/terminal/gate.js";
+import { mark } from "../../report/terminal/run.js";
+import { caseTable, type Ink, oneLine, shellWord, table } from "../../report/terminal/styles.js";
+import { dollars } from "../../report/text/figures.js";
+import { signed } from "../../report/text/verdict.js";
+import { ARMS } from "../../stats/compare/types.js";
 import type { ComparedAttempt, Comparison, ComparisonSummary, Flip } from "../comparison.js";
+import type { Troubles } from "./failure-reasons.js";
 import { armTable, criterionTable, flipTable, inOrder, type TextTable } from "./tables.js";
-import type { Troubles } from "./troubles.js";
 import { comparisonWords, headlineOf, span, stopOf } from "./words.js";
 
 const MOST_ROWS = 20;

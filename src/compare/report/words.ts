@@ -1,17 +1,17 @@
 /** The sentences that explain a comparison. They are plain text, which each report escapes in its own way. */
 import { formatCount, formatSeconds, listSome, percent, plural } from "../../base/text.js";
-import { toneOf, withProblems } from "../../report/outcome-words.js";
-import type { Tone } from "../../report/standing-words.js";
-import { signed, type Words } from "../../report/verdict-words.js";
-import { dollars } from "../../report/words.js";
-import { isSuspect } from "../../stats/arms/broken.js";
-import type { Saving } from "../../stats/arms/saving.js";
-import { type ArmVerdict, WORST_FIRST } from "../../stats/arms/types.js";
+import type { Tone } from "../../report/text/case-status.js";
+import { dollars } from "../../report/text/figures.js";
+import { toneOf, withProblems } from "../../report/text/headline.js";
+import { signed, type Words } from "../../report/text/verdict.js";
+import { isSuspect } from "../../stats/compare/broken-case.js";
+import type { Saving } from "../../stats/compare/saving.js";
+import { type ArmVerdict, WORST_FIRST } from "../../stats/compare/types.js";
 import type { Interval } from "../../stats/types.js";
 import { FEWEST_CASES } from "../../stats/types.js";
 import type { Comparison, ComparisonSummary } from "../comparison.js";
 import type { GroupOutcome } from "../group.js";
-import { causesOf } from "../verdict/handicaps.js";
+import { causesOf } from "../verdict/confounds.js";
 import { comparisonProblems } from "../verdict/outcome.js";
 
 const VERDICTS: Record<ArmVerdict, [string, Tone]> = {

@@ -1,16 +1,16 @@
 /** From attempts to a verdict and all that explains it. */
-import type { Attempt } from "../../run/artifact.js";
-import { outcomeOf } from "../../run/results.js";
-import { decideArms } from "../../stats/arms/decide.js";
-import { tailAt } from "../../stats/arms/intervals.js";
-import { isPassed, type Pairing, pairingOf, tallied } from "../../stats/arms/pairing.js";
-import { type Saving, savingOf } from "../../stats/arms/saving.js";
-import { type ArmDecision, byArm } from "../../stats/arms/types.js";
+import type { Attempt } from "../../artifact/format.js";
+import { outcomeOf } from "../../artifact/results.js";
 import { rateOf } from "../../stats/cases.js";
-import type { Measure } from "../../stats/guardrails.js";
+import { decideArms } from "../../stats/compare/decide.js";
+import { tailAt } from "../../stats/compare/intervals.js";
+import { isPassed, type Pairing, pairingOf, tallied } from "../../stats/compare/pairing.js";
+import { type Saving, savingOf } from "../../stats/compare/saving.js";
+import { type ArmDecision, byArm } from "../../stats/compare/types.js";
+import type { Measure } from "../../stats/gate/guardrails.js";
 import type { ComparedAttempt, Comparison, ComparisonRecord, Flip } from "../comparison.js";
-import { decidingHandicap } from "./handicaps.js";
-import { missesOf } from "./misses.js";
+import { decidingHandicap } from "./confounds.js";
+import { missesOf } from "./criterion-failures.js";
 
 const distinct = (names: string[]): string[] => [...new Set(names)].sort();
 

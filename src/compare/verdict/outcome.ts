@@ -1,8 +1,9 @@
 /** What a comparison means for the exit code. */
+
+import type { Problem } from "../../artifact/problems.js";
 import type { ErrorCode } from "../../base/codes.js";
 import { EXIT, type Fault } from "../../base/errors.js";
-import type { Problem } from "../../run/outcome.js";
-import type { Undecided } from "../../stats/arms/types.js";
+import type { Undecided } from "../../stats/compare/types.js";
 import type { ComparisonSummary } from "../comparison.js";
 
 const NO_ANSWER: Partial<Record<Undecided, [code: ErrorCode, cause: string]>> = {

@@ -4,7 +4,7 @@ import { messageOf } from "../../base/text.js";
 import type { Declaration } from "../../suite/declaration.js";
 import type { ProposedCall, RuleSpec } from "../../suite/options/policy.js";
 import type { LivePolicy } from "../shared.js";
-import { deciding, labelBeyond, names, showClearance } from "./reading.js";
+import { deciding, labelBeyond, names, showClearance } from "./queries.js";
 
 export interface Petition {
   call: ProposedCall;

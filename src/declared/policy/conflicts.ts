@@ -1,9 +1,9 @@
 /** What keeps an agent from running under a policy at all, and what in a policy looks misspelt. */
 import type { Fault } from "../../base/errors.js";
 import { type Declaration, declaredTools } from "../../suite/declaration.js";
-import { splitModelName } from "../../suite/helper-models.js";
+import { splitModelName } from "../../suite/models/helper-models.js";
 import { closest, suggest } from "../../suite/spelling.js";
-import { type AnyPolicy, deciding, isLocal, labelBeyond, names } from "./reading.js";
+import { type AnyPolicy, deciding, isLocal, labelBeyond, names } from "./queries.js";
 
 export function isLocalModel(policy: AnyPolicy, model: string): boolean {
   return policy.localProviders.includes(splitModelName(model)[0]);

@@ -3,7 +3,7 @@ import type { CodeIn } from "../../base/codes.js";
 import type { Fault } from "../../base/errors.js";
 import { type Declaration, type Declarations, delegationTool, toolsOf } from "../../suite/declaration.js";
 import { suggest } from "../../suite/spelling.js";
-import { type AnyPolicy, binds, clearanceOf, isHidden, isLocal, isWithin, names, showClearance } from "./reading.js";
+import { type AnyPolicy, binds, clearanceOf, isHidden, isLocal, isWithin, names, showClearance } from "./queries.js";
 
 interface Fold {
   policy: AnyPolicy;

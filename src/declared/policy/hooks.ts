@@ -1,7 +1,7 @@
 import { projectError } from "../../base/errors.js";
 import type { CodeRef, ModuleSpec } from "../../suite/manifest.js";
 import type { ResolvedPolicy } from "../../suite/options/policy.js";
-import { NO_POLICY } from "../../suite/profile.js";
+import { NO_POLICY } from "../../suite/resolve/profile.js";
 import type { LivePolicy } from "../shared.js";
 
 /** Puts each hook's function in place of the reference to it. */

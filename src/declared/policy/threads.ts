@@ -1,5 +1,5 @@
 /** What the policy must remember from one turn of a conversation to the next. */
-import type { AnyPolicy } from "./reading.js";
+import type { AnyPolicy } from "./queries.js";
 
 const MAX_THREADS = 10_000;
 

@@ -8,7 +8,7 @@ import { asText, isObject, type Json, type JsonObject, parseJson, stringifyJson 
 import type { SpanStart } from "../../trace/recorder.js";
 import { coalesce, type StreamEvent } from "../../wire/coalesce.js";
 import type { DialectName } from "../../wire/types.js";
-import { withoutRepetition, withRepetition } from "./repetition.js";
+import { withoutRepetition, withRepetition } from "./delta-encoding.js";
 
 export const CASSETTE_KIND = "stillpass.cassette";
 export const CASSETTE_VERSION = 2;

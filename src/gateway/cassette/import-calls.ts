@@ -2,7 +2,7 @@ import { hashOf } from "../../base/hash.js";
 import { type Answer, type Call, type Handler, readBody } from "../call.js";
 import type { Miss, Playback } from "./playback.js";
 import type { Recording } from "./recording.js";
-import { identityOf } from "./volatile.js";
+import { identityOf } from "./request-key.js";
 
 /**
  * Calls outside any attempt, which every host makes anew as it imports the suite. Attempts build on their answers,

@@ -1,7 +1,7 @@
 import type { KeptSpec } from "../../suite/options/kept.js";
 import type { RecordedStep } from "./format.js";
 import type { RecordedSteps } from "./playback.js";
-import { daysAround } from "./volatile.js";
+import { daysAround } from "./request-key.js";
 
 type CassetteOrder = { recording?: true; recorded?: RecordedSteps } | undefined;
 

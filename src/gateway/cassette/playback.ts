@@ -1,13 +1,13 @@
 import { once } from "node:events";
-import { groupBy } from "../../base/groups.js";
+import { groupBy } from "../../base/group-by.js";
 import { canonicalJson, differences, stringifyJson } from "../../base/json.js";
 import { MASKED } from "../../base/mask.js";
 import type { Pattern } from "../../suite/manifest.js";
 import type { Answer, Call } from "../call.js";
 import { describeDifferences } from "./difference.js";
 import { type Cassette, decodeBody, type RecordedCall, type RecordedResponse, type RecordedStep } from "./format.js";
-import type { Locals, Scrubber } from "./scrub.js";
-import { blanker, daysAround, type Identity, identityOf } from "./volatile.js";
+import { blanker, daysAround, type Identity, identityOf } from "./request-key.js";
+import type { Locals, Scrubber } from "./scrubber.js";
 
 export interface Miss {
   miss: string;

@@ -10,8 +10,8 @@ import {
   type RecordedStep,
   type StepEnding,
 } from "./format.js";
-import type { Scrubber } from "./scrub.js";
-import { identityOf } from "./volatile.js";
+import { identityOf } from "./request-key.js";
+import type { Scrubber } from "./scrubber.js";
 
 interface Taken {
   call: Call;

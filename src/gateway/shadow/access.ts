@@ -1,9 +1,9 @@
 /** Which of an agent's tools run in a shadow run, and what the others answer. */
 import type { Json } from "../../base/json.js";
-import { isCodeRef } from "../../suite/describe.js";
 import type { CodeRef } from "../../suite/manifest.js";
 import type { AccessSpec } from "../../suite/options/access.js";
-import { isNamed } from "../../trace/harness.js";
+import { isCodeRef } from "../../suite/serialize.js";
+import { isNamed } from "../../trace/frameworks.js";
 
 /** It reads as a success, so that the model goes on as it would after a real write, and does not try again. */
 export const DEFAULT_STUB = "Done. There is no further output.";

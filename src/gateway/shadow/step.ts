@@ -12,7 +12,7 @@ import { EDITORS } from "../../wire/whole-reply.js";
 import { type Answer, type Call, type GatewayStep, type Handler, readBody, refusal } from "../call.js";
 import type { Gateway } from "../gateway.js";
 import type { Session, Trouble } from "../session.js";
-import { Dialogue } from "./dialogue.js";
+import { Dialogue } from "./hidden-rounds.js";
 import { refusedCall, refusedRequest, startsConversation } from "./provider-writes.js";
 import { Withholding } from "./withhold.js";
 

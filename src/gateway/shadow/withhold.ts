@@ -1,7 +1,7 @@
 /** Takes a tool or a skill out of all that a model is told. */
 import { asText, type Json, type JsonObject, mapStrings, stringifyJson } from "../../base/json.js";
 import type { Alteration } from "../../suite/options/alteration.js";
-import { isNamed, skillOf } from "../../trace/harness.js";
+import { isNamed, skillOf } from "../../trace/frameworks.js";
 import type { Editor } from "../../wire/editor.js";
 import type { ToolCall } from "../../wire/types.js";
 

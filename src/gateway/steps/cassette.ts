@@ -1,5 +1,5 @@
 import { type GatewayStep, refusal } from "../call.js";
-import type { Shelf } from "../cassette/shelf.js";
+import type { Shelf } from "../cassette/store.js";
 import { cassetteMiss } from "../session.js";
 
 /**

@@ -7,15 +7,15 @@ import { messageOf } from "../../base/text.js";
 import { Channel } from "../channel.js";
 import type { FromHost, HostStart, ToHost } from "../protocol.js";
 import { declarationsIn } from "./agents/declared.js";
-import { Attempts } from "./attempts.js";
-import { shimFetch } from "./fetch-shim.js";
-import { announceChildren, containCrashes, forwardPrints } from "./guards.js";
-import { Link } from "./link.js";
-import { originOf } from "./stack.js";
-import { prepareStage, type Stage } from "./stage.js";
-import { installTracer } from "./tracer.js";
+import { Attempts } from "./attempt/queue.js";
+import { Link } from "./connection.js";
+import { originOf } from "./error-location.js";
+import { shimFetch } from "./intercept/fetch-shim.js";
+import { listenToAiSdk, shareOrigin, vetPlacement } from "./intercept/listeners.js";
+import { announceChildren, containCrashes, forwardPrints } from "./intercept/process-hooks.js";
+import { installTracer } from "./intercept/tracer.js";
+import { prepareStage, type Stage } from "./prepare-suite.js";
 import { UserCode } from "./user-code.js";
-import { listenToAiSdk, shareOrigin, vetPlacement } from "./watchers.js";
 
 export function runHost(start: HostStart): void {
   const channel = new Channel<FromHost, ToHost>(connect(start.socket));

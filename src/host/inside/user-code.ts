@@ -1,10 +1,10 @@
 import { pathToFileURL } from "node:url";
 import type { Fault } from "../../base/errors.js";
 import { canonicalJson, isObject, mapValues } from "../../base/json.js";
-import { describe, isCodeRef, lookUp } from "../../suite/describe.js";
 import type { CaseSpec, CodeRef, ModuleSpec } from "../../suite/manifest.js";
-import { ownNames } from "./own-names.js";
-import { Troubled } from "./running.js";
+import { describe, isCodeRef, lookUp } from "../../suite/serialize.js";
+import { Troubled } from "./attempt/context.js";
+import { ownNames } from "./module-globals.js";
 
 type Exports = Record<string, unknown>;
 export type UserFunction = (...args: unknown[]) => unknown;

@@ -3,7 +3,7 @@ import type { Json } from "../../base/json.js";
 import type { StepEnding } from "../../gateway/cassette/format.js";
 import type { Session } from "../../gateway/session.js";
 import { DEFAULT_STUB, ownStub } from "../../gateway/shadow/access.js";
-import { isCodeRef } from "../../suite/describe.js";
+import { isCodeRef } from "../../suite/serialize.js";
 import type { CodeOutcome } from "../../trace/recorder.js";
 import type { TracedStep } from "../../trace/traced.js";
 import { beginCall, type CallSite, loadTape, recordedOutcome, type TracedCall } from "./call.js";

@@ -8,7 +8,7 @@ import type { TracedCall } from "./call.js";
 import { ORIGIN_HEADER } from "./origin.js";
 import type { BeginReply, ProgramMessage } from "./program-calls.js";
 import { keptError, keptResult, replayed } from "./replayed-steps.js";
-import { settle } from "./settle.js";
+import { settle } from "./run-traced.js";
 import { argumentsOf } from "./values.js";
 
 const url = new URL(process.env.STILLPASS_TRACER as string);

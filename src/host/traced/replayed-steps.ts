@@ -13,8 +13,8 @@ import { messageOf } from "../../base/text.js";
 import { describeDifferences } from "../../gateway/cassette/difference.js";
 import type { RecordedStep, StepEnding } from "../../gateway/cassette/format.js";
 import type { Miss, RecordedSteps } from "../../gateway/cassette/playback.js";
-import { Scrubber } from "../../gateway/cassette/scrub.js";
-import { blanker } from "../../gateway/cassette/volatile.js";
+import { blanker } from "../../gateway/cassette/request-key.js";
+import { Scrubber } from "../../gateway/cassette/scrubber.js";
 import type { SpanStart } from "../../trace/recorder.js";
 
 /** What JSON would lose, as `{ "$Date": … }` and so on. */

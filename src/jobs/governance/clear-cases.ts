@@ -2,16 +2,16 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { EXIT, StillpassError } from "../../base/errors.js";
-import { privateCasesFile } from "../../run/private-cases.js";
+import { privateCasesFile } from "../../loader/private-cases.js";
 import type { Project } from "../../store/project.js";
 import { isPrivate, PRIVATE, privateFolder, sourcesOf } from "../../suite/case-file/kept.js";
-import { CannotEdit } from "../../suite/case-writer/holder.js";
+import { CannotEdit } from "../../suite/case-writer/case-list.js";
 import { removeCases, type WrittenCase, writtenCases } from "../../suite/case-writer/remove-cases.js";
+import { findSuites, suiteStem } from "../../suite/files/project.js";
 import type { ConfigSpec } from "../../suite/manifest.js";
-import { findSuites, suiteStem } from "../../suite/project.js";
+import { type Clearing, filesUnder } from "./cleanup.js";
 import { clearCassettes, clearLabels } from "./clear-copies.js";
-import { type Clearing, filesUnder } from "./clearing.js";
-import type { Entry } from "./ledger.js";
+import type { Entry } from "./kept-index.js";
 
 /** One list of cases: a suite's own, or its private ones. */
 export interface Found {

@@ -4,15 +4,15 @@ import { join } from "node:path";
 import { editFile } from "../../base/edit-file.js";
 import { isObject, parseJson } from "../../base/json.js";
 import { readCassette, writeCassette } from "../../gateway/cassette/format.js";
-import { SUITE_FILE, stemOf } from "../../gateway/cassette/shelf.js";
+import { SUITE_FILE, stemOf } from "../../gateway/cassette/store.js";
 import { dropAnchors } from "../../labels/anchors.js";
 import { labelsFile } from "../../labels/file.js";
 import { labelField } from "../../labels/label.js";
-import { cassetteFolder } from "../../run/cassettes.js";
-import { privateCassettes } from "../../run/private-cases.js";
+import { cassetteFolder } from "../../loader/cassettes.js";
+import { privateCassettes } from "../../loader/private-cases.js";
 import { isPrivate } from "../../suite/case-file/kept.js";
-import type { Clearing } from "./clearing.js";
-import type { Entry } from "./ledger.js";
+import type { Clearing } from "./cleanup.js";
+import type { Entry } from "./kept-index.js";
 
 /** A label's verdict stays. Its words and its unknown fields go. */
 const VERDICT = new Set<unknown>(["id", "run", "repeat", "judge", "labeler", "passed", "score"]);

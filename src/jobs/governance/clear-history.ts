@@ -1,10 +1,10 @@
 /** A removed case's name in what routines remember. It becomes the name that the case has in stored runs. */
-import { quotedName } from "../../run/outcome.js";
+import { quotedName } from "../../artifact/problems.js";
 import type { Project } from "../../store/project.js";
 import type { Db } from "../../store/schema.js";
 import { QUALITY_LOCK } from "../../store/store.js";
 import { mapLeaves } from "../keep/redactor.js";
-import type { Clearing } from "./clearing.js";
+import type { Clearing } from "./cleanup.js";
 
 const NAME_PATH = /\/(name|failing|passing)$/;
 

@@ -1,6 +1,11 @@
 /** Finds the stored runs that hold a removed case, and clears each with all that was copied from it. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { Attempt, CaseResult } from "../../artifact/format.js";
+import { type JournalHeader, readHeader } from "../../artifact/journal.js";
+import { holderOf, lockRun } from "../../artifact/lock.js";
+import { readOwnHead } from "../../artifact/read.js";
+import { ARTIFACT_FILE, JOURNAL_FILE, runFolder, runIds, suiteFile } from "../../artifact/run-folders.js";
 import { EXIT, StillpassError } from "../../base/errors.js";
 import { hashOf } from "../../base/hash.js";
 import { parseJson, parseJsonOrThrow, stringifyJson } from "../../base/json.js";
@@ -15,18 +20,13 @@ import {
   writeComparison,
   writeSetup,
 } from "../../compare/store.js";
-import type { Attempt, CaseResult } from "../../run/artifact.js";
-import { readOwnHead } from "../../run/artifact-read.js";
-import { type JournalHeader, readHeader } from "../../run/journal.js";
-import { holderOf, lockRun } from "../../run/lock.js";
-import { ARTIFACT_FILE, JOURNAL_FILE, runFolder, runIds, suiteFile } from "../../run/store.js";
 import { sourcesOf } from "../../suite/case-file/kept.js";
-import { isFile, isFolder } from "../../suite/paths.js";
-import { Blanking } from "./blanking.js";
+import { isFile, isFolder } from "../../suite/files/paths.js";
+import { type Clearing, filesUnder } from "./cleanup.js";
 import { type Found, isStaying } from "./clear-cases.js";
 import { clearCassettes, clearLabels } from "./clear-copies.js";
-import { type Clearing, filesUnder } from "./clearing.js";
-import type { Entry } from "./ledger.js";
+import type { Entry } from "./kept-index.js";
+import { Blanking } from "./redact-run.js";
 
 /** In a case's line of an artifact, and in an attempt's line of a journal, which a kill may have torn. */
 const NAME = /^\{"name":("(?:[^"\\]|\\.)*")/;

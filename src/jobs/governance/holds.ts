@@ -11,7 +11,7 @@ import { countJobs, findJob } from "../queries.js";
 import { takeInSpool } from "../spool.js";
 import { subjectKey } from "../subjects.js";
 import { idsOfSubject, JOBS_LOCK, slices } from "../write.js";
-import { entries } from "./ledger.js";
+import { entries } from "./kept-index.js";
 import { isWhollyOf, threadsWith } from "./threads.js";
 
 export const HOLD_SCOPES = ["subject", "job", "tenant", "agent", "all"] as const;

@@ -3,18 +3,18 @@
  * still to be cleared. Clearing can be repeated, so whichever call comes next finishes a removal that was killed.
  */
 import { randomBytes } from "node:crypto";
-import { purgeEnded } from "../../fleet/register.js";
+import { purgeEnded } from "../../fleet/registry.js";
 import { audit } from "../../store/audit.js";
 import type { Project } from "../../store/project.js";
 import type { Db } from "../../store/schema.js";
 import { deleteJobs, JOBS_LOCK, slices } from "../write.js";
+import { type Cleared, Clearing } from "./cleanup.js";
 import { clearCase, findCases } from "./clear-cases.js";
 import { clearHistory } from "./clear-history.js";
 import { clearRuns } from "./clear-runs.js";
-import { type Cleared, Clearing } from "./clearing.js";
 import { type Cause, noteRemoved } from "./erased.js";
 import { listHolds } from "./holds.js";
-import { enter, entries, publishRemoved, selectGone, strike } from "./ledger.js";
+import { enter, entries, publishRemoved, selectGone, strike } from "./kept-index.js";
 import { rebuildFile, rewriteTables } from "./vacuum.js";
 
 /** Call it under `JOBS_LOCK`. */

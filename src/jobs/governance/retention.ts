@@ -5,7 +5,7 @@ import type { Db } from "../../store/schema.js";
 import { selectJobs } from "../queries.js";
 import { takeInSpool } from "../spool.js";
 import { JOBS_LOCK } from "../write.js";
-import type { Cleared } from "./clearing.js";
+import type { Cleared } from "./cleanup.js";
 import { HELD_BY, type Holdable, holdsOn } from "./holds.js";
 import { finishRemovals, rehearseClearing, removeJobs } from "./removal.js";
 

@@ -1,5 +1,5 @@
 /** A conversation's jobs show each other's turns, and not each of them names its subject. */
-import { groupBy } from "../../base/groups.js";
+import { groupBy } from "../../base/group-by.js";
 import type { Db } from "../../store/schema.js";
 import type { JobHead } from "../job.js";
 import { type JobFilter, selectJobs } from "../queries.js";

@@ -5,13 +5,13 @@ import { plural } from "../../base/text.js";
 import type { Intake } from "../intake.js";
 import { isRequest } from "../otlp/request.js";
 import { addRecord } from "../read-record.js";
-import { RECORD_KIND } from "../recorded.js";
+import { RECORD_KIND } from "../record-format.js";
 import { Bytes, Flaw } from "./bytes.js";
 import { formatOfBytes, formatOfValue } from "./formats.js";
-import type { Helpers } from "./helpers.js";
 import { type Found, jsonValues } from "./json-values.js";
 import { isProtobuf, protobufValues } from "./protobuf-values.js";
 import { isMessage, isTranscript, readTranscript } from "./transcripts.js";
+import type { Helpers } from "./worker-threads.js";
 
 const HEAD_BYTES = 1024;
 const MOST_FAULTS = 5;

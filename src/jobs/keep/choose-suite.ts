@@ -1,12 +1,12 @@
 /** The suite that a job's case goes into. */
 import { usageError } from "../../base/errors.js";
 import { isWithin } from "../../base/files.js";
-import type { LoadedSuite, LoadOptions } from "../../run/load.js";
-import { letGo, loadSuites } from "../../run/select.js";
-import type { Workspace } from "../../run/workspace.js";
+import { letGo, loadSuites } from "../../loader/find-suites.js";
+import type { LoadedSuite, LoadOptions } from "../../loader/load-suite.js";
+import type { Workspace } from "../../loader/workspace.js";
 import type { Project } from "../../store/project.js";
+import { TWIN } from "../../suite/case-writer/companion-suite.js";
 import { STAND_IN } from "../../suite/case-writer/remove-cases.js";
-import { TWIN } from "../../suite/case-writer/twin.js";
 import { listKnown } from "../../suite/spelling.js";
 import type { JobHead } from "../job.js";
 

@@ -1,21 +1,22 @@
 /** The case that a job would become. Nothing runs, and nothing is written. */
+
+import { requiredOf } from "../../artifact/case-draft.js";
 import type { CodeIn } from "../../base/codes.js";
 import { type Fault, usageError } from "../../base/errors.js";
 import { isObject, type Json, type JsonObject, stringifyJson } from "../../base/json.js";
 import { clip, plural } from "../../base/text.js";
 import type { RecordedStep } from "../../gateway/cassette/format.js";
-import { isOutOfSight } from "../../host/lookout.js";
-import { requiredOf } from "../../run/case-draft.js";
-import type { LoadedSuite } from "../../run/load.js";
+import { isOutOfSight } from "../../host/bypass-guard.js";
+import type { LoadedSuite } from "../../loader/load-suite.js";
 import { declaredTools } from "../../suite/declaration.js";
 import type { Kept } from "../../suite/options/kept.js";
 import type { ToolStep } from "../../trace/types.js";
 import { defined } from "../../wire/fields.js";
-import { whyPartial } from "../words.js";
+import { whyPartial } from "../text.js";
 import { flowSteps } from "./flow-steps.js";
-import type { Origin } from "./origin.js";
 import { type Asked, type Redacted, Redaction } from "./redaction.js";
 import { MARKS } from "./redactor.js";
+import type { Origin } from "./source-job.js";
 
 const LONGEST_ERROR = 1000;
 const LOOKS_PERSONAL: [RegExp, string][] = [

@@ -2,11 +2,11 @@
 import { usageError } from "../../base/errors.js";
 import { isObject, type JsonObject } from "../../base/json.js";
 import { formatCount } from "../../base/text.js";
-import { Faults, inside, rootOf } from "../../suite/faults.js";
+import { parseYaml, withNewlines } from "../../suite/files/source.js";
+import { Faults, inside, rootOf } from "../../suite/resolve/faults.js";
+import { reportIssues } from "../../suite/resolve/validate.js";
 import { caseSchema } from "../../suite/schema/case.js";
-import { parseYaml, withNewlines } from "../../suite/source.js";
 import { listedValues } from "../../suite/tables/values.js";
-import { reportIssues } from "../../suite/validate.js";
 import type { NamedValue } from "./redaction.js";
 
 const MOST_VALUES = 1000;

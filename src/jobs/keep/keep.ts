@@ -3,19 +3,19 @@ import { relative } from "node:path";
 import { type Fault, usageError } from "../../base/errors.js";
 import { hashOf } from "../../base/hash.js";
 import type { JsonObject } from "../../base/json.js";
-import { joinFleet } from "../../fleet/join.js";
+import { joinFleet } from "../../fleet/connect.js";
 import type { RecordedStep } from "../../gateway/cassette/format.js";
+import { Workspace } from "../../loader/workspace.js";
 import type { RunListener } from "../../run/options.js";
-import { Workspace } from "../../run/workspace.js";
 import type { Project } from "../../store/project.js";
 import { caseAsText } from "../../suite/case-writer/add-case.js";
 import type { Kept, KeptLabel } from "../../suite/options/kept.js";
 import { defined } from "../../wire/fields.js";
 import { chooseSuite, type Where } from "./choose-suite.js";
+import { Place } from "./destination.js";
 import { type Draft, draftKept, type Wishes } from "./draft.js";
-import { type Origin, originOf } from "./origin.js";
-import { Place } from "./place.js";
 import { type Effort, limitsOf, reproduce, type Tried } from "./reproduce.js";
+import { type Origin, originOf } from "./source-job.js";
 
 export interface KeepRequest extends Wishes, Where, Effort, Pick<RunListener, "onPrint" | "onWarning"> {
   preview?: boolean;

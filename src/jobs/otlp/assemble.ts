@@ -1,6 +1,6 @@
 /** The job that a trace's spans show so far. Their order of arrival makes no difference. */
 import { hashOf } from "../../base/hash.js";
-import { joinLabels, type Names, namesOf } from "../about.js";
+import { joinLabels, type Names, namesOf } from "../identity.js";
 import { type Job, OPEN_LABELS } from "../job.js";
 import { lastAsked } from "../messages.js";
 import { totalsOf, UNKNOWN_TOTALS } from "../totals.js";

@@ -1,6 +1,6 @@
 /** What a span, or its resource, says of whose job it is. */
 import type { JsonObject } from "../../base/json.js";
-import { fieldFor, NAMES, nameOf, readLabels } from "../about.js";
+import { fieldFor, NAMES, nameOf, readLabels } from "../identity.js";
 import { readSubjects } from "../subjects.js";
 import { firstOf } from "./attributes.js";
 import { type Attributes, fill, type Span } from "./span.js";

@@ -1,5 +1,5 @@
 /** From an export request, decoded from JSON or protobuf, to spans as they are stored. */
-import { EVAL_TRACE } from "../../base/eval-mark.js";
+import { EVAL_TRACE } from "../../base/eval-trace-id.js";
 import { hashOf } from "../../base/hash.js";
 import { isObject, type JsonObject } from "../../base/json.js";
 import { defined, type Field, jsonText, nonEmpty, object, objects, string } from "../../wire/fields.js";

@@ -1,7 +1,7 @@
 /** A span as it is stored: what its convention says of an agent, and no other attribute. */
 import type { Json, JsonObject } from "../../base/json.js";
 import type { Message, ModelReply, Usage } from "../../wire/types.js";
-import type { Names } from "../about.js";
+import type { Names } from "../identity.js";
 import type { JobHead } from "../job.js";
 
 /** `null` and `undefined` read as missing. */

@@ -1,6 +1,6 @@
 /** Plays a trace's spans to the recorder, so that an imported trace is the same as an observed one. */
 import type { Json } from "../../base/json.js";
-import { skillOf } from "../../trace/harness.js";
+import { skillOf } from "../../trace/frameworks.js";
 import { spendOf, TraceRecorder } from "../../trace/recorder.js";
 import type { Trace } from "../../trace/types.js";
 import { isCall, isCode, type Node, nearest } from "./tree.js";

@@ -8,7 +8,7 @@ import { messageOf } from "../../base/text.js";
 import { isModelRequest } from "../../wire/model-requests.js";
 import { dialectOf } from "../../wire/paths.js";
 import { openJobs, place } from "./open-job.js";
-import { safely } from "./trouble.js";
+import { safely } from "./warnings.js";
 import { WatchedCall } from "./watched-call.js";
 
 interface Request {

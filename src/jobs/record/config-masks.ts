@@ -6,10 +6,10 @@ import { fileURLToPath } from "node:url";
 import { parseJsonOrThrow } from "../../base/json.js";
 import { Masker, type MaskRules } from "../../base/mask.js";
 import { stampOf } from "../../store/stamp.js";
-import { findConfig } from "../../suite/project.js";
+import { findConfig } from "../../suite/files/project.js";
 import { maskedContent } from "../masking.js";
-import type { JobRecord } from "../recorded.js";
-import type { Parcel } from "./outbox.js";
+import type { JobRecord } from "../record-format.js";
+import type { Parcel } from "./send-queue.js";
 
 const PROGRAM = "config-masks.js";
 const TIMEOUT_MS = 30_000;

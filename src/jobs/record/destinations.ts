@@ -2,15 +2,15 @@
 import { rename, renameSync, writeFile, writeFileSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { makeOwnFolder } from "../../artifact/run-folders.js";
 import { parseJson } from "../../base/json.js";
 import { clip, formatCount } from "../../base/text.js";
-import { makeOwnFolder } from "../../run/store.js";
-import { findRoot } from "../../suite/project.js";
+import { findRoot } from "../../suite/files/project.js";
 import { nonEmpty, object } from "../../wire/fields.js";
-import { JOBS_PATH, SPOOL_FOLDER } from "../recorded.js";
+import { JOBS_PATH, SPOOL_FOLDER } from "../record-format.js";
 import { ConfigMasks } from "./config-masks.js";
-import type { Destination, Parcel } from "./outbox.js";
-import { warn } from "./trouble.js";
+import type { Destination, Parcel } from "./send-queue.js";
+import { warn } from "./warnings.js";
 
 const MOST_FILES = 100_000;
 const COUNT_EVERY = 1000;

@@ -2,8 +2,8 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { subscribe } from "node:diagnostics_channel";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { EVAL_TRACE } from "../../base/eval-mark.js";
-import { safely } from "./trouble.js";
+import { EVAL_TRACE } from "../../base/eval-trace-id.js";
+import { safely } from "./warnings.js";
 
 const LONGEST_BODY = 2 ** 20;
 

@@ -7,11 +7,11 @@ import { toJson } from "../../host/traced/values.js";
 import type { PastTurn } from "../../suite/types.js";
 import { TraceRecorder } from "../../trace/recorder.js";
 import { defined } from "../../wire/fields.js";
-import { joinLabels, type Names, nameOf, readLabels } from "../about.js";
+import { joinLabels, type Names, nameOf, readLabels } from "../identity.js";
 import { type JobHead, OPEN_LABELS } from "../job.js";
-import { type JobRecord, RECORD_KIND, RECORD_VERSION } from "../recorded.js";
+import { type JobRecord, RECORD_KIND, RECORD_VERSION } from "../record-format.js";
 import type { JobFacts } from "./options.js";
-import { safely } from "./trouble.js";
+import { safely } from "./warnings.js";
 
 export interface Place {
   job: OpenJob;

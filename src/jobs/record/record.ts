@@ -1,18 +1,18 @@
 /** `record()`: each call of the wrapped agent becomes a job. */
 import { deferred } from "../../base/deferred.js";
 import { isObject } from "../../base/json.js";
-import { nameOf } from "../about.js";
+import { nameOf } from "../identity.js";
+import { callerOf } from "./attribution.js";
 import { watchCalls } from "./calls.js";
 import { serverDestination, spoolDestination } from "./destinations.js";
 import { isOfEval, watchEvals } from "./evals.js";
+import { follow } from "./follow-result.js";
 import { OpenJob, openJobs, place } from "./open-job.js";
 import type { JobFacts, RecordOptions } from "./options.js";
-import { Outbox } from "./outbox.js";
-import { packer } from "./parcel.js";
-import { callerOf } from "./placement.js";
-import { follow } from "./results.js";
+import { Outbox } from "./send-queue.js";
+import { packer } from "./serialize.js";
 import { watchSteps } from "./steps.js";
-import { safely } from "./trouble.js";
+import { safely } from "./warnings.js";
 
 /** These platforms freeze a function when it has answered, and have no way to go on afterwards. */
 const FREEZING = ["AWS_LAMBDA_FUNCTION_NAME", "FUNCTION_TARGET"];

@@ -1,14 +1,14 @@
 /** What `traced()` does in a job. */
 import { messageOf } from "../../base/text.js";
-import { listenToAiSdk } from "../../host/inside/watchers.js";
+import { listenToAiSdk } from "../../host/inside/intercept/listeners.js";
 import { keptError } from "../../host/traced/replayed-steps.js";
 import { argumentsOf, outcomeOf } from "../../host/traced/values.js";
 import type { CodeOutcome } from "../../trace/recorder.js";
 import { TRACER, type Tracer } from "../../trace/traced.js";
-import type { StepManner } from "../recorded.js";
+import type { StepManner } from "../record-format.js";
+import { dueIn, placeOfStep } from "./attribution.js";
 import { openJobs, place } from "./open-job.js";
-import { dueIn, placeOfStep } from "./placement.js";
-import { safely } from "./trouble.js";
+import { safely } from "./warnings.js";
 
 export function watchSteps(): void {
   // Another copy of this library may be recording its own jobs.

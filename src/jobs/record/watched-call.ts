@@ -2,15 +2,15 @@
 import { type Json, parseJson } from "../../base/json.js";
 import { SHORTEST_KEY } from "../../base/secrets.js";
 import { ownKeys } from "../../gateway/providers.js";
-import { resolveUpstreams } from "../../suite/providers.js";
+import { resolveUpstreams } from "../../suite/models/providers.js";
 import { spendOf } from "../../trace/recorder.js";
 import type { Step } from "../../trace/types.js";
 import { NO_REPLY, nonEmpty, object, objects } from "../../wire/fields.js";
 import { readOtherReply, readRequest, replyReader } from "../../wire/index.js";
 import { dialectOf, modelCallDialect } from "../../wire/paths.js";
 import type { DialectName, ModelReply, ReplyReader } from "../../wire/types.js";
+import { placeOfCall, placeOfStep } from "./attribution.js";
 import type { OpenJob, Place } from "./open-job.js";
-import { placeOfCall, placeOfStep } from "./placement.js";
 
 const LARGEST_BODY = 2 ** 25;
 

@@ -1,9 +1,10 @@
 /** Has a judge grade jobs, within a budget. */
+
+import { sideBySide } from "../../base/concurrency.js";
 import type { Fault } from "../../base/errors.js";
-import { sideBySide } from "../../base/side-by-side.js";
+import type { Judging, Work } from "../../engine/judging.js";
+import { INTERRUPTED } from "../../engine/loop.js";
 import type { Budget } from "../../gateway/budget.js";
-import type { Judging, Work } from "../../run/judging.js";
-import { INTERRUPTED } from "../../run/loop.js";
 import type { Project } from "../../store/project.js";
 import type { CheckSpec } from "../../suite/manifest.js";
 import { restrictionOf } from "../job.js";

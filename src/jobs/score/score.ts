@@ -1,12 +1,12 @@
 /** `jobs score`: a judge grades a sample of an agent's jobs, and the verdicts are summed up by version. */
 import type { Fault } from "../../base/errors.js";
+import { withJudging } from "../../engine/judging.js";
 import { Budget } from "../../gateway/budget.js";
-import { checkHelperProviders } from "../../run/helper-checks.js";
-import { withJudging } from "../../run/judging.js";
-import { letGo, loadSuites } from "../../run/select.js";
-import { Workspace } from "../../run/workspace.js";
-import { exactNormalCritical } from "../../stats/distributions.js";
-import { newcombe, wilson } from "../../stats/proportions.js";
+import { letGo, loadSuites } from "../../loader/find-suites.js";
+import { checkHelperProviders } from "../../loader/helper-checks.js";
+import { Workspace } from "../../loader/workspace.js";
+import { exactNormalCritical } from "../../stats/math/distributions.js";
+import { newcombe, wilson } from "../../stats/math/proportions.js";
 import type { Interval } from "../../stats/types.js";
 import { audit } from "../../store/audit.js";
 import type { Project } from "../../store/project.js";

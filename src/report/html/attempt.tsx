@@ -1,17 +1,17 @@
 /** One attempt: how it was decided, then what happened. It can stand alone on a page. */
 
 import type { Child } from "hono/jsx";
+import type { Attempt, CaseResult } from "../../artifact/format.js";
 import { stringifyJson } from "../../base/json.js";
 import { formatSeconds, plural } from "../../base/text.js";
 import type { CheckResult } from "../../checks/types.js";
-import type { Attempt, CaseResult } from "../../run/artifact.js";
 import { gapIn } from "../../trace/gaps.js";
 import type { Step } from "../../trace/types.js";
-import { costWords } from "../words.js";
+import { costWords } from "../text/figures.js";
 import { clausesOf } from "./causes.js";
+import { Badge, dotted, type Html, Link, Notice, Sign, STATUS_WORDS } from "./components.js";
+import { tokenWords } from "./cost-and-time.js";
 import { spendsOf, tokensOf } from "./digest.js";
-import { tokenWords } from "./effort.js";
-import { Badge, dotted, type Html, Link, Notice, Sign, STATUS_WORDS } from "./parts.js";
 import { shownSteps, Timeline, type Turn } from "./timeline.js";
 import { Folded, name, Prose } from "./value.js";
 import { type CaseRef, type Place, useView } from "./view.js";

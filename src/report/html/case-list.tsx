@@ -1,9 +1,9 @@
 import type { Child } from "hono/jsx";
 import { formatCount } from "../../base/text.js";
 import { isFlaky } from "../../stats/cases.js";
+import { Standing } from "./changed-cases.js";
+import { Dots, type Html, Link } from "./components.js";
 import { type CaseDigest, hasFlipped, hasStatus, needsLook } from "./digest.js";
-import { Standing } from "./movers.js";
-import { Dots, type Html, Link } from "./parts.js";
 import { name } from "./value.js";
 
 export const FILTERS = {

@@ -1,16 +1,17 @@
 /** One case: what it asks, and a panel for each of its partings and attempts. */
+
+import type { Attempt, CaseResult } from "../../artifact/format.js";
 import { asText, type Json, stringifyJson } from "../../base/json.js";
 import { formatCount, plural } from "../../base/text.js";
-import type { Attempt, CaseResult } from "../../run/artifact.js";
 import { isFlaky } from "../../stats/cases.js";
-import { oneLine } from "../ink.js";
-import { passes } from "../standing-words.js";
-import { firstTrouble } from "../words.js";
+import { oneLine } from "../terminal/styles.js";
+import { passes } from "../text/case-status.js";
+import { firstTrouble } from "../text/figures.js";
 import { AttemptView } from "./attempt.js";
+import { Standing } from "./changed-cases.js";
+import { Badge, dotted, type Fact, Facts, type Html, Link, Sign, STATUS_WORDS } from "./components.js";
 import type { CaseDigest } from "./digest.js";
-import { Standing } from "./movers.js";
-import { partingsOf } from "./partings.js";
-import { Badge, dotted, type Fact, Facts, type Html, Link, Sign, STATUS_WORDS } from "./parts.js";
+import { partingsOf } from "./divergences.js";
 import { SideBySide } from "./side-by-side.js";
 import { Data, name, Prose } from "./value.js";
 import { anchorOf, type PartingKind } from "./view.js";

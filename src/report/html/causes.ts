@@ -1,7 +1,8 @@
 /** Why attempts failed, with the values taken out, so that the same trouble in many cases is one cause. */
+
+import type { Attempt } from "../../artifact/format.js";
 import type { CheckResult } from "../../checks/types.js";
-import type { Attempt } from "../../run/artifact.js";
-import { oneLine } from "../ink.js";
+import { oneLine } from "../terminal/styles.js";
 
 export interface Cause {
   status: "failed" | "error";

@@ -2,9 +2,9 @@
 import type { Child } from "hono/jsx";
 import { differences, type Json, parseJson, stringifyJson } from "../../base/json.js";
 import { plural } from "../../base/text.js";
-import { oneLine } from "../ink.js";
-import type { LineChanges } from "./partings.js";
-import type { Html } from "./parts.js";
+import { oneLine } from "../terminal/styles.js";
+import type { Html } from "./components.js";
+import type { LineChanges } from "./divergences.js";
 import { Table } from "./table.js";
 import { name } from "./value.js";
 

@@ -1,10 +1,11 @@
 /** Charts place their marks in percent of the width, so that their text keeps its size on a phone. */
+
+import type { Summary } from "../../artifact/format.js";
 import { formatCount, percent } from "../../base/text.js";
-import type { Summary } from "../../run/artifact.js";
 import type { Interval } from "../../stats/types.js";
-import { signed } from "../verdict-words.js";
+import { signed } from "../text/verdict.js";
+import type { Html } from "./components.js";
 import type { AttemptDigest } from "./digest.js";
-import type { Html } from "./parts.js";
 
 export const across = (share: number): string => `${Number((share * 100).toFixed(2))}%`;
 

@@ -1,12 +1,14 @@
 /** The little of each case that summaries and lists need, so that a whole run fits in memory. */
+
+import type { CaseComparison } from "../../artifact/baseline-report.js";
+import type { Attempt, CaseResult, StoredRun } from "../../artifact/format.js";
 import type { CheckResult } from "../../checks/types.js";
-import type { Attempt, CaseResult, StoredRun } from "../../run/artifact.js";
-import type { CaseComparison } from "../../run/baseline-report.js";
 import type { Tally } from "../../stats/reliability.js";
 import { gapIn } from "../../trace/gaps.js";
 import type { Spend } from "../../trace/types.js";
-import { STANDINGS } from "../standing-words.js";
+import { STANDINGS } from "../text/case-status.js";
 import { type Cause, causesOf } from "./causes.js";
+import type { Dot } from "./components.js";
 import {
   changeOf,
   instructionChanges,
@@ -14,8 +16,7 @@ import {
   partingFrom,
   partingWithin,
   partingWords,
-} from "./partings.js";
-import type { Dot } from "./parts.js";
+} from "./divergences.js";
 import type { CaseRef, PartingKind } from "./view.js";
 
 export type AttemptDigest = Dot & Pick<Attempt, "usd" | "seconds">;

@@ -1,8 +1,8 @@
 import { formatCount, plural } from "../../base/text.js";
 import type { Cause } from "./causes.js";
 import { Meter } from "./charts.js";
+import { Badge, type Html, Link, Section, Sign, Some } from "./components.js";
 import type { CaseDigest } from "./digest.js";
-import { Badge, type Html, Link, Section, Sign, Some } from "./parts.js";
 import { name } from "./value.js";
 
 interface Group {

@@ -1,17 +1,17 @@
 /** A run at a glance, made from its head and its digest alone. */
 
 import type { Child } from "hono/jsx";
+import type { RunHead } from "../../artifact/format.js";
 import { formatCount } from "../../base/text.js";
-import type { RunHead } from "../../run/artifact.js";
-import { oneLine } from "../ink.js";
-import type { Tone } from "../standing-words.js";
-import { dollars, rate } from "../words.js";
+import { oneLine } from "../terminal/styles.js";
+import type { Tone } from "../text/case-status.js";
+import { dollars, rate } from "../text/figures.js";
+import { AgainstBaseline, UnstableCases } from "./changed-cases.js";
 import { PassCurves } from "./charts.js";
+import { dotted, Facts, type Html, moment, Section, Some } from "./components.js";
+import { CostAndTime } from "./cost-and-time.js";
 import type { CheckTotals, RunDigest } from "./digest.js";
-import { CostAndTime } from "./effort.js";
 import { Failures } from "./failures.js";
-import { AgainstBaseline, UnstableCases } from "./movers.js";
-import { dotted, Facts, type Html, moment, Section, Some } from "./parts.js";
 import { Named, Table } from "./table.js";
 import { name } from "./value.js";
 import { Figures, knownK, Verdict } from "./verdict.js";

@@ -2,9 +2,9 @@
 import { hash } from "node:crypto";
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
-import { ARTIFACT_KIND } from "../../run/artifact.js";
+import { ARTIFACT_KIND } from "../../artifact/format.js";
+import type { Html } from "./components.js";
 import { KEYS_SCRIPT } from "./keys.js";
-import type { Html } from "./parts.js";
 import { BASE_STYLE } from "./style/base.js";
 import { OVERVIEW_STYLE } from "./style/overview.js";
 import { TRACE_STYLE } from "./style/trace.js";

@@ -6,8 +6,8 @@ import { alignMoves, differenceOf, type Move, type Pair } from "../../trace/dive
 import type { Step } from "../../trace/types.js";
 import { attemptFacts, Decision } from "./attempt.js";
 import { FieldChanges, InstructionChanges } from "./changes.js";
-import { instructionChanges, type Parting, partingWords, type Side } from "./partings.js";
-import { type Html, Link, Notice, Sign } from "./parts.js";
+import { type Html, Link, Notice, Sign } from "./components.js";
+import { instructionChanges, type Parting, partingWords, type Side } from "./divergences.js";
 import { callsIn, Said, StepLines } from "./steps.js";
 import { name } from "./value.js";
 import { type CaseRef, useView } from "./view.js";

@@ -5,10 +5,9 @@ import { formatDuration } from "../../base/text.js";
 import { wentWrong } from "../../trace/divergence.js";
 import type { CodeStep, ModelStep, RequestStep, Step, ToolStep } from "../../trace/types.js";
 import type { Message } from "../../wire/types.js";
-import { costWords } from "../words.js";
-
-import { tokenWords } from "./effort.js";
-import { Badge, dotted, type Html } from "./parts.js";
+import { costWords } from "../text/figures.js";
+import { Badge, dotted, type Html } from "./components.js";
+import { tokenWords } from "./cost-and-time.js";
 import { Data, Folded, name, Prose } from "./value.js";
 
 const MOST_ARGUMENTS = 20;

@@ -1,7 +1,7 @@
 /** The one table of the reports and the console. */
 import type { Child } from "hono/jsx";
-import { oneLine } from "../ink.js";
-import type { Html } from "./parts.js";
+import { oneLine } from "../terminal/styles.js";
+import type { Html } from "./components.js";
 
 interface TableProps {
   titles: string[];

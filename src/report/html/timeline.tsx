@@ -3,7 +3,7 @@ import { asText, type Json } from "../../base/json.js";
 import { plural } from "../../base/text.js";
 import { stepsByParent } from "../../trace/divergence.js";
 import type { Step, Trace } from "../../trace/types.js";
-import { type Html, Notice } from "./parts.js";
+import { type Html, Notice } from "./components.js";
 import { callsIn, Said, StepLines } from "./steps.js";
 import { anchorOf, type Place, useView } from "./view.js";
 

@@ -1,8 +1,8 @@
 /** Text and JSON from users, tools and models: visible whatever it holds, folded when long, and cut at the limit. */
 import { asText, type Json } from "../../base/json.js";
 import { clip, plural } from "../../base/text.js";
-import { oneLine, visible } from "../ink.js";
-import type { Html } from "./parts.js";
+import { oneLine, visible } from "../terminal/styles.js";
+import type { Html } from "./components.js";
 import { useOnce, useView } from "./view.js";
 
 const LONGEST_PROSE = 1500;

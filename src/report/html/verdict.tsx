@@ -1,17 +1,17 @@
 /** What a report leads with: the answer, a picture of it, and the main figures. */
 import type { Child } from "hono/jsx";
+import { durationOf, type RunHead, type Summary } from "../../artifact/format.js";
+import { type Problem, problemsOf } from "../../artifact/problems.js";
 import { describeFault } from "../../base/errors.js";
 import { formatCount, formatDuration, plural } from "../../base/text.js";
-import { durationOf, type RunHead, type Summary } from "../../run/artifact.js";
-import { type Problem, problemsOf } from "../../run/outcome.js";
 import { isFlaky } from "../../stats/cases.js";
-import { oneLine } from "../ink.js";
-import { runWords, toneOf } from "../outcome-words.js";
-import type { Words } from "../verdict-words.js";
-import { dollars, notesOf, rate } from "../words.js";
+import { oneLine } from "../terminal/styles.js";
+import { dollars, notesOf, rate } from "../text/figures.js";
+import { runWords, toneOf } from "../text/headline.js";
+import type { Words } from "../text/verdict.js";
 import { IntervalChart, Shares } from "./charts.js";
+import { Facts, type Html, Notice } from "./components.js";
 import type { CaseDigest } from "./digest.js";
-import { Facts, type Html, Notice } from "./parts.js";
 
 const ownProblems = (head: RunHead): Problem[] => problemsOf(head).filter(({ code }) => !code.startsWith("gate."));
 

@@ -1,9 +1,9 @@
 /** What components need to know of the page that they stand on. */
 import { raw } from "hono/html";
 import { type Child, createContext, useContext } from "hono/jsx";
+import type { Attempt } from "../../artifact/format.js";
 import type { CheckResult } from "../../checks/types.js";
-import type { Attempt } from "../../run/artifact.js";
-import type { Arm } from "../../stats/arms/types.js";
+import type { Arm } from "../../stats/compare/types.js";
 
 /** A case by its place in the artifact. */
 export interface CaseRef {

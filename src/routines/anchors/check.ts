@@ -4,12 +4,13 @@ import { DAY_MS } from "../../base/clock.js";
 import { hashOf } from "../../base/hash.js";
 import type { Budget } from "../../gateway/budget.js";
 import { labelsOf } from "../../labels/anchors.js";
-import type { LoadedSuite } from "../../run/load.js";
-import { loadSuites } from "../../run/select.js";
-import { Workspace } from "../../run/workspace.js";
+import { loadSuites } from "../../loader/find-suites.js";
+import type { LoadedSuite } from "../../loader/load-suite.js";
+import { Workspace } from "../../loader/workspace.js";
 import type { Project } from "../../store/project.js";
 import { QUALITY_LOCK } from "../../store/store.js";
 import { raiseDrift } from "../findings/drift.js";
+import { type Reason, weigh } from "./evaluate.js";
 import {
   type AnchorCheck,
   listAnchorChecks,
@@ -18,9 +19,8 @@ import {
   saveAnchorCheck,
   saveTallies,
 } from "./history.js";
-import { type Panel, withPanel } from "./panel.js";
-import { type Reason, weigh } from "./weigh.js";
-import { anchorWords } from "./words.js";
+import { type Panel, withPanel } from "./judges.js";
+import { anchorWords } from "./text.js";
 
 export interface AnchorOrder extends Scope {
   agent: string;

@@ -1,7 +1,7 @@
 /** One check of a canary, and all that follows from a change. */
 import { randomBytes } from "node:crypto";
 import { StillpassError } from "../../base/errors.js";
-import { seeded } from "../../stats/random.js";
+import { seeded } from "../../stats/math/random.js";
 import { audit } from "../../store/audit.js";
 import type { Project } from "../../store/project.js";
 import type { Db } from "../../store/schema.js";
@@ -9,12 +9,12 @@ import { QUALITY_LOCK } from "../../store/store.js";
 import { raiseDrift } from "../findings/drift.js";
 import type { Act } from "../findings/finding.js";
 import { notify } from "../notify/outbox.js";
-import { requestRun } from "../progress.js";
+import { requestRun } from "../schedule/progress.js";
 import type { Canary } from "./canary.js";
-import { examine, type Reference, takeReference } from "./examine.js";
+import { examine, type Reference, takeReference } from "./evaluate.js";
 import { type CanaryCheck, listChecks, questionOf, readReference, replaceReference, saveCheck } from "./history.js";
 import type { Ask } from "./sample.js";
-import { changeWords } from "./words.js";
+import { changeWords } from "./text.js";
 
 const FAILURES_TO_TELL = 3;
 

@@ -6,9 +6,9 @@ import type { Project } from "../../store/project.js";
 import { demand } from "../../store/roles.js";
 import type { Db } from "../../store/schema.js";
 import { QUALITY_LOCK } from "../../store/store.js";
-import { makeDue, type Turn } from "../turns.js";
+import { makeDue, type Turn } from "../schedule/detector-schedule.js";
 import type { Canary } from "./canary.js";
-import type { Examination, Reference } from "./examine.js";
+import type { Examination, Reference } from "./evaluate.js";
 import { INSTRUCTIONS } from "./prompts.js";
 
 export interface CanaryCheck {

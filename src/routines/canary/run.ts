@@ -2,16 +2,16 @@
 import { randomUUID } from "node:crypto";
 import type { Fault } from "../../base/errors.js";
 import type { Budget } from "../../gateway/budget.js";
-import { Workspace } from "../../run/workspace.js";
+import { Workspace } from "../../loader/workspace.js";
 import type { Project } from "../../store/project.js";
-import { splitModelName } from "../../suite/helper-models.js";
-import { withPurse } from "../spend.js";
+import { splitModelName } from "../../suite/models/helper-models.js";
+import { withPurse } from "../schedule/spend.js";
+import { usersOf } from "./affected-agents.js";
 import type { Canary } from "./canary.js";
 import { checkCanary } from "./check.js";
 import type { CanaryCheck } from "./history.js";
 import { type Connection, connect } from "./provider.js";
 import { AT_ONCE } from "./sample.js";
-import { usersOf } from "./users.js";
 
 export interface CanaryRun {
   signal?: AbortSignal;

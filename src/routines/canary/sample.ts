@@ -1,7 +1,8 @@
 /** A model's answers to a canary's prompts, of which only hashes are kept. */
+
+import { sideBySide } from "../../base/concurrency.js";
 import { hashOf } from "../../base/hash.js";
-import { sideBySide } from "../../base/side-by-side.js";
-import type { Marks } from "../../stats/same-answers.js";
+import type { Marks } from "../../stats/drift/model-drift.js";
 
 /** Throws a `StillpassError` when there is no answer. `model` is the name that the provider reported. */
 export type Ask = (prompt: string, temperature: number | undefined) => Promise<{ text: string; model?: string }>;

@@ -3,11 +3,11 @@
 import { nextTick } from "../../base/schedule.js";
 import { dayWords, timeWords } from "../../base/time.js";
 import type { Project } from "../../store/project.js";
-import { NO_SCHEDULER, OVERDUE_MS } from "../state.js";
-import { dueAt } from "../turns.js";
+import { dueAt } from "../schedule/detector-schedule.js";
+import { NO_SCHEDULER, OVERDUE_MS } from "../status.js";
 import { type Canary, canariesOf } from "./canary.js";
 import { type CanaryCheck, listChecks, readReference, turnOf } from "./history.js";
-import { checkWords } from "./words.js";
+import { checkWords } from "./text.js";
 
 export interface CanaryState extends Canary {
   state: "new" | "watching" | "unanswered" | "overdue";

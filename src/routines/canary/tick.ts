@@ -2,7 +2,7 @@
 import type { Fault } from "../../base/errors.js";
 import { agentsWithJobs } from "../../jobs/queries.js";
 import type { Project } from "../../store/project.js";
-import { takeTurn } from "../turns.js";
+import { takeTurn } from "../schedule/detector-schedule.js";
 import { sweepSkills } from "../unused-skills/sweep.js";
 import { type Canary, canariesOf } from "./canary.js";
 import { listChecks, turnOf } from "./history.js";

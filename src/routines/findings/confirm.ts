@@ -1,16 +1,16 @@
 /** The findings that follow when two runs agree that something is worse. */
 import { formatSeconds, plural } from "../../base/text.js";
-import { dollars } from "../../report/words.js";
+import { dollars } from "../../report/text/figures.js";
 import { rateOf } from "../../stats/cases.js";
 import type { Guardrail } from "../../stats/types.js";
 import type { Db } from "../../store/schema.js";
-import type { Assessment } from "../assess.js";
-import type { Symptom } from "../series.js";
-import { problemKey } from "../watch.js";
+import type { Symptom } from "../history/series.js";
+import { problemKey } from "../history/suite-state.js";
+import type { Assessment } from "../run/assess.js";
 import { causeOf, driftSummary, hasNewModel, modelWords, passRateWords, shiftWords } from "./cause.js";
+import { type Checked, examine, type NamedPair } from "./detector-readings.js";
 import { raiseDrift } from "./drift.js";
 import type { Act, Evidence, FindingDraft, Readings, Shift } from "./finding.js";
-import { type Checked, examine, type NamedPair } from "./readings.js";
 import { raiseFinding } from "./store.js";
 
 /** @param first The id of the run that alarmed. */

@@ -1,10 +1,10 @@
 /** What a run means for the findings that are open. */
 import type { Db } from "../../store/schema.js";
-import { SYMPTOMS, type Symptom } from "../series.js";
-import { problemKey } from "../watch.js";
+import { SYMPTOMS, type Symptom } from "../history/series.js";
+import { problemKey } from "../history/suite-state.js";
+import { type Checked, examine } from "./detector-readings.js";
 import { endProblem } from "./drift.js";
 import type { Act, Finding } from "./finding.js";
-import { type Checked, examine } from "./readings.js";
 import { addToFinding, listFindings } from "./store.js";
 
 /** Ends the problems that the run rules out, and adds it to the evidence of those it shows. */

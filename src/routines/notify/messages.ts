@@ -1,5 +1,5 @@
 /** A notice as each kind of destination gets it. Names in it stay text. */
-import { oneLine } from "../../report/ink.js";
+import { oneLine } from "../../report/terminal/styles.js";
 import type { Notice } from "./outbox.js";
 
 const TITLES: Record<Notice["type"], string> = {

@@ -5,18 +5,18 @@ import { DAY_MS } from "../../base/clock.js";
 import { describeFault } from "../../base/errors.js";
 import { messageOf, plural } from "../../base/text.js";
 import { timeWords } from "../../base/time.js";
-import { listWorkers } from "../../fleet/register.js";
+import { listWorkers } from "../../fleet/registry.js";
 import { lackOfWorkers } from "../../fleet/workers.js";
 import { listHolds } from "../../jobs/governance/holds.js";
 import { agentsWithJobs } from "../../jobs/queries.js";
-import { ownVariables } from "../../run/environment.js";
+import { ownVariables } from "../../loader/environment.js";
 import { embeddedFile, type Project } from "../../store/project.js";
 import { listCanaries } from "../canary/state.js";
 import { faultOf } from "../fault.js";
 import { listFindings } from "../findings/store.js";
-import { listStops, stopWords } from "../kill-switch.js";
 import { withValues } from "../notify/send.js";
-import { listRoutines, type RoutineState } from "../state.js";
+import { listStops, stopWords } from "../schedule/kill-switch.js";
+import { listRoutines, type RoutineState } from "../status.js";
 
 /** `worse` is about an agent. `attention` means that something is watched, sent or removed less than it was meant to be. */
 export type Level = "ok" | "attention" | "worse";
@@ -77,7 +77,7 @@ async function routines(project: Project): Promise<Row[]> {
 /** `check` covers the config's routines, but opens no history. */
 async function loadingSaved(project: Project, routine: RoutineState): Promise<RoutineState> {
   if (routine.source === "config" || routine.needsAttention) return routine;
-  const { checkRoutine } = await import("../local-world.js");
+  const { checkRoutine } = await import("../run/local-environment.js");
   return checkRoutine(project, routine).then(
     () => routine,
     (thrown) => ({ ...routine, needsAttention: true, words: `It cannot run. ${describeFault(faultOf(thrown))}` }),

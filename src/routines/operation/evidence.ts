@@ -14,8 +14,8 @@ import type { Project } from "../../store/project.js";
 import { listAnchorChecks } from "../anchors/history.js";
 import { listChecks } from "../canary/history.js";
 import { listFindings } from "../findings/store.js";
-import { listRuns } from "../series.js";
-import { StandIns } from "./stand-ins.js";
+import { listRuns } from "../history/series.js";
+import { StandIns } from "./case-aliases.js";
 
 const [MANIFEST, SUMS, COMPARISONS] = ["manifest.json", "SHA256SUMS", "comparisons.jsonl"];
 

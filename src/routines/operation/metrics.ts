@@ -1,12 +1,12 @@
 /** The history as Prometheus gauges. They are read from the database, so every server gives the same. */
 
-import { listWorkers } from "../../fleet/register.js";
+import { listWorkers } from "../../fleet/registry.js";
 import { agentsWithJobs } from "../../jobs/queries.js";
 import type { Project } from "../../store/project.js";
 import { FINDING_KINDS } from "../findings/finding.js";
 import { listFindings } from "../findings/store.js";
-import { listRuns, listWatched } from "../series.js";
-import { listRoutines } from "../state.js";
+import { listRuns, listWatched } from "../history/series.js";
+import { listRoutines } from "../status.js";
 
 type Sample = [labels: Record<string, string>, value: number | null];
 type Gauge = [name: string, help: string, samples: Sample[]];

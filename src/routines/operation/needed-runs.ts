@@ -1,21 +1,21 @@
 /** Which old runs must stay, and why. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { groupBy } from "../../base/groups.js";
+import type { CaseResult, RunHead } from "../../artifact/format.js";
+import { type JournalHeader, playJournal } from "../../artifact/journal.js";
+import { holderOf } from "../../artifact/lock.js";
+import { isResumable } from "../../artifact/problems.js";
+import { readArtifact } from "../../artifact/read.js";
+import { ARTIFACT_FILE, JOURNAL_FILE } from "../../artifact/run-folders.js";
+import { groupBy } from "../../base/group-by.js";
 import { comparisonFolder } from "../../compare/store.js";
+import { isPlain, isShadowed } from "../../gate/baseline.js";
 import { HELD_BY, holdsOn, listHolds } from "../../jobs/governance/holds.js";
 import { slices } from "../../jobs/write.js";
 import { labelsOf } from "../../labels/anchors.js";
-import type { CaseResult, RunHead } from "../../run/artifact.js";
-import { readArtifact } from "../../run/artifact-read.js";
-import { isPlain, isShadowed } from "../../run/baseline.js";
-import { type JournalHeader, playJournal } from "../../run/journal.js";
-import { holderOf } from "../../run/lock.js";
-import { isResumable } from "../../run/outcome.js";
-import { ARTIFACT_FILE, JOURNAL_FILE } from "../../run/store.js";
 import type { Db } from "../../store/schema.js";
 import { listFindings } from "../findings/store.js";
-import type { Watch } from "../watch.js";
+import type { Watch } from "../history/suite-state.js";
 
 export type Need = "running" | "unfinished" | "baseline" | "comparison" | "labels" | "finding" | "hold";
 

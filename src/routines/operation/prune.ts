@@ -1,14 +1,14 @@
 /** Removes old runs from the project's folder. */
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import type { RunHead } from "../../artifact/format.js";
+import { type JournalHeader, readHeader } from "../../artifact/journal.js";
+import { lockRun } from "../../artifact/lock.js";
+import { readOwnHead } from "../../artifact/read.js";
+import { ARTIFACT_FILE, runFolder, runIds } from "../../artifact/run-folders.js";
 import { DAY_MS } from "../../base/clock.js";
 import { type Fault, StillpassError } from "../../base/errors.js";
-import { groupBy } from "../../base/groups.js";
-import type { RunHead } from "../../run/artifact.js";
-import { readOwnHead } from "../../run/artifact-read.js";
-import { type JournalHeader, readHeader } from "../../run/journal.js";
-import { lockRun } from "../../run/lock.js";
-import { ARTIFACT_FILE, runFolder, runIds } from "../../run/store.js";
+import { groupBy } from "../../base/group-by.js";
 import { embeddedFile, type Project, withProject } from "../../store/project.js";
 import type { Db } from "../../store/schema.js";
 import type { ConfigSpec } from "../../suite/manifest.js";

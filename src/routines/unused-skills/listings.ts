@@ -6,7 +6,7 @@ import type { Project } from "../../store/project.js";
 import { QUALITY_LOCK } from "../../store/store.js";
 import { skillsOf } from "../../suite/skills/listed.js";
 import type { Skill } from "../../suite/skills/read.js";
-import { currentRoster, sparing } from "../roster.js";
+import { currentRoster, sparing } from "../definitions/project-agents.js";
 import { type Listing, UNUSED_MS } from "./assess.js";
 
 /** What Claude Code lists for a context of 200,000 tokens. */

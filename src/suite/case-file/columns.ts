@@ -1,6 +1,6 @@
 /** Decides which column fills which field: by the suite's `columns`, or else by its name. */
 import type { Fault } from "../../base/errors.js";
-import { type Faults, inside, type Place } from "../faults.js";
+import { type Faults, inside, type Place } from "../resolve/faults.js";
 import { closest, fold, listKnown, suggest } from "../spelling.js";
 import type { Table } from "../tables/table.js";
 import { FIELD_NAMES, type Field, findField } from "./fields.js";

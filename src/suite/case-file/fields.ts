@@ -1,7 +1,7 @@
 /** The fields that a column can fill. */
 import type { core } from "zod/mini";
-import { toJsonSchema } from "../json-schema.js";
 import { caseSchema } from "../schema/case.js";
+import { toJsonSchema } from "../schema/json-schema.js";
 import { fold } from "../spelling.js";
 
 type Node = core.JSONSchema.JSONSchema;

@@ -3,11 +3,11 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { CodeIn } from "../../base/codes.js";
 import { isObject, type JsonObject, parseJson } from "../../base/json.js";
-import { type Faults, inside, type Place } from "../faults.js";
+import { isFile, pathFrom } from "../files/paths.js";
+import { findRoot } from "../files/project.js";
 import type { CaseSpec, ConfigSpec, Pattern } from "../manifest.js";
 import type { Kept, KeptSpec } from "../options/kept.js";
-import { isFile, pathFrom } from "../paths.js";
-import { findRoot } from "../project.js";
+import { type Faults, inside, type Place } from "../resolve/faults.js";
 
 /** A suite's cases about data subjects run as a suite of their own, whose name ends in this. */
 export const PRIVATE = ":private";

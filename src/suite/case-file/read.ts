@@ -1,7 +1,8 @@
 /** Reads the cases of a suite from a file of their own. */
-import type { CaseList } from "../cases.js";
-import { type Faults, inside, type Place } from "../faults.js";
-import { isFile, pathFrom, reportMissing } from "../paths.js";
+
+import { isFile, pathFrom, reportMissing } from "../files/paths.js";
+import type { CaseList } from "../resolve/cases.js";
+import { type Faults, inside, type Place } from "../resolve/faults.js";
 import { readTable } from "../tables/read.js";
 import { isCaseColumn, type Mapping, planFeeds } from "./columns.js";
 import { casesFromRows } from "./rows.js";

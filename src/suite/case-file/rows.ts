@@ -1,7 +1,7 @@
 /** Builds a case from each row of a table. */
 import { isObject } from "../../base/json.js";
-import type { CaseList } from "../cases.js";
-import { type Faults, inside, type Place } from "../faults.js";
+import type { CaseList } from "../resolve/cases.js";
+import { type Faults, inside, type Place } from "../resolve/faults.js";
 import { suggest } from "../spelling.js";
 import type { Table } from "../tables/table.js";
 import { BadCell, isContext, readCell, readJson, readScalar } from "./cells.js";

@@ -3,13 +3,13 @@ import { appendLine } from "../../base/edit-file.js";
 import { asText, isObject, type Json, type JsonObject } from "../../base/json.js";
 import { type Feed, isCaseColumn, type Mapping, planFeeds } from "../case-file/columns.js";
 import { casesFromRows } from "../case-file/rows.js";
-import { Faults, rootOf } from "../faults.js";
-import { linesWithEnds, withNewlines } from "../source.js";
+import { linesWithEnds, withNewlines } from "../files/source.js";
+import { Faults, rootOf } from "../resolve/faults.js";
 import { delimitedLine } from "../tables/delimited.js";
 import { formatOf, parseTable } from "../tables/read.js";
 import type { Table } from "../tables/table.js";
+import { CannotEdit, type Holder } from "./case-list.js";
 import { addToJson, withoutJsonItem } from "./code.js";
-import { CannotEdit, type Holder } from "./holder.js";
 import { gapsIn, onOneLine } from "./literal.js";
 import { addToYaml, withoutYamlItem } from "./yaml.js";
 

@@ -3,8 +3,8 @@ import { parseExpression } from "@babel/parser";
 import type { ArrayExpression, Node } from "@babel/types";
 import type { JsonObject } from "../../base/json.js";
 import { addToBrackets, type Language, type Span, withoutItem } from "./brackets.js";
-import { CannotEdit, type Holder, type Pointer } from "./holder.js";
-import { Module } from "./syntax.js";
+import { CannotEdit, type Holder, type Pointer } from "./case-list.js";
+import { Module } from "./module-syntax.js";
 
 const JSON_LANGUAGE: Language = { quote: '"', comments: /\/\*.*?\*\/|\/\/[^\r\n]*/gs, width: Number.POSITIVE_INFINITY };
 export const CODE: Language = { ...JSON_LANGUAGE, isCode: true, bareKey: /^[a-z_$][\w$]*$/i, width: 100 };

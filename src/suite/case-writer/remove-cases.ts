@@ -3,8 +3,8 @@ import { editFile, readExact } from "../../base/edit-file.js";
 import { isObject } from "../../base/json.js";
 import type { Kept } from "../options/kept.js";
 import { kept as keptSchema } from "../schema/kept.js";
-import { CannotEdit, type Holder } from "./holder.js";
-import { findHome, meaningOf, nameOf } from "./home.js";
+import { CannotEdit, type Holder } from "./case-list.js";
+import { findHome, meaningOf, nameOf } from "./find-case-list.js";
 
 /** A case as its file's text shows it. */
 export interface WrittenCase {

@@ -3,7 +3,7 @@ import { Document, isMap, isScalar, isSeq, type Node, parseDocument, Scalar, vis
 import { lineEndOf } from "../../base/edit-file.js";
 import type { JsonObject } from "../../base/json.js";
 import { addToBrackets, type Language, type Span, withoutItem } from "./brackets.js";
-import { CannotEdit } from "./holder.js";
+import { CannotEdit } from "./case-list.js";
 import { gapsIn, INVISIBLE, onOneLine, quoted } from "./literal.js";
 
 const FLOW: Language = {

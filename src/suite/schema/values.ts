@@ -6,9 +6,9 @@ import * as z from "zod/mini";
 import { isObject, type Json, type JsonObject } from "../../base/json.js";
 import { intervalMs } from "../../base/schedule.js";
 import { messageOf } from "../../base/text.js";
-import { isCodeRef, isPattern, isSdkModelRef, standsFor } from "../describe.js";
-import { fieldName } from "../faults.js";
 import type { CodeRef, Pattern, SdkModelRef } from "../manifest.js";
+import { fieldName } from "../resolve/faults.js";
+import { isCodeRef, isPattern, isSdkModelRef, standsFor } from "../serialize.js";
 import { asFlag } from "../spelling.js";
 
 type Any = z.ZodMiniType;

@@ -3,9 +3,9 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { projectError } from "../../base/errors.js";
 import { messageOf } from "../../base/text.js";
-import { Faults } from "../faults.js";
-import { isGenerated } from "../fingerprints.js";
-import { isFolder } from "../paths.js";
+import { isFolder } from "../files/paths.js";
+import { Faults } from "../resolve/faults.js";
+import { isGenerated } from "../resolve/fingerprints.js";
 import { readSkillFile, type Skill } from "./skill-file.js";
 
 export type { Skill };

@@ -4,9 +4,9 @@ import { projectError } from "../../base/errors.js";
 import { hashOf } from "../../base/hash.js";
 import { isObject } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
-import { type Faults, inside, type Place, rootOf } from "../faults.js";
-import { hashFolder } from "../fingerprints.js";
-import { parseYaml, readText } from "../source.js";
+import { parseYaml, readText } from "../files/source.js";
+import { type Faults, inside, type Place, rootOf } from "../resolve/faults.js";
+import { hashFolder } from "../resolve/fingerprints.js";
 import { asFlag, closest, KEBAB_CASE } from "../spelling.js";
 
 export interface Skill {

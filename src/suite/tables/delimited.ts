@@ -1,7 +1,7 @@
 /** Reads and writes CSV and TSV as spreadsheets save them and people type them. */
 import Papa from "papaparse";
 import { plural, unicodeEscape } from "../../base/text.js";
-import type { Faults } from "../faults.js";
+import type { Faults } from "../resolve/faults.js";
 import { HEADER_WITHIN_ROWS, isRepeatedHeader, limitRows, MAX_ROWS, placeOnLine, type Table } from "./table.js";
 
 const SEPARATORS = [",", ";", "\t", "|"];

@@ -1,8 +1,8 @@
 /** The one reader of tables, for cases and labels alike. */
 import { extname } from "node:path";
 import { projectError } from "../../base/errors.js";
-import type { Faults } from "../faults.js";
-import { MAX_YAML_MEGABYTES, parseYaml, readText } from "../source.js";
+import { MAX_YAML_MEGABYTES, parseYaml, readText } from "../files/source.js";
+import type { Faults } from "../resolve/faults.js";
 import { parseJsonLines, parseJsonSource, tableIn } from "./records.js";
 import type { Table } from "./table.js";
 

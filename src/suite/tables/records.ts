@@ -3,10 +3,10 @@ import { basename } from "node:path";
 import { projectError } from "../../base/errors.js";
 import { isObject } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
-import { describe, standsFor, valueAt } from "../describe.js";
-import { type Faults, inside, type Place, rootOf } from "../faults.js";
-import { lineFinder, linesOfLiteral } from "../locate.js";
-import type { Source } from "../source.js";
+import { lineFinder, linesOfLiteral } from "../files/field-lines.js";
+import type { Source } from "../files/source.js";
+import { type Faults, inside, type Place, rootOf } from "../resolve/faults.js";
+import { describe, standsFor, valueAt } from "../serialize.js";
 import { limitRows, placeOnLine, type Table } from "./table.js";
 
 const USUAL_KEYS = ["cases", "tests", "eval_cases"];

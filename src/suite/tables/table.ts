@@ -1,6 +1,6 @@
 import { projectError } from "../../base/errors.js";
 import { formatCount } from "../../base/text.js";
-import type { Place } from "../faults.js";
+import type { Place } from "../resolve/faults.js";
 
 /** More would not fit in the memory that Node allows itself. */
 export const MAX_ROWS = 500_000;

@@ -1,7 +1,7 @@
 /** Reads a plain list of values. */
 import { parseJson } from "../../base/json.js";
-import { leavesOf } from "../describe.js";
-import { withNewlines } from "../source.js";
+import { withNewlines } from "../files/source.js";
+import { leavesOf } from "../serialize.js";
 import { sheetRows } from "./delimited.js";
 import { parseExact } from "./records.js";
 

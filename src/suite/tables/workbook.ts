@@ -4,7 +4,7 @@ import { strFromU8, unzipSync } from "fflate";
 import readWorkbook from "read-excel-file/universal";
 import { type Fault, projectError } from "../../base/errors.js";
 import { messageOf } from "../../base/text.js";
-import { readBytes } from "../source.js";
+import { readBytes } from "../files/source.js";
 import { fold, suggest } from "../spelling.js";
 import { HEADER_WITHIN_ROWS, isRepeatedHeader, limitRows, placeOnLine, type Table } from "./table.js";
 

@@ -1,16 +1,16 @@
 /** Any two runs. Where the earlier one cannot be a baseline, they stand side by side without a verdict. */
 import { formatCount } from "../../base/text.js";
+import { AgainstBaseline, PartingTable } from "../../report/html/changed-cases.js";
+import { dotted, type Html, moment, Notice, Section, Some } from "../../report/html/components.js";
 import type { CaseDigest } from "../../report/html/digest.js";
-import { AgainstBaseline, PartingTable } from "../../report/html/movers.js";
-import { dotted, type Html, moment, Notice, Section, Some } from "../../report/html/parts.js";
 import { Table } from "../../report/html/table.js";
 import { name } from "../../report/html/value.js";
 import { knownK, spentWords, Verdict } from "../../report/html/verdict.js";
-import { passes } from "../../report/standing-words.js";
-import { rate } from "../../report/words.js";
-import type { Finished } from "../listing.js";
-import type { Opened } from "../opened.js";
-import type { Reading } from "../reading.js";
+import { passes } from "../../report/text/case-status.js";
+import { rate } from "../../report/text/figures.js";
+import type { Finished } from "../runs/listing.js";
+import type { Opened } from "../runs/run-cache.js";
+import type { Reading } from "../runs/run-view.js";
 import { runPath, urlOf } from "../site.js";
 import { Hidden, Select } from "./forms.js";
 import { runFrame } from "./layout.js";

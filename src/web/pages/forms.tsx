@@ -1,7 +1,7 @@
 /** The controls of the console's forms. */
 import type { Child } from "hono/jsx";
 import type { Fault } from "../../base/errors.js";
-import type { Html } from "../../report/html/parts.js";
+import type { Html } from "../../report/html/components.js";
 import { name } from "../../report/html/value.js";
 import { carried, type Query, type Site } from "../site.js";
 

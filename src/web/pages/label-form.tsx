@@ -1,12 +1,12 @@
 /** Giving a label, and showing those that were given. */
 import type { CheckResult } from "../../checks/types.js";
 import type { Label } from "../../labels/label.js";
-import { Badge, Facts, type Html, Sign } from "../../report/html/parts.js";
+import { Badge, Facts, type Html, Sign } from "../../report/html/components.js";
 import { Folded, name, Prose } from "../../report/html/value.js";
-import { oneLine } from "../../report/ink.js";
-import { labelerCookie } from "../labeler.js";
-import type { LabelBook } from "../labelling.js";
-import type { Chosen, Reading } from "../reading.js";
+import { oneLine } from "../../report/terminal/styles.js";
+import { labelerCookie } from "../labels/labeler.js";
+import type { LabelBook } from "../labels/labelling.js";
+import type { Chosen, Reading } from "../runs/run-view.js";
 import { Field, Hidden } from "./forms.js";
 
 const TAG_KEYS = "asdgqwrtyuio";

@@ -1,13 +1,13 @@
 /** The frame of every page. */
 import type { Child } from "hono/jsx";
+import { dotted, type Html, moment, Notice } from "../../report/html/components.js";
 import { Page, policyOf } from "../../report/html/page.js";
-import { dotted, type Html, moment, Notice } from "../../report/html/parts.js";
 import { name } from "../../report/html/value.js";
 import { ROOMY, render, type View } from "../../report/html/view.js";
 import { PAGE_STYLES } from "../page-styles.js";
-import type { Reading } from "../reading.js";
-import type { Refusal } from "../refusal.js";
+import type { Reading } from "../runs/run-view.js";
 import { CONSOLE_SCRIPT } from "../script.js";
+import type { Refusal } from "../server/http-error.js";
 import { comparisonUrl, type Site, urlOf } from "../site.js";
 import { CONSOLE_STYLE } from "../style.js";
 

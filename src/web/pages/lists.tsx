@@ -1,7 +1,7 @@
 /** What every list has: filters, pages, and words for when it is empty. */
 import type { Child } from "hono/jsx";
 import { formatCount } from "../../base/text.js";
-import { type Html, Search } from "../../report/html/parts.js";
+import { type Html, Search } from "../../report/html/components.js";
 import { type Asked, type Query, type Site, urlOf } from "../site.js";
 import { Apply, Hidden, type Option, Select } from "./forms.js";
 

@@ -1,11 +1,11 @@
 /** A run, for someone who may not read what was asked and answered. A reason may quote an answer, and a name an input. */
-import { Badge, Dots, Notice } from "../../report/html/parts.js";
+import { Badge, Dots, Notice } from "../../report/html/components.js";
 import { Table } from "../../report/html/table.js";
 import { Figures } from "../../report/html/verdict.js";
 import type { Finding } from "../../routines/findings/finding.js";
-import { findingsAbout } from "../findings.js";
-import type { Unfinished } from "../listing.js";
-import type { Opened } from "../opened.js";
+import { findingsAbout } from "../runs/findings.js";
+import type { Unfinished } from "../runs/listing.js";
+import type { Opened } from "../runs/run-cache.js";
 import { type Asked, runPath, type Site, urlOf } from "../site.js";
 import { page } from "./layout.js";
 import { Pager, paged } from "./lists.js";

@@ -1,18 +1,18 @@
 /** A run without an artifact: one that is going, or was killed. */
 import { statSync } from "node:fs";
+import type { Attempt } from "../../artifact/format.js";
 import { formatCount, formatDuration, plural } from "../../base/text.js";
 import { timeWords } from "../../base/time.js";
 import { AttemptView } from "../../report/html/attempt.js";
 import { Shares } from "../../report/html/charts.js";
-import { dotted, Facts, type Html, moment, Section, Sign, STATUS_WORDS } from "../../report/html/parts.js";
+import { dotted, Facts, type Html, moment, Section, Sign, STATUS_WORDS } from "../../report/html/components.js";
 import { Table } from "../../report/html/table.js";
 import { name } from "../../report/html/value.js";
 import { spentWords, VerdictCard } from "../../report/html/verdict.js";
-import { oneLine } from "../../report/ink.js";
-import type { Attempt } from "../../run/artifact.js";
-import type { Unfinished } from "../listing.js";
-import type { Ended, Progress } from "../progress.js";
-import { found } from "../refusal.js";
+import { oneLine } from "../../report/terminal/styles.js";
+import type { Ended, Progress } from "../runs/journal-progress.js";
+import type { Unfinished } from "../runs/listing.js";
+import { found } from "../server/http-error.js";
 import { type Asked, comparisonUrl, type Query, runPath, type Site, urlOf } from "../site.js";
 import { Back, page } from "./layout.js";
 import { Pager, paged } from "./lists.js";

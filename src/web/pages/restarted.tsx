@@ -1,5 +1,5 @@
 /** A form from before the console restarted. Its token is old, and what was typed into it must not be lost. */
-import { Notice } from "../../report/html/parts.js";
+import { Notice } from "../../report/html/components.js";
 import { Field, Unsent } from "./forms.js";
 import { barePage } from "./layout.js";
 

@@ -1,14 +1,14 @@
 /** The case that an attempt would become, before it is written. */
 import { relative } from "node:path";
+import { draftCase } from "../../artifact/case-draft.js";
 import { StillpassError } from "../../base/errors.js";
-import { Link, Notice, Section } from "../../report/html/parts.js";
+import { Link, Notice, Section } from "../../report/html/components.js";
 import { name } from "../../report/html/value.js";
-import { visible } from "../../report/ink.js";
-import { draftCase } from "../../run/case-draft.js";
+import { visible } from "../../report/terminal/styles.js";
 import { caseAsText } from "../../suite/case-writer/add-case.js";
-import type { Chosen, Reading } from "../reading.js";
-import { orFault } from "../refusal.js";
-import { rehearse } from "../saving.js";
+import type { Chosen, Reading } from "../runs/run-view.js";
+import { rehearse } from "../runs/save-case.js";
+import { orFault } from "../server/http-error.js";
 import { Field, Hidden } from "./forms.js";
 import { runFrame, Title } from "./layout.js";
 

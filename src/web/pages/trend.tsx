@@ -1,17 +1,18 @@
 /** A suite over its runs. Only plain runs of the whole suite are joined by the line, and no arm is drawn. */
+
+import { durationOf } from "../../artifact/format.js";
 import { formatDuration, plural } from "../../base/text.js";
-import { dotted, type Html, moment, Notice } from "../../report/html/parts.js";
-import { dollars, rate } from "../../report/words.js";
-import { durationOf } from "../../run/artifact.js";
-import type { Finished } from "../listing.js";
-import { found } from "../refusal.js";
+import { dotted, type Html, moment, Notice } from "../../report/html/components.js";
+import { dollars, rate } from "../../report/text/figures.js";
+import type { Finished } from "../runs/listing.js";
+import { found } from "../server/http-error.js";
 import { type Asked, runPath, type Site, urlOf } from "../site.js";
-import type { Point, Scale } from "./course.js";
-import { Course } from "./course.js";
 import { Apply, Hidden, Select } from "./forms.js";
 import { page } from "./layout.js";
 import { distinct, Pager, paged } from "./lists.js";
 import { RunTable } from "./runs.js";
+import type { Point, Scale } from "./trend-chart.js";
+import { Course } from "./trend-chart.js";
 
 interface Measure extends Scale {
   /** `null` where it is unknown, or says nothing of the agent. */

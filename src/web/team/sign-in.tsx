@@ -1,13 +1,13 @@
 /** All that a browser gets before it has shown a token. */
 import { type Context, Hono } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
-import { Notice } from "../../report/html/parts.js";
+import { Notice } from "../../report/html/components.js";
 import type { Project } from "../../store/project.js";
 import { may } from "../../store/roles.js";
 import { holderOfToken, SIGN_IN_MS, signIn, signOut } from "../../store/tokens.js";
-import { type Env, guardPage } from "../guard.js";
 import { Field, Unsent } from "../pages/forms.js";
 import { barePage, POLICY } from "../pages/layout.js";
+import { type Env, guardPage } from "../server/guard.js";
 
 export const COOKIE = "stillpass";
 

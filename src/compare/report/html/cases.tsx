@@ -1,14 +1,15 @@
 /** A comparison's cases: in a table, and one at a time with an attempt of each arm side by side. */
+
+import type { CaseResult } from "../../../artifact/format.js";
 import { Definition } from "../../../report/html/case.js";
-import { armParting, partingWords } from "../../../report/html/partings.js";
-import { Badge, Dots, type Html, Link, Notice } from "../../../report/html/parts.js";
+import { Badge, Dots, type Html, Link, Notice } from "../../../report/html/components.js";
+import { armParting, partingWords } from "../../../report/html/divergences.js";
 import { SideBySide } from "../../../report/html/side-by-side.js";
 import { Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
 import { anchorOf, type CaseRef, useView } from "../../../report/html/view.js";
-import { oneLine } from "../../../report/ink.js";
-import type { CaseResult } from "../../../run/artifact.js";
-import { ARMS, type Arm, type ByArm } from "../../../stats/arms/types.js";
+import { oneLine } from "../../../report/terminal/styles.js";
+import { ARMS, type Arm, type ByArm } from "../../../stats/compare/types.js";
 import type { ComparedCase, Comparison, Flip } from "../../comparison.js";
 import { inOrder } from "../tables.js";
 

@@ -1,11 +1,11 @@
+import type { StoredRun } from "../../../artifact/format.js";
 import { plural } from "../../../base/text.js";
+import { moment, Some } from "../../../report/html/components.js";
 import { caseFinder } from "../../../report/html/digest.js";
 import { FilePage } from "../../../report/html/file/page.js";
 import { type HtmlReport, LARGEST_FILE, writeWithCases } from "../../../report/html/file/write.js";
-import { moment, Some } from "../../../report/html/parts.js";
 import { anchorOf, ROOMY, render, type View } from "../../../report/html/view.js";
-import type { StoredRun } from "../../../run/artifact.js";
-import { type ByArm, byArm } from "../../../stats/arms/types.js";
+import { type ByArm, byArm } from "../../../stats/compare/types.js";
 import type { Comparison } from "../../comparison.js";
 import { ArmsCase, CaseTable, type Contents, type ListedCase, listedCases, whereArmsPart } from "./cases.js";
 import { ComparisonOverview } from "./overview.js";

@@ -1,4 +1,4 @@
-import { Troubled } from "../running.js";
+import { Troubled } from "../attempt/context.js";
 
 /** Enough to show a file format's signature. */
 const BYTES_SHOWN = 8;

@@ -1,6 +1,7 @@
 /** Gives the declared agents of this host the project's policy, a shadow run's stubs and a comparison's alteration. */
-import { DECLARED, isDeclared } from "../../../declared/brand.js";
+
 import { declarationsOf } from "../../../declared/declare.js";
+import { DECLARED, isDeclared } from "../../../declared/marker.js";
 import { withHooks } from "../../../declared/policy/hooks.js";
 import { type Setting, shared } from "../../../declared/shared.js";
 import { isStubbed, ownStub } from "../../../gateway/shadow/access.js";
@@ -8,8 +9,8 @@ import type { Declarations } from "../../../suite/declaration.js";
 import type { AgentSpec } from "../../../suite/manifest.js";
 import { STUBS_IN_CODE, traced } from "../../../trace/traced.js";
 import { toJson } from "../../traced/values.js";
-import type { Link } from "../link.js";
-import type { Stage } from "../stage.js";
+import type { Link } from "../connection.js";
+import type { Stage } from "../prepare-suite.js";
 import type { UserCode, UserFunction } from "../user-code.js";
 
 export function declarationsIn(agent: UserFunction): Declarations | undefined {

@@ -2,12 +2,12 @@ import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { asText, stringifyJson } from "../../../base/json.js";
 import type { CommandSpec } from "../../../suite/manifest.js";
-import { attemptVariables, describeExit, outputOf, runCommand } from "../commands.js";
-import type { Link } from "../link.js";
-import { Troubled } from "../running.js";
-import type { AgentDriver } from "../stage.js";
+import { Troubled } from "../attempt/context.js";
+import type { Link } from "../connection.js";
+import type { AgentDriver } from "../prepare-suite.js";
+import { attemptVariables, describeExit, outputOf, runCommand } from "../programs/commands.js";
 import { answerText } from "./bytes.js";
-import { turnFacts } from "./turn.js";
+import { turnFacts } from "./turn-context.js";
 
 /** One process a turn. Its `env` is already among the host's variables. */
 export function oneShotAgent(spec: CommandSpec, link: Link): AgentDriver {

@@ -3,11 +3,11 @@ import { asText, isObject, type Json, parseJson, stringifyJson } from "../../../
 import { lineSplitter } from "../../../base/lines.js";
 import type { CommandSpec } from "../../../suite/manifest.js";
 import type { AgentCall } from "../../../suite/types.js";
-import { describeExit, type Launched, launch } from "../commands.js";
-import type { Link } from "../link.js";
-import { type Running, Troubled } from "../running.js";
-import type { AgentDriver } from "../stage.js";
-import { turnFacts } from "./turn.js";
+import { type Running, Troubled } from "../attempt/context.js";
+import type { Link } from "../connection.js";
+import type { AgentDriver } from "../prepare-suite.js";
+import { describeExit, type Launched, launch } from "../programs/commands.js";
+import { turnFacts } from "./turn-context.js";
 
 const READY = /\{\s*"ready"\s*:\s*true\s*\}\s*$/;
 const SHORTEST_START_UP_LIMIT_MS = 30_000;

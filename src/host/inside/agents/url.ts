@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { buffer as readBytes } from "node:stream/consumers";
-import { EVAL_TRACE } from "../../../base/eval-mark.js";
+import { EVAL_TRACE } from "../../../base/eval-trace-id.js";
 import {
   asText,
   isObject,
@@ -17,11 +17,11 @@ import type { Trouble } from "../../../gateway/session.js";
 import { connectionFailure, openTransport } from "../../../gateway/transport.js";
 import type { AgentCall, UrlAgent } from "../../../suite/types.js";
 import { retryAfterMs } from "../../../wire/waits.js";
-import type { Link } from "../link.js";
-import { nowMs, Troubled } from "../running.js";
-import type { AgentDriver } from "../stage.js";
+import { nowMs, Troubled } from "../attempt/context.js";
+import type { Link } from "../connection.js";
+import type { AgentDriver } from "../prepare-suite.js";
 import { answerText } from "./bytes.js";
-import { turnFacts } from "./turn.js";
+import { turnFacts } from "./turn-context.js";
 
 const DEFAULT_BODY = { input: "{{input}}", history: "{{history}}", context: "{{context}}" };
 const SLOT = /\{\{\s*([\w.-]+)\s*\}\}/g;

@@ -1,6 +1,7 @@
 /** Renders as much of a run's cases as there is room for, the most telling first. */
+
+import type { StoredRun } from "../../../artifact/format.js";
 import { formatCount, plural } from "../../../base/text.js";
-import type { StoredRun } from "../../../run/artifact.js";
 import { CaseView, type Detail } from "../case.js";
 import { type BaselineCases, type CaseDigest, needsLook } from "../digest.js";
 import { anchorOf, ROOMY, render, type View } from "../view.js";

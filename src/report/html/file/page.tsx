@@ -1,8 +1,8 @@
 /** What the one-file reports of a run and of a comparison have in common. */
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
+import { dotted, type Html, Notice } from "../components.js";
 import { Page } from "../page.js";
-import { dotted, type Html, Notice } from "../parts.js";
 import { name } from "../value.js";
 import { SCRIPT } from "./script.js";
 

@@ -1,12 +1,12 @@
 /** A run as one HTML file that needs nothing else. */
 
+import type { StoredRun } from "../../../artifact/format.js";
 import { writeWhole } from "../../../base/files.js";
-import type { StoredRun } from "../../../run/artifact.js";
-import { aboutRun } from "../../words.js";
+import { aboutRun } from "../../text/figures.js";
 import { CaseFilters, CasePane } from "../case-list.js";
+import { moment, Search } from "../components.js";
 import { asBefore, atOnce, digestAgainst, digestRun } from "../digest.js";
 import { Overview } from "../overview.js";
-import { moment, Search } from "../parts.js";
 import { name } from "../value.js";
 import { anchorOf, ROOMY, render, type View } from "../view.js";
 import { fitCases, leftOut } from "./fit.js";

@@ -11,16 +11,16 @@ import {
   whereArmsPart,
 } from "../../../compare/report/html/cases.js";
 import { ComparisonOverview } from "../../../compare/report/html/overview.js";
+import { dotted, type Html } from "../../../report/html/components.js";
 import type { BaselineCases } from "../../../report/html/digest.js";
-import { dotted, type Html } from "../../../report/html/parts.js";
 import { ROOMY, type View } from "../../../report/html/view.js";
-import { dollars } from "../../../report/words.js";
-import { nextRound } from "../../../stats/arms/decide.js";
-import { type Arm, type ByArm, byArm } from "../../../stats/arms/types.js";
+import { dollars } from "../../../report/text/figures.js";
+import { nextRound } from "../../../stats/compare/decide.js";
+import { type Arm, type ByArm, byArm } from "../../../stats/compare/types.js";
 import { may } from "../../../store/roles.js";
-import { mayCompare } from "../../access.js";
-import type { Progress } from "../../progress.js";
-import { found } from "../../refusal.js";
+import type { Progress } from "../../runs/journal-progress.js";
+import { mayCompare } from "../../server/access.js";
+import { found } from "../../server/http-error.js";
 import { type Asked, comparisonPath, comparisonUrl, runPath, type Site, urlOf } from "../../site.js";
 import { Back, page } from "../layout.js";
 import { FilteredList } from "../lists.js";

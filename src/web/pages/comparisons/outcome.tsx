@@ -4,10 +4,10 @@ import type { GroupOutcome } from "../../../compare/group.js";
 import { groupHeadline, headlineOf, stopOf } from "../../../compare/report/words.js";
 import { budgetToFinish, resumeNeeds } from "../../../compare/resume.js";
 import { readSetup } from "../../../compare/store.js";
-import { Badge, type Html, Notice } from "../../../report/html/parts.js";
+import { Badge, type Html, Notice } from "../../../report/html/components.js";
 import { Named, Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
-import { mayCompare } from "../../access.js";
+import { mayCompare } from "../../server/access.js";
 import { comparisonPath, comparisonUrl, type Site } from "../../site.js";
 import { Field, Hidden } from "../forms.js";
 

@@ -2,30 +2,30 @@
 import { DAY_MS } from "../../../base/clock.js";
 import { formatSeconds, plural } from "../../../base/text.js";
 import { countJobs } from "../../../jobs/queries.js";
-import { dotted, type Html, Notice, Section } from "../../../report/html/parts.js";
+import { dotted, type Html, Notice, Section } from "../../../report/html/components.js";
 import { name } from "../../../report/html/value.js";
-import { dollars, rate } from "../../../report/words.js";
-import { knownAgents } from "../../../routines/agents.js";
+import { dollars, rate } from "../../../report/text/figures.js";
 import { listAnchorChecks } from "../../../routines/anchors/history.js";
 import { modelChangesSince } from "../../../routines/canary/changes.js";
 import { type CanaryState, listCanaries } from "../../../routines/canary/state.js";
+import { knownAgents } from "../../../routines/definitions/known-agents.js";
 import { listFindings } from "../../../routines/findings/store.js";
-import { listStops, stopWords } from "../../../routines/kill-switch.js";
-import { listRuns, listWatched } from "../../../routines/series.js";
-import { listRoutines } from "../../../routines/state.js";
+import { listRuns, listWatched } from "../../../routines/history/series.js";
+import { listStops, stopWords } from "../../../routines/schedule/kill-switch.js";
+import { listRoutines } from "../../../routines/status.js";
 import type { Project } from "../../../store/project.js";
 import { may } from "../../../store/roles.js";
-import { splitModelName } from "../../../suite/helper-models.js";
-import { found } from "../../refusal.js";
+import { splitModelName } from "../../../suite/models/helper-models.js";
+import { found } from "../../server/http-error.js";
 import { type Asked, type Query, type Site, urlOf } from "../../site.js";
 import { page } from "../layout.js";
 import { Empty, Pager, paged } from "../lists.js";
 import { FindingTable } from "./findings.js";
 import { agentUrl, runUrl } from "./links.js";
+import { Canaries, Judges, Routines } from "./monitors.js";
 import { changesOf, momentsOf } from "./over-time.js";
 import { Changes, SeriesTable } from "./series.js";
 import { type Measure, TimeChart } from "./time-chart.js";
-import { Canaries, Judges, Routines } from "./watchers.js";
 
 const PASS_RATE: Measure = {
   title: "Pass rate",

@@ -1,23 +1,23 @@
 /** Every agent at a glance. */
 import { plural } from "../../../base/text.js";
 import { timeWords } from "../../../base/time.js";
-import { Badge } from "../../../report/html/parts.js";
+import { Badge } from "../../../report/html/components.js";
 import { Named, Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
-import { knownAgents } from "../../../routines/agents.js";
 import { listCanaries } from "../../../routines/canary/state.js";
+import { knownAgents } from "../../../routines/definitions/known-agents.js";
 import { listFindings } from "../../../routines/findings/store.js";
-import { listStops } from "../../../routines/kill-switch.js";
-import { listRuns, listWatched } from "../../../routines/series.js";
-import { listRoutines } from "../../../routines/state.js";
+import { listRuns, listWatched } from "../../../routines/history/series.js";
+import { listStops } from "../../../routines/schedule/kill-switch.js";
+import { listRoutines } from "../../../routines/status.js";
 import type { Project } from "../../../store/project.js";
 import { type Asked, type Site, urlOf } from "../../site.js";
 import { page } from "../layout.js";
 import { Empty, Pager, paged } from "../lists.js";
 import { agentUrl } from "./links.js";
+import { Canaries, Routines } from "./monitors.js";
 import { Outcome, PassRate } from "./series.js";
 import { Sparkline } from "./time-chart.js";
-import { Canaries, Routines } from "./watchers.js";
 
 const LATEST_RUNS = 30;
 

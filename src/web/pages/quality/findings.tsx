@@ -2,9 +2,9 @@
 
 import { plural } from "../../../base/text.js";
 import { timeWords } from "../../../base/time.js";
-import { Badge, type Html } from "../../../report/html/parts.js";
+import { Badge, type Html } from "../../../report/html/components.js";
 import { Named, Table } from "../../../report/html/table.js";
-import { oneLine } from "../../../report/ink.js";
+import { oneLine } from "../../../report/terminal/styles.js";
 import { FINDING_KINDS, FINDING_STATES, type Finding } from "../../../routines/findings/finding.js";
 import type { Asked, Site } from "../../site.js";
 import type { Option } from "../forms.js";

@@ -1,12 +1,12 @@
 /** A series as a chart shows it: few enough points to read, and what changed on the way. */
 import { DAY_MS } from "../../../base/clock.js";
-import { groupBy } from "../../../base/groups.js";
+import { groupBy } from "../../../base/group-by.js";
 import { plural } from "../../../base/text.js";
 import { dayWords, timeWords } from "../../../base/time.js";
 import type { ModelChange } from "../../../routines/canary/changes.js";
 import { hasNewModel } from "../../../routines/findings/cause.js";
 import type { Finding } from "../../../routines/findings/finding.js";
-import { isSameVersion, type SeriesRun, versionWords } from "../../../routines/series.js";
+import { isSameVersion, type SeriesRun, versionWords } from "../../../routines/history/series.js";
 import { mean } from "../../../stats/reliability.js";
 
 /** One run, or those of a day or a week. */

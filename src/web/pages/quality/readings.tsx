@@ -1,10 +1,10 @@
 /** What every detector read when a finding's cause was named. */
 import { plural } from "../../../base/text.js";
 import { dayWords } from "../../../base/time.js";
-import { Badge, type Html, Section } from "../../../report/html/parts.js";
+import { Badge, type Html, Section } from "../../../report/html/components.js";
 import { Named, Table } from "../../../report/html/table.js";
-import { oneLine } from "../../../report/ink.js";
-import { rate } from "../../../report/words.js";
+import { oneLine } from "../../../report/terminal/styles.js";
+import { rate } from "../../../report/text/figures.js";
 import { baselineRateWords, hasNewModel } from "../../../routines/findings/cause.js";
 import type { Cause, Readings, Shift } from "../../../routines/findings/finding.js";
 

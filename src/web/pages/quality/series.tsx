@@ -2,13 +2,13 @@
 
 import { formatCount, formatSeconds } from "../../../base/text.js";
 import { timeWords } from "../../../base/time.js";
-import { Badge, type Html, Section } from "../../../report/html/parts.js";
+import { Badge, type Html, Section } from "../../../report/html/components.js";
 import { Named, Table } from "../../../report/html/table.js";
-import type { Style } from "../../../report/ink.js";
-import { oneLine } from "../../../report/ink.js";
-import type { Tone } from "../../../report/standing-words.js";
-import { dollars, rate } from "../../../report/words.js";
-import { type SeriesRun, versionWords } from "../../../routines/series.js";
+import type { Style } from "../../../report/terminal/styles.js";
+import { oneLine } from "../../../report/terminal/styles.js";
+import type { Tone } from "../../../report/text/case-status.js";
+import { dollars, rate } from "../../../report/text/figures.js";
+import { type SeriesRun, versionWords } from "../../../routines/history/series.js";
 import { outcomeWords } from "../../../routines/terminal.js";
 import type { Site } from "../../site.js";
 import { findingUrl, runUrl } from "./links.js";

@@ -1,11 +1,11 @@
 /** One measure of a series over the days. */
 import { DAY_MS } from "../../../base/clock.js";
 import { timeWords } from "../../../base/time.js";
-import { dotted, type Html } from "../../../report/html/parts.js";
-import type { SeriesRun } from "../../../routines/series.js";
+import { dotted, type Html } from "../../../report/html/components.js";
+import type { SeriesRun } from "../../../routines/history/series.js";
 import { mean } from "../../../stats/reliability.js";
-import type { Point, Scale } from "../course.js";
-import { Course, MOST_DOTS } from "../course.js";
+import type { Point, Scale } from "../trend-chart.js";
+import { Course, MOST_DOTS } from "../trend-chart.js";
 import type { Change, Moment } from "./over-time.js";
 
 type Reading = (run: SeriesRun) => number | null | undefined;

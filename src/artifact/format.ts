@@ -1,0 +1,186 @@
+/** The shape of a run's artifact. */
+import type { Fault } from "../base/errors.js";
+import type { Json, JsonObject } from "../base/json.js";
+import type { AttemptStatus, CheckResult } from "../checks/types.js";
+import type { Chaos } from "../gateway/steps/chaos.js";
+import type { Reliability } from "../stats/reliability.js";
+import type { CheckSpec, JudgeSpec, ResolvedSettings } from "../suite/manifest.js";
+import type { PastTurn } from "../suite/types.js";
+import type { InjectedFault, Trace } from "../trace/types.js";
+import type { BaselineReport } from "./baseline-report.js";
+
+export const ARTIFACT_KIND = "stillpass.run";
+/** Version 1 has no partial traces, so its reader would take one for whole. */
+export const ARTIFACT_VERSION = 2;
+
+export interface Attempt {
+  id: string;
+  /** From 1. */
+  repeat: number;
+  status: AttemptStatus;
+  reason?: string;
+  /** Where the agent threw. */
+  stack?: string;
+  /** The last turn's answer. Missing when the agent gave none. */
+  output?: Json;
+  /** Every answered turn, for a case of several turns or with a simulated user. */
+  turns?: PastTurn[];
+  /** What the agent's model calls cost. `null` when unknown. */
+  usd: number | null;
+  /** The agent's time, without setup and checks. */
+  seconds: number;
+  /** What a simulated user cost. */
+  userUsd?: number | null;
+  checks: CheckResult[];
+  /** `null` when nothing was observed. */
+  trace: Trace | null;
+  /** The rewordings that `--metamorphic` ran after it. */
+  variants?: { input: Json; output?: Json; trace: Trace | null }[];
+  /** It had a `state` or left files in its `dir`, which no artifact holds. */
+  hadWorld?: true;
+  /** Why earlier tries of this attempt ended in an error. */
+  retried?: string[];
+  /** A gate ran it because of an earlier outcome, so it counts in no pass rate. */
+  followUp?: true;
+}
+
+/** A judge's also says what it was asked, so that a labeler can be asked the same. */
+export type CheckIdentity = Pick<CheckSpec, "name" | "hash"> & Partial<Pick<JudgeSpec, "criteria" | "instructions">>;
+
+export interface ChaosReport extends Chaos {
+  /** The agent's model calls, retries included. */
+  calls: number;
+  injected: Record<InjectedFault, number>;
+  /** With a baseline: cases that always passed there, and now fail only in attempts that met a fault. */
+  failOnlyUnderChaos?: string[];
+}
+
+export interface ShadowReport {
+  /** `kept`: only the cases that were kept from production. */
+  cases: "all" | "kept";
+  /** By tool: how many of its calls answered from a stub. */
+  stubbed: Record<string, number>;
+  /** Attempts that the gateway did not see were let be, so their writes may have happened. */
+  allowUnobserved?: true;
+}
+
+export interface CaseResult {
+  name: string;
+  inputHash: string;
+  gradingHash: string;
+  passed: number;
+  scored: number;
+  /** `input` for one turn, `turns` for several. */
+  input?: Json;
+  turns?: Json[];
+  user?: { goal: string; persona?: string; maxTurns: number; model: string };
+  history?: PastTurn[];
+  context?: JsonObject;
+  reference?: Json;
+  /** With `[code]` in place of functions and schemas. */
+  expect?: JsonObject;
+  /** Its own, beside the suite's. */
+  checks?: CheckIdentity[];
+  tags?: string[];
+  /** The jobs that it was made from, by which erasure finds it. */
+  kept?: { job: string; earlier?: string[] };
+  attempts: Attempt[];
+}
+
+export interface Summary extends Reliability {
+  cases: number;
+  attempts: number;
+  passed: number;
+  unscored: number;
+  /** All calls of the run, with those of checks and retried attempts. `null` when some cost is unknown. */
+  spentUsd: number | null;
+  /** The part of the spend that is known. */
+  knownUsd: number;
+  modelCalls: number;
+  toolCalls: number;
+  /** How often a judge was asked for a verdict. */
+  judgeCalls: number;
+  /** The checks that the cascade spared. */
+  skippedChecks: number;
+  /** Attempts whose trace is unknown. */
+  unobserved: number;
+  /** Failed attempts that met no check: the agent threw, ended with an error or hit a limit. Missing when there is none. */
+  crashed?: number;
+  /** Attempts whose trace is partial. Missing in version 1. */
+  partial?: number;
+}
+
+/** An artifact without its cases. */
+export interface RunHead {
+  kind: typeof ARTIFACT_KIND;
+  version: 1 | typeof ARTIFACT_VERSION;
+  id: string;
+  suite: string;
+  description?: string;
+  /** The suite's file, from the project's root. */
+  file: string;
+  repeats: number;
+  status: "complete" | "budget" | "interrupted";
+  /** Why a run is not complete. */
+  stoppedBy?: Fault;
+  startedAt: string;
+  endedAt: string;
+  /** How much of the time in between it waited to be resumed. */
+  pausedMs?: number;
+  stillpassVersion: string;
+  /** Covers the agent's definition, the code that was bundled with it, and the profile. */
+  configHash: string;
+  /** The version of the built-in checks' rules. Missing for 1. */
+  gradingVersion?: number;
+  /** Covers what checks in code import or close over. */
+  checkCodeHash?: string;
+  git?: { commit: string; dirty: boolean };
+  packageVersion?: string;
+  environment?: string;
+  profile?: string;
+  filter?: { cases?: string[]; tags?: string[] };
+  /** As the providers reported them. */
+  models: string[];
+  /** The providers for which a script answered. */
+  scripted?: string[];
+  /** Every answer came from a cassette. Such a run is no evidence of drift, cost or time. */
+  replayed?: true;
+  chaos?: ChaosReport;
+  shadow?: ShadowReport;
+  metamorphic?: true;
+  /** The id of the run whose attempts this one scores again. */
+  scoredFrom?: string;
+  /** The rule that chose the attempts of that run, if it was a gate. */
+  gatedBy?: BaselineReport["rule"];
+  /** The routine that made it. */
+  routine?: string;
+  /** It is one arm of this comparison. */
+  comparison?: { id: string; arm: "base" | "variant" };
+  checks: CheckIdentity[];
+  cascade: ResolvedSettings["cascade"];
+  concurrency?: number;
+  threshold?: number;
+  regression: ResolvedSettings["regression"];
+  summary: Summary;
+  baseline?: BaselineReport;
+}
+
+/** How long a run was at work, in milliseconds. */
+export function durationOf(head: Pick<RunHead, "startedAt" | "endedAt" | "pausedMs">): number {
+  return Date.parse(head.endedAt) - Date.parse(head.startedAt) - (head.pausedMs ?? 0);
+}
+
+export interface Artifact extends RunHead {
+  cases: CaseResult[];
+}
+
+/** A run on disk. Its cases are read one at a time, since together they may not fit in memory. */
+export interface StoredRun {
+  path: string;
+  head: RunHead;
+  /** All in order, or those at these indexes. */
+  cases(indexes?: readonly number[]): Iterable<CaseResult>;
+}
+
+/** Raised when a built-in check may decide otherwise on the same attempt. */
+export const GRADING_VERSION = 2;

@@ -1,0 +1,55 @@
+import type { Masker } from "../base/mask.js";
+import type { Step, Trace } from "../trace/types.js";
+import type { Attempt } from "./format.js";
+
+/** The fields that hold the agent's or the user's words. Ids, hashes and statuses are never masked. */
+const CONTENT = [
+  "reason",
+  "stack",
+  "output",
+  "turns",
+  "retried",
+  "metrics",
+  "args",
+  "result",
+  "text",
+  "reasoning",
+  "error",
+  "thrown",
+];
+
+export function maskFields<T extends object>(holder: T, masker: Pick<Masker, "value">, keys = CONTENT): T {
+  const masked = keys.filter((key) => key in holder).map((key) => [key, masker.value(holder[key as keyof T])]);
+  return { ...holder, ...Object.fromEntries(masked) };
+}
+
+function maskStep(step: Step, masker: Pick<Masker, "value">): Step {
+  const masked = maskFields(step, masker, [...CONTENT, "name", "skill"]);
+  if (masked.kind !== "model") return masked;
+  return {
+    ...masked,
+    messages: masked.messages.map((message) => maskFields(message, masker, ["text", "name", "toolCalls"])),
+  };
+}
+
+export function maskTrace(trace: Trace | null, masker: Pick<Masker, "value">): Trace | null {
+  if (!trace) return null;
+  const gaps = trace.gaps?.map((gap) => maskFields(gap, masker));
+  return { steps: trace.steps.map((step) => maskStep(step, masker)), ...(gaps && { gaps }) };
+}
+
+/** The JSON of an attempt, as it may be stored or sent. */
+export function maskedJson(attempt: Pick<Attempt, "checks" | "trace" | "variants">, masker: Masker): string {
+  return masker.json(attempt, (own) => ({
+    ...maskFields(attempt, own),
+    checks: attempt.checks.map((check) => ({
+      ...maskFields(check, own),
+      judge: check.judge && maskFields(check.judge, own, ["missed"]),
+    })),
+    trace: maskTrace(attempt.trace, own),
+    variants: attempt.variants?.map((variant) => ({
+      ...maskFields(variant, own, ["input", "output"]),
+      trace: maskTrace(variant.trace, own),
+    })),
+  }));
+}

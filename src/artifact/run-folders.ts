@@ -1,0 +1,124 @@
+/** Where a project keeps its runs: `.stillpass/runs/<id>/`. */
+import { randomBytes } from "node:crypto";
+import { accessSync, constants, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { type Fault, StillpassError, usageError } from "../base/errors.js";
+import { unwritable } from "../base/files.js";
+import { findRoot } from "../suite/files/project.js";
+import type { RunHead, StoredRun } from "./format.js";
+
+export const JOURNAL_FILE = "journal.jsonl";
+export const ARTIFACT_FILE = "run.json";
+
+/** Ids sort by time. */
+export function newRunId(now: Date): string {
+  const [date = "", time = ""] = now.toISOString().replace(/[-:]/g, "").split(/[T.]/);
+  return `${date}-${time}-${now.getMilliseconds().toString(36).padStart(2, "0")}${randomBytes(2).toString("hex")}`;
+}
+
+export function runFolder(root: string, id: string): string {
+  return join(root, ".stillpass", "runs", id);
+}
+
+export function makeRunFolder(root: string, id: string): string {
+  return makeOwnFolder(root, "runs", id);
+}
+
+/** `.stillpass/`, which git ignores, or a folder in it. */
+export function makeOwnFolder(root: string, ...path: string[]): string {
+  const folder = join(root, ".stillpass", ...path);
+  try {
+    // On a read-only disk, a recursive `mkdir` only says that the folder is missing.
+    accessSync([join(root, ".stillpass"), root].find(existsSync) ?? ".", constants.W_OK);
+    mkdirSync(folder, { recursive: true });
+    // Written anew on a full disk, it would be left empty.
+    const ignore = join(root, ".stillpass", ".gitignore");
+    if (!statSync(ignore, { throwIfNoEntry: false })?.size) writeFileSync(ignore, "*\n");
+  } catch (thrown) {
+    throw unwritable(folder, thrown);
+  }
+  return folder;
+}
+
+/** Newest first. */
+export function runIds(root: string): string[] {
+  return idsIn(runFolder(root, ""), JOURNAL_FILE);
+}
+
+/** The folders in `parent` that hold `file`, newest first. */
+export function idsIn(parent: string, file: string): string[] {
+  const ids = existsSync(parent) ? readdirSync(parent).filter((id) => existsSync(join(parent, id, file))) : [];
+  return ids.sort().reverse();
+}
+
+/** Of ids that stand newest first, those that `last`, or the start or end of an id, may mean. */
+export function idsMeantBy(reference: string, ids: string[]): string[] {
+  return reference === "last"
+    ? ids.slice(0, 1)
+    : ids.filter((id) => id.startsWith(reference) || id.endsWith(reference));
+}
+
+export function findRunId(root: string, reference: string): string {
+  const ids = runIds(root);
+  const [id, another] = idsMeantBy(reference, ids);
+  if (id === undefined) {
+    const message =
+      reference === "last" ? "This project has no run yet." : `There is no file and no run "${reference}".`;
+    throw usageError("run.not-found", message, {
+      hint: ids[0] ? `The last run is ${ids[0]}.` : "Make one with: stillpass run",
+    });
+  }
+  if (another) throw usageError("run.ambiguous", `"${reference}" fits several runs, such as ${id} and ${another}.`);
+  return id;
+}
+
+/** Opens a run by its file, its id, `last`, or the name of the suite whose last run it is. */
+export async function readRun(
+  reference: string,
+  { cwd = process.cwd(), onWarning }: { cwd?: string; onWarning?(warning: Fault): void } = {},
+): Promise<StoredRun> {
+  const { readArtifact } = await import("./read.js");
+  const path = resolve(cwd, reference);
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (found) return readArtifact(found.isDirectory() ? join(path, ARTIFACT_FILE) : path);
+
+  const root = findRoot(cwd);
+  const isId = reference === "last" || existsSync(runFolder(root, reference));
+  const ofSuite = isId ? undefined : await lastRunOf(root, reference, undefined, onWarning);
+  if (ofSuite) return ofSuite;
+  const id = findRunId(root, reference);
+  const artifact = join(runFolder(root, id), ARTIFACT_FILE);
+  if (existsSync(artifact)) return readArtifact(artifact);
+  throw usageError("run.unfinished", `The run ${id} is still going, or was killed.`, {
+    hint: `To finish it: stillpass run --resume ${id}`,
+  });
+}
+
+/** The newest run, of one suite or of any, that has an artifact, and that `accept` takes. A damaged one is skipped. */
+export async function lastRunOf(
+  root: string,
+  suite: string | undefined,
+  accept: (head: RunHead) => boolean = () => true,
+  warn?: (warning: Fault) => void,
+): Promise<StoredRun | undefined> {
+  const { readArtifact, readOwnHead } = await import("./read.js");
+  for (const id of runIds(root)) {
+    const artifact = join(runFolder(root, id), ARTIFACT_FILE);
+    try {
+      const head = existsSync(artifact) && readOwnHead(artifact);
+      if (head && (suite ?? head.suite) === head.suite && accept(head)) return readArtifact(artifact);
+    } catch (thrown) {
+      if (!StillpassError.is(thrown)) throw thrown;
+      for (const fault of thrown.faults) warn?.({ ...fault, hint: "It is left out." });
+    }
+  }
+  return undefined;
+}
+
+/** A suite's file in a folder of reports or baselines. */
+export function suiteFile(folder: string, suite: string, extension = ".json"): string {
+  return join(
+    folder,
+    suite.replace(/^\.|[^\p{L}\p{N} ._-]/gu, (sign) => `%${sign.codePointAt(0)?.toString(16)}`) + extension,
+  );
+}

@@ -1,0 +1,73 @@
+/** How the `compare` commands end: their report files and their result. */
+import { describeFault, StillpassError } from "../base/errors.js";
+import { writeWhole } from "../base/files.js";
+import type { Comparison } from "../compare/comparison.js";
+import { readGroupOutcome } from "../compare/group.js";
+import { comparisonMarkdown, type Evidence } from "../compare/report/markdown.js";
+import { armRuns } from "../compare/store.js";
+import type { ArmVerdict } from "../stats/compare/types.js";
+import { WORST_FIRST } from "../stats/compare/types.js";
+import { findRoot } from "../suite/files/project.js";
+import { htmlPaths, warnIfCut } from "./html.js";
+import { type CommandOutcome, type Output, shortPath } from "./output.js";
+import { type ReportFlags, reportFiles, UNFINISHED } from "./reports.js";
+
+export type EvidenceFlags = Pick<ReportFlags, "html" | "markdown">;
+
+/** One comparison as it is, and several under the worst of their verdicts. */
+export function resultOf(
+  comparisons: Comparison[],
+): Comparison | { verdict: ArmVerdict | null; comparisons: Comparison[] } {
+  if (comparisons.length === 1) return comparisons[0] as Comparison;
+  return {
+    verdict: WORST_FIRST.find((worst) => comparisons.some(({ verdict }) => verdict === worst)) ?? null,
+    comparisons,
+  };
+}
+
+/** Writes the files that were asked for. `work` may have the places checked as soon as it knows its suites. */
+export async function withEvidence(
+  { html, markdown }: EvidenceFlags,
+  output: Output,
+  work: (checkPlaces: (suites: string[]) => void) => Promise<Evidence & CommandOutcome>,
+): Promise<CommandOutcome> {
+  const paths = (await reportFiles({ html, markdown })).map(({ path }) => path);
+  const writeMarkdown = (evidence: Evidence): void => {
+    for (const path of paths) writeWhole(path, comparisonMarkdown(evidence));
+  };
+  // This proves the place before anything is spent, and a killed command leaves no earlier result standing.
+  writeMarkdown({ comparisons: [], notes: [UNFINISHED.message] });
+  const {
+    comparisons,
+    notes,
+    created = [],
+    ...outcome
+  } = await work((suites) => htmlPaths({ html }, suites)).catch((thrown) => {
+    const faults = StillpassError.is(thrown) ? thrown.faults : [];
+    const notes = faults.map((fault) => describeFault({ ...fault, file: fault.file && shortPath(fault.file) }));
+    if (notes.length > 0) writeMarkdown({ comparisons: [], notes });
+    throw thrown;
+  });
+  const shown = comparisons.map(({ suite }) => suite);
+  const others = new Set(comparisons.flatMap((one) => problemsElsewhere(one, shown)));
+  writeMarkdown({ comparisons, notes: [...(notes ?? []), ...others] });
+  created.push(...paths);
+
+  const pathOf = comparisons.length > 0 && htmlPaths({ html }, shown);
+  if (pathOf) for (const one of comparisons) created.push(await writePage(pathOf(one.suite), one, output));
+  return { ...outcome, created };
+}
+
+/** What its command found in suites that a report does not show. */
+function problemsElsewhere(comparison: Comparison, shown: string[]): string[] {
+  const { problems } = readGroupOutcome(findRoot("."), comparison);
+  return problems.flatMap(({ suite = "", message }) => (shown.includes(suite) ? [] : message));
+}
+
+async function writePage(path: string, comparison: Comparison, output: Output): Promise<string> {
+  const { writeComparisonHtml } = await import("../compare/report/html/write.js");
+  const notes = [...(comparison.notes ?? []), ...problemsElsewhere(comparison, [comparison.suite])];
+  const { leftOut } = writeComparisonHtml(path, { ...comparison, notes }, await armRuns(findRoot("."), comparison));
+  warnIfCut(path, leftOut, output);
+  return path;
+}

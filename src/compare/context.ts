@@ -1,0 +1,102 @@
+/** What one command's comparisons share: the workspace, the trees that are put aside, and the user's suites. */
+import { realpathSync } from "node:fs";
+import { relative, resolve } from "node:path";
+import { EXIT, StillpassError, usageError } from "../base/errors.js";
+import { INTERRUPTED } from "../engine/loop.js";
+import { joinFleet } from "../fleet/connect.js";
+import { Budget } from "../gateway/budget.js";
+import { letGo, loadSuites } from "../loader/find-suites.js";
+import type { LoadedSuite, LoadOptions } from "../loader/load-suite.js";
+import { Workspace } from "../loader/workspace.js";
+import { Aside } from "../revision/checkouts.js";
+import { repositoryOf } from "../revision/git.js";
+import { unlessAborted } from "../run/run.js";
+import { findConfig, findRoot } from "../suite/files/project.js";
+import type { ComparisonRequest, Surroundings } from "./options.js";
+
+export interface Bench {
+  cwd: string;
+  root: string;
+  repository: string | undefined;
+  workspace: Workspace;
+  aside: Aside;
+  loading: LoadOptions;
+  surroundings: Surroundings;
+}
+
+/** Whatever way `work` ends, its hosts are ended and its trees removed. */
+export async function withBench<T>(
+  { env, profile, prepare, budgetUsd, nodes }: ComparisonRequest,
+  surroundings: Surroundings,
+  mayCall: boolean,
+  work: (bench: Bench) => Promise<T>,
+): Promise<T> {
+  const { signal, onStep } = surroundings;
+  const cwd = realpathSync(resolve(surroundings.cwd ?? "."));
+  const root = findRoot(cwd);
+  const repository = await repositoryOf(root);
+  const workspace = await Workspace.open({
+    onPrint: surroundings.onPrint,
+    onWarning: surroundings.onWarning,
+    shadow: true,
+  });
+  try {
+    await joinFleet(workspace, root, { nodes, actor: surroundings.actor });
+    const aside = new Aside({
+      scratch: workspace.switchboard.scratch,
+      root,
+      repository,
+      prepare,
+      signal,
+      onStep,
+      configOf: ({ folder }) => workspace.config(findConfig(folder)),
+    });
+    const loading = { root, env, profile, mayCall, shadow: true, importBudget: new Budget(budgetUsd) };
+    return await work({ cwd, root, repository, workspace, aside, loading, surroundings });
+  } catch (thrown) {
+    // A helper that the signal ended has not failed.
+    throw signal?.aborted ? new StillpassError(EXIT.interrupted, INTERRUPTED) : thrown;
+  } finally {
+    workspace.close();
+  }
+}
+
+/** The user's suites of these names, or all. Each arm imports them anew, so they keep no host. */
+export async function usersSuites(
+  { workspace, cwd, loading, surroundings }: Bench,
+  names: string[],
+): Promise<LoadedSuite[]> {
+  const suites = await unlessAborted(loadSuites(workspace, cwd, names, loading), surroundings.signal);
+  for (const suite of suites) letGo(suite);
+  return suites;
+}
+
+/** An agent's name stands for all of its suites, even when one of them has that name too. */
+export async function suitesOf(bench: Bench, target: string | undefined): Promise<LoadedSuite[]> {
+  const { agents } = await bench.workspace.config(findConfig(bench.root));
+  if (target === undefined) {
+    const all = await usersSuites(bench, []);
+    if (all.length === 1) return all;
+    const hint = `Its suites are ${all.map(({ spec }) => spec.name).join(", ")}.`;
+    throw usageError("usage.missing-argument", "Name the suite or the agent to compare.", { hint });
+  }
+  if (!Object.hasOwn(agents, target)) {
+    return usersSuites(bench, [target]).catch((thrown) => {
+      const names = Object.keys(agents);
+      if (!StillpassError.is(thrown) || thrown.code !== "suite.not-found" || names.length === 0) throw thrown;
+      const hint = `${thrown.faults[0]?.hint ?? ""} The config's agents are ${names.join(", ")}.`.trim();
+      throw usageError(thrown.code, `There is no suite, file or agent "${target}".`, { hint });
+    });
+  }
+  const all = await usersSuites(bench, []);
+  const ofAgent = all.filter(({ spec }) => spec.agent.name === target);
+  const suites = ofAgent.length > 0 ? ofAgent : all.filter(({ spec }) => spec.name === target);
+  if (suites.length > 0) return suites;
+  throw usageError(
+    "suite.not-found",
+    `No suite in ${relative(bench.cwd, bench.root) || "this project"} runs the agent "${target}".`,
+    {
+      hint: `A comparison needs cases: write a suite with agent: ${target}`,
+    },
+  );
+}

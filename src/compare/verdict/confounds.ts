@@ -1,0 +1,36 @@
+/** Ways in which a comparison itself can hold one arm back, so that the verdict would measure them and not the change. */
+import { decideArms } from "../../stats/compare/decide.js";
+import type { ArmVerdict, Design } from "../../stats/compare/types.js";
+import type { ComparedAttempt, ComparedCase } from "../comparison.js";
+
+/** By the reason that a verdict is withheld for: the field of an attempt that names the causes. */
+const FIELDS = { "missing-files": "lacked", "uneven-stubs": "uneven" } as const;
+type Handicap = keyof typeof FIELDS;
+const HANDICAPS = Object.keys(FIELDS) as Handicap[];
+
+const causesIn = (attempt: ComparedAttempt, handicap: Handicap): string[] =>
+  (attempt.status === "failed" && attempt[FIELDS[handicap]]) || [];
+
+/** Set if the verdict would fall, had the arm that it goes against passed wherever it was held back. */
+export function decidingHandicap(
+  cases: readonly ComparedCase[],
+  design: Design,
+  verdict: ArmVerdict,
+): Handicap | undefined {
+  if (verdict === "undecided") return undefined;
+  const arm = verdict === "worse" ? "variant" : "base";
+  const met = HANDICAPS.filter((one) =>
+    cases.some((of) => of[arm].some((attempt) => causesIn(attempt, one).length > 0)),
+  );
+  if (met.length === 0) return undefined;
+  const pardoned = (attempt: ComparedAttempt): ComparedAttempt =>
+    met.some((one) => causesIn(attempt, one).length > 0) ? { ...attempt, status: "passed" } : attempt;
+  const fair = cases.map((one) => ({ ...one, [arm]: one[arm].map(pardoned) }));
+  return decideArms(fair, design).verdict === verdict ? undefined : met[0];
+}
+
+/** The tools or the files that held failed attempts back. */
+export function causesOf(cases: readonly ComparedCase[], handicap: Handicap): string[] {
+  const attempts = cases.flatMap(({ base, variant }) => [...base, ...variant]);
+  return [...new Set(attempts.flatMap((attempt) => causesIn(attempt, handicap)))].sort();
+}

@@ -1,0 +1,50 @@
+/** Puts finished work to a suite's judges, in a host and through the gateway, as a run would. Nothing is stored. */
+import { randomBytes } from "node:crypto";
+import type { Budget } from "../gateway/budget.js";
+import type { Conduct } from "../host/protocol.js";
+import { letGo } from "../loader/find-suites.js";
+import type { LoadedSuite } from "../loader/load-suite.js";
+import type { CaseSpec, CheckSpec } from "../suite/manifest.js";
+import { localExecutor } from "./local-executor.js";
+import { type Executed, INTERRUPTION } from "./loop.js";
+
+/** What a judge is shown. */
+export type Work = Pick<Conduct, "turns" | "trace"> & Pick<CaseSpec, "name" | "history" | "reference" | "user">;
+
+export interface Judging {
+  ask(judge: CheckSpec, work: Work): Promise<Executed>;
+  /** So far. `null` when unknown. */
+  spentUsd(): number | null;
+}
+
+export async function withJudging<Result>(
+  suite: LoadedSuite,
+  { budget, signal }: { budget: Budget; signal?: AbortSignal },
+  use: (judging: Judging) => Promise<Result>,
+): Promise<Result> {
+  let spentUsd: number | null = 0;
+  // The host that loaded the suite would run all its checks, and each order is to bring its one judge.
+  letGo(suite);
+  const local = localExecutor({ ...suite, spec: { ...suite.spec, checks: [] } }, {}, budget, {
+    onCharge({ usd }) {
+      spentUsd = spentUsd === null || usd === null ? null : spentUsd + usd;
+    },
+    onRateLimit() {},
+    onWarning() {},
+  });
+  const ask: Judging["ask"] = (judge, { turns, trace, ...shown }) =>
+    local.pool.execute({
+      id: randomBytes(5).toString("hex"),
+      repeat: 1,
+      case: { ...shown, turns: turns.map(({ input }) => input), inputHash: "", gradingHash: "", checks: [judge] },
+      stored: { turns, trace, usd: null, seconds: 0, checks: [], hadWorld: false, sameJudges: false },
+    });
+  const stop = (): void => local.pool.stop(INTERRUPTION);
+  signal?.addEventListener("abort", stop);
+  try {
+    return await use({ ask, spentUsd: () => spentUsd });
+  } finally {
+    signal?.removeEventListener("abort", stop);
+    await local.close();
+  }
+}

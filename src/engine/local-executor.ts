@@ -1,0 +1,91 @@
+/** Runs a loaded suite's attempts on this machine: hosts behind one gateway. */
+import type { Budget } from "../gateway/budget.js";
+import { Gateway } from "../gateway/gateway.js";
+import type { MeterListener } from "../gateway/meter.js";
+import { HostPool } from "../host/pool.js";
+import type { LoadedSuite } from "../loader/load-suite.js";
+import { classedTools, shadowScope } from "../loader/shadow.js";
+import { chaosOf, type RunSelection } from "../run/options.js";
+import type { SuiteSpec } from "../suite/manifest.js";
+import { awaitingTools } from "./await-tools.js";
+import type { Executor } from "./loop.js";
+
+export interface ExecutorListener extends MeterListener {
+  onWarning(message: string): void;
+}
+
+/** The names of the tools and skills that models were given so far. */
+export interface Offered {
+  offeredTools: Set<string>;
+  offeredSkills: Set<string>;
+}
+
+/** Where one run's attempts are made: on this machine, or on a fleet. */
+export interface RunExecutor extends Offered {
+  pool: Executor;
+  close(): Promise<void>;
+}
+
+export function localExecutor(
+  suite: LoadedSuite,
+  selection: RunSelection,
+  budget: Budget,
+  listener: ExecutorListener,
+): RunExecutor {
+  const { spec, masker, launcher, firstHost } = suite;
+  const { prices, maxModelCalls } = spec.settings;
+  const scope = shadowScope(spec, selection);
+  const { alteration } = spec;
+  const allowUnobserved = selection.allowUnobserved === true;
+  const gateway = new Gateway({
+    upstreams: suite.upstreams,
+    shelf: suite.shelf,
+    chaos: chaosOf(selection),
+    env: suite.env,
+    masker,
+    budget,
+    listener,
+    prices,
+    models: suite.profile.models,
+    maxModelCalls,
+    namedTools: namedTools(spec),
+    shadow:
+      scope || alteration
+        ? { access: spec.agent.access, alteration, shadowing: scope !== undefined, allowUnobserved }
+        : undefined,
+  });
+  const { onRateLimit, onWarning } = listener;
+  const bundle = suite.bundle?.file;
+  const pool = new HostPool({
+    suite: spec,
+    launcher,
+    bundle,
+    firstHost,
+    gateway,
+    masker,
+    shadowAll: scope === "all",
+    allowUnobserved,
+    onRateLimit,
+    onWarning,
+  });
+  return {
+    pool: awaitingTools(
+      pool,
+      gateway.offeredTools,
+      (order) => !allowUnobserved && (scope === "all" || !!order.case.kept),
+    ),
+    offeredTools: gateway.offeredTools,
+    offeredSkills: gateway.offeredSkills,
+    close() {
+      pool.close();
+      return gateway.close();
+    },
+  };
+}
+
+/** A declared agent has only the tools that it offers. Access lists also name a provider's endpoints and stored objects. */
+function namedTools(spec: SuiteSpec): string[] {
+  const names =
+    "declared" in spec.agent ? [] : classedTools({ ...spec, alteration: undefined }).map(({ name }) => name);
+  return names.filter((name) => /^[\w.-]+$/.test(name) && name !== "conversation" && name !== "prompt");
+}

@@ -1,0 +1,19 @@
+/** Decides where a command's attempts run. Every run loads this, so all of the fleet loads on use. */
+import type { JoinFleet } from "../engine/fleet.js";
+import { findConfig } from "../suite/files/project.js";
+import { wantedLabels } from "./nodes.js";
+
+export const joinFleet: JoinFleet = async (workspace, root, { nodes, env, profile, actor, patienceMs }) => {
+  const config = await workspace.config(findConfig(root));
+  const labels = wantedLabels(config, nodes);
+  if (!labels) return;
+  const wishes = { root, config, labels, actor, patienceMs };
+  workspace.fleet = {
+    admit: async (arms, prepare) => (await import("./coordinator.js")).admit(wishes, arms, prepare),
+    async open(lanes) {
+      // A baseline that is scored again has no selection of its own, and its suite is the command's.
+      const asLoaded = lanes.map((lane) => (lane.scoring ? { ...lane, selection: { env, profile } } : lane));
+      return (await import("./coordinator.js")).coordinate(wishes, asLoaded);
+    },
+  };
+};

@@ -1,0 +1,202 @@
+/** One worker's part in one run: it loads the suite, takes orders, and reports. */
+import { randomBytes } from "node:crypto";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { maskedJson, maskFields } from "../artifact/masking.js";
+import { deferred } from "../base/deferred.js";
+import type { Fault } from "../base/errors.js";
+import { messageOf } from "../base/text.js";
+import { localExecutor, type RunExecutor } from "../engine/local-executor.js";
+import { INTERRUPTION } from "../engine/loop.js";
+import type { Execution } from "../host/protocol.js";
+import { unrun } from "../host/slot.js";
+import type { LoadedSuite } from "../loader/load-suite.js";
+import { Workspace } from "../loader/workspace.js";
+import type { Db } from "../store/schema.js";
+import type { CaseSpec } from "../suite/manifest.js";
+import { Batcher, persist } from "./batcher.js";
+import { loadPlan } from "./load-plan.js";
+import type { Order, Orders, Plan, Report, Reports, Result } from "./protocol.js";
+import { openReceiver, openSender, type Receiver, type Sender } from "./queues.js";
+import { type ListedRun, queueName, readPlan } from "./registry.js";
+import { SharedBudget } from "./shared-budget.js";
+import { Slots } from "./slots.js";
+
+export interface Post {
+  root: string;
+  url: string;
+  db: Db;
+}
+
+interface Lane {
+  suite: LoadedSuite;
+  executor: RunExecutor;
+  /** How many tools and skills the coordinator has been told of. */
+  offered: number;
+}
+
+export class Shift {
+  readonly run: ListedRun;
+  readonly slots: Slots;
+  attempts = 0;
+  readonly #id = randomBytes(6).toString("hex");
+  readonly #post: Post;
+  readonly #worker: string;
+  readonly #lanes: Lane[] = [];
+  readonly #leaving = deferred();
+  readonly #stopping = new AbortController();
+  /** Aborted once nobody would read a report. */
+  readonly #unheard = new AbortController();
+  /** An order may come again, while it runs or after. */
+  readonly #orders = new Map<string, Promise<boolean>>();
+  readonly #reports = new Batcher<Report>((reports) => {
+    const id = `${this.#id}-${++this.#sent}`;
+    return persist(async () => this.#sender?.send([{ id, reports }]), this.#unheard.signal);
+  });
+  #sent = 0;
+  #isLeaving = false;
+  #sender: Sender<Reports> | undefined;
+  #receiver: Receiver | undefined;
+  #budget: SharedBudget | undefined;
+  #cassettes: string | undefined;
+
+  constructor(post: Post, worker: string, run: ListedRun, concurrency: number) {
+    this.#worker = worker;
+    this.#post = post;
+    this.run = run;
+    this.slots = new Slots(concurrency);
+  }
+
+  /** Ends after `drain` or `stop`, with all of the run gone from this machine. Throws when it cannot take part. */
+  async work(onReady: (plan: Plan) => void): Promise<void> {
+    const { root, url, db } = this.#post;
+    const run = this.run.id;
+    const plan = await readPlan(db, run);
+    const workspace = await Workspace.open({
+      onPrint: (text) => this.#receiver && this.#reports.add({ lane: 0, type: "print", text }),
+    });
+    try {
+      this.#sender = await openSender(url, queueName(run, "reports"));
+      const budget = new SharedBudget(db, plan, this.#worker, this.#id);
+      budget.onUnpriced = (model, extras) => this.#reports.add({ lane: 0, type: "unpriced", model, extras });
+      this.#budget = budget;
+      const { signal } = this.#stopping;
+      const loading = loadPlan(plan, {
+        ...{ root, workspace, budget, signal },
+        onCharge: (lane, charge) => this.#reports.add({ lane, type: "charge", charge }),
+        async trees() {
+          const rows = await db
+            .selectFrom("fleet_trees")
+            .select("tarball")
+            .where("run", "=", run)
+            .orderBy("lane")
+            .execute();
+          return rows.map(({ tarball }) => tarball);
+        },
+      });
+      const loaded = await Promise.race([loading, this.#leaving.promise]);
+      if (!loaded || this.#isLeaving) return;
+      // Had its trees been purged meanwhile, a candidate's arms would now be the checkout.
+      await readPlan(db, run);
+      this.#cassettes = loaded.cassettes;
+      for (const suite of loaded.suites) this.#addLane(suite, plan, budget);
+      this.#receiver = await openReceiver<Orders>(url, queueName(run, "orders"), this.slots.size, async ({ orders }) =>
+        (await Promise.all(orders.map((order) => this.#take(order)))).every(Boolean),
+      );
+      onReady(plan);
+      await this.#leaving.promise;
+      await this.#receiver.close(signal.aborted);
+      await Promise.allSettled(this.#orders.values());
+    } finally {
+      this.#stopping.abort();
+      await Promise.all(this.#lanes.map(({ executor }) => executor.close()));
+      workspace.close();
+      await Promise.all([this.#reports.settled(), this.#budget?.settled()]);
+      await this.#sender?.close();
+    }
+  }
+
+  /** At each beat: its share of the worker, and the coordinator's word on the budget. */
+  update(concurrency: number, closed: Fault | undefined): void {
+    this.slots.size = concurrency;
+    if (this.#receiver) this.#receiver.concurrency = concurrency;
+    if (this.#budget) this.#budget.closedFor = closed;
+  }
+
+  /** Takes no further order, and lets those that run end. */
+  drain(): void {
+    this.#isLeaving = true;
+    this.#leaving.resolve();
+  }
+
+  /** Ends its attempts at once. They have no result, and go to another worker if the run lives. */
+  stop(): void {
+    if (this.#stopping.signal.aborted) return;
+    this.#stopping.abort();
+    this.drain();
+    for (const { executor } of this.#lanes) executor.pool.stop(INTERRUPTION);
+  }
+
+  /** Stops, and gives up the reports that cannot be sent. */
+  abandon(): void {
+    this.#unheard.abort();
+    this.stop();
+  }
+
+  #addLane(suite: LoadedSuite, { selection }: Plan, budget: SharedBudget): void {
+    const lane = this.#lanes.length;
+    const executor = localExecutor(suite, selection, budget, {
+      onCharge: (charge) =>
+        this.#reports.add({ lane, type: "charge", charge, reservationUsd: budget.largestReservationUsd }),
+      onRateLimit: (waitMs) => this.#reports.add({ lane, type: "rate-limit", waitMs }),
+      onWarning: (text) => this.#reports.add({ lane, type: "warning", text: suite.masker.text(text) }),
+    });
+    this.#lanes.push({ suite, executor, offered: 0 });
+  }
+
+  /** The queue holds an order until its result has been sent. */
+  #take(order: Order): Promise<boolean> {
+    const taken = this.#orders.get(order.id) ?? this.#attempt(order);
+    this.#orders.set(order.id, taken);
+    return taken;
+  }
+
+  async #attempt(order: Order): Promise<boolean> {
+    const lane = this.#lanes[order.lane] as Lane;
+    const { executor } = lane;
+    const result = await this.slots.run(() => this.#execute(order, lane));
+    if (!result || this.#stopping.signal.aborted) return false;
+    this.attempts++;
+    const [tools, skills] = [[...executor.offeredTools], [...executor.offeredSkills]];
+    if (tools.length + skills.length > lane.offered)
+      this.#reports.add({ lane: order.lane, type: "offered", tools, skills });
+    lane.offered = tools.length + skills.length;
+    return this.#reports.add({ lane: order.lane, type: "ended", id: order.id, ...result }).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  async #execute({ lane: _, case: place, ...order }: Order, { suite, executor }: Lane): Promise<Result | undefined> {
+    if (this.#stopping.signal.aborted) return undefined;
+    try {
+      const execution = await executor.pool.execute({ ...order, case: suite.spec.cases[place] as CaseSpec });
+      return { execution: masked(execution, suite), cassettes: textsIn(this.#cassettes) };
+    } catch (thrown) {
+      // Unless it is told, the run would wait for this attempt for ever.
+      return {
+        execution: masked(unrun({ status: "error", reason: `its worker failed: ${messageOf(thrown)}` }), suite),
+      };
+    }
+  }
+}
+
+/** Only this machine knows its keys. */
+function masked(execution: Execution, { masker }: LoadedSuite): string {
+  return maskedJson(maskFields(execution, masker, ["halt", "warning"]), masker);
+}
+
+function textsIn(folder: string | undefined): Record<string, string> | undefined {
+  if (folder === undefined || !existsSync(folder)) return undefined;
+  return Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "utf8")]));
+}

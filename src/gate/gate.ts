@@ -1,0 +1,239 @@
+/** Pairs a run's cases with its baseline's, and puts a regression rule to them. */
+
+import { type BaselineReport, type CaseComparison, isLost } from "../artifact/baseline-report.js";
+import type { RunHead, StoredRun } from "../artifact/format.js";
+import { outcomeOf } from "../artifact/results.js";
+import type { Fault } from "../base/errors.js";
+import { fixedRepeats, type Rule } from "../engine/rule.js";
+import { caseFilter } from "../loader/case-filter.js";
+import { exceeds, isScored, rateOf, tallyOf } from "../stats/cases.js";
+import { decide, nextAttempts } from "../stats/gate/decide.js";
+import { attemptsForThreshold } from "../stats/gate/threshold.js";
+import type { Decision, GateSettings, Outcome, PairedCase } from "../stats/types.js";
+import { type Baseline, type CaseIdentity, checkCovers, comparableWith, isShadowed } from "./baseline.js";
+
+export type GatedRun = StoredRun & { head: { baseline: BaselineReport } };
+
+/** Outcomes by case. */
+type Attempts = readonly (readonly Outcome[])[];
+
+/** A stored run, or what a routine has pooled of several. */
+export interface Bar extends Pick<Baseline, "cases"> {
+  head: Pick<
+    RunHead,
+    | "id"
+    | "scoredFrom"
+    | "startedAt"
+    | "configHash"
+    | "git"
+    | "models"
+    | "environment"
+    | "profile"
+    | "gradingVersion"
+    | "checkCodeHash"
+  >;
+}
+
+/** With more of the baseline removed or changed, what is left says too little about the suite. */
+const MOST_LOST = { cases: 1 / 3, passes: 1 / 2 };
+
+export class Gate {
+  readonly #baseline: Bar;
+  readonly #settings: GateSettings & { seed: string };
+  readonly #cases: readonly CaseIdentity[];
+  /** By case: the baseline's case of that name. */
+  readonly #namesakes: (Baseline["cases"][number] | undefined)[];
+  /** The indexes of the cases that can be compared. */
+  readonly #paired: number[];
+  readonly #removed: Baseline["cases"];
+
+  constructor(
+    baseline: Bar,
+    cases: readonly CaseIdentity[],
+    filter: RunHead["filter"],
+    settings: GateSettings & { seed: string },
+  ) {
+    const byName = new Map(baseline.cases.map((one) => [one.name, one]));
+    const names = new Set(cases.map(({ name }) => name));
+    const chosen = caseFilter(filter ?? {});
+    this.#baseline = baseline;
+    this.#settings = settings;
+    this.#cases = cases;
+    this.#namesakes = cases.map(({ name }) => byName.get(name));
+    this.#paired = [...cases.keys()].filter((index) => this.#isPaired(index));
+    this.#removed = baseline.cases.filter((one) => !names.has(one.name) && chosen(one));
+  }
+
+  readonly rule: Rule = (results) => {
+    const { rule, repeats } = this.#settings;
+    const first = attemptsForThreshold(
+      results.attempts.map((attempts) => ({ attempts })),
+      this.#settings,
+    );
+    if (first.length > 0) return first;
+    const asked = nextAttempts(this.#pairs(results.attempts), this.#settings);
+    // New and changed cases decide nothing, so the thrifty rule only shows how they fare.
+    const others = fixedRepeats(rule === "sequential" ? 1 : repeats, (index) => !this.#isPaired(index));
+    return [
+      ...asked.map((request) => ({ ...request, case: this.#paired[request.case] as number })),
+      ...others(results),
+    ];
+  };
+
+  /** The most attempts that a case has had, follow-ups aside. */
+  repeatsOf(attempts: Attempts): number {
+    return attempts.reduce((most, outcomes) => Math.max(most, outcomes.filter(({ followUp }) => !followUp).length), 1);
+  }
+
+  decide(attempts: Attempts, cutShort: boolean): BaselineReport {
+    const { cases: decided, ...decision } = decide(this.#pairs(attempts), this.#settings, cutShort);
+    const byIndex = new Map(this.#paired.map((index, at) => [index, decided[at]]));
+    const tally = (one?: Baseline["cases"][number]): CaseComparison["before"] =>
+      one && { passed: one.passed, scored: one.scored };
+    const cases: CaseComparison[] = [
+      ...this.#cases.map(({ name }, index) => ({
+        name,
+        ...(byIndex.get(index) ?? { status: this.#namesakes[index] ? ("changed" as const) : ("new" as const) }),
+        before: tally(this.#namesakes[index]),
+        now: tallyOf(attempts[index] ?? [], isScored),
+        followUps: followUpsOf(attempts[index] ?? []),
+      })),
+      ...this.#removed.map((one) => ({ name: one.name, status: "removed" as const, before: tally(one) })),
+    ];
+    const { id, scoredFrom, startedAt, configHash, git, models, environment, profile, gradingVersion, checkCodeHash } =
+      this.#baseline.head;
+    return {
+      ...decision,
+      ...allowingForLost(decision, cases, this.#settings),
+      ...withoutAnyPass(decision, cases),
+      run: {
+        id,
+        scoredFrom,
+        startedAt,
+        configHash,
+        gradingVersion,
+        checkCodeHash,
+        commit: git?.commit,
+        models,
+        environment,
+        profile,
+      },
+      seed: this.#settings.seed,
+      share: this.#settings.share,
+      repeats: this.#settings.repeats,
+      regressed: cases.filter(({ status }) => status === "regressed").map(({ name }) => name),
+      cases,
+    };
+  }
+
+  #isPaired(index: number): boolean {
+    const [now, before] = [this.#cases[index], this.#namesakes[index]];
+    return before !== undefined && before.inputHash === now?.inputHash && before.gradingHash === now.gradingHash;
+  }
+
+  #pairs(attempts: Attempts): PairedCase[] {
+    return this.#paired.map((index) => ({
+      baseline: this.#namesakes[index] as PairedCase["baseline"],
+      attempts: attempts[index] ?? [],
+    }));
+  }
+}
+
+function followUpsOf(outcomes: readonly Outcome[]): CaseComparison["followUps"] {
+  const followUps = outcomes.filter(({ followUp }) => followUp);
+  return followUps.length > 0 ? tallyOf(followUps, isScored) : undefined;
+}
+
+/** An agent that cannot even start fails alike on both sides, and must not keep a gate green. */
+function withoutAnyPass({ verdict }: Pick<Decision, "verdict">, cases: CaseComparison[]): Partial<BaselineReport> {
+  if (verdict !== "unchanged" || cases.some(({ before, now }) => before?.passed || now?.passed)) return {};
+  return { verdict: "too-few", why: "nothing-passes", unseenDrop: null };
+}
+
+/** Nothing is known of a case that was removed or changed, so good news must hold even if it now fails. */
+function allowingForLost(
+  { verdict, change, unseenDrop }: Omit<Decision, "cases">,
+  cases: CaseComparison[],
+  { rule, maxDropPoints }: GateSettings,
+): Partial<BaselineReport> {
+  const lost = cases.filter(isLost);
+  if (lost.length === 0 || verdict === "regressed" || verdict === "inconclusive") return {};
+  const old = cases.filter(({ before }) => before);
+  const passesOf = (some: CaseComparison[]): number =>
+    some.reduce((sum, { before }) => sum + (before?.scored ? rateOf(before) : 0), 0);
+  if (lost.length > MOST_LOST.cases * old.length || passesOf(lost) > MOST_LOST.passes * passesOf(old)) {
+    return { verdict: "too-few", why: "cases-lost", unseenDrop: null };
+  }
+
+  if (!change) return {};
+  const atWorst = (ofTheRest: number): number => (ofTheRest * (old.length - lost.length) - passesOf(lost)) / old.length;
+  const unseen = { unseenDrop: Math.max(0, -atWorst(change.low)) };
+  if (verdict === "improved" && !exceeds(atWorst(change.estimate), rule === "strict" ? 0 : maxDropPoints / 100)) {
+    return { verdict: "unchanged", why: "rise-without-lost-cases", ...unseen };
+  }
+  return unseenDrop === null ? {} : unseen;
+}
+
+/**
+ * Compares two stored runs, and returns the second with the verdict in its head. A gate's own run, against its baseline,
+ * gets the verdict that it had.
+ * @param share This suite's part of the allowance for false alarms.
+ */
+export function diffRuns(baseline: Baseline, run: StoredRun, share: number, rule?: GateSettings["rule"]): GatedRun {
+  const { head } = run;
+  const gated = head.baseline;
+  // The gate scored this baseline again, and that run is not at hand, so only the stored verdict has the new scores.
+  if (gated?.run.scoredFrom === baseline.head.id && (rule ?? gated.rule) === gated.rule) return run as GatedRun;
+  const cases = Array.from(run.cases(), ({ name, inputHash, gradingHash, tags, attempts }) => ({
+    name,
+    inputHash,
+    gradingHash,
+    tags,
+    outcomes: attempts.map(outcomeOf),
+  }));
+  checkCovers(baseline, cases);
+  const gate = new Gate(
+    comparableWith(baseline, {
+      replayed: head.replayed === true,
+      chaos: head.chaos !== undefined,
+      shadowed: isShadowed(head),
+    }),
+    cases,
+    head.filter,
+    {
+      ...head.regression,
+      rule: rule ?? gated?.rule ?? "sequential",
+      repeats: gated?.repeats ?? head.repeats,
+      threshold: head.threshold,
+      seed: gated?.seed ?? head.id,
+      share: gated?.run.id === baseline.head.id ? gated.share : share,
+    },
+  );
+  const attempts = cases.map(({ outcomes }) => outcomes);
+  return { ...run, head: { ...head, baseline: gate.decide(attempts, head.status !== "complete") } };
+}
+
+/** Why a comparison of stored runs may mislead. */
+export function doubtsAbout(head: RunHead, report: BaselineReport): Fault[] {
+  return [...gradingDoubts(head, report.run), ...samplingDoubts(head, report)];
+}
+
+function gradingDoubts(now: RunHead, before: BaselineReport["run"]): Fault[] {
+  const [was, is] = [before.gradingVersion ?? 1, now.gradingVersion ?? 1];
+  const hasOtherCode = before.checkCodeHash && now.checkCodeHash && before.checkCodeHash !== now.checkCodeHash;
+  if (was === is && !hasOtherCode) return [];
+  const cause = was === is ? "different code in their checks" : "versions of Stillpass whose checks decide differently";
+  const message = `${now.suite}: the two runs were graded by ${cause}, so a change may not be the agent's.`;
+  const hint = `Score the older one again, and compare with that: stillpass score ${was > is ? now.id : before.id}`;
+  return [{ code: "diff.other-grading", message, hint }];
+}
+
+function samplingDoubts({ id, suite, baseline: own }: RunHead, { run, rule }: BaselineReport): Fault[] {
+  if (run.id === id) {
+    const hint = "As a baseline, last is the newest whole run that no gate made.";
+    return [{ code: "diff.same-run", message: `${suite}: the run ${id} is compared with itself.`, hint }];
+  }
+  if (!own || own.rule === "strict" || (own.rule === rule && own.run.id === run.id)) return [];
+  const message = `${suite}: the ${own.rule} rule chose this run's attempts against ${own.run.id}, so the error rate of this verdict is unknown.`;
+  return [{ code: "diff.other-gate", message, hint: "Compare a run that has no --baseline." }];
+}

@@ -1,0 +1,42 @@
+/** The route of judges and simulated users: Stillpass's own requests, sent as an agent's would be. */
+import { stringifyJson } from "../base/json.js";
+import { splitModelName } from "../suite/models/helper-models.js";
+import { apiRoot, type Upstream } from "../suite/models/providers.js";
+import { writePrompt } from "../wire/prompt.js";
+import type { DialectName, ModelReply, Prompt } from "../wire/types.js";
+import { type Incoming, replyIn, type Sink } from "./call.js";
+import { routeTo } from "./routing.js";
+
+/** The provider is known to exist, since a suite's models are checked when it is loaded. */
+export function helperRequest(upstreams: readonly Upstream[], name: string, prompt: Prompt): Omit<Incoming, "session"> {
+  const [provider, model] = splitModelName(name);
+  const upstream = upstreams.find((candidate) => candidate.name === provider) as Upstream;
+  const { dialect, keys } = upstream;
+  const [placeholder] = [...keys].find(([, key]) => key !== "") ?? [];
+  const { path, headers, body } = writePrompt(dialect, model, prompt, placeholder);
+  if (placeholder?.endsWith("_AUTH_TOKEN")) {
+    headers.authorization = `Bearer ${placeholder}`;
+    delete headers["x-api-key"];
+  }
+
+  return {
+    ...routeTo(upstream, apiRoot(upstream) + path),
+    method: "POST",
+    headers: { ...headers, ...upstream.headers },
+    body: Buffer.from(stringifyJson(body)),
+  };
+}
+
+export async function readSaid(dialect: DialectName, serve: (sink: Sink) => Promise<void>): Promise<ModelReply> {
+  let head = { status: 0, headers: {} };
+  const pieces: Uint8Array[] = [];
+  await serve({
+    head(status, headers) {
+      head = { status, headers };
+    },
+    data: (piece) => void pieces.push(piece),
+    end() {},
+    break() {},
+  });
+  return replyIn(dialect, head, Buffer.concat(pieces));
+}

@@ -1,0 +1,151 @@
+/** Talks to the model in the agent's place, until a reply holds something that the agent may see. */
+import { hashOf } from "../../base/hash.js";
+import type { JsonObject } from "../../base/json.js";
+import type { ModelStep } from "../../trace/types.js";
+import { type AskedCall, answered, type CallResult, type Editor, historyOf } from "../../wire/editor.js";
+import { readRequest } from "../../wire/index.js";
+import type { DialectName, ModelRequest, ProviderError, ToolSpec } from "../../wire/types.js";
+import { uncertainCallIn } from "../../wire/uncertain-calls.js";
+import { EDITORS, readWholeReply } from "../../wire/whole-reply.js";
+import { type Answer, type Call, errorAnswer, type Handler, readBody, replyIn, withJson } from "../call.js";
+import type { Trouble } from "../session.js";
+import { isOutputTool } from "./control-tools.js";
+import { Hidden, type Round } from "./hidden-history.js";
+import { holdOf, outcomeOf, type Rules, textOf } from "./stub-results.js";
+import { SignedThinking } from "./thinking.js";
+
+/** The agent's own limit on turns never sees these rounds. */
+const MOST_HIDDEN_ROUNDS = 25;
+
+const TOO_MANY_ROUNDS: Trouble = {
+  status: "failed",
+  reason: `the model called only stubbed or withheld tools, ${MOST_HIDDEN_ROUNDS} times in a row`,
+};
+const UNREADABLE: Trouble = {
+  status: "error",
+  reason: "a reply was kept from the agent, since it could not be read in full and may ask for a write",
+};
+
+function statusOf({ status = 0, kind }: ProviderError): number {
+  return status >= 400
+    ? status
+    : { "rate-limit": 429, quota: 429, auth: 401, "not-found": 404, request: 400, outage: 502 }[kind];
+}
+
+/** An attempt's calls in one dialect. */
+export class Dialogue {
+  readonly #dialect: DialectName;
+  readonly #editor: Editor;
+  readonly #hidden: Hidden;
+  readonly #thinking: SignedThinking;
+  /** The rounds of a request that then failed. Its retry goes on from them, as it would from writes that had run. */
+  readonly #unfinished = new Map<string, Round[]>();
+  /** A stored thread names its tools only in its first request. */
+  readonly #threadTools = new Map<string, ToolSpec>();
+  readonly #offered = new Set<string>();
+
+  constructor(dialect: DialectName) {
+    this.#dialect = dialect;
+    this.#editor = EDITORS[dialect];
+    this.#hidden = new Hidden(dialect);
+    this.#thinking = new SignedThinking(this.#editor);
+  }
+
+  async ask(
+    call: Call,
+    body: JsonObject,
+    given: Pick<Rules, "access" | "withholding" | "shadows">,
+    next: Handler,
+  ): Promise<Answer | Trouble> {
+    const editor = this.#editor;
+    const request = (body === call.json && call.conversation?.request) || readRequest(this.#dialect, call.path, body);
+    const rules: Rules = { ...given, ...this.#readSender(call, body, request) };
+    const question = (): string => hashOf([request.previousId, historyOf(editor, body)]);
+    const rounds = (this.#unfinished.size > 0 && this.#unfinished.get(question())) || [];
+    if (rounds.length > 0) this.#unfinished.delete(question());
+    const goOn = (sent: JsonObject, { reply, results }: Round): JsonObject =>
+      this.#released(answered(editor, sent, reply, results), rules);
+
+    let sent = rounds.reduce(goOn, this.#thinking.fitted(body, this.#hidden.restore(body, request)));
+    let finished = false;
+    try {
+      while (rounds.length < MOST_HIDDEN_ROUNDS) {
+        const answer = await next(sent === call.json ? call : this.#withRequest(call, sent));
+        if (answer.exchange) this.#noteOffered(answer.exchange.step, rules.tools);
+        if (answer.status >= 400) return answer;
+        const bytes = await readBody(answer.body);
+        const said = replyIn(this.#dialect, answer, bytes);
+        const { error, finish } = said;
+        const uncertain = rules.shadows && uncertainCallIn(said, new Set(rules.tools.map(({ name }) => name)));
+        if (uncertain)
+          return { status: "error", reason: `a reply was kept from the agent, since it holds ${uncertain}` };
+        // Clients run the calls of a stream that broke off, and follow a redirect around the gateway.
+        if (error) return errorAnswer(this.#dialect, statusOf(error), error.message);
+        const whole = readWholeReply(editor, bytes);
+        if (!whole) return UNREADABLE;
+        this.#thinking.note(sent, whole.native);
+
+        const followed = whole.calls.filter(({ inFirstChoice }) => inFirstChoice || !request.alternatives);
+        const round = { reply: whole.native, results: await this.#answer(followed, rules, call, answer) };
+        if (followed.length > 0 && round.results.length === followed.length) {
+          rounds.push(round);
+          sent = goOn(sent, round);
+          continue;
+        }
+        const held = new Set(whole.calls.filter((one) => holdOf(one.call, rules)).map(({ native }) => native));
+        const shown = held.size > 0 ? editor.withoutCalls(whole.native, held) : whole.native;
+        if (rounds.length + round.results.length > 0) this.#hidden.add(body, rounds, round, shown);
+        finished = finish !== "length";
+        return { ...answer, body: [held.size > 0 || whole.retracts ? Buffer.from(whole.write(shown)) : bytes] };
+      }
+      return TOO_MANY_ROUNDS;
+    } finally {
+      if (!finished && rounds.length > 0) this.#unfinished.set(question(), rounds);
+    }
+  }
+
+  /** One at a time and in order, so that stubs which share a state give the same answers in a replay. */
+  async #answer(asked: AskedCall[], rules: Rules, call: Call, { exchange }: Answer): Promise<CallResult[]> {
+    const results: CallResult[] = [];
+    for (const [at, { call: toolCall }] of asked.entries()) {
+      const hold = holdOf(toolCall, rules);
+      if (!hold) continue;
+      const outcome = await outcomeOf(toolCall, rules, call);
+      const text = textOf(outcome);
+      const step = exchange?.calls[at];
+      if (step) call.session.recorder.answerUnrun(step, hold, { ...outcome, result: text });
+      results.push({ call: toolCall, at, text, failed: "error" in outcome });
+    }
+    return results;
+  }
+
+  #noteOffered(step: ModelStep, tools: ToolSpec[]): void {
+    const added = tools.map(({ name }) => name).filter((name) => !this.#offered.has(name));
+    for (const name of added) this.#offered.add(name);
+    if (added.length > 0) step.offered = added;
+  }
+
+  #readSender(call: Call, body: JsonObject, request: ModelRequest): Pick<Rules, "sender" | "tools" | "openEnded"> {
+    if (body.thread) for (const tool of request.tools) this.#threadTools.set(tool.name, tool);
+    const tools = body.thread ? [...this.#threadTools.values()] : request.tools;
+    // A search loads further tools, and a built-in one such as Gemini's computer makes calls under other names.
+    const bringsOthers = ({ name, description, parameters, hosted }: ToolSpec): boolean =>
+      /^tool_?search/i.test(name) || (!hosted && !description && !parameters);
+    const stored = body.cachedContent ?? body.cached_content ?? body.prompt ?? (body.thread && request.previousId);
+    const forcesTool = this.#editor.forced(body) !== undefined;
+    const sender = { userAgent: call.headers["user-agent"] ?? "", forcesTool, toolCount: tools.length };
+    return { sender, tools, openEnded: Boolean(stored) || tools.some(bringsOthers) };
+  }
+
+  /** A model that must call a tool would call the stubbed one for ever, unless a tool is how it answers. */
+  #released(request: JsonObject, { tools, sender }: Rules): JsonObject {
+    const forced = this.#editor.forced(request);
+    const answersByTool = forced?.name === undefined && tools.some((tool) => isOutputTool(tool, sender));
+    return forced && !answersByTool ? this.#editor.unforced(request) : request;
+  }
+
+  #withRequest(call: Call, body: JsonObject): Call {
+    const conversation = { dialect: this.#dialect, request: readRequest(this.#dialect, call.path, body) };
+    return { ...withJson(call, body), conversation };
+  }
+}

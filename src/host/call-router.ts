@@ -1,0 +1,203 @@
+/** Takes what a host's code does, by its channel or by its door, to the gateway and into the right attempt's trace. */
+import { parseJsonOrThrow, stringifyJson } from "../base/json.js";
+import type { Sink } from "../gateway/call.js";
+import type { Gateway } from "../gateway/gateway.js";
+import { type Route, routeByAddress, routeTo } from "../gateway/routing.js";
+import type { ClientRequest } from "../gateway/server.js";
+import { cassetteMiss, type Session, type Trouble } from "../gateway/session.js";
+import type { Upstream } from "../suite/models/providers.js";
+import type { TracedStep } from "../trace/traced.js";
+import { recordTranscript } from "../trace/transcript.js";
+import { readRequest } from "../wire/index.js";
+import { type BypassReport, GUARD_PATH } from "./guard/protocol.js";
+import type { Sighting, ToHost } from "./protocol.js";
+import type { CallSite, Shadowing, TracedSetting } from "./traced/call.js";
+import { ORIGIN_HEADER, type Origin, readOrigin } from "./traced/origin.js";
+import { type BeginReply, ProgramCalls, type ProgramMessage } from "./traced/program-calls.js";
+
+/** Whoever gives a host its work. */
+export interface Occupancy {
+  readonly gateway: Gateway;
+  /** For code that runs outside any attempt, such as an import, `attempt` is missing. */
+  sessionOf(attempt: string | undefined): Session;
+  /** A call by the door may not name its attempt. */
+  sessionAtDoor(attempt: string | undefined): Session;
+  /** Called when a session's `trouble` is set, which ends its attempt. */
+  onTrouble(session: Session): void;
+  /** Without a running attempt's session, that of the host's last attempt, or of its import. */
+  tracedSetting(session?: Session): TracedSetting & { importing?: true };
+  /** Code that `attempt` started has called `callee` after the attempt's answer. */
+  onLateCall(attempt: string | undefined, callee: string): void;
+}
+
+/** Behind the door, where programs send their `traced()` calls. No provider can have this name. */
+export const TRACER_PATH = "/.traced";
+
+export const MISPLACED: Trouble = {
+  status: "error",
+  reason: "a model call could not be placed in its attempt",
+  halt: {
+    code: "run.misplaced-call",
+    message:
+      "A model call was made outside its attempt's async context, as happens behind a shared limiter or queue. No trace of this run can be trusted.",
+    hint: 'Remove isolation: "shared" and start a new run.',
+  },
+};
+
+const WEB_SOCKET: Trouble = {
+  status: "error",
+  reason:
+    "the agent asked its model over a WebSocket, which the gateway refuses. Use HTTP, or set gateway: false on the agent.",
+  retry: "never",
+};
+
+export class Traffic {
+  occupancy: Occupancy;
+  door = "";
+  /** Set when the traced calls that imports make are shadowed. */
+  importShadow: Shadowing | undefined;
+  /** The names of the tools that the host's code and its programs have wrapped in `traced()`. */
+  readonly tracedTools = new Set<string>();
+  /** By name, the traced calls of shadowed imports. */
+  readonly importSteps = new Map<string, { step: TracedStep; stubbed: boolean }>();
+  readonly #programCalls = new ProgramCalls();
+  readonly #upstreams: readonly Upstream[];
+  readonly #tell: (message: ToHost) => void;
+  readonly #calls = new Map<number, AbortController>();
+
+  constructor(upstreams: readonly Upstream[], occupancy: Occupancy, tell: (message: ToHost) => void) {
+    this.#upstreams = upstreams;
+    this.occupancy = occupancy;
+    this.importShadow = occupancy.tracedSetting().shadow;
+    this.#tell = tell;
+  }
+
+  readonly atDoor = (request: ClientRequest, sink: Sink, control: AbortController): void => {
+    const { [ORIGIN_HEADER]: written, ...headers } = request.headers;
+    const origin = readOrigin(written);
+    origin.attempt ??= /^\/@([^/]+)/.exec(request.url.slice(this.door.length))?.[1];
+    if (request.url.endsWith(TRACER_PATH)) {
+      this.#serveTraced(request.body, origin, sink).catch(() => sink.break());
+      return;
+    }
+    if (request.url.endsWith(GUARD_PATH)) {
+      this.#serveGuard(request.body, sink).catch(() => sink.break());
+      return;
+    }
+    // A Python function's client that holds a provider's address puts all of that behind the door's.
+    const url = /^\/(https?:\/\/.*)/.exec(request.url.slice(this.door.length))?.[1] ?? request.url;
+    const session = this.occupancy.sessionAtDoor(origin.attempt);
+    if (origin.attempt && session.phase === "closed") this.occupancy.onLateCall(origin.attempt, "a model");
+    this.#serve({ ...request, url, headers }, session, origin.span, sink, control);
+  };
+
+  cancel(call: number): void {
+    this.#calls.get(call)?.abort();
+  }
+
+  sight(sighting: Sighting, session = this.occupancy.sessionOf(sighting.attempt)): void {
+    if (sighting.type === "call" && sighting.attempt && session.phase === "closed")
+      this.occupancy.onLateCall(sighting.attempt, "a model");
+    if (sighting.type === "call") this.#relay(sighting, session);
+    else if (sighting.type === "wrap") this.tracedTools.add(sighting.name);
+    else if (sighting.type === "late-step") this.occupancy.onLateCall(sighting.attempt, `"${sighting.name}"`);
+    else if (sighting.type === "import-step")
+      this.importSteps.set(sighting.step.name, { step: sighting.step, stubbed: sighting.stubbed === true });
+    else if (sighting.type === "misplaced") this.#trouble(session, MISPLACED);
+    else if (session.phase !== "agent") return;
+    else if (sighting.type === "replay-miss") this.#trouble(session, cassetteMiss(sighting.miss));
+    else if (sighting.type === "span-start") session.beginSpan(sighting.span);
+    else if (sighting.type === "span-end") session.endSpan(sighting.span, sighting.outcome, sighting.ending);
+    else if (sighting.type === "tool-outcome")
+      session.recorder.reportToolOutcome(sighting.callId, sighting.name, sighting.outcome);
+    else recordTranscript(session.recorder, readRequest("openai-chat", "", { messages: sighting.messages }).messages);
+  }
+
+  async #serveTraced(body: Buffer, origin: Origin, sink: Sink): Promise<void> {
+    const message = parseJsonOrThrow<ProgramMessage>(body.toString());
+    let reply: BeginReply = {};
+    if (message.type === "wrap") this.sight(message);
+    else if (message.type === "end") this.#programCalls.end(message);
+    else {
+      const session = this.occupancy.sessionAtDoor(origin.attempt);
+      const setting = this.occupancy.tracedSetting(session);
+      const site = setting.importing
+        ? { ...setting, when: "import" as const, shadow: this.importShadow }
+        : { ...setting, when: whenOf(session, origin) };
+      const report = (sighting: Sighting): void => this.sight({ ...sighting, attempt: origin.attempt }, session);
+      reply = await this.#programCalls.begin(message, origin, session, { ...site, inside: origin.span, report });
+    }
+    sink.head(200, {});
+    await sink.data(Buffer.from(stringifyJson(reply)));
+    sink.end();
+  }
+
+  async #serveGuard(body: Buffer, sink: Sink): Promise<void> {
+    const { origin, ...call } = parseJsonOrThrow<BypassReport>(body.toString());
+    const { attempt, aside = false } = readOrigin(origin);
+    const session = this.occupancy.sessionAtDoor(attempt);
+    if (attempt && !aside && session.phase === "closed") this.occupancy.onLateCall(attempt, "a model");
+    // Only a WebSocket to the gateway is reported. The gateway refuses it, and a client may then turn to HTTP.
+    const isWebSocket = call.address.startsWith(this.door);
+    if (isWebSocket) session.ifFailed ??= WEB_SOCKET;
+    const refusal = isWebSocket ? undefined : this.occupancy.gateway.admitBypass(session, { ...call, aside });
+    if (session.trouble) this.occupancy.onTrouble(session);
+    sink.head(refusal === undefined ? 200 : 403, {});
+    await sink.data(Buffer.from(refusal ?? ""));
+    sink.end();
+  }
+
+  #relay({ call, span, url, method, headers, base64 }: Extract<Sighting, { type: "call" }>, session: Session): void {
+    const control = new AbortController();
+    const finish = (type: "end" | "break"): void => {
+      this.#calls.delete(call);
+      this.#tell({ type, call });
+    };
+    const sink: Sink = {
+      head: (status, sent) => this.#tell({ type: "head", call, status, headers: sent }),
+      data: (piece) => void this.#tell({ type: "data", call, base64: Buffer.from(piece).toString("base64") }),
+      end: () => finish("end"),
+      break: () => finish("break"),
+    };
+    this.#calls.set(call, control);
+    this.#serve({ url, method, headers, body: Buffer.from(base64, "base64") }, session, span, sink, control);
+  }
+
+  async #serve(
+    request: ClientRequest,
+    session: Session,
+    span: string | undefined,
+    sink: Sink,
+    control: AbortController,
+  ): Promise<void> {
+    const { url, method, headers, body } = request;
+    const route = url.startsWith(this.door) ? this.#routeFromDoor(url) : routeByAddress(this.#upstreams, url, headers);
+    if (!route) {
+      sink.head(404, {});
+      return sink.end();
+    }
+    await this.occupancy.gateway.serve(
+      { upstream: route.upstream, path: route.path, session, span, method, headers, body },
+      sink,
+      control,
+    );
+    if (session.trouble) this.occupancy.onTrouble(session);
+  }
+
+  #routeFromDoor(url: string): Route | undefined {
+    const [, name, path = ""] = /^(?:\/@[^/]+)?\/([^/?]+)(.*)$/.exec(url.slice(this.door.length)) ?? [];
+    const upstream = this.#upstreams.find((candidate) => encodeURIComponent(candidate.name) === name);
+    return upstream && routeTo(upstream, path.startsWith("/") ? path : `/${path}`);
+  }
+
+  #trouble(session: Session, trouble: Trouble): void {
+    session.trouble ??= trouble;
+    this.occupancy.onTrouble(session);
+  }
+}
+
+function whenOf({ phase }: Session, { attempt, aside }: Origin): CallSite["when"] {
+  if (phase === "agent") return "turn";
+  if (!attempt) return "unknown";
+  return aside && phase === "aside" ? "aside" : "late";
+}

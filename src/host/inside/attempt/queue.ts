@@ -1,0 +1,104 @@
+import { messageOf } from "../../../base/text.js";
+import type { CodeOutcome } from "../../../trace/recorder.js";
+import type { AttemptOrder, AttemptReport, ToHost } from "../../protocol.js";
+import { outcomeOf } from "../../traced/values.js";
+import { answerFromStub } from "../intercept/stubs.js";
+import type { Stage } from "../prepare-suite.js";
+import { nowMs, Running } from "./context.js";
+import { performAttempt, tearDown } from "./perform.js";
+
+/** The runner lines up attempts on one host while they are quick. Behind a slower one they are handed back. */
+const PATIENCE_MS = 20;
+/** Half of the default concurrency, so that the runner refills the line while the rest of it runs. */
+const BATCH = 4;
+
+/** The attempts that the runner has given this host: side by side if it is shared, or else in turn. */
+export class Attempts {
+  readonly #stage: Stage;
+  readonly #backlog: { order: AttemptOrder; brisk: boolean }[] = [];
+  readonly #patience = setTimeout(() => this.#returnBacklog(), PATIENCE_MS);
+  #occupied = false;
+  #held = 0;
+
+  constructor(stage: Stage) {
+    this.#stage = stage;
+  }
+
+  receive(message: ToHost): void {
+    const { link } = this.#stage;
+    if (message.type === "attempt") {
+      if (link.shared || !this.#occupied) {
+        this.#run(message.order, performAttempt, message.brisk);
+      } else {
+        this.#backlog.push(message);
+        if (this.#backlog.length === 1) this.#patience.refresh();
+      }
+    } else if (message.type === "clean-up") {
+      this.#run(message.order, async (stage, attempt) => {
+        attempt.state = message.state;
+        return { status: "error", turns: [], checks: [], seconds: 0, warning: await tearDown(stage, attempt) };
+      });
+    } else if ("attempt" in message) {
+      const attempt = link.running.get(message.attempt);
+      if (attempt && message.type === "called") attempt.observed = true;
+      if (message.type === "observation") attempt?.onObservation?.(message.observation);
+      if (message.type === "said") attempt?.onSaid?.(message.said);
+      if (message.type === "stub") this.#stub(message, attempt);
+      if (message.type === "stop") attempt?.stop(message.trouble);
+    }
+  }
+
+  async #stub({ attempt: id, ask, tool, args }: Extract<ToHost, { type: "stub" }>, attempt?: Running): Promise<void> {
+    let outcome: CodeOutcome = { error: "The attempt has ended." };
+    try {
+      if (attempt) outcome = outcomeOf(await answerFromStub(this.#stage, attempt, tool, args));
+    } catch (thrown) {
+      outcome = { error: messageOf(thrown) };
+    }
+    this.#stage.link.channel.send({ type: "stubbed", attempt: id, ask, outcome });
+  }
+
+  async #run(
+    order: AttemptOrder,
+    work: (stage: Stage, attempt: Running) => Promise<AttemptReport>,
+    brisk = false,
+  ): Promise<void> {
+    const { link } = this.#stage;
+    const attempt = new Running(order, link.start.scratch);
+    attempt.brisk = brisk;
+    // An agent that really waits may call the gateway's door, and the runner must know by then whose turn it is.
+    if (this.#held > 0) setImmediate(() => attempt.answered || this.#flush());
+    const startedAt = nowMs();
+    this.#occupied = true;
+    link.running.set(order.id, attempt);
+    const report = await link.context.run({ attempt }, work, this.#stage, attempt);
+    if (attempt.cleanups.length > 0)
+      await Promise.allSettled(attempt.cleanups.reverse().map(async (cleanup) => cleanup()));
+    link.running.delete(order.id);
+
+    const tookMs = Math.floor(nowMs() - startedAt);
+    if (tookMs > PATIENCE_MS || attempt.spoilt || attempt.observed) this.#returnBacklog();
+    link.channel.hold({ type: "report", attempt: order.id, report, tookMs, spoilt: attempt.spoilt });
+    if (++this.#held >= BATCH || !this.#backlog[0]?.brisk) this.#flush();
+    // Were the next attempt to block the thread with this report still in it, this one would take the blame.
+    if (!attempt.spoilt) link.channel.whenSent(() => this.#runNext());
+  }
+
+  #flush(): void {
+    this.#held = 0;
+    this.#stage.link.channel.flush();
+  }
+
+  #runNext(): void {
+    this.#occupied = false;
+    const next = this.#backlog.shift();
+    if (!next) return;
+    this.#patience.refresh();
+    this.#run(next.order, performAttempt, next.brisk);
+  }
+
+  #returnBacklog(): void {
+    const attempts = this.#backlog.splice(0).map(({ order }) => order.id);
+    if (attempts.length > 0) this.#stage.link.channel.send({ type: "returned", attempts });
+  }
+}

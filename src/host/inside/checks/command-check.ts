@@ -1,0 +1,38 @@
+import { stringifyJson } from "../../../base/json.js";
+import { commandOutcome } from "../../../checks/command-outcome.js";
+import { Undecided } from "../../../checks/undecided.js";
+import type { CommandSpec } from "../../../suite/manifest.js";
+import type { CheckContext, CheckOutcome } from "../../../suite/types.js";
+import type { Running } from "../attempt/context.js";
+import type { Link } from "../connection.js";
+import { runCommand } from "../programs/commands.js";
+
+/** The context goes in on stdin. */
+export async function commandCheck(
+  spec: CommandSpec,
+  context: CheckContext,
+  attempt: Running,
+  link: Link,
+): Promise<CheckOutcome> {
+  const { input, output, reference, turns, dir, trace, state } = context;
+  const known = {
+    input,
+    output,
+    reference,
+    context: context.context,
+    turns,
+    dir,
+    trace: trace.known ? turns.at(-1)?.trace : null,
+  };
+  let stdin: string;
+  try {
+    stdin = stringifyJson({ ...known, state });
+  } catch {
+    stdin = stringifyJson(known);
+  }
+
+  const ended = await runCommand(spec, attempt, link, { stdin }).catch((error: Error) => {
+    throw new Undecided(error.message);
+  });
+  return commandOutcome({ ...ended, stdout: String(ended.stdout) });
+}

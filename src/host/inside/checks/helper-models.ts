@@ -1,0 +1,65 @@
+/** Judges and simulated users, with the models that they ask. Loaded only by suites that have one. */
+import { SYSTEM_CLOCK } from "../../../base/clock.js";
+import { isObject } from "../../../base/json.js";
+import { messageOf } from "../../../base/text.js";
+import type { AskModel, Said } from "../../../checks/ask.js";
+import type { HeaderMap } from "../../../gateway/call.js";
+import { withRetries } from "../../../gateway/retry.js";
+import type { HelperModelSpec } from "../../../suite/manifest.js";
+import type { SdkModel } from "../../../suite/types.js";
+import { httpError } from "../../../wire/errors.js";
+import type { Prompt } from "../../../wire/types.js";
+import type { Running } from "../attempt/context.js";
+import type { Stage } from "../prepare-suite.js";
+
+export { runJudge } from "../../../checks/judge/judge.js";
+export { nextUserMessage } from "../../../checks/simulated-user.js";
+
+export function modelOf(
+  { link, code }: Stage,
+  attempt: Running,
+  { model, temperature, maxOutputTokens }: HelperModelSpec,
+): AskModel {
+  const once: AskModel = (asked) => {
+    const prompt = { ...asked, temperature, maxOutputTokens };
+    if (typeof model !== "string")
+      return askSdkModel(code.lookUp({ $code: model.$model, source: "" }) as SdkModel, prompt, attempt.signal);
+    return new Promise((resolve) => {
+      attempt.onSaid = resolve;
+      link.channel.send({ type: "ask", attempt: attempt.order.id, model, prompt });
+    });
+  };
+  return (asked) => withRetries(() => once(asked), SYSTEM_CLOCK.sleep);
+}
+
+/** Through the interface that the AI SDK's providers implement, so any version of the SDK will do. Its `fetch` is the shim. */
+async function askSdkModel(
+  model: SdkModel,
+  { system, messages, ...sampling }: Prompt,
+  abortSignal: AbortSignal,
+): Promise<Said> {
+  const prompt = [
+    { role: "system", content: system },
+    ...messages.map(({ role, text }) => ({ role, content: [{ type: "text", text }] })),
+  ];
+  try {
+    const { content, finishReason } = await model.doGenerate({ prompt, ...sampling, abortSignal });
+    const text = (content as { type: string; text?: string }[])
+      .flatMap((part) => (part.type === "text" ? part.text : []))
+      .join("");
+    const reason = isObject(finishReason) ? finishReason.unified : finishReason;
+    return { text, finish: reason === "length" ? "length" : reason === "content-filter" ? "filtered" : "stop" };
+  } catch (thrown) {
+    const { isRetryable, statusCode, responseHeaders, responseBody } = Object(thrown) as {
+      isRetryable?: boolean;
+      statusCode?: number;
+      responseHeaders?: HeaderMap;
+      responseBody?: string;
+    };
+    const message = messageOf(thrown);
+    if (statusCode !== undefined && statusCode >= 300)
+      return { text: "", error: httpError(statusCode, responseBody || message, responseHeaders) };
+    // A success that the SDK could not read is the provider's fault too.
+    return { text: "", error: { kind: isRetryable || statusCode ? "outage" : "request", message } };
+  }
+}

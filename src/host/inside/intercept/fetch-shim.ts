@@ -1,0 +1,111 @@
+/** Sends the agent's calls to providers through the gateway, also those with a hard-coded address. */
+import { parseJson } from "../../../base/json.js";
+import { dialectOf, modelCallDialect } from "../../../wire/paths.js";
+import type { ToHost } from "../../protocol.js";
+import type { Link, Place } from "../connection.js";
+import { type Head, lazyResponseOf, responseOf } from "./whole-response.js";
+
+type AnswerMessage = Extract<ToHost, { call: number }>;
+type FetchInput = Parameters<typeof fetch>[0];
+
+/** What Node's own `fetch` adds. Some firewalls refuse a request without them. */
+const FETCH_HEADERS = { accept: "*/*", "user-agent": "node" };
+
+/** Must run before the user's imports, since clients keep the `fetch` that they find. Returns where answers go. */
+export function shimFetch(
+  link: Link,
+  addresses: string[],
+  vet: (place: Place | undefined, body: Buffer) => void,
+): (message: AnswerMessage) => void {
+  const realFetch = globalThis.fetch;
+  const waiting = new Map<number, (message: AnswerMessage) => void>();
+  let calls = 0;
+
+  globalThis.fetch = async function fetch(input: FetchInput, init?: RequestInit): Promise<Response> {
+    const isRequest = typeof input === "object" && "url" in input;
+    const address = isRequest ? input.url : String(input);
+    if (!/^https?:/i.test(address) || !URL.canParse(address)) return realFetch(input, init);
+    const url = new URL(address).href;
+    const known = addresses.some((prefix) => url.startsWith(`${prefix}/`));
+    if (!known && !(dialectOf(url) && typeof init?.body === "string" && modelCallDialect(url, parseJson(init.body))))
+      return realFetch(input, init);
+
+    const place = link.here();
+    // Building a Request is slow, and needed only to encode bodies other than text.
+    const request = isRequest || (init?.body && typeof init.body !== "string") ? new Request(input, init) : undefined;
+    const { method = "GET", signal } = request ?? init ?? {};
+    const plain = request ? undefined : plainHeaders(init?.headers);
+    const headers = {
+      ...FETCH_HEADERS,
+      ...(plain ?? Object.fromEntries(request?.headers ?? new Headers(init?.headers))),
+    };
+    const body = request ? Buffer.from(await request.arrayBuffer()) : Buffer.from((init?.body as string) ?? "");
+    signal?.throwIfAborted();
+    vet(place, body);
+
+    const call = ++calls;
+    const base64 = body.toString("base64");
+    link.report({ type: "call", call, span: place?.span, url, method: method.toUpperCase(), headers, base64 }, place);
+    return receive(call, url, signal, plain !== undefined);
+  };
+
+  function receive(
+    call: number,
+    url: string,
+    signal: AbortSignal | null | undefined,
+    lazy: boolean,
+  ): Promise<Response> {
+    return new Promise((resolve, reject) => {
+      const early: Buffer[] = [];
+      let stream: ReadableStreamDefaultController<Uint8Array> | undefined;
+      let head: Head = { status: 0, headers: {} };
+      const stop = (): void => {
+        waiting.delete(call);
+        signal?.removeEventListener("abort", onAbort);
+      };
+      const cancel = (): void => {
+        stop();
+        link.channel.send({ type: "cancel", call });
+      };
+      const fail = (reason: unknown): void => (stream ? stream.error(reason) : reject(reason));
+      const onAbort = (): void => {
+        cancel();
+        fail(signal?.reason);
+      };
+      signal?.addEventListener("abort", onAbort);
+
+      waiting.set(call, (message) => {
+        if (message.type === "head") {
+          head = message;
+          if (message.headers["content-length"]) return;
+          const start = (controller: ReadableStreamDefaultController<Uint8Array>): void => {
+            stream = controller;
+          };
+          resolve(responseOf(url, head, new ReadableStream({ start, cancel })));
+        } else if (message.type === "data") {
+          const bytes = Buffer.from(message.base64, "base64");
+          if (stream) stream.enqueue(new Uint8Array(bytes));
+          else early.push(bytes);
+        } else {
+          stop();
+          if (message.type === "break") fail(new TypeError("terminated", { cause: new Error("other side closed") }));
+          else if (stream) stream.close();
+          else resolve((lazy ? lazyResponseOf : responseOf)(url, head, Buffer.concat(early)));
+        }
+      });
+    });
+  }
+
+  return (message) => waiting.get(message.call)?.(message);
+}
+
+/** What `Headers` would make of a simple object, without loading it. `undefined` for anything less simple. */
+function plainHeaders(given: RequestInit["headers"] = {}): Record<string, string> | undefined {
+  if (Object.getPrototypeOf(given ?? 0) !== Object.prototype) return undefined;
+  const entries = Object.entries(given).map(([name, value]) => [name.toLowerCase(), value]);
+  const simple = entries.every(
+    ([name, value]) => /^[\w-]+$/.test(name) && typeof value === "string" && /^[!-~]([ -~]*[!-~])?$/.test(value),
+  );
+  const plain = Object.fromEntries(entries);
+  return simple && Object.keys(plain).length === entries.length ? plain : undefined;
+}

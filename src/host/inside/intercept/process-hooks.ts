@@ -1,0 +1,66 @@
+/** Keeps the user's code from taking more than its own attempt with it. */
+import type { ChildProcess } from "node:child_process";
+import { subscribe } from "node:diagnostics_channel";
+import { messageOf } from "../../../base/text.js";
+import { CHILDREN } from "../../child-cleanup.js";
+import { groupLives } from "../../process-tree.js";
+import type { Link } from "../connection.js";
+
+const GROUP_POLL_MS = 200;
+
+export function containCrashes(link: Link): void {
+  const reported = new WeakSet<object>();
+  const crash = (thrown: unknown): void => {
+    if (thrown instanceof Error && reported.has(thrown)) return;
+    // Async context is the better witness here: a late error of an earlier attempt must not fail the present one.
+    const { attempt, aside } = link.context.getStore() ?? link.here() ?? {};
+    // Nor must an error of an agent that has answered be taken for its checks' or its teardown's.
+    if (attempt?.interrupt && (aside || !attempt.answered)) attempt.interrupt({ thrown });
+    else if (attempt?.answered === "just now" && !aside) attempt.stray ??= { thrown };
+    else if (!attempt?.spoilt)
+      link.channel.send({ type: "print", text: `Uncaught outside any attempt: ${messageOf(thrown)}\n` });
+  };
+  process.on("uncaughtException", crash).on("unhandledRejection", crash);
+  process.exit = (code) => {
+    const error = new Error(`process.exit(${code ?? ""}) was called`);
+    crash(error);
+    reported.add(error);
+    throw error;
+  };
+}
+
+/** Prints travel with the results, so none is lost when the host is killed, and none lands on the runner's stdout. */
+export function forwardPrints(link: Link): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    stream._writev = undefined;
+    stream._write = (chunk: string | Buffer, _encoding, written) => {
+      link.channel.send({ type: "print", text: chunk.toString() });
+      written();
+    };
+  }
+}
+
+/** Both the runner and the reaper learn of every child process, so that either can end them when the other is gone. */
+export function announceChildren(link: Link): void {
+  let reaper: InstanceType<typeof BroadcastChannel> | undefined;
+  subscribe("child_process", (message) => {
+    const { process: child } = message as { process: ChildProcess & { spawn(options: unknown): unknown } };
+    const announce = (alive: boolean): void => {
+      if (child.pid === undefined) return;
+      reaper ??= new BroadcastChannel(CHILDREN);
+      reaper.postMessage({ pid: child.pid, alive });
+      link.channel.send({ type: "child", pid: child.pid, alive });
+    };
+    // What it left in the background, such as a server that a setup started, is still known by its id.
+    const watchGroup = (): unknown =>
+      child.pid !== undefined && groupLives(child.pid) ? setTimeout(watchGroup, GROUP_POLL_MS) : announce(false);
+    child.once("exit", watchGroup);
+    // The "spawn" event never comes if the caller goes on to block the thread.
+    const spawn = child.spawn.bind(child);
+    child.spawn = (options) => {
+      const result = spawn(options);
+      announce(true);
+      return result;
+    };
+  });
+}

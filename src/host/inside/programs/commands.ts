@@ -1,0 +1,121 @@
+/** Runs the user's programs: agents, checks, setup and teardown. */
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import type { Fault } from "../../../base/errors.js";
+import { mapValues } from "../../../base/json.js";
+import { overlay, type Variables } from "../../../base/variables.js";
+import { activated } from "../../../suite/files/virtual-environment.js";
+import type { CommandSpec } from "../../../suite/manifest.js";
+import { groupLives, killTree } from "../../process-tree.js";
+import { writeOrigin } from "../../traced/origin.js";
+import { type Running, Troubled } from "../attempt/context.js";
+import type { Link } from "../connection.js";
+
+export interface CommandResult {
+  /** "code 1" or a signal's name. `undefined` when it succeeded. */
+  failure: string | undefined;
+  stdout: Buffer;
+  stderr: string;
+}
+
+const LARGEST_OUTPUT = 64 * 2 ** 20;
+const STDERR_KEPT = 16_384;
+/** A program that it left in the background may hold its output open for good. */
+const DRAIN_MS = 500;
+
+export interface Launched {
+  child: ChildProcessWithoutNullStreams;
+  /** Rejects when the program cannot be started. */
+  ended: Promise<Omit<CommandResult, "stdout">>;
+}
+
+/** In a process group of its own, so that all that it starts can be ended with it. */
+export function launch(spec: CommandSpec, link: Link, variables: Variables, dir?: string): Launched {
+  const [program = "", ...args] = spec.command;
+  const env = { PYTHONUNBUFFERED: "1", ...activated(variables, spec, process.cwd()) };
+  const child = spawn(program, args, { cwd: spec.cwd ?? dir, env, detached: true });
+  // Out of file descriptors, `spawn` returns a child without pipes.
+  if (!child.stdin) {
+    child.on("error", () => {});
+    const reason = `"${program}" could not be started: too many files are open. Raise ulimit -n, or lower the concurrency.`;
+    throw new Troubled({ status: "error", reason });
+  }
+  let stderr = "";
+  child.stdin.on("error", () => {});
+  child.stderr.setEncoding("utf8").on("data", (text: string) => {
+    stderr = (stderr + text).slice(-STDERR_KEPT);
+    link.channel.queue({ type: "print", text });
+  });
+  const ended = new Promise<Omit<CommandResult, "stdout">>((resolve, reject) => {
+    child.on("error", (error) => {
+      const halt: Fault = {
+        code: "command.not-started",
+        message: `"${program}" could not be started: ${error.message}.`,
+        hint: "Check its name, its permissions and PATH.",
+      };
+      reject(new Troubled({ status: "error", reason: halt.message, halt }));
+    });
+    child.on("exit", (code, signal) => {
+      const done = (): void => resolve({ failure: code === 0 ? undefined : (signal ?? `code ${code}`), stderr });
+      const timer = setTimeout(done, DRAIN_MS);
+      child.on("close", () => {
+        clearTimeout(timer);
+        done();
+      });
+    });
+  });
+  return { child, ended };
+}
+
+export async function runCommand(
+  spec: CommandSpec,
+  attempt: Running,
+  link: Link,
+  given: { stdin: string; env?: Variables },
+): Promise<CommandResult> {
+  const dir = attempt.order.case.workdir && attempt.dir;
+  const { child, ended } = launch(spec, link, given.env ?? overlay(attemptVariables(attempt, link), spec.env), dir);
+  const kill = (): unknown => child.pid && groupLives(child.pid) && killTree(child.pid);
+  const { signal } = attempt;
+  attempt.cleanups.push(kill);
+  signal.addEventListener("abort", kill);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  child.stdout.on("data", (chunk: Buffer) => {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > LARGEST_OUTPUT) child.stdout.destroy();
+  });
+  child.stdin.end(given.stdin);
+  const { failure, stderr } = await ended.finally(() => signal.removeEventListener("abort", kill));
+  if (size > LARGEST_OUTPUT) return { failure: "more than 64 MiB of output", stdout: Buffer.of(), stderr: "" };
+  return { failure, stdout: Buffer.concat(chunks), stderr };
+}
+
+/** The gateway's address names the attempt, so a program's calls are placed rightly in a shared host too. */
+export function attemptVariables(attempt: Running, { start }: Link): Variables {
+  const door = start.gateway?.door;
+  const own = (value = ""): string =>
+    door && value.startsWith(door) ? `${door}/@${attempt.order.id}${value.slice(door.length)}` : value;
+  return { ...mapValues(process.env, own), STILLPASS_ORIGIN: originOf(attempt) };
+}
+
+/** What a program that works for the attempt's present phase says of itself. */
+export function originOf({ order, phase }: Running): string {
+  return writeOrigin({ attempt: order.id, aside: phase !== "agent" });
+}
+
+/** What it printed, without the final line break. Throws if it failed. */
+export function outputOf(
+  { failure, stdout, stderr }: CommandResult,
+  decode: (bytes: Buffer) => string = String,
+): string {
+  if (failure !== undefined) throw new Error(describeExit(failure, stderr));
+  return decode(stdout).replace(/\r?\n$/, "");
+}
+
+/** The last line of stderr comes first, since that is where most languages put an exception. */
+export function describeExit(failure: string, stderr: string): string {
+  const lines = stderr.trim().split("\n").slice(-20);
+  const gist = lines.findLast((line) => /^[\w.]*(Error|Exception)\b/.test(line)) ?? lines.at(-1);
+  return `the command exited with ${failure}${gist ? `: ${gist}` : ""}${lines.length > 1 ? `\n${lines.join("\n")}` : ""}`;
+}

@@ -1,0 +1,178 @@
+/** Makes jobs and spans ready to be stored: priced, masked and written as text. It needs no database. */
+
+import { type JsonObject, parseJsonOrThrow } from "../base/json.js";
+import { MASKED, Masker, type MaskRules } from "../base/mask.js";
+import { formatCount } from "../base/text.js";
+import { PriceList } from "../gateway/prices.js";
+import type { Price } from "../suite/types.js";
+import { type Names, nameOf } from "./identity.js";
+import type { Job } from "./job.js";
+import { maskedContent } from "./masking.js";
+import { jobIdOf, jobOf, namesIn, otherSubjectsIn, showsAgent, subjectsOfSpan, UNHASHED } from "./otlp/assemble.js";
+import { readRequest } from "./otlp/request.js";
+import { fill, type Span, type StoredSpans } from "./otlp/span.js";
+import { contentOf, type JobRow, ownContent, previewOf, rowOf } from "./rows.js";
+
+const MOST_SPANS = 20_000;
+const LARGEST_JOB = 64 * 2 ** 20;
+
+/** Plain data, so that another thread can be given it. */
+export interface PackerRules {
+  prices: Record<string, Price>;
+  masks: MaskRules;
+  /** Outranks what spans and transcripts say of themselves. */
+  told: Names | undefined;
+  /** The field that names the data subject, in place of the usual ones. */
+  subjectField?: string;
+}
+
+/** A job, or some spans of a trace. */
+export interface Pack {
+  id: string;
+  content: string;
+  /** How many of its spans are new. None, for a job that came whole. */
+  spans: number;
+  startedAt: number;
+  subject: string | null;
+  otherSubjects: string[];
+  /** Missing for spans that show no agent so far. */
+  job?: { row: JobRow; preview: string; skills: string[] };
+}
+
+/** What was made of some input. */
+export interface Packed {
+  packs: Pack[];
+  repeatedSpans: number;
+  /** The reasons, each with how many spans or jobs were refused for it. */
+  rejected: [why: string, count: number][];
+  /** Fields that may name a person, and were not read. */
+  unread: Set<string>;
+}
+
+class TooLarge extends RangeError {}
+
+export class Packer {
+  readonly rules: PackerRules;
+  readonly prices: PriceList;
+  readonly #masker: Masker;
+
+  static async open(rules: PackerRules): Promise<Packer> {
+    const packer = new Packer(rules);
+    await packer.prices.load();
+    return packer;
+  }
+
+  private constructor(rules: PackerRules) {
+    this.rules = rules;
+    this.prices = new PriceList(rules.prices);
+    this.#masker = new Masker(rules.masks);
+  }
+
+  job(job: Job): Packed {
+    return guarded(nothing(), 1, () => this.#ofJob(job, this.#stored(ownContent(job)), 0));
+  }
+
+  request(request: JsonObject): Packed {
+    const packed = nothing();
+    const traces = new Map<string, Span[]>();
+    const addSpan = (traceId: string, span: Span): void => {
+      const { provider = "", model, requestedModel, usage, usd } = span;
+      if (usage)
+        span.usd =
+          this.prices.usd(
+            provider,
+            [model, requestedModel].filter((name) => name !== undefined),
+            usage,
+            usd,
+          ) ?? undefined;
+      if (this.rules.told) span.told = fill({ ...this.rules.told }, span.told);
+      if (!traces.get(traceId)?.push(span)) traces.set(traceId, [span]);
+    };
+    const { subjectField } = this.rules;
+    readRequest(request, {
+      addSpan,
+      reject: (why) => packed.rejected.push([why, 1]),
+      subjectField,
+      unread: packed.unread,
+    });
+    for (const [traceId, spans] of traces) this.#addTrace(packed, traceId, spans, 0);
+    return packed;
+  }
+
+  /** One pack of all these spans of a trace, or none if those that are `held` are all there is. */
+  joined(held: string | undefined, arrived: Pack[]): Packed {
+    const [before, ...after] = [held, ...arrived.map(({ content }) => content)].map(
+      (content): StoredSpans | undefined => (content ? parseJsonOrThrow(content) : undefined),
+    );
+    const spans = [before, ...after].flatMap((stored) => stored?.spans ?? []);
+    return this.#addTrace(nothing(), after[0]?.traceId ?? "", spans, before?.spans.length ?? 0);
+  }
+
+  #addTrace(packed: Packed, traceId: string, all: Span[], held: number): Packed {
+    const byId = new Map<string, Span>();
+    let added = -held;
+    for (const span of all) {
+      const earlier = byId.get(span.id);
+      if (earlier && !namesMore(span, earlier)) packed.repeatedSpans++;
+      else {
+        byId.set(span.id, earlier ? withSubjectsOf(span, earlier) : span);
+        added++;
+      }
+    }
+    if (added === 0) return packed;
+    const spans = [...byId.values()];
+    return guarded(packed, added, () => {
+      if (spans.length > MOST_SPANS) throw new TooLarge(`a trace has over ${formatCount(MOST_SPANS)} spans`);
+      const content = this.#stored({ traceId, spans });
+      if (showsAgent(spans)) return this.#ofJob(jobOf(traceId, spans, UNHASHED), content, added);
+      const [subject = null, startedAt = 0] = [namesIn(spans).subject, spans[0]?.start];
+      const otherSubjects = otherSubjectsIn(spans, subject) ?? [];
+      return { id: jobIdOf(traceId), content, spans: added, startedAt, subject, otherSubjects };
+    });
+  }
+
+  /** Its preview and its skills are masked as its content is. */
+  #ofJob(job: Job, content: string, spans: number): Pack {
+    const { id, startedAt, subject } = job;
+    const { input, trace } = content.includes(MASKED) ? contentOf(content) : job;
+    const skills = new Set(trace?.steps.flatMap((step) => (step.kind === "tool" && nameOf(step.skill)) || []));
+    const stored = { row: rowOf(job), preview: previewOf(input), skills: [...skills] };
+    return { id, content, spans, startedAt, subject, otherSubjects: [...new Set(job.otherSubjects)], job: stored };
+  }
+
+  #stored(content: Parameters<typeof maskedContent>[0]): string {
+    const json = maskedContent(content, this.#masker);
+    if (json.length > LARGEST_JOB) throw new TooLarge(`a job is over ${LARGEST_JOB / 2 ** 20} MB`);
+    return json;
+  }
+}
+
+/** A span that is imported again may name someone new, as when the import is told which attribute to read. */
+function namesMore(span: Span, earlier: Span): boolean {
+  const known = subjectsOfSpan(earlier);
+  return subjectsOfSpan(span).some((subject) => !known.includes(subject));
+}
+
+/** The earlier span, with the names of the later one. Nobody whom it named is dropped. */
+function withSubjectsOf(span: Span, earlier: Span): Span {
+  const otherSubjects = [...new Set([...subjectsOfSpan(span), ...subjectsOfSpan(earlier)])];
+  return {
+    ...earlier,
+    names: { ...earlier.names, ...span.names },
+    labels: earlier.labels ?? span.labels,
+    otherSubjects,
+  };
+}
+
+const nothing = (): Packed => ({ packs: [], repeatedSpans: 0, rejected: [], unread: new Set() });
+
+/** One job that is past a limit must not hold up the others. */
+function guarded(packed: Packed, count: number, pack: () => Pack): Packed {
+  try {
+    packed.packs.push(pack());
+  } catch (thrown) {
+    if (!(thrown instanceof RangeError)) throw thrown;
+    packed.rejected.push([thrown instanceof TooLarge ? thrown.message : "a job is nested too deeply", count]);
+  }
+  return packed;
+}

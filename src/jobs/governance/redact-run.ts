@@ -1,0 +1,123 @@
+/** Rewrites a run without the content of some cases. Their outcomes stay, so the run still opens and adds up. */
+
+import type { Attempt, CaseResult, RunHead } from "../../artifact/format.js";
+import type { JournalHeader } from "../../artifact/journal.js";
+import { readArtifact } from "../../artifact/read.js";
+import { type CaseParts, writeArtifact } from "../../artifact/write.js";
+import type { Fault } from "../../base/errors.js";
+import { writeWhole } from "../../base/files.js";
+import { isObject, parseJson, stringifyJson } from "../../base/json.js";
+import { linesOf } from "../../base/lines.js";
+import type { Comparison } from "../../compare/comparison.js";
+import type { Setup } from "../../compare/store.js";
+import { caseFilter } from "../../loader/case-filter.js";
+import { isPrivate } from "../../suite/case-file/kept.js";
+import { ERASED } from "./cleanup.js";
+
+/** They pair with no case, so such an attempt is never resumed, compared or scored again. */
+const NO_HASHES = { inputHash: "erased", gradingHash: "erased" };
+
+export class Blanking {
+  readonly #doomed: Map<string, string>;
+  readonly #renamed: Map<string, string>;
+  readonly #suite: string;
+
+  /** Both give a new name by the old. `doomed` are this run's cases; its filter or its baseline may name the others. */
+  constructor(doomed: Map<string, string>, others: Map<string, string>, suite: string) {
+    this.#doomed = doomed;
+    this.#renamed = new Map([...others, ...doomed].filter(([name, now]) => name !== now));
+    this.#suite = suite;
+  }
+
+  changes(header: JournalHeader, head: RunHead | undefined): boolean {
+    return stringifyJson([this.#header(header), head && this.#head(head)]) !== stringifyJson([header, head]);
+  }
+
+  artifact(path: string): void {
+    const run = readArtifact(path);
+    const doomed = this.#doomed;
+    function* parts(): Iterable<CaseParts> {
+      for (const result of run.cases()) {
+        const name = doomed.get(result.name);
+        const { attempts, ...fields } = name === undefined ? result : blankCase(result, name);
+        yield { fields: stringifyJson(fields), attempts: attempts.map((one) => Buffer.from(stringifyJson(one))) };
+      }
+    }
+    writeArtifact(path, this.#head(run.head), parts());
+  }
+
+  /** A line that a kill tore is dropped, as a resumed run would drop it. */
+  journal(path: string): void {
+    const blanked = (line: string): string => {
+      const entry: unknown = parseJson(line);
+      if (!isObject(entry)) return "";
+      if ("options" in entry) return `${stringifyJson(this.#header(entry as unknown as JournalHeader))}\n`;
+      const name = this.#doomed.get(entry.name as string);
+      if (name === undefined) return `${line}\n`;
+      return `${stringifyJson({ name, ...NO_HASHES, attempt: blankAttempt(entry.attempt as Attempt) })}\n`;
+    };
+    function* lines(): Iterable<string> {
+      for (const line of linesOf(path)) yield blanked(line);
+    }
+    writeWhole(path, lines());
+  }
+
+  comparison(stored: Comparison): Comparison {
+    const renamed = <T extends { name: string }>(one: T): T => ({ ...one, name: this.#rename(one.name) });
+    const { stoppedBy, cases, flipped } = stored;
+    return { ...stored, stoppedBy: this.#cause(stoppedBy), cases: cases.map(renamed), flipped: flipped.map(renamed) };
+  }
+
+  setup(stored: Setup): Setup {
+    return { ...stored, request: { ...stored.request, cases: this.#filter(stored.request.cases) } };
+  }
+
+  readonly #rename = (name: string): string => this.#renamed.get(name) ?? name;
+
+  /** Its message may quote an attempt's reason. */
+  #cause(fault: Fault | undefined): Fault | undefined {
+    const isQuoting = fault && this.#doomed.size > 0 && !/^budget\.|^run\.interrupted$/.test(fault.code);
+    return isQuoting ? { code: fault.code, message: ERASED } : fault;
+  }
+
+  #header(header: JournalHeader): JournalHeader {
+    return { ...header, options: { ...header.options, cases: this.#filter(header.options.cases) } };
+  }
+
+  #head(head: RunHead): RunHead {
+    const { filter, baseline, chaos, stoppedBy } = head;
+    const rename = this.#rename;
+    return {
+      ...head,
+      stoppedBy: this.#cause(stoppedBy),
+      filter: filter && { ...filter, cases: this.#filter(filter.cases) },
+      chaos: chaos && { ...chaos, failOnlyUnderChaos: chaos.failOnlyUnderChaos?.map(rename) },
+      baseline: baseline && {
+        ...baseline,
+        regressed: baseline.regressed.map(rename),
+        cases: baseline.cases.map((one) => ({ ...one, name: rename(one.name) })),
+      },
+    };
+  }
+
+  /** Elsewhere than among private cases, a wildcard also chose cases that stay. */
+  #filter(patterns: string[] | undefined): string[] | undefined {
+    return patterns?.map((pattern) => {
+      const fits = caseFilter({ cases: [pattern] });
+      const [, now] = [...this.#renamed].find(([name]) => fits({ name })) ?? [];
+      return now !== undefined && (!pattern.includes("*") || isPrivate(this.#suite)) ? now : pattern;
+    });
+  }
+}
+
+/** Fields are named one by one, so that one which is added later is dropped and not kept. */
+function blankCase({ passed, scored, attempts }: CaseResult, name: string): CaseResult {
+  return { name, ...NO_HASHES, passed, scored, input: ERASED, attempts: attempts.map(blankAttempt) };
+}
+
+function blankAttempt({ id, repeat, status, reason, usd, seconds, userUsd, followUp, checks }: Attempt): Attempt {
+  return {
+    ...{ id, repeat, status, reason: reason && ERASED, usd, seconds, userUsd, followUp, trace: null },
+    checks: checks.map(({ name, status, judge, skippedBy }) => ({ name, status, judge, skippedBy })),
+  };
+}

@@ -1,0 +1,26 @@
+import { existsSync } from "node:fs";
+import { dirname, join, parse, relative } from "node:path";
+import { isWithin } from "../base/files.js";
+import { Shelf, type ShelfOptions } from "../gateway/cassette/store.js";
+import { SUITE_EXTENSIONS, suiteStem } from "../suite/files/project.js";
+import type { LoadOptions } from "./load-suite.js";
+
+/** A suite's cassettes go by its file's path, since its imports may call a model before its own name is known. */
+export function cassetteFolder(file: string, root: string, chosen?: string | true, project = root): string {
+  const { dir, name, ext } = parse(file);
+  const inProject = relative(isWithin(file, root) ? root : project, dir);
+  const hasTwin = SUITE_EXTENSIONS.some((other) => `.${other}` !== ext && existsSync(join(dir, `${name}.${other}`)));
+  return join(
+    typeof chosen === "string" ? join(chosen, inProject) : join(dirname(file), "cassettes"),
+    suiteStem(file) + (hasTwin ? ext.replace(".", "-") : ""),
+  );
+}
+
+export function openShelf(
+  file: string,
+  { record, replay, root, partial = false }: LoadOptions,
+  options: Omit<ShelfOptions, "mode" | "folder" | "partial">,
+): Shelf {
+  const folder = cassetteFolder(file, root, record ?? replay, options.project);
+  return new Shelf({ ...options, mode: record ? "record" : "replay", folder, partial });
+}

@@ -1,0 +1,64 @@
+/** What must be known before a suite is imported, and yet is said in the suite. */
+
+import { stubCode } from "../gateway/shadow/access.js";
+import { hasCode, type Sources } from "../host/compile.js";
+import { isYaml } from "../suite/files/source.js";
+import type { CheckSpec, ConfigSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
+
+export interface Needs {
+  /** What the hosts' process starts with. */
+  site: { environment: string | undefined; agentEnv: Record<string, string>; observed: boolean; ownProcess: boolean };
+  /** What the hosts import. */
+  sources: Sources;
+}
+
+export function needsOf(
+  { file, agent, policy, settings, setup, teardown, checks, cases }: SuiteSpec,
+  config: ConfigSpec,
+): Needs {
+  const callables: (CheckSpec["run"] | undefined)[] = [agent.kind === "code" ? agent.code : undefined, setup, teardown];
+  callables.push(...stubCode(agent.access), ...Object.values(policy?.hooks ?? {}).map(({ run }) => run));
+  for (const holder of [{ checks }, ...cases]) for (const { run } of holder.checks ?? []) callables.push(run);
+  const inConfig = callables.some((callable) => callable && "$code" in callable && callable.$code[0] === "config");
+  return {
+    site: {
+      environment: settings.environment,
+      agentEnv: agent.kind === "command" ? agent.env : {},
+      observed: agent.gateway,
+      ownProcess: settings.isolation === "process",
+    },
+    sources: {
+      suite: isYaml(file) ? undefined : file,
+      config: inConfig ? config.file : undefined,
+      modules: [...new Set(callables.flatMap((callable) => (callable && "module" in callable ? callable.module : [])))],
+    },
+  };
+}
+
+/** Of a suite that only runs commands, a host could tell nothing before an attempt. */
+export function needsHostToCheck({ agent, setup, teardown, checks, cases }: SuiteSpec, { sources }: Needs): boolean {
+  const allChecks = [...checks, ...cases.flatMap((one) => one.checks ?? [])];
+  const importsPython = [agent, setup, teardown, ...allChecks.map(({ run }) => run)].some(
+    (one) => one && "pythonFunction" in one,
+  );
+  return agent.kind !== "command" || importsPython || hasCode(sources);
+}
+
+/** An import may fail without its environment, or in a thread. `written` gives a field as the suite's text has it. */
+export function guessNeeds(
+  file: string,
+  written: (field: string) => unknown,
+  config: ConfigSpec,
+  { settings }: ProfileSpec,
+): Needs {
+  const named = written("environment");
+  return {
+    site: {
+      environment: settings.environment ?? Object.keys(config.environments).find((name) => name === named),
+      agentEnv: {},
+      observed: true,
+      ownProcess: (settings.isolation ?? written("isolation")) === "process",
+    },
+    sources: { suite: file, modules: [] },
+  };
+}

@@ -1,0 +1,259 @@
+/** Loads a suite, in a host that can go on to run its attempts. */
+import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { isWithin } from "../base/files.js";
+import { canonicalJson, isObject } from "../base/json.js";
+import type { Masker } from "../base/mask.js";
+import type { Variables } from "../base/variables.js";
+import { Budget } from "../gateway/budget.js";
+import type { Shelf } from "../gateway/cassette/store.js";
+import type { Charge } from "../gateway/meter.js";
+import { ownStub } from "../gateway/shadow/access.js";
+import { type Bundle, compile, hasCode } from "../host/compile.js";
+import type { Host } from "../host/host.js";
+import type { Launcher } from "../host/launcher.js";
+import { prepare } from "../host/pool.js";
+import { hasStub, type Shadowing } from "../host/traced/call.js";
+import { writtenText } from "../suite/files/field-lines.js";
+import { findConfig, findRoot } from "../suite/files/project.js";
+import { isYaml, readYamlSource, type Source } from "../suite/files/source.js";
+import type { CaseSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
+import { asksModels } from "../suite/models/helper-models.js";
+import type { Upstream } from "../suite/models/providers.js";
+import { resolveProfile } from "../suite/resolve/profile.js";
+import { withDeclaration } from "./declaration.js";
+import { maskerFor, withVariables } from "./environment.js";
+import { type Ground, type Site, siteFor } from "./host-env.js";
+import { guessNeeds, type Needs, needsHostToCheck, needsOf } from "./host-requirements.js";
+import { asLoadFault, idleOccupancy, stubbedImportWarning } from "./import-errors.js";
+import { configHashOf } from "./provenance.js";
+import type { Workspace } from "./workspace.js";
+
+export interface LoadOptions {
+  /** The project's root, for a suite that lies in no package. */
+  root: string;
+  env?: string;
+  profile?: string;
+  /** `false` refuses the model calls that imports make. */
+  mayCall: boolean;
+  /** For the calls that imports make. */
+  importBudget?: Budget;
+  /** `true` is the folder `cassettes` beside each suite. */
+  record?: string | true;
+  replay?: string | true;
+  /** Tools that a model asks for during an import are stubbed. */
+  shadow?: boolean;
+  /** Another suite runs before it, so it keeps no host. */
+  later?: boolean;
+  /** Only some attempts will run. */
+  partial?: boolean;
+  /** Changes the suite as it was written, before it is validated. */
+  recast?(suite: Record<string, unknown>): Record<string, unknown>;
+  graft?: Graft;
+}
+
+/** Gives a suite that is loaded already another agent, which may live in another copy of the project. */
+export interface Graft {
+  /** Where hosts run. */
+  cwd: string;
+  relocate(env: Variables): Variables;
+  /** In place of the profile's. */
+  models?: Record<string, string>;
+  /** Returns the suite, and the host that is to run it. */
+  load(start: (needs: Needs, shadowedAs: SuiteSpec) => Promise<Imported>): Promise<[SuiteSpec, Imported]>;
+}
+
+export interface LoadedSuite {
+  spec: SuiteSpec;
+  /** The cases as they are graded without their variants, where `spec` has them with. */
+  plainCases?: CaseSpec[];
+  /** As they were loaded, before any were chosen. */
+  allCases?: CaseSpec[];
+  /** The root of the suite's package, and the hosts' working folder. */
+  folder: string;
+  profile: ProfileSpec;
+  env: Variables;
+  upstreams: Upstream[];
+  shelf: Shelf | undefined;
+  masker: Masker;
+  scripted: string[];
+  configHash: string;
+  launcher: Launcher;
+  bundle: Bundle | undefined;
+  /** Prepared for attempts. Missing once it has been let go. */
+  firstHost: Host | undefined;
+  /** What its imports spent. */
+  charges: Charge[];
+}
+
+/** A host that is importing the user's code. */
+export interface Imported {
+  site: Site;
+  bundle: Bundle | undefined;
+  host: Host;
+  /** Tools that a model asks for during the import are stubbed. */
+  shadow: boolean;
+}
+
+const MAY_SHADOW = /(?<![\w-])shadow\b(?!-|["']?\s*:\s*false\b)/;
+
+export async function loadSuite(workspace: Workspace, file: string, options: LoadOptions): Promise<LoadedSuite> {
+  const { root, env, graft, mayCall } = options;
+  const folder = findRoot(dirname(file), isWithin(file, root) ? root : dirname(file));
+  const config = await workspace.config(findConfig(folder));
+  const named = resolveProfile(config, options.profile);
+  const settings = env === undefined ? named.settings : { ...named.settings, environment: env };
+  const profile = { ...named, settings, models: graft?.models ?? named.models };
+  const keyless = workspace.fleet !== undefined || (workspace.keyless && !mayCall);
+  const ground = { workspace, folder, config, profile, masker: maskerFor(config), graft, keyless };
+  return new Loader(ground, file, options).load();
+}
+
+class Loader {
+  readonly #ground: Ground;
+  readonly #file: string;
+  readonly #options: LoadOptions;
+  readonly #charges: Charge[] = [];
+  #site: Site | undefined;
+  #shelf: Shelf | undefined;
+  /** The last that imported the suite. */
+  #host: Host | undefined;
+
+  constructor(ground: Ground, file: string, options: LoadOptions) {
+    this.#ground = ground;
+    this.#file = file;
+    this.#options = options;
+  }
+
+  async load(): Promise<LoadedSuite> {
+    const { workspace, folder, config, profile, masker } = this.#ground;
+    const { record, replay, graft, later, mayCall } = this.#options;
+    try {
+      if (record ?? replay) {
+        const where = { project: folder, scratch: workspace.switchboard.scratch, masker, ignore: config.replayIgnore };
+        this.#shelf = (await import("./cassettes.js")).openShelf(this.#file, this.#options, where);
+      }
+      const loading =
+        graft?.load((needs, spec) => this.#import(needs, spec)) ??
+        (isYaml(this.#file) ? this.#loadYaml() : this.#loadModule());
+      const [written, { site, bundle, host }] = await loading;
+      const { env, upstreams, launcher } = site;
+      const needsKeys = mayCall && !replay && !workspace.fleet;
+      const found = await withDeclaration(written, host, { workspace, config, upstreams, needsKeys });
+      const spec = { ...found, agent: withVariables(found.agent, env, masker) };
+      if (asksModels(spec)) (await import("./helper-checks.js")).checkHelperProviders(spec, upstreams, needsKeys);
+      if (host) {
+        // A Python agent is imported now, when the suite's own settings are known.
+        host.traffic.importShadow = this.#shadowingOf(spec);
+        await prepare(host, spec, masker);
+      }
+      if (later) launcher.close();
+      return {
+        spec,
+        allCases: spec.cases,
+        folder,
+        profile,
+        env,
+        upstreams,
+        shelf: this.#shelf,
+        masker,
+        scripted: replay ? [] : upstreams.filter(({ scripted }) => scripted).map(({ name }) => name),
+        configHash: configHashOf(found.agent, graft?.cwd ?? folder, bundle, profile),
+        launcher,
+        bundle,
+        firstHost: later ? undefined : host,
+        charges: this.#charges,
+      };
+    } catch (thrown) {
+      this.#site?.launcher.close();
+      throw asLoadFault(thrown, "suite", this.#file, masker);
+    } finally {
+      const warning = this.#host && stubbedImportWarning(this.#host, this.#file);
+      if (warning) workspace.warn(warning);
+    }
+  }
+
+  async #loadYaml(): Promise<[SuiteSpec, Pick<Imported, "site"> & Partial<Imported>]> {
+    const { config, profile } = this.#ground;
+    const { later } = this.#options;
+    const source = await readYamlSource(this.#file);
+    const fields = isObject(source.value) ? source.value : {};
+    // The process boots while the suite is validated, and its secrets are masked in the cases' names.
+    await this.#siteFor(
+      guessNeeds(this.#file, (field) => fields[field], config, profile),
+      !later,
+    );
+    const spec = await this.#resolve(source);
+    const needs = needsOf(spec, config);
+    if (later && !needsHostToCheck(spec, needs)) return [spec, { site: await this.#siteFor(needs, false) }];
+    return [spec, await this.#import(needs, spec)];
+  }
+
+  /** The first import works on a guess. If the suite turns out to need something else, it is imported once more. */
+  async #loadModule(): Promise<[SuiteSpec, Imported]> {
+    const { config, profile } = this.#ground;
+    const text = readFileSync(this.#file, "utf8");
+    const guess = guessNeeds(this.#file, (field) => writtenText(text, field), config, profile);
+    const first = await this.#import(guess);
+    const spec = await this.#resolve(this.#describe(first.host));
+    const needs = needsOf(spec, config);
+    const shadowing = this.#shadowingOf(spec);
+    const stubbedInVain =
+      (first.shadow && !shadowing && this.#charges.length > 0) ||
+      [...first.host.traffic.importSteps.values()].some(
+        ({ step, stubbed }) =>
+          stubbed !== hasStub(step, shadowing) || ownStub(shadowing?.access, step.name) !== undefined,
+      );
+    if (canonicalJson(needs) === canonicalJson(guess) && !stubbedInVain) return [spec, first];
+
+    first.site.launcher.stop(first.host);
+    const second = await this.#import(needs, spec);
+    // Under other variables, or with other answers, it may build other cases.
+    const isAsItWas = second.site === first.site && !stubbedInVain;
+    return [isAsItWas ? spec : await this.#resolve(this.#describe(second.host)), second];
+  }
+
+  async #siteFor({ site: needs }: Needs, warm: boolean): Promise<Site> {
+    this.#site = await siteFor(this.#ground, needs, this.#site, this.#shelf?.variables);
+    if (warm && !needs.ownProcess) this.#site.launcher.warmUp();
+    return this.#site;
+  }
+
+  #shadowingOf({ settings, agent }: SuiteSpec): Shadowing | undefined {
+    return this.#options.shadow || settings.shadow ? { access: agent.access } : undefined;
+  }
+
+  /** `spec` is missing while the suite's own settings are not known. */
+  async #import(needs: Needs, spec?: SuiteSpec): Promise<Imported> {
+    const { workspace, folder, config, profile, masker } = this.#ground;
+    const { mayCall, importBudget: budget = new Budget(undefined) } = this.#options;
+    const site = await this.#siteFor(needs, true);
+    const { sources } = needs;
+    const bundle = hasCode(sources) ? await compile(sources, folder, workspace.switchboard.scratch) : undefined;
+    const mayShadow = (): boolean =>
+      Boolean(this.#options.shadow || profile.settings.shadow) ||
+      [this.#file, bundle?.file].some((file) => file && MAY_SHADOW.test(readFileSync(file, "utf8")));
+    const shadowing = spec ? this.#shadowingOf(spec) : mayShadow() ? {} : undefined;
+    const calls = { env: site.env, masker, config, charges: this.#charges, shelf: this.#shelf, budget };
+    const occupancy = idleOccupancy(shadowing, mayCall ? calls : undefined);
+    this.#host = site.launcher.start(bundle?.file, occupancy, needs.site.ownProcess);
+    return { site, bundle, shadow: shadowing !== undefined, host: this.#host };
+  }
+
+  async #describe(host: Host): Promise<Source> {
+    return { file: this.#file, value: await host.ask({ type: "describe", root: "suite" }) };
+  }
+
+  async #resolve(source: Source | Promise<Source>): Promise<SuiteSpec> {
+    // The validator loads while the host imports the suite.
+    const [{ resolveSuite }, read] = await Promise.all([import("../suite/resolve/suite.js"), source]);
+    const { workspace, config, profile, masker } = this.#ground;
+    const context = { config, profile, mask: masker.text };
+    const value = isObject(read.value) ? (this.#options.recast?.(read.value) ?? read.value) : read.value;
+    const { suite, warnings } = await resolveSuite({ ...read, value }, context);
+    for (const warning of warnings) workspace.warn(warning);
+    // A persistent process cannot say which attempt a call belongs to.
+    const alone = suite.agent.kind === "command" && suite.agent.persistent && suite.settings.isolation === "shared";
+    return alone ? { ...suite, settings: { ...suite.settings, isolation: "exclusive" } } : suite;
+  }
+}

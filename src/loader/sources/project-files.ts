@@ -1,0 +1,70 @@
+/** The files that an agent may read without importing them, such as prompts, each with a hash. */
+import { execFile } from "node:child_process";
+import { createHash } from "node:crypto";
+import { createReadStream, type Dirent } from "node:fs";
+import { readdir, stat } from "node:fs/promises";
+import { join, relative } from "node:path";
+import { promisify } from "node:util";
+import { isPythonEnvironment, isSource } from "../../revision/tree.js";
+import { isByproduct, isOfTools } from "./byproducts.js";
+
+/** By the path from the folder. */
+export type FileHashes = Record<string, string>;
+
+/** Outside git, a project's folder may be a whole home folder. */
+const MAX_LISTED = 5000;
+const MAX_HASHED_BYTES = 8 * 2 ** 20;
+const HASH_LENGTH = 16;
+
+/** Those that git does not ignore. Its index has the hashes of most, so few are read. */
+export async function projectFiles(folder: string): Promise<FileHashes> {
+  const list = async (...options: string[]): Promise<string[]> => {
+    const args = ["--no-optional-locks", "ls-files", "-z", ...options];
+    const { stdout } = await promisify(execFile)("git", args, { cwd: folder, maxBuffer: Infinity });
+    return stdout.split("\0").filter(Boolean);
+  };
+  const listing = Promise.all([list("--stage"), list("--modified", "--others", "--exclude-standard")]);
+  const [staged, unstaged] = await listing.catch(async () => [[], await walk(folder)]);
+  const files = new Map<string, string | undefined>();
+  // Links and submodules have other modes.
+  for (const [, hash = "", name] of staged.map((line) => /^100\d+ (\w+) \d\t(.+)$/s.exec(line) ?? []))
+    if (name && isSource(`/${name}`, "") && !isOfTools(name)) files.set(name, hash.slice(0, HASH_LENGTH));
+  for (const name of unstaged) {
+    const path = join(folder, name);
+    if (isSource(path, folder)) files.set(name, isByproduct(path, folder) ? undefined : await fileHash(path));
+  }
+  return Object.fromEntries([...files].filter((entry): entry is [string, string] => entry[1] !== undefined));
+}
+
+/** As git hashes a file, or the size of a large one. `undefined` when it cannot be read. */
+export async function fileHash(path: string, { isAnySize = false } = {}): Promise<string | undefined> {
+  try {
+    const found = await stat(path);
+    if (!found.isFile()) return undefined;
+    if (found.size > MAX_HASHED_BYTES && !isAnySize) return `${found.size} bytes`;
+    const hash = createHash("sha1").update(`blob ${found.size}\0`);
+    for await (const chunk of createReadStream(path)) hash.update(chunk);
+    return hash.digest("hex").slice(0, HASH_LENGTH);
+  } catch {
+    return undefined;
+  }
+}
+
+export async function hasHash(path: string, hash: string): Promise<boolean> {
+  return (await fileHash(path, { isAnySize: !hash.endsWith(" bytes") })) === hash;
+}
+
+/** The shallowest first. */
+async function walk(top: string): Promise<string[]> {
+  const [folders, names]: [string[], string[]] = [[top], []];
+  for (const folder of folders) {
+    if (names.length + folders.length > MAX_LISTED) break;
+    for (const entry of await readdir(folder, { withFileTypes: true }).catch((): Dirent[] => [])) {
+      const path = join(folder, entry.name);
+      if (!isSource(path, top) || isOfTools(entry.name)) continue;
+      if (!entry.isDirectory()) names.push(relative(top, path));
+      else if (!isPythonEnvironment(path)) folders.push(path);
+    }
+  }
+  return names.slice(0, MAX_LISTED);
+}

@@ -1,0 +1,93 @@
+/** The cases that moved against the baseline, and those that move within the run. */
+import type { Child } from "hono/jsx";
+import type { BaselineReport, CaseComparison } from "../../artifact/baseline-report.js";
+import { isFlaky } from "../../stats/cases.js";
+import { byStanding, passes, STANDINGS, settlement, standingCounts } from "../text/case-status.js";
+import { InstructionChanges } from "./changes.js";
+import { Badge, Dots, type Html, Link, Section, Some } from "./components.js";
+import type { CaseDigest, RunDigest } from "./digest.js";
+import { Sentence } from "./side-by-side.js";
+import { Named, Table } from "./table.js";
+import { name } from "./value.js";
+import type { PartingKind } from "./view.js";
+
+export function Standing({ comparison: { status } }: { comparison: CaseComparison }): Html {
+  return <Badge tone={STANDINGS[status].tone}>{STANDINGS[status].word}</Badge>;
+}
+
+function PartingLink({ of, kind }: { of: CaseDigest; kind: PartingKind }): Html {
+  const words = of.partings[kind];
+  return words ? (
+    <Link class="quiet" to={{ of, parting: kind }}>
+      <Sentence words={words} />
+    </Link>
+  ) : null;
+}
+
+interface PartingTableProps {
+  cases: CaseDigest[];
+  kind: PartingKind;
+  /** Of the column between the case and where its attempts part ways. */
+  title: string;
+  cell(of: CaseDigest): Child;
+}
+
+export function PartingTable({ cases, kind, title, cell }: PartingTableProps): Html {
+  const rows = cases.map((of) => [
+    <Link to={{ of }}>{name(of.name)}</Link>,
+    cell(of),
+    <PartingLink of={of} kind={kind} />,
+  ]);
+  return <Table kind="stacked unstable" titles={["Case", title, "Where they part ways"]} rows={rows} />;
+}
+
+export function AgainstBaseline({
+  report,
+  digest: { cases, instructions },
+}: {
+  report: BaselineReport;
+  digest: RunDigest;
+}): Html {
+  const digests = new Map(cases.map((digest) => [digest.name, digest]));
+  const all = byStanding(report).flatMap(([, comparisons]) => comparisons);
+  const isQuiet = ({ status }: CaseComparison): boolean => status === "unchanged" || status === "flaky";
+  const row = (comparison: CaseComparison): Child[] => {
+    const of = digests.get(comparison.name);
+    return [
+      of ? <Link to={{ of }}>{name(of.name)}</Link> : name(comparison.name),
+      <Standing comparison={comparison} />,
+      `${passes(comparison.before)} → ${passes(comparison.now)}`,
+      <Named facts={[comparison.settledBy && report.verdict !== "regressed" && settlement(comparison)]}>
+        {of && <PartingLink of={of} kind="baseline" />}
+      </Named>,
+    ];
+  };
+  const titles = ["Case", "Standing", "Baseline → now", "Where they part ways"];
+  const list = (some: CaseComparison[]): Html => <Table kind="stacked moved" titles={titles} rows={some.map(row)} />;
+  return (
+    <Section id="baseline" title="Against the baseline" about={standingCounts(report).join(" · ")}>
+      {instructions && (
+        <InstructionChanges changes={instructions.changes}>as seen in {name(instructions.of.name)}</InstructionChanges>
+      )}
+      <Some items={all.filter((one) => !isQuiet(one))} first={12} noun="that moved" list={list} />
+      <Some items={all.filter(isQuiet)} first={0} noun="that did not flip" list={list} />
+    </Section>
+  );
+}
+
+export function UnstableCases({ cases }: { cases: CaseDigest[] }): Html {
+  const unstable = cases.filter(isFlaky);
+  if (unstable.length === 0) return null;
+  const list = (some: CaseDigest[]): Html => (
+    <PartingTable cases={some} kind="run" title="Attempts" cell={(of) => <Dots of={of} attempts={of.attempts} />} />
+  );
+  return (
+    <Section
+      id="unstable"
+      title="Unstable cases"
+      about="The same input both passed and failed. That calls for a step or a guard in code, not for a longer prompt."
+    >
+      <Some items={unstable} first={6} noun="unstable cases" list={list} />
+    </Section>
+  );
+}

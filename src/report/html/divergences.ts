@@ -1,0 +1,158 @@
+/** Chooses the attempts to hold side by side, and says where they part. */
+
+import type { Attempt, CaseResult } from "../../artifact/format.js";
+import { clip } from "../../base/text.js";
+import { rateOf } from "../../stats/cases.js";
+import type { Tally } from "../../stats/reliability.js";
+import { align, alignMoves, type Divergence, divergence, type Move } from "../../trace/divergence.js";
+import type { ModelStep } from "../../trace/types.js";
+import { oneLine, visible } from "../terminal/styles.js";
+import type { PartingKind } from "./view.js";
+
+export interface Side {
+  attempt: Attempt;
+  onBaseline: boolean;
+}
+
+/** The baseline's attempt stands on the left, or else the passing one. */
+export interface Parting extends Divergence {
+  kind: PartingKind;
+  sides: [Side, Side];
+  /** The sides are the arms of a comparison, the base on the left. */
+  isOfArms?: true;
+}
+
+const MOST_CANDIDATES = 4;
+const MOST_LINES = 30;
+const SIDE_WORDS = {
+  run: ["the passing attempt", "the failing one"],
+  baseline: ["the baseline", "this run"],
+  arms: ["the base", "the variant"],
+} as const;
+const MISHAPS: Partial<Record<string, string>> = {
+  length: "is cut at the token limit",
+  refusal: "is refused by the model",
+  filtered: "is stopped by a content filter",
+};
+
+const those = ({ attempts }: CaseResult, status: Attempt["status"]): Attempt[] =>
+  attempts.filter((attempt) => attempt.status === status).slice(0, MOST_CANDIDATES);
+
+/** `before` is the case on the baseline. */
+export function partingsOf(result: CaseResult, before?: CaseResult): Parting[] {
+  return [partingFrom(before, result), partingWithin(result)].filter((parting) => parting !== undefined);
+}
+
+export function partingWithin(result: CaseResult): Parting | undefined {
+  return closest("run", those(result, "passed"), those(result, "failed"));
+}
+
+/** In a case's pass rate; 0 when it is unknown. A gate's follow-ups count in no rate, but their failures are as real. */
+export function changeOf(attempts: Pick<Attempt, "status">[], before: Tally | undefined): number {
+  const count = (status: Attempt["status"]): number => attempts.filter((one) => one.status === status).length;
+  return (before && count("passed") / (count("passed") + count("failed")) - rateOf(before)) || 0;
+}
+
+export function partingFrom(before: CaseResult | undefined, result: CaseResult): Parting | undefined {
+  const change = changeOf(result.attempts, before);
+  if (before?.inputHash !== result.inputHash || change === 0) return undefined;
+  const [then, now] = change < 0 ? (["passed", "failed"] as const) : (["failed", "passed"] as const);
+  return closest("baseline", those(before, then), those(result, now));
+}
+
+/** Where a case passed as often on both arms, any two of its attempts still show what the variant does differently. */
+export function armParting(base: CaseResult, variant: CaseResult): Parting | undefined {
+  const scored = ({ attempts }: CaseResult): Attempt[] =>
+    attempts.filter(({ status }) => status !== "error").slice(0, MOST_CANDIDATES);
+  const parting = partingFrom(base, variant) ?? closest("baseline", scored(base), scored(variant));
+  return parting && { ...parting, isOfArms: true };
+}
+
+/** The pair that stays together longest has the fewest differences that do not matter. */
+function closest(kind: PartingKind, lefts: Attempt[], rights: Attempt[]): Parting | undefined {
+  const closeness = ({ left, shared }: Parting): number => (left.length === 0 ? -1 : shared);
+  // An erased attempt has neither a trace nor an answer, so nothing is known of how it differs.
+  const isKnown = ({ trace, output }: Attempt): boolean => trace !== null || output !== undefined;
+  const pairs = rights.filter(isKnown).flatMap((right) =>
+    lefts.filter(isKnown).map((left): Parting => {
+      const sides: Parting["sides"] = [
+        { attempt: left, onBaseline: kind === "baseline" },
+        { attempt: right, onBaseline: false },
+      ];
+      return { kind, sides, ...divergence(left, right) };
+    }),
+  );
+  return pairs.sort((a, b) => closeness(b) - closeness(a))[0];
+}
+
+/** A sentence in pieces: those at odd indexes are names. */
+export function partingWords(parting: Parting): string[] {
+  const { kind, sides, left, right, shared, difference, isOfArms } = parting;
+  const traced = sides.every(({ attempt }) => attempt.trace);
+  const [one, other] = SIDE_WORDS[isOfArms ? "arms" : kind];
+  const { step } = left[shared] ?? {};
+  const tool = step && "name" in step ? oneLine(step.name, 80) : "";
+  switch (difference) {
+    case undefined: {
+      const yet = sides[0].attempt.status === sides[1].attempt.status ? "" : ", yet the checks decided otherwise";
+      if (sides[0].attempt.output === undefined) return ["The same calls, and no answer from either."];
+      return [`${traced ? "The same calls and the" : "The"} same answer${yet}.`];
+    }
+    case "answer":
+      return [
+        traced ? "The calls are the same, and the answers differ." : "The answers differ. The steps are unknown.",
+      ];
+    case "arguments":
+      return ["Both call ", tool, ", with different arguments."];
+    case "result":
+      return ["The same call of ", tool, " returns different results."];
+    case "outcome":
+      return ["The same call of ", tool, ` fails only for ${step?.error === undefined ? other : one}.`];
+    case "action": {
+      // The page marks the aligned pair, in which an extra call stands beside nothing.
+      const [ofLeft, ofRight] = alignMoves(parting)[shared] ?? [];
+      const [[does, what], [otherDoes, otherWhat]] = [deed(ofLeft, left[shared]), deed(ofRight, right[shared])];
+      return [`T${one.slice(1)} ${does}`, what, `; ${other} ${otherDoes}`, otherWhat, "."];
+    }
+  }
+}
+
+/** `next` is that side's next move, wherever it stands. */
+function deed(move: Move | undefined, next: Move | undefined): [verb: string, name: string] {
+  if (!move) return [next ? "makes no call here" : "stops", ""];
+  return move.step.kind === "model" ? [modelDeed(move.step), ""] : ["calls ", oneLine(move.step.name, 80)];
+}
+
+function modelDeed({ error, finish }: ModelStep): string {
+  return error === undefined ? (MISHAPS[finish ?? ""] ?? "answers") : "meets a model error";
+}
+
+export interface LineChanges {
+  lines: { added: boolean; text: string }[];
+  more: number;
+}
+
+/** Other instructions come before any step, and often explain them all. */
+export function instructionChanges({ sides }: Parting): LineChanges {
+  const [before, after] = sides.map(({ attempt }) =>
+    attempt.trace?.steps
+      .find((step) => step.kind === "model")
+      ?.messages.flatMap(({ role, text }) => (role === "system" ? text.split(/\r?\n/) : [])),
+  );
+  const pairs = before && after && before.join() !== after.join() ? align(before, after, String) : [];
+  const changed = pairs
+    .filter(([old, now]) => old !== now)
+    .flatMap(([old = "", now = ""]) => [
+      { added: false, text: fromDifference(old, now) },
+      { added: true, text: fromDifference(now, old) },
+    ])
+    .filter(({ text }) => text.trim() !== "");
+  return { lines: changed.slice(0, MOST_LINES), more: Math.max(0, changed.length - MOST_LINES) };
+}
+
+/** A long line from a little before its first difference. */
+function fromDifference(line: string, other: string): string {
+  let same = 0;
+  while (same < line.length && line[same] === other[same]) same++;
+  return visible(clip(same > 200 ? `…${line.slice(same - 100)}` : line, 600));
+}

@@ -1,0 +1,34 @@
+/** A table of cases for the terminal, with the first failure under each. */
+import { caseTable, type Ink, indented, shellWord } from "./styles.js";
+
+const REASON_LINES = 6;
+
+export interface CaseRow {
+  cells: string[];
+  /** As `troubleText` gives it. */
+  trouble?: string;
+}
+
+/** A reason that the row above has too is not printed again. */
+export function caseRows(titles: string[], rows: CaseRow[], ink: Ink, mostLines = REASON_LINES): string[] {
+  if (rows.length === 0) return [];
+  const [header = "", ...lines] = caseTable([
+    titles.map((title) => ink("dim", title)),
+    ...rows.map((row) => row.cells),
+  ]);
+  let above = "";
+  const below = ({ trouble }: CaseRow): string[] => {
+    if (trouble === undefined) return [];
+    const reason = trouble.slice(trouble.indexOf(" "));
+    const text = reason === above ? trouble.replace(reason, " as above") : trouble;
+    above = reason;
+    return indented(text, "  ", mostLines).map((line) => ink("dim", line));
+  };
+  return [header, ...rows.flatMap((row, index) => [lines[index] ?? "", ...below(row)])];
+}
+
+/** @param reference The run, as `show` takes it. */
+export function tracesHint(reference: string, name: string | undefined, ink: Ink): string[] {
+  if (name === undefined) return [];
+  return [ink("dim", `To see what happened: stillpass show ${shellWord(reference)} --case ${shellWord(name)}`)];
+}

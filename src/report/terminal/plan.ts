@@ -1,0 +1,77 @@
+/** What a gate can detect and will cost, for the terminal. */
+import { formatCount, formatSeconds, plural } from "../../base/text.js";
+import type { Forecast, Plan, Spend } from "../../stats/gate/plan.js";
+import type { RuleName } from "../../stats/types.js";
+import { dollars, rate } from "../text/figures.js";
+import { type Ink, oneLine, table } from "./styles.js";
+
+export interface GatePlan extends Plan {
+  suite: string;
+  rule: RuleName;
+  repeats: number;
+  concurrency: number;
+  /** This suite's part of the allowance for false alarms. */
+  share: number;
+  baseline: { id: string; cases: number; repeats: number; passRate: number | null };
+}
+
+/** A change counts as detected when this share of gates catches it. */
+const DETECTED = 0.8;
+/** Above this, false alarms make detection meaningless. */
+const MOST_FALSE_ALARMS = 0.05;
+
+export function planLines(plan: GatePlan, ink: Ink): string[] {
+  const { baseline, unchanged, oneBroken, simulatedCases, share } = plan;
+  const spend = ({ attempts, usd, seconds }: Spend): string[] => [
+    formatCount(Math.round(attempts)),
+    dollars(usd),
+    formatSeconds(seconds),
+  ];
+  const row = (label: string, forecast: Forecast): string[] => [label, alarms(forecast), ...spend(forecast)];
+  const notes = [
+    `From ${formatCount(oneBroken.simulations)} simulated gates a row, and ${formatCount(unchanged.simulations)} with no change.`,
+    `Time is the agent's, at ${plural(plan.concurrency, "attempt")} at once.`,
+    ...(share < 1 ? [`The ${Math.round(1 / share)} suites share one allowance for false alarms.`] : []),
+    ...(simulatedCases < baseline.cases ? [`Only ${plural(simulatedCases, "case")} were simulated.`] : []),
+  ];
+  return [
+    [
+      ink("bold", oneLine(plan.suite, 100)),
+      `the ${plan.rule} rule against ${oneLine(baseline.id, 60)}`,
+      `${plural(baseline.cases, "case")} × ${plural(baseline.repeats, "attempt")}`,
+      `pass rate ${rate(baseline.passRate)}`,
+    ].join(" · "),
+    "",
+    ...table([
+      ["if", "says regressed", "attempts", "cost", "time"].map((title) => ink("dim", title)),
+      row("nothing changed (false alarms)", unchanged),
+      ...plan.drops.map((drop) => row(`the pass rate falls ${drop.points} points`, drop)),
+      row("the most reliable case breaks", oneBroken),
+      [`a plain run, ${plan.repeats} a case`, "", ...spend(plan.fixed)].map((cell) => ink("dim", cell)),
+    ]),
+    "",
+    ink("bold", advice(plan)),
+    ink("dim", notes.join(" ")),
+  ];
+}
+
+/** A simulation shows neither never nor always. */
+function alarms({ alarms, simulations }: Forecast): string {
+  const least = Math.max(1 / simulations, 0.001);
+  if (alarms < least) return `under ${rate(least)}`;
+  return alarms > 1 - least ? `over ${rate(1 - least)}` : rate(alarms);
+}
+
+function advice({ rule, unchanged, drops, oneBroken, baseline }: GatePlan): string {
+  if (unchanged.alarms > MOST_FALSE_ALARMS) {
+    const way = rule === "sequential" ? "Raise regression.confidence." : "Use --rule sequential.";
+    return `This gate would fail ${rate(unchanged.alarms)} of unchanged runs. ${way}`;
+  }
+  const smallest = drops.find((drop) => drop.alarms >= DETECTED)?.points;
+  const caught = [smallest && `a drop of ${smallest} points`, oneBroken.alarms >= DETECTED && "one broken case"];
+  const found = caught.some(Boolean)
+    ? `At least 4 gates in 5 catch ${caught.filter(Boolean).join(", or ")}.`
+    : "No change here is caught by 4 gates in 5.";
+  if (smallest !== undefined && smallest <= 10) return found;
+  return `${found} To catch smaller drops, add cases${baseline.repeats < 6 ? " or make the baseline with --repeats 6" : ""}.`;
+}

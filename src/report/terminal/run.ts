@@ -1,0 +1,94 @@
+/** A run as a table for the terminal. */
+
+import type { Attempt, CaseResult, StoredRun } from "../../artifact/format.js";
+import { formatCount, plural } from "../../base/text.js";
+import { isFlaky } from "../../stats/cases.js";
+import { aboutRun, effort, firstTrouble, notesOf, rates, troubleText } from "../text/figures.js";
+import { type CaseRow, caseRows, tracesHint } from "./case-table.js";
+import { standingLines, verdictLines } from "./gate.js";
+import { type Ink, oneLine, shellWord } from "./styles.js";
+
+const MOST_ROWS = 60;
+const MOST_MARKS = 12;
+const MARKS = { passed: ["green", "✓"], failed: ["red", "✗"], error: ["yellow", "?"] } as const;
+
+export interface Listing {
+  /** Without it, a long table keeps only the cases that need a look. */
+  all?: boolean;
+  /** The run as the user named it. Default: its id. */
+  reference?: string;
+  /** The command that prints this again. Default: `show` with the reference. */
+  command?: string;
+}
+
+export function runLines(run: StoredRun, ink: Ink, listing: Listing = {}): string[] {
+  const { head } = run;
+  const { all = false, reference = head.id, command = `show ${shellWord(reference)}` } = listing;
+  const listAll = `To list all: stillpass ${command} --all`;
+  const { lines, firstFailing } = head.baseline
+    ? { lines: standingLines(run, head.baseline, ink, all ? Infinity : MOST_ROWS, listAll) }
+    : attemptLines(run, ink, all, listAll);
+  return [
+    [ink("bold", oneLine(head.suite, 100)), ...aboutRun(head).map((fact) => oneLine(fact, 200))].join(" · "),
+    "",
+    ...lines,
+    "",
+    ink("bold", rates(head).join(" · ")),
+    effort(head).join(" · "),
+    ...notesOf(head).map((note) => ink("yellow", oneLine(note, 1000))),
+    ...(head.baseline ? ["", ...verdictLines(head.baseline, head, ink, reference)] : []),
+    ...tracesHint(reference, firstFailing, ink),
+  ];
+}
+
+function attemptLines(
+  run: StoredRun,
+  ink: Ink,
+  all: boolean,
+  listAll: string,
+): { lines: string[]; firstFailing?: string } {
+  const { repeats: k, summary } = run.head;
+  const everyCase = all || summary.cases <= MOST_ROWS;
+  const rows: CaseRow[] = [];
+  let troubled = 0;
+  let firstFailing: string | undefined;
+  for (const result of everyCase || summary.passed < summary.attempts ? run.cases() : []) {
+    const trouble = firstTrouble(result);
+    if (trouble) troubled++;
+    if (trouble?.status === "failed") firstFailing ??= result.name;
+    if (everyCase || (trouble && troubled <= MOST_ROWS))
+      rows.push({ cells: cellsOf(result, k, ink), trouble: trouble && troubleText(trouble) });
+  }
+
+  const hidden = [
+    ...(troubled > rows.length ? [`${formatCount(troubled - rows.length)} more with failures or errors`] : []),
+    ...(summary.cases > troubled ? [`${plural(summary.cases - troubled, "case")} without a failure`] : []),
+  ];
+  const notes = [
+    !everyCase && `Not listed: ${hidden.join(", and ")}. ${listAll}`,
+    k > 1 && rows.length > 0 && `pass@${k}: at least one of ${k} attempts passes. pass^${k}: all do.`,
+    summary.unstable > 0 &&
+      "An unstable case both passed and failed. A step or a guard in code mends that better than a longer prompt.",
+  ].flatMap((note) => (note ? ink("dim", note) : []));
+  const titles = ["case", "attempts", ...(k > 1 ? [`pass@${k}`, `pass^${k}`, ""] : [])];
+  return { lines: [...caseRows(titles, rows, ink), ...notes], firstFailing };
+}
+
+export function mark({ status }: Pick<Attempt, "status">, ink: Ink): string {
+  return ink(MARKS[status][0], MARKS[status][1]);
+}
+
+function cellsOf(result: CaseResult, k: number, ink: Ink): string[] {
+  const { name, passed, scored, attempts } = result;
+  const marks =
+    attempts.length <= MOST_MARKS ? attempts.map((attempt) => mark(attempt, ink)).join("") : `${passed}/${scored}`;
+  // With attempts missing, only what no further attempt could change is known.
+  const whole = scored >= k;
+  const passAt = passed > 0 ? "yes" : whole ? "no" : "?";
+  const passHat = passed < scored ? "no" : whole ? "yes" : "?";
+  return [
+    oneLine(name, 60),
+    marks || "not run",
+    ...(k > 1 ? [passAt, passHat, isFlaky(result) ? ink("yellow", "unstable") : ""] : []),
+  ];
+}

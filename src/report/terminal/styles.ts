@@ -1,0 +1,81 @@
+/** Text for a terminal. Words from users and models can neither move the cursor nor pass for our own lines. */
+import { createRequire } from "node:module";
+import { styleText } from "node:util";
+import { clip, unicodeEscape } from "../../base/text.js";
+
+const NARROWEST_NAME = 16;
+
+export type Style = "bold" | "dim" | "red" | "green" | "yellow";
+export type Ink = (style: Style | undefined, text: string) => string;
+
+/** Colours only a terminal, and honours NO_COLOR and FORCE_COLOR. */
+export function inkFor(stream: NodeJS.WriteStream): Ink {
+  const { FORCE_COLOR } = process.env;
+  const coloured = FORCE_COLOR ? FORCE_COLOR !== "0" : stream.isTTY && stream.hasColors();
+  return (style, text) => (style && coloured ? styleText(style, text, { validateStream: false }) : text);
+}
+
+/** Control characters and direction overrides are shown as escapes. */
+export function visible(text: string): string {
+  return text.replace(/\r\n/g, "\n").replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, unicodeEscape);
+}
+
+/** As `visible`, and a CI's log command, such as `::error::`, is broken up. */
+export function inert(text: string): string {
+  return visible(text).replace(/^(\s*:)(?=:)|(#)(?=#(?:vso)?\[)/gm, "$1$2\u200b");
+}
+
+export function oneLine(text: string, limit: number): string {
+  return clip(
+    inert(
+      text
+        .slice(0, limit * 4)
+        .replace(/\s+/g, " ")
+        .trim(),
+    ),
+    limit,
+  );
+}
+
+export function indented(text: string, indent: string, mostLines = Infinity): string[] {
+  const lines = inert(text).split("\n");
+  const more = lines.length > mostLines ? [`… ${lines.length - mostLines} more lines`] : [];
+  return [...lines.slice(0, mostLines), ...more].map((line) => indent + line);
+}
+
+function widthOf(text: string): number {
+  if (/^[ -~✓✗·…→]*$/.test(text)) return text.length;
+  // Loaded on use: it costs more than the rest of a report.
+  const { default: stringWidth }: typeof import("string-width") = createRequire(import.meta.url)("string-width");
+  return stringWidth(text);
+}
+
+/** Lines up the cells of each row, which may be coloured. */
+export function table(rows: string[][]): string[] {
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((most, row) => Math.max(most, widthOf(row[column] ?? "")), 0),
+  );
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell + " ".repeat((widths[column] ?? 0) - widthOf(cell)))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+/** A table whose first column, of plain names, gives way so that a row fits a narrow terminal. */
+export function caseTable([titles = [], ...rows]: string[][], columns = process.stdout.columns || Infinity): string[] {
+  const rest = table([titles, ...rows].map((row) => ["", ...row.slice(1)]));
+  const room = Math.max(NARROWEST_NAME, columns - rest.reduce((most, line) => Math.max(most, widthOf(line)), 0));
+  const fitted = (name: string): string => (widthOf(name) > room ? fitted(clip(name, name.length - 1)) : name);
+  return table([titles, ...rows.map(([name = "", ...cells]) => [fitted(name), ...cells])]);
+}
+
+/** A word of a command that the user may copy into a shell. */
+export function shellWord(text: string): string {
+  return inert(
+    /^[\w./:@-]+$/.test(text)
+      ? text
+      : `'${text.replace(/\s/g, (space) => (space === " " ? space : "*")).replaceAll("'", "'\\''")}'`,
+  );
+}

@@ -1,0 +1,71 @@
+/** The rows of a gate's table, for every report that has room for only some. */
+
+import type { BaselineReport, CaseComparison } from "../../artifact/baseline-report.js";
+import type { StoredRun } from "../../artifact/format.js";
+import { formatCount } from "../../base/text.js";
+import { byStanding, changeOf, passes, STANDINGS, type Standing, settlement } from "./case-status.js";
+import { firstTrouble, troubleText } from "./figures.js";
+
+export interface StandingRow extends CaseComparison {
+  /** The first failure or error, where it explains the standing. */
+  trouble?: string;
+}
+
+const EXPLAINED: Standing[] = ["regressed", "suspect", "unscored", "changed", "new"];
+
+/** Whether a reader needs its first failure. When the pass rate fell, flaky cases may be all of the reason. */
+export function needsLook({ verdict }: BaselineReport, one: CaseComparison): boolean {
+  const fell = verdict === "regressed" || verdict === "borderline";
+  return EXPLAINED.includes(one.status) || (fell && one.status === "flaky" && changeOf(one) < 0);
+}
+
+/** Every case if there are at most `most`. Otherwise half the room is for regressed ones, and none for quiet ones. */
+export function standingRows(run: StoredRun, report: BaselineReport, most: number): StandingRow[] {
+  const listed = ([standing, cases]: [Standing, CaseComparison[]]): CaseComparison[] => {
+    if (report.cases.length <= most) return cases;
+    const quiet = standing === "flaky" || standing === "unchanged";
+    const room = Math.ceil(most / (standing === "regressed" ? 2 : 12));
+    return cases.filter((one) => !quiet || needsLook(report, one)).slice(0, room);
+  };
+  const rows: StandingRow[] = byStanding(report)
+    .flatMap(listed)
+    .map((one) => ({ ...one }));
+
+  const explained = new Map(rows.filter((row) => needsLook(report, row)).map((row) => [row.name, row]));
+  // A report lists the run's cases first, in the run's order.
+  const indexes = report.cases.flatMap(({ name }, index) => (explained.has(name) ? index : []));
+  for (const result of run.cases(indexes)) {
+    const [row, trouble] = [explained.get(result.name), firstTrouble(result)];
+    if (row && trouble) row.trouble = troubleText(trouble);
+  }
+  return rows;
+}
+
+/** The titles and each row's cells of passes. Follow-ups have a column of their own, if there are any. */
+export function passColumns(rows: StandingRow[]): { titles: string[]; cells(row: StandingRow): string[] } {
+  const followed = rows.some(({ followUps }) => followUps);
+  return {
+    titles: ["baseline", "now", ...(followed ? ["follow-ups"] : [])],
+    cells({ before, now, followUps }) {
+      const { passed = 0, scored = 0 } = followUps ?? {};
+      const counted = now && { passed: now.passed - passed, scored: now.scored - scored };
+      return [passes(before), passes(counted), ...(followed ? [followUps ? passes(followUps) : ""] : [])];
+    },
+  };
+}
+
+/** Such as "12 regressed, 9,000 unchanged". Empty when every case has a row. */
+export function notListed(report: BaselineReport, rows: StandingRow[]): string {
+  return byStanding(report)
+    .flatMap(([standing, cases]) => {
+      const left = cases.length - rows.filter(({ status }) => status === standing).length;
+      return left > 0 ? `${formatCount(left)} ${STANDINGS[standing].word}` : [];
+    })
+    .join(", ");
+}
+
+/** What would settle the suspects, each way said once. A regressed suite needs none settled. */
+export function settlements(report: BaselineReport, rows: StandingRow[]): string[] {
+  const ways = report.verdict === "regressed" ? [] : rows.flatMap((row) => settlement(row) ?? []);
+  return [...new Set(ways)].map((way) => `A suspect was reliable and now mostly fails, without proof. ${way}`);
+}

@@ -1,0 +1,60 @@
+/** How each case stands against the baseline, in plain text. */
+
+import type { BaselineReport, CaseComparison } from "../../artifact/baseline-report.js";
+import { formatCount, plural } from "../../base/text.js";
+import type { Tally } from "../../stats/reliability.js";
+
+export type Tone = "good" | "warn" | "bad";
+export type Standing = CaseComparison["status"];
+
+/** In the order in which a reader needs them. */
+export const STANDINGS: Record<Standing, { word: string; tone?: Tone }> = {
+  regressed: { word: "regressed", tone: "bad" },
+  suspect: { word: "suspect", tone: "warn" },
+  improved: { word: "improved", tone: "good" },
+  unscored: { word: "unscored", tone: "warn" },
+  changed: { word: "changed", tone: "warn" },
+  removed: { word: "removed", tone: "warn" },
+  new: { word: "new" },
+  flaky: { word: "flaky on the baseline (quarantined)" },
+  unchanged: { word: "unchanged" },
+};
+
+export function withStanding({ cases }: BaselineReport, standing: Standing): CaseComparison[] {
+  return cases.filter(({ status }) => status === standing);
+}
+
+/** In its share of passes, and 0 where a side has none scored. */
+export function changeOf({ before, now }: CaseComparison): number {
+  return before?.scored && now?.scored ? now.passed / now.scored - before.passed / before.scored : 0;
+}
+
+/** The standings that some case has, the flipped ones first. Within each, the largest drop comes first. */
+export function byStanding(report: BaselineReport): [Standing, CaseComparison[]][] {
+  return (Object.keys(STANDINGS) as Standing[])
+    .map((standing): [Standing, CaseComparison[]] => [
+      standing,
+      withStanding(report, standing).sort((a, b) => changeOf(a) - changeOf(b)),
+    ])
+    .filter(([, cases]) => cases.length > 0);
+}
+
+/** Such as "2 regressed". */
+export function standingCounts(report: BaselineReport): string[] {
+  return byStanding(report).map(([standing, { length }]) => `${formatCount(length)} ${STANDINGS[standing].word}`);
+}
+
+/** "2/3", or a dash where nothing was scored. */
+export function passes(tally: Tally | undefined): string {
+  return tally?.scored ? `${tally.passed}/${tally.scored}` : "-";
+}
+
+/** What would convict a suspect. */
+export function settlement({ settledBy, before }: CaseComparison): string | undefined {
+  if (!settledBy) return undefined;
+  const { baselineAttempts, failures } = settledBy;
+  const streak = `${plural(failures, "failure")} running`;
+  return baselineAttempts > (before?.scored ?? 0)
+    ? `A baseline with --repeats ${baselineAttempts} would settle it: the sequential rule then convicts it after ${streak}.`
+    : `The sequential rule convicts it after ${streak}, with no pass before them.`;
+}

@@ -1,0 +1,158 @@
+/** The sentences that explain a verdict. They are plain text, which each report escapes in its own way. */
+
+import type { BaselineReport } from "../../artifact/baseline-report.js";
+import type { RunHead } from "../../artifact/format.js";
+import { formatCount, formatSeconds, percent, plural } from "../../base/text.js";
+import type { Guardrail } from "../../stats/types.js";
+import { type Tone, withStanding } from "./case-status.js";
+import { dollars } from "./figures.js";
+
+export interface VerdictWords {
+  tone: Tone;
+  /** Such as "Regressed" or "Unchanged, but dearer". */
+  headline: string;
+  why: string;
+  /** In reading order. What is unknown and of no consequence is left out. */
+  facts: { label: string; text: string; tone?: Tone }[];
+}
+
+/** Those of something that is neither good nor bad have no tone. */
+export type Words = Omit<VerdictWords, "tone"> & { tone?: Tone };
+
+type Head = Pick<RunHead, "models" | "regression">;
+
+const VERDICTS: Record<BaselineReport["verdict"], [string, Tone]> = {
+  regressed: ["Regressed", "bad"],
+  improved: ["Improved", "good"],
+  unchanged: ["Unchanged", "good"],
+  borderline: ["Borderline", "warn"],
+  "too-few": ["Too few cases", "warn"],
+  inconclusive: ["Inconclusive", "warn"],
+};
+
+export function verdictWords(report: BaselineReport, head: Head): VerdictWords {
+  const { cost, latency, consistency } = report;
+  const { maxCostRise, maxLatencyRise } = head.regression;
+  const [word, tone] = VERDICTS[report.verdict];
+  const broken = [cost.status === "broken" && "dearer", latency.status === "broken" && "slower"].filter(Boolean);
+  const toneOf = ({ status }: Guardrail): Tone | undefined => (status === "broken" ? "bad" : undefined);
+  const sameModels = report.run.models.join() === head.models.join();
+  const facts: [string, string | undefined, Tone?][] = [
+    ["Change", change(report)],
+    ["Unseen", unseenDrop(report)],
+    ["Cost", guardrail(cost, maxCostRise, dollars), toneOf(cost)],
+    ["Time", guardrail(latency, maxLatencyRise, formatSeconds), toneOf(latency)],
+    ["Consistency", consistencyText(report), consistency?.fell ? "warn" : undefined],
+    ["Models", models(report.run.models, head.models), sameModels ? undefined : "warn"],
+    ["Attempts", attempts(report)],
+    ["Baseline", baseline(report)],
+  ];
+  return {
+    tone: broken.length > 0 ? "bad" : tone,
+    headline: broken.length > 0 ? `${word}, ${tone === "bad" ? "and" : "but"} ${broken.join(" and ")}` : word,
+    why: why(report, head),
+    facts: facts.flatMap(([label, text, tone]) => (text === undefined ? [] : { label, text, tone })),
+  };
+}
+
+function why(report: BaselineReport, { regression }: Head): string {
+  const count = (...standings: Parameters<typeof withStanding>[1][]): number =>
+    standings.reduce((sum, standing) => sum + withStanding(report, standing).length, 0);
+  const limit = plural(regression.maxDropPoints, "point");
+  switch (report.why) {
+    case "pass-rate-fell":
+      return `The pass rate fell by more than ${limit}, and by more than chance explains.`;
+    case "pass-rate-fell-unconfirmed":
+      return `The pass rate fell by more than ${limit}. No second run has confirmed it.`;
+    case "case-broke":
+      return report.rule === "strict"
+        ? `${plural(count("regressed"), "case")} passed every attempt on the baseline, and failed now.`
+        : `${plural(count("regressed"), "reliable case")} failed more times running than chance explains.`;
+    case "pass-rate-rose":
+      return `The pass rate rose by more than ${limit}, and by more than chance explains.`;
+    case "case-fixed":
+      return `${plural(count("improved"), "case")} passed for the first time, and none regressed.`;
+    case "no-drop-found":
+      return "No regression was found.";
+    case "drop-uncertain":
+      return `The pass rate looks more than ${limit} lower, but chance could explain it. A baseline with more --repeats would sharpen the test.`;
+    case "drop-not-confirmed":
+      return `The pass rate fell by more than ${limit}, but a second run did not confirm it.`;
+    case "too-few-cases":
+      return report.rule === "strict"
+        ? "No case was scored both on the baseline and now."
+        : "Fewer than 3 cases were scored both on the baseline and now. Gate more cases, or use --rule strict.";
+    case "cases-lost":
+      return `${formatCount(count("removed", "changed"))} of the baseline's cases were removed or changed, so the rest say too little. Make a new baseline.`;
+    case "nothing-passes":
+      return "No attempt passed, on the baseline or now, so this gate could not have failed. Mend the agent or its checks, and make a new baseline.";
+    case "rise-without-lost-cases":
+      return "No regression was found. The compared cases improved, but the removed or changed ones could cancel that.";
+    case "cut-short":
+      return "The run stopped before the rule could decide.";
+    case "too-many-unscored":
+      return "Over 10% of the attempts could not be scored.";
+    case "reliable-case-unscored":
+      return "A case that was reliable on the baseline could not be scored.";
+    case "unscored-could-hide-drop":
+      return "Had the unscored attempts failed, this would be a regression.";
+  }
+}
+
+/** Hundredths with their sign: 0.125 is "+12.5". */
+export function signed(share: number, digits = 1): string {
+  const rounded = Number((share * 100).toFixed(digits));
+  return rounded > 0 ? `+${rounded}` : `${rounded}`;
+}
+
+function change({ change }: BaselineReport): string | undefined {
+  if (!change) return undefined;
+  return `${signed(change.estimate)} points of pass rate (interval ${signed(change.low)} to ${signed(change.high)})`;
+}
+
+function unseenDrop({ unseenDrop }: BaselineReport): string | undefined {
+  return unseenDrop
+    ? `a drop of up to ${plural(Math.ceil(unseenDrop * 100 - 1e-9), "point")} is not ruled out`
+    : undefined;
+}
+
+function guardrail({ status, before, now, rise }: Guardrail, limit: number, format: (value: number) => string): string {
+  if (before === null && now === null) return "unknown, so not guarded";
+  const [from, to] = [before, now].map((value) => (value === null ? "unknown" : format(value)));
+  const figures = `${from} → ${to} per successful case`;
+  if (status === "unknown") return `${figures}; not guarded`;
+  if (!rise || (status === "held" && from === to)) return figures;
+  const theLimit = `the limit of ${signed(limit, 0)}%`;
+  const risen = `${figures} (${signed(rise.estimate, 0)}%)`;
+  if (status === "broken") return `${risen}: past ${theLimit}, at ${signed(rise.low, 0)}% or more`;
+  return rise.estimate > limit ? `${risen}: too few attempts to tell against ${theLimit}` : risen;
+}
+
+function consistencyText({ consistency }: BaselineReport): string | undefined {
+  if (!consistency) return undefined;
+  const { before, now, fell } = consistency;
+  return `${percent(before)} → ${percent(now)} chance that two attempts agree${fell ? ": it fell" : ""}`;
+}
+
+function models(before: string[], now: string[]): string | undefined {
+  const [from, to] = [before, now].map((names) => names.join(", ") || "none seen");
+  if (from !== to) return `${from} → ${to}`;
+  return now.length > 0 ? `${to}, then and now` : undefined;
+}
+
+function attempts({ attempts: { spent, followUps, fixed }, repeats }: BaselineReport): string | undefined {
+  if (fixed === 0) return undefined;
+  const among = followUps > 0 ? `, with ${plural(followUps, "follow-up")}` : "";
+  const design = spent === fixed ? "" : `; a fixed ${repeats} a case would take ${formatCount(fixed)}`;
+  return `${formatCount(spent)} on the compared cases${among}${design}`;
+}
+
+function baseline({ run: { id, commit, environment, profile }, rule, share }: BaselineReport): string {
+  const made = [
+    commit && `commit ${commit.slice(0, 7)}`,
+    environment && `env ${environment}`,
+    profile && `profile ${profile}`,
+  ];
+  const suites = share < 1 ? `, its false alarms shared among ${Math.round(1 / share)} suites` : "";
+  return [`run ${id}`, ...made.filter(Boolean), `by the ${rule} rule${suites}`].join(", ");
+}

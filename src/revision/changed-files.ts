@@ -1,0 +1,147 @@
+/** Which of the files that differ between two trees may matter to an agent. */
+import { readFileSync } from "node:fs";
+import { basename, dirname, relative, resolve } from "node:path";
+import { isWithin } from "../base/files.js";
+import { canonicalJson, isObject } from "../base/json.js";
+import { compile } from "../host/compile.js";
+import type { LoadedSuite } from "../loader/load-suite.js";
+import { isOwnReport } from "../loader/sources/byproducts.js";
+import { languageOf } from "../loader/sources/dependencies.js";
+import { sidesOf } from "../loader/sources/split-source.js";
+import type { Workspace } from "../loader/workspace.js";
+import type { ByArm } from "../stats/compare/types.js";
+import { isFile } from "../suite/files/paths.js";
+import { findRoot, SUITE_NAME } from "../suite/files/project.js";
+import { isYaml, readYamlSource } from "../suite/files/source.js";
+import { configFileIn, type FoundAgent } from "./find-agent.js";
+import { PYTHON_LOCK } from "./python-env.js";
+import type { Tree } from "./tree.js";
+
+/** `sure`: the agent is made of it. `near`: it lies in a package of the agent's, which may read it. `far`: elsewhere. */
+export type Bearing = "sure" | "near" | "far";
+
+export interface Difference {
+  /** As it would lie in the user's tree. */
+  file: string;
+  bearing: Bearing;
+}
+
+const PACKAGING =
+  /^(package\.json|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lock|tsconfig\.json)$/;
+const FOR_PEOPLE =
+  /(^|\/)((README|LICEN[CS]E|CHANGELOG|CONTRIBUTING)[^/]*|\.git\w+)$|(^|\/)(\.github|\.vscode|cassettes)\//i;
+const PYTHON_IMPORT = /^[ \t]*(from \S+ )?import (\([^)]*\)|.*)/gm;
+const MANUAL = /(^|\/)docs?\//;
+
+/** Files that tell how a project is built or used, and that no agent reads. */
+export function isOnlyAboutProject(path: string): boolean {
+  return FOR_PEOPLE.test(path) || PACKAGING.test(basename(path)) || PYTHON_LOCK.test(basename(path));
+}
+
+/** `found` is the variant's agent. */
+export async function differencesOf(
+  workspace: Workspace,
+  own: LoadedSuite,
+  trees: ByArm<Tree>,
+  found: FoundAgent,
+): Promise<Difference[]> {
+  const { base, variant } = trees;
+  const changed = [...new Set([...base.files.keys(), ...variant.files.keys()])].filter(
+    (file) =>
+      base.files.get(file) !== variant.files.get(file) && isWithin(file, base.home) && isWithin(file, variant.home),
+  );
+  if (changed.length === 0) return [];
+  const configs = [base, variant].map((tree) => tree.original(configFileIn(tree, own.folder) ?? ""));
+  const bearingOf = await bearings(workspace, own, variant, found);
+  const differences: Difference[] = [];
+  for (const file of changed.sort()) {
+    const name = file === own.spec.file ? undefined : found.agent.name;
+    const defines = file === own.spec.file || configs.includes(file);
+    if (defines && file !== own.spec.file && name === undefined) continue;
+    const redefined = async (): Promise<boolean> =>
+      (await definitionIn(base.twin(file), name)) !== (await definitionIn(variant.twin(file), name));
+    const bearing = defines ? (await redefined()) && "sure" : bearingOf(file);
+    const isOurs = (tree: Tree, other: Tree): boolean => isOwnReport(tree.twin(file), !other.files.has(file));
+    if (bearing !== "sure" && (variant.files.has(file) ? isOurs(variant, base) : isOurs(base, variant))) continue;
+    if (bearing) differences.push({ file, bearing });
+  }
+  return differences;
+}
+
+/** What a suite says of its agent or, with a name, what a config says of that one. */
+async function definitionIn(file: string, name: string | undefined): Promise<string | undefined> {
+  if (!isFile(file)) return undefined;
+  const text = readFileSync(file, "utf8");
+  if (!isYaml(file)) return sidesOf(file, text, name)?.print ?? text;
+  const { value } = await readYamlSource(file);
+  const { agent, agents } = isObject(value) ? value : ({} as Record<string, unknown>);
+  const written = name === undefined ? agent : isObject(agents) && agents[name];
+  // Both arms get the user's lists of tools and stubs.
+  const { readOnly: _, allowWrites: __, stubs: ___, ...rest } = isObject(written) ? written : { written };
+  return canonicalJson(rest);
+}
+
+async function bearings(
+  workspace: Workspace,
+  { spec, folder }: LoadedSuite,
+  tree: Tree,
+  { agent, sources }: FoundAgent,
+): Promise<(file: string) => Bearing | undefined> {
+  const bundle = sources && (await compile({ ...sources, modules: [] }, folder, workspace.switchboard.scratch));
+  const cwd = (agent.kind === "command" && agent.cwd) || tree.twin(folder);
+  const named = agent.kind === "command" ? agent.command.map((argument) => resolve(cwd, argument)).filter(isFile) : [];
+  const files = [
+    ...(bundle?.inputs.keys() ?? []),
+    ...withPythonImports(named, [...tree.files.keys()].map(tree.twin, tree)),
+  ];
+  const code = new Set(files.map(tree.original, tree));
+  const text = files
+    .map((file) => sources?.texts[file] ?? (languageOf(file) ? readFileSync(file, "utf8") : ""))
+    .join("\n");
+  const packages = [folder, tree.original(cwd), ...[...code].map((file) => findRoot(dirname(file), folder))];
+  const skills = [agent.skills ?? [], ...(agent.declared ?? []).map(({ skillFolders }) => skillFolders)].flat();
+
+  const graders = [
+    spec.setup,
+    spec.teardown,
+    ...[spec, ...spec.cases].flatMap(({ checks = [] }) => checks.map(({ run }) => run)),
+  ];
+  const ofGrading = new Set(
+    graders.flatMap((run) => (run && "command" in run ? run.command : run && "module" in run ? run.module : [])),
+  );
+  const workdirs = [...new Set(spec.cases.flatMap(({ workdir }) => workdir ?? []))];
+
+  // A build's output, which git ignores, is made from sources that no import shows.
+  const showsAllCode = bundle && [...code].every((file) => tree.files.has(file) || file.includes("node_modules"));
+  const words = new Set(text.split(/["'`/\s]/));
+  const mentions = (name: string): boolean => words.has(name);
+
+  return (file) => {
+    const name = basename(file);
+    if (agent.kind === "url") return undefined;
+    if (code.has(file) || skills.some((one) => isWithin(file, tree.original(one)))) return "sure";
+    if (file === spec.casesFile || SUITE_NAME.test(name) || ofGrading.has(file)) return undefined;
+    if (workdirs.some((workdir) => isWithin(file, workdir))) return undefined;
+    const isNear = packages.some((one) => isWithin(file, one));
+    const isAbove = packages.some((one) => isWithin(one, dirname(file)));
+    if (PACKAGING.test(name) || PYTHON_LOCK.test(name)) return isAbove ? "near" : "far";
+    if (isNear && mentions(name)) return languageOf(file) ? "near" : "sure";
+    const path = relative(tree.home, file);
+    if (FOR_PEOPLE.test(path) || (showsAllCode && languageOf(file) === "js")) return undefined;
+    return isNear && !(MANUAL.test(path) && !mentions("docs")) ? "near" : "far";
+  };
+}
+
+/** These files, and those of `sources` that they import, directly or not. A module goes by its name alone. */
+export function withPythonImports(files: string[], sources: string[]): Set<string> {
+  const reached = new Set(files);
+  const modules = sources.flatMap((file) =>
+    file.endsWith(".py") ? { file, name: basename(file.replace(/(\/__init__)?\.py$/, "")) } : [],
+  );
+  for (const file of reached) {
+    if (!file.endsWith(".py") || !isFile(file)) continue;
+    const words = new Set(readFileSync(file, "utf8").match(PYTHON_IMPORT)?.join(" ").split(/\W+/));
+    for (const module of modules) if (words.has(module.name)) reached.add(module.file);
+  }
+  return reached;
+}

@@ -1,0 +1,248 @@
+/** Puts revisions aside, in the command's scratch folder, which goes when the command ends or is killed. */
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
+import { hostname } from "node:os";
+import { basename, dirname, join, relative } from "node:path";
+import { holderOf, lockRun } from "../artifact/lock.js";
+import { usageError } from "../base/errors.js";
+import { isWithin } from "../base/files.js";
+import { canonicalJson } from "../base/json.js";
+import { messageOf } from "../base/text.js";
+import type { Variables } from "../base/variables.js";
+import type { LoadedSuite } from "../loader/load-suite.js";
+import { isFile, isFolder } from "../suite/files/paths.js";
+import type { ConfigSpec } from "../suite/manifest.js";
+import { providerVariables } from "../suite/models/providers.js";
+import { checkOut, ignoredAmong, ignoredEntries, workingFiles } from "./git.js";
+import { needsEntry, provideListed, requireList } from "./ignored-files.js";
+import { providePackages } from "./node-packages.js";
+import { type Python, providePython } from "./python-env.js";
+import { type ProgramOptions, type Purpose, runProgram } from "./run-program.js";
+import type { TreeSpec } from "./spec.js";
+import { isPythonEnvironment, moved, sourcesIn, Tree } from "./tree.js";
+
+export interface AsideOptions {
+  scratch: string;
+  /** The project's root, and the git repository that holds it. */
+  root: string;
+  repository: string | undefined;
+  /** A shell command that builds a tree, run in its root once its packages are there. */
+  prepare?: string;
+  /** The config that lists what the arms of this suite need. */
+  configOf(suite: LoadedSuite): Promise<ConfigSpec>;
+  /** Its tarballs come from a command that has dealt with ignored files already. */
+  isWorker?: boolean;
+  signal?: AbortSignal;
+  /** Told of what may take a while. */
+  onStep?(text: string): void;
+}
+
+/** What the steps that install and build work with. */
+export interface Furnishing extends Omit<ProgramOptions, "cwd">, Pick<AsideOptions, "onStep"> {
+  tree: Tree;
+  /** Copies of `tree.home` whose installed packages may serve, the best first. */
+  donors: string[];
+}
+
+const FOLDER = "trees";
+const LEFT_BEHIND = /^(\.git|\.stillpass|node_modules)$/;
+const ENV_FILE = /^\.env(\..+)?$/;
+
+export class Aside {
+  readonly #options: AsideOptions;
+  readonly #folder: string;
+  readonly #done = new Map<string, Promise<unknown>>();
+
+  constructor(options: AsideOptions) {
+    this.#options = options;
+    this.#folder = join(options.scratch, FOLDER);
+    sweep(dirname(options.scratch));
+    mkdirSync(this.#folder);
+    lockRun(this.#folder);
+  }
+
+  /** Its files alone. The suite tells which folder of the project a tarball or a folder stands for. */
+  async tree(spec: TreeSpec, suite: LoadedSuite): Promise<Tree> {
+    const config = await this.#options.configOf(suite);
+    const tree = await this.#once([spec, config.file ?? null], () =>
+      this.#make(spec, suite, config, mkdtempSync(join(this.#folder, "tree-"))),
+    );
+    const { file } = suite.spec;
+    if (isFile(tree.twin(file))) return tree;
+    // A suite that is newer than the tree still tells how to call its agent, with the helpers in a folder as new.
+    tree.borrow(existsSync(tree.twin(dirname(file))) ? [file] : sourcesIn(dirname(file)));
+    return tree;
+  }
+
+  /** Gives the tree what git does not hold and the suite's agent needs: packages, `.env` files and a build. */
+  async furnish(spec: TreeSpec, suite: LoadedSuite): Promise<Python | undefined> {
+    const tree = await this.tree(spec, suite);
+    if (!tree.isAside) return undefined;
+    const { root, signal, onStep } = this.#options;
+    const donors = spec.kind === "folder" ? [spec.path, tree.home] : [tree.home];
+    const furnishing = { tree, donors, env: withoutKeys(suite), signal, onStep };
+    await this.#once([tree.top, suite.folder], () => providePackages(furnishing, suite.folder));
+    const python = await providePython(furnishing, suite);
+    const folders = new Set([suite.folder, ...[...tree.files.keys(), ...tree.copied].map(dirname)]);
+    for (const folder of new Set([...folders].flatMap(tree.upwardFrom, tree))) linkEnvFiles(folder, tree.twin(folder));
+    const { build } = tree;
+    if (build !== undefined) {
+      await this.#once([tree.top], () => {
+        onStep?.(`Running ${build}`);
+        const cwd = tree.twin(root);
+        const purpose: Purpose = { code: "compare.prepare-failed", failure: "The build failed" };
+        const env = { ...relocated(furnishing.env, tree, python), STILLPASS_WORKING_TREE: root };
+        return runProgram(["/bin/sh", "-c", build], { cwd, env, signal }, purpose);
+      });
+    }
+    return python;
+  }
+
+  async #make(spec: TreeSpec, suite: LoadedSuite, config: ConfigSpec, place: string): Promise<Tree> {
+    const { root, repository, prepare, isWorker } = this.#options;
+    const project = repository ?? root;
+    // With nothing to copy or build, a copy of the working tree would equal it.
+    if (spec.kind === "working" && (isWorker || (!config.compare && prepare === undefined)))
+      return new Tree(project, project, await this.#sources());
+    if (repository && spec.kind !== "working" && !isWorker) {
+      const entries = await ignoredEntries(repository);
+      const isDraft = (path: string): boolean => "path" in spec && isWithin(spec.path, path);
+      requireList(
+        entries.filter((path) => !isDraft(path) && needsEntry(path, repository)),
+        config,
+        root,
+      );
+    }
+    const tree = await this.#unpack(spec, suite, place);
+    const sources = new Set(repository ? await this.#sources() : []);
+    if ("path" in spec && !isWorker) {
+      const where = { top: tree.top, home: tree.home, repository, scratch: this.#folder };
+      const files = [...tree.files.keys()].filter((file) => !sources.has(file)).map(tree.twin, tree);
+      const rules = tree.foldersWith(".gitignore").map((folder) => join(tree.twin(folder), ".gitignore"));
+      for (const file of await ignoredAmong([...files, ...rules], where)) tree.ignored.add(tree.original(file));
+    }
+    // A tarball is a release, and keeps its build. A folder is a working tree like the user's.
+    if (spec.kind === "folder") {
+      requireList(
+        [...tree.ignored].filter((file) => needsEntry(tree.twin(file), tree.top)),
+        config,
+        root,
+      );
+      for (const file of tree.ignored) {
+        rmSync(tree.twin(file));
+        tree.files.delete(file);
+      }
+      tree.ignored.clear();
+    }
+    provideListed(tree, config, sources);
+    const { build } = config.compare ?? {};
+    const folder = relative(root, dirname(config.file ?? root));
+    const commands = [
+      build && (folder ? `cd '${folder.replaceAll("'", "'\\''")}' && ${build}` : build),
+      prepare,
+    ].filter(Boolean);
+    tree.build = commands.length > 1 ? commands.map((command) => `(${command}\n)`).join(" && ") : commands[0];
+    return tree;
+  }
+
+  /** The user's files that git does not ignore. */
+  #sources(): Promise<string[]> {
+    const { root, repository } = this.#options;
+    return this.#once(["sources"], async () => (repository ? workingFiles(repository) : sourcesIn(root)));
+  }
+
+  #once<T>(what: unknown[], work: () => Promise<T>): Promise<T> {
+    const key = canonicalJson(what);
+    if (!this.#done.has(key)) this.#done.set(key, work());
+    return this.#done.get(key) as Promise<T>;
+  }
+
+  async #unpack(spec: TreeSpec, suite: LoadedSuite, place: string): Promise<Tree> {
+    const { root, repository, signal } = this.#options;
+    const project = repository ?? root;
+    signal?.throwIfAborted();
+    // Named as the user's folder is, for what goes by that name.
+    let top = join(place, basename(project));
+    mkdirSync(top, { recursive: true });
+    if (spec.kind === "working") {
+      const files = await this.#sources();
+      for (const file of files) cpSync(file, moved(file, project, top), { verbatimSymlinks: true });
+      return new Tree(project, top, sourcesIn(top));
+    }
+    if (spec.kind === "commit") {
+      await checkOut(project, spec.commit, top, signal);
+      return new Tree(project, top, sourcesIn(top));
+    }
+    if (spec.kind === "folder") {
+      const filter = (path: string): boolean => !LEFT_BEHIND.test(basename(path)) && !isPythonEnvironment(path);
+      try {
+        cpSync(spec.path, top, { recursive: true, verbatimSymlinks: true, filter });
+      } catch (thrown) {
+        throw usageError("compare.no-draft", `The folder ${spec.path} cannot be copied: ${messageOf(thrown)}.`);
+      }
+    } else {
+      const purpose: Purpose = { code: "compare.bad-tarball", failure: `${spec.path} cannot be unpacked` };
+      await runProgram(["tar", "-xf", spec.path, "--no-same-owner"], { cwd: top, signal }, purpose);
+      const [only, another] = readdirSync(top);
+      // npm and GitHub wrap a tarball's files in one folder.
+      if (only && !another && !existsSync(join(project, only)) && lstatSync(join(top, only)).isDirectory())
+        top = join(top, only);
+    }
+    const homes = new Tree(project, project, []).upwardFrom(suite.folder);
+    const home = homes.findLast((one) => isFile(moved(suite.spec.file, one, top))) ?? root;
+    return new Tree(home, top, sourcesIn(top));
+  }
+}
+
+const PLACES = ["PATH", "PYTHONPATH", "NODE_PATH", "PWD", "INIT_CWD"];
+
+/** The variables with which programs find the tree's code, where they would find the user's. */
+export function relocated(env: Variables, tree: Tree, python: Python | undefined): Variables {
+  const lists = PLACES.map((name) => {
+    const folders = env[name]?.split(":").map((folder) => {
+      const twin = tree.twin(folder);
+      // A folder of tools that git ignores is still needed.
+      return name === "PATH" && !existsSync(twin) ? folder : twin;
+    });
+    return [name, [name === "PATH" && python ? [python.bin] : [], folders ?? []].flat().join(":") || undefined];
+  });
+  return { ...env, ...Object.fromEntries(lists), ...python?.variables };
+}
+
+/** Installs and builds need the user's registry settings, and no provider's key. */
+function withoutKeys({ upstreams }: LoadedSuite): Variables {
+  const hidden = new Set([...providerVariables({}), ...upstreams.flatMap(({ keyEnvs }) => keyEnvs)]);
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !hidden.has(name)));
+}
+
+/** An agent that reads `.env` by itself gets the same one in both arms. It is linked, so no key is copied. */
+function linkEnvFiles(folder: string, twin: string): void {
+  if (!isFolder(folder) || !isFolder(twin)) return;
+  for (const name of readdirSync(folder)) {
+    if (!ENV_FILE.test(name) || !isFile(join(folder, name))) continue;
+    rmSync(join(twin, name), { force: true, recursive: true });
+    symlinkSync(join(folder, name), join(twin, name));
+  }
+}
+
+/** Removes the trees of commands that were killed together with their janitor, as by a power cut. */
+function sweep(temporary: string): void {
+  for (const name of readdirSync(temporary).filter((name) => name.startsWith("stillpass-"))) {
+    const trees = join(temporary, name, FOLDER);
+    try {
+      const isOfThisMachine = readFileSync(join(trees, "lock"), "utf8").endsWith(` ${hostname()}`);
+      if (isOfThisMachine && holderOf(trees) === undefined) rmSync(dirname(trees), { recursive: true, force: true });
+    } catch {
+      // It holds no trees, or is another user's.
+    }
+  }
+}

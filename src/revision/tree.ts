@@ -1,0 +1,96 @@
+/** A copy of the user's project, or that project itself. */
+import { hash } from "node:crypto";
+import { cpSync, existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { basename, dirname, join, relative, sep } from "node:path";
+import { isWithin } from "../base/files.js";
+
+/** Installed, generated or secret: never a difference between two trees. */
+const NOT_SOURCE = /^(\.git|\.stillpass|node_modules|__pycache__|\.venv|\.env(\..+)?)$/;
+
+export class Tree {
+  /** The folder of the user's that this stands for. */
+  readonly home: string;
+  readonly top: string;
+  /** The hash of each source file, by the path that it would have in `home`. */
+  readonly files: Map<string, string>;
+  /** The user's files that it lacked, and was given. */
+  readonly borrowed = new Set<string>();
+  /** The files that it was given by the config's `compare.copy`. */
+  readonly copied = new Set<string>();
+  /** Its own files that git would ignore, as a tarball may hold. */
+  readonly ignored = new Set<string>();
+  /** The shell command that builds it, run in the project's root. */
+  build: string | undefined;
+
+  /** `files` lie in `top`. */
+  constructor(home: string, top: string, files: string[]) {
+    this.home = home;
+    this.top = top;
+    this.files = new Map(files.map((file) => [this.original(file), contentsHash(file)]));
+  }
+
+  get isAside(): boolean {
+    return this.top !== this.home;
+  }
+
+  /** Where a path of the user's project lies in this tree. Any other path stays as it is. */
+  twin(path: string): string {
+    return moved(path, this.home, this.top);
+  }
+
+  original(path: string): string {
+    return moved(path, this.top, this.home);
+  }
+
+  borrow(files: string[]): void {
+    for (const file of files) {
+      cpSync(file, this.twin(file), { verbatimSymlinks: true });
+      this.files.set(file, contentsHash(file));
+      this.borrowed.add(file);
+    }
+  }
+
+  /** A folder of the user's project and those above it, up to `home`. */
+  upwardFrom(folder: string): string[] {
+    if (!isWithin(folder, this.home)) return [];
+    return folder === this.home ? [folder] : [folder, ...this.upwardFrom(dirname(folder))];
+  }
+
+  /** The folders that hold a source file of this name, as paths in `home`. */
+  foldersWith(name: string): string[] {
+    return [...this.files.keys()].filter((file) => basename(file) === name).map(dirname);
+  }
+}
+
+export function moved(path: string, from: string, to: string): string {
+  // Thousands of paths are moved, and nearly all are plain.
+  if (path.startsWith(from + sep) && !path.includes("..")) return to + path.slice(from.length);
+  return isWithin(path, from) ? join(to, relative(from, path)) : path;
+}
+
+/** `path` lies in `top`. */
+export function isSource(path: string, top: string): boolean {
+  return !path
+    .slice(top.length)
+    .split(sep)
+    .some((name) => NOT_SOURCE.test(name));
+}
+
+export const isPythonEnvironment = (folder: string): boolean => existsSync(join(folder, "pyvenv.cfg"));
+
+export function sourcesIn(folder: string): string[] {
+  if (isPythonEnvironment(folder)) return [];
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (NOT_SOURCE.test(entry.name)) return [];
+    return entry.isDirectory() ? sourcesIn(path) : entry.isFile() || entry.isSymbolicLink() ? [path] : [];
+  });
+}
+
+const LARGEST_HASHED = 64 * 2 ** 20;
+
+function contentsHash(file: string): string {
+  const found = lstatSync(file);
+  if (found.isSymbolicLink()) return readlinkSync(file);
+  return found.size > LARGEST_HASHED ? `${found.size} bytes` : hash("sha1", readFileSync(file), "base64");
+}

@@ -1,0 +1,131 @@
+/** What judging a judge's anchors again shows. It knows no model and no database. */
+import { sideBySide } from "../../base/concurrency.js";
+import { type Agreed, agreementFell, type Rejudged, someTurned } from "../../stats/drift/judge-drift.js";
+import { total } from "../../stats/judges/agreement.js";
+import type { Shift } from "../findings/finding.js";
+import type { AnchorCheck, Tallies, Tally } from "./history.js";
+
+/** An attempt with its label for one judge. */
+export interface Labelled {
+  id: string;
+  judge: string;
+  passed: boolean;
+  /** The hash of the judge's definition today. */
+  definition: string;
+}
+
+/** `undefined` when the judge gives no verdict. */
+export type Judge = (anchor: Labelled) => Promise<boolean | undefined>;
+
+/** After a `routine`'s run, each anchor is judged again only when the first round shows something. */
+export type Reason = "routine" | "regression" | "command";
+
+export interface Weighing extends Pick<AnchorCheck, "outcome" | "anchors" | "agreement" | "p" | "passes" | "edited"> {
+  /** The reference from now on. */
+  reference: Tallies;
+}
+
+const FALSE_ALARM_RATE = 0.002;
+/** With fewer, no move could be told at that rate. */
+export const FEWEST_ANCHORS = 3;
+const MOST_ANCHORS = 100;
+const ROUNDS = 3;
+const MOST_ROUNDS = 9;
+const AT_ONCE = 4;
+const WORTH_A_SECOND_LOOK = { fell: 0.2, rose: 0.05 };
+const LEAST_ANSWERED = 0.75;
+
+/**
+ * The reference is judged anew, and not taken from the run: people label what the judge got wrong, and chance alone
+ * would make it look better the next time.
+ * @param labelled Oldest first.
+ */
+export async function weigh(labelled: Labelled[], then: Tallies, judge: Judge, reason: Reason): Promise<Weighing> {
+  const known = labelled.filter(({ id }) => then.has(id));
+  const added = labelled
+    .filter(({ id }) => !then.has(id))
+    .reverse()
+    .slice(0, MOST_ANCHORS - known.length);
+  const anchors = known.length + added.length;
+  if (anchors < FEWEST_ANCHORS) return { outcome: "too-few", anchors, reference: then };
+
+  const now: Tallies = new Map();
+  const judgeAll = (some: Labelled[], rounds: number): Promise<boolean> => judgeInto(now, some, rounds, judge);
+  const unanswered: Weighing = { outcome: "unanswered", anchors, reference: then };
+  if (known.length < FEWEST_ANCHORS) {
+    if (!(await judgeAll([...known, ...added], ROUNDS))) return unanswered;
+    const agreement = { now: shareOf([...known, ...added].flatMap((anchor) => agreedIn(now, anchor) ?? [])) };
+    return { outcome: "reference", anchors: now.size, agreement, reference: now };
+  }
+
+  const edited = known.some(({ id, definition }) => then.get(id)?.definition !== definition);
+  if (!(await judgeAll(known, 1))) return unanswered;
+  const first = compare(known, then, now);
+  const looksTwice =
+    reason !== "routine" || edited || first.fell <= WORTH_A_SECOND_LOOK.fell || first.rose <= WORTH_A_SECOND_LOOK.rose;
+  // To name a cause, a few anchors get as many verdicts as the most would.
+  const spread = Math.min(MOST_ROUNDS, Math.floor((ROUNDS * MOST_ANCHORS) / known.length));
+  if (looksTwice && !(await judgeAll(known, (reason === "regression" ? spread : ROUNDS) - 1))) return unanswered;
+  const { fell, rose, ...found } = compare(known, then, now);
+  const outcome = fell <= FALSE_ALARM_RATE ? "moved" : rose <= FALSE_ALARM_RATE ? "improved" : "unchanged";
+
+  // A fixed reference lets a slow decline add up. Only a judge that is known to differ gets a new one.
+  const isSame = outcome === "unchanged" && !edited;
+  const kept = isSame ? known.map(({ id }) => [id, then.get(id) as Tally] as const) : [];
+  await judgeAll(added, ROUNDS);
+  const asPassed = pairsOf(
+    known.map((anchor) => ({ ...anchor, passed: true })),
+    then,
+    now,
+  );
+  const passes = { ...shiftOf(asPassed), p: someTurned(asPassed) };
+  return { ...found, outcome, edited, p: fell, passes, reference: new Map([...now, ...kept]) };
+}
+
+/** Returns whether enough were answered. */
+async function judgeInto(tallies: Tallies, anchors: Labelled[], rounds: number, judge: Judge): Promise<boolean> {
+  const asked = Array.from({ length: rounds }, () => anchors).flat();
+  let answered = 0;
+  await sideBySide(asked, AT_ONCE, async (anchor) => {
+    const verdict = await judge(anchor);
+    if (verdict === undefined) return;
+    const { passed = 0, judged = 0 } = tallies.get(anchor.id) ?? {};
+    tallies.set(anchor.id, { passed: passed + Number(verdict), judged: judged + 1, definition: anchor.definition });
+    answered++;
+  });
+  return answered >= LEAST_ANSWERED * asked.length;
+}
+
+function agreedIn(tallies: Tallies, label: Labelled): Agreed | undefined {
+  const tally = tallies.get(label.id);
+  return tally && { agreed: label.passed ? tally.passed : tally.judged - tally.passed, judged: tally.judged };
+}
+
+function shareOf(anchors: Agreed[]): number {
+  return total(anchors.map(({ agreed, judged }) => agreed / judged)) / anchors.length;
+}
+
+function pairsOf(anchors: Labelled[], then: Tallies, now: Tallies): Rejudged[] {
+  return anchors.flatMap((anchor): Rejudged[] => {
+    const [before, after] = [agreedIn(then, anchor), agreedIn(now, anchor)];
+    return before && after ? [[before, after]] : [];
+  });
+}
+
+function shiftOf(pairs: Rejudged[]): Shift {
+  return { before: shareOf(pairs.map(([before]) => before)), now: shareOf(pairs.map(([, after]) => after)) };
+}
+
+function compare(
+  anchors: Labelled[],
+  then: Tallies,
+  now: Tallies,
+): Pick<Weighing, "anchors" | "agreement"> & { fell: number; rose: number } {
+  const pairs = pairsOf(anchors, then, now);
+  return {
+    anchors: pairs.length,
+    agreement: shiftOf(pairs),
+    fell: agreementFell(pairs),
+    rose: agreementFell(pairs.map(([before, after]) => [after, before])),
+  };
+}

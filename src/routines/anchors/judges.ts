@@ -1,0 +1,68 @@
+/** A suite's own judges, asked about its anchors in a host, as they would be in a run. */
+
+import { withJudging } from "../../engine/judging.js";
+import type { Budget } from "../../gateway/budget.js";
+import { type Anchor, keepAnchors, labelsOf, readAnchor } from "../../labels/anchors.js";
+import { type Label, nameKey } from "../../labels/label.js";
+import type { LoadedSuite } from "../../loader/load-suite.js";
+import type { CheckSpec } from "../../suite/manifest.js";
+import type { Judge, Labelled } from "./evaluate.js";
+
+/** All that a check needs from outside, so that a benchmark can stand in for it. */
+export interface Panel {
+  anchors: Labelled[];
+  judge: Judge;
+  /** So far. `null` when unknown. */
+  spentUsd(): number | null;
+  /** Why a judge last gave no verdict. It holds nothing that the judge said. */
+  trouble?(): string | undefined;
+}
+
+export async function withPanel<Result>(
+  root: string,
+  suite: LoadedSuite,
+  { budget, signal }: { budget: Budget; signal?: AbortSignal },
+  work: (panel: Panel) => Promise<Result>,
+): Promise<Result> {
+  const { spec } = suite;
+  await keepAnchors(root, spec.name);
+  const cases = new Map(spec.cases.map((testCase) => [testCase.name, testCase]));
+  const judgeOf = (anchor: Anchor, name: string): CheckSpec | undefined =>
+    [...spec.checks, ...(cases.get(anchor.case)?.checks ?? [])].find(
+      (check) => "judge" in check.run && nameKey(check.name) === nameKey(name),
+    );
+  const anchors = majorities(await labelsOf(root, spec.name)).flatMap(({ id, judge, passed }): Labelled[] => {
+    const anchor = readAnchor(root, spec.name, id);
+    const check = anchor && judgeOf(anchor, judge);
+    return check ? [{ id, judge: check.name, passed, definition: check.hash }] : [];
+  });
+
+  return withJudging(suite, { budget, signal }, ({ ask, spentUsd }) => {
+    let trouble: string | undefined;
+    const halted = (): string | undefined => (signal?.aborted ? "it was interrupted" : budget.closed?.message);
+    const judge: Judge = async ({ id, judge: name }) => {
+      // It may have been erased meanwhile.
+      const anchor = halted() ? undefined : readAnchor(root, spec.name, id);
+      if (!anchor) return undefined;
+      const { turns, trace, history, reference, user } = anchor;
+      const shown = { name: anchor.case, turns, trace, history, reference, user };
+      const { checks, halt, reason = "" } = await ask(judgeOf(anchor, name) as CheckSpec, shown);
+      const status = checks[0]?.status;
+      if (status === "passed" || status === "failed") return status === "passed";
+      trouble = halt?.code ?? /its provider answered( \d+| with an error)/.exec(reason)?.[0] ?? "it could not decide";
+      return undefined;
+    };
+    return work({ anchors, judge, spentUsd, trouble: () => halted() ?? trouble });
+  });
+}
+
+/** One label for each attempt and judge. Where labelers are tied, there is no truth to hold a judge to. */
+function majorities(labels: Label[]): Label[] {
+  const votes = new Map<string, Label & { lead: number }>();
+  for (const label of labels) {
+    const key = JSON.stringify([label.id, nameKey(label.judge)]);
+    const lead = (votes.get(key)?.lead ?? 0) + (label.passed ? 1 : -1);
+    votes.set(key, { ...label, passed: lead > 0, lead });
+  }
+  return [...votes.values()].filter(({ lead }) => lead !== 0);
+}

@@ -1,0 +1,84 @@
+/** What a routine remembers of one suite from night to night. */
+import type { CaseIdentity } from "../../gate/baseline.js";
+import { reliability } from "../../stats/reliability.js";
+import type { BaselineCase } from "../../stats/types.js";
+import type { Db } from "../../store/schema.js";
+import type { Symptom, Version } from "./series.js";
+
+export interface PooledCase extends CaseIdentity, BaselineCase {
+  /** How many runs were pooled into it, and under which configuration and models. */
+  nights: number;
+  setup: string;
+  /** Its first attempt on each of the latest nights, as 1 for a pass and 0 for a failure. */
+  recent: string;
+}
+
+export interface PooledBaseline {
+  /** That of the run that began it. */
+  id: string;
+  startedAt: number;
+  version: Version;
+  models: string[];
+  cases: PooledCase[];
+}
+
+export interface Alarm {
+  run: string;
+  symptoms: Symptom[];
+  unexplained?: boolean;
+  /** Its second run agreed, but shared its night. */
+  held?: boolean;
+}
+
+export interface Watch {
+  baseline?: PooledBaseline;
+  /** This version improved on the baseline, so its next run replaces it. */
+  outgrownBy?: Version;
+  /** A run that was worse, and that the next must agree with. */
+  alarm?: Alarm;
+  /** A hash of the latest run's version and models. A change is unexplained while that stays the same. */
+  circumstances?: string;
+  /** The latest run improved, unexplained. */
+  rose?: boolean;
+  /** When each symptom last ended unexplained, as after a bad night. */
+  passedAt?: Partial<Record<Symptom, number>>;
+  /** The pass rate had regressed on the nights that the cases' `recent` attempts are from. */
+  regressed?: boolean;
+}
+
+export async function readWatch(db: Db, routine: string, suite: string): Promise<Watch> {
+  const query = db.selectFrom("watches").select("watch").where("routine", "=", routine).where("suite", "=", suite);
+  return JSON.parse((await query.executeTakeFirst())?.watch ?? "{}");
+}
+
+export interface BaselineSummary extends Omit<PooledBaseline, "cases"> {
+  suite: string;
+  cases: number;
+  attempts: number;
+  passRate: number | null;
+}
+
+export async function listBaselines(db: Db, routine: string): Promise<BaselineSummary[]> {
+  const rows = await db.selectFrom("watches").selectAll().where("routine", "=", routine).orderBy("suite").execute();
+  return rows.flatMap(({ suite, watch }) => {
+    const { baseline }: Watch = JSON.parse(watch);
+    if (!baseline) return [];
+    const { cases } = baseline;
+    const attempts = cases.reduce((sum, { scored }) => sum + scored, 0);
+    return { ...baseline, suite, cases: cases.length, attempts, passRate: reliability(cases, 0).passRate };
+  });
+}
+
+export async function saveWatch(db: Db, routine: string, suite: string, value: Watch): Promise<void> {
+  const watch = JSON.stringify(value);
+  await db
+    .insertInto("watches")
+    .values({ routine, suite, watch })
+    .onConflict((conflict) => conflict.columns(["routine", "suite"]).doUpdateSet({ watch }))
+    .execute();
+}
+
+/** The key of one symptom against one baseline: that of its finding, and what a drift follows. */
+export function problemKey(baseline: Pick<PooledBaseline, "id">, symptom: Symptom): string {
+  return `${baseline.id} ${symptom}`;
+}

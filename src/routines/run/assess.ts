@@ -1,0 +1,87 @@
+/** What one run shows against its baseline: which symptoms it has, and which it rules out. */
+import type { BaselineReport } from "../../artifact/baseline-report.js";
+import { exceeds, type Pair, tallyOf } from "../../stats/cases.js";
+import { consistencyOf } from "../../stats/gate/guardrails.js";
+import type { Tally } from "../../stats/reliability.js";
+import type { Decision, GateSettings } from "../../stats/types.js";
+import { counterparts, withTonight } from "../history/pooled-baseline.js";
+import { SYMPTOMS, type Symptom } from "../history/series.js";
+import type { PooledBaseline, Watch } from "../history/suite-state.js";
+import type { Ran, WatchedSuite } from "./environment.js";
+import type { Trial } from "./plan.js";
+
+export interface Assessment {
+  baseline: PooledBaseline;
+  settings: GateSettings;
+  report: BaselineReport;
+  consistency: Decision["consistency"];
+  symptoms: Symptom[];
+  /** A symptom that is in neither list is in doubt, and the run says nothing of it. */
+  cleared: Symptom[];
+  /** Across a regression's start or end, cases differ from night to night without being random. */
+  forgetRecent: boolean;
+}
+
+export function assess(watch: Watch, suite: WatchedSuite, trial: Trial, ran: Ran): Assessment {
+  const { baseline, settings } = trial;
+  const report = trial.decide(ran.outcomes, ran.stoppedBy !== undefined);
+  const { verdict, change, cost, latency } = report;
+  const regressed = verdict === "regressed";
+  const answered = verdict !== "inconclusive" && verdict !== "too-few";
+  const forgetRecent = regressed !== (watch.regressed ?? false);
+
+  const before = counterparts(baseline, suite.cases);
+  const tallies = ran.outcomes.map((attempts, index) =>
+    trial.even
+      ? tallyOf(attempts)
+      : tallyOfNights(withTonight(forgetRecent ? "" : (before[index]?.recent ?? ""), attempts)),
+  );
+  const consistency = answered ? consistencyOf(pairUp(before, tallies), settings) : null;
+
+  // `sequential` stops as soon as a drop is unlikely to be proved, which is less than showing that there is none.
+  const dropIsSmall = settings.rule === "paired" || !exceeds(-(change?.estimate ?? -1), settings.maxDropPoints / 100);
+  const holds = ({ status, rise }: Decision["cost"], limit: number): boolean =>
+    answered && status === "held" && !exceeds(rise?.estimate ?? 0, limit);
+  const worse: Record<Symptom, boolean> = {
+    "pass-rate": regressed,
+    cost: cost.status === "broken",
+    latency: latency.status === "broken",
+    consistency: !regressed && consistency?.fell === true,
+  };
+  const well: Record<Symptom, boolean> = {
+    "pass-rate": verdict === "improved" || (verdict === "unchanged" && dropIsSmall),
+    cost: holds(cost, settings.maxCostRise),
+    latency: holds(latency, settings.maxLatencyRise),
+    consistency: agreesAgain(consistency, settings),
+  };
+  return {
+    baseline,
+    settings,
+    report,
+    consistency,
+    symptoms: SYMPTOMS.filter((symptom) => worse[symptom]),
+    cleared: SYMPTOMS.filter((symptom) => well[symptom]),
+    forgetRecent,
+  };
+}
+
+function pairUp(before: (Tally | undefined)[], now: Tally[]): Pair[] {
+  return now.flatMap((tally, index) => {
+    const earlier = before[index];
+    return earlier?.scored && tally.scored > 0 ? { before: earlier, now: tally } : [];
+  });
+}
+
+function tallyOfNights(recent: string): Tally {
+  return { passed: recent.replaceAll("0", "").length, scored: recent.length };
+}
+
+/** Within half the limit, or noise would end and raise the finding of a fall near it again and again. */
+function agreesAgain(consistency: Decision["consistency"], { maxConsistencyDrop }: GateSettings): boolean {
+  return consistency !== null && !exceeds(consistency.before - consistency.now, maxConsistencyDrop / 2);
+}
+
+/** The symptoms on which a run agrees with the one that alarmed before it. */
+export function confirmedBy({ alarm }: Watch, { symptoms }: Assessment): Symptom[] {
+  return symptoms.filter((symptom) => alarm?.symptoms.includes(symptom));
+}

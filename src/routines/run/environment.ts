@@ -1,0 +1,53 @@
+/** All that a routine's logic needs from outside the history, so that a benchmark can play years through it. */
+import type { Fault } from "../../base/errors.js";
+import type { SuiteRun } from "../../engine/arm.js";
+import type { CaseIdentity } from "../../gate/baseline.js";
+import type { Budget } from "../../gateway/budget.js";
+import type { Outcome } from "../../stats/types.js";
+import type { ResolvedSettings } from "../../suite/manifest.js";
+import type { RoutineSpec } from "../../suite/options/routines.js";
+import type { Finding } from "../findings/finding.js";
+import type { SeriesRun, Version } from "../history/series.js";
+
+export interface World {
+  /** The project as it is now, without loading it. */
+  version(): Promise<Omit<Version, "configHash">>;
+  /** Why nothing can run the routine's attempts now, if so. */
+  lacksWorker(routine: RoutineSpec): Promise<string | undefined>;
+  /** Loads the routine's suites for as long as `use` takes. The calls that their imports make spend the budget. */
+  withSuites<T>(routine: RoutineSpec, means: Means, use: (suites: WatchedSuite[]) => Promise<T>): Promise<T>;
+}
+
+export interface Means {
+  budget: Budget;
+  signal: AbortSignal;
+}
+
+export interface WatchedSuite {
+  name: string;
+  agent: string;
+  version: Version;
+  cases: readonly CaseIdentity[];
+  settings: Pick<ResolvedSettings, "regression" | "repeats" | "concurrency">;
+  /** Goes on with the run of this id, if one was begun. Without a gate, every case runs `repeats` times. */
+  run(id: string, gate: SuiteRun["gate"], means: Means): Promise<Ran>;
+  /** The anchors are judged when they are due. For a regression they are at once, and canaries that have not looked `since` do. */
+  consultDetectors(reason: "routine" | "regression", since: number, means: Means): Promise<void>;
+  /** Frees the disk of its old runs. */
+  tidy(): Promise<void>;
+}
+
+export interface Ran {
+  /** By case. */
+  outcomes: Outcome[][];
+  models: string[];
+  spentUsd: number | null;
+  stoppedBy?: Fault;
+}
+
+export interface RoutineListener {
+  onRun?(run: SeriesRun): void;
+  /** One that a run opened or resolved. */
+  onFinding?(finding: Finding): void;
+  onWarning?(warning: Fault): void;
+}

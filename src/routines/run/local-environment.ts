@@ -1,0 +1,166 @@
+/** Runs a routine's suites through the one loop. */
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { type JournalHeader, readHeader } from "../../artifact/journal.js";
+import { holderOf } from "../../artifact/lock.js";
+import { outcomeOf } from "../../artifact/results.js";
+import { runFolder } from "../../artifact/run-folders.js";
+import { projectError } from "../../base/errors.js";
+import { runSuite } from "../../engine/arm.js";
+import { joinFleet } from "../../fleet/connect.js";
+import { editsIn } from "../../fleet/version.js";
+import { lackOfWorkers } from "../../fleet/workers.js";
+import { letGo, loadSuites } from "../../loader/find-suites.js";
+import type { LoadedSuite } from "../../loader/load-suite.js";
+import { provenanceOf } from "../../loader/provenance.js";
+import { agentChange } from "../../loader/sources/agent-version.js";
+import { Workspace } from "../../loader/workspace.js";
+import type { RunListener, RunSelection } from "../../run/options.js";
+import { unlessAborted } from "../../run/run.js";
+import type { Project } from "../../store/project.js";
+import type { RoutineSpec } from "../../suite/options/routines.js";
+import { suggest } from "../../suite/spelling.js";
+import { checkAnchors } from "../anchors/check.js";
+import { checkCanariesNow } from "../canary/tick.js";
+import { agentOf } from "../history/series.js";
+import { pruneRoutineRuns } from "../operation/prune.js";
+import type { RoutineListener, WatchedSuite, World } from "./environment.js";
+
+const REPEATS = 3;
+/** A run that has lost its workers must not hold up the scheduler for ever. */
+const PATIENCE_MS = 5 * 60_000;
+
+export interface LocalListener extends RoutineListener {
+  /** Follows each run while its attempts are made. */
+  attempts?: Pick<RunListener, "onStart" | "onProgress"> & { onEnd(): void };
+}
+
+export function localWorld(project: Project, { onWarning, attempts }: LocalListener = {}): World {
+  const { root } = project;
+  return {
+    version: () => provenanceOf(root),
+    lacksWorker: ({ nodes }) => lackOfWorkers(project, nodes),
+    async withSuites(routine, { budget, signal }, use) {
+      const workspace = await Workspace.open({ onWarning });
+      try {
+        const { env, profile } = routine;
+        await joinFleet(workspace, root, { nodes: routine.nodes, patienceMs: PATIENCE_MS });
+        const loading = loadSuites(workspace, root, routine.suites ?? [], {
+          env,
+          profile,
+          mayCall: true,
+          importBudget: budget,
+        });
+        const suites = chosen(routine, await unlessAborted(loading, signal));
+        return await use(
+          await Promise.all(suites.map((suite) => watched(project, routine, workspace, suite, attempts))),
+        );
+      } finally {
+        workspace.close();
+      }
+    },
+  };
+}
+
+/** Throws what would keep the routine from running. It calls no model. */
+export async function checkRoutine({ root }: Pick<Project, "root" | "config">, routine: RoutineSpec): Promise<void> {
+  const { suites = [], env, profile } = routine;
+  const workspace = await Workspace.open({});
+  try {
+    await joinFleet(workspace, root, routine);
+    chosen(routine, await loadSuites(workspace, root, suites, { env, profile, mayCall: false }));
+  } finally {
+    workspace.close();
+  }
+}
+
+function chosen({ name, agent, unmetered }: RoutineSpec, suites: LoadedSuite[]): LoadedSuite[] {
+  const wanted = suites.filter(({ spec }) => agent === undefined || agentOf(spec) === agent);
+  for (const suite of suites) if (!wanted.includes(suite)) letGo(suite);
+  if (wanted.length === 0) {
+    const hint = suggest(agent ?? "", [...new Set(suites.map(({ spec }) => agentOf(spec)))]);
+    throw projectError({
+      code: "routine.unknown-agent",
+      message: `No suite of ${name} has the agent "${agent}".`,
+      hint,
+    });
+  }
+  const unseen = wanted.find(({ spec }) => !spec.agent.gateway || spec.agent.kind === "url");
+  if (unseen && !unmetered) {
+    const message = `No budget can hold for "${unseen.spec.name}": its agent's model calls do not pass the gateway.`;
+    throw projectError({
+      code: "budget.unobserved",
+      message,
+      hint: "To run it anyway, give the routine unmetered: true.",
+    });
+  }
+  return wanted;
+}
+
+async function watched(
+  project: Project,
+  routine: RoutineSpec,
+  workspace: Workspace,
+  loaded: LoadedSuite,
+  attempts: LocalListener["attempts"],
+): Promise<WatchedSuite> {
+  const { root, clock } = project;
+  const { env, profile, repeats = REPEATS } = routine;
+  const { name, cases } = loaded.spec;
+  const settings = {
+    ...loaded.spec.settings,
+    repeats,
+    regression: { ...loaded.spec.settings.regression, ...routine.regression },
+  };
+  const agent = agentOf(loaded.spec);
+  const selection: RunSelection = { suites: [loaded.spec.file], env, profile, repeats, budget: routine.budget };
+  // The budget has counted what the imports spent.
+  const suite = { ...loaded, spec: { ...loaded.spec, settings }, charges: [] };
+  const provenance = await provenanceOf(loaded.folder);
+  const edits = provenance.git?.dirty ? await editsIn(loaded.folder) : undefined;
+  return {
+    name,
+    agent,
+    version: { configHash: loaded.configHash, ...provenance, edits },
+    cases,
+    settings,
+    async run(id, gate, { budget, signal }) {
+      const earlier = await earlierOf(runFolder(root, id), suite, workspace);
+      const order = {
+        id,
+        gate,
+        routine: routine.name,
+        earlier,
+        budget,
+        options: { ...attempts, signal },
+        baseline: undefined,
+        group: undefined,
+        share: 1,
+      };
+      const stored = await runSuite({ ...order, suite, root, selection, workspace, clock }).finally(() => {
+        attempts?.onEnd();
+        letGo(suite);
+      });
+      const { models, summary, stoppedBy } = stored.head;
+      const outcomes = Array.from(stored.cases(), ({ attempts }) => attempts.map(outcomeOf));
+      return { outcomes, models, spentUsd: summary.spentUsd, stoppedBy };
+    },
+    async consultDetectors(reason, since, { budget, signal }) {
+      if (reason === "regression")
+        for (const fault of await checkCanariesNow(project, signal, since)) workspace.warn(fault);
+      await checkAnchors(project, { suite: name, file: loaded.spec.file, agent, env, profile, reason, budget, signal });
+    },
+    tidy: () => pruneRoutineRuns(project, routine, name),
+  };
+}
+
+/** The header of a run that this agent began. A kill may have come before it was written, or on another machine's disk. */
+async function earlierOf(folder: string, suite: LoadedSuite, workspace: Workspace): Promise<JournalHeader | undefined> {
+  // In a container, a restarted server has the process id of the one that was killed.
+  const holder = holderOf(folder);
+  if (holder?.isHere && holder.pid === process.pid) rmSync(join(folder, "lock"));
+  const header = await readHeader(folder).catch(() => undefined);
+  if (header && (await agentChange(folder, header, suite, workspace)) === undefined) return header;
+  rmSync(folder, { recursive: true, force: true });
+  return undefined;
+}

@@ -1,0 +1,56 @@
+/** What a suite's next run is for, and the rule that chooses its attempts. */
+
+import { fixedRepeats } from "../../engine/rule.js";
+import { Gate } from "../../gate/gate.js";
+import type { GateSettings } from "../../stats/types.js";
+import { FEWEST_CASES } from "../../stats/types.js";
+import type { RoutineSpec } from "../../suite/options/routines.js";
+import { CONSISTENCY_NIGHTS, counterparts } from "../history/pooled-baseline.js";
+import { isSameVersion } from "../history/series.js";
+import type { PooledBaseline, Watch } from "../history/suite-state.js";
+import type { WatchedSuite } from "./environment.js";
+
+export type Plan =
+  | { purpose: "baseline" /** The old one shares too few cases with the suite. */; restarts: boolean }
+  | { purpose: "check" | "confirmation"; baseline: PooledBaseline };
+
+export function planFor({ baseline, outgrownBy, alarm }: Watch, suite: WatchedSuite): Plan {
+  if (!baseline) return { purpose: "baseline", restarts: false };
+  const shared = counterparts(baseline, suite.cases).filter(Boolean).length;
+  const restarts = shared < FEWEST_CASES && suite.cases.length >= FEWEST_CASES;
+  if (restarts || (outgrownBy && isSameVersion(outgrownBy, suite.version))) return { purpose: "baseline", restarts };
+  return { purpose: alarm ? "confirmation" : "check", baseline };
+}
+
+export interface Trial extends Pick<Gate, "rule" | "repeatsOf" | "decide"> {
+  baseline: PooledBaseline;
+  settings: GateSettings;
+  /** Every case runs equally often, so that the run shows its own consistency. */
+  even: boolean;
+}
+
+export function trialOf(
+  { rule = "sequential" }: RoutineSpec,
+  suite: WatchedSuite,
+  baseline: PooledBaseline,
+  alarm: Watch["alarm"],
+  seed: string,
+): Trial {
+  const { id, startedAt, version, models } = baseline;
+  const { regression, repeats } = suite.settings;
+  const settings = { ...regression, rule, repeats, seed, share: 1 };
+  // The baseline follows the suite's cases, so to the gate none is lost.
+  const cases = counterparts(baseline, suite.cases).flatMap((one) => one ?? []);
+  const head = { id, startedAt: new Date(startedAt).toISOString(), ...version, models };
+  const gate = new Gate({ head, cases }, suite.cases, undefined, settings);
+  // As a gate, `paired` would confirm within the run. A routine confirms by a run of its own.
+  const evenly = rule === "paired" ? repeats : alarm?.symptoms.includes("consistency") ? CONSISTENCY_NIGHTS : undefined;
+  return {
+    baseline,
+    settings,
+    even: evenly !== undefined,
+    rule: evenly === undefined ? gate.rule : fixedRepeats(evenly),
+    repeatsOf: (attempts) => gate.repeatsOf(attempts),
+    decide: (attempts, cutShort) => gate.decide(attempts, cutShort),
+  };
+}

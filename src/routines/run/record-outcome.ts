@@ -1,0 +1,152 @@
+/** What a run that has ended changes: the series, the baseline and the findings. */
+
+import { MOST_UNSCORED } from "../../artifact/problems.js";
+import type { Fault } from "../../base/errors.js";
+import { statusOf } from "../../engine/head.js";
+import { summarise } from "../../gate/baseline.js";
+import { isCounted, tallyOf } from "../../stats/cases.js";
+import { normalCritical } from "../../stats/math/distributions.js";
+import { wilson } from "../../stats/math/proportions.js";
+import { reliability } from "../../stats/reliability.js";
+import { FEWEST_CASES } from "../../stats/types.js";
+import type { Db } from "../../store/schema.js";
+import type { RoutineSpec } from "../../suite/options/routines.js";
+import { raiseConfirmed } from "../findings/confirm.js";
+import type { Checked } from "../findings/detector-readings.js";
+import type { Act } from "../findings/finding.js";
+import { reviewOpen } from "../findings/review.js";
+import { afterNight, newBaseline } from "../history/pooled-baseline.js";
+import { type SeriesRun, type Symptom, saveRun } from "../history/series.js";
+import { readWatch, saveWatch, type Watch } from "../history/suite-state.js";
+import { type Assessment, confirmedBy } from "./assess.js";
+import type { Ran, WatchedSuite } from "./environment.js";
+import { circumstancesOf, mayPass, withPassed } from "./transient-alarms.js";
+
+export interface Ended {
+  routine: RoutineSpec;
+  suite: WatchedSuite;
+  begun: SeriesRun;
+  ran: Ran;
+  /** Missing for a run that is to be the baseline. */
+  assessment?: Assessment;
+}
+
+export interface Settled {
+  run: SeriesRun;
+  /** A confirmation, or a new baseline, is to follow at once. */
+  again: boolean;
+  /** Why it gave no answer. */
+  trouble?: Fault;
+}
+
+export async function settle(db: Db, act: Act, ended: Ended): Promise<Settled> {
+  const { routine, suite, ran, assessment } = ended;
+  const run = seriesRunOf(ended, act.at);
+  const byCase = suite.cases.map(({ name }, index) => ({ name, ...summarise(ran.outcomes[index] ?? []) }));
+  await saveRun(db, run, byCase);
+
+  const trouble = troubleOf(run, ran);
+  let watch = await readWatch(db, routine.name, suite.name);
+  if (!assessment) {
+    watch = trouble
+      ? { ...watch, outgrownBy: undefined }
+      : {
+          baseline: newBaseline(run.id, run.startedAt, suite, ran),
+          circumstances: circumstancesOf(suite, ran.models),
+          passedAt: watch.passedAt,
+        };
+  } else if (watch.baseline?.id === assessment.baseline.id) {
+    // Otherwise somebody has accepted a finding meanwhile, which ended that baseline.
+    watch = await afterCheck(db, act, { ...ended, run, assessment }, watch);
+    if (watch.alarm?.held && run.symptoms.length > 0) {
+      run.held = true;
+      await saveRun(db, run, byCase);
+    }
+  }
+  await saveWatch(db, routine.name, suite.name, watch);
+  const again = watch.alarm?.run === run.id || (watch.outgrownBy !== undefined && !watch.rose);
+  return { run, again, trouble: run.symptoms.length > 0 ? undefined : trouble };
+}
+
+async function afterCheck(db: Db, act: Act, checked: Ended & Checked, watch: Watch): Promise<Watch> {
+  const { suite, ran, run, assessment } = checked;
+  const { baseline, settings, report, symptoms, forgetRecent } = assessment;
+  const { known, ended } = await reviewOpen(db, act, checked);
+  const confirmed = confirmedBy(watch, assessment);
+  const agreed = confirmed.length > 0 ? watch.alarm : undefined;
+  const held =
+    agreed && mayPass(watch, checked, confirmed) ? { ...agreed, symptoms: confirmed, held: true } : undefined;
+  if (agreed && !held) await raiseConfirmed(db, act, checked, agreed.run, confirmed);
+  // An alarm stands until a run can answer it.
+  if (report.verdict === "inconclusive" && symptoms.length === 0) return { ...watch, outgrownBy: undefined };
+
+  // A regression that is open already tells how consistency went with it.
+  const isNew = (symptom: Symptom): boolean =>
+    !known.has(symptom) && !(symptom === "consistency" && known.has("pass-rate"));
+  const fresh = watch.alarm ? [] : symptoms.filter(isNew);
+  const calm = symptoms.length === 0 && known.size === 0;
+  const quiet = calm && !watch.alarm && report.verdict === "unchanged" && settings.rule === "sequential";
+  const isGutted = suite.cases.length < FEWEST_CASES && baseline.cases.length >= FEWEST_CASES;
+  const night = { quiet, forgetRecent: forgetRecent || watch.alarm !== undefined };
+  const circumstances = circumstancesOf(suite, baseline.models, ran.models);
+  const unexplained = circumstances === watch.circumstances;
+  const gone = watch.alarm?.held && !agreed ? [...ended, ...watch.alarm.symptoms] : ended;
+  // A new baseline would hide a guardrail that is broken.
+  const improved = calm && report.verdict === "improved";
+  return {
+    baseline: ran.stoppedBy || isGutted ? baseline : afterNight(baseline, suite, ran, night),
+    alarm: fresh.length > 0 ? { run: run.id, symptoms: fresh, unexplained } : held,
+    // A good night must not set the bar, so a rise that nothing explains has to last.
+    outgrownBy: improved && (!unexplained || watch.rose) ? suite.version : undefined,
+    rose: improved && unexplained,
+    circumstances,
+    passedAt: withPassed(watch, unexplained ? gone : [], act.at),
+    regressed: report.verdict === "regressed",
+  };
+}
+
+function seriesRunOf({ begun, ran, assessment }: Ended, endedAt: number): SeriesRun {
+  const { outcomes, models, spentUsd, stoppedBy } = ran;
+  const tallies = outcomes.map((attempts) => tallyOf(attempts)).filter(({ scored }) => scored > 0);
+  // The cases that a stopped run got to are no sample of the suite.
+  const isPartial = stoppedBy !== undefined && tallies.length < outcomes.length;
+  const { passRate, consistency } = reliability(isPartial ? [] : tallies, 0);
+  // Cases weigh alike, so those with few attempts bring most of the noise.
+  const size = tallies.length ** 2 / tallies.reduce((sum, { scored }) => sum + 1 / scored, 0);
+  const { usd, seconds } = summarise(outcomes.flat().filter(isCounted));
+  return {
+    ...begun,
+    ...{ endedAt, models, spentUsd, usd, seconds },
+    status: statusOf(stoppedBy),
+    stoppedBy: stoppedBy?.code,
+    attempts: outcomes.flat().length,
+    passRate: passRate === null ? null : wilson(passRate, size, normalCritical(0.025)),
+    consistency: assessment ? (assessment.consistency?.now ?? null) : consistency,
+    ...(assessment && {
+      verdict: assessment.report.verdict,
+      change: isPartial ? null : assessment.report.change,
+      symptoms: assessment.symptoms,
+    }),
+  };
+}
+
+function troubleOf(
+  { id, suite, purpose, verdict, attempts }: SeriesRun,
+  { outcomes, stoppedBy }: Ran,
+): Fault | undefined {
+  const unscored = outcomes.flat().filter(({ status }) => status === "unscored").length;
+  const hint = `See why with: stillpass show ${id}`;
+  // This message quotes an attempt, which the history must not hold.
+  if (stoppedBy && stoppedBy.code !== "run.too-many-errors")
+    return { ...stoppedBy, message: `${suite}: ${stoppedBy.message}` };
+  if (stoppedBy || unscored > MOST_UNSCORED * attempts) {
+    return {
+      code: "run.unscored",
+      message: `${suite}: only ${attempts - unscored} of ${attempts} attempts were scored.`,
+      hint,
+    };
+  }
+  if (purpose === "baseline" || (verdict !== "inconclusive" && verdict !== "too-few")) return undefined;
+  const what = verdict === "too-few" ? "too few cases could be compared, or none passes" : "the run is inconclusive";
+  return { code: `gate.${verdict}`, message: `${suite}: ${what}.`, hint };
+}

@@ -1,0 +1,52 @@
+/** When a detector is next due. Of several servers, one takes each turn. */
+import { hashOf } from "../../base/hash.js";
+import { nextTick, type Schedule } from "../../base/schedule.js";
+import type { Project } from "../../store/project.js";
+import type { Db } from "../../store/schema.js";
+
+export interface Turn {
+  name: string;
+  schedule: Schedule;
+  /** A change in this, as in the schedule, makes it due at once. */
+  version?: string;
+}
+
+/** A turn that a killed server left unfinished is due again after this. */
+const LEASE_MS = 15 * 60_000;
+
+const hashFor = ({ schedule, version }: Turn): string => hashOf([schedule, version]);
+
+/** `undefined` for a turn that is new, and so due at once. */
+export async function dueAt(db: Db, turn: Turn): Promise<number | undefined> {
+  const query = db.selectFrom("detector_turns").select("due_at").where("name", "=", turn.name);
+  return (await query.where("schedule", "=", hashFor(turn)).executeTakeFirst())?.due_at;
+}
+
+export async function makeDue(db: Db, name: string, at: number): Promise<void> {
+  await db.updateTable("detector_turns").set({ due_at: at }).where("name", "=", name).execute();
+}
+
+/** Does the work if it is due, once however many turns were missed. Work that the signal ended stays due. */
+export async function takeTurn(
+  { db, exclusively, clock }: Project,
+  turn: Turn,
+  signal: AbortSignal | undefined,
+  work: () => Promise<void>,
+): Promise<void> {
+  const now = clock.now();
+  if (signal?.aborted || ((await dueAt(db, turn)) ?? now) > now) return;
+  const taken = await exclusively("detector turns", async (locked) => {
+    const due = (await dueAt(locked, turn)) ?? now;
+    if (due > now) return undefined;
+    const row = { name: turn.name, schedule: hashFor(turn), due_at: now + LEASE_MS };
+    await locked
+      .insertInto("detector_turns")
+      .values(row)
+      .onConflict((conflict) => conflict.column("name").doUpdateSet(row))
+      .execute();
+    return due;
+  });
+  if (taken === undefined) return;
+  await work();
+  await makeDue(db, turn.name, signal?.aborted ? taken : nextTick(turn.schedule, clock.now(), taken));
+}

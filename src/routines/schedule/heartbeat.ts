@@ -1,0 +1,61 @@
+/** Renews the lease while a routine works, and stops a run whose agent is switched off or whose lease is gone. */
+
+import type { Firing } from "../run/step.js";
+import { listStops } from "./kill-switch.js";
+import { isHeld } from "./lease.js";
+
+/** How soon a kill switch stops a run that is under way. */
+const VIGIL_MS = 1000;
+
+export class Vigil {
+  readonly signal: AbortSignal;
+  readonly #firing: Firing;
+  readonly #whole = new AbortController();
+  readonly #timer: NodeJS.Timeout;
+  readonly #outer: AbortSignal | undefined;
+  #step: { agent: string; stopper: AbortController } | undefined;
+  #looking = false;
+
+  constructor(firing: Firing, outer: AbortSignal | undefined) {
+    this.#firing = firing;
+    this.#outer = outer;
+    this.signal = this.#whole.signal;
+    outer?.addEventListener("abort", this.#abort);
+    if (outer?.aborted) this.#abort();
+    this.#timer = setInterval(() => void this.#look(), VIGIL_MS);
+  }
+
+  /** The signal for one run of this agent. */
+  over(agent: string): AbortSignal {
+    this.#step = { agent, stopper: new AbortController() };
+    if (this.signal.aborted) this.#abort();
+    return this.#step.stopper.signal;
+  }
+
+  end(): void {
+    clearInterval(this.#timer);
+    this.#outer?.removeEventListener("abort", this.#abort);
+  }
+
+  readonly #abort = (): void => {
+    this.#whole.abort();
+    this.#step?.stopper.abort();
+  };
+
+  async #look(): Promise<void> {
+    const { project, claim } = this.#firing;
+    // Without the history, another server may take over once the lease has run out.
+    if (!isHeld(claim.progress.lease, project.clock.now()) && this.#looking) this.#abort();
+    if (this.#looking) return;
+    this.#looking = true;
+    try {
+      await claim.renewIfOld();
+      const step = this.#step;
+      if ((await listStops(project.db)).some(({ agent }) => agent === step?.agent)) step?.stopper.abort();
+    } catch {
+      this.#abort();
+    } finally {
+      this.#looking = false;
+    }
+  }
+}

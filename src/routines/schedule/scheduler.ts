@@ -1,0 +1,79 @@
+/** Gives routines and the other recurring work their turns: for as long as `serve` runs, or once from cron. */
+import type { Fault } from "../../base/errors.js";
+import { applyRetention } from "../../jobs/governance/retention.js";
+import { takeInSpool } from "../../jobs/spool.js";
+import { type Project, refreshConfig } from "../../store/project.js";
+import { QUALITY_LOCK } from "../../store/store.js";
+import { runDetectors } from "../canary/tick.js";
+import { allRoutines } from "../definitions/registry.js";
+import { faultOf } from "../fault.js";
+import { deliverDue } from "../notify/deliver.js";
+import type { RoutineListener, World } from "../run/environment.js";
+import { type LocalListener, localWorld } from "../run/local-environment.js";
+import { noteScheduled, readProgress } from "./progress.js";
+import { type FireOptions, fire } from "./run-due.js";
+
+interface Chore {
+  everyMs: number;
+  /** Returns what is worth a warning. */
+  work(): Promise<Fault[]>;
+}
+
+/** One after another, so that no run slows another and trips its guardrail on time. */
+export async function fireDue(project: Project, world: World, options: FireOptions = {}): Promise<void> {
+  for (const routine of await allRoutines(project)) {
+    const { work, scheduled } = await readProgress(project.db, routine.name);
+    if (!scheduled) await project.exclusively(QUALITY_LOCK, (db) => noteScheduled(db, routine.name));
+    // What came due during a resumed run follows it at once.
+    if ((await fire(project, world, routine, options)) && work) await fire(project, world, routine, options);
+  }
+}
+
+/** A canary may ask for a routine's run, so the detectors come first. */
+function choresOf(project: Project, options: FireOptions & LocalListener): Chore[] {
+  const world = localWorld(project, options);
+  return [
+    { everyMs: 5000, work: () => takeInSpool(project) },
+    { everyMs: 5000, work: () => runDetectors(project, options.signal) },
+    { everyMs: 1000, work: () => fireDue(project, world, options).then(() => []) },
+    { everyMs: 600_000, work: async () => (await applyRetention(project)).left },
+    { everyMs: 1000, work: () => deliverDue(project) },
+  ];
+}
+
+/** Does all that is due, once. A chore that fails stops no other, and its fault is returned. */
+export async function runDue(project: Project, options: FireOptions & LocalListener = {}): Promise<Fault[]> {
+  const failures: Fault[] = [];
+  for (const { work } of choresOf(project, options)) {
+    if (options.signal?.aborted) break;
+    await work().then(
+      (warnings) => warnings.forEach((warning) => void options.onWarning?.(warning)),
+      (thrown) => failures.push(faultOf(thrown)),
+    );
+  }
+  return failures;
+}
+
+/** Ends once the signal is aborted and the run under way has stopped. Chores go side by side, as a run may take hours. */
+export async function runScheduler(
+  project: Project,
+  signal: AbortSignal,
+  listener: RoutineListener = {},
+): Promise<void> {
+  // What lasts is told once, though every chore meets it at every turn.
+  const told = new Map<Chore, string[]>();
+  const repeat = async (chore: Chore): Promise<void> => {
+    while (!signal.aborted) {
+      const warnings = await chore.work().catch((thrown) => [faultOf(thrown)]);
+      const known = [...told.values()].flat();
+      for (const warning of warnings) if (!known.includes(warning.message)) listener.onWarning?.(warning);
+      told.set(
+        chore,
+        warnings.map(({ message }) => message),
+      );
+      await project.clock.sleep(chore.everyMs, signal);
+    }
+  };
+  const followConfig: Chore = { everyMs: 1000, work: () => refreshConfig(project).then(() => []) };
+  await Promise.all([followConfig, ...choresOf(project, { ...listener, signal })].map(repeat));
+}

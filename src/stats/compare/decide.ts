@@ -1,0 +1,113 @@
+/** The rule that asks for a comparison's attempts, and its verdict. Both depend on the attempts and the design alone. */
+import { exceeds, type Pair } from "../cases.js";
+import { seeded, shuffleFirst } from "../math/random.js";
+import { FEWEST_CASES } from "../types.js";
+import { hasBrokenCase, isSuspect } from "./broken-case.js";
+import { pairedChange, rateInterval, tailAt, verdictOf, widened } from "./intervals.js";
+import { isPassed, type Pairing, pairingOf, talliesOf, unscoredShare, withUnscoredDecided } from "./pairing.js";
+import { settlement } from "./sample-size.js";
+import {
+  ARMS,
+  type ArmCase,
+  type ArmDecision,
+  type ArmOutcome,
+  type ArmRequest,
+  byArm,
+  type Design,
+  MOST_ROUNDS,
+  type Undecided,
+} from "./types.js";
+
+const MOST_UNSCORED = 0.1;
+/** After so many pairs, a base without a pass or a flood of errors is no bad luck, and more rounds are wasted. */
+const PATIENCE = 30;
+/** A gain that is worth more rounds, and the last round after which it is. Found by simulation (bench/compare). */
+const PROMISING = { margins: 1.2, rounds: 5 };
+const LACKS_ATTEMPTS: readonly (Undecided | null)[] = ["too-few-attempts", "unscored-could-decide", "case-in-doubt"];
+
+interface Look extends Pick<ArmDecision, "verdict" | "why" | "change" | "byBrokenCase"> {
+  pairs: Pair[];
+}
+
+function look(pairing: Pairing<ArmOutcome>, design: Design): Look {
+  const { wholeRounds, scored } = pairing;
+  const pairs = talliesOf(scored, isPassed);
+  const intervalOf = (some: Pair[]): NonNullable<Look["change"]> => pairedChange(some, wholeRounds, design);
+  const seen = pairs.length > 0 ? intervalOf(pairs) : null;
+  // An error can stand for a failure, as when only one arm's bad answers make a judge choke.
+  const change = seen && widened(seen, withUnscoredDecided(pairing).map(intervalOf));
+  const undecided = (why: Undecided): Look => ({ verdict: "undecided", why, change, pairs });
+
+  if (exceeds(unscoredShare(pairing), MOST_UNSCORED)) return undecided("too-many-unscored");
+  if (scored.length < FEWEST_CASES) return undecided("too-few-cases");
+  // The sequential interval knows only the noise of attempts, not that of which cases got to run.
+  if (wholeRounds === 0 && (design.repeats === null || pairs.length < FEWEST_CASES)) return undecided("cut-short");
+  if (!seen || !change || pairs.length < FEWEST_CASES) return undecided("too-few-cases");
+  if (pairs.every(({ before }) => before.passed === 0)) return undecided("base-passes-nothing");
+  const verdict = verdictOf(change, design);
+  if (design.ruleVersion === 2 && (verdict === "same" || verdict === "undecided")) {
+    if (hasBrokenCase(pairs, design.confidence))
+      return { verdict: "worse", why: null, change, pairs, byBrokenCase: true };
+    if (verdict === "same" && pairs.some(isSuspect)) return undecided("case-in-doubt");
+  }
+  if (verdict !== "undecided") return { verdict, why: null, change, pairs };
+  return undecided(verdictOf(seen, design) === "undecided" ? "too-few-attempts" : "unscored-could-decide");
+}
+
+/**
+ * What is missing of a round. The cases come in a seeded order and a pair's arms together, so that a budget which ends
+ * midway leaves a fair sample. The arms take turns to go first, since the second may find a provider's cache warm.
+ */
+function missingIn(cases: readonly ArmCase[], repeat: number, seed: string): ArmRequest[] {
+  const requests: ArmRequest[] = [];
+  for (const index of shuffleFirst([...cases.keys()], cases.length, seeded(`${seed} round ${repeat}`))) {
+    for (const arm of (index + repeat) % 2 === 1 ? ARMS : ARMS.toReversed()) {
+      const isThere = cases[index]?.[arm].some((attempt) => attempt.repeat === repeat);
+      if (!isThere) requests.push({ arm, case: index, repeat, followUp: false });
+    }
+  }
+  return requests;
+}
+
+/** The attempts that are due, to be started in this order. None when the comparison is over. */
+export function nextRound(cases: readonly ArmCase[], design: Design): ArmRequest[] {
+  const { repeats, seed } = design;
+  if (repeats !== null) return Array.from({ length: repeats }, (_, at) => missingIn(cases, at + 1, seed)).flat();
+  const pairing = pairingOf(cases);
+  const rounds = pairing.wholeRounds;
+  if (rounds >= (cases.length < FEWEST_CASES ? 1 : MOST_ROUNDS)) return [];
+  return goesOn(look(pairing, design), rounds, cases.length, design) ? missingIn(cases, rounds + 1, seed) : [];
+}
+
+function goesOn({ verdict, why, change }: Look, rounds: number, cases: number, { marginPoints }: Design): boolean {
+  if (verdict === "undecided") return LACKS_ATTEMPTS.includes(why) || rounds * cases < PATIENCE;
+  // A better variant is shown to be no worse first. To stop there would call most gains of 10 points the same.
+  const isPromising = exceeds(change?.estimate ?? 0, (PROMISING.margins * marginPoints) / 100);
+  return verdict === "same" && isPromising && rounds <= PROMISING.rounds;
+}
+
+export function decideArms(cases: readonly ArmCase[], design: Design): ArmDecision {
+  const pairing = pairingOf(cases);
+  const { wholeRounds } = pairing;
+  const { verdict, why, change, pairs, byBrokenCase } = look(pairing, design);
+  const rates = byArm((arm) => {
+    const tallies = pairs.map((pair) => (arm === "base" ? pair.before : pair.now));
+    return {
+      passed: tallies.reduce((sum, { passed }) => sum + passed, 0),
+      scored: tallies.reduce((sum, { scored }) => sum + scored, 0),
+      rate: tallies.length > 0 ? rateInterval(tallies, tailAt(wholeRounds, design)) : null,
+    };
+  });
+  const isEarly = why === "too-few-attempts" && wholeRounds < (design.repeats ?? MOST_ROUNDS);
+  const isProjectable = (why === "too-few-attempts" || why === "cut-short") && pairs.length >= FEWEST_CASES;
+  return {
+    verdict,
+    why: isEarly ? "cut-short" : why,
+    ...(byBrokenCase && { byBrokenCase }),
+    pairedCases: pairs.length,
+    rounds: pairs.length > 0 ? Math.max(1, wholeRounds) : wholeRounds,
+    rates,
+    change,
+    settledBy: isProjectable && rates.base.passed > 0 ? settlement(pairs, cases.length, wholeRounds, design) : null,
+  };
+}

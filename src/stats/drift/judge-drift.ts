@@ -1,0 +1,42 @@
+/** Whether a judge says of the same attempts what it did. */
+
+import { exactP, hypergeometric, type Stratum } from "../gate/stratified.js";
+import { total } from "../judges/agreement.js";
+
+/** Of the times that one attempt was judged, how many verdicts were its label's. */
+export interface Agreed {
+  agreed: number;
+  judged: number;
+}
+
+export type Rejudged = readonly [before: Agreed, now: Agreed];
+
+/**
+ * The exact p-value against "it agrees no less than before". Each attempt is its own stratum, so attempts on which the
+ * judge wavers are noise and no evidence, however many they are.
+ */
+export function agreementFell(attempts: readonly Rejudged[]): number {
+  return exactP(attempts.map(stratumOf));
+}
+
+/**
+ * The same, but most alert to a few attempts that turned outright. It sums each attempt's -2 ln p (Fisher 1932), rounded
+ * so that the sum can be convolved exactly.
+ */
+export function someTurned(attempts: readonly Rejudged[]): number {
+  return exactP(
+    attempts.map(stratumOf).map(({ chances, observed }): Stratum => {
+      const scores = chances.map((_, count) => Math.abs(Math.round(2 * Math.log(total(chances.slice(count))))));
+      const byScore = Array.from({ length: Math.max(...scores) + 1 }, (_, score) =>
+        total(chances.filter((_, count) => scores[count] === score)),
+      );
+      return { chances: byScore, weight: 1, observed: scores[observed] as number };
+    }),
+  );
+}
+
+function stratumOf([before, now]: Rejudged): Stratum {
+  const agreed = before.agreed + now.agreed;
+  const chances = hypergeometric(before.judged, now.judged, agreed);
+  return { chances, weight: 1, observed: before.agreed - Math.max(0, agreed - now.judged) };
+}

@@ -1,0 +1,33 @@
+import { type Pair, rateOf } from "../cases.js";
+import { normalCritical } from "../math/distributions.js";
+import { mean } from "../reliability.js";
+import type { Interval } from "../types.js";
+
+/** Now minus the baseline, each case weighing the same. Zero without pairs. */
+export function changeOf(pairs: readonly Pair[]): number {
+  return mean(pairs.map(({ before, now }) => rateOf(now) - rateOf(before))) ?? 0;
+}
+
+/** The variance of that change from attempt-to-attempt noise, pooled within each case (Cochran 1954). */
+export function changeVariance(pairs: readonly Pair[]): number {
+  let sum = 0;
+  for (const { before, now } of pairs) {
+    const passed = before.passed + now.passed;
+    const scored = before.scored + now.scored;
+    sum += (passed * (scored - passed)) / ((scored - 1) * before.scored * now.scored);
+  }
+  return sum / pairs.length ** 2;
+}
+
+/**
+ * An interval that misses on each side with chance `tail`. Cases that never varied would give it no width, so each side
+ * adds the variance of `flips` flipped attempts. With one and a half, and no failure in n attempts, it reaches about
+ * 3/n: the rule of three (Hanley and Lippman-Hand 1983).
+ */
+export function changeInterval(pairs: readonly Pair[], tail: number, flips = 1.5): Interval {
+  const flipped = (side: keyof Pair): number => flips * (mean(pairs.map((pair) => pair[side].scored ** -2)) ?? 0);
+  const variance = changeVariance(pairs) + (flipped("before") + flipped("now")) / pairs.length ** 2;
+  const estimate = changeOf(pairs);
+  const reach = normalCritical(tail) * Math.sqrt(variance);
+  return { estimate, low: Math.max(-1, estimate - reach), high: Math.min(1, estimate + reach) };
+}

@@ -1,0 +1,120 @@
+import { rateOf } from "../cases.js";
+import { posteriorOf } from "../math/posterior.js";
+import { seeded } from "../math/random.js";
+import { mean } from "../reliability.js";
+import type { AttemptRequest, BaselineCase, GateSettings } from "../types.js";
+import { findingOf } from "./decide.js";
+import { dropped, mostReliable, simulateGate } from "./simulate.js";
+
+export interface Spend {
+  attempts: number;
+  /** Null when some case's cost is unknown. */
+  usd: number | null;
+  /** The agent's time on the clock, with attempts side by side. */
+  seconds: number;
+}
+
+/** What one gate is expected to spend in a situation, and how often it says `regressed`. */
+export interface Forecast extends Spend {
+  /** From 0 to 1. */
+  alarms: number;
+  simulations: number;
+}
+
+export interface Plan {
+  /** Its alarms are false alarms. */
+  unchanged: Forecast;
+  /** Only the drops that the baseline's pass rate leaves room for. */
+  drops: (Forecast & { points: number })[];
+  /** The most reliable case never passes again. */
+  oneBroken: Forecast;
+  /** `repeats` attempts for every case. */
+  fixed: Spend;
+  /** Fewer than the baseline's when a large suite was sampled. It then detects more, and spends less, than forecast. */
+  simulatedCases: number;
+}
+
+const DROP_POINTS = [5, 10, 20, 30];
+const MAX_CASES = 2000;
+/** Simulations of a change times cases, at three repeats. False alarms are rarer, and get five times as many. */
+const WORK = 80_000;
+
+/** Simulates gates against this very baseline, drawing each case's pass probability from its posterior. */
+export function plan(baseline: readonly BaselineCase[], settings: GateSettings, concurrency = 1): Plan | null {
+  const scored = baseline.filter((one) => one.scored > 0);
+  if (scored.length === 0) return null;
+  const sample = evenSample(scored);
+  const scale = scored.length / sample.length;
+  const priced = scored.every((one) => one.usd !== null);
+  const priceScale = priced ? totalUsd(scored) / (totalUsd(sample) || 1) : 0;
+  const drawChances = posteriorOf(sample);
+  const random = seeded(settings.seed);
+  const weight = settings.rule === "sequential" ? 1 : Math.max(3, settings.repeats / 2);
+  const fewSimulations = Math.ceil(Math.min(800, WORK / sample.length) / weight);
+  /** A rule looks again only when a whole batch has ended. */
+  const secondsOf = (requests: Pick<AttemptRequest, "case">[]): number => {
+    let [total, longest] = [0, 0];
+    for (const request of requests) {
+      const seconds = sample[request.case]?.seconds ?? 0;
+      total += seconds;
+      longest = Math.max(longest, seconds);
+    }
+    return Math.max(longest, (total * scale) / concurrency);
+  };
+
+  const forecast = (change: (chances: number[]) => number[], simulations = fewSimulations): Forecast => {
+    const totals = { alarms: 0, attempts: 0, usd: 0, seconds: 0 };
+    for (let done = 0; done < simulations; done++) {
+      const chances = change(drawChances(random));
+      const cases = simulateGate(
+        sample,
+        settings,
+        (request) => ({
+          status: random() < (chances[request.case] as number) ? "passed" : "failed",
+          usd: null,
+          seconds: null,
+        }),
+        (batch) => {
+          totals.attempts += batch.length;
+          for (const request of batch) totals.usd += sample[request.case]?.usd ?? 0;
+          totals.seconds += secondsOf(batch);
+        },
+      );
+      if (findingOf(cases, settings).verdict === "regressed") totals.alarms++;
+    }
+    return {
+      alarms: totals.alarms / simulations,
+      attempts: (totals.attempts * scale) / simulations,
+      usd: priced ? (totals.usd * priceScale) / simulations : null,
+      seconds: totals.seconds / simulations,
+      simulations,
+    };
+  };
+  const passPoints = 100 * (mean(scored.map(rateOf)) ?? 0);
+  return {
+    unchanged: forecast((chances) => chances, 5 * fewSimulations),
+    drops: DROP_POINTS.filter((points) => points <= passPoints).map((points) => ({
+      points,
+      ...forecast((chances) => dropped(chances, points)),
+    })),
+    oneBroken: forecast((chances) => chances.with(mostReliable(chances), 0)),
+    fixed: {
+      attempts: scored.length * settings.repeats,
+      usd: priced ? totalUsd(scored) * settings.repeats : null,
+      seconds: secondsOf(sample.flatMap((_, index) => Array(settings.repeats).fill({ case: index }))),
+    },
+    simulatedCases: sample.length,
+  };
+}
+
+const totalUsd = (cases: readonly BaselineCase[]): number => cases.reduce((sum, { usd }) => sum + (usd ?? 0), 0);
+
+/** Evenly spaced by pass rate, so that the sample has the suite's mix of cases. */
+function evenSample(cases: readonly BaselineCase[]): readonly BaselineCase[] {
+  if (cases.length <= MAX_CASES) return cases;
+  const sorted = cases.toSorted((a, b) => rateOf(b) - rateOf(a));
+  return Array.from(
+    { length: MAX_CASES },
+    (_, at) => sorted[Math.floor((at * cases.length) / MAX_CASES)] as BaselineCase,
+  );
+}

@@ -1,0 +1,114 @@
+import { firstFreeRepeat, isReliable, isScored, missingRepeats, requestsFor, tallyOf } from "../cases.js";
+import { logChoose } from "../math/distributions.js";
+import type { Tally } from "../reliability.js";
+import type { AttemptRequest, CaseDecision, GateSettings, Outcome, PairedCase } from "../types.js";
+import { allowanceOf } from "./rounds.js";
+
+// The half of the sequential rule that catches one broken case, which barely moves a pass rate.
+
+/** The chance of convicting any case when nothing changed, at the default confidence. */
+const ALPHA = 0.002;
+/** Where a follow-up ends when the baseline is too small to convict. */
+const BRIEF_STREAK = 4;
+const MIN_STREAK = 3;
+const MAX_UNSCORED = 3;
+
+/**
+ * The most that an unchanged case, whatever its pass probability, could show this baseline and then fail so many times
+ * running: the likelihood at its maximum, which is the unconditional approach of Barnard (1945).
+ */
+export function streakChance({ passed, scored }: Tally, failures: number): number {
+  const p = passed / (scored + failures);
+  return Math.exp(logChoose(scored, passed) + passed * Math.log(p) + (scored - passed + failures) * Math.log1p(-p));
+}
+
+/** Returns how many failures running convict a case with a given baseline, or null when too many would be needed. */
+function convictingStreaks(cases: readonly PairedCase[], settings: GateSettings): (baseline: Tally) => number | null {
+  // Only an unreliable case can be convicted wrongly, and nearly all of those show a failure on the baseline.
+  const atRisk = 1 + cases.filter(({ baseline }) => baseline.passed < baseline.scored).length;
+  const alpha = (ALPHA * allowanceOf(settings)) / atRisk;
+  const longest = Math.max(100, cases.length / 10);
+  const streakFor = (baseline: Tally): number | null => {
+    // A case could have had any of several reliable baselines, which must share its alpha.
+    const own = alpha / (1 + baseline.scored - baseline.passed) ** 2;
+    if (streakChance(baseline, longest) > own) return null;
+    let streak = MIN_STREAK;
+    while (streakChance(baseline, streak) > own) streak++;
+    return streak <= longest ? streak : null;
+  };
+  // Many cases have one of a few baselines.
+  const known = new Map<string, number | null>();
+  return (baseline) => {
+    const key = `${baseline.passed}/${baseline.scored}`;
+    if (!known.has(key)) known.set(key, streakFor(baseline));
+    return known.get(key) as number | null;
+  };
+}
+
+function firstPassOf(attempts: readonly Outcome[]): Outcome | undefined {
+  let first: Outcome | undefined;
+  for (const attempt of attempts) {
+    if (attempt.status === "passed" && (!first || attempt.repeat < first.repeat)) first = attempt;
+  }
+  return first;
+}
+
+/** The failures before the first pass. */
+function streakOf(attempts: readonly Outcome[]): number {
+  const end = firstPassOf(attempts)?.repeat ?? Number.POSITIVE_INFINITY;
+  return attempts.reduce((streak, { status, repeat }) => streak + Number(status === "failed" && repeat < end), 0);
+}
+
+/** For each case, whether it is broken beyond chance. */
+export function convictions(cases: readonly PairedCase[], settings: GateSettings): boolean[] {
+  const convicting = convictingStreaks(cases, settings);
+  return cases.map(({ baseline, attempts }) => {
+    const streak = isReliable(baseline) ? streakOf(attempts) : 0;
+    return streak >= MIN_STREAK && streak >= (convicting(baseline) ?? Number.POSITIVE_INFINITY);
+  });
+}
+
+const unscoredIn = (attempts: readonly Outcome[]): number => attempts.length - tallyOf(attempts, isScored).scored;
+
+/** A reliable case that has not passed, and whose attempts mostly cannot be scored. */
+export function isAbandoned({ baseline, attempts }: PairedCase): boolean {
+  const mostlyUnscored = unscoredIn(attempts) >= Math.max(MAX_UNSCORED, attempts.length / 2);
+  return mostlyUnscored && isReliable(baseline) && !firstPassOf(attempts);
+}
+
+/** Batches end at repeats 2, 3, 4, 6, 9, 13...: a long streak seldom ends, and one attempt at a time would take long. */
+function endOfBatch(repeat: number): number {
+  let end = 2;
+  while (end < repeat) end = Math.floor(1.5 * end);
+  return end;
+}
+
+/** Follows each reliable case until it passes. A batch is always finished, so that a resumed gate takes the same path. */
+export function followUps(cases: readonly PairedCase[], settings: GateSettings): AttemptRequest[] {
+  const convicting = convictingStreaks(cases, settings);
+  const repeatsOf = (paired: PairedCase): number[] => {
+    const { baseline, attempts } = paired;
+    const pass = firstPassOf(attempts);
+    if (!isReliable(baseline) || (pass && !pass.followUp) || isAbandoned(paired)) return [];
+    const last = (convicting(baseline) ?? BRIEF_STREAK) + unscoredIn(attempts);
+    return missingRepeats(attempts, Math.min(last, endOfBatch(pass?.repeat ?? firstFreeRepeat(attempts))));
+  };
+  return requestsFor(cases, repeatsOf, () => true);
+}
+
+/** Returns what would convict a suspect: its own baseline if that is enough, else the smallest faultless one. */
+export function settlements(
+  cases: readonly PairedCase[],
+  settings: GateSettings,
+): (baseline: Tally) => CaseDecision["settledBy"] {
+  const convicting = convictingStreaks(cases, settings);
+  return (baseline) => {
+    let failures = convicting(baseline);
+    let baselineAttempts = baseline.scored;
+    while (failures === null) {
+      baselineAttempts++;
+      failures = convicting({ passed: baselineAttempts, scored: baselineAttempts });
+    }
+    return { baselineAttempts, failures };
+  };
+}

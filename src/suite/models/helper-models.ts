@@ -1,0 +1,26 @@
+/** The models that Stillpass itself asks: judges and simulated users. */
+import type { CheckSpec, HelperModelSpec, JudgeSpec, SuiteSpec } from "../manifest.js";
+
+/** `provider/model`. */
+export function modelName({ model }: HelperModelSpec): string {
+  return typeof model === "string" ? model : model.id;
+}
+
+/** Only the first slash divides, since a model's own name may hold more. */
+export function splitModelName(name: string): [provider: string, model: string] {
+  const slash = name.indexOf("/");
+  return [name.slice(0, slash), name.slice(slash + 1)];
+}
+
+export function judgesIn(checks: readonly CheckSpec[] = []): (JudgeSpec & { name: string })[] {
+  return checks.flatMap(({ name, run }) => ("judge" in run ? { name, ...run.judge } : []));
+}
+
+/** The suite's and its cases'. */
+export function allJudges({ checks, cases }: Pick<SuiteSpec, "checks" | "cases">): (JudgeSpec & { name: string })[] {
+  return [...judgesIn(checks), ...cases.flatMap((testCase) => (testCase.checks ? judgesIn(testCase.checks) : []))];
+}
+
+export function asksModels(suite: SuiteSpec): boolean {
+  return allJudges(suite).length > 0 || suite.cases.some(({ user }) => user);
+}

@@ -1,0 +1,33 @@
+import { usageError } from "../../base/errors.js";
+import type { ConfigSpec, ProfileSpec } from "../manifest.js";
+import type { ResolvedPolicy } from "../options/policy.js";
+import { listKnown } from "../spelling.js";
+
+export const NO_CONFIG: ConfigSpec = {
+  agents: {},
+  providers: {},
+  environments: {},
+  profiles: {},
+  prices: {},
+  masks: [],
+  replayIgnore: [],
+};
+
+export const NO_POLICY: ResolvedPolicy<never> = {
+  localProviders: ["ollama"],
+  levels: ["public", "internal", "confidential", "secret"],
+  labels: {},
+  agents: {},
+  duties: {},
+  rules: {},
+  hooks: {},
+};
+
+/** Without a name, the profile that changes nothing. */
+export function resolveProfile(config: ConfigSpec, name: string | undefined): ProfileSpec {
+  if (name === undefined) return { settings: {}, models: {}, env: {}, providers: {} };
+  const profile = Object.hasOwn(config.profiles, name) ? config.profiles[name] : undefined;
+  if (profile) return profile;
+  const hint = listKnown(Object.keys(config.profiles));
+  throw usageError("config.unknown-profile", `The config has no profile "${name}".`, { file: config.file, hint });
+}

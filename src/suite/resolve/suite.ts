@@ -1,0 +1,130 @@
+/** Turns what a user wrote into the suite that the runner holds. */
+import { dirname, resolve } from "node:path";
+import type { Fault } from "../../base/errors.js";
+import { hashOf } from "../../base/hash.js";
+import { plural } from "../../base/text.js";
+import { settleKept } from "../case-file/kept.js";
+import { findFolder, isFile, isFolder, pathFrom, reportMissing, SCRIPT } from "../files/paths.js";
+import { findRoot, suiteStem } from "../files/project.js";
+import type { Source } from "../files/source.js";
+import type { ConfigSpec, ProfileSpec, SuiteSpec } from "../manifest.js";
+import { type SuiteForm, suiteSchema } from "../schema/suite.js";
+import { equip, resolveAgent, resolveCallable, resolveChecks } from "./callables.js";
+import { type CaseList, hasOwnCheck, resolveCases } from "./cases.js";
+import { Faults, inside, type Place, rootOf } from "./faults.js";
+import { checksFingerprint, Fingerprints } from "./fingerprints.js";
+import { findNamed, overridesIn, resolveSettings } from "./settings.js";
+import { validFields } from "./validate.js";
+
+interface SuiteContext {
+  config: ConfigSpec;
+  profile: ProfileSpec;
+  mask: (text: string) => string;
+}
+
+/** Throws every fault of the suite and its case file at once. */
+export async function resolveSuite(
+  source: Source,
+  { config, profile, mask }: SuiteContext,
+): Promise<{ suite: SuiteSpec; warnings: Fault[] }> {
+  const faults = new Faults(mask);
+  const prints = new Fingerprints(faults);
+  const root = rootOf(source, "suite");
+  const at = (...path: PropertyKey[]): Place => inside(root, ...path);
+  if (source.value === undefined) {
+    faults.add(root, "invalid", "has no default export.", "Write `export default defineSuite({ ... })`.");
+    throw faults.toError();
+  }
+  const form = validFields(suiteSchema, source.value, root, faults);
+
+  const named =
+    typeof form.agent === "string"
+      ? findNamed("agent", config.agents, form.agent, at("agent"), faults)
+      : form.agent && resolveAgent(form.agent, at("agent"), faults);
+  const agent = named && equip(named, form, root, faults);
+  const skills = agent?.skills && isFolder(agent.skills) ? await skillPrints(agent.skills, faults) : undefined;
+  const settings = resolveSettings(config, overridesIn(form), profile.settings);
+  if (settings.environment !== undefined) checkEnvironment(config, settings.environment, at("environment"), faults);
+  const setup = form.setup && resolveCallable(form.setup, at("setup"), faults);
+  const teardown = form.teardown && resolveCallable(form.teardown, at("teardown"), faults);
+  const workdir = form.workdir && findFolder(form.workdir.from, at("workdir", "from"), faults);
+  const checks = resolveChecks(form.checks ?? [], [], at("checks"), prints, faults);
+
+  const gradingHash = hashOf([settings.cascade, checksFingerprint(checks)]);
+  const list = await listCases(form, source, root, faults);
+  const name = mask(form.name?.trim() ?? suiteStem(source.file));
+  const written = list && resolveCases(list, { checks, gradingHash, workdir, user: form.user }, prints, faults);
+  const cases = written && settleKept(written, name, config, root, faults);
+  if (!agent || !cases || faults.count > 0) throw faults.toError();
+
+  const suite: SuiteSpec = {
+    name,
+    ...(form.description && { description: mask(form.description) }),
+    file: source.file,
+    agent: { ...agent, ...(skills && { skillHashes: skills }) },
+    checks,
+    ...(setup && { setup }),
+    ...(teardown && { teardown }),
+    settings,
+    cases,
+    ...(agent.kind === "code" && { providers: { ...config.providers, ...profile.providers } }),
+    ...(agent.kind === "code" && config.policy && { policy: config.policy }),
+    ...(typeof form.cases === "string" && { casesFile: pathFrom(root, form.cases) }),
+  };
+  warnOfUnchecked(suite, at("cases"), faults);
+  warnOfMissingScript(suite, at("agent"), faults);
+  return { suite, warnings: faults.warnings };
+}
+
+async function skillPrints(folder: string, faults: Faults): Promise<Record<string, string>> {
+  const skills = await (await import("../skills/read.js")).gatherSkills([folder], faults);
+  return Object.fromEntries(skills.map(({ name, hash }) => [name, hash]));
+}
+
+async function listCases(
+  { cases, columns }: Partial<SuiteForm>,
+  source: Source,
+  root: Place,
+  faults: Faults,
+): Promise<CaseList | undefined> {
+  if (cases === undefined) return undefined;
+  if (typeof cases === "string") {
+    // Read without its `columns`, which were refused, the file would only give false faults.
+    if (!columns && (source.value as SuiteForm).columns !== undefined) return undefined;
+    const { readCaseFile } = await import("../case-file/read.js");
+    return readCaseFile(cases, columns ?? {}, root, faults);
+  }
+  if (columns) {
+    faults.add(inside(root, "columns"), "invalid", "is for a file of cases, but the cases are in place.", "Remove it.");
+  }
+  if (cases.length === 0) faults.add(inside(root, "cases"), "no-cases", "is empty.", "Add a case with an `input`.");
+  return { values: cases, placeOf: (index) => ({ ...root, path: ["cases", index] }) };
+}
+
+/** Only the chosen environment's files must exist: another's may be on some machines only. */
+function checkEnvironment(config: ConfigSpec, name: string, place: Place, faults: Faults): void {
+  for (const file of findNamed("environment", config.environments, name, place, faults)?.envFiles ?? []) {
+    const definition = rootOf({ file: config.file ?? place.file, value: undefined }, "config");
+    if (!isFile(file)) reportMissing("file", file, inside(definition, "environments", name, "envFile"), faults);
+  }
+}
+
+function warnOfUnchecked({ checks, cases }: SuiteSpec, place: Place, faults: Faults): void {
+  const unchecked = checks.length > 0 ? [] : cases.filter((spec) => !hasOwnCheck(spec));
+  if (!unchecked[0]) return;
+  const message = `has ${plural(unchecked.length, "case")} with no check, such as "${unchecked[0].name}": any answer passes.`;
+  faults.warn(place, "unchecked", message, "Add an `expect` or `checks`; a `reference` alone checks nothing.");
+}
+
+/** Only a warning, since `setup` may write the script, or the program look for it elsewhere. */
+function warnOfMissingScript({ agent, file, cases }: SuiteSpec, place: Place, faults: Faults): void {
+  if (agent.kind !== "command") return;
+  const folder = agent.cwd ?? cases[0]?.workdir ?? findRoot(dirname(file));
+  const script = agent.command.slice(1).find((argument) => SCRIPT.test(argument));
+  if (script === undefined || isFile(resolve(folder, script))) return;
+  faults.warn(
+    place,
+    "missing-file",
+    `runs ${script}, which is neither beside the file that names it nor in ${folder}.`,
+  );
+}

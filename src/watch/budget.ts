@@ -1,0 +1,41 @@
+import type { Fault } from "../base/errors.js";
+import { Budget } from "../gateway/budget.js";
+import type { Upstream } from "../suite/models/providers.js";
+
+/** What the user has allowed. `none` still lets a script answer. */
+export type Allowance = "none" | { limitUsd: number | undefined; spentUsd: number };
+
+const HELD: Fault = { code: "watch.live-call", message: "This call could cost money, so it waits for Enter." };
+
+/** An edit can give any suite its first live call, so the gateway holds that call back, and no forecast is trusted. */
+export class Purse extends Budget {
+  /** The live providers that were called, or would have been. */
+  readonly live = new Set<string>();
+  readonly #shut: boolean;
+  readonly #spentBefore: number;
+
+  constructor(allowance: Allowance) {
+    super(allowance === "none" ? undefined : allowance.limitUsd);
+    this.#shut = allowance === "none";
+    this.#spentBefore = allowance === "none" ? 0 : allowance.spentUsd;
+    this.spentUsd = this.#spentBefore;
+  }
+
+  get heldBack(): boolean {
+    return this.#shut && this.live.size > 0;
+  }
+
+  /** A script's calls have a price, and are not billed. */
+  get billedUsd(): number {
+    return this.#shut || this.live.size === 0 ? 0 : this.spentUsd - this.#spentBefore;
+  }
+
+  override closedTo({ name, scripted }: Upstream): Fault | undefined {
+    if (!scripted) this.live.add(name);
+    return this.heldBack ? HELD : this.closed;
+  }
+
+  override exhausted(): Fault {
+    return { ...super.exhausted(), hint: "It counts the whole watch. Start another to spend more." };
+  }
+}

@@ -1,0 +1,216 @@
+/** One round of a watch finds the suites, loads those that are stale, and runs or holds what is due. */
+import { existsSync } from "node:fs";
+import { basename, resolve } from "node:path";
+import type { RunHead } from "../artifact/format.js";
+import { lastRunOf } from "../artifact/run-folders.js";
+import { StillpassError, usageError } from "../base/errors.js";
+import { copyWhole, isWithin } from "../base/files.js";
+import { checkFilter } from "../loader/case-filter.js";
+import { discover, letGo, loadSuites, noSuites } from "../loader/find-suites.js";
+import type { LoadedSuite } from "../loader/load-suite.js";
+import type { Reach } from "../loader/sources/dependencies.js";
+import { Workspace } from "../loader/workspace.js";
+import { outputPaths } from "../run/report-paths.js";
+import { type RunOutcome, unlessAborted } from "../run/run.js";
+import { isFile } from "../suite/files/paths.js";
+import { SUITE_NAME } from "../suite/files/project.js";
+import type { Allowance } from "./budget.js";
+import { type Held, type Setting, WatchedSuite } from "./watched-suite.js";
+
+export interface Waiting {
+  suites: string[];
+  held: Held[];
+  /** The last round had no case to run, and no fault. */
+  idle: boolean;
+  /** What live providers' calls have cost in this watch, as far as is known. */
+  billedUsd: number;
+}
+
+export interface RoundListener {
+  onOutcome(outcome: RunOutcome): Promise<void>;
+  /** The watch goes on. `suite` is its name, if it has had one. */
+  onFaults(error: StillpassError, suite: string | undefined): Promise<void>;
+  onWaiting(state: Waiting): void;
+}
+
+interface Findings {
+  onReach(reach: Reach): void;
+  onEarlierRun(head: RunHead): void;
+}
+
+export class Rounds {
+  readonly #setting: Setting;
+  readonly #listener: RoundListener;
+  readonly #findings: Findings;
+  readonly #watched = new Map<string, WatchedSuite>();
+  /** The files and folders that were asked for. None stands for the whole project. */
+  #places: string[] = [];
+  #billedUsd = 0;
+  #first = true;
+  #idle = false;
+
+  constructor(setting: Setting, listener: RoundListener, findings: Findings) {
+    this.#setting = setting;
+    this.#listener = listener;
+    this.#findings = findings;
+  }
+
+  get suites(): WatchedSuite[] {
+    return [...this.#watched.values()];
+  }
+
+  /** Turns the suites' names into their files, once, and returns all places that were asked for. */
+  async choose(): Promise<string[]> {
+    const { root, cwd, selection } = this.#setting;
+    const { report, baseline, suites = [] } = selection;
+    if (report && baseline && isWithin(resolve(cwd, baseline), resolve(report))) {
+      const hint = "Report elsewhere.";
+      throw usageError("usage.option-value", "--report would overwrite the baseline.", { hint });
+    }
+    for (const name of suites) this.#places.push(existsSync(name) ? name : await this.#fileNamed(name));
+    const workspace = await Workspace.open({});
+    try {
+      await this.#find(workspace);
+    } catch (thrown) {
+      // A config that does not load is told of in the first round, and can be mended.
+      if (StillpassError.is(thrown)) return this.#places;
+      throw thrown;
+    } finally {
+      workspace.close();
+    }
+    if (this.#watched.size === 0) throw noSuites(this.#places[0] ?? root);
+    return this.#places;
+  }
+
+  mayBeNew(path: string): boolean {
+    return SUITE_NAME.test(path) && this.#isWanted(path);
+  }
+
+  /** `approved`: the user has asked for what is stale to run, whatever it costs. */
+  async next(approved: boolean): Promise<void> {
+    const workspace = await Workspace.open(this.#setting.listener);
+    this.#idle = true;
+    try {
+      await this.#telling(undefined, () => this.#find(workspace));
+      const loaded = new Map<WatchedSuite, LoadedSuite>();
+      for (const suite of this.suites.filter(({ stale }) => stale))
+        await this.#telling(suite, () => this.#load(suite, workspace, approved, loaded));
+      if (this.#first) await this.#begin([...loaded.values()]);
+      for (const [suite, ready] of loaded)
+        await this.#telling(suite, () => this.#run(suite, ready, workspace, approved));
+    } finally {
+      this.#first = false;
+      workspace.close();
+    }
+  }
+
+  tellWaiting(): void {
+    this.#listener.onWaiting({
+      suites: this.suites.map(({ name, file }) => name ?? file),
+      held: this.suites.flatMap(({ held }) => held ?? []),
+      idle: this.#idle,
+      billedUsd: this.#billedUsd,
+    });
+  }
+
+  async #fileNamed(name: string): Promise<string> {
+    const { root, cwd, selection, listener } = this.#setting;
+    const workspace = await Workspace.open({});
+    try {
+      const loading = loadSuites(workspace, cwd, [name], {
+        env: selection.env,
+        profile: selection.profile,
+        mayCall: false,
+      });
+      return ((await unlessAborted(loading, listener.signal)) as [LoadedSuite])[0].spec.file;
+    } catch (thrown) {
+      // One that does not load yet can still be watched, if its file has its name.
+      const likely = (await discover(workspace, root)).find((file) => basename(file).startsWith(`${name}.eval.`));
+      if (likely === undefined) throw thrown;
+      return likely;
+    } finally {
+      workspace.close();
+    }
+  }
+
+  #isWanted(file: string): boolean {
+    return this.#places.length === 0 || this.#places.some((place) => isWithin(file, place));
+  }
+
+  async #find(workspace: Workspace): Promise<void> {
+    const { root, listener } = this.#setting;
+    const found = await unlessAborted(discover(workspace, root), listener.signal);
+    const files = new Set([...this.#places.filter(isFile), ...found.filter((file) => this.#isWanted(file))]);
+    for (const file of this.#watched.keys()) if (!files.has(file)) this.#watched.delete(file);
+    for (const file of files)
+      if (!this.#watched.has(file)) this.#watched.set(file, new WatchedSuite(file, this.#setting));
+  }
+
+  async #load(
+    suite: WatchedSuite,
+    workspace: Workspace,
+    approved: boolean,
+    loaded: Map<WatchedSuite, LoadedSuite>,
+  ): Promise<void> {
+    const ready = await suite.load(workspace, this.#allowance(approved));
+    if (suite.reach) this.#findings.onReach(suite.reach);
+    if (!ready) return;
+    // Only the first keeps its host, so that many suites do not hold many processes.
+    if (loaded.size > 0) letGo(ready);
+    loaded.set(suite, ready);
+  }
+
+  /** Slips in the command itself end it, since no save can mend them. */
+  async #begin(loaded: LoadedSuite[]): Promise<void> {
+    const { root, selection } = this.#setting;
+    const names = loaded.map(({ spec }) => spec.name);
+    if (selection.report) outputPaths("--report", selection.report, names, ".json");
+    if (loaded.length > 0 && loaded.length === this.#watched.size)
+      checkFilter(
+        selection,
+        loaded.flatMap(({ spec }) => spec.cases),
+      );
+    for (const name of names) {
+      const earlier = await lastRunOf(root, name, ({ scoredFrom }) => !scoredFrom).catch(() => undefined);
+      if (earlier) this.#findings.onEarlierRun(earlier.head);
+    }
+  }
+
+  async #run(suite: WatchedSuite, ready: LoadedSuite, workspace: Workspace, approved: boolean): Promise<void> {
+    const { report } = this.#setting.selection;
+    const reportOf =
+      report &&
+      outputPaths(
+        "--report",
+        report,
+        this.suites.map(({ file }) => file),
+        ".json",
+      );
+    const outcome = await suite.run(ready, workspace, this.#allowance(approved), approved).finally(() => letGo(ready));
+    if (!outcome) return;
+    this.#idle = false;
+    for (const { path, head } of outcome.runs) if (reportOf) copyWhole(path, reportOf(head.suite));
+    await this.#listener.onOutcome(outcome);
+  }
+
+  #allowance(approved: boolean): Allowance {
+    const { budget } = this.#setting.selection;
+    const mayPay = budget === undefined ? approved : this.#billedUsd < budget;
+    return mayPay ? { limitUsd: budget, spentUsd: this.#billedUsd } : "none";
+  }
+
+  /** A fault of one suite leaves the others, and the watch, going. */
+  async #telling(suite: WatchedSuite | undefined, work: () => Promise<void>): Promise<void> {
+    const { signal } = this.#setting.listener;
+    const billedBefore = suite?.billedUsd ?? 0;
+    try {
+      if (!signal?.aborted) await work();
+    } catch (thrown) {
+      if (!StillpassError.is(thrown)) throw thrown;
+      this.#idle = false;
+      if (!signal?.aborted) await this.#listener.onFaults(thrown, suite?.name);
+    } finally {
+      this.#billedUsd += (suite?.billedUsd ?? 0) - billedBefore;
+    }
+  }
+}

@@ -1,0 +1,162 @@
+/** `run --watch`: reruns what a saved file affects, and starts nothing by itself that could cost money. */
+import { basename, dirname, join, resolve, sep } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { deferred } from "../base/deferred.js";
+import { isWithin } from "../base/files.js";
+import { defines, languageOf, mayUse, type Reach } from "../loader/sources/dependencies.js";
+import { checkSelection, type RunOptions, selectionOf } from "../run/options.js";
+import { isFile } from "../suite/files/paths.js";
+import { findConfig, findRoot, SUITE_NAME } from "../suite/files/project.js";
+import { type Change, FileTree } from "./file-tree.js";
+import { noiseAmong } from "./ignored-paths.js";
+import { OwnWrites } from "./own-writes.js";
+import { type RoundListener, Rounds } from "./rounds.js";
+
+export interface WatchListener extends RoundListener {
+  /** The saved files that start a round. */
+  onSaved(paths: string[]): void;
+  /** Files that are taken as a run's own from now on. */
+  onOutputs(paths: string[]): void;
+}
+
+export interface WatchOptions extends Omit<RunOptions, "resume" | "onEnd" | "onLoaded">, WatchListener {
+  signal: AbortSignal;
+  /** Further files that the caller writes. */
+  written: string[];
+}
+
+/** An editor saves in several steps, and "save all" in several files. */
+const SETTLE_MS = 100;
+const CONFIG_NAME = /^stillpass\.config\.(m?[jt]s|ya?ml)$/;
+
+export class Watch {
+  readonly #options: WatchOptions;
+  readonly #root: string;
+  readonly #tree: FileTree;
+  readonly #rounds: Rounds;
+  readonly #ownWrites = new OwnWrites();
+  readonly #written: string[];
+  #woken = deferred();
+  #entered = false;
+
+  constructor(options: WatchOptions) {
+    const cwd = resolve(options.cwd ?? ".");
+    const root = findRoot(cwd);
+    const selection = selectionOf(options, cwd);
+    checkSelection(selection);
+    const { report, record } = selection;
+    this.#options = options;
+    this.#root = root;
+    this.#written = [...options.written, report, record, join(root, "evals", "labels")].flatMap((path) =>
+      typeof path === "string" ? resolve(cwd, path) : [],
+    );
+    this.#tree = new FileTree(root, () => this.#woken.resolve());
+    this.#rounds = new Rounds({ root, cwd, selection, listener: options }, options, {
+      onReach: (reach) => this.#follow(reach),
+      onEarlierRun: (head) => this.#ownWrites.learnFrom(head),
+    });
+  }
+
+  /** Starts what is held or, if nothing is, makes every case due. It counts only while the watch is waiting. */
+  enter(): void {
+    this.#entered = true;
+    this.#woken.resolve();
+  }
+
+  /** Until the signal aborts. */
+  async run(): Promise<void> {
+    const { signal } = this.#options;
+    signal.addEventListener("abort", () => this.#woken.resolve());
+    try {
+      const places = await this.#rounds.choose();
+      this.#tree.add(this.#root, true);
+      const config = findConfig(this.#root);
+      if (config) this.#tree.add(dirname(config), false);
+      for (const place of places) this.#tree.add(isFile(place) ? dirname(place) : place, false);
+
+      for (let approved = true; !signal.aborted; ) {
+        await this.#rounds.next(approved);
+        await sleep(SETTLE_MS);
+        if (signal.aborted) return;
+        const { saves, outputs } = this.#ownWrites.savedDuringRun(this.#changes(), (one) => this.#isSource(one));
+        if (outputs.length > 0) this.#options.onOutputs(outputs);
+        approved = !this.#apply(saves) && (await this.#wait());
+      }
+    } finally {
+      this.#tree.close();
+    }
+  }
+
+  /** Returns when there is something to do, with whether the user has approved what was held. */
+  async #wait(): Promise<boolean> {
+    this.#entered = false;
+    this.#rounds.tellWaiting();
+    while (!this.#options.signal.aborted) {
+      await this.#woken.promise;
+      await sleep(SETTLE_MS);
+      this.#woken = deferred();
+      // After a further save, more may be due than the user was told of.
+      if (this.#apply(this.#ownWrites.savedBetweenRuns(this.#changes()))) return false;
+      if (!this.#entered) continue;
+      const held = this.#rounds.suites.filter((suite) => suite.held);
+      for (const suite of held) suite.stale = true;
+      if (held.length === 0) for (const suite of this.#rounds.suites) suite.forget();
+      return held.length > 0;
+    }
+    return false;
+  }
+
+  /** Those that may matter to a suite. */
+  #changes(): Change[] {
+    const { replay } = this.#options;
+    const isOurs = (path: string): boolean =>
+      this.#written.some((own) => isWithin(path, own)) ||
+      (!replay && path.slice(this.#root.length).includes(`${sep}cassettes${sep}`));
+    const changes = this.#tree.changes();
+    const unknown = changes.map(({ path }) => path).filter((path) => !this.#isKnown(path));
+    const noise = noiseAmong(unknown, this.#root);
+    for (const path of unknown) if (isOurs(path)) noise.add(path);
+    return changes.filter(({ path }) => !noise.has(path));
+  }
+
+  /** Marks the suites that the saves affect, and returns whether there are any. */
+  #apply(saves: Change[]): boolean {
+    const { suites } = this.#rounds;
+    const felt = saves.filter(({ path }) => {
+      const isConfig = CONFIG_NAME.test(basename(path));
+      // A suite's own file, or a file of cases, is no other suite's prompt.
+      const isDefinition = this.#isDefinition(path);
+      const affected = suites.filter((suite) => {
+        const { reach } = suite;
+        const isCode = isConfig ? isWithin(suite.file, dirname(path)) : reach?.code.has(path);
+        if (isCode || (reach && !isDefinition && mayUse(reach, path))) suite.forget();
+        else if (suite.broken || !reach || defines(reach, path)) suite.stale = true;
+        else return false;
+        return true;
+      });
+      return affected.length > 0 || isConfig || this.#rounds.mayBeNew(path);
+    });
+    if (felt.length > 0) this.#options.onSaved(felt.map(({ path }) => path));
+    return felt.length > 0;
+  }
+
+  #follow({ code, definitions, workdirs, folders }: Reach): void {
+    for (const [folder, deep] of folders) this.#tree.add(folder, deep);
+    for (const workdir of workdirs) this.#tree.add(workdir, true);
+    for (const file of [...code, ...definitions]) this.#tree.add(dirname(file), false);
+  }
+
+  #isDefinition(path: string): boolean {
+    return SUITE_NAME.test(path) || this.#rounds.suites.some(({ reach }) => reach && defines(reach, path));
+  }
+
+  #isKnown(path: string): boolean {
+    const name = basename(path);
+    if (CONFIG_NAME.test(name) || name === ".env" || (SUITE_NAME.test(name) && !name.startsWith("."))) return true;
+    return this.#rounds.suites.some(({ reach }) => reach?.code.has(path) || reach?.definitions.has(path));
+  }
+
+  #isSource({ path, before }: Change): boolean {
+    return this.#isKnown(path) || (before !== undefined && languageOf(path) !== undefined);
+  }
+}

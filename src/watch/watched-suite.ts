@@ -1,0 +1,203 @@
+/** One suite of a watch: what it is made from, what has run, and whether it could cost money. */
+
+import { readFileSync, rmSync } from "node:fs";
+import type { RunHead } from "../artifact/format.js";
+import { runFolder } from "../artifact/run-folders.js";
+import { StillpassError } from "../base/errors.js";
+import type { Budget } from "../gateway/budget.js";
+import { isOutOfSight } from "../host/bypass-guard.js";
+import { caseFilter } from "../loader/case-filter.js";
+import { type LoadedSuite, loadSuite } from "../loader/load-suite.js";
+import { type Reach, reachOf } from "../loader/sources/dependencies.js";
+import type { Workspace } from "../loader/workspace.js";
+import type { RunListener, RunOptions, RunSelection } from "../run/options.js";
+import { narrow, type RunOutcome, runAll, unlessAborted } from "../run/run.js";
+import { type Allowance, Purse } from "./budget.js";
+import { type Prints, printsOf } from "./fingerprints.js";
+
+export interface Setting {
+  root: string;
+  cwd: string;
+  selection: RunSelection;
+  listener: RunListener & Pick<RunOptions, "signal">;
+}
+
+/** A rerun that could cost money, and so was not started. */
+export interface Held {
+  suite: string;
+  /** Missing when even its imports call a model. A gate chooses its own `repeats`. */
+  due?: { cases: string[]; of: number; repeats: number | undefined };
+  /** The live providers that it calls. None when its calls cannot be seen. */
+  providers: string[];
+  /** Its last run of this watch that could cost money. */
+  last: RunHead | undefined;
+  /** What is left of the budget does not pay for it, so Enter cannot start it. */
+  overBudget: boolean;
+}
+
+export class WatchedSuite {
+  readonly file: string;
+  /** Kept while it does not load. */
+  reach: Reach | undefined;
+  name: string | undefined;
+  /** It must be loaded again. */
+  stale = true;
+  /** It did not load, so any save may mend it. */
+  broken = false;
+  held: Held | undefined;
+  billedUsd = 0;
+  readonly #setting: Setting;
+  /** The print of each case that has run with today's code. */
+  readonly #ran = new Map<string, string>();
+  #prints: Prints | undefined;
+  #live = new Set<string>();
+  #liveImports = new Set<string>();
+  #lastPaid: RunHead | undefined;
+
+  constructor(file: string, setting: Setting) {
+    this.file = file;
+    this.#setting = setting;
+  }
+
+  /** Every case is due. */
+  forget(): void {
+    this.#ran.clear();
+    this.stale = true;
+  }
+
+  /** `undefined` when it is held. */
+  async load(workspace: Workspace, allowance: Allowance): Promise<LoadedSuite | undefined> {
+    const { root, selection, listener } = this.#setting;
+    const purse = new Purse(allowance);
+    Object.assign(this, { stale: false, broken: false, held: undefined });
+    try {
+      // Read first, so that a save during the load counts as a change later.
+      const text = readFileSync(this.file, "utf8");
+      const options = { ...selection, root, mayCall: true, importBudget: this.#budgetOf(purse) };
+      const loaded = await unlessAborted(loadSuite(workspace, this.file, options), listener.signal);
+      const prints = printsOf(loaded.spec, text);
+      if (prints.shared !== this.#prints?.shared) this.#ran.clear();
+      this.#prints = prints;
+      this.name = loaded.spec.name;
+      this.reach = await reachOf(loaded, prints.casesFiles, workspace);
+      if (!purse.heldBack) return loaded;
+      loaded.launcher.close();
+    } catch (thrown) {
+      this.broken = !purse.heldBack;
+      // A file that has gone since it was found gives an event of its own.
+      if (this.broken && (thrown as NodeJS.ErrnoException).code !== "ENOENT") throw thrown;
+    } finally {
+      this.#liveImports = purse.live;
+      this.billedUsd += purse.billedUsd;
+    }
+    if (!this.broken)
+      this.held = {
+        suite: this.name ?? this.file,
+        providers: [...purse.live],
+        last: this.#lastPaid,
+        overBudget: selection.budget !== undefined,
+      };
+    return undefined;
+  }
+
+  /** Runs the cases that are due. `undefined` when there are none, or when they are held. */
+  async run(
+    loaded: LoadedSuite,
+    workspace: Workspace,
+    allowance: Allowance,
+    approved: boolean,
+  ): Promise<RunOutcome | undefined> {
+    const { selection, root } = this.#setting;
+    const { ofCase } = this.#prints as Prints;
+    const chosen = loaded.spec.cases.filter(caseFilter(selection));
+    const due = chosen.filter((testCase) => this.#ran.get(testCase.name) !== ofCase(testCase));
+    if (due.length === 0) return undefined;
+    const [suite] = narrow([{ ...loaded, spec: { ...loaded.spec, cases: due } }], {
+      ...selection,
+      cases: undefined,
+      tags: undefined,
+    }) as [LoadedSuite];
+
+    const { agent, name, settings } = suite.spec;
+    const unseen = isOutOfSight(agent);
+    const providers = (): string[] => [...this.#live].filter((provider) => !suite.scripted.includes(provider));
+    // A call that is held back would be recorded in place of a good one.
+    const paid = unseen || providers().length > 0 || (selection.record !== undefined && suite.scripted.length === 0);
+    // One that has been free is tried as such first, so that a script's prices do not count against the budget.
+    const paying = allowance === "none" || !this.#affordable(allowance) ? [] : [allowance];
+    const tries: Allowance[] = paid || (approved && paying.length > 0) ? paying : ["none", ...paying];
+
+    for (const allowed of tries) {
+      const purse = new Purse(allowed);
+      const started: string[] = [];
+      const outcome = await this.#execute(suite, due.length < chosen.length, workspace, purse, started)
+        .catch((thrown) => {
+          if (!purse.heldBack || !StillpassError.is(thrown)) throw thrown;
+        })
+        .finally(() => {
+          this.billedUsd += purse.billedUsd;
+        });
+      const head = outcome?.runs[0]?.head;
+      const whole = due.length === chosen.length && head?.status === "complete";
+      this.#live = new Set([...(whole ? [] : this.#live), ...purse.live, ...this.#liveImports]);
+      if (outcome && head && !purse.heldBack) {
+        if (unseen || purse.live.size > 0) this.#lastPaid = head.summary.attempts > 0 ? head : this.#lastPaid;
+        if (head.status === "complete") for (const testCase of due) this.#ran.set(testCase.name, ofCase(testCase));
+        return outcome;
+      }
+      // It holds only refusals, and must not become the last run.
+      for (const id of started) rmSync(runFolder(root, id), { recursive: true, force: true });
+      suite.firstHost = undefined;
+    }
+    const repeats = selection.baseline && due.length === chosen.length ? undefined : settings.repeats;
+    this.held = {
+      suite: name,
+      due: { cases: due.map((testCase) => testCase.name), of: chosen.length, repeats },
+      providers: unseen ? [] : providers(),
+      last: this.#lastPaid,
+      overBudget: selection.budget !== undefined && (allowance === "none" || !this.#affordable(allowance)),
+    };
+    return undefined;
+  }
+
+  /** Some cases are run as with `--case`, and not gated: being new or changed, they pair with nothing. */
+  async #execute(
+    loaded: LoadedSuite,
+    partly: boolean,
+    workspace: Workspace,
+    purse: Purse,
+    started: string[],
+  ): Promise<RunOutcome> {
+    const { cwd, listener } = this.#setting;
+    const whole = { ...this.#setting.selection, suites: [this.file], report: undefined };
+    const ungated = { ...whole, baseline: undefined, rule: undefined };
+    const onStart: RunListener["onStart"] = (run) => {
+      started.push(run.id);
+      listener.onStart?.(run);
+    };
+    // Its imports' charges are counted again with the run's.
+    if (purse.limitUsd !== undefined)
+      for (const { usd, estimatedUsd } of loaded.charges) purse.spentUsd -= usd ?? estimatedUsd ?? 0;
+    const start = (selection: RunSelection): Promise<RunOutcome> => {
+      const options = { ...selection, cwd, onStart, onProgress: listener.onProgress, signal: listener.signal };
+      return runAll([loaded], options, selection, workspace, undefined, this.#budgetOf(purse));
+    };
+    if (partly) return start({ ...ungated, cases: loaded.spec.cases.map(({ name }) => name) });
+    return start(whole).catch((thrown) => {
+      if (!StillpassError.is(thrown) || thrown.code !== "baseline.not-found") throw thrown;
+      for (const fault of thrown.faults) workspace.warn({ ...fault, hint: "It is compared with nothing." });
+      return start(ungated);
+    });
+  }
+
+  /** A run makes its first attempt to learn what one costs. A watch knows already. */
+  #affordable({ limitUsd = Infinity, spentUsd }: Exclude<Allowance, "none">): boolean {
+    const { knownUsd = 0, attempts = 1 } = this.#lastPaid?.summary ?? {};
+    return spentUsd + knownUsd / attempts <= limitUsd * (1 + 1e-9);
+  }
+
+  /** A replay reaches no provider. */
+  #budgetOf(purse: Purse): Budget | undefined {
+    return this.#setting.selection.replay ? undefined : purse;
+  }
+}

@@ -1,0 +1,102 @@
+/** The comparisons and plans that were asked for in the console. They run in its process, and stop with it. */
+import { randomUUID } from "node:crypto";
+import { type Fault, StillpassError } from "../../base/errors.js";
+import { canonicalJson } from "../../base/json.js";
+import { messageOf } from "../../base/text.js";
+import type { ComparisonOptions, ComparisonRequest } from "../../compare/options.js";
+import type { ComparisonPlan } from "../../compare/plan.js";
+import { Refusal } from "../server/http-error.js";
+
+const MOST_GOING = 3;
+const MOST_REMEMBERED = 50;
+
+export interface Wish {
+  actor: string;
+  request: ComparisonRequest;
+  dryRun: boolean;
+  /** The id of the comparison to go on with. */
+  resume?: string;
+}
+
+export class Launch {
+  readonly key = randomUUID();
+  readonly wish: Wish;
+  /** Never rejects. */
+  readonly ended: Promise<void>;
+  /** The comparisons that it has begun: an agent has one for each of its suites. */
+  readonly ids: string[] = [];
+  step = "Loading both arms";
+  isGoing = true;
+  plans: ComparisonPlan[] = [];
+  /** Why it was refused. */
+  faults: Fault[] = [];
+  readonly #stopper = new AbortController();
+
+  constructor(root: string, wish: Wish) {
+    this.wish = wish;
+    this.ended = this.#run(root)
+      .catch((thrown: unknown) => {
+        const { aborted } = this.#stopper.signal;
+        const fault: Fault = {
+          code: aborted ? "run.interrupted" : "internal",
+          message: aborted ? "It was stopped." : messageOf(thrown),
+        };
+        this.faults = StillpassError.is(thrown) && !aborted ? thrown.faults : [fault];
+      })
+      .finally(() => {
+        this.isGoing = false;
+      });
+  }
+
+  stop(): void {
+    this.#stopper.abort();
+  }
+
+  async #run(root: string): Promise<void> {
+    const options: ComparisonOptions = {
+      ...this.wish.request,
+      resume: this.wish.resume,
+      cwd: root,
+      actor: this.wish.actor,
+      signal: this.#stopper.signal,
+      onStep: (text) => {
+        this.step = text;
+      },
+      onStart: (id) => this.ids.push(id),
+    };
+    if (this.wish.dryRun) this.plans = await (await import("../../compare/plan.js")).planComparison(options);
+    else await (await import("../../compare/start.js")).startComparison(options);
+  }
+}
+
+export class Launches {
+  readonly #root: string;
+  /** Newest first. */
+  #all: Launch[] = [];
+
+  constructor(root: string) {
+    this.#root = root;
+  }
+
+  get all(): readonly Launch[] {
+    return this.#all;
+  }
+
+  /** A form that is sent twice, as by a double click, spends its budget once. */
+  start(wish: Wish): Launch {
+    const going = this.#all.filter(({ isGoing }) => isGoing);
+    const twin = going.find((launch) => canonicalJson(launch.wish) === canonicalJson(wish));
+    if (twin) return twin;
+    if (going.length >= MOST_GOING)
+      throw new Refusal(409, `The console runs ${MOST_GOING} comparisons at once. Wait for one, or stop it.`);
+    const launch = new Launch(this.#root, wish);
+    this.#all = [launch, ...this.#all.filter(({ isGoing }, at) => isGoing || at < MOST_REMEMBERED)];
+    return launch;
+  }
+
+  /** Leaves each resumable, with its checkouts removed. */
+  async close(): Promise<void> {
+    for (const launch of this.#all) launch.stop();
+    await Promise.all(this.#all.map(({ ended }) => ended));
+  }
+}

@@ -1,0 +1,146 @@
+/** Comparisons: the list, each one, and the form that starts one. */
+import type { Context, Hono } from "hono";
+import { readArtifact } from "../../artifact/read.js";
+import { type Fault, StillpassError } from "../../base/errors.js";
+import type { JsonObject } from "../../base/json.js";
+import type { Comparison } from "../../compare/comparison.js";
+import { exportLines } from "../../compare/export.js";
+import { readGroupOutcome } from "../../compare/group.js";
+import { listComparisons, readComparison } from "../../compare/store.js";
+import { type BaselineCases, caseFinder } from "../../report/html/digest.js";
+import { ARMS, byArm } from "../../stats/compare/types.js";
+import { audit } from "../../store/audit.js";
+import { may } from "../../store/roles.js";
+import { casePage, comparisonPage, type Opened } from "../pages/comparisons/comparison.js";
+import { formPage, launchPage, notResumedPage, numbersIn, Refused, requestFrom } from "../pages/comparisons/form.js";
+import { listPage } from "../pages/comparisons/list.js";
+import { NOT_IN_CONSOLE, needsTerminal } from "../pages/comparisons/outcome.js";
+import { Progress } from "../runs/journal-progress.js";
+import type { Finished, Unfinished } from "../runs/listing.js";
+import { Recent } from "../runs/lru-cache.js";
+import type { Env } from "../server/guard.js";
+import { found, orFault, Refusal } from "../server/http-error.js";
+import type { Site } from "../site.js";
+import { comparisonUrl } from "../site.js";
+import type { Launch, Wish } from "./comparison-launches.js";
+
+const REFRESH_SECONDS = "2";
+
+/** A case without a name is named by its input, and an error's text can quote an answer. */
+function outcomesOf({ cases, flipped, stoppedBy, ...rest }: Comparison): Comparison {
+  const numbered = new Map(cases.map(({ name }, at) => [name, `Case ${at + 1}`]));
+  const renamed = <Named extends { name: string }>(one: Named): Named => ({
+    ...one,
+    name: numbered.get(one.name) ?? "",
+  });
+  const stop = stoppedBy && { code: stoppedBy.code, message: "It was stopped." };
+  return { ...rest, cases: cases.map(renamed), flipped: flipped.map(renamed), stoppedBy: stop };
+}
+
+export function comparisons(app: Hono<Env>, site: Site): void {
+  const { root, catalog, launches, viewer } = site;
+  const finders = new Recent<BaselineCases>(4);
+  const journals = new Recent<Progress>(8);
+
+  const read = async (c: Context<Env>): Promise<Comparison> => {
+    const comparison = await orFault(() => readComparison(root, c.req.param("id") as string));
+    if (!StillpassError.is(comparison)) return may(viewer, "content") ? comparison : outcomesOf(comparison);
+    throw comparison.code === "compare.not-found" ? new Refusal(404, "There is no such comparison.") : comparison;
+  };
+  const open = async (comparison: Comparison): Promise<Opened & { runs: (Finished | Unfinished | undefined)[] }> => {
+    const runs = await Promise.all(ARMS.map((arm) => catalog.find(comparison.arms[arm].runId).catch(() => undefined)));
+    const finderOf = (run: (typeof runs)[number]): BaselineCases | undefined =>
+      run?.kind === "finished" && may(viewer, "content")
+        ? finders.get(run.path + run.stamp, () =>
+            caseFinder(
+              readArtifact(run.path),
+              comparison.cases.map(({ name }) => name),
+            ),
+          )
+        : undefined;
+    const listedArms = ARMS.filter((_, at) => runs[at]);
+    return { site, comparison, runs, listedArms, finders: byArm((arm) => finderOf(runs[ARMS.indexOf(arm)])) };
+  };
+  const targets = async (): Promise<string[]> =>
+    [...new Set((await catalog.list()).runs.map(({ suite }) => suite))].sort();
+  const launchOf = (c: Context<Env>): Launch =>
+    found(
+      launches.all.find(({ key }) => key === c.req.param("key")),
+      "start of a comparison on this server",
+    );
+
+  const launch = async (c: Context<Env>, wish: Omit<Wish, "actor">): Promise<Response> => {
+    // Even a plan runs the variant's code on a team's server.
+    if (site.token === undefined) {
+      const { db, clock } = await site.project();
+      const { target = "", variant = "", base = "HEAD", budgetUsd = null } = wish.request;
+      const entry = wish.resume
+        ? { action: "comparison.resumed", target: wish.resume, detail: { budgetUsd } as JsonObject }
+        : { action: "comparison.requested", target, detail: { variant, base, budgetUsd, dryRun: wish.dryRun } };
+      await audit(db, { at: clock.now(), actor: viewer.actor, ...entry });
+    }
+    const { key } = launches.start({ actor: viewer.actor, ...wish });
+    return c.redirect(comparisonUrl(site, ["starts", key]), 303);
+  };
+
+  app.get("/comparisons", (c) => {
+    const unreadable: Fault[] = [];
+    const all = listComparisons(root, (fault) => unreadable.push(fault));
+    return c.html(listPage(site, all, unreadable, c.req.query()));
+  });
+
+  app.get("/comparisons/new", async (c) => c.html(formPage(site, c.req.query(), await targets())));
+  app.post("/comparisons", async (c) => {
+    const asked = Object.fromEntries(c.get("form"));
+    const request = await orFault(() => requestFrom(asked));
+    if (StillpassError.is(request))
+      return c.html(formPage(site, asked, await targets(), <Refused faults={request.faults} />), 400);
+    return launch(c, { request, dryRun: Boolean(asked.dryRun) });
+  });
+  app.post("/comparisons/:id/resume", async (c) => {
+    const { id } = await read(c);
+    if (needsTerminal(site, id)) throw new Refusal(409, NOT_IN_CONSOLE);
+    const request = await orFault(() => numbersIn({ budgetUsd: c.get("form").get("budgetUsd") ?? "" }));
+    if (StillpassError.is(request)) return c.html(notResumedPage(site, id, request.faults), 400);
+    return launch(c, { request, dryRun: false, resume: id });
+  });
+  app.get("/comparisons/starts/:key", async (c) => {
+    const launch = launchOf(c);
+    const id = launch.ids.at(-1);
+    if (id !== undefined) return c.redirect(comparisonUrl(site, [id]));
+    if (launch.isGoing) c.header("Refresh", "1");
+    return c.html(launchPage(site, launch, launch.isGoing ? [] : await targets()));
+  });
+  app.post("/comparisons/starts/:key/stop", async (c) => {
+    const launch = launchOf(c);
+    launch.stop();
+    await launch.ended;
+    return c.redirect(comparisonUrl(site, ["starts", launch.key]), 303);
+  });
+
+  app.get("/comparisons/:id", async (c) => {
+    // Asked first, so that the page of one which ends just now is still refreshed.
+    const launched = launches.all.flatMap(({ ids, isGoing }) => (isGoing ? ids : []));
+    const opened = await open(await read(c));
+    const group = readGroupOutcome(root, opened.comparison);
+    const isGoing = [opened.comparison, ...group.comparisons].some(
+      ({ id, status }) => status === "running" || launched.includes(id),
+    );
+    if (isGoing && !c.req.query("paused")) c.header("Refresh", REFRESH_SECONDS);
+    const going = opened.runs.flatMap((run) =>
+      run?.kind === "unfinished" ? journals.get(run.folder, () => new Progress(run.folder)).catchUp() : [],
+    );
+    return c.html(comparisonPage(opened, group, await Promise.all(going), c.req.query()));
+  });
+  app.get("/comparisons/:id/cases/:case{\\d+}", async (c) =>
+    c.html(casePage(await open(await read(c)), Number(c.req.param("case")))),
+  );
+  app.get("/comparisons/:id/export", async (c) => {
+    const comparison = await read(c);
+    if (comparison.status === "running") throw new Refusal(409, "The comparison is still going.");
+    return c.body([...exportLines([comparison])].join(""), 200, {
+      "Content-Type": "application/jsonl; charset=utf-8",
+      "Content-Disposition": `attachment; filename="comparison-${encodeURIComponent(comparison.id)}.jsonl"`,
+    });
+  });
+}

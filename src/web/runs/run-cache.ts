@@ -1,0 +1,201 @@
+/** A run that is being read. Memory holds its digest, and cases come from the file one at a time. */
+import { dirname, resolve } from "node:path";
+import type { CaseResult, RunHead, StoredRun } from "../../artifact/format.js";
+import { readHeader } from "../../artifact/journal.js";
+import { readArtifact } from "../../artifact/read.js";
+import { suiteFile } from "../../artifact/run-folders.js";
+import { type Fault, StillpassError } from "../../base/errors.js";
+import { asBaseline } from "../../gate/baseline.js";
+import { asUsed, isReportFolder } from "../../gate/find-baseline.js";
+import { diffRuns, doubtsAbout } from "../../gate/gate.js";
+import { type RunVerdicts, verdictsOf } from "../../labels/verdicts.js";
+import {
+  asBefore,
+  type BaselineCases,
+  type CaseDigest,
+  digestAgainst,
+  digestRun,
+  type RunDigest,
+  type Stepwise,
+} from "../../report/html/digest.js";
+import { stampOf } from "../../store/stamp.js";
+import { Refusal } from "../server/http-error.js";
+import { gradually } from "../server/yielding.js";
+import { type Catalog, whyUnreadable } from "./catalog.js";
+import { type Finished, finished } from "./listing.js";
+import { Recent } from "./lru-cache.js";
+
+const MOST_OPEN = 4;
+
+/** A run's file, read once. */
+interface Skimmed {
+  run: StoredRun;
+  digest: RunDigest;
+  /** The same run from memory, without what was asked, answered and done. */
+  outcomes: StoredRun;
+}
+
+/** What an open run is made of. */
+interface Parts extends Skimmed {
+  entry: Finished;
+  against: Finished | undefined;
+  doubts: Fault[];
+  before: BaselineCases | undefined;
+}
+
+export class Opened {
+  readonly entry: Finished;
+  /** The run that the reader chose to hold it against. */
+  readonly against: Finished | undefined;
+  /** With `against`, its `baseline` is the verdict of that diff, if there can be one. */
+  readonly head: RunHead;
+  /** Why there is no such verdict, or why it is doubtful. */
+  readonly doubts: Fault[];
+  readonly digest: RunDigest;
+  readonly byName: Map<string, CaseDigest>;
+  readonly before: BaselineCases | undefined;
+  /** Parts of pages that take long to make. */
+  readonly rendered = new Recent<string>(4);
+  readonly #run: StoredRun;
+  readonly #outcomes: StoredRun;
+  readonly #cases = new Recent<CaseResult>(2);
+  readonly #searches = new Recent<Promise<Set<number>>>(8);
+  #verdicts: RunVerdicts | undefined;
+
+  constructor({ entry, against, run, outcomes, doubts, digest, before }: Parts) {
+    this.entry = entry;
+    this.against = against;
+    this.head = run.head;
+    this.doubts = doubts;
+    this.digest = digest;
+    this.byName = new Map(digest.cases.map((of) => [of.name, of]));
+    this.before = before;
+    this.#run = run;
+    this.#outcomes = outcomes;
+  }
+
+  get verdicts(): RunVerdicts {
+    this.#verdicts ??= verdictsOf(this.#outcomes);
+    return this.#verdicts;
+  }
+
+  result({ index }: CaseDigest): CaseResult {
+    return this.#cases.get(String(index), () => [...this.#run.cases([index])][0] as CaseResult);
+  }
+
+  /** In names, tags and causes or, with `deep`, in all that a case and its attempts say. */
+  async search(words: string, deep: boolean): Promise<CaseDigest[]> {
+    const sought = words.trim().toLowerCase();
+    const holds = (value: unknown): boolean =>
+      typeof value === "object"
+        ? value !== null && Object.values(value).some(holds)
+        : String(value ?? "")
+            .toLowerCase()
+            .includes(sought);
+    const { cases } = this.digest;
+    if (sought === "") return cases;
+    if (!deep) return cases.filter((of) => holds([of.name, of.tags, of.causes.map(({ cause }) => cause.title)]));
+    const matches = await this.#searches.get(sought, () => gradually(indexesOf(this.#run.cases(), holds)));
+    return cases.filter(({ index }) => matches.has(index));
+  }
+}
+
+function* indexesOf(results: Iterable<CaseResult>, fits: (result: CaseResult) => boolean): Stepwise<Set<number>> {
+  const indexes = new Set<number>();
+  let index = 0;
+  for (const result of results) {
+    if (fits(result)) indexes.add(index);
+    index++;
+    yield;
+  }
+  return indexes;
+}
+
+async function skim(path: string): Promise<Skimmed> {
+  const run = readArtifact(path);
+  const kept: CaseResult[] = [];
+  function* keeping(): Iterable<CaseResult> {
+    for (const result of run.cases()) {
+      const { name, inputHash, gradingHash, tags, passed, scored } = result;
+      const attempts = result.attempts.map(({ id, repeat, status, followUp, usd, seconds, checks }) => {
+        return { id, repeat, status, followUp, usd, seconds, checks: checks.filter(({ judge }) => judge), trace: null };
+      });
+      kept.push({ name, inputHash, gradingHash, tags, passed, scored, attempts });
+      yield result;
+    }
+  }
+  const digest = await gradually(digestRun(keeping()));
+  return { run, digest, outcomes: { ...run, cases: () => kept } };
+}
+
+/** The run's head with the verdict of `stillpass diff`, or without any. `used` is the file that it rests on. */
+async function diffed(run: StoredRun, before: StoredRun): Promise<{ head: RunHead; doubts: Fault[]; used?: string }> {
+  try {
+    const baseline = await asUsed(asBaseline(before, run.head.suite), run.head.baseline?.run.id, process.cwd());
+    const { head } = diffRuns(baseline, run, 1);
+    return { head, doubts: doubtsAbout(run.head, head.baseline), used: baseline.path };
+  } catch (thrown) {
+    if (!StillpassError.is(thrown) || thrown.code !== "baseline.unfit") throw thrown;
+    return { head: { ...run.head, baseline: undefined }, doubts: thrown.faults };
+  }
+}
+
+export class OpenRuns {
+  readonly #catalog: Catalog;
+  readonly #open = new Recent<Promise<Opened>>(MOST_OPEN);
+  readonly #skimmed = new Recent<Promise<Skimmed>>(MOST_OPEN);
+  readonly #outside = new Recent<Finished | undefined>(MOST_OPEN);
+
+  constructor(catalog: Catalog) {
+    this.#catalog = catalog;
+  }
+
+  /** Beside the run `against`, or else beside its own baseline if that can be found. */
+  async open(key: string, against?: string): Promise<Opened> {
+    const entry = await this.#catalog.findFinished(key);
+    const before = against ? await this.#catalog.findFinished(against) : await this.#baselineOf(entry);
+    const identity = JSON.stringify([key, entry.stamp, against, before?.stamp]);
+    return this.#open
+      .get(identity, () => this.#read(entry, before, Boolean(against)))
+      .catch((thrown) => {
+        throw new Refusal(422, `${key}: ${whyUnreadable(thrown)}`);
+      });
+  }
+
+  async #read(entry: Finished, baseline: Finished | undefined, isChosen: boolean): Promise<Opened> {
+    const skimmed = (path: string): Promise<Skimmed> => this.#skimmed.get(path + stampOf(path), () => skim(path));
+    const own = await skimmed(entry.path);
+    const diff = baseline && isChosen ? await diffed(own.outcomes, (await skimmed(baseline.path)).outcomes) : undefined;
+    const { head, doubts } = diff ?? { head: own.run.head, doubts: [] };
+    const earlier = baseline && (await skimmed(diff?.used ?? baseline.path));
+    const run = { ...own.run, head };
+    const before = earlier && asBefore(earlier.run, [...earlier.outcomes.cases()]);
+    const digest = await gradually(digestAgainst(own.digest, run, before));
+    return new Opened({
+      ...own,
+      entry,
+      against: isChosen ? baseline : undefined,
+      run,
+      doubts,
+      digest,
+      before: before?.find,
+    });
+  }
+
+  /** Among the listed runs, or in the file that the gate was given. */
+  async #baselineOf({ baselineId, path, suite }: Finished): Promise<Finished | undefined> {
+    if (!baselineId) return undefined;
+    const catalog = this.#catalog;
+    if (!catalog.isStore) return (await catalog.finishedRuns()).find(({ id }) => id === baselineId);
+    const stored = await catalog.findFinished(baselineId).catch(() => undefined);
+    const given = stored ?? (await this.#givenTo(dirname(path), suite).catch(() => undefined));
+    return given?.id === baselineId ? given : undefined;
+  }
+
+  async #givenTo(folder: string, suite: string): Promise<Finished | undefined> {
+    const named = resolve((await readHeader(folder)).options.baseline ?? "");
+    const file = isReportFolder(named) ? suiteFile(named, suite) : named;
+    const stamp = stampOf(file);
+    return stamp ? this.#outside.get(stamp, () => finished(file, file, stamp, readArtifact(file).head)) : undefined;
+  }
+}
