@@ -2,8 +2,8 @@
 
 import type { Results } from "../../src/artifact/results.js";
 import { DAY_MS } from "../../src/base/clock.js";
-import { INTERRUPTED } from "../../src/engine/loop.js";
-import { fixedRepeats, type Rule } from "../../src/engine/rule.js";
+import { INTERRUPTED } from "../../src/base/errors.js";
+import type { Experiment, Rule } from "../../src/engine/rule.js";
 import { listFindings } from "../../src/routines/findings/store.js";
 import { listRuns } from "../../src/routines/history/series.js";
 import type { Means, Ran, WatchedSuite, World } from "../../src/routines/run/environment.js";
@@ -113,7 +113,7 @@ export class Simulation {
         gradingHash: "",
       })),
       settings: { repeats, concurrency: 1, regression: { ...DEFAULTS.regression, ...regression } },
-      run: (id, gate, means) => this.#run(suite, id, gate?.rule ?? fixedRepeats(repeats), means),
+      run: (id, rule, means) => this.#run(suite, id, rule, means),
       consultDetectors: async (reason, _since, means) => void (await suite.detectors?.(reason, means)),
       tidy: async () => {},
     };
@@ -130,7 +130,8 @@ export class Simulation {
       const spentUsd = outcomes.flat().reduce((sum, { usd }) => sum + (usd ?? 0), 0);
       return { outcomes, models: suite.models, spentUsd, stoppedBy };
     };
-    for (let asked = rule(results); asked.length > 0; asked = rule(results)) {
+    const experiment = { arms: [{ id, results }] } as unknown as Experiment;
+    for (let asked = await rule.next(experiment); asked.length > 0; asked = await rule.next(experiment)) {
       for (const { case: index, repeat, followUp } of asked) {
         const scored = !suite.onAttempt || (await suite.onAttempt()) !== false;
         const halt = signal.aborted ? INTERRUPTED : budget.closed;

@@ -9,11 +9,11 @@ import { isWithin, unwritable, writeWhole } from "../base/files.js";
 import { isObject, parseJson, stringifyJson } from "../base/json.js";
 import { lineSplitter, linesOf } from "../base/lines.js";
 import type { Charge } from "../gateway/meter.js";
-import type { RunSelection } from "../run/options.js";
 import type { Attempt, CaseResult, RunHead } from "./format.js";
 import { type Range, RangeReader } from "./json-ranges.js";
 import { lockRun } from "./lock.js";
 import { ARTIFACT_FILE, JOURNAL_FILE } from "./run-folders.js";
+import type { RunSelection } from "./selection.js";
 
 export const JOURNAL_KIND = "stillpass.journal";
 export const JOURNAL_VERSION = 2;
@@ -28,7 +28,6 @@ export interface JournalHeader {
   startedAt: string;
   configHash: string;
   gradingVersion?: number;
-  checkCodeHash?: string;
   /** How many attempts it will make. Unknown for a gate, and when it scores a run again. */
   planned?: number;
   /** What the command asked for, with absolute paths. On disk, those in the project start with `./`, so that it may move. */

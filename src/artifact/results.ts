@@ -1,4 +1,6 @@
 /** What a run has so far. Attempts stay in the journal; memory holds only what rules and the summary need. */
+
+import { parseJsonOrThrow } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import type { Charge } from "../gateway/meter.js";
 import { tallyOf } from "../stats/cases.js";
@@ -9,7 +11,7 @@ import { gapIn } from "../trace/gaps.js";
 import type { InjectedFault } from "../trace/types.js";
 import type { Attempt, Summary } from "./format.js";
 import type { Journal } from "./journal.js";
-import type { Range } from "./json-ranges.js";
+import { type Range, RangeReader } from "./json-ranges.js";
 import { maskedJson } from "./masking.js";
 
 export interface Kept extends Outcome {
@@ -76,6 +78,23 @@ export class Results {
       attempt,
       this.#journal.addAttempt(this.cases[index] as CaseSpec, maskedJson(attempt, this.#masker)),
     );
+  }
+
+  /** Reads whole attempts back from the journal, as they were stored. */
+  *read(outcomes: readonly Kept[]): Iterable<[Kept, Attempt]> {
+    this.#journal.flush();
+    const reader = new RangeReader(this.#journal.path);
+    try {
+      for (const outcome of outcomes.toSorted((a, b) => a.range[0] - b.range[0]))
+        yield [outcome, parseJsonOrThrow(reader.read(outcome.range).toString())];
+    } finally {
+      reader.close();
+    }
+  }
+
+  /** The most attempts that a case has had, follow-ups aside. */
+  get maxRepeats(): number {
+    return this.attempts.reduce((most, ofCase) => Math.max(most, ofCase.filter(({ followUp }) => !followUp).length), 1);
   }
 
   has(index: number, repeat: number): boolean {

@@ -68,3 +68,5 @@ export function usageError(code: ErrorCode, message: string, more?: Omit<Fault, 
 export function projectError(faults: Fault | Fault[]): StillpassError {
   return new StillpassError(EXIT.invalid, faults);
 }
+
+export const INTERRUPTED: Fault = { code: "run.interrupted", message: "The run was interrupted." };

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 
 /** A file of the built package. Every built file lies directly in `dist`. */
 export function builtFile(name: string): URL {
@@ -6,5 +6,5 @@ export function builtFile(name: string): URL {
 }
 
 export function ownVersion(): string {
-  return JSON.parse(readFileSync(builtFile("../package.json"), "utf8")).version;
+  return createRequire(import.meta.url)("stillpass/package.json").version;
 }

@@ -1,7 +1,8 @@
 import { formatCount, formatDuration, plural } from "../base/text.js";
+import type { Progress } from "../engine/progress.js";
 import { inert, oneLine } from "../report/terminal/styles.js";
 import { dollars } from "../report/text/figures.js";
-import type { Progress, RunListener } from "../run/options.js";
+import type { RunListener } from "../run/options.js";
 import type { Output } from "./output.js";
 
 const REDRAW_MS = 100;

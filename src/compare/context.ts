@@ -1,8 +1,9 @@
 /** What one command's comparisons share: the workspace, the trees that are put aside, and the user's suites. */
+
 import { realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import { EXIT, StillpassError, usageError } from "../base/errors.js";
-import { INTERRUPTED } from "../engine/loop.js";
+import { EXIT, INTERRUPTED, StillpassError, usageError } from "../base/errors.js";
+import type { Fleet } from "../engine/fleet.js";
 import { joinFleet } from "../fleet/connect.js";
 import { Budget } from "../gateway/budget.js";
 import { letGo, loadSuites } from "../loader/find-suites.js";
@@ -19,6 +20,7 @@ export interface Bench {
   root: string;
   repository: string | undefined;
   workspace: Workspace;
+  fleet: Fleet | undefined;
   aside: Aside;
   loading: LoadOptions;
   surroundings: Surroundings;
@@ -41,7 +43,7 @@ export async function withBench<T>(
     shadow: true,
   });
   try {
-    await joinFleet(workspace, root, { nodes, actor: surroundings.actor });
+    const fleet = await joinFleet(workspace, root, { nodes, actor: surroundings.actor });
     const aside = new Aside({
       scratch: workspace.switchboard.scratch,
       root,
@@ -52,7 +54,7 @@ export async function withBench<T>(
       configOf: ({ folder }) => workspace.config(findConfig(folder)),
     });
     const loading = { root, env, profile, mayCall, shadow: true, importBudget: new Budget(budgetUsd) };
-    return await work({ cwd, root, repository, workspace, aside, loading, surroundings });
+    return await work({ cwd, root, repository, workspace, fleet, aside, loading, surroundings });
   } catch (thrown) {
     // A helper that the signal ended has not failed.
     throw signal?.aborted ? new StillpassError(EXIT.interrupted, INTERRUPTED) : thrown;

@@ -1,8 +1,4 @@
-import type { Attempt } from "../artifact/format.js";
-import { RangeReader } from "../artifact/json-ranges.js";
-import type { Kept } from "../artifact/results.js";
-import { parseJsonOrThrow } from "../base/json.js";
-import type { OpenRun } from "../engine/arm.js";
+import type { Kept, Results } from "../artifact/results.js";
 import type { LoadedArm } from "../revision/load-arm.js";
 import { type Arm, type ByArm, byArm } from "../stats/compare/types.js";
 import type { ComparedAttempt, ComparedCase } from "./comparison.js";
@@ -20,13 +16,13 @@ interface Read {
 
 /** What a comparison keeps of its arms' attempts. Each is read once from the journal, where it lies masked. */
 export class Outcomes {
-  readonly #runs: ByArm<OpenRun>;
+  readonly #results: ByArm<Results>;
   readonly #arms: ByArm<LoadedArm>;
   readonly #read = new Map<Kept, Read>();
   readonly #tools: ByArm<ArmTools>;
 
-  constructor(runs: ByArm<OpenRun>, arms: ByArm<LoadedArm>) {
-    this.#runs = runs;
+  constructor(results: ByArm<Results>, arms: ByArm<LoadedArm>) {
+    this.#results = results;
     this.#arms = arms;
     this.#tools = byArm((arm) => new ArmTools(arms[arm].found.listed));
   }
@@ -37,28 +33,18 @@ export class Outcomes {
       const uneven = defaulted.filter((tool) => this.#tools[arm].isUneven(tool, this.#tools[OTHER[arm]]));
       return uneven.length > 0 ? { ...attempt, uneven } : attempt;
     };
-    return this.#runs.base.results.cases.map(({ name }, index) => ({
+    return this.#results.base.cases.map(({ name }, index) => ({
       name,
       ...byArm((arm) => (attempts[arm][index] ?? []).map((read) => marked(arm, read))),
     }));
   }
 
   #attemptsOf(arm: Arm): Read[][] {
-    const { journal, results } = this.#runs[arm];
-    journal.flush();
-    const reader = new RangeReader(journal.path);
-    try {
-      // In the order of the file.
-      const unread = results.attempts.flat().filter((kept) => !this.#read.has(kept));
-      for (const kept of unread.sort((a, b) => a.range[0] - b.range[0])) {
-        const whole: Attempt = parseJsonOrThrow(reader.read(kept.range).toString());
-        const lacked =
-          whole.status === "failed" ? lackedFiles(whole, this.#arms[arm], this.#arms[OTHER[arm]].tree) : [];
-        const attempt = { ...comparedAttempt(whole), ...(lacked.length > 0 && { lacked }) };
-        this.#read.set(kept, { attempt, defaulted: this.#tools[arm].note(whole.trace) });
-      }
-    } finally {
-      reader.close();
+    const results = this.#results[arm];
+    for (const [kept, whole] of results.read(results.attempts.flat().filter((kept) => !this.#read.has(kept)))) {
+      const lacked = whole.status === "failed" ? lackedFiles(whole, this.#arms[arm], this.#arms[OTHER[arm]].tree) : [];
+      const attempt = { ...comparedAttempt(whole), ...(lacked.length > 0 && { lacked }) };
+      this.#read.set(kept, { attempt, defaulted: this.#tools[arm].note(whole.trace) });
     }
     return results.attempts.map((ofCase) =>
       ofCase.map((kept) => this.#read.get(kept) as Read).sort((a, b) => a.attempt.repeat - b.attempt.repeat),

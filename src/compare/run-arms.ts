@@ -1,28 +1,26 @@
-/** Runs both arms on the one loop, and stores the comparison as it goes. */
+/** Runs both arms of a comparison as one experiment. */
+
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
 import { readHeader, readSpend } from "../artifact/journal.js";
 import { lockRun } from "../artifact/lock.js";
 import { makeOwnFolder, newRunId, runFolder } from "../artifact/run-folders.js";
-import type { Fault } from "../base/errors.js";
 import { ownVersion } from "../base/package.js";
 import { systemUser } from "../base/user.js";
-import { finishRun, type OpenRun, openRun } from "../engine/arm.js";
-import { runAttempts, spentBy } from "../engine/experiment.js";
-import { statusOf } from "../engine/head.js";
+import type { Arm as EngineArm } from "../engine/arm.js";
+import { runExperiment } from "../engine/experiment.js";
 import { Budget } from "../gateway/budget.js";
 import { provenanceOf } from "../loader/provenance.js";
-import { nextRound } from "../stats/compare/decide.js";
-import { ARMS, type Arm, byArm, DEFAULT_DESIGN } from "../stats/compare/types.js";
+import type { TreeSpec } from "../revision/spec.js";
+import { type Arm, byArm, DEFAULT_DESIGN } from "../stats/compare/types.js";
 import { COMPARISON_KIND, COMPARISON_VERSION, type Comparison, type ComparisonHead, type Group } from "./comparison.js";
 import type { Bench } from "./context.js";
 import { armSelection, type ComparisonRequest } from "./options.js";
-import { Outcomes } from "./outcomes.js";
 import type { Pairing } from "./pairing.js";
-import { budgetToFinish, mismatch } from "./resume.js";
-import { withWayOn, writeComparison, writeSetup } from "./store.js";
+import { mismatch } from "./resume.js";
+import { ComparisonRule } from "./rule.js";
+import { writeSetup } from "./store.js";
 import { Supervisor } from "./supervisor.js";
-import { conclude } from "./verdict/conclude.js";
 
 export interface Ran {
   comparison: Comparison;
@@ -42,55 +40,53 @@ export async function runArms(
   group: NewGroup | undefined,
   earlier?: ComparisonHead,
 ): Promise<Ran> {
-  const { root, surroundings } = bench;
+  const { root, workspace, fleet, surroundings } = bench;
   const { own, named, fingerprint, firstCases } = pairing;
   const head = { ...(earlier ?? newHead(bench, pairing, request, group)), budgetUsd: request.budgetUsd };
   const budget = new Budget(request.budgetUsd);
-  const toClose = [lockRun(makeOwnFolder(root, "comparisons", head.id))];
+  const unlock = lockRun(makeOwnFolder(root, "comparisons", head.id));
   try {
     writeSetup(root, head.id, { file: relative(root, own.spec.file), request, arms: named, fingerprint, firstCases });
-    const open = async (arm: Arm): Promise<OpenRun> => {
-      const run = await openArm(bench, pairing, request, head, arm, budget, earlier !== undefined);
-      toClose.unshift(() => run.journal.close());
-      return run;
+    const supervisor = new Supervisor(pairing, workspace);
+    const armOf = async (name: Arm): Promise<EngineArm> => {
+      const { runId } = head.arms[name];
+      const { suite, tree } = pairing.arms[name];
+      const folder = runFolder(root, runId);
+      if (earlier && !existsSync(folder)) throw mismatch(head.id, `its run ${runId} is gone`);
+      const resume = earlier && (await readHeader(folder));
+      if (resume) budget.spentUsd += await readSpend(folder);
+      return {
+        suite,
+        selection: armSelection(request),
+        header: { id: runId, group: head.arms.base.runId, comparison: { id: head.id, arm: name } },
+        resume,
+        derived: { own, arm: named[name], tree, prepare: request.prepare },
+        provenance: provenanceIn(
+          named[name].tree,
+          named[name].tree.kind === "working" ? own.folder : tree.twin(suite.folder),
+        ),
+        intercept: (executor, offered) => supervisor.intercept(name, executor, offered),
+      };
     };
-    const runs = { base: await open("base"), variant: await open("variant") };
-    const outcomes = new Outcomes(runs, pairing.arms);
-    const store = (ending: Pick<ComparisonHead, "status" | "stoppedBy" | "endedAt">): Comparison => {
-      const arms = byArm((arm) => ({ ...head.arms[arm], models: [...runs[arm].results.models].sort() }));
-      const spentUsd = spentBy([runs.base, runs.variant]);
-      const comparison = conclude({ ...head, ...ending, arms, spentUsd, cases: outcomes.cases() });
-      writeComparison(root, comparison);
-      return comparison;
-    };
-    const running = { status: "running", stoppedBy: undefined, endedAt: undefined } as const;
-    store(running);
-    const resumed = ARMS.reduce((sum, arm) => sum + runs[arm].results.attempts.flat().length, 0);
-    surroundings.onStart?.(head.id, { suite: head.suite, cases: own.spec.cases.length, resumed });
-
-    const supervisor = new Supervisor(pairing, runs);
-    const halt = await runAttempts(
-      [runs.base, runs.variant],
-      () => {
-        const { cases } = store(running);
-        return supervisor
-          .allowed(nextRound(cases, head.design))
-          .map((one) => ({ ...one, lane: ARMS.indexOf(one.arm) }));
-      },
-      supervisor.supervise,
-    );
-    const { refusal } = supervisor;
-    const budgetUsd = statusOf(halt) === "budget" ? budgetToFinish(store(running)) : undefined;
-    const stoppedBy = refusal?.faults[0] ?? (halt && withWayOn(halt, head.id, budgetUsd));
-    // The attempts leave the journals when the artifacts are written.
-    outcomes.cases();
-    for (const arm of ARMS) await finishArm(runs[arm], pairing, arm, stoppedBy);
-    const comparison = store({ status: statusOf(stoppedBy), stoppedBy, endedAt: new Date().toISOString() });
-    if (refusal) throw refusal;
+    const rule = new ComparisonRule(bench, pairing, head, supervisor);
+    await runExperiment({
+      ...{ root, workspace, fleet, rule, budget, signal: surroundings.signal },
+      arms: [await armOf("base"), await armOf("variant")],
+      listener: { onProgress: surroundings.onProgress },
+    });
+    const comparison = rule.finish();
+    if (supervisor.refusal) throw supervisor.refusal;
     return { comparison, usedUsd: budget.spentUsd };
   } finally {
-    for (const close of toClose) close();
+    unlock();
   }
+}
+
+/** A copy of a tree has no `.git`, so its commit comes from how it was named. */
+async function provenanceIn(tree: TreeSpec, folder: string): Promise<Awaited<EngineArm["provenance"]> & object> {
+  const found = await provenanceOf(folder);
+  if (tree.kind === "working") return found;
+  return { ...found, git: tree.kind === "commit" ? { commit: tree.commit, dirty: false } : undefined };
 }
 
 function newHead(
@@ -123,47 +119,4 @@ function newHead(
     spentUsd: null,
     notes: notes.length > 0 ? notes : undefined,
   };
-}
-
-async function openArm(
-  { root, workspace, surroundings }: Bench,
-  { own, named, arms }: Pairing,
-  request: Request,
-  head: ComparisonHead,
-  arm: Arm,
-  budget: Budget,
-  isResumed: boolean,
-): Promise<OpenRun> {
-  const { runId } = head.arms[arm];
-  const folder = runFolder(root, runId);
-  if (isResumed && !existsSync(folder)) throw mismatch(head.id, `its run ${runId} is gone`);
-  const earlier = isResumed ? await readHeader(folder) : undefined;
-  if (earlier) budget.spentUsd += await readSpend(folder);
-  const { suite, tree } = arms[arm];
-  return openRun({
-    suite,
-    root,
-    workspace,
-    budget,
-    options: { signal: surroundings.signal, onProgress: surroundings.onProgress },
-    selection: armSelection(request),
-    id: runId,
-    comparison: { id: head.id, arm },
-    derived: { own, arm: named[arm], tree, prepare: request.prepare },
-    group: head.arms.base.runId,
-    earlier,
-    baseline: undefined,
-    share: 1,
-  });
-}
-
-function finishArm(run: OpenRun, { named, arms }: Pairing, arm: Arm, stoppedBy: Fault | undefined): Promise<unknown> {
-  const { tree } = named[arm];
-  const repeats = run.results.attempts.reduce((most, { length }) => Math.max(most, length), 1);
-  const git = tree.kind === "commit" ? { commit: tree.commit, dirty: false } : undefined;
-  // The verdict gates a comparison, and a suite's threshold does not.
-  const more = { threshold: undefined };
-  if (tree.kind === "working") return finishRun(run, repeats, stoppedBy, more);
-  const provenance = provenanceOf(arms[arm].tree.twin(run.run.suite.folder));
-  return finishRun({ ...run, provenance }, repeats, stoppedBy, { ...more, git });
 }

@@ -105,7 +105,7 @@ export async function runAll(
   for (const pairing of pairings) {
     const last = comparisons.at(-1);
     if (last && (budgetUsd <= 0 || last.stoppedBy)) break;
-    await bench.workspace.fleet?.admit(Object.values(pairing.named), request.prepare);
+    await bench.fleet?.admit(Object.values(pairing.named), request.prepare);
     const group = last?.group ?? (suites.length > 1 ? { suites } : undefined);
     const earlier = last ? undefined : resumption?.earlier;
     const { comparison, usedUsd } = await runArms(bench, pairing, { ...request, budgetUsd }, group, earlier);

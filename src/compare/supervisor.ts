@@ -1,12 +1,13 @@
 /** Stops a comparison for what only shows once it runs: arms that turn out alike, or a policy that has since changed. */
-import { EXIT, type Fault, StillpassError } from "../base/errors.js";
-import type { OpenRun } from "../engine/arm.js";
-import type { Supervise } from "../engine/experiment.js";
-import type { Offered } from "../engine/local-executor.js";
-import { type Executor, INTERRUPTED } from "../engine/loop.js";
+
+import type { Results } from "../artifact/results.js";
+import { EXIT, type Fault, INTERRUPTED, StillpassError } from "../base/errors.js";
+import type { Executor } from "../engine/executor.js";
 import { unrun } from "../host/slot.js";
+import type { Offered } from "../loader/shadow.js";
 import { neverOffered } from "../loader/shadow.js";
-import { ARMS, type ArmRequest, type ByArm } from "../stats/compare/types.js";
+import type { Workspace } from "../loader/workspace.js";
+import { ARMS, type Arm, type ArmRequest, type ByArm } from "../stats/compare/types.js";
 import { foldGuard } from "./alteration.js";
 import type { Pairing } from "./pairing.js";
 import { ArmTools } from "./uneven-stubs.js";
@@ -14,21 +15,26 @@ import { ArmTools } from "./uneven-stubs.js";
 export class Supervisor {
   refusal: StillpassError | undefined;
   readonly #pairing: Pairing;
-  readonly #runs: ByArm<OpenRun>;
+  readonly #workspace: Workspace;
+  #results!: ByArm<Results>;
   /** A resumed comparison has not seen what its earlier attempts were offered. */
-  readonly #sawAll: boolean;
+  #sawAll = false;
   #offered: Offered | undefined;
   #isVetted = false;
 
-  constructor(pairing: Pairing, runs: ByArm<OpenRun>) {
+  constructor(pairing: Pairing, workspace: Workspace) {
     this.#pairing = pairing;
-    this.#runs = runs;
-    this.#sawAll = runs.variant.results.attempts.every(({ length }) => length === 0);
+    this.#workspace = workspace;
   }
 
-  readonly supervise: Supervise = (plain, lane, offered) => {
+  start(results: ByArm<Results>): void {
+    this.#results = results;
+    this.#sawAll = results.variant.attempts.every(({ length }) => length === 0);
+  }
+
+  intercept(arm: Arm, plain: Executor, offered: Offered): Executor {
     const executor = this.#watchingStubs(plain);
-    if (ARMS[lane] !== "variant") return executor;
+    if (arm !== "variant") return executor;
     this.#offered = offered;
     const { named, arms, own } = this.#pairing;
     if (named.variant.alteration?.inlineDelegate === undefined) return executor;
@@ -46,7 +52,7 @@ export class Supervisor {
           },
         ),
     };
-  };
+  }
 
   /** A suite that lists no tool has most likely not been told of stubs, so it hears of each at its first call. */
   #watchingStubs(executor: Executor): Executor {
@@ -57,7 +63,7 @@ export class Supervisor {
       execute: async (order) => {
         const executed = await executor.execute(order);
         for (const tool of new ArmTools([]).note(executed.trace)) {
-          this.#runs.base.run.workspace.warn({
+          this.#workspace.warn({
             code: "compare.stubbed",
             file,
             message: `A stub answered for ${tool}, which did not run.`,
@@ -81,7 +87,7 @@ export class Supervisor {
   }
 
   #likeness(): Fault | undefined {
-    const [base = "", variant] = ARMS.map((arm) => [...this.#runs[arm].results.models].sort().join(", "));
+    const [base = "", variant] = ARMS.map((arm) => [...this.#results[arm].models].sort().join(", "));
     if (!variant) return undefined;
     if (this.#pairing.named.variant.model === undefined)
       return this.#sawAll && this.#offered

@@ -5,7 +5,7 @@
 import { cannotShadow, NO_TOOL_SEEN } from "../gateway/steps/text-actions.js";
 import type { Execution } from "../host/protocol.js";
 import type { TraceGap } from "../trace/types.js";
-import type { Executor } from "./loop.js";
+import type { Executor } from "./executor.js";
 
 const isNoToolSeen = ({ reason }: TraceGap): boolean => reason === NO_TOOL_SEEN.reason;
 

@@ -1,142 +1,199 @@
-/** Wires the loop to each run's executor and journal. */
-import { randomBytes } from "node:crypto";
-import type { Results } from "../artifact/results.js";
+/** The one engine: a rule asks for attempts on arms, an executor runs them, the journal keeps them, and the rule looks again. */
+import type { StoredRun } from "../artifact/format.js";
+import { type Clock, SYSTEM_CLOCK } from "../base/clock.js";
 import type { Fault } from "../base/errors.js";
-import type { Progress } from "../run/options.js";
-import type { OpenRun } from "./arm.js";
-import { type ExecutorListener, localExecutor, type Offered, type RunExecutor } from "./local-executor.js";
-import { type Executor, type Lane, type LaneRequest, Loop } from "./loop.js";
+import type { Budget } from "../gateway/budget.js";
+import { variablesInUse } from "../loader/environment.js";
+import type { Workspace } from "../loader/workspace.js";
+import { type Arm, type OpenArm, openArm } from "./arm.js";
+import type { ExecutorListener, RunExecutor } from "./executor.js";
+import type { Fleet } from "./fleet.js";
+import { localExecutor } from "./local-executor.js";
+import { Loop } from "./loop.js";
 import { withVariants } from "./metamorphic.js";
 import { misspeltTools } from "./misspelt-tools.js";
+import { type Progress, spentBy } from "./progress.js";
+import type { Experiment, Rule } from "./rule.js";
 
-/** A step that a rule's owner puts before each lane's executor. */
-export type Supervise = (executor: Executor, lane: number, offered: Offered) => Executor;
+export interface ExperimentListener {
+  /** For each arm, once its journal is open. */
+  onStart?(run: { id: string; suite: string; cases: number; resumed: number }): void;
+  /** After every attempt. The object is reused. */
+  onProgress?(progress: Readonly<Progress>): void;
+}
 
-/**
- * The runs are the loop's lanes, and share the first one's budget, concurrency and listener.
- * Returns why it stopped early, if it did.
- */
-export async function runAttempts(
-  runs: [OpenRun, ...OpenRun[]],
-  rule: () => LaneRequest[],
-  supervise: Supervise = (executor) => executor,
-): Promise<Fault | undefined> {
-  const { suite, budget, options, workspace } = runs[0].run;
-  const { concurrency } = suite.spec.settings;
-  let flushing = false;
-  const flushSoon = (): void => {
-    if (flushing) return;
-    flushing = true;
-    // Before the next attempts leave for their hosts, and once for all that ended together.
-    process.nextTick(() => {
-      flushing = false;
-      try {
-        for (const { journal } of runs) journal.flush();
-      } catch (thrown) {
-        loop.fail(thrown);
-      }
-    });
-  };
+/** What the experiments of one command share. */
+export interface ExperimentContext {
+  workspace: Workspace;
+  /** Runs are stored under this folder. */
+  root: string;
+  /** Without one, attempts run on this machine. */
+  fleet: Fleet | undefined;
+  /** Stops the experiment, and leaves it resumable. */
+  signal?: AbortSignal;
+  listener?: ExperimentListener;
+  clock?: Clock;
+}
 
-  const total = (of: (results: Results) => number): number => runs.reduce((sum, { results }) => sum + of(results), 0);
-  const resumed = total(({ counts }) => counts.passed + counts.failed);
-  const progress: Progress = {
-    suite: suite.spec.name,
-    planned: resumed,
-    done: resumed,
-    failed: 0,
-    unscored: 0,
-    spentUsd: null,
-    concurrency,
-  };
-  const report = (): void => {
-    progress.failed = total(({ counts }) => counts.failed);
-    progress.unscored = total(({ counts }) => counts.unscored);
-    progress.spentUsd = spentBy(runs);
-    progress.concurrency = loop.throttle.limit;
-    options.onProgress?.(progress);
-  };
+export interface ExperimentOptions extends ExperimentContext {
+  /** They share the first one's concurrency. */
+  arms: [Arm, ...Arm[]];
+  rule: Rule;
+  budget: Budget;
+}
 
-  const listeners = runs.map(
-    ({ run: { suite }, results }): ExecutorListener => ({
-      onCharge(charge) {
-        results.charge(charge);
-        flushSoon();
-      },
-      onRateLimit: (waitMs) => loop.onRateLimit(waitMs),
-      onWarning: (message) =>
-        workspace.warn({ code: "run.warning", file: suite.spec.file, message: suite.masker.text(message) }),
-    }),
-  );
-  for (const [lane, { run }] of runs.entries()) {
-    for (const charge of run.suite.charges) {
-      listeners[lane]?.onCharge(charge);
-      budget.spentUsd += charge.usd ?? charge.estimatedUsd ?? 0;
-    }
-  }
-  const parts = runs.map(({ run, header }, lane) => ({
-    ...run,
-    id: header.id,
-    listener: listeners[lane] as ExecutorListener,
-  }));
-  const executors = workspace.fleet
-    ? await workspace.fleet.open(parts)
-    : parts.map(({ suite, selection, listener }) => localExecutor(suite, selection, budget, listener));
-
-  const lanes = runs.map(({ run: { suite, selection, scoring }, results }, lane): Lane => {
-    const { spec, masker } = suite;
-    const own = executors[lane] as RunExecutor;
-    const executor =
-      scoring?.over(own.pool) ?? (selection.metamorphic ? withVariants(own.pool, spec.settings.cascade) : own.pool);
-    return {
-      results,
-      executor: supervise(executor, lane, own),
-      mask: masker.text,
-      onAttempt({ warning, status, reason }) {
-        if (status === "error") progress.lastError = reason;
-        if (warning) listeners[lane]?.onWarning(warning);
-        progress.done++;
-        flushSoon();
-        report();
-      },
-    };
-  });
-
-  const prefix = randomBytes(5).toString("hex");
-  let ids = 0;
-  const loop: Loop = new Loop({
-    lanes,
-    budget,
-    concurrency,
-    newId: () => `${prefix}-${++ids}`,
-    onPlanned(attempts) {
-      progress.planned += attempts;
-      report();
-    },
-  });
-
-  const interrupt = (): void => loop.interrupt();
-  options.signal?.addEventListener("abort", interrupt);
+/** Returns a stored run for each arm, in the order in which they were added. */
+export async function runExperiment(options: ExperimentOptions): Promise<[StoredRun, ...StoredRun[]]> {
+  const experiment = new RunningExperiment(options);
   try {
-    if (options.signal?.aborted) interrupt();
-    const halt = await loop.run(rule);
-    const offered = new Set(executors.flatMap(({ offeredTools }) => [...offeredTools]));
-    for (const warning of misspeltTools(suite.spec, offered)) workspace.warn(warning);
-    if (budget.unpriced) workspace.warn(budget.unpriced);
-    return halt;
+    return (await experiment.run()) as [StoredRun, ...StoredRun[]];
   } finally {
-    options.signal?.removeEventListener("abort", interrupt);
-    await Promise.all(executors.map((executor) => executor.close()));
+    for (const { writer } of experiment.arms) writer.close();
   }
 }
 
-/** `null` when no call was seen, or the cost of one is unknown. */
-export function spentBy(runs: readonly OpenRun[]): number | null {
-  let spent: number | null = null;
-  for (const { results } of runs) {
-    if (results.charges === 0) continue;
-    if (results.spentUsd === null) return null;
-    spent = (spent ?? 0) + results.spentUsd;
+class RunningExperiment implements Experiment {
+  readonly arms: OpenArm[] = [];
+  readonly #options: ExperimentOptions & { clock: Clock };
+  readonly #loop: Loop;
+  readonly #executors: RunExecutor[] = [];
+  readonly #progress: Progress;
+  #isFlushDue = false;
+
+  constructor({ clock = SYSTEM_CLOCK, ...options }: ExperimentOptions) {
+    const { name, settings } = options.arms[0].suite.spec;
+    const { concurrency } = settings;
+    this.#options = { ...options, clock };
+    this.#progress = { suite: name, planned: 0, done: 0, failed: 0, unscored: 0, spentUsd: null, concurrency };
+    this.#loop = new Loop({ budget: options.budget, concurrency, clock });
   }
-  return spent;
+
+  async run(): Promise<StoredRun[]> {
+    const { rule, budget } = this.#options;
+    for (const arm of this.#options.arms) await this.#open(arm);
+    rule.start?.(this);
+    const stoppedBy = await this.#runAttempts();
+
+    const heads = [];
+    for (const [index, { suite, selection, results, finalHead }] of this.arms.entries()) {
+      if (!stoppedBy) suite.shelf?.tidy(!selection.cases && !selection.tags);
+      const mayResume = stoppedBy !== undefined || results.counts.unscored > 0 || budget.limitUsd !== undefined;
+      const head = await finalHead(stoppedBy, mayResume);
+      heads.push(rule.conclude?.(head, results, index) ?? head);
+    }
+    return heads.map((head, index) => (this.arms[index] as OpenArm).writer.write(head));
+  }
+
+  async addArm(arm: Arm): Promise<number> {
+    await this.#connect([await this.#open(arm)]);
+    return this.arms.length - 1;
+  }
+
+  stop(reason: Fault): void {
+    this.#loop.halt(reason);
+  }
+
+  async #open(arm: Arm): Promise<OpenArm> {
+    const open = await openArm(arm, this.#options, this.#options.rule.repeats);
+    this.arms.push(open);
+    const { spec, shelf, upstreams, env } = arm.suite;
+    const resumed = open.results.counts.passed + open.results.counts.failed;
+    this.#progress.planned += resumed;
+    this.#progress.done += resumed;
+    this.#options.listener?.onStart?.({ id: open.id, suite: spec.name, cases: spec.cases.length, resumed });
+    shelf?.expect(spec.cases, spec.settings.repeats, variablesInUse(upstreams, env));
+    return open;
+  }
+
+  /** Returns why it stopped early, if it did. */
+  async #runAttempts(): Promise<Fault | undefined> {
+    const { arms, rule, budget, workspace, signal } = this.#options;
+    const interrupt = (): void => this.#loop.interrupt();
+    try {
+      await this.#connect(this.arms);
+      signal?.addEventListener("abort", interrupt);
+      if (signal?.aborted) interrupt();
+      const stoppedBy = await this.#loop.run(async () => {
+        const requests = await rule.next(this);
+        this.#progress.planned += requests.length;
+        if (requests.length > 0) this.#reportProgress();
+        return requests;
+      });
+      const offered = new Set(this.#executors.flatMap(({ offeredTools }) => [...offeredTools]));
+      for (const warning of misspeltTools(arms[0].suite.spec, offered)) workspace.warn(warning);
+      if (budget.unpriced) workspace.warn(budget.unpriced);
+      return stoppedBy;
+    } finally {
+      signal?.removeEventListener("abort", interrupt);
+      await Promise.all(this.#executors.map((executor) => executor.close()));
+    }
+  }
+
+  /** Gives each arm its executor, and its place in the loop. */
+  async #connect(arms: OpenArm[]): Promise<void> {
+    const { workspace, root, budget, fleet } = this.#options;
+    const connected = arms.map((arm) => ({ ...arm, workspace, root, budget, listener: this.#listenerFor(arm) }));
+    for (const { suite, listener } of connected) {
+      for (const charge of suite.charges) {
+        listener.onCharge(charge);
+        budget.spentUsd += charge.usd ?? charge.estimatedUsd ?? 0;
+      }
+    }
+    const executors =
+      (await fleet?.open(connected)) ??
+      connected.map(({ suite, selection, listener }) => localExecutor(suite, selection, budget, listener));
+    this.#executors.push(...executors);
+
+    for (const [index, { suite, selection, results, intercept, listener }] of connected.entries()) {
+      const own = executors[index] as RunExecutor;
+      const executor = selection.metamorphic ? withVariants(own.pool, suite.spec.settings.cascade) : own.pool;
+      this.#loop.addArm({
+        results,
+        executor: intercept?.(executor, own) ?? executor,
+        mask: suite.masker.text,
+        onAttempt: ({ warning, status, reason }) => {
+          if (status === "error") this.#progress.lastError = reason;
+          if (warning) listener.onWarning(warning);
+          this.#progress.done++;
+          this.#flushSoon();
+          this.#reportProgress();
+        },
+      });
+    }
+  }
+
+  #listenerFor({ suite: { spec, masker }, results }: OpenArm): ExecutorListener {
+    return {
+      onCharge: (charge) => {
+        results.charge(charge);
+        this.#flushSoon();
+      },
+      onRateLimit: (waitMs) => this.#loop.onRateLimit(waitMs),
+      onWarning: (message) =>
+        this.#options.workspace.warn({ code: "run.warning", file: spec.file, message: masker.text(message) }),
+    };
+  }
+
+  /** Writes the journals before the next attempts leave for their hosts, and once for all that ended together. */
+  #flushSoon(): void {
+    if (this.#isFlushDue) return;
+    this.#isFlushDue = true;
+    process.nextTick(() => {
+      this.#isFlushDue = false;
+      try {
+        for (const { writer } of this.arms) writer.flush();
+      } catch (thrown) {
+        this.#loop.fail(thrown);
+      }
+    });
+  }
+
+  #reportProgress(): void {
+    const progress = this.#progress;
+    progress.failed = this.arms.reduce((sum, { results }) => sum + results.counts.failed, 0);
+    progress.unscored = this.arms.reduce((sum, { results }) => sum + results.counts.unscored, 0);
+    progress.spentUsd = spentBy(this.arms);
+    progress.concurrency = this.#loop.throttle.limit;
+    this.#options.listener?.onProgress?.(progress);
+  }
 }

@@ -1,22 +1,22 @@
-/** The seam at which a fleet takes the place of this machine's executor. It is handed in from above. */
-import type { JsonObject } from "../base/json.js";
-import type { LoadedSuite, LoadOptions } from "../loader/load-suite.js";
+/** The interface through which a fleet replaces this machine's executor. Callers hand it in. */
+import type { RunSelection } from "../artifact/selection.js";
+import type { Budget } from "../gateway/budget.js";
 import type { Workspace } from "../loader/workspace.js";
 import type { ArmSpec } from "../revision/spec.js";
-import type { Tree } from "../revision/tree.js";
-import type { RunSelection } from "../run/options.js";
-import type { SuiteRun } from "./arm.js";
-import type { ExecutorListener, RunExecutor } from "./local-executor.js";
+import type { OpenArm } from "./arm.js";
+import type { ExecutorListener, RunExecutor } from "./executor.js";
 
-export interface FleetLane extends SuiteRun {
-  id: string;
+export interface FleetLane extends OpenArm {
+  workspace: Workspace;
+  root: string;
+  budget: Budget;
   listener: ExecutorListener;
 }
 
 export interface Fleet {
-  /** Throws if these arms are a candidate that the caller may not place. Ask before a comparison is stored. */
+  /** Throws if these arms are a candidate that the caller may not place. */
   admit(arms: ArmSpec[], prepare: string | undefined): Promise<void>;
-  /** An executor for each lane. They share the first one's budget. */
+  /** Returns an executor for each arm. */
   open(lanes: FleetLane[]): Promise<RunExecutor[]>;
 }
 
@@ -27,15 +27,5 @@ export interface Placement extends Pick<RunSelection, "nodes" | "env" | "profile
   patienceMs?: number;
 }
 
-/** Gives the workspace its fleet, if attempts are to run on one. */
-export type JoinFleet = (workspace: Workspace, root: string, placement: Placement) => Promise<void>;
-
-export type Derivation =
-  /** An arm of a comparison. */
-  | { own: LoadedSuite; arm: ArmSpec; tree: Tree; prepare: string | undefined }
-  /** The reproduction of one case, which is recorded into that folder. */
-  | { only: JsonObject; cassettes: string };
-
-export function withOnly(testCase: JsonObject): LoadOptions["recast"] {
-  return ({ columns: _, ...form }) => ({ ...form, cases: [testCase] });
-}
+/** Returns the fleet, if attempts are to run on one. Call it before the workspace loads a suite. */
+export type JoinFleet = (workspace: Workspace, root: string, placement: Placement) => Promise<Fleet | undefined>;

@@ -5,8 +5,9 @@ import type { Conduct } from "../host/protocol.js";
 import { letGo } from "../loader/find-suites.js";
 import type { LoadedSuite } from "../loader/load-suite.js";
 import type { CaseSpec, CheckSpec } from "../suite/manifest.js";
+import type { Executed } from "./executor.js";
+import { INTERRUPTION } from "./executor.js";
 import { localExecutor } from "./local-executor.js";
-import { type Executed, INTERRUPTION } from "./loop.js";
 
 /** What a judge is shown. */
 export type Work = Pick<Conduct, "turns" | "trace"> & Pick<CaseSpec, "name" | "history" | "reference" | "user">;

@@ -1,30 +1,15 @@
 /** Runs a loaded suite's attempts on this machine: hosts behind one gateway. */
+
+import type { RunSelection } from "../artifact/selection.js";
+import { chaosOf } from "../artifact/selection.js";
 import type { Budget } from "../gateway/budget.js";
 import { Gateway } from "../gateway/gateway.js";
-import type { MeterListener } from "../gateway/meter.js";
 import { HostPool } from "../host/pool.js";
 import type { LoadedSuite } from "../loader/load-suite.js";
 import { classedTools, shadowScope } from "../loader/shadow.js";
-import { chaosOf, type RunSelection } from "../run/options.js";
 import type { SuiteSpec } from "../suite/manifest.js";
 import { awaitingTools } from "./await-tools.js";
-import type { Executor } from "./loop.js";
-
-export interface ExecutorListener extends MeterListener {
-  onWarning(message: string): void;
-}
-
-/** The names of the tools and skills that models were given so far. */
-export interface Offered {
-  offeredTools: Set<string>;
-  offeredSkills: Set<string>;
-}
-
-/** Where one run's attempts are made: on this machine, or on a fleet. */
-export interface RunExecutor extends Offered {
-  pool: Executor;
-  close(): Promise<void>;
-}
+import type { ExecutorListener, RunExecutor } from "./executor.js";
 
 export function localExecutor(
   suite: LoadedSuite,

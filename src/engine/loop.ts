@@ -1,58 +1,36 @@
-/** The one loop: a rule asks for attempts, an executor runs them, the journal keeps them, and the rule looks again. */
-
+/** Runs the attempts that a rule asks for. It owns concurrency, retries and the stop at the budget. */
+import { randomBytes } from "node:crypto";
 import type { Attempt } from "../artifact/format.js";
 import type { Results } from "../artifact/results.js";
+import type { Clock } from "../base/clock.js";
 import { type Deferred, deferred } from "../base/deferred.js";
-import type { Fault } from "../base/errors.js";
+import { type Fault, INTERRUPTED } from "../base/errors.js";
 import { clip } from "../base/text.js";
 import type { Budget } from "../gateway/budget.js";
 import { retryDelayMs } from "../gateway/retry.js";
-import type { Trouble } from "../gateway/session.js";
-import type { AttemptOrder, Execution } from "../host/protocol.js";
-import type { AttemptRequest } from "../stats/types.js";
+import type { Execution } from "../host/protocol.js";
 import type { CaseSpec } from "../suite/manifest.js";
+import { type Executed, type Executor, INTERRUPTION } from "./executor.js";
+import type { ArmAttemptRequest } from "./rule.js";
 import { Throttle } from "./throttle.js";
 
-export interface Executed extends Execution, Pick<Attempt, "variants"> {
-  /** Laid over the attempt, by an executor that works from a stored one. */
-  attempt?: Partial<Attempt>;
-}
-
-export interface Executor {
-  execute(order: AttemptOrder): Promise<Executed>;
-  /** Ends all attempts with this trouble. */
-  stop(trouble: Trouble): void;
-}
-
-/** One run's part in the loop. A comparison has a lane for each arm. */
-export interface Lane {
+interface LoopArm {
   results: Results;
   executor: Executor;
   mask(text: string): string;
   onAttempt(execution: Execution): void;
 }
 
-export interface LaneRequest extends AttemptRequest {
-  /** Default: the first. */
-  lane?: number;
-}
-
-export interface LoopOptions {
-  lanes: Lane[];
+interface LoopOptions {
   budget: Budget;
   concurrency: number;
-  newId(): string;
-  onPlanned(attempts: number): void;
+  clock: Clock;
 }
 
-interface Try extends LaneRequest {
+interface Try extends ArmAttemptRequest {
   retried?: string[];
   alone?: boolean;
 }
-
-export const INTERRUPTED: Fault = { code: "run.interrupted", message: "The run was interrupted." };
-
-export const INTERRUPTION: Trouble = { status: "error", reason: INTERRUPTED.message, halt: INTERRUPTED };
 
 /** After so many attempts in a row that retries could not save, the cause is not going away. */
 const MOST_ERRORS_IN_A_ROW = 20;
@@ -64,34 +42,46 @@ export class Loop {
   readonly throttle: Throttle;
   readonly #options: LoopOptions;
   readonly #retries: Try[] = [];
-  readonly #timers = new Set<NodeJS.Timeout>();
-  #requests: LaneRequest[] = [];
+  readonly #arms: LoopArm[] = [];
+  readonly #waits = new Set<AbortController>();
+  readonly #idPrefix = randomBytes(5).toString("hex");
+  #started = 0;
+  #failure: { thrown: unknown } | undefined;
+  #requests: ArmAttemptRequest[] = [];
   #nextRequest = 0;
   #running = 0;
   #round: Deferred<void> | undefined;
   #halt: Fault | undefined;
-  readonly #errorsInARow = new Map<Lane, number>();
+  readonly #errorsInARow = new Map<LoopArm, number>();
   readonly #costs = { ended: 0, paid: 0, usd: 0 };
 
   constructor(options: LoopOptions) {
     this.#options = options;
-    this.throttle = new Throttle(options.concurrency, () => performance.now());
-    for (const { results } of options.lanes)
-      for (const { usd } of results.attempts.flat()) if (usd) this.#noteCost(usd);
+    this.throttle = new Throttle(options.concurrency, () => options.clock.now());
+  }
+
+  addArm(arm: LoopArm): void {
+    this.#arms.push(arm);
+    for (const { usd } of arm.results.attempts.flat()) if (usd) this.#noteCost(usd);
   }
 
   /** Returns why it stopped early, if it did. */
-  async run(rule: () => LaneRequest[]): Promise<Fault | undefined> {
+  async run(nextRequests: () => Promise<ArmAttemptRequest[]>): Promise<Fault | undefined> {
     while (!this.#halt) {
-      this.#requests = rule();
+      this.#requests = await nextRequests();
       if (this.#requests.length === 0) break;
       this.#nextRequest = 0;
       this.#round = deferred();
-      this.#options.onPlanned(this.#requests.length);
       this.#pump();
       await this.#round.promise;
     }
+    if (this.#failure) throw this.#failure.thrown;
     return this.#halt;
+  }
+
+  /** Starts no further attempt. */
+  halt(reason: Fault): void {
+    this.#halt ??= reason;
   }
 
   onRateLimit(waitMs: number | undefined): void {
@@ -100,13 +90,14 @@ export class Loop {
 
   interrupt(): void {
     this.#halt = INTERRUPTED;
-    for (const { executor } of this.#options.lanes) executor.stop(INTERRUPTION);
+    for (const { executor } of this.#arms) executor.stop(INTERRUPTION);
     this.#pump();
   }
 
   /** Makes `run` throw, and spends no more. */
   fail(thrown: unknown): void {
-    this.#round?.reject(thrown);
+    this.#failure ??= { thrown };
+    this.#round?.resolve();
     this.interrupt();
   }
 
@@ -114,7 +105,7 @@ export class Loop {
     while (!this.#halt && this.#running < this.throttle.limit) {
       const next = this.#retries[0] ?? this.#requests[this.#nextRequest];
       if (!next || !this.#affordable()) break;
-      const pauseMs = this.throttle.pausedUntil && this.throttle.pausedUntil - performance.now();
+      const pauseMs = this.throttle.pausedUntil && this.throttle.pausedUntil - this.#options.clock.now();
       if (pauseMs > 0) {
         this.#after(pauseMs, () => {});
         break;
@@ -122,8 +113,8 @@ export class Loop {
       if (!this.#retries.shift()) this.#nextRequest++;
       this.#start(next).catch((thrown) => this.fail(thrown));
     }
-    if (this.#running > 0 || (this.#timers.size > 0 && !this.#halt)) return;
-    for (const timer of this.#timers) clearTimeout(timer);
+    if (this.#running > 0 || (this.#waits.size > 0 && !this.#halt)) return;
+    for (const wait of this.#waits) wait.abort();
     this.#round?.resolve();
   }
 
@@ -144,9 +135,9 @@ export class Loop {
   }
 
   async #start(request: Try): Promise<void> {
-    const lane = this.#options.lanes[request.lane ?? 0] as Lane;
-    const { results, executor, mask, onAttempt } = lane;
-    const id = this.#options.newId();
+    const arm = this.#arms[request.arm ?? 0] as LoopArm;
+    const { results, executor, mask, onAttempt } = arm;
+    const id = `${this.#idPrefix}-${++this.#started}`;
     this.#running++;
     const execution = await executor.execute({
       id,
@@ -175,8 +166,8 @@ export class Loop {
       );
       // Nor is it worth paying on when nothing at all can be scored, as with a judge that never gives a verdict.
       const inVain = execution.spentUsd > 0 && results.counts.passed + results.counts.failed === 0;
-      const errorsInARow = mayRetry || inVain ? (this.#errorsInARow.get(lane) ?? 0) + 1 : 0;
-      this.#errorsInARow.set(lane, errorsInARow);
+      const errorsInARow = mayRetry || inVain ? (this.#errorsInARow.get(arm) ?? 0) + 1 : 0;
+      this.#errorsInARow.set(arm, errorsInARow);
       const unanswered = execution.trace !== null && results.models.size === 0 && retry !== "patiently";
       if (errorsInARow >= (unanswered ? MOST_ERRORS_WITH_NO_ANSWER : MOST_ERRORS_IN_A_ROW)) {
         this.#halt ??= {
@@ -198,13 +189,14 @@ export class Loop {
     if (usd > 0) this.#costs.paid++;
   }
 
-  #after(ms: number, action: () => void): void {
-    const timer = setTimeout(() => {
-      this.#timers.delete(timer);
-      action();
-      this.#pump();
-    }, ms);
-    this.#timers.add(timer);
+  async #after(ms: number, action: () => void): Promise<void> {
+    const wait = new AbortController();
+    this.#waits.add(wait);
+    await this.#options.clock.sleep(ms, wait.signal);
+    this.#waits.delete(wait);
+    if (wait.signal.aborted) return;
+    action();
+    this.#pump();
   }
 }
 

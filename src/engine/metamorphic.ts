@@ -5,7 +5,7 @@ import type { CheckResult } from "../checks/types.js";
 import type { AttemptOrder, Execution } from "../host/protocol.js";
 import type { CaseSpec, ResolvedSettings } from "../suite/manifest.js";
 import { gapIn } from "../trace/gaps.js";
-import type { Executor } from "./loop.js";
+import type { Executor } from "./executor.js";
 
 const NAME = "metamorphic";
 

@@ -1,19 +1,58 @@
+import type { RunHead } from "../artifact/format.js";
 import type { Results } from "../artifact/results.js";
+import type { Fault } from "../base/errors.js";
 import type { AttemptRequest } from "../stats/types.js";
+import type { Arm } from "./arm.js";
 
-/** Asks for attempts, and is asked again when they have run. Its answer depends on the results alone, so a run can resume. */
-export type Rule = (results: Results) => AttemptRequest[];
+export interface ArmAttemptRequest extends AttemptRequest {
+  /** The index of the arm. Default: 0. */
+  arm?: number;
+}
 
-/** Every case once before any case twice, so that a run which stops early has covered them evenly. */
-export function fixedRepeats(repeats: number, wanted: (index: number) => boolean = () => true): Rule {
-  return (results) => {
-    const requests: AttemptRequest[] = [];
-    for (let repeat = 1; repeat <= repeats; repeat++) {
-      results.attempts.forEach((kept, index) => {
-        if (kept.length < repeats && wanted(index) && !results.has(index, repeat))
-          requests.push({ case: index, repeat, followUp: false });
-      });
-    }
-    return requests;
+/** A running experiment, as its rule sees it. */
+export interface Experiment {
+  readonly arms: readonly { id: string; results: Results }[];
+  /** Returns the new arm's index. */
+  addArm(arm: Arm): Promise<number>;
+  /** Ends the experiment as incomplete. */
+  stop(reason: Fault): void;
+}
+
+/** Decides which attempts run, and what they show. Its answers depend on the results alone, so that a run can resume. */
+export interface Rule {
+  /** The attempts for each case, if their number is fixed beforehand. */
+  repeats?: number;
+  /** Called once the journals are open, before any attempt. */
+  start?(experiment: Experiment): void;
+  /** Called again when the attempts that it asked for have ended, until it asks for none. */
+  next(experiment: Experiment): ArmAttemptRequest[] | Promise<ArmAttemptRequest[]>;
+  /** Returns the head to store for an arm, with the verdict in it. No artifact is written before all have one. */
+  conclude?(head: RunHead, results: Results, arm: number): RunHead;
+}
+
+/** Runs every case of every arm equally often. */
+export function fixedRepeats(repeats: number): Rule {
+  return {
+    repeats,
+    next: ({ arms }) =>
+      arms
+        .flatMap(({ results }, arm) => missingAttempts(results, repeats).map((request) => ({ ...request, arm })))
+        .sort((a, b) => a.repeat - b.repeat),
   };
+}
+
+/** Lists every case once before any case twice, so that a run which stops early has covered them evenly. */
+export function missingAttempts(
+  results: Results,
+  repeats: number,
+  isWanted: (index: number) => boolean = () => true,
+): AttemptRequest[] {
+  const requests: AttemptRequest[] = [];
+  for (let repeat = 1; repeat <= repeats; repeat++) {
+    results.attempts.forEach((outcomes, index) => {
+      if (outcomes.length < repeats && isWanted(index) && !results.has(index, repeat))
+        requests.push({ case: index, repeat, followUp: false });
+    });
+  }
+  return requests;
 }

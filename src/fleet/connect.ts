@@ -6,13 +6,14 @@ import { wantedLabels } from "./nodes.js";
 export const joinFleet: JoinFleet = async (workspace, root, { nodes, env, profile, actor, patienceMs }) => {
   const config = await workspace.config(findConfig(root));
   const labels = wantedLabels(config, nodes);
-  if (!labels) return;
+  if (!labels) return undefined;
   const wishes = { root, config, labels, actor, patienceMs };
-  workspace.fleet = {
+  workspace.usesFleet = true;
+  return {
     admit: async (arms, prepare) => (await import("./coordinator.js")).admit(wishes, arms, prepare),
     async open(lanes) {
       // A baseline that is scored again has no selection of its own, and its suite is the command's.
-      const asLoaded = lanes.map((lane) => (lane.scoring ? { ...lane, selection: { env, profile } } : lane));
+      const asLoaded = lanes.map((lane) => (lane.header?.scoredFrom ? { ...lane, selection: { env, profile } } : lane));
       return (await import("./coordinator.js")).coordinate(wishes, asLoaded);
     },
   };

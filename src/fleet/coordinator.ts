@@ -5,8 +5,8 @@ import { runFolder } from "../artifact/run-folders.js";
 import { SYSTEM_CLOCK } from "../base/clock.js";
 import { type Fault, StillpassError, usageError } from "../base/errors.js";
 import { messageOf } from "../base/text.js";
+import type { RunExecutor } from "../engine/executor.js";
 import type { FleetLane, Placement } from "../engine/fleet.js";
-import type { RunExecutor } from "../engine/local-executor.js";
 import type { Trouble } from "../gateway/session.js";
 import { letGo } from "../loader/find-suites.js";
 import type { ArmSpec } from "../revision/spec.js";
@@ -45,9 +45,9 @@ export async function coordinate(wishes: Wishes, runs: FleetLane[]): Promise<Run
   const project = await openProject(root, { config });
   let coordinator: Coordinator | undefined;
   try {
-    const { budget, id, comparison } = first;
+    const { budget, id, header } = first;
     const planned = await planOf(project, [first, ...others]);
-    const posting = new Posting(project, { ...planned, labels, actor, budget, target: comparison?.id ?? id });
+    const posting = new Posting(project, { ...planned, labels, actor, budget, target: header?.comparison?.id ?? id });
     coordinator = new Coordinator(project, posting, runs, wishes.patienceMs);
     await coordinator.open();
     return coordinator.executors();

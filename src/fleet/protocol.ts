@@ -1,10 +1,11 @@
 /** What a coordinator and its workers tell each other. A worker takes only the runs of its own Stillpass version. */
+
+import type { RunSelection } from "../artifact/selection.js";
 import type { Fault } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import type { Charge } from "../gateway/meter.js";
 import type { AttemptOrder } from "../host/protocol.js";
 import type { ArmSpec } from "../revision/spec.js";
-import type { RunSelection } from "../run/options.js";
 import type { AgentSpec, CaseSpec } from "../suite/manifest.js";
 import type { Labels } from "../suite/options/fleet.js";
 import type { Extras } from "../wire/types.js";

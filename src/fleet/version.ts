@@ -6,10 +6,10 @@ import { canonicalJson } from "../base/json.js";
 import type { LoadedSuite } from "../loader/load-suite.js";
 import { provenanceOf } from "../loader/provenance.js";
 import { languageOf } from "../loader/sources/dependencies.js";
+import { isOnlyAboutProject, sourcesIn } from "../loader/sources/file-kinds.js";
 import { type FileHashes, hasHash, projectFiles } from "../loader/sources/project-files.js";
-import { isOnlyAboutProject } from "../revision/changed-files.js";
 import { type Purpose, runProgram } from "../revision/run-program.js";
-import { sourcesIn, Tree } from "../revision/tree.js";
+import { Tree } from "../revision/tree.js";
 import type { CaseSpec } from "../suite/manifest.js";
 
 /** What can be told without loading a suite. Outside git there is only the package's version. */

@@ -4,12 +4,13 @@ import { join, relative, resolve } from "node:path";
 import type { RunHead, StoredRun } from "../artifact/format.js";
 import type { Problem } from "../artifact/problems.js";
 import { ARTIFACT_FILE, lastRunOf, readRun, suiteFile } from "../artifact/run-folders.js";
+import type { RunSelection } from "../artifact/selection.js";
+import { kindOf } from "../artifact/selection.js";
 import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js";
 import { isWithin } from "../base/files.js";
 import { caseFilter } from "../loader/case-filter.js";
 import type { LoadedSuite } from "../loader/load-suite.js";
 import { shadowScope } from "../loader/shadow.js";
-import { kindOf, type RunSelection } from "../run/options.js";
 import { findRoot } from "../suite/files/project.js";
 import { asBaseline, type Baseline, checkCovers, comparableWith, isPlain, isShadowed } from "./baseline.js";
 

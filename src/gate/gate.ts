@@ -2,14 +2,16 @@
 
 import { type BaselineReport, type CaseComparison, isLost } from "../artifact/baseline-report.js";
 import type { RunHead, StoredRun } from "../artifact/format.js";
-import { outcomeOf } from "../artifact/results.js";
+import { outcomeOf, type Results } from "../artifact/results.js";
+import { kindOf, type RunSelection } from "../artifact/selection.js";
 import type { Fault } from "../base/errors.js";
-import { fixedRepeats, type Rule } from "../engine/rule.js";
+import { type Experiment, missingAttempts, type Rule } from "../engine/rule.js";
 import { caseFilter } from "../loader/case-filter.js";
 import { exceeds, isScored, rateOf, tallyOf } from "../stats/cases.js";
 import { decide, nextAttempts } from "../stats/gate/decide.js";
 import { attemptsForThreshold } from "../stats/gate/threshold.js";
-import type { Decision, GateSettings, Outcome, PairedCase } from "../stats/types.js";
+import type { AttemptRequest, Decision, GateSettings, Outcome, PairedCase } from "../stats/types.js";
+import type { SuiteSpec } from "../suite/manifest.js";
 import { type Baseline, type CaseIdentity, checkCovers, comparableWith, isShadowed } from "./baseline.js";
 
 export type GatedRun = StoredRun & { head: { baseline: BaselineReport } };
@@ -37,7 +39,7 @@ export interface Bar extends Pick<Baseline, "cases"> {
 /** With more of the baseline removed or changed, what is left says too little about the suite. */
 const MOST_LOST = { cases: 1 / 3, passes: 1 / 2 };
 
-export class Gate {
+export class Gate implements Rule {
   readonly #baseline: Bar;
   readonly #settings: GateSettings & { seed: string };
   readonly #cases: readonly CaseIdentity[];
@@ -64,7 +66,8 @@ export class Gate {
     this.#removed = baseline.cases.filter((one) => !names.has(one.name) && chosen(one));
   }
 
-  readonly rule: Rule = (results) => {
+  next({ arms }: Experiment): AttemptRequest[] {
+    const results = arms[0]?.results as Results;
     const { rule, repeats } = this.#settings;
     const first = attemptsForThreshold(
       results.attempts.map((attempts) => ({ attempts })),
@@ -73,16 +76,13 @@ export class Gate {
     if (first.length > 0) return first;
     const asked = nextAttempts(this.#pairs(results.attempts), this.#settings);
     // New and changed cases decide nothing, so the thrifty rule only shows how they fare.
-    const others = fixedRepeats(rule === "sequential" ? 1 : repeats, (index) => !this.#isPaired(index));
-    return [
-      ...asked.map((request) => ({ ...request, case: this.#paired[request.case] as number })),
-      ...others(results),
-    ];
-  };
+    const others = missingAttempts(results, rule === "sequential" ? 1 : repeats, (index) => !this.#isPaired(index));
+    return [...asked.map((request) => ({ ...request, case: this.#paired[request.case] as number })), ...others];
+  }
 
-  /** The most attempts that a case has had, follow-ups aside. */
-  repeatsOf(attempts: Attempts): number {
-    return attempts.reduce((most, outcomes) => Math.max(most, outcomes.filter(({ followUp }) => !followUp).length), 1);
+  conclude(head: RunHead, { attempts }: Results): RunHead {
+    const chaos = head.chaos && { ...head.chaos, failOnlyUnderChaos: this.#failOnlyUnderChaos(attempts) };
+    return { ...head, chaos, baseline: this.decide(attempts, head.stoppedBy !== undefined) };
   }
 
   decide(attempts: Attempts, cutShort: boolean): BaselineReport {
@@ -124,6 +124,15 @@ export class Gate {
       regressed: cases.filter(({ status }) => status === "regressed").map(({ name }) => name),
       cases,
     };
+  }
+
+  #failOnlyUnderChaos(attempts: Results["attempts"]): string[] {
+    return this.#cases.flatMap(({ name, inputHash }, index) => {
+      const before = this.#namesakes[index];
+      const wasReliable = before?.inputHash === inputHash && before.scored > 0 && before.passed === before.scored;
+      const failures = attempts[index]?.filter(({ status }) => status === "failed") ?? [];
+      return wasReliable && failures.length > 0 && failures.every(({ disturbed }) => disturbed) ? name : [];
+    });
   }
 
   #isPaired(index: number): boolean {
@@ -172,6 +181,20 @@ function allowingForLost(
     return { verdict: "unchanged", why: "rise-without-lost-cases", ...unseen };
   }
   return unseenDrop === null ? {} : unseen;
+}
+
+/** The gate for a run that is about to begin. `share` is its part of the allowance for false alarms. */
+export function gateFor(
+  baseline: Baseline,
+  spec: SuiteSpec,
+  selection: RunSelection,
+  seed: string,
+  share: number,
+): Gate {
+  const { regression, repeats, threshold } = spec.settings;
+  const rule = selection.rule ?? (selection.replay ? "strict" : "sequential");
+  const settings = { ...regression, rule, repeats, threshold, seed, share };
+  return new Gate(comparableWith(baseline, kindOf(selection)), spec.cases, selection, settings);
 }
 
 /**

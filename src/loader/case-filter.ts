@@ -1,6 +1,6 @@
 import { some } from "../artifact/problems.js";
+import type { RunSelection } from "../artifact/selection.js";
 import { usageError } from "../base/errors.js";
-import type { RunSelection } from "../run/options.js";
 import type { CaseSpec } from "../suite/manifest.js";
 import { closest, suggest } from "../suite/spelling.js";
 

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { isWithin } from "../base/files.js";
-import { canonicalJson, isObject } from "../base/json.js";
+import { canonicalJson, isObject, type JsonObject } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import type { Variables } from "../base/variables.js";
 import { Budget } from "../gateway/budget.js";
@@ -104,7 +104,7 @@ export async function loadSuite(workspace: Workspace, file: string, options: Loa
   const named = resolveProfile(config, options.profile);
   const settings = env === undefined ? named.settings : { ...named.settings, environment: env };
   const profile = { ...named, settings, models: graft?.models ?? named.models };
-  const keyless = workspace.fleet !== undefined || (workspace.keyless && !mayCall);
+  const keyless = workspace.usesFleet || (workspace.keyless && !mayCall);
   const ground = { workspace, folder, config, profile, masker: maskerFor(config), graft, keyless };
   return new Loader(ground, file, options).load();
 }
@@ -138,7 +138,7 @@ class Loader {
         (isYaml(this.#file) ? this.#loadYaml() : this.#loadModule());
       const [written, { site, bundle, host }] = await loading;
       const { env, upstreams, launcher } = site;
-      const needsKeys = mayCall && !replay && !workspace.fleet;
+      const needsKeys = mayCall && !replay && !workspace.usesFleet;
       const found = await withDeclaration(written, host, { workspace, config, upstreams, needsKeys });
       const spec = { ...found, agent: withVariables(found.agent, env, masker) };
       if (asksModels(spec)) (await import("./helper-checks.js")).checkHelperProviders(spec, upstreams, needsKeys);
@@ -256,4 +256,9 @@ class Loader {
     const alone = suite.agent.kind === "command" && suite.agent.persistent && suite.settings.isolation === "shared";
     return alone ? { ...suite, settings: { ...suite.settings, isolation: "exclusive" } } : suite;
   }
+}
+
+/** A `recast` that gives the suite this one case. */
+export function withOnly(testCase: JsonObject): LoadOptions["recast"] {
+  return ({ columns: _, ...form }) => ({ ...form, cases: [testCase] });
 }

@@ -1,8 +1,8 @@
 /** Cases about data subjects. They lie in `.stillpass/private`, and run as a suite of their own, on this machine only. */
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
+import type { RunSelection } from "../artifact/selection.js";
 import { type Fault, StillpassError, usageError } from "../base/errors.js";
-import type { RunSelection } from "../run/options.js";
 import { isPrivate, PRIVATE, privateFolder } from "../suite/case-file/kept.js";
 import { findRoot } from "../suite/files/project.js";
 import { letGo, loadSuites } from "./find-suites.js";
@@ -37,7 +37,7 @@ export async function loadWithPrivateCases(
 ): Promise<LoadedSuite[]> {
   const root = findRoot(cwd);
   const { privateCases, report, baseline } = options;
-  const isLocal = privateCases === true && report === undefined && baseline === undefined && !workspace.fleet;
+  const isLocal = privateCases === true && report === undefined && baseline === undefined && !workspace.usesFleet;
   const [named, plain] = [wanted.filter(isPrivate), wanted.filter((name) => !isPrivate(name))];
   if (named[0] && !isLocal) {
     const message = `"${named[0]}" is about data subjects, and runs only in a plain local run.`;

@@ -3,13 +3,11 @@ import type { Fault } from "../base/errors.js";
 import { isObject } from "../base/json.js";
 import { type MaskedStream, Masker } from "../base/mask.js";
 import type { Variables } from "../base/variables.js";
-import type { Fleet } from "../engine/fleet.js";
 import { placeholderKeys } from "../gateway/providers.js";
 import { compile, type Sources } from "../host/compile.js";
 import type { Host } from "../host/host.js";
 import { Launcher, type LauncherOptions } from "../host/launcher.js";
 import { Switchboard } from "../host/server.js";
-import type { RunListener } from "../run/options.js";
 import { isYaml, readYamlSource, type Source } from "../suite/files/source.js";
 import type { ConfigSpec } from "../suite/manifest.js";
 import { resolveUpstreams } from "../suite/models/providers.js";
@@ -18,15 +16,21 @@ import { NO_CONFIG } from "../suite/resolve/profile.js";
 import { maskSecrets, variablesFor, withStandInKeys } from "./environment.js";
 import { asLoadFault, idleOccupancy } from "./import-errors.js";
 
+export interface WorkspaceListener {
+  /** What the user's code printed, masked. */
+  onPrint?(text: string): void;
+  onWarning?(warning: Fault): void;
+}
+
 /** With `shadow`, the traced writes that the config's import makes are stubbed. */
-type Listener = RunListener & { shadow?: boolean };
+type Listener = WorkspaceListener & { shadow?: boolean };
 
 /** What the suites of one command share: configs, scripted providers, and the processes to end afterwards. */
 export class Workspace {
   readonly switchboard: Switchboard;
   readonly warnings: Fault[] = [];
   /** Set before any suite is loaded, when attempts are to run on workers. */
-  fleet: Fleet | undefined;
+  usesFleet = false;
   readonly #listener: Listener;
   readonly keyless: boolean;
   readonly #launchers: Launcher[] = [];

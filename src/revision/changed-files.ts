@@ -1,4 +1,5 @@
 /** Which of the files that differ between two trees may matter to an agent. */
+
 import { readFileSync } from "node:fs";
 import { basename, dirname, relative, resolve } from "node:path";
 import { isWithin } from "../base/files.js";
@@ -7,6 +8,8 @@ import { compile } from "../host/compile.js";
 import type { LoadedSuite } from "../loader/load-suite.js";
 import { isOwnReport } from "../loader/sources/byproducts.js";
 import { languageOf } from "../loader/sources/dependencies.js";
+import { FOR_PEOPLE, PACKAGING, PYTHON_LOCK } from "../loader/sources/file-kinds.js";
+import { withPythonImports } from "../loader/sources/python-imports.js";
 import { sidesOf } from "../loader/sources/split-source.js";
 import type { Workspace } from "../loader/workspace.js";
 import type { ByArm } from "../stats/compare/types.js";
@@ -14,7 +17,6 @@ import { isFile } from "../suite/files/paths.js";
 import { findRoot, SUITE_NAME } from "../suite/files/project.js";
 import { isYaml, readYamlSource } from "../suite/files/source.js";
 import { configFileIn, type FoundAgent } from "./find-agent.js";
-import { PYTHON_LOCK } from "./python-env.js";
 import type { Tree } from "./tree.js";
 
 /** `sure`: the agent is made of it. `near`: it lies in a package of the agent's, which may read it. `far`: elsewhere. */
@@ -26,17 +28,7 @@ export interface Difference {
   bearing: Bearing;
 }
 
-const PACKAGING =
-  /^(package\.json|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lock|tsconfig\.json)$/;
-const FOR_PEOPLE =
-  /(^|\/)((README|LICEN[CS]E|CHANGELOG|CONTRIBUTING)[^/]*|\.git\w+)$|(^|\/)(\.github|\.vscode|cassettes)\//i;
-const PYTHON_IMPORT = /^[ \t]*(from \S+ )?import (\([^)]*\)|.*)/gm;
 const MANUAL = /(^|\/)docs?\//;
-
-/** Files that tell how a project is built or used, and that no agent reads. */
-export function isOnlyAboutProject(path: string): boolean {
-  return FOR_PEOPLE.test(path) || PACKAGING.test(basename(path)) || PYTHON_LOCK.test(basename(path));
-}
 
 /** `found` is the variant's agent. */
 export async function differencesOf(
@@ -130,18 +122,4 @@ async function bearings(
     if (FOR_PEOPLE.test(path) || (showsAllCode && languageOf(file) === "js")) return undefined;
     return isNear && !(MANUAL.test(path) && !mentions("docs")) ? "near" : "far";
   };
-}
-
-/** These files, and those of `sources` that they import, directly or not. A module goes by its name alone. */
-export function withPythonImports(files: string[], sources: string[]): Set<string> {
-  const reached = new Set(files);
-  const modules = sources.flatMap((file) =>
-    file.endsWith(".py") ? { file, name: basename(file.replace(/(\/__init__)?\.py$/, "")) } : [],
-  );
-  for (const file of reached) {
-    if (!file.endsWith(".py") || !isFile(file)) continue;
-    const words = new Set(readFileSync(file, "utf8").match(PYTHON_IMPORT)?.join(" ").split(/\W+/));
-    for (const module of modules) if (words.has(module.name)) reached.add(module.file);
-  }
-  return reached;
 }

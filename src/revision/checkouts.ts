@@ -19,6 +19,7 @@ import { canonicalJson } from "../base/json.js";
 import { messageOf } from "../base/text.js";
 import type { Variables } from "../base/variables.js";
 import type { LoadedSuite } from "../loader/load-suite.js";
+import { isPythonEnvironment, sourcesIn } from "../loader/sources/file-kinds.js";
 import { isFile, isFolder } from "../suite/files/paths.js";
 import type { ConfigSpec } from "../suite/manifest.js";
 import { providerVariables } from "../suite/models/providers.js";
@@ -28,7 +29,7 @@ import { providePackages } from "./node-packages.js";
 import { type Python, providePython } from "./python-env.js";
 import { type ProgramOptions, type Purpose, runProgram } from "./run-program.js";
 import type { TreeSpec } from "./spec.js";
-import { isPythonEnvironment, moved, sourcesIn, Tree } from "./tree.js";
+import { moved, Tree } from "./tree.js";
 
 export interface AsideOptions {
   scratch: string;

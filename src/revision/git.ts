@@ -3,8 +3,8 @@ import { spawnSync } from "node:child_process";
 import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { basename, join, relative, resolve, sep } from "node:path";
 import { usageError } from "../base/errors.js";
+import { isSource } from "../loader/sources/file-kinds.js";
 import { runProgram } from "./run-program.js";
-import { isSource } from "./tree.js";
 
 const SETTINGS = [
   "core.hooksPath=/dev/null",

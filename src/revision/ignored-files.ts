@@ -5,9 +5,10 @@ import { usageError } from "../base/errors.js";
 import { isWithin } from "../base/files.js";
 import { messageOf } from "../base/text.js";
 import { isByproduct } from "../loader/sources/byproducts.js";
+import { isPythonEnvironment, isSource } from "../loader/sources/file-kinds.js";
 import { isFolder } from "../suite/files/paths.js";
 import type { ConfigSpec } from "../suite/manifest.js";
-import { isPythonEnvironment, isSource, type Tree } from "./tree.js";
+import type { Tree } from "./tree.js";
 
 export function envFilesOf({ environments }: ConfigSpec): string[] {
   return Object.values(environments).flatMap(({ envFiles }) => envFiles);

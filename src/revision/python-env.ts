@@ -1,15 +1,17 @@
 /** Gives a tree its Python environment: a thin one over the user's where the lock files are equal, and else its own. */
+
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { isWithin } from "../base/files.js";
 import { hashOf } from "../base/hash.js";
 import type { LoadedSuite } from "../loader/load-suite.js";
+import { isPythonEnvironment, PYTHON_LOCK } from "../loader/sources/file-kinds.js";
 import { isFile } from "../suite/files/paths.js";
 import { activated } from "../suite/files/virtual-environment.js";
 import type { Furnishing } from "./checkouts.js";
 import { type Purpose, runProgram } from "./run-program.js";
-import { isPythonEnvironment, type Tree } from "./tree.js";
+import type { Tree } from "./tree.js";
 
 export interface Python {
   /** The folder of the user's interpreter, and the one that stands for it. */
@@ -24,7 +26,6 @@ interface Interpreter {
   sites: string[];
 }
 
-export const PYTHON_LOCK = /^(uv\.lock|poetry\.lock|Pipfile\.lock|pyproject\.toml|requirements[\w.-]*\.txt)$/;
 const INTERPRETER = /^python[\d.]*$/;
 const LAUNCHERS: Record<string, string[]> = { poetry: ["env", "info", "--executable"], pipenv: ["--py"] };
 const DESCRIBE = `import json, os, site, sys

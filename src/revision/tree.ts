@@ -1,11 +1,8 @@
 /** A copy of the user's project, or that project itself. */
 import { hash } from "node:crypto";
-import { cpSync, existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { cpSync, lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { isWithin } from "../base/files.js";
-
-/** Installed, generated or secret: never a difference between two trees. */
-const NOT_SOURCE = /^(\.git|\.stillpass|node_modules|__pycache__|\.venv|\.env(\..+)?)$/;
 
 export class Tree {
   /** The folder of the user's that this stands for. */
@@ -66,25 +63,6 @@ export function moved(path: string, from: string, to: string): string {
   // Thousands of paths are moved, and nearly all are plain.
   if (path.startsWith(from + sep) && !path.includes("..")) return to + path.slice(from.length);
   return isWithin(path, from) ? join(to, relative(from, path)) : path;
-}
-
-/** `path` lies in `top`. */
-export function isSource(path: string, top: string): boolean {
-  return !path
-    .slice(top.length)
-    .split(sep)
-    .some((name) => NOT_SOURCE.test(name));
-}
-
-export const isPythonEnvironment = (folder: string): boolean => existsSync(join(folder, "pyvenv.cfg"));
-
-export function sourcesIn(folder: string): string[] {
-  if (isPythonEnvironment(folder)) return [];
-  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (NOT_SOURCE.test(entry.name)) return [];
-    return entry.isDirectory() ? sourcesIn(path) : entry.isFile() || entry.isSymbolicLink() ? [path] : [];
-  });
 }
 
 const LARGEST_HASHED = 64 * 2 ** 20;

@@ -1,82 +1,17 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { StoredRun } from "../artifact/format.js";
-import { type Fault, usageError } from "../base/errors.js";
-import type { Chaos } from "../gateway/steps/chaos.js";
-import type { RuleName } from "../stats/types.js";
+import type { RunSelection } from "../artifact/selection.js";
+import { usageError } from "../base/errors.js";
+import type { ExperimentListener } from "../engine/experiment.js";
+import type { WorkspaceListener } from "../loader/workspace.js";
 import { LOCAL } from "../suite/options/fleet.js";
-import { INJECTED_FAULTS, type InjectedFault } from "../trace/types.js";
+import { INJECTED_FAULTS } from "../trace/types.js";
 
-/** What to run and how. A resumed run remembers these. */
-export interface RunSelection {
-  /** Files, folders or suites' names. Default: every suite of the project. */
-  suites?: string[];
-  /** Only cases with one of these names; `*` stands for any text. */
-  cases?: string[];
-  /** Only cases with one of these tags. */
-  tags?: string[];
-  /** Default: the suite's. */
-  repeats?: number;
-  /** Default: the suite's. */
-  concurrency?: number;
-  /** In USD, for all suites together. Default: none. */
-  budget?: number;
-  /** One of the config's `environments`. */
-  env?: string;
-  /** One of the config's `profiles`. */
-  profile?: string;
-  /** Where to copy the artifact: a file, or a folder for `<suite>.json`. */
-  report?: string;
-  /** The run to gate against: a file, an id or `last`, or a folder of `<suite>.json`. */
-  baseline?: string;
-  /** Default: `sequential`, or `strict` in a replay. */
-  rule?: RuleName;
-  /** Writes cassettes to this folder or, with `true`, to `cassettes` beside each suite. */
-  record?: string | true;
-  /** Answers every call from cassettes, with no key and no network. */
-  replay?: string | true;
-  /** The share of the agent's model calls that fail on purpose. */
-  chaos?: number;
-  chaosSeed?: number;
-  /** Default: all of them. */
-  chaosFailures?: InjectedFault[];
-  /** Also runs each case's `variants`. */
-  metamorphic?: boolean;
-  /** Tools that may write answer from a stub. Default: the suite's. */
-  shadow?: boolean;
-  /** Lets a shadow run have an agent that the gateway cannot see, whose writes then really happen. */
-  allowUnobserved?: boolean;
-  /** Where attempts run: on workers with these labels, such as `pool=dev`, on `any`, or `local`. Default: the config's. */
-  nodes?: string;
-  /** Also runs this machine's cases about data subjects. `false` leaves them out with a warning. Default: in silence. */
-  privateCases?: boolean;
-}
-
-export interface Progress {
-  suite: string;
-  /** `planned` grows when a rule asks for more. */
-  planned: number;
-  done: number;
-  failed: number;
-  unscored: number;
-  /** Why the latest unscored attempt was, masked. */
-  lastError?: string;
-  /** `null` while unknown. */
-  spentUsd: number | null;
-  /** Lower than the suite's while a provider limits the rate. */
-  concurrency: number;
-}
-
-export interface RunListener {
+export interface RunListener extends ExperimentListener, WorkspaceListener {
   /** With the suites' names, before anything is spent. What it throws ends the command. */
   onLoaded?(suites: string[]): void;
-  onStart?(run: { id: string; suite: string; cases: number; resumed: number }): void;
-  /** After every attempt. The object is reused. */
-  onProgress?(progress: Readonly<Progress>): void;
   onEnd?(run: StoredRun): void;
-  /** What the user's code printed, masked. */
-  onPrint?(text: string): void;
-  onWarning?(warning: Fault): void;
 }
 
 export interface RunOptions extends RunSelection, RunListener {
@@ -179,14 +114,4 @@ function checkModes(selection: RunSelection): void {
   const unknown = chaosFailures?.find((failure) => !INJECTED_FAULTS.includes(failure));
   if (unknown !== undefined)
     throw usageError("usage.option-value", `--chaos-failures takes ${INJECTED_FAULTS.join(", ")}, not "${unknown}".`);
-}
-
-export function chaosOf({ chaos: rate, chaosSeed: seed = 0, chaosFailures }: RunSelection): Chaos | undefined {
-  // In a fixed order, so that the faults do not depend on how the list was typed.
-  const failures = INJECTED_FAULTS.filter((failure) => chaosFailures?.includes(failure) ?? true);
-  return rate === undefined ? undefined : { rate, seed, failures };
-}
-
-export function kindOf({ replay, chaos }: RunSelection): { replayed: boolean; chaos: boolean } {
-  return { replayed: replay !== undefined, chaos: chaos !== undefined };
 }

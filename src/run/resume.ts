@@ -1,7 +1,10 @@
 import { type JournalHeader, readHeader, readSpend } from "../artifact/journal.js";
 import { findRunId, runFolder, runIds } from "../artifact/run-folders.js";
+import type { RunSelection } from "../artifact/selection.js";
 import { EXIT, StillpassError, usageError } from "../base/errors.js";
-import type { RunSelection } from "./options.js";
+import type { ExperimentContext } from "../engine/experiment.js";
+import type { LoadedSuite } from "../loader/load-suite.js";
+import { agentChange } from "../loader/sources/agent-version.js";
 
 export interface Resumption {
   group: string;
@@ -30,6 +33,26 @@ const FIXED = [
 export function withOption(key: string, value: unknown): string {
   const flag = `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
   return value === undefined ? `without ${flag}` : value === true ? `with ${flag}` : `with ${flag} ${value}`;
+}
+
+/** Refuses to add attempts of another agent, or against another baseline, to a run. */
+export async function checkResumable(
+  header: JournalHeader,
+  suite: LoadedSuite,
+  baselineId: string | undefined,
+  { root, workspace }: ExperimentContext,
+): Promise<void> {
+  const refuse = (cause: string, hint: string): never => {
+    const message = `The run ${header.id} ${cause}.`;
+    throw new StillpassError(EXIT.conflict, { code: "run.resume-mismatch", message, hint });
+  };
+  if (header.baselineId !== baselineId) {
+    if (header.baselineId) refuse(`began against the baseline ${header.baselineId}`, "Start a new run.");
+    refuse("began without a baseline", "Finish it as it began, then compare with stillpass diff.");
+  }
+  const change = await agentChange(runFolder(root, header.id), header, suite, workspace);
+  if (change !== undefined)
+    refuse(`cannot go on: ${change} has changed since its first attempts`, "Undo the change, or start a new run.");
 }
 
 /** Finds the command that is to go on. What it asked for holds, unless it is asked for anew. */

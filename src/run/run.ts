@@ -1,12 +1,14 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import type { StoredRun } from "../artifact/format.js";
-import { exitOf, type Problem, problemsOf, warningsOf } from "../artifact/problems.js";
-import { EXIT, type ExitCode, type Fault, StillpassError, usageError } from "../base/errors.js";
-import { runSuite } from "../engine/arm.js";
-import type { JoinFleet } from "../engine/fleet.js";
-import { INTERRUPTED } from "../engine/loop.js";
+import { exitOf, type Problem, problemsOf, warningsOf, withWayOn } from "../artifact/problems.js";
+import { newRunId } from "../artifact/run-folders.js";
+import type { RunSelection } from "../artifact/selection.js";
+import { EXIT, type ExitCode, type Fault, INTERRUPTED, StillpassError, usageError } from "../base/errors.js";
+import { runExperiment } from "../engine/experiment.js";
+import type { Fleet, JoinFleet } from "../engine/fleet.js";
 import { gradedWithVariants } from "../engine/metamorphic.js";
+import { fixedRepeats } from "../engine/rule.js";
 import { Budget } from "../gateway/budget.js";
 import { isOutOfSight } from "../host/bypass-guard.js";
 import { caseFilter, checkFilter } from "../loader/case-filter.js";
@@ -17,9 +19,9 @@ import { refuseUnobserved } from "../loader/shadow.js";
 import { Workspace } from "../loader/workspace.js";
 import { findConfig, findRoot } from "../suite/files/project.js";
 import type { ConfigSpec } from "../suite/manifest.js";
-import { checkSelection, type RunOptions, type RunSelection, selectionOf } from "./options.js";
+import { checkSelection, type RunOptions, selectionOf } from "./options.js";
 import { outputPaths, writeReport } from "./report-paths.js";
-import { findResumption, type Resumption } from "./resume.js";
+import { checkResumable, findResumption, type Resumption } from "./resume.js";
 
 export interface RunOutcome {
   /** One for each suite that ran. */
@@ -46,7 +48,8 @@ export async function run(
 
   const workspace = await Workspace.open(given, selection.replay !== undefined);
   try {
-    if (!(selection.record ?? selection.replay)) await joinFleet?.(workspace, findRoot(cwd), selection);
+    const fleet =
+      (selection.record ?? selection.replay) ? undefined : await joinFleet?.(workspace, findRoot(cwd), selection);
     const partial = (resumption ?? selection.cases ?? selection.tags) !== undefined;
     const loading = loadWithPrivateCases(workspace, cwd, selection.suites ?? [], {
       ...selection,
@@ -57,7 +60,7 @@ export async function run(
     const suites = narrow(await unlessAborted(loading, given.signal), selection);
     checkRecordFolder(selection.record, suites);
     onConfig?.(await workspace.config(findConfig(findRoot(cwd))));
-    return await runAll(suites, { ...given, ...selection, cwd }, selection, workspace, resumption);
+    return await runAll(suites, { ...given, ...selection, cwd }, selection, { workspace, fleet, resumption });
   } finally {
     workspace.close();
   }
@@ -67,9 +70,12 @@ export async function runAll(
   suites: LoadedSuite[],
   options: RunOptions & { cwd: string },
   selection: RunSelection,
-  workspace: Workspace,
-  resumption: Resumption | undefined,
-  budget: Budget = new Budget(selection.budget),
+  {
+    workspace,
+    fleet,
+    resumption,
+    budget = new Budget(selection.budget),
+  }: { workspace: Workspace; fleet?: Fleet; resumption?: Resumption; budget?: Budget },
 ): Promise<RunOutcome> {
   const root = findRoot(options.cwd);
   const names = suites.map(({ spec }) => spec.name);
@@ -88,14 +94,8 @@ export async function runAll(
   }
   options.onLoaded?.(names);
 
-  const shared = {
-    root,
-    options,
-    selection,
-    workspace,
-    budget,
-    share: 1 / baselines.filter(Boolean).length,
-  };
+  const context = { root, workspace, fleet, budget, signal: options.signal, listener: options };
+  const share = 1 / baselines.filter(Boolean).length;
   budget.spentUsd += resumption?.spentUsd ?? 0;
   const runs: StoredRun[] = [];
   const created: string[] = [];
@@ -103,16 +103,20 @@ export async function runAll(
     const { name } = suite.spec;
     const earlier = resumption?.headers.get(name);
     const found = baselines[index];
-    const baseline = found && (await (await import("./score.js")).upToDate(found, suite, shared, earlier?.baselineId));
+    const baseline = found && (await (await import("./score.js")).upToDate(found, suite, context, earlier?.baselineId));
+    if (earlier) await checkResumable(earlier, suite, baseline?.head.id, context);
     const next = suites[index + 1];
-    if (next && !workspace.fleet && next.spec.settings.isolation !== "process") next.launcher.warmUp();
-    const stored = await runSuite({
-      ...shared,
-      suite,
-      baseline,
-      group: resumption?.group ?? runs[0]?.head.id,
-      earlier,
-    });
+    if (next && !fleet && next.spec.settings.isolation !== "process") next.launcher.warmUp();
+    const id = earlier?.id ?? newRunId(new Date());
+    const header = { id, group: resumption?.group ?? runs[0]?.head.id, baselineId: baseline?.head.id };
+    const rule = baseline
+      ? (await import("../gate/gate.js")).gateFor(baseline, suite.spec, selection, id, share)
+      : fixedRepeats(suite.spec.settings.repeats);
+    const [stored] = await runExperiment({
+      ...context,
+      arms: [{ suite, selection, header, resume: earlier }],
+      rule,
+    }).catch((thrown) => Promise.reject(withResumeHint(thrown, id)));
     runs.push(stored);
     options.onEnd?.(stored);
     if (reportOf) created.push(...(await writeReport(stored, reportOf(name), workspace)));
@@ -127,6 +131,14 @@ export async function runAll(
   }
   const problems = [...runs.flatMap(({ head }) => problemsOf(head)), ...missing];
   return { runs, problems, exitCode: exitOf(problems), created, warnings: workspace.warnings };
+}
+
+/** A run that a full disk stopped can be resumed. */
+function withResumeHint(thrown: unknown, id: string): unknown {
+  const [fault] = StillpassError.is(thrown) ? thrown.faults : [];
+  return fault?.code === "file.unwritable"
+    ? new StillpassError(EXIT.usage, { ...fault, hint: withWayOn(fault.hint, id) })
+    : thrown;
 }
 
 /** Keeps the chosen cases, and lays the command's settings over each suite's. */

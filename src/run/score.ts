@@ -1,4 +1,5 @@
 /** `score`, and the same for a baseline whose grading is out of date. */
+
 import { existsSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { GRADING_VERSION, type StoredRun } from "../artifact/format.js";
@@ -6,7 +7,9 @@ import { exitOf, problemsOf } from "../artifact/problems.js";
 import { readRun } from "../artifact/run-folders.js";
 import { EXIT, StillpassError } from "../base/errors.js";
 import { plural } from "../base/text.js";
-import { runSuite, type SuiteRun } from "../engine/arm.js";
+import type { Arm } from "../engine/arm.js";
+import type { ExperimentContext } from "../engine/experiment.js";
+import { runExperiment } from "../engine/experiment.js";
 import { asBaseline, type Baseline } from "../gate/baseline.js";
 import { asUsed } from "../gate/find-baseline.js";
 import { Budget } from "../gateway/budget.js";
@@ -23,7 +26,7 @@ import type { RunOutcome } from "./run.js";
 import { comparableCases, Scoring } from "./scoring.js";
 
 export type ScoreOptions = Omit<RunOptions, "suites" | "cases" | "tags" | "repeats" | "resume" | "baseline" | "rule">;
-type Surroundings = Pick<SuiteRun, "root" | "options" | "workspace" | "budget">;
+type Surroundings = ExperimentContext & { budget: Budget };
 
 /** Applies today's checks to a stored run's attempts, without running the agent, and stores the result as a new run. */
 export async function score(reference: string, options: ScoreOptions = {}): Promise<RunOutcome> {
@@ -52,8 +55,10 @@ export async function score(reference: string, options: ScoreOptions = {}): Prom
       { ...loaded, spec: { ...loaded.spec, settings } },
       {
         root,
-        options,
         workspace,
+        fleet: undefined,
+        signal: options.signal,
+        listener: options,
         budget: new Budget(budget),
       },
     );
@@ -119,16 +124,12 @@ async function scoreAgain(
   const scoring = new Scoring(source, suite, every, isStale ?? (() => true));
   // Its judges' calls belong to no cassette of the run that follows, except in a replay, which must not reach the network.
   const shelf = suite.shelf?.mode === "replay" ? suite.shelf : undefined;
-  const scored = await runSuite({
-    ...around,
+  const arm: Arm = {
     suite: { ...suite, shelf, spec: { ...suite.spec, cases: scoring.cases } },
-    selection: {},
-    scoring,
-    baseline: undefined,
-    share: 1,
-    group: undefined,
-    earlier: undefined,
-  });
+    header: { scoredFrom: source.head.id },
+    intercept: (hosts) => scoring.over(hosts),
+  };
+  const [scored] = await runExperiment({ ...around, arms: [arm], rule: scoring });
   const some = (names: string[]): string => `${plural(names.length, "case")}, such as "${names[0]}"`;
   if (every && scoring.unmatched.length > 0) {
     around.workspace.warn({

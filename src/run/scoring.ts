@@ -1,11 +1,12 @@
 /** Puts a stored run's attempts to today's checks, through the same loop as any run. */
 
 import type { Attempt, CaseResult, CheckIdentity, RunHead, StoredRun } from "../artifact/format.js";
+import type { Results } from "../artifact/results.js";
 import { hashOf } from "../base/hash.js";
 import { canonicalJson, stringifyJson } from "../base/json.js";
 import { MASKED } from "../base/mask.js";
 import { hasReasoningMark } from "../checks/reasoning.js";
-import type { Executed, Executor } from "../engine/loop.js";
+import type { Executed, Executor } from "../engine/executor.js";
 import { gradedWithVariants } from "../engine/metamorphic.js";
 import type { Rule } from "../engine/rule.js";
 import type { AttemptOrder } from "../host/protocol.js";
@@ -20,7 +21,7 @@ export function comparableCases({ spec, plainCases = spec.cases }: LoadedSuite, 
   );
 }
 
-export class Scoring {
+export class Scoring implements Rule {
   readonly source: RunHead;
   /** Today's case for each that is scored again, and the stored one for each that is taken over as it is. */
   readonly cases: CaseSpec[] = [];
@@ -61,7 +62,25 @@ export class Scoring {
     this.#stored = run.cases()[Symbol.iterator]();
   }
 
-  readonly rule: Rule = () => this.#requests.splice(0);
+  next(): AttemptRequest[] {
+    return this.#requests.splice(0);
+  }
+
+  /** The new run describes the source's agent, and today's checks and their cost. */
+  conclude(own: RunHead, results: Results): RunHead {
+    const { id, startedAt, endedAt, stillpassVersion, gradingVersion, checkCodeHash } = own;
+    const { checks, cascade, threshold, regression, scoredFrom } = own;
+    const { baseline, pausedMs: _, ...source } = this.source;
+    const summary = results.summary(source.repeats);
+    return {
+      ...source,
+      ...{ id, startedAt, endedAt, stillpassVersion, gradingVersion, checkCodeHash },
+      ...{ checks, cascade, threshold, regression, scoredFrom },
+      ...(own.stoppedBy && { status: own.status, stoppedBy: own.stoppedBy }),
+      gatedBy: baseline?.rule ?? source.gatedBy,
+      summary: results.charges > 0 ? summary : { ...summary, spentUsd: 0 },
+    };
+  }
 
   over(hosts: Executor): Executor {
     return { stop: (trouble) => hosts.stop(trouble), execute: (order) => this.#execute(order, hosts) };

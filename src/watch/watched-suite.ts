@@ -3,6 +3,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import type { RunHead } from "../artifact/format.js";
 import { runFolder } from "../artifact/run-folders.js";
+import type { RunSelection } from "../artifact/selection.js";
 import { StillpassError } from "../base/errors.js";
 import type { Budget } from "../gateway/budget.js";
 import { isOutOfSight } from "../host/bypass-guard.js";
@@ -10,7 +11,7 @@ import { caseFilter } from "../loader/case-filter.js";
 import { type LoadedSuite, loadSuite } from "../loader/load-suite.js";
 import { type Reach, reachOf } from "../loader/sources/dependencies.js";
 import type { Workspace } from "../loader/workspace.js";
-import type { RunListener, RunOptions, RunSelection } from "../run/options.js";
+import type { RunListener, RunOptions } from "../run/options.js";
 import { narrow, type RunOutcome, runAll, unlessAborted } from "../run/run.js";
 import { type Allowance, Purse } from "./budget.js";
 import { type Prints, printsOf } from "./fingerprints.js";
@@ -180,7 +181,7 @@ export class WatchedSuite {
       for (const { usd, estimatedUsd } of loaded.charges) purse.spentUsd -= usd ?? estimatedUsd ?? 0;
     const start = (selection: RunSelection): Promise<RunOutcome> => {
       const options = { ...selection, cwd, onStart, onProgress: listener.onProgress, signal: listener.signal };
-      return runAll([loaded], options, selection, workspace, undefined, this.#budgetOf(purse));
+      return runAll([loaded], options, selection, { workspace, budget: this.#budgetOf(purse) });
     };
     if (partly) return start({ ...ungated, cases: loaded.spec.cases.map(({ name }) => name) });
     return start(whole).catch((thrown) => {

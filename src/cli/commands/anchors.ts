@@ -1,6 +1,5 @@
-import { EXIT, type Fault, usageError } from "../../base/errors.js";
+import { EXIT, type Fault, INTERRUPTED, usageError } from "../../base/errors.js";
 import { plural } from "../../base/text.js";
-import { INTERRUPTED } from "../../engine/loop.js";
 import { Budget } from "../../gateway/budget.js";
 import { loadSuites } from "../../loader/find-suites.js";
 import { Workspace } from "../../loader/workspace.js";

@@ -1,8 +1,7 @@
-import { EXIT, type Fault, usageError } from "../../base/errors.js";
+import { EXIT, type Fault, INTERRUPTED, usageError } from "../../base/errors.js";
 import { scheduleWords } from "../../base/schedule.js";
 import { plural } from "../../base/text.js";
 import { dayWords, timeWords } from "../../base/time.js";
-import { INTERRUPTED } from "../../engine/loop.js";
 import { type Ink, inert, oneLine, type Style, shellWord, table } from "../../report/terminal/styles.js";
 import { costWords, dollars } from "../../report/text/figures.js";
 import { canariesOf, findCanary, HOW_TO_ADD } from "../../routines/canary/canary.js";

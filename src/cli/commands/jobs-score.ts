@@ -1,6 +1,5 @@
-import { EXIT, type Fault } from "../../base/errors.js";
+import { EXIT, type Fault, INTERRUPTED } from "../../base/errors.js";
 import { formatCount, plural } from "../../base/text.js";
-import { INTERRUPTED } from "../../engine/loop.js";
 import { MOST_VERSIONS } from "../../jobs/score/sample.js";
 import { type JobScores, scoreJobs, type VersionScore } from "../../jobs/score/score.js";
 import { type Ink, oneLine, table } from "../../report/terminal/styles.js";

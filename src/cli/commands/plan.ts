@@ -1,9 +1,10 @@
 import type { StoredRun } from "../../artifact/format.js";
+import type { RunSelection } from "../../artifact/selection.js";
 import { usageError } from "../../base/errors.js";
 import { asBaseline, type Baseline } from "../../gate/baseline.js";
 import { lastPlainRun, readRuns } from "../../gate/find-baseline.js";
 import { type GatePlan, planLines } from "../../report/terminal/plan.js";
-import { checkSelection, type RunSelection } from "../../run/options.js";
+import { checkSelection } from "../../run/options.js";
 import { findResumption } from "../../run/resume.js";
 import { plan as simulate } from "../../stats/gate/plan.js";
 import { findRoot } from "../../suite/files/project.js";

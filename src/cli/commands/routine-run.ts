@@ -1,7 +1,6 @@
 import { exitOf, type Problem } from "../../artifact/problems.js";
 import type { ErrorCode } from "../../base/codes.js";
-import { EXIT, type Fault, StillpassError, usageError } from "../../base/errors.js";
-import { INTERRUPTED } from "../../engine/loop.js";
+import { EXIT, type Fault, INTERRUPTED, StillpassError, usageError } from "../../base/errors.js";
 import { inert } from "../../report/terminal/styles.js";
 import { allRoutines, findRoutine } from "../../routines/definitions/registry.js";
 import { listFindings } from "../../routines/findings/store.js";

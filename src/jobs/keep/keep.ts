@@ -65,7 +65,7 @@ export async function keep(project: Project, reference: string, request: KeepReq
 
   const workspace = await Workspace.open(request);
   try {
-    if (!isPersonal) await joinFleet(workspace, project.root, request);
+    const fleet = isPersonal ? undefined : await joinFleet(workspace, project.root, request);
     const suite = await chooseSuite(workspace, project, job, request);
     const draft = draftKept(origin, request, suite);
     let place = new Place(project, suite, draft);
@@ -104,7 +104,8 @@ export async function keep(project: Project, reference: string, request: KeepReq
     };
     if (request.preview || (request.previewed ?? print) !== print) return shown;
 
-    const found = limits && (await reproduce(workspace, project.root, suite, draft, { ...request, ...limits }));
+    const found =
+      limits && (await reproduce({ workspace, root: project.root, fleet }, suite, draft, { ...request, ...limits }));
     const { label = "not run", failed = 0, scored = 0, attempts = [] } = found ?? {};
     const final = describe({ label, ...(found && { rate: Number((failed / scored).toFixed(2)) }) });
     const isTainted = found?.recording !== undefined && draft.redaction.isIn(found.recording);

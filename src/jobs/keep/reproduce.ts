@@ -1,19 +1,19 @@
 /** Runs a drafted case against the live model, shadowed and on a budget, before it is kept. */
+
 import { existsSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import type { Attempt } from "../../artifact/format.js";
-import { EXIT, StillpassError, usageError } from "../../base/errors.js";
+import { EXIT, INTERRUPTED, StillpassError, usageError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
-import { runSuite } from "../../engine/arm.js";
-import { withOnly } from "../../engine/fleet.js";
-import { INTERRUPTED } from "../../engine/loop.js";
+import type { ExperimentContext } from "../../engine/experiment.js";
+import { runExperiment } from "../../engine/experiment.js";
+import { fixedRepeats } from "../../engine/rule.js";
 import { Budget } from "../../gateway/budget.js";
 import { type Cassette, readCassette } from "../../gateway/cassette/format.js";
 import { attemptFile, SUITE_FILE } from "../../gateway/cassette/store.js";
 import { isOutOfSight } from "../../host/bypass-guard.js";
 import { cassetteFolder } from "../../loader/cassettes.js";
-import { type LoadedSuite, loadSuite } from "../../loader/load-suite.js";
-import type { Workspace } from "../../loader/workspace.js";
+import { type LoadedSuite, loadSuite, withOnly } from "../../loader/load-suite.js";
 import { checkSelection } from "../../run/options.js";
 import type { KeptLabel } from "../../suite/options/kept.js";
 import type { JobHead } from "../job.js";
@@ -65,8 +65,7 @@ export function labelOf(failed: number, scored: number): KeptLabel {
 
 /** Its runs and cassettes stay in the command's scratch folder, since they may hold what was redacted. */
 export async function reproduce(
-  workspace: Workspace,
-  root: string,
+  { workspace, root, fleet }: ExperimentContext,
   { spec }: LoadedSuite,
   { name, fields, kept, redaction }: Draft,
   {
@@ -98,12 +97,12 @@ export async function reproduce(
 
   // A run an attempt, so that each has a budget of its own.
   for (let repeat = 1; repeat <= repeats; repeat++) {
-    const run = await runSuite({
-      ...{ suite, workspace, root: scratch, share: 1, baseline: undefined, group: undefined, earlier: undefined },
-      options: { signal },
-      selection: { budget, env, profile, allowUnobserved, record: scratch, shadow: true },
+    const selection = { budget, env, profile, allowUnobserved, record: scratch, shadow: true };
+    const [run] = await runExperiment({
+      ...{ workspace, root: scratch, fleet, signal },
+      arms: [{ suite, selection, derived: { only, cassettes: folder } }],
+      rule: fixedRepeats(1),
       budget: new Budget(budget),
-      derived: { only, cassettes: folder },
     });
     Object.assign(suite, { firstHost: undefined, charges: [] });
     const { stoppedBy } = run.head;

@@ -2,8 +2,8 @@
 
 import { sideBySide } from "../../base/concurrency.js";
 import type { Fault } from "../../base/errors.js";
+import { INTERRUPTED } from "../../base/errors.js";
 import type { Judging, Work } from "../../engine/judging.js";
-import { INTERRUPTED } from "../../engine/loop.js";
 import type { Budget } from "../../gateway/budget.js";
 import type { Project } from "../../store/project.js";
 import type { CheckSpec } from "../../suite/manifest.js";

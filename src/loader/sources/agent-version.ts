@@ -1,6 +1,8 @@
 /** What a run's agent is made of, kept beside its journal, so that a resumed run never mixes two agents. */
+
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
+import type { JournalHeader } from "../../artifact/journal.js";
 import { JOURNAL_FILE } from "../../artifact/run-folders.js";
 import { hashOf } from "../../base/hash.js";
 import { canonicalJson, parseJson } from "../../base/json.js";
@@ -9,6 +11,8 @@ import { isYaml } from "../../suite/files/source.js";
 import { isCodeRef } from "../../suite/serialize.js";
 import type { LoadedSuite } from "../load-suite.js";
 import type { Workspace } from "../workspace.js";
+import { checkCodeHashOf } from "./check-code.js";
+import { isOnlyAboutProject } from "./file-kinds.js";
 import { type FileHashes, fileHash, hasHash, projectFiles } from "./project-files.js";
 
 const FILE = "agent.json";
@@ -23,6 +27,7 @@ interface AgentVersion {
   files: FileHashes;
   /** Covers an agent's own code in a suite or config, whose other parts may change. */
   inlineCode?: string;
+  checkCode?: string;
 }
 
 async function agentVersionOf(suite: LoadedSuite): Promise<AgentVersion> {
@@ -44,10 +49,12 @@ async function agentVersionOf(suite: LoadedSuite): Promise<AgentVersion> {
 export async function saveAgentVersion(
   runFolder: string,
   suite: LoadedSuite,
+  checkCode: Promise<string | undefined> | undefined,
 ): Promise<(mayResume: boolean) => Promise<void>> {
   const version = await agentVersionOf(suite);
   write(runFolder, version);
-  const complete = async (): Promise<void> => write(runFolder, await withInlineCode(version, suite));
+  const complete = async (): Promise<void> =>
+    write(runFolder, { ...(await withInlineCode(version, suite)), checkCode: await checkCode });
   const timer = setTimeout(() => complete().catch(() => {}), SHORT_RUN_MS).unref();
   return async (mayResume) => {
     clearTimeout(timer);
@@ -72,7 +79,7 @@ async function withInlineCode(version: AgentVersion, suite: LoadedSuite): Promis
 /** What has changed since the run in `runFolder` began, such as "prompt.txt". */
 export async function agentChange(
   runFolder: string,
-  { configHash }: { configHash: string },
+  { configHash, baselineId }: JournalHeader,
   suite: LoadedSuite,
   workspace: Workspace,
 ): Promise<string | undefined> {
@@ -80,11 +87,11 @@ export async function agentChange(
   const before = (existsSync(saved) ? parseJson(readFileSync(saved, "utf8")) : undefined) as AgentVersion | undefined;
   if (!before) return configHash === suite.configHash ? undefined : "the suite's code";
   if (before.definition !== definitionOf(suite)) return "the agent's definition";
+  // A gate goes on against the baseline as it was scored then.
+  if (baselineId && before.checkCode && before.checkCode !== (await checkCodeHashOf(suite, workspace)))
+    return "the checks' code";
 
-  const [{ defines, languageOf, mayUse, reachOf }, { isOnlyAboutProject }] = await Promise.all([
-    import("./dependencies.js"),
-    import("../../revision/changed-files.js"),
-  ]);
+  const { defines, languageOf, mayUse, reachOf } = await import("./dependencies.js");
   const reach = await reachOf(suite, [suite.spec.casesFile ?? []].flat(), workspace);
   const [inline, config] = [inlineFileOf(suite), findConfig(suite.folder)];
   const { files } = await agentVersionOf(suite);

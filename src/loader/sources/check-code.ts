@@ -1,4 +1,5 @@
 /** A case's grading hash holds a check's own text. This covers what that text imports or closes over. */
+
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { hashOf } from "../../base/hash.js";
@@ -9,6 +10,10 @@ import type { CaseSpec, CheckSpec, SuiteSpec } from "../../suite/manifest.js";
 import type { LoadedSuite } from "../load-suite.js";
 import type { Workspace } from "../workspace.js";
 import { projectFiles } from "./project-files.js";
+import { withPythonImports } from "./python-imports.js";
+
+/** By the cases as they were loaded, so that a suite is parsed once. */
+const known = new WeakMap<CaseSpec[], Promise<string | undefined>>();
 
 const isCode = ({ run }: CheckSpec): boolean => !("judge" in run);
 const holdsCode = (part: unknown): boolean => stringifyJson(part ?? null).includes('"$code"');
@@ -17,8 +22,18 @@ export function isGradedByCode(spec: SuiteSpec, { checks = [], expect }: CaseSpe
   return spec.checks.some(isCode) || checks.some(isCode) || holdsCode(expect);
 }
 
-/** `undefined` when no code grades. */
-export async function checkCodeHashOf(
+/** `undefined` when no code grades, or when that code cannot be read, which the run itself then reports. */
+export function checkCodeHashOf(suite: LoadedSuite, workspace: Workspace): Promise<string | undefined> {
+  const cases = suite.allCases ?? suite.spec.cases;
+  if (!known.has(cases))
+    known.set(
+      cases,
+      hashCheckCode(suite, workspace).catch(() => undefined),
+    );
+  return known.get(cases) as Promise<string | undefined>;
+}
+
+async function hashCheckCode(
   { spec: chosen, folder, allCases = chosen.cases }: LoadedSuite,
   workspace: Workspace,
 ): Promise<string | undefined> {
@@ -52,7 +67,7 @@ export async function checkCodeHashOf(
   let scripts: Iterable<string> = [...new Set(named)].filter((path) => /\.\w+$/.test(path) && isFile(path));
   if (named.some((path) => path.endsWith(".py"))) {
     const sources = Object.keys(await projectFiles(folder)).map((name) => join(folder, name));
-    scripts = (await import("../../revision/changed-files.js")).withPythonImports([...scripts], sources);
+    scripts = withPythonImports([...scripts], sources);
   }
   for (const script of scripts) hashes.push(hashOf(readFileSync(script, "utf8")));
   return hashOf(hashes.sort());

@@ -5,8 +5,8 @@ import { createReadStream, type Dirent } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { promisify } from "node:util";
-import { isPythonEnvironment, isSource } from "../../revision/tree.js";
 import { isByproduct, isOfTools } from "./byproducts.js";
+import { isPythonEnvironment, isSource } from "./file-kinds.js";
 
 /** By the path from the folder. */
 export type FileHashes = Record<string, string>;

@@ -1,12 +1,11 @@
 /** Asks a canary's model through the gateway, on its budget. */
 import { dirname } from "node:path";
-import { EXIT, type Fault, StillpassError } from "../../base/errors.js";
+import { EXIT, type Fault, INTERRUPTED, StillpassError } from "../../base/errors.js";
 import { Masker } from "../../base/mask.js";
 import { clip } from "../../base/text.js";
 import type { Variables } from "../../base/variables.js";
 import { askUntilUnderstood } from "../../checks/ask.js";
 import { Undecided } from "../../checks/undecided.js";
-import { INTERRUPTED } from "../../engine/loop.js";
 import type { Budget } from "../../gateway/budget.js";
 import { Gateway } from "../../gateway/gateway.js";
 import { withRetries } from "../../gateway/retry.js";

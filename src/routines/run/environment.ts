@@ -1,6 +1,7 @@
 /** All that a routine's logic needs from outside the history, so that a benchmark can play years through it. */
+
 import type { Fault } from "../../base/errors.js";
-import type { SuiteRun } from "../../engine/arm.js";
+import type { Rule } from "../../engine/rule.js";
 import type { CaseIdentity } from "../../gate/baseline.js";
 import type { Budget } from "../../gateway/budget.js";
 import type { Outcome } from "../../stats/types.js";
@@ -29,8 +30,8 @@ export interface WatchedSuite {
   version: Version;
   cases: readonly CaseIdentity[];
   settings: Pick<ResolvedSettings, "regression" | "repeats" | "concurrency">;
-  /** Goes on with the run of this id, if one was begun. Without a gate, every case runs `repeats` times. */
-  run(id: string, gate: SuiteRun["gate"], means: Means): Promise<Ran>;
+  /** Goes on with the run of this id, if one was begun. */
+  run(id: string, rule: Rule, means: Means): Promise<Ran>;
   /** The anchors are judged when they are due. For a regression they are at once, and canaries that have not looked `since` do. */
   consultDetectors(reason: "routine" | "regression", since: number, means: Means): Promise<void>;
   /** Frees the disk of its old runs. */

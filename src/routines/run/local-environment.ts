@@ -1,12 +1,15 @@
 /** Runs a routine's suites through the one loop. */
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { type JournalHeader, readHeader } from "../../artifact/journal.js";
 import { holderOf } from "../../artifact/lock.js";
 import { outcomeOf } from "../../artifact/results.js";
 import { runFolder } from "../../artifact/run-folders.js";
+import type { RunSelection } from "../../artifact/selection.js";
 import { projectError } from "../../base/errors.js";
-import { runSuite } from "../../engine/arm.js";
+import type { ExperimentContext } from "../../engine/experiment.js";
+import { runExperiment } from "../../engine/experiment.js";
 import { joinFleet } from "../../fleet/connect.js";
 import { editsIn } from "../../fleet/version.js";
 import { lackOfWorkers } from "../../fleet/workers.js";
@@ -15,7 +18,7 @@ import type { LoadedSuite } from "../../loader/load-suite.js";
 import { provenanceOf } from "../../loader/provenance.js";
 import { agentChange } from "../../loader/sources/agent-version.js";
 import { Workspace } from "../../loader/workspace.js";
-import type { RunListener, RunSelection } from "../../run/options.js";
+import type { RunListener } from "../../run/options.js";
 import { unlessAborted } from "../../run/run.js";
 import type { Project } from "../../store/project.js";
 import type { RoutineSpec } from "../../suite/options/routines.js";
@@ -44,7 +47,7 @@ export function localWorld(project: Project, { onWarning, attempts }: LocalListe
       const workspace = await Workspace.open({ onWarning });
       try {
         const { env, profile } = routine;
-        await joinFleet(workspace, root, { nodes: routine.nodes, patienceMs: PATIENCE_MS });
+        const fleet = await joinFleet(workspace, root, { nodes: routine.nodes, patienceMs: PATIENCE_MS });
         const loading = loadSuites(workspace, root, routine.suites ?? [], {
           env,
           profile,
@@ -53,7 +56,7 @@ export function localWorld(project: Project, { onWarning, attempts }: LocalListe
         });
         const suites = chosen(routine, await unlessAborted(loading, signal));
         return await use(
-          await Promise.all(suites.map((suite) => watched(project, routine, workspace, suite, attempts))),
+          await Promise.all(suites.map((suite) => watched(project, routine, { workspace, fleet }, suite, attempts))),
         );
       } finally {
         workspace.close();
@@ -100,7 +103,7 @@ function chosen({ name, agent, unmetered }: RoutineSpec, suites: LoadedSuite[]):
 async function watched(
   project: Project,
   routine: RoutineSpec,
-  workspace: Workspace,
+  { workspace, fleet }: Pick<ExperimentContext, "workspace" | "fleet">,
   loaded: LoadedSuite,
   attempts: LocalListener["attempts"],
 ): Promise<WatchedSuite> {
@@ -124,20 +127,12 @@ async function watched(
     version: { configHash: loaded.configHash, ...provenance, edits },
     cases,
     settings,
-    async run(id, gate, { budget, signal }) {
-      const earlier = await earlierOf(runFolder(root, id), suite, workspace);
-      const order = {
-        id,
-        gate,
-        routine: routine.name,
-        earlier,
-        budget,
-        options: { ...attempts, signal },
-        baseline: undefined,
-        group: undefined,
-        share: 1,
-      };
-      const stored = await runSuite({ ...order, suite, root, selection, workspace, clock }).finally(() => {
+    async run(id, rule, { budget, signal }) {
+      const resume = await earlierOf(runFolder(root, id), suite, workspace);
+      const [stored] = await runExperiment({
+        ...{ workspace, root, fleet, clock, signal, listener: attempts, rule, budget },
+        arms: [{ suite, selection, resume, header: { id, routine: routine.name } }],
+      }).finally(() => {
         attempts?.onEnd();
         letGo(suite);
       });

@@ -1,5 +1,6 @@
 /** What a suite's next run is for, and the rule that chooses its attempts. */
 
+import type { Rule } from "../../engine/rule.js";
 import { fixedRepeats } from "../../engine/rule.js";
 import { Gate } from "../../gate/gate.js";
 import type { GateSettings } from "../../stats/types.js";
@@ -22,7 +23,8 @@ export function planFor({ baseline, outgrownBy, alarm }: Watch, suite: WatchedSu
   return { purpose: alarm ? "confirmation" : "check", baseline };
 }
 
-export interface Trial extends Pick<Gate, "rule" | "repeatsOf" | "decide"> {
+export interface Trial extends Pick<Gate, "decide"> {
+  rule: Rule;
   baseline: PooledBaseline;
   settings: GateSettings;
   /** Every case runs equally often, so that the run shows its own consistency. */
@@ -49,8 +51,7 @@ export function trialOf(
     baseline,
     settings,
     even: evenly !== undefined,
-    rule: evenly === undefined ? gate.rule : fixedRepeats(evenly),
-    repeatsOf: (attempts) => gate.repeatsOf(attempts),
+    rule: evenly === undefined ? gate : { next: fixedRepeats(evenly).next, conclude: gate.conclude.bind(gate) },
     decide: (attempts, cutShort) => gate.decide(attempts, cutShort),
   };
 }

@@ -1,8 +1,8 @@
 /** What a run that has ended changes: the series, the baseline and the findings. */
 
 import { MOST_UNSCORED } from "../../artifact/problems.js";
+import { statusOf } from "../../artifact/writer.js";
 import type { Fault } from "../../base/errors.js";
-import { statusOf } from "../../engine/head.js";
 import { summarise } from "../../gate/baseline.js";
 import { isCounted, tallyOf } from "../../stats/cases.js";
 import { normalCritical } from "../../stats/math/distributions.js";

@@ -1,5 +1,7 @@
 /** One suite's run in a firing, from its plan to the transaction that settles it. */
+
 import { newRunId } from "../../artifact/run-folders.js";
+import { fixedRepeats } from "../../engine/rule.js";
 import { isScored } from "../../stats/cases.js";
 import type { Project } from "../../store/project.js";
 import type { RoutineSpec } from "../../suite/options/routines.js";
@@ -37,7 +39,7 @@ export async function takeStep(firing: Firing, step: Step, suite: WatchedSuite, 
 
   const ended = await withPurse(project, routine, begun.stage, async (budget): Promise<Ended> => {
     await budget.expect(suite.settings.concurrency);
-    const ran = await suite.run(begun.id, trial, { budget, signal });
+    const ran = await suite.run(begun.id, trial?.rule ?? fixedRepeats(suite.settings.repeats), { budget, signal });
     const assessment = trial && assess(watch, suite, trial, ran);
     const reason = assessment && confirmedBy(watch, assessment).length > 0 ? "regression" : "routine";
     if (!ran.stoppedBy) {

@@ -1,0 +1,30 @@
+import type { Attempt } from "../artifact/format.js";
+import { INTERRUPTED } from "../base/errors.js";
+import type { MeterListener } from "../gateway/meter.js";
+import type { Trouble } from "../gateway/session.js";
+import type { AttemptOrder, Execution } from "../host/protocol.js";
+import type { Offered } from "../loader/shadow.js";
+
+export interface Executed extends Execution, Pick<Attempt, "variants"> {
+  /** Fields that replace the attempt's, from an executor that works on a stored one. */
+  attempt?: Partial<Attempt>;
+}
+
+/** Runs attempts. Executors wrap each other to add a step. */
+export interface Executor {
+  execute(order: AttemptOrder): Promise<Executed>;
+  /** Ends all running attempts with this error. */
+  stop(trouble: Trouble): void;
+}
+
+/** An arm's executor on this machine or on a fleet, with the tools and skills that its models were offered. */
+export interface RunExecutor extends Offered {
+  pool: Executor;
+  close(): Promise<void>;
+}
+
+export interface ExecutorListener extends MeterListener {
+  onWarning(message: string): void;
+}
+
+export const INTERRUPTION: Trouble = { status: "error", reason: INTERRUPTED.message, halt: INTERRUPTED };

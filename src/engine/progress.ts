@@ -1,0 +1,27 @@
+import type { Results } from "../artifact/results.js";
+
+export interface Progress {
+  suite: string;
+  /** `planned` grows when a rule asks for more. */
+  planned: number;
+  done: number;
+  failed: number;
+  unscored: number;
+  /** Why the latest unscored attempt was, masked. */
+  lastError?: string;
+  /** `null` while unknown. */
+  spentUsd: number | null;
+  /** Lower than the suite's while a provider limits the rate. */
+  concurrency: number;
+}
+
+/** `null` when no call was seen, or the cost of one is unknown. */
+export function spentBy(arms: readonly { results: Results }[]): number | null {
+  let spent: number | null = null;
+  for (const { results } of arms) {
+    if (results.charges === 0) continue;
+    if (results.spentUsd === null) return null;
+    spent = (spent ?? 0) + results.spentUsd;
+  }
+  return spent;
+}
