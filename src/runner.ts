@@ -13,9 +13,9 @@ export async function commandLine(): Promise<void> {
 }
 
 export async function run(options?: RunOptions): Promise<RunOutcome> {
-  const { joinFleet } = await import("./fleet/connect.js");
+  const { connectFleet } = await import("./fleet/connect.js");
   return (await import("./run/run.js"))
-    .run(options, joinFleet)
+    .run(options, connectFleet)
     .catch((thrown) => Promise.reject(explainedIfLimit(thrown)));
 }
 

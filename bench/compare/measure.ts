@@ -7,8 +7,8 @@ import {
   type ArmOutcome,
   type ArmRequest,
   type ArmVerdict,
+  type ComparisonDesign,
   DEFAULT_DESIGN,
-  type Design,
 } from "../../src/stats/compare/types.js";
 import { drawNormal, seeded } from "../../src/stats/math/random.js";
 import { mean } from "../../src/stats/reliability.js";
@@ -18,7 +18,7 @@ import type { Suite } from "../gate/suites.js";
 /** Runs a comparison with `attempt` in place of two agents, to its end or until `budget` attempts have run. */
 export function simulate(
   size: number,
-  design: Design,
+  design: ComparisonDesign,
   attempt: (request: ArmRequest) => Omit<ArmOutcome, "repeat">,
   budget = Infinity,
 ): ArmCase[] {
@@ -34,7 +34,7 @@ export function simulate(
   return cases;
 }
 
-export interface Setup extends Partial<Omit<Design, "seed">> {
+export interface Setup extends Partial<Omit<ComparisonDesign, "seed">> {
   /** The chance that an attempt is unscored. */
   outage?: number;
   /** The chance that a failure of the variant is unscored. */

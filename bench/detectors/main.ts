@@ -1,7 +1,7 @@
 /** How often canaries and anchors alarm, on simulated models and judges. Arguments choose among the tables. */
-import { weigh } from "../../src/routines/anchors/evaluate.js";
+import { evaluateAnchors } from "../../src/routines/anchors/evaluate.js";
 import { canaryOf } from "../../src/routines/canary/canary.js";
-import { examine, takeReference } from "../../src/routines/canary/evaluate.js";
+import { evaluateCanary, takeReference } from "../../src/routines/canary/evaluate.js";
 import type { Ask } from "../../src/routines/canary/sample.js";
 import { drawBeta, seeded } from "../../src/stats/math/random.js";
 import type { CanaryOptions } from "../../src/suite/options/canaries.js";
@@ -35,7 +35,7 @@ async function watch({ options, rounding = 0, daily = 0, change = 0 }: Scene, mo
         totals.calls++;
         return today(prompt, temperature);
       };
-      totals.alarms += Number((await examine(canary, reference, ask, random)).changed);
+      totals.alarms += Number((await evaluateCanary(canary, reference, ask, random)).changed);
     }
   }
   const checks = models * days;
@@ -94,10 +94,10 @@ async function anchors(): Promise<void> {
       let alarms = 0;
       for (let trial = 0; trial < trials; trial++) {
         const agrees = Array.from({ length: count }, () => drawBeta(random, 0.85, 0.15));
-        const { reference } = await weigh(labelled(count), new Map(), judgeWith(agrees, random), "command");
+        const { reference } = await evaluateAnchors(labelled(count), new Map(), judgeWith(agrees, random), "command");
         const now = agrees.map((chance, nth) => (nth < share * count ? 0 : chance));
         alarms += Number(
-          (await weigh(labelled(count), reference, judgeWith(now, random), "command")).outcome === "moved",
+          (await evaluateAnchors(labelled(count), reference, judgeWith(now, random), "command")).outcome === "moved",
         );
       }
       cells.push(percent(alarms / trials));

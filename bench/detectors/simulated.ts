@@ -1,5 +1,5 @@
 /** Models and judges that answer by chance. */
-import type { Judge, Labelled } from "../../src/routines/anchors/evaluate.js";
+import type { AnchoredJudge, LabelledAnchor } from "../../src/routines/anchors/evaluate.js";
 import type { Ask } from "../../src/routines/canary/sample.js";
 import { drawNormal, type Random } from "../../src/stats/math/random.js";
 
@@ -27,7 +27,7 @@ export function modelWith(habits: Habits, random: Random, rounding = 0): Ask {
   };
 }
 
-export function labelled(count: number): Labelled[] {
+export function labelled(count: number): LabelledAnchor[] {
   return Array.from({ length: count }, (_, nth) => ({
     id: `${nth}`,
     judge: "tone",
@@ -37,6 +37,6 @@ export function labelled(count: number): Labelled[] {
 }
 
 /** `agrees` is, by anchor, the chance of the label's verdict. */
-export function judgeWith(agrees: number[], random: Random): Judge {
+export function judgeWith(agrees: number[], random: Random): AnchoredJudge {
   return async ({ id, passed }) => (random() < agrees[Number(id)] ? passed : !passed);
 }

@@ -1,6 +1,6 @@
 /** Plants one cause, and reads which the findings name. The canary and the anchors use their real tests. */
 import { checkAnchors } from "../../src/routines/anchors/check.js";
-import type { Panel } from "../../src/routines/anchors/judges.js";
+import type { AnchorJudges } from "../../src/routines/anchors/judges.js";
 import { canaryOf } from "../../src/routines/canary/canary.js";
 import { checkCanary } from "../../src/routines/canary/check.js";
 import type { Finding } from "../../src/routines/findings/finding.js";
@@ -105,7 +105,7 @@ export function findingsAfter(
     }));
     const usualVerdicts = anchors.map(({ passed }) => passed !== random() < JUDGE.wrong);
     const stage: Stage = { suite, random, habits: drawHabits(CANARY.prompts, 3, random), usualVerdicts };
-    const panel: Panel = {
+    const panel: AnchorJudges = {
       anchors,
       judge: async ({ id }) => stage.usualVerdicts[Number(id)] !== random() < JUDGE.noise,
       spentUsd: () => 0,

@@ -6,8 +6,13 @@ import { INTERRUPTED } from "../../src/base/errors.js";
 import type { Experiment, Rule } from "../../src/engine/rule.js";
 import { listFindings } from "../../src/routines/findings/store.js";
 import { listRuns } from "../../src/routines/history/series.js";
-import type { Means, Ran, WatchedSuite, World } from "../../src/routines/run/environment.js";
-import { fireDue } from "../../src/routines/schedule/scheduler.js";
+import type {
+  RoutineEnvironment,
+  RoutineRunResult,
+  RoutineSuite,
+  RunResources,
+} from "../../src/routines/run/environment.js";
+import { runDueRoutines } from "../../src/routines/schedule/scheduler.js";
 import { drawNormal, type Random } from "../../src/stats/math/random.js";
 import type { Outcome } from "../../src/stats/types.js";
 import type { Project } from "../../src/store/project.js";
@@ -32,7 +37,7 @@ export class SimulatedSuite {
   spread = 0;
   /** Called before each attempt. `false` leaves it unscored. */
   onAttempt: (() => unknown) | undefined;
-  detectors: ((reason: "routine" | "regression", means: Means) => Promise<unknown>) | undefined;
+  detectors: ((reason: "routine" | "regression", means: RunResources) => Promise<unknown>) | undefined;
 
   /** Each case's chance to pass. */
   constructor(public chances: number[]) {}
@@ -75,7 +80,7 @@ export class Simulation {
     return new Simulation(store ?? (await openStore(":memory:")), nightly, suites, random);
   }
 
-  readonly world: World = {
+  readonly world: RoutineEnvironment = {
     version: async () => ({ packageVersion: this.suites[0]?.version }),
     lacksWorker: async () => this.noWorker,
     withSuites: async (_routine, _means, use) => {
@@ -86,7 +91,7 @@ export class Simulation {
 
   /** What a scheduler does now. */
   tick(signal?: AbortSignal): Promise<void> {
-    return fireDue(this.project, this.world, { signal });
+    return runDueRoutines(this.project, this.world, { signal });
   }
 
   async nights(count: number, before?: (night: number) => unknown): Promise<void> {
@@ -100,7 +105,7 @@ export class Simulation {
   findings = (filter?: Parameters<typeof listFindings>[1]) => listFindings(this.project.db, filter);
   runs = () => listRuns(this.project.db);
 
-  #watched(suite: SimulatedSuite): WatchedSuite {
+  #watched(suite: SimulatedSuite): RoutineSuite {
     const { name, agent, version, chances, caseNames } = suite;
     const { repeats = DEFAULTS.repeats, regression } = this.routine;
     return {
@@ -119,13 +124,18 @@ export class Simulation {
     };
   }
 
-  async #run(suite: SimulatedSuite, id: string, rule: Rule, { budget, signal }: Means): Promise<Ran> {
+  async #run(
+    suite: SimulatedSuite,
+    id: string,
+    rule: Rule,
+    { budget, signal }: RunResources,
+  ): Promise<RoutineRunResult> {
     const outcomes = this.#journals.get(id) ?? suite.chances.map((): Outcome[] => []);
     const has = (index: number, repeat: number): boolean => outcomes[index].some((one) => one.repeat === repeat);
     const results = { attempts: outcomes, has } as Results;
     const vary = (mean: number): number =>
       suite.spread ? mean * Math.exp(suite.spread * drawNormal(this.random)) : mean;
-    const ended = (stoppedBy?: Ran["stoppedBy"]): Ran => {
+    const ended = (stoppedBy?: RoutineRunResult["stoppedBy"]): RoutineRunResult => {
       if (stoppedBy) this.#journals.set(id, outcomes);
       const spentUsd = outcomes.flat().reduce((sum, { usd }) => sum + (usd ?? 0), 0);
       return { outcomes, models: suite.models, spentUsd, stoppedBy };

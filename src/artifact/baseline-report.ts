@@ -1,5 +1,5 @@
 import type { Tally } from "../stats/reliability.js";
-import type { CaseDecision, Decision, Why } from "../stats/types.js";
+import type { CaseDecision, GateDecision, VerdictReason } from "../stats/types.js";
 
 export interface CaseComparison extends Omit<CaseDecision, "status"> {
   name: string;
@@ -13,12 +13,12 @@ export interface CaseComparison extends Omit<CaseDecision, "status"> {
 }
 
 /** A run against its baseline, as the artifact holds it. */
-export interface BaselineReport extends Omit<Decision, "cases" | "why"> {
+export interface BaselineReport extends Omit<GateDecision, "cases" | "why"> {
   /**
    * `cases-lost`: too many of the baseline's cases were removed or changed.
    * `rise-without-lost-cases`: the rest improved, but not by enough to make up for those, had they failed.
    */
-  why: Why | "cases-lost" | "nothing-passes" | "rise-without-lost-cases";
+  why: VerdictReason | "cases-lost" | "nothing-passes" | "rise-without-lost-cases";
   run: {
     id: string;
     /** The run whose attempts it holds, if that was scored again. */

@@ -47,14 +47,14 @@ export function draftCase(result: CaseResult, attempt: Attempt, name: string): C
   return { testCase, notes: notes.filter((note) => typeof note === "string") };
 }
 
-type Call = Pick<ToolStep, "name" | "args" | "status">;
+type DraftedCall = Pick<ToolStep, "name" | "args" | "status">;
 
 /** For `tools.required`: each tool with the same arguments once. */
-export function requiredOf(calls: Call[]): Json[] {
+export function requiredOf(calls: DraftedCall[]): Json[] {
   return [...new Map(calls.flatMap(matchFor).map((match) => [canonicalJson(match), match])).values()];
 }
 
-function matchFor({ name, args, status }: Call): Json[] {
+function matchFor({ name, args, status }: DraftedCall): Json[] {
   if (isObject(args) && Object.keys(args).length > 0) return [{ name, args }];
   // Arguments that are broken JSON never reached the tool.
   return status === "failed" && typeof args === "string" && args.startsWith("{") ? [] : [name];

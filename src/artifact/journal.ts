@@ -10,7 +10,7 @@ import { isObject, parseJson, stringifyJson } from "../base/json.js";
 import { lineSplitter, linesOf } from "../base/lines.js";
 import type { Charge } from "../gateway/meter.js";
 import type { Attempt, CaseResult, RunHead } from "./format.js";
-import { type Range, RangeReader } from "./json-ranges.js";
+import { type ByteRange, RangeReader } from "./json-ranges.js";
 import { lockRun } from "./lock.js";
 import { ARTIFACT_FILE, JOURNAL_FILE } from "./run-folders.js";
 import type { RunSelection } from "./selection.js";
@@ -47,7 +47,7 @@ type CaseKey = Pick<CaseResult, "name" | "inputHash" | "gradingHash" | "kept">;
 export interface JournalReader {
   onCharge(charge: Charge): void;
   /** `range` is where the attempt's JSON lies in the file. */
-  onAttempt(key: CaseKey, attempt: Attempt, range: Range): void;
+  onAttempt(key: CaseKey, attempt: Attempt, range: ByteRange): void;
   /** How long the run had been at work when that attempt ended. */
   onElapsed?(ms: number): void;
 }
@@ -100,7 +100,7 @@ export class Journal {
     this.#append(stringifyJson({ charge }));
   }
 
-  addAttempt(testCase: CaseKey, json: string): Range {
+  addAttempt(testCase: CaseKey, json: string): ByteRange {
     const prefix = attemptPrefix(testCase, this.#elapsedMs());
     const start = this.#size + Buffer.byteLength(prefix);
     this.#append(`${prefix}${json}}`);
@@ -108,7 +108,7 @@ export class Journal {
   }
 
   /** Removes the attempts that the artifact now holds. Charges stay, as do attempts that it left out. */
-  dropAttempts(ranges: Range[]): void {
+  dropAttempts(ranges: ByteRange[]): void {
     const { path } = this;
     const [first = ""] = linesOf(path);
     const header = { ...JSON.parse(first), version: JOURNAL_VERSION, inArtifact: { elapsedMs: this.#elapsedMs() } };

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from "node:fs";
 
-export type Range = [start: number, end: number];
+export type ByteRange = [start: number, end: number];
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
@@ -22,11 +22,11 @@ export function splitJsonFile(
   key: string,
   largestRest: number,
   toFirst = false,
-): { rest: string; items: Range[] } {
+): { rest: string; items: ByteRange[] } {
   const file = openSync(path, "r");
   const opensTheArray = new RegExp(`[{,]\\s*"${key}"\\s*:\\s*$`);
   const chunk = Buffer.allocUnsafe(toFirst ? HEAD_BYTES : CHUNK_BYTES);
-  const items: Range[] = [];
+  const items: ByteRange[] = [];
   let rest = "";
   let [depth, inArray, itemStart] = [0, false, 0];
   // How far into the next chunk a string goes at least, or -1 outside one.
@@ -85,7 +85,7 @@ export class RangeReader {
     this.#file = openSync(path, "r");
   }
 
-  read([start, end]: Range): Buffer {
+  read([start, end]: ByteRange): Buffer {
     if (start < this.#windowStart || end > this.#windowStart + this.#window.length) {
       // After a long jump, more jumps are likely. Otherwise the window reaches back too: attempts end slightly out of order.
       const size = Math.abs(start - this.#windowStart) > 2 * WINDOW_BYTES ? 0 : WINDOW_BYTES;

@@ -2,7 +2,7 @@ import { rmSync, statSync, utimes } from "node:fs";
 import { basename, join } from "node:path";
 import { EXIT, StillpassError } from "../base/errors.js";
 import { unwritable } from "../base/files.js";
-import { type Claim, isAlive, readClaim, writeClaim } from "../base/lock-file.js";
+import { isAlive, type LockHolder, readLockFile, writeLockFile } from "../base/lock-file.js";
 
 /** A process on another host cannot be asked whether it lives, so each holder keeps its lock's time fresh. */
 const HEARTBEAT_MS = 2000;
@@ -13,12 +13,12 @@ const STALE_MS = 60_000;
 export function lockRun(folder: string): () => void {
   const file = join(folder, "lock");
   try {
-    writeClaim(file);
+    writeLockFile(file);
   } catch (thrown) {
     if ((thrown as NodeJS.ErrnoException).code !== "EEXIST") throw unwritable(file, thrown);
     refuseIfHeld(folder);
     rmSync(file, { force: true });
-    writeClaim(file);
+    writeLockFile(file);
   }
   const beat = (): void =>
     utimes(file, new Date(), new Date(), (error) => error?.code === "ENOENT" && clearInterval(heartbeat));
@@ -41,9 +41,9 @@ export function refuseIfHeld(folder: string): void {
 }
 
 /** The living process that has claimed a run's folder. */
-export function holderOf(folder: string): Claim | undefined {
+export function holderOf(folder: string): LockHolder | undefined {
   const file = join(folder, "lock");
-  const claim = readClaim(file);
+  const claim = readLockFile(file);
   if (!claim) return undefined;
   const lastBeat = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   return (claim.isHere ? isAlive(claim.pid) : Date.now() - lastBeat < STALE_MS) ? claim : undefined;

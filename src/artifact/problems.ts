@@ -11,8 +11,8 @@ export interface Problem extends Fault {
   suite?: string;
 }
 
-export const MOST_UNSCORED = 0.1;
-const MOST_NAMED = 3;
+export const MAX_UNSCORED = 0.1;
+const MAX_NAMED = 3;
 const GUARDRAILS = [
   ["cost", "cost"],
   ["latency", "time"],
@@ -28,7 +28,7 @@ export function exitOf(problems: readonly Problem[]): ExitCode {
 
 /** In a replay nothing is left to chance: an unscored attempt means that the agent has left its recording. */
 export function tooManyUnscored({ summary, replayed }: RunHead): boolean {
-  return summary.unscored > (replayed ? 0 : MOST_UNSCORED * summary.attempts);
+  return summary.unscored > (replayed ? 0 : MAX_UNSCORED * summary.attempts);
 }
 
 /** No attempt that was scored came as far as its checks. */
@@ -45,7 +45,7 @@ export function problemsOf(head: RunHead): Problem[] {
   return problems.map((problem) => ({ ...problem, suite }));
 }
 
-export function withWayOn(hint: string | undefined, id: string): string {
+export function withResumeCommand(hint: string | undefined, id: string): string {
   return `${hint ?? ""} To go on: stillpass run --resume ${id}`.trim();
 }
 
@@ -56,7 +56,7 @@ export function isResumable({ code }: Fault): boolean {
 
 function stopProblems({ id, comparison }: RunHead, stoppedBy: Fault, gated: Problem[]): Problem[] {
   // An arm's stop already says how its comparison goes on.
-  const hint = isResumable(stoppedBy) && !comparison ? withWayOn(stoppedBy.hint, id) : stoppedBy.hint;
+  const hint = isResumable(stoppedBy) && !comparison ? withResumeCommand(stoppedBy.hint, id) : stoppedBy.hint;
   if (stoppedBy.code === "run.interrupted") return [{ ...stoppedBy, hint, exit: EXIT.interrupted }];
   return [...gated.filter(({ exit }) => exit === EXIT.worse), { ...stoppedBy, hint, exit: EXIT.noAnswer }];
 }
@@ -141,7 +141,7 @@ export function warningsOf({ suite, baseline }: RunHead): Fault[] {
 }
 
 export function some(names: string[]): string {
-  return listSome(names, MOST_NAMED, quotedName);
+  return listSome(names, MAX_NAMED, quotedName);
 }
 
 /** Erasure finds a case's name in stored summaries by this form. */

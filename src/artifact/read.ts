@@ -6,7 +6,7 @@ import { ARTIFACT_KIND, ARTIFACT_VERSION, type CaseResult, type RunHead, type St
 import { splitJsonFile } from "./json-ranges.js";
 import { casesAt } from "./write.js";
 
-const LARGEST_HEAD = 64 * 2 ** 20;
+const MAX_HEAD_SIZE = 64 * 2 ** 20;
 /** Cases from which a compiled schema pays for itself. */
 const WORTH_COMPILING = 500;
 const count = z.int().check(z.minimum(0));
@@ -74,7 +74,7 @@ function open(path: string, headOnly: boolean): StoredRun {
   let parsed: unknown;
   let ranges: ReturnType<typeof splitJsonFile>["items"];
   try {
-    const { rest, items } = splitJsonFile(path, "cases", LARGEST_HEAD, headOnly);
+    const { rest, items } = splitJsonFile(path, "cases", MAX_HEAD_SIZE, headOnly);
     [parsed, ranges] = [parseJsonOrThrow(rest), items];
   } catch (thrown) {
     if (thrown instanceof SyntaxError) throw invalid("it is not whole JSON", "Was it cut short?");

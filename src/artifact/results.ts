@@ -11,11 +11,11 @@ import { gapIn } from "../trace/gaps.js";
 import type { InjectedFault } from "../trace/types.js";
 import type { Attempt, Summary } from "./format.js";
 import type { Journal } from "./journal.js";
-import { type Range, RangeReader } from "./json-ranges.js";
+import { type ByteRange, RangeReader } from "./json-ranges.js";
 import { maskedJson } from "./masking.js";
 
-export interface Kept extends Outcome {
-  range: Range;
+export interface JournaledOutcome extends Outcome {
+  range: ByteRange;
   /** It met an injected fault. */
   disturbed?: true;
 }
@@ -27,7 +27,7 @@ export function outcomeOf({ repeat, status, followUp, usd, seconds }: Attempt): 
 export class Results {
   readonly cases: readonly CaseSpec[];
   /** By case. */
-  readonly attempts: Kept[][];
+  readonly attempts: JournaledOutcome[][];
   readonly models = new Set<string>();
   readonly counts = { passed: 0, failed: 0, unscored: 0 };
   readonly injected: Record<InjectedFault, number> = { "rate-limited": 0, timeout: 0, "truncated-response": 0 };
@@ -81,7 +81,7 @@ export class Results {
   }
 
   /** Reads whole attempts back from the journal, as they were stored. */
-  *read(outcomes: readonly Kept[]): Iterable<[Kept, Attempt]> {
+  *read(outcomes: readonly JournaledOutcome[]): Iterable<[JournaledOutcome, Attempt]> {
     this.#journal.flush();
     const reader = new RangeReader(this.#journal.path);
     try {
@@ -127,10 +127,10 @@ export class Results {
     this.knownUsd += usd ?? 0;
   }
 
-  #keep(index: number, attempt: Attempt, range: Range): void {
+  #keep(index: number, attempt: Attempt, range: ByteRange): void {
     // Spelled out: an object that starts with a spread gets a hidden class of its own, which costs more than it does.
     const { repeat, status, followUp, usd, seconds } = outcomeOf(attempt);
-    const kept: Kept = { repeat, status, followUp, usd, seconds, range };
+    const kept: JournaledOutcome = { repeat, status, followUp, usd, seconds, range };
     if (status === "failed" && attempt.checks.length === 0) this.#crashed++;
     if (attempt.trace === null) this.#sums.unobserved++;
     if (gapIn(attempt.trace, "tool-calls")) this.#sums.partial++;

@@ -1,7 +1,7 @@
 import { writeWhole } from "../base/files.js";
 import { parseJsonOrThrow, stringifyJson } from "../base/json.js";
 import type { CaseResult, RunHead, StoredRun } from "./format.js";
-import { type Range, RangeReader } from "./json-ranges.js";
+import { type ByteRange, RangeReader } from "./json-ranges.js";
 
 /** A case as JSON: its own fields, and its attempts as the journal holds them. */
 export interface CaseParts {
@@ -11,7 +11,7 @@ export interface CaseParts {
 
 /** The head is indented for people, and each case takes one line. */
 export function writeArtifact(path: string, head: RunHead, cases: Iterable<CaseParts>): StoredRun {
-  const ranges: Range[] = [];
+  const ranges: ByteRange[] = [];
   let offset = 0;
   const counted = <T extends string | Buffer>(piece: T): T => {
     offset += Buffer.byteLength(piece);
@@ -36,11 +36,15 @@ export function writeArtifact(path: string, head: RunHead, cases: Iterable<CaseP
   return { path, head, cases: (indexes) => casesAt(path, ranges, indexes) };
 }
 
-export function* casesAt(path: string, ranges: readonly Range[], indexes?: readonly number[]): Iterable<CaseResult> {
+export function* casesAt(
+  path: string,
+  ranges: readonly ByteRange[],
+  indexes?: readonly number[],
+): Iterable<CaseResult> {
   const reader = new RangeReader(path);
   try {
     for (const index of indexes ?? ranges.keys())
-      yield parseJsonOrThrow(reader.read(ranges[index] as Range).toString());
+      yield parseJsonOrThrow(reader.read(ranges[index] as ByteRange).toString());
   } finally {
     reader.close();
   }

@@ -1,5 +1,5 @@
 /** Works through the items in order, so many at a time. After a throw no more are begun, and it waits for the rest. */
-export async function sideBySide<Item>(
+export async function forEachConcurrently<Item>(
   items: readonly Item[],
   width: number,
   work: (item: Item) => Promise<void>,

@@ -5,7 +5,7 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { EXIT, StillpassError, usageError } from "./errors.js";
 import { replaceFile, temporaryOf, unwritable } from "./files.js";
-import { isAlive, readClaim, writeClaim } from "./lock-file.js";
+import { isAlive, readLockFile, writeLockFile } from "./lock-file.js";
 import { messageOf } from "./text.js";
 
 const MAX_MEGABYTES = 50;
@@ -66,7 +66,7 @@ export function changedMeanwhile(file: string): StillpassError {
 function isAbandoned(lock: string): boolean {
   const age = Date.now() - (fs.statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
   if (age < SETTLED_MS) return false;
-  const claim = readClaim(lock);
+  const claim = readLockFile(lock);
   return age > STALE_MS || !claim || (claim.isHere && !isAlive(claim.pid));
 }
 
@@ -75,9 +75,9 @@ async function acquire(lock: string, path: string, file: string): Promise<void> 
     try {
       fs.mkdirSync(dirname(lock), { recursive: true });
       if (isAbandoned(lock)) {
-        for (const left of [temporaryOf(path, readClaim(lock)?.pid), lock]) fs.rmSync(left, { force: true });
+        for (const left of [temporaryOf(path, readLockFile(lock)?.pid), lock]) fs.rmSync(left, { force: true });
       }
-      return writeClaim(lock);
+      return writeLockFile(lock);
     } catch (thrown) {
       const { code, path } = thrown as NodeJS.ErrnoException;
       if (code !== "EEXIST" || path !== lock) throw unwritable(file, thrown);

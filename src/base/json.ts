@@ -124,10 +124,15 @@ export function mapStrings<T>(value: T, change: (text: string) => Json): T {
   return isObject(value) ? (mapValues(value, (item) => mapStrings(item, change)) as T) : value;
 }
 
-type Part = Json | undefined;
+type JsonPart = Json | undefined;
 
 /** The places where two values differ. Below `levels`, values are compared whole. */
-export function differences(a: Part, b: Part, levels = Infinity, path = ""): [path: string, a: Part, b: Part][] {
+export function differences(
+  a: JsonPart,
+  b: JsonPart,
+  levels = Infinity,
+  path = "",
+): [path: string, a: JsonPart, b: JsonPart][] {
   const areLists = Array.isArray(a) && Array.isArray(b);
   if (levels === 0 || !(areLists || (isObject(a) && isObject(b))))
     return a !== undefined && b !== undefined && canonicalJson(a) === canonicalJson(b) ? [] : [[path, a, b]];

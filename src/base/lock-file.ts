@@ -3,18 +3,18 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 
 /** Throws `EEXIST` when the file is there. */
-export function writeClaim(file: string): void {
+export function writeLockFile(file: string): void {
   writeFileSync(file, `${process.pid} ${hostname()}`, { flag: "wx" });
 }
 
-export interface Claim {
+export interface LockHolder {
   pid: number;
   host: string;
   isHere: boolean;
 }
 
 /** `undefined` when the file is missing, or names nobody yet. */
-export function readClaim(file: string): Claim | undefined {
+export function readLockFile(file: string): LockHolder | undefined {
   try {
     const [pid, host] = readFileSync(file, "utf8").split(" ");
     return host === undefined ? undefined : { pid: Number(pid), host, isHere: host === hostname() };

@@ -1,14 +1,14 @@
 import { isNumber, isObject, parseJson, stringifyJson } from "./json.js";
-import { mayHoldSecretInContext, type Range, secretsInContext } from "./secrets/in-context.js";
+import { mayHoldSecretInContext, secretsInContext, type TextRange } from "./secrets/in-context.js";
 import { holdsKey, keysIn } from "./secrets/keys.js";
 import { isDistinctive, isSecretField } from "./secrets/names.js";
 import { unicodeEscape } from "./text.js";
 
 export const MASKED = "[masked]";
 
-const LONGEST_HELD_LINE = 4096;
+const MAX_HELD_LINE_LENGTH = 4096;
 /** No shorter text gives a secret away by itself. */
-const SHORTEST_TELLING = 8;
+const MIN_TELLING_LENGTH = 8;
 /** Each is sought in every text, so a table of passwords would take the square of its size. */
 const MAX_LEARNED = 100;
 
@@ -133,7 +133,7 @@ export class Masker {
 
   /** The length of the start of a text that nothing after it can make part of a secret. Patterns get whole lines. */
   #settledPart(text: string): number {
-    let cut = Math.max(text.lastIndexOf("\n") + 1, text.length - LONGEST_HELD_LINE);
+    let cut = Math.max(text.lastIndexOf("\n") + 1, text.length - MAX_HELD_LINE_LENGTH);
     for (const spelling of this.#spellings) {
       let at = Math.max(0, text.length - spelling.length + 1);
       while (at < cut && !spelling.startsWith(text.slice(at))) at++;
@@ -145,8 +145,8 @@ export class Masker {
     return cut;
   }
 
-  #secretsIn(text: string): Range[] {
-    const ranges = text.length >= SHORTEST_TELLING ? [...secretsInContext(text), ...keysIn(text)] : [];
+  #secretsIn(text: string): TextRange[] {
+    const ranges = text.length >= MIN_TELLING_LENGTH ? [...secretsInContext(text), ...keysIn(text)] : [];
     for (const spelling of this.#spellings) {
       for (let at = text.indexOf(spelling); at >= 0; at = text.indexOf(spelling, at + 1))
         ranges.push([at, at + spelling.length]);
@@ -167,7 +167,7 @@ export function isLearnable(secret: string): boolean {
   return isDistinctive(secret) && !/\s/.test(secret) && !secret.includes(MASKED);
 }
 
-function replaced(text: string, ranges: Range[], hide: (secret: string) => string): string {
+function replaced(text: string, ranges: TextRange[], hide: (secret: string) => string): string {
   if (ranges.length === 0) return text;
   let masked = "";
   let [from, done] = [0, 0];

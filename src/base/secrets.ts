@@ -3,7 +3,7 @@ import { secretsInContext } from "./secrets/in-context.js";
 import { isDistinctive, isSecretOfKind, kindOfVariable, NAME_PART } from "./secrets/names.js";
 
 /** Anything shorter is a stand-in such as "ollama", and masking it would garble ordinary text. */
-export const SHORTEST_KEY = 8;
+export const MIN_KEY_LENGTH = 8;
 
 /** An error's message that complains of a missing or wrong key. */
 export const ABOUT_A_KEY = /\b401\b|\bapi[ _-]?key\b|_API_KEY\b|sk-stillpa/i;
@@ -27,7 +27,7 @@ export function* secretsInVariable(name: string, value: string): Iterable<string
 export function* secretsInUrls(text: string): Iterable<string> {
   for (const [, login = "", password = ""] of text.matchAll(URL_LOGIN)) {
     if (password.length >= LONG_SECRET) yield password;
-    else if (login.length >= SHORTEST_KEY) yield login;
+    else if (login.length >= MIN_KEY_LENGTH) yield login;
   }
   for (const [, name = "", value = ""] of text.matchAll(URL_PARAMETER)) if (isSecretVariable(name, value)) yield value;
 }

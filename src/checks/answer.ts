@@ -2,10 +2,10 @@
 import { type Json, parseJson } from "../base/json.js";
 import { stepsOfTurn, viewOf } from "./context.js";
 import { withoutReasoning } from "./reasoning.js";
-import type { Performance } from "./types.js";
-import { type Masker, quote } from "./violations.js";
+import type { GradingInput } from "./types.js";
+import { quote, type TextMasker } from "./violations.js";
 
-export function answerOf({ turns }: Performance): Json {
+export function answerOf({ turns }: GradingInput): Json {
   return withoutReasoning(turns.at(-1)?.output ?? null);
 }
 
@@ -14,7 +14,7 @@ export function isEmpty(answer: Json): boolean {
 }
 
 /** Names what went wrong with the answer as a whole, which is then the likely cause of a failure. */
-export function describeMishap(performance: Performance, masker: Masker): string | undefined {
+export function describeUnreadable(performance: GradingInput, masker: TextMasker): string | undefined {
   const { trace, turns } = performance;
   const reply = trace ? viewOf(stepsOfTurn(trace, turns.length)).modelCalls.at(-1) : undefined;
   if (reply?.finish === "refusal") return `the model refused${reply.text && `: ${quote(reply.text, masker)}`}`;

@@ -1,22 +1,22 @@
 /** How judges and simulated users reach their model. */
 import type { ModelReply, Prompt } from "../wire/types.js";
 import { textWithoutReasoning } from "./reasoning.js";
-import { Undecided } from "./undecided.js";
+import { CheckUndecided } from "./undecided.js";
 
-export type Said = Pick<ModelReply, "text" | "finish" | "error">;
+export type HelperReply = Pick<ModelReply, "text" | "finish" | "error">;
 /** It has already waited out what errors it can. */
-export type AskModel = (prompt: Pick<Prompt, "system" | "messages">) => Promise<Said>;
+export type AskModel = (prompt: Pick<Prompt, "system" | "messages">) => Promise<HelperReply>;
 
 /** A reply that was understood, or what is wrong with it. */
-export type Reading<T> = { value: T } | { flaw: string };
+export type ParsedReply<T> = { value: T } | { flaw: string };
 
 const TRIES = 3;
 
 /** Asks until `read` understands the reply. After three tries the outcome is undecided, never a pass or a failure. */
-export async function askUntilUnderstood<T>(
+export async function askUntilParsed<T>(
   ask: AskModel,
   prompt: Parameters<AskModel>[0],
-  read: (text: string) => Reading<T>,
+  read: (text: string) => ParsedReply<T>,
   quote: (text: string) => string,
 ): Promise<T> {
   let { messages } = prompt;
@@ -24,16 +24,17 @@ export async function askUntilUnderstood<T>(
     const { text, finish, error } = await ask({ ...prompt, messages });
     if (error) {
       const status = error.status ? ` ${error.status}` : " with an error";
-      throw new Undecided(`its provider answered${status}: ${error.message}`);
+      throw new CheckUndecided(`its provider answered${status}: ${error.message}`);
     }
     // Asking again would be cut off in the same place.
     if (finish === "length")
-      throw new Undecided(`its reply was cut at the token limit; raise maxOutputTokens. It said ${quote(text)}`);
+      throw new CheckUndecided(`its reply was cut at the token limit; raise maxOutputTokens. It said ${quote(text)}`);
 
     const refused = finish === "refusal" || finish === "filtered";
     const reading = refused ? { flaw: "was a refusal" } : read(textWithoutReasoning(text).trim());
     if ("value" in reading) return reading.value;
-    if (tries >= TRIES) throw new Undecided(`after ${TRIES} tries, its reply ${reading.flaw}. It said ${quote(text)}`);
+    if (tries >= TRIES)
+      throw new CheckUndecided(`after ${TRIES} tries, its reply ${reading.flaw}. It said ${quote(text)}`);
     const again = `That reply ${reading.flaw}. Reply again, in the form that was asked for.`;
     messages = [
       ...prompt.messages,

@@ -2,19 +2,19 @@
 import { asText, isObject } from "../base/json.js";
 import { clip, messageOf } from "../base/text.js";
 import type { Metrics } from "../suite/types.js";
-import { describeMishap } from "./answer.js";
+import { describeUnreadable } from "./answer.js";
 import { checkContext } from "./context.js";
 import { checkExpect } from "./expect.js";
-import type { AttemptStatus, BoundCheck, CheckResult, Grading, Performance } from "./types.js";
-import { Undecided } from "./undecided.js";
+import type { AttemptStatus, BoundCheck, CheckResult, Grading, GradingInput } from "./types.js";
+import { CheckUndecided } from "./undecided.js";
 import { quote } from "./violations.js";
 
-export type { Grading, Performance } from "./types.js";
+export type { Grading, GradingInput } from "./types.js";
 
 const REASON_LIMIT = 4000;
 
 /** The outcome of a check that takes over its stored result. */
-export class Kept {
+export class ReusableResults {
   readonly result: CheckResult;
 
   constructor(result: CheckResult) {
@@ -24,7 +24,7 @@ export class Kept {
 
 export async function grade(
   grading: Grading,
-  performance: Performance,
+  performance: GradingInput,
 ): Promise<{ status: AttemptStatus; reason?: string; checks: CheckResult[] }> {
   const { expect, cascade } = grading;
   const checks: CheckResult[] = [];
@@ -43,21 +43,21 @@ export async function grade(
   const reason = `${decisive.name}: ${decisive.reason}`;
   if (!failure) return { status: "error", reason, checks };
   const namedByExpect = expect && failure === checks[0];
-  const mishap = namedByExpect ? undefined : describeMishap(performance, grading);
+  const mishap = namedByExpect ? undefined : describeUnreadable(performance, grading);
   return { status: "failed", reason: mishap ? `${reason} (${mishap})` : reason, checks };
 }
 
 /** The gateway's side fills in what the judge spent. */
 async function decideByJudge(
   { name, judge }: Extract<BoundCheck, { judge: unknown }>,
-  performance: Performance,
+  performance: GradingInput,
   grading: Grading,
 ): Promise<CheckResult> {
   let missed: string[] = [];
   const ask = async (): Promise<unknown> => {
     // Whatever goes wrong in a judge says nothing of the agent.
     const outcome = await judge.ask(performance).catch((thrown) => {
-      throw new Undecided(messageOf(thrown));
+      throw new CheckUndecided(messageOf(thrown));
     });
     ({ missed } = outcome as { missed: string[] });
     return outcome;
@@ -71,16 +71,16 @@ async function decide(name: string, run: () => unknown, grading: Grading): Promi
     return readOutcome(name, await run(), grading);
   } catch (thrown) {
     const reason = tidy(messageOf(thrown), grading) || "threw without a message";
-    return { name, status: Undecided.is(thrown) ? "error" : "failed", reason };
+    return { name, status: CheckUndecided.is(thrown) ? "error" : "failed", reason };
   }
 }
 
 function readOutcome(name: string, outcome: unknown, grading: Grading): CheckResult {
-  if (outcome instanceof Kept) return { ...outcome.result, kept: true };
+  if (outcome instanceof ReusableResults) return { ...outcome.result, kept: true };
   if (outcome === true) return { name, status: "passed" };
   if (outcome === false) return { name, status: "failed", reason: "returned false" };
   if (!isObject(outcome) || typeof outcome.passed !== "boolean") {
-    throw new Undecided(`returned ${quote(outcome, grading)}. Return true, false or { passed, reason }.`);
+    throw new CheckUndecided(`returned ${quote(outcome, grading)}. Return true, false or { passed, reason }.`);
   }
   const result: CheckResult = { name, status: outcome.passed ? "passed" : "failed" };
   const reason = tidy(asText(outcome.reason ?? ""), grading);

@@ -2,7 +2,7 @@
 import { asText, isObject, parseJson } from "../base/json.js";
 import { clip } from "../base/text.js";
 import type { CheckOutcome } from "../suite/types.js";
-import { Undecided } from "./undecided.js";
+import { CheckUndecided } from "./undecided.js";
 import { visibleText } from "./visible-text.js";
 
 const REASON_LINES = 20;
@@ -52,7 +52,7 @@ export function commandOutcome(ended: { failure?: string; stdout: string; stderr
   const last = isObject(printed) ? asText(printed) : (out.at(-1) ?? err.at(-1) ?? "").trim();
   const starts = lines.map((line) => clip(line.trim(), 1000)).filter((line) => !PASSING_TEST.test(line));
   if (!FAILURE_AT_END.test(last) && !starts.some((line) => FAILURE_LINE.test(line))) return true;
-  throw new Undecided(
+  throw new CheckUndecided(
     'it seems to print a failure, yet exits with 0. Exit with 1, or print { "passed": false } or { "passed": true } as JSON, on the last line.',
   );
 }

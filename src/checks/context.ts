@@ -2,8 +2,8 @@
 import type { CheckContext } from "../suite/types.js";
 import { describeGap, gapIn } from "../trace/gaps.js";
 import type { Step, Trace, TraceView } from "../trace/types.js";
-import type { Performance } from "./types.js";
-import { Undecided } from "./undecided.js";
+import type { GradingInput } from "./types.js";
+import { CheckUndecided } from "./undecided.js";
 
 const UNKNOWN_TRACE =
   "the trace is unknown: no model call or step was seen. Send the agent's model calls through the gateway, " +
@@ -19,7 +19,7 @@ export function whyNotWhole(trace: Trace | null): string | undefined {
 /** A view in which each list that may lack a step makes the check an `error`. */
 function guardedView(trace: Trace | null, turn: number, reason: string): TraceView {
   const refuse = (): never => {
-    throw new Undecided(reason);
+    throw new CheckUndecided(reason);
   };
   const modelCalls = trace && !gapIn(trace, "model-calls") && viewOf(copy(stepsOfTurn(trace, turn))).modelCalls;
   // The getters are not enumerable, so that printing a context does not throw.
@@ -54,7 +54,7 @@ function copy<T>(value: T): T {
  * Each check gets its own copy of what it reads, so that a `sort()` or a `pop()` cannot reach the next check or the
  * artifact. Freezing would be cheaper, but would turn that harmless `sort()` into a failure.
  */
-export function checkContext(performance: Performance): CheckContext {
+export function checkContext(performance: GradingInput): CheckContext {
   const { turns, trace } = performance;
   const reason = whyNotWhole(trace);
   const viewOfTurn = (turn: number): TraceView =>

@@ -12,11 +12,11 @@ import type { ExpectSpec } from "../suite/manifest.js";
 import { leavesOf } from "../suite/serialize.js";
 import { jsonOf } from "./answer.js";
 import { hasReasoningMark, withoutReasoning } from "./reasoning.js";
-import { type Masker, quote } from "./violations.js";
-import { asRead, visibleText } from "./visible-text.js";
+import { quote, type TextMasker } from "./violations.js";
+import { comparableText, visibleText } from "./visible-text.js";
 
 /** All but `notContains`, which may cover several turns. `output` still holds any inline reasoning. */
-export function brokenText(expect: ExpectSpec, output: Json, masker: Masker): string[] {
+export function brokenText(expect: ExpectSpec, output: Json, masker: TextMasker): string[] {
   const { equals, contains = [], matches = [], ignoreCase = false } = expect;
   const broken: string[] = [];
   if (equals !== undefined && !isEqual(equals, answerFor(output, canonicalJson(equals)), ignoreCase)) {
@@ -39,7 +39,7 @@ export function brokenText(expect: ExpectSpec, output: Json, masker: Masker): st
 export function forbiddenText(
   { notContains = [], ignoreCase = false }: ExpectSpec,
   output: Json,
-  masker: Masker,
+  masker: TextMasker,
 ): string[] {
   const isHeld = (part: string): boolean => {
     const read = readerFor(part, ignoreCase);
@@ -54,8 +54,8 @@ export function forbiddenText(
 
 /** Whoever seeks only signs, such as an en dash or a zero-width space, means those very signs. */
 function readerFor(sought: string, ignoreCase: boolean): (text: string) => string {
-  const isSigns = /[^\n -~]/.test(sought) && !/[\p{L}\p{N}]/u.test(asRead(sought));
-  return (text) => (isSigns ? text : asRead(text, ignoreCase));
+  const isSigns = /[^\n -~]/.test(sought) && !/[\p{L}\p{N}]/u.test(comparableText(sought));
+  return (text) => (isSigns ? text : comparableText(text, ignoreCase));
 }
 
 /** An expectation that names a mark of reasoning, as `notContains: <think>` does, is about the whole output. */
@@ -80,7 +80,7 @@ function unescaped(text: string): string {
 }
 
 function isEqual(expected: Json, answer: Json, ignoreCase: boolean): boolean {
-  const read = (text: string): string => asRead(text, ignoreCase);
+  const read = (text: string): string => comparableText(text, ignoreCase);
   if (typeof expected === "string" && typeof answer === "string") return read(expected).trim() === read(answer).trim();
   if (expected === "" && answer === null) return true;
   const [left, right] = [asValue(expected), asValue(answer)];

@@ -7,11 +7,11 @@ import { isNamed, isProhibited } from "../trace/frameworks.js";
 import type { ToolStep } from "../trace/types.js";
 import { unmatched } from "./matching.js";
 import { differences } from "./partial-match.js";
-import { type AnySchema, misfit, resolve } from "./schema.js";
+import { type AnySchema, resolve, schemaMismatch } from "./schema.js";
 import type { Grading } from "./types.js";
-import { Undecided } from "./undecided.js";
-import { type Findings, holdsSecret, type Masker, quote } from "./violations.js";
-import { asRead } from "./visible-text.js";
+import { CheckUndecided } from "./undecided.js";
+import { holdsSecret, quote, type TextMasker, type Violations } from "./violations.js";
+import { comparableText } from "./visible-text.js";
 
 type Tools = NonNullable<ExpectSpec["tools"]>;
 type Skills = NonNullable<ExpectSpec["skills"]>;
@@ -28,7 +28,7 @@ function meets(match: ToolMatchSpec, call: ToolStep): boolean {
 
 /** Tools commonly take `7` for `"7"`, so a prohibition does not tell them apart. */
 function isSpelledAlike(expected: Json, actual: Json | undefined): boolean {
-  const spell = (value: Json): string => asRead(asText(value), true).trim();
+  const spell = (value: Json): string => comparableText(asText(value), true).trim();
   return actual !== undefined && spell(expected) === spell(actual);
 }
 
@@ -41,17 +41,17 @@ function breaks({ name, args, status = "requested" }: ToolMatchSpec, call: ToolS
   );
 }
 
-function describeMatch({ name, args, status }: ToolMatchSpec, masker: Masker): string {
+function describeMatch({ name, args, status }: ToolMatchSpec, masker: TextMasker): string {
   return `${name}${args ? ` ${quote(args, masker)}` : ""}${status ? ` (${status})` : ""}`;
 }
 
 /** The calls that come closest to a match: those of its tool, or else the names of all. */
-function describeCalls(calls: ToolStep[], match: ToolMatchSpec, masker: Masker): string {
+function describeCalls(calls: ToolStep[], match: ToolMatchSpec, masker: TextMasker): string {
   const near = calls.filter((call) => isNamed(call.name, match.name));
   return near.length === 0 ? describeOrder(calls) : describeArgs(near, match, masker);
 }
 
-function describeArgs(calls: ToolStep[], match: ToolMatchSpec, masker: Masker): string {
+function describeArgs(calls: ToolStep[], match: ToolMatchSpec, masker: TextMasker): string {
   return `called with ${listSome(calls, 3, ({ args, status }) => quote(args, masker) + (match.status ? ` (${status})` : ""))}`;
 }
 
@@ -59,7 +59,7 @@ function describeOrder(calls: ToolStep[]): string {
   return calls.length === 0 ? "no tool was called" : `called ${listSome(calls, 12, ({ name }) => name)}`;
 }
 
-export function missingTools({ required = [], ordered = [] }: Tools, calls: ToolStep[], masker: Masker): string[] {
+export function missingTools({ required = [], ordered = [] }: Tools, calls: ToolStep[], masker: TextMasker): string[] {
   const broken: string[] = [];
   for (const match of unmatched(required, calls, meets)) {
     const taken = calls.filter((call) => meets(match, call)).length;
@@ -81,7 +81,7 @@ export function missingTools({ required = [], ordered = [] }: Tools, calls: Tool
   return broken;
 }
 
-export function forbiddenTools({ forbidden = [] }: Tools, calls: ToolStep[], masker: Masker): string[] {
+export function forbiddenTools({ forbidden = [] }: Tools, calls: ToolStep[], masker: TextMasker): string[] {
   return forbidden.flatMap((match) => {
     const hits = calls.filter((call) => breaks(match, call));
     return hits.length > 0 ? `forbidden tool ${match.name} was ${describeArgs(hits, match, masker)}` : [];
@@ -120,7 +120,7 @@ export async function checkInvariants(
   invariants: NonNullable<Tools["invariants"]>,
   calls: ToolStep[],
   grading: Grading,
-  findings: Findings,
+  findings: Violations,
 ): Promise<void> {
   for (const [name, spec] of Object.entries(invariants)) {
     const invariant = resolve(spec, grading);
@@ -132,7 +132,7 @@ export async function checkInvariants(
       try {
         why = await breach(invariant, call, grading);
       } catch (thrown) {
-        if (Undecided.is(thrown)) undecided ??= thrown.message;
+        if (CheckUndecided.is(thrown)) undecided ??= thrown.message;
         else why = messageOf(thrown);
       }
       if (why === undefined) continue;
@@ -144,10 +144,10 @@ export async function checkInvariants(
 }
 
 /** `undefined` when the invariant holds; otherwise why not, which may be empty. */
-async function breach(invariant: unknown, { args }: ToolStep, masker: Masker): Promise<string | undefined> {
+async function breach(invariant: unknown, { args }: ToolStep, masker: TextMasker): Promise<string | undefined> {
   if (typeof invariant !== "function" || isStandardSchema(invariant))
-    return misfit(invariant as AnySchema, args, masker);
+    return schemaMismatch(invariant as AnySchema, args, masker);
   const holds: unknown = await invariant(structuredClone(args));
-  if (typeof holds !== "boolean") throw new Undecided(`returned ${quote(holds, masker)}. Return true or false.`);
+  if (typeof holds !== "boolean") throw new CheckUndecided(`returned ${quote(holds, masker)}. Return true or false.`);
   return holds ? undefined : "";
 }

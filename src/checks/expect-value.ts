@@ -5,16 +5,16 @@ import type { ExpectSpec } from "../suite/manifest.js";
 import { jsonOf } from "./answer.js";
 import { isWithin, numbersOf } from "./numbers.js";
 import { differences } from "./partial-match.js";
-import { type AnySchema, mayDescribeText, misfit } from "./schema.js";
-import { Undecided } from "./undecided.js";
-import { holdsSecret, type Masker, quote } from "./violations.js";
-import { asRead } from "./visible-text.js";
+import { type AnySchema, mayDescribeText, schemaMismatch } from "./schema.js";
+import { CheckUndecided } from "./undecided.js";
+import { holdsSecret, quote, type TextMasker } from "./violations.js";
+import { comparableText } from "./visible-text.js";
 
 /** Throws `Undecided` where the answer does not show which number is its result. */
 export function brokenNumber(
   { value, tolerance, pick }: NonNullable<ExpectSpec["number"]>,
   answer: Json,
-  masker: Masker,
+  masker: TextMasker,
 ): string | undefined {
   const { numbers, stated } = numbersOf(answer, pick);
   const fits = numbers.some((number) => isWithin(number, value, tolerance));
@@ -22,13 +22,13 @@ export function brokenNumber(
   const shown = (number: number | bigint): string => (Number.isNaN(number) ? "a formula" : String(number));
   const found = holdsSecret(answer, masker) ? "" : listSome(numbers, 5, shown);
   if (numbers.length === 1 && Number.isNaN(numbers[0]))
-    throw new Undecided("the result is a formula, which is not worked out. Ask the agent for a plain number.");
+    throw new CheckUndecided("the result is a formula, which is not worked out. Ask the agent for a plain number.");
   if (fits && !stated) {
     const wayOut =
       typeof answer !== "string" || parseJson(answer) !== undefined
         ? "Name its key in `json` instead."
         : `Ask the agent to end with "Answer:" and the number, or write number: { value: ${value}, pick: last }.`;
-    throw new Undecided(
+    throw new CheckUndecided(
       `the answer holds several numbers${found && ` (${found})`}, and does not say which is its result. ${wayOut}`,
     );
   }
@@ -38,10 +38,12 @@ export function brokenNumber(
 }
 
 function readsTheSame(expected: Json, actual: Json | undefined): boolean {
-  return typeof expected === "string" && typeof actual === "string" && asRead(expected) === asRead(actual);
+  return (
+    typeof expected === "string" && typeof actual === "string" && comparableText(expected) === comparableText(actual)
+  );
 }
 
-export function brokenJson(partial: Json, answer: Json, masker: Masker): string | undefined {
+export function brokenJson(partial: Json, answer: Json, masker: TextMasker): string | undefined {
   const json = jsonOf(answer);
   if (json === undefined) return "json: the answer holds no JSON";
   const found = differences(partial, json, readsTheSame);
@@ -53,13 +55,13 @@ export function brokenJson(partial: Json, answer: Json, masker: Masker): string 
   })}`;
 }
 
-export async function brokenSchema(schema: AnySchema, answer: Json, masker: Masker): Promise<string | undefined> {
+export async function brokenSchema(schema: AnySchema, answer: Json, masker: TextMasker): Promise<string | undefined> {
   const json = jsonOf(answer);
   const readings = json === undefined ? [] : [json];
   if (typeof answer === "string" && mayDescribeText(schema)) readings.push(answer);
   let first: string | undefined;
   for (const reading of readings) {
-    const wrong = await misfit(schema, reading, masker);
+    const wrong = await schemaMismatch(schema, reading, masker);
     if (wrong === undefined) return undefined;
     first ??= wrong;
   }

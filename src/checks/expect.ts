@@ -5,7 +5,7 @@ import type { ExpectSpec } from "../suite/manifest.js";
 import type { CheckOutcome } from "../suite/types.js";
 import { concerning, describeGap, gapIn } from "../trace/gaps.js";
 import type { TraceView } from "../trace/types.js";
-import { answerOf, describeMishap, isEmpty } from "./answer.js";
+import { answerOf, describeUnreadable, isEmpty } from "./answer.js";
 import { viewOf, whyNotWhole } from "./context.js";
 import { brokenText, forbiddenText } from "./expect-text.js";
 import {
@@ -19,19 +19,19 @@ import {
 import { brokenJson, brokenNumber, brokenSchema } from "./expect-value.js";
 import { isWithin } from "./numbers.js";
 import { type AnySchema, resolve } from "./schema.js";
-import type { Grading, Performance } from "./types.js";
-import { Undecided } from "./undecided.js";
-import { type Findings, quote } from "./violations.js";
+import type { Grading, GradingInput } from "./types.js";
+import { CheckUndecided } from "./undecided.js";
+import { quote, type Violations } from "./violations.js";
 
 const WHICH_TURNS = "Say which turns are meant, with `turns: all` or `turns: last` in `expect`.";
 
 export async function checkExpect(
   expect: ExpectSpec,
   grading: Grading,
-  performance: Performance,
+  performance: GradingInput,
 ): Promise<CheckOutcome> {
   const answer = answerOf(performance);
-  const findings: Findings = { broken: [], undecided: [] };
+  const findings: Violations = { broken: [], undecided: [] };
   const { broken, undecided } = findings;
   broken.push(...brokenText(expect, performance.turns.at(-1)?.output ?? null, grading));
   if (expect.notContains) checkForbiddenText(expect, performance, grading, findings);
@@ -41,14 +41,14 @@ export async function checkExpect(
   checkLimits(expect, performance, findings);
 
   if (broken.length > 0) {
-    const mishap = describeMishap(performance, grading);
+    const mishap = describeUnreadable(performance, grading);
     return { passed: false, reason: (mishap ? [mishap, ...broken] : broken).join("; ") };
   }
-  if (undecided.length > 0) throw new Undecided(undecided.join("; "));
+  if (undecided.length > 0) throw new CheckUndecided(undecided.join("; "));
   return true;
 }
 
-async function checkValue(expect: ExpectSpec, answer: Json, grading: Grading, findings: Findings): Promise<void> {
+async function checkValue(expect: ExpectSpec, answer: Json, grading: Grading, findings: Violations): Promise<void> {
   const { number, json, schema } = expect;
   const checks = {
     number: () => number && brokenNumber(number, answer, grading),
@@ -60,19 +60,19 @@ async function checkValue(expect: ExpectSpec, answer: Json, grading: Grading, fi
       const broken = expect[key] === undefined ? undefined : await checks[key]();
       if (broken) findings.broken.push(broken);
     } catch (thrown) {
-      (Undecided.is(thrown) ? findings.undecided : findings.broken).push(`${key}: ${messageOf(thrown)}`);
+      (CheckUndecided.is(thrown) ? findings.undecided : findings.broken).push(`${key}: ${messageOf(thrown)}`);
     }
   }
 }
 
 /** A breach before the last turn may be a fault or may be allowed, so it is undecided unless the case says which. */
-function addEarlierBreaches(breaches: string[], scope: ExpectSpec["turns"], findings: Findings): void {
+function addEarlierBreaches(breaches: string[], scope: ExpectSpec["turns"], findings: Violations): void {
   if (scope === "all") findings.broken.push(...breaches);
   else if (scope === undefined && breaches.length > 0)
     findings.undecided.push(`${breaches.join("; ")}. ${WHICH_TURNS}`);
 }
 
-function checkForbiddenText(expect: ExpectSpec, { turns }: Performance, grading: Grading, findings: Findings): void {
+function checkForbiddenText(expect: ExpectSpec, { turns }: GradingInput, grading: Grading, findings: Violations): void {
   const byTurn = turns.map(({ output }) => forbiddenText(expect, output, grading));
   findings.broken.push(...(byTurn.pop() ?? []));
   const earlier = byTurn.flatMap((breaches, at) => breaches.map((breach) => `${breach}, as turn ${at + 1} did`));
@@ -81,16 +81,16 @@ function checkForbiddenText(expect: ExpectSpec, { turns }: Performance, grading:
 
 async function checkTrace(
   expect: ExpectSpec,
-  { trace, turns, goal }: Performance,
+  { trace, turns, goal }: GradingInput,
   grading: Grading,
-  findings: Findings,
+  findings: Violations,
 ): Promise<void> {
   const { tools = {}, skills = {} } = expect;
   // Nobody knows on which turn of a simulated conversation a tool will be called.
   const scope = tools.turns ?? expect.turns ?? (goal === undefined ? undefined : "all");
   const steps = trace?.steps ?? [];
   const view = viewOf(scope === "all" ? steps : steps.filter(({ turn }) => turn === turns.length));
-  const addBreaches = async ({ toolCalls, skills: loaded }: TraceView, to: Findings): Promise<void> => {
+  const addBreaches = async ({ toolCalls, skills: loaded }: TraceView, to: Violations): Promise<void> => {
     to.broken.push(...forbiddenTools(tools, toolCalls, grading), ...forbiddenSkills(skills, loaded));
     to.undecided.push(...uncertainTools(tools, toolCalls));
     if (tools.invariants) await checkInvariants(tools.invariants, toolCalls, grading, to);
@@ -109,7 +109,7 @@ async function checkTrace(
   await addBreaches(view, findings);
 
   if (scope !== undefined || turns.length === 1) return;
-  const earlier: Findings = { broken: [], undecided: findings.undecided };
+  const earlier: Violations = { broken: [], undecided: findings.undecided };
   await addBreaches(viewOf(steps.filter(({ turn }) => turn < turns.length)), earlier);
   addEarlierBreaches(
     earlier.broken.map((breach) => `${breach} in an earlier turn`),
@@ -120,8 +120,8 @@ async function checkTrace(
 
 function checkLimits(
   { maxUsd, maxSeconds }: ExpectSpec,
-  { usd, seconds, trace }: Performance,
-  findings: Findings,
+  { usd, seconds, trace }: GradingInput,
+  findings: Violations,
 ): void {
   if (maxSeconds !== undefined && seconds > maxSeconds) {
     findings.broken.push(`took ${roundedAbove(seconds, maxSeconds)} s, over maxSeconds ${maxSeconds}`);

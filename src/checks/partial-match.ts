@@ -1,6 +1,6 @@
 import { isNumber, isObject, type Json, LONG_INTEGER } from "../base/json.js";
 
-export interface Difference {
+export interface ValueMismatch {
   /** Such as `.items[0].id`; empty for the value itself. */
   path: string;
   expected: Json;
@@ -22,7 +22,7 @@ export function differences(
   actual: Json | undefined,
   same: SameValue = () => false,
   path = "",
-): Difference[] {
+): ValueMismatch[] {
   if (Array.isArray(expected) && Array.isArray(actual) && expected.length === actual.length) {
     return expected.flatMap((item, index) => differences(item, actual[index], same, `${path}[${index}]`));
   }

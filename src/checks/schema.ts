@@ -6,8 +6,8 @@ import { clip, listSome, messageOf } from "../base/text.js";
 import type { CodeRef } from "../suite/manifest.js";
 import { leavesOf } from "../suite/serialize.js";
 import type { Grading } from "./types.js";
-import { Undecided } from "./undecided.js";
-import type { Masker } from "./violations.js";
+import { CheckUndecided } from "./undecided.js";
+import type { TextMasker } from "./violations.js";
 
 export type AnySchema = StandardSchemaV1 | JsonObject;
 
@@ -22,7 +22,7 @@ export function mayDescribeText(schema: AnySchema): boolean {
 }
 
 /** What is wrong with the value, or `undefined` when it fits. */
-export async function misfit(schema: AnySchema, value: Json, masker: Masker): Promise<string | undefined> {
+export async function schemaMismatch(schema: AnySchema, value: Json, masker: TextMasker): Promise<string | undefined> {
   const issues = await issuesOf(schema, value);
   return issues && listSome(issues, 3, (issue) => clip(masker.mask(showIssue(issue)), 160));
 }
@@ -36,6 +36,6 @@ async function issuesOf(schema: AnySchema, value: Json): Promise<Issue[] | undef
     return issues && leavesOf(value).some((leaf) => typeof leaf === "bigint") ? issuesIn(rounded(value)) : issues;
   }
   return jsonIssues(schema, value).catch((thrown) => {
-    throw new Undecided(`the JSON Schema cannot be used: ${messageOf(thrown).split("\n")[0]}`);
+    throw new CheckUndecided(`the JSON Schema cannot be used: ${messageOf(thrown).split("\n")[0]}`);
   });
 }

@@ -3,13 +3,13 @@ import { asText } from "../base/json.js";
 import type { UserSpec } from "../suite/manifest.js";
 import type { PastTurn } from "../suite/types.js";
 import type { Prompt } from "../wire/types.js";
-import { type AskModel, askUntilUnderstood, type Reading } from "./ask.js";
+import { type AskModel, askUntilParsed, type ParsedReply } from "./ask.js";
 import { withoutReasoning } from "./reasoning.js";
-import { type Masker, quote } from "./violations.js";
+import { quote, type TextMasker } from "./violations.js";
 
 const DONE = "[DONE]";
 /** Short messages, such as greetings, are the same by chance. */
-const FEWEST_PHRASES = 6;
+const MIN_PHRASES = 6;
 const COPIED_SHARE = 0.8;
 const OPENING = "(The conversation begins. Write your first message.)";
 const ROLE =
@@ -22,7 +22,7 @@ export function nextUserMessage(
   turns: PastTurn[],
   answered: boolean,
   ask: AskModel,
-  masker: Masker,
+  masker: TextMasker,
 ): Promise<string | undefined> {
   const past = turns.map(({ input, output }) => ({ input, output: withoutReasoning(output) }));
   const system = [
@@ -42,7 +42,7 @@ export function nextUserMessage(
     .filter(({ input, output }) => !copies(asText(output), asText(input)))
     .map(({ output }) => asText(output));
   let askedAgain = false;
-  const read = (reply: string): Reading<string | undefined> => {
+  const read = (reply: string): ParsedReply<string | undefined> => {
     if (reply === "") return { flaw: "was empty" };
     if ([ROLE, ENDING, OPENING].some((text) => copies(reply, text))) return { flaw: "repeated the instructions" };
     if (agentsOwn.some((text) => copies(reply, text)))
@@ -56,7 +56,7 @@ export function nextUserMessage(
       flaw: `held a message beside ${DONE}. If the agent has yet to act on it, send the message alone; if not, ${DONE} alone`,
     };
   };
-  return askUntilUnderstood(ask, { system, messages: [{ role: "user", text: OPENING }, ...messages] }, read, (reply) =>
+  return askUntilParsed(ask, { system, messages: [{ role: "user", text: OPENING }, ...messages] }, read, (reply) =>
     quote(reply, masker, 300),
   );
 }
@@ -65,7 +65,7 @@ export function nextUserMessage(
 function copies(text: string, source: string): boolean {
   const [held, phrases] = [new Set(phrasesOf(text)), phrasesOf(source)];
   return (
-    phrases.length >= FEWEST_PHRASES &&
+    phrases.length >= MIN_PHRASES &&
     phrases.filter((phrase) => held.has(phrase)).length >= COPIED_SHARE * phrases.length
   );
 }

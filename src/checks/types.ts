@@ -21,7 +21,7 @@ export type AttemptStatus = "passed" | "failed" | "error";
 
 export type BoundCheck =
   | { name: string; run(context: CheckContext): unknown }
-  | { name: string; judge: { model: string; hash: string; ask(performance: Performance): Promise<unknown> } };
+  | { name: string; judge: { model: string; hash: string; ask(performance: GradingInput): Promise<unknown> } };
 
 /** What decides an attempt. */
 export interface Grading {
@@ -36,7 +36,7 @@ export interface Grading {
 }
 
 /** What the agent did in an attempt. */
-export interface Performance {
+export interface GradingInput {
   /** At least one. */
   turns: { input: Json; output: Json }[];
   /** The whole attempt's; `null` is unknown. */

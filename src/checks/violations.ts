@@ -3,14 +3,14 @@ import { isObject, stringifyJson } from "../base/json.js";
 import { clip } from "../base/text.js";
 import type { Grading } from "./types.js";
 
-export interface Findings {
+export interface Violations {
   broken: string[];
   undecided: string[];
 }
 
-export type Masker = Pick<Grading, "mask">;
+export type TextMasker = Pick<Grading, "mask">;
 
-function maskedJson(value: unknown, masker: Masker): string {
+function maskedJson(value: unknown, masker: TextMasker): string {
   const json = stringifyJson(value, (_key, part: unknown) => {
     if (typeof part === "string") return masker.mask(part);
     if (!isObject(part)) return part;
@@ -21,7 +21,7 @@ function maskedJson(value: unknown, masker: Masker): string {
 }
 
 /** A value as it stands in a reason: masked, on one line, and cut. */
-export function quote(value: unknown, masker: Masker, limit = 120): string {
+export function quote(value: unknown, masker: TextMasker, limit = 120): string {
   try {
     return clip(maskedJson(value, masker), limit);
   } catch {
@@ -30,6 +30,6 @@ export function quote(value: unknown, masker: Masker, limit = 120): string {
 }
 
 /** A piece taken out of a value may be a piece of a secret, which no mask would know again. */
-export function holdsSecret(value: unknown, masker: Masker): boolean {
+export function holdsSecret(value: unknown, masker: TextMasker): boolean {
   return maskedJson(value, masker) !== stringifyJson(value);
 }

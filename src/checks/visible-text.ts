@@ -16,7 +16,7 @@ export function visibleText(text: string): string {
 }
 
 /** Also with typeset signs as people type them: models write "can’t" for "can't". */
-export function asRead(text: string, ignoreCase = false): string {
+export function comparableText(text: string, ignoreCase = false): string {
   const plain = PLAIN.test(text)
     ? text
     : visibleText(text)

@@ -3,7 +3,7 @@ import { describeFault, StillpassError } from "../base/errors.js";
 import { writeWhole } from "../base/files.js";
 import type { Comparison } from "../compare/comparison.js";
 import { readGroupOutcome } from "../compare/group.js";
-import { comparisonMarkdown, type Evidence } from "../compare/report/markdown.js";
+import { comparisonMarkdown, type MarkdownEvidence } from "../compare/report/markdown.js";
 import { armRuns } from "../compare/store.js";
 import type { ArmVerdict } from "../stats/compare/types.js";
 import { WORST_FIRST } from "../stats/compare/types.js";
@@ -12,7 +12,7 @@ import { htmlPaths, warnIfCut } from "./html.js";
 import { type CommandOutcome, type Output, shortPath } from "./output.js";
 import { type ReportFlags, reportFiles, UNFINISHED } from "./reports.js";
 
-export type EvidenceFlags = Pick<ReportFlags, "html" | "markdown">;
+export type ComparisonReportFlags = Pick<ReportFlags, "html" | "markdown">;
 
 /** One comparison as it is, and several under the worst of their verdicts. */
 export function resultOf(
@@ -27,12 +27,12 @@ export function resultOf(
 
 /** Writes the files that were asked for. `work` may have the places checked as soon as it knows its suites. */
 export async function withEvidence(
-  { html, markdown }: EvidenceFlags,
+  { html, markdown }: ComparisonReportFlags,
   output: Output,
-  work: (checkPlaces: (suites: string[]) => void) => Promise<Evidence & CommandOutcome>,
+  work: (checkPlaces: (suites: string[]) => void) => Promise<MarkdownEvidence & CommandOutcome>,
 ): Promise<CommandOutcome> {
   const paths = (await reportFiles({ html, markdown })).map(({ path }) => path);
-  const writeMarkdown = (evidence: Evidence): void => {
+  const writeMarkdown = (evidence: MarkdownEvidence): void => {
     for (const path of paths) writeWhole(path, comparisonMarkdown(evidence));
   };
   // This proves the place before anything is spent, and a killed command leaves no earlier result standing.

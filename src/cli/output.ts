@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { describeFault, EXIT, type ExitCode, type Fault } from "../base/errors.js";
 import { stringifyJson } from "../base/json.js";
 import { builtFile } from "../base/package.js";
-import { type Ink, inert, inkFor } from "../report/terminal/styles.js";
+import { escapeControls, type Styler, stylerFor } from "../report/terminal/styles.js";
 
 /** JSON that is on disk already, and may not fit in memory. */
 export class JsonFiles {
@@ -45,7 +45,7 @@ export function manualPage(page: string): string {
 }
 
 export class Output {
-  readonly ink: Ink;
+  readonly styler: Styler;
   /** Set by whoever keeps a live line on stderr, to clear it before other text. */
   beforeWrite: () => void = () => {};
   readonly #json: boolean;
@@ -55,7 +55,7 @@ export class Output {
   constructor(json: boolean) {
     this.#json = json;
     this.#stream = json ? process.stderr : process.stdout;
-    this.ink = inkFor(this.#stream);
+    this.styler = stylerFor(this.#stream);
   }
 
   print(lines: string[]): void {
@@ -64,7 +64,7 @@ export class Output {
   }
 
   /** A line of a server's log. */
-  readonly log = (line: string): void => this.print([`${new Date().toISOString()} ${inert(line)}`]);
+  readonly log = (line: string): void => this.print([`${new Date().toISOString()} ${escapeControls(line)}`]);
 
   /** For a secret, which with `--json` must stay out of the log on stderr. */
   show(secret: string): void {
@@ -90,7 +90,7 @@ export class Output {
     command: string,
     { result, created = [], next = [], faults = [], exit = EXIT.ok }: CommandOutcome,
   ): Promise<ExitCode> {
-    if (created.length > 0) this.print(created.map((path) => `Wrote ${inert(shortPath(path))}`));
+    if (created.length > 0) this.print(created.map((path) => `Wrote ${escapeControls(shortPath(path))}`));
     if (next.length > 0) this.print(next);
     for (const fault of faults) this.fail(fault);
     if (!this.#json) return exit;
@@ -118,8 +118,10 @@ export class Output {
   }
 
   #printFault(kind: "warning" | "error", fault: Fault): void {
-    const ink = inkFor(process.stderr);
-    const text = inert(describeFault({ ...fault, file: fault.file && shortPath(fault.file) }));
-    this.aside(`${ink(kind === "error" ? "red" : "yellow", `${kind}:`)} ${text} ${ink("dim", `[${fault.code}]`)}\n`);
+    const styler = stylerFor(process.stderr);
+    const text = escapeControls(describeFault({ ...fault, file: fault.file && shortPath(fault.file) }));
+    this.aside(
+      `${styler(kind === "error" ? "red" : "yellow", `${kind}:`)} ${text} ${styler("dim", `[${fault.code}]`)}\n`,
+    );
   }
 }

@@ -1,6 +1,6 @@
 import { formatCount, formatDuration, plural } from "../base/text.js";
 import type { Progress } from "../engine/progress.js";
-import { inert, oneLine } from "../report/terminal/styles.js";
+import { escapeControls, oneLine } from "../report/terminal/styles.js";
 import { dollars } from "../report/text/figures.js";
 import type { RunListener } from "../run/options.js";
 import type { Output } from "./output.js";
@@ -39,7 +39,7 @@ export class ProgressLine implements RunListener {
   };
 
   readonly onPrint: RunListener["onPrint"] = (text) => {
-    this.#output.aside(inert(text));
+    this.#output.aside(escapeControls(text));
     this.#midLine = !text.endsWith("\n");
   };
 

@@ -6,7 +6,7 @@ import { exitOf, type Problem } from "../artifact/problems.js";
 import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js";
 import { unwritable, writeWhole } from "../base/files.js";
 import { refusePrivate } from "../loader/private-cases.js";
-import { type Findings, FORMATS, type Render } from "../report/formats.js";
+import { FORMATS, type Render, type ReportData } from "../report/formats.js";
 import { type HtmlFlags, htmlPaths, writePage } from "./html.js";
 import { type CommandOutcome, type Output, shortPath } from "./output.js";
 
@@ -29,19 +29,19 @@ const NOT_A_REPORT = /\.([cm]?[jt]sx?|py|ya?ml|jsonl?|[ct]sv)$/i;
 export async function withReports(
   flags: ReportFlags,
   output: Output,
-  work: () => Promise<Findings & CommandOutcome>,
+  work: () => Promise<ReportData & CommandOutcome>,
 ): Promise<CommandOutcome> {
   const files = await reportFiles(flags);
   // This proves each place before anything is spent, and a killed command leaves no earlier result standing.
   for (const { path, render } of files) writeWhole(path, render({ runs: [], problems: [UNFINISHED], warnings: [] }));
 
-  const shareable = (found: Findings & CommandOutcome): Findings & CommandOutcome => {
+  const shareable = (found: ReportData & CommandOutcome): ReportData & CommandOutcome => {
     if (files.length > 0 || flags.html !== undefined) for (const { head } of found.runs) refusePrivate(head.suite);
     return found;
   };
   const found = await work()
     .then(shareable)
-    .catch((thrown): Findings & CommandOutcome => {
+    .catch((thrown): ReportData & CommandOutcome => {
       if (!StillpassError.is(thrown)) throw thrown;
       const { faults, exit } = thrown;
       return {

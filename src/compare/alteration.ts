@@ -15,10 +15,13 @@ import type { ResolvedPolicy } from "../suite/options/policy.js";
 import { NO_POLICY } from "../suite/resolve/profile.js";
 import { suggest } from "../suite/spelling.js";
 
-type Loaded = { spec: SuiteSpec };
+type LoadedAgent = { spec: SuiteSpec };
 
 /** Throws the refusal. What only the wire can show of an agent that is not declared is found when it runs. */
-export function checkAlteration({ spec }: Loaded, { withholdSkill, withholdTool, inlineDelegate }: Alteration): void {
+export function checkAlteration(
+  { spec }: LoadedAgent,
+  { withholdSkill, withholdTool, inlineDelegate }: Alteration,
+): void {
   const { declared, skillHashes } = spec.agent;
   const requireAmong = (what: "tool" | "skill", name: string | undefined, known: string[] | undefined): void => {
     if (name === undefined || !known || known.includes(name)) return;
@@ -34,7 +37,7 @@ export function checkAlteration({ spec }: Loaded, { withholdSkill, withholdTool,
  * A check for before each attempt of a fold, against the policy of the project at `root` as it is by then.
  * The config is loaded again only when one of its files has changed.
  */
-export function foldGuard({ spec }: Loaded, { inlineDelegate }: Alteration, root: string): () => Promise<void> {
+export function foldGuard({ spec }: LoadedAgent, { inlineDelegate }: Alteration, root: string): () => Promise<void> {
   let last: PolicyOnDisk | undefined;
   let queue: Promise<unknown> = Promise.resolve();
   const check = async (delegate: string): Promise<void> => {
@@ -77,7 +80,7 @@ async function readPolicy(file: string | undefined): Promise<PolicyOnDisk> {
   const workspace = await Workspace.open({});
   try {
     const sources = { config: file, modules: [] };
-    const bundle = isYaml(file) ? undefined : await compile(sources, dirname(file), workspace.switchboard.scratch);
+    const bundle = isYaml(file) ? undefined : await compile(sources, dirname(file), workspace.hostServer.scratch);
     const inputs = bundle ? [...bundle.inputs.keys()] : [file];
     // Taken first, so that an edit during the load shows the next time.
     const stamp = stampsOf(inputs);

@@ -4,44 +4,44 @@ import { type Fault, StillpassError } from "../base/errors.js";
 import { isObject, stringifyJson } from "../base/json.js";
 import { listSome } from "../base/text.js";
 import { compile } from "../host/compile.js";
-import { asLoadFault, idleOccupancy } from "../loader/import-errors.js";
+import { asLoadFault, idleResolver } from "../loader/import-errors.js";
 import type { LoadedSuite } from "../loader/load-suite.js";
-import { sidesOf } from "../loader/sources/split-source.js";
+import { splitByAgent } from "../loader/sources/split-source.js";
 import { relocated } from "../revision/checkouts.js";
 import type { Tree } from "../revision/tree.js";
 import { findConfig } from "../suite/files/project.js";
 import { isYaml, readYamlSource, type Source } from "../suite/files/source.js";
 import type { CaseSpec, CheckSpec, SuiteSpec } from "../suite/manifest.js";
 import { resolveSuite } from "../suite/resolve/suite.js";
-import type { Bench } from "./context.js";
+import type { CompareContext } from "./context.js";
 import type { NamedArm } from "./variant.js";
 
-const MOST_NAMED = 5;
+const MAX_NAMED = 5;
 const holdsCode = (part: unknown): boolean => /"\$(code|model)":/.test(stringifyJson(part ?? null));
 
 /**
  * The suite with the base's cases, expectations and judges. Code that grades stays the working tree's, since it may
  * share a module's variables with the agent. `notes` is told of it.
  */
-export async function asReleased(
-  bench: Bench,
+export async function withBaseCases(
+  context: CompareContext,
   own: LoadedSuite,
   base: NamedArm,
   notes: string[] = [],
 ): Promise<LoadedSuite> {
   const { spec } = own;
   const tell = (note: string): unknown => notes.push(`${spec.name}: ${note}`);
-  const tree = await bench.aside.tree(base.tree, own);
+  const tree = await context.checkouts.tree(base.tree, own);
   if (tree.borrowed.has(spec.file)) {
     tell(`its suite is not in ${base.label}, so the cases are the change's own.`);
     return own;
   }
-  const python = await bench.aside.furnish(base.tree, own);
+  const python = await context.checkouts.install(base.tree, own);
   let released: SuiteSpec;
   try {
-    released = await gradingIn(bench, own, tree, relocated(own.env, tree, python));
+    released = await gradingIn(context, own, tree, relocated(own.env, tree, python));
   } catch (thrown) {
-    if (!StillpassError.is(thrown) || bench.surroundings.signal?.aborted) throw thrown;
+    if (!StillpassError.is(thrown) || context.commandEnv.signal?.aborted) throw thrown;
     const cause = (thrown.faults[0] as Fault).message.replaceAll(tree.top, tree.home);
     tell(`the cases are the change's own, since those of ${base.label} do not load. ${cause}`);
     return own;
@@ -72,29 +72,28 @@ export async function asReleased(
     return { ...one, user, expect, checks: one.checks && checksOf(one.checks, yours?.checks) };
   });
   const checks = checksOf(released.checks, spec.checks);
-  if (taken.size > 0) tell(`code that grades is the change's own: ${listSome([...taken], MOST_NAMED)}.`);
-  if (gone.size > 0)
-    tell(`the change removes code that graded, which did not run: ${listSome([...gone], MOST_NAMED)}.`);
+  if (taken.size > 0) tell(`code that grades is the change's own: ${listSome([...taken], MAX_NAMED)}.`);
+  if (gone.size > 0) tell(`the change removes code that graded, which did not run: ${listSome([...gone], MAX_NAMED)}.`);
   const settings = { ...spec.settings, cascade: released.settings.cascade };
   return { ...own, spec: { ...spec, cases, checks, settings } };
 }
 
 /** Only what the tree's suite says of its cases and their grading is read. No model answers its imports. */
 async function gradingIn(
-  { workspace }: Bench,
+  { workspace }: CompareContext,
   { spec, folder, profile, masker, upstreams }: LoadedSuite,
   tree: Tree,
   env: LoadedSuite["env"],
 ): Promise<SuiteSpec> {
-  const [file, cwd] = [tree.twin(spec.file), tree.twin(folder)];
+  const [file, cwd] = [tree.mapPath(spec.file), tree.mapPath(folder)];
   const describe = async (): Promise<Source> => {
     const launcher = workspace.launcher({ cwd, env, upstreams }, masker);
     try {
       const sources = { suite: file, modules: [], texts: { [file]: restOf(file) } };
-      const bundle = await compile(sources, cwd, workspace.switchboard.scratch);
+      const bundle = await compile(sources, cwd, workspace.hostServer.scratch);
       const host = launcher.start(
         bundle.file,
-        idleOccupancy({ access: spec.agent.access }),
+        idleResolver({ access: spec.agent.access }),
         spec.settings.isolation === "process",
       );
       return { file, value: await host.ask({ type: "describe", root: "suite" }) };
@@ -114,5 +113,5 @@ async function gradingIn(
 
 function restOf(file: string): string {
   const text = readFileSync(file, "utf8");
-  return sidesOf(file, text)?.rest ?? text;
+  return splitByAgent(file, text)?.rest ?? text;
 }

@@ -6,20 +6,20 @@ import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js"
 import { isWithin } from "../base/files.js";
 import { canonicalJson } from "../base/json.js";
 import { formatCount, listSome } from "../base/text.js";
-import { isOutOfSight } from "../host/bypass-guard.js";
+import { bypassesGateway } from "../host/bypass-guard.js";
 import type { LoadedSuite } from "../loader/load-suite.js";
-import { differencesOf } from "../revision/changed-files.js";
+import { changedFilesOf } from "../revision/changed-files.js";
 import { asFound } from "../revision/find-agent.js";
 import { commitOf, mergeBaseOf } from "../revision/git.js";
 import { narrow } from "../run/run.js";
 import type { ByArm } from "../stats/compare/types.js";
 import { findConfig, SUITE_NAME } from "../suite/files/project.js";
 import { isCodeRef } from "../suite/serialize.js";
-import { asReleased } from "./base-cases.js";
+import { withBaseCases } from "./base-cases.js";
 import type { Comparison } from "./comparison.js";
-import { type Bench, usersSuites, withBench } from "./context.js";
-import { armSelection, type ComparisonRequest, checkRequest, requestOf, type Surroundings } from "./options.js";
-import { type Pairing, pair } from "./pairing.js";
+import { type CompareContext, usersSuites, withCompareContext } from "./context.js";
+import { armSelection, type ComparisonEnv, type ComparisonRequest, checkRequest, requestOf } from "./options.js";
+import { type ArmPair, loadArmPair } from "./pairing.js";
 import { type ComparisonPlan, planOf } from "./plan.js";
 import { type ComparisonOutcome, runAll } from "./start.js";
 import { type NamedArm, WORKING_TREE } from "./variant.js";
@@ -29,18 +29,18 @@ export interface CheckOptions
       ComparisonRequest,
       "base" | "budgetUsd" | "concurrency" | "env" | "profile" | "prepare" | "allowUnobserved"
     >,
-    Surroundings {
+    ComparisonEnv {
   dryRun?: boolean;
 }
 
-export interface CheckOutcome extends ComparisonOutcome {
+export interface ChangeCheckOutcome extends ComparisonOutcome {
   /** What was left out, and why. */
   notes: string[];
   /** Only in a dry run. */
   plans: ComparisonPlan[];
 }
 
-const MOST = { agents: 3, cases: 20, usd: 1 };
+const LIMITS = { agents: 3, cases: 20, usd: 1 };
 const USUAL_BASES = ["origin/HEAD", "origin/main", "main", "origin/master", "master"];
 
 interface Touched {
@@ -52,40 +52,40 @@ interface Touched {
   isSure: boolean;
 }
 
-export function checkChange(options: CheckOptions): Promise<CheckOutcome> {
-  const request = { budgetUsd: MOST.usd, ...requestOf(options), variant: "draft", repeats: 1 };
+export function checkChange(options: CheckOptions): Promise<ChangeCheckOutcome> {
+  const request = { budgetUsd: LIMITS.usd, ...requestOf(options), variant: "draft", repeats: 1 };
   checkRequest(request);
-  if (request.budgetUsd > MOST.usd) {
+  if (request.budgetUsd > LIMITS.usd) {
     throw usageError(
       "usage.option-value",
-      `A check spends at most $${MOST.usd} an agent, and --budget can only lower that.`,
+      `A check spends at most $${LIMITS.usd} an agent, and --budget can only lower that.`,
       {
         hint: "For a fuller answer, use stillpass compare start.",
       },
     );
   }
-  return withBench(request, options, !options.dryRun, async (bench) => {
-    const named = { base: await mergeBase(bench, options.base), variant: WORKING_TREE };
-    const suites = await usersSuites(bench, []);
-    const touched = await touchedAgents(bench, suites, named);
+  return withCompareContext(request, options, !options.dryRun, async (context) => {
+    const named = { base: await mergeBase(context, options.base), variant: WORKING_TREE };
+    const suites = await usersSuites(context, []);
+    const touched = await touchedAgents(context, suites, named);
     const notes =
       touched.length === 0 ? [`The change since ${named.base.label} touches no agent that has a suite.`] : [];
     const [comparisons, plans, problems]: [Comparison[], ComparisonPlan[], Problem[]] = [[], [], []];
-    const removed = await removedSuites(bench, suites[0] as LoadedSuite, named.base);
+    const removed = await removedSuites(context, suites[0] as LoadedSuite, named.base);
     if (removed.length > 0) notes.push(`The change removes or renames ${listSome(removed, 3)}, which did not run.`);
     let compared = 0;
     for (const agent of touched) {
       const leaveOut = (why: string): unknown => notes.push(`${agent.name} was not compared: ${why}`);
-      if (compared === MOST.agents) leaveOut(`a check takes at most ${MOST.agents} agents.`);
+      if (compared === LIMITS.agents) leaveOut(`a check takes at most ${LIMITS.agents} agents.`);
       else if (problems.some(({ exit }) => exit === EXIT.interrupted)) leaveOut("the check was interrupted.");
-      else if (!request.allowUnobserved && agent.suites.some(({ spec }) => isOutOfSight(spec.agent)))
+      else if (!request.allowUnobserved && agent.suites.some(({ spec }) => bypassesGateway(spec.agent)))
         leaveOut("its calls do not pass the gateway, so nothing could stop its writes.");
       else {
         try {
-          const pairings = await firstCases(bench, agent, named, request, notes);
+          const pairings = await firstCases(context, agent, named, request, notes);
           compared++;
-          if (options.dryRun) for (const pairing of pairings) plans.push(await planOf(bench, pairing, request));
-          const ran = await runAll(bench, options.dryRun ? [] : pairings, request);
+          if (options.dryRun) for (const pairing of pairings) plans.push(await planOf(context, pairing, request));
+          const ran = await runAll(context, options.dryRun ? [] : pairings, request);
           comparisons.push(...ran.comparisons);
           problems.push(...ran.problems);
         } catch (thrown) {
@@ -96,11 +96,11 @@ export function checkChange(options: CheckOptions): Promise<CheckOutcome> {
         }
       }
     }
-    return { comparisons, plans, notes, problems, exitCode: exitOf(problems), warnings: bench.workspace.warnings };
+    return { comparisons, plans, notes, problems, exitCode: exitOf(problems), warnings: context.workspace.warnings };
   });
 }
 
-async function mergeBase({ repository, cwd }: Bench, given: string | undefined): Promise<NamedArm> {
+async function mergeBase({ repository, cwd }: CompareContext, given: string | undefined): Promise<NamedArm> {
   if (repository === undefined) throw usageError("compare.no-repository", `${cwd} is in no git repository.`);
   const target = process.env.GITHUB_BASE_REF || process.env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME;
   const refs = given !== undefined ? [given] : target ? [`origin/${target}`, target] : USUAL_BASES;
@@ -115,20 +115,27 @@ async function mergeBase({ repository, cwd }: Bench, given: string | undefined):
   throw usageError("compare.unknown-revision", `There is no branch ${refs.join(" or ")} to compare with.`, { hint });
 }
 
-async function removedSuites({ aside, root }: Bench, any: LoadedSuite, base: NamedArm): Promise<string[]> {
-  const { files } = await aside.tree(base.tree, any);
+async function removedSuites({ checkouts, root }: CompareContext, any: LoadedSuite, base: NamedArm): Promise<string[]> {
+  const { files } = await checkouts.tree(base.tree, any);
   const isRemoved = (file: string): boolean => SUITE_NAME.test(file) && isWithin(file, root) && !existsSync(file);
   return [...files.keys()].filter(isRemoved).map((file) => relative(root, file));
 }
 
 /** Those that are known to have changed come first. Nothing is installed for this. */
-async function touchedAgents(bench: Bench, suites: LoadedSuite[], named: ByArm<NamedArm>): Promise<Touched[]> {
-  const { workspace, aside } = bench;
+async function touchedAgents(
+  context: CompareContext,
+  suites: LoadedSuite[],
+  named: ByArm<NamedArm>,
+): Promise<Touched[]> {
+  const { workspace, checkouts } = context;
   const agents = new Map<string, Touched>();
   for (const own of suites) {
     const { agent, file, name } = own.spec;
-    const trees = { base: await aside.tree(named.base.tree, own), variant: await aside.tree(named.variant.tree, own) };
-    const differences = await differencesOf(workspace, own, trees, asFound(agent, file, findConfig(own.folder)));
+    const trees = {
+      base: await checkouts.tree(named.base.tree, own),
+      variant: await checkouts.tree(named.variant.tree, own),
+    };
+    const differences = await changedFilesOf(workspace, own, trees, asFound(agent, file, findConfig(own.folder)));
     if (differences.every(({ bearing }) => bearing === "far")) continue;
     const written = agent.kind === "code" ? (isCodeRef(agent.code) ? file : agent.code) : { ...agent, access: null };
     const key = canonicalJson(agent.name ?? written);
@@ -136,7 +143,7 @@ async function touchedAgents(bench: Bench, suites: LoadedSuite[], named: ByArm<N
     touched.suites.push(own);
     const holders = [file, own.spec.casesFile ?? []].flat();
     const isEdited = (one: string): boolean => trees.base.files.get(one) !== trees.variant.files.get(one);
-    touched.edited.push(holders.filter(isEdited).map((one) => relative(bench.root, one)));
+    touched.edited.push(holders.filter(isEdited).map((one) => relative(context.root, one)));
     touched.isSure ||= differences.some(({ bearing }) => bearing === "sure");
     agents.set(key, touched);
   }
@@ -145,24 +152,24 @@ async function touchedAgents(bench: Bench, suites: LoadedSuite[], named: ByArm<N
 
 /** An agent's first cases are counted over its suites, in the order of their files. */
 async function firstCases(
-  bench: Bench,
+  context: CompareContext,
   { name, suites, edited }: Touched,
   named: ByArm<NamedArm>,
   request: ComparisonRequest,
   notes: string[],
-): Promise<Pairing[]> {
-  const pairings: Pairing[] = [];
+): Promise<ArmPair[]> {
+  const pairings: ArmPair[] = [];
   const told: string[] = [];
-  let left = MOST.cases;
+  let left = LIMITS.cases;
   const released: LoadedSuite[] = [];
-  for (const suite of suites) released.push(await asReleased(bench, suite, named.base, told));
+  for (const suite of suites) released.push(await withBaseCases(context, suite, named.base, told));
   for (const suite of narrow(released, armSelection(request))) {
-    if (left > 0) pairings.push(await pair(bench, suite, named, request, left));
+    if (left > 0) pairings.push(await loadArmPair(context, suite, named, request, left));
     left -= suite.spec.cases.length;
   }
   const all = released.reduce((sum, { spec }) => sum + spec.cases.length, 0);
-  if (all > MOST.cases)
-    notes.push(`${name}: only the first ${MOST.cases} of its ${formatCount(all)} cases count here.`);
+  if (all > LIMITS.cases)
+    notes.push(`${name}: only the first ${LIMITS.cases} of its ${formatCount(all)} cases count here.`);
   const unheeded = edited.filter((_, at) => released[at] !== suites[at]).flat();
   if (unheeded.length > 0)
     notes.push(

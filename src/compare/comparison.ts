@@ -1,7 +1,7 @@
 /** A comparison as it is stored: outcomes only. Each arm is an ordinary run, which holds the content. */
 import type { Fault } from "../base/errors.js";
 import type { Saving } from "../stats/compare/saving.js";
-import type { ArmCase, ArmDecision, ArmOutcome, ByArm, Design } from "../stats/compare/types.js";
+import type { ArmCase, ArmDecision, ArmOutcome, ByArm, ComparisonDesign } from "../stats/compare/types.js";
 import type { Tally } from "../stats/reliability.js";
 import type { Interval } from "../stats/types.js";
 
@@ -41,7 +41,7 @@ export interface ArmHead {
 }
 
 /** The suites that one command set out to compare, in order. Each gets a comparison when its turn comes. */
-export interface Group {
+export interface ComparisonGroup {
   /** That of its first comparison. */
   id: string;
   /** `file` is from the project's root. */
@@ -58,9 +58,9 @@ export interface ComparisonHead {
   /** As `--variant` takes it. */
   variant: string;
   arms: ByArm<ArmHead>;
-  design: Design;
+  design: ComparisonDesign;
   /** Missing when the command had one suite. */
-  group?: Group;
+  group?: ComparisonGroup;
   status: "running" | "complete" | "budget" | "interrupted";
   /** Why it is not complete. */
   stoppedBy?: Fault;
@@ -81,24 +81,24 @@ export interface ComparisonRecord extends ComparisonHead {
 }
 
 /** A case that mostly passed on one arm and mostly failed on the other. */
-export interface Flip extends ByArm<Tally> {
+export interface FlippedCase extends ByArm<Tally> {
   name: string;
   direction: "won" | "lost";
 }
 
 /** How many paired attempts of each arm failed in one way, and the change in their share. */
-export interface Misses extends ByArm<number> {
+export interface CriterionFailures extends ByArm<number> {
   change: Interval;
 }
 
 /** All that follows from a record. */
 export interface Conclusion extends ArmDecision {
-  flipped: Flip[];
-  criteria: (Criterion & Misses)[];
+  flipped: FlippedCase[];
+  criteria: (Criterion & CriterionFailures)[];
   /** The failures in which no judge named a criterion. */
-  unexplained: Misses | null;
+  unexplained: CriterionFailures | null;
   /** Those of them that failed a check, by its name. Missing when there are none. */
-  checks?: ({ check: string } & Misses)[];
+  checks?: ({ check: string } & CriterionFailures)[];
   stubbed: ByArm<string[]>;
   /** Only when the verdict is `same` or `better`, and the figure is known. */
   savings: { usd: Saving | null; seconds: Saving | null };

@@ -5,8 +5,8 @@ import { isObject, parseJson, stringifyJson } from "../base/json.js";
 import { COMPARISON_KIND, COMPARISON_VERSION, type Comparison, type ComparisonRecord } from "./comparison.js";
 import { conclude } from "./verdict/conclude.js";
 
-const MOST_REPEATS = 10_000;
-const repeat = z.int().check(z.minimum(1), z.maximum(MOST_REPEATS));
+const MAX_REPEATS = 10_000;
+const repeat = z.int().check(z.minimum(1), z.maximum(MAX_REPEATS));
 const amount = z.number().check(z.minimum(0));
 const names = z.array(z.string());
 

@@ -2,7 +2,7 @@
 
 import type { Problem } from "../artifact/problems.js";
 import { EXIT } from "../base/errors.js";
-import type { ComparisonSummary, Group } from "./comparison.js";
+import type { ComparisonGroup, ComparisonSummary } from "./comparison.js";
 import { listComparisons } from "./store.js";
 import { comparisonProblems } from "./verdict/outcome.js";
 
@@ -10,7 +10,7 @@ export interface GroupOutcome {
   /** In the order in which they ran. */
   comparisons: ComparisonSummary[];
   /** The suites whose turn has not come. */
-  left: Group["suites"];
+  left: ComparisonGroup["suites"];
   /** All that decides the exit code. */
   problems: Problem[];
 }
@@ -41,6 +41,6 @@ export function readGroupOutcome(root: string, one: ComparisonSummary): GroupOut
   return groupOutcome(one, one.group ? listComparisons(root) : []);
 }
 
-export function suitesAfter({ group, suite }: Pick<ComparisonSummary, "group" | "suite">): Group["suites"] {
+export function suitesAfter({ group, suite }: Pick<ComparisonSummary, "group" | "suite">): ComparisonGroup["suites"] {
   return group?.suites.slice(group.suites.findIndex(({ name }) => name === suite) + 1) ?? [];
 }

@@ -15,10 +15,10 @@ const NOT_FOUND = /no such file or directory(?:, \w+|:) '([^']+)'/gi;
  * What the attempt did not find and the user has.
  * A file that the other arm has among its sources is part of the change.
  */
-export function lackedFiles({ reason, output, trace }: Attempt, { tree, suite }: LoadedArm, other: Tree): string[] {
-  if (!tree.isAside) return [];
+export function missingFiles({ reason, output, trace }: Attempt, { tree, suite }: LoadedArm, other: Tree): string[] {
+  if (!tree.isCheckout) return [];
   const { agent } = suite.spec;
-  const cwd = (agent.kind === "command" && agent.cwd) || tree.twin(suite.folder);
+  const cwd = (agent.kind === "command" && agent.cwd) || tree.mapPath(suite.folder);
   const named = Array.from(stringifyJson([reason, output, trace]).matchAll(NOT_FOUND), ([, path = ""]) =>
     resolve(cwd, path),
   );

@@ -1,7 +1,7 @@
 import type { RunSelection } from "../artifact/selection.js";
 import { usageError } from "../base/errors.js";
 import { checkSelection, type RunListener } from "../run/options.js";
-import { MOST_ROUNDS } from "../stats/compare/types.js";
+import { MAX_ROUNDS } from "../stats/compare/types.js";
 
 /** What to compare, and how. A resumed comparison remembers these. */
 export interface ComparisonRequest
@@ -30,7 +30,7 @@ export interface ComparisonListener extends Pick<RunListener, "onLoaded" | "onPr
   onStart?(id: string, about: { suite: string; cases: number; resumed: number }): void;
 }
 
-export interface Surroundings extends ComparisonListener {
+export interface ComparisonEnv extends ComparisonListener {
   /** Default: the process's working folder. */
   cwd?: string;
   /** Who starts it. Default: the system's user. */
@@ -39,7 +39,7 @@ export interface Surroundings extends ComparisonListener {
   signal?: AbortSignal;
 }
 
-export interface ComparisonOptions extends ComparisonRequest, Surroundings {
+export interface ComparisonOptions extends ComparisonRequest, ComparisonEnv {
   /** Goes on with a comparison, by its id, or with the last one. */
   resume?: string | true;
 }
@@ -72,8 +72,8 @@ export function checkRequest({ budgetUsd, concurrency, repeats, marginPoints, co
     throw usageError("usage.option-value", message);
   };
   checkSelection({ budget: budgetUsd, concurrency });
-  if (repeats !== undefined && !(Number.isInteger(repeats) && repeats >= 1 && repeats <= MOST_ROUNDS))
-    refuse(`--repeats must be a whole number from 1 to ${MOST_ROUNDS}, not ${repeats}.`);
+  if (repeats !== undefined && !(Number.isInteger(repeats) && repeats >= 1 && repeats <= MAX_ROUNDS))
+    refuse(`--repeats must be a whole number from 1 to ${MAX_ROUNDS}, not ${repeats}.`);
   if (marginPoints !== undefined && !(marginPoints >= 0 && marginPoints < 100))
     refuse(`--margin is in points of pass rate, from 0 to under 100, such as 5, not ${marginPoints}.`);
   if (confidence !== undefined && !(confidence >= 0.5 && confidence < 1))

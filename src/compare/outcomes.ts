@@ -1,8 +1,8 @@
-import type { Kept, Results } from "../artifact/results.js";
+import type { JournaledOutcome, Results } from "../artifact/results.js";
 import type { LoadedArm } from "../revision/load-arm.js";
-import { type Arm, type ByArm, byArm } from "../stats/compare/types.js";
+import { type ArmName, type ByArm, byArm } from "../stats/compare/types.js";
 import type { ComparedAttempt, ComparedCase } from "./comparison.js";
-import { lackedFiles } from "./missing-files.js";
+import { missingFiles } from "./missing-files.js";
 import { ArmTools } from "./uneven-stubs.js";
 import { comparedAttempt } from "./verdict/conclude.js";
 
@@ -18,7 +18,7 @@ interface Read {
 export class Outcomes {
   readonly #results: ByArm<Results>;
   readonly #arms: ByArm<LoadedArm>;
-  readonly #read = new Map<Kept, Read>();
+  readonly #read = new Map<JournaledOutcome, Read>();
   readonly #tools: ByArm<ArmTools>;
 
   constructor(results: ByArm<Results>, arms: ByArm<LoadedArm>) {
@@ -29,7 +29,7 @@ export class Outcomes {
 
   cases(): ComparedCase[] {
     const attempts = byArm((arm) => this.#attemptsOf(arm));
-    const marked = (arm: Arm, { attempt, defaulted }: Read): ComparedAttempt => {
+    const marked = (arm: ArmName, { attempt, defaulted }: Read): ComparedAttempt => {
       const uneven = defaulted.filter((tool) => this.#tools[arm].isUneven(tool, this.#tools[OTHER[arm]]));
       return uneven.length > 0 ? { ...attempt, uneven } : attempt;
     };
@@ -39,10 +39,10 @@ export class Outcomes {
     }));
   }
 
-  #attemptsOf(arm: Arm): Read[][] {
+  #attemptsOf(arm: ArmName): Read[][] {
     const results = this.#results[arm];
     for (const [kept, whole] of results.read(results.attempts.flat().filter((kept) => !this.#read.has(kept)))) {
-      const lacked = whole.status === "failed" ? lackedFiles(whole, this.#arms[arm], this.#arms[OTHER[arm]].tree) : [];
+      const lacked = whole.status === "failed" ? missingFiles(whole, this.#arms[arm], this.#arms[OTHER[arm]].tree) : [];
       const attempt = { ...comparedAttempt(whole), ...(lacked.length > 0 && { lacked }) };
       this.#read.set(kept, { attempt, defaulted: this.#tools[arm].note(whole.trace) });
     }

@@ -2,25 +2,25 @@
 import { relative } from "node:path";
 import { type Fault, StillpassError, usageError } from "../base/errors.js";
 import { hashOf } from "../base/hash.js";
-import { isOutOfSight } from "../host/bypass-guard.js";
+import { bypassesGateway } from "../host/bypass-guard.js";
 import type { LoadedSuite } from "../loader/load-suite.js";
 import { refuseUnobserved } from "../loader/shadow.js";
 import { languageOf } from "../loader/sources/dependencies.js";
-import { type Difference, differencesOf } from "../revision/changed-files.js";
+import { type ChangedFile, changedFilesOf } from "../revision/changed-files.js";
 import { type LoadedArm, loadArm } from "../revision/load-arm.js";
 import type { Tree } from "../revision/tree.js";
 import { unlessAborted } from "../run/run.js";
-import { ARMS, type Arm, type ByArm, byArm } from "../stats/compare/types.js";
+import { ARMS, type ArmName, type ByArm, byArm } from "../stats/compare/types.js";
 import { checkAlteration } from "./alteration.js";
-import type { Bench } from "./context.js";
+import type { CompareContext } from "./context.js";
 import { armSelection, type ComparisonRequest } from "./options.js";
 import type { NamedArm } from "./variant.js";
 
-export interface Pairing {
+export interface ArmPair {
   own: LoadedSuite;
   named: ByArm<NamedArm>;
   arms: ByArm<LoadedArm>;
-  differences: Difference[];
+  differences: ChangedFile[];
   /** Changes when either agent does. */
   fingerprint: string;
   /** A check takes only so many of the suite's cases. */
@@ -31,29 +31,32 @@ export interface Pairing {
 
 const LACKING = /load-failed|missing-/;
 
-export async function pair(
-  bench: Bench,
+export async function loadArmPair(
+  context: CompareContext,
   suite: LoadedSuite,
   named: ByArm<NamedArm>,
   request: ComparisonRequest,
   firstCases?: number,
-): Promise<Pairing> {
+): Promise<ArmPair> {
   const own = { ...suite, spec: { ...suite.spec, cases: suite.spec.cases.slice(0, firstCases) } };
-  return { ...(await unlessAborted(loadPair(bench, own, named, request), bench.surroundings.signal)), firstCases };
+  return { ...(await unlessAborted(loadPair(context, own, named, request), context.commandEnv.signal)), firstCases };
 }
 
 async function loadPair(
-  bench: Bench,
+  context: CompareContext,
   own: LoadedSuite,
   named: ByArm<NamedArm>,
   request: ComparisonRequest,
-): Promise<Pairing> {
-  const { workspace, aside, loading } = bench;
+): Promise<ArmPair> {
+  const { workspace, checkouts, loading } = context;
   const { model, alteration } = named.variant;
   const isAltered = (model ?? alteration) !== undefined;
-  const trees = { base: await aside.tree(named.base.tree, own), variant: await aside.tree(named.variant.tree, own) };
-  const load = async (arm: Arm): Promise<LoadedArm> => {
-    const loaded = await loadArm(workspace, aside, own, named[arm], loading).catch((thrown) => {
+  const trees = {
+    base: await checkouts.tree(named.base.tree, own),
+    variant: await checkouts.tree(named.variant.tree, own),
+  };
+  const load = async (arm: ArmName): Promise<LoadedArm> => {
+    const loaded = await loadArm(workspace, checkouts, own, named[arm], loading).catch((thrown) => {
       throw inArm(thrown, named[isAltered ? "base" : arm].label, trees[arm]);
     });
     refuseUnobserved(loaded.suite.spec, armSelection(request));
@@ -62,14 +65,14 @@ async function loadPair(
 
   // In this order, a refusal comes before the other arm is paid for with an install.
   const first = await load(isAltered ? "base" : "variant");
-  if (isAltered && isOutOfSight(first.suite.spec.agent)) {
+  if (isAltered && bypassesGateway(first.suite.spec.agent)) {
     const message = `"${own.spec.name}" cannot run ${named.variant.label}: its model calls do not pass the gateway.`;
     throw usageError("compare.unobserved", message, {
       hint: "Make the change by hand, and compare with --variant draft.",
     });
   }
   if (alteration) checkAlteration(first.suite, alteration);
-  const differences = isAltered ? [] : await differencesOf(workspace, own, trees, first.found);
+  const differences = isAltered ? [] : await changedFilesOf(workspace, own, trees, first.found);
   if (!isAltered && differences.length === 0) throw identical(own, named, trees);
   const known = differences.filter(({ bearing }) => bearing === "sure").map(({ file }) => file);
   const isNew = trees.base.borrowed.has(own.spec.file) && known.some((file) => !trees.base.files.has(file));
@@ -84,7 +87,7 @@ async function loadPair(
       ({ file, bearing }) =>
         bearing === "sure" || (bearing === "near" && (trees.base.files.has(file) || languageOf(file))),
     )
-    .map(({ file }) => [relative(bench.root, file), byArm((arm) => trees[arm].files.get(file))]);
+    .map(({ file }) => [relative(context.root, file), byArm((arm) => trees[arm].files.get(file))]);
   // Two arms from the working tree never differ in a file, and may still both have changed.
   const fingerprint = hashOf([changed, isAltered && named.base.tree.kind === "working" && own.configHash]);
   const pairing = { own, named, arms, differences, fingerprint };
@@ -95,7 +98,7 @@ async function loadPair(
 
 /** Says whose fault it is, by paths that outlive the checkout. */
 function inArm(thrown: unknown, label: string, tree: Tree): unknown {
-  if (!StillpassError.is(thrown) || !tree.isAside || thrown.code === "compare.shared-variable") return thrown;
+  if (!StillpassError.is(thrown) || !tree.isCheckout || thrown.code === "compare.shared-variable") return thrown;
   const faults = thrown.faults.map(({ code, file, message, hint, ...rest }) => ({
     ...rest,
     code,
@@ -126,7 +129,7 @@ function identical({ spec }: LoadedSuite, { base, variant }: ByArm<NamedArm>, tr
 }
 
 /** An older tree may know a tool by another name. Stubbed there alone, it would make that arm look worse. */
-function unlistedTools({ own: { spec }, named, arms }: Omit<Pairing, "notes">): Fault[] {
+function unlistedTools({ own: { spec }, named, arms }: Omit<ArmPair, "notes">): Fault[] {
   return ARMS.flatMap((arm) => {
     const { readOnly = [], allowWrites = [] } = arms[arm].suite.spec.agent.access ?? {};
     const theirs = arms[arm].found.listed.filter((tool) => ![...readOnly, ...allowWrites].includes(tool));
@@ -140,7 +143,7 @@ function unlistedTools({ own: { spec }, named, arms }: Omit<Pairing, "notes">): 
   });
 }
 
-function notesOf({ own, named, arms }: Omit<Pairing, "notes">, { allowUnobserved }: ComparisonRequest): string[] {
+function notesOf({ own, named, arms }: Omit<ArmPair, "notes">, { allowUnobserved }: ComparisonRequest): string[] {
   const lacking = ARMS.find((arm) => arms[arm].tree.borrowed.has(own.spec.file));
   return [
     lacking && `The suite is not in ${named[lacking].label}, so the working tree's says how that agent is called.`,

@@ -2,12 +2,12 @@
 import { relative } from "node:path";
 import { lastPlainRun } from "../gate/find-baseline.js";
 import { type ClassedTool, classedTools } from "../loader/shadow.js";
-import { type ByArm, byArm, DEFAULT_DESIGN, type Design, MOST_ROUNDS } from "../stats/compare/types.js";
+import { type ByArm, byArm, type ComparisonDesign, DEFAULT_DESIGN, MAX_ROUNDS } from "../stats/compare/types.js";
 import { declaredTools } from "../suite/declaration.js";
 import type { ArmHead } from "./comparison.js";
-import { type Bench, withBench } from "./context.js";
+import { type CompareContext, withCompareContext } from "./context.js";
 import type { ComparisonOptions, ComparisonRequest } from "./options.js";
-import type { Pairing } from "./pairing.js";
+import type { ArmPair } from "./pairing.js";
 import { pairAll, whatIsAsked } from "./start.js";
 
 export interface ComparisonPlan {
@@ -17,7 +17,7 @@ export interface ComparisonPlan {
   /** The files that differ and may matter to the agent, the surest first. */
   changed: string[];
   cases: number;
-  design: Omit<Design, "seed">;
+  design: Omit<ComparisonDesign, "seed">;
   /** Of both arms together. */
   attempts: { fewest: number; most: number };
   /** With its judges, in the suite's last plain run. `null` when unknown. */
@@ -30,12 +30,16 @@ export interface ComparisonPlan {
 
 export function planComparison(options: ComparisonOptions): Promise<ComparisonPlan[]> {
   const { request, resumption } = whatIsAsked(options);
-  return withBench(request, options, false, async (bench) =>
-    Promise.all((await pairAll(bench, request, resumption)).map((pairing) => planOf(bench, pairing, request))),
+  return withCompareContext(request, options, false, async (context) =>
+    Promise.all((await pairAll(context, request, resumption)).map((pairing) => planOf(context, pairing, request))),
   );
 }
 
-export async function planOf({ root }: Bench, pairing: Pairing, request: ComparisonRequest): Promise<ComparisonPlan> {
+export async function planOf(
+  { root }: CompareContext,
+  pairing: ArmPair,
+  request: ComparisonRequest,
+): Promise<ComparisonPlan> {
   const { own, named, arms, differences, notes } = pairing;
   const { repeats, marginPoints, confidence } = { ...DEFAULT_DESIGN, ...request };
   const last = await lastPlainRun(root, own.spec.name);
@@ -58,7 +62,7 @@ export async function planOf({ root }: Bench, pairing: Pairing, request: Compari
     ),
     cases: own.spec.cases.length,
     design: { repeats, marginPoints, confidence },
-    attempts: { fewest: round * (repeats ?? 1), most: round * (repeats ?? MOST_ROUNDS) },
+    attempts: { fewest: round * (repeats ?? 1), most: round * (repeats ?? MAX_ROUNDS) },
     usdAnAttempt: spentUsd === null || attempts === 0 ? null : spentUsd / attempts,
     budgetUsd: request.budgetUsd ?? null,
     tools: classedTools(arms.variant.suite.spec, [...declared, ...called]),

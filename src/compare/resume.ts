@@ -1,22 +1,22 @@
 import { isResumable } from "../artifact/problems.js";
 import { EXIT, StillpassError } from "../base/errors.js";
 import { canonicalJson } from "../base/json.js";
-import { MOST_ROUNDS } from "../stats/compare/types.js";
-import type { Comparison, Group } from "./comparison.js";
+import { MAX_ROUNDS } from "../stats/compare/types.js";
+import type { Comparison, ComparisonGroup } from "./comparison.js";
 import { type GroupOutcome, readGroupOutcome, suitesAfter } from "./group.js";
 import type { ComparisonRequest } from "./options.js";
 import { readComparison, readSetup, type Setup } from "./store.js";
 
-export interface Resumption extends Setup {
+export interface ComparisonResumption extends Setup {
   earlier: Comparison;
   /** The suites that its command never reached. */
-  left: Group["suites"];
+  left: ComparisonGroup["suites"];
 }
 
 /** What may be asked for anew. To change any other after seeing the outcomes would bend the verdict. */
 const FREE = new Set(["budgetUsd", "concurrency", "allowUnobserved"]);
 
-export function findResumption(root: string, reference: string | true, given: ComparisonRequest): Resumption {
+export function findResumption(root: string, reference: string | true, given: ComparisonRequest): ComparisonResumption {
   const earlier = readComparison(root, reference === true ? "last" : reference);
   const setup = readSetup(root, earlier.id);
   for (const [key, value] of Object.entries(given)) {
@@ -48,7 +48,7 @@ export function budgetToFinish(comparison: Comparison): number {
   const ran = cases.reduce((sum, { base, variant }) => sum + base.length + variant.length, 0);
   const allCases = suitesAfter(comparison).reduce((sum, suite) => sum + suite.cases, cases.length);
   const usedUsd = Math.max(budgetUsd, spentUsd ?? 0);
-  const mostUsd = (usedUsd / Math.max(ran, 1)) * 2 * allCases * (design.repeats ?? MOST_ROUNDS);
+  const mostUsd = (usedUsd / Math.max(ran, 1)) * 2 * allCases * (design.repeats ?? MAX_ROUNDS);
   // The quarter is for attempts that cost more than those so far, and for rounding.
   return Number(Math.max(1.25 * mostUsd, 2 * usedUsd).toPrecision(2));
 }

@@ -10,27 +10,27 @@ import { nextRound } from "../stats/compare/decide.js";
 import type { ByArm } from "../stats/compare/types.js";
 import { ARMS, byArm } from "../stats/compare/types.js";
 import type { Comparison, ComparisonHead } from "./comparison.js";
-import type { Bench } from "./context.js";
+import type { CompareContext } from "./context.js";
 import { Outcomes } from "./outcomes.js";
-import type { Pairing } from "./pairing.js";
+import type { ArmPair } from "./pairing.js";
 import { budgetToFinish } from "./resume.js";
-import { withWayOn, writeComparison } from "./store.js";
+import { withResumeCommand, writeComparison } from "./store.js";
 import type { Supervisor } from "./supervisor.js";
 import { conclude } from "./verdict/conclude.js";
 
 const RUNNING = { status: "running", stoppedBy: undefined, endedAt: undefined } as const;
 
 export class ComparisonRule implements Rule {
-  readonly #bench: Bench;
-  readonly #pairing: Pairing;
+  readonly #context: CompareContext;
+  readonly #pairing: ArmPair;
   readonly #head: ComparisonHead;
   readonly #supervisor: Supervisor;
   #results!: ByArm<Results>;
   #outcomes!: Outcomes;
   #ending: Pick<ComparisonHead, "status" | "stoppedBy"> | undefined;
 
-  constructor(bench: Bench, pairing: Pairing, head: ComparisonHead, supervisor: Supervisor) {
-    this.#bench = bench;
+  constructor(context: CompareContext, pairing: ArmPair, head: ComparisonHead, supervisor: Supervisor) {
+    this.#context = context;
     this.#pairing = pairing;
     this.#head = head;
     this.#supervisor = supervisor;
@@ -42,7 +42,7 @@ export class ComparisonRule implements Rule {
     this.#supervisor.start(this.#results);
     const { id, suite, cases } = this.#store(RUNNING);
     const resumed = arms.reduce((sum, { results }) => sum + results.attempts.flat().length, 0);
-    this.#bench.surroundings.onStart?.(id, { suite, cases: cases.length, resumed });
+    this.#context.commandEnv.onStart?.(id, { suite, cases: cases.length, resumed });
   }
 
   next(): ArmAttemptRequest[] {
@@ -65,7 +65,8 @@ export class ComparisonRule implements Rule {
     // This reads the last attempts while they are still in the journals.
     const comparison = this.#store(RUNNING);
     const budgetUsd = statusOf(halt) === "budget" ? budgetToFinish(comparison) : undefined;
-    const stoppedBy = this.#supervisor.refusal?.faults[0] ?? (halt && withWayOn(halt, comparison.id, budgetUsd));
+    const stoppedBy =
+      this.#supervisor.refusal?.faults[0] ?? (halt && withResumeCommand(halt, comparison.id, budgetUsd));
     return { status: statusOf(stoppedBy), stoppedBy };
   }
 
@@ -73,7 +74,7 @@ export class ComparisonRule implements Rule {
     const arms = byArm((arm) => ({ ...this.#head.arms[arm], models: [...this.#results[arm].models].sort() }));
     const spentUsd = spentBy(ARMS.map((arm) => ({ results: this.#results[arm] })));
     const comparison = conclude({ ...this.#head, ...state, arms, spentUsd, cases: this.#outcomes.cases() });
-    writeComparison(this.#bench.root, comparison);
+    writeComparison(this.#context.root, comparison);
     return comparison;
   }
 }

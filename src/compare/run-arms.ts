@@ -12,43 +12,49 @@ import { runExperiment } from "../engine/experiment.js";
 import { Budget } from "../gateway/budget.js";
 import { provenanceOf } from "../loader/provenance.js";
 import type { TreeSpec } from "../revision/spec.js";
-import { type Arm, byArm, DEFAULT_DESIGN } from "../stats/compare/types.js";
-import { COMPARISON_KIND, COMPARISON_VERSION, type Comparison, type ComparisonHead, type Group } from "./comparison.js";
-import type { Bench } from "./context.js";
+import { type ArmName, byArm, DEFAULT_DESIGN } from "../stats/compare/types.js";
+import {
+  COMPARISON_KIND,
+  COMPARISON_VERSION,
+  type Comparison,
+  type ComparisonGroup,
+  type ComparisonHead,
+} from "./comparison.js";
+import type { CompareContext } from "./context.js";
 import { armSelection, type ComparisonRequest } from "./options.js";
-import type { Pairing } from "./pairing.js";
+import type { ArmPair } from "./pairing.js";
 import { mismatch } from "./resume.js";
 import { ComparisonRule } from "./rule.js";
 import { writeSetup } from "./store.js";
 import { Supervisor } from "./supervisor.js";
 
-export interface Ran {
+export interface ComparisonRun {
   comparison: Comparison;
   /** What it took of the budget, with estimates for calls whose usage never came. */
   usedUsd: number;
 }
 
 /** It has no id before its first comparison. */
-type NewGroup = Pick<Group, "suites"> & Partial<Group>;
-type Request = ComparisonRequest & { budgetUsd: number };
+type NewGroup = Pick<ComparisonGroup, "suites"> & Partial<ComparisonGroup>;
+type BudgetedRequest = ComparisonRequest & { budgetUsd: number };
 
 /** `earlier` is the comparison to go on with. A refusal that only the attempts bring out is stored, and then thrown. */
 export async function runArms(
-  bench: Bench,
-  pairing: Pairing,
-  request: Request,
+  context: CompareContext,
+  pairing: ArmPair,
+  request: BudgetedRequest,
   group: NewGroup | undefined,
   earlier?: ComparisonHead,
-): Promise<Ran> {
-  const { root, workspace, fleet, surroundings } = bench;
+): Promise<ComparisonRun> {
+  const { root, workspace, fleet, commandEnv } = context;
   const { own, named, fingerprint, firstCases } = pairing;
-  const head = { ...(earlier ?? newHead(bench, pairing, request, group)), budgetUsd: request.budgetUsd };
+  const head = { ...(earlier ?? newHead(context, pairing, request, group)), budgetUsd: request.budgetUsd };
   const budget = new Budget(request.budgetUsd);
   const unlock = lockRun(makeOwnFolder(root, "comparisons", head.id));
   try {
     writeSetup(root, head.id, { file: relative(root, own.spec.file), request, arms: named, fingerprint, firstCases });
     const supervisor = new Supervisor(pairing, workspace);
-    const armOf = async (name: Arm): Promise<EngineArm> => {
+    const armOf = async (name: ArmName): Promise<EngineArm> => {
       const { runId } = head.arms[name];
       const { suite, tree } = pairing.arms[name];
       const folder = runFolder(root, runId);
@@ -63,16 +69,16 @@ export async function runArms(
         derived: { own, arm: named[name], tree, prepare: request.prepare },
         provenance: provenanceIn(
           named[name].tree,
-          named[name].tree.kind === "working" ? own.folder : tree.twin(suite.folder),
+          named[name].tree.kind === "working" ? own.folder : tree.mapPath(suite.folder),
         ),
         intercept: (executor, offered) => supervisor.intercept(name, executor, offered),
       };
     };
-    const rule = new ComparisonRule(bench, pairing, head, supervisor);
+    const rule = new ComparisonRule(context, pairing, head, supervisor);
     await runExperiment({
-      ...{ root, workspace, fleet, rule, budget, signal: surroundings.signal },
+      ...{ root, workspace, fleet, rule, budget, signal: commandEnv.signal },
       arms: [await armOf("base"), await armOf("variant")],
-      listener: { onProgress: surroundings.onProgress },
+      listener: { onProgress: commandEnv.onProgress },
     });
     const comparison = rule.finish();
     if (supervisor.refusal) throw supervisor.refusal;
@@ -90,9 +96,9 @@ async function provenanceIn(tree: TreeSpec, folder: string): Promise<Awaited<Eng
 }
 
 function newHead(
-  { surroundings }: Bench,
-  { own, named, notes }: Pairing,
-  request: Request,
+  { commandEnv }: CompareContext,
+  { own, named, notes }: ArmPair,
+  request: BudgetedRequest,
   group?: NewGroup,
 ): ComparisonHead {
   const now = new Date();
@@ -113,7 +119,7 @@ function newHead(
     group: group && { id, ...group },
     status: "running",
     startedAt: now.toISOString(),
-    startedBy: surroundings.actor ?? systemUser(),
+    startedBy: commandEnv.actor ?? systemUser(),
     stillpassVersion: ownVersion(),
     budgetUsd: request.budgetUsd,
     spentUsd: null,

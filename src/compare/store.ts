@@ -101,7 +101,7 @@ function asItStands(root: string, id: string): Comparison {
   const isGoing = holderOf(comparisonFolder(root, id)) !== undefined;
   const stored = readStored(comparisonFile(root, id), COMPARISON_KIND, COMPARISON_VERSION) as Comparison;
   if (stored.status !== "running" || isGoing) return stored;
-  return conclude({ ...stored, status: "interrupted", stoppedBy: withWayOn(KILLED, id) });
+  return conclude({ ...stored, status: "interrupted", stoppedBy: withResumeCommand(KILLED, id) });
 }
 
 /** A comparison is written with its cases last, and a listing does not read them. */
@@ -111,7 +111,7 @@ function readHead(file: string): Comparison | undefined {
   return isWhole && "savings" in head ? (head as unknown as Comparison) : undefined;
 }
 
-export function withWayOn(fault: Fault, id: string, budgetUsd?: number): Fault {
+export function withResumeCommand(fault: Fault, id: string, budgetUsd?: number): Fault {
   if (!isResumable(fault)) return fault;
   const command = `stillpass compare start --resume ${id}${budgetUsd === undefined ? "" : ` --budget ${budgetUsd}`}`;
   return { ...fault, hint: `${fault.hint ?? ""} To go on: ${command}`.trim() };

@@ -3,18 +3,18 @@
 import type { Results } from "../artifact/results.js";
 import { EXIT, type Fault, INTERRUPTED, StillpassError } from "../base/errors.js";
 import type { Executor } from "../engine/executor.js";
-import { unrun } from "../host/slot.js";
+import { notRun } from "../host/slot.js";
 import type { Offered } from "../loader/shadow.js";
 import { neverOffered } from "../loader/shadow.js";
 import type { Workspace } from "../loader/workspace.js";
-import { ARMS, type Arm, type ArmRequest, type ByArm } from "../stats/compare/types.js";
+import { ARMS, type ArmName, type ArmRequest, type ByArm } from "../stats/compare/types.js";
 import { foldGuard } from "./alteration.js";
-import type { Pairing } from "./pairing.js";
+import type { ArmPair } from "./pairing.js";
 import { ArmTools } from "./uneven-stubs.js";
 
 export class Supervisor {
   refusal: StillpassError | undefined;
-  readonly #pairing: Pairing;
+  readonly #pairing: ArmPair;
   readonly #workspace: Workspace;
   #results!: ByArm<Results>;
   /** A resumed comparison has not seen what its earlier attempts were offered. */
@@ -22,7 +22,7 @@ export class Supervisor {
   #offered: Offered | undefined;
   #isVetted = false;
 
-  constructor(pairing: Pairing, workspace: Workspace) {
+  constructor(pairing: ArmPair, workspace: Workspace) {
     this.#pairing = pairing;
     this.#workspace = workspace;
   }
@@ -32,7 +32,7 @@ export class Supervisor {
     this.#sawAll = results.variant.attempts.every(({ length }) => length === 0);
   }
 
-  intercept(arm: Arm, plain: Executor, offered: Offered): Executor {
+  intercept(arm: ArmName, plain: Executor, offered: Offered): Executor {
     const executor = this.#watchingStubs(plain);
     if (arm !== "variant") return executor;
     this.#offered = offered;
@@ -40,7 +40,7 @@ export class Supervisor {
     if (named.variant.alteration?.inlineDelegate === undefined) return executor;
     const guard = foldGuard(arms.variant.suite, named.variant.alteration, own.folder);
     return {
-      stop: (trouble) => executor.stop(trouble),
+      stop: (attemptError) => executor.stop(attemptError),
       execute: (order) =>
         guard().then(
           () => executor.execute(order),
@@ -48,7 +48,7 @@ export class Supervisor {
             if (!StillpassError.is(thrown)) throw thrown;
             this.refusal ??= thrown;
             // As after an interrupt, the attempt that did not run is not kept.
-            return unrun({ status: "error", reason: thrown.message, halt: INTERRUPTED });
+            return notRun({ status: "error", reason: thrown.message, halt: INTERRUPTED });
           },
         ),
     };
@@ -59,7 +59,7 @@ export class Supervisor {
     const { file, agent } = this.#pairing.own.spec;
     if (agent.declared || agent.access?.readOnly?.length || agent.access?.allowWrites?.length) return executor;
     return {
-      stop: (trouble) => executor.stop(trouble),
+      stop: (attemptError) => executor.stop(attemptError),
       execute: async (order) => {
         const executed = await executor.execute(order);
         for (const tool of new ArmTools([]).note(executed.trace)) {

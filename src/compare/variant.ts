@@ -12,7 +12,7 @@ export interface NamedArm extends ArmSpec {
   label: string;
 }
 
-interface Where {
+interface RepositoryLocation {
   cwd: string;
   root: string;
   repository: string | undefined;
@@ -31,7 +31,7 @@ const FORMS =
   "It takes draft, draft=<folder>, revision=<git ref or tarball>, model=<name>, withhold-tool=<name>, withhold-skill=<name> or inline-delegate=<name>.";
 const TARBALL = /\.(tar|tgz|tar\.\w+)$/i;
 
-export async function armsOf(variant: string, base: string, where: Where): Promise<ByArm<NamedArm>> {
+export async function armsOf(variant: string, base: string, where: RepositoryLocation): Promise<ByArm<NamedArm>> {
   const [kind = "", value] = variant.split(/=(.*)/s).map((part) => part.trim());
   if (!KINDS.includes(kind) || value === "" || (value === undefined && kind !== "draft")) {
     throw usageError("usage.option-value", `--variant cannot be "${variant}".`, { hint: FORMS });
@@ -43,14 +43,14 @@ export async function armsOf(variant: string, base: string, where: Where): Promi
   return { base: baseArm, variant: { tree: baseArm.tree, ...ALTERATIONS[kind]?.(value) } as NamedArm };
 }
 
-function draft(folder: string, { cwd, root, repository }: Where): NamedArm {
+function draft(folder: string, { cwd, root, repository }: RepositoryLocation): NamedArm {
   const path = resolve(cwd, folder);
   if (!isFolder(path)) throw usageError("compare.no-draft", `--variant names ${path}, but there is no such folder.`);
   const tree: TreeSpec = { kind: "folder", path: realpathSync(path) };
   return [root, repository].includes(tree.path) ? WORKING_TREE : { tree, label: `the folder ${folder}` };
 }
 
-async function revision(name: string, option: string, { cwd, repository }: Where): Promise<NamedArm> {
+async function revision(name: string, option: string, { cwd, repository }: RepositoryLocation): Promise<NamedArm> {
   const path = resolve(cwd, name);
   if (TARBALL.test(name) && isFile(path)) return { tree: { kind: "tarball", path }, label: basename(path) };
   if (repository === undefined && !TARBALL.test(name)) {

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Declaration, Declarations, DeclaredTool } from "../suite/declaration.js";
 import { sdkModelId } from "../suite/serialize.js";
-import { type BrandedAgent, DECLARED, toolEntries, treeOf } from "./marker.js";
+import { DECLARED, type MarkedAgent, toolEntries, treeOf } from "./marker.js";
 import type { DeclaredAgent } from "./types.js";
 
 /** Leaves `skills` empty, since no file is read here. */
@@ -27,7 +27,7 @@ export function declarationsOf(root: DeclaredAgent<unknown>): Declarations {
       delegates: [...new Set(delegates.map(({ definition }) => definition.name))],
       data,
       clearance,
-      package: (agent as BrandedAgent)[DECLARED].package,
+      package: (agent as MarkedAgent)[DECLARED].package,
     };
   }) as Declarations;
 }

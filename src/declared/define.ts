@@ -1,7 +1,7 @@
 /** Every host loads this, so the AI SDK and all else that runs an agent load on first use. */
 import { projectError } from "../base/errors.js";
 import { definitionFaults } from "./definition-faults.js";
-import { type Brand, DECLARED } from "./marker.js";
+import { type AgentMarker, DECLARED } from "./marker.js";
 import { type GivenConfig, shared } from "./shared.js";
 import type { AgentDefinition, DeclaredAgent, DeclaredCall, Parsed } from "./types.js";
 
@@ -16,7 +16,10 @@ export function defineAgent(definition: AgentDefinition): DeclaredAgent<unknown>
   if (faults.length > 0) throw projectError(faults);
   const answer = async (input: unknown, call: DeclaredCall = {}): Promise<unknown> =>
     (await import("./run.js")).runAgent(agent, input, call);
-  const brand: Brand = { package: callingPackage(), warmUp: async () => (await import("./run.js")).warmUp(agent) };
+  const brand: AgentMarker = {
+    package: callingPackage(),
+    warmUp: async () => (await import("./run.js")).warmUp(agent),
+  };
   const agent: DeclaredAgent<unknown> = Object.assign(answer, { definition: { ...definition }, [DECLARED]: brand });
   return agent;
 }

@@ -6,22 +6,22 @@ import { suggest } from "../suite/spelling.js";
 import { isDeclared, toolEntries, treeOf } from "./marker.js";
 import type { AgentDefinition } from "./types.js";
 
-type Demand = [what: string, holds: (value: unknown) => boolean];
+type Requirement = [what: string, holds: (value: unknown) => boolean];
 
 /** Providers take 64 of these characters for a tool's name, and a delegate's name becomes part of one. */
 const TOOL_NAME = /^[\w-]{1,64}$/;
-const LONGEST_NAME = 64 - DELEGATION_PREFIX.length;
+const MAX_NAME_LENGTH = 64 - DELEGATION_PREFIX.length;
 const REQUIRED = ["name", "model", "instructions"];
 
 const isText = (value: unknown): value is string => typeof value === "string" && value.trim() !== "";
 const isFunction = (value: unknown): boolean => typeof value === "function";
 const isNames = (value: unknown): boolean => Array.isArray(value) && value.every(isText);
-const COUNT: Demand = ["a whole number from 1", (value) => Number.isInteger(value) && Number(value) >= 1];
-const TOOL_NAMES: Demand = ["a list of tools' names", isNames];
+const COUNT: Requirement = ["a whole number from 1", (value) => Number.isInteger(value) && Number(value) >= 1];
+const TOOL_NAMES: Requirement = ["a list of tools' names", isNames];
 
-const DEMANDS: Record<keyof AgentDefinition, Demand> = {
+const DEMANDS: Record<keyof AgentDefinition, Requirement> = {
   name: [
-    `at most ${LONGEST_NAME} letters, digits, - and _`,
+    `at most ${MAX_NAME_LENGTH} letters, digits, - and _`,
     (value) => isText(value) && TOOL_NAME.test(DELEGATION_PREFIX + value),
   ],
   description: ["text", isText],

@@ -2,28 +2,28 @@
 import type { LanguageModel, Tool } from "ai";
 import { isObject } from "../base/json.js";
 import { admit } from "./policy/admit.js";
-import type { Thread } from "./policy/threads.js";
-import type { Member, Members } from "./roles.js";
+import type { PolicyThread } from "./policy/threads.js";
+import type { Members, TreeMember } from "./roles.js";
 import { sdkSchema } from "./schemas.js";
-import type { Setting } from "./shared.js";
-import type { AgentTool, Approver, DeclaredCall, ToolCall } from "./types.js";
+import type { DeclaredAgentEnv } from "./shared.js";
+import type { AgentTool, Approver, DeclaredCall, DeclaredToolCall } from "./types.js";
 
 const DENIED = "This call needs approval, which was denied. It was not made.";
 
 /** One call of a declared agent, with all that it delegates. */
-export interface Job {
+export interface AgentRunState {
   members: Members;
-  models: Map<Member, LanguageModel>;
-  setting: Setting;
-  thread: Thread;
+  models: Map<TreeMember, LanguageModel>;
+  setting: DeclaredAgentEnv;
+  thread: PolicyThread;
   call: DeclaredCall;
-  context: ToolCall["context"];
+  context: DeclaredToolCall["context"];
 }
 
 /** One agent's part in a job. */
-export interface Part {
-  job: Job;
-  member: Member;
+export interface AgentScope {
+  job: AgentRunState;
+  member: TreeMember;
   /** That of the call, or else of the nearest agent to the caller that has one. */
   approve: Approver | undefined;
   /** The tools whose results its model has been shown, first or second hand. */
@@ -33,7 +33,7 @@ export interface Part {
 }
 
 /** `owner` is the agent whose definition holds the tool. */
-export function guardedTool(name: string, tool: AgentTool, owner: Member, part: Part): Tool {
+export function guardedTool(name: string, tool: AgentTool, owner: TreeMember, part: AgentScope): Tool {
   const { execute, needsApproval } = tool;
   if (!execute) return tool as Tool;
   const { job, member } = part;
@@ -70,7 +70,10 @@ export function guardedTool(name: string, tool: AgentTool, owner: Member, part: 
   return (stub ? { ...guarded, toModelOutput: undefined } : guarded) as Tool;
 }
 
-function toolCallOf(options: Pick<ToolCall, "toolCallId" | "messages">, { call, context }: Job): ToolCall {
+function toolCallOf(
+  options: Pick<DeclaredToolCall, "toolCallId" | "messages">,
+  { call, context }: AgentRunState,
+): DeclaredToolCall {
   return {
     ...options,
     context,

@@ -3,16 +3,16 @@ import type { AgentDefinition, DeclaredAgent } from "./types.js";
 
 export const DECLARED = Symbol.for("stillpass.declared");
 
-export interface Brand {
+export interface AgentMarker {
   /** The installed package that called `defineAgent`. */
   package: string | undefined;
   /** Loads all that its first call would. */
   warmUp(): Promise<void>;
 }
 
-export type BrandedAgent = DeclaredAgent<unknown> & { [DECLARED]: Brand };
+export type MarkedAgent = DeclaredAgent<unknown> & { [DECLARED]: AgentMarker };
 
-export function isDeclared(value: unknown): value is BrandedAgent {
+export function isDeclared(value: unknown): value is MarkedAgent {
   return typeof value === "function" && DECLARED in value;
 }
 

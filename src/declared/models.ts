@@ -10,13 +10,16 @@ import {
   resolveUpstreams,
   type Upstream,
 } from "../suite/models/providers.js";
-import type { Setting } from "./shared.js";
+import type { DeclaredAgentEnv } from "./shared.js";
 import type { AgentDefinition } from "./types.js";
 
 /** Given no key, a client would send the one of its own vendor, also to another's server. */
 const NO_KEY = "none";
 
-export async function modelOf({ model }: AgentDefinition, { providers, scriptUrls }: Setting): Promise<LanguageModel> {
+export async function modelOf(
+  { model }: AgentDefinition,
+  { providers, scriptUrls }: DeclaredAgentEnv,
+): Promise<LanguageModel> {
   if (typeof model !== "string") return model as LanguageModel;
   const [provider, id] = splitModelName(model);
   const upstreams = resolveUpstreams(providers, process.env, scriptUrls);

@@ -5,11 +5,11 @@ import { gatherSkills, type Skill } from "../suite/skills/read.js";
 import { declarationsOf } from "./declare.js";
 import { toolEntries, treeOf } from "./marker.js";
 import { isHidden } from "./policy/queries.js";
-import type { Setting } from "./shared.js";
+import type { DeclaredAgentEnv } from "./shared.js";
 import type { AgentDefinition, AgentTool, DeclaredAgent } from "./types.js";
 
 /** An agent as it was defined. */
-export interface Member {
+export interface TreeMember {
   definition: AgentDefinition;
   declaration: Declaration;
   skills: Skill[];
@@ -22,19 +22,19 @@ export type OfferedSkill = Pick<Skill, "name" | "description"> & {
 };
 
 /** `owner` is the agent whose definition holds it: in a fold, that may be the delegate. */
-export type Holding = { owner: Member } & ({ tool: AgentTool } | { delegate: Member });
+export type AgentResources = { owner: TreeMember } & ({ tool: AgentTool } | { delegate: TreeMember });
 
-export interface Role {
-  member: Member;
+export interface AgentRole {
+  member: TreeMember;
   skills: OfferedSkill[];
   /** By the name of the tool that the model is offered. */
-  holdings: Map<string, Holding>;
+  holdings: Map<string, AgentResources>;
   /** It would have had the skill that is withheld. A withheld tool is the gateway's to take away. */
   lostSkill: boolean;
 }
 
 /** By name, the agent itself first. */
-export type Members = Map<string, Member>;
+export type Members = Map<string, TreeMember>;
 
 const read = new WeakMap<DeclaredAgent<unknown>, Members>();
 
@@ -55,7 +55,7 @@ export async function membersOf(root: DeclaredAgent<unknown>): Promise<Members> 
   return members;
 }
 
-export function roleOf(member: Member, members: Members, { policy, alteration }: Setting): Role {
+export function roleOf(member: TreeMember, members: Members, { policy, alteration }: DeclaredAgentEnv): AgentRole {
   const { name } = member.definition;
   const folded = alteration?.agent === name ? members.get(alteration.inlineDelegate ?? "") : undefined;
   const owners = folded ? [member, folded] : [member];
@@ -72,12 +72,12 @@ export function roleOf(member: Member, members: Members, { policy, alteration }:
   return { member, holdings, skills: [...skills.values()], lostSkill };
 }
 
-function holdingsOf(owner: Member, members: Members): [string, Holding][] {
+function holdingsOf(owner: TreeMember, members: Members): [string, AgentResources][] {
   return [
-    ...toolEntries(owner.definition).map(([name, tool]): [string, Holding] => [name, { owner, tool }]),
-    ...owner.declaration.delegates.map((name): [string, Holding] => [
+    ...toolEntries(owner.definition).map(([name, tool]): [string, AgentResources] => [name, { owner, tool }]),
+    ...owner.declaration.delegates.map((name): [string, AgentResources] => [
       delegationTool(name),
-      { owner, delegate: members.get(name) as Member },
+      { owner, delegate: members.get(name) as TreeMember },
     ]),
   ];
 }

@@ -5,18 +5,18 @@ import { asText } from "../base/json.js";
 import { plural } from "../base/text.js";
 import { SKILL_TOOL } from "../suite/declaration.js";
 import { TRACER, type Tracer, WITHHELD_IN_CODE } from "../trace/traced.js";
-import { guardedTool, type Job, type Part } from "./guarded-tool.js";
+import { type AgentRunState, type AgentScope, guardedTool } from "./guarded-tool.js";
 import { modelOf } from "./models.js";
 import { requireClearance } from "./policy/admit.js";
 import { policyConflicts } from "./policy/conflicts.js";
 import { threadOf } from "./policy/threads.js";
-import { type Member, membersOf, type Role, roleOf } from "./roles.js";
+import { type AgentRole, membersOf, roleOf, type TreeMember } from "./roles.js";
 import { sdkSchema } from "./schemas.js";
 import { currentSetting } from "./setting.js";
 import { skillTool, textOf, withIndex } from "./skill-tool.js";
 import type { AgentTool, DeclaredAgent, DeclaredCall } from "./types.js";
 
-type Request = Parameters<typeof generateText>[0] & Parameters<typeof streamText>[0];
+type AgentRequest = Parameters<typeof generateText>[0] & Parameters<typeof streamText>[0];
 
 const DEFAULT_MAX_STEPS = 20;
 const TASK = {
@@ -30,13 +30,13 @@ const TASK = {
 
 export async function runAgent(agent: DeclaredAgent<unknown>, input: unknown, call: DeclaredCall): Promise<unknown> {
   const job = await jobOf(agent, call);
-  const member = job.members.get(agent.definition.name) as Member;
+  const member = job.members.get(agent.definition.name) as TreeMember;
   const past = (call.history ?? []).flatMap((turn): ModelMessage[] => [
     { role: "user", content: asText(turn.input) },
     { role: "assistant", content: asText(turn.output) },
   ]);
   const approve = call.approve ?? member.definition.approve;
-  const part: Part = { job, member, approve, seen: job.thread.seen, arriving: new Set() };
+  const part: AgentScope = { job, member, approve, seen: job.thread.seen, arriving: new Set() };
   return answer(part, [...past, { role: "user", content: asText(input) }], call.onText);
 }
 
@@ -46,23 +46,23 @@ export async function warmUp(agent: DeclaredAgent<unknown>): Promise<void> {
 }
 
 /** A delegate's faults are found now: later, its parent would take them for a tool's error and go on. */
-async function jobOf(agent: DeclaredAgent<unknown>, call: DeclaredCall): Promise<Job> {
+async function jobOf(agent: DeclaredAgent<unknown>, call: DeclaredCall): Promise<AgentRunState> {
   const setting = await currentSetting();
   const members = await membersOf(agent);
   const declarations = [...members.values()].map(({ declaration }) => declaration);
   const conflicts = policyConflicts(setting.policy, declarations);
   if (conflicts.length > 0) throw projectError(conflicts);
-  const models: Job["models"] = new Map();
+  const models: AgentRunState["models"] = new Map();
   for (const member of members.values()) models.set(member, await modelOf(member.definition, setting));
   const thread = threadOf(setting.policy, agent.definition.name, call.threadId);
   return { members, models, setting, thread, call, context: call.context ?? {} };
 }
 
-async function answer(part: Part, messages: ModelMessage[], onText?: DeclaredCall["onText"]): Promise<unknown> {
+async function answer(part: AgentScope, messages: ModelMessage[], onText?: DeclaredCall["onText"]): Promise<unknown> {
   const { members, models, setting, call, context } = part.job;
   const { name, instructions, output, maxSteps = DEFAULT_MAX_STEPS, ...definition } = part.member.definition;
   const role = roleOf(part.member, members, setting);
-  const request: Request = {
+  const request: AgentRequest = {
     model: models.get(part.member) as LanguageModel,
     system: withIndex(await textOf(instructions, { context, state: call.state }), role.skills),
     messages,
@@ -71,7 +71,7 @@ async function answer(part: Part, messages: ModelMessage[], onText?: DeclaredCal
     stopWhen: stepCountIs(maxSteps),
     temperature: definition.temperature,
     maxOutputTokens: definition.maxOutputTokens,
-    providerOptions: definition.providerOptions as Request["providerOptions"],
+    providerOptions: definition.providerOptions as AgentRequest["providerOptions"],
     abortSignal: call.signal,
     headers: { ...setting.shadow?.headers, ...(role.lostSkill && { [WITHHELD_IN_CODE]: "1" }) },
     experimental_context: context,
@@ -93,7 +93,10 @@ async function answer(part: Part, messages: ModelMessage[], onText?: DeclaredCal
 }
 
 /** Left to itself, the AI SDK would print an error, and end the stream as if it were whole. */
-async function streamed(request: Request, onText: (piece: string) => unknown): Promise<ReturnType<typeof streamText>> {
+async function streamed(
+  request: AgentRequest,
+  onText: (piece: string) => unknown,
+): Promise<ReturnType<typeof streamText>> {
   const ending = new AbortController();
   const abortSignal = AbortSignal.any([ending.signal, ...(request.abortSignal ? [request.abortSignal] : [])]);
   const result = streamText({ ...request, abortSignal, onError() {} });
@@ -115,7 +118,7 @@ async function streamed(request: Request, onText: (piece: string) => unknown): P
   return result;
 }
 
-function toolsOf({ member, holdings, skills }: Role, part: Part): ToolSet {
+function toolsOf({ member, holdings, skills }: AgentRole, part: AgentScope): ToolSet {
   const tools = [...holdings].map(([name, holding]) => {
     const tool = "tool" in holding ? holding.tool : delegation(name, holding.delegate, holding.owner, part);
     return [name, guardedTool(name, tool, holding.owner, part)];
@@ -125,13 +128,13 @@ function toolsOf({ member, holdings, skills }: Role, part: Part): ToolSet {
 }
 
 /** The task may hold all that the parent has seen, and the answer all that the delegate has. */
-function delegation(tool: string, member: Member, owner: Member, parent: Part): AgentTool {
+function delegation(tool: string, member: TreeMember, owner: TreeMember, parent: AgentScope): AgentTool {
   const { name, description, approve } = member.definition;
   const { job } = parent;
   const execute = async ({ task }: { task: string }): Promise<unknown> => {
     requireClearance(job.setting.policy, member.declaration, parent.seen, "the task is not handed over, as ");
     const approver = parent.approve ?? owner.definition.approve ?? approve;
-    const part: Part = { job, member, approve: approver, seen: new Set(parent.seen), arriving: new Set() };
+    const part: AgentScope = { job, member, approve: approver, seen: new Set(parent.seen), arriving: new Set() };
     try {
       return await answer(part, [{ role: "user", content: task }]);
     } finally {

@@ -11,16 +11,16 @@ import { NO_POLICY } from "../suite/resolve/profile.js";
 import { describe, isCodeRef, lookUp } from "../suite/serialize.js";
 import { pathOf } from "./declare.js";
 import { withHooks } from "./policy/hooks.js";
-import { type GivenConfig, type Setting, shared } from "./shared.js";
+import { type DeclaredAgentEnv, type GivenConfig, shared } from "./shared.js";
 
-export async function currentSetting(): Promise<Setting> {
+export async function currentSetting(): Promise<DeclaredAgentEnv> {
   if (shared.hostSetting) return shared.hostSetting();
   shared.config ??= {};
   shared.config.setting ??= await settingOf(shared.config.given);
   return shared.config.setting;
 }
 
-async function settingOf(given: GivenConfig | undefined): Promise<Setting> {
+async function settingOf(given: GivenConfig | undefined): Promise<DeclaredAgentEnv> {
   const source = await sourceOf(given);
   if (!source) return { policy: NO_POLICY, providers: {} };
   // The rest of a config is for suites, whose files need not be deployed. Nor does a script answer in production.

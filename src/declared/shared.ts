@@ -8,7 +8,7 @@ export type LivePolicy = ResolvedPolicy<HookFunction>;
 export type GivenConfig = Pick<Config, "policy" | "providers"> | string | URL;
 
 /** The world in which an agent runs: production, or one attempt of a suite. */
-export interface Setting {
+export interface DeclaredAgentEnv {
   policy: LivePolicy;
   providers: Record<string, Provider>;
   /** By provider, where the script that stands in for it answers. */
@@ -28,8 +28,8 @@ export interface Setting {
 
 interface Shared {
   /** A host's, which outranks `config`. */
-  hostSetting?: () => Setting;
-  config?: { given?: GivenConfig; setting?: Setting };
+  hostSetting?: () => DeclaredAgentEnv;
+  config?: { given?: GivenConfig; setting?: DeclaredAgentEnv };
 }
 
 const KEY = Symbol.for("stillpass.declared.shared");

@@ -9,14 +9,14 @@ import { isGenerated } from "../suite/resolve/fingerprints.js";
 import { indexEntry } from "../suite/skills/skill-file.js";
 import { suggest } from "../suite/spelling.js";
 import type { OfferedSkill } from "./roles.js";
-import type { AgentDefinition, AgentTool, ToolCall } from "./types.js";
+import type { AgentDefinition, AgentTool, DeclaredToolCall } from "./types.js";
 
 const MAX_LISTED_FILES = 100;
 const MAX_FILE_MEGABYTES = 1;
 
 export async function textOf(
   instructions: AgentDefinition["instructions"],
-  { context, state }: Pick<ToolCall, "context" | "state">,
+  { context, state }: Pick<DeclaredToolCall, "context" | "state">,
 ): Promise<string> {
   return typeof instructions === "string" ? instructions : instructions({ context, state });
 }

@@ -1,11 +1,10 @@
 /** What users write for `defineAgent`. The AI SDK's own types fit these, and need not be installed. */
+
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { JsonObject } from "../base/json.js";
 import type { Access } from "../suite/options/access.js";
 import type { Limits, ProposedCall } from "../suite/options/policy.js";
-import type { AgentCall, SdkModel, Untyped } from "../suite/types.js";
-
-type Awaitable<T> = T | PromiseLike<T>;
+import type { AgentCall, Awaitable, SdkModel, Untyped } from "../suite/types.js";
 
 /** What a schema lets through: a Standard Schema's output, or the type of a schema of the AI SDK. */
 export type Parsed<Schema> = Schema extends { readonly "~standard": { readonly types?: infer Types } }
@@ -29,7 +28,7 @@ export interface DeclaredCall
 }
 
 /** The second argument of a tool: what the AI SDK gives, and the agent's own call. */
-export interface ToolCall {
+export interface DeclaredToolCall {
   toolCallId: string;
   messages: Untyped[];
   abortSignal?: AbortSignal;
@@ -49,8 +48,8 @@ export interface AgentTool<Schema = Untyped> {
   /** A Standard Schema, a JSON Schema or a schema of the AI SDK. Default: no arguments. */
   inputSchema?: Schema;
   /** Missing only on a tool that the provider runs. */
-  execute?(args: Parsed<Schema>, call: ToolCall): unknown;
-  needsApproval?: boolean | { ask(args: Parsed<Schema>, call: ToolCall): Awaitable<boolean> }["ask"];
+  execute?(args: Parsed<Schema>, call: DeclaredToolCall): unknown;
+  needsApproval?: boolean | { ask(args: Parsed<Schema>, call: DeclaredToolCall): Awaitable<boolean> }["ask"];
   /** It changes nothing, and so runs in a shadow run. */
   readOnly?: boolean;
 }
@@ -64,7 +63,7 @@ export interface AgentDefinition<Schemas = Record<string, Untyped>, OutputSchema
   description?: string;
   /** `"provider/model"`, with a built-in provider or one of the config's, or a model of the AI SDK. */
   model: string | SdkModel;
-  instructions: string | ((call: Pick<ToolCall, "context" | "state">) => Awaitable<string>);
+  instructions: string | ((call: Pick<DeclaredToolCall, "context" | "state">) => Awaitable<string>);
   tools?: { [Name in keyof Schemas]: AgentTool<Schemas[Name]> };
   /** Folders of skills, or of one skill each. Text is a path from the working folder. */
   skills?: string | URL | readonly (string | URL)[];

@@ -18,7 +18,7 @@ export function awaitingTools(
   const waiting: (() => void)[] = [];
   let running = 0;
   return {
-    stop: (trouble) => executor.stop(trouble),
+    stop: (attemptError) => executor.stop(attemptError),
     async execute(order) {
       running++;
       const execution = await executor.execute(order);

@@ -1,7 +1,7 @@
 import type { Attempt } from "../artifact/format.js";
 import { INTERRUPTED } from "../base/errors.js";
 import type { MeterListener } from "../gateway/meter.js";
-import type { Trouble } from "../gateway/session.js";
+import type { AttemptError } from "../gateway/session.js";
 import type { AttemptOrder, Execution } from "../host/protocol.js";
 import type { Offered } from "../loader/shadow.js";
 
@@ -14,7 +14,7 @@ export interface Executed extends Execution, Pick<Attempt, "variants"> {
 export interface Executor {
   execute(order: AttemptOrder): Promise<Executed>;
   /** Ends all running attempts with this error. */
-  stop(trouble: Trouble): void;
+  stop(attemptError: AttemptError): void;
 }
 
 /** An arm's executor on this machine or on a fleet, with the tools and skills that its models were offered. */
@@ -27,4 +27,4 @@ export interface ExecutorListener extends MeterListener {
   onWarning(message: string): void;
 }
 
-export const INTERRUPTION: Trouble = { status: "error", reason: INTERRUPTED.message, halt: INTERRUPTED };
+export const INTERRUPTION: AttemptError = { status: "error", reason: INTERRUPTED.message, halt: INTERRUPTED };

@@ -76,7 +76,7 @@ class RunningExperiment implements Experiment {
 
     const heads = [];
     for (const [index, { suite, selection, results, finalHead }] of this.arms.entries()) {
-      if (!stoppedBy) suite.shelf?.tidy(!selection.cases && !selection.tags);
+      if (!stoppedBy) suite.cassettes?.tidy(!selection.cases && !selection.tags);
       const mayResume = stoppedBy !== undefined || results.counts.unscored > 0 || budget.limitUsd !== undefined;
       const head = await finalHead(stoppedBy, mayResume);
       heads.push(rule.conclude?.(head, results, index) ?? head);
@@ -96,12 +96,12 @@ class RunningExperiment implements Experiment {
   async #open(arm: Arm): Promise<OpenArm> {
     const open = await openArm(arm, this.#options, this.#options.rule.repeats);
     this.arms.push(open);
-    const { spec, shelf, upstreams, env } = arm.suite;
+    const { spec, cassettes, upstreams, env } = arm.suite;
     const resumed = open.results.counts.passed + open.results.counts.failed;
     this.#progress.planned += resumed;
     this.#progress.done += resumed;
     this.#options.listener?.onStart?.({ id: open.id, suite: spec.name, cases: spec.cases.length, resumed });
-    shelf?.expect(spec.cases, spec.settings.repeats, variablesInUse(upstreams, env));
+    cassettes?.expect(spec.cases, spec.settings.repeats, variablesInUse(upstreams, env));
     return open;
   }
 

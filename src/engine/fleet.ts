@@ -6,7 +6,7 @@ import type { ArmSpec } from "../revision/spec.js";
 import type { OpenArm } from "./arm.js";
 import type { ExecutorListener, RunExecutor } from "./executor.js";
 
-export interface FleetLane extends OpenArm {
+export interface FleetArm extends OpenArm {
   workspace: Workspace;
   root: string;
   budget: Budget;
@@ -17,10 +17,10 @@ export interface Fleet {
   /** Throws if these arms are a candidate that the caller may not place. */
   admit(arms: ArmSpec[], prepare: string | undefined): Promise<void>;
   /** Returns an executor for each arm. */
-  open(lanes: FleetLane[]): Promise<RunExecutor[]>;
+  open(fleetArms: FleetArm[]): Promise<RunExecutor[]>;
 }
 
-export interface Placement extends Pick<RunSelection, "nodes" | "env" | "profile"> {
+export interface FleetOptions extends Pick<RunSelection, "nodes" | "env" | "profile"> {
   /** Who places a candidate, once the caller has checked their role. Default: whoever is at the terminal. */
   actor?: string;
   /** How long a run waits while it has no worker. Default: for ever. */
@@ -28,4 +28,4 @@ export interface Placement extends Pick<RunSelection, "nodes" | "env" | "profile
 }
 
 /** Returns the fleet, if attempts are to run on one. Call it before the workspace loads a suite. */
-export type JoinFleet = (workspace: Workspace, root: string, placement: Placement) => Promise<Fleet | undefined>;
+export type ConnectFleet = (workspace: Workspace, root: string, placement: FleetOptions) => Promise<Fleet | undefined>;

@@ -1,8 +1,8 @@
 /** Puts finished work to a suite's judges, in a host and through the gateway, as a run would. Nothing is stored. */
 import { randomBytes } from "node:crypto";
 import type { Budget } from "../gateway/budget.js";
-import type { Conduct } from "../host/protocol.js";
-import { letGo } from "../loader/find-suites.js";
+import type { AgentResult } from "../host/protocol.js";
+import { releaseHosts } from "../loader/find-suites.js";
 import type { LoadedSuite } from "../loader/load-suite.js";
 import type { CaseSpec, CheckSpec } from "../suite/manifest.js";
 import type { Executed } from "./executor.js";
@@ -10,10 +10,11 @@ import { INTERRUPTION } from "./executor.js";
 import { localExecutor } from "./local-executor.js";
 
 /** What a judge is shown. */
-export type Work = Pick<Conduct, "turns" | "trace"> & Pick<CaseSpec, "name" | "history" | "reference" | "user">;
+export type JudgedWork = Pick<AgentResult, "turns" | "trace"> &
+  Pick<CaseSpec, "name" | "history" | "reference" | "user">;
 
 export interface Judging {
-  ask(judge: CheckSpec, work: Work): Promise<Executed>;
+  ask(judge: CheckSpec, work: JudgedWork): Promise<Executed>;
   /** So far. `null` when unknown. */
   spentUsd(): number | null;
 }
@@ -25,7 +26,7 @@ export async function withJudging<Result>(
 ): Promise<Result> {
   let spentUsd: number | null = 0;
   // The host that loaded the suite would run all its checks, and each order is to bring its one judge.
-  letGo(suite);
+  releaseHosts(suite);
   const local = localExecutor({ ...suite, spec: { ...suite.spec, checks: [] } }, {}, budget, {
     onCharge({ usd }) {
       spentUsd = spentUsd === null || usd === null ? null : spentUsd + usd;

@@ -24,7 +24,7 @@ export function localExecutor(
   const allowUnobserved = selection.allowUnobserved === true;
   const gateway = new Gateway({
     upstreams: suite.upstreams,
-    shelf: suite.shelf,
+    cassettes: suite.cassettes,
     chaos: chaosOf(selection),
     env: suite.env,
     masker,

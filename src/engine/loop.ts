@@ -33,10 +33,10 @@ interface Try extends ArmAttemptRequest {
 }
 
 /** After so many attempts in a row that retries could not save, the cause is not going away. */
-const MOST_ERRORS_IN_A_ROW = 20;
+const MAX_ERRORS_IN_A_ROW = 20;
 /** Fewer will do while no model has ever answered. */
-const MOST_ERRORS_WITH_NO_ANSWER = 8;
-const LONGEST_REASON = 4000;
+const MAX_ERRORS_WITH_NO_ANSWER = 8;
+const MAX_REASON_LENGTH = 4000;
 
 export class Loop {
   readonly throttle: Throttle;
@@ -147,7 +147,7 @@ export class Loop {
     });
     this.#running--;
     const { status, retry, halt } = execution;
-    const reason = execution.reason && clip(mask(execution.reason), LONGEST_REASON);
+    const reason = execution.reason && clip(mask(execution.reason), MAX_REASON_LENGTH);
     const retried = request.retried ?? [];
     this.#halt ??= halt && { ...halt, message: mask(halt.message) };
 
@@ -165,11 +165,11 @@ export class Loop {
         toAttempt(id, request, Object.assign(execution, { reason }), results.cases[request.case] as CaseSpec),
       );
       // Nor is it worth paying on when nothing at all can be scored, as with a judge that never gives a verdict.
-      const inVain = execution.spentUsd > 0 && results.counts.passed + results.counts.failed === 0;
-      const errorsInARow = mayRetry || inVain ? (this.#errorsInARow.get(arm) ?? 0) + 1 : 0;
+      const isWasted = execution.spentUsd > 0 && results.counts.passed + results.counts.failed === 0;
+      const errorsInARow = mayRetry || isWasted ? (this.#errorsInARow.get(arm) ?? 0) + 1 : 0;
       this.#errorsInARow.set(arm, errorsInARow);
       const unanswered = execution.trace !== null && results.models.size === 0 && retry !== "patiently";
-      if (errorsInARow >= (unanswered ? MOST_ERRORS_WITH_NO_ANSWER : MOST_ERRORS_IN_A_ROW)) {
+      if (errorsInARow >= (unanswered ? MAX_ERRORS_WITH_NO_ANSWER : MAX_ERRORS_IN_A_ROW)) {
         this.#halt ??= {
           code: "run.too-many-errors",
           message: `${errorsInARow} attempts in a row ended in an error, the last with: ${reason}`,

@@ -19,7 +19,7 @@ export function gradedWithVariants(testCase: CaseSpec): CaseSpec {
 /** Each variant has a thread and a world of its own. The host holds it to the case's `expect`. */
 export function withVariants(executor: Executor, cascade: ResolvedSettings["cascade"]): Executor {
   return {
-    stop: (trouble) => executor.stop(trouble),
+    stop: (attemptError) => executor.stop(attemptError),
     async execute(order) {
       const own = await executor.execute(order);
       const { variants = [] } = order.case;

@@ -3,7 +3,7 @@ import { SYSTEM_CLOCK } from "../base/clock.js";
 import { type Deferred, deferred } from "../base/deferred.js";
 
 const RETRY_MS = 250;
-const MOST_AT_ONCE = 200;
+const MAX_AT_ONCE = 200;
 
 /** Tries until it succeeds. Once the signal is aborted, the next failure is thrown. */
 export async function persist<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
@@ -29,7 +29,7 @@ export class Batcher<Item> {
 
   /** Settles as its batch does. A caller need not wait for that. */
   add(item: Item): Promise<void> {
-    if (!this.#filling || this.#filling.items.length >= MOST_AT_ONCE) {
+    if (!this.#filling || this.#filling.items.length >= MAX_AT_ONCE) {
       const batch = { items: [], sent: deferred() };
       batch.sent.promise.catch(() => {});
       this.#filling = batch;

@@ -1,20 +1,22 @@
 /** Decides where a command's attempts run. Every run loads this, so all of the fleet loads on use. */
-import type { JoinFleet } from "../engine/fleet.js";
+import type { ConnectFleet } from "../engine/fleet.js";
 import { findConfig } from "../suite/files/project.js";
 import { wantedLabels } from "./nodes.js";
 
-export const joinFleet: JoinFleet = async (workspace, root, { nodes, env, profile, actor, patienceMs }) => {
+export const connectFleet: ConnectFleet = async (workspace, root, { nodes, env, profile, actor, patienceMs }) => {
   const config = await workspace.config(findConfig(root));
   const labels = wantedLabels(config, nodes);
   if (!labels) return undefined;
-  const wishes = { root, config, labels, actor, patienceMs };
+  const options = { root, config, labels, actor, patienceMs };
   workspace.usesFleet = true;
   return {
-    admit: async (arms, prepare) => (await import("./coordinator.js")).admit(wishes, arms, prepare),
-    async open(lanes) {
+    admit: async (arms, prepare) => (await import("./coordinator.js")).admit(options, arms, prepare),
+    async open(fleetArms) {
       // A baseline that is scored again has no selection of its own, and its suite is the command's.
-      const asLoaded = lanes.map((lane) => (lane.header?.scoredFrom ? { ...lane, selection: { env, profile } } : lane));
-      return (await import("./coordinator.js")).coordinate(wishes, asLoaded);
+      const asLoaded = fleetArms.map((lane) =>
+        lane.header?.scoredFrom ? { ...lane, selection: { env, profile } } : lane,
+      );
+      return (await import("./coordinator.js")).coordinate(options, asLoaded);
     },
   };
 };

@@ -6,25 +6,29 @@ import { SYSTEM_CLOCK } from "../base/clock.js";
 import { type Fault, StillpassError, usageError } from "../base/errors.js";
 import { messageOf } from "../base/text.js";
 import type { RunExecutor } from "../engine/executor.js";
-import type { FleetLane, Placement } from "../engine/fleet.js";
-import type { Trouble } from "../gateway/session.js";
-import { letGo } from "../loader/find-suites.js";
+import type { FleetArm, FleetOptions } from "../engine/fleet.js";
+import type { AttemptError } from "../gateway/session.js";
+import { releaseHosts } from "../loader/find-suites.js";
 import type { ArmSpec } from "../revision/spec.js";
 import { databaseUrl, openProject, type Project, withProject } from "../store/project.js";
 import { demand } from "../store/roles.js";
 import type { ConfigSpec } from "../suite/manifest.js";
-import type { Labels } from "../suite/options/fleet.js";
+import type { WorkerLabels } from "../suite/options/fleet.js";
 import { Batcher, persist } from "./batcher.js";
 import { isCandidate, planOf } from "./plan.js";
-import { BEAT_MS, type Order, type Orders, type Reports } from "./protocol.js";
-import { openReceiver, openSender, type Receiver, type Sender } from "./queues.js";
+import { type FleetOrder, HEARTBEAT_MS, type OrderBatch, type ReportBatch } from "./protocol.js";
+import { openReceiver, openSender, type QueueReceiver, type QueueSender } from "./queues.js";
 import { queueName } from "./registry.js";
-import { type Dispatcher, RemoteLane } from "./remote-executor.js";
-import { Posting } from "./run-record.js";
+import { type Dispatcher, RemoteExecutor } from "./remote-executor.js";
+import { RunRecord } from "./run-record.js";
 import { balanceLedger, closeLedger } from "./spend.js";
 import { checkoutOf } from "./version.js";
 
-export type Wishes = Pick<Placement, "actor" | "patienceMs"> & { root: string; config: ConfigSpec; labels: Labels };
+export type CoordinatorOptions = Pick<FleetOptions, "actor" | "patienceMs"> & {
+  root: string;
+  config: ConfigSpec;
+  labels: WorkerLabels;
+};
 
 /** Workers that are stopped get as long for their teardowns and last charges. */
 const PARTING_MS = 7000;
@@ -33,22 +37,32 @@ const PARTING_POLL_MS = 100;
 const QUICK_ORDERS_TOGETHER = 32;
 
 /** A caller that names an actor has checked their role. */
-export async function admit({ root, config, actor }: Wishes, arms: ArmSpec[], prepare?: string): Promise<void> {
+export async function admit(
+  { root, config, actor }: CoordinatorOptions,
+  arms: ArmSpec[],
+  prepare?: string,
+): Promise<void> {
   if (actor !== undefined || !isCandidate(arms, prepare, await checkoutOf(root))) return;
   await withProject(root, async (project) => demand(project, "candidates", "Placing a candidate on workers"), config);
 }
 
-export async function coordinate(wishes: Wishes, runs: FleetLane[]): Promise<RunExecutor[]> {
-  const { root, config, labels, actor } = wishes;
-  const [first, ...others] = runs as [FleetLane, ...FleetLane[]];
-  for (const { suite } of runs) letGo(suite);
+export async function coordinate(options: CoordinatorOptions, runs: FleetArm[]): Promise<RunExecutor[]> {
+  const { root, config, labels, actor } = options;
+  const [first, ...others] = runs as [FleetArm, ...FleetArm[]];
+  for (const { suite } of runs) releaseHosts(suite);
   const project = await openProject(root, { config });
   let coordinator: Coordinator | undefined;
   try {
     const { budget, id, header } = first;
     const planned = await planOf(project, [first, ...others]);
-    const posting = new Posting(project, { ...planned, labels, actor, budget, target: header?.comparison?.id ?? id });
-    coordinator = new Coordinator(project, posting, runs, wishes.patienceMs);
+    const runRecord = new RunRecord(project, {
+      ...planned,
+      labels,
+      actor,
+      budget,
+      target: header?.comparison?.id ?? id,
+    });
+    coordinator = new Coordinator(project, runRecord, runs, options.patienceMs);
     await coordinator.open();
     return coordinator.executors();
   } catch (thrown) {
@@ -62,28 +76,28 @@ export async function coordinate(wishes: Wishes, runs: FleetLane[]): Promise<Run
 
 class Coordinator implements Dispatcher {
   readonly #project: Project;
-  readonly #posting: Posting;
-  readonly #lanes: RemoteLane[];
+  readonly #runRecord: RunRecord;
+  readonly #fleetArms: RemoteExecutor[];
   readonly #folders: string[];
   readonly #warn: (warning: Fault) => void;
   readonly #patienceMs: number;
   readonly #ending = new AbortController();
   readonly #taken = new Set<string>();
-  readonly #orders = new Batcher<Order>((orders) => {
-    const messages = messagesOf(orders, this.#lanes.every(({ isQuick }) => isQuick) ? QUICK_ORDERS_TOGETHER : 1);
+  readonly #orders = new Batcher<FleetOrder>((orders) => {
+    const messages = messagesOf(orders, this.#fleetArms.every(({ isQuick }) => isQuick) ? QUICK_ORDERS_TOGETHER : 1);
     return persist(async () => this.#sender?.send(messages), this.#ending.signal);
   });
   /** What the journals held when it began. */
   #earlierUsd = 0;
-  #sender: Sender<Orders> | undefined;
-  #receiver: Receiver | undefined;
+  #sender: QueueSender<OrderBatch> | undefined;
+  #receiver: QueueReceiver | undefined;
   #beating: Promise<void> | undefined;
   #closing: Promise<void> | undefined;
 
-  constructor(project: Project, posting: Posting, runs: FleetLane[], patienceMs = Infinity) {
+  constructor(project: Project, runRecord: RunRecord, runs: FleetArm[], patienceMs = Infinity) {
     this.#project = project;
-    this.#posting = posting;
-    this.#lanes = runs.map((run, index) => new RemoteLane(index, run, this));
+    this.#runRecord = runRecord;
+    this.#fleetArms = runs.map((run, index) => new RemoteExecutor(index, run, this));
     this.#folders = runs.map(({ root, id }) => runFolder(root, id));
     this.#warn = (warning) => runs[0]?.workspace.warn(warning);
     this.#patienceMs = patienceMs;
@@ -91,12 +105,12 @@ class Coordinator implements Dispatcher {
 
   async open(): Promise<void> {
     const url = databaseUrl(this.#project.root, this.#project.config) as string;
-    const { id } = this.#posting;
+    const { id } = this.#runRecord;
     this.#sender = await openSender(url, queueName(id, "orders"), true);
     for (const folder of this.#folders) this.#earlierUsd += await readSpend(folder);
-    await this.#posting.put(await this.#chargeUnheard());
-    this.#receiver = await openReceiver<Reports>(url, queueName(id, "reports"), 1, async ({ id, reports }) => {
-      if (!this.#taken.has(id)) for (const report of reports) this.#lanes[report.lane]?.take(report);
+    await this.#runRecord.put(await this.#chargeUnheard());
+    this.#receiver = await openReceiver<ReportBatch>(url, queueName(id, "reports"), 1, async ({ id, reports }) => {
+      if (!this.#taken.has(id)) for (const report of reports) this.#fleetArms[report.lane]?.take(report);
       this.#taken.add(id);
       return true;
     });
@@ -104,19 +118,19 @@ class Coordinator implements Dispatcher {
   }
 
   executors(): RunExecutor[] {
-    return this.#lanes.map((lane) => {
+    return this.#fleetArms.map((lane) => {
       const { offeredTools, offeredSkills } = lane;
       return { pool: lane, offeredTools, offeredSkills, close: () => this.close() };
     });
   }
 
-  send(order: Order): void {
+  send(order: FleetOrder): void {
     this.#orders.add(order);
   }
 
-  stop(trouble: Trouble): void {
-    this.#posting.stopped = true;
-    for (const lane of this.#lanes) lane.endAll(trouble);
+  stop(attemptError: AttemptError): void {
+    this.#runRecord.stopped = true;
+    for (const lane of this.#fleetArms) lane.endAll(attemptError);
   }
 
   close(): Promise<void> {
@@ -138,25 +152,25 @@ class Coordinator implements Dispatcher {
         const hint = "It goes on by itself once that is mended. To run on this machine: --nodes local";
         this.#warn({ code: "fleet.waiting", message: `The run waits: ${lack}.`, hint });
       }
-      await SYSTEM_CLOCK.sleep(BEAT_MS, signal);
+      await SYSTEM_CLOCK.sleep(HEARTBEAT_MS, signal);
     }
   }
 
   /** Returns why no worker can take the run, if so. */
   async #renew(): Promise<string | undefined> {
-    if (!(await this.#posting.renew())) {
+    if (!(await this.#runRecord.renew())) {
       // After a long silence, as of a laptop that slept, the run was purged with its orders.
-      await this.#posting.put(await this.#chargeUnheard());
-      for (const lane of this.#lanes) lane.sendAgain();
+      await this.#runRecord.put(await this.#chargeUnheard());
+      for (const lane of this.#fleetArms) lane.sendAgain();
     }
-    return this.#posting.lack();
+    return this.#runRecord.lack();
   }
 
   /** Charges the run what workers spent and no report told. Returns all that it has spent. */
   async #chargeUnheard(): Promise<number> {
-    const heardUsd = this.#lanes.reduce((sum, { spentUsd }) => sum + spentUsd, this.#earlierUsd);
-    const usd = await balanceLedger(this.#project.db, this.#posting.journal, heardUsd);
-    if (usd > 0) this.#lanes[0]?.take({ lane: 0, type: "charge", charge: { usd } });
+    const heardUsd = this.#fleetArms.reduce((sum, { spentUsd }) => sum + spentUsd, this.#earlierUsd);
+    const usd = await balanceLedger(this.#project.db, this.#runRecord.journal, heardUsd);
+    if (usd > 0) this.#fleetArms[0]?.take({ lane: 0, type: "charge", charge: { usd } });
     return heardUsd + usd;
   }
 
@@ -164,7 +178,7 @@ class Coordinator implements Dispatcher {
   async #close(): Promise<void> {
     this.#ending.abort();
     await Promise.all([this.#beating, this.#orders.settled()]);
-    if (this.#posting.stopped) await this.#part().catch(() => {});
+    if (this.#runRecord.stopped) await this.#part().catch(() => {});
     await Promise.all([this.#receiver?.close(true), this.#sender?.close()]);
     await this.#clear().catch(() => {});
     await this.#project.close();
@@ -173,20 +187,21 @@ class Coordinator implements Dispatcher {
   async #clear(): Promise<void> {
     if (this.#receiver) {
       await this.#chargeUnheard();
-      await closeLedger(this.#project.db, this.#posting.journal);
+      await closeLedger(this.#project.db, this.#runRecord.journal);
     }
-    await this.#posting.remove();
+    await this.#runRecord.remove();
   }
 
   /** The calls that the stop cut short are billed too. */
   async #part(): Promise<void> {
     const deadline = AbortSignal.timeout(PARTING_MS);
-    await this.#posting.renew();
-    while (!deadline.aborted && (await this.#posting.isAttended())) await SYSTEM_CLOCK.sleep(PARTING_POLL_MS, deadline);
+    await this.#runRecord.renew();
+    while (!deadline.aborted && (await this.#runRecord.isAttended()))
+      await SYSTEM_CLOCK.sleep(PARTING_POLL_MS, deadline);
   }
 }
 
-function messagesOf(orders: Order[], size: number): Orders[] {
+function messagesOf(orders: FleetOrder[], size: number): OrderBatch[] {
   return orders.flatMap(({ id }, index) =>
     index % size === 0 ? { id, orders: orders.slice(index, index + size) } : [],
   );

@@ -7,22 +7,22 @@ import type { Budget } from "../gateway/budget.js";
 import type { Charge } from "../gateway/meter.js";
 import { cassetteFolder } from "../loader/cassettes.js";
 import { variablesInUse } from "../loader/environment.js";
-import { letGo } from "../loader/find-suites.js";
+import { releaseHosts } from "../loader/find-suites.js";
 import { type LoadedSuite, type LoadOptions, loadSuite, withOnly } from "../loader/load-suite.js";
 import type { Workspace } from "../loader/workspace.js";
-import { Aside } from "../revision/checkouts.js";
+import { Checkouts } from "../revision/checkouts.js";
 import { repositoryOf } from "../revision/git.js";
 import { loadArm } from "../revision/load-arm.js";
 import type { TreeSpec } from "../revision/spec.js";
 import { findConfig } from "../suite/files/project.js";
 import type { ConfigSpec, SuiteSpec } from "../suite/manifest.js";
-import type { Plan } from "./protocol.js";
+import type { FleetPlan } from "./protocol.js";
 import { checkoutDifference, checkoutOf, filesDifference, versionDifference, versionOf } from "./version.js";
 
 /** Its message ends "the worker …". */
-export class Refusal extends Error {}
+export class PlanRefusal extends Error {}
 
-export interface Loading {
+export interface PlanLoadOptions {
   root: string;
   workspace: Workspace;
   budget: Budget;
@@ -33,16 +33,16 @@ export interface Loading {
   trees(): Promise<Buffer[]>;
 }
 
-export interface Loaded {
+export interface LoadedPlan {
   /** By lane. */
   suites: LoadedSuite[];
   /** Where a reproduction is recorded. */
   cassettes?: string;
 }
 
-export async function loadPlan(plan: Plan, loading: Loading): Promise<Loaded> {
+export async function loadPlan(plan: FleetPlan, loading: PlanLoadOptions): Promise<LoadedPlan> {
   const { root, workspace, budget, signal, onCharge } = loading;
-  const { scratch } = workspace.switchboard;
+  const { scratch } = workspace.hostServer;
   const file = join(root, plan.file);
   const checkout = await checkoutOf(root);
   refuse(checkoutDifference(plan.checkout, checkout));
@@ -60,10 +60,10 @@ export async function loadPlan(plan: Plan, loading: Loading): Promise<Loaded> {
   const own = { ...whole, spec: asPlanned(whole.spec, plan) };
   refuse(versionDifference(plan.version, versionOf(own)));
   refuse(await filesDifference(plan.checkout, checkout, own.folder));
-  own.shelf?.expect(own.spec.cases, 1, variablesInUse(own.upstreams, own.env));
+  own.cassettes?.expect(own.spec.cases, 1, variablesInUse(own.upstreams, own.env));
   if (!plan.arms) return { suites: [own], cassettes: plan.only && cassetteFolder(file, root, record) };
 
-  letGo(own);
+  releaseHosts(own);
   const config = await workspace.config(findConfig(own.folder));
   // The copies and the build come with the run. The links are to this worker's own files.
   const configOf = async (): Promise<ConfigSpec> => ({
@@ -71,7 +71,15 @@ export async function loadPlan(plan: Plan, loading: Loading): Promise<Loaded> {
     compare: { copy: [], link: config.compare?.link ?? [] },
   });
   const repository = await repositoryOf(root);
-  const aside = new Aside({ scratch, root, repository, prepare: plan.prepare, signal, configOf, isWorker: true });
+  const checkouts = new Checkouts({
+    scratch,
+    root,
+    repository,
+    prepare: plan.prepare,
+    signal,
+    configOf,
+    isWorker: true,
+  });
   const trees = (await loading.trees()).map((tarball): TreeSpec => {
     // Arms of one revision share its copy, and its install.
     const path = join(scratch, `${hash("sha1", tarball)}.tgz`);
@@ -82,7 +90,7 @@ export async function loadPlan(plan: Plan, loading: Loading): Promise<Loaded> {
   for (const [lane, arm] of plan.arms.entries()) {
     const { suite } = await loadArm(
       workspace,
-      aside,
+      checkouts,
       own,
       { ...arm, tree: trees[lane] ?? { kind: "working" } },
       options,
@@ -93,7 +101,7 @@ export async function loadPlan(plan: Plan, loading: Loading): Promise<Loaded> {
   return { suites };
 }
 
-function asPlanned(spec: SuiteSpec, { cases, toolLists }: Plan): SuiteSpec {
+function asPlanned(spec: SuiteSpec, { cases, toolLists }: FleetPlan): SuiteSpec {
   const { agent } = spec;
   const byName = new Map(spec.cases.map((testCase) => [testCase.name, testCase]));
   return {
@@ -104,5 +112,5 @@ function asPlanned(spec: SuiteSpec, { cases, toolLists }: Plan): SuiteSpec {
 }
 
 function refuse(reason: string | undefined): void {
-  if (reason !== undefined) throw new Refusal(reason);
+  if (reason !== undefined) throw new PlanRefusal(reason);
 }

@@ -1,10 +1,10 @@
 /** What the config and `--nodes` say of where attempts run. */
 import { projectError, usageError } from "../base/errors.js";
 import type { ConfigSpec } from "../suite/manifest.js";
-import { ANY, isNodes, type Labels, LOCAL, NEEDS_NODES, parseLabels } from "../suite/options/fleet.js";
+import { ANY, isNodes, LOCAL, NEEDS_NODES, parseLabels, type WorkerLabels } from "../suite/options/fleet.js";
 
 /** What a worker must have. `undefined` when attempts run on this machine. */
-export function wantedLabels(config: ConfigSpec, given: string | undefined): Labels | undefined {
+export function wantedLabels(config: ConfigSpec, given: string | undefined): WorkerLabels | undefined {
   const { fleet } = config;
   const nodes = given ?? (fleet ? (fleet !== true && fleet.nodes) || ANY : LOCAL);
   if (!isNodes(nodes)) throw usageError("usage.option-value", `--nodes ${NEEDS_NODES}, not "${nodes}".`);

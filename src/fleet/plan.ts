@@ -6,7 +6,7 @@ import { usageError } from "../base/errors.js";
 import { isWithin } from "../base/files.js";
 import { stringifyJson } from "../base/json.js";
 import { listSome } from "../base/text.js";
-import type { FleetLane } from "../engine/fleet.js";
+import type { FleetArm } from "../engine/fleet.js";
 import { refusePrivate } from "../loader/private-cases.js";
 import { isSource } from "../loader/sources/file-kinds.js";
 import { envFilesOf, needsEntry } from "../revision/ignored-files.js";
@@ -16,25 +16,25 @@ import type { Tree } from "../revision/tree.js";
 import type { Project } from "../store/project.js";
 import { findConfig } from "../suite/files/project.js";
 import type { CaseSpec, ConfigSpec } from "../suite/manifest.js";
-import type { Plan } from "./protocol.js";
+import type { FleetPlan } from "./protocol.js";
 import { type Checkout, checkoutOf, dataFilesOf, NO_EDITS, versionOf, writtenCases } from "./version.js";
 
 export interface Planned {
-  plan: Plan;
+  plan: FleetPlan;
   /** A tarball for each lane of a candidate, and else none. */
   trees: Buffer[];
 }
 
-const MOST_MEGABYTES = 64;
+const MAX_MEGABYTES = 64;
 
-export async function planOf(project: Project, lanes: [FleetLane, ...FleetLane[]]): Promise<Planned> {
-  const [{ id, suite, derived, selection, workspace }] = lanes;
-  const arms = lanes.flatMap(({ derived }) => (derived && "arm" in derived ? [derived] : []));
+export async function planOf(project: Project, fleetArms: [FleetArm, ...FleetArm[]]): Promise<Planned> {
+  const [{ id, suite, derived, selection, workspace }] = fleetArms;
+  const arms = fleetArms.flatMap(({ derived }) => (derived && "arm" in derived ? [derived] : []));
   const own = arms[0]?.own ?? suite;
   refusePrivate(own.spec.name);
   const { env, profile, shadow, allowUnobserved, chaos, chaosSeed, chaosFailures } = selection;
   const checkout = await checkoutOf(project.root);
-  const plan: Plan = {
+  const plan: FleetPlan = {
     journal: id,
     file: relative(project.root, own.spec.file).replaceAll(sep, "/"),
     suite: own.spec.name,
@@ -59,10 +59,10 @@ export async function planOf(project: Project, lanes: [FleetLane, ...FleetLane[]
     return { plan, trees: [] };
 
   const config = await workspace.config(findConfig(own.folder));
-  const trees = await Promise.all(arms.map(({ tree }) => pack(tree, config, workspace.switchboard.scratch)));
+  const trees = await Promise.all(arms.map(({ tree }) => pack(tree, config, workspace.hostServer.scratch)));
   const { access } = own.spec.agent;
   // The agent comes with the run, and what is plain data. The code of checks and setup is still the worker's own.
-  const candidate: Plan = {
+  const candidate: FleetPlan = {
     ...plan,
     cases: writtenCases(own).map((one) => (isPlainData(one) ? one : one.name)),
     toolLists: access && { readOnly: access.readOnly, allowWrites: access.allowWrites },
@@ -94,7 +94,7 @@ async function pack(tree: Tree, config: ConfigSpec, scratch: string): Promise<Bu
     (file) => isSource(file, tree.home) && !tree.borrowed.has(file) && !isIn(secrets, file),
   );
   const unlisted = new Set(own.filter((file) => tree.ignored.has(file) && !isIn(copy, file)));
-  const needed = [...unlisted].filter((file) => needsEntry(tree.twin(file), tree.top));
+  const needed = [...unlisted].filter((file) => needsEntry(tree.mapPath(file), tree.top));
   if (needed.length > 0) {
     const names = listSome(needed, 5, (file) => relative(tree.home, file));
     throw usageError("fleet.ignored-files", `The tarball holds files that git ignores: ${names}.`, {
@@ -105,8 +105,8 @@ async function pack(tree: Tree, config: ConfigSpec, scratch: string): Promise<Bu
   writeFileSync(list, files.map((file) => `./${relative(tree.home, file)}\0`).join(""));
   const purpose = { code: "fleet.pack-failed", failure: "The candidate cannot be packed" } as const;
   await runProgram(["tar", "-czf", tarball, "--null", "-T", list], { cwd: tree.top }, purpose);
-  if (statSync(tarball).size <= MOST_MEGABYTES * 2 ** 20) return readFileSync(tarball);
-  throw usageError("fleet.candidate-too-large", `The candidate is larger than ${MOST_MEGABYTES} MB when packed.`, {
+  if (statSync(tarball).size <= MAX_MEGABYTES * 2 ** 20) return readFileSync(tarball);
+  throw usageError("fleet.candidate-too-large", `The candidate is larger than ${MAX_MEGABYTES} MB when packed.`, {
     hint: "Let git ignore what the agent does not need, or compare with --nodes local.",
   });
 }

@@ -7,12 +7,12 @@ import type { Charge } from "../gateway/meter.js";
 import type { AttemptOrder } from "../host/protocol.js";
 import type { ArmSpec } from "../revision/spec.js";
 import type { AgentSpec, CaseSpec } from "../suite/manifest.js";
-import type { Labels } from "../suite/options/fleet.js";
+import type { WorkerLabels } from "../suite/options/fleet.js";
 import type { Extras } from "../wire/types.js";
 import type { Checkout, SuiteVersion } from "./version.js";
 
 /** All that a worker needs to take part in a run. */
-export interface Plan {
+export interface FleetPlan {
   /** The id of the stored run. */
   journal: string;
   /** From the project's root. */
@@ -39,7 +39,7 @@ export interface Plan {
 
 export interface RunState {
   stillpass: string;
-  labels: Labels;
+  labels: WorkerLabels;
   candidate: boolean;
   /** What the audit log names: the comparison. */
   target: string;
@@ -53,7 +53,7 @@ export interface WorkerState {
   pid: number;
   stillpass: string;
   checkout: Checkout;
-  labels: Labels;
+  labels: WorkerLabels;
   candidates: boolean;
   concurrency: number;
   draining: boolean;
@@ -67,15 +67,15 @@ export interface WorkerState {
   refusals: Record<string, string>;
 }
 
-export interface Order extends Pick<AttemptOrder, "id" | "repeat" | "alone" | "variant" | "stored"> {
+export interface FleetOrder extends Pick<AttemptOrder, "id" | "repeat" | "alone" | "variant" | "stored"> {
   lane: number;
   case: number;
 }
 
 /** One message of a coordinator's. A worker takes all of its orders. */
-export interface Orders {
+export interface OrderBatch {
   id: string;
-  orders: Order[];
+  orders: FleetOrder[];
 }
 
 export interface Result {
@@ -85,7 +85,7 @@ export interface Result {
   cassettes?: Record<string, string>;
 }
 
-export type Report = { lane: number } & (
+export type WorkerReport = { lane: number } & (
   | { type: "charge"; charge: Charge; reservationUsd?: number }
   | { type: "unpriced"; model: string; extras?: Extras }
   | { type: "rate-limit"; waitMs?: number }
@@ -95,11 +95,11 @@ export type Report = { lane: number } & (
 );
 
 /** One message of a worker's. Its id tells a second delivery from the first. */
-export interface Reports {
+export interface ReportBatch {
   id: string;
-  reports: Report[];
+  reports: WorkerReport[];
 }
 
-export const BEAT_MS = 500;
+export const HEARTBEAT_MS = 500;
 /** A coordinator or a worker that has been silent for so long has gone. */
 export const LEASE_MS = 10_000;

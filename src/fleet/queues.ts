@@ -9,13 +9,13 @@ interface Envelope {
   json: string;
 }
 
-export interface Sender<Message> {
+export interface QueueSender<Message> {
   /** A message whose id is still in the queue is not added again. */
   send(messages: (Message & { id: string })[]): Promise<unknown>;
   close(): Promise<void>;
 }
 
-export interface Receiver {
+export interface QueueReceiver {
   concurrency: number;
   /** Unless `force`, it first waits for the messages that are being handled. Those that it leaves go to another. */
   close(force: boolean): Promise<void>;
@@ -29,7 +29,7 @@ const CHECK_MS = 1000;
 const ignore = (): void => {};
 
 /** `migrate` makes BullMQ's tables, if they are not there. */
-export async function openSender<Message>(url: string, name: string, migrate = false): Promise<Sender<Message>> {
+export async function openSender<Message>(url: string, name: string, migrate = false): Promise<QueueSender<Message>> {
   const defaultJobOptions = { removeOnComplete: true, removeOnFail: true };
   const options = {
     connection: { ...connectionTo(url), max: 1, migrate },
@@ -57,7 +57,7 @@ export async function openReceiver<Message>(
   name: string,
   concurrency: number,
   handle: (message: Message) => Promise<boolean>,
-): Promise<Receiver> {
+): Promise<QueueReceiver> {
   const worker = new Worker(
     name,
     async ({ data }: { data: Envelope }) => {

@@ -5,7 +5,7 @@ import { parseJsonOrThrow } from "../base/json.js";
 import { type AuditEntry, audit } from "../store/audit.js";
 import type { Db } from "../store/schema.js";
 import { IS_LIVE, NOW } from "./lease.js";
-import type { Plan, RunState, WorkerState } from "./protocol.js";
+import type { FleetPlan, RunState, WorkerState } from "./protocol.js";
 import { purgeLedgers } from "./spend.js";
 
 const QUEUE_PREFIX = "stillpass.";
@@ -29,7 +29,7 @@ export async function listWorkers(db: Db): Promise<ListedWorker[]> {
 }
 
 /** Renews a worker's lease, and returns the live runs, oldest first. `anyGone` asks for a purge. */
-export async function beatAsWorker(
+export async function renewWorker(
   db: Db,
   id: string,
   own: WorkerState,
@@ -51,12 +51,12 @@ export async function beatAsWorker(
 }
 
 /** `false` when the run has been purged. */
-export async function beatAsRun(db: Db, id: string, state: RunState): Promise<boolean> {
+export async function renewRun(db: Db, id: string, state: RunState): Promise<boolean> {
   const renewing = db.updateTable("fleet_runs").set({ state: JSON.stringify(state), seen_at: NOW });
   return (await renewing.where("id", "=", id).executeTakeFirst()).numUpdatedRows > 0;
 }
 
-export async function readPlan(db: Db, run: string): Promise<Plan> {
+export async function readPlan(db: Db, run: string): Promise<FleetPlan> {
   const { plan } = await db.selectFrom("fleet_runs").select("plan").where("id", "=", run).executeTakeFirstOrThrow();
   return parseJsonOrThrow(plan);
 }

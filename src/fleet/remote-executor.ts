@@ -5,41 +5,41 @@ import { basename, join } from "node:path";
 import { type Deferred, deferred } from "../base/deferred.js";
 import { parseJsonOrThrow } from "../base/json.js";
 import type { Executor } from "../engine/executor.js";
-import type { FleetLane } from "../engine/fleet.js";
-import type { Trouble } from "../gateway/session.js";
-import { Lookout } from "../host/bypass-guard.js";
+import type { FleetArm } from "../engine/fleet.js";
+import type { AttemptError } from "../gateway/session.js";
+import { BypassGuard } from "../host/bypass-guard.js";
 import type { AttemptOrder, Execution } from "../host/protocol.js";
-import { unrun } from "../host/slot.js";
+import { notRun } from "../host/slot.js";
 import type { Offered } from "../loader/shadow.js";
 import { shadowScope } from "../loader/shadow.js";
-import type { Order, Report } from "./protocol.js";
+import type { FleetOrder, WorkerReport } from "./protocol.js";
 import { writtenCases } from "./version.js";
 
 const QUICK_SECONDS = 0.005;
 
 export interface Dispatcher {
-  send(order: Order): void;
+  send(order: FleetOrder): void;
   /** Stops every lane. */
-  stop(trouble: Trouble): void;
+  stop(attemptError: AttemptError): void;
 }
 
-export class RemoteLane implements Executor, Offered {
+export class RemoteExecutor implements Executor, Offered {
   /** What it has charged to its journal, with estimates for calls whose usage never came. */
   spentUsd = 0;
   readonly offeredTools: Set<string> = new Set();
   readonly offeredSkills: Set<string> = new Set();
   readonly #index: number;
-  readonly #run: FleetLane;
+  readonly #run: FleetArm;
   readonly #dispatcher: Dispatcher;
   readonly #caseIndex: Map<string, number>;
-  readonly #open = new Map<string, { order: Order; ending: Deferred<Execution> }>();
+  readonly #open = new Map<string, { order: FleetOrder; ending: Deferred<Execution> }>();
   /** Each worker has one too, but together they would let as many unseen attempts write. */
-  readonly #lookout: Lookout | undefined;
+  readonly #bypassGuard: BypassGuard | undefined;
   readonly #shadowsAll: boolean;
   readonly #ended = { attempts: 0, seconds: 0 };
-  #stopped: Trouble | undefined;
+  #stopped: AttemptError | undefined;
 
-  constructor(index: number, run: FleetLane, dispatcher: Dispatcher) {
+  constructor(index: number, run: FleetArm, dispatcher: Dispatcher) {
     const {
       suite: { spec },
       selection,
@@ -48,7 +48,9 @@ export class RemoteLane implements Executor, Offered {
     this.#run = run;
     this.#dispatcher = dispatcher;
     this.#caseIndex = new Map(writtenCases(run.suite).map(({ name }, place) => [name, place]));
-    this.#lookout = selection.allowUnobserved ? undefined : new Lookout(spec, (trouble) => this.stop(trouble));
+    this.#bypassGuard = selection.allowUnobserved
+      ? undefined
+      : new BypassGuard(spec, (attemptError) => this.stop(attemptError));
     this.#shadowsAll = shadowScope(spec, selection) === "all";
   }
 
@@ -67,20 +69,20 @@ export class RemoteLane implements Executor, Offered {
 
   execute(order: AttemptOrder): Promise<Execution> {
     const isWatched = !order.stored && (this.#shadowsAll || order.case.kept);
-    return isWatched && this.#lookout ? this.#lookout.watch(() => this.#send(order)) : this.#send(order);
+    return isWatched && this.#bypassGuard ? this.#bypassGuard.watch(() => this.#send(order)) : this.#send(order);
   }
 
-  stop(trouble: Trouble): void {
-    this.#dispatcher.stop(trouble);
+  stop(attemptError: AttemptError): void {
+    this.#dispatcher.stop(attemptError);
   }
 
-  endAll(trouble: Trouble): void {
-    this.#stopped ??= trouble;
-    for (const { ending } of this.#open.values()) ending.resolve(unrun(trouble));
+  endAll(attemptError: AttemptError): void {
+    this.#stopped ??= attemptError;
+    for (const { ending } of this.#open.values()) ending.resolve(notRun(attemptError));
     this.#open.clear();
   }
 
-  take(report: Report): void {
+  take(report: WorkerReport): void {
     const { listener, budget, workspace, suite } = this.#run;
     switch (report.type) {
       case "charge": {
@@ -113,19 +115,19 @@ export class RemoteLane implements Executor, Offered {
   }
 
   async #send({ id, repeat, alone, variant, stored, case: { name } }: AttemptOrder): Promise<Execution> {
-    if (this.#stopped) return unrun(this.#stopped);
+    if (this.#stopped) return notRun(this.#stopped);
     const order = { id, repeat, alone, variant, stored, lane: this.#index, case: this.#caseIndex.get(name) as number };
     const ending = deferred<Execution>();
     this.#dispatch(order, ending);
     return ending.promise;
   }
 
-  #dispatch(order: Order, ending: Deferred<Execution>): void {
+  #dispatch(order: FleetOrder, ending: Deferred<Execution>): void {
     this.#open.set(order.id, { order, ending });
     this.#dispatcher.send(order);
   }
 
-  #end({ id, execution: json, cassettes = {} }: Extract<Report, { type: "ended" }>): void {
+  #end({ id, execution: json, cassettes = {} }: Extract<WorkerReport, { type: "ended" }>): void {
     const { ending } = this.#open.get(id) ?? {};
     if (!ending) return;
     this.#open.delete(id);

@@ -7,17 +7,17 @@ import { ownVersion } from "../base/package.js";
 import type { Budget } from "../gateway/budget.js";
 import { type AuditEntry, audit } from "../store/audit.js";
 import type { Project } from "../store/project.js";
-import type { Labels } from "../suite/options/fleet.js";
+import type { WorkerLabels } from "../suite/options/fleet.js";
 import { NOW } from "./lease.js";
 import type { Planned } from "./plan.js";
-import type { Plan, RunState } from "./protocol.js";
-import { beatAsRun, hasUnreadReports, listWorkers, purgeEnded, removeRuns } from "./registry.js";
-import { labelWords, lackAmong } from "./workers.js";
+import type { FleetPlan, RunState } from "./protocol.js";
+import { hasUnreadReports, listWorkers, purgeEnded, removeRuns, renewRun } from "./registry.js";
+import { labelWords, whyNoneEligible } from "./workers.js";
 
-export interface Posted extends Planned {
+export interface RunRecordOptions extends Planned {
   /** What the audit log names: the comparison. */
   target: string;
-  labels: Labels;
+  labels: WorkerLabels;
   budget: Budget;
   actor: string | undefined;
 }
@@ -25,15 +25,15 @@ export interface Posted extends Planned {
 /** A worker may still be leaving the run before this one. */
 const HANDOVER_MS = 3000;
 
-export class Posting {
+export class RunRecord {
   readonly id: string = randomBytes(8).toString("hex");
   readonly journal: string;
   stopped = false;
   readonly #project: Project;
-  readonly #posted: Posted;
+  readonly #posted: RunRecordOptions;
   readonly #madeAt = performance.now();
 
-  constructor(project: Project, posted: Posted) {
+  constructor(project: Project, posted: RunRecordOptions) {
     this.#project = project;
     this.#posted = posted;
     this.journal = posted.plan.journal;
@@ -59,7 +59,7 @@ export class Posting {
   async put(ledgerUsd: number): Promise<void> {
     const { db } = this.#project;
     const { target, trees, budget, labels } = this.#posted;
-    const plan: Plan = { ...this.#posted.plan };
+    const plan: FleetPlan = { ...this.#posted.plan };
     const { journal } = this;
     if (budget.limitUsd !== undefined)
       plan.budget = { ceilingUsd: ledgerUsd + budget.limitUsd - budget.spentUsd, exhausted: budget.exhausted() };
@@ -83,13 +83,13 @@ export class Posting {
 
   /** `false` when its lease had run out, and it has been purged. */
   renew(): Promise<boolean> {
-    return beatAsRun(this.#project.db, this.id, this.#state);
+    return renewRun(this.#project.db, this.id, this.#state);
   }
 
   /** Why no worker can take it, if so. */
   async lack(): Promise<string | undefined> {
     const isOverdue = performance.now() - this.#madeAt > HANDOVER_MS;
-    return lackAmong(
+    return whyNoneEligible(
       await listWorkers(this.#project.db),
       this.#state,
       ({ refusals, runs, full }) =>

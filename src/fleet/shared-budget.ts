@@ -4,8 +4,8 @@ import { Budget, type Reservation } from "../gateway/budget.js";
 import type { Db } from "../store/schema.js";
 import type { Extras } from "../wire/types.js";
 import { Batcher, persist } from "./batcher.js";
-import type { Plan } from "./protocol.js";
-import { exchangeSpend, type Spender } from "./spend.js";
+import type { FleetPlan } from "./protocol.js";
+import { exchangeSpend, type WorkerSpend } from "./spend.js";
 
 /** The wait counts against the attempt's timeout, so it is short. */
 const PATIENCE_MS = 3000;
@@ -17,16 +17,16 @@ export class SharedBudget extends Budget {
   closedFor: Fault | undefined;
   onUnpriced: (model: string, extras?: Extras) => void = () => {};
   readonly #db: Db;
-  readonly #spender: Spender;
+  readonly #spender: WorkerSpend;
   readonly #exhausted: Fault | undefined;
   readonly #syncs = new Batcher<void>(() => this.#sync());
   #poll: NodeJS.Timeout | undefined;
   #othersUsd = 0;
 
-  constructor(db: Db, { journal, budget }: Plan, worker: string, shift: string) {
+  constructor(db: Db, { journal, budget }: FleetPlan, worker: string, workerRun: string) {
     super(budget?.ceilingUsd);
     this.#db = db;
-    this.#spender = { journal, worker, shift };
+    this.#spender = { journal, worker, workerRun };
     this.#exhausted = budget?.exhausted;
   }
 

@@ -16,20 +16,24 @@ const sumOf = (db: Db, journal: string) =>
     .select(({ fn }) => fn.sum<number | null>("usd").as("usd"))
     .where("journal", "=", journal);
 
-export interface Spender {
+export interface WorkerSpend {
   journal: string;
-  shift: string;
+  workerRun: string;
   worker: string;
 }
 
-interface Totals {
+interface SpendTotals {
   usd: number;
   /** For calls in flight. It lapses with its worker's lease. */
   reserved: number;
 }
 
 /** Gives `decide` the totals of all other shifts, and writes this shift's, which does no harm twice. One shift at a time does so. */
-export function exchangeSpend(db: Db, spender: Spender, decide: (others: Totals) => Totals): Promise<void> {
+export function exchangeSpend(
+  db: Db,
+  spender: WorkerSpend,
+  decide: (others: SpendTotals) => SpendTotals,
+): Promise<void> {
   return db.transaction().execute(async (db) => {
     // A worker that is cut off here must not hold up the others.
     await sql`select set_config('idle_in_transaction_session_timeout', '2s', true), pg_advisory_xact_lock(hashtext(${spender.journal}))`.execute(
@@ -38,12 +42,12 @@ export function exchangeSpend(db: Db, spender: Spender, decide: (others: Totals)
     const liveWorkers = db.selectFrom("fleet_workers").select("id").where(IS_LIVE);
     const { usd, reserved } = await sumOf(db, spender.journal)
       .select(({ fn }) => fn.sum<number | null>("reserved").filterWhere("worker", "in", liveWorkers).as("reserved"))
-      .where("shift", "!=", spender.shift)
+      .where("shift", "!=", spender.workerRun)
       .executeTakeFirstOrThrow();
     const own = decide({ usd: usd ?? 0, reserved: reserved ?? 0 });
     await db
       .insertInto("fleet_spend")
-      .values({ ...spender, ...own })
+      .values({ journal: spender.journal, shift: spender.workerRun, worker: spender.worker, ...own })
       .onConflict((conflict) => conflict.columns(["journal", "shift"]).doUpdateSet(own))
       .execute();
   });

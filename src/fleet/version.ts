@@ -8,7 +8,7 @@ import { provenanceOf } from "../loader/provenance.js";
 import { languageOf } from "../loader/sources/dependencies.js";
 import { isOnlyAboutProject, sourcesIn } from "../loader/sources/file-kinds.js";
 import { type FileHashes, hasHash, projectFiles } from "../loader/sources/project-files.js";
-import { type Purpose, runProgram } from "../revision/run-program.js";
+import { type ProgramFailure, runProgram } from "../revision/run-program.js";
 import { Tree } from "../revision/tree.js";
 import type { CaseSpec } from "../suite/manifest.js";
 
@@ -37,7 +37,7 @@ export async function checkoutOf(root: string): Promise<Checkout> {
 /** A hash of the changes to tracked files. */
 export async function editsIn(cwd: string): Promise<string> {
   const diff = "git --no-optional-locks diff HEAD --binary --full-index --no-ext-diff --no-color --no-prefix -U0";
-  const purpose: Purpose = { code: "fleet.git-failed", failure: "The edits cannot be read" };
+  const purpose: ProgramFailure = { code: "fleet.git-failed", failure: "The edits cannot be read" };
   return hashOf(await runProgram(diff.split(" "), { cwd }, purpose));
 }
 

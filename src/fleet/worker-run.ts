@@ -10,58 +10,58 @@ import type { RunExecutor } from "../engine/executor.js";
 import { INTERRUPTION } from "../engine/executor.js";
 import { localExecutor } from "../engine/local-executor.js";
 import type { Execution } from "../host/protocol.js";
-import { unrun } from "../host/slot.js";
+import { notRun } from "../host/slot.js";
 import type { LoadedSuite } from "../loader/load-suite.js";
 import { Workspace } from "../loader/workspace.js";
 import type { Db } from "../store/schema.js";
 import type { CaseSpec } from "../suite/manifest.js";
 import { Batcher, persist } from "./batcher.js";
 import { loadPlan } from "./load-plan.js";
-import type { Order, Orders, Plan, Report, Reports, Result } from "./protocol.js";
-import { openReceiver, openSender, type Receiver, type Sender } from "./queues.js";
+import type { FleetOrder, FleetPlan, OrderBatch, ReportBatch, Result, WorkerReport } from "./protocol.js";
+import { openReceiver, openSender, type QueueReceiver, type QueueSender } from "./queues.js";
 import { type ListedRun, queueName, readPlan } from "./registry.js";
 import { SharedBudget } from "./shared-budget.js";
 import { Slots } from "./slots.js";
 
-export interface Post {
+export interface WorkerContext {
   root: string;
   url: string;
   db: Db;
 }
 
-interface Lane {
+interface WorkerArm {
   suite: LoadedSuite;
   executor: RunExecutor;
   /** How many tools and skills the coordinator has been told of. */
   offered: number;
 }
 
-export class Shift {
+export class WorkerRun {
   readonly run: ListedRun;
   readonly slots: Slots;
   attempts = 0;
   readonly #id = randomBytes(6).toString("hex");
-  readonly #post: Post;
+  readonly #post: WorkerContext;
   readonly #worker: string;
-  readonly #lanes: Lane[] = [];
+  readonly #fleetArms: WorkerArm[] = [];
   readonly #leaving = deferred();
   readonly #stopping = new AbortController();
   /** Aborted once nobody would read a report. */
   readonly #unheard = new AbortController();
   /** An order may come again, while it runs or after. */
   readonly #orders = new Map<string, Promise<boolean>>();
-  readonly #reports = new Batcher<Report>((reports) => {
+  readonly #reports = new Batcher<WorkerReport>((reports) => {
     const id = `${this.#id}-${++this.#sent}`;
     return persist(async () => this.#sender?.send([{ id, reports }]), this.#unheard.signal);
   });
   #sent = 0;
   #isLeaving = false;
-  #sender: Sender<Reports> | undefined;
-  #receiver: Receiver | undefined;
+  #sender: QueueSender<ReportBatch> | undefined;
+  #receiver: QueueReceiver | undefined;
   #budget: SharedBudget | undefined;
   #cassettes: string | undefined;
 
-  constructor(post: Post, worker: string, run: ListedRun, concurrency: number) {
+  constructor(post: WorkerContext, worker: string, run: ListedRun, concurrency: number) {
     this.#worker = worker;
     this.#post = post;
     this.run = run;
@@ -69,7 +69,7 @@ export class Shift {
   }
 
   /** Ends after `drain` or `stop`, with all of the run gone from this machine. Throws when it cannot take part. */
-  async work(onReady: (plan: Plan) => void): Promise<void> {
+  async work(onReady: (plan: FleetPlan) => void): Promise<void> {
     const { root, url, db } = this.#post;
     const run = this.run.id;
     const plan = await readPlan(db, run);
@@ -101,8 +101,11 @@ export class Shift {
       await readPlan(db, run);
       this.#cassettes = loaded.cassettes;
       for (const suite of loaded.suites) this.#addLane(suite, plan, budget);
-      this.#receiver = await openReceiver<Orders>(url, queueName(run, "orders"), this.slots.size, async ({ orders }) =>
-        (await Promise.all(orders.map((order) => this.#take(order)))).every(Boolean),
+      this.#receiver = await openReceiver<OrderBatch>(
+        url,
+        queueName(run, "orders"),
+        this.slots.size,
+        async ({ orders }) => (await Promise.all(orders.map((order) => this.#take(order)))).every(Boolean),
       );
       onReady(plan);
       await this.#leaving.promise;
@@ -110,7 +113,7 @@ export class Shift {
       await Promise.allSettled(this.#orders.values());
     } finally {
       this.#stopping.abort();
-      await Promise.all(this.#lanes.map(({ executor }) => executor.close()));
+      await Promise.all(this.#fleetArms.map(({ executor }) => executor.close()));
       workspace.close();
       await Promise.all([this.#reports.settled(), this.#budget?.settled()]);
       await this.#sender?.close();
@@ -135,7 +138,7 @@ export class Shift {
     if (this.#stopping.signal.aborted) return;
     this.#stopping.abort();
     this.drain();
-    for (const { executor } of this.#lanes) executor.pool.stop(INTERRUPTION);
+    for (const { executor } of this.#fleetArms) executor.pool.stop(INTERRUPTION);
   }
 
   /** Stops, and gives up the reports that cannot be sent. */
@@ -144,26 +147,26 @@ export class Shift {
     this.stop();
   }
 
-  #addLane(suite: LoadedSuite, { selection }: Plan, budget: SharedBudget): void {
-    const lane = this.#lanes.length;
+  #addLane(suite: LoadedSuite, { selection }: FleetPlan, budget: SharedBudget): void {
+    const lane = this.#fleetArms.length;
     const executor = localExecutor(suite, selection, budget, {
       onCharge: (charge) =>
         this.#reports.add({ lane, type: "charge", charge, reservationUsd: budget.largestReservationUsd }),
       onRateLimit: (waitMs) => this.#reports.add({ lane, type: "rate-limit", waitMs }),
       onWarning: (text) => this.#reports.add({ lane, type: "warning", text: suite.masker.text(text) }),
     });
-    this.#lanes.push({ suite, executor, offered: 0 });
+    this.#fleetArms.push({ suite, executor, offered: 0 });
   }
 
   /** The queue holds an order until its result has been sent. */
-  #take(order: Order): Promise<boolean> {
+  #take(order: FleetOrder): Promise<boolean> {
     const taken = this.#orders.get(order.id) ?? this.#attempt(order);
     this.#orders.set(order.id, taken);
     return taken;
   }
 
-  async #attempt(order: Order): Promise<boolean> {
-    const lane = this.#lanes[order.lane] as Lane;
+  async #attempt(order: FleetOrder): Promise<boolean> {
+    const lane = this.#fleetArms[order.lane] as WorkerArm;
     const { executor } = lane;
     const result = await this.slots.run(() => this.#execute(order, lane));
     if (!result || this.#stopping.signal.aborted) return false;
@@ -178,7 +181,10 @@ export class Shift {
     );
   }
 
-  async #execute({ lane: _, case: place, ...order }: Order, { suite, executor }: Lane): Promise<Result | undefined> {
+  async #execute(
+    { lane: _, case: place, ...order }: FleetOrder,
+    { suite, executor }: WorkerArm,
+  ): Promise<Result | undefined> {
     if (this.#stopping.signal.aborted) return undefined;
     try {
       const execution = await executor.pool.execute({ ...order, case: suite.spec.cases[place] as CaseSpec });
@@ -186,7 +192,7 @@ export class Shift {
     } catch (thrown) {
       // Unless it is told, the run would wait for this attempt for ever.
       return {
-        execution: masked(unrun({ status: "error", reason: `its worker failed: ${messageOf(thrown)}` }), suite),
+        execution: masked(notRun({ status: "error", reason: `its worker failed: ${messageOf(thrown)}` }), suite),
       };
     }
   }

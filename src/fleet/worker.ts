@@ -6,12 +6,12 @@ import { describeFault, StillpassError } from "../base/errors.js";
 import { ownVersion } from "../base/package.js";
 import { clip, messageOf, plural } from "../base/text.js";
 import { databaseUrl, type Project } from "../store/project.js";
-import { Refusal } from "./load-plan.js";
-import { BEAT_MS, LEASE_MS, type WorkerState } from "./protocol.js";
-import { beatAsWorker, type ListedRun, purgeEnded } from "./registry.js";
+import { PlanRefusal } from "./load-plan.js";
+import { HEARTBEAT_MS, LEASE_MS, type WorkerState } from "./protocol.js";
+import { type ListedRun, purgeEnded, renewWorker } from "./registry.js";
 import { type Checkout, checkoutDifference, checkoutOf } from "./version.js";
-import { type Post, Shift } from "./worker-run.js";
-import { hasLabels, unfitness } from "./workers.js";
+import { type WorkerContext, WorkerRun } from "./worker-run.js";
+import { hasLabels, whyIneligible } from "./workers.js";
 
 export interface WorkerOptions extends Pick<WorkerState, "labels" | "candidates" | "concurrency"> {
   /** Drains it. */
@@ -20,16 +20,16 @@ export interface WorkerOptions extends Pick<WorkerState, "labels" | "candidates"
 }
 
 /** Each takes hosts and connections. */
-const MOST_RUNS = 4;
+const MAX_RUNS = 4;
 const CHECKOUT_MS = 5000;
 const RETRY_MS = { first: 1000, most: 60_000 };
-const LONGEST_REASON = 600;
+const MAX_REASON_LENGTH = 600;
 
 export class FleetWorker {
   readonly id: string = `${hostname()}-${randomBytes(3).toString("hex")}`;
-  readonly #post: Post;
+  readonly #post: WorkerContext;
   readonly #options: WorkerOptions;
-  readonly #shifts = new Map<string, Shift>();
+  readonly #workerRuns = new Map<string, WorkerRun>();
   readonly #refusals = new Map<string, { reason: string; waitMs: number; retryAt: number }>();
   #checkout: Checkout = {};
   #checkedAt = -Infinity;
@@ -47,16 +47,16 @@ export class FleetWorker {
     const { db } = this.#post;
     const drain = (): void => {
       log(`Draining: ${plural(this.#state().running, "attempt")} to finish. A second signal ends it at once.`);
-      for (const shift of this.#shifts.values()) shift.drain();
+      for (const workerRun of this.#workerRuns.values()) workerRun.drain();
     };
     signal.addEventListener("abort", drain);
     // A worker that is cut off could not hear of a kill switch.
     const cutOff = setTimeout(() => {
-      for (const shift of this.#shifts.values()) signal.aborted ? shift.abandon() : shift.stop();
+      for (const workerRun of this.#workerRuns.values()) signal.aborted ? workerRun.abandon() : workerRun.stop();
       cutOff.refresh();
     }, LEASE_MS);
     let isHeard = true;
-    while (!signal.aborted || this.#shifts.size > 0) {
+    while (!signal.aborted || this.#workerRuns.size > 0) {
       try {
         await this.#beat();
         cutOff.refresh();
@@ -66,7 +66,7 @@ export class FleetWorker {
         if (isHeard) log(`The database does not answer: ${messageOf(thrown)}`);
         isHeard = false;
       }
-      await SYSTEM_CLOCK.sleep(BEAT_MS);
+      await SYSTEM_CLOCK.sleep(HEARTBEAT_MS);
     }
     clearTimeout(cutOff);
     const signOff = db.deleteFrom("fleet_workers").where("id", "=", this.id);
@@ -78,8 +78,8 @@ export class FleetWorker {
     return {
       ...{ host: hostname(), pid: process.pid, stillpass: ownVersion(), checkout: this.#checkout },
       ...{ labels, candidates, concurrency, draining: signal.aborted },
-      running: [...this.#shifts.values()].reduce((sum, { slots }) => sum + slots.taken, 0),
-      runs: [...this.#shifts.keys()],
+      running: [...this.#workerRuns.values()].reduce((sum, { slots }) => sum + slots.taken, 0),
+      runs: [...this.#workerRuns.keys()],
       full: this.#room() === 0,
       refusals: Object.fromEntries([...this.#refusals].map(([run, { reason }]) => [run, reason])),
     };
@@ -89,15 +89,15 @@ export class FleetWorker {
     const { db, root } = this.#post;
     if (performance.now() - this.#checkedAt > CHECKOUT_MS) await this.#lookAtCheckout(root);
     const state = this.#state();
-    const { runs, anyGone } = await beatAsWorker(db, this.id, state);
+    const { runs, anyGone } = await renewWorker(db, this.id, state);
     const live = new Map(runs.map((run) => [run.id, run]));
     for (const id of this.#refusals.keys()) if (!live.has(id)) this.#refusals.delete(id);
-    this.#takeOn(runs.filter((run) => !run.stopped && hasLabels(state, run.labels) && !unfitness(state, run)));
-    for (const [id, shift] of this.#shifts) {
+    this.#takeOn(runs.filter((run) => !run.stopped && hasLabels(state, run.labels) && !whyIneligible(state, run)));
+    for (const [id, workerRun] of this.#workerRuns) {
       const run = live.get(id);
-      if (!run) shift.abandon();
-      else if (run.stopped) shift.stop();
-      else shift.update(this.#share(), run.closed);
+      if (!run) workerRun.abandon();
+      else if (run.stopped) workerRun.stop();
+      else workerRun.update(this.#share(), run.closed);
     }
     const { ended, purged } = this.#tally;
     if (anyGone || purged !== ended) await purgeEnded(db);
@@ -111,63 +111,63 @@ export class FleetWorker {
       for (const refusal of this.#refusals.values()) refusal.retryAt = 0;
     // A command or a prompt is read from the disk at each attempt.
     if (checkoutDifference({ ...this.#checkout, edits: undefined }, checkout))
-      for (const shift of this.#shifts.values()) if (!shift.run.candidate) shift.stop();
+      for (const workerRun of this.#workerRuns.values()) if (!workerRun.run.candidate) workerRun.stop();
     this.#checkout = checkout;
     this.#checkedAt = performance.now();
   }
 
   /** A candidate has the worker to itself, from before its code is loaded until it is removed. */
   #takeOn(fitting: ListedRun[]): void {
-    const shifts = [...this.#shifts.values()];
+    const workerRuns = [...this.#workerRuns.values()];
     if (this.#options.signal.aborted || this.#hasCandidate()) return;
     const due = fitting.filter(
-      ({ id }) => !this.#shifts.has(id) && (this.#refusals.get(id)?.retryAt ?? 0) <= performance.now(),
+      ({ id }) => !this.#workerRuns.has(id) && (this.#refusals.get(id)?.retryAt ?? 0) <= performance.now(),
     );
     const candidate = due.find((run) => run.candidate);
-    if (candidate) for (const shift of shifts) shift.drain();
-    const chosen = candidate ? (shifts.length === 0 ? [candidate] : []) : due.slice(0, this.#room());
+    if (candidate) for (const workerRun of workerRuns) workerRun.drain();
+    const chosen = candidate ? (workerRuns.length === 0 ? [candidate] : []) : due.slice(0, this.#room());
     for (const run of chosen) this.#work(run);
   }
 
   #hasCandidate(): boolean {
-    return [...this.#shifts.values()].some(({ run }) => run.candidate);
+    return [...this.#workerRuns.values()].some(({ run }) => run.candidate);
   }
 
   #room(): number {
-    return this.#hasCandidate() ? 0 : Math.min(MOST_RUNS, this.#options.concurrency) - this.#shifts.size;
+    return this.#hasCandidate() ? 0 : Math.min(MAX_RUNS, this.#options.concurrency) - this.#workerRuns.size;
   }
 
   #share(): number {
-    return Math.max(1, Math.floor(this.#options.concurrency / Math.max(1, this.#shifts.size)));
+    return Math.max(1, Math.floor(this.#options.concurrency / Math.max(1, this.#workerRuns.size)));
   }
 
   async #work(run: ListedRun): Promise<void> {
     const { log } = this.#options;
-    const shift = new Shift(this.#post, this.id, run, this.#share());
+    const workerRun = new WorkerRun(this.#post, this.id, run, this.#share());
     let name: string | undefined;
-    this.#shifts.set(run.id, shift);
+    this.#workerRuns.set(run.id, workerRun);
     try {
-      await shift.work(({ suite }) => {
+      await workerRun.work(({ suite }) => {
         name = `${suite}${run.candidate ? ", a candidate" : ""} (${run.id})`;
         this.#refusals.delete(run.id);
         log(`Working on ${name}`);
       });
-      if (name) log(`Done with ${name}: ${plural(shift.attempts, "attempt")}`);
+      if (name) log(`Done with ${name}: ${plural(workerRun.attempts, "attempt")}`);
     } catch (thrown) {
       const earlier = this.#refusals.get(run.id);
-      const reason = clip(reasonOf(thrown), LONGEST_REASON);
+      const reason = clip(reasonOf(thrown), MAX_REASON_LENGTH);
       const waitMs = earlier ? Math.min(2 * earlier.waitMs, RETRY_MS.most) : RETRY_MS.first;
       this.#refusals.set(run.id, { reason, waitMs, retryAt: performance.now() + waitMs });
       if (reason !== earlier?.reason) log(`Not working on ${run.id}: this worker ${reason}`);
     }
-    this.#shifts.delete(run.id);
+    this.#workerRuns.delete(run.id);
     // Its last reports may have come after the coordinator's purge.
     this.#tally.ended++;
   }
 }
 
 function reasonOf(thrown: unknown): string {
-  if (thrown instanceof Refusal) return thrown.message;
+  if (thrown instanceof PlanRefusal) return thrown.message;
   const cause = StillpassError.is(thrown) ? thrown.faults.map(describeFault).join(" ") : messageOf(thrown);
   return `cannot load the suite: ${cause.replace(/\.$/, "")}`;
 }

@@ -21,7 +21,7 @@ export interface Baseline extends Pick<StoredRun, "path" | "head"> {
 
 export function asBaseline(run: StoredRun, suite?: string): Baseline {
   const { head, path } = run;
-  const unfit = unfitness(head, suite);
+  const unfit = whyNotBaseline(head, suite);
   if (unfit) throw refusal(path, ...unfit);
   const cases = Array.from(run.cases(), ({ name, inputHash, gradingHash, tags, attempts }) => ({
     name,
@@ -54,7 +54,7 @@ export function comparableWith(
 
 /** A whole, live run of every case, which no gate made. */
 export function isPlain(head: RunHead): boolean {
-  return !(head.baseline || head.gatedBy || head.filter || head.replayed || head.chaos || unfitness(head));
+  return !(head.baseline || head.gatedBy || head.filter || head.replayed || head.chaos || whyNotBaseline(head));
 }
 
 /** Cases kept from production are shadowed in every run, and so set none apart. */
@@ -89,7 +89,7 @@ function refusal(file: string, cause: string, hint: string): StillpassError {
 }
 
 /** The cause, and the way out. */
-export function unfitness(head: RunHead, suite?: string): [string, string] | undefined {
+export function whyNotBaseline(head: RunHead, suite?: string): [string, string] | undefined {
   if (suite !== undefined && head.suite !== suite) {
     return [
       `it is of the suite "${head.suite}", not "${suite}"`,
@@ -120,10 +120,10 @@ export function unfitness(head: RunHead, suite?: string): [string, string] | und
 /** Why `--report` must leave `file` alone: it holds a baseline, and this run could not serve the same gates. */
 export async function baselineToKeep(head: RunHead, file: string): Promise<Fault | undefined> {
   const earlier = existsSync(file) ? await readRun(file).catch(() => undefined) : undefined;
-  if (!earlier || unfitness(earlier.head, head.suite)) return undefined;
+  if (!earlier || whyNotBaseline(earlier.head, head.suite)) return undefined;
   // One gate's report is there to be replaced by the next.
   if (head.baseline && earlier.head.baseline) return undefined;
-  const cause = unfitness(head)?.[0] ?? shortfall(head, earlier);
+  const cause = whyNotBaseline(head)?.[0] ?? shortfall(head, earlier);
   if (!cause) return undefined;
   const message = `It still holds the baseline ${earlier.head.id}. This run cannot take its place: ${cause}.`;
   return { code: "run.report-kept", file, message, hint: "Report elsewhere, or delete the file first." };

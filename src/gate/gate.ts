@@ -10,17 +10,17 @@ import { caseFilter } from "../loader/case-filter.js";
 import { exceeds, isScored, rateOf, tallyOf } from "../stats/cases.js";
 import { decide, nextAttempts } from "../stats/gate/decide.js";
 import { attemptsForThreshold } from "../stats/gate/threshold.js";
-import type { AttemptRequest, Decision, GateSettings, Outcome, PairedCase } from "../stats/types.js";
+import type { AttemptRequest, GateDecision, GateSettings, Outcome, PairedCase } from "../stats/types.js";
 import type { SuiteSpec } from "../suite/manifest.js";
 import { type Baseline, type CaseIdentity, checkCovers, comparableWith, isShadowed } from "./baseline.js";
 
 export type GatedRun = StoredRun & { head: { baseline: BaselineReport } };
 
 /** Outcomes by case. */
-type Attempts = readonly (readonly Outcome[])[];
+type OutcomesByCase = readonly (readonly Outcome[])[];
 
 /** A stored run, or what a routine has pooled of several. */
-export interface Bar extends Pick<Baseline, "cases"> {
+export interface GateBaseline extends Pick<Baseline, "cases"> {
   head: Pick<
     RunHead,
     | "id"
@@ -37,20 +37,20 @@ export interface Bar extends Pick<Baseline, "cases"> {
 }
 
 /** With more of the baseline removed or changed, what is left says too little about the suite. */
-const MOST_LOST = { cases: 1 / 3, passes: 1 / 2 };
+const MAX_LOST = { cases: 1 / 3, passes: 1 / 2 };
 
 export class Gate implements Rule {
-  readonly #baseline: Bar;
+  readonly #baseline: GateBaseline;
   readonly #settings: GateSettings & { seed: string };
   readonly #cases: readonly CaseIdentity[];
   /** By case: the baseline's case of that name. */
-  readonly #namesakes: (Baseline["cases"][number] | undefined)[];
+  readonly #counterparts: (Baseline["cases"][number] | undefined)[];
   /** The indexes of the cases that can be compared. */
   readonly #paired: number[];
   readonly #removed: Baseline["cases"];
 
   constructor(
-    baseline: Bar,
+    baseline: GateBaseline,
     cases: readonly CaseIdentity[],
     filter: RunHead["filter"],
     settings: GateSettings & { seed: string },
@@ -61,7 +61,7 @@ export class Gate implements Rule {
     this.#baseline = baseline;
     this.#settings = settings;
     this.#cases = cases;
-    this.#namesakes = cases.map(({ name }) => byName.get(name));
+    this.#counterparts = cases.map(({ name }) => byName.get(name));
     this.#paired = [...cases.keys()].filter((index) => this.#isPaired(index));
     this.#removed = baseline.cases.filter((one) => !names.has(one.name) && chosen(one));
   }
@@ -85,7 +85,7 @@ export class Gate implements Rule {
     return { ...head, chaos, baseline: this.decide(attempts, head.stoppedBy !== undefined) };
   }
 
-  decide(attempts: Attempts, cutShort: boolean): BaselineReport {
+  decide(attempts: OutcomesByCase, cutShort: boolean): BaselineReport {
     const { cases: decided, ...decision } = decide(this.#pairs(attempts), this.#settings, cutShort);
     const byIndex = new Map(this.#paired.map((index, at) => [index, decided[at]]));
     const tally = (one?: Baseline["cases"][number]): CaseComparison["before"] =>
@@ -93,8 +93,8 @@ export class Gate implements Rule {
     const cases: CaseComparison[] = [
       ...this.#cases.map(({ name }, index) => ({
         name,
-        ...(byIndex.get(index) ?? { status: this.#namesakes[index] ? ("changed" as const) : ("new" as const) }),
-        before: tally(this.#namesakes[index]),
+        ...(byIndex.get(index) ?? { status: this.#counterparts[index] ? ("changed" as const) : ("new" as const) }),
+        before: tally(this.#counterparts[index]),
         now: tallyOf(attempts[index] ?? [], isScored),
         followUps: followUpsOf(attempts[index] ?? []),
       })),
@@ -128,7 +128,7 @@ export class Gate implements Rule {
 
   #failOnlyUnderChaos(attempts: Results["attempts"]): string[] {
     return this.#cases.flatMap(({ name, inputHash }, index) => {
-      const before = this.#namesakes[index];
+      const before = this.#counterparts[index];
       const wasReliable = before?.inputHash === inputHash && before.scored > 0 && before.passed === before.scored;
       const failures = attempts[index]?.filter(({ status }) => status === "failed") ?? [];
       return wasReliable && failures.length > 0 && failures.every(({ disturbed }) => disturbed) ? name : [];
@@ -136,13 +136,13 @@ export class Gate implements Rule {
   }
 
   #isPaired(index: number): boolean {
-    const [now, before] = [this.#cases[index], this.#namesakes[index]];
+    const [now, before] = [this.#cases[index], this.#counterparts[index]];
     return before !== undefined && before.inputHash === now?.inputHash && before.gradingHash === now.gradingHash;
   }
 
-  #pairs(attempts: Attempts): PairedCase[] {
+  #pairs(attempts: OutcomesByCase): PairedCase[] {
     return this.#paired.map((index) => ({
-      baseline: this.#namesakes[index] as PairedCase["baseline"],
+      baseline: this.#counterparts[index] as PairedCase["baseline"],
       attempts: attempts[index] ?? [],
     }));
   }
@@ -154,14 +154,14 @@ function followUpsOf(outcomes: readonly Outcome[]): CaseComparison["followUps"] 
 }
 
 /** An agent that cannot even start fails alike on both sides, and must not keep a gate green. */
-function withoutAnyPass({ verdict }: Pick<Decision, "verdict">, cases: CaseComparison[]): Partial<BaselineReport> {
+function withoutAnyPass({ verdict }: Pick<GateDecision, "verdict">, cases: CaseComparison[]): Partial<BaselineReport> {
   if (verdict !== "unchanged" || cases.some(({ before, now }) => before?.passed || now?.passed)) return {};
   return { verdict: "too-few", why: "nothing-passes", unseenDrop: null };
 }
 
 /** Nothing is known of a case that was removed or changed, so good news must hold even if it now fails. */
 function allowingForLost(
-  { verdict, change, unseenDrop }: Omit<Decision, "cases">,
+  { verdict, change, unseenDrop }: Omit<GateDecision, "cases">,
   cases: CaseComparison[],
   { rule, maxDropPoints }: GateSettings,
 ): Partial<BaselineReport> {
@@ -170,7 +170,7 @@ function allowingForLost(
   const old = cases.filter(({ before }) => before);
   const passesOf = (some: CaseComparison[]): number =>
     some.reduce((sum, { before }) => sum + (before?.scored ? rateOf(before) : 0), 0);
-  if (lost.length > MOST_LOST.cases * old.length || passesOf(lost) > MOST_LOST.passes * passesOf(old)) {
+  if (lost.length > MAX_LOST.cases * old.length || passesOf(lost) > MAX_LOST.passes * passesOf(old)) {
     return { verdict: "too-few", why: "cases-lost", unseenDrop: null };
   }
 
@@ -237,7 +237,7 @@ export function diffRuns(baseline: Baseline, run: StoredRun, share: number, rule
 }
 
 /** Why a comparison of stored runs may mislead. */
-export function doubtsAbout(head: RunHead, report: BaselineReport): Fault[] {
+export function diffWarnings(head: RunHead, report: BaselineReport): Fault[] {
   return [...gradingDoubts(head, report.run), ...samplingDoubts(head, report)];
 }
 

@@ -9,7 +9,7 @@ import type { Session } from "./session.js";
 export type HeaderMap = Record<string, string>;
 
 /** One request to a provider, on its way through the gateway. */
-export interface Call extends Route {
+export interface GatewayCall extends Route {
   session: Session;
   method: string;
   headers: HeaderMap;
@@ -25,7 +25,7 @@ export interface Call extends Route {
   /** The `traced()` call that it was made in. */
   span?: string;
   /** Set when the gateway added a request for usage: the call without it, for a provider that refuses the field. */
-  unasked?: { call: Call; onRefused(): void };
+  unasked?: { call: GatewayCall; onRefused(): void };
   /** Set once it is answered with what an earlier call paid for. */
   free?: boolean;
   /** Releases what the budget has reserved for it. */
@@ -33,7 +33,7 @@ export interface Call extends Route {
   signal: AbortSignal;
 }
 
-export interface Answer {
+export interface GatewayResponse {
   status: number;
   headers: HeaderMap;
   /** What `--chaos` did to it. */
@@ -48,43 +48,55 @@ export interface Answer {
   body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 }
 
-export type Handler = (call: Call) => Promise<Answer>;
-export type GatewayStep = (call: Call, next: Handler) => Promise<Answer>;
+export type Handler = (call: GatewayCall) => Promise<GatewayResponse>;
+export type GatewayStep = (call: GatewayCall, next: Handler) => Promise<GatewayResponse>;
 
-export function withJson(call: Call, json: JsonObject): Call {
+export function withJson(call: GatewayCall, json: JsonObject): GatewayCall {
   return { ...call, json, body: Buffer.from(stringifyJson(json)) };
 }
 
-export async function readBody(body: Answer["body"]): Promise<Buffer> {
+export async function readBody(body: GatewayResponse["body"]): Promise<Buffer> {
   const pieces: Uint8Array[] = [];
   for await (const piece of body) pieces.push(piece);
   return Buffer.concat(pieces);
 }
 
 /** What a whole body says. */
-export function replyIn(dialect: DialectName, { status, headers }: Omit<Answer, "body">, body: Uint8Array): ModelReply {
+export function replyIn(
+  dialect: DialectName,
+  { status, headers }: Omit<GatewayResponse, "body">,
+  body: Uint8Array,
+): ModelReply {
   const reader = replyReader(dialect, { status, contentType: headers["content-type"] ?? "", headers });
   reader.push(body);
   return reader.reply();
 }
 
-export function errorAnswer(dialect: DialectName, status: number, message: string, headers?: HeaderMap): Answer {
+export function errorResponse(
+  dialect: DialectName,
+  status: number,
+  message: string,
+  headers?: HeaderMap,
+): GatewayResponse {
   const body = [Buffer.from(writeError(dialect, status, message))];
   return { status, headers: { "content-type": "application/json", ...headers }, body };
 }
 
 /** Clients retry most errors, for minutes. On this status and header they all stop at once. */
-export function refusal({ conversation, upstream }: Call, message: string): Answer {
-  const answer = errorAnswer(conversation?.dialect ?? upstream.dialect, 402, `Stillpass: ${message}`, {
+export function refusal({ conversation, upstream }: GatewayCall, message: string): GatewayResponse {
+  const answer = errorResponse(conversation?.dialect ?? upstream.dialect, 402, `Stillpass: ${message}`, {
     "x-should-retry": "false",
   });
   return { ...answer, refused: true };
 }
 
-export type Incoming = Pick<Call, "session" | "upstream" | "path" | "method" | "headers" | "body" | "span">;
+export type IncomingRequest = Pick<
+  GatewayCall,
+  "session" | "upstream" | "path" | "method" | "headers" | "body" | "span"
+>;
 
 /** Where an answer goes: an HTTP response, or a host's channel. */
-export interface Sink {
+export interface ResponseSink {
   head(status: number, headers: HeaderMap): void;
   /** A promise holds the next piece back until the client has caught up. */
   data(piece: Uint8Array): Promise<unknown> | undefined;

@@ -70,8 +70,9 @@ function repliesIn(messages: Message[]): string[] {
 /** The gateway's step, which refuses such a request before it is paid for. */
 export const refuseEarlierTurns: GatewayStep = (call, next) => {
   const { session, conversation } = call;
-  const trouble = conversation && session.phase === "agent" ? session.checkHistory?.(conversation.request) : undefined;
-  if (!trouble) return next(call);
-  session.trouble ??= trouble;
-  return Promise.resolve(refusal(call, trouble.reason));
+  const attemptError =
+    conversation && session.phase === "agent" ? session.checkHistory?.(conversation.request) : undefined;
+  if (!attemptError) return next(call);
+  session.attemptError ??= attemptError;
+  return Promise.resolve(refusal(call, attemptError.reason));
 };

@@ -2,7 +2,7 @@
 import { stringifyJson } from "../base/json.js";
 import { amount, object } from "../wire/fields.js";
 import type { ModelReply, Usage } from "../wire/types.js";
-import type { Call } from "./call.js";
+import type { GatewayCall } from "./call.js";
 
 const BYTES_PER_TOKEN = 4;
 /** Digits, code and most scripts other than Latin take more tokens than English prose. */
@@ -23,13 +23,13 @@ const usageOf = (inputTokens: number, outputTokens: number): Usage => ({
 });
 
 /** For a call that ended without its counts. */
-export function likelyUsage({ body }: Call, { text, reasoning = "", toolCalls }: ModelReply): Usage {
+export function likelyUsage({ body }: GatewayCall, { text, reasoning = "", toolCalls }: ModelReply): Usage {
   const written = text.length + reasoning.length + stringifyJson(toolCalls).length;
   return usageOf(body.length / BYTES_PER_TOKEN, written / BYTES_PER_TOKEN);
 }
 
 /** The most that a call is expected to use, before it is made. */
-export function largestUsage({ json, body, conversation }: Call): Usage {
+export function largestUsage({ json, body, conversation }: GatewayCall): Usage {
   if (!json || !conversation) return usageOf(body.length / MIN_BYTES_PER_TOKEN, 0);
   const { messages, previousId, tools } = conversation.request;
   const config = object(json.generationConfig ?? json.generation_config);

@@ -3,7 +3,7 @@ import type { Fault } from "../base/errors.js";
 import { PLACEHOLDER_PREFIX } from "../suite/models/providers.js";
 import type { Step } from "../trace/types.js";
 import type { ProviderError } from "../wire/types.js";
-import type { Answer, Call } from "./call.js";
+import type { GatewayCall, GatewayResponse } from "./call.js";
 import { modelAskedFor } from "./meter.js";
 import { MAX_WAIT_MS, RefusalStreak } from "./retry.js";
 
@@ -19,9 +19,14 @@ export class FailureTracker {
   }
 
   /** Call it for every call that has ended. An injected fault is no outage: the agent is meant to absorb it. */
-  note(call: Call, step: Step | undefined, error: ProviderError | undefined, answer: Answer | undefined): void {
+  note(
+    call: GatewayCall,
+    step: Step | undefined,
+    error: ProviderError | undefined,
+    answer: GatewayResponse | undefined,
+  ): void {
     if (!error) {
-      if (!step) call.session.asideTrouble = undefined;
+      if (!step) call.session.checkError = undefined;
       if (this.#streaks.size > 0) this.#streaks.delete(limitKey(call));
       return;
     }
@@ -35,7 +40,7 @@ export class FailureTracker {
     call.session.noteProviderError(step, call.upstream.name, error, halt);
   }
 
-  #haltForStreak(call: Call, { kind, message, retryAfterMs }: ProviderError): Fault | undefined {
+  #haltForStreak(call: GatewayCall, { kind, message, retryAfterMs }: ProviderError): Fault | undefined {
     if (kind !== "rate-limit") return undefined;
     const streak = this.#streaks.get(limitKey(call)) ?? new RefusalStreak();
     this.#streaks.set(limitKey(call), streak);
@@ -48,15 +53,15 @@ export class FailureTracker {
   }
 }
 
-const limitKey = (call: Call): string => `${call.upstream.name} ${modelAskedFor(call)}`;
+const limitKey = (call: GatewayCall): string => `${call.upstream.name} ${modelAskedFor(call)}`;
 
 /** A client that followed the redirect would leave the gateway. */
-function redirected({ upstream: { name } }: Call, location: string): Fault {
+function redirected({ upstream: { name } }: GatewayCall, location: string): Fault {
   const message = `${name} redirects its calls to ${location.split("?")[0]}.`;
   return { code: "provider.redirect", message, hint: "Set its base URL to the new address." };
 }
 
-function haltFor(call: Call, { kind, message, retryAfterMs = 0 }: ProviderError): Fault | undefined {
+function haltFor(call: GatewayCall, { kind, message, retryAfterMs = 0 }: ProviderError): Fault | undefined {
   const { name, keyEnvs, keys } = call.upstream;
   if (kind === "quota") return { code: "provider.quota", message: `The quota at ${name} is spent: ${message}` };
   if (kind === "not-found") {

@@ -1,10 +1,10 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { pipeline, Readable } from "node:stream";
 import type { Masker } from "../base/mask.js";
-import { SHORTEST_KEY } from "../base/secrets.js";
+import { MIN_KEY_LENGTH } from "../base/secrets.js";
 import type { Variables } from "../base/variables.js";
 import { PLACEHOLDER_PREFIX } from "../suite/models/providers.js";
-import type { Answer, Call, HeaderMap } from "./call.js";
+import type { GatewayCall, GatewayResponse, HeaderMap } from "./call.js";
 import { ownKeys } from "./providers.js";
 import { openTransport, type Transport } from "./transport.js";
 
@@ -39,7 +39,7 @@ export class Forwarder {
     this.#masker = masker;
   }
 
-  readonly send = async (call: Call): Promise<Answer> => {
+  readonly send = async (call: GatewayCall): Promise<GatewayResponse> => {
     const { upstream, method, body, signal } = call;
     const withKey = (text: string): string =>
       upstream.scripted
@@ -50,7 +50,7 @@ export class Forwarder {
     headers["accept-encoding"] = "identity";
     if (body.length > 0) headers["content-length"] = String(body.length);
     // Every key that is sent is masked from now on, also one that the agent brought itself.
-    for (const key of ownKeys(call.path, headers)) if (key.length >= SHORTEST_KEY) this.#masker.add(key);
+    for (const key of ownKeys(call.path, headers)) if (key.length >= MIN_KEY_LENGTH) this.#masker.add(key);
 
     const transport = await this.#transportFor(upstream.base);
     const response = await transport.send({ method, path: withKey(call.path), headers }, body, signal);
@@ -70,7 +70,7 @@ export class Forwarder {
 }
 
 /** A body without its `content-encoding`. Some clients compress, and so do servers that were asked not to. */
-export async function decoded(message: Omit<Answer, "status">): Promise<Omit<Answer, "status">> {
+export async function decoded(message: Omit<GatewayResponse, "status">): Promise<Omit<GatewayResponse, "status">> {
   const { "content-encoding": encoding = "identity", ...headers } = message.headers;
   if (encoding === "identity") return message;
   const zlib = await import("node:zlib");

@@ -8,32 +8,32 @@ import { dialectOf, modelCallDialect, readRequest } from "../wire/index.js";
 import type { ModelReply, Prompt } from "../wire/types.js";
 import type { Budget } from "./budget.js";
 import {
-  type Answer,
-  type Call,
-  errorAnswer,
+  errorResponse,
+  type GatewayCall,
+  type GatewayResponse,
   type GatewayStep,
   type Handler,
-  type Incoming,
+  type IncomingRequest,
+  type ResponseSink,
   readBody,
-  type Sink,
 } from "./call.js";
-import type { Shelf } from "./cassette/store.js";
+import type { CassetteStore } from "./cassette/store.js";
 import { refuseEarlierTurns } from "./earlier-turns.js";
 import { FailureTracker } from "./failures.js";
 import { decoded, Forwarder } from "./forward.js";
-import { helperRequest, readSaid } from "./helper-requests.js";
+import { helperRequest, readHelperReply } from "./helper-requests.js";
 import { Meter, type MeterListener } from "./meter.js";
 import { PriceList } from "./prices.js";
-import { type AttemptLabel, cassetteMiss, Session, type Trouble } from "./session.js";
+import { type AttemptError, type AttemptLabel, cassetteMiss, Session } from "./session.js";
 import type { ShadowOptions } from "./shadow/step.js";
 import { withinBudget } from "./steps/budget.js";
 import { capture } from "./steps/capture.js";
-import { cassette } from "./steps/cassette.js";
-import { type Chaos, faults } from "./steps/chaos.js";
+import { useCassettes } from "./steps/cassette.js";
+import { type Chaos, injectFaults } from "./steps/chaos.js";
 import { limits } from "./steps/limits.js";
-import { countOthers } from "./steps/meter-other-calls.js";
+import { meterOtherCalls } from "./steps/meter-other-calls.js";
 import { streamUsage, streamUsageFallback } from "./steps/stream-usage.js";
-import { swap } from "./steps/swap-model.js";
+import { swapModel } from "./steps/swap-model.js";
 import { textActions } from "./steps/text-actions.js";
 import { connectionFailure } from "./transport.js";
 import { admitBypass, type Bypass, unreadCalls } from "./unseen-calls.js";
@@ -50,7 +50,7 @@ export interface GatewayOptions {
   /** The tools that the suite names, in its checks or its access lists. */
   namedTools?: string[];
   chaos?: Chaos;
-  shelf?: Shelf;
+  cassettes?: CassetteStore;
   /** Missing when no attempt is shadowed, and nothing is withheld. */
   shadow?: ShadowOptions;
 }
@@ -66,9 +66,13 @@ export class Gateway {
   readonly #handle: Handler;
 
   constructor(options: GatewayOptions) {
-    const { chaos, shelf } = options;
+    const { chaos, cassettes } = options;
     this.#options = options;
-    const meter = new Meter(new PriceList(options.prices, shelf?.mode === "replay"), options.budget, options.listener);
+    const meter = new Meter(
+      new PriceList(options.prices, cassettes?.mode === "replay"),
+      options.budget,
+      options.listener,
+    );
     const failures = new FailureTracker((waitMs) => options.listener.onRateLimit(waitMs));
     const steps: GatewayStep[] = [
       refuseEarlierTurns,
@@ -76,13 +80,13 @@ export class Gateway {
       textActions({ named: options.namedTools ?? [], offered: this.offeredTools }, options.shadow),
       ...(options.shadow ? [loadedOnUse(options.shadow, this)] : []),
       limits(options.maxModelCalls),
-      swap(options.models),
+      swapModel(options.models),
       withinBudget(options.budget, meter.prices),
       streamUsage(),
       capture(meter, failures),
-      countOthers(meter, failures),
-      ...(chaos ? [faults(chaos)] : []),
-      ...(shelf ? [cassette(shelf, chaos !== undefined)] : []),
+      meterOtherCalls(meter, failures),
+      ...(chaos ? [injectFaults(chaos)] : []),
+      ...(cassettes ? [useCassettes(cassettes, chaos !== undefined)] : []),
       streamUsageFallback,
     ];
     this.#forwarder = new Forwarder(options.env, options.masker);
@@ -92,29 +96,29 @@ export class Gateway {
   /** Its `trouble` is set already when a replay has no cassette for it. */
   openSession(label: AttemptLabel, attemptId: string, shadow: Session["shadow"]): Session {
     const session = new Session();
-    const tape = this.#options.shelf?.tapeFor(label, attemptId, shadow !== undefined);
+    const cassette = this.#options.cassettes?.cassetteFor(label, attemptId, shadow !== undefined);
     session.label = label;
     session.shadow = shadow;
-    if (tape && "miss" in tape) session.trouble = cassetteMiss(tape.miss);
-    else session.tape = tape;
+    if (cassette && "miss" in cassette) session.attemptError = cassetteMiss(cassette.miss);
+    else session.cassette = cassette;
     return session;
   }
 
   /** Ends the cassette of a scored attempt, and writes it if it is new. Returns why the score cannot stand. */
   endCassette(
-    { tape, label, trouble, shadow }: Session,
+    { cassette, label, attemptError, shadow }: Session,
     { status, reason }: { status: string; reason?: string },
-  ): Trouble | undefined {
-    if (!tape || !label || status === "error") return undefined;
-    if ("play" in tape) {
+  ): AttemptError | undefined {
+    if (!cassette || !label || status === "error") return undefined;
+    if ("play" in cassette) {
       // A check may have swallowed a miss.
-      if (trouble?.retry === "never") return trouble;
-      if (status === "passed" || this.#options.chaos || !tape.passedWithSecrets) return undefined;
+      if (attemptError?.retry === "never") return attemptError;
+      if (status === "passed" || this.#options.chaos || !cassette.passedWithSecrets) return undefined;
       const doubt = "it passed when it was recorded, and may have failed only because its cassette holds masked text";
       return { status: "error", reason: `${doubt}: ${reason}`, retry: "never" };
     }
     try {
-      this.#options.shelf?.keep(label, tape, { passed: status === "passed", shadowed: shadow && true });
+      this.#options.cassettes?.keep(label, cassette, { passed: status === "passed", shadowed: shadow && true });
       return undefined;
     } catch (thrown) {
       if (!StillpassError.is(thrown)) throw thrown;
@@ -130,16 +134,16 @@ export class Gateway {
   /** For judges and simulated users, whose model is named as `provider/model`. */
   async ask(session: Session, model: string, prompt: Prompt): Promise<ModelReply> {
     const request = helperRequest(this.#options.upstreams, model, prompt);
-    const reply = await readSaid(request.upstream.dialect, (sink) =>
+    const reply = await readHelperReply(request.upstream.dialect, (sink) =>
       this.serve({ ...request, session }, sink, new AbortController()),
     );
     // A rate limit that stops the run is not worth another try.
-    const isFinal = reply.error?.kind === "rate-limit" && session.asideTrouble?.halt;
+    const isFinal = reply.error?.kind === "rate-limit" && session.checkError?.halt;
     return reply.error && isFinal ? { ...reply, error: { ...reply.error, kind: "quota" } } : reply;
   }
 
   /** Aborting `control` tells the gateway that the client has hung up. */
-  async serve(incoming: Incoming, sink: Sink, control: AbortController): Promise<void> {
+  async serve(incoming: IncomingRequest, sink: ResponseSink, control: AbortController): Promise<void> {
     const ended = incoming.session.track(control);
     try {
       const answer = await this.#answer(incoming, control.signal);
@@ -156,14 +160,14 @@ export class Gateway {
     }
   }
 
-  async #answer(incoming: Incoming, signal: AbortSignal): Promise<Answer> {
+  async #answer(incoming: IncomingRequest, signal: AbortSignal): Promise<GatewayResponse> {
     const { upstream, path, headers } = incoming;
     try {
       const call = readCall(headers["content-encoding"] ? await uncompressed(incoming) : incoming, signal);
       for (const { name } of call.conversation?.request.tools ?? []) this.offeredTools.add(name);
       return await this.#handle(call);
     } catch (thrown) {
-      return errorAnswer(dialectOf(path) ?? upstream.dialect, 502, `${upstream.name}: ${connectionFailure(thrown)}`);
+      return errorResponse(dialectOf(path) ?? upstream.dialect, 502, `${upstream.name}: ${connectionFailure(thrown)}`);
     }
   }
 
@@ -177,12 +181,12 @@ function loadedOnUse(options: ShadowOptions, gateway: Gateway): GatewayStep {
   return async (call, next) => (await loading)(call, next);
 }
 
-async function uncompressed(incoming: Incoming): Promise<Incoming> {
+async function uncompressed(incoming: IncomingRequest): Promise<IncomingRequest> {
   const { headers, body } = await decoded({ headers: incoming.headers, body: [incoming.body] });
   return { ...incoming, headers, body: await readBody(body) };
 }
 
-function readCall(incoming: Incoming, signal: AbortSignal): Call {
+function readCall(incoming: IncomingRequest, signal: AbortSignal): GatewayCall {
   const { session, upstream, method, path, headers, body, span } = incoming;
   const upload = headers["content-type"]?.startsWith("multipart/");
   const parsed = method === "POST" && !upload ? parseJson(body.toString()) : undefined;

@@ -4,11 +4,15 @@ import { splitModelName } from "../suite/models/helper-models.js";
 import { apiRoot, type Upstream } from "../suite/models/providers.js";
 import { writePrompt } from "../wire/prompt.js";
 import type { DialectName, ModelReply, Prompt } from "../wire/types.js";
-import { type Incoming, replyIn, type Sink } from "./call.js";
+import { type IncomingRequest, type ResponseSink, replyIn } from "./call.js";
 import { routeTo } from "./routing.js";
 
 /** The provider is known to exist, since a suite's models are checked when it is loaded. */
-export function helperRequest(upstreams: readonly Upstream[], name: string, prompt: Prompt): Omit<Incoming, "session"> {
+export function helperRequest(
+  upstreams: readonly Upstream[],
+  name: string,
+  prompt: Prompt,
+): Omit<IncomingRequest, "session"> {
   const [provider, model] = splitModelName(name);
   const upstream = upstreams.find((candidate) => candidate.name === provider) as Upstream;
   const { dialect, keys } = upstream;
@@ -27,7 +31,10 @@ export function helperRequest(upstreams: readonly Upstream[], name: string, prom
   };
 }
 
-export async function readSaid(dialect: DialectName, serve: (sink: Sink) => Promise<void>): Promise<ModelReply> {
+export async function readHelperReply(
+  dialect: DialectName,
+  serve: (sink: ResponseSink) => Promise<void>,
+): Promise<ModelReply> {
   let head = { status: 0, headers: {} };
   const pieces: Uint8Array[] = [];
   await serve({

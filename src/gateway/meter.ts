@@ -1,6 +1,6 @@
 import type { ModelReply } from "../wire/types.js";
 import type { Budget } from "./budget.js";
-import type { Call } from "./call.js";
+import type { GatewayCall } from "./call.js";
 import { likelyUsage } from "./estimate.js";
 import type { PriceList } from "./prices.js";
 
@@ -20,7 +20,7 @@ export interface MeterListener {
 const ASSUMED_MEDIA_USD = 0.25;
 
 /** The model that a call pays for. `undefined` for calls that cost nothing, such as listing files. */
-export function modelAskedFor({ conversation, json, path, method }: Call): string | undefined {
+export function modelAskedFor({ conversation, json, path, method }: GatewayCall): string | undefined {
   if (conversation) return conversation.request.model;
   if (method !== "POST" || /count[_-]?tokens|computeTokens|input_tokens|moderations/i.test(path)) return undefined;
   if (typeof json?.model === "string") return json.model;
@@ -40,14 +40,14 @@ export class Meter {
   }
 
   /** `status` is missing when no response began. Returns the call's cost. */
-  charge(call: Call, reply: ModelReply, status: number | undefined): number | null {
+  charge(call: GatewayCall, reply: ModelReply, status: number | undefined): number | null {
     const usd = this.#charge(call, reply, status);
     call.onCharged?.();
     if (call.helper !== undefined) call.session.chargeHelper(call.helper, usd);
     return usd;
   }
 
-  #charge(call: Call, reply: ModelReply, status: number | undefined): number | null {
+  #charge(call: GatewayCall, reply: ModelReply, status: number | undefined): number | null {
     if (this.prices.free || call.free) return 0;
     const neverServed = status === undefined ? !call.signal.aborted : status >= 300;
     const refusedInStream = reply.error !== undefined && reply.error.kind !== "outage" && !reply.usage;

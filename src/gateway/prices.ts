@@ -4,7 +4,7 @@ import type { Usage } from "../wire/types.js";
 type Catalogue = typeof import("@pydantic/genai-prices");
 
 /** A model's entry in the catalogue. */
-interface Listing {
+interface CataloguePrice {
   id: string;
   tokensUsd(usage: Usage): number | undefined;
   /** USD a use. */
@@ -25,7 +25,7 @@ export class PriceList {
   /** True in a replay, where nothing costs anything. */
   readonly free: boolean;
   readonly #own: Map<string, Price>;
-  readonly #listings = new Map<string, Listing | undefined>();
+  readonly #listings = new Map<string, CataloguePrice | undefined>();
   #catalogue: Catalogue | undefined;
 
   constructor(own: Record<string, Price>, free = false) {
@@ -49,7 +49,7 @@ export class PriceList {
     const own = this.#ownPrice(provider, models);
     if (!own && reportedUsd !== undefined) return reportedUsd;
     const { fees = {}, others = [], tier } = usage.extras ?? {};
-    const listed = (at?: string): Listing | undefined =>
+    const listed = (at?: string): CataloguePrice | undefined =>
       namesOfAnswerer(models)
         .map((model) => this.#listing(provider, model, at))
         .find(Boolean);
@@ -84,7 +84,7 @@ export class PriceList {
     return answering && asked && answering !== asked ? undefined : requested;
   }
 
-  #listing(provider: string, model: string, tier: string | undefined): Listing | undefined {
+  #listing(provider: string, model: string, tier: string | undefined): CataloguePrice | undefined {
     if (!this.#catalogue) return undefined;
     const key = `${provider} ${model} ${tier}`;
     if (!this.#listings.has(key)) this.#listings.set(key, listingOf(this.#catalogue, provider, model, tier));
@@ -110,7 +110,12 @@ function costAt(price: Price, { inputTokens, cachedTokens, cacheWriteTokens, out
 }
 
 /** The catalogue takes the standard rate, or none, for whatever it has no price for. Here that is unknown. */
-function listingOf({ calcPrice }: Catalogue, provider: string, model: string, tier?: string): Listing | undefined {
+function listingOf(
+  { calcPrice }: Catalogue,
+  provider: string,
+  model: string,
+  tier?: string,
+): CataloguePrice | undefined {
   const priceContext = tier === undefined ? undefined : { service_tier: tier };
   // A proxy or a compatible server may serve any maker's model; a local one has no list price.
   const match =

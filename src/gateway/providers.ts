@@ -18,10 +18,13 @@ export function ownKeys(path: string, headers: Variables): string[] {
 }
 
 /** The base URL variables that send an agent's clients to `door`, one of the gateway's secret addresses. */
-export function baseUrlVariables(upstreams: readonly Upstream[], door: string): Record<string, string> {
+export function baseUrlVariables(upstreams: readonly Upstream[], endpoint: string): Record<string, string> {
   const redirected = upstreams.filter((upstream) => upstream.redirected);
   const urls = redirected.flatMap(({ name, base, baseUrlEnvs }) =>
-    baseUrlEnvs.map((variable) => [variable, `${door}/${encodeURIComponent(name)}${base.pathname.replace(/\/$/, "")}`]),
+    baseUrlEnvs.map((variable) => [
+      variable,
+      `${endpoint}/${encodeURIComponent(name)}${base.pathname.replace(/\/$/, "")}`,
+    ]),
   );
   const atOpenAi = redirected.filter(isAtOpenAi).map(({ name }) => name);
   return { ...Object.fromEntries(urls), [AT_OPENAI_VARIABLE]: atOpenAi.join() };

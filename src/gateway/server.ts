@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setImmediate } from "node:timers/promises";
-import { readBody, type Sink } from "./call.js";
+import { type ResponseSink, readBody } from "./call.js";
 import { endToEndHeaders } from "./forward.js";
 
 /** A call as a client made it. Its `url` is at one of the doors, or at a provider's own address. */
@@ -14,7 +14,7 @@ export interface ClientRequest {
   body: Buffer;
 }
 
-export type DoorKeeper = (request: ClientRequest, sink: Sink, control: AbortController) => void;
+export type EndpointHandler = (request: ClientRequest, sink: ResponseSink, control: AbortController) => void;
 
 /** Above the largest request that any provider takes. */
 const MAX_REQUEST_BYTES = 512 * 2 ** 20;
@@ -22,7 +22,7 @@ const MAX_REQUEST_BYTES = 512 * 2 ** 20;
 /** The gateway's listener on loopback. Each host has a door of its own: a secret first path segment. */
 export class GatewayServer {
   readonly #server: Server;
-  readonly #doors = new Map<string, DoorKeeper>();
+  readonly #endpoints = new Map<string, EndpointHandler>();
   #origin = "";
 
   private constructor() {
@@ -39,10 +39,10 @@ export class GatewayServer {
     return gateway;
   }
 
-  openDoor(keeper: DoorKeeper): { url: string; close(): void } {
+  openDoor(keeper: EndpointHandler): { url: string; close(): void } {
     const secret = randomBytes(16).toString("hex");
-    this.#doors.set(secret, keeper);
-    return { url: `${this.#origin}/${secret}`, close: () => this.#doors.delete(secret) };
+    this.#endpoints.set(secret, keeper);
+    return { url: `${this.#origin}/${secret}`, close: () => this.#endpoints.delete(secret) };
   }
 
   close(): void {
@@ -51,7 +51,7 @@ export class GatewayServer {
 
   async #accept(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const { url = "", method = "GET", headers } = request;
-    const keeper = this.#doors.get(url.slice(1, 33));
+    const keeper = this.#endpoints.get(url.slice(1, 33));
     if (!keeper)
       return refuse(response, 404, "Unknown address. Append paths to the base URL; do not replace its own path.");
     if (headers.upgrade === "websocket")
@@ -64,7 +64,7 @@ export class GatewayServer {
     const body = await readBody(request);
     // What the host wrote to its channel before this call, such as the start of a new attempt, is read first.
     await setImmediate();
-    const sink: Sink = {
+    const sink: ResponseSink = {
       head: (status, sent) => response.writeHead(status, sent).flushHeaders(),
       data: (piece) => (response.write(piece) ? undefined : once(response, "drain", { signal: control.signal })),
       end: () => response.end(),

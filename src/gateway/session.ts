@@ -20,7 +20,7 @@ export interface AttemptLabel {
 export type StubCaller = (tool: string, args: Json) => Promise<CodeOutcome>;
 
 /** What kept an attempt from showing what the agent can do. */
-export interface Trouble {
+export interface AttemptError {
   /** `failed` is the agent's own doing. */
   status: "failed" | "error";
   reason: string;
@@ -34,12 +34,12 @@ export interface Trouble {
 export interface Observation {
   trace: Trace | null;
   usd: number | null;
-  trouble?: Trouble;
+  attemptError?: AttemptError;
   /** How long the budget held its calls back, which is not the agent's time. */
   heldMs?: number;
 }
 
-export function cassetteMiss(miss: string): Trouble {
+export function cassetteMiss(miss: string): AttemptError {
   return {
     status: "error",
     reason: `cassette miss: ${miss}\nIf the change is meant, record again with --record.`,
@@ -53,9 +53,9 @@ const NO_TOOLS: ReadonlySet<string> = new Set();
 
 /** The gateway's side of one attempt. Calls from its setup, checks and teardown are paid for, but stay out of the trace. */
 export class Session {
-  phase: "agent" | "aside" | "closed" = "agent";
+  phase: "agent" | "harness" | "closed" = "agent";
   label: AttemptLabel | undefined;
-  tape: Recording | Playback | undefined;
+  cassette: Recording | Playback | undefined;
   /** The judge or the simulated user that is at work. */
   helper: string | undefined;
   /** Set in a shadowed attempt. */
@@ -65,7 +65,7 @@ export class Session {
   /** The names of the tools that the code in its host has wrapped in `traced()`. */
   tracedTools: ReadonlySet<string> = NO_TOOLS;
   /** Returns why a request of the agent may not be sent, if it holds the turns of an earlier attempt. */
-  checkHistory: ((request: ModelRequest) => Trouble | undefined) | undefined;
+  checkHistory: ((request: ModelRequest) => AttemptError | undefined) | undefined;
   /** Looks for a gap that shows only once the agent's part has ended. */
   findLastGap: (() => TraceGap | undefined) | undefined;
   modelCalls = 0;
@@ -73,11 +73,11 @@ export class Session {
   spentUsd = 0;
   /** How long at least one of the agent's calls was waiting for room in the budget. */
   heldMs = 0;
-  trouble: Trouble | undefined;
+  attemptError: AttemptError | undefined;
   /** Replaces a failure of the attempt, which something else explains, such as a slow provider. */
-  ifFailed: Trouble | undefined;
+  ifFailed: AttemptError | undefined;
   /** A provider's failure outside the agent's part, such as in a check that asks a model. */
-  asideTrouble: Trouble | undefined;
+  checkError: AttemptError | undefined;
   /** True when calls were still running after the agent had answered. */
   lingered = false;
   /** Ends a call whose reply is made in the background, by that reply's id. Without one, it was never fetched. */
@@ -88,10 +88,10 @@ export class Session {
   #helperUsd: Map<string, number | null> | undefined;
   #inFlight: Set<AbortController> | undefined;
   #onIdle: (() => void) | undefined;
-  #outages: Map<Step, Trouble> | undefined;
+  #outages: Map<Step, AttemptError> | undefined;
 
   /** For calls that belong to no running attempt. */
-  static outside(phase: "aside" | "closed"): Session {
+  static outside(phase: "harness" | "closed"): Session {
     return Object.assign(new Session(), { phase });
   }
 
@@ -103,7 +103,7 @@ export class Session {
 
   /** What `traced()` must know of the cassette. */
   get cassetteOrder(): { recording: true } | { recorded: RecordedSteps } | undefined {
-    return this.tape && ("take" in this.tape ? { recording: true } : { recorded: this.tape.traced });
+    return this.cassette && ("take" in this.cassette ? { recording: true } : { recorded: this.cassette.traced });
   }
 
   beginTurn(turn: number): void {
@@ -115,12 +115,12 @@ export class Session {
 
   beginSpan(span: SpanStart): void {
     this.recorder.beginSpan(span);
-    if (this.tape && "take" in this.tape) this.tape.beginStep(span);
+    if (this.cassette && "take" in this.cassette) this.cassette.beginStep(span);
   }
 
   endSpan(id: string, outcome: CodeOutcome, ending: StepEnding | undefined): void {
     this.recorder.endSpan(id, outcome);
-    if (ending && this.tape && "take" in this.tape) this.tape.endStep(id, ending);
+    if (ending && this.cassette && "take" in this.cassette) this.cassette.endStep(id, ending);
   }
 
   /** `null` when unknown, as it is when none of its calls was seen. */
@@ -148,21 +148,21 @@ export class Session {
   noteProviderError(step: Step | undefined, provider: string, error: ProviderError, halt?: Fault): void {
     const status = error.status === undefined ? "" : ` ${error.status}`;
     const reason = `provider error from ${provider}${status}: ${error.message}`;
-    const trouble: Trouble = {
+    const attemptError: AttemptError = {
       status: "error",
       reason,
       halt,
       retry: error.kind === "rate-limit" ? "patiently" : undefined,
     };
     this.#outages ??= new Map();
-    if (step) this.#outages.set(step, trouble);
+    if (step) this.#outages.set(step, attemptError);
     // A judge or a simulated user tries again by itself, and says how that went.
-    else if (halt || this.helper === undefined) this.asideTrouble = trouble;
+    else if (halt || this.helper === undefined) this.checkError = attemptError;
   }
 
   /** Ends the agent's part. `agentEnded` is false when it was cut off, as by `timeoutMs`, and then nothing is waited for. */
   async observe(agentThrew: boolean, agentEnded: boolean, timeoutMs?: number): Promise<Observation> {
-    this.phase = "aside";
+    this.phase = "harness";
     if (this.#inFlight?.size) {
       this.lingered = true;
       await new Promise<void>((resolve) => {
@@ -185,8 +185,8 @@ export class Session {
     const failed = [...(this.#outages?.keys() ?? [])];
     const reason = stallIn({ steps, failed, heldMs, timeoutMs: agentEnded ? undefined : timeoutMs });
     if (reason) this.ifFailed = { status: "error", reason };
-    const trouble = this.trouble ?? this.#unrecoveredOutage(paid, agentThrew);
-    return { trace, usd, trouble, heldMs: heldMs || undefined };
+    const attemptError = this.attemptError ?? this.#unrecoveredOutage(paid, agentThrew);
+    return { trace, usd, attemptError, heldMs: heldMs || undefined };
   }
 
   close(): void {
@@ -199,12 +199,12 @@ export class Session {
   }
 
   /** An agent that apologises for an outage, even in a model's words, has not recovered. One that asked again has. */
-  #unrecoveredOutage(calls: Step[], agentThrew: boolean): Trouble | undefined {
-    for (const [step, trouble] of [...(this.#outages ?? [])].reverse()) {
+  #unrecoveredOutage(calls: Step[], agentThrew: boolean): AttemptError | undefined {
+    for (const [step, attemptError] of [...(this.#outages ?? [])].reverse()) {
       // Harnesses do without calls such as a token count.
       if (step.kind === "request" && step.model === undefined && !agentThrew) continue;
       const later = calls.filter(({ error, turn, startMs }) => !error && turn === step.turn && startMs >= step.endMs);
-      if (!later.some((call) => questionOf(call) === questionOf(step))) return trouble;
+      if (!later.some((call) => questionOf(call) === questionOf(step))) return attemptError;
     }
     return undefined;
   }

@@ -53,15 +53,15 @@ export function stallIn({ steps, failed, heldMs, timeoutMs }: Timeline): string 
   return `${timedOut}, of which it waited ${formatDuration(waitedMs + heldMs)} ${cause}`;
 }
 
-type Interval = Pick<Step, "startMs" | "endMs">;
+type TimeRange = Pick<Step, "startMs" | "endMs">;
 
-const durationOf = ({ startMs, endMs }: Interval): number => endMs - startMs;
+const durationOf = ({ startMs, endMs }: TimeRange): number => endMs - startMs;
 
 const written = (call: CallStep): number =>
   call.kind === "model" ? (call.text?.length ?? 0) + (call.reasoning?.length ?? 0) : 0;
 
 /** The length of the intervals' union, since calls may run side by side. */
-function covered(intervals: Interval[]): number {
+function covered(intervals: TimeRange[]): number {
   let [total, end] = [0, 0];
   for (const { startMs, endMs } of intervals.sort((a, b) => a.startMs - b.startMs)) {
     total += Math.max(0, endMs - Math.max(startMs, end));

@@ -3,19 +3,19 @@ import type { Fault } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import { isModelRequest } from "../wire/model-requests.js";
 import { routeOf } from "../wire/paths.js";
-import { type Call, type GatewayStep, refusal } from "./call.js";
+import { type GatewayCall, type GatewayStep, refusal } from "./call.js";
 import type { GatewayOptions } from "./gateway.js";
 import { routeByAddress } from "./routing.js";
-import type { Session, Trouble } from "./session.js";
+import type { AttemptError, Session } from "./session.js";
 import { onlyComputes } from "./shadow/provider-writes.js";
 
-type Mode = Pick<GatewayOptions, "budget" | "chaos" | "models" | "shadow" | "shelf">;
+type Mode = Pick<GatewayOptions, "budget" | "chaos" | "models" | "shadow" | "cassettes">;
 
 export interface Bypass {
   address: string;
   hasPlaceholderKey: boolean;
   /** The suite's own setup, checks or teardown made it, or a program that they started. */
-  aside: boolean;
+  isHarness: boolean;
 }
 
 /** These take tools, and ask no model. */
@@ -29,7 +29,7 @@ const UNOBSERVED_HINT =
 
 /** Marks the trace as partial. Returns why the call may not leave, where the run needs to see every call. */
 export function admitBypass(mode: Mode, session: Session, bypass: Bypass): string | undefined {
-  if (bypass.aside && session.phase !== "agent") return undefined;
+  if (bypass.isHarness && session.phase !== "agent") return undefined;
   if (session.phase === "closed") return "no attempt is running, so this call is not made.";
   // After its answer, the agent may still be at work. In a shadow run, a reply to that could ask for a write.
   const isLate = session.begun && session.shadow !== undefined;
@@ -44,10 +44,10 @@ export function admitBypass(mode: Mode, session: Session, bypass: Bypass): strin
     session.ifFailed ??= { status: "error", reason: `${what}, with a placeholder for its key. ${way}`, retry: "never" };
   }
 
-  const { budget, chaos, models, shelf } = mode;
+  const { budget, chaos, models, cassettes } = mode;
   const halt =
     haltFor(mode, session, what, BYPASS_HINT) ??
-    (shelf && fault(`${shelf.mode}.unobserved`, what, `no cassette can hold it`, BYPASS_HINT)) ??
+    (cassettes && fault(`${cassettes.mode}.unobserved`, what, `no cassette can hold it`, BYPASS_HINT)) ??
     (chaos && fault("chaos.unobserved", what, "it cannot be given faults", BYPASS_HINT)) ??
     budget.closedTo(routeByAddress([], bypass.address, {}).upstream);
   if (halt) return stop(session, { status: "error", reason: halt.message, halt });
@@ -71,7 +71,7 @@ export function unreadCalls(mode: Mode): GatewayStep {
 }
 
 /** At a provider, a request to a path that no rule knows may still show by its body that it is a model call. */
-function asksModel({ method, path, headers, body, json }: Call): boolean {
+function asksModel({ method, path, headers, body, json }: GatewayCall): boolean {
   if (method !== "POST" || onlyComputes(path)) return false;
   return (
     isModelRequest(method, path, headers, json ? body.toString() : "") ||
@@ -83,10 +83,10 @@ function offersTools({ tools, assistant_id, agent_id }: JsonObject = {}): boolea
   return (Array.isArray(tools) && tools.length > 0) || assistant_id !== undefined || agent_id !== undefined;
 }
 
-function haltFor({ shadow, budget, shelf }: Mode, session: Session, what: string, hint: string): Fault | undefined {
+function haltFor({ shadow, budget, cassettes }: Mode, session: Session, what: string, hint: string): Fault | undefined {
   if (session.label ? session.shadow : shadow?.shadowing)
     return fault("shadow.unobserved", what, "a shadow run cannot hold back its writes", `${hint} ${UNOBSERVED_HINT}`);
-  if (budget.limitUsd === undefined || shelf?.mode === "replay") return undefined;
+  if (budget.limitUsd === undefined || cassettes?.mode === "replay") return undefined;
   return fault("budget.unobserved", what, "the budget cannot be kept", `${hint} Or run without a budget.`);
 }
 
@@ -94,7 +94,7 @@ function fault(code: Fault["code"], what: string, effect: string, hint: string):
   return { code, message: `The attempt was stopped: ${what}, so ${effect}.`, hint };
 }
 
-function stop(session: Session, trouble: Trouble): string {
-  session.trouble ??= trouble;
-  return trouble.reason;
+function stop(session: Session, attemptError: AttemptError): string {
+  session.attemptError ??= attemptError;
+  return attemptError.reason;
 }

@@ -5,7 +5,7 @@ const STALL_MS = 100;
 const BRISK_STREAK = 100;
 
 /** How fast attempts are ending. While they are quick, one host with a line of them beats starting more. */
-export class Pace {
+export class BatchPolicy {
   #meanMs: number | undefined;
   #lastEndedAt = 0;
   #streak = 0;
@@ -15,7 +15,7 @@ export class Pace {
   }
 
   /** So many have been quick that the messages about them cost more than they do, and are sent in batches. */
-  get brisk(): boolean {
+  get batched(): boolean {
     return this.#streak >= BRISK_STREAK;
   }
 

@@ -1,36 +1,36 @@
 /** A shadow run holds back only the writes that the gateway sees, so it stops as soon as it may be missing some. */
 import type { Fault } from "../base/errors.js";
-import type { Trouble } from "../gateway/session.js";
+import type { AttemptError } from "../gateway/session.js";
 import type { AgentSpec, SuiteSpec } from "../suite/manifest.js";
 import type { Execution } from "./protocol.js";
-import { unrun } from "./slot.js";
+import { notRun } from "./slot.js";
 
 const HINT = "Only if the agent can do no harm, pass --allow-unobserved: its tools then really run.";
 
-export function isOutOfSight(agent: AgentSpec): boolean {
+export function bypassesGateway(agent: AgentSpec): boolean {
   return !agent.gateway || agent.kind === "url";
 }
 
-export function outOfSight({ name, agent, file }: SuiteSpec): Fault {
+export function bypassFault({ name, agent, file }: SuiteSpec): Fault {
   const cause = agent.kind === "url" ? "is a URL" : "has gateway: false";
   const message = `"${name}" cannot be shadowed: its agent ${cause}, so nothing could stop its writes.`;
   return { code: "shadow.unobserved", file, message, hint: HINT };
 }
 
-export class Lookout {
+export class BypassGuard {
   readonly #suite: SuiteSpec;
-  readonly #stop: (trouble: Trouble) => void;
+  readonly #stop: (attemptError: AttemptError) => void;
   #seen = false;
   #alone: Promise<unknown> | undefined;
 
-  constructor(suite: SuiteSpec, stop: (trouble: Trouble) => void) {
+  constructor(suite: SuiteSpec, stop: (attemptError: AttemptError) => void) {
     this.#suite = suite;
     this.#stop = stop;
   }
 
   /** Attempts run one at a time until one has been seen. */
   async watch(execute: () => Promise<Execution>): Promise<Execution> {
-    if (isOutOfSight(this.#suite.agent)) return unrun(notRun(outOfSight(this.#suite)));
+    if (bypassesGateway(this.#suite.agent)) return notRun(stoppedFor(bypassFault(this.#suite)));
     while (!this.#seen && this.#alone) await this.#alone;
     const vetted = execute().then((execution) => this.#vet(execution));
     if (!this.#seen) this.#alone = vetted;
@@ -39,7 +39,7 @@ export class Lookout {
 
   #vet(execution: Execution): Execution {
     this.#alone = undefined;
-    if (execution.halt?.code === "shadow.unobserved") this.#stop(notRun(execution.halt));
+    if (execution.halt?.code === "shadow.unobserved") this.#stop(stoppedFor(execution.halt));
     if (!execution.unseen || execution.halt) {
       this.#seen ||= execution.trace !== null;
       return execution;
@@ -50,13 +50,13 @@ export class Lookout {
       message: `An attempt of "${this.#suite.name}" ${cause}, so a shadow run cannot hold back its writes.`,
       hint: "Let its client read the provider's base URL variable. Only if the agent can do no harm, give it gateway: false and pass --allow-unobserved: its tools then really run.",
     };
-    this.#stop(notRun(halt));
+    this.#stop(stoppedFor(halt));
     const reason = execution.status === "error" ? execution.reason : undefined;
     const ending = execution.reason ? `, and ${execution.reason}` : "";
     return { ...execution, status: "error", reason: reason ?? `it ${cause}${ending}`, halt };
   }
 }
 
-function notRun(halt: Fault): Trouble {
+function stoppedFor(halt: Fault): AttemptError {
   return { status: "error", reason: "stopped, since the agent is out of the gateway's sight", halt };
 }

@@ -1,29 +1,29 @@
 /** Takes what a host's code does, by its channel or by its door, to the gateway and into the right attempt's trace. */
 import { parseJsonOrThrow, stringifyJson } from "../base/json.js";
-import type { Sink } from "../gateway/call.js";
+import type { ResponseSink } from "../gateway/call.js";
 import type { Gateway } from "../gateway/gateway.js";
 import { type Route, routeByAddress, routeTo } from "../gateway/routing.js";
 import type { ClientRequest } from "../gateway/server.js";
-import { cassetteMiss, type Session, type Trouble } from "../gateway/session.js";
+import { type AttemptError, cassetteMiss, type Session } from "../gateway/session.js";
 import type { Upstream } from "../suite/models/providers.js";
 import type { TracedStep } from "../trace/traced.js";
 import { recordTranscript } from "../trace/transcript.js";
 import { readRequest } from "../wire/index.js";
 import { type BypassReport, GUARD_PATH } from "./guard/protocol.js";
-import type { Sighting, ToHost } from "./protocol.js";
+import type { HostEvent, ToHost } from "./protocol.js";
 import type { CallSite, Shadowing, TracedSetting } from "./traced/call.js";
-import { ORIGIN_HEADER, type Origin, readOrigin } from "./traced/origin.js";
+import { type CallOrigin, ORIGIN_HEADER, readOrigin } from "./traced/origin.js";
 import { type BeginReply, ProgramCalls, type ProgramMessage } from "./traced/program-calls.js";
 
 /** Whoever gives a host its work. */
-export interface Occupancy {
+export interface SessionResolver {
   readonly gateway: Gateway;
   /** For code that runs outside any attempt, such as an import, `attempt` is missing. */
   sessionOf(attempt: string | undefined): Session;
   /** A call by the door may not name its attempt. */
-  sessionAtDoor(attempt: string | undefined): Session;
+  sessionAtEndpoint(attempt: string | undefined): Session;
   /** Called when a session's `trouble` is set, which ends its attempt. */
-  onTrouble(session: Session): void;
+  onAttemptError(session: Session): void;
   /** Without a running attempt's session, that of the host's last attempt, or of its import. */
   tracedSetting(session?: Session): TracedSetting & { importing?: true };
   /** Code that `attempt` started has called `callee` after the attempt's answer. */
@@ -33,7 +33,7 @@ export interface Occupancy {
 /** Behind the door, where programs send their `traced()` calls. No provider can have this name. */
 export const TRACER_PATH = "/.traced";
 
-export const MISPLACED: Trouble = {
+export const MISPLACED: AttemptError = {
   status: "error",
   reason: "a model call could not be placed in its attempt",
   halt: {
@@ -44,16 +44,16 @@ export const MISPLACED: Trouble = {
   },
 };
 
-const WEB_SOCKET: Trouble = {
+const WEB_SOCKET: AttemptError = {
   status: "error",
   reason:
     "the agent asked its model over a WebSocket, which the gateway refuses. Use HTTP, or set gateway: false on the agent.",
   retry: "never",
 };
 
-export class Traffic {
-  occupancy: Occupancy;
-  door = "";
+export class CallRouter {
+  resolver: SessionResolver;
+  endpoint = "";
   /** Set when the traced calls that imports make are shadowed. */
   importShadow: Shadowing | undefined;
   /** The names of the tools that the host's code and its programs have wrapped in `traced()`. */
@@ -65,17 +65,17 @@ export class Traffic {
   readonly #tell: (message: ToHost) => void;
   readonly #calls = new Map<number, AbortController>();
 
-  constructor(upstreams: readonly Upstream[], occupancy: Occupancy, tell: (message: ToHost) => void) {
+  constructor(upstreams: readonly Upstream[], resolver: SessionResolver, tell: (message: ToHost) => void) {
     this.#upstreams = upstreams;
-    this.occupancy = occupancy;
-    this.importShadow = occupancy.tracedSetting().shadow;
+    this.resolver = resolver;
+    this.importShadow = resolver.tracedSetting().shadow;
     this.#tell = tell;
   }
 
-  readonly atDoor = (request: ClientRequest, sink: Sink, control: AbortController): void => {
+  readonly atDoor = (request: ClientRequest, sink: ResponseSink, control: AbortController): void => {
     const { [ORIGIN_HEADER]: written, ...headers } = request.headers;
     const origin = readOrigin(written);
-    origin.attempt ??= /^\/@([^/]+)/.exec(request.url.slice(this.door.length))?.[1];
+    origin.attempt ??= /^\/@([^/]+)/.exec(request.url.slice(this.endpoint.length))?.[1];
     if (request.url.endsWith(TRACER_PATH)) {
       this.#serveTraced(request.body, origin, sink).catch(() => sink.break());
       return;
@@ -85,9 +85,9 @@ export class Traffic {
       return;
     }
     // A Python function's client that holds a provider's address puts all of that behind the door's.
-    const url = /^\/(https?:\/\/.*)/.exec(request.url.slice(this.door.length))?.[1] ?? request.url;
-    const session = this.occupancy.sessionAtDoor(origin.attempt);
-    if (origin.attempt && session.phase === "closed") this.occupancy.onLateCall(origin.attempt, "a model");
+    const url = /^\/(https?:\/\/.*)/.exec(request.url.slice(this.endpoint.length))?.[1] ?? request.url;
+    const session = this.resolver.sessionAtEndpoint(origin.attempt);
+    if (origin.attempt && session.phase === "closed") this.resolver.onLateCall(origin.attempt, "a model");
     this.#serve({ ...request, url, headers }, session, origin.span, sink, control);
   };
 
@@ -95,36 +95,36 @@ export class Traffic {
     this.#calls.get(call)?.abort();
   }
 
-  sight(sighting: Sighting, session = this.occupancy.sessionOf(sighting.attempt)): void {
-    if (sighting.type === "call" && sighting.attempt && session.phase === "closed")
-      this.occupancy.onLateCall(sighting.attempt, "a model");
-    if (sighting.type === "call") this.#relay(sighting, session);
-    else if (sighting.type === "wrap") this.tracedTools.add(sighting.name);
-    else if (sighting.type === "late-step") this.occupancy.onLateCall(sighting.attempt, `"${sighting.name}"`);
-    else if (sighting.type === "import-step")
-      this.importSteps.set(sighting.step.name, { step: sighting.step, stubbed: sighting.stubbed === true });
-    else if (sighting.type === "misplaced") this.#trouble(session, MISPLACED);
+  sight(hostEvent: HostEvent, session = this.resolver.sessionOf(hostEvent.attempt)): void {
+    if (hostEvent.type === "call" && hostEvent.attempt && session.phase === "closed")
+      this.resolver.onLateCall(hostEvent.attempt, "a model");
+    if (hostEvent.type === "call") this.#relay(hostEvent, session);
+    else if (hostEvent.type === "wrap") this.tracedTools.add(hostEvent.name);
+    else if (hostEvent.type === "late-step") this.resolver.onLateCall(hostEvent.attempt, `"${hostEvent.name}"`);
+    else if (hostEvent.type === "import-step")
+      this.importSteps.set(hostEvent.step.name, { step: hostEvent.step, stubbed: hostEvent.stubbed === true });
+    else if (hostEvent.type === "misplaced") this.#attemptError(session, MISPLACED);
     else if (session.phase !== "agent") return;
-    else if (sighting.type === "replay-miss") this.#trouble(session, cassetteMiss(sighting.miss));
-    else if (sighting.type === "span-start") session.beginSpan(sighting.span);
-    else if (sighting.type === "span-end") session.endSpan(sighting.span, sighting.outcome, sighting.ending);
-    else if (sighting.type === "tool-outcome")
-      session.recorder.reportToolOutcome(sighting.callId, sighting.name, sighting.outcome);
-    else recordTranscript(session.recorder, readRequest("openai-chat", "", { messages: sighting.messages }).messages);
+    else if (hostEvent.type === "replay-miss") this.#attemptError(session, cassetteMiss(hostEvent.miss));
+    else if (hostEvent.type === "span-start") session.beginSpan(hostEvent.span);
+    else if (hostEvent.type === "span-end") session.endSpan(hostEvent.span, hostEvent.outcome, hostEvent.ending);
+    else if (hostEvent.type === "tool-outcome")
+      session.recorder.reportToolOutcome(hostEvent.callId, hostEvent.name, hostEvent.outcome);
+    else recordTranscript(session.recorder, readRequest("openai-chat", "", { messages: hostEvent.messages }).messages);
   }
 
-  async #serveTraced(body: Buffer, origin: Origin, sink: Sink): Promise<void> {
+  async #serveTraced(body: Buffer, origin: CallOrigin, sink: ResponseSink): Promise<void> {
     const message = parseJsonOrThrow<ProgramMessage>(body.toString());
     let reply: BeginReply = {};
     if (message.type === "wrap") this.sight(message);
     else if (message.type === "end") this.#programCalls.end(message);
     else {
-      const session = this.occupancy.sessionAtDoor(origin.attempt);
-      const setting = this.occupancy.tracedSetting(session);
+      const session = this.resolver.sessionAtEndpoint(origin.attempt);
+      const setting = this.resolver.tracedSetting(session);
       const site = setting.importing
         ? { ...setting, when: "import" as const, shadow: this.importShadow }
         : { ...setting, when: whenOf(session, origin) };
-      const report = (sighting: Sighting): void => this.sight({ ...sighting, attempt: origin.attempt }, session);
+      const report = (hostEvent: HostEvent): void => this.sight({ ...hostEvent, attempt: origin.attempt }, session);
       reply = await this.#programCalls.begin(message, origin, session, { ...site, inside: origin.span, report });
     }
     sink.head(200, {});
@@ -132,28 +132,28 @@ export class Traffic {
     sink.end();
   }
 
-  async #serveGuard(body: Buffer, sink: Sink): Promise<void> {
+  async #serveGuard(body: Buffer, sink: ResponseSink): Promise<void> {
     const { origin, ...call } = parseJsonOrThrow<BypassReport>(body.toString());
-    const { attempt, aside = false } = readOrigin(origin);
-    const session = this.occupancy.sessionAtDoor(attempt);
-    if (attempt && !aside && session.phase === "closed") this.occupancy.onLateCall(attempt, "a model");
+    const { attempt, isHarness = false } = readOrigin(origin);
+    const session = this.resolver.sessionAtEndpoint(attempt);
+    if (attempt && !isHarness && session.phase === "closed") this.resolver.onLateCall(attempt, "a model");
     // Only a WebSocket to the gateway is reported. The gateway refuses it, and a client may then turn to HTTP.
-    const isWebSocket = call.address.startsWith(this.door);
+    const isWebSocket = call.address.startsWith(this.endpoint);
     if (isWebSocket) session.ifFailed ??= WEB_SOCKET;
-    const refusal = isWebSocket ? undefined : this.occupancy.gateway.admitBypass(session, { ...call, aside });
-    if (session.trouble) this.occupancy.onTrouble(session);
+    const refusal = isWebSocket ? undefined : this.resolver.gateway.admitBypass(session, { ...call, isHarness });
+    if (session.attemptError) this.resolver.onAttemptError(session);
     sink.head(refusal === undefined ? 200 : 403, {});
     await sink.data(Buffer.from(refusal ?? ""));
     sink.end();
   }
 
-  #relay({ call, span, url, method, headers, base64 }: Extract<Sighting, { type: "call" }>, session: Session): void {
+  #relay({ call, span, url, method, headers, base64 }: Extract<HostEvent, { type: "call" }>, session: Session): void {
     const control = new AbortController();
     const finish = (type: "end" | "break"): void => {
       this.#calls.delete(call);
       this.#tell({ type, call });
     };
-    const sink: Sink = {
+    const sink: ResponseSink = {
       head: (status, sent) => this.#tell({ type: "head", call, status, headers: sent }),
       data: (piece) => void this.#tell({ type: "data", call, base64: Buffer.from(piece).toString("base64") }),
       end: () => finish("end"),
@@ -167,37 +167,39 @@ export class Traffic {
     request: ClientRequest,
     session: Session,
     span: string | undefined,
-    sink: Sink,
+    sink: ResponseSink,
     control: AbortController,
   ): Promise<void> {
     const { url, method, headers, body } = request;
-    const route = url.startsWith(this.door) ? this.#routeFromDoor(url) : routeByAddress(this.#upstreams, url, headers);
+    const route = url.startsWith(this.endpoint)
+      ? this.#routeFromDoor(url)
+      : routeByAddress(this.#upstreams, url, headers);
     if (!route) {
       sink.head(404, {});
       return sink.end();
     }
-    await this.occupancy.gateway.serve(
+    await this.resolver.gateway.serve(
       { upstream: route.upstream, path: route.path, session, span, method, headers, body },
       sink,
       control,
     );
-    if (session.trouble) this.occupancy.onTrouble(session);
+    if (session.attemptError) this.resolver.onAttemptError(session);
   }
 
   #routeFromDoor(url: string): Route | undefined {
-    const [, name, path = ""] = /^(?:\/@[^/]+)?\/([^/?]+)(.*)$/.exec(url.slice(this.door.length)) ?? [];
+    const [, name, path = ""] = /^(?:\/@[^/]+)?\/([^/?]+)(.*)$/.exec(url.slice(this.endpoint.length)) ?? [];
     const upstream = this.#upstreams.find((candidate) => encodeURIComponent(candidate.name) === name);
     return upstream && routeTo(upstream, path.startsWith("/") ? path : `/${path}`);
   }
 
-  #trouble(session: Session, trouble: Trouble): void {
-    session.trouble ??= trouble;
-    this.occupancy.onTrouble(session);
+  #attemptError(session: Session, attemptError: AttemptError): void {
+    session.attemptError ??= attemptError;
+    this.resolver.onAttemptError(session);
   }
 }
 
-function whenOf({ phase }: Session, { attempt, aside }: Origin): CallSite["when"] {
+function whenOf({ phase }: Session, { attempt, isHarness }: CallOrigin): CallSite["when"] {
   if (phase === "agent") return "turn";
   if (!attempt) return "unknown";
-  return aside && phase === "aside" ? "aside" : "late";
+  return isHarness && phase === "harness" ? "harness" : "late";
 }

@@ -4,7 +4,7 @@ import { killTree } from "./process-tree.js";
 export const CHILDREN = "stillpass.children";
 
 /** Runs on a thread without user code. When the runner is killed, it ends this process and all that it started. */
-export function reapAfter(runnerPid: number): void {
+export function killChildrenOf(runnerPid: number): void {
   const children = new Set<number>();
   new BroadcastChannel(CHILDREN).onmessage = (event) => {
     const { pid, alive } = (event as MessageEvent).data as { pid: number; alive: boolean };

@@ -18,12 +18,12 @@ export interface Sources {
   agent?: string;
   /** By file, the text that is bundled in place of its own. */
   texts?: Record<string, string>;
-  stay?: Stay;
+  stay?: PackageLocation;
   plugins?: Plugin[];
 }
 
 /** The files outside `except` get this as `process.cwd()`. */
-export interface Stay {
+export interface PackageLocation {
   cwd: string;
   except: string;
 }

@@ -4,25 +4,25 @@ import { formatDuration } from "../base/text.js";
 import { baseUrlVariables } from "../gateway/providers.js";
 import { addressesOf } from "../gateway/routing.js";
 import type { Upstream } from "../suite/models/providers.js";
-import { type Occupancy, TRACER_PATH, Traffic } from "./call-router.js";
+import { CallRouter, type SessionResolver, TRACER_PATH } from "./call-router.js";
 import { GUARD_PATH } from "./guard/protocol.js";
 import type { EndListener, HostProcess } from "./host-process.js";
 import { killTree } from "./process-tree.js";
-import type { FromHost, Sighting, ToHost } from "./protocol.js";
-import type { HostChannel, Switchboard } from "./server.js";
+import type { FromHost, HostEvent, ToHost } from "./protocol.js";
+import type { HostChannel, HostServer } from "./server.js";
 
 export type AttemptMessage = Exclude<
   FromHost,
-  Sighting | { type: "hello" | "done" | "refused" | "cancel" | "child" | "print" }
+  HostEvent | { type: "hello" | "done" | "refused" | "cancel" | "child" | "print" }
 >;
 
 export interface HostOptions {
-  switchboard: Switchboard;
+  hostServer: HostServer;
   process: HostProcess;
   bundle: string | undefined;
   /** Missing when the agent is not observed. */
   upstreams: readonly Upstream[] | undefined;
-  occupancy: Occupancy;
+  resolver: SessionResolver;
   prints: MaskedStream;
 }
 
@@ -41,7 +41,7 @@ export class Host {
   onEnd: EndListener = () => {};
   /** A child process may call a model where this host cannot notice it. */
   startedProcesses = false;
-  readonly traffic: Traffic;
+  readonly router: CallRouter;
   readonly #id: number;
   readonly #options: HostOptions;
   readonly #connected = deferred();
@@ -52,26 +52,26 @@ export class Host {
   #ended: string | undefined;
 
   constructor(options: HostOptions) {
-    const { switchboard, upstreams, bundle } = options;
+    const { hostServer, upstreams, bundle } = options;
     this.#options = options;
-    this.traffic = new Traffic(upstreams ?? [], options.occupancy, (message) => this.queue(message));
-    const door = switchboard.gatewayServer.openDoor(this.traffic.atDoor);
-    this.traffic.door = door.url;
-    this.#closeDoor = door.close;
-    this.#id = switchboard.expect((channel) => {
+    this.router = new CallRouter(upstreams ?? [], options.resolver, (message) => this.queue(message));
+    const endpoint = hostServer.gatewayServer.openDoor(this.router.atDoor);
+    this.router.endpoint = endpoint.url;
+    this.#closeDoor = endpoint.close;
+    this.#id = hostServer.expect((channel) => {
       this.#channel = channel;
       channel.onMessage = (message) => this.#receive(message);
       if (this.#ended === undefined) this.#connected.resolve();
       else channel.close();
     });
 
-    const gateway = upstreams && { door: door.url, addresses: upstreams.flatMap(addressesOf) };
-    const { socket, scratch } = switchboard;
-    const start = { id: this.#id, socket, scratch, bundle, gateway, importShadow: this.traffic.importShadow };
+    const gateway = upstreams && { endpoint: endpoint.url, addresses: upstreams.flatMap(addressesOf) };
+    const { socket, scratch } = hostServer;
+    const start = { id: this.#id, socket, scratch, bundle, gateway, importShadow: this.router.importShadow };
     const variables = {
-      ...baseUrlVariables(upstreams ?? [], door.url),
-      STILLPASS_TRACER: door.url + TRACER_PATH,
-      ...(upstreams && { STILLPASS_GUARD: door.url + GUARD_PATH }),
+      ...baseUrlVariables(upstreams ?? [], endpoint.url),
+      STILLPASS_TRACER: endpoint.url + TRACER_PATH,
+      ...(upstreams && { STILLPASS_GUARD: endpoint.url + GUARD_PATH }),
     };
     options.process.start(start, variables, (reason, others) => {
       // What it wrote before it died is read first.
@@ -139,7 +139,7 @@ export class Host {
         this.#children[message.alive ? "add" : "delete"](message.pid);
         break;
       case "cancel":
-        this.traffic.cancel(message.call);
+        this.router.cancel(message.call);
         break;
       case "phase":
       case "ask":
@@ -153,7 +153,7 @@ export class Host {
         this.onMessage(message);
         break;
       default:
-        this.traffic.sight(message);
+        this.router.sight(message);
     }
   }
 }

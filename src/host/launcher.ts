@@ -7,14 +7,14 @@ import { placeholderKeys } from "../gateway/providers.js";
 import { addressesOf } from "../gateway/routing.js";
 import { gatewayOffProxy } from "../gateway/transport.js";
 import type { Upstream } from "../suite/models/providers.js";
-import type { Occupancy } from "./call-router.js";
+import type { SessionResolver } from "./call-router.js";
 import { guardVariables } from "./guard/variables.js";
 import { Host, LoadFailure } from "./host.js";
 import { HostProcess } from "./host-process.js";
-import type { Switchboard } from "./server.js";
+import type { HostServer } from "./server.js";
 
 export interface LauncherOptions {
-  switchboard: Switchboard;
+  hostServer: HostServer;
   cwd: string;
   /** With the real keys. */
   env: Variables;
@@ -39,10 +39,10 @@ export class Launcher {
     return this.#threads;
   }
 
-  start(bundle: string | undefined, occupancy: Occupancy, ownProcess = false): Host {
-    const { switchboard, upstreams, openPrints } = this.#options;
+  start(bundle: string | undefined, resolver: SessionResolver, ownProcess = false): Host {
+    const { hostServer, upstreams, openPrints } = this.#options;
     const process = ownProcess ? this.#spawn(true) : this.warmUp();
-    const host = new Host({ switchboard, process, bundle, upstreams, occupancy, prints: openPrints() });
+    const host = new Host({ hostServer, process, bundle, upstreams, resolver, prints: openPrints() });
     this.#hosts.add(host);
     return host;
   }
@@ -59,9 +59,9 @@ export class Launcher {
   }
 
   #spawn(inline: boolean): HostProcess {
-    const { switchboard, cwd, env, upstreams, openPrints } = this.#options;
+    const { hostServer, cwd, env, upstreams, openPrints } = this.#options;
     // A load that an interrupt left behind goes on for a while.
-    if (switchboard.closed) throw new LoadFailure("the command has ended");
+    if (hostServer.closed) throw new LoadFailure("the command has ended");
     const seen = upstreams && { ...placeholderKeys(upstreams), ...gatewayOffProxy(env) };
     // OpenAI Agents would send every attempt's trace to OpenAI, with a key that cannot work.
     const quiet = upstreams && { OPENAI_AGENTS_DISABLE_TRACING: "1" };

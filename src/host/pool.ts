@@ -2,15 +2,15 @@ import { availableParallelism } from "node:os";
 import type { Masker } from "../base/mask.js";
 import { messageOf, plural } from "../base/text.js";
 import type { Gateway } from "../gateway/gateway.js";
-import type { Trouble } from "../gateway/session.js";
+import type { AttemptError } from "../gateway/session.js";
 import type { Callable, SuiteSpec } from "../suite/manifest.js";
-import { Pace } from "./batching.js";
-import { Lookout } from "./bypass-guard.js";
+import { BatchPolicy } from "./batching.js";
+import { BypassGuard } from "./bypass-guard.js";
 import { MISPLACED } from "./call-router.js";
 import type { Host } from "./host.js";
 import type { Launcher } from "./launcher.js";
 import type { AttemptOrder, Execution } from "./protocol.js";
-import { Seat, type SeatListener, type Ticket, unrun } from "./slot.js";
+import { HostSlot, notRun, type QueuedAttempt, type SlotListener } from "./slot.js";
 
 export interface PoolOptions {
   suite: SuiteSpec;
@@ -40,22 +40,22 @@ export function prepare(host: Host, { cases, ...suite }: SuiteSpec, masker: Mask
 }
 
 /** Runs attempts on this machine. It starts another host only when attempts wait for one. */
-export class HostPool implements SeatListener {
+export class HostPool implements SlotListener {
   readonly gateway: Gateway;
   readonly masker: Masker;
   readonly shadowAll: boolean;
   keepsHistory = false;
   readonly #options: PoolOptions;
-  readonly #waiting: Ticket[] = [];
-  readonly #waitingAlone: Ticket[] = [];
-  readonly #seats = new Set<Seat>();
-  readonly #reserved = new Set<Seat>();
-  readonly #starting = new Map<Seat, number>();
+  readonly #waiting: QueuedAttempt[] = [];
+  readonly #waitingAlone: QueuedAttempt[] = [];
+  readonly #slots = new Set<HostSlot>();
+  readonly #reserved = new Set<HostSlot>();
+  readonly #starting = new Map<HostSlot, number>();
   readonly #ticker = setInterval(() => setImmediate(() => this.#tick()), TICK_MS);
-  readonly pace = new Pace();
-  readonly #lookout: Lookout | undefined;
+  readonly pace = new BatchPolicy();
+  readonly #bypassGuard: BypassGuard | undefined;
   #mostHosts = Infinity;
-  #stopped: Trouble | undefined;
+  #stopped: AttemptError | undefined;
 
   constructor(options: PoolOptions) {
     this.#options = options;
@@ -63,34 +63,36 @@ export class HostPool implements SeatListener {
     this.masker = options.masker;
     this.shadowAll = options.shadowAll;
     const { firstHost, suite } = options;
-    this.#lookout = options.allowUnobserved ? undefined : new Lookout(suite, (trouble) => this.stop(trouble));
-    if (firstHost?.alive) this.#seats.add(new Seat(() => firstHost, suite, this));
+    this.#bypassGuard = options.allowUnobserved
+      ? undefined
+      : new BypassGuard(suite, (attemptError) => this.stop(attemptError));
+    if (firstHost?.alive) this.#slots.add(new HostSlot(() => firstHost, suite, this));
   }
 
   execute(order: AttemptOrder): Promise<Execution> {
     if (order.stored || !(this.#options.shadowAll || order.case.kept)) return this.#enqueue(order);
     const shadowed = (): Promise<Execution> => this.#enqueue({ ...order, shadow: true });
-    return this.#lookout ? this.#lookout.watch(shadowed) : shadowed();
+    return this.#bypassGuard ? this.#bypassGuard.watch(shadowed) : shadowed();
   }
 
   #enqueue(order: AttemptOrder): Promise<Execution> {
     return new Promise((finish) => {
       (order.alone ? this.#waitingAlone : this.#waiting).push({ order, finish });
       this.#dispatch();
-      if (this.#seats.size === 0) this.#grow();
+      if (this.#slots.size === 0) this.#grow();
     });
   }
 
   /** Ends every attempt with this trouble. Those that are running get a moment for their teardown. */
-  stop(trouble: Trouble): void {
-    this.#stopped ??= trouble;
+  stop(attemptError: AttemptError): void {
+    this.#stopped ??= attemptError;
     this.#dispatch();
-    for (const seat of [...this.#seats, ...this.#reserved]) seat.stopAll(trouble);
+    for (const slot of [...this.#slots, ...this.#reserved]) slot.stopAll(attemptError);
     const giveUp = (): void => {
-      for (const { sittings } of [...this.#seats, ...this.#reserved]) {
-        for (const { ticket, session } of sittings.values()) {
+      for (const { activeAttempts } of [...this.#slots, ...this.#reserved]) {
+        for (const { queued, session } of activeAttempts.values()) {
           session.close();
-          ticket.finish(unrun(trouble));
+          queued.finish(notRun(attemptError));
         }
       }
     };
@@ -103,15 +105,15 @@ export class HostPool implements SeatListener {
     this.#options.launcher.close();
   }
 
-  requeue(tickets: Ticket[]): void {
-    this.#waiting.push(...tickets);
+  requeue(queuedAttempts: QueuedAttempt[]): void {
+    this.#waiting.push(...queuedAttempts);
     this.#dispatch();
   }
 
-  onVacancy(seat: Seat, spoilt: boolean): void {
-    if (spoilt || this.#reserved.has(seat)) {
-      this.#retire(seat);
-      this.#waiting.push(...[...seat.sittings.values()].map(({ ticket }) => ticket));
+  onSlotFree(slot: HostSlot, tainted: boolean): void {
+    if (tainted || this.#reserved.has(slot)) {
+      this.#retire(slot);
+      this.#waiting.push(...[...slot.activeAttempts.values()].map(({ queued }) => queued));
     }
     this.#dispatch();
   }
@@ -128,38 +130,38 @@ export class HostPool implements SeatListener {
     this.stop(MISPLACED);
   }
 
-  #retire(seat: Seat): void {
-    this.#seats.delete(seat);
-    this.#reserved.delete(seat);
-    this.#options.launcher.stop(seat.host);
+  #retire(slot: HostSlot): void {
+    this.#slots.delete(slot);
+    this.#reserved.delete(slot);
+    this.#options.launcher.stop(slot.host);
   }
 
   #dispatch(): void {
     if (this.#stopped) this.#waiting.push(...this.#waitingAlone.splice(0));
-    for (let ticket = this.#waiting[0]; ticket; ticket = this.#waiting[0]) {
-      const seat = this.#freeSeat(ticket);
-      if (this.#stopped) ticket.finish(unrun(this.#stopped));
-      else if (seat) seat.take(ticket);
+    for (let queued = this.#waiting[0]; queued; queued = this.#waiting[0]) {
+      const slot = this.#freeSeat(queued);
+      if (this.#stopped) queued.finish(notRun(this.#stopped));
+      else if (slot) slot.take(queued);
       else return;
       this.#waiting.shift();
     }
   }
 
-  #freeSeat(ticket: Ticket): Seat | undefined {
+  #freeSeat(queued: QueuedAttempt): HostSlot | undefined {
     const shared = this.#options.suite.settings.isolation === "shared";
-    const linesUp = this.pace.quick && !ticket.cleanUp;
-    for (const seat of this.#seats) {
-      const idle = seat.sittings.size === 0;
-      const unfit = !seat.fits(ticket);
-      if (unfit && idle) this.#retire(seat);
-      else if (!unfit && (shared || idle || (linesUp && !seat.held))) return seat;
+    const linesUp = this.pace.quick && !queued.cleanUp;
+    for (const slot of this.#slots) {
+      const idle = slot.activeAttempts.size === 0;
+      const unfit = !slot.fits(queued);
+      if (unfit && idle) this.#retire(slot);
+      else if (!unfit && (shared || idle || (linesUp && !slot.held))) return slot;
     }
     return undefined;
   }
 
   #tick(): void {
     const now = performance.now();
-    for (const seat of [...this.#seats, ...this.#reserved]) seat.checkDeadlines(now);
+    for (const slot of [...this.#slots, ...this.#reserved]) slot.checkDeadlines(now);
     this.pace.noteTime(now);
     this.#grow();
   }
@@ -169,28 +171,28 @@ export class HostPool implements SeatListener {
     const busy = [...this.#starting.values()].filter((since) => performance.now() - since < BUSY_START_MS).length;
     let room = this.#stopped ? 0 : availableParallelism() + 1 - busy;
     for (; room > 0 && this.#waitingAlone.length > 0; room--) this.#startSeat(this.#waitingAlone.shift());
-    const wanted = Math.min(this.#waiting.length, mostHosts - this.#seats.size) - this.#starting.size;
+    const wanted = Math.min(this.#waiting.length, mostHosts - this.#slots.size) - this.#starting.size;
     for (let started = 0; started < Math.min(wanted, room); started++) this.#startSeat();
   }
 
   /** With a ticket, the host is a process for that attempt alone. */
-  async #startSeat(reservedFor?: Ticket): Promise<void> {
+  async #startSeat(reservedFor?: QueuedAttempt): Promise<void> {
     const { launcher, bundle, suite, masker } = this.#options;
     const ownProcess = reservedFor !== undefined || suite.settings.isolation === "process";
-    const seat = new Seat((occupancy) => launcher.start(bundle, occupancy, ownProcess), suite, this);
-    this.#starting.set(seat, performance.now());
+    const slot = new HostSlot((resolver) => launcher.start(bundle, resolver, ownProcess), suite, this);
+    this.#starting.set(slot, performance.now());
     try {
-      await prepare(seat.host, suite, masker);
-      (reservedFor ? this.#reserved : this.#seats).add(seat);
+      await prepare(slot.host, suite, masker);
+      (reservedFor ? this.#reserved : this.#slots).add(slot);
       if (reservedFor && this.#stopped) this.#waiting.push(reservedFor);
-      else if (reservedFor) seat.take(reservedFor);
+      else if (reservedFor) slot.take(reservedFor);
     } catch (thrown) {
-      launcher.stop(seat.host);
+      launcher.stop(slot.host);
       if (reservedFor)
-        reservedFor.finish(unrun({ status: "error", reason: `no host could be started: ${messageOf(thrown)}` }));
+        reservedFor.finish(notRun({ status: "error", reason: `no host could be started: ${messageOf(thrown)}` }));
       else this.#failedToStart(messageOf(thrown));
     }
-    this.#starting.delete(seat);
+    this.#starting.delete(slot);
     this.#dispatch();
     this.#grow();
   }
@@ -199,16 +201,16 @@ export class HostPool implements SeatListener {
   #failedToStart(cause: string): void {
     if (this.#stopped) return;
     const message = `A further host could not import the suite: ${cause}`;
-    if (this.#seats.size === 0 && this.#starting.size === 1 && this.#mostHosts === 1) {
+    if (this.#slots.size === 0 && this.#starting.size === 1 && this.#mostHosts === 1) {
       this.stop({ status: "error", reason: message, halt: { code: "suite.load-failed", message } });
       return;
     }
     if (this.#mostHosts === Infinity) {
-      const hosts = plural(Math.max(1, this.#seats.size), "host");
+      const hosts = plural(Math.max(1, this.#slots.size), "host");
       this.#options.onWarning(
         `${message}. The run goes on with ${hosts}; isolation: "shared" runs many attempts in one.`,
       );
     }
-    this.#mostHosts = Math.max(1, this.#seats.size);
+    this.#mostHosts = Math.max(1, this.#slots.size);
   }
 }

@@ -1,7 +1,7 @@
 /** The entry of a host process. It runs hosts as threads or, for `isolation: "process"`, is a host itself. */
 import { isMainThread, Worker, workerData } from "node:worker_threads";
 import { builtFile } from "../base/package.js";
-import { reapAfter } from "./child-cleanup.js";
+import { killChildrenOf } from "./child-cleanup.js";
 import type { FromProcess, ToProcess } from "./host-process.js";
 
 /** Left alone, each thread grows 48 MB of room for new objects. */
@@ -11,7 +11,7 @@ function serve(runnerPid: number, inline: boolean): void {
   const threads = new Map<number, Worker>();
   const tell = (message: FromProcess): unknown => process.connected && process.send?.(message, () => {});
   if (inline) new Worker(new URL(import.meta.url), { workerData: runnerPid });
-  else reapAfter(runnerPid);
+  else killChildrenOf(runnerPid);
 
   process.on("message", async (message: ToProcess) => {
     if (message.type === "stop") {
@@ -42,5 +42,5 @@ if (isMainThread) {
   const [runnerPid, mode] = process.argv.splice(2);
   serve(Number(runnerPid), mode === "inline");
 } else {
-  reapAfter(workerData);
+  killChildrenOf(workerData);
 }

@@ -1,12 +1,12 @@
 /** The messages between the runner and a host. */
 import type { Json } from "../base/json.js";
 import type { MaskRules } from "../base/mask.js";
-import type { Said } from "../checks/ask.js";
+import type { HelperReply } from "../checks/ask.js";
 import type { AttemptStatus, CheckResult } from "../checks/types.js";
 import type { HeaderMap } from "../gateway/call.js";
 import type { StepEnding } from "../gateway/cassette/format.js";
 import type { RecordedSteps } from "../gateway/cassette/playback.js";
-import type { Observation, Trouble } from "../gateway/session.js";
+import type { AttemptError, Observation } from "../gateway/session.js";
 import type { Callable, CaseSpec, CodeRef, ModuleSpec, SuiteSpec } from "../suite/manifest.js";
 import type { PastTurn } from "../suite/types.js";
 import type { CodeOutcome, SpanStart } from "../trace/recorder.js";
@@ -22,7 +22,7 @@ export interface HostStart {
   scratch: string;
   bundle?: string;
   /** Missing when the agent is not observed. */
-  gateway?: { door: string; addresses: string[] };
+  gateway?: { endpoint: string; addresses: string[] };
   /** Set when the traced calls that an import makes are shadowed. */
   importShadow?: Shadowing;
 }
@@ -41,16 +41,16 @@ export interface AttemptOrder {
   /** In a replay, what `traced()` answers from. */
   recorded?: RecordedSteps;
   /** The agent is not run: only the checks are, on this. */
-  stored?: StoredConduct;
+  stored?: StoredAgentResult;
 }
 
 /** What an agent did in an attempt. */
-export interface Conduct extends Pick<Observation, "trace" | "usd"> {
+export interface AgentResult extends Pick<Observation, "trace" | "usd"> {
   turns: PastTurn[];
   seconds: number;
 }
 
-export interface StoredConduct extends Conduct {
+export interface StoredAgentResult extends AgentResult {
   checks: CheckResult[];
   hadWorld: boolean;
   /** A judge that has not changed would be shown the same record again. */
@@ -72,8 +72,8 @@ export interface AttemptReport {
   checks: CheckResult[];
   seconds: number;
   /** `alone`: it died together with others, and a try in a process of its own will show whose fault that was. */
-  retry?: Trouble["retry"] | "alone";
-  halt?: Trouble["halt"];
+  retry?: AttemptError["retry"] | "alone";
+  halt?: AttemptError["halt"];
   /** Something beside the result that the user should know, such as a failed teardown. */
   warning?: string;
 }
@@ -99,11 +99,11 @@ export type ToHost =
   | { type: "serve-script"; module: string }
   | { type: "prepare"; suite: Omit<SuiteSpec, "cases">; caseChecks: Callable[]; masks: MaskRules }
   /** `brisk`: what the host has to say of it may wait for a batch. */
-  | { type: "attempt"; order: AttemptOrder; brisk: boolean }
+  | { type: "attempt"; order: AttemptOrder; batched: boolean }
   /** Runs only the teardown, for an attempt whose own host had to be killed. */
   | { type: "clean-up"; order: AttemptOrder; state: Json | undefined }
-  | { type: "stop"; attempt: string; trouble: Trouble }
-  | { type: "said"; attempt: string; said: Said }
+  | { type: "stop"; attempt: string; attemptError: AttemptError }
+  | { type: "said"; attempt: string; said: HelperReply }
   /** Asks for the answer of a stub that is a function. */
   | { type: "stub"; attempt: string; ask: number; tool: string; args: Json }
   | { type: "called"; attempt: string }
@@ -113,7 +113,7 @@ export type ToHost =
   | { type: "end" | "break"; call: number };
 
 /** What the agent's code does that belongs in a trace. `attempt` is missing when no attempt can be named. */
-export type Sighting = { attempt?: string } & (
+export type HostEvent = { attempt?: string } & (
   | { type: "call"; call: number; span?: string; url: string; method: string; headers: HeaderMap; base64: string }
   | { type: "span-start"; span: SpanStart }
   | { type: "span-end"; span: string; outcome: CodeOutcome; ending?: StepEnding }
@@ -129,7 +129,7 @@ export type Sighting = { attempt?: string } & (
 );
 
 export type FromHost =
-  | Sighting
+  | HostEvent
   | { type: "hello"; id: number }
   /** The answer to `describe`, `serve-script` or `prepare`. */
   | { type: "done"; value?: unknown }
@@ -143,7 +143,7 @@ export type FromHost =
   | { type: "decided"; attempt: string; report: AttemptReport }
   | { type: "observe"; attempt: string; agentThrew: boolean; agentEnded: boolean }
   /** `spoilt`: code of this attempt may still be running, so the host should not be used again. */
-  | { type: "report"; attempt: string; report: AttemptReport; tookMs: number; spoilt: boolean }
+  | { type: "report"; attempt: string; report: AttemptReport; tookMs: number; tainted: boolean }
   /** Attempts that were waiting behind a slow one. */
   | { type: "returned"; attempts: string[] }
   | { type: "rate-limit"; retryAfterMs?: number }

@@ -13,12 +13,12 @@ import type { FromHost, ToHost } from "./protocol.js";
 export type HostChannel = Channel<ToHost, FromHost>;
 
 /** A socket's whole path must fit in 103 bytes. */
-const LONGEST_TEMPORARY_PATH = 80;
+const MAX_TEMPORARY_PATH_LENGTH = 80;
 
 function makeScratch(): string {
   try {
     const chosen = realpathSync(tmpdir());
-    const fits = process.platform === "win32" || Buffer.byteLength(chosen) <= LONGEST_TEMPORARY_PATH;
+    const fits = process.platform === "win32" || Buffer.byteLength(chosen) <= MAX_TEMPORARY_PATH_LENGTH;
     return mkdtempSync(join(fits ? chosen : realpathSync("/tmp"), "stillpass-"));
   } catch (thrown) {
     const message = `No temporary folder can be made: ${messageOf(thrown)}.`;
@@ -27,7 +27,7 @@ function makeScratch(): string {
 }
 
 /** What all hosts of one command share: a private scratch folder, a socket to the runner, and the gateway's port. */
-export class Switchboard {
+export class HostServer {
   readonly scratch = makeScratch();
   readonly socket =
     process.platform === "win32" ? `\\\\.\\pipe\\${basename(this.scratch)}` : join(this.scratch, "hosts");
@@ -54,15 +54,15 @@ export class Switchboard {
     });
   }
 
-  static async open(): Promise<Switchboard> {
+  static async open(): Promise<HostServer> {
     const gatewayServer = await GatewayServer.listen();
-    let switchboard: Switchboard | undefined;
+    let hostServer: HostServer | undefined;
     try {
-      switchboard = new Switchboard(gatewayServer);
-      await once(switchboard.#server.listen(switchboard.socket), "listening");
-      return switchboard;
+      hostServer = new HostServer(gatewayServer);
+      await once(hostServer.#server.listen(hostServer.socket), "listening");
+      return hostServer;
     } catch (thrown) {
-      (switchboard ?? gatewayServer).close();
+      (hostServer ?? gatewayServer).close();
       throw thrown;
     }
   }

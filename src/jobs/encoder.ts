@@ -5,7 +5,7 @@ import { MASKED, Masker, type MaskRules } from "../base/mask.js";
 import { formatCount } from "../base/text.js";
 import { PriceList } from "../gateway/prices.js";
 import type { Price } from "../suite/types.js";
-import { type Names, nameOf } from "./identity.js";
+import { type JobNames, nameOf } from "./identity.js";
 import type { Job } from "./job.js";
 import { maskedContent } from "./masking.js";
 import { jobIdOf, jobOf, namesIn, otherSubjectsIn, showsAgent, subjectsOfSpan, UNHASHED } from "./otlp/assemble.js";
@@ -13,21 +13,21 @@ import { readRequest } from "./otlp/request.js";
 import { fill, type Span, type StoredSpans } from "./otlp/span.js";
 import { contentOf, type JobRow, ownContent, previewOf, rowOf } from "./rows.js";
 
-const MOST_SPANS = 20_000;
-const LARGEST_JOB = 64 * 2 ** 20;
+const MAX_SPANS = 20_000;
+const MAX_JOB_SIZE = 64 * 2 ** 20;
 
 /** Plain data, so that another thread can be given it. */
-export interface PackerRules {
+export interface EncoderRules {
   prices: Record<string, Price>;
   masks: MaskRules;
   /** Outranks what spans and transcripts say of themselves. */
-  told: Names | undefined;
+  told: JobNames | undefined;
   /** The field that names the data subject, in place of the usual ones. */
   subjectField?: string;
 }
 
 /** A job, or some spans of a trace. */
-export interface Pack {
+export interface EncodedJob {
   id: string;
   content: string;
   /** How many of its spans are new. None, for a job that came whole. */
@@ -40,8 +40,8 @@ export interface Pack {
 }
 
 /** What was made of some input. */
-export interface Packed {
-  packs: Pack[];
+export interface EncodedBatch {
+  packs: EncodedJob[];
   repeatedSpans: number;
   /** The reasons, each with how many spans or jobs were refused for it. */
   rejected: [why: string, count: number][];
@@ -51,28 +51,28 @@ export interface Packed {
 
 class TooLarge extends RangeError {}
 
-export class Packer {
-  readonly rules: PackerRules;
+export class JobEncoder {
+  readonly rules: EncoderRules;
   readonly prices: PriceList;
   readonly #masker: Masker;
 
-  static async open(rules: PackerRules): Promise<Packer> {
-    const packer = new Packer(rules);
+  static async open(rules: EncoderRules): Promise<JobEncoder> {
+    const packer = new JobEncoder(rules);
     await packer.prices.load();
     return packer;
   }
 
-  private constructor(rules: PackerRules) {
+  private constructor(rules: EncoderRules) {
     this.rules = rules;
     this.prices = new PriceList(rules.prices);
     this.#masker = new Masker(rules.masks);
   }
 
-  job(job: Job): Packed {
+  job(job: Job): EncodedBatch {
     return guarded(nothing(), 1, () => this.#ofJob(job, this.#stored(ownContent(job)), 0));
   }
 
-  request(request: JsonObject): Packed {
+  request(request: JsonObject): EncodedBatch {
     const packed = nothing();
     const traces = new Map<string, Span[]>();
     const addSpan = (traceId: string, span: Span): void => {
@@ -100,7 +100,7 @@ export class Packer {
   }
 
   /** One pack of all these spans of a trace, or none if those that are `held` are all there is. */
-  joined(held: string | undefined, arrived: Pack[]): Packed {
+  joined(held: string | undefined, arrived: EncodedJob[]): EncodedBatch {
     const [before, ...after] = [held, ...arrived.map(({ content }) => content)].map(
       (content): StoredSpans | undefined => (content ? parseJsonOrThrow(content) : undefined),
     );
@@ -108,7 +108,7 @@ export class Packer {
     return this.#addTrace(nothing(), after[0]?.traceId ?? "", spans, before?.spans.length ?? 0);
   }
 
-  #addTrace(packed: Packed, traceId: string, all: Span[], held: number): Packed {
+  #addTrace(packed: EncodedBatch, traceId: string, all: Span[], held: number): EncodedBatch {
     const byId = new Map<string, Span>();
     let added = -held;
     for (const span of all) {
@@ -122,7 +122,7 @@ export class Packer {
     if (added === 0) return packed;
     const spans = [...byId.values()];
     return guarded(packed, added, () => {
-      if (spans.length > MOST_SPANS) throw new TooLarge(`a trace has over ${formatCount(MOST_SPANS)} spans`);
+      if (spans.length > MAX_SPANS) throw new TooLarge(`a trace has over ${formatCount(MAX_SPANS)} spans`);
       const content = this.#stored({ traceId, spans });
       if (showsAgent(spans)) return this.#ofJob(jobOf(traceId, spans, UNHASHED), content, added);
       const [subject = null, startedAt = 0] = [namesIn(spans).subject, spans[0]?.start];
@@ -132,7 +132,7 @@ export class Packer {
   }
 
   /** Its preview and its skills are masked as its content is. */
-  #ofJob(job: Job, content: string, spans: number): Pack {
+  #ofJob(job: Job, content: string, spans: number): EncodedJob {
     const { id, startedAt, subject } = job;
     const { input, trace } = content.includes(MASKED) ? contentOf(content) : job;
     const skills = new Set(trace?.steps.flatMap((step) => (step.kind === "tool" && nameOf(step.skill)) || []));
@@ -142,7 +142,7 @@ export class Packer {
 
   #stored(content: Parameters<typeof maskedContent>[0]): string {
     const json = maskedContent(content, this.#masker);
-    if (json.length > LARGEST_JOB) throw new TooLarge(`a job is over ${LARGEST_JOB / 2 ** 20} MB`);
+    if (json.length > MAX_JOB_SIZE) throw new TooLarge(`a job is over ${MAX_JOB_SIZE / 2 ** 20} MB`);
     return json;
   }
 }
@@ -164,10 +164,10 @@ function withSubjectsOf(span: Span, earlier: Span): Span {
   };
 }
 
-const nothing = (): Packed => ({ packs: [], repeatedSpans: 0, rejected: [], unread: new Set() });
+const nothing = (): EncodedBatch => ({ packs: [], repeatedSpans: 0, rejected: [], unread: new Set() });
 
 /** One job that is past a limit must not hold up the others. */
-function guarded(packed: Packed, count: number, pack: () => Pack): Packed {
+function guarded(packed: EncodedBatch, count: number, pack: () => EncodedJob): EncodedBatch {
   try {
     packed.packs.push(pack());
   } catch (thrown) {

@@ -5,10 +5,10 @@ import { holdsKey } from "../base/secrets/keys.js";
 import { type JobHead, OPEN_LABELS } from "./job.js";
 
 export const NAMES = ["agent", "version", "tenant", "thread", "subject"] as const;
-export type Names = Partial<Record<(typeof NAMES)[number], string>>;
+export type JobNames = Partial<Record<(typeof NAMES)[number], string>>;
 
 /** PostgreSQL cannot index much more. */
-const LONGEST_NAME = 500;
+const MAX_NAME_LENGTH = 500;
 
 /** As `plainKey` spells them. */
 const FIELDS = { tenant: ["tenant", "tenantid"], thread: ["thread", "threadid", "conversationid", "sessionid"] };
@@ -30,11 +30,11 @@ export function fieldFor(name: keyof typeof FIELDS, fields: Record<string, unkno
 export function nameOf(value: unknown): string | undefined {
   if (typeof value === "number" || typeof value === "bigint") return String(value);
   if (typeof value !== "string" || value === "") return undefined;
-  const fits = value.length <= LONGEST_NAME && !value.includes("\0") && value.isWellFormed() && !holdsKey(value);
+  const fits = value.length <= MAX_NAME_LENGTH && !value.includes("\0") && value.isWellFormed() && !holdsKey(value);
   return fits ? value : `hash-${hashOf(value)}`;
 }
 
-export function namesOf(said: Partial<Record<keyof Names, unknown>>): Pick<JobHead, keyof Names> {
+export function namesOf(said: Partial<Record<keyof JobNames, unknown>>): Pick<JobHead, keyof JobNames> {
   return {
     agent: nameOf(said.agent) ?? "unknown",
     version: nameOf(said.version) ?? null,

@@ -5,9 +5,9 @@ import { plural } from "../base/text.js";
 import type { Project } from "../store/project.js";
 import type { Db } from "../store/schema.js";
 import { addEarlierTurns, type Conversation, matchConversations } from "./conversations.js";
-import { type Pack, type Packed, Packer } from "./encoder.js";
+import { type EncodedBatch, type EncodedJob, JobEncoder } from "./encoder.js";
 import { erasedAmong, noteRemoved } from "./governance/erased.js";
-import type { Names } from "./identity.js";
+import type { JobNames } from "./identity.js";
 import { maskRulesOf } from "./project-masks.js";
 import { deleteJobs, dropStaleSpans, insertPacks, JOBS_LOCK, setSubjects, slices } from "./write.js";
 
@@ -43,7 +43,7 @@ export class Intake {
     renamed: 0,
     rejected: {},
   };
-  readonly packer: Packer;
+  readonly packer: JobEncoder;
   /** The ids of the stored jobs that name no data subject. */
   readonly withoutSubject = new Set<string>();
   /** Fields that may name a person, and were not read. */
@@ -51,22 +51,22 @@ export class Intake {
   readonly #project: Project;
   #size = 0;
   /** By their job's id. */
-  #pending = new Map<string, Pack[]>();
+  #pending = new Map<string, EncodedJob[]>();
   #conversations: Conversation[] = [];
 
   /** `told` outranks what spans and transcripts say of themselves. */
-  static async open(project: Project, told?: Names, subjectField?: string): Promise<Intake> {
+  static async open(project: Project, told?: JobNames, subjectField?: string): Promise<Intake> {
     const { root, config } = project;
     const masks = maskRulesOf(root, config);
-    return new Intake(project, await Packer.open({ prices: config.prices, masks, told, subjectField }));
+    return new Intake(project, await JobEncoder.open({ prices: config.prices, masks, told, subjectField }));
   }
 
-  private constructor(project: Project, packer: Packer) {
+  private constructor(project: Project, packer: JobEncoder) {
     this.#project = project;
     this.packer = packer;
   }
 
-  add(packed: Packed): void {
+  add(packed: EncodedBatch): void {
     for (const pack of this.#counted(packed)) {
       this.#size += pack.content.length;
       if (!this.#pending.get(pack.id)?.push(pack)) this.#pending.set(pack.id, [pack]);
@@ -149,8 +149,8 @@ export class Intake {
   }
 
   /** What is to be stored for one job, if anything is new. */
-  #join(held: string | undefined, arrived: Pack[]): Pack[] {
-    const [first, second] = arrived as [Pack, Pack?];
+  #join(held: string | undefined, arrived: EncodedJob[]): EncodedJob[] {
+    const [first, second] = arrived as [EncodedJob, EncodedJob?];
     if (first.spans === 0) {
       this.counts.repeatedJobs += arrived.length - (held ? 0 : 1);
       return held ? [] : [first];
@@ -160,7 +160,7 @@ export class Intake {
     return held ? [] : [first];
   }
 
-  #counted({ packs, repeatedSpans, rejected, unread }: Packed): Pack[] {
+  #counted({ packs, repeatedSpans, rejected, unread }: EncodedBatch): EncodedJob[] {
     for (const field of unread) this.unread.add(field);
     this.counts.repeatedSpans += repeatedSpans;
     for (const [why, count] of rejected) this.reject(why, count);

@@ -115,7 +115,7 @@ function readResult(part: JsonObject): Extract<Message, { role: "tool" }> {
   });
 }
 
-export interface Turn {
+export interface ConversationTurn {
   input?: Json;
   /** Missing where the turn ends without an answer. */
   output?: Json;
@@ -123,7 +123,7 @@ export interface Turn {
 }
 
 /** A turn begins with the user's first message after the agent has spoken. */
-export function turnsOf(messages: Message[]): Turn[] {
+export function turnsOf(messages: Message[]): ConversationTurn[] {
   const groups: Message[][] = [];
   let answered = false;
   for (const message of messages) {

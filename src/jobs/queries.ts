@@ -25,7 +25,7 @@ export interface JobFilter {
 
 const MATCHED = ["agent", "version", "tenant", "thread", "status"] as const;
 const TRACE_ID_DIGITS = 32;
-const MOST_EARLIER_JOBS = 100;
+const MAX_EARLIER_JOBS = 100;
 
 /** `subjectKey` in SQL, for a table's column `subject`. */
 export function namesSubject(given: string): RawBuilder<boolean> {
@@ -162,7 +162,7 @@ export async function earlierJobs(db: Db, job: JobHead): Promise<Job[]> {
   const rows = await selectJobs(db, { agent, tenant, thread, status: "completed", until: job.startedAt })
     .select("id")
     .orderBy("started_at", "desc")
-    .limit(MOST_EARLIER_JOBS)
+    .limit(MAX_EARLIER_JOBS)
     .execute();
   return readJobs(db, rows.map(({ id }) => id).reverse());
 }

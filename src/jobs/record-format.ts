@@ -2,7 +2,7 @@
 import type { Json, JsonObject } from "../base/json.js";
 import type { Step } from "../trace/types.js";
 import type { Usage } from "../wire/types.js";
-import type { Names } from "./identity.js";
+import type { JobNames } from "./identity.js";
 import type { JobContent, JobHead } from "./job.js";
 
 export const RECORD_KIND = "stillpass.job";
@@ -25,7 +25,7 @@ export interface JobRecord extends JobContent {
   kind: typeof RECORD_KIND;
   version: number;
   id: string;
-  names: Names;
+  names: JobNames;
   labels: Json | JobHead["labels"];
   status: JobHead["status"];
   startedAt: number;

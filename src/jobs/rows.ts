@@ -6,7 +6,7 @@ import { type JobContent, type JobHead, OPEN_LABELS, restrictionOf } from "./job
 import { jobOf, type UNHASHED } from "./otlp/assemble.js";
 import type { StoredSpans } from "./otlp/span.js";
 
-const LONGEST_PREVIEW = 160;
+const MAX_PREVIEW_LENGTH = 160;
 
 export type JobRow = Tables["jobs"];
 
@@ -62,7 +62,7 @@ export function ownContent(job: JobContent): JobContent {
 }
 
 export function previewOf(input: Json | undefined): string {
-  return clip(asText(input), LONGEST_PREVIEW).replaceAll("\0", " ").toWellFormed();
+  return clip(asText(input), MAX_PREVIEW_LENGTH).replaceAll("\0", " ").toWellFormed();
 }
 
 export function contentOf(json: string, hash?: typeof UNHASHED): JobContent {

@@ -3,7 +3,7 @@
 import { parseJsonOrThrow, stringifyJson } from "../base/json.js";
 import type { Db } from "../store/schema.js";
 import type { JobsTables } from "../store/tables/jobs.js";
-import type { Pack } from "./encoder.js";
+import type { EncodedJob } from "./encoder.js";
 import { changeContent } from "./masking.js";
 import { namesSubject } from "./queries.js";
 import { contentOf, previewOf } from "./rows.js";
@@ -21,10 +21,10 @@ export function* slices<T>(items: readonly T[]): Iterable<T[]> {
 }
 
 /** None of them may be there already. */
-export async function insertPacks(db: Db, packs: Pack[], now: number): Promise<void> {
+export async function insertPacks(db: Db, packs: EncodedJob[], now: number): Promise<void> {
   const insert = async <Table extends keyof JobsTables>(
     table: Table,
-    rowsOf: (pack: Pack) => JobsTables[Table] | JobsTables[Table][],
+    rowsOf: (pack: EncodedJob) => JobsTables[Table] | JobsTables[Table][],
   ): Promise<void> => {
     for (const some of slices(packs.flatMap(rowsOf)))
       await db.insertInto<keyof JobsTables>(table).values(some).execute();

@@ -81,9 +81,9 @@ export function readAnchor(root: string, suite: string, id: string): Anchor | un
 
 /** For erasure. `doomed` gets each copy, and its whole text. Returns how many were deleted. */
 export async function dropAnchors(root: string, doomed: (anchor: Anchor, text: string) => boolean): Promise<number> {
-  const shelf = shelfOf(root);
-  const names = existsSync(shelf) ? readdirSync(shelf, { recursive: true, encoding: "utf8" }) : [];
-  const files = names.filter((name) => /[/\\].*\.json$/.test(name)).map((name) => join(shelf, name));
+  const cassettes = shelfOf(root);
+  const names = existsSync(cassettes) ? readdirSync(cassettes, { recursive: true, encoding: "utf8" }) : [];
+  const files = names.filter((name) => /[/\\].*\.json$/.test(name)).map((name) => join(cassettes, name));
   const dropped = files.filter((file) => {
     const text = readFileSync(file, "utf8");
     return doomed(parseAnchor(file, text), text);

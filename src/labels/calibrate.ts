@@ -3,26 +3,26 @@ import { groupBy } from "../base/group-by.js";
 import { type Agreement, agreementOf, type Crosstab, sumOf } from "../stats/judges/agreement.js";
 import { correctRates, type Split } from "../stats/judges/corrected-rate.js";
 import { mean } from "../stats/reliability.js";
-import { invalidLabels, type Labels } from "./file.js";
+import { invalidLabels, type LabelFile } from "./file.js";
 import { type Label, nameKey } from "./label.js";
 import type { Calibration, Disagreement, JudgeCalibration, MetricSplit } from "./types.js";
-import { type JudgedAttempt, misplacement, type RunVerdicts, type Verdict } from "./verdicts.js";
+import { type JudgedAttempt, type JudgeVerdict, labelMismatch, type RunVerdicts } from "./verdicts.js";
 
 /** One verdict, with the labels that people gave it. */
 interface Item {
   run: string;
   attempt: JudgedAttempt;
-  verdict: Verdict;
+  verdict: JudgeVerdict;
   labels: Label[];
 }
 
 /** The runs are of one suite. Throws `labels.invalid` where a label's case or repeat is not its attempt's. */
-export function calibrateJudges(runs: RunVerdicts[], { file, labels }: Labels): Calibration {
+export function calibrateJudges(runs: RunVerdicts[], { file, labels }: LabelFile): Calibration {
   const attemptOf = ({ id }: Label): JudgedAttempt | undefined =>
     runs.find(({ attempts }) => attempts.has(id))?.attempts.get(id);
   const wrong = labels.flatMap((label) => {
     const attempt = attemptOf(label);
-    const message = attempt && misplacement(label, attempt);
+    const message = attempt && labelMismatch(label, attempt);
     return message ? { line: label.line, message } : [];
   });
   if (wrong.length > 0) throw invalidLabels(file, wrong);

@@ -20,7 +20,7 @@ const NEEDED = ["id", "judge", "labeler", "passed"];
 const OPINION = new Set<unknown>(["passed", "score", "tags", "note"]);
 const COLUMNS = { isKnown: (name: string): boolean => labelField(name) !== undefined };
 
-export interface Labels {
+export interface LabelFile {
   file: string;
   labels: (Label & { line: number })[];
 }
@@ -45,7 +45,7 @@ export function invalidLabels(
 }
 
 /** Throws `labels.not-found`, or `labels.invalid` with each wrong line. */
-export async function readLabels(file: string): Promise<Labels> {
+export async function readLabels(file: string): Promise<LabelFile> {
   if (!existsSync(file)) {
     const hint =
       "Label some attempts in stillpass ui, or in the sheet that stillpass calibrate --sheet labels.csv writes.";
@@ -74,7 +74,7 @@ export async function saveLabel(file: string, label: Label): Promise<void> {
   });
 }
 
-async function labelsIn(file: string, read: (faults: Faults) => Promise<Table>, exit: ExitCode): Promise<Labels> {
+async function labelsIn(file: string, read: (faults: Faults) => Promise<Table>, exit: ExitCode): Promise<LabelFile> {
   const faults = new Faults();
   const table = await read(faults).catch(faults.keepThrown);
   if (!table) throw invalidLabels(file, faults.errors, exit);
@@ -86,7 +86,7 @@ async function labelsIn(file: string, read: (faults: Faults) => Promise<Table>, 
     throw invalidLabels(file, [{ line: headerLine, message, hint: listKnown(columns) }], exit);
   }
 
-  const labels = new Map<string, Labels["labels"][number]>();
+  const labels = new Map<string, LabelFile["labels"][number]>();
   const wrong: Pick<Fault, "line" | "message">[] = [...faults.errors];
   for (const [row, cells] of rows.entries()) {
     // A sheet lists attempts that nobody has got to yet.

@@ -2,14 +2,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ARTIFACT_FILE, readRun, runFolder, runIds } from "../artifact/run-folders.js";
-import type { Labels } from "./file.js";
+import type { LabelFile } from "./file.js";
 import { type RunVerdicts, verdictsOf } from "./verdicts.js";
 
 /** The run, then its suite's other runs that the labels name. `elsewhere` has the files of runs outside the project, by id. */
 export async function withLabelledRuns(
   root: string,
   run: RunVerdicts,
-  { labels }: Labels,
+  { labels }: LabelFile,
   elsewhere: ReadonlyMap<string, string> = new Map(),
 ): Promise<RunVerdicts[]> {
   const named = new Set(labels.map((label) => label.run));

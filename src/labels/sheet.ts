@@ -10,7 +10,7 @@ import { verdictIn } from "./verdicts.js";
 const TO_READ = ["id", "run", "judge", "criteria", "conversation", "reference", "answer"];
 const TO_FILL = ["labeler", "passed", "score", "tags", "note"];
 /** Excel holds 32,767 characters a cell. */
-const LONGEST_CELL = 30_000;
+const MAX_CELL_LENGTH = 30_000;
 
 /** The order comes from the attempts' ids alone, so any start of the sheet is a random sample. */
 export function sheetOf(runs: Pick<StoredRun, "head" | "cases">[], labeler: string): { text: string; rows: number } {
@@ -28,7 +28,7 @@ export function sheetOf(runs: Pick<StoredRun, "head" | "cases">[], labeler: stri
           const { criteria = {} } = [...own, ...(run.head.checks ?? [])].find(({ name }) => name === judge) ?? {};
           const cells = [id, run.head.id, judge, Object.values(criteria).join("\n"), conversation, reference, output];
           const texts = [...cells, labeler, ...TO_FILL.slice(1).fill("")].map((cell) =>
-            clip(asText(cell), LONGEST_CELL),
+            clip(asText(cell), MAX_CELL_LENGTH),
           );
           rows.set(hashOf([id, judge]), delimitedLine(texts));
         }

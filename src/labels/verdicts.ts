@@ -8,7 +8,7 @@ import type { Metrics } from "../suite/types.js";
 import { BadLabel, type Label, parseLabel } from "./label.js";
 import type { FailureTag } from "./taxonomy.js";
 
-export interface Verdict extends Pick<NonNullable<CheckResult["judge"]>, "model" | "hash" | "missed"> {
+export interface JudgeVerdict extends Pick<NonNullable<CheckResult["judge"]>, "model" | "hash" | "missed"> {
   judge: string;
   passed: boolean;
   reason?: string;
@@ -21,7 +21,7 @@ export interface JudgedAttempt {
   repeat: number;
   followUp: boolean;
   /** Without judges that were skipped or could not decide. */
-  verdicts: Verdict[];
+  verdicts: JudgeVerdict[];
 }
 
 export interface RunVerdicts {
@@ -42,14 +42,14 @@ export function verdictsOf(run: Pick<StoredRun, "head" | "cases">): RunVerdicts 
   return { run: run.head.id, suite: run.head.suite, attempts };
 }
 
-export function verdictIn({ name, status, judge, reason, metrics }: CheckResult): Verdict[] {
+export function verdictIn({ name, status, judge, reason, metrics }: CheckResult): JudgeVerdict[] {
   if (!judge || (status !== "passed" && status !== "failed")) return [];
   const { model, hash, missed } = judge;
   return [{ judge: name, model, hash, missed, passed: status === "passed", reason, metrics }];
 }
 
 /** Why a label cannot be of the attempt whose id it has, if it cannot. */
-export function misplacement(label: Label, attempt: JudgedAttempt): string | undefined {
+export function labelMismatch(label: Label, attempt: JudgedAttempt): string | undefined {
   const { case: name = attempt.case, repeat = attempt.repeat } = label;
   if (name === attempt.case && repeat === attempt.repeat) return undefined;
   return `The label says "${name}" #${repeat}, but its id is that of "${attempt.case}" #${attempt.repeat}.`;
@@ -61,7 +61,7 @@ export function validateLabel(fields: Record<string, unknown>, run: RunVerdicts,
     const label = parseLabel(Object.entries(fields));
     const attempt = run.attempts.get(label.id);
     if (!attempt) throw new BadLabel(`The run has no attempt "${label.id}".`);
-    const misplaced = misplacement(label, attempt);
+    const misplaced = labelMismatch(label, attempt);
     if (misplaced) throw new BadLabel(misplaced);
     if (!attempt.verdicts.some(({ judge }) => judge === label.judge)) {
       throw new BadLabel(`No judge named "${label.judge}" gave a verdict on this attempt.`);

@@ -5,10 +5,10 @@ import type { CaseSpec } from "../suite/manifest.js";
 import { closest, suggest } from "../suite/spelling.js";
 
 type Filter = Pick<RunSelection, "cases" | "tags">;
-type Named = Pick<CaseSpec, "name" | "tags">;
+type FilterableCase = Pick<CaseSpec, "name" | "tags">;
 
 /** A case is chosen when it has one of the names and one of the tags. */
-export function caseFilter({ cases = [], tags = [] }: Filter): (testCase: Named) => boolean {
+export function caseFilter({ cases = [], tags = [] }: Filter): (testCase: FilterableCase) => boolean {
   const patterns = cases.map(
     (name) => new RegExp(`^${name.replace(/[\\^$.+?()[\]{}|]/g, "\\$&").replace(/\*+/g, ".*")}$`, "is"),
   );
@@ -18,7 +18,7 @@ export function caseFilter({ cases = [], tags = [] }: Filter): (testCase: Named)
 }
 
 /** A filter that chooses nothing is a slip, and must not pass as an empty success. */
-export function checkFilter(filter: Filter, all: readonly Named[]): void {
+export function checkFilter(filter: Filter, all: readonly FilterableCase[]): void {
   const refuse = (what: string, hint?: string): never => {
     throw usageError("usage.no-match", `${what} matches no case.`, { hint });
   };
@@ -33,7 +33,7 @@ export function checkFilter(filter: Filter, all: readonly Named[]): void {
   if (!all.some(caseFilter(filter))) refuse("--case together with --tag");
 }
 
-function wayToCase(name: string, all: readonly Named[]): string {
+function wayToCase(name: string, all: readonly FilterableCase[]): string {
   if (all.some(caseFilter({ cases: [`*${name}*`] }))) return `For part of a name, write "*${name}*".`;
   const names = all.map((one) => one.name);
   const meant = closest(name, names.slice(0, 1000));

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, parse, relative } from "node:path";
 import { isWithin } from "../base/files.js";
-import { Shelf, type ShelfOptions } from "../gateway/cassette/store.js";
+import { CassetteStore, type CassetteStoreOptions } from "../gateway/cassette/store.js";
 import { SUITE_EXTENSIONS, suiteStem } from "../suite/files/project.js";
 import type { LoadOptions } from "./load-suite.js";
 
@@ -16,11 +16,11 @@ export function cassetteFolder(file: string, root: string, chosen?: string | tru
   );
 }
 
-export function openShelf(
+export function openCassettes(
   file: string,
   { record, replay, root, partial = false }: LoadOptions,
-  options: Omit<ShelfOptions, "mode" | "folder" | "partial">,
-): Shelf {
+  options: Omit<CassetteStoreOptions, "mode" | "folder" | "partial">,
+): CassetteStore {
   const folder = cassetteFolder(file, root, record ?? replay, options.project);
-  return new Shelf({ ...options, mode: record ? "record" : "replay", folder, partial });
+  return new CassetteStore({ ...options, mode: record ? "record" : "replay", folder, partial });
 }

@@ -2,14 +2,14 @@
 import type { Host } from "../host/host.js";
 import type { Declarations } from "../suite/declaration.js";
 import type { AgentSpec, ConfigSpec, SuiteSpec } from "../suite/manifest.js";
-import type { Surroundings } from "./declared-agent.js";
+import type { DeclarationContext } from "./declared-agent.js";
 import type { Workspace } from "./workspace.js";
 
 /** Adds what a declared agent holds to its suite. Throws all that keeps it from running, at once. */
 export async function withDeclaration(
   given: SuiteSpec,
   host: Host | undefined,
-  where: Surroundings,
+  where: DeclarationContext,
 ): Promise<SuiteSpec> {
   const spec = withListsAsWritten(given);
   const { agent } = spec;
@@ -34,14 +34,17 @@ export async function configAgent(workspace: Workspace, config: ConfigSpec, name
   if (agent.kind !== "code" || config.file === undefined) return agent;
   const { code } = agent;
   const sources = "module" in code ? { modules: [code.module] } : { config: config.file, modules: [] };
-  const declared = (await workspace.askAside(config.file, sources, { type: "describe", agent: code })) as Declarations;
+  const declared = (await workspace.askInOwnHost(config.file, sources, {
+    type: "describe",
+    agent: code,
+  })) as Declarations;
   return declared ? (await import("./declared-agent.js")).declaredAgent(agent, declared, config) : agent;
 }
 
 function warnIfUnbound(
   { name }: AgentSpec,
   declared: Declarations | undefined,
-  { config, workspace }: Surroundings,
+  { config, workspace }: DeclarationContext,
 ): void {
   if (name === undefined || !Object.hasOwn(config.policy?.agents ?? {}, name)) return;
   if (declared?.some((agent) => agent.name === name)) return;

@@ -15,14 +15,18 @@ import { addAccess } from "../suite/schema/access.js";
 import { gatherSkills } from "../suite/skills/read.js";
 import type { Workspace } from "./workspace.js";
 
-export interface Surroundings {
+export interface DeclarationContext {
   workspace: Workspace;
   config: ConfigSpec;
   upstreams: readonly Upstream[];
   needsKeys: boolean;
 }
 
-export async function declaredSuite(spec: SuiteSpec, declared: Declarations, where: Surroundings): Promise<SuiteSpec> {
+export async function declaredSuite(
+  spec: SuiteSpec,
+  declared: Declarations,
+  where: DeclarationContext,
+): Promise<SuiteSpec> {
   const { workspace, config, upstreams, needsKeys } = where;
   const policy = config.policy ?? NO_POLICY;
   const faults = new Faults();

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { parse } from "dotenv";
 import { projectError, usageError } from "../base/errors.js";
 import { Masker } from "../base/mask.js";
-import { SHORTEST_KEY, secretsInUrls, secretsInVariable } from "../base/secrets.js";
+import { MIN_KEY_LENGTH, secretsInUrls, secretsInVariable } from "../base/secrets.js";
 import { messageOf } from "../base/text.js";
 import { expand, overlay, VARIABLE, type Variables } from "../base/variables.js";
 import { foldersUpToRepository } from "../suite/files/project.js";
@@ -57,7 +57,7 @@ export function withRecordedVariables(env: Variables, names: string[] = []): Var
 }
 
 /** Where nothing calls a provider from this machine, a client must merely be able to start. */
-export function withStandInKeys(env: Variables, providers: Record<string, Provider>): Variables {
+export function withDummyKeys(env: Variables, providers: Record<string, Provider>): Variables {
   return withRecordedVariables(
     env,
     resolveUpstreams(providers, env).flatMap(({ keyEnvs }) => keyEnvs),
@@ -70,7 +70,7 @@ export function withVariables(agent: AgentSpec, env: Variables, masker: Masker):
   for (const [name, value] of Object.entries(agent.headers ?? {})) {
     const taken = [...value.matchAll(VARIABLE)].map(([, variable = ""]) => env[variable] ?? "");
     const written = /authorization|key|token/i.test(name) ? [expand(value, env).replace(/^\w+ /, "")] : [];
-    for (const secret of [...taken, ...written]) if (secret.length >= SHORTEST_KEY) masker.add(secret);
+    for (const secret of [...taken, ...written]) if (secret.length >= MIN_KEY_LENGTH) masker.add(secret);
   }
   const headers = Object.entries(agent.headers ?? {}).map(([name, value]) => [name.toLowerCase(), expand(value, env)]);
   const url = expand(agent.url, env);
@@ -101,7 +101,7 @@ export function maskSecrets(
   const named = new Set(config.masks.map((mask) => typeof mask === "object" && "env" in mask && mask.env));
   const sources = [env, ...envFilesAbove(root, ".env"), ...envFilesAbove(root, ".env.local")];
   for (const [name, value = ""] of sources.flatMap((source) => Object.entries(source))) {
-    if (named.has(name) || (keyEnvs.has(name) && value.length >= SHORTEST_KEY)) masker.add(value);
+    if (named.has(name) || (keyEnvs.has(name) && value.length >= MIN_KEY_LENGTH)) masker.add(value);
     for (const secret of secretsInVariable(name, value)) masker.add(secret);
   }
 }

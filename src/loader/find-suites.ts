@@ -2,7 +2,7 @@
 import { statSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { basename, dirname, relative, resolve } from "node:path";
-import { sideBySide } from "../base/concurrency.js";
+import { forEachConcurrently } from "../base/concurrency.js";
 import { type Fault, projectError, StillpassError, usageError } from "../base/errors.js";
 import { isWithin } from "../base/files.js";
 import { findConfig, findRoot, findSuites } from "../suite/files/project.js";
@@ -10,7 +10,7 @@ import { suggest } from "../suite/spelling.js";
 import { type LoadedSuite, type LoadOptions, loadSuite } from "./load-suite.js";
 import type { Workspace } from "./workspace.js";
 
-const MOST_LOADS_AT_ONCE = 4;
+const MAX_LOADS_AT_ONCE = 4;
 const TAKEN = /EADDRINUSE|\bin use\b|\block(ed)?\b/i;
 
 /** Loads every suite that is asked for, and throws the faults of all of them at once. */
@@ -66,16 +66,16 @@ export async function loadSuites(
   const files = new Set(wanted.length === 0 ? await allFiles() : []);
   for (const name of wanted) for (const file of await filesNamed(name)) files.add(file);
   if (files.size === 0) throw noSuites(root);
-  await sideBySide([...files], Math.min(availableParallelism(), MOST_LOADS_AT_ONCE), load);
+  await forEachConcurrently([...files], Math.min(availableParallelism(), MAX_LOADS_AT_ONCE), load);
   // Suites that import one agent may each want its port or its lock. Those are loaded once more, alone.
   for (const file of outcomes.size > 1 ? files : []) {
     const outcome = outcomes.get(file);
     if (!StillpassError.is(outcome) || !outcome.faults.some(({ message }) => TAKEN.test(message))) continue;
-    for (const other of outcomes.values()) if (!StillpassError.is(other)) letGo(other);
+    for (const other of outcomes.values()) if (!StillpassError.is(other)) releaseHosts(other);
     outcomes.delete(file);
     await load(file);
   }
-  for (const [file, outcome] of outcomes) if (!files.has(file) && !StillpassError.is(outcome)) letGo(outcome);
+  for (const [file, outcome] of outcomes) if (!files.has(file) && !StillpassError.is(outcome)) releaseHosts(outcome);
   return settled(
     [...files].map((file) => outcomes.get(file) as LoadedSuite | StillpassError),
     cwd,
@@ -94,7 +94,7 @@ export async function discover(workspace: Workspace, root: string): Promise<stri
   return file && dirname(file) !== root ? found.filter((suite) => isWithin(suite, root)) : found;
 }
 
-export function letGo(suite: LoadedSuite): void {
+export function releaseHosts(suite: LoadedSuite): void {
   suite.launcher.close();
   suite.firstHost = undefined;
 }

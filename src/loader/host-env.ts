@@ -5,19 +5,19 @@ import { overlay, type Variables } from "../base/variables.js";
 import type { Launcher } from "../host/launcher.js";
 import type { ConfigSpec, ProfileSpec } from "../suite/manifest.js";
 import { resolveUpstreams, type Upstream } from "../suite/models/providers.js";
-import { maskSecrets, variablesFor, withRecordedVariables, withStandInKeys } from "./environment.js";
-import type { Needs } from "./host-requirements.js";
-import type { Graft } from "./load-suite.js";
+import { maskSecrets, variablesFor, withDummyKeys, withRecordedVariables } from "./environment.js";
+import type { HostRequirements } from "./host-requirements.js";
+import type { AgentOverride } from "./load-suite.js";
 import type { Workspace } from "./workspace.js";
 
-export interface Site {
-  needs: Needs["site"];
+export interface HostEnv {
+  needs: HostRequirements["hostEnv"];
   env: Variables;
   upstreams: Upstream[];
   launcher: Launcher;
 }
 
-export interface Ground {
+export interface LoadContext {
   workspace: Workspace;
   /** The root of the suite's package. */
   folder: string;
@@ -25,7 +25,7 @@ export interface Ground {
   profile: ProfileSpec;
   /** Learns the secrets among the site's variables. */
   masker: Masker;
-  graft: Graft | undefined;
+  agentOverride: AgentOverride | undefined;
   /** With a fleet only the workers need keys, and a mere check of the suite needs none. */
   keyless: boolean;
 }
@@ -34,22 +34,26 @@ export interface Ground {
  * Keeps the present site if it meets the needs, and else replaces it.
  * @param recorded The variables that were set when the cassettes to replay were made.
  */
-export async function siteFor(
-  { workspace, folder, config, profile, masker, graft, keyless }: Ground,
-  needs: Needs["site"],
-  present: Site | undefined,
+export async function hostEnvFor(
+  { workspace, folder, config, profile, masker, agentOverride, keyless }: LoadContext,
+  needs: HostRequirements["hostEnv"],
+  present: HostEnv | undefined,
   recorded: string[] | undefined,
-): Promise<Site> {
+): Promise<HostEnv> {
   if (present && canonicalJson(present.needs) === canonicalJson(needs)) return present;
   present?.launcher.close();
   const providers = { ...config.providers, ...profile.providers };
   const chosen = variablesFor(folder, config, providers, needs.environment);
   const given = overlay(overlay(chosen, profile.env), needs.agentEnv);
-  const env = keyless ? withStandInKeys(given, providers) : withRecordedVariables(given, recorded);
+  const env = keyless ? withDummyKeys(given, providers) : withRecordedVariables(given, recorded);
   const upstreams = resolveUpstreams(providers, env, await workspace.scriptUrls(providers, folder, env));
   maskSecrets(masker, folder, env, config, upstreams);
   const launcher = workspace.launcher(
-    { cwd: graft?.cwd ?? folder, env: graft?.relocate(env) ?? env, upstreams: needs.observed ? upstreams : undefined },
+    {
+      cwd: agentOverride?.cwd ?? folder,
+      env: agentOverride?.relocate(env) ?? env,
+      upstreams: needs.observed ? upstreams : undefined,
+    },
     masker,
   );
   return { needs, env, upstreams, launcher };

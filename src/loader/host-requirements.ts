@@ -5,23 +5,28 @@ import { hasCode, type Sources } from "../host/compile.js";
 import { isYaml } from "../suite/files/source.js";
 import type { CheckSpec, ConfigSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
 
-export interface Needs {
+export interface HostRequirements {
   /** What the hosts' process starts with. */
-  site: { environment: string | undefined; agentEnv: Record<string, string>; observed: boolean; ownProcess: boolean };
+  hostEnv: {
+    environment: string | undefined;
+    agentEnv: Record<string, string>;
+    observed: boolean;
+    ownProcess: boolean;
+  };
   /** What the hosts import. */
   sources: Sources;
 }
 
-export function needsOf(
+export function requirementsOf(
   { file, agent, policy, settings, setup, teardown, checks, cases }: SuiteSpec,
   config: ConfigSpec,
-): Needs {
+): HostRequirements {
   const callables: (CheckSpec["run"] | undefined)[] = [agent.kind === "code" ? agent.code : undefined, setup, teardown];
   callables.push(...stubCode(agent.access), ...Object.values(policy?.hooks ?? {}).map(({ run }) => run));
   for (const holder of [{ checks }, ...cases]) for (const { run } of holder.checks ?? []) callables.push(run);
   const inConfig = callables.some((callable) => callable && "$code" in callable && callable.$code[0] === "config");
   return {
-    site: {
+    hostEnv: {
       environment: settings.environment,
       agentEnv: agent.kind === "command" ? agent.env : {},
       observed: agent.gateway,
@@ -36,7 +41,10 @@ export function needsOf(
 }
 
 /** Of a suite that only runs commands, a host could tell nothing before an attempt. */
-export function needsHostToCheck({ agent, setup, teardown, checks, cases }: SuiteSpec, { sources }: Needs): boolean {
+export function needsHostToCheck(
+  { agent, setup, teardown, checks, cases }: SuiteSpec,
+  { sources }: HostRequirements,
+): boolean {
   const allChecks = [...checks, ...cases.flatMap((one) => one.checks ?? [])];
   const importsPython = [agent, setup, teardown, ...allChecks.map(({ run }) => run)].some(
     (one) => one && "pythonFunction" in one,
@@ -50,10 +58,10 @@ export function guessNeeds(
   written: (field: string) => unknown,
   config: ConfigSpec,
   { settings }: ProfileSpec,
-): Needs {
+): HostRequirements {
   const named = written("environment");
   return {
-    site: {
+    hostEnv: {
       environment: settings.environment ?? Object.keys(config.environments).find((name) => name === named),
       agentEnv: {},
       observed: true,

@@ -4,32 +4,32 @@ import { Masker } from "../base/mask.js";
 import { ABOUT_A_KEY } from "../base/secrets.js";
 import type { Variables } from "../base/variables.js";
 import { Budget } from "../gateway/budget.js";
-import type { Shelf } from "../gateway/cassette/store.js";
+import type { CassetteStore } from "../gateway/cassette/store.js";
 import { Gateway } from "../gateway/gateway.js";
 import type { Charge } from "../gateway/meter.js";
 import { Session } from "../gateway/session.js";
-import type { Occupancy } from "../host/call-router.js";
+import type { SessionResolver } from "../host/call-router.js";
 import { type Host, LoadFailure } from "../host/host.js";
 import type { Shadowing } from "../host/traced/call.js";
 import type { ConfigSpec } from "../suite/manifest.js";
 
 /** For a host that runs no attempt. Without `calls`, any model calls that its imports make are refused. */
-export function idleOccupancy(
+export function idleResolver(
   shadow?: Shadowing,
   calls?: {
     env: Variables;
     masker: Masker;
     config: ConfigSpec;
     charges: Charge[];
-    shelf: Shelf | undefined;
+    cassettes: CassetteStore | undefined;
     budget: Budget;
   },
-): Occupancy {
-  const session = (): Session => Session.outside(calls ? "aside" : "closed");
+): SessionResolver {
+  const session = (): Session => Session.outside(calls ? "harness" : "closed");
   const masker = calls?.masker ?? new Masker();
   const gateway = new Gateway({
     upstreams: [],
-    shelf: calls?.shelf,
+    cassettes: calls?.cassettes,
     env: calls?.env ?? {},
     masker,
     budget: calls?.budget ?? new Budget(undefined),
@@ -43,16 +43,16 @@ export function idleOccupancy(
   return {
     gateway,
     sessionOf: session,
-    sessionAtDoor: session,
+    sessionAtEndpoint: session,
     tracedSetting: () => ({ importing: true, shadow, masker }),
-    onTrouble: () => {},
+    onAttemptError: () => {},
     onLateCall: () => {},
   };
 }
 
 /** Names the traced functions that a stub answered for during an import, if any. */
-export function stubbedImportWarning({ traffic }: Host, file: string): Fault | undefined {
-  const names = [...traffic.importSteps].filter(([, { stubbed }]) => stubbed).map(([name]) => name);
+export function stubbedImportWarning({ router }: Host, file: string): Fault | undefined {
+  const names = [...router.importSteps].filter(([, { stubbed }]) => stubbed).map(([name]) => name);
   if (names.length === 0) return undefined;
   return {
     code: "run.warning",

@@ -6,7 +6,7 @@ import { canonicalJson, isObject, type JsonObject } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import type { Variables } from "../base/variables.js";
 import { Budget } from "../gateway/budget.js";
-import type { Shelf } from "../gateway/cassette/store.js";
+import type { CassetteStore } from "../gateway/cassette/store.js";
 import type { Charge } from "../gateway/meter.js";
 import { ownStub } from "../gateway/shadow/access.js";
 import { type Bundle, compile, hasCode } from "../host/compile.js";
@@ -23,9 +23,9 @@ import type { Upstream } from "../suite/models/providers.js";
 import { resolveProfile } from "../suite/resolve/profile.js";
 import { withDeclaration } from "./declaration.js";
 import { maskerFor, withVariables } from "./environment.js";
-import { type Ground, type Site, siteFor } from "./host-env.js";
-import { guessNeeds, type Needs, needsHostToCheck, needsOf } from "./host-requirements.js";
-import { asLoadFault, idleOccupancy, stubbedImportWarning } from "./import-errors.js";
+import { type HostEnv, hostEnvFor, type LoadContext } from "./host-env.js";
+import { guessNeeds, type HostRequirements, needsHostToCheck, requirementsOf } from "./host-requirements.js";
+import { asLoadFault, idleResolver, stubbedImportWarning } from "./import-errors.js";
 import { configHashOf } from "./provenance.js";
 import type { Workspace } from "./workspace.js";
 
@@ -49,18 +49,20 @@ export interface LoadOptions {
   partial?: boolean;
   /** Changes the suite as it was written, before it is validated. */
   recast?(suite: Record<string, unknown>): Record<string, unknown>;
-  graft?: Graft;
+  agentOverride?: AgentOverride;
 }
 
 /** Gives a suite that is loaded already another agent, which may live in another copy of the project. */
-export interface Graft {
+export interface AgentOverride {
   /** Where hosts run. */
   cwd: string;
   relocate(env: Variables): Variables;
   /** In place of the profile's. */
   models?: Record<string, string>;
   /** Returns the suite, and the host that is to run it. */
-  load(start: (needs: Needs, shadowedAs: SuiteSpec) => Promise<Imported>): Promise<[SuiteSpec, Imported]>;
+  load(
+    start: (needs: HostRequirements, shadowedAs: SuiteSpec) => Promise<ImportedSuite>,
+  ): Promise<[SuiteSpec, ImportedSuite]>;
 }
 
 export interface LoadedSuite {
@@ -74,7 +76,7 @@ export interface LoadedSuite {
   profile: ProfileSpec;
   env: Variables;
   upstreams: Upstream[];
-  shelf: Shelf | undefined;
+  cassettes: CassetteStore | undefined;
   masker: Masker;
   scripted: string[];
   configHash: string;
@@ -87,8 +89,8 @@ export interface LoadedSuite {
 }
 
 /** A host that is importing the user's code. */
-export interface Imported {
-  site: Site;
+export interface ImportedSuite {
+  hostEnv: HostEnv;
   bundle: Bundle | undefined;
   host: Host;
   /** Tools that a model asks for during the import are stubbed. */
@@ -98,53 +100,53 @@ export interface Imported {
 const MAY_SHADOW = /(?<![\w-])shadow\b(?!-|["']?\s*:\s*false\b)/;
 
 export async function loadSuite(workspace: Workspace, file: string, options: LoadOptions): Promise<LoadedSuite> {
-  const { root, env, graft, mayCall } = options;
+  const { root, env, agentOverride, mayCall } = options;
   const folder = findRoot(dirname(file), isWithin(file, root) ? root : dirname(file));
   const config = await workspace.config(findConfig(folder));
   const named = resolveProfile(config, options.profile);
   const settings = env === undefined ? named.settings : { ...named.settings, environment: env };
-  const profile = { ...named, settings, models: graft?.models ?? named.models };
+  const profile = { ...named, settings, models: agentOverride?.models ?? named.models };
   const keyless = workspace.usesFleet || (workspace.keyless && !mayCall);
-  const ground = { workspace, folder, config, profile, masker: maskerFor(config), graft, keyless };
-  return new Loader(ground, file, options).load();
+  const loadContext = { workspace, folder, config, profile, masker: maskerFor(config), agentOverride, keyless };
+  return new Loader(loadContext, file, options).load();
 }
 
 class Loader {
-  readonly #ground: Ground;
+  readonly #loadContext: LoadContext;
   readonly #file: string;
   readonly #options: LoadOptions;
   readonly #charges: Charge[] = [];
-  #site: Site | undefined;
-  #shelf: Shelf | undefined;
+  #hostEnv: HostEnv | undefined;
+  #cassettes: CassetteStore | undefined;
   /** The last that imported the suite. */
   #host: Host | undefined;
 
-  constructor(ground: Ground, file: string, options: LoadOptions) {
-    this.#ground = ground;
+  constructor(loadContext: LoadContext, file: string, options: LoadOptions) {
+    this.#loadContext = loadContext;
     this.#file = file;
     this.#options = options;
   }
 
   async load(): Promise<LoadedSuite> {
-    const { workspace, folder, config, profile, masker } = this.#ground;
-    const { record, replay, graft, later, mayCall } = this.#options;
+    const { workspace, folder, config, profile, masker } = this.#loadContext;
+    const { record, replay, agentOverride, later, mayCall } = this.#options;
     try {
       if (record ?? replay) {
-        const where = { project: folder, scratch: workspace.switchboard.scratch, masker, ignore: config.replayIgnore };
-        this.#shelf = (await import("./cassettes.js")).openShelf(this.#file, this.#options, where);
+        const where = { project: folder, scratch: workspace.hostServer.scratch, masker, ignore: config.replayIgnore };
+        this.#cassettes = (await import("./cassettes.js")).openCassettes(this.#file, this.#options, where);
       }
       const loading =
-        graft?.load((needs, spec) => this.#import(needs, spec)) ??
+        agentOverride?.load((needs, spec) => this.#import(needs, spec)) ??
         (isYaml(this.#file) ? this.#loadYaml() : this.#loadModule());
-      const [written, { site, bundle, host }] = await loading;
-      const { env, upstreams, launcher } = site;
+      const [written, { hostEnv, bundle, host }] = await loading;
+      const { env, upstreams, launcher } = hostEnv;
       const needsKeys = mayCall && !replay && !workspace.usesFleet;
       const found = await withDeclaration(written, host, { workspace, config, upstreams, needsKeys });
       const spec = { ...found, agent: withVariables(found.agent, env, masker) };
       if (asksModels(spec)) (await import("./helper-checks.js")).checkHelperProviders(spec, upstreams, needsKeys);
       if (host) {
         // A Python agent is imported now, when the suite's own settings are known.
-        host.traffic.importShadow = this.#shadowingOf(spec);
+        host.router.importShadow = this.#shadowingOf(spec);
         await prepare(host, spec, masker);
       }
       if (later) launcher.close();
@@ -155,17 +157,17 @@ class Loader {
         profile,
         env,
         upstreams,
-        shelf: this.#shelf,
+        cassettes: this.#cassettes,
         masker,
         scripted: replay ? [] : upstreams.filter(({ scripted }) => scripted).map(({ name }) => name),
-        configHash: configHashOf(found.agent, graft?.cwd ?? folder, bundle, profile),
+        configHash: configHashOf(found.agent, agentOverride?.cwd ?? folder, bundle, profile),
         launcher,
         bundle,
         firstHost: later ? undefined : host,
         charges: this.#charges,
       };
     } catch (thrown) {
-      this.#site?.launcher.close();
+      this.#hostEnv?.launcher.close();
       throw asLoadFault(thrown, "suite", this.#file, masker);
     } finally {
       const warning = this.#host && stubbedImportWarning(this.#host, this.#file);
@@ -173,8 +175,8 @@ class Loader {
     }
   }
 
-  async #loadYaml(): Promise<[SuiteSpec, Pick<Imported, "site"> & Partial<Imported>]> {
-    const { config, profile } = this.#ground;
+  async #loadYaml(): Promise<[SuiteSpec, Pick<ImportedSuite, "hostEnv"> & Partial<ImportedSuite>]> {
+    const { config, profile } = this.#loadContext;
     const { later } = this.#options;
     const source = await readYamlSource(this.#file);
     const fields = isObject(source.value) ? source.value : {};
@@ -184,39 +186,39 @@ class Loader {
       !later,
     );
     const spec = await this.#resolve(source);
-    const needs = needsOf(spec, config);
-    if (later && !needsHostToCheck(spec, needs)) return [spec, { site: await this.#siteFor(needs, false) }];
+    const needs = requirementsOf(spec, config);
+    if (later && !needsHostToCheck(spec, needs)) return [spec, { hostEnv: await this.#siteFor(needs, false) }];
     return [spec, await this.#import(needs, spec)];
   }
 
   /** The first import works on a guess. If the suite turns out to need something else, it is imported once more. */
-  async #loadModule(): Promise<[SuiteSpec, Imported]> {
-    const { config, profile } = this.#ground;
+  async #loadModule(): Promise<[SuiteSpec, ImportedSuite]> {
+    const { config, profile } = this.#loadContext;
     const text = readFileSync(this.#file, "utf8");
     const guess = guessNeeds(this.#file, (field) => writtenText(text, field), config, profile);
     const first = await this.#import(guess);
     const spec = await this.#resolve(this.#describe(first.host));
-    const needs = needsOf(spec, config);
+    const needs = requirementsOf(spec, config);
     const shadowing = this.#shadowingOf(spec);
     const stubbedInVain =
       (first.shadow && !shadowing && this.#charges.length > 0) ||
-      [...first.host.traffic.importSteps.values()].some(
+      [...first.host.router.importSteps.values()].some(
         ({ step, stubbed }) =>
           stubbed !== hasStub(step, shadowing) || ownStub(shadowing?.access, step.name) !== undefined,
       );
     if (canonicalJson(needs) === canonicalJson(guess) && !stubbedInVain) return [spec, first];
 
-    first.site.launcher.stop(first.host);
+    first.hostEnv.launcher.stop(first.host);
     const second = await this.#import(needs, spec);
     // Under other variables, or with other answers, it may build other cases.
-    const isAsItWas = second.site === first.site && !stubbedInVain;
+    const isAsItWas = second.hostEnv === first.hostEnv && !stubbedInVain;
     return [isAsItWas ? spec : await this.#resolve(this.#describe(second.host)), second];
   }
 
-  async #siteFor({ site: needs }: Needs, warm: boolean): Promise<Site> {
-    this.#site = await siteFor(this.#ground, needs, this.#site, this.#shelf?.variables);
-    if (warm && !needs.ownProcess) this.#site.launcher.warmUp();
-    return this.#site;
+  async #siteFor({ hostEnv: needs }: HostRequirements, warm: boolean): Promise<HostEnv> {
+    this.#hostEnv = await hostEnvFor(this.#loadContext, needs, this.#hostEnv, this.#cassettes?.variables);
+    if (warm && !needs.ownProcess) this.#hostEnv.launcher.warmUp();
+    return this.#hostEnv;
   }
 
   #shadowingOf({ settings, agent }: SuiteSpec): Shadowing | undefined {
@@ -224,20 +226,20 @@ class Loader {
   }
 
   /** `spec` is missing while the suite's own settings are not known. */
-  async #import(needs: Needs, spec?: SuiteSpec): Promise<Imported> {
-    const { workspace, folder, config, profile, masker } = this.#ground;
+  async #import(needs: HostRequirements, spec?: SuiteSpec): Promise<ImportedSuite> {
+    const { workspace, folder, config, profile, masker } = this.#loadContext;
     const { mayCall, importBudget: budget = new Budget(undefined) } = this.#options;
-    const site = await this.#siteFor(needs, true);
+    const hostEnv = await this.#siteFor(needs, true);
     const { sources } = needs;
-    const bundle = hasCode(sources) ? await compile(sources, folder, workspace.switchboard.scratch) : undefined;
+    const bundle = hasCode(sources) ? await compile(sources, folder, workspace.hostServer.scratch) : undefined;
     const mayShadow = (): boolean =>
       Boolean(this.#options.shadow || profile.settings.shadow) ||
       [this.#file, bundle?.file].some((file) => file && MAY_SHADOW.test(readFileSync(file, "utf8")));
     const shadowing = spec ? this.#shadowingOf(spec) : mayShadow() ? {} : undefined;
-    const calls = { env: site.env, masker, config, charges: this.#charges, shelf: this.#shelf, budget };
-    const occupancy = idleOccupancy(shadowing, mayCall ? calls : undefined);
-    this.#host = site.launcher.start(bundle?.file, occupancy, needs.site.ownProcess);
-    return { site, bundle, shadow: shadowing !== undefined, host: this.#host };
+    const calls = { env: hostEnv.env, masker, config, charges: this.#charges, cassettes: this.#cassettes, budget };
+    const resolver = idleResolver(shadowing, mayCall ? calls : undefined);
+    this.#host = hostEnv.launcher.start(bundle?.file, resolver, needs.hostEnv.ownProcess);
+    return { hostEnv, bundle, shadow: shadowing !== undefined, host: this.#host };
   }
 
   async #describe(host: Host): Promise<Source> {
@@ -247,7 +249,7 @@ class Loader {
   async #resolve(source: Source | Promise<Source>): Promise<SuiteSpec> {
     // The validator loads while the host imports the suite.
     const [{ resolveSuite }, read] = await Promise.all([import("../suite/resolve/suite.js"), source]);
-    const { workspace, config, profile, masker } = this.#ground;
+    const { workspace, config, profile, masker } = this.#loadContext;
     const context = { config, profile, mask: masker.text };
     const value = isObject(read.value) ? (this.#options.recast?.(read.value) ?? read.value) : read.value;
     const { suite, warnings } = await resolveSuite({ ...read, value }, context);

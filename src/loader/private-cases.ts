@@ -5,11 +5,12 @@ import type { RunSelection } from "../artifact/selection.js";
 import { type Fault, StillpassError, usageError } from "../base/errors.js";
 import { isPrivate, PRIVATE, privateFolder } from "../suite/case-file/kept.js";
 import { findRoot } from "../suite/files/project.js";
-import { letGo, loadSuites } from "./find-suites.js";
+import { loadSuites, releaseHosts } from "./find-suites.js";
 import { type LoadedSuite, type LoadOptions, loadSuite } from "./load-suite.js";
 import type { Workspace } from "./workspace.js";
 
-type Options = Omit<LoadOptions, "root"> & Pick<RunSelection, "report" | "baseline"> & { privateCases?: boolean };
+type PrivateLoadOptions = Omit<LoadOptions, "root"> &
+  Pick<RunSelection, "report" | "baseline"> & { privateCases?: boolean };
 
 const WAY_OUT = "Run them without a baseline or a report file and, if there is a fleet, with --nodes local.";
 
@@ -33,7 +34,7 @@ export async function loadWithPrivateCases(
   workspace: Workspace,
   cwd: string,
   wanted: string[],
-  options: Options,
+  options: PrivateLoadOptions,
 ): Promise<LoadedSuite[]> {
   const root = findRoot(cwd);
   const { privateCases, report, baseline } = options;
@@ -47,7 +48,7 @@ export async function loadWithPrivateCases(
   const loaded = [...suites];
   const add = async ({ spec }: LoadedSuite): Promise<void> => {
     const twin = await loadPrivate(workspace, root, spec, options);
-    if (loaded.length > 0) letGo(twin);
+    if (loaded.length > 0) releaseHosts(twin);
     loaded.push(twin);
   };
 
@@ -67,7 +68,7 @@ export async function loadWithPrivateCases(
     const { env, profile } = options;
     const wantedSuite = [name.slice(0, -PRIVATE.length)];
     const [suite] = (await loadSuites(workspace, cwd, wantedSuite, { env, profile, mayCall: false })) as [LoadedSuite];
-    letGo(suite);
+    releaseHosts(suite);
     await add(suite);
   }
   return loaded;
@@ -77,7 +78,7 @@ function loadPrivate(
   workspace: Workspace,
   root: string,
   { name, file }: LoadedSuite["spec"],
-  options: Options,
+  options: PrivateLoadOptions,
 ): Promise<LoadedSuite> {
   const cases = privateCasesFile(root, file);
   if (!existsSync(cases)) throw usageError("suite.not-found", `"${name}" has no private cases on this machine.`);

@@ -3,7 +3,7 @@
 import type { RunSelection } from "../artifact/selection.js";
 import { type Fault, usageError } from "../base/errors.js";
 import { accessOf, ownStub } from "../gateway/shadow/access.js";
-import { isOutOfSight, outOfSight } from "../host/bypass-guard.js";
+import { bypassesGateway, bypassFault } from "../host/bypass-guard.js";
 import type { SuiteSpec } from "../suite/manifest.js";
 import { suggest } from "../suite/spelling.js";
 import { isNamed } from "../trace/frameworks.js";
@@ -29,8 +29,8 @@ export function shadowScope({ settings, cases }: SuiteSpec, { shadow }: RunSelec
 
 export function refuseUnobserved(spec: SuiteSpec, selection: RunSelection): void {
   const scope = shadowScope(spec, selection);
-  if (!scope || selection.allowUnobserved || !isOutOfSight(spec.agent)) return;
-  const { code, message, file, hint } = outOfSight(spec);
+  if (!scope || selection.allowUnobserved || !bypassesGateway(spec.agent)) return;
+  const { code, message, file, hint } = bypassFault(spec);
   const why = scope === "kept" ? " Its cases from production are always shadowed." : "";
   throw usageError(code, message + why, { file, hint });
 }

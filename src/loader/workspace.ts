@@ -7,14 +7,14 @@ import { placeholderKeys } from "../gateway/providers.js";
 import { compile, type Sources } from "../host/compile.js";
 import type { Host } from "../host/host.js";
 import { Launcher, type LauncherOptions } from "../host/launcher.js";
-import { Switchboard } from "../host/server.js";
+import { HostServer } from "../host/server.js";
 import { isYaml, readYamlSource, type Source } from "../suite/files/source.js";
 import type { ConfigSpec } from "../suite/manifest.js";
 import { resolveUpstreams } from "../suite/models/providers.js";
 import type { Provider } from "../suite/options/config.js";
 import { NO_CONFIG } from "../suite/resolve/profile.js";
-import { maskSecrets, variablesFor, withStandInKeys } from "./environment.js";
-import { asLoadFault, idleOccupancy } from "./import-errors.js";
+import { maskSecrets, variablesFor, withDummyKeys } from "./environment.js";
+import { asLoadFault, idleResolver } from "./import-errors.js";
 
 export interface WorkspaceListener {
   /** What the user's code printed, masked. */
@@ -27,7 +27,7 @@ type Listener = WorkspaceListener & { shadow?: boolean };
 
 /** What the suites of one command share: configs, scripted providers, and the processes to end afterwards. */
 export class Workspace {
-  readonly switchboard: Switchboard;
+  readonly hostServer: HostServer;
   readonly warnings: Fault[] = [];
   /** Set before any suite is loaded, when attempts are to run on workers. */
   usesFleet = false;
@@ -38,15 +38,15 @@ export class Workspace {
   readonly #scripts = new Map<string, Promise<string>>();
   readonly #warned = new Set<string>();
 
-  private constructor(switchboard: Switchboard, listener: Listener, keyless: boolean) {
+  private constructor(hostServer: HostServer, listener: Listener, keyless: boolean) {
     this.keyless = keyless;
-    this.switchboard = switchboard;
+    this.hostServer = hostServer;
     this.#listener = listener;
   }
 
   /** `keyless`: no provider will be called, so an import that wants a key gets a stand-in. */
   static async open(listener: Listener, keyless = false): Promise<Workspace> {
-    return new Workspace(await Switchboard.open(), listener, keyless);
+    return new Workspace(await HostServer.open(), listener, keyless);
   }
 
   /** Each warning is given once. */
@@ -65,7 +65,7 @@ export class Workspace {
 
   launcher(options: Pick<LauncherOptions, "cwd" | "env" | "upstreams">, masker: Masker): Launcher {
     const openPrints = (): MaskedStream => masker.stream((text) => this.print(text));
-    const launcher = new Launcher({ ...options, switchboard: this.switchboard, openPrints });
+    const launcher = new Launcher({ ...options, hostServer: this.hostServer, openPrints });
     this.#launchers.push(launcher);
     return launcher;
   }
@@ -90,7 +90,7 @@ export class Workspace {
 
   close(): void {
     for (const launcher of this.#launchers) launcher.close();
-    this.switchboard.close();
+    this.hostServer.close();
   }
 
   async #loadConfig(file: string | undefined): Promise<ConfigSpec> {
@@ -102,7 +102,7 @@ export class Workspace {
 
   async #describeConfig(file: string): Promise<Source> {
     const describe = (keyless?: boolean): Promise<unknown> =>
-      this.askAside(file, { config: file, modules: [] }, { type: "describe", root: "config" }, keyless);
+      this.askInOwnHost(file, { config: file, modules: [] }, { type: "describe", root: "config" }, keyless);
     const value = await describe().catch(async (thrown) => {
       // With a fleet, only the workers need the key that an imported agent wants.
       const without = await describe(true).catch(() => undefined);
@@ -113,7 +113,7 @@ export class Workspace {
   }
 
   /** Imports code that the config `file` holds or names, in a host that lives for this one question. */
-  async askAside(
+  async askInOwnHost(
     file: string,
     sources: Sources,
     question: Parameters<Host["ask"]>[0],
@@ -122,20 +122,25 @@ export class Workspace {
     // It may import an agent that wants a key. No environment can apply yet, since this file defines them.
     const cwd = dirname(file);
     const given = variablesFor(cwd, NO_CONFIG, {}, undefined);
-    const real = keyless ? withStandInKeys(given, {}) : given;
+    const real = keyless ? withDummyKeys(given, {}) : given;
     const env = { ...real, ...placeholderKeys(resolveUpstreams({}, real)) };
-    const [answer, launcher] = await this.#askApart(file, { cwd, env }, sources, question);
+    const [answer, launcher] = await this.#askInNewHost(file, { cwd, env }, sources, question);
     launcher.close();
     return answer;
   }
 
   async #serveScript(module: string, cwd: string, env: Variables): Promise<string> {
-    const [url] = await this.#askApart(module, { cwd, env }, { modules: [module] }, { type: "serve-script", module });
+    const [url] = await this.#askInNewHost(
+      module,
+      { cwd, env },
+      { modules: [module] },
+      { type: "serve-script", module },
+    );
     return url as string;
   }
 
   /** Starts an unobserved host for one question, and leaves it running. */
-  async #askApart(
+  async #askInNewHost(
     file: string,
     { cwd, env }: Pick<LauncherOptions, "cwd" | "env">,
     sources: Sources,
@@ -146,9 +151,9 @@ export class Workspace {
     const launcher = this.launcher({ cwd, env, upstreams: undefined }, masker);
     try {
       launcher.warmUp();
-      const bundle = await compile(sources, cwd, this.switchboard.scratch);
+      const bundle = await compile(sources, cwd, this.hostServer.scratch);
       return [
-        await launcher.start(bundle.file, idleOccupancy(this.#listener.shadow ? {} : undefined)).ask(question),
+        await launcher.start(bundle.file, idleResolver(this.#listener.shadow ? {} : undefined)).ask(question),
         launcher,
       ];
     } catch (thrown) {

@@ -5,14 +5,14 @@ import type { Problem } from "../artifact/problems.js";
 import type { Fault } from "../base/errors.js";
 
 /** All that a command found. With no run, a problem says why. */
-export interface Findings {
+export interface ReportData {
   runs: StoredRun[];
   problems: Problem[];
   warnings: Fault[];
 }
 
 /** Gives one file for all suites, in pieces. */
-export type Render = (findings: Findings) => Iterable<string>;
+export type Render = (findings: ReportData) => Iterable<string>;
 
 export const FORMATS = {
   junit: { holds: "JUnit XML", load: async () => (await import("./junit.js")).junit },

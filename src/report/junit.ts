@@ -6,10 +6,10 @@ import type { Problem } from "../artifact/problems.js";
 import type { ErrorCode } from "../base/codes.js";
 import { describeFault, EXIT } from "../base/errors.js";
 import { clip } from "../base/text.js";
-import type { Findings } from "./formats.js";
-import { inert } from "./terminal/styles.js";
-import { passes, STANDINGS, settlement, standingCounts } from "./text/case-status.js";
-import { firstTrouble, rates, troubleText } from "./text/figures.js";
+import type { ReportData } from "./formats.js";
+import { escapeControls } from "./terminal/styles.js";
+import { CASE_STATUSES, passes, settlement, statusCounts } from "./text/case-status.js";
+import { firstProblem, problemText, rates } from "./text/figures.js";
 import { runWords } from "./text/headline.js";
 
 type Kind = "failure" | "error" | "skipped";
@@ -20,17 +20,17 @@ interface Test {
   result?: { kind: Kind; type?: string; message: string; details?: string };
 }
 
-interface Suite {
+interface JunitSuite {
   name: string;
   head?: RunHead;
   tests: Test[];
 }
 
-const LONGEST_DETAILS = 2000;
+const MAX_DETAILS_LENGTH = 2000;
 
-export function* junit({ runs, problems }: Findings): Iterable<string> {
+export function* junit({ runs, problems }: ReportData): Iterable<string> {
   const problemsOf = (name: string): Problem[] => problems.filter(({ suite = "stillpass" }) => suite === name);
-  const suites: Suite[] = runs.map((run) => suiteOf(run, problemsOf(run.head.suite)));
+  const suites: JunitSuite[] = runs.map((run) => suiteOf(run, problemsOf(run.head.suite)));
   for (const name of new Set(problems.map(({ suite = "stillpass" }) => suite))) {
     if (!suites.some((suite) => suite.name === name)) suites.push({ name, tests: problemsOf(name).map(problemTest) });
   }
@@ -53,7 +53,7 @@ export function* junit({ runs, problems }: Findings): Iterable<string> {
   yield "</testsuites>\n";
 }
 
-function suiteOf(run: StoredRun, problems: Problem[]): Suite {
+function suiteOf(run: StoredRun, problems: Problem[]): JunitSuite {
   const { head } = run;
   const compared = head.baseline?.cases ?? [];
   const standings = new Map(compared.map((one) => [one.name, one]));
@@ -74,17 +74,17 @@ function suiteOf(run: StoredRun, problems: Problem[]): Suite {
 
 /** A case that did not pass, and does not fail the command, is skipped: JUnit has no other word for it. */
 function resultOf(result: CaseResult, compared: CaseComparison | undefined, problems: Problem[]): Test["result"] {
-  const trouble = firstTrouble(result);
+  const trouble = firstProblem(result);
   if (!trouble && result.attempts.length > 0) return undefined;
   const has = (code: ErrorCode): boolean => problems.some((problem) => problem.code === code);
-  const troubles = result.attempts.filter(({ status }) => status !== "passed").map(troubleText);
+  const troubles = result.attempts.filter(({ status }) => status !== "passed").map(problemText);
   const details = clip(
     [...[compared && settlement(compared)].filter(Boolean), ...troubles].join("\n"),
-    LONGEST_DETAILS,
+    MAX_DETAILS_LENGTH,
   );
   const now = compared?.now ?? result;
   const message = [
-    compared && `${STANDINGS[compared.status].word}: `,
+    compared && `${CASE_STATUSES[compared.status].word}: `,
     now.scored > 0 ? `passed ${passes(now)}` : trouble ? "not scored" : "not run",
     compared?.followUps && " with follow-ups",
     compared?.before && `, and ${passes(compared.before)} on the baseline`,
@@ -114,7 +114,7 @@ function summaryOf(head: RunHead): string {
   const figures = rates(head).join(" · ");
   if (!head.baseline) return figures;
   const { headline, why, facts } = runWords(head);
-  const cases = `Cases: ${standingCounts(head.baseline).join(" · ")}`;
+  const cases = `Cases: ${statusCounts(head.baseline).join(" · ")}`;
   return [`${headline}. ${why}`, cases, ...facts.map(({ label, text }) => `${label}: ${text}`), figures].join("\n");
 }
 
@@ -137,7 +137,7 @@ const entity = (sign: string): string => ENTITIES[sign] ?? `&#${sign.charCodeAt(
 
 /** XML 1.0 has no way to write control characters, half a surrogate pair, U+FFFE or U+FFFF. */
 function escaped(text: string): string {
-  return inert(text.toWellFormed())
+  return escapeControls(text.toWellFormed())
     .replace(/[\ufffe\uffff]/g, "\ufffd")
     .replace(/[&<>"]/g, entity);
 }

@@ -4,7 +4,7 @@ import { oneLine } from "./terminal/styles.js";
 import type { Tone } from "./text/case-status.js";
 
 /** GitHub takes 65,536 characters in a comment. The rest is room for what a workflow adds. */
-const MOST_BYTES = 64_000;
+const MAX_BYTES = 64_000;
 /** Rows a table: the first that fits is taken. */
 const ROOMS = [60, 12, 0];
 
@@ -21,9 +21,9 @@ export function fitted<Item>(
   let parts: string[] = [];
   for (const room of ROOMS) {
     parts = [blocks(opening), ...items.map((item) => blocks(section(item, room)))];
-    if (bytes(parts) <= MOST_BYTES) return parts;
+    if (bytes(parts) <= MAX_BYTES) return parts;
   }
-  while (bytes(parts) > MOST_BYTES) parts.pop();
+  while (bytes(parts) > MAX_BYTES) parts.pop();
   return [...parts, `No room for ${plural(items.length + 1 - parts.length, `more ${noun}`)}.\n`];
 }
 

@@ -5,16 +5,16 @@ import type { RunHead, StoredRun } from "../artifact/format.js";
 import { exitOf, type Problem } from "../artifact/problems.js";
 import { describeFault, EXIT, type Fault } from "../base/errors.js";
 import { formatCount } from "../base/text.js";
-import type { Findings } from "./formats.js";
+import type { ReportData } from "./formats.js";
 import { factList, fitted, SIGNS, table, text } from "./markdown-parts.js";
-import { notListed, passColumns, settlements, standingRows } from "./text/case-rows.js";
-import { passes, STANDINGS, standingCounts } from "./text/case-status.js";
-import { aboutRun, effort, firstTrouble, notesOf, rates, troubleText } from "./text/figures.js";
+import { notListed, passColumns, settlements, statusRows } from "./text/case-rows.js";
+import { CASE_STATUSES, passes, statusCounts } from "./text/case-status.js";
+import { aboutRun, firstProblem, notesOf, problemText, rates, usageText } from "./text/figures.js";
 import { runWords, toneOf } from "./text/headline.js";
 
-const MOST_NOTES = 20;
+const MAX_NOTES = 20;
 
-export function markdown({ runs, problems, warnings }: Findings): string[] {
+export function markdown({ runs, problems, warnings }: ReportData): string[] {
   const problemsOf = ({ suite }: RunHead): Problem[] => problems.filter((problem) => problem.suite === suite);
   const urgency = ({ head }: StoredRun): number => exitOf(problemsOf(head)) || Number.MAX_VALUE;
   const ordered = runs.toSorted((a, b) => urgency(a) - urgency(b));
@@ -29,7 +29,7 @@ export function markdown({ runs, problems, warnings }: Findings): string[] {
   return fitted(opening, ordered, (run, room) => section(run, problemsOf(run.head), room), "suite");
 }
 
-function title({ runs, problems, warnings }: Findings): string {
+function title({ runs, problems, warnings }: ReportData): string {
   if (exitOf(problems) === EXIT.worse) return `${SIGNS.bad} Stillpass: worse`;
   if (problems.length > 0) return `${SIGNS.warn} Stillpass: no answer`;
   if (!runs.some(({ head }) => head.baseline || head.threshold !== undefined))
@@ -40,8 +40,8 @@ function title({ runs, problems, warnings }: Findings): string {
 function notes(label: string, faults: Fault[]): string {
   const line = (fault: Fault): string =>
     `- **${label}:** ${text(describeFault({ ...fault, file: fault.file && relative(".", fault.file) }), 300)}`;
-  const more = faults.length > MOST_NOTES ? [`- And ${formatCount(faults.length - MOST_NOTES)} more.`] : [];
-  return [...faults.slice(0, MOST_NOTES).map(line), ...more].join("\n");
+  const more = faults.length > MAX_NOTES ? [`- And ${formatCount(faults.length - MAX_NOTES)} more.`] : [];
+  return [...faults.slice(0, MAX_NOTES).map(line), ...more].join("\n");
 }
 
 function section(run: StoredRun, problems: Problem[], room: number): string[] {
@@ -49,10 +49,10 @@ function section(run: StoredRun, problems: Problem[], room: number): string[] {
   const words = head.baseline && runWords(head);
   const tone = toneOf(problems) ?? words?.tone;
   const facts = [
-    ...(head.baseline ? [{ label: "Cases", text: standingCounts(head.baseline).join(" · ") }] : []),
+    ...(head.baseline ? [{ label: "Cases", text: statusCounts(head.baseline).join(" · ") }] : []),
     ...(words?.facts ?? []),
     { label: "Result", text: rates(head).join(" · ") },
-    { label: "Run", text: [head.id, ...aboutRun(head), ...effort(head)].join(" · ") },
+    { label: "Run", text: [head.id, ...aboutRun(head), ...usageText(head)].join(" · ") },
   ];
   return [
     `### ${tone ? `${SIGNS[tone]} ` : ""}${text(head.suite, 100)}${words ? `: ${words.headline}` : ""}`,
@@ -64,13 +64,18 @@ function section(run: StoredRun, problems: Problem[], room: number): string[] {
 }
 
 function standings(run: StoredRun, report: BaselineReport, room: number): string[] {
-  const rows = standingRows(run, report, room).filter(({ status }) => status !== "unchanged");
+  const rows = statusRows(run, report, room).filter(({ status }) => status !== "unchanged");
   const { titles, cells } = passColumns(rows);
   const left = notListed(report, rows);
   return [
     table(
       ["case", ...titles, "standing", "first failure"],
-      rows.map((row) => [text(row.name, 80), ...cells(row), STANDINGS[row.status].word, text(row.trouble ?? "", 200)]),
+      rows.map((row) => [
+        text(row.name, 80),
+        ...cells(row),
+        CASE_STATUSES[row.status].word,
+        text(row.trouble ?? "", 200),
+      ]),
     ),
     left && rows.length > 0 ? `Not listed: ${left}.` : "",
     ...settlements(report, rows),
@@ -81,9 +86,9 @@ function failures(run: StoredRun, room: number): string[] {
   const rows: string[][] = [];
   let troubled = 0;
   for (const result of run.cases()) {
-    const trouble = firstTrouble(result);
+    const trouble = firstProblem(result);
     if (trouble && ++troubled <= room)
-      rows.push([text(result.name, 80), passes(result), text(troubleText(trouble), 200)]);
+      rows.push([text(result.name, 80), passes(result), text(problemText(trouble), 200)]);
   }
   const left = troubled - rows.length;
   return [

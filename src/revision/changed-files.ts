@@ -10,7 +10,7 @@ import { isOwnReport } from "../loader/sources/byproducts.js";
 import { languageOf } from "../loader/sources/dependencies.js";
 import { FOR_PEOPLE, PACKAGING, PYTHON_LOCK } from "../loader/sources/file-kinds.js";
 import { withPythonImports } from "../loader/sources/python-imports.js";
-import { sidesOf } from "../loader/sources/split-source.js";
+import { splitByAgent } from "../loader/sources/split-source.js";
 import type { Workspace } from "../loader/workspace.js";
 import type { ByArm } from "../stats/compare/types.js";
 import { isFile } from "../suite/files/paths.js";
@@ -20,23 +20,23 @@ import { configFileIn, type FoundAgent } from "./find-agent.js";
 import type { Tree } from "./tree.js";
 
 /** `sure`: the agent is made of it. `near`: it lies in a package of the agent's, which may read it. `far`: elsewhere. */
-export type Bearing = "sure" | "near" | "far";
+export type Relevance = "sure" | "near" | "far";
 
-export interface Difference {
+export interface ChangedFile {
   /** As it would lie in the user's tree. */
   file: string;
-  bearing: Bearing;
+  bearing: Relevance;
 }
 
 const MANUAL = /(^|\/)docs?\//;
 
 /** `found` is the variant's agent. */
-export async function differencesOf(
+export async function changedFilesOf(
   workspace: Workspace,
   own: LoadedSuite,
   trees: ByArm<Tree>,
   found: FoundAgent,
-): Promise<Difference[]> {
+): Promise<ChangedFile[]> {
   const { base, variant } = trees;
   const changed = [...new Set([...base.files.keys(), ...variant.files.keys()])].filter(
     (file) =>
@@ -45,15 +45,15 @@ export async function differencesOf(
   if (changed.length === 0) return [];
   const configs = [base, variant].map((tree) => tree.original(configFileIn(tree, own.folder) ?? ""));
   const bearingOf = await bearings(workspace, own, variant, found);
-  const differences: Difference[] = [];
+  const differences: ChangedFile[] = [];
   for (const file of changed.sort()) {
     const name = file === own.spec.file ? undefined : found.agent.name;
     const defines = file === own.spec.file || configs.includes(file);
     if (defines && file !== own.spec.file && name === undefined) continue;
     const redefined = async (): Promise<boolean> =>
-      (await definitionIn(base.twin(file), name)) !== (await definitionIn(variant.twin(file), name));
+      (await definitionIn(base.mapPath(file), name)) !== (await definitionIn(variant.mapPath(file), name));
     const bearing = defines ? (await redefined()) && "sure" : bearingOf(file);
-    const isOurs = (tree: Tree, other: Tree): boolean => isOwnReport(tree.twin(file), !other.files.has(file));
+    const isOurs = (tree: Tree, other: Tree): boolean => isOwnReport(tree.mapPath(file), !other.files.has(file));
     if (bearing !== "sure" && (variant.files.has(file) ? isOurs(variant, base) : isOurs(base, variant))) continue;
     if (bearing) differences.push({ file, bearing });
   }
@@ -64,7 +64,7 @@ export async function differencesOf(
 async function definitionIn(file: string, name: string | undefined): Promise<string | undefined> {
   if (!isFile(file)) return undefined;
   const text = readFileSync(file, "utf8");
-  if (!isYaml(file)) return sidesOf(file, text, name)?.print ?? text;
+  if (!isYaml(file)) return splitByAgent(file, text, name)?.print ?? text;
   const { value } = await readYamlSource(file);
   const { agent, agents } = isObject(value) ? value : ({} as Record<string, unknown>);
   const written = name === undefined ? agent : isObject(agents) && agents[name];
@@ -78,13 +78,13 @@ async function bearings(
   { spec, folder }: LoadedSuite,
   tree: Tree,
   { agent, sources }: FoundAgent,
-): Promise<(file: string) => Bearing | undefined> {
-  const bundle = sources && (await compile({ ...sources, modules: [] }, folder, workspace.switchboard.scratch));
-  const cwd = (agent.kind === "command" && agent.cwd) || tree.twin(folder);
+): Promise<(file: string) => Relevance | undefined> {
+  const bundle = sources && (await compile({ ...sources, modules: [] }, folder, workspace.hostServer.scratch));
+  const cwd = (agent.kind === "command" && agent.cwd) || tree.mapPath(folder);
   const named = agent.kind === "command" ? agent.command.map((argument) => resolve(cwd, argument)).filter(isFile) : [];
   const files = [
     ...(bundle?.inputs.keys() ?? []),
-    ...withPythonImports(named, [...tree.files.keys()].map(tree.twin, tree)),
+    ...withPythonImports(named, [...tree.files.keys()].map(tree.mapPath, tree)),
   ];
   const code = new Set(files.map(tree.original, tree));
   const text = files

@@ -27,11 +27,11 @@ import { checkOut, ignoredAmong, ignoredEntries, workingFiles } from "./git.js";
 import { needsEntry, provideListed, requireList } from "./ignored-files.js";
 import { providePackages } from "./node-packages.js";
 import { type Python, providePython } from "./python-env.js";
-import { type ProgramOptions, type Purpose, runProgram } from "./run-program.js";
+import { type ProgramFailure, type ProgramOptions, runProgram } from "./run-program.js";
 import type { TreeSpec } from "./spec.js";
-import { moved, Tree } from "./tree.js";
+import { rebasePath, Tree } from "./tree.js";
 
-export interface AsideOptions {
+export interface CheckoutOptions {
   scratch: string;
   /** The project's root, and the git repository that holds it. */
   root: string;
@@ -48,7 +48,7 @@ export interface AsideOptions {
 }
 
 /** What the steps that install and build work with. */
-export interface Furnishing extends Omit<ProgramOptions, "cwd">, Pick<AsideOptions, "onStep"> {
+export interface InstallContext extends Omit<ProgramOptions, "cwd">, Pick<CheckoutOptions, "onStep"> {
   tree: Tree;
   /** Copies of `tree.home` whose installed packages may serve, the best first. */
   donors: string[];
@@ -58,12 +58,12 @@ const FOLDER = "trees";
 const LEFT_BEHIND = /^(\.git|\.stillpass|node_modules)$/;
 const ENV_FILE = /^\.env(\..+)?$/;
 
-export class Aside {
-  readonly #options: AsideOptions;
+export class Checkouts {
+  readonly #options: CheckoutOptions;
   readonly #folder: string;
   readonly #done = new Map<string, Promise<unknown>>();
 
-  constructor(options: AsideOptions) {
+  constructor(options: CheckoutOptions) {
     this.#options = options;
     this.#folder = join(options.scratch, FOLDER);
     sweep(dirname(options.scratch));
@@ -78,30 +78,31 @@ export class Aside {
       this.#make(spec, suite, config, mkdtempSync(join(this.#folder, "tree-"))),
     );
     const { file } = suite.spec;
-    if (isFile(tree.twin(file))) return tree;
+    if (isFile(tree.mapPath(file))) return tree;
     // A suite that is newer than the tree still tells how to call its agent, with the helpers in a folder as new.
-    tree.borrow(existsSync(tree.twin(dirname(file))) ? [file] : sourcesIn(dirname(file)));
+    tree.borrow(existsSync(tree.mapPath(dirname(file))) ? [file] : sourcesIn(dirname(file)));
     return tree;
   }
 
   /** Gives the tree what git does not hold and the suite's agent needs: packages, `.env` files and a build. */
-  async furnish(spec: TreeSpec, suite: LoadedSuite): Promise<Python | undefined> {
+  async install(spec: TreeSpec, suite: LoadedSuite): Promise<Python | undefined> {
     const tree = await this.tree(spec, suite);
-    if (!tree.isAside) return undefined;
+    if (!tree.isCheckout) return undefined;
     const { root, signal, onStep } = this.#options;
     const donors = spec.kind === "folder" ? [spec.path, tree.home] : [tree.home];
-    const furnishing = { tree, donors, env: withoutKeys(suite), signal, onStep };
-    await this.#once([tree.top, suite.folder], () => providePackages(furnishing, suite.folder));
-    const python = await providePython(furnishing, suite);
+    const installation = { tree, donors, env: withoutKeys(suite), signal, onStep };
+    await this.#once([tree.top, suite.folder], () => providePackages(installation, suite.folder));
+    const python = await providePython(installation, suite);
     const folders = new Set([suite.folder, ...[...tree.files.keys(), ...tree.copied].map(dirname)]);
-    for (const folder of new Set([...folders].flatMap(tree.upwardFrom, tree))) linkEnvFiles(folder, tree.twin(folder));
+    for (const folder of new Set([...folders].flatMap(tree.upwardFrom, tree)))
+      linkEnvFiles(folder, tree.mapPath(folder));
     const { build } = tree;
     if (build !== undefined) {
       await this.#once([tree.top], () => {
         onStep?.(`Running ${build}`);
-        const cwd = tree.twin(root);
-        const purpose: Purpose = { code: "compare.prepare-failed", failure: "The build failed" };
-        const env = { ...relocated(furnishing.env, tree, python), STILLPASS_WORKING_TREE: root };
+        const cwd = tree.mapPath(root);
+        const purpose: ProgramFailure = { code: "compare.prepare-failed", failure: "The build failed" };
+        const env = { ...relocated(installation.env, tree, python), STILLPASS_WORKING_TREE: root };
         return runProgram(["/bin/sh", "-c", build], { cwd, env, signal }, purpose);
       });
     }
@@ -127,19 +128,19 @@ export class Aside {
     const sources = new Set(repository ? await this.#sources() : []);
     if ("path" in spec && !isWorker) {
       const where = { top: tree.top, home: tree.home, repository, scratch: this.#folder };
-      const files = [...tree.files.keys()].filter((file) => !sources.has(file)).map(tree.twin, tree);
-      const rules = tree.foldersWith(".gitignore").map((folder) => join(tree.twin(folder), ".gitignore"));
+      const files = [...tree.files.keys()].filter((file) => !sources.has(file)).map(tree.mapPath, tree);
+      const rules = tree.foldersWith(".gitignore").map((folder) => join(tree.mapPath(folder), ".gitignore"));
       for (const file of await ignoredAmong([...files, ...rules], where)) tree.ignored.add(tree.original(file));
     }
     // A tarball is a release, and keeps its build. A folder is a working tree like the user's.
     if (spec.kind === "folder") {
       requireList(
-        [...tree.ignored].filter((file) => needsEntry(tree.twin(file), tree.top)),
+        [...tree.ignored].filter((file) => needsEntry(tree.mapPath(file), tree.top)),
         config,
         root,
       );
       for (const file of tree.ignored) {
-        rmSync(tree.twin(file));
+        rmSync(tree.mapPath(file));
         tree.files.delete(file);
       }
       tree.ignored.clear();
@@ -176,7 +177,7 @@ export class Aside {
     mkdirSync(top, { recursive: true });
     if (spec.kind === "working") {
       const files = await this.#sources();
-      for (const file of files) cpSync(file, moved(file, project, top), { verbatimSymlinks: true });
+      for (const file of files) cpSync(file, rebasePath(file, project, top), { verbatimSymlinks: true });
       return new Tree(project, top, sourcesIn(top));
     }
     if (spec.kind === "commit") {
@@ -191,7 +192,7 @@ export class Aside {
         throw usageError("compare.no-draft", `The folder ${spec.path} cannot be copied: ${messageOf(thrown)}.`);
       }
     } else {
-      const purpose: Purpose = { code: "compare.bad-tarball", failure: `${spec.path} cannot be unpacked` };
+      const purpose: ProgramFailure = { code: "compare.bad-tarball", failure: `${spec.path} cannot be unpacked` };
       await runProgram(["tar", "-xf", spec.path, "--no-same-owner"], { cwd: top, signal }, purpose);
       const [only, another] = readdirSync(top);
       // npm and GitHub wrap a tarball's files in one folder.
@@ -199,7 +200,7 @@ export class Aside {
         top = join(top, only);
     }
     const homes = new Tree(project, project, []).upwardFrom(suite.folder);
-    const home = homes.findLast((one) => isFile(moved(suite.spec.file, one, top))) ?? root;
+    const home = homes.findLast((one) => isFile(rebasePath(suite.spec.file, one, top))) ?? root;
     return new Tree(home, top, sourcesIn(top));
   }
 }
@@ -210,9 +211,9 @@ const PLACES = ["PATH", "PYTHONPATH", "NODE_PATH", "PWD", "INIT_CWD"];
 export function relocated(env: Variables, tree: Tree, python: Python | undefined): Variables {
   const lists = PLACES.map((name) => {
     const folders = env[name]?.split(":").map((folder) => {
-      const twin = tree.twin(folder);
+      const mapped = tree.mapPath(folder);
       // A folder of tools that git ignores is still needed.
-      return name === "PATH" && !existsSync(twin) ? folder : twin;
+      return name === "PATH" && !existsSync(mapped) ? folder : mapped;
     });
     return [name, [name === "PATH" && python ? [python.bin] : [], folders ?? []].flat().join(":") || undefined];
   });
@@ -226,12 +227,12 @@ function withoutKeys({ upstreams }: LoadedSuite): Variables {
 }
 
 /** An agent that reads `.env` by itself gets the same one in both arms. It is linked, so no key is copied. */
-function linkEnvFiles(folder: string, twin: string): void {
-  if (!isFolder(folder) || !isFolder(twin)) return;
+function linkEnvFiles(folder: string, mapped: string): void {
+  if (!isFolder(folder) || !isFolder(mapped)) return;
   for (const name of readdirSync(folder)) {
     if (!ENV_FILE.test(name) || !isFile(join(folder, name))) continue;
-    rmSync(join(twin, name), { force: true, recursive: true });
-    symlinkSync(join(folder, name), join(twin, name));
+    rmSync(join(mapped, name), { force: true, recursive: true });
+    symlinkSync(join(folder, name), join(mapped, name));
   }
 }
 

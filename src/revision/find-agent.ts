@@ -6,7 +6,7 @@ import { isWithin } from "../base/files.js";
 import { isObject } from "../base/json.js";
 import type { Sources } from "../host/compile.js";
 import type { LoadedSuite } from "../loader/load-suite.js";
-import { sidesOf } from "../loader/sources/split-source.js";
+import { splitByAgent } from "../loader/sources/split-source.js";
 import type { Workspace } from "../loader/workspace.js";
 import { isFile, isFolder } from "../suite/files/paths.js";
 import { findConfig } from "../suite/files/project.js";
@@ -40,7 +40,7 @@ export interface Search {
 
 /** Only what it says of its agent is read: the tree's own cases and checks need not even be valid. */
 export async function findAgent({ workspace, own, tree, python, describe }: Search): Promise<FoundAgent> {
-  const file = tree.twin(own.spec.file);
+  const file = tree.mapPath(own.spec.file);
   const source: Source = isYaml(file)
     ? await readYamlSource(file)
     : { file, value: await describe({ suite: file, modules: [], texts: agentSide(file) }) };
@@ -53,7 +53,7 @@ export async function findAgent({ workspace, own, tree, python, describe }: Sear
   const config = typeof written === "string" ? await configWith(written, workspace, own, tree) : NO_CONFIG;
 
   // A folder that only the user's suite names yet holds the tree's skills all the same.
-  const usersSkills = own.spec.agent.skills && tree.twin(own.spec.agent.skills);
+  const usersSkills = own.spec.agent.skills && tree.mapPath(own.spec.agent.skills);
   const named = skills ?? config.agents[String(written)]?.skills;
   const value = {
     agent: written,
@@ -80,13 +80,13 @@ function sourcesOf(agent: AgentSpec, suite: string, config: string | undefined):
 }
 
 function agentSide(file: string, name?: string): Record<string, string> {
-  const sides = sidesOf(file, readFileSync(file, "utf8"), name);
+  const sides = splitByAgent(file, readFileSync(file, "utf8"), name);
   return sides ? { [file]: sides.agent } : {};
 }
 
 /** The tree's config file, if it has one of its own. */
 export function configFileIn(tree: Tree, folder: string): string | undefined {
-  const file = findConfig(tree.twin(folder));
+  const file = findConfig(tree.mapPath(folder));
   return file && isWithin(file, tree.top) ? file : undefined;
 }
 
@@ -99,7 +99,7 @@ async function configWith(name: string, workspace: Workspace, own: LoadedSuite, 
     const agent = inTree(users, tree, undefined);
     const files = agent.kind === "code" ? [(agent.code as { module: string }).module] : [];
     const scripts = users.kind === "command" ? users.command.filter((one) => tree.files.has(one) || isFile(one)) : [];
-    if ([...files, ...scripts.map(tree.twin, tree)].every(isFile)) return { ...config, agents: { [name]: agent } };
+    if ([...files, ...scripts.map(tree.mapPath, tree)].every(isFile)) return { ...config, agents: { [name]: agent } };
   }
   throw usageError("compare.no-agent", `It has no agent "${name}".`, {
     hint: "An agent that is new has nothing to be compared with: run it with stillpass run.",
@@ -108,14 +108,16 @@ async function configWith(name: string, workspace: Workspace, own: LoadedSuite, 
 
 /** A path that names the user's tree or interpreter in full would run the user's code in every arm. */
 function inTree(agent: AgentSpec, tree: Tree, python: Python | undefined): AgentSpec {
-  const skills = agent.skills && tree.twin(agent.skills);
+  const skills = agent.skills && tree.mapPath(agent.skills);
   if (agent.kind === "url") return agent;
   if (agent.kind === "code") {
-    const code = isCodeRef(agent.code) ? agent.code : { ...agent.code, module: tree.twin(agent.code.module) };
+    const code = isCodeRef(agent.code) ? agent.code : { ...agent.code, module: tree.mapPath(agent.code.module) };
     return { ...agent, skills, code };
   }
   const command = agent.command.map((argument, index) =>
-    index === 0 && dirname(argument) === python?.usersBin ? join(python.bin, basename(argument)) : tree.twin(argument),
+    index === 0 && dirname(argument) === python?.usersBin
+      ? join(python.bin, basename(argument))
+      : tree.mapPath(argument),
   );
-  return { ...agent, skills, command, cwd: agent.cwd && tree.twin(agent.cwd) };
+  return { ...agent, skills, command, cwd: agent.cwd && tree.mapPath(agent.cwd) };
 }

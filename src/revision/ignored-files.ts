@@ -62,9 +62,9 @@ export function provideListed(tree: Tree, config: ConfigSpec, sources: ReadonlyS
   for (const path of [...copy, ...link]) if (!existsSync(path)) throw fail(path, "which does not exist");
   const linked = [...link, ...envFilesOf(config).filter(existsSync)];
   for (const path of linked) {
-    if (existsSync(tree.twin(path))) continue;
-    mkdirSync(dirname(tree.twin(path)), { recursive: true });
-    symlinkSync(path, tree.twin(path));
+    if (existsSync(tree.mapPath(path))) continue;
+    mkdirSync(dirname(tree.mapPath(path)), { recursive: true });
+    symlinkSync(path, tree.mapPath(path));
   }
   for (const entry of copy.filter((path) => isWithin(path, tree.home))) {
     const filter = (path: string, target: string): boolean => {
@@ -75,7 +75,12 @@ export function provideListed(tree: Tree, config: ConfigSpec, sources: ReadonlyS
       return true;
     };
     try {
-      cpSync(entry, tree.twin(entry), { recursive: true, dereference: true, filter, mode: constants.COPYFILE_FICLONE });
+      cpSync(entry, tree.mapPath(entry), {
+        recursive: true,
+        dereference: true,
+        filter,
+        mode: constants.COPYFILE_FICLONE,
+      });
     } catch (thrown) {
       throw fail(entry, `which cannot be copied: ${messageOf(thrown)}`);
     }

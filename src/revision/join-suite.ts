@@ -6,9 +6,9 @@ import type { Plugin } from "esbuild";
 import { projectError } from "../base/errors.js";
 import type { Variables } from "../base/variables.js";
 import { compile, type Sources } from "../host/compile.js";
-import { needsOf } from "../loader/host-requirements.js";
+import { requirementsOf } from "../loader/host-requirements.js";
 import type { LoadedSuite } from "../loader/load-suite.js";
-import { keepsState, sidesOf } from "../loader/sources/split-source.js";
+import { keepsState, splitByAgent } from "../loader/sources/split-source.js";
 import type { Workspace } from "../loader/workspace.js";
 import type { Callable, CheckSpec, ConfigSpec, SuiteSpec } from "../suite/manifest.js";
 import { isCodeRef } from "../suite/serialize.js";
@@ -16,7 +16,7 @@ import type { FoundAgent } from "./find-agent.js";
 import type { Tree } from "./tree.js";
 import { keepWorkingFolder } from "./working-folder.js";
 
-export interface Parts {
+export interface JoinedParts {
   workspace: Workspace;
   config: ConfigSpec;
   own: LoadedSuite;
@@ -25,7 +25,7 @@ export interface Parts {
 }
 
 /** `env` is the hosts'. What may run in a shadow run is for the user's tree to say, so that both arms get the same. */
-export function joinedSuite({ own, found: { agent } }: Parts, env: Variables): SuiteSpec {
+export function joinedSuite({ own, found: { agent } }: JoinedParts, env: Variables): SuiteSpec {
   const { spec, folder } = own;
   const moved = Object.keys(env).filter((name) => env[name] !== own.env[name]);
   const usersVariables = Object.fromEntries(moved.map((name) => [name, own.env[name] ?? ""]));
@@ -55,9 +55,9 @@ export function joinedSuite({ own, found: { agent } }: Parts, env: Variables): S
   };
 }
 
-export async function joinedSources(parts: Parts, spec: SuiteSpec): Promise<Sources> {
+export async function joinedSources(parts: JoinedParts, spec: SuiteSpec): Promise<Sources> {
   const { config, own, tree, found } = parts;
-  const { modules, ...roots } = needsOf(spec, config).sources;
+  const { modules, ...roots } = requirementsOf(spec, config).sources;
   const users: Sources = {
     ...roots,
     modules: modules.filter((module) => module !== found.sources?.agent),
@@ -79,7 +79,7 @@ export async function joinedSources(parts: Parts, spec: SuiteSpec): Promise<Sour
 function withoutAgent({ agent, file: suite }: SuiteSpec, config: ConfigSpec): Record<string, string> {
   if (agent.kind !== "code" || !isCodeRef(agent.code)) return {};
   const file = agent.name === undefined ? suite : (config.file as string);
-  const sides = sidesOf(file, readFileSync(file, "utf8"), agent.name);
+  const sides = splitByAgent(file, readFileSync(file, "utf8"), agent.name);
   const faults = sides?.sharedState.map(({ name, line }) => ({
     code: "compare.shared-variable" as const,
     file,
@@ -96,12 +96,12 @@ function withoutAgent({ agent, file: suite }: SuiteSpec, config: ConfigSpec): Re
  * one copy and the agent read another. It is the agent's copy that serves. One that differs and holds no state stays two.
  */
 async function sharedModules(
-  { workspace, config, own, tree, found }: Parts,
+  { workspace, config, own, tree, found }: JoinedParts,
   users: Sources,
 ): Promise<Record<string, string>> {
   if (!found.sources || !(users.suite ?? users.config ?? users.modules[0])) return {};
   const inputsOf = async (sources: Sources): Promise<Map<string, string>> =>
-    (await compile(sources, own.folder, workspace.switchboard.scratch)).inputs;
+    (await compile(sources, own.folder, workspace.hostServer.scratch)).inputs;
   const [ofUsers, ofAgent] = await Promise.all([inputsOf(users), inputsOf({ ...found.sources, modules: [] })]);
   // Unless the agent's own imports can be told from the suite's, a file that both reach may be one of cases or checks.
   const { agent: holder, texts } = found.sources;
@@ -109,11 +109,11 @@ async function sharedModules(
 
   const aliases: Record<string, string> = {};
   for (const [file, hash] of ofUsers) {
-    const twin = tree.twin(file);
-    if (twin === file || !ofAgent.has(twin) || file === own.spec.file || file === config.file) continue;
-    const isSame = ofAgent.get(twin) === hash;
-    if (!(isSame && isExact) && (file.endsWith(".json") || !keepsState(twin, readFileSync(twin, "utf8")))) continue;
-    aliases[file] = twin;
+    const mapped = tree.mapPath(file);
+    if (mapped === file || !ofAgent.has(mapped) || file === own.spec.file || file === config.file) continue;
+    const isSame = ofAgent.get(mapped) === hash;
+    if (!(isSame && isExact) && (file.endsWith(".json") || !keepsState(mapped, readFileSync(mapped, "utf8")))) continue;
+    aliases[file] = mapped;
     if (isSame) continue;
     workspace.warn({
       code: "compare.shared-module",

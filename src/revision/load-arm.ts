@@ -1,10 +1,10 @@
 /** From an arm's description to a suite that is ready to run. */
 
-import { needsOf } from "../loader/host-requirements.js";
-import { type Graft, type LoadedSuite, type LoadOptions, loadSuite } from "../loader/load-suite.js";
+import { requirementsOf } from "../loader/host-requirements.js";
+import { type AgentOverride, type LoadedSuite, type LoadOptions, loadSuite } from "../loader/load-suite.js";
 import type { Workspace } from "../loader/workspace.js";
 import { findConfig } from "../suite/files/project.js";
-import { type Aside, relocated } from "./checkouts.js";
+import { type Checkouts, relocated } from "./checkouts.js";
 import { asFound, type FoundAgent, findAgent } from "./find-agent.js";
 import { joinedSources, joinedSuite } from "./join-suite.js";
 import type { ArmSpec } from "./spec.js";
@@ -21,39 +21,42 @@ export interface LoadedArm {
 /** `own` is the suite as the user's working tree has it. */
 export async function loadArm(
   workspace: Workspace,
-  aside: Aside,
+  checkouts: Checkouts,
   own: LoadedSuite,
   { tree: wanted, model, alteration }: ArmSpec,
   options: LoadOptions,
 ): Promise<LoadedArm> {
-  const tree = await aside.tree(wanted, own);
-  const python = await aside.furnish(wanted, own);
+  const tree = await checkouts.tree(wanted, own);
+  const python = await checkouts.install(wanted, own);
   const config = await workspace.config(findConfig(own.folder));
-  const needs = needsOf(own.spec, config);
+  const needs = requirementsOf(own.spec, config);
   let found = asFound(own.spec.agent, own.spec.file, config.file);
 
-  const graft: Graft = {
-    cwd: tree.twin(own.folder),
-    relocate: (env) => (tree.isAside ? relocated(env, tree, python) : env),
+  const agentOverride: AgentOverride = {
+    cwd: tree.mapPath(own.folder),
+    relocate: (env) => (tree.isCheckout ? relocated(env, tree, python) : env),
     models: model === undefined ? undefined : { "*": model },
     async load(start) {
-      if (!tree.isAside) return [{ ...own.spec, alteration }, await start(needs, own.spec)];
+      if (!tree.isCheckout) return [{ ...own.spec, alteration }, await start(needs, own.spec)];
       found = await findAgent({
         workspace,
         own,
         tree,
         python,
         async describe(sources) {
-          const { host, site } = await start({ site: needs.site, sources }, own.spec);
-          return host.ask({ type: "describe", root: "suite" }).finally(() => site.launcher.stop(host));
+          const { host, hostEnv } = await start({ hostEnv: needs.hostEnv, sources }, own.spec);
+          return host.ask({ type: "describe", root: "suite" }).finally(() => hostEnv.launcher.stop(host));
         },
       });
       const parts = { workspace, config, own, tree, found };
-      const spec = { ...joinedSuite(parts, graft.relocate(own.env)), alteration };
-      return [spec, await start({ site: needsOf(spec, config).site, sources: await joinedSources(parts, spec) }, spec)];
+      const spec = { ...joinedSuite(parts, agentOverride.relocate(own.env)), alteration };
+      return [
+        spec,
+        await start({ hostEnv: requirementsOf(spec, config).hostEnv, sources: await joinedSources(parts, spec) }, spec),
+      ];
     },
   };
-  const suite = await loadSuite(workspace, own.spec.file, { ...options, graft });
+  const suite = await loadSuite(workspace, own.spec.file, { ...options, agentOverride });
   // Only the loaded suite knows a declared agent's skills.
   return { suite, tree, found: { ...found, agent: { ...found.agent, declared: suite.spec.agent.declared } } };
 }

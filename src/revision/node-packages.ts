@@ -6,9 +6,9 @@ import { isWithin } from "../base/files.js";
 import { groupBy } from "../base/group-by.js";
 import { canonicalJson, isObject, type JsonObject, parseJson } from "../base/json.js";
 import { isFile, isFolder } from "../suite/files/paths.js";
-import type { Furnishing } from "./checkouts.js";
+import type { InstallContext } from "./checkouts.js";
 import { runProgram } from "./run-program.js";
-import { moved, type Tree } from "./tree.js";
+import { rebasePath, type Tree } from "./tree.js";
 
 const NPM_FLAGS = ["--include=dev", "--no-audit", "--no-fund"];
 const INSTALLERS: Record<string, string[]> = {
@@ -22,18 +22,18 @@ const DEPENDENCIES = ["dependencies", "devDependencies", "optionalDependencies"]
 const PACKAGES = "node_modules";
 
 /** `needed` is the package of the suite. */
-export async function providePackages(furnishing: Furnishing, needed: string): Promise<void> {
-  const { tree, donors } = furnishing;
+export async function providePackages(installation: InstallContext, needed: string): Promise<void> {
+  const { tree, donors } = installation;
   const members = new Set([...tree.foldersWith("package.json"), ...tree.upwardFrom(needed)]);
   for (const [root, folders] of groupBy(members, (folder) => installRootOf(folder, tree))) {
-    if (!isFolder(tree.twin(root)) || existsSync(join(tree.twin(root), PACKAGES))) continue;
-    const installed = donors.filter((donor) => isFolder(moved(join(root, PACKAGES), tree.home, donor)));
+    if (!isFolder(tree.mapPath(root)) || existsSync(join(tree.mapPath(root), PACKAGES))) continue;
+    const installed = donors.filter((donor) => isFolder(rebasePath(join(root, PACKAGES), tree.home, donor)));
     const donor = installed.find((one) => canServe(one, root, folders, tree));
     const isInUse = installed.length > 0 || existsSync(join(root, ".pnp.cjs"));
     const isOtherwise = isWithin(needed, root) && !canServe(tree.home, root, folders, tree);
     if (donor !== undefined) for (const folder of folders) share(join(folder, PACKAGES), donor, tree);
-    else if ((isInUse || isOtherwise) && folders.some((folder) => dependenciesIn(tree.twin(folder)).length > 0))
-      await install(root, furnishing);
+    else if ((isInUse || isOtherwise) && folders.some((folder) => dependenciesIn(tree.mapPath(folder)).length > 0))
+      await install(root, installation);
   }
   linkOuterPackages(tree);
 }
@@ -42,8 +42,8 @@ export async function providePackages(furnishing: Furnishing, needed: string): P
 function installRootOf(folder: string, tree: Tree): string {
   const holders = tree.upwardFrom(folder);
   const isWorkspace = (holder: string): boolean =>
-    "workspaces" in manifestIn(tree.twin(holder)) || tree.files.has(join(holder, "pnpm-workspace.yaml"));
-  return holders.find((holder) => lockIn(tree.twin(holder)) ?? isWorkspace(holder)) ?? folder;
+    "workspaces" in manifestIn(tree.mapPath(holder)) || tree.files.has(join(holder, "pnpm-workspace.yaml"));
+  return holders.find((holder) => lockIn(tree.mapPath(holder)) ?? isWorkspace(holder)) ?? folder;
 }
 
 function lockIn(folder: string): string | undefined {
@@ -63,13 +63,14 @@ function dependenciesIn(folder: string): [string, unknown][] {
 
 /** Without a lock file, the manifests must ask for the same packages. */
 function canServe(donor: string, root: string, folders: string[], tree: Tree): boolean {
-  const theirs = (path: string): string => moved(path, tree.home, donor);
-  const lock = lockIn(tree.twin(root));
+  const theirs = (path: string): string => rebasePath(path, tree.home, donor);
+  const lock = lockIn(tree.mapPath(root));
   const isEqual = lock
     ? isFile(theirs(join(root, lock))) &&
-      readFileSync(theirs(join(root, lock))).equals(readFileSync(tree.twin(join(root, lock))))
+      readFileSync(theirs(join(root, lock))).equals(readFileSync(tree.mapPath(join(root, lock))))
     : folders.every(
-        (folder) => canonicalJson(dependenciesIn(theirs(folder))) === canonicalJson(dependenciesIn(tree.twin(folder))),
+        (folder) =>
+          canonicalJson(dependenciesIn(theirs(folder))) === canonicalJson(dependenciesIn(tree.mapPath(folder))),
       );
   return isEqual && !folders.some((folder) => hasCopiedPackage(theirs(folder), donor));
 }
@@ -85,7 +86,7 @@ function hasCopiedPackage(folder: string, donor: string): boolean {
 
 /** Package by package, since a workspace's link leads back into the donor, and must lead into the tree. */
 function share(folder: string, donor: string, tree: Tree): void {
-  const [source, target] = [moved(folder, tree.home, donor), tree.twin(folder)];
+  const [source, target] = [rebasePath(folder, tree.home, donor), tree.mapPath(folder)];
   if (!isFolder(source) || existsSync(target)) return;
   mkdirSync(target, { recursive: true });
   for (const name of readdirSync(source)) {
@@ -93,17 +94,17 @@ function share(folder: string, donor: string, tree: Tree): void {
     else if (name !== ".cache" && existsSync(join(source, name))) {
       const real = realpathSync(join(source, name));
       const isInstalled = relative(donor, real).split(sep).includes(PACKAGES);
-      symlinkSync(isInstalled ? real : moved(real, donor, tree.top), join(target, name), "junction");
+      symlinkSync(isInstalled ? real : rebasePath(real, donor, tree.top), join(target, name), "junction");
     }
   }
 }
 
-async function install(root: string, { tree, env, signal, onStep }: Furnishing): Promise<void> {
-  const cwd = tree.twin(root);
+async function install(root: string, { tree, env, signal, onStep }: InstallContext): Promise<void> {
+  const cwd = tree.mapPath(root);
   const command = INSTALLERS[lockIn(cwd) ?? ""] ?? ["npm", "install", ...NPM_FLAGS];
   // They may hold a registry's token, and so be ignored by git.
   for (const settings of [".npmrc", ".yarnrc.yml"].map((name) => join(root, name)))
-    if (isFile(settings) && !existsSync(tree.twin(settings))) symlinkSync(settings, tree.twin(settings));
+    if (isFile(settings) && !existsSync(tree.mapPath(settings))) symlinkSync(settings, tree.mapPath(settings));
   onStep?.(`Installing the revision's own packages with ${command.slice(0, 2).join(" ")}`);
   await runProgram(
     command,

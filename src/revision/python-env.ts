@@ -9,8 +9,8 @@ import type { LoadedSuite } from "../loader/load-suite.js";
 import { isPythonEnvironment, PYTHON_LOCK } from "../loader/sources/file-kinds.js";
 import { isFile } from "../suite/files/paths.js";
 import { activated } from "../suite/files/virtual-environment.js";
-import type { Furnishing } from "./checkouts.js";
-import { type Purpose, runProgram } from "./run-program.js";
+import type { InstallContext } from "./checkouts.js";
+import { type ProgramFailure, runProgram } from "./run-program.js";
 import type { Tree } from "./tree.js";
 
 export interface Python {
@@ -33,14 +33,14 @@ sites = [site.getusersitepackages()] * bool(site.ENABLE_USER_SITE) + site.getsit
 print(json.dumps({"executable": sys.executable, "prefix": sys.prefix, "sites": list(filter(os.path.isdir, sites))}))`;
 /** What an editable install leaves, to lead imports to the project's folder. */
 const REDIRECT = /\.pth$|^_.*\.py$/;
-const PURPOSE: Purpose = {
+const PURPOSE: ProgramFailure = {
   code: "compare.install-failed",
   failure: "The revision's Python environment could not be made",
 };
 
 /** `undefined` when the agent is no Python program, or the user's environment serves as it is. */
-export async function providePython(furnishing: Furnishing, suite: LoadedSuite): Promise<Python | undefined> {
-  const { tree, env, signal } = furnishing;
+export async function providePython(installation: InstallContext, suite: LoadedSuite): Promise<Python | undefined> {
+  const { tree, env, signal } = installation;
   const { agent } = suite.spec;
   if (agent.kind !== "command") return undefined;
   const cwd = agent.cwd ?? suite.folder;
@@ -61,23 +61,23 @@ export async function providePython(furnishing: Furnishing, suite: LoadedSuite):
 
   const users = await describe(python);
   const locks = lockFilesIn(folders, tree);
-  const mayShare = locks.every((file) => sameFile(file, tree.twin(file))) && !hasCopiedProject(users, tree);
+  const mayShare = locks.every((file) => sameFile(file, tree.mapPath(file))) && !hasCopiedProject(users, tree);
   const isInside = isWithin(users.prefix, tree.home);
   const redirects = users.sites.flatMap((site) => namesIn(site).filter((file) => REDIRECT.test(basename(file))));
   if (mayShare && !isInside && !redirects.some((file) => textOf(file).includes(tree.home))) return undefined;
 
-  const prefix = isInside ? tree.twin(users.prefix) : `${tree.top}.python-${hashOf([users.prefix, folders])}`;
+  const prefix = isInside ? tree.mapPath(users.prefix) : `${tree.top}.python-${hashOf([users.prefix, folders])}`;
   const bin = join(prefix, "bin");
   // Left to itself, `uv run` would install into an environment that only points at the user's packages.
   const variables = { VIRTUAL_ENV: prefix, UV_PROJECT_ENVIRONMENT: prefix };
   if (!isPythonEnvironment(prefix)) {
     const installer = mayShare
       ? undefined
-      : installerOf(locks.map(tree.twin, tree).filter(isFile), join(bin, "python"));
+      : installerOf(locks.map(tree.mapPath, tree).filter(isFile), join(bin, "python"));
     const needsPip = installer?.command.includes("pip");
     await run([users.executable, "-m", "venv", ...(needsPip ? [] : ["--without-pip"]), prefix]);
     if (installer) {
-      furnishing.onStep?.("Installing the revision's own Python packages");
+      installation.onStep?.("Installing the revision's own Python packages");
       await run(installer.command, installer.cwd, variables);
     } else layOver(users, await describe(join(bin, "python")), redirects, tree);
   }
@@ -96,7 +96,7 @@ function environmentIn(folders: string[]): string | undefined {
 
 /** The tree's, as paths in the user's. Where a lock file pins the packages, no other file counts. */
 function lockFilesIn(folders: string[], tree: Tree): string[] {
-  const files = folders.flatMap((folder) => namesIn(tree.twin(folder))).map(tree.original, tree);
+  const files = folders.flatMap((folder) => namesIn(tree.mapPath(folder))).map(tree.original, tree);
   const all = files.filter((file) => PYTHON_LOCK.test(basename(file)));
   const pinning = all.filter((file) => file.endsWith(".lock"));
   return pinning.length > 0 ? pinning : all;

@@ -10,7 +10,7 @@ export interface ProgramOptions {
   signal?: AbortSignal;
 }
 
-export interface Purpose {
+export interface ProgramFailure {
   code: ErrorCode;
   /** What could not be done, such as "The packages could not be installed". */
   failure: string;
@@ -22,7 +22,11 @@ const LINES_SHOWN = 12;
 const WATCHED = ["/bin/sh", "-c", '(read line <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&-', "stillpass"];
 
 /** Runs a helper such as git or npm to its end, and returns what it printed. The signal ends all that it started. */
-export function runProgram(command: string[], { cwd, env, signal }: ProgramOptions, purpose: Purpose): Promise<string> {
+export function runProgram(
+  command: string[],
+  { cwd, env, signal }: ProgramOptions,
+  purpose: ProgramFailure,
+): Promise<string> {
   const [program = ""] = command;
   const [first = "", ...args] = process.platform === "win32" ? command : [...WATCHED, ...command];
   return new Promise((resolve, reject) => {

@@ -26,22 +26,22 @@ export class Tree {
     this.files = new Map(files.map((file) => [this.original(file), contentsHash(file)]));
   }
 
-  get isAside(): boolean {
+  get isCheckout(): boolean {
     return this.top !== this.home;
   }
 
   /** Where a path of the user's project lies in this tree. Any other path stays as it is. */
-  twin(path: string): string {
-    return moved(path, this.home, this.top);
+  mapPath(path: string): string {
+    return rebasePath(path, this.home, this.top);
   }
 
   original(path: string): string {
-    return moved(path, this.top, this.home);
+    return rebasePath(path, this.top, this.home);
   }
 
   borrow(files: string[]): void {
     for (const file of files) {
-      cpSync(file, this.twin(file), { verbatimSymlinks: true });
+      cpSync(file, this.mapPath(file), { verbatimSymlinks: true });
       this.files.set(file, contentsHash(file));
       this.borrowed.add(file);
     }
@@ -59,16 +59,16 @@ export class Tree {
   }
 }
 
-export function moved(path: string, from: string, to: string): string {
+export function rebasePath(path: string, from: string, to: string): string {
   // Thousands of paths are moved, and nearly all are plain.
   if (path.startsWith(from + sep) && !path.includes("..")) return to + path.slice(from.length);
   return isWithin(path, from) ? join(to, relative(from, path)) : path;
 }
 
-const LARGEST_HASHED = 64 * 2 ** 20;
+const MAX_HASHED_SIZE = 64 * 2 ** 20;
 
 function contentsHash(file: string): string {
   const found = lstatSync(file);
   if (found.isSymbolicLink()) return readlinkSync(file);
-  return found.size > LARGEST_HASHED ? `${found.size} bytes` : hash("sha1", readFileSync(file), "base64");
+  return found.size > MAX_HASHED_SIZE ? `${found.size} bytes` : hash("sha1", readFileSync(file), "base64");
 }

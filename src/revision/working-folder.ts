@@ -3,7 +3,7 @@
  * still read the user's files by a relative path, their `fs`, `path.resolve` and `process.cwd` start from there.
  */
 import type { Plugin } from "esbuild";
-import type { Stay } from "../host/compile.js";
+import type { PackageLocation } from "../host/compile.js";
 
 const NAMESPACE = "own-folder";
 
@@ -19,7 +19,7 @@ const pinned = (api) => Object.fromEntries(Object.entries(api).map(([name, membe
 module.exports = pinned(original);`;
 const PATHS = "module.exports = { ...original, resolve: (...parts) => resolve(cwd, ...parts) };";
 
-export function keepWorkingFolder({ cwd, except }: Stay): Plugin {
+export function keepWorkingFolder({ cwd, except }: PackageLocation): Plugin {
   return {
     name: NAMESPACE,
     setup(build) {

@@ -6,7 +6,7 @@ import type { Project } from "../store/project.js";
 import { may } from "../store/roles.js";
 import { allRoutines, HOW_TO_ADD, type KnownRoutine } from "./definitions/registry.js";
 import { isHeld } from "./schedule/lease.js";
-import { type Progress, readProgress } from "./schedule/progress.js";
+import { type RoutineProgress, readProgress } from "./schedule/progress.js";
 import { spentToday } from "./schedule/spend.js";
 import { isOver } from "./schedule/waits.js";
 
@@ -53,7 +53,7 @@ export async function stateOf(project: Project, routine: KnownRoutine): Promise<
 
 function describe(
   { name, schedule }: KnownRoutine,
-  { paused, lease, waiting, work, asked, scheduled }: Progress,
+  { paused, lease, waiting, work, asked, scheduled }: RoutineProgress,
   trouble: string,
   nextAt: number | null,
   now: number,

@@ -3,15 +3,15 @@
 import { some } from "../artifact/problems.js";
 import { formatCount, formatSeconds, plural } from "../base/text.js";
 import { timeWords } from "../base/time.js";
-import { type Ink, inert, oneLine, type Style, table } from "../report/terminal/styles.js";
+import { escapeControls, oneLine, type Styler, type TextStyle, table } from "../report/terminal/styles.js";
 import { costWords, dollars, rate } from "../report/text/figures.js";
 import { signed } from "../report/text/verdict.js";
 import { baselineRateWords, readingWords, shiftWords } from "./findings/cause.js";
-import type { Finding, Readings } from "./findings/finding.js";
+import type { DetectorReadings, Finding } from "./findings/finding.js";
 import { canAccept } from "./findings/resolve.js";
 import { type SeriesRun, type Symptom, versionWords } from "./history/series.js";
 
-const MOST_CASES = 20;
+const MAX_CASES = 20;
 const SYMPTOM_WORDS: Record<Symptom, string> = {
   "pass-rate": "regressed",
   cost: "dearer",
@@ -19,7 +19,7 @@ const SYMPTOM_WORDS: Record<Symptom, string> = {
   consistency: "less consistent",
 };
 
-export function outcomeWords({ status, purpose, verdict, symptoms, held }: SeriesRun): [Style | undefined, string] {
+export function outcomeWords({ status, purpose, verdict, symptoms, held }: SeriesRun): [TextStyle | undefined, string] {
   const worse = symptoms.map((symptom) => SYMPTOM_WORDS[symptom]).join(", ");
   if (worse) return held ? ["yellow", `${worse}, left to the next run`] : ["red", worse];
   if (status !== "complete")
@@ -29,7 +29,7 @@ export function outcomeWords({ status, purpose, verdict, symptoms, held }: Serie
 }
 
 /** Such as `nightly/refunds check: unchanged · pass rate 82% (-1.5) · 130 attempts · $0.41`. */
-export function runLine(run: SeriesRun, ink: Ink = (_, text) => text): string {
+export function runLine(run: SeriesRun, styler: Styler = (_, text) => text): string {
   const { routine, suite, purpose, passRate, change, attempts, spentUsd, id } = run;
   const figures = [
     `pass rate ${rate(passRate?.estimate)}${change ? ` (${signed(change.estimate)} points)` : ""}`,
@@ -37,16 +37,16 @@ export function runLine(run: SeriesRun, ink: Ink = (_, text) => text): string {
     costWords(spentUsd),
     `run ${id}`,
   ];
-  const what = `${inert(`${routine}/${suite}`)}${purpose === "confirmation" ? ", run again" : ""}`;
-  return `${what}: ${ink(...outcomeWords(run))} · ${figures.join(" · ")}`;
+  const what = `${escapeControls(`${routine}/${suite}`)}${purpose === "confirmation" ? ", run again" : ""}`;
+  return `${what}: ${styler(...outcomeWords(run))} · ${figures.join(" · ")}`;
 }
 
-export function runTable(runs: SeriesRun[], ink: Ink): string[] {
+export function runTable(runs: SeriesRun[], styler: Styler): string[] {
   const titles = "run,suite,outcome,pass rate,consistency,attempts,spent,time each,version,models".split(",");
   const rows = runs.map((run) => [
     run.id,
     oneLine(`${run.routine}/${run.suite}`, 50),
-    ink(...outcomeWords(run)) + (run.purpose === "confirmation" ? " (2nd run)" : ""),
+    styler(...outcomeWords(run)) + (run.purpose === "confirmation" ? " (2nd run)" : ""),
     ...(run.endedAt === undefined
       ? ["", "", "", "", ""]
       : [
@@ -62,27 +62,27 @@ export function runTable(runs: SeriesRun[], ink: Ink): string[] {
   return table([titles, ...rows]);
 }
 
-function headLines({ id, kind, state, cause, openedAt, summary }: Finding, ink: Ink): string[] {
+function headLines({ id, kind, state, cause, openedAt, summary }: Finding, styler: Styler): string[] {
   const about = [kind, cause && `cause: ${cause}`, `since ${timeWords(openedAt)}`].filter(Boolean).join(" · ");
   return [
-    `${ink("bold", id)} ${ink(state === "open" ? "red" : "green", state)} ${ink("dim", about)}`,
+    `${styler("bold", id)} ${styler(state === "open" ? "red" : "green", state)} ${styler("dim", about)}`,
     `  ${oneLine(summary, 1000)}`,
   ];
 }
 
-export function findingLines(finding: Finding, ink: Ink): string[] {
+export function findingLines(finding: Finding, styler: Styler): string[] {
   const failing = finding.state === "open" && finding.cases?.failing;
   return [
-    ...headLines(finding, ink),
+    ...headLines(finding, styler),
     ...(failing && failing.length > 0 ? [`  Now failing: ${oneLine(some(failing), 1000)}`] : []),
   ];
 }
 
-export function findingPage(finding: Finding, ink: Ink): string[] {
+export function findingPage(finding: Finding, styler: Styler): string[] {
   const { id, kind, state, owner, seenAt, readings, cases, evidence, resolution } = finding;
   const names = (all: string[] = []): string | false =>
     all.length > 0 &&
-    all.slice(0, MOST_CASES).join(", ") + (all.length > MOST_CASES ? ` and ${all.length - MOST_CASES} more` : "");
+    all.slice(0, MAX_CASES).join(", ") + (all.length > MAX_CASES ? ` and ${all.length - MAX_CASES} more` : "");
   const rows: [string, string | false | undefined][] = [
     ["Owner", owner],
     ["Last seen", timeWords(seenAt)],
@@ -97,14 +97,14 @@ export function findingPage(finding: Finding, ink: Ink): string[] {
   ];
   const option = kind === "unused-skill" ? " [--keep]" : canAccept(finding) ? " [--accept]" : "";
   return [
-    ...headLines(finding, ink),
+    ...headLines(finding, styler),
     "",
-    ...table(rows.flatMap(([label, text]) => (text ? [[ink("dim", label), oneLine(text, 2000)]] : []))),
+    ...table(rows.flatMap(([label, text]) => (text ? [[styler("dim", label), oneLine(text, 2000)]] : []))),
     ...(state === "open" ? ["", `To end it: stillpass resolve ${id} --reason "..."${option}`] : []),
   ];
 }
 
-function readingRows(readings: Readings): [string, string | undefined][] {
+function readingRows(readings: DetectorReadings): [string, string | undefined][] {
   const { passRate, reviewRate } = readings;
   const { model, judge, version, consistency } = readingWords(readings);
   return [

@@ -65,7 +65,7 @@ export function selectionOf(options: RunOptions, cwd: string): RunSelection {
   return Object.fromEntries(given);
 }
 
-const MOST = { repeats: 1000, concurrency: 1024 };
+const LIMITS = { repeats: 1000, concurrency: 1024 };
 
 export function checkSelection(selection: RunSelection): void {
   const { repeats, concurrency, budget, rule, baseline } = selection;
@@ -74,8 +74,8 @@ export function checkSelection(selection: RunSelection): void {
     ["repeats", repeats],
     ["concurrency", concurrency],
   ] as const) {
-    if (value === undefined || (Number.isInteger(value) && value >= 1 && value <= MOST[name])) continue;
-    throw usageError("usage.option-value", `--${name} must be a whole number from 1 to ${MOST[name]}, not ${value}.`);
+    if (value === undefined || (Number.isInteger(value) && value >= 1 && value <= LIMITS[name])) continue;
+    throw usageError("usage.option-value", `--${name} must be a whole number from 1 to ${LIMITS[name]}, not ${value}.`);
   }
   if (budget !== undefined && !(budget > 0 && budget < Infinity)) {
     throw usageError("usage.option-value", `--budget must be an amount in USD above 0, such as 2.50, not ${budget}.`);

@@ -1,18 +1,18 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import type { StoredRun } from "../artifact/format.js";
-import { exitOf, type Problem, problemsOf, warningsOf, withWayOn } from "../artifact/problems.js";
+import { exitOf, type Problem, problemsOf, warningsOf, withResumeCommand } from "../artifact/problems.js";
 import { newRunId } from "../artifact/run-folders.js";
 import type { RunSelection } from "../artifact/selection.js";
 import { EXIT, type ExitCode, type Fault, INTERRUPTED, StillpassError, usageError } from "../base/errors.js";
 import { runExperiment } from "../engine/experiment.js";
-import type { Fleet, JoinFleet } from "../engine/fleet.js";
+import type { ConnectFleet, Fleet } from "../engine/fleet.js";
 import { gradedWithVariants } from "../engine/metamorphic.js";
 import { fixedRepeats } from "../engine/rule.js";
 import { Budget } from "../gateway/budget.js";
-import { isOutOfSight } from "../host/bypass-guard.js";
+import { bypassesGateway } from "../host/bypass-guard.js";
 import { caseFilter, checkFilter } from "../loader/case-filter.js";
-import { letGo } from "../loader/find-suites.js";
+import { releaseHosts } from "../loader/find-suites.js";
 import type { LoadedSuite } from "../loader/load-suite.js";
 import { loadWithPrivateCases } from "../loader/private-cases.js";
 import { refuseUnobserved } from "../loader/shadow.js";
@@ -37,7 +37,7 @@ export interface RunOutcome {
 /** Runs suites one after another. Everything is loaded and validated before anything is spent. */
 export async function run(
   given: RunOptions = {},
-  joinFleet?: JoinFleet,
+  joinFleet?: ConnectFleet,
   onConfig?: (config: ConfigSpec) => void,
 ): Promise<RunOutcome> {
   const cwd = resolve(given.cwd ?? ".");
@@ -103,7 +103,8 @@ export async function runAll(
     const { name } = suite.spec;
     const earlier = resumption?.headers.get(name);
     const found = baselines[index];
-    const baseline = found && (await (await import("./score.js")).upToDate(found, suite, context, earlier?.baselineId));
+    const baseline =
+      found && (await (await import("./score.js")).rescoredBaseline(found, suite, context, earlier?.baselineId));
     if (earlier) await checkResumable(earlier, suite, baseline?.head.id, context);
     const next = suites[index + 1];
     if (next && !fleet && next.spec.settings.isolation !== "process") next.launcher.warmUp();
@@ -137,7 +138,7 @@ export async function runAll(
 function withResumeHint(thrown: unknown, id: string): unknown {
   const [fault] = StillpassError.is(thrown) ? thrown.faults : [];
   return fault?.code === "file.unwritable"
-    ? new StillpassError(EXIT.usage, { ...fault, hint: withWayOn(fault.hint, id) })
+    ? new StillpassError(EXIT.usage, { ...fault, hint: withResumeCommand(fault.hint, id) })
     : thrown;
 }
 
@@ -150,11 +151,11 @@ export function narrow(suites: LoadedSuite[], selection: RunSelection): LoadedSu
   return suites.flatMap((suite) => {
     const { settings } = suite.spec;
     const chosen = suite.spec.cases.filter(caseFilter(selection));
-    const { repeats = suite.shelf?.repeatsOf(chosen) ?? settings.repeats, concurrency = settings.concurrency } =
+    const { repeats = suite.cassettes?.repeatsOf(chosen) ?? settings.repeats, concurrency = settings.concurrency } =
       selection;
     const cases = selection.metamorphic ? chosen.map(gradedWithVariants) : chosen;
     if (cases.length === 0) {
-      letGo(suite);
+      releaseHosts(suite);
       return [];
     }
     checkObservable(suite, selection);
@@ -181,7 +182,7 @@ function checkRecordFolder(folder: RunSelection["record"], suites: LoadedSuite[]
 
 function checkObservable({ spec: { agent, name } }: LoadedSuite, selection: RunSelection): void {
   const option = (["budget", "record", "replay", "chaos"] as const).find((key) => selection[key] !== undefined);
-  if (!option || !isOutOfSight(agent)) return;
+  if (!option || !bypassesGateway(agent)) return;
   const message = `--${option} cannot work for "${name}": its agent's model calls do not pass the gateway.`;
   throw usageError(`${option}.unobserved`, message, {
     hint: option === "budget" ? "Limit the run with --repeats, --case or --tag." : undefined,

@@ -26,7 +26,7 @@ import type { RunOutcome } from "./run.js";
 import { comparableCases, Scoring } from "./scoring.js";
 
 export type ScoreOptions = Omit<RunOptions, "suites" | "cases" | "tags" | "repeats" | "resume" | "baseline" | "rule">;
-type Surroundings = ExperimentContext & { budget: Budget };
+type ScoreContext = ExperimentContext & { budget: Budget };
 
 /** Applies today's checks to a stored run's attempts, without running the agent, and stores the result as a new run. */
 export async function score(reference: string, options: ScoreOptions = {}): Promise<RunOutcome> {
@@ -77,10 +77,10 @@ export async function score(reference: string, options: ScoreOptions = {}): Prom
 }
 
 /** The baseline under today's grading. `resumedId` is the baseline that a resumed gate began with. */
-export async function upToDate(
+export async function rescoredBaseline(
   baseline: Baseline,
   suite: LoadedSuite,
-  around: Surroundings,
+  around: ScoreContext,
   resumedId: string | undefined,
 ): Promise<Baseline> {
   if (resumedId !== undefined) return asUsed(baseline, resumedId, around.root);
@@ -117,15 +117,15 @@ export async function upToDate(
 async function scoreAgain(
   source: StoredRun,
   suite: LoadedSuite,
-  around: Surroundings,
+  around: ScoreContext,
   isStale?: (testCase: CaseSpec) => boolean,
 ): Promise<StoredRun> {
   const every = !isStale;
   const scoring = new Scoring(source, suite, every, isStale ?? (() => true));
   // Its judges' calls belong to no cassette of the run that follows, except in a replay, which must not reach the network.
-  const shelf = suite.shelf?.mode === "replay" ? suite.shelf : undefined;
+  const cassettes = suite.cassettes?.mode === "replay" ? suite.cassettes : undefined;
   const arm: Arm = {
-    suite: { ...suite, shelf, spec: { ...suite.spec, cases: scoring.cases } },
+    suite: { ...suite, cassettes, spec: { ...suite.spec, cases: scoring.cases } },
     header: { scoredFrom: source.head.id },
     intercept: (hosts) => scoring.over(hosts),
   };

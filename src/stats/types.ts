@@ -60,7 +60,7 @@ export interface Interval {
 }
 
 /** The reasons for each verdict. */
-export type Why =
+export type VerdictReason =
   // regressed
   | "pass-rate-fell"
   | "pass-rate-fell-unconfirmed"
@@ -98,11 +98,11 @@ export interface Guardrail {
   rise: Interval | null;
 }
 
-export interface Decision {
+export interface GateDecision {
   rule: RuleName;
   /** On the pass rate alone. A broken guardrail fails a gate whatever this says. */
   verdict: Verdict;
-  why: Why;
+  why: VerdictReason;
   /** Now minus the baseline, from -1 to 1, over the cases scored on both sides. */
   change: Interval | null;
   /** For `unchanged`: the largest drop, from 0 to 1, that the attempts do not rule out. */
@@ -118,15 +118,15 @@ export interface Decision {
 }
 
 /** What a rule makes of the attempts so far. */
-export interface Finding {
+export interface GateFinding {
   verdict: Verdict;
-  why: Why;
+  why: VerdictReason;
   cases: CaseDecision["status"][];
 }
 
-export interface Rule {
+export interface GateMethod {
   next(cases: readonly PairedCase[], settings: GateSettings): AttemptRequest[];
-  find(cases: readonly PairedCase[], settings: GateSettings): Finding;
+  find(cases: readonly PairedCase[], settings: GateSettings): GateFinding;
   /** The sets of attempts that must each break a guardrail for it to be broken. */
   runs?(cases: readonly PairedCase[], settings: GateSettings): (readonly PairedCase[])[];
   /** How many times as often an interval misses at some look of this rule as at a single look. */
@@ -135,4 +135,4 @@ export interface Rule {
 }
 
 /** Fewer cases than this give no verdict on a whole suite. */
-export const FEWEST_CASES = 3;
+export const MIN_CASES = 3;

@@ -2,7 +2,7 @@
 import { type Dialect, PostgresDialect } from "kysely";
 import pg from "pg";
 
-type Settings = Pick<
+type ConnectionSettings = Pick<
   pg.PoolConfig,
   "connectionString" | "connectionTimeoutMillis" | "keepAlive" | "keepAliveInitialDelayMillis"
 >;
@@ -10,7 +10,7 @@ type Settings = Pick<
 const PATIENCE_MS = 10_000;
 
 /** Without the probes, a connection to a machine that has vanished would wait for its answer for ever. */
-export function connectionTo(url: string): Settings {
+export function connectionTo(url: string): ConnectionSettings {
   return {
     connectionString: url,
     connectionTimeoutMillis: PATIENCE_MS,

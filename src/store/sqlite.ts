@@ -15,7 +15,7 @@ import Database from "libsql";
 
 const BUSY_MS = 30_000;
 const LONG_SQL = 1000;
-const MOST_PREPARED = 32;
+const MAX_PREPARED = 32;
 const PAGE_BYTES = 2 ** 14;
 const CACHED_PAGES = 2 ** 11;
 
@@ -39,7 +39,7 @@ function reusingInserts(database: SqliteDatabase): SqliteDatabase {
   database.prepare = (sql) => {
     if (sql.length < LONG_SQL || !sql.startsWith("insert")) return prepare(sql);
     const statement = inserts.get(sql) ?? prepare(sql);
-    if (inserts.size >= MOST_PREPARED) inserts.clear();
+    if (inserts.size >= MAX_PREPARED) inserts.clear();
     inserts.set(sql, statement);
     return statement;
   };

@@ -21,7 +21,7 @@ export interface Token {
   revokedAt: number | null;
 }
 
-type Tokens = Pick<Project, "db" | "clock">;
+type TokenStore = Pick<Project, "db" | "clock">;
 
 /** A secret is 256 random bits, so a quick hash is as safe as a slow one. */
 const digest = (secret: string): string => hash("sha256", secret);
@@ -79,12 +79,12 @@ export async function hasTeam(db: Db): Promise<boolean> {
   return (await db.selectFrom("tokens").select("name").limit(1).executeTakeFirst()) !== undefined;
 }
 
-export function holderOfToken(tokens: Tokens, secret: string): Promise<Identity | undefined> {
+export function holderOfToken(tokens: TokenStore, secret: string): Promise<Identity | undefined> {
   return holderWhere(tokens, "hash", digest(secret));
 }
 
 /** Returns the value for the browser's cookie, which is not the token: a cookie reaches every port of its host. */
-export async function signIn({ db, clock }: Tokens, { actor }: Identity): Promise<string> {
+export async function signIn({ db, clock }: TokenStore, { actor }: Identity): Promise<string> {
   const cookie = newSecret("browser");
   await db.deleteFrom("sign_ins").where("expires_at", "<=", clock.now()).execute();
   await db
@@ -94,11 +94,11 @@ export async function signIn({ db, clock }: Tokens, { actor }: Identity): Promis
   return cookie;
 }
 
-export async function signOut({ db }: Tokens, cookie: string): Promise<void> {
+export async function signOut({ db }: TokenStore, cookie: string): Promise<void> {
   await db.deleteFrom("sign_ins").where("hash", "=", digest(cookie)).execute();
 }
 
-export async function holderOfCookie(tokens: Tokens, cookie: string): Promise<Identity | undefined> {
+export async function holderOfCookie(tokens: TokenStore, cookie: string): Promise<Identity | undefined> {
   const signedIn = await tokens.db
     .selectFrom("sign_ins")
     .select("token")
@@ -109,7 +109,7 @@ export async function holderOfCookie(tokens: Tokens, cookie: string): Promise<Id
 }
 
 async function holderWhere(
-  { db, clock }: Tokens,
+  { db, clock }: TokenStore,
   column: "hash" | "name",
   value: string,
 ): Promise<Identity | undefined> {

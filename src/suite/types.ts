@@ -5,7 +5,7 @@ import type { ToolStatus, TraceView } from "../trace/types.js";
 import type { Access } from "./options/access.js";
 import type { Kept } from "./options/kept.js";
 
-type Awaitable<T> = T | PromiseLike<T>;
+export type Awaitable<T> = T | PromiseLike<T>;
 export type OneOrMany<T> = T | readonly T[];
 // biome-ignore lint/suspicious/noExplicitAny: a value that the user's own types do not describe stays open to their code
 export type Untyped = any;

@@ -4,7 +4,7 @@ import { readRequest } from "../wire/index.js";
 import { outputItems } from "../wire/responses/write.js";
 import type { DialectName, Message, ModelReply, ModelRequest, ToolSpec } from "../wire/types.js";
 import { outgoing } from "../wire/write.js";
-import { Refusal } from "./refusal.js";
+import { ProviderRefusal } from "./refusal.js";
 import { sizeOf } from "./turn.js";
 
 const KEPT_BYTES = 50_000_000;
@@ -18,7 +18,7 @@ interface Stored {
 }
 
 /** Keeps the last `KEPT_BYTES` of entries and at most twice as much, so that a long run stays small. */
-class Recent<T> {
+class RecentRequest<T> {
   #young = new Map<string, T>();
   #old = new Map<string, T>();
   #bytes = 0;
@@ -35,9 +35,9 @@ class Recent<T> {
 }
 
 /** What a provider keeps between calls, so that a client may send only the new messages. */
-export class Memory {
-  readonly #conversations = new Recent<Stored>();
-  readonly #items = new Recent<JsonObject>();
+export class ResponseStore {
+  readonly #conversations = new RecentRequest<Stored>();
+  readonly #items = new RecentRequest<JsonObject>();
 
   /** The request with its whole conversation, and a way to store the reply for the next one. */
   recall(
@@ -49,7 +49,7 @@ export class Memory {
     const sent = readRequest(dialect, path, responses ? this.#withItems(body) : body);
     const before = sent.previousId === undefined ? undefined : this.#conversations.get(sent.previousId);
     if (sent.previousId !== undefined && !before && !body.conversation) {
-      throw new Refusal(404, `The scripted model has stored no reply with the id "${sent.previousId}".`);
+      throw new ProviderRefusal(404, `The scripted model has stored no reply with the id "${sent.previousId}".`);
     }
     const own = (body.instructions || body.system) && sent.messages[0]?.role === "system" ? 1 : 0;
     // An Anthropic thread keeps its instructions and tools. OpenAI wants them with every call.
@@ -76,7 +76,8 @@ export class Memory {
     const input = objects(body.input).map((item) => {
       if ((item.type ?? (item.role ? "message" : "item_reference")) !== "item_reference") return item;
       const stored = this.#items.get(string(item.id));
-      if (!stored) throw new Refusal(404, `The scripted model has stored no item with the id "${string(item.id)}".`);
+      if (!stored)
+        throw new ProviderRefusal(404, `The scripted model has stored no item with the id "${string(item.id)}".`);
       return stored;
     });
     return { ...body, input };

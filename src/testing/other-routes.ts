@@ -3,17 +3,17 @@ import { asText, type Json, type JsonObject } from "../base/json.js";
 import { amount, list, object, objects } from "../wire/fields.js";
 import { readRequest } from "../wire/index.js";
 import { routeOf } from "../wire/paths.js";
-import { Refusal } from "./refusal.js";
+import { ProviderRefusal } from "./refusal.js";
 import { estimateInput, estimateTokens, newId } from "./turn.js";
 
 const MODEL = "scripted";
 const DIMENSIONS = 256;
-const MOST_DIMENSIONS = 16_384;
+const MAX_DIMENSIONS = 16_384;
 
 /** A unit vector that depends on the text alone. It carries no meaning. */
 function embed(input: Json, dimensions = DIMENSIONS): number[] {
-  if (!Number.isInteger(dimensions) || dimensions < 1 || dimensions > MOST_DIMENSIONS) {
-    throw new Refusal(400, `An embedding has 1 to ${MOST_DIMENSIONS} dimensions.`);
+  if (!Number.isInteger(dimensions) || dimensions < 1 || dimensions > MAX_DIMENSIONS) {
+    throw new ProviderRefusal(400, `An embedding has 1 to ${MAX_DIMENSIONS} dimensions.`);
   }
   const bytes = createHash("shake256", { outputLength: dimensions }).update(asText(input)).digest();
   const vector = Array.from(bytes, (byte) => byte - 127.5);
@@ -78,9 +78,10 @@ export function otherAnswer(method: string, path: string, body: JsonObject): obj
     case "POST countTokens":
       return { totalTokens: estimateInput(readRequest("gemini", path, object(body.generateContentRequest ?? body))) };
     case "POST conversations":
-      if (list(body.items).length > 0) throw new Refusal(400, "The scripted model starts only empty conversations.");
+      if (list(body.items).length > 0)
+        throw new ProviderRefusal(400, "The scripted model starts only empty conversations.");
       return { id: newId("conv_"), object: "conversation", created_at: 0, metadata: body.metadata ?? {} };
     default:
-      throw new Refusal(404, `The scripted model does not serve ${method} ${route}.`);
+      throw new ProviderRefusal(404, `The scripted model does not serve ${method} ${route}.`);
   }
 }

@@ -1,5 +1,5 @@
 /** A request that a real provider would turn down too. */
-export class Refusal extends Error {
+export class ProviderRefusal extends Error {
   constructor(
     readonly status: number,
     message: string,

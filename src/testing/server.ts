@@ -5,9 +5,9 @@ import { text } from "node:stream/consumers";
 import { isObject, type JsonObject, parseJson } from "../base/json.js";
 import { messageOf } from "../base/text.js";
 import { dialectOf } from "../wire/index.js";
-import { Memory } from "./memory.js";
+import { ResponseStore } from "./memory.js";
 import { otherAnswer } from "./other-routes.js";
-import { Refusal } from "./refusal.js";
+import { ProviderRefusal } from "./refusal.js";
 import type { Script, ScriptReply, ScriptRequest } from "./script.js";
 import { pause, sendError, sendJson, sendReply } from "./send.js";
 import { checkedReply, currentTurn, modelReply } from "./turn.js";
@@ -34,7 +34,7 @@ export interface ScriptedModel {
 
 async function readBody(incoming: IncomingMessage): Promise<JsonObject> {
   const body = parseJson((await text(incoming)) || "{}");
-  if (!isObject(body)) throw new Refusal(400, "The request's body is not a JSON object.");
+  if (!isObject(body)) throw new ProviderRefusal(400, "The request's body is not a JSON object.");
   return body;
 }
 
@@ -44,7 +44,7 @@ export async function startScriptedModel(
   { port = 0, keepRequests = true }: ScriptedModelOptions = {},
 ): Promise<ScriptedModel> {
   const answer = typeof script === "function" ? script : (): ScriptReply | string => script;
-  const memory = new Memory();
+  const memory = new ResponseStore();
   const requests: ScriptRequest[] = [];
   let calls = 0;
 
@@ -64,7 +64,7 @@ export async function startScriptedModel(
       if (!scripted.cut) store(reply);
       await sendReply(response, request, reply, scripted);
     } catch (thrown) {
-      const status = thrown instanceof Refusal ? thrown.status : 500;
+      const status = thrown instanceof ProviderRefusal ? thrown.status : 500;
       sendError(response, dialect ?? "openai-chat", { status, message: messageOf(thrown) });
     }
   }

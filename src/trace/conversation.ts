@@ -1,13 +1,13 @@
 /** Finds which earlier exchange a request continues, and which of its messages are new. */
 import { canonicalJson } from "../base/json.js";
 import type { Message, ModelRequest, ToolCall } from "../wire/types.js";
-import type { Scope } from "./delegation.js";
+import type { DelegationScope } from "./delegation.js";
 import type { ModelStep, ToolStep } from "./types.js";
 
 /** A model call, with what is needed to recognise the request that follows it. */
 export interface Exchange {
   step: ModelStep;
-  scope: Scope | undefined;
+  scope: DelegationScope | undefined;
   instructions: string;
   /** Its request asked for several choices. */
   alternatives?: true;
@@ -20,7 +20,7 @@ export interface Exchange {
   unanswered: Set<ToolStep>;
 }
 
-export type Waiting = Map<ToolStep, Exchange>;
+export type PendingCall = Map<ToolStep, Exchange>;
 
 type AssistantMessage = Extract<Message, { role: "assistant" }>;
 type ToolMessage = Extract<Message, { role: "tool" }>;
@@ -37,7 +37,11 @@ export function instructionsOf(request: ModelRequest): string {
 }
 
 /** `waiting` holds the unanswered calls of all the earlier exchanges. */
-export function continuationOf(request: ModelRequest, earlier: readonly Exchange[], waiting: Waiting): Continuation {
+export function continuationOf(
+  request: ModelRequest,
+  earlier: readonly Exchange[],
+  waiting: PendingCall,
+): Continuation {
   const { messages, previousId } = request;
   const { previous, from } = findEcho(messages, earlier) ?? findByReference(messages, previousId, earlier);
   if (!previous) return { previous, fresh: messages, results: [] };
@@ -127,7 +131,7 @@ function agentCalls(message: AssistantMessage): ToolCall[] {
 }
 
 /** Pairs by the provider's id, then by an id that the client made up, then by name and order. */
-function pairResults(tail: Message[], previous: Exchange, waiting: Waiting): [ToolStep, ToolMessage][] {
+function pairResults(tail: Message[], previous: Exchange, waiting: PendingCall): [ToolStep, ToolMessage][] {
   const echoed = tail.flatMap((message) => (message.role === "assistant" ? agentCalls(message) : []));
   const open = new Set(previous.unanswered);
   const byId = new Map<string | undefined, ToolStep | undefined>([

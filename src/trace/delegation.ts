@@ -6,7 +6,7 @@ import { delegatesInBackground } from "./frameworks.js";
 import type { Step, ToolStep } from "./types.js";
 
 /** Where a conversation's steps nest. */
-export interface Scope {
+export interface DelegationScope {
   step: Step;
   kind: ToolStep["delegation"];
   /** A guess holds only if the call's result comes back later. Until then the conversation may be unrelated. */
@@ -17,7 +17,7 @@ export interface Scope {
 const CONVINCING_QUOTE = 12;
 const HANDOFF = /^transfer_?(back_?)?to_?/i;
 
-export function scopeOfNewConversation(messages: Message[], earlier: readonly Exchange[]): Scope | undefined {
+export function scopeOfNewConversation(messages: Message[], earlier: readonly Exchange[]): DelegationScope | undefined {
   const waiting = earlier.flatMap((exchange) =>
     [...exchange.unanswered].filter(({ status }) => status === "requested").map((call) => ({ call, exchange })),
   );
@@ -44,13 +44,13 @@ export function scopeOfNewConversation(messages: Message[], earlier: readonly Ex
 }
 
 /** A name alone proves nothing (`transfer_to_account` moves money): the instructions must change too. */
-export function scopeOfContinuation(previous: Exchange, instructions: string): Scope | undefined {
+export function scopeOfContinuation(previous: Exchange, instructions: string): DelegationScope | undefined {
   const changed = instructions !== "" && instructions !== previous.instructions;
   const handoff = changed ? previous.calls.find(({ name }) => HANDOFF.test(name)) : undefined;
   return handoff ? { step: handoff, kind: "handoff" } : previous.scope;
 }
 
-export function confirmed(scope: Scope | undefined): Scope | undefined {
+export function confirmed(scope: DelegationScope | undefined): DelegationScope | undefined {
   if (!scope?.guessedFrom) return scope;
   const returned = scope.guessedFrom.calls.some(({ status }) => status !== "requested");
   return returned ? scope : confirmed(scope.guessedFrom.scope);

@@ -2,41 +2,41 @@
 import { canonicalJson, type Json, parseJsonOrThrow, stringifyJson } from "../base/json.js";
 import type { ModelStep, Step, Trace } from "./types.js";
 
-export interface Course {
+export interface TracePath {
   trace: Trace | null;
   output?: Json;
 }
 
 /** Something that the agent did, with the model calls that led up to it. */
-export interface Move {
+export interface TraceAction {
   lead: Step[];
   /** A call, a model call that went wrong, or the reply that ended the attempt. */
   step: Step;
 }
 
 /** `action`: they did different things. The others are differences within the same thing. */
-export type Difference = "action" | "arguments" | "outcome" | "result";
+export type StepDifference = "action" | "arguments" | "outcome" | "result";
 
 export interface Divergence {
-  left: Move[];
-  right: Move[];
+  left: TraceAction[];
+  right: TraceAction[];
   /** How many moves the two have in common before they part. */
   shared: number;
   /** `undefined` when they did the same and answered the same. */
-  difference: Difference | "answer" | undefined;
+  difference: StepDifference | "answer" | undefined;
 }
 
-export type Pair<T> = [T | undefined, T | undefined];
+export type AlignedPair<T> = [T | undefined, T | undefined];
 
 /** Beyond this many comparisons, the rest is paired by position. */
-const LARGEST_ALIGNMENT = 4_000_000;
+const MAX_ALIGNMENT_SIZE = 4_000_000;
 const SENTENCE_WORDS = 6;
 
-export function divergence(one: Course, other: Course): Divergence {
+export function divergence(one: TracePath, other: TracePath): Divergence {
   // An unknown trace is not one without calls, so only the answers can be compared.
   const [left, right] = one.trace && other.trace ? [movesOf(one.trace), movesOf(other.trace)] : [[], []];
   const pairs = zip(left, right);
-  const differs = (pair: Pair<Move>): boolean => differenceOf(...pair) !== undefined;
+  const differs = (pair: AlignedPair<TraceAction>): boolean => differenceOf(...pair) !== undefined;
   const clear = pairs.findIndex((pair) => differs(pair) && !isReworded(...pair));
   const shared = clear >= 0 ? clear : pairs.findIndex(differs);
   if (shared >= 0) return { left, right, shared, difference: differenceOf(left[shared], right[shared]) };
@@ -47,7 +47,7 @@ export function divergence(one: Course, other: Course): Divergence {
   return { left, right, shared: left.length - Number(endsInReply), difference: "answer" };
 }
 
-export function differenceOf(one: Move | undefined, other: Move | undefined): Difference | undefined {
+export function differenceOf(one: TraceAction | undefined, other: TraceAction | undefined): StepDifference | undefined {
   if (!one || !other || actionOf(one.step) !== actionOf(other.step)) return "action";
   const [a, b] = [one.step, other.step];
   if ("args" in a && "args" in b && canonicalJson(a.args) !== canonicalJson(b.args)) return "arguments";
@@ -57,8 +57,8 @@ export function differenceOf(one: Move | undefined, other: Move | undefined): Di
 }
 
 /** The same call with the same result, in other sentences: a thought, a summary, a reason. */
-function isReworded(one: Move | undefined, other: Move | undefined): boolean {
-  const withoutSentences = (move: Move | undefined): Move | undefined => {
+function isReworded(one: TraceAction | undefined, other: TraceAction | undefined): boolean {
+  const withoutSentences = (move: TraceAction | undefined): TraceAction | undefined => {
     if (!move || !("args" in move.step)) return move;
     const text = stringifyJson(move.step.args, (_, value) =>
       typeof value === "string" && value.split(" ", SENTENCE_WORDS).length === SENTENCE_WORDS ? "" : value,
@@ -69,14 +69,14 @@ function isReworded(one: Move | undefined, other: Move | undefined): boolean {
 }
 
 /** The moves of both, with like beside like. The pair at index `shared` is where they part. */
-export function alignMoves({ left, right, shared }: Divergence): Pair<Move>[] {
+export function alignActions({ left, right, shared }: Divergence): AlignedPair<TraceAction>[] {
   const common = zip(left.slice(0, shared), right.slice(0, shared));
   return [...common, ...align(left.slice(shared), right.slice(shared), ({ step }) => actionOf(step))];
 }
 
 /** Pairs the longest common subsequence, and what lies between its items by position. */
-export function align<T>(left: T[], right: T[], keyOf: (item: T) => string): Pair<T>[] {
-  if (left.length * right.length > LARGEST_ALIGNMENT) return zip(left, right);
+export function align<T>(left: T[], right: T[], keyOf: (item: T) => string): AlignedPair<T>[] {
+  if (left.length * right.length > MAX_ALIGNMENT_SIZE) return zip(left, right);
   const [a, b] = [left.map(keyOf), right.map(keyOf)];
   const lengths = new Uint16Array((a.length + 1) * (b.length + 1));
   const from = (i: number, j: number): number => lengths[i * (b.length + 1) + j] as number;
@@ -86,7 +86,7 @@ export function align<T>(left: T[], right: T[], keyOf: (item: T) => string): Pai
         a[i] === b[j] ? from(i + 1, j + 1) + 1 : Math.max(from(i + 1, j), from(i, j + 1));
     }
   }
-  const stretches: Pair<T>[][] = [];
+  const stretches: AlignedPair<T>[][] = [];
   let [i, j, gapI, gapJ] = [0, 0, 0, 0];
   while (i < a.length && j < b.length) {
     if (a[i] === b[j]) {
@@ -118,14 +118,14 @@ function actionOf(step: Step): string {
 }
 
 /** Each delegation's steps follow its call, since parallel ones interleave by chance. */
-function movesOf(trace: Trace): Move[] {
+function movesOf(trace: Trace): TraceAction[] {
   const children = stepsByParent(trace);
   const within = (parent: string | null): Step[] => {
     const steps = children.get(parent) ?? [];
     children.delete(parent);
     return withParallelCallsSorted(steps).flatMap((step) => [step, ...within(step.id)]);
   };
-  const moves: Move[] = [];
+  const moves: TraceAction[] = [];
   let lead: Step[] = [];
   const steps = within(null);
   for (const step of steps) {
@@ -150,6 +150,6 @@ function withParallelCallsSorted(steps: Step[]): Step[] {
   return batches.flatMap((batch) => batch.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : Number(keyOf(a) > keyOf(b)))));
 }
 
-function zip<T>(left: T[], right: T[]): Pair<T>[] {
+function zip<T>(left: T[], right: T[]): AlignedPair<T>[] {
   return Array.from({ length: Math.max(left.length, right.length) }, (_, at) => [left[at], right[at]]);
 }

@@ -2,8 +2,8 @@ import { hashOf } from "../base/hash.js";
 import { asText, canonicalJson, type Json } from "../base/json.js";
 import type { HostedRun, Message, ModelReply, ModelRequest, ToolCall, Usage } from "../wire/types.js";
 import { callsToTrace, uncertainCallIn } from "../wire/uncertain-calls.js";
-import { answersCalls, continuationOf, type Exchange, instructionsOf, type Waiting } from "./conversation.js";
-import { confirmed, type Scope, scopeOfContinuation, scopeOfNewConversation } from "./delegation.js";
+import { answersCalls, continuationOf, type Exchange, instructionsOf, type PendingCall } from "./conversation.js";
+import { confirmed, type DelegationScope, scopeOfContinuation, scopeOfNewConversation } from "./delegation.js";
 import { reportsToolError, skillOf } from "./frameworks.js";
 import { isMcpFailure } from "./mcp.js";
 import type { CodeStep, ModelStep, RequestStep, Spend, Step, ToolStep, TraceGap } from "./types.js";
@@ -39,10 +39,10 @@ export class TraceRecorder {
   readonly #hash: typeof hashOf;
   readonly #steps: Step[] = [];
   readonly #exchanges: Exchange[] = [];
-  readonly #waiting: Waiting = new Map();
+  readonly #waiting: PendingCall = new Map();
   /** Calls that the provider has yet to run or to end, by their ids. */
   readonly #hostedLater = new Map<string | undefined, ToolStep>();
-  readonly #scopes = new Map<Step, Scope>();
+  readonly #scopes = new Map<Step, DelegationScope>();
   readonly #spans = new Map<string, ToolStep | CodeStep>();
   /** Steps that `traced()` reported, whose result the wire must not overwrite. */
   readonly #traced = new Set<Step>();
@@ -275,7 +275,7 @@ export class TraceRecorder {
     Object.assign(step, ending, { status: "error" in ending ? "failed" : "succeeded", endMs: this.#elapsedMs() });
   }
 
-  #scopeOfSpan(span: string | undefined): Scope | undefined {
+  #scopeOfSpan(span: string | undefined): DelegationScope | undefined {
     const step = this.#spans.get(span ?? "");
     return step && { step, kind: "agent" };
   }
@@ -285,7 +285,7 @@ export class TraceRecorder {
     return { id: `s${this.#steps.length + 1}`, parent: null, turn: this.turn, startMs: now, endMs: now, inputHash };
   }
 
-  #add(step: Step, scope: Scope | undefined): void {
+  #add(step: Step, scope: DelegationScope | undefined): void {
     this.#steps.push(step);
     if (scope) this.#scopes.set(step, scope);
   }

@@ -8,7 +8,7 @@ export type Allowance = "none" | { limitUsd: number | undefined; spentUsd: numbe
 const HELD: Fault = { code: "watch.live-call", message: "This call could cost money, so it waits for Enter." };
 
 /** An edit can give any suite its first live call, so the gateway holds that call back, and no forecast is trusted. */
-export class Purse extends Budget {
+export class WatchBudget extends Budget {
   /** The live providers that were called, or would have been. */
   readonly live = new Set<string>();
   readonly #shut: boolean;

@@ -7,7 +7,7 @@ import { isWithin } from "../base/files.js";
 import { formatCount, messageOf } from "../base/text.js";
 import { isSkipped } from "../suite/files/project.js";
 
-export interface Change {
+export interface FileChange {
   path: string;
   /** Missing for a file that is new. */
   before: Stamp | undefined;
@@ -27,8 +27,8 @@ interface Folder {
 }
 
 /** Larger files count as changed whenever they are written. */
-const LARGEST_HASHED = 1_000_000;
-const MOST_FILES = 200_000;
+const MAX_HASHED_SIZE = 1_000_000;
+const MAX_FILES = 200_000;
 /** The dot folders from which agents read their skills. */
 const SKILL_FOLDERS = new Set([".claude", ".agents"]);
 
@@ -57,8 +57,8 @@ export class FileTree {
   }
 
   /** Since the last call. */
-  changes(): Change[] {
-    const changes: Change[] = [];
+  changes(): FileChange[] {
+    const changes: FileChange[] = [];
     for (const folder of this.#stirred) this.#read(folder, changes);
     this.#stirred.clear();
     // A build removes its folder, and makes it again.
@@ -70,7 +70,7 @@ export class FileTree {
     for (const { watcher } of this.#folders.values()) watcher?.close();
   }
 
-  #read(path: string, changes: Change[]): void {
+  #read(path: string, changes: FileChange[]): void {
     const earlier = this.#folders.get(path);
     // A folder that was replaced needs a new watcher. It begins before the listing, so that nothing falls between them.
     const folder: Folder = { watcher: this.#watch(path), files: new Map(), below: new Set() };
@@ -118,8 +118,8 @@ export class FileTree {
 
   #count(more: number, folder: string): void {
     this.#files += more;
-    if (this.#files <= MOST_FILES) return;
-    throw usageError("watch.too-large", `With this folder, there are over ${formatCount(MOST_FILES)} files to watch.`, {
+    if (this.#files <= MAX_FILES) return;
+    throw usageError("watch.too-large", `With this folder, there are over ${formatCount(MAX_FILES)} files to watch.`, {
       file: folder,
       hint: "Move data out of the package, or into a folder whose name starts with a dot.",
     });
@@ -141,7 +141,7 @@ function stampOf(path: string, before: Stamp | undefined): Stamp | undefined {
     const { size, ctimeMs: changedAt } = stats;
     if (!stats.isFile()) return undefined;
     if (size === before?.size && changedAt === before.changedAt) return before;
-    const contents = size > LARGEST_HASHED ? `${size} ${changedAt}` : hash("sha1", readFileSync(path), "base64");
+    const contents = size > MAX_HASHED_SIZE ? `${size} ${changedAt}` : hash("sha1", readFileSync(path), "base64");
     return { size, changedAt, contents };
   } catch {
     return undefined;

@@ -8,7 +8,7 @@ import { Module } from "../suite/case-writer/module-syntax.js";
 import { isYaml } from "../suite/files/source.js";
 import type { CaseSpec, SuiteSpec } from "../suite/manifest.js";
 
-export interface Prints {
+export interface SuiteFingerprints {
   shared: string;
   ofCase(testCase: CaseSpec): string;
   /** The files that hold nothing but cases. */
@@ -16,7 +16,7 @@ export interface Prints {
 }
 
 /** `text` is the suite's file as it was loaded. */
-export function printsOf({ cases: _, casesFile, ...spec }: SuiteSpec, text: string): Prints {
+export function fingerprintsOf({ cases: _, casesFile, ...spec }: SuiteSpec, text: string): SuiteFingerprints {
   const { around = "", computed = "", imported } = isYaml(spec.file) ? {} : splitSource(spec.file, text);
   return {
     shared: hashOf([spec, around]),

@@ -12,7 +12,7 @@ const NOISE = [
 ];
 
 /** What git ignores is noise too, except code, which may be a build's. */
-export function noiseAmong(paths: string[], root: string): Set<string> {
+export function ignoredPathsAmong(paths: string[], root: string): Set<string> {
   const named = new Set(paths.filter((path) => NOISE.some((pattern) => pattern.test(basename(path)))));
   const data = paths.filter((path) => !named.has(path) && !languageOf(path));
   if (data.length === 0) return named;

@@ -1,6 +1,6 @@
 /** Tells a person's saves from what a run writes. The system does not say who wrote a file, so its timing must. */
 import type { RunHead } from "../artifact/format.js";
-import type { Change } from "./file-tree.js";
+import type { FileChange } from "./file-tree.js";
 
 /** How many runs in a row a file may change during, and still be taken as saved. */
 const PATIENCE = { source: 4, other: 1 };
@@ -20,7 +20,7 @@ export class OwnWrites {
   }
 
   /** No agent is alive between runs. */
-  savedBetweenRuns(changes: Change[]): Change[] {
+  savedBetweenRuns(changes: FileChange[]): FileChange[] {
     const lingering = performance.now() - this.#endedAt < LINGER_MS;
     const saves = changes.filter(({ path, removed }) => !(this.#outputs.has(path) && (removed || lingering)));
     for (const { path } of saves) {
@@ -32,9 +32,12 @@ export class OwnWrites {
   }
 
   /** `isSource`: a suite is known to be made from it. `outputs` are those that are taken as such for the first time. */
-  savedDuringRun(changes: Change[], isSource: (change: Change) => boolean): { saves: Change[]; outputs: string[] } {
+  savedDuringRun(
+    changes: FileChange[],
+    isSource: (change: FileChange) => boolean,
+  ): { saves: FileChange[]; outputs: string[] } {
     const streaks = new Map<string, number>();
-    const saves: Change[] = [];
+    const saves: FileChange[] = [];
     const outputs: string[] = [];
     for (const change of changes.filter(({ path }) => !this.#outputs.has(path))) {
       const { path } = change;
@@ -51,7 +54,7 @@ export class OwnWrites {
     return { saves, outputs };
   }
 
-  #looksWritten({ before }: Change): boolean {
+  #looksWritten({ before }: FileChange): boolean {
     if (!before || before.size === 0) return true;
     return this.#earlierRuns.some(
       ({ startedAt, endedAt }) => Date.parse(startedAt) <= before.changedAt && before.changedAt <= Date.parse(endedAt),

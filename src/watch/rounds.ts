@@ -6,20 +6,20 @@ import { lastRunOf } from "../artifact/run-folders.js";
 import { StillpassError, usageError } from "../base/errors.js";
 import { copyWhole, isWithin } from "../base/files.js";
 import { checkFilter } from "../loader/case-filter.js";
-import { discover, letGo, loadSuites, noSuites } from "../loader/find-suites.js";
+import { discover, loadSuites, noSuites, releaseHosts } from "../loader/find-suites.js";
 import type { LoadedSuite } from "../loader/load-suite.js";
-import type { Reach } from "../loader/sources/dependencies.js";
+import type { SuiteDependencies } from "../loader/sources/dependencies.js";
 import { Workspace } from "../loader/workspace.js";
 import { outputPaths } from "../run/report-paths.js";
 import { type RunOutcome, unlessAborted } from "../run/run.js";
 import { isFile } from "../suite/files/paths.js";
 import { SUITE_NAME } from "../suite/files/project.js";
 import type { Allowance } from "./budget.js";
-import { type Held, type Setting, WatchedSuite } from "./watched-suite.js";
+import { type HeldRun, type WatchContext, WatchedSuite } from "./watched-suite.js";
 
-export interface Waiting {
+export interface HeldSuite {
   suites: string[];
-  held: Held[];
+  held: HeldRun[];
   /** The last round had no case to run, and no fault. */
   idle: boolean;
   /** What live providers' calls have cost in this watch, as far as is known. */
@@ -30,18 +30,18 @@ export interface RoundListener {
   onOutcome(outcome: RunOutcome): Promise<void>;
   /** The watch goes on. `suite` is its name, if it has had one. */
   onFaults(error: StillpassError, suite: string | undefined): Promise<void>;
-  onWaiting(state: Waiting): void;
+  onWaiting(state: HeldSuite): void;
 }
 
-interface Findings {
-  onReach(reach: Reach): void;
+interface RoundWarnings {
+  onReach(reach: SuiteDependencies): void;
   onEarlierRun(head: RunHead): void;
 }
 
 export class Rounds {
-  readonly #setting: Setting;
+  readonly #setting: WatchContext;
   readonly #listener: RoundListener;
-  readonly #findings: Findings;
+  readonly #findings: RoundWarnings;
   readonly #watched = new Map<string, WatchedSuite>();
   /** The files and folders that were asked for. None stands for the whole project. */
   #places: string[] = [];
@@ -49,7 +49,7 @@ export class Rounds {
   #first = true;
   #idle = false;
 
-  constructor(setting: Setting, listener: RoundListener, findings: Findings) {
+  constructor(setting: WatchContext, listener: RoundListener, findings: RoundWarnings) {
     this.#setting = setting;
     this.#listener = listener;
     this.#findings = findings;
@@ -156,7 +156,7 @@ export class Rounds {
     if (suite.reach) this.#findings.onReach(suite.reach);
     if (!ready) return;
     // Only the first keeps its host, so that many suites do not hold many processes.
-    if (loaded.size > 0) letGo(ready);
+    if (loaded.size > 0) releaseHosts(ready);
     loaded.set(suite, ready);
   }
 
@@ -186,7 +186,9 @@ export class Rounds {
         this.suites.map(({ file }) => file),
         ".json",
       );
-    const outcome = await suite.run(ready, workspace, this.#allowance(approved), approved).finally(() => letGo(ready));
+    const outcome = await suite
+      .run(ready, workspace, this.#allowance(approved), approved)
+      .finally(() => releaseHosts(ready));
     if (!outcome) return;
     this.#idle = false;
     for (const { path, head } of outcome.runs) if (reportOf) copyWhole(path, reportOf(head.suite));

@@ -3,12 +3,12 @@ import { basename, dirname, join, resolve, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { deferred } from "../base/deferred.js";
 import { isWithin } from "../base/files.js";
-import { defines, languageOf, mayUse, type Reach } from "../loader/sources/dependencies.js";
+import { defines, languageOf, mayUse, type SuiteDependencies } from "../loader/sources/dependencies.js";
 import { checkSelection, type RunOptions, selectionOf } from "../run/options.js";
 import { isFile } from "../suite/files/paths.js";
 import { findConfig, findRoot, SUITE_NAME } from "../suite/files/project.js";
-import { type Change, FileTree } from "./file-tree.js";
-import { noiseAmong } from "./ignored-paths.js";
+import { type FileChange, FileTree } from "./file-tree.js";
+import { ignoredPathsAmong } from "./ignored-paths.js";
 import { OwnWrites } from "./own-writes.js";
 import { type RoundListener, Rounds } from "./rounds.js";
 
@@ -107,20 +107,20 @@ export class Watch {
   }
 
   /** Those that may matter to a suite. */
-  #changes(): Change[] {
+  #changes(): FileChange[] {
     const { replay } = this.#options;
     const isOurs = (path: string): boolean =>
       this.#written.some((own) => isWithin(path, own)) ||
       (!replay && path.slice(this.#root.length).includes(`${sep}cassettes${sep}`));
     const changes = this.#tree.changes();
     const unknown = changes.map(({ path }) => path).filter((path) => !this.#isKnown(path));
-    const noise = noiseAmong(unknown, this.#root);
+    const noise = ignoredPathsAmong(unknown, this.#root);
     for (const path of unknown) if (isOurs(path)) noise.add(path);
     return changes.filter(({ path }) => !noise.has(path));
   }
 
   /** Marks the suites that the saves affect, and returns whether there are any. */
-  #apply(saves: Change[]): boolean {
+  #apply(saves: FileChange[]): boolean {
     const { suites } = this.#rounds;
     const felt = saves.filter(({ path }) => {
       const isConfig = CONFIG_NAME.test(basename(path));
@@ -140,7 +140,7 @@ export class Watch {
     return felt.length > 0;
   }
 
-  #follow({ code, definitions, workdirs, folders }: Reach): void {
+  #follow({ code, definitions, workdirs, folders }: SuiteDependencies): void {
     for (const [folder, deep] of folders) this.#tree.add(folder, deep);
     for (const workdir of workdirs) this.#tree.add(workdir, true);
     for (const file of [...code, ...definitions]) this.#tree.add(dirname(file), false);
@@ -156,7 +156,7 @@ export class Watch {
     return this.#rounds.suites.some(({ reach }) => reach?.code.has(path) || reach?.definitions.has(path));
   }
 
-  #isSource({ path, before }: Change): boolean {
+  #isSource({ path, before }: FileChange): boolean {
     return this.#isKnown(path) || (before !== undefined && languageOf(path) !== undefined);
   }
 }

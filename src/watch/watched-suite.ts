@@ -6,17 +6,17 @@ import { runFolder } from "../artifact/run-folders.js";
 import type { RunSelection } from "../artifact/selection.js";
 import { StillpassError } from "../base/errors.js";
 import type { Budget } from "../gateway/budget.js";
-import { isOutOfSight } from "../host/bypass-guard.js";
+import { bypassesGateway } from "../host/bypass-guard.js";
 import { caseFilter } from "../loader/case-filter.js";
 import { type LoadedSuite, loadSuite } from "../loader/load-suite.js";
-import { type Reach, reachOf } from "../loader/sources/dependencies.js";
+import { dependenciesOf, type SuiteDependencies } from "../loader/sources/dependencies.js";
 import type { Workspace } from "../loader/workspace.js";
 import type { RunListener, RunOptions } from "../run/options.js";
 import { narrow, type RunOutcome, runAll, unlessAborted } from "../run/run.js";
-import { type Allowance, Purse } from "./budget.js";
-import { type Prints, printsOf } from "./fingerprints.js";
+import { type Allowance, WatchBudget } from "./budget.js";
+import { fingerprintsOf, type SuiteFingerprints } from "./fingerprints.js";
 
-export interface Setting {
+export interface WatchContext {
   root: string;
   cwd: string;
   selection: RunSelection;
@@ -24,7 +24,7 @@ export interface Setting {
 }
 
 /** A rerun that could cost money, and so was not started. */
-export interface Held {
+export interface HeldRun {
   suite: string;
   /** Missing when even its imports call a model. A gate chooses its own `repeats`. */
   due?: { cases: string[]; of: number; repeats: number | undefined };
@@ -39,23 +39,23 @@ export interface Held {
 export class WatchedSuite {
   readonly file: string;
   /** Kept while it does not load. */
-  reach: Reach | undefined;
+  reach: SuiteDependencies | undefined;
   name: string | undefined;
   /** It must be loaded again. */
   stale = true;
   /** It did not load, so any save may mend it. */
   broken = false;
-  held: Held | undefined;
+  held: HeldRun | undefined;
   billedUsd = 0;
-  readonly #setting: Setting;
+  readonly #setting: WatchContext;
   /** The print of each case that has run with today's code. */
   readonly #ran = new Map<string, string>();
-  #prints: Prints | undefined;
+  #prints: SuiteFingerprints | undefined;
   #live = new Set<string>();
   #liveImports = new Set<string>();
   #lastPaid: RunHead | undefined;
 
-  constructor(file: string, setting: Setting) {
+  constructor(file: string, setting: WatchContext) {
     this.file = file;
     this.#setting = setting;
   }
@@ -69,32 +69,32 @@ export class WatchedSuite {
   /** `undefined` when it is held. */
   async load(workspace: Workspace, allowance: Allowance): Promise<LoadedSuite | undefined> {
     const { root, selection, listener } = this.#setting;
-    const purse = new Purse(allowance);
+    const watchBudget = new WatchBudget(allowance);
     Object.assign(this, { stale: false, broken: false, held: undefined });
     try {
       // Read first, so that a save during the load counts as a change later.
       const text = readFileSync(this.file, "utf8");
-      const options = { ...selection, root, mayCall: true, importBudget: this.#budgetOf(purse) };
+      const options = { ...selection, root, mayCall: true, importBudget: this.#budgetOf(watchBudget) };
       const loaded = await unlessAborted(loadSuite(workspace, this.file, options), listener.signal);
-      const prints = printsOf(loaded.spec, text);
+      const prints = fingerprintsOf(loaded.spec, text);
       if (prints.shared !== this.#prints?.shared) this.#ran.clear();
       this.#prints = prints;
       this.name = loaded.spec.name;
-      this.reach = await reachOf(loaded, prints.casesFiles, workspace);
-      if (!purse.heldBack) return loaded;
+      this.reach = await dependenciesOf(loaded, prints.casesFiles, workspace);
+      if (!watchBudget.heldBack) return loaded;
       loaded.launcher.close();
     } catch (thrown) {
-      this.broken = !purse.heldBack;
+      this.broken = !watchBudget.heldBack;
       // A file that has gone since it was found gives an event of its own.
       if (this.broken && (thrown as NodeJS.ErrnoException).code !== "ENOENT") throw thrown;
     } finally {
-      this.#liveImports = purse.live;
-      this.billedUsd += purse.billedUsd;
+      this.#liveImports = watchBudget.live;
+      this.billedUsd += watchBudget.billedUsd;
     }
     if (!this.broken)
       this.held = {
         suite: this.name ?? this.file,
-        providers: [...purse.live],
+        providers: [...watchBudget.live],
         last: this.#lastPaid,
         overBudget: selection.budget !== undefined,
       };
@@ -109,7 +109,7 @@ export class WatchedSuite {
     approved: boolean,
   ): Promise<RunOutcome | undefined> {
     const { selection, root } = this.#setting;
-    const { ofCase } = this.#prints as Prints;
+    const { ofCase } = this.#prints as SuiteFingerprints;
     const chosen = loaded.spec.cases.filter(caseFilter(selection));
     const due = chosen.filter((testCase) => this.#ran.get(testCase.name) !== ofCase(testCase));
     if (due.length === 0) return undefined;
@@ -120,7 +120,7 @@ export class WatchedSuite {
     }) as [LoadedSuite];
 
     const { agent, name, settings } = suite.spec;
-    const unseen = isOutOfSight(agent);
+    const unseen = bypassesGateway(agent);
     const providers = (): string[] => [...this.#live].filter((provider) => !suite.scripted.includes(provider));
     // A call that is held back would be recorded in place of a good one.
     const paid = unseen || providers().length > 0 || (selection.record !== undefined && suite.scripted.length === 0);
@@ -129,20 +129,20 @@ export class WatchedSuite {
     const tries: Allowance[] = paid || (approved && paying.length > 0) ? paying : ["none", ...paying];
 
     for (const allowed of tries) {
-      const purse = new Purse(allowed);
+      const watchBudget = new WatchBudget(allowed);
       const started: string[] = [];
-      const outcome = await this.#execute(suite, due.length < chosen.length, workspace, purse, started)
+      const outcome = await this.#execute(suite, due.length < chosen.length, workspace, watchBudget, started)
         .catch((thrown) => {
-          if (!purse.heldBack || !StillpassError.is(thrown)) throw thrown;
+          if (!watchBudget.heldBack || !StillpassError.is(thrown)) throw thrown;
         })
         .finally(() => {
-          this.billedUsd += purse.billedUsd;
+          this.billedUsd += watchBudget.billedUsd;
         });
       const head = outcome?.runs[0]?.head;
       const whole = due.length === chosen.length && head?.status === "complete";
-      this.#live = new Set([...(whole ? [] : this.#live), ...purse.live, ...this.#liveImports]);
-      if (outcome && head && !purse.heldBack) {
-        if (unseen || purse.live.size > 0) this.#lastPaid = head.summary.attempts > 0 ? head : this.#lastPaid;
+      this.#live = new Set([...(whole ? [] : this.#live), ...watchBudget.live, ...this.#liveImports]);
+      if (outcome && head && !watchBudget.heldBack) {
+        if (unseen || watchBudget.live.size > 0) this.#lastPaid = head.summary.attempts > 0 ? head : this.#lastPaid;
         if (head.status === "complete") for (const testCase of due) this.#ran.set(testCase.name, ofCase(testCase));
         return outcome;
       }
@@ -166,7 +166,7 @@ export class WatchedSuite {
     loaded: LoadedSuite,
     partly: boolean,
     workspace: Workspace,
-    purse: Purse,
+    watchBudget: WatchBudget,
     started: string[],
   ): Promise<RunOutcome> {
     const { cwd, listener } = this.#setting;
@@ -177,11 +177,11 @@ export class WatchedSuite {
       listener.onStart?.(run);
     };
     // Its imports' charges are counted again with the run's.
-    if (purse.limitUsd !== undefined)
-      for (const { usd, estimatedUsd } of loaded.charges) purse.spentUsd -= usd ?? estimatedUsd ?? 0;
+    if (watchBudget.limitUsd !== undefined)
+      for (const { usd, estimatedUsd } of loaded.charges) watchBudget.spentUsd -= usd ?? estimatedUsd ?? 0;
     const start = (selection: RunSelection): Promise<RunOutcome> => {
       const options = { ...selection, cwd, onStart, onProgress: listener.onProgress, signal: listener.signal };
-      return runAll([loaded], options, selection, { workspace, budget: this.#budgetOf(purse) });
+      return runAll([loaded], options, selection, { workspace, budget: this.#budgetOf(watchBudget) });
     };
     if (partly) return start({ ...ungated, cases: loaded.spec.cases.map(({ name }) => name) });
     return start(whole).catch((thrown) => {
@@ -198,7 +198,7 @@ export class WatchedSuite {
   }
 
   /** A replay reaches no provider. */
-  #budgetOf(purse: Purse): Budget | undefined {
-    return this.#setting.selection.replay ? undefined : purse;
+  #budgetOf(watchBudget: WatchBudget): Budget | undefined {
+    return this.#setting.selection.replay ? undefined : watchBudget;
   }
 }

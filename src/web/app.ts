@@ -24,35 +24,35 @@ import { jobs } from "./routes/jobs.js";
 import { keeping } from "./routes/keep.js";
 import { quality } from "./routes/quality.js";
 import { findingsIfAny } from "./runs/findings.js";
-import { Progress } from "./runs/journal-progress.js";
-import type { Unfinished } from "./runs/listing.js";
-import { Recent } from "./runs/lru-cache.js";
-import { type Opened, OpenRuns } from "./runs/run-cache.js";
-import { Reading } from "./runs/run-view.js";
+import { JournalProgress } from "./runs/journal-progress.js";
+import type { UnfinishedRun } from "./runs/listing.js";
+import { LruCache } from "./runs/lru-cache.js";
+import { type CachedRun, RunCache } from "./runs/run-cache.js";
+import { RunView } from "./runs/run-view.js";
 import { saveCase } from "./runs/save-case.js";
 import { guardRoles } from "./server/access.js";
 import { type Env, guardPage, guardToken } from "./server/guard.js";
-import { found, orFault, Refusal } from "./server/http-error.js";
+import { found, HttpError, orFault } from "./server/http-error.js";
 import { answerRepeatedForms } from "./server/repeated-forms.js";
-import { runPath, type Site, urlOf } from "./site.js";
+import { runPath, type SiteInfo, urlOf } from "./site.js";
 
 const CASE = "/runs/:key/cases/:case{\\d+}";
 const ATTEMPT = `${CASE}/attempts/:repeat{\\d+}`;
 const REFRESH_SECONDS = "2";
 
-export function consoleApp(site: Site, runs = new OpenRuns(site.catalog)): Hono<Env> {
+export function consoleApp(site: SiteInfo, runs = new RunCache(site.catalog)): Hono<Env> {
   const { catalog, labelling } = site;
   const readsContent = may(site.viewer, "content");
-  const journals = new Recent<Progress>(4);
-  const progressOf = ({ folder }: Unfinished): Promise<Progress> =>
-    journals.get(folder, () => new Progress(folder)).catchUp();
-  const findingsFor = async ({ head }: Opened): Promise<Finding[]> =>
+  const journals = new LruCache<JournalProgress>(4);
+  const progressOf = ({ folder }: UnfinishedRun): Promise<JournalProgress> =>
+    journals.get(folder, () => new JournalProgress(folder)).catchUp();
+  const findingsFor = async ({ head }: CachedRun): Promise<Finding[]> =>
     (head.routine && (await findingsIfAny(site))) || [];
-  const reading = async (c: Context<Env>): Promise<Reading> => {
+  const reading = async (c: Context<Env>): Promise<RunView> => {
     const asked = c.req.method === "POST" ? Object.fromEntries(c.get("form")) : c.req.query();
     const run = await runs.open(c.req.param("key") as string, asked.against);
     const matching = await run.search(asked.q ?? "", Boolean(asked.deep));
-    return new Reading(site, run, asked, { matching, labeler: labelerOf(site, c), findings: await findingsFor(run) });
+    return new RunView(site, run, asked, { matching, labeler: labelerOf(site, c), findings: await findingsFor(run) });
   };
   const numbers = ({ req }: Context<Env>): [number, number] => [Number(req.param("case")), Number(req.param("repeat"))];
 
@@ -131,8 +131,9 @@ export function consoleApp(site: Site, runs = new OpenRuns(site.catalog)): Hono<
     const at = await reading(c);
     const chosen = at.attempt(...numbers(c));
     const { id, hash, name = "" } = at.asked;
-    if (id !== chosen.attempt.id || !hash) throw new Refusal(400, "The form is not of this attempt. Reload its page.");
-    if (name.trim() === "") throw new Refusal(400, "The case needs a name.");
+    if (id !== chosen.attempt.id || !hash)
+      throw new HttpError(400, "The form is not of this attempt. Reload its page.");
+    if (name.trim() === "") throw new HttpError(400, "The case needs a name.");
     const { testCase } = draftCase(chosen.result, chosen.attempt, name.trim());
     const file = await orFault(() => saveCase(site.root, at.run, testCase, hash));
     if (StillpassError.is(file)) return c.html(await savePage(at, chosen, file), 409);
@@ -141,7 +142,7 @@ export function consoleApp(site: Site, runs = new OpenRuns(site.catalog)): Hono<
 
   for (const mount of [comparisons, jobs, keeping, quality]) mount(app, site);
 
-  app.notFound((c) => c.html(refusalPage(site, new Refusal(404, "There is no such page.")), 404));
+  app.notFound((c) => c.html(refusalPage(site, new HttpError(404, "There is no such page.")), 404));
   app.onError((thrown, c) => {
     const refusal = refusalOf(thrown, readsContent);
     // A form can break off before its token was seen, and every page holds the token.
@@ -152,10 +153,10 @@ export function consoleApp(site: Site, runs = new OpenRuns(site.catalog)): Hono<
 }
 
 /** What a parser says of a broken file may quote it, so that is for those who may read content. */
-function refusalOf(thrown: Error, readsContent: boolean): Refusal {
+function refusalOf(thrown: Error, readsContent: boolean): HttpError {
   const isFault = StillpassError.is(thrown);
-  if (isFault && thrown.code === FORBIDDEN) return new Refusal(403, thrown.faults[0]?.message ?? "");
-  const status = thrown instanceof Refusal ? thrown.status : isFault ? 422 : 500;
-  if (status >= 422 && !readsContent) return new Refusal(status, "The page cannot be made.");
-  return new Refusal(status, status === 500 ? `The page cannot be made: ${messageOf(thrown)}.` : thrown.message);
+  if (isFault && thrown.code === FORBIDDEN) return new HttpError(403, thrown.faults[0]?.message ?? "");
+  const status = thrown instanceof HttpError ? thrown.status : isFault ? 422 : 500;
+  if (status >= 422 && !readsContent) return new HttpError(status, "The page cannot be made.");
+  return new HttpError(status, status === 500 ? `The page cannot be made: ${messageOf(thrown)}.` : thrown.message);
 }

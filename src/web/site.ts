@@ -4,16 +4,16 @@ import type { Project } from "../store/project.js";
 import type { Identity } from "../store/roles.js";
 import type { Labelling } from "./labels/labelling.js";
 import type { Launches } from "./routes/comparison-launches.js";
-import type { Catalog } from "./runs/catalog.js";
+import type { RunCatalog } from "./runs/catalog.js";
 
-export interface Site {
+export interface SiteInfo {
   /** What every link and form carries, in a console for one person. A team signs in instead. */
   token: string | undefined;
   viewer: Identity;
   /** The project's. */
   root: string;
   labeler: string;
-  catalog: Catalog;
+  catalog: RunCatalog;
   labelling: Labelling;
   launches: Launches;
   /** Its config and history, opened on first use. */
@@ -25,15 +25,15 @@ export interface Site {
 export type Query = Record<string, string | number | undefined>;
 
 /** What an address or a form asks for. */
-export type Asked = Partial<Record<string, string>>;
+export type PageRequest = Partial<Record<string, string>>;
 
 /** What a link or a form carries: all that is set, and the token. A cookie would reach other local servers too. */
-export function carried({ token }: Site, query: Query): [string, string][] {
+export function carriedQuery({ token }: SiteInfo, query: Query): [string, string][] {
   return Object.entries({ ...query, token }).flatMap(([key, value]) => (value ? [[key, String(value)]] : []));
 }
 
-export function urlOf(site: Site, path: string, query: Query = {}): string {
-  const search = String(new URLSearchParams(carried(site, query)));
+export function urlOf(site: SiteInfo, path: string, query: Query = {}): string {
+  const search = String(new URLSearchParams(carriedQuery(site, query)));
   return search ? `${path}?${search}` : path;
 }
 
@@ -42,7 +42,7 @@ export function runPath(key: string, ...rest: (string | number)[]): string {
 }
 
 /** For a page that knows a case's name and not its number. The name may be an input, so the address holds its hash. */
-export function namedCaseUrl(site: Site, key: string, name: string, repeat?: number): string {
+export function namedCaseUrl(site: SiteInfo, key: string, name: string, repeat?: number): string {
   return urlOf(site, runPath(key, "named", hashOf(name)), { repeat });
 }
 
@@ -50,6 +50,6 @@ export function comparisonPath(...parts: (string | number)[]): string {
   return ["/comparisons", ...parts.map(encodeURIComponent)].join("/");
 }
 
-export function comparisonUrl(site: Site, parts: (string | number)[], query?: Query): string {
+export function comparisonUrl(site: SiteInfo, parts: (string | number)[], query?: Query): string {
   return urlOf(site, comparisonPath(...parts), query);
 }

@@ -61,7 +61,7 @@ export function answered(editor: Editor, request: JsonObject, reply: JsonObject,
 }
 
 /** Puts each result where its call was, among the results that `items` starts with. Some pair them by order alone. */
-export function weave(
+export function interleave(
   items: JsonObject[],
   isResult: (item: JsonObject) => boolean,
   results: CallResult[],

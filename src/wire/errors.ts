@@ -104,7 +104,7 @@ export function errorIn(data: JsonObject): ProviderError | undefined {
 }
 
 /** A line that says what a body holds: a page's title, or else its first words. */
-export function gist(body: string): string {
+export function errorExcerpt(body: string): string {
   const start = body.slice(0, 20_000);
   const text = /<title[^<>]*>([^<]+)/i.exec(start)?.[1] ?? start.replace(/<[^<>]*>/g, " ");
   return clip(text.replace(/\s+/g, " ").trim(), 200);
@@ -113,5 +113,5 @@ export function gist(body: string): string {
 export function httpError(status: number, body: string, headers?: ResponseHeaders): ProviderError {
   // Gemini wraps the error of a streamed call in an array.
   const [json] = list(parseJson(body));
-  return readError(isObject(json) ? json.error || json : gist(body) || `HTTP ${status}`, status, headers);
+  return readError(isObject(json) ? json.error || json : errorExcerpt(body) || `HTTP ${status}`, status, headers);
 }

@@ -6,7 +6,7 @@ export type Field = Json | undefined;
 
 export const NO_REPLY: ModelReply = { text: "", toolCalls: [], usage: null };
 
-const DEEPEST = 200;
+const MAX_DEPTH = 200;
 
 export const object = (value: Field): JsonObject => (isObject(value) ? value : {});
 
@@ -58,7 +58,7 @@ function nestsWithin(value: Field, levels: number): boolean {
 
 /** What a trace holds is hashed, compared and written by recursion, so deeper values are kept as text. */
 export function shallow<T extends Field>(value: T): T | string {
-  return nestsWithin(value, DEEPEST) ? value : jsonText(value);
+  return nestsWithin(value, MAX_DEPTH) ? value : jsonText(value);
 }
 
 /** A call without arguments arrives as empty text, and some vendors send an object where text belongs. */
@@ -66,7 +66,7 @@ export function readArgs(args: Field): Json {
   if (typeof args !== "string") return shallow(args ?? {});
   if (args.trim() === "") return {};
   const parsed = parseJson(args) ?? args;
-  return args.length < DEEPEST || nestsWithin(parsed, DEEPEST) ? parsed : args;
+  return args.length < MAX_DEPTH || nestsWithin(parsed, MAX_DEPTH) ? parsed : args;
 }
 
 function partText(part: Json): string {

@@ -3,7 +3,7 @@ import { createParser } from "eventsource-parser";
 import { parseJson, stringifyJson } from "../base/json.js";
 import { arrayParser } from "./array-stream.js";
 import type { Assembler } from "./dialect.js";
-import { errorIn, gist, httpError } from "./errors.js";
+import { errorExcerpt, errorIn, httpError } from "./errors.js";
 import { amount, defined, object } from "./fields.js";
 import type { ModelReply, ProviderError, ReplyReader } from "./types.js";
 import { knownUsage } from "./usage.js";
@@ -114,7 +114,7 @@ export class Reader implements ReplyReader {
   }
 
   #unreadable(): ProviderError {
-    const seen = gist(this.#body) || "an empty body";
+    const seen = errorExcerpt(this.#body) || "an empty body";
     return { kind: "outage", message: `The provider's answer was cut short or is no model reply: ${seen}` };
   }
 }

@@ -11,7 +11,7 @@ const ERRORS: Record<ProviderError["kind"], { status: number; code?: string }> =
   outage: { status: 500 },
   request: { status: 400 },
 };
-const MOST_PIECES = 64;
+const MAX_PIECES = 64;
 
 export function sse(data: object, name?: string): string {
   return `${name === undefined ? "" : `event: ${name}\n`}data: ${stringifyJson(data)}\n\n`;
@@ -19,7 +19,7 @@ export function sse(data: object, name?: string): string {
 
 /** Cuts text into deltas of a few tokens, or longer ones when it is long, and never inside a surrogate pair. */
 export function pieces(text = ""): string[] {
-  const size = Math.max(16, Math.ceil(text.length / MOST_PIECES));
+  const size = Math.max(16, Math.ceil(text.length / MAX_PIECES));
   const cut: string[] = [];
   for (let start = 0, end = size; start < text.length; start = end, end += size) {
     if ((text.codePointAt(end - 1) ?? 0) > 0xffff) end++;

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { Undecided } from "../../src/checks/undecided.js";
+import { CheckUndecided } from "../../src/checks/undecided.js";
 import { model, run, seeded, tool } from "./support.js";
 
 const only = (check, performance) => run({ checks: [{ name: "c", run: check }] }, performance);
 const behaviours = {
   passed: () => true,
   failed: () => false,
-  error: () => Promise.reject(new Undecided("no way")),
+  error: () => Promise.reject(new CheckUndecided("no way")),
 };
 
 test("the cascade orders, skips and ranks any mix of results", async () => {

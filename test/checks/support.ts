@@ -1,4 +1,4 @@
-import { type Grading, grade, type Performance } from "../../src/checks/cascade.js";
+import { type Grading, type GradingInput, grade } from "../../src/checks/cascade.js";
 
 export const tool = (name, args = {}, more = {}) => ({
   kind: "tool",
@@ -37,7 +37,7 @@ export function run(grading: Partial<Grading>, { output = "done", steps, ...perf
     },
   );
 }
-type Run = Partial<Performance> & { output?: unknown; steps?: unknown[] };
+type Run = Partial<GradingInput> & { output?: unknown; steps?: unknown[] };
 
 export const statusOf = async (expect, output) => (await run({ expect }, { output })).status;
 export const reasonOf = async (expect, output) => (await run({ expect }, { output })).checks[0].reason;

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { sidesOf } from "../../src/loader/sources/split-source.js";
+import { splitByAgent } from "../../src/loader/sources/split-source.js";
 
 const words = (text = "") => text.match(/\w+/g)?.join(" ");
 
 test("each side keeps what it needs, and the statements that act on that", () => {
-  const sides = sidesOf(
+  const sides = splitByAgent(
     "a.eval.ts",
     `import "env"; import { bot } from "bot"; import { rows } from "rows";
      const input = "shadowed", tools = [];
@@ -26,7 +26,7 @@ test.for([
   "export default suiteFor(agent);",
   "export default { ...shared, cases: [] };",
   "const suite = { agent() {}, cases: [] }; suite.cases.push({}); export default suite;",
-])("%s is not parted", (text) => expect(sidesOf("a.eval.js", text)).toBeUndefined());
+])("%s is not parted", (text) => expect(splitByAgent("a.eval.js", text)).toBeUndefined());
 
 test("a side computes what the whole would, on the same lines", () => {
   const earlier = fc.array(fc.nat(), { maxLength: 2 });
@@ -37,7 +37,7 @@ test("a side computes what the whole would, on the same lines", () => {
     const lines = needs.map((picks, at) => `const v${at} = ["é😀${at}", ${list(picks, at)}];\nv${at}.push(${at});`);
     const fields = [`agent: ${list(ofAgent, needs.length)}`, `cases: ${list(ofCases, needs.length)}`];
     const text = `${lines.join("\n")}\nexport default {\n${(agentFirst ? fields : fields.reverse()).join(",\n")}\n};`;
-    const [{ agent, rest }, whole] = [sidesOf("a.eval.js", text) ?? expect.fail(text), evaluate(text)];
+    const [{ agent, rest }, whole] = [splitByAgent("a.eval.js", text) ?? expect.fail(text), evaluate(text)];
     expect([evaluate(agent), evaluate(rest)]).toEqual([{ agent: whole.agent }, { cases: whole.cases }]);
     expect(agent.split("\n")).toHaveLength(text.split("\n").length);
   });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { DAY_MS } from "../../src/base/clock.js";
 import type { SeriesRun } from "../../src/routines/history/series.js";
-import { momentsOf } from "../../src/web/pages/quality/over-time.js";
+import { pointsOf } from "../../src/web/pages/quality/over-time.js";
 import { hasChromium, PHONE, sees, seriousFindings, sidewaysScroll, visit } from "../support/browser.js";
 import { project } from "../support/project.js";
 import { serve } from "../web/support.js";
@@ -81,7 +81,7 @@ test.each([
   [24 * 20, DAY_MS / 24, "day", 20],
   [3 * 365, DAY_MS, "week", 157],
 ])("%i runs make few enough points, and lose none", (count, step, per, points) => {
-  const course = momentsOf(Array.from({ length: count }, (_, nth) => ({ startedAt: nth * step }) as SeriesRun));
+  const course = pointsOf(Array.from({ length: count }, (_, nth) => ({ startedAt: nth * step }) as SeriesRun));
   expect([course.per, course.moments.length]).toEqual([per, points]);
   expect(course.moments.flatMap(({ runs }) => runs)).toHaveLength(count);
 });

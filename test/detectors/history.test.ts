@@ -4,14 +4,14 @@ import { DAY_MS } from "../../src/base/clock.js";
 import { usageError } from "../../src/base/errors.js";
 import { Budget } from "../../src/gateway/budget.js";
 import { checkAnchors } from "../../src/routines/anchors/check.js";
-import { judgeStanding } from "../../src/routines/anchors/history.js";
+import { judgeStatus } from "../../src/routines/anchors/history.js";
 import { canaryOf } from "../../src/routines/canary/canary.js";
 import { modelChangesSince } from "../../src/routines/canary/changes.js";
 import { checkCanary } from "../../src/routines/canary/check.js";
 import { resetCanary } from "../../src/routines/canary/history.js";
 import { canaryState } from "../../src/routines/canary/state.js";
 import { listFindings } from "../../src/routines/findings/store.js";
-import { takeTurn } from "../../src/routines/schedule/detector-schedule.js";
+import { claimDetectorRun } from "../../src/routines/schedule/detector-schedule.js";
 import { readProgress } from "../../src/routines/schedule/progress.js";
 import { onBothEngines } from "../support/stores.js";
 import { onClock } from "./support.js";
@@ -89,7 +89,7 @@ onBothEngines((open) => {
   test("a turn is taken by one server, once for many misses, and again after a kill", async () => {
     const { project, time } = onClock(await open());
     const work = vi.fn(async () => {});
-    const take = (does = work) => takeTurn(project, { name: "x", schedule: { every: "1d" } }, undefined, does);
+    const take = (does = work) => claimDetectorRun(project, { name: "x", schedule: { every: "1d" } }, undefined, does);
     await Promise.all([take(), take()]);
     time.now += 5 * DAY_MS;
     await take();
@@ -116,7 +116,7 @@ onBothEngines((open) => {
       return checks.map(({ outcome, verdicts }) => `${outcome} ${verdicts}`).join();
     };
     const baseline = time.now;
-    const standing = () => judgeStanding(project.db, order, baseline);
+    const standing = () => judgeStatus(project.db, order, baseline);
 
     expect(await check(0, 0)).toBe("reference 30");
     expect(await standing()).toEqual([]);
@@ -128,7 +128,7 @@ onBothEngines((open) => {
     expect(await check(7, 4)).toBe("moved 30");
     expect(await check(7, 4)).toBe("unchanged 10");
     expect(await standing()).toMatchObject([{ moved: true, before: 1, now: 0.6, anchors: 10 }]);
-    expect(await judgeStanding(project.db, order, time.now - DAY_MS)).toMatchObject([{ moved: false }]);
+    expect(await judgeStatus(project.db, order, time.now - DAY_MS)).toMatchObject([{ moved: false }]);
     expect(await check(7, 0)).toBe("improved 30");
     expect(await standing()).toMatchObject([{ moved: false }]);
     expect(await listFindings(project.db)).toMatchObject([{ state: "open", cause: "judge", sticky: true }]);

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { DAY_MS } from "../../src/base/clock.js";
 import { resolveFinding } from "../../src/routines/findings/resolve.js";
 import { listFindings } from "../../src/routines/findings/store.js";
-import { assessSkills, type Listing } from "../../src/routines/unused-skills/assess.js";
+import { assessSkills, type SkillListing } from "../../src/routines/unused-skills/assess.js";
 import { sweepSkills } from "../../src/routines/unused-skills/sweep.js";
 import { openProject } from "../../src/store/project.js";
 import { aJob, storeJobs } from "../jobs/support.js";
@@ -74,8 +74,8 @@ const listing = (
   agent: string,
   sizes: Record<string, number>,
   read: string[],
-  more: Partial<Listing> = {},
-): Listing => ({
+  more: Partial<SkillListing> = {},
+): SkillListing => ({
   agent,
   skills: Object.entries(sizes).map(([name, indexChars]) => ({ name, hash: name, indexChars, since: 0 })),
   budget: 100,
@@ -83,7 +83,8 @@ const listing = (
   use: { observed: 9, firstAt: 0, read: new Map(read.map((name) => [name, { jobs: 1, lastAt: NOW }])) },
   ...more,
 });
-const states = (...listings: Listing[]) => assessSkills(listings, NOW).map(({ skill, state }) => `${skill} ${state}`);
+const states = (...listings: SkillListing[]) =>
+  assessSkills(listings, NOW).map(({ skill, state }) => `${skill} ${state}`);
 
 test("a skill that pushes another past the start-up budget comes first", () => {
   const roomy = listing("roomy", { alone: 10 }, []);

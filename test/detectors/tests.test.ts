@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { drawHabits, judgeWith, labelled, modelWith, shifted } from "../../bench/detectors/simulated.js";
-import { weigh } from "../../src/routines/anchors/evaluate.js";
+import { evaluateAnchors } from "../../src/routines/anchors/evaluate.js";
 import { canaryOf } from "../../src/routines/canary/canary.js";
-import { examine, takeReference } from "../../src/routines/canary/evaluate.js";
+import { evaluateCanary, takeReference } from "../../src/routines/canary/evaluate.js";
 import { agreementFell, someTurned } from "../../src/stats/drift/judge-drift.js";
 import { sameAnswers } from "../../src/stats/drift/model-drift.js";
 import { seeded } from "../../src/stats/math/random.js";
@@ -43,7 +43,7 @@ test("a canary is quiet on a model that samples, and fires on another", async ()
   const habits = drawHabits(canary.prompts, 3, random);
   const reference = await takeReference(canary, modelWith(habits, random));
   const changed = async (now: typeof habits) =>
-    (await examine(canary, reference, modelWith(now, random), random)).changed;
+    (await evaluateCanary(canary, reference, modelWith(now, random), random)).changed;
   for (let day = 0; day < 20; day++) expect(await changed(shifted(habits, 0.05, random))).toBe(false);
   for (let day = 0; day < 5; day++) expect(await changed(shifted(habits, 2, random))).toBe(true);
 });
@@ -54,8 +54,8 @@ test("at temperature 0, half the prompts may flip for good, as they do when a se
     text: canary.prompts.indexOf(prompt) < count ? "b" : "a",
   });
   const reference = await takeReference(canary, flipping(0));
-  expect(await examine(canary, reference, flipping(8), seeded(3))).toMatchObject({ changed: false });
-  expect(await examine(canary, reference, flipping(10), seeded(3))).toMatchObject({ changed: true });
+  expect(await evaluateCanary(canary, reference, flipping(8), seeded(3))).toMatchObject({ changed: false });
+  expect(await evaluateCanary(canary, reference, flipping(10), seeded(3))).toMatchObject({ changed: true });
 });
 
 test("the p-value of agreement is Fisher's for one anchor, and multiplies for several", () => {
@@ -84,8 +84,11 @@ test("a judge that wavers on every anchor has not moved", async () => {
     times(20, () => 0.7),
     seeded("judge"),
   );
-  const { reference } = await weigh(labelled(20), new Map(), judge, "command");
+  const { reference } = await evaluateAnchors(labelled(20), new Map(), judge, "command");
   for (let week = 0; week < 50; week++) {
-    expect(await weigh(labelled(20), reference, judge, "routine")).toMatchObject({ outcome: "unchanged", reference });
+    expect(await evaluateAnchors(labelled(20), reference, judge, "routine")).toMatchObject({
+      outcome: "unchanged",
+      reference,
+    });
   }
 });

@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { beatAsWorker } from "../../src/fleet/registry.js";
+import { renewWorker } from "../../src/fleet/registry.js";
 import { SharedBudget } from "../../src/fleet/shared-budget.js";
 import { balanceLedger } from "../../src/fleet/spend.js";
 import { lacksPostgres } from "../support/postgres.js";
@@ -13,7 +13,7 @@ const exhausted = { code: "budget.spent", message: "Spent" };
 async function fleetOf(db, journal: string, ceilingUsd: number) {
   await balanceLedger(db, journal, 0);
   const join = async (worker: string) => {
-    await beatAsWorker(db, worker, {});
+    await renewWorker(db, worker, {});
     return new SharedBudget(db, { journal, budget: { ceilingUsd, exhausted } }, worker, `of-${worker}`);
   };
   return Promise.all(["a", "b", "c"].map(join));

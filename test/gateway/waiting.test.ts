@@ -44,7 +44,7 @@ describe("rate limits stop the run", () => {
       const call = { session: new Session(), upstream: { name: "p" }, conversation, signal: {} };
       now = at;
       failures.note(call, undefined, answered ? undefined : { kind: "rate-limit", retryAfterMs }, undefined);
-      if (call.session.asideTrouble?.halt) return at;
+      if (call.session.checkError?.halt) return at;
     }
   }
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { align, alignMoves, divergence } from "../../src/trace/divergence.js";
+import { align, alignActions, divergence } from "../../src/trace/divergence.js";
 import type { Step } from "../../src/trace/types.js";
 import { called, said } from "./support.js";
 
@@ -47,8 +47,8 @@ test("an unknown trace is not one without calls", () => {
 
 test("after the fork, like calls stand side by side again", () => {
   const calls = (names: string) => course([...names].map((name) => called(name)));
-  const rows = alignMoves(divergence(calls("abxyz"), calls("acz")));
-  expect(alignMoves(divergence(calls("axb"), calls("ab")))[1][1]).toBeUndefined();
+  const rows = alignActions(divergence(calls("abxyz"), calls("acz")));
+  expect(alignActions(divergence(calls("axb"), calls("ab")))[1][1]).toBeUndefined();
   const names = rows.map((pair) => pair.map((move) => (move && "name" in move.step ? move.step.name : "-")).join(""));
   expect(names).toEqual(["aa", "bc", "x-", "y-", "zz"]);
 });

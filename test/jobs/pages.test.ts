@@ -38,7 +38,7 @@ test.skipIf(!hasChromium)("jobs are filtered, paged and read in a browser", asyn
   await sees(page, ".pager", "8 of 58 jobs");
   await page.getByLabel("Status").selectOption("failed");
   await page.getByRole("link", { name: HOSTILE }).click();
-  await sees(page, "aside", "a case is open to all who can read the project");
+  await sees(page, "harness", "a case is open to all who can read the project");
   await sees(page, ".notice.bad", HOSTILE);
 
   await page.goto(ui.url(`/jobs?q=${"7".padStart(32, "0")}`));

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { hashOf } from "../../src/base/hash.js";
-import { Packer } from "../../src/jobs/encoder.js";
+import { JobEncoder } from "../../src/jobs/encoder.js";
 import { importFile } from "../../src/jobs/import/import-file.js";
 import { Intake } from "../../src/jobs/intake.js";
 import { type Job, OPEN_LABELS } from "../../src/jobs/job.js";
@@ -142,7 +142,7 @@ export async function takeIn(into: Project, ...requests: object[]) {
 
 /** Stores them as they are, but for keys. */
 export async function storeJobs(store: Store, jobs: Job[]) {
-  const packer = await Packer.open({ prices: {}, masks: { literals: [], patterns: [] }, told: undefined });
+  const packer = await JobEncoder.open({ prices: {}, masks: { literals: [], patterns: [] }, told: undefined });
   await store.exclusively(JOBS_LOCK, (db) =>
     insertPacks(
       db,

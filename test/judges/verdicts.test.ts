@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { askUntilUnderstood } from "../../src/checks/ask.js";
+import { askUntilParsed } from "../../src/checks/ask.js";
 import { judgeInstructions, judgeRecord } from "../../src/checks/judge/prompt.js";
 import { readVerdicts } from "../../src/checks/judge/verdicts.js";
 import { familyOf, modelsNamedIn, sameFamilyWarnings } from "../../src/suite/models/model-family.js";
@@ -52,7 +52,7 @@ test.each([leaky, `<think>Or ${verdict({ polite: false, brief: true })}</think>$
   "thinking is left out, and a reason may speak of it: %s",
   async (text) => {
     const ask = async () => ({ text, finish: "stop" as const });
-    expect(await askUntilUnderstood(ask, { system: "", messages: [] }, read, String)).toMatchObject([
+    expect(await askUntilParsed(ask, { system: "", messages: [] }, read, String)).toMatchObject([
       { met: true },
       { met: false },
     ]);

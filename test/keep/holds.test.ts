@@ -3,9 +3,9 @@ import { DAY_MS } from "../../src/base/clock.js";
 import { erase } from "../../src/jobs/governance/erase.js";
 import { erasedAmong } from "../../src/jobs/governance/erased.js";
 import { listHolds, placeHold, releaseHold } from "../../src/jobs/governance/holds.js";
-import { enter } from "../../src/jobs/governance/kept-index.js";
+import { addKeptEntry } from "../../src/jobs/governance/kept-index.js";
 import { applyRetention } from "../../src/jobs/governance/retention.js";
-import { originOf } from "../../src/jobs/keep/source-job.js";
+import { sourceJobOf } from "../../src/jobs/keep/source-job.js";
 import { listJobs, readJobs } from "../../src/jobs/queries.js";
 import type { Project } from "../../src/store/project.js";
 import { resolveConfig } from "../../src/suite/resolve/config.js";
@@ -54,7 +54,7 @@ onBothEngines((open) => {
       jobs: "30d",
       tenants: { brief: "7d", long: "365d" },
     });
-    await enter(made.db, { suite: "a", name: "a", file: "a.eval.yaml", jobs: [held.id, heldTurn.id], at: NOW });
+    await addKeptEntry(made.db, { suite: "a", name: "a", file: "a.eval.yaml", jobs: [held.id, heldTurn.id], at: NOW });
     const hold = await placeHold(made, { scope: "subject", value: "anna", reason: "anna's claim" });
 
     expect(await applyRetention(made, { dryRun: true })).toMatchObject({ jobs: 2, held: 2 });
@@ -102,7 +102,7 @@ onBothEngines((open) => {
     const { id } = await placeHold(made, { scope: "subject", value: "anna", reason: "A claim" });
     expect(await applyRetention(made, { dryRun: true })).toMatchObject({ jobs: 1, held: 2 });
     await releaseHold(made, id);
-    expect((await originOf(made, anonymous.id)).isPersonal).toBe(true);
+    expect((await sourceJobOf(made, anonymous.id)).isPersonal).toBe(true);
     await erase(made, "anna");
     expect(await made.left()).toEqual([otherTenant.id]);
   });

@@ -1,13 +1,13 @@
 import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { some } from "../../src/artifact/problems.js";
-import { Clearing } from "../../src/jobs/governance/cleanup.js";
+import { FileCleanup } from "../../src/jobs/governance/cleanup.js";
 import { clearHistory } from "../../src/jobs/governance/clear-history.js";
 import { erase } from "../../src/jobs/governance/erase.js";
 import { placeHold, releaseHold } from "../../src/jobs/governance/holds.js";
 import { raiseFinding } from "../../src/routines/findings/store.js";
 import { saveRun } from "../../src/routines/history/series.js";
-import { saveWatch } from "../../src/routines/history/suite-state.js";
+import { saveSuiteState } from "../../src/routines/history/suite-state.js";
 import { allJobs, projectOn, refundSpans, request, span, takeIn } from "../jobs/support.js";
 import { onBothEngines } from "../support/stores.js";
 
@@ -44,7 +44,7 @@ onBothEngines((open) => {
         { name: "Anna" },
         { name: "hello" },
       ]);
-      await saveWatch(db, "nightly", suite, { baseline: { cases: [{ name: "Anna" }] } });
+      await saveSuiteState(db, "nightly", suite, { baseline: { cases: [{ name: "Anna" }] } });
       const cases = { failing: ["Anna"], passing: [] };
       const draft = {
         kind: "regression",
@@ -57,7 +57,7 @@ onBothEngines((open) => {
       };
       await raiseFinding(db, { at: 1, actor: "eva" }, draft);
     }
-    const clearing = new Clearing("", new Set(), false);
+    const clearing = new FileCleanup("", new Set(), false);
     clearing.noteRenamed("refunds", [["Anna", "erased 1"]]);
     await clearHistory(projectOn(store), clearing);
     for (const table of ["series", "watches", "findings", "notices"]) {

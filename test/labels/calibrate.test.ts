@@ -36,7 +36,7 @@ function shop(runs: Record<string, Judged[]>, labels: object[] | string) {
 /** The command, in this process. test/judges/calibrate.test.ts runs it through the CLI. */
 async function calibrated(runs: string[] = [], flags = {}) {
   const [lines, warnings] = [[], []];
-  const output = { ink: (_, text) => text, print: (more) => lines.push(...more), warn: (one) => warnings.push(one) };
+  const output = { styler: (_, text) => text, print: (more) => lines.push(...more), warn: (one) => warnings.push(one) };
   const { result } = await calibrate(runs, flags, output as never);
   return { result: result as Calibration, warnings, stdout: lines.join("\n") };
 }

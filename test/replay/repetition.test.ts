@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { JsonObject } from "../../src/base/json.js";
-import { withoutRepetition, withRepetition } from "../../src/gateway/cassette/delta-encoding.js";
+import { decodeDeltas, encodeDeltas } from "../../src/gateway/cassette/delta-encoding.js";
 
 const callOf = (request: JsonObject) => ({ api: "x", request, response: { status: 200 } });
 
@@ -20,8 +20,8 @@ test("what requests repeat is written once, and read back to the letter", () => 
   const calls = fc.array(fc.dictionary(fc.constantFrom("messages", "tools"), value).map((one) => callOf(one as never)));
   fc.assert(
     fc.property(calls, (all) => {
-      const file = JSON.stringify(withoutRepetition(all));
-      expect(JSON.stringify(withRepetition(JSON.parse(file)))).toBe(JSON.stringify(all));
+      const file = JSON.stringify(encodeDeltas(all));
+      expect(JSON.stringify(decodeDeltas(JSON.parse(file)))).toBe(JSON.stringify(all));
     }),
     { seed: 1, numRuns: 200 },
   );
@@ -43,12 +43,12 @@ test.each<[string, (turn: number) => JsonObject]>([
   ["the history as one text", (turn) => ({ input: JSON.stringify([clock(turn), history(turn), clock(turn)]) })],
 ])("with %s, a cassette grows with its turns and not with their square", (_, requestOf) => {
   const sizeOf = (turns: number) =>
-    JSON.stringify(withoutRepetition(Array.from({ length: turns }, (_, turn) => callOf(requestOf(turn))))).length;
+    JSON.stringify(encodeDeltas(Array.from({ length: turns }, (_, turn) => callOf(requestOf(turn))))).length;
   expect(sizeOf(120) / sizeOf(60)).toBeLessThan(2.2);
 });
 
 test("the shared start of a list is read as version 1 wrote it, and a change of nothing is refused", () => {
   const calls = [callOf({ messages: [1, 2, 3] }), callOf({ messages: [{ $sameAsCall: 1, items: 2 }, 4] })];
-  expect(withRepetition(calls)?.[1].request).toEqual({ messages: [1, 2, 4] });
-  expect(withRepetition([callOf({ messages: { $sameAsCall: 5 } })])).toBeUndefined();
+  expect(decodeDeltas(calls)?.[1].request).toEqual({ messages: [1, 2, 4] });
+  expect(decodeDeltas([callOf({ messages: { $sameAsCall: 5 } })])).toBeUndefined();
 });

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Masker } from "../../src/base/mask.js";
-import type { Call } from "../../src/gateway/call.js";
+import type { GatewayCall } from "../../src/gateway/call.js";
 import { decodeBody, encodeBody } from "../../src/gateway/cassette/format.js";
 import { Playback } from "../../src/gateway/cassette/playback.js";
 import { Recording } from "../../src/gateway/cassette/recording.js";
@@ -73,12 +73,12 @@ function streamOf(dialect: DialectName, text: string[], args: string[]): string 
   return events(...streams[dialect]);
 }
 
-function callOf(dialect: DialectName, json: object): Call {
+function callOf(dialect: DialectName, json: object): GatewayCall {
   const conversation = { dialect, request: readRequest(dialect, "/models/m:generateContent", json as never) };
-  return { json, conversation, signal: new AbortController().signal } as Call;
+  return { json, conversation, signal: new AbortController().signal } as GatewayCall;
 }
 
-async function record(scrubber: Scrubber, call: Call, body: string) {
+async function record(scrubber: Scrubber, call: GatewayCall, body: string) {
   const recording = new Recording(scrubber);
   const answering = Promise.resolve({ status: 200, headers: { "content-type": SSE }, body: [Buffer.from(body)] });
   for await (const _ of (await recording.take(call, answering)).body);

@@ -6,7 +6,7 @@ import type { StoredRun } from "../../src/index.js";
 import { junit } from "../../src/report/junit.js";
 import { markdown } from "../../src/report/markdown.js";
 import { runLines } from "../../src/report/terminal/run.js";
-import { inkFor } from "../../src/report/terminal/styles.js";
+import { stylerFor } from "../../src/report/terminal/styles.js";
 import { madeUpGates, steady, suite, withBaseline } from "../gate/support.js";
 import { lacksPython, project } from "../support/project.js";
 
@@ -153,7 +153,7 @@ test.skipIf(lacksPython)("any name or reason gives valid XML and inert Markdown 
 test("10,000 broken cases, or 300 broken suites, stay readable and fit a comment", async () => {
   const broken = await brokenSuites();
   const large = broken("desk", Object.keys(steady(10_000)), "<".repeat(4000));
-  const lines = runLines(large, inkFor(process.stdout));
+  const lines = runLines(large, stylerFor(process.stdout));
   expect(lines.length).toBeLessThan(100);
   expect(lines.join("\n")).toContain("Not listed: 9,970 regressed.");
 

@@ -8,7 +8,7 @@ import { pauseRoutine, resumeRoutine } from "../../src/routines/definitions/regi
 import { startAgent, stopAgent } from "../../src/routines/schedule/kill-switch.js";
 import { LEASE_MS } from "../../src/routines/schedule/lease.js";
 import { requestRun } from "../../src/routines/schedule/progress.js";
-import { fire } from "../../src/routines/schedule/run-due.js";
+import { runRoutineIfDue } from "../../src/routines/schedule/run-due.js";
 import { spentToday } from "../../src/routines/schedule/spend.js";
 import { onBothEngines } from "../support/stores.js";
 import { cases, simulated } from "./simulated.js";
@@ -69,7 +69,7 @@ describe("schedules", () => {
 
   test("a run by hand is no sign of a scheduler", async () => {
     const { sim, project, state } = await simulated(cases(3));
-    await fire(project, sim.world, sim.routine);
+    await runRoutineIfDue(project, sim.world, sim.routine);
     expect((await state()).state).toBe("unscheduled");
     await sim.tick();
     expect((await state()).state).toBe("idle");

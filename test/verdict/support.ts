@@ -1,10 +1,14 @@
 import type { ComparedAttempt, ComparedCase, ComparisonRecord } from "../../src/compare/comparison.js";
 import { conclude } from "../../src/compare/verdict/conclude.js";
-import { DEFAULT_DESIGN, type Design } from "../../src/stats/compare/types.js";
+import { type ComparisonDesign, DEFAULT_DESIGN } from "../../src/stats/compare/types.js";
 
 const STATUSES = { P: "passed", F: "failed", U: "unscored" } as const;
 
-export const designOf = (more: Partial<Design> = {}): Design => ({ ...DEFAULT_DESIGN, seed: "test", ...more });
+export const designOf = (more: Partial<ComparisonDesign> = {}): ComparisonDesign => ({
+  ...DEFAULT_DESIGN,
+  seed: "test",
+  ...more,
+});
 export const times = (count: number, script: string): string[] => new Array(count).fill(script);
 
 /** From "PPF>PU", the base's attempts and the variant's. A lower-case letter is a failure that missed that criterion. */
@@ -26,7 +30,7 @@ export function casesOf(scripts: string[]): ComparedCase[] {
 
 export function comparisonOf(
   cases: string[] | ComparedCase[],
-  design?: Partial<Design>,
+  design?: Partial<ComparisonDesign>,
   more?: Partial<ComparisonRecord>,
 ) {
   return conclude({

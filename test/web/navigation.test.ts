@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { Blanking } from "../../src/jobs/governance/redact-run.js";
+import { RunRedactor } from "../../src/jobs/governance/redact-run.js";
 import { attempt, called, said, storeRun, testCase } from "../html/support.js";
 import { hasChromium, sees, seriousFindings, visit } from "../support/browser.js";
 import { corpusPath, hasCorpus } from "../support/corpus.js";
@@ -184,7 +184,7 @@ describe.skipIf(!hasChromium)("in a browser", () => {
       }
       expect([cases.length, lone > 10]).toEqual([26, true]);
 
-      new Blanking(new Map([[cases[0].name, "erased 1"]]), new Map(), "s").artifact(file);
+      new RunRedactor(new Map([[cases[0].name, "erased 1"]]), new Map(), "s").artifact(file);
       await page.goto(ui.url("/runs/tau.json/cases/1"));
       await sees(page, ".case-head h2", "erased 1");
       expect(await page.locator("main").innerText()).not.toContain("same answer");

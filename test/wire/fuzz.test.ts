@@ -3,8 +3,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { decodeBody, encodeBody } from "../../src/gateway/cassette/format.js";
-import { identityOf } from "../../src/gateway/cassette/request-key.js";
-import { Hidden } from "../../src/gateway/shadow/hidden-history.js";
+import { requestKeyOf } from "../../src/gateway/cassette/request-key.js";
+import { HiddenHistory } from "../../src/gateway/shadow/hidden-history.js";
 import { refusedRequest } from "../../src/gateway/shadow/provider-writes.js";
 import { TraceRecorder } from "../../src/trace/recorder.js";
 import { answered } from "../../src/wire/editor.js";
@@ -101,9 +101,9 @@ describe.each(DIALECTS)("%s", (dialect) => {
           expect(text).toBeTypeOf("string");
 
         const call = { json: body, conversation: { dialect, request }, upstream: { name: "openai" } } as never;
-        identityOf(call);
+        requestKeyOf(call);
         refusedRequest(call, dialect, body, undefined, new Set());
-        const hidden = new Hidden(dialect);
+        const hidden = new HiddenHistory(dialect);
         hidden.add(OPENING[dialect], [], { reply: native, results }, native);
         hidden.restore(body, request);
         editor.forced(body);

@@ -1,7 +1,7 @@
 /** Secrets that only the text around them gives away: named values, credentials in headers, and parts of URLs. */
 import { hasLetterAndDigit, isSecretOfKind, kindOfField, looksRandom, NAME_PART, type SecretKind } from "./names.js";
 
-export type Range = [start: number, end: number];
+export type TextRange = [start: number, end: number];
 
 // Each pattern also reads JSON inside JSON, where quotes and line breaks are escaped. Repetitions are bounded, or
 // cannot start again inside themselves, so that the time grows with the text and not with its square.
@@ -19,14 +19,14 @@ const SETTING_BEFORE = /(?:[;?&]|\w=[^\s,;]+;? )$/;
 const SETTING_AFTER = /^(?:; ?[\w ]{1,30}| \w{1,30})=/;
 const COOKIES = /[^\r\n"'`\\]{1,4000}/y;
 const CODE = /^[\w.$]+[([]|^[A-Za-z_$][\w$]*(\.[A-Za-z_][\w$]*)+$|^[[{(]/;
-const LONGEST_QUOTED = 8000;
+const MAX_QUOTED_LENGTH = 8000;
 
 const CREDENTIALS = /(Bearer|bearer|BEARER|Basic|basic|BASIC|Token|token|Api-?[Kk]ey|Bot)(?: |%20)([\w.~+/=-]{8,})/g;
 const URL_REST = /:\/\/([^\s/"'`\\<>]{1,1000})((?:[^\s"'`\\<>()[\]{}:]|:(?!\/\/)){0,2000})/g;
 const WEBHOOK_HOST = /^(?:[\w-]+\.)?(?:web)?hooks?\.[\w-]+\./;
 const WEBHOOK_PATH = /\/(?:web)?hooks?\/|\/bot(?=\d+:)/;
 
-export function* secretsInContext(text: string): Iterable<Range> {
+export function* secretsInContext(text: string): Iterable<TextRange> {
   for (const match of matchesOf(NAMED_VALUE, text)) {
     const range = namedValueAt(text, match);
     if (range) yield range;
@@ -71,7 +71,7 @@ function kindAt(text: string, { 0: whole, 1: name = "", index }: RegExpExecArray
   return kindOfField(name.slice(escapeLengthAt(text, start))) ?? kindOfField(name);
 }
 
-function namedValueAt(text: string, match: RegExpExecArray): Range | undefined {
+function namedValueAt(text: string, match: RegExpExecArray): TextRange | undefined {
   const { 0: whole, 1: name = "", 2: separator = "", 3: quote, index } = match;
   const kind = kindAt(text, match);
   if (!kind || (kind === "ambiguous" && separator.includes("is"))) return undefined;
@@ -108,7 +108,7 @@ function namedValueAt(text: string, match: RegExpExecArray): Range | undefined {
 function quotedAt(text: string, start: number, quote: string): string {
   const depth = quote.length - 1;
   let backslashes = 0;
-  for (let at = start; at < Math.min(text.length, start + LONGEST_QUOTED) && text[at] !== "\n"; at++) {
+  for (let at = start; at < Math.min(text.length, start + MAX_QUOTED_LENGTH) && text[at] !== "\n"; at++) {
     if (text[at] === quote[depth] && (backslashes - depth) % (2 * depth + 2) === 0)
       return text.slice(start, at - depth);
     backslashes = text[at] === "\\" ? backslashes + 1 : 0;
@@ -129,7 +129,7 @@ function areCredentials(scheme: string, token: string, isInHeader: boolean): boo
   return scheme === "bearer" && token.length >= 16 && (hasLetterAndDigit(token) || /^[A-Za-z]{20,}$/.test(token));
 }
 
-function* secretsInUrl(authority: string, path: string, start: number): Iterable<Range> {
+function* secretsInUrl(authority: string, path: string, start: number): Iterable<TextRange> {
   const at = authority.lastIndexOf("@");
   const login = authority.slice(0, Math.max(0, at));
   const passwordStart = login.indexOf(":") + 1;

@@ -1,5 +1,5 @@
 /** Keys that are known by their looks alone. None holds a quote, so they can be replaced in JSON text. */
-import { escapeLengthAt, matchesOf, type Range } from "./in-context.js";
+import { escapeLengthAt, matchesOf, type TextRange } from "./in-context.js";
 
 /** What secretlint's rules lack, or know only at one exact length, which vendors change. */
 const SHAPES = [
@@ -24,15 +24,15 @@ export const KEY = new RegExp(
 );
 
 const LONG_WORD = /[\w.+/=-]{24,}/g;
-const LONGEST_KEY = 2000;
+const MAX_KEY_LENGTH = 2000;
 /** A vendor's prefix before random text. The ids of model calls look alike, and every trace holds some. */
 const PREFIXED =
   /(?<![A-Za-z\d])(?!(?:call|toolu|msg|resp|req|fc|rs|gen)[_-])[A-Za-z]{2,6}[_.-][\w.+/-]{0,40}?(?:[A-Z]|[a-z\d]{20})|dapi/;
 
-export function* keysIn(text: string): Iterable<Range> {
+export function* keysIn(text: string): Iterable<TextRange> {
   if (MAYBE_KEY.test(text)) for (const { 0: key, index } of matchesOf(KEY, text)) yield [index, index + key.length];
   for (const { 0: long, index } of matchesOf(LONG_WORD, text)) {
-    if (long.length > LONGEST_KEY) continue;
+    if (long.length > MAX_KEY_LENGTH) continue;
     const skipped = escapeLengthAt(text, index);
     const word = long.slice(skipped);
     if (!PREFIXED.test(word)) continue;
@@ -46,20 +46,20 @@ export function holdsKey(text: string): boolean {
 }
 
 /** The part of secretlint's interface for rules that its scanners use. Its own engine is asynchronous. */
-interface Rule {
+interface SecretRule {
   meta: { type: string };
   create(
-    context: { createTranslator(): () => void; report(finding: { range: Range }): void },
+    context: { createTranslator(): () => void; report(finding: { range: TextRange }): void },
     options: object,
   ): { file(source: { content: string; filePath: string; ext: string }): void };
 }
 
-let scanners: ReturnType<Rule["create"]>[] | undefined;
-let found: Range[] = [];
+let scanners: ReturnType<SecretRule["create"]>[] | undefined;
+let found: TextRange[] = [];
 
 /** The rules take some milliseconds to load, so they wait for the first word that could be a key. */
-function vendorKeysIn(word: string): Range[] {
-  scanners ??= (require("@secretlint/secretlint-rule-preset-recommend").rules as Rule[])
+function vendorKeysIn(word: string): TextRange[] {
+  scanners ??= (require("@secretlint/secretlint-rule-preset-recommend").rules as SecretRule[])
     .filter(({ meta }) => meta.type === "scanner")
     .map((rule) => rule.create({ createTranslator: () => () => {}, report: ({ range }) => found.push(range) }, {}));
   found = [];

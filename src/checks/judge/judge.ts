@@ -1,12 +1,12 @@
 import { stringifyJson } from "../../base/json.js";
 import type { JudgeSpec } from "../../suite/manifest.js";
 import type { CheckOutcome } from "../../suite/types.js";
-import { type AskModel, askUntilUnderstood } from "../ask.js";
+import { type AskModel, askUntilParsed } from "../ask.js";
 import { whyNotWhole } from "../context.js";
 import { withoutReasoning } from "../reasoning.js";
-import type { Performance } from "../types.js";
-import { Undecided } from "../undecided.js";
-import { type Masker, quote } from "../violations.js";
+import type { GradingInput } from "../types.js";
+import { CheckUndecided } from "../undecided.js";
+import { quote, type TextMasker } from "../violations.js";
 import { judgeInstructions, judgeRecord } from "./prompt.js";
 import { readVerdicts } from "./verdicts.js";
 
@@ -15,21 +15,21 @@ const RAW_REPLY_KEPT = 1000;
 /** Passes when the judge finds every criterion met. Throws `Undecided` when it gives no verdict. */
 export async function runJudge(
   spec: JudgeSpec,
-  performance: Performance,
+  performance: GradingInput,
   ask: AskModel,
-  masker: Masker,
+  masker: TextMasker,
 ): Promise<CheckOutcome & { missed: string[] }> {
   const { history = [], goal, reference, trace } = performance;
   const turns = performance.turns.map(({ input, output }) => ({ input, output: withoutReasoning(output) }));
   const notWhole = spec.trace && whyNotWhole(trace);
-  if (notWhole) throw new Undecided(notWhole);
+  if (notWhole) throw new CheckUndecided(notWhole);
   const record = judgeRecord({
     goal,
     turns: [...history, ...turns],
     reference,
     steps: spec.trace ? trace?.steps : undefined,
   });
-  const verdicts = await askUntilUnderstood(
+  const verdicts = await askUntilParsed(
     ask,
     { system: judgeInstructions(spec), messages: [{ role: "user", text: record }] },
     (reply) => readVerdicts(reply, spec.criteria, record),

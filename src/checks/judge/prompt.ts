@@ -5,7 +5,7 @@ import type { JudgeSpec } from "../../suite/manifest.js";
 import type { PastTurn } from "../../suite/types.js";
 import type { Step } from "../../trace/types.js";
 
-export interface Evidence {
+export interface JudgeInput {
   /** A simulated user's. */
   goal?: string;
   /** The case's history, then every turn that ran. */
@@ -15,7 +15,7 @@ export interface Evidence {
 }
 
 export const REASON_PLACEHOLDER = "<one or two sentences on what the record shows>";
-const LONGEST_RESULT = 50_000;
+const MAX_RESULT_LENGTH = 50_000;
 
 /** The reason stands before the verdict, so that the verdict can follow from it. */
 export function judgeInstructions({ criteria, instructions }: JudgeSpec): string {
@@ -36,13 +36,13 @@ export function judgeInstructions({ criteria, instructions }: JudgeSpec): string
 }
 
 /** JSON, since no text can close a JSON string and go on as the prompt. */
-export function judgeRecord({ goal, turns, reference, steps }: Evidence): string {
+export function judgeRecord({ goal, turns, reference, steps }: JudgeInput): string {
   const earlier = turns.slice(0, -1).map(({ input, output }) => ({ user: input, agent: output }));
   const trace = steps?.flatMap((step) => {
     if (step.kind === "model" || step.kind === "request") return [];
     const { kind, name, args, status, result, error } = step;
-    const whole = result === undefined || asText(result).length <= LONGEST_RESULT;
-    return { [kind]: name, args, status, result: whole ? result : clip(asText(result), LONGEST_RESULT), error };
+    const whole = result === undefined || asText(result).length <= MAX_RESULT_LENGTH;
+    return { [kind]: name, args, status, result: whole ? result : clip(asText(result), MAX_RESULT_LENGTH), error };
   });
   const last = turns.at(-1);
   const record = {

@@ -1,7 +1,7 @@
 /** Reads a judge's reply. What is not plainly a verdict with a reason is not guessed at. */
 import { isObject, parseJson, parseJsonOrThrow } from "../../base/json.js";
 import { bracketedStretches } from "../answer.js";
-import type { Reading } from "../ask.js";
+import type { ParsedReply } from "../ask.js";
 import { REASON_PLACEHOLDER } from "./prompt.js";
 
 export interface CriterionVerdict {
@@ -26,7 +26,7 @@ export function readVerdicts(
   reply: string,
   criteria: Record<string, string>,
   record: string,
-): Reading<CriterionVerdict[]> {
+): ParsedReply<CriterionVerdict[]> {
   const objects = bracketedStretches(reply)
     .map((text): unknown => parseJson(text))
     .filter(isObject);

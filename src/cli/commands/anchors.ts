@@ -3,7 +3,7 @@ import { plural } from "../../base/text.js";
 import { Budget } from "../../gateway/budget.js";
 import { loadSuites } from "../../loader/find-suites.js";
 import { Workspace } from "../../loader/workspace.js";
-import { inert } from "../../report/terminal/styles.js";
+import { escapeControls } from "../../report/terminal/styles.js";
 import { costWords } from "../../report/text/figures.js";
 import { checkAnchors } from "../../routines/anchors/check.js";
 import type { AnchorCheck } from "../../routines/anchors/history.js";
@@ -12,16 +12,20 @@ import { agentOf } from "../../routines/history/series.js";
 import { checkSelection } from "../../run/options.js";
 import { withProject } from "../../store/project.js";
 import { interruption } from "../interruption.js";
-import { tellNow } from "../notices.js";
+import { sendNoticesNow } from "../notices.js";
 import type { CommandOutcome, Output } from "../output.js";
 
-interface Flags {
+interface AnchorsFlags {
   budget: number;
   env?: string;
   profile?: string;
 }
 
-export function anchors(wanted: string[], { env, profile, ...flags }: Flags, output: Output): Promise<CommandOutcome> {
+export function anchors(
+  wanted: string[],
+  { env, profile, ...flags }: AnchorsFlags,
+  output: Output,
+): Promise<CommandOutcome> {
   checkSelection(flags);
   return withProject(process.cwd(), async (project) => {
     const workspace = await Workspace.open({});
@@ -46,12 +50,12 @@ export function anchors(wanted: string[], { env, profile, ...flags }: Flags, out
         const { verdicts, usd, finding } = check;
         const effort = `${plural(verdicts, "verdict")} · ${costWords(usd)}`;
         output.print([
-          `${inert(sentence(check))}  ${output.ink("dim", effort)}`,
+          `${escapeControls(sentence(check))}  ${output.styler("dim", effort)}`,
           ...(finding ? [`  finding ${finding}`] : []),
         ]);
       }
     }
-    await tellNow(project, output);
+    await sendNoticesNow(project, output);
     if (order.signal.aborted) return { result: checks, faults: [INTERRUPTED], exit: EXIT.interrupted };
     if (checks.length === 0) {
       throw usageError("anchors.none", "No judge of these suites has a labelled attempt that is still on disk.", {

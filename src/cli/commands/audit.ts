@@ -4,7 +4,7 @@ import { type AuditRecord, readAudit } from "../../store/audit.js";
 import { withProject } from "../../store/project.js";
 import type { CommandOutcome, Output } from "../output.js";
 
-interface Flags {
+interface AuditFlags {
   since?: string;
   until?: string;
   action?: string;
@@ -15,7 +15,7 @@ interface Flags {
 
 const USUALLY_SHOWN = 50;
 
-export function audit(flags: Flags, output: Output): Promise<CommandOutcome> {
+export function audit(flags: AuditFlags, output: Output): Promise<CommandOutcome> {
   return withProject(process.cwd(), async ({ db, clock }) => {
     const { action, actor, target } = flags;
     const filter = { action, actor, target, ...readPeriod(flags, clock.now()) };

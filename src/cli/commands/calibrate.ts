@@ -7,7 +7,7 @@ import { writeWhole } from "../../base/files.js";
 import { plural } from "../../base/text.js";
 import { systemUser } from "../../base/user.js";
 import { calibrateJudges } from "../../labels/calibrate.js";
-import { type Labels, labelsFile, readLabels } from "../../labels/file.js";
+import { type LabelFile, labelsFile, readLabels } from "../../labels/file.js";
 import { withLabelledRuns } from "../../labels/labelled-runs.js";
 import type { Calibration } from "../../labels/types.js";
 import { type RunVerdicts, verdictsOf } from "../../labels/verdicts.js";
@@ -17,13 +17,13 @@ import { findRoot } from "../../suite/files/project.js";
 import { listKnown } from "../../suite/spelling.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
 
-interface Flags {
+interface CalibrateFlags {
   labels?: string;
   sheet?: string;
   all?: boolean;
 }
 
-export async function calibrate(references: string[], flags: Flags, output: Output): Promise<CommandOutcome> {
+export async function calibrate(references: string[], flags: CalibrateFlags, output: Output): Promise<CommandOutcome> {
   const root = findRoot(process.cwd());
   const named = await Promise.all(references.map((run) => readRun(run)));
   const first = named[0] ?? (await usualRun(root, flags));
@@ -41,14 +41,14 @@ export async function calibrate(references: string[], flags: Flags, output: Outp
       ? [...new Map(named.map((run) => [run.head.id, run])).values()].map(verdictsOf)
       : await withLabelledRuns(root, verdictsOf(first), labels);
   const calibration = calibrateJudges(runs, labels);
-  output.print(calibrationLines({ ...calibration, file: shortPath(labels.file) }, output.ink, flags.all));
+  output.print(calibrationLines({ ...calibration, file: shortPath(labels.file) }, output.styler, flags.all));
   if (calibration.matched === 0) output.warn(nothingMatched(calibration, runs, labels));
   for (const warning of splitJudges(calibration)) output.warn(warning);
   return { result: calibration };
 }
 
 /** The last run that a judge or its labels can be of. */
-async function usualRun(root: string, { labels, sheet }: Flags): Promise<StoredRun> {
+async function usualRun(root: string, { labels, sheet }: CalibrateFlags): Promise<StoredRun> {
   const found = await lastRunOf(root, undefined, ({ suite, checks }) =>
     (labels ?? sheet) ? checks.some(({ criteria }) => criteria) : existsSync(labelsFile(root, suite)),
   );
@@ -76,7 +76,7 @@ async function writeSheet(file: string, run: StoredRun, more: StoredRun[], outpu
   return { result: { file, rows }, created: [file] };
 }
 
-function nothingMatched({ file, unmatched }: Calibration, runs: RunVerdicts[], { labels }: Labels): Fault {
+function nothingMatched({ file, unmatched }: Calibration, runs: RunVerdicts[], { labels }: LabelFile): Fault {
   const fault: Fault = {
     code: "labels.none-matched",
     file,

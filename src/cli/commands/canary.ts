@@ -2,7 +2,14 @@ import { EXIT, type Fault, INTERRUPTED, usageError } from "../../base/errors.js"
 import { scheduleWords } from "../../base/schedule.js";
 import { plural } from "../../base/text.js";
 import { dayWords, timeWords } from "../../base/time.js";
-import { type Ink, inert, oneLine, type Style, shellWord, table } from "../../report/terminal/styles.js";
+import {
+  escapeControls,
+  oneLine,
+  type Styler,
+  shellWord,
+  type TextStyle,
+  table,
+} from "../../report/terminal/styles.js";
 import { costWords, dollars } from "../../report/text/figures.js";
 import { canariesOf, findCanary, HOW_TO_ADD } from "../../routines/canary/canary.js";
 import { type CanaryCheck, listChecks, resetCanary } from "../../routines/canary/history.js";
@@ -10,11 +17,11 @@ import { canaryState, listCanaries } from "../../routines/canary/state.js";
 import { changeWords, checkWords } from "../../routines/canary/text.js";
 import { withProject } from "../../store/project.js";
 import { interruption } from "../interruption.js";
-import { tellNow } from "../notices.js";
+import { sendNoticesNow } from "../notices.js";
 import type { CommandOutcome, Output } from "../output.js";
 
 const CHECKS_SHOWN = 15;
-const STYLES: Record<CanaryCheck["outcome"], Style | undefined> = {
+const STYLES: Record<CanaryCheck["outcome"], TextStyle | undefined> = {
   reference: undefined,
   unchanged: "green",
   changed: "red",
@@ -38,11 +45,11 @@ export function runCanaries(names: string[], output: Output): Promise<CommandOut
     for (const canary of canaries) {
       for (const check of signal.aborted ? [] : await runCanary(project, canary, { signal, warnings })) {
         checks.push(check);
-        output.print(checkLines(check, output.ink));
+        output.print(checkLines(check, output.styler));
       }
     }
     for (const warning of warnings) output.warn(warning);
-    await tellNow(project, output);
+    await sendNoticesNow(project, output);
     const routines = [...new Set(checks.flatMap((check) => check.routines ?? []))];
     const ran = routines.length > 0 && !signal.aborted ? await runRoutinesNow(project, routines, output) : undefined;
 
@@ -59,7 +66,7 @@ export function runCanaries(names: string[], output: Output): Promise<CommandOut
   });
 }
 
-function checkLines(check: CanaryCheck, ink: Ink): string[] {
+function checkLines(check: CanaryCheck, styler: Styler): string[] {
   const { id, canary, outcome, answers, usd, fault, affected, routines = [] } = check;
   const effort = `check ${id} · ${plural(answers, "answer")} · ${costWords(usd)}`;
   const more = [
@@ -68,19 +75,19 @@ function checkLines(check: CanaryCheck, ink: Ink): string[] {
     ...(affected?.length === 0 ? ["no agent is known to use it"] : []),
     ...(routines.length > 0 ? [`asked to run: ${routines.join(", ")}`] : []),
   ];
-  const head = `${ink("bold", inert(canary))} ${ink(STYLES[outcome], outcome)}  ${ink("dim", effort)}`;
-  return [head, ...more.map((line) => `  ${inert(line)}`)];
+  const head = `${styler("bold", escapeControls(canary))} ${styler(STYLES[outcome], outcome)}  ${styler("dim", effort)}`;
+  return [head, ...more.map((line) => `  ${escapeControls(line)}`)];
 }
 
 export function printCanaries(output: Output): Promise<CommandOutcome> {
   return withProject(process.cwd(), async (project) => {
     const canaries = await listCanaries(project);
     const rows = canaries.map(({ name, schedule, last, lastChange, words, needsAttention }) => [
-      inert(name),
+      escapeControls(name),
       scheduleWords(schedule),
       last ? timeWords(last.at) : "never",
       lastChange ? dayWords(lastChange.at) : "none",
-      output.ink(needsAttention ? "yellow" : undefined, oneLine(words, 200)),
+      output.styler(needsAttention ? "yellow" : undefined, oneLine(words, 200)),
     ]);
     const titles = ["canary", "schedule", "last check", "last change", "state"];
     output.print(rows.length > 0 ? table([titles, ...rows]) : [`No canaries. ${HOW_TO_ADD}`]);
@@ -94,7 +101,7 @@ export function showCanary(name: string, output: Output): Promise<CommandOutcome
     const [one] = await listChecks(db, { id: name }, 1);
     if (one) {
       const differing = (one.test?.differing ?? []).map((prompt) => `  differs: ${oneLine(prompt, 100)}`);
-      output.print([timeWords(one.at), ...checkLines(one, output.ink), ...differing]);
+      output.print([timeWords(one.at), ...checkLines(one, output.styler), ...differing]);
       return { result: one };
     }
     const canary = await canaryState(project, findCanary(config, name));
@@ -103,13 +110,13 @@ export function showCanary(name: string, output: Output): Promise<CommandOutcome
     const rows = checks.map((check) => [
       check.id,
       timeWords(check.at),
-      output.ink(STYLES[check.outcome], check.outcome),
+      output.styler(STYLES[check.outcome], check.outcome),
       dollars(check.usd),
       oneLine(checkWords(check), 200),
     ]);
     output.print([
-      `${output.ink("bold", inert(name))}: ${inert(words)}`,
-      `Asks ${inert(model)} ${plural(prompts.length, "prompt")} ${samples} times, ${scheduleWords(schedule)}, for at most ${dollars(budget)} a check and ${dollars(dailyBudget)} a day.`,
+      `${output.styler("bold", escapeControls(name))}: ${escapeControls(words)}`,
+      `Asks ${escapeControls(model)} ${plural(prompts.length, "prompt")} ${samples} times, ${scheduleWords(schedule)}, for at most ${dollars(budget)} a check and ${dollars(dailyBudget)} a day.`,
       `A check of an unchanged model finds a change with a chance of at most ${falseAlarmRate}.`,
       ...(rows.length > 0 ? ["", ...table([["check", "when", "outcome", "cost", ""], ...rows])] : []),
     ]);

@@ -4,12 +4,12 @@ import { labelsOf } from "../../labels/anchors.js";
 import { loadSuites } from "../../loader/find-suites.js";
 import { familyWarnings } from "../../loader/helper-checks.js";
 import { Workspace } from "../../loader/workspace.js";
-import { inert, oneLine, table } from "../../report/terminal/styles.js";
+import { escapeControls, oneLine, table } from "../../report/terminal/styles.js";
 import type { RunListener } from "../../run/options.js";
 import { findConfig, findRoot, misnamedSuites } from "../../suite/files/project.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
 
-interface Flags {
+interface CheckFlags {
   env?: string;
   profile?: string;
   warningsAsErrors?: boolean;
@@ -27,10 +27,10 @@ async function projectFaults(workspace: Workspace, root: string, known: Fault[])
   );
 }
 
-export async function check(wanted: string[], flags: Flags, output: Output): Promise<CommandOutcome> {
+export async function check(wanted: string[], flags: CheckFlags, output: Output): Promise<CommandOutcome> {
   const root = findRoot(process.cwd());
   const listener: RunListener = {
-    onPrint: (text) => output.aside(inert(text)),
+    onPrint: (text) => output.aside(escapeControls(text)),
     onWarning: (warning) => flags.warningsAsErrors || output.warn(warning),
   };
   // No model is called, so a client that wants a key on import gets a stand-in.
@@ -61,7 +61,7 @@ export async function check(wanted: string[], flags: Flags, output: Output): Pro
     if (flags.warningsAsErrors && workspace.warnings.length > 0)
       return { result, faults: workspace.warnings, exit: EXIT.invalid };
     const rows = result.map(({ name, file, cases }) => [
-      output.ink("green", "✓"),
+      output.styler("green", "✓"),
       oneLine(name, 60),
       plural(cases, "case"),
       oneLine(file, 200),

@@ -6,22 +6,24 @@ import { exportLines, readExport } from "../../compare/export.js";
 import { readGroupOutcome } from "../../compare/group.js";
 import type { ComparisonOptions } from "../../compare/options.js";
 import type { ComparisonPlan } from "../../compare/plan.js";
-import { troublesOf } from "../../compare/report/failure-reasons.js";
+import { failureReasonsOf } from "../../compare/report/failure-reasons.js";
 import { planLines } from "../../compare/report/plan.js";
-import { comparisonLines, comparisonListLines, type Detail } from "../../compare/report/terminal.js";
+import { type ComparisonDetail, comparisonLines, comparisonListLines } from "../../compare/report/terminal.js";
 import { armRuns, listComparisons, readComparison } from "../../compare/store.js";
-import { inert } from "../../report/terminal/styles.js";
+import { escapeControls } from "../../report/terminal/styles.js";
 import { outputPaths } from "../../run/report-paths.js";
 import { isFile } from "../../suite/files/paths.js";
 import { findRoot } from "../../suite/files/project.js";
 import { readText } from "../../suite/files/source.js";
-import { type EvidenceFlags, resultOf, withEvidence } from "../comparison-reports.js";
+import { type ComparisonReportFlags, resultOf, withEvidence } from "../comparison-reports.js";
 import { interruption } from "../interruption.js";
 import type { CommandOutcome, Output } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { failWith } from "../reports.js";
 
-interface Flags extends Omit<ComparisonOptions, "cases" | "tags" | "budgetUsd" | "marginPoints">, EvidenceFlags {
+interface CompareFlags
+  extends Omit<ComparisonOptions, "cases" | "tags" | "budgetUsd" | "marginPoints">,
+    ComparisonReportFlags {
   case?: string[];
   tag?: string[];
   budget?: number;
@@ -30,9 +32,9 @@ interface Flags extends Omit<ComparisonOptions, "cases" | "tags" | "budgetUsd" |
   fail: boolean;
 }
 
-const LARGEST_EXPORT_MEGABYTES = 500;
+const MAX_EXPORT_MEGABYTES = 500;
 
-export async function start(target: string | undefined, flags: Flags, output: Output): Promise<CommandOutcome> {
+export async function start(target: string | undefined, flags: CompareFlags, output: Output): Promise<CommandOutcome> {
   if (flags.dryRun) {
     const { planComparison } = await import("../../compare/plan.js");
     const plans = await withProgress(flags, output, (options) => planComparison({ ...options, target }));
@@ -49,15 +51,15 @@ export async function start(target: string | undefined, flags: Flags, output: Ou
   });
 }
 
-export async function check(flags: Flags, output: Output): Promise<CommandOutcome> {
+export async function check(flags: CompareFlags, output: Output): Promise<CommandOutcome> {
   return withEvidence(flags.dryRun ? {} : flags, output, async () => {
     const { checkChange } = await import("../../compare/check.js");
     const { comparisons, plans, notes, problems } = await withProgress(flags, output, checkChange);
     await print(comparisons, output);
     printPlans(plans, output);
     output.print([
-      ...notes.map(inert),
-      output.ink("dim", "A check is evidence for whoever decides. It approves nothing."),
+      ...notes.map(escapeControls),
+      output.styler("dim", "A check is evidence for whoever decides. It approves nothing."),
     ]);
     const result = flags.dryRun ? { plans, notes } : { verdict: resultOf(comparisons).verdict, comparisons, notes };
     return { comparisons, notes, result, ...failWith(problems, flags.fail, output) };
@@ -66,15 +68,17 @@ export async function check(flags: Flags, output: Output): Promise<CommandOutcom
 
 export async function show(
   reference: string,
-  flags: Detail & EvidenceFlags & { export?: string },
+  flags: ComparisonDetail & ComparisonReportFlags & { export?: string },
   output: Output,
 ): Promise<CommandOutcome> {
   return withEvidence(flags, output, async () => {
     const comparisons = isFile(reference)
-      ? readExport(await readText(reference, LARGEST_EXPORT_MEGABYTES, "Export fewer comparisons."), resolve(reference))
+      ? readExport(await readText(reference, MAX_EXPORT_MEGABYTES, "Export fewer comparisons."), resolve(reference))
       : [readComparison(findRoot("."), reference)];
     for (const comparison of comparisons) {
-      const problems = readGroupOutcome(findRoot("."), comparison).problems.map((one) => inert(describeFault(one)));
+      const problems = readGroupOutcome(findRoot("."), comparison).problems.map((one) =>
+        escapeControls(describeFault(one)),
+      );
       output.print([...(await linesOf(comparison, output, flags)), ...problems, ""]);
     }
     return { comparisons, result: resultOf(comparisons), created: exported(flags.export, comparisons) };
@@ -84,7 +88,7 @@ export async function show(
 export function list(flags: { export?: string }, output: Output): CommandOutcome {
   const root = findRoot(".");
   const summaries = listComparisons(root, (fault) => output.warn(fault));
-  output.print(comparisonListLines(summaries, output.ink));
+  output.print(comparisonListLines(summaries, output.styler));
   function* ended(): Iterable<Comparison> {
     for (const { id, status } of summaries) if (status !== "running") yield readComparison(root, id);
   }
@@ -99,7 +103,7 @@ function exported(target: string | undefined, comparisons: Iterable<Comparison>)
 }
 
 async function withProgress<T>(
-  flags: Flags,
+  flags: CompareFlags,
   output: Output,
   work: (options: ComparisonOptions) => Promise<T>,
 ): Promise<T> {
@@ -111,7 +115,7 @@ async function withProgress<T>(
     budgetUsd: flags.budget,
     marginPoints: flags.margin,
     signal: interruption(),
-    onStep: (text) => output.aside(`${inert(text)}\n`),
+    onStep: (text) => output.aside(`${escapeControls(text)}\n`),
     onStart(id, about) {
       progress.stop();
       progress.onStart?.({ id, ...about });
@@ -126,11 +130,11 @@ async function print(comparisons: Comparison[], output: Output): Promise<void> {
   for (const comparison of comparisons) output.print([...(await linesOf(comparison, output)), ""]);
 }
 
-async function linesOf(comparison: Comparison, { ink }: Output, detail?: Detail): Promise<string[]> {
-  const troubles = troublesOf(comparison, await armRuns(findRoot("."), comparison));
-  return comparisonLines(comparison, ink, { ...detail, troubles });
+async function linesOf(comparison: Comparison, { styler }: Output, detail?: ComparisonDetail): Promise<string[]> {
+  const troubles = failureReasonsOf(comparison, await armRuns(findRoot("."), comparison));
+  return comparisonLines(comparison, styler, { ...detail, troubles });
 }
 
 function printPlans(plans: ComparisonPlan[], output: Output): void {
-  for (const plan of plans) output.print([...planLines(plan, output.ink), ""]);
+  for (const plan of plans) output.print([...planLines(plan, output.styler), ""]);
 }

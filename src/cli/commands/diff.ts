@@ -9,26 +9,31 @@ import {
   missingSuites,
   readRuns,
 } from "../../gate/find-baseline.js";
-import { diffRuns, doubtsAbout } from "../../gate/gate.js";
-import type { Findings } from "../../report/formats.js";
+import { diffRuns, diffWarnings } from "../../gate/gate.js";
+import type { ReportData } from "../../report/formats.js";
 import { runLines } from "../../report/terminal/run.js";
 import { shellWord } from "../../report/terminal/styles.js";
-import { GREENEST_FIRST } from "../../stats/gate/decide.js";
+import { BEST_FIRST } from "../../stats/gate/decide.js";
 import type { RuleName } from "../../stats/types.js";
 import type { CommandOutcome, Output } from "../output.js";
 import { failWith, type ReportFlags, referenceTo, withReports } from "../reports.js";
 
-interface Flags extends ReportFlags {
+interface DiffFlags extends ReportFlags {
   rule?: RuleName;
   fail: boolean;
   all?: boolean;
 }
 
-export function diff(before: string, now: string, flags: Flags, output: Output): Promise<CommandOutcome> {
+export function diff(before: string, now: string, flags: DiffFlags, output: Output): Promise<CommandOutcome> {
   return withReports({ ...flags, baseline: before }, output, () => compare(before, now, flags, output));
 }
 
-async function compare(before: string, now: string, flags: Flags, output: Output): Promise<Findings & CommandOutcome> {
+async function compare(
+  before: string,
+  now: string,
+  flags: DiffFlags,
+  output: Output,
+): Promise<ReportData & CommandOutcome> {
   const warnings: Fault[] = [];
   const warner = { warn: (warning: Fault): void => void warnings.push(warning) };
   const stored = await readRuns(now, warner);
@@ -44,12 +49,12 @@ async function compare(before: string, now: string, flags: Flags, output: Output
   for (const [index, run] of stored.entries()) {
     const baseline = baselines[index] && (await asUsed(baselines[index], run.head.baseline?.run.id, process.cwd()));
     const gated = baseline && diffRuns(baseline, run, share, flags.rule);
-    if (gated) warnings.push(...doubtsAbout(run.head, gated.head.baseline), ...warningsOf(gated.head));
+    if (gated) warnings.push(...diffWarnings(run.head, gated.head.baseline), ...warningsOf(gated.head));
     runs.push(gated ?? { ...run, head: { ...run.head, baseline: undefined } });
   }
   const command = `diff ${shellWord(before)} ${shellWord(now)}${flags.rule ? ` --rule ${flags.rule}` : ""}`;
   for (const run of runs) {
-    output.print([...runLines(run, output.ink, { all: flags.all, reference: referenceTo(run), command }), ""]);
+    output.print([...runLines(run, output.styler, { all: flags.all, reference: referenceTo(run), command }), ""]);
   }
   for (const warning of warnings) output.warn(warning);
 
@@ -58,7 +63,7 @@ async function compare(before: string, now: string, flags: Flags, output: Output
   const problems = [...runs.flatMap(({ head }) => problemsOf(head)).map(unanswered), ...missing];
   const reports = runs.flatMap(({ head }) => (head.baseline ? { suite: head.suite, ...head.baseline } : []));
   const verdicts = [...reports.map(({ verdict }) => verdict), ...missing.map(() => "too-few")];
-  const verdict = GREENEST_FIRST.findLast((one) => verdicts.includes(one));
+  const verdict = BEST_FIRST.findLast((one) => verdicts.includes(one));
   const result = several ? { verdict, suites: reports } : reports[0];
   return { runs, problems, warnings, result, ...failWith(problems, flags.fail, output) };
 }

@@ -1,20 +1,24 @@
 import { EXIT } from "../../base/errors.js";
-import { oneLine, type Style, table } from "../../report/terminal/styles.js";
+import { oneLine, type TextStyle, table } from "../../report/terminal/styles.js";
 import { newNoticeId } from "../../routines/notify/outbox.js";
 import { send } from "../../routines/notify/send.js";
-import { examine, type Level, type Row } from "../../routines/operation/doctor.js";
+import { type DoctorRow, diagnose, type Level } from "../../routines/operation/doctor.js";
 import { type Project, withProject } from "../../store/project.js";
 import type { CommandOutcome, Output } from "../output.js";
 
-const SIGNS: Record<Level, [Style, string]> = { ok: ["green", "✓"], attention: ["yellow", "!"], worse: ["red", "✗"] };
+const SIGNS: Record<Level, [TextStyle, string]> = {
+  ok: ["green", "✓"],
+  attention: ["yellow", "!"],
+  worse: ["red", "✗"],
+};
 
 export function doctor(flags: { sendTest?: boolean; fail?: boolean }, output: Output): Promise<CommandOutcome> {
   return withProject(process.cwd(), async (project) => {
-    const rows = [...(await examine(project)), ...(flags.sendTest ? await sendTests(project) : [])];
+    const rows = [...(await diagnose(project)), ...(flags.sendTest ? await sendTests(project) : [])];
     output.print(
       table(
         rows.map(({ level, area, name, words }) => [
-          output.ink(...SIGNS[level]),
+          output.styler(...SIGNS[level]),
           area,
           oneLine(name, 40),
           oneLine(words, 400),
@@ -34,7 +38,7 @@ export function doctor(flags: { sendTest?: boolean; fail?: boolean }, output: Ou
   });
 }
 
-async function sendTests({ config, root, clock, actor }: Project): Promise<Row[]> {
+async function sendTests({ config, root, clock, actor }: Project): Promise<DoctorRow[]> {
   const destinations = Object.entries(config.notifications ?? {});
   if (destinations.length === 0)
     return [
@@ -42,7 +46,7 @@ async function sendTests({ config, root, clock, actor }: Project): Promise<Row[]
     ];
   const notice = { type: "test", at: clock.now(), summary: `${actor} is testing this destination.` } as const;
   return Promise.all(
-    destinations.map(async ([name, spec]): Promise<Row> => {
+    destinations.map(async ([name, spec]): Promise<DoctorRow> => {
       const failure = await send(spec, newNoticeId(), notice, root);
       const words = failure ? `The test was not sent: ${failure.error}` : "The test was sent.";
       return { area: "notification", name, level: failure ? "attention" : "ok", words };

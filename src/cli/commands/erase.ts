@@ -1,22 +1,22 @@
 import { EXIT, type Fault } from "../../base/errors.js";
 import { clip, plural } from "../../base/text.js";
-import type { Cleared } from "../../jobs/governance/cleanup.js";
+import type { CleanupCounts } from "../../jobs/governance/cleanup.js";
 import { erase as eraseSubject } from "../../jobs/governance/erase.js";
 import { applyRetention } from "../../jobs/governance/retention.js";
-import { inert, table } from "../../report/terminal/styles.js";
+import { escapeControls, table } from "../../report/terminal/styles.js";
 import { type Project, withProject } from "../../store/project.js";
 import type { CommandOutcome, Output } from "../output.js";
 import { subjectFrom } from "../stdin.js";
 
-interface Flags {
+interface EraseFlags {
   dryRun?: boolean;
 }
 
-type Removed = Cleared & { jobs: number; later?: string[] };
+type Removed = CleanupCounts & { jobs: number; later?: string[] };
 
 const listed = (items: string[]): string => clip([...new Set(items)].join(", "), 400);
 
-export async function erase(given: string, flags: Flags, output: Output): Promise<CommandOutcome> {
+export async function erase(given: string, flags: EraseFlags, output: Output): Promise<CommandOutcome> {
   const subject = await subjectFrom(given);
   return withProject(process.cwd(), async (project) => {
     const { unread, isKnown, ...erased } = await eraseSubject(project, subject, flags);
@@ -25,7 +25,7 @@ export async function erase(given: string, flags: Flags, output: Output): Promis
       output.warn({ code: "erase.no-jobs", message: "No job is about this subject, who was erased before." });
     const outcome = finish(project, erased, flags, output);
     if (erased.similar.length > 0) {
-      const names = erased.similar.map(({ subject, jobs }) => `"${inert(subject)}" (${plural(jobs, "job")})`);
+      const names = erased.similar.map(({ subject, jobs }) => `"${escapeControls(subject)}" (${plural(jobs, "job")})`);
       const message = `Similar subjects are not erased: ${listed(names)}.`;
       output.warn({ code: "erase.similar-subjects", message, hint: "Erase each one that is the same person." });
     }
@@ -39,7 +39,7 @@ export async function erase(given: string, flags: Flags, output: Output): Promis
   });
 }
 
-export function retention(flags: Flags, output: Output): Promise<CommandOutcome> {
+export function retention(flags: EraseFlags, output: Output): Promise<CommandOutcome> {
   return withProject(process.cwd(), async (project) => {
     const { retention: ages, file } = project.config;
     if (!ages) {
@@ -52,26 +52,26 @@ export function retention(flags: Flags, output: Output): Promise<CommandOutcome>
   });
 }
 
-function finish(project: Project, removed: Removed, { dryRun = false }: Flags, output: Output): CommandOutcome {
+function finish(project: Project, removed: Removed, { dryRun = false }: EraseFlags, output: Output): CommandOutcome {
   const { jobs, cases, cassettes, runs, labels, anchors, left } = removed;
   const rows = (
     [
       [jobs, "job", "with traces and scores"],
-      [cases.length, "case", cases.length > 0 ? `from ${inert(listed(cases.map(({ file }) => file)))}` : ""],
+      [cases.length, "case", cases.length > 0 ? `from ${escapeControls(listed(cases.map(({ file }) => file)))}` : ""],
       [cassettes, "cassette", "model calls and recorded steps"],
       [runs.length, "stored run", "the cases' content; their outcomes stay"],
       [labels, "label", "notes and tags; their verdicts stay"],
       [anchors, "judge anchor", ""],
     ] as const
-  ).flatMap(([count, noun, what]) => (count > 0 ? [["", plural(count, noun), output.ink("dim", what)]] : []));
+  ).flatMap(([count, noun, what]) => (count > 0 ? [["", plural(count, noun), output.styler("dim", what)]] : []));
   const unreachable = rows.length > 0 ? outOfReach(project, removed, dryRun) : [];
-  const title = (text: string): string => output.ink("bold", text);
+  const title = (text: string): string => output.styler("bold", text);
   output.print(
     rows.length === 0
       ? [left.length > 0 ? "Nothing more was removed." : "There is nothing to remove."]
       : [
           ...[title(dryRun ? "Would remove" : "Removed"), ...table(rows)],
-          ...[title("Out of reach"), ...unreachable.map((text) => `  ${inert(text)}`)],
+          ...[title("Out of reach"), ...unreachable.map((text) => `  ${escapeControls(text)}`)],
         ],
   );
   const open: Fault = {

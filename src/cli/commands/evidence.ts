@@ -1,18 +1,18 @@
 import { resolve } from "node:path";
 import { formatCount } from "../../base/text.js";
 import { readPeriod } from "../../base/time.js";
-import { inert, table } from "../../report/terminal/styles.js";
-import { type Bundle, verifyEvidence, writeEvidence } from "../../routines/operation/evidence.js";
+import { escapeControls, table } from "../../report/terminal/styles.js";
+import { type EvidenceBundle, verifyEvidence, writeEvidence } from "../../routines/operation/evidence.js";
 import { withProject } from "../../store/project.js";
 import type { CommandOutcome, Output } from "../output.js";
 
-interface Flags {
+interface EvidenceFlags {
   since?: string;
   until?: string;
   verify?: boolean;
 }
 
-export async function evidence(given: string, flags: Flags, output: Output): Promise<CommandOutcome> {
+export async function evidence(given: string, flags: EvidenceFlags, output: Output): Promise<CommandOutcome> {
   const folder = resolve(given);
   const bundle = flags.verify
     ? verifyEvidence(folder)
@@ -31,7 +31,10 @@ export async function evidence(given: string, flags: Flags, output: Output): Pro
   return { result: bundle, created: flags.verify ? [] : [folder] };
 }
 
-function linesOf({ manifest, sha256 }: Bundle): string[] {
-  const rows = Object.entries(manifest.files).map(([name, lines]) => [inert(name), inert(formatCount(lines))]);
+function linesOf({ manifest, sha256 }: EvidenceBundle): string[] {
+  const rows = Object.entries(manifest.files).map(([name, lines]) => [
+    escapeControls(name),
+    escapeControls(formatCount(lines)),
+  ]);
   return [...table([["file", "entries"], ...rows]), `SHA-256: ${sha256}`];
 }

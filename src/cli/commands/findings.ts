@@ -4,30 +4,30 @@ import { type Resolution, resolveFinding } from "../../routines/findings/resolve
 import { listFindings, readFinding } from "../../routines/findings/store.js";
 import { findingLines, findingPage } from "../../routines/terminal.js";
 import { withProject } from "../../store/project.js";
-import { tellNow } from "../notices.js";
+import { sendNoticesNow } from "../notices.js";
 import type { CommandOutcome, Output } from "../output.js";
 
-interface Flags extends Partial<Pick<Finding, "kind" | "agent">> {
+interface FindingsFlags extends Partial<Pick<Finding, "kind" | "agent">> {
   state: Finding["state"] | "all";
 }
 
 export function findings(
   id: string | undefined,
-  { state, kind, agent }: Flags,
+  { state, kind, agent }: FindingsFlags,
   output: Output,
 ): Promise<CommandOutcome> {
   return withProject(process.cwd(), async (project) => {
     const { db } = project;
     if (id !== undefined) {
       const finding = await readFinding(db, id);
-      output.print(findingPage(finding, output.ink));
+      output.print(findingPage(finding, output.styler));
       return { result: finding };
     }
     const found = await listFindings(db, { state: state === "all" ? undefined : state, kind, agent });
     if (agent !== undefined)
       for (const fault of unknownName("agent", agent, await knownAgents(project))) output.warn(fault);
     const none = state === "all" ? "No findings." : `No ${state} findings.`;
-    output.print(found.length > 0 ? found.flatMap((finding) => findingLines(finding, output.ink)) : [none]);
+    output.print(found.length > 0 ? found.flatMap((finding) => findingLines(finding, output.styler)) : [none]);
     return { result: found };
   });
 }
@@ -36,13 +36,13 @@ export function resolve(id: string, resolution: Resolution, output: Output): Pro
   return withProject(process.cwd(), async (project) => {
     const finding = await resolveFinding(project, id, resolution);
     const ended = (await listFindings(project.db)).filter((other) => other.resolution?.at === finding.resolution?.at);
-    output.print(ended.flatMap((one) => findingLines(one, output.ink)));
+    output.print(ended.flatMap((one) => findingLines(one, output.styler)));
     if (resolution.accept) {
       output.print([
         `The next run makes the new baseline, and is due now. Without a server: stillpass routine run --due`,
       ]);
     }
-    await tellNow(project, output);
+    await sendNoticesNow(project, output);
     return { result: finding };
   });
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { usageError } from "../../base/errors.js";
 import { formatCount } from "../../base/text.js";
 import { systemUser } from "../../base/user.js";
-import { inert, table } from "../../report/terminal/styles.js";
+import { escapeControls, table } from "../../report/terminal/styles.js";
 import { moveHistory } from "../../store/move.js";
 import { databaseUrl, embeddedFile, readConfig } from "../../store/project.js";
 import { openStore } from "../../store/store.js";
@@ -23,7 +23,7 @@ export async function move(output: Output): Promise<CommandOutcome> {
     const rows = await moveHistory(from, to, { actor: systemUser() }).finally(from.close);
     output.print([
       ...table([["table", "rows"], ...Object.entries(rows).map(([name, count]) => [name, formatCount(count)])]),
-      inert(`The history is now in ${to.place}, and ${shortPath(file)} is removed. Runs stay in .stillpass/.`),
+      escapeControls(`The history is now in ${to.place}, and ${shortPath(file)} is removed. Runs stay in .stillpass/.`),
     ]);
     return { result: { rows } };
   } finally {

@@ -8,12 +8,12 @@ import { demand } from "../../store/roles.js";
 import type { CommandOutcome, Output } from "../output.js";
 import { subjectFrom } from "../stdin.js";
 
-type Flags = Partial<Record<Hold["scope"], string | true>> & { reason: string };
+type HoldFlags = Partial<Record<Hold["scope"], string | true>> & { reason: string };
 
 const scopeWords = ({ scope, value }: Hold): string =>
   scope === "all" ? "all jobs" : `${scope} ${oneLine(value, 60)}`;
 
-export async function place(flags: Flags, output: Output): Promise<CommandOutcome> {
+export async function place(flags: HoldFlags, output: Output): Promise<CommandOutcome> {
   const [scope, another] = HOLD_SCOPES.filter((one) => flags[one] !== undefined);
   if (!scope || another) {
     const message = `A hold needs exactly one of ${HOLD_SCOPES.map((one) => `--${one}`).join(", ")}.`;
@@ -40,7 +40,7 @@ export function list(output: Output): Promise<CommandOutcome> {
       jobs: await countHeld(project.db, hold),
     });
     const holds = await Promise.all((await listHolds(project.db)).map(counted));
-    const titles = ["hold", "on", "jobs", "placed", "by", "reason"].map((title) => output.ink("dim", title));
+    const titles = ["hold", "on", "jobs", "placed", "by", "reason"].map((title) => output.styler("dim", title));
     const rows = holds.map((hold) => [
       hold.id,
       scopeWords(hold),

@@ -5,18 +5,18 @@ import { writeWhole } from "../../base/files.js";
 import { Workspace } from "../../loader/workspace.js";
 import { findConfig, findRoot } from "../../suite/files/project.js";
 import { git, wouldCommit } from "../init/repository.js";
-import { type Language, sampleFiles } from "../init/samples.js";
+import { type SampleLanguage, sampleFiles } from "../init/samples.js";
 import { missingPnpmSetting, secretsFor, tarballFault, workflowsFor } from "../init/workflow.js";
 import { type CommandOutcome, manualPage, type Output, shortPath } from "../output.js";
 
 export function init(
-  flags: { language?: Language; ci?: true },
+  flags: { language?: SampleLanguage; ci?: true },
   output: Output,
 ): CommandOutcome | Promise<CommandOutcome> {
   return flags.ci ? writeWorkflow(findRoot(process.cwd()), output) : writeSuite(flags.language);
 }
 
-function writeSuite(chosen: Language | undefined): CommandOutcome {
+function writeSuite(chosen: SampleLanguage | undefined): CommandOutcome {
   const root = existsSync("requirements.txt") ? process.cwd() : findRoot(process.cwd());
   const has = (name: string): boolean => existsSync(join(root, name));
   const inPython = !has("tsconfig.json") && (has("pyproject.toml") || has("requirements.txt"));

@@ -4,7 +4,7 @@ import { EXIT, type Fault, StillpassError, usageError } from "../../base/errors.
 import { clip, plural } from "../../base/text.js";
 import { nameOf } from "../../jobs/identity.js";
 import { importFile } from "../../jobs/import/import-file.js";
-import { Helpers } from "../../jobs/import/worker-threads.js";
+import { WorkerThreads } from "../../jobs/import/worker-threads.js";
 import { Intake, type IntakeCounts } from "../../jobs/intake.js";
 import { demand } from "../../store/roles.js";
 import { defined } from "../../wire/fields.js";
@@ -22,7 +22,7 @@ export function importJobs(
     demand(project, "traces", "Importing jobs");
     const intake = await Intake.open(project, Object.keys(told).length > 0 ? told : undefined, flags.subjectField);
     const faults: Fault[] = [];
-    const helpers = new Helpers(intake);
+    const helpers = new WorkerThreads(intake);
     try {
       for (const file of files) faults.push(...(await importFile(file, intake, helpers)));
       await intake.flush();

@@ -1,15 +1,15 @@
 import { EXIT, type Fault, INTERRUPTED } from "../../base/errors.js";
 import { formatCount, plural } from "../../base/text.js";
-import { MOST_VERSIONS } from "../../jobs/score/sample.js";
+import { MAX_VERSIONS } from "../../jobs/score/sample.js";
 import { type JobScores, scoreJobs, type VersionScore } from "../../jobs/score/score.js";
-import { type Ink, oneLine, table } from "../../report/terminal/styles.js";
+import { oneLine, type Styler, table } from "../../report/terminal/styles.js";
 import { dollars, rate } from "../../report/text/figures.js";
 import { signed } from "../../report/text/verdict.js";
 import { interruption } from "../interruption.js";
 import type { CommandOutcome, Output } from "../output.js";
 import { type FilterFlags, filterOf, withJobs } from "./jobs.js";
 
-interface Flags extends FilterFlags {
+interface JobsScoreFlags extends FilterFlags {
   suite?: string;
   judge?: string;
   sample: number;
@@ -20,10 +20,10 @@ interface Flags extends FilterFlags {
   profile?: string;
 }
 
-const MOST_UNSCORED = 0.1;
-const MOST_NAMED = 5;
+const MAX_UNSCORED = 0.1;
+const MAX_NAMED = 5;
 
-export function score(flags: Flags, output: Output): Promise<CommandOutcome> {
+export function score(flags: JobsScoreFlags, output: Output): Promise<CommandOutcome> {
   return withJobs(output, async (project) => {
     const scores = await scoreJobs(project, {
       ...flags,
@@ -34,7 +34,7 @@ export function score(flags: Flags, output: Output): Promise<CommandOutcome> {
       signal: interruption(),
       onWarning: (warning) => output.warn(warning),
     });
-    if (scores.versions.length > 0) output.print(scoreLines(scores, output.ink));
+    if (scores.versions.length > 0) output.print(scoreLines(scores, output.styler));
     const fault = faultOf(scores);
     const exit = fault?.code === INTERRUPTED.code ? EXIT.interrupted : EXIT.noAnswer;
     return fault ? { result: scores, faults: [fault], exit } : { result: scores };
@@ -44,7 +44,7 @@ export function score(flags: Flags, output: Output): Promise<CommandOutcome> {
 const total = ({ versions }: JobScores, of: (version: VersionScore) => number): number =>
   versions.reduce((sum, version) => sum + of(version), 0);
 
-function scoreLines(scores: JobScores, ink: Ink): string[] {
+function scoreLines(scores: JobScores, styler: Styler): string[] {
   const { agent, suite, judge, versions, reused, spentUsd } = scores;
   const [labelled, subject] = [
     total(scores, ({ withheld }) => withheld.labelled),
@@ -53,25 +53,25 @@ function scoreLines(scores: JobScores, ink: Ink): string[] {
   const failed = versions.toReversed().flatMap(({ failedJobs }) => failedJobs);
   const notes = [
     "Pass rates are of completed jobs, with 95% intervals. Versions saw different traffic, which may explain a change.",
-    versions.length === MOST_VERSIONS &&
-      `These are the ${MOST_VERSIONS} newest versions. For another, add --agent-version.`,
+    versions.length === MAX_VERSIONS &&
+      `These are the ${MAX_VERSIONS} newest versions. For another, add --agent-version.`,
     labelled > 0 && `Not sent to a model, for their labels: ${plural(labelled, "job")}.`,
     subject > 0 && `Not sent to a model without --confirm-subject: ${plural(subject, "job")} about a data subject.`,
-    failed.length > 0 && `The judge's reasons: stillpass jobs show ${failed.slice(0, MOST_NAMED).join(", or ")}`,
+    failed.length > 0 && `The judge's reasons: stillpass jobs show ${failed.slice(0, MAX_NAMED).join(", or ")}`,
   ];
   return [
-    `${ink("bold", oneLine(agent, 80))} · judged by ${oneLine(judge, 80)} of ${oneLine(suite, 80)} · ${spentUsd === null ? "cost unknown" : `spent ${dollars(spentUsd)}`}${reused > 0 ? ` · ${plural(reused, "verdict")} from before` : ""}`,
+    `${styler("bold", oneLine(agent, 80))} · judged by ${oneLine(judge, 80)} of ${oneLine(suite, 80)} · ${spentUsd === null ? "cost unknown" : `spent ${dollars(spentUsd)}`}${reused > 0 ? ` · ${plural(reused, "verdict")} from before` : ""}`,
     ...table([
       ["version", "jobs", "ended in an error", "judged", "pass rate", "change in points"].map((title) =>
-        ink("dim", title),
+        styler("dim", title),
       ),
-      ...versions.map((version) => rowOf(version, ink)),
+      ...versions.map((version) => rowOf(version, styler)),
     ]),
-    ...notes.flatMap((note) => (note ? ink("dim", note) : [])),
+    ...notes.flatMap((note) => (note ? styler("dim", note) : [])),
   ];
 }
 
-function rowOf({ version, jobs, failed, sampled, scored, passRate, change }: VersionScore, ink: Ink): string[] {
+function rowOf({ version, jobs, failed, sampled, scored, passRate, change }: VersionScore, styler: Styler): string[] {
   const style = change && change.high < 0 ? "red" : change && change.low > 0 ? "green" : undefined;
   return [
     oneLine(version ?? "(none)", 40),
@@ -79,7 +79,7 @@ function rowOf({ version, jobs, failed, sampled, scored, passRate, change }: Ver
     `${formatCount(failed)} (${rate(failed / jobs)})`,
     scored === sampled ? formatCount(scored) : `${formatCount(scored)} of ${formatCount(sampled)}`,
     passRate ? `${rate(passRate.estimate)} (${rate(passRate.low)} to ${rate(passRate.high)})` : "unknown",
-    change ? ink(style, `${signed(change.estimate)} (${signed(change.low)} to ${signed(change.high)})`) : "",
+    change ? styler(style, `${signed(change.estimate)} (${signed(change.low)} to ${signed(change.high)})`) : "",
   ];
 }
 
@@ -97,7 +97,7 @@ function faultOf(scores: JobScores): Fault | undefined {
   if (stoppedBy) return stoppedBy;
   if (sampled === 0)
     return { code: "jobs.none-to-score", message: "No completed job fits that may be sent to a model." };
-  if (sampled - scored <= MOST_UNSCORED * sampled) return undefined;
+  if (sampled - scored <= MAX_UNSCORED * sampled) return undefined;
   const [first] = versions.flatMap(({ unscored }) => unscored);
   const message = `${formatCount(scored)} of ${plural(sampled, "job")} scored. The first without a verdict is ${first?.job}: ${first?.reason}`;
   return { code: "jobs.unscored", message };

@@ -13,22 +13,22 @@ import { STYLES, withJobs } from "./jobs.js";
 export function show(reference: string, output: Output): Promise<CommandOutcome> {
   return withJobs(output, async (project) => {
     demand(project, "content", "Reading a job");
-    const { ink } = output;
+    const { styler } = output;
     const job = await findJob(project.db, reference);
     const scores = await scoresOf(project.db, job.id);
     const took = job.seconds === null ? "time unknown" : formatSeconds(job.seconds);
     const cost = costWords(job.usd);
     output.print([
-      `${ink("bold", `Job ${job.id}`)} · ${ink(STYLES[job.status], job.status)} · ${timeWords(job.startedAt)}`,
+      `${styler("bold", `Job ${job.id}`)} · ${styler(STYLES[job.status], job.status)} · ${timeWords(job.startedAt)}`,
       `  ${[took, cost, callWords(job), tokenWords(job)].join(" · ")}`,
-      ...table(factsOf(job).map(([label, value]) => [`  ${ink("dim", label)}`, oneLine(value, 200)])),
+      ...table(factsOf(job).map(([label, value]) => [`  ${styler("dim", label)}`, oneLine(value, 200)])),
       "",
       ...field("context", Object.keys(job.context).length > 0 ? job.context : undefined),
       ...field("history", job.history),
       ...field("input", job.input),
-      ...traceLines(job.trace, ink),
+      ...traceLines(job.trace, styler),
       ...field("output", job.output),
-      ...field("error", job.error).map((line) => ink("red", line)),
+      ...field("error", job.error).map((line) => styler("red", line)),
       ...scores.flatMap(({ judge, passed, reason }) =>
         indented(`judge ${judge}: ${passed ? "passed" : "failed"}: ${reason}`, "  "),
       ),

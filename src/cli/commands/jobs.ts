@@ -6,7 +6,7 @@ import { findJob, type JobFilter, listJobs, previewsOf } from "../../jobs/querie
 import { searchJobs } from "../../jobs/search.js";
 import { takeInSpool } from "../../jobs/spool.js";
 import { pageWords } from "../../jobs/text.js";
-import { type Ink, oneLine, type Style, table } from "../../report/terminal/styles.js";
+import { oneLine, type Styler, type TextStyle, table } from "../../report/terminal/styles.js";
 import { dollars } from "../../report/text/figures.js";
 import { type Project, withProject } from "../../store/project.js";
 import { may } from "../../store/roles.js";
@@ -18,7 +18,7 @@ export interface FilterFlags extends Omit<JobFilter, "version" | "since" | "unti
   until?: string;
 }
 
-export const STYLES: Record<JobStatus, Style> = { completed: "green", failed: "red", incomplete: "yellow" };
+export const STYLES: Record<JobStatus, TextStyle> = { completed: "green", failed: "red", incomplete: "yellow" };
 const NARROWEST_INPUT = 20;
 
 export function filterOf(
@@ -58,31 +58,31 @@ export function list(flags: ListFlags, output: Output): Promise<CommandOutcome> 
     const after = flags.after === undefined ? undefined : await findJob(db, flags.after);
     const { jobs, hasMore, total } = await searchJobs(project, query, { limit: flags.limit, after });
     const mayRead = may(project, "content");
-    if (jobs.length > 0) output.print(jobTable(jobs, await previewsOf(db, mayRead ? jobs : []), output.ink));
+    if (jobs.length > 0) output.print(jobTable(jobs, await previewsOf(db, mayRead ? jobs : []), output.styler));
     else if ((await listJobs(db, {}, { limit: 1 })).length > 0)
       output.print([after ? "No more jobs." : "No job fits."]);
     else
       output.print(["No jobs yet. Wrap your agent in record(), or import traces with: stillpass jobs import <file>"]);
     if (hasMore)
       output.print([
-        output.ink("dim", `${pageWords(jobs.length, total)}. For the next, add: --after ${jobs.at(-1)?.id}`),
+        output.styler("dim", `${pageWords(jobs.length, total)}. For the next, add: --after ${jobs.at(-1)?.id}`),
       ]);
     return { result: mayRead ? jobs : jobs.map((job) => ({ ...job, subject: undefined })) };
   });
 }
 
-function jobTable(jobs: JobHead[], previews: Map<string, string>, ink: Ink): string[] {
+function jobTable(jobs: JobHead[], previews: Map<string, string>, styler: Styler): string[] {
   const ifVersions = (cell: string): string[] => (jobs.some(({ version }) => version !== null) ? [cell] : []);
   return table([
     ["job", "started", "agent", ...ifVersions("version"), "status", "tools", "cost", "took", "input"].map((title) =>
-      ink("dim", title),
+      styler("dim", title),
     ),
     ...jobs.map((job) => [
       job.id,
       timeWords(job.startedAt),
       oneLine(job.agent, 24),
       ...ifVersions(oneLine(job.version ?? "", 12)),
-      ink(STYLES[job.status], job.status),
+      styler(STYLES[job.status], job.status),
       job.toolCalls === null ? "?" : formatCount(job.toolCalls),
       dollars(job.usd),
       formatSeconds(job.seconds),

@@ -3,26 +3,26 @@ import { usageError } from "../../base/errors.js";
 import { asText, type JsonObject, stringifyJson } from "../../base/json.js";
 import { formatSeconds, plural } from "../../base/text.js";
 import { expectIn, valuesIn } from "../../jobs/keep/inputs.js";
-import { type Keeping, type KeepRequest, keep as keepJob } from "../../jobs/keep/keep.js";
-import type { Tried } from "../../jobs/keep/reproduce.js";
+import { type KeepRequest, type KeepResult, keep as keepJob } from "../../jobs/keep/keep.js";
+import type { ReproductionAttempt } from "../../jobs/keep/reproduce.js";
 import { adviceFor, labelWords, planWords, replayCommand } from "../../jobs/keep/text.js";
-import { type Ink, indented, oneLine } from "../../report/terminal/styles.js";
+import { indented, oneLine, type Styler } from "../../report/terminal/styles.js";
 import { costWords } from "../../report/text/figures.js";
 import { withProject } from "../../store/project.js";
 import { interruption } from "../interruption.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
 import { fileOrStdin } from "../stdin.js";
 
-interface Flags extends Omit<KeepRequest, "expect"> {
+interface KeepFlags extends Omit<KeepRequest, "expect"> {
   case?: string;
   expect?: string;
   redact?: string[];
   redactValueFile?: string[];
 }
 
-const WIDEST = 200;
+const MAX_WIDTH = 200;
 
-export async function keep(job: string, flags: Flags, output: Output): Promise<CommandOutcome> {
+export async function keep(job: string, flags: KeepFlags, output: Output): Promise<CommandOutcome> {
   const { redactValueFile: files = [], expect: expectFile } = flags;
   if ([...files, expectFile].filter((file) => file === "-").length > 1)
     throw usageError("usage.conflicting-options", "Only one option can read standard input.");
@@ -38,12 +38,12 @@ export async function keep(job: string, flags: Flags, output: Output): Promise<C
       signal: interruption(),
       onPrint: (text) => output.aside(text),
       onWarning: (warning) => output.warn(warning),
-      onAttempt: (attempt) => output.print([attemptLine(attempt, output.ink)]),
+      onAttempt: (attempt) => output.print([attemptLine(attempt, output.styler)]),
     });
     const { outcome, notes } = kept;
     const command = replayCommand(kept);
     const file = shortPath(join(project.root, kept.file));
-    output.print(outcome ? keptLines(kept, outcome, output.ink) : previewLines(kept, file, output.ink));
+    output.print(outcome ? keptLines(kept, outcome, output.styler) : previewLines(kept, file, output.styler));
     for (const note of notes) output.warn(note);
     return {
       result: { ...kept, ...outcome, outcome: undefined, created: undefined, written: outcome !== undefined },
@@ -53,39 +53,39 @@ export async function keep(job: string, flags: Flags, output: Output): Promise<C
   });
 }
 
-function attemptLine({ repeat, status, reason, usd, seconds }: Tried, ink: Ink): string {
-  const word = ink(
+function attemptLine({ repeat, status, reason, usd, seconds }: ReproductionAttempt, styler: Styler): string {
+  const word = styler(
     status === "passed" ? "green" : status === "failed" ? "red" : "yellow",
     status === "error" ? "unscored" : status,
   );
-  const effort = ink("dim", `(${costWords(usd)}, ${formatSeconds(seconds)})`);
-  return `Attempt ${repeat}: ${word}${reason ? `: ${oneLine(reason, WIDEST)}` : ""} ${effort}`;
+  const effort = styler("dim", `(${costWords(usd)}, ${formatSeconds(seconds)})`);
+  return `Attempt ${repeat}: ${word}${reason ? `: ${oneLine(reason, MAX_WIDTH)}` : ""} ${effort}`;
 }
 
-function keptLines(kept: Keeping, outcome: NonNullable<Keeping["outcome"]>, ink: Ink): string[] {
+function keptLines(kept: KeepResult, outcome: NonNullable<KeepResult["outcome"]>, styler: Styler): string[] {
   const { job, name, suite } = kept;
   return [
-    `Kept job ${job} as the case "${oneLine(name, WIDEST)}" of ${oneLine(suite, WIDEST)}: ${ink("bold", labelWords(outcome))}`,
+    `Kept job ${job} as the case "${oneLine(name, MAX_WIDTH)}" of ${oneLine(suite, MAX_WIDTH)}: ${styler("bold", labelWords(outcome))}`,
     ...redactedLines(kept),
-    ...adviceFor(kept).map((advice) => ink("dim", advice)),
+    ...adviceFor(kept).map((advice) => styler("dim", advice)),
   ];
 }
 
-function redactedLines({ redacted }: Keeping): string[] {
+function redactedLines({ redacted }: KeepResult): string[] {
   return redacted
     .filter(({ places }) => places > 0)
-    .map(({ mark, of, places }) => `Redacted ${oneLine(of, WIDEST)} as ${mark}, in ${plural(places, "place")}`);
+    .map(({ mark, of, places }) => `Redacted ${oneLine(of, MAX_WIDTH)} as ${mark}, in ${plural(places, "place")}`);
 }
 
-function previewLines(kept: Keeping, file: string, ink: Ink): string[] {
+function previewLines(kept: KeepResult, file: string, styler: Styler): string[] {
   const { job, text, steps, seen } = kept;
-  const part = (title: string, lines: string[]): string[] => [ink("bold", title), ...lines, ""];
+  const part = (title: string, lines: string[]): string[] => [styler("bold", title), ...lines, ""];
   const calls = seen.calls.map(
-    ({ name, args, status }) => `  ${oneLine(`${name} ${asText(args)}`, WIDEST)} ${ink("dim", status)}`,
+    ({ name, args, status }) => `  ${oneLine(`${name} ${asText(args)}`, MAX_WIDTH)} ${styler("dim", status)}`,
   );
   const answer = seen.output === undefined ? ["  no answer"] : indented(`answer: ${asText(seen.output)}`, "  ", 20);
   return [
-    ...part(`Job ${job} would become this case, in ${oneLine(file, WIDEST)}`, indented(text, "  ")),
+    ...part(`Job ${job} would become this case, in ${oneLine(file, MAX_WIDTH)}`, indented(text, "  ")),
     ...(steps ? part("Its recorded steps would go with it", indented(stringifyJson(steps, null, 1), "  ")) : []),
     ...part("What the job did, which the case does not hold", [...calls, ...answer]),
     ...redactedLines(kept),

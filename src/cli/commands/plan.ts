@@ -10,15 +10,15 @@ import { plan as simulate } from "../../stats/gate/plan.js";
 import { findRoot } from "../../suite/files/project.js";
 import type { CommandOutcome, Output } from "../output.js";
 
-type Flags = Pick<RunSelection, "rule" | "repeats" | "concurrency">;
+type PlanFlags = Pick<RunSelection, "rule" | "repeats" | "concurrency">;
 
-export async function plan(reference: string, flags: Flags, output: Output): Promise<CommandOutcome> {
+export async function plan(reference: string, flags: PlanFlags, output: Output): Promise<CommandOutcome> {
   checkSelection({ ...flags, baseline: reference });
   const runs = reference === "last" ? await lastBaselines(process.cwd(), output) : await readRuns(reference, output);
   const baselines = runs.map((run) => asBaseline(run));
   const plans = baselines.flatMap((baseline) => {
     const planned = planFor(baseline, flags, 1 / baselines.length);
-    if (planned) output.print([...planLines(planned, output.ink), ""]);
+    if (planned) output.print([...planLines(planned, output.styler), ""]);
     return planned ?? [];
   });
   return { result: { plans } };
@@ -36,7 +36,7 @@ async function lastBaselines(cwd: string, output: Output): Promise<StoredRun[]> 
   return runs.filter((run) => run !== undefined);
 }
 
-function planFor({ head, cases }: Baseline, flags: Flags, share: number): GatePlan | null {
+function planFor({ head, cases }: Baseline, flags: PlanFlags, share: number): GatePlan | null {
   const { rule = "sequential", repeats = head.repeats, concurrency = head.concurrency ?? 1 } = flags;
   const { id, suite, regression, threshold, summary } = head;
   // A case's cost is the agent's alone. Judges and retries are billed too, and are spread evenly.

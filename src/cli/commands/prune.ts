@@ -10,7 +10,7 @@ import type { ConfigSpec } from "../../suite/manifest.js";
 import { listKnown } from "../../suite/spelling.js";
 import type { CommandOutcome, Output } from "../output.js";
 
-interface Flags {
+interface PruneFlags {
   olderThan?: string;
   keep?: number;
   suite?: string;
@@ -28,7 +28,7 @@ const REASONS: Record<Need, string> = {
   hold: "under a hold",
 };
 
-export async function prune({ olderThan, keep, suite, ...flags }: Flags, output: Output): Promise<CommandOutcome> {
+export async function prune({ olderThan, keep, suite, ...flags }: PruneFlags, output: Output): Promise<CommandOutcome> {
   if (keep !== undefined && !Number.isSafeInteger(keep))
     throw usageError("usage.option-value", `--keep must be a whole number, not ${keep}.`);
   const root = findRoot(process.cwd());
@@ -61,7 +61,7 @@ export async function pruneAsConfigured(config: ConfigSpec, output: Output): Pro
   const root = findRoot(process.cwd());
   try {
     const pruned = await pruneRuns({ root, config }, configuredLimits(config, Date.now()));
-    if (pruned.removed.length > 0) output.print([output.ink("dim", removedWords(pruned))]);
+    if (pruned.removed.length > 0) output.print([output.styler("dim", removedWords(pruned))]);
   } catch (thrown) {
     if (!StillpassError.is(thrown)) throw thrown;
     for (const fault of thrown.faults) output.warn({ ...fault, hint: "Old runs were not pruned." });

@@ -1,33 +1,37 @@
 import { exitOf, type Problem } from "../../artifact/problems.js";
 import type { ErrorCode } from "../../base/codes.js";
 import { EXIT, type Fault, INTERRUPTED, StillpassError, usageError } from "../../base/errors.js";
-import { inert } from "../../report/terminal/styles.js";
+import { escapeControls } from "../../report/terminal/styles.js";
 import { allRoutines, findRoutine } from "../../routines/definitions/registry.js";
 import { listFindings } from "../../routines/findings/store.js";
 import { firstUnsettled, listRuns, type SeriesRun } from "../../routines/history/series.js";
-import { type LocalListener, localWorld } from "../../routines/run/local-environment.js";
+import { type LocalListener, localEnvironment } from "../../routines/run/local-environment.js";
 import { readProgress, requestRun } from "../../routines/schedule/progress.js";
-import { fire } from "../../routines/schedule/run-due.js";
+import { runRoutineIfDue } from "../../routines/schedule/run-due.js";
 import { runDue } from "../../routines/schedule/scheduler.js";
 import { NO_ROUTINES, stateOf } from "../../routines/status.js";
 import { findingLines, runLine } from "../../routines/terminal.js";
 import { type Project, withProject } from "../../store/project.js";
 import { QUALITY_LOCK } from "../../store/store.js";
 import { interruption } from "../interruption.js";
-import { tellNow } from "../notices.js";
+import { sendNoticesNow } from "../notices.js";
 import type { CommandOutcome, Output } from "../output.js";
 import { ProgressLine } from "../progress.js";
 
 const POLL_MS = 500;
 
-interface Flags {
+interface RoutineRunFlags {
   due?: boolean;
   historyLasts?: boolean;
 }
 
-type Options = LocalListener & { signal: AbortSignal };
+type RoutineRunOptions = LocalListener & { signal: AbortSignal };
 
-export function run(names: string[], { due = false, historyLasts }: Flags, output: Output): Promise<CommandOutcome> {
+export function run(
+  names: string[],
+  { due = false, historyLasts }: RoutineRunFlags,
+  output: Output,
+): Promise<CommandOutcome> {
   if (due === names.length > 0) throw usageError("usage.invalid", "Name a routine, or give --due.");
   return withProject(process.cwd(), async (project) => {
     const forgets = project.engine === "sqlite" && !historyLasts && !/^(|0|false)$/i.test(process.env.CI ?? "");
@@ -60,16 +64,18 @@ async function refuseIfPaused(project: Project, name: string): Promise<void> {
 /** Runs what was asked of these routines. Where a server has taken one, it waits for that. */
 export function runRoutinesNow(project: Project, names: string[], output: Output): Promise<CommandOutcome> {
   return reporting(project, names, output, async (options) => {
-    const world = localWorld(project, options);
+    const world = localEnvironment(project, options);
     for (const name of names) {
       const routine = await findRoutine(project, name);
       for (let polls = 0; !options.signal.aborted; ) {
-        const fired = await fire(project, world, routine, options);
+        const fired = await runRoutineIfDue(project, world, routine, options);
         const { asked, work, waiting, paused, lease } = await readProgress(project.db, name);
         if (paused || (waiting && !lease) || !(asked ?? work)) break;
         if (fired) continue;
         if (polls++ === 0)
-          output.aside(`Process ${lease?.pid} on ${inert(lease?.host ?? "")} is running ${name}. Waiting for it.\n`);
+          output.aside(
+            `Process ${lease?.pid} on ${escapeControls(lease?.host ?? "")} is running ${name}. Waiting for it.\n`,
+          );
         await project.clock.sleep(POLL_MS, options.signal);
       }
     }
@@ -81,7 +87,7 @@ async function reporting(
   project: Project,
   names: string[],
   output: Output,
-  work: (options: Options) => Promise<Fault[]>,
+  work: (options: RoutineRunOptions) => Promise<Fault[]>,
 ): Promise<CommandOutcome> {
   const { db, clock } = project;
   const since = clock.now();
@@ -90,7 +96,7 @@ async function reporting(
   const progress = new ProgressLine(output);
   const printed = new Set<string>();
   const onRun = (run: SeriesRun): void => {
-    if (!printed.has(run.id)) output.print([runLine(run, output.ink)]);
+    if (!printed.has(run.id)) output.print([runLine(run, output.styler)]);
     printed.add(run.id);
   };
   const attempts = { onStart: progress.onStart, onProgress: progress.onProgress, onEnd: () => progress.stop() };
@@ -107,7 +113,7 @@ async function reporting(
       ({ routine, seenAt, resolution }) => (!routine || names.includes(routine)) && (resolution?.at ?? seenAt) >= since,
     )
     .reverse();
-  for (const finding of findings) output.print(findingLines(finding, output.ink));
+  for (const finding of findings) output.print(findingLines(finding, output.styler));
 
   const open = findings.filter(({ state, kind }) => state === "open" && kind !== "unused-skill");
   const problems: Problem[] = [
@@ -133,8 +139,8 @@ async function reporting(
     if (state === "waiting")
       problems.push({ code: "routine.waiting", message: `${name}: ${words}`, exit: EXIT.noAnswer });
     else if (state === "paused") output.warn({ code: "routine.paused", message: `${name}: ${words}` });
-    else if (state === "unscheduled" || !last || last.at < since) output.print([`${name}: ${inert(words)}`]);
+    else if (state === "unscheduled" || !last || last.at < since) output.print([`${name}: ${escapeControls(words)}`]);
   }
-  await tellNow(project, output);
+  await sendNoticesNow(project, output);
   return { result: { runs, findings, routines: states }, faults: problems, exit: exitOf(problems) };
 }

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { scheduleWords } from "../../base/schedule.js";
 import { plural } from "../../base/text.js";
 import { timeWords } from "../../base/time.js";
-import { inert, oneLine, shellWord, table } from "../../report/terminal/styles.js";
+import { escapeControls, oneLine, shellWord, table } from "../../report/terminal/styles.js";
 import { dollars, rate } from "../../report/text/figures.js";
 import { checkAgent } from "../../routines/definitions/known-agents.js";
 import {
@@ -19,7 +19,7 @@ import { listStops, startAgent, stopAgent, stopWords } from "../../routines/sche
 import { listRoutines, NO_ROUTINES, type RoutineState, stateOf } from "../../routines/status.js";
 import { runTable } from "../../routines/terminal.js";
 import { type Project, withProject } from "../../store/project.js";
-import { tellNow } from "../notices.js";
+import { sendNoticesNow } from "../notices.js";
 import type { CommandOutcome, Output } from "../output.js";
 
 const RUNS_SHOWN = 10;
@@ -32,7 +32,7 @@ const todayWords = ({ spentTodayUsd, dailyBudget }: RoutineState): string =>
 
 async function tellState(project: Project, name: string, output: Output): Promise<CommandOutcome> {
   const routine = await stateOf(project, await findRoutine(project, name));
-  output.print([`${output.ink("bold", name)}: ${inert(routine.words)}`]);
+  output.print([`${output.styler("bold", name)}: ${escapeControls(routine.words)}`]);
   return { result: routine };
 }
 
@@ -52,9 +52,9 @@ export function list(output: Output): Promise<CommandOutcome> {
     const routines = await listRoutines(project);
     const rows = routines.map((routine) => [
       routine.name,
-      inert(whenWords(routine)),
+      escapeControls(whenWords(routine)),
       todayWords(routine),
-      output.ink(routine.needsAttention ? "yellow" : undefined, oneLine(routine.words, 400)),
+      output.styler(routine.needsAttention ? "yellow" : undefined, oneLine(routine.words, 400)),
     ]);
     output.print(rows.length > 0 ? table([["routine", "schedule", "spent today", "state"], ...rows]) : [NO_ROUTINES]);
     for (const stop of await listStops(project.db))
@@ -81,9 +81,9 @@ export function show(name: string, output: Output): Promise<CommandOutcome> {
       ]),
     ];
     output.print([
-      `${output.ink("bold", name)}: ${inert(routine.words)}`,
-      ...table(facts.map(([label = "", text = ""]) => [output.ink("dim", label), oneLine(text, 400)])),
-      ...(runs.length > 0 ? ["", ...runTable(runs, output.ink)] : []),
+      `${output.styler("bold", name)}: ${escapeControls(routine.words)}`,
+      ...table(facts.map(([label = "", text = ""]) => [output.styler("dim", label), oneLine(text, 400)])),
+      ...(runs.length > 0 ? ["", ...runTable(runs, output.styler)] : []),
     ]);
     return { result: { ...routine, baselines, runs } };
   });
@@ -100,7 +100,7 @@ export function remove(name: string, output: Output): Promise<CommandOutcome> {
 export function pause(name: string, { reason }: { reason?: string }, output: Output): Promise<CommandOutcome> {
   return here(async (project) => {
     await pauseRoutine(project, name, reason);
-    await tellNow(project, output);
+    await sendNoticesNow(project, output);
     return tellState(project, name, output);
   });
 }
@@ -117,7 +117,7 @@ export function stop(agent: string, { reason }: { reason?: string }, output: Out
     for (const fault of await checkAgent(project, agent)) output.warn(fault);
     const changed = await stopAgent(project, agent, reason);
     output.print([
-      `${inert(agent)} is stopped${changed ? "" : " already"}. Its routines wait for: stillpass agent start ${shellWord(agent)}`,
+      `${escapeControls(agent)} is stopped${changed ? "" : " already"}. Its routines wait for: stillpass agent start ${shellWord(agent)}`,
     ]);
     return { result: { agent, stopped: true } };
   });
@@ -125,7 +125,8 @@ export function stop(agent: string, { reason }: { reason?: string }, output: Out
 
 export function start(agent: string, output: Output): Promise<CommandOutcome> {
   return here(async (project) => {
-    if (await startAgent(project, agent)) output.print([`${inert(agent)} is started. What waited for it is due now.`]);
+    if (await startAgent(project, agent))
+      output.print([`${escapeControls(agent)} is started. What waited for it is due now.`]);
     else {
       await checkAgent(project, agent);
       const stopped = (await listStops(project.db)).map((one) => one.agent);

@@ -1,7 +1,7 @@
 import type { StoredRun } from "../../artifact/format.js";
-import { joinFleet } from "../../fleet/connect.js";
+import { connectFleet } from "../../fleet/connect.js";
 import { isPlain, isShadowed } from "../../gate/baseline.js";
-import type { Findings } from "../../report/formats.js";
+import type { ReportData } from "../../report/formats.js";
 import { runLines } from "../../report/terminal/run.js";
 import { shellWord } from "../../report/terminal/styles.js";
 import type { RunOptions } from "../../run/options.js";
@@ -14,35 +14,35 @@ import { type CommandOutcome, JsonFiles, type Output, shortPath } from "../outpu
 import { ProgressLine } from "../progress.js";
 import { failWith, type ReportFlags, withReports } from "../reports.js";
 
-export interface Flags extends Omit<RunOptions, "cases" | "tags">, ReportFlags {
+export interface RunFlags extends Omit<RunOptions, "cases" | "tags">, ReportFlags {
   case?: string[];
   tag?: string[];
   fail: boolean;
 }
 
-export async function run(suites: string[], flags: Flags, output: Output): Promise<CommandOutcome> {
+export async function run(suites: string[], flags: RunFlags, output: Output): Promise<CommandOutcome> {
   const privateCases = (flags.html ?? flags.junit ?? flags.markdown) === undefined;
   let config: ConfigSpec | undefined;
   const onConfig = (loaded: ConfigSpec): void => {
     config = loaded;
   };
   const start = (options: RunOptions): Promise<RunOutcome> =>
-    runSuites({ ...options, suites, privateCases }, joinFleet, onConfig);
+    runSuites({ ...options, suites, privateCases }, connectFleet, onConfig);
   const outcome = await withReports(flags, output, () => runAndPrint(start, { ...flags, suites }, output));
   if (config?.prune) await (await import("./prune.js")).pruneAsConfigured(config, output);
   return outcome;
 }
 
-export async function score(reference: string, flags: Flags, output: Output): Promise<CommandOutcome> {
+export async function score(reference: string, flags: RunFlags, output: Output): Promise<CommandOutcome> {
   const { score: scoreRun } = await import("../../run/score.js");
   return withReports(flags, output, () => runAndPrint((options) => scoreRun(reference, options), flags, output));
 }
 
 async function runAndPrint(
   start: (options: RunOptions) => Promise<RunOutcome>,
-  flags: Flags,
+  flags: RunFlags,
   output: Output,
-): Promise<Findings & CommandOutcome> {
+): Promise<ReportData & CommandOutcome> {
   const progress = new ProgressLine(output);
   const { runs, problems, warnings, created } = await start({
     ...flags,
@@ -61,7 +61,9 @@ async function runAndPrint(
   }).finally(() => progress.stop());
 
   const ungated = problems.length === 0 && runs.every(({ head }) => head.threshold === undefined && !head.baseline);
-  const next = (ungated ? [...howToBeSeen(runs), howToGate(runs, flags)] : []).map((line) => output.ink("dim", line));
+  const next = (ungated ? [...howToBeSeen(runs), howToGate(runs, flags)] : []).map((line) =>
+    output.styler("dim", line),
+  );
   const result = new JsonFiles(
     '{"runs":[',
     runs.map(({ path }) => path),
@@ -75,7 +77,7 @@ function howToBeSeen(runs: StoredRun[]): string[] {
   return ["Model calls are seen when the agent's client takes its base URL from a variable such as OPENAI_BASE_URL."];
 }
 
-function howToGate(runs: StoredRun[], { report = "last", suites = [] }: Flags): string {
+function howToGate(runs: StoredRun[], { report = "last", suites = [] }: RunFlags): string {
   const fits = runs.every(
     ({ head }) => isPlain(head) && !isShadowed(head) && head.summary.cases >= sequential.fewestCases,
   );
@@ -86,5 +88,5 @@ function howToGate(runs: StoredRun[], { report = "last", suites = [] }: Flags): 
 }
 
 export function printRun(stored: StoredRun, output: Output): void {
-  output.print([...runLines(stored, output.ink), output.ink("dim", `Stored in ${shortPath(stored.path)}`), ""]);
+  output.print([...runLines(stored, output.styler), output.styler("dim", `Stored in ${shortPath(stored.path)}`), ""]);
 }

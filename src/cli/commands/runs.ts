@@ -9,11 +9,11 @@ import { runTable } from "../../routines/terminal.js";
 import { type Project, withProject } from "../../store/project.js";
 import type { CommandOutcome, Output } from "../output.js";
 
-interface Flags extends Omit<SeriesFilter, "since"> {
+interface RunsFlags extends Omit<SeriesFilter, "since"> {
   since?: string;
 }
 
-export function runs(id: string | undefined, flags: Flags, output: Output): Promise<CommandOutcome> {
+export function runs(id: string | undefined, flags: RunsFlags, output: Output): Promise<CommandOutcome> {
   if (!Number.isSafeInteger(flags.limit) || flags.limit === 0) {
     throw usageError("usage.option-value", `--limit must be a whole number above 0, not ${flags.limit}.`);
   }
@@ -32,7 +32,7 @@ export function runs(id: string | undefined, flags: Flags, output: Output): Prom
       watched.length > 0
         ? "No run fits."
         : "No routine has run yet (see stillpass routine list). For other runs: stillpass show last, or stillpass ui";
-    output.print(found.length > 0 ? runTable(found, output.ink) : [none]);
+    output.print(found.length > 0 ? runTable(found, output.styler) : [none]);
     return { result: found };
   });
 }
@@ -48,7 +48,7 @@ async function showRun({ db }: Project, id: string, output: Output): Promise<Com
     formatSeconds(seconds),
   ]);
   output.print([
-    ...runTable([run], output.ink),
+    ...runTable([run], output.styler),
     "",
     ...caseTable([["case", "passed", "cost each", "time each"], ...rows]),
   ]);

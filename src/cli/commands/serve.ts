@@ -1,6 +1,6 @@
 import { describeFault, usageError } from "../../base/errors.js";
 import { LOOPBACK } from "../../gateway/transport.js";
-import { inert } from "../../report/terminal/styles.js";
+import { escapeControls } from "../../report/terminal/styles.js";
 import type { RoutineListener } from "../../routines/run/environment.js";
 import { runScheduler } from "../../routines/schedule/scheduler.js";
 import { findingLines, runLine } from "../../routines/terminal.js";
@@ -8,17 +8,17 @@ import { withProject } from "../../store/project.js";
 import { hasTeam } from "../../store/tokens.js";
 import { listen } from "../../web/server/listen.js";
 import { urlOf } from "../../web/site.js";
-import { frontApp } from "../../web/team/app.js";
+import { teamApp } from "../../web/team/app.js";
 import { interruption } from "../interruption.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
 import { ownSite } from "./ui.js";
 
-interface Flags {
+interface ServeFlags {
   host: string;
   port: string;
 }
 
-export function serve({ host, port }: Flags, output: Output): Promise<CommandOutcome> {
+export function serve({ host, port }: ServeFlags, output: Output): Promise<CommandOutcome> {
   return withProject(process.cwd(), async (project) => {
     const site = await ownSite({ port }, async () => project);
     const team = await hasTeam(project.db);
@@ -28,17 +28,17 @@ export function serve({ host, port }: Flags, output: Output): Promise<CommandOut
       });
     }
     const { log } = output;
-    const server = await listen(frontApp(project, site, log), host, Number(port));
+    const server = await listen(teamApp(project, site, log), host, Number(port));
     const signal = interruption();
     output.print([
       `Console: ${team ? `${server.origin}/` : urlOf(site, `${server.origin}/`)}`,
       `Traces:  ${server.origin}/v1/traces`,
-      `History: ${inert(shortPath(project.place))}`,
+      `History: ${escapeControls(shortPath(project.place))}`,
       "Ctrl+C stops it.",
     ]);
     const listener: RoutineListener = {
-      onRun: (run) => output.print([runLine(run, output.ink)]),
-      onFinding: (finding) => output.print(findingLines(finding, output.ink)),
+      onRun: (run) => output.print([runLine(run, output.styler)]),
+      onFinding: (finding) => output.print(findingLines(finding, output.styler)),
       onWarning: (fault) => log(`${describeFault(fault)} [${fault.code}]`),
     };
     try {

@@ -5,16 +5,16 @@ import { isReportFolder, readRuns } from "../../gate/find-baseline.js";
 import { caseFilter, checkFilter } from "../../loader/case-filter.js";
 import { caseLines } from "../../report/terminal/case.js";
 import { runLines } from "../../report/terminal/run.js";
-import { inert } from "../../report/terminal/styles.js";
+import { escapeControls } from "../../report/terminal/styles.js";
 import { type CommandOutcome, JsonFiles, type Output } from "../output.js";
 import { type ReportFlags, referenceTo, withReports } from "../reports.js";
 
-interface Flags extends ReportFlags {
+interface ShowFlags extends ReportFlags {
   case?: string[];
   all?: boolean;
 }
 
-export function show(reference: string, flags: Flags, output: Output): Promise<CommandOutcome> {
+export function show(reference: string, flags: ShowFlags, output: Output): Promise<CommandOutcome> {
   return withReports(flags, output, async () => {
     const runs = await readRuns(reference, output);
     if (flags.case) printCases(runs, flags.case, output);
@@ -29,10 +29,10 @@ export function show(reference: string, flags: Flags, output: Output): Promise<C
   });
 }
 
-function printRun(run: StoredRun, { all }: Flags, output: Output): void {
+function printRun(run: StoredRun, { all }: ShowFlags, output: Output): void {
   output.print([
-    ...runLines(run, output.ink, { all, reference: referenceTo(run) }),
-    ...problemsOf(run.head).map((problem) => inert(describeFault(problem))),
+    ...runLines(run, output.styler, { all, reference: referenceTo(run) }),
+    ...problemsOf(run.head).map((problem) => escapeControls(describeFault(problem))),
     "",
   ]);
   for (const warning of warningsOf(run.head)) output.warn(warning);
@@ -44,7 +44,7 @@ function printCases(runs: StoredRun[], cases: string[], output: Output): void {
   for (const run of runs) {
     for (const result of run.cases()) {
       names.push({ name: result.name });
-      if (chosen(result)) output.print([...caseLines(result, output.ink), ""]);
+      if (chosen(result)) output.print([...caseLines(result, output.styler), ""]);
     }
   }
   checkFilter({ cases }, names);

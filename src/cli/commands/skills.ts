@@ -1,10 +1,10 @@
 import type { Fault } from "../../base/errors.js";
 import { formatCount } from "../../base/text.js";
-import { inert, table } from "../../report/terminal/styles.js";
+import { escapeControls, table } from "../../report/terminal/styles.js";
 import { UNUSED_DAYS } from "../../routines/unused-skills/assess.js";
 import { type SweptSkill, sweepSkills } from "../../routines/unused-skills/sweep.js";
 import { withProject } from "../../store/project.js";
-import { tellNow } from "../notices.js";
+import { sendNoticesNow } from "../notices.js";
 import type { CommandOutcome, Output } from "../output.js";
 
 const STATES: Record<SweptSkill["state"], string> = {
@@ -19,11 +19,11 @@ export function skills(output: Output): Promise<CommandOutcome> {
     const warnings: Fault[] = [];
     const swept = await sweepSkills(project, warnings);
     const rows = swept.map(({ skill, agents, reads, observed, indexChars, state, finding }) => [
-      inert(skill),
-      inert(agents.join(", ")),
+      escapeControls(skill),
+      escapeControls(agents.join(", ")),
       formatCount(indexChars),
       observed > 0 ? `${formatCount(reads)} of ${formatCount(observed)}` : "unknown",
-      output.ink(finding?.state === "open" ? "yellow" : undefined, STATES[state]),
+      output.styler(finding?.state === "open" ? "yellow" : undefined, STATES[state]),
       finding ? `${finding.id} ${finding.state}` : "",
     ]);
     const titles = ["skill", "agents", "characters", `jobs that read it in ${UNUSED_DAYS} days`, "state", "finding"];
@@ -31,7 +31,7 @@ export function skills(output: Output): Promise<CommandOutcome> {
       rows.length > 0 ? table([titles, ...rows]) : ["No agent lists a skill. Name its folder under `skills`."],
     );
     for (const warning of warnings) output.warn(warning);
-    await tellNow(project, output);
+    await sendNoticesNow(project, output);
     return { result: swept };
   });
 }

@@ -1,5 +1,5 @@
 import { dayWords } from "../../base/time.js";
-import { inert, table } from "../../report/terminal/styles.js";
+import { escapeControls, table } from "../../report/terminal/styles.js";
 import { withProject } from "../../store/project.js";
 import type { Role } from "../../store/roles.js";
 import { createToken, hasTeam, listTokens, revokeToken } from "../../store/tokens.js";
@@ -27,7 +27,7 @@ export function list(output: Output): Promise<CommandOutcome> {
   return withProject(process.cwd(), async ({ db }) => {
     const tokens = await listTokens(db);
     const rows = tokens.map(({ name, roles, createdAt, usedAt, revokedAt }) => [
-      inert(name),
+      escapeControls(name),
       roles.join(", "),
       day(createdAt),
       day(usedAt),
@@ -42,7 +42,7 @@ export function list(output: Output): Promise<CommandOutcome> {
 export function revoke(name: string, output: Output): Promise<CommandOutcome> {
   return withProject(process.cwd(), async (project) => {
     const token = await revokeToken(project, name);
-    output.print([`The token ${inert(name)} is revoked, also in the browsers that signed in with it.`]);
+    output.print([`The token ${escapeControls(name)} is revoked, also in the browsers that signed in with it.`]);
     return { result: token };
   });
 }

@@ -5,7 +5,7 @@ import { runFolder } from "../../artifact/run-folders.js";
 import { usageError } from "../../base/errors.js";
 import { systemUser } from "../../base/user.js";
 import { readTaxonomy, taxonomyFile } from "../../labels/taxonomy.js";
-import { inert } from "../../report/terminal/styles.js";
+import { escapeControls } from "../../report/terminal/styles.js";
 import type { Project } from "../../store/project.js";
 import { stampOf } from "../../store/stamp.js";
 import { isFile } from "../../suite/files/paths.js";
@@ -14,13 +14,13 @@ import type { ConfigSpec } from "../../suite/manifest.js";
 import { consoleApp } from "../../web/app.js";
 import { Labelling } from "../../web/labels/labelling.js";
 import { Launches } from "../../web/routes/comparison-launches.js";
-import { Catalog } from "../../web/runs/catalog.js";
-import { Recent } from "../../web/runs/lru-cache.js";
+import { RunCatalog } from "../../web/runs/catalog.js";
+import { LruCache } from "../../web/runs/lru-cache.js";
 import { type Listening, listen, newConsoleToken, OWN_ADDRESS, USUAL_PORT } from "../../web/server/listen.js";
-import { type Site, urlOf } from "../../web/site.js";
+import { type SiteInfo, urlOf } from "../../web/site.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
 
-interface Flags {
+interface UiFlags {
   dir?: string;
   port?: string;
   labeler?: string;
@@ -28,7 +28,7 @@ interface Flags {
   taxonomy?: string;
 }
 
-export async function ui(flags: Flags, output: Output): Promise<CommandOutcome> {
+export async function ui(flags: UiFlags, output: Output): Promise<CommandOutcome> {
   let opened: Promise<Project> | undefined;
   const site = await ownSite(flags, async () => {
     const { openProject, refreshConfig } = await import("../../store/project.js");
@@ -41,7 +41,7 @@ export async function ui(flags: Flags, output: Output): Promise<CommandOutcome> 
     await refreshConfig(project);
     return project;
   });
-  const configs = new Recent<Promise<ConfigSpec>>(1);
+  const configs = new LruCache<Promise<ConfigSpec>>(1);
   site.hasHistory = async () => {
     const { embeddedFile, readConfig } = await import("../../store/project.js");
     if (opened || existsSync(embeddedFile(site.root))) return true;
@@ -53,7 +53,7 @@ export async function ui(flags: Flags, output: Output): Promise<CommandOutcome> 
   const server = await (flags.port ? on(Number(flags.port)) : on(USUAL_PORT).catch(() => on(0)));
 
   const stopped = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
-  const [url, folder] = [urlOf(site, `${server.origin}/`), inert(shortPath(site.catalog.folder))];
+  const [url, folder] = [urlOf(site, `${server.origin}/`), escapeControls(shortPath(site.catalog.folder))];
   output.print([`Console: ${url}`, `Runs:    ${folder}`, "Ctrl+C stops it."]);
   // The first page is the list, and a browser takes a moment to ask for it.
   site.catalog.list().catch(() => {});
@@ -65,7 +65,7 @@ export async function ui(flags: Flags, output: Output): Promise<CommandOutcome> 
 }
 
 /** The console of the person at this terminal. */
-export async function ownSite(flags: Flags, project: Site["project"]): Promise<Site> {
+export async function ownSite(flags: UiFlags, project: SiteInfo["project"]): Promise<SiteInfo> {
   checkFlags(flags);
   const root = findRoot(process.cwd());
   const taxonomy = resolve(flags.taxonomy ?? taxonomyFile(root));
@@ -76,7 +76,7 @@ export async function ownSite(flags: Flags, project: Site["project"]): Promise<S
     viewer: { actor: systemUser(), roles: ["admin"] },
     root,
     labeler: flags.labeler?.trim() ?? systemUser(),
-    catalog: new Catalog(folder, folder === runFolder(resolve(folder, "../.."), "")),
+    catalog: new RunCatalog(folder, folder === runFolder(resolve(folder, "../.."), "")),
     labelling: new Labelling({ root, taxonomy, labelsDir: flags.labelsDir && resolve(flags.labelsDir) }),
     launches: new Launches(root),
     project,
@@ -84,7 +84,7 @@ export async function ownSite(flags: Flags, project: Site["project"]): Promise<S
   };
 }
 
-function checkFlags({ dir, port, labeler, labelsDir, taxonomy }: Flags): void {
+function checkFlags({ dir, port, labeler, labelsDir, taxonomy }: UiFlags): void {
   const refuse = (message: string): never => {
     throw usageError("usage.option-value", message);
   };

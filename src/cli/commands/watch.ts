@@ -2,22 +2,26 @@ import { createInterface } from "node:readline";
 import type { Problem } from "../../artifact/problems.js";
 import { EXIT, usageError } from "../../base/errors.js";
 import { formatCount, listSome, plural } from "../../base/text.js";
-import { type Findings, FORMATS } from "../../report/formats.js";
+import { FORMATS, type ReportData } from "../../report/formats.js";
 import { oneLine } from "../../report/terminal/styles.js";
 import { dollars } from "../../report/text/figures.js";
 import { LOCAL } from "../../suite/options/fleet.js";
-import type { Waiting } from "../../watch/rounds.js";
+import type { HeldSuite } from "../../watch/rounds.js";
 import { Watch } from "../../watch/watch.js";
-import type { Held } from "../../watch/watched-suite.js";
+import type { HeldRun } from "../../watch/watched-suite.js";
 import { interruption } from "../interruption.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { failWith, type ReportFlags, withReports } from "../reports.js";
-import { type Flags, printRun } from "./run.js";
+import { printRun, type RunFlags } from "./run.js";
 
-const MOST_NAMED = 3;
+const MAX_NAMED = 3;
 
-export async function watch(suites: string[], flags: Flags & { json?: true }, output: Output): Promise<CommandOutcome> {
+export async function watch(
+  suites: string[],
+  flags: RunFlags & { json?: true },
+  output: Output,
+): Promise<CommandOutcome> {
   if (flags.json)
     throw conflict("--json", "It prints one result, and a watch has no end. Use --report for each run's JSON.");
   if ((flags.nodes ?? LOCAL) !== LOCAL) throw conflict("--nodes", "A watch runs your edits, on this machine.");
@@ -25,7 +29,7 @@ export async function watch(suites: string[], flags: Flags & { json?: true }, ou
 
   const progress = new ProgressLine(output);
   /** Each suite's latest, for the report files. */
-  const latest = new Map<string | undefined, Findings>();
+  const latest = new Map<string | undefined, ReportData>();
   const writeReports = async (): Promise<void> => {
     const all = [...latest.values()];
     const { faults = [] } = await withReports(flags, output, async () => ({
@@ -72,11 +76,11 @@ export async function watch(suites: string[], flags: Flags & { json?: true }, ou
       progress.stop();
       told.clear();
       latest.delete(undefined);
-      output.print(["", output.ink("bold", `Changed: ${some(paths.map(shortPath))}`)]);
+      output.print(["", output.styler("bold", `Changed: ${some(paths.map(shortPath))}`)]);
     },
     onOutputs(paths) {
       const text = `Taken as the run's own output, which reruns nothing: ${some(paths.map(shortPath))}`;
-      output.print([output.ink("dim", text)]);
+      output.print([output.styler("dim", text)]);
     },
     onWaiting(state) {
       progress.stop();
@@ -104,25 +108,25 @@ function conflict(option: string, hint: string): Error {
 }
 
 function waitingLines(
-  { suites, held, idle, billedUsd }: Waiting,
+  { suites, held, idle, billedUsd }: HeldSuite,
   budget: number | undefined,
-  { ink }: Output,
+  { styler }: Output,
 ): string[] {
   const spent = budget === undefined ? "" : ` Spent ${dollars(billedUsd)} of ${dollars(budget)}.`;
   const next =
     held.length === 0
       ? "Enter reruns all"
       : held.some(({ overBudget }) => !overBudget)
-        ? ink("bold", `Press Enter to run ${held.length === 1 ? "it" : "them"}`)
+        ? styler("bold", `Press Enter to run ${held.length === 1 ? "it" : "them"}`)
         : "The budget covers no more";
   return [
-    ...held.map((one) => ink("yellow", heldText(one))),
+    ...held.map((one) => styler("yellow", heldText(one))),
     ...(idle && held.length === 0 && suites.length > 0 ? ["No case to run."] : []),
     `Watching ${plural(suites.length, "suite")}.${spent} ${next}; Ctrl-C ends.`,
   ];
 }
 
-function heldText({ suite, due, providers, last }: Held): string {
+function heldText({ suite, due, providers, last }: HeldRun): string {
   const name = oneLine(shortPath(suite), 60);
   const calls = providers.length > 0 ? `It calls ${some(providers)}` : "It may call a live provider";
   const { spentUsd = null, attempts = 0 } = last?.summary ?? {};
@@ -140,5 +144,5 @@ function heldText({ suite, due, providers, last }: Held): string {
 }
 
 function some(names: string[]): string {
-  return listSome(names, MOST_NAMED, (name) => oneLine(name, 60));
+  return listSome(names, MAX_NAMED, (name) => oneLine(name, 60));
 }

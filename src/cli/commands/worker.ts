@@ -2,22 +2,22 @@ import { demandFleet } from "../../fleet/nodes.js";
 import { type ListedWorker, listWorkers } from "../../fleet/registry.js";
 import { NO_EDITS } from "../../fleet/version.js";
 import { labelWords } from "../../fleet/workers.js";
-import { inert, table } from "../../report/terminal/styles.js";
+import { escapeControls, table } from "../../report/terminal/styles.js";
 import { checkSelection } from "../../run/options.js";
 import { type Project, readConfig, withProject } from "../../store/project.js";
 import { findRoot } from "../../suite/files/project.js";
-import type { Labels } from "../../suite/options/fleet.js";
+import type { WorkerLabels } from "../../suite/options/fleet.js";
 import { interruption } from "../interruption.js";
 import type { CommandOutcome, Output } from "../output.js";
 
-interface Flags {
-  labels?: Labels;
+interface WorkerFlags {
+  labels?: WorkerLabels;
   concurrency: number;
   candidates?: boolean;
 }
 
 export function worker(
-  { labels = {}, concurrency, candidates = false }: Flags,
+  { labels = {}, concurrency, candidates = false }: WorkerFlags,
   output: Output,
 ): Promise<CommandOutcome> {
   checkSelection({ concurrency });
@@ -37,7 +37,7 @@ export function workers(output: Output): Promise<CommandOutcome> {
     const found = await listWorkers(db);
     const none = "No worker is running. To start one, in a checkout of the project: stillpass worker";
     const heads = ["worker", "labels", "version", "attempts", ""];
-    output.print(found.length > 0 ? table([heads, ...found.map((one) => rowOf(one).map(inert))]) : [none]);
+    output.print(found.length > 0 ? table([heads, ...found.map((one) => rowOf(one).map(escapeControls))]) : [none]);
     return { result: found };
   });
 }

@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { type Labels, parseLabels } from "../../suite/options/fleet.js";
+import { parseLabels, type WorkerLabels } from "../../suite/options/fleet.js";
 import { type Dispatch, number } from "./shared-options.js";
 
 const commands = (): Promise<typeof import("../commands/worker.js")> => import("../commands/worker.js");
 
-function labels(text: string, earlier: Labels = {}): Labels {
+function labels(text: string, earlier: WorkerLabels = {}): WorkerLabels {
   const given = parseLabels(text);
   if (given) return { ...earlier, ...given };
   throw new InvalidArgumentError("It must be names with one value each, such as pool=dev,region=eu.");

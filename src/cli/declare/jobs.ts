@@ -1,13 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { type Dispatch, number, withEnvironment } from "./shared-options.js";
 
-const MOST_JOBS = 10_000;
+const MAX_JOBS = 10_000;
 /** `--version` is the program's own. */
 const VERSION = "--agent-version <version>";
 
 function jobCount(value: string): number {
-  if (/^\d+$/.test(value) && Number(value) >= 1 && Number(value) <= MOST_JOBS) return Number(value);
-  throw new InvalidArgumentError(`It must be a whole number from 1 to ${MOST_JOBS}.`);
+  if (/^\d+$/.test(value) && Number(value) >= 1 && Number(value) <= MAX_JOBS) return Number(value);
+  throw new InvalidArgumentError(`It must be a whole number from 1 to ${MAX_JOBS}.`);
 }
 
 function filtered(command: Command): Command {

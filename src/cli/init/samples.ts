@@ -3,7 +3,7 @@ import { relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { builtFile } from "../../base/package.js";
 
-export type Language = "typescript" | "python";
+export type SampleLanguage = "typescript" | "python";
 
 const TYPESCRIPT_SUITE = `import { check, defineSuite } from "stillpass";
 
@@ -52,7 +52,7 @@ cases:
 `;
 
 /** Each file's text by its name in `folder`. The suite comes first. */
-export function sampleFiles(language: Language, folder: string): Record<string, string> {
+export function sampleFiles(language: SampleLanguage, folder: string): Record<string, string> {
   if (language === "typescript") return { "first.eval.ts": TYPESCRIPT_SUITE };
   const schema = relative(folder, fileURLToPath(builtFile("suite.schema.json"))).replaceAll(sep, "/");
   return { "first.eval.yaml": yamlSuite(schema), "first_agent.py": PYTHON_AGENT };

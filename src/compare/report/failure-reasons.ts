@@ -2,36 +2,36 @@
 
 import type { StoredRun } from "../../artifact/format.js";
 import { caseFinder } from "../../report/html/digest.js";
-import { firstTrouble, troubleText } from "../../report/text/figures.js";
-import { ARMS, type Arm, type ByArm, byArm } from "../../stats/compare/types.js";
-import type { Comparison, Flip } from "../comparison.js";
+import { firstProblem, problemText } from "../../report/text/figures.js";
+import { ARMS, type ArmName, type ByArm, byArm } from "../../stats/compare/types.js";
+import type { Comparison, FlippedCase } from "../comparison.js";
 
-export interface Troubles {
+export interface FailureReasons {
   /** The first failure on the arm that lost the case. */
-  ofFlip(flip: Flip): string | undefined;
+  ofFlip(flip: FlippedCase): string | undefined;
   /** The commonest reason among the first attempts that were not scored. */
   unscored?: string;
 }
 
-const MOST_CASES_READ = 20;
+const MAX_CASES_READ = 20;
 
-export function troublesOf({ cases }: Comparison, runs: Partial<ByArm<StoredRun>>): Troubles {
+export function failureReasonsOf({ cases }: Comparison, runs: Partial<ByArm<StoredRun>>): FailureReasons {
   const names = cases.map(({ name }) => name);
   const finders = byArm((arm) => runs[arm] && caseFinder(runs[arm], names));
   const reasons = new Map<string, number>();
   for (const arm of ARMS) {
     const troubled = cases.filter((one) => one[arm].some(({ status }) => status === "unscored"));
-    for (const { name } of troubled.slice(0, MOST_CASES_READ))
+    for (const { name } of troubled.slice(0, MAX_CASES_READ))
       for (const { status, reason } of finders[arm]?.(name)?.attempts ?? [])
         if (status === "error" && reason) reasons.set(reason, (reasons.get(reason) ?? 0) + 1);
   }
   return {
     unscored: [...reasons].sort(([, a], [, b]) => b - a)[0]?.[0],
     ofFlip({ name, direction }) {
-      const arm: Arm = direction === "lost" ? "variant" : "base";
+      const arm: ArmName = direction === "lost" ? "variant" : "base";
       const result = finders[arm]?.(name);
-      const attempt = result && firstTrouble(result);
-      return attempt && `${arm} ${troubleText(attempt)}`;
+      const attempt = result && firstProblem(result);
+      return attempt && `${arm} ${problemText(attempt)}`;
     },
   };
 }

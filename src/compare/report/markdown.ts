@@ -6,13 +6,13 @@ import type { Comparison } from "../comparison.js";
 import { armTable, criterionTable, flipTable, type TextTable } from "./tables.js";
 import { comparisonWords, LIMITS } from "./words.js";
 
-export interface Evidence {
+export interface MarkdownEvidence {
   comparisons: readonly Comparison[];
   /** Plain sentences, such as which agents were left out, and why. */
   notes?: readonly string[];
 }
 
-export function comparisonMarkdown({ comparisons, notes = [] }: Evidence): string[] {
+export function comparisonMarkdown({ comparisons, notes = [] }: MarkdownEvidence): string[] {
   const opening = [
     "## Stillpass: the change against its base",
     comparisons.length > 0

@@ -1,11 +1,11 @@
 /** A plan in words, for the terminal. */
 import { formatCount, listSome, percent, plural } from "../../base/text.js";
 import type { ClassedTool } from "../../loader/shadow.js";
-import { type Ink, oneLine, table } from "../../report/terminal/styles.js";
+import { oneLine, type Styler, table } from "../../report/terminal/styles.js";
 import { dollars } from "../../report/text/figures.js";
 import type { ComparisonPlan } from "../plan.js";
 
-const MOST_FILES = 8;
+const MAX_FILES = 8;
 
 const CLASSES: Record<ClassedTool["class"], string> = {
   "read-only": "runs, being read-only",
@@ -15,13 +15,13 @@ const CLASSES: Record<ClassedTool["class"], string> = {
   withheld: "is withheld from the variant",
 };
 
-export function planLines(plan: ComparisonPlan, ink: Ink): string[] {
+export function planLines(plan: ComparisonPlan, styler: Styler): string[] {
   const { suite, arms, changed, cases, design, attempts, usdAnAttempt, budgetUsd, tools, notes } = plan;
   const arm = ({ label, commit }: ComparisonPlan["arms"]["base"]): string =>
     oneLine(label, 100) + (commit && !commit.startsWith(label) ? ` (${commit.slice(0, 7)})` : "");
   const range = (words: (count: number) => string): string =>
     [...new Set([attempts.fewest, attempts.most])].map(words).join(" to ");
-  const files = listSome(changed, MOST_FILES, (file) => oneLine(file, 100));
+  const files = listSome(changed, MAX_FILES, (file) => oneLine(file, 100));
   const rule = design.repeats === null ? "until there is a verdict" : `${formatCount(design.repeats)} an arm and case`;
   const cost =
     usdAnAttempt === null
@@ -41,11 +41,11 @@ export function planLines(plan: ComparisonPlan, ink: Ink): string[] {
   ]);
   const indent = (line: string): string => `  ${line}`;
   return [
-    `${ink("bold", oneLine(suite, 100))}: the plan. Nothing was run.`,
+    `${styler("bold", oneLine(suite, 100))}: the plan. Nothing was run.`,
     ...table(rows).map(indent),
     "",
     ...(classed.length > 0 ? ["Tools", ...table(classed).map(indent)] : []),
     `${classed.length > 0 ? "Any other" : "Every"} tool is stubbed, unless it only steers the agent, as a handoff does. List those that only read in readOnly.`,
-    ...notes.map((note) => ink("yellow", oneLine(note, 300))),
+    ...notes.map((note) => styler("yellow", oneLine(note, 300))),
   ];
 }

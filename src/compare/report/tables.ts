@@ -5,7 +5,7 @@ import { formatCount, percent } from "../../base/text.js";
 import { passes, type Tone } from "../../report/text/case-status.js";
 import { signed } from "../../report/text/verdict.js";
 import { ARMS } from "../../stats/compare/types.js";
-import type { ArmHead, ComparedAttempt, ComparisonSummary, Misses } from "../comparison.js";
+import type { ArmHead, ComparedAttempt, ComparisonSummary, CriterionFailures } from "../comparison.js";
 import { span } from "./words.js";
 
 export interface TextRow {
@@ -66,7 +66,7 @@ export function criterionTable({ criteria, checks = [], unexplained, rates }: Co
   const inChecks = checks.reduce((sum, { base, variant }) => sum + base + variant, 0);
   const hasMore =
     criteria.length + checks.length > 0 && unexplained && unexplained.base + unexplained.variant > inChecks;
-  const row = (title: string, { base, variant, change }: Misses): TextRow => ({
+  const row = (title: string, { base, variant, change }: CriterionFailures): TextRow => ({
     cells: [title, formatCount(base), formatCount(variant), `${signed(change.estimate)} (${span(change)})`],
     tone: change.low > 1e-9 ? "bad" : change.high < -1e-9 ? "good" : undefined,
   });

@@ -3,12 +3,12 @@ import { formatCount, formatSeconds, listSome, percent, plural } from "../../bas
 import type { Tone } from "../../report/text/case-status.js";
 import { dollars } from "../../report/text/figures.js";
 import { toneOf, withProblems } from "../../report/text/headline.js";
-import { signed, type Words } from "../../report/text/verdict.js";
+import { signed, type VerdictText } from "../../report/text/verdict.js";
 import { isSuspect } from "../../stats/compare/broken-case.js";
 import type { Saving } from "../../stats/compare/saving.js";
 import { type ArmVerdict, WORST_FIRST } from "../../stats/compare/types.js";
 import type { Interval } from "../../stats/types.js";
-import { FEWEST_CASES } from "../../stats/types.js";
+import { MIN_CASES } from "../../stats/types.js";
 import type { Comparison, ComparisonSummary } from "../comparison.js";
 import type { GroupOutcome } from "../group.js";
 import { causesOf } from "../verdict/confounds.js";
@@ -20,7 +20,7 @@ const VERDICTS: Record<ArmVerdict, [string, Tone]> = {
   worse: ["Worse", "bad"],
   undecided: ["Undecided", "warn"],
 };
-const MOST_NAMED = 8;
+const MAX_NAMED = 8;
 
 const MEASURES = {
   usd: {
@@ -40,12 +40,12 @@ const MEASURES = {
     noise: 0.05,
   },
 };
-type Measure = (typeof MEASURES)[keyof typeof MEASURES];
+type ComparedMeasure = (typeof MEASURES)[keyof typeof MEASURES];
 
 export const span = ({ low, high }: Interval): string => `${signed(low)} to ${signed(high)}`;
 
 /** The savings that are known, each with the way in which it is shown to go, if it is. */
-function savingsOf({ savings }: ComparisonSummary): (Measure & Saving & { way?: "less" | "more" })[] {
+function savingsOf({ savings }: ComparisonSummary): (ComparedMeasure & Saving & { way?: "less" | "more" })[] {
   return (["usd", "seconds"] as const).flatMap((key) => {
     const saving = savings[key];
     if (!saving) return [];
@@ -56,7 +56,7 @@ function savingsOf({ savings }: ComparisonSummary): (Measure & Saving & { way?: 
 }
 
 /** Such as "Worse" or "Same, and cheaper but slower". */
-export function headlineOf(comparison: ComparisonSummary): Pick<Words, "headline" | "tone"> {
+export function headlineOf(comparison: ComparisonSummary): Pick<VerdictText, "headline" | "tone"> {
   if (comparison.status === "running") return { headline: "Running" };
   const [word, tone] = VERDICTS[comparison.verdict];
   const [less, more] = (["less", "more"] as const).map((way) =>
@@ -69,7 +69,7 @@ export function headlineOf(comparison: ComparisonSummary): Pick<Words, "headline
 }
 
 /** Of all the suites of one command, such as "Worse in 1 of 2 suites". */
-export function groupHeadline({ comparisons, left, problems }: GroupOutcome): Pick<Words, "headline" | "tone"> {
+export function groupHeadline({ comparisons, left, problems }: GroupOutcome): Pick<VerdictText, "headline" | "tone"> {
   const total = comparisons.length + left.length;
   const share = (count: number): string => `${count === total ? "all" : `${count} of`} ${total} suites`;
   const having = (wanted: ArmVerdict): number => comparisons.filter(({ verdict }) => verdict === wanted).length;
@@ -89,7 +89,7 @@ export function stopOf({ status, stoppedBy }: ComparisonSummary): string | undef
   return /^(compare|fold)\./.test(stoppedBy?.code ?? "") ? "refused" : "stopped early";
 }
 
-export function comparisonWords(comparison: Comparison): Words {
+export function comparisonWords(comparison: Comparison): VerdictText {
   const { change, design, spentUsd, budgetUsd, status } = comparison;
   const facts: [string, string | false | null, Tone?][] = [
     [
@@ -132,7 +132,7 @@ export function why({ status, stoppedBy, verdict, why, design, stubbed, byBroken
     case "case-in-doubt":
       return "The pass rate holds, but a case always passed on the base and never on the variant. It may be broken.";
     case "too-few-cases":
-      return `Fewer than ${FEWEST_CASES} cases were scored on both arms.`;
+      return `Fewer than ${MIN_CASES} cases were scored on both arms.`;
     case "cut-short":
       return status === "budget" && stoppedBy?.code !== "budget.unknown-price"
         ? "The budget ran out before there were enough attempts to tell."
@@ -156,18 +156,18 @@ function brokenText({ flipped }: Comparison): string {
   const names = flipped
     .filter(({ base, variant }) => isSuspect({ before: base, now: variant }))
     .map(({ name }) => name);
-  return names.length > 0 ? listSome(names, MOST_NAMED) : "";
+  return names.length > 0 ? listSome(names, MAX_NAMED) : "";
 }
 
 function settling({ settledBy, why, stubbed, cases, spentUsd, design }: Comparison): string | null {
   const lacked = why === "missing-files" || why === "base-passes-nothing" ? causesOf(cases, "missing-files") : [];
   if (lacked.length > 0)
-    return `copy or build ${listSome(lacked, MOST_NAMED)} for each arm, under \`compare\` in the config`;
+    return `copy or build ${listSome(lacked, MAX_NAMED)} for each arm, under \`compare\` in the config`;
   if (why === "case-in-doubt") return "compare again with more attempts, or without --repeats";
   const hindering = why === "uneven-stubs" ? causesOf(cases, why) : why === "base-passes-nothing" ? stubbed.base : [];
   if (hindering.length > 0)
-    return `list what is safe to run of ${listSome(hindering, MOST_NAMED)} under the suite's readOnly or allowWrites, or give it a stub of your own`;
-  if (why === "too-few-cases" && cases.length < FEWEST_CASES) return `compare ${FEWEST_CASES} cases or more`;
+    return `list what is safe to run of ${listSome(hindering, MAX_NAMED)} under the suite's readOnly or allowWrites, or give it a stub of your own`;
+  if (why === "too-few-cases" && cases.length < MIN_CASES) return `compare ${MIN_CASES} cases or more`;
   if (!settledBy) return why === "too-few-attempts" ? "no number of attempts would: give a wider --margin" : null;
   const needed = settledBy.cases * settledBy.repeats;
   const ran = cases.reduce((sum, { base, variant }) => sum + base.length + variant.length, 0);
@@ -195,7 +195,7 @@ function stubbedText({ stubbed: { base, variant } }: ComparisonSummary): string 
     [variant.filter((tool) => !base.includes(tool)), "the variant alone"],
   ];
   const text = parts
-    .flatMap(([tools, where]) => (tools.length > 0 ? `${listSome(tools, MOST_NAMED)}, called by ${where}` : []))
+    .flatMap(([tools, where]) => (tools.length > 0 ? `${listSome(tools, MAX_NAMED)}, called by ${where}` : []))
     .join("; ");
   return text && `${text}. A tool that only reads belongs in the suite's readOnly.`;
 }

@@ -4,13 +4,13 @@ import { outcomeOf } from "../../artifact/results.js";
 import { rateOf } from "../../stats/cases.js";
 import { decideArms } from "../../stats/compare/decide.js";
 import { tailAt } from "../../stats/compare/intervals.js";
-import { isPassed, type Pairing, pairingOf, tallied } from "../../stats/compare/pairing.js";
+import { isPassed, type PairedAttempts, pairingOf, tallied } from "../../stats/compare/pairing.js";
 import { type Saving, savingOf } from "../../stats/compare/saving.js";
 import { type ArmDecision, byArm } from "../../stats/compare/types.js";
-import type { Measure } from "../../stats/gate/guardrails.js";
-import type { ComparedAttempt, Comparison, ComparisonRecord, Flip } from "../comparison.js";
-import { decidingHandicap } from "./confounds.js";
-import { missesOf } from "./criterion-failures.js";
+import type { GuardrailMeasure } from "../../stats/gate/guardrails.js";
+import type { ComparedAttempt, Comparison, ComparisonRecord, FlippedCase } from "../comparison.js";
+import { decidingConfound } from "./confounds.js";
+import { criterionFailuresOf } from "./criterion-failures.js";
 
 const distinct = (names: string[]): string[] => [...new Set(names)].sort();
 
@@ -31,20 +31,20 @@ export function comparedAttempt(attempt: Attempt): ComparedAttempt {
 /** Adds the verdict, which depends on the record alone. */
 export function conclude({ cases, ...head }: ComparisonRecord): Comparison {
   const seen = decideArms(cases, head.design);
-  const handicap = decidingHandicap(cases, head.design, seen.verdict);
-  const found: ArmDecision = handicap ? { ...seen, verdict: "undecided", why: handicap } : seen;
+  const confound = decidingConfound(cases, head.design, seen.verdict);
+  const found: ArmDecision = confound ? { ...seen, verdict: "undecided", why: confound } : seen;
   // Whoever stops it may have seen how it stood, or have found that the arms are not what they seem.
   const isVoid = seen.why === null && (head.status === "running" || head.status === "interrupted");
   const decision: ArmDecision = isVoid ? { ...found, verdict: "undecided", why: "cut-short" } : found;
   const pairing = pairingOf(cases);
   const holdsUp = decision.verdict === "same" || decision.verdict === "better";
-  const saving = (measure: Measure): Saving | null =>
+  const saving = (measure: GuardrailMeasure): Saving | null =>
     holdsUp ? savingOf(pairing.scored, measure, tailAt(pairing.wholeRounds, head.design)) : null;
   return {
     ...head,
     ...decision,
     flipped: flipsOf(cases, pairing),
-    ...missesOf(pairing, head.design),
+    ...criterionFailuresOf(pairing, head.design),
     stubbed: byArm((arm) => distinct(cases.flatMap((one) => one[arm].flatMap(({ stubbed = [] }) => stubbed)))),
     savings: { usd: saving("usd"), seconds: saving("seconds") },
     cases,
@@ -52,12 +52,12 @@ export function conclude({ cases, ...head }: ComparisonRecord): Comparison {
 }
 
 /** The lost ones first, and the widest swing first. Half of the attempts is neither mostly passed nor mostly failed. */
-function flipsOf(cases: ComparisonRecord["cases"], { scored }: Pairing<ComparedAttempt>): Flip[] {
-  const flips = cases.flatMap(({ name }, index): Flip[] => {
+function flipsOf(cases: ComparisonRecord["cases"], { scored }: PairedAttempts<ComparedAttempt>): FlippedCase[] {
+  const flips = cases.flatMap(({ name }, index): FlippedCase[] => {
     const { before: base, now: variant } = tallied(scored[index] ?? [], isPassed);
     const isFlipped = (rateOf(base) - 0.5) * (rateOf(variant) - 0.5) < 0;
     return isFlipped ? [{ name, direction: variant.passed > base.passed ? "won" : "lost", base, variant }] : [];
   });
-  const swing = ({ base, variant }: Flip): number => Math.abs(rateOf(variant) - rateOf(base));
+  const swing = ({ base, variant }: FlippedCase): number => Math.abs(rateOf(variant) - rateOf(base));
   return flips.sort((a, b) => Number(a.direction === "won") - Number(b.direction === "won") || swing(b) - swing(a));
 }

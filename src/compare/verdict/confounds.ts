@@ -1,22 +1,22 @@
 /** Ways in which a comparison itself can hold one arm back, so that the verdict would measure them and not the change. */
 import { decideArms } from "../../stats/compare/decide.js";
-import type { ArmVerdict, Design } from "../../stats/compare/types.js";
+import type { ArmVerdict, ComparisonDesign } from "../../stats/compare/types.js";
 import type { ComparedAttempt, ComparedCase } from "../comparison.js";
 
 /** By the reason that a verdict is withheld for: the field of an attempt that names the causes. */
 const FIELDS = { "missing-files": "lacked", "uneven-stubs": "uneven" } as const;
-type Handicap = keyof typeof FIELDS;
-const HANDICAPS = Object.keys(FIELDS) as Handicap[];
+type Confound = keyof typeof FIELDS;
+const HANDICAPS = Object.keys(FIELDS) as Confound[];
 
-const causesIn = (attempt: ComparedAttempt, handicap: Handicap): string[] =>
-  (attempt.status === "failed" && attempt[FIELDS[handicap]]) || [];
+const causesIn = (attempt: ComparedAttempt, confound: Confound): string[] =>
+  (attempt.status === "failed" && attempt[FIELDS[confound]]) || [];
 
 /** Set if the verdict would fall, had the arm that it goes against passed wherever it was held back. */
-export function decidingHandicap(
+export function decidingConfound(
   cases: readonly ComparedCase[],
-  design: Design,
+  design: ComparisonDesign,
   verdict: ArmVerdict,
-): Handicap | undefined {
+): Confound | undefined {
   if (verdict === "undecided") return undefined;
   const arm = verdict === "worse" ? "variant" : "base";
   const met = HANDICAPS.filter((one) =>
@@ -30,7 +30,7 @@ export function decidingHandicap(
 }
 
 /** The tools or the files that held failed attempts back. */
-export function causesOf(cases: readonly ComparedCase[], handicap: Handicap): string[] {
+export function causesOf(cases: readonly ComparedCase[], confound: Confound): string[] {
   const attempts = cases.flatMap(({ base, variant }) => [...base, ...variant]);
-  return [...new Set(attempts.flatMap((attempt) => causesIn(attempt, handicap)))].sort();
+  return [...new Set(attempts.flatMap((attempt) => causesIn(attempt, confound)))].sort();
 }

@@ -2,19 +2,19 @@
 
 import type { Pair } from "../../stats/cases.js";
 import { pairedChange } from "../../stats/compare/intervals.js";
-import { type Pairing, tallied } from "../../stats/compare/pairing.js";
-import type { Design } from "../../stats/compare/types.js";
-import type { ComparedAttempt, Conclusion, Misses } from "../comparison.js";
+import { type PairedAttempts, tallied } from "../../stats/compare/pairing.js";
+import type { ComparisonDesign } from "../../stats/compare/types.js";
+import type { ComparedAttempt, Conclusion, CriterionFailures } from "../comparison.js";
 
-export function missesOf(
-  { scored, wholeRounds }: Pairing<ComparedAttempt>,
-  design: Design,
+export function criterionFailuresOf(
+  { scored, wholeRounds }: PairedAttempts<ComparedAttempt>,
+  design: ComparisonDesign,
 ): Pick<Conclusion, "criteria" | "unexplained" | "checks"> {
   const cases = scored.filter((pairs) => pairs.length > 0);
   const unmissed = cases.map((pairs) => tallied(pairs, () => false));
   // Where each case has criteria of its own, thousands have the same counts, and so share one interval.
-  const known = new Map<string, Misses>();
-  const summed = (byCase: Map<number, Pair>): Misses => {
+  const known = new Map<string, CriterionFailures>();
+  const summed = (byCase: Map<number, Pair>): CriterionFailures => {
     const counts = [...byCase.values()];
     const key = JSON.stringify(counts);
     const misses = known.get(key) ?? {
@@ -31,7 +31,7 @@ export function missesOf(
   };
 
   /** By each way of failing that an attempt shows, those whose count rose most first. */
-  const grouped = <Way extends object>(waysOf: (attempt: ComparedAttempt) => Way[]): (Way & Misses)[] => {
+  const grouped = <Way extends object>(waysOf: (attempt: ComparedAttempt) => Way[]): (Way & CriterionFailures)[] => {
     const ways = new Map<string, { way: Way; byCase: Map<number, Pair> }>();
     cases.forEach((pairs, index) => {
       for (const way of pairs.flatMap(({ base, variant }) => [...waysOf(base), ...waysOf(variant)])) {

@@ -3,10 +3,10 @@
 import type { Problem } from "../../artifact/problems.js";
 import type { ErrorCode } from "../../base/codes.js";
 import { EXIT, type Fault } from "../../base/errors.js";
-import type { Undecided } from "../../stats/compare/types.js";
+import type { UndecidedReason } from "../../stats/compare/types.js";
 import type { ComparisonSummary } from "../comparison.js";
 
-const NO_ANSWER: Partial<Record<Undecided, [code: ErrorCode, cause: string]>> = {
+const NO_ANSWER: Partial<Record<UndecidedReason, [code: ErrorCode, cause: string]>> = {
   "too-many-unscored": ["compare.unscored", "over 10% of the attempts could not be scored"],
   "uneven-stubs": ["compare.uneven-stubs", "a stub that held one arm back could have decided it"],
   "missing-files": ["compare.missing-files", "files that a revision lacks could have decided it"],

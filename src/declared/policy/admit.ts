@@ -6,7 +6,7 @@ import type { ProposedCall, RuleSpec } from "../../suite/options/policy.js";
 import type { LivePolicy } from "../shared.js";
 import { deciding, labelBeyond, names, showClearance } from "./queries.js";
 
-export interface Petition {
+export interface ToolRequest {
   call: ProposedCall;
   /** Each must be allowed the call: the agent that makes it and, in a fold, the delegate whose tool it was. */
   callers: Declaration[];
@@ -17,8 +17,8 @@ export interface Petition {
   requireApproval(): Promise<void>;
 }
 
-export async function admit(policy: LivePolicy, petition: Petition): Promise<void> {
-  const { call, callers, used } = petition;
+export async function admit(policy: LivePolicy, toolRequest: ToolRequest): Promise<void> {
+  const { call, callers, used } = toolRequest;
   const rules = callers.flatMap(({ name }) => deciding(policy.rules, name, call.tool));
   const applying = rules.filter(([, rule]) => fitsArguments(rule, call.args));
   const denial = applying.find(([, { decision }]) => decision === "deny");
@@ -27,7 +27,7 @@ export async function admit(policy: LivePolicy, petition: Petition): Promise<voi
   requireOneSide(policy, call, used);
   for (const { name } of callers) await askHooks(policy, { ...call, agent: name });
 
-  if (applying.length > 0 || (await petition.needsApproval())) await petition.requireApproval();
+  if (applying.length > 0 || (await toolRequest.needsApproval())) await toolRequest.requireApproval();
   // Again, since a call that runs side by side may have taken the other side meanwhile.
   requireOneSide(policy, call, used);
   used.add(call.tool);

@@ -15,13 +15,13 @@ interface Fold {
   delegateTools: string[];
 }
 
-type Reason = [code: CodeIn<"fold">, cause: string, hint: string];
+type FoldRefusalReason = [code: CodeIn<"fold">, cause: string, hint: string];
 
 const OTHERWISE = "Compare without the fold, or change the policy first.";
 
 export function foldRefusals(policy: AnyPolicy, agents: Declarations, name: string): Fault[] {
   const [parent] = agents;
-  const refusal = ([code, cause, hint]: Reason): Fault => ({
+  const refusal = ([code, cause, hint]: FoldRefusalReason): Fault => ({
     code: `fold.${code}`,
     message: `"${name}" cannot be folded into "${parent.name}": ${cause}.`,
     hint,
@@ -39,7 +39,7 @@ export function foldRefusals(policy: AnyPolicy, agents: Declarations, name: stri
     .map(refusal);
 }
 
-function* clashes({ agents, parent, delegate }: Fold): Generator<Reason> {
+function* clashes({ agents, parent, delegate }: Fold): Generator<FoldRefusalReason> {
   if (delegate.package !== parent.package) {
     const owner = delegate.package ? `the package ${delegate.package}` : "this project, and the parent is not";
     yield ["other-package", `it is defined by ${owner}`, "Only the package that defines a delegate can change it."];
@@ -59,7 +59,7 @@ function* clashes({ agents, parent, delegate }: Fold): Generator<Reason> {
   }
 }
 
-function* dataReasons({ policy, parent, delegate }: Fold): Generator<Reason> {
+function* dataReasons({ policy, parent, delegate }: Fold): Generator<FoldRefusalReason> {
   if (isLocal(policy, delegate) && !isLocal(policy, parent)) {
     const cause = `its data must stay local, and its tools' results would reach the parent's model, ${parent.model}`;
     yield ["local-data", cause, 'It folds only into a parent with `data: "local"`.'];
@@ -71,7 +71,7 @@ function* dataReasons({ policy, parent, delegate }: Fold): Generator<Reason> {
   }
 }
 
-function* dutyReasons({ policy, delegate, parentTools, delegateTools }: Fold): Generator<Reason> {
+function* dutyReasons({ policy, delegate, parentTools, delegateTools }: Fold): Generator<FoldRefusalReason> {
   const folded = [...parentTools.filter((tool) => tool !== delegationTool(delegate.name)), ...delegateTools];
   for (const [duty, sides] of Object.entries(policy.duties)) {
     const heldIn = (tools: string[]): string[] =>
@@ -83,7 +83,7 @@ function* dutyReasons({ policy, delegate, parentTools, delegateTools }: Fold): G
   }
 }
 
-function* hookReasons({ policy, parent, delegate }: Fold): Generator<Reason> {
+function* hookReasons({ policy, parent, delegate }: Fold): Generator<FoldRefusalReason> {
   for (const [name, hook] of Object.entries(policy.hooks)) {
     if (binds(hook, delegate.name) && !binds(hook, parent.name)) {
       yield ["hook", `the hook "${name}" is asked about its calls, and not about the parent's`, OTHERWISE];
@@ -91,7 +91,7 @@ function* hookReasons({ policy, parent, delegate }: Fold): Generator<Reason> {
   }
 }
 
-function* skillReasons({ policy, parent, delegate }: Fold): Generator<Reason> {
+function* skillReasons({ policy, parent, delegate }: Fold): Generator<FoldRefusalReason> {
   for (const skill of Object.keys({ ...parent.skills, ...delegate.skills })) {
     if (isHidden(policy, delegate.name, skill) && !isHidden(policy, parent.name, skill)) {
       yield ["hidden-skill", `the skill "${skill}" is hidden from it, and not from the parent`, OTHERWISE];
@@ -100,7 +100,7 @@ function* skillReasons({ policy, parent, delegate }: Fold): Generator<Reason> {
 }
 
 /** A tool that changes hands must not be decided by who calls it, even where the rule names both agents. */
-function* ruleReasons({ policy, parent, delegate, parentTools, delegateTools }: Fold): Generator<Reason> {
+function* ruleReasons({ policy, parent, delegate, parentTools, delegateTools }: Fold): Generator<FoldRefusalReason> {
   for (const [name, rule] of Object.entries(policy.rules)) {
     if (!rule.agents && !rule.exceptAgents) continue;
     const sparesParent = binds(rule, delegate.name) && !binds(rule, parent.name);

@@ -3,7 +3,7 @@ import type { Declaration } from "../../suite/declaration.js";
 import type { Clearance, ResolvedPolicy, RuleSpec } from "../../suite/options/policy.js";
 
 export type AnyPolicy = ResolvedPolicy<unknown>;
-type Scope = Partial<Pick<RuleSpec, "tools" | "agents" | "exceptAgents">>;
+type PolicyScope = Partial<Pick<RuleSpec, "tools" | "agents" | "exceptAgents">>;
 
 /** No patterns stand for every tool. */
 export function names(patterns: readonly string[] | undefined, tool: string): boolean {
@@ -12,12 +12,12 @@ export function names(patterns: readonly string[] | undefined, tool: string): bo
   return patterns?.some((pattern) => (pattern.includes("*") ? toRegExp(pattern).test(tool) : pattern === tool)) ?? true;
 }
 
-export function binds({ agents, exceptAgents }: Scope, agent: string): boolean {
+export function binds({ agents, exceptAgents }: PolicyScope, agent: string): boolean {
   return (agents?.includes(agent) ?? true) && !exceptAgents?.includes(agent);
 }
 
 /** The rules or hooks that have a say in this agent's calls of this tool. */
-export function deciding<Entry extends Scope>(
+export function deciding<Entry extends PolicyScope>(
   entries: Record<string, Entry>,
   agent: string,
   tool: string,

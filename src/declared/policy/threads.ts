@@ -3,7 +3,7 @@ import type { AnyPolicy } from "./queries.js";
 
 const MAX_THREADS = 10_000;
 
-export interface Thread {
+export interface PolicyThread {
   /** By agent, the tools that it has used. */
   used: Map<string, Set<string>>;
   /** The tools whose results have reached the agent that was called. */
@@ -11,9 +11,9 @@ export interface Thread {
 }
 
 /** The least recently used first. */
-const threads = new Map<string, Thread>();
+const threads = new Map<string, PolicyThread>();
 
-export function threadOf(policy: AnyPolicy, agent: string, id: string | undefined): Thread {
+export function threadOf(policy: AnyPolicy, agent: string, id: string | undefined): PolicyThread {
   const key = `${agent} ${id}`;
   const thread = threads.get(key) ?? { used: new Map(), seen: new Set() };
   if (id === undefined || Object.keys({ ...policy.duties, ...policy.labels }).length === 0) return thread;

@@ -10,12 +10,12 @@ import type { RecordedCall } from "./format.js";
 type Copy = [start: number, count: number];
 
 /** `true`: as before. An item's change is from the earlier item at its own place. */
-type Change =
+type FieldDelta =
   | true
   | { new: Json }
   | { text: (Copy | string)[] }
-  | { items: (Copy | Change)[] }
-  | { fields: { [key: string]: Change } };
+  | { items: (Copy | FieldDelta)[] }
+  | { fields: { [key: string]: FieldDelta } };
 
 const SAME = "$sameAsCall";
 const MIN_SHARED = 80;
@@ -26,7 +26,7 @@ const LOOK_BACK = 20;
 const SMALL_ENOUGH = 0.2;
 const WORD = /[^\s,]+[\s,]*|[\s,]+/g;
 
-export function withoutRepetition(calls: RecordedCall[]): RecordedCall[] {
+export function encodeDeltas(calls: RecordedCall[]): RecordedCall[] {
   return calls.map((call, index) => ({
     ...call,
     request: mapValues(call.request, (value, key) => {
@@ -45,7 +45,7 @@ export function withoutRepetition(calls: RecordedCall[]): RecordedCall[] {
 }
 
 /** `undefined` when a stored change does not fit the call that it names. */
-export function withRepetition(calls: RecordedCall[]): RecordedCall[] | undefined {
+export function decodeDeltas(calls: RecordedCall[]): RecordedCall[] | undefined {
   const whole: RecordedCall[] = [];
   const restore = (value: Json, key: string): Json => {
     const mark = Array.isArray(value) ? value[0] : value;
@@ -53,7 +53,7 @@ export function withRepetition(calls: RecordedCall[]): RecordedCall[] | undefine
     const earlier = whole[mark[SAME] - 1]?.request[key];
     // Version 1 shares only the start of a list.
     if (Array.isArray(value)) return [...(earlier as Json[]).slice(0, Number(mark.items)), ...value.slice(1)];
-    return applied((mark.changes ?? true) as Change, earlier);
+    return applied((mark.changes ?? true) as FieldDelta, earlier);
   };
   try {
     for (const call of calls) whole.push({ ...call, request: mapValues(call.request, restore) });
@@ -64,7 +64,7 @@ export function withRepetition(calls: RecordedCall[]): RecordedCall[] | undefine
   }
 }
 
-function changeOf(value: Json, earlier: Json | undefined): Change {
+function changeOf(value: Json, earlier: Json | undefined): FieldDelta {
   const json = stringifyJson(value) ?? "";
   if (json.length < MIN_SHARED || earlier === undefined) return { new: value };
   if (json === stringifyJson(earlier)) return true;
@@ -72,7 +72,7 @@ function changeOf(value: Json, earlier: Json | undefined): Change {
   return change && stringifyJson(change).length < json.length - MIN_SHARED ? change : { new: value };
 }
 
-function partlySame(value: Json, earlier: Json): Change | undefined {
+function partlySame(value: Json, earlier: Json): FieldDelta | undefined {
   if (Array.isArray(value) && Array.isArray(earlier)) {
     const [items, earlierItems] = [value, earlier].map((list) => list.map((item) => stringifyJson(item)));
     const parts = copiesOf(items ?? [], earlierItems ?? []);
@@ -148,7 +148,7 @@ function firstFrom(rising: number[], least: number): number {
   return low;
 }
 
-function applied(change: Change, earlier: Json | undefined): Json {
+function applied(change: FieldDelta, earlier: Json | undefined): Json {
   if (change !== true && "new" in change) return change.new;
   if (earlier === undefined) throw new TypeError("A change has nothing to apply to");
   if (change === true) return earlier;

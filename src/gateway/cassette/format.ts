@@ -8,7 +8,7 @@ import { asText, isObject, type Json, type JsonObject, parseJson, stringifyJson 
 import type { SpanStart } from "../../trace/recorder.js";
 import { coalesce, type StreamEvent } from "../../wire/coalesce.js";
 import type { DialectName } from "../../wire/types.js";
-import { withoutRepetition, withRepetition } from "./delta-encoding.js";
+import { decodeDeltas, encodeDeltas } from "./delta-encoding.js";
 
 export const CASSETTE_KIND = "stillpass.cassette";
 export const CASSETTE_VERSION = 2;
@@ -71,7 +71,7 @@ export interface Cassette {
 }
 
 export function writeCassette(file: string, cassette: Cassette): void {
-  const stored = { ...cassette, calls: withoutRepetition(cassette.calls) };
+  const stored = { ...cassette, calls: encodeDeltas(cassette.calls) };
   // An embedding takes one line, not thousands.
   const text = stringifyJson(stored, null, 1).replace(/\[\n[\d\s,.e+-]+\]/g, (list) => list.replace(/\s/g, ""));
   writeWhole(file, [`${text}\n`]);
@@ -90,7 +90,7 @@ export function readCassette(file: string): Cassette {
     listOf(calls, (call) => isObject(call) && isObject(call.request) && isObject(call.response)) &&
     listOf(steps, isObject) &&
     listOf(days, (day) => /^\d{4}-\d\d-\d\d$/.test(String(day)));
-  const wholeCalls = whole && withRepetition(calls as unknown as RecordedCall[]);
+  const wholeCalls = whole && decodeDeltas(calls as unknown as RecordedCall[]);
   if (wholeCalls) return { ...(parsed as unknown as Cassette), calls: wholeCalls };
   const message = "The cassette cannot be read; it may hold a merge conflict.";
   throw usageError("cassette.invalid", message, { file, hint: "Record it again." });

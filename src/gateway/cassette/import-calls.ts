@@ -1,8 +1,8 @@
 import { hashOf } from "../../base/hash.js";
-import { type Answer, type Call, type Handler, readBody } from "../call.js";
-import type { Miss, Playback } from "./playback.js";
+import { type GatewayCall, type GatewayResponse, type Handler, readBody } from "../call.js";
+import type { CassetteMiss, Playback } from "./playback.js";
 import type { Recording } from "./recording.js";
-import { identityOf } from "./request-key.js";
+import { requestKeyOf } from "./request-key.js";
 
 /**
  * Calls outside any attempt, which every host makes anew as it imports the suite. Attempts build on their answers,
@@ -13,20 +13,20 @@ export class ImportCalls {
   miss: string | undefined;
   readonly recording: Recording | undefined;
   readonly #playback: Playback | undefined;
-  readonly #answers = new Map<string, Promise<Answer>>();
+  readonly #answers = new Map<string, Promise<GatewayResponse>>();
 
   constructor(playback: Playback | undefined, recording: Recording | undefined) {
     this.#playback = playback;
     this.recording = recording;
   }
 
-  answer(call: Call, next: Handler): Promise<Answer> | Miss {
+  answer(call: GatewayCall, next: Handler): Promise<GatewayResponse> | CassetteMiss {
     const played = this.#playback?.play(call, true) ?? { miss: "there is no recording." };
     if (!this.recording) {
       if ("miss" in played) this.miss ??= played.miss;
       return played;
     }
-    const key = hashOf(identityOf(call));
+    const key = hashOf(requestKeyOf(call));
     const known = "miss" in played ? this.#answers.get(key) : played;
     call.free = known !== undefined;
     if (known) return known;

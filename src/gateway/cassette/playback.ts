@@ -3,13 +3,13 @@ import { groupBy } from "../../base/group-by.js";
 import { canonicalJson, differences, stringifyJson } from "../../base/json.js";
 import { MASKED } from "../../base/mask.js";
 import type { Pattern } from "../../suite/manifest.js";
-import type { Answer, Call } from "../call.js";
+import type { GatewayCall, GatewayResponse } from "../call.js";
 import { describeDifferences } from "./difference.js";
 import { type Cassette, decodeBody, type RecordedCall, type RecordedResponse, type RecordedStep } from "./format.js";
-import { blanker, daysAround, type Identity, identityOf } from "./request-key.js";
+import { daysAround, type RequestKey, requestKeyOf, volatileReplacer } from "./request-key.js";
 import type { Locals, Scrubber } from "./scrubber.js";
 
-export interface Miss {
+export interface CassetteMiss {
   miss: string;
 }
 
@@ -21,18 +21,18 @@ export interface RecordedSteps {
   ignore: Pattern[];
 }
 
-type Entry = RecordedCall & { played?: true };
+type PlaybackEntry = RecordedCall & { played?: true };
 
-const unplayed = ({ played }: Entry): boolean => !played;
+const unplayed = ({ played }: PlaybackEntry): boolean => !played;
 
 /** Answers an attempt's calls from its cassette. */
 export class Playback {
   readonly traced: RecordedSteps;
   readonly #cassette: Cassette;
   readonly #scrubber: Scrubber;
-  readonly #calls: Entry[];
-  readonly #byExactRequest: Map<string, Entry[]>;
-  #byComparableRequest: Map<string, Entry[]> | undefined;
+  readonly #calls: PlaybackEntry[];
+  readonly #byExactRequest: Map<string, PlaybackEntry[]>;
+  #byComparableRequest: Map<string, PlaybackEntry[]> | undefined;
 
   constructor(cassette: Cassette, scrubber: Scrubber, ignore: Pattern[]) {
     const days = [...new Set([...cassette.days, ...daysAround(Date.now())])];
@@ -51,8 +51,8 @@ export class Playback {
   }
 
   /** Each recorded call answers once. With `again`, the last of its kind goes on answering. */
-  play(call: Call, again: boolean): Promise<Answer> | Miss {
-    const identity = identityOf(call);
+  play(call: GatewayCall, again: boolean): Promise<GatewayResponse> | CassetteMiss {
+    const identity = requestKeyOf(call);
     // Most requests are as they were recorded, to the letter, and need no scrubbing.
     const text = stringifyJson(identity);
     const exact = text.includes(MASKED) ? undefined : this.#byExactRequest.get(text)?.find(unplayed);
@@ -61,7 +61,10 @@ export class Playback {
     const { stored, secrets } = this.#scrubber.question(identity);
     const sent = this.#comparable(stored);
     this.#byComparableRequest ??= groupBy(this.#calls, (entry) => canonicalJson(this.#comparable(entry)));
-    const inTurn = (entries: Entry[]): Entry[] => [...entries.filter(unplayed), ...(again ? entries.toReversed() : [])];
+    const inTurn = (entries: PlaybackEntry[]): PlaybackEntry[] => [
+      ...entries.filter(unplayed),
+      ...(again ? entries.toReversed() : []),
+    ];
     const [same] = inTurn(this.#byComparableRequest.get(canonicalJson(sent)) ?? []);
     if (same && secrets.length === 0) return this.#answer(same, [], call);
 
@@ -76,19 +79,19 @@ export class Playback {
   }
 
   get #blank(): (text: string) => string {
-    return blanker(this.traced.days, this.traced.ignore);
+    return volatileReplacer(this.traced.days, this.traced.ignore);
   }
 
-  #answer(entry: Entry, secrets: string[], { signal }: Call): Promise<Answer> {
+  #answer(entry: PlaybackEntry, secrets: string[], { signal }: GatewayCall): Promise<GatewayResponse> {
     entry.played = true;
     return answerWith(this.#scrubber.restored(entry.response, secrets), signal);
   }
 
-  #comparable({ api, request }: Identity): Identity {
+  #comparable({ api, request }: RequestKey): RequestKey {
     return this.#scrubber.comparable({ api, request }, this.#blank);
   }
 
-  #explainMiss({ api, request }: Identity): string {
+  #explainMiss({ api, request }: RequestKey): string {
     const [nearest] = this.#calls
       .filter(unplayed)
       .map((entry) => this.#comparable(entry))
@@ -101,7 +104,7 @@ export class Playback {
 }
 
 /** What the client gave up on, it must give up on again. */
-async function answerWith(response: RecordedResponse, signal: AbortSignal): Promise<Answer> {
+async function answerWith(response: RecordedResponse, signal: AbortSignal): Promise<GatewayResponse> {
   const { status, contentType = "text/plain", cut } = response;
   const breakOff = async (): Promise<never> => {
     if (cut === "abandoned" && !signal.aborted) await once(signal, "abort");

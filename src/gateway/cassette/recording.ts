@@ -1,7 +1,7 @@
 import { canonicalJson } from "../../base/json.js";
 import type { SpanStart } from "../../trace/recorder.js";
 import { replyReader } from "../../wire/index.js";
-import type { Answer, Call } from "../call.js";
+import type { GatewayCall, GatewayResponse } from "../call.js";
 import {
   type Cassette,
   encodeBody,
@@ -10,34 +10,34 @@ import {
   type RecordedStep,
   type StepEnding,
 } from "./format.js";
-import { identityOf } from "./request-key.js";
+import { requestKeyOf } from "./request-key.js";
 import type { Scrubber } from "./scrubber.js";
 
-interface Taken {
-  call: Call;
-  answer?: Answer;
+interface RecordedExchange {
+  call: GatewayCall;
+  answer?: GatewayResponse;
   pieces: Uint8Array[];
   end?: "whole" | "broken";
 }
 
-interface Span extends SpanStart {
+interface RecordedSpan extends SpanStart {
   ending: StepEnding;
-  inner: Span[];
+  inner: RecordedSpan[];
 }
 
 /** An attempt's calls and `traced()` steps, while they are being recorded. */
 export class Recording {
   readonly #scrubber: Scrubber;
-  readonly #taken: Taken[] = [];
-  readonly #spans = new Map<string | undefined, Span>();
+  readonly #taken: RecordedExchange[] = [];
+  readonly #spans = new Map<string | undefined, RecordedSpan>();
   readonly #withModelCalls = new Set<string | undefined>();
 
   constructor(scrubber: Scrubber) {
     this.#scrubber = scrubber;
   }
 
-  async take(call: Call, answering: Promise<Answer>): Promise<Answer> {
-    const taken: Taken = { call, pieces: [] };
+  async take(call: GatewayCall, answering: Promise<GatewayResponse>): Promise<GatewayResponse> {
+    const taken: RecordedExchange = { call, pieces: [] };
     this.#taken.push(taken);
     if (call.conversation) this.#withModelCalls.add(call.span);
     const broke = (thrown: unknown): never => {
@@ -61,7 +61,7 @@ export class Recording {
   }
 
   beginStep(start: SpanStart): void {
-    const span: Span = { ...start, ending: { async: true, pending: true }, inner: [] };
+    const span: RecordedSpan = { ...start, ending: { async: true, pending: true }, inner: [] };
     this.#spans.get(start.inside)?.inner.push(span);
     this.#spans.set(start.id, span);
   }
@@ -73,16 +73,16 @@ export class Recording {
 
   /** All that was recorded so far, as it may be stored. */
   contents(): Pick<Cassette, "calls" | "steps"> {
-    const calls = this.#taken.map((taken) => ({ ...identityOf(taken.call), response: responseOf(taken) }));
+    const calls = this.#taken.map((taken) => ({ ...requestKeyOf(taken.call), response: responseOf(taken) }));
     const steps = [...this.#spans.values()].map(({ args, ending }) => [args, ending]);
     const scrubber = this.#scrubber.learning([...calls, ...steps]);
     return { calls: withoutRetries(calls.map((call) => scrubbed(call, scrubber))), steps: this.#steps(scrubber) };
   }
 
   #steps(scrubber: Scrubber): RecordedStep[] {
-    const runs = ({ id, ending, inner }: Span): boolean =>
+    const runs = ({ id, ending, inner }: RecordedSpan): boolean =>
       ending.runs === true || this.#withModelCalls.has(id) || inner.some(runs);
-    const stepsOf = (span: Span): RecordedStep[] => {
+    const stepsOf = (span: RecordedSpan): RecordedStep[] => {
       const { kind, name, ending, inner } = span;
       const { stored: args, secrets } = scrubber.question(span.args);
       const steps = inner.flatMap(stepsOf);
@@ -107,7 +107,7 @@ function withoutRetries(calls: RecordedCall[]): RecordedCall[] {
   return calls.filter((call, index) => !failed(call) || !calls.slice(index + 1).some((later) => repeats(call, later)));
 }
 
-function responseOf({ call, answer, pieces, end }: Taken): RecordedResponse {
+function responseOf({ call, answer, pieces, end }: RecordedExchange): RecordedResponse {
   if (!answer)
     return end ? { status: 502, text: "The provider could not be reached." } : { status: 0, cut: "abandoned" };
   const dialect = call.conversation?.dialect;

@@ -5,7 +5,7 @@ import { isObject, type Json, type JsonObject, mapStrings, stringifyJson } from 
 import { findingAll } from "../../base/mask.js";
 import type { Pattern } from "../../suite/manifest.js";
 import { objects } from "../../wire/fields.js";
-import type { Call } from "../call.js";
+import type { GatewayCall } from "../call.js";
 import type { Cassette, RecordedCall } from "./format.js";
 
 /** Only the providers' bookkeeping reads these. */
@@ -33,7 +33,7 @@ export function daysAround(now: number): string[] {
 const blankers = new Map<string, (text: string) => string>();
 
 /** Blanks the given days with any time of day, and the user's own patterns. Other dates still count. */
-export function blanker(days: string[], ignore: Pattern[]): (text: string) => string {
+export function volatileReplacer(days: string[], ignore: Pattern[]): (text: string) => string {
   const key = stringifyJson([days, ignore]);
   const known = blankers.get(key);
   if (known) return known;
@@ -65,10 +65,10 @@ function spellingsOfDay(day: string): string[] {
   ];
 }
 
-export type Identity = Pick<RecordedCall, "api" | "request">;
+export type RequestKey = Pick<RecordedCall, "api" | "request">;
 
 /** What identifies a call: nothing of the provider's address, no header, and no field that no model reads. */
-export function identityOf(call: Call): Identity {
+export function requestKeyOf(call: GatewayCall): RequestKey {
   const { conversation, json, upstream, method, path } = call;
   const request: JsonObject = json
     ? Object.fromEntries(Object.entries(json).filter(([key]) => !UNREAD_FIELDS.has(key)))
@@ -91,7 +91,7 @@ export function identityOf(call: Call): Identity {
 }
 
 /** A form's boundary is random. */
-function uploadOf({ body, headers }: Call): JsonObject {
+function uploadOf({ body, headers }: GatewayCall): JsonObject {
   const boundary = /boundary="?([^";]+)/.exec(headers["content-type"] ?? "")?.[1];
   const content = boundary ? body.toString("latin1").replaceAll(boundary, "") : body;
   return body.length > 0 ? { sha256: hash("sha256", content) } : {};
@@ -124,7 +124,7 @@ const INCIDENTAL = /^(created|\w+_at|createTime|system_fingerprint|obfuscation|s
 const TOOL_DATA = /^(input|args|embedding)$/;
 
 /** Equal for two cassettes that differ only in the day, and in the ids and times that a provider hands out. */
-export function essenceOf({ days: _, calls, ...rest }: Cassette, blank: (text: string) => string): string {
+export function comparableFieldsOf({ days: _, calls, ...rest }: Cassette, blank: (text: string) => string): string {
   const ids = new Map<string, string>();
   const responses = stringifyJson(
     calls.map(({ response }) => response),

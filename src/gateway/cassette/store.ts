@@ -9,12 +9,12 @@ import type { Pattern } from "../../suite/manifest.js";
 import type { AttemptLabel } from "../session.js";
 import { CASSETTE_KIND, CASSETTE_VERSION, type Cassette, readCassette, writeCassette } from "./format.js";
 import { ImportCalls } from "./import-calls.js";
-import { type Miss, Playback } from "./playback.js";
+import { type CassetteMiss, Playback } from "./playback.js";
 import { Recording } from "./recording.js";
-import { blanker, daysAround, essenceOf } from "./request-key.js";
+import { comparableFieldsOf, daysAround, volatileReplacer } from "./request-key.js";
 import { Scrubber } from "./scrubber.js";
 
-export interface ShelfOptions {
+export interface CassetteStoreOptions {
   mode: "record" | "replay";
   folder: string;
   /** The recording leaves some cassettes as they are, since it has a filter or is resumed. */
@@ -25,7 +25,7 @@ export interface ShelfOptions {
   scratch: string;
 }
 
-interface Plan {
+interface ExpectedAttempts {
   cases: string[];
   repeats: number;
   variables: string[];
@@ -35,17 +35,17 @@ interface Plan {
 export const SUITE_FILE = "_suite.json";
 const ATTEMPT_FILE = /^(.+)\.(\d+)(\.variant-\d+)?\.json$/;
 
-export class Shelf {
-  readonly mode: ShelfOptions["mode"];
+export class CassetteStore {
+  readonly mode: CassetteStoreOptions["mode"];
   readonly imports: ImportCalls;
-  readonly #options: ShelfOptions;
+  readonly #options: CassetteStoreOptions;
   /** The suite's own cassette, as it was before this run. */
   readonly #earlier: Cassette | undefined;
   readonly #startDays = daysAround(Date.now());
-  #plan: Plan = { cases: [], repeats: 0, variables: [] };
+  #plan: ExpectedAttempts = { cases: [], repeats: 0, variables: [] };
   #begun = false;
 
-  constructor(options: ShelfOptions) {
+  constructor(options: CassetteStoreOptions) {
     const { mode, folder, partial, ignore } = options;
     const file = join(folder, SUITE_FILE);
     if (mode === "replay" && !existsSync(file)) {
@@ -75,7 +75,7 @@ export class Shelf {
   }
 
   /** An attempt's recording or playback, or why there is none to play. */
-  tapeFor(label: AttemptLabel, attemptId: string, shadowed: boolean): Recording | Playback | Miss {
+  cassetteFor(label: AttemptLabel, attemptId: string, shadowed: boolean): Recording | Playback | CassetteMiss {
     if (this.mode === "record") return new Recording(this.#scrubber(attemptId));
     if (this.imports.miss) return { miss: `in a call made at import, ${this.imports.miss}` };
     const kept = join(this.#options.folder, attemptFile(label.case, "kept"));
@@ -110,8 +110,9 @@ export class Shelf {
     const file = this.#fileOf(label);
     const cassette = this.#cassette({ case: label.case, repeat: label.repeat, ...outcome }, recording.contents());
     const old = readIfWhole(file);
-    const blank = old && blanker([...old.days, ...cassette.days], this.#options.ignore);
-    if (!old || !blank || essenceOf(old, blank) !== essenceOf(cassette, blank)) writeCassette(file, cassette);
+    const blank = old && volatileReplacer([...old.days, ...cassette.days], this.#options.ignore);
+    if (!old || !blank || comparableFieldsOf(old, blank) !== comparableFieldsOf(cassette, blank))
+      writeCassette(file, cassette);
   }
 
   /** After a recording that ran to its end: removes the attempts past its repeats and, if it had every case, all others. */

@@ -3,7 +3,7 @@ import { object } from "../../wire/fields.js";
 import type { ToolCall, ToolSpec } from "../../wire/types.js";
 
 /** What a request shows of the agent that sent it. */
-export interface Sender {
+export interface RequestSource {
   userAgent: string;
   /** The model must call a tool, and may not answer in text. */
   forcesTool: boolean;
@@ -28,13 +28,13 @@ const OUTPUT_NAME = /^(final_result(_\w+)?|final_answer|extract-\d+)$/;
 /** The Claude Agent SDK gives every tool of the user's a prefix, so a bare name there is its own. */
 const HARNESS_TOOLS = ["Agent", "Task", "TaskOutput", "Skill", "ToolSearch", "StructuredOutput"];
 
-export function isOutputTool({ name, description = "" }: ToolSpec, { forcesTool, toolCount }: Sender): boolean {
+export function isOutputTool({ name, description = "" }: ToolSpec, { forcesTool, toolCount }: RequestSource): boolean {
   // LangChain's `extract` stands alone. Among other tools, that name may well unpack an archive.
   const hasDefaultName = OUTPUT_NAME.test(name) || (name === "extract" && toolCount === 1);
   return OUTPUTS.some((pattern) => pattern.test(description)) || (forcesTool && hasDefaultName);
 }
 
-export function isControl({ name, args, type }: ToolCall, tool: ToolSpec | undefined, sender: Sender): boolean {
+export function isControl({ name, args, type }: ToolCall, tool: ToolSpec | undefined, sender: RequestSource): boolean {
   if (type === "tool_search_call" || type?.startsWith("video_")) return true;
   // An isolated sub-agent makes a git worktree, or runs on another machine.
   if (sender.userAgent.startsWith("claude-cli/")) return HARNESS_TOOLS.includes(name) && !object(args).isolation;

@@ -7,27 +7,27 @@ import type { DialectName, Message, ModelRequest } from "../../wire/types.js";
 import { EDITORS } from "../../wire/whole-reply.js";
 
 /** A reply, and the results of those of its calls that the gateway answered. */
-export interface Round {
+export interface HiddenRound {
   reply: JsonObject;
   results: CallResult[];
 }
 
 /** What a turn of the model is recognised by, in whatever form a client sends it back. */
-interface Print {
+interface MessageHash {
   ids: string[];
   tools: string[];
   /** Its calls or its text, and what was said just before. */
   content: string;
 }
 
-interface Turn extends Print {
+interface HiddenTurn extends MessageHash {
   start: number;
   end: number;
 }
 
 interface HiddenPart {
   /** Of the reply as the agent got it. */
-  print: Print;
+  print: MessageHash;
   replyId: string | undefined;
   /** How many turns like it the conversation held already. */
   alike: number;
@@ -38,7 +38,7 @@ interface HiddenPart {
   results: CallResult[];
 }
 
-export class Hidden {
+export class HiddenHistory {
   readonly #dialect: DialectName;
   readonly #editor: Editor;
   readonly #parts: HiddenPart[] = [];
@@ -49,7 +49,7 @@ export class Hidden {
   }
 
   /** The agent sent `request`, and gets `shown` in place of the `earlier` rounds and the `last`. */
-  add(request: JsonObject, earlier: Round[], last: Round, shown: JsonObject): void {
+  add(request: JsonObject, earlier: HiddenRound[], last: HiddenRound, shown: JsonObject): void {
     const editor = this.#editor;
     const history = historyOf(editor, request);
     const print = this.#printOf(editor.turn(shown, without(request, "store")), history.at(-1));
@@ -102,8 +102,8 @@ export class Hidden {
     return { ...request, [editor.history]: history };
   }
 
-  #turnsOf(history: JsonObject[]): Turn[] {
-    const turns: Turn[] = [];
+  #turnsOf(history: JsonObject[]): HiddenTurn[] {
+    const turns: HiddenTurn[] = [];
     const isModels = (at: number): boolean => at < history.length && this.#editor.isModels(history[at] as JsonObject);
     for (let start = 0, end = 0; start < history.length; start = ++end) {
       while (isModels(end)) end++;
@@ -112,7 +112,7 @@ export class Hidden {
     return turns;
   }
 
-  #printOf(items: JsonObject[], preceding: JsonObject | undefined): Print {
+  #printOf(items: JsonObject[], preceding: JsonObject | undefined): MessageHash {
     const said = this.#read(items);
     const calls = said.flatMap((message) => (message.role === "assistant" && message.toolCalls) || []);
     const text = said.map(({ text }) => text).join("");
@@ -136,8 +136,8 @@ export class Hidden {
 }
 
 /** Finds the turns that repeat a reply, in order, without a look at every turn. */
-function finderOf(turns: Turn[]): (shown: Print) => Turn[] {
-  const byKey = new Map<string, Turn[]>();
+function finderOf(turns: HiddenTurn[]): (shown: MessageHash) => HiddenTurn[] {
+  const byKey = new Map<string, HiddenTurn[]>();
   for (const turn of turns) {
     for (const key of [turn.content, ...turn.ids]) if (!byKey.get(key)?.push(turn)) byKey.set(key, [turn]);
   }
@@ -148,7 +148,7 @@ function finderOf(turns: Turn[]): (shown: Print) => Turn[] {
 }
 
 /** Some servers number their calls anew in each reply, so an id alone is no proof. */
-function repeats(turn: Print, shown: Print): boolean {
+function repeats(turn: MessageHash, shown: MessageHash): boolean {
   const sharesId = turn.ids.some((id) => shown.ids.includes(id));
   return sharesId ? turn.tools.every((tool) => shown.tools.includes(tool)) : turn.content === shown.content;
 }

@@ -7,21 +7,29 @@ import { readRequest } from "../../wire/index.js";
 import type { DialectName, ModelRequest, ProviderError, ToolSpec } from "../../wire/types.js";
 import { uncertainCallIn } from "../../wire/uncertain-calls.js";
 import { EDITORS, readWholeReply } from "../../wire/whole-reply.js";
-import { type Answer, type Call, errorAnswer, type Handler, readBody, replyIn, withJson } from "../call.js";
-import type { Trouble } from "../session.js";
+import {
+  errorResponse,
+  type GatewayCall,
+  type GatewayResponse,
+  type Handler,
+  readBody,
+  replyIn,
+  withJson,
+} from "../call.js";
+import type { AttemptError } from "../session.js";
 import { isOutputTool } from "./control-tools.js";
-import { Hidden, type Round } from "./hidden-history.js";
+import { HiddenHistory, type HiddenRound } from "./hidden-history.js";
 import { holdOf, outcomeOf, type Rules, textOf } from "./stub-results.js";
 import { SignedThinking } from "./thinking.js";
 
 /** The agent's own limit on turns never sees these rounds. */
-const MOST_HIDDEN_ROUNDS = 25;
+const MAX_HIDDEN_ROUNDS = 25;
 
-const TOO_MANY_ROUNDS: Trouble = {
+const TOO_MANY_ROUNDS: AttemptError = {
   status: "failed",
-  reason: `the model called only stubbed or withheld tools, ${MOST_HIDDEN_ROUNDS} times in a row`,
+  reason: `the model called only stubbed or withheld tools, ${MAX_HIDDEN_ROUNDS} times in a row`,
 };
-const UNREADABLE: Trouble = {
+const UNREADABLE: AttemptError = {
   status: "error",
   reason: "a reply was kept from the agent, since it could not be read in full and may ask for a write",
 };
@@ -33,13 +41,13 @@ function statusOf({ status = 0, kind }: ProviderError): number {
 }
 
 /** An attempt's calls in one dialect. */
-export class Dialogue {
+export class HiddenRounds {
   readonly #dialect: DialectName;
   readonly #editor: Editor;
-  readonly #hidden: Hidden;
+  readonly #hidden: HiddenHistory;
   readonly #thinking: SignedThinking;
   /** The rounds of a request that then failed. Its retry goes on from them, as it would from writes that had run. */
-  readonly #unfinished = new Map<string, Round[]>();
+  readonly #unfinished = new Map<string, HiddenRound[]>();
   /** A stored thread names its tools only in its first request. */
   readonly #threadTools = new Map<string, ToolSpec>();
   readonly #offered = new Set<string>();
@@ -47,29 +55,29 @@ export class Dialogue {
   constructor(dialect: DialectName) {
     this.#dialect = dialect;
     this.#editor = EDITORS[dialect];
-    this.#hidden = new Hidden(dialect);
+    this.#hidden = new HiddenHistory(dialect);
     this.#thinking = new SignedThinking(this.#editor);
   }
 
   async ask(
-    call: Call,
+    call: GatewayCall,
     body: JsonObject,
     given: Pick<Rules, "access" | "withholding" | "shadows">,
     next: Handler,
-  ): Promise<Answer | Trouble> {
+  ): Promise<GatewayResponse | AttemptError> {
     const editor = this.#editor;
     const request = (body === call.json && call.conversation?.request) || readRequest(this.#dialect, call.path, body);
     const rules: Rules = { ...given, ...this.#readSender(call, body, request) };
     const question = (): string => hashOf([request.previousId, historyOf(editor, body)]);
     const rounds = (this.#unfinished.size > 0 && this.#unfinished.get(question())) || [];
     if (rounds.length > 0) this.#unfinished.delete(question());
-    const goOn = (sent: JsonObject, { reply, results }: Round): JsonObject =>
+    const goOn = (sent: JsonObject, { reply, results }: HiddenRound): JsonObject =>
       this.#released(answered(editor, sent, reply, results), rules);
 
     let sent = rounds.reduce(goOn, this.#thinking.fitted(body, this.#hidden.restore(body, request)));
     let finished = false;
     try {
-      while (rounds.length < MOST_HIDDEN_ROUNDS) {
+      while (rounds.length < MAX_HIDDEN_ROUNDS) {
         const answer = await next(sent === call.json ? call : this.#withRequest(call, sent));
         if (answer.exchange) this.#noteOffered(answer.exchange.step, rules.tools);
         if (answer.status >= 400) return answer;
@@ -80,7 +88,7 @@ export class Dialogue {
         if (uncertain)
           return { status: "error", reason: `a reply was kept from the agent, since it holds ${uncertain}` };
         // Clients run the calls of a stream that broke off, and follow a redirect around the gateway.
-        if (error) return errorAnswer(this.#dialect, statusOf(error), error.message);
+        if (error) return errorResponse(this.#dialect, statusOf(error), error.message);
         const whole = readWholeReply(editor, bytes);
         if (!whole) return UNREADABLE;
         this.#thinking.note(sent, whole.native);
@@ -105,7 +113,12 @@ export class Dialogue {
   }
 
   /** One at a time and in order, so that stubs which share a state give the same answers in a replay. */
-  async #answer(asked: AskedCall[], rules: Rules, call: Call, { exchange }: Answer): Promise<CallResult[]> {
+  async #answer(
+    asked: AskedCall[],
+    rules: Rules,
+    call: GatewayCall,
+    { exchange }: GatewayResponse,
+  ): Promise<CallResult[]> {
     const results: CallResult[] = [];
     for (const [at, { call: toolCall }] of asked.entries()) {
       const hold = holdOf(toolCall, rules);
@@ -125,7 +138,11 @@ export class Dialogue {
     if (added.length > 0) step.offered = added;
   }
 
-  #readSender(call: Call, body: JsonObject, request: ModelRequest): Pick<Rules, "sender" | "tools" | "openEnded"> {
+  #readSender(
+    call: GatewayCall,
+    body: JsonObject,
+    request: ModelRequest,
+  ): Pick<Rules, "sender" | "tools" | "openEnded"> {
     if (body.thread) for (const tool of request.tools) this.#threadTools.set(tool.name, tool);
     const tools = body.thread ? [...this.#threadTools.values()] : request.tools;
     // A search loads further tools, and a built-in one such as Gemini's computer makes calls under other names.
@@ -144,7 +161,7 @@ export class Dialogue {
     return forced && !answersByTool ? this.#editor.unforced(request) : request;
   }
 
-  #withRequest(call: Call, body: JsonObject): Call {
+  #withRequest(call: GatewayCall, body: JsonObject): GatewayCall {
     const conversation = { dialect: this.#dialect, request: readRequest(this.#dialect, call.path, body) };
     return { ...withJson(call, body), conversation };
   }

@@ -8,7 +8,7 @@ import { readRequest } from "../../wire/index.js";
 import { routeOf } from "../../wire/paths.js";
 import type { DialectName } from "../../wire/types.js";
 import { EDITORS } from "../../wire/whole-reply.js";
-import type { Call } from "../call.js";
+import type { GatewayCall } from "../call.js";
 import { isStubbed } from "./access.js";
 
 /** Kinds of hosted tool that read, or that work in a sandbox made for the conversation. */
@@ -27,12 +27,12 @@ export function onlyComputes(path: string): boolean {
   return READING_POST.test(routeOf(path));
 }
 
-export function startsConversation(call: Call): boolean {
+export function startsConversation(call: GatewayCall): boolean {
   return call.method === "POST" && routeOf(call.path).endsWith("/conversations");
 }
 
 /** Why a call that is no conversation may not pass. `own` holds the stored conversations that this attempt started. */
-export function refusedCall(call: Call, access: AccessSpec | undefined, own: Set<string>): string | undefined {
+export function refusedCall(call: GatewayCall, access: AccessSpec | undefined, own: Set<string>): string | undefined {
   const { method } = call;
   const route = routeOf(call.path);
   if (method === "HEAD" || method === "OPTIONS" || own.has(CONVERSATION.exec(route)?.[1] ?? "")) return undefined;
@@ -46,7 +46,7 @@ export function refusedCall(call: Call, access: AccessSpec | undefined, own: Set
 
 /** Why a model call may not pass. */
 export function refusedRequest(
-  { upstream }: Call,
+  { upstream }: GatewayCall,
   dialect: DialectName,
   body: JsonObject,
   access: AccessSpec | undefined,

@@ -9,10 +9,10 @@ import { describeGap } from "../../trace/gaps.js";
 import { STUBS_IN_CODE, WITHHELD_IN_CODE } from "../../trace/traced.js";
 import { object, string } from "../../wire/fields.js";
 import { EDITORS } from "../../wire/whole-reply.js";
-import { type Answer, type Call, type GatewayStep, type Handler, readBody, refusal } from "../call.js";
+import { type GatewayCall, type GatewayResponse, type GatewayStep, type Handler, readBody, refusal } from "../call.js";
 import type { Gateway } from "../gateway.js";
-import type { Session, Trouble } from "../session.js";
-import { Dialogue } from "./hidden-rounds.js";
+import type { AttemptError, Session } from "../session.js";
+import { HiddenRounds } from "./hidden-rounds.js";
 import { refusedCall, refusedRequest, startsConversation } from "./provider-writes.js";
 import { Withholding } from "./withhold.js";
 
@@ -27,9 +27,9 @@ export interface ShadowOptions {
   importing?: true;
 }
 
-interface Memory {
+interface ShadowState {
   /** By dialect. */
-  dialogues: Map<string, Dialogue>;
+  dialogues: Map<string, HiddenRounds>;
   /** The ids of the stored conversations that the attempt has started. */
   conversations: Set<string>;
 }
@@ -39,7 +39,7 @@ const TELEMETRY = /\/(traces\/ingest|event_logging\/[\w/]+)(\?|$)/;
 
 export function shadow(options: ShadowOptions, gateway: Gateway): GatewayStep {
   const { access, alteration = {}, shadowing, allowUnobserved, importing } = options;
-  const memories = new WeakMap<Session, Memory>();
+  const memories = new WeakMap<Session, ShadowState>();
   const withholds = (alteration.withholdTool ?? alteration.withholdSkill) !== undefined;
   const whatIsWithheld = withholds ? new Withholding(alteration, gateway) : undefined;
 
@@ -69,7 +69,7 @@ export function shadow(options: ShadowOptions, gateway: Gateway): GatewayStep {
     const body: JsonObject = withholding?.from(json, EDITORS[dialect]) ?? json;
     const halt = shadowed ? refusedRequest(call, dialect, body, access, memory.conversations) : undefined;
     if (halt) return refuse(call, { status: "error", reason: halt.message, halt });
-    const dialogue = memory.dialogues.get(dialect) ?? new Dialogue(dialect);
+    const dialogue = memory.dialogues.get(dialect) ?? new HiddenRounds(dialect);
     memory.dialogues.set(dialect, dialogue);
     const shadows = shadowed ? (stubsInCode ? "approvals" : "everything") : undefined;
     const ending = await dialogue.ask(call, body, { access, withholding, shadows }, next);
@@ -80,12 +80,16 @@ export function shadow(options: ShadowOptions, gateway: Gateway): GatewayStep {
   };
 }
 
-function refuse(call: Call, trouble: Trouble): Answer {
-  call.session.trouble ??= trouble;
-  return refusal(call, trouble.reason);
+function refuse(call: GatewayCall, attemptError: AttemptError): GatewayResponse {
+  call.session.attemptError ??= attemptError;
+  return refusal(call, attemptError.reason);
 }
 
-async function noteConversation(call: Call, next: Handler, { conversations }: Memory): Promise<Answer> {
+async function noteConversation(
+  call: GatewayCall,
+  next: Handler,
+  { conversations }: ShadowState,
+): Promise<GatewayResponse> {
   const answer = await next(call);
   const body = await readBody(answer.body);
   const id = string(object(parseJson(body.toString())).id);

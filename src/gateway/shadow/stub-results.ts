@@ -6,19 +6,19 @@ import type { AccessSpec } from "../../suite/options/access.js";
 import { isCodeRef } from "../../suite/serialize.js";
 import type { CodeOutcome } from "../../trace/recorder.js";
 import type { ToolCall, ToolSpec } from "../../wire/types.js";
-import type { Call } from "../call.js";
+import type { GatewayCall } from "../call.js";
 import { DEFAULT_STUB, isStubbed, ownStub } from "./access.js";
-import { isControl, type Sender } from "./control-tools.js";
+import { isControl, type RequestSource } from "./control-tools.js";
 import { noSuchTool, type Withholding } from "./withhold.js";
 
-const MOST_ISSUES = 5;
+const MAX_ISSUES = 5;
 
 export interface Rules {
   access: AccessSpec | undefined;
   withholding: Withholding | undefined;
   /** `approvals`: the agent stubs its own tools. Missing when the attempt is not shadowed. */
   shadows: "everything" | "approvals" | undefined;
-  sender: Sender;
+  sender: RequestSource;
   tools: ToolSpec[];
   /** The model may have tools beside those. */
   openEnded: boolean;
@@ -33,7 +33,7 @@ export function holdOf(call: ToolCall, rules: Rules): "withheld" | "stubbed" | u
 }
 
 /** The agent never sees the call, so the checks that its framework would make are made here. */
-export async function outcomeOf(call: ToolCall, rules: Rules, { session, signal }: Call): Promise<CodeOutcome> {
+export async function outcomeOf(call: ToolCall, rules: Rules, { session, signal }: GatewayCall): Promise<CodeOutcome> {
   const withheld = rules.withholding?.refusalOf(call);
   if (withheld !== undefined) return { error: withheld };
   if (call.type === "mcp_approval_request") return { error: "The approval was denied." };
@@ -66,7 +66,7 @@ async function flawOf(args: Json, schema: JsonObject | undefined): Promise<strin
   if (!isObject(args)) return "they are no JSON object";
   // A schema that the provider took and the validator cannot use is no fault of the model's.
   const issues = schema && (await jsonIssues(asJsonSchema(schema), args).catch(() => undefined));
-  return issues?.slice(0, MOST_ISSUES).map(showIssue).join("; ");
+  return issues?.slice(0, MAX_ISSUES).map(showIssue).join("; ");
 }
 
 /** Gemini's schemas are OpenAPI's, with types in capitals and `nullable`. */

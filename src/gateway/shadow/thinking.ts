@@ -8,7 +8,7 @@ import { type Editor, historyOf, without } from "../../wire/editor.js";
 import { type Field, objects, string } from "../../wire/fields.js";
 
 /** What the request held that a turn's thinking was written for. */
-interface Origin {
+interface ThinkingOrigin {
   prefix: string;
   /** The signature of the thinking before it. */
   previous: string | undefined;
@@ -18,7 +18,7 @@ interface Origin {
 export class SignedThinking {
   readonly #editor: Editor;
   /** By signature. */
-  readonly #origins = new Map<string, Origin>();
+  readonly #origins = new Map<string, ThinkingOrigin>();
 
   constructor(editor: Editor) {
     this.#editor = editor;

@@ -1,5 +1,5 @@
 import type { Budget } from "../budget.js";
-import { type Call, type GatewayStep, refusal } from "../call.js";
+import { type GatewayCall, type GatewayStep, refusal } from "../call.js";
 import { largestUsage } from "../estimate.js";
 import { modelAskedFor } from "../meter.js";
 import type { PriceList } from "../prices.js";
@@ -24,7 +24,7 @@ export function withinBudget(budget: Budget, prices: PriceList): GatewayStep {
     };
   };
 
-  const reserve = async (call: Call, model: string): Promise<() => void> => {
+  const reserve = async (call: GatewayCall, model: string): Promise<() => void> => {
     const { session, signal, upstream } = call;
     let endHold: (() => void) | undefined;
     const onWait = (): void => {
@@ -47,13 +47,13 @@ export function withinBudget(budget: Budget, prices: PriceList): GatewayStep {
       if (model !== undefined) release = await reserve(call, model);
     } catch (thrown) {
       if (signal.aborted) throw thrown;
-      session.trouble ??= { status: "error", reason: "what is left of the budget could not be read" };
+      session.attemptError ??= { status: "error", reason: "what is left of the budget could not be read" };
       return refusal(call, "what is left of the budget could not be read.");
     }
     const halt = budget.closedTo(upstream);
     if (!halt) return next(release ? { ...call, onCharged: release } : call);
     release?.();
-    session.trouble ??= { status: "error", reason: halt.message, halt };
+    session.attemptError ??= { status: "error", reason: halt.message, halt };
     return refusal(call, halt.message);
   };
 }

@@ -1,7 +1,7 @@
 import { NO_REPLY } from "../../wire/fields.js";
 import { replyReader } from "../../wire/index.js";
 import type { DialectName, ModelReply, ReplyReader } from "../../wire/types.js";
-import { type Answer, type Call, type GatewayStep, readBody } from "../call.js";
+import { type GatewayCall, type GatewayResponse, type GatewayStep, readBody } from "../call.js";
 import type { FailureTracker } from "../failures.js";
 import type { Meter } from "../meter.js";
 import { CANCELLED } from "../stalls.js";
@@ -11,7 +11,7 @@ import { connectionFailure } from "../transport.js";
 type Extend = (earlier: ModelReply, reply: ModelReply) => void;
 
 /** `answer` is missing when no response began. */
-type Finish = (reply: ModelReply, answer: Answer | undefined) => void;
+type Finish = (reply: ModelReply, answer: GatewayResponse | undefined) => void;
 
 const STORED_REPLY = /\/responses\/([^/?]+)(?:\?|$)/;
 const NEVER_FETCHED = "The agent never fetched this reply, which it asked for in the background";
@@ -46,7 +46,7 @@ export function capture(meter: Meter, failures: FailureTracker): GatewayStep {
 }
 
 /** A reply that was asked for in the background comes as the answer to a later GET. */
-function poll(call: Call, answering: Promise<Answer>): Promise<Answer> {
+function poll(call: GatewayCall, answering: Promise<GatewayResponse>): Promise<GatewayResponse> {
   const { method, path, session } = call;
   const id = STORED_REPLY.exec(path)?.[1] ?? "";
   if (method !== "GET" || !session.background?.has(id)) return answering;
@@ -58,13 +58,13 @@ function poll(call: Call, answering: Promise<Answer>): Promise<Answer> {
 }
 
 async function read(
-  call: Call,
-  answering: Promise<Answer>,
+  call: GatewayCall,
+  answering: Promise<GatewayResponse>,
   dialect: DialectName,
   finish: Finish,
   extend?: Extend,
-): Promise<Answer> {
-  let answer: Answer | undefined;
+): Promise<GatewayResponse> {
+  let answer: GatewayResponse | undefined;
   let reader: ReplyReader;
   let body: Buffer;
   try {
@@ -86,8 +86,8 @@ async function read(
 
 /** The trace is complete before the client sees the terminal event, since it may call again at once. */
 async function* watch(
-  call: Call,
-  body: Answer["body"],
+  call: GatewayCall,
+  body: GatewayResponse["body"],
   reader: ReplyReader,
   finish: (reply: ModelReply) => void,
   extend: Extend | undefined,
@@ -119,7 +119,7 @@ async function* watch(
   }
 }
 
-export function brokenOff(call: Call, reply: ModelReply, thrown: unknown): ModelReply {
+export function brokenOff(call: GatewayCall, reply: ModelReply, thrown: unknown): ModelReply {
   const message = call.signal.aborted ? CANCELLED : connectionFailure(thrown);
   return { ...reply, error: { kind: "outage", message } };
 }

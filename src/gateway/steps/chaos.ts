@@ -4,7 +4,7 @@ import { asText } from "../../base/json.js";
 import type { InjectedFault } from "../../trace/types.js";
 import { writeReply } from "../../wire/index.js";
 import type { ToolCall } from "../../wire/types.js";
-import { type Answer, type Call, errorAnswer, type GatewayStep, readBody, replyIn } from "../call.js";
+import { errorResponse, type GatewayCall, type GatewayResponse, type GatewayStep, readBody, replyIn } from "../call.js";
 
 export interface Chaos {
   /** The share of model calls that fail. */
@@ -22,7 +22,7 @@ function faultFor({ rate, seed, failures }: Chaos, attempt: unknown, callNumber:
   return draw < rate ? failures[Math.floor((draw / rate) * failures.length)] : undefined;
 }
 
-export function faults(chaos: Chaos): GatewayStep {
+export function injectFaults(chaos: Chaos): GatewayStep {
   return async (call, next) => {
     const { conversation, session, number } = call;
     const injected = conversation && number !== undefined ? faultFor(chaos, session.label, number) : undefined;
@@ -30,11 +30,14 @@ export function faults(chaos: Chaos): GatewayStep {
     if (injected === "truncated-response") return truncated(conversation, await next(call));
     // Clients wait ten minutes for a real timeout, and retry a 408 as they would that.
     const [status, message] = injected === "timeout" ? [408, "Request timed out"] : [429, "Rate limit reached"];
-    return { ...errorAnswer(conversation.dialect, status, `${message} (injected by --chaos)`, RETRY_SOON), injected };
+    return { ...errorResponse(conversation.dialect, status, `${message} (injected by --chaos)`, RETRY_SOON), injected };
   };
 }
 
-async function truncated({ dialect, request }: NonNullable<Call["conversation"]>, answer: Answer): Promise<Answer> {
+async function truncated(
+  { dialect, request }: NonNullable<GatewayCall["conversation"]>,
+  answer: GatewayResponse,
+): Promise<GatewayResponse> {
   const body = await readBody(answer.body);
   const reply = replyIn(dialect, answer, body);
   if (reply.error || reply.pending) return { ...answer, body: [body] };

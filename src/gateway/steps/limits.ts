@@ -8,7 +8,7 @@ export function limits(maxModelCalls: number): GatewayStep {
     if (call.conversation && session.phase === "agent") call.number = ++session.modelCalls;
     if ((call.number ?? 0) > maxModelCalls) {
       const reason = `the agent went past maxModelCalls (${maxModelCalls})`;
-      session.trouble ??= { status: "failed", reason };
+      session.attemptError ??= { status: "failed", reason };
       return refusal(call, `${reason}.`);
     }
     return next(call);

@@ -2,13 +2,13 @@ import { parseJson } from "../../base/json.js";
 import { spendOf } from "../../trace/recorder.js";
 import { NO_REPLY } from "../../wire/fields.js";
 import { readOtherReply } from "../../wire/index.js";
-import { type Answer, type GatewayStep, readBody, replyIn } from "../call.js";
+import { type GatewayResponse, type GatewayStep, readBody, replyIn } from "../call.js";
 import type { FailureTracker } from "../failures.js";
 import { type Meter, modelAskedFor } from "../meter.js";
 import { brokenOff } from "./capture.js";
 
 /** Counts calls that are no conversation, such as embeddings, as `request` steps. */
-export function countOthers(meter: Meter, failures: FailureTracker): GatewayStep {
+export function meterOtherCalls(meter: Meter, failures: FailureTracker): GatewayStep {
   return async (call, next) => {
     const { session, upstream, method, path } = call;
     if (call.conversation || method === "HEAD" || method === "OPTIONS") return next(call);
@@ -19,7 +19,7 @@ export function countOthers(meter: Meter, failures: FailureTracker): GatewayStep
         ? session.recorder.beginRequest(upstream.name, name, [name, call.json], call.span)
         : undefined;
 
-    let answer: Answer | undefined;
+    let answer: GatewayResponse | undefined;
     let reply = NO_REPLY;
     try {
       answer = await meter.prices.loadDuring(next(call));

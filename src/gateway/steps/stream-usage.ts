@@ -1,5 +1,5 @@
 import { isObject, parseJson } from "../../base/json.js";
-import { type Answer, type GatewayStep, readBody, withJson } from "../call.js";
+import { type GatewayResponse, type GatewayStep, readBody, withJson } from "../call.js";
 
 /**
  * A Chat Completions stream reports no usage unless asked. This asks on the agent's behalf, above `capture`,
@@ -31,7 +31,7 @@ export const streamUsageFallback: GatewayStep = async (call, next) => {
   return next(call.unasked.call);
 };
 
-async function* withoutUsageEvent(body: Answer["body"]): AsyncIterable<Uint8Array> {
+async function* withoutUsageEvent(body: GatewayResponse["body"]): AsyncIterable<Uint8Array> {
   let partial = "";
   for await (const piece of body) {
     // Latin-1 keeps every byte, also of a character that is split between pieces.

@@ -4,7 +4,7 @@ import { type GatewayStep, refusal, withJson } from "../call.js";
 const VENDOR = /^(openai|anthropic|google|gemini)\//;
 
 /** Sends the agent's calls to another model. `*` stands for any that it asks for. */
-export function swap(models: Record<string, string>): GatewayStep {
+export function swapModel(models: Record<string, string>): GatewayStep {
   const replacements = new Map(Object.entries(models));
   return async (call, next) => {
     const { conversation, json, session } = call;
@@ -20,7 +20,11 @@ export function swap(models: Record<string, string>): GatewayStep {
     if (isMisplaced && !conversation.request.model.replace(/^models\//, "").includes("/")) {
       const message = `The model ${named} cannot be swapped in: the agent calls ${name}, and only the name of the model is changed.`;
       const hint = `Change the agent's provider in its code, and compare with --variant draft. For a proxy that serves it, write ${prefix}${named}.`;
-      session.trouble ??= { status: "error", reason: message, halt: { code: "run.other-provider", message, hint } };
+      session.attemptError ??= {
+        status: "error",
+        reason: message,
+        halt: { code: "run.other-provider", message, hint },
+      };
       return refusal(call, message);
     }
     const { path, body } = withModel(conversation.dialect, call.path, json, model);

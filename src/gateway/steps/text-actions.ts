@@ -1,7 +1,7 @@
 import type { Fault } from "../../base/errors.js";
 import { asksForPlan, looksLikeAction, textFrameworkOf } from "../../trace/text-actions.js";
 import type { TraceGap } from "../../trace/types.js";
-import { type Answer, type Call, type GatewayStep, refusal } from "../call.js";
+import { type GatewayCall, type GatewayResponse, type GatewayStep, refusal } from "../call.js";
 import type { Session } from "../session.js";
 import { isStubbed } from "../shadow/access.js";
 import type { ShadowOptions } from "../shadow/step.js";
@@ -40,12 +40,12 @@ export function textActions({ named, offered }: ToolKnowledge, shadow: ShadowOpt
     named.length > 0 && offered.size === 0 && tracedTools.size === 0 && !recorder.hasToolSteps;
 
   /** Returns the refusal that a shadow run answers with. */
-  const addGap = (call: Call, gap: TraceGap | undefined): Answer | undefined => {
+  const addGap = (call: GatewayCall, gap: TraceGap | undefined): GatewayResponse | undefined => {
     const { session } = call;
     if (gap) session.recorder.addGap(gap);
     if (!gap || !isShadowed(session) || gap.tools?.every((tool) => !isStubbed(shadow?.access, tool))) return undefined;
     const halt = cannotShadow(gap);
-    session.trouble ??= { status: "error", reason: halt.message, halt };
+    session.attemptError ??= { status: "error", reason: halt.message, halt };
     return refusal(call, halt.message);
   };
 

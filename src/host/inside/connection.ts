@@ -2,22 +2,22 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { Masker } from "../../base/mask.js";
 import type { Channel } from "../channel.js";
-import type { FromHost, HostStart, Sighting, ToHost } from "../protocol.js";
-import type { Running } from "./attempt/context.js";
+import type { FromHost, HostEvent, HostStart, ToHost } from "../protocol.js";
+import type { AttemptContext } from "./attempt/context.js";
 
-export interface Place {
-  attempt: Running;
+export interface AsyncScope {
+  attempt: AttemptContext;
   /** The `traced()` call that the code is in. */
   span?: string;
   /** The code was started by setup, a check or teardown, not by the agent. */
-  aside?: true;
+  isHarness?: true;
 }
 
-export class Link {
+export class RunnerConnection {
   readonly start: HostStart;
   readonly channel: Channel<FromHost, ToHost>;
-  readonly running = new Map<string, Running>();
-  readonly context = new AsyncLocalStorage<Place>();
+  readonly running = new Map<string, AttemptContext>();
+  readonly context = new AsyncLocalStorage<AsyncScope>();
   shared = false;
   masker = new Masker();
   #spans = 0;
@@ -28,12 +28,12 @@ export class Link {
   }
 
   /** The attempt that has the host to itself. */
-  get current(): Running | undefined {
+  get current(): AttemptContext | undefined {
     return this.shared ? undefined : this.running.values().next().value;
   }
 
   /** Whose code is running. That may be an attempt which has ended. Code that an import started works for the current one. */
-  here(): Place | undefined {
+  here(): AsyncScope | undefined {
     const attempt = this.current;
     return this.context.getStore() ?? (attempt && { attempt });
   }
@@ -43,10 +43,10 @@ export class Link {
   }
 
   /** Tells the runner of something for the trace. */
-  report(sighting: Sighting, place = this.here()): void {
+  report(hostEvent: HostEvent, place = this.here()): void {
     if (place) place.attempt.observed = true;
     // An agent that was given up on may run on. Its calls name no running attempt, and so are refused.
-    const abandoned = ["call", "late-step"].includes(sighting.type) && place?.attempt.spoilt && !place.aside;
-    this.channel.send(Object.assign(sighting, { attempt: abandoned ? "" : place?.attempt.order.id }));
+    const abandoned = ["call", "late-step"].includes(hostEvent.type) && place?.attempt.tainted && !place.isHarness;
+    this.channel.send(Object.assign(hostEvent, { attempt: abandoned ? "" : place?.attempt.order.id }));
   }
 }

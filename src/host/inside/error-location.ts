@@ -4,7 +4,7 @@ import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { builtFile } from "../../base/package.js";
 
-export interface Origin {
+export interface ErrorLocation {
   /** The innermost frame in the user's own files. */
   file?: string;
   line?: number;
@@ -15,9 +15,9 @@ const FRAMES_KEPT = 8;
 let sourceMap: SourceMap | undefined;
 
 /** Where an error was thrown. The bundle's source map is read only now, since Node's own support slows every import. */
-export function originOf(thrown: unknown, bundle: string | undefined): Origin {
+export function errorLocationOf(thrown: unknown, bundle: string | undefined): ErrorLocation {
   if (!(thrown instanceof Error) || !thrown.stack || !bundle) return {};
-  const origin: Origin = {};
+  const origin: ErrorLocation = {};
   const [bundleUrl, ownFiles] = [pathToFileURL(bundle).href, builtFile(".").href];
   const frames = thrown.stack
     .split("\n")

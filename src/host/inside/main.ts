@@ -7,30 +7,34 @@ import { messageOf } from "../../base/text.js";
 import { Channel } from "../channel.js";
 import type { FromHost, HostStart, ToHost } from "../protocol.js";
 import { declarationsIn } from "./agents/declared.js";
-import { Attempts } from "./attempt/queue.js";
-import { Link } from "./connection.js";
-import { originOf } from "./error-location.js";
+import { AttemptQueue } from "./attempt/queue.js";
+import { RunnerConnection } from "./connection.js";
+import { errorLocationOf } from "./error-location.js";
 import { shimFetch } from "./intercept/fetch-shim.js";
-import { listenToAiSdk, shareOrigin, vetPlacement } from "./intercept/listeners.js";
+import { checkAttribution, listenToAiSdk, shareOrigin } from "./intercept/listeners.js";
 import { announceChildren, containCrashes, forwardPrints } from "./intercept/process-hooks.js";
 import { installTracer } from "./intercept/tracer.js";
-import { prepareStage, type Stage } from "./prepare-suite.js";
+import { type PreparedSuite, prepareSuite } from "./prepare-suite.js";
 import { UserCode } from "./user-code.js";
 
 export function runHost(start: HostStart): void {
   const channel = new Channel<FromHost, ToHost>(connect(start.socket));
-  const link = new Link(start, channel);
+  const connection = new RunnerConnection(start, channel);
   channel.send({ type: "hello", id: start.id });
-  forwardPrints(link);
-  containCrashes(link);
-  announceChildren(link);
-  shareOrigin(link);
-  let stage: Stage | undefined;
-  installTracer(link, () => stage);
+  forwardPrints(connection);
+  containCrashes(connection);
+  announceChildren(connection);
+  shareOrigin(connection);
+  let prepared: PreparedSuite | undefined;
+  installTracer(connection, () => prepared);
   const { gateway } = start;
   const onAnswer =
-    gateway && shimFetch(link, [gateway.door, ...gateway.addresses], (place, body) => vetPlacement(link, place, body));
-  if (gateway) listenToAiSdk((callId, name, outcome) => link.report({ type: "tool-outcome", callId, name, outcome }));
+    gateway &&
+    shimFetch(connection, [gateway.endpoint, ...gateway.addresses], (place, body) =>
+      checkAttribution(connection, place, body),
+    );
+  if (gateway)
+    listenToAiSdk((callId, name, outcome) => connection.report({ type: "tool-outcome", callId, name, outcome }));
 
   const loading = UserCode.load(start.bundle);
   // A failed import is reported as the answer to the runner's first question.
@@ -39,12 +43,12 @@ export function runHost(start: HostStart): void {
     loading.then(work).then(
       (value) => channel.send({ type: "done", value }),
       (thrown) => {
-        const { file, line } = originOf(thrown, start.bundle);
+        const { file, line } = errorLocationOf(thrown, start.bundle);
         channel.send({ type: "refused", message: messageOf(thrown), file, line });
       },
     );
 
-  let attempts: Attempts | undefined;
+  let attempts: AttemptQueue | undefined;
   channel.onMessage = (message) => {
     switch (message.type) {
       case "describe":
@@ -61,10 +65,10 @@ export function runHost(start: HostStart): void {
         });
       case "prepare":
         return answer(async (code) => {
-          link.masker = new Masker(message.masks);
-          link.shared = message.suite.settings.isolation === "shared";
-          stage = await prepareStage(link, code, message.suite, message.caseChecks);
-          attempts = new Attempts(stage);
+          connection.masker = new Masker(message.masks);
+          connection.shared = message.suite.settings.isolation === "shared";
+          prepared = await prepareSuite(connection, code, message.suite, message.caseChecks);
+          attempts = new AttemptQueue(prepared);
         });
       case "head":
       case "data":

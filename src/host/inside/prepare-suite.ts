@@ -3,18 +3,18 @@ import { asText, type Json, parseJson } from "../../base/json.js";
 import type { Callable, SuiteSpec } from "../../suite/manifest.js";
 import type { AgentCall } from "../../suite/types.js";
 import { shareSetting } from "./agents/declared.js";
-import type { Running } from "./attempt/context.js";
-import type { Link } from "./connection.js";
+import type { AttemptContext } from "./attempt/context.js";
+import type { RunnerConnection } from "./connection.js";
 import type { UserCode } from "./user-code.js";
 
 export interface AgentDriver {
-  call(input: Json, call: AgentCall, attempt: Running): unknown;
+  call(input: Json, call: AgentCall, attempt: AttemptContext): unknown;
 }
 
-type Hook = (call: object, attempt: Running) => unknown;
+type Hook = (call: object, attempt: AttemptContext) => unknown;
 
-export interface Stage {
-  link: Link;
+export interface PreparedSuite {
+  connection: RunnerConnection;
   code: UserCode;
   suite: Omit<SuiteSpec, "cases">;
   agent: AgentDriver;
@@ -22,21 +22,22 @@ export interface Stage {
   teardown?: Hook;
 }
 
-export async function prepareStage(
-  link: Link,
+export async function prepareSuite(
+  connection: RunnerConnection,
   code: UserCode,
-  suite: Stage["suite"],
+  suite: PreparedSuite["suite"],
   caseChecks: Callable[],
-): Promise<Stage> {
+): Promise<PreparedSuite> {
   const hookOf = async (callable: Callable): Promise<Hook> => {
     if (!("command" in callable)) {
       const hook = code.functionOf(callable);
       return (call) => hook(call);
     }
-    if (callable.pythonFunction) return (await import("./programs/python-functions.js")).pythonHook(callable, link);
+    if (callable.pythonFunction)
+      return (await import("./programs/python-functions.js")).pythonHook(callable, connection);
     return async (call, attempt) => {
       const { outputOf, runCommand } = await import("./programs/commands.js");
-      const printed = outputOf(await runCommand(callable, attempt, link, { stdin: asText(call) }));
+      const printed = outputOf(await runCommand(callable, attempt, connection, { stdin: asText(call) }));
       return parseJson(printed) ?? printed;
     };
   };
@@ -44,27 +45,31 @@ export async function prepareStage(
   for (const run of [...suite.checks.map(({ run }) => run), ...caseChecks]) {
     if ("module" in run) code.functionOf(run);
     if ("pythonFunction" in run)
-      await (await import("./programs/python-functions.js")).pythonFunction(run, link, "check");
+      await (await import("./programs/python-functions.js")).pythonFunction(run, connection, "check");
   }
 
   return {
-    link,
+    connection,
     code,
     suite,
-    agent: await driverOf(link, code, suite),
+    agent: await driverOf(connection, code, suite),
     setup: suite.setup && (await hookOf(suite.setup)),
     teardown: suite.teardown && (await hookOf(suite.teardown)),
   };
 }
 
-async function driverOf(link: Link, code: UserCode, suite: Stage["suite"]): Promise<AgentDriver> {
+async function driverOf(
+  connection: RunnerConnection,
+  code: UserCode,
+  suite: PreparedSuite["suite"],
+): Promise<AgentDriver> {
   const { agent, settings } = suite;
-  if (agent.kind === "url") return (await import("./agents/url.js")).urlAgent(agent, link);
-  if ("pythonFunction" in agent) return (await import("./programs/python-functions.js")).pythonAgent(agent, link);
+  if (agent.kind === "url") return (await import("./agents/url.js")).urlAgent(agent, connection);
+  if ("pythonFunction" in agent) return (await import("./programs/python-functions.js")).pythonAgent(agent, connection);
   if (agent.kind === "command" && agent.persistent)
-    return new (await import("./agents/persistent.js")).PersistentAgent(agent, link, settings.timeoutMs);
-  if (agent.kind === "command") return (await import("./agents/one-shot.js")).oneShotAgent(agent, link);
+    return new (await import("./agents/persistent.js")).PersistentAgent(agent, connection, settings.timeoutMs);
+  if (agent.kind === "command") return (await import("./agents/one-shot.js")).oneShotAgent(agent, connection);
   const answer = code.functionOf(agent.code);
-  await shareSetting(link, code, suite, answer);
+  await shareSetting(connection, code, suite, answer);
   return { call: (input, call) => answer(input, call) };
 }

@@ -3,7 +3,7 @@ import type { Fault } from "../../base/errors.js";
 import { canonicalJson, isObject, mapValues } from "../../base/json.js";
 import type { CaseSpec, CodeRef, ModuleSpec } from "../../suite/manifest.js";
 import { describe, isCodeRef, lookUp } from "../../suite/serialize.js";
-import { Troubled } from "./attempt/context.js";
+import { AttemptAborted } from "./attempt/context.js";
 import { ownNames } from "./module-globals.js";
 
 type Exports = Record<string, unknown>;
@@ -68,11 +68,11 @@ function exported(exports: Exports | undefined, name: string): unknown {
   return isObject(inner) && inner.__esModule ? inner[name] : exports?.[name];
 }
 
-function unstableCases(): Troubled {
+function unstableCases(): AttemptAborted {
   const halt: Fault = {
     code: "suite.unstable-cases",
     message: "The suite builds other cases each time it is imported, so their checks cannot be told apart.",
     hint: "Give the cases a fixed order and content: seed any randomness, and keep the time out of them.",
   };
-  return new Troubled({ status: "error", reason: halt.message, halt });
+  return new AttemptAborted({ status: "error", reason: halt.message, halt });
 }

@@ -8,7 +8,7 @@ from stillpass_imports import after_import
 DIALECT_PATH = re.compile(r"(/chat/completions|/v1/responses|:(stream)?generateContent)$", re.IGNORECASE)
 
 
-def send_calls_through(door, addresses, variables):
+def send_calls_through(endpoint, addresses, variables):
     prefixes = tuple(address + "/" for address in addresses)
     ours = {name: os.environ[name] for name in variables}
 
@@ -20,10 +20,10 @@ def send_calls_through(door, addresses, variables):
             is_anthropic = path.endswith("/messages") and "anthropic-version" in request.headers
             asks_model = request.method == "POST" and (is_anthropic or DIALECT_PATH.search(path))
             address = str(request.url)
-            if address.startswith(door) or not (asks_model or address.startswith(prefixes)):
+            if address.startswith(endpoint) or not (asks_model or address.startswith(prefixes)):
                 return request
             parts = {"headers": request.headers, "stream": request.stream, "extensions": request.extensions}
-            return httpx.Request(request.method, f"{door}/{address}", **parts)
+            return httpx.Request(request.method, f"{endpoint}/{address}", **parts)
 
         send, send_async = httpx.Client.send, httpx.AsyncClient.send
 

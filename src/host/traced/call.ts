@@ -7,7 +7,7 @@ import { isStubbed, ownStub } from "../../gateway/shadow/access.js";
 import type { AccessSpec } from "../../suite/options/access.js";
 import type { CodeOutcome, SpanStart } from "../../trace/recorder.js";
 import type { TracedStep } from "../../trace/traced.js";
-import type { Sighting } from "../protocol.js";
+import type { HostEvent } from "../protocol.js";
 import { outcomeOf } from "./values.js";
 
 /** Set where calls that may write answer from a stub. `access` is missing until the suite has been read. */
@@ -28,11 +28,11 @@ export interface CallSite extends TracedSetting {
    * `late`: the attempt that started this code has answered. `aside`: it runs for setup, a check or teardown.
    * `unknown`: no turn is running, and nothing shows whether the code is late or aside.
    */
-  when: "import" | "turn" | "late" | "aside" | "unknown";
+  when: "import" | "turn" | "late" | "harness" | "unknown";
   /** The traced call that this one runs inside. */
   inside?: string;
   newSpanId(): string;
-  report(sighting: Sighting): void;
+  report(hostEvent: HostEvent): void;
 }
 
 export interface TracedCall {
@@ -47,11 +47,11 @@ export interface TracedCall {
 /** These kinds say of themselves that they only read. */
 const READING_KINDS = ["retrieval", "guardrail"];
 
-export let tape: typeof import("./replayed-steps.js");
+export let cassette: typeof import("./replayed-steps.js");
 
 /** Before an attempt that is recorded or replayed. Most hosts never need it. */
-export async function loadTape(): Promise<void> {
-  tape = await import("./replayed-steps.js");
+export async function loadReplayedSteps(): Promise<void> {
+  cassette = await import("./replayed-steps.js");
 }
 
 export function hasStub({ name, kind, control }: TracedStep, shadow: Shadowing | undefined): boolean {
@@ -62,7 +62,7 @@ export function hasStub({ name, kind, control }: TracedStep, shadow: Shadowing |
 export function beginCall(step: TracedStep, readArgs: () => Json, site: CallSite): TracedCall {
   const { name, kind, replay } = step;
   const { when, recorded, recording } = site;
-  const stubbed = (when !== "aside" && hasStub(step, site.shadow)) || undefined;
+  const stubbed = (when !== "harness" && hasStub(step, site.shadow)) || undefined;
   const by = stubbed ? "stub" : "function";
   if (when === "late") site.report({ type: "late-step", name });
   if (when === "import" && site.shadow) site.report({ type: "import-step", step, stubbed });
@@ -75,7 +75,7 @@ export function beginCall(step: TracedStep, readArgs: () => Json, site: CallSite
     const ending = recording && (replay && !stubbed ? keep() : { runs: recording });
     site.report({ type: "span-end", span: span.id, outcome, ending });
   };
-  const found = recorded && replay ? tape.takeRecorded(recorded, span, site.masker) : undefined;
+  const found = recorded && replay ? cassette.takeRecorded(recorded, span, site.masker) : undefined;
   if (found && "miss" in found) {
     site.report({ type: "replay-miss", miss: found.miss });
     return { by: refusal(step, `cassette miss: ${found.miss}`), span: span.id, end };
@@ -100,5 +100,5 @@ function reportInner({ steps = [] }: RecordedStep, inside: string, site: CallSit
 }
 
 export function recordedOutcome({ result, error }: StepEnding): CodeOutcome {
-  return error ? { error: String(error.message || error.name) } : outcomeOf(tape.revived(result));
+  return error ? { error: String(error.message || error.name) } : outcomeOf(cassette.revived(result));
 }

@@ -2,20 +2,20 @@
 
 export const ORIGIN_HEADER = "x-stillpass-origin";
 
-export interface Origin {
+export interface CallOrigin {
   /** Missing for a program that serves many attempts, and cannot say which. */
   attempt?: string;
   /** The traced call that the code is in. */
   span?: string;
   /** The program runs for setup, a check or teardown. */
-  aside?: boolean;
+  isHarness?: boolean;
 }
 
-export function writeOrigin({ attempt = "", span = "", aside }: Origin): string {
-  return [attempt, span, aside ? "aside" : ""].join(",");
+export function writeOrigin({ attempt = "", span = "", isHarness }: CallOrigin): string {
+  return [attempt, span, isHarness ? "harness" : ""].join(",");
 }
 
-export function readOrigin(text = ""): Origin {
-  const [attempt, span, aside] = text.split(",");
-  return { attempt: attempt || undefined, span: span || undefined, aside: Boolean(aside) };
+export function readOrigin(text = ""): CallOrigin {
+  const [attempt, span, isHarness] = text.split(",");
+  return { attempt: attempt || undefined, span: span || undefined, isHarness: Boolean(isHarness) };
 }

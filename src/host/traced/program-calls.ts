@@ -6,8 +6,8 @@ import { DEFAULT_STUB, ownStub } from "../../gateway/shadow/access.js";
 import { isCodeRef } from "../../suite/serialize.js";
 import type { CodeOutcome } from "../../trace/recorder.js";
 import type { TracedStep } from "../../trace/traced.js";
-import { beginCall, type CallSite, loadTape, recordedOutcome, type TracedCall } from "./call.js";
-import { type Origin, writeOrigin } from "./origin.js";
+import { beginCall, type CallSite, loadReplayedSteps, recordedOutcome, type TracedCall } from "./call.js";
+import { type CallOrigin, writeOrigin } from "./origin.js";
 
 export type ProgramMessage =
   | { type: "wrap"; name: string }
@@ -30,11 +30,11 @@ export class ProgramCalls {
 
   async begin(
     { step, args }: Extract<ProgramMessage, { type: "begin" }>,
-    origin: Origin,
+    origin: CallOrigin,
     session: Session,
     site: Omit<CallSite, "newSpanId">,
   ): Promise<BeginReply> {
-    if (site.recorded) await loadTape();
+    if (site.recorded) await loadReplayedSteps();
     const call = beginCall(step, () => args, { ...site, newSpanId: () => `program.${++this.#spans}` });
     const { by, span } = call;
     if (by === "function") {

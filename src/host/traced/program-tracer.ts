@@ -8,7 +8,7 @@ import type { TracedCall } from "./call.js";
 import { ORIGIN_HEADER } from "./origin.js";
 import type { BeginReply, ProgramMessage } from "./program-calls.js";
 import { keptError, keptResult, replayed } from "./replayed-steps.js";
-import { settle } from "./run-traced.js";
+import { runTraced } from "./run-traced.js";
 import { argumentsOf } from "./values.js";
 
 const url = new URL(process.env.STILLPASS_TRACER as string);
@@ -28,7 +28,7 @@ const tracer: Tracer = (step, args, run) => {
   if (answer) return replayed(answer) as ReturnType<typeof run>;
   if (!span) return run();
   const end: TracedCall["end"] = (outcome, kept) => ask({ type: "end", span, outcome, ending: keep ? kept() : {} });
-  return settle(() => origins.run(origin ?? processOrigin, run), end, { keptResult, keptError });
+  return runTraced(() => origins.run(origin ?? processOrigin, run), end, { keptResult, keptError });
 };
 const announced = new Set<string>();
 tracer.onWrap = (name) => {

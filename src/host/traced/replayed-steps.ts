@@ -12,8 +12,8 @@ import type { Masker } from "../../base/mask.js";
 import { messageOf } from "../../base/text.js";
 import { describeDifferences } from "../../gateway/cassette/difference.js";
 import type { RecordedStep, StepEnding } from "../../gateway/cassette/format.js";
-import type { Miss, RecordedSteps } from "../../gateway/cassette/playback.js";
-import { blanker } from "../../gateway/cassette/request-key.js";
+import type { CassetteMiss, RecordedSteps } from "../../gateway/cassette/playback.js";
+import { volatileReplacer } from "../../gateway/cassette/request-key.js";
 import { Scrubber } from "../../gateway/cassette/scrubber.js";
 import type { SpanStart } from "../../trace/recorder.js";
 
@@ -62,9 +62,13 @@ export function keptError(thrown: unknown): StepEnding {
 }
 
 /** Each recorded step answers once. Without one, returns how the call differs from the nearest. */
-export function takeRecorded(recorded: RecordedSteps, { name, args }: SpanStart, masker: Masker): RecordedStep | Miss {
+export function takeRecorded(
+  recorded: RecordedSteps,
+  { name, args }: SpanStart,
+  masker: Masker,
+): RecordedStep | CassetteMiss {
   const scrubber = new Scrubber(masker, recorded.locals);
-  const blank = blanker(recorded.days, recorded.ignore);
+  const blank = volatileReplacer(recorded.days, recorded.ignore);
   const { stored, secrets } = scrubber.question(args);
   const sent = scrubber.comparable(stored, blank);
   const key = canonicalJson(sent);

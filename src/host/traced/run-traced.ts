@@ -5,15 +5,15 @@ import { outcomeOf } from "./values.js";
 type Tape = Pick<typeof import("./replayed-steps.js"), "keptResult" | "keptError">;
 
 /** Runs what answers a JavaScript function's call, and tells `end` how that went, at once or when its promise settles. */
-export function settle<Result>(answer: () => Result, end: TracedCall["end"], tape: Tape): Result {
+export function runTraced<Result>(answer: () => Result, end: TracedCall["end"], cassette: Tape): Result {
   if (!end) return answer();
   let async: true | undefined;
   const succeed = <T>(value: T): T => {
-    end(outcomeOf(value), () => ({ async, ...tape.keptResult(value) }));
+    end(outcomeOf(value), () => ({ async, ...cassette.keptResult(value) }));
     return value;
   };
   const fail = (thrown: unknown): never => {
-    end({ error: messageOf(thrown) }, () => ({ async, ...tape.keptError(thrown) }));
+    end({ error: messageOf(thrown) }, () => ({ async, ...cassette.keptError(thrown) }));
     throw thrown;
   };
   let result: Result;

@@ -7,7 +7,7 @@ import { isAlive } from "../../base/lock-file.js";
 export const ERASED = "[erased]";
 
 /** Paths start at the project's root. */
-export interface Cleared {
+export interface CleanupCounts {
   cases: { file: string; job: string }[];
   /** Files of model calls, and of flows' steps. */
   cassettes: number;
@@ -25,12 +25,12 @@ export interface Cleared {
   notRewritten?: string[];
 }
 
-export class Clearing {
+export class FileCleanup {
   readonly root: string;
   /** The ids of the jobs that were erased or have expired. */
   readonly gone: Set<string>;
   readonly isDry: boolean;
-  readonly done: Pick<Cleared, "cases" | "runs" | "missing" | "left" | "notRewritten"> = {
+  readonly done: Pick<CleanupCounts, "cases" | "runs" | "missing" | "left" | "notRewritten"> = {
     cases: [],
     runs: [],
     missing: [],
@@ -87,7 +87,7 @@ export class Clearing {
     }
   }
 
-  report(): Cleared {
+  report(): CleanupCounts {
     const sources = [...this.#changed].filter((file) => !file.startsWith(".stillpass")).sort();
     return {
       ...this.done,

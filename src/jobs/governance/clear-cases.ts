@@ -9,16 +9,16 @@ import { CannotEdit } from "../../suite/case-writer/case-list.js";
 import { removeCases, type WrittenCase, writtenCases } from "../../suite/case-writer/remove-cases.js";
 import { findSuites, suiteStem } from "../../suite/files/project.js";
 import type { ConfigSpec } from "../../suite/manifest.js";
-import { type Clearing, filesUnder } from "./cleanup.js";
+import { type FileCleanup, filesUnder } from "./cleanup.js";
 import { clearCassettes, clearLabels } from "./clear-copies.js";
-import type { Entry } from "./kept-index.js";
+import type { KeptEntry } from "./kept-index.js";
 
 /** One list of cases: a suite's own, or its private ones. */
-export interface Found {
+export interface FoundCase {
   /** The file that holds or names the list. */
   list: string;
   /** The ledger's, and one for each case that only its `kept` block tells of. */
-  entries: Entry[];
+  entries: KeptEntry[];
   /** Missing when the list cannot be read. */
   written?: { file: string; cases: WrittenCase[] };
 }
@@ -27,13 +27,13 @@ export function suiteFiles({ root, config: { include, file } }: Pick<Project, "r
   return findSuites(include && file ? dirname(file) : root, include);
 }
 
-export async function findCases(clearing: Clearing, config: ConfigSpec, ledger: Entry[]): Promise<Found[]> {
+export async function findCases(clearing: FileCleanup, config: ConfigSpec, ledger: KeptEntry[]): Promise<FoundCase[]> {
   const { root, anyGone } = clearing;
-  const listOf = ({ suite, file }: Pick<Entry, "suite" | "file">): string =>
+  const listOf = ({ suite, file }: Pick<KeptEntry, "suite" | "file">): string =>
     isPrivate(suite) ? privateCasesFile(root, join(root, file)) : join(root, file);
-  const shelf = join(privateFolder(root), "cases");
+  const cassettes = join(privateFolder(root), "cases");
   const own = await suiteFiles({ root, config });
-  const hidden = filesUnder(shelf).flatMap((file) => /^(.*)\.yaml$/.exec(relative(shelf, file))?.[1] ?? []);
+  const hidden = filesUnder(cassettes).flatMap((file) => /^(.*)\.yaml$/.exec(relative(cassettes, file))?.[1] ?? []);
   const suites = [
     ...own.map((file) => ({ suite: suiteStem(file), file: relative(root, file) })),
     ...hidden.map((file) => ({ suite: suiteStem(file) + PRIVATE, file })),
@@ -41,7 +41,7 @@ export async function findCases(clearing: Clearing, config: ConfigSpec, ledger: 
     ...ledger,
   ];
 
-  const found: Found[] = [];
+  const found: FoundCase[] = [];
   for (const [list, { suite, file }] of new Map(suites.map((one) => [listOf(one), one]))) {
     const entries = ledger.filter((entry) => listOf(entry) === list && anyGone(entry.jobs));
     const written = await readList(clearing, list, entries.length > 0);
@@ -57,7 +57,7 @@ export async function findCases(clearing: Clearing, config: ConfigSpec, ledger: 
 }
 
 /** A list that is computed or broken is a fault only where it may hold such a case. */
-async function readList(clearing: Clearing, list: string, isExpected: boolean): Promise<Found["written"]> {
+async function readList(clearing: FileCleanup, list: string, isExpected: boolean): Promise<FoundCase["written"]> {
   if (!existsSync(list)) return undefined;
   try {
     return await writtenCases(list);
@@ -71,16 +71,16 @@ async function readList(clearing: Clearing, list: string, isExpected: boolean): 
   }
 }
 
-function isDoomed({ anyGone }: Clearing, entries: Entry[], { name, kept }: WrittenCase): boolean {
+function isDoomed({ anyGone }: FileCleanup, entries: KeptEntry[], { name, kept }: WrittenCase): boolean {
   return kept ? anyGone(sourcesOf(kept)) : entries.some((entry) => entry.name === name);
 }
 
 /** A removed case's name may have gone to another case, whose cassettes and labels must stay. */
-export function isStaying(clearing: Clearing, { entries, written }: Found, name: string): boolean {
+export function isStaying(clearing: FileCleanup, { entries, written }: FoundCase, name: string): boolean {
   return written?.cases.some((one) => one.name === name && !isDoomed(clearing, entries, one)) ?? false;
 }
 
-export async function clearCase(clearing: Clearing, found: Found): Promise<void> {
+export async function clearCase(clearing: FileCleanup, found: FoundCase): Promise<void> {
   const { root, done } = clearing;
   const { list, entries, written } = found;
   const { file = list, cases = [] } = written ?? {};
@@ -92,7 +92,7 @@ export async function clearCase(clearing: Clearing, found: Found): Promise<void>
 
   await clearing.attempt(file, async () => {
     const names = entries.map(({ name }) => name).filter((name) => !isStaying(clearing, found, name));
-    await clearCassettes(clearing, entries[0] as Entry, names);
+    await clearCassettes(clearing, entries[0] as KeptEntry, names);
     for (const suite of new Set(entries.map((entry) => entry.suite)))
       await clearLabels(clearing, suite, (_attempt, name) => names.includes(name as string));
     const sought = new Set(entries.map(({ jobs: [job = ""] }) => job));

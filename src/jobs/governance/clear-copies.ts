@@ -11,16 +11,16 @@ import { labelField } from "../../labels/label.js";
 import { cassetteFolder } from "../../loader/cassettes.js";
 import { privateCassettes } from "../../loader/private-cases.js";
 import { isPrivate } from "../../suite/case-file/kept.js";
-import type { Clearing } from "./cleanup.js";
-import type { Entry } from "./kept-index.js";
+import type { FileCleanup } from "./cleanup.js";
+import type { KeptEntry } from "./kept-index.js";
 
 /** A label's verdict stays. Its words and its unknown fields go. */
 const VERDICT = new Set<unknown>(["id", "run", "repeat", "judge", "labeler", "passed", "score"]);
 
 /** `record` is the folder that `--record` was given. */
 export async function clearCassettes(
-  clearing: Clearing,
-  owner: Pick<Entry, "suite" | "file">,
+  clearing: FileCleanup,
+  owner: Pick<KeptEntry, "suite" | "file">,
   names: string[],
   record?: string | true,
 ): Promise<void> {
@@ -38,7 +38,7 @@ export async function clearCassettes(
 }
 
 export async function clearLabels(
-  clearing: Clearing,
+  clearing: FileCleanup,
   suite: string,
   isTheirs: (attempt: unknown, name: unknown) => boolean,
 ): Promise<void> {

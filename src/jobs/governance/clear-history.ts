@@ -4,7 +4,7 @@ import type { Project } from "../../store/project.js";
 import type { Db } from "../../store/schema.js";
 import { QUALITY_LOCK } from "../../store/store.js";
 import { mapLeaves } from "../keep/redactor.js";
-import type { Clearing } from "./cleanup.js";
+import type { FileCleanup } from "./cleanup.js";
 
 const NAME_PATH = /\/(name|failing|passing)$/;
 
@@ -16,7 +16,7 @@ const PLACES = [
   ["notices", "notice", "id"],
 ] as const;
 
-export async function clearHistory({ exclusively }: Project, { renamed }: Clearing): Promise<void> {
+export async function clearHistory({ exclusively }: Project, { renamed }: FileCleanup): Promise<void> {
   if (renamed.size === 0) return;
   await exclusively(QUALITY_LOCK, async (db) => {
     for (const [suite, names] of renamed) for (const place of PLACES) await renameIn(db, place, suite, names);

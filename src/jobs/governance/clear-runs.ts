@@ -22,17 +22,17 @@ import {
 } from "../../compare/store.js";
 import { sourcesOf } from "../../suite/case-file/kept.js";
 import { isFile, isFolder } from "../../suite/files/paths.js";
-import { type Clearing, filesUnder } from "./cleanup.js";
-import { type Found, isStaying } from "./clear-cases.js";
+import { type FileCleanup, filesUnder } from "./cleanup.js";
+import { type FoundCase, isStaying } from "./clear-cases.js";
 import { clearCassettes, clearLabels } from "./clear-copies.js";
-import type { Entry } from "./kept-index.js";
-import { Blanking } from "./redact-run.js";
+import type { KeptEntry } from "./kept-index.js";
+import { RunRedactor } from "./redact-run.js";
 
 /** In a case's line of an artifact, and in an attempt's line of a journal, which a kill may have torn. */
 const NAME = /^\{"name":("(?:[^"\\]|\\.)*")/;
 const KEPT = /"kept":(\{"job":"[^"]*"(?:,"earlier":\[[^\]]*\])?\})(?=,"attempts?":)/;
 
-export async function clearRuns(clearing: Clearing, found: Found[]): Promise<void> {
+export async function clearRuns(clearing: FileCleanup, found: FoundCase[]): Promise<void> {
   const { root } = clearing;
   for (const id of runIds(root)) {
     const folder = runFolder(root, id);
@@ -49,13 +49,13 @@ export async function clearRuns(clearing: Clearing, found: Found[]): Promise<voi
         (entry) => entry.suite === suite && stored.cases.some(({ name }) => name === entry.name),
       );
       const doomed = new Map(held.map(({ name }) => [name, renamed.get(name) ?? name]));
-      await clearComparison(clearing, stored, new Blanking(doomed, renamed, suite));
+      await clearComparison(clearing, stored, new RunRedactor(doomed, renamed, suite));
     });
   }
   for (const name of ["private", "anchors", "kept"]) clearing.removeLeftovers(join(root, ".stillpass", name));
 }
 
-async function clearRun(clearing: Clearing, folder: string, found: Found[]): Promise<void> {
+async function clearRun(clearing: FileCleanup, folder: string, found: FoundCase[]): Promise<void> {
   const [journal, artifact] = [join(folder, JOURNAL_FILE), join(folder, ARTIFACT_FILE)];
   const header = await readHeader(folder).catch(() => undefined);
   const entries = found.flatMap((one) => one.entries);
@@ -67,7 +67,7 @@ async function clearRun(clearing: Clearing, folder: string, found: Found[]): Pro
   const byName = own.filter(({ at }) => at <= Date.parse(header?.startedAt ?? ""));
   const { doomed, attempts } = scan(clearing, folder, byName);
   const renamed = entries.map(({ name, jobs }) => nameFor(name, jobs));
-  const blanking = new Blanking(doomed, new Map(renamed), header?.suite ?? "");
+  const blanking = new RunRedactor(doomed, new Map(renamed), header?.suite ?? "");
   const mayName = renamed.length > 0 && (header?.baselineId ?? header?.options.cases);
   const head = (doomed.size > 0 || mayName) && isFile(artifact) && readOwnHead(artifact);
   if (doomed.size === 0 && !(header && blanking.changes(header, head || undefined))) return;
@@ -99,7 +99,7 @@ async function clearRun(clearing: Clearing, folder: string, found: Found[]): Pro
   }
 }
 
-async function clearComparison(clearing: Clearing, stored: Comparison, blanking: Blanking): Promise<void> {
+async function clearComparison(clearing: FileCleanup, stored: Comparison, blanking: RunRedactor): Promise<void> {
   const { root } = clearing;
   const rewrite = async <T>(value: T, cleared: T, write: (value: T) => void): Promise<void> => {
     if (stringifyJson(cleared) !== stringifyJson(value))
@@ -119,9 +119,9 @@ function nameFor(name: string, jobs: string[]): [old: string, now: string] {
 
 /** The run's removed cases, each with the name that it will have, and their attempts. Other lines are not parsed. */
 function scan(
-  clearing: Clearing,
+  clearing: FileCleanup,
   folder: string,
-  byName: Entry[],
+  byName: KeptEntry[],
 ): { doomed: Map<string, string>; attempts: Set<unknown> } {
   const [doomed, attempts] = [new Map<string, string>(), new Set<unknown>()];
   for (const file of filesUnder(folder).filter((path) => /\.(jsonl?|tmp)$/.test(path))) {

@@ -7,15 +7,15 @@ import { demand } from "../../store/roles.js";
 import type { Db } from "../../store/schema.js";
 import { nameOf } from "../identity.js";
 import type { Job, JobHead } from "../job.js";
-import { mapLeaves, SHORTEST_VALUE } from "../keep/redactor.js";
+import { MIN_VALUE_LENGTH, mapLeaves } from "../keep/redactor.js";
 import { readJobs, type SimilarSubject, selectJobs, similarSubjects } from "../queries.js";
 import { takeInSpool } from "../spool.js";
 import { isEmail, subjectKey } from "../subjects.js";
 import { idsOfSubject, JOBS_LOCK, rewriteContent, slices } from "../write.js";
-import { type Cleared, ERASED } from "./cleanup.js";
+import { type CleanupCounts, ERASED } from "./cleanup.js";
 import { rememberErased, wasErased } from "./erased.js";
 import { HELD_BY, holdsOn } from "./holds.js";
-import { finishRemovals, rehearseClearing, removeJobs } from "./removal.js";
+import { finishRemovals, previewCleanup, removeJobs } from "./removal.js";
 import { isWhollyOf, threadsWith } from "./threads.js";
 
 /** Short texts and single words are as likely another job's own. */
@@ -23,7 +23,7 @@ const QUOTABLE = /^(?=.*[\s@\d]).{6,}/s;
 
 const idsOf = (jobs: JobHead[]): string[] => jobs.map(({ id }) => id);
 
-export interface Erasure extends Cleared {
+export interface Erasure extends CleanupCounts {
   jobs: number;
   /** Other jobs that came later in the subject's threads, and so were shown their turns. They stay. */
   later: string[];
@@ -68,17 +68,21 @@ export async function erase(project: Project, given: string, { dryRun = false } 
       hint: "See why with: stillpass hold list",
     });
   }
-  const cleared = await (dryRun ? rehearseClearing(project, ids) : finishRemovals(project, true, true));
+  const cleared = await (dryRun ? previewCleanup(project, ids) : finishRemovals(project, true, true));
   return { jobs: ids.length, later, unread, isKnown, similar, ...cleared };
 }
 
-interface Thread {
+interface ThreadKey {
   own: string[];
   later: string[];
 }
 
 /** The subject's jobs that do not name them, and the threads in which others came after them. */
-async function inThreads(db: Db, subject: string, own: Set<string>): Promise<{ unnamed: JobHead[]; shared: Thread[] }> {
+async function inThreads(
+  db: Db,
+  subject: string,
+  own: Set<string>,
+): Promise<{ unnamed: JobHead[]; shared: ThreadKey[] }> {
   const isTheirs = (job: JobHead): boolean => own.has(job.id);
   const threads = await threadsWith(db, { subject }, isTheirs);
   const isWholly = (jobs: JobHead[]): boolean => isWhollyOf(jobs, own);
@@ -92,8 +96,8 @@ async function inThreads(db: Db, subject: string, own: Set<string>): Promise<{ u
 }
 
 /** A judge's reason may retell anything that it saw, so it goes whole. */
-async function removeQuotes(db: Db, subject: string, { own, later }: Thread): Promise<void> {
-  const quotes = new Masker({ literals: subject.length >= SHORTEST_VALUE ? [subject] : [], patterns: [] });
+async function removeQuotes(db: Db, subject: string, { own, later }: ThreadKey): Promise<void> {
+  const quotes = new Masker({ literals: subject.length >= MIN_VALUE_LENGTH ? [subject] : [], patterns: [] });
   for (const ids of slices(own))
     for (const job of await readJobs(db, ids)) {
       // The job may spell an e-mail address in another letter case.

@@ -7,7 +7,7 @@ import { subjectKey } from "../subjects.js";
 import { slices } from "../write.js";
 
 type Personal = Pick<JobHead, "id" | "subject" | "startedAt">;
-export type Cause = "erasure" | "retention";
+export type RemovalCause = "erasure" | "retention";
 
 /** The ids of those that were erased, or are about an erased subject and began before the erasure. */
 export async function erasedAmong(db: Db, jobs: (Personal & { otherSubjects?: string[] })[]): Promise<Set<string>> {
@@ -45,7 +45,7 @@ async function erasedIn(db: Db, salt: string, jobs: Personal[]): Promise<string[
   return [...known.map(({ job }) => job), ...older.map(({ id }) => id)];
 }
 
-export async function noteRemoved(db: Db, ids: string[], cause: Cause): Promise<void> {
+export async function noteRemoved(db: Db, ids: string[], cause: RemovalCause): Promise<void> {
   const erased = Number(cause === "erasure");
   for (const some of slices(ids)) {
     await db

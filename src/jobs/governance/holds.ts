@@ -11,7 +11,7 @@ import { countJobs, findJob } from "../queries.js";
 import { takeInSpool } from "../spool.js";
 import { subjectKey } from "../subjects.js";
 import { idsOfSubject, JOBS_LOCK, slices } from "../write.js";
-import { entries } from "./kept-index.js";
+import { keptEntries } from "./kept-index.js";
 import { isWhollyOf, threadsWith } from "./threads.js";
 
 export const HOLD_SCOPES = ["subject", "job", "tenant", "agent", "all"] as const;
@@ -75,7 +75,7 @@ function covers({ scope, value }: Hold, job: Partial<Holdable>): boolean {
 /** Gives the holds on a job. A held job's case must stay, and so must the other jobs that it was made from. */
 export async function holdsOn(db: Db): Promise<(job: Partial<Holdable>) => Hold[]> {
   const holds = await listHolds(db);
-  const kept = holds.length > 0 ? await entries(db) : [];
+  const kept = holds.length > 0 ? await keptEntries(db) : [];
   const through = new Map<string | undefined, Set<Hold>>();
   const add = (id: string, more: Hold[]): unknown => through.set(id, new Set([...(through.get(id) ?? []), ...more]));
   const on = (job: Partial<Holdable>): Hold[] =>

@@ -6,7 +6,7 @@ import { hashOf } from "../../base/hash.js";
 import type { Db, Tables } from "../../store/schema.js";
 import { removedJobsFile } from "../../suite/case-file/kept.js";
 
-export interface Entry {
+export interface KeptEntry {
   suite: string;
   name: string;
   /** The suite's, from the project's root. */
@@ -17,9 +17,9 @@ export interface Entry {
   at: number;
 }
 
-const idOf = ({ suite, name, jobs }: Entry): string => hashOf([suite, name, jobs[0]]);
+const idOf = ({ suite, name, jobs }: KeptEntry): string => hashOf([suite, name, jobs[0]]);
 
-export async function enter(db: Db, entry: Entry): Promise<void> {
+export async function addKeptEntry(db: Db, entry: KeptEntry): Promise<void> {
   const { jobs, suite, name, file, at } = entry;
   await db
     .insertInto("kept_cases")
@@ -28,12 +28,12 @@ export async function enter(db: Db, entry: Entry): Promise<void> {
     .execute();
 }
 
-export async function entries(db: Db): Promise<Entry[]> {
+export async function keptEntries(db: Db): Promise<KeptEntry[]> {
   const rows = await db.selectFrom("kept_cases").selectAll().orderBy("at").execute();
   return rows.map(({ id: _, jobs, ...rest }) => ({ ...rest, jobs: JSON.parse(jobs) }));
 }
 
-export async function strike(db: Db, entry: Entry): Promise<void> {
+export async function removeKeptEntries(db: Db, entry: KeptEntry): Promise<void> {
   await db.deleteFrom("kept_cases").where("id", "=", idOf(entry)).execute();
 }
 

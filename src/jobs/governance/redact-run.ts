@@ -17,7 +17,7 @@ import { ERASED } from "./cleanup.js";
 /** They pair with no case, so such an attempt is never resumed, compared or scored again. */
 const NO_HASHES = { inputHash: "erased", gradingHash: "erased" };
 
-export class Blanking {
+export class RunRedactor {
   readonly #doomed: Map<string, string>;
   readonly #renamed: Map<string, string>;
   readonly #suite: string;

@@ -8,17 +8,17 @@ import { audit } from "../../store/audit.js";
 import type { Project } from "../../store/project.js";
 import type { Db } from "../../store/schema.js";
 import { deleteJobs, JOBS_LOCK, slices } from "../write.js";
-import { type Cleared, Clearing } from "./cleanup.js";
+import { type CleanupCounts, FileCleanup } from "./cleanup.js";
 import { clearCase, findCases } from "./clear-cases.js";
 import { clearHistory } from "./clear-history.js";
 import { clearRuns } from "./clear-runs.js";
-import { type Cause, noteRemoved } from "./erased.js";
+import { noteRemoved, type RemovalCause } from "./erased.js";
 import { listHolds } from "./holds.js";
-import { enter, entries, publishRemoved, selectGone, strike } from "./kept-index.js";
+import { addKeptEntry, keptEntries, publishRemoved, removeKeptEntries, selectGone } from "./kept-index.js";
 import { rebuildFile, rewriteTables } from "./vacuum.js";
 
 /** Call it under `JOBS_LOCK`. */
-export async function removeJobs(db: Db, { actor, clock }: Project, cause: Cause, ids: string[]): Promise<void> {
+export async function removeJobs(db: Db, { actor, clock }: Project, cause: RemovalCause, ids: string[]): Promise<void> {
   await noteRemoved(db, ids, cause);
   await deleteJobs(db, ids);
   const [id, at] = [`${cause}-${randomBytes(4).toString("hex")}`, clock.now()];
@@ -27,28 +27,28 @@ export async function removeJobs(db: Db, { actor, clock }: Project, cause: Cause
 }
 
 /** What clearing would do, were these jobs gone too. */
-export async function rehearseClearing(project: Project, ids: string[]): Promise<Cleared> {
+export async function previewCleanup(project: Project, ids: string[]): Promise<CleanupCounts> {
   const gone = new Set([...(await goneJobs(project.db)), ...ids]);
-  const clearing = new Clearing(project.root, gone, true);
-  const cases = await findCases(clearing, project.config, await entries(project.db));
+  const clearing = new FileCleanup(project.root, gone, true);
+  const cases = await findCases(clearing, project.config, await keptEntries(project.db));
   await clearRuns(clearing, cases);
   for (const found of cases) await clearCase(clearing, found);
   return clearing.report();
 }
 
 /** Unless `thorough`, stored runs are searched only when there is a removal to finish or a case to remove. */
-export async function finishRemovals(project: Project, thorough: boolean, hasRemoved: boolean): Promise<Cleared> {
+export async function finishRemovals(project: Project, thorough: boolean, hasRemoved: boolean): Promise<CleanupCounts> {
   const { db, root, actor, clock } = project;
   const pending = await db.selectFrom("removals").selectAll().execute();
   const gone = await goneJobs(db);
-  const clearing = new Clearing(root, gone, false);
+  const clearing = new FileCleanup(root, gone, false);
   if ((await listHolds(db)).some(({ scope }) => scope === "all")) return clearing.report();
 
-  const cases = gone.size > 0 ? await findCases(clearing, project.config, await entries(db)) : [];
+  const cases = gone.size > 0 ? await findCases(clearing, project.config, await keptEntries(db)) : [];
   const all = cases.flatMap(({ entries }) => entries);
   // Noted first: once a case has left its file, only this tells where its runs are.
   await project.exclusively(JOBS_LOCK, async (db) => {
-    for (const entry of all) await enter(db, entry);
+    for (const entry of all) await addKeptEntry(db, entry);
     for (const ids of slices(all.flatMap(({ jobs }) => jobs)))
       await db.updateTable("removed_jobs").set({ had_case: 1 }).where("job", "in", ids).execute();
     await publishRemoved(db, root);
@@ -58,7 +58,7 @@ export async function finishRemovals(project: Project, thorough: boolean, hasRem
   for (const found of cases) await clearCase(clearing, found);
 
   const isCleared = clearing.done.left.length === 0;
-  if (isCleared) for (const entry of all) await strike(db, entry);
+  if (isCleared) for (const entry of all) await removeKeptEntries(db, entry);
   // A coordinator that was killed leaves its cases in the queue.
   if (project.engine === "postgres" && pending.length > 0) await purgeEnded(db);
   // A removal that a file keeps open is not worth a rebuild on every unattended call.

@@ -5,15 +5,15 @@ import type { Db } from "../../store/schema.js";
 import { selectJobs } from "../queries.js";
 import { takeInSpool } from "../spool.js";
 import { JOBS_LOCK } from "../write.js";
-import type { Cleared } from "./cleanup.js";
+import type { CleanupCounts } from "./cleanup.js";
 import { HELD_BY, type Holdable, holdsOn } from "./holds.js";
-import { finishRemovals, rehearseClearing, removeJobs } from "./removal.js";
+import { finishRemovals, previewCleanup, removeJobs } from "./removal.js";
 
 /** A transaction's worth, so that new jobs can come in between. */
 const BATCH = 10_000;
 const HOUR_MS = DAY_MS / 24;
 
-export interface Expiry extends Cleared {
+export interface Expiry extends CleanupCounts {
   jobs: number;
   /** Old enough to go, and under a hold. */
   held: number;
@@ -51,7 +51,7 @@ export async function applyRetention(
     });
   }
   const cleared = await (dryRun
-    ? rehearseClearing(project, expired)
+    ? previewCleanup(project, expired)
     : finishRemovals(project, thorough, expired.length > 0));
   return { jobs: expired.length, held, ...cleared };
 }

@@ -5,7 +5,7 @@ import { createGunzip } from "node:zlib";
 import { messageOf } from "../../base/text.js";
 
 /** The most that is parsed in one piece. OTLP recommends it as the limit of a request. */
-export const LARGEST_PIECE = 64 * 2 ** 20;
+export const MAX_PIECE_SIZE = 64 * 2 ** 20;
 const CHUNK_BYTES = 2 ** 20;
 
 export class Bytes {
@@ -30,7 +30,7 @@ export class Bytes {
     const pieces = [this.#ahead];
     for (let size = this.#ahead.length; size < count; ) {
       const { done, value } = await this.#chunks.next().catch((thrown) => {
-        throw new Flaw(`the file cannot be read: ${messageOf(thrown)}`);
+        throw new ImportError(`the file cannot be read: ${messageOf(thrown)}`);
       });
       if (done) break;
       pieces.push(value);
@@ -56,7 +56,7 @@ export class Bytes {
 }
 
 /** A file, or a part of it, that cannot be read. */
-export class Flaw extends Error {
+export class ImportError extends Error {
   readonly line: number | undefined;
 
   constructor(message: string, line?: number) {
@@ -65,5 +65,5 @@ export class Flaw extends Error {
   }
 }
 
-export const tooLarge = (what: string, line?: number): Flaw =>
-  new Flaw(`${what} is over ${LARGEST_PIECE / 2 ** 20} MB`, line);
+export const tooLarge = (what: string, line?: number): ImportError =>
+  new ImportError(`${what} is over ${MAX_PIECE_SIZE / 2 ** 20} MB`, line);

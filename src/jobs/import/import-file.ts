@@ -6,27 +6,27 @@ import type { Intake } from "../intake.js";
 import { isRequest } from "../otlp/request.js";
 import { addRecord } from "../read-record.js";
 import { RECORD_KIND } from "../record-format.js";
-import { Bytes, Flaw } from "./bytes.js";
+import { Bytes, ImportError } from "./bytes.js";
 import { formatOfBytes, formatOfValue } from "./formats.js";
-import { type Found, jsonValues } from "./json-values.js";
+import { type JsonValueAt, jsonValues } from "./json-values.js";
 import { isProtobuf, protobufValues } from "./protobuf-values.js";
 import { isMessage, isTranscript, readTranscript } from "./transcripts.js";
-import type { Helpers } from "./worker-threads.js";
+import type { WorkerThreads } from "./worker-threads.js";
 
 const HEAD_BYTES = 1024;
-const MOST_FAULTS = 5;
-const MOST_LOOSE_MESSAGES = 10_000;
+const MAX_FAULTS = 5;
+const MAX_LOOSE_MESSAGES = 10_000;
 const READ = "Stillpass imports OTLP (JSON, JSON Lines or protobuf, also gzipped) and chat transcripts as JSON.";
 
 /** All that can be read is stored. Returns what could not. */
-export async function importFile(file: string, intake: Intake, helpers?: Helpers): Promise<Fault[]> {
+export async function importFile(file: string, intake: Intake, helpers?: WorkerThreads): Promise<Fault[]> {
   const reading = new FileReading(file, intake, helpers);
   let bytes: Bytes | undefined;
   try {
     bytes = await Bytes.open(file);
     await reading.read(bytes);
   } catch (thrown) {
-    if (thrown instanceof Flaw) reading.note(thrown);
+    if (thrown instanceof ImportError) reading.note(thrown);
     else throw thrown;
   } finally {
     await bytes?.close();
@@ -53,12 +53,12 @@ class FileReading {
   unlisted = 0;
   readonly #file: string;
   readonly #intake: Intake;
-  readonly #helpers: Helpers | undefined;
+  readonly #helpers: WorkerThreads | undefined;
   /** The messages of a file that is one conversation. */
   readonly #loose: JsonObject[] = [];
   #understood = 0;
 
-  constructor(file: string, intake: Intake, helpers: Helpers | undefined) {
+  constructor(file: string, intake: Intake, helpers: WorkerThreads | undefined) {
     this.#file = file;
     this.#helpers = helpers;
     this.#intake = intake;
@@ -78,7 +78,7 @@ class FileReading {
     if (this.#understood + this.faults.length === 0) this.#unknown("empty");
   }
 
-  note({ message, line }: Flaw): void {
+  note({ message, line }: ImportError): void {
     this.#add({ code: "jobs.unreadable", line, message: `Not imported: ${message}.` });
   }
 
@@ -87,17 +87,20 @@ class FileReading {
     return this.#understood === 0 && this.faults.at(-1)?.code === "jobs.unknown-format";
   }
 
-  #takeAll(found: (Found | Flaw)[]): void {
+  #takeAll(found: (JsonValueAt | ImportError)[]): void {
     for (const item of found) {
       if (this.#isForeign) return;
-      if (item instanceof Flaw) this.note(item);
+      if (item instanceof ImportError) this.note(item);
       else if ("value" in item) this.#take(item.value, item.line);
       else {
         const value = parseJson(item.text);
         if (value !== undefined) this.#take(value, item.line);
         else
           this.note(
-            new Flaw("the line was cut short, or is not valid JSON (as with NaN, or a comma too many)", item.line),
+            new ImportError(
+              "the line was cut short, or is not valid JSON (as with NaN, or a comma too many)",
+              item.line,
+            ),
           );
       }
     }
@@ -117,8 +120,8 @@ class FileReading {
       // Protobuf's JSON leaves out an empty list.
       else if (!isObject(value) || Object.keys(value).length > 0) this.#unknown(formatOfValue(value), line);
     } catch (thrown) {
-      if (!(thrown instanceof Flaw || thrown instanceof RangeError)) throw thrown;
-      this.note(new Flaw(thrown instanceof Flaw ? thrown.message : "it is nested too deeply", line));
+      if (!(thrown instanceof ImportError || thrown instanceof RangeError)) throw thrown;
+      this.note(new ImportError(thrown instanceof ImportError ? thrown.message : "it is nested too deeply", line));
     }
   }
 
@@ -129,7 +132,7 @@ class FileReading {
 
   #gather(message: JsonObject): void {
     this.#understood++;
-    if (!isRow(message) && this.#loose.push(message) <= MOST_LOOSE_MESSAGES) return;
+    if (!isRow(message) && this.#loose.push(message) <= MAX_LOOSE_MESSAGES) return;
     this.#loose.length = this.#understood = 0;
     this.#unknown('a table of single messages. Group them as { "messages": [...] }, one conversation a line');
   }
@@ -146,7 +149,7 @@ class FileReading {
   }
 
   #add(fault: Fault): void {
-    if (this.faults.length < MOST_FAULTS) this.faults.push({ ...fault, file: this.#file });
+    if (this.faults.length < MAX_FAULTS) this.faults.push({ ...fault, file: this.#file });
     else this.unlisted++;
   }
 }

@@ -4,19 +4,19 @@ import { exactInteger, parseJson } from "../../base/json.js";
 import { lineSplitter } from "../../base/lines.js";
 import { messageOf } from "../../base/text.js";
 import { RESOURCE_LISTS, SCOPE_LISTS } from "../otlp/request.js";
-import { type Bytes, Flaw, LARGEST_PIECE, tooLarge } from "./bytes.js";
+import { type Bytes, ImportError, MAX_PIECE_SIZE, tooLarge } from "./bytes.js";
 
 /** A line is left as text, so that another thread may parse it. */
-export type Found = { line?: number } & ({ value: unknown } | { text: string });
+export type JsonValueAt = { line?: number } & ({ value: unknown } | { text: string });
 
 /** A larger document is taken apart as it is read. */
-const LARGEST_WHOLE = 2 ** 23;
+const MAX_WHOLE_SIZE = 2 ** 23;
 
 /** Yields what each chunk of the file completes. */
-export async function* jsonValues(bytes: Bytes): AsyncIterable<(Found | Flaw)[]> {
-  const head = await bytes.peek(LARGEST_WHOLE);
-  const found: (Found | Flaw)[] = [];
-  const feed = readerFor(new TextDecoder().decode(head), head.length < LARGEST_WHOLE, found);
+export async function* jsonValues(bytes: Bytes): AsyncIterable<(JsonValueAt | ImportError)[]> {
+  const head = await bytes.peek(MAX_WHOLE_SIZE);
+  const found: (JsonValueAt | ImportError)[] = [];
+  const feed = readerFor(new TextDecoder().decode(head), head.length < MAX_WHOLE_SIZE, found);
   const decoder = new TextDecoder();
   try {
     for await (const chunk of bytes.rest()) {
@@ -25,16 +25,16 @@ export async function* jsonValues(bytes: Bytes): AsyncIterable<(Found | Flaw)[]>
     }
     feed(undefined);
   } catch (thrown) {
-    if (!(thrown instanceof Flaw)) throw thrown;
+    if (!(thrown instanceof ImportError)) throw thrown;
     found.push(thrown);
   }
   yield found;
 }
 
 /** `undefined` is the end. */
-type Feed = (text: string | undefined) => void;
+type ParserFeed = (text: string | undefined) => void;
 
-function readerFor(head: string, isWhole: boolean, found: (Found | Flaw)[]): Feed {
+function readerFor(head: string, isWhole: boolean, found: (JsonValueAt | ImportError)[]): ParserFeed {
   const [first = "", second = ""] = head.trimStart().split(/\s*\n/, 2);
   const endsInHead = isWhole || second !== "";
   // The first line of a log may be torn too.
@@ -45,7 +45,7 @@ function readerFor(head: string, isWhole: boolean, found: (Found | Flaw)[]): Fee
   return documentReader(isWhole ? ["$"] : first[0] === "[" ? ["$.*"] : undefined, found);
 }
 
-function lineReader(found: (Found | Flaw)[]): Feed {
+function lineReader(found: (JsonValueAt | ImportError)[]): ParserFeed {
   let [line, unended] = [0, 0];
   const split = lineSplitter((text) => {
     line++;
@@ -55,7 +55,7 @@ function lineReader(found: (Found | Flaw)[]): Feed {
   return (text = "\n") => {
     unended += text.length;
     split(text);
-    if (unended > LARGEST_PIECE) throw tooLarge("the line", line + 1);
+    if (unended > MAX_PIECE_SIZE) throw tooLarge("the line", line + 1);
   };
 }
 
@@ -73,7 +73,7 @@ class ExactTokenizer extends Tokenizer {
 }
 
 /** Without `paths` it is an export request, and each span comes out as a request of its own. */
-function documentReader(paths: string[] | undefined, found: (Found | Flaw)[]): Feed {
+function documentReader(paths: string[] | undefined, found: (JsonValueAt | ImportError)[]): ParserFeed {
   const tokenizer = new ExactTokenizer({ separator: "" });
   const parser = new TokenParser({ paths: paths ?? OTLP_PARTS, keepStack: false, separator: "" });
   tokenizer.onToken = (token) => parser.write(token);
@@ -113,11 +113,11 @@ function documentReader(paths: string[] | undefined, found: (Found | Flaw)[]): F
     } catch (thrown) {
       const why =
         text === undefined ? "it ends too early" : messageOf(thrown).replace(/ (at (chunk )?position|in state).*/s, "");
-      throw new Flaw(`it is not valid JSON: ${why}`, line);
+      throw new ImportError(`it is not valid JSON: ${why}`, line);
     }
     unended += text?.length ?? 0;
     if (!paths && (group.resource || text === undefined)) release();
-    if (unended > LARGEST_PIECE) throw tooLarge("one value of it", line);
+    if (unended > MAX_PIECE_SIZE) throw tooLarge("one value of it", line);
     if (text === undefined && !paths && !seen) found.push({ value: undefined, line: 1 });
   };
 }

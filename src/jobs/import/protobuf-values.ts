@@ -1,7 +1,7 @@
 /** The export requests of a protobuf file of any size. */
 import { objects } from "../../wire/fields.js";
 import { decodeRequest } from "../otlp/protobuf.js";
-import { type Bytes, Flaw, LARGEST_PIECE, tooLarge } from "./bytes.js";
+import { type Bytes, ImportError, MAX_PIECE_SIZE, tooLarge } from "./bytes.js";
 
 /** The tag of a request's only field. */
 const RESOURCE_SPANS = 0x0a;
@@ -22,9 +22,9 @@ export async function* protobufValues(bytes: Bytes): AsyncIterable<{ value: unkn
     const size = isFramed
       ? Buffer.concat([await bytes.take(LENGTH_BYTES)], LENGTH_BYTES).readUInt32BE()
       : fieldSize(head);
-    if (size > LARGEST_PIECE) throw tooLarge("a message of it");
+    if (size > MAX_PIECE_SIZE) throw tooLarge("a message of it");
     const message = await bytes.take(size);
-    if (message.length < size) throw new Flaw("its last protobuf message was cut short");
+    if (message.length < size) throw new ImportError("its last protobuf message was cut short");
     yield [{ value: { resourceSpans: [], ...decoded(message) } }];
   }
 }
@@ -44,5 +44,5 @@ function decoded(message: Buffer): object {
       if (!span || (span.spanId as unknown as Uint8Array | undefined)?.length === SPAN_ID_BYTES) return request;
     } catch {}
   }
-  throw new Flaw("it is not a protobuf request of OTLP traces or logs");
+  throw new ImportError("it is not a protobuf request of OTLP traces or logs");
 }

@@ -5,13 +5,13 @@ import { TraceRecorder } from "../../trace/recorder.js";
 import { recordTranscript } from "../../trace/transcript.js";
 import { contentText, type Field, instructions, jsonText, nonEmpty, object } from "../../wire/fields.js";
 import type { Conversation } from "../conversations.js";
-import type { PackerRules } from "../encoder.js";
+import type { EncoderRules } from "../encoder.js";
 import { fieldFor, nameOf, namesOf, readLabels } from "../identity.js";
 import type { Job } from "../job.js";
 import { numberOf, readMessages, turnsOf } from "../messages.js";
 import { readSubjects, type Subjects } from "../subjects.js";
 import { totalsOf } from "../totals.js";
-import { Flaw } from "./bytes.js";
+import { ImportError } from "./bytes.js";
 
 const LISTS = ["messages", "conversation", "conversations", "contents"];
 const TIMES = ["startedAt", "timestamp", "createdAt", "created_at", "created"];
@@ -25,7 +25,11 @@ export function isTranscript(value: unknown): value is JsonObject {
 }
 
 /** A job's id comes from what was said, so that a conversation which has grown adds only its new turns. */
-export function readTranscript(transcript: JsonObject, { told, subjectField }: PackerRules, now: number): Conversation {
+export function readTranscript(
+  transcript: JsonObject,
+  { told, subjectField }: EncoderRules,
+  now: number,
+): Conversation {
   const fields = { ...object(transcript.metadata), ...transcript };
   const first = (keys: string[]): Field =>
     keys.map((key) => fields[key]).find((value) => value != null && value !== "");
@@ -76,7 +80,7 @@ function subjectsOf(transcript: JsonObject, written: Field, field: string | unde
   if (own === undefined || read.subjects.includes(own)) return read;
   const similar = /\s/.test(own) && read.unread.some((path) => !/(^|\.)subject\b/.test(path));
   if (read.subjects.length === 0 && !similar) return { subjects: [own], unread: [] };
-  throw new Flaw(
+  throw new ImportError(
     'it has "subject" beside another field that names a person, so "subject" may be a title. ' +
       "Say which field is the data subject, such as with --subject-field user_id or --subject-field subject",
   );
@@ -90,7 +94,7 @@ function timeOf(written: Field): number | undefined {
   // Seconds since 1970 stay below this until the year 5138, and milliseconds passed it in 1973.
   const ms = Math.round(!iso && number < 1e11 ? number * 1000 : number);
   if (ms > Date.UTC(2000, 0) && ms < Date.UTC(9999, 0)) return ms;
-  throw new Flaw(
+  throw new ImportError(
     `the time ${jsonText(written).slice(0, 40)} is neither ISO 8601 nor seconds or milliseconds since 1970`,
   );
 }

@@ -1,13 +1,13 @@
 /** The code of a helper's thread. */
 import { parentPort, workerData } from "node:worker_threads";
 import { parseJson } from "../../base/json.js";
-import { Packer } from "../encoder.js";
+import { JobEncoder } from "../encoder.js";
 import { isRequest } from "../otlp/request.js";
-import type { Answer } from "./worker-threads.js";
+import type { WorkerReply } from "./worker-threads.js";
 
-const packer = await Packer.open(workerData);
+const packer = await JobEncoder.open(workerData);
 parentPort?.on("message", (lines: string[]) => {
-  const answer: Answer = lines.map((line) => {
+  const answer: WorkerReply = lines.map((line) => {
     const value = parseJson(line);
     return isRequest(value) ? packer.request(value) : undefined;
   });

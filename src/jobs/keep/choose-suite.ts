@@ -1,16 +1,16 @@
 /** The suite that a job's case goes into. */
 import { usageError } from "../../base/errors.js";
 import { isWithin } from "../../base/files.js";
-import { letGo, loadSuites } from "../../loader/find-suites.js";
+import { loadSuites, releaseHosts } from "../../loader/find-suites.js";
 import type { LoadedSuite, LoadOptions } from "../../loader/load-suite.js";
 import type { Workspace } from "../../loader/workspace.js";
 import type { Project } from "../../store/project.js";
-import { TWIN } from "../../suite/case-writer/companion-suite.js";
-import { STAND_IN } from "../../suite/case-writer/remove-cases.js";
+import { COMPANION } from "../../suite/case-writer/companion-suite.js";
+import { PLACEHOLDER_CASE } from "../../suite/case-writer/remove-cases.js";
 import { listKnown } from "../../suite/spelling.js";
 import type { JobHead } from "../job.js";
 
-export interface Where extends Pick<LoadOptions, "env" | "profile"> {
+export interface SuiteChoice extends Pick<LoadOptions, "env" | "profile"> {
   /** A name or a file. Default: the project's only suite, or else the only one of the job's agent. */
   suite?: string;
   /** Where a file's path starts. Default: the project's root. */
@@ -18,21 +18,22 @@ export interface Where extends Pick<LoadOptions, "env" | "profile"> {
 }
 
 /** No model is called. A suite may be waiting for its first case. */
-async function suitesFor(workspace: Workspace, project: Project, where: Where): Promise<LoadedSuite[]> {
+async function suitesFor(workspace: Workspace, project: Project, where: SuiteChoice): Promise<LoadedSuite[]> {
   const { suite, env, profile, cwd = project.root } = where;
   const suites = await loadSuites(workspace, cwd, suite === undefined ? [] : [suite], {
     env,
     profile,
     mayCall: false,
-    recast: (form) => (Array.isArray(form.cases) && form.cases.length === 0 ? { ...form, cases: [STAND_IN] } : form),
+    recast: (form) =>
+      Array.isArray(form.cases) && form.cases.length === 0 ? { ...form, cases: [PLACEHOLDER_CASE] } : form,
   });
-  for (const loaded of suites) letGo(loaded);
+  for (const loaded of suites) releaseHosts(loaded);
   return suites;
 }
 
 function likelySuites(suites: LoadedSuite[], { agent }: JobHead): LoadedSuite[] {
   const twinOf = (suite: LoadedSuite): LoadedSuite | undefined =>
-    suites.find(({ spec }) => spec.name === suite.spec.name + TWIN);
+    suites.find(({ spec }) => spec.name === suite.spec.name + COMPANION);
   const own = suites.filter((suite) => !suites.some((other) => twinOf(other) === suite));
   const likely = own.length === 1 ? own : own.filter(({ spec }) => (spec.agent.name ?? spec.name) === agent);
   return likely.map((suite) => twinOf(suite) ?? suite);
@@ -42,7 +43,7 @@ export async function chooseSuite(
   workspace: Workspace,
   project: Project,
   job: JobHead,
-  where: Where,
+  where: SuiteChoice,
 ): Promise<LoadedSuite> {
   const suites = await suitesFor(workspace, project, where);
   const [suite, another] = likelySuites(suites, job);

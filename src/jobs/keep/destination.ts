@@ -15,12 +15,12 @@ import { audit } from "../../store/audit.js";
 import type { Project } from "../../store/project.js";
 import { PRIVATE, sourcesOf } from "../../suite/case-file/kept.js";
 import { addCase, tryCase } from "../../suite/case-writer/add-case.js";
-import { TWIN, twinFile, twinText } from "../../suite/case-writer/companion-suite.js";
+import { COMPANION, companionFile, companionText } from "../../suite/case-writer/companion-suite.js";
 import type { KeptLabel } from "../../suite/options/kept.js";
-import { enter, publishRemoved } from "../governance/kept-index.js";
+import { addKeptEntry, publishRemoved } from "../governance/kept-index.js";
 import { readJobs } from "../queries.js";
 import { JOBS_LOCK } from "../write.js";
-import type { Draft } from "./draft.js";
+import type { KeptDraft } from "./draft.js";
 import type { Reproduction } from "./reproduce.js";
 
 const NO_PRIVATE_CASES = `# Cases about data subjects. Never copy them out of .stillpass: erasure could not follow.
@@ -29,19 +29,19 @@ version: 1
 cases: []
 `;
 
-export class Place {
+export class CaseDestination {
   /** The name under which the case runs. */
   readonly suite: string;
   /** The file that holds or names the list of cases. */
   readonly suiteFile: string;
   readonly #project: Project;
   readonly #loaded: LoadedSuite;
-  readonly #draft: Draft;
+  readonly #draft: KeptDraft;
   readonly #cassette: string;
   /** Of a twin, the file of the suite that it is made from. */
   readonly #original: string | undefined;
 
-  constructor(project: Project, loaded: LoadedSuite, draft: Draft, original?: string) {
+  constructor(project: Project, loaded: LoadedSuite, draft: KeptDraft, original?: string) {
     const { root } = project;
     const { name, file } = loaded.spec;
     const { subject } = draft.kept;
@@ -77,10 +77,10 @@ export class Place {
   }
 
   /** The place in the suite's twin, which is made with its first case. */
-  inTwin(): Place {
+  inTwin(): CaseDestination {
     const { spec } = this.#loaded;
-    const twin = { ...spec, name: spec.name + TWIN, file: twinFile(spec.file), cases: [] };
-    return new Place(this.#project, { ...this.#loaded, spec: twin }, this.#draft, spec.file);
+    const twin = { ...spec, name: spec.name + COMPANION, file: companionFile(spec.file), cases: [] };
+    return new CaseDestination(this.#project, { ...this.#loaded, spec: twin }, this.#draft, spec.file);
   }
 
   /** Erasure takes the same lock, so it either finds the case or has taken the job away before. */
@@ -98,12 +98,12 @@ export class Place {
         throw new StillpassError(EXIT.conflict, { code: "keep.job-removed", message });
       }
       if (!existsSync(this.suiteFile))
-        writeWhole(this.suiteFile, [this.#original ? twinText(this.#original, this.suite) : NO_PRIVATE_CASES]);
+        writeWhole(this.suiteFile, [this.#original ? companionText(this.#original, this.suite) : NO_PRIVATE_CASES]);
       const { hash } = await this.#try(testCase);
       const file = await addCase(this.suiteFile, testCase, hash, this.#takenNames());
       const cassettes = this.#writeCassettes(recording);
       const at = clock.now();
-      await enter(db, { suite: this.suite, name, file: relative(root, this.#loaded.spec.file), jobs, at });
+      await addKeptEntry(db, { suite: this.suite, name, file: relative(root, this.#loaded.spec.file), jobs, at });
       await publishRemoved(db, root);
       const detail = { suite: this.suite, label, redactions: redacted.length, cassette: cassettes.length > 0 };
       await audit(db, { at, actor, action: "job.kept", target: kept.job, detail });

@@ -6,7 +6,7 @@ import { type Fault, usageError } from "../../base/errors.js";
 import { isObject, type Json, type JsonObject, stringifyJson } from "../../base/json.js";
 import { clip, plural } from "../../base/text.js";
 import type { RecordedStep } from "../../gateway/cassette/format.js";
-import { isOutOfSight } from "../../host/bypass-guard.js";
+import { bypassesGateway } from "../../host/bypass-guard.js";
 import type { LoadedSuite } from "../../loader/load-suite.js";
 import { declaredTools } from "../../suite/declaration.js";
 import type { Kept } from "../../suite/options/kept.js";
@@ -14,24 +14,24 @@ import type { ToolStep } from "../../trace/types.js";
 import { defined } from "../../wire/fields.js";
 import { whyPartial } from "../text.js";
 import { flowSteps } from "./flow-steps.js";
-import { type Asked, type Redacted, Redaction } from "./redaction.js";
+import { type Redacted, Redaction, type RedactionRequest } from "./redaction.js";
 import { MARKS } from "./redactor.js";
-import type { Origin } from "./source-job.js";
+import type { SourceJob } from "./source-job.js";
 
-const LONGEST_ERROR = 1000;
+const MAX_ERROR_LENGTH = 1000;
 const LOOKS_PERSONAL: [RegExp, string][] = [
   [/\w@[a-z\d-]{1,63}\.[a-z]{2}/i, "an e-mail address"],
   [/\+\d[\d ()-]{7,20}\d/, "a phone number"],
 ];
 
-export interface Wishes extends Partial<Asked> {
+export interface DraftOptions extends Partial<RedactionRequest> {
   name?: string;
   expect?: JsonObject;
   /** The calls that ran become `expect.tools.required`. */
   golden?: boolean;
 }
 
-export interface Draft {
+export interface KeptDraft {
   name: string;
   /** Without its `kept` block. */
   fields: JsonObject;
@@ -47,9 +47,9 @@ export interface Draft {
   notes: Fault[];
 }
 
-export function draftKept(origin: Origin, wishes: Wishes, { masker, spec }: LoadedSuite): Draft {
+export function draftKept(origin: SourceJob, options: DraftOptions, { masker, spec }: LoadedSuite): KeptDraft {
   const { job, earlier, history, isPersonal } = origin;
-  const { pointers = [], values = [] } = wishes;
+  const { pointers = [], values = [] } = options;
   const redaction = new Redaction(job.input, [job, history], { pointers, values }, masker);
   const redact = redaction.of;
   const notes: Fault[] = [];
@@ -57,10 +57,10 @@ export function draftKept(origin: Origin, wishes: Wishes, { masker, spec }: Load
   const calls = tools?.map(({ name, args, status }) => ({ name, args, status }));
 
   const context = { ...(job.tenant !== null && { tenant: job.tenant }), ...job.context };
-  const name = redact(wishes.name?.trim() || `job ${job.id}`);
+  const name = redact(options.name?.trim() || `job ${job.id}`);
   // Only a declared agent's tools are known without running it.
   const known = spec.agent.declared && declaredTools(spec.agent.declared).map((tool) => tool.name);
-  const own = redact(wishes.expect);
+  const own = redact(options.expect);
   const fields = defined({
     name,
     input: redaction.input,
@@ -69,13 +69,13 @@ export function draftKept(origin: Origin, wishes: Wishes, { masker, spec }: Load
         ? history.map((turn) => ({ input: redact(turn.input), output: redact(turn.output) }))
         : undefined,
     context: Object.keys(context).length > 0 ? redact(context) : undefined,
-    expect: wishes.golden ? withGolden(own, calls, known, redaction, notes) : own,
+    expect: options.golden ? withGolden(own, calls, known, redaction, notes) : own,
   }) as JsonObject;
   const kept: Kept = {
     job: job.id,
     earlier: earlier.length > 0 ? earlier.map(({ id }) => id) : undefined,
     status: job.status,
-    error: job.error ? clip(redact(job.error), LONGEST_ERROR) : undefined,
+    error: job.error ? clip(redact(job.error), MAX_ERROR_LENGTH) : undefined,
     subject: isPersonal || undefined,
   };
   const steps = job.flow ? flowSteps(job, redact) : undefined;
@@ -109,7 +109,7 @@ export function draftKept(origin: Origin, wishes: Wishes, { masker, spec }: Load
     );
   if (!fields.expect && job.status !== "failed" && spec.checks.length === 0)
     note("unchecked", "The job did not throw, and nothing checks the answer.", "Say what must hold in an expect.");
-  if (isOutOfSight(spec.agent))
+  if (bypassesGateway(spec.agent))
     note(
       "unobserved",
       "A kept case is shadowed, and this agent cannot be: its suite will run only with --allow-unobserved.",
@@ -133,7 +133,7 @@ export function draftKept(origin: Origin, wishes: Wishes, { masker, spec }: Load
 
 function withGolden(
   own: JsonObject | undefined,
-  calls: Draft["seen"]["calls"] | undefined,
+  calls: KeptDraft["seen"]["calls"] | undefined,
   known: string[] | undefined,
   redaction: Redaction,
   notes: Fault[],
@@ -141,7 +141,7 @@ function withGolden(
   const tools = isObject(own?.tools) ? own.tools : {};
   if (tools.required !== undefined)
     throw usageError("usage.conflicting-options", "--golden and the expect both say which calls are required.");
-  const leaveOut = (why: string, goes: (call: Draft["seen"]["calls"][number]) => boolean, from = calls ?? []) => {
+  const leaveOut = (why: string, goes: (call: KeptDraft["seen"]["calls"][number]) => boolean, from = calls ?? []) => {
     const names = new Set(from.filter(goes).map(({ name }) => name));
     if (names.size > 0)
       notes.push({ code: "keep.calls-left-out", message: `Not required, since ${why}: ${[...names].join(", ")}.` });

@@ -9,8 +9,8 @@ import { caseSchema } from "../../suite/schema/case.js";
 import { listedValues } from "../../suite/tables/values.js";
 import type { NamedValue } from "./redaction.js";
 
-const MOST_VALUES = 1000;
-const LONGEST_VALUE = 2000;
+const MAX_VALUES = 1000;
+const MAX_VALUE_LENGTH = 2000;
 
 export function valuesIn(text: string, file: string): NamedValue[] {
   const refuse = (message: string, hint: string, line?: number): never => {
@@ -18,13 +18,13 @@ export function valuesIn(text: string, file: string): NamedValue[] {
   };
   if (/[\0\ufffd]/.test(text)) refuse("The values are not UTF-8 text.", "Save them as UTF-8, one a line.");
   const values = listedValues(file, text).map(({ value, line }) => {
-    if (value.length > LONGEST_VALUE)
-      refuse(`The value is over ${formatCount(LONGEST_VALUE)} characters.`, "Write one value a line.", line);
+    if (value.length > MAX_VALUE_LENGTH)
+      refuse(`The value is over ${formatCount(MAX_VALUE_LENGTH)} characters.`, "Write one value a line.", line);
     return { of: `${file}:${line}`, value };
   });
   if (values.length === 0) refuse("There is no value to redact.", "Write one value a line.");
-  if (values.length > MOST_VALUES)
-    refuse(`There are over ${formatCount(MOST_VALUES)} values.`, "Give only those that this job may hold.");
+  if (values.length > MAX_VALUES)
+    refuse(`There are over ${formatCount(MAX_VALUES)} values.`, "Give only those that this job may hold.");
   return values;
 }
 

@@ -3,7 +3,7 @@ import { relative } from "node:path";
 import { type Fault, usageError } from "../../base/errors.js";
 import { hashOf } from "../../base/hash.js";
 import type { JsonObject } from "../../base/json.js";
-import { joinFleet } from "../../fleet/connect.js";
+import { connectFleet } from "../../fleet/connect.js";
 import type { RecordedStep } from "../../gateway/cassette/format.js";
 import { Workspace } from "../../loader/workspace.js";
 import type { RunListener } from "../../run/options.js";
@@ -11,13 +11,17 @@ import type { Project } from "../../store/project.js";
 import { caseAsText } from "../../suite/case-writer/add-case.js";
 import type { Kept, KeptLabel } from "../../suite/options/kept.js";
 import { defined } from "../../wire/fields.js";
-import { chooseSuite, type Where } from "./choose-suite.js";
-import { Place } from "./destination.js";
-import { type Draft, draftKept, type Wishes } from "./draft.js";
-import { type Effort, limitsOf, reproduce, type Tried } from "./reproduce.js";
-import { type Origin, originOf } from "./source-job.js";
+import { chooseSuite, type SuiteChoice } from "./choose-suite.js";
+import { CaseDestination } from "./destination.js";
+import { type DraftOptions, draftKept, type KeptDraft } from "./draft.js";
+import { limitsOf, type ReproductionAttempt, type ReproductionOptions, reproduce } from "./reproduce.js";
+import { type SourceJob, sourceJobOf } from "./source-job.js";
 
-export interface KeepRequest extends Wishes, Where, Effort, Pick<RunListener, "onPrint" | "onWarning"> {
+export interface KeepRequest
+  extends DraftOptions,
+    SuiteChoice,
+    ReproductionOptions,
+    Pick<RunListener, "onPrint" | "onWarning"> {
   preview?: boolean;
   /** A preview's `print`. Unless the case is still as it was there, it is only previewed again. */
   previewed?: string;
@@ -29,7 +33,7 @@ export interface KeepRequest extends Wishes, Where, Effort, Pick<RunListener, "o
   nodes?: string;
 }
 
-export interface Keeping extends Pick<Draft, "name" | "redacted" | "seen" | "notes"> {
+export interface KeepResult extends Pick<KeptDraft, "name" | "redacted" | "seen" | "notes"> {
   job: string;
   /** The name that runs it. */
   suite: string;
@@ -49,15 +53,15 @@ export interface Keeping extends Pick<Draft, "name" | "redacted" | "seen" | "not
     label: KeptLabel;
     failed: number;
     scored: number;
-    attempts: Tried[];
+    attempts: ReproductionAttempt[];
     /** From the project's root. */
     cassette: string | null;
     created: string[];
   };
 }
 
-export async function keep(project: Project, reference: string, request: KeepRequest): Promise<Keeping> {
-  const origin = await originOf(project, reference);
+export async function keep(project: Project, reference: string, request: KeepRequest): Promise<KeepResult> {
+  const origin = await sourceJobOf(project, reference);
   const { job, isPersonal } = origin;
   const asked = limitsOf(job, request);
   const limits = job.flow || request.reproduce === false ? undefined : asked;
@@ -65,12 +69,12 @@ export async function keep(project: Project, reference: string, request: KeepReq
 
   const workspace = await Workspace.open(request);
   try {
-    const fleet = isPersonal ? undefined : await joinFleet(workspace, project.root, request);
+    const fleet = isPersonal ? undefined : await connectFleet(workspace, project.root, request);
     const suite = await chooseSuite(workspace, project, job, request);
     const draft = draftKept(origin, request, suite);
-    let place = new Place(project, suite, draft);
+    let place = new CaseDestination(project, suite, draft);
     const { status, error, subject, ...ids } = draft.kept;
-    const describe = (kept: Pick<Kept, "label" | "rate">): Pick<Keeping, "case" | "text"> => {
+    const describe = (kept: Pick<Kept, "label" | "rate">): Pick<KeepResult, "case" | "text"> => {
       const testCase = {
         ...draft.fields,
         kept: defined({ ...ids, ...kept, status, error, subject, ...place.stepsField }) as JsonObject,
@@ -123,7 +127,7 @@ const LEFT_OUT: Fault = {
   hint: "Run the case live, or record it yourself once the agent's tools no longer return that value.",
 };
 
-function checkConfirmed({ isPersonal }: Origin, { confirmShared, confirmSubject }: KeepRequest): void {
+function checkConfirmed({ isPersonal }: SourceJob, { confirmShared, confirmSubject }: KeepRequest): void {
   if (isPersonal && !confirmSubject) {
     throw usageError(
       "keep.confirm-subject",

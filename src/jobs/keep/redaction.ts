@@ -5,12 +5,12 @@ import { MASKED, type Masker } from "../../base/mask.js";
 import { KEY } from "../../base/secrets/keys.js";
 import { clip } from "../../base/text.js";
 import { listKnown } from "../../suite/spelling.js";
-import { mapLeaves, Redactor, SHORTEST_VALUE } from "./redactor.js";
+import { MIN_VALUE_LENGTH, mapLeaves, Redactor } from "./redactor.js";
 
 const URL_PASSWORD = /(?<=:\/\/[^\s/:@"]{0,200}:)[^\s/@"]{1,200}(?=@)/g;
 const SECRET_FIELD =
   /(passw(or)?d|secret|(api|secret|private|access)[-_]?key|(access|refresh|auth|session|id)[-_]?token|authorization|cookie|\/token)$/i;
-const SHORTEST_SECRET = 6;
+const MIN_SECRET_LENGTH = 6;
 
 export interface NamedValue {
   /** Where the user gave it, such as "values.txt:3". */
@@ -18,7 +18,7 @@ export interface NamedValue {
   value: string;
 }
 
-export interface Asked {
+export interface RedactionRequest {
   /** JSON pointers into the input. */
   pointers: string[];
   values: NamedValue[];
@@ -43,7 +43,7 @@ export class Redaction {
   readonly #atPointers = new Map<string, number>();
 
   /** `content` is all of the job, in which fields that are named like secrets are sought. */
-  constructor(input: Json, content: unknown, { pointers, values }: Asked, masker: Masker) {
+  constructor(input: Json, content: unknown, { pointers, values }: RedactionRequest, masker: Masker) {
     this.#masker = masker;
     const places = pointers.map((pointer) => ({ pointer, path: pathOf(pointer, input) }));
     let marked = input;
@@ -52,7 +52,7 @@ export class Redaction {
       const mark = this.#markOf(value, pointer);
       const leaves: string[] = [];
       mapLeaves(value, (leaf) => leaves.push(String(leaf)));
-      const sought = leaves.filter((leaf) => leaf.trim().length >= SHORTEST_VALUE);
+      const sought = leaves.filter((leaf) => leaf.trim().length >= MIN_VALUE_LENGTH);
       for (const leaf of sought) this.#redactor.addValue(leaf, mark);
       if (sought.length < leaves.length) this.short.push(pointer);
       marked = replacedAt(marked, path, mark);
@@ -63,7 +63,7 @@ export class Redaction {
     for (const shape of [KEY, URL_PASSWORD]) this.#redactor.addPattern(new RegExp(shape), MASKED);
     const secrets = new Set(masker.rules.literals);
     mapLeaves(content, (leaf, path) => SECRET_FIELD.test(path) && secrets.add(String(leaf)));
-    for (const secret of secrets) if (secret.length >= SHORTEST_SECRET) this.#redactor.addValue(secret, MASKED);
+    for (const secret of secrets) if (secret.length >= MIN_SECRET_LENGTH) this.#redactor.addValue(secret, MASKED);
     this.input = this.of(marked);
   }
 

@@ -1,18 +1,18 @@
 /** Finds values wherever they stand in JSON, however they are spelled there, and puts a mark in their place. */
 import { isNumber, isObject, parseJson, stringifyJson } from "../../base/json.js";
-import { readingsOf } from "./unescape.js";
+import { unescapedForms } from "./unescape.js";
 
 /** A shorter value is sought only as a word of its own. */
-export const SHORTEST_VALUE = 4;
+export const MIN_VALUE_LENGTH = 4;
 export const MARKS = /\[(redacted-\d+|masked|erased)\]/g;
 
-interface Found {
+interface RedactorMatch {
   start: number;
   end: number;
   mark: string;
 }
 
-interface Rule {
+interface RedactorRule {
   pattern: RegExp;
   mark: string;
   inBytes: boolean;
@@ -30,7 +30,7 @@ export class Redactor {
   /** How often each mark was put in. */
   readonly counts = new Map<string, number>();
   /** By three letters that a text must hold for them to match, so that a thousand values cost little more than one. */
-  readonly #rules = new Map<string, Rule[]>();
+  readonly #rules = new Map<string, RedactorRule[]>();
 
   /** In any letter case, Unicode form and spacing. */
   addValue(value: string, mark: string): void {
@@ -53,7 +53,7 @@ export class Redactor {
           .join("[\\s+]+"),
       )
       .join("|");
-    const isShort = core.length < SHORTEST_VALUE;
+    const isShort = core.length < MIN_VALUE_LENGTH;
     const pattern = new RegExp(isShort ? `(?<![\\p{L}\\p{N}])(?:${source})(?![\\p{L}\\p{N}])` : source, "giu");
     // Any bytes hold a short value by chance.
     const rule = { pattern, mark, inBytes: !isShort };
@@ -69,7 +69,7 @@ export class Redactor {
     this.#add("", { pattern, mark, inBytes: true });
   }
 
-  #add(key: string, rule: Rule): void {
+  #add(key: string, rule: RedactorRule): void {
     if (!this.#rules.get(key)?.push(rule)) this.#rules.set(key, [rule]);
   }
 
@@ -123,9 +123,9 @@ export class Redactor {
     });
   }
 
-  #find(text: string, isBytes = false): Found[] {
-    const found: Found[] = [];
-    for (const { text: read, origin } of readingsOf(text)) {
+  #find(text: string, isBytes = false): RedactorMatch[] {
+    const found: RedactorMatch[] = [];
+    for (const { text: read, origin } of unescapedForms(text)) {
       const note = (start: number, length: number, mark: string): unknown =>
         found.push({ start: origin(start), end: origin(start + length), mark });
       const keys = this.#rules.size > FEW_VALUES ? ["", ...trigramsOf(read)] : [...this.#rules.keys()];
@@ -155,8 +155,8 @@ function trigramsOf(text: string): Set<string> {
 }
 
 /** Values that overlap go under one mark, so that no end of either is left. */
-function merged(found: Found[]): Found[] {
-  const apart: Found[] = [];
+function merged(found: RedactorMatch[]): RedactorMatch[] {
+  const apart: RedactorMatch[] = [];
   for (const one of found.sort((a, b) => a.start - b.start || b.end - a.end)) {
     const last = apart.at(-1);
     if (last && one.start < last.end) last.end = Math.max(last.end, one.end);

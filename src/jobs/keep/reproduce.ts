@@ -11,32 +11,32 @@ import { fixedRepeats } from "../../engine/rule.js";
 import { Budget } from "../../gateway/budget.js";
 import { type Cassette, readCassette } from "../../gateway/cassette/format.js";
 import { attemptFile, SUITE_FILE } from "../../gateway/cassette/store.js";
-import { isOutOfSight } from "../../host/bypass-guard.js";
+import { bypassesGateway } from "../../host/bypass-guard.js";
 import { cassetteFolder } from "../../loader/cassettes.js";
 import { type LoadedSuite, loadSuite, withOnly } from "../../loader/load-suite.js";
 import { checkSelection } from "../../run/options.js";
 import type { KeptLabel } from "../../suite/options/kept.js";
 import type { JobHead } from "../job.js";
-import type { Where } from "./choose-suite.js";
-import type { Draft } from "./draft.js";
+import type { SuiteChoice } from "./choose-suite.js";
+import type { KeptDraft } from "./draft.js";
 
 const REPEATS = { usual: 3, most: 5 };
 const BUDGET_USD = { least: 0.05, unknown: 1, most: 5 };
 
-export type Tried = Pick<Attempt, "repeat" | "status" | "reason" | "usd" | "seconds">;
+export type ReproductionAttempt = Pick<Attempt, "repeat" | "status" | "reason" | "usd" | "seconds">;
 
-export interface Effort {
+export interface ReproductionOptions {
   repeats?: number;
   /** In USD, for each attempt. */
   budget?: number;
   /** Goes on after an attempt that made no call which the gateway saw. */
   allowUnobserved?: boolean;
   signal?: AbortSignal;
-  onAttempt?(attempt: Tried): void;
+  onAttempt?(attempt: ReproductionAttempt): void;
 }
 
 export interface Reproduction {
-  attempts: Tried[];
+  attempts: ReproductionAttempt[];
   label: KeptLabel;
   failed: number;
   scored: number;
@@ -46,7 +46,7 @@ export interface Reproduction {
 
 export function limitsOf(
   { usd }: JobHead,
-  { repeats = REPEATS.usual, budget }: Effort,
+  { repeats = REPEATS.usual, budget }: ReproductionOptions,
 ): { repeats: number; budget: number } {
   if (!Number.isInteger(repeats) || repeats < 1 || repeats > REPEATS.most)
     throw usageError(
@@ -67,7 +67,7 @@ export function labelOf(failed: number, scored: number): KeptLabel {
 export async function reproduce(
   { workspace, root, fleet }: ExperimentContext,
   { spec }: LoadedSuite,
-  { name, fields, kept, redaction }: Draft,
+  { name, fields, kept, redaction }: KeptDraft,
   {
     repeats,
     budget,
@@ -76,13 +76,13 @@ export async function reproduce(
     allowUnobserved,
     signal,
     onAttempt,
-  }: Effort & Where & { repeats: number; budget: number },
+  }: ReproductionOptions & SuiteChoice & { repeats: number; budget: number },
 ): Promise<Reproduction> {
-  if (isOutOfSight(spec.agent)) {
+  if (bypassesGateway(spec.agent)) {
     const message = `The model calls of "${spec.name}" do not pass the gateway, so it can be neither shadowed nor held to a budget.`;
     throw usageError("keep.unobserved", message, { file: spec.file, hint: "Keep the case with --no-reproduce." });
   }
-  const scratch = mkdtempSync(join(workspace.switchboard.scratch, "keep-"));
+  const scratch = mkdtempSync(join(workspace.hostServer.scratch, "keep-"));
   const importBudget = new Budget(budget);
   const only = { ...fields, kept: { job: kept.job, status: kept.status } } as JsonObject;
   const suite = await loadSuite(workspace, spec.file, {
@@ -91,7 +91,7 @@ export async function reproduce(
   });
   suite.spec.settings = { ...suite.spec.settings, repeats: 1 };
   const folder = cassetteFolder(spec.file, root, scratch);
-  const attempts: Tried[] = [];
+  const attempts: ReproductionAttempt[] = [];
   let isOverBudget = false;
   let recording: Reproduction["recording"];
 

@@ -9,7 +9,7 @@ import { type Job, type JobHead, restrictionOf } from "../job.js";
 import { earlierJobs, findJob } from "../queries.js";
 import { takeInSpool } from "../spool.js";
 
-export interface Origin {
+export interface SourceJob {
   job: Job & { input: Json };
   /** The jobs whose turns are the history. */
   earlier: JobHead[];
@@ -18,7 +18,7 @@ export interface Origin {
   isPersonal: boolean;
 }
 
-export async function originOf(project: Project, reference: string): Promise<Origin> {
+export async function sourceJobOf(project: Project, reference: string): Promise<SourceJob> {
   demand(project, "content", "Keeping a job");
   await takeInSpool(project);
   const job = await findJob(project.db, reference);

@@ -1,20 +1,20 @@
 /** What the terminal and the console both say of a kept case. */
 import { plural } from "../../base/text.js";
 import { shellWord } from "../../report/terminal/styles.js";
-import type { Keeping } from "./keep.js";
+import type { KeepResult } from "./keep.js";
 
-export function labelWords({ label, failed, scored, attempts }: NonNullable<Keeping["outcome"]>): string {
+export function labelWords({ label, failed, scored, attempts }: NonNullable<KeepResult["outcome"]>): string {
   if (attempts.length === 0) return label;
   const unscored = attempts.length > scored ? `; ${attempts.length - scored} more went unscored` : "";
   return `${label} (failed ${failed} of ${plural(scored, "attempt")}${unscored})`;
 }
 
-export function planWords({ limits, steps }: Keeping): string {
+export function planWords({ limits, steps }: KeepResult): string {
   if (!limits) return steps ? "A flow is not run again." : "It would not be reproduced.";
   return `It would first run ${plural(limits.repeats, "time")} against the live model, shadowed, for at most $${limits.budget.toFixed(limits.budget < 0.01 ? 4 : 2)} each.`;
 }
 
-export function adviceFor({ outcome, private: isPrivate }: Keeping): string[] {
+export function adviceFor({ outcome, private: isPrivate }: KeepResult): string[] {
   const byLabel = {
     regression: "It fails until the agent is fixed.",
     flaky:
@@ -30,6 +30,6 @@ export function adviceFor({ outcome, private: isPrivate }: Keeping): string[] {
   return [byLabel[outcome?.label ?? "not run"], place].filter(Boolean);
 }
 
-export function replayCommand({ suite, name, outcome }: Keeping): string | undefined {
+export function replayCommand({ suite, name, outcome }: KeepResult): string | undefined {
   return outcome?.cassette ? `stillpass run ${shellWord(suite)} --case ${shellWord(name)} --replay` : undefined;
 }

@@ -1,6 +1,6 @@
 /** Reads a text in every way that it may have been escaped, and remembers where each character came from. */
 
-export interface Reading {
+export interface UnescapedText {
   text: string;
   /** The offset in the first text of an offset in this one. */
   origin(offset: number): number;
@@ -9,7 +9,7 @@ export interface Reading {
 const CONTROLS: Record<string, string> = { n: "\n", r: "\r", t: "\t", b: "\b", f: "\f" };
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: " " };
 /** JSON in JSON in JSON, in a URL, in HTML, is still far within this. */
-const MOST_READINGS = 100;
+const MAX_READINGS = 100;
 
 const ESCAPES: [RegExp, (found: string) => string][] = [
   // JSON, and the strings of JavaScript and Python.
@@ -32,18 +32,18 @@ const ESCAPES: [RegExp, (found: string) => string][] = [
 ];
 
 /** The text itself comes first. */
-export function readingsOf(text: string): Reading[] {
-  const readings: Reading[] = [{ text, origin: (offset) => offset }];
+export function unescapedForms(text: string): UnescapedText[] {
+  const readings: UnescapedText[] = [{ text, origin: (offset) => offset }];
   for (const reading of readings) {
     for (const [pattern, decode] of ESCAPES) {
-      const next = readings.length < MOST_READINGS && unescaped(reading, pattern, decode);
+      const next = readings.length < MAX_READINGS && unescaped(reading, pattern, decode);
       if (next && !readings.some((known) => known.text === next.text)) readings.push(next);
     }
   }
   return readings;
 }
 
-function unescaped(from: Reading, pattern: RegExp, decode: (found: string) => string): Reading | undefined {
+function unescaped(from: UnescapedText, pattern: RegExp, decode: (found: string) => string): UnescapedText | undefined {
   /** After each escape: the offset here, and how far the text before is ahead of it. */
   const shifts: [offset: number, ahead: number][] = [];
   let ahead = 0;

@@ -3,9 +3,9 @@ import { parseJson } from "../../base/json.js";
 import { type Field, nonEmpty, object, objects, string } from "../../wire/fields.js";
 import { readCall, structured } from "../messages.js";
 import { finishOf, messagesIn, nonEmptyObject, under } from "./attributes.js";
-import type { Attributes, Reading } from "./span.js";
+import type { Attributes, SpanFields } from "./span.js";
 
-export function readAiSdk(own: Attributes): Reading | undefined {
+export function readAiSdk(own: Attributes): SpanFields | undefined {
   const operation = string(own["ai.operationId"]);
   if (operation === "") return undefined;
   if (operation === "ai.toolCall") {

@@ -1,12 +1,12 @@
 /** The job that a trace's spans show so far. Their order of arrival makes no difference. */
 import { hashOf } from "../../base/hash.js";
-import { joinLabels, type Names, namesOf } from "../identity.js";
+import { type JobNames, joinLabels, namesOf } from "../identity.js";
 import { type Job, OPEN_LABELS } from "../job.js";
 import { lastAsked } from "../messages.js";
 import { totalsOf, UNKNOWN_TOTALS } from "../totals.js";
 import type { Span } from "./span.js";
 import { traceOf } from "./steps.js";
-import { isCall, isCode, isLoggedCall, type Node, nearest, pathTo, treeOf } from "./tree.js";
+import { isCall, isCode, isLoggedCall, nearest, pathTo, type SpanNode, treeOf } from "./tree.js";
 
 export function jobIdOf(traceId: string): string {
   return hashOf(traceId);
@@ -20,12 +20,12 @@ export function showsAgent(spans: Span[]): boolean {
 }
 
 /** The outermost span that says a thing decides it. */
-export function namesIn(spans: Span[]): Names {
+export function namesIn(spans: Span[]): JobNames {
   // The agent's own service comes before that of a proxy in front of it.
   const agentsFirst = [...spans.filter(({ kind }) => kind && kind !== "event"), ...spans];
-  const usual = (key: keyof Names | "service"): string | undefined =>
+  const usual = (key: keyof JobNames | "service"): string | undefined =>
     agentsFirst.find(({ names }) => names?.[key])?.names?.[key];
-  const name = (key: keyof Names): string | undefined =>
+  const name = (key: keyof JobNames): string | undefined =>
     spans.find(({ told }) => told?.[key])?.told?.[key] ?? usual(key);
   return {
     agent: name("agent") ?? usual("service"),
@@ -105,7 +105,7 @@ export function jobOf(traceId: string, spans: Span[], hash?: typeof UNHASHED): J
 }
 
 /** Without a span around an agent's loop, each model call is a trace. One that asks for tools or has their results is a part. */
-function loneCall(nodes: Node[]): { asks?: boolean; continues?: boolean } {
+function loneCall(nodes: SpanNode[]): { asks?: boolean; continues?: boolean } {
   const [top] = nodes;
   if (top?.kind !== "model" || top.parent !== undefined || nodes.some(isCode)) return {};
   const asks = top.finish === "tool-calls" || top.reply?.toolCalls.some(({ hosted }) => !hosted);
@@ -113,7 +113,7 @@ function loneCall(nodes: Node[]): { asks?: boolean; continues?: boolean } {
 }
 
 /** A span is exported when it ends. The root itself may never come, as when the caller's service exports elsewhere. */
-function hasEnded(nodes: Node[], outermost: Node[]): boolean {
+function hasEnded(nodes: SpanNode[], outermost: SpanNode[]): boolean {
   if (nodes.some((node) => node.parent === undefined)) return true;
   const [top, another] = new Set(outermost.map((node) => pathTo(node)[0]));
   // A call with nothing above it is a part of something that goes on.
@@ -121,10 +121,14 @@ function hasEnded(nodes: Node[], outermost: Node[]): boolean {
 }
 
 /** What the agent's own span says, or else what its model was asked first and said last. */
-function wordsOf(nodes: Node[], outermost: Node[], answered: boolean): Pick<Job, "input" | "output" | "history"> {
+function wordsOf(
+  nodes: SpanNode[],
+  outermost: SpanNode[],
+  answered: boolean,
+): Pick<Job, "input" | "output" | "history"> {
   const calls = nodes.filter((node) => node.kind === "model" && !nearest(node, isCode));
   const [first = outermost[0], last = outermost.at(-1)] = [calls[0], calls.toSorted((a, b) => a.end - b.end).at(-1)];
-  const around = (node: Node | undefined): Node[] =>
+  const around = (node: SpanNode | undefined): SpanNode[] =>
     pathTo(node).filter(({ kind }) => kind === "agent" || kind === "chain");
   const asked = lastAsked([...around(first), first].find((node) => node?.messages)?.messages ?? []);
   const said = [...around(last), last].find(

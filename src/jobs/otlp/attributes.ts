@@ -3,7 +3,7 @@ import { asText, isObject, type Json, type JsonObject } from "../../base/json.js
 import { type Field, list, object, objects, string } from "../../wire/fields.js";
 import type { ModelReply } from "../../wire/types.js";
 import { numberOf, readMessages, structured } from "../messages.js";
-import type { Attributes, Reading } from "./span.js";
+import type { Attributes, SpanFields } from "./span.js";
 
 export function attributesOf(pairs: Field, base?: Attributes): Attributes {
   const attributes: Attributes = Object.create(base ?? null);
@@ -56,13 +56,13 @@ export function nonEmptyObject(value: Field): JsonObject | undefined {
   return isObject(value) && Object.keys(value).length > 0 ? { ...value } : undefined;
 }
 
-export function messagesIn(written: Field): Reading["messages"] {
+export function messagesIn(written: Field): SpanFields["messages"] {
   const messages = readMessages(written);
   return messages.length > 0 ? messages : undefined;
 }
 
 /** Some libraries make a message of each item of a reply. Several `choices` are other replies, of which the first counts. */
-export function replyIn(written: Field, choices?: Field): Reading["reply"] {
+export function replyIn(written: Field, choices?: Field): SpanFields["reply"] {
   const messages = objects(structured(written)).slice(0, numberOf(choices) > 1 ? 1 : undefined);
   const said = readMessages(messages).find((message) => message.role === "assistant");
   let reasoning = "";

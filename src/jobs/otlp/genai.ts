@@ -4,9 +4,9 @@ import { type Field, instructions, nonEmpty, object, objects, string } from "../
 import { readRequest } from "../../wire/index.js";
 import { numberOf, readMessages, structured } from "../messages.js";
 import { finishOf, flattened, messagesIn, replyIn } from "./attributes.js";
-import { type Attributes, fill, type Reading, type SpanEvent } from "./span.js";
+import { type Attributes, fill, type SpanEvent, type SpanFields } from "./span.js";
 
-const KINDS = new Map<Field, Reading["kind"]>([
+const KINDS = new Map<Field, SpanFields["kind"]>([
   ["chat", "model"],
   ["generate_content", "model"],
   ["text_completion", "model"],
@@ -28,7 +28,7 @@ const CUT_SHORT = /^\s*\[\s*\{/;
 /** Google's ADK adds a span of this name to those of parallel calls. */
 const NO_TOOL = "(merged tools)";
 
-export function readGenAi(own: Attributes, events: SpanEvent[], spanName: string): Reading | undefined {
+export function readGenAi(own: Attributes, events: SpanEvent[], spanName: string): SpanFields | undefined {
   const operation = own["gen_ai.operation.name"] ?? own["llm.request.type"] ?? own["traceloop.span.kind"];
   const requestedModel = nonEmpty(own["gen_ai.request.model"]);
   const tool = nonEmpty(own["gen_ai.tool.name"]);
@@ -55,7 +55,7 @@ export function readGenAi(own: Attributes, events: SpanEvent[], spanName: string
   }
   if (kind === "retrieval")
     return { kind, input: own["gen_ai.retrieval.query.text"], output: structured(own["gen_ai.retrieval.documents"]) };
-  const reading: Reading = {
+  const reading: SpanFields = {
     kind,
     provider: nonEmpty(own["gen_ai.provider.name"] ?? own["gen_ai.system"]),
     model: nonEmpty(own["gen_ai.response.model"]),
@@ -75,7 +75,7 @@ export function readGenAi(own: Attributes, events: SpanEvent[], spanName: string
 }
 
 /** A system may have its own name for a model call. Operations around calls, or on earlier ones, may repeat their tokens. */
-function kindOf(operation: Field, own: Attributes): Reading["kind"] {
+function kindOf(operation: Field, own: Attributes): SpanFields["kind"] {
   const isCall = (): boolean =>
     own["gen_ai.request.model"] !== undefined &&
     own["gen_ai.usage.output_tokens"] !== undefined &&
@@ -84,7 +84,7 @@ function kindOf(operation: Field, own: Attributes): Reading["kind"] {
 }
 
 /** As attributes of a span or of an event: today's lists of parts, the first conventions' JSON, or flattened. */
-function readContent(attributes: Attributes): Reading {
+function readContent(attributes: Attributes): SpanFields {
   const asked = attributes["gen_ai.input.messages"] ?? attributes["gen_ai.prompt"];
   const said = structured(attributes["gen_ai.output.messages"] ?? attributes["gen_ai.completion"]);
   const orText = (written: Field, role: string, prefix: string): Field => {
@@ -113,8 +113,8 @@ function partsOrText(content: Field): NonNullable<Field> | null {
 }
 
 /** Span events and log records: one that holds all the content, or one for each message. */
-export function readEvents(events: SpanEvent[]): Reading {
-  const reading: Reading = {};
+export function readEvents(events: SpanEvent[]): SpanFields {
+  const reading: SpanFields = {};
   const asked: JsonObject[] = [];
   for (const { name, attributes } of events) {
     const role = MESSAGE_EVENT.exec(name)?.[1];
@@ -139,7 +139,7 @@ function eventMessage({ content, tool_calls, id }: JsonObject): JsonObject {
 }
 
 /** Google's ADK keeps the request and the reply in Gemini's dialect. */
-function readAdk(own: Attributes): Reading {
+function readAdk(own: Attributes): SpanFields {
   const { contents, config } = object(structured(own["gcp.vertex.agent.llm_request"]));
   const { content } = object(structured(own["gcp.vertex.agent.llm_response"]));
   const request = contents && { contents, systemInstruction: object(config).system_instruction ?? null };

@@ -27,13 +27,13 @@ const ours = (name: string): string[] => ["", METADATA, RUNTIME_CONTEXT].map((pr
 const TOLD = NAMES.map((name): [string, string[]] => [name, ours(name)]);
 const [LEVEL, COMPARTMENTS] = [ours("level"), ours("compartments")];
 
-export interface Identity extends Pick<Span, "told" | "names" | "labels" | "otherSubjects"> {
+export interface SpanIdentity extends Pick<Span, "told" | "names" | "labels" | "otherSubjects"> {
   /** Attributes that may name a person, and were not read. */
   unread: string[];
 }
 
 /** `context` holds the caller's own fields, and `subjectField` is the user's choice of an attribute. */
-export function identityOf(attributes: Attributes, context?: JsonObject, subjectField?: string): Identity {
+export function identityOf(attributes: Attributes, context?: JsonObject, subjectField?: string): SpanIdentity {
   const read = (table: [string, string[]][]): Record<string, string> | undefined => {
     let names: Record<string, string> | undefined;
     for (const [field, keys] of table) {

@@ -3,9 +3,9 @@ import type { JsonObject } from "../../base/json.js";
 import { type Field, nonEmpty, object, string } from "../../wire/fields.js";
 import { structured } from "../messages.js";
 import { finishOf, flattened, messagesIn, nonEmptyObject, replyIn } from "./attributes.js";
-import type { Attributes, Reading } from "./span.js";
+import type { Attributes, SpanFields } from "./span.js";
 
-const KINDS = new Map<string, Reading["kind"]>([
+const KINDS = new Map<string, SpanFields["kind"]>([
   ["LLM", "model"],
   ["EMBEDDING", "request"],
   ["TOOL", "tool"],
@@ -21,7 +21,7 @@ const KINDS = new Map<string, Reading["kind"]>([
 /** What stands for content that the library was told to hide. */
 const HIDDEN = "__REDACTED__";
 
-export function readOpenInference(own: Attributes): Reading | undefined {
+export function readOpenInference(own: Attributes): SpanFields | undefined {
   const kind = KINDS.get(string(own["openinference.span.kind"]).toUpperCase());
   if (!kind) return undefined;
   const context = nonEmptyObject(structured(own.metadata));
@@ -41,7 +41,7 @@ export function readOpenInference(own: Attributes): Reading | undefined {
   };
 }
 
-function readCall(own: Attributes): Reading {
+function readCall(own: Attributes): SpanFields {
   const conversation = (list: string, texts: string, field: string, role: string): JsonObject[] => {
     const [messages, plain] = [flattened(own, list), flattened(own, texts)];
     if ([...messages, ...plain].some(hidesText)) return [];

@@ -9,7 +9,7 @@ import { attributesOf, nonEmptyObject, plainValue, under } from "./attributes.js
 import { readEvents, readGenAi } from "./genai.js";
 import { identityOf, RUNTIME_CONTEXT } from "./identity.js";
 import { readOpenInference } from "./openinference.js";
-import { type Attributes, fill, type Reading, type Span, type SpanEvent, spanOf } from "./span.js";
+import { type Attributes, fill, type Span, type SpanEvent, type SpanFields, spanOf } from "./span.js";
 import { costOf, usageOf } from "./usage.js";
 
 export interface SpanSink {
@@ -85,7 +85,7 @@ function readSpan(written: JsonObject, resource: Attributes, sink: SpanSink): vo
 }
 
 /** Some libraries write a span in two conventions. The AI SDK's own attributes hold all that its others do. */
-function readingOf(own: Attributes, events: SpanEvent[], name: string): Reading | undefined {
+function readingOf(own: Attributes, events: SpanEvent[], name: string): SpanFields | undefined {
   const first = readAiSdk(own);
   if (first) return first;
   const [openInference, genAi] = [readOpenInference(own), readGenAi(own, events, name)];

@@ -1,7 +1,7 @@
 /** A span as it is stored: what its convention says of an agent, and no other attribute. */
 import type { Json, JsonObject } from "../../base/json.js";
 import type { Message, ModelReply, Usage } from "../../wire/types.js";
-import type { Names } from "../identity.js";
+import type { JobNames } from "../identity.js";
 import type { JobHead } from "../job.js";
 
 /** `null` and `undefined` read as missing. */
@@ -13,7 +13,7 @@ export interface SpanEvent {
 }
 
 /** What one convention makes of a span. */
-export interface Reading {
+export interface SpanFields {
   /** `request` is a call that is no conversation, and `event` a log record of its parent. Other code has no kind. */
   kind?: "model" | "request" | "tool" | "retrieval" | "guardrail" | "agent" | "chain" | "event";
   /** Of the tool or the step. */
@@ -34,7 +34,7 @@ export interface Reading {
   context?: JsonObject;
 }
 
-export interface Span extends Reading {
+export interface Span extends SpanFields {
   id: string;
   parent?: string;
   /** Milliseconds since 1970. */
@@ -42,8 +42,8 @@ export interface Span extends Reading {
   end: number;
   error?: string;
   /** By `stillpass.*` attributes, which outrank the conventions' own. */
-  told?: Names;
-  names?: Names & { service?: string };
+  told?: JobNames;
+  names?: JobNames & { service?: string };
   /** Further names of people, beside the subject in `names`. */
   otherSubjects?: string[];
   labels?: JobHead["labels"];
@@ -56,7 +56,7 @@ export interface StoredSpans {
 }
 
 /** A copy with every field in its place. Objects of one shape are read several times faster than those of many. */
-export function spanOf(own: Omit<Span, keyof Reading>, reading: Reading): Span {
+export function spanOf(own: Omit<Span, keyof SpanFields>, reading: SpanFields): Span {
   return {
     id: own.id,
     parent: own.parent,

@@ -3,16 +3,16 @@ import type { Json } from "../../base/json.js";
 import { skillOf } from "../../trace/frameworks.js";
 import { spendOf, TraceRecorder } from "../../trace/recorder.js";
 import type { Trace } from "../../trace/types.js";
-import { isCall, isCode, type Node, nearest } from "./tree.js";
+import { isCall, isCode, nearest, type SpanNode } from "./tree.js";
 
 const UNKNOWN = "unknown";
 
-export function traceOf(nodes: Node[], startedAt: number, hash?: () => string): Trace | null {
+export function traceOf(nodes: SpanNode[], startedAt: number, hash?: () => string): Trace | null {
   let now = startedAt;
   const recorder = new TraceRecorder(() => Math.round((now - startedAt) * 100) / 100, hash);
   const shown = shownByModels(nodes);
-  const open = new Set<Node>();
-  const close = (node: Node): void => {
+  const open = new Set<SpanNode>();
+  const close = (node: SpanNode): void => {
     now = node.end;
     const result = node.output ?? shown.results.get(node.callId);
     recorder.endSpan(node.id, node.error === undefined ? { result } : { error: node.error });
@@ -55,9 +55,9 @@ export function traceOf(nodes: Node[], startedAt: number, hash?: () => string): 
 }
 
 /** Clocks are coarse, and differ between services. A span begins no earlier than its parent, and lasts while its children do. */
-function timesOf(nodes: Node[]): Record<"begins" | "lasts", Map<Node | undefined, number>> {
-  const begins = new Map<Node | undefined, number>();
-  const lasts = new Map<Node | undefined, number>();
+function timesOf(nodes: SpanNode[]): Record<"begins" | "lasts", Map<SpanNode | undefined, number>> {
+  const begins = new Map<SpanNode | undefined, number>();
+  const lasts = new Map<SpanNode | undefined, number>();
   for (const node of nodes) begins.set(node, Math.max(node.start, begins.get(node.above) ?? 0));
   for (const node of nodes.toReversed()) {
     const last = Math.max(node.end, begins.get(node) as number, lasts.get(node) ?? 0);
@@ -67,7 +67,7 @@ function timesOf(nodes: Node[]): Record<"begins" | "lasts", Map<Node | undefined
 }
 
 /** By a call's id, for the spans of tools that leave their content out. */
-function shownByModels(nodes: Node[]): Record<"args" | "results", Map<string | undefined, Json>> {
+function shownByModels(nodes: SpanNode[]): Record<"args" | "results", Map<string | undefined, Json>> {
   const shown = { args: new Map<string | undefined, Json>(), results: new Map<string | undefined, Json>() };
   for (const { reply, messages = [] } of nodes) {
     for (const { id, args } of reply?.toolCalls ?? []) if (id) shown.args.set(id, args);

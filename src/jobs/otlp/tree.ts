@@ -1,22 +1,22 @@
 /** A trace's spans as a tree, in which each model call and each tool call stands once. */
 import { fill, type Span, spanOf } from "./span.js";
 
-export interface Node extends Span {
-  above?: Node;
-  below: Node[];
+export interface SpanNode extends Span {
+  above?: SpanNode;
+  below: SpanNode[];
   /** An agent whose calls have no spans, so that its own tokens count. Otherwise they are a sum, and do not. */
   remote?: true;
 }
 
 /** Parents first, and siblings by time. Spans whose parent has not arrived have nothing above them. */
-export function treeOf(spans: Span[]): Node[] {
-  const nodes = new Map(spans.map((span): [string, Node] => [span.id, nodeOf(span)]));
+export function treeOf(spans: Span[]): SpanNode[] {
+  const nodes = new Map(spans.map((span): [string, SpanNode] => [span.id, nodeOf(span)]));
   const byTime = [...nodes.values()].sort((a, b) => a.start - b.start || a.end - b.end);
   // The event that has all of a call's details may be sent in place of its span.
   if (!byTime.some(({ kind }) => kind === "model"))
     for (const node of byTime) if (isLoggedCall(node)) node.kind = "model";
-  const events = new Map<Node, Node[]>();
-  const ordered: Node[] = [];
+  const events = new Map<SpanNode, SpanNode[]>();
+  const ordered: SpanNode[] = [];
   for (const node of byTime) {
     const parent = nodes.get(node.parent ?? "");
     if (node.kind === "event") {
@@ -26,7 +26,7 @@ export function treeOf(spans: Span[]): Node[] {
       parent.below.push(node);
     }
   }
-  const visit = (node: Node): void => {
+  const visit = (node: SpanNode): void => {
     ordered.push(node);
     node.below.forEach(visit);
   };
@@ -52,66 +52,66 @@ export function treeOf(spans: Span[]): Node[] {
   return ordered;
 }
 
-function nodeOf(span: Span): Node {
-  const node = spanOf(span, span) as Node;
+function nodeOf(span: Span): SpanNode {
+  const node = spanOf(span, span) as SpanNode;
   node.above = undefined;
   node.below = [];
   return node;
 }
 
 /** From the top down to the node. */
-export function pathTo(node: Node | undefined): Node[] {
-  const path: Node[] = [];
+export function pathTo(node: SpanNode | undefined): SpanNode[] {
+  const path: SpanNode[] = [];
   for (let at = node; at; at = at.above) path.push(at);
   return path.reverse();
 }
 
-export function nearest(from: Node | undefined, fits: (node: Node) => unknown): Node | undefined {
+export function nearest(from: SpanNode | undefined, fits: (node: SpanNode) => unknown): SpanNode | undefined {
   for (let at = from; at; at = at.above) if (fits(at)) return at;
   return undefined;
 }
 
-const isWithin = (inner: Node, outer: Node): boolean => nearest(inner, (node) => node === outer) !== undefined;
+const isWithin = (inner: SpanNode, outer: SpanNode): boolean => nearest(inner, (node) => node === outer) !== undefined;
 
 export const isLoggedCall = ({ kind, requestedModel }: Span): boolean =>
   kind === "event" && requestedModel !== undefined;
 
-export const isCode = (node: Node): node is Node & { kind: "tool" | "retrieval" | "guardrail" } =>
+export const isCode = (node: SpanNode): node is SpanNode & { kind: "tool" | "retrieval" | "guardrail" } =>
   node.kind === "tool" || node.kind === "retrieval" || node.kind === "guardrail";
 
-export const isCall = ({ kind }: Node): boolean => kind === "model" || kind === "request";
+export const isCall = ({ kind }: SpanNode): boolean => kind === "model" || kind === "request";
 
 /** The first spans of any kind on each way down. */
-function nextBelow(node: Node): Node[] {
+function nextBelow(node: SpanNode): SpanNode[] {
   return node.below.flatMap((child) => (child.kind ? child : nextBelow(child)));
 }
 
-function holdsCall(node: Node): boolean {
+function holdsCall(node: SpanNode): boolean {
   return node.below.some((child) => isCall(child) || child.remote || holdsCall(child));
 }
 
 /** A call whose way up is broken, by a span that was lost or is still to come, may well be this agent's. */
-function isStrayIn(agent: Node, call: Node): boolean {
+function isStrayIn(agent: SpanNode, call: SpanNode): boolean {
   return isCall(call) && call.start >= agent.start && call.start <= agent.end && pathTo(call)[0] !== pathTo(agent)[0];
 }
 
 /** A framework, its client and a proxy may each put a span around one call. The innermost stands for it. */
-function unwrap(node: Node): void {
+function unwrap(node: SpanNode): void {
   if (node.kind !== "tool" && !isCall(node)) return;
   const inner = nextBelow(node).filter(({ kind, name }) => kind === node.kind && (isCall(node) || name === node.name));
   const last = inner.at(-1);
   if (!last) return;
   const { usage, usd, error, ...shared } = node;
   // Of several tries, the last gave the answer.
-  fill<Node>(last, shared);
+  fill<SpanNode>(last, shared);
   if (!inner.some((call) => call.usage)) Object.assign(last, { usage, usd });
   if (!last.reply && !last.usage) last.error ??= error;
   node.kind = undefined;
 }
 
 /** Two instrumentations that do not know of each other put their spans side by side. */
-function dropTwins(nodes: Node[]): void {
-  const byReply = new Map<string, Node>();
+function dropTwins(nodes: SpanNode[]): void {
+  const byReply = new Map<string, SpanNode>();
   for (const node of nodes) {
     if (node.kind !== "model" || node.replyId === undefined) continue;
     const twin = byReply.get(node.replyId);
@@ -119,7 +119,7 @@ function dropTwins(nodes: Node[]): void {
     const same = twin && node.start < twin.end && twin.start < node.end && twin.reply?.text === node.reply?.text;
     if (!same) byReply.set(node.replyId, node);
     else {
-      fill<Node>(twin, { usage: node.usage, usd: node.usd, messages: node.messages });
+      fill<SpanNode>(twin, { usage: node.usage, usd: node.usd, messages: node.messages });
       node.kind = undefined;
     }
   }

@@ -5,7 +5,7 @@
 import { toJson } from "../../host/traced/values.js";
 import type { ToolStep } from "../../trace/types.js";
 import type { ModelRequest } from "../../wire/types.js";
-import { type OpenJob, openJobs, type Place, textsIn } from "./open-job.js";
+import { type JobScope, type OpenJob, openJobs, textsIn } from "./open-job.js";
 import { warn } from "./warnings.js";
 
 /** Shorter texts, such as "yes", turn up in unrelated prompts too, unless they are ids. */
@@ -18,7 +18,7 @@ const isTelling = (text: string): boolean => text.length >= CONVINCING_QUOTE || 
 /** A call has been seen to run in another job's context than its own, or in none. */
 let isContextLost = false;
 
-interface Said {
+interface SeenText {
   /** Where an input would be quoted. */
   asked: string[];
   all: string[];
@@ -26,7 +26,10 @@ interface Said {
   name?: string;
 }
 
-export function placeOfCall({ messages, previousId }: ModelRequest, context: Place | undefined): Place | undefined {
+export function scopeOfCall(
+  { messages, previousId }: ModelRequest,
+  context: JobScope | undefined,
+): JobScope | undefined {
   return placeOf(context, () => {
     // Earlier turns may well hold what another person is asking now.
     const turn = messages.slice(
@@ -39,7 +42,7 @@ export function placeOfCall({ messages, previousId }: ModelRequest, context: Pla
 }
 
 /** For a `traced()` call or an embedding. */
-export function placeOfStep(name: string, args: unknown, context: Place | undefined): Place | undefined {
+export function scopeOfStep(name: string, args: unknown, context: JobScope | undefined): JobScope | undefined {
   return placeOf(context, () => {
     const all = textsIn(args).filter(Boolean);
     return { asked: all.filter(isTelling), all, name };
@@ -47,7 +50,7 @@ export function placeOfStep(name: string, args: unknown, context: Place | undefi
 }
 
 /** The job that calls a recorded agent with this input: the one whose input it quotes, or else its context's. */
-export function callerOf(input: unknown, context: Place | undefined): OpenJob | undefined {
+export function callerOf(input: unknown, context: JobScope | undefined): OpenJob | undefined {
   const own = context?.job.isOpen ? context.job : undefined;
   if (!own || own.trustsContext) return own;
   const texts = textsIn(toJson(input)).filter(isTelling);
@@ -55,7 +58,7 @@ export function callerOf(input: unknown, context: Place | undefined): OpenJob | 
   return first && !second && !first.isKinOf(own) && !holdsMarkOf(own, texts) ? first : own;
 }
 
-function placeOf(context: Place | undefined, read: () => Said): Place | undefined {
+function placeOf(context: JobScope | undefined, read: () => SeenText): JobScope | undefined {
   const own = context?.job.isOpen ? context : undefined;
   if (own?.job.trustsContext) return own;
   const { asked, all, name } = read();

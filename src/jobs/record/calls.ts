@@ -11,7 +11,7 @@ import { openJobs, place } from "./open-job.js";
 import { safely } from "./warnings.js";
 import { WatchedCall } from "./watched-call.js";
 
-interface Request {
+interface FetchRequest {
   method: string;
   origin: string | URL;
   path: string;
@@ -20,8 +20,8 @@ interface Request {
   onData?(chunk: Uint8Array): unknown;
 }
 
-interface Event {
-  request: Request;
+interface FetchEvent {
+  request: FetchRequest;
   response: { statusCode: number; headers: (Buffer | string)[] };
   chunk: Uint8Array;
   error: unknown;
@@ -30,14 +30,14 @@ interface Event {
 const EMBEDDINGS = /\/embeddings$|:(batch)?embedContents?$/i;
 
 export function watchCalls(): void {
-  const calls = new WeakMap<Request, WatchedCall>();
-  const on = (channel: string, act: (call: WatchedCall, event: Event) => void): void =>
+  const calls = new WeakMap<FetchRequest, WatchedCall>();
+  const on = (channel: string, act: (call: WatchedCall, event: FetchEvent) => void): void =>
     subscribe(`undici:request:${channel}`, (event) => {
-      const call = calls.get((event as Event).request);
-      if (call) safely(() => act(call, event as Event));
+      const call = calls.get((event as FetchEvent).request);
+      if (call) safely(() => act(call, event as FetchEvent));
     });
 
-  const begin = ({ request }: Event): void => {
+  const begin = ({ request }: FetchEvent): void => {
     const { method, origin, path, headers, onBodySent, onData } = request;
     if (method !== "POST" || openJobs.size === 0) return;
     const route = path.split("?")[0] as string;
@@ -59,7 +59,7 @@ export function watchCalls(): void {
       return onData.call(request, chunk);
     };
   };
-  subscribe("undici:request:create", (event) => safely(() => begin(event as Event)));
+  subscribe("undici:request:create", (event) => safely(() => begin(event as FetchEvent)));
   on("bodyChunkSent", (call, { chunk }) => call.isTapped || call.sent(chunk));
   on("bodySent", (call) => call.begin());
   on("headers", (call, { response }) => call.answered(response.statusCode, fieldsOf(response.headers)));

@@ -9,7 +9,7 @@ import { stampOf } from "../../store/stamp.js";
 import { findConfig } from "../../suite/files/project.js";
 import { maskedContent } from "../masking.js";
 import type { JobRecord } from "../record-format.js";
-import type { Parcel } from "./send-queue.js";
+import type { SerializedJob } from "./send-queue.js";
 
 const PROGRAM = "config-masks.js";
 const TIMEOUT_MS = 30_000;
@@ -25,7 +25,7 @@ export class ConfigMasks {
     this.#root = root;
   }
 
-  async apply(parcels: Parcel[]): Promise<Parcel[]> {
+  async apply(serializedJobs: SerializedJob[]): Promise<SerializedJob[]> {
     const stamp = this.#stampToLoad();
     if (stamp !== undefined) {
       const { execFile } = process.getBuiltinModule("node:child_process");
@@ -34,17 +34,17 @@ export class ConfigMasks {
       );
       this.#load(stamp, printed);
     }
-    return this.#masked(parcels);
+    return this.#masked(serializedJobs);
   }
 
   /** For when the process is exiting. */
-  applyNow(parcels: Parcel[]): Parcel[] {
+  applyNow(serializedJobs: SerializedJob[]): SerializedJob[] {
     const stamp = this.#stampToLoad();
     if (stamp !== undefined) {
       const { spawnSync } = process.getBuiltinModule("node:child_process");
       this.#load(stamp, String(spawnSync(NODE, [this.#program()], this.#options()).stdout ?? ""));
     }
-    return this.#masked(parcels);
+    return this.#masked(serializedJobs);
   }
 
   /** The config's stamp, if it has changed and may hold masks. */
@@ -63,9 +63,9 @@ export class ConfigMasks {
     this.#loaded = { stamp, masker: new Masker(answer) };
   }
 
-  #masked(parcels: Parcel[]): Parcel[] {
+  #masked(serializedJobs: SerializedJob[]): SerializedJob[] {
     const masker = this.#loaded?.masker;
-    return parcels.map(({ id, json }) => ({
+    return serializedJobs.map(({ id, json }) => ({
       id,
       json: masker?.mayApplyTo(json) ? maskedContent(parseJsonOrThrow<JobRecord>(json), masker) : json,
     }));

@@ -5,7 +5,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { EVAL_TRACE } from "../../base/eval-trace-id.js";
 import { safely } from "./warnings.js";
 
-const LONGEST_BODY = 2 ** 20;
+const MAX_BODY_LENGTH = 2 ** 20;
 
 const serving = new AsyncLocalStorage<IncomingMessage | undefined>();
 /** The eval's requests that have no answer yet, with their bodies so far. */
@@ -28,7 +28,7 @@ function arrive({ request, response }: { request: IncomingMessage; response: Ser
   // A listener for "data" would start the stream before the server's own code reads it.
   const emit = request.emit.bind(request) as (...event: unknown[]) => boolean;
   request.emit = (name: unknown, ...rest: unknown[]): boolean => {
-    if (name === "data" && size < LONGEST_BODY) {
+    if (name === "data" && size < MAX_BODY_LENGTH) {
       chunks.push(Buffer.from(rest[0] as Buffer));
       size += (rest[0] as Buffer).length;
     }

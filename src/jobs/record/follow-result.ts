@@ -5,7 +5,7 @@ import { toJson } from "../../host/traced/values.js";
 import { type OpenJob, place } from "./open-job.js";
 import { safely } from "./warnings.js";
 
-const LONGEST_OUTPUT = 2 ** 20;
+const MAX_OUTPUT_LENGTH = 2 ** 20;
 
 /** `ended` gives what the caller must wait for once the job has ended, if anything. Returns what the caller gets. */
 export function follow<Result>(job: OpenJob, result: Result, ended: () => Promise<void> | undefined): Result {
@@ -69,7 +69,7 @@ class Streamed {
   #add(piece: unknown): void {
     if (this.#text === undefined) return;
     const text = piece instanceof Uint8Array ? this.#decoder.write(piece) : piece;
-    this.#text = typeof text === "string" && this.#text.length < LONGEST_OUTPUT ? this.#text + text : undefined;
+    this.#text = typeof text === "string" && this.#text.length < MAX_OUTPUT_LENGTH ? this.#text + text : undefined;
   }
 }
 

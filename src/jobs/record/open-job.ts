@@ -7,31 +7,31 @@ import { toJson } from "../../host/traced/values.js";
 import type { PastTurn } from "../../suite/types.js";
 import { TraceRecorder } from "../../trace/recorder.js";
 import { defined } from "../../wire/fields.js";
-import { joinLabels, type Names, nameOf, readLabels } from "../identity.js";
+import { type JobNames, joinLabels, nameOf, readLabels } from "../identity.js";
 import { type JobHead, OPEN_LABELS } from "../job.js";
 import { type JobRecord, RECORD_KIND, RECORD_VERSION } from "../record-format.js";
 import type { JobFacts } from "./options.js";
 import { safely } from "./warnings.js";
 
-export interface Place {
+export interface JobScope {
   job: OpenJob;
   /** The `traced()` call that the code is in. */
   span?: string;
 }
 
-export const place = new AsyncLocalStorage<Place>();
+export const place = new AsyncLocalStorage<JobScope>();
 export const openJobs = new Set<OpenJob>();
 
 /** How the agent's own function ended. Without an output, its model's last words are taken. */
-export type Ending = { output?: Json } | { error: string };
+export type JobEnding = { output?: Json } | { error: string };
 
 /** How long a job may be quiet before it is taken to be over. */
 const QUIET_MS = { running: 3_600_000, awaitingTools: 60_000, answered: 1000 };
-const MOST_STEPS = 5000;
+const MAX_STEPS = 5000;
 
 export class OpenJob {
   readonly recorder = new TraceRecorder(() => this.elapsedMs());
-  readonly names: Names;
+  readonly names: JobNames;
   labels: JobHead["labels"] = OPEN_LABELS;
   /** The keys that its model calls carried. */
   readonly keys = new Set<string>();
@@ -52,13 +52,13 @@ export class OpenJob {
   readonly #startedAt = Date.now();
   readonly #began = performance.now();
   readonly #onClose: (record: JobRecord, job: OpenJob) => void;
-  #ending: Ending | undefined;
+  #ending: JobEnding | undefined;
   #lastMs = 0;
   #steps = 0;
   #inFlight = 0;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(names: Names, onClose: (record: JobRecord, job: OpenJob) => void) {
+  constructor(names: JobNames, onClose: (record: JobRecord, job: OpenJob) => void) {
     this.names = names;
     this.#onClose = onClose;
     openJobs.add(this);
@@ -103,8 +103,8 @@ export class OpenJob {
 
   /** Returns the step's number, or nothing once the trace is full. Call `endStep` when it ends. */
   beginStep(): number | undefined {
-    this.partial ||= this.#steps >= MOST_STEPS;
-    if (this.#steps >= MOST_STEPS) return undefined;
+    this.partial ||= this.#steps >= MAX_STEPS;
+    if (this.#steps >= MAX_STEPS) return undefined;
     this.#inFlight++;
     if (this.#ending) this.#closeAfter(QUIET_MS.running);
     else this.#timer?.refresh();
@@ -117,7 +117,7 @@ export class OpenJob {
   }
 
   /** An agent that gives no output may have left a stream running, which its caller reads. */
-  end(ending: Ending): void {
+  end(ending: JobEnding): void {
     if (this.#ending) return;
     this.#ending = ending;
     this.#lastMs = this.elapsedMs();

@@ -9,17 +9,17 @@ import { isOfEval, watchEvals } from "./evals.js";
 import { follow } from "./follow-result.js";
 import { OpenJob, openJobs, place } from "./open-job.js";
 import type { JobFacts, RecordOptions } from "./options.js";
-import { Outbox } from "./send-queue.js";
+import { SendQueue } from "./send-queue.js";
 import { packer } from "./serialize.js";
 import { watchSteps } from "./steps.js";
 import { safely } from "./warnings.js";
 
 /** These platforms freeze a function when it has answered, and have no way to go on afterwards. */
 const FREEZING = ["AWS_LAMBDA_FUNCTION_NAME", "FUNCTION_TARGET"];
-const LONGEST_HOLD_MS = 1000;
+const MAX_HOLD_MS = 1000;
 const VERCEL_REQUEST = Symbol.for("@vercel/request-context");
 
-const outboxes = new Map<string, Outbox>();
+const outboxes = new Map<string, SendQueue>();
 
 /**
  * Wraps an agent so that each call of it becomes a job, with its model calls and `traced()` steps.
@@ -78,8 +78,8 @@ function begin<Args extends unknown[]>(
   const delivered = deferred();
   const names = { agent, version: nameOf(options.version ?? env.STILLPASS_AGENT_VERSION) };
   const job = new OpenJob(names, (finished, { keys, isRecorded }) => {
-    const parcel = isRecorded && safely(() => pack(finished, keys));
-    if (parcel) outbox.add(parcel, delivered.resolve);
+    const serialized = isRecorded && safely(() => pack(finished, keys));
+    if (serialized) outbox.add(serialized, delivered.resolve);
     else delivered.resolve();
   });
   // An agent that another one calls works on the same person's data.
@@ -107,7 +107,7 @@ function begin<Args extends unknown[]>(
     if (!mustHold) return undefined;
     if (job.isIdle) job.close();
     if (job.isOpen) return undefined;
-    const timer = setTimeout(delivered.resolve, LONGEST_HOLD_MS);
+    const timer = setTimeout(delivered.resolve, MAX_HOLD_MS);
     return delivered.promise.then(() => clearTimeout(timer));
   };
   return { job, held };
@@ -129,11 +129,11 @@ function learn(job: OpenJob, facts: () => JobFacts): void {
   if (!learnt) job.labels = "unreadable";
 }
 
-function outboxOf(url: string | undefined, token: string | undefined): Outbox {
+function outboxOf(url: string | undefined, token: string | undefined): SendQueue {
   const key = url ? `${url} ${token}` : "";
   const known = outboxes.get(key);
   if (known) return known;
-  const outbox = new Outbox(url ? serverDestination(url, token) : spoolDestination(process.cwd()));
+  const outbox = new SendQueue(url ? serverDestination(url, token) : spoolDestination(process.cwd()));
   if (outboxes.size === 0) {
     watchCalls();
     watchSteps();

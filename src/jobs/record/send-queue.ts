@@ -3,28 +3,28 @@ import { StillpassError } from "../../base/errors.js";
 import { messageOf, plural } from "../../base/text.js";
 import { warn } from "./warnings.js";
 
-export interface Parcel {
+export interface SerializedJob {
   id: string;
   json: string;
 }
 
 /** Delivering a job twice does no harm. */
-export interface Destination {
+export interface JobDestination {
   name: string;
-  send(parcels: Parcel[]): Promise<void>;
+  send(serializedJobs: SerializedJob[]): Promise<void>;
   /** For when the process is exiting. */
-  sendNow(parcels: Parcel[]): void;
+  sendNow(serializedJobs: SerializedJob[]): void;
 }
 
 /** In characters. Past it, the oldest jobs are dropped. */
-const MOST_WAITING = 2 ** 24;
-const LARGEST_BATCH = 2 ** 22;
+const MAX_WAITING = 2 ** 24;
+const MAX_BATCH_SIZE = 2 ** 22;
 const RETRY_MS = { first: 500, longest: 30_000 };
 
-export class Outbox {
-  readonly #destination: Destination;
+export class SendQueue {
+  readonly #destination: JobDestination;
   /** Each with what to call once it has been tried. */
-  readonly #waiting = new Map<Parcel, () => void>();
+  readonly #waiting = new Map<SerializedJob, () => void>();
   #size = 0;
   #dropped = 0;
   #sending: Promise<void> | undefined;
@@ -32,16 +32,16 @@ export class Outbox {
   #retryMs = 0;
   #retryAt = 0;
 
-  constructor(destination: Destination) {
+  constructor(destination: JobDestination) {
     this.#destination = destination;
   }
 
   /** `tried` is called when it is delivered, or at once while the destination is down. */
-  add(parcel: Parcel, tried: () => void): void {
-    this.#waiting.set(parcel, tried);
-    this.#size += parcel.json.length;
+  add(serialized: SerializedJob, tried: () => void): void {
+    this.#waiting.set(serialized, tried);
+    this.#size += serialized.json.length;
     for (const oldest of this.#waiting.keys()) {
-      if (this.#size <= MOST_WAITING) break;
+      if (this.#size <= MAX_WAITING) break;
       this.#remove(oldest);
       warn(
         "record.dropped",
@@ -79,7 +79,7 @@ export class Outbox {
       while (this.#waiting.size > 0) {
         const batch = this.#batch();
         await this.#destination.send(batch);
-        for (const parcel of batch) this.#remove(parcel);
+        for (const serialized of batch) this.#remove(serialized);
         this.#retryMs = this.#retryAt = 0;
       }
     } catch (thrown) {
@@ -95,20 +95,20 @@ export class Outbox {
     this.#sending = undefined;
   }
 
-  #batch(): Parcel[] {
-    const batch: Parcel[] = [];
+  #batch(): SerializedJob[] {
+    const batch: SerializedJob[] = [];
     let size = 0;
-    for (const parcel of this.#waiting.keys()) {
-      if (size >= LARGEST_BATCH) break;
-      batch.push(parcel);
-      size += parcel.json.length;
+    for (const serialized of this.#waiting.keys()) {
+      if (size >= MAX_BATCH_SIZE) break;
+      batch.push(serialized);
+      size += serialized.json.length;
     }
     return batch;
   }
 
-  #remove(parcel: Parcel): void {
-    this.#waiting.get(parcel)?.();
-    if (this.#waiting.delete(parcel)) this.#size -= parcel.json.length;
+  #remove(serialized: SerializedJob): void {
+    this.#waiting.get(serialized)?.();
+    if (this.#waiting.delete(serialized)) this.#size -= serialized.json.length;
   }
 }
 

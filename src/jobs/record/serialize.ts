@@ -4,14 +4,17 @@ import { secretsInVariable } from "../../base/secrets.js";
 import { maskedContent } from "../masking.js";
 import type { JobRecord } from "../record-format.js";
 import type { RecordOptions } from "./options.js";
-import type { Parcel } from "./send-queue.js";
+import type { SerializedJob } from "./send-queue.js";
 import { warn } from "./warnings.js";
 
 /** In characters. */
-const LARGEST_JOB = 2 ** 23;
-const MOST_MASKERS = 100;
+const MAX_JOB_SIZE = 2 ** 23;
+const MAX_MASKERS = 100;
 
-export function packer({ masks = [], token = "" }: RecordOptions): (record: JobRecord, keys: Set<string>) => Parcel {
+export function packer({
+  masks = [],
+  token = "",
+}: RecordOptions): (record: JobRecord, keys: Set<string>) => SerializedJob {
   // Each customer may bring a key of their own.
   const maskers = new Map<string, Masker>();
   const maskerOf = (keys: string[]): Masker => {
@@ -23,7 +26,7 @@ export function packer({ masks = [], token = "" }: RecordOptions): (record: JobR
   };
   return (record, keys) => {
     const known = [...keys].join(" ");
-    if (maskers.size >= MOST_MASKERS) maskers.clear();
+    if (maskers.size >= MAX_MASKERS) maskers.clear();
     const masker = maskers.get(known) ?? maskerOf([...keys]);
     maskers.set(known, masker);
     const bare = { ...record, trace: null };
@@ -33,8 +36,8 @@ export function packer({ masks = [], token = "" }: RecordOptions): (record: JobR
       { ...bare, input: undefined, output: undefined, history: undefined, context: {} },
     ]) {
       const json = maskedContent(candidate, masker);
-      if (json.length <= LARGEST_JOB) return { id: record.id, json };
-      warn("record.too-large", `A job is over ${LARGEST_JOB / 2 ** 20} MB, so its trace is left out.`);
+      if (json.length <= MAX_JOB_SIZE) return { id: record.id, json };
+      warn("record.too-large", `A job is over ${MAX_JOB_SIZE / 2 ** 20} MB, so its trace is left out.`);
     }
     throw new Error("its error alone is too large");
   };

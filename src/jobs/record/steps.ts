@@ -6,7 +6,7 @@ import { argumentsOf, outcomeOf } from "../../host/traced/values.js";
 import type { CodeOutcome } from "../../trace/recorder.js";
 import { TRACER, type Tracer } from "../../trace/traced.js";
 import type { StepManner } from "../record-format.js";
-import { dueIn, placeOfStep } from "./attribution.js";
+import { dueIn, scopeOfStep } from "./attribution.js";
 import { openJobs, place } from "./open-job.js";
 import { safely } from "./warnings.js";
 
@@ -17,7 +17,7 @@ export function watchSteps(): void {
     const { kind, name } = traced;
     const given = openJobs.size > 0 ? safely(() => argumentsOf(kind, args)) : undefined;
     const { job, span: inside } =
-      (given !== undefined && safely(() => placeOfStep(name, given, place.getStore()))) || {};
+      (given !== undefined && safely(() => scopeOfStep(name, given, place.getStore()))) || {};
     const id = job?.isOpen && job.beginStep()?.toString();
     if (!job || !id) return other ? other(traced, args, run) : run();
     const step = safely(() => job.recorder.beginSpan({ id, inside, kind, name, args: given ?? null }));

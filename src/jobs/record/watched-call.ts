@@ -1,6 +1,6 @@
 /** One model call of a job, read from its bytes as they pass. */
 import { type Json, parseJson } from "../../base/json.js";
-import { SHORTEST_KEY } from "../../base/secrets.js";
+import { MIN_KEY_LENGTH } from "../../base/secrets.js";
 import { ownKeys } from "../../gateway/providers.js";
 import { resolveUpstreams } from "../../suite/models/providers.js";
 import { spendOf } from "../../trace/recorder.js";
@@ -9,10 +9,10 @@ import { NO_REPLY, nonEmpty, object, objects } from "../../wire/fields.js";
 import { readOtherReply, readRequest, replyReader } from "../../wire/index.js";
 import { dialectOf, modelCallDialect } from "../../wire/paths.js";
 import type { DialectName, ModelReply, ReplyReader } from "../../wire/types.js";
-import { placeOfCall, placeOfStep } from "./attribution.js";
-import type { OpenJob, Place } from "./open-job.js";
+import { scopeOfCall, scopeOfStep } from "./attribution.js";
+import type { JobScope, OpenJob } from "./open-job.js";
 
-const LARGEST_BODY = 2 ** 25;
+const MAX_BODY_SIZE = 2 ** 25;
 
 let providers: Map<string, string> | undefined;
 
@@ -22,7 +22,7 @@ export class WatchedCall {
   readonly #origin: string;
   readonly #path: string;
   readonly #headers: Record<string, string>;
-  readonly #context: Place | undefined;
+  readonly #context: JobScope | undefined;
   readonly #dialect: DialectName | undefined;
   readonly #began = performance.now();
   #chunks: Buffer[] = [];
@@ -32,7 +32,7 @@ export class WatchedCall {
   #reader: ReplyReader | undefined;
   #finish: ((reply: ModelReply, usd: number | null) => void) | undefined;
 
-  constructor(origin: string, path: string, headers: Record<string, string>, context: Place | undefined) {
+  constructor(origin: string, path: string, headers: Record<string, string>, context: JobScope | undefined) {
     this.#origin = origin;
     this.#path = path;
     this.#headers = headers;
@@ -49,17 +49,17 @@ export class WatchedCall {
     if (this.#begun) return;
     this.#begun = true;
     const body = parseJson(this.#take().toString());
-    const isUnread = body === undefined && (failed || this.#size > LARGEST_BODY);
+    const isUnread = body === undefined && (failed || this.#size > MAX_BODY_SIZE);
     const dialect = modelCallDialect(this.#path, body);
     if (this.#dialect && !dialect && !isUnread) return;
     const request = dialect && readRequest(dialect, this.#path, object(body));
-    const at = request ? placeOfCall(request, this.#context) : placeOfStep("", embedded(body), this.#context);
+    const at = request ? scopeOfCall(request, this.#context) : scopeOfStep("", embedded(body), this.#context);
     if (!at?.job.isOpen || !at.job.beginStep()) return;
 
     const { job, span } = at;
-    job.partial ||= this.#size > LARGEST_BODY;
+    job.partial ||= this.#size > MAX_BODY_SIZE;
     this.#size = 0;
-    for (const key of ownKeys(this.#path, this.#headers)) if (key.length >= SHORTEST_KEY) job.keys.add(key);
+    for (const key of ownKeys(this.#path, this.#headers)) if (key.length >= MIN_KEY_LENGTH) job.keys.add(key);
     providers ??= new Map(resolveUpstreams({}, {}).map(({ base, name }) => [base.origin, name]));
     const { origin, host } = new URL(this.#origin);
     const provider = providers.get(origin) ?? host;
@@ -143,7 +143,7 @@ export class WatchedCall {
   #keep(chunk: Uint8Array | string): void {
     this.#size += chunk.length;
     // A copy, since undici uses its buffers again.
-    if (this.#size <= LARGEST_BODY) this.#chunks.push(Buffer.from(chunk));
+    if (this.#size <= MAX_BODY_SIZE) this.#chunks.push(Buffer.from(chunk));
   }
 
   #take(): Buffer {
@@ -162,7 +162,7 @@ function embedded(body: Json | undefined): unknown {
 function decompressed(bytes: Buffer, encoding: string): Buffer {
   const zlib = process.getBuiltinModule("node:zlib");
   const { Z_SYNC_FLUSH, BROTLI_OPERATION_FLUSH } = zlib.constants;
-  const maxOutputLength = LARGEST_BODY;
+  const maxOutputLength = MAX_BODY_SIZE;
   if (encoding === "br")
     return zlib.brotliDecompressSync(bytes, { maxOutputLength, finishFlush: BROTLI_OPERATION_FLUSH });
   // Only a Node that can read zstd asks for it.

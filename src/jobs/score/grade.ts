@@ -1,9 +1,9 @@
 /** Has a judge grade jobs, within a budget. */
 
-import { sideBySide } from "../../base/concurrency.js";
+import { forEachConcurrently } from "../../base/concurrency.js";
 import type { Fault } from "../../base/errors.js";
 import { INTERRUPTED } from "../../base/errors.js";
-import type { Judging, Work } from "../../engine/judging.js";
+import type { JudgedWork, Judging } from "../../engine/judging.js";
 import type { Budget } from "../../gateway/budget.js";
 import type { Project } from "../../store/project.js";
 import type { CheckSpec } from "../../suite/manifest.js";
@@ -13,7 +13,7 @@ import { JOBS_LOCK, slices } from "../write.js";
 
 export type Grade = { passed: boolean } | { unscored: string };
 
-export interface Grader {
+export interface JobGrader {
   project: Project;
   judge: CheckSpec;
   judging: Judging;
@@ -24,7 +24,7 @@ export interface Grader {
 }
 
 /** After so many in a row without a verdict, paying on is in vain. */
-const MOST_IN_VAIN = 20;
+const MAX_IN_VAIN = 20;
 
 /** The verdicts that this judge, as it is defined now, has given already. */
 export async function storedGrades({ db }: Project, judge: CheckSpec, ids: string[]): Promise<Map<string, Grade>> {
@@ -43,10 +43,14 @@ export async function storedGrades({ db }: Project, judge: CheckSpec, ids: strin
 }
 
 /** In their order, into `grades`. Returns why it stopped early, if it did. */
-export async function gradeJobs(grader: Grader, ids: string[], grades: Map<string, Grade>): Promise<Fault | undefined> {
+export async function gradeJobs(
+  grader: JobGrader,
+  ids: string[],
+  grades: Map<string, Grade>,
+): Promise<Fault | undefined> {
   const { budget, concurrency, signal } = grader;
   const spentBefore = budget.spentUsd;
-  let [next, asked, inVain] = [0, 0, 0];
+  let [next, asked, isWasted] = [0, 0, 0];
   let halt: Fault | undefined;
   const grade = async (id: string): Promise<void> => {
     const work = await workOf(grader.project, id);
@@ -57,15 +61,15 @@ export async function gradeJobs(grader: Grader, ids: string[], grades: Map<strin
     halt ??= stop && { ...stop, message: grader.mask(stop.message) };
     if (check?.status === "passed" || check?.status === "failed") {
       const passed = check.status === "passed";
-      inVain = 0;
+      isWasted = 0;
       grades.set(id, { passed });
       await store(grader, id, passed, check.reason ?? "", check.judge?.usd ?? null);
     } else if (!stop) {
-      inVain++;
+      isWasted++;
       grades.set(id, { unscored: grader.mask(reason) });
     }
   };
-  while (next < ids.length && !halt && inVain < MOST_IN_VAIN) {
+  while (next < ids.length && !halt && isWasted < MAX_IN_VAIN) {
     if (signal?.aborted) return INTERRUPTED;
     // One at a time until one has shown what they cost, and then no more at once than the budget covers.
     const eachUsd = (budget.spentUsd - spentBefore) / asked;
@@ -73,12 +77,12 @@ export async function gradeJobs(grader: Grader, ids: string[], grades: Map<strin
     if (budget.closed || covered < 1) return budget.closed ?? budget.exhausted();
     const wave = ids.slice(next, next + Math.min(concurrency, covered));
     next += wave.length;
-    await sideBySide(wave, concurrency, grade);
+    await forEachConcurrently(wave, concurrency, grade);
   }
   return halt;
 }
 
-async function workOf({ db }: Project, id: string): Promise<Work | undefined> {
+async function workOf({ db }: Project, id: string): Promise<JudgedWork | undefined> {
   const [job] = await readJobs(db, [id]);
   if (job?.input === undefined || job.output === undefined) return undefined;
   const earlier = job.history ? [] : await earlierJobs(db, job);
@@ -91,7 +95,7 @@ async function workOf({ db }: Project, id: string): Promise<Work | undefined> {
 }
 
 function store(
-  { project, judge, mask }: Grader,
+  { project, judge, mask }: JobGrader,
   job: string,
   passed: boolean,
   said: string,

@@ -20,7 +20,7 @@ export interface VersionSample {
 }
 
 /** A version for each commit would make a sample of any size. */
-export const MOST_VERSIONS = 5;
+export const MAX_VERSIONS = 5;
 
 /**
  * For the newest versions, oldest first. Each job has a place by its hash, and the sample is the first places.
@@ -35,7 +35,7 @@ export async function sampleJobs(
     .select("version")
     .groupBy("version")
     .orderBy(({ fn }) => fn.min("started_at"), "desc")
-    .limit(MOST_VERSIONS)
+    .limit(MAX_VERSIONS)
     .execute();
   const samples: VersionSample[] = [];
   for (const { version } of versions.reverse()) {

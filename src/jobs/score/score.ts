@@ -2,7 +2,7 @@
 import type { Fault } from "../../base/errors.js";
 import { withJudging } from "../../engine/judging.js";
 import { Budget } from "../../gateway/budget.js";
-import { letGo, loadSuites } from "../../loader/find-suites.js";
+import { loadSuites, releaseHosts } from "../../loader/find-suites.js";
 import { checkHelperProviders } from "../../loader/helper-checks.js";
 import { Workspace } from "../../loader/workspace.js";
 import { exactNormalCritical } from "../../stats/math/distributions.js";
@@ -16,7 +16,7 @@ import { chooseAgent, chooseJudge } from "./choose-judge.js";
 import { type Grade, gradeJobs, storedGrades } from "./grade.js";
 import { type Sampling, sampleJobs, type VersionSample } from "./sample.js";
 
-export interface ScoreOptions extends Sampling {
+export interface JobScoreOptions extends Sampling {
   filter: JobFilter;
   budget: number;
   suite?: string;
@@ -54,7 +54,7 @@ export interface JobScores {
 
 const TAIL = 0.025;
 
-export async function scoreJobs(project: Project, options: ScoreOptions): Promise<JobScores> {
+export async function scoreJobs(project: Project, options: JobScoreOptions): Promise<JobScores> {
   demand(project, "content", "Scoring jobs");
   const { filter, env, profile, seed, signal } = options;
   const agent = await chooseAgent(project.db, filter.agent);
@@ -64,7 +64,7 @@ export async function scoreJobs(project: Project, options: ScoreOptions): Promis
   try {
     const named = options.suite === undefined ? [] : [options.suite];
     const suites = await loadSuites(workspace, options.cwd, named, { env, profile, mayCall: false });
-    for (const loaded of suites) letGo(loaded);
+    for (const loaded of suites) releaseHosts(loaded);
     const own = suites.filter(({ spec }) => named.length > 0 || (spec.agent.name ?? spec.name) === agent);
     const [suite, judge] = chooseJudge(own, agent, options.judge);
     checkHelperProviders({ ...suite.spec, checks: [judge], cases: [] }, suite.upstreams, true);

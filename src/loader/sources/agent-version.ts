@@ -91,8 +91,8 @@ export async function agentChange(
   if (baselineId && before.checkCode && before.checkCode !== (await checkCodeHashOf(suite, workspace)))
     return "the checks' code";
 
-  const { defines, languageOf, mayUse, reachOf } = await import("./dependencies.js");
-  const reach = await reachOf(suite, [suite.spec.casesFile ?? []].flat(), workspace);
+  const { defines, languageOf, mayUse, dependenciesOf } = await import("./dependencies.js");
+  const reach = await dependenciesOf(suite, [suite.spec.casesFile ?? []].flat(), workspace);
   const [inline, config] = [inlineFileOf(suite), findConfig(suite.folder)];
   const { files } = await agentVersionOf(suite);
   const lastWrite = statSync(join(runFolder, JOURNAL_FILE)).mtimeMs;
@@ -127,5 +127,5 @@ function inlineFileOf({ spec: { agent, file }, folder }: LoadedSuite): string | 
 
 async function inlineCodeIn(file: string, { spec }: LoadedSuite): Promise<string> {
   const text = readFileSync(file, "utf8");
-  return hashOf((await import("./split-source.js")).sidesOf(file, text, spec.agent.name)?.print ?? text);
+  return hashOf((await import("./split-source.js")).splitByAgent(file, text, spec.agent.name)?.print ?? text);
 }

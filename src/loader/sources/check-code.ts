@@ -51,16 +51,16 @@ async function hashCheckCode(
 
   let rest: string | undefined;
   if (holdsCode(runs) || spec.cases.some(({ expect }) => holdsCode(expect))) {
-    const { sidesOf } = await import("./split-source.js");
+    const { splitByAgent } = await import("./split-source.js");
     const text = readFileSync(spec.file, "utf8");
     const casesHoldCode = spec.cases.some(({ checks, expect }) => holdsCode([checks, expect]));
-    const sides = sidesOf(spec.file, text, undefined, casesHoldCode ? ["checks", "cases"] : ["checks"]);
+    const sides = splitByAgent(spec.file, text, undefined, casesHoldCode ? ["checks", "cases"] : ["checks"]);
     rest = sides?.agent ?? text;
     hashes.push(hashOf(sides?.print ?? text));
   }
   if (rest !== undefined || modules.length > 0) {
     const own = rest === undefined ? {} : { suite: spec.file, texts: { [spec.file]: rest } };
-    const { inputs } = await compile({ ...own, modules }, folder, workspace.switchboard.scratch);
+    const { inputs } = await compile({ ...own, modules }, folder, workspace.hostServer.scratch);
     for (const [file, hash] of inputs) if (file !== spec.file) hashes.push(hash);
   }
 

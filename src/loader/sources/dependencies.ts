@@ -17,7 +17,7 @@ export function languageOf(path: string): string | undefined {
   return /^[cm]?[jt]sx?$/.test(extension) ? "js" : SOURCE.test(extension) ? extension : undefined;
 }
 
-export interface Reach {
+export interface SuiteDependencies {
   /** A change to one of these reruns every case. */
   code: Set<string>;
   /** A change to one of these, or in a working folder, shows in the loaded suite itself. */
@@ -29,12 +29,16 @@ export interface Reach {
   languages: Set<string>;
 }
 
-export async function reachOf(suite: LoadedSuite, casesFiles: string[], workspace: Workspace): Promise<Reach> {
+export async function dependenciesOf(
+  suite: LoadedSuite,
+  casesFiles: string[],
+  workspace: Workspace,
+): Promise<SuiteDependencies> {
   const { spec, folder, bundle, profile } = suite;
   const config = await workspace.config(findConfig(folder));
   const scripts = Object.values({ ...config.providers, ...profile.providers }).flatMap(({ script }) => script ?? []);
   const sources = { config: config.file && !isYaml(config.file) ? config.file : undefined, modules: scripts };
-  const shared = (sources.config ?? scripts[0]) && (await compile(sources, folder, workspace.switchboard.scratch));
+  const shared = (sources.config ?? scripts[0]) && (await compile(sources, folder, workspace.hostServer.scratch));
   const { environment } = spec.settings;
   const envFiles = environment === undefined ? [] : (config.environments[environment]?.envFiles ?? []);
 
@@ -64,12 +68,12 @@ export async function reachOf(suite: LoadedSuite, casesFiles: string[], workspac
   };
 }
 
-export function defines({ definitions, workdirs }: Reach, path: string): boolean {
+export function defines({ definitions, workdirs }: SuiteDependencies, path: string): boolean {
   return definitions.has(path) || workdirs.some((workdir) => isWithin(path, workdir));
 }
 
 /** Whether its code may import or read a file that it is not seen to. A bundle shows all imports, but no subprocess. */
-export function mayUse({ folders, languages, code, definitions }: Reach, path: string): boolean {
+export function mayUse({ folders, languages, code, definitions }: SuiteDependencies, path: string): boolean {
   if (![...folders].some(([folder, deep]) => (deep ? isWithin(path, folder) : dirname(path) === folder))) return false;
   const language = languageOf(path);
   if (!language || languages.has(language) || languages.has("any")) return true;

@@ -6,7 +6,7 @@ import type { Node, ObjectExpression } from "@babel/types";
 import { Module } from "../../suite/case-writer/module-syntax.js";
 import { declaredBy, holdsState, usedBy } from "./bindings.js";
 
-export interface Sides {
+export interface SplitSource {
   /** The source with the other side blanked out, so that lines keep their numbers. */
   agent: string;
   rest: string;
@@ -24,7 +24,12 @@ const EQUIPMENT = ["skills", "readOnly", "allowWrites"];
  * `name` is the agent's, in a config. `undefined` when the source does not spell the agent's field out.
  * With `keys`, those fields of a suite take the agent's place.
  */
-export function sidesOf(file: string, text: string, name?: string, keys = [name ?? "agent"]): Sides | undefined {
+export function splitByAgent(
+  file: string,
+  text: string,
+  name?: string,
+  keys = [name ?? "agent"],
+): SplitSource | undefined {
   const module = new Module(file, text);
   const whole = module.suite;
   const agents = whole && module.fieldsOf(whole).get("agents");

@@ -12,12 +12,12 @@ import { clausesOf } from "./causes.js";
 import { Badge, dotted, type Html, Link, Notice, Sign, STATUS_WORDS } from "./components.js";
 import { tokenWords } from "./cost-and-time.js";
 import { spendsOf, tokensOf } from "./digest.js";
-import { shownSteps, Timeline, type Turn } from "./timeline.js";
+import { shownSteps, Timeline, type TimelineTurn } from "./timeline.js";
 import { Folded, name, Prose } from "./value.js";
-import { type CaseRef, type Place, useView } from "./view.js";
+import { type CaseRef, type PagePosition, useView } from "./view.js";
 
-const MOST_METRICS = 30;
-const MOST_STOPS = 40;
+const MAX_METRICS = 30;
+const MAX_STOPS = 40;
 
 interface AttemptProps {
   of: CaseRef;
@@ -63,7 +63,7 @@ export function AttemptView({ of, result, attempt, brief }: AttemptProps): Html 
 export function turnsOf(
   { input, turns: inputs = input === undefined ? [] : [input] }: AttemptProps["result"],
   attempt: Attempt,
-): Turn[] {
+): TimelineTurn[] {
   const { turns, output, trace } = attempt;
   if (turns && output !== undefined) return turns;
   if (output !== undefined) return [{ input: inputs.at(-1), output }];
@@ -144,8 +144,8 @@ function CheckWords({ check }: { check: CheckResult }): Html {
       )}
       {badges.length > 0 && (
         <p class="chips">
-          {badges.slice(0, MOST_METRICS)}
-          {badges.length > MOST_METRICS && <small>{badges.length - MOST_METRICS} more in the artifact</small>}
+          {badges.slice(0, MAX_METRICS)}
+          {badges.length > MAX_METRICS && <small>{badges.length - MAX_METRICS} more in the artifact</small>}
         </p>
       )}
     </>
@@ -153,7 +153,7 @@ function CheckWords({ check }: { check: CheckResult }): Html {
 }
 
 /** The calls in a row, each a link to its step. */
-function Path({ steps, place }: { steps: Step[]; place: Place }): Html {
+function Path({ steps, place }: { steps: Step[]; place: PagePosition }): Html {
   const shown = new Set(shownSteps(steps, useView().limits.steps));
   const stops: { label: string; failed: boolean; step: number; times: number }[] = [];
   for (const [at, step] of steps.entries()) {
@@ -166,12 +166,12 @@ function Path({ steps, place }: { steps: Step[]; place: Place }): Html {
   }
   return stops.length === 0 ? null : (
     <p class="path chips">
-      {stops.slice(0, MOST_STOPS).map(({ label, failed, step, times }) => (
+      {stops.slice(0, MAX_STOPS).map(({ label, failed, step, times }) => (
         <Link class={failed ? "chip bad" : "chip"} to={{ ...place, step }}>
           {`${label}${failed ? " ✗" : ""}${times > 1 ? ` ×${times}` : ""}`}
         </Link>
       ))}
-      {stops.length > MOST_STOPS && <small>and more</small>}
+      {stops.length > MAX_STOPS && <small>and more</small>}
     </p>
   );
 }

@@ -1,7 +1,7 @@
 import type { Child } from "hono/jsx";
 import { formatCount } from "../../base/text.js";
 import { isFlaky } from "../../stats/cases.js";
-import { Standing } from "./changed-cases.js";
+import { StatusBadge } from "./changed-cases.js";
 import { Dots, type Html, Link } from "./components.js";
 import { type CaseDigest, hasFlipped, hasStatus, needsLook } from "./digest.js";
 import { name } from "./value.js";
@@ -65,7 +65,7 @@ function CaseList({ cases }: { cases: CaseDigest[] }): Html {
             {name(of.name)}
           </Link>
           {of.comparison && !["unchanged", "flaky"].includes(of.comparison.status) && (
-            <Standing comparison={of.comparison} />
+            <StatusBadge comparison={of.comparison} />
           )}
           <Dots of={of} attempts={of.attempts} />
         </li>

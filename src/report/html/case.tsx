@@ -6,21 +6,21 @@ import { formatCount, plural } from "../../base/text.js";
 import { isFlaky } from "../../stats/cases.js";
 import { oneLine } from "../terminal/styles.js";
 import { passes } from "../text/case-status.js";
-import { firstTrouble } from "../text/figures.js";
+import { firstProblem } from "../text/figures.js";
 import { AttemptView } from "./attempt.js";
-import { Standing } from "./changed-cases.js";
+import { StatusBadge } from "./changed-cases.js";
 import { Badge, dotted, type Fact, Facts, type Html, Link, Sign, STATUS_WORDS } from "./components.js";
 import type { CaseDigest } from "./digest.js";
-import { partingsOf } from "./divergences.js";
+import { divergencesOf } from "./divergences.js";
 import { SideBySide } from "./side-by-side.js";
 import { Data, name, Prose } from "./value.js";
-import { anchorOf, type PartingKind } from "./view.js";
+import { anchorOf, type DivergenceKind } from "./view.js";
 
 /** Whose steps are shown. `telling`: those of the partings, and of the attempt that best explains the case. */
-export type Detail = "none" | "telling" | "all";
+export type CaseDetail = "none" | "telling" | "all";
 
-const MOST_TAGS = 12;
-const PARTINGS: Record<PartingKind, string> = { baseline: "Against the baseline", run: "Where they part ways" };
+const MAX_TAGS = 12;
+const PARTINGS: Record<DivergenceKind, string> = { baseline: "Against the baseline", run: "Where they part ways" };
 
 interface CaseProps {
   of: CaseDigest;
@@ -37,7 +37,7 @@ export function CaseHead({ of, result }: CaseProps): Html {
       <header class="case-head">
         <h2>{oneLine(of.name, 1000)}</h2>
         <p class="chips">
-          {comparison && <Standing comparison={comparison} />}
+          {comparison && <StatusBadge comparison={comparison} />}
           {isFlaky(of) && <Badge tone="warn">unstable</Badge>}
           <span class="about">
             {dotted([
@@ -46,15 +46,15 @@ export function CaseHead({ of, result }: CaseProps): Html {
               comparison?.before && `${passes(comparison.before)} on the baseline`,
             ])}
           </span>
-          {tags.slice(0, MOST_TAGS).map((tag) => (
+          {tags.slice(0, MAX_TAGS).map((tag) => (
             <Badge>{name(tag)}</Badge>
           ))}
         </p>
       </header>
       <Definition result={result} />
       <p class="tabs">
-        {(Object.keys(of.partings) as PartingKind[]).map((parting) => (
-          <Link to={{ of, parting }}>{PARTINGS[parting]}</Link>
+        {(Object.keys(of.divergences) as DivergenceKind[]).map((divergencePoint) => (
+          <Link to={{ of, divergencePoint }}>{PARTINGS[divergencePoint]}</Link>
         ))}
         {attempts.map(({ repeat, status }) => (
           <Link to={{ of, repeat }} title={STATUS_WORDS[status]}>
@@ -95,22 +95,27 @@ export function Definition({ result, open }: { result: CaseResult; open?: boolea
 }
 
 /** `before` is the case on the baseline. The panel marked `first` is the one to read first. */
-export function CaseView({ of, result, before, detail }: CaseProps & { before?: CaseResult; detail: Detail }): Html {
-  const partings = detail === "none" ? [] : partingsOf(result, before);
-  const telling = firstTrouble(result) ?? result.attempts[0];
+export function CaseView({
+  of,
+  result,
+  before,
+  detail,
+}: CaseProps & { before?: CaseResult; detail: CaseDetail }): Html {
+  const divergences = detail === "none" ? [] : divergencesOf(result, before);
+  const telling = firstProblem(result) ?? result.attempts[0];
   const isBrief = (attempt: Attempt): boolean => detail === "none" || (detail === "telling" && attempt !== telling);
   const panel = (isFirst: boolean): string => (isFirst ? "panel first" : "panel");
   return (
     <article class="case" id={anchorOf({ of })}>
-      <CaseHead of={detail === "none" ? { ...of, partings: {} } : of} result={result} />
-      {partings.map((parting, at) => (
-        <section class={panel(at === 0)} id={anchorOf({ of, parting: parting.kind })}>
-          <SideBySide of={of} parting={parting} />
+      <CaseHead of={detail === "none" ? { ...of, divergences: {} } : of} result={result} />
+      {divergences.map((divergencePoint, at) => (
+        <section class={panel(at === 0)} id={anchorOf({ of, divergencePoint: divergencePoint.kind })}>
+          <SideBySide of={of} divergencePoint={divergencePoint} />
         </section>
       ))}
       {result.attempts.map((attempt) => (
         <section
-          class={panel(partings.length === 0 && attempt === telling)}
+          class={panel(divergences.length === 0 && attempt === telling)}
           id={anchorOf({ of, repeat: attempt.repeat })}
         >
           <AttemptView of={of} result={result} attempt={attempt} brief={isBrief(attempt)} />

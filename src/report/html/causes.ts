@@ -4,7 +4,7 @@ import type { Attempt } from "../../artifact/format.js";
 import type { CheckResult } from "../../checks/types.js";
 import { oneLine } from "../terminal/styles.js";
 
-export interface Cause {
+export interface FailureCause {
   status: "failed" | "error";
   /** The check's name. Missing when the attempt ended before its checks. */
   check?: string;
@@ -41,7 +41,7 @@ const CLAUSE = /(?:"(?:\\.|[^"\\])*?(?:"|…(?=; | is missing|\)|$))|[^;]|;(?! )
 const VALUE = /"(?:\\.|[^"\\])*"?|(?<!\w)'[^']*'|`[^`]*`|\{.*\}|\[.*\]|\S+[@/]\S+|[-$#]?[\w.-]*\d[\w-]*%?/g;
 const STATUS_CODE = /(?:HTTP|status|answered|code) $/i;
 
-export function causesOf({ status, reason = "", checks }: Attempt): Cause[] {
+export function causesOf({ status, reason = "", checks }: Attempt): FailureCause[] {
   if (status === "passed") return [];
   const decisive = checks.filter((check) => check.status === status);
   if (decisive.length === 0) return [freeCause(status, reason)];
@@ -81,7 +81,7 @@ function namedCauses({ name, reason = "", judge }: CheckResult): [title: string,
     : distinct;
 }
 
-function freeCause(status: Cause["status"], reason: string): Cause {
+function freeCause(status: FailureCause["status"], reason: string): FailureCause {
   const title = oneLine(reason.trim().split("\n", 1)[0] ?? "", 400)
     .replace(VALUE, (value, at: number, text: string) => (STATUS_CODE.test(text.slice(0, at)) ? value : "…"))
     .replace(/\b(expected|wanted) .+?(,? (?:but )?(?:got|found|received|was)) .+/i, "$1 …$2 …")

@@ -2,37 +2,37 @@
 import type { Child } from "hono/jsx";
 import type { BaselineReport, CaseComparison } from "../../artifact/baseline-report.js";
 import { isFlaky } from "../../stats/cases.js";
-import { byStanding, passes, STANDINGS, settlement, standingCounts } from "../text/case-status.js";
+import { byStatus, CASE_STATUSES, passes, settlement, statusCounts } from "../text/case-status.js";
 import { InstructionChanges } from "./changes.js";
 import { Badge, Dots, type Html, Link, Section, Some } from "./components.js";
 import type { CaseDigest, RunDigest } from "./digest.js";
 import { Sentence } from "./side-by-side.js";
 import { Named, Table } from "./table.js";
 import { name } from "./value.js";
-import type { PartingKind } from "./view.js";
+import type { DivergenceKind } from "./view.js";
 
-export function Standing({ comparison: { status } }: { comparison: CaseComparison }): Html {
-  return <Badge tone={STANDINGS[status].tone}>{STANDINGS[status].word}</Badge>;
+export function StatusBadge({ comparison: { status } }: { comparison: CaseComparison }): Html {
+  return <Badge tone={CASE_STATUSES[status].tone}>{CASE_STATUSES[status].word}</Badge>;
 }
 
-function PartingLink({ of, kind }: { of: CaseDigest; kind: PartingKind }): Html {
-  const words = of.partings[kind];
+function PartingLink({ of, kind }: { of: CaseDigest; kind: DivergenceKind }): Html {
+  const words = of.divergences[kind];
   return words ? (
-    <Link class="quiet" to={{ of, parting: kind }}>
+    <Link class="quiet" to={{ of, divergencePoint: kind }}>
       <Sentence words={words} />
     </Link>
   ) : null;
 }
 
-interface PartingTableProps {
+interface DivergenceTableProps {
   cases: CaseDigest[];
-  kind: PartingKind;
+  kind: DivergenceKind;
   /** Of the column between the case and where its attempts part ways. */
   title: string;
   cell(of: CaseDigest): Child;
 }
 
-export function PartingTable({ cases, kind, title, cell }: PartingTableProps): Html {
+export function DivergenceTable({ cases, kind, title, cell }: DivergenceTableProps): Html {
   const rows = cases.map((of) => [
     <Link to={{ of }}>{name(of.name)}</Link>,
     cell(of),
@@ -49,13 +49,13 @@ export function AgainstBaseline({
   digest: RunDigest;
 }): Html {
   const digests = new Map(cases.map((digest) => [digest.name, digest]));
-  const all = byStanding(report).flatMap(([, comparisons]) => comparisons);
+  const all = byStatus(report).flatMap(([, comparisons]) => comparisons);
   const isQuiet = ({ status }: CaseComparison): boolean => status === "unchanged" || status === "flaky";
   const row = (comparison: CaseComparison): Child[] => {
     const of = digests.get(comparison.name);
     return [
       of ? <Link to={{ of }}>{name(of.name)}</Link> : name(comparison.name),
-      <Standing comparison={comparison} />,
+      <StatusBadge comparison={comparison} />,
       `${passes(comparison.before)} → ${passes(comparison.now)}`,
       <Named facts={[comparison.settledBy && report.verdict !== "regressed" && settlement(comparison)]}>
         {of && <PartingLink of={of} kind="baseline" />}
@@ -65,7 +65,7 @@ export function AgainstBaseline({
   const titles = ["Case", "Standing", "Baseline → now", "Where they part ways"];
   const list = (some: CaseComparison[]): Html => <Table kind="stacked moved" titles={titles} rows={some.map(row)} />;
   return (
-    <Section id="baseline" title="Against the baseline" about={standingCounts(report).join(" · ")}>
+    <Section id="baseline" title="Against the baseline" about={statusCounts(report).join(" · ")}>
       {instructions && (
         <InstructionChanges changes={instructions.changes}>as seen in {name(instructions.of.name)}</InstructionChanges>
       )}
@@ -79,7 +79,7 @@ export function UnstableCases({ cases }: { cases: CaseDigest[] }): Html {
   const unstable = cases.filter(isFlaky);
   if (unstable.length === 0) return null;
   const list = (some: CaseDigest[]): Html => (
-    <PartingTable cases={some} kind="run" title="Attempts" cell={(of) => <Dots of={of} attempts={of.attempts} />} />
+    <DivergenceTable cases={some} kind="run" title="Attempts" cell={(of) => <Dots of={of} attempts={of.attempts} />} />
   );
   return (
     <Section

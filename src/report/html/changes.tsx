@@ -8,13 +8,13 @@ import type { LineChanges } from "./divergences.js";
 import { Table } from "./table.js";
 import { name } from "./value.js";
 
-const MOST_FIELDS = 12;
-const DEEPEST = 8;
+const MAX_FIELDS = 12;
+const MAX_DEPTH = 8;
 
 /** The fields that differ. A tool's result is often JSON as text. */
 export function FieldChanges({ values, titles }: { values: (Json | undefined)[]; titles: string[] }): Html {
   const [left, right] = values.map((value) => (typeof value === "string" ? parseJson(value) : value));
-  const changes = differences(left, right, DEEPEST).filter(([path]) => path !== "");
+  const changes = differences(left, right, MAX_DEPTH).filter(([path]) => path !== "");
   if (changes.length === 0) return null;
   const shown = (value: Json | undefined): Child =>
     value === undefined ? <span class="cut">missing</span> : oneLine(stringifyJson(value), 300);
@@ -23,9 +23,9 @@ export function FieldChanges({ values, titles }: { values: (Json | undefined)[];
       <Table
         kind="fields"
         titles={titles}
-        rows={changes.slice(0, MOST_FIELDS).map(([path, ...both]) => [name(path), ...both.map(shown)])}
+        rows={changes.slice(0, MAX_FIELDS).map(([path, ...both]) => [name(path), ...both.map(shown)])}
       />
-      {changes.length > MOST_FIELDS && <p class="cut">and {plural(changes.length - MOST_FIELDS, "more field")}</p>}
+      {changes.length > MAX_FIELDS && <p class="cut">and {plural(changes.length - MAX_FIELDS, "more field")}</p>}
     </>
   );
 }

@@ -82,11 +82,11 @@ export function Shares({ parts }: { parts: [kind: string, count: number, label: 
   );
 }
 
-const MOST_POINTS = 8;
+const MAX_POINTS = 8;
 
 /** pass@k and pass^k for each k up to `known`. */
 export function PassCurves({ summary, known }: { summary: Summary; known: number }): Html {
-  const count = Math.min(known, MOST_POINTS);
+  const count = Math.min(known, MAX_POINTS);
   const ks = Array.from({ length: count }, (_, at) => 1 + Math.round((at * (known - 1)) / (count - 1)));
   const x = (k: number): string => across(0.17 + ((k - 1) / (known - 1)) * 0.76);
   const y = (share: number): number => Math.round(172 - share * 150);

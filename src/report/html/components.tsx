@@ -6,12 +6,12 @@ import { clip, formatCount } from "../../base/text.js";
 import type { CheckResult } from "../../checks/types.js";
 import { oneLine, visible } from "../terminal/styles.js";
 import type { Tone } from "../text/case-status.js";
-import { type CaseRef, type Place, useView } from "./view.js";
+import { type CaseRef, type PagePosition, useView } from "./view.js";
 
 export type Html = JSX.Element | null;
 
-const MOST_DOTS = 12;
-const LONGEST_NOTICE = 4000;
+const MAX_DOTS = 12;
+const MAX_NOTICE_LENGTH = 4000;
 const SIGNS = { passed: "✓", failed: "✗", error: "?", skipped: "–" } as const;
 export const STATUS_WORDS = { passed: "passed", failed: "failed", error: "unscored" } as const;
 
@@ -19,7 +19,16 @@ export const STATUS_WORDS = { passed: "passed", failed: "failed", error: "unscor
 export const moment = (iso: string): string => oneLine(iso.replace(/T(\d\d:\d\d):[\d.]+Z$/, " $1 UTC"), 40);
 export const dotted = (facts: (string | false | undefined)[]): string => facts.filter(Boolean).join(" · ");
 
-export function Link({ to, children, ...rest }: { to: Place; children: Child; class?: string; title?: string }): Html {
+export function Link({
+  to,
+  children,
+  ...rest
+}: {
+  to: PagePosition;
+  children: Child;
+  class?: string;
+  title?: string;
+}): Html {
   const view = useView();
   const href = view.href(to);
   return href === undefined ? (
@@ -50,7 +59,7 @@ export function Dots({ of, attempts }: { of: CaseRef; attempts: Dot[] }): Html {
   const { href } = useView();
   const passedLast = (): typeof attempts =>
     attempts.toSorted((a, b) => Number(a.status === "passed") - Number(b.status === "passed"));
-  const shown = attempts.length > MOST_DOTS ? passedLast().slice(0, MOST_DOTS - 2) : attempts;
+  const shown = attempts.length > MAX_DOTS ? passedLast().slice(0, MAX_DOTS - 2) : attempts;
   return (
     <span class="dots">
       {shown.map(({ repeat, status, unfinished }) => {
@@ -79,7 +88,7 @@ export function Badge({ tone, children }: { tone?: Tone; children: Child }): Htm
 }
 
 export function Notice({ tone, text }: { tone?: Tone; text: string }): Html {
-  return <p class={`notice ${tone ?? ""}`}>{visible(clip(text, LONGEST_NOTICE))}</p>;
+  return <p class={`notice ${tone ?? ""}`}>{visible(clip(text, MAX_NOTICE_LENGTH))}</p>;
 }
 
 export function Section(props: { id: string; title: string; about?: string; children: Child }): Html {
@@ -116,7 +125,7 @@ export function Search(props: { label: string; hint?: string; value?: string; hi
   return <input type="search" name="q" placeholder={`${hint} ( / )`} aria-label={label} data-key="/" {...rest} />;
 }
 
-const MOST_ITEMS = 300;
+const MAX_ITEMS = 300;
 
 /** The first few items, the next ones folded, and a count of any beyond those. */
 export function Some<T>(props: { items: T[]; first: number; noun: string; list: (items: T[]) => Child }): Html {
@@ -128,10 +137,8 @@ export function Some<T>(props: { items: T[]; first: number; noun: string; list: 
       {items.length > first && (
         <details class="more">
           <summary>{`${formatCount(items.length - first)} ${first > 0 ? "more " : ""}${noun}`}</summary>
-          {list(items.slice(first, MOST_ITEMS))}
-          {items.length > MOST_ITEMS && (
-            <p class="cut">{formatCount(items.length - MOST_ITEMS)} more in the artifact</p>
-          )}
+          {list(items.slice(first, MAX_ITEMS))}
+          {items.length > MAX_ITEMS && <p class="cut">{formatCount(items.length - MAX_ITEMS)} more in the artifact</p>}
         </details>
       )}
     </>

@@ -2,13 +2,13 @@
 
 import type { RunHead } from "../../artifact/format.js";
 import { formatCount, formatSeconds, plural } from "../../base/text.js";
-import { dollars, effort } from "../text/figures.js";
+import { dollars, usageText } from "../text/figures.js";
 import { Histogram, Legend } from "./charts.js";
 import { dotted, Facts, type Html, Link, Section, STATUS_WORDS } from "./components.js";
-import type { CaseDigest, RunDigest, Tokens } from "./digest.js";
+import type { CaseDigest, RunDigest, TokenTotals } from "./digest.js";
 import { name } from "./value.js";
 
-export function tokenWords({ inputTokens, cachedTokens, outputTokens }: Tokens): string {
+export function tokenWords({ inputTokens, cachedTokens, outputTokens }: TokenTotals): string {
   if (inputTokens === null || outputTokens === null) return "tokens unknown";
   const cached = cachedTokens ? ` (${formatCount(cachedTokens)} cached)` : "";
   return `${formatCount(inputTokens)}${cached} → ${formatCount(outputTokens)} tokens`;
@@ -16,7 +16,7 @@ export function tokenWords({ inputTokens, cachedTokens, outputTokens }: Tokens):
 
 export function CostAndTime({ head, digest: { cases, tokens } }: { head: RunHead; digest: RunDigest }): Html {
   return (
-    <Section id="cost" title="Cost and time" about={dotted([...effort(head), tokenWords(tokens)])}>
+    <Section id="cost" title="Cost and time" about={dotted([...usageText(head), tokenWords(tokens)])}>
       <div class="pair">
         <Spread title="Cost of an attempt" top="Dearest" cases={cases} measure="usd" format={dollars} />
         <Spread title="Time of an attempt" top="Slowest" cases={cases} measure="seconds" format={formatSeconds} />

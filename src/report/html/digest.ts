@@ -6,18 +6,18 @@ import type { CheckResult } from "../../checks/types.js";
 import type { Tally } from "../../stats/reliability.js";
 import { gapIn } from "../../trace/gaps.js";
 import type { Spend } from "../../trace/types.js";
-import { STANDINGS } from "../text/case-status.js";
-import { type Cause, causesOf } from "./causes.js";
+import { CASE_STATUSES } from "../text/case-status.js";
+import { causesOf, type FailureCause } from "./causes.js";
 import type { Dot } from "./components.js";
 import {
   changeOf,
+  divergenceFrom,
+  divergenceText,
+  divergenceWithin,
   instructionChanges,
   type LineChanges,
-  partingFrom,
-  partingWithin,
-  partingWords,
 } from "./divergences.js";
-import type { CaseRef, PartingKind } from "./view.js";
+import type { CaseRef, DivergenceKind } from "./view.js";
 
 export type AttemptDigest = Dot & Pick<Attempt, "usd" | "seconds">;
 
@@ -26,8 +26,8 @@ export interface CaseDigest extends CaseRef, Tally {
   comparison?: CaseComparison;
   attempts: AttemptDigest[];
   /** Each with the attempts that it struck. */
-  causes: { cause: Cause; repeats: number[] }[];
-  partings: Partial<Record<PartingKind, string[]>>;
+  causes: { cause: FailureCause; repeats: number[] }[];
+  divergences: Partial<Record<DivergenceKind, string[]>>;
 }
 
 export interface CheckTotals extends Record<CheckResult["status"], number> {
@@ -39,12 +39,12 @@ export interface RunDigest {
   /** Those that most need a look come first. */
   cases: CaseDigest[];
   checks: Map<string, CheckTotals>;
-  tokens: Tokens;
+  tokens: TokenTotals;
   /** Against the baseline, in the first case that moved and shows a change. */
   instructions?: { of: CaseRef; changes: LineChanges };
 }
 
-export type Tokens = Omit<Spend, "usd">;
+export type TokenTotals = Omit<Spend, "usd">;
 
 /** Finds a case on the baseline by its name. */
 export type BaselineCases = (name: string) => CaseResult | undefined;
@@ -79,11 +79,11 @@ export function atOnce<Result>(work: Stepwise<Result>): Result {
 export function* digestRun(results: Iterable<CaseResult>): Stepwise<RunDigest> {
   const cases: CaseDigest[] = [];
   const checks = new Map<string, CheckTotals>();
-  const causes = new Map<string, Cause>();
+  const causes = new Map<string, FailureCause>();
   let tokens = tokensOf([]);
   for (const result of results) {
     const { name, tags, passed, scored, attempts } = result;
-    const parting = partingWithin(result);
+    const divergencePoint = divergenceWithin(result);
     cases.push({
       ...{ index: cases.length, name, tags, passed, scored },
       attempts: attempts.map(({ repeat, status, usd, seconds, checks }) => {
@@ -91,7 +91,7 @@ export function* digestRun(results: Iterable<CaseResult>): Stepwise<RunDigest> {
         return { repeat, status, usd, seconds, unfinished };
       }),
       causes: causesOfCase(attempts, causes),
-      partings: parting ? { run: partingWords(parting) } : {},
+      divergences: divergencePoint ? { run: divergenceText(divergencePoint) } : {},
     });
     for (const attempt of attempts) for (const check of attempt.checks) countCheck(checks, check);
     tokens = tokensOf([tokens, ...attempts.flatMap((attempt) => (attempt.trace ? spendsOf(attempt) : UNKNOWN_TOKENS))]);
@@ -117,16 +117,16 @@ export function* digestAgainst(digest: RunDigest, run: StoredRun, before: Before
   let at = 0;
   for (const result of run.cases(moved.map(({ index }) => index))) {
     const of = moved[at++] as CaseDigest;
-    const parting = partingFrom(before?.find(of.name), result);
-    if (parting) of.partings = { baseline: partingWords(parting), ...of.partings };
-    const changes = !instructions && parting && instructionChanges(parting);
+    const divergencePoint = divergenceFrom(before?.find(of.name), result);
+    if (divergencePoint) of.divergences = { baseline: divergenceText(divergencePoint), ...of.divergences };
+    const changes = !instructions && divergencePoint && instructionChanges(divergencePoint);
     if (changes && changes.lines.length > 0) instructions = { of, changes };
     yield;
   }
   return { ...digest, cases: cases.sort(byUrgency), instructions };
 }
 
-const UNKNOWN_TOKENS: Tokens = { inputTokens: null, cachedTokens: null, outputTokens: null };
+const UNKNOWN_TOKENS: TokenTotals = { inputTokens: null, cachedTokens: null, outputTokens: null };
 
 /** A call that failed has no usage to report. */
 export function spendsOf({ trace }: Pick<Attempt, "trace">): Spend[] {
@@ -136,8 +136,8 @@ export function spendsOf({ trace }: Pick<Attempt, "trace">): Spend[] {
   );
 }
 
-export function tokensOf(spends: Tokens[]): Tokens {
-  const total = (key: keyof Tokens): number | null =>
+export function tokensOf(spends: TokenTotals[]): TokenTotals {
+  const total = (key: keyof TokenTotals): number | null =>
     spends.reduce<number | null>((sum, spend) => plus(sum, spend[key]), 0);
   return {
     inputTokens: total("inputTokens"),
@@ -161,7 +161,7 @@ export function needsLook(digest: CaseDigest): boolean {
 const byUrgency = (a: CaseDigest, b: CaseDigest): number => urgency(a) - urgency(b) || a.index - b.index;
 
 function urgency(digest: CaseDigest): number {
-  if (hasFlipped(digest)) return Object.keys(STANDINGS).indexOf(digest.comparison?.status ?? "") - 10;
+  if (hasFlipped(digest)) return Object.keys(CASE_STATUSES).indexOf(digest.comparison?.status ?? "") - 10;
   if (hasStatus(digest, "failed")) return digest.passed / Math.max(digest.scored, 1);
   return hasStatus(digest, "error") ? 2 : 3;
 }
@@ -171,8 +171,8 @@ function plus(a: number | null, b: number | null): number | null {
 }
 
 /** Cases share one object for each cause. */
-function causesOfCase(attempts: Attempt[], known: Map<string, Cause>): CaseDigest["causes"] {
-  const struck = new Map<Cause, number[]>();
+function causesOfCase(attempts: Attempt[], known: Map<string, FailureCause>): CaseDigest["causes"] {
+  const struck = new Map<FailureCause, number[]>();
   for (const attempt of attempts) {
     for (const found of causesOf(attempt)) {
       const key = JSON.stringify([found.status, found.check, found.title]);

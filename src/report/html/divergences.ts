@@ -4,10 +4,10 @@ import type { Attempt, CaseResult } from "../../artifact/format.js";
 import { clip } from "../../base/text.js";
 import { rateOf } from "../../stats/cases.js";
 import type { Tally } from "../../stats/reliability.js";
-import { align, alignMoves, type Divergence, divergence, type Move } from "../../trace/divergence.js";
+import { align, alignActions, type Divergence, divergence, type TraceAction } from "../../trace/divergence.js";
 import type { ModelStep } from "../../trace/types.js";
 import { oneLine, visible } from "../terminal/styles.js";
-import type { PartingKind } from "./view.js";
+import type { DivergenceKind } from "./view.js";
 
 export interface Side {
   attempt: Attempt;
@@ -15,15 +15,15 @@ export interface Side {
 }
 
 /** The baseline's attempt stands on the left, or else the passing one. */
-export interface Parting extends Divergence {
-  kind: PartingKind;
+export interface AttemptDivergence extends Divergence {
+  kind: DivergenceKind;
   sides: [Side, Side];
   /** The sides are the arms of a comparison, the base on the left. */
   isOfArms?: true;
 }
 
-const MOST_CANDIDATES = 4;
-const MOST_LINES = 30;
+const MAX_CANDIDATES = 4;
+const MAX_LINES = 30;
 const SIDE_WORDS = {
   run: ["the passing attempt", "the failing one"],
   baseline: ["the baseline", "this run"],
@@ -36,14 +36,16 @@ const MISHAPS: Partial<Record<string, string>> = {
 };
 
 const those = ({ attempts }: CaseResult, status: Attempt["status"]): Attempt[] =>
-  attempts.filter((attempt) => attempt.status === status).slice(0, MOST_CANDIDATES);
+  attempts.filter((attempt) => attempt.status === status).slice(0, MAX_CANDIDATES);
 
 /** `before` is the case on the baseline. */
-export function partingsOf(result: CaseResult, before?: CaseResult): Parting[] {
-  return [partingFrom(before, result), partingWithin(result)].filter((parting) => parting !== undefined);
+export function divergencesOf(result: CaseResult, before?: CaseResult): AttemptDivergence[] {
+  return [divergenceFrom(before, result), divergenceWithin(result)].filter(
+    (divergencePoint) => divergencePoint !== undefined,
+  );
 }
 
-export function partingWithin(result: CaseResult): Parting | undefined {
+export function divergenceWithin(result: CaseResult): AttemptDivergence | undefined {
   return closest("run", those(result, "passed"), those(result, "failed"));
 }
 
@@ -53,7 +55,7 @@ export function changeOf(attempts: Pick<Attempt, "status">[], before: Tally | un
   return (before && count("passed") / (count("passed") + count("failed")) - rateOf(before)) || 0;
 }
 
-export function partingFrom(before: CaseResult | undefined, result: CaseResult): Parting | undefined {
+export function divergenceFrom(before: CaseResult | undefined, result: CaseResult): AttemptDivergence | undefined {
   const change = changeOf(result.attempts, before);
   if (before?.inputHash !== result.inputHash || change === 0) return undefined;
   const [then, now] = change < 0 ? (["passed", "failed"] as const) : (["failed", "passed"] as const);
@@ -61,21 +63,21 @@ export function partingFrom(before: CaseResult | undefined, result: CaseResult):
 }
 
 /** Where a case passed as often on both arms, any two of its attempts still show what the variant does differently. */
-export function armParting(base: CaseResult, variant: CaseResult): Parting | undefined {
+export function armDivergence(base: CaseResult, variant: CaseResult): AttemptDivergence | undefined {
   const scored = ({ attempts }: CaseResult): Attempt[] =>
-    attempts.filter(({ status }) => status !== "error").slice(0, MOST_CANDIDATES);
-  const parting = partingFrom(base, variant) ?? closest("baseline", scored(base), scored(variant));
-  return parting && { ...parting, isOfArms: true };
+    attempts.filter(({ status }) => status !== "error").slice(0, MAX_CANDIDATES);
+  const divergencePoint = divergenceFrom(base, variant) ?? closest("baseline", scored(base), scored(variant));
+  return divergencePoint && { ...divergencePoint, isOfArms: true };
 }
 
 /** The pair that stays together longest has the fewest differences that do not matter. */
-function closest(kind: PartingKind, lefts: Attempt[], rights: Attempt[]): Parting | undefined {
-  const closeness = ({ left, shared }: Parting): number => (left.length === 0 ? -1 : shared);
+function closest(kind: DivergenceKind, lefts: Attempt[], rights: Attempt[]): AttemptDivergence | undefined {
+  const closeness = ({ left, shared }: AttemptDivergence): number => (left.length === 0 ? -1 : shared);
   // An erased attempt has neither a trace nor an answer, so nothing is known of how it differs.
   const isKnown = ({ trace, output }: Attempt): boolean => trace !== null || output !== undefined;
   const pairs = rights.filter(isKnown).flatMap((right) =>
-    lefts.filter(isKnown).map((left): Parting => {
-      const sides: Parting["sides"] = [
+    lefts.filter(isKnown).map((left): AttemptDivergence => {
+      const sides: AttemptDivergence["sides"] = [
         { attempt: left, onBaseline: kind === "baseline" },
         { attempt: right, onBaseline: false },
       ];
@@ -86,8 +88,8 @@ function closest(kind: PartingKind, lefts: Attempt[], rights: Attempt[]): Partin
 }
 
 /** A sentence in pieces: those at odd indexes are names. */
-export function partingWords(parting: Parting): string[] {
-  const { kind, sides, left, right, shared, difference, isOfArms } = parting;
+export function divergenceText(divergencePoint: AttemptDivergence): string[] {
+  const { kind, sides, left, right, shared, difference, isOfArms } = divergencePoint;
   const traced = sides.every(({ attempt }) => attempt.trace);
   const [one, other] = SIDE_WORDS[isOfArms ? "arms" : kind];
   const { step } = left[shared] ?? {};
@@ -110,7 +112,7 @@ export function partingWords(parting: Parting): string[] {
       return ["The same call of ", tool, ` fails only for ${step?.error === undefined ? other : one}.`];
     case "action": {
       // The page marks the aligned pair, in which an extra call stands beside nothing.
-      const [ofLeft, ofRight] = alignMoves(parting)[shared] ?? [];
+      const [ofLeft, ofRight] = alignActions(divergencePoint)[shared] ?? [];
       const [[does, what], [otherDoes, otherWhat]] = [deed(ofLeft, left[shared]), deed(ofRight, right[shared])];
       return [`T${one.slice(1)} ${does}`, what, `; ${other} ${otherDoes}`, otherWhat, "."];
     }
@@ -118,7 +120,7 @@ export function partingWords(parting: Parting): string[] {
 }
 
 /** `next` is that side's next move, wherever it stands. */
-function deed(move: Move | undefined, next: Move | undefined): [verb: string, name: string] {
+function deed(move: TraceAction | undefined, next: TraceAction | undefined): [verb: string, name: string] {
   if (!move) return [next ? "makes no call here" : "stops", ""];
   return move.step.kind === "model" ? [modelDeed(move.step), ""] : ["calls ", oneLine(move.step.name, 80)];
 }
@@ -133,7 +135,7 @@ export interface LineChanges {
 }
 
 /** Other instructions come before any step, and often explain them all. */
-export function instructionChanges({ sides }: Parting): LineChanges {
+export function instructionChanges({ sides }: AttemptDivergence): LineChanges {
   const [before, after] = sides.map(({ attempt }) =>
     attempt.trace?.steps
       .find((step) => step.kind === "model")
@@ -147,7 +149,7 @@ export function instructionChanges({ sides }: Parting): LineChanges {
       { added: true, text: fromDifference(now, old) },
     ])
     .filter(({ text }) => text.trim() !== "");
-  return { lines: changed.slice(0, MOST_LINES), more: Math.max(0, changed.length - MOST_LINES) };
+  return { lines: changed.slice(0, MAX_LINES), more: Math.max(0, changed.length - MAX_LINES) };
 }
 
 /** A long line from a little before its first difference. */

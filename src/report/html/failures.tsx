@@ -1,34 +1,34 @@
 import { formatCount, plural } from "../../base/text.js";
-import type { Cause } from "./causes.js";
+import type { FailureCause } from "./causes.js";
 import { Meter } from "./charts.js";
 import { Badge, type Html, Link, Section, Sign, Some } from "./components.js";
 import type { CaseDigest } from "./digest.js";
 import { name } from "./value.js";
 
-interface Group {
-  cause: Cause;
+interface FailureGroup {
+  cause: FailureCause;
   /** The attempts that it struck, by case. */
   cases: Map<CaseDigest, Set<number>>;
   attempts: number;
 }
 
-const MOST_FREE_CAUSES = 5;
-const MOST_CASES = 40;
+const MAX_FREE_CAUSES = 5;
+const MAX_CASES = 40;
 const FIRST_CASES = 6;
 const FIRST_CAUSES = 8;
 
 /** Largest first. Where a check words each failure anew, its rare reasons make one group. */
-function groupsOf(cases: CaseDigest[]): Group[] {
-  const sourceOf = ({ status, check }: Cause): string => JSON.stringify([status, check]);
-  const sizes = new Map<Cause, number>();
+function groupsOf(cases: CaseDigest[]): FailureGroup[] {
+  const sourceOf = ({ status, check }: FailureCause): string => JSON.stringify([status, check]);
+  const sizes = new Map<FailureCause, number>();
   for (const { causes } of cases) for (const { cause } of causes) sizes.set(cause, (sizes.get(cause) ?? 0) + 1);
   const wordings = new Map<string, number>();
   for (const cause of sizes.keys()) wordings.set(sourceOf(cause), (wordings.get(sourceOf(cause)) ?? 0) + 1);
 
-  const groups = new Map<Cause | string, Group>();
+  const groups = new Map<FailureCause | string, FailureGroup>();
   for (const digest of cases) {
     for (const { cause, repeats } of digest.causes) {
-      const isRare = cause.free && sizes.get(cause) === 1 && (wordings.get(sourceOf(cause)) ?? 0) > MOST_FREE_CAUSES;
+      const isRare = cause.free && sizes.get(cause) === 1 && (wordings.get(sourceOf(cause)) ?? 0) > MAX_FREE_CAUSES;
       const key = isRare ? sourceOf(cause) : cause;
       const group = groups.get(key) ?? {
         cause: isRare ? { ...cause, title: "Various reasons" } : cause,
@@ -49,10 +49,10 @@ export function Failures({ cases }: { cases: CaseDigest[] }): Html {
   const groups = groupsOf(cases);
   const most = groups[0]?.attempts;
   if (!most) return null;
-  const list = (some: Group[]): Html => (
+  const list = (some: FailureGroup[]): Html => (
     <ol class="causes card">
       {some.map((group) => (
-        <CauseRow group={group} most={most} linked={groups.indexOf(group) < FIRST_CAUSES ? MOST_CASES : FIRST_CASES} />
+        <CauseRow group={group} most={most} linked={groups.indexOf(group) < FIRST_CAUSES ? MAX_CASES : FIRST_CASES} />
       ))}
     </ol>
   );
@@ -68,7 +68,7 @@ function CauseRow({
   most,
   linked,
 }: {
-  group: Group;
+  group: FailureGroup;
   most: number;
   linked: number;
 }): Html {

@@ -2,19 +2,19 @@
 import type { Child } from "hono/jsx";
 import { asText } from "../../base/json.js";
 import { plural } from "../../base/text.js";
-import { alignMoves, differenceOf, type Move, type Pair } from "../../trace/divergence.js";
+import { type AlignedPair, alignActions, differenceOf, type TraceAction } from "../../trace/divergence.js";
 import type { Step } from "../../trace/types.js";
 import { attemptFacts, Decision } from "./attempt.js";
 import { FieldChanges, InstructionChanges } from "./changes.js";
 import { type Html, Link, Notice, Sign } from "./components.js";
-import { instructionChanges, type Parting, partingWords, type Side } from "./divergences.js";
+import { type AttemptDivergence, divergenceText, instructionChanges, type Side } from "./divergences.js";
 import { callsIn, Said, StepLines } from "./steps.js";
 import { name } from "./value.js";
 import { type CaseRef, useView } from "./view.js";
 
-const MOST_NAMES = 8;
+const MAX_NAMES = 8;
 /** Longer talk is folded, so that the calls of both sides stay in sight. */
-const LONGEST_OPEN_TALK = 240;
+const MAX_OPEN_TALK_LENGTH = 240;
 
 export function Sentence({ words }: { words: string[] }): Html {
   return <>{words.map((piece, at) => (at % 2 === 1 && piece ? <code>{piece}</code> : piece))}</>;
@@ -25,17 +25,17 @@ function wordsOf(step: Step): string[] {
   return [...step.messages.filter(({ role }) => role === "user"), step].map(({ text }) => text).filter(Boolean);
 }
 
-function titleOf({ attempt, onBaseline }: Side, { isOfArms }: Parting): string {
+function titleOf({ attempt, onBaseline }: Side, { isOfArms }: AttemptDivergence): string {
   const [left, right] = isOfArms ? ["Base attempt", "Variant attempt"] : ["Baseline attempt", "Attempt"];
   return `${onBaseline ? left : right} ${attempt.repeat}`;
 }
 
-export function SideBySide({ of, parting }: { of: CaseRef; parting: Parting }): Html {
-  const { sides, shared } = parting;
+export function SideBySide({ of, divergencePoint }: { of: CaseRef; divergencePoint: AttemptDivergence }): Html {
+  const { sides, shared } = divergencePoint;
   const limit = useView().limits.steps / 2;
-  const titles = sides.map((side) => titleOf(side, parting));
+  const titles = sides.map((side) => titleOf(side, divergencePoint));
   const calls = callsIn(sides.flatMap(({ attempt }) => attempt.trace?.steps ?? []));
-  const pairs = alignMoves(parting);
+  const pairs = alignActions(divergencePoint);
   const [fork, ...after] = pairs.slice(shared);
 
   const row = (kind: string, cell: (side: Side, at: number) => Child): Html => (
@@ -51,7 +51,7 @@ export function SideBySide({ of, parting }: { of: CaseRef; parting: Parting }): 
     steps.slice(-limit).map((step) => <StepLines step={step} calls={calls} />);
   const talk = (steps: Step[] = []): Child => {
     const said = steps.flatMap(wordsOf);
-    if (said.join("").length <= LONGEST_OPEN_TALK) return lines(steps);
+    if (said.join("").length <= MAX_OPEN_TALK_LENGTH) return lines(steps);
     return (
       <details class="fold aside">
         <summary>
@@ -62,9 +62,9 @@ export function SideBySide({ of, parting }: { of: CaseRef; parting: Parting }): 
       </details>
     );
   };
-  const lead = (pair: Pair<Move>): Child =>
+  const lead = (pair: AlignedPair<TraceAction>): Child =>
     pair.some((move) => move?.lead.length) && row("", (_, at) => talk(pair[at]?.lead));
-  const deed = (pair: Pair<Move>, isFork = false): Child => {
+  const deed = (pair: AlignedPair<TraceAction>, isFork = false): Child => {
     const difference = differenceOf(...pair);
     const field = difference === "arguments" ? "args" : difference === "result" ? "result" : undefined;
     const values = pair.map((move) => (field && move && "args" in move.step ? move.step[field] : undefined));
@@ -73,11 +73,11 @@ export function SideBySide({ of, parting }: { of: CaseRef; parting: Parting }): 
       field && <FieldChanges values={values} titles={[field === "args" ? "Argument" : "In the result", ...titles]} />,
     ];
   };
-  const rows = (some: Pair<Move>[]): Child => [
+  const rows = (some: AlignedPair<TraceAction>[]): Child => [
     some.slice(0, limit).map((pair) => [lead(pair), deed(pair)]),
     some.length > limit && <p class="divider">Further steps are in the artifact</p>,
   ];
-  const stepsBefore = parting.right.slice(0, shared).filter(({ step }) => step.kind !== "model").length;
+  const stepsBefore = divergencePoint.right.slice(0, shared).filter(({ step }) => step.kind !== "model").length;
   const models = sides.map(
     ({ attempt }) => attempt.trace?.steps.filter((step) => step.kind === "model").find(({ error }) => !error)?.model,
   );
@@ -85,7 +85,7 @@ export function SideBySide({ of, parting }: { of: CaseRef; parting: Parting }): 
   return (
     <div class="parting">
       <h3>
-        <Sentence words={partingWords(parting)} />
+        <Sentence words={divergenceText(divergencePoint)} />
       </h3>
       {models[0] && models[1] && models[0] !== models[1] && (
         <Notice
@@ -93,9 +93,11 @@ export function SideBySide({ of, parting }: { of: CaseRef; parting: Parting }): 
           text={`The models differ. ${titles[0]}: ${name(models[0])}. ${titles[1]}: ${name(models[1])}.`}
         />
       )}
-      <InstructionChanges changes={instructionChanges(parting)}>{`− ${titles[0]} · + ${titles[1]}`}</InstructionChanges>
+      <InstructionChanges
+        changes={instructionChanges(divergencePoint)}
+      >{`− ${titles[0]} · + ${titles[1]}`}</InstructionChanges>
       {row("heads", (side) => (
-        <SideHead of={of} parting={parting} side={side} />
+        <SideHead of={of} divergencePoint={divergencePoint} side={side} />
       ))}
       {(shared > 0 || fork?.some((move) => move?.lead.length)) && (
         <details class="more before" open={!fork}>
@@ -112,7 +114,7 @@ export function SideBySide({ of, parting }: { of: CaseRef; parting: Parting }): 
       {rows(after)}
       <p class="divider">How they ended</p>
       {row("", ({ attempt }, at) => {
-        const last = (at === 0 ? parting.left : parting.right).at(-1)?.step;
+        const last = (at === 0 ? divergencePoint.left : divergencePoint.right).at(-1)?.step;
         const wasShown = last?.kind === "model" && last.text === asText(attempt.output) && pairs.length <= limit;
         return [
           attempt.output !== undefined && !wasShown && <Said who="Answer" kind="agent" value={attempt.output} />,
@@ -123,19 +125,30 @@ export function SideBySide({ of, parting }: { of: CaseRef; parting: Parting }): 
   );
 }
 
-function SideHead({ of, parting, side }: { of: CaseRef; parting: Parting; side: Side }): Html {
+function SideHead({
+  of,
+  divergencePoint,
+  side,
+}: {
+  of: CaseRef;
+  divergencePoint: AttemptDivergence;
+  side: Side;
+}): Html {
   const { attempt, onBaseline } = side;
-  const [own, others] = side === parting.sides[0] ? [parting.left, parting.right] : [parting.right, parting.left];
-  const namesIn = (moves: Move[]): Set<string> =>
+  const [own, others] =
+    side === divergencePoint.sides[0]
+      ? [divergencePoint.left, divergencePoint.right]
+      : [divergencePoint.right, divergencePoint.left];
+  const namesIn = (moves: TraceAction[]): Set<string> =>
     new Set(moves.flatMap(({ step }) => ("name" in step ? step.name : [])));
   const theirs = namesIn(others);
   const only = [...namesIn(own)].filter((tool) => !theirs.has(tool));
-  const title = `${titleOf(side, parting)} ${attempt.status}`;
+  const title = `${titleOf(side, divergencePoint)} ${attempt.status}`;
   return (
     <>
       <h4>
         <Sign status={attempt.status} />{" "}
-        {onBaseline && !parting.isOfArms ? (
+        {onBaseline && !divergencePoint.isOfArms ? (
           title
         ) : (
           <Link to={{ of: onBaseline ? { ...of, arm: "base" } : of, repeat: attempt.repeat }}>{title}</Link>
@@ -144,8 +157,8 @@ function SideHead({ of, parting, side }: { of: CaseRef; parting: Parting; side: 
       <p class="meta">{attemptFacts(attempt)}</p>
       {only.length > 0 && (
         <p class="only">
-          Only here: {only.slice(0, MOST_NAMES).map((tool) => [<code>{name(tool)}</code>, " "])}
-          {only.length > MOST_NAMES && `and ${only.length - MOST_NAMES} more`}
+          Only here: {only.slice(0, MAX_NAMES).map((tool) => [<code>{name(tool)}</code>, " "])}
+          {only.length > MAX_NAMES && `and ${only.length - MAX_NAMES} more`}
         </p>
       )}
     </>

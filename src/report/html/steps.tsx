@@ -10,8 +10,8 @@ import { Badge, dotted, type Html } from "./components.js";
 import { tokenWords } from "./cost-and-time.js";
 import { Data, Folded, name, Prose } from "./value.js";
 
-const MOST_ARGUMENTS = 20;
-const MOST_MESSAGES = 8;
+const MAX_ARGUMENTS = 20;
+const MAX_MESSAGES = 8;
 const FINISHES: Partial<Record<string, string>> = {
   length: "cut at the token limit",
   refusal: "refused",
@@ -83,7 +83,7 @@ function ModelLines({ step, spanMs, calls }: StepProps<ModelStep> & { calls: Set
     (message) => message.role !== "tool" || !((message.callId && calls.has(message.callId)) || calls.has(message.text)),
   );
   const lines = fresh.map((message) => <MessageLine message={message} delegated={parent !== null} />);
-  const hidden = lines.length > MOST_MESSAGES ? lines.splice(1, lines.length - 3) : [];
+  const hidden = lines.length > MAX_MESSAGES ? lines.splice(1, lines.length - 3) : [];
   const models = model.startsWith(requestedModel) ? name(model) : `${name(model)} for ${name(requestedModel)}`;
   const spend = error !== undefined && step.inputTokens === null ? [] : [tokenWords(step), costWords(step.usd)];
   return (
@@ -166,7 +166,7 @@ function Arguments({ args }: { args: Json }): Html {
   if (fields?.length === 0) return null;
   return (
     <div class="arguments">
-      {fields && fields.length <= MOST_ARGUMENTS ? (
+      {fields && fields.length <= MAX_ARGUMENTS ? (
         fields.map(([key, value]) => (
           <div>
             <i>{name(key)}</i>

@@ -5,15 +5,15 @@ import { stepsByParent } from "../../trace/divergence.js";
 import type { Step, Trace } from "../../trace/types.js";
 import { type Html, Notice } from "./components.js";
 import { callsIn, Said, StepLines } from "./steps.js";
-import { anchorOf, type Place, useView } from "./view.js";
+import { anchorOf, type PagePosition, useView } from "./view.js";
 
-export interface Turn {
+export interface TimelineTurn {
   input?: Json;
   output?: Json;
 }
 
 /** Deeper steps are shown without further indent. */
-const DEEPEST = 4;
+const MAX_DEPTH = 4;
 
 /** Of a long trace, the start and the end. */
 export function shownSteps(steps: Step[], limit: number): Step[] {
@@ -21,7 +21,15 @@ export function shownSteps(steps: Step[], limit: number): Step[] {
 }
 
 /** With `place`, each step can be linked to. */
-export function Timeline({ turns, trace, place }: { turns: Turn[]; trace: Trace | null; place?: Place }): Html {
+export function Timeline({
+  turns,
+  trace,
+  place,
+}: {
+  turns: TimelineTurn[];
+  trace: Trace | null;
+  place?: PagePosition;
+}): Html {
   const all = trace?.steps ?? [];
   const steps = shownSteps(all, useView().limits.steps);
   const children = stepsByParent({ steps });
@@ -40,7 +48,7 @@ export function Timeline({ turns, trace, place }: { turns: Turn[]; trace: Trace 
         <div class="step" id={place && anchorOf({ ...place, step: positions.get(step) })}>
           <StepLines step={step} spanMs={spanMs} calls={calls} />
         </div>
-        {inside.length > 0 && depth < DEEPEST ? (
+        {inside.length > 0 && depth < MAX_DEPTH ? (
           <details class="nested" open>
             <summary>{plural(inside.length, "step")} inside</summary>
             {nested}

@@ -5,9 +5,9 @@ import { oneLine, visible } from "../terminal/styles.js";
 import type { Html } from "./components.js";
 import { useOnce, useView } from "./view.js";
 
-const LONGEST_PROSE = 1500;
-const LONGEST_INLINE = 160;
-const DEEPEST_INDENT = 12;
+const MAX_PROSE_LENGTH = 1500;
+const MAX_INLINE_LENGTH = 160;
+const MAX_INDENT_DEPTH = 12;
 const JSON_START = /^\s*(?:\{\s*["}]|\[\s*(?:["{[\]]|-?[\d.]+\s*[,\]]))/;
 const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|\{\s*\}|\[[^[\]{}"]{0,60}\]|[{[,:]\s*|\s*[\]}]|\s+/gs;
 
@@ -16,7 +16,7 @@ export const name = (text: string): string => oneLine(text, 200);
 /** Works on the text, which may be cut short, and whose long numbers parsing would round. */
 function indentJson(text: string): string {
   let depth = 0;
-  const newLine = (): string => `\n${"  ".repeat(Math.max(0, Math.min(depth, DEEPEST_INDENT)))}`;
+  const newLine = (): string => `\n${"  ".repeat(Math.max(0, Math.min(depth, MAX_INDENT_DEPTH)))}`;
   return text.replace(JSON_TOKEN, (found) => {
     const token = found.trim();
     if (token === "{" || token === "[") depth++;
@@ -51,7 +51,7 @@ export function Folded({ text, label, prose }: { text: string; label?: string; p
     <details class={prose ? "fold" : "fold code"}>
       <summary>
         {label && <b>{label}</b>}
-        <span>{oneLine(text, LONGEST_INLINE)}</span>
+        <span>{oneLine(text, MAX_INLINE_LENGTH)}</span>
         <small>{plural(text.length, "character")}</small>
       </summary>
       <Whole text={text} prose={prose} />
@@ -64,11 +64,11 @@ export function Folded({ text, label, prose }: { text: string; label?: string; p
 export function Prose({ value }: { value: Json }): Html {
   const text = asText(value);
   if (text.trim() === "") return <p class="cut">empty</p>;
-  if (text.length <= LONGEST_PROSE) return <Whole text={text} prose />;
+  if (text.length <= MAX_PROSE_LENGTH) return <Whole text={text} prose />;
   return (
     <details class="long">
       <summary>
-        <span class="prose">{visible(clip(text, LONGEST_PROSE / 3))}</span>
+        <span class="prose">{visible(clip(text, MAX_PROSE_LENGTH / 3))}</span>
         <small>{plural(text.length, "character")}</small>
       </summary>
       <Whole text={text} prose />
@@ -80,5 +80,5 @@ export function Prose({ value }: { value: Json }): Html {
 export function Data({ value }: { value: Json }): Html {
   const text = asText(value);
   if (text === "") return <span class="cut">empty</span>;
-  return text.length <= LONGEST_INLINE ? <code class="data">{visible(text)}</code> : <Folded text={text} />;
+  return text.length <= MAX_INLINE_LENGTH ? <code class="data">{visible(text)}</code> : <Folded text={text} />;
 }

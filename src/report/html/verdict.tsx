@@ -8,7 +8,7 @@ import { isFlaky } from "../../stats/cases.js";
 import { oneLine } from "../terminal/styles.js";
 import { dollars, notesOf, rate } from "../text/figures.js";
 import { runWords, toneOf } from "../text/headline.js";
-import type { Words } from "../text/verdict.js";
+import type { VerdictText } from "../text/verdict.js";
 import { IntervalChart, Shares } from "./charts.js";
 import { Facts, type Html, Notice } from "./components.js";
 import type { CaseDigest } from "./digest.js";
@@ -16,7 +16,15 @@ import type { CaseDigest } from "./digest.js";
 const ownProblems = (head: RunHead): Problem[] => problemsOf(head).filter(({ code }) => !code.startsWith("gate."));
 
 /** Its children are notices. */
-export function VerdictCard({ words, picture, children }: { words: Words; picture: Child; children?: Child }): Html {
+export function VerdictCard({
+  words,
+  picture,
+  children,
+}: {
+  words: VerdictText;
+  picture: Child;
+  children?: Child;
+}): Html {
   return (
     <section id="verdict" class={`verdict card ${words.tone ?? ""}`}>
       <div>

@@ -3,43 +3,43 @@ import { raw } from "hono/html";
 import { type Child, createContext, useContext } from "hono/jsx";
 import type { Attempt } from "../../artifact/format.js";
 import type { CheckResult } from "../../checks/types.js";
-import type { Arm } from "../../stats/compare/types.js";
+import type { ArmName } from "../../stats/compare/types.js";
 
 /** A case by its place in the artifact. */
 export interface CaseRef {
   index: number;
   name: string;
   /** In a comparison, whose attempts are meant. Default: the variant's. */
-  arm?: Arm;
+  arm?: ArmName;
 }
 
-export type PartingKind = "run" | "baseline";
+export type DivergenceKind = "run" | "baseline";
 
 /** A case, or something in it. */
-export interface Place {
+export interface PagePosition {
   of: CaseRef;
   repeat?: number;
   /** A step's index in the attempt's trace. */
   step?: number;
-  parting?: PartingKind;
+  divergencePoint?: DivergenceKind;
 }
 
 export interface View {
   /** `undefined` for a place that cannot be reached, which is then plain text. */
-  href(place: Place): string | undefined;
+  href(place: PagePosition): string | undefined;
   /** The most characters of one value, and the most steps of one attempt. */
   limits: { characters: number; steps: number };
   /** Whether a link leads to where the reader is. The one-file report finds that out by script. */
-  isCurrent?(place: Place): boolean;
+  isCurrent?(place: PagePosition): boolean;
   /** Stands at the end of a check's row. */
   checkSlot?(of: CaseRef, attempt: Attempt, check: CheckResult): Child;
 }
 
-export const ROOMY: View["limits"] = { characters: 20_000, steps: 1000 };
+export const UNLIMITED_VIEW: View["limits"] = { characters: 20_000, steps: 1000 };
 
 /** The id of a place's element. */
-export function anchorOf({ of, repeat, step, parting }: Place): string {
-  const panel = parting ? `-parting-${parting}` : repeat ? `-attempt-${repeat}` : "";
+export function anchorOf({ of, repeat, step, divergencePoint }: PagePosition): string {
+  const panel = divergencePoint ? `-parting-${divergencePoint}` : repeat ? `-attempt-${repeat}` : "";
   return `case-${of.index + 1}${panel}${step === undefined ? "" : `-step-${step + 1}`}`;
 }
 

@@ -1,5 +1,5 @@
 /** A table of cases for the terminal, with the first failure under each. */
-import { caseTable, type Ink, indented, shellWord } from "./styles.js";
+import { caseTable, indented, type Styler, shellWord } from "./styles.js";
 
 const REASON_LINES = 6;
 
@@ -10,10 +10,10 @@ export interface CaseRow {
 }
 
 /** A reason that the row above has too is not printed again. */
-export function caseRows(titles: string[], rows: CaseRow[], ink: Ink, mostLines = REASON_LINES): string[] {
+export function caseRows(titles: string[], rows: CaseRow[], styler: Styler, mostLines = REASON_LINES): string[] {
   if (rows.length === 0) return [];
   const [header = "", ...lines] = caseTable([
-    titles.map((title) => ink("dim", title)),
+    titles.map((title) => styler("dim", title)),
     ...rows.map((row) => row.cells),
   ]);
   let above = "";
@@ -22,13 +22,13 @@ export function caseRows(titles: string[], rows: CaseRow[], ink: Ink, mostLines 
     const reason = trouble.slice(trouble.indexOf(" "));
     const text = reason === above ? trouble.replace(reason, " as above") : trouble;
     above = reason;
-    return indented(text, "  ", mostLines).map((line) => ink("dim", line));
+    return indented(text, "  ", mostLines).map((line) => styler("dim", line));
   };
   return [header, ...rows.flatMap((row, index) => [lines[index] ?? "", ...below(row)])];
 }
 
 /** @param reference The run, as `show` takes it. */
-export function tracesHint(reference: string, name: string | undefined, ink: Ink): string[] {
+export function tracesHint(reference: string, name: string | undefined, styler: Styler): string[] {
   if (name === undefined) return [];
-  return [ink("dim", `To see what happened: stillpass show ${shellWord(reference)} --case ${shellWord(name)}`)];
+  return [styler("dim", `To see what happened: stillpass show ${shellWord(reference)} --case ${shellWord(name)}`)];
 }

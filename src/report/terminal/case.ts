@@ -7,51 +7,53 @@ import { describeGap } from "../../trace/gaps.js";
 import type { Step, Trace } from "../../trace/types.js";
 import { costWords } from "../text/figures.js";
 import { mark } from "./run.js";
-import { type Ink, indented, oneLine } from "./styles.js";
+import { indented, oneLine, type Styler } from "./styles.js";
 
-const LONGEST_VALUE = 2000;
+const MAX_VALUE_LENGTH = 2000;
 
 export function field(label: string, value: unknown): string[] {
-  return value === undefined ? [] : indented(`${label}: ${clip(asText(value), LONGEST_VALUE)}`, "  ");
+  return value === undefined ? [] : indented(`${label}: ${clip(asText(value), MAX_VALUE_LENGTH)}`, "  ");
 }
 
-export function caseLines(result: CaseResult, ink: Ink): string[] {
+export function caseLines(result: CaseResult, styler: Styler): string[] {
   return [
-    `${ink("bold", oneLine(result.name, 200))} · ${result.passed} of ${result.scored} passed`,
+    `${styler("bold", oneLine(result.name, 200))} · ${result.passed} of ${result.scored} passed`,
     ...(["input", "turns", "history", "context", "reference", "expect"] as const).flatMap((key) =>
       field(key, result[key]),
     ),
-    ...result.attempts.flatMap((attempt) => ["", ...attemptLines(attempt, ink), ...field("output", attempt.output)]),
+    ...result.attempts.flatMap((attempt) => ["", ...attemptLines(attempt, styler), ...field("output", attempt.output)]),
   ];
 }
 
-function attemptLines(attempt: Attempt, ink: Ink): string[] {
+function attemptLines(attempt: Attempt, styler: Styler): string[] {
   const { repeat, status, seconds, usd, reason, stack, checks, trace, followUp } = attempt;
   const facts = [`#${repeat} ${status}`, formatSeconds(seconds), costWords(usd), ...(followUp ? ["follow-up"] : [])];
   return [
-    `${mark(attempt, ink)} ${facts.join(" · ")}`,
-    ...traceLines(trace, ink),
+    `${mark(attempt, styler)} ${facts.join(" · ")}`,
+    ...traceLines(trace, styler),
     ...checks.flatMap((check) =>
       indented(`check ${check.name}: ${check.status}${check.reason ? `: ${check.reason}` : ""}`, "  "),
     ),
     ...(reason && checks.length === 0 ? indented(reason, "  ") : []),
-    ...(stack ? indented(stack, "    ").map((line) => ink("dim", line)) : []),
+    ...(stack ? indented(stack, "    ").map((line) => styler("dim", line)) : []),
   ];
 }
 
-export function traceLines(trace: Trace | null, ink: Ink): string[] {
-  if (!trace) return [ink("dim", "  trace unknown")];
+export function traceLines(trace: Trace | null, styler: Styler): string[] {
+  if (!trace) return [styler("dim", "  trace unknown")];
   const depths = new Map<string | null, number>();
   const lines = trace.steps.map((step) => {
     const depth = (depths.get(step.parent) ?? 0) + 1;
     depths.set(step.id, depth);
-    return "  ".repeat(depth) + stepLine(step, ink) + (step.error ? ink("red", ` ✗ ${oneLine(step.error, 200)}`) : "");
+    return (
+      "  ".repeat(depth) + stepLine(step, styler) + (step.error ? styler("red", ` ✗ ${oneLine(step.error, 200)}`) : "")
+    );
   });
   return [...lines, ...(trace.gaps ?? []).flatMap((gap) => indented(describeGap(gap), "  "))];
 }
 
-function stepLine(step: Step, ink: Ink): string {
-  const kind = ink("dim", step.kind.padEnd(5));
+function stepLine(step: Step, styler: Styler): string {
+  const kind = styler("dim", step.kind.padEnd(5));
   if (step.kind === "model" || step.kind === "request") {
     const { inputTokens, outputTokens } = step;
     const tokens =
@@ -63,5 +65,5 @@ function stepLine(step: Step, ink: Ink): string {
   }
   const ended = step.result === undefined ? ` (${step.status})` : ` → ${oneLine(asText(step.result), 120)}`;
   const unrun = step.stubbed ? " [stubbed]" : step.kind === "tool" && step.withheld ? " [withheld]" : "";
-  return `${kind} ${oneLine(step.name, 80)}${unrun && ink("yellow", unrun)} ${oneLine(stringifyJson(step.args), 160)}${step.error ? "" : ended}`;
+  return `${kind} ${oneLine(step.name, 80)}${unrun && styler("yellow", unrun)} ${oneLine(stringifyJson(step.args), 160)}${step.error ? "" : ended}`;
 }

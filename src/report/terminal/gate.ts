@@ -2,53 +2,53 @@
 
 import type { BaselineReport } from "../../artifact/baseline-report.js";
 import type { RunHead, StoredRun } from "../../artifact/format.js";
-import { needsLook, notListed, passColumns, settlements, standingRows } from "../text/case-rows.js";
-import { byStanding, STANDINGS, standingCounts, type Tone } from "../text/case-status.js";
+import { needsLook, notListed, passColumns, settlements, statusRows } from "../text/case-rows.js";
+import { byStatus, CASE_STATUSES, statusCounts, type Tone } from "../text/case-status.js";
 import { runWords } from "../text/headline.js";
-import type { Words } from "../text/verdict.js";
+import type { VerdictText } from "../text/verdict.js";
 import { caseRows, tracesHint } from "./case-table.js";
-import { type Ink, oneLine, type Style, table } from "./styles.js";
+import { oneLine, type Styler, type TextStyle, table } from "./styles.js";
 
-const STYLES: Record<Tone, Style> = { good: "green", warn: "yellow", bad: "red" };
+const STYLES: Record<Tone, TextStyle> = { good: "green", warn: "yellow", bad: "red" };
 const REASON_LINES = 3;
 
-export const styleOf = (tone: Tone | undefined): Style | undefined => tone && STYLES[tone];
+export const styleOf = (tone: Tone | undefined): TextStyle | undefined => tone && STYLES[tone];
 
-export function standingLines(
+export function statusLines(
   run: StoredRun,
   report: BaselineReport,
-  ink: Ink,
+  styler: Styler,
   most: number,
   listAll: string,
 ): string[] {
-  const rows = standingRows(run, report, most);
+  const rows = statusRows(run, report, most);
   const { titles, cells } = passColumns(rows);
   const listed = rows.map((row) => {
-    const { word, tone } = STANDINGS[row.status];
-    return { cells: [oneLine(row.name, 60), ...cells(row), ink(styleOf(tone), word)], trouble: row.trouble };
+    const { word, tone } = CASE_STATUSES[row.status];
+    return { cells: [oneLine(row.name, 60), ...cells(row), styler(styleOf(tone), word)], trouble: row.trouble };
   });
   const left = notListed(report, rows);
   return [
-    ...caseRows(["case", ...titles, "standing"], listed, ink, REASON_LINES),
-    ...(left ? [ink("dim", `Not listed: ${left}. ${listAll}`)] : []),
+    ...caseRows(["case", ...titles, "standing"], listed, styler, REASON_LINES),
+    ...(left ? [styler("dim", `Not listed: ${left}. ${listAll}`)] : []),
   ];
 }
 
-export function wordLines({ tone, headline, why, facts }: Words, ink: Ink): string[] {
-  const rows = facts.map(({ label, text, tone }) => [ink("dim", label), ink(styleOf(tone), oneLine(text, 300))]);
-  return [`${ink("bold", ink(styleOf(tone), `${headline}.`))} ${why}`, ...table(rows).map((line) => `  ${line}`)];
+export function wordLines({ tone, headline, why, facts }: VerdictText, styler: Styler): string[] {
+  const rows = facts.map(({ label, text, tone }) => [styler("dim", label), styler(styleOf(tone), oneLine(text, 300))]);
+  return [`${styler("bold", styler(styleOf(tone), `${headline}.`))} ${why}`, ...table(rows).map((line) => `  ${line}`)];
 }
 
 /** @param reference The run, as `show` takes it. */
-export function verdictLines(report: BaselineReport, head: RunHead, ink: Ink, reference: string): string[] {
+export function verdictLines(report: BaselineReport, head: RunHead, styler: Styler, reference: string): string[] {
   const words = runWords(head);
-  const cases = { label: "Cases", text: standingCounts(report).join(" · ") };
-  const fallen = byStanding(report)
+  const cases = { label: "Cases", text: statusCounts(report).join(" · ") };
+  const fallen = byStatus(report)
     .flatMap(([, cases]) => cases)
     .filter((one) => ["regressed", "suspect", "flaky"].includes(one.status) && needsLook(report, one));
   return [
-    ...wordLines({ ...words, facts: [cases, ...words.facts] }, ink),
+    ...wordLines({ ...words, facts: [cases, ...words.facts] }, styler),
     ...settlements(report, fallen),
-    ...tracesHint(reference, fallen[0]?.name, ink),
+    ...tracesHint(reference, fallen[0]?.name, styler),
   ];
 }

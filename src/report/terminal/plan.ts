@@ -1,11 +1,11 @@
 /** What a gate can detect and will cost, for the terminal. */
 import { formatCount, formatSeconds, plural } from "../../base/text.js";
-import type { Forecast, Plan, Spend } from "../../stats/gate/plan.js";
+import type { Forecast, PlannedSpend, PowerPlan } from "../../stats/gate/plan.js";
 import type { RuleName } from "../../stats/types.js";
 import { dollars, rate } from "../text/figures.js";
-import { type Ink, oneLine, table } from "./styles.js";
+import { oneLine, type Styler, table } from "./styles.js";
 
-export interface GatePlan extends Plan {
+export interface GatePlan extends PowerPlan {
   suite: string;
   rule: RuleName;
   repeats: number;
@@ -18,11 +18,11 @@ export interface GatePlan extends Plan {
 /** A change counts as detected when this share of gates catches it. */
 const DETECTED = 0.8;
 /** Above this, false alarms make detection meaningless. */
-const MOST_FALSE_ALARMS = 0.05;
+const MAX_FALSE_ALARMS = 0.05;
 
-export function planLines(plan: GatePlan, ink: Ink): string[] {
+export function planLines(plan: GatePlan, styler: Styler): string[] {
   const { baseline, unchanged, oneBroken, simulatedCases, share } = plan;
-  const spend = ({ attempts, usd, seconds }: Spend): string[] => [
+  const spend = ({ attempts, usd, seconds }: PlannedSpend): string[] => [
     formatCount(Math.round(attempts)),
     dollars(usd),
     formatSeconds(seconds),
@@ -36,22 +36,22 @@ export function planLines(plan: GatePlan, ink: Ink): string[] {
   ];
   return [
     [
-      ink("bold", oneLine(plan.suite, 100)),
+      styler("bold", oneLine(plan.suite, 100)),
       `the ${plan.rule} rule against ${oneLine(baseline.id, 60)}`,
       `${plural(baseline.cases, "case")} × ${plural(baseline.repeats, "attempt")}`,
       `pass rate ${rate(baseline.passRate)}`,
     ].join(" · "),
     "",
     ...table([
-      ["if", "says regressed", "attempts", "cost", "time"].map((title) => ink("dim", title)),
+      ["if", "says regressed", "attempts", "cost", "time"].map((title) => styler("dim", title)),
       row("nothing changed (false alarms)", unchanged),
       ...plan.drops.map((drop) => row(`the pass rate falls ${drop.points} points`, drop)),
       row("the most reliable case breaks", oneBroken),
-      [`a plain run, ${plan.repeats} a case`, "", ...spend(plan.fixed)].map((cell) => ink("dim", cell)),
+      [`a plain run, ${plan.repeats} a case`, "", ...spend(plan.fixed)].map((cell) => styler("dim", cell)),
     ]),
     "",
-    ink("bold", advice(plan)),
-    ink("dim", notes.join(" ")),
+    styler("bold", advice(plan)),
+    styler("dim", notes.join(" ")),
   ];
 }
 
@@ -63,7 +63,7 @@ function alarms({ alarms, simulations }: Forecast): string {
 }
 
 function advice({ rule, unchanged, drops, oneBroken, baseline }: GatePlan): string {
-  if (unchanged.alarms > MOST_FALSE_ALARMS) {
+  if (unchanged.alarms > MAX_FALSE_ALARMS) {
     const way = rule === "sequential" ? "Raise regression.confidence." : "Use --rule sequential.";
     return `This gate would fail ${rate(unchanged.alarms)} of unchanged runs. ${way}`;
   }

@@ -3,16 +3,16 @@
 import type { Attempt, CaseResult, StoredRun } from "../../artifact/format.js";
 import { formatCount, plural } from "../../base/text.js";
 import { isFlaky } from "../../stats/cases.js";
-import { aboutRun, effort, firstTrouble, notesOf, rates, troubleText } from "../text/figures.js";
+import { aboutRun, firstProblem, notesOf, problemText, rates, usageText } from "../text/figures.js";
 import { type CaseRow, caseRows, tracesHint } from "./case-table.js";
-import { standingLines, verdictLines } from "./gate.js";
-import { type Ink, oneLine, shellWord } from "./styles.js";
+import { statusLines, verdictLines } from "./gate.js";
+import { oneLine, type Styler, shellWord } from "./styles.js";
 
-const MOST_ROWS = 60;
-const MOST_MARKS = 12;
+const MAX_ROWS = 60;
+const MAX_MARKS = 12;
 const MARKS = { passed: ["green", "✓"], failed: ["red", "✗"], error: ["yellow", "?"] } as const;
 
-export interface Listing {
+export interface ListingOptions {
   /** Without it, a long table keeps only the cases that need a look. */
   all?: boolean;
   /** The run as the user named it. Default: its id. */
@@ -21,43 +21,43 @@ export interface Listing {
   command?: string;
 }
 
-export function runLines(run: StoredRun, ink: Ink, listing: Listing = {}): string[] {
+export function runLines(run: StoredRun, styler: Styler, listing: ListingOptions = {}): string[] {
   const { head } = run;
   const { all = false, reference = head.id, command = `show ${shellWord(reference)}` } = listing;
   const listAll = `To list all: stillpass ${command} --all`;
   const { lines, firstFailing } = head.baseline
-    ? { lines: standingLines(run, head.baseline, ink, all ? Infinity : MOST_ROWS, listAll) }
-    : attemptLines(run, ink, all, listAll);
+    ? { lines: statusLines(run, head.baseline, styler, all ? Infinity : MAX_ROWS, listAll) }
+    : attemptLines(run, styler, all, listAll);
   return [
-    [ink("bold", oneLine(head.suite, 100)), ...aboutRun(head).map((fact) => oneLine(fact, 200))].join(" · "),
+    [styler("bold", oneLine(head.suite, 100)), ...aboutRun(head).map((fact) => oneLine(fact, 200))].join(" · "),
     "",
     ...lines,
     "",
-    ink("bold", rates(head).join(" · ")),
-    effort(head).join(" · "),
-    ...notesOf(head).map((note) => ink("yellow", oneLine(note, 1000))),
-    ...(head.baseline ? ["", ...verdictLines(head.baseline, head, ink, reference)] : []),
-    ...tracesHint(reference, firstFailing, ink),
+    styler("bold", rates(head).join(" · ")),
+    usageText(head).join(" · "),
+    ...notesOf(head).map((note) => styler("yellow", oneLine(note, 1000))),
+    ...(head.baseline ? ["", ...verdictLines(head.baseline, head, styler, reference)] : []),
+    ...tracesHint(reference, firstFailing, styler),
   ];
 }
 
 function attemptLines(
   run: StoredRun,
-  ink: Ink,
+  styler: Styler,
   all: boolean,
   listAll: string,
 ): { lines: string[]; firstFailing?: string } {
   const { repeats: k, summary } = run.head;
-  const everyCase = all || summary.cases <= MOST_ROWS;
+  const everyCase = all || summary.cases <= MAX_ROWS;
   const rows: CaseRow[] = [];
   let troubled = 0;
   let firstFailing: string | undefined;
   for (const result of everyCase || summary.passed < summary.attempts ? run.cases() : []) {
-    const trouble = firstTrouble(result);
+    const trouble = firstProblem(result);
     if (trouble) troubled++;
     if (trouble?.status === "failed") firstFailing ??= result.name;
-    if (everyCase || (trouble && troubled <= MOST_ROWS))
-      rows.push({ cells: cellsOf(result, k, ink), trouble: trouble && troubleText(trouble) });
+    if (everyCase || (trouble && troubled <= MAX_ROWS))
+      rows.push({ cells: cellsOf(result, k, styler), trouble: trouble && problemText(trouble) });
   }
 
   const hidden = [
@@ -69,19 +69,19 @@ function attemptLines(
     k > 1 && rows.length > 0 && `pass@${k}: at least one of ${k} attempts passes. pass^${k}: all do.`,
     summary.unstable > 0 &&
       "An unstable case both passed and failed. A step or a guard in code mends that better than a longer prompt.",
-  ].flatMap((note) => (note ? ink("dim", note) : []));
+  ].flatMap((note) => (note ? styler("dim", note) : []));
   const titles = ["case", "attempts", ...(k > 1 ? [`pass@${k}`, `pass^${k}`, ""] : [])];
-  return { lines: [...caseRows(titles, rows, ink), ...notes], firstFailing };
+  return { lines: [...caseRows(titles, rows, styler), ...notes], firstFailing };
 }
 
-export function mark({ status }: Pick<Attempt, "status">, ink: Ink): string {
-  return ink(MARKS[status][0], MARKS[status][1]);
+export function mark({ status }: Pick<Attempt, "status">, styler: Styler): string {
+  return styler(MARKS[status][0], MARKS[status][1]);
 }
 
-function cellsOf(result: CaseResult, k: number, ink: Ink): string[] {
+function cellsOf(result: CaseResult, k: number, styler: Styler): string[] {
   const { name, passed, scored, attempts } = result;
   const marks =
-    attempts.length <= MOST_MARKS ? attempts.map((attempt) => mark(attempt, ink)).join("") : `${passed}/${scored}`;
+    attempts.length <= MAX_MARKS ? attempts.map((attempt) => mark(attempt, styler)).join("") : `${passed}/${scored}`;
   // With attempts missing, only what no further attempt could change is known.
   const whole = scored >= k;
   const passAt = passed > 0 ? "yes" : whole ? "no" : "?";
@@ -89,6 +89,6 @@ function cellsOf(result: CaseResult, k: number, ink: Ink): string[] {
   return [
     oneLine(name, 60),
     marks || "not run",
-    ...(k > 1 ? [passAt, passHat, isFlaky(result) ? ink("yellow", "unstable") : ""] : []),
+    ...(k > 1 ? [passAt, passHat, isFlaky(result) ? styler("yellow", "unstable") : ""] : []),
   ];
 }

@@ -5,11 +5,11 @@ import { clip, unicodeEscape } from "../../base/text.js";
 
 const NARROWEST_NAME = 16;
 
-export type Style = "bold" | "dim" | "red" | "green" | "yellow";
-export type Ink = (style: Style | undefined, text: string) => string;
+export type TextStyle = "bold" | "dim" | "red" | "green" | "yellow";
+export type Styler = (style: TextStyle | undefined, text: string) => string;
 
 /** Colours only a terminal, and honours NO_COLOR and FORCE_COLOR. */
-export function inkFor(stream: NodeJS.WriteStream): Ink {
+export function stylerFor(stream: NodeJS.WriteStream): Styler {
   const { FORCE_COLOR } = process.env;
   const coloured = FORCE_COLOR ? FORCE_COLOR !== "0" : stream.isTTY && stream.hasColors();
   return (style, text) => (style && coloured ? styleText(style, text, { validateStream: false }) : text);
@@ -21,13 +21,13 @@ export function visible(text: string): string {
 }
 
 /** As `visible`, and a CI's log command, such as `::error::`, is broken up. */
-export function inert(text: string): string {
+export function escapeControls(text: string): string {
   return visible(text).replace(/^(\s*:)(?=:)|(#)(?=#(?:vso)?\[)/gm, "$1$2\u200b");
 }
 
 export function oneLine(text: string, limit: number): string {
   return clip(
-    inert(
+    escapeControls(
       text
         .slice(0, limit * 4)
         .replace(/\s+/g, " ")
@@ -38,7 +38,7 @@ export function oneLine(text: string, limit: number): string {
 }
 
 export function indented(text: string, indent: string, mostLines = Infinity): string[] {
-  const lines = inert(text).split("\n");
+  const lines = escapeControls(text).split("\n");
   const more = lines.length > mostLines ? [`… ${lines.length - mostLines} more lines`] : [];
   return [...lines.slice(0, mostLines), ...more].map((line) => indent + line);
 }
@@ -73,7 +73,7 @@ export function caseTable([titles = [], ...rows]: string[][], columns = process.
 
 /** A word of a command that the user may copy into a shell. */
 export function shellWord(text: string): string {
-  return inert(
+  return escapeControls(
     /^[\w./:@-]+$/.test(text)
       ? text
       : `'${text.replace(/\s/g, (space) => (space === " " ? space : "*")).replaceAll("'", "'\\''")}'`,

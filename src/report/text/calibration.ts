@@ -5,7 +5,7 @@ import type { Agreement, Estimate } from "../../stats/judges/agreement.js";
 import { oneLine } from "../terminal/styles.js";
 import { rate } from "./figures.js";
 
-const MOST_VALUES = 8;
+const MAX_VALUES = 8;
 /** The kappa from which agreement is usually called substantial. */
 const GOOD_KAPPA = 0.6;
 const UNCORRECTED = {
@@ -111,9 +111,9 @@ function metricRows(metric: MetricSplit): string[][] {
     };
     return [[shortName(metric.name), cell("disagreed"), cell("agreed")]];
   }
-  const rest = metric.values.length - MOST_VALUES;
+  const rest = metric.values.length - MAX_VALUES;
   const rows = metric.values
-    .slice(0, MOST_VALUES)
+    .slice(0, MAX_VALUES)
     .map(({ value, disagreed, agreed }) => [
       shortName(`${metric.name} = ${value}`),
       ...[disagreed, agreed].map(formatCount),

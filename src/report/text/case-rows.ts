@@ -3,15 +3,15 @@
 import type { BaselineReport, CaseComparison } from "../../artifact/baseline-report.js";
 import type { StoredRun } from "../../artifact/format.js";
 import { formatCount } from "../../base/text.js";
-import { byStanding, changeOf, passes, STANDINGS, type Standing, settlement } from "./case-status.js";
-import { firstTrouble, troubleText } from "./figures.js";
+import { byStatus, CASE_STATUSES, type CaseStatus, changeOf, passes, settlement } from "./case-status.js";
+import { firstProblem, problemText } from "./figures.js";
 
-export interface StandingRow extends CaseComparison {
+export interface StatusRow extends CaseComparison {
   /** The first failure or error, where it explains the standing. */
   trouble?: string;
 }
 
-const EXPLAINED: Standing[] = ["regressed", "suspect", "unscored", "changed", "new"];
+const EXPLAINED: CaseStatus[] = ["regressed", "suspect", "unscored", "changed", "new"];
 
 /** Whether a reader needs its first failure. When the pass rate fell, flaky cases may be all of the reason. */
 export function needsLook({ verdict }: BaselineReport, one: CaseComparison): boolean {
@@ -20,14 +20,14 @@ export function needsLook({ verdict }: BaselineReport, one: CaseComparison): boo
 }
 
 /** Every case if there are at most `most`. Otherwise half the room is for regressed ones, and none for quiet ones. */
-export function standingRows(run: StoredRun, report: BaselineReport, most: number): StandingRow[] {
-  const listed = ([standing, cases]: [Standing, CaseComparison[]]): CaseComparison[] => {
+export function statusRows(run: StoredRun, report: BaselineReport, most: number): StatusRow[] {
+  const listed = ([standing, cases]: [CaseStatus, CaseComparison[]]): CaseComparison[] => {
     if (report.cases.length <= most) return cases;
     const quiet = standing === "flaky" || standing === "unchanged";
     const room = Math.ceil(most / (standing === "regressed" ? 2 : 12));
     return cases.filter((one) => !quiet || needsLook(report, one)).slice(0, room);
   };
-  const rows: StandingRow[] = byStanding(report)
+  const rows: StatusRow[] = byStatus(report)
     .flatMap(listed)
     .map((one) => ({ ...one }));
 
@@ -35,14 +35,14 @@ export function standingRows(run: StoredRun, report: BaselineReport, most: numbe
   // A report lists the run's cases first, in the run's order.
   const indexes = report.cases.flatMap(({ name }, index) => (explained.has(name) ? index : []));
   for (const result of run.cases(indexes)) {
-    const [row, trouble] = [explained.get(result.name), firstTrouble(result)];
-    if (row && trouble) row.trouble = troubleText(trouble);
+    const [row, trouble] = [explained.get(result.name), firstProblem(result)];
+    if (row && trouble) row.trouble = problemText(trouble);
   }
   return rows;
 }
 
 /** The titles and each row's cells of passes. Follow-ups have a column of their own, if there are any. */
-export function passColumns(rows: StandingRow[]): { titles: string[]; cells(row: StandingRow): string[] } {
+export function passColumns(rows: StatusRow[]): { titles: string[]; cells(row: StatusRow): string[] } {
   const followed = rows.some(({ followUps }) => followUps);
   return {
     titles: ["baseline", "now", ...(followed ? ["follow-ups"] : [])],
@@ -55,17 +55,17 @@ export function passColumns(rows: StandingRow[]): { titles: string[]; cells(row:
 }
 
 /** Such as "12 regressed, 9,000 unchanged". Empty when every case has a row. */
-export function notListed(report: BaselineReport, rows: StandingRow[]): string {
-  return byStanding(report)
+export function notListed(report: BaselineReport, rows: StatusRow[]): string {
+  return byStatus(report)
     .flatMap(([standing, cases]) => {
       const left = cases.length - rows.filter(({ status }) => status === standing).length;
-      return left > 0 ? `${formatCount(left)} ${STANDINGS[standing].word}` : [];
+      return left > 0 ? `${formatCount(left)} ${CASE_STATUSES[standing].word}` : [];
     })
     .join(", ");
 }
 
 /** What would settle the suspects, each way said once. A regressed suite needs none settled. */
-export function settlements(report: BaselineReport, rows: StandingRow[]): string[] {
+export function settlements(report: BaselineReport, rows: StatusRow[]): string[] {
   const ways = report.verdict === "regressed" ? [] : rows.flatMap((row) => settlement(row) ?? []);
   return [...new Set(ways)].map((way) => `A suspect was reliable and now mostly fails, without proof. ${way}`);
 }

@@ -5,10 +5,10 @@ import { formatCount, plural } from "../../base/text.js";
 import type { Tally } from "../../stats/reliability.js";
 
 export type Tone = "good" | "warn" | "bad";
-export type Standing = CaseComparison["status"];
+export type CaseStatus = CaseComparison["status"];
 
 /** In the order in which a reader needs them. */
-export const STANDINGS: Record<Standing, { word: string; tone?: Tone }> = {
+export const CASE_STATUSES: Record<CaseStatus, { word: string; tone?: Tone }> = {
   regressed: { word: "regressed", tone: "bad" },
   suspect: { word: "suspect", tone: "warn" },
   improved: { word: "improved", tone: "good" },
@@ -20,7 +20,7 @@ export const STANDINGS: Record<Standing, { word: string; tone?: Tone }> = {
   unchanged: { word: "unchanged" },
 };
 
-export function withStanding({ cases }: BaselineReport, standing: Standing): CaseComparison[] {
+export function withStatus({ cases }: BaselineReport, standing: CaseStatus): CaseComparison[] {
   return cases.filter(({ status }) => status === standing);
 }
 
@@ -30,18 +30,18 @@ export function changeOf({ before, now }: CaseComparison): number {
 }
 
 /** The standings that some case has, the flipped ones first. Within each, the largest drop comes first. */
-export function byStanding(report: BaselineReport): [Standing, CaseComparison[]][] {
-  return (Object.keys(STANDINGS) as Standing[])
-    .map((standing): [Standing, CaseComparison[]] => [
+export function byStatus(report: BaselineReport): [CaseStatus, CaseComparison[]][] {
+  return (Object.keys(CASE_STATUSES) as CaseStatus[])
+    .map((standing): [CaseStatus, CaseComparison[]] => [
       standing,
-      withStanding(report, standing).sort((a, b) => changeOf(a) - changeOf(b)),
+      withStatus(report, standing).sort((a, b) => changeOf(a) - changeOf(b)),
     ])
     .filter(([, cases]) => cases.length > 0);
 }
 
 /** Such as "2 regressed". */
-export function standingCounts(report: BaselineReport): string[] {
-  return byStanding(report).map(([standing, { length }]) => `${formatCount(length)} ${STANDINGS[standing].word}`);
+export function statusCounts(report: BaselineReport): string[] {
+  return byStatus(report).map(([standing, { length }]) => `${formatCount(length)} ${CASE_STATUSES[standing].word}`);
 }
 
 /** "2/3", or a dash where nothing was scored. */

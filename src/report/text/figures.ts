@@ -3,7 +3,7 @@
 import { type Attempt, type CaseResult, durationOf, type RunHead, type Summary } from "../../artifact/format.js";
 import { formatCount, formatDuration, listSome, percent, plural } from "../../base/text.js";
 
-const MOST_NAMED = 10;
+const MAX_NAMED = 10;
 
 export function dollars(usd: number | null): string {
   if (usd === null) return "unknown";
@@ -52,7 +52,7 @@ export function rates({ summary, repeats: k, baseline }: RunHead): string[] {
   ];
 }
 
-export function effort(head: RunHead): string[] {
+export function usageText(head: RunHead): string[] {
   const { summary } = head;
   const { modelCalls, toolCalls, unobserved, partial, attempts, judgeCalls, skippedChecks } = summary;
   const seen = [plural(modelCalls, "model call"), plural(toolCalls, "tool call")];
@@ -77,18 +77,18 @@ function chaosNotes({ chaos }: RunHead): string[] {
   return [
     `Chaos at ${share}, seed ${seed}: ${formatCount(total)} of ${plural(calls, "model call")} failed on purpose${which}.`,
     ...(names.length > 0
-      ? [`Fail only under chaos: ${listSome(names, MOST_NAMED)}. They need retries or a fallback, not a longer prompt.`]
+      ? [`Fail only under chaos: ${listSome(names, MAX_NAMED)}. They need retries or a fallback, not a longer prompt.`]
       : []),
   ];
 }
 
-const MOST_STUBBED = 8;
+const MAX_STUBBED = 8;
 
 function shadowNotes({ shadow, summary }: RunHead): string[] {
   if (!shadow) return [];
   const calls = Object.entries(shadow.stubbed).map(([tool, count]) => `${tool} (${plural(count, "call")})`);
   const who = shadow.cases === "all" ? "A shadow run" : "Cases kept from production were shadowed";
-  const what = calls.length > 0 ? `stubs answered for ${listSome(calls, MOST_STUBBED)}` : "no call was stubbed";
+  const what = calls.length > 0 ? `stubs answered for ${listSome(calls, MAX_STUBBED)}` : "no call was stubbed";
   return [
     `${who}: ${what}.`,
     ...(calls.length > 0 && summary.passed + summary.unscored < summary.attempts
@@ -116,11 +116,11 @@ export function notesOf(head: RunHead): string[] {
 }
 
 /** The attempt that best explains a case: its first failure, or else its first error. */
-export function firstTrouble({ attempts }: CaseResult): Attempt | undefined {
+export function firstProblem({ attempts }: CaseResult): Attempt | undefined {
   return attempts.find(({ status }) => status === "failed") ?? attempts.find(({ status }) => status === "error");
 }
 
 /** Such as "#2 the answer lacks …". */
-export function troubleText({ repeat, status, followUp, reason = "" }: Attempt): string {
+export function problemText({ repeat, status, followUp, reason = "" }: Attempt): string {
   return `#${repeat}${followUp ? " (follow-up)" : ""}${status === "error" ? " unscored:" : ""} ${reason}`;
 }

@@ -7,9 +7,9 @@ import { EXIT } from "../../base/errors.js";
 import { formatCount, plural } from "../../base/text.js";
 import type { Tone } from "./case-status.js";
 import { rate } from "./figures.js";
-import { verdictWords, type Words } from "./verdict.js";
+import { type VerdictText, verdictWords } from "./verdict.js";
 
-type Headline = Pick<Words, "headline" | "tone">;
+type Headline = Pick<VerdictText, "headline" | "tone">;
 
 const PHRASES: Partial<Record<ErrorCode, string>> = {
   "run.under-threshold": "under the threshold",
@@ -36,18 +36,23 @@ export function withProblems({ headline, tone }: Headline, problems: readonly Pr
   return { headline: `${headline}, ${tone === "good" ? "but" : "and"} ${phraseOf(problems)}`, tone: actual };
 }
 
-export function runWords(head: RunHead): Words {
+export function runWords(head: RunHead): VerdictText {
   const problems = problemsOf(head);
   if (!head.baseline) return ungatedWords(head, problems);
   const words = verdictWords(head.baseline, head);
   return { ...words, ...withProblems(words, problems) };
 }
 
-function ungatedWords({ summary, threshold }: RunHead, problems: Problem[]): Words {
+function ungatedWords({ summary, threshold }: RunHead, problems: Problem[]): VerdictText {
   const { passed, attempts, unscored, cases, passRate } = summary;
   const scored = `${formatCount(passed)} of ${plural(attempts - unscored, unscored > 0 ? "scored attempt" : "attempt")}`;
   const why = `${scored} passed, in ${plural(cases, "case")}.`;
-  const words = (headline: string, tone?: Tone, more = ""): Words => ({ headline, tone, why: why + more, facts: [] });
+  const words = (headline: string, tone?: Tone, more = ""): VerdictText => ({
+    headline,
+    tone,
+    why: why + more,
+    facts: [],
+  });
   if (problems.length > 0)
     return words(
       phraseOf(problems).replace(/^./, (first) => first.toUpperCase()),

@@ -4,10 +4,10 @@ import type { BaselineReport } from "../../artifact/baseline-report.js";
 import type { RunHead } from "../../artifact/format.js";
 import { formatCount, formatSeconds, percent, plural } from "../../base/text.js";
 import type { Guardrail } from "../../stats/types.js";
-import { type Tone, withStanding } from "./case-status.js";
+import { type Tone, withStatus } from "./case-status.js";
 import { dollars } from "./figures.js";
 
-export interface VerdictWords {
+export interface GateVerdictText {
   tone: Tone;
   /** Such as "Regressed" or "Unchanged, but dearer". */
   headline: string;
@@ -17,9 +17,9 @@ export interface VerdictWords {
 }
 
 /** Those of something that is neither good nor bad have no tone. */
-export type Words = Omit<VerdictWords, "tone"> & { tone?: Tone };
+export type VerdictText = Omit<GateVerdictText, "tone"> & { tone?: Tone };
 
-type Head = Pick<RunHead, "models" | "regression">;
+type VerdictHead = Pick<RunHead, "models" | "regression">;
 
 const VERDICTS: Record<BaselineReport["verdict"], [string, Tone]> = {
   regressed: ["Regressed", "bad"],
@@ -30,7 +30,7 @@ const VERDICTS: Record<BaselineReport["verdict"], [string, Tone]> = {
   inconclusive: ["Inconclusive", "warn"],
 };
 
-export function verdictWords(report: BaselineReport, head: Head): VerdictWords {
+export function verdictWords(report: BaselineReport, head: VerdictHead): GateVerdictText {
   const { cost, latency, consistency } = report;
   const { maxCostRise, maxLatencyRise } = head.regression;
   const [word, tone] = VERDICTS[report.verdict];
@@ -55,9 +55,9 @@ export function verdictWords(report: BaselineReport, head: Head): VerdictWords {
   };
 }
 
-function why(report: BaselineReport, { regression }: Head): string {
-  const count = (...standings: Parameters<typeof withStanding>[1][]): number =>
-    standings.reduce((sum, standing) => sum + withStanding(report, standing).length, 0);
+function why(report: BaselineReport, { regression }: VerdictHead): string {
+  const count = (...standings: Parameters<typeof withStatus>[1][]): number =>
+    standings.reduce((sum, standing) => sum + withStatus(report, standing).length, 0);
   const limit = plural(regression.maxDropPoints, "point");
   switch (report.why) {
     case "pass-rate-fell":

@@ -10,24 +10,24 @@ import { Workspace } from "../../loader/workspace.js";
 import type { Project } from "../../store/project.js";
 import { QUALITY_LOCK } from "../../store/store.js";
 import { raiseDrift } from "../findings/drift.js";
-import { type Reason, weigh } from "./evaluate.js";
+import { type AnchorCheckReason, evaluateAnchors } from "./evaluate.js";
 import {
   type AnchorCheck,
+  type AnchorScope,
   listAnchorChecks,
   readTallies,
-  type Scope,
   saveAnchorCheck,
   saveTallies,
 } from "./history.js";
-import { type Panel, withPanel } from "./judges.js";
+import { type AnchorJudges, withAnchorJudges } from "./judges.js";
 import { anchorWords } from "./text.js";
 
-export interface AnchorOrder extends Scope {
+export interface AnchorOrder extends AnchorScope {
   agent: string;
   /** The suite's. Without it, the suite is sought by its name. */
   file?: string;
   /** After a `routine`'s run they are judged only when due. */
-  reason: Reason;
+  reason: AnchorCheckReason;
   budget: Budget;
   signal?: AbortSignal;
 }
@@ -36,14 +36,14 @@ export interface AnchorOrder extends Scope {
 const DUE_AFTER_MS = { answered: 6.5 * DAY_MS, unanswered: 0.5 * DAY_MS };
 
 /** One check for each judge that has anchors. A suite without labels costs nothing, and is not loaded. */
-export async function checkAnchors(project: Project, order: AnchorOrder, panel?: Panel): Promise<AnchorCheck[]> {
+export async function checkAnchors(project: Project, order: AnchorOrder, panel?: AnchorJudges): Promise<AnchorCheck[]> {
   const { root } = project;
   const { suite, env, profile, budget } = order;
   const ids = (panel?.anchors ?? (await labelsOf(root, suite))).map(({ id, judge }) => `${id} ${judge}`);
   const labelled = hashOf([...new Set(ids)].sort());
   if (ids.length === 0 || (order.reason === "routine" && !(await isDue(project, order, labelled)))) return [];
 
-  const checkAll = async (judges: Panel): Promise<AnchorCheck[]> => {
+  const checkAll = async (judges: AnchorJudges): Promise<AnchorCheck[]> => {
     const checks: AnchorCheck[] = [];
     for (const judge of new Set(judges.anchors.map((anchor) => anchor.judge))) {
       checks.push(await checkJudge(project, order, judges, { judge, labelled }));
@@ -59,13 +59,13 @@ export async function checkAnchors(project: Project, order: AnchorOrder, panel?:
       mayCall: true,
       importBudget: budget,
     });
-    return await withPanel(root, loaded as LoadedSuite, order, checkAll);
+    return await withAnchorJudges(root, loaded as LoadedSuite, order, checkAll);
   } finally {
     workspace.close();
   }
 }
 
-async function isDue({ db, clock }: Project, scope: Scope, labelled: string): Promise<boolean> {
+async function isDue({ db, clock }: Project, scope: AnchorScope, labelled: string): Promise<boolean> {
   const now = clock.now();
   const recent = await listAnchorChecks(db, { scope, since: now - DUE_AFTER_MS.answered });
   const latest = recent.filter((check) => check === recent.find(({ judge }) => judge === check.judge));
@@ -77,13 +77,13 @@ async function isDue({ db, clock }: Project, scope: Scope, labelled: string): Pr
 async function checkJudge(
   project: Project,
   { suite, env, profile, agent, reason }: AnchorOrder,
-  panel: Panel,
+  panel: AnchorJudges,
   { judge, labelled }: Pick<AnchorCheck, "judge" | "labelled">,
 ): Promise<AnchorCheck> {
   const scope = { suite, env, profile };
   const spentBefore = panel.spentUsd();
   let verdicts = 0;
-  const { reference, ...found } = await weigh(
+  const { reference, ...found } = await evaluateAnchors(
     panel.anchors.filter((anchor) => anchor.judge === judge),
     await readTallies(project.db, scope, judge),
     async (anchor) => {

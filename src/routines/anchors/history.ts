@@ -1,15 +1,15 @@
 /** What judges said of their anchors, in the history: ids and counts, and never an attempt's text. */
 import type { Db } from "../../store/schema.js";
-import type { Readings, Shift } from "../findings/finding.js";
+import type { DetectorReadings, MeasureShift } from "../findings/finding.js";
 
 /** An environment or a profile may send a judge to another provider, so each has references of its own. */
-export interface Scope {
+export interface AnchorScope {
   suite: string;
   env?: string;
   profile?: string;
 }
 
-export interface Tally {
+export interface AnchorTally {
   passed: number;
   judged: number;
   /** The hash of the judge's definition. */
@@ -17,9 +17,9 @@ export interface Tally {
 }
 
 /** By attempt. It counts passes, not agreement, so that a corrected label holds for then and now alike. */
-export type Tallies = Map<string, Tally>;
+export type AnchorTallies = Map<string, AnchorTally>;
 
-export interface AnchorCheck extends Scope {
+export interface AnchorCheck extends AnchorScope {
   id: string;
   agent: string;
   judge: string;
@@ -32,10 +32,10 @@ export interface AnchorCheck extends Scope {
   /** `null` when unknown. */
   usd: number | null;
   /** The share of verdicts that are the label's. A reference has no `before`. */
-  agreement?: Partial<Shift> & { now: number };
+  agreement?: Partial<MeasureShift> & { now: number };
   p?: number;
   /** The share of verdicts that are passes, and the p-value against "it is no stricter". */
-  passes?: Shift & { p: number };
+  passes?: MeasureShift & { p: number };
   /** The judge's definition was changed since the reference. */
   edited?: boolean;
   /** Why it is unanswered. */
@@ -43,7 +43,7 @@ export interface AnchorCheck extends Scope {
   finding?: string;
 }
 
-export type JudgeStanding = Readings["judges"][number] & { checks: string[] };
+export type JudgeStatus = DetectorReadings["judges"][number] & { checks: string[] };
 
 /**
  * Once a drop is confirmed something did change, so less evidence names the judge than opens a finding by itself. What
@@ -51,15 +51,15 @@ export type JudgeStanding = Readings["judges"][number] & { checks: string[] };
  */
 const EXPLAINS_A_DROP = 0.02;
 
-const keyOf = ({ suite, env, profile }: Scope): string => JSON.stringify([suite, env, profile]);
+const keyOf = ({ suite, env, profile }: AnchorScope): string => JSON.stringify([suite, env, profile]);
 
-export async function readTallies(db: Db, scope: Scope, judge: string): Promise<Tallies> {
+export async function readTallies(db: Db, scope: AnchorScope, judge: string): Promise<AnchorTallies> {
   const query = db.selectFrom("anchor_references").select("reference").where("scope", "=", keyOf(scope));
   const row = await query.where("judge", "=", judge).executeTakeFirst();
   return new Map(row && JSON.parse(row.reference));
 }
 
-export async function saveTallies(db: Db, scope: Scope, judge: string, tallies: Tallies): Promise<void> {
+export async function saveTallies(db: Db, scope: AnchorScope, judge: string, tallies: AnchorTallies): Promise<void> {
   const reference = JSON.stringify([...tallies]);
   await db
     .insertInto("anchor_references")
@@ -79,7 +79,7 @@ export async function saveAnchorCheck(db: Db, check: AnchorCheck): Promise<void>
 /** Newest first. */
 export async function listAnchorChecks(
   db: Db,
-  { scope, since = 0, ...filter }: { scope?: Scope; since?: number; id?: string; agent?: string },
+  { scope, since = 0, ...filter }: { scope?: AnchorScope; since?: number; id?: string; agent?: string },
 ): Promise<AnchorCheck[]> {
   const rows = await db
     .selectFrom("anchor_checks")
@@ -92,7 +92,7 @@ export async function listAnchorChecks(
 }
 
 /** How each judge stands against a baseline of that time. One whose standing is unknown is left out. */
-export async function judgeStanding(db: Db, scope: Scope, since: number): Promise<JudgeStanding[]> {
+export async function judgeStatus(db: Db, scope: AnchorScope, since: number): Promise<JudgeStatus[]> {
   const all = await listAnchorChecks(db, { scope, since });
   return [...new Set(all.map(({ judge }) => judge))].flatMap((judge) => {
     const checks = all.filter((check) => check.judge === judge);
@@ -104,7 +104,7 @@ export async function judgeStanding(db: Db, scope: Scope, since: number): Promis
     const ids = [...new Set([move?.id ?? latest.id, latest.id])];
     const { p = 1, ...passes } = latest.passes ?? {};
     const undoesAMove = mended === 0 && checks.some(({ outcome }) => outcome === "moved");
-    const stricter = p <= EXPLAINS_A_DROP && !undoesAMove ? (passes as Shift) : undefined;
+    const stricter = p <= EXPLAINS_A_DROP && !undoesAMove ? (passes as MeasureShift) : undefined;
     const moved = !!(move ?? stricter);
     return { judge, anchors: latest.anchors, before, now: latest.agreement.now, moved, stricter, checks: ids };
   });

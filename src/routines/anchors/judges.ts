@@ -6,23 +6,23 @@ import { type Anchor, keepAnchors, labelsOf, readAnchor } from "../../labels/anc
 import { type Label, nameKey } from "../../labels/label.js";
 import type { LoadedSuite } from "../../loader/load-suite.js";
 import type { CheckSpec } from "../../suite/manifest.js";
-import type { Judge, Labelled } from "./evaluate.js";
+import type { AnchoredJudge, LabelledAnchor } from "./evaluate.js";
 
 /** All that a check needs from outside, so that a benchmark can stand in for it. */
-export interface Panel {
-  anchors: Labelled[];
-  judge: Judge;
+export interface AnchorJudges {
+  anchors: LabelledAnchor[];
+  judge: AnchoredJudge;
   /** So far. `null` when unknown. */
   spentUsd(): number | null;
   /** Why a judge last gave no verdict. It holds nothing that the judge said. */
   trouble?(): string | undefined;
 }
 
-export async function withPanel<Result>(
+export async function withAnchorJudges<Result>(
   root: string,
   suite: LoadedSuite,
   { budget, signal }: { budget: Budget; signal?: AbortSignal },
-  work: (panel: Panel) => Promise<Result>,
+  work: (panel: AnchorJudges) => Promise<Result>,
 ): Promise<Result> {
   const { spec } = suite;
   await keepAnchors(root, spec.name);
@@ -31,7 +31,7 @@ export async function withPanel<Result>(
     [...spec.checks, ...(cases.get(anchor.case)?.checks ?? [])].find(
       (check) => "judge" in check.run && nameKey(check.name) === nameKey(name),
     );
-  const anchors = majorities(await labelsOf(root, spec.name)).flatMap(({ id, judge, passed }): Labelled[] => {
+  const anchors = majorities(await labelsOf(root, spec.name)).flatMap(({ id, judge, passed }): LabelledAnchor[] => {
     const anchor = readAnchor(root, spec.name, id);
     const check = anchor && judgeOf(anchor, judge);
     return check ? [{ id, judge: check.name, passed, definition: check.hash }] : [];
@@ -40,7 +40,7 @@ export async function withPanel<Result>(
   return withJudging(suite, { budget, signal }, ({ ask, spentUsd }) => {
     let trouble: string | undefined;
     const halted = (): string | undefined => (signal?.aborted ? "it was interrupted" : budget.closed?.message);
-    const judge: Judge = async ({ id, judge: name }) => {
+    const judge: AnchoredJudge = async ({ id, judge: name }) => {
       // It may have been erased meanwhile.
       const anchor = halted() ? undefined : readAnchor(root, spec.name, id);
       if (!anchor) return undefined;

@@ -15,7 +15,7 @@ import { allJudges, modelName, splitModelName } from "../../suite/models/helper-
 import { quotedNames } from "../../suite/models/model-family.js";
 import type { Upstream } from "../../suite/models/providers.js";
 import type { Trace } from "../../trace/types.js";
-import { type Member, readRoster, sparing } from "../definitions/project-agents.js";
+import { ignoringLoadErrors, type ProjectAgent, readProjectAgents } from "../definitions/project-agents.js";
 import { allRoutines } from "../definitions/registry.js";
 import { agentOf, listRuns, listWatched } from "../history/series.js";
 import type { ModelUser } from "./check.js";
@@ -29,12 +29,12 @@ export interface Pinned {
 }
 
 /** A model as something asks for it. The source alone does not tell the provider. */
-type Named = [provider: string | undefined, model: string];
+type NamedModel = [provider: string | undefined, model: string];
 
 const LATEST_JOBS = 50;
 const JOBS_SINCE_MS = 30 * DAY_MS;
 
-export async function usersOf(
+export async function agentsUsing(
   project: Project,
   workspace: Workspace,
   pinned: Pinned,
@@ -49,11 +49,14 @@ export async function usersOf(
     users.set(agent, user);
   };
 
-  for (const member of await readRoster(project, workspace, faults)) {
+  for (const member of await readProjectAgents(project, workspace, faults)) {
     add(member.agent, await useBy(member, undefined, project, pinned));
   }
   for (const { name, suites = [], agent: only, env, profile } of await allRoutines(project)) {
-    const loaded = await sparing(faults, loadSuites(workspace, root, suites, { env, profile, mayCall: false }));
+    const loaded = await ignoringLoadErrors(
+      faults,
+      loadSuites(workspace, root, suites, { env, profile, mayCall: false }),
+    );
     for (const suite of loaded ?? []) {
       const agent = agentOf(suite.spec);
       const member = { agent, spec: suite.spec.agent, suite };
@@ -76,14 +79,17 @@ export async function usersOf(
 
 /** How an agent uses the model, if it does. */
 async function useBy(
-  { spec, suite }: Member,
+  { spec, suite }: ProjectAgent,
   profile: string | undefined,
   { root, config }: Project,
   pinned: Pinned,
 ): Promise<string | undefined> {
-  const is = (named: Named): boolean => isPinned(named, suite?.upstreams ?? pinned.upstreams, pinned);
+  const is = (named: NamedModel): boolean => isPinned(named, suite?.upstreams ?? pinned.upstreams, pinned);
   const aliases = new Map(Object.entries(suite?.profile.models ?? {}));
-  const sent = ([provider, model]: Named): Named => [provider, aliases.get(model) ?? aliases.get("*") ?? model];
+  const sent = ([provider, model]: NamedModel): NamedModel => [
+    provider,
+    aliases.get(model) ?? aliases.get("*") ?? model,
+  ];
   const under = aliases.size > 0 ? ` under the profile ${profile}` : "";
 
   const declared = (spec.declared ?? []).find(({ model }) => is(sent(splitModelName(model))));
@@ -101,16 +107,16 @@ async function useBy(
   // A fallback may never have been called. What is known to go to another provider is no such thing.
   const helpers = [...judges, ...users].map((helper) => splitModelName(modelName(helper)));
   const known = [...called, ...helpers, ...(spec.declared ?? []).map(({ model }) => splitModelName(model))];
-  const written = quotedIn(suite, config.file).flatMap((text): Named[] => {
+  const written = quotedIn(suite, config.file).flatMap((text): NamedModel[] => {
     const [, provider, model = ""] = /^(\w+)[/:](.+)$/.exec(text) ?? [];
-    return [[undefined, text], ...(provider ? [[provider, model] as Named] : [])];
+    return [[undefined, text], ...(provider ? [[provider, model] as NamedModel] : [])];
   });
   const unseen = written.filter(([, model]) => !known.some((named) => named[1] === model));
   return unseen.map(sent).some(is) ? `named in its code${under}` : undefined;
 }
 
 /** Two providers at one address are one. */
-function isPinned([provider, model]: Named, upstreams: readonly Upstream[], pinned: Pinned): boolean {
+function isPinned([provider, model]: NamedModel, upstreams: readonly Upstream[], pinned: Pinned): boolean {
   const addressOf = (name: string, among: readonly Upstream[]): string | undefined =>
     among.find((upstream) => upstream.name === name)?.base.href.replace(/\/$/, "");
   if (!pinned.names.includes(model)) return false;
@@ -119,17 +125,17 @@ function isPinned([provider, model]: Named, upstreams: readonly Upstream[], pinn
   return !address || address === addressOf(pinned.provider, pinned.upstreams);
 }
 
-function calledIn(trace: Trace | null): Named[] {
+function calledIn(trace: Trace | null): NamedModel[] {
   return (trace?.steps ?? []).flatMap((step) =>
-    step.kind === "model" ? [step.requestedModel, step.model].map((model): Named => [step.provider, model]) : [],
+    step.kind === "model" ? [step.requestedModel, step.model].map((model): NamedModel => [step.provider, model]) : [],
   );
 }
 
-async function calledByLastRun(root: string, suite: string, profile: string | undefined): Promise<Named[]> {
+async function calledByLastRun(root: string, suite: string, profile: string | undefined): Promise<NamedModel[]> {
   const run = await lastRunOf(root, suite, (head) => head.profile === profile && head.models.length > 0).catch(
     () => {},
   );
-  const called = new Map<string, Named>();
+  const called = new Map<string, NamedModel>();
   for (const { attempts } of run?.cases() ?? []) {
     for (const named of attempts.flatMap(({ trace }) => calledIn(trace))) called.set(named.join(" "), named);
   }

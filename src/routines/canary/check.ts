@@ -7,11 +7,11 @@ import type { Project } from "../../store/project.js";
 import type { Db } from "../../store/schema.js";
 import { QUALITY_LOCK } from "../../store/store.js";
 import { raiseDrift } from "../findings/drift.js";
-import type { Act } from "../findings/finding.js";
+import type { AuditContext } from "../findings/finding.js";
 import { notify } from "../notify/outbox.js";
 import { requestRun } from "../schedule/progress.js";
 import type { Canary } from "./canary.js";
-import { examine, type Reference, takeReference } from "./evaluate.js";
+import { evaluateCanary, type Reference, takeReference } from "./evaluate.js";
 import { type CanaryCheck, listChecks, questionOf, readReference, replaceReference, saveCheck } from "./history.js";
 import type { Ask } from "./sample.js";
 import { changeWords } from "./text.js";
@@ -27,7 +27,7 @@ export interface ModelUser {
 }
 
 /** All that a check needs from outside, so that a benchmark can stand in for it. */
-export interface CanaryWorld {
+export interface CanaryEnvironment {
   ask: Ask;
   /** So far. `null` when unknown. */
   spentUsd(): number | null;
@@ -39,12 +39,16 @@ export interface CanaryWorld {
  * Holds the model's answers against the reference, or takes a reference when there is none. A change ends the
  * reference, so that it is told once and the next change is seen too.
  */
-export async function checkCanary(project: Project, canary: Canary, world: CanaryWorld): Promise<CanaryCheck> {
+export async function checkCanary(
+  project: Project,
+  canary: Canary,
+  environment: CanaryEnvironment,
+): Promise<CanaryCheck> {
   const reference = await readReference(project.db, canary);
   const id = randomBytes(5).toString("hex");
   let answers = 0;
   const ask: Ask = async (prompt, temperature) => {
-    const answer = await world.ask(prompt, temperature);
+    const answer = await environment.ask(prompt, temperature);
     answers++;
     return answer;
   };
@@ -52,7 +56,7 @@ export async function checkCanary(project: Project, canary: Canary, world: Canar
   let found: Pick<CanaryCheck, "outcome" | "reported" | "fault" | "test">;
   try {
     if (reference) {
-      const { changed, reported, ...test } = await examine(canary, reference, ask, seeded(id));
+      const { changed, reported, ...test } = await evaluateCanary(canary, reference, ask, seeded(id));
       const { falseAlarmRate, prompts } = canary;
       const against = { reference: reference.check, reported: reference.reported, prompts: prompts.length };
       found = { outcome: changed ? "changed" : "unchanged", reported, test: { ...against, ...test, falseAlarmRate } };
@@ -66,9 +70,9 @@ export async function checkCanary(project: Project, canary: Canary, world: Canar
   }
 
   const at = project.clock.now();
-  const check = { id, canary: canary.name, model: canary.model, at, answers, usd: world.spentUsd(), ...found };
+  const check = { id, canary: canary.name, model: canary.model, at, answers, usd: environment.spentUsd(), ...found };
   const names = [...(reference?.reported ?? []), ...(check.reported ?? [])];
-  const users = check.outcome === "changed" ? await world.users(names) : undefined;
+  const users = check.outcome === "changed" ? await environment.users(names) : undefined;
   return project.exclusively(QUALITY_LOCK, async (db) => {
     // Another process may have checked meanwhile, and told of the same change.
     const isFirst = (await readReference(db, canary))?.check === reference?.check;
@@ -92,7 +96,7 @@ async function tellIfFailing(db: Db, { canary, model, at, fault }: CanaryCheck):
   await notify(db, { type: "canary.failing", at, summary, facts: { canary, model, code: fault.code } });
 }
 
-async function tellOfChange(db: Db, act: Act, found: CanaryCheck, users: ModelUser[]): Promise<CanaryCheck> {
+async function tellOfChange(db: Db, act: AuditContext, found: CanaryCheck, users: ModelUser[]): Promise<CanaryCheck> {
   const { id, canary, model, test, reported = [] } = found;
   const change = changeWords(found);
   const affected: NonNullable<CanaryCheck["affected"]> = [];

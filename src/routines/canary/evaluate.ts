@@ -4,16 +4,16 @@ import { clip } from "../../base/text.js";
 import { sameAnswers } from "../../stats/drift/model-drift.js";
 import type { Random } from "../../stats/math/random.js";
 import type { Canary } from "./canary.js";
-import { type Ask, emptySample, fillSample, type Sample } from "./sample.js";
+import { type Ask, type CanarySample, emptySample, fillSample } from "./sample.js";
 
 export const TEMPERATURE_REFUSED = "canary.temperature-refused";
 
-export interface Reference extends Sample {
+export interface Reference extends CanarySample {
   /** Missing when the model takes none. */
   temperature?: number;
 }
 
-export interface Examination {
+export interface CanaryEvaluation {
   changed: boolean;
   p: number;
   /** The beginnings of the prompts whose answers differ by themselves. */
@@ -39,10 +39,15 @@ export async function takeReference({ prompts, samples, temperature: wanted }: C
 }
 
 /** Only the test of the larger sample can find a change, so looking twice adds nothing to the false-alarm rate. */
-export async function examine(canary: Canary, reference: Reference, ask: Ask, random: Random): Promise<Examination> {
+export async function evaluateCanary(
+  canary: Canary,
+  reference: Reference,
+  ask: Ask,
+  random: Random,
+): Promise<CanaryEvaluation> {
   const { prompts, samples, falseAlarmRate } = canary;
   const now = emptySample(prompts);
-  const look = async (size: number): Promise<Examination> => {
+  const look = async (size: number): Promise<CanaryEvaluation> => {
     await fillSample(now, size, prompts, (prompt) => ask(prompt, reference.temperature));
     const test = sameAnswers(reference.answers, now.answers, sparedOf(reference), random);
     const differing = test.prompts.flatMap((p, nth) => (p <= DIFFERS ? clip(prompts[nth] as string, 100) : []));

@@ -6,9 +6,9 @@ import type { Project } from "../../store/project.js";
 import { demand } from "../../store/roles.js";
 import type { Db } from "../../store/schema.js";
 import { QUALITY_LOCK } from "../../store/store.js";
-import { makeDue, type Turn } from "../schedule/detector-schedule.js";
+import { type DetectorRun, makeDue } from "../schedule/detector-schedule.js";
 import type { Canary } from "./canary.js";
-import type { Examination, Reference } from "./evaluate.js";
+import type { CanaryEvaluation, Reference } from "./evaluate.js";
 import { INSTRUCTIONS } from "./prompts.js";
 
 export interface CanaryCheck {
@@ -24,7 +24,7 @@ export interface CanaryCheck {
   reported?: string[];
   /** Why it is unanswered. */
   fault?: Fault;
-  test?: Pick<Examination, "p" | "differing"> & {
+  test?: Pick<CanaryEvaluation, "p" | "differing"> & {
     /** The id of the check that took the reference, and the names reported then. */
     reference: string;
     reported: string[];
@@ -75,7 +75,7 @@ export async function resetCanary(project: Project, canary: Canary): Promise<voi
   });
 }
 
-export function turnOf(canary: Canary): Turn {
+export function turnOf(canary: Canary): DetectorRun {
   return { name: `canary ${canary.name}`, schedule: canary.schedule, version: questionOf(canary) };
 }
 

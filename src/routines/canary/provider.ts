@@ -4,8 +4,8 @@ import { EXIT, type Fault, INTERRUPTED, StillpassError } from "../../base/errors
 import { Masker } from "../../base/mask.js";
 import { clip } from "../../base/text.js";
 import type { Variables } from "../../base/variables.js";
-import { askUntilUnderstood } from "../../checks/ask.js";
-import { Undecided } from "../../checks/undecided.js";
+import { askUntilParsed } from "../../checks/ask.js";
+import { CheckUndecided } from "../../checks/undecided.js";
 import type { Budget } from "../../gateway/budget.js";
 import { Gateway } from "../../gateway/gateway.js";
 import { withRetries } from "../../gateway/retry.js";
@@ -28,8 +28,8 @@ export interface Connection {
   close(): Promise<void>;
 }
 
-const LONGEST_CALL_MS = 180_000;
-const LONGEST_REASON = 500;
+const MAX_CALL_MS = 180_000;
+const MAX_REASON_LENGTH = 500;
 
 const noAnswer = (fault: Fault): StillpassError => new StillpassError(EXIT.noAnswer, fault);
 
@@ -78,9 +78,9 @@ export async function connect(
   const call = async (prompt: Prompt): Promise<ModelReply> => {
     const halt = signal?.aborted ? INTERRUPTED : budget.closed;
     if (halt) throw noAnswer(halt);
-    const session = Session.outside("aside");
+    const session = Session.outside("harness");
     const hangUp = (): void => session.close();
-    const timer = setTimeout(hangUp, LONGEST_CALL_MS);
+    const timer = setTimeout(hangUp, MAX_CALL_MS);
     signal?.addEventListener("abort", hangUp);
     return gateway.ask(session, canary.model, prompt).finally(() => {
       clearTimeout(timer);
@@ -102,13 +102,13 @@ export async function connect(
     };
     try {
       const asked = { system: INSTRUCTIONS, messages: [{ role: "user" as const, text }] };
-      const said = await askUntilUnderstood(once, asked, (value) => ({ value }), String);
+      const said = await askUntilParsed(once, asked, (value) => ({ value }), String);
       if (reply?.finish === "length" && (said === "" || said.startsWith("<think>"))) throw noAnswer(CUT_OFF);
       if (reply?.id && isCached(reply.id, text)) throw noAnswer(CACHED);
       return { text: said, model: reply?.model };
     } catch (thrown) {
-      if (!Undecided.is(thrown)) throw thrown;
-      const message = `${canary.model} gave no answer: ${clip(masker.text(thrown.message), LONGEST_REASON)}`;
+      if (!CheckUndecided.is(thrown)) throw thrown;
+      const message = `${canary.model} gave no answer: ${clip(masker.text(thrown.message), MAX_REASON_LENGTH)}`;
       if (temperature === undefined || reply?.error?.kind !== "request" || !/temperature/i.test(thrown.message)) {
         throw noAnswer({ code: "canary.unanswered", message });
       }

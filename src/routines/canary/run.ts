@@ -5,8 +5,8 @@ import type { Budget } from "../../gateway/budget.js";
 import { Workspace } from "../../loader/workspace.js";
 import type { Project } from "../../store/project.js";
 import { splitModelName } from "../../suite/models/helper-models.js";
-import { withPurse } from "../schedule/spend.js";
-import { usersOf } from "./affected-agents.js";
+import { withRoutineBudget } from "../schedule/spend.js";
+import { agentsUsing } from "./affected-agents.js";
 import type { Canary } from "./canary.js";
 import { checkCanary } from "./check.js";
 import type { CanaryCheck } from "./history.js";
@@ -40,13 +40,13 @@ async function checkOnce(project: Project, canary: Canary, { signal, warnings }:
       spentUsd: () => (connection ? connection.spentUsd() : 0),
       users(reported) {
         const pinned = { upstreams: connection?.upstreams ?? [], provider, names: [model, ...reported] };
-        return usersOf(project, workspace, pinned, warnings);
+        return agentsUsing(project, workspace, pinned, warnings);
       },
     });
   try {
-    return await withPurse(project, spender, randomUUID(), async (purse) => {
-      await purse.expect(AT_ONCE);
-      return check(purse);
+    return await withRoutineBudget(project, spender, randomUUID(), async (watchBudget) => {
+      await watchBudget.expect(AT_ONCE);
+      return check(watchBudget);
     });
   } finally {
     await connection?.close();

@@ -1,13 +1,13 @@
 /** A model's answers to a canary's prompts, of which only hashes are kept. */
 
-import { sideBySide } from "../../base/concurrency.js";
+import { forEachConcurrently } from "../../base/concurrency.js";
 import { hashOf } from "../../base/hash.js";
 import type { Marks } from "../../stats/drift/model-drift.js";
 
 /** Throws a `StillpassError` when there is no answer. `model` is the name that the provider reported. */
 export type Ask = (prompt: string, temperature: number | undefined) => Promise<{ text: string; model?: string }>;
 
-export interface Sample {
+export interface CanarySample {
   /** By prompt. */
   answers: Marks[][];
   reported: string[];
@@ -17,13 +17,13 @@ export const AT_ONCE = 4;
 /** Sampled answers are seldom equal, but often begin alike. */
 const BEGINNINGS = [3, 8, 24, 64, Number.MAX_SAFE_INTEGER];
 
-export function emptySample(prompts: readonly string[]): Sample {
+export function emptySample(prompts: readonly string[]): CanarySample {
   return { answers: prompts.map(() => []), reported: [] };
 }
 
 /** Asks until the sample holds `size` answers to each prompt. A sample with gaps could be biased, so one gap ends it. */
 export async function fillSample(
-  { answers, reported }: Sample,
+  { answers, reported }: CanarySample,
   size: number,
   prompts: readonly string[],
   ask: (prompt: string) => ReturnType<Ask>,
@@ -36,7 +36,7 @@ export async function fillSample(
     if (model && !reported.includes(model)) reported.push(model);
   };
   // The first call goes alone, since a wrong key or a missing price would spoil all that went with it.
-  await sideBySide(wanted.slice(0, 1), 1, askOne);
-  await sideBySide(wanted.slice(1), AT_ONCE, askOne);
+  await forEachConcurrently(wanted.slice(0, 1), 1, askOne);
+  await forEachConcurrently(wanted.slice(1), AT_ONCE, askOne);
   reported.sort();
 }

@@ -2,7 +2,7 @@
 import type { Fault } from "../../base/errors.js";
 import { agentsWithJobs } from "../../jobs/queries.js";
 import type { Project } from "../../store/project.js";
-import { takeTurn } from "../schedule/detector-schedule.js";
+import { claimDetectorRun } from "../schedule/detector-schedule.js";
 import { sweepSkills } from "../unused-skills/sweep.js";
 import { type Canary, canariesOf } from "./canary.js";
 import { listChecks, turnOf } from "./history.js";
@@ -12,9 +12,9 @@ import { type CanaryRun, runCanary } from "./run.js";
 export async function runDetectors(project: Project, signal?: AbortSignal): Promise<Fault[]> {
   const warnings: Fault[] = [];
   for (const canary of canariesOf(project.config)) {
-    await takeTurn(project, turnOf(canary), signal, () => runAndWarn(project, canary, { signal, warnings }));
+    await claimDetectorRun(project, turnOf(canary), signal, () => runAndWarn(project, canary, { signal, warnings }));
   }
-  await takeTurn(project, { name: "skills", schedule: { every: "1d" } }, signal, async () => {
+  await claimDetectorRun(project, { name: "skills", schedule: { every: "1d" } }, signal, async () => {
     if ((await agentsWithJobs(project.db)).length > 0) await sweepSkills(project, warnings);
   });
   return signal?.aborted ? [] : warnings;

@@ -5,7 +5,7 @@ import type { Project } from "../../store/project.js";
 import { canariesOf } from "../canary/canary.js";
 import { upstreamsFor } from "../canary/provider.js";
 import { checkRoutine } from "../run/local-environment.js";
-import { sparing } from "./project-agents.js";
+import { ignoringLoadErrors } from "./project-agents.js";
 
 /** @param known Faults of the suites themselves, which are not told again for each routine. */
 export async function scheduledFaults(
@@ -17,7 +17,7 @@ export async function scheduledFaults(
   const found: Fault[] = [];
   const attempt = async (who: string, check: Promise<unknown>): Promise<void> => {
     const faults: Fault[] = [];
-    await sparing(faults, check);
+    await ignoringLoadErrors(faults, check);
     for (const fault of faults) {
       if (known.some(({ file, message }) => file === fault.file && message === fault.message)) continue;
       found.push({ ...fault, file: fault.file ?? config.file, message: `${who} cannot run. ${fault.message}` });

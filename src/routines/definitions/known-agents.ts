@@ -21,7 +21,7 @@ export async function checkAgent(project: Project, agent: string): Promise<Fault
   const known = await knownAgents(project);
   if (known.includes(agent)) return [];
   const faults: Fault[] = [];
-  const members = await (await import("./project-agents.js")).currentRoster(project, faults);
+  const members = await (await import("./project-agents.js")).currentProjectAgents(project, faults);
   const all = [...new Set([...known, ...members.map((member) => member.agent)])];
   if (faults.length > 0 || all.includes(agent)) return unknownName("agent", agent, all);
   throw usageError("agent.not-found", `There is no agent "${agent}".`, { hint: suggest(agent, all) });

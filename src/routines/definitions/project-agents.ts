@@ -1,14 +1,14 @@
 /** The project's agents as they are defined today. One that does not load hides none of the others. */
 import { type Fault, StillpassError } from "../../base/errors.js";
 import { configAgent } from "../../loader/declaration.js";
-import { discover, letGo } from "../../loader/find-suites.js";
+import { discover, releaseHosts } from "../../loader/find-suites.js";
 import { type LoadedSuite, loadSuite } from "../../loader/load-suite.js";
 import { Workspace } from "../../loader/workspace.js";
 import type { Project } from "../../store/project.js";
 import type { AgentSpec } from "../../suite/manifest.js";
 import { agentOf } from "../history/series.js";
 
-export interface Member {
+export interface ProjectAgent {
   agent: string;
   spec: AgentSpec;
   /** Missing for an agent of the config that no suite runs. */
@@ -16,7 +16,7 @@ export interface Member {
 }
 
 /** The work's result. Faults that are the user's to mend go to `faults` instead. */
-export async function sparing<Result>(faults: Fault[], work: Promise<Result>): Promise<Result | undefined> {
+export async function ignoringLoadErrors<Result>(faults: Fault[], work: Promise<Result>): Promise<Result | undefined> {
   return work.catch((thrown) => {
     if (!StillpassError.is(thrown)) throw thrown;
     faults.push(...thrown.faults);
@@ -25,22 +25,26 @@ export async function sparing<Result>(faults: Fault[], work: Promise<Result>): P
 }
 
 /** An agent is there once for each of its suites. No model is called. */
-export async function readRoster({ root, config }: Project, workspace: Workspace, faults: Fault[]): Promise<Member[]> {
-  const members: Member[] = [];
-  for (const file of (await sparing(faults, discover(workspace, root))) ?? []) {
-    const suite = await sparing(faults, loadSuite(workspace, file, { root, mayCall: false }));
+export async function readProjectAgents(
+  { root, config }: Project,
+  workspace: Workspace,
+  faults: Fault[],
+): Promise<ProjectAgent[]> {
+  const members: ProjectAgent[] = [];
+  for (const file of (await ignoringLoadErrors(faults, discover(workspace, root))) ?? []) {
+    const suite = await ignoringLoadErrors(faults, loadSuite(workspace, file, { root, mayCall: false }));
     if (!suite) continue;
-    letGo(suite);
+    releaseHosts(suite);
     members.push({ agent: agentOf(suite.spec), spec: suite.spec.agent, suite });
   }
   for (const agent of Object.keys(config.agents).filter((name) => !members.some((one) => one.agent === name))) {
-    const spec = await sparing(faults, configAgent(workspace, config, agent));
+    const spec = await ignoringLoadErrors(faults, configAgent(workspace, config, agent));
     if (spec) members.push({ agent, spec });
   }
   return members;
 }
 
-export async function currentRoster(project: Project, faults: Fault[]): Promise<Member[]> {
+export async function currentProjectAgents(project: Project, faults: Fault[]): Promise<ProjectAgent[]> {
   const workspace = await Workspace.open({});
-  return readRoster(project, workspace, faults).finally(() => workspace.close());
+  return readProjectAgents(project, workspace, faults).finally(() => workspace.close());
 }

@@ -7,7 +7,7 @@ import type { Db } from "../../store/schema.js";
 import { QUALITY_LOCK } from "../../store/store.js";
 import type { RoutineSpec } from "../../suite/options/routines.js";
 import { suggest } from "../../suite/spelling.js";
-import type { Act } from "../findings/finding.js";
+import type { AuditContext } from "../findings/finding.js";
 import { notify } from "../notify/outbox.js";
 import { readProgress, saveProgress, wakeRoutines } from "../schedule/progress.js";
 
@@ -72,7 +72,7 @@ export async function pauseRoutine(project: Project, name: string, reason?: stri
 /** `cause` is in our own words. A person's `reason` is content, so it stays out of the audit log and the notice. */
 export async function pause(
   db: Db,
-  act: Act,
+  act: AuditContext,
   { name, owner }: RoutineSpec,
   cause: string,
   reason = cause,
@@ -95,7 +95,11 @@ export async function resumeRoutine(project: Project, name: string): Promise<voi
   });
 }
 
-function administer(project: Project, deed: string, change: (db: Db, act: Act) => Promise<void>): Promise<void> {
+function administer(
+  project: Project,
+  deed: string,
+  change: (db: Db, act: AuditContext) => Promise<void>,
+): Promise<void> {
   demand(project, "admin", deed);
   return project.exclusively(QUALITY_LOCK, (db) => change(db, { at: project.clock.now(), actor: project.actor }));
 }

@@ -1,15 +1,15 @@
 /** Which of the model, the judge and the agent changed. */
 import { percent, plural } from "../../base/text.js";
 import { timeWords } from "../../base/time.js";
-import type { Cause, Readings, Shift } from "./finding.js";
+import type { DetectorReadings, DriftCause, MeasureShift } from "./finding.js";
 
 /** A run need not call every model that its baseline did, so only a new name counts. */
-export function hasNewModel({ before, now }: Readings["models"]): boolean {
+export function hasNewModel({ before, now }: DetectorReadings["models"]): boolean {
   return now.some((model) => !before.includes(model));
 }
 
 /** The version comes before consistency, since a worse version is also a less consistent one. */
-export function causeOf({ canaries, models, judges, version, consistency }: Readings): Cause {
+export function causeOf({ canaries, models, judges, version, consistency }: DetectorReadings): DriftCause {
   if (canaries.length > 0 || hasNewModel(models)) return "model";
   if (judges.some(({ moved }) => moved)) return "judge";
   if (version.changed) return "version";
@@ -17,28 +17,28 @@ export function causeOf({ canaries, models, judges, version, consistency }: Read
 }
 
 /** The share of jobs to judge so that as few failed ones go unjudged as before. It never falls below the present one. */
-export function reviewRateFor(rate: number | null, passRate: Shift | null): Shift | null {
+export function reviewRateFor(rate: number | null, passRate: MeasureShift | null): MeasureShift | null {
   if (rate === null || passRate === null) return null;
   const { before, now } = passRate;
   return { before: rate, now: now < before ? 1 - ((1 - rate) * (1 - before)) / (1 - now) : rate };
 }
 
-export function modelWords({ before, now }: Readings["models"]): string {
+export function modelWords({ before, now }: DetectorReadings["models"]): string {
   return `the provider reported ${now.join(", ")} (was ${before.join(", ") || "none"})`;
 }
 
-export function shiftWords({ before, now }: Shift, figure: (value: number) => string = percent): string {
+export function shiftWords({ before, now }: MeasureShift, figure: (value: number) => string = percent): string {
   return `${figure(before)} → ${figure(now)}`;
 }
 
 /** A baseline grows, so its rate need not be that of any run. Cases that joined it are the larger surprise. */
-export function passRateWords({ passRate, compared }: Readings): string | null {
+export function passRateWords({ passRate, compared }: DetectorReadings): string | null {
   const joined = compared?.joined ? `, counting ${plural(compared.joined, "case")} that joined the baseline later` : "";
   return passRate && `pass rate ${shiftWords(passRate)}${joined}`;
 }
 
 /** How the baseline's pass rate comes about. */
-export function baselineRateWords({ compared }: Readings): string {
+export function baselineRateWords({ compared }: DetectorReadings): string {
   const cases = compared ? `the ${plural(compared.cases, "case")}` : "the cases";
   const joined = compared?.joined
     ? `${plural(compared.joined, "case")} joined it later`
@@ -47,7 +47,7 @@ export function baselineRateWords({ compared }: Readings): string {
 }
 
 /** What each detector read, by the cause that it speaks for. */
-export function readingWords(readings: Readings): Record<Exclude<Cause, "unknown">, string> {
+export function readingWords(readings: DetectorReadings): Record<Exclude<DriftCause, "unknown">, string> {
   const { canaries, models, judges, version, consistency } = readings;
   const changes = [
     ...canaries.map(({ model, at }) => `the model behind ${model} changed by ${timeWords(at)}`),
@@ -66,7 +66,7 @@ export function readingWords(readings: Readings): Record<Exclude<Cause, "unknown
 }
 
 /** The cause first, then what the other detectors read. */
-export function driftSummary(agent: string, cause: Cause, readings: Readings): string {
+export function driftSummary(agent: string, cause: DriftCause, readings: DetectorReadings): string {
   const { reviewRate } = readings;
   const words = { unknown: undefined, ...readingWords(readings) };
   const { [cause]: first = "no detector explains the change", ...others } = words;

@@ -8,29 +8,29 @@ import type { Symptom } from "../history/series.js";
 import { problemKey } from "../history/suite-state.js";
 import type { Assessment } from "../run/assess.js";
 import { causeOf, driftSummary, hasNewModel, modelWords, passRateWords, shiftWords } from "./cause.js";
-import { type Checked, examine, type NamedPair } from "./detector-readings.js";
+import { type Checked, type NamedPair, readDetectors } from "./detector-readings.js";
 import { raiseDrift } from "./drift.js";
-import type { Act, Evidence, FindingDraft, Readings, Shift } from "./finding.js";
+import type { AuditContext, DetectorReadings, FindingDraft, FindingEvidence, MeasureShift } from "./finding.js";
 import { raiseFinding } from "./store.js";
 
 /** @param first The id of the run that alarmed. */
 export async function raiseConfirmed(
   db: Db,
-  act: Act,
+  act: AuditContext,
   second: Checked,
   first: string,
   symptoms: Symptom[],
 ): Promise<void> {
   const { routine, run, assessment } = second;
   const { agent, suite } = run;
-  const { readings, evidence, pairs } = await examine(db, second, [first]);
+  const { readings, evidence, pairs } = await readDetectors(db, second, [first]);
   const cause = causeOf(readings);
   const shared = { agent, suite, routine: routine.name, owner: routine.owner, cause, readings };
   const keyOf = (symptom: Symptom): string => problemKey(assessment.baseline, symptom);
   const where = `${routine.name}/${suite}${agent === suite ? "" : ` of ${agent}`}`;
   const models = hasNewModel(readings.models) ? `; ${modelWords(readings.models)}` : "";
 
-  const raised: Evidence[] = [];
+  const raised: FindingEvidence[] = [];
   for (const symptom of symptoms) {
     if (symptom === "consistency") continue;
     const { what, ...own } =
@@ -51,7 +51,7 @@ export async function raiseConfirmed(
 
 type Particulars = Pick<FindingDraft, "kind" | "cases" | "facts"> & { what: string };
 
-function regression({ report }: Assessment, pairs: NamedPair[], readings: Readings): Particulars {
+function regression({ report }: Assessment, pairs: NamedPair[], readings: DetectorReadings): Particulars {
   const flipped = (from: "before" | "now", to: "before" | "now"): string[] =>
     pairs.filter((pair) => rateOf(pair[from]) > 0.5 && rateOf(pair[to]) < 0.5).map(({ name }) => name);
   // Where only single cases broke, the other flips are the suite's usual noise.
@@ -67,7 +67,7 @@ function regression({ report }: Assessment, pairs: NamedPair[], readings: Readin
 }
 
 function guardrail({ report }: Assessment, measure: "cost" | "latency"): Particulars {
-  const shift = report[measure] as Guardrail & Shift;
+  const shift = report[measure] as Guardrail & MeasureShift;
   const what =
     measure === "cost"
       ? `a successful case costs ${shiftWords(shift, dollars)}`

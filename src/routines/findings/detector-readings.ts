@@ -7,23 +7,23 @@ import { mean } from "../../stats/reliability.js";
 import type { BaselineCase } from "../../stats/types.js";
 import type { Db } from "../../store/schema.js";
 import type { RoutineSpec } from "../../suite/options/routines.js";
-import { judgeStanding } from "../anchors/history.js";
+import { judgeStatus } from "../anchors/history.js";
 import { modelChangesSince } from "../canary/changes.js";
 import { merged } from "../history/pooled-baseline.js";
 import { findRun, isSameVersion, type SeriesRun, versionWords } from "../history/series.js";
 import type { Assessment } from "../run/assess.js";
 import { reviewRateFor } from "./cause.js";
-import type { Evidence, Readings, Shift } from "./finding.js";
+import type { DetectorReadings, FindingEvidence, MeasureShift } from "./finding.js";
 
 /** How far back the share of jobs that were judged is counted. */
 const REVIEWED_MS = 30 * DAY_MS;
 
 export type NamedPair = Pair & { name: string };
 
-export interface Examined {
-  readings: Readings;
+export interface DetectorInput {
+  readings: DetectorReadings;
   /** The runs, then the checks of the canaries and the anchors. */
-  evidence: Evidence[];
+  evidence: FindingEvidence[];
   /** Each case on the baseline, and in the runs together. */
   pairs: NamedPair[];
 }
@@ -36,23 +36,27 @@ export interface Checked {
 }
 
 /** @param earlier The ids of runs whose attempts count with this one's. */
-export async function examine(db: Db, { routine, run, assessment }: Checked, earlier: string[]): Promise<Examined> {
+export async function readDetectors(
+  db: Db,
+  { routine, run, assessment }: Checked,
+  earlier: string[],
+): Promise<DetectorInput> {
   const { baseline, settings, symptoms } = assessment;
   const ids = [...earlier, run.id];
   const pairs = await pairsIn(db, ids, assessment);
   const changes = await modelChangesSince(db, run.agent, baseline.startedAt);
-  const judges = await judgeStanding(
+  const judges = await judgeStatus(
     db,
     { suite: run.suite, env: routine.env, profile: routine.profile },
     baseline.startedAt,
   );
   const [before, now] = (["before", "now"] as const).map((side) => mean(pairs.map((pair) => rateOf(pair[side]))));
-  const passRate = pairs.length > 0 ? ({ before, now } as Shift) : null;
+  const passRate = pairs.length > 0 ? ({ before, now } as MeasureShift) : null;
   // A smaller fall explains a regression than would be a finding by itself.
   const consistency = consistencyOf(pairs, { ...settings, maxConsistencyDrop: settings.maxConsistencyDrop / 2 });
   const reviewed = routine.reviewRate ?? (await reviewRate(db, run.agent, run.startedAt - REVIEWED_MS));
   const atFirst = new Set((await findRun(db, baseline.id))?.byCase.map(({ name }) => name));
-  const cite = (type: Evidence["type"], cited: string[]): Evidence[] => cited.map((id) => ({ type, id }));
+  const cite = (type: FindingEvidence["type"], cited: string[]): FindingEvidence[] => cited.map((id) => ({ type, id }));
   return {
     pairs,
     readings: {

@@ -1,10 +1,10 @@
 /** Drift findings: one is open for each agent and cause, whoever found it. */
 import type { Db } from "../../store/schema.js";
-import type { Act, Cause, Finding, FindingDraft } from "./finding.js";
+import type { AuditContext, DriftCause, Finding, FindingDraft } from "./finding.js";
 import { closeFinding, listFindings, raiseFinding, saveFinding } from "./store.js";
 
-export interface Drift extends Act, Omit<FindingDraft, "kind" | "key" | "sticky"> {
-  cause: Cause;
+export interface Drift extends AuditContext, Omit<FindingDraft, "kind" | "key" | "sticky"> {
+  cause: DriftCause;
   source: "canary" | "anchors" | "routine";
 }
 
@@ -17,7 +17,7 @@ export async function raiseDrift(db: Db, { at, actor, source, ...drift }: Drift)
 }
 
 /** Resolves the finding of this key. A drift that only routines found ends with the last problem that it follows. */
-export async function endProblem(db: Db, act: Act, key: string, reason: string): Promise<void> {
+export async function endProblem(db: Db, act: AuditContext, key: string, reason: string): Promise<void> {
   for (const open of await listFindings(db, { state: "open" })) {
     if (open.key !== key && !open.follows?.includes(key)) continue;
     const follows = open.follows?.filter((followed) => followed !== key);

@@ -5,34 +5,34 @@ export const FINDING_KINDS = ["regression", "guardrail", "drift", "unused-skill"
 export const FINDING_STATES = ["open", "resolved", "kept"] as const;
 
 /** In the order in which they are considered. */
-export type Cause = "model" | "judge" | "version" | "consistency" | "unknown";
+export type DriftCause = "model" | "judge" | "version" | "consistency" | "unknown";
 
-export interface Evidence {
+export interface FindingEvidence {
   /** `canary` and `anchors` are checks of those detectors, and `run` is a run of the series. */
   type: "run" | "finding" | "canary" | "anchors";
   id: string;
 }
 
-export interface Shift<Value = number> {
+export interface MeasureShift<Value = number> {
   before: Value;
   now: Value;
 }
 
 /** What every detector read when a cause was named. `null` and an empty list of judges are unknown. */
-export interface Readings {
-  passRate: Shift | null;
+export interface DetectorReadings {
+  passRate: MeasureShift | null;
   /** The cases that both rates are of, and how many of them joined the baseline after its first run. */
   compared?: { cases: number; joined: number };
   /** As the providers reported them. */
-  models: Shift<string[]>;
+  models: MeasureShift<string[]>;
   /** The changes that canaries found since the baseline. */
   canaries: { canary: string; model: string; at: number }[];
   /** Each judge's agreement with its anchors, and for a `stricter` one the share of them that it passes. */
-  judges: (Shift & { judge: string; anchors: number; moved: boolean; stricter?: Shift })[];
-  version: Shift<string> & { changed: boolean };
-  consistency: (Shift & { fell: boolean }) | null;
+  judges: (MeasureShift & { judge: string; anchors: number; moved: boolean; stricter?: MeasureShift })[];
+  version: MeasureShift<string> & { changed: boolean };
+  consistency: (MeasureShift & { fell: boolean }) | null;
   /** `now` is the suggested one. `null` for an agent whose jobs are not sampled. */
-  reviewRate: Shift | null;
+  reviewRate: MeasureShift | null;
 }
 
 export interface FindingDraft {
@@ -42,12 +42,12 @@ export interface FindingDraft {
   agent: string;
   /** One sentence for a person. */
   summary: string;
-  evidence: Evidence[];
+  evidence: FindingEvidence[];
   routine?: string;
   suite?: string;
   owner?: string;
-  cause?: Cause;
-  readings?: Readings;
+  cause?: DriftCause;
+  readings?: DetectorReadings;
   /** The cases that flipped each way. A name may be an input, so it stays out of the summary and the facts. */
   cases?: { failing: string[]; passing: string[] };
   /** Whatever else its kind has to tell. */
@@ -71,7 +71,7 @@ export interface Finding extends FindingDraft {
 }
 
 /** Who did something, and when. */
-export interface Act {
+export interface AuditContext {
   at: number;
   actor: string;
 }

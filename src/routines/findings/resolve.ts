@@ -6,13 +6,13 @@ import { demand } from "../../store/roles.js";
 import type { Db } from "../../store/schema.js";
 import { QUALITY_LOCK } from "../../store/store.js";
 import { findRun, SYMPTOMS } from "../history/series.js";
-import { problemKey, readWatch, saveWatch } from "../history/suite-state.js";
+import { problemKey, readSuiteState, saveSuiteState } from "../history/suite-state.js";
 import { requestRun } from "../schedule/progress.js";
 import { endProblem } from "./drift.js";
-import type { Act, Finding } from "./finding.js";
+import type { AuditContext, Finding } from "./finding.js";
 import { closeFinding, readFinding } from "./store.js";
 
-const LONGEST_REASON = 2000;
+const MAX_REASON_LENGTH = 2000;
 
 export interface Resolution {
   reason: string;
@@ -26,8 +26,8 @@ export async function resolveFinding(project: Project, id: string, resolution: R
   const { accept, keep } = resolution;
   const reason = resolution.reason.trim();
   if (accept) demand(project, "admin", "Accepting a new baseline");
-  if (reason === "" || reason.length > LONGEST_REASON || reason.includes("\0")) {
-    throw usageError("usage.option-value", `The reason must be text of 1 to ${LONGEST_REASON} characters.`);
+  if (reason === "" || reason.length > MAX_REASON_LENGTH || reason.includes("\0")) {
+    throw usageError("usage.option-value", `The reason must be text of 1 to ${MAX_REASON_LENGTH} characters.`);
   }
   const act = { at: project.clock.now(), actor: project.actor };
   return project.exclusively(QUALITY_LOCK, async (db) => {
@@ -64,15 +64,15 @@ function checkResolvable(finding: Finding, { accept, keep }: Resolution): void {
 }
 
 /** The run that was picked would be a biased baseline, so the next run makes one, and is asked for at once. */
-async function acceptRuns(db: Db, act: Act, { evidence }: Finding, reason: string): Promise<void> {
+async function acceptRuns(db: Db, act: AuditContext, { evidence }: Finding, reason: string): Promise<void> {
   for (const { type, id } of evidence) {
     const run = type === "run" ? await findRun(db, id) : undefined;
     if (!run) continue;
     const { routine, suite } = run;
-    const { baseline } = await readWatch(db, routine, suite);
+    const { baseline } = await readSuiteState(db, routine, suite);
     if (!baseline || baseline.id !== run.baseline) continue;
     for (const symptom of SYMPTOMS) await endProblem(db, act, problemKey(baseline, symptom), reason);
-    await saveWatch(db, routine, suite, {});
+    await saveSuiteState(db, routine, suite, {});
     await requestRun(db, routine, "accept");
     await audit(db, { ...act, action: "baseline.dropped", target: baseline.id, detail: { routine, suite } });
   }

@@ -2,15 +2,15 @@
 import type { Db } from "../../store/schema.js";
 import { SYMPTOMS, type Symptom } from "../history/series.js";
 import { problemKey } from "../history/suite-state.js";
-import { type Checked, examine } from "./detector-readings.js";
+import { type Checked, readDetectors } from "./detector-readings.js";
 import { endProblem } from "./drift.js";
-import type { Act, Finding } from "./finding.js";
+import type { AuditContext, Finding } from "./finding.js";
 import { addToFinding, listFindings } from "./store.js";
 
 /** Ends the problems that the run rules out, and adds it to the evidence of those it shows. */
 export async function reviewOpen(
   db: Db,
-  act: Act,
+  act: AuditContext,
   checked: Checked,
 ): Promise<{ known: Set<Symptom>; ended: Symptom[] }> {
   const { run, assessment } = checked;
@@ -47,7 +47,7 @@ async function answerDetectors(db: Db, checked: Checked, open: Finding[]): Promi
   for (const drift of open) {
     const { sticky, suite = run.suite } = drift;
     if (!sticky || drift.readings || suite !== run.suite || drift.openedAt > run.startedAt) continue;
-    const { readings, evidence } = await examine(db, checked, []);
+    const { readings, evidence } = await readDetectors(db, checked, []);
     const summary = `${drift.summary}; ${routine.name}/${suite} then ran, and was ${run.verdict === "regressed" ? "still regressed" : run.verdict}`;
     await addToFinding(db, { at: drift.seenAt }, drift, { readings, evidence, summary });
   }

@@ -6,10 +6,10 @@ import { audit } from "../../store/audit.js";
 import type { Db } from "../../store/schema.js";
 import type { EventType } from "../../suite/options/notifications.js";
 import { notify } from "../notify/outbox.js";
-import type { Act, Evidence, Finding, FindingDraft } from "./finding.js";
+import type { AuditContext, Finding, FindingDraft, FindingEvidence } from "./finding.js";
 
 /** A problem that lasts keeps the runs that showed it first, and the latest. */
-const MOST_RUNS = 10;
+const MAX_RUNS = 10;
 
 const EVENTS: Record<Finding["kind"], EventType> = {
   regression: "eval.regression",
@@ -42,7 +42,7 @@ export async function readFinding(db: Db, id: string): Promise<Finding> {
 }
 
 /** Opens a finding, or adds to the open one of its key. Returns nothing when one of that key was kept. */
-export async function raiseFinding(db: Db, act: Act, draft: FindingDraft): Promise<Finding | undefined> {
+export async function raiseFinding(db: Db, act: AuditContext, draft: FindingDraft): Promise<Finding | undefined> {
   const earlier = await listFindings(db, { key: draft.key });
   if (earlier.some(({ state }) => state === "kept")) return undefined;
   if (earlier[0]?.state === "open") return addToFinding(db, act, earlier[0], draft);
@@ -61,7 +61,7 @@ export async function raiseFinding(db: Db, act: Act, draft: FindingDraft): Promi
 /** Evidence and what it follows add up. Any other field that is given replaces the finding's. */
 export async function addToFinding(
   db: Db,
-  { at }: Pick<Act, "at">,
+  { at }: Pick<AuditContext, "at">,
   open: Finding,
   more: Partial<FindingDraft>,
 ): Promise<Finding> {
@@ -76,15 +76,15 @@ export async function addToFinding(
   });
 }
 
-function joined(earlier: Evidence[], later: Evidence[]): Evidence[] {
+function joined(earlier: FindingEvidence[], later: FindingEvidence[]): FindingEvidence[] {
   const all = [...new Map([...earlier, ...later].map((one) => [`${one.type} ${one.id}`, one])).values()];
-  const between = new Set(all.filter(({ type }) => type === "run").slice(MOST_RUNS / 2, -MOST_RUNS / 2));
+  const between = new Set(all.filter(({ type }) => type === "run").slice(MAX_RUNS / 2, -MAX_RUNS / 2));
   return all.filter((one) => !between.has(one));
 }
 
 export async function closeFinding(
   db: Db,
-  act: Act,
+  act: AuditContext,
   open: Finding,
   { reason, accepted, kept }: { reason: string; accepted?: boolean; kept?: boolean },
 ): Promise<Finding> {
@@ -106,7 +106,7 @@ export async function saveFinding(db: Db, finding: Finding): Promise<Finding> {
 
 async function announce(
   db: Db,
-  act: Act,
+  act: AuditContext,
   finding: Finding,
   action: string,
   type: EventType,

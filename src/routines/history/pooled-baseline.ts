@@ -3,7 +3,7 @@ import { hashOf } from "../../base/hash.js";
 import type { CaseIdentity } from "../../gate/baseline.js";
 import { summarise } from "../../gate/baseline.js";
 import type { BaselineCase, Outcome } from "../../stats/types.js";
-import type { Ran, WatchedSuite } from "../run/environment.js";
+import type { RoutineRunResult, RoutineSuite } from "../run/environment.js";
 import type { PooledBaseline, PooledCase } from "./suite-state.js";
 
 /** No more, so that a slow decline is not absorbed. */
@@ -20,7 +20,7 @@ export function counterparts(baseline: PooledBaseline, cases: readonly CaseIdent
 }
 
 /** A night need not call every model of the baseline, so only a new name makes another setup. */
-export function setupOf({ version }: WatchedSuite, ...models: string[][]): string {
+export function setupOf({ version }: RoutineSuite, ...models: string[][]): string {
   return hashOf([version.configHash, version.packageVersion, [...new Set(models.flat())].sort()]);
 }
 
@@ -28,7 +28,7 @@ function newCase({ name, inputHash, gradingHash }: CaseIdentity, attempts: Outco
   return { name, inputHash, gradingHash, ...summarise(attempts), nights: 1, setup, recent: "" };
 }
 
-export function newBaseline(id: string, startedAt: number, suite: WatchedSuite, ran: Ran): PooledBaseline {
+export function newBaseline(id: string, startedAt: number, suite: RoutineSuite, ran: RoutineRunResult): PooledBaseline {
   const setup = setupOf(suite, ran.models);
   const cases = suite.cases.map((one, index) => newCase(one, ran.outcomes[index] ?? [], setup));
   return { id, startedAt, version: suite.version, models: ran.models, cases };
@@ -42,7 +42,12 @@ export interface Night {
 }
 
 /** The baseline after a whole run. New and changed cases join it, removed ones leave, and the others keep their bar. */
-export function afterNight(baseline: PooledBaseline, suite: WatchedSuite, ran: Ran, night: Night): PooledBaseline {
+export function afterNight(
+  baseline: PooledBaseline,
+  suite: RoutineSuite,
+  ran: RoutineRunResult,
+  night: Night,
+): PooledBaseline {
   const setup = setupOf(suite, baseline.models, ran.models);
   const before = counterparts(baseline, suite.cases);
   const cases = suite.cases.map((identity, index): PooledCase => {

@@ -9,7 +9,7 @@ import type { SuiteSpec } from "../../suite/manifest.js";
 export type Trigger = "schedule" | "manual" | "canary" | "accept";
 
 /** A `baseline` sets the bar, a `check` is held against it, and a `confirmation` follows a check that alarmed. */
-export type Purpose = "baseline" | "check" | "confirmation";
+export type RunPurpose = "baseline" | "check" | "confirmation";
 
 export const SYMPTOMS = ["pass-rate", "cost", "latency", "consistency"] as const;
 export type Symptom = (typeof SYMPTOMS)[number];
@@ -26,7 +26,7 @@ export interface SeriesRun {
   suite: string;
   agent: string;
   trigger: Trigger;
-  purpose: Purpose;
+  purpose: RunPurpose;
   /** The runs of one stage of a firing share a budget. */
   stage: string;
   /** A run that was killed, or must wait, stays `running` until it is resumed. */

@@ -30,7 +30,7 @@ export interface Alarm {
   held?: boolean;
 }
 
-export interface Watch {
+export interface SuiteState {
   baseline?: PooledBaseline;
   /** This version improved on the baseline, so its next run replaces it. */
   outgrownBy?: Version;
@@ -46,7 +46,7 @@ export interface Watch {
   regressed?: boolean;
 }
 
-export async function readWatch(db: Db, routine: string, suite: string): Promise<Watch> {
+export async function readSuiteState(db: Db, routine: string, suite: string): Promise<SuiteState> {
   const query = db.selectFrom("watches").select("watch").where("routine", "=", routine).where("suite", "=", suite);
   return JSON.parse((await query.executeTakeFirst())?.watch ?? "{}");
 }
@@ -61,7 +61,7 @@ export interface BaselineSummary extends Omit<PooledBaseline, "cases"> {
 export async function listBaselines(db: Db, routine: string): Promise<BaselineSummary[]> {
   const rows = await db.selectFrom("watches").selectAll().where("routine", "=", routine).orderBy("suite").execute();
   return rows.flatMap(({ suite, watch }) => {
-    const { baseline }: Watch = JSON.parse(watch);
+    const { baseline }: SuiteState = JSON.parse(watch);
     if (!baseline) return [];
     const { cases } = baseline;
     const attempts = cases.reduce((sum, { scored }) => sum + scored, 0);
@@ -69,7 +69,7 @@ export async function listBaselines(db: Db, routine: string): Promise<BaselineSu
   });
 }
 
-export async function saveWatch(db: Db, routine: string, suite: string, value: Watch): Promise<void> {
+export async function saveSuiteState(db: Db, routine: string, suite: string, value: SuiteState): Promise<void> {
   const watch = JSON.stringify(value);
   await db
     .insertInto("watches")

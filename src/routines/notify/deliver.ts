@@ -3,12 +3,12 @@ import type { Fault } from "../../base/errors.js";
 import type { Project } from "../../store/project.js";
 import type { DestinationSpec } from "../../suite/options/notifications.js";
 import { type Notice, SEND_LIMIT_MS } from "./outbox.js";
-import type { Failure } from "./send.js";
+import type { DeliveryFailure } from "./send.js";
 
 const HOUR_S = 3600;
 /** The schedule that the Standard Webhooks specification suggests. */
 const RETRY_AFTER_S = [5, 300, 1800, 2 * HOUR_S, 5 * HOUR_S, 10 * HOUR_S, 14 * HOUR_S, 20 * HOUR_S, 24 * HOUR_S];
-const LONGEST_WAIT_MS = 24 * HOUR_S * 1000;
+const MAX_WAIT_MS = 24 * HOUR_S * 1000;
 /** A sender that was killed holds its delivery for this long. */
 const LEASE_MS = SEND_LIMIT_MS + 2000;
 
@@ -57,11 +57,11 @@ async function deliverTo(project: Project, destination: string): Promise<Fault[]
   const { send } = await import("./send.js");
   const spec = project.config.notifications?.[destination];
   for (let next = await lease(project, destination); next; next = await lease(project, destination)) {
-    const failure: Failure | undefined = spec
+    const failure: DeliveryFailure | undefined = spec
       ? await send(spec, next.id, JSON.parse(next.notice), project.root)
       : { error: "the config no longer has this destination", final: true };
     const waitS = failure && !failure.final ? RETRY_AFTER_S[next.tries] : undefined;
-    const waitMs = waitS ? Math.min(Math.max(waitS * 1000, failure?.waitMs ?? 0), LONGEST_WAIT_MS) : 0;
+    const waitMs = waitS ? Math.min(Math.max(waitS * 1000, failure?.waitMs ?? 0), MAX_WAIT_MS) : 0;
     await project.db
       .updateTable("deliveries")
       .set({

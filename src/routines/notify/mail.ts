@@ -5,7 +5,7 @@ import { LOOPBACK } from "../../gateway/transport.js";
 import type { DestinationSpec } from "../../suite/options/notifications.js";
 import { mailOf } from "./messages.js";
 import type { Notice } from "./outbox.js";
-import type { Failure } from "./send.js";
+import type { DeliveryFailure } from "./send.js";
 
 type MailDestination = Extract<DestinationSpec, { smtp: string }>;
 
@@ -14,7 +14,7 @@ export async function sendMail(
   id: string,
   notice: Notice,
   signal: AbortSignal,
-): Promise<Failure | undefined> {
+): Promise<DeliveryFailure | undefined> {
   const url = new URL(smtp);
   // Without this, a server that offers no STARTTLS is sent the password in the clear.
   if (url.password && !LOOPBACK.test(url.hostname) && !url.searchParams.has("requireTLS"))

@@ -13,8 +13,8 @@ const TITLES: Record<Notice["type"], string> = {
   "canary.failing": "Canary failing",
   test: "Test",
 };
-const LONGEST_SUMMARY = 2000;
-const LONGEST_NAME = 100;
+const MAX_SUMMARY_LENGTH = 2000;
+const MAX_NAME_LENGTH = 100;
 
 export function webhookBody({ type, at, ...data }: Notice): string {
   return JSON.stringify({ type, timestamp: new Date(at).toISOString(), data });
@@ -33,9 +33,9 @@ export function mailOf(notice: Notice): { subject: string; text: string } {
 
 function titleOf({ type, agent, routine }: Notice): string {
   const about = agent ?? routine;
-  return `[Stillpass] ${TITLES[type]}${about === undefined ? "" : `: ${oneLine(about, LONGEST_NAME)}`}`;
+  return `[Stillpass] ${TITLES[type]}${about === undefined ? "" : `: ${oneLine(about, MAX_NAME_LENGTH)}`}`;
 }
 
 function linesOf({ summary, finding }: Notice): string[] {
-  return [oneLine(summary, LONGEST_SUMMARY), ...(finding ? [`To read it: stillpass findings ${finding}`] : [])];
+  return [oneLine(summary, MAX_SUMMARY_LENGTH), ...(finding ? [`To read it: stillpass findings ${finding}`] : [])];
 }

@@ -12,11 +12,11 @@ import { retryAfterMs } from "../../wire/waits.js";
 import { slackBody, webhookBody } from "./messages.js";
 import { type Notice, SEND_LIMIT_MS } from "./outbox.js";
 
-const SHORTEST_SECRET_BYTES = 24;
-const LONGEST_ERROR = 300;
+const MIN_SECRET_BYTES = 24;
+const MAX_ERROR_LENGTH = 300;
 const GONE = 410;
 
-export interface Failure {
+export interface DeliveryFailure {
   error: string;
   /** Trying again would end the same way. */
   final?: boolean;
@@ -29,10 +29,10 @@ export async function send(
   id: string,
   notice: Notice,
   root: string,
-): Promise<Failure | undefined> {
+): Promise<DeliveryFailure | undefined> {
   const masker = new Masker();
   const signal = AbortSignal.timeout(SEND_LIMIT_MS);
-  let failure: Failure | undefined;
+  let failure: DeliveryFailure | undefined;
   try {
     const env = ownVariables(root);
     for (const [, name = ""] of JSON.stringify(spec).matchAll(VARIABLE)) masker.add(env[name] ?? "");
@@ -40,7 +40,7 @@ export async function send(
   } catch (thrown) {
     failure = { error: signal.aborted ? `no answer in ${SEND_LIMIT_MS / 1000} s` : connectionFailure(thrown) };
   }
-  return failure && { ...failure, error: oneLine(masker.text(failure.error), LONGEST_ERROR) };
+  return failure && { ...failure, error: oneLine(masker.text(failure.error), MAX_ERROR_LENGTH) };
 }
 
 /** Fills in its variables, and throws what is wrong with their values. */
@@ -54,11 +54,11 @@ export function withValues(spec: DestinationSpec, env: Variables): DestinationSp
   if ("slack" in spec) return { slack: url(spec.slack, "http") };
   if ("email" in spec) return { email: spec.email.map(fill), from: fill(spec.from), smtp: url(spec.smtp, "smtp") };
   const secret = fill(spec.secret);
-  if (/^whsec_[\w+/=-]+$/.test(secret) && keyOf(secret).length >= SHORTEST_SECRET_BYTES)
+  if (/^whsec_[\w+/=-]+$/.test(secret) && keyOf(secret).length >= MIN_SECRET_BYTES)
     return { webhook: url(spec.webhook, "http"), secret };
   throw projectError({
     code: "config.invalid",
-    message: `Its secret is not whsec_ and at least ${SHORTEST_SECRET_BYTES} bytes in base64.`,
+    message: `Its secret is not whsec_ and at least ${MIN_SECRET_BYTES} bytes in base64.`,
     hint: 'To make one: echo "whsec_$(openssl rand -base64 32)"',
   });
 }
@@ -71,7 +71,7 @@ async function sendBy(
   notice: Notice,
   env: Variables,
   signal: AbortSignal,
-): Promise<Failure | undefined> {
+): Promise<DeliveryFailure | undefined> {
   if ("email" in spec) return (await import("./mail.js")).sendMail(spec, id, notice, signal);
   if ("slack" in spec) return post(spec.slack, {}, slackBody(notice), env, signal);
   const body = webhookBody(notice);
@@ -89,7 +89,7 @@ async function post(
   body: string,
   env: Variables,
   signal: AbortSignal,
-): Promise<Failure | undefined> {
+): Promise<DeliveryFailure | undefined> {
   const transport = await openTransport(new URL(url), env);
   try {
     const headers = { ...own, "content-type": "application/json", "content-length": Buffer.byteLength(body) };

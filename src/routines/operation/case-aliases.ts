@@ -3,7 +3,7 @@ import type { Comparison } from "../../compare/comparison.js";
 import type { Finding } from "../findings/finding.js";
 
 /** A case has the same number wherever one of these is used. */
-export class StandIns {
+export class CaseAliases {
   readonly #numbers = new Map<string, number>();
 
   inComparison(comparison: Comparison): Comparison {

@@ -6,7 +6,7 @@ import { describeFault } from "../../base/errors.js";
 import { messageOf, plural } from "../../base/text.js";
 import { timeWords } from "../../base/time.js";
 import { listWorkers } from "../../fleet/registry.js";
-import { lackOfWorkers } from "../../fleet/workers.js";
+import { whyNoWorker } from "../../fleet/workers.js";
 import { listHolds } from "../../jobs/governance/holds.js";
 import { agentsWithJobs } from "../../jobs/queries.js";
 import { ownVariables } from "../../loader/environment.js";
@@ -21,7 +21,7 @@ import { listRoutines, type RoutineState } from "../status.js";
 /** `worse` is about an agent. `attention` means that something is watched, sent or removed less than it was meant to be. */
 export type Level = "ok" | "attention" | "worse";
 
-export interface Row {
+export interface DoctorRow {
   area: "history" | "fleet" | "routine" | "agent" | "canary" | "finding" | "notification" | "jobs";
   name: string;
   level: Level;
@@ -29,33 +29,36 @@ export interface Row {
 }
 
 const FAILURES_SHOWN_MS = 30 * DAY_MS;
-const LEAST_FREE_MB = 200;
-const MOST_FINDINGS = 10;
+const MIN_FREE_MB = 200;
+const MAX_FINDINGS = 10;
 
-export async function examine(project: Project): Promise<Row[]> {
+export async function diagnose(project: Project): Promise<DoctorRow[]> {
   const parts = [history, fleet, routines, stops, canaries, findings, notifications, jobs];
   return (await Promise.all(parts.map((part) => part(project)))).flat();
 }
 
-function history({ engine, place, root }: Project): Row[] {
+function history({ engine, place, root }: Project): DoctorRow[] {
   const own = dirname(embeddedFile(root));
   const { bavail, bsize } = statfsSync(existsSync(own) ? own : root);
   const freeMb = Math.floor((bavail * bsize) / 2 ** 20);
   const words = `${freeMb} MB are free. Once it is full, nothing runs and nothing is sent.`;
   return [
     { area: "history", name: engine === "sqlite" ? "SQLite" : "PostgreSQL", level: "ok", words: place },
-    ...(freeMb < LEAST_FREE_MB ? [{ area: "history", name: "disk", level: "attention", words } as const] : []),
+    ...(freeMb < MIN_FREE_MB ? [{ area: "history", name: "disk", level: "attention", words } as const] : []),
   ];
 }
 
-async function fleet(project: Project): Promise<Row[]> {
+async function fleet(project: Project): Promise<DoctorRow[]> {
   if (project.engine !== "postgres") return [];
-  const [lack, { length }] = await Promise.all([lackOfWorkers(project), listWorkers(project.db)]);
+  const [lack, { length }] = await Promise.all([whyNoWorker(project), listWorkers(project.db)]);
   if (lack) return [{ area: "fleet", name: "", level: "attention", words: `A run would wait: ${lack}.` }];
   return length > 0 ? [{ area: "fleet", name: "", level: "ok", words: `${plural(length, "worker")}.` }] : [];
 }
 
-function rowsOf(area: Row["area"], states: Pick<RoutineState, "name" | "words" | "needsAttention">[]): Row[] {
+function rowsOf(
+  area: DoctorRow["area"],
+  states: Pick<RoutineState, "name" | "words" | "needsAttention">[],
+): DoctorRow[] {
   return states.map(({ name, words, needsAttention }) => ({
     area,
     name,
@@ -64,7 +67,7 @@ function rowsOf(area: Row["area"], states: Pick<RoutineState, "name" | "words" |
   }));
 }
 
-async function routines(project: Project): Promise<Row[]> {
+async function routines(project: Project): Promise<DoctorRow[]> {
   const rows = rowsOf(
     "routine",
     await Promise.all((await listRoutines(project)).map((one) => loadingSaved(project, one))),
@@ -84,7 +87,7 @@ async function loadingSaved(project: Project, routine: RoutineState): Promise<Ro
   );
 }
 
-async function stops({ db }: Project): Promise<Row[]> {
+async function stops({ db }: Project): Promise<DoctorRow[]> {
   return (await listStops(db)).map((stop) => ({
     area: "agent",
     name: stop.agent,
@@ -93,30 +96,30 @@ async function stops({ db }: Project): Promise<Row[]> {
   }));
 }
 
-async function canaries(project: Project): Promise<Row[]> {
+async function canaries(project: Project): Promise<DoctorRow[]> {
   return rowsOf("canary", await listCanaries(project));
 }
 
-async function findings({ db }: Project): Promise<Row[]> {
+async function findings({ db }: Project): Promise<DoctorRow[]> {
   const open = await listFindings(db, { state: "open" });
   const ofKind = (...kinds: string[]): typeof open => open.filter(({ kind }) => kinds.includes(kind));
   const [worse, drifts, skills] = [ofKind("regression", "guardrail"), ofKind("drift"), ofKind("unused-skill")];
-  const counted = (count: number, noun: string, level: Level, flags: string): Row[] =>
+  const counted = (count: number, noun: string, level: Level, flags: string): DoctorRow[] =>
     count > 0
       ? [{ area: "finding", name: "", level, words: `${plural(count, noun)} open: stillpass findings${flags}` }]
       : [];
   if (open.length === 0) return [{ area: "finding", name: "", level: "ok", words: "None is open." }];
   return [
     ...worse
-      .slice(0, MOST_FINDINGS)
-      .map(({ id, summary }): Row => ({ area: "finding", name: id, level: "worse", words: summary })),
-    ...counted(worse.length - MOST_FINDINGS, "more regression", "worse", ""),
+      .slice(0, MAX_FINDINGS)
+      .map(({ id, summary }): DoctorRow => ({ area: "finding", name: id, level: "worse", words: summary })),
+    ...counted(worse.length - MAX_FINDINGS, "more regression", "worse", ""),
     ...counted(drifts.length, "drift finding", "worse", " --kind drift"),
     ...counted(skills.length, "unused-skill finding", "ok", " --kind unused-skill"),
   ];
 }
 
-async function notifications({ db, config, root, clock }: Project): Promise<Row[]> {
+async function notifications({ db, config, root, clock }: Project): Promise<DoctorRow[]> {
   const unsent = await db
     .selectFrom("deliveries")
     .select(["destination", "state", "error"])
@@ -124,8 +127,8 @@ async function notifications({ db, config, root, clock }: Project): Promise<Row[
     .where("at", ">", clock.now() - FAILURES_SHOWN_MS)
     .orderBy("notice", "desc")
     .execute();
-  return Object.entries(config.notifications ?? {}).map(([name, spec]): Row => {
-    const row = (level: Level, words: string): Row => ({ area: "notification", name, level, words });
+  return Object.entries(config.notifications ?? {}).map(([name, spec]): DoctorRow => {
+    const row = (level: Level, words: string): DoctorRow => ({ area: "notification", name, level, words });
     try {
       withValues(spec, ownVariables(root));
     } catch (thrown) {
@@ -141,8 +144,8 @@ async function notifications({ db, config, root, clock }: Project): Promise<Row[
   });
 }
 
-async function jobs({ db }: Project): Promise<Row[]> {
-  const row = (name: string, level: Level, words: string): Row => ({ area: "jobs", name, level, words });
+async function jobs({ db }: Project): Promise<DoctorRow[]> {
+  const row = (name: string, level: Level, words: string): DoctorRow => ({ area: "jobs", name, level, words });
   const unfinished = await db.selectFrom("removals").select("id").execute();
   const holds = await listHolds(db);
   return [

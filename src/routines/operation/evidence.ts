@@ -15,7 +15,7 @@ import { listAnchorChecks } from "../anchors/history.js";
 import { listChecks } from "../canary/history.js";
 import { listFindings } from "../findings/store.js";
 import { listRuns } from "../history/series.js";
-import { StandIns } from "./case-aliases.js";
+import { CaseAliases } from "./case-aliases.js";
 
 const [MANIFEST, SUMS, COMPARISONS] = ["manifest.json", "SHA256SUMS", "comparisons.jsonl"];
 
@@ -31,7 +31,7 @@ export interface Manifest {
   files: Record<string, number>;
 }
 
-export interface Bundle {
+export interface EvidenceBundle {
   manifest: Manifest;
   /** Of the list of checksums, and so of everything. The audit log holds it too. */
   sha256: string;
@@ -42,7 +42,7 @@ export async function writeEvidence(
   folder: string,
   period: Period,
   warn: (fault: Fault) => void,
-): Promise<Bundle> {
+): Promise<EvidenceBundle> {
   if (existsSync(folder) && !(statSync(folder).isDirectory() && readdirSync(folder).length === 0)) {
     const hint = "Name a new or empty folder, or check this one with --verify.";
     throw new StillpassError(EXIT.conflict, { code: "evidence.exists", file: folder, message: "It is in use.", hint });
@@ -64,7 +64,7 @@ export async function writeEvidence(
     })),
     ...(await listAnchorChecks(db, {})).map((check) => ({ detector: "anchors", ...check })),
   ];
-  const names = new StandIns();
+  const names = new CaseAliases();
   // Entries that 0.1.0 wrote hold people's reasons, and the log cannot be changed.
   const entries = (await readAudit(db, period)).map(({ detail: { reason: _, ...detail }, ...entry }) => ({
     ...entry,
@@ -103,7 +103,7 @@ export async function writeEvidence(
 }
 
 /** Checks every checksum, and computes each comparison's verdict again. It needs no project. */
-export function verifyEvidence(folder: string): Bundle {
+export function verifyEvidence(folder: string): EvidenceBundle {
   const list = join(folder, SUMS);
   if (!existsSync(list)) throw usageError("evidence.not-found", `There is no ${SUMS} here.`, { file: folder });
   const sums = new Map(

@@ -8,8 +8,8 @@ import { listFindings } from "../findings/store.js";
 import { listRuns, listWatched } from "../history/series.js";
 import { listRoutines } from "../status.js";
 
-type Sample = [labels: Record<string, string>, value: number | null];
-type Gauge = [name: string, help: string, samples: Sample[]];
+type GaugeSample = [labels: Record<string, string>, value: number | null];
+type Gauge = [name: string, help: string, samples: GaugeSample[]];
 
 export async function metricsOf(project: Project): Promise<string> {
   const parts = await Promise.all(
@@ -20,7 +20,7 @@ export async function metricsOf(project: Project): Promise<string> {
 
 function gaugesOver<Item>(
   items: Item[],
-  labels: (item: Item) => Sample[0],
+  labels: (item: Item) => GaugeSample[0],
   gauges: [name: string, help: string, value: (item: Item) => number | null][],
 ): Gauge[] {
   return gauges.map(([name, help, value]) => [name, help, items.map((item) => [labels(item), value(item)])]);

@@ -15,7 +15,7 @@ import { slices } from "../../jobs/write.js";
 import { labelsOf } from "../../labels/anchors.js";
 import type { Db } from "../../store/schema.js";
 import { listFindings } from "../findings/store.js";
-import type { Watch } from "../history/suite-state.js";
+import type { SuiteState } from "../history/suite-state.js";
 
 export type Need = "running" | "unfinished" | "baseline" | "comparison" | "labels" | "finding" | "hold";
 
@@ -61,7 +61,7 @@ export async function neededRuns({ root, db, runs, old, unfinished }: Question):
   }
   add("baseline", lastBaselines(runs));
   for (const { watch } of (await db?.selectFrom("watches").select("watch").execute()) ?? []) {
-    const { baseline, alarm }: Watch = JSON.parse(watch);
+    const { baseline, alarm }: SuiteState = JSON.parse(watch);
     add("baseline", [baseline?.id]);
     add("finding", [alarm?.run]);
   }

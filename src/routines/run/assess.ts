@@ -3,18 +3,18 @@ import type { BaselineReport } from "../../artifact/baseline-report.js";
 import { exceeds, type Pair, tallyOf } from "../../stats/cases.js";
 import { consistencyOf } from "../../stats/gate/guardrails.js";
 import type { Tally } from "../../stats/reliability.js";
-import type { Decision, GateSettings } from "../../stats/types.js";
+import type { GateDecision, GateSettings } from "../../stats/types.js";
 import { counterparts, withTonight } from "../history/pooled-baseline.js";
 import { SYMPTOMS, type Symptom } from "../history/series.js";
-import type { PooledBaseline, Watch } from "../history/suite-state.js";
-import type { Ran, WatchedSuite } from "./environment.js";
-import type { Trial } from "./plan.js";
+import type { PooledBaseline, SuiteState } from "../history/suite-state.js";
+import type { RoutineRunResult, RoutineSuite } from "./environment.js";
+import type { RoutineGate } from "./plan.js";
 
 export interface Assessment {
   baseline: PooledBaseline;
   settings: GateSettings;
   report: BaselineReport;
-  consistency: Decision["consistency"];
+  consistency: GateDecision["consistency"];
   symptoms: Symptom[];
   /** A symptom that is in neither list is in doubt, and the run says nothing of it. */
   cleared: Symptom[];
@@ -22,9 +22,14 @@ export interface Assessment {
   forgetRecent: boolean;
 }
 
-export function assess(watch: Watch, suite: WatchedSuite, trial: Trial, ran: Ran): Assessment {
-  const { baseline, settings } = trial;
-  const report = trial.decide(ran.outcomes, ran.stoppedBy !== undefined);
+export function assess(
+  watch: SuiteState,
+  suite: RoutineSuite,
+  routineGate: RoutineGate,
+  ran: RoutineRunResult,
+): Assessment {
+  const { baseline, settings } = routineGate;
+  const report = routineGate.decide(ran.outcomes, ran.stoppedBy !== undefined);
   const { verdict, change, cost, latency } = report;
   const regressed = verdict === "regressed";
   const answered = verdict !== "inconclusive" && verdict !== "too-few";
@@ -32,7 +37,7 @@ export function assess(watch: Watch, suite: WatchedSuite, trial: Trial, ran: Ran
 
   const before = counterparts(baseline, suite.cases);
   const tallies = ran.outcomes.map((attempts, index) =>
-    trial.even
+    routineGate.even
       ? tallyOf(attempts)
       : tallyOfNights(withTonight(forgetRecent ? "" : (before[index]?.recent ?? ""), attempts)),
   );
@@ -40,7 +45,7 @@ export function assess(watch: Watch, suite: WatchedSuite, trial: Trial, ran: Ran
 
   // `sequential` stops as soon as a drop is unlikely to be proved, which is less than showing that there is none.
   const dropIsSmall = settings.rule === "paired" || !exceeds(-(change?.estimate ?? -1), settings.maxDropPoints / 100);
-  const holds = ({ status, rise }: Decision["cost"], limit: number): boolean =>
+  const holds = ({ status, rise }: GateDecision["cost"], limit: number): boolean =>
     answered && status === "held" && !exceeds(rise?.estimate ?? 0, limit);
   const worse: Record<Symptom, boolean> = {
     "pass-rate": regressed,
@@ -77,11 +82,11 @@ function tallyOfNights(recent: string): Tally {
 }
 
 /** Within half the limit, or noise would end and raise the finding of a fall near it again and again. */
-function agreesAgain(consistency: Decision["consistency"], { maxConsistencyDrop }: GateSettings): boolean {
+function agreesAgain(consistency: GateDecision["consistency"], { maxConsistencyDrop }: GateSettings): boolean {
   return consistency !== null && !exceeds(consistency.before - consistency.now, maxConsistencyDrop / 2);
 }
 
 /** The symptoms on which a run agrees with the one that alarmed before it. */
-export function confirmedBy({ alarm }: Watch, { symptoms }: Assessment): Symptom[] {
+export function confirmedBy({ alarm }: SuiteState, { symptoms }: Assessment): Symptom[] {
   return symptoms.filter((symptom) => alarm?.symptoms.includes(symptom));
 }

@@ -10,35 +10,35 @@ import type { RoutineSpec } from "../../suite/options/routines.js";
 import type { Finding } from "../findings/finding.js";
 import type { SeriesRun, Version } from "../history/series.js";
 
-export interface World {
+export interface RoutineEnvironment {
   /** The project as it is now, without loading it. */
   version(): Promise<Omit<Version, "configHash">>;
   /** Why nothing can run the routine's attempts now, if so. */
   lacksWorker(routine: RoutineSpec): Promise<string | undefined>;
   /** Loads the routine's suites for as long as `use` takes. The calls that their imports make spend the budget. */
-  withSuites<T>(routine: RoutineSpec, means: Means, use: (suites: WatchedSuite[]) => Promise<T>): Promise<T>;
+  withSuites<T>(routine: RoutineSpec, resources: RunResources, use: (suites: RoutineSuite[]) => Promise<T>): Promise<T>;
 }
 
-export interface Means {
+export interface RunResources {
   budget: Budget;
   signal: AbortSignal;
 }
 
-export interface WatchedSuite {
+export interface RoutineSuite {
   name: string;
   agent: string;
   version: Version;
   cases: readonly CaseIdentity[];
   settings: Pick<ResolvedSettings, "regression" | "repeats" | "concurrency">;
   /** Goes on with the run of this id, if one was begun. */
-  run(id: string, rule: Rule, means: Means): Promise<Ran>;
+  run(id: string, rule: Rule, resources: RunResources): Promise<RoutineRunResult>;
   /** The anchors are judged when they are due. For a regression they are at once, and canaries that have not looked `since` do. */
-  consultDetectors(reason: "routine" | "regression", since: number, means: Means): Promise<void>;
+  consultDetectors(reason: "routine" | "regression", since: number, resources: RunResources): Promise<void>;
   /** Frees the disk of its old runs. */
   tidy(): Promise<void>;
 }
 
-export interface Ran {
+export interface RoutineRunResult {
   /** By case. */
   outcomes: Outcome[][];
   models: string[];

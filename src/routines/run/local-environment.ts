@@ -10,10 +10,10 @@ import type { RunSelection } from "../../artifact/selection.js";
 import { projectError } from "../../base/errors.js";
 import type { ExperimentContext } from "../../engine/experiment.js";
 import { runExperiment } from "../../engine/experiment.js";
-import { joinFleet } from "../../fleet/connect.js";
+import { connectFleet } from "../../fleet/connect.js";
 import { editsIn } from "../../fleet/version.js";
-import { lackOfWorkers } from "../../fleet/workers.js";
-import { letGo, loadSuites } from "../../loader/find-suites.js";
+import { whyNoWorker } from "../../fleet/workers.js";
+import { loadSuites, releaseHosts } from "../../loader/find-suites.js";
 import type { LoadedSuite } from "../../loader/load-suite.js";
 import { provenanceOf } from "../../loader/provenance.js";
 import { agentChange } from "../../loader/sources/agent-version.js";
@@ -27,7 +27,7 @@ import { checkAnchors } from "../anchors/check.js";
 import { checkCanariesNow } from "../canary/tick.js";
 import { agentOf } from "../history/series.js";
 import { pruneRoutineRuns } from "../operation/prune.js";
-import type { RoutineListener, WatchedSuite, World } from "./environment.js";
+import type { RoutineEnvironment, RoutineListener, RoutineSuite } from "./environment.js";
 
 const REPEATS = 3;
 /** A run that has lost its workers must not hold up the scheduler for ever. */
@@ -38,16 +38,16 @@ export interface LocalListener extends RoutineListener {
   attempts?: Pick<RunListener, "onStart" | "onProgress"> & { onEnd(): void };
 }
 
-export function localWorld(project: Project, { onWarning, attempts }: LocalListener = {}): World {
+export function localEnvironment(project: Project, { onWarning, attempts }: LocalListener = {}): RoutineEnvironment {
   const { root } = project;
   return {
     version: () => provenanceOf(root),
-    lacksWorker: ({ nodes }) => lackOfWorkers(project, nodes),
+    lacksWorker: ({ nodes }) => whyNoWorker(project, nodes),
     async withSuites(routine, { budget, signal }, use) {
       const workspace = await Workspace.open({ onWarning });
       try {
         const { env, profile } = routine;
-        const fleet = await joinFleet(workspace, root, { nodes: routine.nodes, patienceMs: PATIENCE_MS });
+        const fleet = await connectFleet(workspace, root, { nodes: routine.nodes, patienceMs: PATIENCE_MS });
         const loading = loadSuites(workspace, root, routine.suites ?? [], {
           env,
           profile,
@@ -70,7 +70,7 @@ export async function checkRoutine({ root }: Pick<Project, "root" | "config">, r
   const { suites = [], env, profile } = routine;
   const workspace = await Workspace.open({});
   try {
-    await joinFleet(workspace, root, routine);
+    await connectFleet(workspace, root, routine);
     chosen(routine, await loadSuites(workspace, root, suites, { env, profile, mayCall: false }));
   } finally {
     workspace.close();
@@ -79,7 +79,7 @@ export async function checkRoutine({ root }: Pick<Project, "root" | "config">, r
 
 function chosen({ name, agent, unmetered }: RoutineSpec, suites: LoadedSuite[]): LoadedSuite[] {
   const wanted = suites.filter(({ spec }) => agent === undefined || agentOf(spec) === agent);
-  for (const suite of suites) if (!wanted.includes(suite)) letGo(suite);
+  for (const suite of suites) if (!wanted.includes(suite)) releaseHosts(suite);
   if (wanted.length === 0) {
     const hint = suggest(agent ?? "", [...new Set(suites.map(({ spec }) => agentOf(spec)))]);
     throw projectError({
@@ -106,7 +106,7 @@ async function watched(
   { workspace, fleet }: Pick<ExperimentContext, "workspace" | "fleet">,
   loaded: LoadedSuite,
   attempts: LocalListener["attempts"],
-): Promise<WatchedSuite> {
+): Promise<RoutineSuite> {
   const { root, clock } = project;
   const { env, profile, repeats = REPEATS } = routine;
   const { name, cases } = loaded.spec;
@@ -134,7 +134,7 @@ async function watched(
         arms: [{ suite, selection, resume, header: { id, routine: routine.name } }],
       }).finally(() => {
         attempts?.onEnd();
-        letGo(suite);
+        releaseHosts(suite);
       });
       const { models, summary, stoppedBy } = stored.head;
       const outcomes = Array.from(stored.cases(), ({ attempts }) => attempts.map(outcomeOf));

@@ -4,26 +4,26 @@ import type { Rule } from "../../engine/rule.js";
 import { fixedRepeats } from "../../engine/rule.js";
 import { Gate } from "../../gate/gate.js";
 import type { GateSettings } from "../../stats/types.js";
-import { FEWEST_CASES } from "../../stats/types.js";
+import { MIN_CASES } from "../../stats/types.js";
 import type { RoutineSpec } from "../../suite/options/routines.js";
 import { CONSISTENCY_NIGHTS, counterparts } from "../history/pooled-baseline.js";
 import { isSameVersion } from "../history/series.js";
-import type { PooledBaseline, Watch } from "../history/suite-state.js";
-import type { WatchedSuite } from "./environment.js";
+import type { PooledBaseline, SuiteState } from "../history/suite-state.js";
+import type { RoutineSuite } from "./environment.js";
 
-export type Plan =
+export type RoutineRunPlan =
   | { purpose: "baseline" /** The old one shares too few cases with the suite. */; restarts: boolean }
   | { purpose: "check" | "confirmation"; baseline: PooledBaseline };
 
-export function planFor({ baseline, outgrownBy, alarm }: Watch, suite: WatchedSuite): Plan {
+export function planFor({ baseline, outgrownBy, alarm }: SuiteState, suite: RoutineSuite): RoutineRunPlan {
   if (!baseline) return { purpose: "baseline", restarts: false };
   const shared = counterparts(baseline, suite.cases).filter(Boolean).length;
-  const restarts = shared < FEWEST_CASES && suite.cases.length >= FEWEST_CASES;
+  const restarts = shared < MIN_CASES && suite.cases.length >= MIN_CASES;
   if (restarts || (outgrownBy && isSameVersion(outgrownBy, suite.version))) return { purpose: "baseline", restarts };
   return { purpose: alarm ? "confirmation" : "check", baseline };
 }
 
-export interface Trial extends Pick<Gate, "decide"> {
+export interface RoutineGate extends Pick<Gate, "decide"> {
   rule: Rule;
   baseline: PooledBaseline;
   settings: GateSettings;
@@ -31,13 +31,13 @@ export interface Trial extends Pick<Gate, "decide"> {
   even: boolean;
 }
 
-export function trialOf(
+export function routineGateOf(
   { rule = "sequential" }: RoutineSpec,
-  suite: WatchedSuite,
+  suite: RoutineSuite,
   baseline: PooledBaseline,
-  alarm: Watch["alarm"],
+  alarm: SuiteState["alarm"],
   seed: string,
-): Trial {
+): RoutineGate {
   const { id, startedAt, version, models } = baseline;
   const { regression, repeats } = suite.settings;
   const settings = { ...regression, rule, repeats, seed, share: 1 };

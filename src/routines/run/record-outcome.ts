@@ -1,6 +1,6 @@
 /** What a run that has ended changes: the series, the baseline and the findings. */
 
-import { MOST_UNSCORED } from "../../artifact/problems.js";
+import { MAX_UNSCORED } from "../../artifact/problems.js";
 import { statusOf } from "../../artifact/writer.js";
 import type { Fault } from "../../base/errors.js";
 import { summarise } from "../../gate/baseline.js";
@@ -8,30 +8,30 @@ import { isCounted, tallyOf } from "../../stats/cases.js";
 import { normalCritical } from "../../stats/math/distributions.js";
 import { wilson } from "../../stats/math/proportions.js";
 import { reliability } from "../../stats/reliability.js";
-import { FEWEST_CASES } from "../../stats/types.js";
+import { MIN_CASES } from "../../stats/types.js";
 import type { Db } from "../../store/schema.js";
 import type { RoutineSpec } from "../../suite/options/routines.js";
 import { raiseConfirmed } from "../findings/confirm.js";
 import type { Checked } from "../findings/detector-readings.js";
-import type { Act } from "../findings/finding.js";
+import type { AuditContext } from "../findings/finding.js";
 import { reviewOpen } from "../findings/review.js";
 import { afterNight, newBaseline } from "../history/pooled-baseline.js";
 import { type SeriesRun, type Symptom, saveRun } from "../history/series.js";
-import { readWatch, saveWatch, type Watch } from "../history/suite-state.js";
+import { readSuiteState, type SuiteState, saveSuiteState } from "../history/suite-state.js";
 import { type Assessment, confirmedBy } from "./assess.js";
-import type { Ran, WatchedSuite } from "./environment.js";
-import { circumstancesOf, mayPass, withPassed } from "./transient-alarms.js";
+import type { RoutineRunResult, RoutineSuite } from "./environment.js";
+import { circumstancesOf, mayBeTransient, withTransient } from "./transient-alarms.js";
 
-export interface Ended {
+export interface EndedRoutineRun {
   routine: RoutineSpec;
-  suite: WatchedSuite;
+  suite: RoutineSuite;
   begun: SeriesRun;
-  ran: Ran;
+  ran: RoutineRunResult;
   /** Missing for a run that is to be the baseline. */
   assessment?: Assessment;
 }
 
-export interface Settled {
+export interface RecordedOutcome {
   run: SeriesRun;
   /** A confirmation, or a new baseline, is to follow at once. */
   again: boolean;
@@ -39,14 +39,14 @@ export interface Settled {
   trouble?: Fault;
 }
 
-export async function settle(db: Db, act: Act, ended: Ended): Promise<Settled> {
+export async function recordOutcome(db: Db, act: AuditContext, ended: EndedRoutineRun): Promise<RecordedOutcome> {
   const { routine, suite, ran, assessment } = ended;
   const run = seriesRunOf(ended, act.at);
   const byCase = suite.cases.map(({ name }, index) => ({ name, ...summarise(ran.outcomes[index] ?? []) }));
   await saveRun(db, run, byCase);
 
   const trouble = troubleOf(run, ran);
-  let watch = await readWatch(db, routine.name, suite.name);
+  let watch = await readSuiteState(db, routine.name, suite.name);
   if (!assessment) {
     watch = trouble
       ? { ...watch, outgrownBy: undefined }
@@ -63,19 +63,24 @@ export async function settle(db: Db, act: Act, ended: Ended): Promise<Settled> {
       await saveRun(db, run, byCase);
     }
   }
-  await saveWatch(db, routine.name, suite.name, watch);
+  await saveSuiteState(db, routine.name, suite.name, watch);
   const again = watch.alarm?.run === run.id || (watch.outgrownBy !== undefined && !watch.rose);
   return { run, again, trouble: run.symptoms.length > 0 ? undefined : trouble };
 }
 
-async function afterCheck(db: Db, act: Act, checked: Ended & Checked, watch: Watch): Promise<Watch> {
+async function afterCheck(
+  db: Db,
+  act: AuditContext,
+  checked: EndedRoutineRun & Checked,
+  watch: SuiteState,
+): Promise<SuiteState> {
   const { suite, ran, run, assessment } = checked;
   const { baseline, settings, report, symptoms, forgetRecent } = assessment;
   const { known, ended } = await reviewOpen(db, act, checked);
   const confirmed = confirmedBy(watch, assessment);
   const agreed = confirmed.length > 0 ? watch.alarm : undefined;
   const held =
-    agreed && mayPass(watch, checked, confirmed) ? { ...agreed, symptoms: confirmed, held: true } : undefined;
+    agreed && mayBeTransient(watch, checked, confirmed) ? { ...agreed, symptoms: confirmed, held: true } : undefined;
   if (agreed && !held) await raiseConfirmed(db, act, checked, agreed.run, confirmed);
   // An alarm stands until a run can answer it.
   if (report.verdict === "inconclusive" && symptoms.length === 0) return { ...watch, outgrownBy: undefined };
@@ -86,7 +91,7 @@ async function afterCheck(db: Db, act: Act, checked: Ended & Checked, watch: Wat
   const fresh = watch.alarm ? [] : symptoms.filter(isNew);
   const calm = symptoms.length === 0 && known.size === 0;
   const quiet = calm && !watch.alarm && report.verdict === "unchanged" && settings.rule === "sequential";
-  const isGutted = suite.cases.length < FEWEST_CASES && baseline.cases.length >= FEWEST_CASES;
+  const isGutted = suite.cases.length < MIN_CASES && baseline.cases.length >= MIN_CASES;
   const night = { quiet, forgetRecent: forgetRecent || watch.alarm !== undefined };
   const circumstances = circumstancesOf(suite, baseline.models, ran.models);
   const unexplained = circumstances === watch.circumstances;
@@ -100,12 +105,12 @@ async function afterCheck(db: Db, act: Act, checked: Ended & Checked, watch: Wat
     outgrownBy: improved && (!unexplained || watch.rose) ? suite.version : undefined,
     rose: improved && unexplained,
     circumstances,
-    passedAt: withPassed(watch, unexplained ? gone : [], act.at),
+    passedAt: withTransient(watch, unexplained ? gone : [], act.at),
     regressed: report.verdict === "regressed",
   };
 }
 
-function seriesRunOf({ begun, ran, assessment }: Ended, endedAt: number): SeriesRun {
+function seriesRunOf({ begun, ran, assessment }: EndedRoutineRun, endedAt: number): SeriesRun {
   const { outcomes, models, spentUsd, stoppedBy } = ran;
   const tallies = outcomes.map((attempts) => tallyOf(attempts)).filter(({ scored }) => scored > 0);
   // The cases that a stopped run got to are no sample of the suite.
@@ -132,14 +137,14 @@ function seriesRunOf({ begun, ran, assessment }: Ended, endedAt: number): Series
 
 function troubleOf(
   { id, suite, purpose, verdict, attempts }: SeriesRun,
-  { outcomes, stoppedBy }: Ran,
+  { outcomes, stoppedBy }: RoutineRunResult,
 ): Fault | undefined {
   const unscored = outcomes.flat().filter(({ status }) => status === "unscored").length;
   const hint = `See why with: stillpass show ${id}`;
   // This message quotes an attempt, which the history must not hold.
   if (stoppedBy && stoppedBy.code !== "run.too-many-errors")
     return { ...stoppedBy, message: `${suite}: ${stoppedBy.message}` };
-  if (stoppedBy || unscored > MOST_UNSCORED * attempts) {
+  if (stoppedBy || unscored > MAX_UNSCORED * attempts) {
     return {
       code: "run.unscored",
       message: `${suite}: only ${attempts - unscored} of ${attempts} attempts were scored.`,

@@ -8,39 +8,48 @@ import type { RoutineSpec } from "../../suite/options/routines.js";
 import { faultOf } from "../fault.js";
 import { listFindings } from "../findings/store.js";
 import { isSameVersion, listRuns, type SeriesRun, saveRun } from "../history/series.js";
-import { readWatch } from "../history/suite-state.js";
-import type { Claim } from "../schedule/claim.js";
-import type { Progress, Step, Work } from "../schedule/progress.js";
-import { DAY_SPENT, nextMidnight, withPurse } from "../schedule/spend.js";
+import { readSuiteState } from "../history/suite-state.js";
+import type { RoutineClaim } from "../schedule/claim.js";
+import type { PendingWork, RoutineProgress, RoutineStep } from "../schedule/progress.js";
+import { DAY_SPENT, nextMidnight, withRoutineBudget } from "../schedule/spend.js";
 import { assess, confirmedBy } from "./assess.js";
-import type { RoutineListener, WatchedSuite } from "./environment.js";
-import { type Plan, planFor, trialOf } from "./plan.js";
-import { type Ended, type Settled, settle } from "./record-outcome.js";
+import type { RoutineListener, RoutineSuite } from "./environment.js";
+import { planFor, type RoutineRunPlan, routineGateOf } from "./plan.js";
+import { type EndedRoutineRun, type RecordedOutcome, recordOutcome } from "./record-outcome.js";
 
 /** Whom the audit log names for what a routine does by itself. */
 export const actorOf = ({ name }: RoutineSpec): string => `routine ${name}`;
 
-export interface Firing {
+export interface RoutineRunContext {
   project: Project;
   routine: RoutineSpec;
-  claim: Claim;
+  claim: RoutineClaim;
   listener: RoutineListener;
 }
 
 /** A run that the signal ends stays unsettled, and its step is taken again. */
-export async function takeStep(firing: Firing, step: Step, suite: WatchedSuite, signal: AbortSignal): Promise<void> {
-  const { project, routine, claim, listener } = firing;
-  const watch = await readWatch(project.db, routine.name, suite.name);
+export async function takeStep(
+  routineRun: RoutineRunContext,
+  step: RoutineStep,
+  suite: RoutineSuite,
+  signal: AbortSignal,
+): Promise<void> {
+  const { project, routine, claim, listener } = routineRun;
+  const watch = await readSuiteState(project.db, routine.name, suite.name);
   const plan = planFor(watch, suite);
-  const begun = await begin(firing, step, suite, plan);
+  const begun = await begin(routineRun, step, suite, plan);
   const seed = `${begun.startedAt} ${begun.purpose}`;
-  const trial = plan.purpose === "baseline" ? undefined : trialOf(routine, suite, plan.baseline, watch.alarm, seed);
+  const routineGate =
+    plan.purpose === "baseline" ? undefined : routineGateOf(routine, suite, plan.baseline, watch.alarm, seed);
   const midnight = nextMidnight(project.clock.now());
 
-  const ended = await withPurse(project, routine, begun.stage, async (budget): Promise<Ended> => {
+  const ended = await withRoutineBudget(project, routine, begun.stage, async (budget): Promise<EndedRoutineRun> => {
     await budget.expect(suite.settings.concurrency);
-    const ran = await suite.run(begun.id, trial?.rule ?? fixedRepeats(suite.settings.repeats), { budget, signal });
-    const assessment = trial && assess(watch, suite, trial, ran);
+    const ran = await suite.run(begun.id, routineGate?.rule ?? fixedRepeats(suite.settings.repeats), {
+      budget,
+      signal,
+    });
+    const assessment = routineGate && assess(watch, suite, routineGate, ran);
     const reason = assessment && confirmedBy(watch, assessment).length > 0 ? "regression" : "routine";
     if (!ran.stoppedBy) {
       await suite
@@ -55,15 +64,15 @@ export async function takeStep(firing: Firing, step: Step, suite: WatchedSuite, 
     ended.ran.stoppedBy?.code === DAY_SPENT ? { dailyBudget: routine.dailyBudget, until: midnight } : undefined;
   // Ended here, a confirmation that never fits beside its first run would never raise a finding.
   if (daySpent && step.stage === "second") await claim.change(async () => ({ daySpent }));
-  else await conclude(firing, step, ended, { daySpent });
+  else await conclude(routineRun, step, ended, { daySpent });
 }
 
 /** Goes on with the suite's unfinished run, unless its attempts are of another version or for another baseline. */
 async function begin(
-  { project, routine, claim }: Firing,
-  step: Step,
-  suite: WatchedSuite,
-  plan: Plan,
+  { project, routine, claim }: RoutineRunContext,
+  step: RoutineStep,
+  suite: RoutineSuite,
+  plan: RoutineRunPlan,
 ): Promise<SeriesRun> {
   const baseline = "baseline" in plan ? plan.baseline.id : undefined;
   const [last] = await listRuns(project.db, { routine: routine.name, suite: suite.name, limit: 1 });
@@ -100,32 +109,37 @@ async function begin(
   return run;
 }
 
-async function conclude(firing: Firing, step: Step, ended: Ended, more: Partial<Progress>): Promise<void> {
-  const { project, routine, claim, listener } = firing;
+async function conclude(
+  routineRun: RoutineRunContext,
+  step: RoutineStep,
+  ended: EndedRoutineRun,
+  more: Partial<RoutineProgress>,
+): Promise<void> {
+  const { project, routine, claim, listener } = routineRun;
   const act = { at: project.clock.now(), actor: actorOf(routine) };
-  let settled: Settled | undefined;
+  let settled: RecordedOutcome | undefined;
   await claim.change(async (db, { work }) => {
-    settled = await settle(db, act, ended);
+    settled = await recordOutcome(db, act, ended);
     return { ...more, work: withoutStep(work, step, settled, couldRun(ended)) };
   });
-  listener.onRun?.((settled as Settled).run);
+  listener.onRun?.((settled as RecordedOutcome).run);
   if (!listener.onFinding) return;
   for (const finding of (await listFindings(project.db, { agent: ended.suite.agent })).reverse()) {
     if ((finding.resolution?.at ?? finding.openedAt) === act.at) listener.onFinding(finding);
   }
 }
 
-function couldRun({ ran }: Ended): boolean {
+function couldRun({ ran }: EndedRoutineRun): boolean {
   return ran.outcomes.some((attempts) => attempts.some(isScored));
 }
 
 export function withoutStep(
-  work: Work,
-  { suite, stage }: Step,
-  { again, trouble }: Omit<Settled, "run">,
+  work: PendingWork,
+  { suite, stage }: RoutineStep,
+  { again, trouble }: Omit<RecordedOutcome, "run">,
   ran: boolean,
-): Work {
+): PendingWork {
   const others = (work.steps ?? []).filter((step) => step.suite !== suite);
-  const steps: Step[] = again && stage === "first" ? [{ suite, stage: "second" }, ...others] : others;
+  const steps: RoutineStep[] = again && stage === "first" ? [{ suite, stage: "second" }, ...others] : others;
   return { ...work, steps, ran: work.ran || ran, trouble: work.trouble ?? trouble };
 }

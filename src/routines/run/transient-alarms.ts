@@ -6,20 +6,20 @@ import { DAY_MS } from "../../base/clock.js";
 import type { Checked } from "../findings/detector-readings.js";
 import { setupOf } from "../history/pooled-baseline.js";
 import type { Symptom } from "../history/series.js";
-import type { Watch } from "../history/suite-state.js";
-import type { WatchedSuite } from "./environment.js";
+import type { SuiteState } from "../history/suite-state.js";
+import type { RoutineSuite } from "./environment.js";
 
 const REMEMBERED_MS = 180 * DAY_MS;
 /** A drop of this many times `maxDropPoints` is too grave to wait. */
 const GRAVE = 4;
 
-export function circumstancesOf(suite: WatchedSuite, ...models: string[][]): string {
+export function circumstancesOf(suite: RoutineSuite, ...models: string[][]): string {
   return [setupOf(suite, ...models), suite.version.git?.commit].join() + (suite.version.edits ?? "");
 }
 
 /** Whether what a second run has confirmed may be no more than the night. */
-export function mayPass(
-  { alarm, passedAt }: Watch,
+export function mayBeTransient(
+  { alarm, passedAt }: SuiteState,
   { run, assessment: { report, settings } }: Checked,
   confirmed: Symptom[],
 ): boolean {
@@ -31,6 +31,6 @@ export function mayPass(
 }
 
 /** @param ended The symptoms that two runs had agreed on, and that are gone unexplained. */
-export function withPassed({ passedAt }: Watch, ended: Symptom[], at: number): Watch["passedAt"] {
+export function withTransient({ passedAt }: SuiteState, ended: Symptom[], at: number): SuiteState["passedAt"] {
   return { ...passedAt, ...Object.fromEntries(ended.map((symptom) => [symptom, at])) };
 }

@@ -6,26 +6,26 @@ import type { Db } from "../../store/schema.js";
 import { QUALITY_LOCK } from "../../store/store.js";
 import type { RoutineSpec } from "../../suite/options/routines.js";
 import { isHeld, LEASE_MS, newLease } from "./lease.js";
-import { type Progress, readProgress, saveProgress, type Work } from "./progress.js";
+import { type PendingWork, type RoutineProgress, readProgress, saveProgress } from "./progress.js";
 
 /** Another server has taken the routine over, or it was removed. */
 export class LeaseLost extends Error {}
 
-export class Claim {
+export class RoutineClaim {
   /** As it was last written. */
-  progress: Progress & { work: Work };
+  progress: RoutineProgress & { work: PendingWork };
   readonly #project: Project;
   readonly #routine: string;
 
-  private constructor(project: Project, routine: string, progress: Claim["progress"]) {
+  private constructor(project: Project, routine: string, progress: RoutineClaim["progress"]) {
     this.#project = project;
     this.#routine = routine;
     this.progress = progress;
   }
 
   /** Nothing when no work is due, or another process has it. */
-  static async take(project: Project, routine: RoutineSpec): Promise<Claim | undefined> {
-    const look = async (db: Db): Promise<Progress | undefined> =>
+  static async take(project: Project, routine: RoutineSpec): Promise<RoutineClaim | undefined> {
+    const look = async (db: Db): Promise<RoutineProgress | undefined> =>
       advanced(routine, await readProgress(db, routine.name), project.clock.now());
     // Mostly nothing is due, which takes no lock to see.
     if (!(await look(project.db))) return undefined;
@@ -33,17 +33,17 @@ export class Claim {
       const progress = await look(db);
       if (progress) await saveProgress(db, routine.name, progress);
       const { work, lease } = progress ?? {};
-      return progress && work && lease && new Claim(project, routine.name, { ...progress, work });
+      return progress && work && lease && new RoutineClaim(project, routine.name, { ...progress, work });
     });
   }
 
   /** One transaction, which fails once the lease is lost. What `change` returns is laid over the progress. */
-  change(change: (db: Db, progress: Claim["progress"]) => Promise<Partial<Progress>>): Promise<void> {
+  change(change: (db: Db, progress: RoutineClaim["progress"]) => Promise<Partial<RoutineProgress>>): Promise<void> {
     return this.#project.exclusively(QUALITY_LOCK, async (db) => {
-      const own = async (): Promise<Claim["progress"]> => {
+      const own = async (): Promise<RoutineClaim["progress"]> => {
         const progress = await readProgress(db, this.#routine);
         if (progress.lease?.token !== this.progress.lease?.token) throw new LeaseLost();
-        return progress as Claim["progress"];
+        return progress as RoutineClaim["progress"];
       };
       const before = await own();
       const lease = before.lease && { ...before.lease, until: this.#project.clock.now() + LEASE_MS };
@@ -51,7 +51,7 @@ export class Claim {
       // The change may itself have paused the routine.
       const after = { ...(await own()), lease, ...changes };
       await saveProgress(db, this.#routine, after);
-      this.progress = after as Claim["progress"];
+      this.progress = after as RoutineClaim["progress"];
     });
   }
 
@@ -62,14 +62,18 @@ export class Claim {
 }
 
 /** The progress with its schedules up to date and any due work leased. Nothing when that changes nothing. */
-function advanced({ schedule: schedules = [] }: RoutineSpec, progress: Progress, now: number): Progress | undefined {
+function advanced(
+  { schedule: schedules = [] }: RoutineSpec,
+  progress: RoutineProgress,
+  now: number,
+): RoutineProgress | undefined {
   const { work, waiting, asked, paused, lease } = progress;
   if (paused || isHeld(lease, now) || (waiting && waiting.retryAt > now)) return undefined;
   const ticks = schedules.map((schedule) => {
     const words = scheduleWords(schedule);
     return { schedule, words, at: progress.ticks[words] ?? firstTick(schedule, now) };
   });
-  const written = (due: boolean): Progress["ticks"] =>
+  const written = (due: boolean): RoutineProgress["ticks"] =>
     Object.fromEntries(
       ticks.map(({ schedule, words, at }) => [words, due && at <= now ? nextTick(schedule, now, at) : at]),
     );

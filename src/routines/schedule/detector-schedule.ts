@@ -4,7 +4,7 @@ import { nextTick, type Schedule } from "../../base/schedule.js";
 import type { Project } from "../../store/project.js";
 import type { Db } from "../../store/schema.js";
 
-export interface Turn {
+export interface DetectorRun {
   name: string;
   schedule: Schedule;
   /** A change in this, as in the schedule, makes it due at once. */
@@ -14,10 +14,10 @@ export interface Turn {
 /** A turn that a killed server left unfinished is due again after this. */
 const LEASE_MS = 15 * 60_000;
 
-const hashFor = ({ schedule, version }: Turn): string => hashOf([schedule, version]);
+const hashFor = ({ schedule, version }: DetectorRun): string => hashOf([schedule, version]);
 
 /** `undefined` for a turn that is new, and so due at once. */
-export async function dueAt(db: Db, turn: Turn): Promise<number | undefined> {
+export async function dueAt(db: Db, turn: DetectorRun): Promise<number | undefined> {
   const query = db.selectFrom("detector_turns").select("due_at").where("name", "=", turn.name);
   return (await query.where("schedule", "=", hashFor(turn)).executeTakeFirst())?.due_at;
 }
@@ -27,9 +27,9 @@ export async function makeDue(db: Db, name: string, at: number): Promise<void> {
 }
 
 /** Does the work if it is due, once however many turns were missed. Work that the signal ended stays due. */
-export async function takeTurn(
+export async function claimDetectorRun(
   { db, exclusively, clock }: Project,
-  turn: Turn,
+  turn: DetectorRun,
   signal: AbortSignal | undefined,
   work: () => Promise<void>,
 ): Promise<void> {

@@ -1,23 +1,23 @@
 /** Renews the lease while a routine works, and stops a run whose agent is switched off or whose lease is gone. */
 
-import type { Firing } from "../run/step.js";
+import type { RoutineRunContext } from "../run/step.js";
 import { listStops } from "./kill-switch.js";
 import { isHeld } from "./lease.js";
 
 /** How soon a kill switch stops a run that is under way. */
 const VIGIL_MS = 1000;
 
-export class Vigil {
+export class Heartbeat {
   readonly signal: AbortSignal;
-  readonly #firing: Firing;
+  readonly #routineRun: RoutineRunContext;
   readonly #whole = new AbortController();
   readonly #timer: NodeJS.Timeout;
   readonly #outer: AbortSignal | undefined;
   #step: { agent: string; stopper: AbortController } | undefined;
   #looking = false;
 
-  constructor(firing: Firing, outer: AbortSignal | undefined) {
-    this.#firing = firing;
+  constructor(routineRun: RoutineRunContext, outer: AbortSignal | undefined) {
+    this.#routineRun = routineRun;
     this.#outer = outer;
     this.signal = this.#whole.signal;
     outer?.addEventListener("abort", this.#abort);
@@ -43,7 +43,7 @@ export class Vigil {
   };
 
   async #look(): Promise<void> {
-    const { project, claim } = this.#firing;
+    const { project, claim } = this.#routineRun;
     // Without the history, another server may take over once the lease has run out.
     if (!isHeld(claim.progress.lease, project.clock.now()) && this.#looking) this.#abort();
     if (this.#looking) return;

@@ -4,10 +4,10 @@ import type { Project } from "../../store/project.js";
 import { demand } from "../../store/roles.js";
 import type { Db } from "../../store/schema.js";
 import { QUALITY_LOCK } from "../../store/store.js";
-import type { Act } from "../findings/finding.js";
+import type { AuditContext } from "../findings/finding.js";
 import { wakeRoutines } from "./progress.js";
 
-export interface Stop extends Act {
+export interface Stop extends AuditContext {
   agent: string;
   reason: string | null;
 }

@@ -1,22 +1,22 @@
 /** Where a routine stands: what is due, under way or in its way. Change it in a transaction under `QUALITY_LOCK`. */
 import type { Fault } from "../../base/errors.js";
 import type { Db } from "../../store/schema.js";
-import type { Act } from "../findings/finding.js";
+import type { AuditContext } from "../findings/finding.js";
 import type { Trigger } from "../history/series.js";
 
 /** A suite's run in a firing. The steps of one stage share the routine's `budget`. */
-export interface Step {
+export interface RoutineStep {
   suite: string;
   /** `second` is a confirmation, or a new baseline after an improvement. */
   stage: "first" | "second";
 }
 
 /** One firing of a routine. */
-export interface Work {
+export interface PendingWork {
   id: string;
   trigger: Trigger;
   /** What is left of it. Missing until its suites have been loaded. */
-  steps?: Step[];
+  steps?: RoutineStep[];
   /** Some suite could run. */
   ran?: boolean;
   /** What kept a suite from an answer. */
@@ -38,16 +38,16 @@ export interface Lease {
   until: number;
 }
 
-export interface Progress {
+export interface RoutineProgress {
   /** The next tick of each schedule, by its words. */
   ticks: Record<string, number>;
   /** A scheduler has seen it. A run that a person asks for sets the ticks too. */
   scheduled?: true;
   asked?: Trigger;
-  work?: Work;
+  work?: PendingWork;
   waiting?: Wait;
   lease?: Lease;
-  paused?: Act & { reason: string };
+  paused?: AuditContext & { reason: string };
   /** The daily budget that a run used up, and the midnight at which it is whole again. */
   daySpent?: { dailyBudget: number; until: number };
   /** How many firings in a row could not run at all. */
@@ -56,7 +56,7 @@ export interface Progress {
   last?: { at: number; trouble?: Fault; troubled: number };
 }
 
-export async function readProgress(db: Db, routine: string): Promise<Progress> {
+export async function readProgress(db: Db, routine: string): Promise<RoutineProgress> {
   const row = await db
     .selectFrom("routine_progress")
     .select("progress")
@@ -65,7 +65,7 @@ export async function readProgress(db: Db, routine: string): Promise<Progress> {
   return row ? JSON.parse(row.progress) : { ticks: {}, failures: 0 };
 }
 
-export async function saveProgress(db: Db, routine: string, value: Progress): Promise<void> {
+export async function saveProgress(db: Db, routine: string, value: RoutineProgress): Promise<void> {
   const progress = JSON.stringify(value);
   await db
     .insertInto("routine_progress")
@@ -88,7 +88,7 @@ export async function noteScheduled(db: Db, routine: string): Promise<void> {
 /** What routines wait for may have changed, so they look again at once. */
 export async function wakeRoutines(db: Db): Promise<void> {
   for (const row of await db.selectFrom("routine_progress").selectAll().execute()) {
-    const progress: Progress = JSON.parse(row.progress);
+    const progress: RoutineProgress = JSON.parse(row.progress);
     if (progress.waiting)
       await saveProgress(db, row.routine, { ...progress, waiting: { ...progress.waiting, retryAt: 0 } });
   }

@@ -7,75 +7,83 @@ import type { RoutineSpec } from "../../suite/options/routines.js";
 import { pause } from "../definitions/registry.js";
 import { faultOf } from "../fault.js";
 import { notify } from "../notify/outbox.js";
-import type { RoutineListener, WatchedSuite, World } from "../run/environment.js";
-import { actorOf, type Firing, takeStep, withoutStep } from "../run/step.js";
-import { Claim, LeaseLost } from "./claim.js";
-import { Vigil } from "./heartbeat.js";
+import type { RoutineEnvironment, RoutineListener, RoutineSuite } from "../run/environment.js";
+import { actorOf, type RoutineRunContext, takeStep, withoutStep } from "../run/step.js";
+import { LeaseLost, RoutineClaim } from "./claim.js";
+import { Heartbeat } from "./heartbeat.js";
 import { listStops } from "./kill-switch.js";
-import type { Progress, Wait } from "./progress.js";
-import { withPurse } from "./spend.js";
+import type { RoutineProgress, Wait } from "./progress.js";
+import { withRoutineBudget } from "./spend.js";
 import { waitBeforeLoading, waitForAgents, waitForBudget } from "./waits.js";
 
 const TOO_MANY_IN_A_ROW = 3;
 
-export interface FireOptions extends RoutineListener {
+export interface RunDueOptions extends RoutineListener {
   /** Stops the run under way, which the next call resumes. */
   signal?: AbortSignal;
 }
 
 /** Returns whether there was work that no other process had. */
-export async function fire(
+export async function runRoutineIfDue(
   project: Project,
-  world: World,
+  environment: RoutineEnvironment,
   routine: RoutineSpec,
-  options: FireOptions = {},
+  options: RunDueOptions = {},
 ): Promise<boolean> {
-  const claim = options.signal?.aborted ? undefined : await Claim.take(project, routine);
+  const claim = options.signal?.aborted ? undefined : await RoutineClaim.take(project, routine);
   if (!claim) return false;
-  const firing = { project, routine, claim, listener: options };
-  const vigil = new Vigil(firing, options.signal);
+  const routineRun = { project, routine, claim, listener: options };
+  const heartbeat = new Heartbeat(routineRun, options.signal);
   let outcome: { waiting?: Wait; failure?: Fault };
   try {
-    outcome = { waiting: await work(firing, world, vigil) };
+    outcome = { waiting: await work(routineRun, environment, heartbeat) };
   } catch (thrown) {
     // The routine is not at fault. Its run goes on once the lease has run out.
     if (isOutage(thrown)) throw thrown;
-    outcome = vigil.signal.aborted ? {} : { failure: faultOf(thrown) };
+    outcome = heartbeat.signal.aborted ? {} : { failure: faultOf(thrown) };
   } finally {
-    vigil.end();
+    heartbeat.end();
   }
-  await release(firing, outcome).catch((thrown) => {
+  await release(routineRun, outcome).catch((thrown) => {
     if (!(thrown instanceof LeaseLost)) throw thrown;
   });
   return true;
 }
 
-async function work(firing: Firing, world: World, vigil: Vigil): Promise<Wait | undefined> {
-  const { project, routine, claim } = firing;
+async function work(
+  routineRun: RoutineRunContext,
+  environment: RoutineEnvironment,
+  heartbeat: Heartbeat,
+): Promise<Wait | undefined> {
+  const { project, routine, claim } = routineRun;
   if (claim.progress.work.steps?.length === 0) return undefined;
   const wait =
-    (await waitBeforeLoading(project, world, routine)) ?? (await waitForBudget(project, routine, claim.progress));
+    (await waitBeforeLoading(project, environment, routine)) ?? (await waitForBudget(project, routine, claim.progress));
   if (wait) return wait;
-  return withPurse(project, routine, `${claim.progress.work.id} imports`, (budget) =>
-    world.withSuites(routine, { budget, signal: vigil.signal }, async (suites) => {
+  return withRoutineBudget(project, routine, `${claim.progress.work.id} imports`, (budget) =>
+    environment.withSuites(routine, { budget, signal: heartbeat.signal }, async (suites) => {
       await budget.close();
-      return takeSteps(firing, suites, vigil);
+      return takeSteps(routineRun, suites, heartbeat);
     }),
   );
 }
 
-async function takeSteps(firing: Firing, suites: WatchedSuite[], vigil: Vigil): Promise<Wait | undefined> {
-  const { project, routine, claim, listener } = firing;
+async function takeSteps(
+  routineRun: RoutineRunContext,
+  suites: RoutineSuite[],
+  heartbeat: Heartbeat,
+): Promise<Wait | undefined> {
+  const { project, routine, claim, listener } = routineRun;
   const byName = new Map(suites.map((suite) => [suite.name, suite]));
   await claim.change(async (_, { work }) => {
     const steps = work.steps ?? suites.map(({ name }) => ({ suite: name, stage: "first" as const }));
     return { waiting: undefined, work: { ...work, steps: steps.filter(({ suite }) => byName.has(suite)) } };
   });
 
-  while (!vigil.signal.aborted && !claim.progress.paused) {
+  while (!heartbeat.signal.aborted && !claim.progress.paused) {
     const left = (claim.progress.work.steps ?? []).map((step) => ({
       step,
-      suite: byName.get(step.suite) as WatchedSuite,
+      suite: byName.get(step.suite) as RoutineSuite,
     }));
     if (left.length === 0) break;
     const stops = (await listStops(project.db)).filter(({ agent }) => left.some(({ suite }) => suite.agent === agent));
@@ -85,8 +93,8 @@ async function takeSteps(firing: Firing, suites: WatchedSuite[], vigil: Vigil): 
     if (wait) return wait;
 
     const { step, suite } = next;
-    const signal = vigil.over(suite.agent);
-    await takeStep(firing, step, suite, signal).catch(async (thrown) => {
+    const signal = heartbeat.over(suite.agent);
+    await takeStep(routineRun, step, suite, signal).catch(async (thrown) => {
       if (isOutage(thrown)) throw thrown;
       if (signal.aborted) return;
       const failed = { again: false, trouble: faultOf(thrown) };
@@ -99,10 +107,10 @@ async function takeSteps(firing: Firing, suites: WatchedSuite[], vigil: Vigil): 
 
 /** Work that is left stays for the next claim. */
 function release(
-  { project, routine, claim }: Firing,
+  { project, routine, claim }: RoutineRunContext,
   { waiting, failure }: { waiting?: Wait; failure?: Fault },
 ): Promise<void> {
-  return claim.change(async (db, { work, failures, last }): Promise<Partial<Progress>> => {
+  return claim.change(async (db, { work, failures, last }): Promise<Partial<RoutineProgress>> => {
     if (!failure && work.steps?.length !== 0) return { lease: undefined, waiting };
     const at = project.clock.now();
     const inARow = work.ran ? 0 : failures + 1;

@@ -8,41 +8,46 @@ import { runDetectors } from "../canary/tick.js";
 import { allRoutines } from "../definitions/registry.js";
 import { faultOf } from "../fault.js";
 import { deliverDue } from "../notify/deliver.js";
-import type { RoutineListener, World } from "../run/environment.js";
-import { type LocalListener, localWorld } from "../run/local-environment.js";
+import type { RoutineEnvironment, RoutineListener } from "../run/environment.js";
+import { type LocalListener, localEnvironment } from "../run/local-environment.js";
 import { noteScheduled, readProgress } from "./progress.js";
-import { type FireOptions, fire } from "./run-due.js";
+import { type RunDueOptions, runRoutineIfDue } from "./run-due.js";
 
-interface Chore {
+interface RecurringTask {
   everyMs: number;
   /** Returns what is worth a warning. */
   work(): Promise<Fault[]>;
 }
 
 /** One after another, so that no run slows another and trips its guardrail on time. */
-export async function fireDue(project: Project, world: World, options: FireOptions = {}): Promise<void> {
+export async function runDueRoutines(
+  project: Project,
+  environment: RoutineEnvironment,
+  options: RunDueOptions = {},
+): Promise<void> {
   for (const routine of await allRoutines(project)) {
     const { work, scheduled } = await readProgress(project.db, routine.name);
     if (!scheduled) await project.exclusively(QUALITY_LOCK, (db) => noteScheduled(db, routine.name));
     // What came due during a resumed run follows it at once.
-    if ((await fire(project, world, routine, options)) && work) await fire(project, world, routine, options);
+    if ((await runRoutineIfDue(project, environment, routine, options)) && work)
+      await runRoutineIfDue(project, environment, routine, options);
   }
 }
 
 /** A canary may ask for a routine's run, so the detectors come first. */
-function choresOf(project: Project, options: FireOptions & LocalListener): Chore[] {
-  const world = localWorld(project, options);
+function choresOf(project: Project, options: RunDueOptions & LocalListener): RecurringTask[] {
+  const environment = localEnvironment(project, options);
   return [
     { everyMs: 5000, work: () => takeInSpool(project) },
     { everyMs: 5000, work: () => runDetectors(project, options.signal) },
-    { everyMs: 1000, work: () => fireDue(project, world, options).then(() => []) },
+    { everyMs: 1000, work: () => runDueRoutines(project, environment, options).then(() => []) },
     { everyMs: 600_000, work: async () => (await applyRetention(project)).left },
     { everyMs: 1000, work: () => deliverDue(project) },
   ];
 }
 
 /** Does all that is due, once. A chore that fails stops no other, and its fault is returned. */
-export async function runDue(project: Project, options: FireOptions & LocalListener = {}): Promise<Fault[]> {
+export async function runDue(project: Project, options: RunDueOptions & LocalListener = {}): Promise<Fault[]> {
   const failures: Fault[] = [];
   for (const { work } of choresOf(project, options)) {
     if (options.signal?.aborted) break;
@@ -61,19 +66,19 @@ export async function runScheduler(
   listener: RoutineListener = {},
 ): Promise<void> {
   // What lasts is told once, though every chore meets it at every turn.
-  const told = new Map<Chore, string[]>();
-  const repeat = async (chore: Chore): Promise<void> => {
+  const told = new Map<RecurringTask, string[]>();
+  const repeat = async (task: RecurringTask): Promise<void> => {
     while (!signal.aborted) {
-      const warnings = await chore.work().catch((thrown) => [faultOf(thrown)]);
+      const warnings = await task.work().catch((thrown) => [faultOf(thrown)]);
       const known = [...told.values()].flat();
       for (const warning of warnings) if (!known.includes(warning.message)) listener.onWarning?.(warning);
       told.set(
-        chore,
+        task,
         warnings.map(({ message }) => message),
       );
-      await project.clock.sleep(chore.everyMs, signal);
+      await project.clock.sleep(task.everyMs, signal);
     }
   };
-  const followConfig: Chore = { everyMs: 1000, work: () => refreshConfig(project).then(() => []) };
+  const followConfig: RecurringTask = { everyMs: 1000, work: () => refreshConfig(project).then(() => []) };
   await Promise.all([followConfig, ...choresOf(project, { ...listener, signal })].map(repeat));
 }

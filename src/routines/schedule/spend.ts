@@ -10,7 +10,7 @@ import type { RoutineSpec } from "../../suite/options/routines.js";
 import { faultOf } from "../fault.js";
 
 /** A canary's name here holds a space, which no routine's does. */
-type Spender = Pick<RoutineSpec, "name" | "budget" | "dailyBudget"> & { noun?: "routine" | "canary" };
+type BudgetOwner = Pick<RoutineSpec, "name" | "budget" | "dailyBudget"> & { noun?: "routine" | "canary" };
 
 export const DAY_SPENT = "budget.day-spent";
 
@@ -27,27 +27,27 @@ export async function spentToday(db: Db, routine: string, now: number): Promise<
 }
 
 /** Lends what is left of both budgets to one stage of a firing, or to a check. Throws if the spend was not written. */
-export async function withPurse<T>(
+export async function withRoutineBudget<T>(
   project: Project,
-  spender: Spender,
+  spender: BudgetOwner,
   stage: string,
-  use: (purse: Purse) => Promise<T>,
+  use: (budget: RoutineBudget) => Promise<T>,
 ): Promise<T> {
   const { db, clock } = project;
   const ofStage = await spendOf(db).where("stage", "=", stage).executeTakeFirstOrThrow();
-  const purse = new Purse(project, spender, stage, {
+  const budget = new RoutineBudget(project, spender, stage, {
     run: spender.budget - (ofStage.usd ?? 0),
     day: spender.dailyBudget - (await spentToday(db, spender.name, clock.now())),
   });
-  return use(purse).finally(() => purse.close());
+  return use(budget).finally(() => budget.close());
 }
 
 /** While it is open, its entry also holds the likely cost of the calls in flight, which a kill leaves billed and unseen. */
-class Purse extends Budget {
+class RoutineBudget extends Budget {
   /** The day's budget is the nearer limit. */
   readonly #byDay: boolean;
   readonly #project: Project;
-  readonly #spender: Spender;
+  readonly #spender: BudgetOwner;
   readonly #entry: { purse: string; routine: string; stage: string };
   readonly #usdByDay = new Map<number, number>();
   readonly #unwritten = new Set<number>();
@@ -57,7 +57,7 @@ class Purse extends Budget {
   #writing: Promise<void> = Promise.resolve();
   #failure: unknown;
 
-  constructor(project: Project, spender: Spender, stage: string, left: { run: number; day: number }) {
+  constructor(project: Project, spender: BudgetOwner, stage: string, left: { run: number; day: number }) {
     super(Math.max(0, Math.min(left.run, left.day)));
     this.#byDay = left.day < left.run;
     this.#project = project;

@@ -2,39 +2,39 @@
 import { dollars } from "../../report/text/figures.js";
 import type { Project } from "../../store/project.js";
 import type { RoutineSpec } from "../../suite/options/routines.js";
-import type { World } from "../run/environment.js";
+import type { RoutineEnvironment } from "../run/environment.js";
 import { type Stop, stopWords } from "./kill-switch.js";
-import type { Progress, Wait } from "./progress.js";
+import type { RoutineProgress, Wait } from "./progress.js";
 import { nextMidnight, spentToday } from "./spend.js";
 
 const RETRY_MS = 5 * 60_000;
-const SHORTEST_COMMIT = 7;
+const MIN_COMMIT_LENGTH = 7;
 
 const waitFor = (why: Wait["why"], words: string, now: number): Wait => ({ why, words, retryAt: now + RETRY_MS });
 
 /** What can be told without loading a suite. */
 export async function waitBeforeLoading(
   project: Project,
-  world: World,
+  environment: RoutineEnvironment,
   routine: RoutineSpec,
 ): Promise<Wait | undefined> {
   const now = project.clock.now();
   const wanted = routine.version;
   if (wanted !== undefined) {
-    const { packageVersion, git } = await world.version();
-    const isCommit = wanted.length >= SHORTEST_COMMIT && git?.commit.startsWith(wanted);
-    const found = [packageVersion, git?.commit.slice(0, SHORTEST_COMMIT)].filter(Boolean).join(" ") || "no version";
+    const { packageVersion, git } = await environment.version();
+    const isCommit = wanted.length >= MIN_COMMIT_LENGTH && git?.commit.startsWith(wanted);
+    const found = [packageVersion, git?.commit.slice(0, MIN_COMMIT_LENGTH)].filter(Boolean).join(" ") || "no version";
     if (packageVersion !== wanted && !isCommit)
       return waitFor("version", `the project is at ${found}, not ${wanted}`, now);
   }
-  const lack = await world.lacksWorker(routine);
+  const lack = await environment.lacksWorker(routine);
   return lack === undefined ? undefined : waitFor("no-worker", lack, now);
 }
 
 export async function waitForBudget(
   { db, clock }: Project,
   { name, dailyBudget }: RoutineSpec,
-  { daySpent }: Progress,
+  { daySpent }: RoutineProgress,
 ): Promise<Wait | undefined> {
   const now = clock.now();
   // A run stops short of the limit, by less than an attempt.

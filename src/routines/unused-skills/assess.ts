@@ -6,7 +6,7 @@ import type { Skill } from "../../suite/skills/read.js";
 export const UNUSED_DAYS = 30;
 export const UNUSED_MS = UNUSED_DAYS * DAY_MS;
 
-export interface Listing {
+export interface SkillListing {
   agent: string;
   /** In the index's order, each with the time since which the agent is known to list it as it is. */
   skills: (Pick<Skill, "name" | "hash" | "indexChars"> & { since: number })[];
@@ -17,7 +17,7 @@ export interface Listing {
   use: SkillUse;
 }
 
-export interface SkillStanding {
+export interface SkillStatus {
   skill: string;
   hash: string;
   agents: string[];
@@ -35,12 +35,13 @@ export interface SkillStanding {
 }
 
 /** Agents that list the same skill share its standing. Those that take room from others come first. */
-export function assessSkills(listings: Listing[], now: number): SkillStanding[] {
+export function assessSkills(listings: SkillListing[], now: number): SkillStatus[] {
   const skills = new Map(listings.flatMap((listing) => listing.skills).map((skill) => [skill.hash, skill]));
-  const standings = [...skills.values()].map(({ name, hash, indexChars }): SkillStanding => {
+  const standings = [...skills.values()].map(({ name, hash, indexChars }): SkillStatus => {
     const listers = listings.filter((listing) => listing.skills.some((skill) => skill.hash === hash));
-    const sum = (count: (listing: Listing) => number): number => listers.reduce((all, one) => all + count(one), 0);
-    const names = (test: (listing: Listing) => boolean): string[] => listers.filter(test).map(({ agent }) => agent);
+    const sum = (count: (listing: SkillListing) => number): number => listers.reduce((all, one) => all + count(one), 0);
+    const names = (test: (listing: SkillListing) => boolean): string[] =>
+      listers.filter(test).map(({ agent }) => agent);
     const reads = sum(({ use }) => use.read.get(name)?.jobs ?? 0);
     const observed = sum(({ use }) => use.observed);
     const isUnseen = observed === 0 || listers.some(({ jobs, use }) => jobs > 0 && use.observed === 0);
@@ -64,11 +65,11 @@ export function assessSkills(listings: Listing[], now: number): SkillStanding[] 
   return standings.sort((a, b) => rankOf(b) - rankOf(a) || a.skill.localeCompare(b.skill));
 }
 
-export function rankOf({ state, pushes, crowded }: SkillStanding): number {
+export function rankOf({ state, pushes, crowded }: SkillStatus): number {
   return state === "unused" ? Math.sign(pushes.length) + Math.sign(crowded.length) : -1;
 }
 
-function pastBudget({ skills, budget }: Listing, without?: string): string[] {
+function pastBudget({ skills, budget }: SkillListing, without?: string): string[] {
   let used = 0;
   return skills.flatMap(({ name, indexChars }) => {
     used += name === without ? 0 : indexChars;
@@ -76,7 +77,7 @@ function pastBudget({ skills, budget }: Listing, without?: string): string[] {
   });
 }
 
-function pushedBy(name: string, listing: Listing): SkillStanding["pushes"] {
+function pushedBy(name: string, listing: SkillListing): SkillStatus["pushes"] {
   const stillPast = new Set([name, ...pastBudget(listing, name)]);
   const skills = pastBudget(listing).filter((other) => !stillPast.has(other));
   return skills.length > 0 ? [{ agent: listing.agent, skills }] : [];

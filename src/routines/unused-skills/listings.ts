@@ -6,22 +6,22 @@ import type { Project } from "../../store/project.js";
 import { QUALITY_LOCK } from "../../store/store.js";
 import { skillsOf } from "../../suite/skills/listed.js";
 import type { Skill } from "../../suite/skills/read.js";
-import { currentRoster, sparing } from "../definitions/project-agents.js";
-import { type Listing, UNUSED_MS } from "./assess.js";
+import { currentProjectAgents, ignoringLoadErrors } from "../definitions/project-agents.js";
+import { type SkillListing, UNUSED_MS } from "./assess.js";
 
 /** What Claude Code lists for a context of 200,000 tokens. */
 const HARNESS_BUDGET = 8000;
 /** Archives and images give files a fixed date, from before there were skills. */
 const EARLIEST_SKILL = Date.UTC(2025, 0);
 
-export async function readListings(project: Project, faults: Fault[]): Promise<Listing[]> {
+export async function readListings(project: Project, faults: Fault[]): Promise<SkillListing[]> {
   const { db, config, clock } = project;
-  const members = await currentRoster(project, faults);
+  const members = await currentProjectAgents(project, faults);
   const since = clock.now() - UNUSED_MS;
-  const listings: Listing[] = [];
+  const listings: SkillListing[] = [];
   for (const agent of [...new Set(members.map((member) => member.agent))].sort()) {
     const specs = members.flatMap((member) => (member.agent === agent ? member.spec : []));
-    const found = await sparing(faults, Promise.all(specs.map(skillsOf)));
+    const found = await ignoringLoadErrors(faults, Promise.all(specs.map(skillsOf)));
     if (!found) continue;
     const skills = await dated(project, agent, [...new Map(found.flat().map((one) => [one.name, one])).values()]);
     if (skills.length === 0) continue;
@@ -34,7 +34,7 @@ export async function readListings(project: Project, faults: Fault[]): Promise<L
 }
 
 /** A skill that is new or changed starts its 30 days now. At the first look at an agent, the files' dates count. */
-function dated({ exclusively, clock }: Project, agent: string, skills: Skill[]): Promise<Listing["skills"]> {
+function dated({ exclusively, clock }: Project, agent: string, skills: Skill[]): Promise<SkillListing["skills"]> {
   const now = clock.now();
   return exclusively(QUALITY_LOCK, async (db) => {
     const known = await db.selectFrom("listed_skills").selectAll().where("agent", "=", agent).execute();

@@ -6,15 +6,15 @@ import type { Project } from "../../store/project.js";
 import { QUALITY_LOCK } from "../../store/store.js";
 import type { Finding, FindingDraft } from "../findings/finding.js";
 import { closeFinding, listFindings, raiseFinding } from "../findings/store.js";
-import { assessSkills, rankOf, type SkillStanding, UNUSED_DAYS, UNUSED_MS } from "./assess.js";
+import { assessSkills, rankOf, type SkillStatus, UNUSED_DAYS, UNUSED_MS } from "./assess.js";
 import { readListings } from "./listings.js";
 
-export interface SweptSkill extends SkillStanding {
+export interface SweptSkill extends SkillStatus {
   finding?: Pick<Finding, "id" | "state">;
 }
 
 /** With the hash in it, a finding that was kept silences the skill only until it changes. */
-const keyOf = ({ skill, hash }: SkillStanding): string => JSON.stringify(["unused-skill", skill, hash]);
+const keyOf = ({ skill, hash }: SkillStatus): string => JSON.stringify(["unused-skill", skill, hash]);
 
 /** `warnings` takes the faults of agents whose skills could not be read. */
 export async function sweepSkills(project: Project, warnings: Fault[]): Promise<SweptSkill[]> {
@@ -51,7 +51,7 @@ export async function sweepSkills(project: Project, warnings: Fault[]): Promise<
   });
 }
 
-function draftOf(standing: SkillStanding): FindingDraft {
+function draftOf(standing: SkillStatus): FindingDraft {
   const { skill, agents, observed, indexChars, pushes, hiddenFrom } = standing;
   const pushed = pushes.map(({ agent, skills }) => `${skills.join(", ")} past the start-up budget of ${agent}`);
   const unread = `none of ${plural(observed, "traced job")} of ${agents.join(" and ")} read it in ${UNUSED_DAYS} days`;

@@ -1,11 +1,11 @@
 /** The rule that asks for a comparison's attempts, and its verdict. Both depend on the attempts and the design alone. */
 import { exceeds, type Pair } from "../cases.js";
 import { seeded, shuffleFirst } from "../math/random.js";
-import { FEWEST_CASES } from "../types.js";
+import { MIN_CASES } from "../types.js";
 import { hasBrokenCase, isSuspect } from "./broken-case.js";
 import { pairedChange, rateInterval, tailAt, verdictOf, widened } from "./intervals.js";
-import { isPassed, type Pairing, pairingOf, talliesOf, unscoredShare, withUnscoredDecided } from "./pairing.js";
-import { settlement } from "./sample-size.js";
+import { isPassed, type PairedAttempts, pairingOf, talliesOf, unscoredShare, withUnscoredDecided } from "./pairing.js";
+import { sampleSizeToDecide } from "./sample-size.js";
 import {
   ARMS,
   type ArmCase,
@@ -13,36 +13,40 @@ import {
   type ArmOutcome,
   type ArmRequest,
   byArm,
-  type Design,
-  MOST_ROUNDS,
-  type Undecided,
+  type ComparisonDesign,
+  MAX_ROUNDS,
+  type UndecidedReason,
 } from "./types.js";
 
-const MOST_UNSCORED = 0.1;
+const MAX_UNSCORED = 0.1;
 /** After so many pairs, a base without a pass or a flood of errors is no bad luck, and more rounds are wasted. */
 const PATIENCE = 30;
 /** A gain that is worth more rounds, and the last round after which it is. Found by simulation (bench/compare). */
 const PROMISING = { margins: 1.2, rounds: 5 };
-const LACKS_ATTEMPTS: readonly (Undecided | null)[] = ["too-few-attempts", "unscored-could-decide", "case-in-doubt"];
+const LACKS_ATTEMPTS: readonly (UndecidedReason | null)[] = [
+  "too-few-attempts",
+  "unscored-could-decide",
+  "case-in-doubt",
+];
 
-interface Look extends Pick<ArmDecision, "verdict" | "why" | "change" | "byBrokenCase"> {
+interface ArmAnalysis extends Pick<ArmDecision, "verdict" | "why" | "change" | "byBrokenCase"> {
   pairs: Pair[];
 }
 
-function look(pairing: Pairing<ArmOutcome>, design: Design): Look {
+function look(pairing: PairedAttempts<ArmOutcome>, design: ComparisonDesign): ArmAnalysis {
   const { wholeRounds, scored } = pairing;
   const pairs = talliesOf(scored, isPassed);
-  const intervalOf = (some: Pair[]): NonNullable<Look["change"]> => pairedChange(some, wholeRounds, design);
+  const intervalOf = (some: Pair[]): NonNullable<ArmAnalysis["change"]> => pairedChange(some, wholeRounds, design);
   const seen = pairs.length > 0 ? intervalOf(pairs) : null;
   // An error can stand for a failure, as when only one arm's bad answers make a judge choke.
   const change = seen && widened(seen, withUnscoredDecided(pairing).map(intervalOf));
-  const undecided = (why: Undecided): Look => ({ verdict: "undecided", why, change, pairs });
+  const undecided = (why: UndecidedReason): ArmAnalysis => ({ verdict: "undecided", why, change, pairs });
 
-  if (exceeds(unscoredShare(pairing), MOST_UNSCORED)) return undecided("too-many-unscored");
-  if (scored.length < FEWEST_CASES) return undecided("too-few-cases");
+  if (exceeds(unscoredShare(pairing), MAX_UNSCORED)) return undecided("too-many-unscored");
+  if (scored.length < MIN_CASES) return undecided("too-few-cases");
   // The sequential interval knows only the noise of attempts, not that of which cases got to run.
-  if (wholeRounds === 0 && (design.repeats === null || pairs.length < FEWEST_CASES)) return undecided("cut-short");
-  if (!seen || !change || pairs.length < FEWEST_CASES) return undecided("too-few-cases");
+  if (wholeRounds === 0 && (design.repeats === null || pairs.length < MIN_CASES)) return undecided("cut-short");
+  if (!seen || !change || pairs.length < MIN_CASES) return undecided("too-few-cases");
   if (pairs.every(({ before }) => before.passed === 0)) return undecided("base-passes-nothing");
   const verdict = verdictOf(change, design);
   if (design.ruleVersion === 2 && (verdict === "same" || verdict === "undecided")) {
@@ -70,23 +74,28 @@ function missingIn(cases: readonly ArmCase[], repeat: number, seed: string): Arm
 }
 
 /** The attempts that are due, to be started in this order. None when the comparison is over. */
-export function nextRound(cases: readonly ArmCase[], design: Design): ArmRequest[] {
+export function nextRound(cases: readonly ArmCase[], design: ComparisonDesign): ArmRequest[] {
   const { repeats, seed } = design;
   if (repeats !== null) return Array.from({ length: repeats }, (_, at) => missingIn(cases, at + 1, seed)).flat();
   const pairing = pairingOf(cases);
   const rounds = pairing.wholeRounds;
-  if (rounds >= (cases.length < FEWEST_CASES ? 1 : MOST_ROUNDS)) return [];
+  if (rounds >= (cases.length < MIN_CASES ? 1 : MAX_ROUNDS)) return [];
   return goesOn(look(pairing, design), rounds, cases.length, design) ? missingIn(cases, rounds + 1, seed) : [];
 }
 
-function goesOn({ verdict, why, change }: Look, rounds: number, cases: number, { marginPoints }: Design): boolean {
+function goesOn(
+  { verdict, why, change }: ArmAnalysis,
+  rounds: number,
+  cases: number,
+  { marginPoints }: ComparisonDesign,
+): boolean {
   if (verdict === "undecided") return LACKS_ATTEMPTS.includes(why) || rounds * cases < PATIENCE;
   // A better variant is shown to be no worse first. To stop there would call most gains of 10 points the same.
   const isPromising = exceeds(change?.estimate ?? 0, (PROMISING.margins * marginPoints) / 100);
   return verdict === "same" && isPromising && rounds <= PROMISING.rounds;
 }
 
-export function decideArms(cases: readonly ArmCase[], design: Design): ArmDecision {
+export function decideArms(cases: readonly ArmCase[], design: ComparisonDesign): ArmDecision {
   const pairing = pairingOf(cases);
   const { wholeRounds } = pairing;
   const { verdict, why, change, pairs, byBrokenCase } = look(pairing, design);
@@ -98,8 +107,8 @@ export function decideArms(cases: readonly ArmCase[], design: Design): ArmDecisi
       rate: tallies.length > 0 ? rateInterval(tallies, tailAt(wholeRounds, design)) : null,
     };
   });
-  const isEarly = why === "too-few-attempts" && wholeRounds < (design.repeats ?? MOST_ROUNDS);
-  const isProjectable = (why === "too-few-attempts" || why === "cut-short") && pairs.length >= FEWEST_CASES;
+  const isEarly = why === "too-few-attempts" && wholeRounds < (design.repeats ?? MAX_ROUNDS);
+  const isProjectable = (why === "too-few-attempts" || why === "cut-short") && pairs.length >= MIN_CASES;
   return {
     verdict,
     why: isEarly ? "cut-short" : why,
@@ -108,6 +117,7 @@ export function decideArms(cases: readonly ArmCase[], design: Design): ArmDecisi
     rounds: pairs.length > 0 ? Math.max(1, wholeRounds) : wholeRounds,
     rates,
     change,
-    settledBy: isProjectable && rates.base.passed > 0 ? settlement(pairs, cases.length, wholeRounds, design) : null,
+    settledBy:
+      isProjectable && rates.base.passed > 0 ? sampleSizeToDecide(pairs, cases.length, wholeRounds, design) : null,
   };
 }

@@ -2,7 +2,7 @@
 import type { Pair } from "../cases.js";
 import { type ArmCase, type ArmOutcome, type ByArm, byArm } from "./types.js";
 
-export interface Pairing<Attempt> {
+export interface PairedAttempts<Attempt> {
   /** The rounds in which every case ran on both arms. */
   wholeRounds: number;
   /** By case, its pairs in those rounds or, without any, in the first. An arm that did not get to run is missing. */
@@ -17,8 +17,8 @@ export const isPassed = ({ status }: ArmOutcome): boolean => status === "passed"
  * A round that was cut short holds the attempts that were quick, which are not like the others. It is left out unless
  * it is all there is.
  */
-export function pairingOf<Attempt extends ArmOutcome>(cases: readonly ArmCase<Attempt>[]): Pairing<Attempt> {
-  const begun: Pairing<Attempt>["begun"] = cases.map(() => []);
+export function pairingOf<Attempt extends ArmOutcome>(cases: readonly ArmCase<Attempt>[]): PairedAttempts<Attempt> {
+  const begun: PairedAttempts<Attempt>["begun"] = cases.map(() => []);
   let wholeRounds = 0;
   while (cases.length > 0) {
     const round = cases.map((one) => byArm((arm) => one[arm].find(({ repeat }) => repeat === wholeRounds + 1)));
@@ -62,7 +62,7 @@ export function talliesOf<Attempt>(
  * The cases as they would be had each attempt that lacks only its own score failed, and had each passed. None without
  * such attempts. A pair with no score at all favours neither arm.
  */
-export function withUnscoredDecided({ begun, scored }: Pairing<ArmOutcome>): Pair[][] {
+export function withUnscoredDecided({ begun, scored }: PairedAttempts<ArmOutcome>): Pair[][] {
   const whole = begun.map((pairs) => pairs.filter(({ base, variant }) => isScored(base) || isScored(variant)));
   if (whole.every((pairs, index) => pairs.length === scored[index]?.length)) return [];
   return [false, true].map((passes) =>
@@ -71,7 +71,7 @@ export function withUnscoredDecided({ begun, scored }: Pairing<ArmOutcome>): Pai
 }
 
 /** Of the attempts that ran in the rounds that count. */
-export function unscoredShare({ begun }: Pairing<ArmOutcome>): number {
+export function unscoredShare({ begun }: PairedAttempts<ArmOutcome>): number {
   const counts = { unscored: 0, all: 0 };
   for (const pairs of begun) {
     for (const { base, variant } of pairs) {

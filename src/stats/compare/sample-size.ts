@@ -6,12 +6,12 @@ import { newcombe, wilson } from "../math/proportions.js";
 import { mean, type Tally } from "../reliability.js";
 import type { Interval } from "../types.js";
 import { FLIPS_AN_ARM, tailAt, verdictOf, widened } from "./intervals.js";
-import { type ArmDecision, type Design, MOST_ROUNDS } from "./types.js";
+import { type ArmDecision, type ComparisonDesign, MAX_ROUNDS } from "./types.js";
 
-const MOST_CASES = 100_000;
+const MAX_CASES = 100_000;
 
 /** Gives the interval that so many cases would have with so many attempts each. */
-function projection(pairs: readonly Pair[], design: Design): (cases: number, repeats: number) => Interval {
+function projection(pairs: readonly Pair[], design: ComparisonDesign): (cases: number, repeats: number) => Interval {
   const average = (of: (pair: Pair) => number): number => mean(pairs.map(of)) as number;
   const estimate = changeOf(pairs);
   const around = (reach: number): Interval => ({ estimate, low: estimate - reach, high: estimate + reach });
@@ -37,16 +37,16 @@ function projection(pairs: readonly Pair[], design: Design): (cases: number, rep
 }
 
 /** More rounds of the same cases while there is room for them, and then more cases. `null` when none would do. */
-export function settlement(
+export function sampleSizeToDecide(
   pairs: readonly Pair[],
   allCases: number,
   wholeRounds: number,
-  design: Design,
+  design: ComparisonDesign,
 ): ArmDecision["settledBy"] {
   const projected = projection(pairs, design);
-  const most = Math.max(MOST_ROUNDS, wholeRounds);
+  const most = Math.max(MAX_ROUNDS, wholeRounds);
   let [cases, repeats] = [allCases, wholeRounds];
-  while (cases <= MOST_CASES) {
+  while (cases <= MAX_CASES) {
     if (repeats < most) repeats++;
     else cases = Math.ceil(cases * 1.02);
     const verdict = verdictOf(projected(cases, repeats), design);

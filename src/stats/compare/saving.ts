@@ -1,4 +1,4 @@
-import type { Measure } from "../gate/guardrails.js";
+import type { GuardrailMeasure } from "../gate/guardrails.js";
 import { studentCritical } from "../math/distributions.js";
 import { mean } from "../reliability.js";
 import type { Interval } from "../types.js";
@@ -13,7 +13,11 @@ export interface Saving extends ByArm<number> {
  * Over the scored pairs of two cases or more, each case weighing the same. The interval is the delta method's for the
  * logarithm of a ratio of paired means (Cochran 1977, chapter 6). `null` when a figure is unknown, or the base's is zero.
  */
-export function savingOf(cases: readonly ByArm<ArmOutcome>[][], measure: Measure, tail: number): Saving | null {
+export function savingOf(
+  cases: readonly ByArm<ArmOutcome>[][],
+  measure: GuardrailMeasure,
+  tail: number,
+): Saving | null {
   if (cases.some((pairs) => pairs.some(({ base, variant }) => base[measure] === null || variant[measure] === null)))
     return null;
   const rows = cases

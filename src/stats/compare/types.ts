@@ -2,10 +2,10 @@ import type { Tally } from "../reliability.js";
 import type { AttemptRequest, Interval, Outcome } from "../types.js";
 
 export const ARMS = ["base", "variant"] as const;
-export type Arm = (typeof ARMS)[number];
-export type ByArm<T> = Record<Arm, T>;
+export type ArmName = (typeof ARMS)[number];
+export type ByArm<T> = Record<ArmName, T>;
 
-export const byArm = <T>(of: (arm: Arm) => T): ByArm<T> => ({ base: of("base"), variant: of("variant") });
+export const byArm = <T>(of: (arm: ArmName) => T): ByArm<T> => ({ base: of("base"), variant: of("variant") });
 
 export type ArmOutcome = Omit<Outcome, "followUp">;
 
@@ -13,10 +13,10 @@ export type ArmOutcome = Omit<Outcome, "followUp">;
 export type ArmCase<Attempt = ArmOutcome> = ByArm<readonly Attempt[]>;
 
 export interface ArmRequest extends AttemptRequest {
-  arm: Arm;
+  arm: ArmName;
 }
 
-export interface Design {
+export interface ComparisonDesign {
   /** Attempts an arm and case. `null` leaves them to the sequential rule. */
   repeats: number | null;
   /** How much lower a pass rate may be and still be the same. */
@@ -29,17 +29,17 @@ export interface Design {
 }
 
 export const DEFAULT_DESIGN = { repeats: null, marginPoints: 5, confidence: 0.95, ruleVersion: 2 } satisfies Omit<
-  Design,
+  ComparisonDesign,
   "seed"
 >;
 
 /** The most attempts an arm and case that the sequential rule asks for. */
-export const MOST_ROUNDS = 10;
+export const MAX_ROUNDS = 10;
 
 export const WORST_FIRST = ["worse", "undecided", "same", "better"] as const;
 export type ArmVerdict = (typeof WORST_FIRST)[number];
 
-export type Undecided =
+export type UndecidedReason =
   | "too-few-cases"
   | "cut-short"
   | "too-many-unscored"
@@ -58,7 +58,7 @@ export interface ArmRate extends Tally {
 export interface ArmDecision {
   verdict: ArmVerdict;
   /** Only for `undecided`. */
-  why: Undecided | null;
+  why: UndecidedReason | null;
   /** It is `worse` for a broken case, and not for its pass rate. */
   byBrokenCase?: true;
   /** The cases that were scored on both arms. */

@@ -1,32 +1,25 @@
 import { isReliable, isScored, pairsOf, withUnscoredFailed } from "../cases.js";
 import type {
   AttemptRequest,
-  Decision,
-  Finding,
+  GateDecision,
+  GateFinding,
+  GateMethod,
   GateSettings,
   Guardrail,
   PairedCase,
-  Rule,
   RuleName,
   Verdict,
 } from "../types.js";
 import { changeInterval } from "./change.js";
-import { consistencyOf, guardrail, type Measure } from "./guardrails.js";
+import { consistencyOf, type GuardrailMeasure, guardrail } from "./guardrails.js";
 import { paired } from "./paired.js";
 import { sequential } from "./sequential.js";
-import { settlements } from "./streaks.js";
+import { attemptsToSettle } from "./streaks.js";
 import { strict } from "./strict.js";
 
-const RULES: Record<RuleName, Rule> = { sequential, paired, strict };
+const RULES: Record<RuleName, GateMethod> = { sequential, paired, strict };
 const MAX_UNSCORED_SHARE = 0.1;
-export const GREENEST_FIRST: Verdict[] = [
-  "improved",
-  "unchanged",
-  "borderline",
-  "too-few",
-  "inconclusive",
-  "regressed",
-];
+export const BEST_FIRST: Verdict[] = ["improved", "unchanged", "borderline", "too-few", "inconclusive", "regressed"];
 
 /** The attempts to run side by side before asking again. None means that it is time to `decide`. */
 export function nextAttempts(cases: readonly PairedCase[], settings: GateSettings): AttemptRequest[] {
@@ -34,11 +27,11 @@ export function nextAttempts(cases: readonly PairedCase[], settings: GateSetting
 }
 
 /** The rule's finding, made no greener than it would be had the unscored attempts failed. */
-export function findingOf(cases: readonly PairedCase[], settings: GateSettings): Finding {
+export function findingOf(cases: readonly PairedCase[], settings: GateSettings): GateFinding {
   const rule = RULES[settings.rule];
   const found = rule.find(cases, settings);
   if (found.verdict === "regressed") return found;
-  const inconclusive = (why: Finding["why"]): Finding => ({ ...found, verdict: "inconclusive", why });
+  const inconclusive = (why: GateFinding["why"]): GateFinding => ({ ...found, verdict: "inconclusive", why });
 
   const worstCase = withUnscoredFailed(cases);
   if (worstCase) {
@@ -54,7 +47,7 @@ export function findingOf(cases: readonly PairedCase[], settings: GateSettings):
   }
   const worst = worstCase ? rule.find(worstCase, settings) : found;
   if (worst.verdict === "regressed") return inconclusive("unscored-could-hide-drop");
-  const greener = GREENEST_FIRST.indexOf(found.verdict) < GREENEST_FIRST.indexOf(worst.verdict);
+  const greener = BEST_FIRST.indexOf(found.verdict) < BEST_FIRST.indexOf(worst.verdict);
   return greener ? { ...worst, cases: found.cases } : found;
 }
 
@@ -62,12 +55,12 @@ export function findingOf(cases: readonly PairedCase[], settings: GateSettings):
  * Decides on the attempts as they are: a gate's own, or those of any stored run.
  * @param cutShort The run ended early, by its budget or an interruption. It is then inconclusive unless already decided.
  */
-export function decide(cases: readonly PairedCase[], settings: GateSettings, cutShort = false): Decision {
+export function decide(cases: readonly PairedCase[], settings: GateSettings, cutShort = false): GateDecision {
   const rule = RULES[settings.rule];
   const unfinished = cutShort && rule.next(cases, settings).length > 0;
   const found = findingOf(cases, settings);
   // No further attempt clears a broken case.
-  const { verdict, why }: Omit<Finding, "cases"> =
+  const { verdict, why }: Omit<GateFinding, "cases"> =
     unfinished && found.why !== "case-broke" ? { verdict: "inconclusive", why: "cut-short" } : found;
 
   const pairs = pairsOf(cases);
@@ -76,14 +69,14 @@ export function decide(cases: readonly PairedCase[], settings: GateSettings, cut
   if (change && why === "pass-rate-fell" && change.estimate < 0) change.high = Math.min(change.high, 0);
   if (change && why === "pass-rate-rose" && change.estimate > 0) change.low = Math.max(change.low, 0);
 
-  const guard = (measure: Measure): Guardrail => {
+  const guard = (measure: GuardrailMeasure): Guardrail => {
     const whole = guardrail(cases, measure, settings);
     if (unfinished) return { ...whole, status: "unknown" };
     if (!rule.runs || whole.status === "unknown") return whole;
     const confirmed = rule.runs(cases, settings).every((run) => guardrail(run, measure, settings).status === "broken");
     return { ...whole, status: confirmed ? "broken" : "held" };
   };
-  const settle = settlements(cases, settings);
+  const settle = attemptsToSettle(cases, settings);
   const attempts = { spent: 0, followUps: 0, fixed: cases.length * settings.repeats };
   for (const one of cases) {
     attempts.spent += one.attempts.length;

@@ -2,15 +2,15 @@ import { exceeds, isCounted, type Pair, rateOf, tallyOf } from "../cases.js";
 import { confidentlyAbove } from "../math/bootstrap.js";
 import { studentCritical } from "../math/distributions.js";
 import { agreement, mean } from "../reliability.js";
-import type { Decision, GateSettings, Guardrail, PairedCase } from "../types.js";
+import type { GateDecision, GateSettings, Guardrail, PairedCase } from "../types.js";
 import { changeVariance } from "./change.js";
 
-export type Measure = "usd" | "seconds";
+export type GuardrailMeasure = "usd" | "seconds";
 
 /** A busy machine slows all of a run's attempts alike, which no interval can see. An attempt must rise by more. */
-const NOISE: Record<Measure, number> = { usd: 0, seconds: 0.25 };
+const NOISE: Record<GuardrailMeasure, number> = { usd: 0, seconds: 0.25 };
 
-const limitOf = (measure: Measure, settings: GateSettings): number =>
+const limitOf = (measure: GuardrailMeasure, settings: GateSettings): number =>
   measure === "usd" ? settings.maxCostRise : settings.maxLatencyRise;
 
 interface Spending extends Pair {
@@ -21,7 +21,7 @@ interface Spending extends Pair {
 }
 
 /** Null when any scored attempt's figure is unknown. */
-function spendingOf(cases: readonly PairedCase[], measure: Measure): Spending[] | null {
+function spendingOf(cases: readonly PairedCase[], measure: GuardrailMeasure): Spending[] | null {
   const rows: Spending[] = [];
   for (const { baseline, attempts } of cases) {
     const counted = attempts.filter(isCounted);
@@ -47,7 +47,7 @@ function spendingOf(cases: readonly PairedCase[], measure: Measure): Spending[] 
  * logarithm of a ratio of ratios over paired cases (Cochran 1977, chapter 6), and is never narrower than the noise of
  * the pass rates alone. A guardrail is broken when the whole interval is past the limit.
  */
-export function guardrail(cases: readonly PairedCase[], measure: Measure, settings: GateSettings): Guardrail {
+export function guardrail(cases: readonly PairedCase[], measure: GuardrailMeasure, settings: GateSettings): Guardrail {
   const rows = spendingOf(cases, measure) ?? [];
   const average = (of: (row: Spending) => number): number => mean(rows.map(of)) ?? 0;
   const spentBefore = average((row) => row.spentBefore);
@@ -82,7 +82,7 @@ export function guardrail(cases: readonly PairedCase[], measure: Measure, settin
 }
 
 /** Attempts became dearer by more than the limit, and only the interval's width keeps the guardrail whole. */
-export function isInDoubt(cases: readonly PairedCase[], measure: Measure, settings: GateSettings): boolean {
+export function isInDoubt(cases: readonly PairedCase[], measure: GuardrailMeasure, settings: GateSettings): boolean {
   const limit = limitOf(measure, settings);
   const excess = spendingOf(cases, measure)?.map((row) => row.spentNow - (1 + limit) * row.spentBefore);
   if (!exceeds(mean(excess ?? []) ?? 0, NOISE[measure])) return false;
@@ -91,7 +91,7 @@ export function isInDoubt(cases: readonly PairedCase[], measure: Measure, settin
 }
 
 /** It fell when the paired resamples show a drop of more than `maxConsistencyDrop`. */
-export function consistencyOf(pairs: readonly Pair[], settings: GateSettings): Decision["consistency"] {
+export function consistencyOf(pairs: readonly Pair[], settings: GateSettings): GateDecision["consistency"] {
   const repeated = pairs.filter(({ before, now }) => before.scored > 1 && now.scored > 1);
   const before = mean(repeated.map((pair) => agreement(pair.before)));
   const now = mean(repeated.map((pair) => agreement(pair.now)));

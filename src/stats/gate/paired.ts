@@ -1,8 +1,8 @@
 import { exceeds, isFlaky, missingRepeats, pairsOf, requestsFor, tallyOf } from "../cases.js";
 import { confidentlyAbove } from "../math/bootstrap.js";
 import { mean, type Tally } from "../reliability.js";
-import type { CaseDecision, Finding, GateSettings, PairedCase, Rule } from "../types.js";
-import { FEWEST_CASES } from "../types.js";
+import type { CaseDecision, GateFinding, GateMethod, GateSettings, PairedCase } from "../types.js";
+import { MIN_CASES } from "../types.js";
 import { guardrail } from "./guardrails.js";
 
 /** A tie counts half, or an even number of attempts would look worse than an odd one. */
@@ -19,9 +19,9 @@ function runsOf(cases: readonly PairedCase[], { repeats }: GateSettings): [Paire
   return second.some(({ attempts }) => attempts.length > 0) ? [part(false), second] : [part(false)];
 }
 
-function findInRun(run: readonly PairedCase[], settings: GateSettings): Omit<Finding, "cases"> {
+function findInRun(run: readonly PairedCase[], settings: GateSettings): Omit<GateFinding, "cases"> {
   const drops = pairsOf(run).map(({ before, now }) => majority(before) - majority(now));
-  if (drops.length < FEWEST_CASES) return { verdict: "too-few", why: "too-few-cases" };
+  if (drops.length < MIN_CASES) return { verdict: "too-few", why: "too-few-cases" };
   const drop = mean(drops) ?? 0;
   const limit = settings.maxDropPoints / 100;
   if (exceeds(drop, limit)) {
@@ -35,7 +35,7 @@ function findInRun(run: readonly PairedCase[], settings: GateSettings): Omit<Fin
     : { verdict: "unchanged", why: "no-drop-found" };
 }
 
-function findInBoth(cases: readonly PairedCase[], settings: GateSettings): Omit<Finding, "cases"> {
+function findInBoth(cases: readonly PairedCase[], settings: GateSettings): Omit<GateFinding, "cases"> {
   const [first, second] = runsOf(cases, settings);
   const found = findInRun(first, settings);
   if (found.verdict !== "regressed") return found;
@@ -56,9 +56,9 @@ function statusOf({ baseline, attempts }: PairedCase, suiteRegressed: boolean): 
 }
 
 /** A case passes when most of its attempts do. The pairs are resampled, and a second run must agree with an alarm. */
-export const paired: Rule = {
+export const paired: GateMethod = {
   looksFactor: 2,
-  fewestCases: FEWEST_CASES,
+  fewestCases: MIN_CASES,
   next(cases, settings) {
     const upTo = (last: number) => requestsFor(cases, ({ attempts }) => missingRepeats(attempts, last));
     const missing = upTo(settings.repeats);

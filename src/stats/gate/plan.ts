@@ -6,7 +6,7 @@ import type { AttemptRequest, BaselineCase, GateSettings } from "../types.js";
 import { findingOf } from "./decide.js";
 import { dropped, mostReliable, simulateGate } from "./simulate.js";
 
-export interface Spend {
+export interface PlannedSpend {
   attempts: number;
   /** Null when some case's cost is unknown. */
   usd: number | null;
@@ -15,13 +15,13 @@ export interface Spend {
 }
 
 /** What one gate is expected to spend in a situation, and how often it says `regressed`. */
-export interface Forecast extends Spend {
+export interface Forecast extends PlannedSpend {
   /** From 0 to 1. */
   alarms: number;
   simulations: number;
 }
 
-export interface Plan {
+export interface PowerPlan {
   /** Its alarms are false alarms. */
   unchanged: Forecast;
   /** Only the drops that the baseline's pass rate leaves room for. */
@@ -29,7 +29,7 @@ export interface Plan {
   /** The most reliable case never passes again. */
   oneBroken: Forecast;
   /** `repeats` attempts for every case. */
-  fixed: Spend;
+  fixed: PlannedSpend;
   /** Fewer than the baseline's when a large suite was sampled. It then detects more, and spends less, than forecast. */
   simulatedCases: number;
 }
@@ -40,7 +40,7 @@ const MAX_CASES = 2000;
 const WORK = 80_000;
 
 /** Simulates gates against this very baseline, drawing each case's pass probability from its posterior. */
-export function plan(baseline: readonly BaselineCase[], settings: GateSettings, concurrency = 1): Plan | null {
+export function plan(baseline: readonly BaselineCase[], settings: GateSettings, concurrency = 1): PowerPlan | null {
   const scored = baseline.filter((one) => one.scored > 0);
   if (scored.length === 0) return null;
   const sample = evenSample(scored);

@@ -87,14 +87,14 @@ function baselineFactor(attempts: number): number {
   return Math.min(1, growth(3) / growth(attempts));
 }
 
-export interface Look {
+export interface InterimAnalysis {
   verdict: "regressed" | "improved" | "borderline" | "unchanged";
   /** Another round could change the verdict. */
   goOn: boolean;
 }
 
 /** A group sequential test (Jennison and Turnbull 2000) with bounds on both sides, at the latest round. */
-export function look(cases: readonly PairedCase[], settings: GateSettings): Look {
+export function look(cases: readonly PairedCase[], settings: GateSettings): InterimAnalysis {
   const round = roundOf(cases);
   const pairs = pairsOf(cases);
   const change = changeOf(pairs);

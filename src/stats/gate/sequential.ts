@@ -1,13 +1,13 @@
 import { isFlaky, isReliable, isScored, tallyOf, withUnscoredFailed } from "../cases.js";
-import type { CaseDecision, GateSettings, PairedCase, Rule, Why } from "../types.js";
+import type { CaseDecision, GateMethod, GateSettings, PairedCase, VerdictReason } from "../types.js";
 import { guardrail, isInDoubt } from "./guardrails.js";
-import { type Look, look, requestsOfRound, roundOf } from "./rounds.js";
-import { convictions, followUps, isAbandoned } from "./streaks.js";
+import { type InterimAnalysis, look, requestsOfRound, roundOf } from "./rounds.js";
+import { brokenCases, followUps, isAbandoned } from "./streaks.js";
 
 /** Further rounds add little against the baseline's own noise. */
 const GUARDRAIL_ROUNDS = 3;
 
-const WHY: Record<Look["verdict"], Why> = {
+const WHY: Record<InterimAnalysis["verdict"], VerdictReason> = {
   regressed: "pass-rate-fell",
   improved: "pass-rate-rose",
   borderline: "drop-uncertain",
@@ -18,7 +18,11 @@ const WHY: Record<Look["verdict"], Why> = {
  * Names a case that no streak convicted. This decides nothing: it says where to look.
  * @param steady No case varied on the baseline, so that a single attempt tells.
  */
-function statusOf({ baseline, attempts }: PairedCase, suite: Look["verdict"], steady: boolean): CaseDecision["status"] {
+function statusOf(
+  { baseline, attempts }: PairedCase,
+  suite: InterimAnalysis["verdict"],
+  steady: boolean,
+): CaseDecision["status"] {
   const { passed, scored } = tallyOf(attempts, isScored);
   if (baseline.scored === 0 || scored === 0) return "unscored";
   const failed = scored - passed;
@@ -42,7 +46,7 @@ function guardrailsNeedMore(cases: readonly PairedCase[], settings: GateSettings
 }
 
 /** Rounds of every case decide the pass rate. Follow-ups decide the reliable cases that have not passed. */
-export const sequential: Rule = {
+export const sequential: GateMethod = {
   looksFactor: 3,
   fewestCases: 3,
   next(cases, settings) {
@@ -60,12 +64,12 @@ export const sequential: Rule = {
     // A second round settles most doubts. After it, a broken case is cheaper to convict alone than by more rounds.
     if (another && round === 1) return requestsOfRound(cases, 2);
     const alone = followUps(cases, settings);
-    if (alone.length > 0 || !another || convictions(cases, settings).includes(true)) return alone;
+    if (alone.length > 0 || !another || brokenCases(cases, settings).includes(true)) return alone;
     return requestsOfRound(cases, round + 1);
   },
   find(paired, settings) {
     const { verdict } = look(paired, settings);
-    const convicted = convictions(paired, settings);
+    const convicted = brokenCases(paired, settings);
     const steady = paired.every(({ baseline }) => baseline.scored !== 1 && !isFlaky(baseline));
     const cases = paired.map((one, index) => (convicted[index] ? "regressed" : statusOf(one, verdict, steady)));
     if (verdict !== "regressed") {

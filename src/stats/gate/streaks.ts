@@ -60,7 +60,7 @@ function streakOf(attempts: readonly Outcome[]): number {
 }
 
 /** For each case, whether it is broken beyond chance. */
-export function convictions(cases: readonly PairedCase[], settings: GateSettings): boolean[] {
+export function brokenCases(cases: readonly PairedCase[], settings: GateSettings): boolean[] {
   const convicting = convictingStreaks(cases, settings);
   return cases.map(({ baseline, attempts }) => {
     const streak = isReliable(baseline) ? streakOf(attempts) : 0;
@@ -97,7 +97,7 @@ export function followUps(cases: readonly PairedCase[], settings: GateSettings):
 }
 
 /** Returns what would convict a suspect: its own baseline if that is enough, else the smallest faultless one. */
-export function settlements(
+export function attemptsToSettle(
   cases: readonly PairedCase[],
   settings: GateSettings,
 ): (baseline: Tally) => CaseDecision["settledBy"] {

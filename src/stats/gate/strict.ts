@@ -1,5 +1,5 @@
 import { isFlaky, missingRepeats, requestsFor, tallyOf } from "../cases.js";
-import type { CaseDecision, PairedCase, Rule } from "../types.js";
+import type { CaseDecision, GateMethod, PairedCase } from "../types.js";
 
 function statusOf({ baseline, attempts }: PairedCase): CaseDecision["status"] {
   const now = tallyOf(attempts);
@@ -10,7 +10,7 @@ function statusOf({ baseline, attempts }: PairedCase): CaseDecision["status"] {
 }
 
 /** A case that passed every attempt before, and does not now, is a regression. */
-export const strict: Rule = {
+export const strict: GateMethod = {
   looksFactor: 1,
   fewestCases: 1,
   next: (cases, { repeats }) => requestsFor(cases, ({ attempts }) => missingRepeats(attempts, repeats)),

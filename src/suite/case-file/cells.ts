@@ -1,7 +1,7 @@
 /** Reads a cell of text as what its field takes. What a field cannot take stays text, for validation to name. */
 import { exactInteger, parseJson } from "../../base/json.js";
 import { parseExact } from "../tables/records.js";
-import type { Field } from "./fields.js";
+import type { CaseField } from "./fields.js";
 
 const LISTS_OF_NAMES = /^(tags|expect\.skills|expect\.tools\.(required|forbidden|ordered))/;
 const STRUCTURE = /^[[{]/;
@@ -21,7 +21,7 @@ export class BadCell extends Error {
   }
 }
 
-export function readCell(cell: string, field: Field, decimalComma: boolean): unknown {
+export function readCell(cell: string, field: CaseField, decimalComma: boolean): unknown {
   const { path, types, itemTypes } = field;
   const name = path.join(".");
   // Quotes around what looks like JSON keep it text.
@@ -44,7 +44,7 @@ export function readCell(cell: string, field: Field, decimalComma: boolean): unk
   return isPartial ? readLiteral(cell) : readScalar(cell, field, decimalComma);
 }
 
-export function isContext({ path }: Field): boolean {
+export function isContext({ path }: CaseField): boolean {
   return path.length === 1 && path[0] === "context";
 }
 
@@ -63,7 +63,7 @@ function pythonTexts(cell: string): string[] | undefined {
 }
 
 /** For a field that takes a number, and no text. */
-export function readScalar(text: string, { types }: Field, decimalComma = false): unknown {
+export function readScalar(text: string, { types }: CaseField, decimalComma = false): unknown {
   return types.includes("number") && !types.includes("string") ? readNumber(text, decimalComma) : text;
 }
 

@@ -1,20 +1,20 @@
 /** Decides which column fills which field: by the suite's `columns`, or else by its name. */
 import type { Fault } from "../../base/errors.js";
-import { type Faults, inside, type Place } from "../resolve/faults.js";
+import { type Faults, type FieldLocation, inside } from "../resolve/faults.js";
 import { closest, fold, listKnown, suggest } from "../spelling.js";
 import type { Table } from "../tables/table.js";
-import { FIELD_NAMES, type Field, findField } from "./fields.js";
+import { type CaseField, FIELD_NAMES, findField } from "./fields.js";
 
 export type Mapping = Record<string, string[]>;
 
 /** One column's part in every case. */
-export interface Feed {
-  field: Field;
+export interface ColumnBinding {
+  field: CaseField;
   column: number;
   /** The way into the cell, where `*` is every item of a list. */
   within: string[];
   /** Where the suite asks for it, if it does. */
-  place?: Place;
+  place?: FieldLocation;
 }
 
 /** The key of `columns` that lists those to leave out. */
@@ -22,8 +22,14 @@ const IGNORE = "ignore";
 /** Those that people write without `expect.`, and that are not also common names for data. */
 const BARE_EXPECTATIONS = ["expect.equals", "expect.contains", "expect.notContains", "expect.matches"];
 
-export function planFeeds(file: string, table: Table, mapping: Mapping, place: Place, faults: Faults): Feed[] {
-  const feeds: Feed[] = [];
+export function bindColumns(
+  file: string,
+  table: Table,
+  mapping: Mapping,
+  place: FieldLocation,
+  faults: Faults,
+): ColumnBinding[] {
+  const feeds: ColumnBinding[] = [];
   const claimed = new Set<number>();
   for (const [target, sources] of Object.entries(mapping)) {
     const at = inside(place, target);
@@ -78,11 +84,11 @@ function likelyMapping(names: string[]): string {
   return `{ ${pairs.map(([field, name]) => `${field}: ${JSON.stringify(name)}`).join(", ")} }`;
 }
 
-function isInput({ path }: Field): boolean {
+function isInput({ path }: CaseField): boolean {
   return path[0] === "input" || path[0] === "turns";
 }
 
-function replaces(mapped: Field, own: Field): boolean {
+function replaces(mapped: CaseField, own: CaseField): boolean {
   if (isInput(mapped) && isInput(own) && mapped.path[0] !== own.path[0]) return true;
   return mapped.path.join(".") === own.path.join(".");
 }

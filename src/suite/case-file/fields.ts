@@ -4,9 +4,9 @@ import { caseSchema } from "../schema/case.js";
 import { toJsonSchema } from "../schema/json-schema.js";
 import { fold } from "../spelling.js";
 
-type Node = core.JSONSchema.JSONSchema;
+type SchemaNode = core.JSONSchema.JSONSchema;
 
-export interface Field {
+export interface CaseField {
   path: string[];
   /** The JSON types that it takes. None means any. */
   types: string[];
@@ -16,18 +16,18 @@ export interface Field {
   open: boolean;
 }
 
-function formsOf(node: Node): Node[] {
+function formsOf(node: SchemaNode): SchemaNode[] {
   return node.anyOf ? node.anyOf.flatMap(formsOf) : [node];
 }
 
-function fieldsIn(node: Node, path: string[]): Field[] {
+function fieldsIn(node: SchemaNode, path: string[]): CaseField[] {
   const forms = formsOf(node);
-  const typesOf = (nodes: Node[]): string[] => nodes.flatMap(({ type }) => type ?? []);
+  const typesOf = (nodes: SchemaNode[]): string[] => nodes.flatMap(({ type }) => type ?? []);
   const types = typesOf(forms);
-  const itemTypes = typesOf(forms.flatMap(({ items }) => (items ? formsOf(items as Node) : [])));
+  const itemTypes = typesOf(forms.flatMap(({ items }) => (items ? formsOf(items as SchemaNode) : [])));
   const inner = forms
     .flatMap(({ properties }) => Object.entries(properties ?? {}))
-    .flatMap(([key, child]) => fieldsIn(child as Node, [...path, key]));
+    .flatMap(([key, child]) => fieldsIn(child as SchemaNode, [...path, key]));
   const open = inner.length === 0 && (types.length === 0 || types.includes("object"));
   return [{ path, types, itemTypes, open }, ...inner];
 }
@@ -35,14 +35,14 @@ function fieldsIn(node: Node, path: string[]): Field[] {
 const FIELDS = fieldsIn(toJsonSchema(caseSchema), []).slice(1);
 const BY_NAME = new Map(FIELDS.map((field) => [fold(field.path.join("")), field]));
 /** A user's dot may also stand for a space, as in `expect.not.contains`. */
-const DEEPEST = 2 * Math.max(...FIELDS.map(({ path }) => path.length));
+const MAX_DEPTH = 2 * Math.max(...FIELDS.map(({ path }) => path.length));
 
 export const FIELD_NAMES = FIELDS.map(({ path }) => path.join("."));
 
 /** Our own names match in any case or spacing; the user's keys, as in `context.userId`, stay as written. */
-export function findField(name: string): Field | undefined {
+export function findField(name: string): CaseField | undefined {
   const parts = name.split(".").map((part) => part.trim());
-  for (let length = 1; length <= Math.min(parts.length, DEEPEST); length++) {
+  for (let length = 1; length <= Math.min(parts.length, MAX_DEPTH); length++) {
     const field = BY_NAME.get(fold(parts.slice(0, length).join("")));
     if (field && length === parts.length) return field;
     if (field?.open) return { path: [...field.path, ...parts.slice(length)], types: [], itemTypes: [], open: true };

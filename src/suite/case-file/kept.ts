@@ -7,7 +7,7 @@ import { isFile, pathFrom } from "../files/paths.js";
 import { findRoot } from "../files/project.js";
 import type { CaseSpec, ConfigSpec, Pattern } from "../manifest.js";
 import type { Kept, KeptSpec } from "../options/kept.js";
-import { type Faults, inside, type Place } from "../resolve/faults.js";
+import { type Faults, type FieldLocation, inside } from "../resolve/faults.js";
 
 /** A suite's cases about data subjects run as a suite of their own, whose name ends in this. */
 export const PRIVATE = ":private";
@@ -36,7 +36,7 @@ export function settleKept(
   cases: CaseSpec[],
   suite: string,
   config: ConfigSpec,
-  root: Place,
+  root: FieldLocation,
   faults: Faults,
 ): CaseSpec[] {
   if (!cases.some(({ kept }) => kept)) return cases;

@@ -2,9 +2,9 @@
 
 import { isFile, pathFrom, reportMissing } from "../files/paths.js";
 import type { CaseList } from "../resolve/cases.js";
-import { type Faults, inside, type Place } from "../resolve/faults.js";
+import { type Faults, type FieldLocation, inside } from "../resolve/faults.js";
 import { readTable } from "../tables/read.js";
-import { isCaseColumn, type Mapping, planFeeds } from "./columns.js";
+import { bindColumns, isCaseColumn, type Mapping } from "./columns.js";
 import { casesFromRows } from "./rows.js";
 
 const MAX_MEGABYTES = 200;
@@ -16,7 +16,7 @@ const FIGURE = /^(?:=.*|[^\p{L}+*×]*\d[^\p{L}+*×]*\p{L}*|-+)$/u;
 export async function readCaseFile(
   named: string,
   mapping: Mapping,
-  suite: Place,
+  suite: FieldLocation,
   faults: Faults,
 ): Promise<CaseList | undefined> {
   const place = inside(suite, "cases");
@@ -43,7 +43,7 @@ export async function readCaseFile(
     );
     return undefined;
   }
-  const feeds = planFeeds(file, table, mapping, inside(suite, "columns"), faults);
+  const feeds = bindColumns(file, table, mapping, inside(suite, "columns"), faults);
   // With a wrong column, every row would repeat the one fault.
   return faults.count > faultsInSyntax ? undefined : casesFromRows(table, feeds, faults);
 }

@@ -1,16 +1,16 @@
 /** Builds a case from each row of a table. */
 import { isObject } from "../../base/json.js";
 import type { CaseList } from "../resolve/cases.js";
-import { type Faults, inside, type Place } from "../resolve/faults.js";
+import { type Faults, type FieldLocation, inside } from "../resolve/faults.js";
 import { suggest } from "../spelling.js";
 import type { Table } from "../tables/table.js";
 import { BadCell, isContext, readCell, readJson, readScalar } from "./cells.js";
-import type { Feed } from "./columns.js";
-import type { Field } from "./fields.js";
+import type { ColumnBinding } from "./columns.js";
+import type { CaseField } from "./fields.js";
 
 type Fields = Record<string, unknown>;
 
-export function casesFromRows(table: Table, feeds: Feed[], faults: Faults): CaseList | undefined {
+export function casesFromRows(table: Table, feeds: ColumnBinding[], faults: Faults): CaseList | undefined {
   const unreached = new Set(feeds.filter(({ within }) => within.length > 0));
   const values: Fields[] = [];
   const origins: number[] = [];
@@ -20,7 +20,7 @@ export function casesFromRows(table: Table, feeds: Feed[], faults: Faults): Case
     const fields: Fields = {};
     for (const feed of feeds) {
       const { field, column } = feed;
-      const place = (): Place => inside(table.placeOf(row), ...field.path);
+      const place = (): FieldLocation => inside(table.placeOf(row), ...field.path);
       try {
         const value = valueFor(feed, cells[column], table.textCells);
         if (value === undefined) continue;
@@ -41,7 +41,7 @@ export function casesFromRows(table: Table, feeds: Feed[], faults: Faults): Case
   return unreached.size > 0 ? undefined : { values, placeOf: (index) => table.placeOf(origins[index] ?? index) };
 }
 
-function valueFor({ field, within }: Feed, cell: unknown, text: Table["textCells"]): unknown {
+function valueFor({ field, within }: ColumnBinding, cell: unknown, text: Table["textCells"]): unknown {
   if (cell === undefined) return undefined;
   if (text && within.length === 0) return readCell(String(cell), field, text.decimalComma);
   const value = reach(text ? readJson(String(cell)) : cell, within);
@@ -66,7 +66,7 @@ function reach(value: unknown, [key, ...rest]: string[]): unknown {
 }
 
 /** Lists from several columns are joined. Any other field takes one value, and a second gives `false`. */
-function fill(fields: Fields, { path, types }: Field, value: unknown): boolean {
+function fill(fields: Fields, { path, types }: CaseField, value: unknown): boolean {
   let holder = fields;
   for (const [depth, key] of path.entries()) {
     const held = Object.hasOwn(holder, key) ? holder[key] : undefined;
@@ -92,7 +92,7 @@ function put<Value>(holder: Fields, key: string, value: Value): Value {
   return value;
 }
 
-function reportUnreached({ column, within, place }: Feed, table: Table, faults: Faults): void {
+function reportUnreached({ column, within, place }: ColumnBinding, table: Table, faults: Faults): void {
   const cell = table.rows.find((cells) => cells[column] !== undefined)?.[column];
   const sample = table.textCells ? readJson(String(cell)) : cell;
   const hint = isObject(sample) ? suggest(within[0] ?? "", Object.keys(sample)) : undefined;

@@ -11,9 +11,9 @@ import { reportIssues } from "../resolve/validate.js";
 import { caseSchema } from "../schema/case.js";
 import { jsonFlaw } from "../schema/values.js";
 import { describe } from "../serialize.js";
-import { CannotEdit, type Holder } from "./case-list.js";
+import { CannotEdit, type CaseListText } from "./case-list.js";
 import { CODE } from "./code.js";
-import { findHome, type Home, meaningOf, nameOf } from "./find-case-list.js";
+import { type CaseListFile, findCaseListFile, meaningOf, nameOf } from "./find-case-list.js";
 import { onLines } from "./literal.js";
 import { yamlItem } from "./yaml.js";
 
@@ -58,13 +58,13 @@ export function tryCase(
 async function withHome<Result>(
   suiteFile: string,
   testCase: JsonObject,
-  work: (home: Home, data: JsonObject) => Promise<Result>,
+  work: (home: CaseListFile, data: JsonObject) => Promise<Result>,
 ): Promise<Result> {
   const data = plainCase(testCase, suiteFile);
   let file = suiteFile;
   try {
     requireUtf8(file);
-    const home = await findHome(suiteFile);
+    const home = await findCaseListFile(suiteFile);
     file = home.file;
     requireUtf8(file);
     return await work(home, data);
@@ -79,7 +79,12 @@ function requireUtf8(file: string): void {
   if (isFile(file) && !isUtf8(readFileSync(file))) throw new CannotEdit("the file is a workbook, or not in UTF-8");
 }
 
-async function openFor(home: Home, text: string, data: JsonObject, takenNames: Iterable<string>): Promise<Holder> {
+async function openFor(
+  home: CaseListFile,
+  text: string,
+  data: JsonObject,
+  takenNames: Iterable<string>,
+): Promise<CaseListText> {
   const holder = await home.open(text);
   const name = nameOf(data);
   if ([...takenNames].includes(name ?? "") || holder.cases.some((other) => nameOf(other) === name)) {

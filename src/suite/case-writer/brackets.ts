@@ -1,14 +1,14 @@
 /** Adds an item to a list in square brackets, laid out like the last one, or takes one out. */
 import { lineEndOf } from "../../base/edit-file.js";
 import type { Json } from "../../base/json.js";
-import { fitted, gapsIn, onLines, onOneLine, type Style } from "./literal.js";
+import { fitted, gapsIn, type LiteralStyle, onLines, onOneLine } from "./literal.js";
 
-export interface Span {
+export interface TextSpan {
   start: number;
   end: number;
 }
 
-export interface Language extends Pick<Style, "quote" | "bareKey" | "isCode" | "width"> {
+export interface ListSyntax extends Pick<LiteralStyle, "quote" | "bareKey" | "isCode" | "width"> {
   comments: RegExp;
 }
 
@@ -19,7 +19,13 @@ function indentAt(text: string, offset: number): string {
   return /^[ \t]*/.exec(text.slice(start, offset))?.[0] ?? "";
 }
 
-export function addToBrackets(text: string, list: Span, items: Span[], value: Json, language: Language): string {
+export function addToBrackets(
+  text: string,
+  list: TextSpan,
+  items: TextSpan[],
+  value: Json,
+  language: ListSyntax,
+): string {
   const [last, previous] = [items.at(-1), items.at(-2)];
   const close = list.end - 1;
   const afterLast = last?.end ?? list.start + 1;
@@ -43,7 +49,7 @@ export function addToBrackets(text: string, list: Span, items: Span[], value: Js
     : !!language.isCode && commaBeforeClose.test(text);
   // Spread JSON, as programs write it, keeps nothing on one line.
   const width = isSpread && !language.bareKey && !/[[{] ?["\d]/.test(sample) ? 0 : language.width;
-  const style: Style = { ...language, ...gapsIn(sample), trailingComma, unit, lineEnd, width };
+  const style: LiteralStyle = { ...language, ...gapsIn(sample), trailingComma, unit, lineEnd, width };
   const write = (indent: string): string =>
     (isSpread && width < Number.POSITIVE_INFINITY ? onLines : fitted)(value, style, indent);
 
@@ -62,8 +68,14 @@ export function addToBrackets(text: string, list: Span, items: Span[], value: Js
 }
 
 /** The item goes with one comma. Comments stay. */
-export function withoutItem(text: string, list: Span, items: Span[], index: number, { comments }: Language): string {
-  const [previous, item] = [items[index - 1], items[index] as Span];
+export function withoutItem(
+  text: string,
+  list: TextSpan,
+  items: TextSpan[],
+  index: number,
+  { comments }: ListSyntax,
+): string {
+  const [previous, item] = [items[index - 1], items[index] as TextSpan];
   const commaIn = (from: number, to: number): number => {
     const gap = text.slice(from, to).replace(comments, (comment) => " ".repeat(comment.length));
     return gap.includes(",") ? from + gap.indexOf(",") : -1;
@@ -76,7 +88,7 @@ export function withoutItem(text: string, list: Span, items: Span[], index: numb
   // The space before it goes too, unless that ends a comment's line or belongs to the next item.
   const keepsLead = !endsLine && (!previous || BREAK.test(text.slice(filled, item.start)));
   const end = item.end + (keepsLead ? after.length : 0);
-  const cuts: Span[] = [{ start: keepsLead ? item.start : filled, end }];
+  const cuts: TextSpan[] = [{ start: keepsLead ? item.start : filled, end }];
   if (comma >= end || (comma >= 0 && comma < item.start)) cuts.push({ start: comma, end: comma + 1 });
   return cuts
     .sort((a, b) => b.start - a.start)

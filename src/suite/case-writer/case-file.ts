@@ -1,14 +1,14 @@
 /** The cases of a suite that keeps them in a file of their own. */
 import { appendLine } from "../../base/edit-file.js";
 import { asText, isObject, type Json, type JsonObject } from "../../base/json.js";
-import { type Feed, isCaseColumn, type Mapping, planFeeds } from "../case-file/columns.js";
+import { bindColumns, type ColumnBinding, isCaseColumn, type Mapping } from "../case-file/columns.js";
 import { casesFromRows } from "../case-file/rows.js";
 import { linesWithEnds, withNewlines } from "../files/source.js";
 import { Faults, rootOf } from "../resolve/faults.js";
 import { delimitedLine } from "../tables/delimited.js";
 import { formatOf, parseTable } from "../tables/read.js";
 import type { Table } from "../tables/table.js";
-import { CannotEdit, type Holder } from "./case-list.js";
+import { CannotEdit, type CaseListText } from "./case-list.js";
 import { addToJson, withoutJsonItem } from "./code.js";
 import { gapsIn, onOneLine } from "./literal.js";
 import { addToYaml, withoutYamlItem } from "./yaml.js";
@@ -19,7 +19,7 @@ export async function openCaseFile(
   text: string,
   key: string | undefined,
   mapping: Mapping,
-): Promise<Holder> {
+): Promise<CaseListText> {
   const faults = new Faults();
   const table = await parseTable(
     file,
@@ -29,7 +29,7 @@ export async function openCaseFile(
   );
   // A list without a record yet names no column.
   if (table.columns.length === 0 && !table.separator) table.columns = ["input", ...Object.values(mapping).flat()];
-  const feeds = planFeeds(file, table, mapping, rootOf({ file, value: undefined }, "suite"), faults);
+  const feeds = bindColumns(file, table, mapping, rootOf({ file, value: undefined }, "suite"), faults);
   const cases = table.rows.length > 0 ? casesFromRows(table, feeds, faults)?.values : [];
   if (!cases || faults.count > 0) throw faults.toError();
 
@@ -55,7 +55,7 @@ export async function openCaseFile(
 }
 
 /** Undoes the suite's `columns`. `rest` is what no column takes. */
-function cellsOf(testCase: JsonObject, feeds: Feed[]): { cells: Json[]; rest: JsonObject } {
+function cellsOf(testCase: JsonObject, feeds: ColumnBinding[]): { cells: Json[]; rest: JsonObject } {
   const rest = structuredClone(testCase);
   const cells: Json[] = [];
   // The keys inside an object are taken before the object.
@@ -87,7 +87,13 @@ function lineOf(text: string, record: JsonObject): string {
   return onOneLine(record, { quote: '"', ...gapsIn(sample), trailingComma: false, unit: "", lineEnd: "", width: 0 });
 }
 
-function rowOf(text: string, { columns, separator }: Table, feeds: Feed[], cells: Json[], rest: JsonObject): string {
+function rowOf(
+  text: string,
+  { columns, separator }: Table,
+  feeds: ColumnBinding[],
+  cells: Json[],
+  rest: JsonObject,
+): string {
   const lost = Object.keys(rest).map((field) => `\`${field}\``);
   if (lost.length > 0) throw new CannotEdit(`the table has no column for ${lost.join(", ")}`);
   const row = columns.map((_, column) =>
@@ -99,7 +105,7 @@ function rowOf(text: string, { columns, separator }: Table, feeds: Feed[], cells
   return delimitedLine(row, separator, /^\ufeff?"/.test(text));
 }
 
-function cellText(value: Json | undefined, feed: Feed | undefined): string {
+function cellText(value: Json | undefined, feed: ColumnBinding | undefined): string {
   if (typeof value !== "string") return asText(value);
   // Quotes keep what looks like JSON text, in a field that could take either.
   return /^"?[[{]/.test(value) && feed?.field.types.join() !== "string" ? JSON.stringify(value) : value;

@@ -1,7 +1,7 @@
 /** A list of cases in a file's text. */
 import type { JsonObject } from "../../base/json.js";
 
-export interface Holder {
+export interface CaseListText {
   /** As a run would read them. A part that only running the code could tell is `undefined`. */
   cases: unknown[];
   /** The file's text with one more case at the end of the list. */

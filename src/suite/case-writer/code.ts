@@ -2,14 +2,18 @@
 import { parseExpression } from "@babel/parser";
 import type { ArrayExpression, Node } from "@babel/types";
 import type { JsonObject } from "../../base/json.js";
-import { addToBrackets, type Language, type Span, withoutItem } from "./brackets.js";
-import { CannotEdit, type Holder, type Pointer } from "./case-list.js";
+import { addToBrackets, type ListSyntax, type TextSpan, withoutItem } from "./brackets.js";
+import { CannotEdit, type CaseListText, type Pointer } from "./case-list.js";
 import { Module } from "./module-syntax.js";
 
-const JSON_LANGUAGE: Language = { quote: '"', comments: /\/\*.*?\*\/|\/\/[^\r\n]*/gs, width: Number.POSITIVE_INFINITY };
-export const CODE: Language = { ...JSON_LANGUAGE, isCode: true, bareKey: /^[a-z_$][\w$]*$/i, width: 100 };
+const JSON_LANGUAGE: ListSyntax = {
+  quote: '"',
+  comments: /\/\*.*?\*\/|\/\/[^\r\n]*/gs,
+  width: Number.POSITIVE_INFINITY,
+};
+export const CODE: ListSyntax = { ...JSON_LANGUAGE, isCode: true, bareKey: /^[a-z_$][\w$]*$/i, width: 100 };
 
-export function openCode(file: string, text: string): Holder | Pointer {
+export function openCode(file: string, text: string): CaseListText | Pointer {
   const module = new Module(file, text);
   const { suite } = module;
   if (!suite) throw new CannotEdit("the suite is not written out in this file, as an object or in defineSuite()");
@@ -33,7 +37,8 @@ function withoutWritten(module: Module, text: string, list: ArrayExpression, ind
   for (const [at, item] of list.elements.entries()) {
     const count = module.itemsOf({ ...list, elements: [item] }).length;
     if (left < count) {
-      if (item?.type === "ObjectExpression") return withoutItem(text, list as Span, list.elements as Span[], at, CODE);
+      if (item?.type === "ObjectExpression")
+        return withoutItem(text, list as TextSpan, list.elements as TextSpan[], at, CODE);
       const spread = item?.type === "SpreadElement" ? module.resolve(item.argument) : undefined;
       if (spread?.type === "ArrayExpression") return withoutWritten(module, text, spread, left);
       break;
@@ -52,7 +57,7 @@ function listAt(text: string, path: PropertyKey[]): ArrayExpression {
 /** `path` leads to the list. */
 export function withoutJsonItem(text: string, path: PropertyKey[], index: number): string {
   const list = listAt(text, path);
-  return withoutItem(text, list as Span, list.elements as Span[], index, JSON_LANGUAGE);
+  return withoutItem(text, list as TextSpan, list.elements as TextSpan[], index, JSON_LANGUAGE);
 }
 
 /** `path` leads to the list. */
@@ -70,12 +75,12 @@ function childOf(node: Node | null | undefined, key: PropertyKey): Node | null |
   return found?.type === "ObjectProperty" ? found.value : undefined;
 }
 
-function add(text: string, list: ArrayExpression, value: JsonObject, language: Language): string {
-  return addToBrackets(text, list as Span, list.elements.filter(Boolean) as Span[], value, language);
+function add(text: string, list: ArrayExpression, value: JsonObject, language: ListSyntax): string {
+  return addToBrackets(text, list as TextSpan, list.elements.filter(Boolean) as TextSpan[], value, language);
 }
 
 /** The quotes that most values have, in the list or else in the file, and whether the last case's keys have any. */
-function habitsIn(text: string, list: ArrayExpression): Language {
+function habitsIn(text: string, list: ArrayExpression): ListSyntax {
   const openers = (source: string): string[] => source.match(/(?<=[:([,=] ?|from )["']/g) ?? [];
   const own = openers(text.slice(list.start ?? 0, list.end ?? 0));
   const quotes = own.length > 0 ? own : openers(text);

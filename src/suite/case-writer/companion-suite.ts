@@ -5,14 +5,14 @@ import { parseDocument } from "yaml";
 import { isYaml } from "../files/source.js";
 
 /** Ends the twin's name. */
-export const TWIN = "-kept";
+export const COMPANION = "-kept";
 
-export function twinFile(suiteFile: string): string {
-  return suiteFile.replace(/(\.eval)?\.\w+$/, `${TWIN}$&`);
+export function companionFile(suiteFile: string): string {
+  return suiteFile.replace(/(\.eval)?\.\w+$/, `${COMPANION}$&`);
 }
 
 /** A twin with no case yet. YAML cannot import, so there it is a copy. */
-export function twinText(suiteFile: string, name: string): string {
+export function companionText(suiteFile: string, name: string): string {
   const original = basename(suiteFile);
   if (!isYaml(suiteFile)) {
     return `import suite from ${JSON.stringify(`./${original.replace(/ts$/, "js")}`)};

@@ -9,13 +9,13 @@ import { nameCase } from "../resolve/case-names.js";
 import { type CaseForm, caseSchema } from "../schema/case.js";
 import { suiteSchema } from "../schema/suite.js";
 import { openCaseFile } from "./case-file.js";
-import { CannotEdit, type Holder, type Pointer } from "./case-list.js";
+import { CannotEdit, type CaseListText, type Pointer } from "./case-list.js";
 import { openCode } from "./code.js";
 import { addToYaml, withoutYamlItem } from "./yaml.js";
 
-export interface Home {
+export interface CaseListFile {
   file: string;
-  open(text: string): Promise<Holder>;
+  open(text: string): Promise<CaseListText>;
   /** With the suite's own text, where that is another file. */
   hashWith(text: string): string;
 }
@@ -36,11 +36,11 @@ export function meaningOf(cases: unknown[]): string {
   return canonicalJson(meanings).replace(/"(-?\d{16,})"/g, "$1");
 }
 
-export async function findHome(suiteFile: string): Promise<Home> {
+export async function findCaseListFile(suiteFile: string): Promise<CaseListFile> {
   const suiteText = readExact(suiteFile);
   const found = await openSuite(suiteFile, suiteText);
   if ("cases" in found) {
-    return { file: suiteFile, open: (text) => openSuite(suiteFile, text) as Promise<Holder>, hashWith: hashOf };
+    return { file: suiteFile, open: (text) => openSuite(suiteFile, text) as Promise<CaseListText>, hashWith: hashOf };
   }
   const { path, key } = splitListKey(found.named);
   const file = resolve(dirname(suiteFile), path);
@@ -53,7 +53,7 @@ export async function findHome(suiteFile: string): Promise<Home> {
   };
 }
 
-async function openSuite(file: string, text: string): Promise<Holder | Pointer> {
+async function openSuite(file: string, text: string): Promise<CaseListText | Pointer> {
   if (!isYaml(file)) return openCode(file, text);
   // A slip in another case must not hold up an erasure.
   const { value } = await parseYaml(file, text, true);

@@ -2,7 +2,7 @@
 import { type Json, stringifyJson } from "../../base/json.js";
 import { unicodeEscape } from "../../base/text.js";
 
-export interface Style {
+export interface LiteralStyle {
   quote: '"' | "'";
   /** Which keys need no quotes. */
   bareKey?: RegExp;
@@ -22,14 +22,14 @@ export interface Style {
 /** Controls, and signs that break a line or hide from a reader. */
 export const INVISIBLE = /[^\P{Cc}\n]|[\p{Cs}\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/gu;
 
-export function quoted(text: string, quote: Style["quote"] = '"'): string {
+export function quoted(text: string, quote: LiteralStyle["quote"] = '"'): string {
   const json = stringifyJson(text).replace(INVISIBLE, unicodeEscape);
   if (quote === '"') return json;
   return `'${json.slice(1, -1).replace(/\\.|'/g, (sign) => (sign === '\\"' ? '"' : sign === "'" ? "\\'" : sign))}'`;
 }
 
 /** Each child, with what stands before it. */
-function childrenOf(value: object, style: Style): [string, Json][] {
+function childrenOf(value: object, style: LiteralStyle): [string, Json][] {
   if (Array.isArray(value)) return value.map((item) => ["", item]);
   return Object.entries(value).map(([key, item]) => {
     const text = quoted(key, style.quote);
@@ -38,7 +38,7 @@ function childrenOf(value: object, style: Style): [string, Json][] {
   });
 }
 
-export function onOneLine(value: Json, style: Style): string {
+export function onOneLine(value: Json, style: LiteralStyle): string {
   if (typeof value === "string") return quoted(value, style.quote);
   if (typeof value === "bigint" && style.isCode) return `${value}n`;
   if (typeof value !== "object" || value === null) return stringifyJson(value);
@@ -49,7 +49,7 @@ export function onOneLine(value: Json, style: Style): string {
 }
 
 /** `indent` is that of the line on which the value starts. */
-export function onLines(value: Json, style: Style, indent: string): string {
+export function onLines(value: Json, style: LiteralStyle, indent: string): string {
   const children = typeof value === "object" && value !== null ? childrenOf(value, style) : [];
   if (children.length === 0) return onOneLine(value, style);
   const inner = indent + style.unit;
@@ -58,12 +58,12 @@ export function onLines(value: Json, style: Style, indent: string): string {
   return `${open}${lines.join(",")}${style.trailingComma ? "," : ""}${style.lineEnd}${indent}${close}`;
 }
 
-export function fitted(value: Json, style: Style, indent: string, taken = 0): string {
+export function fitted(value: Json, style: LiteralStyle, indent: string, taken = 0): string {
   const line = onOneLine(value, style);
   return indent.length + taken + line.length < style.width ? line : onLines(value, style, indent);
 }
 
 /** The spacing of an object that the user wrote. */
-export function gapsIn(sample: string): Pick<Style, "braceGap" | "gap"> {
+export function gapsIn(sample: string): Pick<LiteralStyle, "braceGap" | "gap"> {
   return { braceGap: /^\{[^\s}]/.test(sample) ? "" : " ", gap: /^\{"[^"]*":\S/.test(sample) ? "" : " " };
 }

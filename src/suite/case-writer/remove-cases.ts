@@ -3,8 +3,8 @@ import { editFile, readExact } from "../../base/edit-file.js";
 import { isObject } from "../../base/json.js";
 import type { Kept } from "../options/kept.js";
 import { kept as keptSchema } from "../schema/kept.js";
-import { CannotEdit, type Holder } from "./case-list.js";
-import { findHome, meaningOf, nameOf } from "./find-case-list.js";
+import { CannotEdit, type CaseListText } from "./case-list.js";
+import { findCaseListFile, meaningOf, nameOf } from "./find-case-list.js";
 
 /** A case as its file's text shows it. */
 export interface WrittenCase {
@@ -13,7 +13,7 @@ export interface WrittenCase {
 }
 
 /** A suite must have a case, and this one does not run. */
-export const STAND_IN = { input: "This stands in for kept cases.", kept: { job: "none", removed: true } };
+export const PLACEHOLDER_CASE = { input: "This stands in for kept cases.", kept: { job: "none", removed: true } };
 
 const { job, earlier, removed } = keptSchema.shape;
 
@@ -27,19 +27,19 @@ function written(value: unknown): WrittenCase {
 
 /** The file that holds a suite's cases, and those cases. Throws `CannotEdit` when only running it could tell. */
 export async function writtenCases(suiteFile: string): Promise<{ file: string; cases: WrittenCase[] }> {
-  const { file, open } = await findHome(suiteFile);
+  const { file, open } = await findCaseListFile(suiteFile);
   return { file, cases: (await open(readExact(file))).cases.map(written) };
 }
 
 /** All or none. Throws `CannotEdit` when that needs the user's hand. */
 export async function removeCases(suiteFile: string, goes: (testCase: WrittenCase) => boolean): Promise<void> {
-  const { file, open } = await findHome(suiteFile);
-  const lastToGo = ({ cases }: Holder): number => cases.findLastIndex((value) => goes(written(value)));
+  const { file, open } = await findCaseListFile(suiteFile);
+  const lastToGo = ({ cases }: CaseListText): number => cases.findLastIndex((value) => goes(written(value)));
   await editFile(file, async (before) => {
     let text = before;
     let holder = await open(text);
     if (holder.cases.length > 0 && holder.cases.every((value) => goes(written(value)))) {
-      text = holder.adding(STAND_IN);
+      text = holder.adding(PLACEHOLDER_CASE);
       holder = await open(text);
     }
     for (let index = lastToGo(holder); index >= 0; index = lastToGo(holder)) {

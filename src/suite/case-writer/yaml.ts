@@ -2,11 +2,11 @@
 import { Document, isMap, isScalar, isSeq, type Node, parseDocument, Scalar, visit, type YAMLSeq } from "yaml";
 import { lineEndOf } from "../../base/edit-file.js";
 import type { JsonObject } from "../../base/json.js";
-import { addToBrackets, type Language, type Span, withoutItem } from "./brackets.js";
+import { addToBrackets, type ListSyntax, type TextSpan, withoutItem } from "./brackets.js";
 import { CannotEdit } from "./case-list.js";
 import { gapsIn, INVISIBLE, onOneLine, quoted } from "./literal.js";
 
-const FLOW: Language = {
+const FLOW: ListSyntax = {
   quote: '"',
   bareKey: /^(?!(true|false|null|y|n|yes|no|on|off)$)[a-z][\w.]*$/i,
   comments: /#[^\r\n]*/g,
@@ -15,14 +15,14 @@ const FLOW: Language = {
 /** Text of several lines that a `|` block holds exactly, whatever comes after it. */
 const FITS_BLOCK = /^\S.*(\n+ *\S.*)+\n?$/;
 
-interface Habits {
+interface YamlStyle {
   indent: number;
   indentSeq: boolean;
   /** The quotes that most text values have. */
   type: Scalar.Type;
 }
 
-function spanOf({ range }: Node): Span {
+function spanOf({ range }: Node): TextSpan {
   return { start: range?.[0] ?? 0, end: range?.[1] ?? 0 };
 }
 
@@ -72,7 +72,7 @@ export function addToYaml(text: string, path: PropertyKey[], value: JsonObject):
 }
 
 /** `cases: []` becomes a list of dashes. A comment after it stays on its line. */
-function asFirstItem(text: string, list: Span, holder: Span, value: JsonObject): string {
+function asFirstItem(text: string, list: TextSpan, holder: TextSpan, value: JsonObject): string {
   const indent = " ".repeat(columnAt(text, holder.start) + 2);
   const lines = yamlItem(value)
     .split("\n")
@@ -105,8 +105,8 @@ function endOfItem(text: string, end: number, dashColumn: number): number {
   return from + loose.slice(0, Math.max(lastOwn, 0) + 1).join("").length;
 }
 
-function habitsIn(text: string, document: Document, list: YAMLSeq): Habits {
-  const habits: Habits = { indent: 2, indentSeq: true, type: Scalar.PLAIN };
+function habitsIn(text: string, document: Document, list: YAMLSeq): YamlStyle {
+  const habits: YamlStyle = { indent: 2, indentSeq: true, type: Scalar.PLAIN };
   visit(document, {
     Pair(_, { key, value }) {
       if (!isScalar(key) || !(isMap(value) || isSeq(value)) || value.flow) return;
@@ -124,7 +124,7 @@ function habitsIn(text: string, document: Document, list: YAMLSeq): Habits {
 }
 
 /** Without a line end after it. */
-function yamlBlock(value: JsonObject, habits?: Habits): string {
+function yamlBlock(value: JsonObject, habits?: YamlStyle): string {
   const document = new Document(value, { aliasDuplicateObjects: false, compat: "yaml-1.1" });
   visit(document, {
     Scalar(role, scalar) {

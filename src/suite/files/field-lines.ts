@@ -7,7 +7,7 @@ const MODULE_ROOT = /(?:\bdefine(?:Suite|Config)\s*(?:<[^()]*>)?\(|\bexport defa
 type LineOf = (path: PropertyKey[]) => number | undefined;
 
 /** Where an entry of an object or a list starts, and where its value does. */
-interface Entry {
+interface FieldEntry {
   start: number;
   value: number;
 }
@@ -38,10 +38,10 @@ export function writtenText(text: string, field: string): string | undefined {
 }
 
 export function linesOfLiteral(text: string, root: number): LineOf {
-  const scanned = new Map<number, Map<string, Entry>>();
+  const scanned = new Map<number, Map<string, FieldEntry>>();
   const lineAt = lineFinder(text);
   return (path) => {
-    let entry: Entry = { start: root, value: root };
+    let entry: FieldEntry = { start: root, value: root };
     for (const key of path) {
       const entries = scanned.get(entry.value) ?? entriesAt(text, entry.value);
       scanned.set(entry.value, entries);
@@ -53,12 +53,12 @@ export function linesOfLiteral(text: string, root: number): LineOf {
   };
 }
 
-function entriesAt(text: string, open: number): Map<string, Entry> {
-  const entries = new Map<string, Entry>();
+function entriesAt(text: string, open: number): Map<string, FieldEntry> {
+  const entries = new Map<string, FieldEntry>();
   const isList = text[open] === "[";
   if (!isList && text[open] !== "{") return entries;
   let depth = 0;
-  let entry: Entry | undefined;
+  let entry: FieldEntry | undefined;
   let tokensInEntry = 0;
   TOKEN.lastIndex = open + 1;
   for (let match = TOKEN.exec(text); match; match = TOKEN.exec(text)) {

@@ -1,7 +1,7 @@
 /** Resolves the paths that a file names, from that file's folder. */
 import { type Stats, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import type { Faults, Place } from "../resolve/faults.js";
+import type { Faults, FieldLocation } from "../resolve/faults.js";
 
 const MODULE_EXTENSIONS = [".ts", ".mts", ".tsx", ".js", ".mjs", ".cjs"];
 
@@ -22,11 +22,16 @@ export function isFolder(path: string): boolean {
   return statOf(path)?.isDirectory() ?? false;
 }
 
-export function pathFrom(place: Place, path: string): string {
+export function pathFrom(place: FieldLocation, path: string): string {
   return resolve(dirname(place.file), path);
 }
 
-export function reportMissing(what: "file" | "folder" | "module", path: string, place: Place, faults: Faults): void {
+export function reportMissing(
+  what: "file" | "folder" | "module",
+  path: string,
+  place: FieldLocation,
+  faults: Faults,
+): void {
   faults.add(
     place,
     `missing-${what}`,
@@ -35,14 +40,14 @@ export function reportMissing(what: "file" | "folder" | "module", path: string, 
   );
 }
 
-export function findFolder(path: string, place: Place, faults: Faults): string {
+export function findFolder(path: string, place: FieldLocation, faults: Faults): string {
   const folder = pathFrom(place, path);
   if (!isFolder(folder)) reportMissing("folder", folder, place, faults);
   return folder;
 }
 
 /** As in an import, `agent.js` and `agent` may stand for `agent.ts`. */
-export function findModule(path: string, place: Place, faults: Faults): string {
+export function findModule(path: string, place: FieldLocation, faults: Faults): string {
   const named = pathFrom(place, path);
   const candidates = [named, named.replace(/\.([cm]?)js$/, ".$1ts"), ...MODULE_EXTENSIONS.map((end) => named + end)];
   const found = candidates.find(isFile);

@@ -46,7 +46,7 @@ export function yamlSource(file: string, text: string, lenient: boolean): Source
     const line = lineAt(problem.pos[0]);
     throw projectError({ code: "file.syntax", file, line, message: `This is not valid YAML: ${cause}.`, hint });
   }
-  const reading = new Reading(file, text, lineAt, lenient);
+  const reading = new YamlContext(file, text, lineAt, lenient);
   const value = reading.valueOf(document.contents, undefined);
   if (reading.faults.length > 0) throw projectError(reading.faults);
   // As in Compose files, these only hold anchors.
@@ -54,7 +54,7 @@ export function yamlSource(file: string, text: string, lenient: boolean): Source
   return { file, value: describe(value, "suite"), lineOf: (path) => lineAt(offsetOf(document, path)) };
 }
 
-class Reading {
+class YamlContext {
   readonly faults: Fault[] = [];
   readonly #anchors = new Map<string, { value: unknown; size: number }>();
   /** Of all that is read so far, with aliases expanded. */

@@ -11,16 +11,16 @@ export const EVENT_TYPES = [
 export type EventType = (typeof EVENT_TYPES)[number];
 
 /** Every text may name variables, which is where its secrets belong. */
-type Channel<Recipients> =
+type NotificationChannel<Recipients> =
   | { webhook: string /** `whsec_` and 24 to 64 random bytes in base64. */; secret: string }
   | { slack: string }
   | { email: Recipients; from: string /** An `smtp://` or `smtps://` URL. */; smtp: string };
 
-export type Destination = Channel<string | readonly string[]> & {
+export type Destination = NotificationChannel<string | readonly string[]> & {
   /** Default: all of them. */
   events?: EventType | readonly EventType[];
   /** Default: all of them. */
   agents?: string | readonly string[];
 };
 
-export type DestinationSpec = Channel<string[]> & { events?: EventType[]; agents?: string[] };
+export type DestinationSpec = NotificationChannel<string[]> & { events?: EventType[]; agents?: string[] };

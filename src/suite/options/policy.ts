@@ -2,7 +2,7 @@
 import type { CodeRef, ModuleSpec, Pattern } from "../manifest.js";
 import type { ModuleRef, Untyped } from "../types.js";
 
-type Names = string | readonly string[];
+type NamePatterns = string | readonly string[];
 
 /** How sensitive some data is or, for an agent, the most that it may read. */
 export interface Clearance {
@@ -32,7 +32,7 @@ export interface ProposedCall {
 type HookAnswer = void | boolean | { deny: string };
 export type HookFunction = (call: ProposedCall) => HookAnswer | PromiseLike<HookAnswer>;
 
-interface Rule<List, Text> {
+interface PolicyRule<List, Text> {
   tools: List;
   /** Default: every agent. */
   agents?: List;
@@ -51,21 +51,21 @@ interface HookScope<List> {
 
 export interface Policy {
   /** The providers that count as local. Default: `ollama`. */
-  localProviders?: Names;
+  localProviders?: NamePatterns;
   /** Lowest first. Default: `public`, `internal`, `confidential`, `secret`. */
   levels?: readonly string[];
   /** By tool: how sensitive its results are. */
   labels?: Record<string, Clearance>;
   /** By the name in an agent's definition. */
-  agents?: Record<string, Limits & { hiddenSkills?: Names }>;
+  agents?: Record<string, Limits & { hiddenSkills?: NamePatterns }>;
   /** By name: two sets of tools. An agent that has used one is refused the other. */
-  duties?: Record<string, readonly [Names, Names]>;
-  rules?: Record<string, Rule<Names, string | RegExp>>;
+  duties?: Record<string, readonly [NamePatterns, NamePatterns]>;
+  rules?: Record<string, PolicyRule<NamePatterns, string | RegExp>>;
   /** By name: code that is asked before each call. */
-  hooks?: Record<string, HookScope<Names> & ({ run: HookFunction } | ModuleRef)>;
+  hooks?: Record<string, HookScope<NamePatterns> & ({ run: HookFunction } | ModuleRef)>;
 }
 
-export type RuleSpec = Rule<string[], Pattern>;
+export type RuleSpec = PolicyRule<string[], Pattern>;
 
 /** `Policy` with its defaults, and every short form spelled out. */
 export interface ResolvedPolicy<Code = CodeRef | ModuleSpec> {

@@ -6,24 +6,29 @@ import { addAccess } from "../schema/access.js";
 import type { AgentForm, CallableForm, CheckForm, EquipmentForm } from "../schema/callables.js";
 import { isCodeRef } from "../serialize.js";
 import type { CommandRef, ModuleRef } from "../types.js";
-import { type Faults, inside, type Place } from "./faults.js";
+import { type Faults, type FieldLocation, inside } from "./faults.js";
 import type { Fingerprints } from "./fingerprints.js";
 
 const DOTTED_PATH = /^\.\.?[\\/]/;
 
-export function resolveAgent(agent: AgentForm, place: Place, faults: Faults): AgentSpec {
+export function resolveAgent(agent: AgentForm, place: FieldLocation, faults: Faults): AgentSpec {
   if (isCodeRef(agent)) return { kind: "code", gateway: true, code: agent };
-  return equip(bareAgent(agent, place, faults), agent, place, faults);
+  return withToolsAndSkills(bareAgent(agent, place, faults), agent, place, faults);
 }
 
 /** Adds what the agent's own form, or a suite that runs it, says of its tools and skills. */
-export function equip(agent: AgentSpec, form: EquipmentForm, place: Place, faults: Faults): AgentSpec {
+export function withToolsAndSkills(
+  agent: AgentSpec,
+  form: EquipmentForm,
+  place: FieldLocation,
+  faults: Faults,
+): AgentSpec {
   const access = addAccess(agent.access, form);
   const skills = form.skills && findFolder(form.skills, inside(place, "skills"), faults);
   return { ...agent, ...(access && { access }), ...(skills && { skills }) };
 }
 
-function bareAgent(agent: Exclude<AgentForm, CodeRef>, place: Place, faults: Faults): AgentSpec {
+function bareAgent(agent: Exclude<AgentForm, CodeRef>, place: FieldLocation, faults: Faults): AgentSpec {
   const gateway = agent.gateway ?? true;
   if ("url" in agent) {
     const { url, headers, body, output, messages } = agent;
@@ -35,7 +40,7 @@ function bareAgent(agent: Exclude<AgentForm, CodeRef>, place: Place, faults: Fau
   return { kind: "command", gateway, persistent: agent.persistent ?? false, ...resolveCommand(agent, place, faults) };
 }
 
-export function resolveCallable(callable: CallableForm, place: Place, faults: Faults): Callable {
+export function resolveCallable(callable: CallableForm, place: FieldLocation, faults: Faults): Callable {
   if (isCodeRef(callable)) return callable;
   if (isPython(callable)) return resolvePython(callable, place, faults);
   return "module" in callable ? resolveModule(callable, place, faults) : resolveCommand(callable, place, faults);
@@ -45,7 +50,7 @@ export function resolveCallable(callable: CallableForm, place: Place, faults: Fa
 export function resolveChecks(
   checks: CheckForm[],
   before: CheckSpec[],
-  place: Place,
+  place: FieldLocation,
   prints: Fingerprints,
   faults: Faults,
 ): CheckSpec[] {
@@ -62,7 +67,7 @@ export function resolveChecks(
   });
 }
 
-function runOf(check: CheckForm, place: Place, faults: Faults): CheckSpec["run"] {
+function runOf(check: CheckForm, place: FieldLocation, faults: Faults): CheckSpec["run"] {
   if (!("judge" in check)) return "run" in check ? check.run : resolveCallable(check, place, faults);
   const { name: _, ...judge } = check.judge;
   return { judge };
@@ -76,7 +81,7 @@ function nameOf(check: CheckForm): string {
   return parse(check.command.find((argument) => SCRIPT.test(argument)) ?? check.command[0] ?? "").name;
 }
 
-export function resolveModule(ref: ModuleRef, place: Place, faults: Faults): ModuleSpec {
+export function resolveModule(ref: ModuleRef, place: FieldLocation, faults: Faults): ModuleSpec {
   return { module: findModule(ref.module, inside(place, "module"), faults), export: ref.export ?? "default" };
 }
 
@@ -85,12 +90,12 @@ function isPython(form: object): form is ModuleRef & { module: `${string}.py` } 
 }
 
 /** As a command, it is hashed, watched and moved into a revision like any other program. */
-function resolvePython(ref: ModuleRef, place: Place, faults: Faults): CommandSpec {
+function resolvePython(ref: ModuleRef, place: FieldLocation, faults: Faults): CommandSpec {
   const found = resolveModule(ref, place, faults);
   return { command: ["python3", found.module, found.export], env: {}, pythonFunction: true };
 }
 
-function resolveCommand({ command, cwd, env = {} }: CommandRef, place: Place, faults: Faults): CommandSpec {
+function resolveCommand({ command, cwd, env = {} }: CommandRef, place: FieldLocation, faults: Faults): CommandSpec {
   if (cwd !== undefined) return { command: [...command], cwd: findFolder(cwd, inside(place, "cwd"), faults), env };
   const anchored = command.map((argument, index) => {
     const path = pathFrom(place, argument);

@@ -5,11 +5,11 @@ import { isObject, type Json } from "../../base/json.js";
 import { clip } from "../../base/text.js";
 import type { CaseForm } from "../schema/case.js";
 
-type Mask = (text: string) => string;
+type MaskText = (text: string) => string;
 
 const MAX_DERIVED_LENGTH = 60;
 
-export function nameCase(form: CaseForm, turns: Json[], mask: Mask): string {
+export function nameCase(form: CaseForm, turns: Json[], mask: MaskText): string {
   if (form.name !== undefined) {
     const masked = mask(form.name);
     // Masking may make two names alike.
@@ -44,7 +44,7 @@ function oneLine(text: string): string {
 }
 
 /** Each text is masked by itself, before quoting or cutting could disguise a secret in it. */
-function readable(value: unknown, mask: Mask): string {
+function readable(value: unknown, mask: MaskText): string {
   if (Array.isArray(value)) return value.map((item) => readable(item, mask)).join(", ");
   if (!isObject(value)) return mask(String(value));
   const keys = Object.keys(value).sort();

@@ -8,7 +8,7 @@ import { type CaseForm, caseSchema, compiledFor } from "../schema/case.js";
 import type { UserDefaults } from "../schema/helpers.js";
 import { resolveChecks } from "./callables.js";
 import { nameCase } from "./case-names.js";
-import { type Faults, faultAt, fieldName, inside, type Place } from "./faults.js";
+import { type Faults, type FieldLocation, faultAt, fieldName, inside } from "./faults.js";
 import { checksFingerprint, expectFingerprint, type Fingerprints, helperFingerprint } from "./fingerprints.js";
 import { reportIssues } from "./validate.js";
 
@@ -19,7 +19,7 @@ const DEFAULT_MAX_TURNS = 10;
 /** Cases as they were written, in a suite or in a file of their own. */
 export interface CaseList {
   values: unknown[];
-  placeOf(index: number): Place;
+  placeOf(index: number): FieldLocation;
 }
 
 /** What every case takes from its suite. */
@@ -62,16 +62,16 @@ export function resolveCases(list: CaseList, suite: Inherited, prints: Fingerpri
 function numberNamesakes(cases: CaseSpec[]): void {
   const rankOf = ({ expect, reference, tags, variants, checks }: CaseSpec): string =>
     hashOf([expectFingerprint(expect), reference, tags, variants, checks?.map(({ name }) => name)]);
-  for (const [name, namesakes] of groupBy(cases, (one) => one.name)) {
-    if (namesakes.length === 1) continue;
-    const ranked = namesakes.map((one) => ({ one, rank: rankOf(one) })).sort((a, b) => (a.rank < b.rank ? -1 : 1));
+  for (const [name, counterparts] of groupBy(cases, (one) => one.name)) {
+    if (counterparts.length === 1) continue;
+    const ranked = counterparts.map((one) => ({ one, rank: rankOf(one) })).sort((a, b) => (a.rank < b.rank ? -1 : 1));
     for (const [at, { one }] of ranked.entries()) if (at > 0) one.name = `${name} (${at + 1})`;
   }
 }
 
 function resolveCase(
   form: CaseForm,
-  place: Place,
+  place: FieldLocation,
   suite: Inherited,
   prints: Fingerprints,
   faults: Faults,
@@ -120,7 +120,7 @@ function resolveUser(
   form: NonNullable<CaseForm["user"]>,
   givenTurns: number,
   suite: Inherited,
-  place: Place,
+  place: FieldLocation,
   faults: Faults,
 ): UserSpec | undefined {
   const {
@@ -140,7 +140,7 @@ function resolveUser(
   return undefined;
 }
 
-function reportTwin(name: string, place: Place, twin: Place, faults: Faults): void {
+function reportTwin(name: string, place: FieldLocation, twin: FieldLocation, faults: Faults): void {
   const other = twin.path.length > 0 ? `\`${fieldName(twin.path)}\`` : `the one on line ${twin.lineOf([])}`;
   const message = `has the same name as ${other}: "${name}".`;
   faults.keep({ ...faultAt(place, "duplicate-case", message, "Rename one."), code: "suite.duplicate-case" });

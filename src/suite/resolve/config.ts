@@ -6,7 +6,7 @@ import type { ConfigSpec } from "../manifest.js";
 import type { Provider } from "../options/config.js";
 import { configSchema } from "../schema/config.js";
 import { resolveAgent } from "./callables.js";
-import { Faults, inside, type Place, rootOf } from "./faults.js";
+import { Faults, type FieldLocation, inside, rootOf } from "./faults.js";
 import { resolvePolicy } from "./policy.js";
 import { findNamed, overridesIn } from "./settings.js";
 import { validFields } from "./validate.js";
@@ -55,7 +55,7 @@ export function resolveConfig(source: Source): ConfigSpec {
 
 function resolveProviders(
   providers: Record<string, Provider> | undefined,
-  holder: Place,
+  holder: FieldLocation,
   faults: Faults,
 ): Record<string, Provider> {
   return mapValues(providers, (provider, name) => {

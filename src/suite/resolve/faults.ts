@@ -8,14 +8,14 @@ import type { Source } from "../files/source.js";
 export const MAX_FAULTS = 50;
 
 /** A field of a file. */
-export interface Place {
+export interface FieldLocation {
   kind: "suite" | "config" | "cases" | "skill";
   file: string;
   path: PropertyKey[];
   lineOf(path: PropertyKey[]): number | undefined;
 }
 
-export function rootOf(source: Source, kind: Place["kind"]): Place {
+export function rootOf(source: Source, kind: FieldLocation["kind"]): FieldLocation {
   const { file } = source;
   let lines = source.lineOf?.bind(source);
   const lineOf = (path: PropertyKey[]): number | undefined => {
@@ -30,7 +30,7 @@ export function rootOf(source: Source, kind: Place["kind"]): Place {
   return { kind, file, path: [], lineOf };
 }
 
-export function inside(place: Place, ...path: PropertyKey[]): Place {
+export function inside(place: FieldLocation, ...path: PropertyKey[]): FieldLocation {
   return { ...place, path: [...place.path, ...path] };
 }
 
@@ -56,7 +56,7 @@ export class Faults {
     return this.errors.length;
   }
 
-  add(place: Place, code: CodeIn<Place["kind"]>, message: string, hint?: string): void {
+  add(place: FieldLocation, code: CodeIn<FieldLocation["kind"]>, message: string, hint?: string): void {
     if (!this.full) this.keep(faultAt(place, code, message, hint));
   }
 
@@ -70,7 +70,7 @@ export class Faults {
     for (const fault of thrown.faults) this.keep(fault);
   };
 
-  warn(place: Place, code: CodeIn<Place["kind"]>, message: string, hint?: string): void {
+  warn(place: FieldLocation, code: CodeIn<FieldLocation["kind"]>, message: string, hint?: string): void {
     this.keepWarning(faultAt(place, code, message, hint));
   }
 
@@ -89,8 +89,8 @@ export class Faults {
 }
 
 export function faultAt(
-  { kind, file, path, lineOf }: Place,
-  code: CodeIn<Place["kind"]>,
+  { kind, file, path, lineOf }: FieldLocation,
+  code: CodeIn<FieldLocation["kind"]>,
   message: string,
   hint?: string,
 ): Fault {

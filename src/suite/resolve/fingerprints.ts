@@ -9,7 +9,7 @@ import { isFile } from "../files/paths.js";
 import type { CheckSpec, CommandSpec, ExpectSpec, HelperModelSpec } from "../manifest.js";
 import { modelName } from "../models/helper-models.js";
 import { isCodeRef } from "../serialize.js";
-import type { Faults, Place } from "./faults.js";
+import type { Faults, FieldLocation } from "./faults.js";
 
 /** Tools write these, and differently on every machine. */
 const GENERATED = new Set([".git", ".stillpass", ".venv", ".DS_Store", ".pytest_cache", "__pycache__", "node_modules"]);
@@ -20,7 +20,7 @@ export class Fingerprints {
 
   constructor(private readonly faults: Faults) {}
 
-  ofCheck(run: CheckSpec["run"], place: Place): string {
+  ofCheck(run: CheckSpec["run"], place: FieldLocation): string {
     if (isCodeRef(run)) return hashOf(run.source);
     // The order of criteria is part of the judge's prompt.
     if ("judge" in run) return hashOf([helperFingerprint(run.judge), Object.keys(run.judge.criteria)]);
@@ -28,11 +28,11 @@ export class Fingerprints {
     return hashOf([this.ofCommand(run, place), run.env]);
   }
 
-  ofFolder(folder: string, place: Place): string {
+  ofFolder(folder: string, place: FieldLocation): string {
     return this.once(folder, place, hashFolder);
   }
 
-  private ofCommand({ command, cwd }: CommandSpec, place: Place): string[] {
+  private ofCommand({ command, cwd }: CommandSpec, place: FieldLocation): string[] {
     return command.map((argument, index) => {
       const path = cwd === undefined ? argument : resolve(cwd, argument);
       if (isAbsolute(path) && isFile(path)) return this.once(path, place, index === 0 ? hashProgram : hashCode);
@@ -40,7 +40,7 @@ export class Fingerprints {
     });
   }
 
-  private once(path: string, place: Place, read: (path: string) => string): string {
+  private once(path: string, place: FieldLocation, read: (path: string) => string): string {
     let print = this.known.get(path);
     if (print !== undefined) return print;
     try {

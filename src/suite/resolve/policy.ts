@@ -4,10 +4,10 @@ import type { Clearance, ResolvedPolicy } from "../options/policy.js";
 import type { PolicyForm } from "../schema/policy.js";
 import { suggest } from "../spelling.js";
 import { resolveModule } from "./callables.js";
-import { type Faults, inside, type Place } from "./faults.js";
+import { type Faults, type FieldLocation, inside } from "./faults.js";
 import { NO_POLICY } from "./profile.js";
 
-export function resolvePolicy(form: PolicyForm, place: Place, faults: Faults): ResolvedPolicy {
+export function resolvePolicy(form: PolicyForm, place: FieldLocation, faults: Faults): ResolvedPolicy {
   const hooks = Object.entries(form.hooks ?? {}).map(([name, hook]) => {
     const run = "run" in hook ? hook.run : resolveModule(hook, inside(place, "hooks", name), faults);
     return [name, { tools: hook.tools, agents: hook.agents, run }];

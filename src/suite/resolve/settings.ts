@@ -3,7 +3,7 @@
 import type { ConfigSpec, ProfileSpec, ResolvedSettings } from "../manifest.js";
 import { type SettingsForm, settingsShape } from "../schema/settings.js";
 import { suggest } from "../spelling.js";
-import type { Faults, Place } from "./faults.js";
+import type { Faults, FieldLocation } from "./faults.js";
 
 type Overrides = ProfileSpec["settings"];
 
@@ -43,7 +43,7 @@ export function findNamed<Entry>(
   what: "agent" | "environment",
   entries: Record<string, Entry>,
   name: string,
-  place: Place,
+  place: FieldLocation,
   faults: Faults,
 ): Entry | undefined {
   if (Object.hasOwn(entries, name)) return entries[name];

@@ -9,9 +9,9 @@ import { findRoot, suiteStem } from "../files/project.js";
 import type { Source } from "../files/source.js";
 import type { ConfigSpec, ProfileSpec, SuiteSpec } from "../manifest.js";
 import { type SuiteForm, suiteSchema } from "../schema/suite.js";
-import { equip, resolveAgent, resolveCallable, resolveChecks } from "./callables.js";
+import { resolveAgent, resolveCallable, resolveChecks, withToolsAndSkills } from "./callables.js";
 import { type CaseList, hasOwnCheck, resolveCases } from "./cases.js";
-import { Faults, inside, type Place, rootOf } from "./faults.js";
+import { Faults, type FieldLocation, inside, rootOf } from "./faults.js";
 import { checksFingerprint, Fingerprints } from "./fingerprints.js";
 import { findNamed, overridesIn, resolveSettings } from "./settings.js";
 import { validFields } from "./validate.js";
@@ -30,7 +30,7 @@ export async function resolveSuite(
   const faults = new Faults(mask);
   const prints = new Fingerprints(faults);
   const root = rootOf(source, "suite");
-  const at = (...path: PropertyKey[]): Place => inside(root, ...path);
+  const at = (...path: PropertyKey[]): FieldLocation => inside(root, ...path);
   if (source.value === undefined) {
     faults.add(root, "invalid", "has no default export.", "Write `export default defineSuite({ ... })`.");
     throw faults.toError();
@@ -41,7 +41,7 @@ export async function resolveSuite(
     typeof form.agent === "string"
       ? findNamed("agent", config.agents, form.agent, at("agent"), faults)
       : form.agent && resolveAgent(form.agent, at("agent"), faults);
-  const agent = named && equip(named, form, root, faults);
+  const agent = named && withToolsAndSkills(named, form, root, faults);
   const skills = agent?.skills && isFolder(agent.skills) ? await skillPrints(agent.skills, faults) : undefined;
   const settings = resolveSettings(config, overridesIn(form), profile.settings);
   if (settings.environment !== undefined) checkEnvironment(config, settings.environment, at("environment"), faults);
@@ -84,7 +84,7 @@ async function skillPrints(folder: string, faults: Faults): Promise<Record<strin
 async function listCases(
   { cases, columns }: Partial<SuiteForm>,
   source: Source,
-  root: Place,
+  root: FieldLocation,
   faults: Faults,
 ): Promise<CaseList | undefined> {
   if (cases === undefined) return undefined;
@@ -102,14 +102,14 @@ async function listCases(
 }
 
 /** Only the chosen environment's files must exist: another's may be on some machines only. */
-function checkEnvironment(config: ConfigSpec, name: string, place: Place, faults: Faults): void {
+function checkEnvironment(config: ConfigSpec, name: string, place: FieldLocation, faults: Faults): void {
   for (const file of findNamed("environment", config.environments, name, place, faults)?.envFiles ?? []) {
     const definition = rootOf({ file: config.file ?? place.file, value: undefined }, "config");
     if (!isFile(file)) reportMissing("file", file, inside(definition, "environments", name, "envFile"), faults);
   }
 }
 
-function warnOfUnchecked({ checks, cases }: SuiteSpec, place: Place, faults: Faults): void {
+function warnOfUnchecked({ checks, cases }: SuiteSpec, place: FieldLocation, faults: Faults): void {
   const unchecked = checks.length > 0 ? [] : cases.filter((spec) => !hasOwnCheck(spec));
   if (!unchecked[0]) return;
   const message = `has ${plural(unchecked.length, "case")} with no check, such as "${unchecked[0].name}": any answer passes.`;
@@ -117,7 +117,7 @@ function warnOfUnchecked({ checks, cases }: SuiteSpec, place: Place, faults: Fau
 }
 
 /** Only a warning, since `setup` may write the script, or the program look for it elsewhere. */
-function warnOfMissingScript({ agent, file, cases }: SuiteSpec, place: Place, faults: Faults): void {
+function warnOfMissingScript({ agent, file, cases }: SuiteSpec, place: FieldLocation, faults: Faults): void {
   if (agent.kind !== "command") return;
   const folder = agent.cwd ?? cases[0]?.workdir ?? findRoot(dirname(file));
   const script = agent.command.slice(1).find((argument) => SCRIPT.test(argument));

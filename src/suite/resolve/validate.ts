@@ -4,15 +4,15 @@ import { isObject } from "../../base/json.js";
 import { clip } from "../../base/text.js";
 import { standsFor, valueAt } from "../serialize.js";
 import { closest, suggest } from "../spelling.js";
-import { type Faults, fieldName, inside, type Place } from "./faults.js";
+import { type Faults, type FieldLocation, fieldName, inside } from "./faults.js";
 
-type Issue = z.core.$ZodIssue;
+type ZodIssue = z.core.$ZodIssue;
 
 /** The fields that are valid, so that one bad field does not hide what is wrong behind the others. */
 export function validFields<Schema extends z.ZodMiniObject>(
   schema: Schema,
   value: unknown,
-  place: Place,
+  place: FieldLocation,
   faults: Faults,
 ): Partial<z.output<Schema>> {
   const whole = schema.safeParse(value);
@@ -23,7 +23,7 @@ export function validFields<Schema extends z.ZodMiniObject>(
   return Object.fromEntries(fields);
 }
 
-export function reportIssues(issues: Issue[], value: unknown, place: Place, faults: Faults): void {
+export function reportIssues(issues: ZodIssue[], value: unknown, place: FieldLocation, faults: Faults): void {
   for (const issue of issues) {
     if (faults.full) return;
     const at = inside(place, ...issue.path);
@@ -48,7 +48,7 @@ export function reportIssues(issues: Issue[], value: unknown, place: Place, faul
 }
 
 /** A key that is missing because it is mistyped is one fault, not two. */
-function isMisspelt(path: PropertyKey[], issues: Issue[]): boolean {
+function isMisspelt(path: PropertyKey[], issues: ZodIssue[]): boolean {
   const holder = fieldName(path.slice(0, -1));
   const siblings = issues.flatMap((issue) =>
     issue.code === "unrecognized_keys" && fieldName(issue.path) === holder ? issue.keys : [],
@@ -56,7 +56,7 @@ function isMisspelt(path: PropertyKey[], issues: Issue[]): boolean {
   return closest(String(path.at(-1)), siblings) !== undefined;
 }
 
-function reportKeys(issue: z.core.$ZodIssueUnrecognizedKeys, place: Place, faults: Faults): void {
+function reportKeys(issue: z.core.$ZodIssueUnrecognizedKeys, place: FieldLocation, faults: Faults): void {
   for (const key of issue.keys) {
     faults.add(inside(place, key), "unknown-key", "is not a known key.", suggest(key, knownKeys(issue)));
   }
@@ -67,17 +67,17 @@ function knownKeys(issue: z.core.$ZodIssueUnrecognizedKeys): string[] {
 }
 
 /** The issues of the form of a union that the user was aiming at, if any. */
-function nearestForm(forms: Issue[][]): Issue[] | undefined {
+function nearestForm(forms: ZodIssue[][]): ZodIssue[] | undefined {
   return forms.filter((issues) => !issues.some(isOtherKind)).sort((a, b) => strangeKeys(a) - strangeKeys(b))[0];
 }
 
-function isOtherKind(issue: Issue): boolean {
+function isOtherKind(issue: ZodIssue): boolean {
   if (issue.path.length > 0) return false;
   if (issue.code === "invalid_union") return nearestForm(issue.errors) === undefined;
   return issue.code === "invalid_type" || (issue.code === "custom" && issue.params?.codeOnly === true);
 }
 
-function strangeKeys(issues: Issue[]): number {
+function strangeKeys(issues: ZodIssue[]): number {
   const unknown = issues.find((issue) => issue.code === "unrecognized_keys" && issue.path.length === 0);
   if (unknown?.code !== "unrecognized_keys") return 0;
   return unknown.keys.reduce((sum, key) => sum + (closest(key, knownKeys(unknown)) ? 1 : 2), 0);

@@ -12,7 +12,7 @@ import { isCodeRef, isPattern, isSdkModelRef, standsFor } from "../serialize.js"
 import { asFlag } from "../spelling.js";
 
 type Any = z.ZodMiniType;
-type Flaw = (value: unknown) => string | undefined;
+type SchemaFlaw = (value: unknown) => string | undefined;
 
 /** Adds to what editors are told of a schema. */
 export function noted<Schema extends Any>(schema: Schema, notes: z.core.GlobalMeta): Schema {
@@ -84,7 +84,7 @@ export function count(high: number): z.ZodMiniType<number> {
 }
 
 /** Valid unless `flaw` says what is wrong with it. */
-export function unless<Value>(flaw: Flaw): z.ZodMiniType<Value> {
+export function unless<Value>(flaw: SchemaFlaw): z.ZodMiniType<Value> {
   return z.custom<Value>((value) => flaw(value) === undefined, { error: ({ input }) => flaw(input) });
 }
 

@@ -5,7 +5,7 @@ import { hashOf } from "../../base/hash.js";
 import { isObject } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
 import { parseYaml, readText } from "../files/source.js";
-import { type Faults, inside, type Place, rootOf } from "../resolve/faults.js";
+import { type Faults, type FieldLocation, inside, rootOf } from "../resolve/faults.js";
 import { hashFolder } from "../resolve/fingerprints.js";
 import { asFlag, closest, KEBAB_CASE } from "../spelling.js";
 
@@ -23,7 +23,7 @@ export interface Skill {
 }
 
 const MAX_MEGABYTES = 1;
-const LONGEST = { name: 64, description: 1024 };
+const MAX_LENGTH = { name: 64, description: 1024 };
 const FRONT_MATTER = /^(\s*)---[ \t]*(\n(?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 const UNQUOTED_FIELD =
   /^(description:[ \t]*\n[ \t]+|[\w-]+:[ \t]+)((?:[^\s"'>|#]|"[^"\\\n]*" +[^\s#]).*(?:\n[ \t]+\S.*)*)/gm;
@@ -60,7 +60,7 @@ function quoteFields(matter: string): string {
   });
 }
 
-function nameIn({ name: written }: Record<string, unknown>, place: Place, faults: Faults): string | undefined {
+function nameIn({ name: written }: Record<string, unknown>, place: FieldLocation, faults: Faults): string | undefined {
   const folder = basename(dirname(place.file)).normalize();
   if (written === undefined || written === null) {
     faults.warn(place, "name", `is missing, so the skill goes by its folder's name, "${folder}".`);
@@ -71,8 +71,8 @@ function nameIn({ name: written }: Record<string, unknown>, place: Place, faults
     return undefined;
   }
   const name = written.trim().normalize();
-  if (!KEBAB_CASE.test(name) || name.length > LONGEST.name) {
-    const form = `at most ${LONGEST.name} lower-case letters and digits, with single hyphens between words`;
+  if (!KEBAB_CASE.test(name) || name.length > MAX_LENGTH.name) {
+    const form = `at most ${MAX_LENGTH.name} lower-case letters and digits, with single hyphens between words`;
     faults.warn(place, "name", `should be ${form}.`, "Other clients may refuse it.");
   } else if (name !== folder) {
     faults.warn(place, "name", `is "${name}", but its folder is "${folder}".`, "Other clients may go by the folder.");
@@ -80,7 +80,7 @@ function nameIn({ name: written }: Record<string, unknown>, place: Place, faults
   return name;
 }
 
-function descriptionIn(fields: Record<string, unknown>, place: Place, faults: Faults): string | undefined {
+function descriptionIn(fields: Record<string, unknown>, place: FieldLocation, faults: Faults): string | undefined {
   const written = fields.description ?? "";
   const description = typeof written === "string" ? written.replace(/\s+/g, " ").trim() : undefined;
   if (description === undefined) {
@@ -89,8 +89,8 @@ function descriptionIn(fields: Record<string, unknown>, place: Place, faults: Fa
     const typed = "description" in fields ? undefined : closest("description", Object.keys(fields));
     const hint = typed ? `Did you mean it by "${typed}"?` : "Say what the skill does and when to use it.";
     faults.add(place, "invalid", "is missing.", hint);
-  } else if (description.length > LONGEST.description) {
-    faults.warn(place, "description", `is over ${LONGEST.description} characters.`, "Other clients may refuse it.");
+  } else if (description.length > MAX_LENGTH.description) {
+    faults.warn(place, "description", `is over ${MAX_LENGTH.description} characters.`, "Other clients may refuse it.");
   }
   return description;
 }

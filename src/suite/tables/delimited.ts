@@ -12,7 +12,7 @@ const DECIMAL_COMMA = /^[-+−]?(?![1-9]\d{0,2},\d{3}$)[\d.]+,\d+$/;
 /** A currency's amount before a comma and digits. Three digits may be its thousands, as in `$1,200`. */
 const AMOUNT_AND_DIGITS = /\p{Sc} ?[1-9]\d{0,2},(\d+)/u;
 
-interface Row {
+interface ParsedRow {
   /** Trimmed, and without the empty ones at the end. */
   cells: string[];
   /** With those. */
@@ -45,7 +45,7 @@ export function parseDelimited(
   const isSheet = body.every((row) => row.width === width);
   // A comma inside a text pushes the row's empty last cell over the edge. Rows that all end in a separator do no harm.
   const someFit = body.some((row) => row.width === width);
-  const overflows = (row: Row): boolean => {
+  const overflows = (row: ParsedRow): boolean => {
     const isSplit = row.padded && !padded;
     return (row.cells.length > columns.length && (!isSheet || isSplit)) || (row.width > width && (someFit || isSplit));
   };
@@ -88,7 +88,7 @@ export function parseDelimited(
 }
 
 /** The rows of a file without a header. Tabs divide them or, in CSV, whichever separator divides the most rows. */
-export function sheetRows(content: string, isCsv: boolean): Pick<Row, "cells" | "line">[] {
+export function sheetRows(content: string, isCsv: boolean): Pick<ParsedRow, "cells" | "line">[] {
   const { text, declared } = withoutDeclaration(content);
   const readings = (declared ?? (isCsv ? ["\t", ";", ","] : ["\t"])).map((separator) => {
     const rows = splitRows(text, separator);
@@ -122,7 +122,7 @@ function findHeader(
   text: string,
   separators: string[],
   isKnown: (column: string) => boolean,
-): { separator: string; header?: Row } {
+): { separator: string; header?: ParsedRow } {
   const start = text.slice(0, 1_000_000);
   const readings = separators.flatMap((separator) =>
     splitRows(start, separator, HEADER_WITHIN_ROWS).map((header) => {
@@ -140,8 +140,8 @@ function findHeader(
 }
 
 /** The rows that hold anything. */
-function splitRows(text: string, separator: string, limit = Number.POSITIVE_INFINITY): Row[] {
-  const rows: Row[] = [];
+function splitRows(text: string, separator: string, limit = Number.POSITIVE_INFINITY): ParsedRow[] {
+  const rows: ParsedRow[] = [];
   let line = 1;
   let start = 0;
   const source = unpadQuotes(text, separator);

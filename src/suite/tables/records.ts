@@ -5,7 +5,7 @@ import { isObject } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
 import { lineFinder, linesOfLiteral } from "../files/field-lines.js";
 import type { Source } from "../files/source.js";
-import { type Faults, inside, type Place, rootOf } from "../resolve/faults.js";
+import { type Faults, type FieldLocation, inside, rootOf } from "../resolve/faults.js";
 import { describe, standsFor, valueAt } from "../serialize.js";
 import { limitRows, placeOnLine, type Table } from "./table.js";
 
@@ -116,7 +116,7 @@ function findList({ file, value }: Source): string[] {
   throw projectError({ code: "cases.several-lists", file, message, hint });
 }
 
-function toTable(records: unknown[], placeOf: (record: number) => Place, faults: Faults): Table {
+function toTable(records: unknown[], placeOf: (record: number) => FieldLocation, faults: Faults): Table {
   const columns = new Map<string, number>();
   const rows: unknown[][] = [];
   const origins: number[] = [];

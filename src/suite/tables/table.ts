@@ -1,6 +1,6 @@
 import { projectError } from "../../base/errors.js";
 import { formatCount } from "../../base/text.js";
-import type { Place } from "../resolve/faults.js";
+import type { FieldLocation } from "../resolve/faults.js";
 
 /** More would not fit in the memory that Node allows itself. */
 export const MAX_ROWS = 500_000;
@@ -21,10 +21,10 @@ export interface Table {
   separator?: string;
   /** The line on which the columns are named. */
   headerLine?: number;
-  placeOf(row: number): Place;
+  placeOf(row: number): FieldLocation;
 }
 
-export function placeOnLine(file: string, line: number | undefined): Place {
+export function placeOnLine(file: string, line: number | undefined): FieldLocation {
   return { kind: "cases", file, path: [], lineOf: () => line };
 }
 

@@ -5,7 +5,7 @@ import { leavesOf } from "../serialize.js";
 import { sheetRows } from "./delimited.js";
 import { parseExact } from "./records.js";
 
-const MOST_TITLES = 3;
+const MAX_TITLES = 3;
 const LABEL =
   /^((first|last|full|sur|user|customer|client|company|account|order|card|home|mobile|post|zip|e-?mail|phone|name|address|street|city|code|number|id|iban|ssn|value|note|to|redact)(e?s)?[ _.:-]{0,2})+$/i;
 
@@ -28,7 +28,7 @@ export function listedValues(file: string, content: string): { value: string; li
 function withoutHeader<Row extends { cells: string[] }>(rows: Row[]): Row[] {
   const filled = ({ cells }: Row): string[] => cells.map(bare).filter(Boolean);
   const isLabel = (cell: string): boolean => cell.length < 50 && LABEL.test(bare(cell));
-  const top = rows.filter((row) => filled(row).length > 0).slice(0, MOST_TITLES + 1);
+  const top = rows.filter((row) => filled(row).length > 0).slice(0, MAX_TITLES + 1);
   const widest = top.find((row) => filled(row).length > 1);
   if (widest && filled(widest).every(isLabel)) return rows.slice(rows.indexOf(widest) + 1);
   const header = widest ?? top.find((row) => filled(row).every(isLabel));

@@ -3,18 +3,18 @@ import type { Context } from "hono";
 import { generateCookie, getCookie } from "hono/cookie";
 import { DAY_MS } from "../../base/clock.js";
 import { hashOf } from "../../base/hash.js";
-import type { Site } from "../site.js";
+import type { SiteInfo } from "../site.js";
 
 const REMEMBERED_SECONDS = (365 * DAY_MS) / 1000;
 
 /** A cookie for each default, so that a console started with another `--labeler` uses that one. */
-const cookieName = ({ labeler }: Site): string => `stillpass-labeler-${hashOf(labeler).slice(0, 8)}`;
+const cookieName = ({ labeler }: SiteInfo): string => `stillpass-labeler-${hashOf(labeler).slice(0, 8)}`;
 
 /** In a team, a label is given under one's own name. */
-export function labelerOf(site: Site, c: Context): string {
+export function labelerOf(site: SiteInfo, c: Context): string {
   return (site.token !== undefined && getCookie(c, cookieName(site))?.trim()) || site.labeler;
 }
 
-export function labelerCookie(site: Site, labeler: string): string {
+export function labelerCookie(site: SiteInfo, labeler: string): string {
   return generateCookie(cookieName(site), labeler, { sameSite: "Lax", maxAge: REMEMBERED_SECONDS });
 }

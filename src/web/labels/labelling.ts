@@ -4,31 +4,31 @@ import { StillpassError } from "../../base/errors.js";
 import { groupBy } from "../../base/group-by.js";
 import { hashOf } from "../../base/hash.js";
 import { calibrateJudges } from "../../labels/calibrate.js";
-import { type Labels, labelsFile, readLabels, saveLabel } from "../../labels/file.js";
+import { type LabelFile, labelsFile, readLabels, saveLabel } from "../../labels/file.js";
 import { type Label, nameKey } from "../../labels/label.js";
 import { withLabelledRuns } from "../../labels/labelled-runs.js";
 import { type FailureTag, readTaxonomy } from "../../labels/taxonomy.js";
 import type { Calibration } from "../../labels/types.js";
-import { type JudgedAttempt, type RunVerdicts, type Verdict, validateLabel } from "../../labels/verdicts.js";
+import { type JudgedAttempt, type JudgeVerdict, type RunVerdicts, validateLabel } from "../../labels/verdicts.js";
 import { stampOf } from "../../store/stamp.js";
 import { isPrivate } from "../../suite/case-file/kept.js";
-import { Recent } from "../runs/lru-cache.js";
-import { orFault, Refusal } from "../server/http-error.js";
+import { LruCache } from "../runs/lru-cache.js";
+import { HttpError, orFault } from "../server/http-error.js";
 
 export interface QueueItem {
   attempt: JudgedAttempt;
-  verdict: Verdict;
+  verdict: JudgeVerdict;
 }
 
 /** A suite's labels and the taxonomy, as they are on disk now. */
 export class LabelBook {
   readonly file: string;
   readonly #tags: FailureTag[];
-  readonly #labels: Labels;
+  readonly #labels: LabelFile;
   readonly #byAttempt: Map<string, Label[]>;
   readonly #calibrations = new WeakMap<RunVerdicts, Calibration>();
 
-  constructor(labels: Labels, tags: FailureTag[]) {
+  constructor(labels: LabelFile, tags: FailureTag[]) {
     this.file = labels.file;
     this.#tags = tags;
     this.#labels = labels;
@@ -61,7 +61,7 @@ export class LabelBook {
 
 export class Labelling {
   readonly #files: { root: string; labelsDir?: string; taxonomy: string };
-  readonly #books = new Recent<Promise<LabelBook | StillpassError>>(2);
+  readonly #books = new LruCache<Promise<LabelBook | StillpassError>>(2);
   readonly #queues = new WeakMap<RunVerdicts, Map<string, QueueItem[]>>();
 
   constructor(files: { root: string; labelsDir?: string; taxonomy: string }) {
@@ -103,14 +103,14 @@ export class Labelling {
 
   async save(run: RunVerdicts, form: URLSearchParams): Promise<Label> {
     const book = await this.book(run.suite);
-    if (StillpassError.is(book)) throw new Refusal(409, `${book.message}\nNothing was written.`);
+    if (StillpassError.is(book)) throw new HttpError(409, `${book.message}\nNothing was written.`);
     const note = form.get("note")?.replaceAll("\r\n", "\n");
     const fields = { ...Object.fromEntries(form), tags: form.getAll("tags"), note };
     const [id = "", judge = "", labeler = ""] = ["id", "judge", "labeler"].map((field) => form.get(field)?.trim());
     const label = await orFault(() => validateLabel(fields, run, book.tagsFor(book.own(id, judge, labeler))));
-    if (StillpassError.is(label)) throw new Refusal(400, label.message);
+    if (StillpassError.is(label)) throw new HttpError(400, label.message);
     const fault = await orFault(() => saveLabel(book.file, label));
-    if (fault) throw new Refusal(409, fault.message);
+    if (fault) throw new HttpError(409, fault.message);
     return label;
   }
 }

@@ -7,22 +7,22 @@ import { dotted, type Html, Notice, Some } from "../../report/html/components.js
 import { Table } from "../../report/html/table.js";
 import { name } from "../../report/html/value.js";
 import { calibrationTables, correctionWords, labelCounts, trustWords } from "../../report/text/calibration.js";
-import type { Finished } from "../runs/listing.js";
-import type { Reading } from "../runs/run-view.js";
-import { orFault, Refusal } from "../server/http-error.js";
+import type { FinishedRun } from "../runs/listing.js";
+import type { RunView } from "../runs/run-view.js";
+import { HttpError, orFault } from "../server/http-error.js";
 import { namedCaseUrl } from "../site.js";
 import { Opinion } from "./label-form.js";
 import { runFrame, Title } from "./layout.js";
 import { Empty } from "./lists.js";
 
-export async function calibrationPage(at: Reading): Promise<string> {
+export async function calibrationPage(at: RunView): Promise<string> {
   const book = await at.site.labelling.book(at.run.head.suite);
   const listed = await at.site.catalog.finishedRuns();
   const files = new Map(listed.map(({ id, path }) => [id, path]));
   const calibration = StillpassError.is(book)
     ? book
     : await orFault(() => book.calibration(at.site.root, at.run.verdicts, files));
-  if (StillpassError.is(calibration)) throw new Refusal(409, calibration.message);
+  if (StillpassError.is(calibration)) throw new HttpError(409, calibration.message);
   return runFrame(
     at,
     "Calibration",
@@ -40,7 +40,7 @@ export async function calibrationPage(at: Reading): Promise<string> {
   );
 }
 
-function Judge({ at, listed, judge }: { at: Reading; listed: Finished[]; judge: JudgeCalibration }): Html {
+function Judge({ at, listed, judge }: { at: RunView; listed: FinishedRun[]; judge: JudgeCalibration }): Html {
   const [agreement, confusion, ...rest] = calibrationTables(judge).map(
     ({ titles, rows }) => rows.length > 0 && <Table kind="numbers worded" titles={titles} rows={rows} />,
   );

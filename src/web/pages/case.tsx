@@ -4,12 +4,12 @@ import { StillpassError } from "../../base/errors.js";
 import { AttemptView } from "../../report/html/attempt.js";
 import { CaseHead } from "../../report/html/case.js";
 import { Notice } from "../../report/html/components.js";
-import { partingsOf } from "../../report/html/divergences.js";
+import { divergencesOf } from "../../report/html/divergences.js";
 import { SideBySide } from "../../report/html/side-by-side.js";
 import { name } from "../../report/html/value.js";
-import type { Place, View } from "../../report/html/view.js";
-import { firstTrouble } from "../../report/text/figures.js";
-import type { Chosen, Reading } from "../runs/run-view.js";
+import type { PagePosition, View } from "../../report/html/view.js";
+import { firstProblem } from "../../report/text/figures.js";
+import type { RunView, ViewChoices } from "../runs/run-view.js";
 import { suiteFileOf } from "../runs/save-case.js";
 import { orFault } from "../server/http-error.js";
 import { CheckLabels } from "./label-form.js";
@@ -18,18 +18,23 @@ import { Empty, Pager, paged } from "./lists.js";
 import { Beside } from "./run.js";
 
 /** Opens on what explains the case best. */
-export async function casePage(at: Reading, number: number): Promise<string> {
+export async function casePage(at: RunView, number: number): Promise<string> {
   const { of, result } = at.case(number);
-  const partings = partingsOf(result, of.partings.baseline && at.run.before?.(of.name));
-  const parting = partings.find(({ kind }) => kind === at.asked.parting) ?? partings[0];
-  if (parting)
-    return caseFrame(at, { of, result }, { parting: parting.kind }, <SideBySide of={of} parting={parting} />);
-  const attempt = firstTrouble(result) ?? result.attempts[0];
+  const divergences = divergencesOf(result, of.divergences.baseline && at.run.before?.(of.name));
+  const divergencePoint = divergences.find(({ kind }) => kind === at.asked.divergencePoint) ?? divergences[0];
+  if (divergencePoint)
+    return caseFrame(
+      at,
+      { of, result },
+      { divergencePoint: divergencePoint.kind },
+      <SideBySide of={of} divergencePoint={divergencePoint} />,
+    );
+  const attempt = firstProblem(result) ?? result.attempts[0];
   if (attempt) return attemptPage(at, { of, result, attempt });
   return caseFrame(at, { of, result }, {}, <Empty title="Not run">The run stopped before this case.</Empty>);
 }
 
-export async function attemptPage(at: Reading, chosen: Chosen): Promise<string> {
+export async function attemptPage(at: RunView, chosen: ViewChoices): Promise<string> {
   const { of, result, attempt } = chosen;
   const { saved, file } = at.asked;
   const book = attempt.checks.some(({ judge }) => judge) && (await at.site.labelling.book(at.run.head.suite));
@@ -61,9 +66,9 @@ export async function attemptPage(at: Reading, chosen: Chosen): Promise<string> 
 }
 
 function caseFrame(
-  at: Reading,
-  { of, result }: Omit<Chosen, "attempt">,
-  place: Omit<Place, "of">,
+  at: RunView,
+  { of, result }: Omit<ViewChoices, "attempt">,
+  place: Omit<PagePosition, "of">,
   content: Child,
   checkSlot?: View["checkSlot"],
 ): string {
@@ -73,10 +78,10 @@ function caseFrame(
     of.attempts.findIndex(({ repeat }) => repeat === place.repeat),
   );
   const firstOn = (page: number): string => at.href({ of, repeat: paged(of.attempts, String(page)).items[0]?.repeat });
-  const isCurrent: View["isCurrent"] = ({ of: other, repeat, parting, step }) =>
+  const isCurrent: View["isCurrent"] = ({ of: other, repeat, divergencePoint, step }) =>
     other.index === of.index &&
     step === undefined &&
-    (!(repeat || parting) || (repeat === place.repeat && parting === place.parting));
+    (!(repeat || divergencePoint) || (repeat === place.repeat && divergencePoint === place.divergencePoint));
   return runFrame(
     at,
     at.run.against ? "Diff" : "Overview",

@@ -1,6 +1,6 @@
 /** Any two runs. Where the earlier one cannot be a baseline, they stand side by side without a verdict. */
 import { formatCount } from "../../base/text.js";
-import { AgainstBaseline, PartingTable } from "../../report/html/changed-cases.js";
+import { AgainstBaseline, DivergenceTable } from "../../report/html/changed-cases.js";
 import { dotted, type Html, moment, Notice, Section, Some } from "../../report/html/components.js";
 import type { CaseDigest } from "../../report/html/digest.js";
 import { Table } from "../../report/html/table.js";
@@ -8,9 +8,9 @@ import { name } from "../../report/html/value.js";
 import { knownK, spentWords, Verdict } from "../../report/html/verdict.js";
 import { passes } from "../../report/text/case-status.js";
 import { rate } from "../../report/text/figures.js";
-import type { Finished } from "../runs/listing.js";
-import type { Opened } from "../runs/run-cache.js";
-import type { Reading } from "../runs/run-view.js";
+import type { FinishedRun } from "../runs/listing.js";
+import type { CachedRun } from "../runs/run-cache.js";
+import type { RunView } from "../runs/run-view.js";
 import { runPath, urlOf } from "../site.js";
 import { Hidden, Select } from "./forms.js";
 import { runFrame } from "./layout.js";
@@ -18,14 +18,17 @@ import { Empty } from "./lists.js";
 import { Beside, Kept } from "./run.js";
 
 /** Its own baseline, or else the plain run before it. */
-export function likelyBaseline({ suite, startedAt, baselineId }: Finished, all: Finished[]): Finished | undefined {
+export function likelyBaseline(
+  { suite, startedAt, baselineId }: FinishedRun,
+  all: FinishedRun[],
+): FinishedRun | undefined {
   return (
     all.find(({ id }) => id === baselineId) ??
     all.find((run) => run.suite === suite && run.startedAt < startedAt && run.isPlain)
   );
 }
 
-export function comparePage(at: Reading, all: Finished[]): string {
+export function comparePage(at: RunView, all: FinishedRun[]): string {
   const { entry, against, head, digest, doubts } = at.run;
   const others = all
     .filter(({ key }) => key !== entry.key)
@@ -97,7 +100,7 @@ export function comparePage(at: Reading, all: Finished[]): string {
   );
 }
 
-const ROWS: [string, (run: Finished) => string | undefined][] = [
+const ROWS: [string, (run: FinishedRun) => string | undefined][] = [
   ["Run", ({ key, marks }) => dotted([key, ...marks])],
   ["Suite", ({ suite }) => suite],
   ["Started", ({ startedAt }) => moment(startedAt)],
@@ -116,7 +119,7 @@ const ROWS: [string, (run: Finished) => string | undefined][] = [
   ["Profile", ({ head }) => head.profile],
 ];
 
-function Versus({ runs }: { runs: Finished[] }): Html {
+function Versus({ runs }: { runs: FinishedRun[] }): Html {
   return (
     <Section id="versus" title="Side by side">
       <Table
@@ -131,11 +134,11 @@ function Versus({ runs }: { runs: Finished[] }): Html {
   );
 }
 
-function Differences({ run }: { run: Opened }): Html {
-  const moved = run.digest.cases.filter((of) => of.partings.baseline);
+function Differences({ run }: { run: CachedRun }): Html {
+  const moved = run.digest.cases.filter((of) => of.divergences.baseline);
   const tallies = (of: CaseDigest): string => `${passes(run.before?.(of.name))} → ${passes(of)}`;
   const list = (some: CaseDigest[]): Html => (
-    <PartingTable cases={some} kind="baseline" title="Baseline → now" cell={tallies} />
+    <DivergenceTable cases={some} kind="baseline" title="Baseline → now" cell={tallies} />
   );
   const about = moved.length > 0 ? "Chance alone may explain any of these." : "None of those that both runs have.";
   return (

@@ -3,15 +3,15 @@ import type { Child } from "hono/jsx";
 import type { Fault } from "../../base/errors.js";
 import type { Html } from "../../report/html/components.js";
 import { name } from "../../report/html/value.js";
-import { carried, type Query, type Site } from "../site.js";
+import { carriedQuery, type Query, type SiteInfo } from "../site.js";
 
 /** A value alone is its own words. */
 export type Option = string | [value: string, words: string];
 
-export function Hidden({ site, fields = {} }: { site: Site; fields?: Query }): Html {
+export function Hidden({ site, fields = {} }: { site: SiteInfo; fields?: Query }): Html {
   return (
     <>
-      {carried(site, fields).map(([key, value]) => (
+      {carriedQuery(site, fields).map(([key, value]) => (
         <input type="hidden" name={key} value={value} />
       ))}
     </>

@@ -6,15 +6,15 @@ import { Folded, name, Prose } from "../../report/html/value.js";
 import { oneLine } from "../../report/terminal/styles.js";
 import { labelerCookie } from "../labels/labeler.js";
 import type { LabelBook } from "../labels/labelling.js";
-import type { Chosen, Reading } from "../runs/run-view.js";
+import type { RunView, ViewChoices } from "../runs/run-view.js";
 import { Field, Hidden } from "./forms.js";
 
 const TAG_KEYS = "asdgqwrtyuio";
 
 interface FormProps {
-  at: Reading;
+  at: RunView;
   book: LabelBook;
-  chosen: Chosen;
+  chosen: ViewChoices;
   judge: string;
   /** Its number in the queue. Only there do keys work. */
   item?: number;

@@ -3,12 +3,12 @@ import type { Child } from "hono/jsx";
 import { dotted, type Html, moment, Notice } from "../../report/html/components.js";
 import { Page, policyOf } from "../../report/html/page.js";
 import { name } from "../../report/html/value.js";
-import { ROOMY, render, type View } from "../../report/html/view.js";
+import { render, UNLIMITED_VIEW, type View } from "../../report/html/view.js";
 import { PAGE_STYLES } from "../page-styles.js";
-import type { Reading } from "../runs/run-view.js";
+import type { RunView } from "../runs/run-view.js";
 import { CONSOLE_SCRIPT } from "../script.js";
-import type { Refusal } from "../server/http-error.js";
-import { comparisonUrl, type Site, urlOf } from "../site.js";
+import type { HttpError } from "../server/http-error.js";
+import { comparisonUrl, type SiteInfo, urlOf } from "../site.js";
 import { CONSOLE_STYLE } from "../style.js";
 
 const STYLE = CONSOLE_STYLE + PAGE_STYLES;
@@ -34,7 +34,7 @@ interface Frame {
   view?: View;
 }
 
-export function page(site: Site, { heading, about, title, area, tabs, view }: Frame, content: Child): string {
+export function page(site: SiteInfo, { heading, about, title, area, tabs, view }: Frame, content: Child): string {
   const nav = (
     <>
       <a class="home" href={urlOf(site, "/")}>
@@ -73,7 +73,7 @@ export function barePage(heading: string, content: Child): string {
 
 function framed(titles: (string | undefined)[], nav: Child, content: Child, view?: View, tabs?: Child): string {
   return render(
-    view ?? { href: () => undefined, limits: ROOMY },
+    view ?? { href: () => undefined, limits: UNLIMITED_VIEW },
     <Page title={dotted([...titles, "Stillpass"])} nav={nav} style={STYLE} script={CONSOLE_SCRIPT} served>
       {tabs}
       {content}
@@ -82,7 +82,7 @@ function framed(titles: (string | undefined)[], nav: Child, content: Child, view
 }
 
 /** A page of one run. The frame says nothing of any outcome, since the labelling queue stands in it too. */
-export function runFrame(at: Reading, tab: string, content: Child, { title = tab, view = at.view } = {}): string {
+export function runFrame(at: RunView, tab: string, content: Child, { title = tab, view = at.view } = {}): string {
   const { head, digest, entry, against } = at.run;
   const own = { against: undefined };
   const isJudged = [...digest.checks.values()].some(({ judge }) => judge);
@@ -109,7 +109,7 @@ export function runFrame(at: Reading, tab: string, content: Child, { title = tab
   return page(at.site, { heading: head.suite, about, title, area: "Runs", tabs, view }, content);
 }
 
-export function refusalPage(site: Site, { status, message }: Refusal): string {
+export function refusalPage(site: SiteInfo, { status, message }: HttpError): string {
   return page(
     site,
     { heading: REFUSALS[status] ?? "Cannot be shown" },

@@ -2,7 +2,7 @@
 import type { Child } from "hono/jsx";
 import { formatCount } from "../../base/text.js";
 import { type Html, Search } from "../../report/html/components.js";
-import { type Asked, type Query, type Site, urlOf } from "../site.js";
+import { type PageRequest, type Query, type SiteInfo, urlOf } from "../site.js";
 import { Apply, Hidden, type Option, Select } from "./forms.js";
 
 export const PAGE_SIZE = 50;
@@ -51,7 +51,7 @@ export function Empty({ title, children }: { title: string; children?: Child }):
 export const distinct = (values: string[]): string[] => [...new Set(values)].sort();
 
 export interface Filters {
-  site: Site;
+  site: SiteInfo;
   path: string;
   /** What it lists, such as "run". */
   noun: string;
@@ -59,7 +59,7 @@ export interface Filters {
   search: string;
   /** By the name under which each is sent. The first option is the default. */
   choices: Record<string, [label: string, options: Option[]]>;
-  asked: Asked;
+  asked: PageRequest;
   /** Filters that only a link sets. */
   kept?: Query;
   /** Where the list stands, on a page that has more. */

@@ -4,9 +4,9 @@ import { Table } from "../../report/html/table.js";
 import { Figures } from "../../report/html/verdict.js";
 import type { Finding } from "../../routines/findings/finding.js";
 import { findingsAbout } from "../runs/findings.js";
-import type { Unfinished } from "../runs/listing.js";
-import type { Opened } from "../runs/run-cache.js";
-import { type Asked, runPath, type Site, urlOf } from "../site.js";
+import type { UnfinishedRun } from "../runs/listing.js";
+import type { CachedRun } from "../runs/run-cache.js";
+import { type PageRequest, runPath, type SiteInfo, urlOf } from "../site.js";
 import { page } from "./layout.js";
 import { Pager, paged } from "./lists.js";
 import { FindingLinks } from "./quality/findings.js";
@@ -14,7 +14,12 @@ import { RunTable } from "./runs.js";
 
 const WITHHELD = "Cases' names, inputs, answers and traces are not shown: they need the role content.";
 
-export function outcomesPage(site: Site, run: Opened | Unfinished, asked: Asked, findings: Finding[]): string {
+export function outcomesPage(
+  site: SiteInfo,
+  run: CachedRun | UnfinishedRun,
+  asked: PageRequest,
+  findings: Finding[],
+): string {
   const [entry, opened] = "entry" in run ? [run.entry, run] : [run, undefined];
   const shown = paged(opened?.digest.cases ?? [], asked.page);
   const rows = shown.items.map((of) => [

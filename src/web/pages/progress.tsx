@@ -10,14 +10,22 @@ import { Table } from "../../report/html/table.js";
 import { name } from "../../report/html/value.js";
 import { spentWords, VerdictCard } from "../../report/html/verdict.js";
 import { oneLine } from "../../report/terminal/styles.js";
-import type { Ended, Progress } from "../runs/journal-progress.js";
-import type { Unfinished } from "../runs/listing.js";
+import type { EndedAttempt, JournalProgress } from "../runs/journal-progress.js";
+import type { UnfinishedRun } from "../runs/listing.js";
 import { found } from "../server/http-error.js";
-import { type Asked, comparisonUrl, type Query, runPath, type Site, urlOf } from "../site.js";
+import { comparisonUrl, type PageRequest, type Query, runPath, type SiteInfo, urlOf } from "../site.js";
 import { Back, page } from "./layout.js";
 import { Pager, paged } from "./lists.js";
 
-export function EndedShares({ attempts, left, running }: { attempts: Ended[]; left: number; running: boolean }): Html {
+export function EndedShares({
+  attempts,
+  left,
+  running,
+}: {
+  attempts: EndedAttempt[];
+  left: number;
+  running: boolean;
+}): Html {
   const count = (status: Attempt["status"]): number => attempts.filter((one) => one.status === status).length;
   return (
     <Shares
@@ -31,12 +39,17 @@ export function EndedShares({ attempts, left, running }: { attempts: Ended[]; le
   );
 }
 
-export function spentIn(journals: Progress[]): string {
-  const sum = (key: keyof Progress["spend"]): number => journals.reduce((all, { spend }) => all + spend[key], 0);
+export function spentIn(journals: JournalProgress[]): string {
+  const sum = (key: keyof JournalProgress["spend"]): number => journals.reduce((all, { spend }) => all + spend[key], 0);
   return spentWords({ spentUsd: sum("calls") > 0 && sum("unknown") === 0 ? sum("usd") : null, knownUsd: sum("usd") });
 }
 
-export function progressPage(site: Site, run: Unfinished, progress: Progress, asked: Asked): string {
+export function progressPage(
+  site: SiteInfo,
+  run: UnfinishedRun,
+  progress: JournalProgress,
+  asked: PageRequest,
+): string {
   const { attempts } = progress;
   const { planned, baselineId, comparison } = run.header;
   const left = Math.max(0, (planned ?? 0) - attempts.length);
@@ -91,7 +104,7 @@ export function progressPage(site: Site, run: Unfinished, progress: Progress, as
   );
 }
 
-export function journalAttemptPage(site: Site, run: Unfinished, progress: Progress, nth: number): string {
+export function journalAttemptPage(site: SiteInfo, run: UnfinishedRun, progress: JournalProgress, nth: number): string {
   const ended = found(progress.attempts[nth - 1], "attempt");
   return page(
     site,

@@ -11,14 +11,14 @@ import { Timeline } from "../../report/html/timeline.js";
 import { name, Prose } from "../../report/html/value.js";
 import { kappaWords, ranged } from "../../report/text/calibration.js";
 import type { LabelBook, QueueItem } from "../labels/labelling.js";
-import type { Reading } from "../runs/run-view.js";
-import { found, Refusal } from "../server/http-error.js";
+import type { RunView } from "../runs/run-view.js";
+import { found, HttpError } from "../server/http-error.js";
 import { Criteria, LabelForm, Opinion } from "./label-form.js";
 import { runFrame } from "./layout.js";
 import { Empty } from "./lists.js";
 
 /** After more steps, the answer that is to be judged lies below the fold. */
-const MOST_STEPS_IN_SIGHT = 4;
+const MAX_STEPS_IN_SIGHT = 4;
 
 export interface Queue {
   book: LabelBook;
@@ -33,10 +33,10 @@ export interface Queue {
 }
 
 /** Nothing when no judge gave a verdict. */
-export async function openQueue(at: Reading): Promise<Queue | undefined> {
+export async function openQueue(at: RunView): Promise<Queue | undefined> {
   const { labelling } = at.site;
   const book = await labelling.book(at.run.head.suite);
-  if (StillpassError.is(book)) throw new Refusal(409, book.message);
+  if (StillpassError.is(book)) throw new HttpError(409, book.message);
   const queues = labelling.queues(at.run.verdicts);
   const judges = [...queues.keys()];
   const judge = at.asked.judge ?? judges[0];
@@ -50,7 +50,7 @@ export async function openQueue(at: Reading): Promise<Queue | undefined> {
   return { book, judges, judge, items, labels, after, number };
 }
 
-export function queuePage(at: Reading, opened: Queue | undefined): string {
+export function queuePage(at: RunView, opened: Queue | undefined): string {
   if (!opened) {
     return runFrame(
       at,
@@ -127,7 +127,7 @@ function Reveal({ item: { attempt, verdict }, label, href }: { item: QueueItem; 
 }
 
 interface ItemProps {
-  at: Reading;
+  at: RunView;
   book: LabelBook;
   item: QueueItem;
   number: number;
@@ -147,7 +147,7 @@ function Item({ at, book, item, number, total, to }: ItemProps): Html {
         <Reveal item={item} label={own} />
         <Definition result={result} open={result.reference !== undefined} />
         {attempt.trace &&
-          attempt.trace.steps.length > MOST_STEPS_IN_SIGHT && [
+          attempt.trace.steps.length > MAX_STEPS_IN_SIGHT && [
             <section class="card padded answer">
               <h3>The final answer</h3>
               <Prose value={attempt.output ?? ""} />

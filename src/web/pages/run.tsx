@@ -8,13 +8,13 @@ import type { CaseDigest } from "../../report/html/digest.js";
 import { Overview } from "../../report/html/overview.js";
 import { render } from "../../report/html/view.js";
 import { findingsAbout } from "../runs/findings.js";
-import { Reading } from "../runs/run-view.js";
+import { RunView } from "../runs/run-view.js";
 import { Apply, Hidden, Tick } from "./forms.js";
 import { runFrame } from "./layout.js";
 import { Pager, paged } from "./lists.js";
 import { FindingLinks } from "./quality/findings.js";
 
-export function runPage(at: Reading): string {
+export function runPage(at: RunView): string {
   const { head, digest, before } = at.run;
   return runFrame(
     at,
@@ -32,13 +32,13 @@ export function runPage(at: Reading): string {
 }
 
 /** Content that goes through all cases is rendered once. Its links keep no search, which might hide their case. */
-export function Kept({ at, name, content }: { at: Reading; name: string; content: Child }): Html {
-  const { view } = new Reading(at.site, at.run, { against: at.asked.against });
+export function Kept({ at, name, content }: { at: RunView; name: string; content: Child }): Html {
+  const { view } = new RunView(at.site, at.run, { against: at.asked.against });
   return raw(at.run.rendered.get(name, () => render(view, content)));
 }
 
 interface BesideProps {
-  at: Reading;
+  at: RunView;
   /** The path of this page within the run. */
   here: (string | number)[];
   current?: CaseDigest;

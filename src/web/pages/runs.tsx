@@ -10,15 +10,15 @@ import { knownK, spentWords } from "../../report/html/verdict.js";
 import { oneLine } from "../../report/terminal/styles.js";
 import { rate } from "../../report/text/figures.js";
 import type { Finding } from "../../routines/findings/finding.js";
-import type { Listing } from "../runs/catalog.js";
-import type { Finished, Unfinished, Unreadable } from "../runs/listing.js";
-import { type Asked, runPath, type Site, urlOf } from "../site.js";
+import type { CatalogListing } from "../runs/catalog.js";
+import type { FinishedRun, UnfinishedRun, UnreadableRun } from "../runs/listing.js";
+import { type PageRequest, runPath, type SiteInfo, urlOf } from "../site.js";
 import type { Option } from "./forms.js";
 import { page } from "./layout.js";
 import { distinct, Empty, FilteredList } from "./lists.js";
 import { FindingTable } from "./quality/findings.js";
 
-type Run = Finished | Unfinished;
+type Run = FinishedRun | UnfinishedRun;
 
 const STATES: Partial<Record<string, string>> = {
   worse: "worse, for any reason",
@@ -26,10 +26,15 @@ const STATES: Partial<Record<string, string>> = {
   "too-few": "too few cases",
 };
 
-const MOST_FINDINGS = 3;
+const MAX_FINDINGS = 3;
 
 /** `open` is missing when the history cannot be read. */
-export function runsPage(site: Site, { runs, unreadable }: Listing, open: Finding[] | undefined, asked: Asked): string {
+export function runsPage(
+  site: SiteInfo,
+  { runs, unreadable }: CatalogListing,
+  open: Finding[] | undefined,
+  asked: PageRequest,
+): string {
   const { suite, state } = asked;
   const states = distinct(runs.flatMap((run) => run.states)).map((one): Option => [one, STATES[one] ?? one]);
   const about = dotted([plural(runs.length, "run"), relative(site.root, site.catalog.folder)]);
@@ -65,7 +70,7 @@ export function runsPage(site: Site, { runs, unreadable }: Listing, open: Findin
   );
 }
 
-function OpenFindings({ site, open }: { site: Site; open: Finding[] | undefined }): Html {
+function OpenFindings({ site, open }: { site: SiteInfo; open: Finding[] | undefined }): Html {
   const all = urlOf(site, "/findings");
   if (!open) {
     return (
@@ -79,12 +84,12 @@ function OpenFindings({ site, open }: { site: Site; open: Finding[] | undefined 
       <h2>
         <a href={all}>{plural(open.length, "open finding")}</a>
       </h2>
-      <FindingTable site={site} findings={open.slice(0, MOST_FINDINGS)} />
+      <FindingTable site={site} findings={open.slice(0, MAX_FINDINGS)} />
     </section>
   );
 }
 
-export function RunTable({ site, runs }: { site: Site; runs: Run[] }): Html {
+export function RunTable({ site, runs }: { site: SiteInfo; runs: Run[] }): Html {
   const rows = runs.map((run) => {
     const whole = run.kind === "finished" ? run : undefined;
     const { git, environment, profile, models = [] } = whole?.head ?? {};
@@ -105,7 +110,7 @@ export function RunTable({ site, runs }: { site: Site; runs: Run[] }): Html {
   );
 }
 
-function figuresOf({ head }: Finished): Child[] {
+function figuresOf({ head }: FinishedRun): Child[] {
   const { passRate, passHatK, cases, unstable } = head.summary;
   const k = knownK(head);
   return [
@@ -116,8 +121,8 @@ function figuresOf({ head }: Finished): Child[] {
   ];
 }
 
-function Strangers({ files }: { files: Unreadable[] }): Html {
-  const list = (some: Unreadable[]): Html => (
+function Strangers({ files }: { files: UnreadableRun[] }): Html {
+  const list = (some: UnreadableRun[]): Html => (
     <Table kind="stacked" titles={["File", "Why"]} rows={some.map(({ key, why }) => [name(key), oneLine(why, 400)])} />
   );
   return files.length === 0 ? null : (

@@ -6,22 +6,22 @@ import { Link, Notice, Section } from "../../report/html/components.js";
 import { name } from "../../report/html/value.js";
 import { visible } from "../../report/terminal/styles.js";
 import { caseAsText } from "../../suite/case-writer/add-case.js";
-import type { Chosen, Reading } from "../runs/run-view.js";
-import { rehearse } from "../runs/save-case.js";
+import type { RunView, ViewChoices } from "../runs/run-view.js";
+import { previewSave } from "../runs/save-case.js";
 import { orFault } from "../server/http-error.js";
 import { Field, Hidden } from "./forms.js";
 import { runFrame, Title } from "./layout.js";
 
 /** `refused` is why the last try wrote nothing. */
 export async function savePage(
-  at: Reading,
-  { of, result, attempt }: Chosen,
+  at: RunView,
+  { of, result, attempt }: ViewChoices,
   refused?: StillpassError,
 ): Promise<string> {
   const { root } = at.site;
   const caseName = at.asked.name?.trim() || `${of.name}, attempt ${attempt.repeat}`;
   const { testCase, notes } = draftCase(result, attempt, caseName);
-  const target = await orFault(() => rehearse(root, at.run, testCase));
+  const target = await orFault(() => previewSave(root, at.run, testCase));
   const [ready, fault] = StillpassError.is(target) ? [undefined, target] : [target, refused];
   const advice =
     fault?.code === "file.changed"

@@ -28,7 +28,7 @@ export interface Scale {
   isShare?: boolean;
 }
 
-interface CourseProps {
+interface TrendChartProps {
   scale: Scale;
   points: Point[];
   last: number | null | undefined;
@@ -39,7 +39,7 @@ interface CourseProps {
   legend?: [kind: string, label: string][];
 }
 
-export const MOST_DOTS = 50;
+export const MAX_DOTS = 50;
 const LANE = 14;
 const WIDTH = 1000;
 const MARGIN = 0.015;
@@ -50,14 +50,14 @@ function roundUp(value: number): number {
   return Math.ceil(value / step) * step;
 }
 
-export function Course({
+export function TrendChart({
   scale: { title, format, isShare },
   points,
   last,
   labels,
   marks = [],
   legend,
-}: CourseProps): Html {
+}: TrendChartProps): Html {
   const known = points.filter((point): point is Point & { value: number } => point.value !== null);
   return (
     <section class="card padded chart">
@@ -87,7 +87,7 @@ export function Course({
       known.flatMap(({ x, interval }) => (interval ? corner(x, interval[side]) : []));
     const band = [...edge(1), ...edge(0).reverse()];
     return (
-      <figure class={known.length > MOST_DOTS ? "trend dense" : "trend"}>
+      <figure class={known.length > MAX_DOTS ? "trend dense" : "trend"}>
         <svg height={height}>
           <title>{`${title}, from ${labels[0]} to ${labels.at(-1)}`}</title>
           {[least, (least + most) / 2, most].map((value) => [

@@ -4,23 +4,28 @@ import { durationOf } from "../../artifact/format.js";
 import { formatDuration, plural } from "../../base/text.js";
 import { dotted, type Html, moment, Notice } from "../../report/html/components.js";
 import { dollars, rate } from "../../report/text/figures.js";
-import type { Finished } from "../runs/listing.js";
+import type { FinishedRun } from "../runs/listing.js";
 import { found } from "../server/http-error.js";
-import { type Asked, runPath, type Site, urlOf } from "../site.js";
+import { type PageRequest, runPath, type SiteInfo, urlOf } from "../site.js";
 import { Apply, Hidden, Select } from "./forms.js";
 import { page } from "./layout.js";
 import { distinct, Pager, paged } from "./lists.js";
 import { RunTable } from "./runs.js";
 import type { Point, Scale } from "./trend-chart.js";
-import { Course } from "./trend-chart.js";
+import { TrendChart } from "./trend-chart.js";
 
-interface Measure extends Scale {
+interface TrendMeasure extends Scale {
   /** `null` where it is unknown, or says nothing of the agent. */
-  of(head: Finished["head"]): number | null;
+  of(head: FinishedRun["head"]): number | null;
 }
 
-const PASS_RATE: Measure = { title: "Pass rate", of: ({ summary }) => summary.passRate, format: rate, isShare: true };
-const EFFORTS: Measure[] = [
+const PASS_RATE: TrendMeasure = {
+  title: "Pass rate",
+  of: ({ summary }) => summary.passRate,
+  format: rate,
+  isShare: true,
+};
+const EFFORTS: TrendMeasure[] = [
   {
     title: "Cost of an attempt, with judges",
     of: ({ summary: { spentUsd, attempts }, scoredFrom }) =>
@@ -34,7 +39,7 @@ const EFFORTS: Measure[] = [
   },
 ];
 
-export function trendPage(site: Site, all: Finished[], asked: Asked): string {
+export function trendPage(site: SiteInfo, all: FinishedRun[], asked: PageRequest): string {
   const suite = found(
     all.find((run) => run.suite === (asked.suite ?? run.suite)),
     "suite",
@@ -46,7 +51,7 @@ export function trendPage(site: Site, all: Finished[], asked: Asked): string {
   const live = shown.items.filter(({ head }) => !head.replayed && !head.comparison).reverse();
   const replayed = shown.items.filter(({ head }) => head.replayed).length;
   const suites = distinct(all.map((run) => run.suite));
-  const chart = (measure: Measure): Html => <Chart site={site} runs={live} measure={measure} />;
+  const chart = (measure: TrendMeasure): Html => <Chart site={site} runs={live} measure={measure} />;
   return page(
     site,
     { heading: suite, title: "Trend", about: `Trend over ${plural(shown.total, "run")}`, area: "Runs" },
@@ -71,7 +76,7 @@ export function trendPage(site: Site, all: Finished[], asked: Asked): string {
   );
 }
 
-function Chart({ site, runs, measure }: { site: Site; runs: Finished[]; measure: Measure }): Html {
+function Chart({ site, runs, measure }: { site: SiteInfo; runs: FinishedRun[]; measure: TrendMeasure }): Html {
   const points = runs.map(({ key, head, startedAt, marks, tone }, nth): Point => {
     const value = measure.of(head);
     return {
@@ -89,7 +94,7 @@ function Chart({ site, runs, measure }: { site: Site; runs: Finished[]; measure:
     "marked bad": "such a run that was worse",
   }).filter(([kind]) => points.some(({ apart = "plain" }) => apart.startsWith(kind)));
   return (
-    <Course
+    <TrendChart
       scale={measure}
       points={points}
       last={(points.findLast(({ apart }) => !apart) ?? points.at(-1))?.value}

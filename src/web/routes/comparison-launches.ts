@@ -5,12 +5,12 @@ import { canonicalJson } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
 import type { ComparisonOptions, ComparisonRequest } from "../../compare/options.js";
 import type { ComparisonPlan } from "../../compare/plan.js";
-import { Refusal } from "../server/http-error.js";
+import { HttpError } from "../server/http-error.js";
 
-const MOST_GOING = 3;
-const MOST_REMEMBERED = 50;
+const MAX_GOING = 3;
+const MAX_REMEMBERED = 50;
 
-export interface Wish {
+export interface LaunchRequest {
   actor: string;
   request: ComparisonRequest;
   dryRun: boolean;
@@ -20,7 +20,7 @@ export interface Wish {
 
 export class Launch {
   readonly key = randomUUID();
-  readonly wish: Wish;
+  readonly wish: LaunchRequest;
   /** Never rejects. */
   readonly ended: Promise<void>;
   /** The comparisons that it has begun: an agent has one for each of its suites. */
@@ -32,7 +32,7 @@ export class Launch {
   faults: Fault[] = [];
   readonly #stopper = new AbortController();
 
-  constructor(root: string, wish: Wish) {
+  constructor(root: string, wish: LaunchRequest) {
     this.wish = wish;
     this.ended = this.#run(root)
       .catch((thrown: unknown) => {
@@ -83,14 +83,14 @@ export class Launches {
   }
 
   /** A form that is sent twice, as by a double click, spends its budget once. */
-  start(wish: Wish): Launch {
+  start(wish: LaunchRequest): Launch {
     const going = this.#all.filter(({ isGoing }) => isGoing);
     const twin = going.find((launch) => canonicalJson(launch.wish) === canonicalJson(wish));
     if (twin) return twin;
-    if (going.length >= MOST_GOING)
-      throw new Refusal(409, `The console runs ${MOST_GOING} comparisons at once. Wait for one, or stop it.`);
+    if (going.length >= MAX_GOING)
+      throw new HttpError(409, `The console runs ${MAX_GOING} comparisons at once. Wait for one, or stop it.`);
     const launch = new Launch(this.#root, wish);
-    this.#all = [launch, ...this.#all.filter(({ isGoing }, at) => isGoing || at < MOST_REMEMBERED)];
+    this.#all = [launch, ...this.#all.filter(({ isGoing }, at) => isGoing || at < MAX_REMEMBERED)];
     return launch;
   }
 

@@ -11,18 +11,18 @@ import { type BaselineCases, caseFinder } from "../../report/html/digest.js";
 import { ARMS, byArm } from "../../stats/compare/types.js";
 import { audit } from "../../store/audit.js";
 import { may } from "../../store/roles.js";
-import { casePage, comparisonPage, type Opened } from "../pages/comparisons/comparison.js";
+import { casePage, comparisonPage, type LoadedComparison } from "../pages/comparisons/comparison.js";
 import { formPage, launchPage, notResumedPage, numbersIn, Refused, requestFrom } from "../pages/comparisons/form.js";
 import { listPage } from "../pages/comparisons/list.js";
 import { NOT_IN_CONSOLE, needsTerminal } from "../pages/comparisons/outcome.js";
-import { Progress } from "../runs/journal-progress.js";
-import type { Finished, Unfinished } from "../runs/listing.js";
-import { Recent } from "../runs/lru-cache.js";
+import { JournalProgress } from "../runs/journal-progress.js";
+import type { FinishedRun, UnfinishedRun } from "../runs/listing.js";
+import { LruCache } from "../runs/lru-cache.js";
 import type { Env } from "../server/guard.js";
-import { found, orFault, Refusal } from "../server/http-error.js";
-import type { Site } from "../site.js";
+import { found, HttpError, orFault } from "../server/http-error.js";
+import type { SiteInfo } from "../site.js";
 import { comparisonUrl } from "../site.js";
-import type { Launch, Wish } from "./comparison-launches.js";
+import type { Launch, LaunchRequest } from "./comparison-launches.js";
 
 const REFRESH_SECONDS = "2";
 
@@ -37,17 +37,19 @@ function outcomesOf({ cases, flipped, stoppedBy, ...rest }: Comparison): Compari
   return { ...rest, cases: cases.map(renamed), flipped: flipped.map(renamed), stoppedBy: stop };
 }
 
-export function comparisons(app: Hono<Env>, site: Site): void {
+export function comparisons(app: Hono<Env>, site: SiteInfo): void {
   const { root, catalog, launches, viewer } = site;
-  const finders = new Recent<BaselineCases>(4);
-  const journals = new Recent<Progress>(8);
+  const finders = new LruCache<BaselineCases>(4);
+  const journals = new LruCache<JournalProgress>(8);
 
   const read = async (c: Context<Env>): Promise<Comparison> => {
     const comparison = await orFault(() => readComparison(root, c.req.param("id") as string));
     if (!StillpassError.is(comparison)) return may(viewer, "content") ? comparison : outcomesOf(comparison);
-    throw comparison.code === "compare.not-found" ? new Refusal(404, "There is no such comparison.") : comparison;
+    throw comparison.code === "compare.not-found" ? new HttpError(404, "There is no such comparison.") : comparison;
   };
-  const open = async (comparison: Comparison): Promise<Opened & { runs: (Finished | Unfinished | undefined)[] }> => {
+  const open = async (
+    comparison: Comparison,
+  ): Promise<LoadedComparison & { runs: (FinishedRun | UnfinishedRun | undefined)[] }> => {
     const runs = await Promise.all(ARMS.map((arm) => catalog.find(comparison.arms[arm].runId).catch(() => undefined)));
     const finderOf = (run: (typeof runs)[number]): BaselineCases | undefined =>
       run?.kind === "finished" && may(viewer, "content")
@@ -69,7 +71,7 @@ export function comparisons(app: Hono<Env>, site: Site): void {
       "start of a comparison on this server",
     );
 
-  const launch = async (c: Context<Env>, wish: Omit<Wish, "actor">): Promise<Response> => {
+  const launch = async (c: Context<Env>, wish: Omit<LaunchRequest, "actor">): Promise<Response> => {
     // Even a plan runs the variant's code on a team's server.
     if (site.token === undefined) {
       const { db, clock } = await site.project();
@@ -99,7 +101,7 @@ export function comparisons(app: Hono<Env>, site: Site): void {
   });
   app.post("/comparisons/:id/resume", async (c) => {
     const { id } = await read(c);
-    if (needsTerminal(site, id)) throw new Refusal(409, NOT_IN_CONSOLE);
+    if (needsTerminal(site, id)) throw new HttpError(409, NOT_IN_CONSOLE);
     const request = await orFault(() => numbersIn({ budgetUsd: c.get("form").get("budgetUsd") ?? "" }));
     if (StillpassError.is(request)) return c.html(notResumedPage(site, id, request.faults), 400);
     return launch(c, { request, dryRun: false, resume: id });
@@ -128,7 +130,7 @@ export function comparisons(app: Hono<Env>, site: Site): void {
     );
     if (isGoing && !c.req.query("paused")) c.header("Refresh", REFRESH_SECONDS);
     const going = opened.runs.flatMap((run) =>
-      run?.kind === "unfinished" ? journals.get(run.folder, () => new Progress(run.folder)).catchUp() : [],
+      run?.kind === "unfinished" ? journals.get(run.folder, () => new JournalProgress(run.folder)).catchUp() : [],
     );
     return c.html(comparisonPage(opened, group, await Promise.all(going), c.req.query()));
   });
@@ -137,7 +139,7 @@ export function comparisons(app: Hono<Env>, site: Site): void {
   );
   app.get("/comparisons/:id/export", async (c) => {
     const comparison = await read(c);
-    if (comparison.status === "running") throw new Refusal(409, "The comparison is still going.");
+    if (comparison.status === "running") throw new HttpError(409, "The comparison is still going.");
     return c.body([...exportLines([comparison])].join(""), 200, {
       "Content-Type": "application/jsonl; charset=utf-8",
       "Content-Disposition": `attachment; filename="comparison-${encodeURIComponent(comparison.id)}.jsonl"`,

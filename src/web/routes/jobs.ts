@@ -5,10 +5,10 @@ import { takeInSpool } from "../../jobs/spool.js";
 import { jobPage } from "../pages/jobs/job.js";
 import { jobsPage } from "../pages/jobs/list.js";
 import type { Env } from "../server/guard.js";
-import { orFault, Refusal } from "../server/http-error.js";
-import type { Site } from "../site.js";
+import { HttpError, orFault } from "../server/http-error.js";
+import type { SiteInfo } from "../site.js";
 
-export function jobs(app: Hono<Env>, site: Site): void {
+export function jobs(app: Hono<Env>, site: SiteInfo): void {
   app.get("/jobs", async (c) => {
     const project = await site.project();
     const faults = await takeInSpool(project);
@@ -18,7 +18,7 @@ export function jobs(app: Hono<Env>, site: Site): void {
     const project = await site.project();
     await takeInSpool(project);
     const job = await orFault(() => findJob(project.db, c.req.param("id")));
-    if (StillpassError.is(job)) throw new Refusal(404, "There is no such job. It may have expired, or been erased.");
+    if (StillpassError.is(job)) throw new HttpError(404, "There is no such job. It may have expired, or been erased.");
     return c.html(await jobPage(site, project, job));
   });
 }

@@ -5,24 +5,24 @@ import { type Fault, StillpassError } from "../../base/errors.js";
 import { suiteFiles } from "../../jobs/governance/clear-cases.js";
 import { expectIn, valuesIn } from "../../jobs/keep/inputs.js";
 import { type KeepRequest, keep } from "../../jobs/keep/keep.js";
-import { originOf } from "../../jobs/keep/source-job.js";
+import { sourceJobOf } from "../../jobs/keep/source-job.js";
 import { keepPage, keptPage } from "../pages/keep/keep.js";
 import type { Env } from "../server/guard.js";
-import { orFault, Refusal } from "../server/http-error.js";
-import type { Site } from "../site.js";
+import { HttpError, orFault } from "../server/http-error.js";
+import type { SiteInfo } from "../site.js";
 
-type Answer = [html: string, status: 200 | 409];
+type KeepResponse = [html: string, status: 200 | 409];
 
-export function keeping(app: Hono<Env>, site: Site): void {
+export function keeping(app: Hono<Env>, site: SiteInfo): void {
   app.get("/jobs/:id/keep", async (c) => c.html(...(await answer(site, c.req.param("id"), new URLSearchParams()))));
   app.post("/jobs/:id/keep", async (c) => c.html(...(await answer(site, c.req.param("id"), c.get("form")))));
 }
 
-async function answer(site: Site, id: string, form: URLSearchParams): Promise<Answer> {
+async function answer(site: SiteInfo, id: string, form: URLSearchParams): Promise<KeepResponse> {
   const project = await site.project();
-  const origin = await originOf(project, id).catch((thrown) => {
+  const origin = await sourceJobOf(project, id).catch((thrown) => {
     throw StillpassError.is(thrown) && thrown.code === "job.not-found"
-      ? new Refusal(404, "There is no such job.")
+      ? new HttpError(404, "There is no such job.")
       : thrown;
   });
   const suites = (await suiteFiles(project)).map((file) => relative(project.root, file));
@@ -50,7 +50,7 @@ async function requestOf(form: URLSearchParams, suites: string[]): Promise<KeepR
     form.get(field)?.trim() ? (form.get(field) as string) : undefined;
   const [suite, expect, values, repeats, budget] = ["suite", "expect", "values", "repeats", "budget"].map(given);
   // Loading a suite runs its code, so only the project's own may be named.
-  if (suite !== undefined && !suites.includes(suite)) throw new Refusal(400, "The project has no such suite.");
+  if (suite !== undefined && !suites.includes(suite)) throw new HttpError(400, "The project has no such suite.");
   return {
     suite,
     name: given("name"),

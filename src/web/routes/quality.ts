@@ -12,9 +12,9 @@ import { findingsPage } from "../pages/quality/findings.js";
 import { findingUrl } from "../pages/quality/links.js";
 import type { Env } from "../server/guard.js";
 import { found, orFault } from "../server/http-error.js";
-import type { Site } from "../site.js";
+import type { SiteInfo } from "../site.js";
 
-export function quality(app: Hono<Env>, site: Site): void {
+export function quality(app: Hono<Env>, site: SiteInfo): void {
   const findingOf = async (id: string): Promise<Finding> => {
     const { db } = await site.project();
     const finding = await orFault(() => readFinding(db, id));

@@ -8,14 +8,21 @@ import { ARTIFACT_FILE, JOURNAL_FILE } from "../../artifact/run-folders.js";
 import { StillpassError } from "../../base/errors.js";
 import { messageOf } from "../../base/text.js";
 import { stampOf } from "../../store/stamp.js";
-import { found, Refusal } from "../server/http-error.js";
-import { breather } from "../server/yielding.js";
-import { type Entry, type Finished, finished, type Unfinished, type Unreadable, unfinished } from "./listing.js";
+import { found, HttpError } from "../server/http-error.js";
+import { eventLoopYielder } from "../server/yielding.js";
+import {
+  type FinishedRun,
+  finished,
+  type RunEntry,
+  type UnfinishedRun,
+  type UnreadableRun,
+  unfinished,
+} from "./listing.js";
 
-export interface Listing {
+export interface CatalogListing {
   /** Newest first. */
-  runs: (Finished | Unfinished)[];
-  unreadable: Unreadable[];
+  runs: (FinishedRun | UnfinishedRun)[];
+  unreadable: UnreadableRun[];
 }
 
 export function whyUnreadable(thrown: unknown): string {
@@ -24,22 +31,22 @@ export function whyUnreadable(thrown: unknown): string {
     : `This is not a run that Stillpass can read: ${messageOf(thrown)}.`;
 }
 
-export class Catalog {
+export class RunCatalog {
   readonly folder: string;
   /** A project's runs have a folder each, with a journal. */
   readonly isStore: boolean;
-  readonly #known = new Map<string, { stamp: string; entry: Entry }>();
+  readonly #known = new Map<string, { stamp: string; entry: RunEntry }>();
 
   constructor(folder: string, isStore: boolean) {
     this.folder = folder;
     this.isStore = isStore;
   }
 
-  async list(): Promise<Listing> {
+  async list(): Promise<CatalogListing> {
     const keys = new Set(this.#keys());
     for (const key of this.#known.keys()) if (!keys.has(key)) this.#known.delete(key);
-    const listing: Listing = { runs: [], unreadable: [] };
-    const breathe = breather();
+    const listing: CatalogListing = { runs: [], unreadable: [] };
+    const breathe = eventLoopYielder();
     for (const key of keys) {
       await breathe();
       const entry = await this.#entry(key);
@@ -50,20 +57,20 @@ export class Catalog {
     return listing;
   }
 
-  async finishedRuns(): Promise<Finished[]> {
+  async finishedRuns(): Promise<FinishedRun[]> {
     return (await this.list()).runs.filter((run) => run.kind === "finished");
   }
 
   /** Only a name that the folder lists becomes a path. */
-  async find(key: string): Promise<Finished | Unfinished> {
+  async find(key: string): Promise<FinishedRun | UnfinishedRun> {
     const entry = found(this.#keys().includes(key) ? await this.#entry(key) : undefined, "run");
-    if (entry.kind === "unreadable") throw new Refusal(422, `${key}: ${entry.why}`);
+    if (entry.kind === "unreadable") throw new HttpError(422, `${key}: ${entry.why}`);
     return entry;
   }
 
-  async findFinished(key: string): Promise<Finished> {
+  async findFinished(key: string): Promise<FinishedRun> {
     const entry = await this.find(key);
-    if (entry.kind === "unfinished") throw new Refusal(409, `The run ${key} is still going, or was killed.`);
+    if (entry.kind === "unfinished") throw new HttpError(409, `The run ${key} is still going, or was killed.`);
     return entry;
   }
 
@@ -72,7 +79,7 @@ export class Catalog {
     return this.isStore ? names : names.filter((name) => /\.json$/i.test(name));
   }
 
-  async #entry(key: string): Promise<Entry | undefined> {
+  async #entry(key: string): Promise<RunEntry | undefined> {
     const place = join(this.folder, key);
     const path = this.isStore ? join(place, ARTIFACT_FILE) : place;
     // The lock is looked at first, since a run frees it after it wrote its artifact.
@@ -84,7 +91,7 @@ export class Catalog {
     const all = `${running} ${stamp} ${journal}`;
     const known = this.#known.get(key);
     if (known?.stamp === all) return known.entry;
-    let entry: Entry;
+    let entry: RunEntry;
     try {
       if (running || !stamp || (journal && wasKilledInResume(place))) {
         entry = unfinished(key, place, await readHeader(place), running);

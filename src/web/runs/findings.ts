@@ -1,10 +1,10 @@
 /** Findings for the pages of runs, which must also work without a history. */
 import type { Finding } from "../../routines/findings/finding.js";
 import { type FindingFilter, listFindings } from "../../routines/findings/store.js";
-import type { Site } from "../site.js";
+import type { SiteInfo } from "../site.js";
 
 /** `undefined` when the history cannot be read. A folder of artifacts has none. */
-export async function findingsIfAny(site: Site, filter?: FindingFilter): Promise<Finding[] | undefined> {
+export async function findingsIfAny(site: SiteInfo, filter?: FindingFilter): Promise<Finding[] | undefined> {
   try {
     const isThere = site.catalog.isStore && (await site.hasHistory());
     return isThere ? await listFindings((await site.project()).db, filter) : [];

@@ -4,19 +4,19 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import type { Attempt } from "../../artifact/format.js";
 import { playJournal } from "../../artifact/journal.js";
-import { type Range, RangeReader } from "../../artifact/json-ranges.js";
+import { type ByteRange, RangeReader } from "../../artifact/json-ranges.js";
 import { JOURNAL_FILE } from "../../artifact/run-folders.js";
 import { parseJsonOrThrow } from "../../base/json.js";
 
-export interface Ended extends Pick<Attempt, "repeat" | "status"> {
+export interface EndedAttempt extends Pick<Attempt, "repeat" | "status"> {
   name: string;
-  range: Range;
+  range: ByteRange;
 }
 
-export class Progress {
+export class JournalProgress {
   readonly path: string;
   /** In the order in which they first ended. One that `--resume` ran again counts once. */
-  readonly attempts: Ended[] = [];
+  readonly attempts: EndedAttempt[] = [];
   readonly spend = { calls: 0, unknown: 0, usd: 0 };
   readonly #places = new Map<string, number>();
   #position = Promise.resolve(0);
@@ -61,7 +61,7 @@ export class Progress {
     return true;
   }
 
-  read({ range }: Ended): Attempt {
+  read({ range }: EndedAttempt): Attempt {
     const reader = new RangeReader(this.path);
     try {
       return parseJsonOrThrow(reader.read(range).toString());

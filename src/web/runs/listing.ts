@@ -21,7 +21,7 @@ interface Listed {
   searchText: string;
 }
 
-export interface Finished extends Listed {
+export interface FinishedRun extends Listed {
   kind: "finished";
   path: string;
   stamp: string;
@@ -32,24 +32,24 @@ export interface Finished extends Listed {
   isPlain: boolean;
 }
 
-export interface Unfinished extends Listed {
+export interface UnfinishedRun extends Listed {
   kind: "unfinished";
   folder: string;
   header: JournalHeader;
   running: boolean;
 }
 
-export interface Unreadable {
+export interface UnreadableRun {
   kind: "unreadable";
   key: string;
   why: string;
 }
 
-export type Entry = Finished | Unfinished | Unreadable;
+export type RunEntry = FinishedRun | UnfinishedRun | UnreadableRun;
 
 const words = (list: unknown[]): string[] => list.filter((word) => typeof word === "string");
 
-export function finished(key: string, path: string, stamp: string, whole: RunHead): Finished {
+export function finished(key: string, path: string, stamp: string, whole: RunHead): FinishedRun {
   const { baseline, checks: _, ...head } = whole;
   const { id, suite, startedAt, status, git } = head;
   const { headline, tone } = runWords(whole);
@@ -83,7 +83,7 @@ export function finished(key: string, path: string, stamp: string, whole: RunHea
   };
 }
 
-export function unfinished(key: string, folder: string, header: JournalHeader, running: boolean): Unfinished {
+export function unfinished(key: string, folder: string, header: JournalHeader, running: boolean): UnfinishedRun {
   const { id, suite, startedAt, baselineId, comparison } = header;
   const state = running ? "running" : "killed";
   return {

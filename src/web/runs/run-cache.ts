@@ -7,7 +7,7 @@ import { suiteFile } from "../../artifact/run-folders.js";
 import { type Fault, StillpassError } from "../../base/errors.js";
 import { asBaseline } from "../../gate/baseline.js";
 import { asUsed, isReportFolder } from "../../gate/find-baseline.js";
-import { diffRuns, doubtsAbout } from "../../gate/gate.js";
+import { diffRuns, diffWarnings } from "../../gate/gate.js";
 import { type RunVerdicts, verdictsOf } from "../../labels/verdicts.js";
 import {
   asBefore,
@@ -19,16 +19,16 @@ import {
   type Stepwise,
 } from "../../report/html/digest.js";
 import { stampOf } from "../../store/stamp.js";
-import { Refusal } from "../server/http-error.js";
-import { gradually } from "../server/yielding.js";
-import { type Catalog, whyUnreadable } from "./catalog.js";
-import { type Finished, finished } from "./listing.js";
-import { Recent } from "./lru-cache.js";
+import { HttpError } from "../server/http-error.js";
+import { yieldToEventLoop } from "../server/yielding.js";
+import { type RunCatalog, whyUnreadable } from "./catalog.js";
+import { type FinishedRun, finished } from "./listing.js";
+import { LruCache } from "./lru-cache.js";
 
-const MOST_OPEN = 4;
+const MAX_OPEN = 4;
 
 /** A run's file, read once. */
-interface Skimmed {
+interface RunSkim {
   run: StoredRun;
   digest: RunDigest;
   /** The same run from memory, without what was asked, answered and done. */
@@ -36,17 +36,17 @@ interface Skimmed {
 }
 
 /** What an open run is made of. */
-interface Parts extends Skimmed {
-  entry: Finished;
-  against: Finished | undefined;
+interface CachedParts extends RunSkim {
+  entry: FinishedRun;
+  against: FinishedRun | undefined;
   doubts: Fault[];
   before: BaselineCases | undefined;
 }
 
-export class Opened {
-  readonly entry: Finished;
+export class CachedRun {
+  readonly entry: FinishedRun;
   /** The run that the reader chose to hold it against. */
-  readonly against: Finished | undefined;
+  readonly against: FinishedRun | undefined;
   /** With `against`, its `baseline` is the verdict of that diff, if there can be one. */
   readonly head: RunHead;
   /** Why there is no such verdict, or why it is doubtful. */
@@ -55,14 +55,14 @@ export class Opened {
   readonly byName: Map<string, CaseDigest>;
   readonly before: BaselineCases | undefined;
   /** Parts of pages that take long to make. */
-  readonly rendered = new Recent<string>(4);
+  readonly rendered = new LruCache<string>(4);
   readonly #run: StoredRun;
   readonly #outcomes: StoredRun;
-  readonly #cases = new Recent<CaseResult>(2);
-  readonly #searches = new Recent<Promise<Set<number>>>(8);
+  readonly #cases = new LruCache<CaseResult>(2);
+  readonly #searches = new LruCache<Promise<Set<number>>>(8);
   #verdicts: RunVerdicts | undefined;
 
-  constructor({ entry, against, run, outcomes, doubts, digest, before }: Parts) {
+  constructor({ entry, against, run, outcomes, doubts, digest, before }: CachedParts) {
     this.entry = entry;
     this.against = against;
     this.head = run.head;
@@ -95,7 +95,7 @@ export class Opened {
     const { cases } = this.digest;
     if (sought === "") return cases;
     if (!deep) return cases.filter((of) => holds([of.name, of.tags, of.causes.map(({ cause }) => cause.title)]));
-    const matches = await this.#searches.get(sought, () => gradually(indexesOf(this.#run.cases(), holds)));
+    const matches = await this.#searches.get(sought, () => yieldToEventLoop(indexesOf(this.#run.cases(), holds)));
     return cases.filter(({ index }) => matches.has(index));
   }
 }
@@ -111,7 +111,7 @@ function* indexesOf(results: Iterable<CaseResult>, fits: (result: CaseResult) =>
   return indexes;
 }
 
-async function skim(path: string): Promise<Skimmed> {
+async function skim(path: string): Promise<RunSkim> {
   const run = readArtifact(path);
   const kept: CaseResult[] = [];
   function* keeping(): Iterable<CaseResult> {
@@ -124,7 +124,7 @@ async function skim(path: string): Promise<Skimmed> {
       yield result;
     }
   }
-  const digest = await gradually(digestRun(keeping()));
+  const digest = await yieldToEventLoop(digestRun(keeping()));
   return { run, digest, outcomes: { ...run, cases: () => kept } };
 }
 
@@ -133,45 +133,45 @@ async function diffed(run: StoredRun, before: StoredRun): Promise<{ head: RunHea
   try {
     const baseline = await asUsed(asBaseline(before, run.head.suite), run.head.baseline?.run.id, process.cwd());
     const { head } = diffRuns(baseline, run, 1);
-    return { head, doubts: doubtsAbout(run.head, head.baseline), used: baseline.path };
+    return { head, doubts: diffWarnings(run.head, head.baseline), used: baseline.path };
   } catch (thrown) {
     if (!StillpassError.is(thrown) || thrown.code !== "baseline.unfit") throw thrown;
     return { head: { ...run.head, baseline: undefined }, doubts: thrown.faults };
   }
 }
 
-export class OpenRuns {
-  readonly #catalog: Catalog;
-  readonly #open = new Recent<Promise<Opened>>(MOST_OPEN);
-  readonly #skimmed = new Recent<Promise<Skimmed>>(MOST_OPEN);
-  readonly #outside = new Recent<Finished | undefined>(MOST_OPEN);
+export class RunCache {
+  readonly #catalog: RunCatalog;
+  readonly #open = new LruCache<Promise<CachedRun>>(MAX_OPEN);
+  readonly #skimmed = new LruCache<Promise<RunSkim>>(MAX_OPEN);
+  readonly #outside = new LruCache<FinishedRun | undefined>(MAX_OPEN);
 
-  constructor(catalog: Catalog) {
+  constructor(catalog: RunCatalog) {
     this.#catalog = catalog;
   }
 
   /** Beside the run `against`, or else beside its own baseline if that can be found. */
-  async open(key: string, against?: string): Promise<Opened> {
+  async open(key: string, against?: string): Promise<CachedRun> {
     const entry = await this.#catalog.findFinished(key);
     const before = against ? await this.#catalog.findFinished(against) : await this.#baselineOf(entry);
     const identity = JSON.stringify([key, entry.stamp, against, before?.stamp]);
     return this.#open
       .get(identity, () => this.#read(entry, before, Boolean(against)))
       .catch((thrown) => {
-        throw new Refusal(422, `${key}: ${whyUnreadable(thrown)}`);
+        throw new HttpError(422, `${key}: ${whyUnreadable(thrown)}`);
       });
   }
 
-  async #read(entry: Finished, baseline: Finished | undefined, isChosen: boolean): Promise<Opened> {
-    const skimmed = (path: string): Promise<Skimmed> => this.#skimmed.get(path + stampOf(path), () => skim(path));
+  async #read(entry: FinishedRun, baseline: FinishedRun | undefined, isChosen: boolean): Promise<CachedRun> {
+    const skimmed = (path: string): Promise<RunSkim> => this.#skimmed.get(path + stampOf(path), () => skim(path));
     const own = await skimmed(entry.path);
     const diff = baseline && isChosen ? await diffed(own.outcomes, (await skimmed(baseline.path)).outcomes) : undefined;
     const { head, doubts } = diff ?? { head: own.run.head, doubts: [] };
     const earlier = baseline && (await skimmed(diff?.used ?? baseline.path));
     const run = { ...own.run, head };
     const before = earlier && asBefore(earlier.run, [...earlier.outcomes.cases()]);
-    const digest = await gradually(digestAgainst(own.digest, run, before));
-    return new Opened({
+    const digest = await yieldToEventLoop(digestAgainst(own.digest, run, before));
+    return new CachedRun({
       ...own,
       entry,
       against: isChosen ? baseline : undefined,
@@ -183,7 +183,7 @@ export class OpenRuns {
   }
 
   /** Among the listed runs, or in the file that the gate was given. */
-  async #baselineOf({ baselineId, path, suite }: Finished): Promise<Finished | undefined> {
+  async #baselineOf({ baselineId, path, suite }: FinishedRun): Promise<FinishedRun | undefined> {
     if (!baselineId) return undefined;
     const catalog = this.#catalog;
     if (!catalog.isStore) return (await catalog.finishedRuns()).find(({ id }) => id === baselineId);
@@ -192,7 +192,7 @@ export class OpenRuns {
     return given?.id === baselineId ? given : undefined;
   }
 
-  async #givenTo(folder: string, suite: string): Promise<Finished | undefined> {
+  async #givenTo(folder: string, suite: string): Promise<FinishedRun | undefined> {
     const named = resolve((await readHeader(folder)).options.baseline ?? "");
     const file = isReportFolder(named) ? suiteFile(named, suite) : named;
     const stamp = stampOf(file);

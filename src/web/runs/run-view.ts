@@ -2,35 +2,35 @@
 
 import type { Attempt, CaseResult } from "../../artifact/format.js";
 import type { CaseDigest } from "../../report/html/digest.js";
-import { anchorOf, type Place, ROOMY, type View } from "../../report/html/view.js";
+import { anchorOf, type PagePosition, UNLIMITED_VIEW, type View } from "../../report/html/view.js";
 import type { Finding } from "../../routines/findings/finding.js";
 import { found } from "../server/http-error.js";
-import { type Asked, type Query, runPath, type Site, urlOf } from "../site.js";
-import type { Opened } from "./run-cache.js";
+import { type PageRequest, type Query, runPath, type SiteInfo, urlOf } from "../site.js";
+import type { CachedRun } from "./run-cache.js";
 
-export interface Chosen {
+export interface ViewChoices {
   of: CaseDigest;
   result: CaseResult;
   attempt: Attempt;
 }
 
-export class Reading {
-  readonly site: Site;
-  readonly run: Opened;
-  readonly asked: Asked;
+export class RunView {
+  readonly site: SiteInfo;
+  readonly run: CachedRun;
+  readonly asked: PageRequest;
   readonly kept: Query;
   /** The cases that the search finds. */
   readonly matching: CaseDigest[];
   readonly labeler: string;
   /** The project's, for a routine's run. */
   readonly findings: Finding[];
-  readonly view: View = { href: (place) => this.href(place), limits: ROOMY };
+  readonly view: View = { href: (place) => this.href(place), limits: UNLIMITED_VIEW };
 
   constructor(
-    site: Site,
-    run: Opened,
-    asked: Asked,
-    more: Partial<Pick<Reading, "matching" | "labeler" | "findings">> = {},
+    site: SiteInfo,
+    run: CachedRun,
+    asked: PageRequest,
+    more: Partial<Pick<RunView, "matching" | "labeler" | "findings">> = {},
   ) {
     this.matching = more.matching ?? run.digest.cases;
     this.findings = more.findings ?? [];
@@ -50,14 +50,17 @@ export class Reading {
     return urlOf(this.site, this.path(...rest), { ...this.kept, ...query });
   }
 
-  href(place: Place, query: Query = {}): string {
-    const { of, repeat, step, parting } = place;
-    const url = this.url(["cases", of.index + 1, ...(repeat ? ["attempts", repeat] : [])], { ...query, parting });
+  href(place: PagePosition, query: Query = {}): string {
+    const { of, repeat, step, divergencePoint } = place;
+    const url = this.url(["cases", of.index + 1, ...(repeat ? ["attempts", repeat] : [])], {
+      ...query,
+      divergencePoint,
+    });
     return step === undefined ? url : `${url}#${anchorOf(place)}`;
   }
 
   /** Cases count from 1 in an address. */
-  case(number: number): Omit<Chosen, "attempt"> {
+  case(number: number): Omit<ViewChoices, "attempt"> {
     const of = found(
       this.run.digest.cases.find(({ index }) => index === number - 1),
       "case",
@@ -65,7 +68,7 @@ export class Reading {
     return { of, result: this.run.result(of) };
   }
 
-  attempt(number: number, repeat: number): Chosen {
+  attempt(number: number, repeat: number): ViewChoices {
     const { of, result } = this.case(number);
     return {
       of,

@@ -7,14 +7,14 @@ import { writeWhole } from "../../base/files.js";
 import type { JsonObject } from "../../base/json.js";
 import { refusePrivate } from "../../loader/private-cases.js";
 import { addCase, tryCase } from "../../suite/case-writer/add-case.js";
-import { TWIN, twinFile, twinText } from "../../suite/case-writer/companion-suite.js";
+import { COMPANION, companionFile, companionText } from "../../suite/case-writer/companion-suite.js";
 import { isFile } from "../../suite/files/paths.js";
 import { SUITE_NAME } from "../../suite/files/project.js";
 import { orFault } from "../server/http-error.js";
-import type { Opened } from "./run-cache.js";
+import type { CachedRun } from "./run-cache.js";
 
 /** An artifact may come from anywhere, and so may the path in it. Throws `case.no-suite`. */
-export function suiteFileOf(root: string, { head }: Opened): string {
+export function suiteFileOf(root: string, { head }: CachedRun): string {
   refusePrivate(head.suite);
   const file = resolve(root, String(head.file));
   if (!isFile(file) || !isInside(root, file)) {
@@ -46,7 +46,7 @@ export interface Target {
 const NO_FILE = "none";
 
 /** Throws if the case cannot be saved. A suite that cannot take it, such as a table without its columns, has a twin that can. */
-export async function rehearse(root: string, run: Opened, testCase: JsonObject): Promise<Target> {
+export async function previewSave(root: string, run: CachedRun, testCase: JsonObject): Promise<Target> {
   const tryIn = async (suiteFile: string): Promise<Target> => {
     const target = await tryCase(suiteFile, testCase, run.byName.keys());
     if (isInside(root, target.file)) return { ...target, suiteFile };
@@ -56,18 +56,18 @@ export async function rehearse(root: string, run: Opened, testCase: JsonObject):
   const tried = await orFault(() => tryIn(own));
   if (!StillpassError.is(tried)) return tried;
   if (tried.code !== "case.paste-needed") throw tried;
-  const file = twinFile(own);
-  const twin = { name: run.head.suite + TWIN, why: tried.faults[0]?.message ?? "" };
+  const file = companionFile(own);
+  const twin = { name: run.head.suite + COMPANION, why: tried.faults[0]?.message ?? "" };
   return { ...(existsSync(file) ? await tryIn(file) : { file, hash: NO_FILE, suiteFile: file }), twin };
 }
 
 /** Returns the file that was written, from the project's root. */
-export async function saveCase(root: string, run: Opened, testCase: JsonObject, previewed: string): Promise<string> {
-  const { file, hash, suiteFile, twin } = await rehearse(root, run, testCase);
+export async function saveCase(root: string, run: CachedRun, testCase: JsonObject, previewed: string): Promise<string> {
+  const { file, hash, suiteFile, twin } = await previewSave(root, run, testCase);
   if (hash !== previewed) throw changedMeanwhile(file);
   if (twin && hash === NO_FILE) {
-    writeWhole(file, [twinText(suiteFileOf(root, run), twin.name)]);
-    return saveCase(root, run, testCase, (await rehearse(root, run, testCase)).hash);
+    writeWhole(file, [companionText(suiteFileOf(root, run), twin.name)]);
+    return saveCase(root, run, testCase, (await previewSave(root, run, testCase)).hash);
   }
   return relative(root, await addCase(suiteFile, testCase, hash, run.byName.keys()));
 }

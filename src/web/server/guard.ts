@@ -7,7 +7,7 @@ import { every } from "hono/combine";
 
 export type Env = { Bindings: HttpBindings; Variables: { form: URLSearchParams } };
 
-const LARGEST_FORM = 64 * 1024;
+const MAX_FORM_SIZE = 64 * 1024;
 
 /** For every page: its headers, where the request comes from, its method and its form. */
 export function guardPage(
@@ -33,7 +33,7 @@ export function guardPage(
     return next();
   };
   const onError = (c: Context): Response => c.text("The form is over 64 KB.", 413, { Connection: "close" });
-  return every(admit, bodyLimit({ maxSize: LARGEST_FORM, onError }), readForm);
+  return every(admit, bodyLimit({ maxSize: MAX_FORM_SIZE, onError }), readForm);
 }
 
 /** For one person on this machine, whose every link and form holds the token. `askAgain` is the page for a form without it. */

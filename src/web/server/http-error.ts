@@ -2,7 +2,7 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { StillpassError } from "../../base/errors.js";
 
 /** A request that is not served, and why. */
-export class Refusal extends Error {
+export class HttpError extends Error {
   readonly status: ContentfulStatusCode;
 
   constructor(status: ContentfulStatusCode, message: string) {
@@ -12,7 +12,7 @@ export class Refusal extends Error {
 }
 
 export function found<Value>(value: Value | undefined, what: string): Value {
-  if (value === undefined) throw new Refusal(404, `There is no such ${what}.`);
+  if (value === undefined) throw new HttpError(404, `There is no such ${what}.`);
   return value;
 }
 

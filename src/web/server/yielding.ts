@@ -1,21 +1,21 @@
 import { setImmediate } from "node:timers/promises";
 import type { Stepwise } from "../../report/html/digest.js";
 
-const LONGEST_TURN_MS = 10;
+const MAX_TURN_MS = 10;
 
 /** Call the result between steps of long work: it lets other requests have their turn. */
-export function breather(): () => Promise<void> | undefined {
+export function eventLoopYielder(): () => Promise<void> | undefined {
   let since = performance.now();
   return () => {
-    if (performance.now() - since < LONGEST_TURN_MS) return undefined;
+    if (performance.now() - since < MAX_TURN_MS) return undefined;
     return setImmediate().then(() => {
       since = performance.now();
     });
   };
 }
 
-export async function gradually<Result>(work: Stepwise<Result>): Promise<Result> {
-  for (const breathe = breather(); ; await breathe()) {
+export async function yieldToEventLoop<Result>(work: Stepwise<Result>): Promise<Result> {
+  for (const breathe = eventLoopYielder(); ; await breathe()) {
     const { done, value } = work.next();
     if (done) return value;
   }

@@ -7,21 +7,21 @@ import type { Project } from "../../store/project.js";
 import { type Identity, may, type Role } from "../../store/roles.js";
 import { hasTeam, holderOfCookie, holderOfToken } from "../../store/tokens.js";
 import { consoleApp } from "../app.js";
-import { Recent } from "../runs/lru-cache.js";
-import { OpenRuns } from "../runs/run-cache.js";
+import { LruCache } from "../runs/lru-cache.js";
+import { RunCache } from "../runs/run-cache.js";
 import { type Env, isLocalHost } from "../server/guard.js";
 import { failure, intakeApp } from "../server/intake.js";
-import type { Site } from "../site.js";
+import type { SiteInfo } from "../site.js";
 import { COOKIE, signInApp } from "./sign-in.js";
 
-const MOST_VIEWERS = 200;
+const MAX_VIEWERS = 200;
 
 /** `own` is the console of the person who started the server, which serves until the project has tokens. */
-export function frontApp(project: Project, own: Site, onError: (message: string) => void): Hono<Env> {
-  const runs = new OpenRuns(own.catalog);
-  const consoles = new Recent<Hono<Env>>(MOST_VIEWERS);
+export function teamApp(project: Project, own: SiteInfo, onError: (message: string) => void): Hono<Env> {
+  const runs = new RunCache(own.catalog);
+  const consoles = new LruCache<Hono<Env>>(MAX_VIEWERS);
   const ownConsole = consoleApp(own, runs);
-  const door = signInApp(project);
+  const endpoint = signInApp(project);
   // Tokens are never deleted, so a team stays one.
   let team = false;
   const isTeam = async (): Promise<boolean> => (team ||= await hasTeam(project.db));
@@ -63,8 +63,8 @@ export function frontApp(project: Project, own: Site, onError: (message: string)
     if (!(await isTeam())) return ownConsole.fetch(c.req.raw, c.env);
     const cookie = getCookie(c, COOKIE);
     const viewer = (await bearerOf(c)) ?? (cookie ? await holderOfCookie(project, cookie) : undefined);
-    if (!viewer || /^\/sign-(in|out)$/.test(c.req.path)) return door.fetch(c.req.raw, c.env);
-    const site = (): Site => ({
+    if (!viewer || /^\/sign-(in|out)$/.test(c.req.path)) return endpoint.fetch(c.req.raw, c.env);
+    const site = (): SiteInfo => ({
       ...own,
       token: undefined,
       viewer,

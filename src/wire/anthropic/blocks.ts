@@ -2,7 +2,7 @@ import type { JsonObject } from "../../base/json.js";
 import { defined, isBlank, nonEmpty, object, readArgs, shallow, string } from "../fields.js";
 import type { HostedRun, ToolCall } from "../types.js";
 
-interface Turn {
+interface AnthropicTurn {
   text: string;
   reasoning: string;
   toolCalls: ToolCall[];
@@ -16,8 +16,8 @@ export function isNamelessCall({ type, name, input, partial_json }: JsonObject):
 }
 
 /** Reads the content blocks of the model's turn, in a reply or echoed in a request. */
-export function readTurn(blocks: JsonObject[]): Turn {
-  const turn: Turn = { text: "", reasoning: "", toolCalls: [], lateResults: [] };
+export function readTurn(blocks: JsonObject[]): AnthropicTurn {
+  const turn: AnthropicTurn = { text: "", reasoning: "", toolCalls: [], lateResults: [] };
   const hosted = new Map<string, ToolCall>();
   for (const block of blocks) {
     const type = string(block.type);

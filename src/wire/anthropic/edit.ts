@@ -1,5 +1,5 @@
 import { isObject, type JsonObject, stringifyJson } from "../../base/json.js";
-import { type CallResult, type Editor, weave, without, withTools } from "../editor.js";
+import { type CallResult, type Editor, interleave, without, withTools } from "../editor.js";
 import { list, nonEmpty, object, objects, readArgs, string } from "../fields.js";
 import { readTurn } from "./blocks.js";
 import { AnthropicAssembler } from "./reply.js";
@@ -86,7 +86,10 @@ export const anthropicEditor: Editor = {
     const [first, ...rest] = following;
     if (first?.role !== "user") return [{ role: "user", content: results.map(resultBlock) }, ...following];
     const blocks = typeof first.content === "string" ? [{ type: "text", text: first.content }] : objects(first.content);
-    return [{ ...first, content: weave(blocks, ({ type }) => type === "tool_result", results, resultBlock) }, ...rest];
+    return [
+      { ...first, content: interleave(blocks, ({ type }) => type === "tool_result", results, resultBlock) },
+      ...rest,
+    ];
   },
 
   continued(asked, { id = null, container }) {

@@ -1,6 +1,6 @@
 import { hashOf } from "../../base/hash.js";
 import { isObject, type Json, type JsonObject } from "../../base/json.js";
-import { byIndex, type CallResult, type Editor, latest, weave, without, withTools } from "../editor.js";
+import { byIndex, type CallResult, type Editor, interleave, latest, without, withTools } from "../editor.js";
 import { type Field, isBlank, nonEmpty, object, objects, string } from "../fields.js";
 import { sse } from "../write.js";
 import { callEntries, isCall, readCall, StreamedCalls } from "./calls.js";
@@ -123,7 +123,7 @@ export const chatEditor: Editor = {
     ];
   },
 
-  withResults: (following, results) => weave(following, ({ role }) => role === "tool", results, resultMessage),
+  withResults: (following, results) => interleave(following, ({ role }) => role === "tool", results, resultMessage),
 
   withoutTool(request, isGone) {
     const tools = objects(request.tools).filter((tool) => !isGone(toolName(tool)));

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../base/json.js";
-import { byIndex, type CallResult, type Editor, latest, weave, without, withTools } from "../editor.js";
+import { byIndex, type CallResult, type Editor, interleave, latest, without, withTools } from "../editor.js";
 import { isBlank, list, nonEmpty, object, objects, string } from "../fields.js";
 import { sse } from "../write.js";
 import { withWholeCalls } from "./partial-args.js";
@@ -80,7 +80,7 @@ export const geminiEditor: Editor = {
     const [first = {}, ...rest] = following;
     const [parts, isResult] = [objects(first.parts), (part: JsonObject): boolean => Boolean(functionResponse(part))];
     if (!parts.some(isResult)) return [{ role: "user", parts: results.map(resultPart) }, ...following];
-    return [{ ...first, parts: weave(parts, isResult, results, resultPart) }, ...rest];
+    return [{ ...first, parts: interleave(parts, isResult, results, resultPart) }, ...rest];
   },
 
   withoutTool(request, isGone) {

@@ -1,5 +1,5 @@
 import { type Json, type JsonObject, mapValues } from "../../base/json.js";
-import { type CallResult, type Editor, weave, without, withTools } from "../editor.js";
+import { type CallResult, type Editor, interleave, without, withTools } from "../editor.js";
 import { type Field, nonEmpty, object, objects, string } from "../fields.js";
 import { isUnknownCall, lacksName, readCall, runsOnClient } from "./items.js";
 import { ResponsesAssembler } from "./reply.js";
@@ -93,7 +93,7 @@ export const responsesEditor: Editor = {
       .map((item) => (item.call_id || item.role ? without(item, "id") : item));
   },
 
-  withResults: (following, results) => weave(following, isResult, results, resultItem),
+  withResults: (following, results) => interleave(following, isResult, results, resultItem),
 
   /** A chain of `previous_response_id` can branch, and so needs no id moved. A conversation has only one end. */
   continued: (request) => (request.conversation ? { ...request, input: [] } : request),

@@ -5,7 +5,7 @@ import { object, objects, string } from "../fields.js";
 import { pieces, sse } from "../write.js";
 import { CLIENT_ARGS } from "./items.js";
 
-type Event = [type: string, fields: object];
+type ResponseEvent = [type: string, fields: object];
 
 type Response = { status: string; output: JsonObject[]; [field: string]: unknown };
 
@@ -61,12 +61,12 @@ function responseOf(reply: Outgoing): Response {
   };
 }
 
-function textEvents(name: string, field: string, text: string, more: object = {}): Event[] {
-  const deltas = pieces(text).map((delta): Event => [`${name}.delta`, { ...more, delta }]);
+function textEvents(name: string, field: string, text: string, more: object = {}): ResponseEvent[] {
+  const deltas = pieces(text).map((delta): ResponseEvent => [`${name}.delta`, { ...more, delta }]);
   return [...deltas, [`${name}.done`, { ...more, [field]: text }]];
 }
 
-function partEvents(part: JsonObject, index: number): Event[] {
+function partEvents(part: JsonObject, index: number): ResponseEvent[] {
   const summary = part.type === "summary_text";
   const field = part.type === "refusal" ? "refusal" : "text";
   const at = summary ? { summary_index: index } : { content_index: index };
@@ -80,7 +80,7 @@ function partEvents(part: JsonObject, index: number): Event[] {
 }
 
 /** The field that an item starts without, and the events that fill it. */
-function filling(item: JsonObject): [blank: object, events: Event[]] {
+function filling(item: JsonObject): [blank: object, events: ResponseEvent[]] {
   switch (item.type) {
     case "message":
       return [{ content: [] }, objects(item.content).flatMap(partEvents)];
@@ -95,16 +95,16 @@ function filling(item: JsonObject): [blank: object, events: Event[]] {
   }
 }
 
-function itemEvents(item: JsonObject, output_index: number): Event[] {
+function itemEvents(item: JsonObject, output_index: number): ResponseEvent[] {
   const [blank, events] = filling(item);
   return [
     ["output_item.added", { output_index, item: { ...item, ...blank, status: item.status && "in_progress" } }],
-    ...events.map(([type, fields]): Event => [type, { item_id: item.id, output_index, ...fields }]),
+    ...events.map(([type, fields]): ResponseEvent => [type, { item_id: item.id, output_index, ...fields }]),
     ["output_item.done", { output_index, item }],
   ];
 }
 
-function frame([name, fields]: Event, sequence_number: number): string {
+function frame([name, fields]: ResponseEvent, sequence_number: number): string {
   const type = `response.${name}`;
   return sse({ type, sequence_number, ...fields }, type);
 }
@@ -113,7 +113,11 @@ export function responseEvents(response: Response): ReturnType<Writer["stream"]>
   const started = {
     response: { ...response, status: "in_progress", incomplete_details: null, output: [], usage: null },
   };
-  const events: Event[] = [["created", started], ["in_progress", started], ...response.output.flatMap(itemEvents)];
+  const events: ResponseEvent[] = [
+    ["created", started],
+    ["in_progress", started],
+    ...response.output.flatMap(itemEvents),
+  ];
   return { content: events.map(frame), end: frame([response.status, { response }], events.length) };
 }
 

@@ -3,18 +3,18 @@
 import type { CaseResult } from "../../../artifact/format.js";
 import { Definition } from "../../../report/html/case.js";
 import { Badge, Dots, type Html, Link, Notice } from "../../../report/html/components.js";
-import { armParting, partingWords } from "../../../report/html/divergences.js";
+import { armDivergence, divergenceText } from "../../../report/html/divergences.js";
 import { SideBySide } from "../../../report/html/side-by-side.js";
 import { Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
 import { anchorOf, type CaseRef, useView } from "../../../report/html/view.js";
 import { oneLine } from "../../../report/terminal/styles.js";
-import { ARMS, type Arm, type ByArm } from "../../../stats/compare/types.js";
-import type { ComparedCase, Comparison, Flip } from "../../comparison.js";
+import { ARMS, type ArmName, type ByArm } from "../../../stats/compare/types.js";
+import type { ComparedCase, Comparison, FlippedCase } from "../../comparison.js";
 import { inOrder } from "../tables.js";
 
 export interface ListedCase extends ComparedCase, CaseRef {
-  flip?: Flip;
+  flip?: FlippedCase;
   /** Some pair of its attempts ended differently. */
   differs: boolean;
 }
@@ -35,16 +35,16 @@ export function listedCases({ cases, flipped }: Comparison): ListedCase[] {
   return listed.sort((a, b) => rank(a) - rank(b));
 }
 
-export function whereArmsPart({ base, variant }: Contents): string[] | undefined {
-  const parting = base && variant && armParting(base, variant);
-  return parting && partingWords(parting);
+export function whereArmsDiverge({ base, variant }: Contents): string[] | undefined {
+  const divergencePoint = base && variant && armDivergence(base, variant);
+  return divergencePoint && divergenceText(divergencePoint);
 }
 
-export function FlipBadge({ flip }: { flip?: Flip }): Html {
+export function FlipBadge({ flip }: { flip?: FlippedCase }): Html {
   return flip ? <Badge tone={flip.direction === "won" ? "good" : "bad"}>{flip.direction}</Badge> : null;
 }
 
-function ArmDots({ of, arm }: { of: ListedCase; arm: Arm }): Html {
+function ArmDots({ of, arm }: { of: ListedCase; arm: ArmName }): Html {
   return <Dots of={{ index: of.index, name: of.name, arm }} attempts={inOrder(of[arm])} />;
 }
 
@@ -65,7 +65,7 @@ interface ArmsCaseProps {
 
 export function ArmsCase({ of, contents: { base, variant }, previous, next }: ArmsCaseProps): Html {
   const { href } = useView();
-  const parting = base && variant && armParting(base, variant);
+  const divergencePoint = base && variant && armDivergence(base, variant);
   const result = variant ?? base;
   const turn = (to: CaseRef | undefined, key: string, words: string): Html => {
     const target = to && href({ of: to });
@@ -86,8 +86,8 @@ export function ArmsCase({ of, contents: { base, variant }, previous, next }: Ar
         </p>
       </header>
       {result && <Definition result={result} />}
-      {parting ? (
-        <SideBySide of={of} parting={parting} />
+      {divergencePoint ? (
+        <SideBySide of={of} divergencePoint={divergencePoint} />
       ) : (
         <Notice
           tone="warn"

@@ -11,7 +11,7 @@ import { name } from "../../../report/html/value.js";
 import { VerdictCard } from "../../../report/html/verdict.js";
 import { passes } from "../../../report/text/case-status.js";
 import { rate } from "../../../report/text/figures.js";
-import { ARMS, type Arm } from "../../../stats/compare/types.js";
+import { ARMS, type ArmName } from "../../../stats/compare/types.js";
 import type { Comparison } from "../../comparison.js";
 import { aboutArm, criterionTable, flipTable, type TextRow } from "../tables.js";
 import { comparisonWords, LIMITS } from "../words.js";
@@ -23,7 +23,7 @@ interface OverviewProps {
   comparison: Comparison;
   listed: ListedCase[];
   partingOf?(of: ListedCase): string[] | undefined;
-  runHref?(arm: Arm): string | undefined;
+  runHref?(arm: ArmName): string | undefined;
   /** The table of all cases. */
   children: Child;
 }
@@ -54,7 +54,7 @@ export function ComparisonOverview({ comparison, listed, partingOf, runHref, chi
   );
 }
 
-function ArmCard({ comparison, arm, href }: { comparison: Comparison; arm: Arm; href?: string }): Html {
+function ArmCard({ comparison, arm, href }: { comparison: Comparison; arm: ArmName; href?: string }): Html {
   const { rate: interval, passed, scored } = comparison.rates[arm];
   const title = arm === "base" ? "Base" : "Variant";
   const figures = interval && [
@@ -85,7 +85,7 @@ function Flipped(props: Pick<OverviewProps, "comparison" | "partingOf"> & { case
   const { comparison, cases, partingOf } = props;
   if (cases.length === 0) return null;
   const { heading, about } = flipTable(comparison);
-  const parting = (of: ListedCase): Child => {
+  const divergencePoint = (of: ListedCase): Child => {
     const words = partingOf?.(of);
     return (
       words && (
@@ -99,7 +99,7 @@ function Flipped(props: Pick<OverviewProps, "comparison" | "partingOf"> & { case
     <Link to={{ of }}>{name(of.name)}</Link>,
     <FlipBadge flip={of.flip} />,
     `${passes(of.flip?.base)} → ${passes(of.flip?.variant)}`,
-    parting(of),
+    divergencePoint(of),
   ];
   const titles = ["Case", "Flip", "Base → variant", "Where they part ways"];
   const list = (some: ListedCase[]): Html => <Table kind="stacked moved" titles={titles} rows={some.map(row)} />;

@@ -3,15 +3,15 @@ import { plural } from "../../../base/text.js";
 import { moment, Some } from "../../../report/html/components.js";
 import { caseFinder } from "../../../report/html/digest.js";
 import { FilePage } from "../../../report/html/file/page.js";
-import { type HtmlReport, LARGEST_FILE, writeWithCases } from "../../../report/html/file/write.js";
-import { anchorOf, ROOMY, render, type View } from "../../../report/html/view.js";
+import { type HtmlReport, MAX_FILE_SIZE, writeWithCases } from "../../../report/html/file/write.js";
+import { anchorOf, render, UNLIMITED_VIEW, type View } from "../../../report/html/view.js";
 import { type ByArm, byArm } from "../../../stats/compare/types.js";
 import type { Comparison } from "../../comparison.js";
-import { ArmsCase, CaseTable, type Contents, type ListedCase, listedCases, whereArmsPart } from "./cases.js";
+import { ArmsCase, CaseTable, type Contents, type ListedCase, listedCases, whereArmsDiverge } from "./cases.js";
 import { ComparisonOverview } from "./overview.js";
 
 /** The overview's tables have a limit of their own, and stay well under the rest. */
-const ROOM_FOR_CASES = LARGEST_FILE - 2_000_000;
+const ROOM_FOR_CASES = MAX_FILE_SIZE - 2_000_000;
 
 /** It holds the traces of the cases whose arms differ, the flipped ones first, as far as there is room. */
 export function writeComparisonHtml(path: string, comparison: Comparison, runs: Partial<ByArm<StoredRun>>): HtmlReport {
@@ -24,7 +24,7 @@ export function writeComparisonHtml(path: string, comparison: Comparison, runs: 
 
   const linking = (has: (index: number) => boolean): View => ({
     href: (place) => (!place.repeat && has(place.of.index) ? `#${anchorOf(place)}` : undefined),
-    limits: ROOMY,
+    limits: UNLIMITED_VIEW,
   });
   const pages = new Map<number, string>();
   let room = ROOM_FOR_CASES;
@@ -43,7 +43,7 @@ export function writeComparisonHtml(path: string, comparison: Comparison, runs: 
 
   const { suite, variant, startedAt } = comparison;
   const overview = (
-    <ComparisonOverview comparison={comparison} listed={listed} partingOf={(of) => whereArmsPart(contentsOf(of))}>
+    <ComparisonOverview comparison={comparison} listed={listed} partingOf={(of) => whereArmsDiverge(contentsOf(of))}>
       <Some items={listed} first={20} noun="cases" list={(some) => <CaseTable cases={some} />} />
     </ComparisonOverview>
   );

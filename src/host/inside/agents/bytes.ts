@@ -1,4 +1,4 @@
-import { Troubled } from "../attempt/context.js";
+import { AttemptAborted } from "../attempt/context.js";
 
 /** Enough to show a file format's signature. */
 const BYTES_SHOWN = 8;
@@ -13,7 +13,7 @@ export function answerText(bytes: Uint8Array, charset = "utf-8"): string {
   const start = [...bytes.subarray(0, BYTES_SHOWN)].map((byte) =>
     byte > 31 && byte < 127 ? String.fromCharCode(byte) : `\\x${byte.toString(16).padStart(2, "0")}`,
   );
-  throw new Troubled({
+  throw new AttemptAborted({
     status: "error",
     reason: `the agent's answer is not ${charset.toUpperCase()} text: ${bytes.length} bytes that begin with "${start.join("")}". Answer binary data in base64, or write a file into the attempt's dir for a check to read.`,
     retry: "never",
@@ -26,7 +26,7 @@ export async function streamedText(stream: AsyncIterable<unknown>): Promise<stri
   for await (const piece of stream) {
     if (typeof piece !== "string" && !(piece instanceof Uint8Array)) {
       const reason = `the agent's answer is a stream with a piece of type ${typeof piece}. Yield only its text.`;
-      throw new Troubled({ status: "failed", reason });
+      throw new AttemptAborted({ status: "failed", reason });
     }
     pieces.push(piece);
   }

@@ -3,14 +3,14 @@
 import { declarationsOf } from "../../../declared/declare.js";
 import { DECLARED, isDeclared } from "../../../declared/marker.js";
 import { withHooks } from "../../../declared/policy/hooks.js";
-import { type Setting, shared } from "../../../declared/shared.js";
+import { type DeclaredAgentEnv, shared } from "../../../declared/shared.js";
 import { isStubbed, ownStub } from "../../../gateway/shadow/access.js";
 import type { Declarations } from "../../../suite/declaration.js";
 import type { AgentSpec } from "../../../suite/manifest.js";
 import { STUBS_IN_CODE, traced } from "../../../trace/traced.js";
 import { toJson } from "../../traced/values.js";
-import type { Link } from "../connection.js";
-import type { Stage } from "../prepare-suite.js";
+import type { RunnerConnection } from "../connection.js";
+import type { PreparedSuite } from "../prepare-suite.js";
 import type { UserCode, UserFunction } from "../user-code.js";
 
 export function declarationsIn(agent: UserFunction): Declarations | undefined {
@@ -19,36 +19,36 @@ export function declarationsIn(agent: UserFunction): Declarations | undefined {
 
 /** Also for a plain function, since it may call a declared agent. */
 export async function shareSetting(
-  link: Link,
+  connection: RunnerConnection,
   code: UserCode,
-  suite: Stage["suite"],
+  suite: PreparedSuite["suite"],
   agent: UserFunction,
 ): Promise<void> {
   const { providers = {}, alteration } = suite;
-  const door = link.start.gateway?.door;
-  const scripted = Object.keys(providers).filter((name) => door && providers[name]?.script);
-  const plain: Setting = {
+  const endpoint = connection.start.gateway?.endpoint;
+  const scripted = Object.keys(providers).filter((name) => endpoint && providers[name]?.script);
+  const plain: DeclaredAgentEnv = {
     policy: await withHooks(suite.policy, (ref) => code.functionOf(ref)),
     providers,
-    scriptUrls: Object.fromEntries(scripted.map((name) => [name, `${door}/${encodeURIComponent(name)}`])),
+    scriptUrls: Object.fromEntries(scripted.map((name) => [name, `${endpoint}/${encodeURIComponent(name)}`])),
   };
   const name = isDeclared(agent) ? agent.definition.name : undefined;
-  const altered: Setting = { ...plain, alteration: alteration && { ...alteration, agent: name } };
-  const shadowed: Setting = { ...altered, shadow: shadowOf(link, suite.agent) };
+  const altered: DeclaredAgentEnv = { ...plain, alteration: alteration && { ...alteration, agent: name } };
+  const shadowed: DeclaredAgentEnv = { ...altered, shadow: shadowOf(connection, suite.agent) };
 
   shared.hostSetting = () => {
-    const place = link.context.getStore();
-    const attempt = link.here()?.attempt ?? place?.attempt;
+    const place = connection.context.getStore();
+    const attempt = connection.here()?.attempt ?? place?.attempt;
     // An agent that a check or `setup` calls is not the one under test.
-    if (place?.aside && attempt?.phase !== "agent") return plain;
+    if (place?.isHarness && attempt?.phase !== "agent") return plain;
     return attempt?.order.shadow ? shadowed : altered;
   };
   if (isDeclared(agent)) await agent[DECLARED].warmUp();
 }
 
-function shadowOf(link: Link, { access }: AgentSpec): Setting["shadow"] {
+function shadowOf(connection: RunnerConnection, { access }: AgentSpec): DeclaredAgentEnv["shadow"] {
   return {
-    headers: link.start.gateway ? { [STUBS_IN_CODE]: "1" } : {},
+    headers: connection.start.gateway ? { [STUBS_IN_CODE]: "1" } : {},
     stubFor(tool, declaredSafe) {
       const isSafe = declaredSafe && !access?.writing?.includes(tool);
       if (isSafe ? ownStub(access, tool) === undefined : !isStubbed(access, tool)) return undefined;
@@ -56,9 +56,12 @@ function shadowOf(link: Link, { access }: AgentSpec): Setting["shadow"] {
       return traced(tool, refuseLateCall, { replay: false });
     },
     noteDenial(name, args, error) {
-      const [id, inside] = [link.newSpanId(), link.here()?.span];
-      link.report({ type: "span-start", span: { id, inside, kind: "tool", name, args: toJson(args), stubbed: true } });
-      link.report({ type: "span-end", span: id, outcome: { error } });
+      const [id, inside] = [connection.newSpanId(), connection.here()?.span];
+      connection.report({
+        type: "span-start",
+        span: { id, inside, kind: "tool", name, args: toJson(args), stubbed: true },
+      });
+      connection.report({ type: "span-end", span: id, outcome: { error } });
     },
   };
 }

@@ -3,54 +3,54 @@ import { asText, isObject, type Json, parseJson, stringifyJson } from "../../../
 import { lineSplitter } from "../../../base/lines.js";
 import type { CommandSpec } from "../../../suite/manifest.js";
 import type { AgentCall } from "../../../suite/types.js";
-import { type Running, Troubled } from "../attempt/context.js";
-import type { Link } from "../connection.js";
+import { AttemptAborted, type AttemptContext } from "../attempt/context.js";
+import type { RunnerConnection } from "../connection.js";
 import type { AgentDriver } from "../prepare-suite.js";
 import { describeExit, type Launched, launch } from "../programs/commands.js";
 import { turnFacts } from "./turn-context.js";
 
 const READY = /\{\s*"ready"\s*:\s*true\s*\}\s*$/;
-const SHORTEST_START_UP_LIMIT_MS = 30_000;
+const MIN_START_UP_LIMIT_MS = 30_000;
 
 /** One process for the life of the host: a JSON line in, and a JSON line with the same id out. */
 export class PersistentAgent implements AgentDriver {
   readonly #spec: CommandSpec;
-  readonly #link: Link;
+  readonly #connection: RunnerConnection;
   readonly #timeoutMs: number;
   #process: Launched | undefined;
-  #awaited: { id: string; attempt: Running; reply: Deferred<Record<string, unknown>> } | undefined;
+  #awaited: { id: string; attempt: AttemptContext; reply: Deferred<Record<string, unknown>> } | undefined;
   #starting = false;
   #requests = 0;
 
-  constructor(spec: CommandSpec, link: Link, timeoutMs: number) {
+  constructor(spec: CommandSpec, connection: RunnerConnection, timeoutMs: number) {
     this.#spec = spec;
-    this.#link = link;
+    this.#connection = connection;
     this.#timeoutMs = timeoutMs;
   }
 
-  async call(input: Json, call: AgentCall, attempt: Running): Promise<unknown> {
-    const id = `stillpass-${this.#link.start.id}-${++this.#requests}`;
+  async call(input: Json, call: AgentCall, attempt: AttemptContext): Promise<unknown> {
+    const id = `stillpass-${this.#connection.start.id}-${++this.#requests}`;
     const reply = deferred<Record<string, unknown>>();
     this.#awaited = { id, attempt, reply };
     this.#process ??= this.#launch(attempt);
     this.#process.child.stdin.write(`${stringifyJson({ id, input, ...turnFacts(call, attempt.dir) })}\n`);
     const { output, error } = await reply.promise;
     this.#starting = false;
-    if (error) throw new Troubled({ status: "failed", reason: `the agent threw: ${asText(error)}` });
+    if (error) throw new AttemptAborted({ status: "failed", reason: `the agent threw: ${asText(error)}` });
     return output;
   }
 
-  #launch(attempt: Running): Launched {
-    const launched = launch(this.#spec, this.#link, process.env);
+  #launch(attempt: AttemptContext): Launched {
+    const launched = launch(this.#spec, this.#connection, process.env);
     this.#starting = true;
-    this.#setClock(attempt, Math.max(this.#timeoutMs, SHORTEST_START_UP_LIMIT_MS));
+    this.#setClock(attempt, Math.max(this.#timeoutMs, MIN_START_UP_LIMIT_MS));
     launched.child.stdout.setEncoding("utf8").on(
       "data",
       lineSplitter((line) => this.#read(line)),
     );
     launched.ended
       .then(({ failure = "code 0", stderr }) => {
-        throw new Troubled({ status: "failed", reason: describeExit(failure, stderr) });
+        throw new AttemptAborted({ status: "failed", reason: describeExit(failure, stderr) });
       })
       .catch((thrown: unknown) => {
         this.#process = undefined;
@@ -59,9 +59,15 @@ export class PersistentAgent implements AgentDriver {
     return launched;
   }
 
-  #setClock(attempt: Running, limitMs: number): void {
+  #setClock(attempt: AttemptContext, limitMs: number): void {
     attempt.startClock(limitMs);
-    this.#link.channel.send({ type: "phase", attempt: attempt.order.id, phase: "agent", turn: attempt.turn, limitMs });
+    this.#connection.channel.send({
+      type: "phase",
+      attempt: attempt.order.id,
+      phase: "agent",
+      turn: attempt.turn,
+      limitMs,
+    });
   }
 
   /** A print without a line break may stand before the reply, and one that echoes the request holds its id too. */
@@ -78,10 +84,10 @@ export class PersistentAgent implements AgentDriver {
       if (!isObject(reply) || reply.id !== awaited.id) continue;
       if ("input" in reply && !("output" in reply || "error" in reply)) break;
       this.#awaited = undefined;
-      if (start > 0) this.#link.channel.queue({ type: "print", text: `${line.slice(0, start)}\n` });
+      if (start > 0) this.#connection.channel.queue({ type: "print", text: `${line.slice(0, start)}\n` });
       awaited.reply.resolve(reply);
       return;
     }
-    this.#link.channel.queue({ type: "print", text: `${line}\n` });
+    this.#connection.channel.queue({ type: "print", text: `${line}\n` });
   }
 }

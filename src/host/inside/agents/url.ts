@@ -13,12 +13,12 @@ import {
 } from "../../../base/json.js";
 import type { HeaderMap } from "../../../gateway/call.js";
 import { MAX_WAIT_MS, RefusalStreak } from "../../../gateway/retry.js";
-import type { Trouble } from "../../../gateway/session.js";
+import type { AttemptError } from "../../../gateway/session.js";
 import { connectionFailure, openTransport } from "../../../gateway/transport.js";
 import type { AgentCall, UrlAgent } from "../../../suite/types.js";
 import { retryAfterMs } from "../../../wire/waits.js";
-import { nowMs, Troubled } from "../attempt/context.js";
-import type { Link } from "../connection.js";
+import { AttemptAborted, nowMs } from "../attempt/context.js";
+import type { RunnerConnection } from "../connection.js";
 import type { AgentDriver } from "../prepare-suite.js";
 import { answerText } from "./bytes.js";
 import { turnFacts } from "./turn-context.js";
@@ -28,7 +28,7 @@ const SLOT = /\{\{\s*([\w.-]+)\s*\}\}/g;
 const SLOT_NAMES = ["input", "history", "messages", "context", "state", "threadId", "caseName", "repeat"];
 
 /** One POST a turn. The runner has filled in the variables of `url` and `headers`. */
-export async function urlAgent(spec: UrlAgent, link: Link): Promise<AgentDriver> {
+export async function urlAgent(spec: UrlAgent, connection: RunnerConnection): Promise<AgentDriver> {
   const url = new URL(spec.url);
   const template = spec.body ?? DEFAULT_BODY;
   for (const [, path = ""] of stringifyJson(template).matchAll(SLOT)) {
@@ -48,7 +48,7 @@ export async function urlAgent(spec: UrlAgent, link: Link): Promise<AgentDriver>
       const response = await transport.send({ method: "POST", headers: { traceparent, ...headers } }, body, signal);
       return [response, await readBytes(response)];
     } catch (thrown) {
-      throw new Troubled({
+      throw new AttemptAborted({
         status: "error",
         reason: `${url.origin} could not be reached: ${connectionFailure(thrown)}`,
       });
@@ -64,24 +64,31 @@ export async function urlAgent(spec: UrlAgent, link: Link): Promise<AgentDriver>
       if (status >= 300) {
         const waitMs = retryAfterMs(response.headers as HeaderMap);
         const mayWait = status === 429 && (waitMs ?? 0) <= MAX_WAIT_MS && !refusals.add(nowMs(), waitMs);
-        const trouble = troubleOf(status, `the agent's URL answered ${status}: ${bytes.toString().trim()}`, mayWait);
-        if (trouble.retry === "patiently") link.channel.send({ type: "rate-limit", retryAfterMs: waitMs });
-        throw new Troubled(trouble);
+        const attemptError = troubleOf(
+          status,
+          `the agent's URL answered ${status}: ${bytes.toString().trim()}`,
+          mayWait,
+        );
+        if (attemptError.retry === "patiently") connection.channel.send({ type: "rate-limit", retryAfterMs: waitMs });
+        throw new AttemptAborted(attemptError);
       }
       const type = response.headers["content-type"] ?? "";
       const text = answerText(bytes, /charset="?([\w-]+)/i.exec(type)?.[1]);
       const reply = type.includes("json") || spec.output || spec.messages ? (parseJson(text) ?? text) : text;
       const messages = spec.messages === undefined ? undefined : pointInto(reply, spec.messages);
-      if (Array.isArray(messages)) link.report({ type: "transcript", messages: sinceLastUser(messages) });
+      if (Array.isArray(messages)) connection.report({ type: "transcript", messages: sinceLastUser(messages) });
       const output = pointInto(reply, spec.output ?? "");
       if (output !== undefined) return output;
-      throw new Troubled({ status: "failed", reason: `the reply has nothing at "${spec.output}": ${text.trim()}` });
+      throw new AttemptAborted({
+        status: "failed",
+        reason: `the reply has nothing at "${spec.output}": ${text.trim()}`,
+      });
     },
   };
 }
 
 /** A 500 is the agent throwing. Errors of the way to it, or of our settings, are not its doing. */
-function troubleOf(status: number, reason: string, mayWait: boolean): Trouble {
+function troubleOf(status: number, reason: string, mayWait: boolean): AttemptError {
   if (mayWait) return { status: "error", reason, retry: "patiently" };
   if (status < 400 || [401, 403, 404, 405, 429].includes(status)) {
     const hint = status === 429 ? undefined : "Check the agent's url and headers.";

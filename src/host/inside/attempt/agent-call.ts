@@ -1,20 +1,20 @@
 import type { JsonObject } from "../../../base/json.js";
 import type { AgentCall, PastTurn } from "../../../suite/types.js";
-import type { Running } from "./context.js";
+import type { AttemptContext } from "./context.js";
 
 /** `dir` and `signal` are made on first use. Getters in an object literal would cost more than a quick attempt does. */
-export class Call implements AgentCall {
+export class HostAgentCall implements AgentCall {
   /** Own properties, so that `{ ...call }` keeps them. */
   static readonly #onUse: PropertyDescriptorMap = {
     dir: {
       enumerable: true,
-      get(this: Call) {
+      get(this: HostAgentCall) {
         return this.#attempt.dir;
       },
     },
     signal: {
       enumerable: true,
-      get(this: Call) {
+      get(this: HostAgentCall) {
         return this.#attempt.signal;
       },
     },
@@ -27,9 +27,9 @@ export class Call implements AgentCall {
   readonly repeat: number;
   declare readonly dir: string;
   declare readonly signal: AbortSignal;
-  readonly #attempt: Running;
+  readonly #attempt: AttemptContext;
 
-  constructor(attempt: Running, history: PastTurn[], context: JsonObject) {
+  constructor(attempt: AttemptContext, history: PastTurn[], context: JsonObject) {
     this.#attempt = attempt;
     this.history = history;
     this.context = context;
@@ -37,6 +37,6 @@ export class Call implements AgentCall {
     this.threadId = attempt.order.id;
     this.caseName = attempt.order.case.name;
     this.repeat = attempt.order.repeat;
-    Object.defineProperties(this, Call.#onUse);
+    Object.defineProperties(this, HostAgentCall.#onUse);
   }
 }

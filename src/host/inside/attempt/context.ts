@@ -1,36 +1,36 @@
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import type { Said } from "../../../checks/ask.js";
-import type { Observation, Trouble } from "../../../gateway/session.js";
+import type { HelperReply } from "../../../checks/ask.js";
+import type { AttemptError, Observation } from "../../../gateway/session.js";
 import type { AttemptOrder, Phase } from "../../protocol.js";
 
 /** How a piece of the user's code ended. `cut`: it was given up on, and may still be running. */
-export type Ending<T> = { value: T } | { thrown: unknown } | { cut: Trouble | "timeout" };
+export type AttemptEnding<T> = { value: T } | { thrown: unknown } | { cut: AttemptError | "timeout" };
 
 /** `performance` would take each thread milliseconds to load. */
 export const nowMs = (): number => process.uptime() * 1000;
 
 /** One attempt, while it runs in this host. */
-export class Running {
+export class AttemptContext {
   readonly order: AttemptOrder;
   /** True once the runner holds something for its trace. */
   observed = false;
   /** True once code of this attempt may outlive it. */
-  spoilt = false;
+  tainted = false;
   state: unknown;
   turn = 1;
   /** What is said of it may wait for a batch. */
-  brisk = false;
+  batched = false;
   phase: Phase = "agent";
-  stopped: Trouble | undefined;
+  stopped: AttemptError | undefined;
   /** Until the checks begin, what the agent left behind can still fail it. */
   answered: "just now" | "earlier" | undefined;
   stray: { thrown: unknown } | undefined;
   tearingDown = false;
   onObservation: ((observation: Observation) => void) | undefined;
-  onSaid: ((said: Said) => void) | undefined;
+  onSaid: ((said: HelperReply) => void) | undefined;
   /** Ends the piece of code that is being waited for. */
-  interrupt: ((ending: Ending<never>) => void) | undefined;
+  interrupt: ((ending: AttemptEnding<never>) => void) | undefined;
   /** Run when the attempt is over, to end what it started. */
   readonly cleanups: (() => unknown)[] = [];
   readonly #folder: string;
@@ -69,9 +69,9 @@ export class Running {
   }
 
   /** The runner's order to give up. Teardown is left to finish. */
-  stop(trouble: Trouble): void {
-    this.stopped = trouble;
-    if (!this.tearingDown) this.interrupt?.({ cut: trouble });
+  stop(attemptError: AttemptError): void {
+    this.stopped = attemptError;
+    if (!this.tearingDown) this.interrupt?.({ cut: attemptError });
   }
 
   /** How long the present or last piece of code has run. */
@@ -86,11 +86,11 @@ export class Running {
     this.#timer = setTimeout(() => this.interrupt?.({ cut: "timeout" }), limitMs - elapsedMs);
   }
 
-  within<T>(limitMs: number, work: () => T | PromiseLike<T>): Promise<Ending<T>> {
+  within<T>(limitMs: number, work: () => T | PromiseLike<T>): Promise<AttemptEnding<T>> {
     if (this.stopped && !this.tearingDown) return Promise.resolve({ cut: this.stopped });
     return new Promise((resolve) => {
       let ended = false;
-      const end = (ending: Ending<T>): void => {
+      const end = (ending: AttemptEnding<T>): void => {
         if (ended) return;
         ended = true;
         clearTimeout(this.#timer);
@@ -99,7 +99,7 @@ export class Running {
         resolve(this.clockMs > this.#limitMs && !("cut" in ending) ? { cut: "timeout" } : ending);
       };
       this.interrupt = (ending) => {
-        this.spoilt = true;
+        this.tainted = true;
         end(ending);
         const stopped = this.#controller ?? new AbortController();
         stopped.abort(new DOMException("The attempt was stopped", "cut" in ending ? "TimeoutError" : "AbortError"));
@@ -119,11 +119,11 @@ export class Running {
 }
 
 /** Thrown where an attempt cannot go on for a reason that is not a plain failure of the agent. */
-export class Troubled extends Error {
-  readonly trouble: Trouble;
+export class AttemptAborted extends Error {
+  readonly attemptError: AttemptError;
 
-  constructor(trouble: Trouble) {
-    super(trouble.reason);
-    this.trouble = trouble;
+  constructor(attemptError: AttemptError) {
+    super(attemptError.reason);
+    this.attemptError = attemptError;
   }
 }

@@ -5,42 +5,47 @@ import type { UserSpec } from "../../../suite/manifest.js";
 import type { PastTurn } from "../../../suite/types.js";
 import { USER_HELPER } from "../../protocol.js";
 import { answerText, streamedText } from "../agents/bytes.js";
-import type { Stage } from "../prepare-suite.js";
-import { Call } from "./agent-call.js";
-import { type Running, Troubled } from "./context.js";
-import { announce, asHelper } from "./phases.js";
+import type { PreparedSuite } from "../prepare-suite.js";
+import { HostAgentCall } from "./agent-call.js";
+import { AttemptAborted, type AttemptContext } from "./context.js";
+import { asHelper, reportPhase } from "./phases.js";
 
 /** Adds each answered turn to `turns`, so that they are known even if a later one never ends. */
-export async function converse(stage: Stage, attempt: Running, turns: PastTurn[]): Promise<void> {
+export async function runTurns(prepared: PreparedSuite, attempt: AttemptContext, turns: PastTurn[]): Promise<void> {
   const { variant, case: testCase } = attempt.order;
   const { history = [], user, variants = [] } = testCase;
   const given = variant ? testCase.turns.with(-1, variants[variant - 1] ?? null) : testCase.turns;
   const context = copyJson(testCase.context ?? {});
-  while (!attempt.spoilt) {
+  while (!attempt.tainted) {
     const input =
-      turns.length < given.length ? given[turns.length] : user && (await askUser(stage, attempt, user, turns));
-    if (input === undefined || attempt.spoilt) return;
+      turns.length < given.length ? given[turns.length] : user && (await askUser(prepared, attempt, user, turns));
+    if (input === undefined || attempt.tainted) return;
     attempt.turn = turns.length + 1;
-    if (attempt.turn > 1) announce(stage, attempt, "agent");
+    if (attempt.turn > 1) reportPhase(prepared, attempt, "agent");
     const past = history.length + turns.length > 0 ? copyJson([...history, ...turns]) : [];
-    const returned = await stage.agent.call(copyJson(input), new Call(attempt, past, context), attempt);
+    const returned = await prepared.agent.call(copyJson(input), new HostAgentCall(attempt, past, context), attempt);
     const output = typeof returned === "string" ? returned : await asOutput(returned);
-    if (!attempt.spoilt) turns.push({ input, output });
+    if (!attempt.tainted) turns.push({ input, output });
   }
 }
 
-async function askUser(stage: Stage, attempt: Running, user: UserSpec, turns: PastTurn[]): Promise<string | undefined> {
+async function askUser(
+  prepared: PreparedSuite,
+  attempt: AttemptContext,
+  user: UserSpec,
+  turns: PastTurn[],
+): Promise<string | undefined> {
   const past = [...(attempt.order.case.history ?? []), ...turns];
-  const said = await asHelper(stage, attempt, USER_HELPER, async () => {
+  const said = await asHelper(prepared, attempt, USER_HELPER, async () => {
     const { nextUserMessage, modelOf } = await import("../checks/helper-models.js");
-    return nextUserMessage(user, past, turns.length > 0, modelOf(stage, attempt, user), {
-      mask: stage.link.masker.text,
+    return nextUserMessage(user, past, turns.length > 0, modelOf(prepared, attempt, user), {
+      mask: prepared.connection.masker.text,
     });
   }).catch((thrown) => {
-    throw new Troubled({ status: "error", reason: `the simulated user: ${messageOf(thrown)}`, retry: "never" });
+    throw new AttemptAborted({ status: "error", reason: `the simulated user: ${messageOf(thrown)}`, retry: "never" });
   });
   if (said === undefined || turns.length < user.maxTurns) return said;
-  throw new Troubled({
+  throw new AttemptAborted({
     status: "failed",
     reason: `the turn limit was reached: after ${plural(turns.length, "turn")}, the user went on with "${said}"`,
   });
@@ -55,7 +60,7 @@ async function asOutput(returned: unknown): Promise<Json> {
     refuseOpaque(returned);
     return parseJsonOrThrow(stringifyJson(returned) ?? "null");
   } catch (thrown) {
-    throw new Troubled({
+    throw new AttemptAborted({
       status: "failed",
       reason: `the agent's answer is neither text nor JSON: ${messageOf(thrown)}`,
     });

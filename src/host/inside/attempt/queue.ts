@@ -3,8 +3,8 @@ import type { CodeOutcome } from "../../../trace/recorder.js";
 import type { AttemptOrder, AttemptReport, ToHost } from "../../protocol.js";
 import { outcomeOf } from "../../traced/values.js";
 import { answerFromStub } from "../intercept/stubs.js";
-import type { Stage } from "../prepare-suite.js";
-import { nowMs, Running } from "./context.js";
+import type { PreparedSuite } from "../prepare-suite.js";
+import { AttemptContext, nowMs } from "./context.js";
 import { performAttempt, tearDown } from "./perform.js";
 
 /** The runner lines up attempts on one host while they are quick. Behind a slower one they are handed back. */
@@ -13,80 +13,83 @@ const PATIENCE_MS = 20;
 const BATCH = 4;
 
 /** The attempts that the runner has given this host: side by side if it is shared, or else in turn. */
-export class Attempts {
-  readonly #stage: Stage;
-  readonly #backlog: { order: AttemptOrder; brisk: boolean }[] = [];
+export class AttemptQueue {
+  readonly #prepared: PreparedSuite;
+  readonly #backlog: { order: AttemptOrder; batched: boolean }[] = [];
   readonly #patience = setTimeout(() => this.#returnBacklog(), PATIENCE_MS);
   #occupied = false;
   #held = 0;
 
-  constructor(stage: Stage) {
-    this.#stage = stage;
+  constructor(prepared: PreparedSuite) {
+    this.#prepared = prepared;
   }
 
   receive(message: ToHost): void {
-    const { link } = this.#stage;
+    const { connection } = this.#prepared;
     if (message.type === "attempt") {
-      if (link.shared || !this.#occupied) {
-        this.#run(message.order, performAttempt, message.brisk);
+      if (connection.shared || !this.#occupied) {
+        this.#run(message.order, performAttempt, message.batched);
       } else {
         this.#backlog.push(message);
         if (this.#backlog.length === 1) this.#patience.refresh();
       }
     } else if (message.type === "clean-up") {
-      this.#run(message.order, async (stage, attempt) => {
+      this.#run(message.order, async (prepared, attempt) => {
         attempt.state = message.state;
-        return { status: "error", turns: [], checks: [], seconds: 0, warning: await tearDown(stage, attempt) };
+        return { status: "error", turns: [], checks: [], seconds: 0, warning: await tearDown(prepared, attempt) };
       });
     } else if ("attempt" in message) {
-      const attempt = link.running.get(message.attempt);
+      const attempt = connection.running.get(message.attempt);
       if (attempt && message.type === "called") attempt.observed = true;
       if (message.type === "observation") attempt?.onObservation?.(message.observation);
       if (message.type === "said") attempt?.onSaid?.(message.said);
       if (message.type === "stub") this.#stub(message, attempt);
-      if (message.type === "stop") attempt?.stop(message.trouble);
+      if (message.type === "stop") attempt?.stop(message.attemptError);
     }
   }
 
-  async #stub({ attempt: id, ask, tool, args }: Extract<ToHost, { type: "stub" }>, attempt?: Running): Promise<void> {
+  async #stub(
+    { attempt: id, ask, tool, args }: Extract<ToHost, { type: "stub" }>,
+    attempt?: AttemptContext,
+  ): Promise<void> {
     let outcome: CodeOutcome = { error: "The attempt has ended." };
     try {
-      if (attempt) outcome = outcomeOf(await answerFromStub(this.#stage, attempt, tool, args));
+      if (attempt) outcome = outcomeOf(await answerFromStub(this.#prepared, attempt, tool, args));
     } catch (thrown) {
       outcome = { error: messageOf(thrown) };
     }
-    this.#stage.link.channel.send({ type: "stubbed", attempt: id, ask, outcome });
+    this.#prepared.connection.channel.send({ type: "stubbed", attempt: id, ask, outcome });
   }
 
   async #run(
     order: AttemptOrder,
-    work: (stage: Stage, attempt: Running) => Promise<AttemptReport>,
-    brisk = false,
+    work: (prepared: PreparedSuite, attempt: AttemptContext) => Promise<AttemptReport>,
+    batched = false,
   ): Promise<void> {
-    const { link } = this.#stage;
-    const attempt = new Running(order, link.start.scratch);
-    attempt.brisk = brisk;
+    const { connection } = this.#prepared;
+    const attempt = new AttemptContext(order, connection.start.scratch);
+    attempt.batched = batched;
     // An agent that really waits may call the gateway's door, and the runner must know by then whose turn it is.
     if (this.#held > 0) setImmediate(() => attempt.answered || this.#flush());
     const startedAt = nowMs();
     this.#occupied = true;
-    link.running.set(order.id, attempt);
-    const report = await link.context.run({ attempt }, work, this.#stage, attempt);
+    connection.running.set(order.id, attempt);
+    const report = await connection.context.run({ attempt }, work, this.#prepared, attempt);
     if (attempt.cleanups.length > 0)
       await Promise.allSettled(attempt.cleanups.reverse().map(async (cleanup) => cleanup()));
-    link.running.delete(order.id);
+    connection.running.delete(order.id);
 
     const tookMs = Math.floor(nowMs() - startedAt);
-    if (tookMs > PATIENCE_MS || attempt.spoilt || attempt.observed) this.#returnBacklog();
-    link.channel.hold({ type: "report", attempt: order.id, report, tookMs, spoilt: attempt.spoilt });
-    if (++this.#held >= BATCH || !this.#backlog[0]?.brisk) this.#flush();
+    if (tookMs > PATIENCE_MS || attempt.tainted || attempt.observed) this.#returnBacklog();
+    connection.channel.hold({ type: "report", attempt: order.id, report, tookMs, tainted: attempt.tainted });
+    if (++this.#held >= BATCH || !this.#backlog[0]?.batched) this.#flush();
     // Were the next attempt to block the thread with this report still in it, this one would take the blame.
-    if (!attempt.spoilt) link.channel.whenSent(() => this.#runNext());
+    if (!attempt.tainted) connection.channel.whenSent(() => this.#runNext());
   }
 
   #flush(): void {
     this.#held = 0;
-    this.#stage.link.channel.flush();
+    this.#prepared.connection.channel.flush();
   }
 
   #runNext(): void {
@@ -94,11 +97,11 @@ export class Attempts {
     const next = this.#backlog.shift();
     if (!next) return;
     this.#patience.refresh();
-    this.#run(next.order, performAttempt, next.brisk);
+    this.#run(next.order, performAttempt, next.batched);
   }
 
   #returnBacklog(): void {
     const attempts = this.#backlog.splice(0).map(({ order }) => order.id);
-    if (attempts.length > 0) this.#stage.link.channel.send({ type: "returned", attempts });
+    if (attempts.length > 0) this.#prepared.connection.channel.send({ type: "returned", attempts });
   }
 }

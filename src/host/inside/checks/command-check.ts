@@ -1,18 +1,18 @@
 import { stringifyJson } from "../../../base/json.js";
 import { commandOutcome } from "../../../checks/command-outcome.js";
-import { Undecided } from "../../../checks/undecided.js";
+import { CheckUndecided } from "../../../checks/undecided.js";
 import type { CommandSpec } from "../../../suite/manifest.js";
 import type { CheckContext, CheckOutcome } from "../../../suite/types.js";
-import type { Running } from "../attempt/context.js";
-import type { Link } from "../connection.js";
+import type { AttemptContext } from "../attempt/context.js";
+import type { RunnerConnection } from "../connection.js";
 import { runCommand } from "../programs/commands.js";
 
 /** The context goes in on stdin. */
 export async function commandCheck(
   spec: CommandSpec,
   context: CheckContext,
-  attempt: Running,
-  link: Link,
+  attempt: AttemptContext,
+  connection: RunnerConnection,
 ): Promise<CheckOutcome> {
   const { input, output, reference, turns, dir, trace, state } = context;
   const known = {
@@ -31,8 +31,8 @@ export async function commandCheck(
     stdin = stringifyJson(known);
   }
 
-  const ended = await runCommand(spec, attempt, link, { stdin }).catch((error: Error) => {
-    throw new Undecided(error.message);
+  const ended = await runCommand(spec, attempt, connection, { stdin }).catch((error: Error) => {
+    throw new CheckUndecided(error.message);
   });
   return commandOutcome({ ...ended, stdout: String(ended.stdout) });
 }

@@ -2,22 +2,22 @@
 import { SYSTEM_CLOCK } from "../../../base/clock.js";
 import { isObject } from "../../../base/json.js";
 import { messageOf } from "../../../base/text.js";
-import type { AskModel, Said } from "../../../checks/ask.js";
+import type { AskModel, HelperReply } from "../../../checks/ask.js";
 import type { HeaderMap } from "../../../gateway/call.js";
 import { withRetries } from "../../../gateway/retry.js";
 import type { HelperModelSpec } from "../../../suite/manifest.js";
 import type { SdkModel } from "../../../suite/types.js";
 import { httpError } from "../../../wire/errors.js";
 import type { Prompt } from "../../../wire/types.js";
-import type { Running } from "../attempt/context.js";
-import type { Stage } from "../prepare-suite.js";
+import type { AttemptContext } from "../attempt/context.js";
+import type { PreparedSuite } from "../prepare-suite.js";
 
 export { runJudge } from "../../../checks/judge/judge.js";
 export { nextUserMessage } from "../../../checks/simulated-user.js";
 
 export function modelOf(
-  { link, code }: Stage,
-  attempt: Running,
+  { connection, code }: PreparedSuite,
+  attempt: AttemptContext,
   { model, temperature, maxOutputTokens }: HelperModelSpec,
 ): AskModel {
   const once: AskModel = (asked) => {
@@ -26,7 +26,7 @@ export function modelOf(
       return askSdkModel(code.lookUp({ $code: model.$model, source: "" }) as SdkModel, prompt, attempt.signal);
     return new Promise((resolve) => {
       attempt.onSaid = resolve;
-      link.channel.send({ type: "ask", attempt: attempt.order.id, model, prompt });
+      connection.channel.send({ type: "ask", attempt: attempt.order.id, model, prompt });
     });
   };
   return (asked) => withRetries(() => once(asked), SYSTEM_CLOCK.sleep);
@@ -37,7 +37,7 @@ async function askSdkModel(
   model: SdkModel,
   { system, messages, ...sampling }: Prompt,
   abortSignal: AbortSignal,
-): Promise<Said> {
+): Promise<HelperReply> {
   const prompt = [
     { role: "system", content: system },
     ...messages.map(({ role, text }) => ({ role, content: [{ type: "text", text }] })),

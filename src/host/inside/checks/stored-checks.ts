@@ -1,16 +1,16 @@
 /** Checks on a stored attempt, whose `state` and `dir` are gone. */
-import { Kept } from "../../../checks/cascade.js";
+import { ReusableResults } from "../../../checks/cascade.js";
 import type { BoundCheck } from "../../../checks/types.js";
-import { Undecided } from "../../../checks/undecided.js";
+import { CheckUndecided } from "../../../checks/undecided.js";
 import type { CheckContext } from "../../../suite/types.js";
-import type { StoredConduct } from "../../protocol.js";
+import type { StoredAgentResult } from "../../protocol.js";
 
 /** A judge that has not changed keeps its verdict, and so does a check that reaches for the attempt's world. */
 export function withStoredResults(
   checks: BoundCheck[],
-  { checks: results, hadWorld, sameJudges }: StoredConduct,
+  { checks: results, hadWorld, sameJudges }: StoredAgentResult,
 ): BoundCheck[] {
-  const storedFor = (name: string): StoredConduct["checks"][number] | undefined =>
+  const storedFor = (name: string): StoredAgentResult["checks"][number] | undefined =>
     results.find((result) => result.name === name && (result.status === "passed" || result.status === "failed"));
   const rewordings = storedFor("metamorphic");
 
@@ -19,14 +19,14 @@ export function withStoredResults(
     const stored = storedFor(name);
     if ("judge" in check)
       return stored && sameJudges && stored.judge?.hash === check.judge.hash
-        ? { name, run: () => new Kept(stored) }
+        ? { name, run: () => new ReusableResults(stored) }
         : check;
     if (!hadWorld) return check;
     const run = async (context: CheckContext): Promise<unknown> => {
       let reached = false;
       const get = (): never => {
         reached = true;
-        throw new Undecided(
+        throw new CheckUndecided(
           "it needs the attempt's state or folder, and has no stored result to keep. Run the suite again.",
         );
       };
@@ -36,10 +36,10 @@ export function withStoredResults(
         return reached ? get() : outcome;
       } catch (thrown) {
         if (!reached) throw thrown;
-        return stored ? new Kept(stored) : get();
+        return stored ? new ReusableResults(stored) : get();
       }
     };
     return { name, run };
   });
-  return rewordings ? [...rebound, { name: rewordings.name, run: () => new Kept(rewordings) }] : rebound;
+  return rewordings ? [...rebound, { name: rewordings.name, run: () => new ReusableResults(rewordings) }] : rebound;
 }

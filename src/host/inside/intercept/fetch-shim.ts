@@ -2,8 +2,8 @@
 import { parseJson } from "../../../base/json.js";
 import { dialectOf, modelCallDialect } from "../../../wire/paths.js";
 import type { ToHost } from "../../protocol.js";
-import type { Link, Place } from "../connection.js";
-import { type Head, lazyResponseOf, responseOf } from "./whole-response.js";
+import type { AsyncScope, RunnerConnection } from "../connection.js";
+import { type FetchResponseHead, lazyResponseOf, responseOf } from "./whole-response.js";
 
 type AnswerMessage = Extract<ToHost, { call: number }>;
 type FetchInput = Parameters<typeof fetch>[0];
@@ -13,9 +13,9 @@ const FETCH_HEADERS = { accept: "*/*", "user-agent": "node" };
 
 /** Must run before the user's imports, since clients keep the `fetch` that they find. Returns where answers go. */
 export function shimFetch(
-  link: Link,
+  connection: RunnerConnection,
   addresses: string[],
-  vet: (place: Place | undefined, body: Buffer) => void,
+  vet: (place: AsyncScope | undefined, body: Buffer) => void,
 ): (message: AnswerMessage) => void {
   const realFetch = globalThis.fetch;
   const waiting = new Map<number, (message: AnswerMessage) => void>();
@@ -30,7 +30,7 @@ export function shimFetch(
     if (!known && !(dialectOf(url) && typeof init?.body === "string" && modelCallDialect(url, parseJson(init.body))))
       return realFetch(input, init);
 
-    const place = link.here();
+    const place = connection.here();
     // Building a Request is slow, and needed only to encode bodies other than text.
     const request = isRequest || (init?.body && typeof init.body !== "string") ? new Request(input, init) : undefined;
     const { method = "GET", signal } = request ?? init ?? {};
@@ -45,7 +45,10 @@ export function shimFetch(
 
     const call = ++calls;
     const base64 = body.toString("base64");
-    link.report({ type: "call", call, span: place?.span, url, method: method.toUpperCase(), headers, base64 }, place);
+    connection.report(
+      { type: "call", call, span: place?.span, url, method: method.toUpperCase(), headers, base64 },
+      place,
+    );
     return receive(call, url, signal, plain !== undefined);
   };
 
@@ -58,14 +61,14 @@ export function shimFetch(
     return new Promise((resolve, reject) => {
       const early: Buffer[] = [];
       let stream: ReadableStreamDefaultController<Uint8Array> | undefined;
-      let head: Head = { status: 0, headers: {} };
+      let head: FetchResponseHead = { status: 0, headers: {} };
       const stop = (): void => {
         waiting.delete(call);
         signal?.removeEventListener("abort", onAbort);
       };
       const cancel = (): void => {
         stop();
-        link.channel.send({ type: "cancel", call });
+        connection.channel.send({ type: "cancel", call });
       };
       const fail = (reason: unknown): void => (stream ? stream.error(reason) : reject(reason));
       const onAbort = (): void => {

@@ -5,28 +5,28 @@ import type { CodeOutcome } from "../../../trace/recorder.js";
 import { CURRENT_ORIGIN, type GuardGlobal } from "../../guard/protocol.js";
 import { writeOrigin } from "../../traced/origin.js";
 import { toJson } from "../../traced/values.js";
-import type { Link, Place } from "../connection.js";
+import type { AsyncScope, RunnerConnection } from "../connection.js";
 
 /** Lets the guard in this thread tell the runner whose code is making a call. */
-export function shareOrigin(link: Link): void {
+export function shareOrigin(connection: RunnerConnection): void {
   (globalThis as GuardGlobal)[CURRENT_ORIGIN] = () => {
-    const { attempt, aside } = link.here() ?? {};
+    const { attempt, isHarness } = connection.here() ?? {};
     if (attempt) attempt.observed = true;
-    return writeOrigin({ attempt: attempt?.order.id, aside });
+    return writeOrigin({ attempt: attempt?.order.id, isHarness });
   };
 }
 
 /** In a shared host, a call is misplaced when it has no running attempt, or quotes another attempt's input and not its own. */
-export function vetPlacement(link: Link, place: Place | undefined, body: Buffer): void {
-  if (!link.shared || link.running.size === 0 || place?.attempt.spoilt) return;
-  const quotes = ({ order }: Place["attempt"], shortest: number): boolean => {
+export function checkAttribution(connection: RunnerConnection, place: AsyncScope | undefined, body: Buffer): void {
+  if (!connection.shared || connection.running.size === 0 || place?.attempt.tainted) return;
+  const quotes = ({ order }: AsyncScope["attempt"], shortest: number): boolean => {
     const [input] = order.case.turns;
     return typeof input === "string" && input.length >= shortest && body.includes(JSON.stringify(input));
   };
-  const running = place !== undefined && link.running.has(place.attempt.order.id);
+  const running = place !== undefined && connection.running.has(place.attempt.order.id);
   if (running && (body.includes(asText(place.attempt.order.case.turns[0])) || quotes(place.attempt, 0))) return;
-  if (!running || [...link.running.values()].some((other) => quotes(other, 4)))
-    link.report({ type: "misplaced" }, place);
+  if (!running || [...connection.running.values()].some((other) => quotes(other, 4)))
+    connection.report({ type: "misplaced" }, place);
 }
 
 interface ToolEndEvent {

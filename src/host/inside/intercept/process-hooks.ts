@@ -4,21 +4,21 @@ import { subscribe } from "node:diagnostics_channel";
 import { messageOf } from "../../../base/text.js";
 import { CHILDREN } from "../../child-cleanup.js";
 import { groupLives } from "../../process-tree.js";
-import type { Link } from "../connection.js";
+import type { RunnerConnection } from "../connection.js";
 
 const GROUP_POLL_MS = 200;
 
-export function containCrashes(link: Link): void {
+export function containCrashes(connection: RunnerConnection): void {
   const reported = new WeakSet<object>();
   const crash = (thrown: unknown): void => {
     if (thrown instanceof Error && reported.has(thrown)) return;
     // Async context is the better witness here: a late error of an earlier attempt must not fail the present one.
-    const { attempt, aside } = link.context.getStore() ?? link.here() ?? {};
+    const { attempt, isHarness } = connection.context.getStore() ?? connection.here() ?? {};
     // Nor must an error of an agent that has answered be taken for its checks' or its teardown's.
-    if (attempt?.interrupt && (aside || !attempt.answered)) attempt.interrupt({ thrown });
-    else if (attempt?.answered === "just now" && !aside) attempt.stray ??= { thrown };
-    else if (!attempt?.spoilt)
-      link.channel.send({ type: "print", text: `Uncaught outside any attempt: ${messageOf(thrown)}\n` });
+    if (attempt?.interrupt && (isHarness || !attempt.answered)) attempt.interrupt({ thrown });
+    else if (attempt?.answered === "just now" && !isHarness) attempt.stray ??= { thrown };
+    else if (!attempt?.tainted)
+      connection.channel.send({ type: "print", text: `Uncaught outside any attempt: ${messageOf(thrown)}\n` });
   };
   process.on("uncaughtException", crash).on("unhandledRejection", crash);
   process.exit = (code) => {
@@ -30,18 +30,18 @@ export function containCrashes(link: Link): void {
 }
 
 /** Prints travel with the results, so none is lost when the host is killed, and none lands on the runner's stdout. */
-export function forwardPrints(link: Link): void {
+export function forwardPrints(connection: RunnerConnection): void {
   for (const stream of [process.stdout, process.stderr]) {
     stream._writev = undefined;
     stream._write = (chunk: string | Buffer, _encoding, written) => {
-      link.channel.send({ type: "print", text: chunk.toString() });
+      connection.channel.send({ type: "print", text: chunk.toString() });
       written();
     };
   }
 }
 
 /** Both the runner and the reaper learn of every child process, so that either can end them when the other is gone. */
-export function announceChildren(link: Link): void {
+export function announceChildren(connection: RunnerConnection): void {
   let reaper: InstanceType<typeof BroadcastChannel> | undefined;
   subscribe("child_process", (message) => {
     const { process: child } = message as { process: ChildProcess & { spawn(options: unknown): unknown } };
@@ -49,7 +49,7 @@ export function announceChildren(link: Link): void {
       if (child.pid === undefined) return;
       reaper ??= new BroadcastChannel(CHILDREN);
       reaper.postMessage({ pid: child.pid, alive });
-      link.channel.send({ type: "child", pid: child.pid, alive });
+      connection.channel.send({ type: "child", pid: child.pid, alive });
     };
     // What it left in the background, such as a server that a setup started, is still known by its id.
     const watchGroup = (): unknown =>

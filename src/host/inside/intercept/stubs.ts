@@ -3,18 +3,24 @@ import { copyJson, type Json } from "../../../base/json.js";
 import { DEFAULT_STUB, ownStub } from "../../../gateway/shadow/access.js";
 import type { StubCall } from "../../../suite/options/access.js";
 import { isCodeRef } from "../../../suite/serialize.js";
-import type { Running } from "../attempt/context.js";
-import type { Link } from "../connection.js";
-import type { Stage } from "../prepare-suite.js";
+import type { AttemptContext } from "../attempt/context.js";
+import type { RunnerConnection } from "../connection.js";
+import type { PreparedSuite } from "../prepare-suite.js";
 
 /** The shadowed attempt whose agent's code is running, or has been left running. Setup and checks are not its agent. */
-export function shadowedAttempt(link: Link): Running | undefined {
-  const place = link.context.getStore();
-  const isAside = place?.aside && place.attempt.phase !== "agent" && link.running.has(place.attempt.order.id);
-  return isAside ? undefined : [place?.attempt, link.current].find((one) => one?.order.shadow);
+export function shadowedAttempt(connection: RunnerConnection): AttemptContext | undefined {
+  const place = connection.context.getStore();
+  const isCheckout =
+    place?.isHarness && place.attempt.phase !== "agent" && connection.running.has(place.attempt.order.id);
+  return isCheckout ? undefined : [place?.attempt, connection.current].find((one) => one?.order.shadow);
 }
 
-export function answerFromStub({ suite, code, link }: Stage, attempt: Running, tool: string, args: Json): unknown {
+export function answerFromStub(
+  { suite, code, connection }: PreparedSuite,
+  attempt: AttemptContext,
+  tool: string,
+  args: Json,
+): unknown {
   const stub = ownStub(suite.agent.access, tool);
   if (!isCodeRef(stub)) return stub === undefined ? DEFAULT_STUB : copyJson(stub);
   const call: StubCall = {
@@ -24,5 +30,5 @@ export function answerFromStub({ suite, code, link }: Stage, attempt: Running, t
       return attempt.dir;
     },
   };
-  return link.context.run({ attempt }, () => code.functionOf(stub)(copyJson(args), call));
+  return connection.context.run({ attempt }, () => code.functionOf(stub)(copyJson(args), call));
 }

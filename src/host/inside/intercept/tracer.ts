@@ -3,61 +3,61 @@ import { copyJson } from "../../../base/json.js";
 import { DEFAULT_STUB, ownStub } from "../../../gateway/shadow/access.js";
 import { isCodeRef } from "../../../suite/serialize.js";
 import { TRACER, type TracedStep, type Tracer } from "../../../trace/traced.js";
-import { beginCall, type CallSite, tape } from "../../traced/call.js";
-import { settle } from "../../traced/run-traced.js";
+import { beginCall, type CallSite, cassette } from "../../traced/call.js";
+import { runTraced } from "../../traced/run-traced.js";
 import { argumentsOf } from "../../traced/values.js";
-import type { Link, Place } from "../connection.js";
-import type { Stage } from "../prepare-suite.js";
+import type { AsyncScope, RunnerConnection } from "../connection.js";
+import type { PreparedSuite } from "../prepare-suite.js";
 import { answerFromStub, shadowedAttempt } from "./stubs.js";
 
 /** `stageOf` gives nothing until the host is prepared for attempts. */
-export function installTracer(link: Link, stageOf: () => Stage | undefined): void {
-  function siteOf(place: Place | undefined): CallSite {
-    const access = stageOf()?.suite.agent.access ?? link.start.importShadow?.access;
-    const shadowed = place ? shadowedAttempt(link) : link.start.importShadow;
+export function installTracer(connection: RunnerConnection, stageOf: () => PreparedSuite | undefined): void {
+  function siteOf(place: AsyncScope | undefined): CallSite {
+    const access = stageOf()?.suite.agent.access ?? connection.start.importShadow?.access;
+    const shadowed = place ? shadowedAttempt(connection) : connection.start.importShadow;
     return {
-      when: place ? whenOf(link, place) : "import",
+      when: place ? whenOf(connection, place) : "import",
       shadow: shadowed && { access },
       recording: place?.attempt.order.recording,
       recorded: place?.attempt.order.recorded,
-      masker: link.masker,
+      masker: connection.masker,
       inside: place?.span,
-      newSpanId: () => link.newSpanId(),
-      report: (sighting) => link.report(sighting, place),
+      newSpanId: () => connection.newSpanId(),
+      report: (hostEvent) => connection.report(hostEvent, place),
     };
   }
 
   function stubAnswer({ name, kind }: TracedStep, args: unknown[], { shadow }: CallSite): unknown {
-    const [stage, attempt] = [stageOf(), shadowedAttempt(link)];
-    if (stage && attempt) return answerFromStub(stage, attempt, name, argumentsOf(kind, args));
+    const [prepared, attempt] = [stageOf(), shadowedAttempt(connection)];
+    if (prepared && attempt) return answerFromStub(prepared, attempt, name, argumentsOf(kind, args));
     // A stub that is a function needs an attempt.
     const stub = ownStub(shadow?.access, name);
     return stub === undefined || isCodeRef(stub) ? DEFAULT_STUB : copyJson(stub);
   }
 
   const tracer: Tracer = (step, args, run) => {
-    const place = link.here();
+    const place = connection.here();
     const site = siteOf(place);
     const { by, span, end } = beginCall(step, () => argumentsOf(step.kind, args), site);
     const answer = (): unknown => {
       if (by === "function") return run();
-      if (by !== "stub") return tape.replayed(by);
+      if (by !== "stub") return cassette.replayed(by);
       return step.async ? (async () => stubAnswer(step, args, site))() : stubAnswer(step, args, site);
     };
-    const inSpan = place && span ? () => link.context.run({ attempt: place.attempt, span }, answer) : answer;
-    return settle(inSpan, end, tape) as ReturnType<typeof run>;
+    const inSpan = place && span ? () => connection.context.run({ attempt: place.attempt, span }, answer) : answer;
+    return runTraced(inSpan, end, cassette) as ReturnType<typeof run>;
   };
   const announced = new Set<string>();
   tracer.onWrap = (name) => {
-    if (!announced.has(name)) link.channel.send({ type: "wrap", name });
+    if (!announced.has(name)) connection.channel.send({ type: "wrap", name });
     announced.add(name);
   };
   Object.assign(globalThis, { [TRACER]: tracer });
 }
 
-function whenOf(link: Link, { attempt, aside }: Place): CallSite["when"] {
-  if (!link.running.has(attempt.order.id)) return "late";
+function whenOf(connection: RunnerConnection, { attempt, isHarness }: AsyncScope): CallSite["when"] {
+  if (!connection.running.has(attempt.order.id)) return "late";
   if (attempt.phase === "agent" && attempt.answered !== "earlier") return "turn";
-  if (!link.context.getStore()) return "unknown";
-  return aside ? "aside" : "late";
+  if (!connection.context.getStore()) return "unknown";
+  return isHarness ? "harness" : "late";
 }

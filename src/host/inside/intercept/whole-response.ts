@@ -1,13 +1,13 @@
 /** The `Response` for an answer that has arrived whole. */
 
-export interface Head {
+export interface FetchResponseHead {
   status: number;
   headers: Record<string, string>;
 }
 
 const WITHOUT_BODY = new Set([204, 205, 304]);
 
-export function responseOf(url: string, head: Head, body: Buffer | ReadableStream): Response {
+export function responseOf(url: string, head: FetchResponseHead, body: Buffer | ReadableStream): Response {
   return Object.defineProperty(new Response(WITHOUT_BODY.has(head.status) ? null : body, head), "url", { value: url });
 }
 
@@ -15,7 +15,7 @@ export function responseOf(url: string, head: Head, body: Buffer | ReadableStrea
  * Node's `Response` takes each thread about 50 ms and 5 MB to load. Code that only asks for the status and the text
  * never needs it, so the real one is built when anything else is touched.
  */
-export function lazyResponseOf(url: string, head: Head, body: Buffer): Response {
+export function lazyResponseOf(url: string, head: FetchResponseHead, body: Buffer): Response {
   let real: Response | undefined;
   let used = false;
   const built = (): Response => {

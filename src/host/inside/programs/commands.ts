@@ -7,8 +7,8 @@ import { activated } from "../../../suite/files/virtual-environment.js";
 import type { CommandSpec } from "../../../suite/manifest.js";
 import { groupLives, killTree } from "../../process-tree.js";
 import { writeOrigin } from "../../traced/origin.js";
-import { type Running, Troubled } from "../attempt/context.js";
-import type { Link } from "../connection.js";
+import { AttemptAborted, type AttemptContext } from "../attempt/context.js";
+import type { RunnerConnection } from "../connection.js";
 
 export interface CommandResult {
   /** "code 1" or a signal's name. `undefined` when it succeeded. */
@@ -17,7 +17,7 @@ export interface CommandResult {
   stderr: string;
 }
 
-const LARGEST_OUTPUT = 64 * 2 ** 20;
+const MAX_OUTPUT_SIZE = 64 * 2 ** 20;
 const STDERR_KEPT = 16_384;
 /** A program that it left in the background may hold its output open for good. */
 const DRAIN_MS = 500;
@@ -29,7 +29,7 @@ export interface Launched {
 }
 
 /** In a process group of its own, so that all that it starts can be ended with it. */
-export function launch(spec: CommandSpec, link: Link, variables: Variables, dir?: string): Launched {
+export function launch(spec: CommandSpec, connection: RunnerConnection, variables: Variables, dir?: string): Launched {
   const [program = "", ...args] = spec.command;
   const env = { PYTHONUNBUFFERED: "1", ...activated(variables, spec, process.cwd()) };
   const child = spawn(program, args, { cwd: spec.cwd ?? dir, env, detached: true });
@@ -37,13 +37,13 @@ export function launch(spec: CommandSpec, link: Link, variables: Variables, dir?
   if (!child.stdin) {
     child.on("error", () => {});
     const reason = `"${program}" could not be started: too many files are open. Raise ulimit -n, or lower the concurrency.`;
-    throw new Troubled({ status: "error", reason });
+    throw new AttemptAborted({ status: "error", reason });
   }
   let stderr = "";
   child.stdin.on("error", () => {});
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
     stderr = (stderr + text).slice(-STDERR_KEPT);
-    link.channel.queue({ type: "print", text });
+    connection.channel.queue({ type: "print", text });
   });
   const ended = new Promise<Omit<CommandResult, "stdout">>((resolve, reject) => {
     child.on("error", (error) => {
@@ -52,7 +52,7 @@ export function launch(spec: CommandSpec, link: Link, variables: Variables, dir?
         message: `"${program}" could not be started: ${error.message}.`,
         hint: "Check its name, its permissions and PATH.",
       };
-      reject(new Troubled({ status: "error", reason: halt.message, halt }));
+      reject(new AttemptAborted({ status: "error", reason: halt.message, halt }));
     });
     child.on("exit", (code, signal) => {
       const done = (): void => resolve({ failure: code === 0 ? undefined : (signal ?? `code ${code}`), stderr });
@@ -68,12 +68,17 @@ export function launch(spec: CommandSpec, link: Link, variables: Variables, dir?
 
 export async function runCommand(
   spec: CommandSpec,
-  attempt: Running,
-  link: Link,
+  attempt: AttemptContext,
+  connection: RunnerConnection,
   given: { stdin: string; env?: Variables },
 ): Promise<CommandResult> {
   const dir = attempt.order.case.workdir && attempt.dir;
-  const { child, ended } = launch(spec, link, given.env ?? overlay(attemptVariables(attempt, link), spec.env), dir);
+  const { child, ended } = launch(
+    spec,
+    connection,
+    given.env ?? overlay(attemptVariables(attempt, connection), spec.env),
+    dir,
+  );
   const kill = (): unknown => child.pid && groupLives(child.pid) && killTree(child.pid);
   const { signal } = attempt;
   attempt.cleanups.push(kill);
@@ -83,25 +88,25 @@ export async function runCommand(
   child.stdout.on("data", (chunk: Buffer) => {
     chunks.push(chunk);
     size += chunk.length;
-    if (size > LARGEST_OUTPUT) child.stdout.destroy();
+    if (size > MAX_OUTPUT_SIZE) child.stdout.destroy();
   });
   child.stdin.end(given.stdin);
   const { failure, stderr } = await ended.finally(() => signal.removeEventListener("abort", kill));
-  if (size > LARGEST_OUTPUT) return { failure: "more than 64 MiB of output", stdout: Buffer.of(), stderr: "" };
+  if (size > MAX_OUTPUT_SIZE) return { failure: "more than 64 MiB of output", stdout: Buffer.of(), stderr: "" };
   return { failure, stdout: Buffer.concat(chunks), stderr };
 }
 
 /** The gateway's address names the attempt, so a program's calls are placed rightly in a shared host too. */
-export function attemptVariables(attempt: Running, { start }: Link): Variables {
-  const door = start.gateway?.door;
+export function attemptVariables(attempt: AttemptContext, { start }: RunnerConnection): Variables {
+  const endpoint = start.gateway?.endpoint;
   const own = (value = ""): string =>
-    door && value.startsWith(door) ? `${door}/@${attempt.order.id}${value.slice(door.length)}` : value;
+    endpoint && value.startsWith(endpoint) ? `${endpoint}/@${attempt.order.id}${value.slice(endpoint.length)}` : value;
   return { ...mapValues(process.env, own), STILLPASS_ORIGIN: originOf(attempt) };
 }
 
 /** What a program that works for the attempt's present phase says of itself. */
-export function originOf({ order, phase }: Running): string {
-  return writeOrigin({ attempt: order.id, aside: phase !== "agent" });
+export function originOf({ order, phase }: AttemptContext): string {
+  return writeOrigin({ attempt: order.id, isHarness: phase !== "agent" });
 }
 
 /** What it printed, without the final line break. Throws if it failed. */

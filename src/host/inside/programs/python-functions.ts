@@ -2,12 +2,12 @@
 import { basename } from "node:path";
 import { canonicalJson, isObject } from "../../../base/json.js";
 import { messageOf } from "../../../base/text.js";
-import { Undecided } from "../../../checks/undecided.js";
+import { CheckUndecided } from "../../../checks/undecided.js";
 import type { CommandSpec } from "../../../suite/manifest.js";
 import type { CheckContext } from "../../../suite/types.js";
 import { turnFacts } from "../agents/turn-context.js";
-import { type Running, Troubled } from "../attempt/context.js";
-import type { Link } from "../connection.js";
+import { AttemptAborted, type AttemptContext } from "../attempt/context.js";
+import type { RunnerConnection } from "../connection.js";
 import type { AgentDriver } from "../prepare-suite.js";
 import { PythonError, PythonProcess } from "./python-process.js";
 
@@ -20,7 +20,7 @@ interface PythonFunction {
   /** It has an `assert` and returns nothing. */
   asserts: boolean;
   /** Only what the function names is read, since reading an unknown trace or a stored attempt's state has a meaning. */
-  call(attempt: Running, read: (field: string) => unknown, ...positional: unknown[]): Promise<unknown>;
+  call(attempt: AttemptContext, read: (field: string) => unknown, ...positional: unknown[]): Promise<unknown>;
 }
 
 const TRACE_FIELDS = ["toolCalls", "modelCalls", "steps", "skills"];
@@ -36,20 +36,20 @@ const PARAMETERS = {
 const processes = new Map<string, PythonProcess>();
 const functions = new Map<string, Promise<PythonFunction>>();
 
-export async function pythonAgent(spec: CommandSpec, link: Link): Promise<AgentDriver> {
+export async function pythonAgent(spec: CommandSpec, connection: RunnerConnection): Promise<AgentDriver> {
   // Its `env` is already among the host's variables.
-  const answer = await pythonFunction({ ...spec, env: {} }, link, "agent");
+  const answer = await pythonFunction({ ...spec, env: {} }, connection, "agent");
   return {
     call(input, call, attempt) {
       const facts = turnFacts(call);
       return answer
         .call(attempt, (field) => (field === "dir" ? call.dir : facts[field]), input)
         .catch((thrown) => {
-          if (thrown instanceof Troubled) throw thrown;
+          if (thrown instanceof AttemptAborted) throw thrown;
           const { name, frames = [] } = thrown instanceof PythonError ? thrown.raised : {};
           const stack = frames.map((frame) => `at ${frame}`).join("\n") || undefined;
           const threw = name ? { reason: `the agent threw ${messageOf(thrown)}`, threw: true, stack } : {};
-          throw new Troubled({ status: "failed", reason: messageOf(thrown), ...threw });
+          throw new AttemptAborted({ status: "failed", reason: messageOf(thrown), ...threw });
         });
     },
   };
@@ -57,9 +57,9 @@ export async function pythonAgent(spec: CommandSpec, link: Link): Promise<AgentD
 
 export async function pythonHook(
   spec: CommandSpec,
-  link: Link,
-): Promise<(call: object, attempt: Running) => Promise<unknown>> {
-  const hook = await pythonFunction(spec, link, "hook");
+  connection: RunnerConnection,
+): Promise<(call: object, attempt: AttemptContext) => Promise<unknown>> {
+  const hook = await pythonFunction(spec, connection, "hook");
   return async (call, attempt) => {
     const state = await hook
       .call(attempt, (field) => Reflect.get(call, field))
@@ -71,32 +71,40 @@ export async function pythonHook(
 export async function pythonCheck(
   spec: CommandSpec,
   context: CheckContext,
-  attempt: Running,
-  link: Link,
+  attempt: AttemptContext,
+  connection: RunnerConnection,
 ): Promise<unknown> {
   const read = (field: string): unknown => Reflect.get(TRACE_FIELDS.includes(field) ? context.trace : context, field);
   try {
-    const check = await pythonFunction(spec, link, "check");
+    const check = await pythonFunction(spec, connection, "check");
     const outcome = await check.call(attempt, read);
     if (outcome !== null || check.asserts) return outcome ?? true;
   } catch (thrown) {
-    if (!(thrown instanceof PythonError && thrown.raised.name)) throw new Undecided(messageOf(thrown));
+    if (!(thrown instanceof PythonError && thrown.raised.name)) throw new CheckUndecided(messageOf(thrown));
     return { passed: false, reason: thrown.raised.name === "AssertionError" ? thrown.raised.message : thrown.located };
   }
-  throw new Undecided('returned None. Return True, False or {"passed": ..., "reason": ...}, or only assert.');
+  throw new CheckUndecided('returned None. Return True, False or {"passed": ..., "reason": ...}, or only assert.');
 }
 
-export function pythonFunction(spec: CommandSpec, link: Link, role: keyof typeof PARAMETERS): Promise<PythonFunction> {
+export function pythonFunction(
+  spec: CommandSpec,
+  connection: RunnerConnection,
+  role: keyof typeof PARAMETERS,
+): Promise<PythonFunction> {
   const key = canonicalJson([spec, role]);
-  if (!functions.has(key)) functions.set(key, load(spec, link, role));
+  if (!functions.has(key)) functions.set(key, load(spec, connection, role));
   return functions.get(key) as Promise<PythonFunction>;
 }
 
-async function load(spec: CommandSpec, link: Link, role: keyof typeof PARAMETERS): Promise<PythonFunction> {
+async function load(
+  spec: CommandSpec,
+  connection: RunnerConnection,
+  role: keyof typeof PARAMETERS,
+): Promise<PythonFunction> {
   const [, file = "", name] = spec.command;
   // The agent never shares a process, since in a comparison its code is another revision's.
   const key = canonicalJson([file, spec.cwd ?? null, spec.env, role === "agent"]);
-  const python = processes.get(key) ?? new PythonProcess(spec, link);
+  const python = processes.get(key) ?? new PythonProcess(spec, connection);
   processes.set(key, python);
   const found = await python.ask({ describe: name }).catch((thrown) => Promise.reject(importFault(thrown, file)));
   const { parameters, asserts } = found as { parameters: Parameter[]; asserts: boolean };

@@ -8,8 +8,8 @@ import { overlay } from "../../../base/variables.js";
 import type { CommandSpec } from "../../../suite/manifest.js";
 import { PLACEHOLDER_PREFIX } from "../../../suite/models/providers.js";
 import { killTree } from "../../process-tree.js";
-import { type Running, Troubled } from "../attempt/context.js";
-import type { Link } from "../connection.js";
+import { AttemptAborted, type AttemptContext } from "../attempt/context.js";
+import type { RunnerConnection } from "../connection.js";
 import { describeExit, launch, originOf } from "./commands.js";
 
 interface Raised {
@@ -44,32 +44,32 @@ interface Started {
 /** `python/runner.py` with one file of the user's imported, for the life of the host. It serves one request at a time. */
 export class PythonProcess {
   readonly #spec: CommandSpec;
-  readonly #link: Link;
+  readonly #connection: RunnerConnection;
   #started: Promise<Started> | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(spec: CommandSpec, link: Link) {
+  constructor(spec: CommandSpec, connection: RunnerConnection) {
     this.#spec = spec;
-    this.#link = link;
+    this.#connection = connection;
   }
 
-  ask(request: object, attempt?: Running): Promise<unknown> {
+  ask(request: object, attempt?: AttemptContext): Promise<unknown> {
     const answer = this.#queue.then(() => this.#ask(request, attempt));
     this.#queue = answer.catch(() => {});
     return answer;
   }
 
   /** Ends it if the attempt left a task or a thread running, and the host with it, so that the next import is on no clock. */
-  async endLeftovers(attempt: Running): Promise<void> {
-    if (attempt.spoilt || !this.#started) return;
+  async endLeftovers(attempt: AttemptContext): Promise<void> {
+    if (attempt.tainted || !this.#started) return;
     const { pid } = await this.#started;
     const silence = setTimeout(LEFTOVERS_WAIT_MS, true, { ref: false });
     if (!(await Promise.race([this.ask({ leftovers: true }), silence]))) return;
-    attempt.spoilt = true;
+    attempt.tainted = true;
     if (pid) killTree(pid);
   }
 
-  async #ask(request: object, attempt: Running | undefined): Promise<unknown> {
+  async #ask(request: object, attempt: AttemptContext | undefined): Promise<unknown> {
     const { pid, ask } = await this.#running();
     // An attempt that timed out must not go on writing, nor keep its teardown waiting.
     const kill = (): unknown => pid && killTree(pid);
@@ -78,7 +78,7 @@ export class PythonProcess {
       return await ask({ ...request, origin: attempt && originOf(attempt) });
     } catch (thrown) {
       // After a crash, the import is on this attempt's clock and not on the next one's.
-      if (attempt && !attempt.spoilt) await this.#running().catch(() => {});
+      if (attempt && !attempt.tainted) await this.#running().catch(() => {});
       throw thrown;
     } finally {
       attempt?.signal.removeEventListener("abort", kill);
@@ -88,19 +88,19 @@ export class PythonProcess {
   #running(): Promise<Started> {
     this.#started ??= this.#start().catch((thrown) => {
       // A file that cannot be imported stays so, but a process that could not be started may be next time.
-      if (thrown instanceof Troubled) this.#started = undefined;
+      if (thrown instanceof AttemptAborted) this.#started = undefined;
       throw thrown;
     });
     return this.#started;
   }
 
   async #start(): Promise<Started> {
-    const [spec, link] = [this.#spec, this.#link];
+    const [spec, connection] = [this.#spec, this.#connection];
     const [python = "", file = ""] = spec.command;
     const env = overlay(process.env, spec.env);
     // The file is named so that the environment nearest to it is found.
     const command = [python, fileURLToPath(builtFile("python/runner.py")), file];
-    const { child, ended } = launch({ ...spec, command }, link, env);
+    const { child, ended } = launch({ ...spec, command }, connection, env);
 
     let reply = deferred<unknown>();
     const read = (line: string): void => {
@@ -123,9 +123,9 @@ export class PythonProcess {
       return reply.promise;
     };
 
-    const { gateway } = link.start;
+    const { gateway } = connection.start;
     const isOurs = (value = ""): boolean =>
-      value.startsWith(PLACEHOLDER_PREFIX) || value.startsWith(`${gateway?.door}/`);
+      value.startsWith(PLACEHOLDER_PREFIX) || value.startsWith(`${gateway?.endpoint}/`);
     const variables = Object.keys(env).filter((name) => isOurs(env[name]));
     await ask({ load: file, gateway: gateway && { ...gateway, variables } });
     return { pid: child.pid, ask };

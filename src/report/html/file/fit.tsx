@@ -2,23 +2,23 @@
 
 import type { StoredRun } from "../../../artifact/format.js";
 import { formatCount, plural } from "../../../base/text.js";
-import { CaseView, type Detail } from "../case.js";
+import { type CaseDetail, CaseView } from "../case.js";
 import { type BaselineCases, type CaseDigest, needsLook } from "../digest.js";
-import { anchorOf, ROOMY, render, type View } from "../view.js";
+import { anchorOf, render, UNLIMITED_VIEW, type View } from "../view.js";
 
 export interface Fitted {
   /** Buffers, which lie outside the heap. */
-  pages: Map<number, { html: Buffer; detail: Detail }>;
+  pages: Map<number, { html: Buffer; detail: CaseDetail }>;
   limits: View["limits"];
 }
 
 const TIGHT: View["limits"] = { characters: 2000, steps: 200 };
-const DETAILS: Detail[] = ["none", "telling", "all"];
+const DETAILS: CaseDetail[] = ["none", "telling", "all"];
 /** One case may be too large by itself. After this many, the room is taken to be spent. */
-const MOST_MISFITS = 5;
+const MAX_MISFITS = 5;
 
 /** What is added, in order, and the share of the room that it may fill. So the last is left out first. */
-const STAGES: [troubled: boolean, Detail, share: number][] = [
+const STAGES: [troubled: boolean, CaseDetail, share: number][] = [
   [true, "telling", 0.5],
   [true, "none", 1],
   [true, "telling", 1],
@@ -34,12 +34,12 @@ export function fitCases(run: StoredRun, cases: CaseDigest[], before: BaselineCa
     let used = 0;
     for (const [troubled, detail, share] of stages) {
       const lacks = ({ index }: CaseDigest): boolean =>
-        DETAILS.indexOf(pages.get(index)?.detail as Detail) < DETAILS.indexOf(detail);
+        DETAILS.indexOf(pages.get(index)?.detail as CaseDetail) < DETAILS.indexOf(detail);
       const wanting = cases.filter((of) => needsLook(of) === troubled && lacks(of));
       let [at, misfits] = [0, 0];
       for (const result of run.cases(wanting.map(({ index }) => index))) {
         const of = wanting[at++] as CaseDigest;
-        const then = of.partings.baseline && before?.(of.name);
+        const then = of.divergences.baseline && before?.(of.name);
         const html = Buffer.from(render(view, <CaseView of={of} result={result} before={then} detail={detail} />));
         const grown = used + html.length - (pages.get(of.index)?.html.length ?? 0);
         if (grown <= room * share) {
@@ -52,13 +52,13 @@ export function fitCases(run: StoredRun, cases: CaseDigest[], before: BaselineCa
     return { pages, limits };
   };
   // Each case is wanted by one of the last two stages, which add everything.
-  const whole = fill(ROOMY, STAGES.slice(-2), 0);
-  return whole.pages.size === cases.length ? whole : fill(TIGHT, STAGES, MOST_MISFITS);
+  const whole = fill(UNLIMITED_VIEW, STAGES.slice(-2), 0);
+  return whole.pages.size === cases.length ? whole : fill(TIGHT, STAGES, MAX_MISFITS);
 }
 
 /** In the order in which it is left out. `unlisted` cases are not even in the list. */
 export function leftOut({ pages, limits }: Fitted, cases: CaseDigest[], unlisted: number): string | undefined {
-  const count = (troubled: boolean, ...details: (Detail | undefined)[]): number =>
+  const count = (troubled: boolean, ...details: (CaseDetail | undefined)[]): number =>
     cases.filter((of) => needsLook(of) === troubled && details.includes(pages.get(of.index)?.detail)).length;
   const parts: [number, string][] = [
     [count(false, "none"), "the steps of # that passed"],

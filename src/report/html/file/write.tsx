@@ -8,14 +8,14 @@ import { moment, Search } from "../components.js";
 import { asBefore, atOnce, digestAgainst, digestRun } from "../digest.js";
 import { Overview } from "../overview.js";
 import { name } from "../value.js";
-import { anchorOf, ROOMY, render, type View } from "../view.js";
+import { anchorOf, render, UNLIMITED_VIEW, type View } from "../view.js";
 import { fitCases, leftOut } from "./fit.js";
 import { CASES_MARK, FilePage } from "./page.js";
 
-export const LARGEST_FILE = 16_000_000;
-const LARGEST_SHELL = LARGEST_FILE / 4;
+export const MAX_FILE_SIZE = 16_000_000;
+const MAX_SHELL_SIZE = MAX_FILE_SIZE / 4;
 const ROOM_FOR_NOTICES = 4000;
-const MOST_LISTED = 10_000;
+const MAX_LISTED = 10_000;
 
 export interface HtmlReport {
   bytes: number;
@@ -33,7 +33,7 @@ export function writeHtml(path: string, run: StoredRun, baseline?: StoredRun): H
       Array.from(baseline.cases(), ({ name, passed, scored }) => ({ name, passed, scored })),
     );
   const digest = atOnce(digestAgainst(atOnce(digestRun(run.cases())), run, before));
-  let listed = digest.cases.slice(0, MOST_LISTED);
+  let listed = digest.cases.slice(0, MAX_LISTED);
   const shell = (href: View["href"], notices: (string | false | undefined)[]): string => {
     const controls = (
       <div class="controls">
@@ -43,7 +43,7 @@ export function writeHtml(path: string, run: StoredRun, baseline?: StoredRun): H
       </div>
     );
     return render(
-      { href, limits: ROOMY },
+      { href, limits: UNLIMITED_VIEW },
       <FilePage
         suite={head.suite}
         about={[...aboutRun(head), moment(head.startedAt)]}
@@ -57,12 +57,12 @@ export function writeHtml(path: string, run: StoredRun, baseline?: StoredRun): H
   // With every link in place, the shell is as large as it can be.
   const measure = (): number => Buffer.byteLength(shell((place) => `#${anchorOf(place)}`, []));
   let shellBytes = measure();
-  while (shellBytes > LARGEST_SHELL && listed.length > 100) {
-    listed = listed.slice(0, listed.length * Math.min(0.9, LARGEST_SHELL / shellBytes));
+  while (shellBytes > MAX_SHELL_SIZE && listed.length > 100) {
+    listed = listed.slice(0, listed.length * Math.min(0.9, MAX_SHELL_SIZE / shellBytes));
     shellBytes = measure();
   }
 
-  const fitted = fitCases(run, listed, before?.find, LARGEST_FILE - shellBytes * 1.1 - ROOM_FOR_NOTICES);
+  const fitted = fitCases(run, listed, before?.find, MAX_FILE_SIZE - shellBytes * 1.1 - ROOM_FOR_NOTICES);
   const lacking = leftOut(fitted, listed, digest.cases.length - listed.length);
   const notices = [
     lacking &&
@@ -73,7 +73,7 @@ export function writeHtml(path: string, run: StoredRun, baseline?: StoredRun): H
   ];
   const href: View["href"] = (place) => {
     const detail = fitted.pages.get(place.of.index)?.detail;
-    return detail && !(place.parting && detail === "none") ? `#${anchorOf(place)}` : undefined;
+    return detail && !(place.divergencePoint && detail === "none") ? `#${anchorOf(place)}` : undefined;
   };
   const pages = Array.from(fitted.pages.values(), ({ html }) => html);
   return { bytes: writeWithCases(path, shell(href, notices), pages), leftOut: lacking };

@@ -8,33 +8,33 @@ import {
   type Contents,
   type ListedCase,
   listedCases,
-  whereArmsPart,
+  whereArmsDiverge,
 } from "../../../compare/report/html/cases.js";
 import { ComparisonOverview } from "../../../compare/report/html/overview.js";
 import { dotted, type Html } from "../../../report/html/components.js";
 import type { BaselineCases } from "../../../report/html/digest.js";
-import { ROOMY, type View } from "../../../report/html/view.js";
+import { UNLIMITED_VIEW, type View } from "../../../report/html/view.js";
 import { dollars } from "../../../report/text/figures.js";
 import { nextRound } from "../../../stats/compare/decide.js";
-import { type Arm, type ByArm, byArm } from "../../../stats/compare/types.js";
+import { type ArmName, type ByArm, byArm } from "../../../stats/compare/types.js";
 import { may } from "../../../store/roles.js";
-import type { Progress } from "../../runs/journal-progress.js";
+import type { JournalProgress } from "../../runs/journal-progress.js";
 import { mayCompare } from "../../server/access.js";
 import { found } from "../../server/http-error.js";
-import { type Asked, comparisonPath, comparisonUrl, runPath, type Site, urlOf } from "../../site.js";
+import { comparisonPath, comparisonUrl, type PageRequest, runPath, type SiteInfo, urlOf } from "../../site.js";
 import { Back, page } from "../layout.js";
 import { FilteredList } from "../lists.js";
 import { EndedShares, spentIn } from "../progress.js";
 import { Refused, StopButton } from "./form.js";
 import { Resume, Suites } from "./outcome.js";
 
-export interface Opened {
-  site: Site;
+export interface LoadedComparison {
+  site: SiteInfo;
   comparison: Comparison;
   /** The cases of each arm's finished run, where the viewer may read them. */
   finders: ByArm<BaselineCases | undefined>;
   /** The arms whose runs the console lists. */
-  listedArms: Arm[];
+  listedArms: ArmName[];
 }
 
 const SHOWN = new Map<string, (of: ListedCase) => boolean>([
@@ -43,9 +43,9 @@ const SHOWN = new Map<string, (of: ListedCase) => boolean>([
   ["differing", ({ differs }) => differs],
 ]);
 
-const contentsOf = ({ finders }: Opened, of: ListedCase): Contents => byArm((arm) => finders[arm]?.(of.name));
+const contentsOf = ({ finders }: LoadedComparison, of: ListedCase): Contents => byArm((arm) => finders[arm]?.(of.name));
 
-function frame({ site, comparison, finders }: Opened, content: Html, title?: string): string {
+function frame({ site, comparison, finders }: LoadedComparison, content: Html, title?: string): string {
   const { id, suite, variant, arms } = comparison;
   const href: View["href"] = ({ of: { index, arm = "variant" }, repeat }) => {
     if (!finders[arm]) return undefined;
@@ -53,11 +53,20 @@ function frame({ site, comparison, finders }: Opened, content: Html, title?: str
     return urlOf(site, runPath(arms[arm].runId, "cases", index + 1, "attempts", repeat));
   };
   const about = dotted([variant, id]);
-  return page(site, { heading: suite, about, title, area: "Comparisons", view: { href, limits: ROOMY } }, content);
+  return page(
+    site,
+    { heading: suite, about, title, area: "Comparisons", view: { href, limits: UNLIMITED_VIEW } },
+    content,
+  );
 }
 
 /** `journals` are those of its arms, while it runs. */
-export function comparisonPage(opened: Opened, group: GroupOutcome, journals: Progress[], asked: Asked): string {
+export function comparisonPage(
+  opened: LoadedComparison,
+  group: GroupOutcome,
+  journals: JournalProgress[],
+  asked: PageRequest,
+): string {
   const { site, comparison, listedArms } = opened;
   const { id, status, arms } = comparison;
   const listed = listedCases(comparison);
@@ -75,7 +84,7 @@ export function comparisonPage(opened: Opened, group: GroupOutcome, journals: Pr
       <ComparisonOverview
         comparison={comparison}
         listed={listed}
-        partingOf={(of) => whereArmsPart(contentsOf(opened, of))}
+        partingOf={(of) => whereArmsDiverge(contentsOf(opened, of))}
         runHref={(arm) => (listedArms.includes(arm) ? urlOf(site, runPath(arms[arm].runId)) : undefined)}
       >
         <FilteredList
@@ -100,7 +109,15 @@ export function comparisonPage(opened: Opened, group: GroupOutcome, journals: Pr
   );
 }
 
-function Going({ opened, journals, isPaused }: { opened: Opened; journals: Progress[]; isPaused: boolean }): Html {
+function Going({
+  opened,
+  journals,
+  isPaused,
+}: {
+  opened: LoadedComparison;
+  journals: JournalProgress[];
+  isPaused: boolean;
+}): Html {
   const { site, comparison } = opened;
   const { id, cases, design, budgetUsd } = comparison;
   const due = nextRound(cases, design);
@@ -124,7 +141,7 @@ function Going({ opened, journals, isPaused }: { opened: Opened; journals: Progr
 }
 
 /** Cases count from 1 in an address. */
-export function casePage(opened: Opened, number: number): string {
+export function casePage(opened: LoadedComparison, number: number): string {
   const listed = listedCases(opened.comparison);
   const at = listed.findIndex(({ index }) => index === number - 1);
   const of = found(listed[at], "case");

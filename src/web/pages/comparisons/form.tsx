@@ -7,9 +7,9 @@ import { planLines } from "../../../compare/report/plan.js";
 import { dotted, type Html, Notice } from "../../../report/html/components.js";
 import { name } from "../../../report/html/value.js";
 import { VerdictCard } from "../../../report/html/verdict.js";
-import { DEFAULT_DESIGN, MOST_ROUNDS } from "../../../stats/compare/types.js";
+import { DEFAULT_DESIGN, MAX_ROUNDS } from "../../../stats/compare/types.js";
 import type { Launch } from "../../routes/comparison-launches.js";
-import type { Asked, Site } from "../../site.js";
+import type { PageRequest, SiteInfo } from "../../site.js";
 import { comparisonPath, comparisonUrl } from "../../site.js";
 import { Field, Hidden, inFormWords, Select } from "../forms.js";
 import { Back, page, Title } from "../layout.js";
@@ -43,7 +43,7 @@ const FIELDS = {
 };
 
 /** `--prepare` and `--allow-unobserved` stay with the terminal: one is a shell command, and the other lets writes happen. */
-export function requestFrom(asked: Asked): ComparisonRequest {
+export function requestFrom(asked: PageRequest): ComparisonRequest {
   const text = (key: string): string | undefined => asked[key]?.trim() || undefined;
   const [kind = "draft", value] = [text("kind"), text("value")];
   if (value === undefined && kind !== "draft")
@@ -63,7 +63,7 @@ export function requestFrom(asked: Asked): ComparisonRequest {
   };
 }
 
-export function numbersIn(asked: Asked): Pick<ComparisonRequest, keyof typeof NUMBERS> {
+export function numbersIn(asked: PageRequest): Pick<ComparisonRequest, keyof typeof NUMBERS> {
   const numbers = Object.entries(NUMBERS).flatMap(([key, words]) => {
     const typed = asked[key]?.trim().replace(/^\$(?=.)/, "");
     if (typed && !Number.isFinite(Number(typed)))
@@ -73,13 +73,13 @@ export function numbersIn(asked: Asked): Pick<ComparisonRequest, keyof typeof NU
   return Object.fromEntries(numbers);
 }
 
-function askedFor({ variant = "", ...rest }: ComparisonRequest): Asked {
+function askedFor({ variant = "", ...rest }: ComparisonRequest): PageRequest {
   const [kind, value] = variant.split(/=(.*)/s);
   return { kind, value, ...mapValues(rest, (given) => String(given ?? "")) };
 }
 
 /** `targets` are names to offer. `outcome` is what became of the form when it was last sent. */
-export function formPage(site: Site, asked: Asked, targets: string[], outcome?: Child): string {
+export function formPage(site: SiteInfo, asked: PageRequest, targets: string[], outcome?: Child): string {
   const field = (key: string, label: string, hint: string, more: Record<string, unknown> = {}): Html => (
     <Field label={label}>
       <input type="text" name={key} value={asked[key]} placeholder={hint} autocomplete="off" {...more} />
@@ -110,12 +110,7 @@ export function formPage(site: Site, asked: Asked, targets: string[], outcome?: 
         >
           <summary>More settings</summary>
           <div class="inputs">
-            {field(
-              "repeats",
-              `Attempts an arm and case, up to ${MOST_ROUNDS}`,
-              "As many as the verdict needs",
-              decimal,
-            )}
+            {field("repeats", `Attempts an arm and case, up to ${MAX_ROUNDS}`, "As many as the verdict needs", decimal)}
             {field("marginPoints", "Margin, in points of pass rate", String(DEFAULT_DESIGN.marginPoints), decimal)}
             {field("confidence", "Confidence", String(DEFAULT_DESIGN.confidence), decimal)}
             {field("env", "Environment", "None")}
@@ -161,7 +156,7 @@ export function Refused(props: { title?: string; faults: Fault[] }): Html {
   );
 }
 
-export function StopButton({ site, launch }: { site: Site; launch: Launch }): Html {
+export function StopButton({ site, launch }: { site: SiteInfo; launch: Launch }): Html {
   return (
     <form method="post" action={comparisonPath("starts", launch.key, "stop")}>
       <button type="submit">Stop</button>
@@ -171,7 +166,7 @@ export function StopButton({ site, launch }: { site: Site; launch: Launch }): Ht
 }
 
 /** A launch that has begun no comparison: it is being prepared, was refused, or was for the plan only. */
-export function launchPage(site: Site, launch: Launch, targets: string[]): string {
+export function launchPage(site: SiteInfo, launch: Launch, targets: string[]): string {
   const { request, resume } = launch.wish;
   if (launch.isGoing) {
     const words = {
@@ -206,7 +201,7 @@ export function launchPage(site: Site, launch: Launch, targets: string[]): strin
   );
 }
 
-export function notResumedPage(site: Site, id: string, faults: Fault[]): string {
+export function notResumedPage(site: SiteInfo, id: string, faults: Fault[]): string {
   return page(
     site,
     { heading: "Not resumed", about: id, area: "Comparisons" },

@@ -12,7 +12,7 @@ import { name } from "../../../report/html/value.js";
 import { dollars, rate } from "../../../report/text/figures.js";
 import { signed } from "../../../report/text/verdict.js";
 import { mayCompare } from "../../server/access.js";
-import type { Asked, Site } from "../../site.js";
+import type { PageRequest, SiteInfo } from "../../site.js";
 import { comparisonPath, comparisonUrl } from "../../site.js";
 import { page } from "../layout.js";
 import { distinct, Empty, FilteredList } from "../lists.js";
@@ -21,7 +21,7 @@ const TITLES = ["Comparison", "Verdict", "Pass rate", "Change in points", "Spent
 
 const stateOf = ({ status, verdict }: ComparisonSummary): string => (status === "running" ? status : verdict);
 
-export function listPage(site: Site, all: ComparisonSummary[], unreadable: Fault[], asked: Asked): string {
+export function listPage(site: SiteInfo, all: ComparisonSummary[], unreadable: Fault[], asked: PageRequest): string {
   const preparing = site.launches.all.filter(
     ({ isGoing, ids, wish }) => isGoing && ids.length === 0 && wish.actor === site.viewer.actor,
   );
@@ -67,7 +67,7 @@ export function listPage(site: Site, all: ComparisonSummary[], unreadable: Fault
   );
 }
 
-function rowOf(site: Site, comparison: ComparisonSummary, all: ComparisonSummary[]): Child[] {
+function rowOf(site: SiteInfo, comparison: ComparisonSummary, all: ComparisonSummary[]): Child[] {
   const { id, suite, arms, rates, change, spentUsd, startedAt } = comparison;
   const { headline, tone } = headlineOf(comparison);
   const [verdict, ...besides] = headline.toLowerCase().split(", ");

@@ -8,19 +8,19 @@ import { Badge, type Html, Notice } from "../../../report/html/components.js";
 import { Named, Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
 import { mayCompare } from "../../server/access.js";
-import { comparisonPath, comparisonUrl, type Site } from "../../site.js";
+import { comparisonPath, comparisonUrl, type SiteInfo } from "../../site.js";
 import { Field, Hidden } from "../forms.js";
 
 export const NOT_IN_CONSOLE =
   "It began with a build command or with an agent whose writes happen, so only a terminal can resume it.";
 
-interface Props {
-  site: Site;
+interface GroupOutcomeProps {
+  site: SiteInfo;
   comparison: Comparison;
   group: GroupOutcome;
 }
 
-export function Suites({ site, comparison, group }: Props): Html {
+export function Suites({ site, comparison, group }: GroupOutcomeProps): Html {
   if (group.comparisons.length + group.left.length < 2) return null;
   const { headline, tone } = groupHeadline(group);
   const compared = group.comparisons.map((one) => {
@@ -55,12 +55,12 @@ export function Suites({ site, comparison, group }: Props): Html {
 }
 
 /** The form has no field for these two, and resuming must not be a way around that. */
-export function needsTerminal({ root }: Site, id: string): boolean {
+export function needsTerminal({ root }: SiteInfo, id: string): boolean {
   const { prepare, allowUnobserved } = readSetup(root, id).request;
   return Boolean(prepare || allowUnobserved);
 }
 
-export function Resume({ site, comparison, group }: Props): Html {
+export function Resume({ site, comparison, group }: GroupOutcomeProps): Html {
   const needs = mayCompare(site.viewer) && resumeNeeds(comparison, group);
   if (!needs) return null;
   if (needsTerminal(site, comparison.id)) return <Notice text={NOT_IN_CONSOLE} />;

@@ -5,7 +5,7 @@ import { formatSeconds, plural } from "../../../base/text.js";
 import { timeWords } from "../../../base/time.js";
 import { NAMES } from "../../../jobs/identity.js";
 import type { Job } from "../../../jobs/job.js";
-import { originOf } from "../../../jobs/keep/source-job.js";
+import { sourceJobOf } from "../../../jobs/keep/source-job.js";
 import { type JobScore, listJobs, previewsOf, scoresOf } from "../../../jobs/queries.js";
 import { callWords, factsOf } from "../../../jobs/text.js";
 import { dotted, type Fact, Facts, type Html, Notice, Section, Sign } from "../../../report/html/components.js";
@@ -15,18 +15,18 @@ import { Data, name, Prose } from "../../../report/html/value.js";
 import { dollars } from "../../../report/text/figures.js";
 import type { Project } from "../../../store/project.js";
 import { orFault } from "../../server/http-error.js";
-import { type Site, urlOf } from "../../site.js";
+import { type SiteInfo, urlOf } from "../../site.js";
 import { page } from "../layout.js";
 import { JobTable, Status } from "./list.js";
 
-const MOST_OF_THREAD = 20;
+const MAX_OF_THREAD = 20;
 
-export async function jobPage(site: Site, project: Project, job: Job): Promise<string> {
+export async function jobPage(site: SiteInfo, project: Project, job: Job): Promise<string> {
   const { db } = project;
   const { id, agent, tenant, thread, status, input, output, error, history, trace } = job;
-  const turns = thread === null ? [] : await listJobs(db, { agent, thread, tenant }, { limit: MOST_OF_THREAD });
+  const turns = thread === null ? [] : await listJobs(db, { agent, thread, tenant }, { limit: MAX_OF_THREAD });
   const [previews, scores] = [await previewsOf(db, turns), await scoresOf(db, id)];
-  const origin = await orFault(() => originOf(project, id));
+  const origin = await orFault(() => sourceJobOf(project, id));
   return page(
     site,
     { heading: agent, about: dotted([`job ${id}`, timeWords(job.startedAt)]), title: `Job ${id}`, area: "Jobs" },
@@ -51,7 +51,7 @@ export async function jobPage(site: Site, project: Project, job: Job): Promise<s
         {input === undefined && output === undefined && <Notice text="Its input and its answer were not captured." />}
         <Timeline turns={[{ input, output }]} trace={trace} />
         {turns.length > 1 && (
-          <Section id="thread" title={turns.length < MOST_OF_THREAD ? "Its thread" : "The latest of its thread"}>
+          <Section id="thread" title={turns.length < MAX_OF_THREAD ? "Its thread" : "The latest of its thread"}>
             <JobTable site={site} jobs={turns.reverse()} previews={previews} current={id} />
           </Section>
         )}
@@ -61,7 +61,7 @@ export async function jobPage(site: Site, project: Project, job: Job): Promise<s
   );
 }
 
-function About({ site, job, whyNotKept }: { site: Site; job: Job; whyNotKept?: string }): Html {
+function About({ site, job, whyNotKept }: { site: SiteInfo; job: Job; whyNotKept?: string }): Html {
   const facts = factsOf(job).map(([label, value]): Fact => {
     const key = NAMES.find((filter) => filter === label.toLowerCase());
     return [

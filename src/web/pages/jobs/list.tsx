@@ -13,7 +13,7 @@ import { name } from "../../../report/html/value.js";
 import { dollars } from "../../../report/text/figures.js";
 import type { Project } from "../../../store/project.js";
 import { may } from "../../../store/roles.js";
-import { type Asked, type Site, urlOf } from "../../site.js";
+import { type PageRequest, type SiteInfo, urlOf } from "../../site.js";
 import { page } from "../layout.js";
 import type { Filters } from "../lists.js";
 import { Empty, FilterBar, NoneFits, PAGE_SIZE, Turns } from "../lists.js";
@@ -27,7 +27,7 @@ const SPANS: [string, string][] = [
   ["30d", "Last 30 days"],
 ];
 
-export async function jobsPage(site: Site, project: Project, asked: Asked, faults: Fault[]): Promise<string> {
+export async function jobsPage(site: SiteInfo, project: Project, asked: PageRequest, faults: Fault[]): Promise<string> {
   const { db } = project;
   const mayRead = may(project, "content");
   const { agent, status, since, from, to, q } = asked;
@@ -125,7 +125,7 @@ export function Status({ job }: { job: JobHead }): Html {
 
 /** Without `previews` a job is named by its id, and is no link. */
 export function JobTable(props: {
-  site: Site;
+  site: SiteInfo;
   jobs: JobHead[];
   previews?: Map<string, string>;
   current?: string;

@@ -1,31 +1,37 @@
 import { asText, type Json } from "../../../base/json.js";
-import type { Keeping } from "../../../jobs/keep/keep.js";
-import type { Origin } from "../../../jobs/keep/source-job.js";
+import type { KeepResult } from "../../../jobs/keep/keep.js";
+import type { SourceJob } from "../../../jobs/keep/source-job.js";
 import { planWords } from "../../../jobs/keep/text.js";
 import type { Html } from "../../../report/html/components.js";
 import { name } from "../../../report/html/value.js";
 import { oneLine } from "../../../report/terminal/styles.js";
-import type { Site } from "../../site.js";
+import type { SiteInfo } from "../../site.js";
 import { Field, Hidden, Select, Tick } from "../forms.js";
 
-const MOST_POINTERS = 60;
+const MAX_POINTERS = 60;
 const REPEATS: [string, string][] = [
   ["0", "Not at all"],
   ...["1", "2", "3", "4", "5"].map((count): [string, string] => [count, count === "1" ? "Once" : `${count} times`]),
 ];
 
 export interface Choices {
-  origin: Origin;
+  origin: SourceJob;
   /** Their files. */
   suites: string[];
   /** What was posted. */
   form: URLSearchParams;
-  preview: Keeping | undefined;
+  preview: KeepResult | undefined;
 }
 
-export function KeepForm({ site, origin: { job, isPersonal }, suites, form, preview }: Choices & { site: Site }): Html {
+export function KeepForm({
+  site,
+  origin: { job, isPersonal },
+  suites,
+  form,
+  preview,
+}: Choices & { site: SiteInfo }): Html {
   const value = (field: string): string | undefined => form.get(field) ?? undefined;
-  const pointers = typeof job.input === "object" ? leavesOf(job.input, "").slice(0, MOST_POINTERS) : [];
+  const pointers = typeof job.input === "object" ? leavesOf(job.input, "").slice(0, MAX_POINTERS) : [];
   return (
     <form class="card padded keeping" method="post" action={`/jobs/${job.id}/keep`} autocomplete="off">
       <Field label="Suite">

@@ -3,14 +3,14 @@ import type { Child } from "hono/jsx";
 import { describeFault, type Fault, type StillpassError } from "../../../base/errors.js";
 import { asText, stringifyJson } from "../../../base/json.js";
 import { formatSeconds, plural } from "../../../base/text.js";
-import type { Keeping } from "../../../jobs/keep/keep.js";
+import type { KeepResult } from "../../../jobs/keep/keep.js";
 import { adviceFor, labelWords, replayCommand } from "../../../jobs/keep/text.js";
 import { dotted, Facts, type Html, Notice, Section, Sign, STATUS_WORDS } from "../../../report/html/components.js";
 import { Table } from "../../../report/html/table.js";
 import { name, Prose } from "../../../report/html/value.js";
 import { oneLine, visible } from "../../../report/terminal/styles.js";
 import { costWords } from "../../../report/text/figures.js";
-import { type Site, urlOf } from "../../site.js";
+import { type SiteInfo, urlOf } from "../../site.js";
 import { inFormWords } from "../forms.js";
 import { page, Title } from "../layout.js";
 import { Empty } from "../lists.js";
@@ -39,7 +39,7 @@ const OWN_HINTS: Record<string, string> = {
   "keep.no-calls": "Write an expect in their place.",
 };
 
-function frame(site: Site, job: string, title: string, content: Child): string {
+function frame(site: SiteInfo, job: string, title: string, content: Child): string {
   return page(
     site,
     { heading: "Jobs", about: job, title, area: "Jobs" },
@@ -64,7 +64,10 @@ function Warnings({ faults }: { faults: Fault[] }): Html {
   );
 }
 
-export function keepPage(site: Site, choices: Choices & { problem: StillpassError | "changed" | undefined }): string {
+export function keepPage(
+  site: SiteInfo,
+  choices: Choices & { problem: StillpassError | "changed" | undefined },
+): string {
   const { origin, preview, problem } = choices;
   return frame(
     site,
@@ -86,7 +89,7 @@ export function keepPage(site: Site, choices: Choices & { problem: StillpassErro
   );
 }
 
-function Preview({ kept }: { kept: Keeping }): Html {
+function Preview({ kept }: { kept: KeepResult }): Html {
   const { calls, output } = kept.seen;
   return (
     <>
@@ -117,7 +120,7 @@ function Preview({ kept }: { kept: Keeping }): Html {
   );
 }
 
-function Written({ kept: { file, text, steps, redacted } }: { kept: Keeping }): Html {
+function Written({ kept: { file, text, steps, redacted } }: { kept: KeepResult }): Html {
   const found = redacted.filter(({ places }) => places > 0);
   return (
     <>
@@ -143,9 +146,9 @@ function Written({ kept: { file, text, steps, redacted } }: { kept: Keeping }): 
 }
 
 export function keptPage(
-  site: Site,
-  kept: Keeping,
-  outcome: NonNullable<Keeping["outcome"]>,
+  site: SiteInfo,
+  kept: KeepResult,
+  outcome: NonNullable<KeepResult["outcome"]>,
   warnings: Fault[],
 ): string {
   const command = replayCommand(kept);

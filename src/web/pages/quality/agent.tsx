@@ -17,31 +17,31 @@ import type { Project } from "../../../store/project.js";
 import { may } from "../../../store/roles.js";
 import { splitModelName } from "../../../suite/models/helper-models.js";
 import { found } from "../../server/http-error.js";
-import { type Asked, type Query, type Site, urlOf } from "../../site.js";
+import { type PageRequest, type Query, type SiteInfo, urlOf } from "../../site.js";
 import { page } from "../layout.js";
 import { Empty, Pager, paged } from "../lists.js";
 import { FindingTable } from "./findings.js";
 import { agentUrl, runUrl } from "./links.js";
 import { Canaries, Judges, Routines } from "./monitors.js";
-import { changesOf, momentsOf } from "./over-time.js";
+import { changesOf, pointsOf } from "./over-time.js";
 import { Changes, SeriesTable } from "./series.js";
-import { type Measure, TimeChart } from "./time-chart.js";
+import { type ChartMeasure, TimeChart } from "./time-chart.js";
 
-const PASS_RATE: Measure = {
+const PASS_RATE: ChartMeasure = {
   title: "Pass rate",
   of: ({ passRate }) => passRate?.estimate,
   interval: [({ passRate }) => passRate?.low, ({ passRate }) => passRate?.high],
   format: rate,
   isShare: true,
 };
-const OTHERS: Measure[] = [
+const OTHERS: ChartMeasure[] = [
   { title: "Consistency", of: ({ consistency }) => consistency, format: rate, isShare: true },
   { title: "Cost of an attempt", of: ({ usd }) => usd, format: dollars },
   { title: "Time of an attempt", of: ({ seconds }) => seconds, format: formatSeconds },
 ];
 const RANGES = [30, 90, 365];
 
-export async function agentPage(site: Site, project: Project, agent: string, asked: Asked): Promise<string> {
+export async function agentPage(site: SiteInfo, project: Project, agent: string, asked: PageRequest): Promise<string> {
   const { db, clock } = project;
   const watched = (await listWatched(db)).filter((series) => series.agent === agent);
   if (watched.length === 0) found((await knownAgents(project)).includes(agent) || undefined, "agent");
@@ -60,8 +60,8 @@ export async function agentPage(site: Site, project: Project, agent: string, ask
   const changes = changesOf(all, modelChanges, own, since);
   const runs = all.filter(({ startedAt }) => startedAt >= since);
   // A run that stopped early scored only some cases, and would bend the line.
-  const course = momentsOf(runs.filter(({ status }) => status === "complete"));
-  const chart = (measure: Measure): Html => (
+  const course = pointsOf(runs.filter(({ status }) => status === "complete"));
+  const chart = (measure: ChartMeasure): Html => (
     <TimeChart measure={measure} {...course} changes={changes} hrefOf={({ id }) => runUrl(site, id)} />
   );
   const shown = paged(runs.toReversed(), asked.page);

@@ -11,7 +11,7 @@ import { listRuns, listWatched } from "../../../routines/history/series.js";
 import { listStops } from "../../../routines/schedule/kill-switch.js";
 import { listRoutines } from "../../../routines/status.js";
 import type { Project } from "../../../store/project.js";
-import { type Asked, type Site, urlOf } from "../../site.js";
+import { type PageRequest, type SiteInfo, urlOf } from "../../site.js";
 import { page } from "../layout.js";
 import { Empty, Pager, paged } from "../lists.js";
 import { agentUrl } from "./links.js";
@@ -21,7 +21,7 @@ import { Sparkline } from "./time-chart.js";
 
 const LATEST_RUNS = 30;
 
-export async function agentsPage(site: Site, project: Project, asked: Asked): Promise<string> {
+export async function agentsPage(site: SiteInfo, project: Project, asked: PageRequest): Promise<string> {
   const { db } = project;
   const [agents, watched, open, stops] = await Promise.all([
     knownAgents(project),

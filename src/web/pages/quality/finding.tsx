@@ -10,13 +10,13 @@ import { listAnchorChecks } from "../../../routines/anchors/history.js";
 import { anchorWords } from "../../../routines/anchors/text.js";
 import { listChecks } from "../../../routines/canary/history.js";
 import { checkWords } from "../../../routines/canary/text.js";
-import type { Evidence, Finding } from "../../../routines/findings/finding.js";
+import type { Finding, FindingEvidence } from "../../../routines/findings/finding.js";
 import { canAccept } from "../../../routines/findings/resolve.js";
 import { readFinding } from "../../../routines/findings/store.js";
 import { findRun, versionWords } from "../../../routines/history/series.js";
 import { may } from "../../../store/roles.js";
 import type { Db } from "../../../store/schema.js";
-import { namedCaseUrl, type Site } from "../../site.js";
+import { namedCaseUrl, type SiteInfo } from "../../site.js";
 import { Field, Hidden } from "../forms.js";
 import { page } from "../layout.js";
 import { KINDS, toneOf } from "./findings.js";
@@ -30,7 +30,7 @@ export interface Refused {
   reason: string;
 }
 
-export async function findingPage(site: Site, db: Db, finding: Finding, refused?: Refused): Promise<string> {
+export async function findingPage(site: SiteInfo, db: Db, finding: Finding, refused?: Refused): Promise<string> {
   const { id, kind, state, agent, routine, suite, owner, cause, readings, resolution } = finding;
   const readsContent = may(site.viewer, "content");
   const cases = readsContent ? finding.cases : undefined;
@@ -112,7 +112,12 @@ function Cases({ id, names = [], title, hrefOf }: CasesProps): Html {
   );
 }
 
-async function cellsOf(site: Site, db: Db, agent: string, { type, id }: Evidence): Promise<Child[] | undefined> {
+async function cellsOf(
+  site: SiteInfo,
+  db: Db,
+  agent: string,
+  { type, id }: FindingEvidence,
+): Promise<Child[] | undefined> {
   if (type === "run") {
     const run = await findRun(db, id);
     return (
@@ -155,7 +160,7 @@ async function cellsOf(site: Site, db: Db, agent: string, { type, id }: Evidence
   ];
 }
 
-function Resolving({ site, finding, reason }: { site: Site; finding: Finding; reason?: string }): Html {
+function Resolving({ site, finding, reason }: { site: SiteInfo; finding: Finding; reason?: string }): Html {
   const ways: [way: string, button: string, meaning: string][] = [
     ["resolve", "Resolve", "It is dealt with. If the problem lasts, a new finding opens."],
   ];

@@ -6,7 +6,7 @@ import { Badge, type Html } from "../../../report/html/components.js";
 import { Named, Table } from "../../../report/html/table.js";
 import { oneLine } from "../../../report/terminal/styles.js";
 import { FINDING_KINDS, FINDING_STATES, type Finding } from "../../../routines/findings/finding.js";
-import type { Asked, Site } from "../../site.js";
+import type { PageRequest, SiteInfo } from "../../site.js";
 import type { Option } from "../forms.js";
 import { page } from "../layout.js";
 import { distinct, Empty, FilteredList } from "../lists.js";
@@ -24,7 +24,7 @@ export function toneOf({ state, kind }: Finding): "bad" | "warn" | undefined {
   return kind === "regression" || kind === "guardrail" ? "bad" : "warn";
 }
 
-export function findingsPage(site: Site, all: Finding[], asked: Asked): string {
+export function findingsPage(site: SiteInfo, all: Finding[], asked: PageRequest): string {
   const { state = "open", kind, agent } = asked;
   const fits = (finding: Finding): boolean =>
     (state === "all" || finding.state === state) &&
@@ -58,7 +58,7 @@ export function findingsPage(site: Site, all: Finding[], asked: Asked): string {
 }
 
 /** A line for each, above a run or a case. */
-export function FindingLinks({ site, findings }: { site: Site; findings: Finding[] }): Html {
+export function FindingLinks({ site, findings }: { site: SiteInfo; findings: Finding[] }): Html {
   return findings.length === 0 ? null : (
     <nav class="cited" aria-label="Findings about this">
       {findings.map((finding) => (
@@ -70,7 +70,7 @@ export function FindingLinks({ site, findings }: { site: Site; findings: Finding
   );
 }
 
-export function FindingTable({ site, findings }: { site: Site; findings: Finding[] }): Html {
+export function FindingTable({ site, findings }: { site: SiteInfo; findings: Finding[] }): Html {
   return (
     <Table
       kind="stacked findings"

@@ -12,7 +12,7 @@ import type { CanaryState } from "../../../routines/canary/state.js";
 import { checkWords } from "../../../routines/canary/text.js";
 import type { RoutineState } from "../../../routines/status.js";
 import { may } from "../../../store/roles.js";
-import type { Site } from "../../site.js";
+import type { SiteInfo } from "../../site.js";
 
 const ANCHOR_TONES: Partial<Record<AnchorCheck["outcome"], Tone>> = {
   unchanged: "good",
@@ -27,12 +27,12 @@ function StateBadge({ of }: { of: RoutineState | CanaryState }): Html {
 }
 
 /** These states quote a person's reason or an error, either of which may quote an input. */
-function stateWords(site: Site, { state, words }: RoutineState | CanaryState): string {
+function stateWords(site: SiteInfo, { state, words }: RoutineState | CanaryState): string {
   const isHidden = ["paused", "waiting", "failing", "unanswered"].includes(state) && !may(site.viewer, "content");
   return isHidden ? "The role content is needed to read why." : oneLine(words, 600);
 }
 
-export function Routines({ site, routines }: { site: Site; routines: RoutineState[] }): Html {
+export function Routines({ site, routines }: { site: SiteInfo; routines: RoutineState[] }): Html {
   return routines.length === 0 ? null : (
     <Section id="routines" title="Routines">
       <Table
@@ -54,7 +54,7 @@ export function Routines({ site, routines }: { site: Site; routines: RoutineStat
   );
 }
 
-export function Canaries({ site, canaries, about }: { site: Site; canaries: CanaryState[]; about?: string }): Html {
+export function Canaries({ site, canaries, about }: { site: SiteInfo; canaries: CanaryState[]; about?: string }): Html {
   return canaries.length === 0 && !about ? null : (
     <Section id="canaries" title="Canaries" about={about}>
       {canaries.length > 0 && (

@@ -10,32 +10,32 @@ import { isSameVersion, type SeriesRun, versionWords } from "../../../routines/h
 import { mean } from "../../../stats/reliability.js";
 
 /** One run, or those of a day or a week. */
-export interface Moment {
+export interface SeriesPoint {
   at: number;
   when: string;
   runs: SeriesRun[];
 }
 
-export interface Change {
+export interface SeriesChange {
   kind: "model" | "version" | "finding";
   at: number;
   words: string;
   finding?: string;
 }
 
-const MOST_POINTS = 160;
+const MAX_POINTS = 160;
 const SPANS = { day: DAY_MS, week: 7 * DAY_MS, "four weeks": 28 * DAY_MS };
 
 /** `per` names what a point stands for. The runs are in order. */
-export function momentsOf(runs: SeriesRun[]): { per: string; moments: Moment[] } {
+export function pointsOf(runs: SeriesRun[]): { per: string; moments: SeriesPoint[] } {
   let per = "run";
   let groups = runs.map((run) => [run]);
   for (const [name, ms] of Object.entries(SPANS)) {
-    if (groups.length <= MOST_POINTS) break;
+    if (groups.length <= MAX_POINTS) break;
     const bySpan = groupBy(runs, ({ startedAt }) => Math.floor(startedAt / ms));
     [per, groups] = [name, [...bySpan.values()]];
   }
-  const moments = groups.map((some): Moment => {
+  const moments = groups.map((some): SeriesPoint => {
     const times = some.map(({ startedAt }) => startedAt);
     const first = times[0] as number;
     const when = some.length === 1 ? timeWords(first) : `mean of ${plural(some.length, "run")} from ${dayWords(first)}`;
@@ -45,8 +45,13 @@ export function momentsOf(runs: SeriesRun[]): { per: string; moments: Moment[] }
 }
 
 /** From `since` on, oldest first. `runs` may begin earlier, so that the first of them has one to differ from. */
-export function changesOf(runs: SeriesRun[], canaries: ModelChange[], findings: Finding[], since: number): Change[] {
-  const changes: Change[] = [];
+export function changesOf(
+  runs: SeriesRun[],
+  canaries: ModelChange[],
+  findings: Finding[],
+  since: number,
+): SeriesChange[] {
+  const changes: SeriesChange[] = [];
   let models: string[] = [];
   for (const [nth, { startedAt: at, version, models: reported }] of runs.entries()) {
     const before = runs[nth - 1]?.version;

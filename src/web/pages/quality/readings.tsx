@@ -6,26 +6,27 @@ import { Named, Table } from "../../../report/html/table.js";
 import { oneLine } from "../../../report/terminal/styles.js";
 import { rate } from "../../../report/text/figures.js";
 import { baselineRateWords, hasNewModel } from "../../../routines/findings/cause.js";
-import type { Cause, Readings, Shift } from "../../../routines/findings/finding.js";
+import type { DetectorReadings, DriftCause, MeasureShift } from "../../../routines/findings/finding.js";
 
-interface Line {
+interface ReadingLine {
   what: string;
   /** The cause that it speaks for. */
-  cause?: Cause;
-  shift: Shift<string> | null;
+  cause?: DriftCause;
+  shift: MeasureShift<string> | null;
   note?: string | false;
   changed?: boolean;
 }
 
-const rates = (shift: Shift | null): Line["shift"] => shift && { before: rate(shift.before), now: rate(shift.now) };
+const rates = (shift: MeasureShift | null): ReadingLine["shift"] =>
+  shift && { before: rate(shift.before), now: rate(shift.now) };
 
-function linesOf(readings: Readings): Line[] {
+function linesOf(readings: DetectorReadings): ReadingLine[] {
   const { passRate, models, canaries, judges, version, consistency, reviewRate } = readings;
   const [before, now] = [models.before, models.now].map((names) => names.join(", ") || "unknown") as [string, string];
   const found = canaries
     .map(({ model, at }) => `a canary found a change behind ${model} on ${dayWords(at)}`)
     .join("; ");
-  const judged = judges.map(({ judge, anchors, moved, stricter, ...shift }): Line => {
+  const judged = judges.map(({ judge, anchors, moved, stricter, ...shift }): ReadingLine => {
     const passes = stricter ? `; it passes ${rate(stricter.now)} of them (was ${rate(stricter.before)})` : "";
     const note = `agreement with ${plural(anchors, "anchor")}${passes}`;
     return { what: `Judge ${judge}`, cause: "judge", shift: rates(shift), note, changed: moved };
@@ -48,7 +49,7 @@ function linesOf(readings: Readings): Line[] {
   ];
 }
 
-export function AllReadings({ readings, cause }: { readings: Readings; cause: Cause | undefined }): Html {
+export function AllReadings({ readings, cause }: { readings: DetectorReadings; cause: DriftCause | undefined }): Html {
   const about = "The cause is the first that changed, of model, judge, version and consistency.";
   return (
     <Section id="readings" title="What the detectors read" about={about}>

@@ -4,18 +4,18 @@ import { formatCount, formatSeconds } from "../../../base/text.js";
 import { timeWords } from "../../../base/time.js";
 import { Badge, type Html, Section } from "../../../report/html/components.js";
 import { Named, Table } from "../../../report/html/table.js";
-import type { Style } from "../../../report/terminal/styles.js";
+import type { TextStyle } from "../../../report/terminal/styles.js";
 import { oneLine } from "../../../report/terminal/styles.js";
 import type { Tone } from "../../../report/text/case-status.js";
 import { dollars, rate } from "../../../report/text/figures.js";
 import { type SeriesRun, versionWords } from "../../../routines/history/series.js";
 import { outcomeWords } from "../../../routines/terminal.js";
-import type { Site } from "../../site.js";
+import type { SiteInfo } from "../../site.js";
 import { findingUrl, runUrl } from "./links.js";
-import type { Change } from "./over-time.js";
+import type { SeriesChange } from "./over-time.js";
 
 const CHANGES_SHOWN = 8;
-const TONES: Partial<Record<Style, Tone>> = { red: "bad", yellow: "warn", green: "good" };
+const TONES: Partial<Record<TextStyle, Tone>> = { red: "bad", yellow: "warn", green: "good" };
 
 export function Outcome({ run }: { run: SeriesRun }): Html {
   const [style, words] = outcomeWords(run);
@@ -30,12 +30,12 @@ export function PassRate({ run: { passRate } }: { run: SeriesRun }): Html {
   );
 }
 
-export function RunLink({ site, run, words }: { site: Site; run: SeriesRun; words: string }): Html {
+export function RunLink({ site, run, words }: { site: SiteInfo; run: SeriesRun; words: string }): Html {
   const href = runUrl(site, run.id);
   return href ? <a href={href}>{words}</a> : <span>{words}</span>;
 }
 
-export function SeriesTable({ site, runs }: { site: Site; runs: SeriesRun[] }): Html {
+export function SeriesTable({ site, runs }: { site: SiteInfo; runs: SeriesRun[] }): Html {
   const titles = ["Run", "Outcome", "Pass rate", "Consistency", "Cost", "Time", "Attempts", "Started"];
   const rows = runs.map((run) => {
     const { id, purpose, trigger, version, models, consistency, usd, seconds, attempts, startedAt } = run;
@@ -57,8 +57,8 @@ export function SeriesTable({ site, runs }: { site: Site; runs: SeriesRun[] }): 
 }
 
 /** Versions may change every day, so they give way to models. */
-export function Changes({ site, changes }: { site: Site; changes: Change[] }): Html {
-  const latest = (kind: Change["kind"], most: number): Change[] =>
+export function Changes({ site, changes }: { site: SiteInfo; changes: SeriesChange[] }): Html {
+  const latest = (kind: SeriesChange["kind"], most: number): SeriesChange[] =>
     changes.filter((one) => one.kind === kind).slice(-most);
   const shown = [...latest("model", CHANGES_SHOWN), ...latest("version", CHANGES_SHOWN / 2)].sort(
     (a, b) => b.at - a.at,

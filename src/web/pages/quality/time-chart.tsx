@@ -5,33 +5,33 @@ import { dotted, type Html } from "../../../report/html/components.js";
 import type { SeriesRun } from "../../../routines/history/series.js";
 import { mean } from "../../../stats/reliability.js";
 import type { Point, Scale } from "../trend-chart.js";
-import { Course, MOST_DOTS } from "../trend-chart.js";
-import type { Change, Moment } from "./over-time.js";
+import { MAX_DOTS, TrendChart } from "../trend-chart.js";
+import type { SeriesChange, SeriesPoint } from "./over-time.js";
 
-type Reading = (run: SeriesRun) => number | null | undefined;
+type ChartValue = (run: SeriesRun) => number | null | undefined;
 
-export interface Measure extends Scale {
-  of: Reading;
-  interval?: [low: Reading, high: Reading];
+export interface ChartMeasure extends Scale {
+  of: ChartValue;
+  interval?: [low: ChartValue, high: ChartValue];
 }
 
-interface Props {
-  measure: Measure;
+interface TimeChartProps {
+  measure: ChartMeasure;
   per: string;
-  moments: Moment[];
-  changes: Change[];
+  moments: SeriesPoint[];
+  changes: SeriesChange[];
   hrefOf(run: SeriesRun): string | undefined;
 }
 
 const CHANGES = { model: "model changed", version: "version changed", finding: "finding opened" };
 
-export function TimeChart({ measure, per, moments, changes, hrefOf }: Props): Html {
+export function TimeChart({ measure, per, moments, changes, hrefOf }: TimeChartProps): Html {
   const { interval } = measure;
   const times = [...moments.flatMap(({ runs }) => runs.map((run) => run.startedAt)), ...changes.map(({ at }) => at)];
   const [from, to] = [times.reduce((a, b) => Math.min(a, b)), times.reduce((a, b) => Math.max(a, b))];
   const share = (at: number): number => (to === from ? 0.5 : (at - from) / (to - from));
   const points = moments.map(({ at, when, runs }): Point => {
-    const meanOf = (read: Reading): number | null => mean(runs.flatMap((run) => read(run) ?? []));
+    const meanOf = (read: ChartValue): number | null => mean(runs.flatMap((run) => read(run) ?? []));
     const [low = null, high = null] = interval?.map(meanOf) ?? [];
     return {
       x: share(at),
@@ -41,7 +41,7 @@ export function TimeChart({ measure, per, moments, changes, hrefOf }: Props): Ht
       href: runs.length === 1 ? hrefOf(runs[0] as SeriesRun) : undefined,
     };
   });
-  const isSparse = points.length <= MOST_DOTS;
+  const isSparse = points.length <= MAX_DOTS;
   const marks = changes.filter(({ kind }) => interval || kind === "model" || (kind === "version" && isSparse));
   const label = (at: number): string => timeWords(at).slice(0, to - from < 2 * DAY_MS ? 16 : 10);
   const latest = moments.at(-1)?.runs.at(-1);
@@ -53,7 +53,7 @@ export function TimeChart({ measure, per, moments, changes, hrefOf }: Props): Ht
       .map(([kind, words]): [string, string] => [`change ${kind}`, words]),
   ];
   return (
-    <Course
+    <TrendChart
       scale={measure}
       points={points}
       last={latest && measure.of(latest)}
@@ -69,7 +69,7 @@ export function TimeChart({ measure, per, moments, changes, hrefOf }: Props): Ht
 }
 
 /** Of the marks of a kind that would cover each other, the last. Findings lie on top. */
-function thinned(marks: Change[], share: (at: number) => number): Change[] {
+function thinned(marks: SeriesChange[], share: (at: number) => number): SeriesChange[] {
   const apart = new Map(marks.map((mark) => [`${mark.kind} ${Math.round(share(mark.at) * 250)}`, mark]));
   return ["version", "model", "finding"].flatMap((kind) => [...apart.values()].filter((mark) => mark.kind === kind));
 }
