@@ -345,7 +345,6 @@ export const CODES = {
     "fleet.unavailable": "The queue cannot be opened",
     "fleet.waiting": "The run waits for a worker that fits",
     "fleet.no-worker": "No fitting worker came",
-    "fleet.git-failed": "The working tree's edits cannot be read",
     "fleet.ignored-files": "A tarball holds files that git ignores, and that the config does not list",
     "fleet.pack-failed": "A candidate cannot be packed for the workers",
     "fleet.candidate-too-large": "A packed candidate is past the limit",

@@ -1,6 +1,8 @@
 /** Whether a worker would run the same code, cases and settings as the command that asks for an attempt. */
+
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { git } from "../base/git.js";
 import { hashOf } from "../base/hash.js";
 import { canonicalJson } from "../base/json.js";
 import type { LoadedSuite } from "../loader/load-suite.js";
@@ -8,7 +10,6 @@ import { provenanceOf } from "../loader/provenance.js";
 import { languageOf } from "../loader/sources/dependencies.js";
 import { isOnlyAboutProject, sourcesIn } from "../loader/sources/file-kinds.js";
 import { type FileHashes, hasHash, projectFiles } from "../loader/sources/project-files.js";
-import { type ProgramFailure, runProgram } from "../revision/run-program.js";
 import { Tree } from "../revision/tree.js";
 import type { CaseSpec } from "../suite/manifest.js";
 
@@ -36,9 +37,8 @@ export async function checkoutOf(root: string): Promise<Checkout> {
 
 /** A hash of the changes to tracked files. */
 export async function editsIn(cwd: string): Promise<string> {
-  const diff = "git --no-optional-locks diff HEAD --binary --full-index --no-ext-diff --no-color --no-prefix -U0";
-  const purpose: ProgramFailure = { code: "fleet.git-failed", failure: "The edits cannot be read" };
-  return hashOf(await runProgram(diff.split(" "), { cwd }, purpose));
+  const diff = "diff HEAD --binary --full-index --no-ext-diff --no-color --no-prefix -U0";
+  return hashOf(await git(cwd, diff.split(" ")));
 }
 
 /** Ends "the worker …". What only one of the two knows is no difference. */

@@ -2,6 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import pLimit, { type LimitFunction } from "p-limit";
 import { maskedJson, maskFields } from "../artifact/masking.js";
 import { deferred } from "../base/deferred.js";
 import type { Fault } from "../base/errors.js";
@@ -21,7 +22,6 @@ import type { FleetOrder, FleetPlan, OrderBatch, ReportBatch, Result, WorkerRepo
 import { openReceiver, openSender, type QueueReceiver, type QueueSender } from "./queues.js";
 import { type ListedRun, queueName, readPlan } from "./registry.js";
 import { SharedBudget } from "./shared-budget.js";
-import { Slots } from "./slots.js";
 
 export interface WorkerContext {
   root: string;
@@ -38,7 +38,7 @@ interface WorkerArm {
 
 export class WorkerRun {
   readonly run: ListedRun;
-  readonly slots: Slots;
+  readonly limit: LimitFunction;
   attempts = 0;
   readonly #id = randomBytes(6).toString("hex");
   readonly #post: WorkerContext;
@@ -65,7 +65,7 @@ export class WorkerRun {
     this.#worker = worker;
     this.#post = post;
     this.run = run;
-    this.slots = new Slots(concurrency);
+    this.limit = pLimit(concurrency);
   }
 
   /** Ends after `drain` or `stop`, with all of the run gone from this machine. Throws when it cannot take part. */
@@ -104,7 +104,7 @@ export class WorkerRun {
       this.#receiver = await openReceiver<OrderBatch>(
         url,
         queueName(run, "orders"),
-        this.slots.size,
+        this.limit.concurrency,
         async ({ orders }) => (await Promise.all(orders.map((order) => this.#take(order)))).every(Boolean),
       );
       onReady(plan);
@@ -122,7 +122,7 @@ export class WorkerRun {
 
   /** At each beat: its share of the worker, and the coordinator's word on the budget. */
   update(concurrency: number, closed: Fault | undefined): void {
-    this.slots.size = concurrency;
+    this.limit.concurrency = concurrency;
     if (this.#receiver) this.#receiver.concurrency = concurrency;
     if (this.#budget) this.#budget.closedFor = closed;
   }
@@ -168,7 +168,7 @@ export class WorkerRun {
   async #attempt(order: FleetOrder): Promise<boolean> {
     const lane = this.#fleetArms[order.lane] as WorkerArm;
     const { executor } = lane;
-    const result = await this.slots.run(() => this.#execute(order, lane));
+    const result = await this.limit(() => this.#execute(order, lane));
     if (!result || this.#stopping.signal.aborted) return false;
     this.attempts++;
     const [tools, skills] = [[...executor.offeredTools], [...executor.offeredSkills]];

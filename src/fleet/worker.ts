@@ -78,7 +78,7 @@ export class FleetWorker {
     return {
       ...{ host: hostname(), pid: process.pid, stillpass: ownVersion(), checkout: this.#checkout },
       ...{ labels, candidates, concurrency, draining: signal.aborted },
-      running: [...this.#workerRuns.values()].reduce((sum, { slots }) => sum + slots.taken, 0),
+      running: [...this.#workerRuns.values()].reduce((sum, { limit }) => sum + limit.activeCount, 0),
       runs: [...this.#workerRuns.keys()],
       full: this.#room() === 0,
       refusals: Object.fromEntries([...this.#refusals].map(([run, { reason }]) => [run, reason])),

@@ -1,7 +1,7 @@
 import { type JsonObject, stringifyJson } from "../base/json.js";
 import type { Exchange } from "../trace/conversation.js";
 import type { InjectedFault } from "../trace/types.js";
-import { replyReader, writeError } from "../wire/index.js";
+import { replyReader, writeError } from "../wire/dialects.js";
 import type { DialectName, ModelReply, ModelRequest, Usage } from "../wire/types.js";
 import type { Route } from "./routing.js";
 import type { Session } from "./session.js";

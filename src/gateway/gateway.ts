@@ -4,7 +4,7 @@ import type { Masker } from "../base/mask.js";
 import type { Variables } from "../base/variables.js";
 import type { Upstream } from "../suite/models/providers.js";
 import type { Price } from "../suite/types.js";
-import { dialectOf, modelCallDialect, readRequest } from "../wire/index.js";
+import { dialectOf, modelCallDialect, readRequest } from "../wire/dialects.js";
 import type { ModelReply, Prompt } from "../wire/types.js";
 import type { Budget } from "./budget.js";
 import {

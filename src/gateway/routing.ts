@@ -1,7 +1,8 @@
 /** From the address that an agent called to the provider that answers. */
 
 import type { Upstream } from "../suite/models/providers.js";
-import { dialectOf } from "../wire/index.js";
+import { dialectOf } from "../wire/dialects.js";
+import { DEFAULT_DIALECT } from "../wire/types.js";
 import { ownKeys } from "./providers.js";
 import { LOOPBACK } from "./transport.js";
 
@@ -56,7 +57,7 @@ export function routeByAddress(upstreams: readonly Upstream[], url: string, head
   const { host, origin, pathname, search } = new URL(url);
   const upstream: Upstream = {
     name: host,
-    dialect: dialectOf(pathname) ?? "openai-chat",
+    dialect: dialectOf(pathname) ?? DEFAULT_DIALECT,
     base: new URL(origin),
     keys: new Map(),
     keyEnvs: [],

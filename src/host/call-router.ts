@@ -8,7 +8,7 @@ import { type AttemptError, cassetteMiss, type Session } from "../gateway/sessio
 import type { Upstream } from "../suite/models/providers.js";
 import type { TracedStep } from "../trace/traced.js";
 import { recordTranscript } from "../trace/transcript.js";
-import { readRequest } from "../wire/index.js";
+import { readRequest } from "../wire/dialects.js";
 import { type BypassReport, GUARD_PATH } from "./guard/protocol.js";
 import type { HostEvent, ToHost } from "./protocol.js";
 import type { CallSite, Shadowing, TracedSetting } from "./traced/call.js";

@@ -1,6 +1,7 @@
 /** Reads a conversation as telemetry and transcripts write it: in a provider's dialect, or in typed parts. */
 import { isNumber, type Json, type JsonObject, parseJson } from "../base/json.js";
 import type { PastTurn } from "../suite/types.js";
+import { readRequest } from "../wire/dialects.js";
 import {
   assistant,
   contentText,
@@ -13,7 +14,6 @@ import {
   readArgs,
   string,
 } from "../wire/fields.js";
-import { readRequest } from "../wire/index.js";
 import type { Message, ToolCall } from "../wire/types.js";
 
 const ROLES: Record<string, string | undefined> = {

@@ -1,5 +1,6 @@
 /** What must be known before a suite is imported, and yet is said in the suite. */
 
+import { readFileSync } from "node:fs";
 import { stubCode } from "../gateway/shadow/access.js";
 import { hasCode, type Sources } from "../host/compile.js";
 import { isYaml } from "../suite/files/source.js";
@@ -15,6 +16,11 @@ export interface HostRequirements {
   };
   /** What the hosts import. */
   sources: Sources;
+}
+
+interface WrittenSettings {
+  environment?: unknown;
+  isolation?: unknown;
 }
 
 export function requirementsOf(
@@ -52,20 +58,36 @@ export function needsHostToCheck(
   return agent.kind !== "command" || importsPython || hasCode(sources);
 }
 
-/** An import may fail without its environment, or in a thread. `written` gives a field as the suite's text has it. */
-export function guessNeeds(
+/** The `environment` and `isolation` that a module's source spells out. Its import may fail without them. */
+export async function writtenSettings(file: string): Promise<WrittenSettings> {
+  const text = readFileSync(file, "utf8");
+  if (!text.includes("environment") && !text.includes("isolation")) return {};
+  const { Module } = await import("../suite/case-writer/module-syntax.js");
+  try {
+    const module = new Module(file, text);
+    const fields = module.suite && module.fieldsOf(module.suite);
+    const [environment, isolation] = ["environment", "isolation"].map((name) => module.valueOf(fields?.get(name)));
+    return { environment, isolation };
+  } catch {
+    // The import reports what does not parse.
+    return {};
+  }
+}
+
+/** The requirements for a suite's first import. */
+export function initialRequirements(
   file: string,
-  written: (field: string) => unknown,
+  written: WrittenSettings,
   config: ConfigSpec,
   { settings }: ProfileSpec,
 ): HostRequirements {
-  const named = written("environment");
   return {
     hostEnv: {
-      environment: settings.environment ?? Object.keys(config.environments).find((name) => name === named),
+      environment:
+        settings.environment ?? Object.keys(config.environments).find((name) => name === written.environment),
       agentEnv: {},
       observed: true,
-      ownProcess: (settings.isolation ?? written("isolation")) === "process",
+      ownProcess: (settings.isolation ?? written.isolation) === "process",
     },
     sources: { suite: file, modules: [] },
   };

@@ -1,4 +1,5 @@
 /** Loads a suite, in a host that can go on to run its attempts. */
+
 import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { isWithin } from "../base/files.js";
@@ -14,7 +15,6 @@ import type { Host } from "../host/host.js";
 import type { Launcher } from "../host/launcher.js";
 import { prepare } from "../host/pool.js";
 import { hasStub, type Shadowing } from "../host/traced/call.js";
-import { writtenText } from "../suite/files/field-lines.js";
 import { findConfig, findRoot } from "../suite/files/project.js";
 import { isYaml, readYamlSource, type Source } from "../suite/files/source.js";
 import type { CaseSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
@@ -24,7 +24,13 @@ import { resolveProfile } from "../suite/resolve/profile.js";
 import { withDeclaration } from "./declaration.js";
 import { maskerFor, withVariables } from "./environment.js";
 import { type HostEnv, hostEnvFor, type LoadContext } from "./host-env.js";
-import { guessNeeds, type HostRequirements, needsHostToCheck, requirementsOf } from "./host-requirements.js";
+import {
+  type HostRequirements,
+  initialRequirements,
+  needsHostToCheck,
+  requirementsOf,
+  writtenSettings,
+} from "./host-requirements.js";
 import { asLoadFault, idleResolver, stubbedImportWarning } from "./import-errors.js";
 import { configHashOf } from "./provenance.js";
 import type { Workspace } from "./workspace.js";
@@ -96,8 +102,6 @@ export interface ImportedSuite {
   /** Tools that a model asks for during the import are stubbed. */
   shadow: boolean;
 }
-
-const MAY_SHADOW = /(?<![\w-])shadow\b(?!-|["']?\s*:\s*false\b)/;
 
 export async function loadSuite(workspace: Workspace, file: string, options: LoadOptions): Promise<LoadedSuite> {
   const { root, env, agentOverride, mayCall } = options;
@@ -181,21 +185,17 @@ class Loader {
     const source = await readYamlSource(this.#file);
     const fields = isObject(source.value) ? source.value : {};
     // The process boots while the suite is validated, and its secrets are masked in the cases' names.
-    await this.#siteFor(
-      guessNeeds(this.#file, (field) => fields[field], config, profile),
-      !later,
-    );
+    await this.#hostEnvFor(initialRequirements(this.#file, fields, config, profile), !later);
     const spec = await this.#resolve(source);
     const needs = requirementsOf(spec, config);
-    if (later && !needsHostToCheck(spec, needs)) return [spec, { hostEnv: await this.#siteFor(needs, false) }];
+    if (later && !needsHostToCheck(spec, needs)) return [spec, { hostEnv: await this.#hostEnvFor(needs, false) }];
     return [spec, await this.#import(needs, spec)];
   }
 
-  /** The first import works on a guess. If the suite turns out to need something else, it is imported once more. */
+  /** The first import goes by the settings that the source spells out. If the suite has others, it is imported again. */
   async #loadModule(): Promise<[SuiteSpec, ImportedSuite]> {
     const { config, profile } = this.#loadContext;
-    const text = readFileSync(this.#file, "utf8");
-    const guess = guessNeeds(this.#file, (field) => writtenText(text, field), config, profile);
+    const guess = initialRequirements(this.#file, await writtenSettings(this.#file), config, profile);
     const first = await this.#import(guess);
     const spec = await this.#resolve(this.#describe(first.host));
     const needs = requirementsOf(spec, config);
@@ -215,7 +215,7 @@ class Loader {
     return [isAsItWas ? spec : await this.#resolve(this.#describe(second.host)), second];
   }
 
-  async #siteFor({ hostEnv: needs }: HostRequirements, warm: boolean): Promise<HostEnv> {
+  async #hostEnvFor({ hostEnv: needs }: HostRequirements, warm: boolean): Promise<HostEnv> {
     this.#hostEnv = await hostEnvFor(this.#loadContext, needs, this.#hostEnv, this.#cassettes?.variables);
     if (warm && !needs.ownProcess) this.#hostEnv.launcher.warmUp();
     return this.#hostEnv;
@@ -229,12 +229,13 @@ class Loader {
   async #import(needs: HostRequirements, spec?: SuiteSpec): Promise<ImportedSuite> {
     const { workspace, folder, config, profile, masker } = this.#loadContext;
     const { mayCall, importBudget: budget = new Budget(undefined) } = this.#options;
-    const hostEnv = await this.#siteFor(needs, true);
+    const hostEnv = await this.#hostEnvFor(needs, true);
     const { sources } = needs;
     const bundle = hasCode(sources) ? await compile(sources, folder, workspace.hostServer.scratch) : undefined;
+    // Code without the word cannot set the option. Other code is imported with stubs, until its settings are known.
     const mayShadow = (): boolean =>
       Boolean(this.#options.shadow || profile.settings.shadow) ||
-      [this.#file, bundle?.file].some((file) => file && MAY_SHADOW.test(readFileSync(file, "utf8")));
+      [this.#file, bundle?.file].some((file) => file && readFileSync(file, "utf8").includes("shadow"));
     const shadowing = spec ? this.#shadowingOf(spec) : mayShadow() ? {} : undefined;
     const calls = { env: hostEnv.env, masker, config, charges: this.#charges, cassettes: this.#cassettes, budget };
     const resolver = idleResolver(shadowing, mayCall ? calls : undefined);

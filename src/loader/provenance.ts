@@ -1,9 +1,8 @@
-import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import { promisify } from "node:util";
 import type { RunHead } from "../artifact/format.js";
+import { git } from "../base/git.js";
 import { hashOf } from "../base/hash.js";
 import { canonicalJson } from "../base/json.js";
 import type { Bundle } from "../host/compile.js";
@@ -32,8 +31,8 @@ export function configHashOf(
 }
 
 async function gitState(cwd: string): Promise<RunHead["git"]> {
-  const args = ["--no-optional-locks", "status", "--porcelain=v2", "--branch", "--untracked-files=no"];
-  const { stdout } = await promisify(execFile)("git", args, { cwd, timeout: 10_000 });
+  const args = ["status", "--porcelain=v2", "--branch", "--untracked-files=no"];
+  const stdout = await git(cwd, args, { signal: AbortSignal.timeout(10_000) });
   const commit = /^# branch\.oid ([0-9a-f]+)$/m.exec(stdout)?.[1];
   return commit === undefined ? undefined : { commit, dirty: /^[^#\n]/m.test(stdout) };
 }

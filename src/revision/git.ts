@@ -1,46 +1,24 @@
 /** Reads the user's repository. Nothing here writes to it: no worktree, no stash, and an index of our own. */
-import { spawnSync } from "node:child_process";
+
 import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync } from "node:fs";
 import { basename, join, relative, resolve, sep } from "node:path";
 import { usageError } from "../base/errors.js";
+import { askGit, checkIgnore, git } from "../base/git.js";
 import { isSource } from "../loader/sources/file-kinds.js";
-import { runProgram } from "./run-program.js";
 
-const SETTINGS = [
-  "core.hooksPath=/dev/null",
-  "core.fsmonitor=false",
-  "core.splitIndex=false",
-  "core.sparseCheckout=false",
-];
-/** A git hook that runs us sets these for its own repository, which a submodule is not. */
-const OF_A_HOOK = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 const SUBMODULE = /^160000 commit (\w+)\t(.+)$/s;
 
-function git(cwd: string, args: string[], more: Record<string, string> = {}, signal?: AbortSignal): Promise<string> {
-  const env = { ...process.env, ...OF_A_HOOK, GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", ...more };
-  const command = ["git", ...SETTINGS.flatMap((setting) => ["-c", setting]), ...args];
-  return runProgram(command, { cwd, env, signal }, { code: "git.failed", failure: "The repository cannot be read" });
-}
-
-/** `undefined` when git has no answer. */
-function ask(cwd: string, ...args: string[]): Promise<string | undefined> {
-  return git(cwd, args).then(
-    (printed) => printed.trim(),
-    () => undefined,
-  );
-}
-
 export async function repositoryOf(folder: string): Promise<string | undefined> {
-  const top = await ask(folder, "rev-parse", "--show-toplevel");
+  const top = await askGit(folder, "rev-parse", "--show-toplevel");
   return top && realpathSync(top);
 }
 
 export function commitOf(repository: string, ref: string): Promise<string | undefined> {
-  return ask(repository, "rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`);
+  return askGit(repository, "rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`);
 }
 
 export function mergeBaseOf(repository: string, commit: string): Promise<string | undefined> {
-  return ask(repository, "merge-base", commit, "HEAD");
+  return askGit(repository, "merge-base", commit, "HEAD");
 }
 
 /** The files of the working tree that git does not ignore, with those of submodules. */
@@ -60,7 +38,7 @@ export async function workingFiles(repository: string): Promise<string[]> {
 /** The files and whole folders of the working tree that git ignores, with those of submodules. */
 export async function ignoredEntries(repository: string): Promise<string[]> {
   const list = async (...options: string[]): Promise<string[]> =>
-    (await ask(repository, "ls-files", "-z", ...options))?.split("\0").filter(Boolean) ?? [];
+    (await askGit(repository, "ls-files", "-z", ...options))?.split("\0").filter(Boolean) ?? [];
   const names = await list("--others", "--ignored", "--exclude-standard", "--directory");
   const entries = names.map((name) => resolve(repository, name));
   if (!existsSync(join(repository, ".gitmodules"))) return entries;
@@ -76,7 +54,7 @@ export async function checkOut(
   folder: string,
   signal?: AbortSignal,
 ): Promise<void> {
-  const gitFolder = await git(repository, ["rev-parse", "--absolute-git-dir"], {}, signal);
+  const gitFolder = await git(repository, ["rev-parse", "--absolute-git-dir"], { signal });
   await writeCommit(gitFolder, commit, folder, repository, signal);
 }
 
@@ -88,7 +66,7 @@ async function writeCommit(
   signal: AbortSignal | undefined,
 ): Promise<void> {
   const own = { GIT_DIR: gitFolder.trim(), GIT_WORK_TREE: folder, GIT_INDEX_FILE: `${folder}.stillpass-index` };
-  const inFolder = (...args: string[]): Promise<string> => git(folder, args, own, signal);
+  const inFolder = (...args: string[]): Promise<string> => git(folder, args, { env: own, signal });
   signal?.throwIfAborted();
   mkdirSync(folder, { recursive: true });
   await inFolder("read-tree", "--no-recurse-submodules", commit);
@@ -101,10 +79,10 @@ async function writeCommit(
     if (path === undefined) continue;
     const [used, kept] = [join(inUse, path), join(own.GIT_DIR, "modules", path)];
     // One that has since been removed is still kept in the git folder. One that was never fetched is empty in every arm.
-    const source = existsSync(join(used, ".git")) ? await ask(used, "rev-parse", "--absolute-git-dir") : kept;
+    const source = existsSync(join(used, ".git")) ? await askGit(used, "rev-parse", "--absolute-git-dir") : kept;
     if (source === undefined || !existsSync(source)) continue;
     const target = join(folder, path);
-    await git(folder, ["cat-file", "-e", inner], { GIT_DIR: source, GIT_WORK_TREE: folder }).catch(() => {
+    await git(folder, ["cat-file", "-e", inner], { env: { GIT_DIR: source, GIT_WORK_TREE: folder } }).catch(() => {
       const name = relative(folder, target).replaceAll(sep, "/");
       throw usageError("git.submodule-missing", `The submodule ${name} lacks the commit ${inner.slice(0, 12)}.`, {
         hint: `Fetch it with: git -C ${name} fetch origin ${inner}`,
@@ -122,22 +100,12 @@ export async function ignoredAmong(
   files: string[],
   { top, home, repository, scratch }: { top: string; home: string; repository: string | undefined; scratch: string },
 ): Promise<string[]> {
-  const check = (cwd: string, more: Record<string, string>): string[] => {
-    const { status, stdout, stderr, error } = spawnSync("git", ["check-ignore", "--no-index", "--stdin", "-z"], {
-      cwd,
-      env: { ...process.env, ...OF_A_HOOK, ...more },
-      input: files.map((file) => `./${relative(top, file)}\0`).join(""),
-      encoding: "utf8",
-      maxBuffer: Infinity,
-    });
-    // It exits with 1 when it ignores none.
-    if (status !== 0 && status !== 1)
-      throw usageError("git.failed", `Git cannot say what it ignores: ${error ?? stderr}`);
-    return stdout.split("\0").flatMap((name) => (name ? join(top, name) : []));
-  };
-  const ofRepository = repository === undefined ? [] : check(home, {});
+  const names = files.map((file) => `./${relative(top, file)}`);
+  const check = async (cwd: string, env?: Record<string, string>): Promise<string[]> =>
+    (await checkIgnore(cwd, names, ["--no-index"], env)).map((name) => join(top, name));
+  const ofRepository = repository === undefined ? [] : await check(home);
   if (!files.some((file) => basename(file) === ".gitignore")) return ofRepository;
   const empty = join(scratch, "empty.git");
   await git(scratch, ["init", "--quiet", "--bare", empty]);
-  return [...new Set([...ofRepository, ...check(top, { GIT_DIR: empty, GIT_WORK_TREE: top })])];
+  return [...new Set([...ofRepository, ...(await check(top, { GIT_DIR: empty, GIT_WORK_TREE: top }))])];
 }

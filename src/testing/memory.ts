@@ -1,13 +1,14 @@
+import { LRUCache } from "lru-cache";
 import type { JsonObject } from "../base/json.js";
+import { readRequest } from "../wire/dialects.js";
 import { assistant, object, objects, string } from "../wire/fields.js";
-import { readRequest } from "../wire/index.js";
 import { outputItems } from "../wire/responses/write.js";
 import type { DialectName, Message, ModelReply, ModelRequest, ToolSpec } from "../wire/types.js";
 import { outgoing } from "../wire/write.js";
 import { ProviderRefusal } from "./refusal.js";
 import { sizeOf } from "./turn.js";
 
-const KEPT_BYTES = 50_000_000;
+const KEPT_BYTES = 100_000_000;
 /** A rough allowance for the objects around an entry's text. */
 const ENTRY_BYTES = 2000;
 
@@ -17,27 +18,15 @@ interface Stored {
   tools: ToolSpec[];
 }
 
-/** Keeps the last `KEPT_BYTES` of entries and at most twice as much, so that a long run stays small. */
-class RecentRequest<T> {
-  #young = new Map<string, T>();
-  #old = new Map<string, T>();
-  #bytes = 0;
-
-  get(id: string): T | undefined {
-    return this.#young.get(id) ?? this.#old.get(id);
-  }
-
-  set(id: string, value: T, bytes: number): void {
-    if (this.#bytes >= KEPT_BYTES) [this.#old, this.#young, this.#bytes] = [this.#young, new Map(), 0];
-    this.#bytes += ENTRY_BYTES + bytes;
-    this.#young.set(id, value);
-  }
+/** Bounded by size, so that a long run stays small. */
+function boundedStore<Value extends object>(): LRUCache<string, Value> {
+  return new LRUCache({ maxSize: KEPT_BYTES });
 }
 
 /** What a provider keeps between calls, so that a client may send only the new messages. */
 export class ResponseStore {
-  readonly #conversations = new RecentRequest<Stored>();
-  readonly #items = new RecentRequest<JsonObject>();
+  readonly #conversations = boundedStore<Stored>();
+  readonly #items = boundedStore<JsonObject>();
 
   /** The request with its whole conversation, and a way to store the reply for the next one. */
   recall(
@@ -63,10 +52,12 @@ export class ResponseStore {
         if (responses ? body.store === false : !object(body.thread).type) return;
         const stored = { messages: [...messages, assistant(reply)], instructions, tools };
         const bytes = sent.messages.reduce((sum, message) => sum + sizeOf(message), sizeOf(reply));
-        this.#conversations.set(reply.id, stored, bytes);
-        if (body.conversation && sent.previousId) this.#conversations.set(sent.previousId, stored, 0);
+        this.#conversations.set(reply.id, stored, { size: ENTRY_BYTES + bytes });
+        if (body.conversation && sent.previousId)
+          this.#conversations.set(sent.previousId, stored, { size: ENTRY_BYTES });
         if (!responses) return;
-        for (const item of outputItems(outgoing(reply))) this.#items.set(string(item.id), item, sizeOf(reply));
+        for (const item of outputItems(outgoing(reply)))
+          this.#items.set(string(item.id), item, { size: ENTRY_BYTES + sizeOf(reply) });
       },
     };
   }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { asText, type Json, type JsonObject } from "../base/json.js";
+import { readRequest } from "../wire/dialects.js";
 import { amount, list, object, objects } from "../wire/fields.js";
-import { readRequest } from "../wire/index.js";
 import { routeOf } from "../wire/paths.js";
 import { ProviderRefusal } from "./refusal.js";
 import { estimateInput, estimateTokens, newId } from "./turn.js";

@@ -1,5 +1,5 @@
 import { type ServerResponse, STATUS_CODES } from "node:http";
-import { writeError, writeReply } from "../wire/index.js";
+import { DIALECTS, writeError, writeReply } from "../wire/dialects.js";
 import type { DialectName, ModelReply } from "../wire/types.js";
 import type { ScriptReply, ScriptRequest } from "./script.js";
 
@@ -52,7 +52,7 @@ export async function sendReply(
     else sendJson(response, 200, chunks.join(""));
     return;
   }
-  const array = dialect === "gemini" && !/[?&]alt=sse\b/.test(path);
+  const array = DIALECTS[dialect].streamsAsArray?.(path);
   const all = array ? asArray(chunks) : chunks;
   const sent = cut ? all.slice(0, Math.floor(all.length / 2)) : all;
   response.writeHead(200, { "content-type": array ? "application/json" : contentType });

@@ -4,7 +4,8 @@ import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { isObject, type JsonObject, parseJson } from "../base/json.js";
 import { messageOf } from "../base/text.js";
-import { dialectOf } from "../wire/index.js";
+import { dialectOf } from "../wire/dialects.js";
+import { DEFAULT_DIALECT } from "../wire/types.js";
 import { ResponseStore } from "./memory.js";
 import { otherAnswer } from "./other-routes.js";
 import { ProviderRefusal } from "./refusal.js";
@@ -65,7 +66,7 @@ export async function startScriptedModel(
       await sendReply(response, request, reply, scripted);
     } catch (thrown) {
       const status = thrown instanceof ProviderRefusal ? thrown.status : 500;
-      sendError(response, dialect ?? "openai-chat", { status, message: messageOf(thrown) });
+      sendError(response, dialect ?? DEFAULT_DIALECT, { status, message: messageOf(thrown) });
     }
   }
 

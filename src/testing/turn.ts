@@ -1,14 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { asText, isObject } from "../base/json.js";
-import type { DialectName, Message, ModelReply, ModelRequest, ToolCall } from "../wire/types.js";
+import { DIALECTS } from "../wire/dialects.js";
+import type { Message, ModelReply, ModelRequest, ToolCall } from "../wire/types.js";
 import type { ScriptReply, ScriptRequest } from "./script.js";
 
-const ID_PREFIXES: Record<DialectName, [reply: string, call: string]> = {
-  "openai-chat": ["chatcmpl-", "call_"],
-  "openai-responses": ["resp_", "call_"],
-  anthropic: ["msg_", "toolu_"],
-  gemini: ["", ""],
-};
 const FIELDS = [
   "text",
   "toolCalls",
@@ -68,7 +63,10 @@ export function checkedReply(value: unknown): ScriptReply {
 }
 
 export function modelReply(request: ScriptRequest, scripted: ScriptReply): ModelReply & { id: string } {
-  const [replyPrefix, callPrefix] = ID_PREFIXES[request.dialect];
+  const {
+    idPrefixes: { reply: replyPrefix, call: callPrefix },
+    askForStreamUsage,
+  } = DIALECTS[request.dialect];
   const { text = "", reasoning, finish, model = request.model, usage = {} } = scripted;
   const toolCalls = (scripted.toolCalls ?? []).map(({ name, args = {}, id = newId(callPrefix) }) => ({
     id,
@@ -80,8 +78,7 @@ export function modelReply(request: ScriptRequest, scripted: ScriptReply): Model
   const thought = usage.reasoningTokens ?? estimateTokens(reasoning?.length ?? 0);
   const outputTokens = usage.outputTokens ?? thought + estimateTokens(sizeOf({ text, toolCalls }));
   const reasoningTokens = Math.min(thought, outputTokens);
-  const options = request.body.stream_options;
-  const counted = request.dialect !== "openai-chat" || !request.stream || (isObject(options) && options.include_usage);
+  const counted = !request.stream || !askForStreamUsage?.(request.body);
   return {
     id: newId(replyPrefix),
     model,

@@ -1,148 +1,97 @@
 /** Tells which files of a project have other contents than before. */
 import { hash } from "node:crypto";
-import { type Dirent, type FSWatcher, readdirSync, readFileSync, statSync, watch } from "node:fs";
-import { basename, join } from "node:path";
-import { usageError } from "../base/errors.js";
+import { readFileSync, type Stats, statSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { type FSWatcher, watch } from "chokidar";
+import { type StillpassError, usageError } from "../base/errors.js";
 import { isWithin } from "../base/files.js";
-import { formatCount, messageOf } from "../base/text.js";
+import { messageOf } from "../base/text.js";
 import { isSkipped } from "../suite/files/project.js";
 
 export interface FileChange {
   path: string;
-  /** Missing for a file that is new. */
-  before: Stamp | undefined;
-  removed: boolean;
-}
-
-interface Stamp {
-  size: number;
-  changedAt: number;
-  contents: string;
-}
-
-interface Folder {
-  watcher: FSWatcher | undefined;
-  files: Map<string, Stamp>;
-  below: Set<string>;
+  kind: "added" | "changed" | "removed";
 }
 
 /** Larger files count as changed whenever they are written. */
-const MAX_HASHED_SIZE = 1_000_000;
-const MAX_FILES = 200_000;
+const MAX_HASHED_BYTES = 1_000_000;
 /** The dot folders from which agents read their skills. */
 const SKILL_FOLDERS = new Set([".claude", ".agents"]);
 
-/**
- * Watches folders and not files, since an editor replaces a file when it saves. Node's own recursive watch would follow
- * all of `node_modules` on Linux.
- */
 export class FileTree {
   readonly #root: string;
-  readonly #onStir: () => void;
-  readonly #folders = new Map<string, Folder>();
-  /** The folders that were asked for, and whether with all below them. */
-  readonly #wanted = new Map<string, boolean>();
-  readonly #stirred = new Set<string>();
-  #files = 0;
+  readonly #onEvent: () => void;
+  readonly #watchers: FSWatcher[] = [];
+  /** The watched folders, and whether those below them are too. */
+  readonly #folders = new Map<string, boolean>();
+  readonly #hashes = new Map<string, string | undefined>();
+  readonly #touched = new Set<string>();
+  #error: StillpassError | undefined;
 
-  constructor(root: string, onStir: () => void) {
+  constructor(root: string, onEvent: () => void) {
     this.#root = root;
-    this.#onStir = onStir;
+    this.#onEvent = onEvent;
   }
 
-  /** From now on. It may be one that is otherwise skipped, such as `dist`. */
-  add(folder: string, deep: boolean): void {
-    if (deep || !this.#wanted.has(folder)) this.#wanted.set(folder, deep);
-    if (!this.#folders.has(folder)) this.#read(folder, []);
+  /** Watches a folder from now on. It may be one that is otherwise skipped, such as `dist`. */
+  async add(folder: string, deep: boolean): Promise<void> {
+    if (this.#covers(folder) || this.#folders.get(folder) === deep) return;
+    this.#folders.set(folder, deep);
+    // A build removes its folder and makes it again, which only a watch of the parent sees.
+    const top = isWithin(dirname(folder), this.#root) ? dirname(folder) : folder;
+    const ignored = (path: string, stats?: Stats): boolean =>
+      path !== top &&
+      path !== folder &&
+      (!isWithin(path, folder) || (stats?.isDirectory() === true && !(deep && this.#covers(path))));
+    const watcher = watch(top, { ignored, atomic: false, ignorePermissionErrors: true });
+    this.#watchers.push(watcher);
+    watcher.on("error", (thrown) => {
+      const hint = "Raise the system's limit (fs.inotify.max_user_watches on Linux), or watch one package at a time.";
+      this.#error ??= usageError("watch.too-large", `It cannot be watched: ${messageOf(thrown)}.`, {
+        file: folder,
+        hint,
+      });
+      this.#onEvent();
+    });
+    const remember = (path: string): unknown => this.#hashes.has(path) || this.#hashes.set(path, contentsHash(path));
+    watcher.on("add", remember);
+    await new Promise<void>((resolve) => watcher.once("ready", resolve));
+    watcher.off("add", remember).on("all", (_event, path) => {
+      this.#touched.add(path);
+      this.#onEvent();
+    });
   }
 
-  /** Since the last call. */
+  /** The changes since the last call. */
   changes(): FileChange[] {
+    if (this.#error) throw this.#error;
     const changes: FileChange[] = [];
-    for (const folder of this.#stirred) this.#read(folder, changes);
-    this.#stirred.clear();
-    // A build removes its folder, and makes it again.
-    for (const folder of this.#wanted.keys()) if (!this.#folders.has(folder)) this.#read(folder, changes);
+    for (const path of this.#touched) {
+      const [before, now] = [this.#hashes.get(path), contentsHash(path)];
+      this.#hashes.set(path, now);
+      if (now !== before) changes.push({ path, kind: !before ? "added" : now ? "changed" : "removed" });
+    }
+    this.#touched.clear();
     return changes;
   }
 
-  close(): void {
-    for (const { watcher } of this.#folders.values()) watcher?.close();
+  async close(): Promise<void> {
+    await Promise.all(this.#watchers.map((watcher) => watcher.close()));
   }
 
-  #read(path: string, changes: FileChange[]): void {
-    const earlier = this.#folders.get(path);
-    // A folder that was replaced needs a new watcher. It begins before the listing, so that nothing falls between them.
-    const folder: Folder = { watcher: this.#watch(path), files: new Map(), below: new Set() };
-    earlier?.watcher?.close();
-    if (folder.watcher) this.#folders.set(path, folder);
-    else this.#folders.delete(path);
-
-    const entries = entriesOf(path);
-    for (const { name } of entries.filter((entry) => !entry.isDirectory())) {
-      const before = earlier?.files.get(name);
-      const stamp = stampOf(join(path, name), before);
-      if (!stamp) continue;
-      folder.files.set(name, stamp);
-      if (stamp.contents !== before?.contents) changes.push({ path: join(path, name), before, removed: false });
-    }
-    for (const [name, before] of earlier?.files ?? [])
-      if (!folder.files.has(name)) changes.push({ path: join(path, name), before, removed: true });
-    this.#count(folder.files.size - (earlier?.files.size ?? 0), path);
-
-    folder.below = new Set(entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(path, name)));
-    for (const one of folder.below) if (!this.#folders.has(one) && this.#covers(one)) this.#read(one, changes);
-    for (const one of earlier?.below ?? [])
-      if (!folder.below.has(one) && this.#folders.has(one)) this.#read(one, changes);
-  }
-
+  /** Whether a folder is watched with all below it. */
   #covers(folder: string): boolean {
+    if (this.#folders.get(folder)) return true;
     if (isSkipped(folder, this.#root) && !SKILL_FOLDERS.has(basename(folder))) return false;
-    return [...this.#wanted].some(([top, deep]) => deep && isWithin(folder, top));
-  }
-
-  #watch(folder: string): FSWatcher | undefined {
-    const stir = (): void => {
-      this.#stirred.add(folder);
-      this.#onStir();
-    };
-    try {
-      return watch(folder, stir).on("error", stir);
-    } catch (thrown) {
-      const { code } = thrown as NodeJS.ErrnoException;
-      if (code !== "ENOSPC" && code !== "EMFILE") return undefined;
-      const hint = "Raise the system's limit (fs.inotify.max_user_watches on Linux), or watch one package at a time.";
-      throw usageError("watch.too-large", `It cannot be watched: ${messageOf(thrown)}.`, { file: folder, hint });
-    }
-  }
-
-  #count(more: number, folder: string): void {
-    this.#files += more;
-    if (this.#files <= MAX_FILES) return;
-    throw usageError("watch.too-large", `With this folder, there are over ${formatCount(MAX_FILES)} files to watch.`, {
-      file: folder,
-      hint: "Move data out of the package, or into a folder whose name starts with a dot.",
-    });
-  }
-}
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
+    return dirname(folder) !== folder && this.#covers(dirname(folder));
   }
 }
 
 /** `undefined` for what is gone, unreadable or no file. */
-function stampOf(path: string, before: Stamp | undefined): Stamp | undefined {
+function contentsHash(path: string): string | undefined {
   try {
-    const stats = statSync(path);
-    const { size, ctimeMs: changedAt } = stats;
-    if (!stats.isFile()) return undefined;
-    if (size === before?.size && changedAt === before.changedAt) return before;
-    const contents = size > MAX_HASHED_SIZE ? `${size} ${changedAt}` : hash("sha1", readFileSync(path), "base64");
-    return { size, changedAt, contents };
+    const { size, ctimeMs } = statSync(path);
+    return size > MAX_HASHED_BYTES ? `${size} ${ctimeMs}` : hash("sha1", readFileSync(path), "base64");
   } catch {
     return undefined;
   }

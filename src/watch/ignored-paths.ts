@@ -1,6 +1,7 @@
 /** Files that no agent is made from, unless a suite is known to use them. */
-import { spawnSync } from "node:child_process";
+
 import { basename } from "node:path";
+import { checkIgnore } from "../base/git.js";
 import { languageOf } from "../loader/sources/dependencies.js";
 
 const NOISE = [
@@ -12,12 +13,10 @@ const NOISE = [
 ];
 
 /** What git ignores is noise too, except code, which may be a build's. */
-export function ignoredPathsAmong(paths: string[], root: string): Set<string> {
+export async function ignoredPathsAmong(paths: string[], root: string): Promise<Set<string>> {
   const named = new Set(paths.filter((path) => NOISE.some((pattern) => pattern.test(basename(path)))));
   const data = paths.filter((path) => !named.has(path) && !languageOf(path));
   if (data.length === 0) return named;
-  const options = { cwd: root, input: data.join("\0"), encoding: "utf8", maxBuffer: Infinity } as const;
-  // Without git or a repository, it prints nothing.
-  const { stdout } = spawnSync("git", ["check-ignore", "-z", "--stdin"], options);
-  return new Set([...named, ...(stdout?.split("\0") ?? [])]);
+  // Outside a repository, git ignores nothing.
+  return new Set([...named, ...(await checkIgnore(root, data).catch(() => []))]);
 }

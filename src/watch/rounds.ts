@@ -1,8 +1,6 @@
 /** One round of a watch finds the suites, loads those that are stale, and runs or holds what is due. */
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import type { RunHead } from "../artifact/format.js";
-import { lastRunOf } from "../artifact/run-folders.js";
 import { StillpassError, usageError } from "../base/errors.js";
 import { copyWhole, isWithin } from "../base/files.js";
 import { checkFilter } from "../loader/case-filter.js";
@@ -17,7 +15,7 @@ import { SUITE_NAME } from "../suite/files/project.js";
 import type { Allowance } from "./budget.js";
 import { type HeldRun, type WatchContext, WatchedSuite } from "./watched-suite.js";
 
-export interface HeldSuite {
+export interface WaitingState {
   suites: string[];
   held: HeldRun[];
   /** The last round had no case to run, and no fault. */
@@ -30,18 +28,16 @@ export interface RoundListener {
   onOutcome(outcome: RunOutcome): Promise<void>;
   /** The watch goes on. `suite` is its name, if it has had one. */
   onFaults(error: StillpassError, suite: string | undefined): Promise<void>;
-  onWaiting(state: HeldSuite): void;
+  onWaiting(state: WaitingState): void;
 }
 
-interface RoundWarnings {
-  onReach(reach: SuiteDependencies): void;
-  onEarlierRun(head: RunHead): void;
-}
+/** Watches the files of a suite that has loaded. */
+type Follow = (dependencies: SuiteDependencies) => Promise<void>;
 
 export class Rounds {
   readonly #setting: WatchContext;
   readonly #listener: RoundListener;
-  readonly #findings: RoundWarnings;
+  readonly #follow: Follow;
   readonly #watched = new Map<string, WatchedSuite>();
   /** The files and folders that were asked for. None stands for the whole project. */
   #places: string[] = [];
@@ -49,10 +45,10 @@ export class Rounds {
   #first = true;
   #idle = false;
 
-  constructor(setting: WatchContext, listener: RoundListener, findings: RoundWarnings) {
+  constructor(setting: WatchContext, listener: RoundListener, follow: Follow) {
     this.#setting = setting;
     this.#listener = listener;
-    this.#findings = findings;
+    this.#follow = follow;
   }
 
   get suites(): WatchedSuite[] {
@@ -153,7 +149,7 @@ export class Rounds {
     loaded: Map<WatchedSuite, LoadedSuite>,
   ): Promise<void> {
     const ready = await suite.load(workspace, this.#allowance(approved));
-    if (suite.reach) this.#findings.onReach(suite.reach);
+    if (suite.reach) await this.#follow(suite.reach);
     if (!ready) return;
     // Only the first keeps its host, so that many suites do not hold many processes.
     if (loaded.size > 0) releaseHosts(ready);
@@ -162,7 +158,7 @@ export class Rounds {
 
   /** Slips in the command itself end it, since no save can mend them. */
   async #begin(loaded: LoadedSuite[]): Promise<void> {
-    const { root, selection } = this.#setting;
+    const { selection } = this.#setting;
     const names = loaded.map(({ spec }) => spec.name);
     if (selection.report) outputPaths("--report", selection.report, names, ".json");
     if (loaded.length > 0 && loaded.length === this.#watched.size)
@@ -170,10 +166,6 @@ export class Rounds {
         selection,
         loaded.flatMap(({ spec }) => spec.cases),
       );
-    for (const name of names) {
-      const earlier = await lastRunOf(root, name, ({ scoredFrom }) => !scoredFrom).catch(() => undefined);
-      if (earlier) this.#findings.onEarlierRun(earlier.head);
-    }
   }
 
   async #run(suite: WatchedSuite, ready: LoadedSuite, workspace: Workspace, approved: boolean): Promise<void> {

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { deferred } from "../base/deferred.js";
 import { isWithin } from "../base/files.js";
-import { defines, languageOf, mayUse, type SuiteDependencies } from "../loader/sources/dependencies.js";
+import { defines, mayUse, type SuiteDependencies } from "../loader/sources/dependencies.js";
 import { checkSelection, type RunOptions, selectionOf } from "../run/options.js";
 import { isFile } from "../suite/files/paths.js";
 import { findConfig, findRoot, SUITE_NAME } from "../suite/files/project.js";
@@ -51,10 +51,9 @@ export class Watch {
       typeof path === "string" ? resolve(cwd, path) : [],
     );
     this.#tree = new FileTree(root, () => this.#woken.resolve());
-    this.#rounds = new Rounds({ root, cwd, selection, listener: options }, options, {
-      onReach: (reach) => this.#follow(reach),
-      onEarlierRun: (head) => this.#ownWrites.learnFrom(head),
-    });
+    this.#rounds = new Rounds({ root, cwd, selection, listener: options }, options, (dependencies) =>
+      this.#follow(dependencies),
+    );
   }
 
   /** Starts what is held or, if nothing is, makes every case due. It counts only while the watch is waiting. */
@@ -69,21 +68,21 @@ export class Watch {
     signal.addEventListener("abort", () => this.#woken.resolve());
     try {
       const places = await this.#rounds.choose();
-      this.#tree.add(this.#root, true);
+      await this.#tree.add(this.#root, true);
       const config = findConfig(this.#root);
-      if (config) this.#tree.add(dirname(config), false);
-      for (const place of places) this.#tree.add(isFile(place) ? dirname(place) : place, false);
+      if (config) await this.#tree.add(dirname(config), false);
+      for (const place of places) await this.#tree.add(isFile(place) ? dirname(place) : place, false);
 
       for (let approved = true; !signal.aborted; ) {
         await this.#rounds.next(approved);
         await sleep(SETTLE_MS);
         if (signal.aborted) return;
-        const { saves, outputs } = this.#ownWrites.savedDuringRun(this.#changes(), (one) => this.#isSource(one));
+        const { saves, outputs } = this.#ownWrites.savedDuringRun(await this.#changes(), (path) => this.#isKnown(path));
         if (outputs.length > 0) this.#options.onOutputs(outputs);
         approved = !this.#apply(saves) && (await this.#wait());
       }
     } finally {
-      this.#tree.close();
+      await this.#tree.close();
     }
   }
 
@@ -96,7 +95,7 @@ export class Watch {
       await sleep(SETTLE_MS);
       this.#woken = deferred();
       // After a further save, more may be due than the user was told of.
-      if (this.#apply(this.#ownWrites.savedBetweenRuns(this.#changes()))) return false;
+      if (this.#apply(this.#ownWrites.savedBetweenRuns(await this.#changes()))) return false;
       if (!this.#entered) continue;
       const held = this.#rounds.suites.filter((suite) => suite.held);
       for (const suite of held) suite.stale = true;
@@ -107,14 +106,14 @@ export class Watch {
   }
 
   /** Those that may matter to a suite. */
-  #changes(): FileChange[] {
+  async #changes(): Promise<FileChange[]> {
     const { replay } = this.#options;
     const isOurs = (path: string): boolean =>
       this.#written.some((own) => isWithin(path, own)) ||
       (!replay && path.slice(this.#root.length).includes(`${sep}cassettes${sep}`));
     const changes = this.#tree.changes();
     const unknown = changes.map(({ path }) => path).filter((path) => !this.#isKnown(path));
-    const noise = ignoredPathsAmong(unknown, this.#root);
+    const noise = await ignoredPathsAmong(unknown, this.#root);
     for (const path of unknown) if (isOurs(path)) noise.add(path);
     return changes.filter(({ path }) => !noise.has(path));
   }
@@ -140,10 +139,10 @@ export class Watch {
     return felt.length > 0;
   }
 
-  #follow({ code, definitions, workdirs, folders }: SuiteDependencies): void {
-    for (const [folder, deep] of folders) this.#tree.add(folder, deep);
-    for (const workdir of workdirs) this.#tree.add(workdir, true);
-    for (const file of [...code, ...definitions]) this.#tree.add(dirname(file), false);
+  async #follow({ code, definitions, workdirs, folders }: SuiteDependencies): Promise<void> {
+    for (const [folder, deep] of folders) await this.#tree.add(folder, deep);
+    for (const workdir of workdirs) await this.#tree.add(workdir, true);
+    for (const file of [...code, ...definitions]) await this.#tree.add(dirname(file), false);
   }
 
   #isDefinition(path: string): boolean {
@@ -154,9 +153,5 @@ export class Watch {
     const name = basename(path);
     if (CONFIG_NAME.test(name) || name === ".env" || (SUITE_NAME.test(name) && !name.startsWith("."))) return true;
     return this.#rounds.suites.some(({ reach }) => reach?.code.has(path) || reach?.definitions.has(path));
-  }
-
-  #isSource({ path, before }: FileChange): boolean {
-    return this.#isKnown(path) || (before !== undefined && languageOf(path) !== undefined);
   }
 }

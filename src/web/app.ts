@@ -26,7 +26,7 @@ import { quality } from "./routes/quality.js";
 import { findingsIfAny } from "./runs/findings.js";
 import { JournalProgress } from "./runs/journal-progress.js";
 import type { UnfinishedRun } from "./runs/listing.js";
-import { LruCache } from "./runs/lru-cache.js";
+import { lruMemo } from "./runs/lru-cache.js";
 import { type CachedRun, RunCache } from "./runs/run-cache.js";
 import { RunView } from "./runs/run-view.js";
 import { saveCase } from "./runs/save-case.js";
@@ -43,7 +43,7 @@ const REFRESH_SECONDS = "2";
 export function consoleApp(site: SiteInfo, runs = new RunCache(site.catalog)): Hono<Env> {
   const { catalog, labelling } = site;
   const readsContent = may(site.viewer, "content");
-  const journals = new LruCache<JournalProgress>(4);
+  const journals = lruMemo<JournalProgress>(4);
   const progressOf = ({ folder }: UnfinishedRun): Promise<JournalProgress> =>
     journals.get(folder, () => new JournalProgress(folder)).catchUp();
   const findingsFor = async ({ head }: CachedRun): Promise<Finding[]> =>

@@ -1,5 +1,7 @@
 /** Joins a stream's deltas, so that each text stands whole in one event: readable, and open to masking. */
+
 import { isObject, type Json, type JsonObject, stringifyJson } from "../base/json.js";
+import { DIALECTS } from "./dialects.js";
 import { numbered } from "./fields.js";
 import type { DialectName } from "./types.js";
 
@@ -9,16 +11,6 @@ export interface StreamEvent {
   data: Json;
 }
 
-/** The paths of pieces, after the event's type. Other texts, such as a citation's, are whole already. */
-const CHAT_PIECES =
-  /\/choices\/(text|delta\/(content|refusal|reasoning|reasoning_content|audio\/transcript|reasoning_details\/(text|summary)|content\/(thinking\/)?text|(function_call|tool_calls\/function)\/arguments|tool_calls\/custom\/input))$/;
-const NAMED_DELTAS = /(?<!\baudio)\.delta\/delta(\/stdout|\/stderr)?$/;
-const PIECES: Record<DialectName, RegExp[]> = {
-  "openai-chat": [CHAT_PIECES],
-  "openai-responses": [NAMED_DELTAS],
-  anthropic: [/^content_block_delta\/delta\/(text|thinking|partial_json)$/],
-  gemini: [/^\/candidates\/content\/parts\/(text|functionCall\/partialArgs\/stringValue)$/],
-};
 const IDENTITIES = [
   "index",
   "item_id",
@@ -32,9 +24,9 @@ const IDENTITIES = [
 /** These change from event to event, and clients need only the last or none. */
 const NOISE = new Set(["sequence_number", "obfuscation", "created", "usageMetadata"]);
 
-/** Changes `events`. Without a dialect, it knows OpenAI's other streams: completions and transcripts. */
+/** Changes `events`. Without a dialect, as for completions and transcripts, the deltas of any dialect are joined. */
 export function coalesce(dialect: DialectName | undefined, events: StreamEvent[]): StreamEvent[] {
-  const pieces = dialect ? PIECES[dialect] : [CHAT_PIECES, NAMED_DELTAS];
+  const pieces = (dialect ? [DIALECTS[dialect]] : Object.values(DIALECTS)).map(({ deltaPaths }) => deltaPaths);
   const firstHolders = new Map<string, JsonObject>();
   const callIds = new Map<string, Json>();
   const shapes = new Set<string>();

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../base/json.js";
-import type { ModelReply, ModelRequest, ToolCall } from "./types.js";
+import type { Editor } from "./editor.js";
+import type { ModelReply, ModelRequest, Prompt, ToolCall } from "./types.js";
 
 /** Builds one reply, from a whole body or from a stream's events. Errors are the reader's job. */
 export interface Assembler {
@@ -29,8 +30,36 @@ export interface Writer {
   errorEvent(status: number, message: string, code?: string): string;
 }
 
+/** All that is particular to one model API. Each has a folder, and an entry in `dialects.ts`. */
 export interface Dialect {
+  /** `route` is a path without its query and its last slash. */
+  servesRoute(route: string): boolean;
+  /** Only for a route that other services have too, such as `/messages`. */
+  isModelCall?(body: JsonObject, route: string): boolean;
+  /** The part of the path that its base URLs leave to the client. */
+  apiVersionPath?: string;
+  /** Default: `authorization`, with a bearer token. */
+  keyHeader?: string;
+
   readRequest(body: JsonObject, path: string): ModelRequest;
+  /** Removes what differs between equal requests, so that a replay can match them. */
+  normalizeRequest?(request: JsonObject): JsonObject;
+  /** What a request keeps at the provider, where a shadow run cannot see it. */
+  providerState?(body: JsonObject): { repliesLater: boolean; storedTools: boolean; conversation: string };
+  /** Default: the model is set in the body, and in the path where that names one. */
+  withModel?(path: string, body: JsonObject, model: string): { path: string; body: JsonObject };
+  /** The request changed so that its stream reports usage. `undefined` if it will anyway. */
+  askForStreamUsage?(body: JsonObject): JsonObject | undefined;
+  /** A request for a judge or a simulated user. Its path follows the API's version. */
+  writePrompt(model: string, prompt: Prompt): { path: string; body: object; headers?: Record<string, string> };
+
   assembler: new () => Assembler;
   writer: Writer;
+  editor: Editor;
+  /** Matches the event's type and the path of each field whose text arrives in pieces. */
+  deltaPaths: RegExp;
+  /** Whether a stream from this path is one JSON array, and not server-sent events. */
+  streamsAsArray?(path: string): boolean;
+  /** For the ids that the scripted model hands out. */
+  idPrefixes: { reply: string; call: string };
 }

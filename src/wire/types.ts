@@ -1,6 +1,9 @@
 import type { Json, JsonObject } from "../base/json.js";
 
-export type DialectName = "openai-chat" | "openai-responses" | "anthropic" | "gemini";
+export const DIALECT_NAMES = ["openai-chat", "openai-responses", "anthropic", "gemini"] as const;
+export type DialectName = (typeof DIALECT_NAMES)[number];
+/** What a provider speaks when nothing says otherwise. */
+export const DEFAULT_DIALECT: DialectName = "openai-chat";
 
 export interface HostedRun {
   result?: Json;

@@ -1,19 +1,7 @@
 /** A reply that is read to its end before a client sees any of it, and may then be changed. */
 import { createParser } from "eventsource-parser";
 import { isObject, type Json, type JsonObject, parseJson, stringifyJson } from "../base/json.js";
-import { anthropicEditor } from "./anthropic/edit.js";
-import { chatEditor } from "./chat/edit.js";
 import type { AskedCall, Editor } from "./editor.js";
-import { geminiEditor } from "./gemini/edit.js";
-import { responsesEditor } from "./responses/edit.js";
-import type { DialectName } from "./types.js";
-
-export const EDITORS: Record<DialectName, Editor> = {
-  "openai-chat": chatEditor,
-  "openai-responses": responsesEditor,
-  anthropic: anthropicEditor,
-  gemini: geminiEditor,
-};
 
 export interface WholeReply {
   native: JsonObject;

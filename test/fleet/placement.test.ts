@@ -1,12 +1,10 @@
 import { execFile } from "node:child_process";
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { setImmediate } from "node:timers/promises";
 import { promisify } from "node:util";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { deferred } from "../../src/base/deferred.js";
-import { Slots } from "../../src/fleet/slots.js";
 import { parseLabels } from "../../src/suite/options/fleet.js";
 import { cases, echo, yamlSuite } from "../compare/repository.js";
 import { aJob } from "../jobs/support.js";
@@ -20,18 +18,6 @@ import { config, leftovers, MODULE, outlastLease, outputs, query, saying, team, 
 test("labels are names with one value each", () => {
   expect(parseLabels(" pool = dev, os.name=linux-6")).toEqual({ pool: "dev", "os.name": "linux-6" });
   for (const bad of ["", "dev", "pool=", "a=1,", "a=1,a=2", "a=b=c"]) expect(parseLabels(bad), bad).toBeUndefined();
-});
-
-test("a worker that is sent more orders than it has slots takes them in turn", async () => {
-  const slots = new Slots(2);
-  const seen = [];
-  const work = async (nth: number) => {
-    seen.push([nth, slots.taken]);
-    await setImmediate();
-    if (nth === 0) throw new Error("no luck");
-  };
-  await Promise.allSettled([0, 1, 2, 3].map((nth) => slots.run(() => work(nth))));
-  expect([...seen.flat(), slots.taken]).toEqual([0, 2, 1, 2, 2, 2, 3, 2, 0]);
 });
 
 overlapping("what cannot run on a fleet is refused by name", async () => {

@@ -11,7 +11,7 @@ import { PriceList } from "../../src/gateway/prices.js";
 import { Session } from "../../src/gateway/session.js";
 import { withinBudget } from "../../src/gateway/steps/budget.js";
 import { capture } from "../../src/gateway/steps/capture.js";
-import { readRequest, writeReply } from "../../src/wire/index.js";
+import { readRequest, writeReply } from "../../src/wire/dialects.js";
 
 const PRICES = { agent: { input: 2.5, output: 10 }, judge: { input: 15, output: 75 } };
 

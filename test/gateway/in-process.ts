@@ -2,7 +2,7 @@ import { Masker } from "../../src/base/mask.js";
 import { Budget } from "../../src/gateway/budget.js";
 import { Gateway } from "../../src/gateway/gateway.js";
 import { resolveUpstreams } from "../../src/suite/models/providers.js";
-import { writeReply } from "../../src/wire/index.js";
+import { writeReply } from "../../src/wire/dialects.js";
 import type { DialectName } from "../../src/wire/types.js";
 import { onTestFinished } from "../support/overlapping.js";
 import { read } from "../wire/support.js";

@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { routeTo } from "../../src/gateway/routing.js";
 import { resolveUpstreams } from "../../src/suite/models/providers.js";
-import { writeReply } from "../../src/wire/index.js";
+import { writeReply } from "../../src/wire/dialects.js";
 import { overlapping } from "../support/overlapping.js";
 import { model } from "../support/project.js";
 import { outline, stepsOf } from "../trace/support.js";

@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import type { Attempt } from "../../src/index.js";
-import { writeReply } from "../../src/wire/index.js";
+import { writeReply } from "../../src/wire/dialects.js";
 import { onTestFinished } from "../support/overlapping.js";
 import { ASK, project } from "../support/project.js";
 

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
-import { writeReply } from "../../src/wire/index.js";
+import { writeReply } from "../../src/wire/dialects.js";
 import { model } from "../support/project.js";
 import { application, run } from "./record-support.js";
 import { importInto, jobsIn, refundSpans, request } from "./support.js";

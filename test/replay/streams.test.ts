@@ -7,7 +7,7 @@ import { decodeBody, encodeBody } from "../../src/gateway/cassette/format.js";
 import { Playback } from "../../src/gateway/cassette/playback.js";
 import { Recording } from "../../src/gateway/cassette/recording.js";
 import { Scrubber } from "../../src/gateway/cassette/scrubber.js";
-import { readRequest } from "../../src/wire/index.js";
+import { readRequest } from "../../src/wire/dialects.js";
 import type { DialectName } from "../../src/wire/types.js";
 import { corpusPath, hasCorpus } from "../support/corpus.js";
 import { DIALECTS, events, read } from "../wire/support.js";

@@ -3,7 +3,7 @@ import { embedMany, generateText, stepCountIs, streamText, tool } from "ai";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { defineScript, startScriptedModel } from "../../src/testing/index.js";
-import { dialectOf } from "../../src/wire/index.js";
+import { dialectOf } from "../../src/wire/dialects.js";
 import { read } from "../wire/support.js";
 
 async function start(...args: Parameters<typeof startScriptedModel>) {

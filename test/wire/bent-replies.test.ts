@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { decodeBody, encodeBody } from "../../src/gateway/cassette/format.js";
 import { DEFAULT_STUB } from "../../src/gateway/shadow/access.js";
 import { TraceRecorder } from "../../src/trace/recorder.js";
-import { readRequest } from "../../src/wire/index.js";
+import { readRequest } from "../../src/wire/dialects.js";
 import { attempt, OPENING, reply } from "../gateway/in-process.js";
 import { DIALECTS, events, read } from "./support.js";
 

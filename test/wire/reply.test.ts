@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { readOtherReply, replyReader } from "../../src/wire/index.js";
+import { replyReader } from "../../src/wire/dialects.js";
+import { readOtherReply } from "../../src/wire/usage.js";
 import { DIALECTS, events, everyByte, read, readJson } from "./support.js";
 
 const delta = (fields: object) => ({ choices: [{ index: 0, delta: fields }] });

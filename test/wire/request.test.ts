@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { dialectOf, modelCallDialect, readRequest, withModel } from "../../src/wire/index.js";
+import { dialectOf, modelCallDialect, readRequest, withModel } from "../../src/wire/dialects.js";
 
 test.each([
   ["/p/1/v1/chat/completions", "openai-chat"],

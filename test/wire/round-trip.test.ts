@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readOtherReply, readRequest, replyReader, writeError, writeReply } from "../../src/wire/index.js";
+import { readRequest, replyReader, writeError, writeReply } from "../../src/wire/dialects.js";
 import type { ModelReply } from "../../src/wire/types.js";
+import { readOtherReply } from "../../src/wire/usage.js";
 import { DIALECTS, events, read, readJson } from "./support.js";
 
 const runs = { seed: 7, numRuns: 50 };

@@ -1,4 +1,4 @@
-import { replyReader } from "../../src/wire/index.js";
+import { replyReader } from "../../src/wire/dialects.js";
 import type { DialectName } from "../../src/wire/types.js";
 
 export const DIALECTS: DialectName[] = ["openai-chat", "openai-responses", "anthropic", "gemini"];

@@ -2,21 +2,19 @@ import { appendFileSync, existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { EXIT, StillpassError, usageError } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
+import { askGit } from "../../base/git.js";
 import { Workspace } from "../../loader/workspace.js";
 import { findConfig, findRoot } from "../../suite/files/project.js";
-import { git, wouldCommit } from "../init/repository.js";
+import { wouldCommit } from "../init/repository.js";
 import { type SampleLanguage, sampleFiles } from "../init/samples.js";
 import { missingPnpmSetting, secretsFor, tarballFault, workflowsFor } from "../init/workflow.js";
 import { type CommandOutcome, manualPage, type Output, shortPath } from "../output.js";
 
-export function init(
-  flags: { language?: SampleLanguage; ci?: true },
-  output: Output,
-): CommandOutcome | Promise<CommandOutcome> {
+export function init(flags: { language?: SampleLanguage; ci?: true }, output: Output): Promise<CommandOutcome> {
   return flags.ci ? writeWorkflow(findRoot(process.cwd()), output) : writeSuite(flags.language);
 }
 
-function writeSuite(chosen: SampleLanguage | undefined): CommandOutcome {
+async function writeSuite(chosen: SampleLanguage | undefined): Promise<CommandOutcome> {
   const root = existsSync("requirements.txt") ? process.cwd() : findRoot(process.cwd());
   const has = (name: string): boolean => existsSync(join(root, name));
   const inPython = !has("tsconfig.json") && (has("pyproject.toml") || has("requirements.txt"));
@@ -32,7 +30,7 @@ function writeSuite(chosen: SampleLanguage | undefined): CommandOutcome {
   refuseExisting([...suites, ...created], "Run it with: stillpass run");
   for (const { path, text } of files) writeWhole(path, [text]);
   // A Python project has had no reason to ignore it.
-  if (has("node_modules") && wouldCommit(root, "node_modules")) {
+  if (has("node_modules") && (await wouldCommit(root, "node_modules"))) {
     appendFileSync(join(root, ".gitignore"), `${has(".gitignore") ? "\n" : ""}node_modules/\n`);
     created.push(join(root, ".gitignore"));
   }
@@ -47,7 +45,7 @@ function writeSuite(chosen: SampleLanguage | undefined): CommandOutcome {
 }
 
 async function writeWorkflow(root: string, output: Output): Promise<CommandOutcome> {
-  const up = git(root, "rev-parse", "--show-cdup");
+  const up = await askGit(root, "rev-parse", "--show-cdup");
   if (up === undefined) {
     throw usageError("init.no-repository", "A workflow belongs in a git repository, and this folder is in none.", {
       hint: "Make one with: git init",
@@ -57,7 +55,7 @@ async function writeWorkflow(root: string, output: Output): Promise<CommandOutco
   const workspace = await Workspace.open({ onWarning: (warning) => output.warn(warning) }, true);
   const { providers } = await workspace.config(findConfig(root)).finally(() => workspace.close());
   const secrets = secretsFor(root, providers);
-  const files = Object.entries(workflowsFor(root, top, secrets)).map(([name, text]) => ({
+  const files = Object.entries(await workflowsFor(root, top, secrets)).map(([name, text]) => ({
     path: join(top, ".github", "workflows", name),
     text,
   }));
@@ -65,7 +63,7 @@ async function writeWorkflow(root: string, output: Output): Promise<CommandOutco
   refuseExisting(created, "Delete it first, to have it written anew.");
   for (const { path, text } of files) writeWhole(path, [text]);
   const pnpm = missingPnpmSetting(root, top);
-  const outside = tarballFault(root);
+  const outside = await tarballFault(root);
   if (outside) output.warn(outside);
   const next = [
     "",

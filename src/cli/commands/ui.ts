@@ -15,7 +15,7 @@ import { consoleApp } from "../../web/app.js";
 import { Labelling } from "../../web/labels/labelling.js";
 import { Launches } from "../../web/routes/comparison-launches.js";
 import { RunCatalog } from "../../web/runs/catalog.js";
-import { LruCache } from "../../web/runs/lru-cache.js";
+import { lruMemo } from "../../web/runs/lru-cache.js";
 import { type Listening, listen, newConsoleToken, OWN_ADDRESS, USUAL_PORT } from "../../web/server/listen.js";
 import { type SiteInfo, urlOf } from "../../web/site.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
@@ -41,7 +41,7 @@ export async function ui(flags: UiFlags, output: Output): Promise<CommandOutcome
     await refreshConfig(project);
     return project;
   });
-  const configs = new LruCache<Promise<ConfigSpec>>(1);
+  const configs = lruMemo<Promise<ConfigSpec>>(1);
   site.hasHistory = async () => {
     const { embeddedFile, readConfig } = await import("../../store/project.js");
     if (opened || existsSync(embeddedFile(site.root))) return true;

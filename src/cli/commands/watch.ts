@@ -6,7 +6,7 @@ import { FORMATS, type ReportData } from "../../report/formats.js";
 import { oneLine } from "../../report/terminal/styles.js";
 import { dollars } from "../../report/text/figures.js";
 import { LOCAL } from "../../suite/options/fleet.js";
-import type { HeldSuite } from "../../watch/rounds.js";
+import type { WaitingState } from "../../watch/rounds.js";
 import { Watch } from "../../watch/watch.js";
 import type { HeldRun } from "../../watch/watched-suite.js";
 import { interruption } from "../interruption.js";
@@ -108,7 +108,7 @@ function conflict(option: string, hint: string): Error {
 }
 
 function waitingLines(
-  { suites, held, idle, billedUsd }: HeldSuite,
+  { suites, held, idle, billedUsd }: WaitingState,
   budget: number | undefined,
   { styler }: Output,
 ): string[] {

@@ -27,7 +27,7 @@ const PYTHON_INSTALLS: Installs = {
 const WITH_BUILD_SCRIPTS = ["esbuild", "msgpackr-extract"];
 
 /** By file name. `root` is the project's folder, and `top` the repository's. */
-export function workflowsFor(root: string, top: string, secrets: string[]): Record<string, string> {
+export async function workflowsFor(root: string, top: string, secrets: string[]): Promise<Record<string, string>> {
   const place = (folder: string): string => relative(top, folder).replaceAll(sep, "/");
   const step = (run: string, folder: string): string =>
     `      - run: ${run}\n${folder === root ? "" : `        working-directory: ${place(folder) || "."}\n`}`;
@@ -37,7 +37,7 @@ export function workflowsFor(root: string, top: string, secrets: string[]): Reco
     step(node.run, node.folder) +
     (python ? step(`${python.run} && echo "$PWD/.venv/bin" >> "$GITHUB_PATH"`, root) : "");
 
-  const branch = mainBranch(root);
+  const branch = await mainBranch(root);
   const example = (name: string): string =>
     readFileSync(builtFile(`../examples/github/${name}`), "utf8")
       .replace(/^# .*?\. /, "# ")
@@ -86,10 +86,10 @@ function nearest(installs: Installs, folder: string, top: string): { run: string
 }
 
 /** CI can install Stillpass only from a file that is committed. */
-export function tarballFault(root: string): Fault | undefined {
+export async function tarballFault(root: string): Promise<Fault | undefined> {
   const file = join(root, "package.json");
   const [, path] = /"stillpass"\s*:\s*"file:([^"]+)"/.exec(existsSync(file) ? readFileSync(file, "utf8") : "") ?? [];
-  if (path === undefined || wouldCommit(root, resolve(root, path))) return undefined;
+  if (path === undefined || (await wouldCommit(root, resolve(root, path)))) return undefined;
   return {
     code: "init.package-outside",
     file,

@@ -1,4 +1,5 @@
 /** A cassette: the calls of one attempt, as indented JSON. */
+
 import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { createParser } from "eventsource-parser";
@@ -7,6 +8,7 @@ import { writeWhole } from "../../base/files.js";
 import { asText, isObject, type Json, type JsonObject, parseJson, stringifyJson } from "../../base/json.js";
 import type { SpanStart } from "../../trace/recorder.js";
 import { coalesce, type StreamEvent } from "../../wire/coalesce.js";
+import { DIALECTS } from "../../wire/dialects.js";
 import type { DialectName } from "../../wire/types.js";
 import { decodeDeltas, encodeDeltas } from "./delta-encoding.js";
 
@@ -113,8 +115,7 @@ export function encodeBody(
   const json = parseJson(text);
   if (json === undefined)
     return isUtf8(body) || /json|^text/.test(contentType) ? { text } : { base64: body.toString("base64") };
-  if (dialect !== "gemini" || !Array.isArray(json)) return { json };
-  // Without `alt=sse`, Gemini streams one JSON array.
+  if (!dialect || !DIALECTS[dialect].streamsAsArray || !Array.isArray(json)) return { json };
   const pieces = json.map((data) => ({ data }));
   return { json: coalesce(dialect, pieces).map(({ data }) => data) };
 }

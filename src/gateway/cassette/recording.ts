@@ -1,6 +1,6 @@
 import { canonicalJson } from "../../base/json.js";
 import type { SpanStart } from "../../trace/recorder.js";
-import { replyReader } from "../../wire/index.js";
+import { replyReader } from "../../wire/dialects.js";
 import type { GatewayCall, GatewayResponse } from "../call.js";
 import {
   type Cassette,

@@ -1,24 +1,15 @@
 /** What differs between a recording and its replay without the agent having changed. */
 
 import { hash } from "node:crypto";
-import { isObject, type Json, type JsonObject, mapStrings, stringifyJson } from "../../base/json.js";
+import { type JsonObject, mapStrings, stringifyJson } from "../../base/json.js";
 import { findingAll } from "../../base/mask.js";
 import type { Pattern } from "../../suite/manifest.js";
-import { objects } from "../../wire/fields.js";
+import { DIALECTS } from "../../wire/dialects.js";
 import type { GatewayCall } from "../call.js";
 import type { Cassette, RecordedCall } from "./format.js";
 
 /** Only the providers' bookkeeping reads these. */
 const UNREAD_FIELDS = new Set(["metadata", "user", "safety_identifier", "prompt_cache_key", "stream_options"]);
-
-/** What the Claude Agent SDK writes into its prompts of the machine, the checkout, the session and its own version. */
-const HARNESS_NOISE = [
-  /(?<=^ - (OS Version|Platform|Shell): |^x-anthropic-billing-header: |^output_file: ).*/gm,
-  /(?<=^agentId: |^duration_ms: |SendMessage with to: ')\w+/gm,
-  /(?<=<(task-id|output-file|duration_ms)>)[^<]+/g,
-  /(?<=^# gitStatus\n).*?(?=^# |^Claude Code attached|^<\/system-reminder>)/gms,
-];
-const HARNESS_SIGN = /<system-reminder>|^x-anthropic-billing|SendMessage with/;
 
 const MONTHS = "January February March April May June July August September October November December".split(" ");
 const WEEKDAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*";
@@ -77,10 +68,8 @@ export function requestKeyOf(call: GatewayCall): RequestKey {
     // Gemini and Azure name these in the path.
     request.model ??= conversation.request.model;
     if (conversation.request.stream) request.stream = true;
-    if (conversation.dialect === "gemini") request.contents = evenContents(request.contents);
-    if (conversation.dialect !== "anthropic") return { api: conversation.dialect, request };
-    const quiet = (text: string): string => (HARNESS_SIGN.test(text) ? without(HARNESS_NOISE, text) : text);
-    return { api: conversation.dialect, request: mapStrings(request, quiet) };
+    const { dialect } = conversation;
+    return { api: dialect, request: DIALECTS[dialect].normalizeRequest?.(request) ?? request };
   }
   const tail = path
     .slice(upstream.base.pathname.replace(/\/$/, "").length)
@@ -95,28 +84,6 @@ function uploadOf({ body, headers }: GatewayCall): JsonObject {
   const boundary = /boundary="?([^";]+)/.exec(headers["content-type"] ?? "")?.[1];
   const content = boundary ? body.toString("latin1").replaceAll(boundary, "") : body;
   return body.length > 0 ? { sha256: hash("sha256", content) } : {};
-}
-
-/** Gemini's clients make up the ids of calls, and some send a streamed reply back in the pieces that it came in. */
-function evenContents(contents: Json | undefined): Json {
-  const turns: (JsonObject & { parts: JsonObject[] })[] = [];
-  for (const turn of objects(contents)) {
-    const streamed = turn.role === "model";
-    if (!streamed || turns.at(-1)?.role !== "model") turns.push({ ...turn, parts: [] });
-    const parts = turns.at(-1)?.parts ?? [];
-    for (const { thoughtSignature: _, ...part } of objects(turn.parts)) {
-      for (const key of ["functionCall", "functionResponse"]) {
-        if (!isObject(part[key])) continue;
-        const { id: _id, ...named } = part[key];
-        part[key] = named;
-      }
-      const last = parts.at(-1);
-      if (streamed && typeof part.text === "string" && typeof last?.text === "string" && last.thought === part.thought)
-        last.text += part.text;
-      else if (part.text !== "") parts.push(part);
-    }
-  }
-  return turns;
 }
 
 const ISSUED = /^(id|call_id|responseId|signature|thoughtSignature|encrypted_content)$/;

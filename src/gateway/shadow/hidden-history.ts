@@ -1,10 +1,9 @@
 /** The parts of an attempt's conversations that its model has seen and its agent has not. */
 import { canonicalJson, type JsonObject, rounded } from "../../base/json.js";
+import { DIALECTS, readRequest } from "../../wire/dialects.js";
 import { type CallResult, type Editor, historyOf, without } from "../../wire/editor.js";
 import { nonEmpty } from "../../wire/fields.js";
-import { readRequest } from "../../wire/index.js";
 import type { DialectName, Message, ModelRequest } from "../../wire/types.js";
-import { EDITORS } from "../../wire/whole-reply.js";
 
 /** A reply, and the results of those of its calls that the gateway answered. */
 export interface HiddenRound {
@@ -45,7 +44,7 @@ export class HiddenHistory {
 
   constructor(dialect: DialectName) {
     this.#dialect = dialect;
-    this.#editor = EDITORS[dialect];
+    this.#editor = DIALECTS[dialect].editor;
   }
 
   /** The agent sent `request`, and gets `shown` in place of the `earlier` rounds and the `last`. */

@@ -2,11 +2,11 @@
 import { hashOf } from "../../base/hash.js";
 import type { JsonObject } from "../../base/json.js";
 import type { ModelStep } from "../../trace/types.js";
+import { DIALECTS, readRequest } from "../../wire/dialects.js";
 import { type AskedCall, answered, type CallResult, type Editor, historyOf } from "../../wire/editor.js";
-import { readRequest } from "../../wire/index.js";
 import type { DialectName, ModelRequest, ProviderError, ToolSpec } from "../../wire/types.js";
 import { uncertainCallIn } from "../../wire/uncertain-calls.js";
-import { EDITORS, readWholeReply } from "../../wire/whole-reply.js";
+import { readWholeReply } from "../../wire/whole-reply.js";
 import {
   errorResponse,
   type GatewayCall,
@@ -54,7 +54,7 @@ export class HiddenRounds {
 
   constructor(dialect: DialectName) {
     this.#dialect = dialect;
-    this.#editor = EDITORS[dialect];
+    this.#editor = DIALECTS[dialect].editor;
     this.#hidden = new HiddenHistory(dialect);
     this.#thinking = new SignedThinking(this.#editor);
   }

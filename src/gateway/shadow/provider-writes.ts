@@ -3,11 +3,10 @@ import type { CodeIn } from "../../base/codes.js";
 import type { Fault } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
 import type { AccessSpec } from "../../suite/options/access.js";
+import { DIALECTS, readRequest } from "../../wire/dialects.js";
 import { list, object, objects, string } from "../../wire/fields.js";
-import { readRequest } from "../../wire/index.js";
 import { routeOf } from "../../wire/paths.js";
 import type { DialectName } from "../../wire/types.js";
-import { EDITORS } from "../../wire/whole-reply.js";
 import type { GatewayCall } from "../call.js";
 import { isStubbed } from "./access.js";
 
@@ -63,14 +62,13 @@ export function refusedRequest(
     const hint = `If it can do no harm, add "${calls?.find(mayWrite) ?? name}" to readOnly or allowWrites.`;
     return fault("hosted-tool", `gives its model "${name}", which the provider runs`, hint);
   }
-  if (dialect !== "openai-responses") return undefined;
-  if (body.background === true && body.stream !== true)
+  const { repliesLater, storedTools, conversation = "" } = DIALECTS[dialect].providerState?.(body) ?? {};
+  if (repliesLater)
     return fault("background", "asks for a reply in the background", "Stream the reply, or leave background out.");
-  if (body.prompt && !body.tools && mayWrite("prompt")) {
+  if (storedTools && mayWrite("prompt")) {
     const hint = 'Send the tools with the request or, if the prompt has no hosted ones, add "prompt" to readOnly.';
     return fault("stored-prompt", "takes its tools from a stored prompt", hint);
   }
-  const conversation = string(object(body.conversation).id ?? body.conversation);
   if (conversation === "" || own.has(conversation) || !mayWrite("conversation")) return undefined;
   const hint = 'Start one in the agent or in setup or, if it is no real user\'s, add "conversation" to allowWrites.';
   return fault("stored-conversation", "adds to a stored conversation that the attempt did not start", hint);
@@ -78,7 +76,7 @@ export function refusedRequest(
 
 /** Those that may write. `calls` names the tools of an MCP server that run unasked, where the request limits them. */
 function hostedTools(dialect: DialectName, body: JsonObject, asks: boolean): { name: string; calls?: string[] }[] {
-  const tools = [...objects(body.tools), ...(EDITORS[dialect].addedTools?.(body) ?? [])];
+  const tools = [...objects(body.tools), ...(DIALECTS[dialect].editor.addedTools?.(body) ?? [])];
   const servers = objects(body.mcp_servers)
     .map(({ name }) => ({ name: string(name) }))
     .filter(({ name }) => !tools.some(({ mcp_server_name }) => mcp_server_name === name));

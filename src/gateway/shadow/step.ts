@@ -7,8 +7,8 @@ import type { AccessSpec } from "../../suite/options/access.js";
 import type { Alteration } from "../../suite/options/alteration.js";
 import { describeGap } from "../../trace/gaps.js";
 import { STUBS_IN_CODE, WITHHELD_IN_CODE } from "../../trace/traced.js";
+import { DIALECTS } from "../../wire/dialects.js";
 import { object, string } from "../../wire/fields.js";
-import { EDITORS } from "../../wire/whole-reply.js";
 import { type GatewayCall, type GatewayResponse, type GatewayStep, type Handler, readBody, refusal } from "../call.js";
 import type { Gateway } from "../gateway.js";
 import type { AttemptError, Session } from "../session.js";
@@ -66,7 +66,7 @@ export function shadow(options: ShadowOptions, gateway: Gateway): GatewayStep {
     if (session.label && !session.begun) return next(call);
 
     const { dialect } = conversation;
-    const body: JsonObject = withholding?.from(json, EDITORS[dialect]) ?? json;
+    const body: JsonObject = withholding?.from(json, DIALECTS[dialect].editor) ?? json;
     const halt = shadowed ? refusedRequest(call, dialect, body, access, memory.conversations) : undefined;
     if (halt) return refuse(call, { status: "error", reason: halt.message, halt });
     const dialogue = memory.dialogues.get(dialect) ?? new HiddenRounds(dialect);

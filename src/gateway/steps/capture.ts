@@ -1,5 +1,5 @@
+import { replyReader } from "../../wire/dialects.js";
 import { NO_REPLY } from "../../wire/fields.js";
-import { replyReader } from "../../wire/index.js";
 import type { DialectName, ModelReply, ReplyReader } from "../../wire/types.js";
 import { type GatewayCall, type GatewayResponse, type GatewayStep, readBody } from "../call.js";
 import type { FailureTracker } from "../failures.js";

@@ -2,7 +2,7 @@
 import { hashOf } from "../../base/hash.js";
 import { asText } from "../../base/json.js";
 import type { InjectedFault } from "../../trace/types.js";
-import { writeReply } from "../../wire/index.js";
+import { writeReply } from "../../wire/dialects.js";
 import type { ToolCall } from "../../wire/types.js";
 import { errorResponse, type GatewayCall, type GatewayResponse, type GatewayStep, readBody, replyIn } from "../call.js";
 

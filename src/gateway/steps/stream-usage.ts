@@ -1,4 +1,5 @@
 import { isObject, parseJson } from "../../base/json.js";
+import { DIALECTS } from "../../wire/dialects.js";
 import { type GatewayResponse, type GatewayStep, readBody, withJson } from "../call.js";
 
 /**
@@ -9,11 +10,10 @@ export function streamUsage(): GatewayStep {
   const refusing = new Set<string>();
   return async (call, next) => {
     const { conversation, json, upstream } = call;
-    const options = isObject(json?.stream_options) ? json.stream_options : {};
-    const silent = conversation?.dialect === "openai-chat" && conversation.request.stream && !options.include_usage;
-    if (!json || !silent || refusing.has(upstream.name)) return next(call);
+    const body = json && conversation?.request.stream && DIALECTS[conversation.dialect].askForStreamUsage?.(json);
+    if (!body || refusing.has(upstream.name)) return next(call);
 
-    const asking = withJson(call, { ...json, stream_options: { ...options, include_usage: true } });
+    const asking = withJson(call, body);
     const answer = await next({ ...asking, unasked: { call, onRefused: () => refusing.add(upstream.name) } });
     return answer.status === 200 && !refusing.has(upstream.name)
       ? { ...answer, body: withoutUsageEvent(answer.body) }

@@ -1,14 +1,16 @@
 /** One model call of a job, read from its bytes as they pass. */
+
 import { type Json, parseJson } from "../../base/json.js";
 import { MIN_KEY_LENGTH } from "../../base/secrets.js";
 import { ownKeys } from "../../gateway/providers.js";
 import { resolveUpstreams } from "../../suite/models/providers.js";
 import { spendOf } from "../../trace/recorder.js";
 import type { Step } from "../../trace/types.js";
+import { dialectOf, modelCallDialect, readRequest, replyReader } from "../../wire/dialects.js";
 import { NO_REPLY, nonEmpty, object, objects } from "../../wire/fields.js";
-import { readOtherReply, readRequest, replyReader } from "../../wire/index.js";
-import { dialectOf, modelCallDialect } from "../../wire/paths.js";
 import type { DialectName, ModelReply, ReplyReader } from "../../wire/types.js";
+import { DEFAULT_DIALECT } from "../../wire/types.js";
+import { readOtherReply } from "../../wire/usage.js";
 import { scopeOfCall, scopeOfStep } from "./attribution.js";
 import type { JobScope, OpenJob } from "./open-job.js";
 
@@ -85,7 +87,7 @@ export class WatchedCall {
     const encoding = headers["content-encoding"]?.replace("identity", "") || undefined;
     this.#head = { status, encoding };
     if (this.#dialect || status >= 300)
-      this.#reader = replyReader(this.#dialect ?? "openai-chat", {
+      this.#reader = replyReader(this.#dialect ?? DEFAULT_DIALECT, {
         status,
         contentType: headers["content-type"] ?? "",
       });

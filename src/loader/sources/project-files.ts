@@ -1,10 +1,10 @@
 /** The files that an agent may read without importing them, such as prompts, each with a hash. */
-import { execFile } from "node:child_process";
+
 import { createHash } from "node:crypto";
 import { createReadStream, type Dirent } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { promisify } from "node:util";
+import { git } from "../../base/git.js";
 import { isByproduct, isOfTools } from "./byproducts.js";
 import { isPythonEnvironment, isSource } from "./file-kinds.js";
 
@@ -18,11 +18,8 @@ const HASH_LENGTH = 16;
 
 /** Those that git does not ignore. Its index has the hashes of most, so few are read. */
 export async function projectFiles(folder: string): Promise<FileHashes> {
-  const list = async (...options: string[]): Promise<string[]> => {
-    const args = ["--no-optional-locks", "ls-files", "-z", ...options];
-    const { stdout } = await promisify(execFile)("git", args, { cwd: folder, maxBuffer: Infinity });
-    return stdout.split("\0").filter(Boolean);
-  };
+  const list = async (...options: string[]): Promise<string[]> =>
+    (await git(folder, ["ls-files", "-z", ...options])).split("\0").filter(Boolean);
   const listing = Promise.all([list("--stage"), list("--modified", "--others", "--exclude-standard")]);
   const [staged, unstaged] = await listing.catch(async () => [[], await walk(folder)]);
   const files = new Map<string, string | undefined>();

@@ -1,3 +1,5 @@
+import jStat from "jstat";
+
 const logFactorials = [0];
 
 function logFactorial(n: number): number {
@@ -11,13 +13,12 @@ export function logChoose(n: number, k: number): number {
   return logFactorial(n) - logFactorial(k) - logFactorial(n - k);
 }
 
-/** P(Z > z) for a standard normal, to 1e-15, by the series of Marsaglia (2004), "Evaluating the normal distribution". */
+/** P(Z > z) for a standard normal. */
 export function normalTail(z: number): number {
-  if (Math.abs(z) > 8) return z > 0 ? 0 : 1;
-  let sum = 0;
-  for (let term = z, odd = 3; sum + term !== sum; term *= (z * z) / odd, odd += 2) sum += term;
-  return Math.max(0, 0.5 - (sum * Math.exp((-z * z) / 2)) / Math.sqrt(2 * Math.PI));
+  return jStat.normal.cdf(-z, 0, 1);
 }
+
+// The next two approximations are part of the gate's rules: exact values would change verdicts that are stored.
 
 /** The z with P(Z > z) = tail, for a tail up to a half, to 4.5e-4 (Abramowitz and Stegun 1964, 26.2.23). */
 export function normalCritical(tail: number): number {
@@ -34,8 +35,7 @@ export function studentCritical(tail: number, degrees: number): number {
   return Math.sqrt(degrees * Math.expm1((z * z) / degrees));
 }
 
-/** As `normalCritical`, with two steps of Newton's method, which reach the precision of `normalTail`. */
+/** The z with P(Z > z) = tail. */
 export function exactNormalCritical(tail: number): number {
-  const step = (z: number): number => z + (normalTail(z) - tail) * Math.sqrt(2 * Math.PI) * Math.exp((z * z) / 2);
-  return step(step(normalCritical(tail)));
+  return -jStat.normal.inv(tail, 0, 1);
 }

@@ -30,13 +30,6 @@ export function linesOfModule(text: string): LineOf {
   return root ? linesOfLiteral(text, root.index + root[0].length) : () => undefined;
 }
 
-/** The text of one of a module's own fields, if it is written out in place. */
-export function writtenText(text: string, field: string): string | undefined {
-  const root = text.includes(field) && MODULE_ROOT.exec(text);
-  const entry = root && entriesAt(text, root.index + root[0].length).get(field);
-  return entry ? /^["'`]([^"'`]*)/.exec(text.slice(entry.value))?.[1] : undefined;
-}
-
 export function linesOfLiteral(text: string, root: number): LineOf {
   const scanned = new Map<number, Map<string, FieldEntry>>();
   const lineAt = lineFinder(text);

@@ -1,7 +1,10 @@
 /** The built-in providers and the config's: where each is, and which key it takes. */
+
 import { type Fault, projectError } from "../../base/errors.js";
 import type { Variables } from "../../base/variables.js";
+import { DIALECTS } from "../../wire/dialects.js";
 import type { DialectName } from "../../wire/types.js";
+import { DEFAULT_DIALECT } from "../../wire/types.js";
 import type { Provider } from "../options/config.js";
 import { suggest } from "../spelling.js";
 import { splitModelName } from "./helper-models.js";
@@ -109,7 +112,7 @@ export function resolveUpstreams(
   const names = [...Object.keys(BUILT_IN).filter((name) => !(name in configured)), ...Object.keys(configured)];
   return names.flatMap((name) => {
     const own = configured[name] ?? {};
-    const builtIn = BUILT_IN[name] ?? { dialect: "openai-chat", keyEnvs: [], baseUrlEnvs: [] };
+    const builtIn = BUILT_IN[name] ?? { dialect: DEFAULT_DIALECT, keyEnvs: [], baseUrlEnvs: [] };
     const baseUrlEnvs = [own.baseUrlEnv ?? [], builtIn.baseUrlEnvs].flat();
     const script = scriptUrls[name];
     const fromEnv = baseUrlEnvs.map((variable) => env[variable]).find(Boolean);
@@ -167,7 +170,7 @@ export const isAtOpenAi = ({ base }: Upstream): boolean => /(^|\.)api\.openai\.c
 export function apiRoot({ name, dialect, base, apiPath }: Upstream): string {
   const root = base.pathname.replace(/\/$/, "");
   if (/\/v\d\w*$/.test(root)) return root;
-  const version = { anthropic: "/v1", gemini: "/v1beta" }[dialect as string];
+  const version = DIALECTS[dialect].apiVersionPath;
   const whole = name === "azure" ? "/openai/v1" : (apiPath ?? "");
   return root + (version ?? (root === "" ? whole : ""));
 }

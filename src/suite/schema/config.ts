@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { DIALECT_NAMES } from "../../wire/types.js";
 import { address, agent, variables } from "./callables.js";
 import { canaries } from "./canaries.js";
 import { destination } from "./notifications.js";
@@ -27,7 +28,7 @@ const providers = record(
   object({
     baseUrl: optional(address, "Where the provider is."),
     dialect: optional(
-      choice("openai-chat", "openai-responses", "anthropic", "gemini"),
+      choice(...DIALECT_NAMES),
       "The API that it speaks. Default: openai-chat, or a built-in provider's own.",
     ),
     keyEnv: optional(variableName, "The variable that holds the key."),

@@ -12,7 +12,7 @@ import type { Calibration } from "../../labels/types.js";
 import { type JudgedAttempt, type JudgeVerdict, type RunVerdicts, validateLabel } from "../../labels/verdicts.js";
 import { stampOf } from "../../store/stamp.js";
 import { isPrivate } from "../../suite/case-file/kept.js";
-import { LruCache } from "../runs/lru-cache.js";
+import { lruMemo } from "../runs/lru-cache.js";
 import { HttpError, orFault } from "../server/http-error.js";
 
 export interface QueueItem {
@@ -61,7 +61,7 @@ export class LabelBook {
 
 export class Labelling {
   readonly #files: { root: string; labelsDir?: string; taxonomy: string };
-  readonly #books = new LruCache<Promise<LabelBook | StillpassError>>(2);
+  readonly #books = lruMemo<Promise<LabelBook | StillpassError>>(2);
   readonly #queues = new WeakMap<RunVerdicts, Map<string, QueueItem[]>>();
 
   constructor(files: { root: string; labelsDir?: string; taxonomy: string }) {

@@ -17,7 +17,7 @@ import { listPage } from "../pages/comparisons/list.js";
 import { NOT_IN_CONSOLE, needsTerminal } from "../pages/comparisons/outcome.js";
 import { JournalProgress } from "../runs/journal-progress.js";
 import type { FinishedRun, UnfinishedRun } from "../runs/listing.js";
-import { LruCache } from "../runs/lru-cache.js";
+import { lruMemo } from "../runs/lru-cache.js";
 import type { Env } from "../server/guard.js";
 import { found, HttpError, orFault } from "../server/http-error.js";
 import type { SiteInfo } from "../site.js";
@@ -39,8 +39,8 @@ function outcomesOf({ cases, flipped, stoppedBy, ...rest }: Comparison): Compari
 
 export function comparisons(app: Hono<Env>, site: SiteInfo): void {
   const { root, catalog, launches, viewer } = site;
-  const finders = new LruCache<BaselineCases>(4);
-  const journals = new LruCache<JournalProgress>(8);
+  const finders = lruMemo<BaselineCases>(4);
+  const journals = lruMemo<JournalProgress>(8);
 
   const read = async (c: Context<Env>): Promise<Comparison> => {
     const comparison = await orFault(() => readComparison(root, c.req.param("id") as string));

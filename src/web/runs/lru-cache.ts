@@ -1,17 +1,14 @@
-/** Keeps the values that were used last. */
-export class LruCache<Value> {
-  readonly #values = new Map<string, Value>();
-  readonly #most: number;
+import { LRUCache } from "lru-cache";
 
-  constructor(most: number) {
-    this.#most = most;
-  }
+export interface Memo<Value> {
+  get(key: string, make: () => Value): Value;
+}
 
-  get(key: string, make: () => Value): Value {
-    const value = this.#values.has(key) ? (this.#values.get(key) as Value) : make();
-    this.#values.delete(key);
-    this.#values.set(key, value);
-    if (this.#values.size > this.#most) this.#values.delete(this.#values.keys().next().value as string);
-    return value;
-  }
+/** Keeps the `max` values that were used last, and makes the others on demand. */
+export function lruMemo<Value>(max: number): Memo<Value> {
+  const cache = new LRUCache<string, { value: Value }, () => Value>({
+    max,
+    memoMethod: (_key, _stale, { context: make }) => ({ value: make() }),
+  });
+  return { get: (key, make) => cache.memo(key, { context: make }).value };
 }

@@ -23,7 +23,7 @@ import { HttpError } from "../server/http-error.js";
 import { yieldToEventLoop } from "../server/yielding.js";
 import { type RunCatalog, whyUnreadable } from "./catalog.js";
 import { type FinishedRun, finished } from "./listing.js";
-import { LruCache } from "./lru-cache.js";
+import { lruMemo } from "./lru-cache.js";
 
 const MAX_OPEN = 4;
 
@@ -55,11 +55,11 @@ export class CachedRun {
   readonly byName: Map<string, CaseDigest>;
   readonly before: BaselineCases | undefined;
   /** Parts of pages that take long to make. */
-  readonly rendered = new LruCache<string>(4);
+  readonly rendered = lruMemo<string>(4);
   readonly #run: StoredRun;
   readonly #outcomes: StoredRun;
-  readonly #cases = new LruCache<CaseResult>(2);
-  readonly #searches = new LruCache<Promise<Set<number>>>(8);
+  readonly #cases = lruMemo<CaseResult>(2);
+  readonly #searches = lruMemo<Promise<Set<number>>>(8);
   #verdicts: RunVerdicts | undefined;
 
   constructor({ entry, against, run, outcomes, doubts, digest, before }: CachedParts) {
@@ -142,9 +142,9 @@ async function diffed(run: StoredRun, before: StoredRun): Promise<{ head: RunHea
 
 export class RunCache {
   readonly #catalog: RunCatalog;
-  readonly #open = new LruCache<Promise<CachedRun>>(MAX_OPEN);
-  readonly #skimmed = new LruCache<Promise<RunSkim>>(MAX_OPEN);
-  readonly #outside = new LruCache<FinishedRun | undefined>(MAX_OPEN);
+  readonly #open = lruMemo<Promise<CachedRun>>(MAX_OPEN);
+  readonly #skimmed = lruMemo<Promise<RunSkim>>(MAX_OPEN);
+  readonly #outside = lruMemo<FinishedRun | undefined>(MAX_OPEN);
 
   constructor(catalog: RunCatalog) {
     this.#catalog = catalog;

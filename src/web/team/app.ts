@@ -7,7 +7,7 @@ import type { Project } from "../../store/project.js";
 import { type Identity, may, type Role } from "../../store/roles.js";
 import { hasTeam, holderOfCookie, holderOfToken } from "../../store/tokens.js";
 import { consoleApp } from "../app.js";
-import { LruCache } from "../runs/lru-cache.js";
+import { lruMemo } from "../runs/lru-cache.js";
 import { RunCache } from "../runs/run-cache.js";
 import { type Env, isLocalHost } from "../server/guard.js";
 import { failure, intakeApp } from "../server/intake.js";
@@ -19,7 +19,7 @@ const MAX_VIEWERS = 200;
 /** `own` is the console of the person who started the server, which serves until the project has tokens. */
 export function teamApp(project: Project, own: SiteInfo, onError: (message: string) => void): Hono<Env> {
   const runs = new RunCache(own.catalog);
-  const consoles = new LruCache<Hono<Env>>(MAX_VIEWERS);
+  const consoles = lruMemo<Hono<Env>>(MAX_VIEWERS);
   const ownConsole = consoleApp(own, runs);
   const endpoint = signInApp(project);
   // Tokens are never deleted, so a team stays one.

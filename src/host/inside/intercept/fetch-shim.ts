@@ -1,15 +1,16 @@
 /** Sends the agent's calls to providers through the gateway, also those with a hard-coded address. */
 import { parseJson } from "../../../base/json.js";
-import { dialectOf, modelCallDialect } from "../../../wire/paths.js";
+import { dialectOf, modelCallDialect } from "../../../wire/dialects.js";
 import type { ToHost } from "../../protocol.js";
 import type { AsyncScope, RunnerConnection } from "../connection.js";
-import { type FetchResponseHead, lazyResponseOf, responseOf } from "./whole-response.js";
 
 type AnswerMessage = Extract<ToHost, { call: number }>;
 type FetchInput = Parameters<typeof fetch>[0];
 
 /** What Node's own `fetch` adds. Some firewalls refuse a request without them. */
 const FETCH_HEADERS = { accept: "*/*", "user-agent": "node" };
+
+const STATUSES_WITHOUT_BODY = new Set([204, 205, 304]);
 
 /** Must run before the user's imports, since clients keep the `fetch` that they find. Returns where answers go. */
 export function shimFetch(
@@ -34,11 +35,7 @@ export function shimFetch(
     // Building a Request is slow, and needed only to encode bodies other than text.
     const request = isRequest || (init?.body && typeof init.body !== "string") ? new Request(input, init) : undefined;
     const { method = "GET", signal } = request ?? init ?? {};
-    const plain = request ? undefined : plainHeaders(init?.headers);
-    const headers = {
-      ...FETCH_HEADERS,
-      ...(plain ?? Object.fromEntries(request?.headers ?? new Headers(init?.headers))),
-    };
+    const headers = { ...FETCH_HEADERS, ...Object.fromEntries(request?.headers ?? new Headers(init?.headers)) };
     const body = request ? Buffer.from(await request.arrayBuffer()) : Buffer.from((init?.body as string) ?? "");
     signal?.throwIfAborted();
     vet(place, body);
@@ -49,19 +46,14 @@ export function shimFetch(
       { type: "call", call, span: place?.span, url, method: method.toUpperCase(), headers, base64 },
       place,
     );
-    return receive(call, url, signal, plain !== undefined);
+    return receive(call, url, signal);
   };
 
-  function receive(
-    call: number,
-    url: string,
-    signal: AbortSignal | null | undefined,
-    lazy: boolean,
-  ): Promise<Response> {
+  function receive(call: number, url: string, signal: AbortSignal | null | undefined): Promise<Response> {
     return new Promise((resolve, reject) => {
       const early: Buffer[] = [];
       let stream: ReadableStreamDefaultController<Uint8Array> | undefined;
-      let head: FetchResponseHead = { status: 0, headers: {} };
+      let head = { status: 0, headers: {} };
       const stop = (): void => {
         waiting.delete(call);
         signal?.removeEventListener("abort", onAbort);
@@ -93,7 +85,7 @@ export function shimFetch(
           stop();
           if (message.type === "break") fail(new TypeError("terminated", { cause: new Error("other side closed") }));
           else if (stream) stream.close();
-          else resolve((lazy ? lazyResponseOf : responseOf)(url, head, Buffer.concat(early)));
+          else resolve(responseOf(url, head, Buffer.concat(early)));
         }
       });
     });
@@ -102,13 +94,7 @@ export function shimFetch(
   return (message) => waiting.get(message.call)?.(message);
 }
 
-/** What `Headers` would make of a simple object, without loading it. `undefined` for anything less simple. */
-function plainHeaders(given: RequestInit["headers"] = {}): Record<string, string> | undefined {
-  if (Object.getPrototypeOf(given ?? 0) !== Object.prototype) return undefined;
-  const entries = Object.entries(given).map(([name, value]) => [name.toLowerCase(), value]);
-  const simple = entries.every(
-    ([name, value]) => /^[\w-]+$/.test(name) && typeof value === "string" && /^[!-~]([ -~]*[!-~])?$/.test(value),
-  );
-  const plain = Object.fromEntries(entries);
-  return simple && Object.keys(plain).length === entries.length ? plain : undefined;
+function responseOf(url: string, head: ResponseInit & { status: number }, body: Buffer | ReadableStream): Response {
+  const response = new Response(STATUSES_WITHOUT_BODY.has(head.status) ? null : body, head);
+  return Object.defineProperty(response, "url", { value: url });
 }
