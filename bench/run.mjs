@@ -22,6 +22,7 @@ if (file !== entry) {
     platform: "node",
     format: "esm",
     packages: "external",
+    loader: { ".css": "text", ".browser.js": "text" },
   });
 }
 process.exitCode = spawnSync(process.execPath, [file, ...args], { stdio: "inherit" }).status ?? 1;

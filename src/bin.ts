@@ -1,4 +1,6 @@
 #!/usr/bin/env node
-import { loadRunner } from "./load-runner.js";
+import module from "node:module";
 
-await loadRunner(process.argv[2] === "run" ? "run" : "other").commandLine();
+// Node 20 has no compile cache.
+(module as { enableCompileCache?(): unknown }).enableCompileCache?.();
+await import("./cli/main.js");

@@ -2,10 +2,10 @@
 import type { Fault } from "../base/errors.js";
 import type { Json, JsonObject } from "../base/json.js";
 import type { AttemptStatus, CheckResult } from "../checks/types.js";
-import type { Chaos } from "../gateway/steps/chaos.js";
+import type { Chaos } from "../gateway/index.js";
 import type { Reliability } from "../stats/reliability.js";
+import type { PastTurn } from "../suite/agent-call.js";
 import type { CheckSpec, JudgeSpec, ResolvedSettings } from "../suite/manifest.js";
-import type { PastTurn } from "../suite/types.js";
 import type { InjectedFault, Trace } from "../trace/types.js";
 import type { BaselineReport } from "./baseline-report.js";
 

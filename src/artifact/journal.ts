@@ -8,7 +8,7 @@ import { StillpassError, usageError } from "../base/errors.js";
 import { isWithin, unwritable, writeWhole } from "../base/files.js";
 import { isObject, parseJson, stringifyJson } from "../base/json.js";
 import { lineSplitter, linesOf } from "../base/lines.js";
-import type { Charge } from "../gateway/meter.js";
+import type { Charge } from "../gateway/index.js";
 import type { Attempt, CaseResult, RunHead } from "./format.js";
 import { type ByteRange, RangeReader } from "./json-ranges.js";
 import { lockRun } from "./lock.js";

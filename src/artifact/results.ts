@@ -2,7 +2,7 @@
 
 import { parseJsonOrThrow } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
-import type { Charge } from "../gateway/meter.js";
+import type { Charge } from "../gateway/index.js";
 import { tallyOf } from "../stats/cases.js";
 import { reliability } from "../stats/reliability.js";
 import type { Outcome } from "../stats/types.js";

@@ -1,4 +1,4 @@
-import type { Chaos } from "../gateway/steps/chaos.js";
+import type { Chaos } from "../gateway/index.js";
 import type { RuleName } from "../stats/types.js";
 import { INJECTED_FAULTS, type InjectedFault } from "../trace/types.js";
 

@@ -1,5 +1,5 @@
 /** How judges and simulated users reach their model. */
-import type { ModelReply, Prompt } from "../wire/types.js";
+import type { ModelReply, Prompt } from "../wire/index.js";
 import { textWithoutReasoning } from "./reasoning.js";
 import { CheckUndecided } from "./undecided.js";
 

@@ -15,7 +15,7 @@ const FAILURE_LINE = anyOf(
   "u",
   /^(?:[\W\d]*|[^:]{1,60}[:=] *\W*)FAIL(?:ED|URE)?\b(?![:=]? *0\b)/, // FAILED: wrong
   /(?<!\b0)\sFAIL(?:ED)?\W*$/, // test_total FAILED
-  /^(?:not ok\b(?!.*# TODO)|[❌✗✘]|AssertionError\b)/,
+  /^(?:Failed: |Traceback \(most recent|not ok\b(?!.*# TODO)|[❌✗✘]|AssertionError\b)/,
   /(?<![\w.])[1-9]\d* (?:tests? )?(?:failed|failing|failures?)\b(?! (?!in \d)[a-z])/, // 1 failed, 3 passed
   /^\W*fail(?:ed|ures)?:? +[1-9]\d*$/, // # fail 1
   /["']pass(?:ed)?["'] *: *[Ff]alse/,
@@ -25,8 +25,10 @@ const PASSING_TEST = /^(?:[✔✓√]|ok\b)/;
 /** What a script's last line says of a wrong answer. Test runners log such words on the way to a pass. */
 const FAILURE_AT_END = anyOf(
   "i",
-  /^\W*(?:[\w ]{1,30}[:=] *\W*)?(?:fail(?:ed|ure)?|false|wrong|incorrect|invalid|mismatch|error|not (?:ok|correct|passed))\b(?![:=]? *0\b| \w+s[:=] *0$)/,
-  /^(?:check|test|assertion|validation) failed\b/,
+  /^\W*(?:[\w ]{1,30}[:=] *\W*)?(?:fail(?:ed|ure)?|false|wrong|incorrect|invalid|mismatch|error|not (?:ok|correct|passed))\b(?![:=]? *0\b| \w+[:=]? *(?:0(?:\.0+)?|none)$)/,
+  /^(?:the )?(?:check|test|assertion|validation|answer|output|result) (?:failed|is (?:wrong|incorrect|invalid))\b/,
+  /^0(?:\/| of )[1-9]\d* (?:\w+ )?passed/,
+  /["'](?:status|verdict|result)["'] *: *["']fail/,
   /^(?:no|(?:score[:=]? *)?0(?:\.\d+)?)$/,
   /["'](?:ok|success|correct|valid|result|score)["'] *: *(?:false|0(?:\.\d+)? *[,}])/,
 );

@@ -15,6 +15,9 @@ import { hasReasoningMark, withoutReasoning } from "./reasoning.js";
 import { quote, type TextMasker } from "./violations.js";
 import { comparableText, visibleText } from "./visible-text.js";
 
+/** Emphasis, code spans and escapes, which a reader of the rendered text does not see. */
+const MARKDOWN_MARKS = /[*`]+|\\(?=[^\w\s])/g;
+
 /** All but `notContains`, which may cover several turns. `output` still holds any inline reasoning. */
 export function brokenText(expect: ExpectSpec, output: Json, masker: TextMasker): string[] {
   const { equals, contains = [], matches = [], ignoreCase = false } = expect;
@@ -46,6 +49,7 @@ export function forbiddenText(
     const sought = read(part);
     const isPhrase = /\S \S/.test(sought);
     return textsOf(output, part)
+      .flatMap((text) => (/[*\\`]/.test(text) ? [text, text.replace(MARKDOWN_MARKS, "")] : text))
       .map(read)
       .some((text) => text.includes(sought) || (isPhrase && text.replace(/\s+/g, " ").includes(sought)));
   };
@@ -66,7 +70,7 @@ function answerFor(output: Json, sought: string): Json {
 /** Of a JSON answer, the values count and the keys do not, unless a double quote shows that JSON text is sought. */
 function textsOf(output: Json, sought: string): string[] {
   const answer = answerFor(output, sought);
-  if (typeof answer === "string") return answer.includes("\\u") ? [answer, unescaped(answer)] : [answer];
+  if (typeof answer === "string") return answer.includes("\\") ? [answer, unescaped(answer)] : [answer];
   const texts = leavesOf(answer).map(String);
   return sought.includes('"') ? [...texts, stringifyJson(answer)] : texts;
 }
@@ -74,9 +78,7 @@ function textsOf(output: Json, sought: string): string[] {
 /** In JSON text, Python writes `café` as `caf\u00e9`. */
 function unescaped(text: string): string {
   if (jsonOf(text) === undefined) return text;
-  return text.replace(/\\(?:u(\p{AHex}{4})|.)/gu, (whole, unit?: string) =>
-    unit ? String.fromCharCode(Number.parseInt(unit, 16)) : whole,
-  );
+  return text.replace(/\\(?:u\p{AHex}{4}|["\\/bfnrt])/gu, (sequence) => JSON.parse(`"${sequence}"`));
 }
 
 function isEqual(expected: Json, answer: Json, ignoreCase: boolean): boolean {

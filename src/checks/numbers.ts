@@ -32,6 +32,11 @@ const DATE_OR_TIME = new RegExp(
 );
 /** These would otherwise make a name of the amount, as in EUR-5. */
 const CURRENCY_CODE = /\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK)(?=[-\d])/g;
+/** A minus sign that a currency or emphasis parts from its digits, as in -USD 20 or -**20**. */
+const DETACHED_SIGN =
+  /(?<![\p{L}\d][ \t]?|^[ \t]*(?=- ))[-−](?:[A-Z]{3} |[A-Z]{0,2}\p{Sc} ?|[*_]{1,2})(?=\d)|(?<=\p{L} )[-−](?:[A-Z]{3} |[A-Z]{0,2}\p{Sc} ?|[*_]{1,2})(?=\d)|(?<=\\boxed ?\{ ?)[-−] (?=\d)/gmu;
+/** What a box holds beside a number when it holds a formula, as in 2x, x+2, 5! or x > 5. */
+const ALGEBRA = /\d(?:[abcinxyz](?![a-z])|!)|[<>≤≥]|\b[a-z] ?[-+*/] ?\d|\d ?[-+*/] ?[a-z]\b/;
 const LIST_MARKER = /^[ \t]*\d+[.)](?=[ \t])/gm;
 /** Brackets, except those of LaTeX. */
 const ASIDE = /(?<!\\)[([][^()[\]\n]*[)\]]/g;
@@ -112,7 +117,11 @@ function blank(text: string, pattern: RegExp, filler: string): string {
 }
 
 function numbersInText(written: string, pick: "last" | undefined): Numbers {
-  let text = blank(plainMaths(visibleText(written)).replace(CURRENCY_CODE, "¤"), DATE_OR_TIME, "_");
+  let text = blank(
+    plainMaths(visibleText(written)).replace(DETACHED_SIGN, "-").replace(CURRENCY_CODE, "¤"),
+    DATE_OR_TIME,
+    "_",
+  );
   if ((text.match(LIST_MARKER)?.length ?? 0) > 1) text = blank(text, LIST_MARKER, " ");
   const mentions = mentionsIn(text);
   const valuesOf = (some: Mention[]): Numbers["numbers"] => some.map(({ value }) => value);
@@ -126,6 +135,7 @@ function numbersInText(written: string, pick: "last" | undefined): Numbers {
   const box = boxesIn(text).at(-1);
   if (box && box.end > (mentions[chosen]?.start ?? 0)) {
     const start = Math.max(box.start, text.lastIndexOf("=", box.end));
+    if (ALGEBRA.test(text.slice(start, box.end))) return { numbers: [Number.NaN], stated: true };
     return { numbers: valuesOf(mentions.filter((one) => one.start >= start && one.end <= box.end)), stated: true };
   }
   const isEquation = EQUALS.test(gap(gaps.length - 1)) && gaps.every((_, at) => at === 0 || isStep(at));
@@ -155,8 +165,12 @@ export function numbersOf(answer: Json, pick?: "last"): Numbers {
   const structured = typeof answer === "string" && /^\s*[{[]/.test(answer) ? parseJson(answer) : undefined;
   const leaves = leavesOf(structured ?? answer);
   const plain = (leaves as Json[]).filter(isNumber);
-  if (plain.length > 0) return { numbers: [...new Set(plain)], stated: false };
-  const found = leaves.map((leaf) => numbersInText(String(leaf), pick));
+  const found = leaves.filter((leaf) => !isNumber(leaf as Json)).map((leaf) => numbersInText(String(leaf), pick));
+  // Beside a numeric field, only an amount of money in a text competes with it.
+  const amounts = leaves
+    .filter((leaf) => /\p{Sc} ?\d|\d ?\p{Sc}/u.test(String(leaf)))
+    .flatMap((leaf) => numbersInText(String(leaf), pick).numbers);
+  if (plain.length > 0) return { numbers: [...new Set([...plain, ...amounts])], stated: false };
   const stated = found.filter((one) => one.stated);
   const numbers = (stated.length > 0 ? stated : found).flatMap((one) => one.numbers);
   return { numbers: [...new Set(numbers)], stated: stated.length > 0 };

@@ -9,6 +9,9 @@ const MARKS: [open: string, close: string][] = [
     `</${tag}>`,
   ]),
   ["[THINK]", "[/THINK]"],
+  ["<|channel>thought", "<channel|>"],
+  ["<|START_THINKING|>", "<|END_THINKING|>"],
+  ["<|begin_of_thought|>", "<|end_of_thought|>"],
   ["◁think▷", "◁/think▷"],
   ["<|channel|>analysis<|message|>", "<|channel|>final<|message|>"],
 ];
@@ -34,7 +37,7 @@ export function textWithoutReasoning(text: string): string {
   return text
     .replace(BLOCK, (block, at: number) => {
       // In the middle of a sentence, a mark that nothing closes is a word.
-      const isWord = !ENDS_CLOSED.test(block) && /[^\s.!?] +$/.test(text.slice(Math.max(0, at - 20), at));
+      const isWord = !ENDS_CLOSED.test(block) && /[^\s.!?:] +$/.test(text.slice(Math.max(0, at - 20), at));
       return isWord ? block : "";
     })
     .replace(UP_TO_CLOSE, "")

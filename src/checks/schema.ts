@@ -3,7 +3,7 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { type Json, type JsonObject, rounded } from "../base/json.js";
 import { type Issue, isStandardSchema, jsonIssues, showIssue, standardIssues } from "../base/schema.js";
 import { clip, listSome, messageOf } from "../base/text.js";
-import type { CodeRef } from "../suite/manifest.js";
+import type { CodeRef } from "../suite/references.js";
 import { leavesOf } from "../suite/serialize.js";
 import type { Grading } from "./types.js";
 import { CheckUndecided } from "./undecided.js";

@@ -1,8 +1,8 @@
 /** A model plays the customer, and says when the conversation is over. */
 import { asText } from "../base/json.js";
+import type { PastTurn } from "../suite/agent-call.js";
 import type { UserSpec } from "../suite/manifest.js";
-import type { PastTurn } from "../suite/types.js";
-import type { Prompt } from "../wire/types.js";
+import type { Prompt } from "../wire/index.js";
 import { type AskModel, askUntilParsed, type ParsedReply } from "./ask.js";
 import { withoutReasoning } from "./reasoning.js";
 import { quote, type TextMasker } from "./violations.js";

@@ -1,6 +1,8 @@
 import type { Json, JsonObject } from "../base/json.js";
-import type { CodeRef, ExpectSpec } from "../suite/manifest.js";
-import type { CheckContext, Metrics, PastTurn } from "../suite/types.js";
+import type { PastTurn } from "../suite/agent-call.js";
+import type { ExpectSpec } from "../suite/manifest.js";
+import type { CodeRef } from "../suite/references.js";
+import type { CheckContext, Metrics } from "../suite/types.js";
 import type { Trace } from "../trace/types.js";
 
 export interface CheckResult {

@@ -1,11 +1,11 @@
 /** `--html`: a page for each suite. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { StoredRun } from "../artifact/format.js";
-import { ARTIFACT_FILE, readRun, runFolder, suiteFile } from "../artifact/run-folders.js";
+import type { StoredRun } from "../artifact/index.js";
+import { ARTIFACT_FILE, readRun, runFolder, suiteFile } from "../artifact/index.js";
 import { usageError } from "../base/errors.js";
 import { oneLine } from "../report/terminal/styles.js";
-import { outputPaths } from "../run/report-paths.js";
+import { outputPaths } from "../run/index.js";
 import { findRoot } from "../suite/files/project.js";
 import type { Output } from "./output.js";
 
@@ -51,7 +51,7 @@ async function baselineOf({ head }: StoredRun, reference: string | undefined): P
   const file = join(runFolder(findRoot(process.cwd()), id), ARTIFACT_FILE);
   const stored = existsSync(file) ? await readRun(file) : undefined;
   if (reference === undefined || !existsSync(reference)) return stored;
-  const { isReportFolder } = await import("../gate/find-baseline.js");
+  const { isReportFolder } = await import("../gate/index.js");
   const given = await readRun(isReportFolder(reference) ? suiteFile(reference, head.suite) : reference);
   if (given.head.id === id) return given;
   // A baseline that was scored again has the given run's attempts, with the results that the gate used.

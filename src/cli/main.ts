@@ -1,7 +1,7 @@
-#!/usr/bin/env node
 import { CommanderError } from "commander";
 import { EXIT, StillpassError } from "../base/errors.js";
 import { explainedIfLimit } from "../base/files.js";
+import { mapStack } from "../base/source-maps.js";
 import { type CommandOutcome, Output } from "./output.js";
 import { buildProgram, commandPath } from "./program.js";
 
@@ -33,7 +33,7 @@ function failure(thrown: unknown): CommandOutcome {
     const hint = `See: ${["stillpass", ...commandPath(program, args)].join(" ")} --help`;
     return { result: null, faults: [{ code: "usage.invalid", message, hint }], exit: EXIT.usage };
   }
-  const message = `This is a bug in Stillpass: ${thrown instanceof Error ? thrown.stack : thrown}`;
+  const message = `This is a bug in Stillpass: ${mapStack(String(thrown instanceof Error ? thrown.stack : thrown))}`;
   return { result: null, faults: [{ code: "internal", message }], exit: EXIT.bug };
 }
 

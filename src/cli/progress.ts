@@ -1,8 +1,8 @@
 import { formatCount, formatDuration, plural } from "../base/text.js";
-import type { Progress } from "../engine/progress.js";
+import type { Progress } from "../engine/index.js";
 import { escapeControls, oneLine } from "../report/terminal/styles.js";
 import { dollars } from "../report/text/figures.js";
-import type { RunListener } from "../run/options.js";
+import type { RunListener } from "../run/index.js";
 import type { Output } from "./output.js";
 
 const REDRAW_MS = 100;

@@ -1,12 +1,13 @@
 /** How `run`, `show` and `diff` end: their report files and their exit code. */
 import { realpathSync, type Stats, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import type { StoredRun } from "../artifact/format.js";
-import { exitOf, type Problem } from "../artifact/problems.js";
+import type { StoredRun } from "../artifact/index.js";
+import { exitOf, type Problem } from "../artifact/index.js";
 import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js";
 import { unwritable, writeWhole } from "../base/files.js";
-import { refusePrivate } from "../loader/private-cases.js";
-import { FORMATS, type Render, type ReportData } from "../report/formats.js";
+import { refusePrivate } from "../loader/index.js";
+import { FORMATS, type Render } from "../report/formats.js";
+import type { ReportData } from "../report/report-data.js";
 import { type HtmlFlags, htmlPaths, writePage } from "./html.js";
 import { type CommandOutcome, type Output, shortPath } from "./output.js";
 

@@ -3,8 +3,8 @@
 import { dirname } from "node:path";
 import { EXIT, StillpassError, usageError } from "../base/errors.js";
 import { foldRefusals } from "../declared/policy/fold-refusals.js";
-import { compile } from "../host/compile.js";
-import { Workspace } from "../loader/workspace.js";
+import { compile } from "../host/index.js";
+import { Workspace } from "../loader/index.js";
 import { stampOf } from "../store/stamp.js";
 import { declaredTools } from "../suite/declaration.js";
 import { findConfig } from "../suite/files/project.js";

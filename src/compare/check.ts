@@ -1,17 +1,15 @@
 /** `compare check`: a small comparison of each agent that a pull request touches, as evidence for whoever decides. */
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
-import { exitOf, type Problem } from "../artifact/problems.js";
+import { exitOf, type Problem } from "../artifact/index.js";
 import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js";
 import { isWithin } from "../base/files.js";
 import { canonicalJson } from "../base/json.js";
 import { formatCount, listSome } from "../base/text.js";
-import { bypassesGateway } from "../host/bypass-guard.js";
-import type { LoadedSuite } from "../loader/load-suite.js";
-import { changedFilesOf } from "../revision/changed-files.js";
-import { asFound } from "../revision/find-agent.js";
-import { commitOf, mergeBaseOf } from "../revision/git.js";
-import { narrow } from "../run/run.js";
+import { bypassesGateway } from "../host/index.js";
+import type { LoadedSuite } from "../loader/index.js";
+import { asFound, changedFilesOf, commitOf, mergeBaseOf } from "../revision/index.js";
+import { narrow } from "../run/index.js";
 import type { ByArm } from "../stats/compare/types.js";
 import { findConfig, SUITE_NAME } from "../suite/files/project.js";
 import { isCodeRef } from "../suite/serialize.js";

@@ -3,15 +3,13 @@
 import { realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { EXIT, INTERRUPTED, StillpassError, usageError } from "../base/errors.js";
-import type { Fleet } from "../engine/fleet.js";
+import type { Fleet } from "../engine/index.js";
 import { connectFleet } from "../fleet/connect.js";
-import { Budget } from "../gateway/budget.js";
-import { loadSuites, releaseHosts } from "../loader/find-suites.js";
-import type { LoadedSuite, LoadOptions } from "../loader/load-suite.js";
-import { Workspace } from "../loader/workspace.js";
-import { Checkouts } from "../revision/checkouts.js";
-import { repositoryOf } from "../revision/git.js";
-import { unlessAborted } from "../run/run.js";
+import { Budget } from "../gateway/index.js";
+import type { LoadedSuite, LoadOptions } from "../loader/index.js";
+import { loadSuites, releaseHosts, Workspace } from "../loader/index.js";
+import { Checkouts, repositoryOf } from "../revision/index.js";
+import { unlessAborted } from "../run/index.js";
 import { findConfig, findRoot } from "../suite/files/project.js";
 import type { ComparisonEnv, ComparisonRequest } from "./options.js";
 

@@ -1,6 +1,6 @@
 /** The whole outcome of one command, which may have compared several suites and left some out. */
 
-import type { Problem } from "../artifact/problems.js";
+import type { Problem } from "../artifact/index.js";
 import { EXIT } from "../base/errors.js";
 import type { ComparisonGroup, ComparisonSummary } from "./comparison.js";
 import { listComparisons } from "./store.js";

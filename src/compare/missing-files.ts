@@ -2,11 +2,10 @@
 
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
-import type { Attempt } from "../artifact/format.js";
+import type { Attempt } from "../artifact/index.js";
 import { isWithin } from "../base/files.js";
 import { stringifyJson } from "../base/json.js";
-import type { LoadedArm } from "../revision/load-arm.js";
-import type { Tree } from "../revision/tree.js";
+import type { LoadedArm, Tree } from "../revision/index.js";
 
 /** As Node and Python word it. */
 const NOT_FOUND = /no such file or directory(?:, \w+|:) '([^']+)'/gi;

@@ -1,6 +1,6 @@
-import type { RunSelection } from "../artifact/selection.js";
+import type { RunSelection } from "../artifact/index.js";
 import { usageError } from "../base/errors.js";
-import { checkSelection, type RunListener } from "../run/options.js";
+import { checkSelection, type RunListener } from "../run/index.js";
 import { MAX_ROUNDS } from "../stats/compare/types.js";
 
 /** What to compare, and how. A resumed comparison remembers these. */

@@ -1,5 +1,5 @@
-import type { JournaledOutcome, Results } from "../artifact/results.js";
-import type { LoadedArm } from "../revision/load-arm.js";
+import type { JournaledOutcome, Results } from "../artifact/index.js";
+import type { LoadedArm } from "../revision/index.js";
 import { type ArmName, type ByArm, byArm } from "../stats/compare/types.js";
 import type { ComparedAttempt, ComparedCase } from "./comparison.js";
 import { missingFiles } from "./missing-files.js";

@@ -1,7 +1,7 @@
 /** `compare start --dry-run`: what would be compared, with both arms loaded and no model called. */
 import { relative } from "node:path";
-import { lastPlainRun } from "../gate/find-baseline.js";
-import { type ClassedTool, classedTools } from "../loader/shadow.js";
+import { lastPlainRun } from "../gate/index.js";
+import { type ClassedTool, classedTools } from "../loader/index.js";
 import { type ByArm, byArm, type ComparisonDesign, DEFAULT_DESIGN, MAX_ROUNDS } from "../stats/compare/types.js";
 import { declaredTools } from "../suite/declaration.js";
 import type { ArmHead } from "./comparison.js";

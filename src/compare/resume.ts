@@ -1,4 +1,4 @@
-import { isResumable } from "../artifact/problems.js";
+import { isResumable } from "../artifact/index.js";
 import { EXIT, StillpassError } from "../base/errors.js";
 import { canonicalJson } from "../base/json.js";
 import { MAX_ROUNDS } from "../stats/compare/types.js";

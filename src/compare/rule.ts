@@ -1,11 +1,10 @@
 /** The rule of a comparison: it asks for rounds on both arms, and stores the comparison after each. */
 
-import type { RunHead } from "../artifact/format.js";
-import type { Results } from "../artifact/results.js";
-import { statusOf } from "../artifact/writer.js";
+import type { Results, RunHead } from "../artifact/index.js";
+import { statusOf } from "../artifact/index.js";
 import type { Fault } from "../base/errors.js";
-import { spentBy } from "../engine/progress.js";
-import type { ArmAttemptRequest, Experiment, Rule } from "../engine/rule.js";
+import type { ArmAttemptRequest, Experiment, Rule } from "../engine/index.js";
+import { spentBy } from "../engine/index.js";
 import { nextRound } from "../stats/compare/decide.js";
 import type { ByArm } from "../stats/compare/types.js";
 import { ARMS, byArm } from "../stats/compare/types.js";

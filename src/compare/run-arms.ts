@@ -2,16 +2,14 @@
 
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
-import { readHeader, readSpend } from "../artifact/journal.js";
-import { lockRun } from "../artifact/lock.js";
-import { makeOwnFolder, newRunId, runFolder } from "../artifact/run-folders.js";
+import { lockRun, makeOwnFolder, newRunId, readHeader, readSpend, runFolder } from "../artifact/index.js";
 import { ownVersion } from "../base/package.js";
 import { systemUser } from "../base/user.js";
-import type { Arm as EngineArm } from "../engine/arm.js";
-import { runExperiment } from "../engine/experiment.js";
-import { Budget } from "../gateway/budget.js";
-import { provenanceOf } from "../loader/provenance.js";
-import type { TreeSpec } from "../revision/spec.js";
+import type { Arm as EngineArm } from "../engine/index.js";
+import { runExperiment } from "../engine/index.js";
+import { Budget } from "../gateway/index.js";
+import { provenanceOf } from "../loader/index.js";
+import type { TreeSpec } from "../revision/index.js";
 import { type ArmName, byArm, DEFAULT_DESIGN } from "../stats/compare/types.js";
 import {
   COMPARISON_KIND,

@@ -1,12 +1,12 @@
 /** `compare start`: from what the user asked for to a stored comparison for each suite. */
 import { realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { exitOf, type Problem } from "../artifact/problems.js";
+import { exitOf, type Problem } from "../artifact/index.js";
 import { type ExitCode, type Fault, usageError } from "../base/errors.js";
 import { isWithin } from "../base/files.js";
-import { releaseHosts } from "../loader/find-suites.js";
-import type { LoadedSuite } from "../loader/load-suite.js";
-import { narrow } from "../run/run.js";
+import type { LoadedSuite } from "../loader/index.js";
+import { releaseHosts } from "../loader/index.js";
+import { narrow } from "../run/index.js";
 import { ARMS } from "../stats/compare/types.js";
 import { findRoot } from "../suite/files/project.js";
 import { withBaseCases } from "./base-cases.js";

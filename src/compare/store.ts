@@ -1,11 +1,18 @@
 /** Where a project keeps its comparisons: `.stillpass/comparisons/<id>/`. Each arm is a run beside the others. */
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { StoredRun } from "../artifact/format.js";
-import { splitJsonFile } from "../artifact/json-ranges.js";
-import { holderOf } from "../artifact/lock.js";
-import { isResumable } from "../artifact/problems.js";
-import { ARTIFACT_FILE, idsIn, idsMeantBy, makeOwnFolder, readRun, runFolder } from "../artifact/run-folders.js";
+import type { StoredRun } from "../artifact/index.js";
+import {
+  ARTIFACT_FILE,
+  holderOf,
+  idsIn,
+  idsMeantBy,
+  isResumable,
+  makeOwnFolder,
+  readRun,
+  runFolder,
+  splitJsonFile,
+} from "../artifact/index.js";
 import { type Fault, StillpassError, usageError } from "../base/errors.js";
 import { writeWhole } from "../base/files.js";
 import { isObject, parseJson, stringifyJson } from "../base/json.js";

@@ -1,12 +1,12 @@
 /** Stops a comparison for what only shows once it runs: arms that turn out alike, or a policy that has since changed. */
 
-import type { Results } from "../artifact/results.js";
+import type { Results } from "../artifact/index.js";
 import { EXIT, type Fault, INTERRUPTED, StillpassError } from "../base/errors.js";
-import type { Executor } from "../engine/executor.js";
-import { notRun } from "../host/slot.js";
-import type { Offered } from "../loader/shadow.js";
-import { neverOffered } from "../loader/shadow.js";
-import type { Workspace } from "../loader/workspace.js";
+import type { Executor } from "../engine/index.js";
+import type { Offered } from "../gateway/index.js";
+import { notRun } from "../host/index.js";
+import type { Workspace } from "../loader/index.js";
+import { neverOffered } from "../loader/index.js";
 import { ARMS, type ArmName, type ArmRequest, type ByArm } from "../stats/compare/types.js";
 import { foldGuard } from "./alteration.js";
 import type { ArmPair } from "./pairing.js";

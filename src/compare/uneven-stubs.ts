@@ -2,7 +2,7 @@
  * The default stub tells a model nothing, so it fails an agent whose tool was one that reads. Where it answers on one
  * arm alone, as after a tool is renamed, added or marked read-only, the verdict may measure the stub and not the change.
  */
-import { DEFAULT_STUB } from "../gateway/shadow/access.js";
+import { DEFAULT_STUB } from "../gateway/index.js";
 import { isNamed } from "../trace/frameworks.js";
 import type { Trace } from "../trace/types.js";
 

@@ -2,8 +2,8 @@
 import { realpathSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { usageError } from "../base/errors.js";
-import { commitOf } from "../revision/git.js";
-import type { ArmSpec, TreeSpec } from "../revision/spec.js";
+import type { ArmSpec, TreeSpec } from "../revision/index.js";
+import { commitOf } from "../revision/index.js";
 import type { ByArm } from "../stats/compare/types.js";
 import { isFile, isFolder } from "../suite/files/paths.js";
 

@@ -1,23 +1,16 @@
 /** One version of the agent in an experiment. Each arm is stored as an ordinary run. */
+
 import { relative, sep } from "node:path";
-import { identityOf } from "../artifact/case-parts.js";
-import type { RunHead } from "../artifact/format.js";
-import type { JournalHeader } from "../artifact/journal.js";
-import type { Results } from "../artifact/results.js";
-import { newRunId } from "../artifact/run-folders.js";
-import { chaosOf, type RunSelection } from "../artifact/selection.js";
-import { RunWriter } from "../artifact/writer.js";
+import type { JournalHeader, Results, RunHead } from "../artifact/index.js";
+import { chaosOf, identityOf, newRunId, type RunSelection, RunWriter } from "../artifact/index.js";
 import type { Clock } from "../base/clock.js";
 import type { Fault } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
-import type { LoadedSuite } from "../loader/load-suite.js";
-import { provenanceOf } from "../loader/provenance.js";
-import { type Offered, shadowScope } from "../loader/shadow.js";
-import { saveAgentVersion } from "../loader/sources/agent-version.js";
-import { checkCodeHashOf } from "../loader/sources/check-code.js";
-import type { Workspace } from "../loader/workspace.js";
-import type { ArmSpec } from "../revision/spec.js";
-import type { Tree } from "../revision/tree.js";
+import type { Offered } from "../gateway/index.js";
+import type { LoadedSuite, Workspace } from "../loader/index.js";
+import { provenanceOf, shadowScope } from "../loader/index.js";
+import { checkCodeHashOf, saveAgentVersion } from "../loader/sources/index.js";
+import type { ArmSpec, Tree } from "../revision/index.js";
 import type { Executor } from "./executor.js";
 
 export interface Arm {

@@ -1,9 +1,7 @@
-import type { Attempt } from "../artifact/format.js";
+import type { Attempt } from "../artifact/index.js";
 import { INTERRUPTED } from "../base/errors.js";
-import type { MeterListener } from "../gateway/meter.js";
-import type { AttemptError } from "../gateway/session.js";
-import type { AttemptOrder, Execution } from "../host/protocol.js";
-import type { Offered } from "../loader/shadow.js";
+import type { AttemptError, MeterListener, Offered } from "../gateway/index.js";
+import type { AttemptOrder, Execution } from "../host/index.js";
 
 export interface Executed extends Execution, Pick<Attempt, "variants"> {
   /** Fields that replace the attempt's, from an executor that works on a stored one. */

@@ -1,10 +1,11 @@
 /** The one engine: a rule asks for attempts on arms, an executor runs them, the journal keeps them, and the rule looks again. */
-import type { StoredRun } from "../artifact/format.js";
+
+import type { StoredRun } from "../artifact/index.js";
 import { type Clock, SYSTEM_CLOCK } from "../base/clock.js";
 import type { Fault } from "../base/errors.js";
-import type { Budget } from "../gateway/budget.js";
-import { variablesInUse } from "../loader/environment.js";
-import type { Workspace } from "../loader/workspace.js";
+import type { Budget } from "../gateway/index.js";
+import type { Workspace } from "../loader/index.js";
+import { shadowScope, variablesInUse } from "../loader/index.js";
 import { type Arm, type OpenArm, openArm } from "./arm.js";
 import type { ExecutorListener, RunExecutor } from "./executor.js";
 import type { Fleet } from "./fleet.js";
@@ -14,6 +15,7 @@ import { withVariants } from "./metamorphic.js";
 import { misspeltTools } from "./misspelt-tools.js";
 import { type Progress, spentBy } from "./progress.js";
 import type { Experiment, Rule } from "./rule.js";
+import { pendingOnTools } from "./unseen-tools.js";
 
 export interface ExperimentListener {
   /** For each arm, once its journal is open. */
@@ -147,10 +149,13 @@ class RunningExperiment implements Experiment {
     for (const [index, { suite, selection, results, intercept, listener }] of connected.entries()) {
       const own = executors[index] as RunExecutor;
       const executor = selection.metamorphic ? withVariants(own.pool, suite.spec.settings.cascade) : own.pool;
+      const shadowsAll = shadowScope(suite.spec, selection) === "all";
       this.#loop.addArm({
         results,
         executor: intercept?.(executor, own) ?? executor,
         mask: suite.masker.text,
+        pending: (execution, { kept }) =>
+          pendingOnTools(execution, own.offeredTools, !selection.allowUnobserved && (shadowsAll || kept !== undefined)),
         onAttempt: ({ warning, status, reason }) => {
           if (status === "error") this.#progress.lastError = reason;
           if (warning) listener.onWarning(warning);

@@ -1,8 +1,8 @@
 /** The interface through which a fleet replaces this machine's executor. Callers hand it in. */
-import type { RunSelection } from "../artifact/selection.js";
-import type { Budget } from "../gateway/budget.js";
-import type { Workspace } from "../loader/workspace.js";
-import type { ArmSpec } from "../revision/spec.js";
+import type { RunSelection } from "../artifact/index.js";
+import type { Budget } from "../gateway/index.js";
+import type { Workspace } from "../loader/index.js";
+import type { ArmSpec } from "../revision/index.js";
 import type { OpenArm } from "./arm.js";
 import type { ExecutorListener, RunExecutor } from "./executor.js";
 

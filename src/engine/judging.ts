@@ -1,9 +1,9 @@
 /** Puts finished work to a suite's judges, in a host and through the gateway, as a run would. Nothing is stored. */
 import { randomBytes } from "node:crypto";
-import type { Budget } from "../gateway/budget.js";
-import type { AgentResult } from "../host/protocol.js";
-import { releaseHosts } from "../loader/find-suites.js";
-import type { LoadedSuite } from "../loader/load-suite.js";
+import type { Budget } from "../gateway/index.js";
+import type { AgentResult } from "../host/index.js";
+import type { LoadedSuite } from "../loader/index.js";
+import { releaseHosts } from "../loader/index.js";
 import type { CaseSpec, CheckSpec } from "../suite/manifest.js";
 import type { Executed } from "./executor.js";
 import { INTERRUPTION } from "./executor.js";

@@ -1,14 +1,13 @@
 /** Runs a loaded suite's attempts on this machine: hosts behind one gateway. */
 
-import type { RunSelection } from "../artifact/selection.js";
-import { chaosOf } from "../artifact/selection.js";
-import type { Budget } from "../gateway/budget.js";
-import { Gateway } from "../gateway/gateway.js";
-import { HostPool } from "../host/pool.js";
-import type { LoadedSuite } from "../loader/load-suite.js";
-import { classedTools, shadowScope } from "../loader/shadow.js";
+import type { RunSelection } from "../artifact/index.js";
+import { chaosOf } from "../artifact/index.js";
+import type { Budget } from "../gateway/index.js";
+import { Gateway } from "../gateway/index.js";
+import { HostPool } from "../host/index.js";
+import type { LoadedSuite } from "../loader/index.js";
+import { classedTools, shadowScope } from "../loader/index.js";
 import type { SuiteSpec } from "../suite/manifest.js";
-import { awaitingTools } from "./await-tools.js";
 import type { ExecutorListener, RunExecutor } from "./executor.js";
 
 export function localExecutor(
@@ -54,11 +53,7 @@ export function localExecutor(
     onWarning,
   });
   return {
-    pool: awaitingTools(
-      pool,
-      gateway.offeredTools,
-      (order) => !allowUnobserved && (scope === "all" || !!order.case.kept),
-    ),
+    pool,
     offeredTools: gateway.offeredTools,
     offeredSkills: gateway.offeredSkills,
     close() {

@@ -1,23 +1,26 @@
 /** Runs the attempts that a rule asks for. It owns concurrency, retries and the stop at the budget. */
+
 import { randomBytes } from "node:crypto";
-import type { Attempt } from "../artifact/format.js";
-import type { Results } from "../artifact/results.js";
+import type { Attempt, Results } from "../artifact/index.js";
 import type { Clock } from "../base/clock.js";
 import { type Deferred, deferred } from "../base/deferred.js";
 import { type Fault, INTERRUPTED } from "../base/errors.js";
 import { clip } from "../base/text.js";
-import type { Budget } from "../gateway/budget.js";
-import { retryDelayMs } from "../gateway/retry.js";
-import type { Execution } from "../host/protocol.js";
+import type { Budget } from "../gateway/index.js";
+import { retryDelayMs } from "../gateway/index.js";
+import type { Execution } from "../host/index.js";
 import type { CaseSpec } from "../suite/manifest.js";
 import { type Executed, type Executor, INTERRUPTION } from "./executor.js";
 import type { ArmAttemptRequest } from "./rule.js";
 import { Throttle } from "./throttle.js";
+import type { PendingResult } from "./unseen-tools.js";
 
 interface LoopArm {
   results: Results;
   executor: Executor;
   mask(text: string): string;
+  /** Returns something when the result must wait for other attempts. */
+  pending(execution: Execution, testCase: CaseSpec): PendingResult | undefined;
   onAttempt(execution: Execution): void;
 }
 
@@ -36,6 +39,8 @@ interface Try extends ArmAttemptRequest {
 const MAX_ERRORS_IN_A_ROW = 20;
 /** Fewer will do while no model has ever answered. */
 const MAX_ERRORS_WITH_NO_ANSWER = 8;
+/** With so many results waiting for another attempt to explain them, none is likely to. */
+const MAX_PENDING = 50;
 const MAX_REASON_LENGTH = 4000;
 
 export class Loop {
@@ -45,6 +50,7 @@ export class Loop {
   readonly #arms: LoopArm[] = [];
   readonly #waits = new Set<AbortController>();
   readonly #idPrefix = randomBytes(5).toString("hex");
+  #pending: (PendingResult & { keep(execution: Execution): void })[] = [];
   #started = 0;
   #failure: { thrown: unknown } | undefined;
   #requests: ArmAttemptRequest[] = [];
@@ -102,7 +108,9 @@ export class Loop {
   }
 
   #pump(): void {
-    while (!this.#halt && this.#running < this.throttle.limit) {
+    this.#decidePending((pending) => pending.canDecide() || this.#pending.length >= MAX_PENDING);
+    const isBlocked = this.#pending.some(({ isBlocking }) => isBlocking);
+    while (!this.#halt && !isBlocked && this.#running < this.throttle.limit) {
       const next = this.#retries[0] ?? this.#requests[this.#nextRequest];
       if (!next || !this.#affordable()) break;
       const pauseMs = this.throttle.pausedUntil && this.throttle.pausedUntil - this.#options.clock.now();
@@ -115,7 +123,16 @@ export class Loop {
     }
     if (this.#running > 0 || (this.#waits.size > 0 && !this.#halt)) return;
     for (const wait of this.#waits) wait.abort();
-    this.#round?.resolve();
+    if (this.#decidePending(() => true)) this.#pump();
+    else this.#round?.resolve();
+  }
+
+  /** Returns whether there were any to decide. */
+  #decidePending(isDue: (pending: PendingResult) => boolean): boolean {
+    const due = this.#pending.filter(isDue);
+    this.#pending = this.#pending.filter((pending) => !due.includes(pending));
+    for (const { keep, decide } of due) keep(decide());
+    return due.length > 0;
   }
 
   /** Until one attempt has shown what they cost, they run one at a time. */
@@ -136,16 +153,23 @@ export class Loop {
 
   async #start(request: Try): Promise<void> {
     const arm = this.#arms[request.arm ?? 0] as LoopArm;
-    const { results, executor, mask, onAttempt } = arm;
+    const testCase = arm.results.cases[request.case] as CaseSpec;
     const id = `${this.#idPrefix}-${++this.#started}`;
     this.#running++;
-    const execution = await executor.execute({
-      id,
-      repeat: request.repeat,
-      case: results.cases[request.case] as CaseSpec,
-      alone: request.alone,
-    });
+    const execution = await arm.executor.execute({ id, repeat: request.repeat, case: testCase, alone: request.alone });
     this.#running--;
+    const keep = (decided: Executed): void => this.#keepOrRetry(arm, request, id, decided);
+    // An attempt that is scored again keeps the trace that it has.
+    const pending = execution.attempt ? undefined : arm.pending(execution, testCase);
+    if (pending) this.#pending.push({ ...pending, keep });
+    else keep(execution);
+    const mayRetry = execution.status === "error" && execution.retry !== "never" && !this.#halt;
+    if (!mayRetry) this.#noteCost(execution.spentUsd);
+    this.#pump();
+  }
+
+  #keepOrRetry(arm: LoopArm, request: Try, id: string, execution: Executed): void {
+    const { results, mask, onAttempt } = arm;
     const { status, retry, halt } = execution;
     const reason = execution.reason && clip(mask(execution.reason), MAX_REASON_LENGTH);
     const retried = request.retried ?? [];
@@ -178,8 +202,6 @@ export class Loop {
       if (status !== "error") this.throttle.onScored();
       onAttempt(execution);
     }
-    if (status !== "error" || !mayRetry) this.#noteCost(execution.spentUsd);
-    this.#pump();
   }
 
   /** Attempts that spent nothing, such as one that threw at once, say nothing of what the others cost. */

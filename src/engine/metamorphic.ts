@@ -2,7 +2,7 @@
 import { hashOf } from "../base/hash.js";
 import { stepsOfTurn, viewOf } from "../checks/context.js";
 import type { CheckResult } from "../checks/types.js";
-import type { AttemptOrder, Execution } from "../host/protocol.js";
+import type { AttemptOrder, Execution } from "../host/index.js";
 import type { CaseSpec, ResolvedSettings } from "../suite/manifest.js";
 import { gapIn } from "../trace/gaps.js";
 import type { Executor } from "./executor.js";

@@ -1,4 +1,4 @@
-import type { Results } from "../artifact/results.js";
+import type { Results } from "../artifact/index.js";
 
 export interface Progress {
   suite: string;

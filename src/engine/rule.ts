@@ -1,5 +1,4 @@
-import type { RunHead } from "../artifact/format.js";
-import type { Results } from "../artifact/results.js";
+import type { Results, RunHead } from "../artifact/index.js";
 import type { Fault } from "../base/errors.js";
 import type { AttemptRequest } from "../stats/types.js";
 import type { Arm } from "./arm.js";

@@ -1,5 +1,5 @@
 /** Decides where a command's attempts run. Every run loads this, so all of the fleet loads on use. */
-import type { ConnectFleet } from "../engine/fleet.js";
+import type { ConnectFleet } from "../engine/index.js";
 import { findConfig } from "../suite/files/project.js";
 import { wantedLabels } from "./nodes.js";
 

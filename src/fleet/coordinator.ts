@@ -1,15 +1,13 @@
 /** The command's side of a run on the fleet: orders go out by one queue, and reports come back by another. */
 
-import { readSpend } from "../artifact/journal.js";
-import { runFolder } from "../artifact/run-folders.js";
+import { readSpend, runFolder } from "../artifact/index.js";
 import { SYSTEM_CLOCK } from "../base/clock.js";
 import { type Fault, StillpassError, usageError } from "../base/errors.js";
 import { messageOf } from "../base/text.js";
-import type { RunExecutor } from "../engine/executor.js";
-import type { FleetArm, FleetOptions } from "../engine/fleet.js";
-import type { AttemptError } from "../gateway/session.js";
-import { releaseHosts } from "../loader/find-suites.js";
-import type { ArmSpec } from "../revision/spec.js";
+import type { FleetArm, FleetOptions, RunExecutor } from "../engine/index.js";
+import type { AttemptError } from "../gateway/index.js";
+import { releaseHosts } from "../loader/index.js";
+import type { ArmSpec } from "../revision/index.js";
 import { databaseUrl, openProject, type Project, withProject } from "../store/project.js";
 import { demand } from "../store/roles.js";
 import type { ConfigSpec } from "../suite/manifest.js";

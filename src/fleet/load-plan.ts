@@ -3,17 +3,19 @@ import { hash } from "node:crypto";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isWithin } from "../base/files.js";
-import type { Budget } from "../gateway/budget.js";
-import type { Charge } from "../gateway/meter.js";
-import { cassetteFolder } from "../loader/cassettes.js";
-import { variablesInUse } from "../loader/environment.js";
-import { releaseHosts } from "../loader/find-suites.js";
-import { type LoadedSuite, type LoadOptions, loadSuite, withOnly } from "../loader/load-suite.js";
-import type { Workspace } from "../loader/workspace.js";
-import { Checkouts } from "../revision/checkouts.js";
-import { repositoryOf } from "../revision/git.js";
-import { loadArm } from "../revision/load-arm.js";
-import type { TreeSpec } from "../revision/spec.js";
+import type { Budget, Charge } from "../gateway/index.js";
+import type { Workspace } from "../loader/index.js";
+import {
+  cassetteFolder,
+  type LoadedSuite,
+  type LoadOptions,
+  loadSuite,
+  releaseHosts,
+  variablesInUse,
+  withOnly,
+} from "../loader/index.js";
+import type { TreeSpec } from "../revision/index.js";
+import { Checkouts, loadArm, repositoryOf } from "../revision/index.js";
 import { findConfig } from "../suite/files/project.js";
 import type { ConfigSpec, SuiteSpec } from "../suite/manifest.js";
 import type { FleetPlan } from "./protocol.js";

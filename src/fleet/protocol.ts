@@ -1,14 +1,14 @@
 /** What a coordinator and its workers tell each other. A worker takes only the runs of its own Stillpass version. */
 
-import type { RunSelection } from "../artifact/selection.js";
+import type { RunSelection } from "../artifact/index.js";
 import type { Fault } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
-import type { Charge } from "../gateway/meter.js";
-import type { AttemptOrder } from "../host/protocol.js";
-import type { ArmSpec } from "../revision/spec.js";
+import type { Charge } from "../gateway/index.js";
+import type { AttemptOrder } from "../host/index.js";
+import type { ArmSpec } from "../revision/index.js";
 import type { AgentSpec, CaseSpec } from "../suite/manifest.js";
 import type { WorkerLabels } from "../suite/options/fleet.js";
-import type { Extras } from "../wire/types.js";
+import type { Extras } from "../wire/index.js";
 import type { Checkout, SuiteVersion } from "./version.js";
 
 /** All that a worker needs to take part in a run. */

@@ -4,7 +4,7 @@ import { hash, randomBytes } from "node:crypto";
 import { sql } from "kysely";
 import { stringifyJson } from "../base/json.js";
 import { ownVersion } from "../base/package.js";
-import type { Budget } from "../gateway/budget.js";
+import type { Budget } from "../gateway/index.js";
 import { type AuditEntry, audit } from "../store/audit.js";
 import type { Project } from "../store/project.js";
 import type { WorkerLabels } from "../suite/options/fleet.js";

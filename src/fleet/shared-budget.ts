@@ -1,8 +1,8 @@
 /** A worker's view of a run's budget. Its calls start by what all workers have spent and reserved, as on one machine. */
 import type { Fault } from "../base/errors.js";
-import { Budget, type Reservation } from "../gateway/budget.js";
+import { Budget, type Reservation } from "../gateway/index.js";
 import type { Db } from "../store/schema.js";
-import type { Extras } from "../wire/types.js";
+import type { Extras } from "../wire/index.js";
 import { Batcher, persist } from "./batcher.js";
 import type { FleetPlan } from "./protocol.js";
 import { exchangeSpend, type WorkerSpend } from "./spend.js";

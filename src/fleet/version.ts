@@ -5,12 +5,17 @@ import { dirname, join } from "node:path";
 import { git } from "../base/git.js";
 import { hashOf } from "../base/hash.js";
 import { canonicalJson } from "../base/json.js";
-import type { LoadedSuite } from "../loader/load-suite.js";
-import { provenanceOf } from "../loader/provenance.js";
-import { languageOf } from "../loader/sources/dependencies.js";
-import { isOnlyAboutProject, sourcesIn } from "../loader/sources/file-kinds.js";
-import { type FileHashes, hasHash, projectFiles } from "../loader/sources/project-files.js";
-import { Tree } from "../revision/tree.js";
+import type { LoadedSuite } from "../loader/index.js";
+import { provenanceOf } from "../loader/index.js";
+import {
+  type FileHashes,
+  hasHash,
+  isOnlyAboutProject,
+  languageOf,
+  projectFiles,
+  sourcesIn,
+} from "../loader/sources/index.js";
+import { Tree } from "../revision/index.js";
 import type { CaseSpec } from "../suite/manifest.js";
 
 /** What can be told without loading a suite. Outside git there is only the package's version. */
@@ -27,6 +32,9 @@ const PARTS = { agent: "agent or suite code", cases: "cases or checks", settings
 export type SuiteVersion = Record<keyof typeof PARTS, string>;
 
 const DEFINITION = /(\.eval|stillpass\.config)\.\w+$/;
+
+/** In a larger repository, only the files of the suite's package are compared. */
+const MAX_FILES = 5000;
 
 export const NO_EDITS = hashOf("");
 
@@ -50,17 +58,21 @@ export function checkoutDifference(wanted: Checkout, found: Checkout): string | 
   return found.edits === NO_EDITS ? "lacks this checkout's uncommitted edits" : "has other uncommitted edits";
 }
 
-/** The data that an agent may read, such as prompts. Its code and its cases have hashes of their own. */
+/** The files that an agent may read or start, such as prompts. Its JavaScript and its cases have hashes of their own. */
 export async function dataFilesOf({ folder, spec }: LoadedSuite): Promise<FileHashes> {
   const isData = (name: string): boolean =>
-    !languageOf(name) && !isOnlyAboutProject(name) && !DEFINITION.test(name) && join(folder, name) !== spec.casesFile;
-  return Object.fromEntries(Object.entries(await projectFiles(folder)).filter(([name]) => isData(name)));
+    languageOf(name) !== "js" &&
+    !isOnlyAboutProject(name) &&
+    !DEFINITION.test(name) &&
+    join(folder, name) !== spec.casesFile;
+  const all = Object.entries(await projectFiles(folder, { wholeRepository: true })).filter(([name]) => isData(name));
+  return Object.fromEntries(all.length > MAX_FILES ? all.filter(([name]) => !name.startsWith("../")) : all);
 }
 
 /** Ends "the worker …". Where both have git, that has compared the tracked files already. */
 export async function filesDifference(wanted: Checkout, found: Checkout, folder: string): Promise<string | undefined> {
   const hasGit = !!wanted.commit && !!found.commit;
-  const known = hasGit ? await projectFiles(folder) : {};
+  const known = hasGit ? await projectFiles(folder, { wholeRepository: true }) : {};
   for (const [name, hash] of Object.entries(wanted.files ?? {})) {
     const path = join(folder, name);
     if (known[name] === hash || (await hasHash(path, hash))) continue;

@@ -1,12 +1,10 @@
 /** Reads a run as a baseline, and refuses one that would bias a verdict. */
 import { existsSync } from "node:fs";
-import type { CaseResult, RunHead, StoredRun } from "../artifact/format.js";
-import { alwaysCrashed, tooManyUnscored } from "../artifact/problems.js";
-import { outcomeOf } from "../artifact/results.js";
-import { readRun } from "../artifact/run-folders.js";
+import type { CaseResult, RunHead, StoredRun } from "../artifact/index.js";
+import { alwaysCrashed, outcomeOf, readRun, tooManyUnscored } from "../artifact/index.js";
 import { type Fault, type StillpassError, usageError } from "../base/errors.js";
 import { formatCount, plural } from "../base/text.js";
-import { caseFilter } from "../loader/case-filter.js";
+import { caseFilter } from "../loader/index.js";
 import { tallyOf } from "../stats/cases.js";
 import { mean } from "../stats/reliability.js";
 import type { BaselineCase, Outcome } from "../stats/types.js";

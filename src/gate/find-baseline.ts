@@ -1,16 +1,12 @@
 /** From what the user named to each suite's baseline. */
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import type { RunHead, StoredRun } from "../artifact/format.js";
-import type { Problem } from "../artifact/problems.js";
-import { ARTIFACT_FILE, lastRunOf, readRun, suiteFile } from "../artifact/run-folders.js";
-import type { RunSelection } from "../artifact/selection.js";
-import { kindOf } from "../artifact/selection.js";
+import type { Problem, RunHead, RunSelection, StoredRun } from "../artifact/index.js";
+import { ARTIFACT_FILE, kindOf, lastRunOf, readRun, suiteFile } from "../artifact/index.js";
 import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js";
 import { isWithin } from "../base/files.js";
-import { caseFilter } from "../loader/case-filter.js";
-import type { LoadedSuite } from "../loader/load-suite.js";
-import { shadowScope } from "../loader/shadow.js";
+import type { LoadedSuite } from "../loader/index.js";
+import { caseFilter, shadowScope } from "../loader/index.js";
 import { findRoot } from "../suite/files/project.js";
 import { asBaseline, type Baseline, checkCovers, comparableWith, isPlain, isShadowed } from "./baseline.js";
 

@@ -1,12 +1,18 @@
 /** Pairs a run's cases with its baseline's, and puts a regression rule to them. */
 
-import { type BaselineReport, type CaseComparison, isLost } from "../artifact/baseline-report.js";
-import type { RunHead, StoredRun } from "../artifact/format.js";
-import { outcomeOf, type Results } from "../artifact/results.js";
-import { kindOf, type RunSelection } from "../artifact/selection.js";
+import type { RunHead, StoredRun } from "../artifact/index.js";
+import {
+  type BaselineReport,
+  type CaseComparison,
+  isLost,
+  kindOf,
+  outcomeOf,
+  type Results,
+  type RunSelection,
+} from "../artifact/index.js";
 import type { Fault } from "../base/errors.js";
-import { type Experiment, missingAttempts, type Rule } from "../engine/rule.js";
-import { caseFilter } from "../loader/case-filter.js";
+import { type Experiment, missingAttempts, type Rule } from "../engine/index.js";
+import { caseFilter } from "../loader/index.js";
 import { exceeds, isScored, rateOf, tallyOf } from "../stats/cases.js";
 import { decide, nextAttempts } from "../stats/gate/decide.js";
 import { attemptsForThreshold } from "../stats/gate/threshold.js";

@@ -1,7 +1,7 @@
 import { deferred } from "../base/deferred.js";
 import type { Fault } from "../base/errors.js";
 import type { Upstream } from "../suite/models/providers.js";
-import type { Extras } from "../wire/types.js";
+import type { Extras } from "../wire/index.js";
 import { ASSUMED_PRICE } from "./prices.js";
 
 /** The part of a budget that is set aside for a call while it runs. */

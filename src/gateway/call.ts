@@ -1,51 +1,22 @@
 import { type JsonObject, stringifyJson } from "../base/json.js";
-import type { Exchange } from "../trace/conversation.js";
-import type { InjectedFault } from "../trace/types.js";
-import { replyReader, writeError } from "../wire/dialects.js";
-import type { DialectName, ModelReply, ModelRequest, Usage } from "../wire/types.js";
-import type { Route } from "./routing.js";
+import type { DialectName, ModelReply } from "../wire/index.js";
+import { replyReader, writeError } from "../wire/index.js";
+import type { GatewayRequest, GatewayResponse, HeaderMap } from "./messages.js";
 import type { Session } from "./session.js";
 
-export type HeaderMap = Record<string, string>;
-
 /** One request to a provider, on its way through the gateway. */
-export interface GatewayCall extends Route {
+export interface GatewayCall extends GatewayRequest {
   session: Session;
-  method: string;
-  headers: HeaderMap;
-  body: Buffer;
-  /** The body, when it is a JSON object. */
-  json?: JsonObject;
-  /** Set when it asks a model to continue a conversation. */
-  conversation?: { dialect: DialectName; request: ModelRequest };
   /** Which of the agent's model calls in this attempt it is, from 1. */
   number?: number;
   /** The judge or the simulated user that made it. */
   helper?: string;
-  /** The `traced()` call that it was made in. */
-  span?: string;
   /** Set when the gateway added a request for usage: the call without it, for a provider that refuses the field. */
   unasked?: { call: GatewayCall; onRefused(): void };
   /** Set once it is answered with what an earlier call paid for. */
   free?: boolean;
   /** Releases what the budget has reserved for it. */
   onCharged?: () => void;
-  signal: AbortSignal;
-}
-
-export interface GatewayResponse {
-  status: number;
-  headers: HeaderMap;
-  /** What `--chaos` did to it. */
-  injected?: InjectedFault;
-  /** What the provider counted for a reply that `--chaos` then wrote anew. */
-  billed?: Usage | null;
-  /** Its place in the trace. */
-  exchange?: Exchange;
-  /** The gateway itself refused the call. */
-  refused?: true;
-  /** Throws when the connection breaks. */
-  body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 }
 
 export type Handler = (call: GatewayCall) => Promise<GatewayResponse>;

@@ -1,9 +1,9 @@
 /** Notices an agent that keeps its chat history in a module's variable, and so sends one attempt's turns in the next. */
 import { hashOf } from "../base/hash.js";
 import { asText } from "../base/json.js";
-import type { PastTurn } from "../suite/types.js";
+import type { PastTurn } from "../suite/agent-call.js";
 import type { Exchange } from "../trace/conversation.js";
-import type { Message, ModelRequest } from "../wire/types.js";
+import type { Message, ModelRequest } from "../wire/index.js";
 import { type GatewayStep, refusal } from "./call.js";
 
 const MAX_REPLIES = 1000;

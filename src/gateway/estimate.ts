@@ -1,7 +1,7 @@
 /** Token counts for the budget, where the provider has given none. */
 import { stringifyJson } from "../base/json.js";
-import { amount, object } from "../wire/fields.js";
-import type { ModelReply, Usage } from "../wire/types.js";
+import type { ModelReply, Usage } from "../wire/index.js";
+import { amount, object } from "../wire/index.js";
 import type { GatewayCall } from "./call.js";
 
 const BYTES_PER_TOKEN = 4;

@@ -2,8 +2,9 @@
 import type { Fault } from "../base/errors.js";
 import { PLACEHOLDER_PREFIX } from "../suite/models/providers.js";
 import type { Step } from "../trace/types.js";
-import type { ProviderError } from "../wire/types.js";
-import type { GatewayCall, GatewayResponse } from "./call.js";
+import type { ProviderError } from "../wire/index.js";
+import type { GatewayCall } from "./call.js";
+import type { GatewayResponse } from "./messages.js";
 import { modelAskedFor } from "./meter.js";
 import { MAX_WAIT_MS, RefusalStreak } from "./retry.js";
 

@@ -4,7 +4,8 @@ import type { Masker } from "../base/mask.js";
 import { MIN_KEY_LENGTH } from "../base/secrets.js";
 import type { Variables } from "../base/variables.js";
 import { PLACEHOLDER_PREFIX } from "../suite/models/providers.js";
-import type { GatewayCall, GatewayResponse, HeaderMap } from "./call.js";
+import type { GatewayCall } from "./call.js";
+import type { GatewayResponse, HeaderMap } from "./messages.js";
 import { ownKeys } from "./providers.js";
 import { openTransport, type Transport } from "./transport.js";
 

@@ -1,35 +1,29 @@
 import { StillpassError } from "../base/errors.js";
 import { isObject, type JsonObject, parseJson } from "../base/json.js";
-import type { Masker } from "../base/mask.js";
-import type { Variables } from "../base/variables.js";
-import type { Upstream } from "../suite/models/providers.js";
-import type { Price } from "../suite/types.js";
-import { dialectOf, modelCallDialect, readRequest } from "../wire/dialects.js";
-import type { ModelReply, Prompt } from "../wire/types.js";
-import type { Budget } from "./budget.js";
+import type { ModelReply, Prompt } from "../wire/index.js";
+import { dialectOf, modelCallDialect, readRequest } from "../wire/index.js";
 import {
   errorResponse,
   type GatewayCall,
-  type GatewayResponse,
   type GatewayStep,
   type Handler,
   type IncomingRequest,
   type ResponseSink,
   readBody,
 } from "./call.js";
-import type { CassetteStore } from "./cassette/store.js";
 import { refuseEarlierTurns } from "./earlier-turns.js";
 import { FailureTracker } from "./failures.js";
 import { decoded, Forwarder } from "./forward.js";
 import { helperRequest, readHelperReply } from "./helper-requests.js";
-import { Meter, type MeterListener } from "./meter.js";
+import type { GatewayResponse } from "./messages.js";
+import { Meter } from "./meter.js";
+import type { GatewayOptions, ShadowOptions } from "./options.js";
 import { PriceList } from "./prices.js";
 import { type AttemptError, type AttemptLabel, cassetteMiss, Session } from "./session.js";
-import type { ShadowOptions } from "./shadow/step.js";
 import { withinBudget } from "./steps/budget.js";
 import { capture } from "./steps/capture.js";
 import { useCassettes } from "./steps/cassette.js";
-import { type Chaos, injectFaults } from "./steps/chaos.js";
+import { injectFaults } from "./steps/chaos.js";
 import { limits } from "./steps/limits.js";
 import { meterOtherCalls } from "./steps/meter-other-calls.js";
 import { streamUsage, streamUsageFallback } from "./steps/stream-usage.js";
@@ -37,23 +31,6 @@ import { swapModel } from "./steps/swap-model.js";
 import { textActions } from "./steps/text-actions.js";
 import { connectionFailure } from "./transport.js";
 import { admitBypass, type Bypass, unreadCalls } from "./unseen-calls.js";
-
-export interface GatewayOptions {
-  upstreams: readonly Upstream[];
-  env: Variables;
-  masker: Masker;
-  budget: Budget;
-  listener: MeterListener;
-  prices: Record<string, Price>;
-  models: Record<string, string>;
-  maxModelCalls: number;
-  /** The tools that the suite names, in its checks or its access lists. */
-  namedTools?: string[];
-  chaos?: Chaos;
-  cassettes?: CassetteStore;
-  /** Missing when no attempt is shadowed, and nothing is withheld. */
-  shadow?: ShadowOptions;
-}
 
 /** Every call to a provider passes through this chain of steps. */
 export class Gateway {

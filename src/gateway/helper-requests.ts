@@ -2,8 +2,8 @@
 import { stringifyJson } from "../base/json.js";
 import { splitModelName } from "../suite/models/helper-models.js";
 import { apiRoot, type Upstream } from "../suite/models/providers.js";
-import { writePrompt } from "../wire/dialects.js";
-import type { DialectName, ModelReply, Prompt } from "../wire/types.js";
+import type { DialectName, ModelReply, Prompt } from "../wire/index.js";
+import { writePrompt } from "../wire/index.js";
 import { type IncomingRequest, type ResponseSink, replyIn } from "./call.js";
 import { routeTo } from "./routing.js";
 

@@ -1,4 +1,4 @@
-import type { ModelReply } from "../wire/types.js";
+import type { ModelReply } from "../wire/index.js";
 import type { Budget } from "./budget.js";
 import type { GatewayCall } from "./call.js";
 import { likelyUsage } from "./estimate.js";

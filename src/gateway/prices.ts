@@ -1,5 +1,5 @@
 import type { Price } from "../suite/types.js";
-import type { Usage } from "../wire/types.js";
+import type { Usage } from "../wire/index.js";
 
 type Catalogue = typeof import("@pydantic/genai-prices");
 
@@ -47,7 +47,8 @@ export class PriceList {
   /** `models` are the answering and the requested name. `null` when any part of the price is unknown. */
   usd(provider: string, models: string[], usage: Usage, reportedUsd?: number): number | null {
     const own = this.#ownPrice(provider, models);
-    if (!own && reportedUsd !== undefined) return reportedUsd;
+    // Some proxies state 0 for every call, so that holds only for a model with no other price.
+    if (!own && reportedUsd) return reportedUsd;
     const { fees = {}, others = [], tier } = usage.extras ?? {};
     const listed = (at?: string): CataloguePrice | undefined =>
       namesOfAnswerer(models)

@@ -1,5 +1,5 @@
 /** How long to wait for a provider, and when to give up: the same for agents, judges, simulated users and canaries. */
-import type { ModelReply } from "../wire/types.js";
+import type { ModelReply } from "../wire/index.js";
 
 /** A longer wait is treated as a spent quota. */
 export const MAX_WAIT_MS = 5 * 60_000;

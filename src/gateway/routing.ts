@@ -1,8 +1,7 @@
 /** From the address that an agent called to the provider that answers. */
 
 import type { Upstream } from "../suite/models/providers.js";
-import { dialectOf } from "../wire/dialects.js";
-import { DEFAULT_DIALECT } from "../wire/types.js";
+import { DEFAULT_DIALECT, dialectOf } from "../wire/index.js";
 import { ownKeys } from "./providers.js";
 import { LOOPBACK } from "./transport.js";
 

@@ -3,7 +3,7 @@ import type { Json } from "../base/json.js";
 import { gapIn } from "../trace/gaps.js";
 import { type CodeOutcome, type SpanStart, TraceRecorder } from "../trace/recorder.js";
 import type { Step, Trace, TraceGap } from "../trace/types.js";
-import type { ModelReply, ModelRequest, ProviderError } from "../wire/types.js";
+import type { ModelReply, ModelRequest, ProviderError } from "../wire/index.js";
 import type { StepEnding } from "./cassette/format.js";
 import type { Playback, RecordedSteps } from "./cassette/playback.js";
 import type { Recording } from "./cassette/recording.js";
@@ -66,8 +66,8 @@ export class Session {
   tracedTools: ReadonlySet<string> = NO_TOOLS;
   /** Returns why a request of the agent may not be sent, if it holds the turns of an earlier attempt. */
   checkHistory: ((request: ModelRequest) => AttemptError | undefined) | undefined;
-  /** Looks for a gap that shows only once the agent's part has ended. */
-  findLastGap: (() => TraceGap | undefined) | undefined;
+  /** Each looks for a gap that shows only once the agent's part has ended. */
+  readonly findLastGaps: (() => TraceGap | undefined)[] = [];
   modelCalls = 0;
   /** All that the attempt is known to have cost, checks included. */
   spentUsd = 0;
@@ -172,8 +172,7 @@ export class Session {
     }
     for (const end of this.background?.values() ?? []) end();
     this.background = undefined;
-    const lastGap = this.findLastGap?.();
-    if (lastGap) this.recorder.addGap(lastGap);
+    for (const gap of this.findLastGaps.flatMap((find) => find() ?? [])) this.recorder.addGap(gap);
     const steps = this.#recorder?.steps() ?? [];
     const gaps = this.#recorder?.gaps ?? [];
     // Embeddings alone say nothing of what the agent's model did, or what it cost.

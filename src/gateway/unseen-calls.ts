@@ -1,10 +1,9 @@
 /** Model calls that the trace cannot show: those that go around the gateway, and those in an API that it does not read. */
 import type { Fault } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
-import { isModelRequest } from "../wire/model-requests.js";
-import { routeOf } from "../wire/paths.js";
+import { isModelRequest, routeOf } from "../wire/index.js";
 import { type GatewayCall, type GatewayStep, refusal } from "./call.js";
-import type { GatewayOptions } from "./gateway.js";
+import type { GatewayOptions } from "./options.js";
 import { routeByAddress } from "./routing.js";
 import type { AttemptError, Session } from "./session.js";
 import { onlyComputes } from "./shadow/provider-writes.js";

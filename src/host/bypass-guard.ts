@@ -1,6 +1,6 @@
 /** A shadow run holds back only the writes that the gateway sees, so it stops as soon as it may be missing some. */
 import type { Fault } from "../base/errors.js";
-import type { AttemptError } from "../gateway/session.js";
+import type { AttemptError } from "../gateway/index.js";
 import type { AgentSpec, SuiteSpec } from "../suite/manifest.js";
 import type { Execution } from "./protocol.js";
 import { notRun } from "./slot.js";

@@ -1,17 +1,21 @@
 /** Takes what a host's code does, by its channel or by its door, to the gateway and into the right attempt's trace. */
 import { parseJsonOrThrow, stringifyJson } from "../base/json.js";
-import type { ResponseSink } from "../gateway/call.js";
-import type { Gateway } from "../gateway/gateway.js";
-import { type Route, routeByAddress, routeTo } from "../gateway/routing.js";
-import type { ClientRequest } from "../gateway/server.js";
-import { type AttemptError, cassetteMiss, type Session } from "../gateway/session.js";
+import type { ClientRequest, Gateway, ResponseSink } from "../gateway/index.js";
+import {
+  type AttemptError,
+  cassetteMiss,
+  type Route,
+  routeByAddress,
+  routeTo,
+  type Session,
+} from "../gateway/index.js";
 import type { Upstream } from "../suite/models/providers.js";
 import type { TracedStep } from "../trace/traced.js";
 import { recordTranscript } from "../trace/transcript.js";
-import { readRequest } from "../wire/dialects.js";
+import { readRequest } from "../wire/index.js";
 import { type BypassReport, GUARD_PATH } from "./guard/protocol.js";
-import type { HostEvent, ToHost } from "./protocol.js";
-import type { CallSite, Shadowing, TracedSetting } from "./traced/call.js";
+import type { HostEvent, Shadowing, ToHost } from "./protocol.js";
+import type { CallSite, TracedSetting } from "./traced/call.js";
 import { type CallOrigin, ORIGIN_HEADER, readOrigin } from "./traced/origin.js";
 import { type BeginReply, ProgramCalls, type ProgramMessage } from "./traced/program-calls.js";
 

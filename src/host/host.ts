@@ -1,8 +1,7 @@
 import { type Deferred, deferred } from "../base/deferred.js";
 import type { MaskedStream } from "../base/mask.js";
 import { formatDuration } from "../base/text.js";
-import { baseUrlVariables } from "../gateway/providers.js";
-import { addressesOf } from "../gateway/routing.js";
+import { addressesOf, baseUrlVariables } from "../gateway/index.js";
 import type { Upstream } from "../suite/models/providers.js";
 import { CallRouter, type SessionResolver, TRACER_PATH } from "./call-router.js";
 import { GUARD_PATH } from "./guard/protocol.js";

@@ -1,8 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { Masker } from "../base/mask.js";
 import { messageOf, plural } from "../base/text.js";
-import type { Gateway } from "../gateway/gateway.js";
-import type { AttemptError } from "../gateway/session.js";
+import type { AttemptError, Gateway } from "../gateway/index.js";
 import type { Callable, SuiteSpec } from "../suite/manifest.js";
 import { BatchPolicy } from "./batching.js";
 import { BypassGuard } from "./bypass-guard.js";

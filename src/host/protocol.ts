@@ -1,18 +1,17 @@
 /** The messages between the runner and a host. */
+
 import type { Json } from "../base/json.js";
 import type { MaskRules } from "../base/mask.js";
 import type { HelperReply } from "../checks/ask.js";
 import type { AttemptStatus, CheckResult } from "../checks/types.js";
-import type { HeaderMap } from "../gateway/call.js";
-import type { StepEnding } from "../gateway/cassette/format.js";
-import type { RecordedSteps } from "../gateway/cassette/playback.js";
-import type { AttemptError, Observation } from "../gateway/session.js";
-import type { Callable, CaseSpec, CodeRef, ModuleSpec, SuiteSpec } from "../suite/manifest.js";
-import type { PastTurn } from "../suite/types.js";
+import type { AttemptError, HeaderMap, Observation, RecordedSteps, StepEnding } from "../gateway/index.js";
+import type { PastTurn } from "../suite/agent-call.js";
+import type { Callable, CaseSpec, SuiteSpec } from "../suite/manifest.js";
+import type { AccessSpec } from "../suite/options/access.js";
+import type { CodeRef, ModuleSpec } from "../suite/references.js";
 import type { CodeOutcome, SpanStart } from "../trace/recorder.js";
 import type { TracedStep } from "../trace/traced.js";
-import type { Prompt } from "../wire/types.js";
-import type { Shadowing } from "./traced/call.js";
+import type { Prompt } from "../wire/index.js";
 
 /** What a host needs before it imports any of the user's code. */
 export interface HostStart {
@@ -150,3 +149,8 @@ export type FromHost =
   | { type: "cancel"; call: number }
   | { type: "child"; pid: number; alive: boolean }
   | { type: "print"; text: string };
+
+/** Set where calls that may write answer from a stub. `access` is missing until the suite has been read. */
+export interface Shadowing {
+  access?: AccessSpec;
+}

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { usageError } from "../base/errors.js";
 import { messageOf } from "../base/text.js";
-import { GatewayServer } from "../gateway/server.js";
+import { GatewayServer } from "../gateway/index.js";
 import { Channel } from "./channel.js";
 import type { FromHost, ToHost } from "./protocol.js";
 

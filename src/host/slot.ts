@@ -1,13 +1,11 @@
 import type { Json } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import { formatDuration } from "../base/text.js";
-import { withKeptSteps } from "../gateway/cassette/kept-steps.js";
-import { EarlierTurns } from "../gateway/earlier-turns.js";
-import type { Gateway } from "../gateway/gateway.js";
-import { type AttemptError, type Observation, Session } from "../gateway/session.js";
+import type { Gateway } from "../gateway/index.js";
+import { type AttemptError, EarlierTurns, type Observation, Session, withKeptSteps } from "../gateway/index.js";
 import type { SuiteSpec } from "../suite/manifest.js";
 import type { CodeOutcome } from "../trace/recorder.js";
-import type { ModelRequest } from "../wire/types.js";
+import type { ModelRequest } from "../wire/index.js";
 import type { BatchPolicy } from "./batching.js";
 import { MISPLACED, type SessionResolver } from "./call-router.js";
 import type { AttemptMessage, Host } from "./host.js";

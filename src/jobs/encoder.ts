@@ -3,7 +3,7 @@
 import { type JsonObject, parseJsonOrThrow } from "../base/json.js";
 import { MASKED, Masker, type MaskRules } from "../base/mask.js";
 import { formatCount } from "../base/text.js";
-import { PriceList } from "../gateway/prices.js";
+import { PriceList } from "../gateway/index.js";
 import type { Price } from "../suite/types.js";
 import { type JobNames, nameOf } from "./identity.js";
 import type { Job } from "./job.js";

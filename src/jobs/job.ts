@@ -1,6 +1,6 @@
 /** A job: one execution of an agent in production. */
 import type { Json, JsonObject } from "../base/json.js";
-import type { PastTurn } from "../suite/types.js";
+import type { PastTurn } from "../suite/agent-call.js";
 import type { Trace } from "../trace/types.js";
 
 /** `incomplete`: nothing showed how it ended, as when a trace's root span has not arrived. */

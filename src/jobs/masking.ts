@@ -1,4 +1,4 @@
-import { maskFields, maskTrace } from "../artifact/masking.js";
+import { maskFields, maskTrace } from "../artifact/index.js";
 import type { Masker } from "../base/mask.js";
 import type { JobContent } from "./job.js";
 import { SPAN_CONTENT, type StoredSpans } from "./otlp/span.js";

@@ -1,7 +1,7 @@
 /** Reads a conversation as telemetry and transcripts write it: in a provider's dialect, or in typed parts. */
 import { isNumber, type Json, type JsonObject, parseJson } from "../base/json.js";
-import type { PastTurn } from "../suite/types.js";
-import { readRequest } from "../wire/dialects.js";
+import type { PastTurn } from "../suite/agent-call.js";
+import type { Message, ToolCall } from "../wire/index.js";
 import {
   assistant,
   contentText,
@@ -12,9 +12,9 @@ import {
   object,
   objects,
   readArgs,
+  readRequest,
   string,
-} from "../wire/fields.js";
-import type { Message, ToolCall } from "../wire/types.js";
+} from "../wire/index.js";
 
 const ROLES: Record<string, string | undefined> = {
   human: "user",

@@ -2,7 +2,7 @@
 import { StillpassError } from "../base/errors.js";
 import type { MaskRules } from "../base/mask.js";
 import { messageOf } from "../base/text.js";
-import { maskerFor, maskSecrets, ownVariables } from "../loader/environment.js";
+import { maskerFor, maskSecrets, ownVariables } from "../loader/index.js";
 import { readConfig } from "../store/project.js";
 import type { ConfigSpec } from "../suite/manifest.js";
 import { resolveUpstreams } from "../suite/models/providers.js";

@@ -1,7 +1,7 @@
 /** From what `record()` delivered to a job. */
 import * as z from "zod/mini";
 import { isObject } from "../base/json.js";
-import type { PriceList } from "../gateway/prices.js";
+import type { PriceList } from "../gateway/index.js";
 import { nameOf, namesOf, readLabels } from "./identity.js";
 import type { Intake } from "./intake.js";
 import { JOB_STATUSES } from "./job.js";

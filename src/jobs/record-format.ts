@@ -1,7 +1,7 @@
 /** What `record()` writes to the spool or sends to a server. */
 import type { Json, JsonObject } from "../base/json.js";
 import type { Step } from "../trace/types.js";
-import type { Usage } from "../wire/types.js";
+import type { Usage } from "../wire/index.js";
 import type { JobNames } from "./identity.js";
 import type { JobContent, JobHead } from "./job.js";
 

@@ -1,13 +1,12 @@
 /** Copies of labelled attempts, which outlive their runs so that a judge can be asked about them again. */
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { CaseResult } from "../artifact/format.js";
-import { readHeader } from "../artifact/journal.js";
-import { ARTIFACT_FILE, readRun, runFolder, runIds, suiteFile } from "../artifact/run-folders.js";
+import type { CaseResult } from "../artifact/index.js";
+import { ARTIFACT_FILE, readHeader, readRun, runFolder, runIds, suiteFile } from "../artifact/index.js";
 import { usageError } from "../base/errors.js";
 import { writeWhole } from "../base/files.js";
 import { isObject, parseJson, stringifyJson } from "../base/json.js";
-import type { PastTurn } from "../suite/types.js";
+import type { PastTurn } from "../suite/agent-call.js";
 import type { Trace } from "../trace/types.js";
 import { labelsFile, readLabels } from "./file.js";
 import type { Label } from "./label.js";

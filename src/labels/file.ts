@@ -1,7 +1,7 @@
 /** A suite's labels: a JSON line each, or any other table. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { suiteFile } from "../artifact/run-folders.js";
+import { suiteFile } from "../artifact/index.js";
 import { appendLine, editFile } from "../base/edit-file.js";
 import { EXIT, type ExitCode, type Fault, StillpassError, usageError } from "../base/errors.js";
 import { parseJsonOrThrow, stringifyJson } from "../base/json.js";

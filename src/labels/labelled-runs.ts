@@ -1,7 +1,7 @@
 /** A suite's labels outlast the run that they were given on, so a judge is measured on every run that has some. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { ARTIFACT_FILE, readRun, runFolder, runIds } from "../artifact/run-folders.js";
+import { ARTIFACT_FILE, readRun, runFolder, runIds } from "../artifact/index.js";
 import type { LabelFile } from "./file.js";
 import { type RunVerdicts, verdictsOf } from "./verdicts.js";
 

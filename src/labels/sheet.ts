@@ -1,6 +1,6 @@
 /** A sheet of a run's judged attempts, to label in a spreadsheet. It does not show what the judges said. */
 
-import type { StoredRun } from "../artifact/format.js";
+import type { StoredRun } from "../artifact/index.js";
 import { hashOf } from "../base/hash.js";
 import { asText } from "../base/json.js";
 import { clip } from "../base/text.js";

@@ -1,6 +1,6 @@
 /** What a run's judges decided, which is all that labelling needs of it. */
 
-import type { StoredRun } from "../artifact/format.js";
+import type { StoredRun } from "../artifact/index.js";
 import { usageError } from "../base/errors.js";
 import type { CheckResult } from "../checks/types.js";
 import { suggest } from "../suite/spelling.js";

@@ -1,5 +1,5 @@
-import { some } from "../artifact/problems.js";
-import type { RunSelection } from "../artifact/selection.js";
+import type { RunSelection } from "../artifact/index.js";
+import { some } from "../artifact/index.js";
 import { usageError } from "../base/errors.js";
 import type { CaseSpec } from "../suite/manifest.js";
 import { closest, suggest } from "../suite/spelling.js";

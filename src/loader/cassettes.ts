@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join, parse, relative } from "node:path";
 import { isWithin } from "../base/files.js";
-import { CassetteStore, type CassetteStoreOptions } from "../gateway/cassette/store.js";
+import { CassetteStore, type CassetteStoreOptions } from "../gateway/index.js";
 import { SUITE_EXTENSIONS, suiteStem } from "../suite/files/project.js";
-import type { LoadOptions } from "./load-suite.js";
 
 /** A suite's cassettes go by its file's path, since its imports may call a model before its own name is known. */
 export function cassetteFolder(file: string, root: string, chosen?: string | true, project = root): string {
@@ -18,7 +17,12 @@ export function cassetteFolder(file: string, root: string, chosen?: string | tru
 
 export function openCassettes(
   file: string,
-  { record, replay, root, partial = false }: LoadOptions,
+  {
+    record,
+    replay,
+    root,
+    partial = false,
+  }: { record?: string | true; replay?: string | true; root: string; partial?: boolean },
   options: Omit<CassetteStoreOptions, "mode" | "folder" | "partial">,
 ): CassetteStore {
   const folder = cassetteFolder(file, root, record ?? replay, options.project);

@@ -1,5 +1,5 @@
 /** Asks a host whether an agent was made with `defineAgent`, since the runner itself runs no code of the user's. */
-import type { Host } from "../host/host.js";
+import type { Host } from "../host/index.js";
 import type { Declarations } from "../suite/declaration.js";
 import type { AgentSpec, ConfigSpec, SuiteSpec } from "../suite/manifest.js";
 import type { DeclarationContext } from "./declared-agent.js";

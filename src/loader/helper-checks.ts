@@ -1,8 +1,8 @@
 /** What can be said of a suite's judges and simulated users before any of them is asked. */
 import { readFileSync } from "node:fs";
-import { lastRunOf } from "../artifact/run-folders.js";
+import { lastRunOf } from "../artifact/index.js";
 import { type Fault, projectError } from "../base/errors.js";
-import type { Bundle } from "../host/compile.js";
+import type { Bundle } from "../host/index.js";
 import { isFile, SCRIPT } from "../suite/files/paths.js";
 import type { HelperModelSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
 import { allJudges, modelName } from "../suite/models/helper-models.js";

@@ -1,13 +1,13 @@
 /** The variables, the providers and the process that a suite's hosts start with. */
+
 import { canonicalJson } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import { overlay, type Variables } from "../base/variables.js";
-import type { Launcher } from "../host/launcher.js";
-import type { ConfigSpec, ProfileSpec } from "../suite/manifest.js";
+import type { Bundle, Host, Launcher } from "../host/index.js";
+import type { ConfigSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
 import { resolveUpstreams, type Upstream } from "../suite/models/providers.js";
 import { maskSecrets, variablesFor, withDummyKeys, withRecordedVariables } from "./environment.js";
 import type { HostRequirements } from "./host-requirements.js";
-import type { AgentOverride } from "./load-suite.js";
 import type { Workspace } from "./workspace.js";
 
 export interface HostEnv {
@@ -57,4 +57,26 @@ export async function hostEnvFor(
     masker,
   );
   return { needs, env, upstreams, launcher };
+}
+
+/** Gives a suite that is loaded already another agent, which may live in another copy of the project. */
+export interface AgentOverride {
+  /** Where hosts run. */
+  cwd: string;
+  relocate(env: Variables): Variables;
+  /** In place of the profile's. */
+  models?: Record<string, string>;
+  /** Returns the suite, and the host that is to run it. */
+  load(
+    start: (needs: HostRequirements, shadowedAs: SuiteSpec) => Promise<ImportedSuite>,
+  ): Promise<[SuiteSpec, ImportedSuite]>;
+}
+
+/** A host that is importing the user's code. */
+export interface ImportedSuite {
+  hostEnv: HostEnv;
+  bundle: Bundle | undefined;
+  host: Host;
+  /** Tools that a model asks for during the import are stubbed. */
+  shadow: boolean;
 }

@@ -1,8 +1,8 @@
 /** What must be known before a suite is imported, and yet is said in the suite. */
 
 import { readFileSync } from "node:fs";
-import { stubCode } from "../gateway/shadow/access.js";
-import { hasCode, type Sources } from "../host/compile.js";
+import { stubCode } from "../gateway/index.js";
+import { hasCode, type Sources } from "../host/index.js";
 import { isYaml } from "../suite/files/source.js";
 import type { CheckSpec, ConfigSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
 

@@ -3,14 +3,10 @@ import { type Fault, projectError } from "../base/errors.js";
 import { Masker } from "../base/mask.js";
 import { ABOUT_A_KEY } from "../base/secrets.js";
 import type { Variables } from "../base/variables.js";
-import { Budget } from "../gateway/budget.js";
-import type { CassetteStore } from "../gateway/cassette/store.js";
-import { Gateway } from "../gateway/gateway.js";
-import type { Charge } from "../gateway/meter.js";
-import { Session } from "../gateway/session.js";
-import type { SessionResolver } from "../host/call-router.js";
-import { type Host, LoadFailure } from "../host/host.js";
-import type { Shadowing } from "../host/traced/call.js";
+import type { CassetteStore, Charge } from "../gateway/index.js";
+import { Budget, Gateway, Session } from "../gateway/index.js";
+import type { SessionResolver, Shadowing } from "../host/index.js";
+import { type Host, LoadFailure } from "../host/index.js";
 import type { ConfigSpec } from "../suite/manifest.js";
 
 /** For a host that runs no attempt. Without `calls`, any model calls that its imports make are refused. */

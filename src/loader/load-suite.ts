@@ -6,23 +6,20 @@ import { isWithin } from "../base/files.js";
 import { canonicalJson, isObject, type JsonObject } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import type { Variables } from "../base/variables.js";
-import { Budget } from "../gateway/budget.js";
-import type { CassetteStore } from "../gateway/cassette/store.js";
-import type { Charge } from "../gateway/meter.js";
-import { ownStub } from "../gateway/shadow/access.js";
-import { type Bundle, compile, hasCode } from "../host/compile.js";
-import type { Host } from "../host/host.js";
-import type { Launcher } from "../host/launcher.js";
-import { prepare } from "../host/pool.js";
-import { hasStub, type Shadowing } from "../host/traced/call.js";
+import type { CassetteStore, Charge } from "../gateway/index.js";
+import { Budget, ownStub } from "../gateway/index.js";
+import type { Host, Launcher } from "../host/index.js";
+import { type Bundle, compile, hasCode, hasStub, prepare, type Shadowing } from "../host/index.js";
+import type { Source } from "../suite/files/field-lines.js";
 import { findConfig, findRoot } from "../suite/files/project.js";
-import { isYaml, readYamlSource, type Source } from "../suite/files/source.js";
+import { isYaml, readYamlSource } from "../suite/files/source.js";
 import type { CaseSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
 import { asksModels } from "../suite/models/helper-models.js";
 import type { Upstream } from "../suite/models/providers.js";
 import { resolveProfile } from "../suite/resolve/profile.js";
 import { withDeclaration } from "./declaration.js";
 import { maskerFor, withVariables } from "./environment.js";
+import type { AgentOverride, ImportedSuite } from "./host-env.js";
 import { type HostEnv, hostEnvFor, type LoadContext } from "./host-env.js";
 import {
   type HostRequirements,
@@ -58,19 +55,6 @@ export interface LoadOptions {
   agentOverride?: AgentOverride;
 }
 
-/** Gives a suite that is loaded already another agent, which may live in another copy of the project. */
-export interface AgentOverride {
-  /** Where hosts run. */
-  cwd: string;
-  relocate(env: Variables): Variables;
-  /** In place of the profile's. */
-  models?: Record<string, string>;
-  /** Returns the suite, and the host that is to run it. */
-  load(
-    start: (needs: HostRequirements, shadowedAs: SuiteSpec) => Promise<ImportedSuite>,
-  ): Promise<[SuiteSpec, ImportedSuite]>;
-}
-
 export interface LoadedSuite {
   spec: SuiteSpec;
   /** The cases as they are graded without their variants, where `spec` has them with. */
@@ -92,15 +76,6 @@ export interface LoadedSuite {
   firstHost: Host | undefined;
   /** What its imports spent. */
   charges: Charge[];
-}
-
-/** A host that is importing the user's code. */
-export interface ImportedSuite {
-  hostEnv: HostEnv;
-  bundle: Bundle | undefined;
-  host: Host;
-  /** Tools that a model asks for during the import are stubbed. */
-  shadow: boolean;
 }
 
 export async function loadSuite(workspace: Workspace, file: string, options: LoadOptions): Promise<LoadedSuite> {

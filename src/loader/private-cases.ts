@@ -1,7 +1,7 @@
 /** Cases about data subjects. They lie in `.stillpass/private`, and run as a suite of their own, on this machine only. */
 import { existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import type { RunSelection } from "../artifact/selection.js";
+import type { RunSelection } from "../artifact/index.js";
 import { type Fault, StillpassError, usageError } from "../base/errors.js";
 import { isPrivate, PRIVATE, privateFolder } from "../suite/case-file/kept.js";
 import { findRoot } from "../suite/files/project.js";

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import type { RunHead } from "../artifact/format.js";
+import type { RunHead } from "../artifact/index.js";
 import { git } from "../base/git.js";
 import { hashOf } from "../base/hash.js";
 import { canonicalJson } from "../base/json.js";
-import type { Bundle } from "../host/compile.js";
+import type { Bundle } from "../host/index.js";
 import { isFile, SCRIPT } from "../suite/files/paths.js";
 import type { AgentSpec, ProfileSpec } from "../suite/manifest.js";
 

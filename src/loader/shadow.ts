@@ -1,18 +1,13 @@
 /** What the commands ask about a shadow run. */
 
-import type { RunSelection } from "../artifact/selection.js";
+import type { RunSelection } from "../artifact/index.js";
 import { type Fault, usageError } from "../base/errors.js";
-import { accessOf, ownStub } from "../gateway/shadow/access.js";
-import { bypassesGateway, bypassFault } from "../host/bypass-guard.js";
+import type { Offered } from "../gateway/index.js";
+import { accessOf, ownStub } from "../gateway/index.js";
+import { bypassesGateway, bypassFault } from "../host/index.js";
 import type { SuiteSpec } from "../suite/manifest.js";
 import { suggest } from "../suite/spelling.js";
 import { isNamed } from "../trace/frameworks.js";
-
-/** The names of the tools and skills that models were given so far. */
-export interface Offered {
-  offeredTools: Set<string>;
-  offeredSkills: Set<string>;
-}
 
 export interface ClassedTool {
   name: string;

@@ -1,15 +1,6 @@
 /** The files that `run`, `show` and `diff` can write. Each entry is an option of all three. */
 
-import type { StoredRun } from "../artifact/format.js";
-import type { Problem } from "../artifact/problems.js";
-import type { Fault } from "../base/errors.js";
-
-/** All that a command found. With no run, a problem says why. */
-export interface ReportData {
-  runs: StoredRun[];
-  problems: Problem[];
-  warnings: Fault[];
-}
+import type { ReportData } from "./report-data.js";
 
 /** Gives one file for all suites, in pieces. */
 export type Render = (findings: ReportData) => Iterable<string>;

@@ -1,12 +1,10 @@
 /** JUnit XML. It holds a failure only when something is worse, and an error only when there is no answer. */
 
-import type { CaseComparison } from "../artifact/baseline-report.js";
-import type { CaseResult, RunHead, StoredRun } from "../artifact/format.js";
-import type { Problem } from "../artifact/problems.js";
+import type { CaseComparison, CaseResult, Problem, RunHead, StoredRun } from "../artifact/index.js";
 import type { ErrorCode } from "../base/codes.js";
 import { describeFault, EXIT } from "../base/errors.js";
 import { clip } from "../base/text.js";
-import type { ReportData } from "./formats.js";
+import type { ReportData } from "./report-data.js";
 import { escapeControls } from "./terminal/styles.js";
 import { CASE_STATUSES, passes, settlement, statusCounts } from "./text/case-status.js";
 import { firstProblem, problemText, rates } from "./text/figures.js";

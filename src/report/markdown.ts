@@ -1,12 +1,11 @@
 /** Runs as Markdown, for a job summary or a pull request comment. */
 import { relative } from "node:path";
-import type { BaselineReport } from "../artifact/baseline-report.js";
-import type { RunHead, StoredRun } from "../artifact/format.js";
-import { exitOf, type Problem } from "../artifact/problems.js";
+import type { BaselineReport, RunHead, StoredRun } from "../artifact/index.js";
+import { exitOf, type Problem } from "../artifact/index.js";
 import { describeFault, EXIT, type Fault } from "../base/errors.js";
 import { formatCount } from "../base/text.js";
-import type { ReportData } from "./formats.js";
 import { factList, fitted, SIGNS, table, text } from "./markdown-parts.js";
+import type { ReportData } from "./report-data.js";
 import { notListed, passColumns, settlements, statusRows } from "./text/case-rows.js";
 import { CASE_STATUSES, passes, statusCounts } from "./text/case-status.js";
 import { aboutRun, firstProblem, notesOf, problemText, rates, usageText } from "./text/figures.js";

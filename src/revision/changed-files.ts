@@ -4,14 +4,17 @@ import { readFileSync } from "node:fs";
 import { basename, dirname, relative, resolve } from "node:path";
 import { isWithin } from "../base/files.js";
 import { canonicalJson, isObject } from "../base/json.js";
-import { compile } from "../host/compile.js";
-import type { LoadedSuite } from "../loader/load-suite.js";
-import { isOwnReport } from "../loader/sources/byproducts.js";
-import { languageOf } from "../loader/sources/dependencies.js";
-import { FOR_PEOPLE, PACKAGING, PYTHON_LOCK } from "../loader/sources/file-kinds.js";
-import { withPythonImports } from "../loader/sources/python-imports.js";
-import { splitByAgent } from "../loader/sources/split-source.js";
-import type { Workspace } from "../loader/workspace.js";
+import { compile } from "../host/index.js";
+import type { LoadedSuite, Workspace } from "../loader/index.js";
+import {
+  FOR_PEOPLE,
+  isOwnReport,
+  languageOf,
+  PACKAGING,
+  PYTHON_LOCK,
+  splitByAgent,
+  withPythonImports,
+} from "../loader/sources/index.js";
 import type { ByArm } from "../stats/compare/types.js";
 import { isFile } from "../suite/files/paths.js";
 import { findRoot, SUITE_NAME } from "../suite/files/project.js";

@@ -1,4 +1,5 @@
 /** Puts revisions aside, in the command's scratch folder, which goes when the command ends or is killed. */
+
 import {
   cpSync,
   existsSync,
@@ -12,14 +13,14 @@ import {
 } from "node:fs";
 import { hostname } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
-import { holderOf, lockRun } from "../artifact/lock.js";
+import { holderOf, lockRun } from "../artifact/index.js";
 import { usageError } from "../base/errors.js";
 import { isWithin } from "../base/files.js";
 import { canonicalJson } from "../base/json.js";
 import { messageOf } from "../base/text.js";
 import type { Variables } from "../base/variables.js";
-import type { LoadedSuite } from "../loader/load-suite.js";
-import { isPythonEnvironment, sourcesIn } from "../loader/sources/file-kinds.js";
+import type { LoadedSuite } from "../loader/index.js";
+import { isByproduct, isPythonEnvironment, isSource, sourcesIn } from "../loader/sources/index.js";
 import { isFile, isFolder } from "../suite/files/paths.js";
 import type { ConfigSpec } from "../suite/manifest.js";
 import { providerVariables } from "../suite/models/providers.js";
@@ -27,7 +28,7 @@ import { checkOut, ignoredAmong, ignoredEntries, workingFiles } from "./git.js";
 import { needsEntry, provideListed, requireList } from "./ignored-files.js";
 import { providePackages } from "./node-packages.js";
 import { type Python, providePython } from "./python-env.js";
-import { type ProgramFailure, type ProgramOptions, runProgram } from "./run-program.js";
+import { type ProgramFailure, runProgram } from "./run-program.js";
 import type { TreeSpec } from "./spec.js";
 import { rebasePath, Tree } from "./tree.js";
 
@@ -45,13 +46,6 @@ export interface CheckoutOptions {
   signal?: AbortSignal;
   /** Told of what may take a while. */
   onStep?(text: string): void;
-}
-
-/** What the steps that install and build work with. */
-export interface InstallContext extends Omit<ProgramOptions, "cwd">, Pick<CheckoutOptions, "onStep"> {
-  tree: Tree;
-  /** Copies of `tree.home` whose installed packages may serve, the best first. */
-  donors: string[];
 }
 
 const FOLDER = "trees";
@@ -112,11 +106,13 @@ export class Checkouts {
   async #make(spec: TreeSpec, suite: LoadedSuite, config: ConfigSpec, place: string): Promise<Tree> {
     const { root, repository, prepare, isWorker } = this.#options;
     const project = repository ?? root;
-    // With nothing to copy or build, a copy of the working tree would equal it.
-    if (spec.kind === "working" && (isWorker || (!config.compare && prepare === undefined)))
+    const entries = repository && !isWorker ? await ignoredEntries(repository) : [];
+    const byproducts = entries.filter((path) => isSource(path, project) && isByproduct(path, project));
+    // With nothing to copy or build, and no cache that only it would have, a copy of the working tree would equal it.
+    const hasOwnCache = byproducts.length > 0 && !entries.some((path) => needsEntry(path, project));
+    if (spec.kind === "working" && (isWorker || (!config.compare && prepare === undefined && !hasOwnCache)))
       return new Tree(project, project, await this.#sources());
     if (repository && spec.kind !== "working" && !isWorker) {
-      const entries = await ignoredEntries(repository);
       const isDraft = (path: string): boolean => "path" in spec && isWithin(spec.path, path);
       requireList(
         entries.filter((path) => !isDraft(path) && needsEntry(path, repository)),
@@ -145,6 +141,9 @@ export class Checkouts {
       }
       tree.ignored.clear();
     }
+    // An agent may write its logs into a folder that it takes for granted.
+    for (const folder of byproducts.filter(isFolder))
+      if (isWithin(folder, tree.home)) mkdirSync(tree.mapPath(folder), { recursive: true });
     provideListed(tree, config, sources);
     const { build } = config.compare ?? {};
     const folder = relative(root, dirname(config.file ?? root));

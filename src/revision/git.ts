@@ -4,7 +4,7 @@ import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync } from "node:fs"
 import { basename, join, relative, resolve, sep } from "node:path";
 import { usageError } from "../base/errors.js";
 import { askGit, checkIgnore, git } from "../base/git.js";
-import { isSource } from "../loader/sources/file-kinds.js";
+import { isSource } from "../loader/sources/index.js";
 
 const SUBMODULE = /^160000 commit (\w+)\t(.+)$/s;
 

@@ -1,8 +1,7 @@
 /** From an arm's description to a suite that is ready to run. */
 
-import { requirementsOf } from "../loader/host-requirements.js";
-import { type AgentOverride, type LoadedSuite, type LoadOptions, loadSuite } from "../loader/load-suite.js";
-import type { Workspace } from "../loader/workspace.js";
+import type { Workspace } from "../loader/index.js";
+import { type AgentOverride, type LoadedSuite, type LoadOptions, loadSuite, requirementsOf } from "../loader/index.js";
 import { findConfig } from "../suite/files/project.js";
 import { type Checkouts, relocated } from "./checkouts.js";
 import { asFound, type FoundAgent, findAgent } from "./find-agent.js";

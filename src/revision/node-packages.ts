@@ -6,7 +6,7 @@ import { isWithin } from "../base/files.js";
 import { groupBy } from "../base/group-by.js";
 import { canonicalJson, isObject, type JsonObject, parseJson } from "../base/json.js";
 import { isFile, isFolder } from "../suite/files/paths.js";
-import type { InstallContext } from "./checkouts.js";
+import type { InstallContext } from "./install-context.js";
 import { runProgram } from "./run-program.js";
 import { rebasePath, type Tree } from "./tree.js";
 

@@ -5,11 +5,11 @@ import { basename, dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { isWithin } from "../base/files.js";
 import { hashOf } from "../base/hash.js";
-import type { LoadedSuite } from "../loader/load-suite.js";
-import { isPythonEnvironment, PYTHON_LOCK } from "../loader/sources/file-kinds.js";
+import type { LoadedSuite } from "../loader/index.js";
+import { isPythonEnvironment, PYTHON_LOCK } from "../loader/sources/index.js";
 import { isFile } from "../suite/files/paths.js";
 import { activated } from "../suite/files/virtual-environment.js";
-import type { InstallContext } from "./checkouts.js";
+import type { InstallContext } from "./install-context.js";
 import { type ProgramFailure, runProgram } from "./run-program.js";
 import type { Tree } from "./tree.js";
 

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import type { ErrorCode } from "../base/codes.js";
 import { usageError } from "../base/errors.js";
 import type { Variables } from "../base/variables.js";
-import { killTree } from "../host/process-tree.js";
+import { killTree } from "../host/index.js";
 
 export interface ProgramOptions {
   cwd: string;

@@ -3,7 +3,7 @@
  * still read the user's files by a relative path, their `fs`, `path.resolve` and `process.cwd` start from there.
  */
 import type { Plugin } from "esbuild";
-import type { PackageLocation } from "../host/compile.js";
+import type { PackageLocation } from "../host/index.js";
 
 const NAMESPACE = "own-folder";
 

@@ -1,4 +1,4 @@
-import type { Problem } from "../artifact/problems.js";
+import type { Problem } from "../artifact/index.js";
 import { EXIT, type Fault, StillpassError } from "../base/errors.js";
 import { messageOf } from "../base/text.js";
 

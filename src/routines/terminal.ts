@@ -1,6 +1,6 @@
 /** The series and findings as lines for a terminal. */
 
-import { some } from "../artifact/problems.js";
+import { some } from "../artifact/index.js";
 import { formatCount, formatSeconds, plural } from "../base/text.js";
 import { timeWords } from "../base/time.js";
 import { escapeControls, oneLine, type Styler, type TextStyle, table } from "../report/terminal/styles.js";

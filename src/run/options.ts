@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { StoredRun } from "../artifact/format.js";
-import type { RunSelection } from "../artifact/selection.js";
+import type { Problem, RunSelection, StoredRun } from "../artifact/index.js";
+import type { ExitCode, Fault } from "../base/errors.js";
 import { usageError } from "../base/errors.js";
-import type { ExperimentListener } from "../engine/experiment.js";
-import type { WorkspaceListener } from "../loader/workspace.js";
+import type { ExperimentListener } from "../engine/index.js";
+import type { WorkspaceListener } from "../loader/index.js";
 import { LOCAL } from "../suite/options/fleet.js";
 import { INJECTED_FAULTS } from "../trace/types.js";
 
@@ -114,4 +114,15 @@ function checkModes(selection: RunSelection): void {
   const unknown = chaosFailures?.find((failure) => !INJECTED_FAULTS.includes(failure));
   if (unknown !== undefined)
     throw usageError("usage.option-value", `--chaos-failures takes ${INJECTED_FAULTS.join(", ")}, not "${unknown}".`);
+}
+
+export interface RunOutcome {
+  /** One for each suite that ran. */
+  runs: StoredRun[];
+  /** What fails a gate, or leaves no answer. */
+  problems: Problem[];
+  exitCode: ExitCode;
+  /** The files that `report` asked for. */
+  created: string[];
+  warnings: Fault[];
 }

@@ -1,11 +1,10 @@
 import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync, readSync, statSync } from "node:fs";
 import { dirname, extname, resolve } from "node:path";
-import { ARTIFACT_KIND, type StoredRun } from "../artifact/format.js";
-import { suiteFile } from "../artifact/run-folders.js";
+import { ARTIFACT_KIND, type StoredRun, suiteFile } from "../artifact/index.js";
 import { usageError } from "../base/errors.js";
 import { copyWhole, unwritable } from "../base/files.js";
-import { baselineToKeep } from "../gate/baseline.js";
-import type { Workspace } from "../loader/workspace.js";
+import { baselineToKeep } from "../gate/index.js";
+import type { Workspace } from "../loader/index.js";
 
 /**
  * Where each suite's output goes: `target` itself, or a file for each suite when it names a folder.

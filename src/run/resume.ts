@@ -1,10 +1,9 @@
-import { type JournalHeader, readHeader, readSpend } from "../artifact/journal.js";
-import { findRunId, runFolder, runIds } from "../artifact/run-folders.js";
-import type { RunSelection } from "../artifact/selection.js";
+import type { RunSelection } from "../artifact/index.js";
+import { findRunId, type JournalHeader, readHeader, readSpend, runFolder, runIds } from "../artifact/index.js";
 import { EXIT, StillpassError, usageError } from "../base/errors.js";
-import type { ExperimentContext } from "../engine/experiment.js";
-import type { LoadedSuite } from "../loader/load-suite.js";
-import { agentChange } from "../loader/sources/agent-version.js";
+import type { ExperimentContext } from "../engine/index.js";
+import type { LoadedSuite } from "../loader/index.js";
+import { agentChange } from "../loader/sources/index.js";
 
 export interface Resumption {
   group: string;

@@ -1,38 +1,27 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import type { StoredRun } from "../artifact/format.js";
-import { exitOf, type Problem, problemsOf, warningsOf, withResumeCommand } from "../artifact/problems.js";
-import { newRunId } from "../artifact/run-folders.js";
-import type { RunSelection } from "../artifact/selection.js";
-import { EXIT, type ExitCode, type Fault, INTERRUPTED, StillpassError, usageError } from "../base/errors.js";
-import { runExperiment } from "../engine/experiment.js";
-import type { ConnectFleet, Fleet } from "../engine/fleet.js";
-import { gradedWithVariants } from "../engine/metamorphic.js";
-import { fixedRepeats } from "../engine/rule.js";
-import { Budget } from "../gateway/budget.js";
-import { bypassesGateway } from "../host/bypass-guard.js";
-import { caseFilter, checkFilter } from "../loader/case-filter.js";
-import { releaseHosts } from "../loader/find-suites.js";
-import type { LoadedSuite } from "../loader/load-suite.js";
-import { loadWithPrivateCases } from "../loader/private-cases.js";
-import { refuseUnobserved } from "../loader/shadow.js";
-import { Workspace } from "../loader/workspace.js";
+import type { RunSelection, StoredRun } from "../artifact/index.js";
+import { exitOf, newRunId, problemsOf, warningsOf, withResumeCommand } from "../artifact/index.js";
+import { EXIT, INTERRUPTED, StillpassError, usageError } from "../base/errors.js";
+import type { ConnectFleet, Fleet } from "../engine/index.js";
+import { fixedRepeats, gradedWithVariants, runExperiment } from "../engine/index.js";
+import { Budget } from "../gateway/index.js";
+import { bypassesGateway } from "../host/index.js";
+import type { LoadedSuite } from "../loader/index.js";
+import {
+  caseFilter,
+  checkFilter,
+  loadWithPrivateCases,
+  refuseUnobserved,
+  releaseHosts,
+  Workspace,
+} from "../loader/index.js";
 import { findConfig, findRoot } from "../suite/files/project.js";
 import type { ConfigSpec } from "../suite/manifest.js";
+import type { RunOutcome } from "./options.js";
 import { checkSelection, type RunOptions, selectionOf } from "./options.js";
 import { outputPaths, writeReport } from "./report-paths.js";
 import { checkResumable, findResumption, type Resumption } from "./resume.js";
-
-export interface RunOutcome {
-  /** One for each suite that ran. */
-  runs: StoredRun[];
-  /** What fails a gate, or leaves no answer. */
-  problems: Problem[];
-  exitCode: ExitCode;
-  /** The files that `report` asked for. */
-  created: string[];
-  warnings: Fault[];
-}
 
 /** Runs suites one after another. Everything is loaded and validated before anything is spent. */
 export async function run(
@@ -83,7 +72,7 @@ export async function runAll(
   const { baselines = [], missing = [] } =
     reference === undefined
       ? {}
-      : await (await import("../gate/find-baseline.js")).baselinesForRun(reference, suites, options, workspace);
+      : await (await import("../gate/index.js")).baselinesForRun(reference, suites, options, workspace);
   const reportOf = report === undefined ? undefined : outputPaths("--report", report, names, ".json");
   if (baselines.some((baseline) => baseline && baseline.path === reportOf?.(baseline.head.suite))) {
     throw usageError(
@@ -111,7 +100,7 @@ export async function runAll(
     const id = earlier?.id ?? newRunId(new Date());
     const header = { id, group: resumption?.group ?? runs[0]?.head.id, baselineId: baseline?.head.id };
     const rule = baseline
-      ? (await import("../gate/gate.js")).gateFor(baseline, suite.spec, selection, id, share)
+      ? (await import("../gate/index.js")).gateFor(baseline, suite.spec, selection, id, share)
       : fixedRepeats(suite.spec.settings.repeats);
     const [stored] = await runExperiment({
       ...context,

@@ -2,27 +2,22 @@
 
 import { existsSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { GRADING_VERSION, type StoredRun } from "../artifact/format.js";
-import { exitOf, problemsOf } from "../artifact/problems.js";
-import { readRun } from "../artifact/run-folders.js";
+import { exitOf, GRADING_VERSION, problemsOf, readRun, type StoredRun } from "../artifact/index.js";
 import { EXIT, StillpassError } from "../base/errors.js";
 import { plural } from "../base/text.js";
-import type { Arm } from "../engine/arm.js";
-import type { ExperimentContext } from "../engine/experiment.js";
-import { runExperiment } from "../engine/experiment.js";
-import { asBaseline, type Baseline } from "../gate/baseline.js";
-import { asUsed } from "../gate/find-baseline.js";
-import { Budget } from "../gateway/budget.js";
-import type { LoadedSuite } from "../loader/load-suite.js";
-import { loadWithPrivateCases } from "../loader/private-cases.js";
-import { checkCodeHashOf, isGradedByCode } from "../loader/sources/check-code.js";
-import { Workspace } from "../loader/workspace.js";
+import type { Arm, ExperimentContext } from "../engine/index.js";
+import { runExperiment } from "../engine/index.js";
+import { asBaseline, asUsed, type Baseline } from "../gate/index.js";
+import { Budget } from "../gateway/index.js";
+import type { LoadedSuite } from "../loader/index.js";
+import { loadWithPrivateCases, Workspace } from "../loader/index.js";
+import { checkCodeHashOf, isGradedByCode } from "../loader/sources/index.js";
 import { isPrivate } from "../suite/case-file/kept.js";
 import { findRoot } from "../suite/files/project.js";
 import type { CaseSpec } from "../suite/manifest.js";
+import type { RunOutcome } from "./options.js";
 import { checkSelection, type RunOptions } from "./options.js";
 import { outputPaths, writeReport } from "./report-paths.js";
-import type { RunOutcome } from "./run.js";
 import { comparableCases, Scoring } from "./scoring.js";
 
 export type ScoreOptions = Omit<RunOptions, "suites" | "cases" | "tags" | "repeats" | "resume" | "baseline" | "rule">;

@@ -1,16 +1,14 @@
 /** Puts a stored run's attempts to today's checks, through the same loop as any run. */
 
-import type { Attempt, CaseResult, CheckIdentity, RunHead, StoredRun } from "../artifact/format.js";
-import type { Results } from "../artifact/results.js";
+import type { Attempt, CaseResult, CheckIdentity, Results, RunHead, StoredRun } from "../artifact/index.js";
 import { hashOf } from "../base/hash.js";
 import { canonicalJson, stringifyJson } from "../base/json.js";
 import { MASKED } from "../base/mask.js";
 import { hasReasoningMark } from "../checks/reasoning.js";
-import type { Executed, Executor } from "../engine/executor.js";
-import { gradedWithVariants } from "../engine/metamorphic.js";
-import type { Rule } from "../engine/rule.js";
-import type { AttemptOrder } from "../host/protocol.js";
-import type { LoadedSuite } from "../loader/load-suite.js";
+import type { Executed, Executor, Rule } from "../engine/index.js";
+import { gradedWithVariants } from "../engine/index.js";
+import type { AttemptOrder } from "../host/index.js";
+import type { LoadedSuite } from "../loader/index.js";
 import type { AttemptRequest } from "../stats/types.js";
 import type { CaseSpec } from "../suite/manifest.js";
 

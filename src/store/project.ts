@@ -1,12 +1,12 @@
 /** A project with its config and its history, as the commands that read or write history need it. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { makeOwnFolder } from "../artifact/run-folders.js";
+import { makeOwnFolder } from "../artifact/index.js";
 import { type Clock, SYSTEM_CLOCK } from "../base/clock.js";
 import { EXIT, projectError, StillpassError } from "../base/errors.js";
 import { systemUser } from "../base/user.js";
 import { expand } from "../base/variables.js";
-import { ownVariables } from "../loader/environment.js";
+import { ownVariables } from "../loader/index.js";
 import { findConfig, findRoot } from "../suite/files/project.js";
 import { isYaml, readYamlSource } from "../suite/files/source.js";
 import type { ConfigSpec } from "../suite/manifest.js";
@@ -97,7 +97,7 @@ export async function readConfig(root: string): Promise<ConfigSpec> {
   const file = findConfig(root);
   if (file === undefined) return NO_CONFIG;
   if (isYaml(file)) return (await import("../suite/resolve/config.js")).resolveConfig(await readYamlSource(file));
-  const workspace = await (await import("../loader/workspace.js")).Workspace.open({});
+  const workspace = await (await import("../loader/index.js")).Workspace.open({});
   try {
     return await workspace.config(file);
   } finally {

@@ -1,12 +1,14 @@
 /** A team's named tokens, and the browsers that signed in with them. Only hashes are stored. */
+
 import { hash, randomBytes } from "node:crypto";
+import type { Clock } from "../base/clock.js";
 import { DAY_MS } from "../base/clock.js";
 import { EXIT, StillpassError, usageError } from "../base/errors.js";
 import { suggest } from "../suite/spelling.js";
 import { audit } from "./audit.js";
-import type { Project } from "./project.js";
 import type { Identity, Role } from "./roles.js";
 import type { Db } from "./schema.js";
+import type { Store } from "./store.js";
 
 export const SIGN_IN_MS = 7 * DAY_MS;
 /** So that reading a page is not also a write. */
@@ -21,7 +23,9 @@ export interface Token {
   revokedAt: number | null;
 }
 
-type TokenStore = Pick<Project, "db" | "clock">;
+interface TokenStore extends Store {
+  clock: Clock;
+}
 
 /** A secret is 256 random bits, so a quick hash is as safe as a slow one. */
 const digest = (secret: string): string => hash("sha256", secret);
@@ -29,7 +33,7 @@ const newSecret = (prefix: string): string => `${prefix}_${randomBytes(32).toStr
 const rolesIn = (stored: string): Role[] => stored.split(",") as Role[];
 
 /** Returns the secret, which cannot be had again. */
-export async function createToken(project: Project, name: string, roles: Role[]): Promise<string> {
+export async function createToken(project: TokenStore & Identity, name: string, roles: Role[]): Promise<string> {
   if (!NAME.test(name)) {
     const message = "A token's name is up to 64 letters, digits, spaces and the signs . _ @ + -";
     throw usageError("usage.option-value", message);
@@ -49,7 +53,7 @@ export async function createToken(project: Project, name: string, roles: Role[])
   return secret;
 }
 
-export function revokeToken(project: Project, name: string): Promise<Token> {
+export function revokeToken(project: TokenStore & Identity, name: string): Promise<Token> {
   return project.exclusively("tokens", async (db) => {
     const tokens = await listTokens(db);
     const token = tokens.find((one) => one.name === name);

@@ -1,6 +1,8 @@
 /** What suite files import. Every host loads this, so it imports only types. */
+
+import type { Untyped } from "./agent-call.js";
 import type { Config } from "./options/config.js";
-import type { CheckFunction, CodeCheck, Judge, Suite, Untyped } from "./types.js";
+import type { CheckFunction, CodeCheck, Judge, Suite } from "./types.js";
 
 /** Types a suite: its cases and checks follow the agent's input and output, and the result of `setup`. */
 export function defineSuite<Input = Untyped, Output = Untyped, State = Untyped>(

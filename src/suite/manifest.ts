@@ -1,6 +1,8 @@
 /** Suites and the config as the runner holds them: validated, with absolute paths, and plain JSON throughout. */
+
 import type { Json, JsonObject } from "../base/json.js";
 import type { ToolStatus } from "../trace/types.js";
+import type { PastTurn } from "./agent-call.js";
 import type { Declarations } from "./declaration.js";
 import type { AccessSpec } from "./options/access.js";
 import type { Alteration } from "./options/alteration.js";
@@ -10,29 +12,12 @@ import type { KeptSpec } from "./options/kept.js";
 import type { DestinationSpec } from "./options/notifications.js";
 import type { ResolvedPolicy } from "./options/policy.js";
 import type { RoutineSpec } from "./options/routines.js";
-import type { PastTurn, Price, Regression, Settings, UrlAgent } from "./types.js";
-
-/** Stands for a function or a Standard Schema, which only a host holds. */
-export interface CodeRef {
-  /** The way to it from the module's default export, starting with `suite` or `config`. */
-  $code: (string | number)[];
-  /** Its source text, or a schema's JSON Schema. Only hashed. */
-  source: string;
-}
-
-export interface Pattern {
-  $regex: string;
-  flags: string;
-}
+import type { CodeRef, ModuleSpec, Pattern } from "./references.js";
+import type { Price, Regression, Settings, UrlAgent } from "./types.js";
 
 /** Stands for a value that JSON cannot hold, such as a `Date`, so that validation can name it. */
 export interface Unsupported {
   $unsupported: string;
-}
-
-export interface ModuleSpec {
-  module: string;
-  export: string;
 }
 
 export interface CommandSpec {

@@ -1,40 +1,18 @@
 /** What users write: suites, cases and checks. */
+
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { Json, JsonObject } from "../base/json.js";
 import type { ToolStatus, TraceView } from "../trace/types.js";
+import type { AgentCall, PastTurn, Untyped } from "./agent-call.js";
 import type { Access } from "./options/access.js";
 import type { Kept } from "./options/kept.js";
 
 export type Awaitable<T> = T | PromiseLike<T>;
 export type OneOrMany<T> = T | readonly T[];
-// biome-ignore lint/suspicious/noExplicitAny: a value that the user's own types do not describe stays open to their code
-export type Untyped = any;
 export type DeepPartial<T> = T extends object ? { [K in keyof T]?: DeepPartial<T[K]> } : T;
 
 /** A number with a unit: `"500ms"`, `"30s"`, `"5m"`, `"2h"`. */
 export type Duration = string;
-
-export interface PastTurn<Input = Json, Output = Json> {
-  input: Input;
-  output: Output;
-}
-
-/** The second argument of a function agent. */
-export interface AgentCall<Input = Untyped, Output = Untyped, State = Untyped> {
-  /** The case's `history`, then the turns already run in this attempt. */
-  history: PastTurn<Input, Output>[];
-  context: Record<string, Untyped>;
-  state: State;
-  /** This attempt's own folder: a copy of `workdir.from`, or else empty. */
-  readonly dir: string;
-  /** Aborted when the attempt runs out of time. */
-  readonly signal: AbortSignal;
-  /** The same for every turn of one attempt, and new for every attempt. */
-  threadId: string;
-  caseName: string;
-  /** Which attempt of the case this is, from 1. */
-  repeat: number;
-}
 
 export type AgentFunction<Input = Untyped, Output = Untyped, State = Untyped> = (
   input: Input,

@@ -1,10 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { JsonObject } from "../base/json.js";
-import { readRequest } from "../wire/dialects.js";
-import { assistant, object, objects, string } from "../wire/fields.js";
-import { outputItems } from "../wire/responses/write.js";
-import type { DialectName, Message, ModelReply, ModelRequest, ToolSpec } from "../wire/types.js";
-import { outgoing } from "../wire/write.js";
+import type { DialectName, Message, ModelReply, ModelRequest, ToolSpec } from "../wire/index.js";
+import { assistant, object, objects, outgoing, outputItems, readRequest, string } from "../wire/index.js";
 import { ProviderRefusal } from "./refusal.js";
 import { sizeOf } from "./turn.js";
 

@@ -1,8 +1,6 @@
 import { createHash } from "node:crypto";
 import { asText, type Json, type JsonObject } from "../base/json.js";
-import { readRequest } from "../wire/dialects.js";
-import { amount, list, object, objects } from "../wire/fields.js";
-import { routeOf } from "../wire/paths.js";
+import { amount, list, object, objects, readRequest, routeOf } from "../wire/index.js";
 import { ProviderRefusal } from "./refusal.js";
 import { estimateInput, estimateTokens, newId } from "./turn.js";
 

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Json, JsonObject } from "../base/json.js";
-import type { DialectName, Message, ModelReply, ModelRequest, Usage } from "../wire/types.js";
+import type { DialectName, Message, ModelReply, ModelRequest, Usage } from "../wire/index.js";
 
 export interface ScriptRequest extends ModelRequest {
   dialect: DialectName;

@@ -1,6 +1,6 @@
 import { type ServerResponse, STATUS_CODES } from "node:http";
-import { DIALECTS, writeError, writeReply } from "../wire/dialects.js";
-import type { DialectName, ModelReply } from "../wire/types.js";
+import type { DialectName, ModelReply } from "../wire/index.js";
+import { DIALECTS, writeError, writeReply } from "../wire/index.js";
 import type { ScriptReply, ScriptRequest } from "./script.js";
 
 /** Ends early when the connection does, so that no timer outlives a client or the server. */

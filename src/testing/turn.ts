@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { asText, isObject } from "../base/json.js";
-import { DIALECTS } from "../wire/dialects.js";
-import type { Message, ModelReply, ModelRequest, ToolCall } from "../wire/types.js";
+import type { Message, ModelReply, ModelRequest, ToolCall } from "../wire/index.js";
+import { DIALECTS } from "../wire/index.js";
 import type { ScriptReply, ScriptRequest } from "./script.js";
 
 const FIELDS = [

@@ -1,8 +1,8 @@
 /** Finds which earlier exchange a request continues, and which of its messages are new. */
+
 import { canonicalJson } from "../base/json.js";
-import type { Message, ModelRequest, ToolCall } from "../wire/types.js";
-import type { DelegationScope } from "./delegation.js";
-import type { ModelStep, ToolStep } from "./types.js";
+import type { Message, ModelRequest, ToolCall } from "../wire/index.js";
+import type { ModelStep, Step, ToolStep } from "./types.js";
 
 /** A model call, with what is needed to recognise the request that follows it. */
 export interface Exchange {
@@ -154,4 +154,12 @@ function pairResults(tail: Message[], previous: Exchange, waiting: PendingCall):
     if (!running) pairs.push([call, message]);
   }
   return pairs;
+}
+
+/** Where a conversation's steps nest. */
+export interface DelegationScope {
+  step: Step;
+  kind: ToolStep["delegation"];
+  /** A guess holds only if the call's result comes back later. Until then the conversation may be unrelated. */
+  guessedFrom?: Exchange;
 }

@@ -1,17 +1,9 @@
 /** Tells from the wire alone which tool call a new conversation runs inside. */
-import type { Json } from "../base/json.js";
-import type { Message } from "../wire/types.js";
-import type { Exchange } from "./conversation.js";
-import { delegatesInBackground } from "./frameworks.js";
-import type { Step, ToolStep } from "./types.js";
 
-/** Where a conversation's steps nest. */
-export interface DelegationScope {
-  step: Step;
-  kind: ToolStep["delegation"];
-  /** A guess holds only if the call's result comes back later. Until then the conversation may be unrelated. */
-  guessedFrom?: Exchange;
-}
+import type { Json } from "../base/json.js";
+import type { Message } from "../wire/index.js";
+import type { DelegationScope, Exchange } from "./conversation.js";
+import { delegatesInBackground } from "./frameworks.js";
 
 /** Shorter arguments, such as an id or "yes", turn up in unrelated prompts too. */
 const CONVINCING_QUOTE = 12;

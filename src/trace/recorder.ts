@@ -1,9 +1,10 @@
 import { hashOf } from "../base/hash.js";
 import { asText, canonicalJson, type Json } from "../base/json.js";
-import type { HostedRun, Message, ModelReply, ModelRequest, ToolCall, Usage } from "../wire/types.js";
-import { callsToTrace, uncertainCallIn } from "../wire/uncertain-calls.js";
+import type { HostedRun, Message, ModelReply, ModelRequest, ToolCall, Usage } from "../wire/index.js";
+import { callsToTrace, uncertainCallIn } from "../wire/index.js";
+import type { DelegationScope } from "./conversation.js";
 import { answersCalls, continuationOf, type Exchange, instructionsOf, type PendingCall } from "./conversation.js";
-import { confirmed, type DelegationScope, scopeOfContinuation, scopeOfNewConversation } from "./delegation.js";
+import { confirmed, scopeOfContinuation, scopeOfNewConversation } from "./delegation.js";
 import { reportsToolError, skillOf } from "./frameworks.js";
 import { isMcpFailure } from "./mcp.js";
 import type { CodeStep, ModelStep, RequestStep, Spend, Step, ToolStep, TraceGap } from "./types.js";

@@ -1,4 +1,4 @@
-import type { Message } from "../wire/types.js";
+import type { Message } from "../wire/index.js";
 import type { TraceRecorder } from "./recorder.js";
 
 /** Records a finished conversation as if its calls had been observed. Tokens and cost stay unknown. */

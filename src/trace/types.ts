@@ -1,5 +1,5 @@
 import type { Json } from "../base/json.js";
-import type { Message, ModelReply } from "../wire/types.js";
+import type { Message, ModelReply } from "../wire/index.js";
 
 interface StepBase {
   /** Unique within the attempt. */

@@ -1,5 +1,5 @@
 import type { Fault } from "../base/errors.js";
-import { Budget } from "../gateway/budget.js";
+import { Budget } from "../gateway/index.js";
 import type { Upstream } from "../suite/models/providers.js";
 
 /** What the user has allowed. `none` still lets a script answer. */

@@ -2,7 +2,7 @@
 
 import { basename } from "node:path";
 import { checkIgnore } from "../base/git.js";
-import { languageOf } from "../loader/sources/dependencies.js";
+import { languageOf } from "../loader/sources/index.js";
 
 const NOISE = [
   // Editors' backups, locks and swap files, and Vim's probe.

@@ -1,18 +1,16 @@
 /** One suite of a watch: what it is made from, what has run, and whether it could cost money. */
 
 import { readFileSync, rmSync } from "node:fs";
-import type { RunHead } from "../artifact/format.js";
-import { runFolder } from "../artifact/run-folders.js";
-import type { RunSelection } from "../artifact/selection.js";
+import type { RunHead, RunSelection } from "../artifact/index.js";
+import { runFolder } from "../artifact/index.js";
 import { StillpassError } from "../base/errors.js";
-import type { Budget } from "../gateway/budget.js";
-import { bypassesGateway } from "../host/bypass-guard.js";
-import { caseFilter } from "../loader/case-filter.js";
-import { type LoadedSuite, loadSuite } from "../loader/load-suite.js";
-import { dependenciesOf, type SuiteDependencies } from "../loader/sources/dependencies.js";
-import type { Workspace } from "../loader/workspace.js";
-import type { RunListener, RunOptions } from "../run/options.js";
-import { narrow, type RunOutcome, runAll, unlessAborted } from "../run/run.js";
+import type { Budget } from "../gateway/index.js";
+import { bypassesGateway } from "../host/index.js";
+import type { Workspace } from "../loader/index.js";
+import { caseFilter, type LoadedSuite, loadSuite } from "../loader/index.js";
+import { dependenciesOf, type SuiteDependencies } from "../loader/sources/index.js";
+import type { RunListener, RunOptions } from "../run/index.js";
+import { narrow, type RunOutcome, runAll, unlessAborted } from "../run/index.js";
 import { type Allowance, WatchBudget } from "./budget.js";
 import { fingerprintsOf, type SuiteFingerprints } from "./fingerprints.js";
 

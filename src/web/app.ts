@@ -1,6 +1,6 @@
 /** The console's addresses. */
 import { type Context, Hono } from "hono";
-import { draftCase } from "../artifact/case-draft.js";
+import { draftCase } from "../artifact/index.js";
 import { StillpassError } from "../base/errors.js";
 import { hashOf } from "../base/hash.js";
 import { messageOf } from "../base/text.js";

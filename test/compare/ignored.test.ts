@@ -52,6 +52,12 @@ test("a file that is not listed reaches neither arm, so a cosmetic edit is not b
   expect((await repo.once(...DRAFT)).passed).toEqual([1, 1]);
 });
 
+test("a cache that only the working tree has reaches neither arm", async () => {
+  const repo = await shop(".cache", { "agent.js": reading("it", ".cache/kb.json") });
+  repo.write({ "agent.js": reading("It", ".cache/kb.json"), ".cache/kb.json": "good" });
+  expect((await repo.once(...DRAFT)).passed).toEqual([1, 1]);
+});
+
 test("what the config lists to link is never copied", async () => {
   const keys = ["gcp-key.json", "data/token.json", "staging.vars"];
   const repo = await shop("*-key.json\ndata\n*.vars", {

@@ -1,4 +1,6 @@
-import { type AgentDefinition, defineAgent, type Policy, useConfig } from "../../src/index.js";
+import { defineAgent, useConfig } from "../../src/declared/define.js";
+import type { AgentDefinition } from "../../src/declared/types.js";
+import type { Policy } from "../../src/suite/options/policy.js";
 import type { Script, ScriptRequest } from "../../src/testing/index.js";
 import { model, project } from "../support/project.js";
 

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import type { Attempt } from "../../src/index.js";
+import type { Attempt } from "../../src/artifact/format.js";
 import { elsewhere, expectPassed, THEN } from "../replay/support.js";
 import { outline, stepsOf } from "../trace/support.js";
 import script from "./script.js";

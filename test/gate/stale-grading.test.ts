@@ -18,6 +18,23 @@ test("a baseline is scored again when a constant that a check imports is tighten
   });
 });
 
+test.each([
+  ["a command's import", { command: ["node", "check.mjs"] }, "limits.mjs", "export const MAX = "],
+  ["a file that a check reads", { module: "./reads.mjs" }, "max.json", ""],
+])("a baseline is scored again when %s changes", async (_, check, file, prefix) => {
+  const cases = ["a", "bb", "ccc", "dddd", "eeeee"].map((input) => ({ input }));
+  const p = project({
+    "a.eval.yaml": JSON.stringify({ agent: { command: ["cat"] }, cases, checks: [{ name: "short", ...check }] }),
+    "check.mjs": `import { readFileSync } from "node:fs"; import { MAX } from "./limits.mjs";
+      process.exitCode = Number(JSON.parse(readFileSync(0, "utf8")).output.length > MAX);`,
+    "reads.mjs": `import { readFileSync } from "node:fs"; export default ({ output }) => output.length <= readFileSync("max.json", "utf8");`,
+    [file]: `${prefix}9`,
+  });
+  await p.run(["--report", "main/"]);
+  p.write({ [file]: `${prefix}2` });
+  expect(await p.run(["--baseline", "main"])).toMatchObject({ code: 0, warnings: [{ code: "baseline.scored-again" }] });
+});
+
 test("a baseline that older checks passed is scored again", async () => {
   const cases = ["a", "b", "c", "<think>x</think>"].map((input) => ({ input, expect: { matches: "[a-cx]" } }));
   const p = project({ "a.eval.yaml": JSON.stringify({ agent: { command: ["cat"] }, cases }) });

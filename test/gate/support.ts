@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { BaselineReport } from "../../src/artifact/baseline-report.js";
+import type { Artifact, StoredRun } from "../../src/artifact/format.js";
 import { asBaseline } from "../../src/gate/baseline.js";
 import { diffRuns } from "../../src/gate/gate.js";
-import type { Artifact, BaselineReport, StoredRun } from "../../src/index.js";
 import { runLines } from "../../src/report/terminal/run.js";
 import { project } from "../support/project.js";
 

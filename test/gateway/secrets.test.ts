@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import type { Attempt } from "../../src/artifact/format.js";
 import { maskedJson } from "../../src/artifact/masking.js";
 import { Masker } from "../../src/base/mask.js";
 import { routeByAddress } from "../../src/gateway/routing.js";
-import type { Attempt } from "../../src/index.js";
 import { resolveUpstreams } from "../../src/suite/models/providers.js";
 import { model } from "../support/project.js";
 import { agents, rawServer } from "./support.js";

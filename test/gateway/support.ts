@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import type { Attempt } from "../../src/index.js";
+import type { Attempt } from "../../src/artifact/format.js";
 import { writeReply } from "../../src/wire/dialects.js";
 import { onTestFinished } from "../support/overlapping.js";
 import { ASK, project } from "../support/project.js";

@@ -1,9 +1,8 @@
 /** Agents that take their actions from a model's text. */
 import { expect, test } from "vitest";
-import { awaitingTools } from "../../src/engine/await-tools.js";
-import { NO_TOOL_SEEN } from "../../src/gateway/steps/text-actions.js";
 import { looksLikeAction } from "../../src/trace/text-actions.js";
 import { attempt, reply } from "../gateway/in-process.js";
+import { model, project } from "../support/project.js";
 
 const REACT = "Thought: think\nAction: should be one of [look, pay]\nAction Input: its input";
 const CODE = `You have these tools, behaving like regular python functions:
@@ -14,8 +13,8 @@ async function outcome(request, { text = "Bye", traced = [], ...mode }: Record<s
   const { send, session } = await attempt("openai-chat", [reply("openai-chat", [], { text })], mode);
   session.tracedTools = new Set(traced);
   const { status } = await send(request);
-  const { trace, trouble } = await session.observe(false, true);
-  return { status, gaps: trace.gaps?.map(({ tools }) => tools ?? "any"), hint: trouble?.halt.hint };
+  const { trace, attemptError } = await session.observe(false, true);
+  return { status, gaps: trace.gaps?.map(({ tools }) => tools ?? "any"), hint: attemptError?.halt.hint };
 }
 
 test.each([
@@ -63,19 +62,29 @@ test.each([
   expect(looksLikeAction(text, ["refund"])).toBe(expected);
 });
 
-test.each([
-  [["pay"], { status: "error", retry: undefined, trace: { steps: [] } }],
-  [[], { retry: "never", halt: { code: "shadow.unobserved" } }],
-])("an attempt that offered no tool waits for the one beside it, which offers %j", async (tools, expected) => {
-  const offered = new Set<string>();
-  const execute = async ({ id }) => {
-    if (id === "first") return { status: "error", graded: true, retry: "never", trace: { gaps: [NO_TOOL_SEEN] } };
-    await new Promise(setImmediate);
-    for (const tool of tools) offered.add(tool);
-    return { status: "passed", trace: null };
-  };
-  const executor = awaitingTools({ execute }, offered, () => true);
-  const [first] = await Promise.all([executor.execute({ id: "first" }), executor.execute({ id: "second" })]);
-  expect(first).toMatchObject(expected);
-  expect(first.trace.gaps === undefined).toBe(tools.length > 0);
+test("an action in text is noticed for each tool that is neither offered nor wrapped", async () => {
+  const [namedTools, traced] = [["look", "pay"], ["look"]];
+  const request = prompted("Answer in JSON");
+  expect(await outcome(request, { text: '{"action":"pay"}', namedTools, traced })).toMatchObject({
+    status: 402,
+    gaps: [["pay"]],
+  });
+  expect(await outcome(request, { text: '{"action":"look"}', namedTools, traced })).toEqual({ status: 200 });
+  const react = prompted("THOUGHT 1: think\nACTION 1: act\nOBSERVATION 1: see");
+  expect(await outcome(react, { text: "Action: pay", traced })).toMatchObject({ status: 402, gaps: [["pay"]] });
+});
+
+test("a user's note with the words of a ReAct prompt is none", async () => {
+  const content = "Observation: a leak\nThought: the seal\nAction: replace it";
+  expect(await outcome({ tools: undefined, messages: [{ role: "user", content }] }, {})).toEqual({ status: 200 });
+});
+
+test("cases that a guardrail answers without tools are scored once a later case shows them", async () => {
+  const provider = await model("ok");
+  const suite = `const tools = [{ type: "function", function: { name: "pay" } }];
+    const ask = (more) => fetch(process.env.OPENAI_BASE_URL + "/chat/completions", { method: "POST", body: JSON.stringify({ model: "m", messages: [], ...more }) });
+    export default { repeats: 1, concurrency: 1, agent: async (input) => (await ask(input > 2 ? { tools } : {})).status,
+      cases: [1, 2, 3].map((input) => ({ input, expect: { tools: { forbidden: ["pay"] } } })) };`;
+  const { code, attempts } = await project({ "a.eval.js": suite }, provider.env).run();
+  expect([code, attempts.map(({ status }) => status).join()]).toEqual([0, "passed,passed,passed"]);
 });

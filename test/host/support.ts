@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, vi } from "vitest";
-import type { Artifact } from "../../src/index.js";
+import type { Artifact } from "../../src/artifact/format.js";
 import type { project } from "../support/project.js";
 
 type Project = ReturnType<typeof project>;

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import type { Attempt } from "../../src/index.js";
+import type { Attempt } from "../../src/artifact/format.js";
 import { ASK, model, project } from "../support/project.js";
 
 type Project = ReturnType<typeof project>;

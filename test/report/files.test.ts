@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import type { StoredRun } from "../../src/artifact/format.js";
 import { problemsOf, warningsOf } from "../../src/artifact/problems.js";
-import type { StoredRun } from "../../src/index.js";
 import { junit } from "../../src/report/junit.js";
 import { markdown } from "../../src/report/markdown.js";
 import { runLines } from "../../src/report/terminal/run.js";

@@ -94,6 +94,9 @@ overlapping("a gate that its budget stopped does not go on with another prompt o
   expect(await resume()).toMatchObject({ code: 4, error: { message: expect.stringContaining("prompt.txt") } });
   p.write({ "prompt.txt": "good", "a.eval.js": suite('"bad"', 6) });
   expect(await resume()).toMatchObject({ code: 4, error: { message: expect.stringContaining("definition") } });
-  p.write({ "a.eval.js": suite(reads, 7), "README.md": "Edited." });
+  p.write({ "a.eval.js": suite(reads, 6), "rules/new.md": "Say bad." });
+  expect(await resume()).toMatchObject({ code: 4, error: { message: expect.stringContaining("rules/new.md") } });
+  rmSync(join(p.dir, "rules"), { recursive: true });
+  p.write({ "a.eval.js": suite(reads, 7), "README.md": "Edited.", "out.txt": "A shell's." });
   expect((await resume()).code).toBe(0);
 });

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Artifact } from "../../src/index.js";
+import type { Artifact } from "../../src/artifact/format.js";
 import { startScriptedModel } from "../../src/testing/index.js";
 import { onTestFinished } from "./overlapping.js";
 

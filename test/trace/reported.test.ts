@@ -1,6 +1,6 @@
 /** Steps that the agent's own code or its server reports. */
 import { expect, test } from "vitest";
-import { traced } from "../../src/index.js";
+import { traced } from "../../src/trace/traced.js";
 import { agents, rawServer } from "../gateway/support.js";
 import { model, project } from "../support/project.js";
 import { outline, stepsOf } from "./support.js";

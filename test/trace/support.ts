@@ -1,4 +1,4 @@
-import type { Step, Trace } from "../../src/index.js";
+import type { Step, Trace } from "../../src/trace/types.js";
 
 function label(step: Step) {
   if (step.kind === "model") return step.error ? "model!" : "model";

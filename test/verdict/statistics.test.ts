@@ -112,6 +112,7 @@ describe("the sequential rule", () => {
     [times(5, "P>F"), "worse", null, 2],
     [[...times(5, "F>P"), ...times(5, "P>P")], "better", null, 2],
     [["P>F", ...times(9, "P>P")], "worse", null, 4],
+    [["P>F", ...times(49, "P>P")], "worse", null, 4],
     [times(5, "P>P"), "undecided", "too-few-attempts", 10],
     [times(2, "P>F"), "undecided", "too-few-cases", 1],
     [times(10, "F>P"), "undecided", "base-passes-nothing", 3],

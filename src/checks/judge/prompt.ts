@@ -1,8 +1,8 @@
 /** What a judge is told. */
 import { asText, type Json, stringifyJson } from "../../base/json.js";
 import { clip } from "../../base/text.js";
+import type { PastTurn } from "../../suite/agent-call.js";
 import type { JudgeSpec } from "../../suite/manifest.js";
-import type { PastTurn } from "../../suite/types.js";
 import type { Step } from "../../trace/types.js";
 
 export interface JudgeInput {

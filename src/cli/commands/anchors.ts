@@ -1,15 +1,14 @@
 import { EXIT, type Fault, INTERRUPTED, usageError } from "../../base/errors.js";
 import { plural } from "../../base/text.js";
-import { Budget } from "../../gateway/budget.js";
-import { loadSuites } from "../../loader/find-suites.js";
-import { Workspace } from "../../loader/workspace.js";
+import { Budget } from "../../gateway/index.js";
+import { loadSuites, Workspace } from "../../loader/index.js";
 import { escapeControls } from "../../report/terminal/styles.js";
 import { costWords } from "../../report/text/figures.js";
 import { checkAnchors } from "../../routines/anchors/check.js";
 import type { AnchorCheck } from "../../routines/anchors/history.js";
 import { anchorWords } from "../../routines/anchors/text.js";
 import { agentOf } from "../../routines/history/series.js";
-import { checkSelection } from "../../run/options.js";
+import { checkSelection } from "../../run/index.js";
 import { withProject } from "../../store/project.js";
 import { interruption } from "../interruption.js";
 import { sendNoticesNow } from "../notices.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { StoredRun } from "../../artifact/format.js";
-import { lastRunOf, readRun } from "../../artifact/run-folders.js";
+import type { StoredRun } from "../../artifact/index.js";
+import { lastRunOf, readRun } from "../../artifact/index.js";
 import { EXIT, type Fault, StillpassError, usageError } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
 import { plural } from "../../base/text.js";
@@ -56,10 +56,8 @@ async function usualRun(root: string, { labels, sheet }: CalibrateFlags): Promis
 }
 
 async function writeSheet(file: string, run: StoredRun, more: StoredRun[], output: Output): Promise<CommandOutcome> {
-  const [{ sheetOf }, { refusePrivate }] = await Promise.all([
-    import("../../labels/sheet.js"),
-    import("../../loader/private-cases.js"),
-  ]);
+  const { sheetOf } = await import("../../labels/sheet.js");
+  const { refusePrivate } = await import("../../loader/index.js");
   refusePrivate(run.head.suite);
   if (!/\.csv$/i.test(file)) throw usageError("usage.option-value", "--sheet needs a file that ends in .csv.");
   if (existsSync(file)) {

@@ -1,11 +1,9 @@
 import { EXIT, type Fault, projectError, StillpassError } from "../../base/errors.js";
 import { plural } from "../../base/text.js";
 import { labelsOf } from "../../labels/anchors.js";
-import { loadSuites } from "../../loader/find-suites.js";
-import { familyWarnings } from "../../loader/helper-checks.js";
-import { Workspace } from "../../loader/workspace.js";
+import { familyWarnings, loadSuites, Workspace } from "../../loader/index.js";
 import { escapeControls, oneLine, table } from "../../report/terminal/styles.js";
-import type { RunListener } from "../../run/options.js";
+import type { RunListener } from "../../run/index.js";
 import { findConfig, findRoot, misnamedSuites } from "../../suite/files/project.js";
 import { type CommandOutcome, type Output, shortPath } from "../output.js";
 

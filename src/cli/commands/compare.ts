@@ -11,7 +11,7 @@ import { planLines } from "../../compare/report/plan.js";
 import { type ComparisonDetail, comparisonLines, comparisonListLines } from "../../compare/report/terminal.js";
 import { armRuns, listComparisons, readComparison } from "../../compare/store.js";
 import { escapeControls } from "../../report/terminal/styles.js";
-import { outputPaths } from "../../run/report-paths.js";
+import { outputPaths } from "../../run/index.js";
 import { isFile } from "../../suite/files/paths.js";
 import { findRoot } from "../../suite/files/project.js";
 import { readText } from "../../suite/files/source.js";

@@ -1,16 +1,17 @@
-import type { StoredRun } from "../../artifact/format.js";
-import { type Problem, problemsOf, warningsOf } from "../../artifact/problems.js";
+import type { StoredRun } from "../../artifact/index.js";
+import { type Problem, problemsOf, warningsOf } from "../../artifact/index.js";
 import { EXIT, type Fault } from "../../base/errors.js";
 import {
   asUsed,
+  diffRuns,
+  diffWarnings,
   findBaselines,
   hasChosenCase,
   isReportFolder,
   missingSuites,
   readRuns,
-} from "../../gate/find-baseline.js";
-import { diffRuns, diffWarnings } from "../../gate/gate.js";
-import type { ReportData } from "../../report/formats.js";
+} from "../../gate/index.js";
+import type { ReportData } from "../../report/report-data.js";
 import { runLines } from "../../report/terminal/run.js";
 import { shellWord } from "../../report/terminal/styles.js";
 import { BEST_FIRST } from "../../stats/gate/decide.js";

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { EXIT, StillpassError, usageError } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
 import { askGit } from "../../base/git.js";
-import { Workspace } from "../../loader/workspace.js";
+import { Workspace } from "../../loader/index.js";
 import { findConfig, findRoot } from "../../suite/files/project.js";
 import { wouldCommit } from "../init/repository.js";
 import { type SampleLanguage, sampleFiles } from "../init/samples.js";

@@ -7,7 +7,7 @@ import { importFile } from "../../jobs/import/import-file.js";
 import { WorkerThreads } from "../../jobs/import/worker-threads.js";
 import { Intake, type IntakeCounts } from "../../jobs/intake.js";
 import { demand } from "../../store/roles.js";
-import { defined } from "../../wire/fields.js";
+import { defined } from "../../wire/index.js";
 import type { CommandOutcome, Output } from "../output.js";
 import { withJobs } from "./jobs.js";
 

@@ -1,11 +1,8 @@
-import type { StoredRun } from "../../artifact/format.js";
-import type { RunSelection } from "../../artifact/selection.js";
+import type { RunSelection, StoredRun } from "../../artifact/index.js";
 import { usageError } from "../../base/errors.js";
-import { asBaseline, type Baseline } from "../../gate/baseline.js";
-import { lastPlainRun, readRuns } from "../../gate/find-baseline.js";
+import { asBaseline, type Baseline, lastPlainRun, readRuns } from "../../gate/index.js";
 import { type GatePlan, planLines } from "../../report/terminal/plan.js";
-import { checkSelection } from "../../run/options.js";
-import { findResumption } from "../../run/resume.js";
+import { checkSelection, findResumption } from "../../run/index.js";
 import { plan as simulate } from "../../stats/gate/plan.js";
 import { findRoot } from "../../suite/files/project.js";
 import type { CommandOutcome, Output } from "../output.js";

@@ -1,4 +1,4 @@
-import { exitOf, type Problem } from "../../artifact/problems.js";
+import { exitOf, type Problem } from "../../artifact/index.js";
 import type { ErrorCode } from "../../base/codes.js";
 import { EXIT, type Fault, INTERRUPTED, StillpassError, usageError } from "../../base/errors.js";
 import { escapeControls } from "../../report/terminal/styles.js";

@@ -1,11 +1,11 @@
-import type { StoredRun } from "../../artifact/format.js";
+import type { StoredRun } from "../../artifact/index.js";
 import { connectFleet } from "../../fleet/connect.js";
-import { isPlain, isShadowed } from "../../gate/baseline.js";
-import type { ReportData } from "../../report/formats.js";
+import { isPlain, isShadowed } from "../../gate/index.js";
+import type { ReportData } from "../../report/report-data.js";
 import { runLines } from "../../report/terminal/run.js";
 import { shellWord } from "../../report/terminal/styles.js";
-import type { RunOptions } from "../../run/options.js";
-import { type RunOutcome, run as runSuites } from "../../run/run.js";
+import type { RunOptions } from "../../run/index.js";
+import { type RunOutcome, run as runSuites } from "../../run/index.js";
 import { sequential } from "../../stats/gate/sequential.js";
 import type { ConfigSpec } from "../../suite/manifest.js";
 import { htmlPaths } from "../html.js";
@@ -34,7 +34,7 @@ export async function run(suites: string[], flags: RunFlags, output: Output): Pr
 }
 
 export async function score(reference: string, flags: RunFlags, output: Output): Promise<CommandOutcome> {
-  const { score: scoreRun } = await import("../../run/score.js");
+  const { score: scoreRun } = await import("../../run/index.js");
   return withReports(flags, output, () => runAndPrint((options) => scoreRun(reference, options), flags, output));
 }
 

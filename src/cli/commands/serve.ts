@@ -1,5 +1,5 @@
 import { describeFault, usageError } from "../../base/errors.js";
-import { LOOPBACK } from "../../gateway/transport.js";
+import { LOOPBACK } from "../../gateway/index.js";
 import { escapeControls } from "../../report/terminal/styles.js";
 import type { RoutineListener } from "../../routines/run/environment.js";
 import { runScheduler } from "../../routines/schedule/scheduler.js";

@@ -1,8 +1,8 @@
-import type { StoredRun } from "../../artifact/format.js";
-import { problemsOf, warningsOf } from "../../artifact/problems.js";
+import type { StoredRun } from "../../artifact/index.js";
+import { problemsOf, warningsOf } from "../../artifact/index.js";
 import { describeFault } from "../../base/errors.js";
-import { isReportFolder, readRuns } from "../../gate/find-baseline.js";
-import { caseFilter, checkFilter } from "../../loader/case-filter.js";
+import { isReportFolder, readRuns } from "../../gate/index.js";
+import { caseFilter, checkFilter } from "../../loader/index.js";
 import { caseLines } from "../../report/terminal/case.js";
 import { runLines } from "../../report/terminal/run.js";
 import { escapeControls } from "../../report/terminal/styles.js";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { runFolder } from "../../artifact/run-folders.js";
+import { runFolder } from "../../artifact/index.js";
 import { usageError } from "../../base/errors.js";
 import { systemUser } from "../../base/user.js";
 import { readTaxonomy, taxonomyFile } from "../../labels/taxonomy.js";

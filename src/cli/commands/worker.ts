@@ -3,7 +3,7 @@ import { type ListedWorker, listWorkers } from "../../fleet/registry.js";
 import { NO_EDITS } from "../../fleet/version.js";
 import { labelWords } from "../../fleet/workers.js";
 import { escapeControls, table } from "../../report/terminal/styles.js";
-import { checkSelection } from "../../run/options.js";
+import { checkSelection } from "../../run/index.js";
 import { type Project, readConfig, withProject } from "../../store/project.js";
 import { findRoot } from "../../suite/files/project.js";
 import type { WorkerLabels } from "../../suite/options/fleet.js";

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import type { Fault } from "../../base/errors.js";
 import { builtFile } from "../../base/package.js";
-import { ownVariables } from "../../loader/environment.js";
+import { ownVariables } from "../../loader/index.js";
 import { providerVariables, variablesNeeded } from "../../suite/models/providers.js";
 import type { Provider } from "../../suite/options/config.js";
 import { mainBranch, wouldCommit } from "./repository.js";

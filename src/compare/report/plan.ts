@@ -1,6 +1,6 @@
 /** A plan in words, for the terminal. */
 import { formatCount, listSome, percent, plural } from "../../base/text.js";
-import type { ClassedTool } from "../../loader/shadow.js";
+import type { ClassedTool } from "../../loader/index.js";
 import { oneLine, type Styler, table } from "../../report/terminal/styles.js";
 import { dollars } from "../../report/text/figures.js";
 import type { ComparisonPlan } from "../plan.js";

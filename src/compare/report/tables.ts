@@ -1,6 +1,6 @@
 /** A comparison's tables as plain text, which each report lays out and escapes in its own way. */
 
-import type { Attempt } from "../../artifact/format.js";
+import type { Attempt } from "../../artifact/index.js";
 import { formatCount, percent } from "../../base/text.js";
 import { passes, type Tone } from "../../report/text/case-status.js";
 import { signed } from "../../report/text/verdict.js";

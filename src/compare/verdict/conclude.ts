@@ -1,6 +1,6 @@
 /** From attempts to a verdict and all that explains it. */
-import type { Attempt } from "../../artifact/format.js";
-import { outcomeOf } from "../../artifact/results.js";
+import type { Attempt } from "../../artifact/index.js";
+import { outcomeOf } from "../../artifact/index.js";
 import { rateOf } from "../../stats/cases.js";
 import { decideArms } from "../../stats/compare/decide.js";
 import { tailAt } from "../../stats/compare/intervals.js";

@@ -1,6 +1,6 @@
 /** What a comparison means for the exit code. */
 
-import type { Problem } from "../../artifact/problems.js";
+import type { Problem } from "../../artifact/index.js";
 import type { ErrorCode } from "../../base/codes.js";
 import { EXIT, type Fault } from "../../base/errors.js";
 import type { UndecidedReason } from "../../stats/compare/types.js";

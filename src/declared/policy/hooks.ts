@@ -1,6 +1,6 @@
 import { projectError } from "../../base/errors.js";
-import type { CodeRef, ModuleSpec } from "../../suite/manifest.js";
 import type { ResolvedPolicy } from "../../suite/options/policy.js";
+import type { CodeRef, ModuleSpec } from "../../suite/references.js";
 import { NO_POLICY } from "../../suite/resolve/profile.js";
 import type { LivePolicy } from "../shared.js";
 

@@ -4,7 +4,7 @@
  */
 import { groupBy } from "../../base/group-by.js";
 import { isObject, type Json, type JsonObject, mapValues, stringifyJson } from "../../base/json.js";
-import type { RecordedCall } from "./format.js";
+import type { RecordedCall } from "./recorded-call.js";
 
 /** Items of the earlier list, or characters of the earlier text. */
 type Copy = [start: number, count: number];

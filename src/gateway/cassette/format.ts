@@ -7,33 +7,13 @@ import { usageError } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
 import { asText, isObject, type Json, type JsonObject, parseJson, stringifyJson } from "../../base/json.js";
 import type { SpanStart } from "../../trace/recorder.js";
-import { coalesce, type StreamEvent } from "../../wire/coalesce.js";
-import { DIALECTS } from "../../wire/dialects.js";
-import type { DialectName } from "../../wire/types.js";
+import type { DialectName } from "../../wire/index.js";
+import { coalesce, DIALECTS, type StreamEvent } from "../../wire/index.js";
 import { decodeDeltas, encodeDeltas } from "./delta-encoding.js";
+import type { RecordedCall, RecordedResponse } from "./recorded-call.js";
 
 export const CASSETTE_KIND = "stillpass.cassette";
 export const CASSETTE_VERSION = 2;
-
-/** One of `json`, `events`, `text` and `base64` holds the body. */
-export interface RecordedResponse {
-  /** 0: the client gave up before an answer began. */
-  status: number;
-  contentType?: string;
-  json?: Json;
-  events?: StreamEvent[];
-  text?: string;
-  base64?: string;
-  /** After this, the connection broke or the client stopped waiting. */
-  cut?: "broken" | "abandoned";
-}
-
-export interface RecordedCall {
-  /** A dialect, or the method and the path. */
-  api: string;
-  request: JsonObject;
-  response: RecordedResponse;
-}
 
 /** How a `traced()` call ended, and so what it does in a replay. */
 export interface StepEnding {

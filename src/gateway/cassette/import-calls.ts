@@ -1,5 +1,6 @@
 import { hashOf } from "../../base/hash.js";
-import { type GatewayCall, type GatewayResponse, type Handler, readBody } from "../call.js";
+import { type GatewayCall, type Handler, readBody } from "../call.js";
+import type { GatewayResponse } from "../messages.js";
 import type { CassetteMiss, Playback } from "./playback.js";
 import type { Recording } from "./recording.js";
 import { requestKeyOf } from "./request-key.js";

@@ -2,10 +2,11 @@ import { once } from "node:events";
 import { groupBy } from "../../base/group-by.js";
 import { canonicalJson, differences, stringifyJson } from "../../base/json.js";
 import { MASKED } from "../../base/mask.js";
-import type { Pattern } from "../../suite/manifest.js";
-import type { GatewayCall, GatewayResponse } from "../call.js";
+import type { Pattern } from "../../suite/references.js";
+import type { GatewayRequest, GatewayResponse } from "../messages.js";
 import { describeDifferences } from "./difference.js";
-import { type Cassette, decodeBody, type RecordedCall, type RecordedResponse, type RecordedStep } from "./format.js";
+import { type Cassette, decodeBody, type RecordedStep } from "./format.js";
+import type { RecordedCall, RecordedResponse } from "./recorded-call.js";
 import { daysAround, type RequestKey, requestKeyOf, volatileReplacer } from "./request-key.js";
 import type { Locals, Scrubber } from "./scrubber.js";
 
@@ -51,7 +52,7 @@ export class Playback {
   }
 
   /** Each recorded call answers once. With `again`, the last of its kind goes on answering. */
-  play(call: GatewayCall, again: boolean): Promise<GatewayResponse> | CassetteMiss {
+  play(call: GatewayRequest, again: boolean): Promise<GatewayResponse> | CassetteMiss {
     const identity = requestKeyOf(call);
     // Most requests are as they were recorded, to the letter, and need no scrubbing.
     const text = stringifyJson(identity);
@@ -82,7 +83,7 @@ export class Playback {
     return volatileReplacer(this.traced.days, this.traced.ignore);
   }
 
-  #answer(entry: PlaybackEntry, secrets: string[], { signal }: GatewayCall): Promise<GatewayResponse> {
+  #answer(entry: PlaybackEntry, secrets: string[], { signal }: GatewayRequest): Promise<GatewayResponse> {
     entry.played = true;
     return answerWith(this.#scrubber.restored(entry.response, secrets), signal);
   }

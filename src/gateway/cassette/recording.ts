@@ -1,20 +1,14 @@
 import { canonicalJson } from "../../base/json.js";
 import type { SpanStart } from "../../trace/recorder.js";
-import { replyReader } from "../../wire/dialects.js";
-import type { GatewayCall, GatewayResponse } from "../call.js";
-import {
-  type Cassette,
-  encodeBody,
-  type RecordedCall,
-  type RecordedResponse,
-  type RecordedStep,
-  type StepEnding,
-} from "./format.js";
+import { replyReader } from "../../wire/index.js";
+import type { GatewayRequest, GatewayResponse } from "../messages.js";
+import { type Cassette, encodeBody, type RecordedStep, type StepEnding } from "./format.js";
+import type { RecordedCall, RecordedResponse } from "./recorded-call.js";
 import { requestKeyOf } from "./request-key.js";
 import type { Scrubber } from "./scrubber.js";
 
 interface RecordedExchange {
-  call: GatewayCall;
+  call: GatewayRequest;
   answer?: GatewayResponse;
   pieces: Uint8Array[];
   end?: "whole" | "broken";
@@ -36,7 +30,7 @@ export class Recording {
     this.#scrubber = scrubber;
   }
 
-  async take(call: GatewayCall, answering: Promise<GatewayResponse>): Promise<GatewayResponse> {
+  async take(call: GatewayRequest, answering: Promise<GatewayResponse>): Promise<GatewayResponse> {
     const taken: RecordedExchange = { call, pieces: [] };
     this.#taken.push(taken);
     if (call.conversation) this.#withModelCalls.add(call.span);

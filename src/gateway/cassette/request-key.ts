@@ -3,10 +3,11 @@
 import { hash } from "node:crypto";
 import { type JsonObject, mapStrings, stringifyJson } from "../../base/json.js";
 import { findingAll } from "../../base/mask.js";
-import type { Pattern } from "../../suite/manifest.js";
-import { DIALECTS } from "../../wire/dialects.js";
-import type { GatewayCall } from "../call.js";
-import type { Cassette, RecordedCall } from "./format.js";
+import type { Pattern } from "../../suite/references.js";
+import { DIALECTS } from "../../wire/index.js";
+import type { GatewayRequest } from "../messages.js";
+import type { Cassette } from "./format.js";
+import type { RecordedCall } from "./recorded-call.js";
 
 /** Only the providers' bookkeeping reads these. */
 const UNREAD_FIELDS = new Set(["metadata", "user", "safety_identifier", "prompt_cache_key", "stream_options"]);
@@ -59,7 +60,7 @@ function spellingsOfDay(day: string): string[] {
 export type RequestKey = Pick<RecordedCall, "api" | "request">;
 
 /** What identifies a call: nothing of the provider's address, no header, and no field that no model reads. */
-export function requestKeyOf(call: GatewayCall): RequestKey {
+export function requestKeyOf(call: GatewayRequest): RequestKey {
   const { conversation, json, upstream, method, path } = call;
   const request: JsonObject = json
     ? Object.fromEntries(Object.entries(json).filter(([key]) => !UNREAD_FIELDS.has(key)))
@@ -80,7 +81,7 @@ export function requestKeyOf(call: GatewayCall): RequestKey {
 }
 
 /** A form's boundary is random. */
-function uploadOf({ body, headers }: GatewayCall): JsonObject {
+function uploadOf({ body, headers }: GatewayRequest): JsonObject {
   const boundary = /boundary="?([^";]+)/.exec(headers["content-type"] ?? "")?.[1];
   const content = boundary ? body.toString("latin1").replaceAll(boundary, "") : body;
   return body.length > 0 ? { sha256: hash("sha256", content) } : {};

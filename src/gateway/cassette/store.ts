@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { describeFault, StillpassError, usageError } from "../../base/errors.js";
 import { hashOf } from "../../base/hash.js";
 import type { Masker } from "../../base/mask.js";
-import type { Pattern } from "../../suite/manifest.js";
+import type { Pattern } from "../../suite/references.js";
 import type { AttemptLabel } from "../session.js";
 import { CASSETTE_KIND, CASSETTE_VERSION, type Cassette, readCassette, writeCassette } from "./format.js";
 import { ImportCalls } from "./import-calls.js";

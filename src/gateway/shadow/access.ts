@@ -1,7 +1,7 @@
 /** Which of an agent's tools run in a shadow run, and what the others answer. */
 import type { Json } from "../../base/json.js";
-import type { CodeRef } from "../../suite/manifest.js";
 import type { AccessSpec } from "../../suite/options/access.js";
+import type { CodeRef } from "../../suite/references.js";
 import { isCodeRef } from "../../suite/serialize.js";
 import { isNamed } from "../../trace/frameworks.js";
 

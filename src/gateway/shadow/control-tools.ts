@@ -1,6 +1,7 @@
 /** Tools that only steer an agent. Stubbed, they would stop it; but `transfer_to_account` moves money, so no name is proof. */
-import { object } from "../../wire/fields.js";
-import type { ToolCall, ToolSpec } from "../../wire/types.js";
+
+import type { ToolCall, ToolSpec } from "../../wire/index.js";
+import { object } from "../../wire/index.js";
 
 /** What a request shows of the agent that sent it. */
 export interface RequestSource {

@@ -1,9 +1,7 @@
 /** The parts of an attempt's conversations that its model has seen and its agent has not. */
 import { canonicalJson, type JsonObject, rounded } from "../../base/json.js";
-import { DIALECTS, readRequest } from "../../wire/dialects.js";
-import { type CallResult, type Editor, historyOf, without } from "../../wire/editor.js";
-import { nonEmpty } from "../../wire/fields.js";
-import type { DialectName, Message, ModelRequest } from "../../wire/types.js";
+import type { DialectName, Message, ModelRequest } from "../../wire/index.js";
+import { type CallResult, DIALECTS, type Editor, historyOf, nonEmpty, readRequest, without } from "../../wire/index.js";
 
 /** A reply, and the results of those of its calls that the gateway answered. */
 export interface HiddenRound {

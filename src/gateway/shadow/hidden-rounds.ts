@@ -2,20 +2,20 @@
 import { hashOf } from "../../base/hash.js";
 import type { JsonObject } from "../../base/json.js";
 import type { ModelStep } from "../../trace/types.js";
-import { DIALECTS, readRequest } from "../../wire/dialects.js";
-import { type AskedCall, answered, type CallResult, type Editor, historyOf } from "../../wire/editor.js";
-import type { DialectName, ModelRequest, ProviderError, ToolSpec } from "../../wire/types.js";
-import { uncertainCallIn } from "../../wire/uncertain-calls.js";
-import { readWholeReply } from "../../wire/whole-reply.js";
+import type { DialectName, ModelRequest, ProviderError, ToolSpec } from "../../wire/index.js";
 import {
-  errorResponse,
-  type GatewayCall,
-  type GatewayResponse,
-  type Handler,
-  readBody,
-  replyIn,
-  withJson,
-} from "../call.js";
+  type AskedCall,
+  answered,
+  type CallResult,
+  DIALECTS,
+  type Editor,
+  historyOf,
+  readRequest,
+  readWholeReply,
+  uncertainCallIn,
+} from "../../wire/index.js";
+import { errorResponse, type GatewayCall, type Handler, readBody, replyIn, withJson } from "../call.js";
+import type { GatewayResponse } from "../messages.js";
 import type { AttemptError } from "../session.js";
 import { isOutputTool } from "./control-tools.js";
 import { HiddenHistory, type HiddenRound } from "./hidden-history.js";

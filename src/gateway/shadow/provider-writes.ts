@@ -3,10 +3,8 @@ import type { CodeIn } from "../../base/codes.js";
 import type { Fault } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
 import type { AccessSpec } from "../../suite/options/access.js";
-import { DIALECTS, readRequest } from "../../wire/dialects.js";
-import { list, object, objects, string } from "../../wire/fields.js";
-import { routeOf } from "../../wire/paths.js";
-import type { DialectName } from "../../wire/types.js";
+import type { DialectName } from "../../wire/index.js";
+import { DIALECTS, list, object, objects, readRequest, routeOf, string } from "../../wire/index.js";
 import type { GatewayCall } from "../call.js";
 import { isStubbed } from "./access.js";
 

@@ -2,30 +2,18 @@
  * Keeps calls that may write, and calls of what is withheld, from the agent. It stands first in the chain,
  * so the model calls that it makes are limited, charged, traced, disturbed and recorded like the agent's own.
  */
+
 import { type JsonObject, parseJson } from "../../base/json.js";
-import type { AccessSpec } from "../../suite/options/access.js";
-import type { Alteration } from "../../suite/options/alteration.js";
 import { describeGap } from "../../trace/gaps.js";
 import { STUBS_IN_CODE, WITHHELD_IN_CODE } from "../../trace/traced.js";
-import { DIALECTS } from "../../wire/dialects.js";
-import { object, string } from "../../wire/fields.js";
-import { type GatewayCall, type GatewayResponse, type GatewayStep, type Handler, readBody, refusal } from "../call.js";
-import type { Gateway } from "../gateway.js";
+import { DIALECTS, object, string } from "../../wire/index.js";
+import { type GatewayCall, type GatewayStep, type Handler, readBody, refusal } from "../call.js";
+import type { GatewayResponse } from "../messages.js";
+import type { Offered, ShadowOptions } from "../options.js";
 import type { AttemptError, Session } from "../session.js";
 import { HiddenRounds } from "./hidden-rounds.js";
 import { refusedCall, refusedRequest, startsConversation } from "./provider-writes.js";
 import { Withholding } from "./withhold.js";
-
-export interface ShadowOptions {
-  access: AccessSpec | undefined;
-  alteration: Alteration | undefined;
-  /** Some of the attempts are shadowed, and so is a call that can be placed in none. */
-  shadowing: boolean;
-  /** A reply reaches the agent also where its trace is partial. */
-  allowUnobserved?: boolean;
-  /** The suite is being imported, and has yet to say which of the provider's other endpoints may pass. */
-  importing?: true;
-}
 
 interface ShadowState {
   /** By dialect. */
@@ -37,7 +25,7 @@ interface ShadowState {
 /** What harnesses and SDKs report of themselves. They need no answer. */
 const TELEMETRY = /\/(traces\/ingest|event_logging\/[\w/]+)(\?|$)/;
 
-export function shadow(options: ShadowOptions, gateway: Gateway): GatewayStep {
+export function shadow(options: ShadowOptions, gateway: Offered): GatewayStep {
   const { access, alteration = {}, shadowing, allowUnobserved, importing } = options;
   const memories = new WeakMap<Session, ShadowState>();
   const withholds = (alteration.withholdTool ?? alteration.withholdSkill) !== undefined;

@@ -5,7 +5,7 @@ import { jsonIssues, showIssue } from "../../base/schema.js";
 import type { AccessSpec } from "../../suite/options/access.js";
 import { isCodeRef } from "../../suite/serialize.js";
 import type { CodeOutcome } from "../../trace/recorder.js";
-import type { ToolCall, ToolSpec } from "../../wire/types.js";
+import type { ToolCall, ToolSpec } from "../../wire/index.js";
 import type { GatewayCall } from "../call.js";
 import { DEFAULT_STUB, isStubbed, ownStub } from "./access.js";
 import { isControl, type RequestSource } from "./control-tools.js";

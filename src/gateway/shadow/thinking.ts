@@ -4,8 +4,7 @@
  */
 import { hashOf } from "../../base/hash.js";
 import { isObject, type Json, type JsonObject, mapValues } from "../../base/json.js";
-import { type Editor, historyOf, without } from "../../wire/editor.js";
-import { type Field, objects, string } from "../../wire/fields.js";
+import { type Editor, type Field, historyOf, objects, string, without } from "../../wire/index.js";
 
 /** What the request held that a turn's thinking was written for. */
 interface ThinkingOrigin {

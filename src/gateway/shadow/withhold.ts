@@ -2,8 +2,7 @@
 import { asText, type Json, type JsonObject, mapStrings, stringifyJson } from "../../base/json.js";
 import type { Alteration } from "../../suite/options/alteration.js";
 import { isNamed, skillOf } from "../../trace/frameworks.js";
-import type { Editor } from "../../wire/editor.js";
-import type { ToolCall } from "../../wire/types.js";
+import type { Editor, ToolCall } from "../../wire/index.js";
 
 /** The Claude Agent SDK lists skills, and tools that are yet to be loaded, in the text of its messages. */
 const SKILL_INDEX = /(?<=skills are available for use with the Skill tool:\n).*?(?=<\/system-reminder>|$)/gs;

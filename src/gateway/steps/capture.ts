@@ -1,8 +1,8 @@
-import { replyReader } from "../../wire/dialects.js";
-import { NO_REPLY } from "../../wire/fields.js";
-import type { DialectName, ModelReply, ReplyReader } from "../../wire/types.js";
-import { type GatewayCall, type GatewayResponse, type GatewayStep, readBody } from "../call.js";
+import type { DialectName, ModelReply, ReplyReader } from "../../wire/index.js";
+import { NO_REPLY, replyReader } from "../../wire/index.js";
+import { type GatewayCall, type GatewayStep, readBody } from "../call.js";
 import type { FailureTracker } from "../failures.js";
+import type { GatewayResponse } from "../messages.js";
 import type { Meter } from "../meter.js";
 import { CANCELLED } from "../stalls.js";
 import { connectionFailure } from "../transport.js";

@@ -2,9 +2,10 @@
 import { hashOf } from "../../base/hash.js";
 import { asText } from "../../base/json.js";
 import type { InjectedFault } from "../../trace/types.js";
-import { writeReply } from "../../wire/dialects.js";
-import type { ToolCall } from "../../wire/types.js";
-import { errorResponse, type GatewayCall, type GatewayResponse, type GatewayStep, readBody, replyIn } from "../call.js";
+import type { ToolCall } from "../../wire/index.js";
+import { writeReply } from "../../wire/index.js";
+import { errorResponse, type GatewayCall, type GatewayStep, readBody, replyIn } from "../call.js";
+import type { GatewayResponse } from "../messages.js";
 
 export interface Chaos {
   /** The share of model calls that fail. */

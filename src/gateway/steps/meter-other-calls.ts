@@ -1,9 +1,9 @@
 import { parseJson } from "../../base/json.js";
 import { spendOf } from "../../trace/recorder.js";
-import { NO_REPLY } from "../../wire/fields.js";
-import { readOtherReply } from "../../wire/usage.js";
-import { type GatewayResponse, type GatewayStep, readBody, replyIn } from "../call.js";
+import { NO_REPLY, readOtherReply } from "../../wire/index.js";
+import { type GatewayStep, readBody, replyIn } from "../call.js";
 import type { FailureTracker } from "../failures.js";
+import type { GatewayResponse } from "../messages.js";
 import { type Meter, modelAskedFor } from "../meter.js";
 import { brokenOff } from "./capture.js";
 

@@ -1,6 +1,7 @@
 import { isObject, parseJson } from "../../base/json.js";
-import { DIALECTS } from "../../wire/dialects.js";
-import { type GatewayResponse, type GatewayStep, readBody, withJson } from "../call.js";
+import { DIALECTS } from "../../wire/index.js";
+import { type GatewayStep, readBody, withJson } from "../call.js";
+import type { GatewayResponse } from "../messages.js";
 
 /**
  * A Chat Completions stream reports no usage unless asked. This asks on the agent's behalf, above `capture`,

@@ -1,4 +1,4 @@
-import { withModel } from "../../wire/dialects.js";
+import { withModel } from "../../wire/index.js";
 import { type GatewayStep, refusal, withJson } from "../call.js";
 
 const VENDOR = /^(openai|anthropic|google|gemini)\//;

@@ -1,10 +1,12 @@
 import type { Fault } from "../../base/errors.js";
-import { asksForPlan, looksLikeAction, textFrameworkOf } from "../../trace/text-actions.js";
+import { isProhibited } from "../../trace/frameworks.js";
+import { actionsIn, asksForPlan, looksLikeAction, namesAsAction, textFrameworkOf } from "../../trace/text-actions.js";
 import type { TraceGap } from "../../trace/types.js";
-import { type GatewayCall, type GatewayResponse, type GatewayStep, refusal } from "../call.js";
+import { type GatewayCall, type GatewayStep, refusal } from "../call.js";
+import type { GatewayResponse } from "../messages.js";
+import type { ShadowOptions } from "../options.js";
 import type { Session } from "../session.js";
 import { isStubbed } from "../shadow/access.js";
-import type { ShadowOptions } from "../shadow/step.js";
 
 const WRAP = "in traced(), under the name that the model knows (in Python, `from stillpass import traced`).";
 
@@ -39,6 +41,9 @@ export function textActions({ named, offered }: ToolKnowledge, shadow: ShadowOpt
   const seesNoTool = ({ tracedTools, recorder }: Session): boolean =>
     named.length > 0 && offered.size === 0 && tracedTools.size === 0 && !recorder.hasToolSteps;
 
+  const isUnseen = ({ tracedTools }: Session, name: string): boolean =>
+    ![...offered, ...tracedTools].some((tool) => isProhibited(tool, name));
+
   /** Returns the refusal that a shadow run answers with. */
   const addGap = (call: GatewayCall, gap: TraceGap | undefined): GatewayResponse | undefined => {
     const { session } = call;
@@ -57,19 +62,41 @@ export function textActions({ named, offered }: ToolKnowledge, shadow: ShadowOpt
     if (request.tools.length > 0 || json?.prompt || json?.cachedContent || asksForPlan(request)) return next(call);
 
     const framework = textFrameworkOf(request);
-    if (framework) return addGap(call, gapOfFramework(session, framework.name, framework.tools)) ?? next(call);
-    if (!seesNoTool(session)) return next(call);
-    session.findLastGap = () => (seesNoTool(session) ? NO_TOOL_SEEN : undefined);
+    const known = framework && addGap(call, gapOfFramework(session, framework.name, framework.tools));
+    if (known) return known;
+    if (!framework && named.length === 0) return next(call);
+
     const answer = await next(call);
-    const mayAct = isShadowed(session) && looksLikeAction(answer.exchange?.step.text ?? "", named);
-    return (mayAct && addGap(call, NO_TOOL_SEEN)) || answer;
+    // A streamed reply has its text only later, and a later request may still offer the tool.
+    const gapInReply = (): TraceGap | undefined => {
+      const text = answer.exchange?.step.text ?? "";
+      const candidates = framework
+        ? framework.tools.length > 0
+          ? []
+          : actionsIn(text)
+        : named.filter((name) => namesAsAction(text, name));
+      const tools = candidates.filter((name) => isUnseen(session, name));
+      return tools.length > 0 && session.tracedTools.size + offered.size > 0
+        ? unwrapped("the model's reply names a tool as an action", tools)
+        : undefined;
+    };
+    const noTool = (): TraceGap | undefined => (!framework && seesNoTool(session) ? NO_TOOL_SEEN : undefined);
+    session.findLastGaps.push(() => noTool() ?? gapInReply());
+    if (!isShadowed(session)) return answer;
+    return (
+      addGap(call, looksLikeAction(answer.exchange?.step.text ?? "", named) ? (noTool() ?? gapInReply()) : undefined) ??
+      answer
+    );
   };
+}
+
+function unwrapped(cause: string, tools: string[]): TraceGap {
+  return { missing: "tool-calls", tools, reason: `${cause}. Wrap ${tools.join(", ")} ${WRAP}` };
 }
 
 function gapOfFramework({ tracedTools }: Session, framework: string, listed: string[]): TraceGap | undefined {
   const cause = `the agent takes its actions from text, as ${framework} does`;
   if (tracedTools.size === 0) return { missing: "tool-calls", reason: `${cause}. Wrap each tool ${WRAP}` };
   const tools = listed.filter((name) => !tracedTools.has(name));
-  if (tools.length === 0) return undefined;
-  return { missing: "tool-calls", tools, reason: `${cause}. Wrap ${tools.join(", ")} ${WRAP}` };
+  return tools.length > 0 ? unwrapped(cause, tools) : undefined;
 }

@@ -8,7 +8,7 @@ import type { ClientHttp2Session, ClientHttp2Stream } from "node:http2";
 import { Socket } from "node:net";
 import { PassThrough } from "node:stream";
 import { postSync } from "../../base/post-sync.js";
-import { openRules, type RequestRule, requestHead, stillNeeded } from "../../wire/model-requests.js";
+import { openRules, type RequestRule, requestHead, stillNeeded } from "../../wire/index.js";
 import { type BypassReport, CURRENT_ORIGIN, type GuardGlobal } from "./protocol.js";
 
 /** A request that may yet turn out to be a model call. */

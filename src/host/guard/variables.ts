@@ -2,7 +2,7 @@ import { delimiter } from "node:path";
 import { fileURLToPath } from "node:url";
 import { builtFile } from "../../base/package.js";
 import type { Variables } from "../../base/variables.js";
-import { MODEL_REQUESTS, meteredRequests } from "../../wire/model-requests.js";
+import { MODEL_REQUESTS, meteredRequests } from "../../wire/index.js";
 
 /**
  * Makes every Node and Python program under a host load its guard first. The guard reports to `STILLPASS_GUARD`, which each host sets.

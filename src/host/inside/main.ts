@@ -14,7 +14,8 @@ import { shimFetch } from "./intercept/fetch-shim.js";
 import { checkAttribution, listenToAiSdk, shareOrigin } from "./intercept/listeners.js";
 import { announceChildren, containCrashes, forwardPrints } from "./intercept/process-hooks.js";
 import { installTracer } from "./intercept/tracer.js";
-import { type PreparedSuite, prepareSuite } from "./prepare-suite.js";
+import { prepareSuite } from "./prepare-suite.js";
+import type { PreparedSuite } from "./prepared-suite.js";
 import { UserCode } from "./user-code.js";
 
 export function runHost(start: HostStart): void {

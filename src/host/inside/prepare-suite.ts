@@ -1,26 +1,11 @@
 /** Turns a suite's manifest into functions that this host can call. */
-import { asText, type Json, parseJson } from "../../base/json.js";
-import type { Callable, SuiteSpec } from "../../suite/manifest.js";
-import type { AgentCall } from "../../suite/types.js";
+
+import { asText, parseJson } from "../../base/json.js";
+import type { Callable } from "../../suite/manifest.js";
 import { shareSetting } from "./agents/declared.js";
-import type { AttemptContext } from "./attempt/context.js";
 import type { RunnerConnection } from "./connection.js";
+import type { AgentDriver, Hook, PreparedSuite } from "./prepared-suite.js";
 import type { UserCode } from "./user-code.js";
-
-export interface AgentDriver {
-  call(input: Json, call: AgentCall, attempt: AttemptContext): unknown;
-}
-
-type Hook = (call: object, attempt: AttemptContext) => unknown;
-
-export interface PreparedSuite {
-  connection: RunnerConnection;
-  code: UserCode;
-  suite: Omit<SuiteSpec, "cases">;
-  agent: AgentDriver;
-  setup?: Hook;
-  teardown?: Hook;
-}
 
 export async function prepareSuite(
   connection: RunnerConnection,

@@ -1,7 +1,8 @@
 import { pathToFileURL } from "node:url";
 import type { Fault } from "../../base/errors.js";
 import { canonicalJson, isObject, mapValues } from "../../base/json.js";
-import type { CaseSpec, CodeRef, ModuleSpec } from "../../suite/manifest.js";
+import type { CaseSpec } from "../../suite/manifest.js";
+import type { CodeRef, ModuleSpec } from "../../suite/references.js";
 import { describe, isCodeRef, lookUp } from "../../suite/serialize.js";
 import { AttemptAborted } from "./attempt/context.js";
 import { ownNames } from "./module-globals.js";

@@ -1,19 +1,13 @@
 /** Decides what becomes of a `traced()` call, in a host or in a program of any language, and reports it for the trace. */
+
 import type { Json } from "../../base/json.js";
 import type { Masker } from "../../base/mask.js";
-import type { RecordedStep, StepEnding } from "../../gateway/cassette/format.js";
-import type { RecordedSteps } from "../../gateway/cassette/playback.js";
-import { isStubbed, ownStub } from "../../gateway/shadow/access.js";
-import type { AccessSpec } from "../../suite/options/access.js";
+import type { RecordedStep, RecordedSteps, StepEnding } from "../../gateway/index.js";
+import { isStubbed, ownStub } from "../../gateway/index.js";
 import type { CodeOutcome, SpanStart } from "../../trace/recorder.js";
 import type { TracedStep } from "../../trace/traced.js";
-import type { HostEvent } from "../protocol.js";
+import type { HostEvent, Shadowing } from "../protocol.js";
 import { outcomeOf } from "./values.js";
-
-/** Set where calls that may write answer from a stub. `access` is missing until the suite has been read. */
-export interface Shadowing {
-  access?: AccessSpec;
-}
 
 /** What the run asks of an attempt's traced calls. */
 export interface TracedSetting {

@@ -1,8 +1,7 @@
 /** The runner's side of `traced()` in a program: Python's `stillpass_tracer.py`, or Node's `program-tracer.ts`. */
 import type { Json } from "../../base/json.js";
-import type { StepEnding } from "../../gateway/cassette/format.js";
-import type { Session } from "../../gateway/session.js";
-import { DEFAULT_STUB, ownStub } from "../../gateway/shadow/access.js";
+import type { Session, StepEnding } from "../../gateway/index.js";
+import { DEFAULT_STUB, ownStub } from "../../gateway/index.js";
 import { isCodeRef } from "../../suite/serialize.js";
 import type { CodeOutcome } from "../../trace/recorder.js";
 import type { TracedStep } from "../../trace/traced.js";

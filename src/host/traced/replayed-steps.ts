@@ -10,11 +10,8 @@ import {
 } from "../../base/json.js";
 import type { Masker } from "../../base/mask.js";
 import { messageOf } from "../../base/text.js";
-import { describeDifferences } from "../../gateway/cassette/difference.js";
-import type { RecordedStep, StepEnding } from "../../gateway/cassette/format.js";
-import type { CassetteMiss, RecordedSteps } from "../../gateway/cassette/playback.js";
-import { volatileReplacer } from "../../gateway/cassette/request-key.js";
-import { Scrubber } from "../../gateway/cassette/scrubber.js";
+import type { CassetteMiss, RecordedStep, RecordedSteps, StepEnding } from "../../gateway/index.js";
+import { describeDifferences, Scrubber, volatileReplacer } from "../../gateway/index.js";
 import type { SpanStart } from "../../trace/recorder.js";
 
 /** What JSON would lose, as `{ "$Date": … }` and so on. */

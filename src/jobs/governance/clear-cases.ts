@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { EXIT, StillpassError } from "../../base/errors.js";
-import { privateCasesFile } from "../../loader/private-cases.js";
+import { privateCasesFile } from "../../loader/index.js";
 import type { Project } from "../../store/project.js";
 import { isPrivate, PRIVATE, privateFolder, sourcesOf } from "../../suite/case-file/kept.js";
 import { CannotEdit } from "../../suite/case-writer/case-list.js";

@@ -1,5 +1,5 @@
 /** A removed case's name in what routines remember. It becomes the name that the case has in stored runs. */
-import { quotedName } from "../../artifact/problems.js";
+import { quotedName } from "../../artifact/index.js";
 import type { Project } from "../../store/project.js";
 import type { Db } from "../../store/schema.js";
 import { QUALITY_LOCK } from "../../store/store.js";

@@ -1,11 +1,19 @@
 /** Finds the stored runs that hold a removed case, and clears each with all that was copied from it. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Attempt, CaseResult } from "../../artifact/format.js";
-import { type JournalHeader, readHeader } from "../../artifact/journal.js";
-import { holderOf, lockRun } from "../../artifact/lock.js";
-import { readOwnHead } from "../../artifact/read.js";
-import { ARTIFACT_FILE, JOURNAL_FILE, runFolder, runIds, suiteFile } from "../../artifact/run-folders.js";
+import type { Attempt, CaseResult } from "../../artifact/index.js";
+import {
+  ARTIFACT_FILE,
+  holderOf,
+  JOURNAL_FILE,
+  type JournalHeader,
+  lockRun,
+  readHeader,
+  readOwnHead,
+  runFolder,
+  runIds,
+  suiteFile,
+} from "../../artifact/index.js";
 import { EXIT, StillpassError } from "../../base/errors.js";
 import { hashOf } from "../../base/hash.js";
 import { parseJson, parseJsonOrThrow, stringifyJson } from "../../base/json.js";

@@ -1,16 +1,14 @@
 /** Rewrites a run without the content of some cases. Their outcomes stay, so the run still opens and adds up. */
 
-import type { Attempt, CaseResult, RunHead } from "../../artifact/format.js";
-import type { JournalHeader } from "../../artifact/journal.js";
-import { readArtifact } from "../../artifact/read.js";
-import { type CaseParts, writeArtifact } from "../../artifact/write.js";
+import type { Attempt, CaseResult, JournalHeader, RunHead } from "../../artifact/index.js";
+import { type CaseParts, readArtifact, writeArtifact } from "../../artifact/index.js";
 import type { Fault } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
 import { isObject, parseJson, stringifyJson } from "../../base/json.js";
 import { linesOf } from "../../base/lines.js";
 import type { Comparison } from "../../compare/comparison.js";
 import type { Setup } from "../../compare/store.js";
-import { caseFilter } from "../../loader/case-filter.js";
+import { caseFilter } from "../../loader/index.js";
 import { isPrivate } from "../../suite/case-file/kept.js";
 import { ERASED } from "./cleanup.js";
 

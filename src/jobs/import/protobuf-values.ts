@@ -1,5 +1,5 @@
 /** The export requests of a protobuf file of any size. */
-import { objects } from "../../wire/fields.js";
+import { objects } from "../../wire/index.js";
 import { decodeRequest } from "../otlp/protobuf.js";
 import { type Bytes, ImportError, MAX_PIECE_SIZE, tooLarge } from "./bytes.js";
 

@@ -3,7 +3,7 @@ import { hashOf } from "../../base/hash.js";
 import { isObject, type JsonObject } from "../../base/json.js";
 import { TraceRecorder } from "../../trace/recorder.js";
 import { recordTranscript } from "../../trace/transcript.js";
-import { contentText, type Field, instructions, jsonText, nonEmpty, object } from "../../wire/fields.js";
+import { contentText, type Field, instructions, jsonText, nonEmpty, object } from "../../wire/index.js";
 import type { Conversation } from "../conversations.js";
 import type { EncoderRules } from "../encoder.js";
 import { fieldFor, nameOf, namesOf, readLabels } from "../identity.js";

@@ -1,9 +1,8 @@
 /** The suite that a job's case goes into. */
 import { usageError } from "../../base/errors.js";
 import { isWithin } from "../../base/files.js";
-import { loadSuites, releaseHosts } from "../../loader/find-suites.js";
-import type { LoadedSuite, LoadOptions } from "../../loader/load-suite.js";
-import type { Workspace } from "../../loader/workspace.js";
+import type { LoadedSuite, LoadOptions, Workspace } from "../../loader/index.js";
+import { loadSuites, releaseHosts } from "../../loader/index.js";
 import type { Project } from "../../store/project.js";
 import { COMPANION } from "../../suite/case-writer/companion-suite.js";
 import { PLACEHOLDER_CASE } from "../../suite/case-writer/remove-cases.js";

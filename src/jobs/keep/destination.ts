@@ -4,13 +4,17 @@ import { dirname, join, relative, sep } from "node:path";
 import { EXIT, StillpassError, usageError } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
 import type { JsonObject } from "../../base/json.js";
-import { CASSETTE_KIND, CASSETTE_VERSION, type Cassette, writeCassette } from "../../gateway/cassette/format.js";
-import { daysAround } from "../../gateway/cassette/request-key.js";
-import { attemptFile, SUITE_FILE } from "../../gateway/cassette/store.js";
-import { cassetteFolder } from "../../loader/cassettes.js";
-import { variablesInUse } from "../../loader/environment.js";
-import type { LoadedSuite } from "../../loader/load-suite.js";
-import { privateCasesFile, privateCassettes } from "../../loader/private-cases.js";
+import {
+  attemptFile,
+  CASSETTE_KIND,
+  CASSETTE_VERSION,
+  type Cassette,
+  daysAround,
+  SUITE_FILE,
+  writeCassette,
+} from "../../gateway/index.js";
+import type { LoadedSuite } from "../../loader/index.js";
+import { cassetteFolder, privateCasesFile, privateCassettes, variablesInUse } from "../../loader/index.js";
 import { audit } from "../../store/audit.js";
 import type { Project } from "../../store/project.js";
 import { PRIVATE, sourcesOf } from "../../suite/case-file/kept.js";

@@ -1,17 +1,17 @@
 /** The case that a job would become. Nothing runs, and nothing is written. */
 
-import { requiredOf } from "../../artifact/case-draft.js";
+import { requiredOf } from "../../artifact/index.js";
 import type { CodeIn } from "../../base/codes.js";
 import { type Fault, usageError } from "../../base/errors.js";
 import { isObject, type Json, type JsonObject, stringifyJson } from "../../base/json.js";
 import { clip, plural } from "../../base/text.js";
-import type { RecordedStep } from "../../gateway/cassette/format.js";
-import { bypassesGateway } from "../../host/bypass-guard.js";
-import type { LoadedSuite } from "../../loader/load-suite.js";
+import type { RecordedStep } from "../../gateway/index.js";
+import { bypassesGateway } from "../../host/index.js";
+import type { LoadedSuite } from "../../loader/index.js";
 import { declaredTools } from "../../suite/declaration.js";
 import type { Kept } from "../../suite/options/kept.js";
 import type { ToolStep } from "../../trace/types.js";
-import { defined } from "../../wire/fields.js";
+import { defined } from "../../wire/index.js";
 import { whyPartial } from "../text.js";
 import { flowSteps } from "./flow-steps.js";
 import { type Redacted, Redaction, type RedactionRequest } from "./redaction.js";

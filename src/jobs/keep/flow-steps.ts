@@ -1,6 +1,6 @@
 /** A flow's trace as the steps that `traced()` answers from. */
 import { groupBy } from "../../base/group-by.js";
-import type { RecordedStep } from "../../gateway/cassette/format.js";
+import type { RecordedStep } from "../../gateway/index.js";
 import type { CodeStep, Step, ToolStep } from "../../trace/types.js";
 import type { Job } from "../job.js";
 import type { StepManner } from "../record-format.js";

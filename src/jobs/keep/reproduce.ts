@@ -2,19 +2,15 @@
 
 import { existsSync, mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import type { Attempt } from "../../artifact/format.js";
+import type { Attempt } from "../../artifact/index.js";
 import { EXIT, INTERRUPTED, StillpassError, usageError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
-import type { ExperimentContext } from "../../engine/experiment.js";
-import { runExperiment } from "../../engine/experiment.js";
-import { fixedRepeats } from "../../engine/rule.js";
-import { Budget } from "../../gateway/budget.js";
-import { type Cassette, readCassette } from "../../gateway/cassette/format.js";
-import { attemptFile, SUITE_FILE } from "../../gateway/cassette/store.js";
-import { bypassesGateway } from "../../host/bypass-guard.js";
-import { cassetteFolder } from "../../loader/cassettes.js";
-import { type LoadedSuite, loadSuite, withOnly } from "../../loader/load-suite.js";
-import { checkSelection } from "../../run/options.js";
+import type { ExperimentContext } from "../../engine/index.js";
+import { fixedRepeats, runExperiment } from "../../engine/index.js";
+import { attemptFile, Budget, type Cassette, readCassette, SUITE_FILE } from "../../gateway/index.js";
+import { bypassesGateway } from "../../host/index.js";
+import { cassetteFolder, type LoadedSuite, loadSuite, withOnly } from "../../loader/index.js";
+import { checkSelection } from "../../run/index.js";
 import type { KeptLabel } from "../../suite/options/kept.js";
 import type { JobHead } from "../job.js";
 import type { SuiteChoice } from "./choose-suite.js";

@@ -3,7 +3,7 @@ import { EXIT, StillpassError, usageError } from "../../base/errors.js";
 import type { Json } from "../../base/json.js";
 import type { Project } from "../../store/project.js";
 import { demand } from "../../store/roles.js";
-import type { PastTurn } from "../../suite/types.js";
+import type { PastTurn } from "../../suite/agent-call.js";
 import { threadsWith } from "../governance/threads.js";
 import { type Job, type JobHead, restrictionOf } from "../job.js";
 import { earlierJobs, findJob } from "../queries.js";

@@ -1,6 +1,6 @@
 /** The AI SDK's own `ai.*` spans. */
 import { parseJson } from "../../base/json.js";
-import { type Field, nonEmpty, object, objects, string } from "../../wire/fields.js";
+import { type Field, nonEmpty, object, objects, string } from "../../wire/index.js";
 import { readCall, structured } from "../messages.js";
 import { finishOf, messagesIn, nonEmptyObject, under } from "./attributes.js";
 import type { Attributes, SpanFields } from "./span.js";

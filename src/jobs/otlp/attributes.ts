@@ -1,7 +1,7 @@
 /** Attributes, from OTLP's typed values to plain ones. */
 import { asText, isObject, type Json, type JsonObject } from "../../base/json.js";
-import { type Field, list, object, objects, string } from "../../wire/fields.js";
-import type { ModelReply } from "../../wire/types.js";
+import type { ModelReply } from "../../wire/index.js";
+import { type Field, list, object, objects, string } from "../../wire/index.js";
 import { numberOf, readMessages, structured } from "../messages.js";
 import type { Attributes, SpanFields } from "./span.js";
 

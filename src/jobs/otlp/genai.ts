@@ -1,7 +1,6 @@
 /** OpenTelemetry's GenAI conventions, with the forms that came before them. */
 import type { JsonObject } from "../../base/json.js";
-import { readRequest } from "../../wire/dialects.js";
-import { type Field, instructions, nonEmpty, object, objects, string } from "../../wire/fields.js";
+import { type Field, instructions, nonEmpty, object, objects, readRequest, string } from "../../wire/index.js";
 import { numberOf, readMessages, structured } from "../messages.js";
 import { finishOf, flattened, messagesIn, replyIn } from "./attributes.js";
 import { type Attributes, fill, type SpanEvent, type SpanFields } from "./span.js";

@@ -1,6 +1,6 @@
 /** The OpenInference conventions. */
 import type { JsonObject } from "../../base/json.js";
-import { type Field, nonEmpty, object, string } from "../../wire/fields.js";
+import { type Field, nonEmpty, object, string } from "../../wire/index.js";
 import { structured } from "../messages.js";
 import { finishOf, flattened, messagesIn, nonEmptyObject, replyIn } from "./attributes.js";
 import type { Attributes, SpanFields } from "./span.js";

@@ -2,7 +2,7 @@
 import { EVAL_TRACE } from "../../base/eval-trace-id.js";
 import { hashOf } from "../../base/hash.js";
 import { isObject, type JsonObject } from "../../base/json.js";
-import { defined, type Field, jsonText, nonEmpty, object, objects, string } from "../../wire/fields.js";
+import { defined, type Field, jsonText, nonEmpty, object, objects, string } from "../../wire/index.js";
 import { lastAsked, numberOf, structured } from "../messages.js";
 import { readAiSdk } from "./ai-sdk.js";
 import { attributesOf, nonEmptyObject, plainValue, under } from "./attributes.js";

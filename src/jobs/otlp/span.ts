@@ -1,6 +1,6 @@
 /** A span as it is stored: what its convention says of an agent, and no other attribute. */
 import type { Json, JsonObject } from "../../base/json.js";
-import type { Message, ModelReply, Usage } from "../../wire/types.js";
+import type { Message, ModelReply, Usage } from "../../wire/index.js";
 import type { JobNames } from "../identity.js";
 import type { JobHead } from "../job.js";
 

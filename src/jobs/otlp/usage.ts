@@ -1,7 +1,7 @@
 /** A span's tokens and cost, under every convention's names. */
-import { amount, object } from "../../wire/fields.js";
-import type { Usage } from "../../wire/types.js";
-import { anthropicUsage, inputWithCache, knownUsage, reportedUsd } from "../../wire/usage.js";
+
+import type { Usage } from "../../wire/index.js";
+import { amount, anthropicUsage, inputWithCache, knownUsage, object, reportedUsd } from "../../wire/index.js";
 import { numberOf, structured } from "../messages.js";
 import { firstOf } from "./attributes.js";
 import type { Attributes } from "./span.js";

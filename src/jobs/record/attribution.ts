@@ -2,9 +2,9 @@
  * Whose a call is. Behind a shared limiter or queue, async context names the wrong job, or none, and nothing shows that
  * there is such a queue, or code outside any job that shares it. So what a call says must bear its place out.
  */
-import { toJson } from "../../host/traced/values.js";
+import { toJson } from "../../host/index.js";
 import type { ToolStep } from "../../trace/types.js";
-import type { ModelRequest } from "../../wire/types.js";
+import type { ModelRequest } from "../../wire/index.js";
 import { type JobScope, type OpenJob, openJobs, textsIn } from "./open-job.js";
 import { warn } from "./warnings.js";
 

@@ -5,8 +5,7 @@
 import { subscribe } from "node:diagnostics_channel";
 import type { ClientRequest } from "node:http";
 import { messageOf } from "../../base/text.js";
-import { dialectOf } from "../../wire/dialects.js";
-import { isModelRequest } from "../../wire/model-requests.js";
+import { dialectOf, isModelRequest } from "../../wire/index.js";
 import { openJobs, place } from "./open-job.js";
 import { safely } from "./warnings.js";
 import { WatchedCall } from "./watched-call.js";

@@ -1,4 +1,4 @@
 /** Prints what the project in the working folder masks, or why that is unknown, for `record()` in another process. */
-import { loadRunner } from "../../load-runner.js";
+import { projectMasks } from "../project-masks.js";
 
-process.stdout.write(JSON.stringify(await loadRunner("other").projectMasks(process.cwd())));
+process.stdout.write(JSON.stringify(await projectMasks(process.cwd())));

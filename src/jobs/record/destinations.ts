@@ -2,11 +2,11 @@
 import { rename, renameSync, writeFile, writeFileSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { makeOwnFolder } from "../../artifact/run-folders.js";
+import { makeOwnFolder } from "../../artifact/index.js";
 import { parseJson } from "../../base/json.js";
 import { clip, formatCount } from "../../base/text.js";
 import { findRoot } from "../../suite/files/project.js";
-import { nonEmpty, object } from "../../wire/fields.js";
+import { nonEmpty, object } from "../../wire/index.js";
 import { JOBS_PATH, SPOOL_FOLDER } from "../record-format.js";
 import { ConfigMasks } from "./config-masks.js";
 import type { JobDestination, SerializedJob } from "./send-queue.js";

@@ -1,7 +1,7 @@
 /** Follows what the agent returns to its end: a value, or a stream that its caller reads later. */
 import { StringDecoder } from "node:string_decoder";
 import { type Json, parseJson } from "../../base/json.js";
-import { toJson } from "../../host/traced/values.js";
+import { toJson } from "../../host/index.js";
 import { type OpenJob, place } from "./open-job.js";
 import { safely } from "./warnings.js";
 

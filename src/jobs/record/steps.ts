@@ -1,8 +1,6 @@
 /** What `traced()` does in a job. */
 import { messageOf } from "../../base/text.js";
-import { listenToAiSdk } from "../../host/inside/intercept/listeners.js";
-import { keptError } from "../../host/traced/replayed-steps.js";
-import { argumentsOf, outcomeOf } from "../../host/traced/values.js";
+import { argumentsOf, keptError, listenToAiSdk, outcomeOf } from "../../host/index.js";
 import type { CodeOutcome } from "../../trace/recorder.js";
 import { TRACER, type Tracer } from "../../trace/traced.js";
 import type { StepManner } from "../record-format.js";

@@ -2,15 +2,23 @@
 
 import { type Json, parseJson } from "../../base/json.js";
 import { MIN_KEY_LENGTH } from "../../base/secrets.js";
-import { ownKeys } from "../../gateway/providers.js";
+import { ownKeys } from "../../gateway/index.js";
 import { resolveUpstreams } from "../../suite/models/providers.js";
 import { spendOf } from "../../trace/recorder.js";
 import type { Step } from "../../trace/types.js";
-import { dialectOf, modelCallDialect, readRequest, replyReader } from "../../wire/dialects.js";
-import { NO_REPLY, nonEmpty, object, objects } from "../../wire/fields.js";
-import type { DialectName, ModelReply, ReplyReader } from "../../wire/types.js";
-import { DEFAULT_DIALECT } from "../../wire/types.js";
-import { readOtherReply } from "../../wire/usage.js";
+import type { DialectName, ModelReply, ReplyReader } from "../../wire/index.js";
+import {
+  DEFAULT_DIALECT,
+  dialectOf,
+  modelCallDialect,
+  NO_REPLY,
+  nonEmpty,
+  object,
+  objects,
+  readOtherReply,
+  readRequest,
+  replyReader,
+} from "../../wire/index.js";
 import { scopeOfCall, scopeOfStep } from "./attribution.js";
 import type { JobScope, OpenJob } from "./open-job.js";
 

@@ -1,6 +1,6 @@
 /** Whose jobs are graded, and by which judge. */
 import { usageError } from "../../base/errors.js";
-import type { LoadedSuite } from "../../loader/load-suite.js";
+import type { LoadedSuite } from "../../loader/index.js";
 import type { Db } from "../../store/schema.js";
 import type { CheckSpec } from "../../suite/manifest.js";
 import { listKnown, suggest } from "../../suite/spelling.js";

@@ -3,8 +3,8 @@
 import { forEachConcurrently } from "../../base/concurrency.js";
 import type { Fault } from "../../base/errors.js";
 import { INTERRUPTED } from "../../base/errors.js";
-import type { JudgedWork, Judging } from "../../engine/judging.js";
-import type { Budget } from "../../gateway/budget.js";
+import type { JudgedWork, Judging } from "../../engine/index.js";
+import type { Budget } from "../../gateway/index.js";
 import type { Project } from "../../store/project.js";
 import type { CheckSpec } from "../../suite/manifest.js";
 import { restrictionOf } from "../job.js";

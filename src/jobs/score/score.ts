@@ -1,10 +1,8 @@
 /** `jobs score`: a judge grades a sample of an agent's jobs, and the verdicts are summed up by version. */
 import type { Fault } from "../../base/errors.js";
-import { withJudging } from "../../engine/judging.js";
-import { Budget } from "../../gateway/budget.js";
-import { loadSuites, releaseHosts } from "../../loader/find-suites.js";
-import { checkHelperProviders } from "../../loader/helper-checks.js";
-import { Workspace } from "../../loader/workspace.js";
+import { withJudging } from "../../engine/index.js";
+import { Budget } from "../../gateway/index.js";
+import { checkHelperProviders, loadSuites, releaseHosts, Workspace } from "../../loader/index.js";
 import { exactNormalCritical } from "../../stats/math/distributions.js";
 import { newcombe, wilson } from "../../stats/math/proportions.js";
 import type { Interval } from "../../stats/types.js";

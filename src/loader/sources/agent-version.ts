@@ -1,19 +1,20 @@
 /** What a run's agent is made of, kept beside its journal, so that a resumed run never mixes two agents. */
 
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
-import type { JournalHeader } from "../../artifact/journal.js";
-import { JOURNAL_FILE } from "../../artifact/run-folders.js";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import type { JournalHeader } from "../../artifact/index.js";
+import { JOURNAL_FILE } from "../../artifact/index.js";
+import { askGit } from "../../base/git.js";
 import { hashOf } from "../../base/hash.js";
 import { canonicalJson, parseJson } from "../../base/json.js";
-import { findConfig } from "../../suite/files/project.js";
+import { findConfig, SUITE_NAME } from "../../suite/files/project.js";
 import { isYaml } from "../../suite/files/source.js";
 import { isCodeRef } from "../../suite/serialize.js";
 import type { LoadedSuite } from "../load-suite.js";
 import type { Workspace } from "../workspace.js";
 import { checkCodeHashOf } from "./check-code.js";
 import { isOnlyAboutProject } from "./file-kinds.js";
-import { type FileHashes, fileHash, hasHash, projectFiles } from "./project-files.js";
+import { type FileHashes, fileHash, hasHash, projectFiles, writtenSince } from "./project-files.js";
 
 const FILE = "agent.json";
 
@@ -28,18 +29,19 @@ interface AgentVersion {
   /** Covers an agent's own code in a suite or config, whose other parts may change. */
   inlineCode?: string;
   checkCode?: string;
+  commit?: string;
 }
 
 async function agentVersionOf(suite: LoadedSuite): Promise<AgentVersion> {
   const { folder, bundle } = suite;
-  const files = await projectFiles(folder);
+  const [files, commit] = await Promise.all([projectFiles(folder), askGit(folder, "rev-parse", "HEAD")]);
   // The bundle may reach beyond the folder, and into a build.
   for (const path of bundle?.inputs.keys() ?? []) {
     const name = relative(folder, path);
     const hash = files[name] ?? (await fileHash(path));
     if (hash) files[name] = hash;
   }
-  return { definition: definitionOf(suite), files };
+  return { definition: definitionOf(suite), files, commit };
 }
 
 /**
@@ -79,7 +81,7 @@ async function withInlineCode(version: AgentVersion, suite: LoadedSuite): Promis
 /** What has changed since the run in `runFolder` began, such as "prompt.txt". */
 export async function agentChange(
   runFolder: string,
-  { configHash, baselineId }: JournalHeader,
+  { configHash, baselineId, startedAt }: JournalHeader,
   suite: LoadedSuite,
   workspace: Workspace,
 ): Promise<string | undefined> {
@@ -111,13 +113,22 @@ export async function agentChange(
       if (!isOwnWork && !isOnlyAboutProject(name) && mayUse(reach, path)) return name;
     }
   }
+
+  // These have no saved hash: they are new, ignored by git, or outside the package.
+  const anywhere = { ...reach, folders: new Map([[sep, true]]) };
+  for (const path of await writtenSince(suite.folder, lastWrite, before.commit)) {
+    const name = relative(suite.folder, path);
+    const isOther = name in before.files || path === config || SUITE_NAME.test(path) || defines(reach, path);
+    // A new file in the package's own folder is most often a command's output.
+    const isOutput = dirname(name) === "." && statSync(path).birthtimeMs > Date.parse(startedAt);
+    if (!isOther && !isOutput && !isOnlyAboutProject(name) && mayUse(anywhere, path)) return name;
+  }
   return undefined;
 }
 
-/** Headers and variables are left out: they hold keys, and a new key is the commonest reason to resume. */
-function definitionOf({ spec, profile, folder }: LoadedSuite): string {
-  const agent = { ...spec.agent, headers: undefined, env: undefined };
-  return hashOf(canonicalJson([agent, profile.models]).replaceAll(folder, ""));
+/** Secrets are masked in it, since a new key is the commonest reason to resume. */
+function definitionOf({ spec, profile, folder, masker }: LoadedSuite): string {
+  return hashOf(canonicalJson(masker.value([spec.agent, profile.models, profile.env])).replaceAll(folder, ""));
 }
 
 function inlineFileOf({ spec: { agent, file }, folder }: LoadedSuite): string | undefined {

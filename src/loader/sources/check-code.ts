@@ -1,12 +1,12 @@
-/** A case's grading hash holds a check's own text. This covers what that text imports or closes over. */
+/** A case's grading hash holds a check's own text. This covers what that text imports or closes over, and the files that it names. */
 
 import { readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { hashOf } from "../../base/hash.js";
 import { stringifyJson } from "../../base/json.js";
-import { compile } from "../../host/compile.js";
+import { compile } from "../../host/index.js";
 import { isFile } from "../../suite/files/paths.js";
-import type { CaseSpec, CheckSpec, SuiteSpec } from "../../suite/manifest.js";
+import type { CaseSpec, CheckSpec, CommandSpec, SuiteSpec } from "../../suite/manifest.js";
 import type { LoadedSuite } from "../load-suite.js";
 import type { Workspace } from "../workspace.js";
 import { projectFiles } from "./project-files.js";
@@ -43,11 +43,11 @@ async function hashCheckCode(
   const runs = [...spec.checks, ...spec.cases.flatMap(({ checks = [] }) => checks)]
     .filter(isCode)
     .map(({ run }) => run);
-  const modules = [...new Set(runs.flatMap((run) => ("module" in run ? run.module : [])))];
-  const named = runs.flatMap((run) =>
-    "command" in run ? run.command.map((one) => resolve(run.cwd ?? folder, one)) : [],
-  );
-  const hashes: string[] = [];
+  const files = await projectFiles(folder);
+  const scripts = runs.flatMap((run) => ("command" in run ? scriptsOf(run, folder) : []));
+  const imported = runs.flatMap((run) => ("module" in run ? run.module : []));
+  const modules = [...new Set([...imported, ...scripts.filter((path) => /\.[cm]?[jt]s$/.test(path))])];
+  const texts: string[] = [];
 
   let rest: string | undefined;
   if (holdsCode(runs) || spec.cases.some(({ expect }) => holdsCode(expect))) {
@@ -56,19 +56,26 @@ async function hashCheckCode(
     const casesHoldCode = spec.cases.some(({ checks, expect }) => holdsCode([checks, expect]));
     const sides = splitByAgent(spec.file, text, undefined, casesHoldCode ? ["checks", "cases"] : ["checks"]);
     rest = sides?.agent ?? text;
-    hashes.push(hashOf(sides?.print ?? text));
+    texts.push(sides?.print ?? text);
   }
+  const sources = withPythonImports(
+    scripts,
+    Object.keys(files).map((name) => join(folder, name)),
+  );
   if (rest !== undefined || modules.length > 0) {
     const own = rest === undefined ? {} : { suite: spec.file, texts: { [spec.file]: rest } };
     const { inputs } = await compile({ ...own, modules }, folder, workspace.hostServer.scratch);
-    for (const [file, hash] of inputs) if (file !== spec.file) hashes.push(hash);
+    for (const file of inputs.keys()) if (file !== spec.file) sources.add(file);
   }
+  for (const file of sources) texts.push(readFileSync(file, "utf8"));
 
-  let scripts: Iterable<string> = [...new Set(named)].filter((path) => /\.\w+$/.test(path) && isFile(path));
-  if (named.some((path) => path.endsWith(".py"))) {
-    const sources = Object.keys(await projectFiles(folder)).map((name) => join(folder, name));
-    scripts = withPythonImports([...scripts], sources);
-  }
-  for (const script of scripts) hashes.push(hashOf(readFileSync(script, "utf8")));
-  return hashOf(hashes.sort());
+  const words = new Set(texts.flatMap((text) => text.match(/[\w.-]+\.\w+/g) ?? []));
+  const data = Object.entries(files).filter(([name]) => words.has(basename(name)) && !/\.[cm]?[jt]s$/.test(name));
+  return hashOf([...texts.map((text) => hashOf(text)), ...data.map(([, hash]) => hash)].sort());
+}
+
+/** The files that a command names, with the module of `python -m`. */
+function scriptsOf({ command, cwd }: CommandSpec, folder: string): string[] {
+  const named = command.flatMap((word, at) => (command[at - 1] === "-m" ? `${word.replaceAll(".", "/")}.py` : word));
+  return named.map((name) => resolve(cwd ?? folder, name)).filter((path) => /\.\w+$/.test(path) && isFile(path));
 }

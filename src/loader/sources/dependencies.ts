@@ -2,7 +2,7 @@
 import { readFileSync, realpathSync } from "node:fs";
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { isWithin } from "../../base/files.js";
-import { compile } from "../../host/compile.js";
+import { compile } from "../../host/index.js";
 import { isFile } from "../../suite/files/paths.js";
 import { findConfig } from "../../suite/files/project.js";
 import { isYaml } from "../../suite/files/source.js";

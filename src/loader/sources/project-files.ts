@@ -1,11 +1,11 @@
 /** The files that an agent may read without importing them, such as prompts, each with a hash. */
 
 import { createHash } from "node:crypto";
-import { createReadStream, type Dirent } from "node:fs";
+import { createReadStream, type Dirent, statSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { git } from "../../base/git.js";
-import { isByproduct, isOfTools } from "./byproducts.js";
+import { askGit, git } from "../../base/git.js";
+import { isOfTools, isOwnReport } from "./byproducts.js";
 import { isPythonEnvironment, isSource } from "./file-kinds.js";
 
 /** By the path from the folder. */
@@ -16,21 +16,50 @@ const MAX_LISTED = 5000;
 const MAX_HASHED_BYTES = 8 * 2 ** 20;
 const HASH_LENGTH = 16;
 
-/** Those that git does not ignore. Its index has the hashes of most, so few are read. */
-export async function projectFiles(folder: string): Promise<FileHashes> {
+/** Those that git does not ignore, under `folder` or in its whole repository. Git's index has the hashes of most. */
+export async function projectFiles(folder: string, { wholeRepository = false } = {}): Promise<FileHashes> {
   const list = async (...options: string[]): Promise<string[]> =>
-    (await git(folder, ["ls-files", "-z", ...options])).split("\0").filter(Boolean);
+    (await git(folder, ["ls-files", "-z", ...options, wholeRepository ? ":/" : "."])).split("\0").filter(Boolean);
   const listing = Promise.all([list("--stage"), list("--modified", "--others", "--exclude-standard")]);
   const [staged, unstaged] = await listing.catch(async () => [[], await walk(folder)]);
   const files = new Map<string, string | undefined>();
   // Links and submodules have other modes.
   for (const [, hash = "", name] of staged.map((line) => /^100\d+ (\w+) \d\t(.+)$/s.exec(line) ?? []))
     if (name && isSource(`/${name}`, "") && !isOfTools(name)) files.set(name, hash.slice(0, HASH_LENGTH));
-  for (const name of unstaged) {
+  const links = staged.flatMap((line) => /^120000 \w+ \d\t(.+)$/s.exec(line)?.[1] ?? []);
+  for (const name of [...links, ...unstaged]) {
     const path = join(folder, name);
-    if (isSource(path, folder)) files.set(name, isByproduct(path, folder) ? undefined : await fileHash(path));
+    if (isSource(`/${name}`, ""))
+      files.set(name, isOfTools(name) || isOwnReport(path, false) ? undefined : await fileHash(path));
   }
   return Object.fromEntries([...files].filter((entry): entry is [string, string] => entry[1] !== undefined));
+}
+
+/**
+ * The files of the whole repository that were written after `time`, with those that git ignores. A fresh checkout
+ * writes every file, so a tracked one counts only if it differs from `commit`.
+ */
+export async function writtenSince(folder: string, time: number, commit: string | undefined): Promise<string[]> {
+  const top = await askGit(folder, "rev-parse", "--show-toplevel");
+  const list = async (...args: string[]): Promise<string[]> =>
+    (await askGit(top ?? folder, ...args))?.split("\0").filter(Boolean) ?? [];
+  const names =
+    top === undefined
+      ? await walk(folder)
+      : [
+          ...(await list("diff", "--name-only", "-z", commit ?? "HEAD")),
+          ...(await list("ls-files", "-z", "--others", "--directory")),
+        ];
+  const paths: string[] = [];
+  for (const name of names.filter((name) => isSource(`/${name}`, "") && !isOfTools(name))) {
+    const path = join(top ?? folder, name);
+    if (!name.endsWith("/")) paths.push(path);
+    else if (!isPythonEnvironment(path)) for (const inner of await walk(path)) paths.push(join(path, inner));
+  }
+  return paths.filter((path) => {
+    const found = statSync(path, { throwIfNoEntry: false });
+    return found?.isFile() && found.size > 0 && found.ctimeMs > time && !isOwnReport(path, false);
+  });
 }
 
 /** As git hashes a file, or the size of a large one. `undefined` when it cannot be read. */

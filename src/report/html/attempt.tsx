@@ -1,7 +1,7 @@
 /** One attempt: how it was decided, then what happened. It can stand alone on a page. */
 
 import type { Child } from "hono/jsx";
-import type { Attempt, CaseResult } from "../../artifact/format.js";
+import type { Attempt, CaseResult } from "../../artifact/index.js";
 import { stringifyJson } from "../../base/json.js";
 import { formatSeconds, plural } from "../../base/text.js";
 import type { CheckResult } from "../../checks/types.js";

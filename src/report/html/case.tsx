@@ -1,6 +1,6 @@
 /** One case: what it asks, and a panel for each of its partings and attempts. */
 
-import type { Attempt, CaseResult } from "../../artifact/format.js";
+import type { Attempt, CaseResult } from "../../artifact/index.js";
 import { asText, type Json, stringifyJson } from "../../base/json.js";
 import { formatCount, plural } from "../../base/text.js";
 import { isFlaky } from "../../stats/cases.js";

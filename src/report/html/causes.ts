@@ -1,6 +1,6 @@
 /** Why attempts failed, with the values taken out, so that the same trouble in many cases is one cause. */
 
-import type { Attempt } from "../../artifact/format.js";
+import type { Attempt } from "../../artifact/index.js";
 import type { CheckResult } from "../../checks/types.js";
 import { oneLine } from "../terminal/styles.js";
 

@@ -1,6 +1,6 @@
 /** The cases that moved against the baseline, and those that move within the run. */
 import type { Child } from "hono/jsx";
-import type { BaselineReport, CaseComparison } from "../../artifact/baseline-report.js";
+import type { BaselineReport, CaseComparison } from "../../artifact/index.js";
 import { isFlaky } from "../../stats/cases.js";
 import { byStatus, CASE_STATUSES, passes, settlement, statusCounts } from "../text/case-status.js";
 import { InstructionChanges } from "./changes.js";

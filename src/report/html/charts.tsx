@@ -1,6 +1,6 @@
 /** Charts place their marks in percent of the width, so that their text keeps its size on a phone. */
 
-import type { Summary } from "../../artifact/format.js";
+import type { Summary } from "../../artifact/index.js";
 import { formatCount, percent } from "../../base/text.js";
 import type { Interval } from "../../stats/types.js";
 import { signed } from "../text/verdict.js";

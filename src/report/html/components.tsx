@@ -1,7 +1,7 @@
 /** Small pieces that every section uses. */
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { Attempt } from "../../artifact/format.js";
+import type { Attempt } from "../../artifact/index.js";
 import { clip, formatCount } from "../../base/text.js";
 import type { CheckResult } from "../../checks/types.js";
 import { oneLine, visible } from "../terminal/styles.js";

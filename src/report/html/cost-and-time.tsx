@@ -1,6 +1,6 @@
 /** What a run cost and how long its attempts took. */
 
-import type { RunHead } from "../../artifact/format.js";
+import type { RunHead } from "../../artifact/index.js";
 import { formatCount, formatSeconds, plural } from "../../base/text.js";
 import { dollars, usageText } from "../text/figures.js";
 import { Histogram, Legend } from "./charts.js";

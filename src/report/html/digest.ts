@@ -1,7 +1,6 @@
 /** The little of each case that summaries and lists need, so that a whole run fits in memory. */
 
-import type { CaseComparison } from "../../artifact/baseline-report.js";
-import type { Attempt, CaseResult, StoredRun } from "../../artifact/format.js";
+import type { Attempt, CaseComparison, CaseResult, StoredRun } from "../../artifact/index.js";
 import type { CheckResult } from "../../checks/types.js";
 import type { Tally } from "../../stats/reliability.js";
 import { gapIn } from "../../trace/gaps.js";

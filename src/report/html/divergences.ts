@@ -1,6 +1,6 @@
 /** Chooses the attempts to hold side by side, and says where they part. */
 
-import type { Attempt, CaseResult } from "../../artifact/format.js";
+import type { Attempt, CaseResult } from "../../artifact/index.js";
 import { clip } from "../../base/text.js";
 import { rateOf } from "../../stats/cases.js";
 import type { Tally } from "../../stats/reliability.js";

@@ -1,7 +1,7 @@
 /** A run at a glance, made from its head and its digest alone. */
 
 import type { Child } from "hono/jsx";
-import type { RunHead } from "../../artifact/format.js";
+import type { RunHead } from "../../artifact/index.js";
 import { formatCount } from "../../base/text.js";
 import { oneLine } from "../terminal/styles.js";
 import type { Tone } from "../text/case-status.js";

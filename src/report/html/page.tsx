@@ -1,13 +1,16 @@
 /** The shell of every page. Its policy allows the page's own style and script, and no request at all. */
+
 import { hash } from "node:crypto";
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
-import { ARTIFACT_KIND } from "../../artifact/format.js";
+import { ARTIFACT_KIND } from "../../artifact/index.js";
+import BASE_STYLE from "./assets/base.css?raw";
+import KEYS_SCRIPT from "./assets/keys.browser.js?raw";
+import OVERVIEW_STYLE from "./assets/overview.css?raw";
+import TRACE_STYLE from "./assets/trace.css?raw";
+import { FILTERS } from "./case-list.js";
 import type { Html } from "./components.js";
-import { KEYS_SCRIPT } from "./keys.js";
-import { BASE_STYLE } from "./style/base.js";
-import { OVERVIEW_STYLE } from "./style/overview.js";
-import { TRACE_STYLE } from "./style/trace.js";
+import { TICKS } from "./steps.js";
 
 interface PageProps {
   title: string;
@@ -21,7 +24,19 @@ interface PageProps {
   children: Child;
 }
 
-const sheetWith = (style: string): string => BASE_STYLE + OVERVIEW_STYLE + TRACE_STYLE + style;
+/** A page's policy allows no inline style, so each filter and each tick of a timeline has a rule. */
+const GENERATED_STYLE = [
+  `.when { --ticks: ${TICKS}; }`,
+  ...Object.keys(FILTERS).map(
+    (name) => `nav:has([value=${name}]:checked) .case-list > :not([data-is~=${name}]) { display: none; }`,
+  ),
+  ...Array.from(
+    { length: TICKS },
+    (_, at) => `.from${at}::before { grid-column-start: ${at + 1}; } .to${at}::before { grid-column-end: ${at + 2}; }`,
+  ),
+].join("\n");
+
+const sheetWith = (style: string): string => BASE_STYLE + OVERVIEW_STYLE + TRACE_STYLE + GENERATED_STYLE + style;
 
 export function policyOf(style: string, script = ""): string {
   const allow = (source: string): string => `'sha256-${hash("sha256", source, "base64")}'`;

@@ -4,7 +4,7 @@ import { asText, isObject, type Json, stringifyJson } from "../../base/json.js";
 import { formatDuration } from "../../base/text.js";
 import { wentWrong } from "../../trace/divergence.js";
 import type { CodeStep, ModelStep, RequestStep, Step, ToolStep } from "../../trace/types.js";
-import type { Message } from "../../wire/types.js";
+import type { Message } from "../../wire/index.js";
 import { costWords } from "../text/figures.js";
 import { Badge, dotted, type Html } from "./components.js";
 import { tokenWords } from "./cost-and-time.js";

@@ -1,7 +1,6 @@
 /** What a report leads with: the answer, a picture of it, and the main figures. */
 import type { Child } from "hono/jsx";
-import { durationOf, type RunHead, type Summary } from "../../artifact/format.js";
-import { type Problem, problemsOf } from "../../artifact/problems.js";
+import { durationOf, type Problem, problemsOf, type RunHead, type Summary } from "../../artifact/index.js";
 import { describeFault } from "../../base/errors.js";
 import { formatCount, formatDuration, plural } from "../../base/text.js";
 import { isFlaky } from "../../stats/cases.js";

@@ -1,7 +1,7 @@
 /** What components need to know of the page that they stand on. */
 import { raw } from "hono/html";
 import { type Child, createContext, useContext } from "hono/jsx";
-import type { Attempt } from "../../artifact/format.js";
+import type { Attempt } from "../../artifact/index.js";
 import type { CheckResult } from "../../checks/types.js";
 import type { ArmName } from "../../stats/compare/types.js";
 

@@ -1,6 +1,6 @@
 /** One case in full: each attempt's answer, checks and trace. */
 
-import type { Attempt, CaseResult } from "../../artifact/format.js";
+import type { Attempt, CaseResult } from "../../artifact/index.js";
 import { asText, stringifyJson } from "../../base/json.js";
 import { clip, formatCount, formatSeconds } from "../../base/text.js";
 import { describeGap } from "../../trace/gaps.js";

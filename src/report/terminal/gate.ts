@@ -1,7 +1,6 @@
 /** A run against its baseline, for the terminal. */
 
-import type { BaselineReport } from "../../artifact/baseline-report.js";
-import type { RunHead, StoredRun } from "../../artifact/format.js";
+import type { BaselineReport, RunHead, StoredRun } from "../../artifact/index.js";
 import { needsLook, notListed, passColumns, settlements, statusRows } from "../text/case-rows.js";
 import { byStatus, CASE_STATUSES, statusCounts, type Tone } from "../text/case-status.js";
 import { runWords } from "../text/headline.js";

@@ -1,6 +1,6 @@
 /** A run as a table for the terminal. */
 
-import type { Attempt, CaseResult, StoredRun } from "../../artifact/format.js";
+import type { Attempt, CaseResult, StoredRun } from "../../artifact/index.js";
 import { formatCount, plural } from "../../base/text.js";
 import { isFlaky } from "../../stats/cases.js";
 import { aboutRun, firstProblem, notesOf, problemText, rates, usageText } from "../text/figures.js";

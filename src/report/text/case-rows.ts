@@ -1,7 +1,6 @@
 /** The rows of a gate's table, for every report that has room for only some. */
 
-import type { BaselineReport, CaseComparison } from "../../artifact/baseline-report.js";
-import type { StoredRun } from "../../artifact/format.js";
+import type { BaselineReport, CaseComparison, StoredRun } from "../../artifact/index.js";
 import { formatCount } from "../../base/text.js";
 import { byStatus, CASE_STATUSES, type CaseStatus, changeOf, passes, settlement } from "./case-status.js";
 import { firstProblem, problemText } from "./figures.js";

@@ -1,6 +1,6 @@
 /** How each case stands against the baseline, in plain text. */
 
-import type { BaselineReport, CaseComparison } from "../../artifact/baseline-report.js";
+import type { BaselineReport, CaseComparison } from "../../artifact/index.js";
 import { formatCount, plural } from "../../base/text.js";
 import type { Tally } from "../../stats/reliability.js";
 

@@ -1,6 +1,6 @@
 /** Figures as every report writes them. Unknown is a word, never a number. */
 
-import { type Attempt, type CaseResult, durationOf, type RunHead, type Summary } from "../../artifact/format.js";
+import { type Attempt, type CaseResult, durationOf, type RunHead, type Summary } from "../../artifact/index.js";
 import { formatCount, formatDuration, listSome, percent, plural } from "../../base/text.js";
 
 const MAX_NAMED = 10;

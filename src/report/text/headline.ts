@@ -1,7 +1,7 @@
 /** A headline and its colour, from all that decides the exit code. Every report and the console take theirs from here. */
 
-import type { RunHead } from "../../artifact/format.js";
-import { exitOf, type Problem, problemsOf } from "../../artifact/problems.js";
+import type { RunHead } from "../../artifact/index.js";
+import { exitOf, type Problem, problemsOf } from "../../artifact/index.js";
 import type { ErrorCode } from "../../base/codes.js";
 import { EXIT } from "../../base/errors.js";
 import { formatCount, plural } from "../../base/text.js";

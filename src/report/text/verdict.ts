@@ -1,7 +1,6 @@
 /** The sentences that explain a verdict. They are plain text, which each report escapes in its own way. */
 
-import type { BaselineReport } from "../../artifact/baseline-report.js";
-import type { RunHead } from "../../artifact/format.js";
+import type { BaselineReport, RunHead } from "../../artifact/index.js";
 import { formatCount, formatSeconds, percent, plural } from "../../base/text.js";
 import type { Guardrail } from "../../stats/types.js";
 import { type Tone, withStatus } from "./case-status.js";

@@ -2,11 +2,10 @@
 import { randomBytes } from "node:crypto";
 import { DAY_MS } from "../../base/clock.js";
 import { hashOf } from "../../base/hash.js";
-import type { Budget } from "../../gateway/budget.js";
+import type { Budget } from "../../gateway/index.js";
 import { labelsOf } from "../../labels/anchors.js";
-import { loadSuites } from "../../loader/find-suites.js";
-import type { LoadedSuite } from "../../loader/load-suite.js";
-import { Workspace } from "../../loader/workspace.js";
+import type { LoadedSuite } from "../../loader/index.js";
+import { loadSuites, Workspace } from "../../loader/index.js";
 import type { Project } from "../../store/project.js";
 import { QUALITY_LOCK } from "../../store/store.js";
 import { raiseDrift } from "../findings/drift.js";

@@ -1,10 +1,10 @@
 /** A suite's own judges, asked about its anchors in a host, as they would be in a run. */
 
-import { withJudging } from "../../engine/judging.js";
-import type { Budget } from "../../gateway/budget.js";
+import { withJudging } from "../../engine/index.js";
+import type { Budget } from "../../gateway/index.js";
 import { type Anchor, keepAnchors, labelsOf, readAnchor } from "../../labels/anchors.js";
 import { type Label, nameKey } from "../../labels/label.js";
-import type { LoadedSuite } from "../../loader/load-suite.js";
+import type { LoadedSuite } from "../../loader/index.js";
 import type { CheckSpec } from "../../suite/manifest.js";
 import type { AnchoredJudge, LabelledAnchor } from "./evaluate.js";
 

@@ -1,14 +1,13 @@
 /** Which agents use a canary's model, and which routines therefore have to run. */
 
 import { readFileSync } from "node:fs";
-import { lastRunOf } from "../../artifact/run-folders.js";
+import { lastRunOf } from "../../artifact/index.js";
 import { DAY_MS } from "../../base/clock.js";
 import type { Fault } from "../../base/errors.js";
 import { stringifyJson } from "../../base/json.js";
 import { agentsWithJobs, listJobs, readJobs } from "../../jobs/queries.js";
-import { loadSuites } from "../../loader/find-suites.js";
-import type { LoadedSuite } from "../../loader/load-suite.js";
-import type { Workspace } from "../../loader/workspace.js";
+import type { LoadedSuite, Workspace } from "../../loader/index.js";
+import { loadSuites } from "../../loader/index.js";
 import type { Project } from "../../store/project.js";
 import { isFile, SCRIPT } from "../../suite/files/paths.js";
 import { allJudges, modelName, splitModelName } from "../../suite/models/helper-models.js";

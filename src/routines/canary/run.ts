@@ -1,8 +1,8 @@
 /** A canary against its real provider. */
 import { randomUUID } from "node:crypto";
 import type { Fault } from "../../base/errors.js";
-import type { Budget } from "../../gateway/budget.js";
-import { Workspace } from "../../loader/workspace.js";
+import type { Budget } from "../../gateway/index.js";
+import { Workspace } from "../../loader/index.js";
 import type { Project } from "../../store/project.js";
 import { splitModelName } from "../../suite/models/helper-models.js";
 import { withRoutineBudget } from "../schedule/spend.js";

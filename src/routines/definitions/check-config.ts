@@ -1,6 +1,6 @@
 /** What would keep the config's routines and canaries from running. It opens no history, and calls no model. */
 import type { Fault } from "../../base/errors.js";
-import type { Workspace } from "../../loader/workspace.js";
+import type { Workspace } from "../../loader/index.js";
 import type { Project } from "../../store/project.js";
 import { canariesOf } from "../canary/canary.js";
 import { upstreamsFor } from "../canary/provider.js";

@@ -1,9 +1,6 @@
 /** The project's agents as they are defined today. One that does not load hides none of the others. */
 import { type Fault, StillpassError } from "../../base/errors.js";
-import { configAgent } from "../../loader/declaration.js";
-import { discover, releaseHosts } from "../../loader/find-suites.js";
-import { type LoadedSuite, loadSuite } from "../../loader/load-suite.js";
-import { Workspace } from "../../loader/workspace.js";
+import { configAgent, discover, type LoadedSuite, loadSuite, releaseHosts, Workspace } from "../../loader/index.js";
 import type { Project } from "../../store/project.js";
 import type { AgentSpec } from "../../suite/manifest.js";
 import { agentOf } from "../history/series.js";

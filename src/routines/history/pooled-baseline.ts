@@ -1,7 +1,7 @@
 /** A baseline grows by its first nights, since its own noise caps what any run can show. Then it stays as it is. */
 import { hashOf } from "../../base/hash.js";
-import type { CaseIdentity } from "../../gate/baseline.js";
-import { summarise } from "../../gate/baseline.js";
+import type { CaseIdentity } from "../../gate/index.js";
+import { summarise } from "../../gate/index.js";
 import type { BaselineCase, Outcome } from "../../stats/types.js";
 import type { RoutineRunResult, RoutineSuite } from "../run/environment.js";
 import type { PooledBaseline, PooledCase } from "./suite-state.js";

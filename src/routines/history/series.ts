@@ -1,6 +1,6 @@
 /** What routines' runs came to: outcomes, cost, time, version and models, and never an answer. */
 
-import type { RunHead } from "../../artifact/format.js";
+import type { RunHead } from "../../artifact/index.js";
 import { hashOf } from "../../base/hash.js";
 import type { BaselineCase, Interval, Verdict } from "../../stats/types.js";
 import type { Db } from "../../store/schema.js";

@@ -1,5 +1,5 @@
 /** What a routine remembers of one suite from night to night. */
-import type { CaseIdentity } from "../../gate/baseline.js";
+import type { CaseIdentity } from "../../gate/index.js";
 import { reliability } from "../../stats/reliability.js";
 import type { BaselineCase } from "../../stats/types.js";
 import type { Db } from "../../store/schema.js";

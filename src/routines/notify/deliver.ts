@@ -2,8 +2,8 @@
 import type { Fault } from "../../base/errors.js";
 import type { Project } from "../../store/project.js";
 import type { DestinationSpec } from "../../suite/options/notifications.js";
+import type { DeliveryFailure } from "./outbox.js";
 import { type Notice, SEND_LIMIT_MS } from "./outbox.js";
-import type { DeliveryFailure } from "./send.js";
 
 const HOUR_S = 3600;
 /** The schedule that the Standard Webhooks specification suggests. */

@@ -1,11 +1,10 @@
 import { once } from "node:events";
 import { Socket } from "node:net";
 import { createTransport } from "nodemailer";
-import { LOOPBACK } from "../../gateway/transport.js";
+import { LOOPBACK } from "../../gateway/index.js";
 import type { DestinationSpec } from "../../suite/options/notifications.js";
 import { mailOf } from "./messages.js";
-import type { Notice } from "./outbox.js";
-import type { DeliveryFailure } from "./send.js";
+import type { DeliveryFailure, Notice } from "./outbox.js";
 
 type MailDestination = Extract<DestinationSpec, { smtp: string }>;
 

@@ -30,3 +30,10 @@ export async function notify(db: Db, notice: Notice): Promise<void> {
 }
 
 export const newNoticeId = (): string => `msg_${randomUUID().replaceAll("-", "")}`;
+
+export interface DeliveryFailure {
+  error: string;
+  /** Trying again would end the same way. */
+  final?: boolean;
+  waitMs?: number;
+}

@@ -1,27 +1,21 @@
 /** One try at one destination. */
+
 import { createHmac } from "node:crypto";
 import { projectError } from "../../base/errors.js";
 import { Masker } from "../../base/mask.js";
 import { expand, VARIABLE, type Variables } from "../../base/variables.js";
-import { endToEndHeaders } from "../../gateway/forward.js";
-import { connectionFailure, openTransport } from "../../gateway/transport.js";
-import { ownVariables } from "../../loader/environment.js";
+import { connectionFailure, endToEndHeaders, openTransport } from "../../gateway/index.js";
+import { ownVariables } from "../../loader/index.js";
 import { oneLine } from "../../report/terminal/styles.js";
 import type { DestinationSpec } from "../../suite/options/notifications.js";
-import { retryAfterMs } from "../../wire/waits.js";
+import { retryAfterMs } from "../../wire/index.js";
 import { slackBody, webhookBody } from "./messages.js";
+import type { DeliveryFailure } from "./outbox.js";
 import { type Notice, SEND_LIMIT_MS } from "./outbox.js";
 
 const MIN_SECRET_BYTES = 24;
 const MAX_ERROR_LENGTH = 300;
 const GONE = 410;
-
-export interface DeliveryFailure {
-  error: string;
-  /** Trying again would end the same way. */
-  final?: boolean;
-  waitMs?: number;
-}
 
 /** Never throws, and its error holds no secret, since it is stored. */
 export async function send(

@@ -9,7 +9,7 @@ import { listWorkers } from "../../fleet/registry.js";
 import { whyNoWorker } from "../../fleet/workers.js";
 import { listHolds } from "../../jobs/governance/holds.js";
 import { agentsWithJobs } from "../../jobs/queries.js";
-import { ownVariables } from "../../loader/environment.js";
+import { ownVariables } from "../../loader/index.js";
 import { embeddedFile, type Project } from "../../store/project.js";
 import { listCanaries } from "../canary/state.js";
 import { faultOf } from "../fault.js";

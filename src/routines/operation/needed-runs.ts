@@ -1,15 +1,19 @@
 /** Which old runs must stay, and why. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { CaseResult, RunHead } from "../../artifact/format.js";
-import { type JournalHeader, playJournal } from "../../artifact/journal.js";
-import { holderOf } from "../../artifact/lock.js";
-import { isResumable } from "../../artifact/problems.js";
-import { readArtifact } from "../../artifact/read.js";
-import { ARTIFACT_FILE, JOURNAL_FILE } from "../../artifact/run-folders.js";
+import type { CaseResult, RunHead } from "../../artifact/index.js";
+import {
+  ARTIFACT_FILE,
+  holderOf,
+  isResumable,
+  JOURNAL_FILE,
+  type JournalHeader,
+  playJournal,
+  readArtifact,
+} from "../../artifact/index.js";
 import { groupBy } from "../../base/group-by.js";
 import { comparisonFolder } from "../../compare/store.js";
-import { isPlain, isShadowed } from "../../gate/baseline.js";
+import { isPlain, isShadowed } from "../../gate/index.js";
 import { HELD_BY, holdsOn, listHolds } from "../../jobs/governance/holds.js";
 import { slices } from "../../jobs/write.js";
 import { labelsOf } from "../../labels/anchors.js";

@@ -1,11 +1,16 @@
 /** Removes old runs from the project's folder. */
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { RunHead } from "../../artifact/format.js";
-import { type JournalHeader, readHeader } from "../../artifact/journal.js";
-import { lockRun } from "../../artifact/lock.js";
-import { readOwnHead } from "../../artifact/read.js";
-import { ARTIFACT_FILE, runFolder, runIds } from "../../artifact/run-folders.js";
+import type { RunHead } from "../../artifact/index.js";
+import {
+  ARTIFACT_FILE,
+  type JournalHeader,
+  lockRun,
+  readHeader,
+  readOwnHead,
+  runFolder,
+  runIds,
+} from "../../artifact/index.js";
 import { DAY_MS } from "../../base/clock.js";
 import { type Fault, StillpassError } from "../../base/errors.js";
 import { groupBy } from "../../base/group-by.js";

@@ -1,5 +1,5 @@
 /** What one run shows against its baseline: which symptoms it has, and which it rules out. */
-import type { BaselineReport } from "../../artifact/baseline-report.js";
+import type { BaselineReport } from "../../artifact/index.js";
 import { exceeds, type Pair, tallyOf } from "../../stats/cases.js";
 import { consistencyOf } from "../../stats/gate/guardrails.js";
 import type { Tally } from "../../stats/reliability.js";

@@ -1,9 +1,9 @@
 /** All that a routine's logic needs from outside the history, so that a benchmark can play years through it. */
 
 import type { Fault } from "../../base/errors.js";
-import type { Rule } from "../../engine/rule.js";
-import type { CaseIdentity } from "../../gate/baseline.js";
-import type { Budget } from "../../gateway/budget.js";
+import type { Rule } from "../../engine/index.js";
+import type { CaseIdentity } from "../../gate/index.js";
+import type { Budget } from "../../gateway/index.js";
 import type { Outcome } from "../../stats/types.js";
 import type { ResolvedSettings } from "../../suite/manifest.js";
 import type { RoutineSpec } from "../../suite/options/routines.js";

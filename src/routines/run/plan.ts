@@ -1,8 +1,8 @@
 /** What a suite's next run is for, and the rule that chooses its attempts. */
 
-import type { Rule } from "../../engine/rule.js";
-import { fixedRepeats } from "../../engine/rule.js";
-import { Gate } from "../../gate/gate.js";
+import type { Rule } from "../../engine/index.js";
+import { fixedRepeats } from "../../engine/index.js";
+import { Gate } from "../../gate/index.js";
 import type { GateSettings } from "../../stats/types.js";
 import { MIN_CASES } from "../../stats/types.js";
 import type { RoutineSpec } from "../../suite/options/routines.js";

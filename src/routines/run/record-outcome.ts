@@ -1,9 +1,8 @@
 /** What a run that has ended changes: the series, the baseline and the findings. */
 
-import { MAX_UNSCORED } from "../../artifact/problems.js";
-import { statusOf } from "../../artifact/writer.js";
+import { MAX_UNSCORED, statusOf } from "../../artifact/index.js";
 import type { Fault } from "../../base/errors.js";
-import { summarise } from "../../gate/baseline.js";
+import { summarise } from "../../gate/index.js";
 import { isCounted, tallyOf } from "../../stats/cases.js";
 import { normalCritical } from "../../stats/math/distributions.js";
 import { wilson } from "../../stats/math/proportions.js";

@@ -1,7 +1,7 @@
 /** One suite's run in a firing, from its plan to the transaction that settles it. */
 
-import { newRunId } from "../../artifact/run-folders.js";
-import { fixedRepeats } from "../../engine/rule.js";
+import { newRunId } from "../../artifact/index.js";
+import { fixedRepeats } from "../../engine/index.js";
 import { isScored } from "../../stats/cases.js";
 import type { Project } from "../../store/project.js";
 import type { RoutineSpec } from "../../suite/options/routines.js";

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { DAY_MS } from "../../base/clock.js";
 import type { Fault } from "../../base/errors.js";
-import { Budget } from "../../gateway/budget.js";
+import { Budget } from "../../gateway/index.js";
 import type { Project } from "../../store/project.js";
 import type { Db } from "../../store/schema.js";
 import type { RoutineSpec } from "../../suite/options/routines.js";

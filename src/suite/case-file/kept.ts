@@ -5,8 +5,9 @@ import type { CodeIn } from "../../base/codes.js";
 import { isObject, type JsonObject, parseJson } from "../../base/json.js";
 import { isFile, pathFrom } from "../files/paths.js";
 import { findRoot } from "../files/project.js";
-import type { CaseSpec, ConfigSpec, Pattern } from "../manifest.js";
+import type { CaseSpec, ConfigSpec } from "../manifest.js";
 import type { Kept, KeptSpec } from "../options/kept.js";
+import type { Pattern } from "../references.js";
 import { type Faults, type FieldLocation, inside } from "../resolve/faults.js";
 
 /** A suite's cases about data subjects run as a suite of their own, whose name ends in this. */

@@ -8,6 +8,7 @@ import { bindColumns, isCaseColumn, type Mapping } from "./columns.js";
 import { casesFromRows } from "./rows.js";
 
 const MAX_MEGABYTES = 200;
+const MAX_FOOTER_ROWS = 3;
 const SUMMARY_LABEL =
   /^\W*(?:(?:grand |sub-?)?totals?|totale|totaal|gesamt|summe|sum|average|count)(?: (?:cases|rows|questions|tests))?[\W\d]*(?:cases|rows)?$/i;
 const FIGURE = /^(?:=.*|[^\p{L}+*×]*\d[^\p{L}+*×]*\p{L}*|-+)$/u;
@@ -33,14 +34,12 @@ export async function readCaseFile(
     if (faultsInSyntax === faultsAtStart) faults.add(place, "no-cases", `names ${file}, which holds no cases.`, hint);
     return undefined;
   }
-  if (table.textCells && isSummary(table.rows.at(-1) as (string | undefined)[])) {
+  const rows = table.textCells ? (table.rows as (string | undefined)[][]) : [];
+  // Notes of one cell each may follow a total.
+  const last = rows.findLastIndex((cells) => isSummary(cells) || cells.filter((cell) => cell !== undefined).length > 1);
+  if (last >= 0 && last >= rows.length - MAX_FOOTER_ROWS && isSummary(rows[last] ?? [])) {
     const message = "looks like the table's total.";
-    faults.add(
-      table.placeOf(table.rows.length - 1),
-      "invalid",
-      message,
-      "Delete the row or, if it is a case, move it up.",
-    );
+    faults.add(table.placeOf(last), "invalid", message, "Delete the row or, if it is a case, move it up.");
     return undefined;
   }
   const feeds = bindColumns(file, table, mapping, inside(suite, "columns"), faults);

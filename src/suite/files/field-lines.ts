@@ -73,3 +73,10 @@ function entriesAt(text: string, open: number): Map<string, FieldEntry> {
   }
   return entries;
 }
+
+export interface Source {
+  file: string;
+  value: unknown;
+  /** The line of a field, or of the nearest one around it that the file holds. */
+  lineOf?(path: PropertyKey[]): number | undefined;
+}

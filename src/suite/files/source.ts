@@ -1,15 +1,10 @@
 /** Reads a file into a value that remembers where it came from. */
+
 import { readFile, stat } from "node:fs/promises";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { projectError, usageError } from "../../base/errors.js";
 import { messageOf } from "../../base/text.js";
-
-export interface Source {
-  file: string;
-  value: unknown;
-  /** The line of a field, or of the nearest one around it that the file holds. */
-  lineOf?(path: PropertyKey[]): number | undefined;
-}
+import type { Source } from "./field-lines.js";
 
 export const MAX_YAML_MEGABYTES = 20;
 

@@ -6,8 +6,8 @@ import { type Fault, projectError } from "../../base/errors.js";
 import { isObject } from "../../base/json.js";
 import { MAX_FAULTS } from "../resolve/faults.js";
 import { describe } from "../serialize.js";
+import type { Source } from "./field-lines.js";
 import { lineFinder } from "./field-lines.js";
-import type { Source } from "./source.js";
 
 /** What aliases may add to a file, in characters. */
 const MAX_EXPANSION = 100e6;

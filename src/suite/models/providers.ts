@@ -2,9 +2,8 @@
 
 import { type Fault, projectError } from "../../base/errors.js";
 import type { Variables } from "../../base/variables.js";
-import { DIALECTS } from "../../wire/dialects.js";
-import type { DialectName } from "../../wire/types.js";
-import { DEFAULT_DIALECT } from "../../wire/types.js";
+import type { DialectName } from "../../wire/index.js";
+import { DEFAULT_DIALECT, DIALECTS } from "../../wire/index.js";
 import type { Provider } from "../options/config.js";
 import { suggest } from "../spelling.js";
 import { splitModelName } from "./helper-models.js";

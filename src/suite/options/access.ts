@@ -1,6 +1,6 @@
 import type { Json } from "../../base/json.js";
-import type { CodeRef } from "../manifest.js";
-import type { AgentCall } from "../types.js";
+import type { AgentCall } from "../agent-call.js";
+import type { CodeRef } from "../references.js";
 
 /** The attempt that a stub answers in. */
 export type StubCall = Pick<AgentCall, "context" | "state" | "dir">;

@@ -1,6 +1,6 @@
 /** The config, as users write it. */
 import type { Schedule } from "../../base/schedule.js";
-import type { DialectName } from "../../wire/types.js";
+import type { DialectName } from "../../wire/index.js";
 import type { Agent, OneOrMany, Price, Settings } from "../types.js";
 import type { CanaryOptions } from "./canaries.js";
 import type { Destination } from "./notifications.js";

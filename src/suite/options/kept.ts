@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../base/json.js";
-import type { Pattern } from "../manifest.js";
+import type { Pattern } from "../references.js";
 
 export const KEPT_LABELS = ["regression", "flaky", "not reproduced", "not run"] as const;
 export type KeptLabel = (typeof KEPT_LABELS)[number];

@@ -1,6 +1,8 @@
 /** What declared agents may do. Tools are named exactly, or with `*` for any run of characters. */
-import type { CodeRef, ModuleSpec, Pattern } from "../manifest.js";
-import type { ModuleRef, Untyped } from "../types.js";
+
+import type { Untyped } from "../agent-call.js";
+import type { CodeRef, ModuleSpec, Pattern } from "../references.js";
+import type { ModuleRef } from "../types.js";
 
 type NamePatterns = string | readonly string[];
 

@@ -1,7 +1,8 @@
 /** Resolves agents, checks, `setup` and `teardown` into what a host can call. */
 import { isAbsolute, parse } from "node:path";
 import { findFolder, findModule, isFile, pathFrom, reportMissing, SCRIPT } from "../files/paths.js";
-import type { AgentSpec, Callable, CheckSpec, CodeRef, CommandSpec, ModuleSpec } from "../manifest.js";
+import type { AgentSpec, Callable, CheckSpec, CommandSpec } from "../manifest.js";
+import type { CodeRef, ModuleSpec } from "../references.js";
 import { addAccess } from "../schema/access.js";
 import type { AgentForm, CallableForm, CheckForm, EquipmentForm } from "../schema/callables.js";
 import { isCodeRef } from "../serialize.js";

@@ -1,7 +1,7 @@
 /** Validates the project's config, and resolves its paths. */
 import { isObject, mapValues } from "../../base/json.js";
+import type { Source } from "../files/field-lines.js";
 import { findModule, pathFrom } from "../files/paths.js";
-import type { Source } from "../files/source.js";
 import type { ConfigSpec } from "../manifest.js";
 import type { Provider } from "../options/config.js";
 import { configSchema } from "../schema/config.js";

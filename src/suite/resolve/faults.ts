@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import type { CodeIn, ErrorCode } from "../../base/codes.js";
 import { type Fault, projectError, StillpassError } from "../../base/errors.js";
+import type { Source } from "../files/field-lines.js";
 import { linesOfModule } from "../files/field-lines.js";
-import type { Source } from "../files/source.js";
 
 export const MAX_FAULTS = 50;
 

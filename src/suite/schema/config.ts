@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { DIALECT_NAMES } from "../../wire/types.js";
+import { DIALECT_NAMES } from "../../wire/index.js";
 import { address, agent, variables } from "./callables.js";
 import { canaries } from "./canaries.js";
 import { destination } from "./notifications.js";

@@ -1,6 +1,6 @@
 /** Finds slips in a user's JSON Schema. Validators skip what they do not know, so a slip would pass every answer. */
 import { isObject, type JsonObject, stringifyJson } from "../../base/json.js";
-import type { CodeRef } from "../manifest.js";
+import type { CodeRef } from "../references.js";
 import { fieldName } from "../resolve/faults.js";
 import { isCodeRef, valueAt } from "../serialize.js";
 import { closest } from "../spelling.js";

@@ -10,7 +10,7 @@ const NO_SEPARATOR = "\x1f";
 /** Unlike `1,250`, these cannot be thousands. */
 const DECIMAL_COMMA = /^[-+−]?(?![1-9]\d{0,2},\d{3}$)[\d.]+,\d+$/;
 /** A currency's amount before a comma and digits. Three digits may be its thousands, as in `$1,200`. */
-const AMOUNT_AND_DIGITS = /\p{Sc} ?[1-9]\d{0,2},(\d+)/u;
+const AMOUNT_AND_DIGITS = /(?:\p{Sc} ?|\b(?=\d{1,3},\d{3} (?:[A-Z]{3}\b|\p{Sc})))[1-9]\d{0,2},(\d+)/u;
 
 interface ParsedRow {
   /** Trimmed, and without the empty ones at the end. */

@@ -4,12 +4,12 @@ import { dotted, type Html, moment, Notice } from "../../report/html/components.
 import { Page, policyOf } from "../../report/html/page.js";
 import { name } from "../../report/html/value.js";
 import { render, UNLIMITED_VIEW, type View } from "../../report/html/view.js";
-import { PAGE_STYLES } from "../page-styles.js";
+import CONSOLE_SCRIPT from "../assets/console.browser.js?raw";
+import CONSOLE_STYLE from "../assets/console.css?raw";
+import PAGE_STYLES from "../assets/pages.css?raw";
 import type { RunView } from "../runs/run-view.js";
-import { CONSOLE_SCRIPT } from "../script.js";
 import type { HttpError } from "../server/http-error.js";
 import { comparisonUrl, type SiteInfo, urlOf } from "../site.js";
-import { CONSOLE_STYLE } from "../style.js";
 
 const STYLE = CONSOLE_STYLE + PAGE_STYLES;
 export const POLICY = policyOf(STYLE, CONSOLE_SCRIPT);

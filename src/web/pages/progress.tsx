@@ -1,6 +1,6 @@
 /** A run without an artifact: one that is going, or was killed. */
 import { statSync } from "node:fs";
-import type { Attempt } from "../../artifact/format.js";
+import type { Attempt } from "../../artifact/index.js";
 import { formatCount, formatDuration, plural } from "../../base/text.js";
 import { timeWords } from "../../base/time.js";
 import { AttemptView } from "../../report/html/attempt.js";

@@ -1,6 +1,6 @@
 /** The case that an attempt would become, before it is written. */
 import { relative } from "node:path";
-import { draftCase } from "../../artifact/case-draft.js";
+import { draftCase } from "../../artifact/index.js";
 import { StillpassError } from "../../base/errors.js";
 import { Link, Notice, Section } from "../../report/html/components.js";
 import { name } from "../../report/html/value.js";

@@ -1,6 +1,6 @@
 /** A suite over its runs. Only plain runs of the whole suite are joined by the line, and no arm is drawn. */
 
-import { durationOf } from "../../artifact/format.js";
+import { durationOf } from "../../artifact/index.js";
 import { formatDuration, plural } from "../../base/text.js";
 import { dotted, type Html, moment, Notice } from "../../report/html/components.js";
 import { dollars, rate } from "../../report/text/figures.js";

@@ -1,6 +1,6 @@
 /** Comparisons: the list, each one, and the form that starts one. */
 import type { Context, Hono } from "hono";
-import { readArtifact } from "../../artifact/read.js";
+import { readArtifact } from "../../artifact/index.js";
 import { type Fault, StillpassError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
 import type { Comparison } from "../../compare/comparison.js";

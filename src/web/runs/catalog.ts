@@ -1,10 +1,7 @@
 /** The runs of a project, or the artifacts in a folder. The folder is read on every request, and a file once. */
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { readHeader } from "../../artifact/journal.js";
-import { holderOf } from "../../artifact/lock.js";
-import { readArtifact, readOwnHead } from "../../artifact/read.js";
-import { ARTIFACT_FILE, JOURNAL_FILE } from "../../artifact/run-folders.js";
+import { ARTIFACT_FILE, holderOf, JOURNAL_FILE, readArtifact, readHeader, readOwnHead } from "../../artifact/index.js";
 import { StillpassError } from "../../base/errors.js";
 import { messageOf } from "../../base/text.js";
 import { stampOf } from "../../store/stamp.js";

@@ -2,10 +2,8 @@
 
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import type { Attempt } from "../../artifact/format.js";
-import { playJournal } from "../../artifact/journal.js";
-import { type ByteRange, RangeReader } from "../../artifact/json-ranges.js";
-import { JOURNAL_FILE } from "../../artifact/run-folders.js";
+import type { Attempt } from "../../artifact/index.js";
+import { type ByteRange, JOURNAL_FILE, playJournal, RangeReader } from "../../artifact/index.js";
 import { parseJsonOrThrow } from "../../base/json.js";
 
 export interface EndedAttempt extends Pick<Attempt, "repeat" | "status"> {

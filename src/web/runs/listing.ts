@@ -1,8 +1,7 @@
 /** The little of each run that lists and trends need, so that thousands fit in memory. */
 
-import type { RunHead } from "../../artifact/format.js";
-import type { JournalHeader } from "../../artifact/journal.js";
-import { isPlain } from "../../gate/baseline.js";
+import type { JournalHeader, RunHead } from "../../artifact/index.js";
+import { isPlain } from "../../gate/index.js";
 import type { Tone } from "../../report/text/case-status.js";
 import { runWords } from "../../report/text/headline.js";
 

@@ -1,13 +1,9 @@
 /** A run that is being read. Memory holds its digest, and cases come from the file one at a time. */
 import { dirname, resolve } from "node:path";
-import type { CaseResult, RunHead, StoredRun } from "../../artifact/format.js";
-import { readHeader } from "../../artifact/journal.js";
-import { readArtifact } from "../../artifact/read.js";
-import { suiteFile } from "../../artifact/run-folders.js";
+import type { CaseResult, RunHead, StoredRun } from "../../artifact/index.js";
+import { readArtifact, readHeader, suiteFile } from "../../artifact/index.js";
 import { type Fault, StillpassError } from "../../base/errors.js";
-import { asBaseline } from "../../gate/baseline.js";
-import { asUsed, isReportFolder } from "../../gate/find-baseline.js";
-import { diffRuns, diffWarnings } from "../../gate/gate.js";
+import { asBaseline, asUsed, diffRuns, diffWarnings, isReportFolder } from "../../gate/index.js";
 import { type RunVerdicts, verdictsOf } from "../../labels/verdicts.js";
 import {
   asBefore,

@@ -1,6 +1,6 @@
 /** One request's look at a run. Its links keep the reader's search, filter and comparison. */
 
-import type { Attempt, CaseResult } from "../../artifact/format.js";
+import type { Attempt, CaseResult } from "../../artifact/index.js";
 import type { CaseDigest } from "../../report/html/digest.js";
 import { anchorOf, type PagePosition, UNLIMITED_VIEW, type View } from "../../report/html/view.js";
 import type { Finding } from "../../routines/findings/finding.js";

@@ -5,7 +5,7 @@ import { changedMeanwhile } from "../../base/edit-file.js";
 import { StillpassError, usageError } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
 import type { JsonObject } from "../../base/json.js";
-import { refusePrivate } from "../../loader/private-cases.js";
+import { refusePrivate } from "../../loader/index.js";
 import { addCase, tryCase } from "../../suite/case-writer/add-case.js";
 import { COMPANION, companionFile, companionText } from "../../suite/case-writer/companion-suite.js";
 import { isFile } from "../../suite/files/paths.js";

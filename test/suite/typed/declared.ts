@@ -1,7 +1,7 @@
 import { createOpenAI } from "@ai-sdk/openai";
 import { jsonSchema, tool } from "ai";
 import * as z from "zod";
-import { defineAgent, useConfig } from "../../../src/index.js";
+import { defineAgent, useConfig } from "../../../src/declared/define.js";
 import { defineConfig, defineSuite } from "../../../src/suite/define.js";
 
 const openai = createOpenAI();

@@ -1,6 +1,6 @@
 import * as z from "zod";
+import type { PastTurn } from "../../../src/suite/agent-call.js";
 import { check, defineConfig, defineSuite } from "../../../src/suite/define.js";
-import type { PastTurn } from "../../../src/suite/types.js";
 
 interface Db {
   refunds: string[];

@@ -1,6 +1,6 @@
 /** A comparison's cases: in a table, and one at a time with an attempt of each arm side by side. */
 
-import type { CaseResult } from "../../../artifact/format.js";
+import type { CaseResult } from "../../../artifact/index.js";
 import { Definition } from "../../../report/html/case.js";
 import { Badge, Dots, type Html, Link, Notice } from "../../../report/html/components.js";
 import { armDivergence, divergenceText } from "../../../report/html/divergences.js";

@@ -1,4 +1,4 @@
-import type { StoredRun } from "../../../artifact/format.js";
+import type { StoredRun } from "../../../artifact/index.js";
 import { plural } from "../../../base/text.js";
 import { moment, Some } from "../../../report/html/components.js";
 import { caseFinder } from "../../../report/html/digest.js";

@@ -4,13 +4,13 @@ import { declarationsOf } from "../../../declared/declare.js";
 import { DECLARED, isDeclared } from "../../../declared/marker.js";
 import { withHooks } from "../../../declared/policy/hooks.js";
 import { type DeclaredAgentEnv, shared } from "../../../declared/shared.js";
-import { isStubbed, ownStub } from "../../../gateway/shadow/access.js";
+import { isStubbed, ownStub } from "../../../gateway/index.js";
 import type { Declarations } from "../../../suite/declaration.js";
 import type { AgentSpec } from "../../../suite/manifest.js";
 import { STUBS_IN_CODE, traced } from "../../../trace/traced.js";
 import { toJson } from "../../traced/values.js";
 import type { RunnerConnection } from "../connection.js";
-import type { PreparedSuite } from "../prepare-suite.js";
+import type { PreparedSuite } from "../prepared-suite.js";
 import type { UserCode, UserFunction } from "../user-code.js";
 
 export function declarationsIn(agent: UserFunction): Declarations | undefined {

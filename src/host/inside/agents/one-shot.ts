@@ -4,7 +4,7 @@ import { asText, stringifyJson } from "../../../base/json.js";
 import type { CommandSpec } from "../../../suite/manifest.js";
 import { AttemptAborted } from "../attempt/context.js";
 import type { RunnerConnection } from "../connection.js";
-import type { AgentDriver } from "../prepare-suite.js";
+import type { AgentDriver } from "../prepared-suite.js";
 import { attemptVariables, describeExit, outputOf, runCommand } from "../programs/commands.js";
 import { answerText } from "./bytes.js";
 import { turnFacts } from "./turn-context.js";

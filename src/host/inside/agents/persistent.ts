@@ -1,11 +1,11 @@
 import { type Deferred, deferred } from "../../../base/deferred.js";
 import { asText, isObject, type Json, parseJson, stringifyJson } from "../../../base/json.js";
 import { lineSplitter } from "../../../base/lines.js";
+import type { AgentCall } from "../../../suite/agent-call.js";
 import type { CommandSpec } from "../../../suite/manifest.js";
-import type { AgentCall } from "../../../suite/types.js";
 import { AttemptAborted, type AttemptContext } from "../attempt/context.js";
 import type { RunnerConnection } from "../connection.js";
-import type { AgentDriver } from "../prepare-suite.js";
+import type { AgentDriver } from "../prepared-suite.js";
 import { describeExit, type Launched, launch } from "../programs/commands.js";
 import { turnFacts } from "./turn-context.js";
 

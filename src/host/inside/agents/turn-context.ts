@@ -1,5 +1,5 @@
 import { type JsonObject, parseJson, stringifyJson } from "../../../base/json.js";
-import type { AgentCall } from "../../../suite/types.js";
+import type { AgentCall } from "../../../suite/agent-call.js";
 
 /** What an agent outside this host is told beside its input. A state that JSON cannot hold is left out. */
 export function turnFacts(

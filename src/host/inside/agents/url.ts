@@ -11,15 +11,14 @@ import {
   parseJson,
   stringifyJson,
 } from "../../../base/json.js";
-import type { HeaderMap } from "../../../gateway/call.js";
-import { MAX_WAIT_MS, RefusalStreak } from "../../../gateway/retry.js";
-import type { AttemptError } from "../../../gateway/session.js";
-import { connectionFailure, openTransport } from "../../../gateway/transport.js";
-import type { AgentCall, UrlAgent } from "../../../suite/types.js";
-import { retryAfterMs } from "../../../wire/waits.js";
+import type { AttemptError, HeaderMap } from "../../../gateway/index.js";
+import { connectionFailure, MAX_WAIT_MS, openTransport, RefusalStreak } from "../../../gateway/index.js";
+import type { AgentCall } from "../../../suite/agent-call.js";
+import type { UrlAgent } from "../../../suite/types.js";
+import { retryAfterMs } from "../../../wire/index.js";
 import { AttemptAborted, nowMs } from "../attempt/context.js";
 import type { RunnerConnection } from "../connection.js";
-import type { AgentDriver } from "../prepare-suite.js";
+import type { AgentDriver } from "../prepared-suite.js";
 import { answerText } from "./bytes.js";
 import { turnFacts } from "./turn-context.js";
 

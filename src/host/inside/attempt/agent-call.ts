@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../../base/json.js";
-import type { AgentCall, PastTurn } from "../../../suite/types.js";
+import type { AgentCall, PastTurn } from "../../../suite/agent-call.js";
 import type { AttemptContext } from "./context.js";
 
 /** `dir` and `signal` are made on first use. Getters in an object literal would cost more than a quick attempt does. */

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { HelperReply } from "../../../checks/ask.js";
-import type { AttemptError, Observation } from "../../../gateway/session.js";
+import type { AttemptError, Observation } from "../../../gateway/index.js";
 import type { AttemptOrder, Phase } from "../../protocol.js";
 
 /** How a piece of the user's code ended. `cut`: it was given up on, and may still be running. */

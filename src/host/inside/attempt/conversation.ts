@@ -1,11 +1,11 @@
 /** The turns of an attempt: the case's own, then a simulated user's. */
 import { copyJson, isObject, type Json, parseJsonOrThrow, stringifyJson } from "../../../base/json.js";
 import { messageOf, plural } from "../../../base/text.js";
+import type { PastTurn } from "../../../suite/agent-call.js";
 import type { UserSpec } from "../../../suite/manifest.js";
-import type { PastTurn } from "../../../suite/types.js";
 import { USER_HELPER } from "../../protocol.js";
 import { answerText, streamedText } from "../agents/bytes.js";
-import type { PreparedSuite } from "../prepare-suite.js";
+import type { PreparedSuite } from "../prepared-suite.js";
 import { HostAgentCall } from "./agent-call.js";
 import { AttemptAborted, type AttemptContext } from "./context.js";
 import { asHelper, reportPhase } from "./phases.js";

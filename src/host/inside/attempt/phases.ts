@@ -2,7 +2,7 @@
 import { formatDuration, messageOf } from "../../../base/text.js";
 import type { AttemptReport, Phase } from "../../protocol.js";
 import { errorLocationOf } from "../error-location.js";
-import type { PreparedSuite } from "../prepare-suite.js";
+import type { PreparedSuite } from "../prepared-suite.js";
 import { AttemptAborted, type AttemptContext, type AttemptEnding } from "./context.js";
 
 export type PhaseResult = Pick<AttemptReport, "status"> & Partial<AttemptReport>;

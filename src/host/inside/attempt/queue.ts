@@ -3,7 +3,7 @@ import type { CodeOutcome } from "../../../trace/recorder.js";
 import type { AttemptOrder, AttemptReport, ToHost } from "../../protocol.js";
 import { outcomeOf } from "../../traced/values.js";
 import { answerFromStub } from "../intercept/stubs.js";
-import type { PreparedSuite } from "../prepare-suite.js";
+import type { PreparedSuite } from "../prepared-suite.js";
 import { AttemptContext, nowMs } from "./context.js";
 import { performAttempt, tearDown } from "./perform.js";
 

@@ -7,7 +7,7 @@ import type { CheckFunction } from "../../../suite/types.js";
 import type { AgentResult } from "../../protocol.js";
 import type { AttemptContext } from "../attempt/context.js";
 import { asHelper, type PhaseResult, runPhase, verdictOf } from "../attempt/phases.js";
-import type { PreparedSuite } from "../prepare-suite.js";
+import type { PreparedSuite } from "../prepared-suite.js";
 
 export async function gradeAttempt(
   prepared: PreparedSuite,

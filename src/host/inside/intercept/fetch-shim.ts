@@ -1,6 +1,6 @@
 /** Sends the agent's calls to providers through the gateway, also those with a hard-coded address. */
 import { parseJson } from "../../../base/json.js";
-import { dialectOf, modelCallDialect } from "../../../wire/dialects.js";
+import { dialectOf, modelCallDialect } from "../../../wire/index.js";
 import type { ToHost } from "../../protocol.js";
 import type { AsyncScope, RunnerConnection } from "../connection.js";
 

@@ -1,11 +1,11 @@
 /** What a tool answers in a shadow run, here where the user's own stubs are. */
 import { copyJson, type Json } from "../../../base/json.js";
-import { DEFAULT_STUB, ownStub } from "../../../gateway/shadow/access.js";
+import { DEFAULT_STUB, ownStub } from "../../../gateway/index.js";
 import type { StubCall } from "../../../suite/options/access.js";
 import { isCodeRef } from "../../../suite/serialize.js";
 import type { AttemptContext } from "../attempt/context.js";
 import type { RunnerConnection } from "../connection.js";
-import type { PreparedSuite } from "../prepare-suite.js";
+import type { PreparedSuite } from "../prepared-suite.js";
 
 /** The shadowed attempt whose agent's code is running, or has been left running. Setup and checks are not its agent. */
 export function shadowedAttempt(connection: RunnerConnection): AttemptContext | undefined {

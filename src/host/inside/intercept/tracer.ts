@@ -1,13 +1,13 @@
 /** What `traced()` does inside a host. */
 import { copyJson } from "../../../base/json.js";
-import { DEFAULT_STUB, ownStub } from "../../../gateway/shadow/access.js";
+import { DEFAULT_STUB, ownStub } from "../../../gateway/index.js";
 import { isCodeRef } from "../../../suite/serialize.js";
 import { TRACER, type TracedStep, type Tracer } from "../../../trace/traced.js";
 import { beginCall, type CallSite, cassette } from "../../traced/call.js";
 import { runTraced } from "../../traced/run-traced.js";
 import { argumentsOf } from "../../traced/values.js";
 import type { AsyncScope, RunnerConnection } from "../connection.js";
-import type { PreparedSuite } from "../prepare-suite.js";
+import type { PreparedSuite } from "../prepared-suite.js";
 import { answerFromStub, shadowedAttempt } from "./stubs.js";
 
 /** `stageOf` gives nothing until the host is prepared for attempts. */

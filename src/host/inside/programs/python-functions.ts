@@ -8,7 +8,7 @@ import type { CheckContext } from "../../../suite/types.js";
 import { turnFacts } from "../agents/turn-context.js";
 import { AttemptAborted, type AttemptContext } from "../attempt/context.js";
 import type { RunnerConnection } from "../connection.js";
-import type { AgentDriver } from "../prepare-suite.js";
+import type { AgentDriver } from "../prepared-suite.js";
 import { PythonError, PythonProcess } from "./python-process.js";
 
 interface Parameter {

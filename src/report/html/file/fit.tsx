@@ -1,6 +1,6 @@
 /** Renders as much of a run's cases as there is room for, the most telling first. */
 
-import type { StoredRun } from "../../../artifact/format.js";
+import type { StoredRun } from "../../../artifact/index.js";
 import { formatCount, plural } from "../../../base/text.js";
 import { type CaseDetail, CaseView } from "../case.js";
 import { type BaselineCases, type CaseDigest, needsLook } from "../digest.js";

@@ -1,10 +1,10 @@
 /** What the one-file reports of a run and of a comparison have in common. */
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
+import SCRIPT from "../assets/report.browser.js?raw";
 import { dotted, type Html, Notice } from "../components.js";
 import { Page } from "../page.js";
 import { name } from "../value.js";
-import { SCRIPT } from "./script.js";
 
 /** Stands where the cases go. Escaped text cannot hold it. */
 export const CASES_MARK = "<!--cases-->";

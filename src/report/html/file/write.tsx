@@ -1,6 +1,6 @@
 /** A run as one HTML file that needs nothing else. */
 
-import type { StoredRun } from "../../../artifact/format.js";
+import type { StoredRun } from "../../../artifact/index.js";
 import { writeWhole } from "../../../base/files.js";
 import { aboutRun } from "../../text/figures.js";
 import { CaseFilters, CasePane } from "../case-list.js";

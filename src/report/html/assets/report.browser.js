@@ -1,5 +1,4 @@
-/** What a server does for the console: search, and marks for the current place. Everything else works without it. */
-export const SCRIPT = `
+/* What a server does for the console: search, and marks for the current place. Everything else works without it. */
 const search = document.querySelector("input[type=search]");
 const rows = all(".case-list > li").map((row) => {
   const link = row.querySelector("a.name");
@@ -17,7 +16,7 @@ function markPlace() {
   const { page, panel } = here();
   for (const link of all("[aria-current]")) link.removeAttribute("aria-current");
   const link = page && rows.find((one) => one.page === page)?.link;
-  const tab = panel && all(".tabs a", page).find(({ hash }) => hash === "#" + panel.id);
+  const tab = panel && all(".tabs a", page).find(({ hash }) => hash === `#${panel.id}`);
   for (const current of [link, tab]) current?.setAttribute("aria-current", "true");
   if (link?.offsetParent) link.scrollIntoView({ block: "nearest" });
   markMatches();
@@ -28,11 +27,13 @@ function markMatches() {
   const { page } = here();
   const matches = new Highlight();
   const texts = page && sought && document.createTreeWalker(page, NodeFilter.SHOW_TEXT);
-  while (texts && texts.nextNode() && matches.size < 1000) {
+  while (texts?.nextNode() && matches.size < 1000) {
     const node = texts.currentNode;
     const text = node.data.toLowerCase();
     for (let at = text.indexOf(sought); at >= 0; at = text.indexOf(sought, at + sought.length)) {
-      matches.add(new StaticRange({ startContainer: node, startOffset: at, endContainer: node, endOffset: at + sought.length }));
+      matches.add(
+        new StaticRange({ startContainer: node, startOffset: at, endContainer: node, endOffset: at + sought.length }),
+      );
     }
   }
   CSS.highlights.set("match", matches);
@@ -45,7 +46,7 @@ search.addEventListener("input", () => {
     one.row.hidden = !one.text.includes(sought);
   }
   const found = rows.filter(({ row }) => !row.hidden).length;
-  document.querySelector("[role=status]").textContent = sought ? "Found in " + found + " of " + rows.length + " cases" : "";
+  document.querySelector("[role=status]").textContent = sought ? `Found in ${found} of ${rows.length} cases` : "";
   markMatches();
 });
 
@@ -54,4 +55,3 @@ search.addEventListener("keydown", ({ key }) => key === "Enter" && shownCases()[
 addEventListener("keydown", ({ target }) => target !== search && markPlace(), { capture: true });
 addEventListener("hashchange", markPlace);
 markPlace();
-`;

@@ -1,8 +1,4 @@
-/**
- * The script of every page: keys, and filters that apply at once. Everything else works without it.
- * A control with `data-key` is pressed by that key. Later script may use its names.
- */
-export const KEYS_SCRIPT = `
+/* The script of every page: keys, and filters that apply at once. Everything else works without it. A control with `data-key` is pressed by that key. Later script may use its names. */
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 for (const hint of all(".keys[hidden], kbd[hidden]")) hint.hidden = false;
 for (const button of all("[data-unscripted]")) button.hidden = true;
@@ -16,8 +12,9 @@ function go(links, by) {
 }
 
 const isInSight = (element) => element.closest("main, #overview, .case, .panel")?.checkVisibility() ?? true;
-const shownCases = () => all(".case-list a.name").filter((link) => getComputedStyle(link.parentElement).display !== "none");
-const turn = (by) => go(shownCases(), by) ?? document.querySelector("[data-beyond='" + by + "']")?.click();
+const shownCases = () =>
+  all(".case-list a.name").filter((link) => getComputedStyle(link.parentElement).display !== "none");
+const turn = (by) => go(shownCases(), by) ?? document.querySelector(`[data-beyond='${by}']`)?.click();
 const keys = {
   j: () => turn(1),
   k: () => turn(-1),
@@ -49,4 +46,3 @@ addEventListener("keydown", (event) => {
 addEventListener("change", ({ target }) => {
   if (target.matches("form.instant select, form.instant [type=checkbox]")) target.form.requestSubmit();
 });
-`;

@@ -1,0 +1,52 @@
+/** A run on disk: its journal, its artifact, and what its head means. Other folders import only from here. */
+export { type BaselineReport, type CaseComparison, isLost } from "./baseline-report.js";
+export { draftCase, requiredOf } from "./case-draft.js";
+export { identityOf } from "./case-parts.js";
+export {
+  ARTIFACT_KIND,
+  type Artifact,
+  type Attempt,
+  type CaseResult,
+  type CheckIdentity,
+  durationOf,
+  GRADING_VERSION,
+  type RunHead,
+  type StoredRun,
+  type Summary,
+} from "./format.js";
+export { type JournalHeader, playJournal, readHeader, readSpend } from "./journal.js";
+export { type ByteRange, RangeReader, splitJsonFile } from "./json-ranges.js";
+export { holderOf, lockRun } from "./lock.js";
+export { maskedJson, maskFields, maskTrace } from "./masking.js";
+export {
+  alwaysCrashed,
+  exitOf,
+  isResumable,
+  MAX_UNSCORED,
+  type Problem,
+  problemsOf,
+  quotedName,
+  some,
+  tooManyUnscored,
+  warningsOf,
+  withResumeCommand,
+} from "./problems.js";
+export { readArtifact, readOwnHead } from "./read.js";
+export { type JournaledOutcome, outcomeOf, Results } from "./results.js";
+export {
+  ARTIFACT_FILE,
+  findRunId,
+  idsIn,
+  idsMeantBy,
+  JOURNAL_FILE,
+  lastRunOf,
+  makeOwnFolder,
+  newRunId,
+  readRun,
+  runFolder,
+  runIds,
+  suiteFile,
+} from "./run-folders.js";
+export { chaosOf, kindOf, type RunSelection } from "./selection.js";
+export { type CaseParts, writeArtifact } from "./write.js";
+export { RunWriter, statusOf } from "./writer.js";

@@ -1,0 +1,21 @@
+/** Compares a run with its baseline. Other folders import only from here. */
+export {
+  asBaseline,
+  type Baseline,
+  baselineToKeep,
+  type CaseIdentity,
+  isPlain,
+  isShadowed,
+  summarise,
+} from "./baseline.js";
+export {
+  asUsed,
+  baselinesForRun,
+  findBaselines,
+  hasChosenCase,
+  isReportFolder,
+  lastPlainRun,
+  missingSuites,
+  readRuns,
+} from "./find-baseline.js";
+export { diffRuns, diffWarnings, Gate, gateFor } from "./gate.js";

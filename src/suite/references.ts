@@ -1,0 +1,17 @@
+/** Stands for a function or a Standard Schema, which only a host holds. */
+export interface CodeRef {
+  /** The way to it from the module's default export, starting with `suite` or `config`. */
+  $code: (string | number)[];
+  /** Its source text, or a schema's JSON Schema. Only hashed. */
+  source: string;
+}
+
+export interface Pattern {
+  $regex: string;
+  flags: string;
+}
+
+export interface ModuleSpec {
+  module: string;
+  export: string;
+}
