@@ -23,7 +23,8 @@ export interface Token {
   revokedAt: number | null;
 }
 
-interface TokenStore extends Store {
+interface TokenStore {
+  db: Db;
   clock: Clock;
 }
 
@@ -33,7 +34,11 @@ const newSecret = (prefix: string): string => `${prefix}_${randomBytes(32).toStr
 const rolesIn = (stored: string): Role[] => stored.split(",") as Role[];
 
 /** Returns the secret, which cannot be had again. */
-export async function createToken(project: TokenStore & Identity, name: string, roles: Role[]): Promise<string> {
+export async function createToken(
+  project: TokenStore & Store & Identity,
+  name: string,
+  roles: Role[],
+): Promise<string> {
   if (!NAME.test(name)) {
     const message = "A token's name is up to 64 letters, digits, spaces and the signs . _ @ + -";
     throw usageError("usage.option-value", message);
@@ -53,7 +58,7 @@ export async function createToken(project: TokenStore & Identity, name: string, 
   return secret;
 }
 
-export function revokeToken(project: TokenStore & Identity, name: string): Promise<Token> {
+export function revokeToken(project: TokenStore & Store & Identity, name: string): Promise<Token> {
   return project.exclusively("tokens", async (db) => {
     const tokens = await listTokens(db);
     const token = tokens.find((one) => one.name === name);
