@@ -89,7 +89,7 @@ const PAGES = {
   Run: `${run}?`,
   "Cases, searched": `${run}?q=case+1&show=unstable&`,
   "Traces, searched": `${run}?q=page+0&deep=1&`,
-  "Where they part ways": `${run}/cases/1?`,
+  "Where they diverge": `${run}/cases/1?`,
   Attempt: `${run}/cases/${CASES}/attempts/1?`,
   "Save as a case": `${run}/cases/${CASES}/attempts/1/save?`,
   "Labelling queue": `${run}/label?`,

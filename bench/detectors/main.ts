@@ -26,7 +26,7 @@ async function watch({ options, rounding = 0, daily = 0, change = 0 }: Scene, mo
   for (let model = 0; model < models; model++) {
     const before = drawHabits(canary.prompts, SPREAD, random);
     const after = shifted(before, change, random);
-    const onADay = (habits: typeof before): Ask => modelWith(shifted(habits, daily, random), random, rounding);
+    const onADay = (yamlStyle: typeof before): Ask => modelWith(shifted(yamlStyle, daily, random), random, rounding);
     const reference = await takeReference(canary, onADay(before));
     for (const [prompt, logits] of before) totals.moved += distance(logits, after.get(prompt) as number[]);
     for (let day = 0; day < days; day++) {

@@ -13,16 +13,18 @@ export function drawHabits(prompts: readonly string[], spread: number, random: R
   return new Map(prompts.map((prompt) => [prompt, Array.from({ length: ANSWERS }, () => spread * drawNormal(random))]));
 }
 
-export function shifted(habits: Habits, by: number, random: Random): Habits {
-  return new Map([...habits].map(([prompt, logits]) => [prompt, logits.map((one) => one + by * drawNormal(random))]));
+export function shifted(yamlStyle: Habits, by: number, random: Random): Habits {
+  return new Map(
+    [...yamlStyle].map(([prompt, logits]) => [prompt, logits.map((one) => one + by * drawNormal(random))]),
+  );
 }
 
 /** `rounding` moves each logit anew in every call, so that even temperature 0 varies. */
-export function modelWith(habits: Habits, random: Random, rounding = 0): Ask {
+export function modelWith(yamlStyle: Habits, random: Random, rounding = 0): Ask {
   return async (prompt, temperature = 1) => {
     // The largest of the logits plus Gumbel noise is a draw from their softmax.
     const noise = (): number => rounding * drawNormal(random) - temperature * Math.log(-Math.log(random() || 0.5));
-    const scores = (habits.get(prompt) as number[]).map((logit) => logit + noise());
+    const scores = (yamlStyle.get(prompt) as number[]).map((logit) => logit + noise());
     return { text: String(scores.indexOf(Math.max(...scores))), model: "pinned" };
   };
 }

@@ -21,7 +21,7 @@ const CANARY = canaryOf({ model: "provider/smart" });
 interface Stage {
   suite: SimulatedSuite;
   random: Random;
-  habits: Habits;
+  yamlStyle: Habits;
   /** By anchor. */
   usualVerdicts: boolean[];
 }
@@ -41,7 +41,7 @@ function worsen({ suite }: Stage, points = POINTS): void {
 const model = (logits: number, name?: string): Plant => ({
   cause: "model",
   plant(stage) {
-    stage.habits = shifted(stage.habits, logits, stage.random);
+    stage.yamlStyle = shifted(stage.yamlStyle, logits, stage.random);
     if (name) stage.suite.models = [name];
     worsen(stage);
   },
@@ -104,7 +104,7 @@ export function findingsAfter(
       definition: "",
     }));
     const usualVerdicts = anchors.map(({ passed }) => passed !== random() < JUDGE.wrong);
-    const stage: Stage = { suite, random, habits: drawHabits(CANARY.prompts, 3, random), usualVerdicts };
+    const stage: Stage = { suite, random, yamlStyle: drawHabits(CANARY.prompts, 3, random), usualVerdicts };
     const panel: AnchorJudges = {
       anchors,
       judge: async ({ id }) => stage.usualVerdicts[Number(id)] !== random() < JUDGE.noise,
@@ -112,7 +112,7 @@ export function findingsAfter(
     };
     const canary = (): Promise<unknown> =>
       checkCanary(project, CANARY, {
-        ask: async (...asked) => ({ ...(await modelWith(stage.habits, random)(...asked)), model: suite.models[0] }),
+        ask: async (...asked) => ({ ...(await modelWith(stage.yamlStyle, random)(...asked)), model: suite.models[0] }),
         spentUsd: () => 0,
         users: async () => [{ agent: suite.agent, how: "its model", routines: ["nightly"] }],
       });

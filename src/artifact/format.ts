@@ -36,7 +36,7 @@ export interface Attempt {
   trace: Trace | null;
   /** The rewordings that `--metamorphic` ran after it. */
   variants?: { input: Json; output?: Json; trace: Trace | null }[];
-  /** It had a `state` or left files in its `dir`, which no artifact holds. */
+  /** The attempt had a `state` or left files in its `dir`, which no artifact holds. */
   hadWorld?: true;
   /** Why earlier tries of this attempt ended in an error. */
   retried?: string[];
@@ -79,7 +79,7 @@ export interface CaseResult {
   reference?: Json;
   /** With `[code]` in place of functions and schemas. */
   expect?: JsonObject;
-  /** Its own, beside the suite's. */
+  /** The case's own checks, beside the suite's. */
   checks?: CheckIdentity[];
   tags?: string[];
   /** The jobs that it was made from, by which erasure finds it. */
@@ -154,7 +154,7 @@ export interface RunHead {
   gatedBy?: BaselineReport["rule"];
   /** The routine that made it. */
   routine?: string;
-  /** It is one arm of this comparison. */
+  /** The run is one arm of this comparison. */
   comparison?: { id: string; arm: "base" | "variant" };
   checks: CheckIdentity[];
   cascade: ResolvedSettings["cascade"];
@@ -165,7 +165,7 @@ export interface RunHead {
   baseline?: BaselineReport;
 }
 
-/** How long a run was at work, in milliseconds. */
+/** How long a run was running, in milliseconds. */
 export function durationOf(head: Pick<RunHead, "startedAt" | "endedAt" | "pausedMs">): number {
   return Date.parse(head.endedAt) - Date.parse(head.startedAt) - (head.pausedMs ?? 0);
 }

@@ -38,7 +38,7 @@ export interface JournalHeader {
   scoredFrom?: string;
   routine?: string;
   comparison?: RunHead["comparison"];
-  /** Set while the artifact holds the attempts. The run had then been at work for `elapsedMs`. */
+  /** Set while the artifact holds the attempts. The run had then run for `elapsedMs`. */
   inArtifact?: { elapsedMs: number };
 }
 
@@ -48,7 +48,7 @@ export interface JournalReader {
   onCharge(charge: Charge): void;
   /** `range` is where the attempt's JSON lies in the file. */
   onAttempt(key: CaseKey, attempt: Attempt, range: ByteRange): void;
-  /** How long the run had been at work when that attempt ended. */
+  /** How long the run had been running when that attempt ended. */
   onElapsed?(ms: number): void;
 }
 
@@ -73,7 +73,7 @@ export class Journal {
     this.#file = openSync(this.path, "a");
   }
 
-  /** How long the run has been at work, if it was resumed. */
+  /** How long the run has been running, if it was resumed. */
   get resumedMs(): number | undefined {
     return this.#earlierMs === undefined ? undefined : this.#elapsedMs();
   }

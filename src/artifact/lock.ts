@@ -9,7 +9,7 @@ const HEARTBEAT_MS = 2000;
 /** Long enough for a busy holder, for clocks that differ, and for a network file system's cache. */
 const STALE_MS = 60_000;
 
-/** Claims a run's folder for this process, and returns the function that frees it. A killed holder's claim is void. */
+/** Claims a run's folder for this process, and returns the function that frees it. A killed holder's lock is ignored. */
 export function lockRun(folder: string): () => void {
   const file = join(folder, "lock");
   try {

@@ -55,7 +55,7 @@ export function isResumable({ code }: Fault): boolean {
 }
 
 function stopProblems({ id, comparison }: RunHead, stoppedBy: Fault, gated: Problem[]): Problem[] {
-  // An arm's stop already says how its comparison goes on.
+  // An arm's stop already says how its comparison is resumed.
   const hint = isResumable(stoppedBy) && !comparison ? withResumeCommand(stoppedBy.hint, id) : stoppedBy.hint;
   if (stoppedBy.code === "run.interrupted") return [{ ...stoppedBy, hint, exit: EXIT.interrupted }];
   return [...gated.filter(({ exit }) => exit === EXIT.worse), { ...stoppedBy, hint, exit: EXIT.noAnswer }];
@@ -91,7 +91,8 @@ function underThreshold(head: RunHead): Problem[] {
   const { cases, attempts, passed, unscored, passRate } = summary;
   if (threshold === undefined || passRate === null || passRate >= threshold - 1e-9) return [];
   if (tooManyUnscored(head)) {
-    // It is under only if it would be had the missing attempts passed. Counts show that only where cases weigh alike.
+    // The rate is under the threshold only if it would be had the missing attempts passed. Counts show that only where
+    // cases weigh alike.
     const even = attempts === cases * repeats && !head.baseline?.attempts.followUps;
     if (!even || (passed + unscored) / attempts >= threshold - 1e-9) return [];
   }

@@ -16,7 +16,7 @@ import { maskedJson } from "./masking.js";
 
 export interface JournaledOutcome extends Outcome {
   range: ByteRange;
-  /** It met an injected fault. */
+  /** The attempt met an injected fault. */
   disturbed?: true;
 }
 

@@ -26,7 +26,7 @@ export interface Fault {
 
 const BRAND = Symbol.for("stillpass.error");
 
-/** An error that is the user's to mend. It carries every fault that was found, and the first one names it. */
+/** An error that is the user's to fix. It carries every fault that was found, and the first one names it. */
 export class StillpassError extends Error {
   override readonly name = "StillpassError";
   readonly [BRAND] = true;

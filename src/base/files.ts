@@ -23,7 +23,7 @@ export function unwritable(file: string, thrown: unknown): StillpassError {
   });
 }
 
-/** A full disk or the like is the user's to mend, wherever it is met. Any other error stays as it is. */
+/** A full disk or the like is the user's to fix, wherever it is met. Any other error stays as it is. */
 export function explainedIfLimit(thrown: unknown): unknown {
   const hint = wayOut(thrown);
   return hint ? usageError("system.limit", `The system refused: ${messageOf(thrown)}.`, { hint }) : thrown;

@@ -8,7 +8,7 @@ export const MASKED = "[masked]";
 
 const MAX_HELD_LINE_LENGTH = 4096;
 /** No shorter text gives a secret away by itself. */
-const MIN_TELLING_LENGTH = 8;
+const MIN_DISTINCTIVE_LENGTH = 8;
 /** Each is sought in every text, so a table of passwords would take the square of its size. */
 const MAX_LEARNED = 100;
 
@@ -146,7 +146,7 @@ export class Masker {
   }
 
   #secretsIn(text: string): TextRange[] {
-    const ranges = text.length >= MIN_TELLING_LENGTH ? [...secretsInContext(text), ...keysIn(text)] : [];
+    const ranges = text.length >= MIN_DISTINCTIVE_LENGTH ? [...secretsInContext(text), ...keysIn(text)] : [];
     for (const spelling of this.#spellings) {
       for (let at = text.indexOf(spelling); at >= 0; at = text.indexOf(spelling, at + 1))
         ranges.push([at, at + spelling.length]);

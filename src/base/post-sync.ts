@@ -1,7 +1,7 @@
 /** An HTTP call for code that cannot wait for a promise. */
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
 
-/** It runs in a thread of its own. HTTP/1.0 makes the server send a plain body and then close. */
+/** The client runs in a thread of its own. HTTP/1.0 makes the server send a plain body and then close. */
 const CLIENT = `
 const { port, done } = require("node:worker_threads").workerData;
 port.on("message", ({ to, request }) => {

@@ -2,7 +2,7 @@
 import { secretsInContext } from "./secrets/in-context.js";
 import { isDistinctive, isSecretOfKind, kindOfVariable, NAME_PART } from "./secrets/names.js";
 
-/** Anything shorter is a stand-in such as "ollama", and masking it would garble ordinary text. */
+/** Anything shorter is a dummy such as "ollama", and masking it would garble ordinary text. */
 export const MIN_KEY_LENGTH = 8;
 
 /** An error's message that complains of a missing or wrong key. */

@@ -4,7 +4,7 @@ import { textWithoutReasoning } from "./reasoning.js";
 import { CheckUndecided } from "./undecided.js";
 
 export type HelperReply = Pick<ModelReply, "text" | "finish" | "error">;
-/** It has already waited out what errors it can. */
+/** The function has already waited out what errors it can. */
 export type AskModel = (prompt: Pick<Prompt, "system" | "messages">) => Promise<HelperReply>;
 
 /** A reply that was understood, or what is wrong with it. */

@@ -43,8 +43,8 @@ export async function grade(
   const reason = `${decisive.name}: ${decisive.reason}`;
   if (!failure) return { status: "error", reason, checks };
   const namedByExpect = expect && failure === checks[0];
-  const mishap = namedByExpect ? undefined : describeUnreadable(performance, grading);
-  return { status: "failed", reason: mishap ? `${reason} (${mishap})` : reason, checks };
+  const replyProblem = namedByExpect ? undefined : describeUnreadable(performance, grading);
+  return { status: "failed", reason: replyProblem ? `${reason} (${replyProblem})` : reason, checks };
 }
 
 /** The gateway's side fills in what the judge spent. */

@@ -41,8 +41,8 @@ export async function checkExpect(
   checkLimits(expect, performance, findings);
 
   if (broken.length > 0) {
-    const mishap = describeUnreadable(performance, grading);
-    return { passed: false, reason: (mishap ? [mishap, ...broken] : broken).join("; ") };
+    const replyProblem = describeUnreadable(performance, grading);
+    return { passed: false, reason: (replyProblem ? [replyProblem, ...broken] : broken).join("; ") };
   }
   if (undecided.length > 0) throw new CheckUndecided(undecided.join("; "));
   return true;

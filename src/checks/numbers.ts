@@ -7,7 +7,7 @@ import { visibleText } from "./visible-text.js";
 export interface Numbers {
   /** Without repeats. `NaN` stands for a formula, such as 2π. */
   numbers: (number | bigint)[];
-  /** They are the answer's result. Otherwise they are all that it mentions. */
+  /** The numbers are the answer's result. Otherwise they are all that it mentions. */
   stated: boolean;
 }
 
@@ -30,7 +30,7 @@ const DATE_OR_TIME = new RegExp(
   ].join("|")})\b`,
   "g",
 );
-/** These would otherwise make a name of the amount, as in EUR-5. */
+/** Currency codes would otherwise make a name of the amount, as in EUR-5. */
 const CURRENCY_CODE = /\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK)(?=[-\d])/g;
 /** A minus sign that a currency or emphasis parts from its digits, as in -USD 20 or -**20**. */
 const DETACHED_SIGN =
@@ -39,7 +39,7 @@ const DETACHED_SIGN =
 const ALGEBRA = /\d(?:[abcinxyz](?![a-z])|!)|[<>≤≥]|\b[a-z] ?[-+*/] ?\d|\d ?[-+*/] ?[a-z]\b/;
 const LIST_MARKER = /^[ \t]*\d+[.)](?=[ \t])/gm;
 /** Brackets, except those of LaTeX. */
-const ASIDE = /(?<!\\)[([][^()[\]\n]*[)\]]/g;
+const PARENTHESIS = /(?<!\\)[([][^()[\]\n]*[)\]]/g;
 
 const NUMBER = new RegExp(
   [
@@ -142,7 +142,7 @@ function numbersInText(written: string, pick: "last" | undefined): Numbers {
   if (chosen >= 0 || isEquation) {
     for (chosen = Math.max(chosen, 0); isStep(chosen + 1); ) chosen++;
   } else if (pick === "last") {
-    const outside = blank(text, ASIDE, " ");
+    const outside = blank(text, PARENTHESIS, " ");
     chosen = mentions.findLastIndex((mention, at) => outside[mention.start] !== " " && isAffirmed(mention, at));
     if (chosen < 0) chosen = mentions.findLastIndex(isAffirmed);
   }

@@ -15,7 +15,7 @@ export function resolve(spec: CodeRef | JsonObject, grading: Grading): unknown {
   return "$code" in spec ? grading.lookUp(spec as CodeRef) : spec;
 }
 
-/** Most keywords of JSON Schema let any text through, so text is only held against a schema that speaks of it. */
+/** Most keywords of JSON Schema let any text through, so text is only validated against a schema that speaks of it. */
 export function mayDescribeText(schema: AnySchema): boolean {
   if (isStandardSchema(schema)) return true;
   return [schema.type].flat().includes("string") || ["enum", "const", "pattern"].some((keyword) => keyword in schema);

@@ -35,7 +35,7 @@ export async function withEvidence(
   const writeMarkdown = (evidence: MarkdownEvidence): void => {
     for (const path of paths) writeWhole(path, comparisonMarkdown(evidence));
   };
-  // This proves the place before anything is spent, and a killed command leaves no earlier result standing.
+  // Writing now checks the path before anything is spent, and a killed command then leaves no outdated result.
   writeMarkdown({ comparisons: [], notes: [UNFINISHED.message] });
   const {
     comparisons,

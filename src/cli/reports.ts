@@ -33,7 +33,7 @@ export async function withReports(
   work: () => Promise<ReportData & CommandOutcome>,
 ): Promise<CommandOutcome> {
   const files = await reportFiles(flags);
-  // This proves each place before anything is spent, and a killed command leaves no earlier result standing.
+  // Writing now checks each path before anything is spent, and a killed command then leaves no outdated result.
   for (const { path, render } of files) writeWhole(path, render({ runs: [], problems: [UNFINISHED], warnings: [] }));
 
   const shareable = (found: ReportData & CommandOutcome): ReportData & CommandOutcome => {

@@ -119,7 +119,7 @@ async function removedSuites({ checkouts, root }: CompareContext, any: LoadedSui
   return [...files.keys()].filter(isRemoved).map((file) => relative(root, file));
 }
 
-/** Those that are known to have changed come first. Nothing is installed for this. */
+/** Agents that are known to have changed come first. Nothing is installed for this. */
 async function touchedAgents(
   context: CompareContext,
   suites: LoadedSuite[],
@@ -134,7 +134,7 @@ async function touchedAgents(
       variant: await checkouts.tree(named.variant.tree, own),
     };
     const differences = await changedFilesOf(workspace, own, trees, asFound(agent, file, findConfig(own.folder)));
-    if (differences.every(({ bearing }) => bearing === "far")) continue;
+    if (differences.every(({ relevance }) => relevance === "far")) continue;
     const written = agent.kind === "code" ? (isCodeRef(agent.code) ? file : agent.code) : { ...agent, access: null };
     const key = canonicalJson(agent.name ?? written);
     const touched = agents.get(key) ?? { name: agent.name ?? name, suites: [], edited: [], isSure: false };
@@ -142,7 +142,7 @@ async function touchedAgents(
     const holders = [file, own.spec.casesFile ?? []].flat();
     const isEdited = (one: string): boolean => trees.base.files.get(one) !== trees.variant.files.get(one);
     touched.edited.push(holders.filter(isEdited).map((one) => relative(context.root, one)));
-    touched.isSure ||= differences.some(({ bearing }) => bearing === "sure");
+    touched.isSure ||= differences.some(({ relevance }) => relevance === "sure");
     agents.set(key, touched);
   }
   return [...agents.values()].sort((a, b) => Number(b.isSure) - Number(a.isSure));

@@ -14,14 +14,14 @@ export interface Criterion {
 }
 
 export interface ComparedAttempt extends ArmOutcome {
-  /** Its id in the arm's run. */
+  /** The attempt's id in the arm's run. */
   id: string;
   missed?: Criterion[];
   /** The first check that it failed, where no judge named a criterion. */
   failedCheck?: string;
   /** The tools that answered from a stub. */
   stubbed?: string[];
-  /** Those of them that may have held this arm back, and not the other. */
+  /** The stubbed tools that may have hindered this arm, and not the other. */
   uneven?: string[];
   /** Files of the user's that its tree lacked, since git does not hold them. */
   lacked?: string[];
@@ -42,7 +42,7 @@ export interface ArmHead {
 
 /** The suites that one command set out to compare, in order. Each gets a comparison when its turn comes. */
 export interface ComparisonGroup {
-  /** That of its first comparison. */
+  /** The id of the group's first comparison. */
   id: string;
   /** `file` is from the project's root. */
   suites: { name: string; file: string; cases: number }[];
@@ -53,7 +53,7 @@ export interface ComparisonHead {
   version: typeof COMPARISON_VERSION;
   id: string;
   suite: string;
-  /** Its name, when it is one of the config's. */
+  /** The agent's name, when it is one of the config's. */
   agent?: string;
   /** As `--variant` takes it. */
   variant: string;
@@ -97,7 +97,7 @@ export interface Conclusion extends ArmDecision {
   criteria: (Criterion & CriterionFailures)[];
   /** The failures in which no judge named a criterion. */
   unexplained: CriterionFailures | null;
-  /** Those of them that failed a check, by its name. Missing when there are none. */
+  /** The failed attempts by the check that they failed. Missing when there are none. */
   checks?: ({ check: string } & CriterionFailures)[];
   stubbed: ByArm<string[]>;
   /** Only when the verdict is `same` or `better`, and the figure is known. */

@@ -1,4 +1,4 @@
-/** What one command's comparisons share: the workspace, the trees that are put aside, and the user's suites. */
+/** What one command's comparisons share: the workspace, the checkouts, and the user's suites. */
 
 import { realpathSync } from "node:fs";
 import { relative, resolve } from "node:path";

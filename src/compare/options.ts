@@ -25,7 +25,7 @@ export interface ComparisonRequest
 }
 
 export interface ComparisonListener extends Pick<RunListener, "onLoaded" | "onProgress" | "onPrint" | "onWarning"> {
-  /** Told of preparations that may take a while, such as an install. */
+  /** Called for preparations that may take a while, such as an install. */
   onStep?(text: string): void;
   onStart?(id: string, about: { suite: string; cases: number; resumed: number }): void;
 }
@@ -40,7 +40,7 @@ export interface ComparisonEnv extends ComparisonListener {
 }
 
 export interface ComparisonOptions extends ComparisonRequest, ComparisonEnv {
-  /** Goes on with a comparison, by its id, or with the last one. */
+  /** Resumes a comparison, by its id, or the last one. */
   resume?: string | true;
 }
 

@@ -28,7 +28,7 @@ export interface ArmPair {
   notes: string[];
 }
 
-const LACKING = /load-failed|missing-/;
+const MISSING_CODE = /load-failed|missing-/;
 
 export async function loadArmPair(
   context: CompareContext,
@@ -73,18 +73,18 @@ async function loadPair(
   if (alteration) checkAlteration(first.suite, alteration);
   const differences = isAltered ? [] : await changedFilesOf(workspace, own, trees, first.found);
   if (!isAltered && differences.length === 0) throw identical(own, named, trees);
-  const known = differences.filter(({ bearing }) => bearing === "sure").map(({ file }) => file);
+  const known = differences.filter(({ relevance }) => relevance === "sure").map(({ file }) => file);
   const isNew = trees.base.borrowed.has(own.spec.file) && known.some((file) => !trees.base.files.has(file));
   const second = await load(isAltered ? "variant" : "base").catch((thrown) => {
-    throw isNew && StillpassError.is(thrown) && LACKING.test(thrown.code) ? newAgent(own, named.base) : thrown;
+    throw isNew && StillpassError.is(thrown) && MISSING_CODE.test(thrown.code) ? newAgent(own, named.base) : thrown;
   });
 
   const arms = isAltered ? { base: first, variant: second } : { base: second, variant: first };
   // A new file that is no code may be a log, or one that the agent wrote.
   const changed = differences
     .filter(
-      ({ file, bearing }) =>
-        bearing === "sure" || (bearing === "near" && (trees.base.files.has(file) || languageOf(file))),
+      ({ file, relevance }) =>
+        relevance === "sure" || (relevance === "near" && (trees.base.files.has(file) || languageOf(file))),
     )
     .map(({ file }) => [relative(context.root, file), byArm((arm) => trees[arm].files.get(file))]);
   // Two arms from the working tree never differ in a file, and may still both have changed.
@@ -103,7 +103,7 @@ function inArm(thrown: unknown, label: string, tree: Tree): unknown {
     code,
     file: file && tree.original(file),
     message: `In ${label}: ${message.replaceAll(tree.top, tree.home)}`,
-    hint: LACKING.test(code)
+    hint: MISSING_CODE.test(code)
       ? 'An arm has no built code. If it needs a build, add one to the config: compare: { build: "npm run build" }'
       : hint,
   }));
@@ -121,7 +121,7 @@ function identical({ spec }: LoadedSuite, { base, variant }: ByArm<NamedArm>, tr
     : "";
   const way =
     variant.tree.kind === "working"
-      ? "For a change that is committed, name what it is to be held against, such as --base main."
+      ? "For a change that is committed, name what to compare it with, such as --base main."
       : "Cases and checks always come from the working tree.";
   const message = `The agent of "${spec.name}" is the same in ${base.label} and in ${variant.label}.`;
   return usageError("compare.identical", message, { hint: isNew + way });
@@ -147,7 +147,7 @@ function notesOf({ own, named, arms }: Omit<ArmPair, "notes">, { allowUnobserved
   return [
     lacking && `The suite is not in ${named[lacking].label}, so the working tree's says how that agent is called.`,
     allowUnobserved &&
-      "Agents out of the gateway's sight were allowed: their tools really ran, and the budget did not count their calls.",
+      "Agents that bypass the gateway were allowed: their tools really ran, and the budget did not count their calls.",
     own.scripted.length > 0 &&
       `A scripted model answered for ${own.scripted.join(" and ")}, so this says nothing of a real model.`,
   ].filter((note) => typeof note === "string");

@@ -58,7 +58,7 @@ export async function planOf(
       return { label, commit: tree.kind === "commit" ? tree.commit : undefined };
     }),
     changed: ["sure", "near", "far"].flatMap((wanted) =>
-      differences.flatMap(({ file, bearing }) => (bearing === wanted ? relative(root, file) : [])),
+      differences.flatMap(({ file, relevance }) => (relevance === wanted ? relative(root, file) : [])),
     ),
     cases: own.spec.cases.length,
     design: { repeats, marginPoints, confidence },

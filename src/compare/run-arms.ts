@@ -32,11 +32,11 @@ export interface ComparisonRun {
   usedUsd: number;
 }
 
-/** It has no id before its first comparison. */
+/** A group has no id before its first comparison. */
 type NewGroup = Pick<ComparisonGroup, "suites"> & Partial<ComparisonGroup>;
 type BudgetedRequest = ComparisonRequest & { budgetUsd: number };
 
-/** `earlier` is the comparison to go on with. A refusal that only the attempts bring out is stored, and then thrown. */
+/** `earlier` is the comparison to resume. A refusal that only the attempts bring out is stored, and then thrown. */
 export async function runArms(
   context: CompareContext,
   pairing: ArmPair,

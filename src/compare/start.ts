@@ -85,7 +85,7 @@ export async function pairAll(
   return pairings;
 }
 
-/** Its own suite, then those that its command never reached. A check goes on with the cases of its base. */
+/** The resumed comparison's suite, then those that its command never reached. A check keeps the cases of its base. */
 async function resumedSuites(
   context: CompareContext,
   { file, left, arms, firstCases }: ComparisonResumption,

@@ -25,7 +25,7 @@ import { conclude } from "./verdict/conclude.js";
 const SETUP_KIND = "stillpass.comparison-setup";
 const SETUP_VERSION = 1;
 
-/** What it takes to go on with a comparison. */
+/** What it takes to resume a comparison. */
 export interface Setup {
   /** The suite's file, from the project's root. */
   file: string;

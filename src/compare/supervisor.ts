@@ -54,7 +54,7 @@ export class Supervisor {
     };
   }
 
-  /** A suite that lists no tool has most likely not been told of stubs, so it hears of each at its first call. */
+  /** The user of a suite that lists no tool may not know of stubs, so each stub gets a warning at its first call. */
   #watchingStubs(executor: Executor): Executor {
     const { file, agent } = this.#pairing.own.spec;
     if (agent.declared || agent.access?.readOnly?.length || agent.access?.allowWrites?.length) return executor;

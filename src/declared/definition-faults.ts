@@ -102,8 +102,8 @@ function* toolFlaws(definition: AgentDefinition): Generator<string> {
 function* otherFlaws({ name, delegates = [], output }: AgentDefinition): Generator<string> {
   yield* schemaFlaws(output, "`output`");
   const names = [name, ...[...new Set(delegates.flatMap(treeOf))].map(({ definition }) => definition.name)];
-  for (const twin of new Set(names.filter((other, index) => names.indexOf(other) < index))) {
-    yield `two agents among it and its delegates are named "${twin}"\nThe policy goes by name, so give one another.`;
+  for (const duplicate of new Set(names.filter((other, index) => names.indexOf(other) < index))) {
+    yield `two agents among it and its delegates are named "${duplicate}"\nThe policy goes by name, so give one another.`;
   }
 }
 

@@ -24,11 +24,11 @@ export interface AgentRunState {
 export interface AgentScope {
   job: AgentRunState;
   member: TreeMember;
-  /** That of the call, or else of the nearest agent to the caller that has one. */
+  /** The approver of the call, or else of the nearest agent to the caller that has one. */
   approve: Approver | undefined;
   /** The tools whose results its model has been shown, first or second hand. */
   seen: Set<string>;
-  /** Those that it will be shown in its next step. */
+  /** The tools that the agent will be shown in its next step. */
   arriving: Set<string>;
 }
 

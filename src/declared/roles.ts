@@ -29,7 +29,7 @@ export interface AgentRole {
   skills: OfferedSkill[];
   /** By the name of the tool that the model is offered. */
   holdings: Map<string, AgentResources>;
-  /** It would have had the skill that is withheld. A withheld tool is the gateway's to take away. */
+  /** The agent would have had the skill that is withheld. A withheld tool is the gateway's to take away. */
   lostSkill: boolean;
 }
 

@@ -7,7 +7,7 @@ export type LivePolicy = ResolvedPolicy<HookFunction>;
 
 export type GivenConfig = Pick<Config, "policy" | "providers"> | string | URL;
 
-/** The world in which an agent runs: production, or one attempt of a suite. */
+/** The environment in which an agent runs: production, or one attempt of a suite. */
 export interface DeclaredAgentEnv {
   policy: LivePolicy;
   providers: Record<string, Provider>;

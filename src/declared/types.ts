@@ -51,7 +51,7 @@ export interface AgentTool<Schema = Untyped> {
   /** Missing only on a tool that the provider runs. */
   execute?(args: Parsed<Schema>, call: DeclaredToolCall): unknown;
   needsApproval?: boolean | { ask(args: Parsed<Schema>, call: DeclaredToolCall): Awaitable<boolean> }["ask"];
-  /** It changes nothing, and so runs in a shadow run. */
+  /** The tool changes nothing, and so runs in a shadow run. */
   readOnly?: boolean;
 }
 

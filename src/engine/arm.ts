@@ -19,7 +19,7 @@ export interface Arm {
   selection?: RunSelection;
   /** The run's id, and what it belongs to. The engine stores these and acts on none. */
   header?: Partial<Pick<JournalHeader, "id" | "group" | "baselineId" | "scoredFrom" | "routine" | "comparison">>;
-  /** The journal to go on with, in place of a new one. */
+  /** The journal to resume, in place of a new one. */
   resume?: JournalHeader;
   /** How the suite was made from the project's own, so that a worker can load it likewise. */
   derived?: Derivation;
@@ -47,7 +47,7 @@ export interface OpenArm extends Arm {
   selection: RunSelection;
   writer: RunWriter;
   results: Results;
-  /** `mayResume`: a later command may go on with it, and must then know its agent. */
+  /** `mayResume`: a later command may resume the run, and must then know its agent. */
   finalHead(stoppedBy: Fault | undefined, mayResume: boolean): Promise<RunHead>;
 }
 

@@ -38,7 +38,7 @@ export interface ExperimentContext {
 }
 
 export interface ExperimentOptions extends ExperimentContext {
-  /** They share the first one's concurrency. */
+  /** The arms share the first one's concurrency. */
   arms: [Arm, ...Arm[]];
   rule: Rule;
   budget: Budget;

@@ -15,7 +15,7 @@ export type JudgedWork = Pick<AgentResult, "turns" | "trace"> &
 
 export interface Judging {
   ask(judge: CheckSpec, work: JudgedWork): Promise<Executed>;
-  /** So far. `null` when unknown. */
+  /** The spend so far. `null` when unknown. */
   spentUsd(): number | null;
 }
 

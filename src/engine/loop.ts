@@ -188,7 +188,7 @@ export class Loop {
         request.case,
         toAttempt(id, request, Object.assign(execution, { reason }), results.cases[request.case] as CaseSpec),
       );
-      // Nor is it worth paying on when nothing at all can be scored, as with a judge that never gives a verdict.
+      // Paying on is also wasted when nothing at all can be scored, as with a judge that never gives a verdict.
       const isWasted = execution.spentUsd > 0 && results.counts.passed + results.counts.failed === 0;
       const errorsInARow = mayRetry || isWasted ? (this.#errorsInARow.get(arm) ?? 0) + 1 : 0;
       this.#errorsInARow.set(arm, errorsInARow);

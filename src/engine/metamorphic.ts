@@ -16,7 +16,7 @@ export function gradedWithVariants(testCase: CaseSpec): CaseSpec {
     : testCase;
 }
 
-/** Each variant has a thread and a world of its own. The host holds it to the case's `expect`. */
+/** Each variant has its own thread and its own setup. The host checks it against the case's `expect`. */
 export function withVariants(executor: Executor, cascade: ResolvedSettings["cascade"]): Executor {
   return {
     stop: (attemptError) => executor.stop(attemptError),

@@ -29,8 +29,8 @@ export type CoordinatorOptions = Pick<FleetOptions, "actor" | "patienceMs"> & {
 };
 
 /** Workers that are stopped get as long for their teardowns and last charges. */
-const PARTING_MS = 7000;
-const PARTING_POLL_MS = 100;
+const SHUTDOWN_MS = 7000;
+const SHUTDOWN_POLL_MS = 100;
 /** Slower ones go singly, so that each finds the first worker that is free. */
 const QUICK_ORDERS_TOGETHER = 32;
 
@@ -144,10 +144,10 @@ class Coordinator implements Dispatcher {
       if (lack === undefined) {
         servedAt = performance.now();
       } else if (performance.now() - servedAt > this.#patienceMs) {
-        const halt: Fault = { code: "fleet.no-worker", message: `The run waited in vain: ${lack}.` };
+        const halt: Fault = { code: "fleet.no-worker", message: `The run stopped waiting: ${lack}.` };
         this.stop({ status: "error", reason: halt.message, halt });
       } else if (!signal.aborted) {
-        const hint = "It goes on by itself once that is mended. To run on this machine: --nodes local";
+        const hint = "It goes on by itself once that is fixed. To run on this machine: --nodes local";
         this.#warn({ code: "fleet.waiting", message: `The run waits: ${lack}.`, hint });
       }
       await SYSTEM_CLOCK.sleep(HEARTBEAT_MS, signal);
@@ -166,10 +166,10 @@ class Coordinator implements Dispatcher {
 
   /** Charges the run what workers spent and no report told. Returns all that it has spent. */
   async #chargeUnheard(): Promise<number> {
-    const heardUsd = this.#fleetArms.reduce((sum, { spentUsd }) => sum + spentUsd, this.#earlierUsd);
-    const usd = await balanceLedger(this.#project.db, this.#runRecord.journal, heardUsd);
+    const reportedUsd = this.#fleetArms.reduce((sum, { spentUsd }) => sum + spentUsd, this.#earlierUsd);
+    const usd = await balanceLedger(this.#project.db, this.#runRecord.journal, reportedUsd);
     if (usd > 0) this.#fleetArms[0]?.take({ lane: 0, type: "charge", charge: { usd } });
-    return heardUsd + usd;
+    return reportedUsd + usd;
   }
 
   /** What cannot be removed now is purged by a worker, once the lease has run out. */
@@ -192,10 +192,10 @@ class Coordinator implements Dispatcher {
 
   /** The calls that the stop cut short are billed too. */
   async #part(): Promise<void> {
-    const deadline = AbortSignal.timeout(PARTING_MS);
+    const deadline = AbortSignal.timeout(SHUTDOWN_MS);
     await this.#runRecord.renew();
     while (!deadline.aborted && (await this.#runRecord.isAttended()))
-      await SYSTEM_CLOCK.sleep(PARTING_POLL_MS, deadline);
+      await SYSTEM_CLOCK.sleep(SHUTDOWN_POLL_MS, deadline);
   }
 }
 

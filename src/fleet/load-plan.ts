@@ -21,7 +21,7 @@ import type { ConfigSpec, SuiteSpec } from "../suite/manifest.js";
 import type { FleetPlan } from "./protocol.js";
 import { checkoutDifference, checkoutOf, filesDifference, versionDifference, versionOf } from "./version.js";
 
-/** Its message ends "the worker …". */
+/** The message ends "the worker …". */
 export class PlanRefusal extends Error {}
 
 export interface PlanLoadOptions {
@@ -29,14 +29,14 @@ export interface PlanLoadOptions {
   workspace: Workspace;
   budget: Budget;
   signal: AbortSignal;
-  /** Told of what imports spent, even if the run is then refused. */
+  /** Called with what imports spent, even if the run is then refused. */
   onCharge(lane: number, charge: Charge): void;
-  /** A candidate's, by lane. */
+  /** A candidate's tarballs, one for each arm. */
   trees(): Promise<Buffer[]>;
 }
 
 export interface LoadedPlan {
-  /** By lane. */
+  /** One suite for each arm. */
   suites: LoadedSuite[];
   /** Where a reproduction is recorded. */
   cassettes?: string;

@@ -1,4 +1,4 @@
-/** From a run's lanes to what is put in the database for its workers. */
+/** From a run's arms to what is put in the database for its workers. */
 
 import { mkdtempSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
@@ -19,7 +19,7 @@ import { type Checkout, checkoutOf, dataFilesOf, NO_EDITS, versionOf, writtenCas
 
 export interface Planned {
   plan: FleetPlan;
-  /** A tarball for each lane of a candidate, and else none. */
+  /** A tarball for each arm of a candidate, and else none. */
   trees: Buffer[];
 }
 
@@ -81,7 +81,7 @@ function isPlainData({ checks, user, workdir, expect }: CaseSpec): boolean {
   return (checks ?? user ?? workdir) === undefined && !stringifyJson(expect ?? {}).includes('"$code"');
 }
 
-/** Its source files and what the config lists to copy: no packages, no build and no file of variables. */
+/** Packs a tree's source files and what the config lists to copy: no packages, no build and no file of variables. */
 async function pack(tree: Tree, config: ConfigSpec, scratch: string): Promise<Buffer> {
   const folder = mkdtempSync(join(scratch, "pack-"));
   const [list, tarball] = [join(folder, "files"), join(folder, "tree.tgz")];

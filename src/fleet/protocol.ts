@@ -26,7 +26,7 @@ export interface FleetPlan {
   >;
   checkout: Checkout;
   version: Partial<SuiteVersion>;
-  /** A comparison has a lane for each. A candidate's trees are in `fleet_trees`. */
+  /** A comparison's arms. A candidate's trees are in `fleet_trees`. */
   arms?: Omit<ArmSpec, "tree">[];
   prepare?: string;
   /** A candidate's, in place of the worker's own. */
@@ -61,7 +61,7 @@ export interface WorkerState {
   running: number;
   /** The runs that it is loading or working for. */
   runs: string[];
-  /** It can begin no further run. */
+  /** The worker can begin no further run. */
   full: boolean;
   /** Why it does not work for these runs. */
   refusals: Record<string, string>;
@@ -81,7 +81,7 @@ export interface OrderBatch {
 export interface Result {
   /** Masked JSON. */
   execution: string;
-  /** Their texts, by file name. */
+  /** The cassettes' texts, by file name. */
   cassettes?: Record<string, string>;
 }
 

@@ -1,4 +1,4 @@
-/** One lane of a run on the fleet. Whatever is delivered twice, each of its attempts ends once. */
+/** Runs one arm's attempts on the fleet. Each attempt ends once, even if its messages are delivered twice. */
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
@@ -16,7 +16,7 @@ const QUICK_SECONDS = 0.005;
 
 export interface Dispatcher {
   send(order: FleetOrder): void;
-  /** Stops every lane. */
+  /** Stops every arm. */
   stop(attemptError: AttemptError): void;
 }
 
@@ -51,7 +51,7 @@ export class RemoteExecutor implements Executor, Offered {
     this.#shadowsAll = shadowScope(spec, selection) === "all";
   }
 
-  /** Its attempts take less time than the queue needs for a message. */
+  /** The arm's attempts take less time than the queue needs for a message. */
   get isQuick(): boolean {
     return this.spentUsd === 0 && this.#ended.seconds < QUICK_SECONDS * this.#ended.attempts;
   }

@@ -1,12 +1,12 @@
 /**
- * What a stored run has spent, as a total for each shift. Workers keep the budget by it, and it tells a coordinator
- * of the spend whose reports it never read: those to a coordinator that was killed, or from a worker that was.
+ * What a stored run has spent, as a total for each worker's part in it. Workers keep the budget by these totals. A
+ * coordinator learns from them of spend whose reports were lost when it or a worker was killed.
  */
 import { sql } from "kysely";
 import type { Db } from "../store/schema.js";
 import { IS_LIVE } from "./lease.js";
 
-/** The row for what the journal holds and no shift spent. Without it, the run has ended. */
+/** The row for what the journal holds and no worker spent. Without it, the run has ended. */
 const OPENING = "";
 const ROUNDING_USD = 1e-9;
 
@@ -28,7 +28,10 @@ interface SpendTotals {
   reserved: number;
 }
 
-/** Gives `decide` the totals of all other shifts, and writes this shift's, which does no harm twice. One shift at a time does so. */
+/**
+ * Gives `decide` the totals of all other workers, and writes this worker's. Repeating it is harmless, and a lock lets
+ * one worker at a time do it.
+ */
 export function exchangeSpend(
   db: Db,
   spender: WorkerSpend,
@@ -71,7 +74,7 @@ export async function closeLedger(db: Db, journal: string): Promise<void> {
   await db.deleteFrom("fleet_spend").where("journal", "=", journal).execute();
 }
 
-/** What a shift wrote after its run had ended. */
+/** Removes the rows that a worker wrote after its run had ended. */
 export async function purgeLedgers(db: Db): Promise<void> {
   const open = db.selectFrom("fleet_spend").select("journal").where("shift", "=", OPENING);
   await db.deleteFrom("fleet_spend").where("journal", "not in", open).execute();

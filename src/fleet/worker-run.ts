@@ -99,7 +99,7 @@ export class WorkerRun {
       // Had its trees been purged meanwhile, a candidate's arms would now be the checkout.
       await readPlan(db, run);
       this.#cassettes = loaded.cassettes;
-      for (const suite of loaded.suites) this.#addLane(suite, plan, budget);
+      for (const suite of loaded.suites) this.#addArm(suite, plan, budget);
       this.#receiver = await openReceiver<OrderBatch>(
         url,
         queueName(run, "orders"),
@@ -146,7 +146,7 @@ export class WorkerRun {
     this.stop();
   }
 
-  #addLane(suite: LoadedSuite, { selection }: FleetPlan, budget: SharedBudget): void {
+  #addArm(suite: LoadedSuite, { selection }: FleetPlan, budget: SharedBudget): void {
     const lane = this.#fleetArms.length;
     const executor = localExecutor(suite, selection, budget, {
       onCharge: (charge) =>

@@ -1,4 +1,4 @@
-/** A worker: at each beat it says what it is, reads which runs there are, and begins or ends its shifts in them. */
+/** A worker: at each heartbeat it registers itself, reads which runs there are, and joins or leaves them. */
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { SYSTEM_CLOCK } from "../base/clock.js";
@@ -33,7 +33,7 @@ export class FleetWorker {
   readonly #refusals = new Map<string, { reason: string; waitMs: number; retryAt: number }>();
   #checkout: Checkout = {};
   #checkedAt = -Infinity;
-  /** Shifts that have ended, and how many had at the last purge. The first beat purges too. */
+  /** How many of its runs have ended, and how many had at the last purge. The first heartbeat purges too. */
   readonly #tally = { ended: 0, purged: -1 };
 
   constructor({ root, config, db }: Project, options: WorkerOptions) {
@@ -55,16 +55,16 @@ export class FleetWorker {
       for (const workerRun of this.#workerRuns.values()) signal.aborted ? workerRun.abandon() : workerRun.stop();
       cutOff.refresh();
     }, LEASE_MS);
-    let isHeard = true;
+    let isReported = true;
     while (!signal.aborted || this.#workerRuns.size > 0) {
       try {
         await this.#beat();
         cutOff.refresh();
-        if (!isHeard) log("The database answers again.");
-        isHeard = true;
+        if (!isReported) log("The database answers again.");
+        isReported = true;
       } catch (thrown) {
-        if (isHeard) log(`The database does not answer: ${messageOf(thrown)}`);
-        isHeard = false;
+        if (isReported) log(`The database does not answer: ${messageOf(thrown)}`);
+        isReported = false;
       }
       await SYSTEM_CLOCK.sleep(HEARTBEAT_MS);
     }
@@ -161,7 +161,7 @@ export class FleetWorker {
       if (reason !== earlier?.reason) log(`Not working on ${run.id}: this worker ${reason}`);
     }
     this.#workerRuns.delete(run.id);
-    // Its last reports may have come after the coordinator's purge.
+    // The run's last reports may have come after the coordinator's purge.
     this.#tally.ended++;
   }
 }

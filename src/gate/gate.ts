@@ -81,7 +81,7 @@ export class Gate implements Rule {
     );
     if (first.length > 0) return first;
     const asked = nextAttempts(this.#pairs(results.attempts), this.#settings);
-    // New and changed cases decide nothing, so the thrifty rule only shows how they fare.
+    // New and changed cases decide nothing, so `sequential` gives each one attempt.
     const others = missingAttempts(results, rule === "sequential" ? 1 : repeats, (index) => !this.#isPaired(index));
     return [...asked.map((request) => ({ ...request, case: this.#paired[request.case] as number })), ...others];
   }

@@ -70,7 +70,7 @@ export class Gateway {
     this.#handle = steps.reduceRight<Handler>((next, step) => (call) => step(call, next), this.#forwarder.send);
   }
 
-  /** Its `trouble` is set already when a replay has no cassette for it. */
+  /** The session's `attemptError` is already set when a replay has no cassette for it. */
   openSession(label: AttemptLabel, attemptId: string, shadow: Session["shadow"]): Session {
     const session = new Session();
     const cassette = this.#options.cassettes?.cassetteFor(label, attemptId, shadow !== undefined);

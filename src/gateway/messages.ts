@@ -15,7 +15,7 @@ export interface GatewayResponse {
   injected?: InjectedFault;
   /** What the provider counted for a reply that `--chaos` then wrote anew. */
   billed?: Usage | null;
-  /** Its place in the trace. */
+  /** The call's place in the trace. */
   exchange?: Exchange;
   /** The gateway itself refused the call. */
   refused?: true;

@@ -17,7 +17,7 @@ export function ownKeys(path: string, headers: Variables): string[] {
     .filter((key) => key !== "" && !key.startsWith(PLACEHOLDER_PREFIX));
 }
 
-/** The base URL variables that send an agent's clients to `door`, one of the gateway's secret addresses. */
+/** The base URL variables that send an agent's clients to `endpoint`, one of the gateway's secret addresses. */
 export function baseUrlVariables(upstreams: readonly Upstream[], endpoint: string): Record<string, string> {
   const redirected = upstreams.filter((upstream) => upstream.redirected);
   const urls = redirected.flatMap(({ name, base, baseUrlEnvs }) =>

@@ -5,7 +5,7 @@ import type { ModelReply } from "../wire/index.js";
 export const MAX_WAIT_MS = 5 * 60_000;
 
 const RETRIES = 2;
-/** Their delays add up to just over a minute, the window of most rate limits. */
+/** The retries' delays add up to just over a minute, the window of most rate limits. */
 const RETRIES_WHEN_RATE_LIMITED = 8;
 const FIRST_DELAY_MS = 250;
 const MAX_STREAK_MS = 60_000;

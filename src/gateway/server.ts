@@ -6,7 +6,7 @@ import { setImmediate } from "node:timers/promises";
 import { type ResponseSink, readBody } from "./call.js";
 import { endToEndHeaders } from "./forward.js";
 
-/** A call as a client made it. Its `url` is at one of the doors, or at a provider's own address. */
+/** A call as a client made it. Its `url` is at a host's endpoint, or at a provider's own address. */
 export interface ClientRequest {
   url: string;
   method: string;
@@ -19,7 +19,7 @@ export type EndpointHandler = (request: ClientRequest, sink: ResponseSink, contr
 /** Above the largest request that any provider takes. */
 const MAX_REQUEST_BYTES = 512 * 2 ** 20;
 
-/** The gateway's listener on loopback. Each host has a door of its own: a secret first path segment. */
+/** The gateway's listener on loopback. Each host has an endpoint of its own: a secret first path segment. */
 export class GatewayServer {
   readonly #server: Server;
   readonly #endpoints = new Map<string, EndpointHandler>();
@@ -39,7 +39,7 @@ export class GatewayServer {
     return gateway;
   }
 
-  openDoor(keeper: EndpointHandler): { url: string; close(): void } {
+  openEndpoint(keeper: EndpointHandler): { url: string; close(): void } {
     const secret = randomBytes(16).toString("hex");
     this.#endpoints.set(secret, keeper);
     return { url: `${this.#origin}/${secret}`, close: () => this.#endpoints.delete(secret) };

@@ -56,7 +56,7 @@ export class Session {
   phase: "agent" | "harness" | "closed" = "agent";
   label: AttemptLabel | undefined;
   cassette: Recording | Playback | undefined;
-  /** The judge or the simulated user that is at work. */
+  /** The judge or the simulated user that is running. */
   helper: string | undefined;
   /** Set in a shadowed attempt. */
   shadow: { callStub: StubCaller } | undefined;
@@ -144,7 +144,7 @@ export class Session {
     };
   }
 
-  /** It counts against the attempt only if the agent does not recover from it. */
+  /** The error counts against the attempt only if the agent does not recover from it. */
   noteProviderError(step: Step | undefined, provider: string, error: ProviderError, halt?: Fault): void {
     const status = error.status === undefined ? "" : ` ${error.status}`;
     const reason = `provider error from ${provider}${status}: ${error.message}`;

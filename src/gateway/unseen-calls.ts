@@ -17,7 +17,7 @@ export interface Bypass {
   isHarness: boolean;
 }
 
-/** These take tools, and ask no model. */
+/** These routes take tools, and ask no model. */
 const STORES_TOOLS = /\/cachedContents|token/i;
 
 const BYPASS_HINT =
@@ -30,7 +30,7 @@ const UNOBSERVED_HINT =
 export function admitBypass(mode: Mode, session: Session, bypass: Bypass): string | undefined {
   if (bypass.isHarness && session.phase !== "agent") return undefined;
   if (session.phase === "closed") return "no attempt is running, so this call is not made.";
-  // After its answer, the agent may still be at work. In a shadow run, a reply to that could ask for a write.
+  // After its answer, the agent may still be running. In a shadow run, a reply to that could ask for a write.
   const isLate = session.begun && session.shadow !== undefined;
   const isImport = session.label === undefined;
   if (session.phase !== "agent" && !isLate && !isImport) return undefined;

@@ -58,5 +58,5 @@ export class BypassGuard {
 }
 
 function stoppedFor(halt: Fault): AttemptError {
-  return { status: "error", reason: "stopped, since the agent is out of the gateway's sight", halt };
+  return { status: "error", reason: "stopped, since the agent bypasses the gateway", halt };
 }

@@ -1,4 +1,7 @@
-/** Takes what a host's code does, by its channel or by its door, to the gateway and into the right attempt's trace. */
+/**
+ * Routes a host's model calls and events, from its channel or its endpoint, to the gateway and the right attempt's
+ * trace.
+ */
 import { parseJsonOrThrow, stringifyJson } from "../base/json.js";
 import type { ClientRequest, Gateway, ResponseSink } from "../gateway/index.js";
 import {
@@ -24,9 +27,9 @@ export interface SessionResolver {
   readonly gateway: Gateway;
   /** For code that runs outside any attempt, such as an import, `attempt` is missing. */
   sessionOf(attempt: string | undefined): Session;
-  /** A call by the door may not name its attempt. */
+  /** A call to the endpoint may not name its attempt. */
   sessionAtEndpoint(attempt: string | undefined): Session;
-  /** Called when a session's `trouble` is set, which ends its attempt. */
+  /** Called when a session's `attemptError` is set, which ends its attempt. */
   onAttemptError(session: Session): void;
   /** Without a running attempt's session, that of the host's last attempt, or of its import. */
   tracedSetting(session?: Session): TracedSetting & { importing?: true };
@@ -34,7 +37,7 @@ export interface SessionResolver {
   onLateCall(attempt: string | undefined, callee: string): void;
 }
 
-/** Behind the door, where programs send their `traced()` calls. No provider can have this name. */
+/** The path under a host's endpoint to which programs send their `traced()` calls. No provider can have this name. */
 export const TRACER_PATH = "/.traced";
 
 export const MISPLACED: AttemptError = {
@@ -76,7 +79,7 @@ export class CallRouter {
     this.#tell = tell;
   }
 
-  readonly atDoor = (request: ClientRequest, sink: ResponseSink, control: AbortController): void => {
+  readonly endpointHandler = (request: ClientRequest, sink: ResponseSink, control: AbortController): void => {
     const { [ORIGIN_HEADER]: written, ...headers } = request.headers;
     const origin = readOrigin(written);
     origin.attempt ??= /^\/@([^/]+)/.exec(request.url.slice(this.endpoint.length))?.[1];
@@ -88,7 +91,7 @@ export class CallRouter {
       this.#serveGuard(request.body, sink).catch(() => sink.break());
       return;
     }
-    // A Python function's client that holds a provider's address puts all of that behind the door's.
+    // A Python client that holds a provider's address appends all of it to the endpoint.
     const url = /^\/(https?:\/\/.*)/.exec(request.url.slice(this.endpoint.length))?.[1] ?? request.url;
     const session = this.resolver.sessionAtEndpoint(origin.attempt);
     if (origin.attempt && session.phase === "closed") this.resolver.onLateCall(origin.attempt, "a model");
@@ -99,7 +102,7 @@ export class CallRouter {
     this.#calls.get(call)?.abort();
   }
 
-  sight(hostEvent: HostEvent, session = this.resolver.sessionOf(hostEvent.attempt)): void {
+  handleEvent(hostEvent: HostEvent, session = this.resolver.sessionOf(hostEvent.attempt)): void {
     if (hostEvent.type === "call" && hostEvent.attempt && session.phase === "closed")
       this.resolver.onLateCall(hostEvent.attempt, "a model");
     if (hostEvent.type === "call") this.#relay(hostEvent, session);
@@ -120,7 +123,7 @@ export class CallRouter {
   async #serveTraced(body: Buffer, origin: CallOrigin, sink: ResponseSink): Promise<void> {
     const message = parseJsonOrThrow<ProgramMessage>(body.toString());
     let reply: BeginReply = {};
-    if (message.type === "wrap") this.sight(message);
+    if (message.type === "wrap") this.handleEvent(message);
     else if (message.type === "end") this.#programCalls.end(message);
     else {
       const session = this.resolver.sessionAtEndpoint(origin.attempt);
@@ -128,7 +131,8 @@ export class CallRouter {
       const site = setting.importing
         ? { ...setting, when: "import" as const, shadow: this.importShadow }
         : { ...setting, when: whenOf(session, origin) };
-      const report = (hostEvent: HostEvent): void => this.sight({ ...hostEvent, attempt: origin.attempt }, session);
+      const report = (hostEvent: HostEvent): void =>
+        this.handleEvent({ ...hostEvent, attempt: origin.attempt }, session);
       reply = await this.#programCalls.begin(message, origin, session, { ...site, inside: origin.span, report });
     }
     sink.head(200, {});
@@ -176,7 +180,7 @@ export class CallRouter {
   ): Promise<void> {
     const { url, method, headers, body } = request;
     const route = url.startsWith(this.endpoint)
-      ? this.#routeFromDoor(url)
+      ? this.#routeFromEndpoint(url)
       : routeByAddress(this.#upstreams, url, headers);
     if (!route) {
       sink.head(404, {});
@@ -190,7 +194,7 @@ export class CallRouter {
     if (session.attemptError) this.resolver.onAttemptError(session);
   }
 
-  #routeFromDoor(url: string): Route | undefined {
+  #routeFromEndpoint(url: string): Route | undefined {
     const [, name, path = ""] = /^(?:\/@[^/]+)?\/([^/?]+)(.*)$/.exec(url.slice(this.endpoint.length)) ?? [];
     const upstream = this.#upstreams.find((candidate) => encodeURIComponent(candidate.name) === name);
     return upstream && routeTo(upstream, path.startsWith("/") ? path : `/${path}`);

@@ -109,7 +109,7 @@ export async function compile(sources: Sources, root: string, scratch: string): 
     );
   } finally {
     building--;
-    // Its process would otherwise stay for the whole run.
+    // esbuild's process would otherwise stay for the whole run.
     setTimeout(() => building === 0 && esbuild.stop(), IDLE_MS).unref();
   }
 }

@@ -45,7 +45,7 @@ export class Host {
   readonly #options: HostOptions;
   readonly #connected = deferred();
   readonly #children = new Set<number>();
-  readonly #closeDoor: () => void;
+  readonly #closeEndpoint: () => void;
   #channel: HostChannel | undefined;
   #question: Deferred<unknown> | undefined;
   #ended: string | undefined;
@@ -54,9 +54,9 @@ export class Host {
     const { hostServer, upstreams, bundle } = options;
     this.#options = options;
     this.router = new CallRouter(upstreams ?? [], options.resolver, (message) => this.queue(message));
-    const endpoint = hostServer.gatewayServer.openDoor(this.router.atDoor);
+    const endpoint = hostServer.gatewayServer.openEndpoint(this.router.endpointHandler);
     this.router.endpoint = endpoint.url;
-    this.#closeDoor = endpoint.close;
+    this.#closeEndpoint = endpoint.close;
     this.#id = hostServer.expect((channel) => {
       this.#channel = channel;
       channel.onMessage = (message) => this.#receive(message);
@@ -112,7 +112,7 @@ export class Host {
     this.#question?.reject(new LoadFailure(reason));
     for (const pid of this.#children) killTree(pid);
     this.#options.process.stop(this.#id);
-    this.#closeDoor();
+    this.#closeEndpoint();
     this.#channel?.close();
     this.#options.prints.end();
   }
@@ -152,7 +152,7 @@ export class Host {
         this.onMessage(message);
         break;
       default:
-        this.router.sight(message);
+        this.router.handleEvent(message);
     }
   }
 }

@@ -51,7 +51,7 @@ export class HostPool implements SlotListener {
   readonly #reserved = new Set<HostSlot>();
   readonly #starting = new Map<HostSlot, number>();
   readonly #ticker = setInterval(() => setImmediate(() => this.#tick()), TICK_MS);
-  readonly pace = new BatchPolicy();
+  readonly batchPolicy = new BatchPolicy();
   readonly #bypassGuard: BypassGuard | undefined;
   #mostHosts = Infinity;
   #stopped: AttemptError | undefined;
@@ -82,7 +82,7 @@ export class HostPool implements SlotListener {
     });
   }
 
-  /** Ends every attempt with this trouble. Those that are running get a moment for their teardown. */
+  /** Ends every attempt with this error. Those that are running get a moment for their teardown. */
   stop(attemptError: AttemptError): void {
     this.#stopped ??= attemptError;
     this.#dispatch();
@@ -138,7 +138,7 @@ export class HostPool implements SlotListener {
   #dispatch(): void {
     if (this.#stopped) this.#waiting.push(...this.#waitingAlone.splice(0));
     for (let queued = this.#waiting[0]; queued; queued = this.#waiting[0]) {
-      const slot = this.#freeSeat(queued);
+      const slot = this.#freeSlot(queued);
       if (this.#stopped) queued.finish(notRun(this.#stopped));
       else if (slot) slot.take(queued);
       else return;
@@ -146,9 +146,9 @@ export class HostPool implements SlotListener {
     }
   }
 
-  #freeSeat(queued: QueuedAttempt): HostSlot | undefined {
+  #freeSlot(queued: QueuedAttempt): HostSlot | undefined {
     const shared = this.#options.suite.settings.isolation === "shared";
-    const linesUp = this.pace.quick && !queued.cleanUp;
+    const linesUp = this.batchPolicy.quick && !queued.cleanUp;
     for (const slot of this.#slots) {
       const idle = slot.activeAttempts.size === 0;
       const unfit = !slot.fits(queued);
@@ -161,21 +161,22 @@ export class HostPool implements SlotListener {
   #tick(): void {
     const now = performance.now();
     for (const slot of [...this.#slots, ...this.#reserved]) slot.checkDeadlines(now);
-    this.pace.noteTime(now);
+    this.batchPolicy.noteTime(now);
     this.#grow();
   }
 
   #grow(): void {
-    const mostHosts = this.#options.suite.settings.isolation === "shared" || this.pace.quick ? 1 : this.#mostHosts;
+    const mostHosts =
+      this.#options.suite.settings.isolation === "shared" || this.batchPolicy.quick ? 1 : this.#mostHosts;
     const busy = [...this.#starting.values()].filter((since) => performance.now() - since < BUSY_START_MS).length;
     let room = this.#stopped ? 0 : availableParallelism() + 1 - busy;
-    for (; room > 0 && this.#waitingAlone.length > 0; room--) this.#startSeat(this.#waitingAlone.shift());
+    for (; room > 0 && this.#waitingAlone.length > 0; room--) this.#startSlot(this.#waitingAlone.shift());
     const wanted = Math.min(this.#waiting.length, mostHosts - this.#slots.size) - this.#starting.size;
-    for (let started = 0; started < Math.min(wanted, room); started++) this.#startSeat();
+    for (let started = 0; started < Math.min(wanted, room); started++) this.#startSlot();
   }
 
-  /** With a ticket, the host is a process for that attempt alone. */
-  async #startSeat(reservedFor?: QueuedAttempt): Promise<void> {
+  /** With `reservedFor`, the host is a process for that attempt alone. */
+  async #startSlot(reservedFor?: QueuedAttempt): Promise<void> {
     const { launcher, bundle, suite, masker } = this.#options;
     const ownProcess = reservedFor !== undefined || suite.settings.isolation === "process";
     const slot = new HostSlot((resolver) => launcher.start(bundle, resolver, ownProcess), suite, this);

@@ -13,7 +13,7 @@ export function killTree(pid: number): void {
     try {
       process.kill(target, "SIGKILL");
     } catch {
-      // It has ended already, or leads no group.
+      // The process has ended already, or leads no group.
     }
   }
 }

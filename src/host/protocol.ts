@@ -30,7 +30,7 @@ export interface AttemptOrder {
   id: string;
   repeat: number;
   case: CaseSpec;
-  /** It gets a process of its own. */
+  /** The attempt gets a process of its own. */
   alone?: boolean;
   /** Which of the case's variants stands in for its last turn, from 1. */
   variant?: number;
@@ -63,7 +63,7 @@ export interface AttemptReport {
   threw?: true;
   /** Where the agent threw, in the user's own files. */
   stack?: string;
-  /** Those that the agent answered. */
+  /** The turns that the agent answered. */
   turns: PastTurn[];
   /** The agent came to its end, and the checks ran. */
   graded?: boolean;
@@ -97,7 +97,7 @@ export type ToHost =
   | { type: "describe"; agent: CodeRef | ModuleSpec }
   | { type: "serve-script"; module: string }
   | { type: "prepare"; suite: Omit<SuiteSpec, "cases">; caseChecks: Callable[]; masks: MaskRules }
-  /** `brisk`: what the host has to say of it may wait for a batch. */
+  /** `batched`: the host's messages about this attempt may wait for a batch. */
   | { type: "attempt"; order: AttemptOrder; batched: boolean }
   /** Runs only the teardown, for an attempt whose own host had to be killed. */
   | { type: "clean-up"; order: AttemptOrder; state: Json | undefined }
@@ -141,7 +141,7 @@ export type FromHost =
   /** Comes before a teardown, so that the result stands even if that takes the host with it. */
   | { type: "decided"; attempt: string; report: AttemptReport }
   | { type: "observe"; attempt: string; agentThrew: boolean; agentEnded: boolean }
-  /** `spoilt`: code of this attempt may still be running, so the host should not be used again. */
+  /** `tainted`: code of this attempt may still be running, so the host should not be used again. */
   | { type: "report"; attempt: string; report: AttemptReport; tookMs: number; tainted: boolean }
   /** Attempts that were waiting behind a slow one. */
   | { type: "returned"; attempts: string[] }

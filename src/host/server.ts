@@ -33,8 +33,11 @@ export class HostServer {
     process.platform === "win32" ? `\\\\.\\pipe\\${basename(this.scratch)}` : join(this.scratch, "hosts");
   readonly gatewayServer: GatewayServer;
   closed = false;
-  /** Its input ends when the runner is killed, whether or not a host is alive then. The hosts get a second to end. */
-  readonly #janitor = spawn("/bin/sh", ["-c", 'read line; sleep 1; rm -rf -- "$0"', this.scratch], {
+  /**
+   * The cleanup process's input ends when the runner is killed, whether or not a host is alive then. The hosts get a
+   * second to end.
+   */
+  readonly #cleanupProcess = spawn("/bin/sh", ["-c", 'read line; sleep 1; rm -rf -- "$0"', this.scratch], {
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   }).on("error", () => {});
@@ -82,6 +85,6 @@ export class HostServer {
     } catch {
       // What an agent made unremovable must not cost the run its result.
     }
-    if (this.#janitor.pid) this.#janitor.kill("SIGKILL");
+    if (this.#cleanupProcess.pid) this.#cleanupProcess.kill("SIGKILL");
   }
 }

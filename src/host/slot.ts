@@ -34,19 +34,19 @@ interface ActiveAttempt {
   state?: Json;
   decided?: AttemptReport;
   observation?: Observation;
-  /** Those who wait for a stub's answer, by the number of their question. */
+  /** The callbacks that wait for a stub's answer, by the number of their request. */
   stubWaiters?: ((outcome: CodeOutcome) => void)[];
 }
 
 export interface SlotListener {
   readonly gateway: Gateway;
-  readonly pace: BatchPolicy;
+  readonly batchPolicy: BatchPolicy;
   readonly masker: Masker;
   readonly shadowAll: boolean;
   /** Set once the agent was seen to keep its chat history from one attempt to the next. */
   keepsHistory: boolean;
   requeue(queuedAttempts: QueuedAttempt[]): void;
-  /** An attempt has left the seat. `spoilt`: the host must not be used again. */
+  /** An attempt has left the slot. `tainted`: the host must not be used again. */
   onSlotFree(slot: HostSlot, tainted: boolean): void;
   onRateLimit(retryAfterMs: number | undefined): void;
   onMisplaced(): void;
@@ -67,11 +67,11 @@ const KEPT_HISTORY: AttemptError = {
 /** How long after a timeout a host may stay silent before it counts as blocked. */
 const GRACE_MS = 1000;
 
-/** A host at work: the attempts that it was given, and their side of the gateway. */
+/** The runner's side of a working host: the attempts that it was given, and their gateway sessions. */
 export class HostSlot implements SessionResolver {
   readonly host: Host;
   readonly activeAttempts = new Map<string, ActiveAttempt>();
-  /** It has handed back its line, and is held up by a slow attempt. */
+  /** The host returned its queued attempts, and is waiting on a slow one. */
   held = false;
   /** Of the last attempt that it was given. */
   #lastSetting: TracedSetting | undefined;
@@ -99,8 +99,8 @@ export class HostSlot implements SessionResolver {
   }
 
   /**
-   * What a shadowed attempt left running would go on in an unshadowed one's name, and really write.
-   * And a program that an unshadowed attempt started, such as a persistent agent, may still be at work for it.
+   * What a shadowed attempt left running would continue in an unshadowed one's name, and really write. And a program
+   * that an unshadowed attempt started, such as a persistent agent, may still be running for it.
    */
   fits({ order }: QueuedAttempt): boolean {
     if (this.#shared || !this.#lastSetting) return true;
@@ -127,7 +127,7 @@ export class HostSlot implements SessionResolver {
       queued.finish(notRun(session.attemptError));
       return;
     }
-    const batched = this.#listener.pace.batched && phase === "agent" && !this.#suite.teardown && !order.alone;
+    const batched = this.#listener.batchPolicy.batched && phase === "agent" && !this.#suite.teardown && !order.alone;
     const cassetteOrder = withKeptSteps(order.case.kept, session.cassetteOrder);
     const traced: TracedSetting = {
       shadow: order.shadow && { access: this.#suite.agent.access },
@@ -190,7 +190,7 @@ export class HostSlot implements SessionResolver {
     );
     const [running] = this.activeAttempts.values();
     if (this.#shared || !running || attempt === undefined || this.activeAttempts.has(attempt)) return;
-    // Its result is decided, and a teardown is left to finish.
+    // The attempt's result is decided, and a teardown is left to finish.
     if (running.phase === "teardown") return;
     running.disturbed = DISTURBED;
     running.session.attemptError ??= DISTURBED;
@@ -290,18 +290,18 @@ export class HostSlot implements SessionResolver {
     // Code that outlives its attempt would make calls in the next one's name. In a shared host it names its own.
     const unfit = !this.#shared && (tainted || session.lingered || this.#listener.keepsHistory);
     this.held = false;
-    this.#listener.pace.noteEnd(tookMs, !observation && !tainted, performance.now());
+    this.#listener.batchPolicy.noteEnd(tookMs, !observation && !tainted, performance.now());
     this.#listener.onSlotFree(this, unfit);
   }
 
   /** The host is gone or must go. `what` says what the attempt did, if it alone can be to blame. */
   #lose(what: string, otherHosts: number): void {
     const activeAttempts = [...this.activeAttempts.values()];
-    // Reports that were waiting for their batch are lost too, so any attempt of a brisk line may be the one.
+    // Reports that were waiting for their batch are lost too, so any attempt of the batch may be to blame.
     const unsure = activeAttempts.some(({ batched }) => batched);
     const running = activeAttempts.filter(({ startedAt }) => unsure || startedAt < Infinity);
     this.activeAttempts.clear();
-    this.#listener.pace.noteEnd(0, false, performance.now());
+    this.#listener.batchPolicy.noteEnd(0, false, performance.now());
     this.#listener.onSlotFree(this, true);
     this.#listener.requeue(activeAttempts.filter((active) => !running.includes(active)).map(({ queued }) => queued));
     for (const active of running) this.#settleLost(active, what, !unsure && running.length + otherHosts === 1);

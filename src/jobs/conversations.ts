@@ -27,7 +27,7 @@ interface StoredTurn {
   id: string;
   subjects: string[];
   isAnswered: boolean;
-  /** It is of the batch that is being stored. */
+  /** The turn is of the batch that is being stored. */
   isNew?: boolean;
 }
 

@@ -131,7 +131,7 @@ export class JobEncoder {
     });
   }
 
-  /** Its preview and its skills are masked as its content is. */
+  /** A job's preview and its skills are masked as its content is. */
   #ofJob(job: Job, content: string, spans: number): EncodedJob {
     const { id, startedAt, subject } = job;
     const { input, trace } = content.includes(MASKED) ? contentOf(content) : job;

@@ -26,7 +26,7 @@ export interface JobHead {
   labels: JobLabels | "unreadable";
   status: JobStatus;
   source: "record" | "otlp" | "transcript";
-  /** It is made of `traced()` steps of the kind `step`. */
+  /** The job is made of `traced()` steps of the kind `step`. */
   flow: boolean;
   /** Milliseconds since 1970. */
   startedAt: number;

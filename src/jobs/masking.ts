@@ -12,7 +12,7 @@ export function changeContent(content: JobContent | StoredSpans, change: Pick<Ma
   return { ...maskFields(content, change, JOB_CONTENT), trace: maskTrace(content.trace, change) };
 }
 
-/** Its JSON, as it may be stored or sent. */
+/** The content's JSON, as it may be stored or sent. */
 export function maskedContent(content: JobContent | StoredSpans, masker: Masker): string {
   return masker.json(content, (own) => changeContent(content, own));
 }

@@ -12,7 +12,7 @@ export const SPOOL_FOLDER = "spool";
 
 /** What a replay of a `traced()` step must know beside its result. */
 export interface StepManner {
-  /** Its function returned a promise. */
+  /** The step's function returned a promise. */
   async?: true;
   /** The simple fields of what it threw, such as `name` and `code`. */
   thrown?: JsonObject;

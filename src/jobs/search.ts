@@ -85,7 +85,10 @@ async function scan(db: Db, filter: JobFilter, words: string[], { limit, after }
   return found;
 }
 
-/** It matches at least the stored JSON that holds the word. JSON escapes some signs, and SQLite lowers only ASCII. */
+/**
+ * The pattern matches at least the stored JSON that holds the word. JSON escapes some signs, and SQLite lowers only
+ * ASCII.
+ */
 function likePattern(word: string): string {
   const isCased = (sign: string): boolean => sign.toUpperCase() !== sign;
   const pattern = word.replace(/[^ -~]|["\\]/gu, (sign) => (/[\p{L}\p{N}]/u.test(sign) && !isCased(sign) ? sign : "%"));

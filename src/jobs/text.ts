@@ -21,7 +21,7 @@ export function whyPartial({ source }: Pick<JobHead, "source">): string {
     : "A call did not show which job made it, or could not be read.";
 }
 
-/** Those that it has. */
+/** The facts that a job has. */
 export function factsOf(
   job: JobHead & Pick<JobContent, "traceId" | "otherSubjects" | "partial">,
 ): [label: string, value: string][] {

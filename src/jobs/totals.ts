@@ -13,7 +13,7 @@ export const UNKNOWN_TOTALS: Totals = {
   toolCalls: null,
 };
 
-/** A sum is unknown when any part is, and when no call was seen: the agent may have made them out of sight. */
+/** A sum is unknown when any part is, and when no call was seen: the agent may have made them around the gateway. */
 export function totalsOf(trace: Trace | null): Totals {
   if (!trace || gapIn(trace, "model-calls")) return UNKNOWN_TOTALS;
   const calls = trace.steps.filter((step) => step.kind === "model" || step.kind === "request");

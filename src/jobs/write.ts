@@ -88,7 +88,7 @@ export async function idsOfSubject(db: Db, subject: string): Promise<string[]> {
   return rows.map(({ id }) => id);
 }
 
-/** Their content, spans, skills and scores go with them. */
+/** The jobs' content, spans, skills and scores go with them. */
 export async function deleteJobs(db: Db, ids: readonly string[]): Promise<void> {
   for (const some of slices(ids)) {
     await db.deleteFrom("jobs").where("id", "in", some).execute();
@@ -97,7 +97,7 @@ export async function deleteJobs(db: Db, ids: readonly string[]): Promise<void> 
   }
 }
 
-/** It looks first, so that a reader takes no lock for nothing. */
+/** Reads first, so that a reader takes no lock when there is nothing to drop. */
 export async function dropStaleSpans(db: Db, now: number): Promise<void> {
   const stale = db
     .selectFrom("waiting_spans")

@@ -27,9 +27,9 @@ export interface Anchor extends Pick<CaseResult, "history" | "reference" | "user
   trace: Trace | null;
 }
 
-const shelfOf = (root: string): string => join(root, ".stillpass", "anchors");
+const anchorFolderOf = (root: string): string => join(root, ".stillpass", "anchors");
 const anchorFile = (root: string, suite: string, id: string): string =>
-  suiteFile(suiteFile(shelfOf(root), suite, ""), id);
+  suiteFile(suiteFile(anchorFolderOf(root), suite, ""), id);
 
 export async function labelsOf(root: string, suite: string): Promise<Label[]> {
   const file = labelsFile(root, suite);
@@ -79,13 +79,13 @@ export function readAnchor(root: string, suite: string, id: string): Anchor | un
 }
 
 /** For erasure. `doomed` gets each copy, and its whole text. Returns how many were deleted. */
-export async function dropAnchors(root: string, doomed: (anchor: Anchor, text: string) => boolean): Promise<number> {
-  const cassettes = shelfOf(root);
+export async function dropAnchors(root: string, toRemove: (anchor: Anchor, text: string) => boolean): Promise<number> {
+  const cassettes = anchorFolderOf(root);
   const names = existsSync(cassettes) ? readdirSync(cassettes, { recursive: true, encoding: "utf8" }) : [];
   const files = names.filter((name) => /[/\\].*\.json$/.test(name)).map((name) => join(cassettes, name));
   const dropped = files.filter((file) => {
     const text = readFileSync(file, "utf8");
-    return doomed(parseAnchor(file, text), text);
+    return toRemove(parseAnchor(file, text), text);
   });
   for (const file of dropped) rmSync(file, { force: true });
   return dropped.length;

@@ -1,4 +1,4 @@
-/** Holds judges against labels. It reads no file and calls no model. */
+/** Compares judges with labels. It reads no file and calls no model. */
 import { groupBy } from "../base/group-by.js";
 import { type Agreement, agreementOf, type Crosstab, sumOf } from "../stats/judges/agreement.js";
 import { correctRates, type Split } from "../stats/judges/corrected-rate.js";

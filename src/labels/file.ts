@@ -95,10 +95,12 @@ async function labelsIn(file: string, read: (faults: Faults) => Promise<Table>, 
     const line = lineOf(path) as number;
     try {
       const label = parseLabel(columns.map((name, column) => [name, cells[column]]));
-      const twin = labels.get(labelKey(label));
-      if (twin) {
+      const duplicate = labels.get(labelKey(label));
+      if (duplicate) {
         const { labeler, judge } = label;
-        throw new BadLabel(`${labeler} labelled this attempt for "${judge}" on line ${twin.line} too. Remove one.`);
+        throw new BadLabel(
+          `${labeler} labelled this attempt for "${judge}" on line ${duplicate.line} too. Remove one.`,
+        );
       }
       labels.set(labelKey(label), { ...label, line });
     } catch (thrown) {

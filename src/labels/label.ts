@@ -19,7 +19,7 @@ export interface Label {
   note?: string;
 }
 
-/** Its message says what is wrong with a label. */
+/** The message says what is wrong with a label. */
 export class BadLabel extends Error {}
 
 const FIELDS = ["id", "run", "case", "repeat", "judge", "labeler", "passed", "score", "tags", "note"] as const;

@@ -17,7 +17,7 @@ export function caseFilter({ cases = [], tags = [] }: Filter): (testCase: Filter
     (tags.length === 0 || tags.some((tag) => testCase.tags?.includes(tag)));
 }
 
-/** A filter that chooses nothing is a slip, and must not pass as an empty success. */
+/** A filter that chooses nothing is a mistake, and must not pass as an empty success. */
 export function checkFilter(filter: Filter, all: readonly FilterableCase[]): void {
   const refuse = (what: string, hint?: string): never => {
     throw usageError("usage.no-match", `${what} matches no case.`, { hint });

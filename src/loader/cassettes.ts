@@ -8,10 +8,12 @@ import { SUITE_EXTENSIONS, suiteStem } from "../suite/files/project.js";
 export function cassetteFolder(file: string, root: string, chosen?: string | true, project = root): string {
   const { dir, name, ext } = parse(file);
   const inProject = relative(isWithin(file, root) ? root : project, dir);
-  const hasTwin = SUITE_EXTENSIONS.some((other) => `.${other}` !== ext && existsSync(join(dir, `${name}.${other}`)));
+  const hasDuplicate = SUITE_EXTENSIONS.some(
+    (other) => `.${other}` !== ext && existsSync(join(dir, `${name}.${other}`)),
+  );
   return join(
     typeof chosen === "string" ? join(chosen, inProject) : join(dirname(file), "cassettes"),
-    suiteStem(file) + (hasTwin ? ext.replace(".", "-") : ""),
+    suiteStem(file) + (hasDuplicate ? ext.replace(".", "-") : ""),
   );
 }
 

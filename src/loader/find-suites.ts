@@ -103,7 +103,7 @@ function settled(outcomes: (LoadedSuite | StillpassError)[], cwd: string): Loade
   const errors = [...new Set(outcomes.filter((outcome) => StillpassError.is(outcome)))];
   const suites = outcomes.filter((outcome): outcome is LoadedSuite => !StillpassError.is(outcome));
   const firstByName = new Map(suites.toReversed().map(({ spec }) => [spec.name.toLowerCase(), spec]));
-  const twins = suites.flatMap(({ spec }): Fault[] => {
+  const duplicates = suites.flatMap(({ spec }): Fault[] => {
     const first = firstByName.get(spec.name.toLowerCase());
     if (!first || first === spec) return [];
     const message = `The suite "${spec.name}" has the name of ${relative(cwd, first.file)}.`;
@@ -116,7 +116,7 @@ function settled(outcomes: (LoadedSuite | StillpassError)[], cwd: string): Loade
       },
     ];
   });
-  if (twins.length > 0) errors.push(projectError(twins));
+  if (duplicates.length > 0) errors.push(projectError(duplicates));
   if (errors.length === 0) return suites;
   const faults = new Map(errors.flatMap((error) => error.faults).map((fault) => [JSON.stringify(fault), fault]));
   throw new StillpassError(errors.map(({ exit }) => exit).sort()[0] ?? 3, [...faults.values()]);

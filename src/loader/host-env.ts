@@ -23,7 +23,7 @@ export interface LoadContext {
   folder: string;
   config: ConfigSpec;
   profile: ProfileSpec;
-  /** Learns the secrets among the site's variables. */
+  /** Learns the secrets among the hosts' variables. */
   masker: Masker;
   agentOverride: AgentOverride | undefined;
   /** With a fleet only the workers need keys, and a mere check of the suite needs none. */
@@ -31,7 +31,7 @@ export interface LoadContext {
 }
 
 /**
- * Keeps the present site if it meets the needs, and else replaces it.
+ * Keeps the present environment if it meets the requirements, and else replaces it.
  * @param recorded The variables that were set when the cassettes to replay were made.
  */
 export async function hostEnvFor(

@@ -72,7 +72,7 @@ export interface LoadedSuite {
   configHash: string;
   launcher: Launcher;
   bundle: Bundle | undefined;
-  /** Prepared for attempts. Missing once it has been let go. */
+  /** The host that loaded the suite, prepared for attempts. Missing once it has been released. */
   firstHost: Host | undefined;
   /** What its imports spent. */
   charges: Charge[];
@@ -175,18 +175,18 @@ class Loader {
     const spec = await this.#resolve(this.#describe(first.host));
     const needs = requirementsOf(spec, config);
     const shadowing = this.#shadowingOf(spec);
-    const stubbedInVain =
+    const wasStubbedNeedlessly =
       (first.shadow && !shadowing && this.#charges.length > 0) ||
       [...first.host.router.importSteps.values()].some(
         ({ step, stubbed }) =>
           stubbed !== hasStub(step, shadowing) || ownStub(shadowing?.access, step.name) !== undefined,
       );
-    if (canonicalJson(needs) === canonicalJson(guess) && !stubbedInVain) return [spec, first];
+    if (canonicalJson(needs) === canonicalJson(guess) && !wasStubbedNeedlessly) return [spec, first];
 
     first.hostEnv.launcher.stop(first.host);
     const second = await this.#import(needs, spec);
     // Under other variables, or with other answers, it may build other cases.
-    const isAsItWas = second.hostEnv === first.hostEnv && !stubbedInVain;
+    const isAsItWas = second.hostEnv === first.hostEnv && !wasStubbedNeedlessly;
     return [isAsItWas ? spec : await this.#resolve(this.#describe(second.host)), second];
   }
 

@@ -12,7 +12,7 @@ import { isNamed } from "../trace/frameworks.js";
 export interface ClassedTool {
   name: string;
   class: "read-only" | "allowed" | "control" | "stubbed" | "withheld";
-  /** It answers from a stub of the user's. */
+  /** The tool answers from a stub of the user's. */
   ownStub?: true;
 }
 

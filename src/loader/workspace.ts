@@ -43,7 +43,7 @@ export class Workspace {
     this.#listener = listener;
   }
 
-  /** `keyless`: no provider will be called, so an import that wants a key gets a stand-in. */
+  /** `keyless`: no provider will be called, so an import that wants a key gets a dummy. */
   static async open(listener: Listener, keyless = false): Promise<Workspace> {
     return new Workspace(await HostServer.open(), listener, keyless);
   }
@@ -118,7 +118,7 @@ export class Workspace {
     question: Parameters<Host["ask"]>[0],
     keyless = this.keyless,
   ): Promise<unknown> {
-    // It may import an agent that wants a key. No environment can apply yet, since this file defines them.
+    // The config may import an agent that wants a key. No environment can apply yet, since this file defines them.
     const cwd = dirname(file);
     const given = variablesFor(cwd, NO_CONFIG, {}, undefined);
     const real = keyless ? withDummyKeys(given, {}) : given;

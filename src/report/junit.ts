@@ -54,11 +54,11 @@ export function* junit({ runs, problems }: ReportData): Iterable<string> {
 function suiteOf(run: StoredRun, problems: Problem[]): JunitSuite {
   const { head } = run;
   const compared = head.baseline?.cases ?? [];
-  const standings = new Map(compared.map((one) => [one.name, one]));
+  const caseStatuses = new Map(compared.map((one) => [one.name, one]));
   const cases = Array.from(run.cases(), (result) => ({
     name: result.name,
     seconds: result.attempts.reduce((sum, { seconds }) => sum + seconds, 0),
-    result: resultOf(result, standings.get(result.name), problems),
+    result: resultOf(result, caseStatuses.get(result.name), problems),
   }));
   const removed = compared
     .filter(({ status }) => status === "removed")
@@ -72,18 +72,18 @@ function suiteOf(run: StoredRun, problems: Problem[]): JunitSuite {
 
 /** A case that did not pass, and does not fail the command, is skipped: JUnit has no other word for it. */
 function resultOf(result: CaseResult, compared: CaseComparison | undefined, problems: Problem[]): Test["result"] {
-  const trouble = firstProblem(result);
-  if (!trouble && result.attempts.length > 0) return undefined;
+  const problem = firstProblem(result);
+  if (!problem && result.attempts.length > 0) return undefined;
   const has = (code: ErrorCode): boolean => problems.some((problem) => problem.code === code);
-  const troubles = result.attempts.filter(({ status }) => status !== "passed").map(problemText);
+  const reasons = result.attempts.filter(({ status }) => status !== "passed").map(problemText);
   const details = clip(
-    [...[compared && settlement(compared)].filter(Boolean), ...troubles].join("\n"),
+    [...[compared && settlement(compared)].filter(Boolean), ...reasons].join("\n"),
     MAX_DETAILS_LENGTH,
   );
   const now = compared?.now ?? result;
   const message = [
     compared && `${CASE_STATUSES[compared.status].word}: `,
-    now.scored > 0 ? `passed ${passes(now)}` : trouble ? "not scored" : "not run",
+    now.scored > 0 ? `passed ${passes(now)}` : problem ? "not scored" : "not run",
     compared?.followUps && " with follow-ups",
     compared?.before && `, and ${passes(compared.before)} on the baseline`,
   ]
@@ -92,12 +92,12 @@ function resultOf(result: CaseResult, compared: CaseComparison | undefined, prob
 
   if (compared?.status === "regressed" && has("gate.regressed"))
     return { kind: "failure", type: "gate.regressed", message, details };
-  if (trouble?.status === "failed" && compared?.status !== "flaky" && has("run.under-threshold")) {
+  if (problem?.status === "failed" && compared?.status !== "flaky" && has("run.under-threshold")) {
     return { kind: "failure", type: "run.under-threshold", message, details };
   }
-  if (trouble?.status === "failed" && has("run.crashed"))
+  if (problem?.status === "failed" && has("run.crashed"))
     return { kind: "failure", type: "run.crashed", message, details };
-  const unanswered = trouble?.status === "error" && problems.find(({ exit }) => exit === EXIT.noAnswer);
+  const unanswered = problem?.status === "error" && problems.find(({ exit }) => exit === EXIT.noAnswer);
   if (unanswered) return { kind: "error", type: unanswered.code, message, details };
   return { kind: "skipped", message: `${message}; this does not fail the run`, details };
 }

@@ -58,11 +58,11 @@ function section(run: StoredRun, problems: Problem[], room: number): string[] {
     words?.why ?? "",
     factList(facts),
     ...notesOf(head).map((note) => text(note, 1000)),
-    ...(room === 0 ? [] : head.baseline ? standings(run, head.baseline, room) : failures(run, room)),
+    ...(room === 0 ? [] : head.baseline ? caseStatuses(run, head.baseline, room) : failures(run, room)),
   ];
 }
 
-function standings(run: StoredRun, report: BaselineReport, room: number): string[] {
+function caseStatuses(run: StoredRun, report: BaselineReport, room: number): string[] {
   const rows = statusRows(run, report, room).filter(({ status }) => status !== "unchanged");
   const { titles, cells } = passColumns(rows);
   const left = notListed(report, rows);
@@ -73,7 +73,7 @@ function standings(run: StoredRun, report: BaselineReport, room: number): string
         text(row.name, 80),
         ...cells(row),
         CASE_STATUSES[row.status].word,
-        text(row.trouble ?? "", 200),
+        text(row.problem ?? "", 200),
       ]),
     ),
     left && rows.length > 0 ? `Not listed: ${left}.` : "",
@@ -85,9 +85,9 @@ function failures(run: StoredRun, room: number): string[] {
   const rows: string[][] = [];
   let troubled = 0;
   for (const result of run.cases()) {
-    const trouble = firstProblem(result);
-    if (trouble && ++troubled <= room)
-      rows.push([text(result.name, 80), passes(result), text(problemText(trouble), 200)]);
+    const problem = firstProblem(result);
+    if (problem && ++troubled <= room)
+      rows.push([text(result.name, 80), passes(result), text(problemText(problem), 200)]);
   }
   const left = troubled - rows.length;
   return [

@@ -28,7 +28,7 @@ export type Relevance = "sure" | "near" | "far";
 export interface ChangedFile {
   /** As it would lie in the user's tree. */
   file: string;
-  bearing: Relevance;
+  relevance: Relevance;
 }
 
 const MANUAL = /(^|\/)docs?\//;
@@ -47,7 +47,7 @@ export async function changedFilesOf(
   );
   if (changed.length === 0) return [];
   const configs = [base, variant].map((tree) => tree.original(configFileIn(tree, own.folder) ?? ""));
-  const bearingOf = await bearings(workspace, own, variant, found);
+  const relevanceOf = await relevances(workspace, own, variant, found);
   const differences: ChangedFile[] = [];
   for (const file of changed.sort()) {
     const name = file === own.spec.file ? undefined : found.agent.name;
@@ -55,10 +55,10 @@ export async function changedFilesOf(
     if (defines && file !== own.spec.file && name === undefined) continue;
     const redefined = async (): Promise<boolean> =>
       (await definitionIn(base.mapPath(file), name)) !== (await definitionIn(variant.mapPath(file), name));
-    const bearing = defines ? (await redefined()) && "sure" : bearingOf(file);
+    const relevance = defines ? (await redefined()) && "sure" : relevanceOf(file);
     const isOurs = (tree: Tree, other: Tree): boolean => isOwnReport(tree.mapPath(file), !other.files.has(file));
-    if (bearing !== "sure" && (variant.files.has(file) ? isOurs(variant, base) : isOurs(base, variant))) continue;
-    if (bearing) differences.push({ file, bearing });
+    if (relevance !== "sure" && (variant.files.has(file) ? isOurs(variant, base) : isOurs(base, variant))) continue;
+    if (relevance) differences.push({ file, relevance });
   }
   return differences;
 }
@@ -76,7 +76,7 @@ async function definitionIn(file: string, name: string | undefined): Promise<str
   return canonicalJson(rest);
 }
 
-async function bearings(
+async function relevances(
   workspace: Workspace,
   { spec, folder }: LoadedSuite,
   tree: Tree,

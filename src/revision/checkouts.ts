@@ -41,10 +41,10 @@ export interface CheckoutOptions {
   prepare?: string;
   /** The config that lists what the arms of this suite need. */
   configOf(suite: LoadedSuite): Promise<ConfigSpec>;
-  /** Its tarballs come from a command that has dealt with ignored files already. */
+  /** A worker's tarballs come from a command that has dealt with ignored files already. */
   isWorker?: boolean;
   signal?: AbortSignal;
-  /** Told of what may take a while. */
+  /** Called for what may take a while. */
   onStep?(text: string): void;
 }
 
@@ -65,7 +65,10 @@ export class Checkouts {
     lockRun(this.#folder);
   }
 
-  /** Its files alone. The suite tells which folder of the project a tarball or a folder stands for. */
+  /**
+   * Returns a tree's files, with nothing installed. The suite tells which folder of the project a tarball or a folder
+   * stands for.
+   */
   async tree(spec: TreeSpec, suite: LoadedSuite): Promise<Tree> {
     const config = await this.#options.configOf(suite);
     const tree = await this.#once([spec, config.file ?? null], () =>
@@ -243,7 +246,7 @@ function sweep(temporary: string): void {
       const isOfThisMachine = readFileSync(join(trees, "lock"), "utf8").endsWith(` ${hostname()}`);
       if (isOfThisMachine && holderOf(trees) === undefined) rmSync(dirname(trees), { recursive: true, force: true });
     } catch {
-      // It holds no trees, or is another user's.
+      // The folder holds no trees, or is another user's.
     }
   }
 }

@@ -78,7 +78,8 @@ async function writeCommit(
     const [, inner = "", path] = SUBMODULE.exec(entry) ?? [];
     if (path === undefined) continue;
     const [used, kept] = [join(inUse, path), join(own.GIT_DIR, "modules", path)];
-    // One that has since been removed is still kept in the git folder. One that was never fetched is empty in every arm.
+    // A submodule that has since been removed is still kept in the git folder. One that was never fetched is empty in
+    // every arm.
     const source = existsSync(join(used, ".git")) ? await askGit(used, "rev-parse", "--absolute-git-dir") : kept;
     if (source === undefined || !existsSync(source)) continue;
     const target = join(folder, path);

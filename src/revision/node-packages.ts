@@ -102,7 +102,7 @@ function share(folder: string, donor: string, tree: Tree): void {
 async function install(root: string, { tree, env, signal, onStep }: InstallContext): Promise<void> {
   const cwd = tree.mapPath(root);
   const command = INSTALLERS[lockIn(cwd) ?? ""] ?? ["npm", "install", ...NPM_FLAGS];
-  // They may hold a registry's token, and so be ignored by git.
+  // These files may hold a registry's token, and so be ignored by git.
   for (const settings of [".npmrc", ".yarnrc.yml"].map((name) => join(root, name)))
     if (isFile(settings) && !existsSync(tree.mapPath(settings))) symlinkSync(settings, tree.mapPath(settings));
   onStep?.(`Installing the revision's own packages with ${command.slice(0, 2).join(" ")}`);

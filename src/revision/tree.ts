@@ -14,7 +14,7 @@ export class Tree {
   readonly borrowed = new Set<string>();
   /** The files that it was given by the config's `compare.copy`. */
   readonly copied = new Set<string>();
-  /** Its own files that git would ignore, as a tarball may hold. */
+  /** The tree's own files that git would ignore, as a tarball may hold. */
   readonly ignored = new Set<string>();
   /** The shell command that builds it, run in the project's root. */
   build: string | undefined;

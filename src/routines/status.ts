@@ -19,7 +19,7 @@ export interface RoutineState extends KnownRoutine {
   state: "paused" | "running" | "waiting" | "overdue" | "due" | "failing" | "unscheduled" | "idle";
   /** One or two sentences. */
   words: string;
-  /** It watches less than it was meant to, until somebody acts or its wait ends. */
+  /** The routine watches less than it was meant to, until somebody acts or its wait ends. */
   needsAttention: boolean;
   nextAt: number | null;
   lastAt: number | null;

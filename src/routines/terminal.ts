@@ -14,7 +14,7 @@ import { type SeriesRun, type Symptom, versionWords } from "./history/series.js"
 const MAX_CASES = 20;
 const SYMPTOM_WORDS: Record<Symptom, string> = {
   "pass-rate": "regressed",
-  cost: "dearer",
+  cost: "costs more",
   latency: "slower",
   consistency: "less consistent",
 };

@@ -54,7 +54,7 @@ export async function checkResumable(
     refuse(`cannot go on: ${change} has changed since its first attempts`, "Undo the change, or start a new run.");
 }
 
-/** Finds the command that is to go on. What it asked for holds, unless it is asked for anew. */
+/** Finds the command to resume. Its options hold, unless they are given anew. */
 export async function findResumption(root: string, reference: string | true, given: RunSelection): Promise<Resumption> {
   const named = await readHeader(runFolder(root, findRunId(root, reference === true ? "last" : reference)));
   if (named.scoredFrom !== undefined) {

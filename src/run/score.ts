@@ -117,7 +117,8 @@ async function scoreAgain(
 ): Promise<StoredRun> {
   const every = !isStale;
   const scoring = new Scoring(source, suite, every, isStale ?? (() => true));
-  // Its judges' calls belong to no cassette of the run that follows, except in a replay, which must not reach the network.
+  // The judges' calls belong to no cassette of the run that follows, except in a replay, which must not reach the
+  // network.
   const cassettes = suite.cassettes?.mode === "replay" ? suite.cassettes : undefined;
   const arm: Arm = {
     suite: { ...suite, cassettes, spec: { ...suite.spec, cases: scoring.cases } },

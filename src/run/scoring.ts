@@ -81,7 +81,7 @@ export class Scoring implements Rule {
   }
 
   over(hosts: Executor): Executor {
-    return { stop: (trouble) => hosts.stop(trouble), execute: (order) => this.#execute(order, hosts) };
+    return { stop: (problem) => hosts.stop(problem), execute: (order) => this.#execute(order, hosts) };
   }
 
   async #execute(order: AttemptOrder, hosts: Executor): Promise<Executed> {

@@ -36,7 +36,7 @@ export interface GateSettings {
   maxCostRise: number;
   maxLatencyRise: number;
   maxConsistencyDrop: number;
-  /** Attempts a case under `paired` and `strict`, and in the fixed design that `sequential` is held against. */
+  /** Attempts a case under `paired` and `strict`, and in the fixed design that `sequential` is compared with. */
   repeats: number;
   /** The suite's. It decides nothing here, but may call for more attempts. */
   threshold?: number;
@@ -84,7 +84,7 @@ export type VerdictReason =
 export interface CaseDecision {
   /** `flaky` is flaky on the baseline. `unscored` has no scored attempt on one side or the other. */
   status: "regressed" | "suspect" | "improved" | "unchanged" | "flaky" | "unscored";
-  /** For a suspect: `sequential` would convict it with this many baseline attempts and failures in a row. */
+  /** For a suspect: `sequential` would prove it broken with this many baseline attempts and failures in a row. */
   settledBy?: { baselineAttempts: number; failures: number };
 }
 

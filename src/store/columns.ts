@@ -3,7 +3,7 @@ import type { ColumnDefinitionBuilder, CreateTableBuilder, Kysely } from "kysely
 
 export type Engine = "sqlite" | "postgres";
 
-/** It runs in one transaction. Once released it never changes: a later one amends it. */
+/** A migration runs in one transaction. Once released it never changes: a later one amends it. */
 export type Migration = (db: Kysely<unknown>, engine: Engine) => Promise<void>;
 
 type Constraint = (column: ColumnDefinitionBuilder) => ColumnDefinitionBuilder;

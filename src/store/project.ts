@@ -60,7 +60,7 @@ async function checkMoved(file: string): Promise<void> {
   });
 }
 
-/** Whoever can open the database can read it. In a team, an administrator's deeds still need a name to stand under. */
+/** Whoever can open the database can read it. In a team, an administrator's actions still need a name for the audit log. */
 async function identityAtTerminal(db: Db, root: string, clock: Clock): Promise<Identity> {
   if (!(await hasTeam(db))) return { actor: systemUser(), roles: ["admin"] };
   const { STILLPASS_TOKEN: secret } = ownVariables(root);

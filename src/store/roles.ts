@@ -30,10 +30,10 @@ export function may({ roles }: Identity, needed: Role): boolean {
   return roles.some((role) => role === needed || IMPLIED[role].includes(needed));
 }
 
-/** `deed` starts a sentence, such as "Erasing". */
-export function demand(who: Identity, needed: Role, deed: string): void {
+/** `action` starts a sentence, such as "Erasing". */
+export function demand(who: Identity, needed: Role, action: string): void {
   if (may(who, needed)) return;
-  throw usageError(FORBIDDEN, `${deed} needs the role ${needed}, which ${who.actor} does not have.`, {
+  throw usageError(FORBIDDEN, `${action} needs the role ${needed}, which ${who.actor} does not have.`, {
     hint: "Use a token that has it: sign in with it, or set STILLPASS_TOKEN.",
   });
 }

@@ -11,7 +11,7 @@ import type { Db } from "./schema.js";
 import type { Store } from "./store.js";
 
 export const SIGN_IN_MS = 7 * DAY_MS;
-/** So that reading a page is not also a write. */
+/** A token's use is noted this seldom, so that reading a page is not also a write. */
 const USE_NOTED_EVERY_MS = 3_600_000;
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N} ._@+-]{0,63}$/u;
 
@@ -83,7 +83,7 @@ export async function listTokens(db: Db): Promise<Token[]> {
   return rows.map((row) => ({ ...row, roles: rolesIn(row.roles) }));
 }
 
-/** Revoked tokens count, or revoking the last one would open the door. */
+/** Revoked tokens count, or revoking the last one would let everyone in. */
 export async function hasTeam(db: Db): Promise<boolean> {
   return (await db.selectFrom("tokens").select("name").limit(1).executeTakeFirst()) !== undefined;
 }

@@ -34,7 +34,7 @@ export type Callable = CodeRef | ModuleSpec | CommandSpec;
 
 interface AgentBase {
   gateway: boolean;
-  /** Its name in the config. */
+  /** The agent's name in the config. */
   name?: string;
   access?: AccessSpec;
   /** The folder of its skills. */

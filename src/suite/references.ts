@@ -2,7 +2,7 @@
 export interface CodeRef {
   /** The way to it from the module's default export, starting with `suite` or `config`. */
   $code: (string | number)[];
-  /** Its source text, or a schema's JSON Schema. Only hashed. */
+  /** The code's source text, or a schema's JSON Schema. Only hashed. */
   source: string;
 }
 

@@ -9,7 +9,7 @@ export interface Exchange {
   step: ModelStep;
   scope: DelegationScope | undefined;
   instructions: string;
-  /** Its request asked for several choices. */
+  /** The exchange's request asked for several choices. */
   alternatives?: true;
   /** How many messages its request held. */
   messageCount: number;

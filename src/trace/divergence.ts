@@ -1,4 +1,4 @@
-/** Where two attempts of one case part ways. Models rarely word a thing the same way twice, so deeds are compared. */
+/** Finds where two attempts of one case diverge. Models rarely word a thing the same way twice, so actions are compared. */
 import { canonicalJson, type Json, parseJsonOrThrow, stringifyJson } from "../base/json.js";
 import type { ModelStep, Step, Trace } from "./types.js";
 

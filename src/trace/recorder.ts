@@ -55,7 +55,7 @@ export class TraceRecorder {
   /** A stored conversation names its tools only once. */
   readonly #offered = new Set<string>();
 
-  /** One who only counts the steps can do without their hashes. */
+  /** A caller that only counts the steps can do without their hashes. */
   constructor(elapsedMs: () => number, hash = hashOf) {
     this.#elapsedMs = elapsedMs;
     this.#hash = hash;

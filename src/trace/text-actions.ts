@@ -4,7 +4,7 @@ import type { ModelRequest } from "../wire/index.js";
 export interface TextFramework {
   /** As a message names it. */
   name: string;
-  /** Those that its prompt lists, as far as they can be read. */
+  /** The tools that its prompt lists, as far as they can be read. */
   tools: string[];
 }
 

@@ -9,9 +9,9 @@ export const WITHHELD_IN_CODE = "x-stillpass-withheld-in-code";
 
 export interface TracedStep extends Required<TracedOptions> {
   name: string;
-  /** It only steers the agent, as a delegation does, and so runs in a shadow run. */
+  /** The step only steers the agent, as a delegation does, and so runs in a shadow run. */
   control?: true;
-  /** Its callers expect a promise, from a stub too. */
+  /** The function's callers expect a promise, from a stub too. */
   async?: boolean;
 }
 

@@ -62,9 +62,9 @@ export interface ToolStep extends StepBase {
   delegation?: "agent" | "handoff";
   /** The skill that this call loaded. */
   skill?: string;
-  /** It did not run: a shadow run answered it from a stub, or denied its approval. */
+  /** The tool did not run: a shadow run answered it from a stub, or denied its approval. */
   stubbed?: true;
-  /** It did not run: a comparison withheld the tool, or the skill that it reads. */
+  /** The tool did not run: a comparison withheld the tool, or the skill that it reads. */
   withheld?: true;
 }
 
@@ -75,7 +75,7 @@ export interface CodeStep extends StepBase {
   args: Json;
   status: ToolStatus;
   result?: Json;
-  /** It did not run: a shadow run answered it from a stub. */
+  /** The step did not run: a shadow run answered it from a stub. */
   stubbed?: true;
 }
 

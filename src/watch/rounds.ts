@@ -65,7 +65,7 @@ export class Rounds {
     try {
       await this.#find(workspace);
     } catch (thrown) {
-      // A config that does not load is told of in the first round, and can be mended.
+      // A config that does not load is reported in the first round, and can be fixed.
       if (StillpassError.is(thrown)) return this.#places;
       throw thrown;
     } finally {
@@ -84,13 +84,13 @@ export class Rounds {
     const workspace = await Workspace.open(this.#setting.listener);
     this.#idle = true;
     try {
-      await this.#telling(undefined, () => this.#find(workspace));
+      await this.#reportingFaults(undefined, () => this.#find(workspace));
       const loaded = new Map<WatchedSuite, LoadedSuite>();
       for (const suite of this.suites.filter(({ stale }) => stale))
-        await this.#telling(suite, () => this.#load(suite, workspace, approved, loaded));
+        await this.#reportingFaults(suite, () => this.#load(suite, workspace, approved, loaded));
       if (this.#first) await this.#begin([...loaded.values()]);
       for (const [suite, ready] of loaded)
-        await this.#telling(suite, () => this.#run(suite, ready, workspace, approved));
+        await this.#reportingFaults(suite, () => this.#run(suite, ready, workspace, approved));
     } finally {
       this.#first = false;
       workspace.close();
@@ -117,7 +117,7 @@ export class Rounds {
       });
       return ((await unlessAborted(loading, listener.signal)) as [LoadedSuite])[0].spec.file;
     } catch (thrown) {
-      // One that does not load yet can still be watched, if its file has its name.
+      // A suite that does not load yet can still be watched, if its file has its name.
       const likely = (await discover(workspace, root)).find((file) => basename(file).startsWith(`${name}.eval.`));
       if (likely === undefined) throw thrown;
       return likely;
@@ -146,14 +146,14 @@ export class Rounds {
     loaded: Map<WatchedSuite, LoadedSuite>,
   ): Promise<void> {
     const ready = await suite.load(workspace, this.#allowance(approved));
-    if (suite.reach) await this.#follow(suite.reach);
+    if (suite.dependencies) await this.#follow(suite.dependencies);
     if (!ready) return;
     // Only the first keeps its host, so that many suites do not hold many processes.
     if (loaded.size > 0) releaseHosts(ready);
     loaded.set(suite, ready);
   }
 
-  /** Slips in the command itself end it, since no save can mend them. */
+  /** Mistakes in the command itself end it, since no save can fix them. */
   async #begin(loaded: LoadedSuite[]): Promise<void> {
     const { selection } = this.#setting;
     const names = loaded.map(({ spec }) => spec.name);
@@ -191,7 +191,7 @@ export class Rounds {
   }
 
   /** A fault of one suite leaves the others, and the watch, going. */
-  async #telling(suite: WatchedSuite | undefined, work: () => Promise<void>): Promise<void> {
+  async #reportingFaults(suite: WatchedSuite | undefined, work: () => Promise<void>): Promise<void> {
     const { signal } = this.#setting.listener;
     const billedBefore = suite?.billedUsd ?? 0;
     try {

@@ -105,7 +105,7 @@ export class Watch {
     return false;
   }
 
-  /** Those that may matter to a suite. */
+  /** The changes that may matter to a suite. */
   async #changes(): Promise<FileChange[]> {
     const { replay } = this.#options;
     const isOurs = (path: string): boolean =>
@@ -126,10 +126,10 @@ export class Watch {
       // A suite's own file, or a file of cases, is no other suite's prompt.
       const isDefinition = this.#isDefinition(path);
       const affected = suites.filter((suite) => {
-        const { reach } = suite;
-        const isCode = isConfig ? isWithin(suite.file, dirname(path)) : reach?.code.has(path);
-        if (isCode || (reach && !isDefinition && mayUse(reach, path))) suite.forget();
-        else if (suite.broken || !reach || defines(reach, path)) suite.stale = true;
+        const { dependencies } = suite;
+        const isCode = isConfig ? isWithin(suite.file, dirname(path)) : dependencies?.code.has(path);
+        if (isCode || (dependencies && !isDefinition && mayUse(dependencies, path))) suite.forget();
+        else if (suite.broken || !dependencies || defines(dependencies, path)) suite.stale = true;
         else return false;
         return true;
       });
@@ -146,12 +146,17 @@ export class Watch {
   }
 
   #isDefinition(path: string): boolean {
-    return SUITE_NAME.test(path) || this.#rounds.suites.some(({ reach }) => reach && defines(reach, path));
+    return (
+      SUITE_NAME.test(path) ||
+      this.#rounds.suites.some(({ dependencies }) => dependencies && defines(dependencies, path))
+    );
   }
 
   #isKnown(path: string): boolean {
     const name = basename(path);
     if (CONFIG_NAME.test(name) || name === ".env" || (SUITE_NAME.test(name) && !name.startsWith("."))) return true;
-    return this.#rounds.suites.some(({ reach }) => reach?.code.has(path) || reach?.definitions.has(path));
+    return this.#rounds.suites.some(
+      ({ dependencies }) => dependencies?.code.has(path) || dependencies?.definitions.has(path),
+    );
   }
 }

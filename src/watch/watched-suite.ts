@@ -28,7 +28,7 @@ export interface HeldRun {
   due?: { cases: string[]; of: number; repeats: number | undefined };
   /** The live providers that it calls. None when its calls cannot be seen. */
   providers: string[];
-  /** Its last run of this watch that could cost money. */
+  /** The suite's last run of this watch that could cost money. */
   last: RunHead | undefined;
   /** What is left of the budget does not pay for it, so Enter cannot start it. */
   overBudget: boolean;
@@ -37,11 +37,11 @@ export interface HeldRun {
 export class WatchedSuite {
   readonly file: string;
   /** Kept while it does not load. */
-  reach: SuiteDependencies | undefined;
+  dependencies: SuiteDependencies | undefined;
   name: string | undefined;
-  /** It must be loaded again. */
+  /** The suite must be loaded again. */
   stale = true;
-  /** It did not load, so any save may mend it. */
+  /** The suite did not load, so any save may fix it. */
   broken = false;
   held: HeldRun | undefined;
   billedUsd = 0;
@@ -78,7 +78,7 @@ export class WatchedSuite {
       if (prints.shared !== this.#prints?.shared) this.#ran.clear();
       this.#prints = prints;
       this.name = loaded.spec.name;
-      this.reach = await dependenciesOf(loaded, prints.casesFiles, workspace);
+      this.dependencies = await dependenciesOf(loaded, prints.casesFiles, workspace);
       if (!watchBudget.heldBack) return loaded;
       loaded.launcher.close();
     } catch (thrown) {
@@ -122,7 +122,7 @@ export class WatchedSuite {
     const providers = (): string[] => [...this.#live].filter((provider) => !suite.scripted.includes(provider));
     // A call that is held back would be recorded in place of a good one.
     const paid = unseen || providers().length > 0 || (selection.record !== undefined && suite.scripted.length === 0);
-    // One that has been free is tried as such first, so that a script's prices do not count against the budget.
+    // A suite that has been free is tried as such first, so that a script's prices do not count against the budget.
     const paying = allowance === "none" || !this.#affordable(allowance) ? [] : [allowance];
     const tries: Allowance[] = paid || (approved && paying.length > 0) ? paying : ["none", ...paying];
 
@@ -144,7 +144,7 @@ export class WatchedSuite {
         if (head.status === "complete") for (const testCase of due) this.#ran.set(testCase.name, ofCase(testCase));
         return outcome;
       }
-      // It holds only refusals, and must not become the last run.
+      // The run holds only refusals, and must not become the last run.
       for (const id of started) rmSync(runFolder(root, id), { recursive: true, force: true });
       suite.firstHost = undefined;
     }
@@ -174,7 +174,7 @@ export class WatchedSuite {
       started.push(run.id);
       listener.onStart?.(run);
     };
-    // Its imports' charges are counted again with the run's.
+    // The imports' charges are counted again with the run's.
     if (watchBudget.limitUsd !== undefined)
       for (const { usd, estimatedUsd } of loaded.charges) watchBudget.spentUsd -= usd ?? estimatedUsd ?? 0;
     const start = (selection: RunSelection): Promise<RunOutcome> => {

@@ -16,7 +16,7 @@ export interface SiteInfo {
   catalog: RunCatalog;
   labelling: Labelling;
   launches: Launches;
-  /** Its config and history, opened on first use. */
+  /** The project's config and history, opened on first use. */
   project(): Promise<Project>;
   /** False where opening the project would only make an empty history. */
   hasHistory(): Promise<boolean>;

@@ -21,7 +21,7 @@ const IDENTITIES = [
   "thought",
   "jsonPath",
 ];
-/** These change from event to event, and clients need only the last or none. */
+/** These fields change from event to event, and clients need only the last or none. */
 const NOISE = new Set(["sequence_number", "obfuscation", "created", "usageMetadata"]);
 
 /** Changes `events`. Without a dialect, as for completions and transcripts, the deltas of any dialect are joined. */

@@ -8,7 +8,7 @@ export const DEFAULT_DIALECT: DialectName = "openai-chat";
 export interface HostedRun {
   result?: Json;
   failed: boolean;
-  /** It has yet to end. Its result comes in a later reply, if at all. */
+  /** The hosted call has yet to end. Its result comes in a later reply, if at all. */
   pending?: true;
 }
 
@@ -24,7 +24,7 @@ export interface ToolCall {
   type?: string;
   /** The group of tools that it belongs to: OpenAI's namespace, or Anthropic's toolset. */
   namespace?: string;
-  /** It stands in a reply's second or later choice. */
+  /** The call stands in a reply's second or later choice. */
   laterChoice?: true;
 }
 
@@ -51,7 +51,7 @@ export interface ModelRequest {
   tools: ToolSpec[];
   /** The reply or stored conversation that this request continues, when it holds only the new messages. */
   previousId?: string;
-  /** It asks for several choices. */
+  /** The request asks for several choices. */
   alternatives?: true;
 }
 
@@ -69,7 +69,7 @@ export interface Usage {
 
 /** What else sets the price of a call. */
 export interface Extras {
-  /** Those of its tokens that may have a rate of their own, by the price catalogue's names, such as `input_audio_tokens`. */
+  /** The tokens that may have a rate of their own, by the price catalogue's names, such as `input_audio_tokens`. */
   tokens?: Record<string, number>;
   /** How often it used each hosted tool that has a fee. */
   fees?: Record<string, number>;

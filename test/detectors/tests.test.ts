@@ -40,12 +40,12 @@ test.each([2, 6, 20])("with %i possible answers, a p-value under 0.1 is no more 
 test("a canary is quiet on a model that samples, and fires on another", async () => {
   const random = seeded("canary");
   const canary = canaryOf({ model: "a/b" });
-  const habits = drawHabits(canary.prompts, 3, random);
-  const reference = await takeReference(canary, modelWith(habits, random));
-  const changed = async (now: typeof habits) =>
+  const yamlStyle = drawHabits(canary.prompts, 3, random);
+  const reference = await takeReference(canary, modelWith(yamlStyle, random));
+  const changed = async (now: typeof yamlStyle) =>
     (await evaluateCanary(canary, reference, modelWith(now, random), random)).changed;
-  for (let day = 0; day < 20; day++) expect(await changed(shifted(habits, 0.05, random))).toBe(false);
-  for (let day = 0; day < 5; day++) expect(await changed(shifted(habits, 2, random))).toBe(true);
+  for (let day = 0; day < 20; day++) expect(await changed(shifted(yamlStyle, 0.05, random))).toBe(false);
+  for (let day = 0; day < 5; day++) expect(await changed(shifted(yamlStyle, 2, random))).toBe(true);
 });
 
 test("at temperature 0, half the prompts may flip for good, as they do when a server restarts", async () => {

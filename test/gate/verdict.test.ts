@@ -93,7 +93,7 @@ test("a threshold that lies near gets the attempts of a plain run, and one far a
   expect(await app.gate()).toMatchObject({ code: 0, artifact: { summary: { attempts: 20 } } });
 });
 
-test("a dearer model breaks the cost guardrail, and is named", async () => {
+test("a costlier model breaks the cost guardrail, and is named", async () => {
   const server = await model(() => ({ text: "yes", usage: { inputTokens: 1000, outputTokens: 100 } }));
   const source = (name: string) => ({
     "a.eval.js": `${ASK}
@@ -110,7 +110,7 @@ test("a dearer model breaks the cost guardrail, and is named", async () => {
   expect(fixed.usd).toBeCloseTo(artifact.summary.spentUsd, 6);
   expect(unchanged.usd).toBeLessThan(fixed.usd / 2);
   expect([code, error.code]).toEqual([5, "gate.cost"]);
-  expect(stderr).toContain("Unchanged, but dearer.");
+  expect(stderr).toContain("Unchanged, but costs more.");
   expect(stderr).toMatch(/Models +gpt-4o-mini → gpt-4o\n/);
 });
 

@@ -31,7 +31,7 @@ test("a kept connection that the server has given up is replaced, unseen by the 
 test("a request over the limit is refused before its body is read", async () => {
   const server = await GatewayServer.listen();
   onTestFinished(() => server.close());
-  const { url } = server.openDoor(() => expect.unreachable());
+  const { url } = server.openEndpoint(() => expect.unreachable());
   const sending = request(url, { method: "POST", headers: { "content-length": 512 * 2 ** 20 + 1 } });
   sending.flushHeaders();
   const [response] = await once(sending, "response");

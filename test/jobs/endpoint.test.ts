@@ -100,8 +100,8 @@ test("bad data is not to be sent again, and what met a store that is down or bus
   expect((await post(gzipSync(Buffer.alloc(2 ** 26 + 1), { level: 1 }), JSON_TYPE, zipped)).status).toBe(413);
   expect((await app.request("/v1/traces")).status).toBe(405);
 
-  const crowd = await Promise.all(Array.from({ length: 20 }, () => post(good)));
-  expect(crowd.filter(({ status, retry }) => status === 429 && retry === "1")).toHaveLength(4);
+  const candidatesToCheck = await Promise.all(Array.from({ length: 20 }, () => post(good)));
+  expect(candidatesToCheck.filter(({ status, retry }) => status === 429 && retry === "1")).toHaveLength(4);
   expect(await allJobs(project)).toHaveLength(1);
   await project.db.schema.dropTable("waiting_spans").execute();
   expect(await post(good)).toMatchObject({ status: 503, retry: "1" });

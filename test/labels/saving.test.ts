@@ -64,8 +64,15 @@ test("a form must fit the run and the taxonomy", async () => {
     ...label,
     ...{ run: "r1", case: "case a", repeat: 1, passed: false, score: 3, tags: ["rude"] },
   });
-  const misfits = [{ passed: "" }, { score: 0 }, { score: 2.5 }, { tags: ["rud"] }, { judge: "x" }, { labeler: " " }];
-  for (const more of [...misfits, { id: "b" }, { id: "z" }, { repeat: 2 }]) {
+  const tooLargeCount = [
+    { passed: "" },
+    { score: 0 },
+    { score: 2.5 },
+    { tags: ["rud"] },
+    { judge: "x" },
+    { labeler: " " },
+  ];
+  for (const more of [...tooLargeCount, { id: "b" }, { id: "z" }, { repeat: 2 }]) {
     expect(await faultsOf(() => validate(more))).toMatchObject([{ code: "label.invalid" }]);
   }
 });

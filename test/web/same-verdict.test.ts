@@ -55,7 +55,7 @@ describe.skipIf(!hasChromium)("one verdict in the terminal, the JSON, the report
         ["Unchanged", 0, undefined, gate],
         ["Improved", 0, undefined, ["--baseline", "out/weak.json"]],
         ["Regressed", 5, "gate.regressed", gate, { FAILING: "6" }],
-        ["Unchanged, but dearer", 5, "gate.cost", gate, { CALLS: "3" }],
+        ["Unchanged, but costs more", 5, "gate.cost", gate, { CALLS: "3" }],
         [
           "Unchanged, but under the threshold",
           5,

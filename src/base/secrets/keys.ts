@@ -4,13 +4,13 @@ import { escapeLengthAt, matchesOf, type TextRange } from "./in-context.js";
 /** What secretlint's rules lack, or know only at one exact length, which vendors change. */
 const SHAPES = [
   /sk-(?:(?:proj|ant)-(?=[\w-]{0,15}\d)[\w-]{8,}|(?:proj|ant|svcacct|admin|or|lf|live|test)-[\w-]{16,}|(?!stillpass-)(?=[\w-]{0,60}?[A-Za-z\d]{16})[\w-]{20,})/,
-  // Its first letter must not be that of an escaped carriage return.
+  // The key's first letter must not be that of an escaped carriage return.
   /[rs]k_(?<!\\rk_)(?:live|test)_\w{16,}/,
   /(?:gsk_|xai-|hf_|gh[opsru]_|github_pat_|whsec_)(?=\w{0,60}?[A-Za-z\d]{16})\w{30,}/,
   /AIza[\w-]{35}/,
   /(?:AKIA[A-Z\d]{16}|ASIA[A-Z2-7]{16})\b/,
   /xox[abprs]-[\w-]{20,}/,
-  // It stops where another could start, or a text of many such starts would take seconds.
+  // The match stops where another could start, or a text of many such starts would take seconds.
   /eyJ(?<![A-Za-z\d]{9})(?:(?![-_]eyJ)[\w-]){10,2000}\.eyJ[\w-]+\.[\w-]+/,
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\w+/= \r\n]|\\{1,8}[nr]){0,8000}/,
 ]

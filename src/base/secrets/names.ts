@@ -75,7 +75,7 @@ export function isSecretField(name: string, value: string): boolean {
 
 export const hasLetterAndDigit = (text: string): boolean => /[A-Za-z]/.test(text) && /\d/.test(text);
 
-/** It holds a long stretch of letters and digits that is no word and no number. */
+/** Whether the text holds a long stretch of letters and digits that is no word and no number. */
 export function looksRandom(text: string): boolean {
   const isRandom = (run: string): boolean =>
     hasLetterAndDigit(run) || (run.length >= 20 && /[A-Z].*[A-Z]/.test(run) && /[a-z]/.test(run));

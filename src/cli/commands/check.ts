@@ -31,7 +31,7 @@ export async function check(wanted: string[], flags: CheckFlags, output: Output)
     onPrint: (text) => output.aside(escapeControls(text)),
     onWarning: (warning) => flags.warningsAsErrors || output.warn(warning),
   };
-  // No model is called, so a client that wants a key on import gets a stand-in.
+  // No model is called, so a client that wants a key on import gets a dummy.
   const workspace = await Workspace.open(listener, true);
   try {
     const suites = await loadSuites(workspace, process.cwd(), wanted, { ...flags, mayCall: false }).catch(

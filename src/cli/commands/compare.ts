@@ -131,8 +131,8 @@ async function print(comparisons: Comparison[], output: Output): Promise<void> {
 }
 
 async function linesOf(comparison: Comparison, { styler }: Output, detail?: ComparisonDetail): Promise<string[]> {
-  const troubles = failureReasonsOf(comparison, await armRuns(findRoot("."), comparison));
-  return comparisonLines(comparison, styler, { ...detail, troubles });
+  const reasons = failureReasonsOf(comparison, await armRuns(findRoot("."), comparison));
+  return comparisonLines(comparison, styler, { ...detail, reasons });
 }
 
 function printPlans(plans: ComparisonPlan[], output: Output): void {

@@ -77,7 +77,7 @@ function finish(project: Project, removed: Removed, { dryRun = false }: EraseFla
   const open: Fault = {
     code: "removal.unfinished",
     message: "The removal is not finished.",
-    hint: "Once that is mended, run this command again.",
+    hint: "Once that is fixed, run this command again.",
   };
   const faults = left.length > 0 ? [...left, open] : [];
   return { result: { dryRun, ...removed, unreachable }, faults, exit: left.length > 0 ? EXIT.conflict : EXIT.ok };

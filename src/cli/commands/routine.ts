@@ -39,7 +39,7 @@ async function tellState(project: Project, name: string, output: Output): Promis
 export function save({ file }: { file: string }, output: Output): Promise<CommandOutcome> {
   return here(async (project) => {
     const routine = await readRoutineFile(resolve(file));
-    // A slip should show now, and not as a failure at night.
+    // A mistake should show now, and not as a failure at night.
     await (await import("../../routines/run/local-environment.js")).checkRoutine(project, routine);
     await saveRoutine(project, routine);
     output.print([`Saved. To run it now: stillpass routine run ${routine.name}`]);

@@ -33,7 +33,7 @@ export async function ui(flags: UiFlags, output: Output): Promise<CommandOutcome
   const site = await ownSite(flags, async () => {
     const { openProject, refreshConfig } = await import("../../store/project.js");
     opened ??= openProject(process.cwd());
-    // A config that is mended, or a database that is back, is seen by the next request.
+    // A config that is fixed, or a database that is back, is seen by the next request.
     opened.catch(() => {
       opened = undefined;
     });

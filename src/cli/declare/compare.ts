@@ -4,7 +4,7 @@ import { type Dispatch, htmlOption, nodesOption, number, withCaseFilter, withEnv
 const commands = (): Promise<typeof import("../commands/compare.js")> => import("../commands/compare.js");
 
 export function declareCompare(program: Command, dispatch: Dispatch): void {
-  const compare = program.command("compare").description("hold a changed agent against the released one");
+  const compare = program.command("compare").description("compare a changed agent with the released one");
 
   const start = compare
     .command("start", { isDefault: true })

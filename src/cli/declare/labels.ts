@@ -4,7 +4,7 @@ import type { Dispatch } from "./shared-options.js";
 export function declareLabelling(program: Command, dispatch: Dispatch): void {
   program
     .command("calibrate")
-    .description("hold a run's judges against people's labels")
+    .description("compare a run's judges with people's labels")
     .argument(
       "[run...]",
       "files, ids or last, all of one suite (default: the last run, and the labelled runs of its suite)",

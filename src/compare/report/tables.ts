@@ -11,7 +11,7 @@ import { span } from "./words.js";
 export interface TextRow {
   /** The first names the row. */
   cells: string[];
-  /** That of the last cell. */
+  /** The tone of the last cell. */
   tone?: Tone;
 }
 

@@ -19,13 +19,13 @@ export interface ComparisonDetail {
   all?: boolean;
   /** List every attempt. */
   runs?: boolean;
-  troubles?: FailureReasons;
+  reasons?: FailureReasons;
 }
 
 export function comparisonLines(
   comparison: Comparison,
   styler: Styler,
-  { all, runs, troubles }: ComparisonDetail = {},
+  { all, runs, reasons }: ComparisonDetail = {},
 ): string[] {
   const { id, suite, variant, flipped, arms, notes = [] } = comparison;
   const titled = (
@@ -55,12 +55,12 @@ export function comparisonLines(
   const paragraphs = [
     [[styler("bold", oneLine(suite, 100)), oneLine(variant, 200), `comparison ${oneLine(id, 100)}`].join(" · ")],
     runs ? attemptLines(comparison, styler) : [],
-    titled(flipTable(comparison), (at) => troubles?.ofFlip(flipped[at] as FlippedCase)),
+    titled(flipTable(comparison), (at) => reasons?.ofFlip(flipped[at] as FlippedCase)),
     ...[criterionTable, armTable].map((tableOf) => titled(tableOf(comparison))),
     [
       ...wordLines(comparisonWords(comparison), styler),
-      ...(troubles?.unscored
-        ? [styler("yellow", `Why attempts were not scored: ${oneLine(troubles.unscored, 1000)}`)]
+      ...(reasons?.unscored
+        ? [styler("yellow", `Why attempts were not scored: ${oneLine(reasons.unscored, 1000)}`)]
         : []),
       ...notes.map((note) => styler("yellow", oneLine(note, 1000))),
       ...(traces ? [styler("dim", `To see what happened: ${traces}`)] : []),

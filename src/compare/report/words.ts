@@ -26,7 +26,7 @@ const MEASURES = {
   usd: {
     label: "Cost",
     less: "cheaper",
-    more: "dearer",
+    more: "costs more",
     // A cheap attempt's cost would round to the same figure on both arms.
     format: (usd: number): string => (usd > 0 && usd < 0.001 ? `$${usd.toFixed(6)}` : dollars(usd)),
     noise: 0,
@@ -148,7 +148,7 @@ export function why({ status, stoppedBy, verdict, why, design, stubbed, byBroken
     case "base-passes-nothing":
       return stubbed.base.length > 0
         ? "The base passed no attempt, so nothing could be worse. Its cases may need a real answer from a tool that was stubbed."
-        : "The base passed no attempt, so nothing could be worse. No tool was stubbed: mend the agent or its checks.";
+        : "The base passed no attempt, so nothing could be worse. No tool was stubbed: fix the agent or its checks.";
   }
 }
 

@@ -23,9 +23,9 @@ export function decidingConfound(
     cases.some((of) => of[arm].some((attempt) => causesIn(attempt, one).length > 0)),
   );
   if (met.length === 0) return undefined;
-  const pardoned = (attempt: ComparedAttempt): ComparedAttempt =>
+  const excused = (attempt: ComparedAttempt): ComparedAttempt =>
     met.some((one) => causesIn(attempt, one).length > 0) ? { ...attempt, status: "passed" } : attempt;
-  const fair = cases.map((one) => ({ ...one, [arm]: one[arm].map(pardoned) }));
+  const fair = cases.map((one) => ({ ...one, [arm]: one[arm].map(excused) }));
   return decideArms(fair, design).verdict === verdict ? undefined : met[0];
 }
 

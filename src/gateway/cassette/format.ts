@@ -17,10 +17,10 @@ export const CASSETTE_VERSION = 2;
 
 /** How a `traced()` call ended, and so what it does in a replay. */
 export interface StepEnding {
-  /** It must really run: it, or a step inside it, calls a model or has `replay: false`. */
+  /** The step must really run: it, or a step inside it, calls a model or has `replay: false`. */
   runs?: true;
   async?: true;
-  /** It had not ended when the agent did. */
+  /** The step had not ended when the agent did. */
   pending?: true;
   result?: Json;
   error?: JsonObject;
@@ -29,7 +29,7 @@ export interface StepEnding {
 }
 
 export interface RecordedStep extends Pick<SpanStart, "kind" | "name" | "args">, StepEnding {
-  /** Those inside a step that does not run, for the trace. */
+  /** The steps inside a step that does not run, for the trace. */
   steps?: RecordedStep[];
 }
 
@@ -41,7 +41,7 @@ export interface Cassette {
   case?: string;
   repeat?: number;
   passed?: boolean;
-  /** Its writes were stubbed, and must not really run in a replay. */
+  /** The attempt's writes were stubbed, and must not really run in a replay. */
   shadowed?: true;
   /** In a suite's own cassette: how many attempts each case has, and which of the providers' variables were set. */
   cases?: Record<string, number>;

@@ -13,7 +13,7 @@ export interface HiddenRound {
 interface MessageHash {
   ids: string[];
   tools: string[];
-  /** Its calls or its text, and what was said just before. */
+  /** The reply's calls or its text, and what was said just before. */
   content: string;
 }
 

@@ -72,7 +72,10 @@ export function refusedRequest(
   return fault("stored-conversation", "adds to a stored conversation that the attempt did not start", hint);
 }
 
-/** Those that may write. `calls` names the tools of an MCP server that run unasked, where the request limits them. */
+/**
+ * The hosted tools that may write. `calls` names the tools of an MCP server that run unasked, where the request limits
+ * them.
+ */
 function hostedTools(dialect: DialectName, body: JsonObject, asks: boolean): { name: string; calls?: string[] }[] {
   const tools = [...objects(body.tools), ...(DIALECTS[dialect].editor.addedTools?.(body) ?? [])];
   const servers = objects(body.mcp_servers)

@@ -8,7 +8,7 @@ import type { Editor, ToolCall } from "../../wire/index.js";
 const SKILL_INDEX = /(?<=skills are available for use with the Skill tool:\n).*?(?=<\/system-reminder>|$)/gs;
 const SKILL_ENTRY = /^- ([\w.:-]+?)(?:: .*)?$(?:\n(?!- [\w.:-]+(?:: |$)).+)*\n?/gm;
 const DEFERRED_TOOLS = /(?<=deferred tools are now available via ToolSearch\..*\n)(?:[\w.-]+(?:\n|$))+/g;
-/** It begins a skill's text, which a slash command or a sub-agent's definition loads without any call. */
+/** This line begins a skill's text, which a slash command or a sub-agent's definition loads without any call. */
 const SKILL_TEXT = /^Base directory for this skill: .*[/\\]([^/\\\n]+)\n/;
 
 /** A plugin's skill is listed as `plugin:skill`. */

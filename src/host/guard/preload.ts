@@ -111,7 +111,7 @@ function guardHttp2(): void {
   };
 }
 
-/** They may be a list in which names and values take turns. */
+/** Headers may be a list in which names and values take turns. */
 function headersOf(given: unknown): OutgoingHttpHeaders {
   if (!Array.isArray(given)) return { ...(given as OutgoingHttpHeaders) };
   return Object.fromEntries(given.flatMap((name, at) => (at % 2 === 0 ? [[name, given[at + 1]]] : [])));

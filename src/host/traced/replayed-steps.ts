@@ -70,7 +70,7 @@ export function takeRecorded(
   const sent = scrubber.comparable(stored, blank);
   const key = canonicalJson(sent);
   const named = recorded.steps.filter((step) => step.name === name);
-  // One that runs needs no answer, so its arguments may differ.
+  // A step that runs needs no answer, so its arguments may differ.
   const step =
     named.find((one) => canonicalJson(scrubber.comparable(one.args, blank)) === key) ?? named.find(({ runs }) => runs);
   if (step?.lost) {

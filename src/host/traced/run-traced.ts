@@ -2,10 +2,10 @@ import { messageOf } from "../../base/text.js";
 import type { TracedCall } from "./call.js";
 import { outcomeOf } from "./values.js";
 
-type Tape = Pick<typeof import("./replayed-steps.js"), "keptResult" | "keptError">;
+type ReplayedSteps = Pick<typeof import("./replayed-steps.js"), "keptResult" | "keptError">;
 
 /** Runs what answers a JavaScript function's call, and tells `end` how that went, at once or when its promise settles. */
-export function runTraced<Result>(answer: () => Result, end: TracedCall["end"], cassette: Tape): Result {
+export function runTraced<Result>(answer: () => Result, end: TracedCall["end"], cassette: ReplayedSteps): Result {
   if (!end) return answer();
   let async: true | undefined;
   const succeed = <T>(value: T): T => {

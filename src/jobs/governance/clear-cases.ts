@@ -17,7 +17,7 @@ import type { KeptEntry } from "./kept-index.js";
 export interface FoundCase {
   /** The file that holds or names the list. */
   list: string;
-  /** The ledger's, and one for each case that only its `kept` block tells of. */
+  /** The entries of the kept-case index, and one for each case that only its `kept` block records. */
   entries: KeptEntry[];
   /** Missing when the list cannot be read. */
   written?: { file: string; cases: WrittenCase[] };
@@ -71,20 +71,20 @@ async function readList(clearing: FileCleanup, list: string, isExpected: boolean
   }
 }
 
-function isDoomed({ anyGone }: FileCleanup, entries: KeptEntry[], { name, kept }: WrittenCase): boolean {
+function isToRemove({ anyGone }: FileCleanup, entries: KeptEntry[], { name, kept }: WrittenCase): boolean {
   return kept ? anyGone(sourcesOf(kept)) : entries.some((entry) => entry.name === name);
 }
 
 /** A removed case's name may have gone to another case, whose cassettes and labels must stay. */
 export function isStaying(clearing: FileCleanup, { entries, written }: FoundCase, name: string): boolean {
-  return written?.cases.some((one) => one.name === name && !isDoomed(clearing, entries, one)) ?? false;
+  return written?.cases.some((one) => one.name === name && !isToRemove(clearing, entries, one)) ?? false;
 }
 
 export async function clearCase(clearing: FileCleanup, found: FoundCase): Promise<void> {
   const { root, done } = clearing;
   const { list, entries, written } = found;
   const { file = list, cases = [] } = written ?? {};
-  const goes = (one: WrittenCase): boolean => isDoomed(clearing, entries, one);
+  const goes = (one: WrittenCase): boolean => isToRemove(clearing, entries, one);
   const jobOf = ({ name, kept }: WrittenCase): string =>
     kept?.job ?? entries.find((entry) => entry.name === name)?.jobs[0] ?? "";
   const jobs = cases.filter(goes).map(jobOf);

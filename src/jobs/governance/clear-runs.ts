@@ -56,8 +56,8 @@ export async function clearRuns(clearing: FileCleanup, found: FoundCase[]): Prom
       const held = removed.filter(
         (entry) => entry.suite === suite && stored.cases.some(({ name }) => name === entry.name),
       );
-      const doomed = new Map(held.map(({ name }) => [name, renamed.get(name) ?? name]));
-      await clearComparison(clearing, stored, new RunRedactor(doomed, renamed, suite));
+      const toRemove = new Map(held.map(({ name }) => [name, renamed.get(name) ?? name]));
+      await clearComparison(clearing, stored, new RunRedactor(toRemove, renamed, suite));
     });
   }
   for (const name of ["private", "anchors", "kept"]) clearing.removeLeftovers(join(root, ".stillpass", name));
@@ -73,12 +73,12 @@ async function clearRun(clearing: FileCleanup, folder: string, found: FoundCase[
     throw new StillpassError(EXIT.conflict, { code: "run.in-use", message, hint: "Let it end, or stop it." });
   }
   const byName = own.filter(({ at }) => at <= Date.parse(header?.startedAt ?? ""));
-  const { doomed, attempts } = scan(clearing, folder, byName);
+  const { toRemove, attempts } = scan(clearing, folder, byName);
   const renamed = entries.map(({ name, jobs }) => nameFor(name, jobs));
-  const blanking = new RunRedactor(doomed, new Map(renamed), header?.suite ?? "");
+  const blanking = new RunRedactor(toRemove, new Map(renamed), header?.suite ?? "");
   const mayName = renamed.length > 0 && (header?.baselineId ?? header?.options.cases);
-  const head = (doomed.size > 0 || mayName) && isFile(artifact) && readOwnHead(artifact);
-  if (doomed.size === 0 && !(header && blanking.changes(header, head || undefined))) return;
+  const head = (toRemove.size > 0 || mayName) && isFile(artifact) && readOwnHead(artifact);
+  if (toRemove.size === 0 && !(header && blanking.changes(header, head || undefined))) return;
 
   // Throws for a journal that cannot be read.
   const { root } = clearing;
@@ -87,7 +87,7 @@ async function clearRun(clearing: FileCleanup, folder: string, found: FoundCase[
   try {
     // The run itself comes last, since it tells where the rest is.
     const file = (head ? head.file : undefined) ?? own[0]?.file;
-    const recorded = [...doomed.keys()].filter((name) => !found.some((one) => isStaying(clearing, one, name)));
+    const recorded = [...toRemove.keys()].filter((name) => !found.some((one) => isStaying(clearing, one, name)));
     if (options.record && file) await clearCassettes(clearing, { suite, file }, recorded, options.record);
     await clearLabels(clearing, suite, (attempt) => attempts.has(attempt));
     const report = reportOf(header as JournalHeader);
@@ -96,7 +96,7 @@ async function clearRun(clearing: FileCleanup, folder: string, found: FoundCase[
       await clearComparison(clearing, readComparison(root, comparison.id), blanking);
     clearing.noteRenamed(
       suite,
-      [...doomed].filter(([name]) => recorded.includes(name)),
+      [...toRemove].filter(([name]) => recorded.includes(name)),
     );
     clearing.removeLeftovers(folder);
     await clearing.change(journal, () => blanking.journal(journal));
@@ -130,8 +130,8 @@ function scan(
   clearing: FileCleanup,
   folder: string,
   byName: KeptEntry[],
-): { doomed: Map<string, string>; attempts: Set<unknown> } {
-  const [doomed, attempts] = [new Map<string, string>(), new Set<unknown>()];
+): { toRemove: Map<string, string>; attempts: Set<unknown> } {
+  const [toRemove, attempts] = [new Map<string, string>(), new Set<unknown>()];
   for (const file of filesUnder(folder).filter((path) => /\.(jsonl?|tmp)$/.test(path))) {
     for (const line of linesOf(file)) {
       const [, block] = KEPT.exec(line) ?? [];
@@ -139,12 +139,12 @@ function scan(
       const name: string | undefined = quoted && parseJsonOrThrow(quoted);
       const jobs = block ? sourcesOf(parseJsonOrThrow(block)) : byName.find((entry) => entry.name === name)?.jobs;
       if (name === undefined || !jobs || !clearing.anyGone(jobs)) continue;
-      doomed.set(...nameFor(name, jobs));
+      toRemove.set(...nameFor(name, jobs));
       const held = (parseJson(line.replace(/,$/, "")) ?? {}) as Partial<CaseResult & { attempt: Attempt }>;
       for (const attempt of held.attempts ?? [held.attempt]) if (attempt) attempts.add(attempt.id);
     }
   }
-  return { doomed, attempts };
+  return { toRemove, attempts };
 }
 
 /** The copy that `--report` made, while it is still of this run. */

@@ -31,7 +31,7 @@ export interface Erasure extends CleanupCounts {
   unread: Fault[];
   /** The subject has jobs, or was erased before. */
   isKnown: boolean;
-  /** They may be the same person, and stay. */
+  /** These subjects may be the same person, and are not erased. */
   similar: SimilarSubject[];
 }
 

@@ -33,7 +33,7 @@ export async function listHolds(db: Db): Promise<Hold[]> {
   return (await db.selectFrom("holds").selectAll().orderBy("at").orderBy("id").execute()) as Hold[];
 }
 
-/** It also covers jobs that come later. */
+/** A hold also covers jobs that come later. */
 export async function placeHold(project: Project, wanted: Pick<Hold, "scope" | "value" | "reason">): Promise<Hold> {
   demand(project, "admin", "Placing a hold");
   const { actor, clock } = project;
@@ -43,7 +43,7 @@ export async function placeHold(project: Project, wanted: Pick<Hold, "scope" | "
     const value = scope === "job" ? (await findJob(db, wanted.value)).id : wanted.value;
     const hold = { ...wanted, value, id: `hold-${randomBytes(4).toString("hex")}`, actor, at: clock.now() };
     await db.insertInto("holds").values(hold).execute();
-    // Its reason may well name the person.
+    // A hold's reason may well name the person.
     const detail = { scope, ...(scope !== "subject" && { value }) };
     await audit(db, { at: hold.at, actor, action: "hold.placed", target: hold.id, detail });
     return hold;

@@ -11,7 +11,7 @@ export interface KeptEntry {
   name: string;
   /** The suite's, from the project's root. */
   file: string;
-  /** Its own job, then those of its earlier turns. */
+  /** The case's own job, then those of its earlier turns. */
   jobs: string[];
   /** When it was kept. A run from before then may have had another case of its name. */
   at: number;

@@ -12,18 +12,18 @@ import { caseFilter } from "../../loader/index.js";
 import { isPrivate } from "../../suite/case-file/kept.js";
 import { ERASED } from "./cleanup.js";
 
-/** They pair with no case, so such an attempt is never resumed, compared or scored again. */
+/** These hashes pair with no case, so such an attempt is never resumed, compared or scored again. */
 const NO_HASHES = { inputHash: "erased", gradingHash: "erased" };
 
 export class RunRedactor {
-  readonly #doomed: Map<string, string>;
+  readonly #toRemove: Map<string, string>;
   readonly #renamed: Map<string, string>;
   readonly #suite: string;
 
   /** Both give a new name by the old. `doomed` are this run's cases; its filter or its baseline may name the others. */
-  constructor(doomed: Map<string, string>, others: Map<string, string>, suite: string) {
-    this.#doomed = doomed;
-    this.#renamed = new Map([...others, ...doomed].filter(([name, now]) => name !== now));
+  constructor(toRemove: Map<string, string>, others: Map<string, string>, suite: string) {
+    this.#toRemove = toRemove;
+    this.#renamed = new Map([...others, ...toRemove].filter(([name, now]) => name !== now));
     this.#suite = suite;
   }
 
@@ -33,10 +33,10 @@ export class RunRedactor {
 
   artifact(path: string): void {
     const run = readArtifact(path);
-    const doomed = this.#doomed;
+    const toRemove = this.#toRemove;
     function* parts(): Iterable<CaseParts> {
       for (const result of run.cases()) {
-        const name = doomed.get(result.name);
+        const name = toRemove.get(result.name);
         const { attempts, ...fields } = name === undefined ? result : blankCase(result, name);
         yield { fields: stringifyJson(fields), attempts: attempts.map((one) => Buffer.from(stringifyJson(one))) };
       }
@@ -50,7 +50,7 @@ export class RunRedactor {
       const entry: unknown = parseJson(line);
       if (!isObject(entry)) return "";
       if ("options" in entry) return `${stringifyJson(this.#header(entry as unknown as JournalHeader))}\n`;
-      const name = this.#doomed.get(entry.name as string);
+      const name = this.#toRemove.get(entry.name as string);
       if (name === undefined) return `${line}\n`;
       return `${stringifyJson({ name, ...NO_HASHES, attempt: blankAttempt(entry.attempt as Attempt) })}\n`;
     };
@@ -72,9 +72,9 @@ export class RunRedactor {
 
   readonly #rename = (name: string): string => this.#renamed.get(name) ?? name;
 
-  /** Its message may quote an attempt's reason. */
+  /** A fault's message may quote an attempt's reason. */
   #cause(fault: Fault | undefined): Fault | undefined {
-    const isQuoting = fault && this.#doomed.size > 0 && !/^budget\.|^run\.interrupted$/.test(fault.code);
+    const isQuoting = fault && this.#toRemove.size > 0 && !/^budget\.|^run\.interrupted$/.test(fault.code);
     return isQuoting ? { code: fault.code, message: ERASED } : fault;
   }
 

@@ -6,7 +6,7 @@ import { messageOf } from "../../base/text.js";
 import type { Project } from "../../store/project.js";
 import type { Db, Tables } from "../../store/schema.js";
 
-/** Those that hold a job's content, a subject, or the name of a kept case. */
+/** The tables that hold a job's content, a subject, or the name of a kept case. */
 const PERSONAL_TABLES: (keyof Tables)[] = [
   ...(["jobs", "job_contents", "job_scores", "job_skills", "waiting_spans", "other_subjects"] as const),
   ...(["holds", "kept_cases", "series", "watches", "findings", "notices"] as const),

@@ -42,7 +42,7 @@ export class CaseDestination {
   readonly #loaded: LoadedSuite;
   readonly #draft: KeptDraft;
   readonly #cassette: string;
-  /** Of a twin, the file of the suite that it is made from. */
+  /** For a companion suite, the file of the suite that it is made from. */
   readonly #original: string | undefined;
 
   constructor(project: Project, loaded: LoadedSuite, draft: KeptDraft, original?: string) {
@@ -66,7 +66,7 @@ export class CaseDestination {
 
   /**
    * Throws what writing would, before anything is spent. Returns the file that would hold the case, or `undefined`
-   * where only the suite's twin can.
+   * where only the companion suite can.
    */
   async rehearse(testCase: JsonObject): Promise<string | undefined> {
     if (!existsSync(this.suiteFile)) return this.suiteFile;
@@ -74,17 +74,17 @@ export class CaseDestination {
     try {
       return (await this.#try(reproduced)).file;
     } catch (thrown) {
-      const hasTwin = !this.#draft.kept.subject && !this.#original;
-      if (hasTwin && StillpassError.is(thrown) && thrown.code === "keep.cannot-add") return undefined;
+      const hasDuplicate = !this.#draft.kept.subject && !this.#original;
+      if (hasDuplicate && StillpassError.is(thrown) && thrown.code === "keep.cannot-add") return undefined;
       throw thrown;
     }
   }
 
-  /** The place in the suite's twin, which is made with its first case. */
-  inTwin(): CaseDestination {
+  /** The destination in the companion suite, which is created with its first case. */
+  inCompanion(): CaseDestination {
     const { spec } = this.#loaded;
-    const twin = { ...spec, name: spec.name + COMPANION, file: companionFile(spec.file), cases: [] };
-    return new CaseDestination(this.#project, { ...this.#loaded, spec: twin }, this.#draft, spec.file);
+    const duplicate = { ...spec, name: spec.name + COMPANION, file: companionFile(spec.file), cases: [] };
+    return new CaseDestination(this.#project, { ...this.#loaded, spec: duplicate }, this.#draft, spec.file);
   }
 
   /** Erasure takes the same lock, so it either finds the case or has taken the job away before. */

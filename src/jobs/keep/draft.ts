@@ -114,8 +114,8 @@ export function draftKept(origin: SourceJob, options: DraftOptions, { masker, sp
       "unobserved",
       "A kept case is shadowed, and this agent cannot be: its suite will run only with --allow-unobserved.",
     );
-  const twin = spec.cases.find((one) => one.kept?.job === job.id);
-  if (twin) note("kept-before", `This job is already kept, as the case "${clip(twin.name, 60)}".`);
+  const duplicate = spec.cases.find((one) => one.kept?.job === job.id);
+  if (duplicate) note("kept-before", `This job is already kept, as the case "${clip(duplicate.name, 60)}".`);
   if (job.partial && (steps || job.source === "otlp"))
     note(
       "partial",

@@ -83,7 +83,7 @@ export async function keep(project: Project, reference: string, request: KeepReq
     };
     let holder = await place.rehearse(describe({}).case);
     if (holder === undefined) {
-      place = place.inTwin();
+      place = place.inCompanion();
       holder = await place.rehearse(describe({}).case);
       const message = `The cases of "${suite.spec.name}" cannot be added to, so this one goes to "${place.suite}", a suite beside it.`;
       draft.notes.push({ code: "keep.cannot-add", message });

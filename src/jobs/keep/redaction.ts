@@ -74,7 +74,7 @@ export class Redaction {
     return this.#redactor.holds(recording);
   }
 
-  /** So far. */
+  /** What was redacted so far. */
   report(): Redacted[] {
     const { counts } = this.#redactor;
     const secrets = counts.has(MASKED) ? [{ mark: MASKED, of: "secrets" }] : [];

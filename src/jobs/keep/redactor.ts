@@ -58,13 +58,13 @@ export class Redactor {
     // Any bytes hold a short value by chance.
     const rule = { pattern, mark, inBytes: !isShort };
     // Of several, the one that the fewest other values have.
-    const crowd = (key: string): number => this.#rules.get(key)?.length ?? 0;
+    const candidatesToCheck = (key: string): number => this.#rules.get(key)?.length ?? 0;
     const spelled = [...spellings].map(trigramsOf);
     const keys = [...trigramsOf(core)].filter((key) => spelled.every((trigrams) => trigrams.has(key)));
-    this.#add(keys.sort((a, b) => crowd(a) - crowd(b))[0] ?? "", rule);
+    this.#add(keys.sort((a, b) => candidatesToCheck(a) - candidatesToCheck(b))[0] ?? "", rule);
   }
 
-  /** It must have the flag `g`. */
+  /** The pattern must have the flag `g`. */
   addPattern(pattern: RegExp, mark: string): void {
     this.#add("", { pattern, mark, inBytes: true });
   }

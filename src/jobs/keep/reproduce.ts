@@ -36,7 +36,7 @@ export interface Reproduction {
   label: KeptLabel;
   failed: number;
   scored: number;
-  /** That of the first attempt that failed, and the suite's own. */
+  /** The cassette of the first attempt that failed, and the suite's own. */
   recording: { attempt: Cassette; suite: Cassette } | undefined;
 }
 
@@ -59,7 +59,7 @@ export function labelOf(failed: number, scored: number): KeptLabel {
   return failed >= 2 && failed > scored / 2 ? "regression" : failed > 0 ? "flaky" : "not reproduced";
 }
 
-/** Its runs and cassettes stay in the command's scratch folder, since they may hold what was redacted. */
+/** The reproduction's runs and cassettes stay in the command's scratch folder, since they may hold what was redacted. */
 export async function reproduce(
   { workspace, root, fleet }: ExperimentContext,
   { spec }: LoadedSuite,

@@ -12,7 +12,7 @@ const KINDS = new Map<string, SpanFields["kind"]>([
   ["RETRIEVER", "retrieval"],
   ["RERANKER", "retrieval"],
   ["GUARDRAIL", "guardrail"],
-  // Its model calls judge the answer, and are not it.
+  // An evaluator's model calls judge the answer, and are no part of it.
   ["EVALUATOR", "guardrail"],
   ["AGENT", "agent"],
   ["CHAIN", "chain"],

@@ -48,7 +48,7 @@ export function treeOf(spans: Span[]): SpanNode[] {
       node.remote = true;
     unwrap(node);
   }
-  dropTwins(ordered);
+  dropDuplicates(ordered);
   return ordered;
 }
 
@@ -110,16 +110,20 @@ function unwrap(node: SpanNode): void {
 }
 
 /** Two instrumentations that do not know of each other put their spans side by side. */
-function dropTwins(nodes: SpanNode[]): void {
+function dropDuplicates(nodes: SpanNode[]): void {
   const byReply = new Map<string, SpanNode>();
   for (const node of nodes) {
     if (node.kind !== "model" || node.replyId === undefined) continue;
-    const twin = byReply.get(node.replyId);
+    const duplicate = byReply.get(node.replyId);
     // Some local servers give every reply one id.
-    const same = twin && node.start < twin.end && twin.start < node.end && twin.reply?.text === node.reply?.text;
+    const same =
+      duplicate &&
+      node.start < duplicate.end &&
+      duplicate.start < node.end &&
+      duplicate.reply?.text === node.reply?.text;
     if (!same) byReply.set(node.replyId, node);
     else {
-      fill<SpanNode>(twin, { usage: node.usage, usd: node.usd, messages: node.messages });
+      fill<SpanNode>(duplicate, { usage: node.usage, usd: node.usd, messages: node.messages });
       node.kind = undefined;
     }
   }

@@ -13,7 +13,7 @@ const CONVINCING_QUOTE = 12;
 const ID = /^(?=.*[\d@]).{4,}$/;
 const LATEST_STEPS = 20;
 
-const isTelling = (text: string): boolean => text.length >= CONVINCING_QUOTE || ID.test(text);
+const isDistinctiveText = (text: string): boolean => text.length >= CONVINCING_QUOTE || ID.test(text);
 
 /** A call has been seen to run in another job's context than its own, or in none. */
 let isContextLost = false;
@@ -22,7 +22,7 @@ interface SeenText {
   /** Where an input would be quoted. */
   asked: string[];
   all: string[];
-  /** That of a step, which a model may have asked for. */
+  /** The name of a step, which a model may have asked for. */
   name?: string;
 }
 
@@ -45,7 +45,7 @@ export function scopeOfCall(
 export function scopeOfStep(name: string, args: unknown, context: JobScope | undefined): JobScope | undefined {
   return placeOf(context, () => {
     const all = textsIn(args).filter(Boolean);
-    return { asked: all.filter(isTelling), all, name };
+    return { asked: all.filter(isDistinctiveText), all, name };
   });
 }
 
@@ -53,9 +53,9 @@ export function scopeOfStep(name: string, args: unknown, context: JobScope | und
 export function callerOf(input: unknown, context: JobScope | undefined): OpenJob | undefined {
   const own = context?.job.isOpen ? context.job : undefined;
   if (!own || own.trustsContext) return own;
-  const texts = textsIn(toJson(input)).filter(isTelling);
+  const texts = textsIn(toJson(input)).filter(isDistinctiveText);
   const [first, second] = quotedJobs(texts);
-  return first && !second && !first.isKinOf(own) && !holdsMarkOf(own, texts) ? first : own;
+  return first && !second && !first.isSameRequestAs(own) && !holdsMarkOf(own, texts) ? first : own;
 }
 
 function placeOf(context: JobScope | undefined, read: () => SeenText): JobScope | undefined {
@@ -66,23 +66,23 @@ function placeOf(context: JobScope | undefined, read: () => SeenText): JobScope 
   const [first, second] = quoted;
   if (context) {
     const { job } = context;
-    if (first && quoted.every((one) => one.isKinOf(job))) return own;
+    if (first && quoted.every((one) => one.isSameRequestAs(job))) return own;
     const isDue = (one: OpenJob): boolean => dueIn(one).some((call) => call.name === name && isSame(call.args, all));
     // Where several wait for the same call, their next model calls show its result, so no trace lacks it.
-    if (isDue(job)) return rivalsOf(job).some(isDue) ? undefined : own;
+    if (isDue(job)) return competitorsOf(job).some(isDue) ? undefined : own;
     const isMarked = holdsMarkOf(job, all);
     if (isMarked && (!first || quoted.includes(job))) return own;
     if (name !== undefined && !first && isKnownOnlyTo(job, all)) return own;
     // What a finished job left running may quote an input that another person has since given too.
     const isOwnQuote =
       first !== undefined && job.quote.includes(first.quote) && asked.some((text) => text.includes(job.quote));
-    if (first && !second && !isMarked && !isOwnQuote && isTelling(first.quote)) {
+    if (first && !second && !isMarked && !isOwnQuote && isDistinctiveText(first.quote)) {
       isContextLost = true;
       return { job: first };
     }
   }
   // One person's words must not end up in another's job. Without a context, the call may be no job's at all.
-  isContextLost ||= !own && isTelling(first?.quote ?? "");
+  isContextLost ||= !own && isDistinctiveText(first?.quote ?? "");
   const suspects = first ? [...quoted, ...(own ? [own.job] : [])] : context || isContextLost ? [...openJobs] : [];
   for (const job of suspects) job.partial = true;
   if (suspects.some(({ isRecorded }) => isRecorded))
@@ -112,7 +112,7 @@ function hasWord(text: string, word: string): boolean {
   return false;
 }
 
-const rivalsOf = (job: OpenJob): OpenJob[] => [...openJobs].filter((other) => !other.isKinOf(job));
+const competitorsOf = (job: OpenJob): OpenJob[] => [...openJobs].filter((other) => !other.isSameRequestAs(job));
 
 /** The tool calls that its model has asked for, and that have not ended. */
 export function dueIn({ recorder }: OpenJob): ToolStep[] {
@@ -134,17 +134,17 @@ function holdsMarkOf(job: OpenJob, texts: string[]): boolean {
   const holds = (mark: string, within: string[]): boolean => within.some((text) => text.includes(mark));
   const known = knownTo(job);
   const marks = [
-    ...known.filter((mark) => isTelling(mark) && holds(mark, texts)),
-    ...texts.filter((mark) => isTelling(mark) && known.some((text) => hasWord(text, mark))),
+    ...known.filter((mark) => isDistinctiveText(mark) && holds(mark, texts)),
+    ...texts.filter((mark) => isDistinctiveText(mark) && known.some((text) => hasWord(text, mark))),
   ];
-  const others = marks.length > 0 ? rivalsOf(job).flatMap(knownTo) : [];
+  const others = marks.length > 0 ? competitorsOf(job).flatMap(knownTo) : [];
   return marks.some((mark) => !holds(mark, others));
 }
 
 /** Short values, such as the 7 of "Refund order 7", tell only together: the job knows each, and no other job does. */
 function isKnownOnlyTo(job: OpenJob, values: string[]): boolean {
   const knowsAll = (one: OpenJob): boolean => covers(knownTo(one), values);
-  return values.length > 0 && knowsAll(job) && !rivalsOf(job).some(knowsAll);
+  return values.length > 0 && knowsAll(job) && !competitorsOf(job).some(knowsAll);
 }
 
 function knownTo({ given, names, recorder, replyIds }: OpenJob): string[] {

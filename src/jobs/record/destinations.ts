@@ -51,7 +51,7 @@ export function spoolDestination(cwd: string): JobDestination {
         const shared = (await masks.apply(serializedJobs)).values();
         await Promise.all(Array.from({ length: WRITES_AT_ONCE }, () => write(shared)));
       } catch (thrown) {
-        // It may have been deleted.
+        // The folder may have been deleted.
         folder = undefined;
         throw thrown;
       }

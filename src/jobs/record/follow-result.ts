@@ -61,7 +61,7 @@ class Streamed {
     return this.ended();
   }
 
-  /** Its reader left before the end. */
+  /** The stream's reader left before the end. */
   abandon(): void {
     this.job.close();
   }

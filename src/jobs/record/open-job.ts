@@ -37,7 +37,7 @@ export class OpenJob {
   readonly keys = new Set<string>();
   /** The longest text of its input, by which its calls are known. */
   quote = "";
-  /** Its trace lacks calls that were made. */
+  /** The job's trace lacks calls that were made. */
   partial = false;
   /** A call that goes unrecorded is followed all the same, so that no other job is given its model calls. */
   isRecorded = true;
@@ -69,13 +69,13 @@ export class OpenJob {
     return openJobs.has(this);
   }
 
-  /** Its function has ended, and nothing that it began is running. */
+  /** The job's function has ended, and nothing that it began is running. */
   get isIdle(): boolean {
     return this.#ending !== undefined && this.#inFlight === 0;
   }
 
-  /** They work on one request of one person. */
-  isKinOf(other: OpenJob): boolean {
+  /** Whether both jobs work on one request of one person. */
+  isSameRequestAs(other: OpenJob): boolean {
     return this.root === other.root && this.names.subject === other.names.subject;
   }
 
@@ -177,7 +177,7 @@ export class OpenJob {
   }
 }
 
-/** Its strings and numbers, however deep. */
+/** A value's strings and numbers, however deep. */
 export function textsIn(value: unknown): string[] {
   if (typeof value === "string" || typeof value === "number") return [String(value).trim()];
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];

@@ -27,7 +27,7 @@ const MAX_BODY_SIZE = 2 ** 25;
 let providers: Map<string, string> | undefined;
 
 export class WatchedCall {
-  /** Its chunks come from the request's own methods, so those of the channels would be doubles. */
+  /** The call's chunks come from the request's own methods, so those of the diagnostics channels would be duplicates. */
   isTapped = false;
   readonly #origin: string;
   readonly #path: string;
@@ -138,7 +138,7 @@ export class WatchedCall {
   }
 
   #follow(job: OpenJob, step: Step, end: (reply: ModelReply, usd: number | null) => void): void {
-    // It began before its connection was made.
+    // The call began before its connection was made.
     step.startMs = Math.max(0, Math.round((step.startMs - performance.now() + this.#began) * 100) / 100);
     this.#finish = (reply, usd) => {
       end(reply, usd);

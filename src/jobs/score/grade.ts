@@ -23,8 +23,8 @@ export interface JobGrader {
   signal?: AbortSignal;
 }
 
-/** After so many in a row without a verdict, paying on is in vain. */
-const MAX_IN_VAIN = 20;
+/** After so many jobs in a row without a verdict, grading stops. */
+const MAX_UNSCORED_IN_A_ROW = 20;
 
 /** The verdicts that this judge, as it is defined now, has given already. */
 export async function storedGrades({ db }: Project, judge: CheckSpec, ids: string[]): Promise<Map<string, Grade>> {
@@ -69,7 +69,7 @@ export async function gradeJobs(
       grades.set(id, { unscored: grader.mask(reason) });
     }
   };
-  while (next < ids.length && !halt && isWasted < MAX_IN_VAIN) {
+  while (next < ids.length && !halt && isWasted < MAX_UNSCORED_IN_A_ROW) {
     if (signal?.aborted) return INTERRUPTED;
     // One at a time until one has shown what they cost, and then no more at once than the budget covers.
     const eachUsd = (budget.spentUsd - spentBefore) / asked;
@@ -112,7 +112,7 @@ function store(
     at: project.clock.now(),
   };
   return project.exclusively(JOBS_LOCK, async (db) => {
-    // It may have been erased while the judge was at work.
+    // The job may have been erased while the judge was running.
     if (!(await db.selectFrom("jobs").select("id").where("id", "=", job).executeTakeFirst())) return;
     await db
       .insertInto("job_scores")

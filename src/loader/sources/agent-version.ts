@@ -94,7 +94,7 @@ export async function agentChange(
     return "the checks' code";
 
   const { defines, languageOf, mayUse, dependenciesOf } = await import("./dependencies.js");
-  const reach = await dependenciesOf(suite, [suite.spec.casesFile ?? []].flat(), workspace);
+  const dependencies = await dependenciesOf(suite, [suite.spec.casesFile ?? []].flat(), workspace);
   const [inline, config] = [inlineFileOf(suite), findConfig(suite.folder)];
   const { files } = await agentVersionOf(suite);
   const lastWrite = statSync(join(runFolder, JOURNAL_FILE)).mtimeMs;
@@ -105,20 +105,20 @@ export async function agentChange(
     if (hash === EMPTY_FILE_HASH && !existsSync(path)) continue;
     if (path === inline) {
       if (before.inlineCode !== (await inlineCodeIn(path, suite))) return name;
-    } else if (path !== config && !defines(reach, path)) {
-      if (reach.code.has(path) && suite.bundle?.inputs.has(path)) return name;
+    } else if (path !== config && !defines(dependencies, path)) {
+      if (dependencies.code.has(path) && suite.bundle?.inputs.has(path)) return name;
       // Data that changed while the run was going is the agent's own work.
       const isOwnWork =
         !languageOf(path) && (statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? Infinity) <= lastWrite;
-      if (!isOwnWork && !isOnlyAboutProject(name) && mayUse(reach, path)) return name;
+      if (!isOwnWork && !isOnlyAboutProject(name) && mayUse(dependencies, path)) return name;
     }
   }
 
-  // These have no saved hash: they are new, ignored by git, or outside the package.
-  const anywhere = { ...reach, folders: new Map([[sep, true]]) };
+  // These files have no saved hash: they are new, ignored by git, or outside the package.
+  const anywhere = { ...dependencies, folders: new Map([[sep, true]]) };
   for (const path of await writtenSince(suite.folder, lastWrite, before.commit)) {
     const name = relative(suite.folder, path);
-    const isOther = name in before.files || path === config || SUITE_NAME.test(path) || defines(reach, path);
+    const isOther = name in before.files || path === config || SUITE_NAME.test(path) || defines(dependencies, path);
     // A new file in the package's own folder is most often a command's output.
     const isOutput = dirname(name) === "." && statSync(path).birthtimeMs > Date.parse(startedAt);
     if (!isOther && !isOutput && !isOnlyAboutProject(name) && mayUse(anywhere, path)) return name;

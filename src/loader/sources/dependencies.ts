@@ -25,7 +25,7 @@ export interface SuiteDependencies {
   workdirs: string[];
   /** Where the files lie that its code may read unseen, and whether below too. */
   folders: Map<string, boolean>;
-  /** Those of the programs that it starts. `any` where that cannot be told. */
+  /** The languages of the programs that the suite starts. `any` where that cannot be told. */
   languages: Set<string>;
 }
 

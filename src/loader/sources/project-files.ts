@@ -16,7 +16,7 @@ const MAX_LISTED = 5000;
 const MAX_HASHED_BYTES = 8 * 2 ** 20;
 const HASH_LENGTH = 16;
 
-/** Those that git does not ignore, under `folder` or in its whole repository. Git's index has the hashes of most. */
+/** The files that git does not ignore, under `folder` or in its whole repository. Git's index has the hashes of most. */
 export async function projectFiles(folder: string, { wholeRepository = false } = {}): Promise<FileHashes> {
   const list = async (...options: string[]): Promise<string[]> =>
     (await git(folder, ["ls-files", "-z", ...options, wholeRepository ? ":/" : "."])).split("\0").filter(Boolean);

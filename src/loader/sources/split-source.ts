@@ -57,7 +57,7 @@ export function splitByAgent(
     return found && statements.find((statement) => contains(statement, found));
   };
   /** The top-level names that these nodes need, directly or not. */
-  const reach = (roots: Node[], without: Node[]): Set<string> => {
+  const dependencies = (roots: Node[], without: Node[]): Set<string> => {
     const names = new Set(roots.flatMap((root) => usedBy(root, without)));
     for (const used of names) {
       const statement = declarationOf(used);
@@ -66,7 +66,7 @@ export function splitByAgent(
     }
     return names;
   };
-  const [ofAgent, ofRest] = [reach(own, others), reach(others, own)];
+  const [ofAgent, ofRest] = [dependencies(own, others), dependencies(others, own)];
 
   /** A statement that no field needs is there for its effect, on the side whose names it mentions. */
   const side = (mine: Set<string>, theirs: Set<string>, without: Property[]): string => {
@@ -81,7 +81,7 @@ export function splitByAgent(
       return !isNeededByThem && (only(mine, theirs) || !only(theirs, mine));
     });
     const kept = new Set<Node | undefined>([...exported, ...effects]);
-    for (const used of reach([...exported, ...effects], without)) kept.add(declarationOf(used));
+    for (const used of dependencies([...exported, ...effects], without)) kept.add(declarationOf(used));
     return blank(
       text,
       statements.filter((statement) => !kept.has(statement)),

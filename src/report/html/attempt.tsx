@@ -67,7 +67,7 @@ export function turnsOf(
   const { turns, output, trace } = attempt;
   if (turns && output !== undefined) return turns;
   if (output !== undefined) return [{ input: inputs.at(-1), output }];
-  // It ended in the middle of a turn, and the later ones never began.
+  // The attempt ended in the middle of a turn, and the later ones never began.
   const begun = Math.max((turns?.length ?? 0) + 1, trace?.steps.at(-1)?.turn ?? 1);
   return Array.from({ length: begun }, (_, at) => turns?.[at] ?? { input: inputs[at] });
 }

@@ -1,4 +1,4 @@
-/** One case: what it asks, and a panel for each of its partings and attempts. */
+/** One case: what it asks, and a panel for each of its divergences and attempts. */
 
 import type { Attempt, CaseResult } from "../../artifact/index.js";
 import { asText, type Json, stringifyJson } from "../../base/json.js";
@@ -16,11 +16,14 @@ import { SideBySide } from "./side-by-side.js";
 import { Data, name, Prose } from "./value.js";
 import { anchorOf, type DivergenceKind } from "./view.js";
 
-/** Whose steps are shown. `telling`: those of the partings, and of the attempt that best explains the case. */
+/** Whose steps are shown. `telling`: those of the divergences, and of the attempt that best explains the case. */
 export type CaseDetail = "none" | "telling" | "all";
 
 const MAX_TAGS = 12;
-const PARTINGS: Record<DivergenceKind, string> = { baseline: "Against the baseline", run: "Where they part ways" };
+const DIVERGENCE_TITLES: Record<DivergenceKind, string> = {
+  baseline: "Against the baseline",
+  run: "Where they diverge",
+};
 
 interface CaseProps {
   of: CaseDigest;
@@ -54,7 +57,7 @@ export function CaseHead({ of, result }: CaseProps): Html {
       <Definition result={result} />
       <p class="tabs">
         {(Object.keys(of.divergences) as DivergenceKind[]).map((divergencePoint) => (
-          <Link to={{ of, divergencePoint }}>{PARTINGS[divergencePoint]}</Link>
+          <Link to={{ of, divergencePoint }}>{DIVERGENCE_TITLES[divergencePoint]}</Link>
         ))}
         {attempts.map(({ repeat, status }) => (
           <Link to={{ of, repeat }} title={STATUS_WORDS[status]}>

@@ -1,4 +1,4 @@
-/** Why attempts failed, with the values taken out, so that the same trouble in many cases is one cause. */
+/** Why attempts failed, with the values taken out, so that the same problem in many cases is one cause. */
 
 import type { Attempt } from "../../artifact/index.js";
 import type { CheckResult } from "../../checks/types.js";
@@ -33,8 +33,8 @@ const EXPECTATIONS: [RegExp, string][] = [
   [/^took [\d.]+ s, over maxSeconds/, "It took longer than maxSeconds"],
   [/^cost \$[\d.e-]+, over maxUsd/, "It cost more than maxUsd"],
 ];
-/** These come first in a reason, and explain whatever else is wrong with the answer. */
-const MISHAP =
+/** These phrases come first in a reason, and explain whatever else is wrong with the answer. */
+const REPLY_PROBLEM =
   /^the (?:model refused|provider's content filter stopped the answer|answer was cut at the token limit|answer is empty|answer holds only reasoning)/;
 /** A clause ends at a semicolon outside quotes. A quote that was cut ends in an ellipsis. */
 const CLAUSE = /(?:"(?:\\.|[^"\\])*?(?:"|…(?=; | is missing|\)|$))|[^;]|;(?! ))+/g;
@@ -69,15 +69,15 @@ function namedCauses({ name, reason = "", judge }: CheckResult): [title: string,
     return (titles.length > 0 ? titles : ["The judge failed it"]).map((title) => [title, reason]);
   }
   if (name !== "expect") return [];
-  const mishap = MISHAP.exec(reason)?.[0];
+  const replyProblem = REPLY_PROBLEM.exec(reason)?.[0];
 
   const found = clausesOf(reason).flatMap((clause): [string, string][] => {
     const [pattern, title] = EXPECTATIONS.find(([start]) => start.test(clause)) ?? [];
     return pattern && title ? [[oneLine(pattern.exec(clause)?.[0].replace(pattern, title) ?? "", 160), clause]] : [];
   });
   const distinct = [...new Map(found.reverse())].reverse();
-  return mishap
-    ? [[capitalised(mishap), reason], ...distinct.filter(([title]) => !title.startsWith("The answer"))]
+  return replyProblem
+    ? [[capitalised(replyProblem), reason], ...distinct.filter(([title]) => !title.startsWith("The answer"))]
     : distinct;
 }
 

@@ -15,7 +15,7 @@ export function StatusBadge({ comparison: { status } }: { comparison: CaseCompar
   return <Badge tone={CASE_STATUSES[status].tone}>{CASE_STATUSES[status].word}</Badge>;
 }
 
-function PartingLink({ of, kind }: { of: CaseDigest; kind: DivergenceKind }): Html {
+function DivergenceLink({ of, kind }: { of: CaseDigest; kind: DivergenceKind }): Html {
   const words = of.divergences[kind];
   return words ? (
     <Link class="quiet" to={{ of, divergencePoint: kind }}>
@@ -27,7 +27,7 @@ function PartingLink({ of, kind }: { of: CaseDigest; kind: DivergenceKind }): Ht
 interface DivergenceTableProps {
   cases: CaseDigest[];
   kind: DivergenceKind;
-  /** Of the column between the case and where its attempts part ways. */
+  /** The title of the column between the case and where its attempts diverge. */
   title: string;
   cell(of: CaseDigest): Child;
 }
@@ -36,9 +36,9 @@ export function DivergenceTable({ cases, kind, title, cell }: DivergenceTablePro
   const rows = cases.map((of) => [
     <Link to={{ of }}>{name(of.name)}</Link>,
     cell(of),
-    <PartingLink of={of} kind={kind} />,
+    <DivergenceLink of={of} kind={kind} />,
   ]);
-  return <Table kind="stacked unstable" titles={["Case", title, "Where they part ways"]} rows={rows} />;
+  return <Table kind="stacked unstable" titles={["Case", title, "Where they diverge"]} rows={rows} />;
 }
 
 export function AgainstBaseline({
@@ -58,11 +58,11 @@ export function AgainstBaseline({
       <StatusBadge comparison={comparison} />,
       `${passes(comparison.before)} → ${passes(comparison.now)}`,
       <Named facts={[comparison.settledBy && report.verdict !== "regressed" && settlement(comparison)]}>
-        {of && <PartingLink of={of} kind="baseline" />}
+        {of && <DivergenceLink of={of} kind="baseline" />}
       </Named>,
     ];
   };
-  const titles = ["Case", "Standing", "Baseline → now", "Where they part ways"];
+  const titles = ["Case", "Status", "Baseline → now", "Where they diverge"];
   const list = (some: CaseComparison[]): Html => <Table kind="stacked moved" titles={titles} rows={some.map(row)} />;
   return (
     <Section id="baseline" title="Against the baseline" about={statusCounts(report).join(" · ")}>

@@ -50,7 +50,7 @@ export function Sign({ status }: Pick<CheckResult, "status">): Html {
 }
 
 export interface Dot extends Pick<Attempt, "repeat" | "status"> {
-  /** It threw or hit a limit, and so met no check. */
+  /** The attempt threw or hit a limit, and so met no check. */
   unfinished?: boolean;
 }
 

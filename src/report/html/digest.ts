@@ -35,7 +35,7 @@ export interface CheckTotals extends Record<CheckResult["status"], number> {
 }
 
 export interface RunDigest {
-  /** Those that most need a look come first. */
+  /** The cases that most need a look come first. */
   cases: CaseDigest[];
   checks: Map<string, CheckTotals>;
   tokens: TokenTotals;
@@ -105,7 +105,7 @@ export interface Before {
   find: BaselineCases;
 }
 
-/** Adds each case's standing in `run.head.baseline`. Only those whose pass rate moved are read again. */
+/** Adds each case's status in `run.head.baseline`. Only those whose pass rate moved are read again. */
 export function* digestAgainst(digest: RunDigest, run: StoredRun, before: Before | undefined): Stepwise<RunDigest> {
   const comparisons = new Map(run.head.baseline?.cases.map((comparison) => [comparison.name, comparison]));
   const cases = digest.cases.map((of) => ({ ...of, comparison: comparisons.get(of.name) }));

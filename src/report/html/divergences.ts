@@ -29,7 +29,7 @@ const SIDE_WORDS = {
   baseline: ["the baseline", "this run"],
   arms: ["the base", "the variant"],
 } as const;
-const MISHAPS: Partial<Record<string, string>> = {
+const REPLY_PROBLEMS: Partial<Record<string, string>> = {
   length: "is cut at the token limit",
   refusal: "is refused by the model",
   filtered: "is stopped by a content filter",
@@ -113,20 +113,23 @@ export function divergenceText(divergencePoint: AttemptDivergence): string[] {
     case "action": {
       // The page marks the aligned pair, in which an extra call stands beside nothing.
       const [ofLeft, ofRight] = alignActions(divergencePoint)[shared] ?? [];
-      const [[does, what], [otherDoes, otherWhat]] = [deed(ofLeft, left[shared]), deed(ofRight, right[shared])];
+      const [[does, what], [otherDoes, otherWhat]] = [
+        actionCell(ofLeft, left[shared]),
+        actionCell(ofRight, right[shared]),
+      ];
       return [`T${one.slice(1)} ${does}`, what, `; ${other} ${otherDoes}`, otherWhat, "."];
     }
   }
 }
 
 /** `next` is that side's next move, wherever it stands. */
-function deed(move: TraceAction | undefined, next: TraceAction | undefined): [verb: string, name: string] {
+function actionCell(move: TraceAction | undefined, next: TraceAction | undefined): [verb: string, name: string] {
   if (!move) return [next ? "makes no call here" : "stops", ""];
-  return move.step.kind === "model" ? [modelDeed(move.step), ""] : ["calls ", oneLine(move.step.name, 80)];
+  return move.step.kind === "model" ? [modelAction(move.step), ""] : ["calls ", oneLine(move.step.name, 80)];
 }
 
-function modelDeed({ error, finish }: ModelStep): string {
-  return error === undefined ? (MISHAPS[finish ?? ""] ?? "answers") : "meets a model error";
+function modelAction({ error, finish }: ModelStep): string {
+  return error === undefined ? (REPLY_PROBLEMS[finish ?? ""] ?? "answers") : "meets a model error";
 }
 
 export interface LineChanges {

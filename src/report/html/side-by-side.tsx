@@ -64,7 +64,7 @@ export function SideBySide({ of, divergencePoint }: { of: CaseRef; divergencePoi
   };
   const lead = (pair: AlignedPair<TraceAction>): Child =>
     pair.some((move) => move?.lead.length) && row("", (_, at) => talk(pair[at]?.lead));
-  const deed = (pair: AlignedPair<TraceAction>, isFork = false): Child => {
+  const actionCell = (pair: AlignedPair<TraceAction>, isFork = false): Child => {
     const difference = differenceOf(...pair);
     const field = difference === "arguments" ? "args" : difference === "result" ? "result" : undefined;
     const values = pair.map((move) => (field && move && "args" in move.step ? move.step[field] : undefined));
@@ -74,7 +74,7 @@ export function SideBySide({ of, divergencePoint }: { of: CaseRef; divergencePoi
     ];
   };
   const rows = (some: AlignedPair<TraceAction>[]): Child => [
-    some.slice(0, limit).map((pair) => [lead(pair), deed(pair)]),
+    some.slice(0, limit).map((pair) => [lead(pair), actionCell(pair)]),
     some.length > limit && <p class="divider">Further steps are in the artifact</p>,
   ];
   const stepsBefore = divergencePoint.right.slice(0, shared).filter(({ step }) => step.kind !== "model").length;
@@ -110,7 +110,7 @@ export function SideBySide({ of, divergencePoint }: { of: CaseRef; divergencePoi
           {fork && lead(fork)}
         </details>
       )}
-      {fork && [<p class="divider fork">They part here</p>, deed(fork, true)]}
+      {fork && [<p class="divider fork">They diverge here</p>, actionCell(fork, true)]}
       {rows(after)}
       <p class="divider">How they ended</p>
       {row("", ({ attempt }, at) => {

@@ -69,7 +69,7 @@ function Meta({ step: { startMs, endMs }, spanMs, facts = [] }: StepProps<Step> 
   );
 }
 
-function Trouble({ error }: { error: string }): Html {
+function StepError({ error }: { error: string }): Html {
   return (
     <div class="trouble">
       <Prose value={error} />
@@ -101,7 +101,7 @@ function ModelLines({ step, spanMs, calls }: StepProps<ModelStep> & { calls: Set
         {text && <Prose value={text} />}
         {injected && <Badge tone="warn">injected fault: {name(injected)}</Badge>}
         {FINISHES[finish ?? ""] && <Badge tone="bad">{FINISHES[finish ?? ""]}</Badge>}
-        {error !== undefined && <Trouble error={error} />}
+        {error !== undefined && <StepError error={error} />}
         <Meta step={step} spanMs={spanMs} facts={[models, ...spend]} />
       </Line>
     </>
@@ -156,7 +156,7 @@ function CallLine({ step, spanMs }: StepProps<ToolStep | CodeStep>): Html {
           <Data value={result} />
         </div>
       )}
-      {error !== undefined && <Trouble error={error} />}
+      {error !== undefined && <StepError error={error} />}
     </Line>
   );
 }
@@ -191,7 +191,7 @@ function RequestLine({ step, spanMs }: StepProps<RequestStep>): Html {
           facts={[name(step.model ?? step.provider), tokenWords(step), costWords(step.usd)]}
         />
       </div>
-      {step.error !== undefined && <Trouble error={step.error} />}
+      {step.error !== undefined && <StepError error={step.error} />}
     </Line>
   );
 }

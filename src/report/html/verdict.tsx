@@ -14,7 +14,7 @@ import type { CaseDigest } from "./digest.js";
 
 const ownProblems = (head: RunHead): Problem[] => problemsOf(head).filter(({ code }) => !code.startsWith("gate."));
 
-/** Its children are notices. */
+/** The card's children are notices. */
 export function VerdictCard({
   words,
   picture,

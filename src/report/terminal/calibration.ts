@@ -13,8 +13,8 @@ export function calibrationLines(calibration: Calibration, styler: Styler, all =
   return [
     `${styler("bold", name(suite))} · ${plural(runs.length, "run")} · ${oneLine(file, 200)} · ${labelCounts(calibration)}`,
     ...judges.flatMap((judge) => {
-      const hasTwin = judges.some((other) => other !== judge && other.judge === judge.judge);
-      const about = [name(judge.model), ...(hasTwin ? [`definition ${name(judge.hash)}`] : [])];
+      const hasDuplicate = judges.some((other) => other !== judge && other.judge === judge.judge);
+      const about = [name(judge.model), ...(hasDuplicate ? [`definition ${name(judge.hash)}`] : [])];
       const title = [styler("bold", name(judge.judge)), ...about, plural(judge.n, "labelled verdict")].join(" · ");
       return ["", title, ...inset(judgeLines(judge, styler, all))];
     }),

@@ -6,7 +6,7 @@ const REASON_LINES = 6;
 export interface CaseRow {
   cells: string[];
   /** As `troubleText` gives it. */
-  trouble?: string;
+  problem?: string;
 }
 
 /** A reason that the row above has too is not printed again. */
@@ -17,10 +17,10 @@ export function caseRows(titles: string[], rows: CaseRow[], styler: Styler, most
     ...rows.map((row) => row.cells),
   ]);
   let above = "";
-  const below = ({ trouble }: CaseRow): string[] => {
-    if (trouble === undefined) return [];
-    const reason = trouble.slice(trouble.indexOf(" "));
-    const text = reason === above ? trouble.replace(reason, " as above") : trouble;
+  const below = ({ problem }: CaseRow): string[] => {
+    if (problem === undefined) return [];
+    const reason = problem.slice(problem.indexOf(" "));
+    const text = reason === above ? problem.replace(reason, " as above") : problem;
     above = reason;
     return indented(text, "  ", mostLines).map((line) => styler("dim", line));
   };

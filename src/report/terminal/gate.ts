@@ -24,7 +24,7 @@ export function statusLines(
   const { titles, cells } = passColumns(rows);
   const listed = rows.map((row) => {
     const { word, tone } = CASE_STATUSES[row.status];
-    return { cells: [oneLine(row.name, 60), ...cells(row), styler(styleOf(tone), word)], trouble: row.trouble };
+    return { cells: [oneLine(row.name, 60), ...cells(row), styler(styleOf(tone), word)], problem: row.problem };
   });
   const left = notListed(report, rows);
   return [

@@ -53,11 +53,11 @@ function attemptLines(
   let troubled = 0;
   let firstFailing: string | undefined;
   for (const result of everyCase || summary.passed < summary.attempts ? run.cases() : []) {
-    const trouble = firstProblem(result);
-    if (trouble) troubled++;
-    if (trouble?.status === "failed") firstFailing ??= result.name;
-    if (everyCase || (trouble && troubled <= MAX_ROWS))
-      rows.push({ cells: cellsOf(result, k, styler), trouble: trouble && problemText(trouble) });
+    const problem = firstProblem(result);
+    if (problem) troubled++;
+    if (problem?.status === "failed") firstFailing ??= result.name;
+    if (everyCase || (problem && troubled <= MAX_ROWS))
+      rows.push({ cells: cellsOf(result, k, styler), problem: problem && problemText(problem) });
   }
 
   const hidden = [
@@ -68,7 +68,7 @@ function attemptLines(
     !everyCase && `Not listed: ${hidden.join(", and ")}. ${listAll}`,
     k > 1 && rows.length > 0 && `pass@${k}: at least one of ${k} attempts passes. pass^${k}: all do.`,
     summary.unstable > 0 &&
-      "An unstable case both passed and failed. A step or a guard in code mends that better than a longer prompt.",
+      "An unstable case both passed and failed. A step or a guard in code fixes that better than a longer prompt.",
   ].flatMap((note) => (note ? styler("dim", note) : []));
   const titles = ["case", "attempts", ...(k > 1 ? [`pass@${k}`, `pass^${k}`, ""] : [])];
   return { lines: [...caseRows(titles, rows, styler), ...notes], firstFailing };

@@ -6,8 +6,8 @@ import { byStatus, CASE_STATUSES, type CaseStatus, changeOf, passes, settlement 
 import { firstProblem, problemText } from "./figures.js";
 
 export interface StatusRow extends CaseComparison {
-  /** The first failure or error, where it explains the standing. */
-  trouble?: string;
+  /** The first failure or error, where it explains the status. */
+  problem?: string;
 }
 
 const EXPLAINED: CaseStatus[] = ["regressed", "suspect", "unscored", "changed", "new"];
@@ -20,10 +20,10 @@ export function needsLook({ verdict }: BaselineReport, one: CaseComparison): boo
 
 /** Every case if there are at most `most`. Otherwise half the room is for regressed ones, and none for quiet ones. */
 export function statusRows(run: StoredRun, report: BaselineReport, most: number): StatusRow[] {
-  const listed = ([standing, cases]: [CaseStatus, CaseComparison[]]): CaseComparison[] => {
+  const listed = ([caseStatus, cases]: [CaseStatus, CaseComparison[]]): CaseComparison[] => {
     if (report.cases.length <= most) return cases;
-    const quiet = standing === "flaky" || standing === "unchanged";
-    const room = Math.ceil(most / (standing === "regressed" ? 2 : 12));
+    const quiet = caseStatus === "flaky" || caseStatus === "unchanged";
+    const room = Math.ceil(most / (caseStatus === "regressed" ? 2 : 12));
     return cases.filter((one) => !quiet || needsLook(report, one)).slice(0, room);
   };
   const rows: StatusRow[] = byStatus(report)
@@ -34,8 +34,8 @@ export function statusRows(run: StoredRun, report: BaselineReport, most: number)
   // A report lists the run's cases first, in the run's order.
   const indexes = report.cases.flatMap(({ name }, index) => (explained.has(name) ? index : []));
   for (const result of run.cases(indexes)) {
-    const [row, trouble] = [explained.get(result.name), firstProblem(result)];
-    if (row && trouble) row.trouble = problemText(trouble);
+    const [row, problem] = [explained.get(result.name), firstProblem(result)];
+    if (row && problem) row.problem = problemText(problem);
   }
   return rows;
 }
@@ -56,9 +56,9 @@ export function passColumns(rows: StatusRow[]): { titles: string[]; cells(row: S
 /** Such as "12 regressed, 9,000 unchanged". Empty when every case has a row. */
 export function notListed(report: BaselineReport, rows: StatusRow[]): string {
   return byStatus(report)
-    .flatMap(([standing, cases]) => {
-      const left = cases.length - rows.filter(({ status }) => status === standing).length;
-      return left > 0 ? `${formatCount(left)} ${CASE_STATUSES[standing].word}` : [];
+    .flatMap(([caseStatus, cases]) => {
+      const left = cases.length - rows.filter(({ status }) => status === caseStatus).length;
+      return left > 0 ? `${formatCount(left)} ${CASE_STATUSES[caseStatus].word}` : [];
     })
     .join(", ");
 }

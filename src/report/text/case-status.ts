@@ -20,8 +20,8 @@ export const CASE_STATUSES: Record<CaseStatus, { word: string; tone?: Tone }> = 
   unchanged: { word: "unchanged" },
 };
 
-export function withStatus({ cases }: BaselineReport, standing: CaseStatus): CaseComparison[] {
-  return cases.filter(({ status }) => status === standing);
+export function withStatus({ cases }: BaselineReport, caseStatus: CaseStatus): CaseComparison[] {
+  return cases.filter(({ status }) => status === caseStatus);
 }
 
 /** In its share of passes, and 0 where a side has none scored. */
@@ -32,16 +32,16 @@ export function changeOf({ before, now }: CaseComparison): number {
 /** The standings that some case has, the flipped ones first. Within each, the largest drop comes first. */
 export function byStatus(report: BaselineReport): [CaseStatus, CaseComparison[]][] {
   return (Object.keys(CASE_STATUSES) as CaseStatus[])
-    .map((standing): [CaseStatus, CaseComparison[]] => [
-      standing,
-      withStatus(report, standing).sort((a, b) => changeOf(a) - changeOf(b)),
+    .map((caseStatus): [CaseStatus, CaseComparison[]] => [
+      caseStatus,
+      withStatus(report, caseStatus).sort((a, b) => changeOf(a) - changeOf(b)),
     ])
     .filter(([, cases]) => cases.length > 0);
 }
 
 /** Such as "2 regressed". */
 export function statusCounts(report: BaselineReport): string[] {
-  return byStatus(report).map(([standing, { length }]) => `${formatCount(length)} ${CASE_STATUSES[standing].word}`);
+  return byStatus(report).map(([caseStatus, { length }]) => `${formatCount(length)} ${CASE_STATUSES[caseStatus].word}`);
 }
 
 /** "2/3", or a dash where nothing was scored. */
@@ -49,12 +49,12 @@ export function passes(tally: Tally | undefined): string {
   return tally?.scored ? `${tally.passed}/${tally.scored}` : "-";
 }
 
-/** What would convict a suspect. */
+/** What would prove that a suspect is broken. */
 export function settlement({ settledBy, before }: CaseComparison): string | undefined {
   if (!settledBy) return undefined;
   const { baselineAttempts, failures } = settledBy;
   const streak = `${plural(failures, "failure")} running`;
   return baselineAttempts > (before?.scored ?? 0)
-    ? `A baseline with --repeats ${baselineAttempts} would settle it: the sequential rule then convicts it after ${streak}.`
-    : `The sequential rule convicts it after ${streak}, with no pass before them.`;
+    ? `A baseline with --repeats ${baselineAttempts} would settle it: the sequential rule then calls it broken after ${streak}.`
+    : `The sequential rule calls it broken after ${streak}, with no pass before them.`;
 }

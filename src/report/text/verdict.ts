@@ -8,14 +8,14 @@ import { dollars } from "./figures.js";
 
 export interface GateVerdictText {
   tone: Tone;
-  /** Such as "Regressed" or "Unchanged, but dearer". */
+  /** Such as "Regressed" or "Unchanged, but costs more". */
   headline: string;
   why: string;
   /** In reading order. What is unknown and of no consequence is left out. */
   facts: { label: string; text: string; tone?: Tone }[];
 }
 
-/** Those of something that is neither good nor bad have no tone. */
+/** Text about something that is neither good nor bad has no tone. */
 export type VerdictText = Omit<GateVerdictText, "tone"> & { tone?: Tone };
 
 type VerdictHead = Pick<RunHead, "models" | "regression">;
@@ -33,7 +33,7 @@ export function verdictWords(report: BaselineReport, head: VerdictHead): GateVer
   const { cost, latency, consistency } = report;
   const { maxCostRise, maxLatencyRise } = head.regression;
   const [word, tone] = VERDICTS[report.verdict];
-  const broken = [cost.status === "broken" && "dearer", latency.status === "broken" && "slower"].filter(Boolean);
+  const broken = [cost.status === "broken" && "costs more", latency.status === "broken" && "slower"].filter(Boolean);
   const toneOf = ({ status }: Guardrail): Tone | undefined => (status === "broken" ? "bad" : undefined);
   const sameModels = report.run.models.join() === head.models.join();
   const facts: [string, string | undefined, Tone?][] = [
@@ -48,15 +48,15 @@ export function verdictWords(report: BaselineReport, head: VerdictHead): GateVer
   ];
   return {
     tone: broken.length > 0 ? "bad" : tone,
-    headline: broken.length > 0 ? `${word}, ${tone === "bad" ? "and" : "but"} ${broken.join(" and ")}` : word,
+    headline: broken.length > 0 ? `${word}, ${tone === "bad" ? "and" : "but"} ${broken.join(" and is ")}` : word,
     why: why(report, head),
     facts: facts.flatMap(([label, text, tone]) => (text === undefined ? [] : { label, text, tone })),
   };
 }
 
 function why(report: BaselineReport, { regression }: VerdictHead): string {
-  const count = (...standings: Parameters<typeof withStatus>[1][]): number =>
-    standings.reduce((sum, standing) => sum + withStatus(report, standing).length, 0);
+  const count = (...caseStatuses: Parameters<typeof withStatus>[1][]): number =>
+    caseStatuses.reduce((sum, caseStatus) => sum + withStatus(report, caseStatus).length, 0);
   const limit = plural(regression.maxDropPoints, "point");
   switch (report.why) {
     case "pass-rate-fell":
@@ -84,7 +84,7 @@ function why(report: BaselineReport, { regression }: VerdictHead): string {
     case "cases-lost":
       return `${formatCount(count("removed", "changed"))} of the baseline's cases were removed or changed, so the rest say too little. Make a new baseline.`;
     case "nothing-passes":
-      return "No attempt passed, on the baseline or now, so this gate could not have failed. Mend the agent or its checks, and make a new baseline.";
+      return "No attempt passed, on the baseline or now, so this gate could not have failed. Fix the agent or its checks, and make a new baseline.";
     case "rise-without-lost-cases":
       return "No regression was found. The compared cases improved, but the removed or changed ones could cancel that.";
     case "cut-short":

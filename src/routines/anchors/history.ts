@@ -91,19 +91,19 @@ export async function listAnchorChecks(
   return rows.map(({ facts }) => JSON.parse(facts));
 }
 
-/** How each judge stands against a baseline of that time. One whose standing is unknown is left out. */
+/** The status of each judge against a baseline of that time. Judges of unknown status are left out. */
 export async function judgeStatus(db: Db, scope: AnchorScope, since: number): Promise<JudgeStatus[]> {
   const all = await listAnchorChecks(db, { scope, since });
   return [...new Set(all.map(({ judge }) => judge))].flatMap((judge) => {
     const checks = all.filter((check) => check.judge === judge);
-    const mended = checks.findIndex(({ outcome }) => outcome === "improved");
-    const move = checks.slice(0, mended < 0 ? undefined : mended).findLast(({ outcome }) => outcome === "moved");
+    const fixed = checks.findIndex(({ outcome }) => outcome === "improved");
+    const move = checks.slice(0, fixed < 0 ? undefined : fixed).findLast(({ outcome }) => outcome === "moved");
     const latest = move ? checks.find(({ agreement }) => agreement) : checks[0];
     const before = (move ?? latest)?.agreement?.before;
     if (!latest?.agreement || before === undefined) return [];
     const ids = [...new Set([move?.id ?? latest.id, latest.id])];
     const { p = 1, ...passes } = latest.passes ?? {};
-    const undoesAMove = mended === 0 && checks.some(({ outcome }) => outcome === "moved");
+    const undoesAMove = fixed === 0 && checks.some(({ outcome }) => outcome === "moved");
     const stricter = p <= EXPLAINS_A_DROP && !undoesAMove ? (passes as MeasureShift) : undefined;
     const moved = !!(move ?? stricter);
     return { judge, anchors: latest.anchors, before, now: latest.agreement.now, moved, stricter, checks: ids };

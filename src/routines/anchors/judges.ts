@@ -12,7 +12,7 @@ import type { AnchoredJudge, LabelledAnchor } from "./evaluate.js";
 export interface AnchorJudges {
   anchors: LabelledAnchor[];
   judge: AnchoredJudge;
-  /** So far. `null` when unknown. */
+  /** The spend so far. `null` when unknown. */
   spentUsd(): number | null;
   /** Why a judge last gave no verdict. It holds nothing that the judge said. */
   trouble?(): string | undefined;
@@ -41,7 +41,7 @@ export async function withAnchorJudges<Result>(
     let trouble: string | undefined;
     const halted = (): string | undefined => (signal?.aborted ? "it was interrupted" : budget.closed?.message);
     const judge: AnchoredJudge = async ({ id, judge: name }) => {
-      // It may have been erased meanwhile.
+      // The anchor may have been erased meanwhile.
       const anchor = halted() ? undefined : readAnchor(root, spec.name, id);
       if (!anchor) return undefined;
       const { turns, trace, history, reference, user } = anchor;

@@ -3,7 +3,7 @@ import { rate } from "../../report/text/figures.js";
 import { MIN_ANCHORS } from "./evaluate.js";
 import type { AnchorCheck } from "./history.js";
 
-/** Goes on from the judge's name. */
+/** The rest of a sentence that starts with the judge's name. */
 export function anchorWords({ outcome, anchors, agreement, edited, why }: AnchorCheck): string {
   const some = plural(anchors, "anchor");
   if (outcome === "too-few") return `has ${some}, and needs at least ${MIN_ANCHORS}`;

@@ -29,7 +29,7 @@ export interface ModelUser {
 /** All that a check needs from outside, so that a benchmark can stand in for it. */
 export interface CanaryEnvironment {
   ask: Ask;
-  /** So far. `null` when unknown. */
+  /** The spend so far. `null` when unknown. */
   spentUsd(): number | null;
   /** `reported` are the names that the provider gave the model, before and now. */
   users(reported: string[]): Promise<ModelUser[]>;
@@ -74,7 +74,7 @@ export async function checkCanary(
   const names = [...(reference?.reported ?? []), ...(check.reported ?? [])];
   const users = check.outcome === "changed" ? await environment.users(names) : undefined;
   return project.exclusively(QUALITY_LOCK, async (db) => {
-    // Another process may have checked meanwhile, and told of the same change.
+    // Another process may have checked meanwhile, and reported the same change.
     const isFirst = (await readReference(db, canary))?.check === reference?.check;
     if (isFirst && users) return tellOfChange(db, { at, actor: `canary ${canary.name}` }, check, users);
     if (isFirst && taken) {

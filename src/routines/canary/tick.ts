@@ -20,7 +20,7 @@ export async function runDetectors(project: Project, signal?: AbortSignal): Prom
   return signal?.aborted ? [] : warnings;
 }
 
-/** Before a cause is named: checks each canary that has not looked since the trouble was first seen. */
+/** Before a cause is named: checks each canary that has not looked since the problem was first seen. */
 export async function checkCanariesNow(project: Project, signal?: AbortSignal, since = Infinity): Promise<Fault[]> {
   const warnings: Fault[] = [];
   for (const canary of canariesOf(project.config)) {

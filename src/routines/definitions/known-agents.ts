@@ -6,7 +6,7 @@ import { listFindings } from "../findings/store.js";
 import { listWatched } from "../history/series.js";
 import { listStops } from "../schedule/kill-switch.js";
 
-/** Those that the config names, and those of which the history knows anything. */
+/** The agents that the config names, and those of which the history knows anything. */
 export async function knownAgents({ db, config }: Project): Promise<string[]> {
   const told = await Promise.all([listWatched(db), listFindings(db), listStops(db), agentsWithJobs(db)]);
   const judged = await db.selectFrom("anchor_checks").select("agent").distinct().execute();
@@ -27,7 +27,7 @@ export async function checkAgent(project: Project, agent: string): Promise<Fault
   throw usageError("agent.not-found", `There is no agent "${agent}".`, { hint: suggest(agent, all) });
 }
 
-/** A warning, since a slip in a name must not pass for an all-clear. */
+/** A warning, since a mistyped name must not pass for an all-clear. */
 export function unknownName(what: "agent" | "routine" | "suite", name: string | undefined, known: string[]): Fault[] {
   if (name === undefined || known.includes(name)) return [];
   const hint = known.length > 0 ? suggest(name, [...new Set(known)]) : undefined;

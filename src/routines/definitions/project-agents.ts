@@ -12,7 +12,7 @@ export interface ProjectAgent {
   suite?: LoadedSuite;
 }
 
-/** The work's result. Faults that are the user's to mend go to `faults` instead. */
+/** The work's result. Faults that are the user's to fix go to `faults` instead. */
 export async function ignoringLoadErrors<Result>(faults: Fault[], work: Promise<Result>): Promise<Result | undefined> {
   return work.catch((thrown) => {
     if (!StillpassError.is(thrown)) throw thrown;

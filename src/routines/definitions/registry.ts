@@ -53,7 +53,7 @@ export async function saveRoutine(project: Project, routine: RoutineSpec): Promi
   });
 }
 
-/** Its series, findings and the day's spend stay. */
+/** The routine's series, findings and the day's spend stay. */
 export async function removeRoutine(project: Project, name: string): Promise<void> {
   await findRoutine(project, name);
   refuseIfInConfig(project, name);
@@ -97,10 +97,10 @@ export async function resumeRoutine(project: Project, name: string): Promise<voi
 
 function administer(
   project: Project,
-  deed: string,
+  action: string,
   change: (db: Db, act: AuditContext) => Promise<void>,
 ): Promise<void> {
-  demand(project, "admin", deed);
+  demand(project, "admin", action);
   return project.exclusively(QUALITY_LOCK, (db) => change(db, { at: project.clock.now(), actor: project.actor }));
 }
 

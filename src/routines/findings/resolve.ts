@@ -16,7 +16,7 @@ const MAX_REASON_LENGTH = 2000;
 
 export interface Resolution {
   reason: string;
-  /** The agent as it is now sets the bar: the finding's suites get a new baseline. */
+  /** Accepts the agent as it is now: the finding's suites get a new baseline. */
   accept?: boolean;
   /** An unused skill stays on purpose. */
   keep?: boolean;

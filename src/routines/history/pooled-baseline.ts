@@ -41,7 +41,7 @@ export interface Night {
   forgetRecent: boolean;
 }
 
-/** The baseline after a whole run. New and changed cases join it, removed ones leave, and the others keep their bar. */
+/** The baseline after a whole run. New and changed cases join it, removed ones leave, and the others keep their counts. */
 export function afterNight(
   baseline: PooledBaseline,
   suite: RoutineSuite,

@@ -8,7 +8,10 @@ import type { SuiteSpec } from "../../suite/manifest.js";
 
 export type Trigger = "schedule" | "manual" | "canary" | "accept";
 
-/** A `baseline` sets the bar, a `check` is held against it, and a `confirmation` follows a check that alarmed. */
+/**
+ * A `baseline` run makes the baseline, a `check` is compared with it, and a `confirmation` follows a check that
+ * alarmed.
+ */
 export type RunPurpose = "baseline" | "check" | "confirmation";
 
 export const SYMPTOMS = ["pass-rate", "cost", "latency", "consistency"] as const;
@@ -27,7 +30,7 @@ export interface SeriesRun {
   agent: string;
   trigger: Trigger;
   purpose: RunPurpose;
-  /** The runs of one stage of a firing share a budget. */
+  /** The runs of one stage of a routine's execution share a budget. */
   stage: string;
   /** A run that was killed, or must wait, stays `running` until it is resumed. */
   status: "running" | RunHead["status"];
@@ -49,14 +52,14 @@ export interface SeriesRun {
   seconds: number | null;
   /** All of the run's calls. */
   spentUsd: number | null;
-  /** The id of the baseline that it was held against. */
+  /** The id of the baseline that it was compared with. */
   baseline?: string;
   verdict?: Verdict;
   /** Of the pass rate, against the baseline. */
   change?: Interval | null;
   /** What was worse than on the baseline. */
   symptoms: Symptom[];
-  /** It agreed with the run before, but that may be the night they shared. The next run decides. */
+  /** The run agreed with the one before, which may be due to shared conditions. The next run decides. */
   held?: boolean;
 }
 

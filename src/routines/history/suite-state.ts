@@ -9,12 +9,12 @@ export interface PooledCase extends CaseIdentity, BaselineCase {
   /** How many runs were pooled into it, and under which configuration and models. */
   nights: number;
   setup: string;
-  /** Its first attempt on each of the latest nights, as 1 for a pass and 0 for a failure. */
+  /** The case's first attempt on each of the latest nights, as 1 for a pass and 0 for a failure. */
   recent: string;
 }
 
 export interface PooledBaseline {
-  /** That of the run that began it. */
+  /** The id of the run that began the baseline. */
   id: string;
   startedAt: number;
   version: Version;
@@ -26,7 +26,7 @@ export interface Alarm {
   run: string;
   symptoms: Symptom[];
   unexplained?: boolean;
-  /** Its second run agreed, but shared its night. */
+  /** The second run agreed, but ran under the same conditions as the first. */
   held?: boolean;
 }
 

@@ -1,4 +1,4 @@
-/** What is to be told. A notice is stored with the change that it tells of, and sent later. */
+/** The outbox of notifications. A notice is stored with the change that it reports, and sent later. */
 import { randomUUID } from "node:crypto";
 import type { JsonObject } from "../../base/json.js";
 import type { Db } from "../../store/schema.js";

@@ -69,7 +69,7 @@ async function sendBy(
   if ("email" in spec) return (await import("./mail.js")).sendMail(spec, id, notice, signal);
   if ("slack" in spec) return post(spec.slack, {}, slackBody(notice), env, signal);
   const body = webhookBody(notice);
-  // The real time, whatever the project's clock says: the receiver holds it against its own.
+  // The real time, whatever the project's clock says: the receiver compares it with its own.
   const timestamp = String(Math.floor(Date.now() / 1000));
   const signature = createHmac("sha256", keyOf(spec.secret)).update(`${id}.${timestamp}.${body}`).digest("base64");
   const headers = { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": `v1,${signature}` };

@@ -49,7 +49,7 @@ export async function neededRuns({ root, db, runs, old, unfinished }: Question):
     for (const id of ids) if (id !== undefined && !needs.has(id)) needs.set(id, why);
   };
   const idsOf = (some: RunOnDisk[]): string[] => some.map(({ id }) => id);
-  // `--resume` goes on with all the suites of a command, and would run a removed one again.
+  // `--resume` continues all the suites of a command, and would run a removed one again.
   const commands = groupBy(runs, ({ header }) => header.group);
   const withCommands = (some: RunOnDisk[]): string[] =>
     some.flatMap(({ header }) => idsOf(commands.get(header.group) ?? []));

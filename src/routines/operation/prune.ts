@@ -22,7 +22,7 @@ import { type Need, neededRuns, type RunOnDisk } from "./needed-runs.js";
 
 /** A run is old when it is past every limit that is given. */
 export interface PruneOptions {
-  /** It began before this time. */
+  /** The run began before this time. */
   before?: number;
   /** This many runs of its suite are newer. */
   keep?: number;

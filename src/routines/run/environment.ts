@@ -30,7 +30,7 @@ export interface RoutineSuite {
   version: Version;
   cases: readonly CaseIdentity[];
   settings: Pick<ResolvedSettings, "regression" | "repeats" | "concurrency">;
-  /** Goes on with the run of this id, if one was begun. */
+  /** Resumes the run of this id, if one was begun. */
   run(id: string, rule: Rule, resources: RunResources): Promise<RoutineRunResult>;
   /** The anchors are judged when they are due. For a regression they are at once, and canaries that have not looked `since` do. */
   consultDetectors(reason: "routine" | "regression", since: number, resources: RunResources): Promise<void>;
@@ -48,7 +48,7 @@ export interface RoutineRunResult {
 
 export interface RoutineListener {
   onRun?(run: SeriesRun): void;
-  /** One that a run opened or resolved. */
+  /** A finding that a run opened or resolved. */
   onFinding?(finding: Finding): void;
   onWarning?(warning: Fault): void;
 }

@@ -44,7 +44,7 @@ export async function recordOutcome(db: Db, act: AuditContext, ended: EndedRouti
   const byCase = suite.cases.map(({ name }, index) => ({ name, ...summarise(ran.outcomes[index] ?? []) }));
   await saveRun(db, run, byCase);
 
-  const trouble = troubleOf(run, ran);
+  const trouble = failureOf(run, ran);
   let watch = await readSuiteState(db, routine.name, suite.name);
   if (!assessment) {
     watch = trouble
@@ -90,7 +90,7 @@ async function afterCheck(
   const fresh = watch.alarm ? [] : symptoms.filter(isNew);
   const calm = symptoms.length === 0 && known.size === 0;
   const quiet = calm && !watch.alarm && report.verdict === "unchanged" && settings.rule === "sequential";
-  const isGutted = suite.cases.length < MIN_CASES && baseline.cases.length >= MIN_CASES;
+  const isMostlyLost = suite.cases.length < MIN_CASES && baseline.cases.length >= MIN_CASES;
   const night = { quiet, forgetRecent: forgetRecent || watch.alarm !== undefined };
   const circumstances = circumstancesOf(suite, baseline.models, ran.models);
   const unexplained = circumstances === watch.circumstances;
@@ -98,9 +98,9 @@ async function afterCheck(
   // A new baseline would hide a guardrail that is broken.
   const improved = calm && report.verdict === "improved";
   return {
-    baseline: ran.stoppedBy || isGutted ? baseline : afterNight(baseline, suite, ran, night),
+    baseline: ran.stoppedBy || isMostlyLost ? baseline : afterNight(baseline, suite, ran, night),
     alarm: fresh.length > 0 ? { run: run.id, symptoms: fresh, unexplained } : held,
-    // A good night must not set the bar, so a rise that nothing explains has to last.
+    // One good run must not become the baseline, so an unexplained rise has to last.
     outgrownBy: improved && (!unexplained || watch.rose) ? suite.version : undefined,
     rose: improved && unexplained,
     circumstances,
@@ -134,7 +134,7 @@ function seriesRunOf({ begun, ran, assessment }: EndedRoutineRun, endedAt: numbe
   };
 }
 
-function troubleOf(
+function failureOf(
   { id, suite, purpose, verdict, attempts }: SeriesRun,
   { outcomes, stoppedBy }: RoutineRunResult,
 ): Fault | undefined {

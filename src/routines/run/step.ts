@@ -1,4 +1,4 @@
-/** One suite's run in a firing, from its plan to the transaction that settles it. */
+/** One suite's run in a routine's execution, from its plan to the transaction that records its outcome. */
 
 import { newRunId } from "../../artifact/index.js";
 import { fixedRepeats } from "../../engine/index.js";
@@ -67,7 +67,7 @@ export async function takeStep(
   else await conclude(routineRun, step, ended, { daySpent });
 }
 
-/** Goes on with the suite's unfinished run, unless its attempts are of another version or for another baseline. */
+/** Resumes the suite's unfinished run, unless its attempts are of another version or for another baseline. */
 async function begin(
   { project, routine, claim }: RoutineRunContext,
   step: RoutineStep,

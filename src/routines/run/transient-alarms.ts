@@ -1,6 +1,6 @@
 /**
- * A second run that follows at once shares its night with the first: a slow provider, a bad hour. So once a suite has
- * shown that trouble comes and goes by itself, such trouble must last into the routine's next run to be a finding.
+ * A second run that follows at once has the same conditions as the first, such as a slow provider. So once a suite has
+ * shown that its problems come and go, a problem must last into the routine's next run to be a finding.
  */
 import { DAY_MS } from "../../base/clock.js";
 import type { Checked } from "../findings/detector-readings.js";
@@ -11,7 +11,7 @@ import type { RoutineSuite } from "./environment.js";
 
 const REMEMBERED_MS = 180 * DAY_MS;
 /** A drop of this many times `maxDropPoints` is too grave to wait. */
-const GRAVE = 4;
+const SERIOUS = 4;
 
 export function circumstancesOf(suite: RoutineSuite, ...models: string[][]): string {
   return [setupOf(suite, ...models), suite.version.git?.commit].join() + (suite.version.edits ?? "");
@@ -24,9 +24,9 @@ export function mayBeTransient(
   confirmed: Symptom[],
 ): boolean {
   const points = -100 * (report.change?.estimate ?? 0);
-  const isGrave = report.why === "case-broke" || points > GRAVE * settings.maxDropPoints;
+  const isSerious = report.why === "case-broke" || points > SERIOUS * settings.maxDropPoints;
   // A person or a canary that asked for the run wants its answer now.
-  if (run.trigger !== "schedule" || !alarm?.unexplained || alarm.held || isGrave) return false;
+  if (run.trigger !== "schedule" || !alarm?.unexplained || alarm.held || isSerious) return false;
   return confirmed.every((symptom) => run.startedAt - (passedAt?.[symptom] ?? -Infinity) < REMEMBERED_MS);
 }
 

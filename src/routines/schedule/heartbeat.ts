@@ -5,7 +5,7 @@ import { listStops } from "./kill-switch.js";
 import { isHeld } from "./lease.js";
 
 /** How soon a kill switch stops a run that is under way. */
-const VIGIL_MS = 1000;
+const HEARTBEAT_MS = 1000;
 
 export class Heartbeat {
   readonly signal: AbortSignal;
@@ -22,7 +22,7 @@ export class Heartbeat {
     this.signal = this.#whole.signal;
     outer?.addEventListener("abort", this.#abort);
     if (outer?.aborted) this.#abort();
-    this.#timer = setInterval(() => void this.#look(), VIGIL_MS);
+    this.#timer = setInterval(() => void this.#look(), HEARTBEAT_MS);
   }
 
   /** The signal for one run of this agent. */

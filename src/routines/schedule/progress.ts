@@ -4,14 +4,14 @@ import type { Db } from "../../store/schema.js";
 import type { AuditContext } from "../findings/finding.js";
 import type { Trigger } from "../history/series.js";
 
-/** A suite's run in a firing. The steps of one stage share the routine's `budget`. */
+/** A suite's run in a routine's execution. The steps of one stage share the routine's `budget`. */
 export interface RoutineStep {
   suite: string;
   /** `second` is a confirmation, or a new baseline after an improvement. */
   stage: "first" | "second";
 }
 
-/** One firing of a routine. */
+/** One execution of a routine. */
 export interface PendingWork {
   id: string;
   trigger: Trigger;
@@ -25,7 +25,7 @@ export interface PendingWork {
 
 export interface Wait {
   why: "version" | "kill-switch" | "no-worker" | "daily-budget";
-  /** Goes on from "It waits: ". */
+  /** The rest of a sentence that starts with "It waits: ". */
   words: string;
   /** 0 once something has changed that may end it. */
   retryAt: number;
@@ -52,7 +52,7 @@ export interface RoutineProgress {
   daySpent?: { dailyBudget: number; until: number };
   /** How many firings in a row could not run at all. */
   failures: number;
-  /** The latest firing that ended, and how many in a row have had `trouble`. */
+  /** The latest execution that ended, and how many in a row have had a fault, which is stored as `trouble`. */
   last?: { at: number; trouble?: Fault; troubled: number };
 }
 

@@ -123,7 +123,10 @@ function release(
   });
 }
 
-/** It is not paused, since its other suites may still be watched. Only a budget's message surely quotes no user's code. */
+/**
+ * The routine is not paused, since its other suites may still be watched. Only a budget's message surely quotes no
+ * user's code.
+ */
 function tellFailing(db: Db, at: number, { name, owner }: RoutineSpec, { code, message }: Fault): Promise<void> {
   const why = code.startsWith("budget.") ? message : `To see why: stillpass routine show ${name}`;
   const summary = `The routine ${name} left no answer in ${TOO_MANY_IN_A_ROW} runs in a row. ${why}`;

@@ -35,7 +35,7 @@ export async function runDueRoutines(
 }
 
 /** A canary may ask for a routine's run, so the detectors come first. */
-function choresOf(project: Project, options: RunDueOptions & LocalListener): RecurringTask[] {
+function recurringTasksOf(project: Project, options: RunDueOptions & LocalListener): RecurringTask[] {
   const environment = localEnvironment(project, options);
   return [
     { everyMs: 5000, work: () => takeInSpool(project) },
@@ -49,7 +49,7 @@ function choresOf(project: Project, options: RunDueOptions & LocalListener): Rec
 /** Does all that is due, once. A chore that fails stops no other, and its fault is returned. */
 export async function runDue(project: Project, options: RunDueOptions & LocalListener = {}): Promise<Fault[]> {
   const failures: Fault[] = [];
-  for (const { work } of choresOf(project, options)) {
+  for (const { work } of recurringTasksOf(project, options)) {
     if (options.signal?.aborted) break;
     await work().then(
       (warnings) => warnings.forEach((warning) => void options.onWarning?.(warning)),
@@ -80,5 +80,5 @@ export async function runScheduler(
     }
   };
   const followConfig: RecurringTask = { everyMs: 1000, work: () => refreshConfig(project).then(() => []) };
-  await Promise.all([followConfig, ...choresOf(project, { ...listener, signal })].map(repeat));
+  await Promise.all([followConfig, ...recurringTasksOf(project, { ...listener, signal })].map(repeat));
 }

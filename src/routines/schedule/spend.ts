@@ -26,7 +26,7 @@ export async function spentToday(db: Db, routine: string, now: number): Promise<
   return (await today.executeTakeFirstOrThrow()).usd ?? 0;
 }
 
-/** Lends what is left of both budgets to one stage of a firing, or to a check. Throws if the spend was not written. */
+/** Gives what is left of both budgets to one stage of a routine, or to a check. Throws if the spend was not written. */
 export async function withRoutineBudget<T>(
   project: Project,
   spender: BudgetOwner,

@@ -34,7 +34,7 @@ export interface SkillStatus {
   hiddenFrom: string[];
 }
 
-/** Agents that list the same skill share its standing. Those that take room from others come first. */
+/** Agents that list the same skill share its status. Skills that take room from others come first. */
 export function assessSkills(listings: SkillListing[], now: number): SkillStatus[] {
   const skills = new Map(listings.flatMap((listing) => listing.skills).map((skill) => [skill.hash, skill]));
   const standings = [...skills.values()].map(({ name, hash, indexChars }): SkillStatus => {

@@ -37,22 +37,22 @@ export async function sweepSkills(project: Project, warnings: Fault[]): Promise<
       });
     }
     const swept: SweptSkill[] = [];
-    for (const standing of standings) {
-      let finding = findings.find(({ key }) => key === keyOf(standing));
+    for (const judged of standings) {
+      let finding = findings.find(({ key }) => key === keyOf(judged));
       const isSettled = finding?.resolution && finding.resolution.at > act.at - UNUSED_MS;
-      if (standing.state === "read" && finding?.state === "open") {
+      if (judged.state === "read" && finding?.state === "open") {
         finding = await closeFinding(db, act, finding, { reason: "a job has read the skill" });
-      } else if (standing.state === "unused" && !isSettled) {
-        finding = (await raiseFinding(db, act, draftOf(standing))) ?? finding;
+      } else if (judged.state === "unused" && !isSettled) {
+        finding = (await raiseFinding(db, act, draftOf(judged))) ?? finding;
       }
-      swept.push({ ...standing, finding: finding && { id: finding.id, state: finding.state } });
+      swept.push({ ...judged, finding: finding && { id: finding.id, state: finding.state } });
     }
     return swept;
   });
 }
 
-function draftOf(standing: SkillStatus): FindingDraft {
-  const { skill, agents, observed, indexChars, pushes, hiddenFrom } = standing;
+function draftOf(judged: SkillStatus): FindingDraft {
+  const { skill, agents, observed, indexChars, pushes, hiddenFrom } = judged;
   const pushed = pushes.map(({ agent, skills }) => `${skills.join(", ")} past the start-up budget of ${agent}`);
   const unread = `none of ${plural(observed, "traced job")} of ${agents.join(" and ")} read it in ${UNUSED_DAYS} days`;
   const costs = `adds ${formatCount(indexChars)} characters to every prompt`;
@@ -60,11 +60,11 @@ function draftOf(standing: SkillStatus): FindingDraft {
   const lead = pushed.length > 0 ? `pushes ${pushed.join(", and ")}` : hiddenFrom.length > 0 ? hidden : costs;
   return {
     kind: "unused-skill",
-    key: keyOf(standing),
+    key: keyOf(judged),
     agent: pushes[0]?.agent ?? (agents[0] as string),
     summary: `the skill ${skill} ${lead}, and ${unread}`,
     evidence: [],
-    rank: rankOf(standing),
+    rank: rankOf(judged),
     facts: { skill, agents, observed, indexChars, pushes, hiddenFrom },
   };
 }

@@ -8,7 +8,7 @@ const DEFAULT_RISK = 0.05;
 /** With fewer rounds, an unstable case too often passes every time on one arm and never on the other. */
 const MIN_ROUNDS = 4;
 
-/** It passed every attempt on the base, and none on the variant. */
+/** Whether a case passed every attempt on the base, and none on the variant. */
 export function isSuspect({ before, now }: Pair): boolean {
   return before.scored >= MIN_ROUNDS && before.passed === before.scored && now.passed === 0;
 }

@@ -59,11 +59,11 @@ export interface ArmDecision {
   verdict: ArmVerdict;
   /** Only for `undecided`. */
   why: UndecidedReason | null;
-  /** It is `worse` for a broken case, and not for its pass rate. */
+  /** The verdict is `worse` for a broken case, and not for its pass rate. */
   byBrokenCase?: true;
   /** The cases that were scored on both arms. */
   pairedCases: number;
-  /** Those that the verdict rests on. A round that was cut short is left out, unless it is the first. */
+  /** The rounds that the verdict rests on. A round that was cut short is left out, unless it is the first. */
   rounds: number;
   rates: ByArm<ArmRate>;
   /** The variant's pass rate minus the base's, from -1 to 1. */

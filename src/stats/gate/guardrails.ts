@@ -81,7 +81,7 @@ export function guardrail(cases: readonly PairedCase[], measure: GuardrailMeasur
   return { status: broken ? "broken" : "held", before, now, rise };
 }
 
-/** Attempts became dearer by more than the limit, and only the interval's width keeps the guardrail whole. */
+/** Attempts cost more, by more than the limit, and only the interval's width keeps the guardrail from failing. */
 export function isInDoubt(cases: readonly PairedCase[], measure: GuardrailMeasure, settings: GateSettings): boolean {
   const limit = limitOf(measure, settings);
   const excess = spendingOf(cases, measure)?.map((row) => row.spentNow - (1 + limit) * row.spentBefore);
@@ -90,7 +90,7 @@ export function isInDoubt(cases: readonly PairedCase[], measure: GuardrailMeasur
   return status === "held" && rise !== null && exceeds(rise.estimate, limit);
 }
 
-/** It fell when the paired resamples show a drop of more than `maxConsistencyDrop`. */
+/** Consistency fell when the paired resamples show a drop of more than `maxConsistencyDrop`. */
 export function consistencyOf(pairs: readonly Pair[], settings: GateSettings): GateDecision["consistency"] {
   const repeated = pairs.filter(({ before, now }) => before.scored > 1 && now.scored > 1);
   const before = mean(repeated.map((pair) => agreement(pair.before)));

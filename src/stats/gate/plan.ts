@@ -22,7 +22,7 @@ export interface Forecast extends PlannedSpend {
 }
 
 export interface PowerPlan {
-  /** Its alarms are false alarms. */
+  /** The forecast for an unchanged agent, whose alarms are false alarms. */
   unchanged: Forecast;
   /** Only the drops that the baseline's pass rate leaves room for. */
   drops: (Forecast & { points: number })[];

@@ -15,7 +15,7 @@ const WHY: Record<InterimAnalysis["verdict"], VerdictReason> = {
 };
 
 /**
- * Names a case that no streak convicted. This decides nothing: it says where to look.
+ * Names a case that no streak proved broken. This decides nothing: it says where to look.
  * @param steady No case varied on the baseline, so that a single attempt tells.
  */
 function statusOf(
@@ -61,7 +61,8 @@ export const sequential: GateMethod = {
       goOn ||
       (worst !== null && look(worst, settings).goOn) ||
       (round < GUARDRAIL_ROUNDS && guardrailsNeedMore(cases, settings));
-    // A second round settles most doubts. After it, a broken case is cheaper to convict alone than by more rounds.
+    // A second round settles most doubts. After it, a broken case is cheaper to prove by follow-ups than by more
+    // rounds.
     if (another && round === 1) return requestsOfRound(cases, 2);
     const alone = followUps(cases, settings);
     if (alone.length > 0 || !another || brokenCases(cases, settings).includes(true)) return alone;
@@ -69,9 +70,9 @@ export const sequential: GateMethod = {
   },
   find(paired, settings) {
     const { verdict } = look(paired, settings);
-    const convicted = brokenCases(paired, settings);
+    const provedBroken = brokenCases(paired, settings);
     const steady = paired.every(({ baseline }) => baseline.scored !== 1 && !isFlaky(baseline));
-    const cases = paired.map((one, index) => (convicted[index] ? "regressed" : statusOf(one, verdict, steady)));
+    const cases = paired.map((one, index) => (provedBroken[index] ? "regressed" : statusOf(one, verdict, steady)));
     if (verdict !== "regressed") {
       if (cases.includes("regressed")) return { verdict: "regressed", why: "case-broke", cases };
       if (paired.some(isAbandoned)) return { verdict: "inconclusive", why: "reliable-case-unscored", cases };

@@ -8,7 +8,7 @@ import { allowanceOf } from "./rounds.js";
 
 /** The chance of convicting any case when nothing changed, at the default confidence. */
 const ALPHA = 0.002;
-/** Where a follow-up ends when the baseline is too small to convict. */
+/** Where a follow-up ends when the baseline is too small to prove a case broken. */
 const BRIEF_STREAK = 4;
 const MIN_STREAK = 3;
 const MAX_UNSCORED = 3;
@@ -22,9 +22,9 @@ export function streakChance({ passed, scored }: Tally, failures: number): numbe
   return Math.exp(logChoose(scored, passed) + passed * Math.log(p) + (scored - passed + failures) * Math.log1p(-p));
 }
 
-/** Returns how many failures running convict a case with a given baseline, or null when too many would be needed. */
-function convictingStreaks(cases: readonly PairedCase[], settings: GateSettings): (baseline: Tally) => number | null {
-  // Only an unreliable case can be convicted wrongly, and nearly all of those show a failure on the baseline.
+/** Returns how many failures in a row prove a case with a given baseline broken, or null when too many would be needed. */
+function provingStreaks(cases: readonly PairedCase[], settings: GateSettings): (baseline: Tally) => number | null {
+  // Only an unreliable case can be called broken by chance, and nearly all of those show a failure on the baseline.
   const atRisk = 1 + cases.filter(({ baseline }) => baseline.passed < baseline.scored).length;
   const alpha = (ALPHA * allowanceOf(settings)) / atRisk;
   const longest = Math.max(100, cases.length / 10);
@@ -61,10 +61,10 @@ function streakOf(attempts: readonly Outcome[]): number {
 
 /** For each case, whether it is broken beyond chance. */
 export function brokenCases(cases: readonly PairedCase[], settings: GateSettings): boolean[] {
-  const convicting = convictingStreaks(cases, settings);
+  const proving = provingStreaks(cases, settings);
   return cases.map(({ baseline, attempts }) => {
     const streak = isReliable(baseline) ? streakOf(attempts) : 0;
-    return streak >= MIN_STREAK && streak >= (convicting(baseline) ?? Number.POSITIVE_INFINITY);
+    return streak >= MIN_STREAK && streak >= (proving(baseline) ?? Number.POSITIVE_INFINITY);
   });
 }
 
@@ -85,29 +85,29 @@ function endOfBatch(repeat: number): number {
 
 /** Follows each reliable case until it passes. A batch is always finished, so that a resumed gate takes the same path. */
 export function followUps(cases: readonly PairedCase[], settings: GateSettings): AttemptRequest[] {
-  const convicting = convictingStreaks(cases, settings);
+  const proving = provingStreaks(cases, settings);
   const repeatsOf = (paired: PairedCase): number[] => {
     const { baseline, attempts } = paired;
     const pass = firstPassOf(attempts);
     if (!isReliable(baseline) || (pass && !pass.followUp) || isAbandoned(paired)) return [];
-    const last = (convicting(baseline) ?? BRIEF_STREAK) + unscoredIn(attempts);
+    const last = (proving(baseline) ?? BRIEF_STREAK) + unscoredIn(attempts);
     return missingRepeats(attempts, Math.min(last, endOfBatch(pass?.repeat ?? firstFreeRepeat(attempts))));
   };
   return requestsFor(cases, repeatsOf, () => true);
 }
 
-/** Returns what would convict a suspect: its own baseline if that is enough, else the smallest faultless one. */
+/** Returns what would prove a suspect broken: its own baseline if that is enough, else the smallest faultless one. */
 export function attemptsToSettle(
   cases: readonly PairedCase[],
   settings: GateSettings,
 ): (baseline: Tally) => CaseDecision["settledBy"] {
-  const convicting = convictingStreaks(cases, settings);
+  const proving = provingStreaks(cases, settings);
   return (baseline) => {
-    let failures = convicting(baseline);
+    let failures = proving(baseline);
     let baselineAttempts = baseline.scored;
     while (failures === null) {
       baselineAttempts++;
-      failures = convicting({ passed: baselineAttempts, scored: baselineAttempts });
+      failures = proving({ passed: baselineAttempts, scored: baselineAttempts });
     }
     return { baselineAttempts, failures };
   };

@@ -5,7 +5,7 @@ export interface FleetTables {
   fleet_workers: { id: string; state: string; seen_at: number };
   fleet_runs: {
     id: string;
-    /** The stored run that it is a sitting of. */
+    /** The id of the stored run that the workers add attempts to. */
     journal: string;
     plan: string;
     /** The little that workers read at every beat. */
@@ -15,7 +15,7 @@ export interface FleetTables {
   };
   /** A candidate's code, as a tarball. */
   fleet_trees: { run: string; lane: number; tarball: Buffer };
-  /** It outlasts a coordinator that is killed, and holds nothing but sums. */
+  /** The table outlasts a coordinator that is killed, and holds nothing but sums. */
   fleet_spend: { journal: string; shift: string; usd: number; reserved: number | null; worker: string | null };
 }
 

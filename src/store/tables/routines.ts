@@ -5,7 +5,7 @@ import { key, type Migration, required, unique, withSequence } from "../columns.
 export interface RoutinesTables {
   saved_routines: { name: string; spec: string };
   routine_progress: { routine: string; progress: string };
-  /** A row for each purse and UTC day. `call_usd` is the mean cost of a call. */
+  /** A row for each budget, whose id is `purse`, and UTC day. `call_usd` is the mean cost of a call. */
   routine_spend: { purse: string; day: number; routine: string; stage: string; usd: number; call_usd: number };
   series: {
     seq: Generated<number>;

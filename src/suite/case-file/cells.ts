@@ -7,11 +7,11 @@ const LISTS_OF_NAMES = /^(tags|expect\.skills|expect\.tools\.(required|forbidden
 const STRUCTURE = /^[[{]/;
 /** As `['a', 'b']`, and unlike `[citation]` or `[0-9]+`. */
 const QUOTED_LIST = /^\[\s*["'“{].*\w/s;
-/** As data frames save an object, `{'id': 7}`, or as a slip leaves it. */
+/** As data frames save an object, `{'id': 7}`, or as a typing error leaves it. */
 const QUOTED_OBJECT = /^\{\s*["'“][^\n:]*["'”]\s*:.*\}$/s;
 const PYTHON_TEXT = /'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*"/gs;
 
-/** The message goes on from the field's name. */
+/** The message continues a sentence that starts with the field's name. */
 export class BadCell extends Error {
   constructor(
     message: string,
@@ -33,7 +33,7 @@ export function readCell(cell: string, field: CaseField, decimalComma: boolean):
   if (types.length === 0 && !isPartial)
     return json ?? (name !== "reference" && QUOTED_OBJECT.test(cell) ? brokenJson() : cell);
   if (types.includes("array") && (types.includes("string") || itemTypes.length === 0)) {
-    // Its items may be any text, so `[1]` may well be one.
+    // A list's items may be any text, so `[1]` may well be one.
     const isList = Array.isArray(json) && (itemTypes.length === 0 || json.every((item) => typeof item === "string"));
     if (isList || typeof json === "string") return json;
     return json === undefined && QUOTED_LIST.test(cell) ? brokenJson() : cell;

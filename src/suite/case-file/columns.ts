@@ -19,7 +19,7 @@ export interface ColumnBinding {
 
 /** The key of `columns` that lists those to leave out. */
 const IGNORE = "ignore";
-/** Those that people write without `expect.`, and that are not also common names for data. */
+/** The expectations that people write without `expect.`, and that are not also common names for data. */
 const BARE_EXPECTATIONS = ["expect.equals", "expect.contains", "expect.notContains", "expect.matches"];
 
 export function bindColumns(
@@ -56,7 +56,7 @@ export function bindColumns(
   const unused: string[] = [];
   for (const [column, name] of table.columns.entries()) {
     const field = findField(name);
-    // These two take any value, so they keep their own meaning whatever else they are mapped to.
+    // These two fields two take any value, so they keep their own meaning whatever else they are mapped to.
     const isFree = !claimed.has(column) || (/^(input|reference)$/.test(fold(name)) && !ignored.has(column));
     if (field && isFree && !mapped.some((other) => replaces(other, field))) feeds.push({ field, column, within: [] });
     else if (!claimed.has(column)) unused.push(name);
@@ -116,13 +116,13 @@ function reportUnused(file: string, table: Table, name: string, hasMapping: bool
   const bare = BARE_EXPECTATIONS.find((field) => fold(field) === fold(`expect${name}`));
   if (!meant && !bare && !fold(name).startsWith("expect")) return;
   const guess = (meant === "expect" ? undefined : meant) ?? bare;
-  const mend = guess && !findField(name) ? `Did you mean "${guess}"? Rename it, map it` : "Map it to a field";
+  const fix = guess && !findField(name) ? `Did you mean "${guess}"? Rename it, map it` : "Map it to a field";
   const fault: Fault = {
     code: "cases.unknown-column",
     file,
     line: table.headerLine,
     message: `The column "${name}" would not be used, though it looks like part of a case.`,
-    hint: `${mend} in \`columns\`, or leave it out with \`columns: { ${IGNORE}: ${JSON.stringify(name)} }\`.`,
+    hint: `${fix} in \`columns\`, or leave it out with \`columns: { ${IGNORE}: ${JSON.stringify(name)} }\`.`,
   };
   const isExpectation = !findField(name) && (fold(head) === "expect" || meant?.startsWith("expect."));
   if (hasMapping && !isExpectation) faults.keepWarning(fault);

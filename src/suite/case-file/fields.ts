@@ -12,7 +12,7 @@ export interface CaseField {
   types: string[];
   /** The same for its items, if it takes a list. */
   itemTypes: string[];
-  /** It takes keys of the user's choosing. */
+  /** The field takes keys of the user's choosing. */
   open: boolean;
 }
 

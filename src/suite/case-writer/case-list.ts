@@ -16,5 +16,5 @@ export interface Pointer {
   columns: unknown;
 }
 
-/** Its message says why a case cannot be added or removed without the user's hand. */
+/** The message says why a case cannot be added or removed without the user's hand. */
 export class CannotEdit extends Error {}

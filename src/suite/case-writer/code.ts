@@ -22,7 +22,7 @@ export function openCode(file: string, text: string): CaseListText | Pointer {
   if (list?.type === "ArrayExpression") {
     return {
       cases: module.itemsOf(list),
-      adding: (testCase) => add(text, list, testCase, habitsIn(text, list)),
+      adding: (testCase) => add(text, list, testCase, yamlStyleOf(text, list)),
       without: (index) => withoutWritten(module, text, list, index),
     };
   }
@@ -80,7 +80,7 @@ function add(text: string, list: ArrayExpression, value: JsonObject, language: L
 }
 
 /** The quotes that most values have, in the list or else in the file, and whether the last case's keys have any. */
-function habitsIn(text: string, list: ArrayExpression): ListSyntax {
+function yamlStyleOf(text: string, list: ArrayExpression): ListSyntax {
   const openers = (source: string): string[] => source.match(/(?<=[:([,=] ?|from )["']/g) ?? [];
   const own = openers(text.slice(list.start ?? 0, list.end ?? 0));
   const quotes = own.length > 0 ? own : openers(text);

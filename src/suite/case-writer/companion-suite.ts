@@ -1,17 +1,17 @@
-/** A suite whose own cases cannot be added to has a twin beside it, which runs the same agent and checks on others. */
+/** A suite whose own cases cannot be added to has a companion beside it, which runs the same agent and checks on others. */
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { parseDocument } from "yaml";
 import { isYaml } from "../files/source.js";
 
-/** Ends the twin's name. */
+/** The suffix of a companion suite's name. */
 export const COMPANION = "-kept";
 
 export function companionFile(suiteFile: string): string {
   return suiteFile.replace(/(\.eval)?\.\w+$/, `${COMPANION}$&`);
 }
 
-/** A twin with no case yet. YAML cannot import, so there it is a copy. */
+/** A companion suite with no case yet. YAML cannot import, so there it is a copy. */
 export function companionText(suiteFile: string, name: string): string {
   const original = basename(suiteFile);
   if (!isYaml(suiteFile)) {

@@ -55,7 +55,7 @@ export async function findCaseListFile(suiteFile: string): Promise<CaseListFile>
 
 async function openSuite(file: string, text: string): Promise<CaseListText | Pointer> {
   if (!isYaml(file)) return openCode(file, text);
-  // A slip in another case must not hold up an erasure.
+  // A mistake in another case must not hold up an erasure.
   const { value } = await parseYaml(file, text, true);
   const { cases, columns } = isObject(value) ? value : { cases: undefined, columns: undefined };
   if (typeof cases === "string") return { named: cases, columns: columns ?? {} };

@@ -62,9 +62,9 @@ export function addToYaml(text: string, path: PropertyKey[], value: JsonObject):
   const dashColumn = columnAt(text, spanOf(list).start);
   const lead = `${" ".repeat(dashColumn)}-`.padEnd(Math.max(columnAt(text, start), dashColumn + 2));
   const lineEnd = lineEndOf(text);
-  const habits = habitsIn(text, document, list);
+  const yamlStyle = yamlStyleOf(text, document, list);
   const flowStyle = { ...FLOW, ...gapsIn(text.slice(start, end)), gap: " ", trailingComma: false, unit: "", lineEnd };
-  const item = isMap(last) && last.flow ? onOneLine(value, flowStyle) : yamlBlock(value, habits);
+  const item = isMap(last) && last.flow ? onOneLine(value, flowStyle) : yamlBlock(value, yamlStyle);
   const isSpaced = previous && /\n[ \t\r]*\n\s*-\s*$/.test(text.slice(spanOf(previous).start, start));
   const lines = item.split("\n").map((line, index) => (index === 0 ? lead : line && " ".repeat(lead.length)) + line);
   const at = endOfItem(text, end, dashColumn);
@@ -105,14 +105,14 @@ function endOfItem(text: string, end: number, dashColumn: number): number {
   return from + loose.slice(0, Math.max(lastOwn, 0) + 1).join("").length;
 }
 
-function habitsIn(text: string, document: Document, list: YAMLSeq): YamlStyle {
-  const habits: YamlStyle = { indent: 2, indentSeq: true, type: Scalar.PLAIN };
+function yamlStyleOf(text: string, document: Document, list: YAMLSeq): YamlStyle {
+  const yamlStyle: YamlStyle = { indent: 2, indentSeq: true, type: Scalar.PLAIN };
   visit(document, {
     Pair(_, { key, value }) {
       if (!isScalar(key) || !(isMap(value) || isSeq(value)) || value.flow) return;
       const step = columnAt(text, spanOf(value).start) - columnAt(text, spanOf(key).start);
-      if (isSeq(value)) habits.indentSeq = step > 0;
-      if (step > 1) habits.indent = step;
+      if (isSeq(value)) yamlStyle.indentSeq = step > 0;
+      if (step > 1) yamlStyle.indent = step;
     },
   });
   const types: (Scalar.Type | undefined)[] = [];
@@ -120,22 +120,22 @@ function habitsIn(text: string, document: Document, list: YAMLSeq): YamlStyle {
     Scalar: (role, { value, type }) => void (role !== "key" && typeof value === "string" && types.push(type)),
   });
   const isUsual = (type: Scalar.Type): boolean => types.filter((one) => one === type).length > types.length / 2;
-  return { ...habits, type: ([Scalar.QUOTE_DOUBLE, Scalar.QUOTE_SINGLE] as const).find(isUsual) ?? Scalar.PLAIN };
+  return { ...yamlStyle, type: ([Scalar.QUOTE_DOUBLE, Scalar.QUOTE_SINGLE] as const).find(isUsual) ?? Scalar.PLAIN };
 }
 
 /** Without a line end after it. */
-function yamlBlock(value: JsonObject, habits?: YamlStyle): string {
+function yamlBlock(value: JsonObject, yamlStyle?: YamlStyle): string {
   const document = new Document(value, { aliasDuplicateObjects: false, compat: "yaml-1.1" });
   visit(document, {
     Scalar(role, scalar) {
       const text = scalar.value;
       if (typeof text !== "string") return;
       const isOdd = text.search(INVISIBLE) >= 0 || /^(<<$|[“‘„])/.test(text);
-      if (!isOdd && !text.includes("\n")) scalar.type = role === "key" ? Scalar.PLAIN : habits?.type;
+      if (!isOdd && !text.includes("\n")) scalar.type = role === "key" ? Scalar.PLAIN : yamlStyle?.type;
       else scalar.type = !isOdd && role !== "key" && FITS_BLOCK.test(text) ? Scalar.BLOCK_LITERAL : Scalar.QUOTE_DOUBLE;
     },
   });
-  const { indent = 2, indentSeq = true } = habits ?? {};
+  const { indent = 2, indentSeq = true } = yamlStyle ?? {};
   // What is invisible stands only inside double quotes, where it can be escaped.
   return document
     .toString({ indent, indentSeq, lineWidth: 0, doubleQuotedAsJSON: true })

@@ -36,7 +36,7 @@ export function yamlSource(file: string, text: string, lenient: boolean): Source
   // The library's own test of keys, like its aliases, takes time by the square of their number.
   const document = parseDocument(text, { uniqueKeys: false, prettyErrors: false, logLevel: "error" });
   const lineAt = lineFinder(text);
-  // One slip sets off many errors, of which only the first is of use.
+  // One mistake sets off many errors, of which only the first is of use.
   const problem = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
   if (problem) {
     const [cause, usual] = ADVICE[problem.code] ?? [problem.message, QUOTE_IT];

@@ -47,9 +47,9 @@ export function sameFamilyWarnings(suite: SuiteSpec, agentModels: string[]): Fau
   const judges = new Map(allJudges(suite).map((judge) => [judge.name, modelName(judge)]));
   return [...judges].flatMap(([name, model]) => {
     const family = familyOf(splitModelName(model)[1]);
-    const kin = family && agentModels.find((agentModel) => familyOf(agentModel) === family);
-    if (!kin) return [];
-    const message = `The judge "${name}" (${model}) and the agent (${kin}) are both ${family} models, and a model tends to favour its own family.`;
+    const related = family && agentModels.find((agentModel) => familyOf(agentModel) === family);
+    if (!related) return [];
+    const message = `The judge "${name}" (${model}) and the agent (${related}) are both ${family} models, and a model tends to favour its own family.`;
     return {
       code: "judge.same-model-family",
       file: suite.file,

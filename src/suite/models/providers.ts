@@ -60,7 +60,7 @@ const BUILT_IN: Record<string, BuiltIn> = {
   ollama: { ...compatible("http://localhost:11434/v1", "OLLAMA"), keyEnvs: [] },
 };
 
-/** Their clients are redirected even without a key, since an agent may bring its own. */
+/** These providers' clients are redirected even without a key, since an agent may bring its own. */
 const ALWAYS_REDIRECTED = ["openai", "anthropic", "google"];
 
 export const PLACEHOLDER_PREFIX = "sk-stillpass-";

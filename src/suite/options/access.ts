@@ -13,7 +13,7 @@ export type Stub = Json | ((args: any, call: StubCall) => unknown);
 export interface Access {
   /** Tools that change nothing, and so run in a shadow run. */
   readOnly?: readonly string[];
-  /** Tools that write only to the attempt's own world, and so run in a shadow run. */
+  /** Tools that write only to the attempt's own state and files, and so run in a shadow run. */
   allowWrites?: readonly string[];
   /** By tool: what it answers in a shadow run. Default: a sentence that says it is done. */
   stubs?: Record<string, Stub>;

@@ -55,7 +55,7 @@ export interface Config {
   compare?: {
     /** Files and folders of which each arm gets a copy. */
     copy?: readonly string[];
-    /** Those to which each arm gets a link, such as keys. They never leave the machine. */
+    /** The paths to which each arm gets a link, such as keys. They never leave the machine. */
     link?: readonly string[];
     /** A shell command that builds each arm, run in the config's folder. */
     build?: string;

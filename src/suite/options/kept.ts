@@ -15,11 +15,11 @@ export interface Kept {
   /** How the job ended. */
   status?: string;
   error?: string;
-  /** It is about a data subject, and so may stand only among a suite's private cases. */
+  /** The case is about a data subject, and so may stand only among a suite's private cases. */
   subject?: boolean;
   /** A flow's recorded steps: a cassette's path, from the suite's file. */
   steps?: string;
-  /** It only stands in for the suite's last case, which was removed. It does not run. */
+  /** This entry only takes the place of the suite's last case, which was removed. It does not run. */
   removed?: boolean;
 }
 

@@ -9,7 +9,7 @@ export interface Routine {
   suites?: string | readonly string[];
   /** Only the suites of this agent. */
   agent?: string;
-  /** It waits while the project's package version, or the start of its commit, is another. */
+  /** The routine waits while the project's package version, or the start of its commit, is another. */
   version?: string;
   /** Text is a cron in UTC, or an interval. Without a schedule, it runs only when asked. */
   schedule?: Schedule | string | readonly (Schedule | string)[];

@@ -53,7 +53,7 @@ export function resolveCases(list: CaseList, suite: Inherited, prints: Fingerpri
   for (const [at, { name }] of cases.entries()) {
     const [index, first] = [origins[at] as number, firstOfName.get(name)];
     if (first === undefined) firstOfName.set(name, index);
-    else if (!faults.full) reportTwin(name, list.placeOf(index), list.placeOf(first), faults);
+    else if (!faults.full) reportDuplicate(name, list.placeOf(index), list.placeOf(first), faults);
   }
   return cases;
 }
@@ -140,8 +140,9 @@ function resolveUser(
   return undefined;
 }
 
-function reportTwin(name: string, place: FieldLocation, twin: FieldLocation, faults: Faults): void {
-  const other = twin.path.length > 0 ? `\`${fieldName(twin.path)}\`` : `the one on line ${twin.lineOf([])}`;
+function reportDuplicate(name: string, place: FieldLocation, duplicate: FieldLocation, faults: Faults): void {
+  const other =
+    duplicate.path.length > 0 ? `\`${fieldName(duplicate.path)}\`` : `the one on line ${duplicate.lineOf([])}`;
   const message = `has the same name as ${other}: "${name}".`;
   faults.keep({ ...faultAt(place, "duplicate-case", message, "Rename one."), code: "suite.duplicate-case" });
 }

@@ -39,7 +39,7 @@ export function fieldName(path: PropertyKey[]): string {
   return path.map((key, at) => (typeof key === "number" ? `[${key}]` : `${at ? "." : ""}${String(key)}`)).join("");
 }
 
-/** Each message goes on from the field's name, as in "is missing." */
+/** Each message continues a sentence that starts with the field's name, as in "is missing." */
 export class Faults {
   readonly warnings: Fault[] = [];
   readonly errors: Fault[] = [];

@@ -28,7 +28,7 @@ export function reportIssues(issues: ZodIssue[], value: unknown, place: FieldLoc
     if (faults.full) return;
     const at = inside(place, ...issue.path);
     const holder = valueAt(value, issue.path.slice(0, -1));
-    // The fields of a stand-in are not the user's; the stand-in itself has an issue of its own.
+    // The fields of a placeholder for code are not the user's; the placeholder itself has an issue of its own.
     if (issue.path.length > 0 && standsFor(holder)) continue;
     const found = valueAt(value, issue.path);
     const form = issue.code === "invalid_union" && !standsFor(found) ? nearestForm(issue.errors) : undefined;

@@ -106,10 +106,10 @@ export const routineSchema = object({
 });
 
 export function namedApart<Item>(nouns: string, nameOf: (item: Item) => string): z.core.$ZodCheck<Item[]> {
-  const twinIn = (items: Item[]): string | undefined =>
+  const duplicateIn = (items: Item[]): string | undefined =>
     items.map(nameOf).find((name, index, names) => names.indexOf(name) < index);
-  return z.refine((items: Item[]) => twinIn(items) === undefined, {
-    error: ({ input }) => `has two ${nouns} named "${twinIn(input as Item[])}"\nGive one another name.`,
+  return z.refine((items: Item[]) => duplicateIn(items) === undefined, {
+    error: ({ input }) => `has two ${nouns} named "${duplicateIn(input as Item[])}"\nGive one another name.`,
   });
 }
 

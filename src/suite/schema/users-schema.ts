@@ -1,4 +1,4 @@
-/** Finds slips in a user's JSON Schema. Validators skip what they do not know, so a slip would pass every answer. */
+/** Finds mistakes in a user's JSON Schema. Validators skip what they do not know, so a mistake would pass every answer. */
 import { isObject, type JsonObject, stringifyJson } from "../../base/json.js";
 import type { CodeRef } from "../references.js";
 import { fieldName } from "../resolve/faults.js";
@@ -31,7 +31,7 @@ const KINDS = new Map(
   ),
 );
 
-function* slips(schema: unknown, path: PropertyKey[], root: unknown): Generator<string> {
+function* mistakes(schema: unknown, path: PropertyKey[], root: unknown): Generator<string> {
   if (typeof schema === "boolean") return;
   if (!isObject(schema)) {
     yield `\`${fieldName(path)}\` must be a schema, such as { type: string }`;
@@ -42,17 +42,17 @@ function* slips(schema: unknown, path: PropertyKey[], root: unknown): Generator<
     const kind = KINDS.get(keyword);
     const isSeveral = Array.isArray(value) ? kind === "schemas" || kind === "schemaOrSchemas" : false;
     if (isSeveral || (kind === "schemasByName" && isObject(value))) {
-      for (const [key, inner] of Object.entries(value as object)) yield* slips(inner, [...at, key], root);
+      for (const [key, inner] of Object.entries(value as object)) yield* mistakes(inner, [...at, key], root);
     } else if (kind === "schema" || kind === "schemaOrSchemas") {
-      yield* slips(value, at, root);
+      yield* mistakes(value, at, root);
     } else if (!keyword.startsWith("x-")) {
-      const slip = keywordSlip(keyword, value, root);
-      if (slip) yield `\`${fieldName(at)}\` ${slip}`;
+      const mistake = keywordMistake(keyword, value, root);
+      if (mistake) yield `\`${fieldName(at)}\` ${mistake}`;
     }
   }
 }
 
-function keywordSlip(keyword: string, value: unknown, root: unknown): string | undefined {
+function keywordMistake(keyword: string, value: unknown, root: unknown): string | undefined {
   const kind = KINDS.get(keyword);
   switch (kind) {
     case undefined: {
@@ -91,8 +91,8 @@ function leadsSomewhere(reference: string, root: unknown): boolean {
 function schemaFlaw(value: unknown): string | undefined {
   if (isCodeRef(value)) return undefined;
   if (!isObject(value)) return "must be a JSON Schema";
-  const [slip] = slips(value, [], value);
-  return jsonFlaw(value) ?? (slip && `is not a valid JSON Schema: ${slip}`);
+  const [mistake] = mistakes(value, [], value);
+  return jsonFlaw(value) ?? (mistake && `is not a valid JSON Schema: ${mistake}`);
 }
 
 export const usersSchema = noted(unless<CodeRef | JsonObject>(schemaFlaw), { type: "object" });

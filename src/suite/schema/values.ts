@@ -160,7 +160,7 @@ export function patternFlaw(written: unknown): string | undefined {
       : "Write a JavaScript regular expression, without slashes around it.";
     return `is not a valid pattern: ${messageOf(error).split(": ").at(-1)}\n${hint}`;
   }
-  // These compile, and then match something else than their writer meant.
+  // These patterns compile, and then match something else than their writer meant.
   if (source.includes("\b"))
     return "holds a backspace, which is what \\b becomes in double quotes\nWrite \\\\b there or, in YAML, use single quotes.";
   const [foreign] = /\\[AZz]|\[:[a-z]+:\]/.exec(source.replaceAll("\\\\", "")) ?? [];

@@ -27,9 +27,9 @@ export async function gatherSkills(folders: readonly string[], faults: Faults): 
   for (const file of new Set(files.flatMap((found) => found ?? []))) {
     const skill = await readSkillFile(file, faults).catch(faults.keepThrown);
     if (!skill) continue;
-    const twin = skills.get(skill.name);
-    if (twin) {
-      const message = `The skill "${skill.name}" has the name of ${twin.file}.`;
+    const duplicate = skills.get(skill.name);
+    if (duplicate) {
+      const message = `The skill "${skill.name}" has the name of ${duplicate.file}.`;
       faults.keep({ code: "skill.duplicate-name", file, message, hint: "Give it a name of its own." });
     }
     skills.set(skill.name, skill);

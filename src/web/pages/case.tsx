@@ -1,4 +1,4 @@
-/** A case, with one of its attempts or with the place where two part ways. */
+/** A case, with one of its attempts or with the place where two diverge. */
 import type { Child } from "hono/jsx";
 import { StillpassError } from "../../base/errors.js";
 import { AttemptView } from "../../report/html/attempt.js";

@@ -17,7 +17,7 @@ import { runFrame } from "./layout.js";
 import { Empty } from "./lists.js";
 import { Beside, Kept } from "./run.js";
 
-/** Its own baseline, or else the plain run before it. */
+/** A run's own baseline, or else the plain run before it. */
 export function likelyBaseline(
   { suite, startedAt, baselineId }: FinishedRun,
   all: FinishedRun[],
@@ -40,7 +40,7 @@ export function comparePage(at: RunView, all: FinishedRun[]): string {
   const picker = (
     <form class="toolbar" action={at.path("compare")} autocomplete="off">
       <span>Against</span>
-      <Select name="against" label="The run to hold it against" options={options} chosen={against?.key} />
+      <Select name="against" label="The run to compare it with" options={options} chosen={against?.key} />
       <button type="submit" class={against ? undefined : "primary"}>
         Show the diff
       </button>

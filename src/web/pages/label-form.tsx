@@ -16,7 +16,7 @@ interface FormProps {
   book: LabelBook;
   chosen: ViewChoices;
   judge: string;
-  /** Its number in the queue. Only there do keys work. */
+  /** The item's number in the queue. Only there do keys work. */
   item?: number;
 }
 

@@ -93,7 +93,7 @@ export function NoneFits({ site, path, noun, all, anchor = "" }: Filters): Html 
 }
 
 interface ListProps<Item> extends Filters {
-  /** Those that the choices let through. */
+  /** The items that the choices let through. */
   items: Item[];
   /** What a search looks in. Each of its words must be there. */
   textOf(item: Item): string;

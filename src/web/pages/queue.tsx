@@ -18,7 +18,7 @@ import { runFrame } from "./layout.js";
 import { Empty } from "./lists.js";
 
 /** After more steps, the answer that is to be judged lies below the fold. */
-const MAX_STEPS_IN_SIGHT = 4;
+const MAX_STEPS_SHOWN = 4;
 
 export interface Queue {
   book: LabelBook;
@@ -147,7 +147,7 @@ function Item({ at, book, item, number, total, to }: ItemProps): Html {
         <Reveal item={item} label={own} />
         <Definition result={result} open={result.reference !== undefined} />
         {attempt.trace &&
-          attempt.trace.steps.length > MAX_STEPS_IN_SIGHT && [
+          attempt.trace.steps.length > MAX_STEPS_SHOWN && [
             <section class="card padded answer">
               <h3>The final answer</h3>
               <Prose value={attempt.output ?? ""} />

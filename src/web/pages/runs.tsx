@@ -65,7 +65,7 @@ export function runsPage(
           table={(some) => <RunTable site={site} runs={some} />}
         />
       )}
-      <Strangers files={unreadable} />
+      <UnpairedRuns files={unreadable} />
     </main>,
   );
 }
@@ -121,7 +121,7 @@ function figuresOf({ head }: FinishedRun): Child[] {
   ];
 }
 
-function Strangers({ files }: { files: UnreadableRun[] }): Html {
+function UnpairedRuns({ files }: { files: UnreadableRun[] }): Html {
   const list = (some: UnreadableRun[]): Html => (
     <Table kind="stacked" titles={["File", "Why"]} rows={some.map(({ key, why }) => [name(key), oneLine(why, 400)])} />
   );

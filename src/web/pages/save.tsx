@@ -47,9 +47,9 @@ export async function savePage(
             .replaceAll("`", '"')} ${advice}`}
         />
       )}
-      {ready?.twin && (
+      {ready?.companion && (
         <Notice
-          text={`${ready.twin.why.replace("be added", "be added to the suite itself").replaceAll("`", '"')} So it goes to the suite "${ready.twin.name}" beside it, which has the same agent and checks.`}
+          text={`${ready.companion.why.replace("be added", "be added to the suite itself").replaceAll("`", '"')} So it goes to the suite "${ready.companion.name}" beside it, which has the same agent and checks.`}
         />
       )}
       <form class="toolbar signed" method={ready ? "post" : "get"} action={action}>

@@ -4,7 +4,7 @@ import { dotted, type Html } from "../../report/html/components.js";
 import { name } from "../../report/html/value.js";
 
 export interface Point {
-  /** Its place, from 0 to 1. */
+  /** The point's place, from 0 to 1. */
   x: number;
   /** A line does not cross what is unknown. */
   value: number | null;
@@ -24,7 +24,7 @@ export interface Mark {
 export interface Scale {
   title: string;
   format(value: number): string;
-  /** It runs from 0 to 1, and its axis need not start at 0. */
+  /** The measure runs from 0 to 1, and its axis need not start at 0. */
   isShare?: boolean;
 }
 

@@ -14,13 +14,13 @@ export interface LaunchRequest {
   actor: string;
   request: ComparisonRequest;
   dryRun: boolean;
-  /** The id of the comparison to go on with. */
+  /** The id of the comparison to resume. */
   resume?: string;
 }
 
 export class Launch {
   readonly key = randomUUID();
-  readonly wish: LaunchRequest;
+  readonly launchRequest: LaunchRequest;
   /** Never rejects. */
   readonly ended: Promise<void>;
   /** The comparisons that it has begun: an agent has one for each of its suites. */
@@ -32,8 +32,8 @@ export class Launch {
   faults: Fault[] = [];
   readonly #stopper = new AbortController();
 
-  constructor(root: string, wish: LaunchRequest) {
-    this.wish = wish;
+  constructor(root: string, launchRequest: LaunchRequest) {
+    this.launchRequest = launchRequest;
     this.ended = this.#run(root)
       .catch((thrown: unknown) => {
         const { aborted } = this.#stopper.signal;
@@ -54,17 +54,17 @@ export class Launch {
 
   async #run(root: string): Promise<void> {
     const options: ComparisonOptions = {
-      ...this.wish.request,
-      resume: this.wish.resume,
+      ...this.launchRequest.request,
+      resume: this.launchRequest.resume,
       cwd: root,
-      actor: this.wish.actor,
+      actor: this.launchRequest.actor,
       signal: this.#stopper.signal,
       onStep: (text) => {
         this.step = text;
       },
       onStart: (id) => this.ids.push(id),
     };
-    if (this.wish.dryRun) this.plans = await (await import("../../compare/plan.js")).planComparison(options);
+    if (this.launchRequest.dryRun) this.plans = await (await import("../../compare/plan.js")).planComparison(options);
     else await (await import("../../compare/start.js")).startComparison(options);
   }
 }
@@ -83,13 +83,13 @@ export class Launches {
   }
 
   /** A form that is sent twice, as by a double click, spends its budget once. */
-  start(wish: LaunchRequest): Launch {
+  start(launchRequest: LaunchRequest): Launch {
     const going = this.#all.filter(({ isGoing }) => isGoing);
-    const twin = going.find((launch) => canonicalJson(launch.wish) === canonicalJson(wish));
-    if (twin) return twin;
+    const companion = going.find((launch) => canonicalJson(launch.launchRequest) === canonicalJson(launchRequest));
+    if (companion) return companion;
     if (going.length >= MAX_GOING)
       throw new HttpError(409, `The console runs ${MAX_GOING} comparisons at once. Wait for one, or stop it.`);
-    const launch = new Launch(this.#root, wish);
+    const launch = new Launch(this.#root, launchRequest);
     this.#all = [launch, ...this.#all.filter(({ isGoing }, at) => isGoing || at < MAX_REMEMBERED)];
     return launch;
   }

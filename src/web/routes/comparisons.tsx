@@ -71,17 +71,21 @@ export function comparisons(app: Hono<Env>, site: SiteInfo): void {
       "start of a comparison on this server",
     );
 
-  const launch = async (c: Context<Env>, wish: Omit<LaunchRequest, "actor">): Promise<Response> => {
+  const launch = async (c: Context<Env>, launchRequest: Omit<LaunchRequest, "actor">): Promise<Response> => {
     // Even a plan runs the variant's code on a team's server.
     if (site.token === undefined) {
       const { db, clock } = await site.project();
-      const { target = "", variant = "", base = "HEAD", budgetUsd = null } = wish.request;
-      const entry = wish.resume
-        ? { action: "comparison.resumed", target: wish.resume, detail: { budgetUsd } as JsonObject }
-        : { action: "comparison.requested", target, detail: { variant, base, budgetUsd, dryRun: wish.dryRun } };
+      const { target = "", variant = "", base = "HEAD", budgetUsd = null } = launchRequest.request;
+      const entry = launchRequest.resume
+        ? { action: "comparison.resumed", target: launchRequest.resume, detail: { budgetUsd } as JsonObject }
+        : {
+            action: "comparison.requested",
+            target,
+            detail: { variant, base, budgetUsd, dryRun: launchRequest.dryRun },
+          };
       await audit(db, { at: clock.now(), actor: viewer.actor, ...entry });
     }
-    const { key } = launches.start({ actor: viewer.actor, ...wish });
+    const { key } = launches.start({ actor: viewer.actor, ...launchRequest });
     return c.redirect(comparisonUrl(site, ["starts", key]), 303);
   };
 

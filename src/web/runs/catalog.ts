@@ -94,7 +94,7 @@ export class RunCatalog {
         entry = unfinished(key, place, await readHeader(place), running);
       } else entry = finished(key, path, stamp, this.isStore ? readOwnHead(path) : readArtifact(path).head);
     } catch (thrown) {
-      // Its header is about to be written.
+      // The run's header is about to be written.
       if (running) return undefined;
       entry = { kind: "unreadable", key, why: whyUnreadable(thrown) };
     }
@@ -103,7 +103,7 @@ export class RunCatalog {
   }
 }
 
-/** Its artifact is then that of the earlier stop. */
+/** The run's artifact is then that of the earlier stop. */
 function wasKilledInResume(folder: string): boolean {
   const changed = (name: string): number => statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   return changed("lock") > changed(ARTIFACT_FILE);

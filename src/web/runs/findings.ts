@@ -13,7 +13,7 @@ export async function findingsIfAny(site: SiteInfo, filter?: FindingFilter): Pro
   }
 }
 
-/** Those that cite the run or, for one of its cases, those among them and the open ones that name the case. */
+/** The findings that cite the run or, for one of its cases, those among them and the open ones that name the case. */
 export function findingsAbout(all: Finding[], run: { id: string; suite: string }, caseName?: string): Finding[] {
   return all.filter(({ suite, state, evidence, cases }) => {
     const isCited = evidence.some(({ type, id }) => type === "run" && id === run.id);

@@ -6,14 +6,14 @@ import type { Tone } from "../../report/text/case-status.js";
 import { runWords } from "../../report/text/headline.js";
 
 interface Listed {
-  /** Its name in an address: a run's id, or a file's name. */
+  /** The run's name in an address: a run's id, or a file's name. */
   key: string;
   id: string;
   suite: string;
   startedAt: string;
   headline: string;
   tone?: Tone;
-  /** Its status and its verdict, to filter by. */
+  /** The run's status and its verdict, to filter by. */
   states: string[];
   /** What sets it apart from a plain run of the whole suite. */
   marks: string[];

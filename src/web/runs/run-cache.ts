@@ -41,7 +41,7 @@ interface CachedParts extends RunSkim {
 
 export class CachedRun {
   readonly entry: FinishedRun;
-  /** The run that the reader chose to hold it against. */
+  /** The run that the reader chose to compare it with. */
   readonly against: FinishedRun | undefined;
   /** With `against`, its `baseline` is the verdict of that diff, if there can be one. */
   readonly head: RunHead;

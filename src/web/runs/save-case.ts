@@ -38,14 +38,17 @@ export interface Target {
   hash: string;
   /** The suite that gets the case. */
   suiteFile: string;
-  /** Where that is the twin of the run's suite: its name, and why the suite itself cannot take the case. */
-  twin?: { name: string; why: string };
+  /** Where that is the companion of the run's suite: its name, and why the suite itself cannot take the case. */
+  companion?: { name: string; why: string };
 }
 
-/** In place of the hash of a twin that is still to be made. */
+/** In place of the hash of a companion suite that is still to be made. */
 const NO_FILE = "none";
 
-/** Throws if the case cannot be saved. A suite that cannot take it, such as a table without its columns, has a twin that can. */
+/**
+ * Throws if the case cannot be saved. A suite that cannot take it, such as a table without its columns, has a companion
+ * that can.
+ */
 export async function previewSave(root: string, run: CachedRun, testCase: JsonObject): Promise<Target> {
   const tryIn = async (suiteFile: string): Promise<Target> => {
     const target = await tryCase(suiteFile, testCase, run.byName.keys());
@@ -57,16 +60,16 @@ export async function previewSave(root: string, run: CachedRun, testCase: JsonOb
   if (!StillpassError.is(tried)) return tried;
   if (tried.code !== "case.paste-needed") throw tried;
   const file = companionFile(own);
-  const twin = { name: run.head.suite + COMPANION, why: tried.faults[0]?.message ?? "" };
-  return { ...(existsSync(file) ? await tryIn(file) : { file, hash: NO_FILE, suiteFile: file }), twin };
+  const companion = { name: run.head.suite + COMPANION, why: tried.faults[0]?.message ?? "" };
+  return { ...(existsSync(file) ? await tryIn(file) : { file, hash: NO_FILE, suiteFile: file }), companion };
 }
 
 /** Returns the file that was written, from the project's root. */
 export async function saveCase(root: string, run: CachedRun, testCase: JsonObject, previewed: string): Promise<string> {
-  const { file, hash, suiteFile, twin } = await previewSave(root, run, testCase);
+  const { file, hash, suiteFile, companion } = await previewSave(root, run, testCase);
   if (hash !== previewed) throw changedMeanwhile(file);
-  if (twin && hash === NO_FILE) {
-    writeWhole(file, [companionText(suiteFileOf(root, run), twin.name)]);
+  if (companion && hash === NO_FILE) {
+    writeWhole(file, [companionText(suiteFileOf(root, run), companion.name)]);
     return saveCase(root, run, testCase, (await previewSave(root, run, testCase)).hash);
   }
   return relative(root, await addCase(suiteFile, testCase, hash, run.byName.keys()));

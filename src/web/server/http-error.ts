@@ -16,7 +16,7 @@ export function found<Value>(value: Value | undefined, what: string): Value {
   return value;
 }
 
-/** The work's result, or the error that is the user's to mend. */
+/** The work's result, or the error that is the user's to fix. */
 export async function orFault<Result>(work: () => Result | Promise<Result>): Promise<Result | StillpassError> {
   try {
     return await work();

@@ -47,11 +47,11 @@ function isSecure({ req }: Context): boolean {
 }
 
 /** `unsent` is a form that came after the sign-in had ended. */
-function signInPage(next: string, unsent?: URLSearchParams, trouble?: string): string {
+function signInPage(next: string, unsent?: URLSearchParams, problem?: string): string {
   return barePage(
     "Sign in",
     <main class="stack sign-in">
-      {trouble && <Notice tone="warn" text={trouble} />}
+      {problem && <Notice tone="warn" text={problem} />}
       {unsent && <Notice text="Your sign-in has ended. What you entered is sent once you sign in again." />}
       <form class="card stack" method="post" action="/sign-in">
         <Field label="Your token">

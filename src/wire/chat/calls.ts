@@ -70,7 +70,7 @@ interface PartialCall {
   namePieces: string[];
   args: string;
   custom: boolean;
-  /** It came as `function_call`. */
+  /** The call came as `function_call`. */
   legacy: boolean;
   /** Where Google keeps the call's signature. */
   extra?: Field;

@@ -1,4 +1,4 @@
-/** A comparison's verdict and what explains it. Only its case names, its stop and `partingOf` bring in anything but outcomes. */
+/** A comparison's verdict and what explains it. Only its case names, its stop and `divergenceOf` bring in anything but outcomes. */
 import type { Child } from "hono/jsx";
 import { describeFault } from "../../../base/errors.js";
 import { formatCount, plural } from "../../../base/text.js";
@@ -22,13 +22,13 @@ const FIRST_ROWS = 12;
 interface OverviewProps {
   comparison: Comparison;
   listed: ListedCase[];
-  partingOf?(of: ListedCase): string[] | undefined;
+  divergenceOf?(of: ListedCase): string[] | undefined;
   runHref?(arm: ArmName): string | undefined;
   /** The table of all cases. */
   children: Child;
 }
 
-export function ComparisonOverview({ comparison, listed, partingOf, runHref, children }: OverviewProps): Html {
+export function ComparisonOverview({ comparison, listed, divergenceOf, runHref, children }: OverviewProps): Html {
   const { change, design, stoppedBy, notes = [] } = comparison;
   const picture = change && <IntervalChart change={change} maxDropPoints={design.marginPoints} />;
   return (
@@ -44,7 +44,7 @@ export function ComparisonOverview({ comparison, listed, partingOf, runHref, chi
           <ArmCard comparison={comparison} arm={arm} href={runHref?.(arm)} />
         ))}
       </dl>
-      <Flipped comparison={comparison} cases={listed.filter(({ flip }) => flip)} partingOf={partingOf} />
+      <Flipped comparison={comparison} cases={listed.filter(({ flip }) => flip)} divergenceOf={divergenceOf} />
       <Criteria comparison={comparison} />
       <Section id="all" title="All cases" about="Each mark is an attempt. Those whose arms differ come first.">
         {children}
@@ -81,12 +81,12 @@ function ArmCard({ comparison, arm, href }: { comparison: Comparison; arm: ArmNa
   );
 }
 
-function Flipped(props: Pick<OverviewProps, "comparison" | "partingOf"> & { cases: ListedCase[] }): Html {
-  const { comparison, cases, partingOf } = props;
+function Flipped(props: Pick<OverviewProps, "comparison" | "divergenceOf"> & { cases: ListedCase[] }): Html {
+  const { comparison, cases, divergenceOf } = props;
   if (cases.length === 0) return null;
   const { heading, about } = flipTable(comparison);
   const divergencePoint = (of: ListedCase): Child => {
-    const words = partingOf?.(of);
+    const words = divergenceOf?.(of);
     return (
       words && (
         <Link class="quiet" to={{ of }}>
@@ -101,7 +101,7 @@ function Flipped(props: Pick<OverviewProps, "comparison" | "partingOf"> & { case
     `${passes(of.flip?.base)} → ${passes(of.flip?.variant)}`,
     divergencePoint(of),
   ];
-  const titles = ["Case", "Flip", "Base → variant", "Where they part ways"];
+  const titles = ["Case", "Flip", "Base → variant", "Where they diverge"];
   const list = (some: ListedCase[]): Html => <Table kind="stacked moved" titles={titles} rows={some.map(row)} />;
   return (
     <Section id="flipped" title={heading} about={about}>

@@ -13,7 +13,7 @@ import { ComparisonOverview } from "./overview.js";
 /** The overview's tables have a limit of their own, and stay well under the rest. */
 const ROOM_FOR_CASES = MAX_FILE_SIZE - 2_000_000;
 
-/** It holds the traces of the cases whose arms differ, the flipped ones first, as far as there is room. */
+/** The page holds the traces of the cases whose arms differ, the flipped ones first, as far as there is room. */
 export function writeComparisonHtml(path: string, comparison: Comparison, runs: Partial<ByArm<StoredRun>>): HtmlReport {
   const names = comparison.cases.map(({ name }) => name);
   const finders = byArm((arm) => runs[arm] && caseFinder(runs[arm], names));
@@ -43,7 +43,7 @@ export function writeComparisonHtml(path: string, comparison: Comparison, runs: 
 
   const { suite, variant, startedAt } = comparison;
   const overview = (
-    <ComparisonOverview comparison={comparison} listed={listed} partingOf={(of) => whereArmsDiverge(contentsOf(of))}>
+    <ComparisonOverview comparison={comparison} listed={listed} divergenceOf={(of) => whereArmsDiverge(contentsOf(of))}>
       <Some items={listed} first={20} noun="cases" list={(some) => <CaseTable cases={some} />} />
     </ComparisonOverview>
   );

@@ -63,7 +63,7 @@ export async function urlAgent(spec: UrlAgent, connection: RunnerConnection): Pr
       if (status >= 300) {
         const waitMs = retryAfterMs(response.headers as HeaderMap);
         const mayWait = status === 429 && (waitMs ?? 0) <= MAX_WAIT_MS && !refusals.add(nowMs(), waitMs);
-        const attemptError = troubleOf(
+        const attemptError = failureOf(
           status,
           `the agent's URL answered ${status}: ${bytes.toString().trim()}`,
           mayWait,
@@ -87,7 +87,7 @@ export async function urlAgent(spec: UrlAgent, connection: RunnerConnection): Pr
 }
 
 /** A 500 is the agent throwing. Errors of the way to it, or of our settings, are not its doing. */
-function troubleOf(status: number, reason: string, mayWait: boolean): AttemptError {
+function failureOf(status: number, reason: string, mayWait: boolean): AttemptError {
   if (mayWait) return { status: "error", reason, retry: "patiently" };
   if (status < 400 || [401, 403, 404, 405, 429].includes(status)) {
     const hint = status === 429 ? undefined : "Check the agent's url and headers.";

@@ -83,7 +83,7 @@ async function decide(
       prepared.connection.start.gateway &&
       verdict.status === "failed" &&
       ABOUT_A_KEY.test(verdict.reason ?? "");
-    return lacksKey ? { ...verdict, ...keyTrouble(verdict.reason ?? "") } : verdict;
+    return lacksKey ? { ...verdict, ...keyError(verdict.reason ?? "") } : verdict;
   }
 
   return await gradeAttempt(prepared, attempt, { turns, trace, usd, seconds });
@@ -119,7 +119,7 @@ export async function tearDown(prepared: PreparedSuite, attempt: AttemptContext)
 }
 
 /** With no call seen, a complaint about a key means that there is none, or that the call went around the gateway. */
-function keyTrouble(cause: string): AttemptError {
+function keyError(cause: string): AttemptError {
   const reason = `no model call was seen, and ${cause.replace(/\.$/, "")}.`;
   const [variable] = /\b[A-Z][A-Z\d_]*_API_KEY\b/.exec(cause) ?? [];
   if (variable && !process.env[variable]) {

@@ -69,7 +69,7 @@ export class AttemptQueue {
     const { connection } = this.#prepared;
     const attempt = new AttemptContext(order, connection.start.scratch);
     attempt.batched = batched;
-    // An agent that really waits may call the gateway's door, and the runner must know by then whose turn it is.
+    // An agent that really waits may call the host's endpoint, and the runner must know by then whose turn it is.
     if (this.#held > 0) setImmediate(() => attempt.answered || this.#flush());
     const startedAt = nowMs();
     this.#occupied = true;

@@ -5,7 +5,7 @@ import { CheckUndecided } from "../../../checks/undecided.js";
 import type { CheckContext } from "../../../suite/types.js";
 import type { StoredAgentResult } from "../../protocol.js";
 
-/** A judge that has not changed keeps its verdict, and so does a check that reaches for the attempt's world. */
+/** A judge that has not changed keeps its verdict, and so does a check that reads the attempt's `state` or `dir`. */
 export function withStoredResults(
   checks: BoundCheck[],
   { checks: results, hadWorld, sameJudges }: StoredAgentResult,

@@ -14,7 +14,7 @@ export function containCrashes(connection: RunnerConnection): void {
     if (thrown instanceof Error && reported.has(thrown)) return;
     // Async context is the better witness here: a late error of an earlier attempt must not fail the present one.
     const { attempt, isHarness } = connection.context.getStore() ?? connection.here() ?? {};
-    // Nor must an error of an agent that has answered be taken for its checks' or its teardown's.
+    // An error of an agent that has answered must not be blamed on its checks or its teardown.
     if (attempt?.interrupt && (isHarness || !attempt.answered)) attempt.interrupt({ thrown });
     else if (attempt?.answered === "just now" && !isHarness) attempt.stray ??= { thrown };
     else if (!attempt?.tainted)

@@ -11,9 +11,9 @@ import type { PreparedSuite } from "../prepared-suite.js";
 import { answerFromStub, shadowedAttempt } from "./stubs.js";
 
 /** `stageOf` gives nothing until the host is prepared for attempts. */
-export function installTracer(connection: RunnerConnection, stageOf: () => PreparedSuite | undefined): void {
+export function installTracer(connection: RunnerConnection, preparedSuiteOf: () => PreparedSuite | undefined): void {
   function siteOf(place: AsyncScope | undefined): CallSite {
-    const access = stageOf()?.suite.agent.access ?? connection.start.importShadow?.access;
+    const access = preparedSuiteOf()?.suite.agent.access ?? connection.start.importShadow?.access;
     const shadowed = place ? shadowedAttempt(connection) : connection.start.importShadow;
     return {
       when: place ? whenOf(connection, place) : "import",
@@ -28,7 +28,7 @@ export function installTracer(connection: RunnerConnection, stageOf: () => Prepa
   }
 
   function stubAnswer({ name, kind }: TracedStep, args: unknown[], { shadow }: CallSite): unknown {
-    const [prepared, attempt] = [stageOf(), shadowedAttempt(connection)];
+    const [prepared, attempt] = [preparedSuiteOf(), shadowedAttempt(connection)];
     if (prepared && attempt) return answerFromStub(prepared, attempt, name, argumentsOf(kind, args));
     // A stub that is a function needs an attempt.
     const stub = ownStub(shadow?.access, name);

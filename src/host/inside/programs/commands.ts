@@ -121,6 +121,6 @@ export function outputOf(
 /** The last line of stderr comes first, since that is where most languages put an exception. */
 export function describeExit(failure: string, stderr: string): string {
   const lines = stderr.trim().split("\n").slice(-20);
-  const gist = lines.findLast((line) => /^[\w.]*(Error|Exception)\b/.test(line)) ?? lines.at(-1);
-  return `the command exited with ${failure}${gist ? `: ${gist}` : ""}${lines.length > 1 ? `\n${lines.join("\n")}` : ""}`;
+  const mainLine = lines.findLast((line) => /^[\w.]*(Error|Exception)\b/.test(line)) ?? lines.at(-1);
+  return `the command exited with ${failure}${mainLine ? `: ${mainLine}` : ""}${lines.length > 1 ? `\n${lines.join("\n")}` : ""}`;
 }

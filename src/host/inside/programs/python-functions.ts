@@ -17,7 +17,7 @@ interface Parameter {
 }
 
 interface PythonFunction {
-  /** It has an `assert` and returns nothing. */
+  /** The function has an `assert` and returns nothing. */
   asserts: boolean;
   /** Only what the function names is read, since reading an unknown trace or a stored attempt's state has a meaning. */
   call(attempt: AttemptContext, read: (field: string) => unknown, ...positional: unknown[]): Promise<unknown>;
@@ -37,7 +37,7 @@ const processes = new Map<string, PythonProcess>();
 const functions = new Map<string, Promise<PythonFunction>>();
 
 export async function pythonAgent(spec: CommandSpec, connection: RunnerConnection): Promise<AgentDriver> {
-  // Its `env` is already among the host's variables.
+  // The agent's `env` is already among the host's variables.
   const answer = await pythonFunction({ ...spec, env: {} }, connection, "agent");
   return {
     call(input, call, attempt) {

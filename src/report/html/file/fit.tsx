@@ -15,7 +15,7 @@ export interface Fitted {
 const TIGHT: View["limits"] = { characters: 2000, steps: 200 };
 const DETAILS: CaseDetail[] = ["none", "telling", "all"];
 /** One case may be too large by itself. After this many, the room is taken to be spent. */
-const MAX_MISFITS = 5;
+const MAX_TOO_LARGE = 5;
 
 /** What is added, in order, and the share of the room that it may fill. So the last is left out first. */
 const STAGES: [troubled: boolean, CaseDetail, share: number][] = [
@@ -28,7 +28,7 @@ const STAGES: [troubled: boolean, CaseDetail, share: number][] = [
 ];
 
 export function fitCases(run: StoredRun, cases: CaseDigest[], before: BaselineCases | undefined, room: number): Fitted {
-  const fill = (limits: View["limits"], stages: typeof STAGES, mostMisfits: number): Fitted => {
+  const fill = (limits: View["limits"], stages: typeof STAGES, maxTooLarge: number): Fitted => {
     const view: View = { href: (place) => `#${anchorOf(place)}`, limits };
     const pages: Fitted["pages"] = new Map();
     let used = 0;
@@ -36,7 +36,7 @@ export function fitCases(run: StoredRun, cases: CaseDigest[], before: BaselineCa
       const lacks = ({ index }: CaseDigest): boolean =>
         DETAILS.indexOf(pages.get(index)?.detail as CaseDetail) < DETAILS.indexOf(detail);
       const wanting = cases.filter((of) => needsLook(of) === troubled && lacks(of));
-      let [at, misfits] = [0, 0];
+      let [at, tooLargeCount] = [0, 0];
       for (const result of run.cases(wanting.map(({ index }) => index))) {
         const of = wanting[at++] as CaseDigest;
         const then = of.divergences.baseline && before?.(of.name);
@@ -46,14 +46,14 @@ export function fitCases(run: StoredRun, cases: CaseDigest[], before: BaselineCa
           const isWhole = result.attempts.length === 1 || result.attempts.every(({ trace }) => !trace);
           pages.set(of.index, { html, detail: isWhole && detail !== "none" ? "all" : detail });
           used = grown;
-        } else if (++misfits > mostMisfits) break;
+        } else if (++tooLargeCount > maxTooLarge) break;
       }
     }
     return { pages, limits };
   };
   // Each case is wanted by one of the last two stages, which add everything.
   const whole = fill(UNLIMITED_VIEW, STAGES.slice(-2), 0);
-  return whole.pages.size === cases.length ? whole : fill(TIGHT, STAGES, MAX_MISFITS);
+  return whole.pages.size === cases.length ? whole : fill(TIGHT, STAGES, MAX_TOO_LARGE);
 }
 
 /** In the order in which it is left out. `unlisted` cases are not even in the list. */

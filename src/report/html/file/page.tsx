@@ -9,7 +9,7 @@ import { name } from "../value.js";
 /** Stands where the cases go. Escaped text cannot hold it. */
 export const CASES_MARK = "<!--cases-->";
 
-/** It shows the case and the panel that the address names, or else the overview. */
+/** This style shows the case and the panel that the address names, or else the overview. */
 const STYLE = `
 ::highlight(match) { background: #ffe066; color: #1b1f24; }
 

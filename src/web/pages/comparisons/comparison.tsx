@@ -84,7 +84,7 @@ export function comparisonPage(
       <ComparisonOverview
         comparison={comparison}
         listed={listed}
-        partingOf={(of) => whereArmsDiverge(contentsOf(opened, of))}
+        divergenceOf={(of) => whereArmsDiverge(contentsOf(opened, of))}
         runHref={(arm) => (listedArms.includes(arm) ? urlOf(site, runPath(arms[arm].runId)) : undefined)}
       >
         <FilteredList

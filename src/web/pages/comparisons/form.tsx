@@ -167,7 +167,7 @@ export function StopButton({ site, launch }: { site: SiteInfo; launch: Launch })
 
 /** A launch that has begun no comparison: it is being prepared, was refused, or was for the plan only. */
 export function launchPage(site: SiteInfo, launch: Launch, targets: string[]): string {
-  const { request, resume } = launch.wish;
+  const { request, resume } = launch.launchRequest;
   if (launch.isGoing) {
     const words = {
       headline: "Preparing",

@@ -23,7 +23,7 @@ const stateOf = ({ status, verdict }: ComparisonSummary): string => (status === 
 
 export function listPage(site: SiteInfo, all: ComparisonSummary[], unreadable: Fault[], asked: PageRequest): string {
   const preparing = site.launches.all.filter(
-    ({ isGoing, ids, wish }) => isGoing && ids.length === 0 && wish.actor === site.viewer.actor,
+    ({ isGoing, ids, launchRequest }) => isGoing && ids.length === 0 && launchRequest.actor === site.viewer.actor,
   );
   const start = mayCompare(site.viewer) && (
     <a class="button primary" href={comparisonUrl(site, ["new"])}>
@@ -34,7 +34,7 @@ export function listPage(site: SiteInfo, all: ComparisonSummary[], unreadable: F
     site,
     { heading: "Comparisons", about: plural(all.length, "comparison"), area: "Comparisons" },
     <main class="stack">
-      {preparing.map(({ key, wish: { request, resume } }) => (
+      {preparing.map(({ key, launchRequest: { request, resume } }) => (
         <p class="notice">
           Being prepared:{" "}
           <a href={comparisonUrl(site, ["starts", key])}>{name(dotted([resume, request.target, request.variant]))}</a>

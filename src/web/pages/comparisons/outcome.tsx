@@ -1,4 +1,4 @@
-/** What stands above one comparison: the outcome of all its command's suites, and the way on after a stop. */
+/** The header above one comparison: the outcome of all its command's suites, and how to resume after a stop. */
 import type { Comparison } from "../../../compare/comparison.js";
 import type { GroupOutcome } from "../../../compare/group.js";
 import { groupHeadline, headlineOf, stopOf } from "../../../compare/report/words.js";

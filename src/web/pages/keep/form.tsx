@@ -16,7 +16,7 @@ const REPEATS: [string, string][] = [
 
 export interface Choices {
   origin: SourceJob;
-  /** Their files. */
+  /** The suites' files. */
   suites: string[];
   /** What was posted. */
   form: URLSearchParams;

@@ -81,7 +81,7 @@ export function keepPage(
           {preview ? (
             <Preview kept={preview} />
           ) : (
-            <Empty title="No preview yet">It comes once the form is mended.</Empty>
+            <Empty title="No preview yet">It comes once the form is corrected.</Empty>
           )}
         </div>
       </div>

@@ -60,9 +60,9 @@ export async function agentPage(site: SiteInfo, project: Project, agent: string,
   const changes = changesOf(all, modelChanges, own, since);
   const runs = all.filter(({ startedAt }) => startedAt >= since);
   // A run that stopped early scored only some cases, and would bend the line.
-  const course = pointsOf(runs.filter(({ status }) => status === "complete"));
+  const trend = pointsOf(runs.filter(({ status }) => status === "complete"));
   const chart = (measure: ChartMeasure): Html => (
-    <TimeChart measure={measure} {...course} changes={changes} hrefOf={({ id }) => runUrl(site, id)} />
+    <TimeChart measure={measure} {...trend} changes={changes} hrefOf={({ id }) => runUrl(site, id)} />
   );
   const shown = paged(runs.toReversed(), asked.page);
 
@@ -108,7 +108,7 @@ export async function agentPage(site: SiteInfo, project: Project, agent: string,
         )}
         {jobs > 0 && <a href={urlOf(site, "/jobs", { agent })}>{plural(jobs, "job")}</a>}
       </div>
-      {course.moments.length === 0 ? (
+      {trend.moments.length === 0 ? (
         <Empty title={all.length > 0 ? "No complete run in this time" : "No routine has run this agent"}>
           Its pass rate, consistency, cost and time appear here with a routine's first complete run.
         </Empty>

@@ -76,7 +76,7 @@ function thinned(marks: SeriesChange[], share: (at: number) => number): SeriesCh
 
 const SPARK = { width: 120, height: 28, fewestPoints: 0.2 };
 
-/** The course of pass rates, for a table. */
+/** A small chart of pass rates, for a table. */
 export function Sparkline({ rates }: { rates: number[] }): Html {
   if (rates.length < 2) return null;
   const middle = (Math.min(...rates) + Math.max(...rates)) / 2;
