@@ -167,6 +167,7 @@ async def answer(text):
     const { attempts } = await run([], { ...inPython, SHOP: "from-the-shell" });
     expectPassed(attempts, 4);
     expect(attempts.map(({ trace }) => outline(trace))).toEqual(cases.map(() => "model"));
+    expect(attempts.flatMap(({ trace }) => trace.gaps ?? [])).toEqual([]);
     const keys = new Set(provider.requests.map(({ headers }) => headers.authorization));
     expect([...keys]).toEqual([`Bearer ${provider.env.OPENAI_API_KEY}`, "Bearer sk-stillpass-OPENAI_API_KEY"]);
   },

@@ -23,7 +23,10 @@ def send_calls_through(endpoint, addresses, variables):
             if address.startswith(endpoint) or not (asks_model or address.startswith(prefixes)):
                 return request
             parts = {"headers": request.headers, "stream": request.stream, "extensions": request.extensions}
-            return httpx.Request(request.method, f"{endpoint}/{address}", **parts)
+            redirected = httpx.Request(request.method, f"{endpoint}/{address}", **parts)
+            # The guard reads the destination from this header.
+            redirected.headers["host"] = redirected.url.netloc.decode()
+            return redirected
 
         send, send_async = httpx.Client.send, httpx.AsyncClient.send
 
