@@ -2,6 +2,7 @@
 
 import { canonicalJson } from "../base/json.js";
 import type { Message, ModelRequest, ToolCall } from "../wire/index.js";
+import { withToolMessages } from "./smolagents.js";
 import type { ModelStep, Step, ToolStep } from "./types.js";
 
 /** A model call, with what is needed to recognise the request that follows it. */
@@ -42,8 +43,8 @@ export function continuationOf(
   earlier: readonly Exchange[],
   waiting: PendingCall,
 ): Continuation {
-  const { messages, previousId } = request;
-  const { previous, from } = findEcho(messages, earlier) ?? findByReference(messages, previousId, earlier);
+  const messages = withToolMessages(request.messages, waiting);
+  const { previous, from } = findEcho(messages, earlier) ?? findByReference(messages, request.previousId, earlier);
   if (!previous) return { previous, fresh: messages, results: [] };
 
   const tail = messages.slice(from);
