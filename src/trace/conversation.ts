@@ -21,7 +21,7 @@ export interface Exchange {
   unanswered: Set<ToolStep>;
 }
 
-export type PendingCall = Map<ToolStep, Exchange>;
+export type PendingCalls = Map<ToolStep, Exchange>;
 
 type AssistantMessage = Extract<Message, { role: "assistant" }>;
 type ToolMessage = Extract<Message, { role: "tool" }>;
@@ -41,7 +41,7 @@ export function instructionsOf(request: ModelRequest): string {
 export function continuationOf(
   request: ModelRequest,
   earlier: readonly Exchange[],
-  waiting: PendingCall,
+  waiting: PendingCalls,
 ): Continuation {
   const messages = withToolMessages(request.messages, waiting);
   const { previous, from } = findEcho(messages, earlier) ?? findByReference(messages, request.previousId, earlier);
@@ -132,7 +132,7 @@ function agentCalls(message: AssistantMessage): ToolCall[] {
 }
 
 /** Pairs by the provider's id, then by an id that the client made up, then by name and order. */
-function pairResults(tail: Message[], previous: Exchange, waiting: PendingCall): [ToolStep, ToolMessage][] {
+function pairResults(tail: Message[], previous: Exchange, waiting: PendingCalls): [ToolStep, ToolMessage][] {
   const echoed = tail.flatMap((message) => (message.role === "assistant" ? agentCalls(message) : []));
   const open = new Set(previous.unanswered);
   const byId = new Map<string | undefined, ToolStep | undefined>([

@@ -3,7 +3,7 @@ import { asText, canonicalJson, type Json } from "../base/json.js";
 import type { HostedRun, Message, ModelReply, ModelRequest, ToolCall, Usage } from "../wire/index.js";
 import { callsToTrace, uncertainCallIn } from "../wire/index.js";
 import type { DelegationScope } from "./conversation.js";
-import { answersCalls, continuationOf, type Exchange, instructionsOf, type PendingCall } from "./conversation.js";
+import { answersCalls, continuationOf, type Exchange, instructionsOf, type PendingCalls } from "./conversation.js";
 import { confirmed, scopeOfContinuation, scopeOfNewConversation } from "./delegation.js";
 import { reportsToolError, skillOf } from "./frameworks.js";
 import { isMcpFailure } from "./mcp.js";
@@ -40,7 +40,7 @@ export class TraceRecorder {
   readonly #hash: typeof hashOf;
   readonly #steps: Step[] = [];
   readonly #exchanges: Exchange[] = [];
-  readonly #waiting: PendingCall = new Map();
+  readonly #waiting: PendingCalls = new Map();
   /** Calls that the provider has yet to run or to end, by their ids. */
   readonly #hostedLater = new Map<string | undefined, ToolStep>();
   readonly #scopes = new Map<Step, DelegationScope>();

@@ -1,5 +1,5 @@
 /** A smolagents `ToolCallingAgent` sends its tool calls and their results back to the model as plain text. */
-import type { Message, ToolCall } from "../wire/types.js";
+import type { Message, ToolCall } from "../wire/index.js";
 import type { ToolStep } from "./types.js";
 
 const CALLS = "Calling tools:\n[";

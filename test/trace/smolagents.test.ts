@@ -37,3 +37,19 @@ test("a tool that raised has failed, and the next model call is not nested under
   expect(outline({ steps: await steps() })).toBe("model pay:failed model");
   expect(tools()[0].error).toBe(error);
 });
+
+test.each([
+  ["before", [asking(call("pay")), asking(call("look"))]],
+  ["beside", [asking(call("look"), call("pay"))]],
+])("in a shadow run, the model still sees a stubbed call that it made %s a real one", async (_, replies) => {
+  const { send, sent, tools } = await attempt("openai-chat", replies);
+  expect((await send()).calls).toEqual(["look"]);
+  const echo = step([call("look")], "seen");
+  await send({ messages: [task, ...echo] });
+  const stubbed = [
+    { role: "assistant", tool_calls: [{ id: "pay" }] },
+    { role: "tool", tool_call_id: "pay" },
+  ];
+  expect(sent().at(-1).messages).toMatchObject([task, ...stubbed, ...echo]);
+  expect(tools().find(({ name }) => name === "look")).toMatchObject({ status: "succeeded", result: "seen" });
+});

@@ -1,5 +1,6 @@
 /** The parts of an attempt's conversations that its model has seen and its agent has not. */
 import { canonicalJson, type JsonObject, rounded } from "../../base/json.js";
+import { callsInText } from "../../trace/index.js";
 import type { DialectName, Message, ModelRequest } from "../../wire/index.js";
 import { type CallResult, DIALECTS, type Editor, historyOf, nonEmpty, readRequest, without } from "../../wire/index.js";
 
@@ -13,6 +14,8 @@ export interface HiddenRound {
 interface MessageHash {
   ids: string[];
   tools: string[];
+  /** The client sent its calls back as text, so no tool results follow it. */
+  asText: boolean;
   /** The reply's calls or its text, and what was said just before. */
   content: string;
 }
@@ -33,6 +36,8 @@ interface HiddenPart {
   /** That reply's own turn, with the calls that were taken out of it, and their results. */
   turn: JsonObject[];
   results: CallResult[];
+  /** Only the calls that were taken out, and their results, as a round of their own. */
+  ownRound(): JsonObject[];
 }
 
 export class HiddenHistory {
@@ -60,6 +65,11 @@ export class HiddenHistory {
       ]),
       turn: editor.turn(last.reply, request),
       results: last.results,
+      ownRound: () => {
+        const others = editor.calls(last.reply)?.filter((_, at) => !last.results.some((result) => result.at === at));
+        const reply = editor.withoutCalls(last.reply, new Set(others?.map(({ native }) => native)));
+        return [...editor.turn(reply, request), ...editor.withResults([], last.results)];
+      },
     });
   }
 
@@ -79,6 +89,7 @@ export class HiddenHistory {
         const { start, end, ids } = turn;
         const until = changed[at + 1]?.start;
         if (part.results.length === 0) return [...part.before, ...sent.slice(start, until)];
+        if (turn.asText) return [...part.before, ...part.ownRound(), ...sent.slice(start, until)];
         // Some clients send parallel calls back as one turn each.
         const split = turnsLike(part.print).filter((one) =>
           one.ids.some((id) => part.print.ids.includes(id) && !ids.includes(id)),
@@ -115,9 +126,11 @@ export class HiddenHistory {
     const text = said.map(({ text }) => text).join("");
     // A client in JavaScript sends long integers back rounded.
     const own = calls.length > 0 ? calls.map(({ name, args }) => [name, rounded(args)]) : text.trim();
+    const listed = calls.length > 0 ? calls : callsInText(text);
     return {
-      ids: [...items, ...calls].flatMap(({ id }) => nonEmpty(id) ?? []),
-      tools: calls.map(({ name }) => name),
+      ids: [...items, ...listed].flatMap(({ id }) => nonEmpty(id) ?? []),
+      tools: listed.map(({ name }) => name),
+      asText: listed.length > calls.length,
       content: canonicalJson([
         this.#read(preceding ? [preceding] : [])
           .at(-1)

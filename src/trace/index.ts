@@ -1,0 +1,1 @@
+export { callsInText } from "./smolagents.js";
