@@ -137,7 +137,7 @@ test("a streamed answer is followed to its end", async () => {
   });
 });
 
-test("concurrent jobs keep their own calls, also behind a queue that loses their context", async () => {
+test("concurrent jobs keep their own calls, and are partial behind a queue that loses their context", async () => {
   const app = application(
     `let waiting = [], working = false;
     async function work() { working = true; for (let next; (next = waiting.shift()); ) next.resolve(await ask(next.text)); working = false; }
@@ -150,7 +150,12 @@ test("concurrent jobs keep their own calls, also behind a queue that loses their
   await app.node();
   const jobs = await jobsIn(app);
   expect(jobs).toHaveLength(60);
-  for (const { agent, input, trace } of jobs) {
+  for (const { agent, input, trace, partial } of jobs) {
+    // The queue runs every task in the context of the job that started it.
+    if (agent === "limited" && input !== "Refund order 0") {
+      expect([trace, partial]).toEqual([null, true]);
+      continue;
+    }
     const asked = agent === "direct" ? [input, `Summarise: Re: ${input}`] : [`Please: ${input}`];
     expect(trace.steps).toMatchObject(asked.map((said) => ({ messages: [{ text: said }] })));
   }
@@ -181,7 +186,9 @@ test("behind a shared queue, a call that shows no job is given to none, and the 
     const alone = record("alone", (input) => { record.about({ subject: "carl" }); return queued(() => ask(input)); }, { about })("Where is my order?", "ann");
     await Promise.all([alone, outsider(secret), outsider(embed), outsider((who) => ask("The file of " + who)), ask("Where is my order? I am bo")]);
     const inner = record("inner", (input) => input);
-    await together("outer", (input) => queued(async () => inner(input)), { ann: "The question of ann", bo: "The question of bo" });`,
+    await together("outer", (input) => queued(async () => inner(input)), { ann: "The question of ann", bo: "The question of bo" });
+    const twin = record("twin", (input) => input);
+    await together("outer", (input) => queued(async () => twin(input)), { ann: "Where is my order?", bo: "Where is my order?" });`,
     (await echo()).env,
   );
   expect((await app.node()).stderr).toMatch(/^stillpass: A call was left out.*trustContext.*\n$/);
@@ -192,13 +199,15 @@ test("behind a shared queue, a call that shows no job is given to none, and the 
   );
   const loaded = of("ids").map(({ subject, trace }) => [subject, trace?.steps.map(({ args }) => args)]);
   expect(Object.fromEntries(loaded)).toEqual({ "user-1": ["user-1"], "user-2": undefined });
-  const placed = [...of("trusted"), ...of("marked"), ...of("steps"), ...of("escaped")];
-  expect(placed.map(({ trace }) => trace.steps.length)).toEqual([1, 1, 2, 2, 1, 1, 1, 1]);
+  const placed = [...of("trusted"), ...of("marked"), ...of("escaped")];
+  expect(placed.map(({ trace }) => trace.steps.length)).toEqual([1, 1, 2, 2, 1, 1]);
+  expect(of("steps").find(({ subject }) => subject === "bo")).toMatchObject({ trace: null, partial: true });
   for (const { subject, trace } of placed) expect(JSON.stringify(trace)).not.toContain(subject === "bo" ? "ann" : "bo");
   expect(of("blank")).toMatchObject(Array(2).fill({ trace: null, partial: true }));
   expect(of("alone")).toMatchObject([{ partial: true, subject: "carl", otherSubjects: ["ann"] }]);
   expect(of("alone")[0].trace.steps).toMatchObject([{ text: "Re: Where is my order?" }]);
   for (const { input, subject } of of("inner")) expect(input).toBe(`The question of ${subject}`);
+  expect(of("twin")).toContainEqual(expect.objectContaining({ subject: "ann", otherSubjects: ["bo"] }));
   expect((await app.cli("jobs", "show", of("silent")[0].id)).stdout).toMatch(/Trace +Partial/);
 });
 

@@ -1,6 +1,6 @@
 /** The parts of an attempt's conversations that its model has seen and its agent has not. */
 import { canonicalJson, type JsonObject, rounded } from "../../base/json.js";
-import { callsInText } from "../../trace/index.js";
+import { callsInText } from "../../trace/smolagents.js";
 import type { DialectName, Message, ModelRequest } from "../../wire/index.js";
 import { type CallResult, DIALECTS, type Editor, historyOf, nonEmpty, readRequest, without } from "../../wire/index.js";
 

@@ -1,6 +1,7 @@
 /**
  * Whose a call is. Behind a shared limiter or queue, async context names the wrong job, or none, and nothing shows that
- * there is such a queue, or code outside any job that shares it. So what a call says must bear its place out.
+ * there is such a queue, or code outside any job that shares it. So a call joins its context's job only if its text
+ * fits that job and no other. Text never moves a call to another job, since one person's may look like another's.
  */
 import { toJson } from "../../host/index.js";
 import type { ToolStep } from "../../trace/types.js";
@@ -30,7 +31,7 @@ export function scopeOfCall(
   { messages, previousId }: ModelRequest,
   context: JobScope | undefined,
 ): JobScope | undefined {
-  return placeOf(context, () => {
+  return scopeOf(context, () => {
     // Earlier turns may well hold what another person is asking now.
     const turn = messages.slice(
       messages.findLastIndex((one) => one.role === "assistant" && !one.toolCalls?.length) + 1,
@@ -43,47 +44,57 @@ export function scopeOfCall(
 
 /** For a `traced()` call or an embedding. */
 export function scopeOfStep(name: string, args: unknown, context: JobScope | undefined): JobScope | undefined {
-  return placeOf(context, () => {
+  return scopeOf(context, () => {
     const all = textsIn(args).filter(Boolean);
     return { asked: all.filter(isDistinctiveText), all, name };
   });
 }
 
-/** The job that calls a recorded agent with this input: the one whose input it quotes, or else its context's. */
-export function callerOf(input: unknown, context: JobScope | undefined): OpenJob | undefined {
-  const own = context?.job.isOpen ? context.job : undefined;
-  if (!own || own.trustsContext) return own;
-  const texts = textsIn(toJson(input)).filter(isDistinctiveText);
-  const [first, second] = quotedJobs(texts);
-  return first && !second && !first.isSameRequestAs(own) && !holdsMarkOf(own, texts) ? first : own;
+/** Call it when a job's input is known. The flag stays after the other job has ended, whose calls may still be queued. */
+export function flagSimilarInputs(job: OpenJob): void {
+  for (const competitor of competitorsOf(job)) {
+    if (!isQuoted(job.quote, [competitor.quote]) && !isQuoted(competitor.quote, [job.quote])) continue;
+    job.hasSimilarInput = competitor.hasSimilarInput = true;
+  }
 }
 
-function placeOf(context: JobScope | undefined, read: () => SeenText): JobScope | undefined {
+/** The jobs that may be calling a recorded agent with this input, the likeliest first. */
+export function callersOf(input: unknown, context: JobScope | undefined): OpenJob[] {
+  const own = context?.job.isOpen ? context.job : undefined;
+  if (!own || own.trustsContext) return own ? [own] : [];
+  const texts = textsIn(toJson(input)).filter(isDistinctiveText);
+  const quoted = quotedJobs(texts);
+  if (quoted.every((one) => one.isSameRequestAs(own) && !one.hasSimilarInput) || holdsMarkOf(own, idsOf(own), texts))
+    return [own];
+  if (quoted.some((one) => one.hasSimilarInput)) return [...new Set([own, ...suspectsFor(quoted)])];
+  return holdsMarkOf(own, knownTo(own), texts) ? [own] : quoted;
+}
+
+function scopeOf(context: JobScope | undefined, read: () => SeenText): JobScope | undefined {
   const own = context?.job.isOpen ? context : undefined;
   if (own?.job.trustsContext) return own;
   const { asked, all, name } = read();
   const quoted = quotedJobs(asked);
-  const [first, second] = quoted;
-  if (context) {
-    const { job } = context;
-    if (first && quoted.every((one) => one.isSameRequestAs(job))) return own;
+  if (own) {
+    const { job } = own;
+    const competitors = competitorsOf(job);
+    const quotesCompetitor = quoted.some((one) => !one.isSameRequestAs(job));
+    if (!quotesCompetitor && quoted.some((one) => !one.hasSimilarInput)) return own;
+    // A competitor whose calls were left out may have been told all that this job was told.
+    const hasUnseenCompetitor = competitors.some((one) => one.partial && (isContextLost || one.hasSimilarInput));
     const isDue = (one: OpenJob): boolean => dueIn(one).some((call) => call.name === name && isSame(call.args, all));
     // Where several wait for the same call, their next model calls show its result, so no trace lacks it.
-    if (isDue(job)) return competitorsOf(job).some(isDue) ? undefined : own;
-    const isMarked = holdsMarkOf(job, all);
-    if (isMarked && (!first || quoted.includes(job))) return own;
-    if (name !== undefined && !first && isKnownOnlyTo(job, all)) return own;
-    // What a finished job left running may quote an input that another person has since given too.
-    const isOwnQuote =
-      first !== undefined && job.quote.includes(first.quote) && asked.some((text) => text.includes(job.quote));
-    if (first && !second && !isMarked && !isOwnQuote && isDistinctiveText(first.quote)) {
-      isContextLost = true;
-      return { job: first };
-    }
+    if (isDue(job)) return hasUnseenCompetitor || competitors.some(isDue) ? undefined : own;
+    const isInDoubt = quotesCompetitor || job.hasSimilarInput;
+    const known = isInDoubt ? idsOf(job) : hasUnseenCompetitor ? [...idsOf(job), ...quotesOf(job)] : knownTo(job);
+    if ((!quotesCompetitor || quoted.includes(job)) && holdsMarkOf(job, known, all)) return own;
+    if (name !== undefined && !quotesCompetitor && isKnownOnlyTo(job, known, all)) return own;
   }
   // One person's words must not end up in another's job. Without a context, the call may be no job's at all.
-  isContextLost ||= !own && isDistinctiveText(first?.quote ?? "");
-  const suspects = first ? [...quoted, ...(own ? [own.job] : [])] : context || isContextLost ? [...openJobs] : [];
+  isContextLost ||=
+    quoted.some(({ quote }) => isDistinctiveText(quote)) && !quoted.some((one) => own?.job.isSameRequestAs(one));
+  const anyJob = context || isContextLost ? [...openJobs] : [];
+  const suspects = quoted.length > 0 ? [...suspectsFor(quoted), ...(own ? [own.job] : [])] : anyJob;
   for (const job of suspects) job.partial = true;
   if (suspects.some(({ isRecorded }) => isRecorded))
     warn(
@@ -94,15 +105,26 @@ function placeOf(context: JobScope | undefined, read: () => SeenText): JobScope 
   return undefined;
 }
 
-function quotedJobs(asked: string[]): OpenJob[] {
+const quotedJobs = (asked: string[]): OpenJob[] => [...openJobs].filter(({ quote }) => isQuoted(quote, asked));
+
+/** A call may quote only the part of its job's input that is another job's whole input. */
+function suspectsFor(quoted: OpenJob[]): OpenJob[] {
+  return [...openJobs].filter((job) => quoted.some((one) => one === job || isQuoted(one.quote, [job.quote])));
+}
+
+function isQuoted(quote: string, asked: string[]): boolean {
+  // The calls for "Refund order 12" do not quote "Refund order 1".
+  if (quote.length >= CONVINCING_QUOTE) return asked.some((text) => hasPart(text, quote));
   const last = asked.at(-1)?.trim() ?? "";
-  const found = [...openJobs].filter(({ quote }) =>
-    quote.length >= CONVINCING_QUOTE
-      ? asked.some((text) => text.includes(quote))
-      : quote !== "" && last.endsWith(quote) && hasWord(last.slice(-quote.length - 1), quote),
-  );
-  // "Refund order 1" is also quoted by the calls for "Refund order 12".
-  return found.filter(({ quote }) => !found.some((other) => other.quote !== quote && other.quote.includes(quote)));
+  return quote !== "" && last.endsWith(quote) && hasWord(last.slice(-quote.length - 1), quote);
+}
+
+/** Like `includes`, but a match may not split a number. */
+function hasPart(text: string, part: string): boolean {
+  const splitsNumber = (at: number): boolean => /\d\d/.test(text.substring(at - 1, at + 1));
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1))
+    if (!splitsNumber(at) && !splitsNumber(at + part.length)) return true;
+  return false;
 }
 
 function hasWord(text: string, word: string): boolean {
@@ -129,10 +151,9 @@ function covers(known: unknown, values: string[]): boolean {
   return values.every((value) => texts.some((text) => hasWord(text, value)));
 }
 
-/** Something telling that this job knows, and no other that is running. */
-function holdsMarkOf(job: OpenJob, texts: string[]): boolean {
-  const holds = (mark: string, within: string[]): boolean => within.some((text) => text.includes(mark));
-  const known = knownTo(job);
+/** Whether the texts hold distinctive text of `known`, which no other running job knows. */
+function holdsMarkOf(job: OpenJob, known: string[], texts: string[]): boolean {
+  const holds = (mark: string, within: string[]): boolean => within.some((text) => hasPart(text, mark));
   const marks = [
     ...known.filter((mark) => isDistinctiveText(mark) && holds(mark, texts)),
     ...texts.filter((mark) => isDistinctiveText(mark) && known.some((text) => hasWord(text, mark))),
@@ -142,20 +163,30 @@ function holdsMarkOf(job: OpenJob, texts: string[]): boolean {
 }
 
 /** Short values, such as the 7 of "Refund order 7", tell only together: the job knows each, and no other job does. */
-function isKnownOnlyTo(job: OpenJob, values: string[]): boolean {
-  const knowsAll = (one: OpenJob): boolean => covers(knownTo(one), values);
-  return values.length > 0 && knowsAll(job) && !competitorsOf(job).some(knowsAll);
+function isKnownOnlyTo(job: OpenJob, known: string[], values: string[]): boolean {
+  return values.length > 0 && covers(known, values) && !competitorsOf(job).some((one) => covers(knownTo(one), values));
 }
 
-function knownTo({ given, names, recorder, replyIds }: OpenJob): string[] {
+/** A prompt may hold the input as JSON. */
+const spellingsOf = (text: string): string[] => [text, JSON.stringify(text).slice(1, -1)];
+
+const quotesOf = ({ quote }: OpenJob): string[] => spellingsOf(quote);
+
+/** What tells a job from one with the same question: its names, its other facts, and the provider's ids. */
+function idsOf({ given, quote, names, recorder, replyIds }: OpenJob): string[] {
   const steps = recorder.steps().slice(-LATEST_STEPS);
+  const callIds = steps.map((step) => step.kind === "tool" && step.callId);
+  const fields = textsIn(given.input).flatMap((text) => (text === quote ? [] : spellingsOf(text)));
+  return textsIn([fields, given.history?.at(-1), names.subject, names.thread, callIds, replyIds.at(-1)]);
+}
+
+function knownTo(job: OpenJob): string[] {
+  const steps = job.recorder.steps().slice(-LATEST_STEPS);
   const said = steps.map((step) => {
     if (step.kind === "model") return step.text;
     // The arguments that code gives may be constants, which every job has.
-    const asked = step.kind === "tool" && step.callId !== undefined && [step.callId, step.args];
+    const asked = step.kind === "tool" && step.callId !== undefined && step.args;
     return step.kind === "request" ? [] : [asked, step.result];
   });
-  // A prompt may hold the input as JSON.
-  const inJson = textsIn(given.input).map((text) => JSON.stringify(text).slice(1, -1));
-  return textsIn([given.input, inJson, given.history?.at(-1), names.subject, names.thread, said, replyIds.at(-1)]);
+  return [...idsOf(job), ...quotesOf(job), ...textsIn(said)];
 }

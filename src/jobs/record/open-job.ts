@@ -37,6 +37,8 @@ export class OpenJob {
   readonly keys = new Set<string>();
   /** The longest text of its input, by which its calls are known. */
   quote = "";
+  /** Its quote and an overlapping job's are equal, or one holds the other. So a call that has it may be either's. */
+  hasSimilarInput = false;
   /** The job's trace lacks calls that were made. */
   partial = false;
   /** A call that goes unrecorded is followed all the same, so that no other job is given its model calls. */

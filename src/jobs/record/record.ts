@@ -1,8 +1,8 @@
 /** `record()`: each call of the wrapped agent becomes a job. */
 import { deferred } from "../../base/deferred.js";
 import { isObject } from "../../base/json.js";
-import { nameOf } from "../identity.js";
-import { callerOf } from "./attribution.js";
+import { joinLabels, nameOf } from "../identity.js";
+import { callersOf, flagSimilarInputs } from "./attribution.js";
 import { watchCalls } from "./calls.js";
 import { serverDestination, spoolDestination } from "./destinations.js";
 import { isOfEval, watchEvals } from "./evals.js";
@@ -55,7 +55,9 @@ export function record<Args extends unknown[], Result>(
 /** Adds to the facts of the job that the calling code runs in, such as a subject that it has just looked up. */
 record.about = (facts: JobFacts): void => {
   const job = place.getStore()?.job;
-  if (job) learn(job, () => facts);
+  if (!job) return;
+  learn(job, () => facts);
+  if (job.isOpen) safely(() => flagSimilarInputs(job));
 };
 
 /** Ends when the finished jobs are delivered, or a try has failed. It never rejects. */
@@ -71,7 +73,8 @@ function begin<Args extends unknown[]>(
   pack: ReturnType<typeof packer>,
 ): { job: OpenJob; held(): Promise<void> | undefined } | undefined {
   const facts = safely(() => factsOf(options, args));
-  const outer = callerOf(args[0], place.getStore());
+  const callers = callersOf(args[0], place.getStore());
+  const [outer] = callers;
   if (facts === false && outer) return undefined;
   const { env } = process;
   const outbox = outboxOf(options.url ?? env.STILLPASS_URL, options.token ?? env.STILLPASS_TOKEN);
@@ -83,8 +86,8 @@ function begin<Args extends unknown[]>(
     else delivered.resolve();
   });
   // An agent that another one calls works on the same person's data.
-  if (outer) Object.assign(job, { labels: outer.labels, root: outer.root });
-  const inherited = outer?.names ?? {};
+  if (outer) job.root = outer.root;
+  for (const { labels } of callers) job.labels = joinLabels(job.labels, labels);
   // The second argument, as an eval passes it.
   const passed = (): JobFacts & { threadId?: string } => (isObject(args[1]) ? args[1] : {});
   learn(job, () => ({
@@ -94,7 +97,11 @@ function begin<Args extends unknown[]>(
     thread: passed().threadId,
     ...facts,
   }));
-  job.learn({ tenant: job.names.tenant ?? inherited.tenant, subject: job.names.subject ?? inherited.subject });
+  job.learn({ tenant: job.names.tenant ?? outer?.names.tenant });
+  // In doubt the job names every possible caller's subject, so that no erasure misses it.
+  if (job.names.subject === undefined)
+    for (const { names } of callers.toReversed()) job.learn({ subject: names.subject });
+  flagSimilarInputs(job);
   if (!facts) job.labels = "unreadable";
   job.trustsContext = options.trustContext === true;
   job.isOfEval = outer?.isOfEval || isOfEval(job.quote);

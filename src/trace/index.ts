@@ -1,1 +1,0 @@
-export { callsInText } from "./smolagents.js";
