@@ -381,6 +381,43 @@ test("a server gets the last job of a script that exits, and of a function that 
   expect(existsSync(join(app.dir, ".stillpass"))).toBe(false);
 });
 
+test.each([
+  ["no handler", "", "SIGTERM", ["completed", "incomplete"]],
+  [
+    "a handler that lets jobs finish",
+    'process.once("SIGTERM", () => setTimeout(finish, 50));',
+    0,
+    ["completed", "completed"],
+  ],
+  [
+    "a handler that ends the process if it is the only one",
+    `process.on("SIGTERM", function end() {
+      if (process.listenerCount("SIGTERM") === 1) process.off("SIGTERM", end).kill(process.pid, "SIGTERM");
+    });`,
+    "SIGTERM",
+    ["completed"],
+  ],
+])(
+  "after SIGTERM with %s, answered jobs are kept and the process ends as it would",
+  async (_, handler, code, statuses) => {
+    const server = await destination();
+    const app = application(
+      `let finish;
+    const alive = setTimeout(() => {}, 30_000);
+    ${handler}
+    record("a", () => new Promise((resolve) => (finish = resolve)))("running").then(() => clearTimeout(alive));
+    await record("a", async () => "done")("answered");
+    process.kill(process.pid, "SIGTERM");`,
+      {},
+      { "stillpass.config.yaml": "masks: [{ pattern: blue-heron }]" },
+    );
+    for (const variables of [{}, server.env]) expect(await app.node(variables)).toMatchObject({ code, stderr: "" });
+    const delivered = new Map(server.jobs.map((job) => [job.id, job]));
+    for (const jobs of [await jobsIn(app), [...delivered.values()]])
+      expect(jobs.map(({ status }) => status).sort()).toEqual(statuses);
+  },
+);
+
 test("while a server is down the newest jobs wait, and the process still ends", async () => {
   const flaky = await destination((nth) => (nth === 1 ? 503 : 200));
   const source = `const agent = record("a", (at) => "x".repeat(2 ** 20));

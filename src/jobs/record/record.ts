@@ -144,11 +144,20 @@ function outboxOf(url: string | undefined, token: string | undefined): SendQueue
   if (outboxes.size === 0) {
     watchCalls();
     watchSteps();
-    process.on("exit", () => {
-      for (const job of openJobs) job.close();
-      for (const each of outboxes.values()) each.flushNow();
+    process.on("exit", () => flushNow(true));
+    // First and only once, since other listeners may also end the process only when they are the last one.
+    process.prependOnceListener("SIGTERM", () => {
+      const isEnding = process.listenerCount("SIGTERM") === 0;
+      flushNow(isEnding);
+      if (isEnding) process.kill(process.pid, "SIGTERM");
     });
   }
   outboxes.set(key, outbox);
   return outbox;
+}
+
+/** Running jobs are closed only if the process is ending: an application that handles a signal may still finish them. */
+function flushNow(isEnding: boolean): void {
+  for (const job of openJobs) if (isEnding || job.isIdle) job.close();
+  for (const outbox of outboxes.values()) outbox.flushNow();
 }
