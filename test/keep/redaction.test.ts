@@ -118,6 +118,18 @@ test("any value goes from any text, whatever signs it is made of", () => {
   );
 });
 
+test.each([
+  ["415-555-0132", ["(415) 555 0132", "415.555.0132", "4155550132", "415\u2011555\u20110132"]],
+  ["+1 415 555 0132", ["+14155550132", "(415) 555-0132", "1-415-555-0132"]],
+  ["+44 (0)20 7946 0958", ["+442079460958", "20 7946 0958"]],
+  ["0046 70 123 45 67", ["+46 70-123 45 67"]],
+  ["070-123 45 67", ["0701234567", "70 123 4567"]],
+  ["4111111111111111", ["4111 1111 1111 1111"]],
+])("the number %s goes with any separators", (listed, spellings) => {
+  const { of } = redaction("", [], [listed]);
+  for (const spelled of spellings) expect(of(`Call ${spelled}, order 555.`)).toBe("Call [redacted-1], order 555.");
+});
+
 test("pointers: numbers, objects, escapes in keys, short values, and those that lead nowhere", () => {
   const customer = { name: "Åsa Öberg", phone: 46701234567, age: 41 };
   const input = { customer, "a/b": ["Bo", "kept"], note: "ÅSA\nÖBERG, 41, about Bo: +46701234567" };
@@ -125,7 +137,7 @@ test("pointers: numbers, objects, escapes in keys, short values, and those that 
   expect(redacting.input).toEqual({
     customer: "[redacted-1]",
     "a/b": ["[redacted-2]", "kept"],
-    note: "[redacted-1], 41, about Bo: +[redacted-1]",
+    note: "[redacted-1], 41, about Bo: [redacted-1]",
   });
   expect(redacting.of({ args: { customer }, id: 46701234567 })).toEqual({
     args: { customer: "[redacted-1]" },

@@ -24,6 +24,9 @@ const PIECE = 1000;
 const BASE64 = /[\w+/-]{6,}={0,2}/g;
 /** Encoded bytes may follow other letters, so a run is decoded from each of its first four. */
 const ALIGNMENTS = [0, 1, 2, 3];
+const PHONE_NUMBER = /^[+(]*(?:\d[\s().\p{Pd}/]{0,3}){7,20}$/u;
+const DIGIT_GAP = String.raw`[\s().\p{Pd}/+]{0,3}`;
+const MIN_PHONE_DIGITS = 7;
 const STREAMED_LINE = /^(?:data: ?)?([{"].*)$/gm;
 
 export class Redactor {
@@ -32,8 +35,9 @@ export class Redactor {
   /** By three letters that a text must hold for them to match, so that a thousand values cost little more than one. */
   readonly #rules = new Map<string, RedactorRule[]>();
 
-  /** In any letter case, Unicode form and spacing. */
+  /** In any letter case, Unicode form and spacing. A phone or card number also with any separators. */
   addValue(value: string, mark: string): void {
+    if (PHONE_NUMBER.test(value.trim())) this.addPattern(phonePattern(value), mark);
     const signs = [...value.trim()];
     for (let at = 0; at + PIECE < signs.length; at += PIECE / 2)
       this.#addPiece(signs.slice(at, at + PIECE).join(""), mark);
@@ -145,6 +149,15 @@ export class Redactor {
     const marks = Array.from(text.matchAll(MARKS), ({ 0: mark, index }) => [index, index + mark.length] as const);
     return found.filter(({ start, end }) => !marks.some(([from, to]) => from <= start && end <= to));
   }
+}
+
+/** A country code or a leading zero may be missing where the number is written in its other form. */
+function phonePattern(number: string): RegExp {
+  const digits = [...number.replace("(0)", "").replace(/\D/g, "")];
+  const prefix = /^\W*00/.test(number) ? 5 : number.includes("+") ? 3 : digits[0] === "0" ? 1 : 0;
+  const optional = digits.splice(0, Math.min(prefix, digits.length - MIN_PHONE_DIGITS));
+  const start = optional.reduce((before, digit) => `(?:${before}${digit}${DIGIT_GAP})?`, "");
+  return new RegExp(`[+(]?${start}${digits.join(DIGIT_GAP)}`, "gu");
 }
 
 function trigramsOf(text: string): Set<string> {
