@@ -14,6 +14,7 @@ test.skipIf(!hasChromium)("a job is previewed, redacted, confirmed and kept in t
   const ui = await serve(where);
   const { page, requests, troubles } = await visit(ui.url(`/jobs/${job.id}/keep`));
   await sees(page, "#case", EMAIL);
+  await sees(page, "#cassette", "prompts, tool results and answers");
 
   await page.getByLabel("/email").check();
   await page.getByLabel("Values to redact").fill("anna berg");

@@ -247,6 +247,10 @@ test("retention takes a case out of the source and its report, a hold stops it, 
     "old.eval.yaml": SUITE.replace("refunds", "old").replace(/cases:.*/s, "cases: []\n"),
   });
   const job = aJob({ agent: "old", input: `${ADDRESS}, order 7 came broken`, status: "failed", startedAt: 1000 });
+  const [args, found] = [{ order: "7" }, { order: "7", owner: "someone" }];
+  job.trace = {
+    steps: [{ id: "1", kind: "tool", name: "get_order", args, status: "succeeded", result: found, startMs: 0 }],
+  };
   await where.store([job]);
   await where.cli("keep", "last", "--case", "Anna's order", "--confirm-shared", "--repeats", "1");
   await where.cli("run", "old", "--record", "tapes", "--report", "base.json");

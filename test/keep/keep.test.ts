@@ -89,7 +89,9 @@ test("a flaky case gets the first failing attempt's cassette, unless a tool put 
     const reply = script(request);
     return typeof reply === "string" && ++answers % 3 === 2 ? `not JSON ${answers}` : reply;
   });
-  await where.store([aJob({ agent: "refunds", input: `Refund order 7 of ${EMAIL}`, status: "failed" })]);
+  answers = 1;
+  await where.production([[`Refund order 7 of ${EMAIL}`]]);
+  answers = 0;
   const { result, warnings } = await where.json(["keep", "last", "--confirm-shared"]);
   expect(codes(warnings)).toEqual(["keep.looks-personal"]);
   expect(result.case.kept).toMatchObject({ label: "flaky", rate: 0.33 });
@@ -105,6 +107,21 @@ test("a flaky case gets the first failing attempt's cassette, unless a tool put 
     case: { input: "Refund order 7 of [redacted-1]" },
   });
   expect(codes(again.warnings)).toEqual(["keep.cassette-left-out", "keep.value-not-found", "keep.kept-before"]);
+});
+
+test("the preview shows the tool results that a cassette would hold, and a cassette with others is left out", async () => {
+  const owner = "12 Elm Street, card 4111 1111 1111 1111";
+  const where = await shop({ "agent.js": AGENT.replace('"someone"', JSON.stringify(owner)) });
+  await where.production([["My order 7 came broken"]]);
+  const preview = await where.cli("keep", "last", "--preview");
+  expect(preview.stdout).toContain(`get_order: {"order":"7","owner":"${owner}"}`);
+  expect(preview.stderr).toContain("what looks like a card number");
+
+  const args = ["keep", "last", "--confirm-shared", "--repeats", "1"];
+  const changed = await where.json(args, { OWNER: "9 Oak Lane" });
+  expect([changed.result.cassette, holding(where, "Oak Lane")]).toEqual([null, []]);
+  expect(changed.warnings[0].message).toContain("does not show what get_order returned");
+  expect(where.read((await where.json([...args, "--case", "again"])).result.cassette)).toContain(owner);
 });
 
 test("each attempt has its budget, and with no scored attempt nothing is kept", async () => {

@@ -5,7 +5,7 @@ import { formatSeconds, plural } from "../../base/text.js";
 import { expectIn, valuesIn } from "../../jobs/keep/inputs.js";
 import { type KeepRequest, type KeepResult, keep as keepJob } from "../../jobs/keep/keep.js";
 import type { ReproductionAttempt } from "../../jobs/keep/reproduce.js";
-import { adviceFor, labelWords, planWords, replayCommand } from "../../jobs/keep/text.js";
+import { adviceFor, CASSETTE_WORDS, labelWords, planWords, replayCommand } from "../../jobs/keep/text.js";
 import { indented, oneLine, type Styler } from "../../report/terminal/styles.js";
 import { costWords } from "../../report/text/figures.js";
 import { withProject } from "../../store/project.js";
@@ -78,7 +78,7 @@ function redactedLines({ redacted }: KeepResult): string[] {
 }
 
 function previewLines(kept: KeepResult, file: string, styler: Styler): string[] {
-  const { job, text, steps, seen } = kept;
+  const { job, text, steps, seen, supplied } = kept;
   const part = (title: string, lines: string[]): string[] => [styler("bold", title), ...lines, ""];
   const calls = seen.calls.map(
     ({ name, args, status }) => `  ${oneLine(`${name} ${asText(args)}`, MAX_WIDTH)} ${styler("dim", status)}`,
@@ -88,6 +88,12 @@ function previewLines(kept: KeepResult, file: string, styler: Styler): string[] 
     ...part(`Job ${job} would become this case, in ${oneLine(file, MAX_WIDTH)}`, indented(text, "  ")),
     ...(steps ? part("Its recorded steps would go with it", indented(stringifyJson(steps, null, 1), "  ")) : []),
     ...part("What the job did, which the case does not hold", [...calls, ...answer]),
+    ...(supplied && kept.limits
+      ? part("A failing attempt's cassette would go with it", [
+          ...supplied.flatMap(({ from, value }) => indented(`${from}: ${asText(value)}`, "  ")),
+          styler("dim", `  ${CASSETTE_WORDS}`),
+        ])
+      : []),
     ...redactedLines(kept),
     planWords(kept),
     `Nothing ran, and nothing was written. To keep it, put --confirm-${kept.private ? "subject" : "shared"} in place of --preview.`,

@@ -17,11 +17,13 @@ import { flowSteps } from "./flow-steps.js";
 import { type Redacted, Redaction, type RedactionRequest } from "./redaction.js";
 import { MARKS } from "./redactor.js";
 import type { SourceJob } from "./source-job.js";
+import { type Supplied, suppliedIn } from "./supplied.js";
 
 const MAX_ERROR_LENGTH = 1000;
 const LOOKS_PERSONAL: [RegExp, string][] = [
   [/\w@[a-z\d-]{1,63}\.[a-z]{2}/i, "an e-mail address"],
   [/\+\d[\d ()-]{7,20}\d/, "a phone number"],
+  [/\b\d{4}([ -]\d{4}){3}\b/, "a card number"],
 ];
 
 export interface DraftOptions extends Partial<RedactionRequest> {
@@ -29,6 +31,8 @@ export interface DraftOptions extends Partial<RedactionRequest> {
   expect?: JsonObject;
   /** The calls that ran become `expect.tools.required`. */
   golden?: boolean;
+  /** Default: `true`. */
+  reproduce?: boolean;
 }
 
 export interface KeptDraft {
@@ -43,6 +47,8 @@ export interface KeptDraft {
   redacted: Redacted[];
   /** What the job did, redacted. The case does not hold it. */
   seen: { calls: Pick<ToolStep, "name" | "args" | "status">[]; output: Json | undefined };
+  /** The job's prompts and results, redacted, as a cassette would hold them. Missing for a flow. */
+  supplied: Supplied[] | undefined;
   /** What the user should look at. */
   notes: Fault[];
 }
@@ -81,6 +87,7 @@ export function draftKept(origin: SourceJob, options: DraftOptions, { masker, sp
   const steps = job.flow ? flowSteps(job, redact) : undefined;
   const redacted = redaction.report();
   const seen = { calls: redact(calls ?? []), output: redact(job.output) };
+  const supplied = job.flow ? undefined : redact(suppliedIn(job.trace));
 
   const missed = redaction.report().filter(({ places }) => places === 0);
   const note = (code: CodeIn<"keep">, message: string, hint?: string): unknown =>
@@ -91,13 +98,14 @@ export function draftKept(origin: SourceJob, options: DraftOptions, { masker, sp
       `The job does not hold the value at ${clip(missed.map(({ of }) => of).join(", "), 200)}.`,
       "Is it one value, spelled as in the job?",
     );
+  const inCassette = options.reproduce === false ? undefined : supplied;
   const personal = isPersonal
     ? undefined
-    : LOOKS_PERSONAL.find(([shape]) => shape.test(stringifyJson([fields, kept.error, steps])));
+    : LOOKS_PERSONAL.find(([shape]) => shape.test(stringifyJson([fields, kept.error, steps, inCassette])));
   if (personal)
     note(
       "looks-personal",
-      `The case holds what looks like ${personal[1]}.`,
+      `The case${inCassette ? " or its cassette" : ""} holds what looks like ${personal[1]}.`,
       "To replace it, give it to --redact-value-file, in a file or on stdin (-).",
     );
   for (const pointer of redaction.short)
@@ -128,7 +136,7 @@ export function draftKept(origin: SourceJob, options: DraftOptions, { masker, sp
       "A step that threw will throw again in every run.",
       'To have it really run, give it "runs": true in the recorded steps.',
     );
-  return { name, fields, kept, steps, startedAt: job.startedAt, redaction, redacted, seen, notes };
+  return { name, fields, kept, steps, startedAt: job.startedAt, redaction, redacted, seen, supplied, notes };
 }
 
 function withGolden(

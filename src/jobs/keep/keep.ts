@@ -3,6 +3,7 @@ import { relative } from "node:path";
 import { type Fault, usageError } from "../../base/errors.js";
 import { hashOf } from "../../base/hash.js";
 import type { JsonObject } from "../../base/json.js";
+import { listSome } from "../../base/text.js";
 import { connectFleet } from "../../fleet/connect.js";
 import type { RecordedStep } from "../../gateway/index.js";
 import { Workspace } from "../../loader/index.js";
@@ -14,8 +15,15 @@ import { defined } from "../../wire/index.js";
 import { chooseSuite, type SuiteChoice } from "./choose-suite.js";
 import { CaseDestination } from "./destination.js";
 import { type DraftOptions, draftKept, type KeptDraft } from "./draft.js";
-import { limitsOf, type ReproductionAttempt, type ReproductionOptions, reproduce } from "./reproduce.js";
+import {
+  limitsOf,
+  type Reproduction,
+  type ReproductionAttempt,
+  type ReproductionOptions,
+  reproduce,
+} from "./reproduce.js";
 import { type SourceJob, sourceJobOf } from "./source-job.js";
+import { unpreviewedIn } from "./supplied.js";
 
 export interface KeepRequest
   extends DraftOptions,
@@ -27,13 +35,11 @@ export interface KeepRequest
   previewed?: string;
   confirmShared?: boolean;
   confirmSubject?: boolean;
-  /** Default: `true`. */
-  reproduce?: boolean;
   /** As in a run. A job about a data subject is reproduced on this machine, whatever it says. */
   nodes?: string;
 }
 
-export interface KeepResult extends Pick<KeptDraft, "name" | "redacted" | "seen" | "notes"> {
+export interface KeepResult extends Pick<KeptDraft, "name" | "redacted" | "seen" | "supplied" | "notes"> {
   job: string;
   /** The name that runs it. */
   suite: string;
@@ -89,9 +95,9 @@ export async function keep(project: Project, reference: string, request: KeepReq
       draft.notes.push({ code: "keep.cannot-add", message });
     }
     const drafted = describe({});
-    const { name, redacted, seen, notes, steps } = draft;
+    const { name, redacted, seen, supplied, notes, steps } = draft;
     const file = relative(project.root, holder as string);
-    const print = hashOf([file, drafted.case, steps]);
+    const print = hashOf([file, drafted.case, steps, supplied]);
     const shown = {
       job: job.id,
       name,
@@ -102,6 +108,7 @@ export async function keep(project: Project, reference: string, request: KeepReq
       steps,
       redacted,
       seen,
+      supplied,
       notes,
       print,
       limits,
@@ -112,20 +119,38 @@ export async function keep(project: Project, reference: string, request: KeepReq
       limits && (await reproduce({ workspace, root: project.root, fleet }, suite, draft, { ...request, ...limits }));
     const { label = "not run", failed = 0, scored = 0, attempts = [] } = found ?? {};
     const final = describe({ label, ...(found && { rate: Number((failed / scored).toFixed(2)) }) });
-    const isTainted = found?.recording !== undefined && draft.redaction.isIn(found.recording);
-    if (isTainted) workspace.warn(LEFT_OUT);
-    const written = await place.write(final.case, label, isTainted ? undefined : found?.recording);
+    const leftOut = found?.recording && whyLeftOut(found.recording, draft);
+    if (leftOut) workspace.warn(leftOut);
+    const written = await place.write(final.case, label, leftOut ? undefined : found?.recording);
     return { ...shown, ...final, outcome: { label, failed, scored, attempts, ...written } };
   } finally {
     workspace.close();
   }
 }
 
-const LEFT_OUT: Fault = {
-  code: "keep.cassette-left-out",
-  message: "The failing attempt's cassette holds a redacted value or a secret, so it is left out.",
-  hint: "Run the case live, or record it yourself once the agent's tools no longer return that value.",
-};
+function whyLeftOut(
+  { trace, ...cassettes }: NonNullable<Reproduction["recording"]>,
+  draft: KeptDraft,
+): Fault | undefined {
+  const code = "keep.cassette-left-out";
+  if (draft.redaction.isIn(cassettes)) {
+    const message = "The failing attempt's cassette holds a redacted value or a secret, so it is left out.";
+    return {
+      code,
+      message,
+      hint: "Run the case live, or record it yourself once the agent's tools no longer return that value.",
+    };
+  }
+  // A data subject's cassette stays out of git.
+  const tools = draft.kept.subject ? [] : unpreviewedIn(trace, [draft.fields, draft.supplied]);
+  if (tools.length === 0) return undefined;
+  const message = `The failing attempt's cassette is left out: the preview does not show what ${listSome(tools, 3, String)} returned this time.`;
+  return {
+    code,
+    message,
+    hint: "Run the case live, or record it with --record and read the cassette before you commit it.",
+  };
+}
 
 function checkConfirmed({ isPersonal }: SourceJob, { confirmShared, confirmSubject }: KeepRequest): void {
   if (isPersonal && !confirmSubject) {

@@ -37,7 +37,7 @@ export interface Reproduction {
   failed: number;
   scored: number;
   /** The cassette of the first attempt that failed, and the suite's own. */
-  recording: { attempt: Cassette; suite: Cassette } | undefined;
+  recording: { attempt: Cassette; suite: Cassette; trace: Attempt["trace"] } | undefined;
 }
 
 export function limitsOf(
@@ -106,7 +106,7 @@ export async function reproduce(
       throw new StillpassError(EXIT.interrupted, { ...INTERRUPTED, hint: "Nothing was kept." });
     if (stoppedBy && stoppedBy.code !== "budget.spent")
       throw new StillpassError(EXIT.noAnswer, redaction.of(stoppedBy));
-    const { status = "error", reason, usd = null, seconds = 0 } = [...run.cases()][0]?.attempts[0] ?? {};
+    const { status = "error", reason, usd = null, seconds = 0, trace = null } = [...run.cases()][0]?.attempts[0] ?? {};
     isOverBudget = stoppedBy !== undefined && status === "error";
     const why = isOverBudget ? `it would cost more than $${budget}` : reason;
     const tried = { repeat, status, reason: redaction.of(why), usd, seconds };
@@ -114,7 +114,7 @@ export async function reproduce(
     onAttempt?.(tried);
     const file = join(folder, attemptFile(name, 1));
     if (status === "failed" && !recording && existsSync(file))
-      recording = { attempt: readCassette(file), suite: readCassette(join(folder, SUITE_FILE)) };
+      recording = { attempt: readCassette(file), suite: readCassette(join(folder, SUITE_FILE)), trace };
   }
 
   const scored = attempts.filter(({ status }) => status !== "error").length;

@@ -14,6 +14,9 @@ export function planWords({ limits, steps }: KeepResult): string {
   return `It would first run ${plural(limits.repeats, "time")} against the live model, shadowed, for at most $${limits.budget.toFixed(limits.budget < 0.01 ? 4 : 2)} each.`;
 }
 
+export const CASSETTE_WORDS =
+  "It holds that attempt's prompts, tool results and answers. The job's prompts and results are shown here.";
+
 export function adviceFor({ outcome, private: isPrivate }: KeepResult): string[] {
   const byLabel = {
     regression: "It fails until the agent is fixed.",

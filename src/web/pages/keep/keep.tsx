@@ -4,7 +4,7 @@ import { describeFault, type Fault, type StillpassError } from "../../../base/er
 import { asText, stringifyJson } from "../../../base/json.js";
 import { formatSeconds, plural } from "../../../base/text.js";
 import type { KeepResult } from "../../../jobs/keep/keep.js";
-import { adviceFor, labelWords, replayCommand } from "../../../jobs/keep/text.js";
+import { adviceFor, CASSETTE_WORDS, labelWords, replayCommand } from "../../../jobs/keep/text.js";
 import { dotted, Facts, type Html, Notice, Section, Sign, STATUS_WORDS } from "../../../report/html/components.js";
 import { Table } from "../../../report/html/table.js";
 import { name, Prose } from "../../../report/html/value.js";
@@ -95,6 +95,13 @@ function Preview({ kept }: { kept: KeepResult }): Html {
     <>
       <Warnings faults={kept.notes} />
       <Written kept={kept} />
+      {kept.supplied && (
+        <Section id="cassette" title="A failing attempt's cassette" about={CASSETTE_WORDS}>
+          <pre class="card preview">
+            {visible(kept.supplied.map(({ from, value }) => `${from}: ${asText(value)}`).join("\n") || "None recorded")}
+          </pre>
+        </Section>
+      )}
       <Section id="seen" title="What the job did" about="The case does not hold this.">
         <div class="card padded">
           <Facts
