@@ -23,7 +23,12 @@ const postgres = await startPostgres();
 
 function stillpass(cwd: string, ...args: string[]): string {
   const env = { PATH: process.env.PATH, HOME: cwd };
-  return execFileSync(process.execPath, [resolve("dist/cli.js"), ...args, "--json"], { cwd, env, encoding: "utf8" });
+  return execFileSync(process.execPath, [resolve("dist/cli.js"), ...args, "--json"], {
+    cwd,
+    env,
+    encoding: "utf8",
+    stdio: "pipe",
+  });
 }
 
 try {
