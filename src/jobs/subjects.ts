@@ -1,5 +1,5 @@
 /** Which fields name the person whom a job is about, and when two names are the same person. Every source of jobs uses it. */
-import { isObject } from "../base/json.js";
+import { isObject, parseJson } from "../base/json.js";
 import { nameOf, plainKey } from "./identity.js";
 
 /** As `plainKey` spells them, so that `UserId`, `user_id` and `user.id` are one. The first that is there is the job's `subject`. */
@@ -35,7 +35,9 @@ export function readSubjects(fields: object, field?: string): Subjects {
       const path = prefix + key;
       const rank = rankOf(path);
       if (rank === undefined) continue;
-      const value: unknown = Reflect.get(holder, key);
+      const given: unknown = Reflect.get(holder, key);
+      // An export of a table holds its `metadata` column as JSON text.
+      const value = rank === CONTAINER && typeof given === "string" ? parseJson(given) : given;
       if (value == null || value === "" || typeof value === "boolean") continue;
       const count = found.length + unread.length;
       if (isObject(value) && depth < MAX_DEPTH) visit(value, `${path}.`, depth + 1);

@@ -264,6 +264,19 @@ test("compressed replies and embeddings are read, and a call past fetch makes th
   ]);
 });
 
+test("a job's context names its subject as a transcript's does, and a rounded id is reported", async () => {
+  const app = application(
+    `const context = { userId: 1234567890123456789n, email: "ann@example.com" };
+    record("a", () => "done")("context", { context });
+    record("a", () => "done", { about: () => ({ subject: "bo" }) })("told", { context });
+    record("a", () => "done", { about: () => ({ subject: 1234567890123456789 }) })("rounded");`,
+  );
+  expect((await app.node()).stderr).toContain("a number that JavaScript has rounded");
+  const { context, told } = await byInput(app);
+  expect(context).toMatchObject({ subject: "1234567890123456789", otherSubjects: ["ann@example.com"] });
+  expect([told.subject, told.otherSubjects ?? []]).toEqual(["bo", []]);
+});
+
 test("secrets do not leave the process", async () => {
   const app = application(
     `const key = "a-customer's-own";

@@ -31,6 +31,7 @@ test("the usual fields name the person in any spelling, and similar ones are onl
     { email: "a@b.c" },
     { user: { id: "a@b.c", name: "Ann" } },
     { metadata: { customer: { id: "a@b.c" } } },
+    { metadata: '{"user_id":"a@b.c"}' },
     { context: { userEmail: ["a@b.c"] } },
     { "ai.settings.context.user.id": "a@b.c" },
   ])

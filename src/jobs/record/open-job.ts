@@ -11,7 +11,7 @@ import { type JobNames, joinLabels, nameOf, readLabels } from "../identity.js";
 import { type JobHead, OPEN_LABELS } from "../job.js";
 import { type JobRecord, RECORD_KIND, RECORD_VERSION } from "../record-format.js";
 import type { JobFacts } from "./options.js";
-import { safely } from "./warnings.js";
+import { safely, warn } from "./warnings.js";
 
 export interface JobScope {
   job: OpenJob;
@@ -93,6 +93,8 @@ export class OpenJob {
       this.names[key] = nameOf(toJson(facts[key]));
       if (this.names[key] === undefined) throw new TypeError(`its ${key} is neither text nor a number`);
     }
+    if (Number.isInteger(facts.subject) && !Number.isSafeInteger(facts.subject))
+      warn("record.failed", "A job's subject is a number that JavaScript has rounded. Give it as text or a BigInt.");
     if (this.names.subject !== undefined) this.#subjects.add(this.names.subject);
     const [context, history] = [toJson(facts.context), toJson(facts.history)];
     if (isObject(context)) Object.assign(this.given.context, context);

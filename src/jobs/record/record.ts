@@ -2,6 +2,7 @@
 import { deferred } from "../../base/deferred.js";
 import { isObject } from "../../base/json.js";
 import { joinLabels, nameOf } from "../identity.js";
+import { readSubjects } from "../subjects.js";
 import { callersOf, flagSimilarInputs } from "./attribution.js";
 import { watchCalls } from "./calls.js";
 import { serverDestination, spoolDestination } from "./destinations.js";
@@ -98,9 +99,12 @@ function begin<Args extends unknown[]>(
     ...facts,
   }));
   job.learn({ tenant: job.names.tenant ?? outer?.names.tenant });
-  // In doubt the job names every possible caller's subject, so that no erasure misses it.
-  if (job.names.subject === undefined)
-    for (const { names } of callers.toReversed()) job.learn({ subject: names.subject });
+  if (job.names.subject === undefined) {
+    // In doubt the job names every possible caller's subject, so that no erasure misses it. The last one learnt leads.
+    const inContext = readSubjects({ context: job.given.context }).subjects;
+    for (const subject of [...callers.map(({ names }) => names.subject), ...inContext].reverse())
+      job.learn({ subject });
+  }
   flagSimilarInputs(job);
   if (!facts) job.labels = "unreadable";
   job.trustsContext = options.trustContext === true;
