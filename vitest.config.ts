@@ -25,6 +25,8 @@ export default defineConfig(({ mode }) => ({
   test: {
     include: [mode === "samples" ? "test/samples/write.ts" : "test/**/*.test.ts"],
     exclude: ["**/node_modules/**", "**/.venv/**"],
+    // Otherwise Vitest empties the style sheets that pages import as text.
+    css: true,
     globalSetup: "test/support/postgres-server.ts",
     testTimeout: 90_000,
     hookTimeout: 90_000,

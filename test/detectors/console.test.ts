@@ -24,7 +24,7 @@ async function regressed() {
 
 test.skipIf(!hasChromium)("from the agents to a drift's evidence, and on to accepting it", async () => {
   const { site, json } = await regressed();
-  const { page, troubles } = await visit(site.url("/agents"));
+  const { page, errors } = await visit(site.url("/agents"));
   const looksRight = async () => {
     expect(await seriousFindings(page)).toEqual([]);
     await page.setViewportSize(PHONE.viewport);
@@ -53,7 +53,7 @@ test.skipIf(!hasChromium)("from the agents to a drift's evidence, and on to acce
   await page.getByRole("button", { name: "Accept" }).click();
   await sees(page, ".notice", "with a new baseline: It only <i>words</i> it differently");
   expect((await json(["findings"])).result).toEqual([]);
-  expect(troubles).toEqual([]);
+  expect(errors).toEqual([]);
 });
 
 test("a form that cannot be taken changes nothing, and keeps what was typed", async () => {

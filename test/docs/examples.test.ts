@@ -123,7 +123,8 @@ test("the TypeScript examples pass the type checker", async () => {
     "stillpass/testing": [join(repository, "src/testing/index.ts")],
   };
   const compilerOptions = { paths, noEmit: true, emitDeclarationOnly: false, declaration: false, rootDir: "/" };
-  const settings = { extends: join(repository, "tsconfig.json"), compilerOptions, include: examples };
+  const include = [...examples, join(repository, "src/**/*.d.ts")];
+  const settings = { extends: join(repository, "tsconfig.json"), compilerOptions, include };
   app.write({ "tsconfig.json": JSON.stringify(settings) });
   const compiler = join(repository, "node_modules/typescript/bin/tsc");
   const { stdout, status } = spawnSync(process.execPath, [compiler], { cwd: app.dir, encoding: "utf8" });

@@ -142,21 +142,15 @@ describe.skipIf(lacksPostgres)("on a fleet", { timeout: 180_000 }, () => {
       const provider = await model(script);
       const where = await team({ "agent.js": AGENT, "refunds.eval.yaml": SUITE }, provider.env);
       where.write({ ".env": `DATABASE_URL=${where.url}` });
-      const failed = { agent: "refunds", input: "My order 7 came broken", status: "failed", error: "not JSON" };
+      const result = { order: "7", owner: "someone" };
+      const trace = { steps: [{ id: "1", kind: "tool", name: "get_order", args: {}, status: "succeeded", result }] };
+      const failed = { agent: "refunds", input: "My order 7 came broken", status: "failed", error: "not JSON", trace };
       const jobs = [aJob(failed), aJob({ ...failed, subject: "anna" })];
       await store(where, jobs);
       const worker = await where.worker();
 
-      const { result, stderr } = await where.json([
-        "keep",
-        jobs[0].id,
-        "--case",
-        "broken",
-        "--repeats",
-        "2",
-        "--confirm-shared",
-      ]);
-      expect(result, stderr).toMatchObject({ label: "regression", failed: 2 });
+      const kept = await where.json(["keep", jobs[0].id, "--case", "broken", "--repeats", "2", "--confirm-shared"]);
+      expect(kept.result, kept.stderr).toMatchObject({ label: "regression", failed: 2 });
       const { attempts } = await where.run(["--case", "broken", "--replay"]);
       expect(attempts[0].reason).toContain("not valid JSON");
       expect(readdirSync(worker.home)).not.toContain("refunds");

@@ -12,7 +12,7 @@ const FREE = { input: 0, output: 0 };
 async function cost({ asked = "gpt-4o", model = asked, usage = MILLION as object, own = {}, headers = {} }) {
   const [prices, budget] = [new PriceList(own), new Budget(1000)];
   await prices.load();
-  const choices = [{ message: { content: "Hello" }, finish_reason: "stop" }];
+  const choices = [{ message: { content: "Hello. ".repeat(20) }, finish_reason: "stop" }];
   const reply = replyIn(
     "openai-chat",
     { status: 200, headers },

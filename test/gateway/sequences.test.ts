@@ -16,8 +16,8 @@ test("a reply in the background is traced and charged once, when it is fetched",
   const { send, session } = await attempt("openai-responses", [queued, queued, busy, done, done], plain);
   await send({ background: true });
   for (let polls = 0; polls < 4; polls++) await send({}, { method: "GET", path: "/v1/responses/resp_1" });
-  const { trace, usd, trouble } = await session.observe(false, true);
-  expect([usd, trouble]).toEqual([1, undefined]);
+  const { trace, usd, attemptError } = await session.observe(false, true);
+  expect([usd, attemptError]).toEqual([1, undefined]);
   expect(trace.steps.filter(({ inputTokens }) => inputTokens)).toMatchObject([{ kind: "model", finish: "tool-calls" }]);
   expect(trace.steps.filter(({ kind }) => kind === "tool")).toMatchObject([{ name: "pay" }]);
 });
@@ -85,7 +85,7 @@ test("a client that hangs up at the finish reason has had its reply", async () =
   const control = new AbortController();
   const data = (piece) => void (String(piece).includes('"finish_reason":"tool_calls"') && control.abort());
   await gateway.serve(incoming({ stream: true }), { head() {}, data, end() {}, break() {} }, control);
-  expect([outline({ steps: await steps() }), session.trouble]).toEqual(["model pay:requested", undefined]);
+  expect([outline({ steps: await steps() }), session.attemptError]).toEqual(["model pay:requested", undefined]);
 });
 
 test.each([

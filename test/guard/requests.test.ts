@@ -41,7 +41,7 @@ test.each([
   expect(openRules([meteredRequests(["https://llm.test/v1"])], "POST", address)).toHaveLength(count);
 });
 
-const bypass = { address: "https://host.test/v1/responses", hasPlaceholderKey: false, aside: false };
+const bypass = { address: "https://host.test/v1/responses", hasPlaceholderKey: false, isHarness: false };
 
 test.each([
   ["a plain run", { shadowed: false }, undefined],
@@ -52,14 +52,14 @@ test.each([
   const { gateway, session, send } = await attempt("openai-chat", [], mode);
   await send();
   expect(gateway.admitBypass(session, bypass) === undefined).toBe(code === undefined);
-  const { trace, usd, trouble } = await session.observe(false, true);
-  expect([trace.gaps[0].missing, usd, trouble?.halt.code]).toEqual(["model-calls", null, code]);
+  const { trace, usd, attemptError } = await session.observe(false, true);
+  expect([trace.gaps[0].missing, usd, attemptError?.halt.code]).toEqual(["model-calls", null, code]);
 });
 
 test("after a shadowed agent's answer, only the suite's own code may call around the gateway", async () => {
   const { gateway, session } = await attempt("openai-chat", []);
   await session.observe(false, true);
-  expect(gateway.admitBypass(session, { ...bypass, aside: true })).toBeUndefined();
+  expect(gateway.admitBypass(session, { ...bypass, isHarness: true })).toBeUndefined();
   expect(gateway.admitBypass(session, bypass)).toContain("bypassed the gateway");
 });
 
@@ -77,8 +77,8 @@ test.each([
     const { send, sent, session } = await attempt("openai-chat", [], mode);
     await send(fields, { path });
     expect(sent()).toEqual([]);
-    expect(session.trouble.halt.code).toMatch(/\.unobserved$/);
-    expect(JSON.stringify(session.trouble)).not.toContain("allowWrites");
+    expect(session.attemptError.halt.code).toMatch(/\.unobserved$/);
+    expect(JSON.stringify(session.attemptError)).not.toContain("allowWrites");
   }
 });
 

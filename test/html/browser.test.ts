@@ -60,7 +60,7 @@ const VIEWS = ["overview", "case-1", "case-1-attempt-2", "case-1-attempt-3"];
 describe.skipIf(!hasChromium)("the HTML report in Chromium", () => {
   test.for([true, false])("leads from the verdict to the cause and filters (script: %s)", async (javaScriptEnabled) => {
     const url = await gateReport();
-    const { page, requests, troubles } = await visit(url, { javaScriptEnabled });
+    const { page, requests, errors } = await visit(url, { javaScriptEnabled });
     await sees(page, "#verdict h2", "Regressed");
     expect(await page.locator("#verdict svg").getAttribute("aria-label")).toContain("changed by -50 points");
     await sees(page, "#baseline del", "Escalate dear orders.");
@@ -85,7 +85,7 @@ describe.skipIf(!hasChromium)("the HTML report in Chromium", () => {
     expect(await listed(page)).toEqual(["moody"]);
     await page.getByRole("link", { name: "Attempt 2 failed" }).last().click();
     await sees(page, ".talk", "Refunded moody");
-    expect({ requests, troubles }).toEqual({ requests: [url], troubles: [] });
+    expect({ requests, errors }).toEqual({ requests: [url], errors: [] });
   });
 
   test("is read and searched by keyboard", async () => {
@@ -151,7 +151,7 @@ describe.skipIf(!hasChromium)("the HTML report in Chromium", () => {
     const text = `${markup}\u001b[2J\u0000\u202egnp.exe\ud800${"W".repeat(20_500)}`;
     const head = { suite: text, description: text, models: [text], environment: text, file: text, scripted: [text] };
     const url = reportOf(everything(text), head);
-    const { page, requests, troubles } = await visit(url, PHONE);
+    const { page, requests, errors } = await visit(url, PHONE);
     for (const view of VIEWS) {
       await page.goto(`${url}#${view}`);
       await sees(page, "main", `${markup}\\u001b[2J\\u0000\\u202egnp.exe`);
@@ -161,7 +161,7 @@ describe.skipIf(!hasChromium)("the HTML report in Chromium", () => {
     }
     expect(await page.locator("img, script").count()).toBe(1);
     expect(await page.locator("main").textContent()).not.toMatch(/[^\P{Cc}\n]|\u202e|(?<!W)W{20001}/u);
-    expect({ requests, troubles }).toEqual({ requests: [url], troubles: [] });
+    expect({ requests, errors }).toEqual({ requests: [url], errors: [] });
     await page.setViewportSize({ width: 1280, height: 800 });
     expect(await sidewaysScroll(page)).toBe(0);
   });

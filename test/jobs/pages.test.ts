@@ -28,7 +28,7 @@ async function busyProject() {
 
 test.skipIf(!hasChromium)("jobs are filtered, paged and read in a browser", async () => {
   const ui = await serve(await busyProject());
-  const { page, troubles } = await visit(ui.url("/jobs"));
+  const { page, errors } = await visit(ui.url("/jobs"));
   const isSound = async (name: string) => {
     expect([await seriousFindings(page), await sidewaysScroll(page)], name).toEqual([[], 0]);
   };
@@ -38,7 +38,7 @@ test.skipIf(!hasChromium)("jobs are filtered, paged and read in a browser", asyn
   await sees(page, ".pager", "8 of 58 jobs");
   await page.getByLabel("Status").selectOption("failed");
   await page.getByRole("link", { name: HOSTILE }).click();
-  await sees(page, "harness", "a case is open to all who can read the project");
+  await sees(page, "aside", "a case is open to all who can read the project");
   await sees(page, ".notice.bad", HOSTILE);
 
   await page.goto(ui.url(`/jobs?q=${"7".padStart(32, "0")}`));
@@ -54,7 +54,7 @@ test.skipIf(!hasChromium)("jobs are filtered, paged and read in a browser", asyn
   await sees(page, ".chips", "subject: ann");
   expect(await page.locator("tbody tr").count()).toBe(2);
   await isSound("list-phone");
-  expect(troubles).toEqual([]);
+  expect(errors).toEqual([]);
 });
 
 test("who may see outcomes only sees no input and no data subject", async () => {

@@ -12,7 +12,7 @@ test.skipIf(!hasChromium)("a job is previewed, redacted, confirmed and kept in t
   const job = aJob({ agent: "refunds", input, status: "failed", error: "Not JSON", toolCalls: 1 });
   await where.store([job]);
   const ui = await serve(where);
-  const { page, requests, troubles } = await visit(ui.url(`/jobs/${job.id}/keep`));
+  const { page, requests, errors } = await visit(ui.url(`/jobs/${job.id}/keep`));
   await sees(page, "#case", EMAIL);
   await sees(page, "#cassette", "prompts, tool results and answers");
 
@@ -34,7 +34,7 @@ test.skipIf(!hasChromium)("a job is previewed, redacted, confirmed and kept in t
   expect([await seriousFindings(page), await sidewaysScroll(page)]).toEqual([[], 0]);
   expect(where.read("refunds.eval.yaml")).toContain("label: regression");
   expect(where.read("refunds.eval.yaml") + requests.join()).not.toMatch(/anna/i);
-  expect(troubles.filter((trouble) => !trouble.includes("409"))).toEqual([]);
+  expect(errors.filter((trouble) => !trouble.includes("409"))).toEqual([]);
 });
 
 test("the form keeps nothing unconfirmed, restricted or in a foreign file, and a private run is not saved as a case", async () => {

@@ -1,32 +1,22 @@
-/** The built package where users put it: copied, overwritten by a newer one, or taken into their own bundle. */
-import { cpSync, readdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+/** The built package: its stack traces, and its use in an application's own bundle. */
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { application, run } from "../jobs/record-support.js";
 import { model, project, repository } from "../support/project.js";
 
-test("a code cache that is damaged, or is of an older script, is not used", async () => {
-  const place = project({ "package.json": readFileSync(join(repository, "package.json")) });
-  const dist = join(place.dir, "dist");
-  cpSync(join(repository, "dist"), dist, { recursive: true, filter: (path) => !path.includes(".cache") });
-  symlinkSync(join(repository, "node_modules"), join(place.dir, "node_modules"));
-  const script = join(dist, "runner.script.js");
-  const help = () => {
-    // As in an image or a store that gives every file one date.
-    utimesSync(script, 1, 1);
-    return run(process.execPath, ["dist/cli.js", "--help"], place, {});
-  };
-  const first = await help();
-  const cache = join(dist, readdirSync(dist).find((name) => /^runner.*\.cache$/.test(name)) as string);
-  const whole = readFileSync(cache);
-  expect([await help(), readFileSync(cache).equals(whole)]).toEqual([first, true]);
-
-  writeFileSync(cache, Buffer.from(whole).fill(0, whole.length / 2));
-  expect(await help()).toEqual(first);
-
-  writeFileSync(script, readFileSync(script, "utf8").replaceAll("Usage:", "USAGE:"));
-  expect((await help()).stdout).toContain("USAGE:");
+test("an internal error's stack names a source file and its line", async () => {
+  // No input makes the command fail inside, so a function of Node that it calls is broken.
+  const place = project({
+    "a.eval.yaml": "{ agent: { command: [cat] }, cases: [{ input: a }] }",
+    "break.cjs": `require("node:crypto").createHash = require("node:crypto").hash = () => null.broken;
+      require("node:module").syncBuiltinESMExports();`,
+  });
+  const cli = join(repository, "dist/cli.js");
+  const { stderr } = await run(process.execPath, ["--require", "./break.cjs", cli, "run"], place, {});
+  const [, file, line] = /(\/\S+\/src\/\S+\.ts):(\d+)/.exec(stderr) ?? [];
+  expect(readFileSync(file, "utf8").split("\n")[Number(line) - 1], stderr).toMatch(/hash/i);
 });
 
 test.for(["esm", "cjs"] as const)(

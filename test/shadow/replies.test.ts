@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { decodeBody, encodeBody } from "../../src/gateway/cassette/format.js";
 import { DEFAULT_STUB } from "../../src/gateway/shadow/access.js";
-import { readRequest } from "../../src/wire/dialects.js";
+import { DIALECTS as BY_NAME, readRequest } from "../../src/wire/dialects.js";
 import { readWholeReply } from "../../src/wire/whole-reply.js";
 import { attempt, OPENING, reply } from "../gateway/in-process.js";
 import { corpusPath, hasCorpus } from "../support/corpus.js";
@@ -66,7 +66,10 @@ describe.each(DIALECTS)("%s", (dialect) => {
     );
     expect((await send()).status).toBe(402);
     expect(sent()).toHaveLength(25);
-    expect(session.trouble).toMatchObject({ status: "failed", reason: expect.stringContaining("25 times in a row") });
+    expect(session.attemptError).toMatchObject({
+      status: "failed",
+      reason: expect.stringContaining("25 times in a row"),
+    });
   });
 
   test("a withheld tool is neither offered nor run, though it is read-only", async () => {
@@ -151,7 +154,7 @@ test.each([
   const pieces = choices.map(({ message, ...choice }) => ({ [field]: [{ ...choice, delta: message }] }));
   const { text } = await (await attempt(dialect, [stream ? events(...pieces) : { [field]: choices }])).send();
   expect(text.match(/"(look|pay)"/g)).toEqual(['"look"', '"look"']);
-  expect(readWholeReply(DIALECTS[dialect].editor, Buffer.from(text)).native[field]).toHaveLength(3);
+  expect(readWholeReply(BY_NAME[dialect].editor, Buffer.from(text)).native[field]).toHaveLength(3);
 });
 
 test("Anthropic gets its thinking back unchanged, with the call that was taken out", async () => {
@@ -162,8 +165,8 @@ test("Anthropic gets its thinking back unchanged, with the call that was taken o
     { type: "tool_use", id: "t2", name: "look", input: { id: "7" } },
   ];
   const whole = { id: "m1", type: "message", role: "assistant", content, stop_reason: "tool_use", usage: {} };
-  const { send, sent } = await attempt("anthropic", [DIALECTS.anthropic.editor.stream(whole)]);
-  const shown = readWholeReply(DIALECTS.anthropic.editor, Buffer.from((await send()).text)).native.content;
+  const { send, sent } = await attempt("anthropic", [BY_NAME.anthropic.editor.stream(whole)]);
+  const shown = readWholeReply(BY_NAME.anthropic.editor, Buffer.from((await send()).text)).native.content;
   expect(shown).toEqual(content.toSpliced(2, 1));
   const seen = { type: "tool_result", tool_use_id: "t2", content: "seen" };
   await send({ messages: [user("Hi"), { role: "assistant", content: shown }, user([seen])] });
@@ -368,7 +371,7 @@ describe.skipIf(!hasCorpus)("recorded exchanges (need STILLPASS_CORPUS)", () => 
     "%s: each is understood, says the same when rewritten, and is the same turn in a replay",
     (folder) => {
       const dialect = DIALECTS[FOLDERS.indexOf(folder)];
-      const editor = DIALECTS[dialect].editor;
+      const editor = BY_NAME[dialect].editor;
       for (const file of readdirSync(corpusPath("wire", folder))) {
         const { body, status, contentType } = JSON.parse(readFileSync(corpusPath("wire", folder, file), "utf8"));
         const said = read(dialect, body, { status, contentType });

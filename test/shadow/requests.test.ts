@@ -36,7 +36,7 @@ test.each([
   const { send, sent, session } = await attempt(dialect, []);
   expect((await send(fields)).status).toBe(402);
   expect(sent()).toEqual([]);
-  expect(session.trouble.halt.code).toBe(`shadow.${code}`);
+  expect(session.attemptError.halt.code).toBe(`shadow.${code}`);
 });
 
 test.each([
@@ -72,8 +72,9 @@ test.each([
   const { send, sent, session } = await attempt("openai-chat", [], { access: { allowWrites: ["POST /uploads"] } });
   await send({ tools: undefined }, { method, path });
   expect(sent()).toHaveLength(passes ? 1 : 0);
-  if (!passes && !path.includes("traces")) expect(session.trouble.reason).toContain(`add "${request}" to allowWrites`);
-  else expect(session.trouble).toBeUndefined();
+  if (!passes && !path.includes("traces"))
+    expect(session.attemptError.reason).toContain(`add "${request}" to allowWrites`);
+  else expect(session.attemptError).toBeUndefined();
 });
 
 const CLAUDE = { "user-agent": "claude-cli/2.1.0 (external, sdk-ts)" };

@@ -16,23 +16,23 @@ export const PHONE = { viewport: { width: 360, height: 740 } };
 let browser: Promise<Browser> | undefined;
 afterAll(async () => (await browser)?.close());
 
-/** `requests` are all addresses asked for; `troubles` are errors, dialogs and breaches of the content policy. */
+/** `requests` are all addresses asked for; `errors` are errors, dialogs and breaches of the content policy. */
 export async function visit(url: string, options: BrowserContextOptions = {}) {
   browser ??= chromium.launch({ executablePath, env: { PATH: process.env.PATH } });
   const context = await (await browser).newContext({ viewport: { width: 1280, height: 800 }, ...options });
   onTestFinished(() => context.close());
   const page = await context.newPage();
   const requests: string[] = [];
-  const troubles: string[] = [];
+  const errors: string[] = [];
   page.on("request", (request) => requests.push(request.url()));
-  page.on("pageerror", (error) => troubles.push(error.message));
-  page.on("console", (message) => message.type() === "error" && troubles.push(message.text()));
+  page.on("pageerror", (error) => errors.push(error.message));
+  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
   page.on("dialog", (dialog) => {
-    troubles.push(`dialog: ${dialog.message()}`);
+    errors.push(`dialog: ${dialog.message()}`);
     return dialog.dismiss();
   });
   await page.goto(url);
-  return { page, requests, troubles };
+  return { page, requests, errors };
 }
 
 /** Waits until the visible text of what `selector` finds holds `text`. */

@@ -56,7 +56,7 @@ describe.skipIf(!hasChromium)("in a browser", () => {
   test("a comparison is planned, started, followed and read in the console, and as a file", async () => {
     const where = await changedDesk();
     const console = await serve(where);
-    const { page, troubles } = await visit(console.url("/comparisons"));
+    const { page, errors } = await visit(console.url("/comparisons"));
     const isSound = async () => expect(await seriousFindings(page)).toEqual([]);
     await sees(page, "main", "No comparisons yet");
     await page.getByRole("link", { name: "New comparison" }).click();
@@ -101,7 +101,7 @@ describe.skipIf(!hasChromium)("in a browser", () => {
       await page.goto(console.url(`/comparisons${path}`));
       expect(await sidewaysScroll(page)).toBe(0);
     }
-    expect(troubles).toEqual([]);
+    expect(errors).toEqual([]);
 
     const file = await visit(pathToFileURL(join(where.dir, "report.html")).href, { ...PHONE, colorScheme: "dark" });
     await sees(file.page, "#verdict h2", "Worse");
@@ -116,7 +116,7 @@ describe.skipIf(!hasChromium)("in a browser", () => {
       await file.page.keyboard.press(key);
       await sees(file.page, selector, text);
     }
-    expect([file.requests.length, file.troubles, await sidewaysScroll(file.page)]).toEqual([1, [], 0]);
+    expect([file.requests.length, file.errors, await sidewaysScroll(file.page)]).toEqual([1, [], 0]);
   });
 });
 

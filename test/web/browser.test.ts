@@ -45,7 +45,7 @@ describe.skipIf(!hasChromium)("the console in a browser", () => {
     const { where } = await ranDesk();
     await where.run(["--baseline", "last", "--rule", "strict"], { WORSE: "1" });
     const ui = await serve(where);
-    const { page, troubles } = await visit(ui.url("/"));
+    const { page, errors } = await visit(ui.url("/"));
     const rows = () => page.locator("tbody tr").count();
     const names = () => page.locator(".case-list .name").allInnerTexts();
     const press = async (key: string, selector: string, text: string) => {
@@ -76,13 +76,13 @@ describe.skipIf(!hasChromium)("the console in a browser", () => {
     await press("Enter", "#cases", "No case fits");
     await page.getByLabel("Also in inputs").check();
     await expect.poll(() => names().catch(() => []), PATIENT).toEqual(["wrong size"]);
-    expect(troubles).toEqual([]);
+    expect(errors).toEqual([]);
   });
 
   test("a queue is labelled by keyboard, and calibrate reads the labels", async () => {
     const { where, artifact } = await ranDesk();
     const ui = await serve(where);
-    const { page, troubles } = await visit(ui.url(`/runs/${artifact.id}/label`));
+    const { page, errors } = await visit(ui.url(`/runs/${artifact.id}/label`));
     const referrers = [];
     page.on("request", (request) => referrers.push(request.headers().referer ?? ""));
     const next = async (keys: string[]) => {
@@ -107,7 +107,7 @@ describe.skipIf(!hasChromium)("the console in a browser", () => {
     await sees(page, "[role=status]", `kappa ${kappa.estimate.toFixed(3)}`);
     await page.getByRole("link", { name: "See how the judge fares" }).click();
     await sees(page, "table", kappa.estimate.toFixed(3));
-    expect([troubles, referrers.join("")]).toEqual([[], ""]);
+    expect([errors, referrers.join("")]).toEqual([[], ""]);
   });
 
   test("without script, an attempt is labelled, and saved as a case that then runs", async () => {
@@ -151,7 +151,7 @@ describe.skipIf(!hasChromium)("the console in a browser", () => {
       .replace('"My mug is broken"', hostile("\u202e", 3000))
       .replace("It thanks them", hostile("criterion", 300).slice(1, -1));
     const { ui, paths } = await everyPage(await desk({ "desk.eval.ts": suite }));
-    const { page, requests, troubles } = await visit(ui.url("/"), PHONE);
+    const { page, requests, errors } = await visit(ui.url("/"), PHONE);
     for (const path of paths) {
       expect(
         (
@@ -171,6 +171,6 @@ describe.skipIf(!hasChromium)("the console in a browser", () => {
       expect.soft([path, await seriousFindings(page)]).toEqual([path, []]);
       await page.setViewportSize(PHONE.viewport);
     }
-    expect([troubles, requests.filter((url) => !url.includes(ui.token))]).toEqual([[], []]);
+    expect([errors, requests.filter((url) => !url.includes(ui.token))]).toEqual([[], []]);
   });
 });

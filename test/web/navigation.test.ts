@@ -77,7 +77,7 @@ describe.skipIf(!hasChromium)("in a browser", () => {
     const hanging = where.start(["run"], { HANG: "1" });
     const ui = await serve(where);
     await expect.poll(async () => (await ui.get("/")).text, { timeout: 30_000 }).toContain('value="running"');
-    const { page, troubles } = await visit(ui.url("/"));
+    const { page, errors } = await visit(ui.url("/"));
     const state = page.getByLabel("Verdict or status");
 
     await state.focus();
@@ -117,7 +117,7 @@ describe.skipIf(!hasChromium)("in a browser", () => {
     const times = await page.locator("figure", { hasText: "Time of the run" }).locator("circle").allTextContents();
     // With the pause, each of its two attempts would take three minutes.
     expect(times.map((text) => /\d(m?s|m)\b/.exec(text)[1])).toEqual(Array(2).fill(expect.stringMatching(/s$/)));
-    expect(troubles).toEqual([]);
+    expect(errors).toEqual([]);
   });
 
   test("a case of a CSV suite is saved, once for a double click, and then runs", async () => {

@@ -42,7 +42,7 @@ describe.skipIf(!hasChromium)("one verdict in the terminal, the JSON, the report
     await where.run(["--report", "out/base.json"]);
     await where.run(["--report", "out/weak.json"], { FAILING: "6" });
     const ui = await serve(where);
-    const { page, troubles } = await visit(ui.url("/"));
+    const { page, errors } = await visit(ui.url("/"));
     const [gate, strict] = [["--baseline", "out/base.json"], desk("threshold: 0.9,")];
     const kinds: [headline: string, code: number, error: string, args: string[], variables?: object, suite?: string][] =
       [
@@ -108,7 +108,7 @@ describe.skipIf(!hasChromium)("one verdict in the terminal, the JSON, the report
       await page.goto(url);
       expect([code, result.verdict, await shown(page, "#verdict")]).toEqual([5, "regressed", ["regressed", "bad"]]);
     }
-    expect(troubles).toEqual([]);
+    expect(errors).toEqual([]);
   });
 
   test(
@@ -134,7 +134,7 @@ describe.skipIf(!hasChromium)("one verdict in the terminal, the JSON, the report
       );
       where.write({ "agent.js": agent('input.startsWith("second")') });
       const ui = await serve(where);
-      const { page, troubles } = await visit(ui.url("/comparisons"));
+      const { page, errors } = await visit(ui.url("/comparisons"));
       const wide = ["--margin", "50"];
       const kinds: [headline: string, code: number, error: string, args: string[]][] = [
         ["Same", 0, undefined, ["first", "--budget", "2", ...wide]],
@@ -196,7 +196,7 @@ describe.skipIf(!hasChromium)("one verdict in the terminal, the JSON, the report
       await page.getByLabel("Margin").fill("50");
       await page.getByRole("button", { name: "Start" }).click();
       await sees(page, "#suites h2", "Worse in 1 of 2 suites");
-      expect(troubles).toEqual([]);
+      expect(errors).toEqual([]);
     },
   );
 });

@@ -198,7 +198,7 @@ test.each([
   expect(traceOf(dialect, body).gaps).toEqual(["tool-calls"]);
   expect(traceOf(dialect, fromCassette(dialect, body)).gaps).toEqual(["tool-calls"]);
   const { send, session, sent } = await attempt(dialect, [body]);
-  expect([(await send()).status, session.trouble?.status, sent().length]).toEqual([402, "error", 1]);
+  expect([(await send()).status, session.attemptError?.status, sent().length]).toEqual([402, "error", 1]);
 });
 
 test("a read in one choice reaches a shadowed agent, and a write in another is restored beside it", async () => {

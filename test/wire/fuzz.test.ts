@@ -7,7 +7,7 @@ import { requestKeyOf } from "../../src/gateway/cassette/request-key.js";
 import { HiddenHistory } from "../../src/gateway/shadow/hidden-history.js";
 import { refusedRequest } from "../../src/gateway/shadow/provider-writes.js";
 import { TraceRecorder } from "../../src/trace/recorder.js";
-import { readRequest } from "../../src/wire/dialects.js";
+import { DIALECTS as BY_NAME, readRequest } from "../../src/wire/dialects.js";
 import { answered } from "../../src/wire/editor.js";
 import { readWholeReply } from "../../src/wire/whole-reply.js";
 import { OPENING, reply } from "../gateway/in-process.js";
@@ -41,7 +41,7 @@ const asJson = (body: string) =>
   /^\s*[[{]/.test(body) ? body : `[${[...body.matchAll(/^data: ?(\{.*)/gm)].map(([, data]) => data).slice(-60)}]`;
 
 describe.each(DIALECTS)("%s", (dialect) => {
-  const editor = DIALECTS[dialect].editor;
+  const editor = BY_NAME[dialect].editor;
   const folder = FOLDERS[DIALECTS.indexOf(dialect)];
   const recorded = (hasCorpus ? readdirSync(corpusPath("wire", folder)) : [])
     .map((file) => JSON.parse(readFileSync(corpusPath("wire", folder, file), "utf8")))

@@ -5,6 +5,8 @@ import type { Given } from "../reader.js";
 
 const input = "Refund order 7, the mug arrived broken. Write to ann@example.com";
 
+const lookup = { id: "1", kind: "tool", name: "get_order", args: { orderId: "7" }, status: "succeeded", result: "ok" };
+
 export default {
   files: {
     "prompt.md": "Never refund.",
@@ -12,7 +14,8 @@ export default {
 export default { agent: (input: string) => answer(input), readOnly: ["get_order"], cases: [{ input: "Hi" }] };
 `,
   },
-  setup: (reader) => store(reader, [aJob({ subject: "user-17" }), aJob({ input, startedAt: Date.now() })]),
+  setup: (reader) =>
+    store(reader, [aJob({ subject: "user-17" }), aJob({ input, trace: { steps: [lookup] }, startedAt: Date.now() })]),
   before: { "# live": (reader) => reader.write({ "prompt.md": "Refund what arrived broken." }) },
   after({ screen, read }) {
     expect(read("evals/refunds.eval.ts")).toContain("Write to [redacted-1]");

@@ -26,7 +26,7 @@ function markMatches() {
   const sought = search.value.trim().toLowerCase();
   const { page } = here();
   const matches = new Highlight();
-  const texts = page && sought && document.createTreeWalker(page, NodeFilter.SHOW_TEXT);
+  const texts = page && sought ? document.createTreeWalker(page, NodeFilter.SHOW_TEXT) : null;
   while (texts?.nextNode() && matches.size < 1000) {
     const node = texts.currentNode;
     const text = node.data.toLowerCase();
