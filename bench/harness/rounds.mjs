@@ -50,6 +50,7 @@ async function runOnce({ work, tool }, sampled) {
     BENCH_CASES: work.cases,
     BENCH_CALLS: work.calls,
     BENCH_CONCURRENCY: work.concurrency,
+    BENCH_SDK: work.sdk ? "1" : "",
     ...tool.env,
   };
   const run = await measure(options.node, tool.args, { cwd: project, env, log, limitSeconds: options.limit, sampled });
@@ -91,7 +92,7 @@ const works = WORKS.filter(({ name }) => options.works.includes(name)).map((work
 }));
 const cells = works.flatMap((work) =>
   tools
-    .filter(({ onlyWork = work.name }) => onlyWork === work.name)
+    .filter(({ needsCalls }) => !needsCalls || work.calls > 0)
     .map((tool) => ({ work, tool, times: [], missing: tool.skipped && `skipped: ${tool.skipped}` })),
 );
 

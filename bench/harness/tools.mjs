@@ -27,7 +27,12 @@ const stillpass = {
 /** `args` go to Node in a copy of suites/. `passed(printed, project)` is the number of cases that passed. */
 export const TOOLS = [
   { name: "stillpass", ...stillpass },
-  { name: "stillpass-shared", ...stillpass, env: { BENCH_ISOLATION: "shared" }, onlyWork: "model" },
+  {
+    name: "stillpass-shared",
+    ...stillpass,
+    args: stillpass.args.with(-1, "stillpass-shared.eval.ts"),
+    needsCalls: true,
+  },
   {
     name: "vitest-evals",
     folder: join(MODULES, "vitest-evals"),

@@ -1,8 +1,10 @@
-/** `calls`: model calls a case. Works without any have an agent that echoes. */
+/** `calls`: model calls a case. Works without any have an agent that echoes. `sdk`: the AI SDK makes them. */
 export const WORKS = [
   { name: "one", cases: 1, calls: 0, concurrency: 8 },
   { name: "echo", cases: 10_000, calls: 0, concurrency: 8 },
   { name: "model", cases: 1000, calls: 3, concurrency: 64 },
+  { name: "sdk", cases: 1000, calls: 3, concurrency: 64, sdk: true },
+  { name: "sdk-8", cases: 200, calls: 3, concurrency: 8, sdk: true },
   { name: "large", cases: 100_000, calls: 0, concurrency: 8 },
 ];
 
@@ -21,7 +23,7 @@ export const TARGETS = [
       return above("vitest-evals") > 0 ? above("stillpass-shared") / above("vitest-evals") : Number.NaN;
     },
   },
-  { name: "model, default isolation: time, to vitest-evals", most: 1.5, ratio: againstPeer("model", "seconds") },
+  { name: "model, default isolation: time, to vitest-evals", most: 1.15, ratio: againstPeer("model", "seconds") },
   {
     name: "large: time, to our own echo",
     most: 11,

@@ -5,6 +5,5 @@ export default defineSuite({
   agent,
   concurrency,
   repeats: 1,
-  isolation: process.env.BENCH_ISOLATION as "shared" | undefined,
   cases: inputs().map((input: string) => ({ input, expect: { contains: input, matches: FORM } })),
 });

@@ -1,5 +1,5 @@
 // The agent and the cases that every tool runs. Each case has two checks: it contains its input, and it matches FORM.
-const { BENCH_CASES, BENCH_CALLS, BENCH_CONCURRENCY } = process.env;
+const { BENCH_CASES, BENCH_CALLS, BENCH_CONCURRENCY, BENCH_SDK } = process.env;
 
 export const concurrency = Number(BENCH_CONCURRENCY);
 export const FORM = /^Noted: /;
@@ -24,4 +24,15 @@ async function askModel(input) {
   return `${messages.at(-1).content}: ${input}`;
 }
 
-export const agent = Number(BENCH_CALLS) > 0 ? askModel : echo;
+async function askBySdk(input) {
+  const [{ generateText }, { openai }] = await Promise.all([import("ai"), import("@ai-sdk/openai")]);
+  const messages = [];
+  for (let call = 0; call < Number(BENCH_CALLS); call++) {
+    messages.push({ role: "user", content: call === 0 ? input : "Go on." });
+    const { text } = await generateText({ model: openai.chat("gpt-4o-mini"), messages });
+    messages.push({ role: "assistant", content: text });
+  }
+  return `${messages.at(-1).content}: ${input}`;
+}
+
+export const agent = BENCH_SDK ? askBySdk : Number(BENCH_CALLS) > 0 ? askModel : echo;

@@ -1,0 +1,3 @@
+import suite from "./stillpass.eval.js";
+
+export default { ...suite, isolation: "shared" };
