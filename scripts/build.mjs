@@ -30,6 +30,17 @@ const secretRulesApart = {
     plugin.onResolve({ filter: /^@secretlint\// }, () => ({ path: "./secret-rules.cjs", external: true })),
 };
 
+/** An ES import of `node:http` reads all its exports, and `WebSocket` among them loads undici, which takes 15 ms. */
+const httpOnUse = {
+  name: "http-on-use",
+  setup(plugin) {
+    plugin.onResolve({ filter: /^node:http$/ }, ({ path }) => ({ path, namespace: "builtin", sideEffects: false }));
+    plugin.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule("${path}");`,
+    }));
+  },
+};
+
 rmSync("dist", { recursive: true, force: true });
 cpSync("src/host/python", "dist/python", { recursive: true });
 const builds = await Promise.all(
@@ -44,7 +55,7 @@ const builds = await Promise.all(
       },
       splitting: true,
       banner: withRequire,
-      plugins: [secretRulesApart],
+      plugins: [secretRulesApart, httpOnUse],
     },
     // The library. An application may take it into a CommonJS bundle, which has no `import.meta.url`.
     {
@@ -61,7 +72,7 @@ const builds = await Promise.all(
         testing: "src/testing/index.ts",
       },
       banner: withRequire,
-      plugins: [secretRulesApart],
+      plugins: [secretRulesApart, httpOnUse],
     },
     // These are loaded by `require`.
     {

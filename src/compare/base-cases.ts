@@ -6,7 +6,6 @@ import { listSome } from "../base/text.js";
 import { compile } from "../host/index.js";
 import type { LoadedSuite } from "../loader/index.js";
 import { asLoadFault, idleResolver } from "../loader/index.js";
-import { splitByAgent } from "../loader/sources/index.js";
 import type { Tree } from "../revision/index.js";
 import { relocated } from "../revision/index.js";
 import type { Source } from "../suite/files/field-lines.js";
@@ -14,6 +13,7 @@ import { findConfig } from "../suite/files/project.js";
 import { isYaml, readYamlSource } from "../suite/files/source.js";
 import type { CaseSpec, CheckSpec, SuiteSpec } from "../suite/manifest.js";
 import { resolveSuite } from "../suite/resolve/suite.js";
+import { splitByAgent } from "../suite/split-source.js";
 import type { CompareContext } from "./context.js";
 import type { NamedArm } from "./variant.js";
 

@@ -12,13 +12,13 @@ import {
   languageOf,
   PACKAGING,
   PYTHON_LOCK,
-  splitByAgent,
   withPythonImports,
 } from "../loader/sources/index.js";
 import type { ByArm } from "../stats/compare/types.js";
 import { isFile } from "../suite/files/paths.js";
 import { findRoot, SUITE_NAME } from "../suite/files/project.js";
 import { isYaml, readYamlSource } from "../suite/files/source.js";
+import { splitByAgent } from "../suite/split-source.js";
 import { configFileIn, type FoundAgent } from "./find-agent.js";
 import type { Tree } from "./tree.js";
 

@@ -6,7 +6,6 @@ import { isWithin } from "../base/files.js";
 import { isObject } from "../base/json.js";
 import type { Sources } from "../host/index.js";
 import type { LoadedSuite, Workspace } from "../loader/index.js";
-import { splitByAgent } from "../loader/sources/index.js";
 import type { Source } from "../suite/files/field-lines.js";
 import { isFile, isFolder } from "../suite/files/paths.js";
 import { findConfig } from "../suite/files/project.js";
@@ -15,6 +14,7 @@ import type { AgentSpec, ConfigSpec } from "../suite/manifest.js";
 import { NO_CONFIG, resolveProfile } from "../suite/resolve/profile.js";
 import { resolveSuite } from "../suite/resolve/suite.js";
 import { isCodeRef } from "../suite/serialize.js";
+import { splitByAgent } from "../suite/split-source.js";
 import type { Python } from "./python-env.js";
 import type { Tree } from "./tree.js";
 

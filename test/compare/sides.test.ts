@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { splitByAgent } from "../../src/loader/sources/split-source.js";
+import { splitByAgent } from "../../src/suite/split-source.js";
 
 const words = (text = "") => text.match(/\w+/g)?.join(" ");
 

@@ -34,9 +34,9 @@ overlapping("a run that cannot write on says how to resume, and loses only the a
 
 overlapping("commands that find no free file descriptor do not fail the agent", async () => {
   const p = project({
-    "a.eval.yaml": `{ agent: { command: [sleep, "0.2"] }, isolation: shared, concurrency: 24, repeats: 24, cases: [{ input: a }] }`,
+    "a.eval.yaml": `{ agent: { command: [sleep, "0.2"] }, isolation: shared, concurrency: 40, repeats: 40, cases: [{ input: a }] }`,
   });
-  await limited(p, "-n 64", "run --report out.json");
+  await limited(p, "-n 96", "run --report out.json");
   const [{ attempts }] = JSON.parse(p.read("out.json")).cases;
   expect(attempts.filter(({ status }) => status === "failed")).toEqual([]);
   expect(attempts.flatMap(({ retried = [] }) => retried)).toContainEqual(like(/too many|EMFILE/));

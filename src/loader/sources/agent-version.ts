@@ -138,5 +138,5 @@ function inlineFileOf({ spec: { agent, file }, folder }: LoadedSuite): string | 
 
 async function inlineCodeIn(file: string, { spec }: LoadedSuite): Promise<string> {
   const text = readFileSync(file, "utf8");
-  return hashOf((await import("./split-source.js")).splitByAgent(file, text, spec.agent.name)?.print ?? text);
+  return hashOf((await import("../../suite/split-source.js")).splitByAgent(file, text, spec.agent.name)?.print ?? text);
 }

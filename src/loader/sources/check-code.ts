@@ -51,7 +51,7 @@ async function hashCheckCode(
 
   let rest: string | undefined;
   if (holdsCode(runs) || spec.cases.some(({ expect }) => holdsCode(expect))) {
-    const { splitByAgent } = await import("./split-source.js");
+    const { splitByAgent } = await import("../../suite/split-source.js");
     const text = readFileSync(spec.file, "utf8");
     const casesHoldCode = spec.cases.some(({ checks, expect }) => holdsCode([checks, expect]));
     const sides = splitByAgent(spec.file, text, undefined, casesHoldCode ? ["checks", "cases"] : ["checks"]);

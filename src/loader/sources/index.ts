@@ -14,4 +14,3 @@ export {
 } from "./file-kinds.js";
 export { type FileHashes, hasHash, projectFiles } from "./project-files.js";
 export { withPythonImports } from "./python-imports.js";
-export { keepsState, splitByAgent } from "./split-source.js";

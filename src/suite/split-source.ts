@@ -3,8 +3,8 @@
  * own tree and the second from the user's, and neither brings the other's imports along.
  */
 import type { Node, ObjectExpression } from "@babel/types";
-import { Module } from "../../suite/case-writer/module-syntax.js";
 import { declaredBy, holdsState, usedBy } from "./bindings.js";
+import { Module } from "./case-writer/module-syntax.js";
 
 export interface SplitSource {
   /** The source with the other side blanked out, so that lines keep their numbers. */
