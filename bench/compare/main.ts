@@ -1,4 +1,4 @@
-// Prints the tables of docs/benchmarks.md. Arguments choose tables; SEED changes the seed and SIMULATIONS their number.
+// Prints the tables of README.md. Arguments choose tables; SEED changes the seed and SIMULATIONS their number.
 import { decideArms, nextRound } from "../../src/stats/compare/decide.js";
 import { type ArmCase, type ArmVerdict, byArm, DEFAULT_DESIGN } from "../../src/stats/compare/types.js";
 import { seeded } from "../../src/stats/math/random.js";

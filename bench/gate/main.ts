@@ -1,4 +1,4 @@
-// Prints the tables of docs/benchmarks.md. Arguments choose tables; SEED changes the seed and SIMULATIONS their number.
+// Prints the tables of README.md. Arguments choose tables; SEED changes the seed and SIMULATIONS their number.
 import { decide } from "../../src/stats/gate/decide.js";
 import { plan } from "../../src/stats/gate/plan.js";
 import { simulateGate } from "../../src/stats/gate/simulate.js";

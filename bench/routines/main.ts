@@ -1,4 +1,4 @@
-// Prints the tables of docs/benchmarks.md. Arguments choose tables; SEED changes the seed, and SCALE multiplies the simulations.
+// Prints the tables of README.md. Arguments choose tables; SEED changes the seed, and SCALE multiplies the simulations.
 import { sql } from "kysely";
 import { type Random, seeded } from "../../src/stats/math/random.js";
 import { mean } from "../../src/stats/reliability.js";

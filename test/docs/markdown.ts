@@ -17,7 +17,7 @@ export interface Block {
 
 const FENCE = /^( *)```(.*)\n([\s\S]*?)^\1```$/gm;
 
-export const pages = globSync(["*.md", "docs/**/*.md"], { cwd: repository })
+export const pages = globSync(["*.md", "docs/**/*.md", "bench/*/README.md"], { cwd: repository })
   .sort()
   .map((path) => {
     const text = readFileSync(join(repository, path), "utf8");

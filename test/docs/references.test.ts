@@ -32,7 +32,10 @@ const flagsOf = (commands: (typeof program)[]) => [
   ...commands.flatMap(({ options }) => options.map(({ long }) => long)),
 ];
 
-test.for(pages)("the commands and options that $path names exist", ({ prose, blocks }) => {
+// A benchmark has options of its own.
+const manual = pages.filter(({ path }) => !path.startsWith("bench/"));
+
+test.for(manual)("the commands and options that $path names exist", ({ prose, blocks }) => {
   const spans = [...prose.matchAll(/`([^`\n]+)`/g)].map(([, span]) => span);
   const lines = blocks.filter(({ language }) => ["sh", "console"].includes(language)).flatMap(commandsOf);
   const unknown = [...spans, ...lines].flatMap((text) => {
