@@ -32,6 +32,8 @@ export interface JournalHeader {
   planned?: number;
   /** What the command asked for, with absolute paths. On disk, those in the project start with `./`, so that it may move. */
   options: RunSelection;
+  /** When a resuming command last changed `options`. */
+  changedAt?: string;
   /** The id of the run that it is gated against. */
   baselineId?: string;
   /** The id of the run that it scores again. */
@@ -79,10 +81,18 @@ export class Journal {
   }
 
   begin(header: JournalHeader): void {
-    const root = rootAbove(dirname(this.path));
-    const options = withPaths(header.options, (path) => (isWithin(path, root) ? HERE + relative(root, path) : path));
-    this.#append(stringifyJson({ ...header, options }));
+    this.#append(this.#headerLine(header));
     this.flush();
+  }
+
+  /** Call it before `resume`. */
+  replaceHeader(header: JournalHeader): void {
+    const [path, first] = [this.path, this.#headerLine(header)];
+    function* lines(): Iterable<string> {
+      let index = 0;
+      for (const line of linesOf(path)) yield `${index++ === 0 ? first : line}\n`;
+    }
+    this.#replaceWith(lines());
   }
 
   /** Plays back what an earlier command wrote, and drops a last line that a kill tore. */
@@ -167,6 +177,12 @@ export class Journal {
         for (const attempt of result.attempts) yield `${attemptPrefix(result, elapsedMs)}${stringifyJson(attempt)}}\n`;
     }
     this.#replaceWith(lines());
+  }
+
+  #headerLine(header: JournalHeader): string {
+    const root = rootAbove(dirname(this.path));
+    const options = withPaths(header.options, (path) => (isWithin(path, root) ? HERE + relative(root, path) : path));
+    return stringifyJson({ ...header, options });
   }
 
   #replaceWith(pieces: Iterable<string | Buffer>): void {

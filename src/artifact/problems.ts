@@ -54,9 +54,10 @@ export function isResumable({ code }: Fault): boolean {
   return !/^(run\.misplaced-call$|shadow\.|compare\.|fold\.)/.test(code);
 }
 
-function stopProblems({ id, comparison }: RunHead, stoppedBy: Fault, gated: Problem[]): Problem[] {
-  // An arm's stop already says how its comparison is resumed.
-  const hint = isResumable(stoppedBy) && !comparison ? withResumeCommand(stoppedBy.hint, id) : stoppedBy.hint;
+function stopProblems(head: RunHead, stoppedBy: Fault, gated: Problem[]): Problem[] {
+  // `run --resume` refuses these. Their stop already says how to go on, or their routine does so by itself.
+  const isPlain = !(head.comparison ?? head.scoredFrom ?? head.routine);
+  const hint = isResumable(stoppedBy) && isPlain ? withResumeCommand(stoppedBy.hint, head.id) : stoppedBy.hint;
   if (stoppedBy.code === "run.interrupted") return [{ ...stoppedBy, hint, exit: EXIT.interrupted }];
   return [...gated.filter(({ exit }) => exit === EXIT.worse), { ...stoppedBy, hint, exit: EXIT.noAnswer }];
 }
@@ -69,13 +70,15 @@ function unscored(head: RunHead): Problem[] {
       ? `none of ${plural(attempts, "attempt")} could be scored`
       : `only ${formatCount(attempts - unscored)} of ${formatCount(attempts)} scored`;
   const message = `${head.suite}: ${scored}, so there is no answer.`;
-  const onlyChecks = head.checks.length > 0 ? ` (or, if only a judge failed: stillpass score ${head.id})` : "";
-  const hint = head.replayed
-    ? "If the change is meant, record again with --record."
-    : head.comparison
-      ? `To run the rest again: stillpass compare start --resume ${head.comparison.id}`
-      : `To run the rest again: stillpass run --resume ${head.id}${onlyChecks}`;
-  return [{ code: "run.unscored", message, hint, exit: EXIT.noAnswer }];
+  return [{ code: "run.unscored", message, hint: howToScoreTheRest(head), exit: EXIT.noAnswer }];
+}
+
+function howToScoreTheRest({ id, replayed, comparison, scoredFrom, routine, checks }: RunHead): string {
+  if (replayed) return "If the change is meant, record again with --record.";
+  if (scoredFrom ?? routine) return `If only a judge failed: stillpass score ${id}`;
+  if (comparison) return `To run the rest again: stillpass compare start --resume ${comparison.id}`;
+  const onlyChecks = checks.length > 0 ? ` (or, if only a judge failed: stillpass score ${id})` : "";
+  return `To run the rest again: stillpass run --resume ${id}${onlyChecks}`;
 }
 
 /** A comparison's arm is for the comparison to judge. */

@@ -2,13 +2,14 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Fault } from "../base/errors.js";
+import { canonicalJson } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import { ownVersion } from "../base/package.js";
 import type { CaseSpec } from "../suite/manifest.js";
 import { DEFAULTS } from "../suite/resolve/settings.js";
 import { caseParts } from "./case-parts.js";
 import { ARTIFACT_KIND, ARTIFACT_VERSION, GRADING_VERSION, type RunHead, type StoredRun } from "./format.js";
-import { JOURNAL_KIND, JOURNAL_VERSION, Journal, type JournalHeader } from "./journal.js";
+import { JOURNAL_KIND, JOURNAL_VERSION, Journal, type JournalHeader, readHeader } from "./journal.js";
 import { Results } from "./results.js";
 import { ARTIFACT_FILE, makeRunFolder } from "./run-folders.js";
 import { writeArtifact } from "./write.js";
@@ -45,16 +46,22 @@ export class RunWriter {
     }
   }
 
-  /** Reopens a run's journal. Attempts beyond `maxRepeat` are left out. */
+  /** Reopens a run's journal, and stores `options` for the next resume. Attempts beyond `maxRepeat` are left out. */
   static async resume(
     root: string,
     header: JournalHeader,
+    { options, planned, changedAt }: Pick<JournalHeader, "options" | "planned" | "changedAt">,
     cases: readonly CaseSpec[],
     masker: Masker,
     maxRepeat = Infinity,
   ): Promise<RunWriter> {
     const writer = new RunWriter(root, header, cases, masker);
     try {
+      // A filter holds for one command: the cases that it leaves out still belong to the run.
+      const { suites, cases: names, tags } = header.options;
+      const kept = { ...options, suites, cases: names, tags };
+      if (canonicalJson(kept) !== canonicalJson(header.options))
+        writer.#journal.replaceHeader({ ...(await readHeader(writer.folder)), options: kept, planned, changedAt });
       await writer.results.resume(({ repeat }) => repeat <= maxRepeat);
       return writer;
     } catch (thrown) {

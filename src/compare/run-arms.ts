@@ -23,7 +23,7 @@ import { armSelection, type ComparisonRequest } from "./options.js";
 import type { ArmPair } from "./pairing.js";
 import { mismatch } from "./resume.js";
 import { ComparisonRule } from "./rule.js";
-import { writeSetup } from "./store.js";
+import { readSetup, writeSetup } from "./store.js";
 import { Supervisor } from "./supervisor.js";
 
 export interface ComparisonRun {
@@ -42,16 +42,23 @@ export async function runArms(
   pairing: ArmPair,
   request: BudgetedRequest,
   group: NewGroup | undefined,
-  earlier?: ComparisonHead,
+  { earlier, importsUsd = 0 }: { earlier?: ComparisonHead; importsUsd?: number },
 ): Promise<ComparisonRun> {
   const { root, workspace, fleet, commandEnv } = context;
   const { own, named, fingerprint, firstCases } = pairing;
   const head = { ...(earlier ?? newHead(context, pairing, request, group)), budgetUsd: request.budgetUsd };
   const budget = new Budget(request.budgetUsd);
+  budget.spentUsd = importsUsd;
   const unlock = lockRun(makeOwnFolder(root, "comparisons", head.id));
   try {
-    writeSetup(root, head.id, { file: relative(root, own.spec.file), request, arms: named, fingerprint, firstCases });
-    const supervisor = new Supervisor(pairing, workspace);
+    const setup = { file: relative(root, own.spec.file), request, arms: named, fingerprint, firstCases };
+    const awaitsOffer = !earlier || readSetup(root, head.id).awaitsOffer;
+    writeSetup(root, head.id, { ...setup, awaitsOffer });
+    const supervisor = new Supervisor(
+      pairing,
+      workspace,
+      awaitsOffer ? () => writeSetup(root, head.id, setup) : undefined,
+    );
     const armOf = async (name: ArmName): Promise<EngineArm> => {
       const { runId } = head.arms[name];
       const { suite, tree } = pairing.arms[name];

@@ -117,12 +117,18 @@ export async function runAll(
     if (last && (budgetUsd <= 0 || last.stoppedBy)) break;
     await context.fleet?.admit(Object.values(pairing.named), request.prepare);
     const group = last?.group ?? (suites.length > 1 ? { suites } : undefined);
-    const earlier = last ? undefined : resumption?.earlier;
-    const { comparison, usedUsd } = await runArms(context, pairing, { ...request, budgetUsd }, group, earlier);
+    const before = last ? {} : { earlier: resumption?.earlier, importsUsd: spentOnImports(pairings) };
+    const { comparison, usedUsd } = await runArms(context, pairing, { ...request, budgetUsd }, group, before);
     budgetUsd = Number((budgetUsd - usedUsd).toFixed(6));
     comparisons.push(comparison);
     for (const warning of comparisonWarnings(comparison)) context.workspace.warn(warning);
   }
   const [first] = comparisons;
   return { comparisons, problems: first ? readGroupOutcome(context.root, first).problems : [] };
+}
+
+function spentOnImports(pairings: ArmPair[]): number {
+  const suites = pairings.flatMap(({ own, arms }) => [own, arms.base.suite, arms.variant.suite]);
+  const charges = new Set(suites.flatMap((suite) => suite.charges));
+  return [...charges].reduce((sum, { usd, estimatedUsd }) => sum + (usd ?? estimatedUsd ?? 0), 0);
 }

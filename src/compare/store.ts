@@ -34,6 +34,8 @@ export interface Setup {
   arms: ByArm<NamedArm>;
   fingerprint: string;
   firstCases?: number;
+  /** Set until the variant's model has been offered the tool or skill that it withholds. */
+  awaitsOffer?: boolean;
 }
 
 const COMPARISON_FILE = "comparison.json";

@@ -17,25 +17,25 @@ export class Supervisor {
   readonly #pairing: ArmPair;
   readonly #workspace: Workspace;
   #results!: ByArm<Results>;
-  /** A resumed comparison has not seen what its earlier attempts were offered. */
-  #sawAll = false;
+  /** Set until the variant has been offered what it withholds. It tells a later resume, which would not see that. */
+  #onOffered: (() => void) | undefined;
   #offered: Offered | undefined;
   #isVetted = false;
 
-  constructor(pairing: ArmPair, workspace: Workspace) {
+  constructor(pairing: ArmPair, workspace: Workspace, onOffered: (() => void) | undefined) {
+    this.#onOffered = onOffered;
     this.#pairing = pairing;
     this.#workspace = workspace;
   }
 
   start(results: ByArm<Results>): void {
     this.#results = results;
-    this.#sawAll = results.variant.attempts.every(({ length }) => length === 0);
   }
 
   intercept(arm: ArmName, plain: Executor, offered: Offered): Executor {
-    const executor = this.#watchingStubs(plain);
-    if (arm !== "variant") return executor;
+    if (arm !== "variant") return this.#watchingStubs(plain);
     this.#offered = offered;
+    const executor = this.#watchingOffers(this.#watchingStubs(plain));
     const { named, arms, own } = this.#pairing;
     if (named.variant.alteration?.inlineDelegate === undefined) return executor;
     const guard = foldGuard(arms.variant.suite, named.variant.alteration, own.folder);
@@ -52,6 +52,24 @@ export class Supervisor {
           },
         ),
     };
+  }
+
+  #watchingOffers(executor: Executor): Executor {
+    return {
+      stop: (attemptError) => executor.stop(attemptError),
+      execute: async (order) => {
+        const executed = await executor.execute(order);
+        if (this.#onOffered && !this.#neverOffered()) {
+          this.#onOffered();
+          this.#onOffered = undefined;
+        }
+        return executed;
+      },
+    };
+  }
+
+  #neverOffered(): Fault | undefined {
+    return this.#onOffered && this.#offered && neverOffered(this.#pairing.arms.variant.suite.spec, this.#offered);
   }
 
   /** The user of a suite that lists no tool may not know of stubs, so each stub gets a warning at its first call. */
@@ -89,10 +107,7 @@ export class Supervisor {
   #likeness(): Fault | undefined {
     const [base = "", variant] = ARMS.map((arm) => [...this.#results[arm].models].sort().join(", "));
     if (!variant) return undefined;
-    if (this.#pairing.named.variant.model === undefined)
-      return this.#sawAll && this.#offered
-        ? neverOffered(this.#pairing.arms.variant.suite.spec, this.#offered)
-        : undefined;
+    if (this.#pairing.named.variant.model === undefined) return this.#neverOffered();
     const message = `Both arms were answered by ${base}, so they ran the same agent.`;
     return base === variant ? { code: "compare.identical", message, hint: "Name another model." } : undefined;
   }

@@ -67,7 +67,7 @@ export async function openArm(arm: Arm, context: ArmContext, repeats: number | u
     options: selection,
   };
   const writer = resume
-    ? await RunWriter.resume(root, resume, spec.cases, masker, repeats)
+    ? await RunWriter.resume(root, resume, { ...header, changedAt: header.startedAt }, spec.cases, masker, repeats)
     : RunWriter.begin(root, header, spec.cases, masker);
   // The attempts of a resumed run may have been graded by two versions of the checks.
   const checkCodeHash = resume || derived ? undefined : checkCodeHashOf(suite, workspace);

@@ -41,6 +41,7 @@ export interface ExperimentOptions extends ExperimentContext {
   /** The arms share the first one's concurrency. */
   arms: [Arm, ...Arm[]];
   rule: Rule;
+  /** It has already counted the suites' `charges`, which the engine only stores. */
   budget: Budget;
 }
 
@@ -61,6 +62,7 @@ class RunningExperiment implements Experiment {
   readonly #executors: RunExecutor[] = [];
   readonly #progress: Progress;
   #isFlushDue = false;
+  #lastAdded = Promise.resolve(0);
 
   constructor({ clock = SYSTEM_CLOCK, ...options }: ExperimentOptions) {
     const { name, settings } = options.arms[0].suite.spec;
@@ -86,9 +88,13 @@ class RunningExperiment implements Experiment {
     return heads.map((head, index) => (this.arms[index] as OpenArm).writer.write(head));
   }
 
-  async addArm(arm: Arm): Promise<number> {
-    await this.#connect([await this.#open(arm)]);
-    return this.arms.length - 1;
+  /** One at a time, so that the loop has the arms in the same order. */
+  addArm(arm: Arm): Promise<number> {
+    this.#lastAdded = this.#lastAdded.then(async () => {
+      await this.#connect([await this.#open(arm)]);
+      return this.arms.length - 1;
+    });
+    return this.#lastAdded;
   }
 
   stop(reason: Fault): void {
@@ -135,12 +141,7 @@ class RunningExperiment implements Experiment {
   async #connect(arms: OpenArm[]): Promise<void> {
     const { workspace, root, budget, fleet } = this.#options;
     const connected = arms.map((arm) => ({ ...arm, workspace, root, budget, listener: this.#listenerFor(arm) }));
-    for (const { suite, listener } of connected) {
-      for (const charge of suite.charges) {
-        listener.onCharge(charge);
-        budget.spentUsd += charge.usd ?? charge.estimatedUsd ?? 0;
-      }
-    }
+    for (const { suite, listener } of connected) for (const charge of suite.charges) listener.onCharge(charge);
     const executors =
       (await fleet?.open(connected)) ??
       connected.map(({ suite, selection, listener }) => localExecutor(suite, selection, budget, listener));

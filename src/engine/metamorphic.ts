@@ -23,7 +23,7 @@ export function withVariants(executor: Executor, cascade: ResolvedSettings["casc
     async execute(order) {
       const own = await executor.execute(order);
       const { variants = [] } = order.case;
-      if (variants.length === 0 || !own.graded) return own;
+      if (variants.length === 0 || !own.graded || own.halt) return own;
       const stopper = cascade === "run-all" ? undefined : own.checks.find(({ status }) => status !== "passed");
       if (stopper)
         return { ...own, checks: [...own.checks, { name: NAME, status: "skipped", skippedBy: stopper.name }] };
@@ -32,7 +32,7 @@ export function withVariants(executor: Executor, cascade: ResolvedSettings["casc
       for (const variant of variants.keys()) {
         const run = await executor.execute({ ...order, id: `${order.id}v${variant + 1}`, variant: variant + 1 });
         runs.push(run);
-        if (run.status === "error" && run.retry !== "never") break;
+        if (run.halt || (run.status === "error" && run.retry !== "never")) break;
       }
       const check = compare(order, own, runs);
       const decisive = own.status === "failed" || check.status === "passed" ? undefined : check;

@@ -56,10 +56,18 @@ export async function checkResumable(
 
 /** Finds the command to resume. Its options hold, unless they are given anew. */
 export async function findResumption(root: string, reference: string | true, given: RunSelection): Promise<Resumption> {
-  const named = await readHeader(runFolder(root, findRunId(root, reference === true ? "last" : reference)));
-  if (named.scoredFrom !== undefined) {
+  const named = reference === true ? await lastCommandsRun(root) : await headerOf(root, reference);
+  const all = await runsOfCommand(root, named);
+  const own = all.filter(({ scoredFrom }) => scoredFrom === undefined);
+  const [latest] = own.toSorted((a, b) => (b.changedAt ?? b.startedAt).localeCompare(a.changedAt ?? a.startedAt));
+  if (!latest) {
     throw usageError("run.not-resumable", `The run ${named.id} only scored another again.`, {
       hint: "Repeat that command.",
+    });
+  }
+  if (named.routine !== undefined) {
+    throw usageError("run.not-resumable", `The run ${named.id} belongs to the routine "${named.routine}".`, {
+      hint: `To run that again: stillpass routine run ${named.routine}`,
     });
   }
   if (named.comparison) {
@@ -68,8 +76,8 @@ export async function findResumption(root: string, reference: string | true, giv
     });
   }
   for (const key of FIXED) {
-    if (given[key] === undefined || String(given[key]) === String(named.options[key])) continue;
-    const message = `The run ${named.id} began ${withOption(key, named.options[key])}.`;
+    if (given[key] === undefined || String(given[key]) === String(latest.options[key])) continue;
+    const message = `The run ${latest.id} began ${withOption(key, latest.options[key])}.`;
     throw new StillpassError(EXIT.conflict, {
       code: "run.resume-mismatch",
       message,
@@ -77,14 +85,31 @@ export async function findResumption(root: string, reference: string | true, giv
     });
   }
 
-  const headers = new Map<string, JournalHeader>();
-  for (const id of runIds(root).filter((id) => id >= named.group)) {
-    const header = await readHeader(runFolder(root, id)).catch(() => undefined);
-    if (header?.group === named.group) headers.set(header.suite, header);
-  }
-  const selection = { ...named.options, ...given };
+  const selection = { ...latest.options, ...given };
   let spentUsd = 0;
-  if (selection.budget !== undefined)
-    for (const { id } of headers.values()) spentUsd += await readSpend(runFolder(root, id));
-  return { group: named.group, headers, selection, spentUsd };
+  if (selection.budget !== undefined) for (const { id } of all) spentUsd += await readSpend(runFolder(root, id));
+  return { group: named.group, headers: new Map(own.map((header) => [header.suite, header])), selection, spentUsd };
+}
+
+export function headerOf(root: string, reference: string): Promise<JournalHeader> {
+  return readHeader(runFolder(root, findRunId(root, reference)));
+}
+
+/** The runs of the command that made this one, with the baselines that it scored again. */
+export async function runsOfCommand(root: string, { group }: JournalHeader): Promise<JournalHeader[]> {
+  const headers: JournalHeader[] = [];
+  for (const id of runIds(root).filter((id) => id >= group)) {
+    const header = await readHeader(runFolder(root, id)).catch(() => undefined);
+    if (header?.group === group) headers.push(header);
+  }
+  return headers;
+}
+
+/** A routine may have run since the user's last command. */
+async function lastCommandsRun(root: string): Promise<JournalHeader> {
+  for (const id of runIds(root)) {
+    const header = await readHeader(runFolder(root, id));
+    if (header.routine === undefined) return header;
+  }
+  return headerOf(root, "last");
 }

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import type { RunSelection, StoredRun } from "../artifact/index.js";
+import type { Problem, RunSelection, StoredRun } from "../artifact/index.js";
 import { exitOf, newRunId, problemsOf, warningsOf, withResumeCommand } from "../artifact/index.js";
 import { EXIT, INTERRUPTED, StillpassError, usageError } from "../base/errors.js";
 import type { ConnectFleet, Fleet } from "../engine/index.js";
@@ -40,16 +40,17 @@ export async function run(
     const fleet =
       (selection.record ?? selection.replay) ? undefined : await joinFleet?.(workspace, findRoot(cwd), selection);
     const partial = (resumption ?? selection.cases ?? selection.tags) !== undefined;
+    const budget = new Budget(selection.budget);
     const loading = loadWithPrivateCases(workspace, cwd, selection.suites ?? [], {
       ...selection,
       partial,
       mayCall: true,
-      importBudget: new Budget(selection.budget),
+      importBudget: budget,
     });
     const suites = narrow(await unlessAborted(loading, given.signal), selection);
     checkRecordFolder(selection.record, suites);
     onConfig?.(await workspace.config(findConfig(findRoot(cwd))));
-    return await runAll(suites, { ...given, ...selection, cwd }, selection, { workspace, fleet, resumption });
+    return await runAll(suites, { ...given, ...selection, cwd }, selection, { workspace, fleet, resumption, budget });
   } finally {
     workspace.close();
   }
@@ -88,17 +89,38 @@ export async function runAll(
   budget.spentUsd += resumption?.spentUsd ?? 0;
   const runs: StoredRun[] = [];
   const created: string[] = [];
+  const stops: Problem[] = [];
+  let group = resumption?.group;
+  const newHeader = (id = newRunId(new Date())): { id: string; group: string } => {
+    group ??= id;
+    return { id, group };
+  };
+  const warnOfSuitesLeft = (from: number): void => {
+    if (from < names.length)
+      workspace.warn({
+        code: "run.suites-left",
+        message: `These suites did not run: ${names.slice(from).join(", ")}.`,
+      });
+  };
   for (const [index, suite] of suites.entries()) {
     const { name } = suite.spec;
     const earlier = resumption?.headers.get(name);
     const found = baselines[index];
-    const baseline =
-      found && (await (await import("./score.js")).rescoredBaseline(found, suite, context, earlier?.baselineId));
+    const { baseline, stoppedBy } = found
+      ? await (await import("./score.js")).rescoredBaseline(found, suite, context, earlier?.baselineId, newHeader)
+      : {};
+    if (stoppedBy) {
+      const exit = stoppedBy.code === INTERRUPTED.code ? EXIT.interrupted : EXIT.noAnswer;
+      if (runs.length === 0) throw new StillpassError(exit, stoppedBy);
+      stops.push({ ...stoppedBy, exit, suite: name });
+      warnOfSuitesLeft(index);
+      break;
+    }
     if (earlier) await checkResumable(earlier, suite, baseline?.head.id, context);
     const next = suites[index + 1];
     if (next && !fleet && next.spec.settings.isolation !== "process") next.launcher.warmUp();
-    const id = earlier?.id ?? newRunId(new Date());
-    const header = { id, group: resumption?.group ?? runs[0]?.head.id, baselineId: baseline?.head.id };
+    const header = { ...newHeader(earlier?.id), baselineId: baseline?.head.id };
+    const { id } = header;
     const rule = baseline
       ? (await import("../gate/index.js")).gateFor(baseline, suite.spec, selection, id, share)
       : fixedRepeats(suite.spec.settings.repeats);
@@ -112,14 +134,10 @@ export async function runAll(
     if (reportOf) created.push(...(await writeReport(stored, reportOf(name), workspace)));
     for (const warning of warningsOf(stored.head)) workspace.warn(warning);
     if (!stored.head.stoppedBy) continue;
-    if (index + 1 < names.length)
-      workspace.warn({
-        code: "run.suites-left",
-        message: `These suites did not run: ${names.slice(index + 1).join(", ")}.`,
-      });
+    warnOfSuitesLeft(index + 1);
     break;
   }
-  const problems = [...runs.flatMap(({ head }) => problemsOf(head)), ...missing];
+  const problems = [...runs.flatMap(({ head }) => problemsOf(head)), ...stops, ...missing];
   return { runs, problems, exitCode: exitOf(problems), created, warnings: workspace.warnings };
 }
 

@@ -3,7 +3,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { exitOf, GRADING_VERSION, problemsOf, readRun, type StoredRun } from "../artifact/index.js";
-import { EXIT, StillpassError } from "../base/errors.js";
+import type { Fault } from "../base/errors.js";
 import { plural } from "../base/text.js";
 import type { Arm, ExperimentContext } from "../engine/index.js";
 import { runExperiment } from "../engine/index.js";
@@ -31,6 +31,7 @@ export async function score(reference: string, options: ScoreOptions = {}): Prom
   const { file, suite: name, environment } = source.head;
   const { budget, concurrency, report, env = environment, profile = source.head.profile } = options;
   checkSelection({ budget, concurrency });
+  const allowed = new Budget(budget);
   const workspace = await Workspace.open(options);
   try {
     const wanted = !isPrivate(name) && existsSync(join(root, file)) ? join(root, file) : name;
@@ -40,7 +41,7 @@ export async function score(reference: string, options: ScoreOptions = {}): Prom
       env,
       profile,
       mayCall: true,
-      importBudget: new Budget(budget),
+      importBudget: allowed,
     })) as [LoadedSuite];
     const settings = { ...loaded.spec.settings, concurrency: concurrency ?? loaded.spec.settings.concurrency };
     const reportPath = report && outputPaths("--report", resolve(cwd, report), [name], ".json")(name);
@@ -54,7 +55,7 @@ export async function score(reference: string, options: ScoreOptions = {}): Prom
         fleet: undefined,
         signal: options.signal,
         listener: options,
-        budget: new Budget(budget),
+        budget: allowed,
       },
     );
     options.onEnd?.(scored);
@@ -77,8 +78,9 @@ export async function rescoredBaseline(
   suite: LoadedSuite,
   around: ScoreContext,
   resumedId: string | undefined,
-): Promise<Baseline> {
-  if (resumedId !== undefined) return asUsed(baseline, resumedId, around.root);
+  newHeader: () => Arm["header"],
+): Promise<{ baseline?: Baseline; stoppedBy?: Fault }> {
+  if (resumedId !== undefined) return { baseline: await asUsed(baseline, resumedId, around.root) };
   const today = comparableCases(suite, baseline.head);
   const { gradingVersion, checkCodeHash } = baseline.head;
   const hasOtherCode = checkCodeHash !== (await checkCodeHashOf(suite, around.workspace));
@@ -88,24 +90,23 @@ export async function rescoredBaseline(
     const now = today.get(name);
     return now?.inputHash === inputHash && (now.gradingHash !== gradingHash || isStale(now));
   });
-  if (outdated.length === 0) return baseline;
+  if (outdated.length === 0) return { baseline };
 
-  const scored = await scoreAgain(baseline.stored, suite, around, isStale);
+  const scored = await scoreAgain(baseline.stored, suite, around, isStale, newHeader());
   suite.firstHost = undefined;
   suite.charges = [];
   const { stoppedBy, summary } = scored.head;
-  if (stoppedBy)
-    throw new StillpassError(stoppedBy.code === "run.interrupted" ? EXIT.interrupted : EXIT.noAnswer, stoppedBy);
+  if (stoppedBy) return { stoppedBy };
   const rescored = summary.unscored < summary.attempts ? asBaseline(scored) : undefined;
   const grades = ({ cases }: Baseline): string =>
     JSON.stringify(cases.map(({ gradingHash, passed, scored }) => [gradingHash, passed, scored]));
   if (rescored && !summary.spentUsd && grades(rescored) === grades(baseline)) {
     rmSync(dirname(scored.path), { recursive: true });
-    return baseline;
+    return { baseline };
   }
   const message = `The grading of ${plural(outdated.length, "case")} has changed, so the baseline was scored again, as the run ${scored.head.id}.`;
   around.workspace.warn({ code: "baseline.scored-again", message });
-  return rescored ?? baseline;
+  return { baseline: rescored ?? baseline };
 }
 
 /** Without `isStale`, every case is scored again. */
@@ -114,6 +115,7 @@ async function scoreAgain(
   suite: LoadedSuite,
   around: ScoreContext,
   isStale?: (testCase: CaseSpec) => boolean,
+  header?: Arm["header"],
 ): Promise<StoredRun> {
   const every = !isStale;
   const scoring = new Scoring(source, suite, every, isStale ?? (() => true));
@@ -122,7 +124,7 @@ async function scoreAgain(
   const cassettes = suite.cassettes?.mode === "replay" ? suite.cassettes : undefined;
   const arm: Arm = {
     suite: { ...suite, cassettes, spec: { ...suite.spec, cases: scoring.cases } },
-    header: { scoredFrom: source.head.id },
+    header: { ...header, scoredFrom: source.head.id },
     intercept: (hosts) => scoring.over(hosts),
   };
   const [scored] = await runExperiment({ ...around, arms: [arm], rule: scoring });

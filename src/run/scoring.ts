@@ -1,6 +1,7 @@
 /** Puts a stored run's attempts to today's checks, through the same loop as any run. */
 
 import type { Attempt, CaseResult, CheckIdentity, Results, RunHead, StoredRun } from "../artifact/index.js";
+import type { Fault } from "../base/errors.js";
 import { hashOf } from "../base/hash.js";
 import { canonicalJson, stringifyJson } from "../base/json.js";
 import { MASKED } from "../base/mask.js";
@@ -74,7 +75,8 @@ export class Scoring implements Rule {
       ...source,
       ...{ id, startedAt, endedAt, stillpassVersion, gradingVersion, checkCodeHash },
       ...{ checks, cascade, threshold, regression, scoredFrom },
-      ...(own.stoppedBy && { status: own.status, stoppedBy: own.stoppedBy }),
+      ...(own.stoppedBy && { status: own.status }),
+      stoppedBy: stopOf(own, this.source),
       gatedBy: baseline?.rule ?? source.gatedBy,
       summary: results.charges > 0 ? summary : { ...summary, spentUsd: 0 },
     };
@@ -133,4 +135,13 @@ function asItWas({
   ...rest
 }: CaseResult): CaseSpec {
   return { ...rest, turns } as CaseSpec;
+}
+
+/** Scoring cannot be resumed, so a stop says what to do instead. */
+function stopOf({ stoppedBy }: RunHead, source: RunHead): Fault | undefined {
+  if (!stoppedBy)
+    return source.stoppedBy && { ...source.stoppedBy, hint: `Finish the run ${source.id}, and score it then.` };
+  return stoppedBy.code === "budget.spent"
+    ? { ...stoppedBy, hint: "Repeat the command with a higher --budget." }
+    : stoppedBy;
 }

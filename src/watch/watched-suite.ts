@@ -174,9 +174,6 @@ export class WatchedSuite {
       started.push(run.id);
       listener.onStart?.(run);
     };
-    // The imports' charges are counted again with the run's.
-    if (watchBudget.limitUsd !== undefined)
-      for (const { usd, estimatedUsd } of loaded.charges) watchBudget.spentUsd -= usd ?? estimatedUsd ?? 0;
     const start = (selection: RunSelection): Promise<RunOutcome> => {
       const options = { ...selection, cwd, onStart, onProgress: listener.onProgress, signal: listener.signal };
       return runAll([loaded], options, selection, { workspace, budget: this.#budgetOf(watchBudget) });

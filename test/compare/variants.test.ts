@@ -131,6 +131,7 @@ test("withhold-tool= hides a tool from the variant alone, under the working tree
 
   const misspelt = await repo.compare("--variant", "withhold-tool=lok");
   expect([misspelt.code, misspelt.error.code]).toEqual([2, "compare.never-offered"]);
+  expect(await repo.json(["compare", "--resume"])).toMatchObject({ code: 2, error: { code: "compare.never-offered" } });
 });
 
 test("a renamed read tool that is stubbed on the base alone gives no verdict, until its old name is listed", async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { withVariants } from "../../src/engine/metamorphic.js";
 import { project } from "../support/project.js";
 
 const suite = `import { traced } from "stillpass";
@@ -51,4 +52,12 @@ test("rewordings run in a world of their own, and must call the same tools and m
     "changed",
     "unchanged",
   ]);
+});
+
+test("an attempt that stops the run keeps its reason, and no rewording runs", async () => {
+  const orders = [];
+  const halted = { graded: true, checks: [], halt: { code: "provider.auth" } };
+  const execute = async (order) => orders.push(order) && halted;
+  expect(await withVariants({ execute }, "run-all").execute({ case: { variants: ["again"] } })).toBe(halted);
+  expect(orders).toHaveLength(1);
 });

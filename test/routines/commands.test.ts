@@ -35,6 +35,7 @@ overlapping("from a first run to a finding and its acceptance", async () => {
   expect(read(".stillpass/history.db")).not.toContain("SECRET-ANSWER");
   const folders = () => readdirSync(join(dir, ".stillpass/runs"));
   expect(folders()).toHaveLength(3);
+  expect(await json(["run", "--resume"])).toMatchObject({ code: 2, error: { code: "run.not-resumable" } });
 
   expect((await cli("resolve", findings[0].id, "--reason", "it words it differently", "--accept")).code).toBe(0);
   const due = await json(["routine", "run", "--due"]);

@@ -21,7 +21,9 @@ overlapping("one budget covers several suites, and goes on across --resume", asy
   expect(first.result.runs).toMatchObject([{ status: "complete" }, { status: "budget", summary: { spentUsd: 2 } }]);
   expect((await p.run(["--resume"])).code).toBe(6);
   expect(provider.requests).toHaveLength(5);
-  expect((await p.run(["--resume", "--budget", "14"])).code).toBe(0);
+  const { id } = first.result.runs[1];
+  expect((await p.cli("score", id)).stderr).toContain(`Finish the run ${id}, and score it then.`);
+  expect((await p.run(["--resume", id, "--budget", "14"])).code).toBe(0);
   expect(provider.requests).toHaveLength(14);
 });
 
@@ -32,6 +34,45 @@ overlapping("an earlier suite that resumes cannot spend what a later one has", a
   p.write({ "a.eval.ts": suite(10) });
   expect((await p.run(["--resume"])).code).toBe(6);
   expect(provider.requests).toHaveLength(6);
+});
+
+overlapping("options that a resume gives hold for the next one, and a filter does not", async () => {
+  const provider = await model(DOLLAR);
+  const p = project({ "a.eval.ts": suite(2), "b.eval.ts": suite(2) }, provider.env);
+  await p.run([]);
+  expect((await p.run(["--resume", "--repeats", "3", "--budget", "6"])).code).toBe(6);
+  expect((await p.run(["--resume"])).code).toBe(6);
+  expect(provider.requests).toHaveLength(6);
+  await p.run(["--resume", "--budget", "20", "--case", "q0"]);
+  const { code, result } = await p.run(["--resume"]);
+  expect([code, result.runs.map(({ summary }) => summary.attempts)]).toEqual([0, [6, 6]]);
+  expect(provider.requests).toHaveLength(12);
+});
+
+overlapping("the budget counts a later suite's imports from the start", async () => {
+  const provider = await model(DOLLAR);
+  const importing = `${suite(1)} for (const q of "abc") await ask(q, "m");`;
+  const config = { "stillpass.config.yaml": PRICES };
+  const p = project({ ...config, "a.eval.ts": suite(10), "b.eval.ts": importing }, provider.env);
+  expect((await p.run(["--budget", "5"])).code).toBe(6);
+  expect(provider.requests).toHaveLength(5);
+});
+
+overlapping("scoring a baseline again counts across --resume, and its stop hides no earlier regression", async () => {
+  const provider = await model(DOLLAR);
+  const checked = (name: string) =>
+    `import { check } from "stillpass";` +
+    suite(3, `${PRICES}, checks: [check("${name}", async () => (await ask("q", "m")) === "ok")]`, `() => "ok"`);
+  const echo = (answer: string) => suite(10, "repeats: 3", `() => "${answer}"`);
+  const p = project({ "a.eval.ts": echo("ok"), "b.eval.ts": checked("old") }, provider.env);
+  await p.run(["--report", "base/"]);
+  p.write({ "a.eval.ts": echo("no"), "b.eval.ts": checked("new") });
+  const stopped = await p.run(["--baseline", "base/", "--budget", "2"]);
+  expect(stopped).toMatchObject({ code: 5, warnings: [{ code: "run.suites-left" }] });
+  expect(provider.requests).toHaveLength(3 + 2);
+  await p.run(["--resume", "--budget", "6"]);
+  await p.run(["--resume"]);
+  expect(provider.requests).toHaveLength(3 + 6);
 });
 
 overlapping("a spent budget refuses a running attempt's calls, and does not fail it", async () => {

@@ -2,7 +2,7 @@ import type { RunSelection, StoredRun } from "../../artifact/index.js";
 import { usageError } from "../../base/errors.js";
 import { asBaseline, type Baseline, lastPlainRun, readRuns } from "../../gate/index.js";
 import { type GatePlan, planLines } from "../../report/terminal/plan.js";
-import { checkSelection, findResumption } from "../../run/index.js";
+import { checkSelection, headerOf, runsOfCommand } from "../../run/index.js";
 import { plan as simulate } from "../../stats/gate/plan.js";
 import { findRoot } from "../../suite/files/project.js";
 import type { CommandOutcome, Output } from "../output.js";
@@ -28,8 +28,11 @@ async function lastBaselines(cwd: string, output: Output): Promise<StoredRun[]> 
     const hint = "Make one with: stillpass run";
     throw usageError("baseline.not-found", "This project has no whole, plain run to plan from.", { hint });
   }
-  const { headers } = await findResumption(findRoot(cwd), last.head.id, {});
-  const runs = await Promise.all([...headers.keys()].sort().map((suite) => lastPlainRun(cwd, suite)));
+  const root = findRoot(cwd);
+  const headers = await runsOfCommand(root, await headerOf(root, last.head.id));
+  const runs = await Promise.all(
+    [...new Set(headers.map(({ suite }) => suite))].sort().map((suite) => lastPlainRun(cwd, suite)),
+  );
   return runs.filter((run) => run !== undefined);
 }
 

@@ -98,7 +98,7 @@ export async function reproduce(
       ...{ workspace, root: scratch, fleet, signal },
       arms: [{ suite, selection, derived: { only, cassettes: folder } }],
       rule: fixedRepeats(1),
-      budget: new Budget(budget),
+      budget: repeat === 1 ? importBudget : new Budget(budget),
     });
     Object.assign(suite, { firstHost: undefined, charges: [] });
     const { stoppedBy } = run.head;

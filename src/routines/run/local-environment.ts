@@ -112,7 +112,7 @@ async function watched(
   };
   const agent = agentOf(loaded.spec);
   const selection: RunSelection = { suites: [loaded.spec.file], env, profile, repeats, budget: routine.budget };
-  // The budget has counted what the imports spent.
+  // A suite may be run several times on one import, so no run stores what that spent.
   const suite = { ...loaded, spec: { ...loaded.spec, settings }, charges: [] };
   const provenance = await provenanceOf(loaded.folder);
   const edits = provenance.git?.dirty ? await editsIn(loaded.folder) : undefined;
