@@ -77,7 +77,7 @@ const builds = await Promise.all(
     // These are loaded by `require`.
     {
       entryPoints: {
-        guard: "src/host/guard/preload.ts",
+        guard: "src/host/bypass/preload.ts",
         "program-tracer": "src/host/traced/program-tracer.ts",
         "secret-rules": SECRET_RULES,
       },

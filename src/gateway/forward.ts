@@ -5,8 +5,8 @@ import { MIN_KEY_LENGTH } from "../base/secrets.js";
 import type { Variables } from "../base/variables.js";
 import { PLACEHOLDER_PREFIX } from "../suite/models/providers.js";
 import type { GatewayCall } from "./call.js";
+import { ownKeys } from "./client-variables.js";
 import type { GatewayResponse, HeaderMap } from "./messages.js";
-import { ownKeys } from "./providers.js";
 import { openTransport, type Transport } from "./transport.js";
 
 const HOP_BY_HOP = new Set([

@@ -154,7 +154,7 @@ export class Gateway {
 }
 
 function loadedOnUse(options: ShadowOptions, gateway: Gateway): GatewayStep {
-  const loading = import("./shadow/step.js").then(({ shadow }) => shadow(options, gateway));
+  const loading = import("./shadow/stub-and-withhold.js").then(({ shadow }) => shadow(options, gateway));
   return async (call, next) => (await loading)(call, next);
 }
 

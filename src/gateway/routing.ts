@@ -2,7 +2,7 @@
 
 import type { Upstream } from "../suite/models/providers.js";
 import { DEFAULT_DIALECT, dialectOf } from "../wire/index.js";
-import { ownKeys } from "./providers.js";
+import { ownKeys } from "./client-variables.js";
 import { LOOPBACK } from "./transport.js";
 
 export interface Route {

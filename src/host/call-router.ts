@@ -16,7 +16,7 @@ import type { Upstream } from "../suite/models/providers.js";
 import type { TracedStep } from "../trace/traced.js";
 import { recordTranscript } from "../trace/transcript.js";
 import { readRequest } from "../wire/index.js";
-import { type BypassReport, GUARD_PATH } from "./guard/protocol.js";
+import { type BypassReport, GUARD_PATH } from "./bypass/protocol.js";
 import type { HostEvent, Shadowing, ToHost } from "./protocol.js";
 import type { CallSite, TracedSetting } from "./traced/call.js";
 import { type CallOrigin, ORIGIN_HEADER, readOrigin } from "./traced/origin.js";

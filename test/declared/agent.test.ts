@@ -6,7 +6,7 @@ import { afterEach, expect, test, vi } from "vitest";
 import * as z from "zod";
 import { defineAgent } from "../../src/declared/define.js";
 import { modelOf } from "../../src/declared/models.js";
-import { baseUrlVariables } from "../../src/gateway/providers.js";
+import { baseUrlVariables } from "../../src/gateway/client-variables.js";
 import { AT_OPENAI_VARIABLE, resolveUpstreams } from "../../src/suite/models/providers.js";
 import { faultsOf, folderWith } from "../suite/support.js";
 import { agent, delegate, inProduction, obedient, plan, skill, tools } from "./support.js";

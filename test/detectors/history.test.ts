@@ -6,7 +6,7 @@ import { Budget } from "../../src/gateway/budget.js";
 import { checkAnchors } from "../../src/routines/anchors/check.js";
 import { judgeStatus } from "../../src/routines/anchors/history.js";
 import { canaryOf } from "../../src/routines/canary/canary.js";
-import { modelChangesSince } from "../../src/routines/canary/changes.js";
+import { modelChangesSince } from "../../src/routines/canary/changes-since.js";
 import { checkCanary } from "../../src/routines/canary/check.js";
 import { resetCanary } from "../../src/routines/canary/history.js";
 import { canaryState } from "../../src/routines/canary/state.js";

@@ -10,11 +10,11 @@ import type { Db } from "../../store/schema.js";
 import { deleteJobs, JOBS_LOCK, slices } from "../write.js";
 import { type CleanupCounts, FileCleanup } from "./cleanup.js";
 import { clearCase, findCases } from "./clear-cases.js";
-import { clearHistory } from "./clear-history.js";
 import { clearRuns } from "./clear-runs.js";
 import { noteRemoved, type RemovalCause } from "./erased.js";
 import { listHolds } from "./holds.js";
 import { addKeptEntry, keptEntries, publishRemoved, removeKeptEntries, selectGone } from "./kept-index.js";
+import { clearHistory } from "./rename-erased-cases.js";
 import { rebuildFile, rewriteTables } from "./vacuum.js";
 
 /** Call it under `JOBS_LOCK`. */

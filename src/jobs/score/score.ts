@@ -11,7 +11,7 @@ import type { Project } from "../../store/project.js";
 import { demand } from "../../store/roles.js";
 import type { JobFilter } from "../queries.js";
 import { chooseAgent, chooseJudge } from "./choose-judge.js";
-import { type Grade, gradeJobs, storedGrades } from "./grade.js";
+import { type Grade, gradeJobs, storedGrades } from "./judge-jobs.js";
 import { type Sampling, sampleJobs, type VersionSample } from "./sample.js";
 
 export interface JobScoreOptions extends Sampling {

@@ -13,8 +13,8 @@ import { isCodeRef } from "../../suite/serialize.js";
 import type { LoadedSuite } from "../load-suite.js";
 import type { Workspace } from "../workspace.js";
 import { checkCodeHashOf } from "./check-code.js";
+import { type FileHashes, fileHash, hasHash, projectFiles, writtenSince } from "./file-hashes.js";
 import { isOnlyAboutProject } from "./file-kinds.js";
-import { type FileHashes, fileHash, hasHash, projectFiles, writtenSince } from "./project-files.js";
 
 const FILE = "agent.json";
 

@@ -9,7 +9,7 @@ import { isFile } from "../../suite/files/paths.js";
 import type { CaseSpec, CheckSpec, CommandSpec, SuiteSpec } from "../../suite/manifest.js";
 import type { LoadedSuite } from "../load-suite.js";
 import type { Workspace } from "../workspace.js";
-import { projectFiles } from "./project-files.js";
+import { projectFiles } from "./file-hashes.js";
 import { withPythonImports } from "./python-imports.js";
 
 /** By the cases as they were loaded, so that a suite is parsed once. */

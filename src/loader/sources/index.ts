@@ -3,6 +3,7 @@ export { agentChange, saveAgentVersion } from "./agent-version.js";
 export { isByproduct, isOwnReport } from "./byproducts.js";
 export { checkCodeHashOf, isGradedByCode } from "./check-code.js";
 export { defines, dependenciesOf, languageOf, mayUse, type SuiteDependencies } from "./dependencies.js";
+export { type FileHashes, hasHash, projectFiles } from "./file-hashes.js";
 export {
   FOR_PEOPLE,
   isOnlyAboutProject,
@@ -12,5 +13,4 @@ export {
   PYTHON_LOCK,
   sourcesIn,
 } from "./file-kinds.js";
-export { type FileHashes, hasHash, projectFiles } from "./project-files.js";
 export { withPythonImports } from "./python-imports.js";

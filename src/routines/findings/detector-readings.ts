@@ -8,7 +8,7 @@ import type { BaselineCase } from "../../stats/types.js";
 import type { Db } from "../../store/schema.js";
 import type { RoutineSpec } from "../../suite/options/routines.js";
 import { judgeStatus } from "../anchors/history.js";
-import { modelChangesSince } from "../canary/changes.js";
+import { modelChangesSince } from "../canary/changes-since.js";
 import { merged } from "../history/pooled-baseline.js";
 import { findRun, isSameVersion, type SeriesRun, versionWords } from "../history/series.js";
 import type { Assessment } from "../run/assess.js";

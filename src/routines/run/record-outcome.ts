@@ -13,7 +13,7 @@ import type { RoutineSpec } from "../../suite/options/routines.js";
 import { raiseConfirmed } from "../findings/confirm.js";
 import type { Checked } from "../findings/detector-readings.js";
 import type { AuditContext } from "../findings/finding.js";
-import { reviewOpen } from "../findings/review.js";
+import { reviewOpen } from "../findings/update-open.js";
 import { afterNight, newBaseline } from "../history/pooled-baseline.js";
 import { type SeriesRun, type Symptom, saveRun } from "../history/series.js";
 import { readSuiteState, type SuiteState, saveSuiteState } from "../history/suite-state.js";

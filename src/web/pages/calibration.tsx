@@ -13,7 +13,7 @@ import { HttpError, orFault } from "../server/http-error.js";
 import { namedCaseUrl } from "../site.js";
 import { Opinion } from "./label-form.js";
 import { runFrame, Title } from "./layout.js";
-import { Empty } from "./lists.js";
+import { Empty } from "./list-parts.js";
 
 export async function calibrationPage(at: RunView): Promise<string> {
   const book = await at.site.labelling.book(at.run.head.suite);

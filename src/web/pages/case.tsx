@@ -14,7 +14,7 @@ import { suiteFileOf } from "../runs/save-case.js";
 import { orFault } from "../server/http-error.js";
 import { CheckLabels } from "./label-form.js";
 import { runFrame } from "./layout.js";
-import { Empty, Pager, paged } from "./lists.js";
+import { Empty, Pager, paged } from "./list-parts.js";
 import { Beside } from "./run.js";
 
 /** Opens on what explains the case best. */

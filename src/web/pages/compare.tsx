@@ -14,7 +14,7 @@ import type { RunView } from "../runs/run-view.js";
 import { runPath, urlOf } from "../site.js";
 import { Hidden, Select } from "./forms.js";
 import { runFrame } from "./layout.js";
-import { Empty } from "./lists.js";
+import { Empty } from "./list-parts.js";
 import { Beside, Kept } from "./run.js";
 
 /** A run's own baseline, or else the plain run before it. */

@@ -8,7 +8,7 @@ import type { UnfinishedRun } from "../runs/listing.js";
 import type { CachedRun } from "../runs/run-cache.js";
 import { type PageRequest, runPath, type SiteInfo, urlOf } from "../site.js";
 import { page } from "./layout.js";
-import { Pager, paged } from "./lists.js";
+import { Pager, paged } from "./list-parts.js";
 import { FindingLinks } from "./quality/findings.js";
 import { RunTable } from "./runs.js";
 

@@ -15,7 +15,7 @@ import type { UnfinishedRun } from "../runs/listing.js";
 import { found } from "../server/http-error.js";
 import { comparisonUrl, type PageRequest, type Query, runPath, type SiteInfo, urlOf } from "../site.js";
 import { Back, page } from "./layout.js";
-import { Pager, paged } from "./lists.js";
+import { Pager, paged } from "./list-parts.js";
 
 export function EndedShares({
   attempts,

@@ -15,7 +15,7 @@ import type { RunView } from "../runs/run-view.js";
 import { found, HttpError } from "../server/http-error.js";
 import { Criteria, LabelForm, Opinion } from "./label-form.js";
 import { runFrame } from "./layout.js";
-import { Empty } from "./lists.js";
+import { Empty } from "./list-parts.js";
 
 /** After more steps, the answer that is to be judged lies below the fold. */
 const MAX_STEPS_SHOWN = 4;

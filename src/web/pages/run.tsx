@@ -11,7 +11,7 @@ import { findingsAbout } from "../runs/findings.js";
 import { RunView } from "../runs/run-view.js";
 import { Apply, Hidden, Tick } from "./forms.js";
 import { runFrame } from "./layout.js";
-import { Pager, paged } from "./lists.js";
+import { Pager, paged } from "./list-parts.js";
 import { FindingLinks } from "./quality/findings.js";
 
 export function runPage(at: RunView): string {

@@ -15,7 +15,7 @@ import type { FinishedRun, UnfinishedRun, UnreadableRun } from "../runs/listing.
 import { type PageRequest, runPath, type SiteInfo, urlOf } from "../site.js";
 import type { Option } from "./forms.js";
 import { page } from "./layout.js";
-import { distinct, Empty, FilteredList } from "./lists.js";
+import { distinct, Empty, FilteredList } from "./list-parts.js";
 import { FindingTable } from "./quality/findings.js";
 
 type Run = FinishedRun | UnfinishedRun;

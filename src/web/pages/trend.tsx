@@ -9,7 +9,7 @@ import { found } from "../server/http-error.js";
 import { type PageRequest, runPath, type SiteInfo, urlOf } from "../site.js";
 import { Apply, Hidden, Select } from "./forms.js";
 import { page } from "./layout.js";
-import { distinct, Pager, paged } from "./lists.js";
+import { distinct, Pager, paged } from "./list-parts.js";
 import { RunTable } from "./runs.js";
 import type { Point, Scale } from "./trend-chart.js";
 import { TrendChart } from "./trend-chart.js";

@@ -2,7 +2,7 @@
 import { asText } from "../../../base/json.js";
 import { messageOf } from "../../../base/text.js";
 import type { CodeOutcome } from "../../../trace/recorder.js";
-import { CURRENT_ORIGIN, type GuardGlobal } from "../../guard/protocol.js";
+import { CURRENT_ORIGIN, type GuardGlobal } from "../../bypass/protocol.js";
 import { writeOrigin } from "../../traced/origin.js";
 import { toJson } from "../../traced/values.js";
 import type { AsyncScope, RunnerConnection } from "../connection.js";

@@ -23,7 +23,7 @@ import { mayCompare } from "../../server/access.js";
 import { found } from "../../server/http-error.js";
 import { comparisonPath, comparisonUrl, type PageRequest, runPath, type SiteInfo, urlOf } from "../../site.js";
 import { Back, page } from "../layout.js";
-import { FilteredList } from "../lists.js";
+import { FilteredList } from "../list-parts.js";
 import { EndedShares, spentIn } from "../progress.js";
 import { Refused, StopButton } from "./form.js";
 import { Resume, Suites } from "./outcome.js";

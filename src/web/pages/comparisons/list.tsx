@@ -15,7 +15,7 @@ import { mayCompare } from "../../server/access.js";
 import type { PageRequest, SiteInfo } from "../../site.js";
 import { comparisonPath, comparisonUrl } from "../../site.js";
 import { page } from "../layout.js";
-import { distinct, Empty, FilteredList } from "../lists.js";
+import { distinct, Empty, FilteredList } from "../list-parts.js";
 
 const TITLES = ["Comparison", "Verdict", "Pass rate", "Change in points", "Spent", "Started"];
 

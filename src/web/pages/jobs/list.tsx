@@ -15,8 +15,8 @@ import type { Project } from "../../../store/project.js";
 import { may } from "../../../store/roles.js";
 import { type PageRequest, type SiteInfo, urlOf } from "../../site.js";
 import { page } from "../layout.js";
-import type { Filters } from "../lists.js";
-import { Empty, FilterBar, NoneFits, PAGE_SIZE, Turns } from "../lists.js";
+import type { Filters } from "../list-parts.js";
+import { Empty, FilterBar, NoneFits, PAGE_SIZE, Turns } from "../list-parts.js";
 
 const TONES = { completed: "good", failed: "bad", incomplete: "warn" } as const;
 const SPANS: [string, string][] = [

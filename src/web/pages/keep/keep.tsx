@@ -13,7 +13,7 @@ import { costWords } from "../../../report/text/figures.js";
 import { type SiteInfo, urlOf } from "../../site.js";
 import { inFormWords } from "../forms.js";
 import { page, Title } from "../layout.js";
-import { Empty } from "../lists.js";
+import { Empty } from "../list-parts.js";
 import { type Choices, KeepForm } from "./form.js";
 
 const CHANGED = "The case is no longer the one that you previewed, so nothing was kept. Look at it again.";

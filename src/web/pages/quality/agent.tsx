@@ -6,7 +6,7 @@ import { dotted, type Html, Notice, Section } from "../../../report/html/compone
 import { name } from "../../../report/html/value.js";
 import { dollars, rate } from "../../../report/text/figures.js";
 import { listAnchorChecks } from "../../../routines/anchors/history.js";
-import { modelChangesSince } from "../../../routines/canary/changes.js";
+import { modelChangesSince } from "../../../routines/canary/changes-since.js";
 import { type CanaryState, listCanaries } from "../../../routines/canary/state.js";
 import { knownAgents } from "../../../routines/definitions/known-agents.js";
 import { listFindings } from "../../../routines/findings/store.js";
@@ -19,7 +19,7 @@ import { splitModelName } from "../../../suite/models/helper-models.js";
 import { found } from "../../server/http-error.js";
 import { type PageRequest, type Query, type SiteInfo, urlOf } from "../../site.js";
 import { page } from "../layout.js";
-import { Empty, Pager, paged } from "../lists.js";
+import { Empty, Pager, paged } from "../list-parts.js";
 import { FindingTable } from "./findings.js";
 import { agentUrl, runUrl } from "./links.js";
 import { Canaries, Judges, Routines } from "./monitors.js";

@@ -13,7 +13,7 @@ import { listRoutines } from "../../../routines/status.js";
 import type { Project } from "../../../store/project.js";
 import { type PageRequest, type SiteInfo, urlOf } from "../../site.js";
 import { page } from "../layout.js";
-import { Empty, Pager, paged } from "../lists.js";
+import { Empty, Pager, paged } from "../list-parts.js";
 import { agentUrl } from "./links.js";
 import { Canaries, Routines } from "./monitors.js";
 import { Outcome, PassRate } from "./series.js";

@@ -9,7 +9,7 @@ import { FINDING_KINDS, FINDING_STATES, type Finding } from "../../../routines/f
 import type { PageRequest, SiteInfo } from "../../site.js";
 import type { Option } from "../forms.js";
 import { page } from "../layout.js";
-import { distinct, Empty, FilteredList } from "../lists.js";
+import { distinct, Empty, FilteredList } from "../list-parts.js";
 import { findingUrl } from "./links.js";
 
 export const KINDS: Record<Finding["kind"], string> = {

@@ -3,7 +3,7 @@ import { DAY_MS } from "../../../base/clock.js";
 import { groupBy } from "../../../base/group-by.js";
 import { plural } from "../../../base/text.js";
 import { dayWords, timeWords } from "../../../base/time.js";
-import type { ModelChange } from "../../../routines/canary/changes.js";
+import type { ModelChange } from "../../../routines/canary/changes-since.js";
 import { hasNewModel } from "../../../routines/findings/cause.js";
 import type { Finding } from "../../../routines/findings/finding.js";
 import { isSameVersion, type SeriesRun, versionWords } from "../../../routines/history/series.js";
