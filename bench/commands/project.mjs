@@ -34,7 +34,8 @@ checks:
   - judge: { name: tone, model: anthropic/claude-haiku-4-5, criteria: { polite: It is polite } }
 `;
 
-const CONFIG = `agents:
+const CONFIG = `compare: {}
+agents:
   desk: { module: agent.js, export: answer, readOnly: [find_ticket] }
 routines:
   - { name: nightly, budget: 100, dailyBudget: 1000 }

@@ -47,7 +47,7 @@ const LOADS = {
 };
 
 async function loadGateway(folder) {
-  const files = ["gateway/gateway", "gateway/budget", "base/mask", "suite/providers"];
+  const files = ["gateway/gateway", "gateway/budget", "base/mask", "suite/models/providers"];
   const resolveDir = fileURLToPath(new URL("../../src", import.meta.url));
   const stdin = { contents: files.map((file) => `export * from "./${file}.ts";`).join("\n"), resolveDir };
   const outfile = join(folder, "gateway.cjs");

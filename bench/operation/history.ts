@@ -42,7 +42,7 @@ export async function writeHistory(root: string, { routines, cases, nights }: Si
         const at = nightsAgo(ago);
         const run = { ...night, id: newRunId(new Date(at)), startedAt: at, endedAt: at + 60_000 };
         await saveRun(db, run, byCase);
-        const spend = { watchBudget: randomBytes(8).toString("hex"), day: Math.floor(at / DAY_MS), stage: run.id };
+        const spend = { purse: randomBytes(8).toString("hex"), day: Math.floor(at / DAY_MS), stage: run.id };
         await db
           .insertInto("routine_spend")
           .values({ ...spend, routine: run.routine, usd: 1, call_usd: 0.001 })

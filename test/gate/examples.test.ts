@@ -3,14 +3,14 @@ import { chmodSync, cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { project, repository } from "../support/project.js";
+import { bareEnv, project, repository } from "../support/project.js";
 import { steady, suite } from "./support.js";
 
 const workflow = join(repository, "examples/github/stillpass.yml");
 
 test("the demo passes an unchanged flaky agent and catches a prompt edit, on a copy", { timeout: 240_000 }, () => {
   const { home, temp } = project({});
-  const env = { PATH: process.env.PATH, HOME: home, TMPDIR: temp };
+  const env = { ...bareEnv(temp), HOME: home };
   const { status, stdout } = spawnSync(process.execPath, [join(repository, "examples/demo-gate.mjs")], {
     env,
     encoding: "utf8",

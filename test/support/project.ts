@@ -31,7 +31,7 @@ export function project(files: Record<string, string | Buffer>, variables: Varia
   write({ "package.json": '{ "type": "module" }', ...files });
 
   const start = (args: string[], more: Variables = {}, cwd = ".") => {
-    const env = { PATH: process.env.PATH, HOME: home, TMPDIR: temp, ...variables, ...more };
+    const env = { ...bareEnv(temp), HOME: home, ...variables, ...more };
     const child = spawn(process.execPath, [cliFile, ...args], { cwd: join(dir, cwd), env });
     onTestFinished(() => void child.kill("SIGKILL"));
     const printed = { stdout: "", stderr: "" };
@@ -92,3 +92,8 @@ async function ask(content, model = "gpt-4o-mini") {
   return (await response.json()).choices[0].message.content;
 }
 `;
+
+/** A newer Node would keep its compile cache in `temp`, which tests expect to be left empty. */
+export function bareEnv(temp: string) {
+  return { PATH: process.env.PATH, TMPDIR: temp, NODE_DISABLE_COMPILE_CACHE: "1" };
+}

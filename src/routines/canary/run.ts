@@ -44,9 +44,9 @@ async function checkOnce(project: Project, canary: Canary, { signal, warnings }:
       },
     });
   try {
-    return await withRoutineBudget(project, spender, randomUUID(), async (watchBudget) => {
-      await watchBudget.expect(AT_ONCE);
-      return check(watchBudget);
+    return await withRoutineBudget(project, spender, randomUUID(), async (routineBudget) => {
+      await routineBudget.expect(AT_ONCE);
+      return check(routineBudget);
     });
   } finally {
     await connection?.close();
