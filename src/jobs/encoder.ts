@@ -1,6 +1,6 @@
 /** Makes jobs and spans ready to be stored: priced, masked and written as text. It needs no database. */
 
-import { type JsonObject, parseJsonOrThrow } from "../base/json.js";
+import { type JsonObject, nestsWithin, parseJsonOrThrow } from "../base/json.js";
 import { MASKED, Masker, type MaskRules } from "../base/mask.js";
 import { formatCount } from "../base/text.js";
 import { PriceList } from "../gateway/index.js";
@@ -14,6 +14,9 @@ import { fill, type Span, type StoredSpans } from "./otlp/span.js";
 import { contentOf, type JobRow, ownContent, previewOf, rowOf } from "./rows.js";
 
 const MAX_SPANS = 20_000;
+/** Jobs are read by recursion, and a newer Node writes deeper JSON than that can take. */
+const MAX_DEPTH = 1000;
+const TOO_DEEP = "a job is nested too deeply";
 const MAX_JOB_SIZE = 64 * 2 ** 20;
 
 /** Plain data, so that another thread can be given it. */
@@ -141,6 +144,7 @@ export class JobEncoder {
   }
 
   #stored(content: Parameters<typeof maskedContent>[0]): string {
+    if (!nestsWithin(content, MAX_DEPTH)) throw new TooLarge(TOO_DEEP);
     const json = maskedContent(content, this.#masker);
     if (json.length > MAX_JOB_SIZE) throw new TooLarge(`a job is over ${MAX_JOB_SIZE / 2 ** 20} MB`);
     return json;
@@ -172,7 +176,7 @@ function guarded(packed: EncodedBatch, count: number, pack: () => EncodedJob): E
     packed.packs.push(pack());
   } catch (thrown) {
     if (!(thrown instanceof RangeError)) throw thrown;
-    packed.rejected.push([thrown instanceof TooLarge ? thrown.message : "a job is nested too deeply", count]);
+    packed.rejected.push([thrown instanceof TooLarge ? thrown.message : TOO_DEEP, count]);
   }
   return packed;
 }

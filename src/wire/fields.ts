@@ -1,5 +1,5 @@
 // Bodies come from many vendors and clients. A field of the wrong type reads as a missing one.
-import { asText, isObject, type Json, type JsonObject, parseJson } from "../base/json.js";
+import { asText, isObject, type Json, type JsonObject, nestsWithin, parseJson } from "../base/json.js";
 import type { Message, ModelReply, ToolCall, ToolSpec } from "./types.js";
 
 export type Field = Json | undefined;
@@ -49,11 +49,6 @@ export function jsonText(value: Field): string {
     // JSON.parse takes deeper nesting than JSON.stringify does.
     return "[too deeply nested]";
   }
-}
-
-function nestsWithin(value: Field, levels: number): boolean {
-  if (typeof value !== "object" || value === null) return true;
-  return levels > 0 && Object.values(value).every((item) => nestsWithin(item, levels - 1));
 }
 
 /** What a trace holds is hashed, compared and written by recursion, so deeper values are kept as text. */
