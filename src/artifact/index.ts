@@ -14,7 +14,7 @@ export {
   type StoredRun,
   type Summary,
 } from "./format.js";
-export { type JournalHeader, playJournal, readHeader, readSpend } from "./journal.js";
+export { countedUsd, type JournalHeader, playJournal, readHeader, readSpend } from "./journal.js";
 export { type ByteRange, RangeReader, splitJsonFile } from "./json-ranges.js";
 export { holderOf, lockRun } from "./lock.js";
 export { maskedJson, maskFields, maskTrace } from "./masking.js";

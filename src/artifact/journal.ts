@@ -44,6 +44,9 @@ export interface JournalHeader {
   inArtifact?: { elapsedMs: number };
 }
 
+/** What a resuming command may change. */
+export type HeaderChanges = Pick<JournalHeader, "options" | "planned" | "changedAt">;
+
 type CaseKey = Pick<CaseResult, "name" | "inputHash" | "gradingHash" | "kept">;
 
 export interface JournalReader {
@@ -81,23 +84,30 @@ export class Journal {
   }
 
   begin(header: JournalHeader): void {
-    this.#append(this.#headerLine(header));
+    this.#append(stringifyJson({ ...header, options: this.#asStored(header.options) }));
     this.flush();
   }
 
-  /** Call it before `resume`. */
-  replaceHeader(header: JournalHeader): void {
-    const [path, first] = [this.path, this.#headerLine(header)];
+  /** Takes back the attempts that the artifact holds, and stores `changes` in the header. Call it before `resume`. */
+  async reopen(changes: HeaderChanges | undefined): Promise<void> {
+    const { path } = this;
+    const [first = ""] = linesOf(path);
+    const { inArtifact, ...earlier } = JSON.parse(first) as JournalHeader;
+    if (!inArtifact && !changes) return;
+    const header = changes ? { ...earlier, ...changes, options: this.#asStored(changes.options) } : earlier;
+    const elapsedMs = inArtifact?.elapsedMs ?? 0;
+    const artifact = join(dirname(path), ARTIFACT_FILE);
+    const cases = inArtifact && existsSync(artifact) ? (await import("./read.js")).readArtifact(artifact).cases() : [];
     function* lines(): Iterable<string> {
-      let index = 0;
-      for (const line of linesOf(path)) yield `${index++ === 0 ? first : line}\n`;
+      for (const line of linesOf(path)) yield `${line === first ? stringifyJson(header) : line}\n`;
+      for (const result of cases)
+        for (const attempt of result.attempts) yield `${attemptPrefix(result, elapsedMs)}${stringifyJson(attempt)}}\n`;
     }
     this.#replaceWith(lines());
   }
 
   /** Plays back what an earlier command wrote, and drops a last line that a kill tore. */
   async resume(reader: JournalReader): Promise<void> {
-    await this.#takeBackAttempts();
     this.#earlierMs = 0;
     const onElapsed = (ms: number): void => {
       this.#earlierMs = ms;
@@ -163,26 +173,9 @@ export class Journal {
     this.#unlock();
   }
 
-  async #takeBackAttempts(): Promise<void> {
-    const { path } = this;
-    const [first = ""] = linesOf(path);
-    const { inArtifact, ...header } = JSON.parse(first) as JournalHeader;
-    if (!inArtifact) return;
-    const { elapsedMs } = inArtifact;
-    const artifact = join(dirname(path), ARTIFACT_FILE);
-    const cases = existsSync(artifact) ? (await import("./read.js")).readArtifact(artifact).cases() : [];
-    function* lines(): Iterable<string> {
-      for (const line of linesOf(path)) yield `${line === first ? stringifyJson(header) : line}\n`;
-      for (const result of cases)
-        for (const attempt of result.attempts) yield `${attemptPrefix(result, elapsedMs)}${stringifyJson(attempt)}}\n`;
-    }
-    this.#replaceWith(lines());
-  }
-
-  #headerLine(header: JournalHeader): string {
+  #asStored(options: RunSelection): RunSelection {
     const root = rootAbove(dirname(this.path));
-    const options = withPaths(header.options, (path) => (isWithin(path, root) ? HERE + relative(root, path) : path));
-    return stringifyJson({ ...header, options });
+    return withPaths(options, (path) => (isWithin(path, root) ? HERE + relative(root, path) : path));
   }
 
   #replaceWith(pieces: Iterable<string | Buffer>): void {
@@ -246,12 +239,17 @@ function isAttemptLine(entry: unknown): entry is CaseKey & { attempt: Attempt; e
   );
 }
 
-/** What a run has used of a budget: with estimates for calls whose usage never came. */
+/** What a call has used of a budget: an estimate, if its usage never came. */
+export function countedUsd({ usd, estimatedUsd }: Charge): number {
+  return usd ?? estimatedUsd ?? 0;
+}
+
+/** What a run has used of a budget. */
 export async function readSpend(folder: string): Promise<number> {
   let spent = 0;
   for (const line of linesOf(join(folder, JOURNAL_FILE))) {
     const entry = line.startsWith('{"charge":') && parseJson(line);
-    if (isChargeLine(entry)) spent += entry.charge.usd ?? entry.charge.estimatedUsd ?? 0;
+    if (isChargeLine(entry)) spent += countedUsd(entry.charge);
   }
   return spent;
 }

@@ -9,7 +9,7 @@ import type { CaseSpec } from "../suite/manifest.js";
 import { DEFAULTS } from "../suite/resolve/settings.js";
 import { caseParts } from "./case-parts.js";
 import { ARTIFACT_KIND, ARTIFACT_VERSION, GRADING_VERSION, type RunHead, type StoredRun } from "./format.js";
-import { JOURNAL_KIND, JOURNAL_VERSION, Journal, type JournalHeader, readHeader } from "./journal.js";
+import { type HeaderChanges, JOURNAL_KIND, JOURNAL_VERSION, Journal, type JournalHeader } from "./journal.js";
 import { Results } from "./results.js";
 import { ARTIFACT_FILE, makeRunFolder } from "./run-folders.js";
 import { writeArtifact } from "./write.js";
@@ -50,7 +50,7 @@ export class RunWriter {
   static async resume(
     root: string,
     header: JournalHeader,
-    { options, planned, changedAt }: Pick<JournalHeader, "options" | "planned" | "changedAt">,
+    { options, planned, changedAt }: HeaderChanges,
     cases: readonly CaseSpec[],
     masker: Masker,
     maxRepeat = Infinity,
@@ -60,8 +60,8 @@ export class RunWriter {
       // A filter holds for one command: the cases that it leaves out still belong to the run.
       const { suites, cases: names, tags } = header.options;
       const kept = { ...options, suites, cases: names, tags };
-      if (canonicalJson(kept) !== canonicalJson(header.options))
-        writer.#journal.replaceHeader({ ...(await readHeader(writer.folder)), options: kept, planned, changedAt });
+      const isChanged = canonicalJson(kept) !== canonicalJson(header.options);
+      await writer.#journal.reopen(isChanged ? { options: kept, planned, changedAt } : undefined);
       await writer.results.resume(({ repeat }) => repeat <= maxRepeat);
       return writer;
     } catch (thrown) {

@@ -1,7 +1,7 @@
 /** `compare start`: from what the user asked for to a stored comparison for each suite. */
 import { realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { exitOf, type Problem } from "../artifact/index.js";
+import { countedUsd, exitOf, type Problem } from "../artifact/index.js";
 import { type ExitCode, type Fault, usageError } from "../base/errors.js";
 import { isWithin } from "../base/files.js";
 import type { LoadedSuite } from "../loader/index.js";
@@ -130,5 +130,5 @@ export async function runAll(
 function spentOnImports(pairings: ArmPair[]): number {
   const suites = pairings.flatMap(({ own, arms }) => [own, arms.base.suite, arms.variant.suite]);
   const charges = new Set(suites.flatMap((suite) => suite.charges));
-  return [...charges].reduce((sum, { usd, estimatedUsd }) => sum + (usd ?? estimatedUsd ?? 0), 0);
+  return [...charges].reduce((sum, charge) => sum + countedUsd(charge), 0);
 }

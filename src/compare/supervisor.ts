@@ -4,7 +4,7 @@ import type { Results } from "../artifact/index.js";
 import { EXIT, type Fault, INTERRUPTED, StillpassError } from "../base/errors.js";
 import type { Executor } from "../engine/index.js";
 import type { Offered } from "../gateway/index.js";
-import { notRun } from "../host/index.js";
+import { type Execution, notRun } from "../host/index.js";
 import type { Workspace } from "../loader/index.js";
 import { neverOffered } from "../loader/index.js";
 import { ARMS, type ArmName, type ArmRequest, type ByArm } from "../stats/compare/types.js";
@@ -35,7 +35,7 @@ export class Supervisor {
   intercept(arm: ArmName, plain: Executor, offered: Offered): Executor {
     if (arm !== "variant") return this.#watchingStubs(plain);
     this.#offered = offered;
-    const executor = this.#watchingOffers(this.#watchingStubs(plain));
+    const executor = afterEach(this.#watchingStubs(plain), () => this.#noteOffer());
     const { named, arms, own } = this.#pairing;
     if (named.variant.alteration?.inlineDelegate === undefined) return executor;
     const guard = foldGuard(arms.variant.suite, named.variant.alteration, own.folder);
@@ -54,18 +54,10 @@ export class Supervisor {
     };
   }
 
-  #watchingOffers(executor: Executor): Executor {
-    return {
-      stop: (attemptError) => executor.stop(attemptError),
-      execute: async (order) => {
-        const executed = await executor.execute(order);
-        if (this.#onOffered && !this.#neverOffered()) {
-          this.#onOffered();
-          this.#onOffered = undefined;
-        }
-        return executed;
-      },
-    };
+  #noteOffer(): void {
+    if (this.#neverOffered()) return;
+    this.#onOffered?.();
+    this.#onOffered = undefined;
   }
 
   #neverOffered(): Fault | undefined {
@@ -76,21 +68,16 @@ export class Supervisor {
   #watchingStubs(executor: Executor): Executor {
     const { file, agent } = this.#pairing.own.spec;
     if (agent.declared || agent.access?.readOnly?.length || agent.access?.allowWrites?.length) return executor;
-    return {
-      stop: (attemptError) => executor.stop(attemptError),
-      execute: async (order) => {
-        const executed = await executor.execute(order);
-        for (const tool of new ArmTools([]).note(executed.trace)) {
-          this.#workspace.warn({
-            code: "compare.stubbed",
-            file,
-            message: `A stub answered for ${tool}, which did not run.`,
-            hint: "That is right for a tool that writes. List those that only read in the suite's readOnly.",
-          });
-        }
-        return executed;
-      },
-    };
+    return afterEach(executor, ({ trace }) => {
+      for (const tool of new ArmTools([]).note(trace)) {
+        this.#workspace.warn({
+          code: "compare.stubbed",
+          file,
+          message: `A stub answered for ${tool}, which did not run.`,
+          hint: "That is right for a tool that writes. List those that only read in the suite's readOnly.",
+        });
+      }
+    });
   }
 
   /** The first round runs by itself, so that arms which are alike cost no more than that. */
@@ -111,4 +98,15 @@ export class Supervisor {
     const message = `Both arms were answered by ${base}, so they ran the same agent.`;
     return base === variant ? { code: "compare.identical", message, hint: "Name another model." } : undefined;
   }
+}
+
+function afterEach(executor: Executor, look: (execution: Execution) => void): Executor {
+  return {
+    stop: (attemptError) => executor.stop(attemptError),
+    execute: async (order) => {
+      const executed = await executor.execute(order);
+      look(executed);
+      return executed;
+    },
+  };
 }

@@ -2,6 +2,7 @@
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { countedUsd } from "../artifact/index.js";
 import { type Deferred, deferred } from "../base/deferred.js";
 import { parseJsonOrThrow } from "../base/json.js";
 import type { Executor, FleetArm } from "../engine/index.js";
@@ -83,7 +84,7 @@ export class RemoteExecutor implements Executor, Offered {
     const { listener, budget, workspace, suite } = this.#run;
     switch (report.type) {
       case "charge": {
-        const usd = report.charge.usd ?? report.charge.estimatedUsd ?? 0;
+        const usd = countedUsd(report.charge);
         this.spentUsd += usd;
         budget.spentUsd += usd;
         budget.largestReservationUsd = Math.max(budget.largestReservationUsd, report.reservationUsd ?? 0);
