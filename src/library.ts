@@ -26,6 +26,7 @@ export type {
   CheckOutcome,
   Expect,
   Judge,
+  Scale,
   Suite,
 } from "./suite/types.js";
 export { traced } from "./trace/traced.js";

@@ -3,6 +3,7 @@ import { type JsonObject, mapValues } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import { tallyOf } from "../stats/cases.js";
 import type { Tally } from "../stats/reliability.js";
+import { criterionText } from "../suite/criteria.js";
 import type { CaseSpec, CheckSpec, ExpectSpec } from "../suite/manifest.js";
 import { modelName } from "../suite/models/helper-models.js";
 import { isCodeRef, isPattern } from "../suite/serialize.js";
@@ -33,7 +34,8 @@ export function identityOf(check: CheckSpec, masker: Masker): CheckIdentity {
   // A case that was taken over from a stored run holds identities already.
   const { run, ...identity } = check;
   if (!run || !("judge" in run)) return identity;
-  const { criteria, instructions } = run.judge;
+  const { instructions } = run.judge;
+  const criteria = mapValues(run.judge.criteria, criterionText);
   return { ...identity, ...(masker.value({ criteria, instructions }) as Partial<CheckIdentity>) };
 }
 

@@ -3,6 +3,7 @@ import type { Fault } from "../base/errors.js";
 import type { Json, JsonObject } from "../base/json.js";
 import type { AttemptStatus, CheckResult } from "../checks/types.js";
 import type { Chaos } from "../gateway/index.js";
+import type { MeanSummary } from "../stats/means.js";
 import type { Reliability } from "../stats/reliability.js";
 import type { PastTurn } from "../suite/agent-call.js";
 import type { CheckSpec, JudgeSpec, ResolvedSettings } from "../suite/manifest.js";
@@ -45,7 +46,8 @@ export interface Attempt {
 }
 
 /** A judge's also says what it was asked, so that a labeler can be asked the same. */
-export type CheckIdentity = Pick<CheckSpec, "name" | "hash"> & Partial<Pick<JudgeSpec, "criteria" | "instructions">>;
+export type CheckIdentity = Pick<CheckSpec, "name" | "hash"> &
+  Pick<JudgeSpec, "instructions"> & { criteria?: Record<string, string> };
 
 export interface ChaosReport extends Chaos {
   /** The agent's model calls, retries included. */
@@ -108,6 +110,9 @@ export interface Summary extends Reliability {
   crashed?: number;
   /** Attempts whose trace is partial. Missing in version 1. */
   partial?: number;
+  /** By name. Missing when no check gave one. */
+  scores?: Record<string, MeanSummary>;
+  metrics?: Record<string, MeanSummary>;
 }
 
 /** An artifact without its cases. */

@@ -13,6 +13,7 @@ import type { Attempt, Summary } from "./format.js";
 import type { Journal } from "./journal.js";
 import { type ByteRange, RangeReader } from "./json-ranges.js";
 import { maskedJson } from "./masking.js";
+import { measuresOf, summariseMeasures } from "./measures.js";
 
 export interface JournaledOutcome extends Outcome {
   range: ByteRange;
@@ -20,8 +21,9 @@ export interface JournaledOutcome extends Outcome {
   disturbed?: true;
 }
 
-export function outcomeOf({ repeat, status, followUp, usd, seconds }: Attempt): Outcome {
-  return { repeat, status: status === "error" ? "unscored" : status, followUp: followUp === true, usd, seconds };
+export function outcomeOf({ repeat, status, followUp, usd, seconds, checks }: Attempt): Outcome {
+  if (status === "error") return { repeat, status: "unscored", followUp: followUp === true, usd, seconds };
+  return { repeat, status, followUp: followUp === true, usd, seconds, ...measuresOf(checks) };
 }
 
 export class Results {
@@ -118,6 +120,7 @@ export class Results {
       ...spend,
       ...this.#sums,
       crashed: this.#crashed || undefined,
+      ...summariseMeasures(this.cases, this.attempts, this.#masker.text),
     };
   }
 
@@ -129,8 +132,10 @@ export class Results {
 
   #keep(index: number, attempt: Attempt, range: ByteRange): void {
     // Spelled out: an object that starts with a spread gets a hidden class of its own, which costs more than it does.
-    const { repeat, status, followUp, usd, seconds } = outcomeOf(attempt);
+    const { repeat, status, followUp, usd, seconds, scores, metrics } = outcomeOf(attempt);
     const kept: JournaledOutcome = { repeat, status, followUp, usd, seconds, range };
+    if (scores) kept.scores = scores;
+    if (metrics) kept.metrics = metrics;
     if (status === "failed" && attempt.checks.length === 0) this.#crashed++;
     if (attempt.trace === null) this.#sums.unobserved++;
     if (gapIn(attempt.trace, "tool-calls")) this.#sums.partial++;

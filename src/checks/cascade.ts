@@ -1,17 +1,14 @@
 /** Runs an attempt's checks in order and gives its status. */
-import { asText, isObject } from "../base/json.js";
-import { clip, messageOf } from "../base/text.js";
-import type { Metrics } from "../suite/types.js";
+import { messageOf } from "../base/text.js";
 import { describeUnreadable } from "./answer.js";
 import { checkContext } from "./context.js";
 import { checkExpect } from "./expect.js";
+import type { JudgeOutcome } from "./judge/judge.js";
+import { readOutcome, tidy } from "./outcome.js";
 import type { AttemptStatus, BoundCheck, CheckResult, Grading, GradingInput } from "./types.js";
 import { CheckUndecided } from "./undecided.js";
-import { quote } from "./violations.js";
 
 export type { Grading, GradingInput } from "./types.js";
-
-const REASON_LIMIT = 4000;
 
 /** The outcome of a check that takes over its stored result. */
 export class ReusableResults {
@@ -54,52 +51,25 @@ async function decideByJudge(
   grading: Grading,
 ): Promise<CheckResult> {
   let missed: string[] = [];
+  let scales: JudgeOutcome["scales"];
   const ask = async (): Promise<unknown> => {
     // Whatever goes wrong in a judge says nothing of the agent.
     const outcome = await judge.ask(performance).catch((thrown) => {
       throw new CheckUndecided(messageOf(thrown));
     });
-    ({ missed } = outcome as { missed: string[] });
+    ({ missed, scales } = outcome as JudgeOutcome);
     return outcome;
   };
   const result = await decide(name, ask, grading);
-  return { ...result, judge: { model: judge.model, hash: judge.hash, missed, usd: null } };
+  return { ...result, ...scales, judge: { model: judge.model, hash: judge.hash, missed, usd: null } };
 }
 
 async function decide(name: string, run: () => unknown, grading: Grading): Promise<CheckResult> {
   try {
-    return readOutcome(name, await run(), grading);
+    const outcome = await run();
+    return outcome instanceof ReusableResults ? { ...outcome.result, kept: true } : readOutcome(name, outcome, grading);
   } catch (thrown) {
     const reason = tidy(messageOf(thrown), grading) || "threw without a message";
     return { name, status: CheckUndecided.is(thrown) ? "error" : "failed", reason };
   }
-}
-
-function readOutcome(name: string, outcome: unknown, grading: Grading): CheckResult {
-  if (outcome instanceof ReusableResults) return { ...outcome.result, kept: true };
-  if (outcome === true) return { name, status: "passed" };
-  if (outcome === false) return { name, status: "failed", reason: "returned false" };
-  if (!isObject(outcome) || typeof outcome.passed !== "boolean") {
-    throw new CheckUndecided(`returned ${quote(outcome, grading)}. Return true, false or { passed, reason }.`);
-  }
-  const result: CheckResult = { name, status: outcome.passed ? "passed" : "failed" };
-  const reason = tidy(asText(outcome.reason ?? ""), grading);
-  if (reason || !outcome.passed) result.reason = reason || "did not pass";
-  if (isObject(outcome.metrics)) result.metrics = readMetrics(outcome.metrics, grading);
-  return result;
-}
-
-/** Leaves out what an artifact cannot hold as a metric, such as `NaN`. */
-function readMetrics(given: Record<string, unknown>, grading: Grading): Metrics {
-  const metrics: Metrics = {};
-  for (const [key, value] of Object.entries(given)) {
-    if (typeof value === "string") metrics[key] = tidy(value, grading);
-    else if (typeof value === "bigint") metrics[key] = Number(value);
-    else if (typeof value === "boolean" || (typeof value === "number" && Number.isFinite(value))) metrics[key] = value;
-  }
-  return metrics;
-}
-
-function tidy(text: string, grading: Grading): string {
-  return text && clip(grading.mask(text).trim(), REASON_LIMIT);
 }

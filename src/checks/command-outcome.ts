@@ -33,7 +33,7 @@ const FAILURE_AT_END = anyOf(
   /["'](?:ok|success|correct|valid|result|score)["'] *: *(?:false|0(?:\.\d+)? *[,}])/,
 );
 
-/** A last line of `{ "passed": ... }` decides, or else the exit code, unless the output contradicts it. */
+/** A last line of `{ "passed": ... }` decides, or else the exit code, unless the output contradicts it. It may give a score. */
 export function commandOutcome(ended: { failure?: string; stdout: string; stderr: string }): CheckOutcome {
   const [out = [], err = []] = [ended.stdout, ended.stderr].map((text) =>
     visibleText(text)
@@ -42,6 +42,10 @@ export function commandOutcome(ended: { failure?: string; stdout: string; stderr
   );
   const printed = parseJson(ended.stdout) ?? parseJson(out.at(-1) ?? "");
   if (isObject(printed) && "passed" in printed) return printed as CheckOutcome;
+  if (isObject(printed) && "score" in printed) {
+    const failed = ended.failure !== undefined && { passed: false, reason: `the command exited with ${ended.failure}` };
+    return { ...failed, ...printed } as CheckOutcome;
+  }
   const lines = [...out, ...err];
   if (ended.failure !== undefined)
     return {

@@ -10,6 +10,12 @@ export interface CheckResult {
   /** `error`: the check could not decide, through no fault of the agent. */
   status: "passed" | "failed" | "skipped" | "error";
   reason?: string;
+  /** From 0 to 1, or `null` where the check said that it is unknown. */
+  score?: number | null;
+  /** In place of `score`, by criterion, for a judge with several scales. */
+  scores?: Record<string, number>;
+  /** It has no pass mark, so `passed` says only that it ran. */
+  scoreOnly?: true;
   metrics?: Metrics;
   /** Set by a judge: its model, a hash of its definition, the criteria not met, and its cost (`null` when unknown). */
   judge?: { model: string; hash: string; missed: string[]; usd: number | null };

@@ -6,6 +6,7 @@ import { type Fault, type StillpassError, usageError } from "../base/errors.js";
 import { formatCount, plural } from "../base/text.js";
 import { caseFilter } from "../loader/index.js";
 import { tallyOf } from "../stats/cases.js";
+import { samplesOf } from "../stats/means.js";
 import { mean } from "../stats/reliability.js";
 import type { BaselineCase, Outcome } from "../stats/types.js";
 
@@ -149,5 +150,6 @@ export function summarise(outcomes: Outcome[]): BaselineCase {
     usd: meanOf(scored.map(({ usd }) => usd)),
     seconds: meanOf(scored.map(({ seconds }) => seconds)),
     firstSeconds: scored.find(({ repeat }) => repeat === 1)?.seconds ?? undefined,
+    ...samplesOf(scored),
   };
 }

@@ -3,8 +3,20 @@ import type { Tally } from "./reliability.js";
 export type RuleName = "sequential" | "paired" | "strict";
 export type Verdict = "regressed" | "improved" | "unchanged" | "borderline" | "too-few" | "inconclusive";
 
+/** A score is a check's grade from 0 to 1. A metric is any other number that it reports. */
+export type MeasureKind = "scores" | "metrics";
+
+/** What an attempt's checks measured, by name. A score is null where its check said that it is unknown. */
+export interface Measured {
+  scores?: Record<string, number | null>;
+  metrics?: Record<string, number>;
+}
+
+/** By name, the known values of one case's attempts. */
+export type Samples = Partial<Record<MeasureKind, Record<string, number[]>>>;
+
 /** One attempt of the run under test. */
-export interface Outcome {
+export interface Outcome extends Measured {
   /** From 1. */
   repeat: number;
   status: "passed" | "failed" | "unscored";
@@ -15,7 +27,7 @@ export interface Outcome {
 }
 
 /** A case on the baseline. Cost and seconds are the means of its scored attempts. */
-export interface BaselineCase extends Tally {
+export interface BaselineCase extends Tally, Samples {
   usd: number | null;
   seconds: number | null;
   /** Of its attempt in the first round, which bore the run's warming up. */

@@ -21,7 +21,7 @@ export function judge(definition: Judge): { judge: Judge } {
   return { judge: definition };
 }
 
-/** A named check. `run` returns a boolean, or `{ passed, reason, metrics }`. */
+/** A named check. `run` returns a boolean, or `{ passed, score, reason, metrics }` with one of the first two. */
 export function check<Input = Untyped, Output = Untyped, State = Untyped>(
   name: string,
   run: CheckFunction<Input, Output, State>,

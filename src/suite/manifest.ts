@@ -13,7 +13,7 @@ import type { DestinationSpec } from "./options/notifications.js";
 import type { ResolvedPolicy } from "./options/policy.js";
 import type { RoutineSpec } from "./options/routines.js";
 import type { CodeRef, ModuleSpec, Pattern } from "./references.js";
-import type { Price, Regression, Settings, UrlAgent } from "./types.js";
+import type { Criterion, Price, Regression, Settings, UrlAgent } from "./types.js";
 
 /** Stands for a value that JSON cannot hold, such as a `Date`, so that validation can name it. */
 export interface Unsupported {
@@ -68,7 +68,7 @@ export interface HelperModelSpec {
 }
 
 export interface JudgeSpec extends HelperModelSpec {
-  criteria: Record<string, string>;
+  criteria: Record<string, Criterion>;
   instructions?: string;
   trace?: boolean;
 }

@@ -76,7 +76,13 @@ export interface CheckContext<Input = Untyped, Output = Untyped, State = Untyped
 }
 
 export type Metrics = Record<string, number | string | boolean>;
-export type CheckOutcome = boolean | { passed: boolean; reason?: string; metrics?: Metrics };
+/** A score is from 0 to 1, or `null` when unknown. Without `passed` it fails no attempt, and is gated on its mean. */
+export type CheckOutcome =
+  | boolean
+  | (({ passed: boolean; score?: number | null } | { score: number | null; passed?: boolean }) & {
+      reason?: string;
+      metrics?: Metrics;
+    });
 export type CheckFunction<Input = Untyped, Output = Untyped, State = Untyped> = (
   context: CheckContext<Input, Output, State>,
 ) => Awaitable<CheckOutcome>;
@@ -103,10 +109,23 @@ export interface HelperModel {
   maxOutputTokens?: number;
 }
 
+/** A criterion that is graded on described levels, and gives a score from 0 to 1. */
+export interface Scale {
+  /** What is graded. */
+  description: string;
+  /** From 2 to 10 levels, the worst first. They score from 0 to 1 in even steps. */
+  scale: readonly string[];
+  /** The lowest score that passes. Default: none, so that the criterion fails no attempt. */
+  passAt?: number;
+}
+
+/** What must be true of the answer, or a scale to grade it on. */
+export type Criterion = string | Scale;
+
 export interface Judge extends HelperModel {
   name: string;
-  /** By name: what must be true of the answer. It passes when all are met. */
-  criteria: Record<string, string>;
+  /** By name. The judge passes when all are met. */
+  criteria: Record<string, Criterion>;
   /** Background that helps to apply the criteria, such as a policy. */
   instructions?: string;
   /** Also shows the judge the tool calls with their results, and retrieved passages. Default: `false`. */

@@ -1,16 +1,22 @@
 import { stringifyJson } from "../../base/json.js";
+import { isScale } from "../../suite/criteria.js";
 import type { JudgeSpec } from "../../suite/manifest.js";
 import type { CheckOutcome } from "../../suite/types.js";
 import { type AskModel, askUntilParsed } from "../ask.js";
 import { whyNotWhole } from "../context.js";
 import { withoutReasoning } from "../reasoning.js";
-import type { GradingInput } from "../types.js";
+import type { CheckResult, GradingInput } from "../types.js";
 import { CheckUndecided } from "../undecided.js";
 import { quote, type TextMasker } from "../violations.js";
 import { judgeInstructions, judgeRecord } from "./prompt.js";
-import { readVerdicts } from "./verdicts.js";
+import { type CriterionVerdict, readVerdicts } from "./verdicts.js";
 
 const RAW_REPLY_KEPT = 1000;
+
+export type JudgeOutcome = CheckOutcome & {
+  missed: string[];
+  scales?: Pick<CheckResult, "score" | "scores" | "scoreOnly">;
+};
 
 /** Passes when the judge finds every criterion met. Throws `Undecided` when it gives no verdict. */
 export async function runJudge(
@@ -18,7 +24,7 @@ export async function runJudge(
   performance: GradingInput,
   ask: AskModel,
   masker: TextMasker,
-): Promise<CheckOutcome & { missed: string[] }> {
+): Promise<JudgeOutcome> {
   const { history = [], goal, reference, trace } = performance;
   const turns = performance.turns.map(({ input, output }) => ({ input, output: withoutReasoning(output) }));
   const notWhole = spec.trace && whyNotWhole(trace);
@@ -47,6 +53,20 @@ export async function runJudge(
     reason: told.join("\n"),
     missed: missed.map(({ name }) => name),
     // Calibration shows which of these go with the judge's mistakes, and judges are known to favour length.
-    metrics: { ...Object.fromEntries(verdicts.map(({ name, met }) => [name, met])), answerLength },
+    metrics: { ...Object.fromEntries(verdicts.map(({ name, met, level }) => [name, level ?? met])), answerLength },
+    scales: scalesOf(spec, verdicts),
+  };
+}
+
+function scalesOf({ criteria }: JudgeSpec, verdicts: CriterionVerdict[]): JudgeOutcome["scales"] {
+  const scores = verdicts.flatMap(({ name, score }): [string, number][] =>
+    score === undefined ? [] : [[name, score]],
+  );
+  const [first] = scores;
+  if (!first) return undefined;
+  const scoreOnly = Object.values(criteria).every((criterion) => isScale(criterion) && criterion.passAt === undefined);
+  return {
+    ...(scores.length === 1 ? { score: first[1] } : { scores: Object.fromEntries(scores) }),
+    ...(scoreOnly && { scoreOnly }),
   };
 }

@@ -2,6 +2,7 @@
 import { asText, type Json, stringifyJson } from "../../base/json.js";
 import { clip } from "../../base/text.js";
 import type { PastTurn } from "../../suite/agent-call.js";
+import { criterionText, isScale } from "../../suite/criteria.js";
 import type { JudgeSpec } from "../../suite/manifest.js";
 import type { Step } from "../../trace/types.js";
 
@@ -19,9 +20,12 @@ const MAX_RESULT_LENGTH = 50_000;
 
 /** The reason stands before the verdict, so that the verdict can follow from it. */
 export function judgeInstructions({ criteria, instructions }: JudgeSpec): string {
-  const form = Object.keys(criteria).map(
-    (name) => `  ${stringifyJson(name)}: { "reason": "${REASON_PLACEHOLDER}", "met": <true or false> }`,
-  );
+  const form = Object.entries(criteria).map(([name, criterion]) => {
+    const verdict = isScale(criterion)
+      ? `"level": <the number of the level that fits, from 1 to ${criterion.scale.length}>`
+      : '"met": <true or false>';
+    return `  ${stringifyJson(name)}: { "reason": "${REASON_PLACEHOLDER}", ${verdict} }`;
+  });
   return [
     "You grade the work of an AI agent against criteria.",
     'The next message is a JSON record of that work. "task" is what the agent was asked and "answer" is what you grade. It may also hold "earlierTurns", the "userGoal", a "reference" that is known to be right, and the "trace" of tools that the agent called.',
@@ -29,7 +33,7 @@ export function judgeInstructions({ criteria, instructions }: JudgeSpec): string
     "Decide each criterion by itself, from the record alone. Length and confidence earn nothing.",
     ...(instructions ? [`Background:\n${instructions}`] : []),
     `Criteria:\n${Object.entries(criteria)
-      .map(([name, text]) => `- ${name}: ${text}`)
+      .map(([name, criterion]) => `- ${name}: ${criterionText(criterion)}`)
       .join("\n")}`,
     `Reply with one JSON object and nothing else, with the reason before the verdict:\n{\n${form.join(",\n")}\n}`,
   ].join("\n\n");

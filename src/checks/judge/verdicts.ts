@@ -1,12 +1,18 @@
 /** Reads a judge's reply. What is not plainly a verdict with a reason is not guessed at. */
 import { isObject, parseJson, parseJsonOrThrow } from "../../base/json.js";
+import { isScale, scoreOfLevel } from "../../suite/criteria.js";
+import type { Criterion, Scale } from "../../suite/types.js";
 import { bracketedStretches } from "../answer.js";
 import type { ParsedReply } from "../ask.js";
 import { REASON_PLACEHOLDER } from "./prompt.js";
 
 export interface CriterionVerdict {
   name: string;
+  /** A scale without a pass mark is always met. */
   met: boolean;
+  /** For a scale: the level that the judge chose, from 1, and its score. */
+  level?: number;
+  score?: number;
   reason: string;
 }
 
@@ -24,7 +30,7 @@ const fold = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]
 /** `record` is what the judge was shown: a verdict that it only copied from there is the agent's, not its own. */
 export function readVerdicts(
   reply: string,
-  criteria: Record<string, string>,
+  criteria: Record<string, Criterion>,
   record: string,
 ): ParsedReply<CriterionVerdict[]> {
   const objects = bracketedStretches(reply)
@@ -43,10 +49,10 @@ export function readVerdicts(
       const entry = Object.hasOwn(byName, name)
         ? byName[name]
         : Object.entries(byName).find(([key]) => fold(key) === fold(name))?.[1];
-      const verdict = verdictOf(name, entry);
+      const verdict = verdictOf(name, criteria[name], entry);
       const copied =
         verdict &&
-        [`reason${fold(verdict.reason)}met${verdict.met}`, `met${verdict.met}reason${fold(verdict.reason)}`].some(
+        [`reason${fold(verdict.reason)}${gradeOf(verdict)}`, `${gradeOf(verdict)}reason${fold(verdict.reason)}`].some(
           (text) => shown.includes(text),
         );
       return verdict && !copied && !echoes.includes(fold(verdict.reason)) ? verdict : [];
@@ -60,15 +66,27 @@ export function readVerdicts(
     const missing = names.filter((name) => !best.some((verdict) => verdict.name === name));
     return { flaw: `gives no reason and verdict of its own for ${missing.map((name) => `"${name}"`).join(", ")}` };
   }
-  const agreed = whole.every((verdicts) => verdicts.every(({ met }, index) => met === first[index]?.met));
+  const agreed = whole.every((verdicts) => verdicts.map(gradeOf).join() === first.map(gradeOf).join());
   return agreed ? { value: first } : { flaw: "holds verdicts that contradict each other" };
 }
 
-function verdictOf(name: string, entry: unknown): CriterionVerdict | undefined {
+const gradeOf = ({ met, level }: CriterionVerdict): string => (level === undefined ? `met${met}` : `level${level}`);
+
+function verdictOf(name: string, criterion: Criterion | undefined, entry: unknown): CriterionVerdict | undefined {
   if (!isObject(entry) || typeof entry.reason !== "string") return undefined;
-  const met = WORDS.get(typeof entry.met === "string" ? entry.met.toLowerCase() : entry.met);
   const reason = entry.reason.trim();
   // A model that hands the form back unfilled has judged nothing.
   const unfilled = fold(reason) === "" || fold(reason) === fold(REASON_PLACEHOLDER);
-  return met === undefined || unfilled ? undefined : { name, met, reason };
+  if (unfilled) return undefined;
+  if (isScale(criterion)) return levelVerdict(name, criterion, entry.level, reason);
+  const met = WORDS.get(typeof entry.met === "string" ? entry.met.toLowerCase() : entry.met);
+  return met === undefined ? undefined : { name, met, reason };
+}
+
+function levelVerdict(name: string, criterion: Scale, given: unknown, reason: string): CriterionVerdict | undefined {
+  const level = criterion.scale.findIndex((_, index) => given === index + 1 || given === `${index + 1}`) + 1;
+  if (level === 0) return undefined;
+  const score = scoreOfLevel(criterion, level);
+  // Two thirds must reach a mark that is written as 0.67.
+  return { name, met: score >= (criterion.passAt ?? 0) - 0.005, reason, level, score };
 }

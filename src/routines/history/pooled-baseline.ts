@@ -2,6 +2,7 @@
 import { hashOf } from "../../base/hash.js";
 import type { CaseIdentity } from "../../gate/index.js";
 import { summarise } from "../../gate/index.js";
+import { mergedSamples } from "../../stats/means.js";
 import type { BaselineCase, Outcome } from "../../stats/types.js";
 import type { RoutineRunResult, RoutineSuite } from "../run/environment.js";
 import type { PooledBaseline, PooledCase } from "./suite-state.js";
@@ -79,5 +80,11 @@ export function merged(one: BaselineCase, other: BaselineCase): BaselineCase {
     if (one.scored === 0 || other.scored === 0) return first ?? second;
     return first === null || second === null ? null : (first * one.scored + second * other.scored) / scored;
   };
-  return { passed: one.passed + other.passed, scored, usd: meanOf("usd"), seconds: meanOf("seconds") };
+  return {
+    passed: one.passed + other.passed,
+    scored,
+    usd: meanOf("usd"),
+    seconds: meanOf("seconds"),
+    ...mergedSamples(one, other),
+  };
 }

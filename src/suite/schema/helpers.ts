@@ -12,12 +12,25 @@ export const sampling = {
   maxOutputTokens: optional(count(1_000_000), "Default: the provider's, or 4096 where it demands one."),
 };
 
+const LEVELS = "must be a list of 2 to 10 levels, the worst first";
+const scale = object({
+  description: required(text, "What is graded."),
+  scale: required(
+    z.array(text, LEVELS).check(z.minLength(2, LEVELS), z.maxLength(10, LEVELS)),
+    "The levels, the worst first. They score from 0 to 1 in even steps.",
+  ),
+  passAt: optional(between(0, 1, "a score from 0 to 1"), "The lowest score that passes. Default: none fails."),
+});
+const criterion = z.union([text, scale], "must be text, or { description, scale, passAt }");
+
 export const judge = object({
   name: required(text, "The judge's name in results and labels."),
   model: required(model, MODEL),
   criteria: required(
-    record(text).check(z.refine((criteria) => Object.keys(criteria).length > 0, "must hold at least one criterion")),
-    "By name: what must be true of the answer. It passes when all are met.",
+    record(criterion).check(
+      z.refine((criteria) => Object.keys(criteria).length > 0, "must hold at least one criterion"),
+    ),
+    "By name: what must be true of the answer, or a scale to grade it on. It passes when all are met.",
   ),
   instructions: optional(text, "Background that helps to apply the criteria."),
   trace: optional(flag, "Also shows the judge tool calls with their results, and retrieved passages. Default: false."),

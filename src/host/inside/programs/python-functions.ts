@@ -83,7 +83,7 @@ export async function pythonCheck(
     if (!(thrown instanceof PythonError && thrown.raised.name)) throw new CheckUndecided(messageOf(thrown));
     return { passed: false, reason: thrown.raised.name === "AssertionError" ? thrown.raised.message : thrown.located };
   }
-  throw new CheckUndecided('returned None. Return True, False or {"passed": ..., "reason": ...}, or only assert.');
+  throw new CheckUndecided('returned None. Return True, False, {"passed": ...} or {"score": ...}, or only assert.');
 }
 
 export function pythonFunction(

@@ -1,0 +1,90 @@
+/** Means of scores and metrics. As for the pass rate, each case weighs the same and the noise is between attempts. */
+import { isCounted } from "./cases.js";
+import { studentCritical } from "./math/distributions.js";
+import { mean } from "./reliability.js";
+import type { Interval, Measured, MeasureKind, Outcome, Samples } from "./types.js";
+
+export interface MeanSummary {
+  /** With a 95% interval. Null when no value is known. */
+  mean: Interval | null;
+  /** The attempts that gave a value. */
+  known: number;
+  /** The attempts that met the check, or should have, and gave none. */
+  unknown: number;
+}
+
+export const MEASURE_KINDS: readonly MeasureKind[] = ["scores", "metrics"];
+
+/** Names are the user's, so `constructor` must not find a prototype's. */
+export function named<Value>(record: Record<string, Value> | undefined, name: string): Value | undefined {
+  return record && Object.hasOwn(record, name) ? record[name] : undefined;
+}
+
+/** By name, the known values of one case's attempts. A score that was always unknown has an empty list. */
+export function samplesOf(attempts: readonly Measured[]): Samples {
+  const samples: Samples = {};
+  for (const kind of MEASURE_KINDS) {
+    if (!attempts.some((attempt) => attempt[kind])) continue;
+    const byName = new Map<string, number[]>();
+    for (const [name, value] of attempts.flatMap((attempt) => Object.entries(attempt[kind] ?? {}))) {
+      const values = byName.get(name) ?? [];
+      if (value !== null) values.push(value);
+      byName.set(name, values);
+    }
+    samples[kind] = Object.fromEntries(byName);
+  }
+  return samples;
+}
+
+export const countedSamples = (attempts: readonly Outcome[]): Samples => samplesOf(attempts.filter(isCounted));
+
+export function mergedSamples(one: Samples, other: Samples): Samples {
+  const merged: Samples = {};
+  for (const kind of MEASURE_KINDS) {
+    const names = Object.keys({ ...one[kind], ...other[kind] });
+    const valuesOf = (name: string): number[] => [one, other].flatMap((side) => named(side[kind], name) ?? []);
+    if (names.length > 0) merged[kind] = Object.fromEntries(names.map((name) => [name, valuesOf(name)]));
+  }
+  return merged;
+}
+
+/** By name, the values of each case that reported it. */
+export function byMeasure(cases: readonly Samples[], kind: MeasureKind): Map<string, number[][]> {
+  const byName = new Map<string, number[][]>();
+  for (const samples of cases) {
+    for (const [name, values] of Object.entries(samples[kind] ?? {})) {
+      const rows = byName.get(name) ?? [];
+      rows.push(values);
+      byName.set(name, rows);
+    }
+  }
+  return byName;
+}
+
+export function sumOfSquares(values: readonly number[], centre: number = mean(values) ?? 0): number {
+  return values.reduce((sum, value) => sum + (value - centre) ** 2, 0);
+}
+
+/**
+ * The mean of the cases' means, with the t interval of a stratified sample (Cochran 1977, chapter 5). A case with one
+ * value has no variance of its own, and takes its distance from the mean, which errs on the wide side. Scores are lumpy,
+ * and may not have varied yet, so they add the variance of one attempt that went from 0 to 1.
+ */
+export function meanInterval(byCase: readonly (readonly number[])[], kind: MeasureKind, tail = 0.025): Interval | null {
+  const rows = byCase.filter((values) => values.length > 0);
+  const estimate = mean(rows.map((values) => mean(values) as number));
+  if (estimate === null) return null;
+  let variance = kind === "scores" ? (mean(rows.map(({ length }) => length ** -2)) as number) : 0;
+  let degrees = 0;
+  for (const values of rows) {
+    const { length } = values;
+    variance +=
+      length > 1
+        ? sumOfSquares(values) / (length * (length - 1))
+        : (sumOfSquares(values, estimate) * rows.length) / Math.max(1, rows.length - 1);
+    degrees += Math.max(1, length - 1);
+  }
+  const reach = (studentCritical(tail, Math.max(1, degrees - 1)) * Math.sqrt(variance)) / rows.length;
+  const [low, high] = [estimate - reach, estimate + reach];
+  return kind === "scores" ? { estimate, low: Math.max(0, low), high: Math.min(1, high) } : { estimate, low, high };
+}

@@ -1,0 +1,13 @@
+/** A judge's criteria: statements that are met or not, and scales. */
+import type { Criterion, Scale } from "./types.js";
+
+export const isScale = (criterion: Criterion | undefined): criterion is Scale => typeof criterion === "object";
+
+/** Levels count from 1 and are evenly spaced, so that the worst scores 0 and the best 1. */
+export const scoreOfLevel = ({ scale }: Scale, level: number): number => (level - 1) / (scale.length - 1);
+
+/** As the judge and a labeler read it. The pass mark is left out, so that it cannot sway a grade. */
+export function criterionText(criterion: Criterion): string {
+  if (!isScale(criterion)) return criterion;
+  return [criterion.description, ...criterion.scale.map((text, index) => `  ${index + 1}: ${text}`)].join("\n");
+}
