@@ -82,7 +82,7 @@ export class TraceRecorder {
       model: request.model,
       requestedModel: request.model,
       ...UNKNOWN_SPEND,
-      messages: fresh,
+      messages: fresh.map(({ media: _, ...message }) => message),
       text: "",
     };
     const thisTurn = this.#exchanges.filter((exchange) => exchange.step.turn === this.turn);

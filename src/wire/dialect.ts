@@ -41,6 +41,7 @@ export interface Dialect {
   /** Default: `authorization`, with a bearer token. */
   keyHeader?: string;
 
+  /** Images and documents are read with the helpers of `media.ts`, and `writePrompt` writes them with its `partsOf`. */
   readRequest(body: JsonObject, path: string): ModelRequest;
   /** Removes what differs between equal requests, so that a replay can match them. */
   normalizeRequest?(request: JsonObject): JsonObject;

@@ -1,4 +1,6 @@
 /** The model APIs behind one shape. Other folders import only from here. */
+
+export { writeChatMessage } from "./chat/media.js";
 export { coalesce, type StreamEvent } from "./coalesce.js";
 export {
   DIALECTS,
@@ -29,6 +31,7 @@ export {
   readArgs,
   string,
 } from "./fields.js";
+export { partsOf } from "./media.js";
 export {
   isModelRequest,
   MODEL_REQUESTS,
@@ -50,6 +53,7 @@ export {
   type ModelReply,
   type ModelRequest,
   type Prompt,
+  type PromptMessage,
   type ProviderError,
   type ReplyReader,
   type ToolCall,

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from "../base/json.js";
+import type { Media } from "../base/media.js";
 
 export const DIALECT_NAMES = ["openai-chat", "openai-responses", "anthropic", "gemini"] as const;
 export type DialectName = (typeof DIALECT_NAMES)[number];
@@ -29,10 +30,14 @@ export interface ToolCall {
 }
 
 /** One message of a conversation. Each tool result is a message of its own, whatever the dialect. */
-export type Message =
+export type Message = (
   | { role: "system" | "user"; text: string }
   | { role: "assistant"; text: string; toolCalls?: ToolCall[] }
-  | { role: "tool"; text: string; callId?: string; name?: string; failed?: boolean; running?: true };
+  | { role: "tool"; text: string; callId?: string; name?: string; failed?: boolean; running?: true }
+) & {
+  /** The images and documents whose content it holds. */
+  media?: Media[];
+};
 
 export interface ToolSpec {
   name: string;
@@ -129,10 +134,17 @@ export interface ReplyReader {
   reply(): ModelReply;
 }
 
+export interface PromptMessage {
+  role: "user" | "assistant";
+  text: string;
+  /** Only in a user's message, and only PDFs and what `isImage` takes. */
+  media?: Media[];
+}
+
 /** A request of Stillpass's own, for a judge or a simulated user. */
 export interface Prompt {
   system: string;
-  messages: { role: "user" | "assistant"; text: string }[];
+  messages: PromptMessage[];
   temperature?: number;
   maxOutputTokens?: number;
 }

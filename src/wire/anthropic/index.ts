@@ -1,8 +1,10 @@
 /** Anthropic's Messages, also on Vertex AI. */
+
 import { isObject, mapStrings } from "../../base/json.js";
 import type { Dialect } from "../dialect.js";
 import { isProviderRoute } from "../paths.js";
 import { anthropicEditor } from "./edit.js";
+import { writeMessage } from "./media.js";
 import { AnthropicAssembler } from "./reply.js";
 import { readAnthropicRequest } from "./request.js";
 import { anthropicWriter } from "./write.js";
@@ -55,7 +57,7 @@ export const anthropic: Dialect = {
     body: {
       model,
       system,
-      messages: messages.map(({ role, text }) => ({ role, content: text })),
+      messages: messages.map(writeMessage),
       temperature,
       max_tokens: maxOutputTokens ?? defaultMaxTokens(model),
     },

@@ -12,9 +12,11 @@ import {
   toolSpec,
   withAdded,
 } from "../fields.js";
+import { withMedia } from "../media.js";
 import { modelInPath } from "../paths.js";
 import type { Message, ModelRequest, ToolSpec } from "../types.js";
 import { readTurn } from "./blocks.js";
+import { readMedia } from "./media.js";
 
 /** Anthropic defines these tools, but the client runs them. Any other versioned type runs at Anthropic. */
 const CLIENT_TOOL = /^(?:$|custom|bash_\d|text_editor_\d|computer_|browser_|memory_|wait_\d)/;
@@ -45,10 +47,13 @@ function readMessage({ role, content }: JsonObject): Message[] {
   if (role === "system") return instructions(contentText(content));
   if (role === "assistant")
     return [typeof content === "string" ? { role, text: content } : assistant(readTurn(blocks))];
-  const results = blocks.filter(({ type }) => type === "tool_result").map(readResult);
-  if (results.length === 0) return [{ role: "user", text: contentText(content) }];
+  const results = blocks
+    .filter(({ type }) => type === "tool_result")
+    .map((block) => withMedia(readResult(block), readMedia(block.content)));
+  const said = (text: string): Message => withMedia({ role: "user", text }, readMedia(blocks));
+  if (results.length === 0) return [said(contentText(content))];
   const text = withoutTrailingReminders(contentText(blocks.filter(({ type }) => type !== "tool_result")));
-  return text === "" ? results : [...results, { role: "user", text }];
+  return text === "" ? results : [...results, said(text)];
 }
 
 function readTool(tool: JsonObject): ToolSpec {

@@ -1,7 +1,9 @@
 /** OpenAI's Chat Completions, which most compatible servers speak too. */
+
 import { isObject } from "../../base/json.js";
 import type { Dialect } from "../dialect.js";
 import { chatEditor } from "./edit.js";
+import { writeChatMessage } from "./media.js";
 import { ChatAssembler } from "./reply.js";
 import { readChatRequest } from "./request.js";
 import { chatWriter } from "./write.js";
@@ -28,7 +30,7 @@ export const chat: Dialect = {
     path: "/chat/completions",
     body: {
       model,
-      messages: [{ role: "system", content: system }, ...messages.map(({ role, text }) => ({ role, content: text }))],
+      messages: [{ role: "system", content: system }, ...messages.map(writeChatMessage)],
       temperature,
       [TAKES_COMPLETION_TOKENS.test(model) ? "max_completion_tokens" : "max_tokens"]: maxOutputTokens,
     },

@@ -12,9 +12,11 @@ import {
   string,
   toolSpec,
 } from "../fields.js";
+import { withMedia } from "../media.js";
 import { modelInPath } from "../paths.js";
 import type { Message, ModelRequest, ToolSpec } from "../types.js";
 import { callEntries, readCall } from "./calls.js";
+import { readMedia } from "./media.js";
 
 export const asksForAlternatives = ({ n }: JsonObject): boolean => Number(amount(n)) > 1;
 
@@ -43,7 +45,7 @@ export function readChatRequest(body: JsonObject, path: string): ModelRequest {
   return {
     model: nonEmpty(body.model) ?? modelInPath(path) ?? "",
     stream: body.stream === true,
-    messages: objects(body.messages).map(readMessage),
+    messages: objects(body.messages).map((message) => withMedia(readMessage(message), readMedia(message.content))),
     tools: [...objects(body.tools), ...functions, ...search].map(readTool),
     ...(asksForAlternatives(body) && { alternatives: true }),
   };

@@ -1,9 +1,11 @@
 /** Google's `generateContent`, also on Vertex AI. */
+
 import { isObject, type Json, type JsonObject } from "../../base/json.js";
 import type { Dialect } from "../dialect.js";
 import { objects } from "../fields.js";
 import { withModelInPath } from "../paths.js";
 import { geminiEditor } from "./edit.js";
+import { writeContent } from "./parts.js";
 import { GeminiAssembler } from "./reply.js";
 import { readGeminiRequest } from "./request.js";
 import { geminiWriter } from "./write.js";
@@ -30,7 +32,7 @@ export const gemini: Dialect = {
     path: `/models/${encodeURIComponent(model)}:generateContent`,
     body: {
       systemInstruction: { parts: [{ text: system }] },
-      contents: messages.map(({ role, text }) => ({ role: role === "user" ? "user" : "model", parts: [{ text }] })),
+      contents: messages.map(writeContent),
       generationConfig: { temperature, maxOutputTokens },
     },
   }),

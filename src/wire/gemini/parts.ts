@@ -1,6 +1,8 @@
 import { isObject, type JsonObject } from "../../base/json.js";
-import { defined, type Field, isBlank, nonEmpty, object, readArgs, shallow, string } from "../fields.js";
-import type { ToolCall } from "../types.js";
+import type { Media } from "../../base/media.js";
+import { defined, type Field, isBlank, nonEmpty, object, objects, readArgs, shallow, string } from "../fields.js";
+import { inlineMedia, partsOf } from "../media.js";
+import type { PromptMessage, ToolCall } from "../types.js";
 
 export const snakeCase = (name: string): string => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
@@ -22,6 +24,19 @@ export function partText(part: JsonObject): string {
   const media = inlineData(part) ?? fileData(part);
   if (!media) return string(part.text);
   return string(mimeType(object(media))).startsWith("image/") ? "[image]" : "[file]";
+}
+
+export function readMedia(parts: Field): Media[] {
+  return objects(parts)
+    .map((part) => object(inlineData(part)))
+    .flatMap((blob) => inlineMedia(mimeType(blob), blob.data));
+}
+
+export function writeContent(message: PromptMessage): JsonObject {
+  const mediaPart = ({ mediaType, base64 }: Media): JsonObject => ({
+    inlineData: { mimeType: mediaType, data: base64 },
+  });
+  return { role: message.role === "user" ? "user" : "model", parts: partsOf(message, (text) => ({ text }), mediaPart) };
 }
 
 function readCall(part: JsonObject): ToolCall | undefined {

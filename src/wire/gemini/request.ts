@@ -12,10 +12,11 @@ import {
   string,
   toolSpec,
 } from "../fields.js";
+import { withMedia } from "../media.js";
 import { modelInPath } from "../paths.js";
 import type { Message, ModelRequest, ToolSpec } from "../types.js";
 import { withWholeCalls } from "./partial-args.js";
-import { either, functionResponse, partText, readTurn, snakeCase } from "./parts.js";
+import { either, functionResponse, partText, readMedia, readTurn, snakeCase } from "./parts.js";
 
 const systemInstruction = either("systemInstruction");
 const jsonSchema = either("parametersJsonSchema");
@@ -56,9 +57,13 @@ function readContents(contents: JsonObject[]): Message[] {
   return turns.flatMap((turn): Message[] => {
     const parts = turn.parts.flat();
     if (turn.byModel) return [assistant(readTurn(withWholeCalls(parts)))];
-    const results = parts.flatMap((part) => objects(functionResponse(part))).map(readResult);
+    const results = parts
+      .flatMap((part) => objects(functionResponse(part)))
+      .map((result) => withMedia(readResult(result), readMedia(result.parts)));
     const text = textOf(parts);
-    return results.length > 0 && text === "" ? results : [...results, { role: "user", text }];
+    return results.length > 0 && text === ""
+      ? results
+      : [...results, withMedia({ role: "user", text }, readMedia(parts))];
   });
 }
 

@@ -1,9 +1,11 @@
 /** OpenAI's Responses. */
+
 import { isObject } from "../../base/json.js";
 import type { Dialect } from "../dialect.js";
 import { object, string } from "../fields.js";
 import { isProviderRoute } from "../paths.js";
 import { responsesEditor } from "./edit.js";
+import { writeMessage } from "./media.js";
 import { ResponsesAssembler } from "./reply.js";
 import { readResponsesRequest } from "./request.js";
 import { responsesWriter } from "./write.js";
@@ -35,7 +37,7 @@ export const responses: Dialect = {
     body: {
       model,
       instructions: system,
-      input: messages.map(({ role, text }) => ({ role, content: text })),
+      input: messages.map(writeMessage),
       store: false,
       temperature,
       max_output_tokens: maxOutputTokens,

@@ -13,7 +13,9 @@ import {
   shallow,
   string,
 } from "../fields.js";
+import { withMedia } from "../media.js";
 import type { Message, ToolCall } from "../types.js";
+import { readMedia } from "./media.js";
 
 /** The built-in tools that the client runs, and the field that holds the arguments of each. */
 export const CLIENT_ARGS = new Map([
@@ -100,7 +102,8 @@ export function readItems(items: JsonObject[]): Message[] {
     if (item.role === "assistant" && !isCall) {
       turn().text += contentText(item.content, "");
     } else if (item.role && (type === "" || type === "message")) {
-      messages.push({ role: item.role === "user" ? "user" : "system", text: contentText(item.content) });
+      const role = item.role === "user" ? "user" : "system";
+      messages.push(withMedia({ role, text: contentText(item.content) }, readMedia(item.content)));
     } else if (isCall) {
       const call = readCall(item);
       const message = turn();
@@ -110,7 +113,7 @@ export function readItems(items: JsonObject[]): Message[] {
     } else if (type.endsWith("_output") || item.approve === false) {
       const run = hosted.get(item.call_id ?? type.replace(/_output$/, "_call"));
       if (run) run.hosted = { result: shallow(item.output ?? item.result ?? item.tools ?? null), failed: false };
-      else messages.push(readResult(item));
+      else messages.push(withMedia(readResult(item), readMedia(item.output)));
     }
   }
   return messages;
