@@ -41,6 +41,8 @@ export interface Editor {
   withResults(following: JsonObject[], results: CallResult[]): JsonObject[];
   /** The request that goes on from a reply. Where the provider has stored the conversation, its history is empty. */
   continued?(request: JsonObject, reply: JsonObject): JsonObject;
+  /** The request with this text in place of all its instructions, or with none for the empty text. */
+  withInstructions(request: JsonObject, text: string): JsonObject;
   withoutTool(request: JsonObject, isGone: (name: string) => boolean): JsonObject;
   /** Which tool the model must call: one by its name, or any. */
   forced(request: JsonObject): { name?: string } | undefined;
@@ -81,6 +83,12 @@ export function withTools(request: JsonObject, tools: JsonObject[], field = "too
   if (tools.length > 0) return { ...request, [field]: tools };
   const choices = ["tool_choice", "function_call", "parallel_tool_calls", "toolConfig", "tool_config"];
   return without(request, field, ...choices);
+}
+
+/** For a history that holds the instructions as messages. */
+export function withSystemMessage(history: JsonObject[], text: string): JsonObject[] {
+  const rest = history.filter(({ role }) => role !== "system" && role !== "developer");
+  return text === "" ? rest : [{ role: "system", content: text }, ...rest];
 }
 
 export function without(value: JsonObject, ...fields: string[]): JsonObject {

@@ -100,6 +100,8 @@ export const anthropicEditor: Editor = {
     return { ...without(request, "system", "tools"), thread, messages: [] };
   },
 
+  withInstructions: (request, text) => ({ ...without(request, "system"), ...(text && { system: text }) }),
+
   withoutTool(request, isGone) {
     const tools = objects(request.tools).filter((tool) => !isGone(string(tool.name ?? tool.mcp_server_name)));
     const servers = objects(request.mcp_servers).filter(({ name }) => !isGone(string(name)));

@@ -1,6 +1,15 @@
 import { hashOf } from "../../base/hash.js";
 import { isObject, type Json, type JsonObject } from "../../base/json.js";
-import { byIndex, type CallResult, type Editor, interleave, latest, without, withTools } from "../editor.js";
+import {
+  byIndex,
+  type CallResult,
+  type Editor,
+  interleave,
+  latest,
+  without,
+  withSystemMessage,
+  withTools,
+} from "../editor.js";
 import { type Field, isBlank, nonEmpty, object, objects, string } from "../fields.js";
 import { sse } from "../write.js";
 import { callEntries, isCall, readCall, StreamedCalls } from "./calls.js";
@@ -124,6 +133,8 @@ export const chatEditor: Editor = {
   },
 
   withResults: (following, results) => interleave(following, ({ role }) => role === "tool", results, resultMessage),
+
+  withInstructions: (request, text) => ({ ...request, messages: withSystemMessage(objects(request.messages), text) }),
 
   withoutTool(request, isGone) {
     const tools = objects(request.tools).filter((tool) => !isGone(toolName(tool)));

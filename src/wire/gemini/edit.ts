@@ -83,6 +83,11 @@ export const geminiEditor: Editor = {
     return [{ ...first, parts: interleave(parts, isResult, results, resultPart) }, ...rest];
   },
 
+  withInstructions: (request, text) => ({
+    ...without(request, "systemInstruction", "system_instruction"),
+    ...(text && { systemInstruction: { parts: [{ text }] } }),
+  }),
+
   withoutTool(request, isGone) {
     const groups = objects(request.tools).map((group) => offered(group, isGone));
     return withTools(

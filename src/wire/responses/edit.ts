@@ -1,5 +1,5 @@
 import { type Json, type JsonObject, mapValues } from "../../base/json.js";
-import { type CallResult, type Editor, interleave, without, withTools } from "../editor.js";
+import { type CallResult, type Editor, interleave, without, withSystemMessage, withTools } from "../editor.js";
 import { type Field, nonEmpty, object, objects, string } from "../fields.js";
 import { isUnknownCall, lacksName, readCall, runsOnClient } from "./items.js";
 import { ResponsesAssembler } from "./reply.js";
@@ -97,6 +97,12 @@ export const responsesEditor: Editor = {
 
   /** A chain of `previous_response_id` can branch, and so needs no id moved. A conversation has only one end. */
   continued: (request) => (request.conversation ? { ...request, input: [] } : request),
+
+  withInstructions: (request, text) => ({
+    ...without(request, "instructions"),
+    ...(text && { instructions: text }),
+    ...(Array.isArray(request.input) && { input: withSystemMessage(objects(request.input), "") }),
+  }),
 
   withoutTool(request, isGone) {
     const rest = withTools(request, offered(request.tools, isGone));
