@@ -1,0 +1,109 @@
+/** The model of one case: a good and a bad pass rate on a grid, under each of several patterns of a drop. */
+
+import type { Tally } from "../reliability.js";
+import type { KnownCase } from "./types.js";
+
+const GOOD_RATES = [0.01, 0.06, 0.17, 0.33, 0.5, 0.67, 0.83, 0.94, 0.99];
+/** Like public agent suites, in which most cases nearly always pass or nearly always fail. */
+const USUAL_WEIGHTS = [0.12, 0.06, 0.06, 0.06, 0.07, 0.08, 0.12, 0.18, 0.25];
+/** `USUAL_WEIGHTS` count as this many cases beside the suite's own. */
+const USUAL_CASES = 15;
+/** The bad rate, as a share of the good one. */
+const FACTORS = [1, 0.88, 0.72, 0.5, 0.25, 0.08, 0.01];
+const FAR = [0, 0, 0, 0.25, 0.2, 0.3, 0.25];
+
+/** A pattern has a prior probability, and a weight for each of `FACTORS`. */
+interface Pattern {
+  prior: number;
+  factors: number[];
+}
+
+/** The index of the pattern in which no case fell, as after a false alarm. */
+export const NO_DROP = 0;
+
+function patternsOf(cases: number): Pattern[] {
+  const fallFar = (share: number): number[] => FAR.map((weight, at) => (at === 0 ? 1 - share : share * weight));
+  return [
+    { prior: 0, factors: fallFar(0) },
+    { prior: 0.4, factors: fallFar(Math.min(0.5, 2.5 / cases)) },
+    { prior: 0.2, factors: fallFar(0.25) },
+    { prior: 0.1, factors: fallFar(0.85) },
+    { prior: 0.2, factors: [0.1, 0.5, 0.35, 0.05, 0, 0, 0] },
+    { prior: 0.1, factors: [0.05, 0.1, 0.4, 0.4, 0.05, 0, 0] },
+  ];
+}
+
+/** What a case's tallies say under one pattern. The rates are posterior means. */
+export interface CaseFit {
+  logLikelihood: number;
+  good: number;
+  bad: number;
+}
+
+const logLikelihoodOf = (rate: number, { passed, scored }: Tally): number =>
+  passed * Math.log(rate) + (scored - passed) * Math.log1p(-rate);
+
+/** Fits the weights of the good rates to the suite, by expectation-maximisation (Laird 1978). */
+function fitGoodRates(cases: readonly KnownCase[]): number[] {
+  const likelihoods = cases.map(({ good }) => relative(GOOD_RATES.map((rate) => logLikelihoodOf(rate, good))));
+  let weights = USUAL_WEIGHTS;
+  for (let step = 0; step < 10; step++) {
+    const counts = USUAL_WEIGHTS.map((weight) => weight * USUAL_CASES);
+    for (const ofCase of likelihoods) {
+      const joint = weights.map((weight, at) => weight * (ofCase[at] as number));
+      const total = joint.reduce((sum, one) => sum + one);
+      for (const [at, one] of joint.entries()) counts[at] = (counts[at] as number) + one / total;
+    }
+    weights = counts.map((count) => count / (USUAL_CASES + cases.length));
+  }
+  return weights;
+}
+
+/** From logarithms to values relative to the largest, which cannot all underflow. */
+function relative(logs: readonly number[]): number[] {
+  const largest = Math.max(...logs);
+  return logs.map((log) => Math.exp(log - largest));
+}
+
+export class RateModel {
+  /** By pattern. */
+  readonly priors: number[];
+  readonly #grids: { good: number; bad: number; logWeight: number }[][];
+  readonly #fits = new Map<string, CaseFit[]>();
+
+  constructor(cases: readonly KnownCase[]) {
+    const patterns = patternsOf(cases.length);
+    const weights = fitGoodRates(cases);
+    this.priors = patterns.map(({ prior }) => prior);
+    this.#grids = patterns.map(({ factors }) =>
+      GOOD_RATES.flatMap((good, row) =>
+        FACTORS.map((factor, column) => ({
+          good,
+          bad: good * factor,
+          logWeight: Math.log((weights[row] as number) * (factors[column] as number)),
+        })),
+      ).filter(({ logWeight }) => Number.isFinite(logWeight)),
+    );
+  }
+
+  /** By pattern. */
+  fit({ good, bad }: KnownCase): CaseFit[] {
+    const key = `${good.passed}/${good.scored} ${bad.passed}/${bad.scored}`;
+    let fits = this.#fits.get(key);
+    if (fits) return fits;
+    fits = this.#grids.map((grid) => {
+      const logs = grid.map((at) => at.logWeight + logLikelihoodOf(at.good, good) + logLikelihoodOf(at.bad, bad));
+      const sums = { all: 0, good: 0, bad: 0 };
+      for (const [at, weight] of relative(logs).entries()) {
+        const point = grid[at] as { good: number; bad: number };
+        sums.all += weight;
+        sums.good += weight * point.good;
+        sums.bad += weight * point.bad;
+      }
+      const logLikelihood = Math.max(...logs) + Math.log(sums.all);
+      return { logLikelihood, good: sums.good / sums.all, bad: sums.bad / sums.all };
+    });
+    this.#fits.set(key, fits);
+    return fits;
+  }
+}

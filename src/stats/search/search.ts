@@ -1,0 +1,245 @@
+/** The search that `why` and `bisect` share. A posterior chooses what to run, and a test on fresh pairs names the culprit. */
+
+import { type Random, seeded } from "../math/random.js";
+import { PairedTest } from "./evidence.js";
+import { Posterior } from "./posterior.js";
+import type { Contrast, Hypothesis, KnownCase, Probe, SearchFinding, SearchSpace } from "./types.js";
+
+/** The e-value at which a candidate is named: an innocent one that is tested reaches it at most once in 50 times. */
+export const PROOF = 50;
+export const MAX_ATTEMPTS = 2000;
+
+/** Posterior probabilities: to test a culprit, to name it, and to run both ends. */
+const TEST_FROM = 0.6;
+const NAME_FROM = 0.9;
+const ENDS_FROM = 0.5;
+/** "No culprit" leaves at most so much doubt, and rests on at least so many pairs at the two ends. */
+const MAX_DOUBT = 0.01;
+const MIN_END_PAIRS = 4;
+const MAX_BATCH = 16;
+/** The search gives up when this many attempts, and most of all, were unscored. */
+const MAX_UNSCORED = 12;
+const MAX_LEFT = 10;
+
+type Rates = { good: number; bad: number };
+type Counts = { scored: number; unscored: number };
+
+interface Batch<Configuration> {
+  probes: Probe<Configuration>[];
+  /** `good` and `bad` are indexes of probes. */
+  pairs: { test: PairedTest; good: number; bad: number; expected: Rates }[];
+}
+
+export interface SearchProblem<Configuration> {
+  space: SearchSpace<Configuration>;
+  cases: readonly KnownCase[];
+  seed: number | string;
+  /** Default: `MAX_ATTEMPTS`. */
+  maxAttempts?: number;
+}
+
+/** Call `next` and `record` in turn. The same outcomes lead to the same probes, so that a search resumes by going through them again. */
+export class Search<Configuration> {
+  readonly #space: SearchSpace<Configuration>;
+  readonly #known: readonly KnownCase[];
+  readonly #maxAttempts: number;
+  readonly #posterior: Posterior<Configuration>;
+  readonly #random: Random;
+  readonly #tests = new Map<string, PairedTest>();
+  readonly #repeats = new Map<string, number>();
+  /** By case. */
+  readonly #counts: Counts[];
+  #attempts = 0;
+  #unscored = 0;
+  #batch: Batch<Configuration> = { probes: [], pairs: [] };
+
+  constructor({ space, cases, seed, maxAttempts = MAX_ATTEMPTS }: SearchProblem<Configuration>) {
+    this.#space = space;
+    this.#known = cases;
+    this.#maxAttempts = maxAttempts;
+    this.#posterior = new Posterior(space, cases);
+    this.#random = seeded(seed);
+    this.#counts = cases.map(() => ({ scored: 0, unscored: 0 }));
+  }
+
+  /** The attempts to run side by side, in place of any that were not recorded. None means that the search has ended. */
+  next(): Probe<Configuration>[] {
+    const probabilities = this.#posterior.probabilities();
+    const finding = this.#finding(probabilities);
+    const goesOn = finding.verdict === "undecided" && finding.why === "cut-short";
+    this.#batch = goesOn ? this.#plan(probabilities) : { probes: [], pairs: [] };
+    return this.#batch.probes;
+  }
+
+  /** Whether each attempt that `next` last asked for passed. `null` is unscored. */
+  record(outcomes: readonly (boolean | null)[]): void {
+    const { probes, pairs } = this.#batch;
+    for (const [at, { configuration, case: index, repeat }] of probes.entries()) {
+      const passed = outcomes[at] ?? null;
+      this.#repeats.set(`${this.#space.key(configuration)} ${index}`, repeat);
+      this.#attempts++;
+      (this.#counts[index] as Counts)[passed === null ? "unscored" : "scored"]++;
+      if (passed === null) this.#unscored++;
+      else this.#posterior.add(configuration, index, passed);
+    }
+    for (const pair of pairs) {
+      const [good, bad] = [outcomes[pair.good] ?? null, outcomes[pair.bad] ?? null];
+      const index = (probes[pair.good] as Probe<Configuration>).case;
+      if (good !== null && bad !== null) pair.test.add(index, { good, bad }, pair.expected);
+    }
+    this.#batch = { probes: [], pairs: [] };
+  }
+
+  /** What the attempts so far show. */
+  finding(): SearchFinding<Configuration> {
+    return this.#finding(this.#posterior.probabilities());
+  }
+
+  #finding(probabilities: Float64Array): SearchFinding<Configuration> {
+    const attempts = this.#attempts;
+    const leader = indexOfLargest(probabilities);
+    const hypothesis = this.#posterior.hypotheses[leader] as Hypothesis;
+    const probability = probabilities[leader] as number;
+    if ("candidates" in hypothesis) {
+      const contrasts = probability >= NAME_FROM ? this.#space.contrasts(hypothesis) : [];
+      const evidence = contrasts.map((contrast) => {
+        const test = this.#testOf(contrast);
+        return { contrast, eValue: test.eValue, ...test.evidence() };
+      });
+      if (evidence.length > 0 && evidence.every(({ eValue }) => eValue >= PROOF))
+        return { verdict: "found", culprit: hypothesis, evidence, attempts };
+    } else {
+      const test = this.#testOf(this.#ends);
+      if (test.pairs >= MIN_END_PAIRS && this.#doubtOf(leader, probabilities) <= MAX_DOUBT)
+        return { verdict: hypothesis.kind, evidence: test.evidence(), attempts };
+    }
+    const isUnscored = this.#known.length === 0 || (this.#unscored >= MAX_UNSCORED && 2 * this.#unscored > attempts);
+    const why = isUnscored ? "unscored" : attempts >= this.#maxAttempts ? "attempt-limit" : "cut-short";
+    return { verdict: "undecided", why, left: this.#left(probabilities), attempts };
+  }
+
+  /**
+   * The chance that another hypothesis holds. It counts for less once the drop that it still allows is under one whole
+   * case, since no number of attempts rules out a culprit that harms only cases which never pass.
+   */
+  #doubtOf(leader: number, probabilities: Float64Array): number {
+    const rates = this.#posterior.ratesUnder(indexOfLargest(probabilities.with(leader, 0)));
+    const drop = rates.reduce((sum, { good, bad }) => sum + good - bad, 0);
+    return (1 - (probabilities[leader] as number)) * Math.min(1, drop);
+  }
+
+  #left(probabilities: Float64Array): { hypothesis: Hypothesis; probability: number }[] {
+    const likely = this.#posterior.hypotheses
+      .map((hypothesis, at) => ({ hypothesis, probability: probabilities[at] as number }))
+      .filter(({ probability }) => probability >= 0.1 / probabilities.length)
+      .sort((a, b) => b.probability - a.probability);
+    let before = 0;
+    return likely.slice(0, MAX_LEFT).filter(({ probability }) => {
+      before += probability;
+      return before - probability < 0.9;
+    });
+  }
+
+  #plan(probabilities: Float64Array): Batch<Configuration> {
+    const chances = probabilities.subarray(0, -2);
+    const [alwaysBad, neverBad] = [...probabilities.subarray(-2)] as [number, number];
+    const size = Math.min(MAX_BATCH, 2 + 2 * Math.floor(this.#attempts / 40));
+    const leader = indexOfLargest(probabilities);
+    const hypothesis = this.#posterior.hypotheses[leader] as Hypothesis;
+
+    if (this.#attempts === 0 && this.#known.every(({ good, bad }) => good.scored + bad.scored === 0)) {
+      // Nothing is known yet of which cases fell.
+      const everyCase = this.#posterior.ratesUnder(0).map((rates, index) => ({ index, rates }));
+      return this.#paired([this.#ends], everyCase);
+    }
+    if ("candidates" in hypothesis && (probabilities[leader] as number) >= TEST_FROM) {
+      const contrasts = this.#space.contrasts(hypothesis);
+      const unproved = contrasts.filter((contrast) => this.#testOf(contrast).eValue < PROOF);
+      return this.#paired(unproved.length > 0 ? unproved : contrasts, this.#tellingCases(leader, size / 2));
+    }
+    if (alwaysBad + neverBad >= ENDS_FROM) {
+      // The cases that tell are those that would have fallen under a rival hypothesis.
+      const rival = draw(probabilities.with(leader, 0), this.#random);
+      return this.#paired([this.#ends], this.#tellingCases(rival, size / 2));
+    }
+    const configuration = this.#space.split(chances, 0.5 - alwaysBad, this.#random);
+    const batch: Batch<Configuration> = { probes: [], pairs: [] };
+    for (const { index } of this.#tellingCases(draw(chances, this.#random), size))
+      this.#addProbe(batch, configuration, index);
+    return batch;
+  }
+
+  /** Contrasts that share a configuration share its attempt. */
+  #paired(
+    contrasts: readonly Pick<Contrast<Configuration>, "good" | "bad">[],
+    cases: readonly { index: number; rates: Rates }[],
+  ): Batch<Configuration> {
+    const batch: Batch<Configuration> = { probes: [], pairs: [] };
+    for (const { index, rates } of cases) {
+      const added = new Map<string, number>();
+      const probeOf = (configuration: Configuration): number => {
+        const key = this.#space.key(configuration);
+        if (!added.has(key)) added.set(key, this.#addProbe(batch, configuration, index));
+        return added.get(key) as number;
+      };
+      for (const contrast of contrasts) {
+        const [good, bad] = [probeOf(contrast.good), probeOf(contrast.bad)];
+        batch.pairs.push({ test: this.#testOf(contrast), good, bad, expected: rates });
+      }
+    }
+    return batch;
+  }
+
+  /** Returns the probe's index. */
+  #addProbe({ probes }: Batch<Configuration>, configuration: Configuration, index: number): number {
+    const key = this.#space.key(configuration);
+    const planned = probes.filter((probe) => probe.case === index && this.#space.key(probe.configuration) === key);
+    const repeat = (this.#repeats.get(`${key} ${index}`) ?? 0) + planned.length + 1;
+    return probes.push({ configuration, case: index, repeat }) - 1;
+  }
+
+  /** The cases whose outcome says most about whether a configuration is bad. A case may be among them more than once. */
+  #tellingCases(hypothesis: number, count: number): { index: number; rates: Rates }[] {
+    const rates = this.#posterior.ratesUnder(hypothesis);
+    const worth = Float64Array.from(rates, (ofCase, index) => {
+      const { scored, unscored } = this.#counts[index] as Counts;
+      // The noise breaks ties, so that cases with equal tallies all get their turn.
+      return information(ofCase) * ((scored + 1) / (scored + unscored + 1)) ** 2 * (1 + this.#random() / 100);
+    });
+    return Array.from({ length: count }, () => {
+      const index = indexOfLargest(worth);
+      worth[index] = 0.7 * (worth[index] as number);
+      return { index, rates: rates[index] as Rates };
+    });
+  }
+
+  get #ends(): { good: Configuration; bad: Configuration } {
+    return { good: this.#space.ends[0], bad: this.#space.ends[1] };
+  }
+
+  #testOf({ good, bad }: { good: Configuration; bad: Configuration }): PairedTest {
+    const key = `${this.#space.key(good)} ${this.#space.key(bad)}`;
+    if (!this.#tests.has(key)) this.#tests.set(key, new PairedTest());
+    return this.#tests.get(key) as PairedTest;
+  }
+}
+
+/** The mutual information between an outcome and whether its configuration is bad, when that has a chance of a half. */
+function information({ good, bad }: Rates): number {
+  const entropy = (p: number): number => -p * Math.log(p) - (1 - p) * Math.log1p(-p);
+  return entropy((good + bad) / 2) - (entropy(good) + entropy(bad)) / 2;
+}
+
+function indexOfLargest(values: Float64Array): number {
+  return values.reduce((best, value, at) => (value > (values[best] as number) ? at : best), 0);
+}
+
+/** Draws an index in proportion to its weight. */
+function draw(weights: Float64Array, random: Random): number {
+  let left = random() * weights.reduce((sum, weight) => sum + weight, 0);
+  const drawn = weights.findIndex((weight) => {
+    left -= weight;
+    return left < 0;
+  });
+  return Math.max(0, drawn);
+}
