@@ -19,7 +19,7 @@ engine
 gate
 labels
 run
-watch
+explain watch
 report store
 fleet
 compare jobs

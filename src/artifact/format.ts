@@ -161,6 +161,8 @@ export interface RunHead {
   routine?: string;
   /** The run is one arm of this comparison. */
   comparison?: { id: string; arm: "base" | "variant" };
+  /** The run is one arm of this search for a cause. */
+  search?: { id: string; command: "why" | "bisect" };
   checks: CheckIdentity[];
   cascade: ResolvedSettings["cascade"];
   concurrency?: number;

@@ -30,6 +30,7 @@ export {
   tooManyUnscored,
   warningsOf,
   withResumeCommand,
+  withSearchResumeCommand,
 } from "./problems.js";
 export { readArtifact, readOwnHead } from "./read.js";
 export { type JournaledOutcome, outcomeOf, Results } from "./results.js";
@@ -38,6 +39,7 @@ export {
   findRunId,
   idsIn,
   idsMeantBy,
+  isSearchArm,
   JOURNAL_FILE,
   lastRunOf,
   makeOwnFolder,
@@ -45,6 +47,7 @@ export {
   readRun,
   runFolder,
   runIds,
+  searchArmId,
   suiteFile,
 } from "./run-folders.js";
 export { chaosOf, kindOf, type RunSelection } from "./selection.js";

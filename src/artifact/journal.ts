@@ -40,6 +40,7 @@ export interface JournalHeader {
   scoredFrom?: string;
   routine?: string;
   comparison?: RunHead["comparison"];
+  search?: RunHead["search"];
   /** Set while the artifact holds the attempts. The run had then run for `elapsedMs`. */
   inArtifact?: { elapsedMs: number };
 }

@@ -49,6 +49,11 @@ export function withResumeCommand(hint: string | undefined, id: string): string 
   return `${hint ?? ""} To go on: stillpass run --resume ${id}`.trim();
 }
 
+export function withSearchResumeCommand(fault: Fault, { command, id }: NonNullable<RunHead["search"]>): Fault {
+  if (!isResumable(fault)) return fault;
+  return { ...fault, hint: `${fault.hint ?? ""} To go on: stillpass ${command} --resume ${id}`.trim() };
+}
+
 /** False where the suite or its agent must change first, which takes a new start. */
 export function isResumable({ code }: Fault): boolean {
   return !/^(run\.misplaced-call$|shadow\.|compare\.|fold\.)/.test(code);
@@ -56,7 +61,7 @@ export function isResumable({ code }: Fault): boolean {
 
 function stopProblems(head: RunHead, stoppedBy: Fault, gated: Problem[]): Problem[] {
   // `run --resume` refuses these. Their stop already says how to go on, or their routine does so by itself.
-  const isPlain = !(head.comparison ?? head.scoredFrom ?? head.routine);
+  const isPlain = !(head.comparison ?? head.search ?? head.scoredFrom ?? head.routine);
   const hint = isResumable(stoppedBy) && isPlain ? withResumeCommand(stoppedBy.hint, head.id) : stoppedBy.hint;
   if (stoppedBy.code === "run.interrupted") return [{ ...stoppedBy, hint, exit: EXIT.interrupted }];
   return [...gated.filter(({ exit }) => exit === EXIT.worse), { ...stoppedBy, hint, exit: EXIT.noAnswer }];
@@ -73,17 +78,18 @@ function unscored(head: RunHead): Problem[] {
   return [{ code: "run.unscored", message, hint: howToScoreTheRest(head), exit: EXIT.noAnswer }];
 }
 
-function howToScoreTheRest({ id, replayed, comparison, scoredFrom, routine, checks }: RunHead): string {
+function howToScoreTheRest({ id, replayed, comparison, search, scoredFrom, routine, checks }: RunHead): string {
   if (replayed) return "If the change is meant, record again with --record.";
   if (scoredFrom ?? routine) return `If only a judge failed: stillpass score ${id}`;
   if (comparison) return `To run the rest again: stillpass compare start --resume ${comparison.id}`;
+  if (search) return `To run the rest again: stillpass ${search.command} --resume ${search.id}`;
   const onlyChecks = checks.length > 0 ? ` (or, if only a judge failed: stillpass score ${id})` : "";
   return `To run the rest again: stillpass run --resume ${id}${onlyChecks}`;
 }
 
-/** A comparison's arm is for the comparison to judge. */
+/** An arm is for its comparison or search to judge. */
 function crashed(head: RunHead): Problem[] {
-  if (!alwaysCrashed(head) || tooManyUnscored(head) || head.comparison) return [];
+  if (!alwaysCrashed(head) || tooManyUnscored(head) || head.comparison || head.search) return [];
   const message = `${head.suite}: the agent threw or hit a limit in every attempt, and never answered.`;
   return [{ code: "run.crashed", message, exit: EXIT.worse }];
 }

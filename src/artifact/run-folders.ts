@@ -16,6 +16,16 @@ export function newRunId(now: Date): string {
   return `${date}-${time}-${now.getMilliseconds().toString(36).padStart(2, "0")}${randomBytes(2).toString("hex")}`;
 }
 
+/** `arm` counts from 1. */
+export function searchArmId(search: string, arm: number): string {
+  return `${search}-arm${arm}`;
+}
+
+/** A search makes many runs, each of a few chosen attempts. None of them is what a user means by the last run. */
+export function isSearchArm(id: string): boolean {
+  return /-arm\d+$/.test(id);
+}
+
 export function runFolder(root: string, id: string): string {
   return join(root, ".stillpass", "runs", id);
 }
@@ -59,7 +69,7 @@ export function idsMeantBy(reference: string, ids: string[]): string[] {
 }
 
 export function findRunId(root: string, reference: string): string {
-  const ids = runIds(root);
+  const ids = runIds(root).filter((id) => !isSearchArm(id) || isSearchArm(reference));
   const [id, another] = idsMeantBy(reference, ids);
   if (id === undefined) {
     const message =
@@ -102,7 +112,7 @@ export async function lastRunOf(
   warn?: (warning: Fault) => void,
 ): Promise<StoredRun | undefined> {
   const { readArtifact, readOwnHead } = await import("./read.js");
-  for (const id of runIds(root)) {
+  for (const id of runIds(root).filter((id) => !isSearchArm(id))) {
     const artifact = join(runFolder(root, id), ARTIFACT_FILE);
     try {
       const head = existsSync(artifact) && readOwnHead(artifact);

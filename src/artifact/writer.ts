@@ -76,7 +76,7 @@ export class RunWriter {
 
   /** The head as far as the journal tells it. `repeats` defaults to the most attempts of a case, follow-ups aside. */
   head(now: number, stoppedBy?: Fault, repeats = this.results.maxRepeats): RunHead {
-    const { id, suite, startedAt, configHash, gradingVersion, scoredFrom, routine, comparison } = this.header;
+    const { id, suite, startedAt, configHash, gradingVersion, scoredFrom, routine, comparison, search } = this.header;
     const { resumedMs } = this.#journal;
     return {
       kind: ARTIFACT_KIND,
@@ -85,7 +85,7 @@ export class RunWriter {
       endedAt: new Date(now).toISOString(),
       pausedMs: resumedMs === undefined ? undefined : Math.max(0, now - Date.parse(startedAt) - resumedMs),
       stillpassVersion: ownVersion(),
-      ...{ configHash, gradingVersion, scoredFrom, routine, comparison },
+      ...{ configHash, gradingVersion, scoredFrom, routine, comparison, search },
       models: [...this.results.models].sort(),
       checks: [],
       cascade: DEFAULTS.cascade,

@@ -199,6 +199,14 @@ export const CODES = {
     "git.failed": "Git cannot read the repository",
     "git.submodule-missing": "A submodule lacks the revision's commit",
   },
+  "Searches for a cause": {
+    "search.undecided": "`why` or `bisect` ended without an answer",
+    "search.not-found": "No search has that id",
+    "search.ambiguous": "Several searches fit that part of an id",
+    "search.invalid": "The stored search is missing or damaged",
+    "search.unknown-version": "A later Stillpass wrote the search",
+    "search.resume-mismatch": "The search cannot go on as it began",
+  },
   "Declared agents, skills and policy": {
     "agent.invalid": "A `defineAgent` has a wrong value",
     "agent.no-answer": "The agent stopped at a tool call, with no answer",

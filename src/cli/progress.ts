@@ -53,7 +53,7 @@ export class ProgressLine implements RunListener {
 
   #show(): void {
     if (!this.#progress) return;
-    const { suite, planned, done, failed, unscored, spentUsd, concurrency, lastError } = this.#progress;
+    const { suite, planned, done, failed, unscored, spentUsd, concurrency, lastError, likeliest } = this.#progress;
     if (lastError && !this.#toldError) {
       this.#toldError = true;
       this.onPrint?.(`${this.#midLine ? "\n" : ""}An attempt is unscored: ${oneLine(lastError, 300)}\n`);
@@ -65,7 +65,8 @@ export class ProgressLine implements RunListener {
       failed > 0 && `${formatCount(failed)} failed`,
       unscored > 0 && `${formatCount(unscored)} unscored`,
       spentUsd !== null && `${dollars(spentUsd)} spent`,
-      doneNow > 0 && `about ${formatDuration(Math.ceil(leftMs / 1000) * 1000 || 1000)} left`,
+      likeliest && `likeliest, at ${Math.floor(100 * likeliest.probability)}%: ${oneLine(likeliest.label, 60)}`,
+      doneNow > 0 && !likeliest && `about ${formatDuration(Math.ceil(leftMs / 1000) * 1000 || 1000)} left`,
       concurrency < this.#started.concurrency && `rate-limited to ${concurrency} at once`,
     ]
       .filter(Boolean)

@@ -18,7 +18,9 @@ export interface Arm {
   /** Default: the suite's own settings. */
   selection?: RunSelection;
   /** The run's id, and what it belongs to. The engine stores these and acts on none. */
-  header?: Partial<Pick<JournalHeader, "id" | "group" | "baselineId" | "scoredFrom" | "routine" | "comparison">>;
+  header?: Partial<
+    Pick<JournalHeader, "id" | "group" | "baselineId" | "scoredFrom" | "routine" | "comparison" | "search">
+  >;
   /** The journal to resume, in place of a new one. */
   resume?: JournalHeader;
   /** How the suite was made from the project's own, so that a worker can load it likewise. */

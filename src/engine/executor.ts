@@ -18,6 +18,8 @@ export interface Executor {
 /** An arm's executor on this machine or on a fleet, with the tools and skills that its models were offered. */
 export interface RunExecutor extends Offered {
   pool: Executor;
+  /** Ends the hosts that have no attempt. */
+  releaseHosts?(): void;
   close(): Promise<void>;
 }
 

@@ -97,6 +97,10 @@ class RunningExperiment implements Experiment {
     return this.#lastAdded;
   }
 
+  releaseHosts(arm: number): void {
+    this.#executors[arm]?.releaseHosts?.();
+  }
+
   stop(reason: Fault): void {
     this.#loop.halt(reason);
   }

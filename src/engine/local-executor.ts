@@ -56,6 +56,7 @@ export function localExecutor(
     pool,
     offeredTools: gateway.offeredTools,
     offeredSkills: gateway.offeredSkills,
+    releaseHosts: () => pool.releaseIdle(),
     close() {
       pool.close();
       return gateway.close();

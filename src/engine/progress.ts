@@ -13,6 +13,8 @@ export interface Progress {
   spentUsd: number | null;
   /** Lower than the suite's while a provider limits the rate. */
   concurrency: number;
+  /** In a search, whose end cannot be foreseen: the explanation that leads. */
+  likeliest?: { label: string; probability: number };
 }
 
 /** `null` when no call was seen, or the cost of one is unknown. */

@@ -13,6 +13,8 @@ export interface Experiment {
   readonly arms: readonly { id: string; results: Results }[];
   /** Returns the new arm's index. */
   addArm(arm: Arm): Promise<number>;
+  /** Ends an idle arm's hosts, to save memory. They start again when it has attempts. */
+  releaseHosts(arm: number): void;
   /** Ends the experiment as incomplete. */
   stop(reason: Fault): void;
 }

@@ -97,6 +97,7 @@ export function whyNotBaseline(head: RunHead, suite?: string): [string, string] 
   }
   if (head.comparison)
     return ["it is an arm of a comparison, which chose when to stop it", "Make a baseline with a plain run."];
+  if (head.search) return ["it is an arm of a search, which chose its cases", "Make a baseline with a plain run."];
   if (head.status !== "complete")
     return ["it stopped before its end", `Finish it with: stillpass run --resume ${head.id}`];
   if (tooManyUnscored(head)) {

@@ -56,6 +56,11 @@ export class Launcher {
     this.#threads?.kill();
   }
 
+  /** Ends the common process, unless a host is left. */
+  closeIfIdle(): void {
+    if (this.#hosts.size === 0) this.close();
+  }
+
   #spawn(inline: boolean): HostProcess {
     const { hostServer, cwd, env, upstreams, openPrints } = this.#options;
     // A load that an interrupt left behind goes on for a while.

@@ -98,6 +98,12 @@ export class HostPool implements SlotListener {
     setTimeout(giveUp, this.#options.suite.teardown ? TEARDOWN_WAIT_MS : 200).unref();
   }
 
+  /** Ends the hosts that have no attempt. Others start when attempts wait. */
+  releaseIdle(): void {
+    for (const slot of this.#slots) if (slot.activeAttempts.size === 0) this.#retire(slot);
+    this.#options.launcher.closeIfIdle();
+  }
+
   close(): void {
     clearInterval(this.#ticker);
     this.#stopped ??= { status: "error", reason: "the run has ended" };

@@ -75,6 +75,11 @@ export async function findResumption(root: string, reference: string | true, giv
       hint: `Go on with both arms: stillpass compare start --resume ${named.comparison.id}`,
     });
   }
+  if (named.search) {
+    throw usageError("run.not-resumable", `The run ${named.id} is an arm of a search.`, {
+      hint: `Go on with the search: stillpass ${named.search.command} --resume ${named.search.id}`,
+    });
+  }
   for (const key of FIXED) {
     if (given[key] === undefined || String(given[key]) === String(latest.options[key])) continue;
     const message = `The run ${latest.id} began ${withOption(key, latest.options[key])}.`;
@@ -105,11 +110,11 @@ export async function runsOfCommand(root: string, { group }: JournalHeader): Pro
   return headers;
 }
 
-/** A routine may have run since the user's last command. */
+/** A routine or a search may have run since the user's last command. */
 async function lastCommandsRun(root: string): Promise<JournalHeader> {
   for (const id of runIds(root)) {
     const header = await readHeader(runFolder(root, id));
-    if (header.routine === undefined) return header;
+    if (header.routine === undefined && !header.search) return header;
   }
   return headerOf(root, "last");
 }

@@ -23,6 +23,7 @@ const REASONS: Record<Need, string> = {
   unfinished: "can be resumed (--unfinished removes such runs)",
   baseline: "a baseline",
   comparison: "part of a comparison",
+  search: "part of a search that stays",
   labels: "labelled",
   finding: "evidence for a finding",
   hold: "under a hold",

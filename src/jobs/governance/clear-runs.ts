@@ -28,6 +28,7 @@ import {
   writeComparison,
   writeSetup,
 } from "../../compare/store.js";
+import { listSearches, removeSearch, searchFolder } from "../../explain/search-store.js";
 import { sourcesOf } from "../../suite/case-file/kept.js";
 import { isFile, isFolder } from "../../suite/files/paths.js";
 import { type FileCleanup, filesUnder } from "./cleanup.js";
@@ -59,6 +60,14 @@ export async function clearRuns(clearing: FileCleanup, found: FoundCase[]): Prom
       const toRemove = new Map(held.map(({ name }) => [name, renamed.get(name) ?? name]));
       await clearComparison(clearing, stored, new RunRedactor(toRemove, renamed, suite));
     });
+  }
+  // A search's result may quote any of its cases' requests, so it goes as a whole.
+  for (const { id, suite, cases, gate, arms } of listSearches(root)) {
+    const runs = [gate?.run, gate?.baseline, ...arms.map(({ runId }) => runId)];
+    const holds = removed.some((entry) => entry.suite === suite && cases.includes(entry.name));
+    if (!holds && !clearing.done.runs.some((run) => runs.includes(run))) continue;
+    const folder = searchFolder(root, id);
+    await clearing.attempt(folder, () => clearing.change(folder, () => removeSearch(root, id)));
   }
   for (const name of ["private", "anchors", "kept"]) clearing.removeLeftovers(join(root, ".stillpass", name));
 }

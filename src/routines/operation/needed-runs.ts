@@ -13,6 +13,7 @@ import {
 } from "../../artifact/index.js";
 import { groupBy } from "../../base/group-by.js";
 import { comparisonFolder } from "../../compare/store.js";
+import type { SearchResult } from "../../explain/search-result.js";
 import { isPlain, isShadowed } from "../../gate/index.js";
 import { HELD_BY, holdsOn, listHolds } from "../../jobs/governance/holds.js";
 import { slices } from "../../jobs/write.js";
@@ -21,7 +22,7 @@ import type { Db } from "../../store/schema.js";
 import { listFindings } from "../findings/store.js";
 import type { SuiteState } from "../history/suite-state.js";
 
-export type Need = "running" | "unfinished" | "baseline" | "comparison" | "labels" | "finding" | "hold";
+export type Need = "running" | "unfinished" | "baseline" | "comparison" | "search" | "labels" | "finding" | "hold";
 
 export interface RunOnDisk {
   id: string;
@@ -38,12 +39,14 @@ interface Question {
   /** Newest first. */
   runs: RunOnDisk[];
   old: RunOnDisk[];
+  /** Those that stay. */
+  searches: SearchResult[];
   /** Runs that could be resumed may go. */
   unfinished: boolean;
 }
 
 /** The first reason for each run that is needed, by its id. */
-export async function neededRuns({ root, db, runs, old, unfinished }: Question): Promise<Map<string, Need>> {
+export async function neededRuns({ root, db, runs, old, searches, unfinished }: Question): Promise<Map<string, Need>> {
   const needs = new Map<string, Need>();
   const add = (why: Need, ids: Iterable<string | undefined>): void => {
     for (const id of ids) if (id !== undefined && !needs.has(id)) needs.set(id, why);
@@ -59,6 +62,7 @@ export async function neededRuns({ root, db, runs, old, unfinished }: Question):
   const hasComparison = ({ header: { comparison } }: RunOnDisk): boolean =>
     comparison !== undefined && existsSync(comparisonFolder(root, comparison.id));
   add("comparison", idsOf(old.filter(hasComparison)));
+  for (const { arms, gate } of searches) add("search", [gate?.run, ...arms.map(({ runId }) => runId)]);
   if (!unfinished) {
     const series = new Set((await db?.selectFrom("series").select("id").execute())?.map(({ id }) => id));
     add("unfinished", withCommands(runs.filter((run) => mayGoOn(run, series))));
@@ -85,7 +89,7 @@ export async function neededRuns({ root, db, runs, old, unfinished }: Question):
 
 /** A routine is done with a run once that is in its series. */
 function mayGoOn({ id, header, head }: RunOnDisk, series: Set<string>): boolean {
-  if (header.comparison || header.scoredFrom !== undefined) return false;
+  if (header.comparison || header.search || header.scoredFrom !== undefined) return false;
   if (header.routine !== undefined) return !series.has(id);
   return !head || (head.stoppedBy !== undefined && isResumable(head.stoppedBy));
 }

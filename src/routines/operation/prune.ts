@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { RunHead } from "../../artifact/index.js";
 import {
   ARTIFACT_FILE,
+  isResumable,
   type JournalHeader,
   lockRun,
   readHeader,
@@ -14,6 +15,7 @@ import {
 import { DAY_MS } from "../../base/clock.js";
 import { type Fault, StillpassError } from "../../base/errors.js";
 import { groupBy } from "../../base/group-by.js";
+import { listSearches, searchFolder } from "../../explain/search-store.js";
 import { embeddedFile, type Project, withProject } from "../../store/project.js";
 import type { Db } from "../../store/schema.js";
 import type { ConfigSpec } from "../../suite/manifest.js";
@@ -27,7 +29,7 @@ export interface PruneOptions {
   /** This many runs of its suite are newer. */
   keep?: number;
   /** Only these runs count, and only they may go. */
-  only?: (header: JournalHeader) => boolean;
+  only?: (header: Pick<JournalHeader, "suite" | "routine">) => boolean;
   /** Also remove runs that could be resumed. */
   unfinished?: boolean;
   dryRun?: boolean;
@@ -62,18 +64,35 @@ export async function pruneRuns(
   const pruned: Pruned = { removed: [], spared: [] };
   if (options.before === undefined && options.keep === undefined) return pruned;
   const runs = await runsOnDisk(root, options.warn);
-  const old = oldAmong(runs, options);
-  if (old.length === 0) return pruned;
+  const allSearches = listSearches(root, options.warn);
+  const oldSearches = oldAmong(allSearches, (search) => search, options).filter(
+    ({ status, stoppedBy }) => status !== "running" && (options.unfinished || !stoppedBy || !isResumable(stoppedBy)),
+  );
+  const searches = allSearches.filter((search) => !oldSearches.includes(search));
+  // A search's arms are as old as it is, and take no run's place.
+  const arms = runs.filter(
+    ({ header }) =>
+      header.search && (options.only?.(header) ?? true) && !searches.some(({ id }) => id === header.search?.id),
+  );
+  const own = runs.filter(({ header }) => !header.search);
+  const old = [...oldAmong(own, ({ header }) => header, options), ...arms];
+  if (old.length + oldSearches.length === 0) return pruned;
 
   const needsIn = (history?: Db): Promise<Map<string, Need>> =>
-    neededRuns({ root, db: history, runs, old, unfinished: options.unfinished === true });
+    neededRuns({ root, db: history, runs, old, searches, unfinished: options.unfinished === true });
   const hasHistory = config.database !== undefined || existsSync(embeddedFile(root));
   const needs = await (db || !hasHistory ? needsIn(db) : withProject(root, (project) => needsIn(project.db), config));
-  for (const { id, folder, header } of old) {
+  const folders = old.map(({ id, folder, header: { suite } }) => ({ id, folder, suite }));
+  for (const { id, suite, arms } of oldSearches) {
+    const why = arms.map(({ runId }) => needs.get(runId)).find(Boolean);
+    if (why) needs.set(id, why);
+    folders.push({ id, suite, folder: searchFolder(root, id) });
+  }
+  for (const { id, folder, suite } of folders) {
     const bytes = sizeOf(folder);
     const why = needs.get(id) ?? (options.dryRun || remove(folder) ? undefined : "running");
-    if (why) pruned.spared.push({ id, suite: header.suite, why });
-    else pruned.removed.push({ id, suite: header.suite, bytes });
+    if (why) pruned.spared.push({ id, suite, why });
+    else pruned.removed.push({ id, suite, bytes });
   }
   return pruned;
 }
@@ -95,15 +114,22 @@ async function runsOnDisk(root: string, warn: PruneOptions["warn"]): Promise<Run
   return runs;
 }
 
-function oldAmong(runs: RunOnDisk[], { before, keep, only = () => true }: PruneOptions): RunOnDisk[] {
+function oldAmong<Item>(
+  items: Item[],
+  headerOf: (item: Item) => Pick<JournalHeader, "suite" | "routine" | "comparison" | "startedAt">,
+  { before, keep, only = () => true }: PruneOptions,
+): Item[] {
   // A comparison's arms and a routine's runs do not use up the places of a suite's own runs.
   const groups = groupBy(
-    runs.filter(({ header }) => only(header)),
-    ({ header }) => JSON.stringify([header.suite, header.routine, header.comparison !== undefined]),
+    items.filter((item) => only(headerOf(item))),
+    (item) => {
+      const { suite, routine, comparison } = headerOf(item);
+      return JSON.stringify([suite, routine, comparison !== undefined]);
+    },
   );
   return [...groups.values()]
     .flatMap((group) => group.slice(keep ?? 0))
-    .filter(({ header }) => Date.parse(header.startedAt) < (before ?? Infinity));
+    .filter((item) => Date.parse(headerOf(item).startedAt) < (before ?? Infinity));
 }
 
 function sizeOf(folder: string): number {

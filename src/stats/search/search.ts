@@ -16,6 +16,9 @@ const ENDS_FROM = 0.5;
 /** "No culprit" leaves at most so much doubt, and rests on at least so many pairs at the two ends. */
 const MAX_DOUBT = 0.01;
 const MIN_END_PAIRS = 4;
+/** Without a culprit: the share of the posterior that tells "always bad" from "never bad", and the most pairs spent on it. */
+const BLAME_FROM = 0.99;
+const MAX_END_PAIRS = 30;
 const MAX_BATCH = 16;
 /** The search gives up when this many attempts, and most of all, were unscored. */
 const MAX_UNSCORED = 12;
@@ -110,8 +113,13 @@ export class Search<Configuration> {
         return { verdict: "found", culprit: hypothesis, evidence, attempts };
     } else {
       const test = this.#testOf(this.#ends);
-      if (test.pairs >= MIN_END_PAIRS && this.#doubtOf(leader, probabilities) <= MAX_DOUBT)
-        return { verdict: hypothesis.kind, evidence: test.evidence(), attempts };
+      if (test.pairs >= MIN_END_PAIRS && this.#doubtOf(probabilities.subarray(0, -2)) <= MAX_DOUBT) {
+        const [alwaysBad, neverBad] = [...probabilities.subarray(-2)] as [number, number];
+        if (probability >= BLAME_FROM * (alwaysBad + neverBad))
+          return { verdict: hypothesis.kind, evidence: test.evidence(), attempts };
+        if (test.pairs >= MAX_END_PAIRS)
+          return { verdict: "undecided", why: "no-culprit", left: this.#left(probabilities), attempts };
+      }
     }
     const isUnscored = this.#known.length === 0 || (this.#unscored >= MAX_UNSCORED && 2 * this.#unscored > attempts);
     const why = isUnscored ? "unscored" : attempts >= this.#maxAttempts ? "attempt-limit" : "cut-short";
@@ -119,13 +127,13 @@ export class Search<Configuration> {
   }
 
   /**
-   * The chance that another hypothesis holds. It counts for less once the drop that it still allows is under one whole
+   * The chance that there is a culprit. It counts for less once the drop that it still allows is under one whole
    * case, since no number of attempts rules out a culprit that harms only cases which never pass.
    */
-  #doubtOf(leader: number, probabilities: Float64Array): number {
-    const rates = this.#posterior.ratesUnder(indexOfLargest(probabilities.with(leader, 0)));
+  #doubtOf(chances: Float64Array): number {
+    const rates = this.#posterior.ratesUnder(indexOfLargest(chances));
     const drop = rates.reduce((sum, { good, bad }) => sum + good - bad, 0);
-    return (1 - (probabilities[leader] as number)) * Math.min(1, drop);
+    return chances.reduce((sum, chance) => sum + chance, 0) * Math.min(1, drop);
   }
 
   #left(probabilities: Float64Array): { hypothesis: Hypothesis; probability: number }[] {

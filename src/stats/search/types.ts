@@ -60,14 +60,19 @@ export interface Evidence<Configuration> extends PairedEvidence {
   eValue: number;
 }
 
+/**
+ * `cut-short`: the search would go on. `unscored`: too many attempts ended in errors. `no-culprit`: no candidate is the
+ * cause, and the baseline is too small to tell whether the cases got worse at all.
+ */
+export type UndecidedReason = "cut-short" | "attempt-limit" | "unscored" | "no-culprit";
+
 export type SearchFinding<Configuration> = { attempts: number } & (
   | { verdict: "found"; culprit: Culprit; evidence: Evidence<Configuration>[] }
   /** In the evidence, `good` has no candidate applied and `bad` has all. */
   | { verdict: "always-bad" | "never-bad"; evidence: PairedEvidence }
   | {
       verdict: "undecided";
-      /** `cut-short`: the search would go on. `unscored`: too many attempts ended in errors. */
-      why: "cut-short" | "attempt-limit" | "unscored";
+      why: UndecidedReason;
       /** The likeliest first, up to nine tenths of the posterior. */
       left: { hypothesis: Hypothesis; probability: number }[];
     }

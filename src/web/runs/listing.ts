@@ -58,6 +58,7 @@ export function finished(key: string, path: string, stamp: string, whole: RunHea
     head.chaos && "chaos",
     head.replayed && "replayed",
     head.comparison ? `${head.comparison.arm} arm` : head.shadow?.cases === "all" && "shadow",
+    head.search && `arm of ${head.search.command}`,
     head.metamorphic && "rewordings",
     head.scoredFrom && "scored again",
     status !== "complete" && "stopped",

@@ -1,0 +1,31 @@
+import type { JournaledOutcome } from "../artifact/index.js";
+import type { Arm } from "../engine/index.js";
+import type { Culprit, KnownCase, SearchSpace } from "../stats/search/types.js";
+import type { SearchDetails, SearchEvidence, SearchHead } from "./search-result.js";
+
+/** A culprit that was shown, with the evidence for each of its candidates, in their order. */
+export interface Found<Configuration> {
+  culprit: Culprit;
+  members: { candidate: number; good: Configuration; bad: Configuration; evidence: SearchEvidence }[];
+}
+
+/** What `why` or `bisect` tells the search that they share. */
+export interface SearchPlan<Configuration> {
+  head: SearchHead;
+  space: SearchSpace<Configuration>;
+  /** Every arm's suite has these cases, in this order. */
+  cases: readonly (KnownCase & { name: string })[];
+  /** Anything in JSON that changes when the candidates or the cases do. A search resumes only while it is the same. */
+  identity: unknown;
+  /** Default: whether the attempt passed. */
+  isGood?(outcome: JournaledOutcome, index: number): boolean;
+  candidateLabel(candidate: number): string;
+  armLabel(configuration: Configuration): string;
+  /**
+   * Makes the arm for a configuration, when the search first asks for it. `undefined` says that it has changed the space
+   * instead, and the search then chooses again. A resumed search must be given the same answers.
+   */
+  open(configuration: Configuration): Promise<Omit<Arm, "header" | "resume"> | undefined>;
+  /** Called whenever the result is stored. */
+  details(found: Found<Configuration> | undefined): SearchDetails;
+}

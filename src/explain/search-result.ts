@@ -1,0 +1,109 @@
+/** The stored result of `why` and of `bisect`. */
+import type { RunHead } from "../artifact/index.js";
+import type { Fault } from "../base/errors.js";
+import type { JsonObject } from "../base/json.js";
+import type { Tally } from "../stats/reliability.js";
+import type { SearchFinding, UndecidedReason } from "../stats/search/types.js";
+
+export const SEARCH_KIND = "stillpass.search";
+export const SEARCH_VERSION = 1;
+
+/** One configuration that ran, with its scored attempts. It is stored as a run. */
+export interface SearchArm extends Tally {
+  runId: string;
+  /** The search's name for the configuration. */
+  key: string;
+  label: string;
+}
+
+/** Fresh attempts in pairs, each pair on one case. The arms' tallies count only those. */
+export interface SearchEvidence {
+  good: SearchArm;
+  bad: SearchArm;
+  cases: { name: string; good: Tally; bad: Tally }[];
+  /** For a culprit. Were both arms alike, it would ever reach x with a chance of at most 1/x. */
+  eValue?: number;
+}
+
+/** An edit that `why` has shown to cause the drop. */
+export interface Cause {
+  /** Such as "the description of the tool refund". */
+  label: string;
+  /** Missing for an edit that adds something. */
+  before?: string;
+  /** Missing for an edit that removes something. */
+  after?: string;
+  /** Where the text is found in the repository, from the project's root. */
+  file?: string;
+  line?: number;
+  evidence: SearchEvidence;
+}
+
+export interface CommitSummary {
+  commit: string;
+  subject: string;
+  author: string;
+  date: string;
+}
+
+/** The commit that `bisect` has shown to cause the drop. */
+export interface GuiltyCommit extends CommitSummary {
+  /** The commits just before it that could not be run. The drop began with one of them or with it. */
+  untested: CommitSummary[];
+  files: string[];
+  evidence: SearchEvidence;
+}
+
+/** What a command knows of its search before any attempt. */
+export interface SearchHead {
+  command: "why" | "bisect";
+  suite: string;
+  /** The suite's file, from the project's root. */
+  file: string;
+  /** The red gate that it starts from, by the ids of its run and of its baseline. */
+  gate?: { run: string; baseline: string };
+  shadowed: boolean;
+  /** How many edits or commits were searched. */
+  candidates: number;
+  /** What the command needs in order to resume. */
+  request: JsonObject;
+}
+
+/** What a command adds to the search's finding. */
+export interface SearchDetails {
+  causes?: Cause[];
+  /** Of two causes: whether either is enough, or only both together. */
+  together?: "either" | "both";
+  commit?: GuiltyCommit;
+  /** Candidates that could not be tried, each with the reason. */
+  untested?: { label: string; why: string }[];
+  /** What a reader must know, a sentence each. */
+  notes?: string[];
+}
+
+export interface SearchResult extends SearchHead, SearchDetails {
+  kind: typeof SEARCH_KIND;
+  version: typeof SEARCH_VERSION;
+  id: string;
+  status: "running" | RunHead["status"];
+  stoppedBy?: Fault;
+  startedAt: string;
+  endedAt?: string;
+  stillpassVersion: string;
+  budgetUsd?: number;
+  /** `null` when no call was seen, or the cost of one is unknown. */
+  spentUsd: number | null;
+  /** Changes when the candidates, the cases or what was known of them do. */
+  fingerprint: string;
+  /** The names of the cases that it chose from. */
+  cases: string[];
+  arms: SearchArm[];
+  attempts: number;
+  verdict: SearchFinding<unknown>["verdict"];
+  /** For `undecided`. */
+  why?: UndecidedReason;
+  /** For `undecided`: the likeliest explanations, with their posterior probabilities. */
+  left?: { label: string; probability: number }[];
+  /** For `always-bad` and `never-bad`: `good` has no candidate applied, and `bad` has all. */
+  evidence?: SearchEvidence;
+}
