@@ -78,6 +78,7 @@ const builds = await Promise.all(
     {
       entryPoints: {
         guard: "src/host/bypass/preload.ts",
+        reroute: "src/host/bypass/reroute.ts",
         "program-tracer": "src/host/traced/program-tracer.ts",
         "secret-rules": SECRET_RULES,
       },

@@ -99,6 +99,7 @@ export const CODES = {
     "score.unmatched": "Cases kept their stored results, since today's suite lacks them",
     "score.incomplete": "Cases could not be scored again in full, since an artifact does not hold their world",
     "agent.url-refused": "The agent's URL refused the request",
+    "agent.unknown-stream": "The agent's URL streams events whose text cannot be found",
     "agent.missing-key": "The agent needs a key that is not set",
     "budget.spent": "The budget ended the run",
     "budget.unknown-price": "A model has no known price, so the budget cannot be kept",

@@ -15,7 +15,6 @@ import {
 import type { Upstream } from "../suite/models/providers.js";
 import type { TracedStep } from "../trace/traced.js";
 import { recordTranscript } from "../trace/transcript.js";
-import { readRequest } from "../wire/index.js";
 import { type BypassReport, GUARD_PATH } from "./bypass/protocol.js";
 import type { HostEvent, Shadowing, ToHost } from "./protocol.js";
 import type { CallSite, TracedSetting } from "./traced/call.js";
@@ -117,7 +116,7 @@ export class CallRouter {
     else if (hostEvent.type === "span-end") session.endSpan(hostEvent.span, hostEvent.outcome, hostEvent.ending);
     else if (hostEvent.type === "tool-outcome")
       session.recorder.reportToolOutcome(hostEvent.callId, hostEvent.name, hostEvent.outcome);
-    else recordTranscript(session.recorder, readRequest("openai-chat", "", { messages: hostEvent.messages }).messages);
+    else recordTranscript(session.recorder, hostEvent.messages);
   }
 
   async #serveTraced(body: Buffer, origin: CallOrigin, sink: ResponseSink): Promise<void> {

@@ -11,7 +11,7 @@ import type { AccessSpec } from "../suite/options/access.js";
 import type { CodeRef, ModuleSpec } from "../suite/references.js";
 import type { CodeOutcome, SpanStart } from "../trace/recorder.js";
 import type { TracedStep } from "../trace/traced.js";
-import type { Prompt } from "../wire/index.js";
+import type { Message, Prompt } from "../wire/index.js";
 
 /** What a host needs before it imports any of the user's code. */
 export interface HostStart {
@@ -123,7 +123,7 @@ export type HostEvent = { attempt?: string } & (
   | { type: "import-step"; step: TracedStep; stubbed?: true }
   | { type: "replay-miss"; miss: string }
   | { type: "tool-outcome"; callId: string; name: string; outcome: CodeOutcome }
-  | { type: "transcript"; messages: Json[] }
+  | { type: "transcript"; messages: Message[] }
   | { type: "misplaced" }
 );
 

@@ -13,6 +13,7 @@ import type { AgentSpec, ConfigSpec } from "../suite/manifest.js";
 import { providerVariables, resolveUpstreams, type Upstream } from "../suite/models/providers.js";
 import type { Provider } from "../suite/options/config.js";
 import { listKnown } from "../suite/spelling.js";
+import type { UrlAgent } from "../suite/types.js";
 
 /** A chosen environment outranks the shell. Without one, `.env` only fills in providers' settings that the shell lacks. */
 export function variablesFor(
@@ -64,9 +65,13 @@ export function withDummyKeys(env: Variables, providers: Record<string, Provider
   );
 }
 
-/** What a header takes from a variable is taken to be a secret. */
 export function withVariables(agent: AgentSpec, env: Variables, masker: Masker): AgentSpec {
-  if (agent.kind !== "url") return agent;
+  if (agent.kind === "url") return expanded(agent, env, masker);
+  return agent.kind === "command" && agent.server ? { ...agent, server: expanded(agent.server, env, masker) } : agent;
+}
+
+/** What a header takes from a variable is taken to be a secret. */
+function expanded<Agent extends UrlAgent>(agent: Agent, env: Variables, masker: Masker): Agent {
   for (const [name, value] of Object.entries(agent.headers ?? {})) {
     const taken = [...value.matchAll(VARIABLE)].map(([, variable = ""]) => env[variable] ?? "");
     const written = /authorization|key|token/i.test(name) ? [expand(value, env).replace(/^\w+ /, "")] : [];

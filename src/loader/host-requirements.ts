@@ -55,7 +55,7 @@ export function needsHostToCheck(
   const importsPython = [agent, setup, teardown, ...allChecks.map(({ run }) => run)].some(
     (one) => one && "pythonFunction" in one,
   );
-  return agent.kind !== "command" || importsPython || hasCode(sources);
+  return agent.kind !== "command" || agent.server !== undefined || importsPython || hasCode(sources);
 }
 
 /** The `environment` and `isolation` that a module's source spells out. Its import may fail without them. */

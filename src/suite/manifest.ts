@@ -32,6 +32,13 @@ export interface CommandSpec {
 /** Something of the user's that a host can call. */
 export type Callable = CodeRef | ModuleSpec | CommandSpec;
 
+/** How a command that is a server is asked. Its `url` is a path. */
+export interface ServerSpec extends UrlAgent {
+  ready?: string;
+  /** The variables that name the port, which is known only in a host. */
+  env: Record<string, string>;
+}
+
 interface AgentBase {
   gateway: boolean;
   /** The agent's name in the config. */
@@ -50,7 +57,7 @@ interface AgentBase {
 export type AgentSpec = AgentBase &
   (
     | { kind: "code"; code: CodeRef | ModuleSpec }
-    | ({ kind: "command"; persistent: boolean } & CommandSpec)
+    | ({ kind: "command"; persistent: boolean; server?: ServerSpec } & CommandSpec)
     | ({ kind: "url" } & UrlAgent)
   );
 

@@ -45,15 +45,29 @@ export interface UrlAgent {
   headers?: Record<string, string>;
   /** A JSON template, where `"{{input}}"` and the like stand for values. Default: `{ input, history, context }`. */
   body?: Json;
-  /** Where the answer is in the reply, as a JSON pointer or a dotted path. Default: the whole reply. */
+  /** Where the answer is in the reply, or its piece in a stream's event, as a JSON pointer or a dotted path. Default: the whole reply. */
   output?: string;
+  /** The name or `type` of the events in which `output` is read. Default: all. */
+  event?: string;
   /** Where the reply holds the turn's OpenAI-style messages, from which the trace is read. */
   messages?: string;
 }
 
+/** A server that Stillpass starts on a free `PORT`. Its `url` is a path, or starts with `http://localhost:${PORT}`. */
+export interface ServedAgent extends CommandRef, UrlAgent {
+  /** A path that answers a GET with a 2xx once the server is ready. Default: it is ready once it listens. */
+  ready?: string;
+}
+
 export type Agent<Input = Untyped, Output = Untyped, State = Untyped> =
   | AgentFunction<Input, Output, State>
-  | (({ run: AgentFunction<Input, Output, State> } | ModuleRef | (CommandRef & { persistent?: boolean }) | UrlAgent) &
+  | ((
+      | { run: AgentFunction<Input, Output, State> }
+      | ModuleRef
+      | (CommandRef & { persistent?: boolean })
+      | UrlAgent
+      | ServedAgent
+    ) &
       AgentOptions);
 
 export interface TurnResult<Input = Untyped, Output = Untyped> {

@@ -14,7 +14,7 @@ export {
   writeReply,
 } from "./dialects.js";
 export { type AskedCall, answered, type CallResult, type Editor, historyOf, without } from "./editor.js";
-export { httpError } from "./errors.js";
+export { errorIn, httpError } from "./errors.js";
 export {
   amount,
   assistant,

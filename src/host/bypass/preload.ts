@@ -133,3 +133,6 @@ function guardHttp2OnUse(): void {
 
 guardHttp1();
 guardHttp2OnUse();
+// Rerouting knows the dialects, which no other program needs to load.
+if (process.env.STILLPASS_REROUTE)
+  require(`${__dirname}/reroute.cjs`).rerouteFetch(JSON.parse(process.env.STILLPASS_REROUTE));

@@ -51,6 +51,8 @@ async function driverOf(
   const { agent, settings } = suite;
   if (agent.kind === "url") return (await import("./agents/url.js")).urlAgent(agent, connection);
   if ("pythonFunction" in agent) return (await import("./programs/python-functions.js")).pythonAgent(agent, connection);
+  if (agent.kind === "command" && agent.server)
+    return (await import("./agents/served.js")).servedAgent(agent, agent.server, connection, settings.timeoutMs);
   if (agent.kind === "command" && agent.persistent)
     return new (await import("./agents/persistent.js")).PersistentAgent(agent, connection, settings.timeoutMs);
   if (agent.kind === "command") return (await import("./agents/one-shot.js")).oneShotAgent(agent, connection);

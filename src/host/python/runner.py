@@ -11,17 +11,14 @@ import traceback
 from functools import cache, reduce
 from pathlib import Path
 
+from stillpass_frameworks import adapter_for
 from stillpass_gateway import send_calls_through
 from stillpass_leftovers import has_leftovers, is_own
 from stillpass_origin import coming_from
-from stillpass_values import NotData, to_json
+from stillpass_values import Misuse, NotData, to_json
 
 HERE = Path(__file__).parent
 PROJECT_MARKS = ("pyproject.toml", "setup.py", "requirements.txt")
-
-
-class Misuse(Exception):
-    """A fault in how the user's function is named or written, which needs no traceback."""
 
 
 def take_channel():
@@ -51,11 +48,27 @@ def load(file):
     return module
 
 
+@cache
+def adapted(module, export):
+    agent = exported(module, export)
+    return adapter_for(agent)(agent)
+
+
+def exported(module, export):
+    return reduce(lambda holder, name: getattr(holder, name, None), export.split("."), module)
+
+
 def find(module, export):
-    function = reduce(lambda holder, name: getattr(holder, name, None), export.split("."), module)
+    function = exported(module, export)
     if callable(function):
         return function
-    own = [name for name, one in vars(module).items() if inspect.isfunction(one) and one.__module__ == module.__name__]
+    if adapter_for(function):
+        return adapted(module, export)
+    own = [
+        name
+        for name, one in vars(module).items()
+        if adapter_for(one) or (inspect.isfunction(one) and one.__module__ == module.__name__)
+    ]
     lacks = "needs an `export`" if export == "default" else f"has no function {export}"
     raise Misuse(f"{Path(module.__file__).name} {lacks}. Its functions: {', '.join(own) or 'none'}.")
 

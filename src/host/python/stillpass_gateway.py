@@ -1,4 +1,4 @@
-"""Keeps a Python function's model calls on the gateway where the base URL variables alone would not."""
+"""Keeps the model calls of a Python function or server on the gateway where the base URL variables alone would not."""
 import os
 import re
 from functools import wraps
@@ -10,7 +10,7 @@ DIALECT_PATH = re.compile(r"(/chat/completions|/v1/responses|:(stream)?generateC
 
 def send_calls_through(endpoint, addresses, variables):
     prefixes = tuple(address + "/" for address in addresses)
-    ours = {name: os.environ[name] for name in variables}
+    ours = {name: os.environ[name] for name in variables if name in os.environ}
 
     def reroute(httpx):
         """For clients that hold a provider's address. The SDKs of OpenAI, Anthropic and Google all send by httpx."""

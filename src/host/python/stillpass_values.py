@@ -11,6 +11,10 @@ from pathlib import Path, PurePath
 from uuid import UUID
 
 
+class Misuse(Exception):
+    """A fault in how the user's function is named or written, which needs no traceback."""
+
+
 class NotData(Exception):
     """Its message is the name of a type that JSON cannot hold."""
 

@@ -4,7 +4,13 @@ import { findFolder, findModule, isFile, pathFrom, reportMissing, SCRIPT } from 
 import type { AgentSpec, Callable, CheckSpec, CommandSpec } from "../manifest.js";
 import type { CodeRef, ModuleSpec } from "../references.js";
 import { addAccess } from "../schema/access.js";
-import type { AgentForm, CallableForm, CheckForm, EquipmentForm } from "../schema/callables.js";
+import {
+  type AgentForm,
+  type CallableForm,
+  type CheckForm,
+  type EquipmentForm,
+  OWN_ORIGIN,
+} from "../schema/callables.js";
 import { isCodeRef } from "../serialize.js";
 import type { CommandRef, ModuleRef } from "../types.js";
 import { type Faults, type FieldLocation, inside } from "./faults.js";
@@ -32,8 +38,27 @@ export function withToolsAndSkills(
 function bareAgent(agent: Exclude<AgentForm, CodeRef>, place: FieldLocation, faults: Faults): AgentSpec {
   const gateway = agent.gateway ?? true;
   if ("url" in agent) {
-    const { url, headers, body, output, messages } = agent;
-    return { kind: "url", gateway, url, headers, body, output, messages };
+    const { url, headers, body, output, event, messages } = agent;
+    if (event !== undefined && output === undefined)
+      faults.add(
+        inside(place, "event"),
+        "invalid",
+        "needs an `output`.",
+        'Say where its text is, or write output: "".',
+      );
+    const post = { url, headers, body, output, event, messages };
+    if (!("command" in agent)) return { kind: "url", gateway, ...post };
+    const variables = Object.entries(agent.env ?? {});
+    const [withPort = {}, env] = [true, false].map((wanted) =>
+      Object.fromEntries(variables.filter(([, value]) => /\$\{PORT\}/.test(value) === wanted)),
+    );
+    const server = {
+      ...post,
+      url: url.replace(OWN_ORIGIN, ""),
+      ready: agent.ready?.replace(OWN_ORIGIN, ""),
+      env: withPort,
+    };
+    return { kind: "command", gateway, persistent: true, server, ...resolveCommand({ ...agent, env }, place, faults) };
   }
   if ("run" in agent) return { kind: "code", gateway, code: agent.run };
   if (isPython(agent)) return { kind: "command", gateway, persistent: true, ...resolvePython(agent, place, faults) };

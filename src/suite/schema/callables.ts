@@ -47,6 +47,27 @@ const optionsShape = {
   gateway: optional(flag, "`false` leaves the agent's model calls alone; its trace and cost are then unknown."),
 };
 
+const postShape = {
+  headers: optional(variables, "Values may name a variable, in braces after a dollar sign."),
+  body: optional(json, 'A JSON template, where "{{input}}" and the like stand for values.'),
+  output: optional(
+    z.string("must be text"),
+    "Where the answer is in the reply, or its piece in a stream's event: a JSON pointer or a dotted path.",
+  ),
+  event: optional(text, "The name or type of the events in which `output` is read."),
+  messages: optional(text, "Where the reply holds OpenAI-style messages, from which the trace is read."),
+};
+
+/** What may stand before the path of a served agent. */
+export const OWN_ORIGIN = /^http:\/\/(?:localhost|127\.0\.0\.1):(?:\$\{PORT\}|\$PORT)(?=\/|$)/;
+
+const ownAddress = text.check(
+  z.refine(
+    (url) => url.startsWith("/") || OWN_ORIGIN.test(url),
+    "must be a path, such as /api/chat\nStillpass chooses the server's port, and gives it to the command as PORT.",
+  ),
+);
+
 export const agentForms = [
   code,
   object({ ...moduleShape, ...optionsShape }),
@@ -58,10 +79,14 @@ export const agentForms = [
   }),
   object({
     url: required(address, "Each turn is a POST to this address."),
-    headers: optional(variables, "Values may name a variable, in braces after a dollar sign."),
-    body: optional(json, 'A JSON template, where "{{input}}" and the like stand for values.'),
-    output: optional(z.string("must be text"), "Where the answer is in the reply: a JSON pointer or a dotted path."),
-    messages: optional(text, "Where the reply holds OpenAI-style messages, from which the trace is read."),
+    ...postShape,
+    ...optionsShape,
+  }),
+  object({
+    ...commandShape,
+    url: required(ownAddress, "The command is a server on a free PORT, and each turn is a POST to this path."),
+    ready: optional(ownAddress, "A path that answers a GET with a 2xx once the server is ready."),
+    ...postShape,
     ...optionsShape,
   }),
 ] as const;

@@ -1,40 +1,32 @@
 import { randomBytes } from "node:crypto";
-import type { IncomingMessage } from "node:http";
-import { buffer as readBytes } from "node:stream/consumers";
+import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { EVAL_TRACE } from "../../../base/eval-trace-id.js";
-import {
-  asText,
-  isObject,
-  type Json,
-  type JsonObject,
-  mapStrings,
-  parseJson,
-  stringifyJson,
-} from "../../../base/json.js";
+import { isObject, type Json, parseJson } from "../../../base/json.js";
 import type { AttemptError, HeaderMap } from "../../../gateway/index.js";
 import { connectionFailure, MAX_WAIT_MS, openTransport, RefusalStreak } from "../../../gateway/index.js";
-import type { AgentCall } from "../../../suite/agent-call.js";
 import type { UrlAgent } from "../../../suite/types.js";
-import { retryAfterMs } from "../../../wire/index.js";
+import { type Message, readRequest, retryAfterMs } from "../../../wire/index.js";
 import { AttemptAborted, nowMs } from "../attempt/context.js";
 import type { RunnerConnection } from "../connection.js";
 import type { AgentDriver } from "../prepared-suite.js";
+import { bodyTemplate } from "./body-template.js";
 import { answerText } from "./bytes.js";
-import { turnFacts } from "./turn-context.js";
+import { pointInto } from "./pointer.js";
+import { eventsIn } from "./streams/events.js";
+import { readStream, type UrlReading } from "./streams/read.js";
 
-const DEFAULT_BODY = { input: "{{input}}", history: "{{history}}", context: "{{context}}" };
-const SLOT = /\{\{\s*([\w.-]+)\s*\}\}/g;
-const SLOT_NAMES = ["input", "history", "messages", "context", "state", "threadId", "caseName", "repeat"];
+const MAX_REPLY_SIZE = 64 * 2 ** 20;
 
-/** One POST a turn. The runner has filled in the variables of `url` and `headers`. */
-export async function urlAgent(spec: UrlAgent, connection: RunnerConnection): Promise<AgentDriver> {
+/** What is known of a server that this host has started. */
+export interface OwnServer {
+  /** Why a connection to it broke. */
+  failure(cause: string): Promise<AttemptError>;
+}
+
+/** One POST a turn. The variables of `url` and `headers` are already filled in. */
+export async function urlAgent(spec: UrlAgent, connection: RunnerConnection, server?: OwnServer): Promise<AgentDriver> {
   const url = new URL(spec.url);
-  const template = spec.body ?? DEFAULT_BODY;
-  for (const [, path = ""] of stringifyJson(template).matchAll(SLOT)) {
-    if (!SLOT_NAMES.includes(path.split(".")[0] ?? "")) {
-      throw new Error(`The agent's body holds {{${path}}}, which is none of ${SLOT_NAMES.join(", ")}.`);
-    }
-  }
+  const bodyFor = bodyTemplate(spec.body, server !== undefined);
   const transport = await openTransport(url, process.env);
   const headers = { "content-type": "application/json", ...spec.headers };
 
@@ -43,21 +35,34 @@ export async function urlAgent(spec: UrlAgent, connection: RunnerConnection): Pr
   async function post(body: string, signal: AbortSignal): Promise<[IncomingMessage, Buffer]> {
     const random = (bytes: number): string => randomBytes(bytes).toString("hex");
     const traceparent = `00-${EVAL_TRACE}${random(10)}-${random(8)}-01`;
+    let response: IncomingMessage | undefined;
     try {
-      const response = await transport.send({ method: "POST", headers: { traceparent, ...headers } }, body, signal);
-      return [response, await readBytes(response)];
+      response = await transport.send({ method: "POST", headers: { traceparent, ...headers } }, body, signal);
+      return [response, await readReplyBytes(response)];
     } catch (thrown) {
-      throw new AttemptAborted({
-        status: "error",
-        reason: `${url.origin} could not be reached: ${connectionFailure(thrown)}`,
-      });
+      if (thrown instanceof AttemptAborted) throw thrown;
+      const cause = connectionFailure(thrown);
+      const reason = `${url.origin} ${response ? "broke off its reply" : "could not be reached"}: ${cause}`;
+      throw new AttemptAborted((await server?.failure(cause)) ?? { status: "error", reason });
+    }
+  }
+
+  /** The gateway has seen an own server's calls, but not the results of its last step. */
+  function report(messages: Message[]): void {
+    if (!server || !connection.start.gateway) {
+      connection.report({ type: "transcript", messages });
+      return;
+    }
+    for (const message of messages.slice(messages.findLastIndex(({ role }) => role !== "tool") + 1)) {
+      if (message.role !== "tool") continue;
+      const outcome = message.failed ? { error: message.text } : { result: message.text };
+      connection.report({ type: "tool-outcome", callId: message.callId ?? "", name: message.name ?? "", outcome });
     }
   }
 
   return {
     async call(input, call) {
-      const values = { ...turnFacts(call), input, messages: chatMessages(input, call) };
-      const [response, bytes] = await post(stringifyJson(fill(template, values)), call.signal);
+      const [response, bytes] = await post(bodyFor(input, call), call.signal);
       const status = response.statusCode ?? 0;
       if (status !== 429) refusals = new RefusalStreak();
       if (status >= 300) {
@@ -71,18 +76,46 @@ export async function urlAgent(spec: UrlAgent, connection: RunnerConnection): Pr
         if (attemptError.retry === "patiently") connection.channel.send({ type: "rate-limit", retryAfterMs: waitMs });
         throw new AttemptAborted(attemptError);
       }
-      const type = response.headers["content-type"] ?? "";
-      const text = answerText(bytes, /charset="?([\w-]+)/i.exec(type)?.[1]);
-      const reply = type.includes("json") || spec.output || spec.messages ? (parseJson(text) ?? text) : text;
-      const messages = spec.messages === undefined ? undefined : pointInto(reply, spec.messages);
-      if (Array.isArray(messages)) connection.report({ type: "transcript", messages: sinceLastUser(messages) });
-      const output = pointInto(reply, spec.output ?? "");
-      if (output !== undefined) return output;
-      throw new AttemptAborted({
-        status: "failed",
-        reason: `the reply has nothing at "${spec.output}": ${text.trim()}`,
-      });
+      const reading = readReply(bytes, response.headers, spec);
+      if (reading.messages) report(reading.messages);
+      if ("problem" in reading) throw new AttemptAborted(reading.problem);
+      return reading.output;
     },
+  };
+}
+
+async function readReplyBytes(response: IncomingMessage): Promise<Buffer> {
+  const pieces: Buffer[] = [];
+  let size = 0;
+  for await (const piece of response) {
+    pieces.push(piece);
+    size += piece.length;
+    if (size > MAX_REPLY_SIZE)
+      throw new AttemptAborted({ status: "failed", reason: "the agent's reply is over 64 MiB" });
+  }
+  return Buffer.concat(pieces);
+}
+
+export function readReply(
+  bytes: Uint8Array,
+  headers: IncomingHttpHeaders,
+  spec: Pick<UrlAgent, "output" | "event" | "messages">,
+): UrlReading<Json> {
+  const type = headers["content-type"] ?? "";
+  const text = answerText(bytes, /charset="?([\w-]+)/i.exec(type)?.[1]);
+  const events = eventsIn(text, type);
+  if (events) return readStream(events, spec, "x-vercel-ai-ui-message-stream" in headers);
+
+  const reply = type.includes("json") || spec.output || spec.messages ? (parseJson(text) ?? text) : text;
+  const listed = spec.messages === undefined ? undefined : pointInto(reply, spec.messages);
+  const messages = Array.isArray(listed)
+    ? readRequest("openai-chat", "", { messages: sinceLastUser(listed) }).messages
+    : undefined;
+  const output = pointInto(reply, spec.output ?? "");
+  if (output !== undefined) return { messages, output };
+  return {
+    messages,
+    problem: { status: "failed", reason: `the reply has nothing at "${spec.output}": ${text.trim()}` },
   };
 }
 
@@ -100,14 +133,6 @@ function failureOf(status: number, reason: string, mayWait: boolean): AttemptErr
   return { status: [408, 502, 503, 504].includes(status) ? "error" : "failed", reason };
 }
 
-function chatMessages(input: Json, { history }: AgentCall): Json[] {
-  const said = (role: string, value: Json): Json => ({ role, content: asText(value) });
-  return [
-    ...history.flatMap((turn) => [said("user", turn.input), said("assistant", turn.output)]),
-    said("user", input),
-  ];
-}
-
 /** A server may send the whole thread back, and earlier turns' calls must not count again. */
 function sinceLastUser(messages: Json[]): Json[] {
   return messages.slice(
@@ -115,32 +140,5 @@ function sinceLastUser(messages: Json[]): Json[] {
       0,
       messages.findLastIndex((message) => isObject(message) && message.role === "user"),
     ),
-  );
-}
-
-/** A string that is one slot becomes the value itself. Values are never read as templates again. */
-function fill(template: Json, values: JsonObject): Json {
-  return mapStrings(template, (text) => {
-    const [only] = [...text.matchAll(SLOT)];
-    if (only?.[0] === text) return pointInto(values, only[1] ?? "") ?? null;
-    return text.replace(SLOT, (_slot, path: string) => asText(pointInto(values, path)));
-  });
-}
-
-/** By JSON pointer (`/choices/0/text`) or dotted path (`choices[0].text`). */
-function pointInto(value: Json, path: string): Json | undefined {
-  const keys = path.startsWith("/")
-    ? path
-        .slice(1)
-        .split("/")
-        .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"))
-    : path
-        .replace(/^\$/, "")
-        .split(/[.[\]]/)
-        .filter(Boolean);
-  return keys.reduce<Json | undefined>(
-    (at, key) =>
-      typeof at === "object" && at !== null && Object.hasOwn(at, key) ? (at as JsonObject)[key] : undefined,
-    value,
   );
 }

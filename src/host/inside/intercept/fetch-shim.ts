@@ -1,6 +1,5 @@
 /** Sends the agent's calls to providers through the gateway, also those with a hard-coded address. */
-import { parseJson } from "../../../base/json.js";
-import { dialectOf, modelCallDialect } from "../../../wire/index.js";
+import { providerAddress } from "../../bypass/reroute.js";
 import type { ToHost } from "../../protocol.js";
 import type { AsyncScope, RunnerConnection } from "../connection.js";
 
@@ -23,14 +22,10 @@ export function shimFetch(
   let calls = 0;
 
   globalThis.fetch = async function fetch(input: FetchInput, init?: RequestInit): Promise<Response> {
-    const isRequest = typeof input === "object" && "url" in input;
-    const address = isRequest ? input.url : String(input);
-    if (!/^https?:/i.test(address) || !URL.canParse(address)) return realFetch(input, init);
-    const url = new URL(address).href;
-    const known = addresses.some((prefix) => url.startsWith(`${prefix}/`));
-    if (!known && !(dialectOf(url) && typeof init?.body === "string" && modelCallDialect(url, parseJson(init.body))))
-      return realFetch(input, init);
+    const url = providerAddress(addresses, input, init);
+    if (url === undefined) return realFetch(input, init);
 
+    const isRequest = typeof input === "object" && "url" in input;
     const place = connection.here();
     // Building a Request is slow, and needed only to encode bodies other than text.
     const request = isRequest || (init?.body && typeof init.body !== "string") ? new Request(input, init) : undefined;

@@ -5,6 +5,8 @@ import { mapValues } from "../../../base/json.js";
 import { overlay, type Variables } from "../../../base/variables.js";
 import { activated } from "../../../suite/files/virtual-environment.js";
 import type { CommandSpec } from "../../../suite/manifest.js";
+import { PLACEHOLDER_PREFIX } from "../../../suite/models/providers.js";
+import type { GatewayAddresses } from "../../bypass/reroute.js";
 import { groupLives, killTree } from "../../process-tree.js";
 import { writeOrigin } from "../../traced/origin.js";
 import { AttemptAborted, type AttemptContext } from "../attempt/context.js";
@@ -102,6 +104,17 @@ export function attemptVariables(attempt: AttemptContext, { start }: RunnerConne
   const own = (value = ""): string =>
     endpoint && value.startsWith(endpoint) ? `${endpoint}/@${attempt.order.id}${value.slice(endpoint.length)}` : value;
   return { ...mapValues(process.env, own), STILLPASS_ORIGIN: originOf(attempt) };
+}
+
+/** What a program needs to keep its calls on the gateway. `variables` names those that a `.env` file must not replace. */
+export function reroutingFor(
+  env: Variables,
+  { start: { gateway } }: RunnerConnection,
+): (GatewayAddresses & { variables: string[] }) | undefined {
+  if (!gateway) return undefined;
+  const isOurs = (value = ""): boolean =>
+    value.startsWith(PLACEHOLDER_PREFIX) || value.startsWith(`${gateway.endpoint}/`);
+  return { ...gateway, variables: Object.keys(env).filter((name) => isOurs(env[name])) };
 }
 
 /** What a program that works for the attempt's present phase says of itself. */

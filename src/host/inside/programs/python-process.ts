@@ -6,11 +6,10 @@ import { lineSplitter } from "../../../base/lines.js";
 import { builtFile } from "../../../base/package.js";
 import { overlay } from "../../../base/variables.js";
 import type { CommandSpec } from "../../../suite/manifest.js";
-import { PLACEHOLDER_PREFIX } from "../../../suite/models/providers.js";
 import { killTree } from "../../process-tree.js";
 import { AttemptAborted, type AttemptContext } from "../attempt/context.js";
 import type { RunnerConnection } from "../connection.js";
-import { describeExit, launch, originOf } from "./commands.js";
+import { describeExit, launch, originOf, reroutingFor } from "./commands.js";
 
 interface Raised {
   /** `null` where the runner itself finds fault with the function. */
@@ -123,11 +122,7 @@ export class PythonProcess {
       return reply.promise;
     };
 
-    const { gateway } = connection.start;
-    const isOurs = (value = ""): boolean =>
-      value.startsWith(PLACEHOLDER_PREFIX) || value.startsWith(`${gateway?.endpoint}/`);
-    const variables = Object.keys(env).filter((name) => isOurs(env[name]));
-    await ask({ load: file, gateway: gateway && { ...gateway, variables } });
+    await ask({ load: file, gateway: reroutingFor(env, connection) });
     return { pid: child.pid, ask };
   }
 }

@@ -18,5 +18,11 @@ finally:
         sys.path.insert(0, os.path.dirname(HERE))
         import stillpass_guard
 
+        if "STILLPASS_REROUTE" in os.environ:
+            import json
+
+            from stillpass_gateway import send_calls_through
+
+            send_calls_through(**json.loads(os.environ["STILLPASS_REROUTE"]))
         del sys.path[0]
         stillpass_guard.install(os.environ["STILLPASS_GUARD"], os.environ.get("STILLPASS_GUARD_RULES", "[]"))
