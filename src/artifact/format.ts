@@ -2,7 +2,7 @@
 import type { Fault } from "../base/errors.js";
 import type { Json, JsonObject } from "../base/json.js";
 import type { AttemptStatus, CheckResult } from "../checks/types.js";
-import type { Chaos } from "../gateway/index.js";
+import type { Chaos, RequestGroup } from "../gateway/index.js";
 import type { MeanSummary } from "../stats/means.js";
 import type { Reliability } from "../stats/reliability.js";
 import type { PastTurn } from "../suite/agent-call.js";
@@ -39,6 +39,10 @@ export interface Attempt {
   variants?: { input: Json; output?: Json; trace: Trace | null }[];
   /** The attempt had a `state` or left files in its `dir`, which no artifact holds. */
   hadWorld?: true;
+  /** Its model calls, grouped by what they were sent. `tools` and `parameters` are keys of the run's `requests`. */
+  requests?: RequestGroup[];
+  /** The replies to all its calls, packed for a later run to reuse. */
+  replies?: string;
   /** Why earlier tries of this attempt ended in an error. */
   retried?: string[];
   /** A gate ran it because of an earlier outcome, so it counts in no pass rate. */
@@ -177,14 +181,19 @@ export function durationOf(head: Pick<RunHead, "startedAt" | "endedAt" | "paused
   return Date.parse(head.endedAt) - Date.parse(head.startedAt) - (head.pausedMs ?? 0);
 }
 
+/** Lists of tools and sets of parameters, by their hashes. */
+export type RequestParts = Record<string, Json>;
+
 export interface Artifact extends RunHead {
   cases: CaseResult[];
+  requests?: RequestParts;
 }
 
 /** A run on disk. Its cases are read one at a time, since together they may not fit in memory. */
 export interface StoredRun {
   path: string;
   head: RunHead;
+  requests?: RequestParts;
   /** All in order, or those at these indexes. */
   cases(indexes?: readonly number[]): Iterable<CaseResult>;
 }

@@ -10,6 +10,7 @@ export {
   type CheckIdentity,
   durationOf,
   GRADING_VERSION,
+  type RequestParts,
   type RunHead,
   type StoredRun,
   type Summary,
@@ -33,6 +34,7 @@ export {
   withSearchResumeCommand,
 } from "./problems.js";
 export { readArtifact, readOwnHead } from "./read.js";
+export { maskedPart, partsNamedBy, requestsOf, type StepRequest } from "./requests.js";
 export { type JournaledOutcome, outcomeOf, Results } from "./results.js";
 export {
   ARTIFACT_FILE,
@@ -42,6 +44,7 @@ export {
   isSearchArm,
   JOURNAL_FILE,
   lastRunOf,
+  localSecret,
   makeOwnFolder,
   newRunId,
   readRun,

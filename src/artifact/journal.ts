@@ -1,15 +1,15 @@
 /**
- * A run's journal: a header line, then a line for every charge and every attempt, as they happen.
+ * A run's journal: a header line, then a line for every charge, attempt and new part of a request, as they happen.
  * Once the artifact holds the attempts they leave the journal, and they come back when the run is resumed.
  */
 import { closeSync, createReadStream, existsSync, ftruncateSync, openSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { StillpassError, usageError } from "../base/errors.js";
 import { isWithin, unwritable, writeWhole } from "../base/files.js";
-import { isObject, parseJson, stringifyJson } from "../base/json.js";
+import { isObject, type Json, parseJson, stringifyJson } from "../base/json.js";
 import { lineSplitter, linesOf } from "../base/lines.js";
 import type { Charge } from "../gateway/index.js";
-import type { Attempt, CaseResult, RunHead } from "./format.js";
+import type { Attempt, CaseResult, RequestParts, RunHead } from "./format.js";
 import { type ByteRange, RangeReader } from "./json-ranges.js";
 import { lockRun } from "./lock.js";
 import { ARTIFACT_FILE, JOURNAL_FILE } from "./run-folders.js";
@@ -54,6 +54,7 @@ export interface JournalReader {
   onCharge(charge: Charge): void;
   /** `range` is where the attempt's JSON lies in the file. */
   onAttempt(key: CaseKey, attempt: Attempt, range: ByteRange): void;
+  onRequestParts?(parts: RequestParts): void;
   /** How long the run had been running when that attempt ended. */
   onElapsed?(ms: number): void;
 }
@@ -98,10 +99,12 @@ export class Journal {
     const header = changes ? { ...earlier, ...changes, options: this.#asStored(changes.options) } : earlier;
     const elapsedMs = inArtifact?.elapsedMs ?? 0;
     const artifact = join(dirname(path), ARTIFACT_FILE);
-    const cases = inArtifact && existsSync(artifact) ? (await import("./read.js")).readArtifact(artifact).cases() : [];
+    const stored = inArtifact && existsSync(artifact) && (await import("./read.js")).readArtifact(artifact);
     function* lines(): Iterable<string> {
       for (const line of linesOf(path)) yield `${line === first ? stringifyJson(header) : line}\n`;
-      for (const result of cases)
+      if (!stored) return;
+      for (const [id, part] of Object.entries(stored.requests ?? {})) yield `${requestPartLine(id, part)}\n`;
+      for (const result of stored.cases())
         for (const attempt of result.attempts) yield `${attemptPrefix(result, elapsedMs)}${stringifyJson(attempt)}}\n`;
     }
     this.#replaceWith(lines());
@@ -119,6 +122,10 @@ export class Journal {
 
   addCharge(charge: Charge): void {
     this.#append(stringifyJson({ charge }));
+  }
+
+  addRequestPart(id: string, part: Json): void {
+    this.#append(requestPartLine(id, part));
   }
 
   addAttempt(testCase: CaseKey, json: string): ByteRange {
@@ -195,6 +202,8 @@ export class Journal {
   }
 }
 
+const requestPartLine = (id: string, part: Json): string => stringifyJson({ requests: { [id]: part } });
+
 /** By a kept case's jobs, erasure finds the attempts of a run that has no artifact. */
 function attemptPrefix({ name, inputHash, gradingHash, kept }: CaseKey, elapsedMs: number): string {
   const key = { name, inputHash, gradingHash, elapsedMs, kept: kept && { job: kept.job, earlier: kept.earlier } };
@@ -213,6 +222,8 @@ export async function playJournal(path: string, reader: JournalReader, from: num
       if (typeof entry.elapsedMs === "number") reader.onElapsed?.(entry.elapsedMs);
     } else if (isChargeLine(entry)) {
       reader.onCharge(entry.charge);
+    } else if (isObject(entry) && isObject(entry.requests)) {
+      reader.onRequestParts?.(entry.requests as RequestParts);
     }
     position = end + 1;
   });

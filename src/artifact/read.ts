@@ -2,7 +2,14 @@ import * as z from "zod/mini";
 import { type StillpassError, usageError } from "../base/errors.js";
 import { isObject, parseJsonOrThrow } from "../base/json.js";
 import { messageOf } from "../base/text.js";
-import { ARTIFACT_KIND, ARTIFACT_VERSION, type CaseResult, type RunHead, type StoredRun } from "./format.js";
+import {
+  ARTIFACT_KIND,
+  ARTIFACT_VERSION,
+  type Artifact,
+  type CaseResult,
+  type RunHead,
+  type StoredRun,
+} from "./format.js";
 import { splitJsonFile } from "./json-ranges.js";
 import { casesAt } from "./write.js";
 
@@ -32,6 +39,7 @@ const headSchema = z.object({
     spentUsd: unknownOr,
   }),
   cases: z.array(z.literal(0)),
+  requests: z.optional(z.record(z.string(), z.unknown())),
 });
 
 const caseSchema = z.object({
@@ -87,13 +95,14 @@ function open(path: string, headOnly: boolean): StoredRun {
     const message = `The run is of version ${JSON.stringify(parsed.version)}, and this Stillpass reads up to version ${ARTIFACT_VERSION}.`;
     throw usageError("run.unknown-version", message, { file: path, hint: "Upgrade Stillpass." });
   }
-  const { cases: _, ...head } = valid<RunHead & { cases: 0[] }>(headSchema, parsed, []);
+  const { cases: _, requests, ...head } = valid<Artifact>(headSchema, parsed, []);
   if (!headOnly && ranges.length !== head.summary.cases)
     throw invalid(`it holds ${ranges.length} of its ${head.summary.cases} cases`);
 
   return {
     path,
     head,
+    requests,
     *cases(indexes = [...ranges.keys()]) {
       let read = 0;
       const schema = indexes.length > WORTH_COMPILING ? z.compile(caseSchema) : caseSchema;

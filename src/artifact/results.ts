@@ -14,6 +14,7 @@ import type { Journal } from "./journal.js";
 import { type ByteRange, RangeReader } from "./json-ranges.js";
 import { maskedJson } from "./masking.js";
 import { measuresOf, summariseMeasures } from "./measures.js";
+import { RequestStore } from "./requests.js";
 
 export interface JournaledOutcome extends Outcome {
   range: ByteRange;
@@ -35,6 +36,7 @@ export class Results {
   readonly injected: Record<InjectedFault, number> = { "rate-limited": 0, timeout: 0, "truncated-response": 0 };
   /** How often each tool answered from a stub. */
   readonly stubbed = new Map<string, number>();
+  readonly requests: RequestStore;
   knownUsd = 0;
   charges = 0;
   #unknownCharges = 0;
@@ -48,6 +50,7 @@ export class Results {
     this.attempts = cases.map(() => []);
     this.#journal = journal;
     this.#masker = masker;
+    this.requests = new RequestStore(masker, (id, part) => journal.addRequestPart(id, part));
   }
 
   /** `null` when no call was seen, or the cost of one is unknown. */
@@ -60,6 +63,7 @@ export class Results {
     const indexByName = new Map(this.cases.map(({ name }, index) => [name, index]));
     await this.#journal.resume({
       onCharge: (charge) => this.#count(charge),
+      onRequestParts: (parts) => Object.assign(this.requests.parts, parts),
       onAttempt: ({ name, inputHash, gradingHash }, attempt, range) => {
         const index = indexByName.get(name) ?? -1;
         const unchanged = this.cases[index]?.inputHash === inputHash && this.cases[index]?.gradingHash === gradingHash;

@@ -1,9 +1,18 @@
 /** Where a project keeps its runs: `.stillpass/runs/<id>/`. */
 import { randomBytes } from "node:crypto";
-import { accessSync, constants, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { join, resolve } from "node:path";
 import { type Fault, StillpassError, usageError } from "../base/errors.js";
-import { unwritable } from "../base/files.js";
+import { unwritable, writeWhole } from "../base/files.js";
 import { findRoot } from "../suite/files/project.js";
 import type { RunHead, StoredRun } from "./format.js";
 
@@ -48,6 +57,13 @@ export function makeOwnFolder(root: string, ...path: string[]): string {
     throw unwritable(folder, thrown);
   }
   return folder;
+}
+
+/** A random text that stays with the project's runs, and goes into no report. */
+export function localSecret(root: string): string {
+  const file = join(root, ".stillpass", "hash-secret");
+  if (!existsSync(file)) writeWhole(join(makeOwnFolder(root), "hash-secret"), [randomBytes(32).toString("hex")]);
+  return readFileSync(file, "utf8");
 }
 
 /** Newest first. */

@@ -1,6 +1,6 @@
 import { writeWhole } from "../base/files.js";
 import { parseJsonOrThrow, stringifyJson } from "../base/json.js";
-import type { CaseResult, RunHead, StoredRun } from "./format.js";
+import type { CaseResult, RequestParts, RunHead, StoredRun } from "./format.js";
 import { type ByteRange, RangeReader } from "./json-ranges.js";
 
 /** A case as JSON: its own fields, and its attempts as the journal holds them. */
@@ -9,8 +9,13 @@ export interface CaseParts {
   attempts: Buffer[];
 }
 
-/** The head is indented for people, and each case takes one line. */
-export function writeArtifact(path: string, head: RunHead, cases: Iterable<CaseParts>): StoredRun {
+/** The head is indented for people, and each case takes one line. `requests` is read once the cases are written. */
+export function writeArtifact(
+  path: string,
+  head: RunHead,
+  cases: Iterable<CaseParts>,
+  requests: RequestParts = {},
+): StoredRun {
   const ranges: ByteRange[] = [];
   let offset = 0;
   const counted = <T extends string | Buffer>(piece: T): T => {
@@ -30,10 +35,11 @@ export function writeArtifact(path: string, head: RunHead, cases: Iterable<CaseP
       }
       ranges.push([start, offset + 2]);
     }
-    yield `${ranges.length > 0 ? "]}" : ""}\n  ]\n}\n`;
+    const rest = Object.keys(requests).length > 0 ? `,\n  "requests": ${stringifyJson(requests)}` : "";
+    yield `${ranges.length > 0 ? "]}" : ""}\n  ]${rest}\n}\n`;
   }
   writeWhole(path, pieces());
-  return { path, head, cases: (indexes) => casesAt(path, ranges, indexes) };
+  return { path, head, requests, cases: (indexes) => casesAt(path, ranges, indexes) };
 }
 
 export function* casesAt(

@@ -98,7 +98,7 @@ export class RunWriter {
   write(head: RunHead): StoredRun {
     this.flush();
     const cases = caseParts(this.results, this.#journal, this.#masker);
-    const stored = writeArtifact(join(this.folder, ARTIFACT_FILE), head, cases);
+    const stored = writeArtifact(join(this.folder, ARTIFACT_FILE), head, cases, this.results.requests.parts);
     this.#journal.dropAttempts(this.results.attempts.flat().map(({ range }) => range));
     return stored;
   }

@@ -33,6 +33,10 @@ export function localExecutor(
     models: suite.profile.models,
     maxModelCalls,
     namedTools: namedTools(spec),
+    log:
+      suite.cassettes?.mode === "replay"
+        ? undefined
+        : { ...suite.callLog, keepsReplies: selection.chaos === undefined },
     shadow:
       scope || alteration
         ? { access: spec.agent.access, alteration, shadowing: scope !== undefined, allowUnobserved }

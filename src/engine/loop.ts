@@ -184,10 +184,7 @@ export class Loop {
     } else if (delayMs !== undefined) {
       this.#after(delayMs, again);
     } else if (halt?.code !== INTERRUPTED.code) {
-      results.add(
-        request.case,
-        toAttempt(id, request, Object.assign(execution, { reason }), results.cases[request.case] as CaseSpec),
-      );
+      results.add(request.case, toAttempt(id, request, Object.assign(execution, { reason }), results));
       // Paying on is also wasted when nothing at all can be scored, as with a judge that never gives a verdict.
       const isWasted = execution.spentUsd > 0 && results.counts.passed + results.counts.failed === 0;
       const errorsInARow = mayRetry || isWasted ? (this.#errorsInARow.get(arm) ?? 0) + 1 : 0;
@@ -222,7 +219,8 @@ export class Loop {
   }
 }
 
-function toAttempt(id: string, request: Try, execution: Executed, testCase: CaseSpec): Attempt {
+function toAttempt(id: string, request: Try, execution: Executed, results: Results): Attempt {
+  const testCase = results.cases[request.case] as CaseSpec;
   const { status, reason, stack, turns, graded, usd, userUsd, seconds, checks, trace, variants, hadWorld } = execution;
   const several = testCase.turns.length !== 1 || testCase.user !== undefined;
   return {
@@ -240,6 +238,8 @@ function toAttempt(id: string, request: Try, execution: Executed, testCase: Case
     trace,
     variants,
     hadWorld,
+    requests: execution.requests && results.requests.stored(execution.requests),
+    replies: execution.replies,
     retried: request.retried,
     followUp: request.followUp || undefined,
     ...execution.attempt,

@@ -67,7 +67,7 @@ export interface WorkerState {
   refusals: Record<string, string>;
 }
 
-export interface FleetOrder extends Pick<AttemptOrder, "id" | "repeat" | "alone" | "variant" | "stored"> {
+export interface FleetOrder extends Pick<AttemptOrder, "id" | "repeat" | "alone" | "variant" | "stored" | "follow"> {
   lane: number;
   case: number;
 }

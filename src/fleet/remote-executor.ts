@@ -112,9 +112,18 @@ export class RemoteExecutor implements Executor, Offered {
     }
   }
 
-  async #send({ id, repeat, alone, variant, stored, case: { name } }: AttemptOrder): Promise<Execution> {
+  async #send({ id, repeat, alone, variant, stored, follow, case: { name } }: AttemptOrder): Promise<Execution> {
     if (this.#stopped) return notRun(this.#stopped);
-    const order = { id, repeat, alone, variant, stored, lane: this.#index, case: this.#caseIndex.get(name) as number };
+    const order = {
+      id,
+      repeat,
+      alone,
+      variant,
+      stored,
+      follow,
+      lane: this.#index,
+      case: this.#caseIndex.get(name) as number,
+    };
     const ending = deferred<Execution>();
     this.#dispatch(order, ending);
     return ending.promise;

@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import pLimit, { type LimitFunction } from "p-limit";
-import { maskedJson, maskFields } from "../artifact/index.js";
+import { maskedJson, maskedPart, maskFields } from "../artifact/index.js";
 import { deferred } from "../base/deferred.js";
 import type { Fault } from "../base/errors.js";
 import { messageOf } from "../base/text.js";
@@ -199,7 +199,12 @@ export class WorkerRun {
 
 /** Only this machine knows its keys. */
 function masked(execution: Execution, { masker }: LoadedSuite): string {
-  return maskedJson(maskFields(execution, masker, ["halt", "warning"]), masker);
+  const requests = execution.requests?.map((group) => ({
+    ...group,
+    tools: maskedPart(group.tools, masker),
+    parameters: maskedPart(group.parameters, masker),
+  }));
+  return maskedJson(maskFields({ ...execution, requests }, masker, ["halt", "warning"]), masker);
 }
 
 function textsIn(folder: string | undefined): Record<string, string> | undefined {

@@ -2,6 +2,7 @@ import { type JsonObject, stringifyJson } from "../base/json.js";
 import type { DialectName, ModelReply } from "../wire/index.js";
 import { replyReader, writeError } from "../wire/index.js";
 import type { GatewayRequest, GatewayResponse, HeaderMap } from "./messages.js";
+import type { LoggedCall } from "./reuse/call-log.js";
 import type { Session } from "./session.js";
 
 /** One request to a provider, on its way through the gateway. */
@@ -15,6 +16,8 @@ export interface GatewayCall extends GatewayRequest {
   unasked?: { call: GatewayCall; onRefused(): void };
   /** Set once it is answered with what an earlier call paid for. */
   free?: boolean;
+  /** Its entry in the attempt's log. */
+  logged?: LoggedCall;
   /** Releases what the budget has reserved for it. */
   onCharged?: () => void;
 }

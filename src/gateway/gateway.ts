@@ -19,6 +19,8 @@ import type { GatewayResponse } from "./messages.js";
 import { Meter } from "./meter.js";
 import type { GatewayOptions, ShadowOptions } from "./options.js";
 import { PriceList } from "./prices.js";
+import { CallLog } from "./reuse/call-log.js";
+import type { Follow } from "./reuse/follower.js";
 import { type AttemptError, type AttemptLabel, cassetteMiss, Session } from "./session.js";
 import { withinBudget } from "./steps/budget.js";
 import { capture } from "./steps/capture.js";
@@ -26,6 +28,7 @@ import { useCassettes } from "./steps/cassette.js";
 import { injectFaults } from "./steps/chaos.js";
 import { limits } from "./steps/limits.js";
 import { meterOtherCalls } from "./steps/meter-other-calls.js";
+import { findReply, reuseReply } from "./steps/reuse.js";
 import { streamUsage, streamUsageFallback } from "./steps/stream-usage.js";
 import { swapModel } from "./steps/swap-model.js";
 import { textActions } from "./steps/text-actions.js";
@@ -58,12 +61,14 @@ export class Gateway {
       ...(options.shadow ? [loadedOnUse(options.shadow, this)] : []),
       limits(options.maxModelCalls),
       swapModel(options.models),
+      findReply(),
       withinBudget(options.budget, meter.prices),
       streamUsage(),
       capture(meter, failures),
       meterOtherCalls(meter, failures),
       ...(chaos ? [injectFaults(chaos)] : []),
       ...(cassettes ? [useCassettes(cassettes, chaos !== undefined)] : []),
+      reuseReply,
       streamUsageFallback,
     ];
     this.#forwarder = new Forwarder(options.env, options.masker);
@@ -71,11 +76,12 @@ export class Gateway {
   }
 
   /** The session's `attemptError` is already set when a replay has no cassette for it. */
-  openSession(label: AttemptLabel, attemptId: string, shadow: Session["shadow"]): Session {
+  openSession(label: AttemptLabel, attemptId: string, shadow: Session["shadow"], follow?: Follow): Session {
     const session = new Session();
     const cassette = this.#options.cassettes?.cassetteFor(label, attemptId, shadow !== undefined);
     session.label = label;
     session.shadow = shadow;
+    session.log = this.#options.log && new CallLog(this.#options.log, attemptId, follow);
     if (cassette && "miss" in cassette) session.attemptError = cassetteMiss(cassette.miss);
     else session.cassette = cassette;
     return session;

@@ -41,9 +41,12 @@ export class Meter {
 
   /** `status` is missing when no response began. Returns the call's cost. */
   charge(call: GatewayCall, reply: ModelReply, status: number | undefined): number | null {
-    const usd = this.#charge(call, reply, status);
+    const { logged, session } = call;
+    // A reused call counts in its attempt at the price that it had, and nothing is spent.
+    const usd = logged?.reused ? logged.reused.usd : this.#charge(call, reply, status);
+    if (logged) logged.ended = { reply, usd, endMs: session.elapsedMs };
     call.onCharged?.();
-    if (call.helper !== undefined) call.session.chargeHelper(call.helper, usd);
+    if (call.helper !== undefined) session.chargeHelper(call.helper, usd);
     return usd;
   }
 

@@ -7,6 +7,7 @@ import type { Price } from "../suite/types.js";
 import type { Budget } from "./budget.js";
 import type { CassetteStore } from "./cassette/store.js";
 import type { MeterListener } from "./meter.js";
+import type { CallLogOptions } from "./reuse/call-log.js";
 import type { Chaos } from "./steps/chaos.js";
 
 export interface GatewayOptions {
@@ -22,6 +23,8 @@ export interface GatewayOptions {
   namedTools?: string[];
   chaos?: Chaos;
   cassettes?: CassetteStore;
+  /** Missing where no later run will read the calls. */
+  log?: CallLogOptions;
   /** Missing when no attempt is shadowed, and nothing is withheld. */
   shadow?: ShadowOptions;
 }

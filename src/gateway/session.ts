@@ -7,6 +7,7 @@ import type { ModelReply, ModelRequest, ProviderError } from "../wire/index.js";
 import type { StepEnding } from "./cassette/format.js";
 import type { Playback, RecordedSteps } from "./cassette/playback.js";
 import type { Recording } from "./cassette/recording.js";
+import type { CallLog } from "./reuse/call-log.js";
 import { stallIn } from "./stalls.js";
 
 /** Names an attempt in the same way in every run. */
@@ -37,6 +38,8 @@ export interface Observation {
   attemptError?: AttemptError;
   /** How long the budget held its calls back, which is not the agent's time. */
   heldMs?: number;
+  /** How long its reused calls had taken, which is. */
+  reusedMs?: number;
 }
 
 export function cassetteMiss(miss: string): AttemptError {
@@ -56,6 +59,10 @@ export class Session {
   phase: "agent" | "harness" | "closed" = "agent";
   label: AttemptLabel | undefined;
   cassette: Recording | Playback | undefined;
+  /** Missing in a replay, and outside any attempt. */
+  log: CallLog | undefined;
+  /** How long the agent's reused calls had taken. The attempt's clock is put forward by it. */
+  reusedMs = 0;
   /** The judge or the simulated user that is running. */
   helper: string | undefined;
   /** Set in a shadowed attempt. */
@@ -95,8 +102,12 @@ export class Session {
     return Object.assign(new Session(), { phase });
   }
 
+  get elapsedMs(): number {
+    return Math.round((performance.now() - this.#startedAt + this.reusedMs) * 100) / 100;
+  }
+
   get recorder(): TraceRecorder {
-    this.#recorder ??= new TraceRecorder(() => Math.round((performance.now() - this.#startedAt) * 100) / 100);
+    this.#recorder ??= new TraceRecorder(() => this.elapsedMs);
     this.#recorder.turn = this.#turn;
     return this.#recorder;
   }
@@ -185,7 +196,7 @@ export class Session {
     const reason = stallIn({ steps, failed, heldMs, timeoutMs: agentEnded ? undefined : timeoutMs });
     if (reason) this.ifFailed = { status: "error", reason };
     const attemptError = this.attemptError ?? this.#unrecoveredOutage(paid, agentThrew);
-    return { trace, usd, attemptError, heldMs: heldMs || undefined };
+    return { trace, usd, attemptError, heldMs: heldMs || undefined, reusedMs: this.reusedMs || undefined };
   }
 
   close(): void {

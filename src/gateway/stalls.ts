@@ -61,9 +61,9 @@ const written = (call: CallStep): number =>
   call.kind === "model" ? (call.text?.length ?? 0) + (call.reasoning?.length ?? 0) : 0;
 
 /** The length of the intervals' union, since calls may run side by side. */
-function covered(intervals: TimeRange[]): number {
+export function covered(intervals: TimeRange[]): number {
   let [total, end] = [0, 0];
-  for (const { startMs, endMs } of intervals.sort((a, b) => a.startMs - b.startMs)) {
+  for (const { startMs, endMs } of intervals.toSorted((a, b) => a.startMs - b.startMs)) {
     total += Math.max(0, endMs - Math.max(startMs, end));
     end = Math.max(end, endMs);
   }

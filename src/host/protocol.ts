@@ -4,7 +4,15 @@ import type { Json } from "../base/json.js";
 import type { MaskRules } from "../base/mask.js";
 import type { HelperReply } from "../checks/ask.js";
 import type { AttemptStatus, CheckResult } from "../checks/types.js";
-import type { AttemptError, HeaderMap, Observation, RecordedSteps, StepEnding } from "../gateway/index.js";
+import type {
+  AttemptError,
+  Follow,
+  HeaderMap,
+  LoggedCalls,
+  Observation,
+  RecordedSteps,
+  StepEnding,
+} from "../gateway/index.js";
 import type { PastTurn } from "../suite/agent-call.js";
 import type { Callable, CaseSpec, SuiteSpec } from "../suite/manifest.js";
 import type { AccessSpec } from "../suite/options/access.js";
@@ -41,6 +49,8 @@ export interface AttemptOrder {
   recorded?: RecordedSteps;
   /** The agent is not run: only the checks are, on this. */
   stored?: StoredAgentResult;
+  /** For the gateway alone: the attempt whose replies it reuses. */
+  follow?: Follow;
 }
 
 /** What an agent did in an attempt. */
@@ -78,7 +88,7 @@ export interface AttemptReport {
 }
 
 /** All that is known of an attempt that has ended. */
-export interface Execution extends AttemptReport, Pick<Observation, "trace" | "usd"> {
+export interface Execution extends AttemptReport, Pick<Observation, "trace" | "usd">, LoggedCalls {
   /** What it is known to have cost with its setup and checks. `usd` is the agent's part alone. */
   spentUsd: number;
   userUsd?: number | null;

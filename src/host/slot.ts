@@ -110,7 +110,8 @@ export class HostSlot implements SessionResolver {
   }
 
   take(queued: QueuedAttempt): void {
-    const { order, cleanUp } = queued;
+    const { cleanUp } = queued;
+    const { follow, ...order } = queued.order;
     const phase = cleanUp
       ? "teardown"
       : order.stored
@@ -122,6 +123,7 @@ export class HostSlot implements SessionResolver {
       { case: order.case.name, repeat: order.repeat, variant: order.variant },
       order.id,
       order.shadow && { callStub: (tool, args) => this.#callStub(active, tool, args) },
+      follow,
     );
     if (session.attemptError && !cleanUp) {
       queued.finish(notRun(session.attemptError));
@@ -333,11 +335,20 @@ export class HostSlot implements SessionResolver {
     const overruled = this.gateway.endCassette(session, verdict);
     const unseen = toBlame ? this.#unseen(active, report) : undefined;
     const conclude = (warning?: string): void =>
-      queued.finish({ ...verdict, ...overruled, warning, trace, usd, unseen, spentUsd: session.spentUsd });
+      queued.finish({
+        ...verdict,
+        ...overruled,
+        ...session.log?.finish(trace),
+        warning,
+        trace,
+        usd,
+        unseen,
+        spentUsd: session.spentUsd,
+      });
     if (!this.#suite.teardown || phase === "setup" || phase === "teardown" || queued.order.stored) return conclude();
     this.#listener.requeue([
       {
-        order: { ...queued.order, alone: false },
+        order: { ...queued.order, alone: false, follow: undefined },
         cleanUp: { state },
         finish: ({ warning, reason }) => conclude(warning ?? reason),
       },
@@ -361,7 +372,8 @@ function finish(
   for (const { name, judge, kept } of report.checks) if (judge && !kept) judge.usd = session.helperUsd(name);
   const userUsd = queued.order.case.user && session.helperUsd(USER_HELPER);
   const { trace = null, usd = null } = observation ?? {};
-  queued.finish(Object.assign(report, overruled, { userUsd, trace, usd, unseen, spentUsd: session.spentUsd }));
+  const logged = session.log?.finish(trace);
+  queued.finish(Object.assign(report, overruled, logged, { userUsd, trace, usd, unseen, spentUsd: session.spentUsd }));
 }
 
 export function notRun(attemptError: AttemptError): Execution {

@@ -2,11 +2,12 @@
 
 import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
+import { localSecret } from "../artifact/index.js";
 import { isWithin } from "../base/files.js";
 import { canonicalJson, isObject, type JsonObject } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import type { Variables } from "../base/variables.js";
-import type { CassetteStore, Charge } from "../gateway/index.js";
+import type { CallLogOptions, CassetteStore, Charge } from "../gateway/index.js";
 import { Budget, ownStub } from "../gateway/index.js";
 import type { Host, Launcher } from "../host/index.js";
 import { type Bundle, compile, hasCode, hasStub, prepare, type Shadowing } from "../host/index.js";
@@ -67,6 +68,8 @@ export interface LoadedSuite {
   env: Variables;
   upstreams: Upstream[];
   cassettes: CassetteStore | undefined;
+  /** What the gateway needs to tell whether two requests are the same. */
+  callLog: Omit<CallLogOptions, "keepsReplies">;
   masker: Masker;
   scripted: string[];
   configHash: string;
@@ -110,8 +113,8 @@ class Loader {
     const { workspace, folder, config, profile, masker } = this.#loadContext;
     const { record, replay, agentOverride, later, mayCall } = this.#options;
     try {
+      const where = { project: folder, scratch: workspace.hostServer.scratch, masker, ignore: config.replayIgnore };
       if (record ?? replay) {
-        const where = { project: folder, scratch: workspace.hostServer.scratch, masker, ignore: config.replayIgnore };
         this.#cassettes = (await import("./cassettes.js")).openCassettes(this.#file, this.#options, where);
       }
       const loading =
@@ -137,6 +140,7 @@ class Loader {
         env,
         upstreams,
         cassettes: this.#cassettes,
+        callLog: { ...where, localSecret: () => localSecret(this.#options.root) },
         masker,
         scripted: replay ? [] : upstreams.filter(({ scripted }) => scripted).map(({ name }) => name),
         configHash: configHashOf(found.agent, agentOverride?.cwd ?? folder, bundle, profile),

@@ -6,8 +6,9 @@ import { hashOf } from "../base/hash.js";
 import { canonicalJson, stringifyJson } from "../base/json.js";
 import { MASKED } from "../base/mask.js";
 import { hasReasoningMark } from "../checks/reasoning.js";
-import type { Executed, Executor, Rule } from "../engine/index.js";
+import type { Executed, Executor, Experiment, Rule } from "../engine/index.js";
 import { gradedWithVariants } from "../engine/index.js";
+import { withLaterReplies } from "../gateway/index.js";
 import type { AttemptOrder } from "../host/index.js";
 import type { LoadedSuite } from "../loader/index.js";
 import type { AttemptRequest } from "../stats/types.js";
@@ -34,12 +35,14 @@ export class Scoring implements Rule {
   readonly #requests: AttemptRequest[] = [];
   readonly #again = new Set<string>();
   readonly #stored: Iterator<CaseResult>;
+  readonly #requestParts: StoredRun["requests"];
   #current: CaseResult | undefined;
 
   /** `every`: changed cases with masked text too. `also` picks cases to score again although their grading hash is unchanged. */
   constructor(run: StoredRun, suite: LoadedSuite, every: boolean, also: (testCase: CaseSpec) => boolean) {
     this.source = run.head;
     this.#suite = suite;
+    this.#requestParts = run.requests;
     const today = comparableCases(suite, run.head);
     for (const result of run.cases()) {
       const { name, inputHash, gradingHash, attempts } = result;
@@ -59,6 +62,10 @@ export class Scoring implements Rule {
         this.#requests.push({ case: this.cases.length - 1, repeat, followUp: followUp === true });
     }
     this.#stored = run.cases()[Symbol.iterator]();
+  }
+
+  start({ arms }: Experiment): void {
+    arms[0]?.results.requests.addAll(this.#requestParts);
   }
 
   next(): AttemptRequest[] {
@@ -116,7 +123,8 @@ export class Scoring implements Rule {
     if (scored.checks.some(({ kept, judge }) => kept && !judge)) this.kept.add(result.name);
     if (outdated || (scored.status === "error" && status !== "error")) this.#doubt(order.case);
     const { reason: _, stack: __, ...rest } = attempt;
-    return { ...scored, retry: "never", attempt: { ...rest, status: scored.status, checks: scored.checks } };
+    const replies = attempt.replies && withLaterReplies(attempt.replies, scored.replies);
+    return { ...scored, retry: "never", attempt: { ...rest, status: scored.status, checks: scored.checks, replies } };
   }
 
   #doubt(testCase: CaseSpec): void {

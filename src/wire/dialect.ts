@@ -45,6 +45,16 @@ export interface Dialect {
   readRequest(body: JsonObject, path: string): ModelRequest;
   /** Removes what differs between equal requests, so that a replay can match them. */
   normalizeRequest?(request: JsonObject): JsonObject;
+  /** The fields of a request that hold its conversation, instructions and tools. The others are its parameters. */
+  contentFields: string[];
+  /** Fields that make a reply depend on what the provider stores or looks up, so that it is never reused. */
+  stateFields?: string[];
+  /** A reply's body, with the parts that repeat its request taken from this one. They are stored empty. */
+  withEcho?(body: string, request: JsonObject): string;
+  /** Whether only the provider has a part of this reply, so that only the same account can go on from it. */
+  keepsPartOfReply?(body: string): boolean;
+  /** The request with these earlier replies written out where it names them, or itself if it names none. */
+  withStoredHistory?(request: JsonObject, earlier: { request: JsonObject; reply: JsonObject }[]): JsonObject;
   /** What a request keeps at the provider, where a shadow run cannot see it. */
   providerState?(body: JsonObject): { repliesLater: boolean; storedTools: boolean; conversation: string };
   /** Default: the model is set in the body, and in the path where that names one. */

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Artifact } from "../../src/artifact/format.js";
+import { unpackReplies } from "../../src/gateway/reuse/stored-replies.js";
 import { startScriptedModel } from "../../src/testing/index.js";
 import { onTestFinished } from "./overlapping.js";
 
@@ -63,12 +64,13 @@ export function project(files: Record<string, string | Buffer>, variables: Varia
 
   const read = (name: string) => readFileSync(join(dir, name), "utf8");
 
-  /** The text of every file under a folder, to search for what must not be stored. */
+  /** The text of every file under a folder, with packed replies written out, to search for what must not be stored. */
   const everythingIn = (folder: string) =>
     readdirSync(join(dir, folder), { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())
       .map((entry) => readFileSync(join(entry.parentPath, entry.name), "utf8"))
-      .join("\n");
+      .join("\n")
+      .replace(/(?<="replies":")[^"]+/g, (packed) => JSON.stringify(unpackReplies(packed)));
 
   return { dir, home, temp, write, read, everythingIn, start, cli, json, run };
 }

@@ -10,7 +10,7 @@ import type { Cassette } from "./format.js";
 import type { RecordedCall } from "./recorded-call.js";
 
 /** Only the providers' bookkeeping reads these. */
-const UNREAD_FIELDS = new Set(["metadata", "user", "safety_identifier", "prompt_cache_key", "stream_options"]);
+export const UNREAD_FIELDS = new Set(["metadata", "user", "safety_identifier", "prompt_cache_key", "stream_options"]);
 
 const MONTHS = "January February March April May June July August September October November December".split(" ");
 const WEEKDAY = "(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*";
@@ -24,17 +24,24 @@ export function daysAround(now: number): string[] {
 
 const blankers = new Map<string, (text: string) => string>();
 
-/** Blanks the given days with any time of day, and the user's own patterns. Other dates still count. */
-export function volatileReplacer(days: string[], ignore: Pattern[]): (text: string) => string {
-  const key = stringifyJson([days, ignore]);
+/**
+ * Blanks the given days with any time of day, and the user's own patterns. Other dates still count.
+ * With `keepsFormat`, so does the way in which a day is written.
+ */
+export function volatileReplacer(days: string[], ignore: Pattern[], keepsFormat = false): (text: string) => string {
+  const key = stringifyJson([days, ignore, keepsFormat]);
   const known = blankers.get(key);
   if (known) return known;
   const day = `(?<!\\d)(?:${days.flatMap(spellingsOfDay).join("|")})`;
-  const patterns = [
-    ...ignore.map(findingAll),
-    new RegExp(`(?:${WEEKDAY},? )?${day}(?:${TIME})?(?:,? ${WEEKDAY}| \\(${WEEKDAY}\\))?`, "g"),
-  ];
-  const blank = (text: string): string => without(patterns, text);
+  const patterns = ignore.map(findingAll);
+  const dates = new RegExp(`(?:${WEEKDAY},? )?${day}(?:${TIME})?(?:,? ${WEEKDAY}| \\(${WEEKDAY}\\))?`, "g");
+  const blankDate = (date: string): string => (keepsFormat ? date.replace(/\d+|[a-z]+/gi, "…") : "…");
+  // Every spelling holds its year, which is far quicker to find.
+  const years = [...new Set(days.map((one) => one.slice(0, 4)))];
+  const blank = (text: string): string => {
+    const rest = without(patterns, text);
+    return years.some((year) => rest.includes(year)) ? rest.replace(dates, blankDate) : rest;
+  };
   blankers.set(key, blank);
   return blank;
 }

@@ -1,4 +1,5 @@
 /** Takes secrets and this machine's paths out of what is stored, and puts back what a replay can know of them. */
+import { homedir, tmpdir } from "node:os";
 import {
   asText,
   canonicalJson,
@@ -28,6 +29,14 @@ const TOOL_DATA = new Set(["input", "args"]);
 const ENCODED = new Set(["embedding", "b64_json", "base64"]);
 /** Too common a word in prompts to stand for a machine. */
 const USUAL_TEMP = "/tmp";
+
+let machine: Locals | undefined;
+
+/** The Claude Agent SDK names a folder of its own after the project's path. */
+export function localsOf(project: string, scratch: string, attempt: string): Locals {
+  machine ??= { home: homedir(), temp: tmpdir() };
+  return { project, scratch, ...machine, slug: project.replace(/[^a-zA-Z0-9]/g, "-"), attempt };
+}
 
 export class Scrubber {
   readonly locals: Locals;
@@ -72,6 +81,12 @@ export class Scrubber {
     return hidden
       ? parseJsonOrThrow(stringifyJson(stored, (key, item) => (/^logprobs/.test(key) ? null : item)))
       : stored;
+  }
+
+  /** Whether an answer holds a secret. */
+  hidesPartOf(answer: unknown): boolean {
+    const masks = (value: unknown): number => stringifyJson(value).split(MASKED).length;
+    return masks(this.#scrub(answer, hideAll, false)) > masks(answer);
   }
 
   restored<T>(answer: T, secrets: string[]): T {
@@ -153,14 +168,14 @@ export class Scrubber {
   #text(text: string, hide: Hide): string {
     const hideText = (secret: string): string => hide(secret, "text");
     const parts = text.split(MARK).map((part, index) => {
-      if (index % 2 === 0) return this.#portable(this.#masker.replace(part, hideText));
+      if (index % 2 === 0) return this.portable(this.#masker.replace(part, hideText));
       return part === MASKED ? hideText(part) : part;
     });
     return parts.join("");
   }
 
   /** A project in `/app` is not in `example.com/app` or `/apple`. A path may follow an escaped line break. */
-  #portable(text: string): string {
+  portable(text: string): string {
     return this.#longestFirst.reduce(
       (changed, [name, local]) =>
         changed.replaceAll(local, (found, at: number) => {

@@ -1,6 +1,5 @@
 /** A suite's cassettes: one file an attempt, and one for the suite itself. */
 import { existsSync, readdirSync, rmSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { describeFault, StillpassError, usageError } from "../../base/errors.js";
 import { hashOf } from "../../base/hash.js";
@@ -12,7 +11,7 @@ import { ImportCalls } from "./import-calls.js";
 import { type CassetteMiss, Playback } from "./playback.js";
 import { Recording } from "./recording.js";
 import { comparableFieldsOf, daysAround, volatileReplacer } from "./request-key.js";
-import { Scrubber } from "./scrubber.js";
+import { localsOf, Scrubber } from "./scrubber.js";
 
 export interface CassetteStoreOptions {
   mode: "record" | "replay";
@@ -148,11 +147,9 @@ export class CassetteStore {
     return { kind: CASSETTE_KIND, version: CASSETTE_VERSION, ...facts, days, ...contents };
   }
 
-  /** The Claude Agent SDK names a folder of its own after the project's path. */
   #scrubber(attempt = ""): Scrubber {
     const { masker, project, scratch } = this.#options;
-    const slug = project.replace(/[^a-zA-Z0-9]/g, "-");
-    return new Scrubber(masker, { project, scratch, home: homedir(), temp: tmpdir(), slug, attempt });
+    return new Scrubber(masker, localsOf(project, scratch, attempt));
   }
 
   #fileOf({ case: name, repeat, variant }: AttemptLabel): string {

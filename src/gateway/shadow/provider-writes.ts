@@ -5,7 +5,7 @@ import type { JsonObject } from "../../base/json.js";
 import type { AccessSpec } from "../../suite/options/access.js";
 import type { DialectName } from "../../wire/index.js";
 import { DIALECTS, list, object, objects, readRequest, routeOf, string } from "../../wire/index.js";
-import type { GatewayCall } from "../call.js";
+import type { GatewayRequest } from "../messages.js";
 import { isStubbed } from "./access.js";
 
 /** Kinds of hosted tool that read, or that work in a sandbox made for the conversation. */
@@ -17,6 +17,8 @@ const ASKS_FOR_APPROVAL = ["openai", "azure"];
 const READING_GET = /\/(models|files|vector_stores|conversations|containers|cachedContents|api\/hello)(\/|$)/;
 const READING_POST =
   /(\/(embeddings|moderations|rerank|count_tokens|input_tokens|responses\/compact|audio\/(speech|transcriptions|translations)|images\/(generations|edits|variations)|vector_stores\/[^/]+\/search)|(:|%3A)(embedContent|batchEmbedContents|countTokens|computeTokens)|\/publishers\/(google\/models\/[^/]+:predict|anthropic\/models\/count-tokens:rawPredict))$/i;
+/** What harnesses and SDKs report of themselves. They need no answer. */
+export const TELEMETRY = /\/(traces\/ingest|event_logging\/[\w/]+)(\?|$)/;
 const CONVERSATION = /\/conversations\/([^/]+)/;
 
 /** Whether a POST to this path only reads or computes, as for embeddings or a token count. */
@@ -24,12 +26,16 @@ export function onlyComputes(path: string): boolean {
   return READING_POST.test(routeOf(path));
 }
 
-export function startsConversation(call: GatewayCall): boolean {
+export function startsConversation(call: GatewayRequest): boolean {
   return call.method === "POST" && routeOf(call.path).endsWith("/conversations");
 }
 
 /** Why a call that is no conversation may not pass. `own` holds the stored conversations that this attempt started. */
-export function refusedCall(call: GatewayCall, access: AccessSpec | undefined, own: Set<string>): string | undefined {
+export function refusedCall(
+  call: GatewayRequest,
+  access: AccessSpec | undefined,
+  own: Set<string>,
+): string | undefined {
   const { method } = call;
   const route = routeOf(call.path);
   if (method === "HEAD" || method === "OPTIONS" || own.has(CONVERSATION.exec(route)?.[1] ?? "")) return undefined;
@@ -43,7 +49,7 @@ export function refusedCall(call: GatewayCall, access: AccessSpec | undefined, o
 
 /** Why a model call may not pass. */
 export function refusedRequest(
-  { upstream }: GatewayCall,
+  { upstream }: GatewayRequest,
   dialect: DialectName,
   body: JsonObject,
   access: AccessSpec | undefined,

@@ -12,7 +12,7 @@ import type { GatewayResponse } from "../messages.js";
 import type { Offered, ShadowOptions } from "../options.js";
 import type { AttemptError, Session } from "../session.js";
 import { HiddenRounds } from "./hidden-rounds.js";
-import { refusedCall, refusedRequest, startsConversation } from "./provider-writes.js";
+import { refusedCall, refusedRequest, startsConversation, TELEMETRY } from "./provider-writes.js";
 import { Withholding } from "./withhold.js";
 
 interface ShadowState {
@@ -21,9 +21,6 @@ interface ShadowState {
   /** The ids of the stored conversations that the attempt has started. */
   conversations: Set<string>;
 }
-
-/** What harnesses and SDKs report of themselves. They need no answer. */
-const TELEMETRY = /\/(traces\/ingest|event_logging\/[\w/]+)(\?|$)/;
 
 export function shadow(options: ShadowOptions, gateway: Offered): GatewayStep {
   const { access, alteration = {}, shadowing, allowUnobserved, importing } = options;

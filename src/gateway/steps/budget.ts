@@ -40,6 +40,7 @@ export function withinBudget(budget: Budget, prices: PriceList): GatewayStep {
   };
 
   return async (call, next) => {
+    if (call.logged?.reused) return next(call);
     const { session, signal, upstream } = call;
     const model = budget.limitUsd === undefined || prices.free ? undefined : modelAskedFor(call);
     let release: (() => void) | undefined;

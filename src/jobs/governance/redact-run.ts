@@ -1,7 +1,7 @@
 /** Rewrites a run without the content of some cases. Their outcomes stay, so the run still opens and adds up. */
 
-import type { Attempt, CaseResult, JournalHeader, RunHead } from "../../artifact/index.js";
-import { type CaseParts, readArtifact, writeArtifact } from "../../artifact/index.js";
+import type { Attempt, CaseResult, JournalHeader, RequestParts, RunHead } from "../../artifact/index.js";
+import { type CaseParts, partsNamedBy, readArtifact, writeArtifact } from "../../artifact/index.js";
 import type { Fault } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
 import { isObject, parseJson, stringifyJson } from "../../base/json.js";
@@ -34,22 +34,30 @@ export class RunRedactor {
   artifact(path: string): void {
     const run = readArtifact(path);
     const toRemove = this.#toRemove;
+    const requests: RequestParts = {};
     function* parts(): Iterable<CaseParts> {
       for (const result of run.cases()) {
         const name = toRemove.get(result.name);
         const { attempts, ...fields } = name === undefined ? result : blankCase(result, name);
+        for (const id of attempts.flatMap(partsNamedBy)) if (run.requests?.[id]) requests[id] = run.requests[id];
         yield { fields: stringifyJson(fields), attempts: attempts.map((one) => Buffer.from(stringifyJson(one))) };
       }
     }
-    writeArtifact(path, this.#head(run.head), parts());
+    writeArtifact(path, this.#head(run.head), parts(), requests);
   }
 
   /** A line that a kill tore is dropped, as a resumed run would drop it. */
   journal(path: string): void {
+    const staying = new Set<string>();
+    for (const line of linesOf(path)) {
+      const { name, attempt } = Object(parseJson(line));
+      if (attempt && !this.#toRemove.has(name)) for (const id of partsNamedBy(attempt)) staying.add(id);
+    }
     const blanked = (line: string): string => {
       const entry: unknown = parseJson(line);
       if (!isObject(entry)) return "";
       if ("options" in entry) return `${stringifyJson(this.#header(entry as unknown as JournalHeader))}\n`;
+      if (isObject(entry.requests) && !Object.keys(entry.requests).every((id) => staying.has(id))) return "";
       const name = this.#toRemove.get(entry.name as string);
       if (name === undefined) return `${line}\n`;
       return `${stringifyJson({ name, ...NO_HASHES, attempt: blankAttempt(entry.attempt as Attempt) })}\n`;

@@ -33,6 +33,8 @@ export const anthropic: Dialect = {
   apiVersionPath: "/v1",
   keyHeader: "x-api-key",
   readRequest: readAnthropicRequest,
+  contentFields: ["messages", "system", "tools", "mcp_servers", "thread"],
+  stateFields: ["container", "thread"],
   assembler: AnthropicAssembler,
   writer: anthropicWriter,
   editor: anthropicEditor,

@@ -14,6 +14,8 @@ const TAKES_COMPLETION_TOKENS = /^(gpt-([5-9]|\d\d)|o\d)/;
 export const chat: Dialect = {
   servesRoute: (route) => route.endsWith("/chat/completions"),
   readRequest: readChatRequest,
+  contentFields: ["messages", "tools", "functions"],
+  stateFields: ["data_sources", "plugins", "search_parameters"],
   assembler: ChatAssembler,
   writer: chatWriter,
   editor: chatEditor,

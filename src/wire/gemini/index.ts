@@ -15,6 +15,8 @@ export const gemini: Dialect = {
   apiVersionPath: "/v1beta",
   keyHeader: "x-goog-api-key",
   readRequest: readGeminiRequest,
+  contentFields: ["contents", "systemInstruction", "system_instruction", "tools"],
+  stateFields: ["cachedContent", "cached_content"],
   assembler: GeminiAssembler,
   writer: geminiWriter,
   editor: geminiEditor,

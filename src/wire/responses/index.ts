@@ -8,11 +8,17 @@ import { responsesEditor } from "./edit.js";
 import { writeMessage } from "./media.js";
 import { ResponsesAssembler } from "./reply.js";
 import { readResponsesRequest } from "./request.js";
+import { keepsPartOfReply, withEcho, withStoredHistory } from "./stored.js";
 import { responsesWriter } from "./write.js";
 
 export const responses: Dialect = {
   servesRoute: (route) => route.endsWith("/responses"),
   readRequest: readResponsesRequest,
+  contentFields: ["input", "instructions", "tools", "previous_response_id", "conversation"],
+  stateFields: ["conversation", "prompt", "background"],
+  withEcho,
+  keepsPartOfReply,
+  withStoredHistory,
   assembler: ResponsesAssembler,
   writer: responsesWriter,
   editor: responsesEditor,

@@ -35,7 +35,8 @@ export async function performAttempt(prepared: PreparedSuite, attempt: AttemptCo
   const hadWorld = attempt.hasWorld || undefined;
   attempt.answered = "just now";
   const observation = await observe(prepared, attempt, ending);
-  const seconds = Math.round(Math.max(0, clockMs - (observation.heldMs ?? 0)) * 1000) / 1e6;
+  const { heldMs = 0, reusedMs = 0 } = observation;
+  const seconds = Math.round(Math.max(0, clockMs - heldMs + reusedMs) * 1000) / 1e6;
   const verdict = await decide(prepared, attempt, ending, observation, turns, seconds);
   const report = { checks: [], turns, seconds, hadWorld, ...verdict };
   if (!prepared.teardown) return report;

@@ -1,0 +1,109 @@
+/** Answers an attempt's calls with an earlier attempt's replies, until the first request that differs. */
+import { covered } from "../stalls.js";
+import { keyed, keyIdOf } from "./request-hashes.js";
+import { type RequestHashes, type StoredCall, type StoredReply, unpackReplies } from "./stored-replies.js";
+
+/** Tells an attempt to follow an earlier one. */
+export interface Follow {
+  /** That attempt's `replies`. */
+  replies: string | undefined;
+  /** No older reply is reused. In milliseconds since 1970. */
+  notBefore: number;
+  /** The attempt ends where it would go live, so that it costs nothing. */
+  probe?: boolean;
+}
+
+/** Why an attempt left the one that it followed. */
+export interface Touch {
+  /**
+   * - `changed`: a request differs.
+   * - `unusable`: nothing of the earlier attempt could be reused, whatever its model said.
+   * - `withheld`: the earlier attempt's own replies are the reason, so its outcome is no fair sample of what follows.
+   */
+  kind: "changed" | "unusable" | "withheld";
+  /** Such as "the instructions". */
+  by: string;
+}
+
+export interface Followed {
+  /** The calls that got a stored reply, and what those had cost. */
+  calls: number;
+  usd: number;
+  /** When the oldest of those replies was given, in seconds since 1970. */
+  oldest?: number;
+  /** A request was the same only apart from a date or the like. */
+  loose?: true;
+  /** Missing when every call got a stored reply. */
+  touch?: Touch;
+}
+
+export const UNUSABLE = {
+  "provider-state": "hosted tools or a provider's stored state",
+  "unseen-calls": "calls that the gateway did not see",
+  damaged: "damaged replies",
+  old: "replies that are too old",
+};
+
+export class Follower {
+  readonly followed: Followed = { calls: 0, usd: 0 };
+  readonly probe: boolean;
+  readonly #open: StoredCall[];
+  readonly #keyId: string | undefined;
+  readonly #timed: StoredReply[] = [];
+
+  constructor({ replies, notBefore, probe = false }: Follow) {
+    const stored = unpackReplies(replies);
+    this.probe = probe;
+    this.#open = stored?.calls ?? [];
+    this.#keyId = stored?.keyId;
+    const isOld = this.#open.some(({ reply }) => reply && reply.at * 1000 < notBefore);
+    const unusable = stored ? (stored.unusable ?? (isOld ? "old" : undefined)) : "damaged";
+    if (unusable) this.leave({ kind: "unusable", by: UNUSABLE[unusable] });
+  }
+
+  /** How long the agent had waited for the replies that it now got at once. Calls that ran side by side count once. */
+  get waitedMs(): number {
+    return covered(this.#timed);
+  }
+
+  leave(touch: Touch): undefined {
+    this.followed.touch ??= touch;
+  }
+
+  /** Each stored reply answers once. `secret` gives the key of keyed hashes. */
+  answer(
+    plain: RequestHashes,
+    helper: string | undefined,
+    isAgents: boolean,
+    secret: () => string,
+  ): StoredReply | undefined {
+    if (this.followed.touch) return undefined;
+    if (this.#keyId !== undefined && this.#keyId !== keyIdOf(secret()))
+      return this.leave({ kind: "withheld", by: "replies that need another API key" });
+    const sent = this.#keyId === undefined ? plain : keyed(plain, secret());
+    const same =
+      this.#open.find(({ exact }) => exact === sent.exact) ?? this.#open.find(({ loose }) => loose === sent.loose);
+    if (!same) return this.leave({ kind: "changed", by: this.#difference(sent, helper) });
+    const { reply } = same;
+    if (!reply) return this.leave({ kind: "withheld", by: "replies that were masked or cut off" });
+
+    this.#open.splice(this.#open.indexOf(same), 1);
+    const { followed } = this;
+    followed.calls++;
+    followed.usd += reply.usd ?? 0;
+    followed.oldest = Math.min(followed.oldest ?? reply.at, reply.at);
+    if (same.exact !== sent.exact) followed.loose = true;
+    if (isAgents) this.#timed.push(reply);
+    return reply;
+  }
+
+  /** Against the most similar call that is still open, since calls that run side by side come in any order. */
+  #difference({ parts }: RequestHashes, helper: string | undefined): string {
+    if (helper !== undefined) return helper === "" ? "what the simulated user is told" : `what ${helper} is shown`;
+    const [nearest] = this.#open
+      .filter((call) => call.helper === undefined)
+      .map((call) => Object.keys(parts).filter((part) => call.parts[part] !== parts[part]))
+      .sort((a, b) => a.length - b.length);
+    return nearest ? (nearest[0] ?? "the messages") : "a further call";
+  }
+}

@@ -1,0 +1,24 @@
+import { DIALECTS, routeOf } from "../../wire/index.js";
+import type { GatewayRequest } from "../messages.js";
+import { onlyComputes } from "../shadow/provider-writes.js";
+
+const STORED_FILE = /"(file_id|file_?[uU]ri)":\s*"/;
+const STATELESS_GET = /\/(models(\/[^/]+)?|api\/hello)$/;
+
+/**
+ * Whether the reply depends on more than the request, or the call leaves something at the provider.
+ * `isOwnReply` tells the ids of the attempt's own replies, which a later run can write out.
+ */
+export function usesProviderState(call: GatewayRequest, isOwnReply: (id: string) => boolean): boolean {
+  const { conversation, json, method, path, body } = call;
+  if (!conversation || !json)
+    return method === "GET" ? !STATELESS_GET.test(routeOf(path)) : !onlyComputes(path) || /vector_stores/.test(path);
+  const { stateFields = [], withStoredHistory } = DIALECTS[conversation.dialect];
+  const { tools, previousId } = conversation.request;
+  return (
+    tools.some(({ hosted }) => hosted) ||
+    stateFields.some((field) => json[field]) ||
+    (previousId !== undefined && !(withStoredHistory && isOwnReply(previousId))) ||
+    STORED_FILE.test(body.toString("latin1"))
+  );
+}

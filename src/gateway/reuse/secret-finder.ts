@@ -1,0 +1,27 @@
+import { parseJson } from "../../base/json.js";
+import type { Masker } from "../../base/mask.js";
+import type { DialectName } from "../../wire/index.js";
+import { encodeBody } from "../cassette/format.js";
+import { Scrubber } from "../cassette/scrubber.js";
+import type { StoredReply } from "./stored-replies.js";
+
+/** Tells which of an attempt's texts masking would change, by the rules of cassettes. */
+export class SecretFinder {
+  readonly inRequests: boolean;
+  /** Missing when no reply can hold a secret, as is usual. */
+  readonly #forReplies: Scrubber | undefined;
+
+  /** Both lists hold JSON texts. `said` has each reply joined too, since a stream may split a secret between events. */
+  constructor(masker: Masker, { asked, said }: { asked: string[]; said: string[] }) {
+    const own = masker.learning([...asked, ...said].filter((text) => masker.mayApplyTo(text)));
+    const scrubber = new Scrubber(own, {});
+    const holdsSecret = (text: string): boolean => scrubber.question(parseJson(text) ?? text).secrets.length > 0;
+    this.inRequests = asked.some((text) => own.mayApplyTo(text) && holdsSecret(text));
+    this.#forReplies = said.some((text) => own.mayApplyTo(text)) ? scrubber : undefined;
+  }
+
+  inReply(dialect: DialectName | undefined, reply: StoredReply | undefined): boolean {
+    if (!reply || !this.#forReplies) return false;
+    return this.#forReplies.hidesPartOf(encodeBody(dialect, reply.contentType, Buffer.from(reply.body)));
+  }
+}

@@ -1,0 +1,70 @@
+/** An attempt's replies as its run stores them: JSON, deflated and in base64, since streams repeat most of their text. */
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+
+/** Past this, a reply is not stored. It is then audio, a picture or a large batch of embeddings. */
+export const MAX_REPLY_BYTES = 4 * 2 ** 20;
+const MAX_ATTEMPT_BYTES = 256 * 2 ** 20;
+
+/** Hashes that tell whether a later request is the same. */
+export interface RequestHashes {
+  exact: string;
+  /** Without today's date, the config's `replay.ignore`, and what clients make up anew for each request. */
+  loose: string;
+  /** By the words that name a part, such as "the instructions". They only explain a difference. */
+  parts: Record<string, string>;
+}
+
+export interface StoredReply {
+  status: number;
+  contentType: string;
+  body: string;
+  /** When the provider gave it, in seconds since 1970. */
+  at: number;
+  usd: number | null;
+  /** Since the attempt began. */
+  startMs: number;
+  endMs: number;
+}
+
+export interface StoredCall extends RequestHashes {
+  /** The judge or the simulated user that made it. */
+  helper?: string;
+  /** Missing where masking would have changed it, or where it did not arrive whole. */
+  reply?: StoredReply;
+}
+
+export interface StoredReplies {
+  calls: StoredCall[];
+  /** Why the attempt cannot be followed at all. */
+  unusable?: "provider-state" | "unseen-calls";
+  /** Set when the hashes are keyed. It tells whether a later run has the same key. */
+  keyId?: string;
+}
+
+export function packReplies(replies: StoredReplies): string {
+  return deflateRawSync(JSON.stringify(replies)).toString("base64");
+}
+
+/** `undefined` for text that is damaged. An attempt that made no call stores none. */
+export function unpackReplies(packed: string | undefined): StoredReplies | undefined {
+  if (packed === undefined) return { calls: [] };
+  try {
+    const json = inflateRawSync(Buffer.from(packed, "base64"), { maxOutputLength: MAX_ATTEMPT_BYTES }).toString();
+    const replies: StoredReplies = JSON.parse(json);
+    return Array.isArray(replies.calls) ? replies : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether every call's reply was stored. */
+export function hasEveryReply(packed: string | undefined): boolean {
+  return unpackReplies(packed)?.calls.every(({ reply }) => reply) === true;
+}
+
+/** An attempt's replies with those of its new grading, which answer first. */
+export function withLaterReplies(packed: string, later: string | undefined): string {
+  const [own, added] = [unpackReplies(packed), unpackReplies(later)];
+  if (!own || !added || added.calls.length === 0 || added.keyId !== own.keyId) return packed;
+  return packReplies({ ...own, calls: [...added.calls, ...own.calls] });
+}
