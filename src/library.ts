@@ -7,13 +7,14 @@ import type { RunOptions, RunOutcome } from "./run/index.js";
 
 export type { Artifact, Attempt, BaselineReport, CaseResult, RunHead, StoredRun } from "./artifact/index.js";
 export { type Fault, StillpassError } from "./base/errors.js";
+export type { InputFile } from "./base/media.js";
 export type { CheckResult } from "./checks/types.js";
 export type { Comparison } from "./compare/comparison.js";
 export { defineAgent, useConfig } from "./declared/define.js";
 export type { AgentDefinition, AgentTool, DeclaredAgent } from "./declared/types.js";
 export type { RecordOptions } from "./jobs/record/options.js";
 export type { AgentCall } from "./suite/agent-call.js";
-export { check, defineConfig, defineSuite, judge } from "./suite/define.js";
+export { check, defineConfig, defineSuite, file, judge } from "./suite/define.js";
 export type { Stub } from "./suite/options/access.js";
 export type { Config } from "./suite/options/config.js";
 export type { Policy } from "./suite/options/policy.js";

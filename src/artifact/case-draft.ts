@@ -1,6 +1,8 @@
 /** The case that would run an attempt again and ask for the same tool calls. */
+
 import { canonicalJson, isObject, type Json, type JsonObject } from "../base/json.js";
 import { MASKED } from "../base/mask.js";
+import { fileRefsIn, isFileRef, replaceAll } from "../base/media.js";
 import { fieldName } from "../suite/resolve/faults.js";
 import type { ToolStep } from "../trace/types.js";
 import type { Attempt, CaseResult } from "./format.js";
@@ -31,7 +33,8 @@ export function draftCase(result: CaseResult, attempt: Attempt, name: string): C
     reference,
     expect,
   });
-  const testCase = Object.fromEntries(fields.filter(([, value]) => value !== undefined)) as JsonObject;
+  const stored = Object.fromEntries(fields.filter(([, value]) => value !== undefined)) as JsonObject;
+  const testCase = replaceAll(stored, isFileRef, ({ $file }) => ({ $file }));
 
   const unconfirmed = [...new Set(calls.filter(({ status }) => status === "requested").map((call) => call.name))];
   const notes = [
@@ -55,6 +58,7 @@ export function requiredOf(calls: DraftedCall[]): Json[] {
 }
 
 function matchFor({ name, args, status }: DraftedCall): Json[] {
+  if (fileRefsIn(args).length > 0) return [name];
   if (isObject(args) && Object.keys(args).length > 0) return [{ name, args }];
   // Arguments that are broken JSON never reached the tool.
   return status === "failed" && typeof args === "string" && args.startsWith("{") ? [] : [name];

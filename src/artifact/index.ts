@@ -19,6 +19,7 @@ export { countedUsd, type JournalHeader, playJournal, readHeader, readSpend } fr
 export { type ByteRange, RangeReader, splitJsonFile } from "./json-ranges.js";
 export { holderOf, lockRun } from "./lock.js";
 export { maskedJson, maskFields, maskTrace } from "./masking.js";
+export { MediaWriter, ProjectMedia, removeUnusedMedia } from "./media.js";
 export {
   alwaysCrashed,
   exitOf,

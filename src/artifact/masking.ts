@@ -28,7 +28,7 @@ function maskStep(step: Step, masker: Pick<Masker, "value">): Step {
   if (masked.kind !== "model") return masked;
   return {
     ...masked,
-    messages: masked.messages.map((message) => maskFields(message, masker, ["text", "name", "toolCalls"])),
+    messages: masked.messages.map((message) => maskFields(message, masker, ["text", "name", "toolCalls", "files"])),
   };
 }
 

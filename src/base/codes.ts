@@ -58,6 +58,7 @@ export const CODES = {
     "cases.invalid": "A case in a file has a wrong value",
     "cases.syntax": "A table has a quote that is not closed",
     "cases.unknown-key": "A case in a file has a field that is not known",
+    "cases.missing-file": "A file that a case names does not exist",
     "cases.no-input": "No column gives the input",
     "cases.unknown-column":
       "A column looks like part of a case and would not be used, or `columns` names one that is missing",
@@ -84,6 +85,7 @@ export const CODES = {
     "run.too-many-errors": "So many attempts in a row ended in an error that the run stopped",
     "run.interrupted": "It was stopped by a signal, and can be resumed",
     "run.suites-left": "Some suites did not run, since an earlier one stopped",
+    "run.file-changed": "A file of a case was changed or removed during the run",
     "run.misplaced-call": "Under `isolation: shared`, a call could not be placed with its attempt",
     "run.other-provider": "The model to swap in is of another provider than the one that the agent calls",
     "run.warning": "The suite's code did something that may spoil the result",

@@ -1,4 +1,5 @@
 import { isNumber, isObject, parseJson, stringifyJson } from "./json.js";
+import { isFileRef } from "./media.js";
 import { mayHoldSecretInContext, secretsInContext, type TextRange } from "./secrets/in-context.js";
 import { holdsKey, keysIn } from "./secrets/keys.js";
 import { isDistinctive, isSecretField } from "./secrets/names.js";
@@ -124,6 +125,8 @@ export class Masker {
     }
     if (Array.isArray(value)) return value.map((item) => this.value(item)) as T;
     if (!isObject(value)) return value;
+    // A pattern could only match a hash or a size by chance.
+    if (isFileRef(value)) return { ...value, $file: this.text(value.$file) };
     const entries = Object.entries(value).map(([key, item]) => [
       this.text(key),
       this.hidesField(key, item) ? MASKED : this.value(item),

@@ -59,11 +59,12 @@ export function checkContext(performance: GradingInput): CheckContext {
   const reason = whyNotWhole(trace);
   const viewOfTurn = (turn: number): TraceView =>
     reason === undefined ? viewOf(copy(stepsOfTurn(trace as Trace, turn))) : guardedView(trace, turn, reason);
+  const given = <T>(value: T): T => performance.withInputFiles?.(copy(value)) ?? copy(value);
   const own: Partial<CheckContext> = {};
   return {
     state: performance.state,
     get input() {
-      own.input ??= copy(turns.at(-1)?.input);
+      own.input ??= given(turns.at(-1)?.input);
       return own.input;
     },
     get output() {
@@ -71,11 +72,11 @@ export function checkContext(performance: GradingInput): CheckContext {
       return own.output;
     },
     get reference() {
-      own.reference ??= copy(performance.reference);
+      own.reference ??= given(performance.reference);
       return own.reference;
     },
     get context() {
-      own.context ??= copy(performance.context);
+      own.context ??= given(performance.context);
       return own.context;
     },
     get trace() {
@@ -86,7 +87,7 @@ export function checkContext(performance: GradingInput): CheckContext {
       // Commands and Python functions get the turns as JSON, in which a partial trace is `null`.
       const asJson = reason === undefined ? {} : { toJSON: () => null };
       own.turns ??= turns.map((turn, index) => ({
-        ...copy(turn),
+        ...given(turn),
         trace: trace && Object.assign(viewOfTurn(index + 1), asJson),
       }));
       return own.turns;

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from "../base/json.js";
+import type { FileRef } from "../base/media.js";
 import type { PastTurn } from "../suite/agent-call.js";
 import type { ExpectSpec } from "../suite/manifest.js";
 import type { CodeRef } from "../suite/references.js";
@@ -59,4 +60,8 @@ export interface GradingInput {
   dir(): string;
   usd: number | null;
   seconds: number;
+  /** The value with the content of the case's files, as the agent got it. */
+  withInputFiles?<T>(value: T): T;
+  /** `undefined` for a file that is no longer stored. */
+  contentOf?(ref: FileRef): Buffer | undefined;
 }

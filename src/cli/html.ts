@@ -23,7 +23,7 @@ export function htmlPaths({ html }: HtmlFlags, suites: string[]): ((suite: strin
 export async function writePage(path: string, run: StoredRun, flags: HtmlFlags, output: Output): Promise<string> {
   const { writeHtml } = await import("../report/html/file/write.js");
   const baseline = await baselineOf(run, flags.baseline);
-  const { bytes, leftOut } = writeHtml(path, run, baseline);
+  const { bytes, leftOut } = writeHtml(path, run, baseline, findRoot(process.cwd()));
   const suite = oneLine(run.head.suite, 100);
   output.print([`The HTML report of ${suite} is ${Math.max(0.1, bytes / 1e6).toFixed(1)} MB, self-contained.`]);
   warnIfCut(path, leftOut, output);

@@ -1,10 +1,12 @@
 /** Runs a declared agent on the AI SDK's tool loop. */
+
 import { generateText, type LanguageModel, type ModelMessage, Output, stepCountIs, streamText, type ToolSet } from "ai";
 import { EXIT, projectError, StillpassError } from "../base/errors.js";
 import { asText } from "../base/json.js";
 import { plural } from "../base/text.js";
 import { SKILL_TOOL } from "../suite/declaration.js";
 import { TRACER, type Tracer, WITHHELD_IN_CODE } from "../trace/traced.js";
+import { asUserMessage, sdkParts } from "../wire/index.js";
 import { type AgentRunState, type AgentScope, guardedTool } from "./guarded-tool.js";
 import { modelOf } from "./models.js";
 import { requireClearance } from "./policy/admit.js";
@@ -32,12 +34,17 @@ export async function runAgent(agent: DeclaredAgent<unknown>, input: unknown, ca
   const job = await jobOf(agent, call);
   const member = job.members.get(agent.definition.name) as TreeMember;
   const past = (call.history ?? []).flatMap((turn): ModelMessage[] => [
-    { role: "user", content: asText(turn.input) },
+    userMessage(turn.input),
     { role: "assistant", content: asText(turn.output) },
   ]);
   const approve = call.approve ?? member.definition.approve;
   const part: AgentScope = { job, member, approve, seen: job.thread.seen, arriving: new Set() };
-  return answer(part, [...past, { role: "user", content: asText(input) }], call.onText);
+  return answer(part, [...past, userMessage(input)], call.onText);
+}
+
+function userMessage(input: unknown): ModelMessage {
+  const message = asUserMessage(input);
+  return { role: "user", content: message.media?.length ? sdkParts(message) : message.text };
 }
 
 /** What goes wrong here is told by the first call. */

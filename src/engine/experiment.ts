@@ -11,6 +11,7 @@ import type { ExecutorListener, RunExecutor } from "./executor.js";
 import type { Fleet } from "./fleet.js";
 import { localExecutor } from "./local-executor.js";
 import { Loop } from "./loop.js";
+import { ArmMedia } from "./media.js";
 import { withVariants } from "./metamorphic.js";
 import { misspeltTools } from "./misspelt-tools.js";
 import { type Progress, spentBy } from "./progress.js";
@@ -151,9 +152,12 @@ class RunningExperiment implements Experiment {
       connected.map(({ suite, selection, listener }) => localExecutor(suite, selection, budget, listener));
     this.#executors.push(...executors);
 
-    for (const [index, { suite, selection, results, intercept, listener }] of connected.entries()) {
+    for (const [index, { suite, selection, results, writer, intercept, listener }] of connected.entries()) {
       const own = executors[index] as RunExecutor;
-      const executor = selection.metamorphic ? withVariants(own.pool, suite.spec.settings.cascade) : own.pool;
+      const media = new ArmMedia(root, writer.folder, suite);
+      const executor = media.over(
+        selection.metamorphic ? withVariants(own.pool, suite.spec.settings.cascade) : own.pool,
+      );
       const shadowsAll = shadowScope(suite.spec, selection) === "all";
       this.#loop.addArm({
         results,
@@ -161,7 +165,13 @@ class RunningExperiment implements Experiment {
         mask: suite.masker.text,
         pending: (execution, { kept }) =>
           pendingOnTools(execution, own.offeredTools, !selection.allowUnobserved && (shadowsAll || kept !== undefined)),
-        onAttempt: ({ warning, status, reason }) => {
+        onAttempt: (execution) => {
+          const { warning, status, reason } = execution;
+          try {
+            media.keepFilesOf(execution);
+          } catch (thrown) {
+            this.#loop.fail(thrown);
+          }
           if (status === "error") this.#progress.lastError = reason;
           if (warning) listener.onWarning(warning);
           this.#progress.done++;

@@ -1,13 +1,16 @@
 /** Puts finished work to a suite's judges, in a host and through the gateway, as a run would. Nothing is stored. */
+
 import { randomBytes } from "node:crypto";
+import { ProjectMedia } from "../artifact/index.js";
 import type { Budget } from "../gateway/index.js";
-import type { AgentResult } from "../host/index.js";
+import type { AgentResult, AttemptOrder } from "../host/index.js";
 import type { LoadedSuite } from "../loader/index.js";
 import { releaseHosts } from "../loader/index.js";
 import type { CaseSpec, CheckSpec } from "../suite/manifest.js";
 import type { Executed } from "./executor.js";
 import { INTERRUPTION } from "./executor.js";
 import { localExecutor } from "./local-executor.js";
+import { withStoredFiles } from "./media.js";
 
 /** What a judge is shown. */
 export type JudgedWork = Pick<AgentResult, "turns" | "trace"> &
@@ -19,9 +22,10 @@ export interface Judging {
   spentUsd(): number | null;
 }
 
+/** With `root`, the judges see the files that the project's runs hold. */
 export async function withJudging<Result>(
   suite: LoadedSuite,
-  { budget, signal }: { budget: Budget; signal?: AbortSignal },
+  { budget, signal, root }: { budget: Budget; signal?: AbortSignal; root?: string },
   use: (judging: Judging) => Promise<Result>,
 ): Promise<Result> {
   let spentUsd: number | null = 0;
@@ -34,8 +38,11 @@ export async function withJudging<Result>(
     onRateLimit() {},
     onWarning() {},
   });
+  const media = root === undefined ? undefined : new ProjectMedia(root);
+  const execute = (order: AttemptOrder): Promise<Executed> =>
+    local.pool.execute(media ? withStoredFiles(order, media) : order);
   const ask: Judging["ask"] = (judge, { turns, trace, ...shown }) =>
-    local.pool.execute({
+    execute({
       id: randomBytes(5).toString("hex"),
       repeat: 1,
       case: { ...shown, turns: turns.map(({ input }) => input), inputHash: "", gradingHash: "", checks: [judge] },

@@ -2,6 +2,7 @@
 
 import type { RunSelection } from "../artifact/index.js";
 import { chaosOf } from "../artifact/index.js";
+import { MediaFolder } from "../base/media-folder.js";
 import type { Budget } from "../gateway/index.js";
 import { Gateway } from "../gateway/index.js";
 import { HostPool } from "../host/index.js";
@@ -26,6 +27,7 @@ export function localExecutor(
     cassettes: suite.cassettes,
     chaos: chaosOf(selection),
     env: suite.env,
+    media: new MediaFolder(launcher.scratch, masker.text),
     masker,
     budget,
     listener,

@@ -77,8 +77,8 @@ export function isCandidate(arms: ArmSpec[], prepare: string | undefined, { comm
   return !isReleased || prepare !== undefined || edits !== NO_EDITS;
 }
 
-function isPlainData({ checks, user, workdir, expect }: CaseSpec): boolean {
-  return (checks ?? user ?? workdir) === undefined && !stringifyJson(expect ?? {}).includes('"$code"');
+function isPlainData({ checks, user, workdir, files, expect }: CaseSpec): boolean {
+  return (checks ?? user ?? workdir ?? files) === undefined && !stringifyJson(expect ?? {}).includes('"$code"');
 }
 
 /** Packs a tree's source files and what the config lists to copy: no packages, no build and no file of variables. */

@@ -83,6 +83,8 @@ export interface Result {
   execution: string;
   /** The cassettes' texts, by file name. */
   cassettes?: Record<string, string>;
+  /** By hash and in base64, the files of its trace that are not the case's own. */
+  media?: Record<string, string | undefined>;
 }
 
 export type WorkerReport = { lane: number } & (

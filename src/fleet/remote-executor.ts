@@ -5,6 +5,8 @@ import { basename, join } from "node:path";
 import { countedUsd } from "../artifact/index.js";
 import { type Deferred, deferred } from "../base/deferred.js";
 import { parseJsonOrThrow } from "../base/json.js";
+import { fileRefsIn } from "../base/media.js";
+import { MediaFolder } from "../base/media-folder.js";
 import type { Executor, FleetArm } from "../engine/index.js";
 import type { AttemptError, Offered } from "../gateway/index.js";
 import type { AttemptOrder, Execution } from "../host/index.js";
@@ -134,11 +136,11 @@ export class RemoteExecutor implements Executor, Offered {
     this.#dispatcher.send(order);
   }
 
-  #end({ id, execution: json, cassettes = {} }: Extract<WorkerReport, { type: "ended" }>): void {
+  #end({ id, execution: json, cassettes = {}, media = {} }: Extract<WorkerReport, { type: "ended" }>): void {
     const { ending } = this.#open.get(id) ?? {};
     if (!ending) return;
     this.#open.delete(id);
-    const { derived } = this.#run;
+    const { derived, suite } = this.#run;
     try {
       if (derived && "cassettes" in derived) {
         mkdirSync(derived.cassettes, { recursive: true });
@@ -146,6 +148,10 @@ export class RemoteExecutor implements Executor, Offered {
           writeFileSync(join(derived.cassettes, basename(name)), text);
       }
       const execution: Execution = parseJsonOrThrow(json);
+      for (const ref of fileRefsIn(execution.trace)) {
+        const base64 = media[ref.sha256];
+        if (base64) new MediaFolder(suite.launcher.scratch).write(ref, Buffer.from(base64, "base64"));
+      }
       const { halt, seconds } = execution;
       this.#ended.attempts++;
       this.#ended.seconds += seconds ?? 0;

@@ -1,4 +1,5 @@
 /** One worker's part in one run: it loads the suite, takes orders, and reports. */
+
 import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -6,6 +7,8 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { maskedJson, maskedPart, maskFields } from "../artifact/index.js";
 import { deferred } from "../base/deferred.js";
 import type { Fault } from "../base/errors.js";
+import { fileRefsIn } from "../base/media.js";
+import { MediaFolder } from "../base/media-folder.js";
 import { messageOf } from "../base/text.js";
 import type { RunExecutor } from "../engine/index.js";
 import { INTERRUPTION, localExecutor } from "../engine/index.js";
@@ -186,8 +189,13 @@ export class WorkerRun {
   ): Promise<Result | undefined> {
     if (this.#stopping.signal.aborted) return undefined;
     try {
-      const execution = await executor.pool.execute({ ...order, case: suite.spec.cases[place] as CaseSpec });
-      return { execution: masked(execution, suite), cassettes: textsIn(this.#cassettes) };
+      const testCase = suite.spec.cases[place] as CaseSpec;
+      const execution = await executor.pool.execute({ ...order, case: testCase });
+      return {
+        execution: masked(execution, suite),
+        cassettes: textsIn(this.#cassettes),
+        media: mediaOf(execution, testCase, suite),
+      };
     } catch (thrown) {
       // Unless it is told, the run would wait for this attempt for ever.
       return {
@@ -205,6 +213,12 @@ function masked(execution: Execution, { masker }: LoadedSuite): string {
     parameters: maskedPart(group.parameters, masker),
   }));
   return maskedJson(maskFields({ ...execution, requests }, masker, ["halt", "warning"]), masker);
+}
+
+function mediaOf({ trace }: Execution, { files = {} }: CaseSpec, { launcher }: LoadedSuite): Result["media"] {
+  const sent = new MediaFolder(launcher.scratch);
+  const hashes = fileRefsIn(trace).flatMap(({ sha256 }) => (files[sha256] ? [] : sha256));
+  return Object.fromEntries(hashes.map((sha256) => [sha256, sent.read(sha256)?.toString("base64")]));
 }
 
 function textsIn(folder: string | undefined): Record<string, string> | undefined {

@@ -80,6 +80,7 @@ export class Gateway {
     const session = new Session();
     const cassette = this.#options.cassettes?.cassetteFor(label, attemptId, shadow !== undefined);
     session.label = label;
+    session.media = this.#options.media;
     session.shadow = shadow;
     session.log = this.#options.log && new CallLog(this.#options.log, attemptId, follow);
     if (cassette && "miss" in cassette) session.attemptError = cassetteMiss(cassette.miss);

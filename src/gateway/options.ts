@@ -1,4 +1,5 @@
 import type { Masker } from "../base/mask.js";
+import type { MediaFolder } from "../base/media-folder.js";
 import type { Variables } from "../base/variables.js";
 import type { Upstream } from "../suite/models/providers.js";
 import type { AccessSpec } from "../suite/options/access.js";
@@ -21,6 +22,8 @@ export interface GatewayOptions {
   maxModelCalls: number;
   /** The tools that the suite names, in its checks or its access lists. */
   namedTools?: string[];
+  /** Where the images and documents of traces go. */
+  media?: MediaFolder;
   chaos?: Chaos;
   cassettes?: CassetteStore;
   /** Missing where no later run will read the calls. */

@@ -1,5 +1,7 @@
 import type { Fault } from "../base/errors.js";
 import type { Json } from "../base/json.js";
+import { isInputFile, replaceAll } from "../base/media.js";
+import type { MediaFolder } from "../base/media-folder.js";
 import { gapIn } from "../trace/gaps.js";
 import { type CodeOutcome, type SpanStart, TraceRecorder } from "../trace/recorder.js";
 import type { Step, Trace, TraceGap } from "../trace/types.js";
@@ -63,6 +65,7 @@ export class Session {
   log: CallLog | undefined;
   /** How long the agent's reused calls had taken. The attempt's clock is put forward by it. */
   reusedMs = 0;
+  media: MediaFolder | undefined;
   /** The judge or the simulated user that is running. */
   helper: string | undefined;
   /** Set in a shadowed attempt. */
@@ -109,6 +112,7 @@ export class Session {
   get recorder(): TraceRecorder {
     this.#recorder ??= new TraceRecorder(() => this.elapsedMs);
     this.#recorder.turn = this.#turn;
+    this.#recorder.keepMedia = this.media?.add;
     return this.#recorder;
   }
 
@@ -125,12 +129,12 @@ export class Session {
   }
 
   beginSpan(span: SpanStart): void {
-    this.recorder.beginSpan(span);
+    this.recorder.beginSpan(this.#withFileRefs(span));
     if (this.cassette && "take" in this.cassette) this.cassette.beginStep(span);
   }
 
   endSpan(id: string, outcome: CodeOutcome, ending: StepEnding | undefined): void {
-    this.recorder.endSpan(id, outcome);
+    this.recorder.endSpan(id, this.#withFileRefs(outcome));
     if (ending && this.cassette && "take" in this.cassette) this.cassette.endStep(id, ending);
   }
 
@@ -202,6 +206,11 @@ export class Session {
   close(): void {
     this.phase = "closed";
     this.#abortCalls();
+  }
+
+  /** Traced code may be handed a case's file. */
+  #withFileRefs<T>(value: T): T {
+    return this.media ? replaceAll(value, isInputFile, this.media.add) : value;
   }
 
   #abortCalls(): void {

@@ -32,6 +32,10 @@ export class Launcher {
     this.#options = options;
   }
 
+  get scratch(): string {
+    return this.#options.hostServer.scratch;
+  }
+
   warmUp(): HostProcess {
     if (!this.#threads?.alive) this.#threads = this.#spawn(false);
     return this.#threads;

@@ -51,6 +51,8 @@ export interface AttemptOrder {
   stored?: StoredAgentResult;
   /** For the gateway alone: the attempt whose replies it reuses. */
   follow?: Follow;
+  /** By hash, the paths of the files that `stored` refers to. */
+  storedFiles?: Record<string, string>;
 }
 
 /** What an agent did in an attempt. */

@@ -3,6 +3,7 @@
 import type { StoredRun } from "../artifact/index.js";
 import { hashOf } from "../base/hash.js";
 import { asText } from "../base/json.js";
+import { withFileNames } from "../base/media.js";
 import { clip } from "../base/text.js";
 import { delimitedLine } from "../suite/tables/delimited.js";
 import { verdictIn } from "./verdicts.js";
@@ -20,7 +21,7 @@ export function sheetOf(runs: Pick<StoredRun, "head" | "cases">[], labeler: stri
       // Follow-ups ran because of an outcome.
       for (const { id, turns, output, checks } of attempts.filter(({ followUp }) => !followUp)) {
         const said = [...history, ...(turns ?? [{ input, output }])].flatMap((turn) => [
-          `User: ${asText(turn.input)}`,
+          `User: ${asText(withFileNames(turn.input))}`,
           `Agent: ${asText(turn.output)}`,
         ]);
         const conversation = said.slice(0, -1).join("\n");
@@ -28,7 +29,7 @@ export function sheetOf(runs: Pick<StoredRun, "head" | "cases">[], labeler: stri
           const { criteria = {} } = [...own, ...(run.head.checks ?? [])].find(({ name }) => name === judge) ?? {};
           const cells = [id, run.head.id, judge, Object.values(criteria).join("\n"), conversation, reference, output];
           const texts = [...cells, labeler, ...TO_FILL.slice(1).fill("")].map((cell) =>
-            clip(asText(cell), MAX_CELL_LENGTH),
+            clip(asText(withFileNames(cell)), MAX_CELL_LENGTH),
           );
           rows.set(hashOf([id, judge]), delimitedLine(texts));
         }

@@ -1,5 +1,6 @@
 /** What suite files import. Every host loads this, so it imports only types. */
 
+import type { InputFile } from "../base/media.js";
 import type { Untyped } from "./agent-call.js";
 import type { Config } from "./options/config.js";
 import type { CheckFunction, CodeCheck, Judge, Suite } from "./types.js";
@@ -14,6 +15,11 @@ export function defineSuite<Input = Untyped, Output = Untyped, State = Untyped>(
 /** Types the default export of `stillpass.config.ts`. */
 export function defineConfig(config: Config): Config {
   return config;
+}
+
+/** An image or a document in a case. The path starts at the suite's folder, and the agent gets an `InputFile`. */
+export function file(path: string): InputFile {
+  return { $file: path } as unknown as InputFile;
 }
 
 /** A check that asks a model whether the answer meets each of its criteria. */

@@ -78,6 +78,7 @@ export interface JudgeSpec extends HelperModelSpec {
   criteria: Record<string, Criterion>;
   instructions?: string;
   trace?: boolean;
+  files?: boolean;
 }
 
 export interface UserSpec extends HelperModelSpec {
@@ -137,6 +138,8 @@ export interface CaseSpec {
   expect?: ExpectSpec;
   checks?: CheckSpec[];
   variants?: Json[];
+  /** By hash, the paths of the files that its other fields refer to. */
+  files?: Record<string, string>;
   /** The folder to copy: the case's own, or else the suite's. */
   workdir?: string;
   tags?: string[];

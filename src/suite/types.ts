@@ -144,6 +144,8 @@ export interface Judge extends HelperModel {
   instructions?: string;
   /** Also shows the judge the tool calls with their results, and retrieved passages. Default: `false`. */
   trace?: boolean;
+  /** `false` shows the judge only the names of images and documents. Default: `true`. */
+  files?: boolean;
 }
 
 /** A model that plays the customer. A suite's `user` gives its cases defaults. */

@@ -1,13 +1,14 @@
 import { hashOf } from "../base/hash.js";
 import { asText, canonicalJson, type Json } from "../base/json.js";
-import type { HostedRun, Message, ModelReply, ModelRequest, ToolCall, Usage } from "../wire/index.js";
+import type { FileRef, Media } from "../base/media.js";
+import type { HostedRun, ModelReply, ModelRequest, ToolCall, Usage } from "../wire/index.js";
 import { callsToTrace, uncertainCallIn } from "../wire/index.js";
 import type { DelegationScope } from "./conversation.js";
 import { answersCalls, continuationOf, type Exchange, instructionsOf, type PendingCalls } from "./conversation.js";
 import { confirmed, scopeOfContinuation, scopeOfNewConversation } from "./delegation.js";
 import { reportsToolError, skillOf } from "./frameworks.js";
 import { isMcpFailure } from "./mcp.js";
-import type { CodeStep, ModelStep, RequestStep, Spend, Step, ToolStep, TraceGap } from "./types.js";
+import type { CodeStep, ModelStep, RequestStep, Spend, Step, StepMessage, ToolStep, TraceGap } from "./types.js";
 
 /** How a piece of the agent's own code ended. */
 export type CodeOutcome = { result?: Json } | { error: string };
@@ -35,6 +36,8 @@ const MAX_GAPS_OF_A_KIND = 5;
 /** Joins what the wire shows with what the agent's code reports, into one attempt's steps. */
 export class TraceRecorder {
   turn = 1;
+  /** Stores what a request holds. Without it, the trace has only `[image]` and `[file]`. */
+  keepMedia: ((media: Media) => FileRef) | undefined;
   readonly gaps: TraceGap[] = [];
   readonly #elapsedMs: () => number;
   readonly #hash: typeof hashOf;
@@ -75,14 +78,18 @@ export class TraceRecorder {
     }
 
     const instructions = instructionsOf(request);
+    const messages = fresh.map(
+      ({ media, ...message }): StepMessage =>
+        media && this.keepMedia ? { ...message, files: media.map(this.keepMedia) } : message,
+    );
     const step: ModelStep = {
       kind: "model",
-      ...this.#common(requestKey(request, fresh, previous)),
+      ...this.#common(requestKey(request, messages, previous)),
       provider,
       model: request.model,
       requestedModel: request.model,
       ...UNKNOWN_SPEND,
-      messages: fresh.map(({ media: _, ...message }) => message),
+      messages,
       text: "",
     };
     const thisTurn = this.#exchanges.filter((exchange) => exchange.step.turn === this.turn);
@@ -301,12 +308,12 @@ function closestCall(calls: ToolStep[], name: string, args: Json): ToolStep | un
 }
 
 /** Chained from the previous step's hash, so that a long conversation is not hashed again on every call. */
-function requestKey(request: ModelRequest, fresh: Message[], previous: Exchange | undefined): unknown {
+function requestKey(request: ModelRequest, fresh: StepMessage[], previous: Exchange | undefined): unknown {
   const before = previous && [
     previous.step.inputHash,
     previous.step.text,
     previous.calls.map((call) => call.inputHash),
   ];
-  const said = fresh.map((message) => [message.role, message.text]);
+  const said = fresh.map(({ role, text, files = [] }) => [role, text, ...files.map(({ sha256 }) => sha256)]);
   return [before, request.model, said, request.tools.map(({ name }) => name)];
 }

@@ -1,4 +1,5 @@
 import type { Json } from "../base/json.js";
+import type { FileRef } from "../base/media.js";
 import type { Message, ModelReply } from "../wire/index.js";
 
 interface StepBase {
@@ -30,6 +31,9 @@ export interface Spend {
 export const INJECTED_FAULTS = ["rate-limited", "timeout", "truncated-response"] as const;
 export type InjectedFault = (typeof INJECTED_FAULTS)[number];
 
+/** A message with references in place of its media. */
+export type StepMessage = Message & { media?: never; files?: FileRef[] };
+
 export interface ModelStep extends StepBase, Spend {
   kind: "model";
   provider: string;
@@ -37,7 +41,7 @@ export interface ModelStep extends StepBase, Spend {
   model: string;
   requestedModel: string;
   /** Only the messages that no earlier step of this conversation holds. */
-  messages: Message[];
+  messages: StepMessage[];
   text: string;
   reasoning?: string;
   finish?: ModelReply["finish"];

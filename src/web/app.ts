@@ -1,4 +1,5 @@
 /** The console's addresses. */
+
 import { type Context, Hono } from "hono";
 import { draftCase } from "../artifact/index.js";
 import { StillpassError } from "../base/errors.js";
@@ -20,6 +21,7 @@ import { runsPage } from "./pages/runs.js";
 import { savePage } from "./pages/save.js";
 import { trendPage } from "./pages/trend.js";
 import { comparisons } from "./routes/comparisons.js";
+import { files } from "./routes/files.js";
 import { jobs } from "./routes/jobs.js";
 import { keeping } from "./routes/keep.js";
 import { quality } from "./routes/quality.js";
@@ -140,7 +142,7 @@ export function consoleApp(site: SiteInfo, runs = new RunCache(site.catalog)): H
     return c.redirect(at.href({ of: chosen.of, repeat: chosen.attempt.repeat }, { saved: name.trim(), file }), 303);
   });
 
-  for (const mount of [comparisons, jobs, keeping, quality]) mount(app, site);
+  for (const mount of [comparisons, files, jobs, keeping, quality]) mount(app, site);
 
   app.notFound((c) => c.html(refusalPage(site, new HttpError(404, "There is no such page.")), 404));
   app.onError((thrown, c) => {

@@ -1,5 +1,6 @@
 /** The model APIs behind one shape. Other folders import only from here. */
 
+export { Attachments, asUserMessage, sdkParts, UnreadableFile } from "./attachments.js";
 export { writeChatMessage } from "./chat/media.js";
 export { coalesce, type StreamEvent } from "./coalesce.js";
 export {
@@ -31,7 +32,7 @@ export {
   readArgs,
   string,
 } from "./fields.js";
-export { partsOf } from "./media.js";
+export { dataUrlOf, partsOf } from "./media.js";
 export {
   isModelRequest,
   MODEL_REQUESTS,

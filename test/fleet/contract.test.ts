@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { AUTUMN, SHOW, SPRING, sha, storedIn } from "../media/support.js";
 import { overlapping } from "../support/overlapping.js";
 import { lacksPostgres } from "../support/postgres.js";
 import { ASK, model, project } from "../support/project.js";
@@ -10,7 +11,7 @@ const many = (count: number, input: string) =>
   `Array.from({ length: ${count} }, (_, i) => ({ name: "c" + i, input: "${input}" }))`;
 
 const suite = (name: string, body: string) => ({
-  [`${name}.eval.js`]: `import { check } from "stillpass";${ASK}export default { ${body} };`,
+  [`${name}.eval.js`]: `import { check } from "stillpass";${ASK}${SHOW}export default { ${body} };`,
 });
 
 const FILES = {
@@ -21,6 +22,7 @@ const FILES = {
       if (input === "throw") throw new Error("no luck");
       if (input === "exit") process.exit(3);
       if (input === "key") return (console.log("said", process.env.SECRET_TOKEN), process.env.SECRET_TOKEN);
+      if (input.photo) return show(input.photo.base64).then(() => show("${AUTUMN.toString("base64")}"));
       return input === "odd" ? "a\\0b \\ud800 é" : ask(input);
     },
     cases: [
@@ -28,8 +30,10 @@ const FILES = {
       { name: "fails", input: "hello", expect: { contains: "bye" } },
       { name: "turns", turns: ["one", "two"], checks: [check("short", ({ output }) => output.length < 5)] },
       ...["throw", "exit", "key", "odd"].map((input) => ({ name: input, input })),
+      { name: "images", input: { photo: { $file: "a.png" } } },
     ]`,
   ),
+  "a.png": SPRING,
   ...suite(
     "wide",
     `repeats: 1, agent: async (input) => (await ask(input), process.env.WORKER ?? "here"), cases: ${many(30, "wait")}`,
@@ -103,7 +107,8 @@ describe.skipIf(lacksPostgres)("one contract", { timeout: 240_000 }, () => {
         run("mixed", "--metamorphic"),
         run("held", "--chaos", "0.5", "--chaos-seed", "7", "--chaos-failures", "truncated-response"),
       ]);
-      expect(mixed.artifact.cases.map(({ passed }) => passed)).toEqual([2, 0, 2, 0, 0, 2, 2]);
+      expect(mixed.artifact.cases.map(({ passed }) => passed)).toEqual([2, 0, 2, 0, 0, 2, 2, 2]);
+      expect(storedIn(where, mixed.artifact.id)).toEqual([SPRING, AUTUMN].map(sha).sort());
       expect(mixed.stderr).toContain("said");
       expect(mixed.stderr).not.toContain(KEY);
       results[nodes] = [essence(mixed.artifact), chaos.attempts.map(({ status }) => status)];

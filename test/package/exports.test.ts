@@ -12,6 +12,7 @@ test("the public names change only on purpose", async () => {
     "defineAgent",
     "defineConfig",
     "defineSuite",
+    "file",
     "judge",
     "readRun",
     "record",

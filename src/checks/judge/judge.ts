@@ -8,6 +8,7 @@ import { withoutReasoning } from "../reasoning.js";
 import type { CheckResult, GradingInput } from "../types.js";
 import { CheckUndecided } from "../undecided.js";
 import { quote, type TextMasker } from "../violations.js";
+import { ABOUT_FILES, withFilesShown } from "./files.js";
 import { judgeInstructions, judgeRecord } from "./prompt.js";
 import { type CriterionVerdict, readVerdicts } from "./verdicts.js";
 
@@ -29,15 +30,15 @@ export async function runJudge(
   const turns = performance.turns.map(({ input, output }) => ({ input, output: withoutReasoning(output) }));
   const notWhole = spec.trace && whyNotWhole(trace);
   if (notWhole) throw new CheckUndecided(notWhole);
-  const record = judgeRecord({
-    goal,
-    turns: [...history, ...turns],
-    reference,
-    steps: spec.trace ? trace?.steps : undefined,
-  });
+  const { shown, media } = withFilesShown(
+    { goal, turns: [...history, ...turns], reference, steps: spec.trace ? trace?.steps : undefined },
+    spec.files === false ? undefined : performance.contentOf,
+  );
+  const record = judgeRecord(shown);
+  const system = media ? `${judgeInstructions(spec)}\n\n${ABOUT_FILES}` : judgeInstructions(spec);
   const verdicts = await askUntilParsed(
     ask,
-    { system: judgeInstructions(spec), messages: [{ role: "user", text: record }] },
+    { system, messages: [{ role: "user", text: record, ...(media && { media }) }] },
     (reply) => readVerdicts(reply, spec.criteria, record),
     (reply) => quote(reply, masker, RAW_REPLY_KEPT),
   );

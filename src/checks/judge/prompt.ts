@@ -13,6 +13,8 @@ export interface JudgeInput {
   turns: PastTurn[];
   reference: Json | undefined;
   steps?: Step[];
+  /** The files in the requests of the agent. */
+  sentToModel?: Json[];
 }
 
 export const REASON_PLACEHOLDER = "<one or two sentences on what the record shows>";
@@ -40,7 +42,7 @@ export function judgeInstructions({ criteria, instructions }: JudgeSpec): string
 }
 
 /** JSON, since no text can close a JSON string and go on as the prompt. */
-export function judgeRecord({ goal, turns, reference, steps }: JudgeInput): string {
+export function judgeRecord({ goal, turns, reference, steps, sentToModel }: JudgeInput): string {
   const earlier = turns.slice(0, -1).map(({ input, output }) => ({ user: input, agent: output }));
   const trace = steps?.flatMap((step) => {
     if (step.kind === "model" || step.kind === "request") return [];
@@ -55,6 +57,7 @@ export function judgeRecord({ goal, turns, reference, steps }: JudgeInput): stri
     task: last?.input,
     reference,
     trace,
+    sentToModel,
     answer: last?.output,
   };
   return stringifyJson(record, null, 1);

@@ -1,4 +1,6 @@
 /** Takes secrets and this machine's paths out of what is stored, and puts back what a replay can know of them. */
+
+import { hash } from "node:crypto";
 import { homedir, tmpdir } from "node:os";
 import {
   asText,
@@ -13,6 +15,7 @@ import {
   stringifyJson,
 } from "../../base/json.js";
 import { isLearnable, MASKED, type Masker } from "../../base/mask.js";
+import { signedType } from "../../base/media.js";
 
 /** By name: a folder or an id that belongs to this machine or this attempt. */
 export type Locals = Record<string, string>;
@@ -27,6 +30,8 @@ const hideAll: Hide = () => MASKED;
 const TOOL_DATA = new Set(["input", "args"]);
 /** Encoded numbers and bytes, which a pattern could only match by chance. */
 const ENCODED = new Set(["embedding", "b64_json", "base64"]);
+/** A thumbnail is no burden to a cassette. */
+const MIN_HASHED_LENGTH = 200;
 /** Too common a word in prompts to stand for a machine. */
 const USUAL_TEMP = "/tmp";
 
@@ -66,7 +71,7 @@ export class Scrubber {
       secrets.push(secret);
       return MASKED;
     };
-    return { stored: this.#scrub(value, hide, true) as T, secrets };
+    return { stored: this.#scrub(mapStrings(value, hashedIfMedia), hide, true) as T, secrets };
   }
 
   /** A secret that the question held too is stored as its place there. */
@@ -185,6 +190,15 @@ export class Scrubber {
       text,
     );
   }
+}
+
+/** A question is only compared, so the hash of an image or a document will do for its content. */
+function hashedIfMedia(text: string): string {
+  if (text.length < MIN_HASHED_LENGTH) return text;
+  const [head = ""] = /^data:[^,]{0,200};base64,/.exec(text) ?? [];
+  if (head === "" && !signedType(Buffer.from(text.slice(0, 16), "base64"))) return text;
+  const base64 = text.slice(head.length);
+  return /[^\w+/=-]/.test(base64) ? text : head + mark(`file-${hash("sha256", base64)}`);
 }
 
 const evened = (text: string, blank: Blank): string => blank(text.replaceAll(mark("temp"), USUAL_TEMP));

@@ -1,6 +1,7 @@
 import { pathToFileURL } from "node:url";
 import type { Fault } from "../../base/errors.js";
 import { canonicalJson, isObject, mapValues } from "../../base/json.js";
+import { namesFile, replaceAll } from "../../base/media.js";
 import type { CaseSpec } from "../../suite/manifest.js";
 import type { CodeRef, ModuleSpec } from "../../suite/references.js";
 import { describe, isCodeRef, lookUp } from "../../suite/serialize.js";
@@ -47,7 +48,9 @@ export class UserCode {
     if (testCase && root === "suite" && field === "cases" && index !== undefined) {
       const own = lookUp(this.#roots, { ...ref, $code: [root, field, index] });
       const turns = isObject(own) ? (own.turns ?? (own.input === undefined ? [] : [own.input])) : undefined;
-      if (canonicalJson(turns) !== canonicalJson(testCase.turns)) throw unstableCases();
+      // The runner has turned the paths of files into references.
+      const comparable = (given: unknown): string => canonicalJson(replaceAll(given, namesFile, () => null));
+      if (comparable(turns) !== comparable(testCase.turns)) throw unstableCases();
     }
     return lookUp(this.#roots, ref);
   }

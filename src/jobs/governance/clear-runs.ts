@@ -10,6 +10,7 @@ import {
   lockRun,
   readHeader,
   readOwnHead,
+  removeUnusedMedia,
   runFolder,
   runIds,
   suiteFile,
@@ -108,6 +109,8 @@ async function clearRun(clearing: FileCleanup, folder: string, found: FoundCase[
       [...toRemove].filter(([name]) => recorded.includes(name)),
     );
     clearing.removeLeftovers(folder);
+    if (!clearing.isDry)
+      removeUnusedMedia(folder, (line) => toRemove.has(parseJsonOrThrow(NAME.exec(line)?.[1] ?? "null")));
     await clearing.change(journal, () => blanking.journal(journal));
     if (existsSync(artifact)) await clearing.change(artifact, () => blanking.artifact(artifact));
     clearing.done.runs.push(id);

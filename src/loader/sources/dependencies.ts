@@ -56,7 +56,8 @@ export async function dependenciesOf(
   });
   folders.set(folder, true);
 
-  const definitions = withTargets([spec.file, ...casesFiles]);
+  const inputFiles = spec.cases.flatMap(({ files = {} }) => Object.values(files));
+  const definitions = withTargets([spec.file, ...casesFiles, ...inputFiles]);
   const bundled = [bundle, shared].flatMap((one) => (one ? [...one.inputs.keys()] : []));
   const code = [...bundled, ...named, ...envFiles, join(folder, ".env"), ...(config.file ? [config.file] : [])];
   return {

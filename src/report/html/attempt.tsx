@@ -3,6 +3,7 @@
 import type { Child } from "hono/jsx";
 import type { Attempt, CaseResult } from "../../artifact/index.js";
 import { stringifyJson } from "../../base/json.js";
+import { withFileNames } from "../../base/media.js";
 import { formatSeconds, plural } from "../../base/text.js";
 import type { CheckResult } from "../../checks/types.js";
 import { gapIn } from "../../trace/gaps.js";
@@ -51,7 +52,7 @@ export function AttemptView({ of, result, attempt, brief }: AttemptProps): Html 
       <Timeline turns={turns} trace={brief ? null : trace} place={place} />
       {variants.map((variant, at) => (
         <details class="more">
-          <summary>{`Rewording ${at + 1}: ${name(stringifyJson(variant.input))}`}</summary>
+          <summary>{`Rewording ${at + 1}: ${name(stringifyJson(withFileNames(variant.input)))}`}</summary>
           <Timeline turns={[variant]} trace={brief ? null : variant.trace} />
         </details>
       ))}

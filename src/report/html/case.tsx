@@ -2,6 +2,7 @@
 
 import type { Attempt, CaseResult } from "../../artifact/index.js";
 import { asText, type Json, stringifyJson } from "../../base/json.js";
+import { withFileNames } from "../../base/media.js";
 import { formatCount, plural } from "../../base/text.js";
 import { isFlaky } from "../../stats/cases.js";
 import { oneLine } from "../terminal/styles.js";
@@ -79,7 +80,7 @@ export function Definition({ result, open }: { result: CaseResult; open?: boolea
     <details class="fold definition card" open={open}>
       <summary>
         <b>The case</b>
-        <span>{oneLine(asText(input ?? turns?.[0] ?? user?.goal), 200)}</span>
+        <span>{oneLine(asText(withFileNames(input ?? turns?.[0] ?? user?.goal)), 200)}</span>
       </summary>
       <Facts
         facts={[

@@ -1,4 +1,4 @@
-/** The shell of every page. Its policy allows the page's own style and script, and no request at all. */
+/** The shell of every page. Its policy allows the page's own style and script, and no request but for the console's own images. */
 
 import { hash } from "node:crypto";
 import { raw } from "hono/html";
@@ -38,9 +38,9 @@ const GENERATED_STYLE = [
 
 const sheetWith = (style: string): string => BASE_STYLE + OVERVIEW_STYLE + TRACE_STYLE + GENERATED_STYLE + style;
 
-export function policyOf(style: string, script = ""): string {
+export function policyOf(style: string, script: string, served?: boolean): string {
   const allow = (source: string): string => `'sha256-${hash("sha256", source, "base64")}'`;
-  return `default-src 'none'; style-src ${allow(sheetWith(style))}; script-src ${allow(KEYS_SCRIPT + script)}; base-uri 'none'; form-action 'self'`;
+  return `default-src 'none'; style-src ${allow(sheetWith(style))}; script-src ${allow(KEYS_SCRIPT + script)}; img-src ${served ? "'self' data:" : "blob:"}; base-uri 'none'; form-action 'self'`;
 }
 
 export function Page({ title, nav, style, script = "", served, children }: PageProps): Html {
@@ -51,9 +51,11 @@ export function Page({ title, nav, style, script = "", served, children }: PageP
       <html lang="en" data-kind={ARTIFACT_KIND}>
         <head>
           <meta charset="utf-8" />
-          <meta http-equiv="Content-Security-Policy" content={policyOf(style, script)} />
+          <meta http-equiv="Content-Security-Policy" content={policyOf(style, script, served)} />
           <meta name="viewport" content="width=device-width, initial-scale=1" />
           {!served && <meta name="referrer" content="no-referrer" />}
+          {/* A browser would ask for an icon, without the token. */}
+          {served && <link rel="icon" href="data:," />}
           <title>{title}</title>
           <style>{raw(sheetWith(style))}</style>
         </head>

@@ -1,13 +1,14 @@
 /** One step of a trace, as lines of a conversation. */
+
 import type { Child } from "hono/jsx";
 import { asText, isObject, type Json, stringifyJson } from "../../base/json.js";
 import { formatDuration } from "../../base/text.js";
 import { wentWrong } from "../../trace/divergence.js";
-import type { CodeStep, ModelStep, RequestStep, Step, ToolStep } from "../../trace/types.js";
-import type { Message } from "../../wire/index.js";
+import type { CodeStep, ModelStep, RequestStep, Step, StepMessage, ToolStep } from "../../trace/types.js";
 import { costWords } from "../text/figures.js";
 import { Badge, dotted, type Html } from "./components.js";
 import { tokenWords } from "./cost-and-time.js";
+import { Files } from "./files.js";
 import { Data, Folded, name, Prose } from "./value.js";
 
 const MAX_ARGUMENTS = 20;
@@ -80,7 +81,10 @@ function StepError({ error }: { error: string }): Html {
 function ModelLines({ step, spanMs, calls }: StepProps<ModelStep> & { calls: Set<string> }): Html {
   const { model, requestedModel, text, reasoning, finish, error, injected, parent } = step;
   const fresh = step.messages.filter(
-    (message) => message.role !== "tool" || !((message.callId && calls.has(message.callId)) || calls.has(message.text)),
+    (message) =>
+      message.role !== "tool" ||
+      message.files ||
+      !((message.callId && calls.has(message.callId)) || calls.has(message.text)),
   );
   const lines = fresh.map((message) => <MessageLine message={message} delegated={parent !== null} />);
   const hidden = lines.length > MAX_MESSAGES ? lines.splice(1, lines.length - 3) : [];
@@ -108,7 +112,7 @@ function ModelLines({ step, spanMs, calls }: StepProps<ModelStep> & { calls: Set
   );
 }
 
-function MessageLine({ message, delegated }: { message: Message; delegated: boolean }): Html {
+function MessageLine({ message, delegated }: { message: StepMessage; delegated: boolean }): Html {
   switch (message.role) {
     case "system":
       return (
@@ -117,7 +121,12 @@ function MessageLine({ message, delegated }: { message: Message; delegated: bool
         </Line>
       );
     case "user":
-      return <Said who={delegated ? "Task" : "User"} kind="user" value={message.text} />;
+      return (
+        <Line who={delegated ? "Task" : "User"} kind="user">
+          <Prose value={message.text} />
+          <Files refs={message.files} />
+        </Line>
+      );
     case "assistant":
       return (
         <Line who="Earlier" kind="past">
@@ -131,6 +140,7 @@ function MessageLine({ message, delegated }: { message: Message; delegated: bool
       return (
         <Line who="Result" kind="past">
           <Data value={message.text} />
+          <Files refs={message.files} />
         </Line>
       );
   }
@@ -170,7 +180,7 @@ function Arguments({ args }: { args: Json }): Html {
         fields.map(([key, value]) => (
           <div>
             <i>{name(key)}</i>
-            <Data value={stringifyJson(value)} />
+            <Data value={typeof value === "object" ? value : stringifyJson(value)} />
           </div>
         ))
       ) : (

@@ -1,8 +1,11 @@
 /** Text and JSON from users, tools and models: visible whatever it holds, folded when long, and cut at the limit. */
+
 import { asText, type Json } from "../../base/json.js";
+import { fileRefsIn, isFileRef, withFileNames } from "../../base/media.js";
 import { clip, plural } from "../../base/text.js";
 import { oneLine, visible } from "../terminal/styles.js";
 import type { Html } from "./components.js";
+import { Files } from "./files.js";
 import { useOnce, useView } from "./view.js";
 
 const MAX_PROSE_LENGTH = 1500;
@@ -60,9 +63,22 @@ export function Folded({ text, label, prose }: { text: string; label?: string; p
   return <>{fold}</>;
 }
 
+/** The files that a value holds stand under its text. */
+function WithFiles({ value, Text }: { value: Json; Text: (props: { text: string }) => Html }): Html {
+  return (
+    <>
+      {!isFileRef(value) && <Text text={asText(withFileNames(value))} />}
+      <Files refs={fileRefsIn(value)} />
+    </>
+  );
+}
+
 /** What someone said. */
 export function Prose({ value }: { value: Json }): Html {
-  const text = asText(value);
+  return <WithFiles value={value} Text={ProseText} />;
+}
+
+function ProseText({ text }: { text: string }): Html {
   if (text.trim() === "") return <p class="cut">empty</p>;
   if (text.length <= MAX_PROSE_LENGTH) return <Whole text={text} prose />;
   return (
@@ -78,7 +94,10 @@ export function Prose({ value }: { value: Json }): Html {
 
 /** Arguments, results and settings. */
 export function Data({ value }: { value: Json }): Html {
-  const text = asText(value);
+  return <WithFiles value={value} Text={DataText} />;
+}
+
+function DataText({ text }: { text: string }): Html {
   if (text === "") return <span class="cut">empty</span>;
   return text.length <= MAX_INLINE_LENGTH ? <code class="data">{visible(text)}</code> : <Folded text={text} />;
 }

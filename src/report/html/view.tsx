@@ -1,7 +1,9 @@
 /** What components need to know of the page that they stand on. */
+
 import { raw } from "hono/html";
 import { type Child, createContext, useContext } from "hono/jsx";
 import type { Attempt } from "../../artifact/index.js";
+import type { FileRef } from "../../base/media.js";
 import type { CheckResult } from "../../checks/types.js";
 import type { ArmName } from "../../stats/compare/types.js";
 
@@ -24,6 +26,13 @@ export interface PagePosition {
   divergencePoint?: DivergenceKind;
 }
 
+/** Where a page gets a file: from a server, or from the page itself. `lacking` says why it cannot. */
+export interface FileSource {
+  url?: string;
+  embedded?: true;
+  lacking?: string;
+}
+
 export interface View {
   /** `undefined` for a place that cannot be reached, which is then plain text. */
   href(place: PagePosition): string | undefined;
@@ -31,6 +40,7 @@ export interface View {
   limits: { characters: number; steps: number };
   /** Whether a link leads to where the reader is. The one-file report finds that out by script. */
   isCurrent?(place: PagePosition): boolean;
+  sourceOf?(file: FileRef): FileSource;
   /** Stands at the end of a check's row. */
   checkSlot?(of: CaseRef, attempt: Attempt, check: CheckResult): Child;
 }

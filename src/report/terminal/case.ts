@@ -2,6 +2,7 @@
 
 import type { Attempt, CaseResult } from "../../artifact/index.js";
 import { asText, stringifyJson } from "../../base/json.js";
+import { withFileNames } from "../../base/media.js";
 import { clip, formatCount, formatSeconds } from "../../base/text.js";
 import { describeGap } from "../../trace/gaps.js";
 import type { Step, Trace } from "../../trace/types.js";
@@ -12,7 +13,7 @@ import { indented, oneLine, type Styler } from "./styles.js";
 const MAX_VALUE_LENGTH = 2000;
 
 export function field(label: string, value: unknown): string[] {
-  return value === undefined ? [] : indented(`${label}: ${clip(asText(value), MAX_VALUE_LENGTH)}`, "  ");
+  return value === undefined ? [] : indented(`${label}: ${clip(asText(withFileNames(value)), MAX_VALUE_LENGTH)}`, "  ");
 }
 
 export function caseLines(result: CaseResult, styler: Styler): string[] {
@@ -65,5 +66,5 @@ function stepLine(step: Step, styler: Styler): string {
   }
   const ended = step.result === undefined ? ` (${step.status})` : ` → ${oneLine(asText(step.result), 120)}`;
   const unrun = step.stubbed ? " [stubbed]" : step.kind === "tool" && step.withheld ? " [withheld]" : "";
-  return `${kind} ${oneLine(step.name, 80)}${unrun && styler("yellow", unrun)} ${oneLine(stringifyJson(step.args), 160)}${step.error ? "" : ended}`;
+  return `${kind} ${oneLine(step.name, 80)}${unrun && styler("yellow", unrun)} ${oneLine(stringifyJson(withFileNames(step.args)), 160)}${step.error ? "" : ended}`;
 }

@@ -37,7 +37,7 @@ export async function withAnchorJudges<Result>(
     return check ? [{ id, judge: check.name, passed, definition: check.hash }] : [];
   });
 
-  return withJudging(suite, { budget, signal }, ({ ask, spentUsd }) => {
+  return withJudging(suite, { budget, signal, root }, ({ ask, spentUsd }) => {
     let trouble: string | undefined;
     const halted = (): string | undefined => (signal?.aborted ? "it was interrupted" : budget.closed?.message);
     const judge: AnchoredJudge = async ({ id, judge: name }) => {

@@ -133,8 +133,10 @@ function oldAmong<Item>(
 }
 
 function sizeOf(folder: string): number {
-  const sizeOfFile = (name: string): number => statSync(join(folder, name), { throwIfNoEntry: false })?.size ?? 0;
-  return existsSync(folder) ? readdirSync(folder).reduce((sum, name) => sum + sizeOfFile(name), 0) : 0;
+  const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: "utf8" }) : [];
+  const files = names.map((name) => statSync(join(folder, name), { throwIfNoEntry: false }));
+  // An image that another run links to stays on the disk.
+  return files.reduce((sum, file) => sum + (file?.isFile() && file.nlink === 1 ? file.size : 0), 0);
 }
 
 /** False when the run was resumed in the meantime. */

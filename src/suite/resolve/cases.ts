@@ -1,6 +1,8 @@
 /** Validates cases, and gives each its name and hashes. */
+
 import { groupBy } from "../../base/group-by.js";
 import { hashOf } from "../../base/hash.js";
+import { withFileNames } from "../../base/media.js";
 import { findFolder } from "../files/paths.js";
 import type { CaseSpec, CheckSpec, UserSpec } from "../manifest.js";
 import { judgesIn } from "../models/helper-models.js";
@@ -9,6 +11,7 @@ import type { UserDefaults } from "../schema/helpers.js";
 import { resolveChecks } from "./callables.js";
 import { nameCase } from "./case-names.js";
 import { type Faults, type FieldLocation, faultAt, fieldName, inside } from "./faults.js";
+import { CaseFiles } from "./files.js";
 import { checksFingerprint, expectFingerprint, type Fingerprints, helperFingerprint } from "./fingerprints.js";
 import { reportIssues } from "./validate.js";
 
@@ -33,6 +36,7 @@ export interface Inherited {
 
 export function resolveCases(list: CaseList, suite: Inherited, prints: Fingerprints, faults: Faults): CaseSpec[] {
   const schema = list.values.length >= COMPILE_FROM ? compiledFor(list.values) : caseSchema;
+  const caseFiles = new CaseFiles(faults);
   const cases: CaseSpec[] = [];
   const origins: number[] = [];
   const unnamed: CaseSpec[] = [];
@@ -42,7 +46,7 @@ export function resolveCases(list: CaseList, suite: Inherited, prints: Fingerpri
     const quick = schema.safeParse(value);
     const { data: form, error } = quick.success ? quick : caseSchema.safeParse(value);
     if (error) reportIssues(error.issues, value, place, faults);
-    const spec = form && resolveCase(form, place, suite, prints, faults);
+    const spec = form && resolveCase(caseFiles.resolve(form, place), place, suite, prints, faults);
     if (!spec) continue;
     cases.push(spec);
     origins.push(index);
@@ -70,7 +74,7 @@ function numberNamesakes(cases: CaseSpec[]): void {
 }
 
 function resolveCase(
-  form: CaseForm,
+  { form, files }: ReturnType<CaseFiles["resolve"]>,
   place: FieldLocation,
   suite: Inherited,
   prints: Fingerprints,
@@ -94,7 +98,8 @@ function resolveCase(
     : suite.workdir;
   const folder = workdir && prints.ofFolder(workdir, place);
   const spec: CaseSpec = {
-    name: nameCase(form, turns, faults.mask),
+    // A case whose file is edited keeps its name.
+    name: files ? nameCase(withFileNames(form), withFileNames(turns), faults.mask) : nameCase(form, turns, faults.mask),
     inputHash: hashOf(
       history || context || folder || user
         ? { turns, history, context, folder, user: user && helperFingerprint(user) }
@@ -110,6 +115,7 @@ function resolveCase(
   if (expect) spec.expect = expect;
   if (checks) spec.checks = checks;
   if (variants) spec.variants = variants;
+  if (files) spec.files = files;
   if (workdir) spec.workdir = workdir;
   if (tags) spec.tags = tags;
   if (form.kept) spec.kept = form.kept;

@@ -34,6 +34,7 @@ export const judge = object({
   ),
   instructions: optional(text, "Background that helps to apply the criteria."),
   trace: optional(flag, "Also shows the judge tool calls with their results, and retrieved passages. Default: false."),
+  files: optional(flag, "false shows the judge only the names of images and documents. Default: true."),
   ...sampling,
 });
 

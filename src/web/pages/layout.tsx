@@ -1,4 +1,5 @@
 /** The frame of every page. */
+
 import type { Child } from "hono/jsx";
 import { dotted, type Html, moment, Notice } from "../../report/html/components.js";
 import { Page, policyOf } from "../../report/html/page.js";
@@ -7,12 +8,15 @@ import { render, UNLIMITED_VIEW, type View } from "../../report/html/view.js";
 import CONSOLE_SCRIPT from "../assets/console.browser.js?raw";
 import CONSOLE_STYLE from "../assets/console.css?raw";
 import PAGE_STYLES from "../assets/pages.css?raw";
+import { fileSources } from "../routes/files.js";
 import type { RunView } from "../runs/run-view.js";
 import type { HttpError } from "../server/http-error.js";
 import { comparisonUrl, type SiteInfo, urlOf } from "../site.js";
 
 const STYLE = CONSOLE_STYLE + PAGE_STYLES;
-export const POLICY = policyOf(STYLE, CONSOLE_SCRIPT);
+export const POLICY = policyOf(STYLE, CONSOLE_SCRIPT, true);
+
+const NO_LINKS: View = { href: () => undefined, limits: UNLIMITED_VIEW };
 
 const AREAS = { Runs: "/", Comparisons: "/comparisons", Jobs: "/jobs", Agents: "/agents", Findings: "/findings" };
 
@@ -34,7 +38,11 @@ interface Frame {
   view?: View;
 }
 
-export function page(site: SiteInfo, { heading, about, title, area, tabs, view }: Frame, content: Child): string {
+export function page(
+  site: SiteInfo,
+  { heading, about, title, area, tabs, view = NO_LINKS }: Frame,
+  content: Child,
+): string {
   const nav = (
     <>
       <a class="home" href={urlOf(site, "/")}>
@@ -57,7 +65,7 @@ export function page(site: SiteInfo, { heading, about, title, area, tabs, view }
       )}
     </>
   );
-  return framed([title && name(title), name(heading)], nav, content, view, tabs);
+  return framed([title && name(title), name(heading)], nav, content, { ...view, sourceOf: fileSources(site) }, tabs);
 }
 
 /** For someone who has not signed in. */
@@ -71,9 +79,9 @@ export function barePage(heading: string, content: Child): string {
   return framed([heading], nav, content);
 }
 
-function framed(titles: (string | undefined)[], nav: Child, content: Child, view?: View, tabs?: Child): string {
+function framed(titles: (string | undefined)[], nav: Child, content: Child, view = NO_LINKS, tabs?: Child): string {
   return render(
-    view ?? { href: () => undefined, limits: UNLIMITED_VIEW },
+    view,
     <Page title={dotted([...titles, "Stillpass"])} nav={nav} style={STYLE} script={CONSOLE_SCRIPT} served>
       {tabs}
       {content}

@@ -1,7 +1,8 @@
-import type { StoredRun } from "../../../artifact/index.js";
+import { ProjectMedia, type StoredRun } from "../../../artifact/index.js";
 import { plural } from "../../../base/text.js";
 import { moment, Some } from "../../../report/html/components.js";
 import { caseFinder } from "../../../report/html/digest.js";
+import { EmbeddedFiles } from "../../../report/html/file/embedded-files.js";
 import { FilePage } from "../../../report/html/file/page.js";
 import { type HtmlReport, MAX_FILE_SIZE, writeWithCases } from "../../../report/html/file/write.js";
 import { anchorOf, render, UNLIMITED_VIEW, type View } from "../../../report/html/view.js";
@@ -22,9 +23,16 @@ export function writeComparisonHtml(path: string, comparison: Comparison, runs: 
   const hasRuns = runs.base && runs.variant;
   const wanted = hasRuns ? listed.filter(({ differs }) => differs) : [];
 
+  const files = new EmbeddedFiles(
+    new ProjectMedia(
+      process.cwd(),
+      Object.values(runs).filter((run) => run !== undefined),
+    ),
+  );
   const linking = (has: (index: number) => boolean): View => ({
     href: (place) => (!place.repeat && has(place.of.index) ? `#${anchorOf(place)}` : undefined),
     limits: UNLIMITED_VIEW,
+    sourceOf: files.sourceOf,
   });
   const pages = new Map<number, string>();
   let room = ROOM_FOR_CASES;
@@ -55,5 +63,5 @@ export function writeComparisonHtml(path: string, comparison: Comparison, runs: 
     linking((index) => pages.has(index)),
     <FilePage suite={suite} about={["comparison", variant, moment(startedAt)]} notices={notices} overview={overview} />,
   );
-  return { bytes: writeWithCases(path, shell, [...pages.values()]), leftOut };
+  return { bytes: writeWithCases(path, shell, [...pages.values(), ...files.markup()]), leftOut };
 }

@@ -1,6 +1,11 @@
 /** The body that is posted to an agent's URL. */
+
 import { asText, type Json, mapStrings, stringifyJson } from "../../../base/json.js";
+import { isInputFile, replaceAll } from "../../../base/media.js";
+import { messageOf } from "../../../base/text.js";
 import type { AgentCall } from "../../../suite/agent-call.js";
+import { asUserMessage, dataUrlOf, type PromptMessage, partsOf, writeChatMessage } from "../../../wire/index.js";
+import { AttemptAborted } from "../attempt/context.js";
 import { pointInto } from "./pointer.js";
 import { turnFacts } from "./turn-context.js";
 
@@ -15,21 +20,41 @@ export function bodyTemplate(template: Json = DEFAULT_BODY, hasDir = false): (in
   const unknown = paths.find((path) => !known.includes(path.split(".")[0] ?? ""));
   if (unknown) throw new Error(`The agent's body holds {{${unknown}}}, which is none of ${known.join(", ")}.`);
 
+  const wantsMessages = paths.some((path) => /^(messages|uiMessages)\b/.test(path));
+
   return (input, call) => {
-    const messages = chatMessages(input, call);
-    const uiMessages = messages.map(({ role, content }, at) => ({
+    const said = wantsMessages ? conversation(input, call) : [];
+    const uiMessages = said.map((message, at) => ({
       id: `${call.threadId}-${at}`,
-      role,
-      parts: [{ type: "text", text: content }],
+      role: message.role,
+      parts: uiParts(message),
     }));
-    const values = { ...turnFacts(call, paths.includes("dir") ? call.dir : undefined), input, messages, uiMessages };
-    return stringifyJson(fill(template, values));
+    const facts = { ...turnFacts(call, paths.includes("dir") ? call.dir : undefined), input };
+    // A path of this machine means nothing to another.
+    const values = hasDir ? facts : replaceAll(facts, isInputFile, ({ path: _, ...file }) => file);
+    return stringifyJson(fill(template, { ...values, messages: said.map(writeChatMessage), uiMessages }));
   };
 }
 
-function chatMessages(input: Json, { history }: AgentCall): { role: string; content: string }[] {
-  const turns = history.flatMap((turn) => [turn.input, turn.output]);
-  return [...turns, input].map((said, at) => ({ role: at % 2 === 0 ? "user" : "assistant", content: asText(said) }));
+function conversation(input: Json, { history }: AgentCall): PromptMessage[] {
+  try {
+    const past = history.flatMap((turn): PromptMessage[] => [
+      asUserMessage(turn.input),
+      { role: "assistant", text: asText(turn.output) },
+    ]);
+    return [...past, asUserMessage(input)];
+  } catch (thrown) {
+    const reason = `${messageOf(thrown)}, so no message can hold it. Put {{input}} in the agent's body.`;
+    throw new AttemptAborted({ status: "error", reason, retry: "never" });
+  }
+}
+
+function uiParts(message: PromptMessage): Json[] {
+  return partsOf<Json>(
+    message,
+    (text) => ({ type: "text", text }),
+    (media) => ({ type: "file", mediaType: media.mediaType, filename: media.name ?? "", url: dataUrlOf(media) }),
+  );
 }
 
 /** A string that is one slot becomes the value itself. Values are never read as templates again. */

@@ -1,5 +1,7 @@
 /** The turns of an attempt: the case's own, then a simulated user's. */
+
 import { copyJson, isObject, type Json, parseJsonOrThrow, stringifyJson } from "../../../base/json.js";
+import { withFileNames } from "../../../base/media.js";
 import { messageOf, plural } from "../../../base/text.js";
 import type { PastTurn } from "../../../suite/agent-call.js";
 import type { UserSpec } from "../../../suite/manifest.js";
@@ -8,6 +10,7 @@ import { answerText, streamedText } from "../agents/bytes.js";
 import type { PreparedSuite } from "../prepared-suite.js";
 import { HostAgentCall } from "./agent-call.js";
 import { AttemptAborted, type AttemptContext } from "./context.js";
+import { withInputFiles } from "./files.js";
 import { asHelper, reportPhase } from "./phases.js";
 
 /** Adds each answered turn to `turns`, so that they are known even if a later one never ends. */
@@ -15,15 +18,16 @@ export async function runTurns(prepared: PreparedSuite, attempt: AttemptContext,
   const { variant, case: testCase } = attempt.order;
   const { history = [], user, variants = [] } = testCase;
   const given = variant ? testCase.turns.with(-1, variants[variant - 1] ?? null) : testCase.turns;
-  const context = copyJson(testCase.context ?? {});
+  const own = <T>(value: T): T => withInputFiles(copyJson(value), attempt.order);
+  const context = own(testCase.context ?? {});
   while (!attempt.tainted) {
     const input =
       turns.length < given.length ? given[turns.length] : user && (await askUser(prepared, attempt, user, turns));
     if (input === undefined || attempt.tainted) return;
     attempt.turn = turns.length + 1;
     if (attempt.turn > 1) reportPhase(prepared, attempt, "agent");
-    const past = history.length + turns.length > 0 ? copyJson([...history, ...turns]) : [];
-    const returned = await prepared.agent.call(copyJson(input), new HostAgentCall(attempt, past, context), attempt);
+    const past = history.length + turns.length > 0 ? own([...history, ...turns]) : [];
+    const returned = await prepared.agent.call(own(input), new HostAgentCall(attempt, past, context), attempt);
     const output = typeof returned === "string" ? returned : await asOutput(returned);
     if (!attempt.tainted) turns.push({ input, output });
   }
@@ -35,7 +39,7 @@ async function askUser(
   user: UserSpec,
   turns: PastTurn[],
 ): Promise<string | undefined> {
-  const past = [...(attempt.order.case.history ?? []), ...turns];
+  const past = withFileNames([...(attempt.order.case.history ?? []), ...turns]);
   const said = await asHelper(prepared, attempt, USER_HELPER, async () => {
     const { nextUserMessage, modelOf } = await import("../checks/helper-models.js");
     return nextUserMessage(user, past, turns.length > 0, modelOf(prepared, attempt, user), {

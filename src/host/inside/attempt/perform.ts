@@ -1,4 +1,5 @@
 /** One attempt from start to end: its folder, setup, the turns, the checks and teardown. */
+
 import { join } from "node:path";
 import type { Fault } from "../../../base/errors.js";
 import { copyJson, parseJsonOrThrow, stringifyJson } from "../../../base/json.js";
@@ -13,6 +14,7 @@ import { gradeAttempt } from "../checks/grade.js";
 import type { PreparedSuite } from "../prepared-suite.js";
 import type { AttemptContext, AttemptEnding } from "./context.js";
 import { runTurns } from "./conversation.js";
+import { withInputFiles } from "./files.js";
 import { type PhaseResult, reportPhase, runPhase, verdictOf } from "./phases.js";
 
 const MAX_SAVED_STATE_SIZE = 2 ** 20;
@@ -138,7 +140,10 @@ function keyError(cause: string): AttemptError {
 function setupCall(attempt: AttemptContext): SetupCall {
   const { name, turns, history, context, reference, tags } = attempt.order.case;
   return {
-    case: copyJson({ name, input: turns.at(-1), turns, history, context, reference, tags }),
+    case: withInputFiles(
+      copyJson({ name, input: turns.at(-1), turns, history, context, reference, tags }),
+      attempt.order,
+    ),
     attemptId: attempt.order.id,
     get dir() {
       return attempt.dir;

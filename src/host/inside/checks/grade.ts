@@ -1,11 +1,15 @@
 /** Puts an attempt, fresh or stored, to its checks. */
+
+import { messageOf } from "../../../base/text.js";
 import { grade } from "../../../checks/cascade.js";
 import type { BoundCheck, GradingInput } from "../../../checks/types.js";
+import { CheckUndecided } from "../../../checks/undecided.js";
 import type { CheckSpec } from "../../../suite/manifest.js";
 import { modelName } from "../../../suite/models/helper-models.js";
 import type { CheckFunction } from "../../../suite/types.js";
 import type { AgentResult } from "../../protocol.js";
 import type { AttemptContext } from "../attempt/context.js";
+import { contentOf, withInputFiles } from "../attempt/files.js";
 import { asHelper, type PhaseResult, runPhase, verdictOf } from "../attempt/phases.js";
 import type { PreparedSuite } from "../prepared-suite.js";
 
@@ -27,6 +31,14 @@ export async function gradeAttempt(
     goal: user?.goal,
     state: attempt.state,
     dir: () => attempt.dir,
+    withInputFiles(value) {
+      try {
+        return withInputFiles(value, attempt.order);
+      } catch (thrown) {
+        throw new CheckUndecided(messageOf(thrown));
+      }
+    },
+    contentOf: (ref) => contentOf(ref, attempt.order, prepared.connection.start.scratch),
   };
   const { withStoredResults } = stored ? await import("./stored-checks.js") : {};
   const ending = await runPhase(prepared, attempt, "checks", () => {

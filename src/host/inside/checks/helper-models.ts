@@ -8,7 +8,7 @@ import { withRetries } from "../../../gateway/index.js";
 import type { HelperModelSpec } from "../../../suite/manifest.js";
 import type { SdkModel } from "../../../suite/types.js";
 import type { Prompt } from "../../../wire/index.js";
-import { httpError } from "../../../wire/index.js";
+import { httpError, sdkParts } from "../../../wire/index.js";
 import type { AttemptContext } from "../attempt/context.js";
 import type { PreparedSuite } from "../prepared-suite.js";
 
@@ -40,7 +40,7 @@ async function askSdkModel(
 ): Promise<HelperReply> {
   const prompt = [
     { role: "system", content: system },
-    ...messages.map(({ role, text }) => ({ role, content: [{ type: "text", text }] })),
+    ...messages.map((message) => ({ role: message.role, content: sdkParts(message) })),
   ];
   try {
     const { content, finishReason } = await model.doGenerate({ prompt, ...sampling, abortSignal });

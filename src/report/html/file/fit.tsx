@@ -27,9 +27,15 @@ const STAGES: [troubled: boolean, CaseDetail, share: number][] = [
   [false, "all", 1],
 ];
 
-export function fitCases(run: StoredRun, cases: CaseDigest[], before: BaselineCases | undefined, room: number): Fitted {
+export function fitCases(
+  run: StoredRun,
+  cases: CaseDigest[],
+  before: BaselineCases | undefined,
+  room: number,
+  sourceOf: View["sourceOf"],
+): Fitted {
   const fill = (limits: View["limits"], stages: typeof STAGES, maxTooLarge: number): Fitted => {
-    const view: View = { href: (place) => `#${anchorOf(place)}`, limits };
+    const view: View = { href: (place) => `#${anchorOf(place)}`, limits, sourceOf };
     const pages: Fitted["pages"] = new Map();
     let used = 0;
     for (const [troubled, detail, share] of stages) {

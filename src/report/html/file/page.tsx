@@ -1,6 +1,8 @@
 /** What the one-file reports of a run and of a comparison have in common. */
+
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
+import FILES_SCRIPT from "../assets/files.browser.js?raw";
 import SCRIPT from "../assets/report.browser.js?raw";
 import { dotted, type Html, Notice } from "../components.js";
 import { Page } from "../page.js";
@@ -48,7 +50,7 @@ export function FilePage({ suite, about, notices, overview, list }: FileProps): 
     </>
   );
   return (
-    <Page title={`${name(suite)} · Stillpass`} nav={nav} style={STYLE} script={list ? SCRIPT : ""}>
+    <Page title={`${name(suite)} · Stillpass`} nav={nav} style={STYLE} script={FILES_SCRIPT + (list ? SCRIPT : "")}>
       <div class={list ? "frame" : undefined}>
         <main>
           <div id="overview">

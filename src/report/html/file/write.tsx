@@ -1,6 +1,6 @@
 /** A run as one HTML file that needs nothing else. */
 
-import type { StoredRun } from "../../../artifact/index.js";
+import { ProjectMedia, type StoredRun } from "../../../artifact/index.js";
 import { writeWhole } from "../../../base/files.js";
 import { aboutRun } from "../../text/figures.js";
 import { CaseFilters, CasePane } from "../case-list.js";
@@ -9,6 +9,7 @@ import { asBefore, atOnce, digestAgainst, digestRun } from "../digest.js";
 import { Overview } from "../overview.js";
 import { name } from "../value.js";
 import { anchorOf, render, UNLIMITED_VIEW, type View } from "../view.js";
+import { EmbeddedFiles } from "./embedded-files.js";
 import { fitCases, leftOut } from "./fit.js";
 import { CASES_MARK, FilePage } from "./page.js";
 
@@ -23,8 +24,8 @@ export interface HtmlReport {
   leftOut?: string;
 }
 
-/** With `baseline`, the run that `run.head.baseline` names, its attempts stand beside this run's. */
-export function writeHtml(path: string, run: StoredRun, baseline?: StoredRun): HtmlReport {
+/** With `baseline`, the run that `run.head.baseline` names, its attempts stand beside this run's. `root` is the project whose runs may hold their files. */
+export function writeHtml(path: string, run: StoredRun, baseline?: StoredRun, root = process.cwd()): HtmlReport {
   const { head } = run;
   const before =
     baseline &&
@@ -62,7 +63,14 @@ export function writeHtml(path: string, run: StoredRun, baseline?: StoredRun): H
     shellBytes = measure();
   }
 
-  const fitted = fitCases(run, listed, before?.find, MAX_FILE_SIZE - shellBytes * 1.1 - ROOM_FOR_NOTICES);
+  const files = new EmbeddedFiles(new ProjectMedia(root, baseline ? [run, baseline] : [run]));
+  const fitted = fitCases(
+    run,
+    listed,
+    before?.find,
+    MAX_FILE_SIZE - shellBytes * 1.1 - ROOM_FOR_NOTICES,
+    files.sourceOf,
+  );
   const lacking = leftOut(fitted, listed, digest.cases.length - listed.length);
   const notices = [
     lacking &&
@@ -76,7 +84,7 @@ export function writeHtml(path: string, run: StoredRun, baseline?: StoredRun): H
     return detail && !(place.divergencePoint && detail === "none") ? `#${anchorOf(place)}` : undefined;
   };
   const pages = Array.from(fitted.pages.values(), ({ html }) => html);
-  return { bytes: writeWithCases(path, shell(href, notices), pages), leftOut: lacking };
+  return { bytes: writeWithCases(path, shell(href, notices), [...pages, ...files.markup()]), leftOut: lacking };
 }
 
 /** Returns the size of the file. */
