@@ -16,7 +16,7 @@ artifact
 loader
 revision
 engine
-gate
+gate differences
 labels
 run
 explain watch

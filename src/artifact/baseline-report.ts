@@ -1,5 +1,6 @@
 import type { Tally } from "../stats/reliability.js";
 import type { CaseDecision, GateDecision, VerdictReason } from "../stats/types.js";
+import type { Explanation } from "./explanation.js";
 
 export interface CaseComparison extends Omit<CaseDecision, "status"> {
   name: string;
@@ -39,6 +40,8 @@ export interface BaselineReport extends Omit<GateDecision, "cases" | "why"> {
   /** The names of the cases that regressed. */
   regressed: string[];
   cases: CaseComparison[];
+  /** Of a red gate. */
+  explanation?: Explanation;
 }
 
 /** The baseline has the case, and it could not be compared. */

@@ -1,7 +1,9 @@
 /** A run on disk: its journal, its artifact, and what its head means. Other folders import only from here. */
 export { type BaselineReport, type CaseComparison, isLost } from "./baseline-report.js";
 export { draftCase, requiredOf } from "./case-draft.js";
+export { type CaseFinder, caseFinder } from "./case-finder.js";
 export { identityOf } from "./case-parts.js";
+export type { Edit, EditKind, Explanation, Shift, TypicalFailure } from "./explanation.js";
 export {
   ARTIFACT_KIND,
   type Artifact,
@@ -23,6 +25,7 @@ export { MediaWriter, ProjectMedia, removeUnusedMedia } from "./media.js";
 export {
   alwaysCrashed,
   exitOf,
+  isRed,
   isResumable,
   MAX_UNSCORED,
   type Problem,
@@ -48,6 +51,7 @@ export {
   localSecret,
   makeOwnFolder,
   newRunId,
+  ownRun,
   readRun,
   runFolder,
   runIds,
@@ -55,5 +59,5 @@ export {
   suiteFile,
 } from "./run-folders.js";
 export { chaosOf, kindOf, type RunSelection } from "./selection.js";
-export { type CaseParts, writeArtifact } from "./write.js";
+export { type CaseParts, partsOf, writeArtifact } from "./write.js";
 export { RunWriter, statusOf } from "./writer.js";

@@ -45,6 +45,11 @@ export function problemsOf(head: RunHead): Problem[] {
   return problems.map((problem) => ({ ...problem, suite }));
 }
 
+/** A run that has a baseline, and is worse by its verdict, a guardrail or the threshold. */
+export function isRed(head: RunHead): boolean {
+  return head.baseline !== undefined && problemsOf(head).some(({ exit }) => exit === EXIT.worse);
+}
+
 export function withResumeCommand(hint: string | undefined, id: string): string {
   return `${hint ?? ""} To go on: stillpass run --resume ${id}`.trim();
 }

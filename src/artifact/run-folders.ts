@@ -148,3 +148,9 @@ export function suiteFile(folder: string, suite: string, extension = ".json"): s
     suite.replace(/^\.|[^\p{L}\p{N} ._-]/gu, (sign) => `%${sign.codePointAt(0)?.toString(16)}`) + extension,
   );
 }
+
+/** A finished run of this project, if it is still there. An id from an export or a shared history is no path. */
+export async function ownRun(root: string, id: string): Promise<StoredRun | undefined> {
+  const file = /^[\w-]+$/.test(id) && join(runFolder(root, id), ARTIFACT_FILE);
+  return file && existsSync(file) ? readRun(file) : undefined;
+}

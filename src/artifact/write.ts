@@ -9,6 +9,10 @@ export interface CaseParts {
   attempts: Buffer[];
 }
 
+export function partsOf({ attempts, ...fields }: CaseResult): CaseParts {
+  return { fields: stringifyJson(fields), attempts: attempts.map((one) => Buffer.from(stringifyJson(one))) };
+}
+
 /** The head is indented for people, and each case takes one line. `requests` is read once the cases are written. */
 export function writeArtifact(
   path: string,

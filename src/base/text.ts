@@ -51,3 +51,8 @@ export function percent(share: number): string {
   // Nearly all is not all, and nearly none is not none.
   return share < 1 && rounded === 100 ? ">99.9%" : share > 0 && rounded === 0 ? "<0.1%" : `${rounded}%`;
 }
+
+/** With a capital, unless it begins with what may be a name in code. */
+export function capitalised(text: string): string {
+  return text.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
+}

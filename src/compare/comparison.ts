@@ -1,4 +1,5 @@
 /** A comparison as it is stored: outcomes only. Each arm is an ordinary run, which holds the content. */
+import type { Explanation } from "../artifact/index.js";
 import type { Fault } from "../base/errors.js";
 import type { Saving } from "../stats/compare/saving.js";
 import type { ArmCase, ArmDecision, ArmOutcome, ByArm, ComparisonDesign } from "../stats/compare/types.js";
@@ -104,7 +105,10 @@ export interface Conclusion extends ArmDecision {
   savings: { usd: Saving | null; seconds: Saving | null };
 }
 
-export interface Comparison extends ComparisonRecord, Conclusion {}
+export interface Comparison extends ComparisonRecord, Conclusion {
+  /** It quotes the arms' runs, so it is read from them when a comparison is shown, and is never stored or exported. */
+  explanation?: Explanation;
+}
 
 /** What a listing needs. */
 export type ComparisonSummary = Omit<Comparison, "cases">;

@@ -50,7 +50,7 @@ const recordSchema = z.object({
 
 /** Why it stopped can quote an agent's error, so only the code of that leaves with it. */
 export function* exportLines(comparisons: Iterable<Comparison>): Iterable<string> {
-  for (const { kind, version, stoppedBy, ...rest } of comparisons) {
+  for (const { kind, version, stoppedBy, explanation: _, ...rest } of comparisons) {
     const stop = stoppedBy && { code: stoppedBy.code, message: `It was stopped by ${stoppedBy.code}.` };
     yield `${stringifyJson({ kind, version, stoppedBy: stop, ...rest })}\n`;
   }

@@ -23,7 +23,7 @@ import { armSelection, type ComparisonRequest } from "./options.js";
 import type { ArmPair } from "./pairing.js";
 import { mismatch } from "./resume.js";
 import { ComparisonRule } from "./rule.js";
-import { readSetup, writeSetup } from "./store.js";
+import { readSetup, withExplanation, writeSetup } from "./store.js";
 import { Supervisor } from "./supervisor.js";
 
 export interface ComparisonRun {
@@ -87,7 +87,7 @@ export async function runArms(
     });
     const comparison = rule.finish();
     if (supervisor.refusal) throw supervisor.refusal;
-    return { comparison, usedUsd: budget.spentUsd };
+    return { comparison: await withExplanation(root, comparison), usedUsd: budget.spentUsd };
   } finally {
     unlock();
   }

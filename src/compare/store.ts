@@ -1,22 +1,14 @@
 /** Where a project keeps its comparisons: `.stillpass/comparisons/<id>/`. Each arm is a run beside the others. */
+
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { StoredRun } from "../artifact/index.js";
-import {
-  ARTIFACT_FILE,
-  holderOf,
-  idsIn,
-  idsMeantBy,
-  isResumable,
-  makeOwnFolder,
-  readRun,
-  runFolder,
-  splitJsonFile,
-} from "../artifact/index.js";
+import { holderOf, idsIn, idsMeantBy, isResumable, makeOwnFolder, ownRun, splitJsonFile } from "../artifact/index.js";
 import { type Fault, StillpassError, usageError } from "../base/errors.js";
 import { writeWhole } from "../base/files.js";
 import { isObject, parseJson, stringifyJson } from "../base/json.js";
-import { ARMS, type ByArm } from "../stats/compare/types.js";
+import { explain } from "../differences/index.js";
+import type { ByArm } from "../stats/compare/types.js";
 import { COMPARISON_KIND, COMPARISON_VERSION, type Comparison, type ComparisonSummary } from "./comparison.js";
 import type { ComparisonRequest } from "./options.js";
 import type { NamedArm } from "./variant.js";
@@ -92,13 +84,13 @@ export function listComparisons(root: string, warn: (fault: Fault) => void = () 
 
 /** The runs that hold the arms' answers and traces. One that is unfinished or erased is missing. */
 export async function armRuns(root: string, { arms }: ComparisonSummary): Promise<Partial<ByArm<StoredRun>>> {
-  const runs: Partial<ByArm<StoredRun>> = {};
-  for (const arm of ARMS) {
-    // An export may come from anywhere, so its ids are no paths.
-    const file = /^[\w-]+$/.test(arms[arm].runId) && join(runFolder(root, arms[arm].runId), ARTIFACT_FILE);
-    if (file && existsSync(file)) runs[arm] = await readRun(file);
-  }
-  return runs;
+  return { base: await ownRun(root, arms.base.runId), variant: await ownRun(root, arms.variant.runId) };
+}
+
+/** With what differs between its arms, as long as their runs are there. */
+export async function withExplanation(root: string, comparison: Comparison): Promise<Comparison> {
+  const { base, variant } = await armRuns(root, comparison);
+  return { ...comparison, explanation: base && variant && explain(base, variant) };
 }
 
 function comparisonIds(root: string): string[] {

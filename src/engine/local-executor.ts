@@ -34,6 +34,7 @@ export function localExecutor(
     prices,
     models: suite.profile.models,
     maxModelCalls,
+    undo: suite.undo,
     namedTools: namedTools(spec),
     log:
       suite.cassettes?.mode === "replay"

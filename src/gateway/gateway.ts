@@ -17,7 +17,7 @@ import { decoded, Forwarder } from "./forward.js";
 import { helperRequest, readHelperReply } from "./helper-requests.js";
 import type { GatewayResponse } from "./messages.js";
 import { Meter } from "./meter.js";
-import type { GatewayOptions, ShadowOptions } from "./options.js";
+import type { GatewayOptions } from "./options.js";
 import { PriceList } from "./prices.js";
 import { CallLog } from "./reuse/call-log.js";
 import type { Follow } from "./reuse/follower.js";
@@ -46,7 +46,7 @@ export class Gateway {
   readonly #handle: Handler;
 
   constructor(options: GatewayOptions) {
-    const { chaos, cassettes } = options;
+    const { chaos, cassettes, shadow, undo } = options;
     this.#options = options;
     const meter = new Meter(
       new PriceList(options.prices, cassettes?.mode === "replay"),
@@ -58,9 +58,12 @@ export class Gateway {
       refuseEarlierTurns,
       unreadCalls(options),
       textActions({ named: options.namedTools ?? [], offered: this.offeredTools }, options.shadow),
-      ...(options.shadow ? [loadedOnUse(options.shadow, this)] : []),
+      ...(shadow
+        ? [onceLoaded(import("./shadow/stub-and-withhold.js").then((step) => step.shadow(shadow, this)))]
+        : []),
       limits(options.maxModelCalls),
       swapModel(options.models),
+      ...(undo ? [onceLoaded(import("./steps/undo-edits.js").then(({ undoEdits }) => undoEdits(undo)))] : []),
       findReply(),
       withinBudget(options.budget, meter.prices),
       streamUsage(),
@@ -160,8 +163,7 @@ export class Gateway {
   }
 }
 
-function loadedOnUse(options: ShadowOptions, gateway: Gateway): GatewayStep {
-  const loading = import("./shadow/stub-and-withhold.js").then(({ shadow }) => shadow(options, gateway));
+function onceLoaded(loading: Promise<GatewayStep>): GatewayStep {
   return async (call, next) => (await loading)(call, next);
 }
 

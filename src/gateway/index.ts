@@ -35,3 +35,12 @@ export { accessOf, DEFAULT_STUB, isStubbed, ownStub, stubCode } from "./shadow/a
 export type { Chaos } from "./steps/chaos.js";
 export { cannotShadow, NO_TOOL_SEEN } from "./steps/text-actions.js";
 export { connectionFailure, gatewayOffProxy, LOOPBACK, openTransport } from "./transport.js";
+export {
+  type CaseUndo,
+  type EditUndo,
+  joinedText,
+  promptWords,
+  type RequestUndo,
+  splitAtInstructions,
+  type Undo,
+} from "./undo.js";

@@ -10,6 +10,7 @@ import type { CassetteStore } from "./cassette/store.js";
 import type { MeterListener } from "./meter.js";
 import type { CallLogOptions } from "./reuse/call-log.js";
 import type { Chaos } from "./steps/chaos.js";
+import type { Undo } from "./undo.js";
 
 export interface GatewayOptions {
   upstreams: readonly Upstream[];
@@ -28,6 +29,7 @@ export interface GatewayOptions {
   cassettes?: CassetteStore;
   /** Missing where no later run will read the calls. */
   log?: CallLogOptions;
+  undo?: Undo;
   /** Missing when no attempt is shadowed, and nothing is withheld. */
   shadow?: ShadowOptions;
 }

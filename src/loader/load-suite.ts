@@ -7,7 +7,7 @@ import { isWithin } from "../base/files.js";
 import { canonicalJson, isObject, type JsonObject } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import type { Variables } from "../base/variables.js";
-import type { CallLogOptions, CassetteStore, Charge } from "../gateway/index.js";
+import type { CallLogOptions, CassetteStore, Charge, Undo } from "../gateway/index.js";
 import { Budget, ownStub } from "../gateway/index.js";
 import type { Host, Launcher } from "../host/index.js";
 import { type Bundle, compile, hasCode, hasStub, prepare, type Shadowing } from "../host/index.js";
@@ -68,6 +68,8 @@ export interface LoadedSuite {
   env: Variables;
   upstreams: Upstream[];
   cassettes: CassetteStore | undefined;
+  /** The edits that the gateway undoes, in an arm of `why`. */
+  undo?: Undo;
   /** What the gateway needs to tell whether two requests are the same. */
   callLog: Omit<CallLogOptions, "keepsReplies">;
   masker: Masker;

@@ -1,9 +1,11 @@
 /** Runs as Markdown, for a job summary or a pull request comment. */
+
 import { relative } from "node:path";
 import type { BaselineReport, RunHead, StoredRun } from "../artifact/index.js";
 import { exitOf, type Problem } from "../artifact/index.js";
 import { describeFault, EXIT, type Fault } from "../base/errors.js";
 import { formatCount } from "../base/text.js";
+import { explanationBlocks } from "./markdown-explanation.js";
 import { factList, fitted, SIGNS, table, text } from "./markdown-parts.js";
 import type { ReportData } from "./report-data.js";
 import { notListed, passColumns, settlements, statusRows } from "./text/case-rows.js";
@@ -58,6 +60,7 @@ function section(run: StoredRun, problems: Problem[], room: number): string[] {
     words?.why ?? "",
     factList(facts),
     ...notesOf(head).map((note) => text(note, 1000)),
+    ...(head.baseline?.explanation && room > 0 ? explanationBlocks(head.baseline.explanation, room) : []),
     ...(room === 0 ? [] : head.baseline ? caseStatuses(run, head.baseline, room) : failures(run, room)),
   ];
 }

@@ -3,10 +3,12 @@
 import { some } from "../artifact/index.js";
 import { formatCount, formatSeconds, plural } from "../base/text.js";
 import { timeWords } from "../base/time.js";
+import { explanationLines } from "../report/terminal/explanation.js";
 import { escapeControls, oneLine, type Styler, type TextStyle, table } from "../report/terminal/styles.js";
 import { costWords, dollars, rate } from "../report/text/figures.js";
 import { signed } from "../report/text/verdict.js";
 import { baselineRateWords, readingWords, shiftWords } from "./findings/cause.js";
+import type { FindingExplanation } from "./findings/explanation.js";
 import type { DetectorReadings, Finding } from "./findings/finding.js";
 import { canAccept } from "./findings/resolve.js";
 import { type SeriesRun, type Symptom, versionWords } from "./history/series.js";
@@ -78,7 +80,7 @@ export function findingLines(finding: Finding, styler: Styler): string[] {
   ];
 }
 
-export function findingPage(finding: Finding, styler: Styler): string[] {
+export function findingPage(finding: Finding, styler: Styler, explanation?: FindingExplanation): string[] {
   const { id, kind, state, owner, seenAt, readings, cases, evidence, resolution } = finding;
   const names = (all: string[] = []): string | false =>
     all.length > 0 &&
@@ -100,6 +102,7 @@ export function findingPage(finding: Finding, styler: Styler): string[] {
     ...headLines(finding, styler),
     "",
     ...table(rows.flatMap(([label, text]) => (text ? [[styler("dim", label), oneLine(text, 2000)]] : []))),
+    ...(explanation ? explanationLines(explanation, styler) : []),
     ...(state === "open" ? ["", `To end it: stillpass resolve ${id} --reason "..."${option}`] : []),
   ];
 }

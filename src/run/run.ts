@@ -124,11 +124,12 @@ export async function runAll(
     const rule = baseline
       ? (await import("../gate/index.js")).gateFor(baseline, suite.spec, selection, id, share)
       : fixedRepeats(suite.spec.settings.repeats);
-    const [stored] = await runExperiment({
+    const [ran] = await runExperiment({
       ...context,
       arms: [{ suite, selection, header, resume: earlier }],
       rule,
     }).catch((thrown) => Promise.reject(withResumeHint(thrown, id)));
+    const stored = baseline ? (await import("../differences/index.js")).storeExplanation(baseline.stored, ran) : ran;
     runs.push(stored);
     options.onEnd?.(stored);
     if (reportOf) created.push(...(await writeReport(stored, reportOf(name), workspace)));

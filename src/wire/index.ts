@@ -44,6 +44,7 @@ export {
 } from "./model-requests.js";
 export { routeOf } from "./paths.js";
 export { outputItems } from "./responses/write.js";
+export { type NativeRequest, withPatchedMessage, withToolField, withValue } from "./rewrite.js";
 export {
   DEFAULT_DIALECT,
   DIALECT_NAMES,

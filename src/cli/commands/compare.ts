@@ -9,7 +9,7 @@ import type { ComparisonPlan } from "../../compare/plan.js";
 import { failureReasonsOf } from "../../compare/report/failure-reasons.js";
 import { planLines } from "../../compare/report/plan.js";
 import { type ComparisonDetail, comparisonLines, comparisonListLines } from "../../compare/report/terminal.js";
-import { armRuns, listComparisons, readComparison } from "../../compare/store.js";
+import { armRuns, listComparisons, readComparison, withExplanation } from "../../compare/store.js";
 import { escapeControls } from "../../report/terminal/styles.js";
 import { outputPaths } from "../../run/index.js";
 import { isFile } from "../../suite/files/paths.js";
@@ -72,9 +72,10 @@ export async function show(
   output: Output,
 ): Promise<CommandOutcome> {
   return withEvidence(flags, output, async () => {
-    const comparisons = isFile(reference)
+    const stored = isFile(reference)
       ? readExport(await readText(reference, MAX_EXPORT_MEGABYTES, "Export fewer comparisons."), resolve(reference))
       : [readComparison(findRoot("."), reference)];
+    const comparisons = await Promise.all(stored.map((one) => withExplanation(findRoot("."), one)));
     for (const comparison of comparisons) {
       const problems = readGroupOutcome(findRoot("."), comparison).problems.map((one) =>
         escapeControls(describeFault(one)),

@@ -1,6 +1,7 @@
 import type { StoredRun } from "../../artifact/index.js";
 import { type Problem, problemsOf, warningsOf } from "../../artifact/index.js";
 import { EXIT, type Fault } from "../../base/errors.js";
+import { explainedGate } from "../../differences/index.js";
 import {
   asUsed,
   diffRuns,
@@ -51,7 +52,7 @@ async function compare(
     const baseline = baselines[index] && (await asUsed(baselines[index], run.head.baseline?.run.id, process.cwd()));
     const gated = baseline && diffRuns(baseline, run, share, flags.rule);
     if (gated) warnings.push(...diffWarnings(run.head, gated.head.baseline), ...warningsOf(gated.head));
-    runs.push(gated ?? { ...run, head: { ...run.head, baseline: undefined } });
+    runs.push(gated ? explainedGate(baseline.stored, gated) : { ...run, head: { ...run.head, baseline: undefined } });
   }
   const command = `diff ${shellWord(before)} ${shellWord(now)}${flags.rule ? ` --rule ${flags.rule}` : ""}`;
   for (const run of runs) {

@@ -1,4 +1,6 @@
+import { atOnce } from "../../base/stepwise.js";
 import { knownAgents, unknownName } from "../../routines/definitions/known-agents.js";
+import { explainFinding } from "../../routines/findings/explanation.js";
 import type { Finding } from "../../routines/findings/finding.js";
 import { type Resolution, resolveFinding } from "../../routines/findings/resolve.js";
 import { listFindings, readFinding } from "../../routines/findings/store.js";
@@ -20,8 +22,9 @@ export function findings(
     const { db } = project;
     if (id !== undefined) {
       const finding = await readFinding(db, id);
-      output.print(findingPage(finding, output.styler));
-      return { result: finding };
+      const explanation = await explainFinding(project, finding, atOnce);
+      output.print(findingPage(finding, output.styler, explanation));
+      return { result: { ...finding, explanation } };
     }
     const found = await listFindings(db, { state: state === "all" ? undefined : state, kind, agent });
     if (agent !== undefined)

@@ -1,7 +1,7 @@
 /** Why attempts did not pass. A comparison holds outcomes only, so this is read from its arms' runs. */
 
 import type { StoredRun } from "../../artifact/index.js";
-import { caseFinder } from "../../report/html/digest.js";
+import { caseFinder } from "../../artifact/index.js";
 import { firstProblem, problemText } from "../../report/text/figures.js";
 import { ARMS, type ArmName, type ByArm, byArm } from "../../stats/compare/types.js";
 import type { Comparison, FlippedCase } from "../comparison.js";

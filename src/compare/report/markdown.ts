@@ -1,5 +1,7 @@
 /** Comparisons as Markdown, for a job summary or a pull request. It is evidence, and worded so that it approves nothing. */
+
 import { formatCount } from "../../base/text.js";
+import { explanationBlocks } from "../../report/markdown-explanation.js";
 import { factList, fitted, SIGNS, table, text } from "../../report/markdown-parts.js";
 import { WORST_FIRST } from "../../stats/compare/types.js";
 import type { Comparison } from "../comparison.js";
@@ -25,7 +27,7 @@ export function comparisonMarkdown({ comparisons, notes = [] }: MarkdownEvidence
 }
 
 function section(comparison: Comparison, room: number): string[] {
-  const { id, suite, agent, variant, stoppedBy, notes = [] } = comparison;
+  const { id, suite, agent, variant, stoppedBy, notes = [], explanation } = comparison;
   const { tone, headline, why, facts } = comparisonWords(comparison);
   // A green tick on a pull request would be read as an approval.
   const sign = tone === "bad" || tone === "warn" ? `${SIGNS[tone]} ` : "";
@@ -39,6 +41,7 @@ function section(comparison: Comparison, room: number): string[] {
       ...notes.map((note) => ({ label: "Note", text: note })),
       { label: "Comparison", text: `${id} · ${variant}` },
     ]),
+    ...(explanation && room > 0 ? explanationBlocks(explanation, room) : []),
     ...[flipTable, criterionTable].flatMap((tableOf) => tableBlocks(tableOf(comparison), room)),
   ];
 }

@@ -1,5 +1,7 @@
 /** Comparisons for the terminal. */
+
 import { formatCount } from "../../base/text.js";
+import { explanationLines } from "../../report/terminal/explanation.js";
 import { styleOf, wordLines } from "../../report/terminal/gate.js";
 import { mark } from "../../report/terminal/run.js";
 import { caseTable, oneLine, type Styler, shellWord, table } from "../../report/terminal/styles.js";
@@ -27,14 +29,15 @@ export function comparisonLines(
   styler: Styler,
   { all, runs, reasons }: ComparisonDetail = {},
 ): string[] {
-  const { id, suite, variant, flipped, arms, notes = [] } = comparison;
+  const { id, suite, variant, flipped, arms, notes = [], explanation } = comparison;
+  const listAll = `To list all: stillpass compare show ${shellWord(id)} --all`;
   const titled = (
     { heading, about, titles, rows }: TextTable,
     under?: (at: number) => string | undefined,
   ): string[] => {
     if (rows.length === 0) return [];
     const shown = all ? rows : rows.slice(0, MAX_ROWS);
-    const more = `Not listed: ${formatCount(rows.length - shown.length)} more. To list all: stillpass compare show ${shellWord(id)} --all`;
+    const more = `Not listed: ${formatCount(rows.length - shown.length)} more. ${listAll}`;
     const lines = caseTable([
       titles.map((title) => styler("dim", title)),
       ...shown.map(({ cells, tone }) =>
@@ -65,6 +68,7 @@ export function comparisonLines(
       ...notes.map((note) => styler("yellow", oneLine(note, 1000))),
       ...(traces ? [styler("dim", `To see what happened: ${traces}`)] : []),
     ],
+    explanation ? explanationLines(explanation, styler, all ? undefined : listAll).slice(1) : [],
   ];
   return paragraphs.filter((lines) => lines.length > 0).flatMap((lines, at) => (at > 0 ? ["", ...lines] : lines));
 }

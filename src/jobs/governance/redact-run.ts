@@ -1,7 +1,7 @@
 /** Rewrites a run without the content of some cases. Their outcomes stay, so the run still opens and adds up. */
 
 import type { Attempt, CaseResult, JournalHeader, RequestParts, RunHead } from "../../artifact/index.js";
-import { type CaseParts, partsNamedBy, readArtifact, writeArtifact } from "../../artifact/index.js";
+import { type CaseParts, partsNamedBy, partsOf, readArtifact, writeArtifact } from "../../artifact/index.js";
 import type { Fault } from "../../base/errors.js";
 import { writeWhole } from "../../base/files.js";
 import { isObject, parseJson, stringifyJson } from "../../base/json.js";
@@ -38,9 +38,9 @@ export class RunRedactor {
     function* parts(): Iterable<CaseParts> {
       for (const result of run.cases()) {
         const name = toRemove.get(result.name);
-        const { attempts, ...fields } = name === undefined ? result : blankCase(result, name);
-        for (const id of attempts.flatMap(partsNamedBy)) if (run.requests?.[id]) requests[id] = run.requests[id];
-        yield { fields: stringifyJson(fields), attempts: attempts.map((one) => Buffer.from(stringifyJson(one))) };
+        const kept = name === undefined ? result : blankCase(result, name);
+        for (const id of kept.attempts.flatMap(partsNamedBy)) if (run.requests?.[id]) requests[id] = run.requests[id];
+        yield partsOf(kept);
       }
     }
     writeArtifact(path, this.#head(run.head), parts(), requests);
@@ -100,6 +100,8 @@ export class RunRedactor {
       chaos: chaos && { ...chaos, failOnlyUnderChaos: chaos.failOnlyUnderChaos?.map(rename) },
       baseline: baseline && {
         ...baseline,
+        // It quotes the requests of any case.
+        explanation: this.#toRemove.size > 0 ? undefined : baseline.explanation,
         regressed: baseline.regressed.map(rename),
         cases: baseline.cases.map((one) => ({ ...one, name: rename(one.name) })),
       },

@@ -4,6 +4,7 @@ import type { Attempt, CaseResult } from "../../artifact/index.js";
 import { asText, type Json, stringifyJson } from "../../base/json.js";
 import { withFileNames } from "../../base/media.js";
 import { formatCount, plural } from "../../base/text.js";
+import { type DivergenceKind, divergencesOf } from "../../differences/index.js";
 import { isFlaky } from "../../stats/cases.js";
 import { oneLine } from "../terminal/styles.js";
 import { passes } from "../text/case-status.js";
@@ -12,10 +13,9 @@ import { AttemptView } from "./attempt.js";
 import { StatusBadge } from "./changed-cases.js";
 import { Badge, dotted, type Fact, Facts, type Html, Link, Sign, STATUS_WORDS } from "./components.js";
 import type { CaseDigest } from "./digest.js";
-import { divergencesOf } from "./divergences.js";
 import { SideBySide } from "./side-by-side.js";
 import { Data, name, Prose } from "./value.js";
-import { anchorOf, type DivergenceKind } from "./view.js";
+import { anchorOf } from "./view.js";
 
 /** Whose steps are shown. `telling`: those of the divergences, and of the attempt that best explains the case. */
 export type CaseDetail = "none" | "telling" | "all";

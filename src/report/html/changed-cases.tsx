@@ -1,15 +1,13 @@
 /** The cases that moved against the baseline, and those that move within the run. */
 import type { Child } from "hono/jsx";
 import type { BaselineReport, CaseComparison } from "../../artifact/index.js";
+import type { DivergenceKind } from "../../differences/index.js";
 import { isFlaky } from "../../stats/cases.js";
 import { byStatus, CASE_STATUSES, passes, settlement, statusCounts } from "../text/case-status.js";
-import { InstructionChanges } from "./changes.js";
-import { Badge, Dots, type Html, Link, Section, Some } from "./components.js";
+import { Badge, Dots, type Html, Link, Section, Sentence, Some } from "./components.js";
 import type { CaseDigest, RunDigest } from "./digest.js";
-import { Sentence } from "./side-by-side.js";
 import { Named, Table } from "./table.js";
 import { name } from "./value.js";
-import type { DivergenceKind } from "./view.js";
 
 export function StatusBadge({ comparison: { status } }: { comparison: CaseComparison }): Html {
   return <Badge tone={CASE_STATUSES[status].tone}>{CASE_STATUSES[status].word}</Badge>;
@@ -41,13 +39,7 @@ export function DivergenceTable({ cases, kind, title, cell }: DivergenceTablePro
   return <Table kind="stacked unstable" titles={["Case", title, "Where they diverge"]} rows={rows} />;
 }
 
-export function AgainstBaseline({
-  report,
-  digest: { cases, instructions },
-}: {
-  report: BaselineReport;
-  digest: RunDigest;
-}): Html {
+export function AgainstBaseline({ report, digest: { cases } }: { report: BaselineReport; digest: RunDigest }): Html {
   const digests = new Map(cases.map((digest) => [digest.name, digest]));
   const all = byStatus(report).flatMap(([, comparisons]) => comparisons);
   const isQuiet = ({ status }: CaseComparison): boolean => status === "unchanged" || status === "flaky";
@@ -66,9 +58,6 @@ export function AgainstBaseline({
   const list = (some: CaseComparison[]): Html => <Table kind="stacked moved" titles={titles} rows={some.map(row)} />;
   return (
     <Section id="baseline" title="Against the baseline" about={statusCounts(report).join(" · ")}>
-      {instructions && (
-        <InstructionChanges changes={instructions.changes}>as seen in {name(instructions.of.name)}</InstructionChanges>
-      )}
       <Some items={all.filter((one) => !isQuiet(one))} first={12} noun="that moved" list={list} />
       <Some items={all.filter(isQuiet)} first={0} noun="that did not flip" list={list} />
     </Section>

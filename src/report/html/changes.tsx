@@ -1,10 +1,9 @@
-/** What differs between two values, and between two agents' instructions. */
+/** What differs between two values. */
 import type { Child } from "hono/jsx";
 import { differences, type Json, parseJson, stringifyJson } from "../../base/json.js";
 import { plural } from "../../base/text.js";
 import { oneLine } from "../terminal/styles.js";
 import type { Html } from "./components.js";
-import type { LineChanges } from "./divergences.js";
 import { Table } from "./table.js";
 import { name } from "./value.js";
 
@@ -27,24 +26,5 @@ export function FieldChanges({ values, titles }: { values: (Json | undefined)[];
       />
       {changes.length > MAX_FIELDS && <p class="cut">and {plural(changes.length - MAX_FIELDS, "more field")}</p>}
     </>
-  );
-}
-
-/** `children` say which side is which. */
-export function InstructionChanges({
-  changes: { lines, more },
-  children,
-}: {
-  changes: LineChanges;
-  children: Child;
-}): Html {
-  return lines.length === 0 ? null : (
-    <div class="card diff">
-      <p>
-        <b>The instructions differ</b> <small>{children}</small>
-      </p>
-      {lines.map(({ added, text }) => (added ? <ins>{text}</ins> : <del>{text}</del>))}
-      {more > 0 && <p class="cut">and {plural(more, "more line")}</p>}
-    </div>
   );
 }

@@ -144,3 +144,8 @@ export function Some<T>(props: { items: T[]; first: number; noun: string; list: 
     </>
   );
 }
+
+/** The pieces at odd indexes are names. */
+export function Sentence({ words }: { words: string[] }): Html {
+  return <>{words.map((piece, at) => (at % 2 === 1 && piece ? <code>{piece}</code> : piece))}</>;
+}

@@ -1,22 +1,33 @@
 /** The little of each case that summaries and lists need, so that a whole run fits in memory. */
 
-import type { Attempt, CaseComparison, CaseResult, StoredRun } from "../../artifact/index.js";
+import {
+  type Attempt,
+  type CaseComparison,
+  type CaseFinder,
+  type CaseResult,
+  caseFinder,
+  type Explanation,
+  isRed,
+  type StoredRun,
+} from "../../artifact/index.js";
+import type { Stepwise } from "../../base/stepwise.js";
 import type { CheckResult } from "../../checks/types.js";
+import {
+  causesOf,
+  changeOf,
+  type DivergenceKind,
+  divergenceFrom,
+  divergenceText,
+  divergenceWithin,
+  explaining,
+  type FailureCause,
+} from "../../differences/index.js";
 import type { Tally } from "../../stats/reliability.js";
 import { gapIn } from "../../trace/gaps.js";
 import type { Spend } from "../../trace/types.js";
 import { CASE_STATUSES } from "../text/case-status.js";
-import { causesOf, type FailureCause } from "./causes.js";
 import type { Dot } from "./components.js";
-import {
-  changeOf,
-  divergenceFrom,
-  divergenceText,
-  divergenceWithin,
-  instructionChanges,
-  type LineChanges,
-} from "./divergences.js";
-import type { CaseRef, DivergenceKind } from "./view.js";
+import type { CaseRef } from "./view.js";
 
 export type AttemptDigest = Dot & Pick<Attempt, "usd" | "seconds">;
 
@@ -39,39 +50,16 @@ export interface RunDigest {
   cases: CaseDigest[];
   checks: Map<string, CheckTotals>;
   tokens: TokenTotals;
-  /** Against the baseline, in the first case that moved and shows a change. */
-  instructions?: { of: CaseRef; changes: LineChanges };
+  /** Against the baseline, for a red gate or where a case moved. */
+  explanation?: Explanation;
 }
 
 export type TokenTotals = Omit<Spend, "usd">;
 
-/** Finds a case on the baseline by its name. */
-export type BaselineCases = (name: string) => CaseResult | undefined;
-
-/** `names` are those of its cases, in order, unless some have since been erased. */
-export function caseFinder(run: StoredRun, names: string[]): BaselineCases {
-  const present = names.length === run.head.summary.cases ? names : Array.from(run.cases(), ({ name }) => name);
-  const indexes = new Map(present.map((name, index) => [name, index]));
-  return (name) => {
-    const index = indexes.get(name);
-    return index === undefined ? undefined : [...run.cases([index])][0];
-  };
-}
-
 /** `tallies` are those of its cases, in order. */
 export function asBefore(run: StoredRun, tallies: (Tally & { name: string })[]): Before {
   const names = tallies.map(({ name }) => name);
-  return { tallies: new Map(tallies.map((one) => [one.name, one])), find: caseFinder(run, names) };
-}
-
-/** Work that yields after each case, so that a server can answer others meanwhile. */
-export type Stepwise<Result> = Generator<void, Result>;
-
-export function atOnce<Result>(work: Stepwise<Result>): Result {
-  for (;;) {
-    const { done, value } = work.next();
-    if (done) return value;
-  }
+  return { run, tallies: new Map(tallies.map((one) => [one.name, one])), find: caseFinder(run, names) };
 }
 
 /** Of the run by itself. */
@@ -101,8 +89,9 @@ export function* digestRun(results: Iterable<CaseResult>): Stepwise<RunDigest> {
 
 /** A baseline's cases: their tallies from memory, and one whole from its file. */
 export interface Before {
+  run: StoredRun;
   tallies: Map<string, Tally>;
-  find: BaselineCases;
+  find: CaseFinder;
 }
 
 /** Adds each case's status in `run.head.baseline`. Only those whose pass rate moved are read again. */
@@ -112,17 +101,16 @@ export function* digestAgainst(digest: RunDigest, run: StoredRun, before: Before
   const moved = cases
     .filter((of) => changeOf(of.attempts, before?.tallies.get(of.name)))
     .sort((a, b) => a.index - b.index);
-  let instructions: RunDigest["instructions"];
   let at = 0;
   for (const result of run.cases(moved.map(({ index }) => index))) {
     const of = moved[at++] as CaseDigest;
     const divergencePoint = divergenceFrom(before?.find(of.name), result);
     if (divergencePoint) of.divergences = { baseline: divergenceText(divergencePoint), ...of.divergences };
-    const changes = !instructions && divergencePoint && instructionChanges(divergencePoint);
-    if (changes && changes.lines.length > 0) instructions = { of, changes };
     yield;
   }
-  return { ...digest, cases: cases.sort(byUrgency), instructions };
+  const isWanted = before && (moved.length > 0 || isRed(run.head));
+  const explanation = run.head.baseline?.explanation ?? (isWanted ? yield* explaining(before.run, run) : undefined);
+  return { ...digest, cases: cases.sort(byUrgency), explanation };
 }
 
 const UNKNOWN_TOKENS: TokenTotals = { inputTokens: null, cachedTokens: null, outputTokens: null };

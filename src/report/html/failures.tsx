@@ -1,5 +1,5 @@
 import { formatCount, plural } from "../../base/text.js";
-import type { FailureCause } from "./causes.js";
+import type { FailureCause } from "../../differences/index.js";
 import { Meter } from "./charts.js";
 import { Badge, type Html, Link, Section, Sign, Some } from "./components.js";
 import type { CaseDigest } from "./digest.js";

@@ -8,20 +8,26 @@ import type { Tone } from "../text/case-status.js";
 import { dollars, rate } from "../text/figures.js";
 import { AgainstBaseline, UnstableCases } from "./changed-cases.js";
 import { PassCurves } from "./charts.js";
-import { dotted, Facts, type Html, moment, Section, Some } from "./components.js";
+import { dotted, Facts, type Html, Link, moment, Section, Some } from "./components.js";
 import { CostAndTime } from "./cost-and-time.js";
 import type { CheckTotals, RunDigest } from "./digest.js";
+import { ExplanationSections } from "./explanation.js";
 import { Failures } from "./failures.js";
 import { Named, Table } from "./table.js";
 import { name } from "./value.js";
 import { Figures, knownK, Verdict } from "./verdict.js";
 
 export function Overview({ head, digest }: { head: RunHead; digest: RunDigest }): Html {
-  const { cases } = digest;
+  const { cases, explanation } = digest;
+  const caseLink = (caseName: string, words: Child): Child => {
+    const of = cases.find((one) => one.name === caseName);
+    return of ? <Link to={{ of, divergencePoint: of.divergences.baseline && "baseline" }}>{words}</Link> : words;
+  };
   return (
     <>
       <Verdict head={head} cases={cases} />
       <Figures head={head} />
+      {explanation && <ExplanationSections explanation={explanation} caseLink={caseLink} />}
       {head.baseline && <AgainstBaseline report={head.baseline} digest={digest} />}
       <UnstableCases cases={cases} />
       <Failures cases={cases} />

@@ -2,12 +2,13 @@
 import type { Child } from "hono/jsx";
 import { asText } from "../../base/json.js";
 import { plural } from "../../base/text.js";
+import { type AttemptDivergence, divergenceText, instructionEdits, type Side } from "../../differences/index.js";
 import { type AlignedPair, alignActions, differenceOf, type TraceAction } from "../../trace/divergence.js";
 import type { Step } from "../../trace/types.js";
 import { attemptFacts, Decision } from "./attempt.js";
-import { FieldChanges, InstructionChanges } from "./changes.js";
-import { type Html, Link, Notice, Sign } from "./components.js";
-import { type AttemptDivergence, divergenceText, instructionChanges, type Side } from "./divergences.js";
+import { FieldChanges } from "./changes.js";
+import { type Html, Link, Notice, Sentence, Sign } from "./components.js";
+import { EditCards } from "./explanation.js";
 import { callsIn, Said, StepLines } from "./steps.js";
 import { name } from "./value.js";
 import { type CaseRef, useView } from "./view.js";
@@ -15,10 +16,6 @@ import { type CaseRef, useView } from "./view.js";
 const MAX_NAMES = 8;
 /** Longer talk is folded, so that the calls of both sides stay in sight. */
 const MAX_OPEN_TALK_LENGTH = 240;
-
-export function Sentence({ words }: { words: string[] }): Html {
-  return <>{words.map((piece, at) => (at % 2 === 1 && piece ? <code>{piece}</code> : piece))}</>;
-}
 
 function wordsOf(step: Step): string[] {
   if (step.kind !== "model") return [];
@@ -93,9 +90,7 @@ export function SideBySide({ of, divergencePoint }: { of: CaseRef; divergencePoi
           text={`The models differ. ${titles[0]}: ${name(models[0])}. ${titles[1]}: ${name(models[1])}.`}
         />
       )}
-      <InstructionChanges
-        changes={instructionChanges(divergencePoint)}
-      >{`− ${titles[0]} · + ${titles[1]}`}</InstructionChanges>
+      <EditCards edits={instructionEdits(sides[0].attempt, sides[1].attempt)} cases={1} />
       {row("heads", (side) => (
         <SideHead of={of} divergencePoint={divergencePoint} side={side} />
       ))}

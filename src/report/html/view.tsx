@@ -5,6 +5,7 @@ import { type Child, createContext, useContext } from "hono/jsx";
 import type { Attempt } from "../../artifact/index.js";
 import type { FileRef } from "../../base/media.js";
 import type { CheckResult } from "../../checks/types.js";
+import type { DivergenceKind } from "../../differences/index.js";
 import type { ArmName } from "../../stats/compare/types.js";
 
 /** A case by its place in the artifact. */
@@ -14,8 +15,6 @@ export interface CaseRef {
   /** In a comparison, whose attempts are meant. Default: the variant's. */
   arm?: ArmName;
 }
-
-export type DivergenceKind = "run" | "baseline";
 
 /** A case, or something in it. */
 export interface PagePosition {

@@ -5,6 +5,7 @@ import { formatCount, plural } from "../../base/text.js";
 import { isFlaky } from "../../stats/cases.js";
 import { aboutRun, firstProblem, notesOf, problemText, rates, usageText } from "../text/figures.js";
 import { type CaseRow, caseRows, tracesHint } from "./case-table.js";
+import { explanationLines } from "./explanation.js";
 import { statusLines, verdictLines } from "./gate.js";
 import { oneLine, type Styler, shellWord } from "./styles.js";
 
@@ -24,6 +25,7 @@ export interface ListingOptions {
 export function runLines(run: StoredRun, styler: Styler, listing: ListingOptions = {}): string[] {
   const { head } = run;
   const { all = false, reference = head.id, command = `show ${shellWord(reference)}` } = listing;
+  const explanation = head.baseline?.explanation;
   const listAll = `To list all: stillpass ${command} --all`;
   const { lines, firstFailing } = head.baseline
     ? { lines: statusLines(run, head.baseline, styler, all ? Infinity : MAX_ROWS, listAll) }
@@ -37,6 +39,7 @@ export function runLines(run: StoredRun, styler: Styler, listing: ListingOptions
     usageText(head).join(" · "),
     ...notesOf(head).map((note) => styler("yellow", oneLine(note, 1000))),
     ...(head.baseline ? ["", ...verdictLines(head.baseline, head, styler, reference)] : []),
+    ...(explanation ? explanationLines(explanation, styler, all ? undefined : listAll) : []),
     ...tracesHint(reference, firstFailing, styler),
   ];
 }

@@ -1,7 +1,10 @@
 /** Text for a terminal. Words from users and models can neither move the cursor nor pass for our own lines. */
 import { createRequire } from "node:module";
 import { styleText } from "node:util";
-import { clip, unicodeEscape } from "../../base/text.js";
+import { escapeControls } from "../../base/plain-text.js";
+import { clip } from "../../base/text.js";
+
+export { escapeControls, oneLine, visible } from "../../base/plain-text.js";
 
 const NARROWEST_NAME = 16;
 
@@ -13,28 +16,6 @@ export function stylerFor(stream: NodeJS.WriteStream): Styler {
   const { FORCE_COLOR } = process.env;
   const coloured = FORCE_COLOR ? FORCE_COLOR !== "0" : stream.isTTY && stream.hasColors();
   return (style, text) => (style && coloured ? styleText(style, text, { validateStream: false }) : text);
-}
-
-/** Control characters and direction overrides are shown as escapes. */
-export function visible(text: string): string {
-  return text.replace(/\r\n/g, "\n").replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, unicodeEscape);
-}
-
-/** As `visible`, and a CI's log command, such as `::error::`, is broken up. */
-export function escapeControls(text: string): string {
-  return visible(text).replace(/^(\s*:)(?=:)|(#)(?=#(?:vso)?\[)/gm, "$1$2\u200b");
-}
-
-export function oneLine(text: string, limit: number): string {
-  return clip(
-    escapeControls(
-      text
-        .slice(0, limit * 4)
-        .replace(/\s+/g, " ")
-        .trim(),
-    ),
-    limit,
-  );
 }
 
 export function indented(text: string, indent: string, mostLines = Infinity): string[] {

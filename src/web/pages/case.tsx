@@ -1,10 +1,10 @@
 /** A case, with one of its attempts or with the place where two diverge. */
 import type { Child } from "hono/jsx";
 import { StillpassError } from "../../base/errors.js";
+import { divergencesOf } from "../../differences/index.js";
 import { AttemptView } from "../../report/html/attempt.js";
 import { CaseHead } from "../../report/html/case.js";
 import { Notice } from "../../report/html/components.js";
-import { divergencesOf } from "../../report/html/divergences.js";
 import { SideBySide } from "../../report/html/side-by-side.js";
 import { name } from "../../report/html/value.js";
 import type { PagePosition, View } from "../../report/html/view.js";

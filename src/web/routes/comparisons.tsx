@@ -1,13 +1,15 @@
 /** Comparisons: the list, each one, and the form that starts one. */
+
 import type { Context, Hono } from "hono";
-import { readArtifact } from "../../artifact/index.js";
+import type { Explanation } from "../../artifact/index.js";
+import { type CaseFinder, caseFinder, readArtifact } from "../../artifact/index.js";
 import { type Fault, StillpassError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
 import type { Comparison } from "../../compare/comparison.js";
 import { exportLines } from "../../compare/export.js";
 import { readGroupOutcome } from "../../compare/group.js";
 import { listComparisons, readComparison } from "../../compare/store.js";
-import { type BaselineCases, caseFinder } from "../../report/html/digest.js";
+import { explaining } from "../../differences/index.js";
 import { ARMS, byArm } from "../../stats/compare/types.js";
 import { audit } from "../../store/audit.js";
 import { may } from "../../store/roles.js";
@@ -20,6 +22,7 @@ import type { FinishedRun, UnfinishedRun } from "../runs/listing.js";
 import { lruMemo } from "../runs/lru-cache.js";
 import type { Env } from "../server/guard.js";
 import { found, HttpError, orFault } from "../server/http-error.js";
+import { yieldToEventLoop } from "../server/yielding.js";
 import type { SiteInfo } from "../site.js";
 import { comparisonUrl } from "../site.js";
 import type { Launch, LaunchRequest } from "./comparison-launches.js";
@@ -39,7 +42,8 @@ function outcomesOf({ cases, flipped, stoppedBy, ...rest }: Comparison): Compari
 
 export function comparisons(app: Hono<Env>, site: SiteInfo): void {
   const { root, catalog, launches, viewer } = site;
-  const finders = lruMemo<BaselineCases>(4);
+  const finders = lruMemo<CaseFinder>(4);
+  const explanations = lruMemo<Promise<Explanation>>(4);
   const journals = lruMemo<JournalProgress>(8);
 
   const read = async (c: Context<Env>): Promise<Comparison> => {
@@ -51,7 +55,7 @@ export function comparisons(app: Hono<Env>, site: SiteInfo): void {
     comparison: Comparison,
   ): Promise<LoadedComparison & { runs: (FinishedRun | UnfinishedRun | undefined)[] }> => {
     const runs = await Promise.all(ARMS.map((arm) => catalog.find(comparison.arms[arm].runId).catch(() => undefined)));
-    const finderOf = (run: (typeof runs)[number]): BaselineCases | undefined =>
+    const finderOf = (run: (typeof runs)[number]): CaseFinder | undefined =>
       run?.kind === "finished" && may(viewer, "content")
         ? finders.get(run.path + run.stamp, () =>
             caseFinder(
@@ -63,6 +67,14 @@ export function comparisons(app: Hono<Env>, site: SiteInfo): void {
     const listedArms = ARMS.filter((_, at) => runs[at]);
     return { site, comparison, runs, listedArms, finders: byArm((arm) => finderOf(runs[ARMS.indexOf(arm)])) };
   };
+  const explanationOf = ([base, variant]: (FinishedRun | UnfinishedRun | undefined)[]):
+    | Promise<Explanation>
+    | undefined =>
+    base?.kind === "finished" && variant?.kind === "finished" && may(viewer, "content")
+      ? explanations.get(JSON.stringify([base.path, base.stamp, variant.stamp]), () =>
+          yieldToEventLoop(explaining(readArtifact(base.path), readArtifact(variant.path))),
+        )
+      : undefined;
   const targets = async (): Promise<string[]> =>
     [...new Set((await catalog.list()).runs.map(({ suite }) => suite))].sort();
   const launchOf = (c: Context<Env>): Launch =>
@@ -136,7 +148,8 @@ export function comparisons(app: Hono<Env>, site: SiteInfo): void {
     const going = opened.runs.flatMap((run) =>
       run?.kind === "unfinished" ? journals.get(run.folder, () => new JournalProgress(run.folder)).catchUp() : [],
     );
-    return c.html(comparisonPage(opened, group, await Promise.all(going), c.req.query()));
+    const comparison = { ...opened.comparison, explanation: await explanationOf(opened.runs) };
+    return c.html(comparisonPage({ ...opened, comparison }, group, await Promise.all(going), c.req.query()));
   });
   app.get("/comparisons/:id/cases/:case{\\d+}", async (c) =>
     c.html(casePage(await open(await read(c)), Number(c.req.param("case")))),

@@ -29,7 +29,7 @@ export function quality(app: Hono<Env>, site: SiteInfo): void {
     c.html(findingsPage(site, await listFindings((await site.project()).db), c.req.query())),
   );
   app.get("/findings/:id", async (c) =>
-    c.html(await findingPage(site, (await site.project()).db, await findingOf(c.req.param("id")))),
+    c.html(await findingPage(site, await site.project(), await findingOf(c.req.param("id")))),
   );
   app.post("/findings/:id/resolve", async (c) => {
     const [project, { id }] = [await site.project(), await findingOf(c.req.param("id"))];
@@ -43,6 +43,6 @@ export function quality(app: Hono<Env>, site: SiteInfo): void {
     }
     if (fault.code === FORBIDDEN) throw fault;
     const refused = { why: fault.faults[0]?.message ?? "", reason };
-    return c.html(await findingPage(site, project.db, await findingOf(id), refused), 409);
+    return c.html(await findingPage(site, project, await findingOf(id), refused), 409);
   });
 }

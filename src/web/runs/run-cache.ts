@@ -1,19 +1,13 @@
 /** A run that is being read. Memory holds its digest, and cases come from the file one at a time. */
+
 import { dirname, resolve } from "node:path";
-import type { CaseResult, RunHead, StoredRun } from "../../artifact/index.js";
+import type { CaseFinder, CaseResult, RunHead, StoredRun } from "../../artifact/index.js";
 import { readArtifact, readHeader, suiteFile } from "../../artifact/index.js";
 import { type Fault, StillpassError } from "../../base/errors.js";
+import type { Stepwise } from "../../base/stepwise.js";
 import { asBaseline, asUsed, diffRuns, diffWarnings, isReportFolder } from "../../gate/index.js";
 import { type RunVerdicts, verdictsOf } from "../../labels/verdicts.js";
-import {
-  asBefore,
-  type BaselineCases,
-  type CaseDigest,
-  digestAgainst,
-  digestRun,
-  type RunDigest,
-  type Stepwise,
-} from "../../report/html/digest.js";
+import { asBefore, type CaseDigest, digestAgainst, digestRun, type RunDigest } from "../../report/html/digest.js";
 import { stampOf } from "../../store/stamp.js";
 import { HttpError } from "../server/http-error.js";
 import { yieldToEventLoop } from "../server/yielding.js";
@@ -36,7 +30,7 @@ interface CachedParts extends RunSkim {
   entry: FinishedRun;
   against: FinishedRun | undefined;
   doubts: Fault[];
-  before: BaselineCases | undefined;
+  before: CaseFinder | undefined;
 }
 
 export class CachedRun {
@@ -49,7 +43,7 @@ export class CachedRun {
   readonly doubts: Fault[];
   readonly digest: RunDigest;
   readonly byName: Map<string, CaseDigest>;
-  readonly before: BaselineCases | undefined;
+  readonly before: CaseFinder | undefined;
   /** Parts of pages that take long to make. */
   readonly rendered = lruMemo<string>(4);
   readonly #run: StoredRun;

@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import type { Stepwise } from "../../report/html/digest.js";
+import type { Stepwise } from "../../base/stepwise.js";
 
 const MAX_TURN_MS = 10;
 

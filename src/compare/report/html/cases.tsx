@@ -1,9 +1,9 @@
 /** A comparison's cases: in a table, and one at a time with an attempt of each arm side by side. */
 
 import type { CaseResult } from "../../../artifact/index.js";
+import { armDivergence, divergenceText } from "../../../differences/index.js";
 import { Definition } from "../../../report/html/case.js";
 import { Badge, Dots, type Html, Link, Notice } from "../../../report/html/components.js";
-import { armDivergence, divergenceText } from "../../../report/html/divergences.js";
 import { SideBySide } from "../../../report/html/side-by-side.js";
 import { Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";

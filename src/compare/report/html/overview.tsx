@@ -1,11 +1,11 @@
-/** A comparison's verdict and what explains it. Only its case names, its stop and `divergenceOf` bring in anything but outcomes. */
+/** A comparison's verdict and what explains it. Only its case names, its stop, its explanation and `divergenceOf` bring in anything but outcomes. */
 import type { Child } from "hono/jsx";
 import { describeFault } from "../../../base/errors.js";
 import { formatCount, plural } from "../../../base/text.js";
 import { across, IntervalChart } from "../../../report/html/charts.js";
-import { dotted, type Html, Link, moment, Notice, Section, Some } from "../../../report/html/components.js";
+import { dotted, type Html, Link, moment, Notice, Section, Sentence, Some } from "../../../report/html/components.js";
+import { ExplanationSections } from "../../../report/html/explanation.js";
 import { About } from "../../../report/html/overview.js";
-import { Sentence } from "../../../report/html/side-by-side.js";
 import { Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
 import { VerdictCard } from "../../../report/html/verdict.js";
@@ -29,7 +29,11 @@ interface OverviewProps {
 }
 
 export function ComparisonOverview({ comparison, listed, divergenceOf, runHref, children }: OverviewProps): Html {
-  const { change, design, stoppedBy, notes = [] } = comparison;
+  const { change, design, stoppedBy, notes = [], explanation } = comparison;
+  const caseLink = (caseName: string, words: Child): Child => {
+    const of = listed.find((one) => one.name === caseName);
+    return of ? <Link to={{ of }}>{words}</Link> : words;
+  };
   const picture = change && <IntervalChart change={change} maxDropPoints={design.marginPoints} />;
   return (
     <>
@@ -44,6 +48,7 @@ export function ComparisonOverview({ comparison, listed, divergenceOf, runHref, 
           <ArmCard comparison={comparison} arm={arm} href={runHref?.(arm)} />
         ))}
       </dl>
+      {explanation && <ExplanationSections explanation={explanation} caseLink={caseLink} />}
       <Flipped comparison={comparison} cases={listed.filter(({ flip }) => flip)} divergenceOf={divergenceOf} />
       <Criteria comparison={comparison} />
       <Section id="all" title="All cases" about="Each mark is an attempt. Those whose arms differ come first.">

@@ -1,7 +1,6 @@
-import { ProjectMedia, type StoredRun } from "../../../artifact/index.js";
+import { caseFinder, ProjectMedia, type StoredRun } from "../../../artifact/index.js";
 import { plural } from "../../../base/text.js";
 import { moment, Some } from "../../../report/html/components.js";
-import { caseFinder } from "../../../report/html/digest.js";
 import { EmbeddedFiles } from "../../../report/html/file/embedded-files.js";
 import { FilePage } from "../../../report/html/file/page.js";
 import { type HtmlReport, MAX_FILE_SIZE, writeWithCases } from "../../../report/html/file/write.js";

@@ -1,9 +1,9 @@
 /** Renders as much of a run's cases as there is room for, the most telling first. */
 
-import type { StoredRun } from "../../../artifact/index.js";
+import type { CaseFinder, StoredRun } from "../../../artifact/index.js";
 import { formatCount, plural } from "../../../base/text.js";
 import { type CaseDetail, CaseView } from "../case.js";
-import { type BaselineCases, type CaseDigest, needsLook } from "../digest.js";
+import { type CaseDigest, needsLook } from "../digest.js";
 import { anchorOf, render, UNLIMITED_VIEW, type View } from "../view.js";
 
 export interface Fitted {
@@ -30,7 +30,7 @@ const STAGES: [troubled: boolean, CaseDetail, share: number][] = [
 export function fitCases(
   run: StoredRun,
   cases: CaseDigest[],
-  before: BaselineCases | undefined,
+  before: CaseFinder | undefined,
   room: number,
   sourceOf: View["sourceOf"],
 ): Fitted {

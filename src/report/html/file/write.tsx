@@ -2,10 +2,11 @@
 
 import { ProjectMedia, type StoredRun } from "../../../artifact/index.js";
 import { writeWhole } from "../../../base/files.js";
+import { atOnce } from "../../../base/stepwise.js";
 import { aboutRun } from "../../text/figures.js";
 import { CaseFilters, CasePane } from "../case-list.js";
 import { moment, Search } from "../components.js";
-import { asBefore, atOnce, digestAgainst, digestRun } from "../digest.js";
+import { asBefore, digestAgainst, digestRun } from "../digest.js";
 import { Overview } from "../overview.js";
 import { name } from "../value.js";
 import { anchorOf, render, UNLIMITED_VIEW, type View } from "../view.js";

@@ -1,4 +1,6 @@
 /** One comparison, as it goes or as it ended, and one of its cases. */
+
+import type { CaseFinder } from "../../../artifact/index.js";
 import { formatCount, plural } from "../../../base/text.js";
 import type { Comparison } from "../../../compare/comparison.js";
 import type { GroupOutcome } from "../../../compare/group.js";
@@ -12,7 +14,6 @@ import {
 } from "../../../compare/report/html/cases.js";
 import { ComparisonOverview } from "../../../compare/report/html/overview.js";
 import { dotted, type Html } from "../../../report/html/components.js";
-import type { BaselineCases } from "../../../report/html/digest.js";
 import { UNLIMITED_VIEW, type View } from "../../../report/html/view.js";
 import { dollars } from "../../../report/text/figures.js";
 import { nextRound } from "../../../stats/compare/decide.js";
@@ -32,7 +33,7 @@ export interface LoadedComparison {
   site: SiteInfo;
   comparison: Comparison;
   /** The cases of each arm's finished run, where the viewer may read them. */
-  finders: ByArm<BaselineCases | undefined>;
+  finders: ByArm<CaseFinder | undefined>;
   /** The arms whose runs the console lists. */
   listedArms: ArmName[];
 }

@@ -1,8 +1,10 @@
 /** One finding, with its evidence and the form that resolves it. */
+
 import type { Child } from "hono/jsx";
 import { plural } from "../../../base/text.js";
 import { timeWords } from "../../../base/time.js";
 import { Badge, dotted, Facts, type Html, Notice, Section, Some } from "../../../report/html/components.js";
+import { ExplanationSections } from "../../../report/html/explanation.js";
 import { Named, Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
 import { oneLine } from "../../../report/terminal/styles.js";
@@ -10,12 +12,15 @@ import { listAnchorChecks } from "../../../routines/anchors/history.js";
 import { anchorWords } from "../../../routines/anchors/text.js";
 import { listChecks } from "../../../routines/canary/history.js";
 import { checkWords } from "../../../routines/canary/text.js";
+import { explainFinding } from "../../../routines/findings/explanation.js";
 import type { Finding, FindingEvidence } from "../../../routines/findings/finding.js";
 import { canAccept } from "../../../routines/findings/resolve.js";
 import { readFinding } from "../../../routines/findings/store.js";
 import { findRun, versionWords } from "../../../routines/history/series.js";
+import type { Project } from "../../../store/project.js";
 import { may } from "../../../store/roles.js";
 import type { Db } from "../../../store/schema.js";
+import { yieldToEventLoop } from "../../server/yielding.js";
 import { namedCaseUrl, type SiteInfo } from "../../site.js";
 import { Field, Hidden } from "../forms.js";
 import { page } from "../layout.js";
@@ -30,7 +35,13 @@ export interface Refused {
   reason: string;
 }
 
-export async function findingPage(site: SiteInfo, db: Db, finding: Finding, refused?: Refused): Promise<string> {
+export async function findingPage(
+  site: SiteInfo,
+  project: Project,
+  finding: Finding,
+  refused?: Refused,
+): Promise<string> {
+  const { db } = project;
   const { id, kind, state, agent, routine, suite, owner, cause, readings, resolution } = finding;
   const readsContent = may(site.viewer, "content");
   const cases = readsContent ? finding.cases : undefined;
@@ -39,6 +50,7 @@ export async function findingPage(site: SiteInfo, db: Db, finding: Finding, refu
   const evidence = (await Promise.all(finding.evidence.map((one) => cellsOf(site, db, agent, one)))).filter(
     (cells) => !!cells,
   );
+  const explanation = readsContent ? await explainFinding(project, finding, yieldToEventLoop) : undefined;
   const ended =
     resolution && `${state === "kept" ? "Kept" : "Resolved"} by ${resolution.actor}, ${timeWords(resolution.at)}`;
   return page(
@@ -75,6 +87,12 @@ export async function findingPage(site: SiteInfo, db: Db, finding: Finding, refu
         />
       )}
       {readings && <AllReadings readings={readings} cause={cause} />}
+      {explanation && (
+        <ExplanationSections
+          explanation={explanation}
+          caseLink={(one, words) => <a href={namedCaseUrl(site, explanation.run, one)}>{words}</a>}
+        />
+      )}
       <Cases id="failing" names={cases?.failing} hrefOf={caseUrl} title="failing now that passed before" />
       <Cases id="passing" names={cases?.passing} hrefOf={caseUrl} title="passing now that failed before" />
       {evidence.length > 0 && (

@@ -1,8 +1,9 @@
 /** Why attempts failed, with the values taken out, so that the same problem in many cases is one cause. */
 
-import type { Attempt } from "../../artifact/index.js";
-import type { CheckResult } from "../../checks/types.js";
-import { oneLine } from "../terminal/styles.js";
+import type { Attempt } from "../artifact/index.js";
+import { oneLine } from "../base/plain-text.js";
+import { capitalised } from "../base/text.js";
+import type { CheckResult } from "../checks/types.js";
 
 export interface FailureCause {
   status: "failed" | "error";
@@ -92,8 +93,4 @@ function freeCause(status: FailureCause["status"], reason: string): FailureCause
     free: true,
     example: oneLine(reason, 200),
   };
-}
-
-function capitalised(text: string): string {
-  return text.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
 }

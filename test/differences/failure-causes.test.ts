@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { causesOf } from "../../src/report/html/causes.js";
+import { causesOf } from "../../src/differences/index.js";
+import { attempt } from "../html/support.js";
 import { project } from "../support/project.js";
-import { attempt } from "./support.js";
 
 const SUITE = `
 import { defineSuite, traced } from "stillpass";

@@ -1,13 +1,13 @@
 /** Chooses the attempts to hold side by side, and says where they part. */
 
-import type { Attempt, CaseResult } from "../../artifact/index.js";
-import { clip } from "../../base/text.js";
-import { rateOf } from "../../stats/cases.js";
-import type { Tally } from "../../stats/reliability.js";
-import { align, alignActions, type Divergence, divergence, type TraceAction } from "../../trace/divergence.js";
-import type { ModelStep } from "../../trace/types.js";
-import { oneLine, visible } from "../terminal/styles.js";
-import type { DivergenceKind } from "./view.js";
+import type { Attempt, CaseResult } from "../artifact/index.js";
+import { oneLine } from "../base/plain-text.js";
+import { rateOf } from "../stats/cases.js";
+import type { Tally } from "../stats/reliability.js";
+import { alignActions, type Divergence, divergence, type TraceAction } from "../trace/divergence.js";
+import type { ModelStep } from "../trace/types.js";
+
+export type DivergenceKind = "run" | "baseline";
 
 export interface Side {
   attempt: Attempt;
@@ -23,7 +23,6 @@ export interface AttemptDivergence extends Divergence {
 }
 
 const MAX_CANDIDATES = 4;
-const MAX_LINES = 30;
 const SIDE_WORDS = {
   run: ["the passing attempt", "the failing one"],
   baseline: ["the baseline", "this run"],
@@ -62,11 +61,15 @@ export function divergenceFrom(before: CaseResult | undefined, result: CaseResul
   return closest("baseline", those(before, then), those(result, now));
 }
 
+/** For a case that passes as often, and is worse in another way. */
+export function divergenceBetween(before: Attempt[], now: Attempt[]): AttemptDivergence | undefined {
+  return closest("baseline", before.slice(0, MAX_CANDIDATES), now.slice(0, MAX_CANDIDATES));
+}
+
 /** Where a case passed as often on both arms, any two of its attempts still show what the variant does differently. */
 export function armDivergence(base: CaseResult, variant: CaseResult): AttemptDivergence | undefined {
-  const scored = ({ attempts }: CaseResult): Attempt[] =>
-    attempts.filter(({ status }) => status !== "error").slice(0, MAX_CANDIDATES);
-  const divergencePoint = divergenceFrom(base, variant) ?? closest("baseline", scored(base), scored(variant));
+  const scored = ({ attempts }: CaseResult): Attempt[] => attempts.filter(({ status }) => status !== "error");
+  const divergencePoint = divergenceFrom(base, variant) ?? divergenceBetween(scored(base), scored(variant));
   return divergencePoint && { ...divergencePoint, isOfArms: true };
 }
 
@@ -130,34 +133,4 @@ function actionCell(move: TraceAction | undefined, next: TraceAction | undefined
 
 function modelAction({ error, finish }: ModelStep): string {
   return error === undefined ? (REPLY_PROBLEMS[finish ?? ""] ?? "answers") : "meets a model error";
-}
-
-export interface LineChanges {
-  lines: { added: boolean; text: string }[];
-  more: number;
-}
-
-/** Other instructions come before any step, and often explain them all. */
-export function instructionChanges({ sides }: AttemptDivergence): LineChanges {
-  const [before, after] = sides.map(({ attempt }) =>
-    attempt.trace?.steps
-      .find((step) => step.kind === "model")
-      ?.messages.flatMap(({ role, text }) => (role === "system" ? text.split(/\r?\n/) : [])),
-  );
-  const pairs = before && after && before.join() !== after.join() ? align(before, after, String) : [];
-  const changed = pairs
-    .filter(([old, now]) => old !== now)
-    .flatMap(([old = "", now = ""]) => [
-      { added: false, text: fromDifference(old, now) },
-      { added: true, text: fromDifference(now, old) },
-    ])
-    .filter(({ text }) => text.trim() !== "");
-  return { lines: changed.slice(0, MAX_LINES), more: Math.max(0, changed.length - MAX_LINES) };
-}
-
-/** A long line from a little before its first difference. */
-function fromDifference(line: string, other: string): string {
-  let same = 0;
-  while (same < line.length && line[same] === other[same]) same++;
-  return visible(clip(same > 200 ? `…${line.slice(same - 100)}` : line, 600));
 }

@@ -1,0 +1,18 @@
+import { isRed, partsOf, type StoredRun, writeArtifact } from "../artifact/index.js";
+import { explain } from "./explain.js";
+
+/** A red gate's run with the explanation in its head. Any other run stays as it is. */
+export function explainedGate(baseline: StoredRun, run: StoredRun): StoredRun {
+  const { head } = run;
+  if (!head.baseline || head.baseline.explanation || !isRed(head)) return run;
+  return { ...run, head: { ...head, baseline: { ...head.baseline, explanation: explain(baseline, run) } } };
+}
+
+/** Writes the explanation into the artifact too, since whoever reads that may not have the baseline. */
+export function storeExplanation(baseline: StoredRun, run: StoredRun): StoredRun {
+  const { head } = explainedGate(baseline, run);
+  function* cases(): Iterable<ReturnType<typeof partsOf>> {
+    for (const result of run.cases()) yield partsOf(result);
+  }
+  return head === run.head ? run : writeArtifact(run.path, head, cases(), run.requests);
+}

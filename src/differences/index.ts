@@ -1,0 +1,18 @@
+/** What differs between two runs, found with no model call. `explain.ts` is the place to start. Other folders import only from here. */
+export {
+  type AttemptDivergence,
+  armDivergence,
+  changeOf,
+  type DivergenceKind,
+  divergenceFrom,
+  divergencesOf,
+  divergenceText,
+  divergenceWithin,
+  type Side,
+} from "./divergences.js";
+export { type Edits, excerpt, instructionEdits } from "./edits.js";
+export { type CasePair, explain, explaining, findingEdits } from "./explain.js";
+export { causesOf, clausesOf, type FailureCause } from "./failure-causes.js";
+export { explainedGate, storeExplanation } from "./gates.js";
+export { type CaseChange, isGood, type Symptom, symptomOf } from "./symptom.js";
+export { editLabel } from "./words.js";

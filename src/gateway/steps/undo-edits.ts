@@ -1,0 +1,150 @@
+import { canonicalJson, type JsonObject } from "../../base/json.js";
+import { patched, patchesByPiece, type TextPatch } from "../../base/patches.js";
+import { ALIKE, bestOf, similarity, wordSet } from "../../base/similarity.js";
+import { movedPatches } from "../../base/text-diff.js";
+import type { Message, ModelRequest, NativeRequest, ToolCall } from "../../wire/index.js";
+import { DIALECTS, readRequest, withModel, withPatchedMessage, withToolField, withValue } from "../../wire/index.js";
+import { type GatewayStep, refusal, withJson } from "../call.js";
+import {
+  BETWEEN_MESSAGES,
+  type EditUndo,
+  joinedText,
+  promptWords,
+  type RequestUndo,
+  splitAtInstructions,
+  type Undo,
+} from "../undo.js";
+
+type UndoOf<Kind> = Extract<RequestUndo, { kind: Kind }>;
+
+/** Sends the agent's calls as they would be without some of its edits. The agent's own copy of each stays as it is. */
+export function undoEdits(edits: Undo): GatewayStep {
+  return async (call, next) => {
+    const { conversation, json, session } = call;
+    if (!session.label || !conversation || !json || session.phase !== "agent") return next(call);
+    const { dialect } = conversation;
+    let request: NativeRequest = { dialect, path: call.path, body: json };
+    for (const undo of undosFor(conversation.request, edits, session.label.case)) {
+      const changed = undone(request, undo);
+      if (!changed) {
+        const reason = `an edit of the kind "${undo.kind}" cannot be undone in a request of this form`;
+        session.attemptError ??= { status: "error", reason, retry: "never" };
+        return refusal(call, reason);
+      }
+      request = changed;
+    }
+    const { path, body } = request;
+    if (body === json && path === call.path) return next(call);
+    return next({
+      ...withJson(call, body),
+      path,
+      conversation: { dialect, request: readRequest(dialect, path, body) },
+    });
+  };
+}
+
+/** The patches of one text are applied together, since each counts from the text as it was. */
+function undosFor(
+  { messages, tools, model }: ModelRequest,
+  { cases, others, undone }: Undo,
+  name: string,
+): RequestUndo[] {
+  const own = cases.get(name);
+  const words = promptWords(joinedText(splitAtInstructions(messages)[0]), tools, model);
+  const prompt = bestOf([...(own?.prompts ?? []), ...others], (known) => similarity(known.words, words));
+  const merged = new Map<string | EditUndo, RequestUndo>();
+  for (const undo of [...(prompt?.undos ?? []), ...(own?.undos ?? [])].filter(({ edit }) => undone.has(edit))) {
+    if (!("patches" in undo)) merged.set(undo, undo);
+    else {
+      const key = canonicalJson({ ...undo, edit: undefined, patches: undefined });
+      const earlier = merged.get(key) as typeof undo | undefined;
+      merged.set(key, { ...undo, patches: [...(earlier?.patches ?? []), ...undo.patches] });
+    }
+  }
+  return [...merged.values()];
+}
+
+/** `undefined` when the request has the edit, and its place cannot be found. */
+function undone(request: NativeRequest, undo: RequestUndo): NativeRequest | undefined {
+  const { dialect, path, body } = request;
+  const read = readRequest(dialect, path, body);
+  if (undo.kind === "model")
+    return read.model === undo.from ? { dialect, ...withModel(dialect, path, body, undo.to) } : request;
+  const changed = undoneInBody(request, read, undo);
+  return changed && { dialect, path, body: changed };
+}
+
+function undoneInBody(
+  request: NativeRequest,
+  { messages, tools }: ModelRequest,
+  undo: Exclude<RequestUndo, UndoOf<"model">>,
+): JsonObject | undefined {
+  const { dialect, body } = request;
+  const { editor } = DIALECTS[dialect];
+  const tool = "tool" in undo ? tools.find(({ name }) => name === undo.tool) : undefined;
+  switch (undo.kind) {
+    case "instructions": {
+      const [system] = splitAtInstructions(messages);
+      const patches = movedPatches(undo.text, joinedText(system), undo.patches);
+      const inPlace = system.length > 0 ? withPatchedMessages(request, messages, system, patches) : undefined;
+      return inPlace ?? editor.withInstructions(body, patched(joinedText(system), patches));
+    }
+    case "message": {
+      const opening = splitAtInstructions(messages)[1].slice(0, undo.count);
+      if (similarity(wordSet(undo.text), wordSet(joinedText(opening))) < ALIKE) return body;
+      return withPatchedMessages(
+        request,
+        messages,
+        opening,
+        movedPatches(undo.text, joinedText(opening), undo.patches),
+      );
+    }
+    case "tool-description": {
+      if (!tool) return body;
+      const { description = "" } = tool;
+      const restored = patched(description, movedPatches(undo.text, description, undo.patches));
+      return withToolField(request, tool.name, "description", restored || undefined);
+    }
+    case "tool-schema":
+      return tool ? withToolField(request, tool.name, "parameters", undo.schema) : body;
+    case "tool-added": {
+      if (!tool) return body;
+      const without = editor.withoutTool(body, (name) => name === tool.name);
+      return editor.forced(body)?.name === tool.name ? editor.unforced(without) : without;
+    }
+    case "parameter":
+      return withValue(body, undo.path, undo.value);
+    case "tool-result":
+      return resultsOf(messages, undo).reduce<JsonObject | undefined>((sofar, result) => {
+        const patches = movedPatches(undo.text, result.text, undo.patches);
+        return sofar && withPatchedMessage({ ...request, body: sofar }, messages.indexOf(result), patches);
+      }, body);
+  }
+}
+
+/** The patches are of the chosen messages' texts, joined. `undefined` when they would leave one empty. */
+function withPatchedMessages(
+  request: NativeRequest,
+  messages: Message[],
+  chosen: Message[],
+  patches: TextPatch[],
+): JsonObject | undefined {
+  const texts = chosen.map(({ text }) => text);
+  return patchesByPiece(texts, BETWEEN_MESSAGES, patches).reduce<JsonObject | undefined>((body, own, at) => {
+    if (!body || own.length === 0) return body;
+    if (patched(texts[at] as string, own).trim() === "") return undefined;
+    return withPatchedMessage({ ...request, body }, messages.indexOf(chosen[at] as Message), own);
+  }, request.body);
+}
+
+/** A result answers the call with its id, or else the first open one of its name. */
+function resultsOf(messages: Message[], { tool, args }: UndoOf<"tool-result">): Message[] {
+  const open: ToolCall[] = [];
+  return messages.filter((message) => {
+    if (message.role === "assistant") open.push(...(message.toolCalls ?? []));
+    if (message.role !== "tool") return false;
+    const at = open.findIndex(({ id, name }) => (message.callId ? id === message.callId : name === message.name));
+    const [call] = at < 0 ? [] : open.splice(at, 1);
+    return call?.name === tool && canonicalJson(call.args) === args;
+  });
+}

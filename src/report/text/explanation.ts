@@ -1,0 +1,52 @@
+/** The sentences of an explanation, which the terminal, Markdown and HTML share. */
+import type { Edit, Explanation, Shift, TypicalFailure } from "../../artifact/index.js";
+import { capitalised, formatCount, percent, plural } from "../../base/text.js";
+import { editLabel, excerpt } from "../../differences/index.js";
+
+export const EDITS_TITLE = "Differences in the requests";
+export const SHIFTS_TITLE = "What shifted";
+export const TYPICAL_TITLE = "Where a typical failure diverges";
+
+/** An edit's two texts, each from near their first difference. */
+export function editSides(
+  { before, after, form }: Pick<Edit, "before" | "after" | "form">,
+  limit: number,
+): { before: string | null; after: string | null } {
+  if (form === "moved") return { before: null, after: excerpt(after, null, limit) };
+  // White space shows only as escapes.
+  const [old = null, current = null] = [before, after].map((text) => (form === "layout" ? JSON.stringify(text) : text));
+  return { before: excerpt(old, current, limit), after: excerpt(current, old, limit) };
+}
+
+export function editTitle(edit: Edit, { cases }: Pick<Explanation, "cases">): string {
+  const where = edit.cases < cases ? `in ${formatCount(edit.cases)} of ${plural(cases, "case")}` : undefined;
+  const facts = [where, edit.varies && "worded differently by case"].filter(Boolean);
+  return capitalised(editLabel(edit)) + (facts.length > 0 ? ` (${facts.join(", ")})` : "");
+}
+
+export function editsSummary({ cases, edits, moreEdits = 0, unknown }: Explanation): string {
+  const count = edits.length + moreEdits;
+  if (count > 0) return `${plural(count, "edit")}. A difference is not yet a cause.`;
+  if (cases === 0) return "Unknown.";
+  return unknown.length > 0 ? "None in what could be compared." : `None, in ${plural(cases, "case")}.`;
+}
+
+export function shiftCells({ kind, name, before, now }: Shift): [what: string, change: string] {
+  const shares = `${percent(before)} → ${percent(now)} of attempts`;
+  const figures = `${before.toFixed(2)} → ${now.toFixed(2)}`;
+  const cells: Record<Shift["kind"], [string, string]> = {
+    failure: [name ?? "", shares],
+    score: [`The score ${name}`, figures],
+    "tool-calls": [`Calls of ${name}`, `${figures} an attempt`],
+    "answers-without-call": ["Answers without a tool call", shares],
+    "provider-errors": ["Provider errors", shares],
+  };
+  return cells[kind];
+}
+
+export function typicalShare({ alike, worse }: TypicalFailure): string {
+  if (worse > 1 && alike === worse) return `like all ${formatCount(worse)} cases that got worse`;
+  return worse === 1
+    ? "the only case that got worse"
+    : `${formatCount(alike)} of the ${formatCount(worse)} cases that got worse ${alike === 1 ? "does" : "do"} so`;
+}

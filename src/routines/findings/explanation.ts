@@ -1,0 +1,29 @@
+import { type Explanation, ownRun } from "../../artifact/index.js";
+import type { Stepwise } from "../../base/stepwise.js";
+import { explaining } from "../../differences/index.js";
+import type { Project } from "../../store/project.js";
+import { findRun } from "../history/series.js";
+import type { Finding } from "./finding.js";
+
+export interface FindingExplanation extends Explanation {
+  /** The ids of the two runs that were compared. */
+  run: string;
+  baseline: string;
+}
+
+/**
+ * The finding's latest run against the first run of its baseline, if this machine has both. The history holds no
+ * content, so this is read from the runs each time. `finish` does the work, at once or between a server's requests.
+ */
+export async function explainFinding(
+  { db, root }: Pick<Project, "db" | "root">,
+  { evidence }: Finding,
+  finish: (work: Stepwise<Explanation>) => Explanation | Promise<Explanation>,
+): Promise<FindingExplanation | undefined> {
+  for (const { id } of evidence.filter(({ type }) => type === "run").reverse()) {
+    const baselineId = (await findRun(db, id))?.baseline;
+    const [run, baseline] = [await ownRun(root, id), baselineId && (await ownRun(root, baselineId))];
+    if (run && baseline) return { run: id, baseline: baseline.head.id, ...(await finish(explaining(baseline, run))) };
+  }
+  return undefined;
+}
