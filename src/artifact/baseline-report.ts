@@ -1,5 +1,5 @@
 import type { Tally } from "../stats/reliability.js";
-import type { CaseDecision, GateDecision, VerdictReason } from "../stats/types.js";
+import type { CaseDecision, GateDecision, Interval, VerdictReason } from "../stats/types.js";
 import type { Explanation } from "./explanation.js";
 
 export interface CaseComparison extends Omit<CaseDecision, "status"> {
@@ -11,6 +11,21 @@ export interface CaseComparison extends Omit<CaseDecision, "status"> {
   now?: Tally;
   /** The part of `now` that counts in no pass rate. */
   followUps?: Tally;
+  /** Under `--changed`: why the first of its attempts went live, such as "the instructions". */
+  touchedBy?: string;
+}
+
+/** What `--changed` found. The numbers are cases. */
+export interface TouchReport {
+  /** By the part of a request that first differed. */
+  by: Record<string, number>;
+  /** By the reason, those that ran live although no request was seen to differ. */
+  liveFor: Record<string, number>;
+  untouched: number;
+  /** In the pass rate of the attempts that ran live. */
+  change: Interval | null;
+  /** The regression showed on the baseline's own replies. */
+  inCode?: true;
 }
 
 /** A run against its baseline, as the artifact holds it. */
@@ -37,6 +52,7 @@ export interface BaselineReport extends Omit<GateDecision, "cases" | "why"> {
   seed: string;
   share: number;
   repeats: number;
+  touched?: TouchReport;
   /** The names of the cases that regressed. */
   regressed: string[];
   cases: CaseComparison[];

@@ -2,7 +2,7 @@
 import type { Fault } from "../base/errors.js";
 import type { Json, JsonObject } from "../base/json.js";
 import type { AttemptStatus, CheckResult } from "../checks/types.js";
-import type { Chaos, RequestGroup } from "../gateway/index.js";
+import type { Chaos, Followed, RequestGroup } from "../gateway/index.js";
 import type { MeanSummary } from "../stats/means.js";
 import type { Reliability } from "../stats/reliability.js";
 import type { PastTurn } from "../suite/agent-call.js";
@@ -43,10 +43,22 @@ export interface Attempt {
   requests?: RequestGroup[];
   /** The replies to all its calls, packed for a later run to reuse. */
   replies?: string;
+  /** Set in a run that reuses another's replies. */
+  reuse?: Reuse;
   /** Why earlier tries of this attempt ended in an error. */
   retried?: string[];
   /** A gate ran it because of an earlier outcome, so it counts in no pass rate. */
   followUp?: true;
+}
+
+/** How far an attempt followed an earlier one. */
+export interface Reuse extends Followed {
+  /** That attempt's `repeat`. Missing for one that ran afresh. */
+  follows?: number;
+  /** Under `--changed`: its number among the case's touched attempts, unless it is the first. */
+  round?: number;
+  /** Under `--changed`: it runs an untouched attempt again, which had failed on the same replies. */
+  replay?: true;
 }
 
 /** A judge's also says what it was asked, so that a labeler can be asked the same. */
@@ -114,6 +126,8 @@ export interface Summary extends Reliability {
   crashed?: number;
   /** Attempts whose trace is partial. Missing in version 1. */
   partial?: number;
+  /** The calls that got a stored reply, what those had cost, and when the oldest was given. Missing without any attempt to. */
+  reused?: { calls: number; usd: number; oldest?: string };
   /** By name. Missing when no check gave one. */
   scores?: Record<string, MeanSummary>;
   metrics?: Record<string, MeanSummary>;
@@ -159,6 +173,8 @@ export interface RunHead {
   metamorphic?: true;
   /** The id of the run whose attempts this one scores again. */
   scoredFrom?: string;
+  /** The id of the run that `--reuse` named. */
+  reusedFrom?: string;
   /** The rule that chose the attempts of that run, if it was a gate. */
   gatedBy?: BaselineReport["rule"];
   /** The routine that made it. */

@@ -292,7 +292,7 @@ function rootAbove(runFolder: string): string {
 function withPaths(options: RunSelection, change: (path: string) => string): RunSelection {
   const changed = { ...options };
   if (options.suites) changed.suites = options.suites.map(change);
-  for (const key of ["report", "baseline", "record", "replay"] as const) {
+  for (const key of ["report", "baseline", "reuse", "record", "replay"] as const) {
     const path = options[key];
     if (typeof path === "string") changed[key] = change(path);
   }

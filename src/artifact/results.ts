@@ -9,7 +9,7 @@ import type { Outcome } from "../stats/types.js";
 import type { CaseSpec } from "../suite/manifest.js";
 import { gapIn } from "../trace/gaps.js";
 import type { InjectedFault } from "../trace/types.js";
-import type { Attempt, Summary } from "./format.js";
+import type { Attempt, Reuse, Summary } from "./format.js";
 import type { Journal } from "./journal.js";
 import { type ByteRange, RangeReader } from "./json-ranges.js";
 import { maskedJson } from "./masking.js";
@@ -20,6 +20,7 @@ export interface JournaledOutcome extends Outcome {
   range: ByteRange;
   /** The attempt met an injected fault. */
   disturbed?: true;
+  reuse?: Reuse;
 }
 
 export function outcomeOf({ repeat, status, followUp, usd, seconds, checks }: Attempt): Outcome {
@@ -41,6 +42,7 @@ export class Results {
   charges = 0;
   #unknownCharges = 0;
   #crashed = 0;
+  #reused: { calls: number; usd: number; oldest: number } | undefined;
   readonly #sums = { modelCalls: 0, toolCalls: 0, judgeCalls: 0, skippedChecks: 0, unobserved: 0, partial: 0 };
   readonly #journal: Journal;
   readonly #masker: Masker;
@@ -53,9 +55,9 @@ export class Results {
     this.requests = new RequestStore(masker, (id, part) => journal.addRequestPart(id, part));
   }
 
-  /** `null` when no call was seen, or the cost of one is unknown. */
+  /** `null` when no call was seen, or the cost of one is unknown. Reused calls cost nothing. */
   get spentUsd(): number | null {
-    return this.charges > 0 && this.#unknownCharges === 0 ? this.knownUsd : null;
+    return (this.charges > 0 || this.#reused?.calls) && this.#unknownCharges === 0 ? this.knownUsd : null;
   }
 
   /** Takes up the journal's scored attempts of cases that are as they were. All else runs again. */
@@ -114,6 +116,7 @@ export class Results {
       this.attempts.map((attempts) => tallyOf(attempts)),
       k,
     );
+    const reused = this.#reused;
     const spend = { spentUsd: this.spentUsd, knownUsd: this.knownUsd };
     return {
       cases: this.cases.length,
@@ -124,6 +127,10 @@ export class Results {
       ...spend,
       ...this.#sums,
       crashed: this.#crashed || undefined,
+      reused: reused && {
+        ...reused,
+        oldest: reused.calls > 0 ? new Date(reused.oldest * 1000).toISOString() : undefined,
+      },
       ...summariseMeasures(this.cases, this.attempts, this.#masker.text),
     };
   }
@@ -140,6 +147,14 @@ export class Results {
     const kept: JournaledOutcome = { repeat, status, followUp, usd, seconds, range };
     if (scores) kept.scores = scores;
     if (metrics) kept.metrics = metrics;
+    if (attempt.reuse) {
+      kept.reuse = attempt.reuse;
+      this.#reused ??= { calls: 0, usd: 0, oldest: Infinity };
+      this.#reused.oldest = Math.min(this.#reused.oldest, attempt.reuse.oldest ?? Infinity);
+      // A replay gets replies that its attempt has already counted.
+      for (const sum of attempt.reuse.replay ? [] : (["calls", "usd"] as const))
+        this.#reused[sum] += attempt.reuse[sum];
+    }
     if (status === "failed" && attempt.checks.length === 0) this.#crashed++;
     if (attempt.trace === null) this.#sums.unobserved++;
     if (gapIn(attempt.trace, "tool-calls")) this.#sums.partial++;

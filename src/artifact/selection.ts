@@ -24,6 +24,12 @@ export interface RunSelection {
   report?: string;
   /** The run to gate against: a file, an id or `last`, or a folder of `<suite>.json`. */
   baseline?: string;
+  /** Reuses the baseline's replies for as long as the agent sends the same requests, and so judges only the change. */
+  changed?: boolean;
+  /** A run whose replies this plain run reuses in the same way: a file, an id or `last`, or a folder of `<suite>.json`. */
+  reuse?: string;
+  /** In days: no older reply is reused. Default: 8. */
+  maxReplyAge?: number;
   /** Default: `sequential`, or `strict` in a replay. */
   rule?: RuleName;
   /** Writes cassettes to this folder or, with `true`, to `cassettes` beside each suite. */

@@ -3,7 +3,9 @@ import { INTERRUPTED } from "../base/errors.js";
 import type { AttemptError, MeterListener, Offered } from "../gateway/index.js";
 import type { AttemptOrder, Execution } from "../host/index.js";
 
-export interface Executed extends Execution, Pick<Attempt, "variants"> {
+export interface Executed extends Execution, Pick<Attempt, "variants" | "reuse"> {
+  /** It only served the rule, and is not stored. */
+  dropped?: true;
   /** Fields that replace the attempt's, from an executor that works on a stored one. */
   attempt?: Partial<Attempt>;
 }

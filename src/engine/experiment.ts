@@ -166,13 +166,13 @@ class RunningExperiment implements Experiment {
         pending: (execution, { kept }) =>
           pendingOnTools(execution, own.offeredTools, !selection.allowUnobserved && (shadowsAll || kept !== undefined)),
         onAttempt: (execution) => {
-          const { warning, status, reason } = execution;
+          const { warning, status, reason, dropped } = execution;
           try {
             media.keepFilesOf(execution);
           } catch (thrown) {
             this.#loop.fail(thrown);
           }
-          if (status === "error") this.#progress.lastError = reason;
+          if (status === "error" && !dropped) this.#progress.lastError = reason;
           if (warning) listener.onWarning(warning);
           this.#progress.done++;
           this.#flushSoon();

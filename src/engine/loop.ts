@@ -21,7 +21,7 @@ interface LoopArm {
   mask(text: string): string;
   /** Returns something when the result must wait for other attempts. */
   pending(execution: Execution, testCase: CaseSpec): PendingResult | undefined;
-  onAttempt(execution: Execution): void;
+  onAttempt(execution: Executed): void;
 }
 
 interface LoopOptions {
@@ -160,7 +160,7 @@ export class Loop {
     this.#running--;
     const keep = (decided: Executed): void => this.#keepOrRetry(arm, request, id, decided);
     // An attempt that is scored again keeps the trace that it has.
-    const pending = execution.attempt ? undefined : arm.pending(execution, testCase);
+    const pending = execution.attempt || execution.dropped ? undefined : arm.pending(execution, testCase);
     if (pending) this.#pending.push({ ...pending, keep });
     else keep(execution);
     const mayRetry = execution.status === "error" && execution.retry !== "never" && !this.#halt;
@@ -179,7 +179,9 @@ export class Loop {
     const again = (alone = request.alone): unknown =>
       this.#retries.push({ ...request, alone, retried: [...retried, reason ?? ""] });
     const delayMs = mayRetry ? retryDelayMs(retried.length, retry === "patiently") : undefined;
-    if (mayRetry && retry === "alone") {
+    if (execution.dropped) {
+      onAttempt(execution);
+    } else if (mayRetry && retry === "alone") {
       again(true);
     } else if (delayMs !== undefined) {
       this.#after(delayMs, again);
@@ -240,6 +242,7 @@ function toAttempt(id: string, request: Try, execution: Executed, results: Resul
     hadWorld,
     requests: execution.requests && results.requests.stored(execution.requests),
     replies: execution.replies,
+    reuse: execution.reuse,
     retried: request.retried,
     followUp: request.followUp || undefined,
     ...execution.attempt,

@@ -80,7 +80,7 @@ export class Gate implements Rule {
       this.#settings,
     );
     if (first.length > 0) return first;
-    const asked = nextAttempts(this.#pairs(results.attempts), this.#settings);
+    const asked = this.requestsFor(this.#pairs(results.attempts));
     // New and changed cases decide nothing, so `sequential` gives each one attempt.
     const others = missingAttempts(results, rule === "sequential" ? 1 : repeats, (index) => !this.#isPaired(index));
     return [...asked.map((request) => ({ ...request, case: this.#paired[request.case] as number })), ...others];
@@ -92,7 +92,7 @@ export class Gate implements Rule {
   }
 
   decide(attempts: OutcomesByCase, cutShort: boolean): BaselineReport {
-    const { cases: decided, ...decision } = decide(this.#pairs(attempts), this.#settings, cutShort);
+    const { cases: decided, ...decision } = this.decisionOn(this.#pairs(attempts), cutShort);
     const byIndex = new Map(this.#paired.map((index, at) => [index, decided[at]]));
     const tally = (one?: Baseline["cases"][number]): CaseComparison["before"] =>
       one && { passed: one.passed, scored: one.scored };
@@ -130,6 +130,15 @@ export class Gate implements Rule {
       regressed: cases.filter(({ status }) => status === "regressed").map(({ name }) => name),
       cases,
     };
+  }
+
+  /** The rule itself is these two. */
+  protected requestsFor(pairs: readonly PairedCase[]): AttemptRequest[] {
+    return nextAttempts(pairs, this.#settings);
+  }
+
+  protected decisionOn(pairs: readonly PairedCase[], cutShort: boolean): GateDecision {
+    return decide(pairs, this.#settings, cutShort);
   }
 
   #failOnlyUnderChaos(attempts: Results["attempts"]): string[] {

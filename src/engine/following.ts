@@ -1,0 +1,56 @@
+/** Lets attempts follow those of another run, whose replies they get for as long as they send the same requests. */
+import type { Attempt, Reuse } from "../artifact/index.js";
+import { measuresOf } from "../artifact/index.js";
+import type { AttemptOrder, Execution } from "../host/index.js";
+import type { Executor } from "./executor.js";
+
+export const DEFAULT_MAX_REPLY_DAYS = 8;
+const DAY_MS = 86_400_000;
+
+export interface FollowPlan {
+  /** Missing for an attempt that runs afresh. */
+  earlier?: Pick<Attempt, "repeat" | "replies" | "status" | "checks">;
+  /** The attempt ends where it would go live, and is then not kept. */
+  probe?: boolean;
+  /** Stored with the attempt, for its rule. */
+  note?: Pick<Reuse, "round" | "replay">;
+  /** Called for a probe that is not kept. */
+  onTouched?(reuse: Reuse): void;
+}
+
+const DATED = { kind: "withheld", by: "a worse result on replies from another day" } as const;
+
+export function following(
+  hosts: Executor,
+  planOf: (order: AttemptOrder) => FollowPlan | undefined | Promise<FollowPlan | undefined>,
+  maxReplyDays = DEFAULT_MAX_REPLY_DAYS,
+): Executor {
+  return {
+    stop: (attemptError) => hosts.stop(attemptError),
+    async execute(order) {
+      const { earlier, probe, note, onTouched } = (await planOf(order)) ?? {};
+      if (!earlier) {
+        const fresh = await hosts.execute({ ...order, repeat: note?.round ?? order.repeat });
+        return note ? { ...fresh, reuse: { calls: 0, usd: 0, ...note } } : fresh;
+      }
+      const follow = { replies: earlier.replies, notBefore: Date.now() - maxReplyDays * DAY_MS, probe };
+      // The agent is told the earlier attempt's number, since its requests may depend on it.
+      let execution = await hosts.execute({ ...order, repeat: earlier.repeat, follow });
+      let reuse: Reuse = { calls: 0, usd: 0, ...execution.followed, follows: earlier.repeat, ...note };
+      if (reuse.loose && !reuse.touch && isWorse(execution, earlier)) {
+        // A reply that was given on another day may be wrong today.
+        reuse = { calls: 0, usd: 0, touch: DATED, follows: earlier.repeat, ...note };
+        if (!probe) execution = await hosts.execute({ ...order, id: `${order.id}d`, repeat: earlier.repeat });
+      }
+      if (!probe || !reuse.touch) return { ...execution, reuse };
+      onTouched?.(reuse);
+      return { ...execution, dropped: true };
+    },
+  };
+}
+
+function isWorse(now: Execution, before: Pick<Attempt, "status" | "checks">): boolean {
+  if (now.status === "failed" && before.status === "passed") return true;
+  const [was = {}, is = {}] = [before, now].map(({ checks }) => measuresOf(checks).scores);
+  return Object.entries(is).some(([name, score]) => score !== null && score < (was[name] ?? 0));
+}
