@@ -59,7 +59,7 @@ const builds = await Promise.all(
     },
     // The library. An application may take it into a CommonJS bundle, which has no `import.meta.url`.
     {
-      entryPoints: { index: "src/index.ts", "index-in-host": "src/index-in-host.ts" },
+      entryPoints: { index: "src/index.ts", "index-in-host": "src/index-in-host.ts", checks: "src/ready-made.ts" },
       splitting: true,
       chunkNames: "lib-[name]-[hash]",
       banner: { js: "const require = process.getBuiltinModule;" },

@@ -48,6 +48,7 @@ export const CODES = {
     "suite.duplicate-case": "Two cases have one name",
     "suite.duplicate-check": "Two checks have one name",
     "suite.unchecked": "Nothing checks a case, so it passes whenever the agent answers",
+    "suite.missing-reference": "A case lacks the reference that a ready-made check needs",
     "suite.unknown-tool": "The suite names a tool that its declared agent lacks",
     "suite.unknown-provider": "The model of a judge or simulated user names no known provider",
     "suite.missing-key": "The model of a judge or simulated user has no key",

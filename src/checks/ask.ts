@@ -1,9 +1,9 @@
 /** How judges and simulated users reach their model. */
-import type { ModelReply, Prompt } from "../wire/index.js";
+import type { HelperAnswer, Prompt, ProviderError } from "../wire/index.js";
 import { textWithoutReasoning } from "./reasoning.js";
 import { CheckUndecided } from "./undecided.js";
 
-export type HelperReply = Pick<ModelReply, "text" | "finish" | "error">;
+export type HelperReply = Pick<HelperAnswer, "text" | "finish" | "error" | "vectors">;
 /** The function has already waited out what errors it can. */
 export type AskModel = (prompt: Pick<Prompt, "system" | "messages">) => Promise<HelperReply>;
 
@@ -11,6 +11,10 @@ export type AskModel = (prompt: Pick<Prompt, "system" | "messages">) => Promise<
 export type ParsedReply<T> = { value: T } | { flaw: string };
 
 const TRIES = 3;
+
+export function providerFailure({ status, message }: ProviderError): CheckUndecided {
+  return new CheckUndecided(`its provider answered ${status || "with an error"}: ${message}`);
+}
 
 /** Asks until `read` understands the reply. After three tries the outcome is undecided, never a pass or a failure. */
 export async function askUntilParsed<T>(
@@ -22,10 +26,7 @@ export async function askUntilParsed<T>(
   let { messages } = prompt;
   for (let tries = 1; ; tries++) {
     const { text, finish, error } = await ask({ ...prompt, messages });
-    if (error) {
-      const status = error.status ? ` ${error.status}` : " with an error";
-      throw new CheckUndecided(`its provider answered${status}: ${error.message}`);
-    }
+    if (error) throw providerFailure(error);
     // Asking again would be cut off in the same place.
     if (finish === "length")
       throw new CheckUndecided(`its reply was cut at the token limit; raise maxOutputTokens. It said ${quote(text)}`);

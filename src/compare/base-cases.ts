@@ -55,7 +55,7 @@ export async function withBaseCases(
   };
   const checksOf = (theirs: CheckSpec[], yours: CheckSpec[] = []): CheckSpec[] =>
     theirs.flatMap((check) => {
-      if ("judge" in check.run && !holdsCode(check.run)) return check;
+      if (("judge" in check.run || "measure" in check.run) && !holdsCode(check.run)) return check;
       const same = yours.find(({ name }) => name === check.name);
       return take(`the check "${check.name}"`, same) ?? [];
     });

@@ -3,9 +3,10 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { JsonObject } from "../base/json.js";
 import type { AgentCall, Untyped } from "../suite/agent-call.js";
+import type { SdkModel } from "../suite/helper-model.js";
 import type { Access } from "../suite/options/access.js";
 import type { Limits, ProposedCall } from "../suite/options/policy.js";
-import type { Awaitable, SdkModel } from "../suite/types.js";
+import type { Awaitable } from "../suite/types.js";
 
 /** What a schema lets through: a Standard Schema's output, or the type of a schema of the AI SDK. */
 export type Parsed<Schema> = Schema extends { readonly "~standard": { readonly types?: infer Types } }

@@ -1,6 +1,6 @@
 import { StillpassError } from "../base/errors.js";
 import { isObject, type JsonObject, parseJson } from "../base/json.js";
-import type { ModelReply, Prompt } from "../wire/index.js";
+import type { HelperAnswer, HelperQuestion } from "../wire/index.js";
 import { dialectOf, modelCallDialect, readRequest } from "../wire/index.js";
 import {
   errorResponse,
@@ -119,10 +119,12 @@ export class Gateway {
   }
 
   /** For judges and simulated users, whose model is named as `provider/model`. */
-  async ask(session: Session, model: string, prompt: Prompt): Promise<ModelReply> {
+  async ask(session: Session, model: string, prompt: HelperQuestion): Promise<HelperAnswer> {
     const request = helperRequest(this.#options.upstreams, model, prompt);
-    const reply = await readHelperReply(request.upstream.dialect, (sink) =>
-      this.serve({ ...request, session }, sink, new AbortController()),
+    const reply = await readHelperReply(
+      request.upstream.dialect,
+      (sink) => this.serve({ ...request, session }, sink, new AbortController()),
+      "embed" in prompt,
     );
     // A rate limit that stops the run is not worth another try.
     const isFinal = reply.error?.kind === "rate-limit" && session.checkError?.halt;

@@ -1,9 +1,9 @@
 /** The route of judges and simulated users: Stillpass's own requests, sent as an agent's would be. */
-import { stringifyJson } from "../base/json.js";
+import { parseJson, stringifyJson } from "../base/json.js";
 import { splitModelName } from "../suite/models/helper-models.js";
 import { apiRoot, type Upstream } from "../suite/models/providers.js";
-import type { DialectName, ModelReply, Prompt } from "../wire/index.js";
-import { writePrompt } from "../wire/index.js";
+import type { DialectName, HelperAnswer, HelperQuestion } from "../wire/index.js";
+import { DIALECTS, NO_REPLY, object, writePrompt } from "../wire/index.js";
 import { type IncomingRequest, type ResponseSink, replyIn } from "./call.js";
 import { routeTo } from "./routing.js";
 
@@ -11,7 +11,7 @@ import { routeTo } from "./routing.js";
 export function helperRequest(
   upstreams: readonly Upstream[],
   name: string,
-  prompt: Prompt,
+  prompt: HelperQuestion,
 ): Omit<IncomingRequest, "session"> {
   const [provider, model] = splitModelName(name);
   const upstream = upstreams.find((candidate) => candidate.name === provider) as Upstream;
@@ -34,7 +34,8 @@ export function helperRequest(
 export async function readHelperReply(
   dialect: DialectName,
   serve: (sink: ResponseSink) => Promise<void>,
-): Promise<ModelReply> {
+  isEmbedding = false,
+): Promise<HelperAnswer> {
   let head = { status: 0, headers: {} };
   const pieces: Uint8Array[] = [];
   await serve({
@@ -45,5 +46,7 @@ export async function readHelperReply(
     end() {},
     break() {},
   });
-  return replyIn(dialect, head, Buffer.concat(pieces));
+  const body = Buffer.concat(pieces);
+  if (!isEmbedding || head.status !== 200) return replyIn(dialect, head, body);
+  return { ...NO_REPLY, vectors: DIALECTS[dialect].embedder?.read(object(parseJson(body.toString()))) };
 }

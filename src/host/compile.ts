@@ -34,7 +34,11 @@ export interface Bundle {
   inputs: Map<string, string>;
 }
 
-const OWN_ENTRIES: Record<string, string> = { stillpass: "index-in-host.js", "stillpass/testing": "testing.js" };
+const OWN_ENTRIES: Record<string, string> = {
+  stillpass: "index-in-host.js",
+  "stillpass/checks": "checks.js",
+  "stillpass/testing": "testing.js",
+};
 const LOCATION = /import\.meta|__dirname|__filename|require\.resolve/;
 
 /** Node resolves a package's name only from the calling file, which is the bundle. */

@@ -19,7 +19,7 @@ import type { AccessSpec } from "../suite/options/access.js";
 import type { CodeRef, ModuleSpec } from "../suite/references.js";
 import type { CodeOutcome, SpanStart } from "../trace/recorder.js";
 import type { TracedStep } from "../trace/traced.js";
-import type { Message, Prompt } from "../wire/index.js";
+import type { HelperQuestion, Message } from "../wire/index.js";
 
 /** What a host needs before it imports any of the user's code. */
 export interface HostStart {
@@ -147,7 +147,7 @@ export type FromHost =
   | { type: "refused"; message: string; file?: string; line?: number }
   /** `helper` names the judge or the simulated user whose calls follow. */
   | { type: "phase"; attempt: string; phase: Phase; turn: number; limitMs?: number; helper?: string }
-  | { type: "ask"; attempt: string; model: string; prompt: Prompt }
+  | { type: "ask"; attempt: string; model: string; prompt: HelperQuestion }
   | { type: "stubbed"; attempt: string; ask: number; outcome: CodeOutcome }
   | { type: "state"; attempt: string; state: Json }
   /** Comes before a teardown, so that the result stands even if that takes the host with it. */

@@ -12,6 +12,7 @@ import type { KeptSpec } from "./options/kept.js";
 import type { DestinationSpec } from "./options/notifications.js";
 import type { ResolvedPolicy } from "./options/policy.js";
 import type { RoutineSpec } from "./options/routines.js";
+import type { MeasureSpec } from "./ready-made/types.js";
 import type { CodeRef, ModuleSpec, Pattern } from "./references.js";
 import type { Criterion, Price, Regression, Settings, UrlAgent } from "./types.js";
 
@@ -79,6 +80,8 @@ export interface JudgeSpec extends HelperModelSpec {
   instructions?: string;
   trace?: boolean;
   files?: boolean;
+  /** Only for a ready-made judge. Default: it is shown the reference if there is one. */
+  reference?: "hidden" | "required";
 }
 
 export interface UserSpec extends HelperModelSpec {
@@ -89,7 +92,7 @@ export interface UserSpec extends HelperModelSpec {
 
 export interface CheckSpec {
   name: string;
-  run: Callable | { judge: JudgeSpec };
+  run: Callable | { judge: JudgeSpec } | MeasureSpec;
   /** Covers its definition. */
   hash: string;
 }

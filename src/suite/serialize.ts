@@ -1,9 +1,9 @@
 /** Turns a module's default export into JSON for the runner, and finds its code again. Hosts load this. */
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from "@standard-schema/spec";
 import { canonicalJson, exactInteger, isObject } from "../base/json.js";
+import type { SdkModel } from "./helper-model.js";
 import type { SdkModelRef, Unsupported } from "./manifest.js";
 import type { CodeRef, Pattern } from "./references.js";
-import type { SdkModel } from "./types.js";
 
 const MAX_DEPTH = 100;
 

@@ -4,8 +4,10 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { Json, JsonObject } from "../base/json.js";
 import type { ToolStatus, TraceView } from "../trace/types.js";
 import type { AgentCall, PastTurn, Untyped } from "./agent-call.js";
+import type { HelperModel } from "./helper-model.js";
 import type { Access } from "./options/access.js";
 import type { Kept } from "./options/kept.js";
+import type { ReadyMadeCheck } from "./ready-made/types.js";
 
 export type Awaitable<T> = T | PromiseLike<T>;
 export type OneOrMany<T> = T | readonly T[];
@@ -106,23 +108,6 @@ export interface CodeCheck<Input = Untyped, Output = Untyped, State = Untyped> {
   run: CheckFunction<Input, Output, State>;
 }
 
-/** A language model of the AI SDK, such as `openai("gpt-6-luna")`. */
-export interface SdkModel {
-  readonly provider: string;
-  readonly modelId: string;
-  doGenerate(options: Untyped): PromiseLike<Untyped>;
-}
-
-/** A model that Stillpass itself asks: a judge, or a simulated user. */
-export interface HelperModel {
-  /** `"provider/model"`, with a built-in provider or one of the config's, or a model of the AI SDK. */
-  model: string | SdkModel;
-  /** Default: the provider's. */
-  temperature?: number;
-  /** Default: the provider's, or 4,096 where it demands one. */
-  maxOutputTokens?: number;
-}
-
 /** A criterion that is graded on described levels, and gives a score from 0 to 1. */
 export interface Scale {
   /** What is graded. */
@@ -159,7 +144,7 @@ export interface SimulatedUser extends Partial<HelperModel> {
 }
 
 export type Check<Input = Untyped, Output = Untyped, State = Untyped> =
-  CodeCheck<Input, Output, State> | { judge: Judge } | ((ModuleRef | CommandRef) & { name?: string });
+  CodeCheck<Input, Output, State> | { judge: Judge } | ReadyMadeCheck | ((ModuleRef | CommandRef) & { name?: string });
 
 /** A JSON Schema, or a schema of any library that follows Standard Schema. */
 export type Schema = StandardSchemaV1 | JsonObject;

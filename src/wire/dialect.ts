@@ -1,5 +1,6 @@
 import type { JsonObject } from "../base/json.js";
 import type { Editor } from "./editor.js";
+import type { Embedder } from "./embeddings.js";
 import type { ModelReply, ModelRequest, Prompt, ToolCall } from "./types.js";
 
 /** Builds one reply, from a whole body or from a stream's events. Errors are the reader's job. */
@@ -63,6 +64,8 @@ export interface Dialect {
   askForStreamUsage?(body: JsonObject): JsonObject | undefined;
   /** A request for a judge or a simulated user. Its path follows the API's version. */
   writePrompt(model: string, prompt: Prompt): { path: string; body: object; headers?: Record<string, string> };
+  /** Missing where the API has no embeddings that the check `similarity` can ask for. */
+  embedder?: Embedder;
 
   assembler: new () => Assembler;
   writer: Writer;

@@ -1,8 +1,10 @@
 /** The dialects, and what callers do with one by its name. */
+
 import { copyJson, isObject, type JsonObject } from "../base/json.js";
 import { anthropic } from "./anthropic/index.js";
 import { chat } from "./chat/index.js";
 import type { Dialect } from "./dialect.js";
+import type { Embedder } from "./embeddings.js";
 import { object } from "./fields.js";
 import { gemini } from "./gemini/index.js";
 import { isGooglePath, routeOf, withModelInPath } from "./paths.js";
@@ -11,9 +13,9 @@ import { responses } from "./responses/index.js";
 import {
   DIALECT_NAMES,
   type DialectName,
+  type HelperQuestion,
   type ModelReply,
   type ModelRequest,
-  type Prompt,
   type ReplyReader,
 } from "./types.js";
 import { write } from "./write.js";
@@ -52,11 +54,12 @@ export function withModel(
 export function writePrompt(
   dialect: DialectName,
   model: string,
-  prompt: Prompt,
+  prompt: HelperQuestion,
   key: string | undefined,
 ): { path: string; headers: Record<string, string>; body: JsonObject } {
-  const { keyHeader, writePrompt } = DIALECTS[dialect];
-  const { path, body, headers } = writePrompt(model, prompt);
+  const { keyHeader, writePrompt, embedder } = DIALECTS[dialect];
+  const { path, body, headers }: ReturnType<Dialect["writePrompt"]> =
+    "embed" in prompt ? (embedder as Embedder).write(model, prompt.embed) : writePrompt(model, prompt);
   const credentials = key ? { [keyHeader ?? "authorization"]: keyHeader ? key : `Bearer ${key}` } : {};
   return {
     path,

@@ -50,6 +50,8 @@ export {
   DIALECT_NAMES,
   type DialectName,
   type Extras,
+  type HelperAnswer,
+  type HelperQuestion,
   type HostedRun,
   type Message,
   type ModelReply,

@@ -148,3 +148,8 @@ export interface Prompt {
   temperature?: number;
   maxOutputTokens?: number;
 }
+
+/** What Stillpass itself asks of a model: a reply, or the embeddings of some texts. */
+export type HelperQuestion = Prompt | { embed: string[] };
+
+export type HelperAnswer = ModelReply & { vectors?: number[][] };

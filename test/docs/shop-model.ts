@@ -5,7 +5,9 @@ export const shopModel: Script = ({ messages, lastUser, toolResults, tools }) =>
   const system = messages.find(({ role }) => role === "system")?.text ?? "";
   if (system.startsWith("You grade")) {
     const criteria = [...system.matchAll(/^ {2}"(.+)": \{ "reason"/gm)].map(([, name]) => name);
-    return JSON.stringify(Object.fromEntries(criteria.map((name) => [name, { reason: "It holds.", met: true }])));
+    return JSON.stringify(
+      Object.fromEntries(criteria.map((name) => [name, { reason: "It holds.", met: true, level: 2 }])),
+    );
   }
   if (system.startsWith("You play a user")) return messages.length > 2 ? "[DONE]" : "Refund order 7, it came broken";
 

@@ -5,6 +5,14 @@ test("the public names change only on purpose", async () => {
     "defineScript",
     "startScriptedModel",
   ]);
+  expect(Object.keys(await import("../../src/ready-made.js")).sort()).toEqual([
+    "answerRelevance",
+    "faithfulness",
+    "referenceAgreement",
+    "retrievalPrecision",
+    "retrievalRecall",
+    "similarity",
+  ]);
   expect(Object.keys(await import("../../src/index.js")).sort()).toEqual([
     "StillpassError",
     "check",

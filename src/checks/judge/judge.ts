@@ -26,7 +26,8 @@ export async function runJudge(
   ask: AskModel,
   masker: TextMasker,
 ): Promise<JudgeOutcome> {
-  const { history = [], goal, reference, trace } = performance;
+  const { history = [], goal, trace } = performance;
+  const reference = spec.reference === "hidden" ? undefined : performance.reference;
   const turns = performance.turns.map(({ input, output }) => ({ input, output: withoutReasoning(output) }));
   const notWhole = spec.trace && whyNotWhole(trace);
   if (notWhole) throw new CheckUndecided(notWhole);

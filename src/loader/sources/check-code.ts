@@ -15,7 +15,7 @@ import { withPythonImports } from "./python-imports.js";
 /** By the cases as they were loaded, so that a suite is parsed once. */
 const known = new WeakMap<CaseSpec[], Promise<string | undefined>>();
 
-const isCode = ({ run }: CheckSpec): boolean => !("judge" in run);
+const isCode = ({ run }: CheckSpec): boolean => !("judge" in run || "measure" in run);
 const holdsCode = (part: unknown): boolean => stringifyJson(part ?? null).includes('"$code"');
 
 export function isGradedByCode(spec: SuiteSpec, { checks = [], expect }: CaseSpec): boolean {

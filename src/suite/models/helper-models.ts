@@ -21,6 +21,12 @@ export function allJudges({ checks, cases }: Pick<SuiteSpec, "checks" | "cases">
   return [...judgesIn(checks), ...cases.flatMap((testCase) => (testCase.checks ? judgesIn(testCase.checks) : []))];
 }
 
+/** Those of the check `similarity`. */
+export function embeddingModels({ checks, cases }: SuiteSpec): string[] {
+  const runs = [...checks, ...cases.flatMap((testCase) => testCase.checks ?? [])].map(({ run }) => run);
+  return [...new Set(runs.flatMap((run) => ("measure" in run && run.measure === "similarity" ? run.model : [])))];
+}
+
 export function asksModels(suite: SuiteSpec): boolean {
-  return allJudges(suite).length > 0 || suite.cases.some(({ user }) => user);
+  return allJudges(suite).length + embeddingModels(suite).length > 0 || suite.cases.some(({ user }) => user);
 }

@@ -24,6 +24,7 @@ export class Fingerprints {
     if (isCodeRef(run)) return hashOf(run.source);
     // The order of criteria is part of the judge's prompt.
     if ("judge" in run) return hashOf([helperFingerprint(run.judge), Object.keys(run.judge.criteria)]);
+    if ("measure" in run) return hashOf(run);
     if ("module" in run) return hashOf([this.once(run.module, place, hashCode), run.export]);
     return hashOf([this.ofCommand(run, place), run.env]);
   }

@@ -1,6 +1,8 @@
 /** Turns what a user wrote into the suite that the runner holds. */
+
 import { dirname, resolve } from "node:path";
 import type { Fault } from "../../base/errors.js";
+import { groupBy } from "../../base/group-by.js";
 import { hashOf } from "../../base/hash.js";
 import { plural } from "../../base/text.js";
 import { settleKept } from "../case-file/kept.js";
@@ -8,6 +10,7 @@ import type { Source } from "../files/field-lines.js";
 import { findFolder, isFile, isFolder, pathFrom, reportMissing, SCRIPT } from "../files/paths.js";
 import { findRoot, suiteStem } from "../files/project.js";
 import type { ConfigSpec, ProfileSpec, SuiteSpec } from "../manifest.js";
+import { lackingIn } from "../ready-made/reference.js";
 import { type SuiteForm, suiteSchema } from "../schema/suite.js";
 import { resolveAgent, resolveCallable, resolveChecks, withToolsAndSkills } from "./callables.js";
 import { type CaseList, hasOwnCheck, resolveCases } from "./cases.js";
@@ -72,6 +75,7 @@ export async function resolveSuite(
     ...(typeof form.cases === "string" && { casesFile: pathFrom(root, form.cases) }),
   };
   warnOfUnchecked(suite, at("cases"), faults);
+  warnOfMissingReferences(suite, at("cases"), faults);
   warnOfMissingScript(suite, at("agent"), faults);
   return { suite, warnings: faults.warnings };
 }
@@ -114,6 +118,20 @@ function warnOfUnchecked({ checks, cases }: SuiteSpec, place: FieldLocation, fau
   if (!unchecked[0]) return;
   const message = `has ${plural(unchecked.length, "case")} with no check, such as "${unchecked[0].name}": any answer passes.`;
   faults.warn(place, "unchecked", message, "Add an `expect` or `checks`; a `reference` alone checks nothing.");
+}
+
+/** Only a warning, since a case that is kept from production has no reference. */
+function warnOfMissingReferences({ checks, cases }: SuiteSpec, place: FieldLocation, faults: Faults): void {
+  const lacks = cases.flatMap(({ name, reference, checks: own = [] }) =>
+    [...checks, ...own].flatMap((check) => {
+      const lacking = lackingIn(reference, check.run);
+      return lacking ? { name, what: `${lacking}, which "${check.name}" needs` } : [];
+    }),
+  );
+  for (const [what, all] of groupBy(lacks, ({ what }) => what)) {
+    const message = `has ${plural(all.length, "case")} without ${what}, such as "${all[0]?.name}".`;
+    faults.warn(place, "missing-reference", message, "Their score is unknown, and with `passAt` they are unscored.");
+  }
 }
 
 /** Only a warning, since `setup` may write the script, or the program look for it elsewhere. */

@@ -1,7 +1,9 @@
 /** The forms in which users name their own code: agents, checks, `setup` and `teardown`. */
+
 import * as z from "zod/mini";
 import { accessShape } from "./access.js";
 import { judge } from "./helpers.js";
+import { readyMadeForms } from "./ready-made.js";
 import { anyText, code, flag, json, object, optional, record, required, text } from "./values.js";
 
 function listForm({ input }: { input: unknown }): string {
@@ -106,8 +108,9 @@ export const check = z.union(
     object({ ...commandShape, name }),
     object({ name: text, run: code }),
     object({ judge }),
+    ...readyMadeForms,
   ],
-  'must be check("name", fn), a judge, { module } or { command }',
+  'must be check("name", fn), a judge, a ready-made check, { module } or { command }',
 );
 
 export type AgentForm = z.output<typeof agent>;

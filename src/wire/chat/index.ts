@@ -2,6 +2,7 @@
 
 import { isObject } from "../../base/json.js";
 import type { Dialect } from "../dialect.js";
+import { openAiEmbedder } from "../embeddings.js";
 import { chatEditor } from "./edit.js";
 import { writeChatMessage } from "./media.js";
 import { ChatAssembler } from "./reply.js";
@@ -19,6 +20,7 @@ export const chat: Dialect = {
   assembler: ChatAssembler,
   writer: chatWriter,
   editor: chatEditor,
+  embedder: openAiEmbedder,
   idPrefixes: { reply: "chatcmpl-", call: "call_" },
   deltaPaths:
     /\/choices\/(text|delta\/(content|refusal|reasoning|reasoning_content|audio\/transcript|reasoning_details\/(text|summary)|content\/(thinking\/)?text|(function_call|tool_calls\/function)\/arguments|tool_calls\/custom\/input))$/,

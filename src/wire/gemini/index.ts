@@ -2,6 +2,7 @@
 
 import { isObject, type Json, type JsonObject } from "../../base/json.js";
 import type { Dialect } from "../dialect.js";
+import { vectorOf } from "../embeddings.js";
 import { objects } from "../fields.js";
 import { withModelInPath } from "../paths.js";
 import { geminiEditor } from "./edit.js";
@@ -28,6 +29,14 @@ export const gemini: Dialect = {
   withModel(path, body, model) {
     const name = model.replace(/^models\//, "");
     return { path: withModelInPath(path, name), body: "model" in body ? { ...body, model: `models/${name}` } : body };
+  },
+
+  embedder: {
+    write: (model, texts) => ({
+      path: `/models/${encodeURIComponent(model)}:batchEmbedContents`,
+      body: { requests: texts.map((text) => ({ model: `models/${model}`, content: { parts: [{ text }] } })) },
+    }),
+    read: ({ embeddings }) => objects(embeddings).map(({ values }) => vectorOf(values)),
   },
 
   writePrompt: (model, { system, messages, temperature, maxOutputTokens }) => ({

@@ -2,6 +2,7 @@
 
 import { isObject } from "../../base/json.js";
 import type { Dialect } from "../dialect.js";
+import { openAiEmbedder } from "../embeddings.js";
 import { object, string } from "../fields.js";
 import { isProviderRoute } from "../paths.js";
 import { responsesEditor } from "./edit.js";
@@ -22,6 +23,7 @@ export const responses: Dialect = {
   assembler: ResponsesAssembler,
   writer: responsesWriter,
   editor: responsesEditor,
+  embedder: openAiEmbedder,
   idPrefixes: { reply: "resp_", call: "call_" },
   deltaPaths: /(?<!\baudio)\.delta\/delta(\/stdout|\/stderr)?$/,
 

@@ -2,11 +2,11 @@
 
 import { asText, type Json, mapStrings, stringifyJson } from "../../../base/json.js";
 import { isInputFile, replaceAll } from "../../../base/media.js";
+import { pointInto } from "../../../base/pointer.js";
 import { messageOf } from "../../../base/text.js";
 import type { AgentCall } from "../../../suite/agent-call.js";
 import { asUserMessage, dataUrlOf, type PromptMessage, partsOf, writeChatMessage } from "../../../wire/index.js";
 import { AttemptAborted } from "../attempt/context.js";
-import { pointInto } from "./pointer.js";
 import { turnFacts } from "./turn-context.js";
 
 const DEFAULT_BODY = { input: "{{input}}", history: "{{history}}", context: "{{context}}" };

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { EVAL_TRACE } from "../../../base/eval-trace-id.js";
 import { isObject, type Json, parseJson } from "../../../base/json.js";
+import { pointInto } from "../../../base/pointer.js";
 import type { AttemptError, HeaderMap } from "../../../gateway/index.js";
 import { connectionFailure, MAX_WAIT_MS, openTransport, RefusalStreak } from "../../../gateway/index.js";
 import type { UrlAgent } from "../../../suite/types.js";
@@ -11,7 +12,6 @@ import type { RunnerConnection } from "../connection.js";
 import type { AgentDriver } from "../prepared-suite.js";
 import { bodyTemplate } from "./body-template.js";
 import { answerText } from "./bytes.js";
-import { pointInto } from "./pointer.js";
 import { eventsIn } from "./streams/events.js";
 import { readStream, type UrlReading } from "./streams/read.js";
 

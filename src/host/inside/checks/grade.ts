@@ -2,10 +2,12 @@
 
 import { messageOf } from "../../../base/text.js";
 import { grade } from "../../../checks/cascade.js";
+import { unknownScore } from "../../../checks/measures/outcome.js";
 import type { BoundCheck, GradingInput } from "../../../checks/types.js";
 import { CheckUndecided } from "../../../checks/undecided.js";
 import type { CheckSpec } from "../../../suite/manifest.js";
 import { modelName } from "../../../suite/models/helper-models.js";
+import { lackingIn, passMarkOf } from "../../../suite/ready-made/reference.js";
 import type { CheckFunction } from "../../../suite/types.js";
 import type { AgentResult } from "../../protocol.js";
 import type { AttemptContext } from "../attempt/context.js";
@@ -44,7 +46,7 @@ export async function gradeAttempt(
   const ending = await runPhase(prepared, attempt, "checks", () => {
     // A rewording is held to the case's `expect` alone.
     const specs = variant ? [] : [...prepared.suite.checks, ...(testCase.checks ?? [])];
-    const checks = specs.map((spec) => bind(prepared, attempt, spec));
+    const checks = specs.map((spec) => bind(prepared, attempt, spec, performance));
     const grading = {
       expect,
       checks: (stored && withStoredResults?.(checks, stored)) ?? checks,
@@ -60,9 +62,21 @@ export async function gradeAttempt(
   return { status, reason, checks, graded: true, retry: status === "error" ? "never" : undefined };
 }
 
-function bind(prepared: PreparedSuite, attempt: AttemptContext, { name, run, hash }: CheckSpec): BoundCheck {
+function bind(
+  prepared: PreparedSuite,
+  attempt: AttemptContext,
+  { name, run, hash }: CheckSpec,
+  performance: GradingInput,
+): BoundCheck {
+  const lacking = lackingIn(performance.reference, run);
+  if (lacking) return { name, run: () => unknownScore(`the case lacks ${lacking}`, passMarkOf(run)) };
+  if ("measure" in run)
+    return {
+      name,
+      run: async () => (await import("./measures.js")).measure(prepared, attempt, name, run, performance),
+    };
   if ("judge" in run) {
-    const ask = (performance: GradingInput): Promise<unknown> =>
+    const ask = (): Promise<unknown> =>
       asHelper(prepared, attempt, name, async () => {
         const { runJudge, modelOf } = await import("./helper-models.js");
         return runJudge(run.judge, performance, modelOf(prepared, attempt, run.judge), {

@@ -5,9 +5,9 @@ import { messageOf } from "../../../base/text.js";
 import type { AskModel, HelperReply } from "../../../checks/ask.js";
 import type { HeaderMap } from "../../../gateway/index.js";
 import { withRetries } from "../../../gateway/index.js";
+import type { SdkModel } from "../../../suite/helper-model.js";
 import type { HelperModelSpec } from "../../../suite/manifest.js";
-import type { SdkModel } from "../../../suite/types.js";
-import type { Prompt } from "../../../wire/index.js";
+import type { HelperQuestion, Prompt } from "../../../wire/index.js";
 import { httpError, sdkParts } from "../../../wire/index.js";
 import type { AttemptContext } from "../attempt/context.js";
 import type { PreparedSuite } from "../prepared-suite.js";
@@ -24,12 +24,29 @@ export function modelOf(
     const prompt = { ...asked, temperature, maxOutputTokens };
     if (typeof model !== "string")
       return askSdkModel(code.lookUp({ $code: model.$model, source: "" }) as SdkModel, prompt, attempt.signal);
-    return new Promise((resolve) => {
-      attempt.onSaid = resolve;
-      connection.channel.send({ type: "ask", attempt: attempt.order.id, model, prompt });
-    });
+    return askRunner(connection, attempt, model, prompt);
   };
   return (asked) => withRetries(() => once(asked), SYSTEM_CLOCK.sleep);
+}
+
+export function embedderOf(
+  { connection }: PreparedSuite,
+  attempt: AttemptContext,
+  model: string,
+): (texts: string[]) => Promise<HelperReply> {
+  return (embed) => withRetries(() => askRunner(connection, attempt, model, { embed }), SYSTEM_CLOCK.sleep);
+}
+
+function askRunner(
+  { channel }: PreparedSuite["connection"],
+  attempt: AttemptContext,
+  model: string,
+  prompt: HelperQuestion,
+): Promise<HelperReply> {
+  return new Promise((resolve) => {
+    attempt.onSaid = resolve;
+    channel.send({ type: "ask", attempt: attempt.order.id, model, prompt });
+  });
 }
 
 /** Through the interface that the AI SDK's providers implement, so any version of the SDK will do. Its `fetch` is the shim. */

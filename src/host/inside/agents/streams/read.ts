@@ -1,10 +1,10 @@
 /** From the events that an agent's URL streamed to its answer. */
 import { isObject } from "../../../../base/json.js";
+import { pointInto } from "../../../../base/pointer.js";
 import { clip } from "../../../../base/text.js";
 import type { AttemptError } from "../../../../gateway/index.js";
 import type { UrlAgent } from "../../../../suite/types.js";
 import { errorIn, type Message, nonEmpty, object } from "../../../../wire/index.js";
-import { pointInto } from "../pointer.js";
 import { type AgentEvent, DONE } from "./events.js";
 import { readOpenAiStream } from "./openai.js";
 import { readUiMessages } from "./ui-messages.js";

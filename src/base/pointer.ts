@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../../../base/json.js";
+import type { Json, JsonObject } from "./json.js";
 
 /** By JSON pointer (`/choices/0/text`) or dotted path (`choices[0].text`). */
 export function pointInto(value: Json, path: string): Json | undefined {

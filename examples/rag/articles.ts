@@ -1,0 +1,23 @@
+// The help centre of a bicycle shop.
+export const ARTICLES: Record<string, string> = {
+  "returns-window": "Returns are accepted for 30 days.",
+  "returns-label": "Returns travel free with our prepaid label.",
+  "warranty-frame": "The warranty covers the frame for ten years.",
+  "warranty-parts": "The warranty covers other parts for two years.",
+  "shipping-time": "Shipping takes three to five working days.",
+  "shipping-price": "Shipping is free on orders over $80.",
+  "battery-range": "The battery lasts about 90 km on a charge.",
+  "battery-charge": "The battery charges fully in four hours.",
+  "service-first": "The first service is free within six months.",
+  "service-booking": "A service is booked online or by phone.",
+  "payment-cards": "Payment by any major card is accepted.",
+  "payment-instalments": "Payment can be split into twelve instalments.",
+  "helmet-sizes": "Each helmet comes in three sizes.",
+  "helmet-crash": "A helmet that was in a crash is replaced at half price.",
+  "rental-price": "A rental costs $25 a day.",
+  "rental-deposit": "A rental needs a deposit of $100.",
+  "assembly-home": "Assembly at home takes twenty minutes.",
+  "assembly-tools": "All tools for assembly are in the box.",
+  "insurance-theft": "Our insurance pays for theft.",
+  "insurance-price": "Our insurance costs $9 a month.",
+};
