@@ -23,6 +23,7 @@ explain watch
 report store
 fleet
 compare jobs
+bisect
 routines
 web
 cli`.split("\n");

@@ -1,8 +1,10 @@
 /** The library without `record()`. Suites import it in every host, so all that is heavy loads on use. */
 
 import type { StoredRun } from "./artifact/index.js";
+import type { BisectOptions } from "./bisect/options.js";
 import type { ComparisonOptions } from "./compare/options.js";
 import type { ComparisonOutcome } from "./compare/start.js";
+import type { SearchOutcome } from "./explain/search-result.js";
 import type { RunOptions, RunOutcome } from "./run/index.js";
 
 export type { Artifact, Attempt, BaselineReport, CaseResult, RunHead, StoredRun } from "./artifact/index.js";
@@ -12,6 +14,7 @@ export type { CheckResult } from "./checks/types.js";
 export type { Comparison } from "./compare/comparison.js";
 export { defineAgent, useConfig } from "./declared/define.js";
 export type { AgentDefinition, AgentTool, DeclaredAgent } from "./declared/types.js";
+export type { SearchResult } from "./explain/search-result.js";
 export type { RecordOptions } from "./jobs/record/options.js";
 export type { AgentCall } from "./suite/agent-call.js";
 export { check, defineConfig, defineSuite, file, judge } from "./suite/define.js";
@@ -32,7 +35,7 @@ export type {
 } from "./suite/types.js";
 export { traced } from "./trace/traced.js";
 export type { Step, Trace } from "./trace/types.js";
-export type { ComparisonOptions, ComparisonOutcome, RunOptions, RunOutcome };
+export type { BisectOptions, ComparisonOptions, ComparisonOutcome, RunOptions, RunOutcome, SearchOutcome };
 
 /** What `stillpass run` does, without printing. Invalid usage or an invalid project throws a `StillpassError`. */
 export async function run(options?: RunOptions): Promise<RunOutcome> {
@@ -42,6 +45,11 @@ export async function run(options?: RunOptions): Promise<RunOutcome> {
 /** What `stillpass compare start` does, without printing. A refusal throws a `StillpassError`. */
 export async function compare(options: ComparisonOptions): Promise<ComparisonOutcome> {
   return (await loadRunner()).compare(options);
+}
+
+/** What `stillpass bisect` does, without printing. A refusal throws a `StillpassError`. */
+export async function bisect(options: BisectOptions): Promise<SearchOutcome> {
+  return (await loadRunner()).bisect(options);
 }
 
 /** Opens a stored run by its file, its id or `last`. */

@@ -2,8 +2,10 @@
 
 import type { StoredRun } from "./artifact/index.js";
 import { explainedIfLimit } from "./base/files.js";
+import type { BisectOptions } from "./bisect/options.js";
 import type { ComparisonOptions } from "./compare/options.js";
 import type { ComparisonOutcome } from "./compare/start.js";
+import type { SearchOutcome } from "./explain/search-result.js";
 import type { RunOptions, RunOutcome } from "./run/index.js";
 
 export async function run(options?: RunOptions): Promise<RunOutcome> {
@@ -15,6 +17,10 @@ export async function run(options?: RunOptions): Promise<RunOutcome> {
 
 export async function compare(options: ComparisonOptions): Promise<ComparisonOutcome> {
   return (await import("./compare/start.js")).startComparison(options);
+}
+
+export async function bisect(options: BisectOptions): Promise<SearchOutcome> {
+  return (await import("./bisect/bisect.js")).bisect(options);
 }
 
 export async function readRun(reference: string, options?: { cwd?: string }): Promise<StoredRun> {

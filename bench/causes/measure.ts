@@ -51,10 +51,10 @@ function redGate({ change, cases = 40, withoutGate }: Planted, suites: Suite[], 
 }
 
 export function measure(planted: Planted, suites: Suite[], simulations: number): Figures {
-  const random = seeded(`${DEFAULTS.seed} ${planted.name}`);
   const sums = { right: 0, wrongCulprit: 0, wrongOther: 0, undecided: 0, attempts: 0, batches: 0, configurations: 0 };
   const attempts: number[] = [];
   for (let done = 0; done < simulations; done++) {
+    const random = seeded(`${DEFAULTS.seed} ${planted.name} ${done}`);
     const { good, bad, known } = redGate(planted, suites, random);
     const space = planted.space();
     const possible = space.culprits.filter(({ kind }) => kind === planted.truth);

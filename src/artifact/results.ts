@@ -38,10 +38,11 @@ export class Results {
   /** How often each tool answered from a stub. */
   readonly stubbed = new Map<string, number>();
   readonly requests: RequestStore;
+  /** Failed attempts that met no check. */
+  crashed = 0;
   knownUsd = 0;
   charges = 0;
   #unknownCharges = 0;
-  #crashed = 0;
   #reused: { calls: number; usd: number; oldest: number } | undefined;
   readonly #sums = { modelCalls: 0, toolCalls: 0, judgeCalls: 0, skippedChecks: 0, unobserved: 0, partial: 0 };
   readonly #journal: Journal;
@@ -126,7 +127,7 @@ export class Results {
       ...rates,
       ...spend,
       ...this.#sums,
-      crashed: this.#crashed || undefined,
+      crashed: this.crashed || undefined,
       reused: reused && {
         ...reused,
         oldest: reused.calls > 0 ? new Date(reused.oldest * 1000).toISOString() : undefined,
@@ -155,7 +156,7 @@ export class Results {
       for (const sum of attempt.reuse.replay ? [] : (["calls", "usd"] as const))
         this.#reused[sum] += attempt.reuse[sum];
     }
-    if (status === "failed" && attempt.checks.length === 0) this.#crashed++;
+    if (status === "failed" && attempt.checks.length === 0) this.crashed++;
     if (attempt.trace === null) this.#sums.unobserved++;
     if (gapIn(attempt.trace, "tool-calls")) this.#sums.partial++;
     if (gapIn(attempt.trace, "model-calls")) this.#unknownCharges++;

@@ -209,6 +209,8 @@ export const CODES = {
     "search.ambiguous": "Several searches fit that part of an id",
     "search.invalid": "The stored search is missing or damaged",
     "search.unknown-version": "A later Stillpass wrote the search",
+    "bisect.range": "`--good` is no ancestor of `--bad`, or too many commits lie between them",
+    "bisect.unfit-gate": "The run is no red gate of that suite",
     "search.resume-mismatch": "The search cannot go on as it began",
   },
   "Declared agents, skills and policy": {

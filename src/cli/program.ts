@@ -2,6 +2,7 @@
 import { Command } from "commander";
 import type { Fault } from "../base/errors.js";
 import { ownVersion } from "../base/package.js";
+import { declareBisect } from "./declare/bisect.js";
 import { declareCanary } from "./declare/canary.js";
 import { declareCompare } from "./declare/compare.js";
 import { declareFleet } from "./declare/fleet.js";
@@ -15,7 +16,7 @@ import type { Dispatch } from "./declare/shared-options.js";
 import { manualPage } from "./output.js";
 
 const GROUPS = {
-  "Suites and runs:": [declareRunning, declareLabelling, declareCompare],
+  "Suites and runs:": [declareRunning, declareLabelling, declareCompare, declareBisect],
   "Production jobs:": [declareJobs, declareGovernance],
   "Quality over time:": [declareRoutines, declareCanary],
   "Servers and teams:": [declareOperation, declareFleet],

@@ -96,7 +96,7 @@ async function loadPair(
 }
 
 /** Says whose fault it is, by paths that outlive the checkout. */
-function inArm(thrown: unknown, label: string, tree: Tree): unknown {
+export function inArm(thrown: unknown, label: string, tree: Tree): unknown {
   if (!StillpassError.is(thrown) || !tree.isCheckout || thrown.code === "compare.shared-variable") return thrown;
   const faults = thrown.faults.map(({ code, file, message, hint, ...rest }) => ({
     ...rest,

@@ -94,7 +94,7 @@ export async function runArms(
 }
 
 /** A copy of a tree has no `.git`, so its commit comes from how it was named. */
-async function provenanceIn(tree: TreeSpec, folder: string): Promise<Awaited<EngineArm["provenance"]> & object> {
+export async function provenanceIn(tree: TreeSpec, folder: string): Promise<Awaited<EngineArm["provenance"]> & object> {
   const found = await provenanceOf(folder);
   if (tree.kind === "working") return found;
   return { ...found, git: tree.kind === "commit" ? { commit: tree.commit, dirty: false } : undefined };

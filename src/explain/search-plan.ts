@@ -1,4 +1,4 @@
-import type { JournaledOutcome } from "../artifact/index.js";
+import type { JournaledOutcome, Results } from "../artifact/index.js";
 import type { Arm } from "../engine/index.js";
 import type { Culprit, KnownCase, SearchSpace } from "../stats/search/types.js";
 import type { SearchDetails, SearchEvidence, SearchHead } from "./search-result.js";
@@ -8,6 +8,9 @@ export interface Found<Configuration> {
   culprit: Culprit;
   members: { candidate: number; good: Configuration; bad: Configuration; evidence: SearchEvidence }[];
 }
+
+/** The attempts of a configuration that has an arm. */
+export type ResultsOf<Configuration> = (configuration: Configuration) => Results | undefined;
 
 /** What `why` or `bisect` tells the search that they share. */
 export interface SearchPlan<Configuration> {
@@ -25,7 +28,12 @@ export interface SearchPlan<Configuration> {
    * Makes the arm for a configuration, when the search first asks for it. `undefined` says that it has changed the space
    * instead, and the search then chooses again. A resumed search must be given the same answers.
    */
-  open(configuration: Configuration): Promise<Omit<Arm, "header" | "resume"> | undefined>;
+  open(
+    configuration: Configuration,
+    resultsOf: ResultsOf<Configuration>,
+  ): Promise<Omit<Arm, "header" | "resume"> | undefined>;
+  /** Asked of each arm of a batch that has ended. `true` says that it has changed the space, and the batch does not count. */
+  discards?(configuration: Configuration, resultsOf: ResultsOf<Configuration>): boolean;
   /** Called whenever the result is stored. */
   details(found: Found<Configuration> | undefined): SearchDetails;
 }

@@ -1,6 +1,6 @@
 /** The stored result of `why` and of `bisect`. */
-import type { RunHead } from "../artifact/index.js";
-import type { Fault } from "../base/errors.js";
+import type { Problem, RunHead } from "../artifact/index.js";
+import type { ExitCode, Fault } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import type { Tally } from "../stats/reliability.js";
 import type { SearchFinding, UndecidedReason } from "../stats/search/types.js";
@@ -50,7 +50,6 @@ export interface CommitSummary {
 export interface GuiltyCommit extends CommitSummary {
   /** The commits just before it that could not be run. The drop began with one of them or with it. */
   untested: CommitSummary[];
-  files: string[];
   evidence: SearchEvidence;
 }
 
@@ -75,6 +74,8 @@ export interface SearchDetails {
   /** Of two causes: whether either is enough, or only both together. */
   together?: "either" | "both";
   commit?: GuiltyCommit;
+  /** For a resumed `bisect`: each commit that was compared on stored replies, with those that it is like, by position. */
+  alike?: [position: number, like: number[]][];
   /** Candidates that could not be tried, each with the reason. */
   untested?: { label: string; why: string }[];
   /** What a reader must know, a sentence each. */
@@ -106,4 +107,12 @@ export interface SearchResult extends SearchHead, SearchDetails {
   left?: { label: string; probability: number }[];
   /** For `always-bad` and `never-bad`: `good` has no candidate applied, and `bad` has all. */
   evidence?: SearchEvidence;
+}
+
+export interface SearchOutcome {
+  search: SearchResult;
+  /** What leaves no answer. */
+  problems: Problem[];
+  exitCode: ExitCode;
+  warnings: Fault[];
 }

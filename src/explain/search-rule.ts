@@ -1,14 +1,14 @@
 /** The rule of `why` and `bisect`: each configuration that the search asks for becomes an arm. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { JournaledOutcome, Results, RunHead } from "../artifact/index.js";
+import type { JournaledOutcome, RunHead } from "../artifact/index.js";
 import { JOURNAL_FILE, readHeader, runFolder, searchArmId, withSearchResumeCommand } from "../artifact/index.js";
 import type { Fault } from "../base/errors.js";
 import type { Arm, ArmAttemptRequest, Experiment, Rule } from "../engine/index.js";
 import type { Tally } from "../stats/reliability.js";
 import { Search } from "../stats/search/search.js";
 import type { Hypothesis, PairedEvidence, Probe } from "../stats/search/types.js";
-import type { Found, SearchPlan } from "./search-plan.js";
+import type { Found, ResultsOf, SearchPlan } from "./search-plan.js";
 import type { SearchArm, SearchDetails, SearchEvidence, SearchResult } from "./search-result.js";
 
 /** So many arms keep their hosts between batches. */
@@ -118,7 +118,7 @@ export class SearchRule<Configuration> implements Rule {
 
   async #open(configuration: Configuration): Promise<Arm | undefined> {
     const { root, id, plan, onChange } = this.#options;
-    const arm = await plan.open(configuration);
+    const arm = await plan.open(configuration, this.#resultsOf);
     if (!arm) {
       this.#probes = this.#search.next();
       onChange();
@@ -149,7 +149,9 @@ export class SearchRule<Configuration> implements Rule {
       return outcome && (outcome.status === "unscored" ? null : this.#isGood(outcome, index));
     });
     if (outcomes.length === 0 || outcomes.includes(undefined)) return;
-    this.#search.record(outcomes as (boolean | null)[]);
+    const { plan } = this.#options;
+    const isDiscarded = this.#probes.some(({ configuration }) => plan.discards?.(configuration, this.#resultsOf));
+    if (!isDiscarded) this.#search.record(outcomes as (boolean | null)[]);
     this.#probes = this.#search.next();
   }
 
@@ -157,9 +159,8 @@ export class SearchRule<Configuration> implements Rule {
     return this.#options.plan.isGood?.(outcome, index) ?? outcome.status === "passed";
   }
 
-  #resultsOf(configuration: Configuration): Results | undefined {
-    return this.opened[this.#indexes.get(this.#options.plan.space.key(configuration)) ?? -1]?.results;
-  }
+  readonly #resultsOf: ResultsOf<Configuration> = (configuration) =>
+    this.opened[this.#indexes.get(this.#options.plan.space.key(configuration)) ?? -1]?.results;
 
   #tallyOf({ key, passed, scored }: SearchArm): Tally {
     const attempts = this.opened[this.#indexes.get(key) ?? -1]?.results.attempts;

@@ -25,6 +25,7 @@ import { files } from "./routes/files.js";
 import { jobs } from "./routes/jobs.js";
 import { keeping } from "./routes/keep.js";
 import { quality } from "./routes/quality.js";
+import { searches } from "./routes/searches.js";
 import { findingsIfAny } from "./runs/findings.js";
 import { JournalProgress } from "./runs/journal-progress.js";
 import type { UnfinishedRun } from "./runs/listing.js";
@@ -142,7 +143,7 @@ export function consoleApp(site: SiteInfo, runs = new RunCache(site.catalog)): H
     return c.redirect(at.href({ of: chosen.of, repeat: chosen.attempt.repeat }, { saved: name.trim(), file }), 303);
   });
 
-  for (const mount of [comparisons, files, jobs, keeping, quality]) mount(app, site);
+  for (const mount of [comparisons, files, jobs, keeping, quality, searches]) mount(app, site);
 
   app.notFound((c) => c.html(refusalPage(site, new HttpError(404, "There is no such page.")), 404));
   app.onError((thrown, c) => {

@@ -53,3 +53,7 @@ export function comparisonPath(...parts: (string | number)[]): string {
 export function comparisonUrl(site: SiteInfo, parts: (string | number)[], query?: Query): string {
   return urlOf(site, comparisonPath(...parts), query);
 }
+
+export function searchUrl(site: SiteInfo, id: string): string {
+  return urlOf(site, `/causes/${encodeURIComponent(id)}`);
+}

@@ -63,6 +63,11 @@ async function lived() {
   });
   await keepAnchors(where.dir);
 
+  // A search's result quotes requests, which may hold a case's words.
+  const search = { kind: "stillpass.search", version: 1, id: "20200101-000000-search", status: "complete", arms: [] };
+  const found = { suite: run.suite, cases: ["Anna's order"], causes: [{ after: ADDRESS }] };
+  where.write({ [`.stillpass/searches/${search.id}/search.json`]: JSON.stringify({ ...search, ...found }) });
+
   // A run that was killed in the middle of a line, and of its artifact.
   const [whole, killed] = [run.id, "20200101-000000-killed"].map((name) => join(where.dir, ".stillpass/runs", name));
   cpSync(whole, killed, { recursive: true });

@@ -15,6 +15,7 @@ test("the public names change only on purpose", async () => {
   ]);
   expect(Object.keys(await import("../../src/index.js")).sort()).toEqual([
     "StillpassError",
+    "bisect",
     "check",
     "compare",
     "defineAgent",

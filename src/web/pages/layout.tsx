@@ -11,14 +11,21 @@ import PAGE_STYLES from "../assets/pages.css?raw";
 import { fileSources } from "../routes/files.js";
 import type { RunView } from "../runs/run-view.js";
 import type { HttpError } from "../server/http-error.js";
-import { comparisonUrl, type SiteInfo, urlOf } from "../site.js";
+import { comparisonUrl, type SiteInfo, searchUrl, urlOf } from "../site.js";
 
 const STYLE = CONSOLE_STYLE + PAGE_STYLES;
 export const POLICY = policyOf(STYLE, CONSOLE_SCRIPT, true);
 
 const NO_LINKS: View = { href: () => undefined, limits: UNLIMITED_VIEW };
 
-const AREAS = { Runs: "/", Comparisons: "/comparisons", Jobs: "/jobs", Agents: "/agents", Findings: "/findings" };
+const AREAS = {
+  Runs: "/",
+  Comparisons: "/comparisons",
+  Causes: "/causes",
+  Jobs: "/jobs",
+  Agents: "/agents",
+  Findings: "/findings",
+};
 
 const REFUSALS: Partial<Record<number, string>> = {
   400: "Not saved",
@@ -103,6 +110,7 @@ export function runFrame(at: RunView, tab: string, content: Child, { title = tab
     ...(head.comparison && at.site.catalog.isStore
       ? [["Its comparison", comparisonUrl(at.site, [head.comparison.id])]]
       : []),
+    ...(head.search && at.site.catalog.isStore ? [["Its search", searchUrl(at.site, head.search.id)]] : []),
   ];
   const tabs = (
     <nav class="tabs within" aria-label="This run">

@@ -48,7 +48,7 @@ export function trendPage(site: SiteInfo, all: FinishedRun[], asked: PageRequest
     all.filter((run) => run.suite === suite),
     asked.page,
   );
-  const live = shown.items.filter(({ head }) => !head.replayed && !head.comparison && !head.search).reverse();
+  const live = shown.items.filter(({ head }) => !head.replayed && !head.comparison).reverse();
   const replayed = shown.items.filter(({ head }) => head.replayed).length;
   const suites = distinct(all.map((run) => run.suite));
   const chart = (measure: TrendMeasure): Html => <Chart site={site} runs={live} measure={measure} />;

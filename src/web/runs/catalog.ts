@@ -1,7 +1,15 @@
 /** The runs of a project, or the artifacts in a folder. The folder is read on every request, and a file once. */
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { ARTIFACT_FILE, holderOf, JOURNAL_FILE, readArtifact, readHeader, readOwnHead } from "../../artifact/index.js";
+import {
+  ARTIFACT_FILE,
+  holderOf,
+  isSearchArm,
+  JOURNAL_FILE,
+  readArtifact,
+  readHeader,
+  readOwnHead,
+} from "../../artifact/index.js";
 import { StillpassError } from "../../base/errors.js";
 import { messageOf } from "../../base/text.js";
 import { stampOf } from "../../store/stamp.js";
@@ -45,6 +53,8 @@ export class RunCatalog {
     const listing: CatalogListing = { runs: [], unreadable: [] };
     const breathe = eventLoopYielder();
     for (const key of keys) {
+      // Its search's page leads to it.
+      if (this.isStore && isSearchArm(key)) continue;
       await breathe();
       const entry = await this.#entry(key);
       if (entry?.kind === "unreadable") listing.unreadable.push(entry);

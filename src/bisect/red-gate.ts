@@ -1,0 +1,49 @@
+/** The stored gate that tells `bisect` which cases fell, and how to run them. */
+import { dirname, resolve } from "node:path";
+import { lastRunOf, type RunHead, readHeader, readRun, type StoredRun } from "../artifact/index.js";
+import { type Fault, usageError } from "../base/errors.js";
+import { findBaselines } from "../gate/index.js";
+
+/** A replay or injected faults say nothing of the live agent. */
+function isRed({ baseline, replayed, chaos }: RunHead): boolean {
+  return baseline?.verdict === "regressed" && !replayed && !chaos;
+}
+
+interface Wanted {
+  root: string;
+  cwd: string;
+  /** As `--gate` takes it. */
+  reference: string | undefined;
+  suite: string | undefined;
+  bad: string;
+  warn(warning: Fault): void;
+}
+
+/** The gate that was named, or else the last red one that ran at the bad commit. */
+export async function findRedGate({ root, cwd, reference, suite, bad, warn }: Wanted): Promise<StoredRun | undefined> {
+  if (reference === undefined) return lastRunOf(root, suite, (head) => isRed(head) && head.git?.commit === bad, warn);
+  const run = await readRun(reference, { cwd, onWarning: warn });
+  const { head, path } = run;
+  const refuse = (cause: string): never => {
+    throw usageError("bisect.unfit-gate", `The run ${head.id} ${cause}.`, {
+      file: resolve(path),
+      hint: "Name another, or leave --gate out.",
+    });
+  };
+  if (!isRed(head)) refuse("is no live gate that found a regression");
+  if (suite !== undefined && head.suite !== suite) refuse(`is of the suite "${head.suite}", not "${suite}"`);
+  return run;
+}
+
+/** The gate's baseline, if it is among the project's runs, or still lies where the gate found it. */
+export async function baselineOf({ head, path }: StoredRun, root: string): Promise<StoredRun | undefined> {
+  const id = head.baseline?.run.id as string;
+  const whereItWas = async (): Promise<StoredRun | undefined> => {
+    const { baseline = id } = (await readHeader(dirname(path))).options;
+    return (await findBaselines(baseline, [head.suite], root, { warn() {} }))[0]?.stored;
+  };
+  const found = await readRun(id, { cwd: root })
+    .catch(whereItWas)
+    .catch(() => undefined);
+  return found?.head.id === id ? found : undefined;
+}

@@ -1,0 +1,30 @@
+import type { Command } from "commander";
+import { type Dispatch, htmlOption, number, withCaseFilter, withEnvironment } from "./shared-options.js";
+
+export function declareBisect(program: Command, dispatch: Dispatch): void {
+  const bisect = program
+    .command("bisect")
+    .description("find the commit with which a suite got worse, and confirm it against its parent")
+    .argument("[suite]", "a suite's name or file (default: that of the red gate, or the only suite)")
+    .option("--good <ref>", "a commit at which the agent was good; required")
+    .option("--bad <ref>", "a later commit at which it is worse (default: HEAD)")
+    .option("--budget <usd>", "the most to spend; required", number)
+    .option("--gate <run>", "the red gate that tells which cases fell (default: the last that ran at --bad)")
+    .option(
+      "--resume [search]",
+      "go on with one that stopped; only --budget, --concurrency and --allow-unobserved may change (default: the last)",
+    )
+    .action((suite, flags) =>
+      dispatch("bisect", async (output) => (await import("../commands/bisect.js")).bisect(suite, flags, output)),
+    );
+  withEnvironment(withCaseFilter(bisect), "the gate's")
+    .option("--shadow", "answer tools that may write from a stub (default: as in the suite's gate)")
+    .option("--allow-unobserved", "under --shadow, accept calls that the gateway cannot see, whose writes then happen")
+    .option(
+      "--prepare <command>",
+      "a shell command that builds each commit that is checked out; $STILLPASS_WORKING_TREE names your project",
+    )
+    .option("--concurrency <n>", "the most attempts at once (default: the suite's, or 8)", number)
+    .addOption(htmlOption())
+    .option("--markdown <file>", "write Markdown for a job summary or a comment");
+}

@@ -1,0 +1,58 @@
+/** How `why` and `bisect` show progress, and how they end: the terminal, the report files and the exit code. */
+import { describeFault, StillpassError } from "../base/errors.js";
+import { writeWhole } from "../base/files.js";
+import type { SearchOutcome, SearchResult } from "../explain/search-result.js";
+import { refusePrivate } from "../loader/index.js";
+import { searchMarkdown } from "../report/search-markdown.js";
+import { searchLines } from "../report/terminal/search.js";
+import { escapeControls } from "../report/terminal/styles.js";
+import type { RunListener } from "../run/index.js";
+import { htmlPaths } from "./html.js";
+import { interruption } from "./interruption.js";
+import { type CommandOutcome, type Output, shortPath } from "./output.js";
+import { ProgressLine } from "./progress.js";
+import { failWith, type ReportFlags, reportFiles, UNFINISHED } from "./reports.js";
+
+export type SearchReportFlags = Pick<ReportFlags, "html" | "markdown">;
+export type SearchListener = RunListener & { signal: AbortSignal; onStep(text: string): void };
+
+/** Runs a search as a command. `work` calls `onLoaded` before it spends anything, so that the reports' places are checked. */
+export async function searchCommand(
+  { html, markdown }: SearchReportFlags,
+  output: Output,
+  work: (listener: SearchListener) => Promise<Pick<SearchOutcome, "search" | "problems">>,
+): Promise<CommandOutcome> {
+  const paths = (await reportFiles({ html, markdown })).map(({ path }) => path);
+  const writeMarkdown = (searches: SearchResult[], notes: string[] = []): void => {
+    for (const path of paths) writeWhole(path, searchMarkdown(searches, notes));
+  };
+  const checkPlaces = (suites: string[]): ReturnType<typeof htmlPaths> => {
+    if ((html ?? markdown) !== undefined) for (const suite of suites) refusePrivate(suite);
+    return htmlPaths({ html }, suites);
+  };
+  // Writing now checks the path before anything is spent, and a killed command then leaves no outdated result.
+  writeMarkdown([], [UNFINISHED.message]);
+  const progress = new ProgressLine(output);
+  const { search, problems } = await work({
+    signal: interruption(),
+    onLoaded: checkPlaces,
+    onStep: (text) => output.aside(`${escapeControls(text)}\n`),
+    onStart: progress.onStart,
+    onProgress: progress.onProgress,
+    onPrint: progress.onPrint,
+    onWarning: (warning) => output.warn(warning),
+  })
+    .catch((thrown) => {
+      const faults = StillpassError.is(thrown) ? thrown.faults : [];
+      const notes = faults.map((fault) => describeFault({ ...fault, file: fault.file && shortPath(fault.file) }));
+      if (notes.length > 0) writeMarkdown([], notes);
+      throw thrown;
+    })
+    .finally(() => progress.stop());
+
+  output.print([...searchLines(search, output.styler), ""]);
+  const page = checkPlaces([search.suite])?.(search.suite);
+  writeMarkdown([search]);
+  if (page) (await import("../report/html/search.js")).writeSearchHtml(page, search);
+  return { result: search, created: page ? [...paths, page] : paths, ...failWith(problems, true, output) };
+}

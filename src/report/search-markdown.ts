@@ -1,0 +1,69 @@
+/** A search for a cause as Markdown, for a job summary or a pull request. */
+import { formatCount } from "../base/text.js";
+import type { SearchResult } from "../explain/search-result.js";
+import { factList, fitted, SIGNS, table, text } from "./markdown-parts.js";
+import {
+  CASE_TITLES,
+  chanceWords,
+  evidenceRows,
+  findingsOf,
+  listsOf,
+  type ShownFinding,
+  searchWords,
+  sideWords,
+  stopWords,
+} from "./text/search.js";
+
+const MAX_TEXT_LENGTH = 1500;
+
+/** `notes` are plain sentences, such as why there is no result. */
+export function searchMarkdown(searches: readonly SearchResult[], notes: readonly string[] = []): string[] {
+  const opening = ["## Stillpass: the cause", factList(notes.map((note) => ({ label: "Note", text: note })))];
+  return fitted(opening, searches, searchSection, "search");
+}
+
+/** `room` is the most rows of a table or a list. */
+export function searchSection(search: SearchResult, room: number): string[] {
+  const { tone, headline, why, facts } = searchWords(search);
+  const notes = [stopWords(search) ?? [], search.notes ?? []].flat().map((note) => ({ label: "Note", text: note }));
+  return [
+    `### ${tone ? `${SIGNS[tone]} ` : ""}${text(search.suite, 100)}: ${headline}`,
+    why,
+    ...findingsOf(search).flatMap((finding) => findingBlocks(finding, room)),
+    ...listsOf(search).flatMap(([heading, lines]) => [
+      `**${heading}**`,
+      lines
+        .slice(0, room)
+        .map((line) => `- ${text(line, 400)}`)
+        .join("\n"),
+      notListed(lines, room),
+    ]),
+    factList([...facts, ...notes, { label: "Search", text: search.id }]),
+  ];
+}
+
+function findingBlocks({ title, facts, change, evidence }: ShownFinding, room: number): string[] {
+  const rows = evidenceRows(evidence);
+  const quoted = (label: string, side: string | undefined): string =>
+    side === undefined ? "" : `> **${label}:** ${text(side, MAX_TEXT_LENGTH)}`;
+  const sides = (["good", "bad"] as const).map((side, at) => ({
+    label: CASE_TITLES[at + 1] as string,
+    text: `${sideWords(evidence[side])} (${evidence[side].label})`,
+  }));
+  return [
+    [`**${text(title, 200)}**`, ...facts.map((fact) => text(fact, 400))].join(" · "),
+    quoted("Before", change?.before),
+    quoted("After", change?.after),
+    factList(sides),
+    chanceWords(evidence),
+    table(
+      CASE_TITLES,
+      rows.slice(0, room).map((cells) => cells.map((cell) => text(cell, 100))),
+    ),
+    notListed(rows, room),
+  ];
+}
+
+function notListed({ length }: unknown[], room: number): string {
+  return length > room ? `Not listed: ${formatCount(length - room)} more.` : "";
+}

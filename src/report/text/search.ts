@@ -1,0 +1,120 @@
+/** What a search for a cause has shown, in the sentences that the terminal, Markdown and HTML share. */
+import { describeFault } from "../../base/errors.js";
+import { formatCount, listSome, percent, plural } from "../../base/text.js";
+import type { Cause, GuiltyCommit, SearchEvidence, SearchResult } from "../../explain/search-result.js";
+import type { Tally } from "../../stats/reliability.js";
+import { passes } from "./case-status.js";
+import { costWords } from "./figures.js";
+import type { VerdictText } from "./verdict.js";
+
+/** One culprit, or the two ends of a search that found none. */
+export interface ShownFinding {
+  title: string;
+  facts: string[];
+  /** For an edit. */
+  change?: Pick<Cause, "before" | "after">;
+  evidence: SearchEvidence;
+}
+
+const candidateNoun = ({ command }: SearchResult): string => (command === "why" ? "edit" : "commit");
+const commitLabel = ({ commit, subject }: Pick<GuiltyCommit, "commit" | "subject">): string =>
+  `${commit.slice(0, 7)} ${subject}`;
+
+export function searchWords(search: SearchResult): VerdictText {
+  const { candidates, attempts, arms, spentUsd, shadowed, gate } = search;
+  const searched = [
+    plural(candidates, candidateNoun(search)),
+    `${plural(attempts, "attempt")} on ${plural(arms.length, "version")}`,
+    costWords(spentUsd),
+    shadowed && "shadowed",
+  ];
+  const facts = [{ label: "Searched", text: searched.filter(Boolean).join(" · ") }];
+  if (gate) facts.push({ label: "Gate", text: `${gate.run}, against ${gate.baseline}` });
+  return { ...answerOf(search), facts };
+}
+
+/** It holds no words of users or models. */
+function answerOf(search: SearchResult): Omit<VerdictText, "facts"> {
+  const { verdict, command, commit, together, status } = search;
+  const noun = candidateNoun(search);
+  if (commit) {
+    const { length } = commit.untested;
+    const or = length > 0 ? `, or with ${plural(length, "commit")} just before it that could not be run` : "";
+    return { tone: "bad", headline: "Commit found", why: `The drop began with ${commit.commit.slice(0, 7)}${or}.` };
+  }
+  if (verdict === "found") {
+    const why = {
+      one: "Undone, the cases recover; with only it applied, they break.",
+      either: "Each is enough to break the cases, and with both undone they recover.",
+      both: "The cases break only with both, and recover with either undone.",
+    };
+    return { tone: "bad", headline: together ? "Two causes found" : "Cause found", why: why[together ?? "one"] };
+  }
+  if (verdict === "always-bad") {
+    const why =
+      command === "why"
+        ? "The cases still fail with every edit undone."
+        : "The cases now fail at the good commit too. The drop is older, or comes from outside the commits: the provider, a tool or the checks.";
+    return { tone: "warn", headline: `No ${noun} is the cause`, why };
+  }
+  if (verdict === "never-bad") {
+    const why =
+      command === "why"
+        ? "The cases now pass as well with every edit as with none."
+        : "The bad commit does as well as the good one on fresh attempts.";
+    return { tone: "warn", headline: "No drop found", why };
+  }
+  if (status === "running") return { headline: "Searching", why: `No ${noun} is shown to be the cause yet.` };
+  const why = {
+    "cut-short": "The search stopped before it could show a cause.",
+    "attempt-limit": `The search reached its limit of attempts. The drop may be small, or have more causes than it can tell apart.`,
+    unscored: "Too many attempts ended in an error.",
+    "no-culprit": `No ${noun} makes a difference, and the baseline is too small to tell whether the cases got worse at all.`,
+  };
+  return { tone: "warn", headline: "Undecided", why: why[search.why ?? "cut-short"] };
+}
+
+export function findingsOf({ commit, causes = [], evidence }: SearchResult): ShownFinding[] {
+  if (evidence) return [{ title: "Both ends, side by side", facts: [], evidence }];
+  if (commit) {
+    const { author, date, untested } = commit;
+    const others = untested.length > 0 ? [`or ${listSome(untested, 5, commitLabel)}`] : [];
+    return [{ title: commitLabel(commit), facts: [author, date.slice(0, 10), ...others], evidence: commit.evidence }];
+  }
+  return causes.map(({ label, file, line, before, after, evidence }) => ({
+    title: label,
+    facts: file === undefined ? [] : [line === undefined ? file : `${file}:${line}`],
+    change: { before, after },
+    evidence,
+  }));
+}
+
+export function sideWords({ passed, scored }: Tally): string {
+  return `${formatCount(passed)} of ${formatCount(scored)} passed`;
+}
+
+export function chanceWords({ good, eValue }: SearchEvidence): string {
+  const pairs = `${plural(good.scored, "fresh pair")} of attempts, each pair on one case.`;
+  if (eValue === undefined) return pairs;
+  return `${pairs} Were the two alike, the chance of this would be at most 1 in ${formatCount(Math.floor(eValue))}.`;
+}
+
+/** Under `CASE_TITLES`. */
+export function evidenceRows({ cases }: SearchEvidence): string[][] {
+  return cases.map(({ name, good, bad }) => [name, passes(good), passes(bad)]);
+}
+
+export const CASE_TITLES = ["Case", "Without", "With"];
+
+/** A heading, and its lines. Those without a line are left out. */
+export function listsOf({ left = [], untested = [] }: SearchResult): [string, string[]][] {
+  const lists: [string, string[]][] = [
+    ["What is left, by its chance", left.map(({ label, probability }) => `${percent(probability)}: ${label}`)],
+    ["Not tested", untested.map(({ label, why }) => `${label}: ${why}`)],
+  ];
+  return lists.filter(([, lines]) => lines.length > 0);
+}
+
+export function stopWords({ stoppedBy }: SearchResult): string | undefined {
+  return stoppedBy && describeFault(stoppedBy);
+}
