@@ -40,7 +40,9 @@ if (isMainThread) { setInterval(note, 50).unref(); process.on("exit", note); }`;
   writeFileSync(join(cwd, "refunds.eval.ts"), suite);
   writeFileSync(join(cwd, "meter.cjs"), meter);
 
-  async function run(mode, variables) {
+  const read = (report) => JSON.parse(readFileSync(join(cwd, report), "utf8"));
+
+  async function run(mode, variables, report = "run.json") {
     writeFileSync(timesFile, "");
     const env = {
       PATH: process.env.PATH,
@@ -49,12 +51,12 @@ if (isMainThread) { setInterval(note, 50).unref(); process.on("exit", note); }`;
       ...variables,
     };
     const start = performance.now();
-    await promisify(execFile)(process.execPath, [cli, "run", ...(mode ? [mode] : []), "--report", "run.json"], {
+    await promisify(execFile)(process.execPath, [cli, "run", ...(mode?.split(" ") ?? []), "--report", report], {
       cwd,
       env,
     });
     const wall = (performance.now() - start) / 1000;
-    const { passed, modelCalls } = JSON.parse(readFileSync(join(cwd, "run.json"), "utf8")).summary;
+    const { passed, modelCalls } = read(report).summary;
     if (passed !== cases * repeats || modelCalls !== calls * passed)
       throw new Error(`${passed} passed, with ${modelCalls} calls`);
     const lines = readFileSync(timesFile, "utf8").trim().split("\n");
@@ -72,5 +74,5 @@ if (isMainThread) { setInterval(note, 50).unref(); process.on("exit", note); }`;
     };
   }
 
-  return { run, remove: () => rmSync(cwd, { recursive: true, force: true }) };
+  return { run, read, remove: () => rmSync(cwd, { recursive: true, force: true }) };
 }

@@ -43,7 +43,7 @@ export class Results {
   knownUsd = 0;
   charges = 0;
   #unknownCharges = 0;
-  #reused: { calls: number; usd: number; oldest: number } | undefined;
+  reused: { calls: number; usd: number; oldest: number } | undefined;
   readonly #sums = { modelCalls: 0, toolCalls: 0, judgeCalls: 0, skippedChecks: 0, unobserved: 0, partial: 0 };
   readonly #journal: Journal;
   readonly #masker: Masker;
@@ -58,7 +58,7 @@ export class Results {
 
   /** `null` when no call was seen, or the cost of one is unknown. Reused calls cost nothing. */
   get spentUsd(): number | null {
-    return (this.charges > 0 || this.#reused?.calls) && this.#unknownCharges === 0 ? this.knownUsd : null;
+    return (this.charges > 0 || this.reused?.calls) && this.#unknownCharges === 0 ? this.knownUsd : null;
   }
 
   /** Takes up the journal's scored attempts of cases that are as they were. All else runs again. */
@@ -117,7 +117,7 @@ export class Results {
       this.attempts.map((attempts) => tallyOf(attempts)),
       k,
     );
-    const reused = this.#reused;
+    const reused = this.reused;
     const spend = { spentUsd: this.spentUsd, knownUsd: this.knownUsd };
     return {
       cases: this.cases.length,
@@ -150,11 +150,10 @@ export class Results {
     if (metrics) kept.metrics = metrics;
     if (attempt.reuse) {
       kept.reuse = attempt.reuse;
-      this.#reused ??= { calls: 0, usd: 0, oldest: Infinity };
-      this.#reused.oldest = Math.min(this.#reused.oldest, attempt.reuse.oldest ?? Infinity);
+      this.reused ??= { calls: 0, usd: 0, oldest: Infinity };
+      this.reused.oldest = Math.min(this.reused.oldest, attempt.reuse.oldest ?? Infinity);
       // A replay gets replies that its attempt has already counted.
-      for (const sum of attempt.reuse.replay ? [] : (["calls", "usd"] as const))
-        this.#reused[sum] += attempt.reuse[sum];
+      for (const sum of attempt.reuse.replay ? [] : (["calls", "usd"] as const)) this.reused[sum] += attempt.reuse[sum];
     }
     if (status === "failed" && attempt.checks.length === 0) this.crashed++;
     if (attempt.trace === null) this.#sums.unobserved++;

@@ -72,6 +72,8 @@ export interface ComparisonHead {
   budgetUsd: number;
   /** Both arms' calls, with those of checks and retried attempts. `null` when some cost is unknown. */
   spentUsd: number | null;
+  /** The calls that both arms made alike, which were sent once, and what that saved. */
+  shared?: { calls: number; usd: number };
   /** What a reader must know before taking the verdict at face value, a sentence each. */
   notes?: string[];
 }

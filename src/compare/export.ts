@@ -44,6 +44,7 @@ const recordSchema = z.object({
   startedAt: z.string(),
   budgetUsd: amount,
   spentUsd: z.nullable(amount),
+  shared: z.optional(z.object({ calls: amount, usd: amount })),
   notes: z.optional(names),
   cases: z.array(z.object({ name: z.string(), base: attempts, variant: attempts })),
 });

@@ -13,6 +13,7 @@ import type { CompareContext } from "./context.js";
 import { Outcomes } from "./outcomes.js";
 import type { ArmPair } from "./pairing.js";
 import { budgetToFinish } from "./resume.js";
+import { staggered } from "./sharing.js";
 import { withResumeCommand, writeComparison } from "./store.js";
 import type { Supervisor } from "./supervisor.js";
 import { conclude } from "./verdict/conclude.js";
@@ -46,7 +47,11 @@ export class ComparisonRule implements Rule {
 
   next(): ArmAttemptRequest[] {
     const requests = nextRound(this.#store(RUNNING).cases, this.#head.design);
-    return this.#supervisor.allowed(requests).map((request) => ({ ...request, arm: ARMS.indexOf(request.arm) }));
+    const { concurrency } = this.#pairing.arms.base.suite.spec.settings;
+    return staggered(this.#supervisor.allowed(requests), concurrency - 1).map((request) => ({
+      ...request,
+      arm: ARMS.indexOf(request.arm),
+    }));
   }
 
   conclude(head: RunHead): RunHead {
@@ -72,7 +77,10 @@ export class ComparisonRule implements Rule {
   #store(state: Partial<ComparisonHead>): Comparison {
     const arms = byArm((arm) => ({ ...this.#head.arms[arm], models: [...this.#results[arm].models].sort() }));
     const spentUsd = spentBy(ARMS.map((arm) => ({ results: this.#results[arm] })));
-    const comparison = conclude({ ...this.#head, ...state, arms, spentUsd, cases: this.#outcomes.cases() });
+    const [base, variant] = ARMS.map((arm) => this.#results[arm].reused);
+    const calls = (base?.calls ?? 0) + (variant?.calls ?? 0);
+    const shared = calls > 0 ? { calls, usd: (base?.usd ?? 0) + (variant?.usd ?? 0) } : undefined;
+    const comparison = conclude({ ...this.#head, ...state, arms, spentUsd, shared, cases: this.#outcomes.cases() });
     writeComparison(this.#context.root, comparison);
     return comparison;
   }

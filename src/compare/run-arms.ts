@@ -23,6 +23,7 @@ import { armSelection, type ComparisonRequest } from "./options.js";
 import type { ArmPair } from "./pairing.js";
 import { mismatch } from "./resume.js";
 import { ComparisonRule } from "./rule.js";
+import { SharedCalls } from "./sharing.js";
 import { readSetup, withExplanation, writeSetup } from "./store.js";
 import { Supervisor } from "./supervisor.js";
 
@@ -59,6 +60,7 @@ export async function runArms(
       workspace,
       awaitsOffer ? () => writeSetup(root, head.id, setup) : undefined,
     );
+    const shared = new SharedCalls();
     const armOf = async (name: ArmName): Promise<EngineArm> => {
       const { runId } = head.arms[name];
       const { suite, tree } = pairing.arms[name];
@@ -76,7 +78,7 @@ export async function runArms(
           named[name].tree,
           named[name].tree.kind === "working" ? own.folder : tree.mapPath(suite.folder),
         ),
-        intercept: (executor, offered) => supervisor.intercept(name, executor, offered),
+        intercept: (executor, offered) => supervisor.intercept(name, shared.intercept(name, executor), offered),
       };
     };
     const rule = new ComparisonRule(context, pairing, head, supervisor);

@@ -75,7 +75,8 @@ test("model= swaps the model of the variant's agent alone, and is refused when i
   expect([result.arms.base.models, result.arms.variant.models, passed]).toEqual([["gpt-4o-mini"], ["gpt-4o"], [0, 3]]);
 
   const same = await repo.compare("--variant", "model=gpt-4o-mini", "--repeats", "10");
-  expect([same.code, same.error.code, provider.requests.length]).toEqual([2, "compare.identical", 12]);
+  // Its one round's calls are alike, and so are sent once.
+  expect([same.code, same.error.code, provider.requests.length]).toEqual([2, "compare.identical", 9]);
 });
 
 const TOOL_AGENT = `

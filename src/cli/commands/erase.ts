@@ -94,6 +94,8 @@ function outOfReach({ engine }: Project, removed: Removed, dryRun: boolean): str
     ),
     later.length > 0 &&
       `Later jobs of the same threads stay. Quotes and judges' reasons go from them, but their answers may retell more: ${listed(later)}.`,
+    removed.cases.length > 0 &&
+      "Baselines that were uploaded hold the cases' answers and replies, such as the artifacts stillpass-baseline and stillpass-results of the workflow. Delete them there.",
     "Copies: imported files, your tracing backend, the provider's logs, reports, downloads and cases pasted elsewhere.",
     "Backups, snapshots and free disk blocks.",
     engine === "postgres" &&

@@ -90,7 +90,7 @@ export function stopOf({ status, stoppedBy }: ComparisonSummary): string | undef
 }
 
 export function comparisonWords(comparison: Comparison): VerdictText {
-  const { change, design, spentUsd, budgetUsd, status } = comparison;
+  const { change, design, spentUsd, budgetUsd, status, shared } = comparison;
   const facts: [string, string | false | null, Tone?][] = [
     [
       "Change",
@@ -107,6 +107,12 @@ export function comparisonWords(comparison: Comparison): VerdictText {
     ["Stubbed", stubbedText(comparison)],
     ["Attempts", attemptsText(comparison)],
     ["Spent", `${dollars(spentUsd)}${spentUsd === null ? "," : ""} of a budget of ${dollars(budgetUsd)}`],
+    [
+      "Shared",
+      shared
+        ? `${plural(shared.calls, "call")} that both arms made alike${shared.usd > 0 ? `, which saved ${dollars(shared.usd)}` : ""}`
+        : null,
+    ],
   ];
   return {
     ...headlineOf(comparison),

@@ -1,7 +1,7 @@
 /** Finds the stored runs that hold a removed case, and clears each with all that was copied from it. */
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import type { Attempt, CaseResult } from "../../artifact/index.js";
+import { isAbsolute, join } from "node:path";
+import type { Attempt, CaseResult, RunHead } from "../../artifact/index.js";
 import {
   ARTIFACT_FILE,
   holderOf,
@@ -100,8 +100,8 @@ async function clearRun(clearing: FileCleanup, folder: string, found: FoundCase[
     const recorded = [...toRemove.keys()].filter((name) => !found.some((one) => isStaying(clearing, one, name)));
     if (options.record && file) await clearCassettes(clearing, { suite, file }, recorded, options.record);
     await clearLabels(clearing, suite, (attempt) => attempts.has(attempt));
-    const report = reportOf(header as JournalHeader);
-    if (report) await clearing.change(report, () => blanking.artifact(report));
+    for (const copy of copiesOf(header as JournalHeader, toRemove.size > 0))
+      await clearing.change(copy, () => blanking.artifact(copy));
     if (comparison && isFolder(comparisonFolder(root, comparison.id)))
       await clearComparison(clearing, readComparison(root, comparison.id), blanking);
     clearing.noteRenamed(
@@ -159,13 +159,20 @@ function scan(
   return { toRemove, attempts };
 }
 
-/** The copy that `--report` made, while it is still of this run. */
-function reportOf({ id, suite, options: { report } }: JournalHeader): string | undefined {
-  const file = report && isFolder(report) ? suiteFile(report, suite) : report;
-  try {
-    return file && readOwnHead(file).id === id ? file : undefined;
-  } catch (thrown) {
-    if (StillpassError.is(thrown)) return undefined;
-    throw thrown;
-  }
+/** The copy that `--report` made, while it is still of this run. With `baselines`, also those that it read from files. */
+function copiesOf({ id, suite, options }: JournalHeader, baselines: boolean): Set<string> {
+  const fitting = (path: string | undefined, fits: (head: RunHead) => boolean): string[] => {
+    const file = path && isFolder(path) ? suiteFile(path, suite) : path;
+    try {
+      return file && isAbsolute(file) && fits(readOwnHead(file)) ? [file] : [];
+    } catch (thrown) {
+      if (StillpassError.is(thrown)) return [];
+      throw thrown;
+    }
+  };
+  const read = baselines ? [options.baseline, options.reuse] : [];
+  return new Set([
+    ...fitting(options.report, (head) => head.id === id),
+    ...read.flatMap((path) => fitting(path, (head) => head.suite === suite)),
+  ]);
 }
