@@ -4,6 +4,7 @@ import { drawBinomial, drawNormal, type Random, seeded } from "../../src/stats/m
 import { mean } from "../../src/stats/reliability.js";
 import type { GateSettings } from "../../src/stats/types.js";
 import { DEFAULTS as SUITE_DEFAULTS } from "../../src/suite/resolve/settings.js";
+import type { Scorer, ScoreSource } from "./scores.js";
 import type { Suite } from "./suites.js";
 
 export const DEFAULTS: GateSettings = {
@@ -50,7 +51,37 @@ export const sharedShift =
   (sd: number): Change =>
   (chances, random) => [shifted(chances, sd * drawNormal(random)), shifted(chances, sd * drawNormal(random))];
 
+/** The first so many cases fall from one pass probability to another. */
+export const someFall =
+  (count: number, from: number, to: number): Change =>
+  (chances) => [chances.map((p, at) => (at < count ? from : p)), chances.map((p, at) => (at < count ? to : p))];
+
+/**
+ * The first so many cases, which make the first tag, pass half as often as they did.
+ * @param usual Draws what such a case passed before.
+ * @param offset The other cases rise by as much in sum, so that the pass rate holds.
+ */
+export const tagHalves =
+  (size: number, usual: (random: Random) => number, offset: boolean): Change =>
+  (chances, random) => {
+    const tagged = Array.from({ length: size }, () => usual(random));
+    const rest = chances.slice(size);
+    const lost = offset ? (100 * (mean(tagged) ?? 0) * size) / 2 / rest.length : 0;
+    const risen = dropped(
+      rest.map((p) => 1 - p),
+      lost,
+    ).map((p) => 1 - p);
+    return [
+      [...tagged, ...rest],
+      [...tagged.map((p) => p / 2), ...risen],
+    ];
+  };
+
 export interface Setup extends Partial<GateSettings> {
+  /** Each of these sizes divides the cases, in order, into tags of that many. */
+  tagSizes?: number[];
+  /** Scores that vary apart from each other and from passing, which gives chance the most room. */
+  scores?: ScoreSource[];
   /** Attempts a case on the baseline. A list is cycled through the cases. */
   baseline?: number[];
   /** Gives attempts a cost, log-normal with SD 0.5 within a case and 1 between cases, times this factor now. */
@@ -64,7 +95,7 @@ export type Figures = Record<"regressed" | "improved" | "borderline" | "inconclu
   Record<"covered" | "attempts", number>;
 
 export function measure(suite: Suite, change: Change, simulations: number, setup: Setup = {}): Figures {
-  const { baseline: sizes = [3], costFactor, outage = 0, ...overrides } = setup;
+  const { baseline: sizes = [3], costFactor, outage = 0, tagSizes = [], scores = [], ...overrides } = setup;
   const settings = { ...DEFAULTS, ...overrides };
   const random = seeded(`${settings.seed} ${suite.name}`);
   const noisy = (sd: number): number => Math.exp(sd * drawNormal(random));
@@ -72,15 +103,26 @@ export function measure(suite: Suite, change: Change, simulations: number, setup
   for (let done = 0; done < simulations; done++) {
     const [before, now] = change(suite.draw(random), random);
     const prices = costFactor ? before.map(() => noisy(1)) : [];
+    const scorers = scores.map((source) => source.draw(before.length, random));
+    const byScore = <Value>(index: number, value: (scorers: Scorer[]) => Value): Record<string, Value> | undefined =>
+      scores.length > 0 ? Object.fromEntries(scorers.map((cases, at) => [`s${at}`, value(cases[index])])) : undefined;
     const baseline = before.map((chance, index) => {
       const scored = sizes[index % sizes.length];
       const usd = costFactor ? mean(Array.from({ length: scored }, () => prices[index] * noisy(0.5))) : null;
-      return { passed: drawBinomial(random, scored, chance), scored, usd, seconds: null };
+      return {
+        passed: drawBinomial(random, scored, chance),
+        scored,
+        usd,
+        seconds: null,
+        tags: tagSizes.map((size) => `${size}:${Math.floor(index / size)}`),
+        scores: byScore(index, ([scorer]) => Array.from({ length: scored }, () => scorer(random))),
+      };
     });
     const cases = simulateGate(baseline, settings, (request) => ({
       status: outage && random() < outage ? "unscored" : random() < now[request.case] ? "passed" : "failed",
       usd: costFactor ? costFactor * prices[request.case] * noisy(0.5) : null,
       seconds: null,
+      scores: byScore(request.case, ([, scorer]) => scorer(random)),
     }));
     const { verdict, change: interval, attempts, cost } = decide(cases, settings);
     const truth = (mean(now) ?? 0) - (mean(before) ?? 0);

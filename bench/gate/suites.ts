@@ -11,7 +11,7 @@ export interface Suite {
   draw: (random: Random) => number[];
 }
 
-type Row = Record<"system" | "passes" | "trials" | "outcomes", string>;
+type Row = Record<"system" | "passes" | "trials" | "outcomes" | "case" | "scores", string>;
 
 export function rowsBySystem(...path: string[]): Map<string, Row[]> {
   const systems = new Map<string, Row[]>();

@@ -4,8 +4,13 @@ import type { Explanation } from "./explanation.js";
 
 export interface CaseComparison extends Omit<CaseDecision, "status"> {
   name: string;
-  /** `changed`: its input or its grading is not the baseline's, so it was not compared. */
-  status: CaseDecision["status"] | "new" | "removed" | "changed";
+  /**
+   * `changed`: its input or its grading is not the baseline's, so it was not compared.
+   * `worse`: it passes as it did, and `fell` has a measure in which it is worse.
+   */
+  status: CaseDecision["status"] | "worse" | "new" | "removed" | "changed" | "known-failing" | "passes-again";
+  /** For a case that regressed by its own attempts: it must pass, or it passed before it was edited. */
+  failedAs?: "must-pass" | "edited";
   before?: Tally;
   /** With follow-ups. */
   now?: Tally;
@@ -34,7 +39,13 @@ export interface BaselineReport extends Omit<GateDecision, "cases" | "why"> {
    * `cases-lost`: too many of the baseline's cases were removed or changed.
    * `rise-without-lost-cases`: the rest improved, but not by enough to make up for those, had they failed.
    */
-  why: VerdictReason | "cases-lost" | "nothing-passes" | "rise-without-lost-cases";
+  why:
+    | VerdictReason
+    | "cases-lost"
+    | "nothing-passes"
+    | "rise-without-lost-cases"
+    | "must-pass-failed"
+    | "edited-case-fails";
   run: {
     id: string;
     /** The run whose attempts it holds, if that was scored again. */
@@ -61,6 +72,11 @@ export interface BaselineReport extends Omit<GateDecision, "cases" | "why"> {
 }
 
 /** The baseline has the case, and it could not be compared. */
-export function isLost({ status }: CaseComparison): boolean {
-  return status === "removed" || status === "changed";
+export function isLost({ status, failedAs }: CaseComparison): boolean {
+  return status === "removed" || status === "changed" || failedAs === "edited";
+}
+
+/** Single cases made the verdict `regressed`, and no rate or mean. */
+export function isOfCases({ why }: Pick<BaselineReport, "why">): boolean {
+  return why === "case-broke" || why === "must-pass-failed" || why === "edited-case-fails";
 }

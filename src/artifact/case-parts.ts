@@ -39,7 +39,7 @@ export function identityOf(check: CheckSpec, masker: Masker): CheckIdentity {
   return { ...identity, ...(masker.value({ criteria, instructions }) as Partial<CheckIdentity>) };
 }
 
-const CONTENT = ["input", "turns", "user", "history", "context", "reference", "expect", "tags"];
+const CONTENT = ["input", "turns", "user", "history", "context", "reference", "expect", "tags", "knownFailing"];
 
 function fieldsJson(testCase: CaseSpec, { passed, scored }: Tally, masker: Masker): string {
   const { name, inputHash, gradingHash, turns, history, context, reference, expect, tags, user, checks, kept } =
@@ -59,6 +59,8 @@ function fieldsJson(testCase: CaseSpec, { passed, scored }: Tally, masker: Maske
     expect: expect && readable(expect),
     checks: checks?.map((check) => identityOf(check, masker)),
     tags,
+    mustPass: testCase.mustPass,
+    knownFailing: testCase.knownFailing,
     kept: kept && { job: kept.job, earlier: kept.earlier },
   };
   return masker.json(fields, (own) => maskFields(fields, own, CONTENT));

@@ -47,7 +47,7 @@ export interface Attempt {
   reuse?: Reuse;
   /** Why earlier tries of this attempt ended in an error. */
   retried?: string[];
-  /** A gate ran it because of an earlier outcome, so it counts in no pass rate. */
+  /** It was run because of an earlier outcome, so it counts in no pass rate. */
   followUp?: true;
 }
 
@@ -100,6 +100,9 @@ export interface CaseResult {
   /** The case's own checks, beside the suite's. */
   checks?: CheckIdentity[];
   tags?: string[];
+  mustPass?: true;
+  /** Why its failure is accepted. */
+  knownFailing?: string;
   /** The jobs that it was made from, by which erasure finds it. */
   kept?: { job: string; earlier?: string[] };
   attempts: Attempt[];
@@ -131,6 +134,12 @@ export interface Summary extends Reliability {
   /** By name. Missing when no check gave one. */
   scores?: Record<string, MeanSummary>;
   metrics?: Record<string, MeanSummary>;
+  /** Missing when there is none. */
+  followUps?: number;
+  /** With the names of the cases that are not clear. `unsettled` ones failed, too seldom to tell. */
+  mustPass?: { cases: number } & Record<"failed" | "unsettled" | "unscored", string[]>;
+  /** With the names of those that passed every attempt. A threshold holds for the other cases. */
+  knownFailing?: { cases: number; passing: string[]; othersPassRate: number | null };
 }
 
 /** An artifact without its cases. */

@@ -1,5 +1,5 @@
 /** A run on disk: its journal, its artifact, and what its head means. Other folders import only from here. */
-export { type BaselineReport, type CaseComparison, isLost, type TouchReport } from "./baseline-report.js";
+export { type BaselineReport, type CaseComparison, isLost, isOfCases, type TouchReport } from "./baseline-report.js";
 export { draftCase, requiredOf } from "./case-draft.js";
 export { type CaseFinder, caseFinder } from "./case-finder.js";
 export { identityOf } from "./case-parts.js";
@@ -21,12 +21,14 @@ export {
 export { countedUsd, type JournalHeader, playJournal, readHeader, readSpend } from "./journal.js";
 export { type ByteRange, RangeReader, splitJsonFile } from "./json-ranges.js";
 export { holderOf, lockRun } from "./lock.js";
+export { mustPassNow } from "./marked-cases.js";
 export { maskedJson, maskFields, maskTrace } from "./masking.js";
 export { measuresOf } from "./measures.js";
 export { MediaWriter, ProjectMedia, removeUnusedMedia } from "./media.js";
 export {
   alwaysCrashed,
   exitOf,
+  followUpsIn,
   isRed,
   isResumable,
   MAX_UNSCORED,

@@ -2,7 +2,9 @@
 import type { ErrorCode } from "../base/codes.js";
 import { EXIT, type ExitCode, type Fault } from "../base/errors.js";
 import { clip, formatCount, listSome, percent, plural } from "../base/text.js";
-import { type BaselineReport, type CaseComparison, isLost } from "./baseline-report.js";
+import { isNameOf } from "../stats/means.js";
+import type { MeasureDecision, MeasureKind } from "../stats/types.js";
+import { type BaselineReport, type CaseComparison, isLost, isOfCases } from "./baseline-report.js";
 import type { RunHead } from "./format.js";
 
 export interface Problem extends Fault {
@@ -13,6 +15,7 @@ export interface Problem extends Fault {
 
 export const MAX_UNSCORED = 0.1;
 const MAX_NAMED = 3;
+const HOW_TO_ACCEPT = 'To accept the loss of a case, give it knownFailing: "<reason>".';
 const GUARDRAILS = [
   ["cost", "cost"],
   ["latency", "time"],
@@ -41,7 +44,7 @@ export function problemsOf(head: RunHead): Problem[] {
   const gated = baseline ? gateProblems(suite, baseline) : [];
   const problems = stoppedBy
     ? stopProblems(head, stoppedBy, gated)
-    : [...unscored(head), ...gated, ...crashed(head), ...underThreshold(head)];
+    : [...unscored(head), ...gated, ...crashed(head), ...mustPass(head), ...underThreshold(head)];
   return problems.map((problem) => ({ ...problem, suite }));
 }
 
@@ -99,18 +102,40 @@ function crashed(head: RunHead): Problem[] {
   return [{ code: "run.crashed", message, exit: EXIT.worse }];
 }
 
+/** A gate names the must-pass cases that failed in its own verdict. A comparison's arm is for the comparison to judge. */
+function mustPass(head: RunHead): Problem[] {
+  const { suite, summary, baseline, comparison } = head;
+  if (!summary.mustPass || comparison) return [];
+  const { failed, unscored } = summary.mustPass;
+  const problems: Problem[] = [];
+  const cases = (names: string[]): string => `${suite}: ${plural(names.length, "must-pass case")}`;
+  if (failed.length > 0 && baseline?.verdict !== "regressed")
+    problems.push({
+      code: "run.must-pass",
+      message: `${cases(failed)} failed: ${some(failed)}.`,
+      hint: HOW_TO_ACCEPT,
+      exit: EXIT.worse,
+    });
+  if (unscored.length > 0 && !tooManyUnscored(head)) {
+    const message = `${cases(unscored)} could not be scored: ${some(unscored)}.`;
+    problems.push({ code: "run.must-pass-unscored", message, hint: howToScoreTheRest(head), exit: EXIT.noAnswer });
+  }
+  return problems;
+}
+
 /** The pass rate weighs each case alike and leaves follow-ups out, so it holds for a gate's uneven attempts too. */
 function underThreshold(head: RunHead): Problem[] {
   const { suite, threshold, repeats, summary } = head;
-  const { cases, attempts, passed, unscored, passRate } = summary;
+  const { cases, attempts, passed, unscored, knownFailing } = summary;
+  const passRate = knownFailing ? knownFailing.othersPassRate : summary.passRate;
   if (threshold === undefined || passRate === null || passRate >= threshold - 1e-9) return [];
   if (tooManyUnscored(head)) {
     // The rate is under the threshold only if it would be had the missing attempts passed. Counts show that only where
     // cases weigh alike.
-    const even = attempts === cases * repeats && !head.baseline?.attempts.followUps;
+    const even = attempts === cases * repeats && !followUpsIn(head) && !knownFailing;
     if (!even || (passed + unscored) / attempts >= threshold - 1e-9) return [];
   }
-  const message = `${suite}: the pass rate of ${percent(passRate)} is under the threshold of ${percent(threshold)}.`;
+  const message = `${suite}: the pass rate of ${percent(passRate)}${knownFailing ? ", without known failures," : ""} is under the threshold of ${percent(threshold)}.`;
   return [{ code: "run.under-threshold", message, exit: EXIT.worse }];
 }
 
@@ -118,8 +143,21 @@ function gateProblems(suite: string, report: BaselineReport): Problem[] {
   const problems: Problem[] = [];
   const { verdict, regressed } = report;
   if (verdict === "regressed") {
-    const message = `${suite} regressed against its baseline${regressed.length > 0 ? `, in ${some(regressed)}` : ""}.`;
-    problems.push({ code: "gate.regressed", message, exit: EXIT.worse });
+    const named = (noun: string, parts: { name: string; status: string }[] = []): string[] => {
+      const names = parts.filter(({ status }) => status === "regressed").map(({ name }) => name);
+      return names.length > 0 ? [`the ${noun}${names.length > 1 ? "s" : ""} ${some(names)}`] : [];
+    };
+    const ofKind = (kind: MeasureKind): MeasureDecision[] | undefined =>
+      report.measures?.filter((one) => one.kind === kind);
+    const places = [
+      ...named("score", ofKind("scores")),
+      ...named("metric", ofKind("metrics")),
+      ...named("tag", report.tags),
+      ...(regressed.length > 0 ? [some(regressed)] : []),
+    ];
+    const message = `${suite} regressed against its baseline${places.length > 0 ? `, in ${places.join(" and in ")}` : ""}.`;
+    const hint = isOfCases(report) ? HOW_TO_ACCEPT : undefined;
+    problems.push({ code: "gate.regressed", message, hint, exit: EXIT.worse });
   }
   for (const [key, noun] of GUARDRAILS) {
     if (report[key].status !== "broken") continue;
@@ -137,8 +175,57 @@ function gateProblems(suite: string, report: BaselineReport): Problem[] {
   return problems;
 }
 
-/** What a gate lets pass, and a person should still know of. */
-export function warningsOf({ suite, baseline }: RunHead): Fault[] {
+/** Version 1 counts them only in a gate's report. */
+export function followUpsIn({ summary, baseline }: RunHead): number {
+  return summary.followUps ?? baseline?.attempts.followUps ?? 0;
+}
+
+/** What a run lets pass, and a person should still know of. */
+export function warningsOf(head: RunHead): Fault[] {
+  return [...markWarnings(head), ...unknownMetrics(head), ...gateWarnings(head)];
+}
+
+function markWarnings({ suite, status, summary: { mustPass, knownFailing } }: RunHead): Fault[] {
+  if (status !== "complete") return [];
+  const warning = (code: ErrorCode, names: string[] | undefined, noun: string, what: string, hint: string): Fault[] =>
+    names?.length ? [{ code, message: `${suite}: ${plural(names.length, noun)} ${what}: ${some(names)}.`, hint }] : [];
+  return [
+    ...warning(
+      "run.must-pass-unsettled",
+      mustPass?.unsettled,
+      "must-pass case",
+      "failed at times, in too few attempts to tell",
+      "A plain, live run follows such a case up.",
+    ),
+    ...warning(
+      "run.passes-again",
+      knownFailing?.passing,
+      "known failure",
+      "passed every attempt",
+      "Remove its knownFailing, so that it is gated again.",
+    ),
+  ];
+}
+
+/** A misspelt name would gate nothing. A filter may leave out the cases that report a metric. */
+function unknownMetrics({ suite, status, filter, regression, summary, baseline }: RunHead): Fault[] {
+  const known = [
+    ...Object.keys({ ...summary.scores, ...summary.metrics }),
+    ...(baseline?.measures ?? []).map(({ name }) => name),
+  ];
+  const unknown = Object.keys(regression.metrics ?? {}).filter((key) => !known.some((name) => isNameOf(key, name)));
+  if (unknown.length === 0 || filter || status !== "complete") return [];
+  const message = `${suite}: no check reported ${some(unknown)}, so regression.metrics gates nothing by that name.`;
+  return [
+    {
+      code: "gate.metric-unknown",
+      message,
+      hint: known.length > 0 ? `There are ${some([...new Set(known)])}.` : undefined,
+    },
+  ];
+}
+
+function gateWarnings({ suite, baseline }: RunHead): Fault[] {
   if (!baseline || !["improved", "unchanged", "borderline"].includes(baseline.verdict)) return [];
   const warnings: Fault[] = [];
   const warn = (code: ErrorCode, text: string): number => warnings.push({ code, message: `${suite}: ${text}.` });
@@ -146,8 +233,13 @@ export function warningsOf({ suite, baseline }: RunHead): Fault[] {
     const names = baseline.cases.filter(chosen).map(({ name }) => name);
     if (names.length > 0) warn(code, `${plural(names.length, "case")} ${what}: ${some(names)}`);
   };
-  if (baseline.verdict === "borderline")
-    warn("gate.borderline", "the pass rate may have fallen, but that is not proved");
+  if (baseline.verdict === "borderline") {
+    const what =
+      baseline.why === "measure-uncertain"
+        ? "a score or a metric may have worsened"
+        : `${baseline.why === "tag-uncertain" ? "a tag's" : "the"} pass rate may have fallen`;
+    warn("gate.borderline", `${what}, but that is not proved`);
+  }
   named("gate.suspect", "may have broken", ({ status }) => status === "suspect");
   named("gate.cases-lost", "went uncompared, being removed or changed", isLost);
   named("gate.cases-unscored", "went uncompared, being unscored", ({ status }) => status === "unscored");

@@ -28,7 +28,15 @@ const headSchema = z.object({
   endedAt: z.string(),
   configHash: z.string(),
   models: z.array(z.string()),
-  regression: z.record(z.string(), z.number()),
+  regression: z.catchall(
+    z.object({
+      metrics: z.optional(
+        z.record(z.string(), z.object({ better: z.string(), limit: z.union([z.number(), z.string()]) })),
+      ),
+      tags: z.optional(z.union([z.boolean(), z.array(z.string())])),
+    }),
+    z.number(),
+  ),
   summary: z.object({
     cases: count,
     attempts: count,

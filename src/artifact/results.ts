@@ -12,6 +12,7 @@ import type { InjectedFault } from "../trace/types.js";
 import type { Attempt, Reuse, Summary } from "./format.js";
 import type { Journal } from "./journal.js";
 import { type ByteRange, RangeReader } from "./json-ranges.js";
+import { summariseMarks } from "./marked-cases.js";
 import { maskedJson } from "./masking.js";
 import { measuresOf, summariseMeasures } from "./measures.js";
 import { RequestStore } from "./requests.js";
@@ -44,6 +45,7 @@ export class Results {
   charges = 0;
   #unknownCharges = 0;
   reused: { calls: number; usd: number; oldest: number } | undefined;
+  #followUps = 0;
   readonly #sums = { modelCalls: 0, toolCalls: 0, judgeCalls: 0, skippedChecks: 0, unobserved: 0, partial: 0 };
   readonly #journal: Journal;
   readonly #masker: Masker;
@@ -106,6 +108,11 @@ export class Results {
     return this.attempts.reduce((most, ofCase) => Math.max(most, ofCase.filter(({ followUp }) => !followUp).length), 1);
   }
 
+  /** For the user's words that a rule puts in the head. */
+  mask(text: string): string {
+    return this.#masker.text(text);
+  }
+
   has(index: number, repeat: number): boolean {
     return this.attempts[index]?.some((kept) => kept.repeat === repeat) ?? false;
   }
@@ -133,6 +140,8 @@ export class Results {
         oldest: reused.calls > 0 ? new Date(reused.oldest * 1000).toISOString() : undefined,
       },
       ...summariseMeasures(this.cases, this.attempts, this.#masker.text),
+      ...summariseMarks(this.cases, this.attempts),
+      followUps: this.#followUps || undefined,
     };
   }
 
@@ -146,6 +155,7 @@ export class Results {
     // Spelled out: an object that starts with a spread gets a hidden class of its own, which costs more than it does.
     const { repeat, status, followUp, usd, seconds, scores, metrics } = outcomeOf(attempt);
     const kept: JournaledOutcome = { repeat, status, followUp, usd, seconds, range };
+    if (followUp) this.#followUps++;
     if (scores) kept.scores = scores;
     if (metrics) kept.metrics = metrics;
     if (attempt.reuse) {

@@ -46,7 +46,7 @@ export class RunWriter {
     }
   }
 
-  /** Reopens a run's journal, and stores `options` for the next resume. Attempts beyond `maxRepeat` are left out. */
+  /** Reopens a run's journal, and stores `options` for the next resume. Attempts beyond `maxRepeat` are left out, follow-ups aside. */
   static async resume(
     root: string,
     header: JournalHeader,
@@ -62,7 +62,7 @@ export class RunWriter {
       const kept = { ...options, suites, cases: names, tags };
       const isChanged = canonicalJson(kept) !== canonicalJson(header.options);
       await writer.#journal.reopen(isChanged ? { options: kept, planned, changedAt } : undefined);
-      await writer.results.resume(({ repeat }) => repeat <= maxRepeat);
+      await writer.results.resume(({ repeat, followUp }) => repeat <= maxRepeat || followUp === true);
       return writer;
     } catch (thrown) {
       writer.close();

@@ -8,4 +8,4 @@ export { type JudgedWork, type Judging, withJudging } from "./judging.js";
 export { localExecutor } from "./local-executor.js";
 export { gradedWithVariants } from "./metamorphic.js";
 export { type Progress, spentBy } from "./progress.js";
-export { type ArmAttemptRequest, type Experiment, fixedRepeats, missingAttempts, type Rule } from "./rule.js";
+export { type ArmAttemptRequest, type Experiment, fixedRepeats, missingAttempts, plainRun, type Rule } from "./rule.js";

@@ -1,6 +1,9 @@
-import type { Results, RunHead } from "../artifact/index.js";
+import { mustPassNow, type Results, type RunHead } from "../artifact/index.js";
 import type { Fault } from "../base/errors.js";
+import { requestsFor } from "../stats/cases.js";
+import { mustPassRepeats } from "../stats/gate/marked.js";
 import type { AttemptRequest } from "../stats/types.js";
+import type { CaseSpec } from "../suite/manifest.js";
 import type { Arm } from "./arm.js";
 
 export interface ArmAttemptRequest extends AttemptRequest {
@@ -39,6 +42,23 @@ export function fixedRepeats(repeats: number): Rule {
       arms
         .flatMap(({ results }, arm) => missingAttempts(results, repeats).map((request) => ({ ...request, arm })))
         .sort((a, b) => a.repeat - b.repeat),
+  };
+}
+
+/** A plain run: every case equally often, and then the must-pass cases that failed until they are decided. */
+export function plainRun(repeats: number): Rule {
+  const fixed = fixedRepeats(repeats);
+  return {
+    repeats,
+    async next(experiment) {
+      const missing = await fixed.next(experiment);
+      if (missing.length > 0) return missing;
+      const results = experiment.arms[0]?.results as Results;
+      const { cases, attempts } = results;
+      const repeatsOf = (index: number): number[] =>
+        mustPassNow(cases[index] as CaseSpec) ? mustPassRepeats(attempts[index] ?? [], repeats) : [];
+      return requestsFor([...cases.keys()], repeatsOf, () => true);
+    },
   };
 }
 

@@ -7,15 +7,23 @@ import { formatCount, plural } from "../base/text.js";
 import { caseFilter } from "../loader/index.js";
 import { tallyOf } from "../stats/cases.js";
 import { samplesOf } from "../stats/means.js";
-import { mean } from "../stats/reliability.js";
+import { mean, type Tally } from "../stats/reliability.js";
 import type { BaselineCase, Outcome } from "../stats/types.js";
 
-export type CaseIdentity = Pick<CaseResult, "name" | "inputHash" | "gradingHash" | "tags">;
+export type CaseIdentity = Pick<
+  CaseResult,
+  "name" | "inputHash" | "gradingHash" | "tags" | "mustPass" | "knownFailing"
+>;
+
+export function isSameCase(one: CaseIdentity, other: CaseIdentity): boolean {
+  return one.inputHash === other.inputHash && one.gradingHash === other.gradingHash;
+}
 
 export interface Baseline extends Pick<StoredRun, "path" | "head"> {
   /** With its attempts, for scoring it again. */
   stored: StoredRun;
-  cases: (CaseIdentity & BaselineCase)[];
+  /** `beforeEdit` has the passes of a case whose own grading was edited, before it was scored again. */
+  cases: (CaseIdentity & BaselineCase & { beforeEdit?: Tally })[];
 }
 
 export function asBaseline(run: StoredRun, suite?: string): Baseline {
@@ -31,6 +39,22 @@ export function asBaseline(run: StoredRun, suite?: string): Baseline {
   }));
   const baseline = { path, head, stored: run, cases };
   return head.replayed ? withoutEffort(baseline) : baseline;
+}
+
+/** A baseline that was scored again. Where the suite's own checks changed, no case counts as edited. */
+export function asRescored(run: StoredRun, original: Baseline): Baseline {
+  const rescored = asBaseline(run);
+  const suiteGrading = ({ checks, cascade }: RunHead): string =>
+    JSON.stringify([checks.map(({ name, hash }) => [name, hash]), cascade]);
+  if (suiteGrading(run.head) !== suiteGrading(original.head)) return rescored;
+  const byName = new Map(original.cases.map((one) => [one.name, one]));
+  const cases = rescored.cases.map((one) => {
+    const before = byName.get(one.name);
+    return before && !isSameCase(before, one)
+      ? { ...one, beforeEdit: { passed: before.passed, scored: before.scored } }
+      : one;
+  });
+  return { ...rescored, cases };
 }
 
 /** The baseline for a run of this kind. Replay and chaos change cost and time, so the guardrails are then unknown. */

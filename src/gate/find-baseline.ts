@@ -8,7 +8,7 @@ import { isWithin } from "../base/files.js";
 import type { LoadedSuite } from "../loader/index.js";
 import { caseFilter, shadowScope } from "../loader/index.js";
 import { findRoot } from "../suite/files/project.js";
-import { asBaseline, type Baseline, checkCovers, comparableWith, isPlain, isShadowed } from "./baseline.js";
+import { asBaseline, asRescored, type Baseline, checkCovers, comparableWith, isPlain, isShadowed } from "./baseline.js";
 
 interface Warner {
   warn(warning: Fault): void;
@@ -154,5 +154,5 @@ export async function baselinesForRun(
 export async function asUsed(baseline: Baseline, usedId: string | undefined, cwd: string): Promise<Baseline> {
   if (usedId === undefined || usedId === baseline.head.id) return baseline;
   const used = await readRun(usedId, { cwd }).catch(() => undefined);
-  return used?.head.scoredFrom === baseline.head.id ? asBaseline(used) : baseline;
+  return used?.head.scoredFrom === baseline.head.id ? asRescored(used, baseline) : baseline;
 }

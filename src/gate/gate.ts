@@ -13,12 +13,14 @@ import {
 import type { Fault } from "../base/errors.js";
 import { type Experiment, missingAttempts, type Rule } from "../engine/index.js";
 import { caseFilter } from "../loader/index.js";
-import { exceeds, isScored, rateOf, tallyOf } from "../stats/cases.js";
+import { exceeds, isScored, rateOf, requestsFor, tallyOf } from "../stats/cases.js";
 import { decide, nextAttempts } from "../stats/gate/decide.js";
 import { attemptsForThreshold } from "../stats/gate/threshold.js";
-import type { AttemptRequest, GateDecision, GateSettings, Outcome, PairedCase } from "../stats/types.js";
+import type { AttemptRequest, CaseDecision, GateDecision, GateSettings, Outcome, PairedCase } from "../stats/types.js";
+import { RULE_VERSION } from "../stats/types.js";
 import type { SuiteSpec } from "../suite/manifest.js";
-import { type Baseline, type CaseIdentity, checkCovers, comparableWith, isShadowed } from "./baseline.js";
+import { type Baseline, type CaseIdentity, checkCovers, comparableWith, isSameCase, isShadowed } from "./baseline.js";
+import { hasOwnVerdict, ownRepeats, ownVerdict } from "./own-verdicts.js";
 
 export type GatedRun = StoredRun & { head: { baseline: BaselineReport } };
 
@@ -83,35 +85,53 @@ export class Gate implements Rule {
     const asked = this.requestsFor(this.#pairs(results.attempts));
     // New and changed cases decide nothing, so `sequential` gives each one attempt.
     const others = missingAttempts(results, rule === "sequential" ? 1 : repeats, (index) => !this.#isPaired(index));
-    return [...asked.map((request) => ({ ...request, case: this.#paired[request.case] as number })), ...others];
+    const requests = [
+      ...asked.map((request) => ({ ...request, case: this.#paired[request.case] as number })),
+      ...others,
+    ];
+    return requests.length > 0 ? requests : this.#ownFollowUps(results.attempts);
   }
 
-  conclude(head: RunHead, { attempts }: Results): RunHead {
+  conclude(head: RunHead, results: Results): RunHead {
+    const { attempts } = results;
     const chaos = head.chaos && { ...head.chaos, failOnlyUnderChaos: this.#failOnlyUnderChaos(attempts) };
-    return { ...head, chaos, baseline: this.decide(attempts, head.stoppedBy !== undefined) };
+    const report = this.decide(attempts, head.stoppedBy !== undefined);
+    const tags = report.tags?.map((tag) => ({ ...tag, name: results.mask(tag.name) }));
+    return { ...head, chaos, baseline: { ...report, ...(tags && { tags }) } };
   }
 
   decide(attempts: OutcomesByCase, cutShort: boolean): BaselineReport {
     const { cases: decided, ...decision } = this.decisionOn(this.#pairs(attempts), cutShort);
-    const byIndex = new Map(this.#paired.map((index, at) => [index, decided[at]]));
+    const byIndex = new Map(this.#paired.map((index, at) => [index, asCompared(decided[at] as CaseDecision)]));
+    const isOpen = cutShort && this.#ownFollowUps(attempts).length > 0;
     const tally = (one?: Baseline["cases"][number]): CaseComparison["before"] =>
       one && { passed: one.passed, scored: one.scored };
     const cases: CaseComparison[] = [
-      ...this.#cases.map(({ name }, index) => ({
-        name,
+      ...this.#cases.map((identity, index) => ({
+        name: identity.name,
         ...(byIndex.get(index) ?? { status: this.#counterparts[index] ? ("changed" as const) : ("new" as const) }),
         before: tally(this.#counterparts[index]),
         now: tallyOf(attempts[index] ?? [], isScored),
         followUps: followUpsOf(attempts[index] ?? []),
+        ...ownVerdict(
+          identity,
+          this.#counterparts[index],
+          attempts[index] ?? [],
+          cutShort ? Number.POSITIVE_INFINITY : this.#settings.repeats,
+        ),
       })),
       ...this.#removed.map((one) => ({ name: one.name, status: "removed" as const, before: tally(one) })),
     ];
     const { id, scoredFrom, startedAt, configHash, git, models, environment, profile, gradingVersion, checkCodeHash } =
       this.#baseline.head;
-    return {
+    const compared = {
       ...decision,
       ...allowingForLost(decision, cases, this.#settings),
       ...withoutAnyPass(decision, cases),
+    };
+    return {
+      ...compared,
+      ...withOwnVerdicts(compared, cases, isOpen),
       run: {
         id,
         scoredFrom,
@@ -141,6 +161,14 @@ export class Gate implements Rule {
     return decide(pairs, this.#settings, cutShort);
   }
 
+  /** They come after the rule's attempts, and may use those. `strict` takes no follow-ups, since a replay has none. */
+  #ownFollowUps(attempts: OutcomesByCase): AttemptRequest[] {
+    if (this.#settings.rule === "strict") return [];
+    const repeatsOf = (index: number): number[] =>
+      ownRepeats(this.#cases[index] as CaseIdentity, this.#counterparts[index], attempts[index] ?? []);
+    return requestsFor([...this.#cases.keys()], repeatsOf, () => true);
+  }
+
   #failOnlyUnderChaos(attempts: Results["attempts"]): string[] {
     return this.#cases.flatMap(({ name, inputHash }, index) => {
       const before = this.#counterparts[index];
@@ -151,16 +179,42 @@ export class Gate implements Rule {
   }
 
   #isPaired(index: number): boolean {
-    const [now, before] = [this.#cases[index], this.#counterparts[index]];
-    return before !== undefined && before.inputHash === now?.inputHash && before.gradingHash === now.gradingHash;
+    const [now, before] = [this.#cases[index] as CaseIdentity, this.#counterparts[index]];
+    return before !== undefined && isSameCase(before, now) && !now.knownFailing;
   }
 
   #pairs(attempts: OutcomesByCase): PairedCase[] {
     return this.#paired.map((index) => ({
       baseline: this.#counterparts[index] as PairedCase["baseline"],
       attempts: attempts[index] ?? [],
+      tags: this.#cases[index]?.tags,
+      neverRests: hasOwnVerdict(this.#cases[index] as CaseIdentity, this.#counterparts[index]),
     }));
   }
+}
+
+function asCompared(decision: CaseDecision): Pick<CaseComparison, keyof CaseDecision> {
+  const isQuiet = decision.status === "unchanged" || decision.status === "flaky";
+  return decision.fell && isQuiet ? { ...decision, status: "worse" } : decision;
+}
+
+/** @param isOpen The run stopped before such a case was decided. */
+function withOwnVerdicts(
+  { verdict, why }: Pick<BaselineReport, "verdict" | "why">,
+  cases: CaseComparison[],
+  isOpen: boolean,
+): Partial<BaselineReport> {
+  if (verdict === "regressed") return {};
+  const failed = (as: CaseComparison["failedAs"]): boolean => cases.some(({ failedAs }) => failedAs === as);
+  const regressed = {
+    verdict: "regressed",
+    unseenDrop: null,
+    ...(why === "pass-rate-rose" && { rose: true as const }),
+  } as const;
+  if (failed("must-pass")) return { ...regressed, why: "must-pass-failed" };
+  // Of very many edited cases, a flaky one may fail a few times running.
+  if (failed("edited") && why !== "cases-lost") return { ...regressed, why: "edited-case-fails" };
+  return isOpen && verdict !== "too-few" ? { verdict: "inconclusive", why: "cut-short", unseenDrop: null } : {};
 }
 
 function followUpsOf(outcomes: readonly Outcome[]): CaseComparison["followUps"] {
@@ -220,13 +274,14 @@ export function gateFor(
 export function diffRuns(baseline: Baseline, run: StoredRun, share: number, rule?: GateSettings["rule"]): GatedRun {
   const { head } = run;
   const gated = head.baseline;
-  // The gate scored this baseline again, and that run is not at hand, so only the stored verdict has the new scores.
-  if (gated?.run.scoredFrom === baseline.head.id && (rule ?? gated.rule) === gated.rule) return run as GatedRun;
-  const cases = Array.from(run.cases(), ({ name, inputHash, gradingHash, tags, attempts }) => ({
-    name,
-    inputHash,
-    gradingHash,
-    tags,
+  // Only the stored verdict has the scores of a baseline that the gate scored again and is not at hand, and only it
+  // follows an earlier version of the rule.
+  const isStored =
+    gated?.run.scoredFrom === baseline.head.id ||
+    (gated?.run.id === baseline.head.id && gated.ruleVersion !== RULE_VERSION);
+  if (isStored && (rule ?? gated?.rule) === gated?.rule) return run as GatedRun;
+  const cases = Array.from(run.cases(), ({ name, inputHash, gradingHash, tags, mustPass, knownFailing, attempts }) => ({
+    ...{ name, inputHash, gradingHash, tags, mustPass, knownFailing },
     outcomes: attempts.map(outcomeOf),
   }));
   checkCovers(baseline, cases);

@@ -1,6 +1,7 @@
 /** Compares a run with its baseline. Other folders import only from here. */
 export {
   asBaseline,
+  asRescored,
   type Baseline,
   baselineToKeep,
   type CaseIdentity,

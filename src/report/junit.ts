@@ -6,9 +6,10 @@ import { describeFault, EXIT } from "../base/errors.js";
 import { clip } from "../base/text.js";
 import type { ReportData } from "./report-data.js";
 import { escapeControls } from "./terminal/styles.js";
-import { CASE_STATUSES, passes, settlement, statusCounts } from "./text/case-status.js";
+import { passes, settlement, standingOf, statusCounts } from "./text/case-status.js";
 import { firstProblem, problemText, rates } from "./text/figures.js";
 import { runWords } from "./text/headline.js";
+import { meansTables } from "./text/means.js";
 
 type Kind = "failure" | "error" | "skipped";
 
@@ -55,10 +56,11 @@ function suiteOf(run: StoredRun, problems: Problem[]): JunitSuite {
   const { head } = run;
   const compared = head.baseline?.cases ?? [];
   const caseStatuses = new Map(compared.map((one) => [one.name, one]));
+  const mustPassFailed = new Set(head.summary.mustPass?.failed);
   const cases = Array.from(run.cases(), (result) => ({
     name: result.name,
     seconds: result.attempts.reduce((sum, { seconds }) => sum + seconds, 0),
-    result: resultOf(result, caseStatuses.get(result.name), problems),
+    result: resultOf(result, caseStatuses.get(result.name), problems, mustPassFailed.has(result.name)),
   }));
   const removed = compared
     .filter(({ status }) => status === "removed")
@@ -66,12 +68,22 @@ function suiteOf(run: StoredRun, problems: Problem[]): JunitSuite {
       ({ name }): Test => ({ name, seconds: 0, result: { kind: "skipped", message: "removed since the baseline" } }),
     );
   const carried = new Set(cases.map(({ result }) => result?.type));
-  const own = problems.filter(({ code }) => code !== "gate.regressed" || !carried.has(code)).map(problemTest);
+  // No case's own failure tells of a measure or a tag that regressed.
+  const { measures = [], tags = [] } = head.baseline ?? {};
+  if ([...measures, ...tags].some(({ status }) => status === "regressed")) carried.delete("gate.regressed");
+  const isCarried = ({ code }: Problem): boolean =>
+    (code === "gate.regressed" || code === "run.must-pass") && carried.has(code);
+  const own = problems.filter((problem) => !isCarried(problem)).map(problemTest);
   return { name: head.suite, head, tests: [...own, ...cases, ...removed] };
 }
 
 /** A case that did not pass, and does not fail the command, is skipped: JUnit has no other word for it. */
-function resultOf(result: CaseResult, compared: CaseComparison | undefined, problems: Problem[]): Test["result"] {
+function resultOf(
+  result: CaseResult,
+  compared: CaseComparison | undefined,
+  problems: Problem[],
+  failedMustPass: boolean,
+): Test["result"] {
   const problem = firstProblem(result);
   if (!problem && result.attempts.length > 0) return undefined;
   const has = (code: ErrorCode): boolean => problems.some((problem) => problem.code === code);
@@ -82,7 +94,7 @@ function resultOf(result: CaseResult, compared: CaseComparison | undefined, prob
   );
   const now = compared?.now ?? result;
   const message = [
-    compared && `${CASE_STATUSES[compared.status].word}: `,
+    compared && `${standingOf(compared)}: `,
     now.scored > 0 ? `passed ${passes(now)}` : problem ? "not scored" : "not run",
     compared?.followUps && " with follow-ups",
     compared?.before && `, and ${passes(compared.before)} on the baseline`,
@@ -90,6 +102,9 @@ function resultOf(result: CaseResult, compared: CaseComparison | undefined, prob
     .filter(Boolean)
     .join("");
 
+  if (result.knownFailing && problem?.status === "failed")
+    return { kind: "skipped", message: `${message}; accepted: ${clip(result.knownFailing, 200)}`, details };
+  if (failedMustPass && has("run.must-pass")) return { kind: "failure", type: "run.must-pass", message, details };
   if (compared?.status === "regressed" && has("gate.regressed"))
     return { kind: "failure", type: "gate.regressed", message, details };
   if (problem?.status === "failed" && compared?.status !== "flaky" && has("run.under-threshold")) {
@@ -109,7 +124,10 @@ function problemTest(problem: Problem): Test {
 }
 
 function summaryOf(head: RunHead): string {
-  const figures = rates(head).join(" · ");
+  const means = meansTables(head).flatMap(({ titles, rows }) =>
+    rows.map(({ cells }) => cells.map((cell, at) => `${titles[at]}: ${cell}`).join(" · ")),
+  );
+  const figures = [rates(head).join(" · "), ...means].join("\n");
   if (!head.baseline) return figures;
   const { headline, why, facts } = runWords(head);
   const cases = `Cases: ${statusCounts(head.baseline).join(" · ")}`;

@@ -1,7 +1,8 @@
 /** Pieces of Markdown. Words from users and models cannot mark up, link or mention. */
-import { plural } from "../base/text.js";
+import { formatCount, plural } from "../base/text.js";
 import { oneLine } from "./terminal/styles.js";
 import type { Tone } from "./text/case-status.js";
+import type { MeansTable } from "./text/means.js";
 
 /** GitHub takes 65,536 characters in a comment. The rest is room for what a workflow adds. */
 const MAX_BYTES = 64_000;
@@ -34,6 +35,16 @@ export function factList(facts: { label: string; text: string }[]): string {
 export function table(titles: string[], rows: string[][]): string {
   const lines = [titles, titles.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
   return rows.length > 0 ? lines.join("\n") : "";
+}
+
+export function meansBlocks(tables: MeansTable[], room: number): string[] {
+  return tables.flatMap(({ titles, rows }) => [
+    table(
+      titles,
+      rows.slice(0, room).map(({ cells }) => cells.map((cell) => text(cell, 80))),
+    ),
+    room > 0 && rows.length > room ? `Not listed: ${formatCount(rows.length - room)} more.` : "",
+  ]);
 }
 
 function blocks(parts: string[]): string {

@@ -6,12 +6,13 @@ import { exitOf, type Problem } from "../artifact/index.js";
 import { describeFault, EXIT, type Fault } from "../base/errors.js";
 import { formatCount } from "../base/text.js";
 import { explanationBlocks } from "./markdown-explanation.js";
-import { factList, fitted, SIGNS, table, text } from "./markdown-parts.js";
+import { factList, fitted, meansBlocks, SIGNS, table, text } from "./markdown-parts.js";
 import type { ReportData } from "./report-data.js";
-import { notListed, passColumns, settlements, statusRows } from "./text/case-rows.js";
-import { CASE_STATUSES, passes, statusCounts } from "./text/case-status.js";
-import { aboutRun, firstProblem, notesOf, problemText, rates, usageText } from "./text/figures.js";
+import { caseNote, notListed, passColumns, settlements, statusRows } from "./text/case-rows.js";
+import { passes, standingOf, statusCounts } from "./text/case-status.js";
+import { aboutRun, firstProblem, notesOf, rates, usageText } from "./text/figures.js";
 import { runWords, toneOf } from "./text/headline.js";
+import { meansTables } from "./text/means.js";
 
 const MAX_NOTES = 20;
 
@@ -33,7 +34,7 @@ export function markdown({ runs, problems, warnings }: ReportData): string[] {
 function title({ runs, problems, warnings }: ReportData): string {
   if (exitOf(problems) === EXIT.worse) return `${SIGNS.bad} Stillpass: worse`;
   if (problems.length > 0) return `${SIGNS.warn} Stillpass: no answer`;
-  if (!runs.some(({ head }) => head.baseline || head.threshold !== undefined))
+  if (!runs.some(({ head }) => head.baseline || head.threshold !== undefined || head.summary.mustPass))
     return "Stillpass: nothing gates this run";
   return warnings.length > 0 ? `${SIGNS.warn} Stillpass: passed, with warnings` : `${SIGNS.good} Stillpass: passed`;
 }
@@ -57,10 +58,11 @@ function section(run: StoredRun, problems: Problem[], room: number): string[] {
   ];
   return [
     `### ${tone ? `${SIGNS[tone]} ` : ""}${text(head.suite, 100)}${words ? `: ${words.headline}` : ""}`,
-    words?.why ?? "",
+    text(words?.why ?? "", 1000),
     factList(facts),
     ...notesOf(head).map((note) => text(note, 1000)),
     ...(head.baseline?.explanation && room > 0 ? explanationBlocks(head.baseline.explanation, room) : []),
+    ...meansBlocks(meansTables(head), room),
     ...(room === 0 ? [] : head.baseline ? caseStatuses(run, head.baseline, room) : failures(run, room)),
   ];
 }
@@ -72,12 +74,7 @@ function caseStatuses(run: StoredRun, report: BaselineReport, room: number): str
   return [
     table(
       ["case", ...titles, "standing", "first failure"],
-      rows.map((row) => [
-        text(row.name, 80),
-        ...cells(row),
-        CASE_STATUSES[row.status].word,
-        text(row.problem ?? "", 200),
-      ]),
+      rows.map((row) => [text(row.name, 80), ...cells(row), standingOf(row), text(row.problem ?? "", 200)]),
     ),
     left && rows.length > 0 ? `Not listed: ${left}.` : "",
     ...settlements(report, rows),
@@ -90,7 +87,7 @@ function failures(run: StoredRun, room: number): string[] {
   for (const result of run.cases()) {
     const problem = firstProblem(result);
     if (problem && ++troubled <= room)
-      rows.push([text(result.name, 80), passes(result), text(problemText(problem), 200)]);
+      rows.push([text(result.name, 80), passes(result), text(caseNote(undefined, result) ?? "", 200)]);
   }
   const left = troubled - rows.length;
   return [

@@ -4,7 +4,7 @@ import type { Problem, RunSelection, StoredRun } from "../artifact/index.js";
 import { exitOf, newRunId, problemsOf, warningsOf, withResumeCommand } from "../artifact/index.js";
 import { EXIT, INTERRUPTED, StillpassError, usageError } from "../base/errors.js";
 import type { ConnectFleet, Fleet } from "../engine/index.js";
-import { fixedRepeats, gradedWithVariants, runExperiment } from "../engine/index.js";
+import { fixedRepeats, gradedWithVariants, plainRun, runExperiment } from "../engine/index.js";
 import { Budget } from "../gateway/index.js";
 import { bypassesGateway } from "../host/index.js";
 import type { LoadedSuite } from "../loader/index.js";
@@ -123,7 +123,7 @@ export async function runAll(
     const { id } = header;
     const rule = baseline
       ? (await import("../gate/index.js")).gateFor(baseline, suite.spec, selection, id, share)
-      : fixedRepeats(suite.spec.settings.repeats);
+      : (suite.cassettes ? fixedRepeats : plainRun)(suite.spec.settings.repeats);
     const [ran] = await runExperiment({
       ...context,
       arms: [{ suite, selection, header, resume: earlier }],

@@ -7,7 +7,7 @@ import type { Fault } from "../base/errors.js";
 import { plural } from "../base/text.js";
 import type { Arm, ExperimentContext } from "../engine/index.js";
 import { runExperiment } from "../engine/index.js";
-import { asBaseline, asUsed, type Baseline } from "../gate/index.js";
+import { asRescored, asUsed, type Baseline } from "../gate/index.js";
 import { Budget } from "../gateway/index.js";
 import type { LoadedSuite } from "../loader/index.js";
 import { loadWithPrivateCases, Workspace } from "../loader/index.js";
@@ -97,9 +97,11 @@ export async function rescoredBaseline(
   suite.charges = [];
   const { stoppedBy, summary } = scored.head;
   if (stoppedBy) return { stoppedBy };
-  const rescored = summary.unscored < summary.attempts ? asBaseline(scored) : undefined;
+  const rescored = summary.unscored < summary.attempts ? asRescored(scored, baseline) : undefined;
   const grades = ({ cases }: Baseline): string =>
-    JSON.stringify(cases.map(({ gradingHash, passed, scored }) => [gradingHash, passed, scored]));
+    JSON.stringify(
+      cases.map(({ gradingHash, passed, scored, scores, metrics }) => [gradingHash, passed, scored, scores, metrics]),
+    );
   if (rescored && !summary.spentUsd && grades(rescored) === grades(baseline)) {
     rmSync(dirname(scored.path), { recursive: true });
     return { baseline };

@@ -28,10 +28,10 @@ export function tallyOf(attempts: readonly Outcome[], include: (attempt: Outcome
   return tally;
 }
 
-export function pairsOf(cases: readonly PairedCase[]): Pair[] {
+export function pairsOf(cases: readonly PairedCase[], include = isCounted): Pair[] {
   const pairs: Pair[] = [];
   for (const { baseline, attempts } of cases) {
-    const now = tallyOf(attempts);
+    const now = tallyOf(attempts, include);
     if (baseline.scored > 0 && now.scored > 0) pairs.push({ before: baseline, now });
   }
   return pairs;
@@ -48,6 +48,17 @@ export function missingRepeats(attempts: readonly Outcome[], last: number): numb
 export function firstFreeRepeat(attempts: readonly Outcome[]): number {
   const next = attempts.length + 1;
   return attempts.every(({ repeat }) => repeat < next) ? next : (missingRepeats(attempts, next)[0] as number);
+}
+
+/** Batches end at repeats 2, 3, 4, 6, 9, 13...: a long streak seldom ends, and one attempt at a time would take long. */
+export function endOfBatch(repeat: number): number {
+  let end = 2;
+  while (end < repeat) end = Math.floor(1.5 * end);
+  return end;
+}
+
+export function firstAttempts(attempts: readonly Outcome[], last: number): Outcome[] {
+  return attempts.filter(({ repeat }) => repeat <= last);
 }
 
 /** Gathers the requests of every case, lowest repeat first, so that a run cut short has covered the most cases. */
@@ -67,8 +78,8 @@ export function requestsFor<Case>(
 /** The run as it would be had every unscored attempt failed, or null when all were scored. */
 export function withUnscoredFailed(cases: readonly PairedCase[]): PairedCase[] | null {
   if (cases.every(({ attempts }) => attempts.every(isScored))) return null;
-  return cases.map(({ baseline, attempts }) => ({
-    baseline,
-    attempts: attempts.map((attempt) => (isScored(attempt) ? attempt : { ...attempt, status: "failed" })),
+  return cases.map((paired) => ({
+    ...paired,
+    attempts: paired.attempts.map((attempt) => (isScored(attempt) ? attempt : { ...attempt, status: "failed" })),
   }));
 }

@@ -20,6 +20,14 @@ export function named<Value>(record: Record<string, Value> | undefined, name: st
   return record && Object.hasOwn(record, name) ? record[name] : undefined;
 }
 
+/** A key of `regression.metrics` is a measure's whole name, or the part after its check's. */
+export const isNameOf = (key: string, name: string): boolean => name === key || name.endsWith(`.${key}`);
+
+/** The known values of one measure. */
+export function valuesOf(attempts: readonly Measured[], kind: MeasureKind, name: string): number[] {
+  return attempts.map((attempt) => named(attempt[kind], name)).filter((value) => typeof value === "number");
+}
+
 /** By name, the known values of one case's attempts. A score that was always unknown has an empty list. */
 export function samplesOf(attempts: readonly Measured[]): Samples {
   const samples: Samples = {};
@@ -42,8 +50,8 @@ export function mergedSamples(one: Samples, other: Samples): Samples {
   const merged: Samples = {};
   for (const kind of MEASURE_KINDS) {
     const names = Object.keys({ ...one[kind], ...other[kind] });
-    const valuesOf = (name: string): number[] => [one, other].flatMap((side) => named(side[kind], name) ?? []);
-    if (names.length > 0) merged[kind] = Object.fromEntries(names.map((name) => [name, valuesOf(name)]));
+    const both = (name: string): number[] => [one, other].flatMap((side) => named(side[kind], name) ?? []);
+    if (names.length > 0) merged[kind] = Object.fromEntries(names.map((name) => [name, both(name)]));
   }
   return merged;
 }
@@ -87,4 +95,30 @@ export function meanInterval(byCase: readonly (readonly number[])[], kind: Measu
   const reach = (studentCritical(tail, Math.max(1, degrees - 1)) * Math.sqrt(variance)) / rows.length;
   const [low, high] = [estimate - reach, estimate + reach];
   return kind === "scores" ? { estimate, low: Math.max(0, low), high: Math.min(1, high) } : { estimate, low, high };
+}
+
+/**
+ * The mean over cases of now minus before, with a t interval that misses on each side with chance `tail`. A side of a
+ * case that has one value takes its variance from both sides together, which a real change can only widen. Scores add
+ * the variance of one attempt on each side that went from 0 to 1, as in `meanInterval`.
+ */
+export function meanChange(
+  pairs: readonly Record<"before" | "now", readonly number[]>[],
+  kind: MeasureKind,
+  tail: number,
+): Interval | null {
+  const estimate = mean(pairs.map(({ before, now }) => (mean(now) as number) - (mean(before) as number)));
+  if (estimate === null) return null;
+  let [variance, degrees] = [0, 0];
+  for (const { before, now } of pairs) {
+    for (const side of [before, now]) {
+      const values = side.length > 1 ? side : [...before, ...now];
+      variance += sumOfSquares(values) / (values.length - 1) / side.length;
+      if (kind === "scores") variance += side.length ** -2 / pairs.length;
+    }
+    degrees += Math.max(1, before.length + now.length - 2);
+  }
+  const reach = (studentCritical(tail, degrees) * Math.sqrt(variance)) / pairs.length;
+  const bound = kind === "scores" ? 1 : Number.POSITIVE_INFINITY;
+  return { estimate, low: Math.max(-bound, estimate - reach), high: Math.min(bound, estimate + reach) };
 }

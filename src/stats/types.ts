@@ -2,6 +2,11 @@ import type { Tally } from "./reliability.js";
 
 export type RuleName = "sequential" | "paired" | "strict";
 export type Verdict = "regressed" | "improved" | "unchanged" | "borderline" | "too-few" | "inconclusive";
+/** What the test of a pass rate, a tag or a measure can find. */
+export type TestVerdict = Exclude<Verdict, "too-few" | "inconclusive">;
+
+/** Raised when a rule may decide otherwise on the same attempts. A stored verdict without one has version 1. */
+export const RULE_VERSION = 2;
 
 /** A score is a check's grade from 0 to 1. A metric is any other number that it reports. */
 export type MeasureKind = "scores" | "metrics";
@@ -38,6 +43,15 @@ export interface PairedCase {
   baseline: BaselineCase;
   /** In any order. */
   attempts: readonly Outcome[];
+  tags?: readonly string[];
+  /** Another test than that of the pass rate needs its attempts, so it runs in every round even if it never passed. */
+  neverRests?: boolean;
+}
+
+export interface MetricLimit {
+  better: "higher" | "lower";
+  /** How far the mean may worsen: in the metric's own unit, or as a share of the baseline's mean, such as `"20%"`. */
+  limit: number | string;
 }
 
 export interface GateSettings {
@@ -48,6 +62,10 @@ export interface GateSettings {
   maxCostRise: number;
   maxLatencyRise: number;
   maxConsistencyDrop: number;
+  /** By name, the metrics to gate. A score that is named here has this limit in place of `maxDropPoints`. */
+  metrics?: Record<string, MetricLimit>;
+  /** Whether to gate tags, or which. Default: all. */
+  tags?: boolean | readonly string[];
   /** Attempts a case under `paired` and `strict`, and in the fixed design that `sequential` is compared with. */
   repeats: number;
   /** The suite's. It decides nothing here, but may call for more attempts. */
@@ -77,27 +95,62 @@ export type VerdictReason =
   | "pass-rate-fell"
   | "pass-rate-fell-unconfirmed"
   | "case-broke"
+  | "measure-fell"
+  | "tag-fell"
   // improved
   | "pass-rate-rose"
   | "case-fixed"
+  | "measure-rose"
   // unchanged
   | "no-drop-found"
   // borderline
   | "drop-uncertain"
   | "drop-not-confirmed"
+  | "measure-uncertain"
+  | "tag-uncertain"
   // too-few
   | "too-few-cases"
   // inconclusive
   | "cut-short"
   | "too-many-unscored"
   | "reliable-case-unscored"
-  | "unscored-could-hide-drop";
+  | "unscored-could-hide-drop"
+  | "measure-unknown";
 
 export interface CaseDecision {
   /** `flaky` is flaky on the baseline. `unscored` has no scored attempt on one side or the other. */
   status: "regressed" | "suspect" | "improved" | "unchanged" | "flaky" | "unscored";
   /** For a suspect: `sequential` would prove it broken with this many baseline attempts and failures in a row. */
   settledBy?: { baselineAttempts: number; failures: number };
+  /** The first measure that regressed in the suite, and worsened past its limit in this case: its means there. */
+  fell?: { measure: string; kind: MeasureKind; before: number; now: number };
+}
+
+/** Something that the baseline and the run both have, over the cases in which both know it. */
+export interface Shift {
+  name: string;
+  cases: number;
+  before: number | null;
+  now: number | null;
+  /** Now minus the baseline. */
+  change: Interval | null;
+}
+
+/** A tag's pass rate. */
+export interface TagDecision extends Shift {
+  status: TestVerdict | "ungated";
+}
+
+/** The mean of a score or a metric. */
+export interface MeasureDecision extends Shift {
+  kind: MeasureKind;
+  /** `unknown`: too few attempts gave it now. */
+  status: TestVerdict | "ungated" | "unknown";
+  /** Of a gated one. The limit is in its own unit. */
+  better?: MetricLimit["better"];
+  limit?: number;
+  /** The attempts now that gave no value. */
+  unknown: number;
 }
 
 /** Cost or seconds per successful case. */
@@ -112,15 +165,21 @@ export interface Guardrail {
 
 export interface GateDecision {
   rule: RuleName;
-  /** On the pass rate alone. A broken guardrail fails a gate whatever this says. */
+  ruleVersion?: number;
+  /** On pass rates, cases and measures. A broken guardrail fails a gate whatever this says. */
   verdict: Verdict;
   why: VerdictReason;
+  /** The verdict is `regressed` for another reason, and the pass rate rose beyond chance. */
+  rose?: true;
   /** Now minus the baseline, from -1 to 1, over the cases scored on both sides. */
   change: Interval | null;
   /** For `unchanged`: the largest drop, from 0 to 1, that the attempts do not rule out. */
   unseenDrop: number | null;
   /** In the order of the cases given. */
   cases: CaseDecision[];
+  /** Each is missing when the suite has none. */
+  tags?: TagDecision[];
+  measures?: MeasureDecision[];
   cost: Guardrail;
   latency: Guardrail;
   /** Over the cases with two scored attempts or more on both sides. */
@@ -129,11 +188,16 @@ export interface GateDecision {
   attempts: { spent: number; followUps: number; fixed: number };
 }
 
-/** What a rule makes of the attempts so far. */
+/** What a rule makes of the attempts so far. Its own verdict is on the pass rate and on single cases. */
 export interface GateFinding {
   verdict: Verdict;
   why: VerdictReason;
   cases: CaseDecision["status"][];
+  /** In the order of `testsOf`. A tag has the tallies that its verdict rests on. */
+  tags: { verdict: TestVerdict; pairs: Record<"before" | "now", Tally>[] }[];
+  measures: (TestVerdict | "unknown")[];
+  /** The pass rate rose beyond chance. */
+  rose?: boolean;
 }
 
 export interface GateMethod {

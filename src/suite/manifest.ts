@@ -146,6 +146,8 @@ export interface CaseSpec {
   /** The folder to copy: the case's own, or else the suite's. */
   workdir?: string;
   tags?: string[];
+  mustPass?: true;
+  knownFailing?: string;
   kept?: KeptSpec;
 }
 
@@ -153,7 +155,7 @@ export interface ResolvedSettings {
   cascade: NonNullable<Settings["cascade"]>;
   repeats: number;
   threshold?: number;
-  regression: Required<Regression>;
+  regression: Regression & Required<Omit<Regression, "metrics" | "tags">>;
   timeoutMs: number;
   maxModelCalls: number;
   concurrency: number;

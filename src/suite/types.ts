@@ -2,6 +2,7 @@
 
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { Json, JsonObject } from "../base/json.js";
+import type { MetricLimit } from "../stats/types.js";
 import type { ToolStatus, TraceView } from "../trace/types.js";
 import type { AgentCall, PastTurn, Untyped } from "./agent-call.js";
 import type { HelperModel } from "./helper-model.js";
@@ -213,6 +214,10 @@ export interface Case<Input = Untyped, Output = Untyped, State = Untyped> {
   user?: SimulatedUser;
   workdir?: Workdir;
   tags?: readonly string[];
+  /** The case fails any run in which it is shown to fail, with a baseline or without. */
+  mustPass?: boolean;
+  /** Why its failure is accepted. It still runs and is reported, and fails no gate. */
+  knownFailing?: string;
   /** Written by `stillpass keep`. */
   kept?: Kept;
 }
@@ -230,7 +235,7 @@ export interface Price {
 }
 
 export interface Regression {
-  /** A smaller observed drop of the pass rate is never a regression. Default: 5. */
+  /** A smaller observed drop of a pass rate, or of a score times 100, is never a regression. Default: 5. */
   maxDropPoints?: number;
   /** Default: 0.95. */
   confidence?: number;
@@ -240,6 +245,10 @@ export interface Regression {
   maxLatencyRise?: number;
   /** Default: 0.1. */
   maxConsistencyDrop?: number;
+  /** By name, the metrics to gate. A score that is named here has this limit in place of `maxDropPoints`. */
+  metrics?: Record<string, MetricLimit>;
+  /** Whether each tag's pass rate is gated, or which tags. Default: `true`. */
+  tags?: boolean | readonly string[];
 }
 
 /** The settings of a suite, which a profile may override. */

@@ -11,7 +11,7 @@ test("lost, edited and unscored cases never make a gate greener", async () => {
   const fates = { ...steady(4), ...steady(8, "F", "hard") };
   const whole = gate(fates, fates).head;
 
-  const edited = gate(fates, { ...fates, c1: "F" }, { edited: ["c1"] }).head;
+  const edited = gate(fates, { ...fates, c1: "FFP" }, { edited: ["c1"] }).head;
   expect(problemsOf(edited)).toEqual([]);
   expect(warningsOf(edited)).toMatchObject([{ code: "gate.cases-lost", message: expect.stringContaining('"c1"') }]);
   expect(edited.baseline.unseenDrop).toBeGreaterThan(whole.baseline.unseenDrop + 0.05);

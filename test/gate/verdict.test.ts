@@ -31,7 +31,7 @@ test("strict names every standing, and fails only on a case that always passed",
   const gate = await madeUpGates();
   const before = { ...steady(4), fell: "P", flaps: "PPF", fixed: "F", gone: "P", edited: "P" };
   const { gone: _, ...kept } = before;
-  const now = { ...kept, flaps: "PFF", fixed: "FPF", edited: "F", added: "F" };
+  const now = { ...kept, flaps: "PFF", fixed: "FPF", edited: "FP", added: "F" };
   const strict = { rule: "strict" as const, edited: ["edited"] };
   expect(problemsOf(gate(before, now, strict).head)).toEqual([]);
 

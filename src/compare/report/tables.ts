@@ -3,7 +3,7 @@
 import type { Attempt } from "../../artifact/index.js";
 import { formatCount, percent } from "../../base/text.js";
 import { passes, type Tone } from "../../report/text/case-status.js";
-import { signed } from "../../report/text/verdict.js";
+import { signed } from "../../report/text/figures.js";
 import { ARMS } from "../../stats/compare/types.js";
 import type { ArmHead, ComparedAttempt, ComparisonSummary, CriterionFailures } from "../comparison.js";
 import { span } from "./words.js";

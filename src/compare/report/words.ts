@@ -1,9 +1,9 @@
 /** The sentences that explain a comparison. They are plain text, which each report escapes in its own way. */
 import { formatCount, formatSeconds, listSome, percent, plural } from "../../base/text.js";
 import type { Tone } from "../../report/text/case-status.js";
-import { dollars } from "../../report/text/figures.js";
+import { dollars, signed } from "../../report/text/figures.js";
 import { toneOf, withProblems } from "../../report/text/headline.js";
-import { signed, type VerdictText } from "../../report/text/verdict.js";
+import type { VerdictText } from "../../report/text/verdict.js";
 import { isSuspect } from "../../stats/compare/broken-case.js";
 import type { Saving } from "../../stats/compare/saving.js";
 import { type ArmVerdict, WORST_FIRST } from "../../stats/compare/types.js";

@@ -91,11 +91,22 @@ export class RunRedactor {
   }
 
   #head(head: RunHead): RunHead {
-    const { filter, baseline, chaos, stoppedBy } = head;
+    const { filter, baseline, chaos, stoppedBy, summary } = head;
+    const { mustPass, knownFailing } = summary;
     const rename = this.#rename;
     return {
       ...head,
       stoppedBy: this.#cause(stoppedBy),
+      summary: {
+        ...summary,
+        mustPass: mustPass && {
+          ...mustPass,
+          failed: mustPass.failed.map(rename),
+          unsettled: mustPass.unsettled.map(rename),
+          unscored: mustPass.unscored.map(rename),
+        },
+        knownFailing: knownFailing && { ...knownFailing, passing: knownFailing.passing.map(rename) },
+      },
       filter: filter && { ...filter, cases: this.#filter(filter.cases) },
       chaos: chaos && { ...chaos, failOnlyUnderChaos: chaos.failOnlyUnderChaos?.map(rename) },
       baseline: baseline && {
@@ -126,6 +137,14 @@ function blankCase({ passed, scored, attempts }: CaseResult, name: string): Case
 function blankAttempt({ id, repeat, status, reason, usd, seconds, userUsd, followUp, checks }: Attempt): Attempt {
   return {
     ...{ id, repeat, status, reason: reason && ERASED, usd, seconds, userUsd, followUp, trace: null },
-    checks: checks.map(({ name, status, judge, skippedBy }) => ({ name, status, judge, skippedBy })),
+    checks: checks.map(({ name, status, score, scores, scoreOnly, judge, skippedBy }) => ({
+      name,
+      status,
+      score,
+      scores,
+      scoreOnly,
+      judge,
+      skippedBy,
+    })),
   };
 }

@@ -10,6 +10,7 @@ import { clausesOf } from "../../differences/index.js";
 import { gapIn } from "../../trace/gaps.js";
 import type { Step } from "../../trace/types.js";
 import { costWords } from "../text/figures.js";
+import { scoreWords } from "../text/means.js";
 import { Badge, dotted, type Html, Link, Notice, Sign, STATUS_WORDS } from "./components.js";
 import { tokenWords } from "./cost-and-time.js";
 import { spendsOf, tokensOf } from "./digest.js";
@@ -130,7 +131,14 @@ function CheckWords({ check }: { check: CheckResult }): Html {
     <>
       <p>
         <b>{name(check.name)}</b>{" "}
-        <small>{dotted([outcome, judge && `judged by ${name(judge.model)}`, judge && costWords(judge.usd)])}</small>
+        <small>
+          {dotted([
+            !check.scoreOnly && outcome,
+            ...scoreWords(check).map(name),
+            judge && `judged by ${name(judge.model)}`,
+            judge && costWords(judge.usd),
+          ])}
+        </small>
       </p>
       {clauses.length > 1 ? (
         <ul class="clauses">

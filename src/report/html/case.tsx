@@ -42,12 +42,15 @@ export function CaseHead({ of, result }: CaseProps): Html {
         <h2>{oneLine(of.name, 1000)}</h2>
         <p class="chips">
           {comparison && <StatusBadge comparison={comparison} />}
+          {result.mustPass && <Badge>must pass</Badge>}
+          {!comparison && result.knownFailing && <Badge>known to fail</Badge>}
           {isFlaky(of) && <Badge tone="warn">unstable</Badge>}
           <span class="about">
             {dotted([
               tally,
               followUps > 0 && `${plural(followUps, "follow-up")} besides`,
               comparison?.before && `${passes(comparison.before)} on the baseline`,
+              result.knownFailing && `accepted: ${oneLine(result.knownFailing, 300)}`,
             ])}
           </span>
           {tags.slice(0, MAX_TAGS).map((tag) => (

@@ -3,14 +3,15 @@ import type { Child } from "hono/jsx";
 import type { BaselineReport, CaseComparison } from "../../artifact/index.js";
 import type { DivergenceKind } from "../../differences/index.js";
 import { isFlaky } from "../../stats/cases.js";
-import { byStatus, CASE_STATUSES, passes, settlement, statusCounts } from "../text/case-status.js";
+import { fellText } from "../text/case-rows.js";
+import { byStatus, CASE_STATUSES, passes, settlement, standingOf, statusCounts } from "../text/case-status.js";
 import { Badge, Dots, type Html, Link, Section, Sentence, Some } from "./components.js";
 import type { CaseDigest, RunDigest } from "./digest.js";
 import { Named, Table } from "./table.js";
 import { name } from "./value.js";
 
-export function StatusBadge({ comparison: { status } }: { comparison: CaseComparison }): Html {
-  return <Badge tone={CASE_STATUSES[status].tone}>{CASE_STATUSES[status].word}</Badge>;
+export function StatusBadge({ comparison }: { comparison: CaseComparison }): Html {
+  return <Badge tone={CASE_STATUSES[comparison.status].tone}>{standingOf(comparison)}</Badge>;
 }
 
 function DivergenceLink({ of, kind }: { of: CaseDigest; kind: DivergenceKind }): Html {
@@ -49,7 +50,13 @@ export function AgainstBaseline({ report, digest: { cases } }: { report: Baselin
       of ? <Link to={{ of }}>{name(of.name)}</Link> : name(comparison.name),
       <StatusBadge comparison={comparison} />,
       `${passes(comparison.before)} → ${passes(comparison.now)}`,
-      <Named facts={[comparison.settledBy && report.verdict !== "regressed" && settlement(comparison)]}>
+      <Named
+        facts={[
+          comparison.settledBy && report.verdict !== "regressed" && settlement(comparison),
+          fellText(comparison),
+          of?.knownFailing && `Accepted: ${of.knownFailing}`,
+        ]}
+      >
         {of && <DivergenceLink of={of} kind="baseline" />}
       </Named>,
     ];

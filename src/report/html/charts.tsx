@@ -3,7 +3,7 @@
 import type { Summary } from "../../artifact/index.js";
 import { formatCount, percent } from "../../base/text.js";
 import type { Interval } from "../../stats/types.js";
-import { signed } from "../text/verdict.js";
+import { signed } from "../text/figures.js";
 import type { Html } from "./components.js";
 import type { AttemptDigest } from "./digest.js";
 

@@ -33,6 +33,7 @@ export type AttemptDigest = Dot & Pick<Attempt, "usd" | "seconds">;
 
 export interface CaseDigest extends CaseRef, Tally {
   tags?: string[];
+  knownFailing?: string;
   comparison?: CaseComparison;
   attempts: AttemptDigest[];
   /** Each with the attempts that it struck. */
@@ -69,10 +70,10 @@ export function* digestRun(results: Iterable<CaseResult>): Stepwise<RunDigest> {
   const causes = new Map<string, FailureCause>();
   let tokens = tokensOf([]);
   for (const result of results) {
-    const { name, tags, passed, scored, attempts } = result;
+    const { name, tags, knownFailing, passed, scored, attempts } = result;
     const divergencePoint = divergenceWithin(result);
     cases.push({
-      ...{ index: cases.length, name, tags, passed, scored },
+      ...{ index: cases.length, name, tags, knownFailing, passed, scored },
       attempts: attempts.map(({ repeat, status, usd, seconds, checks }) => {
         const unfinished = status === "failed" && checks.every((check) => check.status !== "failed");
         return { repeat, status, usd, seconds, unfinished };

@@ -6,6 +6,7 @@ import { formatCount } from "../../base/text.js";
 import { oneLine } from "../terminal/styles.js";
 import type { Tone } from "../text/case-status.js";
 import { dollars, rate } from "../text/figures.js";
+import { meansTables } from "../text/means.js";
 import { AgainstBaseline, UnstableCases } from "./changed-cases.js";
 import { PassCurves } from "./charts.js";
 import { dotted, Facts, type Html, Link, moment, Section, Some } from "./components.js";
@@ -13,6 +14,7 @@ import { CostAndTime } from "./cost-and-time.js";
 import type { CheckTotals, RunDigest } from "./digest.js";
 import { ExplanationSections } from "./explanation.js";
 import { Failures } from "./failures.js";
+import { Means } from "./means.js";
 import { Named, Table } from "./table.js";
 import { name } from "./value.js";
 import { Figures, knownK, Verdict } from "./verdict.js";
@@ -28,6 +30,9 @@ export function Overview({ head, digest }: { head: RunHead; digest: RunDigest })
       <Verdict head={head} cases={cases} />
       <Figures head={head} />
       {explanation && <ExplanationSections explanation={explanation} caseLink={caseLink} />}
+      {meansTables(head).map((table) => (
+        <Means table={table} />
+      ))}
       {head.baseline && <AgainstBaseline report={head.baseline} digest={digest} />}
       <UnstableCases cases={cases} />
       <Failures cases={cases} />

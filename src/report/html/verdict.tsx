@@ -1,6 +1,6 @@
 /** What a report leads with: the answer, a picture of it, and the main figures. */
 import type { Child } from "hono/jsx";
-import { durationOf, type Problem, problemsOf, type RunHead, type Summary } from "../../artifact/index.js";
+import { durationOf, followUpsIn, type Problem, problemsOf, type RunHead, type Summary } from "../../artifact/index.js";
 import { describeFault } from "../../base/errors.js";
 import { formatCount, formatDuration, plural } from "../../base/text.js";
 import { isFlaky } from "../../stats/cases.js";
@@ -82,7 +82,7 @@ export function Figures({ head }: { head: RunHead }): Html {
     [
       "Pass rate",
       rate(passRate),
-      head.baseline?.attempts.followUps
+      followUpsIn(head) > 0
         ? "without follow-ups"
         : `${formatCount(passed)} of ${plural(attempts - unscored, "attempt")}`,
     ],

@@ -20,7 +20,7 @@ export function caseRows(titles: string[], rows: CaseRow[], styler: Styler, most
   const below = ({ problem }: CaseRow): string[] => {
     if (problem === undefined) return [];
     const reason = problem.slice(problem.indexOf(" "));
-    const text = reason === above ? problem.replace(reason, " as above") : problem;
+    const text = reason === above && problem.startsWith("#") ? problem.replace(reason, " as above") : problem;
     above = reason;
     return indented(text, "  ", mostLines).map((line) => styler("dim", line));
   };

@@ -7,6 +7,7 @@ import { clip, formatCount, formatSeconds } from "../../base/text.js";
 import { describeGap } from "../../trace/gaps.js";
 import type { Step, Trace } from "../../trace/types.js";
 import { costWords } from "../text/figures.js";
+import { scoreWords } from "../text/means.js";
 import { mark } from "./run.js";
 import { indented, oneLine, type Styler } from "./styles.js";
 
@@ -19,8 +20,8 @@ export function field(label: string, value: unknown): string[] {
 export function caseLines(result: CaseResult, styler: Styler): string[] {
   return [
     `${styler("bold", oneLine(result.name, 200))} · ${result.passed} of ${result.scored} passed`,
-    ...(["input", "turns", "history", "context", "reference", "expect"] as const).flatMap((key) =>
-      field(key, result[key]),
+    ...(["input", "turns", "history", "context", "reference", "expect", "mustPass", "knownFailing"] as const).flatMap(
+      (key) => field(key, result[key]),
     ),
     ...result.attempts.flatMap((attempt) => ["", ...attemptLines(attempt, styler), ...field("output", attempt.output)]),
   ];
@@ -33,7 +34,10 @@ function attemptLines(attempt: Attempt, styler: Styler): string[] {
     `${mark(attempt, styler)} ${facts.join(" · ")}`,
     ...traceLines(trace, styler),
     ...checks.flatMap((check) =>
-      indented(`check ${check.name}: ${check.status}${check.reason ? `: ${check.reason}` : ""}`, "  "),
+      indented(
+        `check ${check.name}: ${[check.scoreOnly ? [] : check.status, scoreWords(check)].flat().join(", ")}${check.reason ? `: ${check.reason}` : ""}`,
+        "  ",
+      ),
     ),
     ...(reason && checks.length === 0 ? indented(reason, "  ") : []),
     ...(stack ? indented(stack, "    ").map((line) => styler("dim", line)) : []),

@@ -2,7 +2,7 @@
 
 import type { BaselineReport, RunHead, StoredRun } from "../../artifact/index.js";
 import { needsLook, notListed, passColumns, settlements, statusRows } from "../text/case-rows.js";
-import { byStatus, CASE_STATUSES, statusCounts, type Tone } from "../text/case-status.js";
+import { byStatus, CASE_STATUSES, standingOf, statusCounts, type Tone } from "../text/case-status.js";
 import { runWords } from "../text/headline.js";
 import type { VerdictText } from "../text/verdict.js";
 import { caseRows, tracesHint } from "./case-table.js";
@@ -23,8 +23,11 @@ export function statusLines(
   const rows = statusRows(run, report, most);
   const { titles, cells } = passColumns(rows);
   const listed = rows.map((row) => {
-    const { word, tone } = CASE_STATUSES[row.status];
-    return { cells: [oneLine(row.name, 60), ...cells(row), styler(styleOf(tone), word)], problem: row.problem };
+    const { tone } = CASE_STATUSES[row.status];
+    return {
+      cells: [oneLine(row.name, 60), ...cells(row), styler(styleOf(tone), standingOf(row))],
+      problem: row.problem,
+    };
   });
   const left = notListed(report, rows);
   return [
@@ -44,7 +47,7 @@ export function verdictLines(report: BaselineReport, head: RunHead, styler: Styl
   const cases = { label: "Cases", text: statusCounts(report).join(" · ") };
   const fallen = byStatus(report)
     .flatMap(([, cases]) => cases)
-    .filter((one) => ["regressed", "suspect", "flaky"].includes(one.status) && needsLook(report, one));
+    .filter((one) => ["regressed", "suspect", "worse", "flaky"].includes(one.status) && needsLook(report, one));
   return [
     ...wordLines({ ...words, facts: [cases, ...words.facts] }, styler),
     ...settlements(report, fallen),

@@ -1,16 +1,22 @@
 /** A run as a table for the terminal. */
 
-import type { Attempt, CaseResult, StoredRun } from "../../artifact/index.js";
+import { type Attempt, type CaseResult, outcomeOf, type StoredRun } from "../../artifact/index.js";
 import { formatCount, plural } from "../../base/text.js";
-import { isFlaky } from "../../stats/cases.js";
-import { aboutRun, firstProblem, notesOf, problemText, rates, usageText } from "../text/figures.js";
+import { isCounted, isFlaky } from "../../stats/cases.js";
+import { valuesOf } from "../../stats/means.js";
+import { mean } from "../../stats/reliability.js";
+import { caseNote } from "../text/case-rows.js";
+import { aboutRun, firstProblem, notesOf, rates, usageText } from "../text/figures.js";
+import { meansTables, measured } from "../text/means.js";
 import { type CaseRow, caseRows, tracesHint } from "./case-table.js";
 import { explanationLines } from "./explanation.js";
 import { statusLines, verdictLines } from "./gate.js";
+import { meansLines } from "./means.js";
 import { oneLine, type Styler, shellWord } from "./styles.js";
 
 const MAX_ROWS = 60;
 const MAX_MARKS = 12;
+const MAX_SCORE_COLUMNS = 4;
 const MARKS = { passed: ["green", "✓"], failed: ["red", "✗"], error: ["yellow", "?"] } as const;
 
 export interface ListingOptions {
@@ -34,6 +40,7 @@ export function runLines(run: StoredRun, styler: Styler, listing: ListingOptions
     [styler("bold", oneLine(head.suite, 100)), ...aboutRun(head).map((fact) => oneLine(fact, 200))].join(" · "),
     "",
     ...lines,
+    ...meansLines(meansTables(head), styler, all ? Infinity : undefined),
     "",
     styler("bold", rates(head).join(" · ")),
     usageText(head).join(" · "),
@@ -52,15 +59,16 @@ function attemptLines(
 ): { lines: string[]; firstFailing?: string } {
   const { repeats: k, summary } = run.head;
   const everyCase = all || summary.cases <= MAX_ROWS;
+  const scores = Object.keys(summary.scores ?? {}).slice(0, MAX_SCORE_COLUMNS);
   const rows: CaseRow[] = [];
   let troubled = 0;
   let firstFailing: string | undefined;
   for (const result of everyCase || summary.passed < summary.attempts ? run.cases() : []) {
     const problem = firstProblem(result);
     if (problem) troubled++;
-    if (problem?.status === "failed") firstFailing ??= result.name;
+    if (problem?.status === "failed" && !result.knownFailing) firstFailing ??= result.name;
     if (everyCase || (problem && troubled <= MAX_ROWS))
-      rows.push({ cells: cellsOf(result, k, styler), problem: problem && problemText(problem) });
+      rows.push({ cells: cellsOf(result, k, scores, styler), problem: problem && caseNote(undefined, result) });
   }
 
   const hidden = [
@@ -73,7 +81,12 @@ function attemptLines(
     summary.unstable > 0 &&
       "An unstable case both passed and failed. A step or a guard in code fixes that better than a longer prompt.",
   ].flatMap((note) => (note ? styler("dim", note) : []));
-  const titles = ["case", "attempts", ...(k > 1 ? [`pass@${k}`, `pass^${k}`, ""] : [])];
+  const titles = [
+    "case",
+    "attempts",
+    ...scores.map((name) => oneLine(name, 20)),
+    ...(k > 1 ? [`pass@${k}`, `pass^${k}`, ""] : []),
+  ];
   return { lines: [...caseRows(titles, rows, styler), ...notes], firstFailing };
 }
 
@@ -81,10 +94,12 @@ export function mark({ status }: Pick<Attempt, "status">, styler: Styler): strin
   return styler(MARKS[status][0], MARKS[status][1]);
 }
 
-function cellsOf(result: CaseResult, k: number, styler: Styler): string[] {
+function cellsOf(result: CaseResult, k: number, scores: string[], styler: Styler): string[] {
   const { name, passed, scored, attempts } = result;
   const marks =
     attempts.length <= MAX_MARKS ? attempts.map((attempt) => mark(attempt, styler)).join("") : `${passed}/${scored}`;
+  const counted = scores.length > 0 ? attempts.map(outcomeOf).filter(isCounted) : [];
+  const meanCell = (values: number[]): string => (values.length > 0 ? measured(mean(values), "scores") : "-");
   // With attempts missing, only what no further attempt could change is known.
   const whole = scored >= k;
   const passAt = passed > 0 ? "yes" : whole ? "no" : "?";
@@ -92,6 +107,7 @@ function cellsOf(result: CaseResult, k: number, styler: Styler): string[] {
   return [
     oneLine(name, 60),
     marks || "not run",
+    ...scores.map((score) => meanCell(valuesOf(counted, "scores", score))),
     ...(k > 1 ? [passAt, passHat, isFlaky(result) ? styler("yellow", "unstable") : ""] : []),
   ];
 }

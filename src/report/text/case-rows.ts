@@ -1,16 +1,17 @@
 /** The rows of a gate's table, for every report that has room for only some. */
 
-import type { BaselineReport, CaseComparison, StoredRun } from "../../artifact/index.js";
+import type { BaselineReport, CaseComparison, CaseResult, StoredRun } from "../../artifact/index.js";
 import { formatCount } from "../../base/text.js";
 import { byStatus, CASE_STATUSES, type CaseStatus, changeOf, passes, settlement } from "./case-status.js";
 import { firstProblem, problemText } from "./figures.js";
+import { shiftText } from "./means.js";
 
 export interface StatusRow extends CaseComparison {
   /** The first failure or error, where it explains the status. */
   problem?: string;
 }
 
-const EXPLAINED: CaseStatus[] = ["regressed", "suspect", "unscored", "changed", "new"];
+const EXPLAINED: CaseStatus[] = ["regressed", "suspect", "worse", "unscored", "changed", "new", "known-failing"];
 
 /** Whether a reader needs its first failure. When the pass rate fell, flaky cases may be all of the reason. */
 export function needsLook({ verdict }: BaselineReport, one: CaseComparison): boolean {
@@ -23,7 +24,7 @@ export function statusRows(run: StoredRun, report: BaselineReport, most: number)
   const listed = ([caseStatus, cases]: [CaseStatus, CaseComparison[]]): CaseComparison[] => {
     if (report.cases.length <= most) return cases;
     const quiet = caseStatus === "flaky" || caseStatus === "unchanged";
-    const room = Math.ceil(most / (caseStatus === "regressed" ? 2 : 12));
+    const room = Math.ceil(most / (caseStatus === "regressed" ? 2 : caseStatus === "worse" ? 6 : 12));
     return cases.filter((one) => !quiet || needsLook(report, one)).slice(0, room);
   };
   const rows: StatusRow[] = byStatus(report)
@@ -34,10 +35,21 @@ export function statusRows(run: StoredRun, report: BaselineReport, most: number)
   // A report lists the run's cases first, in the run's order.
   const indexes = report.cases.flatMap(({ name }, index) => (explained.has(name) ? index : []));
   for (const result of run.cases(indexes)) {
-    const [row, problem] = [explained.get(result.name), firstProblem(result)];
-    if (row && problem) row.problem = problemText(problem);
+    const row = explained.get(result.name);
+    if (row) row.problem = caseNote(row, result);
   }
   return rows;
+}
+
+export function fellText({ fell }: CaseComparison): string | undefined {
+  return fell && shiftText({ ...fell, name: fell.measure });
+}
+
+/** What a table says under a case: why its failure is accepted, or else its worse measure or its first failure. */
+export function caseNote(row: CaseComparison | undefined, result: CaseResult): string | undefined {
+  const problem = firstProblem(result);
+  if (result.knownFailing) return `Accepted: ${result.knownFailing}`;
+  return row?.status === "worse" ? fellText(row) : problem && problemText(problem);
 }
 
 /** The titles and each row's cells of passes. Follow-ups have a column of their own, if there are any. */

@@ -11,14 +11,23 @@ export type CaseStatus = CaseComparison["status"];
 export const CASE_STATUSES: Record<CaseStatus, { word: string; tone?: Tone }> = {
   regressed: { word: "regressed", tone: "bad" },
   suspect: { word: "suspect", tone: "warn" },
+  worse: { word: "measured worse", tone: "warn" },
+  "passes-again": { word: "passes again", tone: "good" },
   improved: { word: "improved", tone: "good" },
   unscored: { word: "unscored", tone: "warn" },
   changed: { word: "changed", tone: "warn" },
   removed: { word: "removed", tone: "warn" },
+  "known-failing": { word: "known to fail" },
   new: { word: "new" },
   flaky: { word: "flaky on the baseline (quarantined)" },
   unchanged: { word: "unchanged" },
 };
+
+/** A case's standing, with why it regressed where no baseline shows that. */
+export function standingOf({ status, failedAs }: CaseComparison): string {
+  const why = failedAs && { "must-pass": " (must pass)", edited: " (after an edit)" }[failedAs];
+  return CASE_STATUSES[status].word + (why ?? "");
+}
 
 export function withStatus({ cases }: BaselineReport, caseStatus: CaseStatus): CaseComparison[] {
   return cases.filter(({ status }) => status === caseStatus);
@@ -29,12 +38,15 @@ export function changeOf({ before, now }: CaseComparison): number {
   return before?.scored && now?.scored ? now.passed / now.scored - before.passed / before.scored : 0;
 }
 
+/** How far a case worsened in a measure. */
+const lossOf = ({ fell }: CaseComparison): number => (fell ? Math.abs(fell.now - fell.before) : 0);
+
 /** The standings that some case has, the flipped ones first. Within each, the largest drop comes first. */
 export function byStatus(report: BaselineReport): [CaseStatus, CaseComparison[]][] {
   return (Object.keys(CASE_STATUSES) as CaseStatus[])
     .map((caseStatus): [CaseStatus, CaseComparison[]] => [
       caseStatus,
-      withStatus(report, caseStatus).sort((a, b) => changeOf(a) - changeOf(b)),
+      withStatus(report, caseStatus).sort((a, b) => lossOf(b) - lossOf(a) || changeOf(a) - changeOf(b)),
     ])
     .filter(([, cases]) => cases.length > 0);
 }

@@ -1,6 +1,13 @@
 /** Figures as every report writes them. Unknown is a word, never a number. */
 
-import { type Attempt, type CaseResult, durationOf, type RunHead, type Summary } from "../../artifact/index.js";
+import {
+  type Attempt,
+  type CaseResult,
+  durationOf,
+  followUpsIn,
+  type RunHead,
+  type Summary,
+} from "../../artifact/index.js";
 import { formatCount, formatDuration, listSome, percent, plural } from "../../base/text.js";
 
 const MAX_NAMED = 10;
@@ -20,6 +27,12 @@ export function rate(share: number | null | undefined): string {
   return share === null || share === undefined ? "unknown" : percent(share);
 }
 
+/** Hundredths with their sign: 0.125 is "+12.5". */
+export function signed(share: number, digits = 1): string {
+  const rounded = Number((share * 100).toFixed(digits));
+  return rounded > 0 ? `+${rounded}` : `${rounded}`;
+}
+
 export function spend({ spentUsd, knownUsd }: Summary): string {
   if (spentUsd !== null) return `spent ${dollars(spentUsd)}`;
   return knownUsd > 0 ? `spent at least ${dollars(knownUsd)}` : "cost unknown";
@@ -37,11 +50,12 @@ export function aboutRun({ summary, repeats, baseline, models, environment, prof
   ].filter(Boolean);
 }
 
-export function rates({ summary, repeats: k, baseline }: RunHead): string[] {
+export function rates(head: RunHead): string[] {
+  const { summary, repeats: k } = head;
   const { attempts, unscored, passRate, passAtK, passHatK, unstable } = summary;
   // With attempts missing, the largest k that is known says more than "unknown" does.
   const shown = passHatK.findLastIndex((value) => value !== null) + 1;
-  const followUps = baseline?.attempts.followUps ?? 0;
+  const followUps = followUpsIn(head);
   return [
     `pass rate ${rate(passRate)}${followUps > 0 ? " without follow-ups" : ""}`,
     ...(shown > 1 ? [`pass@${shown} ${rate(passAtK[shown - 1])}`, `pass^${shown} ${rate(passHatK[shown - 1])}`] : []),
@@ -49,6 +63,7 @@ export function rates({ summary, repeats: k, baseline }: RunHead): string[] {
     unscored > 0
       ? `${formatCount(attempts - unscored)} of ${formatCount(attempts)} scored`
       : `${formatCount(summary.passed)} of ${formatCount(attempts)} passed${followUps > 0 ? `, counting ${plural(followUps, "follow-up")}` : ""}`,
+    ...(summary.knownFailing ? [plural(summary.knownFailing.cases, "known failure")] : []),
   ];
 }
 

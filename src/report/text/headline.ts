@@ -13,6 +13,8 @@ type Headline = Pick<VerdictText, "headline" | "tone">;
 
 const PHRASES: Partial<Record<ErrorCode, string>> = {
   "run.under-threshold": "under the threshold",
+  "run.must-pass": "a must-pass case failed",
+  "run.must-pass-unscored": "no answer",
   "run.crashed": "the agent never answered",
   "run.unscored": "no answer",
 };

@@ -1,10 +1,12 @@
 /** The sentences that explain a verdict. They are plain text, which each report escapes in its own way. */
 
-import type { BaselineReport, RunHead } from "../../artifact/index.js";
+import type { BaselineReport, CaseComparison, RunHead } from "../../artifact/index.js";
 import { formatCount, formatSeconds, percent, plural } from "../../base/text.js";
-import type { Guardrail } from "../../stats/types.js";
+import { exceeds } from "../../stats/cases.js";
+import { type Guardrail, RULE_VERSION } from "../../stats/types.js";
 import { type Tone, withStatus } from "./case-status.js";
-import { dollars } from "./figures.js";
+import { dollars, signed } from "./figures.js";
+import { measureShifts, tagShifts } from "./means.js";
 
 export interface GateVerdictText {
   tone: Tone;
@@ -46,18 +48,30 @@ export function verdictWords(report: BaselineReport, head: VerdictHead): GateVer
     ["Attempts", attempts(report)],
     ["Baseline", baseline(report)],
   ];
+  const guarded = broken.length > 0 ? `${word}, ${tone === "bad" ? "and" : "but"} ${broken.join(" and is ")}` : word;
+  const rise = riseBesides(report, head);
   return {
     tone: broken.length > 0 ? "bad" : tone,
-    headline: broken.length > 0 ? `${word}, ${tone === "bad" ? "and" : "but"} ${broken.join(" and is ")}` : word,
-    why: why(report, head),
+    headline: rise ? `${guarded}, though the pass rate rose` : guarded,
+    why: why(report, head) + rise,
     facts: facts.flatMap(([label, text, tone]) => (text === undefined ? [] : { label, text, tone })),
   };
+}
+
+/** Whoever decides whether to accept a loss must know what came with it. */
+function riseBesides({ verdict, change, rose }: BaselineReport, { regression }: VerdictHead): string {
+  if (verdict !== "regressed" || !change || !exceeds(change.estimate, regression.maxDropPoints / 100)) return "";
+  const points = plural(Math.round(100 * change.estimate), "point");
+  return ` The pass rate rose by ${points}, ${rose ? "more than chance explains" : "which is not proved"}.`;
 }
 
 function why(report: BaselineReport, { regression }: VerdictHead): string {
   const count = (...caseStatuses: Parameters<typeof withStatus>[1][]): number =>
     caseStatuses.reduce((sum, caseStatus) => sum + withStatus(report, caseStatus).length, 0);
   const limit = plural(regression.maxDropPoints, "point");
+  const failedAs = (as: CaseComparison["failedAs"]): number => report.cases.filter((one) => one.failedAs === as).length;
+  const broke = count("regressed") - failedAs("must-pass") - failedAs("edited") || count("regressed");
+  const beyondChance = report.rule === "strict" ? "" : ", and by more than chance explains";
   switch (report.why) {
     case "pass-rate-fell":
       return `The pass rate fell by more than ${limit}, and by more than chance explains.`;
@@ -65,8 +79,24 @@ function why(report: BaselineReport, { regression }: VerdictHead): string {
       return `The pass rate fell by more than ${limit}. No second run has confirmed it.`;
     case "case-broke":
       return report.rule === "strict"
-        ? `${plural(count("regressed"), "case")} passed every attempt on the baseline, and failed now.`
-        : `${plural(count("regressed"), "reliable case")} failed more times running than chance explains.`;
+        ? `${plural(broke, "case")} passed every attempt on the baseline, and failed now.`
+        : `${plural(broke, "reliable case")} failed more often than chance explains.`;
+    case "must-pass-failed":
+      return `${plural(failedAs("must-pass"), "must-pass case")} failed.`;
+    case "edited-case-fails":
+      return `${plural(failedAs("edited"), "case")} passed on the baseline, and failed every attempt after an edit.`;
+    case "measure-fell":
+      return `A mean worsened past its limit${beyondChance}: ${measureShifts(report, "regressed")}.`;
+    case "tag-fell":
+      return `A tag's pass rate fell by more than ${limit}${beyondChance}: ${tagShifts(report, "regressed")}.`;
+    case "measure-rose":
+      return `A mean improved by more than its limit${beyondChance}: ${measureShifts(report, "improved")}.`;
+    case "measure-uncertain":
+      return `A mean looks worse than its limit allows, but chance could explain it: ${measureShifts(report, "borderline")}.`;
+    case "tag-uncertain":
+      return `A tag's pass rate looks lower, but chance could explain it: ${tagShifts(report, "borderline")}.`;
+    case "measure-unknown":
+      return `A score or a metric is known far less often than on the baseline, so a drop could go unseen: ${measureShifts(report, "unknown")}.`;
     case "pass-rate-rose":
       return `The pass rate rose by more than ${limit}, and by more than chance explains.`;
     case "case-fixed":
@@ -82,7 +112,7 @@ function why(report: BaselineReport, { regression }: VerdictHead): string {
         ? "No case was scored both on the baseline and now."
         : "Fewer than 3 cases were scored both on the baseline and now. Gate more cases, or use --rule strict.";
     case "cases-lost":
-      return `${formatCount(count("removed", "changed"))} of the baseline's cases were removed or changed, so the rest say too little. Make a new baseline.`;
+      return `${formatCount(count("removed", "changed") + failedAs("edited"))} of the baseline's cases were removed or changed, so the rest say too little. Make a new baseline.`;
     case "nothing-passes":
       return "No attempt passed, on the baseline or now, so this gate could not have failed. Fix the agent or its checks, and make a new baseline.";
     case "rise-without-lost-cases":
@@ -96,12 +126,6 @@ function why(report: BaselineReport, { regression }: VerdictHead): string {
     case "unscored-could-hide-drop":
       return "Had the unscored attempts failed, this would be a regression.";
   }
-}
-
-/** Hundredths with their sign: 0.125 is "+12.5". */
-export function signed(share: number, digits = 1): string {
-  const rounded = Number((share * 100).toFixed(digits));
-  return rounded > 0 ? `+${rounded}` : `${rounded}`;
 }
 
 function change({ change }: BaselineReport): string | undefined {
@@ -146,12 +170,13 @@ function attempts({ attempts: { spent, followUps, fixed }, repeats }: BaselineRe
   return `${formatCount(spent)} on the compared cases${among}${design}`;
 }
 
-function baseline({ run: { id, commit, environment, profile }, rule, share }: BaselineReport): string {
+function baseline({ run: { id, commit, environment, profile }, rule, ruleVersion = 1, share }: BaselineReport): string {
   const made = [
     commit && `commit ${commit.slice(0, 7)}`,
     environment && `env ${environment}`,
     profile && `profile ${profile}`,
   ];
   const suites = share < 1 ? `, its false alarms shared among ${Math.round(1 / share)} suites` : "";
-  return [`run ${id}`, ...made.filter(Boolean), `by the ${rule} rule${suites}`].join(", ");
+  const version = ruleVersion === RULE_VERSION ? "" : `version ${ruleVersion} of `;
+  return [`run ${id}`, ...made.filter(Boolean), `by ${version}the ${rule} rule${suites}`].join(", ");
 }

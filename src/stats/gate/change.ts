@@ -31,3 +31,9 @@ export function changeInterval(pairs: readonly Pair[], tail: number, flips = 1.5
   const reach = normalCritical(tail) * Math.sqrt(variance);
   return { estimate, low: Math.max(-1, estimate - reach), high: Math.min(1, estimate + reach) };
 }
+
+/** A rule's test is sharper than the interval, which keeps to the side of zero that the test has shown: -1, 1 or neither. */
+export function onShownSide(change: Interval, shown: number): Interval {
+  if (shown < 0 && change.estimate < 0) return { ...change, high: Math.min(change.high, 0) };
+  return shown > 0 && change.estimate > 0 ? { ...change, low: Math.max(change.low, 0) } : change;
+}

@@ -8,10 +8,15 @@ import type {
   Guardrail,
   PairedCase,
   RuleName,
+  TestVerdict,
   Verdict,
 } from "../types.js";
-import { changeInterval } from "./change.js";
+import { RULE_VERSION } from "../types.js";
+import { testsOf } from "./allowance.js";
+import { breakdownOf } from "./breakdown.js";
+import { changeInterval, onShownSide } from "./change.js";
 import { consistencyOf, type GuardrailMeasure, guardrail } from "./guardrails.js";
+import { gatedMeasures, hasVanished } from "./measures.js";
 import { paired } from "./paired.js";
 import { sequential } from "./sequential.js";
 import { attemptsToSettle } from "./streaks.js";
@@ -26,10 +31,34 @@ export function nextAttempts(cases: readonly PairedCase[], settings: GateSetting
   return RULES[settings.rule].next(cases, settings);
 }
 
+/** In the order in which they decide: a test's verdict, and the reason that it gives for a measure and for a tag. */
+const REASONS = [
+  ["regressed", "measure-fell", "tag-fell"],
+  ["unknown", "measure-unknown"],
+  ["borderline", "measure-uncertain", "tag-uncertain"],
+] as const;
+
+/** The worst of what the rule finds in the pass rate, the measures and the tags. */
+function findInAll(cases: readonly PairedCase[], settings: GateSettings): GateFinding {
+  const own = RULES[settings.rule].find(cases, settings);
+  const measures = gatedMeasures(cases, settings).map((measure, at) => {
+    const verdict = own.measures[at] as TestVerdict;
+    return verdict !== "regressed" && hasVanished(cases, measure) ? "unknown" : verdict;
+  });
+  const found = { ...own, measures };
+  for (const [status, ofMeasure, ofTag] of REASONS) {
+    const verdict = status === "unknown" ? "inconclusive" : status;
+    const why = measures.includes(status) ? ofMeasure : own.tags.some((tag) => tag.verdict === status) && ofTag;
+    if (why && BEST_FIRST.indexOf(verdict) > BEST_FIRST.indexOf(own.verdict)) return { ...found, verdict, why };
+  }
+  const onlyMeasureRose = own.verdict === "unchanged" && measures.includes("improved");
+  return onlyMeasureRose ? { ...found, verdict: "improved", why: "measure-rose" } : found;
+}
+
 /** The rule's finding, made no greener than it would be had the unscored attempts failed. */
 export function findingOf(cases: readonly PairedCase[], settings: GateSettings): GateFinding {
   const rule = RULES[settings.rule];
-  const found = rule.find(cases, settings);
+  const found = findInAll(cases, settings);
   if (found.verdict === "regressed") return found;
   const inconclusive = (why: GateFinding["why"]): GateFinding => ({ ...found, verdict: "inconclusive", why });
 
@@ -45,10 +74,10 @@ export function findingOf(cases: readonly PairedCase[], settings: GateSettings):
   if (found.cases.filter((status) => status !== "unscored").length < rule.fewestCases) {
     return { ...found, verdict: "too-few", why: "too-few-cases" };
   }
-  const worst = worstCase ? rule.find(worstCase, settings) : found;
+  const worst = worstCase ? findInAll(worstCase, settings) : found;
   if (worst.verdict === "regressed") return inconclusive("unscored-could-hide-drop");
   const greener = BEST_FIRST.indexOf(found.verdict) < BEST_FIRST.indexOf(worst.verdict);
-  return greener ? { ...worst, cases: found.cases } : found;
+  return greener ? { ...found, verdict: worst.verdict, why: worst.why } : found;
 }
 
 /**
@@ -60,14 +89,15 @@ export function decide(cases: readonly PairedCase[], settings: GateSettings, cut
   const unfinished = cutShort && rule.next(cases, settings).length > 0;
   const found = findingOf(cases, settings);
   // No further attempt clears a broken case.
-  const { verdict, why }: Omit<GateFinding, "cases"> =
+  const { verdict, why }: Pick<GateFinding, "verdict" | "why"> =
     unfinished && found.why !== "case-broke" ? { verdict: "inconclusive", why: "cut-short" } : found;
 
   const pairs = pairsOf(cases);
-  const change = pairs.length > 0 ? changeInterval(pairs, (1 - settings.confidence) / 2 / rule.looksFactor) : null;
-  // The rule's test is sharper than the interval, which keeps to the side of zero that the test has shown.
-  if (change && why === "pass-rate-fell" && change.estimate < 0) change.high = Math.min(change.high, 0);
-  if (change && why === "pass-rate-rose" && change.estimate > 0) change.low = Math.max(change.low, 0);
+  const tail = (1 - settings.confidence) / 2 / rule.looksFactor;
+  const rose = found.rose && verdict === "regressed";
+  const shown = why === "pass-rate-fell" ? -1 : why === "pass-rate-rose" || rose ? 1 : 0;
+  const change = pairs.length > 0 ? onShownSide(changeInterval(pairs, tail), shown) : null;
+  const { fell, ...parts } = breakdownOf(cases, settings, found, tail);
 
   const guard = (measure: GuardrailMeasure): Guardrail => {
     const whole = guardrail(cases, measure, settings);
@@ -76,7 +106,7 @@ export function decide(cases: readonly PairedCase[], settings: GateSettings, cut
     const confirmed = rule.runs(cases, settings).every((run) => guardrail(run, measure, settings).status === "broken");
     return { ...whole, status: confirmed ? "broken" : "held" };
   };
-  const settle = attemptsToSettle(cases, settings);
+  const settle = attemptsToSettle(cases, testsOf(cases, settings).passRate);
   const attempts = { spent: 0, followUps: 0, fixed: cases.length * settings.repeats };
   for (const one of cases) {
     attempts.spent += one.attempts.length;
@@ -84,13 +114,18 @@ export function decide(cases: readonly PairedCase[], settings: GateSettings, cut
   }
   return {
     rule: settings.rule,
+    ruleVersion: RULE_VERSION,
     verdict,
     why,
+    ...(rose && { rose }),
     change,
     unseenDrop: change && verdict === "unchanged" ? Math.max(0, -change.low) : null,
-    cases: found.cases.map((status, index) =>
-      status === "suspect" ? { status, settledBy: settle((cases[index] as PairedCase).baseline) } : { status },
-    ),
+    cases: found.cases.map((status, index) => ({
+      status,
+      ...(status === "suspect" && { settledBy: settle((cases[index] as PairedCase).baseline) }),
+      ...(fell.has(index) && { fell: fell.get(index) }),
+    })),
+    ...parts,
     cost: guard("usd"),
     latency: guard("seconds"),
     consistency: consistencyOf(pairs, settings),

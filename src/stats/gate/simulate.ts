@@ -3,14 +3,16 @@ import type { AttemptRequest, BaselineCase, GateSettings, Outcome, PairedCase } 
 import { nextAttempts } from "./decide.js";
 import { attemptsForThreshold } from "./threshold.js";
 
+export type SimulatedCase = BaselineCase & Pick<PairedCase, "tags">;
+
 /** Runs a gate to its end, with `attempt` in place of an agent. */
 export function simulateGate(
-  baseline: readonly BaselineCase[],
+  baseline: readonly SimulatedCase[],
   settings: GateSettings,
-  attempt: (request: AttemptRequest) => Pick<Outcome, "status" | "usd" | "seconds">,
+  attempt: (request: AttemptRequest) => Omit<Outcome, "repeat" | "followUp">,
   onBatch?: (requests: AttemptRequest[]) => void,
 ): PairedCase[] {
-  const cases = baseline.map((one) => ({ baseline: one, attempts: [] as Outcome[] }));
+  const cases = baseline.map((one) => ({ baseline: one, tags: one.tags, attempts: [] as Outcome[] }));
   const ask = (): AttemptRequest[] => {
     const first = attemptsForThreshold(cases, settings);
     return first.length > 0 ? first : nextAttempts(cases, settings);
@@ -18,8 +20,16 @@ export function simulateGate(
   for (let next = ask(); next.length > 0; next = ask()) {
     onBatch?.(next);
     for (const request of next) {
-      const { status, usd, seconds } = attempt(request);
-      cases[request.case]?.attempts.push({ repeat: request.repeat, followUp: request.followUp, status, usd, seconds });
+      const { status, usd, seconds, scores, metrics } = attempt(request);
+      cases[request.case]?.attempts.push({
+        repeat: request.repeat,
+        followUp: request.followUp,
+        status,
+        usd,
+        seconds,
+        scores,
+        metrics,
+      });
     }
   }
   return cases;

@@ -43,7 +43,7 @@ export function zOf(strata: readonly Stratum[]): number {
 }
 
 /** Beyond this variance (over a thousand cases that vary) the score is as good as normal, and convolving is slow. */
-const MAX_EXACT_VARIANCE = 5000;
+export const MAX_EXACT_VARIANCE = 5000;
 const NEGLIGIBLE = 1e-16;
 
 const reachOf = ({ chances, weight }: Stratum): number => weight * (chances.length - 1);

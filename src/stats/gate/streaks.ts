@@ -1,8 +1,8 @@
-import { firstFreeRepeat, isReliable, isScored, missingRepeats, requestsFor, tallyOf } from "../cases.js";
+import { endOfBatch, firstFreeRepeat, isReliable, isScored, missingRepeats, requestsFor, tallyOf } from "../cases.js";
 import { logChoose } from "../math/distributions.js";
 import type { Tally } from "../reliability.js";
 import type { AttemptRequest, CaseDecision, GateSettings, Outcome, PairedCase } from "../types.js";
-import { allowanceOf } from "./rounds.js";
+import { allowanceOf } from "./boundaries.js";
 
 // The half of the sequential rule that catches one broken case, which barely moves a pass rate.
 
@@ -10,7 +10,7 @@ import { allowanceOf } from "./rounds.js";
 const ALPHA = 0.002;
 /** Where a follow-up ends when the baseline is too small to prove a case broken. */
 const BRIEF_STREAK = 4;
-const MIN_STREAK = 3;
+export const MIN_STREAK = 3;
 const MAX_UNSCORED = 3;
 
 /**
@@ -22,11 +22,14 @@ export function streakChance({ passed, scored }: Tally, failures: number): numbe
   return Math.exp(logChoose(scored, passed) + passed * Math.log(p) + (scored - passed + failures) * Math.log1p(-p));
 }
 
+/** Only an unreliable case can be called broken by chance, and nearly all of those show a failure on the baseline. */
+export function casesAtRisk(cases: readonly PairedCase[]): number {
+  return 1 + cases.filter(({ baseline }) => baseline.passed < baseline.scored).length;
+}
+
 /** Returns how many failures in a row prove a case with a given baseline broken, or null when too many would be needed. */
 function provingStreaks(cases: readonly PairedCase[], settings: GateSettings): (baseline: Tally) => number | null {
-  // Only an unreliable case can be called broken by chance, and nearly all of those show a failure on the baseline.
-  const atRisk = 1 + cases.filter(({ baseline }) => baseline.passed < baseline.scored).length;
-  const alpha = (ALPHA * allowanceOf(settings)) / atRisk;
+  const alpha = (ALPHA * allowanceOf(settings)) / casesAtRisk(cases);
   const longest = Math.max(100, cases.length / 10);
   const streakFor = (baseline: Tally): number | null => {
     // A case could have had any of several reliable baselines, which must share its alpha.
@@ -54,7 +57,7 @@ function firstPassOf(attempts: readonly Outcome[]): Outcome | undefined {
 }
 
 /** The failures before the first pass. */
-function streakOf(attempts: readonly Outcome[]): number {
+export function streakOf(attempts: readonly Outcome[]): number {
   const end = firstPassOf(attempts)?.repeat ?? Number.POSITIVE_INFINITY;
   return attempts.reduce((streak, { status, repeat }) => streak + Number(status === "failed" && repeat < end), 0);
 }
@@ -74,13 +77,6 @@ const unscoredIn = (attempts: readonly Outcome[]): number => attempts.length - t
 export function isAbandoned({ baseline, attempts }: PairedCase): boolean {
   const mostlyUnscored = unscoredIn(attempts) >= Math.max(MAX_UNSCORED, attempts.length / 2);
   return mostlyUnscored && isReliable(baseline) && !firstPassOf(attempts);
-}
-
-/** Batches end at repeats 2, 3, 4, 6, 9, 13...: a long streak seldom ends, and one attempt at a time would take long. */
-function endOfBatch(repeat: number): number {
-  let end = 2;
-  while (end < repeat) end = Math.floor(1.5 * end);
-  return end;
 }
 
 /** Follows each reliable case until it passes. A batch is always finished, so that a resumed gate takes the same path. */

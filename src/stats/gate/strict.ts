@@ -1,5 +1,9 @@
-import { isFlaky, missingRepeats, requestsFor, tallyOf } from "../cases.js";
-import type { CaseDecision, GateMethod, PairedCase } from "../types.js";
+import { isFlaky, missingRepeats, pairsOf, requestsFor, tallyOf } from "../cases.js";
+import { mean } from "../reliability.js";
+import type { CaseDecision, GateMethod, PairedCase, TestVerdict } from "../types.js";
+import { testsOf } from "./allowance.js";
+import { gainOf, isPastLimit, type Measure, valuePairs } from "./measures.js";
+import { casesOf } from "./tags.js";
 
 function statusOf({ baseline, attempts }: PairedCase): CaseDecision["status"] {
   const now = tallyOf(attempts);
@@ -9,15 +13,27 @@ function statusOf({ baseline, attempts }: PairedCase): CaseDecision["status"] {
   return now.passed < now.scored ? "regressed" : "unchanged";
 }
 
-/** A case that passed every attempt before, and does not now, is a regression. */
+function findInMeasure(cases: readonly PairedCase[], measure: Measure): TestVerdict {
+  const gain = mean(valuePairs(cases, measure).map((pair) => gainOf(pair, measure))) ?? 0;
+  return isPastLimit(-gain, measure) ? "regressed" : isPastLimit(gain, measure) ? "improved" : "unchanged";
+}
+
+/** A case that passed every attempt before, and does not now, is a regression. So is any mean past its limit. */
 export const strict: GateMethod = {
   looksFactor: 1,
   fewestCases: 1,
   next: (cases, { repeats }) => requestsFor(cases, ({ attempts }) => missingRepeats(attempts, repeats)),
-  find(paired) {
+  find(paired, settings) {
     const cases = paired.map(statusOf);
-    if (cases.includes("regressed")) return { verdict: "regressed", why: "case-broke", cases };
-    if (cases.includes("improved")) return { verdict: "improved", why: "case-fixed", cases };
-    return { verdict: "unchanged", why: "no-drop-found", cases };
+    const tests = testsOf(paired, settings);
+    const tags = tests.tags.map((tag) => {
+      const has = (status: TestVerdict): boolean => tag.cases.some((index) => cases[index] === status);
+      const verdict = (["regressed", "improved"] as const).find(has) ?? "unchanged";
+      return { verdict, pairs: pairsOf(casesOf(paired, tag)) } as const;
+    });
+    const found = { cases, tags, measures: tests.measures.map((measure) => findInMeasure(paired, measure)) };
+    if (cases.includes("regressed")) return { verdict: "regressed", why: "case-broke", ...found };
+    if (cases.includes("improved")) return { verdict: "improved", why: "case-fixed", ...found };
+    return { verdict: "unchanged", why: "no-drop-found", ...found };
   },
 };

@@ -13,6 +13,13 @@ export function logChoose(n: number, k: number): number {
   return logFactorial(n) - logFactorial(k) - logFactorial(n - k);
 }
 
+/** P(X ≤ k) for the successes X in n trials with chance p, where p is strictly between 0 and 1. */
+export function binomialAtMost(k: number, n: number, p: number): number {
+  let sum = 0;
+  for (let j = 0; j <= k; j++) sum += Math.exp(logChoose(n, j) + j * Math.log(p) + (n - j) * Math.log1p(-p));
+  return sum;
+}
+
 /** P(Z > z) for a standard normal. */
 export function normalTail(z: number): number {
   return jStat.normal.cdf(-z, 0, 1);

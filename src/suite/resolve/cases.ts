@@ -118,6 +118,8 @@ function resolveCase(
   if (files) spec.files = files;
   if (workdir) spec.workdir = workdir;
   if (tags) spec.tags = tags;
+  if (form.mustPass) spec.mustPass = true;
+  if (form.knownFailing) spec.knownFailing = form.knownFailing;
   if (form.kept) spec.kept = form.kept;
   return spec;
 }

@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import { exactInteger, isNumber, isObject, LONG_INTEGER } from "../../base/json.js";
 import type { ToolMatchSpec } from "../manifest.js";
+import { asFlag } from "../spelling.js";
 import { check } from "./callables.js";
 import { user } from "./helpers.js";
 import { kept } from "./kept.js";
@@ -114,6 +115,10 @@ const expect = object({
 
 export const workdir = object({ from: required(text, "The folder of which each attempt gets a fresh copy.") });
 
+const REASON = "must be text that says why the failure is accepted";
+/** A table's cell that says FALSE must not accept a failure. */
+const reason = z.string(REASON).check(z.refine((given) => /\S/.test(given) && asFlag(given) === undefined, REASON));
+
 const pastTurn = object({ input: required(json, "What was asked."), output: required(json, "What was answered.") });
 
 export const caseSchema = object({
@@ -128,7 +133,9 @@ export const caseSchema = object({
   variants: optional(list(json), "Rewordings of the last turn."),
   user: optional(user, "A model that plays the customer, after input or turns if there are any."),
   workdir: optional(workdir, "Replaces the suite's working folder."),
-  tags: optional(list(label), "Labels by which cases are chosen."),
+  tags: optional(list(label), "Labels by which cases are chosen. A gate holds each one's pass rate."),
+  mustPass: optional(flag, "The case fails any run in which it is shown to fail, with a baseline or without."),
+  knownFailing: optional(reason, "Why its failure is accepted. It still runs and is reported, and fails no gate."),
   kept: optional(kept, "Written by stillpass keep. The case is always shadowed."),
 });
 

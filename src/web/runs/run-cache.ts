@@ -106,11 +106,12 @@ async function skim(path: string): Promise<RunSkim> {
   const kept: CaseResult[] = [];
   function* keeping(): Iterable<CaseResult> {
     for (const result of run.cases()) {
-      const { name, inputHash, gradingHash, tags, passed, scored } = result;
+      const { name, inputHash, gradingHash, tags, mustPass, knownFailing, passed, scored } = result;
       const attempts = result.attempts.map(({ id, repeat, status, followUp, usd, seconds, checks }) => {
-        return { id, repeat, status, followUp, usd, seconds, checks: checks.filter(({ judge }) => judge), trace: null };
+        const telling = checks.filter(({ judge, score, metrics }) => judge || metrics || score !== undefined);
+        return { id, repeat, status, followUp, usd, seconds, checks: telling, trace: null };
       });
-      kept.push({ name, inputHash, gradingHash, tags, passed, scored, attempts });
+      kept.push({ name, inputHash, gradingHash, tags, mustPass, knownFailing, passed, scored, attempts });
       yield result;
     }
   }

@@ -9,8 +9,7 @@ import { groupHeadline, headlineOf, span, stopOf } from "../../../compare/report
 import { Badge, dotted, moment, Notice } from "../../../report/html/components.js";
 import { Named, Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
-import { dollars, rate } from "../../../report/text/figures.js";
-import { signed } from "../../../report/text/verdict.js";
+import { dollars, rate, signed } from "../../../report/text/figures.js";
 import { mayCompare } from "../../server/access.js";
 import type { PageRequest, SiteInfo } from "../../site.js";
 import { comparisonPath, comparisonUrl } from "../../site.js";
