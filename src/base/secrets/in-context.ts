@@ -21,7 +21,10 @@ const COOKIES = /[^\r\n"'`\\]{1,4000}/y;
 const CODE = /^[\w.$]+[([]|^[A-Za-z_$][\w$]*(\.[A-Za-z_][\w$]*)+$|^[[{(]/;
 const MAX_QUOTED_LENGTH = 8000;
 
-const CREDENTIALS = /(Bearer|bearer|BEARER|Basic|basic|BASIC|Token|token|Api-?[Kk]ey|Bot)(?: |%20)([\w.~+/=-]{8,})/g;
+const CREDENTIALS = new RegExp(
+  withoutOpenCounts(/(Bearer|bearer|BEARER|Basic|basic|BASIC|Token|token|Api-?[Kk]ey|Bot)(?: |%20)([\w.~+/=-]{8,})/),
+  "g",
+);
 const URL_REST = /:\/\/([^\s/"'`\\<>]{1,1000})((?:[^\s"'`\\<>()[\]{}:]|:(?!\/\/)){0,2000})/g;
 const WEBHOOK_HOST = /^(?:[\w-]+\.)?(?:web)?hooks?\.[\w-]+\./;
 const WEBHOOK_PATH = /\/(?:web)?hooks?\/|\/bot(?=\d+:)/;
@@ -47,6 +50,11 @@ export function mayHoldSecretInContext(json: string): boolean {
   for (const match of matchesOf(NAMED_VALUE, json)) if (kindAt(json, match)) return true;
   for (const _ of secretsInContext(json)) return true;
   return false;
+}
+
+/** The pattern's source with `x{8}x*` for `x{8,}`, which overflows V8's stack on megabytes of base64. */
+export function withoutOpenCounts({ source }: RegExp): string {
+  return source.replace(/(\[[^\]]+\]|\\w)\{(\d+),\}/g, "$1{$2}$1*");
 }
 
 /** As `matchAll`, which copies the pattern at each call. With `step`, a match may start inside the last one. */

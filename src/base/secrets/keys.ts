@@ -1,5 +1,5 @@
 /** Keys that are known by their looks alone. None holds a quote, so they can be replaced in JSON text. */
-import { escapeLengthAt, matchesOf, type TextRange } from "./in-context.js";
+import { escapeLengthAt, matchesOf, type TextRange, withoutOpenCounts } from "./in-context.js";
 
 /** What secretlint's rules lack, or know only at one exact length, which vendors change. */
 const SHAPES = [
@@ -14,7 +14,7 @@ const SHAPES = [
   /eyJ(?<![A-Za-z\d]{9})(?:(?![-_]eyJ)[\w-]){10,2000}\.eyJ[\w-]+\.[\w-]+/,
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\w+/= \r\n]|\\{1,8}[nr]){0,8000}/,
 ]
-  .map(({ source }) => source)
+  .map(withoutOpenCounts)
   .join("|");
 const MAYBE_KEY = new RegExp(SHAPES);
 /** A key starts a word. Deep inside base64, such as an image or a signature, its start is chance. */
@@ -23,7 +23,7 @@ export const KEY = new RegExp(
   "g",
 );
 
-const LONG_WORD = /[\w.+/=-]{24,}/g;
+const LONG_WORD = new RegExp(withoutOpenCounts(/[\w.+/=-]{24,}/), "g");
 const MAX_KEY_LENGTH = 2000;
 /** A vendor's prefix before random text. The ids of model calls look alike, and every trace holds some. */
 const PREFIXED =
