@@ -58,7 +58,7 @@ const KEEP_MESSAGES = `create table seen (data text);
 const essence = ({ cases, summary, models, configHash, status }) =>
   JSON.parse(
     JSON.stringify({ cases, summary, models, configHash, status }, (key, value) =>
-      /^(id|seconds|stack)$|Ms$|At$/.test(key)
+      /^(id|seconds|stack|replies)$|Ms$|At$/.test(key)
         ? undefined
         : key === "retried"
           ? true

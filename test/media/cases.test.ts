@@ -52,7 +52,7 @@ test("a file may stand in every field of data, and one in the reference counts a
 });
 
 test.for([
-  ["input.photo.$file,input.ask\nimg\\a.png,What?\n", undefined],
+  ["Input.photo.$File,input.ask\nimg\\a.png,What?\n", undefined],
   ["Photo;Question\nimg/a.png;What?\n", { "input.photo.$file": "Photo", "input.ask": "Question" }],
   ['input\n{"photo": {"$file": "./img/a.png"}, "ask": "What?"}\n', undefined],
 ])("a table names a file from its own folder: %j", async ([table, columns]) => {
@@ -99,6 +99,11 @@ test("a case that is saved from an attempt names its file again", () => {
 test("a mask hides a file's name, and never its hash or its size", () => {
   const masker = new Masker({ literals: [], patterns: [{ $regex: "\\d{3}", flags: "" }] });
   expect(masker.value([refTo("123.png")])).toEqual([refTo("[masked].png")]);
+});
+
+test("masking reads a request with a file of the largest size", () => {
+  const json = JSON.stringify(["sk-", "Bearer "].map((start) => start + "aB3".repeat(4e6)));
+  expect(new Masker().text(json).length).toBeLessThan(100);
 });
 
 test("a reference is found and replaced wherever it stands, and all else stays", () => {

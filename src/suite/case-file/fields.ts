@@ -41,7 +41,7 @@ export const FIELD_NAMES = FIELDS.map(({ path }) => path.join("."));
 
 /** Our own names match in any case or spacing; the user's keys, as in `context.userId`, stay as written. */
 export function findField(name: string): CaseField | undefined {
-  const parts = name.split(".").map((part) => part.trim());
+  const parts = name.split(".").map((part) => part.trim().replace(/^\$file$/i, "$file"));
   for (let length = 1; length <= Math.min(parts.length, MAX_DEPTH); length++) {
     const field = BY_NAME.get(fold(parts.slice(0, length).join("")));
     if (field && length === parts.length) return field;
