@@ -1,6 +1,6 @@
 // Builds dist/ as ES modules with source maps. What is not among `dependencies` is bundled.
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { build } from "esbuild";
 
 const common = {
@@ -28,6 +28,16 @@ const secretRulesApart = {
   name: "secret-rules-apart",
   setup: (plugin) =>
     plugin.onResolve({ filter: /^@secretlint\// }, () => ({ path: "./secret-rules.cjs", external: true })),
+};
+
+/** Only calls to Bedrock need AWS's libraries, so the modules that use them are in no other file. */
+const awsApart = {
+  name: "aws-apart",
+  setup: (plugin) =>
+    plugin.onResolve({ filter: /^\.\/(aws\/signer|event-stream)\.js$/ }, ({ path }) => ({
+      path: `./aws-${basename(path)}`,
+      external: true,
+    })),
 };
 
 /** An ES import of `node:http` reads all its exports, and `WebSocket` among them loads undici, which takes 15 ms. */
@@ -74,6 +84,17 @@ const builds = await Promise.all(
       banner: withRequire,
       plugins: [secretRulesApart, httpOnUse],
     },
+    // AWS's libraries have code of their own in files that end in .browser.js.
+    {
+      entryPoints: {
+        "aws-event-stream": "src/wire/bedrock/event-stream.ts",
+        "aws-signer": "src/gateway/aws/signer.ts",
+        "aws-identity": "src/gateway/aws/identity-main.ts",
+      },
+      loader: {},
+      mainFields: ["module", "main"],
+      banner: withRequire,
+    },
     // These are loaded by `require`.
     {
       entryPoints: {
@@ -85,12 +106,13 @@ const builds = await Promise.all(
       format: "cjs",
       outExtension: { ".js": ".cjs" },
     },
-  ].map((options) => build({ ...common, ...options })),
+  ].map((options) => build({ ...common, ...options, plugins: [awsApart, ...(options.plugins ?? [])] })),
 );
 
 const schemas = await build({
   ...common,
   entryPoints: ["src/suite/schema/json-schema.ts"],
+  plugins: [awsApart],
   sourcemap: false,
   write: false,
 });

@@ -54,6 +54,13 @@ async function clientModel(upstream: Upstream, id: string): Promise<ReturnType<t
   }
   if (dialect === "gemini")
     return (await import("@ai-sdk/google")).createGoogleGenerativeAI({ ...options, apiKey })(id);
+  if (!dialect.startsWith("openai-")) {
+    throw projectError({
+      code: "suite.unknown-provider",
+      message: `A declared agent cannot name the model "${name}/${id}" as text, since Stillpass holds no client for ${dialect}.`,
+      hint: "Give it a model of the AI SDK's provider for that API.",
+    });
+  }
   const client = (await import("@ai-sdk/openai")).createOpenAI({ ...options, apiKey, name });
   return dialect === "openai-chat" ? client.chat(id) : client.responses(id);
 }

@@ -1,5 +1,6 @@
 /** How the agent's clients are pointed at the gateway, with placeholders for keys. */
 import type { Variables } from "../base/variables.js";
+import { signatureScope } from "../suite/models/aws.js";
 import { AT_OPENAI_VARIABLE, isAtOpenAi, PLACEHOLDER_PREFIX, type Upstream } from "../suite/models/providers.js";
 
 const CREDENTIAL_HEADERS = ["authorization", "x-api-key", "api-key", "x-goog-api-key"];
@@ -14,7 +15,7 @@ export function placeholderKeys(upstreams: readonly Upstream[]): Record<string, 
 export function ownKeys(path: string, headers: Variables): string[] {
   return [/[?&]key=([^&]+)/.exec(path)?.[1], ...CREDENTIAL_HEADERS.map((name) => headers[name])]
     .map((value) => value?.replace(/^Bearer\s+/i, "") ?? "")
-    .filter((key) => key !== "" && !key.startsWith(PLACEHOLDER_PREFIX));
+    .filter((key) => key !== "" && !key.startsWith(PLACEHOLDER_PREFIX) && !signatureScope(key));
 }
 
 /** The base URL variables that send an agent's clients to `endpoint`, one of the gateway's secret addresses. */

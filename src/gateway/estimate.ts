@@ -32,8 +32,9 @@ export function likelyUsage({ body }: GatewayCall, { text, reasoning = "", toolC
 export function largestUsage({ json, body, conversation }: GatewayCall): Usage {
   if (!json || !conversation) return usageOf(body.length / MIN_BYTES_PER_TOKEN, 0);
   const { messages, previousId, tools } = conversation.request;
-  const config = object(json.generationConfig ?? json.generation_config);
-  const limit = json.max_completion_tokens ?? json.max_output_tokens ?? json.max_tokens;
+  const config = object(json.generationConfig ?? json.generation_config ?? json.inferenceConfig);
+  const limit =
+    json.max_completion_tokens ?? json.max_output_tokens ?? json.max_tokens ?? json.maxOutputTokens ?? config.maxTokens;
   const outputTokens = amount(limit ?? config.maxOutputTokens ?? config.max_output_tokens) || MAX_OUTPUT_TOKENS;
   const choices = amount(json.n ?? config.candidateCount ?? config.candidate_count) || 1;
   const hasUnseen =

@@ -63,7 +63,7 @@ function redirected({ upstream: { name } }: GatewayCall, location: string): Faul
 }
 
 function haltFor(call: GatewayCall, { kind, message, retryAfterMs = 0 }: ProviderError): Fault | undefined {
-  const { name, keyEnvs, keys } = call.upstream;
+  const { name, keyEnvs, keys, aws } = call.upstream;
   if (kind === "quota") return { code: "provider.quota", message: `The quota at ${name} is spent: ${message}` };
   if (kind === "not-found") {
     return {
@@ -80,6 +80,6 @@ function haltFor(call: GatewayCall, { kind, message, retryAfterMs = 0 }: Provide
   const hint =
     placeholder && !keys.has(placeholder[0])
       ? `The agent sent ${placeholder[1]}, which goes only to its own provider. To allow it, give this one keyEnv: "${placeholder[1]}" under the config's providers.`
-      : `Check ${keyEnvs[0] ?? "the agent's key"}.`;
+      : `Check ${aws ? "the AWS credentials and region, or " : ""}${keyEnvs[0] ?? "the agent's key"}.`;
   return { code: "provider.auth", message: `${name} refused the key: ${message}`, hint };
 }

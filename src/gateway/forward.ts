@@ -4,8 +4,10 @@ import type { Masker } from "../base/mask.js";
 import { MIN_KEY_LENGTH } from "../base/secrets.js";
 import type { Variables } from "../base/variables.js";
 import { PLACEHOLDER_PREFIX } from "../suite/models/providers.js";
-import type { GatewayCall } from "./call.js";
+import type { AwsSigner } from "./aws/signer.js";
+import { errorResponse, type GatewayCall } from "./call.js";
 import { ownKeys } from "./client-variables.js";
+import { fromProvider, toProvider } from "./framing.js";
 import type { GatewayResponse, HeaderMap } from "./messages.js";
 import { openTransport, type Transport } from "./transport.js";
 
@@ -25,7 +27,7 @@ const PLACEHOLDERS = new RegExp(`${PLACEHOLDER_PREFIX}\\w+`, "g");
 
 export function endToEndHeaders(headers: IncomingHttpHeaders): HeaderMap {
   const kept: HeaderMap = {};
-  for (const name in headers) if (!HOP_BY_HOP.has(name)) kept[name] = String(headers[name]);
+  for (const name in headers) if (!HOP_BY_HOP.has(name) && !name.startsWith(":")) kept[name] = String(headers[name]);
   return kept;
 }
 
@@ -34,13 +36,15 @@ export class Forwarder {
   readonly #env: Variables;
   readonly #masker: Masker;
   readonly #transports = new Map<string, Promise<Transport>>();
+  #signer: Promise<AwsSigner> | undefined;
 
   constructor(env: Variables, masker: Masker) {
     this.#env = env;
     this.#masker = masker;
   }
 
-  readonly send = async (call: GatewayCall): Promise<GatewayResponse> => {
+  readonly send = async (asked: GatewayCall): Promise<GatewayResponse> => {
+    const call = toProvider(asked);
     const { upstream, method, body, signal } = call;
     const withKey = (text: string): string =>
       upstream.scripted
@@ -53,11 +57,21 @@ export class Forwarder {
     // Every key that is sent is masked from now on, also one that the agent brought itself.
     for (const key of ownKeys(call.path, headers)) if (key.length >= MIN_KEY_LENGTH) this.#masker.add(key);
 
-    const transport = await this.#transportFor(upstream.base);
-    const response = await transport.send({ method, path: withKey(call.path), headers }, body, signal);
+    const target =
+      upstream.aws && !upstream.scripted ? await this.#authorize(call, headers) : { base: upstream.base, headers };
+    if ("problem" in target) return errorResponse(upstream.dialect, 401, target.problem);
+
+    const transport = await this.#transportFor(target.base);
+    const response = await transport.send({ method, path: withKey(call.path), headers: target.headers }, body, signal);
     const status = response.statusCode ?? 502;
-    return { status, ...(await decoded({ headers: endToEndHeaders(response.headers), body: response })) };
+    const answer = await decoded({ headers: endToEndHeaders(response.headers), body: response });
+    return fromProvider(call, { status, ...answer });
   };
+
+  async #authorize(call: GatewayCall, headers: HeaderMap): ReturnType<AwsSigner["authorize"]> {
+    this.#signer ??= import("./aws/signer.js").then(({ AwsSigner }) => new AwsSigner(this.#env, this.#masker));
+    return (await this.#signer).authorize(call, headers);
+  }
 
   async close(): Promise<void> {
     await Promise.allSettled([...this.#transports.values()].map(async (opened) => (await opened).close()));

@@ -1,7 +1,7 @@
 import { StillpassError } from "../base/errors.js";
 import { isObject, type JsonObject, parseJson } from "../base/json.js";
 import type { HelperAnswer, HelperQuestion } from "../wire/index.js";
-import { dialectOf, modelCallDialect, readRequest } from "../wire/index.js";
+import { dialectOf, modelCallDialect, readRequest, withHeaderFields } from "../wire/index.js";
 import {
   errorResponse,
   type GatewayCall,
@@ -14,6 +14,7 @@ import {
 import { refuseEarlierTurns } from "./earlier-turns.js";
 import { FailureTracker } from "./failures.js";
 import { decoded, Forwarder } from "./forward.js";
+import { toClient } from "./framing.js";
 import { helperRequest, readHelperReply } from "./helper-requests.js";
 import type { GatewayResponse } from "./messages.js";
 import { Meter } from "./meter.js";
@@ -154,7 +155,7 @@ export class Gateway {
     try {
       const call = readCall(headers["content-encoding"] ? await uncompressed(incoming) : incoming, signal);
       for (const { name } of call.conversation?.request.tools ?? []) this.offeredTools.add(name);
-      return await this.#handle(call);
+      return await toClient(call, await this.#handle(call));
     } catch (thrown) {
       return errorResponse(dialectOf(path) ?? upstream.dialect, 502, `${upstream.name}: ${connectionFailure(thrown)}`);
     }
@@ -178,8 +179,9 @@ function readCall(incoming: IncomingRequest, signal: AbortSignal): GatewayCall {
   const { session, upstream, method, path, headers, body, span } = incoming;
   const upload = headers["content-type"]?.startsWith("multipart/");
   const parsed = method === "POST" && !upload ? parseJson(body.toString()) : undefined;
-  const json = isObject(parsed) ? (parsed as JsonObject) : undefined;
-  const dialect = modelCallDialect(path, json);
+  const sent = isObject(parsed) ? (parsed as JsonObject) : undefined;
+  const dialect = modelCallDialect(path, sent);
+  const json = sent && dialect ? withHeaderFields(dialect, sent, headers) : sent;
   const conversation = json && dialect && { dialect, request: readRequest(dialect, path, json) };
   return { session, upstream, method, path, headers, body, span, signal, json, conversation, helper: session.helper };
 }

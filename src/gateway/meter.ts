@@ -1,4 +1,4 @@
-import type { ModelReply } from "../wire/index.js";
+import { bedrockModelIn, type ModelReply } from "../wire/index.js";
 import type { Budget } from "./budget.js";
 import type { GatewayCall } from "./call.js";
 import { likelyUsage } from "./estimate.js";
@@ -24,7 +24,7 @@ export function modelAskedFor({ conversation, json, path, method }: GatewayCall)
   if (conversation) return conversation.request.model;
   if (method !== "POST" || /count[_-]?tokens|computeTokens|input_tokens|moderations/i.test(path)) return undefined;
   if (typeof json?.model === "string") return json.model;
-  return /\/models\/([^/:]+):/.exec(path)?.[1] ?? /\/((?:audio|images)\/\w+)/.exec(path)?.[1];
+  return bedrockModelIn(path) ?? /\/models\/([^/:]+):/.exec(path)?.[1] ?? /\/((?:audio|images)\/\w+)/.exec(path)?.[1];
 }
 
 /** Turns finished calls into spend. */

@@ -1,5 +1,6 @@
 /** From the address that an agent called to the provider that answers. */
 
+import { bedrockAddress, regionOfAddress } from "../suite/models/aws.js";
 import type { Upstream } from "../suite/models/providers.js";
 import { DEFAULT_DIALECT, dialectOf } from "../wire/index.js";
 import { ownKeys } from "./client-variables.js";
@@ -36,8 +37,14 @@ export function routeByAddress(upstreams: readonly Upstream[], url: string, head
   const family = dialectOf(url)?.split("-")[0] ?? "";
   // A base URL variable may name another vendor, which must not get a key that the agent meant for this address.
   const bringsKey = ownKeys(url, headers).length > 0;
-  const mayTake = ({ base }: Upstream): boolean =>
-    !bringsKey || url.startsWith(`${base.origin}/`) || LOOPBACK.test(base.hostname);
+  const mayTake = ({ base, aws }: Upstream): boolean =>
+    !bringsKey || aws?.isRegional || url.startsWith(`${base.origin}/`) || LOOPBACK.test(base.hostname);
+  const region = regionOfAddress(url);
+  const bedrock = region === undefined ? undefined : upstreams.filter(mayTake).find(({ name }) => name === "bedrock");
+  if (region && bedrock?.aws) {
+    const path = bedrock.base.pathname.replace(/\/$/, "") + url.slice(bedrockAddress(region).length);
+    return routeTo({ ...bedrock, aws: { ...bedrock.aws, region } }, path);
+  }
   const [best] = upstreams
     .filter(mayTake)
     .flatMap((upstream) => addressesOf(upstream).map((address) => ({ upstream, address })))

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { setImmediate } from "node:timers/promises";
+import { breakOff, type LoopbackServer, listenOnLoopback } from "../base/loopback-server.js";
 import { type ResponseSink, readBody } from "./call.js";
 import { endToEndHeaders } from "./forward.js";
 
@@ -21,21 +21,16 @@ const MAX_REQUEST_BYTES = 512 * 2 ** 20;
 
 /** The gateway's listener on loopback. Each host has an endpoint of its own: a secret first path segment. */
 export class GatewayServer {
-  readonly #server: Server;
   readonly #endpoints = new Map<string, EndpointHandler>();
+  #server: LoopbackServer | undefined;
   #origin = "";
-
-  private constructor() {
-    // A client that reuses a connection just as it is closed sees a failure, so idle ones stay open.
-    this.#server = createServer({ keepAliveTimeout: 0, requestTimeout: 0 }, (request, response) => {
-      this.#accept(request, response).catch(() => response.destroy());
-    });
-  }
 
   static async listen(): Promise<GatewayServer> {
     const gateway = new GatewayServer();
-    await once(gateway.#server.listen({ port: 0, host: "127.0.0.1", backlog: 4096 }), "listening");
-    gateway.#origin = `http://127.0.0.1:${(gateway.#server.address() as AddressInfo).port}`;
+    gateway.#server = await listenOnLoopback((request, response) => {
+      gateway.#accept(request, response).catch(() => response.destroy());
+    });
+    gateway.#origin = gateway.#server.origin;
     return gateway;
   }
 
@@ -46,7 +41,7 @@ export class GatewayServer {
   }
 
   close(): void {
-    this.#server.close().closeAllConnections();
+    this.#server?.close();
   }
 
   async #accept(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -56,11 +51,13 @@ export class GatewayServer {
       return refuse(response, 404, "Unknown address. Append paths to the base URL; do not replace its own path.");
     if (headers.upgrade === "websocket")
       return refuse(response, 501, "WebSockets cannot be observed. Use HTTP, or gateway: false.");
+    if (url.endsWith("/invoke-with-bidirectional-stream"))
+      return refuse(response, 501, "Bidirectional streams cannot be observed. Use gateway: false.");
     if (Number(headers["content-length"]) > MAX_REQUEST_BYTES)
       return refuse(response, 413, "The request is over 512 MiB.");
 
     const control = new AbortController();
-    response.on("close", () => response.writableFinished || control.abort());
+    response.on("close", () => (response.writableEnded && response.writableFinished) || control.abort());
     const body = await readBody(request);
     // What the host wrote to its channel before this call, such as the start of a new attempt, is read first.
     await setImmediate();
@@ -68,13 +65,15 @@ export class GatewayServer {
       head: (status, sent) => response.writeHead(status, sent).flushHeaders(),
       data: (piece) => (response.write(piece) ? undefined : once(response, "drain", { signal: control.signal })),
       end: () => response.end(),
-      break: () => response.socket?.destroySoon(),
+      break: () => breakOff(response, "destroySoon"),
     };
     keeper({ url: this.#origin + url, method, headers: endToEndHeaders(headers), body }, sink, control);
   }
 }
 
 function refuse(response: ServerResponse, status: number, message: string): void {
-  response.writeHead(status, { "content-type": "application/json", "x-should-retry": "false", connection: "close" });
-  response.end(JSON.stringify({ error: { message: `Stillpass: ${message}` } }));
+  if (response.req.httpVersionMajor === 1) response.setHeader("connection", "close");
+  response.writeHead(status, { "content-type": "application/json", "x-should-retry": "false" });
+  // AWS's clients read the outer message.
+  response.end(JSON.stringify({ message: `Stillpass: ${message}`, error: { message: `Stillpass: ${message}` } }));
 }

@@ -1,7 +1,7 @@
 /** Model calls that the trace cannot show: those that go around the gateway, and those in an API that it does not read. */
 import type { Fault } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
-import { isModelRequest, routeOf } from "../wire/index.js";
+import { DIALECT_NAMES, isModelRequest, routeOf } from "../wire/index.js";
 import { type GatewayCall, type GatewayStep, refusal } from "./call.js";
 import type { GatewayOptions } from "./options.js";
 import { routeByAddress } from "./routing.js";
@@ -22,7 +22,7 @@ const STORES_TOOLS = /\/cachedContents|token/i;
 
 const BYPASS_HINT =
   "Let the client take its base URL from its provider's variable, with the provider listed in the config, and speak an API that the gateway reads.";
-const UNREAD_HINT = "Use Chat Completions, Responses, Anthropic's Messages or Gemini's generateContent.";
+const UNREAD_HINT = `Use an API that it reads: ${DIALECT_NAMES.join(", ")}.`;
 const UNOBSERVED_HINT =
   "Only if the agent can do no harm, give it gateway: false and pass --allow-unobserved: its tools then really run.";
 

@@ -10,6 +10,7 @@ import { expand, overlay, VARIABLE, type Variables } from "../base/variables.js"
 import { foldersUpToRepository } from "../suite/files/project.js";
 import { decodeText } from "../suite/files/source.js";
 import type { AgentSpec, ConfigSpec } from "../suite/manifest.js";
+import { REGION_VARIABLES } from "../suite/models/aws.js";
 import { providerVariables, resolveUpstreams, type Upstream } from "../suite/models/providers.js";
 import type { Provider } from "../suite/options/config.js";
 import { listKnown } from "../suite/spelling.js";
@@ -53,8 +54,13 @@ export function variablesInUse(upstreams: readonly Upstream[], env: Variables): 
 
 /** A replay calls no provider, but clients still want the keys and base URLs that were set when it was recorded. */
 export function withRecordedVariables(env: Variables, names: string[] = []): Variables {
-  const standIn = (name: string): string => (/_(KEY|TOKEN)$/.test(name) ? "replay" : "http://replay.invalid/v1");
-  return { ...env, ...Object.fromEntries(names.map((name) => [name, env[name] || standIn(name)])) };
+  const standIn = (name: string): string => (/_(KEY|TOKEN)(_|$)/.test(name) ? "replay" : "http://replay.invalid/v1");
+  const ownRegion = REGION_VARIABLES.map((name) => env[name]).find(Boolean);
+  const recorded = names.map((entry) => {
+    const [name = "", region] = entry.split("=");
+    return [name, env[name] || (region ? (ownRegion ?? region) : standIn(name))];
+  });
+  return { ...env, ...Object.fromEntries(recorded) };
 }
 
 /** Where nothing calls a provider from this machine, a client must merely be able to start. */

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { JsonObject } from "../base/json.js";
 import type { DialectName, Message, ModelReply, ModelRequest, ToolSpec } from "../wire/index.js";
-import { assistant, object, objects, outgoing, outputItems, readRequest, string } from "../wire/index.js";
+import { assistant, DIALECTS, objects, outgoing, outputItems, readRequest, string } from "../wire/index.js";
 import { ProviderRefusal } from "./refusal.js";
 import { sizeOf } from "./turn.js";
 
@@ -37,16 +37,16 @@ export class ResponseStore {
     if (sent.previousId !== undefined && !before && !body.conversation) {
       throw new ProviderRefusal(404, `The scripted model has stored no reply with the id "${sent.previousId}".`);
     }
-    const own = (body.instructions || body.system) && sent.messages[0]?.role === "system" ? 1 : 0;
-    // An Anthropic thread keeps its instructions and tools. OpenAI wants them with every call.
-    const inherited = responses ? undefined : before;
+    const { storage } = DIALECTS[dialect];
+    const own = storage && body[storage.instructions] && sent.messages[0]?.role === "system" ? 1 : 0;
+    const inherited = storage?.inherits && before;
     const instructions = own ? sent.messages.slice(0, own) : (inherited?.instructions ?? []);
     const tools = body.tools ? sent.tools : (inherited?.tools ?? sent.tools);
     const messages = [...(before?.messages ?? []), ...sent.messages.slice(own)];
     return {
       request: { ...sent, messages: [...instructions, ...messages], tools },
       store: (reply) => {
-        if (responses ? body.store === false : !object(body.thread).type) return;
+        if (!storage?.stores(body)) return;
         const stored = { messages: [...messages, assistant(reply)], instructions, tools };
         const bytes = sent.messages.reduce((sum, message) => sum + sizeOf(message), sizeOf(reply));
         this.#conversations.set(reply.id, stored, { size: ENTRY_BYTES + bytes });

@@ -1,6 +1,7 @@
 import { type ServerResponse, STATUS_CODES } from "node:http";
+import { breakOff } from "../base/loopback-server.js";
 import type { DialectName, ModelReply } from "../wire/index.js";
-import { DIALECTS, writeError, writeReply } from "../wire/index.js";
+import { AWS_EVENT_STREAM, DIALECTS, loadAwsFraming, writeError, writeReply } from "../wire/index.js";
 import type { ScriptReply, ScriptRequest } from "./script.js";
 
 /** Ends early when the connection does, so that no timer outlives a client or the server. */
@@ -48,15 +49,22 @@ export async function sendReply(
 ): Promise<void> {
   const { contentType, chunks } = writeReply(dialect, reply, stream);
   if (!stream) {
-    if (cut) response.socket?.resetAndDestroy();
+    if (cut) breakOff(response, "resetAndDestroy");
     else sendJson(response, 200, chunks.join(""));
     return;
   }
   const array = DIALECTS[dialect].streamsAsArray?.(path);
   const all = array ? asArray(chunks) : chunks;
-  const sent = cut ? all.slice(0, Math.floor(all.length / 2)) : all;
-  response.writeHead(200, { "content-type": array ? "application/json" : contentType });
-  if (!chunkDelayMs) return void response.end(sent.join(""));
+  const texts = cut ? all.slice(0, Math.floor(all.length / 2)) : all;
+  let sent: Uint8Array[] = texts.map((chunk) => Buffer.from(chunk));
+  const { awsFraming } = DIALECTS[dialect];
+  if (awsFraming) {
+    const frames = (await loadAwsFraming()).toFrames(sent, awsFraming === "chunks");
+    sent = [];
+    for await (const frame of frames) sent.push(frame);
+  }
+  response.writeHead(200, { "content-type": array ? "application/json" : awsFraming ? AWS_EVENT_STREAM : contentType });
+  if (!chunkDelayMs) return void response.end(Buffer.concat(sent));
   for (const [at, chunk] of sent.entries()) {
     if (at > 0) await pause(response, chunkDelayMs);
     response.write(chunk);

@@ -1,10 +1,9 @@
-import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
 import { isObject, type JsonObject, parseJson } from "../base/json.js";
+import { listenOnLoopback } from "../base/loopback-server.js";
 import { messageOf } from "../base/text.js";
-import { DEFAULT_DIALECT, dialectOf } from "../wire/index.js";
+import { DEFAULT_DIALECT, dialectOf, withHeaderFields } from "../wire/index.js";
 import { ResponseStore } from "./memory.js";
 import { otherAnswer } from "./other-routes.js";
 import { ProviderRefusal } from "./refusal.js";
@@ -54,7 +53,7 @@ export async function startScriptedModel(
     try {
       const body = await readBody(incoming);
       if (!dialect) return sendJson(response, 200, JSON.stringify(otherAnswer(method, path, body)));
-      const { request: whole, store } = memory.recall(dialect, path, body);
+      const { request: whole, store } = memory.recall(dialect, path, withHeaderFields(dialect, body, headers));
       const request = { ...whole, ...currentTurn(whole.messages), dialect, path, headers, body, index: calls++ };
       if (keepRequests) requests.push(request);
       const scripted = checkedReply(await answer(request));
@@ -69,26 +68,21 @@ export async function startScriptedModel(
     }
   }
 
-  // Idle connections stay open, or a client could reuse one just as it is closed.
-  const server = createServer({ keepAliveTimeout: 0 }, serve).listen({ port, host: "127.0.0.1", backlog: 4096 });
-  await once(server, "listening");
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const { origin: url, close } = await listenOnLoopback(serve, port);
   return {
     url,
     env: {
       OPENAI_BASE_URL: `${url}/v1`,
       ANTHROPIC_BASE_URL: url,
       GOOGLE_GEMINI_BASE_URL: url,
+      AWS_ENDPOINT_URL_BEDROCK_RUNTIME: url,
+      AWS_BEARER_TOKEN_BEDROCK: DUMMY_KEY,
       OPENAI_API_KEY: DUMMY_KEY,
       ANTHROPIC_API_KEY: DUMMY_KEY,
       GEMINI_API_KEY: DUMMY_KEY,
       GOOGLE_GENERATIVE_AI_API_KEY: DUMMY_KEY,
     },
     requests,
-    close: () =>
-      new Promise((resolve) => {
-        server.close(() => resolve());
-        server.closeAllConnections();
-      }),
+    close,
   };
 }

@@ -1,9 +1,9 @@
 /** Joins a stream's deltas, so that each text stands whole in one event: readable, and open to masking. */
 
 import { isObject, type Json, type JsonObject, stringifyJson } from "../base/json.js";
+import type { DialectName } from "./dialects.js";
 import { DIALECTS } from "./dialects.js";
 import { numbered } from "./fields.js";
-import type { DialectName } from "./types.js";
 
 export interface StreamEvent {
   event?: string;
@@ -22,11 +22,12 @@ const IDENTITIES = [
   "jsonPath",
 ];
 /** These fields change from event to event, and clients need only the last or none. */
-const NOISE = new Set(["sequence_number", "obfuscation", "created", "usageMetadata"]);
+const NOISE = new Set(["sequence_number", "obfuscation", "created", "usageMetadata", "event_id"]);
 
 /** Changes `events`. Without a dialect, as for completions and transcripts, the deltas of any dialect are joined. */
 export function coalesce(dialect: DialectName | undefined, events: StreamEvent[]): StreamEvent[] {
   const pieces = (dialect ? [DIALECTS[dialect]] : Object.values(DIALECTS)).map(({ deltaPaths }) => deltaPaths);
+  const identities = [...IDENTITIES, ...((dialect && DIALECTS[dialect].deltaIds) ?? [])];
   const firstHolders = new Map<string, JsonObject>();
   const callIds = new Map<string, Json>();
   const shapes = new Set<string>();
@@ -49,7 +50,7 @@ export function coalesce(dialect: DialectName | undefined, events: StreamEvent[]
         .includes(true);
     if (Array.isArray(value)) return value.map((item) => gather(item, path, slot)).includes(true);
     if (!isObject(value)) return false;
-    const here = slot + IDENTITIES.map((key) => (value[key] ? `:${key}=${value[key]}` : "")).join("");
+    const here = slot + identities.map((key) => (value[key] ? `:${key}=${value[key]}` : "")).join("");
     if (path.endsWith("/tool_calls")) noteCall(value, here);
     // Gemini's text stays on its own side of a call, an image or code.
     const goesOn = "text" in value || (isObject(value.functionCall) && !value.functionCall.name);

@@ -41,6 +41,8 @@ export interface Dialect {
   apiVersionPath?: string;
   /** Default: `authorization`, with a bearer token. */
   keyHeader?: string;
+  /** The headers that hold a part of the request, by the field in which the other members find their text. */
+  headerFields?: Record<string, string>;
 
   /** Images and documents are read with the helpers of `media.ts`, and `writePrompt` writes them with its `partsOf`. */
   readRequest(body: JsonObject, path: string): ModelRequest;
@@ -48,7 +50,7 @@ export interface Dialect {
   normalizeRequest?(request: JsonObject): JsonObject;
   /** The fields of a request that hold its conversation, instructions and tools. The others are its parameters. */
   contentFields: string[];
-  /** Fields that make a reply depend on what the provider stores or looks up, so that it is never reused. */
+  /** Fields that make a reply depend on what the provider stores or looks up, so that it is never reused. A dot goes into a field. */
   stateFields?: string[];
   /** A reply's body, with the parts that repeat its request taken from this one. They are stored empty. */
   withEcho?(body: string, request: JsonObject): string;
@@ -57,7 +59,21 @@ export interface Dialect {
   /** The request with these earlier replies written out where it names them, or itself if it names none. */
   withStoredHistory?(request: JsonObject, earlier: { request: JsonObject; reply: JsonObject }[]): JsonObject;
   /** What a request keeps at the provider, where a shadow run cannot see it. */
-  providerState?(body: JsonObject): { repliesLater: boolean; storedTools: boolean; conversation: string };
+  providerState?(body: JsonObject): {
+    repliesLater?: boolean;
+    storedTools?: boolean;
+    conversation?: string;
+    /** Hosted tools that may write, and that the request gives outside its `tools`. */
+    writingTools?: string[];
+  };
+  /** For the scripted model, where a client may send only its new messages. */
+  storage?: {
+    stores(body: JsonObject): boolean;
+    /** The field of the instructions, which are no part of the stored conversation. */
+    instructions: string;
+    /** A request that gives no instructions or tools has those of the one before. */
+    inherits?: true;
+  };
   /** Default: the model is set in the body, and in the path where that names one. */
   withModel?(path: string, body: JsonObject, model: string): { path: string; body: JsonObject };
   /** The request changed so that its stream reports usage. `undefined` if it will anyway. */
@@ -72,6 +88,10 @@ export interface Dialect {
   editor: Editor;
   /** Matches the event's type and the path of each field whose text arrives in pieces. */
   deltaPaths: RegExp;
+  /** The fields beside `index` that say which text a piece belongs to. */
+  deltaIds?: string[];
+  /** Its streams are in AWS's binary framing on the wire. The other members see server-sent events. */
+  awsFraming?: "events" | "chunks";
   /** Whether a stream from this path is one JSON array, and not server-sent events. */
   streamsAsArray?(path: string): boolean;
   /** For the ids that the scripted model hands out. */

@@ -2,30 +2,33 @@
 
 import { copyJson, isObject, type JsonObject } from "../base/json.js";
 import { anthropic } from "./anthropic/index.js";
+import { converse, invokeAnthropic } from "./bedrock/index.js";
 import { chat } from "./chat/index.js";
 import type { Dialect } from "./dialect.js";
+import { without } from "./editor.js";
 import type { Embedder } from "./embeddings.js";
 import { object } from "./fields.js";
 import { gemini } from "./gemini/index.js";
 import { isGooglePath, routeOf, withModelInPath } from "./paths.js";
 import { Reader, type ResponseHead } from "./reader.js";
 import { responses } from "./responses/index.js";
-import {
-  DIALECT_NAMES,
-  type DialectName,
-  type HelperQuestion,
-  type ModelReply,
-  type ModelRequest,
-  type ReplyReader,
-} from "./types.js";
+import type { HelperQuestion, ModelReply, ModelRequest, ReplyReader } from "./types.js";
 import { write } from "./write.js";
 
-export const DIALECTS: Record<DialectName, Dialect> = {
+const LISTED = {
   "openai-chat": chat,
   "openai-responses": responses,
   anthropic,
   gemini,
+  bedrock: converse,
+  "bedrock-anthropic": invokeAnthropic,
 };
+
+export type DialectName = keyof typeof LISTED;
+export const DIALECTS: Record<DialectName, Dialect> = LISTED;
+export const DIALECT_NAMES = Object.keys(LISTED) as [DialectName, ...DialectName[]];
+/** What a provider speaks when nothing says otherwise. */
+export const DEFAULT_DIALECT: DialectName = "openai-chat";
 
 /** The dialect that a model call to this path would speak. `modelCallDialect` says whether a request is one. */
 export function dialectOf(path: string): DialectName | undefined {
@@ -65,6 +68,26 @@ export function writePrompt(
     path,
     headers: { "content-type": "application/json", ...headers, ...credentials },
     body: copyJson(body) as JsonObject,
+  };
+}
+
+/** The body with the fields that its dialect sends as headers, so that all of a request is in one place. */
+export function withHeaderFields(dialect: DialectName, body: JsonObject, headers: Record<string, unknown>): JsonObject {
+  const { headerFields } = DIALECTS[dialect];
+  if (!headerFields) return body;
+  const sent = Object.entries(headerFields).filter(([, header]) => headers[header] !== undefined);
+  return { ...body, ...Object.fromEntries(sent.map(([field, header]) => [field, String(headers[header])])) };
+}
+
+/** The reverse, for the way to the provider. */
+export function withoutHeaderFields(
+  dialect: DialectName,
+  body: JsonObject,
+): { body: JsonObject; headers: Record<string, string> } {
+  const held = Object.entries(DIALECTS[dialect].headerFields ?? {}).filter(([field]) => field in body);
+  return {
+    body: without(body, ...held.map(([field]) => field)),
+    headers: Object.fromEntries(held.map(([field, header]) => [header, String(body[field])])),
   };
 }
 

@@ -23,7 +23,9 @@ export interface CallResult {
 
 export interface Editor {
   /** The request's field that holds the conversation, a list of items. */
-  history: "messages" | "input" | "contents";
+  history: string;
+  /** The items of a history that is given in a shorter form. Default: a text is one message of the user's. */
+  itemsOf?(history: Field): JsonObject[];
   /** The definitions of tools that joined the conversation in its middle. */
   addedTools?(request: JsonObject): JsonObject[];
   isModels(item: JsonObject): boolean;
@@ -37,6 +39,8 @@ export interface Editor {
   turn(reply: JsonObject, request: JsonObject): JsonObject[];
   /** Where an item may hold Claude's signed thinking. */
   thinkingFields?: string[];
+  /** A block's signature, where its thinking is not in Anthropic's own form. */
+  thinkingSignature?(block: JsonObject): string | undefined;
   /** The items that follow a turn, with these results among any that they hold. */
   withResults(following: JsonObject[], results: CallResult[]): JsonObject[];
   /** The request that goes on from a reply. Where the provider has stored the conversation, its history is empty. */
@@ -51,6 +55,7 @@ export interface Editor {
 
 export function historyOf(editor: Editor, request: JsonObject): JsonObject[] {
   const history = request[editor.history];
+  if (editor.itemsOf) return editor.itemsOf(history);
   return typeof history === "string" ? [{ role: "user", content: history }] : objects(history);
 }
 

@@ -7,12 +7,12 @@ import { limitResetMs, type ResponseHeaders, statedWaitMs } from "./waits.js";
 
 const MESSAGE_LIMIT = 2000;
 const QUOTA_CODE =
-  /insufficient_quota|billing_|exceeded_current_quota|spend_limit_reached|budget_exceeded|blocked_api_access|openrouter_(?:key_limit|\w+_budget)/;
+  /servicequotaexceeded|insufficient_quota|billing_|exceeded_current_quota|spend_limit_reached|budget_exceeded|blocked_api_access|openrouter_(?:key_limit|\w+_budget)/;
 /** Narrow, since the refusal of a request may quote its messages. */
 const QUOTA_MESSAGE =
-  /credit balance is too low|reached your specified .{0,20}usage limits|(?:used all available|run out of|have any) credits|credits are depleted|monthly spending (?:limit|cap)|^(?:key|budget) limit exceeded|^budget has been exceeded|crossed budget|^insufficient (?:balance|credits)/i;
+  /^too many tokens per day|credit balance is too low|reached your specified .{0,20}usage limits|(?:used all available|run out of|have any) credits|credits are depleted|monthly spending (?:limit|cap)|^(?:key|budget) limit exceeded|^budget has been exceeded|crossed budget|^insufficient (?:balance|credits)/i;
 const AUTH =
-  /api_key_invalid|(?:incorrect|invalid) api key|api key (?:not valid|expired)|organization_on_hold|location is not supported/i;
+  /unrecognizedclient|invalidsignature|expiredtoken|security token included|api_key_invalid|(?:incorrect|invalid) api key|api key (?:not valid|expired)|organization_on_hold|location is not supported/i;
 /** What a 403 says when it is about the key, the account or the caller's network. */
 const NO_ACCESS =
   /api.?key|access token|credential|unregistered callers|country|region|suspended|deactivated|organization|has not been used in project|network|public access is disabled/i;
@@ -23,7 +23,7 @@ const ACCESS_POLICY = /is not authorized to perform|iam_permission_denied|org(?:
 const UNKNOWN_MODEL_CODE =
   /model_(?:not_found|decommissioned|not_available|access_denied|permission_blocked)|invalid_model\b|deploymentnotfound|unknown_model/;
 const UNKNOWN_MODEL_MESSAGE =
-  /is not a valid model ID|invalid model name passed|^model not (?:exist|found)|provided model identifier is invalid|^no endpoints found for|does not have access to model|no healthy deployments for this model/i;
+  /with on-demand throughput isn.t supported|have access to the model with|^model access is denied|is not a valid model ID|invalid model name passed|^model not (?:exist|found)|provided model identifier is invalid|^no endpoints found for|does not have access to model|no healthy deployments for this model/i;
 /** What a 404 names when the model exists, and something else that the request refers to does not. */
 const PART_OF_REQUEST =
   /previous.?response|(?<![\w/-])(?:response|reply|item|file|conversation|container|vector store|cachedContent|thread|message|prompt|skill|image|tool)(?![\w/-])|that support/i;
@@ -32,9 +32,9 @@ export const GAVE_UP = /^(error|insufficient_system_resource)$/;
 
 /** The status that an error stands for when it arrives inside a 200 and has only a name. */
 const IMPLIED_STATUS: [RegExp, number][] = [
-  [/rate_limit|too_many_requests|resource_exhausted/, 429],
-  [/authentication|invalid_api_key|unauthenticated|permission/, 401],
-  [/invalid|not_found|too_large|context_length|policy|content_filter|image|mismatch/, 400],
+  [/throttling|rate_limit|too_many_requests|resource_exhausted/, 429],
+  [/unrecognizedclient|authentication|invalid_api_key|unauthenticated|permission/, 401],
+  [/validationexception|invalid|not_found|too_large|context_length|policy|content_filter|image|mismatch/, 400],
 ];
 
 interface Signs {
@@ -62,7 +62,7 @@ function kindOf({ status, codes, message, details, asksToWait }: Signs): Provide
     // One request above a whole minute's allowance never gets through.
     return message.startsWith("Request too large") ? "request" : "rate-limit";
   }
-  if (code === 408 || code === 409 || code >= 498) return "outage";
+  if (codes.includes("modelerrorexception") || code === 408 || code === 409 || code >= 498) return "outage";
   if (code === 401 || code === 407 || AUTH.test(words)) return "auth";
   if (code === 403) {
     if (ACCESS_POLICY.test(words)) return "auth";
@@ -79,10 +79,15 @@ function kindOf({ status, codes, message, details, asksToWait }: Signs): Provide
 function readError(field: Field, httpStatus?: number, headers: ResponseHeaders = {}): ProviderError {
   const error = object(field);
   const details = objects(error.details);
-  const message = clip(nonEmpty(error.message) ?? nonEmpty(error.detail) ?? jsonText(field), MESSAGE_LIMIT);
+  const message = clip(
+    nonEmpty(error.message ?? error.Message) ?? nonEmpty(error.detail) ?? jsonText(field),
+    MESSAGE_LIMIT,
+  );
   const reasons = details.map(({ reason, error_code }) => reason ?? error_code);
   const { error_type, limit_source } = object(error.metadata);
-  const codes = [error.code, error.type, error.status, error_type, limit_source, ...reasons].map(string).join(" ");
+  const codes = [error.code, error.type, error.__type, error.status, error_type, limit_source, ...reasons]
+    .map(string)
+    .join(" ");
   const stated = [error.status_code, error.code].map((code) => amount(code) ?? Number(string(code)));
   const status = httpStatus ?? stated.find((code) => code >= 400 && code < 600);
   const waitMs = statedWaitMs(headers, error, message);
@@ -95,7 +100,7 @@ function readError(field: Field, httpStatus?: number, headers: ResponseHeaders =
 export function errorIn(data: JsonObject): ProviderError | undefined {
   const error = data.error || object(data.response).error || objects(data.choices)[0]?.error;
   if (error && (!isObject(error) || Object.values(error).some(Boolean))) return readError(error);
-  if (data.type === "error" || data.object === "error") return readError(data);
+  if (data.type === "error" || data.object === "error" || data.__type) return readError(data);
   const failed = (data.status ?? object(data.response).status) === "failed";
   if (failed || GAVE_UP.test(string(objects(data.choices)[0]?.finish_reason))) {
     return { kind: "outage", message: "The provider gave up on the reply and named no cause." };

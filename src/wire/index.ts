@@ -1,15 +1,22 @@
 /** The model APIs behind one shape. Other folders import only from here. */
 
 export { Attachments, asUserMessage, sdkParts, UnreadableFile } from "./attachments.js";
+export { AWS_EVENT_STREAM, loadAwsFraming } from "./bedrock/framing.js";
+export { bedrockModelIn } from "./bedrock/paths.js";
 export { writeChatMessage } from "./chat/media.js";
 export { coalesce, type StreamEvent } from "./coalesce.js";
 export {
+  DEFAULT_DIALECT,
+  DIALECT_NAMES,
   DIALECTS,
+  type DialectName,
   dialectOf,
   modelCallDialect,
   readRequest,
   replyReader,
+  withHeaderFields,
   withModel,
+  withoutHeaderFields,
   writeError,
   writePrompt,
   writeReply,
@@ -45,24 +52,21 @@ export {
 export { routeOf } from "./paths.js";
 export { outputItems } from "./responses/write.js";
 export { type NativeRequest, withPatchedMessage, withToolField, withValue } from "./rewrite.js";
-export {
-  DEFAULT_DIALECT,
-  DIALECT_NAMES,
-  type DialectName,
-  type Extras,
-  type HelperAnswer,
-  type HelperQuestion,
-  type HostedRun,
-  type Message,
-  type ModelReply,
-  type ModelRequest,
-  type Prompt,
-  type PromptMessage,
-  type ProviderError,
-  type ReplyReader,
-  type ToolCall,
-  type ToolSpec,
-  type Usage,
+export type {
+  Extras,
+  HelperAnswer,
+  HelperQuestion,
+  HostedRun,
+  Message,
+  ModelReply,
+  ModelRequest,
+  Prompt,
+  PromptMessage,
+  ProviderError,
+  ReplyReader,
+  ToolCall,
+  ToolSpec,
+  Usage,
 } from "./types.js";
 export { callsToTrace, uncertainCallIn } from "./uncertain-calls.js";
 export { anthropicUsage, inputWithCache, knownUsage, readOtherReply, reportedUsd } from "./usage.js";

@@ -4,10 +4,10 @@
  */
 import { canonicalJson, isObject, type Json, type JsonObject, parseJson } from "../base/json.js";
 import { patched, patchesByPiece, type TextPatch } from "../base/patches.js";
-import { DIALECTS } from "./dialects.js";
+import { DIALECTS, type DialectName } from "./dialects.js";
 import { without } from "./editor.js";
 import { contentText, jsonText, object } from "./fields.js";
-import type { DialectName, ToolSpec } from "./types.js";
+import type { ToolSpec } from "./types.js";
 
 type Path = (string | number)[];
 

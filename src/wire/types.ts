@@ -1,11 +1,6 @@
 import type { Json, JsonObject } from "../base/json.js";
 import type { Media } from "../base/media.js";
 
-export const DIALECT_NAMES = ["openai-chat", "openai-responses", "anthropic", "gemini"] as const;
-export type DialectName = (typeof DIALECT_NAMES)[number];
-/** What a provider speaks when nothing says otherwise. */
-export const DEFAULT_DIALECT: DialectName = "openai-chat";
-
 export interface HostedRun {
   result?: Json;
   failed: boolean;

@@ -159,10 +159,12 @@ export function geminiUsage(field: Field): Usage | null {
 
 /** The model and tokens of a call that is no conversation, such as one for embeddings. */
 export function readOtherReply(body: Json): { model?: string; usage: Usage | null; reportedUsd?: number } {
-  const { model, modelVersion, usage, usageMetadata, service_tier } = object(body);
+  const { model, modelVersion, usage, usageMetadata, service_tier, inputTextTokenCount } = object(body);
+  // Amazon's embedding models count so.
+  const counts = usage ?? { input_tokens: inputTextTokenCount ?? null };
   return defined({
     model: nonEmpty(model ?? modelVersion),
-    usage: knownUsage(openAiUsage(usage, service_tier) ?? geminiUsage(usageMetadata)),
+    usage: knownUsage(openAiUsage(counts, service_tier) ?? geminiUsage(usageMetadata)),
     reportedUsd: reportedUsd(usage),
   });
 }

@@ -1,9 +1,12 @@
 import { Masker } from "../../src/base/mask.js";
 import { Budget } from "../../src/gateway/budget.js";
+import { readBody } from "../../src/gateway/call.js";
 import { Gateway } from "../../src/gateway/gateway.js";
 import { resolveUpstreams } from "../../src/suite/models/providers.js";
+import { toSentEvents } from "../../src/wire/bedrock/event-stream.js";
+import { AWS_EVENT_STREAM } from "../../src/wire/bedrock/framing.js";
+import type { DialectName } from "../../src/wire/dialects.js";
 import { writeReply } from "../../src/wire/dialects.js";
-import type { DialectName } from "../../src/wire/types.js";
 import { onTestFinished } from "../support/overlapping.js";
 import { read } from "../wire/support.js";
 import { rawServer } from "./support.js";
@@ -22,12 +25,25 @@ export const OPENING = {
     tools: TOOLS.map(({ parameters: input_schema, ...tool }) => ({ ...tool, input_schema })),
   },
   gemini: { contents: [{ role: "user", parts: [{ text: "Hi" }] }], tools: [{ functionDeclarations: TOOLS }] },
+  bedrock: {
+    messages: [{ role: "user", content: [{ text: "Hi" }] }],
+    toolConfig: {
+      tools: TOOLS.map(({ parameters: json, ...tool }) => ({ toolSpec: { ...tool, inputSchema: { json } } })),
+    },
+  },
+  "bedrock-anthropic": {
+    anthropic_version: "bedrock-2023-05-31",
+    messages: hi,
+    tools: TOOLS.map(({ parameters: input_schema, ...tool }) => ({ ...tool, input_schema })),
+  },
 };
-const PATHS = {
+export const PATHS = {
   "openai-chat": "/v1/chat/completions",
   "openai-responses": "/v1/responses",
   anthropic: "/v1/messages",
   gemini: "/v1beta/models/m:generateContent",
+  bedrock: "/model/m/converse",
+  "bedrock-anthropic": "/model/m/invoke",
 };
 
 let ids = 0;
@@ -93,13 +109,19 @@ export async function attempt(
   };
   const send = async (...request: Parameters<typeof incoming>) => {
     const got = { status: 0, text: "" };
+    const pieces = [];
+    let isFramed = false;
     const sink = {
-      head: (status) => void Object.assign(got, { status }),
-      data: (piece) => void Object.assign(got, { text: got.text + Buffer.from(piece) }),
+      head(status, headers) {
+        got.status = status;
+        isFramed = headers["content-type"] === AWS_EVENT_STREAM;
+      },
+      data: (piece) => void pieces.push(piece),
       end() {},
       break() {},
     };
     await gateway.serve(incoming(...request), sink, new AbortController());
+    got.text = (await readBody(isFramed ? toSentEvents(pieces) : pieces)).toString();
     const said = read(dialect, got.text, { status: got.status });
     return { ...got, said, calls: said.toolCalls.map(({ name }) => name) };
   };

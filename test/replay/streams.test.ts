@@ -7,8 +7,8 @@ import { decodeBody, encodeBody } from "../../src/gateway/cassette/format.js";
 import { Playback } from "../../src/gateway/cassette/playback.js";
 import { Recording } from "../../src/gateway/cassette/recording.js";
 import { Scrubber } from "../../src/gateway/cassette/scrubber.js";
+import type { DialectName } from "../../src/wire/dialects.js";
 import { readRequest } from "../../src/wire/dialects.js";
-import type { DialectName } from "../../src/wire/types.js";
 import { corpusPath, hasCorpus } from "../support/corpus.js";
 import { DIALECTS, events, read } from "../wire/support.js";
 
@@ -49,6 +49,11 @@ function streamOf(dialect: DialectName, text: string[], args: string[]): string 
   const chat = (delta: object, more = {}) => ({ choices: [{ index: 0, delta, ...more }] });
   const block = (index: number, delta: object) => ({ type: "content_block_delta", index, delta });
   const gemini = (part: object) => ({ candidates: [{ content: { parts: [part] } }] });
+  const converse = (contentBlockIndex: number, delta: object) => ({
+    type: "contentBlockDelta",
+    contentBlockIndex,
+    delta,
+  });
   const streams = {
     "openai-chat": [
       ...text.map((content) => chat({ content }, { logprobs: { content: [{ token: content }] } })),
@@ -69,8 +74,13 @@ function streamOf(dialect: DialectName, text: string[], args: string[]): string 
       ...text.map((piece) => gemini({ text: piece })),
       gemini({ functionCall: { name: "f", args: JSON.parse(args.join("")) } }),
     ],
+    bedrock: [
+      ...text.map((piece) => converse(0, { text: piece })),
+      { type: "contentBlockStart", contentBlockIndex: 1, start: { toolUse: { toolUseId: "c", name: "f" } } },
+      ...args.map((input) => converse(1, { toolUse: { input } })),
+    ],
   };
-  return events(...streams[dialect]);
+  return events(...streams[dialect.replace("bedrock-", "")]);
 }
 
 function callOf(dialect: DialectName, json: object): GatewayCall {

@@ -2,8 +2,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { hashOf } from "../../src/base/hash.js";
+import type { DialectName } from "../../src/wire/dialects.js";
 import { dialectOf, readRequest } from "../../src/wire/dialects.js";
-import type { DialectName, ModelReply } from "../../src/wire/types.js";
+import type { ModelReply } from "../../src/wire/types.js";
 import { corpusPath, hasCorpus } from "../support/corpus.js";
 import { everyByte, read } from "./support.js";
 

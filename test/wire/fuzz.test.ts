@@ -43,7 +43,7 @@ const asJson = (body: string) =>
 describe.each(DIALECTS)("%s", (dialect) => {
   const editor = BY_NAME[dialect].editor;
   const folder = FOLDERS[DIALECTS.indexOf(dialect)];
-  const recorded = (hasCorpus ? readdirSync(corpusPath("wire", folder)) : [])
+  const recorded = (hasCorpus && folder ? readdirSync(corpusPath("wire", folder)) : [])
     .map((file) => JSON.parse(readFileSync(corpusPath("wire", folder, file), "utf8")))
     .filter(({ status, body }) => status === 200 && body.length < 40_000);
   const written = [true, false].map((stream) => reply(dialect, ["look", "pay"], { text: "One moment", stream }));

@@ -30,6 +30,12 @@ const replies = fc
       reasoningTokens,
     },
   }));
+/** What a dialect's replies have no place for. */
+const NOT_CARRIED = {
+  gemini: { usage: { cacheWriteTokens: 0 } },
+  bedrock: { id: undefined, model: undefined, usage: { reasoningTokens: 0 } },
+  "bedrock-anthropic": { model: undefined },
+};
 const plain: ModelReply = { text: "Hello", toolCalls: [], usage: null };
 
 const KEYS = `choices delta message content tool_calls function arguments name index usage output item response type role
@@ -52,9 +58,11 @@ describe.each(DIALECTS)("%s", (dialect) => {
     fc.assert(
       fc.property(replies, fc.boolean(), fc.constantFrom("\n", "\r\n"), cuts, (reply, stream, newline, cuts) => {
         const { contentType, chunks } = writeReply(dialect, reply, stream);
-        const usage = dialect === "gemini" ? { ...reply.usage, cacheWriteTokens: 0 } : reply.usage;
+        const { usage: uncounted, ...unnamed } = NOT_CARRIED[dialect] ?? {};
+        const usage = { ...reply.usage, ...uncounted };
         expect(read(dialect, chunks.join("").replaceAll("\n", newline), { contentType, cuts })).toEqual({
           ...reply,
+          ...unnamed,
           usage,
         });
       }),

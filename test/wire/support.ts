@@ -1,7 +1,7 @@
-import { replyReader } from "../../src/wire/dialects.js";
-import type { DialectName } from "../../src/wire/types.js";
+import type { DialectName } from "../../src/wire/dialects.js";
+import { DIALECT_NAMES, replyReader } from "../../src/wire/dialects.js";
 
-export const DIALECTS: DialectName[] = ["openai-chat", "openai-responses", "anthropic", "gemini"];
+export const DIALECTS = DIALECT_NAMES;
 
 /** Reads a body that arrives in pieces, cut at the given byte offsets. */
 export function read(

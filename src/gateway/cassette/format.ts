@@ -43,7 +43,7 @@ export interface Cassette {
   passed?: boolean;
   /** The attempt's writes were stubbed, and must not really run in a replay. */
   shadowed?: true;
-  /** In a suite's own cassette: how many attempts each case has, and which of the providers' variables were set. */
+  /** In a suite's own cassette: how many attempts each case has, and which of the providers' variables were set. A region has its value, after `=`. */
   cases?: Record<string, number>;
   variables?: string[];
   /** The dates that it was, in any time zone, when it was recorded. */

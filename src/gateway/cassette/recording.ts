@@ -1,4 +1,5 @@
 import { canonicalJson } from "../../base/json.js";
+import { BEARER_VARIABLE, REGION_VARIABLES, signatureScope } from "../../suite/models/aws.js";
 import type { SpanStart } from "../../trace/recorder.js";
 import { replyReader } from "../../wire/index.js";
 import type { GatewayRequest, GatewayResponse } from "../messages.js";
@@ -63,6 +64,15 @@ export class Recording {
   endStep(id: string, ending: StepEnding): void {
     const span = this.#spans.get(id);
     if (span) span.ending = ending;
+  }
+
+  /** AWS's clients start only with credentials and a region. In a replay, a token for Bedrock alone stands in for the first. */
+  get variables(): string[] {
+    return this.#taken.flatMap(({ call: { upstream, headers } }) => {
+      if (!upstream.aws) return [];
+      const region = upstream.aws.region ?? signatureScope(headers.authorization)?.region;
+      return [BEARER_VARIABLE, ...(region ? REGION_VARIABLES.map((name) => `${name}=${region}`) : [])];
+    });
   }
 
   /** All that was recorded so far, as it may be stored. */

@@ -94,8 +94,10 @@ function uploadOf({ body, headers }: GatewayRequest): JsonObject {
   return body.length > 0 ? { sha256: hash("sha256", content) } : {};
 }
 
-const ISSUED = /^(id|call_id|responseId|signature|thoughtSignature|encrypted_content)$/;
-const INCIDENTAL = /^(created|\w+_at|createTime|system_fingerprint|obfuscation|sequence_number)$/;
+const ISSUED =
+  /^(id|call_id|toolUseId|toolCallId|generationId|responseId|signature|thoughtSignature|encrypted_content)$/;
+const INCIDENTAL =
+  /^(created|\w+_at|updated|createTime|timestamp|latencyMs|amazon-bedrock-invocationMetrics|event_id|system_fingerprint|obfuscation|sequence_number)$/;
 const TOOL_DATA = /^(input|args|embedding)$/;
 
 /** Equal for two cassettes that differ only in the day, and in the ids and times that a provider hands out. */

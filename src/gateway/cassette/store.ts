@@ -104,7 +104,9 @@ export class CassetteStore {
 
   /** The suite's own cassette goes with the first attempt: a killed run can be replayed, and a fruitless one changes nothing. */
   keep(label: AttemptLabel, recording: Recording, outcome: Pick<Cassette, "passed" | "shadowed">): void {
-    if (!this.#begun) this.#keepSuite(false);
+    const added = new Set(recording.variables.filter((variable) => !this.#plan.variables.includes(variable)));
+    this.#plan.variables = [...this.#plan.variables, ...added];
+    if (!this.#begun || added.size > 0) this.#keepSuite(false);
     this.#begun = true;
     const file = this.#fileOf(label);
     const cassette = this.#cassette({ case: label.case, repeat: label.repeat, ...outcome }, recording.contents());

@@ -1,8 +1,8 @@
-import { DIALECTS, routeOf } from "../../wire/index.js";
+import { DIALECTS, type Field, object, routeOf } from "../../wire/index.js";
 import type { GatewayRequest } from "../messages.js";
 import { onlyComputes } from "../shadow/provider-writes.js";
 
-const STORED_FILE = /"(file_id|file_?[uU]ri)":\s*"/;
+const STORED_FILE = /"(file_id|file_?[uU]ri)":\s*"|"uri":\s*"(s3:|https:\/\/generativelanguage\.)/;
 const STATELESS_GET = /\/(models(\/[^/]+)?|api\/hello)$/;
 
 /**
@@ -17,7 +17,7 @@ export function usesProviderState(call: GatewayRequest, isOwnReply: (id: string)
   const { tools, previousId } = conversation.request;
   return (
     tools.some(({ hosted }) => hosted) ||
-    stateFields.some((field) => json[field]) ||
+    stateFields.some((field) => field.split(".").reduce<Field>((at, key) => object(at)[key], json)) ||
     (previousId !== undefined && !(withStoredHistory && isOwnReply(previousId))) ||
     STORED_FILE.test(body.toString("latin1"))
   );

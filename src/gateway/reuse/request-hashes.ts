@@ -1,6 +1,7 @@
 /** What makes two requests the same one: the server, the headers that may change its behaviour, and the body. */
 import { hash } from "node:crypto";
 import { type JsonObject, mapValues, stringifyJson } from "../../base/json.js";
+import { regionOfCall } from "../../suite/models/aws.js";
 import type { Exchange } from "../../trace/conversation.js";
 import { instructionsOf } from "../../trace/conversation.js";
 import { DIALECTS, type Message, without } from "../../wire/index.js";
@@ -10,7 +11,7 @@ import type { RequestHashes } from "./stored-replies.js";
 
 /** Credentials, the transport, and what clients say of themselves and their tracing. Any other header counts. */
 const INERT_HEADER =
-  /^(authorization|(x-|x-goog-)?api-key|host|connection|keep-alive|transfer-encoding|content-(length|type)|accept(-\w+)?|sec-fetch-\w+|(x-(amz-)?)?user-agent|x-goog-api-client|x-stainless-.*|amz-sdk-.*|x-amz-(date|security-token|content-sha256)|x-amzn-trace-id|x-server-timeout|traceparent|tracestate|baggage|sentry-trace|b3|x-b3-.*|x-datadog-.*|idempotency-key|x-(ms-)?(client-)?request-id|x-claude-code-(session|agent)-id|http-referer|x-title|x-stillpass-.*)$/;
+  /^(authorization|(x-|x-goog-)?api-key|host|connection|keep-alive|transfer-encoding|content-(length|type)|accept(-\w+)?|sec-fetch-\w+|(x-(amz-)?)?user-agent|x-goog-api-client|x-stainless-.*|amz-sdk-.*|x-amz-(date|security-token|content-sha256)|x-amzn-trace-id|x-server-timeout|traceparent|tracestate|baggage|sentry-trace|b3|x-b3-.*|x-datadog-.*|idempotency-key|x-(ms-)?(client-)?request-id|x-claude-code-(session|agent)-id|http-referer|x-title|ai-o11y-.*|ai-gateway-auth-method|x-stillpass-.*)$/;
 
 const HASH_LENGTH = 20;
 const PART_LENGTH = 5;
@@ -43,7 +44,9 @@ export function hashesOf(
 ): RequestHashes {
   const { upstream, method, conversation } = call;
   // A script stands for a model, and listens on another port each time.
-  const server = upstream.scripted ? upstream.name : upstream.base.origin;
+  const server = upstream.scripted
+    ? upstream.name
+    : upstream.base.origin + (regionOfCall(upstream.aws, call.headers) ?? "");
   const address = `${method} ${server}${call.path.replace(/\bkey=[^&]*/, "")}`;
   const named = Object.entries(call.headers).filter(([name]) => !INERT_HEADER.test(name));
   const headers = portable(stringifyJson(named.sort()));

@@ -16,7 +16,7 @@ const ASKS_FOR_APPROVAL = ["openai", "azure"];
 
 const READING_GET = /\/(models|files|vector_stores|conversations|containers|cachedContents|api\/hello)(\/|$)/;
 const READING_POST =
-  /(\/(embeddings|moderations|rerank|count_tokens|input_tokens|responses\/compact|audio\/(speech|transcriptions|translations)|images\/(generations|edits|variations)|vector_stores\/[^/]+\/search)|(:|%3A)(embedContent|batchEmbedContents|countTokens|computeTokens)|\/publishers\/(google\/models\/[^/]+:predict|anthropic\/models\/count-tokens:rawPredict))$/i;
+  /(\/(embeddings|moderations|rerank|count_tokens|input_tokens|responses\/compact|audio\/(speech|transcriptions|translations)|images\/(generations|edits|variations)|vector_stores\/[^/]+\/search)|(:|%3A)(embedContent|batchEmbedContents|countTokens|computeTokens)|\/publishers\/(google\/models\/[^/]+:predict|anthropic\/models\/count-tokens:rawPredict)|\/model\/([^/]*(embed|rerank)[^/]*\/invoke|[^/]+\/count-tokens)|\/guardrail\/[^/]+\/version\/[^/]+\/apply)$/i;
 /** What harnesses and SDKs report of themselves. They need no answer. */
 export const TELEMETRY = /\/(traces\/ingest|event_logging\/[\w/]+)(\?|$)/;
 const CONVERSATION = /\/conversations\/([^/]+)/;
@@ -92,7 +92,8 @@ function hostedTools(dialect: DialectName, body: JsonObject, asks: boolean): { n
       .tools.filter(({ hosted, name }) => hosted && !isHarmless(string(tool.type) || name, tool))
       .map(({ name }) => ({ name, calls: unaskedCalls(tool, asks) })),
   );
-  return [...hosted, ...servers];
+  const others = DIALECTS[dialect].providerState?.(body).writingTools ?? [];
+  return [...hosted, ...servers, ...others.map((name) => ({ name }))];
 }
 
 function isHarmless(kind: string, { container }: JsonObject): boolean {

@@ -4,7 +4,7 @@
  */
 import { hashOf } from "../../base/hash.js";
 import { isObject, type Json, type JsonObject, mapValues } from "../../base/json.js";
-import { type Editor, type Field, historyOf, objects, string, without } from "../../wire/index.js";
+import { type Editor, type Field, historyOf, object, objects, string, without } from "../../wire/index.js";
 
 /** What the request held that a turn's thinking was written for. */
 interface ThinkingOrigin {
@@ -16,11 +16,13 @@ interface ThinkingOrigin {
 /** Keeps the thinking of hidden rounds, which the agent never saw, out of the requests that it no longer fits. */
 export class SignedThinking {
   readonly #editor: Editor;
+  readonly #blockSignature: (block: JsonObject) => string | undefined;
   /** By signature. */
   readonly #origins = new Map<string, ThinkingOrigin>();
 
   constructor(editor: Editor) {
     this.#editor = editor;
+    this.#blockSignature = editor.thinkingSignature ?? anthropicSignature;
   }
 
   note(request: JsonObject, reply: JsonObject): void {
@@ -64,25 +66,28 @@ export class SignedThinking {
 
   /** A turn's blocks stay or go together, so the last stands for all. */
   #signatureOf(item: JsonObject): string | undefined {
-    const block = this.#editor.thinkingFields?.flatMap((field) => objects(item[field])).findLast(isSigned);
-    return block && string(block.signature || block.data);
+    const blocks = this.#editor.thinkingFields?.flatMap((field) => objects(item[field]));
+    return blocks?.map(this.#blockSignature).findLast(Boolean);
   }
 
   #withoutThinking(item: JsonObject): JsonObject {
     const fields = this.#editor.thinkingFields ?? [];
     return mapValues(item, (value, field) =>
-      fields.includes(field) && Array.isArray(value) ? objects(value).filter((block) => !isSigned(block)) : value,
+      fields.includes(field) && Array.isArray(value)
+        ? objects(value).filter((block) => !this.#blockSignature(block))
+        : value,
     );
   }
 }
 
 /** Anthropic's blocks, which LiteLLM passes on as they are, and OpenRouter under a format's name. */
-function isSigned({ type, format, signature, data }: JsonObject): boolean {
+function anthropicSignature({ type, format, signature, data }: JsonObject): string | undefined {
   const isClaudes = type === "thinking" || type === "redacted_thinking" || string(format).startsWith("anthropic");
-  return isClaudes && Boolean(signature || data);
+  return (isClaudes && string(signature || data)) || undefined;
 }
 
-const startOf = ({ system, tools }: JsonObject): string => hashOf([comparable(system), comparable(tools)]);
+const startOf = ({ system, tools, toolConfig }: JsonObject): string =>
+  hashOf([comparable(system), comparable(tools ?? object(toolConfig).tools)]);
 
 const extended = (prefix: string, item: JsonObject): string =>
   hashOf([prefix, { ...without(item, "cache_control"), content: comparable(item.content) }]);
@@ -91,6 +96,8 @@ const extended = (prefix: string, item: JsonObject): string =>
 function comparable(blocks: Field): Json {
   if (typeof blocks === "string") return [{ type: "text", text: blocks }];
   return Array.isArray(blocks)
-    ? blocks.map((block) => (isObject(block) ? without(block, "cache_control") : block))
+    ? blocks
+        .filter((block) => !object(block).cachePoint)
+        .map((block) => (isObject(block) ? without(block, "cache_control") : block))
     : null;
 }

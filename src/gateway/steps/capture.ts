@@ -1,5 +1,5 @@
 import type { DialectName, ModelReply, ReplyReader } from "../../wire/index.js";
-import { NO_REPLY, replyReader } from "../../wire/index.js";
+import { dialectOf, NO_REPLY, replyReader } from "../../wire/index.js";
 import { type GatewayCall, type GatewayStep, readBody } from "../call.js";
 import type { FailureTracker } from "../failures.js";
 import type { GatewayResponse } from "../messages.js";
@@ -13,7 +13,8 @@ type Extend = (earlier: ModelReply, reply: ModelReply) => void;
 /** `answer` is missing when no response began. */
 type Finish = (reply: ModelReply, answer: GatewayResponse | undefined) => void;
 
-const STORED_REPLY = /\/responses\/([^/?]+)(?:\?|$)/;
+/** The path of the call that asked for it, and its id. */
+const STORED_REPLY = /^([^?]*)\/([^/?]+)(?:\?|$)/;
 const NEVER_FETCHED = "The agent never fetched this reply, which it asked for in the background";
 
 /** Reads each conversation's reply as it passes, into the trace and the meter. */
@@ -48,9 +49,10 @@ export function capture(meter: Meter, failures: FailureTracker): GatewayStep {
 /** A reply that was asked for in the background comes as the answer to a later GET. */
 function poll(call: GatewayCall, answering: Promise<GatewayResponse>): Promise<GatewayResponse> {
   const { method, path, session } = call;
-  const id = STORED_REPLY.exec(path)?.[1] ?? "";
-  if (method !== "GET" || !session.background?.has(id)) return answering;
-  return read(call, answering, "openai-responses", (reply) => {
+  const [, asked = "", id = ""] = STORED_REPLY.exec(path) ?? [];
+  const dialect = dialectOf(asked);
+  if (method !== "GET" || !dialect || !session.background?.has(id)) return answering;
+  return read(call, answering, dialect, (reply) => {
     if (reply.id !== id || reply.pending) return;
     session.background?.get(id)?.(reply);
     session.background?.delete(id);

@@ -7,6 +7,7 @@ import type { OutgoingHttpHeaders } from "node:http";
 import type { ClientHttp2Session, ClientHttp2Stream } from "node:http2";
 import { Socket } from "node:net";
 import { PassThrough } from "node:stream";
+import type { TLSSocket } from "node:tls";
 import { postSync } from "../../base/post-sync.js";
 import { openRules, type RequestRule, requestHead, stillNeeded } from "../../wire/index.js";
 import { type BypassReport, CURRENT_ORIGIN, type GuardGlobal } from "./protocol.js";
@@ -92,7 +93,8 @@ function guardHttp2(): void {
   prototype.request = function (this: ClientHttp2Session, ...args: unknown[]): ClientHttp2Stream {
     const headers = headersOf(args[0]);
     const origin = headers[":authority"] ?? headers.host ?? "unnamed-host";
-    const address = `${this.encrypted === false ? "http" : "https"}://${origin}${headers[":path"]}`;
+    // The session's own `encrypted` is unknown until it has connected.
+    const address = `${(this.socket as TLSSocket | undefined)?.encrypted ? "https" : "http"}://${origin}${headers[":path"]}`;
     const head = requestHead(address, headers);
     const key = {};
     begin(key, String(headers[":method"]), address, head);

@@ -127,6 +127,21 @@ class Guard:
 
         module.H2Stream.send_headers, module.H2Stream.send_data = guarded_headers, guarded_data
 
+    def admit_placeholder(self, auth):
+        """botocore sends a token only over TLS. A placeholder on its way to the gateway is no secret; a real token keeps the rule."""
+        if not hasattr(auth, "BearerAuth"):
+            return
+        add_auth = auth.BearerAuth.add_auth
+
+        def added(signer, request):
+            token = getattr(signer.auth_token, "token", "")
+            if not (token.startswith("sk-stillpass-") and request.url.startswith(self.gateway)):
+                return add_auth(signer, request)
+            del request.headers["Authorization"]
+            request.headers["Authorization"] = "Bearer " + token
+
+        auth.BearerAuth.add_auth = added
+
 
 def current_origin():
     """Only a program that serves several attempts, or that uses `traced()`, keeps track of more than one."""
@@ -174,4 +189,5 @@ def install(endpoint, rules_json):
     after_import("socket", guard.watch_sockets)
     after_import("ssl", guard.watch_tls)
     after_import("h2.stream", guard.watch_http2)
+    after_import("botocore.auth", guard.admit_placeholder)
     keep_gateway_off_proxies()

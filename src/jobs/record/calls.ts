@@ -5,7 +5,7 @@
 import { subscribe } from "node:diagnostics_channel";
 import type { ClientRequest } from "node:http";
 import { messageOf } from "../../base/text.js";
-import { dialectOf, isModelRequest } from "../../wire/index.js";
+import { DIALECTS, dialectOf, isModelRequest } from "../../wire/index.js";
 import { openJobs, place } from "./open-job.js";
 import { safely } from "./warnings.js";
 import { WatchedCall } from "./watched-call.js";
@@ -40,7 +40,10 @@ export function watchCalls(): void {
     const { method, origin, path, headers, onBodySent, onData } = request;
     if (method !== "POST" || openJobs.size === 0) return;
     const route = path.split("?")[0] as string;
-    if (!dialectOf(path) && !EMBEDDINGS.test(route)) {
+    const dialect = dialectOf(path);
+    // A job is read as its bytes pass, which leaves no time to load the codec of AWS's streams.
+    const isUnread = !dialect || (DIALECTS[dialect].awsFraming && !route.endsWith("/converse"));
+    if (isUnread && !EMBEDDINGS.test(route)) {
       noteUnread(route, fieldsOf(headers));
       return;
     }

@@ -3,6 +3,7 @@
 import { type Json, parseJson } from "../../base/json.js";
 import { MIN_KEY_LENGTH } from "../../base/secrets.js";
 import { ownKeys } from "../../gateway/index.js";
+import { regionOfAddress } from "../../suite/models/aws.js";
 import { resolveUpstreams } from "../../suite/models/providers.js";
 import { spendOf } from "../../trace/recorder.js";
 import type { Step } from "../../trace/types.js";
@@ -18,6 +19,7 @@ import {
   readOtherReply,
   readRequest,
   replyReader,
+  withHeaderFields,
 } from "../../wire/index.js";
 import { scopeOfCall, scopeOfStep } from "./attribution.js";
 import type { JobScope, OpenJob } from "./open-job.js";
@@ -62,7 +64,7 @@ export class WatchedCall {
     const isUnread = body === undefined && (failed || this.#size > MAX_BODY_SIZE);
     const dialect = modelCallDialect(this.#path, body);
     if (this.#dialect && !dialect && !isUnread) return;
-    const request = dialect && readRequest(dialect, this.#path, object(body));
+    const request = dialect && readRequest(dialect, this.#path, withHeaderFields(dialect, object(body), this.#headers));
     const at = request ? scopeOfCall(request, this.#context) : scopeOfStep("", embedded(body), this.#context);
     if (!at?.job.isOpen || !at.job.beginStep()) return;
 
@@ -72,7 +74,7 @@ export class WatchedCall {
     for (const key of ownKeys(this.#path, this.#headers)) if (key.length >= MIN_KEY_LENGTH) job.keys.add(key);
     providers ??= new Map(resolveUpstreams({}, {}).map(({ base, name }) => [base.origin, name]));
     const { origin, host } = new URL(this.#origin);
-    const provider = providers.get(origin) ?? host;
+    const provider = regionOfAddress(`${origin}/`) ? "bedrock" : (providers.get(origin) ?? host);
     if (request) {
       const exchange = job.recorder.beginModelCall(provider, request, span);
       this.#follow(job, exchange.step, (reply, usd) => {

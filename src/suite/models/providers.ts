@@ -6,6 +6,7 @@ import type { DialectName } from "../../wire/index.js";
 import { DEFAULT_DIALECT, DIALECTS } from "../../wire/index.js";
 import type { Provider } from "../options/config.js";
 import { suggest } from "../spelling.js";
+import { type AwsSettings, BEARER_VARIABLE, bedrockAddress, REGION_VARIABLES } from "./aws.js";
 import { splitModelName } from "./helper-models.js";
 
 interface BuiltIn {
@@ -50,6 +51,13 @@ const BUILT_IN: Record<string, BuiltIn> = {
     keyEnvs: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_API_KEY"],
     baseUrlEnvs: ["GOOGLE_GEMINI_BASE_URL"],
   },
+  bedrock: {
+    dialect: "bedrock",
+    // Each call goes to the address of its own region.
+    home: bedrockAddress("us-east-1"),
+    keyEnvs: [BEARER_VARIABLE],
+    baseUrlEnvs: ["AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "ANTHROPIC_BEDROCK_BASE_URL"],
+  },
   azure: { ...compatible(undefined, "AZURE_OPENAI"), baseUrlEnvs: ["AZURE_OPENAI_ENDPOINT"] },
   openrouter: compatible("https://openrouter.ai/api/v1", "OPENROUTER"),
   groq: { ...compatible("https://api.groq.com", "GROQ"), apiPath: "/openai/v1" },
@@ -61,7 +69,7 @@ const BUILT_IN: Record<string, BuiltIn> = {
 };
 
 /** These providers' clients are redirected even without a key, since an agent may bring its own. */
-const ALWAYS_REDIRECTED = ["openai", "anthropic", "google"];
+const ALWAYS_REDIRECTED = ["openai", "anthropic", "google", "bedrock"];
 
 export const PLACEHOLDER_PREFIX = "sk-stillpass-";
 
@@ -77,6 +85,8 @@ export interface Upstream extends BuiltIn {
   headers?: Record<string, string>;
   redirected: boolean;
   scripted: boolean;
+  /** Set for Bedrock, whose calls are signed unless they have a token. */
+  aws?: AwsSettings;
 }
 
 /** The variables that `.env` may supply when no environment is chosen. */
@@ -98,7 +108,8 @@ export function variablesNeeded(
 ): string[] {
   if (script) return [];
   const { home, keyEnvs = [], baseUrlEnvs = [] } = BUILT_IN[name] ?? {};
-  const key = keyEnv ?? keyEnvs.find((variable) => env[variable]) ?? keyEnvs[0];
+  // Bedrock also takes the credentials of AWS's own chain.
+  const key = keyEnv ?? keyEnvs.find((variable) => env[variable]) ?? keyEnvs.find((one) => one !== BEARER_VARIABLE);
   return [key ?? [], baseUrl || home ? [] : (baseUrlEnv ?? baseUrlEnvs[0] ?? [])].flat();
 }
 
@@ -114,7 +125,12 @@ export function resolveUpstreams(
     const builtIn = BUILT_IN[name] ?? { dialect: DEFAULT_DIALECT, keyEnvs: [], baseUrlEnvs: [] };
     const baseUrlEnvs = [own.baseUrlEnv ?? [], builtIn.baseUrlEnvs].flat();
     const script = scriptUrls[name];
-    const fromEnv = baseUrlEnvs.map((variable) => env[variable]).find(Boolean);
+    const dialect = own.dialect ?? builtIn.dialect;
+    const isAws = DIALECTS[dialect].awsFraming !== undefined;
+    // The last is for all of AWS's services, so it is read and never replaced.
+    const fromEnv = [...baseUrlEnvs, ...(isAws ? ["AWS_ENDPOINT_URL"] : [])]
+      .map((variable) => env[variable])
+      .find(Boolean);
     const chosen = script ? script + new URL(builtIn.home ?? "http://_/v1").pathname : (own.baseUrl ?? fromEnv);
     const address = chosen ?? builtIn.home;
     if (address === undefined && !(name in configured)) return [];
@@ -131,7 +147,7 @@ export function resolveUpstreams(
     const present = keyEnvs.filter((variable) => env[variable]);
     const ownKey = own.keyEnv && env[own.keyEnv];
     // Clients refuse to start without a key, even for a local server that needs none.
-    const needsStandIn = ownKey || (chosen !== undefined && present.length === 0);
+    const needsStandIn = ownKey || ((isAws ? script : chosen) !== undefined && present.length === 0);
     const standIns = builtIn.keyEnvs.filter((variable) => !variable.endsWith("_TOKEN"));
     const hiddenEnvs = [...new Set([...present, ...(needsStandIn ? [own.keyEnv ?? [], standIns].flat() : [])])];
     const keyOf = (variable: string): string => (ownKey || env[variable] || "").trim();
@@ -139,7 +155,7 @@ export function resolveUpstreams(
     return {
       ...builtIn,
       name,
-      dialect: own.dialect ?? builtIn.dialect,
+      dialect,
       base: new URL(address),
       keyEnvs,
       baseUrlEnvs,
@@ -148,6 +164,12 @@ export function resolveUpstreams(
       headers: headersIn(builtIn.headersEnv && env[builtIn.headersEnv]),
       redirected: ALWAYS_REDIRECTED.includes(name) || chosen !== undefined || present.length > 0,
       scripted: script !== undefined,
+      ...(isAws && {
+        aws: {
+          region: REGION_VARIABLES.map((variable) => env[variable]).find(Boolean),
+          isRegional: name === "bedrock" && chosen === undefined,
+        },
+      }),
     };
   });
 }
@@ -184,7 +206,7 @@ export function providerFault(model: string, upstreams: readonly Upstream[], nee
     return { code: "suite.unknown-provider", message: `The model "${model}" names no known provider.`, hint };
   }
   // A base URL of the user's own may need no key, and then has a placeholder.
-  if (!needsKeys || upstream.keyEnvs.length === 0 || upstream.hiddenEnvs.length > 0) return undefined;
+  if (!needsKeys || upstream.aws || upstream.keyEnvs.length === 0 || upstream.hiddenEnvs.length > 0) return undefined;
   const hint = `Set ${upstream.keyEnvs[0]}, or replay a recording.`;
   return { code: "suite.missing-key", message: `The model "${model}" needs a key.`, hint };
 }

@@ -2,6 +2,7 @@
 
 import { isObject, mapStrings } from "../../base/json.js";
 import type { Dialect } from "../dialect.js";
+import { object } from "../fields.js";
 import { isProviderRoute } from "../paths.js";
 import { anthropicEditor } from "./edit.js";
 import { writeMessage } from "./media.js";
@@ -35,6 +36,7 @@ export const anthropic: Dialect = {
   readRequest: readAnthropicRequest,
   contentFields: ["messages", "system", "tools", "mcp_servers", "thread"],
   stateFields: ["container", "thread"],
+  storage: { stores: ({ thread }) => Boolean(object(thread).type), instructions: "system", inherits: true },
   assembler: AnthropicAssembler,
   writer: anthropicWriter,
   editor: anthropicEditor,

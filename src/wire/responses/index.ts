@@ -20,6 +20,7 @@ export const responses: Dialect = {
   withEcho,
   keepsPartOfReply,
   withStoredHistory,
+  storage: { stores: ({ store }) => store !== false, instructions: "instructions" },
   assembler: ResponsesAssembler,
   writer: responsesWriter,
   editor: responsesEditor,

@@ -1,5 +1,4 @@
 """The agents of three frameworks, exported as they are."""
-import json
 from dataclasses import dataclass
 
 import agents
@@ -8,19 +7,9 @@ from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
+from shop import get_order, refund
 
 INSTRUCTIONS = "You handle refunds."
-
-
-def get_order(orderId: str) -> str:
-    """Look up an order"""
-    return json.dumps({"orderId": orderId, "status": "delivered"})
-
-
-def refund(orderId: str) -> str:
-    """Refund an order"""
-    return json.dumps({"orderId": orderId, "refunded": True})
-
 
 model = ChatOpenAI(model="gpt-5-mini").bind_tools([get_order, refund])
 builder = StateGraph(MessagesState)
