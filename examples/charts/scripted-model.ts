@@ -18,8 +18,10 @@ export default defineScript(({ messages, lastUser }) => {
   const [image] = messages.at(-1)?.media ?? [];
   if (!image) return "I see no chart.";
   const bars = barsIn(image.base64);
-  const [superlative, colour] = lastUser.includes("shortest") ? ["shortest", bars[0]] : ["tallest", bars.at(-1)];
-  if (!messages[0]?.text.startsWith("You grade")) return `The ${colour} bar is the ${superlative}.`;
-  const met = lastUser.includes(`The ${colour} bar`);
+  const record = messages[0]?.text.startsWith("You grade") && JSON.parse(lastUser.slice(lastUser.indexOf("{")));
+  const question: string = record ? record.task.question : lastUser;
+  const [superlative, colour] = question.includes("shortest") ? ["shortest", bars[0]] : ["tallest", bars.at(-1)];
+  if (!record) return `The ${colour} bar is the ${superlative}.`;
+  const met = record.answer.includes(colour);
   return JSON.stringify({ right: { reason: `In the image, the ${superlative} bar is ${colour}.`, met } });
 });

@@ -190,13 +190,15 @@ overlapping("a mistake in one is named before anything runs", async () => {
     expect(stderr).toContain(told);
 });
 
-overlapping("the example's broken retriever halves recall, and fails no attempt", async () => {
+overlapping("the example's broken retriever turns the gate red on its scores alone", async () => {
   const where = project({});
   cpSync(join(repository, "examples/rag"), where.dir, { recursive: true });
   symlinkSync(join(repository, "node_modules"), join(where.dir, "../node_modules"));
   expect((await where.run(["--report", "base.json", "--concurrency", "2"])).code).toBe(0);
   where.write({ "agent.ts": where.read("agent.ts").replace("TOP_K = 3", "TOP_K = 1") });
-  const { artifact, attempts } = await where.run(["--baseline", "base.json", "--concurrency", "2"]);
+  const { code, artifact, attempts } = await where.run(["--baseline", "base.json", "--concurrency", "2"]);
   expect(attempts.map(({ checks }) => checks[0].score)).toEqual(attempts.map(() => 0.5));
-  expect(artifact.summary.passRate).toBe(1);
+  expect([code, artifact.baseline.verdict, artifact.summary.passRate]).toEqual([5, "regressed", 1]);
+  const fell = artifact.baseline.measures.filter(({ status }) => status === "regressed");
+  expect(fell.map(({ name }) => name)).toEqual(["retrievalRecall", "referenceAgreement"]);
 });
