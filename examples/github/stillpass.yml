@@ -21,6 +21,9 @@ jobs:
     if: github.ref == 'refs/heads/main'
     runs-on: ubuntu-latest
     timeout-minutes: 60
+    permissions:
+      contents: read
+      actions: read
     steps:
       - uses: actions/checkout@v6
         with:
@@ -29,9 +32,26 @@ jobs:
         with:
           node-version: 22
       - run: npm ci
+      # A merge reuses the replies that it leaves untouched. The weekly run does not, and so follows the provider's models.
+      - name: Fetch the newest baseline
+        if: github.event_name == 'push'
+        run: |
+          run_id=$(gh api "repos/$GH_REPO/actions/artifacts?name=stillpass-baseline&per_page=100" --jq '
+            [.artifacts[]
+            | select(.expired | not)
+            | select(.workflow_run | .head_branch == "main" and .head_repository_id == .repository_id)]
+            | max_by(.created_at) | .workflow_run.id // empty')
+          [ -z "$run_id" ] || gh run download "$run_id" --name stillpass-baseline --dir "$RUNNER_TEMP/earlier"
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+
       # With --no-fail, a bad run is kept like a good one. Keeping only good ones would bias the gate.
       - name: Make the baseline
-        run: npx --no stillpass run --no-fail --budget 10 --report baseline/ --markdown "$GITHUB_STEP_SUMMARY"
+        run: |
+          reuse=()
+          [ ! -d "$RUNNER_TEMP/earlier" ] || reuse=(--reuse "$RUNNER_TEMP/earlier")
+          npx --no stillpass run "${reuse[@]}" --no-fail --budget 10 --report baseline/ --markdown "$GITHUB_STEP_SUMMARY"
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
       - uses: actions/upload-artifact@v6
@@ -93,7 +113,7 @@ jobs:
         run: |
           against=()
           if [ -d "$RUNNER_TEMP/baseline" ]; then
-            against=(--baseline "$RUNNER_TEMP/baseline")
+            against=(--baseline "$RUNNER_TEMP/baseline" --changed)
           else
             echo "::warning::main has no baseline yet, so this run is compared with nothing."
           fi

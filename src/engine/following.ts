@@ -1,11 +1,11 @@
 /** Lets attempts follow those of another run, whose replies they get for as long as they send the same requests. */
 import type { Attempt, Reuse } from "../artifact/index.js";
 import { measuresOf } from "../artifact/index.js";
+import { DAY_MS } from "../base/clock.js";
 import type { AttemptOrder, Execution } from "../host/index.js";
 import type { Executor } from "./executor.js";
 
 export const DEFAULT_MAX_REPLY_DAYS = 8;
-const DAY_MS = 86_400_000;
 
 export interface FollowPlan {
   /** Missing for an attempt that runs afresh. */

@@ -10,7 +10,7 @@ import { caseFilter, shadowScope } from "../loader/index.js";
 import { findRoot } from "../suite/files/project.js";
 import { asBaseline, asRescored, type Baseline, checkCovers, comparableWith, isPlain, isShadowed } from "./baseline.js";
 
-interface Warner {
+export interface Warner {
   warn(warning: Fault): void;
 }
 

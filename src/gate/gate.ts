@@ -10,7 +10,7 @@ import {
   type Results,
   type RunSelection,
 } from "../artifact/index.js";
-import type { Fault } from "../base/errors.js";
+import { type Fault, usageError } from "../base/errors.js";
 import { type Experiment, missingAttempts, type Rule } from "../engine/index.js";
 import { caseFilter } from "../loader/index.js";
 import { exceeds, isScored, rateOf, requestsFor, tallyOf } from "../stats/cases.js";
@@ -253,17 +253,23 @@ function allowingForLost(
 }
 
 /** The gate for a run that is about to begin. `share` is its part of the allowance for false alarms. */
-export function gateFor(
+export function gateFor<Kind extends Gate>(
   baseline: Baseline,
   spec: SuiteSpec,
   selection: RunSelection,
   seed: string,
   share: number,
-): Gate {
+  Rule: new (
+    baseline: Baseline,
+    cases: CaseIdentity[],
+    filter: RunHead["filter"],
+    settings: GateSettings & { seed: string },
+  ) => Kind,
+): Kind {
   const { regression, repeats, threshold } = spec.settings;
   const rule = selection.rule ?? (selection.replay ? "strict" : "sequential");
   const settings = { ...regression, rule, repeats, threshold, seed, share };
-  return new Gate(comparableWith(baseline, kindOf(selection)), spec.cases, selection, settings);
+  return new Rule(comparableWith(baseline, kindOf(selection)), spec.cases, selection, settings);
 }
 
 /**
@@ -275,11 +281,15 @@ export function diffRuns(baseline: Baseline, run: StoredRun, share: number, rule
   const { head } = run;
   const gated = head.baseline;
   // Only the stored verdict has the scores of a baseline that the gate scored again and is not at hand, and only it
-  // follows an earlier version of the rule.
+  // follows an earlier version of the rule, or knows which attempts were touched.
   const isStored =
     gated?.run.scoredFrom === baseline.head.id ||
-    (gated?.run.id === baseline.head.id && gated.ruleVersion !== RULE_VERSION);
+    (gated?.run.id === baseline.head.id && (gated.ruleVersion !== RULE_VERSION || gated.touched));
   if (isStored && (rule ?? gated?.rule) === gated?.rule) return run as GatedRun;
+  if (gated?.touched) {
+    const message = `The run ${head.id} was made with --changed, so its attempts compare only with ${gated.run.id}, by the sequential rule.`;
+    throw usageError("diff.changed-run", message, { hint: "Compare a run that has no --baseline." });
+  }
   const cases = Array.from(run.cases(), ({ name, inputHash, gradingHash, tags, mustPass, knownFailing, attempts }) => ({
     ...{ name, inputHash, gradingHash, tags, mustPass, knownFailing },
     outcomes: attempts.map(outcomeOf),

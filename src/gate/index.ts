@@ -9,6 +9,8 @@ export {
   isShadowed,
   summarise,
 } from "./baseline.js";
+export { ChangedGate } from "./changed/changed-gate.js";
+export { type ChangePlan, planChanges } from "./changed/plan.js";
 export {
   asUsed,
   baselinesForRun,
@@ -20,3 +22,4 @@ export {
   readRuns,
 } from "./find-baseline.js";
 export { diffRuns, diffWarnings, Gate, gateFor } from "./gate.js";
+export { hasReplies, renewing, runsToReuse } from "./renewal.js";

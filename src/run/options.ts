@@ -32,6 +32,8 @@ const AS_GIVEN = [
   "env",
   "profile",
   "rule",
+  "changed",
+  "maxReplyAge",
   "chaos",
   "chaosSeed",
   "chaosFailures",
@@ -50,12 +52,14 @@ export function selectionOf(options: RunOptions, cwd: string): RunSelection {
   const ifPath = (name: string): string => (existsSync(resolve(cwd, name)) ? resolve(cwd, name) : name);
   const suites = options.suites?.map(ifPath);
   const baseline = options.baseline && ifPath(options.baseline);
+  const reuse = options.reuse && ifPath(options.reuse);
   const report = options.report && resolve(cwd, options.report) + (/[\\/]$/.test(options.report) ? "/" : "");
   const selection = {
     ...Object.fromEntries(AS_GIVEN.map((key) => [key, options[key]])),
     suites,
     report,
     baseline,
+    reuse,
     record,
     replay,
   };
@@ -70,6 +74,7 @@ const LIMITS = { repeats: 1000, concurrency: 1024 };
 export function checkSelection(selection: RunSelection): void {
   const { repeats, concurrency, budget, rule, baseline } = selection;
   checkModes(selection);
+  checkReuse(selection);
   for (const [name, value] of [
     ["repeats", repeats],
     ["concurrency", concurrency],
@@ -84,11 +89,28 @@ export function checkSelection(selection: RunSelection): void {
     throw usageError("usage.missing-option", "--rule needs --baseline.");
 }
 
+function checkReuse(selection: RunSelection): void {
+  const { changed, reuse, baseline, rule, maxReplyAge } = selection;
+  if (changed && baseline === undefined) throw usageError("usage.missing-option", "--changed needs --baseline.");
+  if (maxReplyAge !== undefined && !changed && reuse === undefined)
+    throw usageError("usage.missing-option", "--max-reply-age needs --changed or --reuse.");
+  if (maxReplyAge !== undefined && !(maxReplyAge > 0))
+    throw usageError("usage.option-value", `--max-reply-age must be a number of days above 0, not ${maxReplyAge}.`);
+  if (reuse !== undefined && baseline !== undefined)
+    conflict("--reuse makes a baseline, and --baseline gates against one.", "To gate on its replies, use --changed.");
+  if (changed && (rule ?? "sequential") !== "sequential")
+    conflict("--changed works only with the sequential rule.", "Leave --rule out.");
+  const other = (["record", "replay", "chaos", "metamorphic"] as const).find((key) => selection[key]);
+  if (other && (changed || reuse !== undefined))
+    conflict(`--${changed ? "changed" : "reuse"} and --${other} exclude each other.`, "Make two runs.");
+}
+
+function conflict(message: string, hint: string): never {
+  throw usageError("usage.conflicting-options", message, { hint });
+}
+
 function checkModes(selection: RunSelection): void {
   const { record, replay, baseline, rule, chaos, chaosSeed, chaosFailures, nodes } = selection;
-  const conflict = (message: string, hint: string): never => {
-    throw usageError("usage.conflicting-options", message, { hint });
-  };
   if (record && replay) conflict("--record and --replay exclude each other.", "Record first, then replay.");
   if ((record || replay) && nodes !== undefined && nodes !== LOCAL)
     conflict(`--${record ? "record" : "replay"} runs on this machine, where the cassettes are.`, "Leave --nodes out.");

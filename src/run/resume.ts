@@ -19,6 +19,7 @@ const FIXED = [
   "env",
   "profile",
   "rule",
+  "changed",
   "record",
   "replay",
   "chaos",

@@ -4,7 +4,7 @@ import type { Problem, RunSelection, StoredRun } from "../artifact/index.js";
 import { exitOf, newRunId, problemsOf, warningsOf, withResumeCommand } from "../artifact/index.js";
 import { EXIT, INTERRUPTED, StillpassError, usageError } from "../base/errors.js";
 import type { ConnectFleet, Fleet } from "../engine/index.js";
-import { fixedRepeats, gradedWithVariants, plainRun, runExperiment } from "../engine/index.js";
+import { gradedWithVariants, runExperiment } from "../engine/index.js";
 import { Budget } from "../gateway/index.js";
 import { bypassesGateway } from "../host/index.js";
 import type { LoadedSuite } from "../loader/index.js";
@@ -22,6 +22,7 @@ import type { RunOutcome } from "./options.js";
 import { checkSelection, type RunOptions, selectionOf } from "./options.js";
 import { outputPaths, writeReport } from "./report-paths.js";
 import { checkResumable, findResumption, type Resumption } from "./resume.js";
+import { ruleFor } from "./rule-for.js";
 
 /** Runs suites one after another. Everything is loaded and validated before anything is spent. */
 export async function run(
@@ -74,6 +75,9 @@ export async function runAll(
     reference === undefined
       ? {}
       : await (await import("../gate/index.js")).baselinesForRun(reference, suites, options, workspace);
+  const reused = selection.reuse
+    ? await (await import("../gate/index.js")).runsToReuse(selection.reuse, names, options.cwd, workspace)
+    : [];
   const reportOf = report === undefined ? undefined : outputPaths("--report", report, names, ".json");
   if (baselines.some((baseline) => baseline && baseline.path === reportOf?.(baseline.head.suite))) {
     throw usageError(
@@ -121,12 +125,15 @@ export async function runAll(
     if (next && !fleet && next.spec.settings.isolation !== "process") next.launcher.warmUp();
     const header = { ...newHeader(earlier?.id), baselineId: baseline?.head.id };
     const { id } = header;
-    const rule = baseline
-      ? (await import("../gate/index.js")).gateFor(baseline, suite.spec, selection, id, share)
-      : (suite.cassettes ? fixedRepeats : plainRun)(suite.spec.settings.repeats);
+    const { rule, intercept } = await ruleFor(
+      suite,
+      selection,
+      { baseline, reused: reused[index], seed: id, share },
+      workspace,
+    );
     const [ran] = await runExperiment({
       ...context,
-      arms: [{ suite, selection, header, resume: earlier }],
+      arms: [{ suite, selection, header, resume: earlier, intercept }],
       rule,
     }).catch((thrown) => Promise.reject(withResumeHint(thrown, id)));
     const stored = baseline ? (await import("../differences/index.js")).storeExplanation(baseline.stored, ran) : ran;

@@ -71,6 +71,8 @@ export interface GateSettings {
   /** The suite's. It decides nothing here, but may call for more attempts. */
   threshold?: number;
   seed: number | string;
+  /** In place of the rule's own minimum. */
+  fewestCases?: number;
   /** This suite's part of the false-alarm allowance: 1/n when n suites gate together. */
   share: number;
 }

@@ -169,7 +169,7 @@ export class WatchedSuite {
   ): Promise<RunOutcome> {
     const { cwd, listener } = this.#setting;
     const whole = { ...this.#setting.selection, suites: [this.file], report: undefined };
-    const ungated = { ...whole, baseline: undefined, rule: undefined };
+    const ungated = { ...whole, baseline: undefined, rule: undefined, changed: undefined };
     const onStart: RunListener["onStart"] = (run) => {
       started.push(run.id);
       listener.onStart?.(run);

@@ -66,7 +66,7 @@ const FRAMEWORKS: Record<string, Record<string, { wire?: object; steps?: string;
 // A framework's import takes longer than its attempts, so one host serves all its agents.
 for (const [file, agents] of Object.entries(FRAMEWORKS)) {
   const isPython = file.endsWith(".py");
-  const name = `the agents of ${file} are traced, and replay on another machine (need their packages in test/frameworks)`;
+  const name = `the agents of ${file} are traced, gate for free on a later day, and replay on another machine (need their packages in test/frameworks)`;
   test.skipIf(isPython ? !hasPython : !hasFrameworks)(name, { timeout: 180_000 }, async () => {
     const cases = Object.entries(agents).map(([name, { turns }], index) => ({
       ...refundCase(100 + index),
@@ -84,7 +84,10 @@ for (const [file, agents] of Object.entries(FRAMEWORKS)) {
     // The Claude Agent SDK tells its model the checkout's status, which the cassettes themselves change.
     execFileSync("git", ["init", "-q"], { cwd: recorder.dir, env: { PATH: process.env.PATH } });
 
-    const { attempts } = await recorder.run(["--record"], { ...THEN, ...inPython });
+    const { attempts } = await recorder.run(["--record", "--report", "main/"], { ...THEN, ...inPython });
+    const gated = await recorder.run(["--baseline", "main/", "--changed", "--max-reply-age", "999"], inPython);
+    expect(gated.artifact.baseline.touched).toEqual({ by: {}, liveFor: {}, untouched: cases.length, change: null });
+    expect(gated.artifact.baseline.verdict).toBe("unchanged");
     await recorder.provider.close();
     for (const [index, { wire = {}, steps = SHOP }] of Object.values(agents).entries()) {
       const [attempt, order] = [attempts[index], String(100 + index)];

@@ -51,6 +51,8 @@ test("the workflow's commands run without a baseline, make one, and gate against
   expect(step("Gate")).toMatchObject({ status: 0, stdout: expect.stringContaining("no baseline yet") });
   expect(step("Make the baseline").status).toBe(0);
   cpSync(join(app.dir, "baseline"), join(app.temp, "baseline"), { recursive: true });
+  cpSync(join(app.dir, "baseline"), join(app.temp, "earlier"), { recursive: true });
+  expect(step("Make the baseline")).toMatchObject({ status: 0, stderr: expect.stringContaining("no-replies") });
   app.write(suite({ ...steady(4), c1: "F" }));
   expect(step("Gate").status).toBe(5);
   step("Write the job summary");
@@ -58,10 +60,11 @@ test("the workflow's commands run without a baseline, make one, and gate against
 });
 
 test.skipIf(spawnSync("jq", ["--version"]).error)(
-  "the workflow fetches the nearest ancestor's baseline (needs jq)",
+  "the workflow fetches the nearest ancestor's baseline to gate, and the newest to renew (needs jq)",
   () => {
     const app = project({
-      "bin/gh": '#!/bin/sh\nif [ "$1" = api ]; then jq -r "$5" artifacts.json; else echo "downloaded $3"; fi\n',
+      "bin/gh":
+        '#!/bin/sh\nif [ "$1" = api ]; then for query; do :; done; jq -r "$query" artifacts.json; else echo "downloaded $3"; fi\n',
     });
     chmodSync(join(app.dir, "bin/gh"), 0o755);
     const env = { PATH: `${join(app.dir, "bin")}:${process.env.PATH}`, HOME: app.home, RUNNER_TEMP: app.temp };
@@ -78,13 +81,15 @@ test.skipIf(spawnSync("jq", ["--version"]).error)(
     });
     git("checkout", "-q", base);
 
-    const { run } = parse(readFileSync(workflow, "utf8")).jobs.gate.steps.find(({ name }) => name?.startsWith("Fetch"));
+    const { jobs } = parse(readFileSync(workflow, "utf8"));
+    let job = jobs.gate;
     const fetchAmong = (...runs: [commit: string, more?: object][]) => {
       const artifacts = runs.map(([head_sha, more], id) => ({
         created_at: `2027-01-0${id + 1}`,
         workflow_run: { id, head_sha, head_branch: "main", repository_id: 1, head_repository_id: 1, ...more },
       }));
       app.write({ "artifacts.json": JSON.stringify({ artifacts }) });
+      const { run } = job.steps.find(({ name }) => name?.startsWith("Fetch"));
       const { status, stdout } = spawnSync("bash", ["-e", "-c", run], { cwd: app.dir, env, encoding: "utf8" });
       return [status, stdout];
     };
@@ -94,5 +99,9 @@ test.skipIf(spawnSync("jq", ["--version"]).error)(
     ]);
     expect(fetchAmong()).toEqual([0, ""]);
     expect(fetchAmong([newer])).toEqual([1, expect.stringContaining("Update its branch")]);
+
+    job = jobs.baseline;
+    expect(fetchAmong([old], [newer], [base, { head_repository_id: 2 }])).toEqual([0, "downloaded 1\n"]);
+    expect(fetchAmong()).toEqual([0, ""]);
   },
 );

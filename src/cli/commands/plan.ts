@@ -1,20 +1,21 @@
 import type { RunSelection, StoredRun } from "../../artifact/index.js";
 import { usageError } from "../../base/errors.js";
-import { asBaseline, type Baseline, lastPlainRun, readRuns } from "../../gate/index.js";
+import { asBaseline, type Baseline, lastPlainRun, planChanges, readRuns } from "../../gate/index.js";
 import { type GatePlan, planLines } from "../../report/terminal/plan.js";
 import { checkSelection, headerOf, runsOfCommand } from "../../run/index.js";
 import { plan as simulate } from "../../stats/gate/plan.js";
 import { findRoot } from "../../suite/files/project.js";
 import type { CommandOutcome, Output } from "../output.js";
 
-type PlanFlags = Pick<RunSelection, "rule" | "repeats" | "concurrency">;
+type PlanFlags = Pick<RunSelection, "rule" | "changed" | "repeats" | "concurrency">;
 
 export async function plan(reference: string, flags: PlanFlags, output: Output): Promise<CommandOutcome> {
   checkSelection({ ...flags, baseline: reference });
   const runs = reference === "last" ? await lastBaselines(process.cwd(), output) : await readRuns(reference, output);
   const baselines = runs.map((run) => asBaseline(run));
   const plans = baselines.flatMap((baseline) => {
-    const planned = planFor(baseline, flags, 1 / baselines.length);
+    const own = planFor(baseline, flags, 1 / baselines.length);
+    const planned = own && flags.changed ? { ...own, changed: planChanges(baseline, Date.now()) } : own;
     if (planned) output.print([...planLines(planned, output.styler), ""]);
     return planned ?? [];
   });

@@ -86,6 +86,7 @@ export function declareRunning(program: Command, dispatch: Dispatch): void {
     .description("say what a gate against a baseline can detect and will cost, without a model call")
     .argument("[baseline]", RUNS, "last")
     .addOption(ruleOption("sequential"))
+    .option("--changed", "also say how much of the suite a change to each tool would touch, and what that costs")
     .option("--repeats <k>", "the gate's attempts a case (default: the baseline's)", number)
     .option("--concurrency <n>", "the gate's attempts at once (default: the baseline's)", number)
     .action((baseline, flags) =>
@@ -110,6 +111,9 @@ function declareRun(program: Command, dispatch: Dispatch): void {
   run
     .optionsGroup("Gating:")
     .option("--baseline <run>", `exit with 5 if worse than this: ${RUNS}, the newest whole run that no gate made`)
+    .option("--changed", "reuse the baseline's replies to the same requests, and pay only for what the change touches")
+    .option("--reuse <run>", "make a baseline with this earlier one's replies to the same requests")
+    .option("--max-reply-age <days>", "reuse no older reply (default: 8)", number)
     .addOption(ruleOption("sequential"))
     .option("--no-fail", NO_FAIL);
 

@@ -62,6 +62,13 @@ export function hasEveryReply(packed: string | undefined): boolean {
   return unpackReplies(packed)?.calls.every(({ reply }) => reply) === true;
 }
 
+/** When the oldest reply was given, in milliseconds since 1970. `undefined` if the attempt cannot be followed to its end. */
+export function oldestReplyAt(packed: string | undefined): number | undefined {
+  const { calls = [], unusable } = unpackReplies(packed) ?? { unusable: true };
+  if (unusable || calls.some(({ reply }) => !reply)) return undefined;
+  return calls.reduce((oldest, { reply }) => Math.min(oldest, (reply?.at ?? 0) * 1000), Infinity);
+}
+
 /** An attempt's replies with those of its new grading, which answer first. */
 export function withLaterReplies(packed: string, later: string | undefined): string {
   const [own, added] = [unpackReplies(packed), unpackReplies(later)];

@@ -1,5 +1,6 @@
 /** What a gate can detect and will cost, for the terminal. */
 import { formatCount, formatSeconds, plural } from "../../base/text.js";
+import type { ChangePlan } from "../../gate/index.js";
 import type { Forecast, PlannedSpend, PowerPlan } from "../../stats/gate/plan.js";
 import type { RuleName } from "../../stats/types.js";
 import { dollars, rate } from "../text/figures.js";
@@ -12,11 +13,13 @@ export interface GatePlan extends PowerPlan {
   concurrency: number;
   /** This suite's part of the allowance for false alarms. */
   share: number;
+  changed?: ChangePlan;
   baseline: { id: string; cases: number; repeats: number; passRate: number | null };
 }
 
 /** A change counts as detected when this share of gates catches it. */
 const DETECTED = 0.8;
+const MAX_CHANGES = 12;
 /** Above this, false alarms make detection meaningless. */
 const MAX_FALSE_ALARMS = 0.05;
 
@@ -52,6 +55,33 @@ export function planLines(plan: GatePlan, styler: Styler): string[] {
     "",
     styler("bold", advice(plan)),
     styler("dim", notes.join(" ")),
+    ...(plan.changed ? changeLines(plan.changed, styler) : []),
+  ];
+}
+
+function changeLines({ changes, followable, attempts, expiresAt }: ChangePlan, styler: Styler): string[] {
+  if (followable === 0)
+    return ["", "This baseline has no reply that --changed could reuse now, so every gate runs live."];
+  const rows = changes
+    .slice(0, MAX_CHANGES)
+    .map(({ change, cases, roundUsd, renewalUsd }) => [
+      oneLine(change, 60),
+      formatCount(cases),
+      dollars(roundUsd),
+      dollars(renewalUsd),
+    ]);
+  const notes = [
+    "A harmless change mostly ends after one round or two.",
+    changes.length > MAX_CHANGES && `${plural(changes.length - MAX_CHANGES, "tool")} more would cost less.`,
+    followable < attempts &&
+      `${formatCount(attempts - followable)} of ${plural(attempts, "attempt")} cannot be followed, and always run live.`,
+    expiresAt && `The oldest reply expires on ${expiresAt.slice(0, 10)}.`,
+  ];
+  const titles = ["with --changed, a change to", "cases touched", "a round of the gate", "--reuse"];
+  return [
+    "",
+    ...table([titles.map((title) => styler("dim", title)), ...rows]),
+    styler("dim", notes.filter(Boolean).join(" ")),
   ];
 }
 

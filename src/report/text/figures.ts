@@ -80,7 +80,10 @@ export function usageText(head: RunHead): string[] {
   const skipped = skippedChecks ? ` (${plural(skippedChecks, "check")} skipped after a failure)` : "";
   const judged = judgeCalls ? [plural(judgeCalls, "judge call") + skipped] : [];
   if (partial) calls.push(`a partial trace for ${plural(partial, "attempt")}`);
-  return [...calls, ...judged, spend(summary), formatDuration(durationOf(head))];
+  const { calls: reusedCalls = 0, usd = 0 } = (!head.baseline && summary.reused) || {};
+  const reused =
+    reusedCalls > 0 ? [`${plural(reusedCalls, "call")} reused${usd > 0 ? `, which saved ${dollars(usd)}` : ""}`] : [];
+  return [...calls, ...judged, ...reused, spend(summary), formatDuration(durationOf(head))];
 }
 
 function chaosNotes({ chaos }: RunHead): string[] {
@@ -117,11 +120,13 @@ function shadowNotes({ shadow, summary }: RunHead): string[] {
 
 /** What a reader must know before taking a run's figures at face value. */
 export function notesOf(head: RunHead): string[] {
-  const { scripted, replayed, metamorphic, scoredFrom } = head;
+  const { scripted, replayed, metamorphic, scoredFrom, baseline } = head;
   return [
     scripted &&
       `A scripted model answered for ${scripted.join(" and ")}: no live model was called there, and nothing was billed.`,
     replayed && "Replayed from cassettes: it shows nothing of today's model, its cost or its speed.",
+    baseline?.touched &&
+      "With --changed, this judges the change, and not today's model: the same requests got the baseline's replies.",
     metamorphic && "Each case's variants ran too, under the check metamorphic.",
     scoredFrom &&
       `These are the attempts of the run ${scoredFrom}, under today's checks. The spend is that of scoring.`,

@@ -7,6 +7,7 @@ import { type Guardrail, RULE_VERSION } from "../../stats/types.js";
 import { type Tone, withStatus } from "./case-status.js";
 import { dollars, signed } from "./figures.js";
 import { measureShifts, tagShifts } from "./means.js";
+import { liveText, reusedText, touchedText, whyWithTouch } from "./reuse.js";
 
 export interface GateVerdictText {
   tone: Tone;
@@ -20,7 +21,7 @@ export interface GateVerdictText {
 /** Text about something that is neither good nor bad has no tone. */
 export type VerdictText = Omit<GateVerdictText, "tone"> & { tone?: Tone };
 
-type VerdictHead = Pick<RunHead, "models" | "regression">;
+type VerdictHead = Pick<RunHead, "models" | "regression" | "summary" | "startedAt">;
 
 const VERDICTS: Record<BaselineReport["verdict"], [string, Tone]> = {
   regressed: ["Regressed", "bad"],
@@ -39,6 +40,8 @@ export function verdictWords(report: BaselineReport, head: VerdictHead): GateVer
   const toneOf = ({ status }: Guardrail): Tone | undefined => (status === "broken" ? "bad" : undefined);
   const sameModels = report.run.models.join() === head.models.join();
   const facts: [string, string | undefined, Tone?][] = [
+    ["Touched", touchedText(report.touched)],
+    ["Live", liveText(report.touched)],
     ["Change", change(report)],
     ["Unseen", unseenDrop(report)],
     ["Cost", guardrail(cost, maxCostRise, dollars), toneOf(cost)],
@@ -46,6 +49,7 @@ export function verdictWords(report: BaselineReport, head: VerdictHead): GateVer
     ["Consistency", consistencyText(report), consistency?.fell ? "warn" : undefined],
     ["Models", models(report.run.models, head.models), sameModels ? undefined : "warn"],
     ["Attempts", attempts(report)],
+    ["Reused", reusedText(head)],
     ["Baseline", baseline(report)],
   ];
   const guarded = broken.length > 0 ? `${word}, ${tone === "bad" ? "and" : "but"} ${broken.join(" and is ")}` : word;
@@ -53,7 +57,7 @@ export function verdictWords(report: BaselineReport, head: VerdictHead): GateVer
   return {
     tone: broken.length > 0 ? "bad" : tone,
     headline: rise ? `${guarded}, though the pass rate rose` : guarded,
-    why: why(report, head) + rise,
+    why: whyWithTouch(why(report, head), report) + rise,
     facts: facts.flatMap(([label, text, tone]) => (text === undefined ? [] : { label, text, tone })),
   };
 }
@@ -163,11 +167,11 @@ function models(before: string[], now: string[]): string | undefined {
   return now.length > 0 ? `${to}, then and now` : undefined;
 }
 
-function attempts({ attempts: { spent, followUps, fixed }, repeats }: BaselineReport): string | undefined {
+function attempts({ attempts: { spent, followUps, fixed }, repeats, touched }: BaselineReport): string | undefined {
   if (fixed === 0) return undefined;
   const among = followUps > 0 ? `, with ${plural(followUps, "follow-up")}` : "";
   const design = spent === fixed ? "" : `; a fixed ${repeats} a case would take ${formatCount(fixed)}`;
-  return `${formatCount(spent)} on the compared cases${among}${design}`;
+  return `${formatCount(spent)} ${touched ? "live" : "on the compared cases"}${among}${design}`;
 }
 
 function baseline({ run: { id, commit, environment, profile }, rule, ruleVersion = 1, share }: BaselineReport): string {

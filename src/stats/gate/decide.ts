@@ -71,7 +71,7 @@ export function findingOf(cases: readonly PairedCase[], settings: GateSettings):
   if (cases.some(({ baseline, attempts }) => isReliable(baseline) && !attempts.some(isScored))) {
     return inconclusive("reliable-case-unscored");
   }
-  if (found.cases.filter((status) => status !== "unscored").length < rule.fewestCases) {
+  if (found.cases.filter((status) => status !== "unscored").length < (settings.fewestCases ?? rule.fewestCases)) {
     return { ...found, verdict: "too-few", why: "too-few-cases" };
   }
   const worst = worstCase ? findInAll(worstCase, settings) : found;

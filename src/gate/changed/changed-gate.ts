@@ -1,0 +1,125 @@
+/** `run --baseline <run> --changed` as a rule on the engine. */
+import type { Results, RunHead, TouchReport } from "../../artifact/index.js";
+import { outcomeOf } from "../../artifact/index.js";
+import { groupBy } from "../../base/group-by.js";
+import { type Executor, following } from "../../engine/index.js";
+import type { Followed } from "../../gateway/index.js";
+import { isCounted, tallyOf } from "../../stats/cases.js";
+import { mean, type Tally } from "../../stats/reliability.js";
+import type { AttemptRequest, GateDecision, GateSettings, PairedCase } from "../../stats/types.js";
+import type { Baseline, CaseIdentity } from "../baseline.js";
+import { Gate } from "../gate.js";
+import { type ChangedRequest, decideChanged, nextChanged } from "./rule.js";
+import type { ChangedCase } from "./sorting.js";
+
+interface FollowedCase extends Pick<ChangedCase, "before"> {
+  /** Its place in the baseline's artifact. */
+  index: number;
+  probes: Map<number, Followed>;
+  /** By `repeat`. */
+  requests: Map<number, ChangedRequest>;
+}
+
+export class ChangedGate extends Gate {
+  readonly #baseline: Baseline;
+  readonly #settings: GateSettings;
+  readonly #followed = new Map<string, FollowedCase>();
+  readonly #tallies = new Map<string, Tally>();
+
+  constructor(
+    baseline: Baseline,
+    cases: readonly CaseIdentity[],
+    filter: RunHead["filter"],
+    settings: GateSettings & { seed: string },
+  ) {
+    // The rule here keeps the threshold, since only it knows which attempts cost something.
+    super(baseline, cases, filter, { ...settings, threshold: undefined });
+    this.#baseline = baseline;
+    this.#settings = settings;
+    for (const { name, attempts } of baseline.stored.cases()) {
+      const before = attempts.map(outcomeOf).filter(isCounted);
+      this.#followed.set(name, { index: this.#followed.size, before, probes: new Map(), requests: new Map() });
+    }
+  }
+
+  over(hosts: Executor, maxReplyDays: number | undefined): Executor {
+    return following(
+      hosts,
+      ({ case: { name }, repeat }) => {
+        const own = this.#followed.get(name);
+        const request = own?.requests.get(repeat);
+        if (!own || !request) return undefined;
+        const { follows, probe, round, replay } = request;
+        const [stored] = follows === undefined ? [] : this.#baseline.stored.cases([own.index]);
+        const earlier = stored?.attempts.find((attempt) => attempt.repeat === follows);
+        return { earlier, probe, note: { round, replay }, onTouched: (reuse) => own.probes.set(repeat, reuse) };
+      },
+      maxReplyDays,
+    );
+  }
+
+  override conclude(own: RunHead, results: Results): RunHead {
+    const head = super.conclude(own, results);
+    // A case's touched attempts may be run more or less often than they count.
+    const rates = results.cases.flatMap(({ name }, index) => {
+      const { scored, passed } = this.#tallies.get(name) ?? tallyOf(results.attempts[index] ?? []);
+      return scored > 0 ? passed / scored : [];
+    });
+    return { ...head, summary: { ...head.summary, passRate: mean(rates) } };
+  }
+
+  protected override requestsFor(pairs: readonly PairedCase[]): AttemptRequest[] {
+    for (const { requests } of this.#followed.values()) requests.clear();
+    const requests = nextChanged(this.#withBefore(pairs), this.#settings);
+    for (const request of requests)
+      this.#ownOf(pairs[request.case] as PairedCase).requests.set(request.repeat, request);
+    return requests;
+  }
+
+  protected override decisionOn(
+    pairs: readonly PairedCase[],
+    cutShort: boolean,
+  ): GateDecision & { touched: TouchReport } {
+    const { sorted, tallies, touchedChange, inCode, cases, ...decision } = decideChanged(
+      this.#withBefore(pairs),
+      this.#settings,
+      cutShort,
+    );
+    for (const [index, one] of pairs.entries()) this.#tallies.set(nameOf(one), tallies[index] as Tally);
+    const touches = sorted.flatMap(({ touch }) => touch ?? []);
+    const counted = (kinds: string[]): Record<string, number> => {
+      const groups = [
+        ...groupBy(
+          touches.filter(({ kind }) => kinds.includes(kind)),
+          ({ by }) => by,
+        ),
+      ];
+      return Object.fromEntries(groups.map(([by, some]) => [by, some.length] as const).sort(([, a], [, b]) => b - a));
+    };
+    return {
+      ...decision,
+      cases: cases.map((one, index) => ({ ...one, touchedBy: sorted[index]?.touch?.by })),
+      touched: {
+        by: counted(["changed"]),
+        liveFor: counted(["unusable", "withheld"]),
+        untouched: sorted.filter(({ touch, unsorted, untouched }) => !touch && !unsorted && untouched.length > 0)
+          .length,
+        change: touchedChange,
+        inCode,
+      },
+    };
+  }
+
+  #withBefore(pairs: readonly PairedCase[]): ChangedCase[] {
+    return pairs.map((one) => {
+      const { before, probes } = this.#ownOf(one);
+      return { ...one, before, probes };
+    });
+  }
+
+  #ownOf(one: PairedCase): FollowedCase {
+    return this.#followed.get(nameOf(one)) as FollowedCase;
+  }
+}
+
+const nameOf = ({ baseline }: PairedCase): string => (baseline as Baseline["cases"][number]).name;

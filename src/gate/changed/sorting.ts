@@ -1,0 +1,89 @@
+/** Sorts a baseline's attempts into those that a change touches and those that it leaves alone. */
+import type { Reuse } from "../../artifact/index.js";
+import type { Followed } from "../../gateway/index.js";
+import type { Outcome, PairedCase } from "../../stats/types.js";
+import { summarise } from "../baseline.js";
+
+export type FollowingOutcome = Outcome & { reuse?: Reuse };
+
+export interface ChangedCase extends PairedCase {
+  /** The baseline's scored attempts, in order. */
+  before: readonly Outcome[];
+  /** The attempt with a baseline attempt's `repeat` is the first to follow it. Later ones have higher numbers.
+   * One without `reuse` is not this rule's. */
+  attempts: readonly FollowingOutcome[];
+  /** By the baseline's `repeat`: first looks that ended where they would have gone live, and are not stored. */
+  probes: ReadonlyMap<number, Followed>;
+}
+
+export interface SortedCase {
+  /** `fresh`: it is run again from its start, and follows nothing. */
+  touched: { before: Outcome; fresh: boolean }[];
+  untouched: { before: Outcome; now: FollowingOutcome }[];
+  /** The first looks that ran live, and that no test may count. */
+  apart: FollowingOutcome[];
+  /** The first attempt that has not been looked at. */
+  unsorted?: Outcome;
+  /** What made the first attempt go live. */
+  touch?: Followed["touch"];
+}
+
+/**
+ * Whether an attempt is touched must not depend on what its model said after that point, or the touched ones are no fair
+ * sample. Where it does, that attempt is left out and the later ones are run afresh, as in Weinberg's proband method.
+ */
+export function sortAttempts({ before, attempts, probes }: ChangedCase): SortedCase {
+  const sorted: SortedCase = { touched: [], untouched: [], apart: [] };
+  let restIsFresh = false;
+  for (const stored of before) {
+    if (restIsFresh) {
+      sorted.touched.push({ before: stored, fresh: true });
+      continue;
+    }
+    const now = attempts.find(({ repeat, reuse }) => reuse && repeat === stored.repeat);
+    const { touch, calls } = now?.reuse ?? probes.get(stored.repeat) ?? {};
+    sorted.touch ??= touch;
+    if (!touch && !now) return { ...sorted, unsorted: stored };
+    if (!touch && now) sorted.untouched.push({ before: stored, now });
+    else if (touch?.kind !== "withheld" || before.length === 1)
+      sorted.touched.push({ before: stored, fresh: touch?.kind !== "changed" });
+    else if (now) sorted.apart.push(now);
+    // A first request that differs will differ in the other attempts too.
+    restIsFresh = touch !== undefined && (touch.kind === "withheld" || calls === 0);
+  }
+  return sorted;
+}
+
+/** A case without a scored baseline attempt has nothing to follow, and runs as in any gate. */
+export const isTouched = (one: ChangedCase, { touched }: SortedCase): boolean =>
+  touched.length > 0 || one.before.length === 0;
+
+/** The case as the rule on touched attempts sees it. Their `repeat` counts only these. */
+export function touchedPart(one: ChangedCase, { touched, untouched, apart }: SortedCase): PairedCase {
+  const others = new Set([...untouched.map(({ now }) => now), ...apart]);
+  const live = one.attempts.filter((attempt) => attempt.reuse && !attempt.reuse.replay && !others.has(attempt));
+  return {
+    ...one,
+    baseline: {
+      ...one.baseline,
+      scores: undefined,
+      metrics: undefined,
+      ...summarise(touched.map(({ before }) => before)),
+    },
+    attempts: live.map((attempt) => ({ ...attempt, repeat: attempt.reuse?.round ?? 1 })),
+  };
+}
+
+/** The case as the test of untouched attempts sees it: each stored outcome once, beside the same replies' outcome now. */
+export function untouchedPart(one: ChangedCase, { untouched }: SortedCase): PairedCase {
+  return {
+    ...one,
+    baseline: {
+      ...one.baseline,
+      scores: undefined,
+      metrics: undefined,
+      ...summarise(untouched.map(({ before }) => before)),
+    },
+    attempts: untouched.map(({ now }, at) => ({ ...now, repeat: at + 1 })),
+  };
+}

@@ -1,0 +1,75 @@
+/** The figures of a gate with `--changed` for the whole suite, in which each baseline attempt weighs the same. */
+import { isCounted, pairsOf, tallyOf } from "../../stats/cases.js";
+import { decide } from "../../stats/gate/decide.js";
+import { mean, type Tally } from "../../stats/reliability.js";
+import type { GateDecision, GateSettings, Interval, Outcome, PairedCase, Shift } from "../../stats/types.js";
+import { type ChangedCase, type SortedCase, touchedPart } from "./sorting.js";
+
+interface DecidedPart {
+  cases: PairedCase[];
+  indexes: number[];
+  decision: GateDecision;
+}
+
+const WORST_FIRST = ["regressed", "unknown", "borderline", "improved", "unchanged", "ungated"];
+
+/** Only its figures and guardrails mean something, and the statuses of its tags and measures, which are the parts'. */
+export function wholeSuite(
+  cases: readonly ChangedCase[],
+  sorted: SortedCase[],
+  parts: DecidedPart[],
+  settings: GateSettings,
+): GateDecision & { tallies: Tally[] } {
+  const weighed = cases.map((one, index) => ({ ...one, attempts: weighedAttempts(one, sorted[index] as SortedCase) }));
+  const whole = decide(weighed, settings);
+  /** Untouched attempts that end as they did add no noise, and those of a part count by their share of the suite. */
+  const intervalOf = (
+    own: Pick<Shift, "change" | "cases">,
+    inPart: (decision: GateDecision, size: number) => typeof own | undefined,
+  ): Interval | null => {
+    if (!own.change) return null;
+    const { estimate } = own.change;
+    const interval = { estimate, low: estimate, high: estimate };
+    for (const part of parts) {
+      const { change, cases: size = 0 } = inPart(part.decision, part.cases.length) ?? {};
+      const isLive = sorted[part.indexes[0] as number]?.touched.length && part === parts[0];
+      if (!change || (!isLive && change.estimate === 0)) continue;
+      const shares = part.cases.map(
+        ({ baseline }, at) => baseline.scored / (cases[part.indexes[at] as number]?.before.length || 1),
+      );
+      const weight = (Math.sqrt(mean(shares.map((share) => share ** 2)) ?? 0) * size) / own.cases;
+      interval.low += weight * (change.low - change.estimate);
+      interval.high += weight * (change.high - change.estimate);
+    }
+    return interval;
+  };
+  const merged = <T extends Shift & { status: string }>(
+    listOf: (decision: GateDecision) => T[] | undefined,
+  ): T[] | undefined =>
+    listOf(whole)?.map((own) => {
+      const inPart = (decision: GateDecision): T | undefined => listOf(decision)?.find(({ name }) => name === own.name);
+      const statuses = parts.map(({ decision }) => inPart(decision)?.status);
+      const status = WORST_FIRST.find((one) => statuses.includes(one)) ?? "ungated";
+      return { ...own, status, change: intervalOf(own, inPart) };
+    });
+  const tallies = weighed.map(({ attempts }) => tallyOf(attempts));
+  return {
+    ...whole,
+    tallies,
+    change: intervalOf({ change: whole.change, cases: pairsOf(weighed).length }, ({ change }, size) => ({
+      change,
+      cases: size,
+    })),
+    tags: merged(({ tags }) => tags),
+    measures: merged(({ measures }) => measures),
+  };
+}
+
+/** Attempts are repeated so that a case's live ones together weigh as much as its touched ones did. */
+function weighedAttempts(one: ChangedCase, sorted: SortedCase): Outcome[] {
+  const live = touchedPart(one, sorted).attempts.filter(isCounted);
+  const times = (count: number, outcomes: readonly Outcome[]): Outcome[] =>
+    Array.from({ length: Math.max(1, count) }, () => outcomes).flat();
+  const others = [...sorted.untouched.map(({ now }) => now), ...sorted.apart];
+  return [...times(live.length, others), ...times(sorted.touched.length, live)];
+}

@@ -1,0 +1,53 @@
+/** The sentences about a run that reused another's replies. */
+import type { BaselineReport, RunHead, TouchReport } from "../../artifact/index.js";
+import { DAY_MS } from "../../base/clock.js";
+import { formatCount, listSome, plural } from "../../base/text.js";
+import { dollars, signed } from "./figures.js";
+
+const MAX_REASONS = 4;
+
+const total = (counts: Record<string, number>): number => Object.values(counts).reduce((sum, count) => sum + count, 0);
+
+function reasons(counts: Record<string, number>): string {
+  const entries = Object.entries(counts);
+  return listSome(entries, MAX_REASONS, ([by, count]) => (entries.length > 1 ? `${by} (${formatCount(count)})` : by));
+}
+
+/** Under `--changed`, what a verdict's reason is about. */
+export function whyWithTouch(why: string, { touched, verdict, why: reason }: BaselineReport): string {
+  if (!touched) return why;
+  if (touched.inCode)
+    return "The same requests got the same replies, and the attempts now end worse. The cause is in code, tools or checks.";
+  if (verdict === "unchanged" && total(touched.by) + total(touched.liveFor) === 0 && reason === "no-drop-found")
+    return "The change alters no request to a model, and no regression was found.";
+  const isOnPassRate = /^(pass-rate-|drop-)/.test(reason) && touched.change && touched.untouched > 0;
+  return isOnPassRate ? why.replace(/^The pass rate/, "The touched attempts' pass rate") : why;
+}
+
+export function touchedText(touched: TouchReport | undefined): string | undefined {
+  if (!touched) return undefined;
+  const { by, liveFor, untouched, change } = touched;
+  const cases = total(by) + total(liveFor) + untouched;
+  const which = total(by) > 0 ? `${formatCount(total(by))} of ${plural(cases, "case")}, by ${reasons(by)}` : "no case";
+  const moved = change && untouched > 0 && change.estimate !== 0;
+  return moved ? `${which}; ${signed(change.estimate)} points in the attempts that ran live` : which;
+}
+
+export function liveText(touched: TouchReport | undefined): string | undefined {
+  const count = total(touched?.liveFor ?? {});
+  return touched && count > 0
+    ? `${plural(count, "case")} could not be followed, for ${reasons(touched.liveFor)}`
+    : undefined;
+}
+
+/** Such as "42 calls, which would have cost $0.31". */
+export function reusedText({
+  summary: { reused },
+  startedAt,
+}: Pick<RunHead, "summary" | "startedAt">): string | undefined {
+  if (!reused) return undefined;
+  if (reused.calls === 0) return "no call";
+  const days = Math.floor((Date.parse(startedAt) - Date.parse(reused.oldest ?? startedAt)) / DAY_MS);
+  const saved = reused.usd > 0 ? `, which would have cost ${dollars(reused.usd)}` : "";
+  return `${plural(reused.calls, "call")}${saved}${days > 0 ? `; the oldest reply is ${plural(days, "day")} old` : ""}`;
+}

@@ -1,0 +1,170 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { packReplies, unpackReplies } from "../../src/gateway/reuse/stored-replies.js";
+import { repository } from "../compare/repository.js";
+import { POLITE, verdict } from "../judges/support.js";
+import { overlapping } from "../support/overlapping.js";
+import { ASK, model, project } from "../support/project.js";
+
+/** Cases 0 and 1 look up an order. The model then says "good", unless the order is lost. */
+const files = ({ found = "found", prompt = "Help", parse = "said", more = "" } = {}) => ({
+  "shop.eval.js": `${ASK}
+    async function agent(input) {
+      let said = await ask("${prompt} " + input);
+      if (said.startsWith("look")) said = await ask(input + " is ${found}");
+      return ${parse};
+    }
+    export default {
+      agent, isolation: "shared", regression: { maxLatencyRise: 10 }, ${more}
+      cases: [0, 1, 2, 3, 4, 5].map((at) => ({ name: "c" + at, input: "q" + at, expect: { contains: "good" } })),
+    };`,
+});
+
+function script({ messages, lastUser, index }) {
+  if (messages[0].text.startsWith("You grade")) return verdict({ polite: true });
+  if (/ q[01]$/.test(lastUser)) return `look ${index}`;
+  return lastUser.includes("lost") ? "bad" : `good ${index}`;
+}
+
+async function shop(options = {}, ...args: string[]) {
+  const provider = await model(script);
+  const app = project(files(options), provider.env);
+  const baseline = await app.run(["--report", "main/", ...args]);
+  /** Runs after an edit, and returns what the model was asked. */
+  const after = async (edit: object, flags = ["--baseline", "main/", "--changed"]) => {
+    app.write(files({ ...options, ...edit }));
+    const before = provider.requests.length;
+    const ran = await app.run(flags);
+    return {
+      ...ran,
+      report: ran.artifact.baseline,
+      asked: provider.requests.slice(before).map(({ lastUser }) => lastUser),
+    };
+  };
+  return { ...app, provider, baseline, after };
+}
+
+overlapping("a change that alters no request calls no model and no judge, and says so", async () => {
+  const app = await shop({ more: `checks: [${POLITE}],` });
+  const { code, report, asked, artifact } = await app.after({ parse: "said.trim()" });
+  expect({ code, asked, report }).toMatchObject({
+    code: 0,
+    asked: [],
+    report: { verdict: "unchanged", change: { low: 0, high: 0 }, touched: { untouched: 6 }, cost: { status: "held" } },
+  });
+  const { spentUsd, passRate } = app.baseline.artifact.summary;
+  expect(artifact.summary).toMatchObject({
+    spentUsd: 0,
+    passRate,
+    reused: { calls: 42, usd: expect.closeTo(spentUsd, 9) },
+  });
+  expect(report.cost.now).toBeCloseTo(report.cost.before, 12);
+
+  const { stdout } = await app.cli("diff", "main/", "last");
+  expect(stdout).toMatch(/Unchanged\. The change alters no request/);
+  expect(stdout).toContain("judges the change, and not today's model");
+  expect(stdout).toMatch(/Reused +42 calls/);
+  const refused = await app.json(["run", "--baseline", artifact.id]);
+  expect(refused.error.code).toBe("baseline.unfit");
+});
+
+overlapping("a bug in parsing is caught with no model call, also in one attempt alone", async () => {
+  const app = await shop();
+  const once = app.baseline.artifact.cases[4].attempts[1].output;
+  const one = await app.after({ parse: `said === "${once}" ? "" : said` });
+  expect(one).toMatchObject({ code: 5, asked: [], report: { regressed: ["c4"], touched: { inCode: true } } });
+  const all = await app.after({ parse: "said.slice(1)" });
+  expect(all).toMatchObject({
+    code: 5,
+    asked: [],
+    report: { why: "pass-rate-fell" },
+    artifact: { summary: { attempts: 18 } },
+  });
+});
+
+overlapping("only what follows a changed result is paid for, and a harmful one is caught", async () => {
+  const app = await shop();
+  const harmless = await app.after({ found: "here" });
+  expect(harmless).toMatchObject({ code: 0, report: { touched: { by: { "the messages": 2 }, untouched: 4 } } });
+  expect(harmless.asked.sort()).toEqual(["q0 is here", "q1 is here"]);
+  const harmful = await app.after({ found: "lost" });
+  expect(harmful).toMatchObject({
+    code: 5,
+    report: { regressed: ["c0", "c1"], touched: { change: { estimate: -1 } } },
+  });
+  expect(harmful.artifact.summary.passRate).toBeCloseTo(4 / 6);
+  expect(new Set(harmful.asked)).toEqual(new Set(["q0 is lost", "q1 is lost"]));
+  expect((await app.after({ prompt: "Assist" })).asked).toHaveLength(8);
+});
+
+overlapping("a renewed baseline keeps what is untouched with its age, and nothing older than eight days", async () => {
+  const app = await shop();
+  const aged = (days: number) =>
+    app.write({
+      "main/shop.json": app.read("main/shop.json").replace(/(?<="replies":")[^"]+/g, (packed) => {
+        const { calls } = unpackReplies(packed);
+        return packReplies({
+          calls: calls.map((call) => ({ ...call, reply: { ...call.reply, at: call.reply.at - days * 86_400 } })),
+        });
+      }),
+    });
+  aged(5);
+  const renew = ["--reuse", "main/", "--report", "main/"];
+  const renewed = await app.after({ found: "here" }, renew);
+  expect(renewed.asked).toHaveLength(6);
+  expect(renewed.artifact.cases[5]).toMatchObject({
+    attempts: app.baseline.artifact.cases[5].attempts.map(({ output }) => ({ output })),
+  });
+  expect(Date.now() - Date.parse(renewed.artifact.summary.reused.oldest)).toBeGreaterThan(5 * 86_400_000);
+  aged(4);
+  expect(
+    (await app.after({ found: "here" }, ["--baseline", "main/", "--changed", "--max-reply-age", "10"])).asked,
+  ).toEqual([]);
+  const late = await app.after({ found: "here" });
+  expect([late.asked.length, late.report.touched.liveFor]).toEqual([8, { "replies that are too old": 6 }]);
+});
+
+overlapping("a worse result on another day's replies convicts nothing by itself", async () => {
+  const provider = await model(({ lastUser }) => lastUser);
+  const source = `${ASK}
+    const agent = async () => { const now = new Date().toISOString(); return (await ask(now)) === now ? "good" : "stale"; };
+    export default { agent, isolation: "shared", cases: ["a", "b", "c"].map((input) => ({ input, expect: { equals: "good" } })) };`;
+  const app = project({ "a.eval.js": source }, provider.env);
+  await app.run(["--report", "main/"]);
+  const { code, artifact } = await app.run(["--baseline", "main/", "--changed"]);
+  expect([code, artifact.summary.passRate, provider.requests.length]).toEqual([0, 1, 15]);
+});
+
+overlapping("a gate that its budget stopped resumes, and a baseline without replies gates live", async () => {
+  const app = await shop();
+  const stopped = await app.after({ found: "lost" }, ["--baseline", "main/", "--changed", "--budget", "0.000005"]);
+  expect([stopped.code, stopped.report.verdict]).toEqual([6, "inconclusive"]);
+  const resumed = await app.run(["--resume", "--budget", "1"]);
+  expect(resumed).toMatchObject({ code: 5, artifact: { baseline: { regressed: ["c0", "c1"] } } });
+
+  cpSync(join(app.dir, "main"), join(app.dir, "old"), { recursive: true });
+  app.write({ "old/shop.json": app.read("main/shop.json").replace(/,"replies":"[^"]+"/g, "") });
+  const live = await app.after({}, ["--baseline", "old/", "--changed"]);
+  expect([live.code, live.asked.length, live.warnings[0].code]).toEqual([0, 8, "baseline.no-replies"]);
+});
+
+overlapping("a comparison sends the calls that its arms share once, and counts their cost on both", async () => {
+  const provider = await model(script);
+  const repo = repository(
+    {
+      "agent.js": `${ASK}export default async (input) => ask((await ask("Help " + input)) + " old");`,
+      "a.eval.yaml": JSON.stringify({
+        agent: { module: "agent.js" },
+        cases: [2, 3, 4].map((at) => ({ input: `q${at}`, expect: { contains: "good" } })),
+      }),
+    },
+    provider.env,
+  );
+  repo.write({ "agent.js": repo.read("agent.js").replace("old", "new") });
+  const { result, base, variant } = await repo.once("--variant", "draft");
+  expect([provider.requests.length, result.shared.calls]).toEqual([9, 3]);
+  const costs = ({ cases }) => cases.map(({ attempts }) => attempts[0].usd);
+  expect(costs(variant)).toEqual(costs(base));
+  expect(result.spentUsd + result.shared.usd).toBeCloseTo(2 * costs(base).reduce((a, b) => a + b), 12);
+});
