@@ -54,6 +54,7 @@ async function clientModel(upstream: Upstream, id: string): Promise<ReturnType<t
   }
   if (dialect === "gemini")
     return (await import("@ai-sdk/google")).createGoogleGenerativeAI({ ...options, apiKey })(id);
+  if (dialect === "ai-sdk") return (await import("ai")).createGateway({ ...options, apiKey })(id);
   if (!dialect.startsWith("openai-")) {
     throw projectError({
       code: "suite.unknown-provider",

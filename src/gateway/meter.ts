@@ -20,11 +20,16 @@ export interface MeterListener {
 const ASSUMED_MEDIA_USD = 0.25;
 
 /** The model that a call pays for. `undefined` for calls that cost nothing, such as listing files. */
-export function modelAskedFor({ conversation, json, path, method }: GatewayCall): string | undefined {
+export function modelAskedFor({ conversation, json, path, method, headers }: GatewayCall): string | undefined {
   if (conversation) return conversation.request.model;
   if (method !== "POST" || /count[_-]?tokens|computeTokens|input_tokens|moderations/i.test(path)) return undefined;
   if (typeof json?.model === "string") return json.model;
-  return bedrockModelIn(path) ?? /\/models\/([^/:]+):/.exec(path)?.[1] ?? /\/((?:audio|images)\/\w+)/.exec(path)?.[1];
+  return (
+    headers["ai-model-id"] ??
+    bedrockModelIn(path) ??
+    /\/models\/([^/:]+):/.exec(path)?.[1] ??
+    /\/((?:audio|images)\/\w+)/.exec(path)?.[1]
+  );
 }
 
 /** Turns finished calls into spend. */

@@ -121,7 +121,9 @@ function listingOf(
   // A proxy or a compatible server may serve any maker's model; a local one has no list price.
   const match =
     calcPrice({}, model, { providerId: CATALOGUE_IDS[provider] ?? provider, priceContext }) ??
-    (provider === "ollama" ? null : calcPrice({}, model, { priceContext }));
+    (provider === "ollama" ? null : calcPrice({}, model, { priceContext })) ??
+    // Vercel's gateway charges the maker's own price.
+    (provider === "vercel" ? calcPrice({}, model.replace(/^.*\//, ""), { priceContext }) : null);
   if (!match || (tier && !match.model.price_variants?.some(({ when }) => when.service_tier === tier))) return undefined;
   const rates = match.model_price as Record<string, number | undefined>;
   const units = Object.keys(rates);
@@ -152,7 +154,11 @@ function listingOf(
         output_tokens: outputTokens,
       };
       try {
-        return calcPrice({ ...NOTHING_CACHED, ...tokens, ...counts }, model, options)?.total_price;
+        return calcPrice(
+          { ...NOTHING_CACHED, ...tokens, ...counts },
+          provider === "vercel" ? match.model.id : model,
+          options,
+        )?.total_price;
       } catch {
         // The counts contradict each other.
         return undefined;

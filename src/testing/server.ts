@@ -75,6 +75,8 @@ export async function startScriptedModel(
       OPENAI_BASE_URL: `${url}/v1`,
       ANTHROPIC_BASE_URL: url,
       GOOGLE_GEMINI_BASE_URL: url,
+      AI_GATEWAY_BASE_URL: url,
+      AI_GATEWAY_API_KEY: DUMMY_KEY,
       AWS_ENDPOINT_URL_BEDROCK_RUNTIME: url,
       AWS_BEARER_TOKEN_BEDROCK: DUMMY_KEY,
       OPENAI_API_KEY: DUMMY_KEY,

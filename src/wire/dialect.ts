@@ -3,7 +3,7 @@ import type { Editor } from "./editor.js";
 import type { Embedder } from "./embeddings.js";
 import type { ModelReply, ModelRequest, Prompt, ToolCall } from "./types.js";
 
-/** Builds one reply, from a whole body or from a stream's events. Errors are the reader's job. */
+/** Builds one reply, from a whole body or from a stream's events. The reader finds the errors that dialects write alike. */
 export interface Assembler {
   /** Returns false when the body is no reply in this dialect. */
   whole(body: JsonObject): boolean;

@@ -1,6 +1,7 @@
 /** The dialects, and what callers do with one by its name. */
 
 import { copyJson, isObject, type JsonObject } from "../base/json.js";
+import { aiSdk } from "./ai-sdk/index.js";
 import { anthropic } from "./anthropic/index.js";
 import { converse, invokeAnthropic } from "./bedrock/index.js";
 import { chat } from "./chat/index.js";
@@ -22,6 +23,7 @@ const LISTED = {
   gemini,
   bedrock: converse,
   "bedrock-anthropic": invokeAnthropic,
+  "ai-sdk": aiSdk,
 };
 
 export type DialectName = keyof typeof LISTED;

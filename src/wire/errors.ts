@@ -29,6 +29,10 @@ const PART_OF_REQUEST =
   /previous.?response|(?<![\w/-])(?:response|reply|item|file|conversation|container|vector store|cachedContent|thread|message|prompt|skill|image|tool)(?![\w/-])|that support/i;
 /** Finish reasons of OpenRouter and DeepSeek. */
 export const GAVE_UP = /^(error|insufficient_system_resource)$/;
+export const GAVE_UP_ERROR: ProviderError = {
+  kind: "outage",
+  message: "The provider gave up on the reply and named no cause.",
+};
 
 /** The status that an error stands for when it arrives inside a 200 and has only a name. */
 const IMPLIED_STATUS: [RegExp, number][] = [
@@ -102,9 +106,7 @@ export function errorIn(data: JsonObject): ProviderError | undefined {
   if (error && (!isObject(error) || Object.values(error).some(Boolean))) return readError(error);
   if (data.type === "error" || data.object === "error" || data.__type) return readError(data);
   const failed = (data.status ?? object(data.response).status) === "failed";
-  if (failed || GAVE_UP.test(string(objects(data.choices)[0]?.finish_reason))) {
-    return { kind: "outage", message: "The provider gave up on the reply and named no cause." };
-  }
+  if (failed || GAVE_UP.test(string(objects(data.choices)[0]?.finish_reason))) return GAVE_UP_ERROR;
   return undefined;
 }
 

@@ -72,7 +72,7 @@ export class Reader implements ReplyReader {
     if (!this.finished) this.#flush(this.#feed);
     const complete = this.#done || this.#assembler.state !== "open";
     const reply = this.#assembler.reply();
-    const error = this.#error ?? (complete ? errorIfEmpty(reply, this.#assembler) : CUT);
+    const error = this.#error ?? reply.error ?? (complete ? errorIfEmpty(reply, this.#assembler) : CUT);
     // The counts of a stream that broke off are those of its start, and not what it costs.
     return defined({ ...reply, usage: complete || error?.kind !== "outage" ? reply.usage : null, error });
   }
@@ -109,7 +109,7 @@ export class Reader implements ReplyReader {
     const body = object(parseJson(this.#body));
     const isReply = assembler.whole(body);
     const reply = assembler.reply();
-    const error = errorIn(body) ?? (isReply ? errorIfEmpty(reply, assembler) : this.#unreadable());
+    const error = reply.error ?? errorIn(body) ?? (isReply ? errorIfEmpty(reply, assembler) : this.#unreadable());
     return defined({ ...reply, error });
   }
 

@@ -160,8 +160,9 @@ export function geminiUsage(field: Field): Usage | null {
 /** The model and tokens of a call that is no conversation, such as one for embeddings. */
 export function readOtherReply(body: Json): { model?: string; usage: Usage | null; reportedUsd?: number } {
   const { model, modelVersion, usage, usageMetadata, service_tier, inputTextTokenCount } = object(body);
-  // Amazon's embedding models count so.
-  const counts = usage ?? { input_tokens: inputTextTokenCount ?? null };
+  // The embeddings of Amazon and of the AI SDK count so.
+  const tokens = inputTextTokenCount ?? object(usage).tokens;
+  const counts = tokens === undefined ? usage : { input_tokens: tokens };
   return defined({
     model: nonEmpty(model ?? modelVersion),
     usage: knownUsage(openAiUsage(counts, service_tier) ?? geminiUsage(usageMetadata)),

@@ -23,6 +23,7 @@ export const CONTRACTS = {
     agent: exported("bedrock.js"),
     wire: ["bedrock", "bedrock*", "bedrock-anthropic", "bedrock-anthropic*"],
   },
+  "an AI SDK model string": { agent: exported("model-string.js"), wire: ["ai-sdk", "ai-sdk*"] },
   boto3: { agent: exported("bedrock.py"), wire: ["bedrock", "bedrock*"], isPython: true },
   "a Node server with useChat's stream": {
     agent: {

@@ -31,6 +31,10 @@ export const OPENING = {
       tools: TOOLS.map(({ parameters: json, ...tool }) => ({ toolSpec: { ...tool, inputSchema: { json } } })),
     },
   },
+  "ai-sdk": {
+    prompt: [{ role: "user", content: [{ type: "text", text: "Hi" }] }],
+    tools: TOOLS.map(({ parameters: inputSchema, ...tool }) => ({ type: "function", ...tool, inputSchema })),
+  },
   "bedrock-anthropic": {
     anthropic_version: "bedrock-2023-05-31",
     messages: hi,
@@ -42,6 +46,7 @@ export const PATHS = {
   "openai-responses": "/v1/responses",
   anthropic: "/v1/messages",
   gemini: "/v1beta/models/m:generateContent",
+  "ai-sdk": "/v3/ai/language-model",
   bedrock: "/model/m/converse",
   "bedrock-anthropic": "/model/m/invoke",
 };

@@ -74,6 +74,10 @@ function streamOf(dialect: DialectName, text: string[], args: string[]): string 
       ...text.map((piece) => gemini({ text: piece })),
       gemini({ functionCall: { name: "f", args: JSON.parse(args.join("")) } }),
     ],
+    "ai-sdk": [
+      ...text.map((delta) => ({ type: "text-delta", id: "t", delta })),
+      ...args.map((delta) => ({ type: "tool-input-delta", id: "c", delta })),
+    ],
     bedrock: [
       ...text.map((piece) => converse(0, { text: piece })),
       { type: "contentBlockStart", contentBlockIndex: 1, start: { toolUse: { toolUseId: "c", name: "f" } } },

@@ -6,6 +6,7 @@ import { readBody } from "../../src/gateway/call.js";
 import { decodeBody, encodeBody } from "../../src/gateway/cassette/format.js";
 import { toFrames, toSentEvents } from "../../src/wire/bedrock/event-stream.js";
 import { DIALECTS, modelCallDialect, readRequest, readWholeReply, writeReply } from "../../src/wire/index.js";
+import { OPENING } from "../gateway/in-process.js";
 import { corpusPath, hasCorpus } from "../support/corpus.js";
 import { read, readJson } from "./support.js";
 
@@ -112,4 +113,12 @@ test.each([
   [424, "ModelErrorException", "Model produced invalid sequence as part of ToolUse.", "outage"],
 ])("%s %s: %s", (status, __type, message, kind) => {
   expect(readJson("bedrock", { __type, message }, status).error).toEqual({ kind, status, message });
+});
+
+test("a withheld tool is no longer the one that the model must call", () => {
+  const { tools } = OPENING.bedrock.toolConfig;
+  const request = { toolConfig: { tools, toolChoice: { tool: { name: "pay" } } } };
+  expect(DIALECTS.bedrock.editor.withoutTool(request, (name) => name === "pay")).toEqual({
+    toolConfig: { tools: [tools[0]] },
+  });
 });

@@ -1,6 +1,6 @@
 /** Talks to the model in the agent's place, until a reply holds something that the agent may see. */
 import { hashOf } from "../../base/hash.js";
-import type { JsonObject } from "../../base/json.js";
+import { isObject, type JsonObject } from "../../base/json.js";
 import type { ModelStep } from "../../trace/types.js";
 import type { DialectName, ModelRequest, ProviderError, ToolSpec } from "../../wire/index.js";
 import {
@@ -148,7 +148,8 @@ export class HiddenRounds {
     // A search loads further tools, and a built-in one such as Gemini's computer makes calls under other names.
     const bringsOthers = ({ name, description, parameters, hosted }: ToolSpec): boolean =>
       /^tool_?search/i.test(name) || (!hosted && !description && !parameters);
-    const stored = body.cachedContent ?? body.cached_content ?? body.prompt ?? (body.thread && request.previousId);
+    const storedPrompt = isObject(body.prompt) || body.promptVariables;
+    const stored = body.cachedContent ?? body.cached_content ?? (storedPrompt || (body.thread && request.previousId));
     const forcesTool = this.#editor.forced(body) !== undefined;
     const sender = { userAgent: call.headers["user-agent"] ?? "", forcesTool, toolCount: tools.length };
     return { sender, tools, openEnded: Boolean(stored) || tools.some(bringsOthers) };

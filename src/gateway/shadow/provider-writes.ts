@@ -10,13 +10,13 @@ import { isStubbed } from "./access.js";
 
 /** Kinds of hosted tool that read, or that work in a sandbox made for the conversation. */
 const HARMLESS_TOOL =
-  /^(web_search|web_fetch|x_search|browser_search|file_search|tool_search|google_search|enterprise_web_search|google_maps|url_context|retrieval|image_generation|code_execution|code_interpreter|programmatic_tool_calling|advisor_|clock|video_read|parallel_ai_search|exa_ai_search)/;
+  /^(web_search|web_fetch|x_search|browser_search|file_search|tool_search|google_search|enterprise_web_search|google_maps|url_context|retrieval|image_generation|code_execution|code_interpreter|programmatic_tool_calling|advisor_|clock|video_read|parallel_ai_search|exa_ai_search|(perplexity|parallel|exa)_search)/;
 /** Other vendors accept `require_approval`, and may not ask. */
 const ASKS_FOR_APPROVAL = ["openai", "azure"];
 
 const READING_GET = /\/(models|files|vector_stores|conversations|containers|cachedContents|api\/hello)(\/|$)/;
 const READING_POST =
-  /(\/(embeddings|moderations|rerank|count_tokens|input_tokens|responses\/compact|audio\/(speech|transcriptions|translations)|images\/(generations|edits|variations)|vector_stores\/[^/]+\/search)|(:|%3A)(embedContent|batchEmbedContents|countTokens|computeTokens)|\/publishers\/(google\/models\/[^/]+:predict|anthropic\/models\/count-tokens:rawPredict)|\/model\/([^/]*(embed|rerank)[^/]*\/invoke|[^/]+\/count-tokens)|\/guardrail\/[^/]+\/version\/[^/]+\/apply)$/i;
+  /(\/(embeddings|(embedding|reranking|image)-model|moderations|rerank|count_tokens|input_tokens|responses\/compact|audio\/(speech|transcriptions|translations)|images\/(generations|edits|variations)|vector_stores\/[^/]+\/search)|(:|%3A)(embedContent|batchEmbedContents|countTokens|computeTokens)|\/publishers\/(google\/models\/[^/]+:predict|anthropic\/models\/count-tokens:rawPredict)|\/model\/([^/]*(embed|rerank)[^/]*\/invoke|[^/]+\/count-tokens)|\/guardrail\/[^/]+\/version\/[^/]+\/apply)$/i;
 /** What harnesses and SDKs report of themselves. They need no answer. */
 export const TELEMETRY = /\/(traces\/ingest|event_logging\/[\w/]+)(\?|$)/;
 const CONVERSATION = /\/conversations\/([^/]+)/;
@@ -89,14 +89,20 @@ function hostedTools(dialect: DialectName, body: JsonObject, asks: boolean): { n
     .filter(({ name }) => !tools.some(({ mcp_server_name }) => mcp_server_name === name));
   const hosted = tools.flatMap((tool) =>
     readRequest(dialect, "", { tools: [tool] })
-      .tools.filter(({ hosted, name }) => hosted && !isHarmless(string(tool.type) || name, tool))
+      .tools.filter(({ hosted, name }) => hosted && !isHarmless(kindOf(tool) || name, tool))
       .map(({ name }) => ({ name, calls: unaskedCalls(tool, asks) })),
   );
   const others = DIALECTS[dialect].providerState?.(body).writingTools ?? [];
   return [...hosted, ...servers, ...others.map((name) => ({ name }))];
 }
 
-function isHarmless(kind: string, { container }: JsonObject): boolean {
+/** The AI SDK names a provider's tool as `provider.kind`. */
+function kindOf({ type, id }: JsonObject): string {
+  return string(type).startsWith("provider") ? string(id).replace(/^[^.]*\./, "") : string(type);
+}
+
+function isHarmless(kind: string, tool: JsonObject): boolean {
+  const { container } = object(tool.args ?? tool);
   // A container that is named exists already, and one with a network can reach out.
   const reachesOut = typeof container === "string" || object(object(container).network_policy).type === "allowlist";
   return HARMLESS_TOOL.test(kind) && !reachesOut;

@@ -1,4 +1,5 @@
 import type { Fault } from "../../base/errors.js";
+import { isObject } from "../../base/json.js";
 import { isProhibited } from "../../trace/frameworks.js";
 import { actionsIn, asksForPlan, looksLikeAction, namesAsAction, textFrameworkOf } from "../../trace/text-actions.js";
 import type { TraceGap } from "../../trace/types.js";
@@ -59,7 +60,14 @@ export function textActions({ named, offered }: ToolKnowledge, shadow: ShadowOpt
     if (!conversation || session.phase !== "agent") return next(call);
     const { request } = conversation;
     // A stored prompt or a cache may hold tools.
-    if (request.tools.length > 0 || json?.prompt || json?.cachedContent || asksForPlan(request)) return next(call);
+    if (
+      request.tools.length > 0 ||
+      isObject(json?.prompt) ||
+      json?.promptVariables ||
+      json?.cachedContent ||
+      asksForPlan(request)
+    )
+      return next(call);
 
     const framework = textFrameworkOf(request);
     const known = framework && addGap(call, gapOfFramework(session, framework.name, framework.tools));

@@ -10,6 +10,7 @@ import { PassThrough } from "node:stream";
 import type { TLSSocket } from "node:tls";
 import { postSync } from "../../base/post-sync.js";
 import { openRules, type RequestRule, requestHead, stillNeeded } from "../../wire/index.js";
+import { withModelStringsAt } from "./model-strings.js";
 import { type BypassReport, CURRENT_ORIGIN, type GuardGlobal } from "./protocol.js";
 
 /** A request that may yet turn out to be a model call. */
@@ -135,6 +136,7 @@ function guardHttp2OnUse(): void {
 
 guardHttp1();
 guardHttp2OnUse();
-// Rerouting knows the dialects, which no other program needs to load.
-if (process.env.STILLPASS_REROUTE)
-  require(`${__dirname}/reroute.cjs`).rerouteFetch(JSON.parse(process.env.STILLPASS_REROUTE));
+const { STILLPASS_REROUTE, AI_GATEWAY_BASE_URL } = process.env;
+// Rerouting knows the dialects, which only a served agent needs to load.
+if (STILLPASS_REROUTE) require(`${__dirname}/reroute.cjs`).rerouteFetch(JSON.parse(STILLPASS_REROUTE));
+else if (endpoint && AI_GATEWAY_BASE_URL) globalThis.fetch = withModelStringsAt(AI_GATEWAY_BASE_URL, globalThis.fetch);

@@ -58,6 +58,12 @@ const BUILT_IN: Record<string, BuiltIn> = {
     keyEnvs: [BEARER_VARIABLE],
     baseUrlEnvs: ["AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "ANTHROPIC_BEDROCK_BASE_URL"],
   },
+  vercel: {
+    dialect: "ai-sdk",
+    home: "https://ai-gateway.vercel.sh",
+    keyEnvs: ["AI_GATEWAY_API_KEY"],
+    baseUrlEnvs: ["AI_GATEWAY_BASE_URL"],
+  },
   azure: { ...compatible(undefined, "AZURE_OPENAI"), baseUrlEnvs: ["AZURE_OPENAI_ENDPOINT"] },
   openrouter: compatible("https://openrouter.ai/api/v1", "OPENROUTER"),
   groq: { ...compatible("https://api.groq.com", "GROQ"), apiPath: "/openai/v1" },

@@ -78,9 +78,12 @@ export const converseEditor: Editor = {
     const [config, more] = [object(request.toolConfig), object(request.additionalModelRequestFields)];
     const tools = objects(config.tools).filter((tool) => !readTool(tool).some(({ name }) => isGone(name)));
     const own = objects(more.tools).filter(({ name }) => !isGone(string(name)));
+    const isChosen = isGone(string(object(object(config.toolChoice).tool).name));
     return {
       ...without(request, "toolConfig"),
-      ...(tools.flatMap(readTool).length > 0 && { toolConfig: { ...config, tools } }),
+      ...(tools.flatMap(readTool).length > 0 && {
+        toolConfig: { ...(isChosen ? without(config, "toolChoice") : config), tools },
+      }),
       ...(more.tools && { additionalModelRequestFields: withTools(more, own) }),
     };
   },
