@@ -65,24 +65,28 @@ function relative(logs: readonly number[]): number[] {
   return logs.map((log) => Math.exp(log - largest));
 }
 
+/** Each good rate with each bad rate that it may fall to. */
+const GRID = GOOD_RATES.flatMap((good, row) =>
+  FACTORS.map((factor, column) => {
+    const bad = good * factor;
+    const logs = [Math.log(good), Math.log1p(-good), Math.log(bad), Math.log1p(-bad)] as const;
+    return { row, column, good, bad, logs };
+  }),
+);
+
 export class RateModel {
   /** By pattern. */
   readonly priors: number[];
-  readonly #grids: { good: number; bad: number; logWeight: number }[][];
+  /** By pattern, the prior over `GRID`. */
+  readonly #weights: Float64Array[];
   readonly #fits = new Map<string, CaseFit[]>();
 
   constructor(cases: readonly KnownCase[]) {
     const patterns = patternsOf(cases.length);
     const weights = fitGoodRates(cases);
     this.priors = patterns.map(({ prior }) => prior);
-    this.#grids = patterns.map(({ factors }) =>
-      GOOD_RATES.flatMap((good, row) =>
-        FACTORS.map((factor, column) => ({
-          good,
-          bad: good * factor,
-          logWeight: Math.log((weights[row] as number) * (factors[column] as number)),
-        })),
-      ).filter(({ logWeight }) => Number.isFinite(logWeight)),
+    this.#weights = patterns.map(({ factors }) =>
+      Float64Array.from(GRID, ({ row, column }) => (weights[row] as number) * (factors[column] as number)),
     );
   }
 
@@ -91,17 +95,23 @@ export class RateModel {
     const key = `${good.passed}/${good.scored} ${bad.passed}/${bad.scored}`;
     let fits = this.#fits.get(key);
     if (fits) return fits;
-    fits = this.#grids.map((grid) => {
-      const logs = grid.map((at) => at.logWeight + logLikelihoodOf(at.good, good) + logLikelihoodOf(at.bad, bad));
+    const [goodFailed, badFailed] = [good.scored - good.passed, bad.scored - bad.passed];
+    const logs = GRID.map(
+      ({ logs }) => good.passed * logs[0] + goodFailed * logs[1] + bad.passed * logs[2] + badFailed * logs[3],
+    );
+    const largest = Math.max(...logs);
+    // The floor keeps a pattern that the attempts rule out from dividing by zero.
+    const likelihoods = logs.map((log) => Math.exp(Math.max(log - largest, -600)));
+    fits = this.#weights.map((weights) => {
       const sums = { all: 0, good: 0, bad: 0 };
-      for (const [at, weight] of relative(logs).entries()) {
-        const point = grid[at] as { good: number; bad: number };
+      for (let at = 0; at < GRID.length; at++) {
+        const weight = (weights[at] as number) * (likelihoods[at] as number);
+        const point = GRID[at] as (typeof GRID)[number];
         sums.all += weight;
         sums.good += weight * point.good;
         sums.bad += weight * point.bad;
       }
-      const logLikelihood = Math.max(...logs) + Math.log(sums.all);
-      return { logLikelihood, good: sums.good / sums.all, bad: sums.bad / sums.all };
+      return { logLikelihood: largest + Math.log(sums.all), good: sums.good / sums.all, bad: sums.bad / sums.all };
     });
     this.#fits.set(key, fits);
     return fits;
