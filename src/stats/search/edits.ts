@@ -7,7 +7,7 @@ export type AppliedEdits = readonly boolean[];
 /** The pairs of more edits take too much time and memory. */
 export const MAX_EDITS = 200;
 
-const PAIRS_PRIOR = 0.25;
+const PAIRS_PRIOR = 0.1;
 /** Culprits this much less likely than the likeliest do not affect a split. */
 const NEGLIGIBLE = 1e-5;
 

@@ -3,14 +3,14 @@
 import type { Tally } from "../reliability.js";
 import type { KnownCase } from "./types.js";
 
-const GOOD_RATES = [0.01, 0.06, 0.17, 0.33, 0.5, 0.67, 0.83, 0.94, 0.99];
+const GOOD_RATES = [0.01, 0.06, 0.17, 0.33, 0.5, 0.67, 0.83, 0.93, 0.975, 0.997];
 /** Like public agent suites, in which most cases nearly always pass or nearly always fail. */
-const USUAL_WEIGHTS = [0.12, 0.06, 0.06, 0.06, 0.07, 0.08, 0.12, 0.18, 0.25];
+const USUAL_WEIGHTS = [0.12, 0.06, 0.06, 0.06, 0.07, 0.08, 0.12, 0.14, 0.12, 0.17];
 /** `USUAL_WEIGHTS` count as this many cases beside the suite's own. */
 const USUAL_CASES = 15;
 /** The bad rate, as a share of the good one. */
-const FACTORS = [1, 0.88, 0.72, 0.5, 0.25, 0.08, 0.01];
-const FAR = [0, 0, 0, 0.25, 0.2, 0.3, 0.25];
+const FACTORS = [1, 0.87, 0.75, 0.5, 0.25, 0.08, 0.01];
+const FAR = [0, 0, 0, 0.5, 0.2, 0.2, 0.1];
 
 /** A pattern has a prior probability, and a weight for each of `FACTORS`. */
 interface Pattern {
@@ -25,11 +25,14 @@ function patternsOf(cases: number): Pattern[] {
   const fallFar = (share: number): number[] => FAR.map((weight, at) => (at === 0 ? 1 - share : share * weight));
   return [
     { prior: 0, factors: fallFar(0) },
-    { prior: 0.4, factors: fallFar(Math.min(0.5, 2.5 / cases)) },
+    // A few cases fall far, or a quarter of them, or most.
+    { prior: 0.6, factors: fallFar(Math.min(0.5, 3 / cases)) },
     { prior: 0.2, factors: fallFar(0.25) },
     { prior: 0.1, factors: fallFar(0.85) },
-    { prior: 0.2, factors: [0.1, 0.5, 0.35, 0.05, 0, 0, 0] },
-    { prior: 0.1, factors: [0.05, 0.1, 0.4, 0.4, 0.05, 0, 0] },
+    // All fall a little: by about the same share, or unevenly.
+    { prior: 0.05, factors: [0.02, 0.93, 0.05, 0, 0, 0, 0] },
+    { prior: 0.03, factors: [0.02, 0.05, 0.9, 0.03, 0, 0, 0] },
+    { prior: 0.02, factors: [0.1, 0.2, 0.3, 0.35, 0.05, 0, 0] },
   ];
 }
 

@@ -7,18 +7,20 @@ import type { Contrast, Hypothesis, KnownCase, Probe, SearchFinding, SearchSpace
 
 /** The e-value at which a candidate is named: an innocent one that is tested reaches it at most once in 50 times. */
 export const PROOF = 50;
-export const MAX_ATTEMPTS = 2000;
+export const MAX_ATTEMPTS = 1500;
 
 /** Posterior probabilities: to test a culprit, to name it, and to run both ends. */
-const TEST_FROM = 0.6;
-const NAME_FROM = 0.9;
+const TEST_FROM = 0.5;
+const NAME_FROM = 0.97;
 const ENDS_FROM = 0.5;
 /** "No culprit" leaves at most so much doubt, and rests on at least so many pairs at the two ends. */
-const MAX_DOUBT = 0.01;
+const MAX_DOUBT = 0.02;
 const MIN_END_PAIRS = 4;
 /** Without a culprit: the share of the posterior that tells "always bad" from "never bad", and the most pairs spent on it. */
 const BLAME_FROM = 0.99;
 const MAX_END_PAIRS = 30;
+/** Batches begin with two attempts. A long search learns little from each, and adds two after every so many. */
+const GROWTH = 100;
 const MAX_BATCH = 16;
 /** The search gives up when this many attempts, and most of all, were unscored. */
 const MAX_UNSCORED = 12;
@@ -37,7 +39,7 @@ export interface SearchProblem<Configuration> {
   space: SearchSpace<Configuration>;
   cases: readonly KnownCase[];
   seed: number | string;
-  /** Default: `MAX_ATTEMPTS`. */
+  /** Beyond a first round at both ends. Default: `MAX_ATTEMPTS`. */
   maxAttempts?: number;
 }
 
@@ -52,6 +54,8 @@ export class Search<Configuration> {
   readonly #repeats = new Map<string, number>();
   /** By case. */
   readonly #counts: Counts[];
+  /** With no attempt known, it first runs every case at both ends: so many attempts. */
+  readonly #survey: number;
   #attempts = 0;
   #unscored = 0;
   #batch: Batch<Configuration> = { probes: [], pairs: [] };
@@ -59,7 +63,8 @@ export class Search<Configuration> {
   constructor({ space, cases, seed, maxAttempts = MAX_ATTEMPTS }: SearchProblem<Configuration>) {
     this.#space = space;
     this.#known = cases;
-    this.#maxAttempts = maxAttempts;
+    this.#survey = cases.every(({ good, bad }) => good.scored + bad.scored === 0) ? 2 * cases.length : 0;
+    this.#maxAttempts = maxAttempts + this.#survey;
     this.#posterior = new Posterior(space, cases);
     this.#random = seeded(seed);
     this.#counts = cases.map(() => ({ scored: 0, unscored: 0 }));
@@ -133,7 +138,7 @@ export class Search<Configuration> {
   #doubtOf(chances: Float64Array): number {
     const rates = this.#posterior.ratesUnder(indexOfLargest(chances));
     const drop = rates.reduce((sum, { good, bad }) => sum + good - bad, 0);
-    return chances.reduce((sum, chance) => sum + chance, 0) * Math.min(1, drop);
+    return chances.reduce((sum, chance) => sum + chance, 0) * Math.min(1, drop) ** 2;
   }
 
   #left(probabilities: Float64Array): { hypothesis: Hypothesis; probability: number }[] {
@@ -151,12 +156,11 @@ export class Search<Configuration> {
   #plan(probabilities: Float64Array): Batch<Configuration> {
     const chances = probabilities.subarray(0, -2);
     const [alwaysBad, neverBad] = [...probabilities.subarray(-2)] as [number, number];
-    const size = Math.min(MAX_BATCH, 2 + 2 * Math.floor(this.#attempts / 40));
+    const size = Math.min(MAX_BATCH, 2 + 2 * Math.floor((this.#attempts - this.#survey) / GROWTH));
     const leader = indexOfLargest(probabilities);
     const hypothesis = this.#posterior.hypotheses[leader] as Hypothesis;
 
-    if (this.#attempts === 0 && this.#known.every(({ good, bad }) => good.scored + bad.scored === 0)) {
-      // Nothing is known yet of which cases fell.
+    if (this.#attempts < this.#survey) {
       const everyCase = this.#posterior.ratesUnder(0).map((rates, index) => ({ index, rates }));
       return this.#paired([this.#ends], everyCase);
     }
