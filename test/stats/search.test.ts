@@ -99,6 +99,22 @@ describe("a search among commits", () => {
     expect([4, 5, 6].filter((position) => ran.has(position))).toEqual([]);
   });
 
+  test("gets past 400 commits in a row that cannot be run without trying each", () => {
+    for (const first of [100, 900]) {
+      const space = new CommitSpace(1000);
+      const search = new Search({ space, cases, seed: 1 });
+      let skips = 0;
+      for (let probes = search.next(); probes.length > 0; probes = search.next()) {
+        const broken = probes.find(({ configuration }) => configuration > 300 && configuration <= 700);
+        if (!broken) search.record(probes.map(from(first)));
+        else space.skip(broken.configuration);
+        skips += Number(broken !== undefined);
+      }
+      expect(search.finding()).toMatchObject({ culprit: single(first) });
+      expect(skips).toBeLessThan(20);
+    }
+  });
+
   test("runs none of the commits that are alike, unless the drop turns out to lie among them", () => {
     const search = (first: number) => {
       const space = new CommitSpace(100);

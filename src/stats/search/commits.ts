@@ -4,6 +4,8 @@ import type { Contrast, Culprit, SearchSpace } from "./types.js";
 const ALIKE_WEIGHT = 0.01;
 /** A commit that is checked out already is probed again if it splits the posterior within this much of a half. */
 const NEAR_ENOUGH = 0.1;
+/** To get away from commits that cannot be run, a split may miss a half by this much. */
+const STILL_TELLING = 0.45;
 
 /**
  * Commits in order. A configuration is a position: 0 is the good commit, and `count` the bad one. A culprit's candidate
@@ -51,10 +53,12 @@ export class CommitSpace implements SearchSpace<number> {
   split(chances: Float64Array, target: number): number {
     let best = { position: 0, miss: Number.POSITIVE_INFINITY };
     let chanceOfBad = 0;
+    const clearanceOf = this.#clearances();
     for (let position = 0; position <= this.ends[1]; position++) {
       chanceOfBad += chances[position - 1] ?? 0;
       const distance = Math.abs(chanceOfBad - target);
-      const miss = distance <= NEAR_ENOUGH && this.#probed.has(position) ? distance - 1 : distance;
+      const isPreferred = this.#probed.has(position) && distance <= NEAR_ENOUGH;
+      const miss = distance - (isPreferred ? 2 : distance <= STILL_TELLING ? clearanceOf(position) : 0);
       if (miss < best.miss && !this.#skipped.has(position)) best = { position, miss };
     }
     this.#probed.add(best.position);
@@ -67,6 +71,16 @@ export class CommitSpace implements SearchSpace<number> {
 
   key(position: number): string {
     return String(position);
+  }
+
+  /**
+   * How far a commit lies from the skipped ones, from 0 to 1. Commits that cannot be run come in stretches, and each
+   * costs a checkout, so the splits keep away: twice as far for every further one.
+   */
+  #clearances(): (position: number) => number {
+    const skipped = [...this.#skipped];
+    const reach = Math.min(2 ** (skipped.length - 1), this.ends[1] / 4);
+    return (position) => skipped.reduce((least, other) => Math.min(least, Math.abs(position - other) / reach), 1);
   }
 
   #nearest(position: number, step: 1 | -1): number {
