@@ -35,7 +35,9 @@ export function declareOperation(program: Command, dispatch: Dispatch): void {
 
   program
     .command("prune")
-    .description("remove old runs, except those that baselines, comparisons, labels, findings and holds need")
+    .description(
+      "remove old runs and searches, except those that baselines, comparisons, labels, findings and holds need",
+    )
     .option("--older-than <time>", "a span such as 30d, or a date such as 2027-01-31 (in UTC)")
     .option("--keep <n>", "keep this many of each suite's latest runs, however old", number)
     .option("--suite <name>", "only this suite's runs")
