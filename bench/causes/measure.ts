@@ -20,11 +20,11 @@ export interface Planted {
   withoutGate?: boolean;
 }
 
-/** Shares of the searches, then means and the 95th percentile of attempts. */
-export type Figures = Record<"right" | "wrongCulprit" | "wrongOther" | "undecided", number> &
+/** Shares of the searches, then means. `cleared`: rightly no culprit, and undecided whether the cases got worse. */
+export type Figures = Record<"right" | "wrongCulprit" | "wrongOther" | "cleared" | "undecided", number> &
   Record<"attempts" | "attempts95" | "batches" | "configurations", number>;
 
-/** So many cases, chosen at random, fall from one rate to another. */
+/** So many cases fall from one rate to another. */
 export const fall =
   (count: number, from: number, to: number): Change =>
   (chances) =>
@@ -51,7 +51,16 @@ function redGate({ change, cases = 40, withoutGate }: Planted, suites: Suite[], 
 }
 
 export function measure(planted: Planted, suites: Suite[], simulations: number): Figures {
-  const sums = { right: 0, wrongCulprit: 0, wrongOther: 0, undecided: 0, attempts: 0, batches: 0, configurations: 0 };
+  const sums = {
+    right: 0,
+    wrongCulprit: 0,
+    wrongOther: 0,
+    cleared: 0,
+    undecided: 0,
+    attempts: 0,
+    batches: 0,
+    configurations: 0,
+  };
   const attempts: number[] = [];
   for (let done = 0; done < simulations; done++) {
     const random = seeded(`${DEFAULTS.seed} ${planted.name} ${done}`);
@@ -70,7 +79,8 @@ export function measure(planted: Planted, suites: Suite[], simulations: number):
       () => sums.batches++,
     );
     if (finding.verdict === "found") sums[isDeepStrictEqual(finding.culprit, culprit) ? "right" : "wrongCulprit"]++;
-    else if (finding.verdict === "undecided") sums.undecided++;
+    else if (finding.verdict === "undecided")
+      sums[finding.why !== "no-culprit" ? "undecided" : culprit ? "wrongOther" : "cleared"]++;
     else sums[finding.verdict === planted.truth ? "right" : "wrongOther"]++;
     sums.attempts += finding.attempts;
     sums.configurations += configurations.size;
