@@ -17,11 +17,23 @@ const far = fall(3, 0.95, 0.1);
 const near = fall(3, 0.85, 0.4);
 
 function table(rows: [string, Planted["space"], Planted["truth"], Planted["change"]][], withoutGate = false): void {
-  head("Planted", "Right", "Wrong culprit", "Wrong otherwise", "Undecided", "Attempts", "95th pct.", "Batches", "Arms");
+  head(
+    "Planted",
+    "Right",
+    "Wrong culprit",
+    "Wrong otherwise",
+    "Cleared",
+    "Undecided",
+    "Attempts",
+    "95th pct.",
+    "Batches",
+    "Arms",
+  );
   for (const [name, space, truth, change] of rows) {
     const figures = measure({ name, space, truth, change, withoutGate }, suites, SIMULATIONS);
-    const { right, wrongCulprit, wrongOther, undecided, attempts, attempts95, batches, configurations } = figures;
-    const shares = [`${(100 * right).toFixed(1)}%`, ...[wrongCulprit, wrongOther, undecided].map(percent)];
+    const { right, wrongCulprit, wrongOther, cleared, undecided, attempts, attempts95, batches, configurations } =
+      figures;
+    const shares = [`${(100 * right).toFixed(1)}%`, ...[wrongCulprit, wrongOther, cleared, undecided].map(percent)];
     row(name, ...shares, attempts.toFixed(1), attempts95, batches.toFixed(0), configurations.toFixed(0));
   }
 }
