@@ -9,7 +9,7 @@ import { isNamelessCall, readTurn } from "./parts.js";
 
 const FILTERED = /SAFETY|RECITATION|BLOCK|PROHIBITED|SPII|LANGUAGE|MODEL_ARMOR|ESCALATION|PUP_/;
 /** These models bill once for a prompt whose search found a source. Later models bill each query. */
-const BILLS_PER_PROMPT = /gemini-[12][.-]/;
+export const BILLS_PER_PROMPT = /gemini-[12][.-]/;
 
 export class GeminiAssembler implements Assembler {
   #id: string | undefined;
