@@ -10,6 +10,7 @@ import { without } from "./editor.js";
 import type { Embedder } from "./embeddings.js";
 import { object } from "./fields.js";
 import { gemini } from "./gemini/index.js";
+import { interactions } from "./interactions/index.js";
 import { isGooglePath, routeOf, withModelInPath } from "./paths.js";
 import { Reader, type ResponseHead } from "./reader.js";
 import { responses } from "./responses/index.js";
@@ -21,6 +22,7 @@ const LISTED = {
   "openai-responses": responses,
   anthropic,
   gemini,
+  "gemini-interactions": interactions,
   bedrock: converse,
   "bedrock-anthropic": invokeAnthropic,
   "ai-sdk": aiSdk,

@@ -24,6 +24,10 @@ export const CONTRACTS = {
     wire: ["bedrock", "bedrock*", "bedrock-anthropic", "bedrock-anthropic*"],
   },
   "an AI SDK model string": { agent: exported("model-string.js"), wire: ["ai-sdk", "ai-sdk*"] },
+  "@google/genai on Interactions": {
+    agent: exported("interactions.js"),
+    wire: ["", "*", "", "*"].map((streams) => `gemini-interactions${streams}`),
+  },
   boto3: { agent: exported("bedrock.py"), wire: ["bedrock", "bedrock*"], isPython: true },
   "a Node server with useChat's stream": {
     agent: {

@@ -25,6 +25,12 @@ export const OPENING = {
     tools: TOOLS.map(({ parameters: input_schema, ...tool }) => ({ ...tool, input_schema })),
   },
   gemini: { contents: [{ role: "user", parts: [{ text: "Hi" }] }], tools: [{ functionDeclarations: TOOLS }] },
+  "gemini-interactions": {
+    model: "m",
+    store: false,
+    input: "Hi",
+    tools: TOOLS.map((tool) => ({ type: "function", ...tool })),
+  },
   bedrock: {
     messages: [{ role: "user", content: [{ text: "Hi" }] }],
     toolConfig: {
@@ -47,6 +53,7 @@ export const PATHS = {
   anthropic: "/v1/messages",
   gemini: "/v1beta/models/m:generateContent",
   "ai-sdk": "/v3/ai/language-model",
+  "gemini-interactions": "/v1beta/interactions",
   bedrock: "/model/m/converse",
   "bedrock-anthropic": "/model/m/invoke",
 };

@@ -64,7 +64,7 @@ test("after a shadowed agent's answer, only the suite's own code may call around
 });
 
 test.each([
-  ["/v1beta/interactions", {}],
+  ["/model/meta.llama3/invoke", { tools: undefined }],
   ["/v1/threads/t_1/runs", { tools: undefined, assistant_id: "asst_1" }],
   ["/api/chat", { tools: undefined }],
   ["/v9/unheard-of", {}],

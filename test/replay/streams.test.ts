@@ -78,6 +78,14 @@ function streamOf(dialect: DialectName, text: string[], args: string[]): string 
       ...text.map((delta) => ({ type: "text-delta", id: "t", delta })),
       ...args.map((delta) => ({ type: "tool-input-delta", id: "c", delta })),
     ],
+    "gemini-interactions": [
+      ...text.map((piece) => ({ event_type: "step.delta", index: 0, delta: { type: "text", text: piece } })),
+      ...args.map((piece) => ({
+        event_type: "step.delta",
+        index: 1,
+        delta: { type: "arguments_delta", arguments: piece },
+      })),
+    ],
     bedrock: [
       ...text.map((piece) => converse(0, { text: piece })),
       { type: "contentBlockStart", contentBlockIndex: 1, start: { toolUse: { toolUseId: "c", name: "f" } } },

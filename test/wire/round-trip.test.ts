@@ -33,6 +33,7 @@ const replies = fc
 /** What a dialect's replies have no place for. */
 const NOT_CARRIED = {
   gemini: { usage: { cacheWriteTokens: 0 } },
+  "gemini-interactions": { usage: { cacheWriteTokens: 0 } },
   bedrock: { id: undefined, model: undefined, usage: { reasoningTokens: 0 } },
   "bedrock-anthropic": { model: undefined },
 };

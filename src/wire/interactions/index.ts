@@ -1,0 +1,77 @@
+/** Gemini's Interactions API, in the form that has steps. */
+import type { JsonObject } from "../../base/json.js";
+import { isImage } from "../../base/media.js";
+import type { Dialect } from "../dialect.js";
+import { without } from "../editor.js";
+import { string } from "../fields.js";
+import { gemini } from "../gemini/index.js";
+import { partsOf } from "../media.js";
+import { interactionEditor } from "./edit.js";
+import { InteractionAssembler } from "./reply.js";
+import { readInteractionRequest } from "./request.js";
+import { stepsOf } from "./steps.js";
+import { interactionWriter } from "./write.js";
+
+export const interactions: Dialect = {
+  servesRoute: (route) => route.endsWith("/interactions"),
+  // Other services have this route too, and an `agent` of their own.
+  isModelCall: (body, route) =>
+    ("input" in body || "previous_interaction_id" in body) &&
+    (typeof body.model === "string" || (typeof body.agent === "string" && /\/v1(alpha|beta)/.test(route))),
+  apiVersionPath: gemini.apiVersionPath,
+  keyHeader: gemini.keyHeader,
+  embedder: gemini.embedder,
+  readRequest: readInteractionRequest,
+  normalizeRequest: (request) => without(request, "labels"),
+  contentFields: ["input", "system_instruction", "tools", "previous_interaction_id", "labels"],
+  stateFields: ["agent", "environment", "cached_content", "background", "continuation_token"],
+  storage: { stores: ({ store }) => store !== false, instructions: "system_instruction" },
+  assembler: InteractionAssembler,
+  writer: interactionWriter,
+  editor: interactionEditor,
+  idPrefixes: { reply: "v1_", call: "call_" },
+  deltaPaths: /^\/delta\/(text|arguments|content\/text)$/,
+
+  /** One of Google's agents runs tools that no request lists. */
+  providerState: ({ background, stream, agent, environment }) => ({
+    repliesLater: background === true && stream !== true,
+    writingTools: [...(agent ? [string(agent)] : []), ...(environment ? ["environment"] : [])],
+  }),
+
+  withModel: (path, body, model) => ({ path, body: { ...body, [body.agent ? "agent" : "model"]: model } }),
+
+  withStoredHistory(request, earlier) {
+    // Each reply is taken once, since a server that gives all one id would make a cycle.
+    const open = [...earlier];
+    let written: JsonObject = request;
+    for (;;) {
+      const at = open.findLastIndex(({ reply }) => reply.id && reply.id === written.previous_interaction_id);
+      const [link] = at < 0 ? [] : open.splice(at, 1);
+      if (!link) return written;
+      const { previous_interaction_id, input } = link.request;
+      written = {
+        ...without(written, "previous_interaction_id"),
+        ...(previous_interaction_id && { previous_interaction_id }),
+        input: [...stepsOf(input), ...interactionEditor.turn(link.reply, link.request), ...stepsOf(written.input)],
+      };
+    }
+  },
+
+  writePrompt: (model, { system, messages, temperature, maxOutputTokens }) => ({
+    path: "/interactions",
+    body: {
+      model,
+      system_instruction: system,
+      input: messages.map((message) => ({
+        type: message.role === "user" ? "user_input" : "model_output",
+        content: partsOf<object>(
+          message,
+          (text) => ({ type: "text", text }),
+          (media) => ({ type: isImage(media) ? "image" : "document", mime_type: media.mediaType, data: media.base64 }),
+        ),
+      })),
+      store: false,
+      generation_config: { temperature, max_output_tokens: maxOutputTokens },
+    },
+  }),
+};
