@@ -8,31 +8,31 @@ import { hasCorpus } from "../../test/support/corpus.js";
 import { head, percent, printTables, row, seconds } from "../tables.js";
 import {
   type Change,
+  cell,
   DEFAULTS,
   drop,
   type Figures,
+  MANY,
   measure,
   none,
   oddsDrop,
   oneCaseFalls,
   rise,
   type Setup,
+  SOME,
   sharedShift,
 } from "./measure.js";
+import { sharedTables } from "./shared-allowance.js";
 import { splitVerdicts } from "./splits.js";
 import { madeUpSuites, mixed, realSuites, type Suite, uniform } from "./suites.js";
 
 if (!hasCorpus) throw new Error("Set STILLPASS_CORPUS to the folder that holds tau-airline, holmesgpt and bc-bench.");
 
-const SOME = Number(process.env.SIMULATIONS ?? 1000);
-const MANY = 10 * SOME;
 const RULES: RuleName[] = ["strict", "paired", "sequential"];
 const real = realSuites();
 const headline = real.filter(({ name }) =>
   /tau-airline|holmesgpt, gpt-4\.1|Copilot\/claude-opus-4-6@0\.5\.0/.test(name),
 );
-
-const cell = ({ regressed, attempts }: Figures): string => `${percent(regressed)} at ${attempts.toFixed(2)}`;
 
 function sequentialTable(suites: Suite[], points: number): void {
   head("Suite", "No change", `${points} points`, "One broken", "Interval holds");
@@ -106,6 +106,7 @@ const tables: Record<string, () => void> = {
     }
     console.log(`\nA true drop of 4 points on 1,000 mixed cases: ${cell(measure(mixed(1000), drop(4), SOME))}`);
   },
+  ...sharedTables,
   splits() {
     head("Rule", "Real no-change splits", "With an alarm at any look");
     for (const rule of RULES) {

@@ -4,8 +4,12 @@ import { drawBinomial, drawNormal, type Random, seeded } from "../../src/stats/m
 import { mean } from "../../src/stats/reliability.js";
 import type { GateSettings } from "../../src/stats/types.js";
 import { DEFAULTS as SUITE_DEFAULTS } from "../../src/suite/resolve/settings.js";
+import { percent } from "../tables.js";
 import type { Scorer, ScoreSource } from "./scores.js";
 import type { Suite } from "./suites.js";
+
+export const SOME = Number(process.env.SIMULATIONS ?? 1000);
+export const MANY = 10 * SOME;
 
 export const DEFAULTS: GateSettings = {
   rule: "sequential",
@@ -93,6 +97,9 @@ export interface Setup extends Partial<GateSettings> {
 /** Shares of the simulated gates, except `attempts`, which is a mean per case. */
 export type Figures = Record<"regressed" | "improved" | "borderline" | "inconclusive" | "costly", number> &
   Record<"covered" | "attempts", number>;
+
+export const cell = ({ regressed, attempts }: Pick<Figures, "regressed" | "attempts">): string =>
+  `${percent(regressed)} at ${attempts.toFixed(2)}`;
 
 export function measure(suite: Suite, change: Change, simulations: number, setup: Setup = {}): Figures {
   const { baseline: sizes = [3], costFactor, outage = 0, tagSizes = [], scores = [], ...overrides } = setup;

@@ -29,10 +29,11 @@ export function realScores(): Map<string, Map<string, number[]>> {
 
 /** Each draw takes another real system, unchanged. */
 export function unchangedReal(): ScoreSource {
-  const systems = Array.from(realScores().values(), (cases) => Array.from(cases.values(), oneOf));
+  let systems: Scorer[][] | undefined;
   return {
     name: "real F1",
     draw(size, random) {
+      systems ??= Array.from(realScores().values(), (cases) => Array.from(cases.values(), oneOf));
       const system = pick(systems, random);
       return Array.from({ length: size }, () => pick(system, random)).map((scorer) => [scorer, scorer]);
     },

@@ -48,7 +48,11 @@ function guardrailsNeedMore(cases: readonly PairedCase[], settings: GateSettings
 
 function keptRunning(cases: readonly PairedCase[], { tags, measures }: Tests): PairedCase[] {
   const needed = new Set([...tags, ...measures].flatMap((test) => test.cases));
-  return cases.map((one, index) => (needed.has(index) ? { ...one, neverRests: true } : one));
+  return cases.map(({ baseline, attempts, neverRests }, index) => ({
+    baseline,
+    attempts,
+    neverRests: neverRests || needed.has(index),
+  }));
 }
 
 /** Whether the pass rate or a measure has regressed, and else whether another round could show it. */
