@@ -23,7 +23,7 @@ export { type ByteRange, RangeReader, splitJsonFile } from "./json-ranges.js";
 export { holderOf, lockRun } from "./lock.js";
 export { mustPassNow } from "./marked-cases.js";
 export { maskedJson, maskFields, maskTrace } from "./masking.js";
-export { measuresOf } from "./measures.js";
+export { measuresOf, summariseMeasures } from "./measures.js";
 export { MediaWriter, ProjectMedia, removeUnusedMedia } from "./media.js";
 export {
   alwaysCrashed,

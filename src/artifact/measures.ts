@@ -2,8 +2,9 @@
 import type { CheckResult } from "../checks/types.js";
 import { byMeasure, countedSamples, MEASURE_KINDS, type MeanSummary, meanInterval } from "../stats/means.js";
 import type { Measured, Outcome } from "../stats/types.js";
-import type { CaseSpec } from "../suite/manifest.js";
 import type { Summary } from "./format.js";
+
+type CaseChecks = { name: string; checks?: readonly { name: string }[] };
 
 /** A check may name its metrics after its data. The summary keeps those that most attempts report. */
 const MAX_SUMMARY_METRICS = 100;
@@ -27,9 +28,9 @@ export function measuresOf(checks: readonly CheckResult[]): Measured {
 }
 
 export function summariseMeasures(
-  cases: readonly Pick<CaseSpec, "checks">[],
+  cases: readonly CaseChecks[],
   attempts: readonly (readonly Outcome[])[],
-  mask: (text: string) => string,
+  mask = (text: string): string => text,
 ): Pick<Summary, "scores" | "metrics"> {
   const samples = attempts.map(countedSamples);
   const due = attemptsByCheck(cases, attempts);
@@ -47,7 +48,7 @@ export function summariseMeasures(
 
 /** Returns how many attempts should have given a measure: those of the cases that have its check, or else all. */
 function attemptsByCheck(
-  cases: readonly Pick<CaseSpec, "checks">[],
+  cases: readonly CaseChecks[],
   attempts: readonly (readonly Outcome[])[],
 ): (measure: string) => number {
   const ofOwnCheck = new Map<string, number>();

@@ -17,6 +17,8 @@ const attempts = z
       status: z.enum(["passed", "failed", "unscored"]),
       usd: z.nullable(amount),
       seconds: z.nullable(amount),
+      scores: z.optional(z.record(z.string(), z.nullable(z.number()))),
+      metrics: z.optional(z.record(z.string(), z.number())),
       missed: z.optional(z.array(z.object({ judge: z.string(), criterion: z.string() }))),
       failedCheck: z.optional(z.string()),
       stubbed: z.optional(names),

@@ -30,11 +30,8 @@ export function asBaseline(run: StoredRun, suite?: string): Baseline {
   const { head, path } = run;
   const unfit = whyNotBaseline(head, suite);
   if (unfit) throw refusal(path, ...unfit);
-  const cases = Array.from(run.cases(), ({ name, inputHash, gradingHash, tags, attempts }) => ({
-    name,
-    inputHash,
-    gradingHash,
-    tags,
+  const cases = Array.from(run.cases(), ({ name, inputHash, gradingHash, tags, mustPass, knownFailing, attempts }) => ({
+    ...{ name, inputHash, gradingHash, tags, mustPass, knownFailing },
     ...summarise(attempts.map(outcomeOf)),
   }));
   const baseline = { path, head, stored: run, cases };

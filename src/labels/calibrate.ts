@@ -2,6 +2,8 @@
 import { groupBy } from "../base/group-by.js";
 import { type Agreement, agreementOf, type Crosstab, sumOf } from "../stats/judges/agreement.js";
 import { correctRates, type Split } from "../stats/judges/corrected-rate.js";
+import { type RankedLabel, rankingOf } from "../stats/judges/ranking.js";
+import { named } from "../stats/means.js";
 import { mean } from "../stats/reliability.js";
 import { invalidLabels, type LabelFile } from "./file.js";
 import { type Label, nameKey } from "./label.js";
@@ -103,16 +105,20 @@ export function agreementWith(labelled: Item[]): Agreement {
 }
 
 function calibrateJudge(items: Item[]): JudgeCalibration {
-  const { judge, hash, model } = (items[0] as Item).verdict;
+  const { judge, hash, model, scoreOnly } = (items[0] as Item).verdict;
   const labelled = items.filter(isLabelled);
   const cases = byCase(labelled);
   const names = [...new Set(labelled.flatMap(({ labels }) => labels.map(({ labeler }) => labeler)))].sort();
+  const withVerdicts = scoreOnly ? [] : labelled;
+  const scales = scalesOf(cases);
   return {
     judge,
     hash,
     model,
     n: labelled.length,
-    labelers: names.map((labeler) => {
+    ...(scoreOnly && { scoreOnly }),
+    ...(scales.length > 0 && { scales }),
+    labelers: (scoreOnly ? [] : names).map((labeler) => {
       const tables = crosstabs(cases, theJudge, theLabeler(labeler));
       const [bothPassed, onlyJudgePassed, onlyLabelerPassed, bothFailed] = sumOf(tables);
       const confusion = { bothPassed, onlyJudgePassed, onlyLabelerPassed, bothFailed };
@@ -124,12 +130,26 @@ function calibrateJudge(items: Item[]): JudgeCalibration {
         return tables.length > 0 ? { labelers: [first, second] as [string, string], ...agreementOf(tables) } : [];
       }),
     ),
-    disagreements: labelled.flatMap(disagreementsOn),
-    metrics: metricSplits(labelled),
-    scores: scoreSpread(labelled),
+    disagreements: withVerdicts.flatMap(disagreementsOn),
+    metrics: metricSplits(withVerdicts),
+    scores: scoreSpread(withVerdicts),
     // Follow-ups are chosen by their outcome, so no rate counts them.
-    ...correction(items.filter(({ attempt }) => !attempt.followUp)),
+    ...(scoreOnly
+      ? { sensitivity: null, specificity: null, passRates: [] }
+      : correction(items.filter(({ attempt }) => !attempt.followUp))),
   };
+}
+
+function scalesOf(cases: Item[][]): NonNullable<JudgeCalibration["scales"]> {
+  const names = new Set(cases.flat().flatMap(({ verdict }) => Object.keys(verdict.scores ?? {})));
+  return [...names].map((name) => {
+    const labelsOf = ({ verdict, labels }: Item): RankedLabel[] => {
+      const score = named(verdict.scores, name);
+      return typeof score === "number" ? labels.map(({ passed }) => ({ score, passed })) : [];
+    };
+    const ranked = cases.map((items) => items.flatMap(labelsOf)).filter((labels) => labels.length > 0);
+    return { name, n: ranked.flat().length, ...rankingOf(ranked) };
+  });
 }
 
 function disagreementsOn({ run, attempt, verdict, labels }: Item): Disagreement[] {

@@ -1,6 +1,7 @@
 /** The result of holding judges against labels. `null` is unknown. */
 import type { Agreement, Estimate } from "../stats/judges/agreement.js";
 import type { Correction } from "../stats/judges/corrected-rate.js";
+import type { Ranking } from "../stats/judges/ranking.js";
 import type { Metrics } from "../suite/types.js";
 
 export interface Calibration {
@@ -21,6 +22,10 @@ export interface JudgeCalibration {
   model: string;
   /** Verdicts that have a label. */
   n: number;
+  /** It has no pass mark, so only `scales` and `pairs` tell of it. */
+  scoreOnly?: true;
+  /** Each of its scores against the labels. Missing when it has none. */
+  scales?: (Ranking & { name: string; n: number })[];
   /** The judge against each labeler. */
   labelers: (Agreement & { labeler: string; confusion: Confusion })[];
   /** Every two labelers, on the attempts that both labelled. */

@@ -1,8 +1,9 @@
 /** What a run's judges decided, which is all that labelling needs of it. */
 
-import type { StoredRun } from "../artifact/index.js";
+import { measuresOf, type StoredRun } from "../artifact/index.js";
 import { usageError } from "../base/errors.js";
 import type { CheckResult } from "../checks/types.js";
+import type { Measured } from "../stats/types.js";
 import { suggest } from "../suite/spelling.js";
 import type { Metrics } from "../suite/types.js";
 import { BadLabel, type Label, parseLabel } from "./label.js";
@@ -13,6 +14,10 @@ export interface JudgeVerdict extends Pick<NonNullable<CheckResult["judge"]>, "m
   passed: boolean;
   reason?: string;
   metrics?: Metrics;
+  /** By the names that they are gated under. */
+  scores?: Measured["scores"];
+  /** It has no pass mark, so `passed` says nothing. */
+  scoreOnly?: true;
 }
 
 export interface JudgedAttempt {
@@ -42,10 +47,23 @@ export function verdictsOf(run: Pick<StoredRun, "head" | "cases">): RunVerdicts 
   return { run: run.head.id, suite: run.head.suite, attempts };
 }
 
-export function verdictIn({ name, status, judge, reason, metrics }: CheckResult): JudgeVerdict[] {
+export function verdictIn(check: CheckResult): JudgeVerdict[] {
+  const { name, status, judge, reason, metrics, scoreOnly } = check;
   if (!judge || (status !== "passed" && status !== "failed")) return [];
   const { model, hash, missed } = judge;
-  return [{ judge: name, model, hash, missed, passed: status === "passed", reason, metrics }];
+  return [
+    {
+      judge: name,
+      model,
+      hash,
+      missed,
+      passed: status === "passed",
+      reason,
+      metrics,
+      scores: measuresOf([check]).scores,
+      scoreOnly,
+    },
+  ];
 }
 
 /** Why a label cannot be of the attempt whose id it has, if it cannot. */

@@ -6,6 +6,8 @@ import { timeWords } from "../base/time.js";
 import { explanationLines } from "../report/terminal/explanation.js";
 import { escapeControls, oneLine, type Styler, type TextStyle, table } from "../report/terminal/styles.js";
 import { costWords, dollars, rate, signed } from "../report/text/figures.js";
+import { meanText } from "../report/text/means.js";
+import { named } from "../stats/means.js";
 import { baselineRateWords, readingWords, shiftWords } from "./findings/cause.js";
 import type { FindingExplanation } from "./findings/explanation.js";
 import type { DetectorReadings, Finding } from "./findings/finding.js";
@@ -13,6 +15,7 @@ import { canAccept } from "./findings/resolve.js";
 import { type SeriesRun, type Symptom, versionWords } from "./history/series.js";
 
 const MAX_CASES = 20;
+const MAX_SCORES = 3;
 const SYMPTOM_WORDS: Record<Symptom, string> = {
   "pass-rate": "regressed",
   cost: "costs more",
@@ -34,6 +37,9 @@ export function runLine(run: SeriesRun, styler: Styler = (_, text) => text): str
   const { routine, suite, purpose, passRate, change, attempts, spentUsd, id } = run;
   const figures = [
     `pass rate ${rate(passRate?.estimate)}${change ? ` (${signed(change.estimate)} points)` : ""}`,
+    ...Object.entries(run.scores ?? {})
+      .slice(0, MAX_SCORES)
+      .map(([name, { mean }]) => `${oneLine(name, 40)} ${meanText(mean, "scores")}`),
     plural(attempts, "attempt"),
     costWords(spentUsd),
     `run ${id}`,
@@ -44,6 +50,7 @@ export function runLine(run: SeriesRun, styler: Styler = (_, text) => text): str
 
 export function runTable(runs: SeriesRun[], styler: Styler): string[] {
   const titles = "run,suite,outcome,pass rate,consistency,attempts,spent,time each,version,models".split(",");
+  const scores = [...new Set(runs.toReversed().flatMap((run) => Object.keys(run.scores ?? {})))].slice(0, MAX_SCORES);
   const rows = runs.map((run) => [
     run.id,
     oneLine(`${run.routine}/${run.suite}`, 50),
@@ -59,8 +66,11 @@ export function runTable(runs: SeriesRun[], styler: Styler): string[] {
         ]),
     oneLine(versionWords(run.version), 40),
     oneLine(run.models.join(", "), 60),
+    ...scores.map((name) =>
+      run.endedAt === undefined ? "" : meanText(named(run.scores, name)?.mean ?? null, "scores"),
+    ),
   ]);
-  return table([titles, ...rows]);
+  return table([[...titles, ...scores.map((name) => oneLine(name, 30))], ...rows]);
 }
 
 function headLines({ id, kind, state, cause, openedAt, summary }: Finding, styler: Styler): string[] {

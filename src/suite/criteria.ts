@@ -11,3 +11,8 @@ export function criterionText(criterion: Criterion): string {
   if (!isScale(criterion)) return criterion;
   return [criterion.description, ...criterion.scale.map((text, index) => `  ${index + 1}: ${text}`)].join("\n");
 }
+
+/** A judge without one gives scores alone, and passes every answer. */
+export function hasPassMark({ criteria }: { criteria: Record<string, Criterion> }): boolean {
+  return Object.values(criteria).some((criterion) => !isScale(criterion) || criterion.passAt !== undefined);
+}

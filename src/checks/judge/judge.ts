@@ -1,5 +1,5 @@
 import { stringifyJson } from "../../base/json.js";
-import { isScale } from "../../suite/criteria.js";
+import { hasPassMark } from "../../suite/criteria.js";
 import type { JudgeSpec } from "../../suite/manifest.js";
 import type { CheckOutcome } from "../../suite/types.js";
 import { type AskModel, askUntilParsed } from "../ask.js";
@@ -66,7 +66,7 @@ function scalesOf({ criteria }: JudgeSpec, verdicts: CriterionVerdict[]): JudgeO
   );
   const [first] = scores;
   if (!first) return undefined;
-  const scoreOnly = Object.values(criteria).every((criterion) => isScale(criterion) && criterion.passAt === undefined);
+  const scoreOnly = !hasPassMark({ criteria });
   return {
     ...(scores.length === 1 ? { score: first[1] } : { scores: Object.fromEntries(scores) }),
     ...(scoreOnly && { scoreOnly }),

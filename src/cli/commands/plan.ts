@@ -43,11 +43,20 @@ function planFor({ head, cases }: Baseline, flags: PlanFlags, share: number): Ga
   // A case's cost is the agent's alone. Judges and retries are billed too, and are spread evenly.
   const agentUsd = cases.reduce((sum, { usd, scored }) => sum + (usd ?? 0) * scored, 0);
   const otherUsd = summary.spentUsd === null ? null : Math.max(0, summary.spentUsd - agentUsd) / summary.attempts;
-  const billed = cases.map((one) => ({
-    ...one,
-    usd: one.usd === null || otherUsd === null ? null : one.usd + otherUsd,
-  }));
+  const billed = cases
+    .filter(({ knownFailing }) => !knownFailing)
+    .map((one) => ({
+      ...one,
+      usd: one.usd === null || otherUsd === null ? null : one.usd + otherUsd,
+    }));
   const forecasts = simulate(billed, { ...regression, rule, repeats, threshold, seed: id, share }, concurrency);
-  const baseline = { id, cases: summary.cases, repeats: head.repeats, passRate: summary.passRate };
+  const baseline = {
+    id,
+    cases: summary.cases,
+    repeats: head.repeats,
+    passRate: summary.passRate,
+    scores: summary.scores,
+    metrics: summary.metrics,
+  };
   return forecasts && { suite, rule, repeats, concurrency, share, baseline, ...forecasts };
 }

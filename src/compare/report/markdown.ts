@@ -5,7 +5,7 @@ import { explanationBlocks } from "../../report/markdown-explanation.js";
 import { factList, fitted, SIGNS, table, text } from "../../report/markdown-parts.js";
 import { WORST_FIRST } from "../../stats/compare/types.js";
 import type { Comparison } from "../comparison.js";
-import { armTable, criterionTable, flipTable, type TextTable } from "./tables.js";
+import { armTable, criterionTable, flipTable, measureTable, type TextTable } from "./tables.js";
 import { comparisonWords, LIMITS } from "./words.js";
 
 export interface MarkdownEvidence {
@@ -42,7 +42,7 @@ function section(comparison: Comparison, room: number): string[] {
       { label: "Comparison", text: `${id} · ${variant}` },
     ]),
     ...(explanation && room > 0 ? explanationBlocks(explanation, room) : []),
-    ...[flipTable, criterionTable].flatMap((tableOf) => tableBlocks(tableOf(comparison), room)),
+    ...[measureTable, flipTable, criterionTable].flatMap((tableOf) => tableBlocks(tableOf(comparison), room)),
   ];
 }
 

@@ -1,12 +1,13 @@
 /** A comparison's tables as plain text, which each report lays out and escapes in its own way. */
 
 import type { Attempt } from "../../artifact/index.js";
-import { formatCount, percent } from "../../base/text.js";
+import { formatCount, percent, plural } from "../../base/text.js";
 import { passes, type Tone } from "../../report/text/case-status.js";
 import { signed } from "../../report/text/figures.js";
+import { kindsHeading, kindsTitle, type MeansTable, meanChangeText, meanText } from "../../report/text/means.js";
 import { ARMS } from "../../stats/compare/types.js";
 import type { ArmHead, ComparedAttempt, ComparisonSummary, CriterionFailures } from "../comparison.js";
-import { span } from "./words.js";
+import { span, VERDICTS } from "./words.js";
 
 export interface TextRow {
   /** The first names the row. */
@@ -79,5 +80,22 @@ export function criterionTable({ criteria, checks = [], unexplained, rates }: Co
       ...checks.map((one) => row(one.check, one)),
       ...(hasMore ? [row("all that no judge explained", unexplained)] : []),
     ],
+  };
+}
+
+/** Without rows unless a check gave a score or a metric. */
+export function measureTable({ measures = [] }: ComparisonSummary): MeansTable {
+  const kinds = measures.map(({ kind }) => kind);
+  return {
+    heading: kindsHeading(kinds),
+    titles: [kindsTitle(kinds), "base", "variant", "change (interval)", "standing"],
+    rows: measures.map(({ name, kind, base, variant, change, unknown, verdict }) => {
+      const standing =
+        (verdict ?? "decides nothing") + (unknown > 0 ? `; ${plural(unknown, "pair")} left out as unknown` : "");
+      return {
+        cells: [name, meanText(base, kind), meanText(variant, kind), meanChangeText(change, kind), standing],
+        tone: verdict ? VERDICTS[verdict][1] : undefined,
+      };
+    }),
   };
 }

@@ -9,7 +9,7 @@ import { dollars, signed } from "../../report/text/figures.js";
 import { ARMS } from "../../stats/compare/types.js";
 import type { ComparedAttempt, Comparison, ComparisonSummary, FlippedCase } from "../comparison.js";
 import type { FailureReasons } from "./failure-reasons.js";
-import { armTable, criterionTable, flipTable, inOrder, type TextTable } from "./tables.js";
+import { armTable, criterionTable, flipTable, inOrder, measureTable, type TextTable } from "./tables.js";
 import { comparisonWords, headlineOf, span, stopOf } from "./words.js";
 
 const MAX_ROWS = 20;
@@ -58,7 +58,7 @@ export function comparisonLines(
     [[styler("bold", oneLine(suite, 100)), oneLine(variant, 200), `comparison ${oneLine(id, 100)}`].join(" · ")],
     runs ? attemptLines(comparison, styler) : [],
     titled(flipTable(comparison), (at) => reasons?.ofFlip(flipped[at] as FlippedCase)),
-    ...[criterionTable, armTable].map((tableOf) => titled(tableOf(comparison))),
+    ...[criterionTable, measureTable, armTable].map((tableOf) => titled(tableOf(comparison))),
     [
       ...wordLines(comparisonWords(comparison), styler),
       ...(reasons?.unscored

@@ -14,7 +14,7 @@ import type { GroupOutcome } from "../group.js";
 import { causesOf } from "../verdict/confounds.js";
 import { comparisonProblems } from "../verdict/outcome.js";
 
-const VERDICTS: Record<ArmVerdict, [string, Tone]> = {
+export const VERDICTS: Record<ArmVerdict, [string, Tone]> = {
   better: ["Better", "good"],
   same: ["Same", "good"],
   worse: ["Worse", "bad"],
@@ -122,10 +122,21 @@ export function comparisonWords(comparison: Comparison): VerdictText {
 }
 
 /** Holds no word of a user's. */
-export function why({ status, stoppedBy, verdict, why, design, stubbed, byBrokenCase }: ComparisonSummary): string {
+export function why({
+  status,
+  stoppedBy,
+  verdict,
+  why,
+  design,
+  stubbed,
+  byBrokenCase,
+  byScore,
+}: ComparisonSummary): string {
   const margin = plural(design.marginPoints, "point");
   if (status === "running")
     return "There is no verdict before it ends. The figures are those of the whole rounds so far.";
+  if (byScore && verdict !== "undecided")
+    return `A score of the variant is ${verdict === "worse" ? "lower" : "higher"} than the base's, by more than chance explains.`;
   if (verdict === "better") return "The variant passes more often than the base, by more than chance explains.";
   if (byBrokenCase)
     return "The variant breaks a case: it always passed and now never does, which chance does not explain.";
@@ -137,6 +148,8 @@ export function why({ status, stoppedBy, verdict, why, design, stubbed, byBroken
       return `The attempts are too few to prove a change, or to rule out that the variant is worse by over ${margin}.`;
     case "case-in-doubt":
       return "The pass rate holds, but a case always passed on the base and never on the variant. It may be broken.";
+    case "score-in-doubt":
+      return `The pass rate holds, but a score may be lower by over ${margin}.`;
     case "too-few-cases":
       return `Fewer than ${MIN_CASES} cases were scored on both arms.`;
     case "cut-short":
@@ -169,6 +182,7 @@ function settling({ settledBy, why, stubbed, cases, spentUsd, design }: Comparis
   const lacked = why === "missing-files" || why === "base-passes-nothing" ? causesOf(cases, "missing-files") : [];
   if (lacked.length > 0)
     return `copy or build ${listSome(lacked, MAX_NAMED)} for each arm, under \`compare\` in the config`;
+  if (why === "score-in-doubt") return "compare again with more attempts or cases, or with a wider --margin";
   if (why === "case-in-doubt") return "compare again with more attempts, or without --repeats";
   const hindering = why === "uneven-stubs" ? causesOf(cases, why) : why === "base-passes-nothing" ? stubbed.base : [];
   if (hindering.length > 0)

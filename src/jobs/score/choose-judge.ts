@@ -2,6 +2,7 @@
 import { usageError } from "../../base/errors.js";
 import type { LoadedSuite } from "../../loader/index.js";
 import type { Db } from "../../store/schema.js";
+import { hasPassMark } from "../../suite/criteria.js";
 import type { CheckSpec } from "../../suite/manifest.js";
 import { listKnown, suggest } from "../../suite/spelling.js";
 import { agentsWithJobs } from "../queries.js";
@@ -24,7 +25,12 @@ export function chooseJudge(suites: LoadedSuite[], agent: string, named: string 
   const judges = suites.flatMap((suite) =>
     suite.spec.checks.filter(({ run }) => "judge" in run).map((check): [LoadedSuite, CheckSpec] => [suite, check]),
   );
-  const fitting = judges.filter(([, { name }]) => named === undefined || name === named);
+  const chosen = judges.filter(([, { name }]) => named === undefined || name === named);
+  const fitting = chosen.filter(([, { run }]) => "judge" in run && hasPassMark(run.judge));
+  if (chosen[0] && fitting.length === 0) {
+    const message = `The judge "${chosen[0][1].name}" has no pass mark, so it would pass every job.`;
+    throw usageError("jobs.no-judge", message, { hint: "Give one of its scales a passAt." });
+  }
   const [first] = fitting;
   if (first && fitting.every(([, { hash }]) => hash === first[1].hash)) return first;
   const known = listKnown(judges.map(([suite, check]) => `${check.name} of ${suite.spec.name}`));

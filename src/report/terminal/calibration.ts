@@ -27,7 +27,13 @@ function judgeLines(judge: JudgeCalibration, styler: Styler, all: boolean): stri
   );
   const { lines, caveat } = correctionWords(judge, (figure) => styler("bold", figure));
   const correction = [...lines, styler("dim", caveat)];
-  const sections = [agreement, confusion, correction, ...rest, disagreementLines(judge.disagreements, styler, all)];
+  const sections = [
+    agreement,
+    confusion,
+    correction,
+    ...rest,
+    judge.scoreOnly ? [] : disagreementLines(judge.disagreements, styler, all),
+  ];
   return [...sections, [styler("bold", trustWords(judge))]].flatMap((lines) =>
     lines.length > 0 ? ["", ...lines] : [],
   );

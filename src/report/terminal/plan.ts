@@ -1,9 +1,13 @@
 /** What a gate can detect and will cost, for the terminal. */
+
+import type { Summary } from "../../artifact/index.js";
 import { formatCount, formatSeconds, plural } from "../../base/text.js";
 import type { ChangePlan } from "../../gate/index.js";
 import type { Forecast, PlannedSpend, PowerPlan } from "../../stats/gate/plan.js";
 import type { RuleName } from "../../stats/types.js";
 import { dollars, rate } from "../text/figures.js";
+import { meansTables, measured } from "../text/means.js";
+import { meansLines } from "./means.js";
 import { oneLine, type Styler, table } from "./styles.js";
 
 export interface GatePlan extends PowerPlan {
@@ -14,7 +18,10 @@ export interface GatePlan extends PowerPlan {
   /** This suite's part of the allowance for false alarms. */
   share: number;
   changed?: ChangePlan;
-  baseline: { id: string; cases: number; repeats: number; passRate: number | null };
+  baseline: { id: string; cases: number; repeats: number; passRate: number | null } & Pick<
+    Summary,
+    "scores" | "metrics"
+  >;
 }
 
 /** A change counts as detected when this share of gates catches it. */
@@ -44,12 +51,15 @@ export function planLines(plan: GatePlan, styler: Styler): string[] {
       `${plural(baseline.cases, "case")} × ${plural(baseline.repeats, "attempt")}`,
       `pass rate ${rate(baseline.passRate)}`,
     ].join(" · "),
+    ...meansLines(meansTables({ summary: baseline }), styler),
     "",
     ...table([
       ["if", "says regressed", "attempts", "cost", "time"].map((title) => styler("dim", title)),
       row("nothing changed (false alarms)", unchanged),
       ...plan.drops.map((drop) => row(`the pass rate falls ${drop.points} points`, drop)),
       row("the most reliable case breaks", oneBroken),
+      ...plan.measures.map((one) => row(`${oneLine(one.name, 40)} worsens by ${measured(one.by, one.kind)}`, one)),
+      ...plan.tags.map((one) => row(`the tag ${oneLine(one.name, 30)} (${plural(one.cases, "case")}) halves`, one)),
       [`a plain run, ${plan.repeats} a case`, "", ...spend(plan.fixed)].map((cell) => styler("dim", cell)),
     ]),
     "",
@@ -92,13 +102,19 @@ function alarms({ alarms, simulations }: Forecast): string {
   return alarms > 1 - least ? `over ${rate(1 - least)}` : rate(alarms);
 }
 
-function advice({ rule, unchanged, drops, oneBroken, baseline }: GatePlan): string {
+function advice({ rule, unchanged, drops, oneBroken, measures, baseline }: GatePlan): string {
   if (unchanged.alarms > MAX_FALSE_ALARMS) {
     const way = rule === "sequential" ? "Raise regression.confidence." : "Use --rule sequential.";
     return `This gate would fail ${rate(unchanged.alarms)} of unchanged runs. ${way}`;
   }
   const smallest = drops.find((drop) => drop.alarms >= DETECTED)?.points;
-  const caught = [smallest && `a drop of ${smallest} points`, oneBroken.alarms >= DETECTED && "one broken case"];
+  const caught = [
+    smallest && `a drop of ${smallest} points`,
+    oneBroken.alarms >= DETECTED && "one broken case",
+    ...measures.map(
+      (one) => one.alarms >= DETECTED && `${oneLine(one.name, 40)} worse by ${measured(one.by, one.kind)}`,
+    ),
+  ];
   const found = caught.some(Boolean)
     ? `At least 4 gates in 5 catch ${caught.filter(Boolean).join(", or ")}.`
     : "No change here is caught by 4 gates in 5.";

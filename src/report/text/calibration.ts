@@ -4,10 +4,14 @@ import type { Calibration, JudgeCalibration, MetricSplit } from "../../labels/ty
 import type { Agreement, Estimate } from "../../stats/judges/agreement.js";
 import { oneLine } from "../terminal/styles.js";
 import { rate } from "./figures.js";
+import { meanText, measured } from "./means.js";
 
 const MAX_VALUES = 8;
 /** The kappa from which agreement is usually called substantial. */
 const GOOD_KAPPA = 0.6;
+/** The area under the ROC curve from which a score is usually said to discriminate well. */
+const GOOD_AUC = 0.8;
+const LABEL_BOTH = "Too early to say whether to trust it: label more, until both passes and failures are among them.";
 const UNCORRECTED = {
   "one-sided": "the labelled attempts must hold passes and failures, by the judge and by the labelers",
   chance: "these labels do not show that the judge is better than chance",
@@ -50,6 +54,15 @@ export function calibrationTables(judge: JudgeCalibration): { titles: string[]; 
         ...Object.values(confusion).map(formatCount),
       ]),
     },
+    {
+      titles: ["scale", "n", "mean where passed (95%)", "where failed (95%)", "AUC (95%)", "best passAt"],
+      rows: (judge.scales ?? []).map(({ name, n, whenPassed, whenFailed, auc, bestMark }) => [
+        shortName(name),
+        formatCount(n),
+        ...[whenPassed, whenFailed, auc].map((figure) => meanText(figure, "scores")),
+        measured(bestMark, "scores"),
+      ]),
+    },
     { titles: ["metric", "on disagreements", "on agreements"], rows: metrics.flatMap(metricRows) },
     {
       titles: ["score", "1", "2", "3", "4"],
@@ -63,12 +76,25 @@ export function calibrationTables(judge: JudgeCalibration): { titles: string[]; 
   ];
 }
 
+/** Whether to trust a judge without a pass mark, by its best scale: labels do not say which criterion an answer failed. */
+function scaleTrustWords({ scales = [] }: JudgeCalibration): string {
+  const areas = scales.flatMap(({ auc }) => auc ?? []);
+  const what = "AUC, the chance that an answer which labelers pass scores above one that they fail,";
+  if (areas.length === 0) return LABEL_BOTH;
+  if (areas.some(({ low }) => low >= GOOD_AUC))
+    return `Its scores follow the labels well: ${what} is above ${GOOD_AUC}, interval and all.`;
+  if (areas.some(({ high }) => high >= GOOD_AUC))
+    return `Too early to say whether to trust it: ${what} may lie on either side of ${GOOD_AUC}. Label more.`;
+  return `Its scores follow the labels poorly: ${what} is under ${GOOD_AUC}. Sharpen its levels or try another model.`;
+}
+
 /** Whether to trust the judge, by its agreement with whoever labelled most. */
-export function trustWords({ labelers, pairs }: JudgeCalibration): string {
+export function trustWords(judge: JudgeCalibration): string {
+  if (judge.scoreOnly) return scaleTrustWords(judge);
+  const { labelers, pairs } = judge;
   const [most] = labelers.toSorted((a, b) => b.n - a.n);
   const who = shortName(most?.labeler ?? "");
-  if (!most?.kappa)
-    return "Too early to say whether to trust it: label more, until both passes and failures are among them.";
+  if (!most?.kappa) return LABEL_BOTH;
   if (most.kappa.low >= GOOD_KAPPA)
     return `It agrees well with ${who}: kappa is above ${GOOD_KAPPA}, interval and all.`;
   if (most.kappa.high >= GOOD_KAPPA)
@@ -80,9 +106,10 @@ export function trustWords({ labelers, pairs }: JudgeCalibration): string {
 }
 
 export function correctionWords(
-  { passRates, sensitivity, specificity, uncorrected }: JudgeCalibration,
+  { passRates, sensitivity, specificity, uncorrected, scoreOnly }: JudgeCalibration,
   stress = (figure: string): string => figure,
 ): { lines: string[]; caveat: string } {
+  if (scoreOnly) return { lines: [], caveat: "It has no pass mark, so it has no pass rate to correct." };
   const rates = passRates.map(({ run, passed, judged, corrected }) => {
     const own = `the judge passed ${formatCount(passed)} of ${formatCount(judged)}, ${rate(passed / judged)}`;
     return `Run ${shortName(run)}: ${own}. Corrected for its errors: ${stress(ranged(corrected))}`;

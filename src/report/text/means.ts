@@ -1,7 +1,7 @@
 /** The tables of scores, metrics and tags, in plain text for every report. */
 import type { BaselineReport, RunHead } from "../../artifact/index.js";
 import { formatCount, listSome, plural } from "../../base/text.js";
-import { MEASURE_KINDS } from "../../stats/means.js";
+import { MEASURE_KINDS, type MeanSummary } from "../../stats/means.js";
 import type { Interval, MeasureDecision, MeasureKind, TagDecision } from "../../stats/types.js";
 import type { Tone } from "./case-status.js";
 import { rate, signed } from "./figures.js";
@@ -13,7 +13,10 @@ export interface MeansTable {
   rows: { cells: string[]; tone?: Tone }[];
 }
 
+type MeansHead = Pick<RunHead, "baseline"> & { summary: Pick<RunHead["summary"], MeasureKind> };
+
 const MAX_NAMED = 3;
+const MAX_CHARTS = 6;
 
 /** In the order in which a reader needs them. */
 const STANDINGS: Record<MeasureDecision["status"], [word: string, tone?: Tone]> = {
@@ -79,18 +82,26 @@ export const kindsTitle = (kinds: MeasureKind[]): string =>
 export const kindsHeading = (kinds: MeasureKind[]): string =>
   kinds.includes("metrics") ? (kinds.includes("scores") ? "Scores and metrics" : "Metrics") : "Scores";
 
+/** Of a run's many measures, those that get a chart: the first few of each kind. */
+export function chartedMeasures(summaries: MeansHead["summary"][]): { name: string; kind: MeasureKind }[] {
+  return MEASURE_KINDS.flatMap((kind) => {
+    const names = new Set(summaries.flatMap((summary) => Object.keys(summary[kind] ?? {})));
+    return [...names].slice(0, MAX_CHARTS).map((name) => ({ name, kind }));
+  });
+}
+
 /** Only the tables that have rows. */
-export function meansTables(head: RunHead): MeansTable[] {
+export function meansTables(head: MeansHead): MeansTable[] {
   const tables = head.baseline
     ? [comparedMeasures(head, head.baseline), comparedTags(head.baseline)]
     : [ownMeasures(head)];
   return tables.filter(({ rows }) => rows.length > 0);
 }
 
-const meansOf = ({ summary }: RunHead) =>
+export const meansOf = ({ summary }: MeansHead): (MeanSummary & { name: string; kind: MeasureKind })[] =>
   MEASURE_KINDS.flatMap((kind) => Object.entries(summary[kind] ?? {}).map(([name, one]) => ({ name, kind, ...one })));
 
-function ownMeasures(head: RunHead): MeansTable {
+function ownMeasures(head: MeansHead): MeansTable {
   const means = meansOf(head);
   const kinds = means.map(({ kind }) => kind);
   return {
@@ -111,7 +122,7 @@ function byStanding<Item extends Pick<MeasureDecision, "status">>(items: Item[])
   return items.toSorted((a, b) => order.indexOf(a.status) - order.indexOf(b.status));
 }
 
-function comparedMeasures(head: RunHead, { measures = [] }: BaselineReport): MeansTable {
+function comparedMeasures(head: MeansHead, { measures = [] }: BaselineReport): MeansTable {
   const compared = new Set(measures.map(({ kind, name }) => kind + name));
   const added = meansOf(head).filter(({ kind, name }) => !compared.has(kind + name));
   const kinds = [...measures, ...added].map(({ kind }) => kind);

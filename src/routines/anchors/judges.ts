@@ -5,6 +5,7 @@ import type { Budget } from "../../gateway/index.js";
 import { type Anchor, keepAnchors, labelsOf, readAnchor } from "../../labels/anchors.js";
 import { type Label, nameKey } from "../../labels/label.js";
 import type { LoadedSuite } from "../../loader/index.js";
+import { hasPassMark } from "../../suite/criteria.js";
 import type { CheckSpec } from "../../suite/manifest.js";
 import type { AnchoredJudge, LabelledAnchor } from "./evaluate.js";
 
@@ -29,7 +30,7 @@ export async function withAnchorJudges<Result>(
   const cases = new Map(spec.cases.map((testCase) => [testCase.name, testCase]));
   const judgeOf = (anchor: Anchor, name: string): CheckSpec | undefined =>
     [...spec.checks, ...(cases.get(anchor.case)?.checks ?? [])].find(
-      (check) => "judge" in check.run && nameKey(check.name) === nameKey(name),
+      (check) => "judge" in check.run && hasPassMark(check.run.judge) && nameKey(check.name) === nameKey(name),
     );
   const anchors = majorities(await labelsOf(root, spec.name)).flatMap(({ id, judge, passed }): LabelledAnchor[] => {
     const anchor = readAnchor(root, spec.name, id);

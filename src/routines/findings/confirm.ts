@@ -1,6 +1,7 @@
 /** The findings that follow when two runs agree that something is worse. */
-import { formatSeconds, plural } from "../../base/text.js";
+import { formatSeconds, listSome, plural } from "../../base/text.js";
 import { dollars } from "../../report/text/figures.js";
+import { meanChangeText, shiftText, tagShifts } from "../../report/text/means.js";
 import { rateOf } from "../../stats/cases.js";
 import type { Guardrail } from "../../stats/types.js";
 import type { Db } from "../../store/schema.js";
@@ -12,6 +13,8 @@ import { type Checked, type NamedPair, readDetectors } from "./detector-readings
 import { raiseDrift } from "./drift.js";
 import type { AuditContext, DetectorReadings, FindingDraft, FindingEvidence, MeasureShift } from "./finding.js";
 import { raiseFinding } from "./store.js";
+
+const MAX_NAMED = 3;
 
 /** @param first The id of the run that alarmed. */
 export async function raiseConfirmed(
@@ -54,16 +57,27 @@ type Particulars = Pick<FindingDraft, "kind" | "cases" | "facts"> & { what: stri
 function regression({ report }: Assessment, pairs: NamedPair[], readings: DetectorReadings): Particulars {
   const flipped = (from: "before" | "now", to: "before" | "now"): string[] =>
     pairs.filter((pair) => rateOf(pair[from]) > 0.5 && rateOf(pair[to]) < 0.5).map(({ name }) => name);
-  // Where only single cases broke, the other flips are the suite's usual noise.
-  const broke = report.why === "case-broke";
-  const failing = broke ? report.regressed : [...new Set([...report.regressed, ...flipped("before", "now")])];
+  // Where the pass rate did not fall, the other flips are the suite's usual noise.
+  const fell = report.why.startsWith("pass-rate-fell");
+  const failing = fell ? [...new Set([...report.regressed, ...flipped("before", "now")])] : report.regressed;
+  const measures = report.measures?.filter(({ status }) => status === "regressed") ?? [];
+  const tags = report.tags?.filter(({ status }) => status === "regressed") ?? [];
   const parts = [
+    measures.length > 0 &&
+      listSome(measures, MAX_NAMED, (one) => `${shiftText(one)}, a change of ${meanChangeText(one.change, one.kind)}`),
+    tags.length > 0 && `by tag, ${tagShifts(report, "regressed")}`,
     passRateWords(readings),
     failing.length > 0 &&
       `${plural(failing.length, "case")} that passed now ${failing.length === 1 ? "fails" : "fail"}`,
   ];
+  const namesOf = (all: { name: string }[]): string[] => all.map(({ name }) => name);
+  const facts = {
+    why: report.why,
+    ...(measures.length > 0 && { measures: namesOf(measures) }),
+    ...(tags.length > 0 && { tags: namesOf(tags) }),
+  };
   const cases = { failing, passing: flipped("now", "before") };
-  return { kind: "regression", cases, facts: { why: report.why }, what: parts.filter(Boolean).join("; ") };
+  return { kind: "regression", cases, facts, what: parts.filter(Boolean).join("; ") };
 }
 
 function guardrail({ report }: Assessment, measure: "cost" | "latency"): Particulars {

@@ -1,7 +1,10 @@
 /** What a run means for the findings that are open. */
+import { exceeds } from "../../stats/cases.js";
+import type { Shift } from "../../stats/types.js";
 import type { Db } from "../../store/schema.js";
 import { SYMPTOMS, type Symptom } from "../history/series.js";
 import { problemKey } from "../history/suite-state.js";
+import type { Assessment } from "../run/assess.js";
 import { type Checked, readDetectors } from "./detector-readings.js";
 import { endProblem } from "./drift.js";
 import type { AuditContext, Finding } from "./finding.js";
@@ -23,8 +26,9 @@ export async function reviewOpen(
   const inDoubt = new Set(
     report.cases.flatMap(({ name, status }) => (status === "suspect" || status === "unscored" ? name : [])),
   );
-  const mayStillBeBroken = ({ facts, cases }: Finding): boolean =>
-    facts?.why === "case-broke" && (cases?.failing ?? []).some((name) => inDoubt.has(name));
+  const mayStillBeBroken = (finding: Finding): boolean =>
+    (finding.facts?.why === "case-broke" && (finding.cases?.failing ?? []).some((name) => inDoubt.has(name))) ||
+    looksAsBad(finding, assessment);
 
   const known = new Set(SYMPTOMS.filter((symptom) => about(symptom).length > 0));
   // A new symptom is answered by its confirmation.
@@ -38,6 +42,19 @@ export async function reviewOpen(
     known.delete(symptom);
   }
   return { known, ended };
+}
+
+/** A measure or a tag of the finding is still past its limit. A run that stops without proof of that is no recovery. */
+function looksAsBad({ facts }: Finding, { report: { measures = [], tags = [] }, settings }: Assessment): boolean {
+  const names = (key: string): unknown[] => (Array.isArray(facts?.[key]) ? facts[key] : []);
+  const isPast = ({ change }: Shift, limit: number, sign = -1): boolean =>
+    !change || exceeds(sign * change.estimate, limit);
+  return (
+    measures.some(
+      (one) =>
+        names("measures").includes(one.name) && isPast(one, one.limit ?? Infinity, one.better === "lower" ? 1 : -1),
+    ) || tags.some((one) => names("tags").includes(one.name) && isPast(one, settings.maxDropPoints / 100))
+  );
 }
 
 /** A canary or the anchors say only that something changed. The first run to answer says whether quality did. */

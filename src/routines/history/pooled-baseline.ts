@@ -2,8 +2,8 @@
 import { hashOf } from "../../base/hash.js";
 import type { CaseIdentity } from "../../gate/index.js";
 import { summarise } from "../../gate/index.js";
-import { mergedSamples } from "../../stats/means.js";
-import type { BaselineCase, Outcome } from "../../stats/types.js";
+import { mergedSamples, named } from "../../stats/means.js";
+import type { BaselineCase, MeasureKind, Outcome, Samples } from "../../stats/types.js";
 import type { RoutineRunResult, RoutineSuite } from "../run/environment.js";
 import type { PooledBaseline, PooledCase } from "./suite-state.js";
 
@@ -61,11 +61,23 @@ export function afterNight(
     return {
       ...pooled,
       ...(grows && merged(pooled, summarise(first))),
+      ...(!grows && night.quiet && mergedSamples(pooled, lacking(pooled, summarise(first), suite.settings.repeats))),
       nights: pooled.nights + Number(isEarly),
       recent: withTonight(night.forgetRecent ? "" : pooled.recent, attempts),
     };
   });
   return { ...baseline, cases };
+}
+
+/** A measure that a check began to report later, or that an older history lacks, still needs its baseline. */
+function lacking(pooled: Samples, tonight: Samples, wanted: number): Samples {
+  const ofKind = (kind: MeasureKind): Samples[MeasureKind] => {
+    const short = Object.entries(tonight[kind] ?? {}).filter(
+      ([name]) => (named(pooled[kind], name)?.length ?? 0) < wanted,
+    );
+    return Object.fromEntries(short);
+  };
+  return { scores: ofKind("scores"), metrics: ofKind("metrics") };
 }
 
 export function withTonight(recent: string, attempts: readonly Outcome[]): string {

@@ -22,7 +22,7 @@ export interface Version extends Pick<RunHead, "configHash" | "git" | "packageVe
   edits?: string;
 }
 
-export interface SeriesRun {
+export interface SeriesRun extends Pick<RunHead["summary"], "scores" | "metrics"> {
   /** Also that of its folder, which is not kept for ever. */
   id: string;
   routine: string;

@@ -54,7 +54,8 @@ export function assess(
     consistency: !regressed && consistency?.fell === true,
   };
   const well: Record<Symptom, boolean> = {
-    "pass-rate": verdict === "improved" || (verdict === "unchanged" && dropIsSmall),
+    "pass-rate":
+      report.why === "pass-rate-rose" || ((verdict === "unchanged" || verdict === "improved") && dropIsSmall),
     cost: holds(cost, settings.maxCostRise),
     latency: holds(latency, settings.maxLatencyRise),
     consistency: agreesAgain(consistency, settings),

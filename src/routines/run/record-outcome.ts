@@ -1,6 +1,6 @@
 /** What a run that has ended changes: the series, the baseline and the findings. */
 
-import { MAX_UNSCORED, statusOf } from "../../artifact/index.js";
+import { MAX_UNSCORED, statusOf, summariseMeasures } from "../../artifact/index.js";
 import type { Fault } from "../../base/errors.js";
 import { summarise } from "../../gate/index.js";
 import { isCounted, tallyOf } from "../../stats/cases.js";
@@ -41,7 +41,11 @@ export interface RecordedOutcome {
 export async function recordOutcome(db: Db, act: AuditContext, ended: EndedRoutineRun): Promise<RecordedOutcome> {
   const { routine, suite, ran, assessment } = ended;
   const run = seriesRunOf(ended, act.at);
-  const byCase = suite.cases.map(({ name }, index) => ({ name, ...summarise(ran.outcomes[index] ?? []) }));
+  const byCase = suite.cases.map(({ name }, index) => {
+    // The run holds their means. Every value of every night would swell the history.
+    const { scores: _, metrics: __, ...tally } = summarise(ran.outcomes[index] ?? []);
+    return { name, ...tally };
+  });
   await saveRun(db, run, byCase);
 
   const trouble = failureOf(run, ran);
@@ -109,7 +113,7 @@ async function afterCheck(
   };
 }
 
-function seriesRunOf({ begun, ran, assessment }: EndedRoutineRun, endedAt: number): SeriesRun {
+function seriesRunOf({ suite, begun, ran, assessment }: EndedRoutineRun, endedAt: number): SeriesRun {
   const { outcomes, models, spentUsd, stoppedBy } = ran;
   const tallies = outcomes.map((attempts) => tallyOf(attempts)).filter(({ scored }) => scored > 0);
   // The cases that a stopped run got to are no sample of the suite.
@@ -125,6 +129,7 @@ function seriesRunOf({ begun, ran, assessment }: EndedRoutineRun, endedAt: numbe
     stoppedBy: stoppedBy?.code,
     attempts: outcomes.flat().length,
     passRate: passRate === null ? null : wilson(passRate, size, normalCritical(0.025)),
+    ...(!isPartial && summariseMeasures(suite.cases, outcomes)),
     consistency: assessment ? (assessment.consistency?.now ?? null) : consistency,
     ...(assessment && {
       verdict: assessment.report.verdict,

@@ -4,6 +4,7 @@ import { seeded, shuffleFirst } from "../math/random.js";
 import { MIN_CASES } from "../types.js";
 import { hasBrokenCase, isSuspect } from "./broken-case.js";
 import { pairedChange, rateInterval, tailAt, verdictOf, widened } from "./intervals.js";
+import { armMeasures } from "./measures.js";
 import { isPassed, type PairedAttempts, pairingOf, talliesOf, unscoredShare, withUnscoredDecided } from "./pairing.js";
 import { sampleSizeToDecide } from "./sample-size.js";
 import {
@@ -12,6 +13,7 @@ import {
   type ArmDecision,
   type ArmOutcome,
   type ArmRequest,
+  type ArmVerdict,
   byArm,
   type ComparisonDesign,
   MAX_ROUNDS,
@@ -27,13 +29,28 @@ const LACKS_ATTEMPTS: readonly (UndecidedReason | null)[] = [
   "too-few-attempts",
   "unscored-could-decide",
   "case-in-doubt",
+  "score-in-doubt",
 ];
 
-interface ArmAnalysis extends Pick<ArmDecision, "verdict" | "why" | "change" | "byBrokenCase"> {
+interface ArmAnalysis
+  extends Pick<ArmDecision, "verdict" | "why" | "change" | "byBrokenCase" | "byScore" | "measures"> {
   pairs: Pair[];
 }
 
+/** A score that is worse decides. Otherwise good news on the pass rate holds only if every score holds too. */
 function look(pairing: PairedAttempts<ArmOutcome>, design: ComparisonDesign): ArmAnalysis {
+  const measures = armMeasures(pairing, design);
+  const found = { ...lookAtPasses(pairing, design), ...(measures.length > 0 && { measures }) };
+  const isOpen = found.verdict === "undecided" ? LACKS_ATTEMPTS.includes(found.why) : found.verdict !== "worse";
+  if (!isOpen) return found;
+  const someScore = (verdict: ArmVerdict): boolean => measures.some((measure) => measure.verdict === verdict);
+  if (someScore("worse")) return { ...found, verdict: "worse", why: null, byScore: true };
+  if (found.verdict === "undecided") return found;
+  if (someScore("undecided")) return { ...found, verdict: "undecided", why: "score-in-doubt" };
+  return found.verdict === "same" && someScore("better") ? { ...found, verdict: "better", byScore: true } : found;
+}
+
+function lookAtPasses(pairing: PairedAttempts<ArmOutcome>, design: ComparisonDesign): ArmAnalysis {
   const { wholeRounds, scored } = pairing;
   const pairs = talliesOf(scored, isPassed);
   const intervalOf = (some: Pair[]): NonNullable<ArmAnalysis["change"]> => pairedChange(some, wholeRounds, design);
@@ -98,7 +115,7 @@ function goesOn(
 export function decideArms(cases: readonly ArmCase[], design: ComparisonDesign): ArmDecision {
   const pairing = pairingOf(cases);
   const { wholeRounds } = pairing;
-  const { verdict, why, change, pairs, byBrokenCase } = look(pairing, design);
+  const { verdict, why, change, pairs, byBrokenCase, byScore, measures } = look(pairing, design);
   const rates = byArm((arm) => {
     const tallies = pairs.map((pair) => (arm === "base" ? pair.before : pair.now));
     return {
@@ -107,12 +124,15 @@ export function decideArms(cases: readonly ArmCase[], design: ComparisonDesign):
       rate: tallies.length > 0 ? rateInterval(tallies, tailAt(wholeRounds, design)) : null,
     };
   });
-  const isEarly = why === "too-few-attempts" && wholeRounds < (design.repeats ?? MAX_ROUNDS);
+  const isEarly =
+    (why === "too-few-attempts" || why === "score-in-doubt") && wholeRounds < (design.repeats ?? MAX_ROUNDS);
   const isProjectable = (why === "too-few-attempts" || why === "cut-short") && pairs.length >= MIN_CASES;
   return {
     verdict,
     why: isEarly ? "cut-short" : why,
     ...(byBrokenCase && { byBrokenCase }),
+    ...(byScore && { byScore }),
+    ...(measures && { measures }),
     pairedCases: pairs.length,
     rounds: pairs.length > 0 ? Math.max(1, wholeRounds) : wholeRounds,
     rates,

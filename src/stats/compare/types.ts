@@ -1,5 +1,5 @@
 import type { Tally } from "../reliability.js";
-import type { AttemptRequest, Interval, Outcome } from "../types.js";
+import type { AttemptRequest, Interval, MeasureKind, Outcome } from "../types.js";
 
 export const ARMS = ["base", "variant"] as const;
 export type ArmName = (typeof ARMS)[number];
@@ -24,7 +24,7 @@ export interface ComparisonDesign {
   /** From 0.5 up to, and not including, 1. */
   confidence: number;
   seed: string;
-  /** 2 also looks for a broken case. Missing in comparisons of 0.1.0, which keep their verdicts. */
+  /** 2 also looks for a broken case, and at scores. Missing in comparisons of 0.1.0, which keep their verdicts. */
   ruleVersion?: 2;
 }
 
@@ -48,11 +48,23 @@ export type UndecidedReason =
   | "uneven-stubs"
   | "missing-files"
   | "case-in-doubt"
+  | "score-in-doubt"
   | "too-few-attempts";
 
 /** `passed` and `scored` count the attempts that have a scored partner. In `rate`, each case weighs the same. */
 export interface ArmRate extends Tally {
   rate: Interval | null;
+}
+
+/** A score or a metric: each arm's mean, and the variant's minus the base's. */
+export interface ArmMeasure extends ByArm<Interval | null> {
+  name: string;
+  kind: MeasureKind;
+  change: Interval | null;
+  /** The pairs of attempts that were left out, since an arm gave no value. */
+  unknown: number;
+  /** Null for what decides nothing: a metric, or a score of too few cases. */
+  verdict: ArmVerdict | null;
 }
 
 export interface ArmDecision {
@@ -61,6 +73,10 @@ export interface ArmDecision {
   why: UndecidedReason | null;
   /** The verdict is `worse` for a broken case, and not for its pass rate. */
   byBrokenCase?: true;
+  /** The verdict is `worse` or `better` for a score, and not for its pass rate. */
+  byScore?: true;
+  /** Missing when no check gave a score or a metric. */
+  measures?: ArmMeasure[];
   /** The cases that were scored on both arms. */
   pairedCases: number;
   /** The rounds that the verdict rests on. A round that was cut short is left out, unless it is the first. */

@@ -82,7 +82,7 @@ function Judge({ at, listed, judge }: { at: RunView; listed: FinishedRun[]; judg
         <p class="about">{caveat}</p>
       </div>
       {rest}
-      <h3>{plural(judge.disagreements.length, "disagreement")}</h3>
+      {!judge.scoreOnly && <h3>{plural(judge.disagreements.length, "disagreement")}</h3>}
       {judge.disagreements.length > 0 && (
         <Some items={judge.disagreements} first={10} noun="disagreements" list={list} />
       )}

@@ -2,6 +2,8 @@
 import { across, Legend } from "../../report/html/charts.js";
 import { dotted, type Html } from "../../report/html/components.js";
 import { name } from "../../report/html/value.js";
+import { measured } from "../../report/text/means.js";
+import type { MeasureKind } from "../../stats/types.js";
 
 export interface Point {
   /** The point's place, from 0 to 1. */
@@ -26,6 +28,10 @@ export interface Scale {
   format(value: number): string;
   /** The measure runs from 0 to 1, and its axis need not start at 0. */
   isShare?: boolean;
+}
+
+export function meanScale(measure: string, kind: MeasureKind): Scale {
+  return { title: `Mean of ${name(measure)}`, format: (value) => measured(value, kind), isShare: kind === "scores" };
 }
 
 interface TrendChartProps {
@@ -71,8 +77,9 @@ export function TrendChart({
   function figure(): Html {
     const height = legend ? 240 : 140;
     const values = known.flatMap(({ value, interval }) => interval ?? value);
-    const least = isShare ? Math.min(0.8, Math.floor(Math.min(...values) * 5) / 5) : 0;
-    const most = isShare ? 1 : roundUp(Math.max(...values) || 1);
+    const lowest = Math.min(...values);
+    const least = isShare ? Math.min(0.8, Math.floor(lowest * 5) / 5) : lowest < 0 ? -roundUp(-lowest) : 0;
+    const most = isShare ? 1 : roundUp(Math.max(0, ...values) || 1);
     const y = (value: number): number =>
       Number((height - 6 - ((value - least) / (most - least)) * (height - 12 - LANE)).toFixed(1));
     const share = (x: number): number => MARGIN + x * (1 - 2 * MARGIN);
@@ -84,7 +91,7 @@ export function TrendChart({
     );
     const alone = new Set(lined.filter((_, at) => !isKnown(at - 1) && !isKnown(at + 1)));
     const edge = (side: 0 | 1): string[] =>
-      known.flatMap(({ x, interval }) => (interval ? corner(x, interval[side]) : []));
+      known.flatMap(({ x, interval, apart }) => (interval && !apart ? corner(x, interval[side]) : []));
     const band = [...edge(1), ...edge(0).reverse()];
     return (
       <figure class={known.length > MAX_DOTS ? "trend dense" : "trend"}>

@@ -4,6 +4,9 @@ import { durationOf } from "../../artifact/index.js";
 import { formatDuration, plural } from "../../base/text.js";
 import { dotted, type Html, moment, Notice } from "../../report/html/components.js";
 import { dollars, rate } from "../../report/text/figures.js";
+import { chartedMeasures } from "../../report/text/means.js";
+import { named } from "../../stats/means.js";
+import type { Interval, MeasureKind } from "../../stats/types.js";
 import type { FinishedRun } from "../runs/listing.js";
 import { found } from "../server/http-error.js";
 import { type PageRequest, runPath, type SiteInfo, urlOf } from "../site.js";
@@ -12,11 +15,12 @@ import { page } from "./layout.js";
 import { distinct, Pager, paged } from "./list-parts.js";
 import { RunTable } from "./runs.js";
 import type { Point, Scale } from "./trend-chart.js";
-import { TrendChart } from "./trend-chart.js";
+import { meanScale, TrendChart } from "./trend-chart.js";
 
 interface TrendMeasure extends Scale {
   /** `null` where it is unknown, or says nothing of the agent. */
   of(head: FinishedRun["head"]): number | null;
+  interval?(head: FinishedRun["head"]): Point["interval"];
 }
 
 const PASS_RATE: TrendMeasure = {
@@ -39,6 +43,18 @@ const EFFORTS: TrendMeasure[] = [
   },
 ];
 
+function meanOf({ name, kind }: { name: string; kind: MeasureKind }): TrendMeasure {
+  const mean = ({ summary }: FinishedRun["head"]): Interval | null | undefined => named(summary[kind], name)?.mean;
+  return {
+    ...meanScale(name, kind),
+    of: (head) => mean(head)?.estimate ?? null,
+    interval(head) {
+      const known = mean(head);
+      return known ? [known.low, known.high] : undefined;
+    },
+  };
+}
+
 export function trendPage(site: SiteInfo, all: FinishedRun[], asked: PageRequest): string {
   const suite = found(
     all.find((run) => run.suite === (asked.suite ?? run.suite)),
@@ -51,6 +67,7 @@ export function trendPage(site: SiteInfo, all: FinishedRun[], asked: PageRequest
   const live = shown.items.filter(({ head }) => !head.replayed && !head.comparison).reverse();
   const replayed = shown.items.filter(({ head }) => head.replayed).length;
   const suites = distinct(all.map((run) => run.suite));
+  const means = chartedMeasures(live.map(({ head }) => head.summary).reverse()).map(meanOf);
   const chart = (measure: TrendMeasure): Html => <Chart site={site} runs={live} measure={measure} />;
   return page(
     site,
@@ -69,7 +86,7 @@ export function trendPage(site: SiteInfo, all: FinishedRun[], asked: PageRequest
         />
       )}
       {chart(PASS_RATE)}
-      <div class="pair">{EFFORTS.map(chart)}</div>
+      <div class="pair">{[...means, ...EFFORTS].map(chart)}</div>
       <RunTable site={site} runs={shown.items} />
       <Pager of={shown} noun="runs" to={(number) => urlOf(site, "/trend", { suite, page: number })} />
     </main>,
@@ -82,6 +99,7 @@ function Chart({ site, runs, measure }: { site: SiteInfo; runs: FinishedRun[]; m
     return {
       x: runs.length > 1 ? nth / (runs.length - 1) : 0.5,
       value: Number.isFinite(value) ? value : null,
+      interval: measure.interval?.(head),
       words: dotted([moment(startedAt), ...marks]),
       href: urlOf(site, runPath(key)),
       apart: marks.length === 0 ? undefined : tone === "bad" ? "marked bad" : "marked",
@@ -99,7 +117,7 @@ function Chart({ site, runs, measure }: { site: SiteInfo; runs: FinishedRun[]; m
       points={points}
       last={(points.findLast(({ apart }) => !apart) ?? points.at(-1))?.value}
       labels={[runs[0], runs.at(-1)].map((run) => moment(run?.startedAt ?? "").replace(" UTC", ""))}
-      legend={measure.isShare ? legend : undefined}
+      legend={measure === PASS_RATE ? legend : undefined}
     />
   );
 }

@@ -5,6 +5,7 @@ import { formatCount, plural } from "../../../base/text.js";
 import { across, IntervalChart } from "../../../report/html/charts.js";
 import { dotted, type Html, Link, moment, Notice, Section, Sentence, Some } from "../../../report/html/components.js";
 import { ExplanationSections } from "../../../report/html/explanation.js";
+import { Means } from "../../../report/html/means.js";
 import { About } from "../../../report/html/overview.js";
 import { Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
@@ -13,7 +14,7 @@ import { passes } from "../../../report/text/case-status.js";
 import { rate } from "../../../report/text/figures.js";
 import { ARMS, type ArmName } from "../../../stats/compare/types.js";
 import type { Comparison } from "../../comparison.js";
-import { aboutArm, criterionTable, flipTable, type TextRow } from "../tables.js";
+import { aboutArm, criterionTable, flipTable, measureTable, type TextRow } from "../tables.js";
 import { comparisonWords, LIMITS } from "../words.js";
 import { FlipBadge, type ListedCase } from "./cases.js";
 
@@ -49,6 +50,7 @@ export function ComparisonOverview({ comparison, listed, divergenceOf, runHref, 
         ))}
       </dl>
       {explanation && <ExplanationSections explanation={explanation} caseLink={caseLink} />}
+      {comparison.measures && <Means table={measureTable(comparison)} />}
       <Flipped comparison={comparison} cases={listed.filter(({ flip }) => flip)} divergenceOf={divergenceOf} />
       <Criteria comparison={comparison} />
       <Section id="all" title="All cases" about="Each mark is an attempt. Those whose arms differ come first.">

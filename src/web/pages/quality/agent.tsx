@@ -5,14 +5,17 @@ import { countJobs } from "../../../jobs/queries.js";
 import { dotted, type Html, Notice, Section } from "../../../report/html/components.js";
 import { name } from "../../../report/html/value.js";
 import { dollars, rate } from "../../../report/text/figures.js";
+import { chartedMeasures } from "../../../report/text/means.js";
 import { listAnchorChecks } from "../../../routines/anchors/history.js";
 import { modelChangesSince } from "../../../routines/canary/changes-since.js";
 import { type CanaryState, listCanaries } from "../../../routines/canary/state.js";
 import { knownAgents } from "../../../routines/definitions/known-agents.js";
 import { listFindings } from "../../../routines/findings/store.js";
-import { listRuns, listWatched } from "../../../routines/history/series.js";
+import { listRuns, listWatched, type SeriesRun } from "../../../routines/history/series.js";
 import { listStops, stopWords } from "../../../routines/schedule/kill-switch.js";
 import { listRoutines } from "../../../routines/status.js";
+import { named } from "../../../stats/means.js";
+import type { Interval, MeasureKind } from "../../../stats/types.js";
 import type { Project } from "../../../store/project.js";
 import { may } from "../../../store/roles.js";
 import { splitModelName } from "../../../suite/models/helper-models.js";
@@ -20,6 +23,7 @@ import { found } from "../../server/http-error.js";
 import { type PageRequest, type Query, type SiteInfo, urlOf } from "../../site.js";
 import { page } from "../layout.js";
 import { Empty, Pager, paged } from "../list-parts.js";
+import { meanScale } from "../trend-chart.js";
 import { FindingTable } from "./findings.js";
 import { agentUrl, runUrl } from "./links.js";
 import { Canaries, Judges, Routines } from "./monitors.js";
@@ -33,6 +37,7 @@ const PASS_RATE: ChartMeasure = {
   interval: [({ passRate }) => passRate?.low, ({ passRate }) => passRate?.high],
   format: rate,
   isShare: true,
+  isMain: true,
 };
 const OTHERS: ChartMeasure[] = [
   { title: "Consistency", of: ({ consistency }) => consistency, format: rate, isShare: true },
@@ -40,6 +45,11 @@ const OTHERS: ChartMeasure[] = [
   { title: "Time of an attempt", of: ({ seconds }) => seconds, format: formatSeconds },
 ];
 const RANGES = [30, 90, 365];
+
+function meanOf({ name, kind }: { name: string; kind: MeasureKind }): ChartMeasure {
+  const part = (key: keyof Interval) => (run: SeriesRun) => named(run[kind], name)?.mean?.[key];
+  return { ...meanScale(name, kind), of: part("estimate"), interval: [part("low"), part("high")] };
+}
 
 export async function agentPage(site: SiteInfo, project: Project, agent: string, asked: PageRequest): Promise<string> {
   const { db, clock } = project;
@@ -113,7 +123,10 @@ export async function agentPage(site: SiteInfo, project: Project, agent: string,
           Its pass rate, consistency, cost and time appear here with a routine's first complete run.
         </Empty>
       ) : (
-        [chart(PASS_RATE), <div class="pair">{OTHERS.map(chart)}</div>]
+        [
+          chart(PASS_RATE),
+          <div class="pair">{[...chartedMeasures(runs.toReversed()).map(meanOf), ...OTHERS].map(chart)}</div>,
+        ]
       )}
       <Changes site={site} changes={changes} />
       <Routines site={site} routines={routines} />

@@ -13,6 +13,8 @@ type ChartValue = (run: SeriesRun) => number | null | undefined;
 export interface ChartMeasure extends Scale {
   of: ChartValue;
   interval?: [low: ChartValue, high: ChartValue];
+  /** The page's main chart has the legend, and marks every change. */
+  isMain?: boolean;
 }
 
 interface TimeChartProps {
@@ -26,7 +28,7 @@ interface TimeChartProps {
 const CHANGES = { model: "model changed", version: "version changed", finding: "finding opened" };
 
 export function TimeChart({ measure, per, moments, changes, hrefOf }: TimeChartProps): Html {
-  const { interval } = measure;
+  const { interval, isMain } = measure;
   const times = [...moments.flatMap(({ runs }) => runs.map((run) => run.startedAt)), ...changes.map(({ at }) => at)];
   const [from, to] = [times.reduce((a, b) => Math.min(a, b)), times.reduce((a, b) => Math.max(a, b))];
   const share = (at: number): number => (to === from ? 0.5 : (at - from) / (to - from));
@@ -42,7 +44,7 @@ export function TimeChart({ measure, per, moments, changes, hrefOf }: TimeChartP
     };
   });
   const isSparse = points.length <= MAX_DOTS;
-  const marks = changes.filter(({ kind }) => interval || kind === "model" || (kind === "version" && isSparse));
+  const marks = changes.filter(({ kind }) => isMain || kind === "model" || (kind === "version" && isSparse));
   const label = (at: number): string => timeWords(at).slice(0, to - from < 2 * DAY_MS ? 16 : 10);
   const latest = moments.at(-1)?.runs.at(-1);
   const legend: [string, string][] = [
@@ -57,13 +59,13 @@ export function TimeChart({ measure, per, moments, changes, hrefOf }: TimeChartP
       scale={measure}
       points={points}
       last={latest && measure.of(latest)}
-      labels={(interval ? [from, (from + to) / 2, to] : [from, to]).map(label)}
+      labels={(isMain ? [from, (from + to) / 2, to] : [from, to]).map(label)}
       marks={thinned(marks, share).map(({ kind, at, words }) => ({
         kind,
         x: share(at),
         words: dotted([timeWords(at), words]),
       }))}
-      legend={interval && legend}
+      legend={isMain ? legend : undefined}
     />
   );
 }
