@@ -4,6 +4,7 @@ import { type ArmCase, type ArmVerdict, byArm, DEFAULT_DESIGN } from "../../src/
 import { seeded } from "../../src/stats/math/random.js";
 import { hasCorpus } from "../../test/support/corpus.js";
 import { type Change, DEFAULTS, drop, none, oddsDrop, oneCaseFalls, rise } from "../gate/measure.js";
+import { realDrops, unchangedReal } from "../gate/scores.js";
 import { madeUpSuites, mixed, realSuites, rowsBySystem, type Suite, uniform } from "../gate/suites.js";
 import { head, percent, printTables, row, seconds } from "../tables.js";
 import { type Figures, measure, type Setup, simulate } from "./measure.js";
@@ -78,6 +79,24 @@ printTables({
       row(name, ...suites.map((suite) => percent(figure(measure(suite, change, SOME, setup)))));
   },
   /** Of each bc-bench system's five real runs, every choice of two for the base and two for the variant. */
+  scores() {
+    const random = seeded(`${DEFAULTS.seed} scores`);
+    const design = { ...DEFAULT_DESIGN, seed: "scores" };
+    const verdicts: ArmVerdict[] = ["worse", "better", "same", "undecided"];
+    const sources = { "No change": [unchangedReal()], "5 to 15 points worse": realDrops(5, 15, true) };
+    head("One real score on 40 cases that always pass", ...verdicts);
+    for (const [name, some] of Object.entries(sources)) {
+      const found = Array.from({ length: SOME }, (_, run) => {
+        const scorers = some[run % some.length].draw(40, random);
+        const cases = simulate(40, design, (request) => ({
+          ...{ status: "passed", usd: null, seconds: null },
+          scores: { f1: scorers[request.case][Number(request.arm === "variant")](random) },
+        }));
+        return decideArms(cases, design).verdict;
+      });
+      row(name, ...verdicts.map((verdict) => percent(found.filter((one) => one === verdict).length / SOME)));
+    }
+  },
   splits() {
     const runs = [0, 1, 2, 3, 4];
     const twos = runs.flatMap((first) => runs.slice(first + 1).map((second) => [first, second]));

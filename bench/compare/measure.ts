@@ -27,8 +27,8 @@ export function simulate(
   for (let due = nextRound(cases, design); due.length > 0; due = nextRound(cases, design)) {
     for (const request of due) {
       if (++spent > budget) return cases;
-      const { status, usd, seconds } = attempt(request);
-      cases[request.case][request.arm].push({ repeat: request.repeat, status, usd, seconds });
+      const { status, usd, seconds, scores } = attempt(request);
+      cases[request.case][request.arm].push({ repeat: request.repeat, status, usd, seconds, scores });
     }
   }
   return cases;

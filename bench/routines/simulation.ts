@@ -35,6 +35,8 @@ export class SimulatedSuite {
   usd = 0.001;
   seconds = 2;
   spread = 0;
+  /** The score of every attempt, if there is one. */
+  recall: number | undefined;
   /** Called before each attempt. `false` leaves it unscored. */
   onAttempt: (() => unknown) | undefined;
   detectors: ((reason: "routine" | "regression", means: RunResources) => Promise<unknown>) | undefined;
@@ -148,7 +150,14 @@ export class Simulation {
         if (halt) return ended(halt);
         const status = !scored ? "unscored" : this.random() < suite.chances[index] ? "passed" : "failed";
         const usd = vary(suite.usd);
-        outcomes[index].push({ repeat, followUp, status, usd, seconds: vary(suite.seconds) });
+        outcomes[index].push({
+          repeat,
+          followUp,
+          status,
+          usd,
+          seconds: vary(suite.seconds),
+          ...(suite.recall !== undefined && { scores: { recall: suite.recall } }),
+        });
         budget.spentUsd += usd;
         this.attempts++;
       }

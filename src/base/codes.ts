@@ -277,6 +277,7 @@ export const CODES = {
     "keep.which-suite": "No suite, or several, belong to the job's agent",
     "keep.agent-mismatch": "The suite runs another agent than the job's",
     "keep.outside": "The suite is outside the project, where erasure would not reach",
+    "keep.no-must-pass": "The suite's table has no `mustPass` column, so the kept case fails no run by itself",
     "keep.cannot-add": "The case cannot be written into that suite",
     "keep.no-input": "The job does not hold its input",
     "keep.no-calls": "The job has no calls for `--golden`",

@@ -61,8 +61,8 @@ function section(run: StoredRun, problems: Problem[], room: number): string[] {
     text(words?.why ?? "", 1000),
     factList(facts),
     ...notesOf(head).map((note) => text(note, 1000)),
-    ...(head.baseline?.explanation && room > 0 ? explanationBlocks(head.baseline.explanation, room) : []),
     ...meansBlocks(meansTables(head), room),
+    ...(head.baseline?.explanation && room > 0 ? explanationBlocks(head.baseline.explanation, room) : []),
     ...(room === 0 ? [] : head.baseline ? caseStatuses(run, head.baseline, room) : failures(run, room)),
   ];
 }
@@ -73,7 +73,12 @@ function caseStatuses(run: StoredRun, report: BaselineReport, room: number): str
   const left = notListed(report, rows);
   return [
     table(
-      ["case", ...titles, "standing", "first failure"],
+      [
+        "case",
+        ...titles,
+        "standing",
+        rows.some(({ problem }) => problem?.startsWith("#") === false) ? "what happened" : "first failure",
+      ],
       rows.map((row) => [text(row.name, 80), ...cells(row), standingOf(row), text(row.problem ?? "", 200)]),
     ),
     left && rows.length > 0 ? `Not listed: ${left}.` : "",

@@ -182,3 +182,24 @@ test("wrong labels are refused with their lines", async () => {
   write({ "other.json": JSON.stringify(runOf("r9", [], "other")) });
   expect((await refusal(["last", "other.json"])).code).toBe("calibrate.several-suites");
 });
+
+test("a judge without a pass mark is held to how its score ranks the labels", async () => {
+  const [passed, failed] = [
+    [1, 1, 0.5, 1, 0.75],
+    [0, 0.5, 0.25],
+  ];
+  const results = [...passed, ...failed].map(
+    (score, at): Judged => ({ id: `a${at}`, status: "passed", score, scoreOnly: true }),
+  );
+  shop(
+    { r1: results },
+    results.map(({ id }, at) => label(id, at < passed.length)),
+  );
+  const { result, stdout } = await calibrated();
+  // Of the 15 pairs of a passed and a failed answer, one is a tie and the rest are in order.
+  expect(result.judges[0].scales).toMatchObject([
+    { name: "tone", n: 8, auc: { estimate: 14.5 / 15 }, whenPassed: { estimate: 0.85 }, bestMark: 0.5 },
+  ]);
+  expect(stdout).toMatch(/tone +8 +0\.85 \(.*0\.25 \(.*0\.97 \(.*Too early to say whether to trust it: AUC/s);
+  expect(stdout).not.toMatch(/kappa|disagreement/);
+});

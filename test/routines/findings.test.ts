@@ -425,3 +425,20 @@ test("without a reviewRate, the suggestion starts from the share of jobs that we
   await sim.nights(1);
   expect((await sim.findings())[0].readings.reviewRate).toEqual({ before: 0.25, now: expect.closeTo(0.8125) });
 });
+
+test("a score that joins a baseline late is gated, and its fall is a finding with its means", async () => {
+  const { sim, suite, open } = await simulated(cases(12, 0));
+  await sim.nights(12);
+  suite.recall = 0.9;
+  await sim.nights(3);
+  Object.assign(suite, { recall: 0.6, version: "1.1.0" });
+  await sim.nights(1);
+  const [finding] = await sim.findings({ kind: "regression" });
+  expect(finding.summary).toMatch(
+    /second run: recall 0\.90 → 0\.60, a change of -0\.30 \(-0\.\d+ to -0\.\d+\); pass rate 100% → 100%$/,
+  );
+  expect((await sim.runs()).at(-1).scores.recall.mean.estimate).toBeCloseTo(0.6);
+  suite.recall = 0.9;
+  await sim.nights(1);
+  expect(await open()).toEqual([]);
+});

@@ -164,6 +164,18 @@ describe("plan", () => {
     expect(forecast?.fixed).toEqual({ attempts: 300, usd: expect.closeTo(6), seconds: expect.closeTo(6) });
   });
 
+  test("forecasts a fall of a score and a halved tag", () => {
+    const baseline = baselineOf(times(24, "PPP>"), null).map((one, at) => ({
+      ...one,
+      tags: at < 8 ? ["few"] : [],
+      scores: { f1: [0.5, 0.6, 0.7] },
+    }));
+    const { unchanged, measures, tags } = plan(baseline, settingsOf({ rule: "sequential" }));
+    expect([measures, tags]).toMatchObject([[{ name: "f1", by: 0.1 }], [{ name: "few", cases: 8 }]]);
+    expect(unchanged.alarms).toBeLessThan(0.02);
+    expect(Math.min(measures[0].alarms, tags[0].alarms)).toBeGreaterThan(0.85);
+  });
+
   test("is seeded, simulates the chosen rule, and leaves an unknown cost unknown", () => {
     const forecast = () => plan(baselineOf(mixed, null), settingsOf({ rule: "strict" }));
     expect(forecast()).toEqual(forecast());

@@ -226,3 +226,22 @@ describe("in simulation", () => {
     expect(measure(suite, rise(10), 500).better).toBeGreaterThan(0.8);
   });
 });
+
+test("scores decide a comparison whose pass rate holds", () => {
+  const scoring = (variant: (repeat: number) => number | null, size = 40) => {
+    const attempt = ({ arm, repeat }: ArmRequest) => ({
+      status: "passed" as const,
+      usd: null,
+      seconds: null,
+      scores: { f1: arm === "base" ? 0.6 : variant(repeat) },
+    });
+    const { verdict, why, byScore } = decideArms(simulate(size, designOf(), attempt), designOf());
+    return [verdict, why ?? byScore];
+  };
+  expect([() => 0.6, () => 0.3, () => 0.9, () => null].map((variant) => scoring(variant))).toEqual([
+    ["same", undefined],
+    ["worse", true],
+    ["better", true],
+    ["undecided", "score-in-doubt"],
+  ]);
+});

@@ -52,7 +52,7 @@ function planFor({ head, cases }: Baseline, flags: PlanFlags, share: number): Ga
   const forecasts = simulate(billed, { ...regression, rule, repeats, threshold, seed: id, share }, concurrency);
   const baseline = {
     id,
-    cases: summary.cases,
+    cases: billed.length,
     repeats: head.repeats,
     passRate: summary.passRate,
     scores: summary.scores,

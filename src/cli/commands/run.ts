@@ -84,7 +84,10 @@ function howToGate(runs: StoredRun[], { report = "last", suites = [] }: RunFlags
   const how = fits
     ? `To gate a change against it: stillpass run ${[...suites, "--baseline", report].map(shellWord).join(" ")}`
     : `To gate, set a threshold, or pass --baseline with ${sequential.fewestCases} cases or more.`;
-  return `Nothing gates this run, so failed cases do not fail it. ${how}`;
+  const what = runs.some(({ head }) => head.summary.mustPass)
+    ? "Only must-pass cases gate this run, so other failed cases"
+    : "Nothing gates this run, so failed cases";
+  return `${what} do not fail it. ${how}`;
 }
 
 export function printRun(stored: StoredRun, output: Output): void {

@@ -76,7 +76,6 @@ export function draftKept(origin: SourceJob, options: DraftOptions, { masker, sp
         : undefined,
     context: Object.keys(context).length > 0 ? redact(context) : undefined,
     expect: options.golden ? withGolden(own, calls, known, redaction, notes) : own,
-    mustPass: true,
   }) as JsonObject;
   const kept: Kept = {
     job: job.id,

@@ -80,14 +80,26 @@ export async function keep(project: Project, reference: string, request: KeepReq
     const draft = draftKept(origin, request, suite);
     let place = new CaseDestination(project, suite, draft);
     const { status, error, subject, ...ids } = draft.kept;
+    let takesMustPass = true;
     const describe = (kept: Pick<Kept, "label" | "rate">): Pick<KeepResult, "case" | "text"> => {
       const testCase = {
         ...draft.fields,
+        // A flaky case would fail runs by chance.
+        ...(takesMustPass && kept.label !== "flaky" && { mustPass: true }),
         kept: defined({ ...ids, ...kept, status, error, subject, ...place.stepsField }) as JsonObject,
       };
       return { case: testCase, text: caseAsText(place.suiteFile, testCase) };
     };
     let holder = await place.rehearse(describe({}).case);
+    if (holder === undefined) {
+      takesMustPass = false;
+      holder = await place.rehearse(describe({}).case);
+      takesMustPass = holder === undefined;
+    }
+    if (!takesMustPass) {
+      const message = "The suite's table has no column for `mustPass`, so this case fails no run by itself.";
+      draft.notes.push({ code: "keep.no-must-pass", message, hint: "Add the column, and write true in it." });
+    }
     if (holder === undefined) {
       place = place.inCompanion();
       holder = await place.rehearse(describe({}).case);

@@ -19,7 +19,7 @@ export const CASSETTE_WORDS =
 
 export function adviceFor({ outcome, private: isPrivate }: KeepResult): string[] {
   const byLabel = {
-    regression: "It fails until the agent is fixed.",
+    regression: "It fails until the agent is fixed. With mustPass, so does every run of it.",
     flaky:
       outcome?.scored === 1
         ? "One attempt cannot tell a regression from a flaky failure."

@@ -62,5 +62,7 @@ function ungatedWords({ summary, threshold }: RunHead, problems: Problem[]): Ver
     );
   if (passRate === null) return words("No answer", "warn");
   if (threshold !== undefined) return words("Meets the threshold", "good", ` The threshold is ${rate(threshold)}.`);
+  if (summary.mustPass)
+    return words(`${rate(passRate)} pass rate`, undefined, " Only its must-pass cases gate this run, and none failed.");
   return words(`${rate(passRate)} pass rate`, undefined, " No baseline or threshold gates this run.");
 }
