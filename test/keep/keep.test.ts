@@ -38,6 +38,7 @@ test("a failure from record() is kept, fails offline in replay, and passes live 
   expect(where.read("refunds.eval.yaml").startsWith(SUITE)).toBe(true);
   expect(lastCase(where.read("refunds.eval.yaml"))).toEqual({
     name: "broken",
+    mustPass: true,
     input: { email: "[redacted-1]", text: "My order 7 came broken. Write to [redacted-1]" },
     history: [{ input: "I am [redacted-1]", output: 'You wrote "I am [redacted-1]"' }],
     context: { tenant: "acme", plan: "pro" },

@@ -29,13 +29,20 @@ export function Meter({ share, kind }: { share: number; kind?: string }): Html {
 }
 
 /** The change in pass rate, against no change and the largest drop that is allowed. */
-export function IntervalChart({ change, maxDropPoints }: { change: Interval; maxDropPoints: number }): Html {
+export interface IntervalChartProps {
+  change: Interval;
+  maxDropPoints: number;
+  /** What changed, on a scale from 0 to 1. */
+  of?: string;
+}
+
+export function IntervalChart({ change, maxDropPoints, of = "pass rate" }: IntervalChartProps): Html {
   const [low, estimate, high] = [change.low * 100, change.estimate * 100, change.high * 100];
   const widest = Math.max(-low, high, maxDropPoints * 2, 1);
   const reach = [2, 10, 20, 30, 40, 50, 60, 80].find((points) => points >= widest) ?? 100;
   const x = (points: number): string => across(0.5 + (Math.max(-reach, Math.min(reach, points)) / reach) * 0.45);
   const shown = (points: number): string => signed(points / 100);
-  const label = `The pass rate changed by ${shown(estimate)} points, within ${shown(low)} to ${shown(high)}`;
+  const label = `The ${of} changed by ${shown(estimate)} points, within ${shown(low)} to ${shown(high)}`;
   return (
     <figure class="interval">
       <svg height="112" role="img" aria-label={label}>
@@ -60,7 +67,9 @@ export function IntervalChart({ change, maxDropPoints }: { change: Interval; max
           {shown(estimate)}
         </text>
       </svg>
-      <figcaption>Change in pass rate, in points. Shaded: a drop of over {maxDropPoints}.</figcaption>
+      <figcaption>
+        Change in {of}, in points. Shaded: a drop of over {maxDropPoints}.
+      </figcaption>
     </figure>
   );
 }

@@ -139,7 +139,7 @@ export function hasStatus({ attempts }: Pick<CaseDigest, "attempts">, status: At
 }
 
 export function hasFlipped({ comparison }: CaseDigest): boolean {
-  return comparison?.status === "regressed" || comparison?.status === "suspect" || comparison?.status === "improved";
+  return ["regressed", "suspect", "worse", "passes-again", "improved"].includes(comparison?.status ?? "");
 }
 
 export function needsLook(digest: CaseDigest): boolean {

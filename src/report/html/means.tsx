@@ -11,7 +11,9 @@ export function Means({ table: { heading, titles, rows } }: { table: MeansTable 
     ...rest.map((cell, at) => (tone && at === rest.length - 1 ? <Badge tone={tone}>{cell}</Badge> : cell)),
   ];
   const capitalised = titles.map((title) => title.replace(/^./, (first) => first.toUpperCase()));
-  const list = (some: typeof rows): Html => <Table kind="means" titles={capitalised} rows={some.map(cellsOf)} />;
+  const list = (some: typeof rows): Html => (
+    <Table kind="stacked means" titles={capitalised} rows={some.map(cellsOf)} />
+  );
   return (
     <Section id={heading === "Tags" ? "tags" : "scores"} title={heading}>
       <Some items={rows} first={10} noun={heading.toLowerCase()} list={list} />

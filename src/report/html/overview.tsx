@@ -29,10 +29,10 @@ export function Overview({ head, digest }: { head: RunHead; digest: RunDigest })
     <>
       <Verdict head={head} cases={cases} />
       <Figures head={head} />
-      {explanation && <ExplanationSections explanation={explanation} caseLink={caseLink} />}
       {meansTables(head).map((table) => (
         <Means table={table} />
       ))}
+      {explanation && <ExplanationSections explanation={explanation} caseLink={caseLink} />}
       {head.baseline && <AgainstBaseline report={head.baseline} digest={digest} />}
       <UnstableCases cases={cases} />
       <Failures cases={cases} />

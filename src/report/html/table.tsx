@@ -9,7 +9,7 @@ interface TableProps {
   rows: Child[][];
   /**
    * `stacked`: on a phone, each row becomes a block. `list` is that too, and its columns are a name, an outcome,
-   * figures and a time. `numbers` aligns all but the first to the right. Further words set its columns' widths.
+   * figures and a time. `means` titles each figure there. `numbers` aligns all but the first to the right. Further words set its columns' widths.
    */
   kind: string;
 }
@@ -17,7 +17,7 @@ interface TableProps {
 export function Table({ titles, rows, kind }: TableProps): Html {
   const isList = /\blist\b/.test(kind);
   const figureTitle = (at: number): string | undefined =>
-    isList && at > 1 && at < titles.length - 1 ? titles[at] : undefined;
+    /\bmeans\b/.test(kind) || (isList && at > 1 && at < titles.length - 1) ? titles[at] : undefined;
   return (
     <table class={`card ${kind}${isList ? " stacked" : ""}`}>
       <thead>

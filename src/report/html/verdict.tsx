@@ -8,9 +8,10 @@ import { oneLine } from "../terminal/styles.js";
 import { dollars, notesOf, rate } from "../text/figures.js";
 import { runWords, toneOf } from "../text/headline.js";
 import type { VerdictText } from "../text/verdict.js";
-import { IntervalChart, Shares } from "./charts.js";
+import { IntervalChart, type IntervalChartProps, Shares } from "./charts.js";
 import { Facts, type Html, Notice } from "./components.js";
 import type { CaseDigest } from "./digest.js";
+import { name } from "./value.js";
 
 const ownProblems = (head: RunHead): Problem[] => problemsOf(head).filter(({ code }) => !code.startsWith("gate."));
 
@@ -39,11 +40,30 @@ export function VerdictCard({
   );
 }
 
+/** The change that the verdict rests on: a score's, a tag's, or else the pass rate's. */
+function picturedChange({ baseline, regression: { maxDropPoints } }: RunHead): IntervalChartProps | undefined {
+  if (!baseline) return undefined;
+  const { why, verdict, measures = [], tags = [], change } = baseline;
+  const score = measures.find(
+    ({ status, kind, better }) => status === verdict && kind === "scores" && better === "higher",
+  );
+  if (why.startsWith("measure-") && score?.change)
+    return {
+      change: score.change,
+      maxDropPoints: Number((100 * (score.limit ?? 0)).toFixed(2)),
+      of: `mean of ${name(score.name)}`,
+    };
+  const tag = tags.find(({ status }) => status === verdict);
+  if (why.startsWith("tag-") && tag?.change)
+    return { change: tag.change, maxDropPoints, of: `pass rate of ${name(tag.name)}` };
+  return change ? { change, maxDropPoints } : undefined;
+}
+
 export function Verdict({ head, cases }: { head: RunHead; cases: CaseDigest[] }): Html {
-  const { baseline } = head;
   const count = (which: (digest: CaseDigest) => boolean): number => cases.filter(which).length;
-  const picture = baseline?.change ? (
-    <IntervalChart change={baseline.change} maxDropPoints={head.regression.maxDropPoints} />
+  const pictured = picturedChange(head);
+  const picture = pictured ? (
+    <IntervalChart {...pictured} />
   ) : (
     <Shares
       parts={[
