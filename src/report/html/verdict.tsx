@@ -75,7 +75,7 @@ export function Verdict({ head, cases }: { head: RunHead; cases: CaseDigest[] })
     />
   );
   return (
-    <VerdictCard words={runWords(head)} picture={picture}>
+    <VerdictCard words={runWords(head)} picture={!head.search && picture}>
       {ownProblems(head).map((problem) => (
         <Notice tone={toneOf([problem])} text={describeFault(problem)} />
       ))}

@@ -45,7 +45,7 @@ export function runWords(head: RunHead): VerdictText {
   return { ...words, ...withProblems(words, problems) };
 }
 
-function ungatedWords({ summary, threshold }: RunHead, problems: Problem[]): VerdictText {
+function ungatedWords({ summary, threshold, search }: RunHead, problems: Problem[]): VerdictText {
   const { passed, attempts, unscored, cases, passRate } = summary;
   const scored = `${formatCount(passed)} of ${plural(attempts - unscored, unscored > 0 ? "scored attempt" : "attempt")}`;
   const why = `${scored} passed, in ${plural(cases, "case")}.`;
@@ -60,6 +60,8 @@ function ungatedWords({ summary, threshold }: RunHead, problems: Problem[]): Ver
       phraseOf(problems).replace(/^./, (first) => first.toUpperCase()),
       toneOf(problems),
     );
+  if (search)
+    return words(`One version in ${search.command}`, undefined, " The search chose them, so it has no pass rate.");
   if (passRate === null) return words("No answer", "warn");
   if (threshold !== undefined) return words("Meets the threshold", "good", ` The threshold is ${rate(threshold)}.`);
   if (summary.mustPass)

@@ -24,6 +24,9 @@ const GROWTH = 100;
 const MAX_BATCH = 16;
 /** The search gives up when this many attempts, and most of all, were unscored. */
 const MAX_UNSCORED = 12;
+/** The evidence for a culprit should span so many cases. A case that was used counts for this share of what it tells. */
+const SHOWN_CASES = 3;
+const REPEAT_WORTH = 0.7;
 const MAX_LEFT = 10;
 
 type Rates = { good: number; bad: number };
@@ -167,7 +170,10 @@ export class Search<Configuration> {
     if ("candidates" in hypothesis && (probabilities[leader] as number) >= TEST_FROM) {
       const contrasts = this.#space.contrasts(hypothesis);
       const unproved = contrasts.filter((contrast) => this.#testOf(contrast).eValue < PROOF);
-      return this.#paired(unproved.length > 0 ? unproved : contrasts, this.#tellingCases(leader, size / 2));
+      const tested = unproved.length > 0 ? unproved : contrasts;
+      const { cases } = this.#testOf(tested[0] as Contrast<Configuration>).evidence();
+      const shown = cases.length < SHOWN_CASES ? cases.map((one) => one.case) : [];
+      return this.#paired(tested, this.#tellingCases(leader, size / 2, shown));
     }
     if (alwaysBad + neverBad >= ENDS_FROM) {
       // The cases that tell are those that would have fallen under a rival hypothesis.
@@ -210,17 +216,24 @@ export class Search<Configuration> {
     return probes.push({ configuration, case: index, repeat }) - 1;
   }
 
-  /** The cases whose outcome says most about whether a configuration is bad. A case may be among them more than once. */
-  #tellingCases(hypothesis: number, count: number): { index: number; rates: Rates }[] {
+  /**
+   * The cases whose outcome says most about whether a configuration is bad. A case may be among them more
+   * than once. Those in `used` give way to others that tell nearly as much.
+   */
+  #tellingCases(hypothesis: number, count: number, used: number[] = []): { index: number; rates: Rates }[] {
     const rates = this.#posterior.ratesUnder(hypothesis);
     const worth = Float64Array.from(rates, (ofCase, index) => {
       const { scored, unscored } = this.#counts[index] as Counts;
       // The noise breaks ties, so that cases with equal tallies all get their turn.
       return information(ofCase) * ((scored + 1) / (scored + unscored + 1)) ** 2 * (1 + this.#random() / 100);
     });
+    const discount = (index: number): void => {
+      worth[index] = REPEAT_WORTH * (worth[index] as number);
+    };
+    for (const index of used) discount(index);
     return Array.from({ length: count }, () => {
       const index = indexOfLargest(worth);
-      worth[index] = 0.7 * (worth[index] as number);
+      discount(index);
       return { index, rates: rates[index] as Rates };
     });
   }
