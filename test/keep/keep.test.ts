@@ -314,3 +314,20 @@ test("a data subject's case runs locally, and reaches neither git, a package, a 
   where.write({ "refunds.eval.yaml": SUITE.replace(/cases:.*/s, `cases: ${result.file}`) });
   expect(await where.json(["check"])).toMatchObject({ code: 3, error: { code: "suite.subject-in-source" } });
 });
+
+test("a table takes a kept case with a column for mustPass, and says so without one", async () => {
+  const suite = (name) => `name: ${name}\nagent: { module: ./agent.js, export: answer }\ncases: ${name}.csv`;
+  const where = await shop({
+    "with.eval.yaml": suite("with"),
+    "with.csv": "name,input,kept,mustPass\nhi,Hello,,\n",
+    "without.eval.yaml": suite("without"),
+    "without.csv": "name,input,kept\nhi,Hello,\n",
+  });
+  const job = aJob({ input: "Hi" });
+  await where.store([job]);
+  const keeping = (name) => where.json(["keep", job.id, "--suite", name, "--confirm-shared", "--no-reproduce"]);
+  expect((await keeping("with")).result.file).toBe("with.csv");
+  expect(where.read("with.csv")).toMatch(/,true\n$/);
+  const { result, warnings } = await keeping("without");
+  expect([result.file, warnings.at(-1).code]).toEqual(["without.csv", "keep.no-must-pass"]);
+});
