@@ -68,7 +68,7 @@ export function testContract(name: keyof typeof CONTRACTS, skipped = false) {
       expect(attempts.map(({ trace }) => [outline(trace), trace.gaps])).toEqual(wire.map(() => [SHOP, undefined]));
     };
 
-    const plain = await p.run(["--record"], variables);
+    const plain = await p.run(["--record", "--report", "main/"], variables);
     expectShop(plain);
     expect(requests.map(({ dialect, stream }) => dialect + (stream ? "*" : ""))).toEqual(
       wire.flatMap((one) => [one, one, one]),
@@ -89,5 +89,22 @@ export function testContract(name: keyof typeof CONTRACTS, skipped = false) {
     const paid = requests.length;
     expectShop(await elsewhere(p, local).run(["--replay"]));
     expect(requests).toHaveLength(paid);
+
+    const changed = ["--baseline", "main/", "--changed"];
+    const same = await p.run(changed, variables);
+    expectShop(same);
+    expect(same.artifact.baseline).toMatchObject({ verdict: "unchanged", touched: { untouched: wire.length } });
+    expect(requests).toHaveLength(paid);
+
+    // A tool now says something else, so an attempt gets its first reply again and goes on live from there.
+    const shop = `agents/shop.${isPython ? "py" : "js"}`;
+    p.write({ [shop]: p.read(shop).replace("delivered", "returned") });
+    const touched = await p.run(changed, variables);
+    expect(touched.attempts.filter(({ status }) => status !== "passed")).toEqual([]);
+    expect(touched.artifact.baseline.touched.untouched).toBe(0);
+    expect(touched.artifact.summary.reused.calls).toBeGreaterThanOrEqual(wire.length);
+    expect(requests[paid].toolResults).toMatchObject([
+      { name: "get_order", text: expect.stringContaining("returned") },
+    ]);
   });
 }
