@@ -5,6 +5,8 @@ import type { BisectOptions } from "./bisect/options.js";
 import type { ComparisonOptions } from "./compare/options.js";
 import type { ComparisonOutcome } from "./compare/start.js";
 import type { SearchOutcome } from "./explain/search-result.js";
+import type { WhyOptions } from "./explain/why.js";
+import type { ExplainedRunOutcome } from "./explain/why-after-gates.js";
 import type { RunOptions, RunOutcome } from "./run/index.js";
 
 export type { Artifact, Attempt, BaselineReport, CaseResult, RunHead, StoredRun } from "./artifact/index.js";
@@ -35,16 +37,21 @@ export type {
 } from "./suite/types.js";
 export { traced } from "./trace/traced.js";
 export type { Step, Trace } from "./trace/types.js";
-export type { BisectOptions, ComparisonOptions, ComparisonOutcome, RunOptions, RunOutcome, SearchOutcome };
+export type { BisectOptions, ComparisonOptions, ComparisonOutcome, RunOptions, RunOutcome, SearchOutcome, WhyOptions };
 
 /** What `stillpass run` does, without printing. Invalid usage or an invalid project throws a `StillpassError`. */
-export async function run(options?: RunOptions): Promise<RunOutcome> {
+export async function run(options?: RunOptions): Promise<ExplainedRunOutcome> {
   return (await loadRunner()).run(options);
 }
 
 /** What `stillpass compare start` does, without printing. A refusal throws a `StillpassError`. */
 export async function compare(options: ComparisonOptions): Promise<ComparisonOutcome> {
   return (await loadRunner()).compare(options);
+}
+
+/** What `stillpass why` does, without printing. A refusal throws a `StillpassError`. */
+export async function why(options: WhyOptions): Promise<SearchOutcome> {
+  return (await loadRunner()).why(options);
 }
 
 /** What `stillpass bisect` does, without printing. A refusal throws a `StillpassError`. */

@@ -30,6 +30,8 @@ export interface RunSelection {
   reuse?: string;
   /** In days: no older reply is reused. Default: 8. */
   maxReplyAge?: number;
+  /** After a red gate, searches for its cause with what is left of the budget. */
+  why?: boolean;
   /** Default: `sequential`, or `strict` in a replay. */
   rule?: RuleName;
   /** Writes cassettes to this folder or, with `true`, to `cassettes` beside each suite. */

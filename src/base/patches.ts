@@ -22,24 +22,28 @@ export function patched(text: string, patches: readonly TextPatch[]): string {
   return result + text.slice(done);
 }
 
-/** Shares out the patches of a text among the pieces that it was joined from. */
-export function patchesByPiece(
-  pieces: readonly string[],
-  separator: string,
-  patches: readonly TextPatch[],
-): TextPatch[][] {
-  let next = 0;
-  return pieces.map(({ length }) => {
-    const start = next;
-    next += length + separator.length;
-    const within = (at: number): number => Math.max(0, Math.min(length, at - start));
-    return patches
-      .filter(({ from, to }) => from < next && (from >= start || to > start))
-      .map(({ from, to, text, rank }) => ({
-        rank,
-        from: within(from),
-        to: within(to),
-        text: from >= start ? text : "",
-      }));
+/**
+ * Patches a text that was joined from pieces, and splits it again. Where a separator was patched, the piece ends at the
+ * next one. A piece that is left empty has lost its separator.
+ */
+export function patchedPieces(pieces: readonly string[], separator: string, patches: readonly TextPatch[]): string[] {
+  const text = pieces.join(separator);
+  const result = patched(text, patches);
+  let [next, done] = [0, 0];
+  const ends = pieces.map(({ length }, at) => {
+    const end = next + length;
+    next = end + separator.length;
+    if (at === pieces.length - 1) return { end: result.length, isKept: true };
+    const isKept = !patches.some(({ from, to }) => from < next && to > end);
+    const earlier = patches.filter(({ from, to }) => from < end || (isKept && to === end));
+    return { end: patched(text.slice(0, end), earlier).length, isKept };
+  });
+  return ends.map(({ end, isKept }, at) => {
+    const limit = ends.slice(at).find((later) => later.isKept)?.end as number;
+    const found = isKept ? end : result.indexOf(separator, Math.max(done, end));
+    const to = found < 0 ? limit : Math.min(found, limit);
+    const piece = result.slice(done, to);
+    done = Math.max(done, to + separator.length);
+    return piece;
   });
 }

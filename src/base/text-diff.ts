@@ -57,6 +57,14 @@ function inCharacters(tokens: string[]): (span: TextSpan) => TextSpan {
   return ({ from, to }) => ({ from: starts[from] as number, to: starts[to] as number });
 }
 
+export function patchesBetween(text: string, wanted: string): TextPatch[] {
+  return wordChanges(text, wanted).map(({ left, right }) => ({
+    ...left,
+    text: wanted.slice(right.from, right.to),
+    rank: right.from,
+  }));
+}
+
 /** Moves the patches of one text to their places in a version of it. One whose words that version lacks is dropped. */
 export function movedPatches(text: string, version: string, patches: readonly TextPatch[]): TextPatch[] {
   const changes = wordChanges(text, version);

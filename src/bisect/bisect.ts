@@ -5,6 +5,7 @@ import { exitOf, lastRunOf, type RunSelection, type StoredRun } from "../artifac
 import { usageError } from "../base/errors.js";
 import { canonicalJson, type JsonObject } from "../base/json.js";
 import { type CompareContext, usersSuites, withCompareContext } from "../compare/context.js";
+import { baselineOf } from "../explain/search-baseline.js";
 import { knownCases } from "../explain/search-cases.js";
 import type { SearchOutcome, SearchResult } from "../explain/search-result.js";
 import { cannotResume, runSearch, searchProblems } from "../explain/search-run.js";
@@ -18,7 +19,7 @@ import { LOCAL } from "../suite/options/fleet.js";
 import { commitsBetween, resolveRef } from "./history.js";
 import { type BisectOptions, type BisectRequest, FREE, requestOf } from "./options.js";
 import { BisectPlan } from "./plan.js";
-import { baselineOf, findRedGate } from "./red-gate.js";
+import { findRedGate } from "./red-gate.js";
 
 /** The request as it was given, and what it came to. Refs move, and later gates are stored. */
 interface StoredRequest {

@@ -1,8 +1,7 @@
 /** The stored gate that tells `bisect` which cases fell, and how to run them. */
-import { dirname, resolve } from "node:path";
-import { lastRunOf, type RunHead, readHeader, readRun, type StoredRun } from "../artifact/index.js";
+import { resolve } from "node:path";
+import { lastRunOf, type RunHead, readRun, type StoredRun } from "../artifact/index.js";
 import { type Fault, usageError } from "../base/errors.js";
-import { findBaselines } from "../gate/index.js";
 
 /** A replay or injected faults say nothing of the live agent. */
 function isRed({ baseline, replayed, chaos }: RunHead): boolean {
@@ -33,17 +32,4 @@ export async function findRedGate({ root, cwd, reference, suite, bad, warn }: Wa
   if (!isRed(head)) refuse("is no live gate that found a regression");
   if (suite !== undefined && head.suite !== suite) refuse(`is of the suite "${head.suite}", not "${suite}"`);
   return run;
-}
-
-/** The gate's baseline, if it is among the project's runs, or still lies where the gate found it. */
-export async function baselineOf({ head, path }: StoredRun, root: string): Promise<StoredRun | undefined> {
-  const id = head.baseline?.run.id as string;
-  const whereItWas = async (): Promise<StoredRun | undefined> => {
-    const { baseline = id } = (await readHeader(dirname(path))).options;
-    return (await findBaselines(baseline, [head.suite], root, { warn() {} }))[0]?.stored;
-  };
-  const found = await readRun(id, { cwd: root })
-    .catch(whereItWas)
-    .catch(() => undefined);
-  return found?.head.id === id ? found : undefined;
 }

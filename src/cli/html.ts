@@ -1,9 +1,11 @@
 /** `--html`: a page for each suite. */
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { StoredRun } from "../artifact/index.js";
 import { ARTIFACT_FILE, readRun, runFolder, suiteFile } from "../artifact/index.js";
 import { usageError } from "../base/errors.js";
+import type { SearchResult } from "../explain/search-result.js";
 import { oneLine } from "../report/terminal/styles.js";
 import { outputPaths } from "../run/index.js";
 import { findRoot } from "../suite/files/project.js";
@@ -20,10 +22,16 @@ export function htmlPaths({ html }: HtmlFlags, suites: string[]): ((suite: strin
 }
 
 /** Returns the file that it wrote. */
-export async function writePage(path: string, run: StoredRun, flags: HtmlFlags, output: Output): Promise<string> {
+export async function writePage(
+  path: string,
+  run: StoredRun,
+  flags: HtmlFlags,
+  output: Output,
+  search?: SearchResult,
+): Promise<string> {
   const { writeHtml } = await import("../report/html/file/write.js");
   const baseline = await baselineOf(run, flags.baseline);
-  const { bytes, leftOut } = writeHtml(path, run, baseline, findRoot(process.cwd()));
+  const { bytes, leftOut } = writeHtml(path, run, baseline, findRoot(process.cwd()), search);
   const suite = oneLine(run.head.suite, 100);
   output.print([`The HTML report of ${suite} is ${Math.max(0.1, bytes / 1e6).toFixed(1)} MB, self-contained.`]);
   warnIfCut(path, leftOut, output);

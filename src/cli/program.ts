@@ -2,8 +2,8 @@
 import { Command } from "commander";
 import type { Fault } from "../base/errors.js";
 import { ownVersion } from "../base/package.js";
-import { declareBisect } from "./declare/bisect.js";
 import { declareCanary } from "./declare/canary.js";
+import { declareBisect, declareWhy } from "./declare/causes.js";
 import { declareCompare } from "./declare/compare.js";
 import { declareFleet } from "./declare/fleet.js";
 import { declareGovernance } from "./declare/governance.js";
@@ -16,7 +16,7 @@ import type { Dispatch } from "./declare/shared-options.js";
 import { manualPage } from "./output.js";
 
 const GROUPS = {
-  "Suites and runs:": [declareRunning, declareLabelling, declareCompare, declareBisect],
+  "Suites and runs:": [declareRunning, declareLabelling, declareCompare, declareWhy, declareBisect],
   "Production jobs:": [declareJobs, declareGovernance],
   "Quality over time:": [declareRoutines, declareCanary],
   "Servers and teams:": [declareOperation, declareFleet],

@@ -7,7 +7,7 @@ import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js"
 import { unwritable, writeWhole } from "../base/files.js";
 import { refusePrivate } from "../loader/index.js";
 import { FORMATS, type Render } from "../report/formats.js";
-import type { ReportData } from "../report/report-data.js";
+import { type ReportData, searchFor } from "../report/report-data.js";
 import { type HtmlFlags, htmlPaths, writePage } from "./html.js";
 import { type CommandOutcome, type Output, shortPath } from "./output.js";
 
@@ -74,7 +74,11 @@ export async function withReports(
   await attempt(async () => {
     const suites = found.runs.map(({ head }) => head.suite);
     const pathOf = suites.length > 0 && htmlPaths(flags, suites);
-    if (pathOf) for (const run of found.runs) created.push(await writePage(pathOf(run.head.suite), run, flags, output));
+    if (!pathOf) return;
+    for (const run of found.runs) {
+      const search = searchFor(found.searches, run);
+      created.push(await writePage(pathOf(run.head.suite), run, flags, output, search));
+    }
   });
   return { result, created, next, faults, exit };
 }

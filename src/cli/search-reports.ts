@@ -53,6 +53,6 @@ export async function searchCommand(
   output.print([...searchLines(search, output.styler), ""]);
   const page = checkPlaces([search.suite])?.(search.suite);
   writeMarkdown([search]);
-  if (page) (await import("../report/html/search.js")).writeSearchHtml(page, search);
+  if (page) (await import("../report/html/file/search.js")).writeSearchHtml(page, search);
   return { result: search, created: page ? [...paths, page] : paths, ...failWith(problems, true, output) };
 }

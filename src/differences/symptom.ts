@@ -1,5 +1,5 @@
 /** What a gate found worse, as a figure of each attempt. */
-import { type Attempt, type BaselineReport, outcomeOf } from "../artifact/index.js";
+import { type Attempt, type BaselineReport, type CaseResult, outcomeOf } from "../artifact/index.js";
 import { mean } from "../stats/reliability.js";
 import type { Outcome } from "../stats/types.js";
 
@@ -8,9 +8,12 @@ export interface Symptom {
   measure?: string;
   /** Higher is better. `undefined` when it is unknown. */
   valueOf(outcome: Outcome): number | undefined;
+  /** Whether the case is one of those that made the gate red. */
+  concerns(result: CaseResult): boolean;
 }
 
 const FAILURES: Symptom = {
+  concerns: () => true,
   valueOf: ({ status }) => (status === "unscored" ? undefined : Number(status === "passed")),
 };
 
@@ -20,8 +23,10 @@ export function symptomOf(report: BaselineReport | undefined): Symptom {
     (key: "usd" | "seconds"): Symptom["valueOf"] =>
     (outcome) =>
       outcome.status === "unscored" || outcome[key] === null ? undefined : -outcome[key];
-  if (report.cost.status === "broken") return { measure: "the cost", valueOf: lower("usd") };
-  return report.latency.status === "broken" ? { measure: "the time", valueOf: lower("seconds") } : FAILURES;
+  if (report.cost.status === "broken") return { ...FAILURES, measure: "the cost", valueOf: lower("usd") };
+  return report.latency.status === "broken"
+    ? { ...FAILURES, measure: "the time", valueOf: lower("seconds") }
+    : FAILURES;
 }
 
 /** How one case did on both sides. */

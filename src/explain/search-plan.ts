@@ -1,7 +1,7 @@
 import type { JournaledOutcome, Results } from "../artifact/index.js";
 import type { Arm } from "../engine/index.js";
 import type { Culprit, KnownCase, SearchSpace } from "../stats/search/types.js";
-import type { SearchDetails, SearchEvidence, SearchHead } from "./search-result.js";
+import type { SearchDetails, SearchEvidence, SearchHead, SearchResult } from "./search-result.js";
 
 /** A culprit that was shown, with the evidence for each of its candidates, in their order. */
 export interface Found<Configuration> {
@@ -20,8 +20,8 @@ export interface SearchPlan<Configuration> {
   cases: readonly (KnownCase & { name: string })[];
   /** Anything in JSON that changes when the candidates or the cases do. A search resumes only while it is the same. */
   identity: unknown;
-  /** Default: whether the attempt passed. */
-  isGood?(outcome: JournaledOutcome, index: number): boolean;
+  /** Default: whether the attempt passed. `null` is unknown. */
+  isGood?(outcome: JournaledOutcome, index: number): boolean | null;
   candidateLabel(candidate: number): string;
   armLabel(configuration: Configuration): string;
   /**
@@ -34,6 +34,9 @@ export interface SearchPlan<Configuration> {
   ): Promise<Omit<Arm, "header" | "resume"> | undefined>;
   /** Asked of each arm of a batch that has ended. `true` says that it has changed the space, and the batch does not count. */
   discards?(configuration: Configuration, resultsOf: ResultsOf<Configuration>): boolean;
-  /** Called whenever the result is stored. */
-  details(found: Found<Configuration> | undefined): SearchDetails;
+  /** Called whenever the result is stored. It may make the verdict more exact. */
+  details(
+    found: Found<Configuration> | undefined,
+    verdict: SearchResult["verdict"],
+  ): SearchDetails & Partial<Pick<SearchResult, "verdict" | "why">>;
 }

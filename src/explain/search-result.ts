@@ -1,5 +1,5 @@
 /** The stored result of `why` and of `bisect`. */
-import type { Problem, RunHead } from "../artifact/index.js";
+import type { Edit, Problem, RunHead } from "../artifact/index.js";
 import type { ExitCode, Fault } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import type { Tally } from "../stats/reliability.js";
@@ -26,7 +26,7 @@ export interface SearchEvidence {
 }
 
 /** An edit that `why` has shown to cause the drop. */
-export interface Cause {
+export interface Cause extends Pick<Edit, "kind" | "name" | "delegate"> {
   /** Such as "the description of the tool refund". */
   label: string;
   /** Missing for an edit that adds something. */
@@ -37,6 +37,13 @@ export interface Cause {
   file?: string;
   line?: number;
   evidence: SearchEvidence;
+}
+
+/** The baseline's good attempts of the cases that fell, run again on their own replies with every edit undone. */
+export interface ReplayReport extends Tally {
+  /** What kept others from being followed to their end, such as "the messages". */
+  differ: string[];
+  spentUsd: number;
 }
 
 export interface CommitSummary {
@@ -77,7 +84,8 @@ export interface SearchDetails {
   /** For a resumed `bisect`: each commit that was compared on stored replies, with those that it is like, by position. */
   alike?: [position: number, like: number[]][];
   /** Candidates that could not be tried, each with the reason. */
-  untested?: { label: string; why: string }[];
+  untested?: ({ label: string; why: string } & Pick<Cause, "before" | "after">)[];
+  replay?: ReplayReport;
   /** What a reader must know, a sentence each. */
   notes?: string[];
 }
@@ -100,12 +108,13 @@ export interface SearchResult extends SearchHead, SearchDetails {
   cases: string[];
   arms: SearchArm[];
   attempts: number;
-  verdict: SearchFinding<unknown>["verdict"];
-  /** For `undecided`. */
-  why?: UndecidedReason;
+  /** `why` turns `always-bad` into `code`, `provider` or `undecided`. */
+  verdict: SearchFinding<unknown>["verdict"] | "code" | "provider";
+  /** For `undecided`. `untested`: the cause is none of the edits that could be undone. */
+  why?: UndecidedReason | "untested";
   /** For `undecided`: the likeliest explanations, with their posterior probabilities. */
   left?: { label: string; probability: number }[];
-  /** For `always-bad` and `never-bad`: `good` has no candidate applied, and `bad` has all. */
+  /** Where no candidate is the cause: `good` has no candidate applied, and `bad` has all. */
   evidence?: SearchEvidence;
 }
 

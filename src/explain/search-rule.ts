@@ -104,16 +104,16 @@ export class SearchRule<Configuration> implements Rule {
         ...contrast,
         evidence: { ...this.#evidenceOf(pairs, contrast.good, contrast.bad), eValue },
       }));
-      return { ...common, ...plan.details({ culprit: finding.culprit, members }) };
+      return { ...common, ...plan.details({ culprit: finding.culprit, members }, finding.verdict) };
     }
     if (finding.verdict !== "undecided")
       return {
         ...common,
         evidence: this.#evidenceOf(finding.evidence, ...plan.space.ends),
-        ...plan.details(undefined),
+        ...plan.details(undefined, finding.verdict),
       };
     const left = finding.left.map(({ hypothesis, probability }) => ({ label: this.#labelOf(hypothesis), probability }));
-    return { ...common, why: finding.why, left, ...plan.details(undefined) };
+    return { ...common, why: finding.why, left, ...plan.details(undefined, finding.verdict) };
   }
 
   async #open(configuration: Configuration): Promise<Arm | undefined> {
@@ -155,8 +155,9 @@ export class SearchRule<Configuration> implements Rule {
     this.#probes = this.#search.next();
   }
 
-  #isGood(outcome: JournaledOutcome, index: number): boolean {
-    return this.#options.plan.isGood?.(outcome, index) ?? outcome.status === "passed";
+  #isGood(outcome: JournaledOutcome, index: number): boolean | null {
+    const { plan } = this.#options;
+    return plan.isGood ? plan.isGood(outcome, index) : outcome.status === "passed";
   }
 
   readonly #resultsOf: ResultsOf<Configuration> = (configuration) =>
@@ -166,7 +167,7 @@ export class SearchRule<Configuration> implements Rule {
     const attempts = this.opened[this.#indexes.get(key) ?? -1]?.results.attempts;
     if (!attempts) return { passed, scored };
     const good = attempts.flatMap((ofCase, index) =>
-      ofCase.filter(({ status }) => status !== "unscored").map((outcome) => this.#isGood(outcome, index)),
+      ofCase.filter(({ status }) => status !== "unscored").flatMap((outcome) => this.#isGood(outcome, index) ?? []),
     );
     return { passed: good.filter(Boolean).length, scored: good.length };
   }

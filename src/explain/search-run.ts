@@ -17,6 +17,8 @@ export interface SearchContext extends Omit<ExperimentContext, "fleet"> {
   budget: Budget;
   /** The search to resume. */
   earlier?: SearchResult;
+  /** For a search that has run something under its id already. Default: a new one. */
+  id?: string;
 }
 
 /** The listener hears of one start, with the search's id, and not of each arm's. */
@@ -29,19 +31,23 @@ export async function runSearch<Configuration>(
   if (earlier && earlier.fingerprint !== fingerprint)
     throw cannotResume(earlier, "its agent, its cases or its gate have changed since it began");
   const now = new Date();
-  const { id = newRunId(now), startedAt = now.toISOString(), arms = [] } = earlier ?? {};
+  const { id = context.id ?? newRunId(now), startedAt = now.toISOString(), arms = [] } = earlier ?? {};
   /** By run, what the arms of a resumed search have spent, until they are opened again. */
   const unopened = new Map<string, number>();
   let latest: SearchResult;
   const store = (ending: Pick<SearchResult, "status" | "stoppedBy" | "endedAt">): SearchResult => {
     const spentUsd = spentBy(rule.opened);
     for (const arm of rule.opened) unopened.delete(arm.id);
+    const state = rule.state();
     latest = {
       ...{ kind: SEARCH_KIND, version: SEARCH_VERSION, id, ...plan.head, ...ending, startedAt },
       stillpassVersion: ownVersion(),
       budgetUsd: budget.limitUsd,
-      spentUsd: spentUsd === null ? null : [...unopened.values()].reduce((sum, usd) => sum + usd, spentUsd),
-      ...rule.state(),
+      spentUsd:
+        spentUsd === null
+          ? null
+          : [...unopened.values()].reduce((sum, usd) => sum + usd, spentUsd + (state.replay?.spentUsd ?? 0)),
+      ...state,
       fingerprint,
       cases: plan.cases.map(({ name }) => name),
     };

@@ -76,3 +76,10 @@ function asItStands(root: string, id: string): SearchResult {
   if (result.status !== "running" || isGoing) return result;
   return { ...result, status: "interrupted", stoppedBy: withSearchResumeCommand(KILLED, result) };
 }
+
+/** The latest search by `why` that has ended for this gate's run. */
+export function whyOf(root: string, runId: string): SearchResult | undefined {
+  return listSearches(root).find(
+    ({ command, gate, status }) => command === "why" && gate?.run === runId && status !== "running",
+  );
+}

@@ -5,9 +5,11 @@ import type { BaselineReport, RunHead, StoredRun } from "../artifact/index.js";
 import { exitOf, type Problem } from "../artifact/index.js";
 import { describeFault, EXIT, type Fault } from "../base/errors.js";
 import { formatCount } from "../base/text.js";
+import type { SearchResult } from "../explain/search-result.js";
 import { explanationBlocks } from "./markdown-explanation.js";
 import { factList, fitted, meansBlocks, SIGNS, table, text } from "./markdown-parts.js";
-import type { ReportData } from "./report-data.js";
+import { type ReportData, searchFor } from "./report-data.js";
+import { searchSection } from "./search-markdown.js";
 import { caseNote, notListed, passColumns, settlements, statusRows } from "./text/case-rows.js";
 import { passes, standingOf, statusCounts } from "./text/case-status.js";
 import { aboutRun, firstProblem, notesOf, rates, usageText } from "./text/figures.js";
@@ -15,8 +17,9 @@ import { runWords, toneOf } from "./text/headline.js";
 import { meansTables } from "./text/means.js";
 
 const MAX_NOTES = 20;
+const MAX_SEARCH_ROWS = 12;
 
-export function markdown({ runs, problems, warnings }: ReportData): string[] {
+export function markdown({ runs, searches, problems, warnings }: ReportData): string[] {
   const problemsOf = ({ suite }: RunHead): Problem[] => problems.filter((problem) => problem.suite === suite);
   const urgency = ({ head }: StoredRun): number => exitOf(problemsOf(head)) || Number.MAX_VALUE;
   const ordered = runs.toSorted((a, b) => urgency(a) - urgency(b));
@@ -28,7 +31,12 @@ export function markdown({ runs, problems, warnings }: ReportData): string[] {
     ),
     notes("Warning", warnings),
   ];
-  return fitted(opening, ordered, (run, room) => section(run, problemsOf(run.head), room), "suite");
+  return fitted(
+    opening,
+    ordered,
+    (run, room) => section(run, problemsOf(run.head), searchFor(searches, run), room),
+    "suite",
+  );
 }
 
 function title({ runs, problems, warnings }: ReportData): string {
@@ -46,7 +54,7 @@ function notes(label: string, faults: Fault[]): string {
   return [...faults.slice(0, MAX_NOTES).map(line), ...more].join("\n");
 }
 
-function section(run: StoredRun, problems: Problem[], room: number): string[] {
+function section(run: StoredRun, problems: Problem[], search: SearchResult | undefined, room: number): string[] {
   const { head } = run;
   const words = head.baseline && runWords(head);
   const tone = toneOf(problems) ?? words?.tone;
@@ -59,6 +67,7 @@ function section(run: StoredRun, problems: Problem[], room: number): string[] {
   return [
     `### ${tone ? `${SIGNS[tone]} ` : ""}${text(head.suite, 100)}${words ? `: ${words.headline}` : ""}`,
     text(words?.why ?? "", 1000),
+    ...(search ? [...searchSection(search, Math.min(room, MAX_SEARCH_ROWS), "####"), "#### The gate"] : []),
     factList(facts),
     ...notesOf(head).map((note) => text(note, 1000)),
     ...meansBlocks(meansTables(head), room),

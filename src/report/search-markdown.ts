@@ -23,11 +23,11 @@ export function searchMarkdown(searches: readonly SearchResult[], notes: readonl
 }
 
 /** `room` is the most rows of a table or a list. */
-export function searchSection(search: SearchResult, room: number): string[] {
+export function searchSection(search: SearchResult, room: number, heading = "###"): string[] {
   const { tone, headline, why, facts } = searchWords(search);
   const notes = [stopWords(search) ?? [], search.notes ?? []].flat().map((note) => ({ label: "Note", text: note }));
   return [
-    `### ${tone ? `${SIGNS[tone]} ` : ""}${text(search.suite, 100)}: ${headline}`,
+    `${heading} ${tone ? `${SIGNS[tone]} ` : ""}${text(search.suite, 100)}: ${headline}`,
     why,
     ...findingsOf(search).flatMap((finding) => findingBlocks(finding, room)),
     ...listsOf(search).flatMap(([heading, lines]) => [

@@ -111,7 +111,15 @@ export function findingPage(finding: Finding, styler: Styler, explanation?: Find
     ...headLines(finding, styler),
     "",
     ...table(rows.flatMap(([label, text]) => (text ? [[styler("dim", label), oneLine(text, 2000)]] : []))),
-    ...(explanation ? explanationLines(explanation, styler) : []),
+    ...(explanation
+      ? [
+          ...explanationLines(explanation, styler),
+          styler(
+            "dim",
+            `To find and confirm the cause: stillpass why ${explanation.run} --baseline ${explanation.baseline} --budget <usd>`,
+          ),
+        ]
+      : []),
     ...(state === "open" ? ["", `To end it: stillpass resolve ${id} --reason "..."${option}`] : []),
   ];
 }

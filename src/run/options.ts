@@ -34,6 +34,7 @@ const AS_GIVEN = [
   "rule",
   "changed",
   "maxReplyAge",
+  "why",
   "chaos",
   "chaosSeed",
   "chaosFailures",
@@ -85,6 +86,11 @@ export function checkSelection(selection: RunSelection): void {
   if (budget !== undefined && !(budget > 0 && budget < Infinity)) {
     throw usageError("usage.option-value", `--budget must be an amount in USD above 0, such as 2.50, not ${budget}.`);
   }
+  if (selection.why && (baseline === undefined || budget === undefined))
+    throw usageError(
+      "usage.missing-option",
+      "--why needs --baseline, and --budget for the gate and the search together.",
+    );
   if (rule !== undefined && baseline === undefined)
     throw usageError("usage.missing-option", "--rule needs --baseline.");
 }
@@ -114,6 +120,11 @@ function checkModes(selection: RunSelection): void {
   if (record && replay) conflict("--record and --replay exclude each other.", "Record first, then replay.");
   if ((record || replay) && nodes !== undefined && nodes !== LOCAL)
     conflict(`--${record ? "record" : "replay"} runs on this machine, where the cassettes are.`, "Leave --nodes out.");
+  if (selection.why && (replay || chaos !== undefined))
+    conflict(
+      `--why runs the live agent, so it cannot explain a gate with --${replay ? "replay" : "chaos"}.`,
+      "Leave one out.",
+    );
   if (record && chaos !== undefined)
     conflict("--record does not keep injected faults.", "Record without --chaos; a replay can have it.");
   if (baseline !== undefined && (record ? rule !== "strict" : replay && rule !== undefined && rule !== "strict")) {
@@ -146,5 +157,7 @@ export interface RunOutcome {
   exitCode: ExitCode;
   /** The files that `report` asked for. */
   created: string[];
+  /** With `why`: what is left of the budget. */
+  whyBudgetUsd?: number;
   warnings: Fault[];
 }

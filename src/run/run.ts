@@ -146,7 +146,8 @@ export async function runAll(
     break;
   }
   const problems = [...runs.flatMap(({ head }) => problemsOf(head)), ...stops, ...missing];
-  return { runs, problems, exitCode: exitOf(problems), created, warnings: workspace.warnings };
+  const whyBudgetUsd = selection.why ? (budget.limitUsd ?? 0) - budget.spentUsd : undefined;
+  return { runs, problems, exitCode: exitOf(problems), created, whyBudgetUsd, warnings: workspace.warnings };
 }
 
 /** A run that a full disk stopped can be resumed. */

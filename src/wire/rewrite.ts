@@ -3,7 +3,7 @@
  * found by its text, and kept only if the dialect then reads the request as intended.
  */
 import { canonicalJson, isObject, type Json, type JsonObject, parseJson } from "../base/json.js";
-import { patched, patchesByPiece, type TextPatch } from "../base/patches.js";
+import { patched, patchedPieces, type TextPatch } from "../base/patches.js";
 import { DIALECTS, type DialectName } from "./dialects.js";
 import { without } from "./editor.js";
 import { contentText, jsonText, object } from "./fields.js";
@@ -50,17 +50,16 @@ function patchedValue(value: Json, old: string, patches: TextPatch[]): Json | un
   if (typeof value === "string") return old !== "" && value.startsWith(old) ? patched(value, patches) : undefined;
   if (Array.isArray(value) && contentText(value) === old) {
     const parts = value.filter((part) => contentText([part]) !== "");
-    const shares = patchesByPiece(
+    const texts = patchedPieces(
       parts.map((part) => contentText([part])),
       "\n",
       patches,
     );
     return value.flatMap((part) => {
-      const { text } = object(part);
-      const own = shares[parts.indexOf(part)];
-      if (typeof text !== "string" || !own) return [part];
+      const text = texts[parts.indexOf(part)];
+      if (typeof object(part).text !== "string" || text === undefined) return [part];
       // Providers refuse a part without text.
-      return patched(text, own).trim() === "" ? [] : [{ ...object(part), text: patched(text, own) }];
+      return text.trim() === "" ? [] : [{ ...object(part), text }];
     });
   }
   return /^[[{\d-]|^(true|false)$/.test(old) && jsonText(value) === old ? parseJson(patched(old, patches)) : undefined;

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { patched, patchesByPiece } from "../../src/base/patches.js";
+import { patched, patchedPieces } from "../../src/base/patches.js";
 import { movedPatches } from "../../src/base/text-diff.js";
 import { passageEdits } from "../../src/differences/passages.js";
 
@@ -54,14 +54,19 @@ test("any choice of added sentences can be undone, and the others stay whole and
   );
 });
 
-test("patches shared out among pieces change the same words", () => {
+test("a text that was joined from pieces is split again where it was, with no word lost", () => {
+  const undone = (before: string[], after: string[]) =>
+    patchedPieces(after, "\n", allPatches([before.join("\n")], [after.join("\n")]));
+  const pieces = ["Be brief. Be kind.", "Ask first. Never swear."];
+  expect(undone(pieces, ["Be brief. Be kind. Smile.", "Sign as Ann. Ask first. Never swear."])).toEqual(pieces);
+  expect(undone(pieces, ["Be brief.", "Never swear."])).toEqual(pieces);
+  expect(undone(pieces, [pieces[0], "Sign as Ann.", pieces[1]])).toEqual([pieces[0], "", pieces[1]]);
   const compact = (text: string) => text.replace(/\s/g, "");
   fc.assert(
-    fc.property(prose, fc.array(prose, { minLength: 1, maxLength: 3 }), (before, parts) => {
-      const shares = patchesByPiece(parts, "\n\n", allPatches([before], [parts.join("\n\n")]));
-      expect(compact(parts.map((part, at) => patched(part, shares[at])).join(""))).toBe(compact(before));
+    fc.property(prose, fc.array(prose, { minLength: 1, maxLength: 4 }), (before, parts) => {
+      expect(compact(undone([before], parts).join(""))).toBe(compact(before));
     }),
-    { seed: 1, numRuns: 500 },
+    { seed: 1, numRuns: 2000 },
   );
 });
 

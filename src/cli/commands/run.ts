@@ -1,9 +1,13 @@
 import type { StoredRun } from "../../artifact/index.js";
+import { stringifyJson } from "../../base/json.js";
+import type { ExplainedRunOutcome } from "../../explain/why-after-gates.js";
 import { connectFleet } from "../../fleet/connect.js";
 import { isPlain, isShadowed } from "../../gate/index.js";
 import type { ReportData } from "../../report/report-data.js";
 import { runLines } from "../../report/terminal/run.js";
+import { searchLines } from "../../report/terminal/search.js";
 import { shellWord } from "../../report/terminal/styles.js";
+import { howToProve } from "../../report/text/explanation.js";
 import type { RunOptions } from "../../run/index.js";
 import { type RunOutcome, run as runSuites } from "../../run/index.js";
 import { sequential } from "../../stats/gate/sequential.js";
@@ -44,7 +48,7 @@ async function runAndPrint(
   output: Output,
 ): Promise<ReportData & CommandOutcome> {
   const progress = new ProgressLine(output);
-  const { runs, problems, warnings, created } = await start({
+  const options: RunOptions = {
     ...flags,
     cases: flags.case,
     tags: flags.tag,
@@ -58,18 +62,33 @@ async function runAndPrint(
       progress.stop();
       printRun(stored, output);
     },
-  }).finally(() => progress.stop());
+  };
+  const explained = async (outcome: RunOutcome): Promise<ExplainedRunOutcome> => {
+    if (outcome.whyBudgetUsd === undefined) return outcome;
+    return (await import("../../explain/why-after-gates.js")).whyAfterGates(outcome, options, (search) => {
+      progress.stop();
+      output.print([...searchLines(search, output.styler), ""]);
+    });
+  };
+  const { runs, problems, warnings, created, searches } = await start(options)
+    .then(explained)
+    .finally(() => progress.stop());
 
   const ungated = problems.length === 0 && runs.every(({ head }) => head.threshold === undefined && !head.baseline);
-  const next = (ungated ? [...howToBeSeen(runs), howToGate(runs, flags)] : []).map((line) =>
-    output.styler("dim", line),
-  );
+  const next = (
+    ungated
+      ? [...howToBeSeen(runs), howToGate(runs, flags)]
+      : searches
+        ? []
+        : runs.flatMap(({ head }) => howToProve(head) ?? [])
+  ).map((line) => output.styler("dim", line));
+  const causes = searches?.flatMap(({ suite, causes = [] }) => causes.map((cause) => ({ suite, ...cause })));
   const result = new JsonFiles(
     '{"runs":[',
     runs.map(({ path }) => path),
-    "]}",
+    searches ? `],"searches":${stringifyJson(searches)},"causes":${stringifyJson(causes)}}` : "]}",
   );
-  return { runs, problems, warnings, result, created, next, ...failWith(problems, flags.fail, output) };
+  return { runs, searches, problems, warnings, result, created, next, ...failWith(problems, flags.fail, output) };
 }
 
 function howToBeSeen(runs: StoredRun[]): string[] {

@@ -1,11 +1,16 @@
 import type { StoredRun } from "../../artifact/index.js";
 import { problemsOf, warningsOf } from "../../artifact/index.js";
 import { describeFault } from "../../base/errors.js";
+import type { SearchResult } from "../../explain/search-result.js";
+import { whyOf } from "../../explain/search-store.js";
 import { isReportFolder, readRuns } from "../../gate/index.js";
 import { caseFilter, checkFilter } from "../../loader/index.js";
+import { searchFor } from "../../report/report-data.js";
 import { caseLines } from "../../report/terminal/case.js";
 import { runLines } from "../../report/terminal/run.js";
+import { searchLines } from "../../report/terminal/search.js";
 import { escapeControls } from "../../report/terminal/styles.js";
+import { findRoot } from "../../suite/files/project.js";
 import { type CommandOutcome, JsonFiles, type Output } from "../output.js";
 import { type ReportFlags, referenceTo, withReports } from "../reports.js";
 
@@ -17,11 +22,13 @@ interface ShowFlags extends ReportFlags {
 export function show(reference: string, flags: ShowFlags, output: Output): Promise<CommandOutcome> {
   return withReports(flags, output, async () => {
     const runs = await readRuns(reference, output);
+    const searches = runs.flatMap(({ head }) => (head.baseline && whyOf(findRoot("."), head.id)) || []);
     if (flags.case) printCases(runs, flags.case, output);
-    else for (const run of runs) printRun(run, flags, output);
+    else for (const run of runs) printRun(run, searchFor(searches, run), flags, output);
     const paths = runs.map(({ path }) => path);
     return {
       runs,
+      searches,
       problems: runs.flatMap(({ head }) => problemsOf(head)),
       warnings: runs.flatMap(({ head }) => warningsOf(head)),
       result: isReportFolder(reference) ? new JsonFiles("[", paths, "]") : new JsonFiles("", paths, ""),
@@ -29,9 +36,10 @@ export function show(reference: string, flags: ShowFlags, output: Output): Promi
   });
 }
 
-function printRun(run: StoredRun, { all }: ShowFlags, output: Output): void {
+function printRun(run: StoredRun, search: SearchResult | undefined, { all }: ShowFlags, output: Output): void {
   output.print([
     ...runLines(run, output.styler, { all, reference: referenceTo(run) }),
+    ...(search ? ["", ...searchLines(search, output.styler), ""] : []),
     ...problemsOf(run.head).map((problem) => escapeControls(describeFault(problem))),
     "",
   ]);

@@ -25,6 +25,7 @@ export async function watch(
   if (flags.json)
     throw conflict("--json", "It prints one result, and a watch has no end. Use --report for each run's JSON.");
   if ((flags.nodes ?? LOCAL) !== LOCAL) throw conflict("--nodes", "A watch runs your edits, on this machine.");
+  if (flags.why) throw conflict("--why", "After a red gate, run: stillpass why --budget <usd>");
   if (flags.resume) throw conflict("--resume", "Finish that run first, then watch.");
 
   const progress = new ProgressLine(output);

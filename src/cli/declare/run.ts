@@ -115,6 +115,7 @@ function declareRun(program: Command, dispatch: Dispatch): void {
     .option("--reuse <run>", "make a baseline with this earlier one's replies to the same requests")
     .option("--max-reply-age <days>", "reuse no older reply (default: 8)", number)
     .addOption(ruleOption("sequential"))
+    .option("--why", "after a red gate, find and confirm its cause with what is left of --budget")
     .option("--no-fail", NO_FAIL);
 
   run

@@ -1,7 +1,7 @@
 import { canonicalJson, type JsonObject } from "../../base/json.js";
-import { patched, patchesByPiece, type TextPatch } from "../../base/patches.js";
+import { patched, patchedPieces, type TextPatch } from "../../base/patches.js";
 import { ALIKE, bestOf, similarity, wordSet } from "../../base/similarity.js";
-import { movedPatches } from "../../base/text-diff.js";
+import { movedPatches, patchesBetween } from "../../base/text-diff.js";
 import type { Message, ModelRequest, NativeRequest, ToolCall } from "../../wire/index.js";
 import { DIALECTS, readRequest, withModel, withPatchedMessage, withToolField, withValue } from "../../wire/index.js";
 import { type GatewayStep, refusal, withJson } from "../call.js";
@@ -130,9 +130,11 @@ function withPatchedMessages(
   patches: TextPatch[],
 ): JsonObject | undefined {
   const texts = chosen.map(({ text }) => text);
-  return patchesByPiece(texts, BETWEEN_MESSAGES, patches).reduce<JsonObject | undefined>((body, own, at) => {
-    if (!body || own.length === 0) return body;
-    if (patched(texts[at] as string, own).trim() === "") return undefined;
+  return patchedPieces(texts, BETWEEN_MESSAGES, patches).reduce<JsonObject | undefined>((body, text, at) => {
+    const old = texts[at] as string;
+    if (!body || text === old) return body;
+    if (text.trim() === "") return undefined;
+    const own = texts.length === 1 ? patches : patchesBetween(old, text);
     return withPatchedMessage({ ...request, body }, messages.indexOf(chosen[at] as Message), own);
   }, request.body);
 }

@@ -19,7 +19,8 @@ import { Named, Table } from "./table.js";
 import { name } from "./value.js";
 import { Figures, knownK, Verdict } from "./verdict.js";
 
-export function Overview({ head, digest }: { head: RunHead; digest: RunDigest }): Html {
+/** `cause` is what `why` found for a red gate. */
+export function Overview({ head, digest, cause }: { head: RunHead; digest: RunDigest; cause?: Child }): Html {
   const { cases, explanation } = digest;
   const caseLink = (caseName: string, words: Child): Child => {
     const of = cases.find((one) => one.name === caseName);
@@ -28,6 +29,7 @@ export function Overview({ head, digest }: { head: RunHead; digest: RunDigest })
   return (
     <>
       <Verdict head={head} cases={cases} />
+      {cause}
       <Figures head={head} />
       {meansTables(head).map((table) => (
         <Means table={table} />

@@ -18,13 +18,10 @@ import {
 } from "../text/search.js";
 import { Meter } from "./charts.js";
 import { dotted, type Html, moment, Notice, Section, Some } from "./components.js";
-import { FilePage } from "./file/page.js";
-import { writeWithCases } from "./file/write.js";
 import { About } from "./overview.js";
 import { Table } from "./table.js";
 import { name } from "./value.js";
 import { VerdictCard } from "./verdict.js";
-import { render, UNLIMITED_VIEW } from "./view.js";
 
 const FIRST_ROWS = 12;
 const MAX_TEXT_LENGTH = 20_000;
@@ -32,12 +29,28 @@ const MAX_TEXT_LENGTH = 20_000;
 /** Where a run, or one of its cases, can be read. */
 type RunHref = (runId: string, caseName?: string) => string | undefined;
 
-export function writeSearchHtml(path: string, search: SearchResult): void {
-  const about = [search.command, moment(search.startedAt)];
-  const page = (
-    <FilePage suite={search.suite} about={about} notices={[]} overview={<SearchOverview search={search} />} />
+/** On a gate's own page: the answer and its evidence. `more` leads to the search's page. */
+export function GateCause({
+  search,
+  href = () => undefined,
+  more,
+}: {
+  search: SearchResult;
+  href?: RunHref;
+  more?: string;
+}): Html {
+  const { headline, why, facts } = searchWords(search);
+  return (
+    <div class="search gate-cause">
+      <Section id="cause" title={headline} about={dotted([why, `Searched: ${facts[0]?.text}`])}>
+        {[stopWords(search) ?? [], search.notes ?? []].flat().map((note) => (
+          <Notice text={note} />
+        ))}
+        {more && <a href={more}>Every version that ran</a>}
+      </Section>
+      <Findings search={search} href={href} />
+    </div>
   );
-  writeWithCases(path, render({ href: () => undefined, limits: UNLIMITED_VIEW }, page), []);
 }
 
 export function SearchOverview({ search, href = () => undefined }: { search: SearchResult; href?: RunHref }): Html {
@@ -59,14 +72,7 @@ export function SearchOverview({ search, href = () => undefined }: { search: Sea
           <Notice text={note} />
         ))}
       </VerdictCard>
-      {findingsOf(search).map((finding, at) => (
-        <Finding id={`finding-${at + 1}`} finding={finding} href={href} />
-      ))}
-      {listsOf(search).map(([heading, lines], at) => (
-        <Section id={`list-${at + 1}`} title={heading}>
-          <Some items={lines} first={FIRST_ROWS} noun="lines" list={lineList} />
-        </Section>
-      ))}
+      <Findings search={search} href={href} />
       {arms.length > 0 && (
         <Section
           id="versions"
@@ -83,6 +89,21 @@ export function SearchOverview({ search, href = () => undefined }: { search: Sea
       )}
       <About title="About this search" facts={facts} />
     </div>
+  );
+}
+
+function Findings({ search, href }: { search: SearchResult; href: RunHref }): Html {
+  return (
+    <>
+      {findingsOf(search).map((finding, at) => (
+        <Finding id={`finding-${at + 1}`} finding={finding} href={href} />
+      ))}
+      {listsOf(search).map(([heading, lines], at) => (
+        <Section id={`list-${at + 1}`} title={heading}>
+          <Some items={lines} first={FIRST_ROWS} noun="lines" list={lineList} />
+        </Section>
+      ))}
+    </>
   );
 }
 

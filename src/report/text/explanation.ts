@@ -1,5 +1,5 @@
 /** The sentences of an explanation, which the terminal, Markdown and HTML share. */
-import type { Edit, Explanation, Shift, TypicalFailure } from "../../artifact/index.js";
+import type { Edit, Explanation, RunHead, Shift, TypicalFailure } from "../../artifact/index.js";
 import { capitalised, formatCount, percent, plural } from "../../base/text.js";
 import { editLabel, excerpt } from "../../differences/index.js";
 
@@ -49,4 +49,10 @@ export function typicalShare({ alike, worse }: TypicalFailure): string {
   return worse === 1
     ? "the only case that got worse"
     : `${formatCount(alike)} of the ${formatCount(worse)} cases that got worse ${alike === 1 ? "does" : "do"} so`;
+}
+
+export function howToProve({ id, baseline, replayed, chaos }: RunHead): string | undefined {
+  return baseline?.explanation && !replayed && !chaos
+    ? `To find and confirm the cause: stillpass why ${id} --budget <usd>`
+    : undefined;
 }

@@ -1,6 +1,6 @@
 /** What a search for a cause has shown, in the sentences that the terminal, Markdown and HTML share. */
 import { describeFault } from "../../base/errors.js";
-import { formatCount, listSome, percent, plural } from "../../base/text.js";
+import { capitalised, formatCount, listSome, percent, plural } from "../../base/text.js";
 import type { Cause, GuiltyCommit, SearchEvidence, SearchResult } from "../../explain/search-result.js";
 import type { Tally } from "../../stats/reliability.js";
 import { passes } from "./case-status.js";
@@ -50,11 +50,17 @@ function answerOf(search: SearchResult): Omit<VerdictText, "facts"> {
     };
     return { tone: "bad", headline: together ? "Two causes found" : "Cause found", why: why[together ?? "one"] };
   }
+  if (verdict === "code" || verdict === "provider") {
+    const why = {
+      code: "The same replies now fail: the baseline's own no longer pass, with every edit undone.",
+      provider:
+        "The same requests now get worse replies: the baseline's own replies still pass, and fresh ones do not.",
+    };
+    return { tone: "bad", headline: `The ${verdict} is the cause, and no edit`, why: why[verdict] };
+  }
   if (verdict === "always-bad") {
     const why =
-      command === "why"
-        ? "The cases still fail with every edit undone."
-        : "The cases now fail at the good commit too. The drop is older, or comes from outside the commits: the provider, a tool or the checks.";
+      "The cases now fail at the good commit too. The drop is older, or comes from outside the commits: the provider, a tool or the checks.";
     return { tone: "warn", headline: `No ${noun} is the cause`, why };
   }
   if (verdict === "never-bad") {
@@ -68,6 +74,7 @@ function answerOf(search: SearchResult): Omit<VerdictText, "facts"> {
   const why = {
     "cut-short": "The search stopped before it could show a cause.",
     "attempt-limit": `The search reached its limit of attempts. The drop may be small, or have more causes than it can tell apart.`,
+    untested: "The cases still fail with every edit undone that can be.",
     unscored: "Too many attempts ended in an error.",
     "no-culprit": `No ${noun} makes a difference, and the baseline is too small to tell whether the cases got worse at all.`,
   };
@@ -82,7 +89,7 @@ export function findingsOf({ commit, causes = [], evidence }: SearchResult): Sho
     return [{ title: commitLabel(commit), facts: [author, date.slice(0, 10), ...others], evidence: commit.evidence }];
   }
   return causes.map(({ label, file, line, before, after, evidence }) => ({
-    title: label,
+    title: capitalised(label),
     facts: file === undefined ? [] : [line === undefined ? file : `${file}:${line}`],
     change: { before, after },
     evidence,

@@ -1,7 +1,9 @@
 /** A run's overview, and the list of cases that stands beside it and beside each case. */
+
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
 import { formatCount } from "../../base/text.js";
+import { whyOf } from "../../explain/search-store.js";
 import { CasePane, FILTERS } from "../../report/html/case-list.js";
 import { type Html, Notice, Search } from "../../report/html/components.js";
 import type { CaseDigest } from "../../report/html/digest.js";
@@ -13,9 +15,12 @@ import { Apply, Hidden, Tick } from "./forms.js";
 import { runFrame } from "./layout.js";
 import { Pager, paged } from "./list-parts.js";
 import { FindingLinks } from "./quality/findings.js";
+import { LinkedCause } from "./searches.js";
 
 export function runPage(at: RunView): string {
-  const { head, digest, before } = at.run;
+  const { head, digest, before, against } = at.run;
+  const search = head.baseline && !against ? whyOf(at.site.root, head.id) : undefined;
+  const cause = search && <LinkedCause site={at.site} search={search} />;
   return runFrame(
     at,
     "Overview",
@@ -26,7 +31,11 @@ export function runPage(at: RunView): string {
           text={`The baseline's run, ${head.baseline.run.id}, is not here, so its attempts are not shown.`}
         />
       )}
-      <Kept at={at} name="overview" content={<Overview head={head} digest={digest} />} />
+      <Kept
+        at={at}
+        name={`overview ${search?.endedAt}`}
+        content={<Overview head={head} digest={digest} cause={cause} />}
+      />
     </Beside>,
   );
 }

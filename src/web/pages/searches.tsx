@@ -1,10 +1,12 @@
 /** Searches for a cause: their list, and each one's page. */
+
 import type { Child } from "hono/jsx";
 import type { Fault } from "../../base/errors.js";
 import { formatCount, plural } from "../../base/text.js";
 import type { SearchResult } from "../../explain/search-result.js";
+import type { Html } from "../../report/html/components.js";
 import { Badge, dotted, moment, Notice } from "../../report/html/components.js";
-import { SearchOverview } from "../../report/html/search.js";
+import { GateCause, SearchOverview } from "../../report/html/search.js";
 import { Named, Table } from "../../report/html/table.js";
 import { name } from "../../report/html/value.js";
 import { dollars } from "../../report/text/figures.js";
@@ -61,9 +63,8 @@ export function searchListPage(site: SiteInfo, all: SearchResult[], unreadable: 
 }
 
 export function searchPage(site: SiteInfo, search: SearchResult): string {
-  const { id, suite, command, status, gate } = search;
-  const href = (runId: string, caseName?: string): string =>
-    caseName === undefined || status === "running" ? urlOf(site, runPath(runId)) : namedCaseUrl(site, runId, caseName);
+  const { id, suite, command, gate } = search;
+  const href = runHrefs(site, search);
   return page(
     site,
     { heading: suite, about: dotted([command, id]), title: command, area: "Causes" },
@@ -72,4 +73,13 @@ export function searchPage(site: SiteInfo, search: SearchResult): string {
       <SearchOverview search={search} href={href} />
     </main>,
   );
+}
+
+function runHrefs(site: SiteInfo, { status }: SearchResult): (runId: string, caseName?: string) => string {
+  return (runId, caseName) =>
+    caseName === undefined || status === "running" ? urlOf(site, runPath(runId)) : namedCaseUrl(site, runId, caseName);
+}
+
+export function LinkedCause({ site, search }: { site: SiteInfo; search: SearchResult }): Html {
+  return <GateCause search={search} href={runHrefs(site, search)} more={searchUrl(site, search.id)} />;
 }

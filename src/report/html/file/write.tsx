@@ -3,11 +3,13 @@
 import { ProjectMedia, type StoredRun } from "../../../artifact/index.js";
 import { writeWhole } from "../../../base/files.js";
 import { atOnce } from "../../../base/stepwise.js";
+import type { SearchResult } from "../../../explain/search-result.js";
 import { aboutRun } from "../../text/figures.js";
 import { CaseFilters, CasePane } from "../case-list.js";
 import { moment, Search } from "../components.js";
 import { asBefore, digestAgainst, digestRun } from "../digest.js";
 import { Overview } from "../overview.js";
+import { GateCause } from "../search.js";
 import { name } from "../value.js";
 import { anchorOf, render, UNLIMITED_VIEW, type View } from "../view.js";
 import { EmbeddedFiles } from "./embedded-files.js";
@@ -26,7 +28,13 @@ export interface HtmlReport {
 }
 
 /** With `baseline`, the run that `run.head.baseline` names, its attempts stand beside this run's. `root` is the project whose runs may hold their files. */
-export function writeHtml(path: string, run: StoredRun, baseline?: StoredRun, root = process.cwd()): HtmlReport {
+export function writeHtml(
+  path: string,
+  run: StoredRun,
+  baseline?: StoredRun,
+  root = process.cwd(),
+  search?: SearchResult,
+): HtmlReport {
   const { head } = run;
   const before =
     baseline &&
@@ -50,7 +58,7 @@ export function writeHtml(path: string, run: StoredRun, baseline?: StoredRun, ro
         suite={head.suite}
         about={[...aboutRun(head), moment(head.startedAt)]}
         notices={notices}
-        overview={<Overview head={head} digest={digest} />}
+        overview={<Overview head={head} digest={digest} cause={search && <GateCause search={search} />} />}
         list={<CasePane controls={controls} cases={listed} />}
       />,
     );

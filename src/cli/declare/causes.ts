@@ -1,6 +1,25 @@
 import type { Command } from "commander";
 import { type Dispatch, htmlOption, number, withCaseFilter, withEnvironment } from "./shared-options.js";
 
+export function declareWhy(program: Command, dispatch: Dispatch): void {
+  program
+    .command("why")
+    .description("find the edits that made a gate red, by undoing them at the gateway, and confirm them")
+    .argument("[run]", "the gate's run: a file, an id, or a suite's name (default: the last red gate)")
+    .option("--budget <usd>", "the most to spend; required", number)
+    .option("--baseline <run>", "the run to compare it with (default: the gate's own baseline)")
+    .option(
+      "--resume [search]",
+      "go on with one that stopped; only --budget and --concurrency may change (default: the last)",
+    )
+    .option("--concurrency <n>", "the most attempts at once (default: the gate's)", number)
+    .addOption(htmlOption())
+    .option("--markdown <file>", "write Markdown for a job summary or a comment")
+    .action((run, flags) =>
+      dispatch("why", async (output) => (await import("../commands/why.js")).why(run, flags, output)),
+    );
+}
+
 export function declareBisect(program: Command, dispatch: Dispatch): void {
   const bisect = program
     .command("bisect")
