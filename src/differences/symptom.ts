@@ -1,5 +1,7 @@
 /** What a gate found worse, as a figure of each attempt. */
+
 import { type Attempt, type BaselineReport, type CaseResult, outcomeOf } from "../artifact/index.js";
+import { named } from "../stats/means.js";
 import { mean } from "../stats/reliability.js";
 import type { Outcome } from "../stats/types.js";
 
@@ -13,20 +15,43 @@ export interface Symptom {
 }
 
 const FAILURES: Symptom = {
-  concerns: () => true,
+  concerns: ({ knownFailing }) => !knownFailing,
   valueOf: ({ status }) => (status === "unscored" ? undefined : Number(status === "passed")),
 };
 
+/** Of several things that are worse, the one that the verdict names. */
 export function symptomOf(report: BaselineReport | undefined): Symptom {
-  if (!report || report.verdict === "regressed") return FAILURES;
-  const lower =
-    (key: "usd" | "seconds"): Symptom["valueOf"] =>
-    (outcome) =>
-      outcome.status === "unscored" || outcome[key] === null ? undefined : -outcome[key];
-  if (report.cost.status === "broken") return { ...FAILURES, measure: "the cost", valueOf: lower("usd") };
-  return report.latency.status === "broken"
-    ? { ...FAILURES, measure: "the time", valueOf: lower("seconds") }
+  if (!report) return FAILURES;
+  const { verdict, why, measures = [], tags = [], cost, latency } = report;
+  const measure = why.startsWith("measure-") && measures.find(({ status }) => status === verdict);
+  if (verdict !== "regressed" && cost.status === "broken") return figure("the cost", -1, ({ usd }) => usd);
+  if (verdict !== "regressed" && latency.status === "broken") return figure("the time", -1, ({ seconds }) => seconds);
+  if (measure) {
+    const { kind, name, better } = measure;
+    const label = `the ${kind === "scores" ? "score" : "metric"} ${name}`;
+    return figure(label, better === "lower" ? -1 : 1, (outcome) => named(outcome[kind], name));
+  }
+  if (why.startsWith("tag-")) {
+    const fallen = tags.filter(({ status }) => status === verdict).map(({ name }) => name);
+    return {
+      ...FAILURES,
+      concerns: (result) => FAILURES.concerns(result) && fallen.some((tag) => result.tags?.includes(tag)),
+    };
+  }
+  return why === "must-pass-failed"
+    ? { ...FAILURES, concerns: ({ name }) => report.regressed.includes(name) }
     : FAILURES;
+}
+
+function figure(measure: string, sign: 1 | -1, read: (outcome: Outcome) => number | null | undefined): Symptom {
+  return {
+    ...FAILURES,
+    measure,
+    valueOf(outcome) {
+      const value = outcome.status === "unscored" ? undefined : read(outcome);
+      return typeof value === "number" ? sign * value : undefined;
+    },
+  };
 }
 
 /** How one case did on both sides. */

@@ -30,13 +30,15 @@ async function sent(request: NativeRequest, undo: RequestUndo): Promise<NativeRe
 const replacing = (text: string, wanted: string) => ({ text, patches: patchesBetween(text, wanted) });
 
 function recorded(): [string, NativeRequest][] {
-  const folders = ["openai-chat", "openai-responses", "anthropic-messages", "gemini-generate-content"];
+  const folders = ["openai-chat", "openai-responses", "anthropic-messages", "gemini-generate-content", "bedrock"];
   return folders.flatMap((folder) =>
-    readdirSync(corpusPath("wire", folder)).flatMap((file) => {
-      const { path = "", body } = JSON.parse(readFileSync(corpusPath("wire", folder, file), "utf8")).request ?? {};
-      const dialect = modelCallDialect(path, body);
-      return dialect ? [[file, { dialect, path, body }]] : [];
-    }),
+    readdirSync(corpusPath("wire", folder))
+      .filter((file) => file.endsWith(".json"))
+      .flatMap((file) => {
+        const { path = "", body } = JSON.parse(readFileSync(corpusPath("wire", folder, file), "utf8")).request ?? {};
+        const dialect = modelCallDialect(path, body);
+        return dialect ? [[file, { dialect, path, body }]] : [];
+      }),
   );
 }
 
@@ -77,7 +79,9 @@ test.skipIf(!hasCorpus)(
         args: canonicalJson(call.args),
         ...replacing(messages[at].text, result),
       });
-      expect(read(changed).messages, file).toEqual(messages.map((one) => (one.role === "tool" && one.text === messages[at].text ? { ...one, text: result } : one)));
+      expect(read(changed).messages, file).toEqual(
+        messages.map((one) => (one.role === "tool" && one.text === messages[at].text ? { ...one, text: result } : one)),
+      );
       tried.results++;
     }
     expect(Math.min(...Object.values(tried)), JSON.stringify(tried)).toBeGreaterThan(5);

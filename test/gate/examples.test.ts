@@ -8,7 +8,9 @@ import { steady, suite } from "./support.js";
 
 const workflow = join(repository, "examples/github/stillpass.yml");
 
-test("the demo passes an unchanged flaky agent and catches a prompt edit, on a copy", { timeout: 240_000 }, () => {
+test("the demo passes an unchanged flaky agent and proves which prompt edit broke it, on a copy", {
+  timeout: 240_000,
+}, () => {
   const { home, temp } = project({});
   const env = { ...bareEnv(temp), HOME: home };
   const { status, stdout } = spawnSync(process.execPath, [join(repository, "examples/demo-gate.mjs")], {
@@ -19,6 +21,7 @@ test("the demo passes an unchanged flaky agent and catches a prompt edit, on a c
   expect(status).toBe(0);
   expect(stdout).toContain("flaky on the baseline (quarantined)");
   expect(stdout).toMatch(/dear machine +6\/6 .* (regressed|suspect).*^Regressed\./ms);
+  expect(stdout).toMatch(/^Cause found\..* prompt\.md:4\n +- Do not refund more than \$100[^\n]*\n +\+ Escalate an/ms);
   expect(readFileSync(join(repository, "examples/support/prompt.md"), "utf8")).toContain("$100");
   expect(readdirSync(temp)).toEqual([]);
 });

@@ -28,5 +28,6 @@ test("the public names change only on purpose", async () => {
     "run",
     "traced",
     "useConfig",
+    "why",
   ]);
 });

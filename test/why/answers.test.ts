@@ -169,4 +169,23 @@ describe("why", { timeout: 120_000 }, () => {
     shop.write({ "agent.js": "export default () => 'fine';" });
     expect(await shop.json(["why", "--budget", "1"])).toMatchObject({ code: 2, error: { code: "why.other-agent" } });
   });
+
+  overlapping("a gate that is red on a score alone explains itself, and its cause is found", async () => {
+    const suite = `import agent from "./agent.js";
+      export default {
+        agent,
+        checks: [{ name: "brevity", run: ({ output }) => ({ score: 4 / output.length }) }],
+        cases: [1, 2, 3, 4, 5, 6, 7, 8].map((n) => ({ input: "order " + n })),
+      };`;
+    const { "shop.eval.yaml": _, ...files } = shopFiles();
+    const script: Script = (request) => (told(request).includes("Explain") ? "fine, because" : "fine");
+    const shop = await withBaseline(script, { ...files, "shop.eval.js": suite });
+    shop.write(agentJson({ system: `${GOOD.system} Smile. Explain each step. Say goodbye.` }));
+    const { result } = await shop.gate("--why", "--budget", "1");
+    expect(result.runs[0].baseline).toMatchObject({
+      why: "measure-fell",
+      explanation: { shifts: [{ kind: "score", name: "brevity", before: 1 }], typical: { worse: 8 } },
+    });
+    expect(result.causes).toMatchObject([{ after: "Explain each step." }]);
+  });
 });

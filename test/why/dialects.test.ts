@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { DIALECT_NAMES } from "../../src/wire/index.js";
 import { repository } from "../compare/repository.js";
+import { AWS_OFFLINE } from "../support/aws.js";
 import { model } from "../support/project.js";
 import { CALL } from "./support.js";
 
@@ -48,7 +49,7 @@ test("among twelve commits, the guilty tool description is named in each dialect
   const suites = Object.fromEntries(DIALECT_NAMES.map((dialect) => [`${dialect}.eval.js`, suite(dialect)]));
   const shop = repository(
     { "call.js": CALL, "tools.js": tools(BEFORE), "prompt.js": prompt(0), ...suites },
-    server.env,
+    { ...server.env, ...AWS_OFFLINE },
   );
   expect((await shop.cli("run", "--report", "baseline/")).code).toBe(0);
   for (let count = 1; count <= 11; count++) {

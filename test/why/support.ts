@@ -1,8 +1,8 @@
 import type { ScriptRequest } from "../../src/testing/index.js";
 
-/** Source for an agent: `call(dialect, { system, tools, text, ...parameters })` makes one model call with plain `fetch`. */
+/** Source for an agent: `call(dialect, { system, tools, text })` makes one model call with plain `fetch`. */
 export const CALL = `
-const { OPENAI_BASE_URL, ANTHROPIC_BASE_URL, GOOGLE_GEMINI_BASE_URL } = process.env;
+const { OPENAI_BASE_URL, ANTHROPIC_BASE_URL, GOOGLE_GEMINI_BASE_URL, AWS_ENDPOINT_URL_BEDROCK_RUNTIME } = process.env;
 const REQUESTS = {
   "openai-chat": ({ system, tools, text }) => [OPENAI_BASE_URL + "/chat/completions", {
     model: "gpt-4o-mini",
@@ -24,6 +24,16 @@ const REQUESTS = {
     contents: [{ role: "user", parts: [{ text }] }],
     tools: [{ functionDeclarations: tools }],
   }],
+  bedrock: ({ system, tools, text }) => [AWS_ENDPOINT_URL_BEDROCK_RUNTIME + "/model/amazon.nova-lite-v1%3A0/converse", {
+    system: system.map((text) => ({ text })),
+    messages: [{ role: "user", content: [{ text }] }],
+    toolConfig: { tools: tools.map(({ parameters, ...tool }) => ({ toolSpec: { ...tool, inputSchema: { json: parameters } } })) },
+  }],
+  "bedrock-anthropic": (request) => {
+    const { model, ...body } = REQUESTS.anthropic(request)[1];
+    const url = AWS_ENDPOINT_URL_BEDROCK_RUNTIME + "/model/anthropic.claude-haiku-4-5-20251001-v1%3A0/invoke";
+    return [url, { anthropic_version: "bedrock-2023-05-31", ...body }];
+  },
 };
 export async function call(dialect, request) {
   const [url, body] = REQUESTS[dialect](request);
