@@ -1,4 +1,5 @@
 import type { Edit } from "../artifact/index.js";
+import { oneLine } from "../base/plain-text.js";
 import { editLabel } from "../differences/index.js";
 import { MAX_EDITS } from "../stats/search/edits.js";
 
@@ -7,9 +8,13 @@ export interface Candidate {
   /** Their indexes among the edits. */
   edits: number[];
   label: string;
+  /** Passages have no names, so their first words tell them apart. */
+  quote?: string;
   /** Its edit, or one with the texts of all. */
   shown: Edit;
 }
+
+const MAX_QUOTE_LENGTH = 48;
 
 const isPassage = ({ kind }: Edit): boolean => kind === "instructions" || kind === "message";
 
@@ -40,9 +45,13 @@ function candidateOf(group: [index: number, edit: Edit][]): Candidate {
   const joined = (side: "before" | "after"): string | null =>
     group.flatMap(([, edit]) => edit[side] ?? []).join("\n") || null;
   const edits = group.map(([index]) => index);
-  if (group.length === 1) return { edits, label: editLabel(first), shown: first };
+  const words = oneLine(first.after ?? first.before ?? "", MAX_QUOTE_LENGTH);
+  const quote =
+    isPassage(first) && !first.form ? `${first.after === null ? "the removal of " : ""}"${words}"` : undefined;
+  if (group.length === 1) return { edits, quote, label: editLabel(first), shown: first };
   return {
     edits,
+    quote,
     label: `${group.length} neighbouring passages`,
     shown: { ...first, before: joined("before"), after: joined("after") },
   };

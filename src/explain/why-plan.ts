@@ -2,7 +2,7 @@
 import { type Attempt, type Edit, outcomeOf, type RunSelection, type StoredRun } from "../artifact/index.js";
 import { usageError } from "../base/errors.js";
 import { atOnce } from "../base/stepwise.js";
-import { clip, listSome, plural } from "../base/text.js";
+import { listSome, plural } from "../base/text.js";
 import {
   type CaseChange,
   type Edits,
@@ -110,8 +110,8 @@ export class WhyPlan implements SearchPlan<AppliedEdits> {
   }
 
   candidateLabel(candidate: number): string {
-    const { label, shown } = this.#candidates[candidate] as Candidate;
-    return labelWithText(label, shown);
+    const { label, quote } = this.#candidates[candidate] as Candidate;
+    return quote ? `${label}, ${quote}` : label;
   }
 
   armLabel(applied: AppliedEdits): string {
@@ -120,7 +120,9 @@ export class WhyPlan implements SearchPlan<AppliedEdits> {
     if (undone.length === 0) return "as it is now";
     if (kept.length === 0) return "with every edit undone";
     const named = (some: number[]): string =>
-      some.length > 2 ? plural(some.length, "edit") : some.map((at) => this.#candidates[at]?.label).join(" and ");
+      some.length > 2
+        ? plural(some.length, "edit")
+        : some.map((at) => this.#candidates[at]?.quote ?? this.#candidates[at]?.label).join(" and ");
     return undone.length < kept.length ? `undoing only ${named(undone)}` : `keeping only ${named(kept)}`;
   }
 
@@ -180,10 +182,3 @@ const textsOf = ({ before, after }: Edit): Pick<Cause, "before" | "after"> => ({
   before: before ?? undefined,
   after: after ?? undefined,
 });
-
-/** Passages have no names, so their first words tell them apart. */
-function labelWithText(label: string, { kind, before, after }: Edit): string {
-  return kind === "instructions" || kind === "message"
-    ? `${label}, ${JSON.stringify(clip(after ?? before ?? "", 60))}`
-    : label;
-}

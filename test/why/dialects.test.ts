@@ -51,7 +51,8 @@ test("among twelve commits, the guilty tool description is named in each dialect
     { "call.js": CALL, "tools.js": tools(BEFORE), "prompt.js": prompt(0), ...suites },
     { ...server.env, ...AWS_OFFLINE },
   );
-  expect((await shop.cli("run", "--report", "baseline/")).code).toBe(0);
+  const made = await shop.cli("run", "--report", "baseline/");
+  expect(made.code, made.stderr).toBe(0);
   for (let count = 1; count <= 11; count++) {
     shop.commit({ "prompt.js": prompt(count) });
     if (count === 6) shop.commit({ "tools.js": tools(AFTER) });

@@ -37,7 +37,8 @@ const REQUESTS = {
 };
 export async function call(dialect, request) {
   const [url, body] = REQUESTS[dialect](request);
-  const response = await fetch(url, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
+  const token = dialect.startsWith("bedrock") && { authorization: "Bearer " + process.env.AWS_BEARER_TOKEN_BEDROCK };
+  const response = await fetch(url, { method: "POST", headers: { "content-type": "application/json", ...token }, body: JSON.stringify(body) });
   if (!response.ok) throw new Error(await response.text());
   await response.text();
   return "done";

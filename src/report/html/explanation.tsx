@@ -42,10 +42,12 @@ export function ExplanationSections({ explanation, caseLink = (_, words) => word
         <Section id="shifts" title={SHIFTS_TITLE}>
           {shifts.length > 0 && <Table kind="shifts" titles={["What", "Before → now"]} rows={rows} />}
           {typical && (
-            <p class="card padded typical">
-              <b>{TYPICAL_TITLE}:</b> {caseLink(typical.case, name(typical.case))} ({typicalShare(typical)}).{" "}
-              <Sentence words={typical.divergence} />
-            </p>
+            <div class="card padded typical">
+              <p>
+                <b>{TYPICAL_TITLE}:</b> {caseLink(typical.case, name(typical.case))} ({typicalShare(typical)}).{" "}
+                <Sentence words={typical.divergence} />
+              </p>
+            </div>
           )}
         </Section>
       )}

@@ -42,13 +42,13 @@ export function GateCause({
   const { headline, why, facts } = searchWords(search);
   return (
     <div class="search gate-cause">
-      <Section id="cause" title={headline} about={dotted([why, `Searched: ${facts[0]?.text}`])}>
-        {[stopWords(search) ?? [], search.notes ?? []].flat().map((note) => (
-          <Notice text={note} />
-        ))}
+      <Section id="cause" title={headline} about={`${why} Searched: ${facts[0]?.text}.`}>
         {more && <a href={more}>Every version that ran</a>}
       </Section>
       <Findings search={search} href={href} />
+      {[stopWords(search) ?? [], search.notes ?? []].flat().map((note) => (
+        <Notice text={note} />
+      ))}
     </div>
   );
 }
