@@ -114,7 +114,7 @@ describe("why", { timeout: 120_000 }, () => {
   });
 
   overlapping(
-    "two edits that harm only together are both named, in a shadowed search that stops at its budget and resumes",
+    "two edits that harm only together are both named, after a shadowed gate with --changed, and across a resume",
     async () => {
       const script: Script = (request) =>
         request.toolResults[0]
@@ -123,7 +123,7 @@ describe("why", { timeout: 120_000 }, () => {
       const tools = [tool("refund", "Pay back.")];
       const shop = await withBaseline(script, shopFiles({ tools }), "--shadow");
       shop.write(agentJson({ tools, system: `${GOOD.system} Hurry up. Smile a lot. Skip checks. Say goodbye.` }));
-      expect((await shop.gate()).code).toBe(5);
+      expect((await shop.gate("--changed")).code).toBe(5);
 
       const stopped = await shop.json(["why", "--budget", "0.1"]);
       expect(stopped).toMatchObject({
@@ -149,7 +149,7 @@ describe("why", { timeout: 120_000 }, () => {
     expect(await shop.json(["why", "--budget", "1"])).toMatchObject({ code: 2, error: { code: "why.unfit-run" } });
 
     shop.write(agentJson({ cutAt: 3, system: `${GOOD.system} Smile.` }));
-    expect(await shop.why()).toMatchObject({
+    expect(await shop.why("--changed")).toMatchObject({
       verdict: "code",
       causes: [],
       replay: { passed: 0, scored: 12, spentUsd: 0 },
@@ -174,6 +174,7 @@ describe("why", { timeout: 120_000 }, () => {
     const suite = `import agent from "./agent.js";
       export default {
         agent,
+        concurrency: 1,
         checks: [{ name: "brevity", run: ({ output }) => ({ score: 4 / output.length }) }],
         cases: [1, 2, 3, 4, 5, 6, 7, 8].map((n) => ({ input: "order " + n })),
       };`;

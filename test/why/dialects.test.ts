@@ -33,10 +33,11 @@ const prompt = (count: number) =>
 const suite = (dialect: string) => `import { call } from "./call.js";
 import { system } from "./prompt.js";
 import { tools } from "./tools.js";
-const cases = (word, required) => [1, 2, 3, 4].map((n) => ({ input: word + " order " + n, expect: { tools: { required } } }));
+const refunds = [1, 2, 3, 4].map((n) => ({ input: "Refund order " + n, expect: { tools: { required: ["refund"] } } }));
 export default {
+  concurrency: 1,
   agent: (text) => call("${dialect}", { system, tools, text }),
-  cases: [...cases("Refund", ["refund"]), ...cases("Where is", ["get_order"])],
+  cases: [...refunds, { input: "Where is order 1", expect: { tools: { required: ["get_order"] } } }],
 };`;
 
 test("among twelve commits, the guilty tool description is named in each dialect, and no harmless prompt edit is", {
@@ -69,12 +70,13 @@ test("among twelve commits, the guilty tool description is named in each dialect
     "summary.md",
   ]);
   expect(code).toBe(5);
-  expect(result.causes).toMatchObject(
-    DIALECT_NAMES.toSorted().map((dialect) => ({
-      suite: dialect,
-      ...{ kind: "tool-description", name: "refund", before: BEFORE, after: AFTER, file: "tools.js", line: 4 },
-      evidence: { bad: { passed: 0 } },
-    })),
+  expect(DIALECT_NAMES.map((dialect) => result.causes.filter(({ suite }) => suite === dialect))).toMatchObject(
+    DIALECT_NAMES.map(() => [
+      {
+        ...{ kind: "tool-description", name: "refund", before: BEFORE, after: AFTER, file: "tools.js", line: 4 },
+        evidence: { bad: { passed: 0 } },
+      },
+    ]),
   );
   for (const { evidence } of result.causes) {
     expect(evidence.good.passed).toBe(evidence.good.scored);

@@ -29,6 +29,14 @@ const REQUESTS = {
     messages: [{ role: "user", content: [{ text }] }],
     toolConfig: { tools: tools.map(({ parameters, ...tool }) => ({ toolSpec: { ...tool, inputSchema: { json: parameters } } })) },
   }],
+  "gemini-interactions": ({ system, tools, text }) => [GOOGLE_GEMINI_BASE_URL + "/v1beta/interactions", {
+    model: "gemini-2.5-flash", system_instruction: system.join("\\n"), input: text,
+    tools: tools.map((tool) => ({ type: "function", ...tool })),
+  }],
+  "ai-sdk": ({ system, tools, text }) => [process.env.AI_GATEWAY_BASE_URL + "/v3/ai/language-model", {
+    prompt: [...system.map((content) => ({ role: "system", content })), { role: "user", content: [{ type: "text", text }] }],
+    tools: tools.map(({ parameters, ...tool }) => ({ type: "function", ...tool, inputSchema: parameters })),
+  }, { "ai-language-model-id": "openai/gpt-4o-mini", "ai-language-model-streaming": "false" }],
   "bedrock-anthropic": (request) => {
     const { model, ...body } = REQUESTS.anthropic(request)[1];
     const url = AWS_ENDPOINT_URL_BEDROCK_RUNTIME + "/model/anthropic.claude-haiku-4-5-20251001-v1%3A0/invoke";
@@ -36,9 +44,9 @@ const REQUESTS = {
   },
 };
 export async function call(dialect, request) {
-  const [url, body] = REQUESTS[dialect](request);
+  const [url, body, headers] = REQUESTS[dialect](request);
   const token = dialect.startsWith("bedrock") && { authorization: "Bearer " + process.env.AWS_BEARER_TOKEN_BEDROCK };
-  const response = await fetch(url, { method: "POST", headers: { "content-type": "application/json", ...token }, body: JSON.stringify(body) });
+  const response = await fetch(url, { method: "POST", headers: { "content-type": "application/json", ...token, ...headers }, body: JSON.stringify(body) });
   if (!response.ok) throw new Error(await response.text());
   await response.text();
   return "done";
@@ -97,6 +105,7 @@ export const shopFiles = (changes = {}, suite = {}) => ({
   ...agentJson(changes),
   "shop.eval.yaml": JSON.stringify({
     agent: { module: "./agent.js" },
+    concurrency: 1,
     cases: ["a", "b", "c", "d", "e", "f"].map((name) => ({
       name,
       input: `order ${name}`,
