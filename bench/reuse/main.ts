@@ -10,11 +10,11 @@ import { head, percent, printTables, row } from "../tables.js";
 import { simulateChanged, type World } from "./simulate.js";
 import { tauProject } from "./tau.js";
 
-const SIMULATIONS = Number(process.env.SIMULATIONS ?? 2000);
+const SIMULATIONS = Number(process.env.SIMULATIONS ?? 1000);
 const average = (values: number[]): number => mean(values) ?? 0;
 
-function simulate(suite: Suite, worldOf: (chances: number[]) => World, simulations: number) {
-  const random = seeded(`${DEFAULTS.seed} ${suite.name}`);
+function simulate(suite: Suite, worldOf: (chances: number[]) => World, simulations: number, seed = "") {
+  const random = seeded(`${DEFAULTS.seed} ${suite.name}${seed}`);
   const sums = { regressed: 0, improved: 0, covered: 0, attempts: 0 };
   for (let done = 0; done < simulations; done++) {
     const chances = suite.draw(random);
@@ -28,7 +28,6 @@ function simulate(suite: Suite, worldOf: (chances: number[]) => World, simulatio
 }
 
 const HARMLESS: Record<string, World> = {
-  "Every attempt is touched": { touches: () => 1 },
   "A fifth of the attempts": { touches: () => 0.2 },
   "Half, and being touched goes with passing": { touches: () => 0.5, bias: 0.8 },
   "Half, and being touched goes with failing": { touches: () => 0.5, bias: -0.8 },
@@ -48,7 +47,12 @@ function alarms(): void {
   );
   for (const [name, world] of Object.entries(HARMLESS)) {
     const all = suites.map((suite) => ({ suite, ...simulate(suite, () => world, SIMULATIONS) }));
-    const worst = all.reduce((a, b) => (b.regressed > a.regressed ? b : a));
+    // The highest of many rates is high by chance, so the three highest are measured again, on other seeds.
+    const [worst] = all
+      .toSorted((a, b) => b.regressed - a.regressed)
+      .slice(0, 3)
+      .map(({ suite }) => ({ suite, ...simulate(suite, () => world, 5 * SIMULATIONS, "again") }))
+      .sort((a, b) => b.regressed - a.regressed);
     const [regressed, improved, covered, attempts] = (["regressed", "improved", "covered", "attempts"] as const).map(
       (key) => average(all.map((one) => one[key])),
     );
@@ -74,8 +78,8 @@ function power(): void {
   const halved = (chances: number[]): number[] => chances.map((chance, index) => (index < 8 ? chance / 2 : chance));
   const runs = {
     "`--changed`": (suite: Suite) =>
-      simulate(suite, () => ({ touches: (index) => Number(index < 8), factor: 0.5 }), SIMULATIONS / 2),
-    Live: (suite: Suite) => measure(suite, (chances) => [chances, halved(chances)], SIMULATIONS / 2),
+      simulate(suite, () => ({ touches: (index) => Number(index < 8), factor: 0.5 }), SIMULATIONS),
+    Live: (suite: Suite) => measure(suite, (chances) => [chances, halved(chances)], SIMULATIONS),
   };
   head("Eight reliable cases of 60 fall to half", "Caught", "On the worst suite", "Live attempts a case");
   for (const [name, run] of Object.entries(runs)) {

@@ -1,8 +1,9 @@
 // Drives the rule of --changed on simulated attempts.
 import { summarise } from "../../src/gate/baseline.js";
-import { decideChanged, nextChanged } from "../../src/gate/changed/rule.js";
+import { decideChanged } from "../../src/gate/changed/decide.js";
+import { nextChanged } from "../../src/gate/changed/next.js";
 import type { FollowingOutcome } from "../../src/gate/changed/sorting.js";
-import type { Followed } from "../../src/gateway/index.js";
+import { endsAt, type Followed } from "../../src/gateway/index.js";
 import { drawBeta, type Random } from "../../src/stats/math/random.js";
 import type { GateSettings } from "../../src/stats/types.js";
 
@@ -63,7 +64,7 @@ export function simulateChanged(chances: number[], world: World, settings: GateS
       const kind = touched ? "changed" : earlier?.withheld ? "withheld" : undefined;
       const followed: Followed = { calls: atStart ? 0 : 1, usd: 0, touch: earlier && kind && { kind, by: "" } };
       const passed = earlier && !kind ? earlier.modelPassed : random() < chance * (touched ? factor : 1);
-      if (probe && kind) probes.set(repeat, followed);
+      if (endsAt(probe, followed.touch)) probes.set(repeat, followed);
       else attempts.push({ ...outcome(repeat, followUp, passed), reuse: { ...followed, follows, round, replay } });
     }
   }

@@ -2,6 +2,7 @@
 import type { Attempt, Reuse } from "../artifact/index.js";
 import { measuresOf } from "../artifact/index.js";
 import { DAY_MS } from "../base/clock.js";
+import { endsAt, type Follow } from "../gateway/index.js";
 import type { AttemptOrder, Execution } from "../host/index.js";
 import type { Executor } from "./executor.js";
 
@@ -11,7 +12,7 @@ export interface FollowPlan {
   /** Missing for an attempt that runs afresh. */
   earlier?: Pick<Attempt, "repeat" | "replies" | "status" | "checks">;
   /** The attempt ends where it would go live, and is then not kept. */
-  probe?: boolean;
+  probe?: Follow["probe"];
   /** Stored with the attempt, for its rule. */
   note?: Pick<Reuse, "round" | "replay">;
   /** Called for a probe that is not kept. */
@@ -40,9 +41,10 @@ export function following(
       if (reuse.loose && !reuse.touch && isWorse(execution, earlier)) {
         // A reply that was given on another day may be wrong today.
         reuse = { calls: 0, usd: 0, touch: DATED, follows: earlier.repeat, ...note };
-        if (!probe) execution = await hosts.execute({ ...order, id: `${order.id}d`, repeat: earlier.repeat });
+        if (!endsAt(probe, DATED))
+          execution = await hosts.execute({ ...order, id: `${order.id}d`, repeat: earlier.repeat });
       }
-      if (!probe || !reuse.touch) return { ...execution, reuse };
+      if (!endsAt(probe, reuse.touch)) return { ...execution, reuse };
       onTouched?.(reuse);
       return { ...execution, dropped: true };
     },

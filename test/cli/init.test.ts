@@ -55,6 +55,7 @@ test("init --ci fits the workflow to a workspace's package, and copies no key", 
   expect(jobs.baseline.steps.slice(2)).toMatchObject([
     { run: expect.stringContaining("pnpm install"), "working-directory": "." },
     { run: expect.stringContaining("-r requirements.txt") },
+    { run: expect.stringContaining('.head_branch == "trunk"') },
     { env: { ANTHROPIC_API_KEY: expect.stringContaining("secrets.ANTHROPIC_API_KEY") } },
     { with: { path: "bot/baseline/" } },
   ]);

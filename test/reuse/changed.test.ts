@@ -133,7 +133,7 @@ overlapping("a worse result on another day's replies convicts nothing by itself"
   const app = project({ "a.eval.js": source }, provider.env);
   await app.run(["--report", "main/"]);
   const { code, artifact } = await app.run(["--baseline", "main/", "--changed"]);
-  expect([code, artifact.summary.passRate, provider.requests.length]).toEqual([0, 1, 15]);
+  expect([code, artifact.summary.passRate, provider.requests.length]).toEqual([0, 1, 12]);
 });
 
 overlapping("a gate that its budget stopped resumes, and a baseline without replies gates live", async () => {

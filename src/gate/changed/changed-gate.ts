@@ -9,7 +9,8 @@ import { mean, type Tally } from "../../stats/reliability.js";
 import type { AttemptRequest, GateDecision, GateSettings, PairedCase } from "../../stats/types.js";
 import type { Baseline, CaseIdentity } from "../baseline.js";
 import { Gate } from "../gate.js";
-import { type ChangedRequest, decideChanged, nextChanged } from "./rule.js";
+import { decideChanged } from "./decide.js";
+import { type ChangedRequest, nextChanged } from "./next.js";
 import type { ChangedCase } from "./sorting.js";
 
 interface FollowedCase extends Pick<ChangedCase, "before"> {

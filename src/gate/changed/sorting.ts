@@ -1,5 +1,6 @@
 /** Sorts a baseline's attempts into those that a change touches and those that it leaves alone. */
 import type { Reuse } from "../../artifact/index.js";
+import { canonicalJson } from "../../base/json.js";
 import type { Followed } from "../../gateway/index.js";
 import type { Outcome, PairedCase } from "../../stats/types.js";
 import { summarise } from "../baseline.js";
@@ -20,7 +21,8 @@ export interface SortedCase {
   /** `fresh`: it is run again from its start, and follows nothing. */
   touched: { before: Outcome; fresh: boolean }[];
   untouched: { before: Outcome; now: FollowingOutcome }[];
-  /** The first looks that ran live, and that no test may count. */
+  /** The baseline's attempts that no test may count, and the first looks at them that ran live. */
+  withheld: Outcome[];
   apart: FollowingOutcome[];
   /** The first attempt that has not been looked at. */
   unsorted?: Outcome;
@@ -33,7 +35,7 @@ export interface SortedCase {
  * sample. Where it does, that attempt is left out and the later ones are run afresh, as in Weinberg's proband method.
  */
 export function sortAttempts({ before, attempts, probes }: ChangedCase): SortedCase {
-  const sorted: SortedCase = { touched: [], untouched: [], apart: [] };
+  const sorted: SortedCase = { touched: [], untouched: [], withheld: [], apart: [] };
   let restIsFresh = false;
   for (const stored of before) {
     if (restIsFresh) {
@@ -47,7 +49,10 @@ export function sortAttempts({ before, attempts, probes }: ChangedCase): SortedC
     if (!touch && now) sorted.untouched.push({ before: stored, now });
     else if (touch?.kind !== "withheld" || before.length === 1)
       sorted.touched.push({ before: stored, fresh: touch?.kind !== "changed" });
-    else if (now) sorted.apart.push(now);
+    else {
+      sorted.withheld.push(stored);
+      if (now) sorted.apart.push(now);
+    }
     // A first request that differs will differ in the other attempts too.
     restIsFresh = touch !== undefined && (touch.kind === "withheld" || calls === 0);
   }
@@ -57,6 +62,13 @@ export function sortAttempts({ before, attempts, probes }: ChangedCase): SortedC
 /** A case without a scored baseline attempt has nothing to follow, and runs as in any gate. */
 export const isTouched = (one: ChangedCase, { touched }: SortedCase): boolean =>
   touched.length > 0 || one.before.length === 0;
+
+/** Whether an untouched attempt has another status, score or metric than it had. */
+export function endsOtherwise({ untouched }: SortedCase): boolean {
+  const grade = ({ status, scores, metrics }: Outcome): string =>
+    (scores ?? metrics) ? canonicalJson([status, scores, metrics]) : status;
+  return untouched.some(({ before, now }) => grade(before) !== grade(now));
+}
 
 /** The case as the rule on touched attempts sees it. Their `repeat` counts only these. */
 export function touchedPart(one: ChangedCase, { touched, untouched, apart }: SortedCase): PairedCase {

@@ -2,12 +2,11 @@
 import { isCounted, pairsOf, tallyOf } from "../../stats/cases.js";
 import { decide } from "../../stats/gate/decide.js";
 import { mean, type Tally } from "../../stats/reliability.js";
-import type { GateDecision, GateSettings, Interval, Outcome, PairedCase, Shift } from "../../stats/types.js";
+import type { GateDecision, GateSettings, Interval, Outcome, Shift } from "../../stats/types.js";
+import type { Part } from "./parts.js";
 import { type ChangedCase, type SortedCase, touchedPart } from "./sorting.js";
 
-interface DecidedPart {
-  cases: PairedCase[];
-  indexes: number[];
+export interface DecidedPart extends Part {
   decision: GateDecision;
 }
 
@@ -17,10 +16,11 @@ const WORST_FIRST = ["regressed", "unknown", "borderline", "improved", "unchange
 export function wholeSuite(
   cases: readonly ChangedCase[],
   sorted: SortedCase[],
-  parts: DecidedPart[],
+  { touched, untouched }: Record<"touched" | "untouched", DecidedPart | undefined>,
   settings: GateSettings,
 ): GateDecision & { tallies: Tally[] } {
   const weighed = cases.map((one, index) => ({ ...one, attempts: weighedAttempts(one, sorted[index] as SortedCase) }));
+  const parts = [touched ?? [], untouched ?? []].flat();
   const whole = decide(weighed, settings);
   /** Untouched attempts that end as they did add no noise, and those of a part count by their share of the suite. */
   const intervalOf = (
@@ -32,8 +32,7 @@ export function wholeSuite(
     const interval = { estimate, low: estimate, high: estimate };
     for (const part of parts) {
       const { change, cases: size = 0 } = inPart(part.decision, part.cases.length) ?? {};
-      const isLive = sorted[part.indexes[0] as number]?.touched.length && part === parts[0];
-      if (!change || (!isLive && change.estimate === 0)) continue;
+      if (!change || (part === untouched && change.estimate === 0)) continue;
       const shares = part.cases.map(
         ({ baseline }, at) => baseline.scored / (cases[part.indexes[at] as number]?.before.length || 1),
       );
@@ -70,6 +69,6 @@ function weighedAttempts(one: ChangedCase, sorted: SortedCase): Outcome[] {
   const live = touchedPart(one, sorted).attempts.filter(isCounted);
   const times = (count: number, outcomes: readonly Outcome[]): Outcome[] =>
     Array.from({ length: Math.max(1, count) }, () => outcomes).flat();
-  const others = [...sorted.untouched.map(({ now }) => now), ...sorted.apart];
+  const others = [...sorted.untouched.map(({ now }) => now), ...sorted.withheld];
   return [...times(live.length, others), ...times(sorted.touched.length, live)];
 }

@@ -9,9 +9,12 @@ export interface Follow {
   replies: string | undefined;
   /** No older reply is reused. In milliseconds since 1970. */
   notBefore: number;
-  /** The attempt ends where it would go live, so that it costs nothing. */
-  probe?: boolean;
+  /** The attempt ends where it would go live, so that it costs nothing: for any reason, or for this kind. */
+  probe?: boolean | Touch["kind"];
 }
+
+export const endsAt = (probe: Follow["probe"], touch: Touch | undefined): boolean =>
+  touch !== undefined && (probe === true || probe === touch.kind);
 
 /** Why an attempt left the one that it followed. */
 export interface Touch {
@@ -46,14 +49,14 @@ export const UNUSABLE = {
 
 export class Follower {
   readonly followed: Followed = { calls: 0, usd: 0 };
-  readonly probe: boolean;
+  readonly #probe: Follow["probe"];
   readonly #open: StoredCall[];
   readonly #keyId: string | undefined;
   readonly #timed: StoredReply[] = [];
 
-  constructor({ replies, notBefore, probe = false }: Follow) {
+  constructor({ replies, notBefore, probe }: Follow) {
     const stored = unpackReplies(replies);
-    this.probe = probe;
+    this.#probe = probe;
     this.#open = stored?.calls ?? [];
     this.#keyId = stored?.keyId;
     const isOld = this.#open.some(({ reply }) => reply && reply.at * 1000 < notBefore);
@@ -64,6 +67,11 @@ export class Follower {
   /** How long the agent had waited for the replies that it now got at once. Calls that ran side by side count once. */
   get waitedMs(): number {
     return covered(this.#timed);
+  }
+
+  /** No further call may go out. */
+  get hasEnded(): boolean {
+    return endsAt(this.#probe, this.followed.touch);
   }
 
   leave(touch: Touch): undefined {

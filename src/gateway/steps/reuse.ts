@@ -17,7 +17,7 @@ export function findReply(): GatewayStep {
     if (method === "HEAD" || method === "OPTIONS" || TELEMETRY.test(path)) return next(call);
     const earlier = phase === "agent" ? session.recorder.exchanges : undefined;
     const logged = log.begin(call, helper, earlier, session.elapsedMs);
-    if (logged.reused || !log.follower?.probe) {
+    if (!log.follower?.hasEnded) {
       const answer = await next({ ...call, logged });
       logged.exchange = answer.exchange;
       return answer;

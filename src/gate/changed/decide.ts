@@ -1,0 +1,83 @@
+/** The verdict of `--changed`: the worst of what the touched attempts, the untouched ones and their replays show. */
+import { BEST_FIRST, decide } from "../../stats/gate/decide.js";
+import type { Tally } from "../../stats/reliability.js";
+import type { CaseDecision, GateDecision, GateSettings } from "../../stats/types.js";
+import { nextChanged } from "./next.js";
+import { type Part, partsOf } from "./parts.js";
+import { replaysOf } from "./replays.js";
+import { type ChangedCase, type SortedCase, sortAttempts } from "./sorting.js";
+import { type DecidedPart, wholeSuite } from "./whole-suite.js";
+
+type Finding = Pick<GateDecision, "verdict" | "why" | "rose">;
+
+const WORST_FIRST: CaseDecision["status"][] = ["regressed", "suspect", "unscored", "improved", "flaky", "unchanged"];
+const OF_REPLAYS: Partial<Record<CaseDecision["status"], Finding>> = {
+  regressed: { verdict: "regressed", why: "case-broke" },
+  unscored: { verdict: "inconclusive", why: "reliable-case-unscored" },
+};
+
+export interface ChangedDecision extends GateDecision {
+  sorted: SortedCase[];
+  /** By case, with each touched attempt at the mean of the live ones. */
+  tallies: Tally[];
+  /** The regression showed on the baseline's own replies. */
+  inCode?: true;
+  /** The change in the touched attempts alone. */
+  touchedChange: GateDecision["change"];
+}
+
+export function decideChanged(
+  cases: readonly ChangedCase[],
+  settings: GateSettings,
+  cutShort: boolean,
+): ChangedDecision {
+  const sorted = cases.map(sortAttempts);
+  const parts = partsOf(cases, sorted, settings);
+  const [touched, untouched] = [decided(parts.touched), decided(parts.untouched)];
+  const replays = replaysOf(cases, sorted, settings);
+
+  const onSameReplies = [
+    untouched?.decision ?? [],
+    replays.flatMap(({ status }) => (status && OF_REPLAYS[status]) ?? []),
+  ].flat();
+  const unfinished = cutShort && nextChanged(cases, settings).length > 0;
+  const { verdict, why, rose } = worstOf([touched?.decision ?? [], onSameReplies].flat(), unfinished);
+
+  const statuses = replays.map(({ status }, index): CaseDecision[] =>
+    [status ?? [], sorted[index]?.unsorted ? ("unscored" as const) : []].flat().map((own) => ({ status: own })),
+  );
+  for (const { indexes, decision } of [touched ?? [], untouched ?? []].flat())
+    for (const [at, one] of decision.cases.entries()) statuses[indexes[at] as number]?.push(one);
+
+  const whole = wholeSuite(cases, sorted, { touched, untouched }, settings);
+  const { spent = 0, followUps = 0 } = touched?.decision.attempts ?? {};
+  const unknown = unfinished ? { status: "unknown" as const } : {};
+  return {
+    ...whole,
+    ...{ verdict, why, rose, sorted },
+    cases: statuses.map(
+      (all) =>
+        all.sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status))[0] ?? { status: "unscored" },
+    ),
+    inCode: (verdict === "regressed" && onSameReplies.some((finding) => finding.verdict === verdict)) || undefined,
+    touchedChange: touched?.decision.change ?? null,
+    unseenDrop: whole.change && verdict === "unchanged" ? Math.max(0, -whole.change.low) : null,
+    cost: { ...whole.cost, ...unknown },
+    latency: { ...whole.latency, ...unknown },
+    consistency: touched?.decision.consistency ?? null,
+    attempts: { spent: spent + sorted.flatMap(({ apart }) => apart).length, followUps, fixed: whole.attempts.fixed },
+  };
+}
+
+function decided(part: Part): DecidedPart | undefined {
+  return part.cases.length > 0 ? { ...part, decision: decide(part.cases, part.settings) } : undefined;
+}
+
+/** A rise in one part stands if the other shows nothing. */
+function worstOf(findings: Finding[], unfinished: boolean): Finding {
+  const [worst = { verdict: "too-few", why: "too-few-cases" } as const] = findings.toSorted(
+    (a, b) => BEST_FIRST.indexOf(b.verdict) - BEST_FIRST.indexOf(a.verdict),
+  );
+  if (unfinished && worst.why !== "case-broke") return { verdict: "inconclusive", why: "cut-short" };
+  return (worst.verdict === "unchanged" && findings.find(({ verdict }) => verdict === "improved")) || worst;
+}

@@ -1,0 +1,43 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { simulateChanged, type World } from "../../bench/reuse/simulate.js";
+import { seeded } from "../../src/stats/math/random.js";
+import type { GateSettings } from "../../src/stats/types.js";
+import { DEFAULTS } from "../../src/suite/resolve/settings.js";
+
+const settings: GateSettings = { rule: "sequential", ...DEFAULTS.regression, repeats: 3, seed: "test", share: 1 };
+
+function redShare(chances: number[], world: World, simulations: number) {
+  const random = seeded("rule");
+  const gates = Array.from({ length: simulations }, () => simulateChanged(chances, world, settings, random));
+  return gates.filter(({ decision }) => decision.verdict === "regressed").length / simulations;
+}
+
+test("whatever the baseline, a change that touches nothing costs nothing and shows no change", () => {
+  const chances = fc.array(fc.double({ min: 0, max: 1, noNaN: true }), { minLength: 1, maxLength: 12 });
+  const property = fc.property(chances, fc.integer({ min: 1, max: 5 }), fc.nat(), (all, repeats, seed) => {
+    const { decision } = simulateChanged(all, { touches: () => 0 }, settings, seeded(seed), repeats);
+    expect(decision).toMatchObject({ verdict: "unchanged", attempts: { spent: 0 }, unseenDrop: 0 });
+    expect(decision.change.high - decision.change.low).toBe(0);
+  });
+  fc.assert(property, { seed: 1, numRuns: 60 });
+});
+
+test.each<[string, World]>([
+  ["being touched goes with passing", { touches: () => 0.5, bias: 1 }],
+  ["a tool is flaky", { touches: () => 0.1, flaky: 0.3 }],
+  ["the replies that pass are masked", { touches: () => 0.1, masked: { passed: 1, failed: 0 } }],
+])("a harmless change is seldom red where %s", (_, world) => {
+  expect(redShare(Array(20).fill(0.6), world, 150)).toBeLessThanOrEqual(0.02);
+});
+
+test("two touched cases that break are red, though the suite's pass rate barely moves", () => {
+  expect(redShare(Array(60).fill(0.98), { touches: (index) => Number(index < 2), factor: 0 }, 20)).toBeGreaterThan(0.9);
+});
+
+test("near a threshold, each touched attempt goes on once", () => {
+  const spent = (threshold: number) =>
+    simulateChanged(Array(10).fill(1), { touches: (index) => Number(index < 4) }, { ...settings, threshold }, seeded(1))
+      .decision.attempts.spent;
+  expect([spent(0.95), spent(0.1)]).toEqual([12, 4]);
+});
