@@ -212,6 +212,7 @@ export const CODES = {
   },
   "Searches for a cause": {
     "search.undecided": "`why` or `bisect` ended without an answer",
+    "search.no-case": "No case that is still as it was got worse in the gate",
     "search.not-found": "No search has that id",
     "search.ambiguous": "Several searches fit that part of an id",
     "search.invalid": "The stored search is missing or damaged",

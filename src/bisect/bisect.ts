@@ -1,15 +1,16 @@
 /** `stillpass bisect`: from what the user asked for to the commit with which a drop began. */
 import { realpathSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { exitOf, lastRunOf, type RunSelection, type StoredRun } from "../artifact/index.js";
-import { usageError } from "../base/errors.js";
+import { exitOf, lastRunOf, type RunSelection, readRun, runFolder, type StoredRun } from "../artifact/index.js";
+import { StillpassError, usageError } from "../base/errors.js";
 import { canonicalJson, type JsonObject } from "../base/json.js";
 import { type CompareContext, usersSuites, withCompareContext } from "../compare/context.js";
+import { explain } from "../differences/index.js";
 import { baselineOf } from "../explain/search-baseline.js";
-import { knownCases } from "../explain/search-cases.js";
-import type { SearchOutcome, SearchResult } from "../explain/search-result.js";
+import { everyCase, gatedCases, type SearchCases } from "../explain/search-cases.js";
+import type { SearchArm, SearchOutcome, SearchResult } from "../explain/search-result.js";
 import { cannotResume, runSearch, searchProblems } from "../explain/search-run.js";
-import { readSearch } from "../explain/search-store.js";
+import { readSearch, writeSearch } from "../explain/search-store.js";
 import { isShadowed } from "../gate/index.js";
 import { Budget } from "../gateway/index.js";
 import { type LoadedSuite, shadowScope } from "../loader/index.js";
@@ -54,7 +55,7 @@ export async function bisect(options: BisectOptions): Promise<SearchOutcome> {
     await plan.loadEnds();
     const { workspace, loading } = context;
     const budget = loading.importBudget ?? new Budget(budgetUsd);
-    const search = await runSearch(plan, {
+    const ended = await runSearch(plan, {
       root,
       workspace,
       budget,
@@ -62,6 +63,7 @@ export async function bisect(options: BisectOptions): Promise<SearchOutcome> {
       signal: options.signal,
       listener: options,
     });
+    const search = await withDifferences(root, ended);
     const problems = searchProblems(search);
     return { search, problems, exitCode: exitOf(problems), warnings: workspace.warnings };
   });
@@ -116,6 +118,31 @@ async function onlySuite(context: CompareContext, name: string | undefined): Pro
   throw usageError("usage.missing-argument", "Name the one suite that got worse.", { hint });
 }
 
+function casesFor(suite: LoadedSuite, gate: StoredRun | undefined, baseline: StoredRun | undefined): SearchCases {
+  if (!gate || !baseline) return everyCase(suite, gate);
+  try {
+    return gatedCases(suite, gate, baseline);
+  } catch (thrown) {
+    if (!StillpassError.is(thrown) || thrown.code !== "search.no-case") throw thrown;
+    // Unlike `why`, it can run the good version, and so find out for itself.
+    return {
+      ...everyCase(suite, undefined),
+      notes: ["None of these cases fell in the gate, so all ran at both ends."],
+    };
+  }
+}
+
+/** Adds what the commit changes in the requests, as the two arms that confirmed it show. */
+async function withDifferences(root: string, search: SearchResult): Promise<SearchResult> {
+  const { commit } = search;
+  if (!commit) return search;
+  const runOf = ({ runId }: SearchArm): Promise<StoredRun> => readRun(runFolder(root, runId));
+  const explanation = explain(await runOf(commit.evidence.good), await runOf(commit.evidence.bad));
+  const explained = { ...search, commit: { ...commit, explanation } };
+  writeSearch(root, explained);
+  return explained;
+}
+
 async function planFor(
   context: CompareContext,
   suite: LoadedSuite,
@@ -125,9 +152,12 @@ async function planFor(
 ): Promise<BisectPlan> {
   const { good, bad, cases, tags, concurrency, env, profile, shadow, allowUnobserved, budgetUsd } = request.settled;
   const selection: RunSelection = { cases, tags, concurrency, env, profile, shadow, allowUnobserved };
-  const [own] = narrow([suite], { ...selection, budget: budgetUsd }) as [LoadedSuite];
+  const [chosen] = narrow([suite], { ...selection, budget: budgetUsd }) as [LoadedSuite];
+  const baseline = gate && (await baselineOf(gate, context.root));
+  const { suite: own, ...known } = casesFor(chosen, gate, baseline);
   const commits = await commitsBetween(context.repository as string, good, bad);
   const notes = [
+    ...known.notes,
     gate?.head.git?.dirty && "The gate ran with changes that were not committed, and only commits are searched.",
     own.scripted.length > 0 &&
       `A scripted model answered for ${own.scripted.join(" and ")}, so this says nothing of a real model.`,
@@ -143,9 +173,10 @@ async function planFor(
       candidates: commits.length - 1,
       request: request as unknown as JsonObject,
     },
-    cases: knownCases(own.spec.cases, gate),
+    cases: known.cases,
+    isGood: known.isGood,
     gate,
-    baseline: gate && (await baselineOf(gate, context.root)),
+    baseline,
     notes: notes.filter((note) => typeof note === "string"),
   });
 }

@@ -25,6 +25,7 @@ interface PlanOptions {
   selection: RunSelection;
   commits: Commit[];
   cases: SearchPlan<number>["cases"];
+  isGood: SearchPlan<number>["isGood"];
   gate: StoredRun | undefined;
   baseline: StoredRun | undefined;
   notes: string[];
@@ -35,6 +36,7 @@ export class BisectPlan implements SearchPlan<number> {
   readonly head: SearchHead;
   readonly space: CommitSpace;
   readonly cases: SearchPlan<number>["cases"];
+  readonly isGood: SearchPlan<number>["isGood"];
   readonly identity: unknown;
   readonly #options: PlanOptions;
   readonly #loaded = new Map<number, LoadedArm>();
@@ -49,6 +51,7 @@ export class BisectPlan implements SearchPlan<number> {
     this.#options = options;
     this.head = head;
     this.cases = cases;
+    this.isGood = options.isGood;
     this.space = new CommitSpace(commits.length - 1);
     this.identity = [head.shadowed, own.spec.cases.map(({ inputHash, gradingHash }) => [inputHash, gradingHash])];
     const followsAt = async (position: number, lists: Recording[][]): Promise<boolean[]> =>

@@ -1,11 +1,11 @@
 /** The stored gate that tells `bisect` which cases fell, and how to run them. */
 import { resolve } from "node:path";
-import { lastRunOf, type RunHead, readRun, type StoredRun } from "../artifact/index.js";
+import { isRed, lastRunOf, type RunHead, readRun, type StoredRun } from "../artifact/index.js";
 import { type Fault, usageError } from "../base/errors.js";
 
 /** A replay or injected faults say nothing of the live agent. */
-function isRed({ baseline, replayed, chaos }: RunHead): boolean {
-  return baseline?.verdict === "regressed" && !replayed && !chaos;
+function isLiveAndRed(head: RunHead): boolean {
+  return isRed(head) && !head.replayed && !head.chaos;
 }
 
 interface Wanted {
@@ -20,7 +20,8 @@ interface Wanted {
 
 /** The gate that was named, or else the last red one that ran at the bad commit. */
 export async function findRedGate({ root, cwd, reference, suite, bad, warn }: Wanted): Promise<StoredRun | undefined> {
-  if (reference === undefined) return lastRunOf(root, suite, (head) => isRed(head) && head.git?.commit === bad, warn);
+  if (reference === undefined)
+    return lastRunOf(root, suite, (head) => isLiveAndRed(head) && head.git?.commit === bad, warn);
   const run = await readRun(reference, { cwd, onWarning: warn });
   const { head, path } = run;
   const refuse = (cause: string): never => {
@@ -29,7 +30,7 @@ export async function findRedGate({ root, cwd, reference, suite, bad, warn }: Wa
       hint: "Name another, or leave --gate out.",
     });
   };
-  if (!isRed(head)) refuse("is no live gate that found a regression");
+  if (!isLiveAndRed(head)) refuse("is no live gate that is red");
   if (suite !== undefined && head.suite !== suite) refuse(`is of the suite "${head.suite}", not "${suite}"`);
   return run;
 }

@@ -1,5 +1,5 @@
 /** The stored result of `why` and of `bisect`. */
-import type { Edit, Problem, RunHead } from "../artifact/index.js";
+import type { Edit, Explanation, Problem, RunHead } from "../artifact/index.js";
 import type { ExitCode, Fault } from "../base/errors.js";
 import type { JsonObject } from "../base/json.js";
 import type { Tally } from "../stats/reliability.js";
@@ -57,6 +57,8 @@ export interface CommitSummary {
 export interface GuiltyCommit extends CommitSummary {
   /** The commits just before it that could not be run. The drop began with one of them or with it. */
   untested: CommitSummary[];
+  /** What differs between the attempts at its parent and at it. */
+  explanation?: Explanation;
   evidence: SearchEvidence;
 }
 

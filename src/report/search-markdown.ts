@@ -1,6 +1,7 @@
 /** A search for a cause as Markdown, for a job summary or a pull request. */
 import { formatCount } from "../base/text.js";
 import type { SearchResult } from "../explain/search-result.js";
+import { explanationBlocks } from "./markdown-explanation.js";
 import { factList, fitted, SIGNS, table, text } from "./markdown-parts.js";
 import {
   CASE_TITLES,
@@ -30,6 +31,7 @@ export function searchSection(search: SearchResult, room: number, heading = "###
     `${heading} ${tone ? `${SIGNS[tone]} ` : ""}${text(search.suite, 100)}: ${headline}`,
     why,
     ...findingsOf(search).flatMap((finding) => findingBlocks(finding, room)),
+    ...(search.commit?.explanation ? explanationBlocks(search.commit.explanation, room) : []),
     ...listsOf(search).flatMap(([heading, lines]) => [
       `**${heading}**`,
       lines

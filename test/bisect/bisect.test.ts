@@ -31,6 +31,7 @@ test("after a red gate it resumes past its budget, names the commit, and leaves 
   expect(result.commit).toMatchObject({
     commit: guilty,
     untested: [],
+    explanation: { edits: [{ kind: "instructions", after: expect.stringContaining("Be curt") }] },
     evidence: { good: { passed: 6, scored: 6 }, bad: { passed: 0, scored: 6 } },
   });
   expect(result.untested).toEqual([
@@ -89,4 +90,18 @@ test("without a gate it finds the cases that fell, and passes over a commit whos
   expect(code).toBe(0);
   expect(stdout).toContain(`The drop began with ${last.slice(0, 7)}, or with 1 commit just before it`);
   expect(stdout).toContain(`${throwing.slice(0, 7)} Call what is not there: its agent threw`);
+});
+
+test("a gate that is red on a score alone is searched by that score", async () => {
+  const where = await shop({ checks: [{ name: "brevity", module: "./brevity.js" }] });
+  where.commit("Score brevity", { "brevity.js": "export default ({ output }) => ({ score: 13 / output.length });" });
+  await where.run();
+  where.commit("Greet", prompt("Help. Greet."));
+  const guilty = where.commit("Sign each answer", tidy("(text) => text.concat(', yours truly')"));
+  where.commit("Thank", prompt("Help. Greet. Thank."));
+  expect((await where.run(["--baseline", "last"])).artifact.baseline.why).toBe("measure-fell");
+
+  const { result } = await where.json(["bisect", "--good", "HEAD~3", "--budget", "1"]);
+  expect(result.commit.commit).toBe(guilty);
+  expect(result.notes).toContainEqual(expect.stringContaining("the score brevity"));
 });

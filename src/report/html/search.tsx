@@ -18,6 +18,7 @@ import {
 } from "../text/search.js";
 import { Meter } from "./charts.js";
 import { dotted, type Html, moment, Notice, Section, Some } from "./components.js";
+import { ExplanationSections } from "./explanation.js";
 import { About } from "./overview.js";
 import { Table } from "./table.js";
 import { name } from "./value.js";
@@ -73,6 +74,7 @@ export function SearchOverview({ search, href = () => undefined }: { search: Sea
         ))}
       </VerdictCard>
       <Findings search={search} href={href} />
+      {search.commit?.explanation && <ExplanationSections explanation={search.commit.explanation} />}
       {arms.length > 0 && (
         <Section
           id="versions"

@@ -11,6 +11,7 @@ import {
   searchWords,
   sideWords,
 } from "../text/search.js";
+import { explanationLines } from "./explanation.js";
 import { wordLines } from "./gate.js";
 import { caseTable, indented, oneLine, type Styler, table } from "./styles.js";
 
@@ -23,6 +24,7 @@ export function searchLines(search: SearchResult, styler: Styler): string[] {
     `${styler("bold", oneLine(suite, 100))} ${styler("dim", `${command} ${id}`)}`,
     ...wordLines(searchWords(search), styler),
     ...findingsOf(search).flatMap((finding) => ["", ...findingLines(finding, styler)]),
+    ...(search.commit?.explanation ? explanationLines(search.commit.explanation, styler, "--json has all.") : []),
     ...listsOf(search).flatMap(([heading, lines]) => [
       "",
       styler("bold", heading),
