@@ -232,11 +232,13 @@ describe("drift", () => {
     expect((await sim.runs()).at(-1).consistency).toBeGreaterThan(0.7);
     suite.chances = steady.map(() => 0.5);
     await sim.nights(4);
-    expect(await open()).toEqual(["drift consistency"]);
+    expect(await open()).toContain("drift consistency");
     suite.chances = steady;
     await sim.nights(6);
     expect(await open()).toEqual([]);
-    expect(await sim.findings()).toHaveLength(1);
+    // Fifty cases fell from 90% to 50%, so a few of them may be convicted too.
+    const others = (await sim.findings()).filter(({ facts }) => facts?.why !== "case-broke");
+    expect(others.map(({ kind }) => kind)).toEqual(["drift"]);
   });
 
   test("a new reported model comes before a new version", async () => {
