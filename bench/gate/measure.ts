@@ -105,14 +105,19 @@ export function measure(suite: Suite, change: Change, simulations: number, setup
   const { baseline: sizes = [3], costFactor, outage = 0, tagSizes = [], scores = [], ...overrides } = setup;
   const settings = { ...DEFAULTS, ...overrides };
   const random = seeded(`${settings.seed} ${suite.name}`);
+  const scoreNames = scores.map((_, at) => `s${at}`);
   const noisy = (sd: number): number => Math.exp(sd * drawNormal(random));
   const figures = { regressed: 0, improved: 0, borderline: 0, inconclusive: 0, costly: 0, covered: 0, attempts: 0 };
   for (let done = 0; done < simulations; done++) {
     const [before, now] = change(suite.draw(random), random);
     const prices = costFactor ? before.map(() => noisy(1)) : [];
     const scorers = scores.map((source) => source.draw(before.length, random));
-    const byScore = <Value>(index: number, value: (scorers: Scorer[]) => Value): Record<string, Value> | undefined =>
-      scores.length > 0 ? Object.fromEntries(scorers.map((cases, at) => [`s${at}`, value(cases[index])])) : undefined;
+    const byScore = <Value>(index: number, value: (scorers: Scorer[]) => Value): Record<string, Value> | undefined => {
+      if (scores.length === 0) return undefined;
+      const values: Record<string, Value> = {};
+      for (const [at, cases] of scorers.entries()) values[scoreNames[at]] = value(cases[index]);
+      return values;
+    };
     const baseline = before.map((chance, index) => {
       const scored = sizes[index % sizes.length];
       const usd = costFactor ? mean(Array.from({ length: scored }, () => prices[index] * noisy(0.5))) : null;
