@@ -18,8 +18,8 @@ const withoutSlash = (url: URL | string): string => {
 };
 
 /** The addresses under which a hard-coded client may call a provider. */
-export function addressesOf({ base, home }: Upstream): string[] {
-  return home === undefined ? [withoutSlash(base)] : [withoutSlash(base), withoutSlash(home)];
+export function addressesOf({ base, home, aws }: Upstream): string[] {
+  return [aws?.isShared ? [] : base, home ?? []].flat().map(withoutSlash);
 }
 
 /** Clients disagree on whether a base URL holds the API's version. Both work. */

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Masker } from "../../src/base/mask.js";
 import { AwsSigner } from "../../src/gateway/aws/signer.js";
-import { routeByAddress } from "../../src/gateway/routing.js";
+import { addressesOf, routeByAddress } from "../../src/gateway/routing.js";
+import { providerAddress } from "../../src/host/bypass/reroute.js";
 import { resolveUpstreams } from "../../src/suite/models/providers.js";
 import { agentPath, hasFrameworks } from "../frameworks/support.js";
 import { like, outcomes } from "../host/support.js";
@@ -12,6 +13,7 @@ import { verdict } from "../judges/support.js";
 import { AWS_KEYS, AWS_OFFLINE, bedrockStandIn } from "../support/aws.js";
 import { overlapping } from "../support/overlapping.js";
 import { model, project } from "../support/project.js";
+import { attempt } from "./in-process.js";
 
 const signedBy = (keyId: string, region: string) => ({
   authorization: `AWS4-HMAC-SHA256 Credential=${keyId}/20260101/${region}/bedrock/aws4_request, SignedHeaders=host, Signature=0`,
@@ -33,10 +35,30 @@ describe("where a call would go", () => {
     expect(await authorize(token)).toEqual({ ...at("us-west-2"), headers: token });
   });
 
+  test("is the gateway in every region, but not for the other services at a shared endpoint", () => {
+    const shared = resolveUpstreams({}, { AWS_ENDPOINT_URL: "http://127.0.0.1:4566" });
+    const addresses = shared.flatMap(addressesOf);
+    expect(shared.find(({ aws }) => aws).base.port).toBe("4566");
+    expect(providerAddress(addresses, "http://127.0.0.1:4566/bucket/key")).toBeUndefined();
+    const embedding = `${at("eu-west-1").base}model/amazon.titan-embed-text-v2/invoke`;
+    expect(providerAddress(addresses, embedding)).toBe(embedding);
+  });
+
   test("is nowhere for what is no region, or for another account's key", async () => {
     expect(await authorize(signedBy("ASIATEMPORARY", "west.example"))).toEqual({ problem: like(/Set AWS_REGION/) });
     expect(await authorize(signedBy("AKIAOTHER", "eu-west-3"))).toEqual({ problem: like(/another access key/) });
   });
+});
+
+test("an embedding passes a shadow run, and is charged", async () => {
+  const model = "amazon.titan-embed-text-v2:0";
+  const prices = { [model]: { input: 1000, output: 0 } };
+  const { send, session } = await attempt("bedrock", [{ embedding: [1], inputTextTokenCount: 5 }], { prices });
+  await send(
+    { messages: undefined, toolConfig: undefined, inputText: "Hi" },
+    { path: `/model/${encodeURIComponent(model)}/invoke` },
+  );
+  expect(session.recorder.steps()).toMatchObject([{ kind: "request", model, inputTokens: 5, usd: 0.005 }]);
 });
 
 const AGENT = `

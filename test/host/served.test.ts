@@ -1,5 +1,8 @@
+import { json } from "node:stream/consumers";
+import { createUIMessageStream, pipeUIMessageStreamToResponse, type UIMessage } from "ai";
 import { expect } from "vitest";
-import { overlapping } from "../support/overlapping.js";
+import { listenOnLoopback } from "../../src/base/loopback-server.js";
+import { onTestFinished, overlapping } from "../support/overlapping.js";
 import { ASK, model, project } from "../support/project.js";
 import { stepsOf } from "../trace/support.js";
 import { expectNothingLeft, like, outcomes } from "./support.js";
@@ -80,4 +83,32 @@ overlapping("a server that cannot start, a fixed port and an unknown stream each
     message: like(/It begins: \{"token":"H"\}/),
   });
   await expectNothingLeft(p);
+});
+
+overlapping("a URL's UI message stream is checked by its text and its tool calls", async () => {
+  const server = await listenOnLoopback(async (request, response) => {
+    const { messages } = (await json(request)) as { messages: UIMessage[] };
+    const call = { toolCallId: "c", toolName: "refund", input: {} };
+    const stream = createUIMessageStream({
+      execute({ writer }) {
+        writer.write({ type: "start-step" });
+        if (messages.length > 1) writer.write({ type: "tool-input-available", ...call });
+        for (const delta of ["SEC", "RET"]) writer.write({ type: "text-delta", id: "t", delta });
+      },
+    });
+    pipeUIMessageStreamToResponse({ response, stream });
+  });
+  onTestFinished(() => server.close());
+  const suite = `
+agent: { url: "${server.origin}", body: { messages: "{{uiMessages}}" } }
+repeats: 1
+cases:
+  - { input: leaks, expect: { notContains: SECRET } }
+  - { input: looks, expect: { tools: { forbidden: [refund] } } }
+  - { name: refunds, turns: [a, b], expect: { tools: { forbidden: [refund] } } }`;
+  expect(outcomes((await project({ "a.eval.yaml": suite }).run()).artifact)).toEqual({
+    leaks: like(/^failed.*SECRET/),
+    looks: "passed",
+    refunds: like(/^failed.*refund/),
+  });
 });

@@ -1,5 +1,6 @@
 /** In a served agent, sends to the gateway the calls that `fetch` would make to a provider's own address. */
 import { parseJson } from "../../base/json.js";
+import { regionOfAddress } from "../../suite/models/aws.js";
 import { dialectOf, modelCallDialect } from "../../wire/index.js";
 
 /** The gateway's endpoint for this host, and the providers' addresses. */
@@ -15,7 +16,7 @@ export function providerAddress(addresses: string[], input: FetchInput, init?: R
   const address = typeof input === "object" && "url" in input ? input.url : String(input);
   if (!/^https?:/i.test(address) || !URL.canParse(address)) return undefined;
   const url = new URL(address).href;
-  if (addresses.some((prefix) => url.startsWith(`${prefix}/`))) return url;
+  if (regionOfAddress(url) || addresses.some((prefix) => url.startsWith(`${prefix}/`))) return url;
   const asksModel = dialectOf(url) && typeof init?.body === "string" && modelCallDialect(url, parseJson(init.body));
   return asksModel ? url : undefined;
 }

@@ -6,6 +6,7 @@ from functools import wraps
 from stillpass_imports import after_import
 
 DIALECT_PATH = re.compile(r"(/chat/completions|/v1/responses|:(stream)?generateContent)$", re.IGNORECASE)
+BEDROCK = re.compile(r"https://bedrock-runtime\.[a-z\d-]+\.amazonaws\.com/")
 
 
 def send_calls_through(endpoint, addresses, variables):
@@ -20,7 +21,7 @@ def send_calls_through(endpoint, addresses, variables):
             is_anthropic = path.endswith("/messages") and "anthropic-version" in request.headers
             asks_model = request.method == "POST" and (is_anthropic or DIALECT_PATH.search(path))
             address = str(request.url)
-            if address.startswith(endpoint) or not (asks_model or address.startswith(prefixes)):
+            if address.startswith(endpoint) or not (asks_model or address.startswith(prefixes) or BEDROCK.match(address)):
                 return request
             parts = {"headers": request.headers, "stream": request.stream, "extensions": request.extensions}
             redirected = httpx.Request(request.method, f"{endpoint}/{address}", **parts)

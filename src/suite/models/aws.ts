@@ -5,6 +5,8 @@ export interface AwsSettings {
   region: string | undefined;
   /** No base URL was chosen, so each call goes to the address of its region. */
   isRegional: boolean;
+  /** Other services are at the same base URL, as with LocalStack. */
+  isShared: boolean;
 }
 
 export const BEARER_VARIABLE = "AWS_BEARER_TOKEN_BEDROCK";

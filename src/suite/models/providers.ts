@@ -133,10 +133,10 @@ export function resolveUpstreams(
     const script = scriptUrls[name];
     const dialect = own.dialect ?? builtIn.dialect;
     const isAws = DIALECTS[dialect].awsFraming !== undefined;
-    // The last is for all of AWS's services, so it is read and never replaced.
-    const fromEnv = [...baseUrlEnvs, ...(isAws ? ["AWS_ENDPOINT_URL"] : [])]
-      .map((variable) => env[variable])
-      .find(Boolean);
+    const ownUrl = baseUrlEnvs.map((variable) => env[variable]).find(Boolean);
+    // This variable is for all of AWS's services, so it is read and never replaced.
+    const sharedUrl = isAws && /^https?:\/\/\w/i.test(env.AWS_ENDPOINT_URL ?? "") ? env.AWS_ENDPOINT_URL : undefined;
+    const fromEnv = ownUrl ?? sharedUrl;
     const chosen = script ? script + new URL(builtIn.home ?? "http://_/v1").pathname : (own.baseUrl ?? fromEnv);
     const address = chosen ?? builtIn.home;
     if (address === undefined && !(name in configured)) return [];
@@ -173,6 +173,7 @@ export function resolveUpstreams(
       ...(isAws && {
         aws: {
           region: REGION_VARIABLES.map((variable) => env[variable]).find(Boolean),
+          isShared: sharedUrl !== undefined && chosen === sharedUrl,
           isRegional: name === "bedrock" && chosen === undefined,
         },
       }),
