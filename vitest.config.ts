@@ -21,15 +21,37 @@ const namedSkips: Reporter = {
   },
 };
 
+/** These replace a module or set the state of declared agents, so each gets a worker of its own. */
+const ISOLATED = ["test/docs/{generated,references}.test.ts", "test/declared/*.test.ts"];
+const INSTALLED = ["**/node_modules/**", "**/.venv/**"];
+
+const common = {
+  // Otherwise Vitest empties the style sheets that pages import as text.
+  css: true,
+  setupFiles: "test/support/after-file.ts",
+  testTimeout: 90_000,
+  hookTimeout: 90_000,
+};
+
 export default defineConfig(({ mode }) => ({
   test: {
-    include: [mode === "samples" ? "test/samples/write.ts" : "test/**/*.test.ts"],
-    exclude: ["**/node_modules/**", "**/.venv/**"],
-    // Otherwise Vitest empties the style sheets that pages import as text.
-    css: true,
+    projects:
+      mode === "samples"
+        ? [{ test: { ...common, name: "samples", include: ["test/samples/write.ts"] } }]
+        : [
+            // A new worker and its imports would cost each file about half a second.
+            {
+              test: {
+                ...common,
+                name: "shared",
+                isolate: false,
+                include: ["test/**/*.test.ts"],
+                exclude: [...INSTALLED, ...ISOLATED],
+              },
+            },
+            { test: { ...common, name: "isolated", include: ISOLATED } },
+          ],
     globalSetup: "test/support/postgres-server.ts",
-    testTimeout: 90_000,
-    hookTimeout: 90_000,
     // Most tests wait on child processes.
     maxWorkers: "100%",
     reporters: [process.env.STILLPASS_NO_SKIPS ? noSkips : namedSkips, "default"],

@@ -130,6 +130,6 @@ test("the manual names every key of the config, and of a suite", () => {
   };
   const config = ["reference/config.md", "reference/gateway.md", "guides/agents.md", "guides/gate.md"];
   expect(missingFrom(configJsonSchema(), ...config)).toEqual([]);
-  const guides = ["suites", "checks", "judges"].map((page) => `guides/${page}.md`);
+  const guides = ["suites", "checks", "judges", "files", "ready-made-checks"].map((page) => `guides/${page}.md`);
   expect(missingFrom(suiteJsonSchema(), ...config, ...guides)).toEqual([]);
 });

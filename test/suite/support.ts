@@ -1,7 +1,6 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { afterAll } from "vitest";
 import { type Fault, StillpassError } from "../../src/base/errors.js";
 import type { Source } from "../../src/suite/files/field-lines.js";
 import { readYamlSource } from "../../src/suite/files/source.js";
@@ -9,6 +8,7 @@ import { resolveConfig } from "../../src/suite/resolve/config.js";
 import { resolveProfile } from "../../src/suite/resolve/profile.js";
 import { resolveSuite } from "../../src/suite/resolve/suite.js";
 import { describe } from "../../src/suite/serialize.js";
+import { afterFile } from "../support/after-file.js";
 
 type Files = Record<string, string | Uint8Array>;
 interface Options {
@@ -18,11 +18,9 @@ interface Options {
   mask?: (text: string) => string;
 }
 
-const scratch = realpathSync(mkdtempSync(join(tmpdir(), "stillpass-suite-")));
-afterAll(() => rmSync(scratch, { recursive: true, force: true }));
-
 export function folderWith(files: Files = {}) {
-  const folder = mkdtempSync(join(scratch, "project-"));
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "stillpass-suite-")));
+  afterFile(() => rmSync(folder, { recursive: true, force: true }));
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);

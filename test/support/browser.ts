@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import axe from "axe-core";
 import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
-import { afterAll, expect, onTestFinished } from "vitest";
+import { expect, onTestFinished } from "vitest";
+import { afterFile } from "./after-file.js";
 
 const executablePath = (process.env.PATH ?? "")
   .split(delimiter)
@@ -14,11 +15,19 @@ export const hasChromium = executablePath !== undefined;
 export const PHONE = { viewport: { width: 360, height: 740 } };
 
 let browser: Promise<Browser> | undefined;
-afterAll(async () => (await browser)?.close());
+
+function launch() {
+  const launching = chromium.launch({ executablePath, env: { PATH: process.env.PATH } });
+  afterFile(async () => {
+    browser = undefined;
+    await (await launching).close();
+  });
+  return launching;
+}
 
 /** `requests` are all addresses asked for; `errors` are errors, dialogs and breaches of the content policy. */
 export async function visit(url: string, options: BrowserContextOptions = {}) {
-  browser ??= chromium.launch({ executablePath, env: { PATH: process.env.PATH } });
+  browser ??= launch();
   const context = await (await browser).newContext({ viewport: { width: 1280, height: 800 }, ...options });
   onTestFinished(() => context.close());
   const page = await context.newPage();
