@@ -101,6 +101,9 @@ describe.skipIf(lacksPostgres)("one contract", { timeout: 240_000 }, () => {
       const wide = await run("wide", "--concurrency", "4");
       expect([wide.artifact.summary.passed, calls.most <= 4]).toEqual([30, true]);
       expect(wide.attempts.some(({ output }) => output === "here")).toBe(isLocal);
+      const asked = provider.requests.length;
+      const gated = await run("wide", "--baseline", wide.artifact.id, "--changed");
+      expect([gated.code, gated.artifact.summary.reused.calls, provider.requests.length]).toEqual([0, 30, asked]);
       if (!isLocal) await query(where.url, KEEP_MESSAGES);
 
       const [mixed, chaos] = await Promise.all([

@@ -13,7 +13,7 @@ import { aJob, importInto, jobsIn } from "../jobs/support.js";
 import { journalIfKilled } from "../support/journal.js";
 import { project } from "../support/project.js";
 import { serve } from "../web/support.js";
-import { codes, holding, SUITE, shop, store } from "./support.js";
+import { codes, FIXED_AGENT, holding, SUITE, shop, store } from "./support.js";
 
 const SUBJECT = "user-anna-4711";
 const THEIRS = [SUBJECT, "anna", "Storgatan"];
@@ -258,7 +258,11 @@ test("retention takes a case out of the source and its report, a hold stops it, 
   };
   await where.store([job]);
   await where.cli("keep", "last", "--case", "Anna's order", "--confirm-shared", "--repeats", "1");
+  where.write({ "agent.js": FIXED_AGENT });
   await where.cli("run", "old", "--record", "tapes", "--report", "base.json");
+  // As when a baseline is downloaded: no run here has written this file.
+  where.write({ "downloaded/old.json": where.read("base.json").replace(/"id": "\w+/, '"id": "other') });
+  expect(await where.cli("run", "old", "--baseline", "downloaded/", "--changed")).toMatchObject({ code: 0 });
   const committed = where.read("old.eval.yaml");
 
   const { result: hold } = await where.json(["hold", "place", "--job", job.id.slice(0, 6), "--reason", "Anna's claim"]);
@@ -269,6 +273,7 @@ test("retention takes a case out of the source and its report, a hold stops it, 
   const { result } = await where.json(["retention"]);
   expect(result).toMatchObject({ jobs: 1, cases: [{ file: "old.eval.yaml", job: job.id }], cassettes: 3 });
   expect(result.unreachable[0]).toMatch(/Git history.*base\.json.*old\.eval\.yaml/);
+  expect(result.unreachable.join()).toContain("stillpass-baseline");
   expect(holding(where, ...THEIRS)).toEqual([]);
   expect((await where.json(["run", "--repeats", "1"])).result.runs).toMatchObject([{ suite: "refunds" }]);
 

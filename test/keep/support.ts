@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import type { Job } from "../../src/jobs/job.js";
 import { withProject } from "../../src/store/project.js";
 import { storeJobs } from "../jobs/support.js";
-import { model, project, repository } from "../support/project.js";
+import { model, project, repository, withRepliesUnpacked } from "../support/project.js";
 
 type Where = ReturnType<typeof project>;
 
@@ -91,7 +91,7 @@ export function holding({ dir }: Pick<Where, "dir">, ...values: string[]) {
     .filter((entry) => entry.isFile())
     .map((entry) => relative(dir, join(entry.parentPath, entry.name)))
     .filter((file) => {
-      const bytes = (file + readFileSync(join(dir, file), "latin1")).toLowerCase();
+      const bytes = (file + withRepliesUnpacked(readFileSync(join(dir, file), "latin1"))).toLowerCase();
       return values.some((value) => bytes.includes(value.toLowerCase()));
     })
     .sort();

@@ -69,11 +69,14 @@ export function project(files: Record<string, string | Buffer>, variables: Varia
     readdirSync(join(dir, folder), { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())
       .map((entry) => readFileSync(join(entry.parentPath, entry.name), "utf8"))
-      .join("\n")
-      .replace(/(?<="replies":")[^"]+/g, (packed) => JSON.stringify(unpackReplies(packed)));
+      .map(withRepliesUnpacked)
+      .join("\n");
 
   return { dir, home, temp, write, read, everythingIn, start, cli, json, run };
 }
+
+export const withRepliesUnpacked = (text: string) =>
+  text.replace(/(?<="replies":")[^"]+/g, (packed) => JSON.stringify(unpackReplies(packed)));
 
 /** A scripted provider that is closed when the test ends. */
 export async function model(...args: Parameters<typeof startScriptedModel>) {

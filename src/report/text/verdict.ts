@@ -47,7 +47,11 @@ export function verdictWords(report: BaselineReport, head: VerdictHead): GateVer
     ["Cost", guardrail(cost, maxCostRise, dollars), toneOf(cost)],
     ["Time", guardrail(latency, maxLatencyRise, formatSeconds), toneOf(latency)],
     ["Consistency", consistencyText(report), consistency?.fell ? "warn" : undefined],
-    ["Models", models(report.run.models, head.models), sameModels ? undefined : "warn"],
+    [
+      "Models",
+      report.touched && report.attempts.spent === 0 ? undefined : models(report.run.models, head.models),
+      sameModels ? undefined : "warn",
+    ],
     ["Attempts", attempts(report)],
     ["Reused", reusedText(head)],
     ["Baseline", baseline(report)],
