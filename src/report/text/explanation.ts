@@ -14,7 +14,9 @@ export function editSides(
 ): { before: string | null; after: string | null } {
   if (form === "moved") return { before: null, after: excerpt(after, null, limit) };
   // White space shows only as escapes.
-  const [old = null, current = null] = [before, after].map((text) => (form === "layout" ? JSON.stringify(text) : text));
+  const [old = null, current = null] = [before, after].map((text) =>
+    form === "layout" && text !== null ? JSON.stringify(text) : text,
+  );
   return { before: excerpt(old, current, limit), after: excerpt(current, old, limit) };
 }
 
