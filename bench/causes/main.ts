@@ -4,7 +4,7 @@ import { EditSpace } from "../../src/stats/search/edits.js";
 import { hasCorpus } from "../../test/support/corpus.js";
 import { drop, none } from "../gate/measure.js";
 import { realSuites } from "../gate/suites.js";
-import { head, percent, printTables, row, seconds } from "../tables.js";
+import { head, percent, printTables, row } from "../tables.js";
 import { fall, measure, type Planted } from "./measure.js";
 
 if (!hasCorpus) throw new Error("Set STILLPASS_CORPUS to the folder that holds tau-airline, holmesgpt and bc-bench.");
@@ -30,7 +30,12 @@ function table(rows: [string, Planted["space"], Planted["truth"], Planted["chang
     "Arms",
   );
   for (const [name, space, truth, change] of rows) {
-    const figures = measure({ name, space, truth, change, withoutGate }, suites, SIMULATIONS);
+    // A false alarm takes about 200 gates to come by.
+    const figures = measure(
+      { name, space, truth, change, withoutGate },
+      suites,
+      change === none && !withoutGate ? SIMULATIONS / 4 : SIMULATIONS,
+    );
     const { right, wrongCulprit, wrongOther, cleared, undecided, attempts, attempts95, batches, configurations } =
       figures;
     const shares = [`${(100 * right).toFixed(1)}%`, ...[wrongCulprit, wrongOther, cleared, undecided].map(percent)];
@@ -68,16 +73,12 @@ await printTables({
       true,
     ),
   size() {
-    head("1,000 cases, of which 30 fall from 85% to 40%", "Right", "Attempts", "Processor time of 20 searches");
+    head("1,000 cases, of which 150 fall from 85% to 40%", "Right", "Attempts", "Processor time of a search");
     const sizes = { "64 edits": edits(64), "200 edits": edits(200), "1,000 commits": commits(1000) };
     for (const [name, space] of Object.entries(sizes)) {
-      let cells: string[] = [];
-      const time = seconds(() => {
-        const planted: Planted = { name, space, truth: "single", change: fall(30, 0.85, 0.4), cases: 1000 };
-        const { right, attempts } = measure(planted, suites, 20);
-        cells = [percent(right), attempts.toFixed(0)];
-      });
-      row(name, ...cells, time);
+      const planted: Planted = { name, space, truth: "single", change: fall(150, 0.85, 0.4), cases: 1000 };
+      const { right, attempts, seconds } = measure(planted, suites, 10);
+      row(name, percent(right), attempts.toFixed(0), `${seconds.toFixed(1)} s`);
     }
   },
 });

@@ -22,7 +22,7 @@ export interface Planted {
 
 /** Shares of the searches, then means. `cleared`: rightly no culprit, and undecided whether the cases got worse. */
 export type Figures = Record<"right" | "wrongCulprit" | "wrongOther" | "cleared" | "undecided", number> &
-  Record<"attempts" | "attempts95" | "batches" | "configurations", number>;
+  Record<"attempts" | "attempts95" | "batches" | "configurations" | "seconds", number>;
 
 /** So many cases fall from one rate to another. */
 export const fall =
@@ -60,6 +60,7 @@ export function measure(planted: Planted, suites: Suite[], simulations: number):
     attempts: 0,
     batches: 0,
     configurations: 0,
+    seconds: 0,
   };
   const attempts: number[] = [];
   for (let done = 0; done < simulations; done++) {
@@ -69,6 +70,7 @@ export function measure(planted: Planted, suites: Suite[], simulations: number):
     const possible = space.culprits.filter(({ kind }) => kind === planted.truth);
     const culprit = possible[Math.floor(random() * possible.length)];
     const configurations = new Set<string>();
+    const start = process.cpuUsage();
     const finding = simulateSearch(
       { space, cases: known, seed: random() },
       ({ configuration, case: index }) => {
@@ -82,6 +84,7 @@ export function measure(planted: Planted, suites: Suite[], simulations: number):
     else if (finding.verdict === "undecided")
       sums[finding.why !== "no-culprit" ? "undecided" : culprit ? "wrongOther" : "cleared"]++;
     else sums[finding.verdict === planted.truth ? "right" : "wrongOther"]++;
+    sums.seconds += process.cpuUsage(start).user / 1e6;
     sums.attempts += finding.attempts;
     sums.configurations += configurations.size;
     attempts.push(finding.attempts);
