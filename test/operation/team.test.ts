@@ -98,6 +98,9 @@ const ROUTES = {
       `${ATTEMPT}/save`,
       "/jobs/:id",
       "/jobs/:id/keep",
+      "/causes",
+      "/causes/:id",
+      "/files/:sha256{[0-9a-f]{64}}",
       "/comparisons/:id/export",
       "/comparisons/:id/cases/:case{\\d+}",
     ],
@@ -154,7 +157,8 @@ overlapping("every route answers each role as it should, and content reaches onl
     const form = route.includes("/v1/")
       ? { body: route.endsWith("jobs") ? "[]" : "{}", headers: JSON_BODY }
       : { body: "" };
-    return send(path.replace(/:\w+\{\\d\+\}/g, "1") + query, { token, ...(route.startsWith("POST") && form) });
+    const address = path.replace(/:\w+\{\\d\+\}/g, "1").replace(/:sha256.*/, "0".repeat(64));
+    return send(address + query, { token, ...(route.startsWith("POST") && form) });
   };
   const wrong = [];
   const withContent = new Set<string>();
