@@ -5,6 +5,8 @@ import { isFile } from "../../suite/files/paths.js";
 
 const OF_TOOLS =
   /^(\.(idea|vscode|DS_Store|tox|nox|turbo|coverage|nyc_output|(\w+_|eslint|parcel-)?cache|ipynb_checkpoints|yarn|pnpm-store|pnp\.\w+|npmrc)|coverage|htmlcov|logs|cassettes)$|\.(log|tsbuildinfo|egg-info|swp)$/;
+/** In any folder. Its name holds its case's, which may be a person's, so it must reach no list of files. */
+const CASSETTE = /-[\da-f]{8}\.(\d+|kept)(\.variant-\d+)?\.json$/;
 const OWN_REPORT =
   /^#+ .{0,4}Stillpass\b|"stillpass\.(run|comparison)|^\{"ok":\w+,"command":|<testsuites name="stillpass/i;
 
@@ -14,7 +16,7 @@ export function isByproduct(path: string, top: string): boolean {
 }
 
 export function isOfTools(path: string): boolean {
-  return path.split(sep).some((name) => OF_TOOLS.test(name));
+  return CASSETTE.test(path) || path.split(sep).some((name) => OF_TOOLS.test(name));
 }
 
 /** What `--markdown` or `--report` left in the tree is no change to an agent, nor is a shell's file for our output. */
