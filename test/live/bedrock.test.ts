@@ -1,9 +1,9 @@
-/** AWS's client for Node when calls fail, over HTTP/2. Needs test/frameworks. Run with STILLPASS_LIVE_AGENTS=1. */
+/** AWS's clients when calls fail or are changed. Needs test/frameworks. Run with STILLPASS_LIVE_AGENTS=1. */
 import { describe, expect, test } from "vitest";
 import script from "../frameworks/script.js";
-import { hasFrameworks, moduleAgent, refundCase, refundProject } from "../frameworks/support.js";
+import { hasFrameworks, hasPython, inPython, moduleAgent, refundCase, refundProject } from "../frameworks/support.js";
 import { expectPassed } from "../replay/support.js";
-import { AWS_OFFLINE } from "../support/aws.js";
+import { AWS_OFFLINE, bedrockStandIn } from "../support/aws.js";
 import { outline, stepsOf } from "../trace/support.js";
 
 const variables = { ...AWS_OFFLINE, AWS_REGION: "eu-west-1" };
@@ -34,6 +34,14 @@ describe.skipIf(!process.env.STILLPASS_LIVE_AGENTS || !hasFrameworks)("Bedrock",
     const retried = attempts.filter((_, at) => injected[at].length === 1 && injected[at][0] !== "truncated-response");
     expect(new Set(retried.map(({ status }) => status))).toEqual(new Set(["passed"]));
     expect(attempts.filter(({ status }) => status === "error")).toEqual([]);
+  });
+
+  test.skipIf(!hasPython)("boto3 sends its placeholder, and the provider gets the token", async () => {
+    const p = await refundProject(moduleAgent("bedrock.py", "answer"), { cases: cases.slice(0, 2) });
+    const bedrock = await bedrockStandIn(p.provider.url, "the-real-token");
+    const token = { AWS_BEARER_TOKEN_BEDROCK: "the-real-token", AWS_DEFAULT_REGION: "eu-west-1" };
+    expectPassed((await p.run([], { ...inPython, ...bedrock.env, ...token })).attempts, 2);
+    expect(bedrock.admitted).toEqual(Array(6).fill("token"));
   });
 
   test("a profile swaps the model in the path", async () => {
