@@ -99,7 +99,7 @@ const builds = await Promise.all(
     {
       entryPoints: {
         guard: "src/host/bypass/preload.ts",
-        reroute: "src/host/bypass/reroute.ts",
+        "dialect-users": "src/host/inside/dialect-users.ts",
         "program-tracer": "src/host/traced/program-tracer.ts",
         "secret-rules": SECRET_RULES,
       },

@@ -5,7 +5,8 @@ import { describe, expect, test } from "vitest";
 import { Masker } from "../../src/base/mask.js";
 import { AwsSigner } from "../../src/gateway/aws/signer.js";
 import { addressesOf, routeByAddress } from "../../src/gateway/routing.js";
-import { providerAddress } from "../../src/host/bypass/reroute.js";
+import { providerAddress } from "../../src/host/bypass/provider-address.js";
+import { isModelCall } from "../../src/host/bypass/reroute.js";
 import { resolveUpstreams } from "../../src/suite/models/providers.js";
 import { agentPath, hasFrameworks } from "../frameworks/support.js";
 import { like, outcomes } from "../host/support.js";
@@ -39,9 +40,9 @@ describe("where a call would go", () => {
     const shared = resolveUpstreams({}, { AWS_ENDPOINT_URL: "http://127.0.0.1:4566" });
     const addresses = shared.flatMap(addressesOf);
     expect(shared.find(({ aws }) => aws).base.port).toBe("4566");
-    expect(providerAddress(addresses, "http://127.0.0.1:4566/bucket/key")).toBeUndefined();
+    expect(providerAddress(addresses, isModelCall, "http://127.0.0.1:4566/bucket/key")).toBeUndefined();
     const embedding = `${at("eu-west-1").base}model/amazon.titan-embed-text-v2/invoke`;
-    expect(providerAddress(addresses, embedding)).toBe(embedding);
+    expect(providerAddress(addresses, isModelCall, embedding)).toBe(embedding);
   });
 
   test("is nowhere for what is no region, or for another account's key", async () => {

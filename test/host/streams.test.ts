@@ -4,12 +4,12 @@ import { MockLanguageModelV3 } from "ai/test";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { readReply } from "../../src/host/inside/agents/url.js";
+import { readReply } from "../../src/host/inside/agents/read-reply.js";
 import { writeReply } from "../../src/wire/index.js";
 import { like } from "./support.js";
 
 const SSE = { "content-type": "text/event-stream" };
-const read = (body: string, spec = {}, headers: object = SSE) => readReply(Buffer.from(body), { ...headers }, spec);
+const read = (body: string, spec = {}, headers: object = SSE) => readReply(body, { ...headers }, spec);
 const sse = (...events: unknown[]) =>
   events.map((data) => `data: ${typeof data === "string" ? data : JSON.stringify(data)}\n\n`).join("");
 const failed = (reason: RegExp) => ({ problem: { status: "failed", reason: like(reason) } });

@@ -3,7 +3,8 @@ import { expect, test, vi } from "vitest";
 import { PriceList } from "../../src/gateway/prices.js";
 import { routeByAddress } from "../../src/gateway/routing.js";
 import { AI_GATEWAY, withModelStringsAt } from "../../src/host/bypass/model-strings.js";
-import { providerAddress } from "../../src/host/bypass/reroute.js";
+import { providerAddress } from "../../src/host/bypass/provider-address.js";
+import { isModelCall } from "../../src/host/bypass/reroute.js";
 import { resolveUpstreams } from "../../src/suite/models/providers.js";
 import { answered, DIALECTS, readWholeReply, writeReply } from "../../src/wire/index.js";
 import { attempt } from "../gateway/in-process.js";
@@ -16,7 +17,7 @@ test("the SDK's default address is caught in a host and in a command, and gets i
   const mock = vi.fn(async () => new Response("{}", { status: 400 }));
   await generateText({ model: createGateway({ apiKey: "dummy", fetch: mock })("a/b"), prompt: "Hi" }).catch(() => {});
   const [url, init] = mock.mock.calls[0] as never as [string, RequestInit];
-  expect(providerAddress([], url, init)).toBe(`${AI_GATEWAY}/v3/ai/language-model`);
+  expect(providerAddress([], isModelCall, url, init)).toBe(`${AI_GATEWAY}/v3/ai/language-model`);
   const { upstream, path } = routeByAddress(resolveUpstreams({}, { AI_GATEWAY_API_KEY: "real-key" }), url, {});
   expect([upstream.name, [...upstream.keys.values()], path]).toEqual(["vercel", ["real-key"], "/v3/ai/language-model"]);
   await withModelStringsAt("http://127.0.0.1:1/vercel", mock)(url, init);

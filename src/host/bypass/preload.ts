@@ -138,5 +138,5 @@ guardHttp1();
 guardHttp2OnUse();
 const { STILLPASS_REROUTE, AI_GATEWAY_BASE_URL } = process.env;
 // Rerouting knows the dialects, which only a served agent needs to load.
-if (STILLPASS_REROUTE) require(`${__dirname}/reroute.cjs`).rerouteFetch(JSON.parse(STILLPASS_REROUTE));
+if (STILLPASS_REROUTE) require(`${__dirname}/dialect-users.cjs`).rerouteFetch(JSON.parse(STILLPASS_REROUTE));
 else if (endpoint && AI_GATEWAY_BASE_URL) globalThis.fetch = withModelStringsAt(AI_GATEWAY_BASE_URL, globalThis.fetch);

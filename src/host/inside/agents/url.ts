@@ -1,19 +1,16 @@
 import { randomBytes } from "node:crypto";
-import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
+import type { IncomingMessage } from "node:http";
 import { EVAL_TRACE } from "../../../base/eval-trace-id.js";
-import { isObject, type Json, parseJson } from "../../../base/json.js";
-import { pointInto } from "../../../base/pointer.js";
 import type { AttemptError, HeaderMap } from "../../../gateway/index.js";
 import { connectionFailure, MAX_WAIT_MS, openTransport, RefusalStreak } from "../../../gateway/index.js";
 import type { UrlAgent } from "../../../suite/types.js";
-import { type Message, readRequest, retryAfterMs } from "../../../wire/index.js";
+import { type Message, retryAfterMs } from "../../../wire/index.js";
 import { AttemptAborted, nowMs } from "../attempt/context.js";
 import type { RunnerConnection } from "../connection.js";
+import { dialectUsers } from "../load-dialect-users.js";
 import type { AgentDriver } from "../prepared-suite.js";
 import { bodyTemplate } from "./body-template.js";
 import { answerText } from "./bytes.js";
-import { eventsIn } from "./streams/events.js";
-import { readStream, type UrlReading } from "./streams/read.js";
 
 const MAX_REPLY_SIZE = 64 * 2 ** 20;
 
@@ -25,6 +22,7 @@ export interface OwnServer {
 
 /** One POST a turn. The variables of `url` and `headers` are already filled in. */
 export async function urlAgent(spec: UrlAgent, connection: RunnerConnection, server?: OwnServer): Promise<AgentDriver> {
+  const { readReply } = dialectUsers();
   const url = new URL(spec.url);
   const bodyFor = bodyTemplate(spec.body, server !== undefined);
   const transport = await openTransport(url, process.env);
@@ -76,7 +74,8 @@ export async function urlAgent(spec: UrlAgent, connection: RunnerConnection, ser
         if (attemptError.retry === "patiently") connection.channel.send({ type: "rate-limit", retryAfterMs: waitMs });
         throw new AttemptAborted(attemptError);
       }
-      const reading = readReply(bytes, response.headers, spec);
+      const text = answerText(bytes, /charset="?([\w-]+)/i.exec(response.headers["content-type"] ?? "")?.[1]);
+      const reading = readReply(text, response.headers, spec);
       if (reading.messages) report(reading.messages);
       if ("problem" in reading) throw new AttemptAborted(reading.problem);
       return reading.output;
@@ -96,29 +95,6 @@ async function readReplyBytes(response: IncomingMessage): Promise<Buffer> {
   return Buffer.concat(pieces);
 }
 
-export function readReply(
-  bytes: Uint8Array,
-  headers: IncomingHttpHeaders,
-  spec: Pick<UrlAgent, "output" | "event" | "messages">,
-): UrlReading<Json> {
-  const type = headers["content-type"] ?? "";
-  const text = answerText(bytes, /charset="?([\w-]+)/i.exec(type)?.[1]);
-  const events = eventsIn(text, type);
-  if (events) return readStream(events, spec, "x-vercel-ai-ui-message-stream" in headers);
-
-  const reply = type.includes("json") || spec.output || spec.messages ? (parseJson(text) ?? text) : text;
-  const listed = spec.messages === undefined ? undefined : pointInto(reply, spec.messages);
-  const messages = Array.isArray(listed)
-    ? readRequest("openai-chat", "", { messages: sinceLastUser(listed) }).messages
-    : undefined;
-  const output = pointInto(reply, spec.output ?? "");
-  if (output !== undefined) return { messages, output };
-  return {
-    messages,
-    problem: { status: "failed", reason: `the reply has nothing at "${spec.output}": ${text.trim()}` },
-  };
-}
-
 /** A 500 is the agent throwing. Errors of the way to it, or of our settings, are not its doing. */
 function failureOf(status: number, reason: string, mayWait: boolean): AttemptError {
   if (mayWait) return { status: "error", reason, retry: "patiently" };
@@ -131,14 +107,4 @@ function failureOf(status: number, reason: string, mayWait: boolean): AttemptErr
     };
   }
   return { status: [408, 502, 503, 504].includes(status) ? "error" : "failed", reason };
-}
-
-/** A server may send the whole thread back, and earlier turns' calls must not count again. */
-function sinceLastUser(messages: Json[]): Json[] {
-  return messages.slice(
-    Math.max(
-      0,
-      messages.findLastIndex((message) => isObject(message) && message.role === "user"),
-    ),
-  );
 }

@@ -1,15 +1,17 @@
 /** Sends the agent's calls to providers through the gateway, also those with a hard-coded address. */
-import { providerAddress } from "../../bypass/reroute.js";
+import { type FetchInput, providerAddress } from "../../bypass/provider-address.js";
 import type { ToHost } from "../../protocol.js";
 import type { AsyncScope, RunnerConnection } from "../connection.js";
+import { dialectUsers } from "../load-dialect-users.js";
 
 type AnswerMessage = Extract<ToHost, { call: number }>;
-type FetchInput = Parameters<typeof fetch>[0];
 
 /** What Node's own `fetch` adds. Some firewalls refuse a request without them. */
 const FETCH_HEADERS = { accept: "*/*", "user-agent": "node" };
 
 const STATUSES_WITHOUT_BODY = new Set([204, 205, 304]);
+
+const isModelCall = (url: string, body: string): boolean => dialectUsers().isModelCall(url, body);
 
 /** Must run before the user's imports, since clients keep the `fetch` that they find. Returns where answers go. */
 export function shimFetch(
@@ -22,7 +24,7 @@ export function shimFetch(
   let calls = 0;
 
   globalThis.fetch = async function fetch(input: FetchInput, init?: RequestInit): Promise<Response> {
-    const url = providerAddress(addresses, input, init);
+    const url = providerAddress(addresses, isModelCall, input, init);
     if (url === undefined) return realFetch(input, init);
 
     const isRequest = typeof input === "object" && "url" in input;
