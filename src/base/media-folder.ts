@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -14,7 +15,10 @@ import {
 } from "./media.js";
 
 export function fileRefOf($file: string, bytes: Buffer, statedType: string): FileRef {
-  const mediaType = signedType(bytes) ?? (MEDIA_TYPE.test(statedType) ? statedType : UNKNOWN_TYPE);
+  const isStated = MEDIA_TYPE.test(statedType) && statedType !== UNKNOWN_TYPE;
+  // As text, a file such as source code is masked when it is stored, and a judge can read it.
+  const unstated = (): string => (isUtf8(bytes) && !bytes.includes(0) ? "text/plain" : UNKNOWN_TYPE);
+  const mediaType = signedType(bytes) ?? (isStated ? statedType : unstated());
   return { $file, mediaType, size: bytes.length, sha256: hash("sha256", bytes) };
 }
 

@@ -62,14 +62,15 @@ test.for([
 });
 
 test("the content decides the type, and a broken image is named", async () => {
-  const where = project({ "a.JPG": SPRING, "b.png": "<html>", "c.md": "# Hi" });
+  const where = project({ "a.JPG": SPRING, "b.png": "\0", "d.py": "pass", "c.md": "# Hi" });
   const { cases, warnings } = await resolved(where, {
-    cases: [{ input: ["a.JPG", "b.png", "c.md"].map(($file) => ({ $file })) }],
+    cases: [{ input: ["a.JPG", "b.png", "c.md", "d.py"].map(($file) => ({ $file })) }],
   });
   expect(fileRefsIn(cases[0]).map(({ mediaType }) => mediaType)).toEqual([
     "image/png",
     "application/octet-stream",
     "text/markdown",
+    "text/plain",
   ]);
   expect(warnings).toMatchObject([{ message: expect.stringContaining("b.png, whose content is not image/png") }]);
 });

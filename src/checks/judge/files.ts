@@ -4,7 +4,7 @@ import { Attachments, UnreadableFile } from "../../wire/index.js";
 import { CheckUndecided } from "../undecided.js";
 import type { JudgeInput } from "./prompt.js";
 
-/** Under what every dialect's provider takes in one request, once it is encoded. */
+/** A provider may take less, and its refusal then leaves the judge undecided too. */
 const MAX_MEGABYTES = 20;
 const MAX_FILES = 100;
 const WAY_OUT = "To have it decide without files, set `files: false` on the judge.";

@@ -129,7 +129,7 @@ export class CaseFiles {
     }
     if (bytes.toString("latin1", 0, 23) === "version https://git-lfs")
       return refuse("is a Git LFS pointer", "Fetch the file with: git lfs pull");
-    // A broken image or PDF may be the point of a case, so it is handed over as a file of no known type.
+    // A broken image or PDF may be the point of a case, so it is handed over, though not under that type.
     const mediaType = TYPES[extname(path).toLowerCase()] ?? UNKNOWN_TYPE;
     const isBroken = (isImage({ mediaType }) || mediaType === PDF) && !signedType(bytes);
     if (isBroken) this.#faults.warn(place, "invalid", `names ${path}, whose content is not ${mediaType}.`);
