@@ -26,7 +26,7 @@ async function shown(page, selector: string) {
 const desk = (more = "", wanted = "good") => `${ASK}
   const { FAILING = 0, CALLS = 1, THROWS, DOWN, PLAIN } = process.env;
   export default {
-    name: "desk", repeats: 4, prices: ${JSON.stringify(PRICES)}, regression: { maxLatencyRise: 10 }, ${more}
+    name: "desk", repeats: 4, concurrency: 2, prices: ${JSON.stringify(PRICES)}, regression: { maxLatencyRise: 10 }, ${more}
     setup: () => { if (DOWN) throw new Error("the database is down"); },
     async agent(input) {
       if (THROWS) throw new Error("it is broken");

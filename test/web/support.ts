@@ -13,6 +13,7 @@ const refund = traced("refund", ({ order }) => ({ order, refunded: true }));
 export default defineSuite({
   name: "desk",
   repeats: 2,
+  concurrency: 1,
   agent: async (input, { repeat }) => {
     await lookUp({ order: 7 });
     if (process.env.WORSE || (input.includes("late") && repeat === 2)) return "Go away.";
