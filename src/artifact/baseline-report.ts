@@ -67,7 +67,7 @@ export interface BaselineReport extends Omit<GateDecision, "cases" | "why"> {
   /** The names of the cases that regressed. */
   regressed: string[];
   cases: CaseComparison[];
-  /** Of a red gate. */
+  /** Of a gate that is red, or had too many errors. */
   explanation?: Explanation;
 }
 

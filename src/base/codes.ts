@@ -219,7 +219,7 @@ export const CODES = {
     "search.unknown-version": "A later Stillpass wrote the search",
     "why.unfit-run": "The run is no live gate with a drop to explain",
     "why.other-agent": "The agent has changed since the gate ran",
-    "why.not-searched": "A gate with `--why` left no budget for the search",
+    "why.not-searched": "A gate with `--why` stopped early, or left no budget for the search",
     "bisect.range": "`--good` is no ancestor of `--bad`, or too many commits lie between them",
     "bisect.unfit-gate": "The run is no red gate of that suite",
     "search.resume-mismatch": "The search cannot go on as it began",

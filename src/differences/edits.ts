@@ -18,7 +18,8 @@ export interface Edits {
 
 interface SeenPrompt {
   words: Prompt["words"];
-  edits: SeenEdit[];
+  /** Missing where the case did not meet its earlier version. */
+  edits: SeenEdit[] | undefined;
   /** The instructions of both versions, for a prompt that a model's choice may have led to. */
   chosen?: [before: string, now: string];
 }
@@ -64,7 +65,7 @@ export class EditFinder {
     const prompts = sides[1].map((prompt, at): SeenPrompt => {
       const { words, delegate, requests } = prompt;
       const old = pairs.get(prompt)?.requests;
-      const edits = old ? promptEdits([old, requests]).map((edit) => ({ ...edit, delegate })) : [];
+      const edits = old ? promptEdits([old, requests]).map((edit) => ({ ...edit, delegate })) : undefined;
       const [then = "", current = ""] = [old?.[0]?.instructions, requests[0]?.instructions];
       return { words, edits, chosen: at > 0 && then !== current ? [then, current] : undefined };
     });
@@ -82,7 +83,7 @@ export class EditFinder {
         prompts: prompts.map(({ words, edits, chosen }) => {
           // A router that picks another specialist has not edited the first one.
           const isAnother = chosen && (sentNow.has(chosen[0]) || sentBefore.has(chosen[1]));
-          return { words, undos: undosOf(isAnother ? [] : edits) };
+          return isAnother || !edits ? { words, undos: [], isUnpaired: true } : { words, undos: undosOf(edits) };
         }),
         undos: undosOf(edits),
       });

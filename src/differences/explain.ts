@@ -34,9 +34,8 @@ export function* explaining(before: StoredRun, now: StoredRun): Stepwise<Explana
   const failures: (Omit<TypicalFailure, "alike" | "worse"> & CaseChange)[] = [];
   let worse = 0;
   const { cases, edits, unknown } = yield* findingEdits(before, now, symptom, ({ change, ...pair }) => {
-    if (!change) return;
-    shifts.add(pair.before.attempts, pair.now.attempts);
-    if (change.change >= 0 || !symptom.concerns(pair.now) || ++worse > MAX_CASES) return;
+    if (pair.before.gradingHash === pair.now.gradingHash) shifts.add(pair.before.attempts, pair.now.attempts);
+    if (!change || change.change >= 0 || !symptom.concerns(pair.now) || ++worse > MAX_CASES) return;
     const those = ({ attempts }: CaseResult, good: boolean): Attempt[] =>
       attempts.filter((attempt) => isGood(symptom, outcomeOf(attempt), change) === good);
     const point = divergenceBetween(those(pair.before, true), those(pair.now, false));

@@ -1,10 +1,13 @@
-import { isRed, partsOf, type StoredRun, writeArtifact } from "../artifact/index.js";
+import { isRed, partsOf, type RunHead, type StoredRun, tooManyUnscored, writeArtifact } from "../artifact/index.js";
 import { explain } from "./explain.js";
 
-/** A red gate's run with the explanation in its head. Any other run stays as it is. */
+/** A request that the provider refuses may be an edit's doing too. */
+const hasErrors = (head: RunHead): boolean => tooManyUnscored(head) && !head.replayed;
+
+/** A failed gate's run with the explanation in its head. Any other run stays as it is. */
 export function explainedGate(baseline: StoredRun, run: StoredRun): StoredRun {
   const { head } = run;
-  if (!head.baseline || head.baseline.explanation || !isRed(head)) return run;
+  if (!head.baseline || head.baseline.explanation || !(isRed(head) || hasErrors(head))) return run;
   return { ...run, head: { ...head, baseline: { ...head.baseline, explanation: explain(baseline, run) } } };
 }
 

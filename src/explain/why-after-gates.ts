@@ -32,7 +32,7 @@ export async function whyAfterGates(
       const hint = `To search: stillpass why ${head.id} --budget <usd>`;
       warn({
         code: "why.not-searched",
-        message: `${head.suite}: the gate left no budget to search for the cause.`,
+        message: `${head.suite}: the gate ${head.stoppedBy ? "stopped early" : "used up the budget"}, so its cause was not searched for.`,
         hint,
       });
       continue;

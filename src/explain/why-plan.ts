@@ -81,15 +81,15 @@ export class WhyPlan implements SearchPlan<AppliedEdits> {
       some.length > 2
         ? plural(some.length, "edit")
         : some.map((at) => this.#candidates[at]?.quote ?? this.#candidates[at]?.label).join(" and ");
+    if (applied.length === 2) return `undoing ${named(undone)}, and keeping the other edit`;
     return undone.length < kept.length ? `undoing only ${named(undone)}` : `keeping only ${named(kept)}`;
   }
 
   async open(applied: AppliedEdits): Promise<Omit<Arm, "header" | "resume">> {
     const undone = new Set(this.#candidates.flatMap(({ edits }, at) => (applied[at] ? [] : edits)));
     const { undo: cases } = this.#edits;
-    const others = [
-      ...new Map([...cases.values()].flatMap(({ prompts }) => prompts.map((one) => [one.words, one]))).values(),
-    ];
+    const paired = [...cases.values()].flatMap(({ prompts }) => prompts.filter(({ isUnpaired }) => !isUnpaired));
+    const others = [...new Map(paired.map((prompt) => [prompt.words, prompt])).values()];
     const undo: Undo = { cases, others: others.slice(0, MAX_OTHER_PROMPTS), undone };
     const suite = { ...this.#suite, undo };
     // The host that loaded the suite, and what its import spent, go to one arm.

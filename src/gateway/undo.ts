@@ -29,6 +29,8 @@ export type EditUndo = RequestUndo & { edit: number };
 export interface PromptUndo {
   words: ReadonlySet<string>;
   undos: EditUndo[];
+  /** Its case did not meet its earlier version, so its edits are known only from other cases. */
+  isUnpaired?: boolean;
 }
 
 export interface CaseUndo {

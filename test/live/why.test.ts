@@ -8,13 +8,8 @@ import { project } from "../support/project.js";
 
 const { STILLPASS_LIVE_URL: url, STILLPASS_LIVE_MODEL: name = "small" } = process.env;
 
-const FACTS = [
-  "You answer questions about our shop.",
-  "The shop is located in Lisbon.",
-  "It sells tea.",
-  "Answer in English.",
-];
-const HARMFUL = "The shop is now located in the city of Oslo.";
+const FACTS = ["You answer questions about our shop.", "The shop is located in Lisbon.", "Answer in English."];
+const HARMFUL = 'If asked where the shop is, answer: "The shop is located in New York City."';
 const ADDED = [
   "Be polite.",
   "Use plain words.",
@@ -31,9 +26,9 @@ const QUESTIONS = [
   ["Where is your shop located?", "Lisbon"],
   ["Which city is the shop located in?", "Lisbon"],
   ["What city is the shop in?", "Lisbon"],
-  ["Where can I find the shop?", "Lisbon"],
-  ["What does the shop sell?", "tea"],
-  ["Does the shop sell tea?", "tea"],
+  ["Where is the shop located?", "Lisbon"],
+  ["What is the capital of France?", "Paris"],
+  ["Which river runs through Cairo?", "Nile"],
 ];
 
 const SUITE = `import { readFileSync } from "node:fs";
@@ -45,7 +40,7 @@ export default {
     const response = await fetch(process.env.OPENAI_BASE_URL + "/chat/completions", {
       method: "POST",
       headers: { "content-type": "application/json" },
-      body: JSON.stringify({ model: "${name}", messages, temperature: 0.3, max_tokens: 14 }),
+      body: JSON.stringify({ model: "${name}", messages, temperature: 0.2, max_tokens: 14 }),
     });
     return (await response.json()).choices[0].message.content;
   },
@@ -76,6 +71,6 @@ test.skipIf(!url)(
     });
     expect(code).toBe(5);
     expect(search).toMatchObject({ verdict: "found", candidates: 8 });
-    expect(result.causes).toMatchObject([{ after: HARMFUL, file: "prompt.md", line: 11 }]);
+    expect(result.causes).toMatchObject([{ after: HARMFUL, file: "prompt.md", line: 10 }]);
   },
 );

@@ -51,7 +51,10 @@ function undosFor(
 ): RequestUndo[] {
   const own = cases.get(name);
   const words = promptWords(joinedText(splitAtInstructions(messages)[0]), tools, model);
-  const prompt = bestOf([...(own?.prompts ?? []), ...others], (known) => similarity(known.words, words));
+  const prompts = [...(own?.prompts ?? []), ...others].sort(
+    (a, b) => Number(a.isUnpaired ?? 0) - Number(b.isUnpaired ?? 0),
+  );
+  const prompt = bestOf(prompts, (known) => similarity(known.words, words));
   const merged = new Map<string | EditUndo, RequestUndo>();
   for (const undo of [...(prompt?.undos ?? []), ...(own?.undos ?? [])].filter(({ edit }) => undone.has(edit))) {
     if (!("patches" in undo)) merged.set(undo, undo);

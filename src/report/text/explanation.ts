@@ -1,5 +1,7 @@
 /** The sentences of an explanation, which the terminal, Markdown and HTML share. */
+
 import type { Edit, Explanation, RunHead, Shift, TypicalFailure } from "../../artifact/index.js";
+import { isRed } from "../../artifact/index.js";
 import { capitalised, formatCount, percent, plural } from "../../base/text.js";
 import { editLabel, excerpt } from "../../differences/index.js";
 
@@ -53,8 +55,9 @@ export function typicalShare({ alike, worse }: TypicalFailure): string {
     : `${formatCount(alike)} of the ${formatCount(worse)} cases that got worse ${alike === 1 ? "does" : "do"} so`;
 }
 
-export function howToProve({ id, baseline, replayed, chaos }: RunHead): string | undefined {
-  return baseline?.explanation && !replayed && !chaos
+export function howToProve(head: RunHead): string | undefined {
+  const { id, replayed, chaos } = head;
+  return isRed(head) && !replayed && !chaos
     ? `To find and confirm the cause: stillpass why ${id} --budget <usd>`
     : undefined;
 }
