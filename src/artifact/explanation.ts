@@ -36,9 +36,9 @@ export interface Edit {
 
 /** A figure on both sides. Each is a mean over the compared cases, which weigh the same. */
 export interface Shift {
-  /** `tool-calls` are calls an attempt, a `score` is its mean, and the others are shares of the attempts. */
-  kind: "failure" | "score" | "tool-calls" | "provider-errors" | "answers-without-call";
-  /** The failure's cause, the score's name or the tool's. */
+  /** `tool-calls` and `usage` are counts an attempt, a `score` is its mean, and the others are shares of the attempts. */
+  kind: "failure" | "score" | "tool-calls" | "provider-errors" | "answers-without-call" | "usage";
+  /** The failure's cause, the score's name, the tool's, or what was used. */
   name?: string;
   before: number;
   now: number;

@@ -30,6 +30,7 @@ export const explain = (before: StoredRun, now: StoredRun): Explanation => atOnc
 
 export function* explaining(before: StoredRun, now: StoredRun): Stepwise<Explanation> {
   const symptom = symptomOf(now.head.baseline);
+  const { cost, latency } = now.head.baseline ?? {};
   const shifts = new ShiftCounter();
   const failures: (Omit<TypicalFailure, "alike" | "worse"> & CaseChange)[] = [];
   let worse = 0;
@@ -55,7 +56,10 @@ export function* explaining(before: StoredRun, now: StoredRun): Stepwise<Explana
     edits: edits.toSorted((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind)).slice(0, MAX_EDITS),
     moreEdits: edits.length > MAX_EDITS ? edits.length - MAX_EDITS : undefined,
     unknown,
-    shifts: shifts.finish(),
+    // Almost any edit changes the tokens, so they are listed only where they are the trouble.
+    shifts: shifts
+      .finish()
+      .filter(({ kind }) => kind !== "usage" || [cost, latency].some((one) => one?.status === "broken")),
     typical: worst
       ? { case: worst.case, repeats: worst.repeats, divergence: worst.divergence, alike: alike.length, worse }
       : null,

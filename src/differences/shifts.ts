@@ -35,6 +35,18 @@ const FIGURES: Record<Exclude<Kind, "score">, Figures> = {
     const tools = toolsCalled(attempt);
     return tools && flag(tools.length === 0 && attempt.output !== undefined);
   },
+  usage: ({ status, trace }) => {
+    const calls = trace?.steps.filter((step) => step.kind === "model").filter(({ error }) => error === undefined) ?? [];
+    const isKnown = calls.every(({ inputTokens, outputTokens }) => inputTokens !== null && outputTokens !== null);
+    if (status === "error" || !trace || gapIn(trace, "model-calls") || !isKnown) return undefined;
+    const total = (key: "inputTokens" | "outputTokens"): number =>
+      calls.reduce((sum, call) => sum + (call[key] ?? 0), 0);
+    return new Map([
+      ["Model calls", calls.length],
+      ["Input tokens", total("inputTokens")],
+      ["Output tokens", total("outputTokens")],
+    ]);
+  },
   "provider-errors": ({ trace, retried = [] }) => {
     if (!trace) return undefined;
     const isFailedCall = trace.steps.some((step) => "provider" in step && step.error !== undefined);
@@ -72,7 +84,7 @@ export class ShiftCounter {
 
   /** Of each kind, the largest first. */
   finish(): Shift[] {
-    const kinds: Kind[] = ["failure", "score", "tool-calls", "answers-without-call", "provider-errors"];
+    const kinds: Kind[] = ["failure", "score", "tool-calls", "answers-without-call", "provider-errors", "usage"];
     return kinds.flatMap((kind) =>
       Array.from(this.#sums.get(kind) ?? [], ([name, sums]): Shift => {
         const cases = this.#cases.get(kind) ?? sums.cases;

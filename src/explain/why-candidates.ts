@@ -14,7 +14,7 @@ export interface Candidate {
   shown: Edit;
 }
 
-const MAX_QUOTE_LENGTH = 48;
+const MAX_QUOTE_LENGTH = 32;
 
 const isPassage = ({ kind }: Edit): boolean => kind === "instructions" || kind === "message";
 

@@ -43,6 +43,7 @@ export function shiftCells({ kind, name, before, now }: Shift): [what: string, c
     score: [`The score ${name}`, figures],
     "tool-calls": [`Calls of ${name}`, `${figures} an attempt`],
     "answers-without-call": ["Answers without a tool call", shares],
+    usage: [name ?? "", `${before.toFixed(1)} → ${now.toFixed(1)} an attempt`],
     "provider-errors": ["Provider errors", shares],
   };
   return cells[kind];

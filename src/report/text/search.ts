@@ -29,6 +29,7 @@ export function searchWords(search: SearchResult): VerdictText {
     shadowed && "shadowed",
   ];
   const facts = [{ label: "Searched", text: searched.filter(Boolean).join(" · ") }];
+  if (candidates === 0 && arms[0]) facts.push({ label: "Fresh", text: `${sideWords(arms[0])}, with nothing to undo` });
   if (gate) facts.push({ label: "Gate", text: `${gate.run}, against ${gate.baseline}` });
   return { ...answerOf(search), facts };
 }
@@ -82,7 +83,11 @@ function answerOf(search: SearchResult): Omit<VerdictText, "facts"> {
 }
 
 export function findingsOf({ commit, causes = [], evidence }: SearchResult): ShownFinding[] {
-  if (evidence) return [{ title: "Both ends, side by side", facts: [], evidence }];
+  // With no candidate, the two ends are one version.
+  if (evidence)
+    return evidence.good.runId === evidence.bad.runId
+      ? []
+      : [{ title: "Both ends, side by side", facts: [], evidence }];
   if (commit) {
     const { author, date, untested } = commit;
     const others = untested.length > 0 ? [`or ${listSome(untested, 5, commitLabel)}`] : [];
