@@ -113,7 +113,7 @@ jobs:
         run: |
           against=()
           if [ -d "$RUNNER_TEMP/baseline" ]; then
-            against=(--baseline "$RUNNER_TEMP/baseline" --changed)
+            against=(--baseline "$RUNNER_TEMP/baseline" --changed --why)
           else
             echo "::warning::main has no baseline yet, so this run is compared with nothing."
           fi

@@ -59,7 +59,7 @@ test("the workflow's commands run without a baseline, make one, and gate against
   app.write(suite({ ...steady(4), c1: "F" }));
   expect(step("Gate").status).toBe(5);
   step("Write the job summary");
-  expect(app.read("summary")).toContain("Stillpass: worse");
+  expect(app.read("summary")).toMatch(/Stillpass: worse.*^#### .*Undecided.*^#### The gate/ms);
 });
 
 test.skipIf(spawnSync("jq", ["--version"]).error)(
