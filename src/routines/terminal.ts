@@ -89,8 +89,14 @@ export function findingLines(finding: Finding, styler: Styler): string[] {
   ];
 }
 
-export function findingPage(finding: Finding, styler: Styler, explanation?: FindingExplanation): string[] {
-  const { id, kind, state, owner, seenAt, readings, cases, evidence, resolution } = finding;
+export function findingRows({
+  owner,
+  seenAt,
+  readings,
+  cases,
+  evidence,
+  resolution,
+}: Finding): [label: string, text: string][] {
   const names = (all: string[] = []): string | false =>
     all.length > 0 &&
     all.slice(0, MAX_CASES).join(", ") + (all.length > MAX_CASES ? ` and ${all.length - MAX_CASES} more` : "");
@@ -106,11 +112,16 @@ export function findingPage(finding: Finding, styler: Styler, explanation?: Find
       resolution && `${timeWords(resolution.at)} by ${resolution.actor}: ${resolution.reason}`,
     ],
   ];
+  return rows.flatMap(([label, text]) => (text ? [[label, text]] : []));
+}
+
+export function findingPage(finding: Finding, styler: Styler, explanation?: FindingExplanation): string[] {
+  const { id, kind, state } = finding;
   const option = kind === "unused-skill" ? " [--keep]" : canAccept(finding) ? " [--accept]" : "";
   return [
     ...headLines(finding, styler),
     "",
-    ...table(rows.flatMap(([label, text]) => (text ? [[styler("dim", label), oneLine(text, 2000)]] : []))),
+    ...table(findingRows(finding).map(([label, text]) => [styler("dim", label), oneLine(text, 2000)])),
     ...(explanation
       ? [
           ...explanationLines(explanation, styler),

@@ -34,6 +34,7 @@ export function declareRoutines(program: Command, dispatch: Dispatch): void {
     .addOption(new Option("--state <state>", "which to list").choices([...FINDING_STATES, "all"]).default("open"))
     .addOption(new Option("--kind <kind>", "only those of this kind").choices(FINDING_KINDS))
     .option("--agent <name>", "only this agent's")
+    .option("--markdown <file>", "with an id: write it as Markdown, with what differs from its baseline")
     .action((id, flags) => dispatch("findings", async (output) => (await findings()).findings(id, flags, output)));
 
   program
