@@ -16,7 +16,10 @@ const commits = (count: number) => () => new CommitSpace(count);
 const far = fall(3, 0.95, 0.1);
 const near = fall(3, 0.85, 0.4);
 
-function table(rows: [string, Planted["space"], Planted["truth"], Planted["change"]][], withoutGate = false): void {
+function table(
+  rows: [string, Planted["space"], Planted["truth"], Planted["change"]][],
+  { withoutGate = false, simulations = SIMULATIONS } = {},
+): void {
   head(
     "Planted",
     "Right",
@@ -30,12 +33,7 @@ function table(rows: [string, Planted["space"], Planted["truth"], Planted["chang
     "Arms",
   );
   for (const [name, space, truth, change] of rows) {
-    // A false alarm takes about 200 gates to come by.
-    const figures = measure(
-      { name, space, truth, change, withoutGate },
-      suites,
-      change === none && !withoutGate ? SIMULATIONS / 4 : SIMULATIONS,
-    );
+    const figures = measure({ name, space, truth, change, withoutGate }, suites, simulations);
     const { right, wrongCulprit, wrongOther, cleared, undecided, attempts, attempts95, batches, configurations } =
       figures;
     const shares = [`${(100 * right).toFixed(1)}%`, ...[wrongCulprit, wrongOther, cleared, undecided].map(percent)];
@@ -53,16 +51,26 @@ await printTables({
       ["One of 64 commits; three cases from 95% to 10%", commits(64), "single", far],
       ["One of 64 commits; 10 points over 40 cases", commits(64), "single", drop(10)],
     ]),
-  none: () =>
+  "no-edit": () =>
     table([
       ["16 edits, always bad; 95% to 10%", edits(16), "always-bad", far],
       ["16 edits, always bad; 85% to 40%", edits(16), "always-bad", near],
       ["16 edits, bad only in the gate; 95% to 10%", edits(16), "never-bad", far],
-      ["16 edits, a false alarm", edits(16), "never-bad", none],
+    ]),
+  "no-commit": () =>
+    table([
       ["64 commits, always bad; 95% to 10%", commits(64), "always-bad", far],
       ["64 commits, always bad; 10 points", commits(64), "always-bad", drop(10)],
-      ["64 commits, a false alarm", commits(64), "never-bad", none],
     ]),
+  // A false alarm takes about 200 gates to come by.
+  "false-alarm": () =>
+    table(
+      [
+        ["16 edits, a false alarm", edits(16), "never-bad", none],
+        ["64 commits, a false alarm", commits(64), "never-bad", none],
+      ],
+      { simulations: SIMULATIONS / 10 },
+    ),
   ungated: () =>
     table(
       [
@@ -70,13 +78,13 @@ await printTables({
         ["One of 64 commits; 10 points over 40 cases", commits(64), "single", drop(10)],
         ["64 commits, no change", commits(64), "never-bad", none],
       ],
-      true,
+      { withoutGate: true, simulations: SIMULATIONS / 4 },
     ),
   size() {
-    head("1,000 cases, of which 150 fall from 85% to 40%", "Right", "Attempts", "Processor time of a search");
+    head("1,000 cases, of which 200 fall from 85% to 40%", "Right", "Attempts", "Processor time of a search");
     const sizes = { "64 edits": edits(64), "200 edits": edits(200), "1,000 commits": commits(1000) };
     for (const [name, space] of Object.entries(sizes)) {
-      const planted: Planted = { name, space, truth: "single", change: fall(150, 0.85, 0.4), cases: 1000 };
+      const planted: Planted = { name, space, truth: "single", change: fall(200, 0.85, 0.4), cases: 1000 };
       const { right, attempts, seconds } = measure(planted, suites, 10);
       row(name, percent(right), attempts.toFixed(0), `${seconds.toFixed(1)} s`);
     }

@@ -9,6 +9,12 @@ const NEVER_BAD_PRIOR = 0.01;
 /** That no case fell at all. It counts towards `never-bad`. */
 const NO_DROP_PRIOR = { afterGate: 0.04, withoutGate: 0.3 };
 
+/**
+ * No pattern is exact, and a large gate would be sure of the least wrong one, beyond what the search's own attempts could
+ * correct. So in choosing between the patterns of a drop, a gate counts as at most this many cases.
+ */
+const PATTERN_CASES = 50;
+
 /** A case's attempts in the search, and by hypothesis those of them that ran in a bad configuration. */
 interface Observed {
   all: Tally;
@@ -36,9 +42,11 @@ export class Posterior<Configuration> {
     this.#patterns = this.#model.priors.length;
     this.#hasGate = known.some(({ good, bad }) => good.scored > 0 && bad.scored > 0);
     const fits = known.map((one) => this.#model.fit(one));
-    const start = this.#model.priors.map((_, at) =>
+    const whole = this.#model.priors.map((_, at) =>
       fits.reduce((sum, ofCase) => sum + (ofCase[at] as CaseFit).logLikelihood, 0),
     );
+    const [best, weight] = [Math.max(...whole.slice(NO_DROP + 1)), Math.min(1, PATTERN_CASES / known.length)];
+    const start = whole.map((log, at) => (at === NO_DROP || weight === 1 ? log : best + (log - best) * weight));
     this.#logLikelihoods = new Float64Array(this.hypotheses.length * this.#patterns);
     for (const at of this.hypotheses.keys()) this.#logLikelihoods.set(start, at * this.#patterns);
   }

@@ -23,10 +23,13 @@ export const NO_DROP = 0;
 
 function patternsOf(cases: number): Pattern[] {
   const fallFar = (share: number): number[] => FAR.map((weight, at) => (at === 0 ? 1 - share : share * weight));
+  // A large suite has room for groups of several sizes between three cases and a quarter.
+  const few = [Math.min(0.5, 3 / cases)];
+  for (let share = 9 / cases; share < 0.18; share *= 3) few.push(share);
   return [
     { prior: 0, factors: fallFar(0) },
     // A few cases fall far, or a quarter of them, or most.
-    { prior: 0.6, factors: fallFar(Math.min(0.5, 3 / cases)) },
+    ...few.map((share) => ({ prior: 0.6 / few.length, factors: fallFar(share) })),
     { prior: 0.2, factors: fallFar(0.25) },
     { prior: 0.1, factors: fallFar(0.85) },
     // All fall a little: by about the same share, or unevenly.
