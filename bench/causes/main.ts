@@ -85,7 +85,7 @@ await printTables({
     const sizes = { "64 edits": edits(64), "200 edits": edits(200), "1,000 commits": commits(1000) };
     for (const [name, space] of Object.entries(sizes)) {
       const planted: Planted = { name, space, truth: "single", change: fall(200, 0.85, 0.4), cases: 1000 };
-      const { right, attempts, seconds } = measure(planted, suites, 10);
+      const { right, attempts, seconds } = measure(planted, suites, 20);
       row(name, percent(right), attempts.toFixed(0), `${seconds.toFixed(1)} s`);
     }
   },

@@ -87,6 +87,18 @@ describe("a search among commits", () => {
     expect(search(13).verdict).toBe("never-bad");
   });
 
+  test("in a large suite it keeps running the bad commit, to see which cases fell", () => {
+    const many = Array.from({ length: 300 }, (_, index) => cases[index % 10]);
+    const ran: number[] = [];
+    const finding = simulateSearch(
+      { space: new CommitSpace(1000), cases: many, seed: 1 },
+      (probe) => passes(probe.case % 10, probe.configuration >= 123),
+      ([{ configuration }]) => ran.push(configuration),
+    );
+    expect(finding).toMatchObject({ culprit: single(123) });
+    expect([ran[3], ran[7]]).toEqual([1000, 1000]);
+  });
+
   test("never runs a skipped commit, and tests the culprit against the last one that runs", () => {
     const space = new CommitSpace(10);
     for (const position of [5, 4, 6]) space.skip(position);

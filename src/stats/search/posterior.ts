@@ -13,7 +13,7 @@ const NO_DROP_PRIOR = { afterGate: 0.04, withoutGate: 0.3 };
  * No pattern is exact, and a large gate would be sure of the least wrong one, beyond what the search's own attempts could
  * correct. So in choosing between the patterns of a drop, a gate counts as at most this many cases.
  */
-const PATTERN_CASES = 50;
+export const LARGE_SUITE = 50;
 
 /** A case's attempts in the search, and by hypothesis those of them that ran in a bad configuration. */
 interface Observed {
@@ -45,7 +45,7 @@ export class Posterior<Configuration> {
     const whole = this.#model.priors.map((_, at) =>
       fits.reduce((sum, ofCase) => sum + (ofCase[at] as CaseFit).logLikelihood, 0),
     );
-    const [best, weight] = [Math.max(...whole.slice(NO_DROP + 1)), Math.min(1, PATTERN_CASES / known.length)];
+    const [best, weight] = [Math.max(...whole.slice(NO_DROP + 1)), Math.min(1, LARGE_SUITE / known.length)];
     const start = whole.map((log, at) => (at === NO_DROP || weight === 1 ? log : best + (log - best) * weight));
     this.#logLikelihoods = new Float64Array(this.hypotheses.length * this.#patterns);
     for (const at of this.hypotheses.keys()) this.#logLikelihoods.set(start, at * this.#patterns);

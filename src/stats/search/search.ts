@@ -2,7 +2,7 @@
 
 import { type Random, seeded } from "../math/random.js";
 import { PairedTest } from "./evidence.js";
-import { Posterior } from "./posterior.js";
+import { LARGE_SUITE, Posterior } from "./posterior.js";
 import type { Contrast, Hypothesis, KnownCase, Probe, SearchFinding, SearchSpace } from "./types.js";
 
 /** The e-value at which a candidate is named: an innocent one that is tested reaches it at most once in 50 times. */
@@ -27,6 +27,11 @@ const MAX_UNSCORED = 12;
 /** The evidence for a culprit should span so many cases. A case that was used counts for this share of what it tells. */
 const SHOWN_CASES = 3;
 const REPEAT_WORTH = 0.7;
+/**
+ * Where cases abound, a wrong culprit can explain any pass by "that case did not fall", and turn to the next. So one batch
+ * in so many runs at the bad end, which shows what fell under every culprit alike.
+ */
+const BAD_END_EVERY = 4;
 const MAX_LEFT = 10;
 
 type Rates = { good: number; bad: number };
@@ -61,6 +66,7 @@ export class Search<Configuration> {
   readonly #survey: number;
   #attempts = 0;
   #unscored = 0;
+  #batches = 0;
   #batch: Batch<Configuration> = { probes: [], pairs: [] };
 
   constructor({ space, cases, seed, maxAttempts = MAX_ATTEMPTS }: SearchProblem<Configuration>) {
@@ -167,6 +173,8 @@ export class Search<Configuration> {
       const everyCase = this.#posterior.ratesUnder(0).map((rates, index) => ({ index, rates }));
       return this.#paired([this.#ends], everyCase);
     }
+    if (this.#known.length > LARGE_SUITE && ++this.#batches % BAD_END_EVERY === 0)
+      return this.#single(this.#ends.bad, chances, size);
     if ("candidates" in hypothesis && (probabilities[leader] as number) >= TEST_FROM) {
       const contrasts = this.#space.contrasts(hypothesis);
       const unproved = contrasts.filter((contrast) => this.#testOf(contrast).eValue < PROOF);
@@ -180,7 +188,11 @@ export class Search<Configuration> {
       const rival = draw(probabilities.with(leader, 0), this.#random);
       return this.#paired([this.#ends], this.#tellingCases(rival, size / 2));
     }
-    const configuration = this.#space.split(chances, 0.5 - alwaysBad, this.#random);
+    return this.#single(this.#space.split(chances, 0.5 - alwaysBad, this.#random), chances, size);
+  }
+
+  /** Attempts in one configuration, on the cases that tell most under a culprit drawn by its chance. */
+  #single(configuration: Configuration, chances: Float64Array, size: number): Batch<Configuration> {
     const batch: Batch<Configuration> = { probes: [], pairs: [] };
     for (const { index } of this.#tellingCases(draw(chances, this.#random), size))
       this.#addProbe(batch, configuration, index);
