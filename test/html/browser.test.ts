@@ -63,7 +63,7 @@ describe.skipIf(!hasChromium)("the HTML report in Chromium", () => {
     const { page, requests, errors } = await visit(url, { javaScriptEnabled });
     await sees(page, "#verdict h2", "Regressed");
     expect(await page.locator("#verdict svg").getAttribute("aria-label")).toContain("changed by -50 points");
-    await sees(page, "#baseline del", "Escalate dear orders.");
+    await sees(page, "#differences del", "Escalate dear orders.");
     await sees(page, "#unstable", "The passing attempt calls escalate; the failing one calls refund.");
     expect(await page.locator("#failures li").allInnerTexts()).toEqual([
       expect.stringMatching(/Forbidden tool refund was called.*7 attempts\s+in 3 cases/s),

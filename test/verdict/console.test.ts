@@ -95,7 +95,9 @@ describe.skipIf(!hasChromium)("in a browser", () => {
 
     const shown = await where.json(["compare", "show", "--html", "report.html"]);
     const download = await console.get(`/comparisons/${shown.result.id}/export`);
-    expect(readExport(download.text, "download")).toEqual([shown.result]);
+    // The explanation quotes requests, and an export holds only outcomes.
+    expect(shown.result.explanation.edits).not.toEqual([]);
+    expect(readExport(download.text, "download")).toEqual([{ ...shown.result, explanation: undefined }]);
     await page.setViewportSize(PHONE.viewport);
     for (const path of ["", "/new", "/last", "/last/cases/2"]) {
       await page.goto(console.url(`/comparisons${path}`));
