@@ -1,6 +1,6 @@
 /** The tools and parameters of a run's model calls. Each is stored once, and attempts name it by its hash. */
 import { hash } from "node:crypto";
-import { type Json, type JsonObject, parseJsonOrThrow } from "../base/json.js";
+import { type Json, type JsonObject, parseJsonOrThrow, stringifyJson } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import type { RequestGroup } from "../gateway/index.js";
 import type { ModelStep } from "../trace/types.js";
@@ -70,9 +70,10 @@ export class RequestStore {
     }));
   }
 
-  /** Takes over the parts of a run whose attempts this one holds. */
+  /** Takes over the parts of a run whose attempts this one holds. The masks may have grown since. */
   addAll(parts: RequestParts = {}): void {
-    for (const [id, part] of Object.entries(parts)) this.#add(id, part);
+    for (const [id, part] of Object.entries(parts))
+      this.#add(id, parseJsonOrThrow(maskedPart(stringifyJson(part), this.#masker)));
   }
 
   #idOf(json: string): string {

@@ -14,7 +14,7 @@ export interface FollowPlan {
   /** The attempt ends where it would go live, and is then not kept. */
   probe?: Follow["probe"];
   /** Stored with the attempt, for its rule. */
-  note?: Pick<Reuse, "round" | "replay">;
+  note?: Pick<Reuse, "round" | "replay" | "touch">;
   /** Called for a probe that is not kept. */
   onTouched?(reuse: Reuse): void;
 }

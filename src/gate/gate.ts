@@ -286,8 +286,10 @@ export function diffRuns(baseline: Baseline, run: StoredRun, share: number, rule
     gated?.run.scoredFrom === baseline.head.id ||
     (gated?.run.id === baseline.head.id && (gated.ruleVersion !== RULE_VERSION || gated.touched));
   if (isStored && (rule ?? gated?.rule) === gated?.rule) return run as GatedRun;
-  if (gated?.touched) {
-    const message = `The run ${head.id} was made with --changed, so its attempts compare only with ${gated.run.id}, by the sequential rule.`;
+  if (gated?.touched || (head.gatedBy && head.summary.reused)) {
+    const message = gated
+      ? `The run ${head.id} was made with --changed, so its attempts compare only with ${gated.run.id}, by the sequential rule.`
+      : `The run ${head.id} scored a run that was made with --changed, so its attempts compare with no other.`;
     throw usageError("diff.changed-run", message, { hint: "Compare a run that has no --baseline." });
   }
   const cases = Array.from(run.cases(), ({ name, inputHash, gradingHash, tags, mustPass, knownFailing, attempts }) => ({

@@ -27,7 +27,7 @@ export { PriceList } from "./prices.js";
 export { MAX_WAIT_MS, RefusalStreak, retryDelayMs, withRetries } from "./retry.js";
 export type { CallLogOptions, LoggedCalls, RequestGroup } from "./reuse/call-log.js";
 export { endsAt, type Follow, type Followed, type Touch } from "./reuse/follower.js";
-export { hasEveryReply, oldestReplyAt, withLaterReplies } from "./reuse/stored-replies.js";
+export { isWithheld, maskedReplies, oldestReplyAt, withLaterReplies } from "./reuse/stored-replies.js";
 export { addressesOf, type Route, routeByAddress, routeTo } from "./routing.js";
 export { type ClientRequest, GatewayServer } from "./server.js";
 export { type AttemptError, cassetteMiss, type Observation, Session } from "./session.js";

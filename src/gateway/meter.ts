@@ -55,6 +55,12 @@ export class Meter {
     return usd;
   }
 
+  /** For a call that costs nothing, such as a moderation. A later run may still need its reply. */
+  chargeNothing({ logged, session }: GatewayCall, reply: ModelReply): 0 {
+    if (logged) logged.ended = { reply, usd: 0, endMs: session.elapsedMs };
+    return 0;
+  }
+
   #charge(call: GatewayCall, reply: ModelReply, status: number | undefined): number | null {
     if (this.prices.free || call.free) return 0;
     const neverServed = status === undefined ? !call.signal.aborted : status >= 300;

@@ -178,6 +178,7 @@ export class Session {
   /** Ends the agent's part. `agentEnded` is false when it was cut off, as by `timeoutMs`, and then nothing is waited for. */
   async observe(agentThrew: boolean, agentEnded: boolean, timeoutMs?: number): Promise<Observation> {
     this.phase = "harness";
+    if (this.log && !agentEnded && !this.attemptError) this.log.timedOut = true;
     if (this.#inFlight?.size) {
       this.lingered = true;
       await new Promise<void>((resolve) => {

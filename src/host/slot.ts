@@ -338,7 +338,7 @@ export class HostSlot implements SessionResolver {
       queued.finish({
         ...verdict,
         ...overruled,
-        ...session.log?.finish(trace),
+        ...session.log?.finish(trace, report),
         warning,
         trace,
         usd,
@@ -372,7 +372,7 @@ function finish(
   for (const { name, judge, kept } of report.checks) if (judge && !kept) judge.usd = session.helperUsd(name);
   const userUsd = queued.order.case.user && session.helperUsd(USER_HELPER);
   const { trace = null, usd = null } = observation ?? {};
-  const logged = session.log?.finish(trace);
+  const logged = session.log?.finish(trace, report);
   queued.finish(Object.assign(report, overruled, logged, { userUsd, trace, usd, unseen, spentUsd: session.spentUsd }));
 }
 

@@ -67,6 +67,8 @@ overlapping("a change that alters no request calls no model and no judge, and sa
   expect(stdout).toMatch(/Reused +42 calls/);
   const refused = await app.json(["run", "--baseline", artifact.id]);
   expect(refused.error.code).toBe("baseline.unfit");
+  await app.cli("score", artifact.id, "--report", "scored/");
+  expect((await app.json(["diff", "main/", "scored/"])).error.code).toBe("diff.changed-run");
 });
 
 overlapping("a bug in parsing is caught with no model call, also in one attempt alone", async () => {
@@ -148,6 +150,53 @@ overlapping("a gate that its budget stopped resumes, and a baseline without repl
   const live = await app.after({}, ["--baseline", "old/", "--changed"]);
   expect([live.code, live.asked.length, live.warnings[0].code]).toEqual([0, 8, "baseline.no-replies"]);
 });
+
+overlapping(
+  "known failures and must-pass follow-ups are reused, and a case that was never scored decides nothing",
+  async () => {
+    let asked = 0;
+    const provider = await model(({ lastUser }) => (lastUser === "must" && asked++ === 0 ? "bad" : "good"));
+    const source = `${ASK}
+    const good = { contains: "good" };
+    export default {
+      agent: (input) => ask(input), isolation: "shared", regression: { maxLatencyRise: 10 },
+      setup({ case: { name } }) { if (name === "down") throw new Error("no database"); },
+      cases: [
+        { name: "down", input: "down", expect: good },
+        { input: "known", knownFailing: "Not yet", expect: { contains: "perfect" } },
+        { input: "must", mustPass: true, expect: good },
+        ...[..."abcdefgh"].map((input) => ({ input, expect: good })),
+      ],
+    };`;
+    const app = project({ "a.eval.js": source }, provider.env);
+    await app.run(["--report", "main/"]);
+    const before = provider.requests.length;
+    const { code, artifact } = await app.run(["--baseline", "main/", "--changed"]);
+    expect([code, artifact.baseline.verdict, provider.requests.length]).toEqual([0, "unchanged", before]);
+  },
+);
+
+overlapping("a judge's replies alone are not followed, and a renewal gets past an unfit baseline", async () => {
+  const app = await shop({ more: `checks: [${POLITE}], agent: () => "good",` });
+  const gated = await app.after({});
+  expect([gated.report.touched, gated.warnings[0].code]).toEqual([undefined, "baseline.no-replies"]);
+  await app.after({ more: "agent() { throw new Error('down'); }," }, ["--report", "broken/"]);
+  expect((await app.after({ more: "" }, ["--reuse", "broken/"])).code).toBe(0);
+});
+
+overlapping(
+  "a new mask reaches the replies of a run that is scored again, and their case then stays live",
+  async () => {
+    const app = await shop();
+    app.write({ "stillpass.config.js": "export default { masks: [/look \\d+/] };" });
+    await app.cli("score", "main/shop.json", "--report", "masked/");
+    expect(app.everythingIn("masked")).not.toMatch(/look \d/);
+    app.write({ "stillpass.config.js": "export default {};" });
+    const renew = ["--reuse", "masked/", "--report", "masked/"];
+    expect((await app.after({}, renew)).asked).toHaveLength(12);
+    expect((await app.after({}, renew)).asked).toHaveLength(12);
+  },
+);
 
 overlapping("a comparison sends the calls that its arms share once, and counts their cost on both", async () => {
   const provider = await model(script);

@@ -128,6 +128,42 @@ test("today's date is ignored, but not how it is written; a reply keeps its age,
   expect([late.live.length, late.followed.touch.by]).toEqual([1, "replies that are too old"]);
 });
 
+test("a pattern of replay.ignore ends with its line, and hides no later change", async () => {
+  const { attempt } = await gatewayAt(numbered);
+  const ignore = [{ $regex: "Ticket: .*", flags: "" }];
+  const asking = (text: string) => (send) => send(chat(text));
+  const after = await attempt(asking("Ticket: 1\nBe kind."), { ignore });
+  expect((await attempt(asking("Ticket: 2\nBe kind."), { after, ignore })).live).toHaveLength(0);
+  expect((await attempt(asking("Ticket: 2\nBe rude."), { after, ignore })).live).toHaveLength(1);
+});
+
+test("a call that costs nothing is reused like any other", async () => {
+  const { attempt } = await gatewayAt(numbered);
+  const agent = (send) => send(OPENING.anthropic, { path: "/v1/messages/count_tokens" }).then(() => send(chat("Hi")));
+  const second = await attempt(agent, { after: await attempt(agent) });
+  expect([second.followed.calls, second.followed.touch]).toEqual([2, undefined]);
+});
+
+test("a call past the earlier attempt's timeout is no change, and an answer without any call is one", async () => {
+  const { attempt } = await gatewayAt(numbered);
+  const once = (send) => send(chat("Hi"));
+  const twice = (send) => once(send).then(() => send(chat("Ho")));
+  const touchOf = async (agent, after) => (await attempt(agent, { after })).followed.touch;
+  expect((await touchOf(twice, await attempt(once, { timedOut: true }))).kind).toBe("withheld");
+  const whole = await attempt(once);
+  expect(await touchOf(twice, whole)).toEqual({ kind: "changed", by: "a further call" });
+  expect(await touchOf(async () => "From elsewhere", whole)).toEqual({
+    kind: "changed",
+    by: "calls that are no longer made",
+  });
+});
+
+test("a reply is not stored if only the agent's answer shows it to be a secret", async () => {
+  const { attempt } = await gatewayAt(() => "Use Tr0ub4dor-horse-77 to log in");
+  const first = await attempt((send) => send(chat("Hi")).then(() => ({ password: "Tr0ub4dor-horse-77" })));
+  expect(stored(first)).not.toContain("Tr0ub4dor");
+});
+
 test("the attempt's own id and folders are carried over, also where a stream splits them", async () => {
   const { attempt } = await gatewayAt(({ lastUser }) => `Write to ${lastUser} now, and then go on with the rest of it`);
   const agent = (send, id) => send(chat(`/scratch/${id}/a.txt`, { stream: true }));
@@ -183,12 +219,15 @@ test.each([
   ["a reply of another attempt", { previous_response_id: "resp_other" }],
 ])("an attempt that uses %s runs live throughout", async (_, fields) => {
   const { attempt } = await gatewayAt(numbered);
-  const agent = (send) => send(chat("First")).then(() => send({ model: "m", input: "Hi", ...fields }, responses));
+  const atOnce = (send) => send({ model: "m", input: "Hi", ...fields }, responses);
+  expect((await attempt(atOnce, { after: await attempt(atOnce) })).followed.touch.kind).toBe("unusable");
+  // The first reply may be why it came to this call.
+  const agent = (send) => send(chat("First")).then(() => atOnce(send));
   const second = await attempt(agent, { after: await attempt(agent) });
   expect([second.followed.calls, second.live[0].lastUser, second.followed.touch.kind]).toEqual([
     0,
     "First",
-    "unusable",
+    "withheld",
   ]);
 });
 

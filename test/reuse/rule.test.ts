@@ -7,9 +7,9 @@ import { DEFAULTS } from "../../src/suite/resolve/settings.js";
 
 const settings: GateSettings = { rule: "sequential", ...DEFAULTS.regression, repeats: 3, seed: "test", share: 1 };
 
-function redShare(chances: number[], world: World, simulations: number) {
+function redShare(chances: number[], world: World, simulations: number, repeats = 3) {
   const random = seeded("rule");
-  const gates = Array.from({ length: simulations }, () => simulateChanged(chances, world, settings, random));
+  const gates = Array.from({ length: simulations }, () => simulateChanged(chances, world, settings, random, repeats));
   return gates.filter(({ decision }) => decision.verdict === "regressed").length / simulations;
 }
 
@@ -29,6 +29,12 @@ test.each<[string, World]>([
   ["the replies that pass are masked", { touches: () => 0.1, masked: { passed: 1, failed: 0 } }],
 ])("a harmless change is seldom red where %s", (_, world) => {
   expect(redShare(Array(20).fill(0.6), world, 150)).toBeLessThanOrEqual(0.02);
+});
+
+test("a baseline of one attempt a case, whose passes are masked, is not held to those passes alone", () => {
+  const world = { touches: () => 0.1, masked: { passed: 1, failed: 0 } };
+  expect(redShare(Array(30).fill(0.5), world, 100, 1)).toBeLessThanOrEqual(0.02);
+  expect(redShare(Array(30).fill(0.5), { ...world, touches: () => 0.9, factor: 0 }, 10, 1)).toBeGreaterThan(0.8);
 });
 
 test("two touched cases that break are red, though the suite's pass rate barely moves", () => {

@@ -25,7 +25,15 @@ export async function gatewayAt(script: Parameters<typeof model>[0]) {
   /** Runs `agent`, which is given a function that sends a request and returns the reply's text. */
   async function attempt(
     agent: (send: (body: object, more?: object) => Promise<string>, id: string) => Promise<unknown>,
-    { after = undefined, url = provider.url, key = "key-of-the-team", masks = {}, follow = {} } = {},
+    {
+      after = undefined,
+      url = provider.url,
+      key = "key-of-the-team",
+      masks = {},
+      follow = {},
+      ignore = [],
+      timedOut = false,
+    } = {},
   ) {
     const upstreams = resolveUpstreams({ openai: { baseUrl: url } }, { OPENAI_API_KEY: key });
     const masker = new Masker({ literals: [], patterns: [], ...masks });
@@ -33,7 +41,7 @@ export async function gatewayAt(script: Parameters<typeof model>[0]) {
     const gateway = new Gateway({
       ...{ upstreams, env: {}, masker, budget, prices: {}, models: {}, maxModelCalls: 100 },
       listener: { onCharge() {}, onRateLimit() {} },
-      log: { masker, ignore: [], project: "/app", scratch: "/scratch", localSecret: () => "local", keepsReplies: true },
+      log: { masker, ignore, project: "/app", scratch: "/scratch", localSecret: () => "local", keepsReplies: true },
     });
     const id = `attempt-id-${++attempts}`;
     const order = after && { replies: after.replies, notBefore: 0, ...follow };
@@ -49,10 +57,11 @@ export async function gatewayAt(script: Parameters<typeof model>[0]) {
     };
     const before = provider.requests.length;
     const answer = await agent(send, id);
-    const observed = await session.observe(false, true);
+    const observed = await session.observe(false, !timedOut);
     await gateway.close();
     const live = provider.requests.slice(before);
-    return { answer, live, spentUsd: budget.spentUsd, ...observed, ...session.log.finish(observed.trace) };
+    const logged = session.log.finish(observed.trace, { turns: [{ output: answer }], checks: [] });
+    return { answer, live, spentUsd: budget.spentUsd, ...observed, ...logged };
   }
   return { provider, attempt };
 }

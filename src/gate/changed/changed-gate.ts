@@ -1,10 +1,10 @@
 /** `run --baseline <run> --changed` as a rule on the engine. */
-import type { Results, RunHead, TouchReport } from "../../artifact/index.js";
+import type { Attempt, Results, RunHead, TouchReport } from "../../artifact/index.js";
 import { outcomeOf } from "../../artifact/index.js";
 import { groupBy } from "../../base/group-by.js";
 import { type Executor, following } from "../../engine/index.js";
 import type { Followed } from "../../gateway/index.js";
-import { isCounted, tallyOf } from "../../stats/cases.js";
+import { isCounted, rateOf, tallyOf } from "../../stats/cases.js";
 import { mean, type Tally } from "../../stats/reliability.js";
 import type { AttemptRequest, GateDecision, GateSettings, PairedCase } from "../../stats/types.js";
 import type { Baseline, CaseIdentity } from "../baseline.js";
@@ -16,6 +16,9 @@ import type { ChangedCase } from "./sorting.js";
 interface FollowedCase extends Pick<ChangedCase, "before"> {
   /** Its place in the baseline's artifact. */
   index: number;
+  inputHash: string;
+  /** The rule compares it with the baseline, as it does no known failure. */
+  isPaired?: true;
   probes: Map<number, Followed>;
   /** By `repeat`. */
   requests: Map<number, ChangedRequest>;
@@ -37,22 +40,32 @@ export class ChangedGate extends Gate {
     super(baseline, cases, filter, { ...settings, threshold: undefined });
     this.#baseline = baseline;
     this.#settings = settings;
-    for (const { name, attempts } of baseline.stored.cases()) {
+    for (const { name, inputHash, attempts } of baseline.stored.cases()) {
       const before = attempts.map(outcomeOf).filter(isCounted);
-      this.#followed.set(name, { index: this.#followed.size, before, probes: new Map(), requests: new Map() });
+      this.#followed.set(name, {
+        index: this.#followed.size,
+        inputHash,
+        before,
+        probes: new Map(),
+        requests: new Map(),
+      });
     }
   }
 
   over(hosts: Executor, maxReplyDays: number | undefined): Executor {
     return following(
       hosts,
-      ({ case: { name }, repeat }) => {
+      ({ case: { name, inputHash }, repeat }) => {
         const own = this.#followed.get(name);
-        const request = own?.requests.get(repeat);
-        if (!own || !request) return undefined;
+        if (own?.inputHash !== inputHash) return undefined;
+        const request = own.requests.get(repeat);
+        if (!request) {
+          // For a case's own verdict. A stored outcome that the rule counts must not count again.
+          const earlier = this.#stored(own, repeat);
+          return earlier && earlier.status !== "error" && (earlier.followUp || !own.isPaired) ? { earlier } : undefined;
+        }
         const { follows, probe, round, replay } = request;
-        const [stored] = follows === undefined ? [] : this.#baseline.stored.cases([own.index]);
-        const earlier = stored?.attempts.find((attempt) => attempt.repeat === follows);
+        const earlier = follows === undefined ? undefined : this.#stored(own, follows);
         return { earlier, probe, note: { round, replay }, onTouched: (reuse) => own.probes.set(repeat, reuse) };
       },
       maxReplyDays,
@@ -62,15 +75,19 @@ export class ChangedGate extends Gate {
   override conclude(own: RunHead, results: Results): RunHead {
     const head = super.conclude(own, results);
     // A case's touched attempts may be run more or less often than they count.
-    const rates = results.cases.flatMap(({ name }, index) => {
-      const { scored, passed } = this.#tallies.get(name) ?? tallyOf(results.attempts[index] ?? []);
-      return scored > 0 ? passed / scored : [];
-    });
-    return { ...head, summary: { ...head.summary, passRate: mean(rates) } };
+    const tallies = results.cases.map(
+      ({ name }, index) => this.#tallies.get(name) ?? tallyOf(results.attempts[index] ?? []),
+    );
+    const rateOfAll = (some: Tally[]): number | null => mean(some.filter(({ scored }) => scored > 0).map(rateOf));
+    const others = tallies.filter((_, index) => !results.cases[index]?.knownFailing);
+    const { summary } = head;
+    const knownFailing = summary.knownFailing && { ...summary.knownFailing, othersPassRate: rateOfAll(others) };
+    return { ...head, summary: { ...summary, passRate: rateOfAll(tallies), knownFailing } };
   }
 
   protected override requestsFor(pairs: readonly PairedCase[]): AttemptRequest[] {
     for (const { requests } of this.#followed.values()) requests.clear();
+    for (const one of pairs) this.#ownOf(one).isPaired = true;
     const requests = nextChanged(this.#withBefore(pairs), this.#settings);
     for (const request of requests)
       this.#ownOf(pairs[request.case] as PairedCase).requests.set(request.repeat, request);
@@ -109,6 +126,11 @@ export class ChangedGate extends Gate {
         inCode,
       },
     };
+  }
+
+  #stored({ index }: FollowedCase, repeat: number): Attempt | undefined {
+    const [stored] = this.#baseline.stored.cases([index]);
+    return stored?.attempts.find((attempt) => attempt.repeat === repeat);
   }
 
   #withBefore(pairs: readonly PairedCase[]): ChangedCase[] {

@@ -5,7 +5,7 @@ import type { CaseDecision, GateDecision, GateSettings } from "../../stats/types
 import { nextChanged } from "./next.js";
 import { type Part, partsOf } from "./parts.js";
 import { replaysOf } from "./replays.js";
-import { type ChangedCase, type SortedCase, sortAttempts } from "./sorting.js";
+import { type ChangedCase, type SortedCase, sortCases } from "./sorting.js";
 import { type DecidedPart, wholeSuite } from "./whole-suite.js";
 
 type Finding = Pick<GateDecision, "verdict" | "why" | "rose">;
@@ -31,7 +31,7 @@ export function decideChanged(
   settings: GateSettings,
   cutShort: boolean,
 ): ChangedDecision {
-  const sorted = cases.map(sortAttempts);
+  const sorted = sortCases(cases);
   const parts = partsOf(cases, sorted, settings);
   const [touched, untouched] = [decided(parts.touched), decided(parts.untouched)];
   const replays = replaysOf(cases, sorted, settings);
@@ -51,6 +51,10 @@ export function decideChanged(
 
   const whole = wholeSuite(cases, sorted, { touched, untouched }, settings);
   const { spent = 0, followUps = 0 } = touched?.decision.attempts ?? {};
+  const inNoTest = [
+    ...sorted.flatMap(({ apart }) => apart.filter(({ reuse }) => reuse?.touch)),
+    ...cases.flatMap(({ before, attempts }) => (before.length === 0 ? attempts : [])),
+  ];
   const unknown = unfinished ? { status: "unknown" as const } : {};
   return {
     ...whole,
@@ -65,7 +69,7 @@ export function decideChanged(
     cost: { ...whole.cost, ...unknown },
     latency: { ...whole.latency, ...unknown },
     consistency: touched?.decision.consistency ?? null,
-    attempts: { spent: spent + sorted.flatMap(({ apart }) => apart).length, followUps, fixed: whole.attempts.fixed },
+    attempts: { spent: spent + inNoTest.length, followUps, fixed: whole.attempts.fixed },
   };
 }
 

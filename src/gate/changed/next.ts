@@ -8,7 +8,7 @@ import { attemptsForThreshold } from "../../stats/gate/threshold.js";
 import type { AttemptRequest, GateSettings } from "../../stats/types.js";
 import { type Part, partsOf } from "./parts.js";
 import { replaysOf } from "./replays.js";
-import { type ChangedCase, type SortedCase, sortAttempts } from "./sorting.js";
+import { type ChangedCase, type SortedCase, sortCases } from "./sorting.js";
 
 export interface ChangedRequest extends AttemptRequest {
   /** The `repeat` of the baseline's attempt. Missing for an attempt that runs afresh. */
@@ -22,12 +22,15 @@ export interface ChangedRequest extends AttemptRequest {
 
 /** The attempts to run side by side before asking again. None means that it is time to decide. */
 export function nextChanged(cases: readonly ChangedCase[], settings: GateSettings): ChangedRequest[] {
-  const sorted = cases.map(sortAttempts);
+  const sorted = sortCases(cases);
   // A case's first touched attempt goes on live, as its first round. The others only have to be found.
   const looks = sorted.flatMap(({ unsorted, touched }, index): ChangedRequest | [] => {
+    const { before, attempts } = cases[index] as ChangedCase;
+    // A case without a scored baseline attempt decides nothing, and gets one attempt as in any gate.
+    if (before.length + attempts.length === 0) return { case: index, repeat: 1, followUp: false };
     if (!unsorted) return [];
-    // Where a reply is withheld, the later attempts run in its place. The last has none, and must not go unseen.
-    const probe = touched.length > 0 || (unsorted !== cases[index]?.before.at(-1) && "withheld");
+    // Where a reply is withheld, fresh attempts run in its place. The last of several has none, and must not go unseen.
+    const probe = touched.length > 0 || (unsorted !== before.slice(1).at(-1) && "withheld");
     return { case: index, repeat: unsorted.repeat, followUp: false, follows: unsorted.repeat, probe };
   });
   if (looks.length > 0) return looks;

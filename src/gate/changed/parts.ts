@@ -1,6 +1,6 @@
 /** The two tests of `--changed`: of the touched attempts, and of the untouched ones, whose outcome only code can change. */
 import type { GateSettings, PairedCase } from "../../stats/types.js";
-import { type ChangedCase, endsOtherwise, isTouched, type SortedCase, touchedPart, untouchedPart } from "./sorting.js";
+import { type ChangedCase, endsOtherwise, type SortedCase, touchedPart, untouchedPart } from "./sorting.js";
 
 /** Of the allowance for false alarms. Untouched attempts need theirs only if one ends otherwise than it did. */
 const SHARES = { touched: 0.85, untouched: 0.15 };
@@ -17,14 +17,14 @@ export function partsOf(
   sorted: SortedCase[],
   settings: GateSettings,
 ): Record<keyof typeof SHARES, Part> {
-  const part = (has: (one: ChangedCase, own: SortedCase) => boolean, view: typeof touchedPart, share: number): Part => {
-    const indexes = [...cases.keys()].filter((index) => has(cases[index] as ChangedCase, sorted[index] as SortedCase));
+  const part = (kind: keyof typeof SHARES, view: typeof touchedPart, share: number): Part => {
+    const indexes = [...cases.keys()].filter((index) => sorted[index]?.[kind].length);
     return {
       indexes,
       cases: indexes.map((index) => view(cases[index] as ChangedCase, sorted[index] as SortedCase)),
       settings: { ...settings, share: settings.share * share, fewestCases: 1 },
     };
   };
-  const untouched = part((_, own) => own.untouched.length > 0, untouchedPart, SHARES.untouched);
-  return { touched: part(isTouched, touchedPart, sorted.some(endsOtherwise) ? SHARES.touched : 1), untouched };
+  const untouched = part("untouched", untouchedPart, SHARES.untouched);
+  return { touched: part("touched", touchedPart, sorted.some(endsOtherwise) ? SHARES.touched : 1), untouched };
 }

@@ -30,11 +30,34 @@ export interface SortedCase {
   touch?: Followed["touch"];
 }
 
+/** So few cases of one attempt each cannot make a gate red, however they were chosen. */
+const MAX_WITHHELD_SINGLES = 2;
+
+/** A case with one stored attempt has no later ones to stand in for it. If several are withheld, all such cases run afresh. */
+export function sortCases(cases: readonly ChangedCase[]): SortedCase[] {
+  const sorted = cases.map(sortAttempts);
+  const isSingle = (index: number): boolean => cases[index]?.before.length === 1;
+  const withheld = sorted.filter(({ touch }, index) => touch?.kind === "withheld" && isSingle(index));
+  if (withheld.length <= MAX_WITHHELD_SINGLES) return sorted;
+  return cases.map(({ before: [before], attempts }, index) => {
+    const own = sorted[index] as SortedCase;
+    if (!before || !isSingle(index)) return own;
+    const apart = attempts.filter(({ reuse }) => reuse?.follows !== undefined);
+    return {
+      touched: [{ before, fresh: true }],
+      untouched: [],
+      withheld: [],
+      apart,
+      touch: own.touch ?? withheld[0]?.touch,
+    };
+  });
+}
+
 /**
  * Whether an attempt is touched must not depend on what its model said after that point, or the touched ones are no fair
  * sample. Where it does, that attempt is left out and the later ones are run afresh, as in Weinberg's proband method.
  */
-export function sortAttempts({ before, attempts, probes }: ChangedCase): SortedCase {
+function sortAttempts({ before, attempts, probes }: ChangedCase): SortedCase {
   const sorted: SortedCase = { touched: [], untouched: [], withheld: [], apart: [] };
   let restIsFresh = false;
   for (const stored of before) {
@@ -59,10 +82,6 @@ export function sortAttempts({ before, attempts, probes }: ChangedCase): SortedC
   return sorted;
 }
 
-/** A case without a scored baseline attempt has nothing to follow, and runs as in any gate. */
-export const isTouched = (one: ChangedCase, { touched }: SortedCase): boolean =>
-  touched.length > 0 || one.before.length === 0;
-
 /** Whether an untouched attempt has another status, score or metric than it had. */
 export function endsOtherwise({ untouched }: SortedCase): boolean {
   const grade = ({ status, scores, metrics }: Outcome): string =>
@@ -73,7 +92,10 @@ export function endsOtherwise({ untouched }: SortedCase): boolean {
 /** The case as the rule on touched attempts sees it. Their `repeat` counts only these. */
 export function touchedPart(one: ChangedCase, { touched, untouched, apart }: SortedCase): PairedCase {
   const others = new Set([...untouched.map(({ now }) => now), ...apart]);
-  const live = one.attempts.filter((attempt) => attempt.reuse && !attempt.reuse.replay && !others.has(attempt));
+  // Replays and a must-pass case's follow-ups have no round.
+  const isInRound = ({ reuse, followUp }: FollowingOutcome): boolean =>
+    reuse !== undefined && (!followUp || reuse.round !== undefined);
+  const live = one.attempts.filter((attempt) => isInRound(attempt) && !others.has(attempt));
   return {
     ...one,
     baseline: {

@@ -12,7 +12,7 @@ import { daysAround, volatileReplacer } from "../cassette/request-key.js";
 import { localsOf, Scrubber } from "../cassette/scrubber.js";
 import { ownKeys } from "../client-variables.js";
 import type { GatewayRequest, GatewayResponse } from "../messages.js";
-import { type Follow, type Followed, Follower, UNUSABLE } from "./follower.js";
+import { type Follow, type Followed, Follower } from "./follower.js";
 import { usesProviderState } from "./provider-state.js";
 import { hashesOf, keyed, keyIdOf, type Normalizers, type RequestSettings, settingsOf } from "./request-hashes.js";
 import { SecretFinder } from "./secret-finder.js";
@@ -21,6 +21,7 @@ import {
   packReplies,
   type RequestHashes,
   type StoredCall,
+  type StoredReplies,
   type StoredReply,
 } from "./stored-replies.js";
 
@@ -48,6 +49,13 @@ export interface LoggedCalls {
   followed?: Followed;
 }
 
+/** What an attempt stores beside its trace. */
+interface Report {
+  turns: unknown[];
+  checks: unknown[];
+  reason?: string;
+}
+
 /** A call on its way. The steps that it passes fill it in. */
 export interface LoggedCall {
   readonly hashes: RequestHashes;
@@ -69,12 +77,14 @@ const PADDING = /(?<=[,{]"obfuscation":")[^"\\]*/g;
 
 export class CallLog {
   readonly follower: Follower | undefined;
+  timedOut = false;
   readonly #options: CallLogOptions;
   readonly #attempt: string;
   readonly #calls: LoggedCall[] = [];
   #madeScrubber: Scrubber | undefined;
   #apiKey: string | undefined;
-  #usesProviderState = false;
+  /** Set at the first call that uses a provider's state. `byChance`: a reply had come before it. */
+  #providerState: Pick<StoredReplies, "unusable" | "byChance"> | undefined;
 
   constructor(options: CallLogOptions, attempt: string, follow: Follow | undefined) {
     this.#options = options;
@@ -100,7 +110,8 @@ export class CallLog {
   ): LoggedCall {
     const { conversation, json, body } = call;
     this.#apiKey ??= apiKeyOf(call);
-    this.#usesProviderState ||= usesProviderState(call, (id) => this.#calls.some((own) => own.ended?.reply.id === id));
+    if (usesProviderState(call, (id) => this.#calls.some((own) => own.ended?.reply.id === id)))
+      this.#providerState ??= this.#unusable("provider-state");
     const normalizers: Normalizers = {
       portable: (text) => this.#scrubber.portable(text),
       blank: volatileReplacer(daysAround(Date.now()), this.#options.ignore, true),
@@ -135,27 +146,31 @@ export class CallLog {
     return earlier.length > 0 ? dialect.withStoredHistory(json, earlier) : json;
   }
 
-  finish(trace: Trace | null): LoggedCalls {
+  finish(trace: Trace | null, report: Report): LoggedCalls {
     const isPartial = gapIn(trace, "model-calls") !== undefined;
-    if (isPartial) this.follower?.leave({ kind: "unusable", by: UNUSABLE["unseen-calls"] });
-    const followed = this.follower?.followed;
+    const followed = this.follower?.end({ isPartial, answered: report.turns.length > 0 });
     if (this.#calls.length === 0 && !isPartial) return { followed };
     const requests = groupsOf(this.#calls);
     if (!this.#options.keepsReplies) return { requests };
-    const unusable = isPartial ? "unseen-calls" : this.#usesProviderState ? "provider-state" : undefined;
+    const unusable = this.#providerState ?? (isPartial ? this.#unusable("unseen-calls") : undefined);
     return {
       requests,
       followed,
-      replies: unusable ? packReplies({ calls: [], unusable }) : this.#packed(trace, requests),
+      replies: unusable ? packReplies({ calls: [], ...unusable }) : this.#packed(trace, requests, report),
     };
   }
 
-  #packed(trace: Trace | null, requests: RequestGroup[]): string {
+  #unusable(unusable: StoredReplies["unusable"]): Pick<StoredReplies, "unusable" | "byChance"> {
+    return { unusable, byChance: this.#calls.some(({ ended }) => ended) || undefined };
+  }
+
+  #packed(trace: Trace | null, requests: RequestGroup[], { turns, checks, reason }: Report): string {
     const kept = this.#calls.filter((call, at) => isWhole(call) || !wasRetried(call, this.#calls.slice(at + 1)));
     const replies = kept.map((call) => (isWhole(call) ? this.#replyOf(call) : undefined));
     const secrets = new SecretFinder(this.#options.masker, {
       asked: [stringifyJson([trace?.steps, requests]), ...kept.flatMap(({ untraced }) => untraced?.toString() ?? [])],
       said: kept.flatMap(({ ended }, at) => [stringifyJson(ended?.reply ?? null), replies[at]?.body ?? ""]),
+      reported: stringifyJson([turns, checks, reason]),
     });
     const needsAccount = kept.some(({ request: { conversation } }, at) =>
       conversation ? DIALECTS[conversation.dialect].keepsPartOfReply?.(replies[at]?.body ?? "") : false,
@@ -168,7 +183,7 @@ export class CallLog {
         reply: secrets.inReply(request.conversation?.dialect, replies[at]) ? undefined : replies[at],
       }),
     );
-    return packReplies({ calls, keyId: secret && keyIdOf(secret) });
+    return packReplies({ calls, keyId: secret && keyIdOf(secret), timedOut: this.timedOut || undefined });
   }
 
   /** A stream keeps its pieces, so that code which joins them wrongly fails as it would live. */

@@ -40,9 +40,10 @@ export interface Followed {
   touch?: Touch;
 }
 
-export const UNUSABLE = {
+const UNUSABLE = {
   "provider-state": "hosted tools or a provider's stored state",
   "unseen-calls": "calls that the gateway did not see",
+  masked: "replies that were masked or cut off",
   damaged: "damaged replies",
   old: "replies that are too old",
 };
@@ -52,6 +53,7 @@ export class Follower {
   readonly #probe: Follow["probe"];
   readonly #open: StoredCall[];
   readonly #keyId: string | undefined;
+  readonly #timedOut: boolean;
   readonly #timed: StoredReply[] = [];
 
   constructor({ replies, notBefore, probe }: Follow) {
@@ -59,9 +61,10 @@ export class Follower {
     this.#probe = probe;
     this.#open = stored?.calls ?? [];
     this.#keyId = stored?.keyId;
+    this.#timedOut = stored?.timedOut === true;
     const isOld = this.#open.some(({ reply }) => reply && reply.at * 1000 < notBefore);
     const unusable = stored ? (stored.unusable ?? (isOld ? "old" : undefined)) : "damaged";
-    if (unusable) this.leave({ kind: "unusable", by: UNUSABLE[unusable] });
+    if (unusable) this.#leave({ kind: stored?.byChance ? "withheld" : "unusable", by: UNUSABLE[unusable] });
   }
 
   /** How long the agent had waited for the replies that it now got at once. Calls that ran side by side count once. */
@@ -74,8 +77,13 @@ export class Follower {
     return endsAt(this.#probe, this.followed.touch);
   }
 
-  leave(touch: Touch): undefined {
-    this.followed.touch ??= touch;
+  /** Looks for the differences that no request shows. `isPartial`: some model call went around the gateway. */
+  end({ isPartial, answered }: { isPartial: boolean; answered: boolean }): Followed {
+    if (isPartial) this.#leave({ kind: "changed", by: UNUSABLE["unseen-calls"] });
+    // Such an agent may now ask a model that the gateway knows nothing of.
+    if (answered && this.followed.calls === 0 && this.#open.some(({ helper }) => helper === undefined))
+      this.#leave({ kind: "changed", by: "calls that are no longer made" });
+    return this.followed;
   }
 
   /** Each stored reply answers once. `secret` gives the key of keyed hashes. */
@@ -87,13 +95,14 @@ export class Follower {
   ): StoredReply | undefined {
     if (this.followed.touch) return undefined;
     if (this.#keyId !== undefined && this.#keyId !== keyIdOf(secret()))
-      return this.leave({ kind: "withheld", by: "replies that need another API key" });
+      return this.#leave({ kind: "withheld", by: "replies that need another API key" });
     const sent = this.#keyId === undefined ? plain : keyed(plain, secret());
     const same =
       this.#open.find(({ exact }) => exact === sent.exact) ?? this.#open.find(({ loose }) => loose === sent.loose);
-    if (!same) return this.leave({ kind: "changed", by: this.#difference(sent, helper) });
+    const isPastTimeout = this.#timedOut && this.#open.length === 0;
+    if (!same && !isPastTimeout) return this.#leave({ kind: "changed", by: this.#difference(sent, helper) });
+    if (!same?.reply) return this.#leave({ kind: "withheld", by: UNUSABLE.masked });
     const { reply } = same;
-    if (!reply) return this.leave({ kind: "withheld", by: "replies that were masked or cut off" });
 
     this.#open.splice(this.#open.indexOf(same), 1);
     const { followed } = this;
@@ -103,6 +112,10 @@ export class Follower {
     if (same.exact !== sent.exact) followed.loose = true;
     if (isAgents) this.#timed.push(reply);
     return reply;
+  }
+
+  #leave(touch: Touch): undefined {
+    this.followed.touch ??= touch;
   }
 
   /** Against the most similar call that is still open, since calls that run side by side come in any order. */

@@ -1,6 +1,6 @@
 /** What makes two requests the same one: the server, the headers that may change its behaviour, and the body. */
 import { hash } from "node:crypto";
-import { type JsonObject, mapValues, stringifyJson } from "../../base/json.js";
+import { type JsonObject, mapStrings, mapValues, stringifyJson } from "../../base/json.js";
 import { regionOfCall } from "../../suite/models/aws.js";
 import type { Exchange } from "../../trace/conversation.js";
 import { instructionsOf } from "../../trace/conversation.js";
@@ -50,21 +50,23 @@ export function hashesOf(
   const address = `${method} ${server}${call.path.replace(/\bkey=[^&]*/, "")}`;
   const named = Object.entries(call.headers).filter(([name]) => !INERT_HEADER.test(name));
   const headers = portable(stringifyJson(named.sort()));
-  const key = portable(stringifyJson(requestKeyOf(call).request));
+  const { request: key } = requestKeyOf(call);
   const request = conversation?.request;
+  const evened = (text: string): string => blank(portable(text));
   const parts = {
     "the model": request?.model ?? "",
     "the provider's address": address,
     "the headers": headers,
-    "the instructions": request ? blank(portable(instructionsOf(request))) : "",
+    "the instructions": request ? evened(instructionsOf(request)) : "",
     "the tools": settings?.tools ?? "",
     "the parameters": settings?.parameters ?? "",
-    ...mapValues(lastResults(request?.messages ?? [], earlier), (text) => blank(portable(text))),
+    ...mapValues(lastResults(request?.messages ?? [], earlier), evened),
   };
   const whole = (body: string): string => digest(`${address}\n${headers}\n${body}`, HASH_LENGTH);
   return {
-    exact: whole(call.json ? portable(call.body.toString()) : key),
-    loose: whole(blank(key)),
+    exact: whole(call.json ? portable(call.body.toString()) : stringifyJson(key)),
+    // Text by text: JSON has no line breaks, so there a pattern that ends in `.*` would take the rest of the request.
+    loose: whole(stringifyJson(mapStrings(key, evened))),
     parts: mapValues(parts, (text) => digest(text, PART_LENGTH)),
   };
 }

@@ -11,9 +11,12 @@ export class SecretFinder {
   /** Missing when no reply can hold a secret, as is usual. */
   readonly #forReplies: Scrubber | undefined;
 
-  /** Both lists hold JSON texts. `said` has each reply joined too, since a stream may split a secret between events. */
-  constructor(masker: Masker, { asked, said }: { asked: string[]; said: string[] }) {
-    const own = masker.learning([...asked, ...said].filter((text) => masker.mayApplyTo(text)));
+  /**
+   * All are JSON texts. `said` has each reply joined too, since a stream may split a secret between events. `reported`
+   * is the rest of the attempt, where a field's name may give away that a word of a reply is a secret.
+   */
+  constructor(masker: Masker, { asked, said, reported }: { asked: string[]; said: string[]; reported: string }) {
+    const own = masker.learning([reported, ...asked, ...said].filter((text) => masker.mayApplyTo(text)));
     const scrubber = new Scrubber(own, {});
     const holdsSecret = (text: string): boolean => scrubber.question(parseJson(text) ?? text).secrets.length > 0;
     this.inRequests = asked.some((text) => own.mayApplyTo(text) && holdsSecret(text));

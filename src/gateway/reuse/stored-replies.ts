@@ -36,7 +36,11 @@ export interface StoredCall extends RequestHashes {
 export interface StoredReplies {
   calls: StoredCall[];
   /** Why the attempt cannot be followed at all. */
-  unusable?: "provider-state" | "unseen-calls";
+  unusable?: "provider-state" | "unseen-calls" | "masked";
+  /** What the model said may have made it unusable, as when it chose a tool that searches. */
+  byChance?: true;
+  /** The agent ran out of time, so it may have had further calls to make. */
+  timedOut?: true;
   /** Set when the hashes are keyed. It tells whether a later run has the same key. */
   keyId?: string;
 }
@@ -57,15 +61,19 @@ export function unpackReplies(packed: string | undefined): StoredReplies | undef
   }
 }
 
-/** Whether every call's reply was stored. */
-export function hasEveryReply(packed: string | undefined): boolean {
-  return unpackReplies(packed)?.calls.every(({ reply }) => reply) === true;
+/** In place of replies that hold something which today's masks hide. */
+export const maskedReplies = (): string => packReplies({ calls: [], unusable: "masked", byChance: true });
+
+/** Whether the attempt's own course keeps a later one from following it to its end. */
+export function isWithheld(packed: string | undefined): boolean {
+  const { calls = [], byChance, timedOut } = unpackReplies(packed) ?? {};
+  return byChance ?? timedOut ?? calls.some(({ reply }) => !reply);
 }
 
 /** When the oldest reply was given, in milliseconds since 1970. `undefined` if the attempt cannot be followed to its end. */
 export function oldestReplyAt(packed: string | undefined): number | undefined {
-  const { calls = [], unusable } = unpackReplies(packed) ?? { unusable: true };
-  if (unusable || calls.some(({ reply }) => !reply)) return undefined;
+  const { calls = [], unusable, timedOut } = unpackReplies(packed) ?? { unusable: true };
+  if (unusable || timedOut || calls.some(({ reply }) => !reply)) return undefined;
   return calls.reduce((oldest, { reply }) => Math.min(oldest, (reply?.at ?? 0) * 1000), Infinity);
 }
 

@@ -35,7 +35,7 @@ export function meterOtherCalls(meter: Meter, failures: FailureTracker): Gateway
       reply = brokenOff(call, reply, thrown);
       throw thrown;
     } finally {
-      const usd = asked === undefined ? 0 : meter.charge(call, reply, answer?.status);
+      const usd = asked === undefined ? meter.chargeNothing(call, reply) : meter.charge(call, reply, answer?.status);
       begun?.end({ ...spendOf(reply.usage, usd), model: asked && (reply.model ?? asked), error: reply.error?.message });
       if (asked || begun) failures.note(call, begun?.step, reply.error, answer);
     }
