@@ -23,8 +23,8 @@ export class SharedCalls {
         this.#firsts.set(keyOf(order), first);
         try {
           const execution = await hosts.execute(order);
-          const { status, checks, replies } = execution;
-          if (status !== "error" && replies) first.resolve({ repeat: order.repeat, status, checks, replies });
+          const { status, checks, replies, seconds } = execution;
+          if (status !== "error" && replies) first.resolve({ repeat: order.repeat, status, checks, replies, seconds });
           return execution;
         } finally {
           first.resolve(undefined);

@@ -10,7 +10,7 @@ export const DEFAULT_MAX_REPLY_DAYS = 8;
 
 export interface FollowPlan {
   /** Missing for an attempt that runs afresh. */
-  earlier?: Pick<Attempt, "repeat" | "replies" | "status" | "checks">;
+  earlier?: Pick<Attempt, "repeat" | "replies" | "status" | "checks" | "seconds">;
   /** The attempt ends where it would go live, and is then not kept. */
   probe?: Follow["probe"];
   /** Stored with the attempt, for its rule. */
@@ -20,6 +20,9 @@ export interface FollowPlan {
 }
 
 const DATED = { kind: "withheld", by: "a worse result on replies from another day" } as const;
+
+/** By this factor, and by so many seconds more, an attempt must look slower to be timed again. */
+const SLOWER = { factor: 1.1, seconds: 0.25 };
 
 export function following(
   hosts: Executor,
@@ -37,6 +40,15 @@ export function following(
       const follow = { replies: earlier.replies, notBefore: Date.now() - maxReplyDays * DAY_MS, probe };
       // The agent is told the earlier attempt's number, since its requests may depend on it.
       let execution = await hosts.execute({ ...order, repeat: earlier.repeat, follow });
+      if (looksSlower(execution, earlier)) {
+        // Work that the agent does while it waits was added to its replies' time. Only waiting for them tells how much.
+        execution = await hosts.execute({
+          ...order,
+          id: `${order.id}p`,
+          repeat: earlier.repeat,
+          follow: { ...follow, paced: true },
+        });
+      }
       let reuse: Reuse = { calls: 0, usd: 0, ...execution.followed, follows: earlier.repeat, ...note };
       if (reuse.loose && !reuse.touch && isWorse(execution, earlier)) {
         // A reply that was given on another day may be wrong today.
@@ -49,6 +61,12 @@ export function following(
       return { ...execution, dropped: true };
     },
   };
+}
+
+/** Only of an untouched attempt, which costs nothing to run again. */
+function looksSlower({ followed, status, seconds }: Execution, before: Pick<Attempt, "seconds">): boolean {
+  if (!followed?.calls || followed.touch || status === "error") return false;
+  return seconds > SLOWER.factor * before.seconds + SLOWER.seconds;
 }
 
 function isWorse(now: Execution, before: Pick<Attempt, "status" | "checks">): boolean {

@@ -198,6 +198,24 @@ overlapping(
   },
 );
 
+overlapping("work that an agent does while it waits is timed with the replies at their recorded pace", async () => {
+  const provider = await model(() => ({ text: "good", delayMs: 1500 }));
+  const source = `${ASK}
+    async function agent(input) {
+      const [start, work] = [Date.now(), new Promise((done) => setTimeout(done, 1500))];
+      const said = await ask(input);
+      const waited = Date.now() - start >= 1400;
+      await work;
+      return said + (waited ? ", after a wait" : "");
+    }
+    export default { agent, isolation: "shared", repeats: 1, cases: ["a", "b"].map((input) => ({ input, expect: { contains: "good" } })) };`;
+  const app = project({ "a.eval.js": source }, provider.env);
+  await app.run(["--report", "main/"]);
+  const { attempts } = await app.run(["--baseline", "main/", "--changed"]);
+  expect(attempts.map(({ output }) => output)).toEqual(["good, after a wait", "good, after a wait"]);
+  expect(provider.requests).toHaveLength(2);
+});
+
 overlapping("a comparison sends the calls that its arms share once, and counts their cost on both", async () => {
   const provider = await model(script);
   const repo = repository(

@@ -11,6 +11,8 @@ export interface Follow {
   notBefore: number;
   /** The attempt ends where it would go live, so that it costs nothing: for any reason, or for this kind. */
   probe?: boolean | Touch["kind"];
+  /** The agent's replies take as long as they once did. Otherwise they come at once, and its clock is put forward. */
+  paced?: true;
 }
 
 export const endsAt = (probe: Follow["probe"], touch: Touch | undefined): boolean =>
@@ -50,14 +52,16 @@ const UNUSABLE = {
 
 export class Follower {
   readonly followed: Followed = { calls: 0, usd: 0 };
+  readonly paced: boolean;
   readonly #probe: Follow["probe"];
   readonly #open: StoredCall[];
   readonly #keyId: string | undefined;
   readonly #timedOut: boolean;
   readonly #timed: StoredReply[] = [];
 
-  constructor({ replies, notBefore, probe }: Follow) {
+  constructor({ replies, notBefore, probe, paced }: Follow) {
     const stored = unpackReplies(replies);
+    this.paced = paced === true;
     this.#probe = probe;
     this.#open = stored?.calls ?? [];
     this.#keyId = stored?.keyId;
@@ -110,7 +114,7 @@ export class Follower {
     followed.usd += reply.usd ?? 0;
     followed.oldest = Math.min(followed.oldest ?? reply.at, reply.at);
     if (same.exact !== sent.exact) followed.loose = true;
-    if (isAgents) this.#timed.push(reply);
+    if (isAgents && !this.paced) this.#timed.push(reply);
     return reply;
   }
 

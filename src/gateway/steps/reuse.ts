@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { type GatewayStep, refusal, withJson } from "../call.js";
 import type { GatewayResponse } from "../messages.js";
 import type { LoggedCall } from "../reuse/call-log.js";
@@ -34,15 +35,29 @@ export const reuseReply: GatewayStep = async (call, next) => {
   const { logged, session } = call;
   if (!logged || !session.log) return next(call);
   if (logged.reused) {
-    const { status, contentType } = logged.reused;
-    session.reusedMs = session.log.follower?.waitedMs ?? 0;
-    return { status, headers: { "content-type": contentType }, body: [session.log.restored(logged.reused, call)] };
+    const { status, contentType, startMs, endMs } = logged.reused;
+    const { follower } = session.log;
+    session.reusedMs = follower?.waitedMs ?? 0;
+    const whole = session.log.restored(logged.reused, call);
+    const body = follower?.paced && session.phase === "agent" ? spread(whole, endMs - startMs, call.signal) : [whole];
+    return { status, headers: { "content-type": contentType }, body };
   }
   const json = session.log.withReusedHistory(call);
   const answer = await next(json && json !== call.json ? withJson(call, json) : call);
   logged.answer = { status: answer.status, headers: answer.headers };
   return { ...answer, body: copied(answer.body, logged) };
 };
+
+/** A stream's events at even steps over `ms`, and any other reply at the end. */
+async function* spread(body: Buffer, ms: number, signal: AbortSignal): AsyncIterable<Uint8Array> {
+  const events = body.toString().split(/(?<=\n\r?\n)/);
+  const start = performance.now();
+  for (const [at, event] of events.entries()) {
+    const leftMs = start + (ms * (at + 1)) / events.length - performance.now();
+    if (leftMs > 0) await setTimeout(leftMs, undefined, { signal });
+    yield Buffer.from(event);
+  }
+}
 
 async function* copied(body: GatewayResponse["body"], { pieces }: LoggedCall): AsyncIterable<Uint8Array> {
   let size = 0;
