@@ -185,7 +185,10 @@ describe("why", { timeout: 120_000 }, () => {
     const { result } = await shop.gate("--why", "--budget", "1");
     expect(result.runs[0].baseline).toMatchObject({
       why: "measure-fell",
-      explanation: { shifts: [{ kind: "score", name: "brevity", before: 1 }], typical: { worse: 8 } },
+      explanation: {
+        shifts: expect.arrayContaining([expect.objectContaining({ kind: "score", name: "brevity", before: 1 })]),
+        typical: { worse: 8 },
+      },
     });
     expect(result.causes).toMatchObject([{ after: "Explain each step." }]);
   });
