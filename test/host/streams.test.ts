@@ -69,6 +69,13 @@ describe("the AI SDK's UI message stream", () => {
     expect(read(sse(...says("Hi"), "[DONE]"))).toEqual({ output: "Hi" });
   });
 
+  test("is unscored when it goes on after a finish, and is cut then", () => {
+    const merged = [...says("One moment."), { type: "finish" }, { type: "start" }, ...says("The secret is")];
+    expect(read(sse(...merged))).toMatchObject(CUT);
+    expect(read(sse(...merged, "[DONE]"))).toHaveProperty("output");
+    expect(read(sse(...says("Hi"), { type: "finish" }, { type: "data-usage" }))).toEqual({ output: "Hi" });
+  });
+
   test("fails on an error, and is unscored wherever it is cut", async () => {
     const broken = await uiStream([...says("So"), { type: "error", error: new Error("no database") }]);
     expect(read(broken)).toMatchObject(failed(/reported an error: no database/));
@@ -99,10 +106,34 @@ describe.each(["openai-chat", "openai-responses"] as const)("a stream in the for
     expect(reading.messages?.[0]).toMatchObject({ toolCalls });
   });
 
+  test("is unscored when a later reply is cut", () => {
+    const later = chunks({ text: "The secret is" });
+    for (const first of [chunks({ text: "Looking.", toolCalls }), chunks({ text: "Looking." })])
+      expect(read([...first, ...later.slice(0, -1)].join(""))).toMatchObject(CUT);
+    expect(read([...chunks({ text: "Looking.", toolCalls }), ...later].join(""))).toMatchObject({
+      output: "Looking.\n\nThe secret is",
+    });
+  });
+
   test("fails on an error, and is unscored when cut", () => {
     const error = { kind: "outage", message: "no database" };
     expect(read(chunks({ text: "So", error }).join(""))).toMatchObject(failed(/no database/));
     expect(read(chunks({ text: "So" }).slice(0, -1).join(""))).toMatchObject(CUT);
+  });
+});
+
+describe("a Chat Completions stream", () => {
+  const chunk = (delta: object, finish_reason?: string) => ({ choices: [{ delta, finish_reason }] });
+  const asks = chunk({ tool_calls: [{ id: "c1", function: { name: "lookup", arguments: "{}" } }] }, "tool_calls");
+  const result = chunk({ role: "tool", tool_call_id: "c1", content: "late" });
+
+  test("is whole after a tool's result only if it ends", () => {
+    expect(read(sse(asks, result))).toMatchObject(CUT);
+    expect(read(sse(asks, result, "[DONE]"))).toMatchObject({ output: "", messages: [{}, { text: "late" }] });
+  });
+
+  test("leaves the trace unknown when one of its calls cannot be read", () => {
+    expect(read(sse(chunk({ tool_calls: ["refund"] }), asks))).toEqual({ output: "" });
   });
 });
 
@@ -127,6 +158,26 @@ describe("another stream", () => {
     expect(read(sse({ type: "text-delta", text: "SEC" }, { type: "finish" }))).toMatchObject(REFUSED);
   });
 
+  test("is never read raw at an empty pointer", () => {
+    const whole = { output: "" };
+    expect(read(sse([{ content: "SEC" }], [{ content: "RET" }]), whole)).toMatchObject(REFUSED);
+    expect(read(sse('"SEC"', '"RET"', "[END]"), whole)).toEqual({ output: "SECRET" });
+    expect(read(sse('"SEC"', '"RET"', '" is'), whole)).toMatchObject(CUT);
+    expect(read(sse("See ", "[1]"), whole)).toEqual({ output: "See [1]" });
+  });
+
+  test("without blank lines, under a wrong type, is refused", () => {
+    expect(read('data: {"token":"SEC"}\ndata: {"token":"RET"}\n', {}, {})).toMatchObject(REFUSED);
+  });
+
+  test("in the AI SDK's data stream protocol is read by its lines' prefixes", () => {
+    const [text, place] = ['f:{"messageId":"m"}\n0:"SEC"\n0:"RET"\n', { output: "", event: "0" }];
+    expect(read(text, { output: "" }, {})).toMatchObject(REFUSED);
+    expect(read(text, place, {})).toEqual({ output: "SECRET" });
+    expect(read(`${text}3:"no database"\n`, place, {})).toMatchObject(failed(/no database/));
+    expect(read(`${text}0:" is`, place, {})).toMatchObject(CUT);
+  });
+
   test("may hold its text as it is, or in some events only", () => {
     expect(read(sse("Order", " ", "7", "[DONE]"), { output: "" })).toEqual({ output: "Order 7" });
     expect(read(sse('"Order "', '"7"'), { output: "" })).toEqual({ output: "Order 7" });
@@ -138,8 +189,11 @@ describe("another stream", () => {
   });
 
   test("fails on an error event, and is unscored when empty or cut inside an event", () => {
-    for (const error of ["event: error\ndata: no database\n\n", sse({ error: "no database" })])
+    const errors = [{ error: "no database" }, { type: "RUN_ERROR", message: "no database" }].map((one) => sse(one));
+    for (const error of ["event: error\ndata: no database\n\n", ...errors])
       expect(read(sse(tokens[0]) + error, { output: "token" })).toMatchObject(failed(/no database/));
+    const chosen = sse({ type: "token", token: "So" }, { type: "token", error: "no database" });
+    expect(read(chosen, { output: "token", event: "token" })).toMatchObject(failed(/no database/));
     expect(read(": ping\n\n", { output: "token" })).toMatchObject(CUT);
     expect(read(`${sse(tokens[0])}data: {"tok`, { output: "token" })).toMatchObject(CUT);
   });

@@ -11,9 +11,16 @@ import {
   replyReader,
   string,
 } from "../../../../wire/index.js";
-import type { AgentEvent, StreamedTurn } from "./events.js";
+import { type AgentEvent, hasEnded, type StreamedTurn } from "./events.js";
 
 const deltaOf = ({ choices }: JsonObject): JsonObject => object(objects(choices)[0]?.delta);
+const finishOf = ({ choices }: JsonObject): string => string(objects(choices)[0]?.finish_reason);
+const isFinish = (chunk: JsonObject): boolean => finishOf(chunk) !== "";
+
+function isPart(chunk: JsonObject): boolean {
+  const { content, tool_calls } = deltaOf(chunk);
+  return Boolean(content) || objects(tool_calls).length > 0;
+}
 
 /** `undefined` when the events are in another format. */
 export function readOpenAiStream(events: AgentEvent[]): StreamedTurn | undefined {
@@ -23,25 +30,37 @@ export function readOpenAiStream(events: AgentEvent[]): StreamedTurn | undefined
     return undefined;
 
   const messages: Message[] = [];
+  const replies: ModelReply[] = [];
   let round: AgentEvent[] = [];
-  let last: ModelReply | undefined;
+  let hasAskedForTools = false;
   const endRound = (): void => {
-    if (round.length === 0) return;
-    last = replyOf(isChat ? "openai-chat" : "openai-responses", round);
-    if (last.text !== "" || last.toolCalls.length > 0) messages.push(assistant(last));
-    for (const [callId, { result, failed }] of last.lateResults ?? [])
-      messages.push({ role: "tool", callId, text: string(result), failed });
+    // After a tool's result, a stream may hold only its usage and its end.
+    if (round.some(({ json }) => !isChat || objects(object(json).choices).length > 0)) {
+      const reply = replyOf(isChat ? "openai-chat" : "openai-responses", round);
+      replies.push(reply);
+      if (reply.text !== "" || reply.toolCalls.length > 0) messages.push(assistant(reply));
+      for (const [callId, { result, failed }] of reply.lateResults ?? [])
+        messages.push({ role: "tool", callId, text: string(result), failed });
+    }
     round = [];
+    hasAskedForTools = false;
   };
   for (const event of events) {
     const chunk = object(event.json);
-    const isResult = deltaOf(chunk).role === "tool";
-    if (isResult || chunk.type === "response.created") endRound();
-    if (isResult) messages.push(...readRequest("openai-chat", "", { messages: [deltaOf(chunk)] }).messages);
+    const delta = deltaOf(chunk);
+    const isResult = delta.role === "tool";
+    if (isResult || chunk.type === "response.created" || (hasAskedForTools && delta.content)) endRound();
+    if (isResult) messages.push(...readRequest("openai-chat", "", { messages: [delta] }).messages);
     else round.push(event);
+    hasAskedForTools ||= finishOf(chunk) === "tool_calls";
   }
   endRound();
-  return { messages, isCut: last?.error !== undefined, showsAllCalls: false };
+  return {
+    messages,
+    isCut: replies.at(-1)?.error !== undefined || (isChat && !hasEnded(events, isFinish, isPart)),
+    // A server that shows no call may hide them all.
+    showsAllCalls: replies.some(({ toolCalls }) => toolCalls.length > 0) && !replies.some((one) => one.unreadableCall),
+  };
 }
 
 function replyOf(dialect: DialectName, events: AgentEvent[]): ModelReply {

@@ -1,10 +1,10 @@
 /** From the events that an agent's URL streamed to its answer. */
-import { isObject } from "../../../../base/json.js";
+import { isObject, type Json } from "../../../../base/json.js";
 import { pointInto } from "../../../../base/pointer.js";
 import { clip } from "../../../../base/text.js";
 import type { AttemptError } from "../../../../gateway/index.js";
 import type { UrlAgent } from "../../../../suite/types.js";
-import { errorIn, type Message, nonEmpty, object } from "../../../../wire/index.js";
+import { errorIn, type Message, nonEmpty, object, string } from "../../../../wire/index.js";
 import { type AgentEvent, DONE } from "./events.js";
 import { readOpenAiStream } from "./openai.js";
 import { readUiMessages } from "./ui-messages.js";
@@ -15,14 +15,16 @@ export type UrlReading<Output> = { messages?: Message[] } & ({ output: Output } 
 type TextPlace = Pick<UrlAgent, "output" | "event">;
 
 const EVENTS_SHOWN = 3;
+/** Also AG-UI's `RUN_ERROR`. */
+const ERROR_EVENT = /^(error|run_?error|response\.failed)$/i;
 const CUT: AttemptError = { status: "error", reason: "the agent's stream ended before its answer was complete" };
 
 export function readStream(events: AgentEvent[], place: TextPlace, isUiStream: boolean): UrlReading<string> {
   const turn = readUiMessages(events, isUiStream) ?? readOpenAiStream(events);
   const said = turn?.messages.filter((message) => message.role === "assistant") ?? [];
-  const messages = turn?.showsAllCalls || said.some(({ toolCalls }) => toolCalls) ? turn?.messages : undefined;
+  const messages = turn?.showsAllCalls ? turn.messages : undefined;
 
-  const error = events.map(errorOf).find((message) => message !== undefined);
+  const error = events.map((event) => errorOf(event, place.event)).find((message) => message !== undefined);
   if (error !== undefined)
     return { messages, problem: { status: "failed", reason: `the agent's stream reported an error: ${error}` } };
   if (turn?.isCut || events.length === 0 || endsInsideEvent(events)) return { messages, problem: CUT };
@@ -32,32 +34,45 @@ export function readStream(events: AgentEvent[], place: TextPlace, isUiStream: b
   return { messages, output: said.flatMap(({ text }) => text || []).join("\n\n") };
 }
 
-function errorOf({ name, text, json }: AgentEvent): string | undefined {
-  const data = object(json);
-  if (data.type === "error") return nonEmpty(data.errorText) ?? errorIn(data)?.message;
-  if (data.type === "finish" && data.finishReason === "error") return "it finished with an error";
-  // An event of another type may tell of a tool that failed, which the agent can get over.
-  const isAboutAnswer = data.type === undefined || data.type === "response.failed";
-  const found = isAboutAnswer && (name ?? "message") === "message" ? errorIn(data)?.message : undefined;
-  return name === "error" || data.event === "error" || name === "response.failed"
-    ? (errorIn(data)?.message ?? text)
-    : found;
+/** An event may be named by its stream or in its data. */
+function namesOf({ name = "message", json }: AgentEvent): string[] {
+  return [name, string(object(json).type), string(object(json).event)];
 }
 
-/** Only a stream of JSON objects shows this. */
+/** `chosen` names the events that hold the answer. */
+function errorOf(event: AgentEvent, chosen: string | undefined): string | undefined {
+  const data = object(event.json);
+  const names = namesOf(event);
+  if (names.some((name) => ERROR_EVENT.test(name)))
+    return nonEmpty(data.errorText) ?? errorIn(data)?.message ?? nonEmpty(data.message) ?? event.text;
+  if (data.type === "finish" && data.finishReason === "error") return "it finished with an error";
+  // An event of another name or type may tell of a tool that failed, which the agent can get over.
+  const isUnnamed = names[0] === "message" && data.type === undefined;
+  return isUnnamed || (chosen !== undefined && names.includes(chosen)) ? errorIn(data)?.message : undefined;
+}
+
+/** Only a stream of JSON shows this. */
 function endsInsideEvent(events: AgentEvent[]): boolean {
   const [before, last] = [events.at(-2), events.at(-1)];
-  return isObject(before?.json) && last?.json === undefined && last?.text.startsWith("{") === true;
+  if (before?.json === undefined || last === undefined || last.json !== undefined) return false;
+  return isStructured(before.json) ? /^\[?\{/.test(last.text) : holdsJsonStrings(events) && /^["{]/.test(last.text);
+}
+
+/** A piece of text may happen to be JSON, as `7` and `[1]` are. */
+const isStructured = (json: Json): boolean => isObject(json) || (Array.isArray(json) && json.some(isObject));
+
+/** Whether the pieces of text are quoted as JSON. The last of three or more may be a mark, such as `[END]`. */
+function holdsJsonStrings(events: AgentEvent[]): boolean {
+  return events
+    .slice(0, Math.max(2, events.length - 1))
+    .every(({ json = null }) => typeof json === "string" || isStructured(json));
 }
 
 function textAt(all: AgentEvent[], pointer: string, event: string | undefined): UrlReading<string> {
-  const isChosen = ({ name = "message", json }: AgentEvent): boolean =>
-    event === undefined || [name, object(json).type, object(json).event].includes(event);
-  const events = all.filter((one) => one.text !== DONE && isChosen(one));
-  // Where the data is the text itself, a piece such as `7` or `"a"` only happens to be JSON.
-  const isPlain = pointer === "" && !events.every(({ json }) => typeof json === "string");
+  const events = all.filter((one) => one.text !== DONE && (event === undefined || namesOf(one).includes(event)));
+  const isPlain = pointer === "" && !holdsJsonStrings(events);
   const pieces = events
-    .map(({ text, json = null }) => (isPlain && !isObject(json) ? text : pointInto(json, pointer)))
+    .map(({ text, json = null }) => (isPlain && !isStructured(json) ? text : pointInto(json, pointer)))
     .filter((piece) => piece !== undefined && piece !== null);
   const place = `at "${pointer}"${event === undefined ? "" : ` in an event "${event}"`}`;
   if (pieces.some((piece) => typeof piece !== "string"))

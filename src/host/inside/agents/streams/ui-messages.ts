@@ -1,7 +1,10 @@
 /** The AI SDK's UI message stream, which `useChat` reads. */
 import { asText, type JsonObject } from "../../../../base/json.js";
 import { assistant, type Message, object, readArgs, string, type ToolCall } from "../../../../wire/index.js";
-import { type AgentEvent, DONE, type StreamedTurn } from "./events.js";
+import { type AgentEvent, hasEnded, type StreamedTurn } from "./events.js";
+
+const isFinish = ({ type }: JsonObject): boolean => type === "finish";
+const isPart = ({ type }: JsonObject): boolean => /^(start|text-|tool-|reasoning-)/.test(string(type));
 
 /** One model call, and the results of its tools. */
 class Step {
@@ -50,8 +53,8 @@ export function readUiMessages(events: AgentEvent[], isDeclared: boolean): Strea
   }
   return {
     messages: steps.flatMap((step) => step.messages()),
-    isCut: has("abort") || !(has("finish") || events.at(-1)?.text === DONE),
+    isCut: has("abort") || !hasEnded(events, isFinish, isPart),
     // Steps come from the SDK's own loop, which sends every call. A server that writes the events itself may not.
-    showsAllCalls: has("start-step"),
+    showsAllCalls: has("start-step") || steps.some(({ calls }) => calls.size > 0),
   };
 }
