@@ -14,7 +14,7 @@ import {
 } from "../gateway/index.js";
 import type { Upstream } from "../suite/models/providers.js";
 import type { TracedStep } from "../trace/traced.js";
-import { recordTranscript } from "../trace/transcript.js";
+import { recordToolOutcomes, recordTranscript } from "../trace/transcript.js";
 import { type BypassReport, GUARD_PATH } from "./bypass/protocol.js";
 import type { HostEvent, Shadowing, ToHost } from "./protocol.js";
 import type { CallSite, TracedSetting } from "./traced/call.js";
@@ -116,6 +116,7 @@ export class CallRouter {
     else if (hostEvent.type === "span-end") session.endSpan(hostEvent.span, hostEvent.outcome, hostEvent.ending);
     else if (hostEvent.type === "tool-outcome")
       session.recorder.reportToolOutcome(hostEvent.callId, hostEvent.name, hostEvent.outcome);
+    else if (hostEvent.isObserved) recordToolOutcomes(session.recorder, hostEvent.messages);
     else recordTranscript(session.recorder, hostEvent.messages);
   }
 

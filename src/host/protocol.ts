@@ -135,7 +135,8 @@ export type HostEvent = { attempt?: string } & (
   | { type: "import-step"; step: TracedStep; stubbed?: true }
   | { type: "replay-miss"; miss: string }
   | { type: "tool-outcome"; callId: string; name: string; outcome: CodeOutcome }
-  | { type: "transcript"; messages: Message[] }
+  /** `isObserved`: the gateway has seen the model calls behind these messages. */
+  | { type: "transcript"; messages: Message[]; isObserved: boolean }
   | { type: "misplaced" }
 );
 

@@ -222,6 +222,16 @@ export class TraceRecorder {
     else if (!this.#traced.has(call)) this.#finish(call, outcome);
   }
 
+  /** The same for a call of this turn whose result the wire has shown, in a dialect that cannot mark a failure. */
+  reportToolFailure({ id, name, args }: ToolCall, error: string): void {
+    const calls = this.#steps.filter((step): step is ToolStep => step.kind === "tool" && step.turn === this.turn);
+    // Where the wire has no ids, the client has made up its own.
+    const isAlike = (step: ToolStep): boolean =>
+      step.callId === undefined && step.name === name && canonicalJson(step.args) === canonicalJson(args);
+    const call = calls.find((step) => step.status !== "failed" && (step.callId === id || isAlike(step)));
+    if (call && !this.#traced.has(call)) Object.assign(call, { status: "failed", error });
+  }
+
   /** A call that the gateway answered in the agent's place. It loaded no skill. */
   answerUnrun(call: ToolStep, why: "stubbed" | "withheld", outcome: CodeOutcome): void {
     this.#traced.add(call);

@@ -1,18 +1,30 @@
 import type { Message } from "../wire/index.js";
-import type { TraceRecorder } from "./recorder.js";
+import type { CodeOutcome, TraceRecorder } from "./recorder.js";
+
+const outcomeOf = ({ failed, text }: Message): CodeOutcome => (failed ? { error: text } : { result: text });
 
 /** Records a finished conversation as if its calls had been observed. Tokens and cost stay unknown. */
 export function recordTranscript(recorder: TraceRecorder, messages: Message[], model = "unknown"): void {
   let from = 0;
   messages.forEach((message, index) => {
-    if (message.role === "tool") {
-      const outcome = message.failed ? { error: message.text } : { result: message.text };
-      recorder.reportToolOutcome(message.callId ?? "", message.name ?? "", outcome);
-    }
+    if (message.role === "tool")
+      recorder.reportToolOutcome(message.callId ?? "", message.name ?? "", outcomeOf(message));
     if (message.role !== "assistant") return;
     const request = { model, stream: false, tools: [], messages: messages.slice(from, index) };
     const exchange = recorder.beginModelCall("reported", request);
     recorder.endModelCall(exchange, { text: message.text, toolCalls: message.toolCalls ?? [], usage: null }, null);
     from = index;
+  });
+}
+
+/** For a turn whose model calls were observed. Those lack the results of its last step, and may not say that a tool failed. */
+export function recordToolOutcomes(recorder: TraceRecorder, messages: Message[]): void {
+  const calls = messages.flatMap(({ toolCalls = [] }) => toolCalls);
+  const lastStep = messages.findLastIndex(({ role }) => role !== "tool");
+  messages.forEach((message, index) => {
+    const call = message.role === "tool" && calls.find(({ id }) => id === message.callId);
+    if (!call) return;
+    if (index > lastStep) recorder.reportToolOutcome(call.id ?? "", call.name, outcomeOf(message));
+    else if (message.failed) recorder.reportToolFailure(call, message.text);
   });
 }

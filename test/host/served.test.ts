@@ -1,7 +1,10 @@
 import { json } from "node:stream/consumers";
 import { createUIMessageStream, pipeUIMessageStreamToResponse, type UIMessage } from "ai";
-import { expect } from "vitest";
+import { expect, test } from "vitest";
 import { listenOnLoopback } from "../../src/base/loopback-server.js";
+import { TraceRecorder } from "../../src/trace/recorder.js";
+import { recordToolOutcomes } from "../../src/trace/transcript.js";
+import type { Message } from "../../src/wire/index.js";
 import { onTestFinished, overlapping } from "../support/overlapping.js";
 import { ASK, model, project } from "../support/project.js";
 import { stepsOf } from "../trace/support.js";
@@ -83,6 +86,34 @@ overlapping("a server that cannot start, a fixed port and an unknown stream each
     message: like(/It begins: \{"token":"H"\}/),
   });
   await expectNothingLeft(p);
+});
+
+test.each([
+  ["with", "c1", "c2"],
+  ["without", undefined, undefined],
+])("a served agent's stream tells how its tools ended, on a wire %s ids", (_, ...ids) => {
+  const recorder = new TraceRecorder(() => 0);
+  const calls = ["refund", "notify"].map((name, at) => ({ id: `c${at + 1}`, name, args: {} }));
+  const onWire: Message[] = [{ role: "user", text: "Hi" }];
+  for (const [at, call] of calls.entries()) {
+    const toolCalls = [{ ...call, id: ids[at] }];
+    const exchange = recorder.beginModelCall("p", { model: "m", stream: true, tools: [], messages: [...onWire] });
+    recorder.endModelCall(exchange, { text: "", toolCalls, usage: null }, null);
+    onWire.push(
+      { role: "assistant", text: "", toolCalls },
+      { role: "tool", callId: ids[at], name: call.name, text: "declined" },
+    );
+  }
+  recordToolOutcomes(recorder, [
+    { role: "assistant", text: "", toolCalls: [calls[0]] },
+    { role: "tool", callId: "c1", text: "declined", failed: true },
+    { role: "assistant", text: "", toolCalls: [calls[1]] },
+    { role: "tool", callId: "c2", text: "sent" },
+  ]);
+  expect(recorder.steps().filter(({ kind }) => kind === "tool")).toMatchObject([
+    { name: "refund", status: "failed", error: "declined" },
+    { name: "notify", status: "succeeded", result: "sent" },
+  ]);
 });
 
 overlapping("a URL's UI message stream is checked by its text and its tool calls", async () => {

@@ -4,7 +4,7 @@ import { EVAL_TRACE } from "../../../base/eval-trace-id.js";
 import type { AttemptError, HeaderMap } from "../../../gateway/index.js";
 import { connectionFailure, MAX_WAIT_MS, openTransport, RefusalStreak } from "../../../gateway/index.js";
 import type { UrlAgent } from "../../../suite/types.js";
-import { type Message, retryAfterMs } from "../../../wire/index.js";
+import { retryAfterMs } from "../../../wire/index.js";
 import { AttemptAborted, nowMs } from "../attempt/context.js";
 import type { RunnerConnection } from "../connection.js";
 import { dialectUsers } from "../load-dialect-users.js";
@@ -45,19 +45,6 @@ export async function urlAgent(spec: UrlAgent, connection: RunnerConnection, ser
     }
   }
 
-  /** The gateway has seen an own server's calls, but not the results of its last step. */
-  function report(messages: Message[]): void {
-    if (!server || !connection.start.gateway) {
-      connection.report({ type: "transcript", messages });
-      return;
-    }
-    for (const message of messages.slice(messages.findLastIndex(({ role }) => role !== "tool") + 1)) {
-      if (message.role !== "tool") continue;
-      const outcome = message.failed ? { error: message.text } : { result: message.text };
-      connection.report({ type: "tool-outcome", callId: message.callId ?? "", name: message.name ?? "", outcome });
-    }
-  }
-
   return {
     async call(input, call) {
       const [response, bytes] = await post(bodyFor(input, call), call.signal);
@@ -76,7 +63,8 @@ export async function urlAgent(spec: UrlAgent, connection: RunnerConnection, ser
       }
       const text = answerText(bytes, /charset="?([\w-]+)/i.exec(response.headers["content-type"] ?? "")?.[1]);
       const reading = readReply(text, response.headers, spec);
-      if (reading.messages) report(reading.messages);
+      const isObserved = server !== undefined && connection.start.gateway !== undefined;
+      if (reading.messages) connection.report({ type: "transcript", messages: reading.messages, isObserved });
       if ("problem" in reading) throw new AttemptAborted(reading.problem);
       return reading.output;
     },
