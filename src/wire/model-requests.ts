@@ -25,9 +25,11 @@ export const MODEL_REQUESTS: RequestRule[] = [
   // OpenAI's Assistants and batches.
   post(/\/threads\/(thread_\w+\/)?runs(\/run_\w+\/submit_tool_outputs)?/),
   post(/\/batches/, /"input_file(_id|s)"/),
-  // Bedrock's models, but not those that embed or rank; its agents and knowledge bases.
+  // Bedrock's models, but not those that embed or rank; its agents, flows and knowledge bases.
   post(/\/model\/(?![^/]*(embed|rerank))[^/]+\/(invoke|converse)[\w-]*/),
-  post(/\/agentAliases\/\w+\/sessions\/[^/]+\/text|\/retrieveAndGenerate(Stream)?/),
+  post(/\/agentAliases\/\w+\/sessions\/[^/]+\/text|\/retrieveAndGenerate(Stream)?|\/agenticRetrieveStream/),
+  post(/\/agents\/[^/]+/, /"foundationModel"\s*:/),
+  post(/\/flows\/[^/]+\/aliases\/[^/]+(\/executions)?/, /"nodeName"\s*:/),
   // The AI SDK's gateway, which serves model strings.
   post(/\/ai\/language-model/),
   // Ollama's and Cohere's own APIs, legacy completions, and the four dialects under any other prefix.

@@ -3,6 +3,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { Masker } from "../../src/base/mask.js";
+import { AwsIdentity } from "../../src/gateway/aws/identity.js";
 import { AwsSigner } from "../../src/gateway/aws/signer.js";
 import { addressesOf, routeByAddress } from "../../src/gateway/routing.js";
 import { providerAddress } from "../../src/host/bypass/provider-address.js";
@@ -29,7 +30,7 @@ describe("where a call would go", () => {
   const at = (region: string) => ({ base: new URL(`https://bedrock-runtime.${region}.amazonaws.com`) });
 
   test("follows the agent's signature, then the address that it wrote, then the variables", async () => {
-    expect(await authorize(signedBy("ASIATEMPORARY", "eu-west-3"))).toMatchObject(at("eu-west-3"));
+    expect(await authorize(signedBy(AWS_KEYS.AWS_ACCESS_KEY_ID, "eu-west-3"))).toMatchObject(at("eu-west-3"));
     const token = { authorization: "Bearer its-own-token" };
     const written = routeByAddress(upstreams, `${at("ap-south-1").base}model/m/converse`, token);
     expect(await authorize(token, written)).toEqual({ ...at("ap-south-1"), headers: token });
@@ -47,8 +48,28 @@ describe("where a call would go", () => {
 
   test("is nowhere for what is no region, or for another account's key", async () => {
     expect(await authorize(signedBy("ASIATEMPORARY", "west.example"))).toEqual({ problem: like(/Set AWS_REGION/) });
-    expect(await authorize(signedBy("AKIAOTHER", "eu-west-3"))).toEqual({ problem: like(/another access key/) });
+    for (const keyId of ["AKIAOTHER", "ASIAROLEOFTHECODE"])
+      expect(await authorize(signedBy(keyId, "eu-west-3"))).toEqual({ problem: like(/another access key/) });
   });
+
+  test("is not over plain HTTP to another machine for boto3's token", async () => {
+    const token = { authorization: "Bearer the-real-token" };
+    const to = (AWS_ENDPOINT_URL: string) => ({
+      upstream: resolveUpstreams({}, { AWS_ENDPOINT_URL }).find(({ aws }) => aws),
+      path: "/model/m/converse",
+    });
+    const fromBoto3 = { ...token, "x-stillpass-needs-tls": "1" };
+    expect(await authorize(fromBoto3, to("http://proxy.invalid"))).toEqual({ problem: like(/only over TLS/) });
+    expect(await authorize(token, to("http://proxy.invalid"))).toHaveProperty("headers", token);
+    for (const safe of ["https://proxy.invalid", "http://127.0.0.1:4566"])
+      expect(await authorize(fromBoto3, to(safe))).toHaveProperty("headers", token);
+  });
+});
+
+test("two temporary keys are one role's, unless the variables hold one of them", () => {
+  const found = { accessKeyId: "ASIAFOUND", secretAccessKey: "dummy" };
+  expect(new AwsIdentity({}).mayBeSame("ASIAAGENT", found)).toBe(true);
+  expect(new AwsIdentity({ AWS_ACCESS_KEY_ID: "ASIAFOUND" }).mayBeSame("ASIAAGENT", found)).toBe(false);
 });
 
 test("an embedding passes a shadow run, and is charged", async () => {

@@ -11,6 +11,7 @@ export interface AwsCredentials {
 }
 
 const REFRESH_MARGIN_MS = 5 * 60_000;
+const TEMPORARY_KEY = /^ASIA/;
 
 /** The credentials and the region that an AWS client would find with these variables. */
 export class AwsIdentity {
@@ -38,6 +39,12 @@ export class AwsIdentity {
     // Calls that waited together share one look-up.
     if (!this.#credentials || this.#credentials === known) this.#credentials = this.#lookUp("credentials");
     return this.#credentials;
+  }
+
+  /** Each process that assumes a role gets a temporary key of its own, so two of those cannot be told apart. */
+  mayBeSame(agentsKeyId: string, { accessKeyId }: AwsCredentials): boolean {
+    const isIssued = (keyId: string): boolean => TEMPORARY_KEY.test(keyId) && keyId !== this.#env.AWS_ACCESS_KEY_ID;
+    return agentsKeyId === accessKeyId || (isIssued(agentsKeyId) && isIssued(accessKeyId));
   }
 
   async #lookUp<Found>(wanted: "region" | "credentials"): Promise<Found> {

@@ -7,11 +7,13 @@ import type { Variables } from "../../base/variables.js";
 import { bedrockAddress, REGION, regionOfCall, signatureScope } from "../../suite/models/aws.js";
 import { PLACEHOLDER_PREFIX } from "../../suite/models/providers.js";
 import type { GatewayRequest, HeaderMap } from "../messages.js";
+import { LOOPBACK } from "../transport.js";
 import { AwsIdentity } from "./identity.js";
 
 const SIGNATURE_HEADERS = ["authorization", "x-amz-date", "x-amz-security-token", "x-amz-content-sha256"];
-/** The id of a key that does not expire. Each process gets temporary credentials of its own, so those cannot be compared. */
-const LONG_TERM_KEY = /^AKIA/;
+/** The Python guard sets it where boto3 would have refused plain HTTP, so that the rule holds for the real token. */
+const NEEDS_TLS = "x-stillpass-needs-tls";
+const NO_TLS = "boto3 sends a bearer token only over TLS, and Bedrock's base URL is plain HTTP. Use an https URL.";
 const NO_REGION = "Stillpass cannot tell the AWS region. Set AWS_REGION.";
 const WAY_OUT = "Give Stillpass the agent's credentials, in the shell or in one of the config's environments";
 
@@ -27,10 +29,12 @@ export class AwsSigner {
   /** Where the call goes and with which headers, or why it cannot be made. A bearer token passes as it is. */
   async authorize(
     { upstream, method, path, body }: Pick<GatewayRequest, "upstream" | "method" | "path" | "body">,
-    given: HeaderMap,
+    { [NEEDS_TLS]: needsTls, ...given }: HeaderMap,
   ): Promise<{ base: URL; headers: HeaderMap } | { problem: string }> {
     const scope = signatureScope(given.authorization);
     const hasToken = !scope && given.authorization !== undefined && !given.authorization.includes(PLACEHOLDER_PREFIX);
+    const isExposed = upstream.base.protocol === "http:" && !LOOPBACK.test(upstream.base.hostname);
+    if (hasToken && needsTls && isExposed) return { problem: NO_TLS };
     if (hasToken && !upstream.aws?.isRegional) return { base: upstream.base, headers: given };
     const region = regionOfCall(upstream.aws, given) ?? (await this.#identity.profileRegion());
     if (region === undefined || !REGION.test(region)) return { problem: NO_REGION };
@@ -40,7 +44,7 @@ export class AwsSigner {
     const credentials = await this.#identity.credentials(scope?.keyId).catch(messageOf);
     if (typeof credentials === "string")
       return { problem: `Stillpass found no AWS credentials to sign the call with (${credentials}). ${WAY_OUT}.` };
-    if (scope && LONG_TERM_KEY.test(scope.keyId) && scope.keyId !== credentials.accessKeyId)
+    if (scope && !this.#identity.mayBeSame(scope.keyId, credentials))
       return { problem: `the agent signed with another access key than the one that Stillpass found. ${WAY_OUT}.` };
     for (const secret of [credentials.secretAccessKey, credentials.sessionToken]) if (secret) this.#masker.add(secret);
 

@@ -128,7 +128,10 @@ class Guard:
         module.H2Stream.send_headers, module.H2Stream.send_data = guarded_headers, guarded_data
 
     def admit_placeholder(self, auth):
-        """botocore sends a token only over TLS. A placeholder on its way to the gateway is no secret; a real token keeps the rule."""
+        """
+        botocore sends a token only over TLS. A placeholder on its way to the gateway is no secret. The gateway puts the
+        real token in its place, so a header tells it to keep the rule from there on.
+        """
         if not hasattr(auth, "BearerAuth"):
             return
         add_auth = auth.BearerAuth.add_auth
@@ -137,8 +140,9 @@ class Guard:
             token = getattr(signer.auth_token, "token", "")
             if not (token.startswith("sk-stillpass-") and request.url.startswith(self.gateway)):
                 return add_auth(signer, request)
-            del request.headers["Authorization"]
-            request.headers["Authorization"] = "Bearer " + token
+            for name, value in ("Authorization", "Bearer " + token), ("x-stillpass-needs-tls", "1"):
+                del request.headers[name]
+                request.headers[name] = value
 
         auth.BearerAuth.add_auth = added
 
