@@ -20,6 +20,8 @@ export const aiSdk: Dialect = {
   stateFields: ["google.cachedContent", "anthropic.container", "anthropic.mcpServers"].map(
     (option) => `providerOptions.${option}`,
   ),
+  // OpenAI's provider sends such a part back as a reference to the item that OpenAI has stored.
+  keepsPartOfReply: (body) => /"itemId": ?"/.test(body),
   assembler: AiSdkAssembler,
   writer: aiSdkWriter,
   editor: aiSdkEditor,
