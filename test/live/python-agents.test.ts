@@ -31,6 +31,15 @@ describe.skipIf(!process.env.STILLPASS_LIVE_AGENTS || !hasPython)("without a wra
     ]);
   });
 
+  test("a pause is no answer, and a file is not sent as text", async () => {
+    const cases = [refundCase(7), { name: "file", input: { receipt: { $file: "receipt.txt" } } }];
+    const p = await refundProject(unwrapped("pausing_agent"), { cases, concurrency: 1 });
+    p.write({ "receipt.txt": "Paid" });
+    const [paused, file] = (await p.run([], inPython)).attempts;
+    expect(paused.reason).toMatch(/paused for a tool's approval/);
+    expect(file.reason).toMatch(/file as base64 text/);
+  });
+
   test("an uncompiled graph, and deps that the context lacks, are explained", async () => {
     const uncompiled = await (await refundProject(unwrapped("builder"))).json(["run"], inPython);
     expect(uncompiled.error.message).toMatch(/has not been compiled/);

@@ -8,7 +8,18 @@ import json
 from stillpass_values import Misuse
 
 
+def is_file(value):
+    return isinstance(value, dict) and {"name", "mediaType", "base64", "path"} <= value.keys()
+
+
+def holds_file(value):
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
+    return is_file(value) or any(map(holds_file, parts))
+
+
 def as_text(value):
+    if holds_file(value):
+        raise Misuse("the model would get the case's file as base64 text. To attach it, wrap the agent in a function.")
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
@@ -34,7 +45,7 @@ def from_langgraph(graph):
 
     async def answer(input, history, context, thread_id):
         given = input
-        if not isinstance(input, dict):
+        if not isinstance(input, dict) or is_file(input):
             if "messages" not in graph.channels:
                 raise Misuse("the graph's state has no `messages`. Give the case's input as an object with the state's fields.")
             earlier = threads.get(thread_id, chat_messages(history))
@@ -90,6 +101,7 @@ def from_openai_agents(agent):
 
 def from_pydantic_ai(agent):
     from pydantic import PydanticUserError, TypeAdapter, ValidationError
+    from pydantic_ai import DeferredToolRequests
     from pydantic_ai.messages import ModelRequest, ModelResponse, TextPart, UserPromptPart
 
     threads = {}
@@ -120,6 +132,8 @@ def from_pydantic_ai(agent):
         deps = deps_from(context)
         earlier = threads.get(thread_id) or await messages_from(history, deps)
         result = await agent.run(as_text(input), deps=deps, message_history=earlier or None)
+        if isinstance(result.output, DeferredToolRequests):
+            raise Misuse("the agent paused for a tool's approval or result. To give it, wrap the agent in a function.")
         threads.clear()
         threads[thread_id] = result.all_messages()
         return result.output

@@ -38,3 +38,10 @@ pydantic_agent = pydantic_ai.Agent("openai:gpt-5-mini", deps_type=Deps, tools=[g
 @pydantic_agent.system_prompt
 def instructions(context: pydantic_ai.RunContext[Deps]) -> str:
     return INSTRUCTIONS if context.deps.customer == "ann" else ""
+
+
+pausing_agent = pydantic_ai.Agent(
+    "openai:gpt-5-mini",
+    output_type=[str, pydantic_ai.DeferredToolRequests],
+    tools=[get_order, pydantic_ai.Tool(refund, requires_approval=True)],
+)
