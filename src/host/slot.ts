@@ -175,7 +175,11 @@ export class HostSlot implements SessionResolver {
     }
     const attempt = named ?? this.activeAttempts.keys().next().value;
     if (attempt !== undefined) this.host.send({ type: "called", attempt });
-    return this.sessionOf(attempt);
+    const session = this.sessionOf(attempt);
+    // Setup is not shadowed, so a server that still works for an earlier attempt must not pass for it.
+    const { agent } = this.#suite;
+    const mayBeServers = named === undefined && agent.kind === "command" && agent.server !== undefined;
+    return mayBeServers && session.shadow && !session.begun ? Session.outside("harness") : session;
   }
 
   tracedSetting(session?: Session): ReturnType<SessionResolver["tracedSetting"]> {
