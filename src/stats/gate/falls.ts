@@ -4,7 +4,7 @@
  */
 import { endOfBatch, firstAttempts, isReliable, isScored, missingRepeats, requestsFor, tallyOf } from "../cases.js";
 import { binomialAtMost, logChoose } from "../math/distributions.js";
-import type { Tally } from "../reliability.js";
+import { reliability, type Tally } from "../reliability.js";
 import type { AttemptRequest, GateSettings, PairedCase } from "../types.js";
 import { allowanceOf } from "./boundaries.js";
 import { casesAtRisk, MIN_STREAK, streakOf } from "./streaks.js";
@@ -21,6 +21,9 @@ const MAX_ATTEMPTS = 28;
 const FIRST_LOOK = 3;
 /** The test begins once a case has opened with so many failures, and another with two. A quiet suite seldom pays for it. */
 const WITNESS_STREAK = 4;
+
+/** Fewer cases say too little of how a suite varies. */
+const COINS = { cases: 20, consistency: 0.57 };
 
 const knownChances = new Map<string, number>();
 
@@ -52,6 +55,15 @@ export function fallChance(before: Tally, now: Tally): number {
 const chanceOf = (before: Tally, now: Tally): number =>
   now.scored - now.passed < MIN_STREAK ? 1 : fallChance(before, now) * (1 + before.scored - before.passed) ** 2;
 
+/** Where most cases are like coins, a faultless baseline is mostly luck, and following it up is wasted. */
+function isLikeCoins(cases: readonly PairedCase[]): boolean {
+  const { consistency } = reliability(
+    cases.map(({ baseline }) => baseline),
+    0,
+  );
+  return cases.length >= COINS.cases && (consistency ?? 1) < COINS.consistency;
+}
+
 /** For each case whether it fell, and the follow-ups that are still needed to tell. */
 export function followFalls(
   cases: readonly PairedCase[],
@@ -59,7 +71,7 @@ export function followFalls(
 ): { fallen: boolean[]; requests: AttemptRequest[] } {
   const failingAtFirst = (failures: number): PairedCase[] =>
     cases.filter(({ baseline, attempts }) => isReliable(baseline) && streakOf(attempts) >= failures);
-  if (failingAtFirst(2).length < 2 || failingAtFirst(WITNESS_STREAK).length === 0)
+  if (failingAtFirst(2).length < 2 || failingAtFirst(WITNESS_STREAK).length === 0 || isLikeCoins(cases))
     return { fallen: cases.map(() => false), requests: [] };
 
   // Of n cases that each look fallen with chance c, k do so together with a chance under (nc)^k / k!.
