@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { simulateChanged, type World } from "../../bench/reuse/simulate.js";
+import { summarise } from "../../src/gate/baseline.js";
+import { decideChanged } from "../../src/gate/changed/decide.js";
 import { seeded } from "../../src/stats/math/random.js";
 import type { GateSettings } from "../../src/stats/types.js";
 import { DEFAULTS } from "../../src/suite/resolve/settings.js";
@@ -35,6 +37,24 @@ test("a baseline of one attempt a case, whose passes are masked, is not held to 
   const world = { touches: () => 0.1, masked: { passed: 1, failed: 0 } };
   expect(redShare(Array(30).fill(0.5), world, 100, 1)).toBeLessThanOrEqual(0.02);
   expect(redShare(Array(30).fill(0.5), { ...world, touches: () => 0.9, factor: 0 }, 10, 1)).toBeGreaterThan(0.8);
+});
+
+test("attempts with masked replies shrink neither a drop nor a rise in cost", () => {
+  const outcome = (repeat: number, status: string, usd: number) => ({
+    repeat,
+    status,
+    usd,
+    seconds: 1,
+    followUp: false,
+  });
+  const before = [1, 2, 3].map((repeat) => outcome(repeat, "passed", 1));
+  const probes = new Map([[1, { calls: 0, usd: 0, touch: { kind: "withheld", by: "" } }]]);
+  const after = (status: string, usd: number) => {
+    const attempts = [{ ...outcome(4, status, usd), reuse: { calls: 0, usd: 0, round: 1 } }];
+    return decideChanged(Array(10).fill({ before, baseline: summarise(before), probes, attempts }), settings, false);
+  };
+  expect(after("failed", 1)).toMatchObject({ change: { estimate: -1 }, rates: Array(10).fill(0) });
+  expect(after("passed", 2).cost.rise.estimate).toBe(1);
 });
 
 test("two touched cases that break are red, though the suite's pass rate barely moves", () => {

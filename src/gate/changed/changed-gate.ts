@@ -5,7 +5,7 @@ import { groupBy } from "../../base/group-by.js";
 import { type Executor, following } from "../../engine/index.js";
 import type { Followed } from "../../gateway/index.js";
 import { isCounted, rateOf, tallyOf } from "../../stats/cases.js";
-import { mean, type Tally } from "../../stats/reliability.js";
+import { mean } from "../../stats/reliability.js";
 import type { AttemptRequest, GateDecision, GateSettings, PairedCase } from "../../stats/types.js";
 import type { Baseline, CaseIdentity } from "../baseline.js";
 import { Gate } from "../gate.js";
@@ -28,7 +28,7 @@ export class ChangedGate extends Gate {
   readonly #baseline: Baseline;
   readonly #settings: GateSettings;
   readonly #followed = new Map<string, FollowedCase>();
-  readonly #tallies = new Map<string, Tally>();
+  readonly #rates = new Map<string, number | null>();
 
   constructor(
     baseline: Baseline,
@@ -75,14 +75,15 @@ export class ChangedGate extends Gate {
   override conclude(own: RunHead, results: Results): RunHead {
     const head = super.conclude(own, results);
     // A case's touched attempts may be run more or less often than they count.
-    const tallies = results.cases.map(
-      ({ name }, index) => this.#tallies.get(name) ?? tallyOf(results.attempts[index] ?? []),
-    );
-    const rateOfAll = (some: Tally[]): number | null => mean(some.filter(({ scored }) => scored > 0).map(rateOf));
-    const others = tallies.filter((_, index) => !results.cases[index]?.knownFailing);
+    const rates = results.cases.map(({ name }, index) => {
+      const own = tallyOf(results.attempts[index] ?? []);
+      return this.#rates.get(name) ?? (own.scored > 0 ? rateOf(own) : null);
+    });
+    const rateOfAll = (some: typeof rates): number | null => mean(some.filter((rate) => rate !== null));
+    const others = rates.filter((_, index) => !results.cases[index]?.knownFailing);
     const { summary } = head;
     const knownFailing = summary.knownFailing && { ...summary.knownFailing, othersPassRate: rateOfAll(others) };
-    return { ...head, summary: { ...summary, passRate: rateOfAll(tallies), knownFailing } };
+    return { ...head, summary: { ...summary, passRate: rateOfAll(rates), knownFailing } };
   }
 
   protected override requestsFor(pairs: readonly PairedCase[]): AttemptRequest[] {
@@ -98,12 +99,12 @@ export class ChangedGate extends Gate {
     pairs: readonly PairedCase[],
     cutShort: boolean,
   ): GateDecision & { touched: TouchReport } {
-    const { sorted, tallies, touchedChange, inCode, cases, ...decision } = decideChanged(
+    const { sorted, rates, touchedChange, inCode, cases, ...decision } = decideChanged(
       this.#withBefore(pairs),
       this.#settings,
       cutShort,
     );
-    for (const [index, one] of pairs.entries()) this.#tallies.set(nameOf(one), tallies[index] as Tally);
+    for (const [index, one] of pairs.entries()) this.#rates.set(nameOf(one), rates[index] ?? null);
     const touches = sorted.flatMap(({ touch }) => touch ?? []);
     const counted = (kinds: string[]): Record<string, number> => {
       const groups = [

@@ -1,6 +1,5 @@
 /** The verdict of `--changed`: the worst of what the touched attempts, the untouched ones and their replays show. */
 import { BEST_FIRST, decide } from "../../stats/gate/decide.js";
-import type { Tally } from "../../stats/reliability.js";
 import type { CaseDecision, GateDecision, GateSettings } from "../../stats/types.js";
 import { nextChanged } from "./next.js";
 import { type Part, partsOf } from "./parts.js";
@@ -18,8 +17,8 @@ const OF_REPLAYS: Partial<Record<CaseDecision["status"], Finding>> = {
 
 export interface ChangedDecision extends GateDecision {
   sorted: SortedCase[];
-  /** By case, with each touched attempt at the mean of the live ones. */
-  tallies: Tally[];
+  /** The pass rates by case, with each touched attempt at the mean of the live ones. */
+  rates: (number | null)[];
   /** The regression showed on the baseline's own replies. */
   inCode?: true;
   /** The change in the touched attempts alone. */

@@ -98,12 +98,7 @@ export function touchedPart(one: ChangedCase, { touched, untouched, apart }: Sor
   const live = one.attempts.filter((attempt) => isInRound(attempt) && !others.has(attempt));
   return {
     ...one,
-    baseline: {
-      ...one.baseline,
-      scores: undefined,
-      metrics: undefined,
-      ...summarise(touched.map(({ before }) => before)),
-    },
+    baseline: baselineOf(one, touched),
     attempts: live.map((attempt) => ({ ...attempt, repeat: attempt.reuse?.round ?? 1 })),
   };
 }
@@ -112,12 +107,12 @@ export function touchedPart(one: ChangedCase, { touched, untouched, apart }: Sor
 export function untouchedPart(one: ChangedCase, { untouched }: SortedCase): PairedCase {
   return {
     ...one,
-    baseline: {
-      ...one.baseline,
-      scores: undefined,
-      metrics: undefined,
-      ...summarise(untouched.map(({ before }) => before)),
-    },
+    baseline: baselineOf(one, untouched),
     attempts: untouched.map(({ now }, at) => ({ ...now, repeat: at + 1 })),
   };
+}
+
+/** The case's baseline with only these of its attempts. */
+export function baselineOf({ baseline }: ChangedCase, some: readonly { before: Outcome }[]): PairedCase["baseline"] {
+  return { ...baseline, scores: undefined, metrics: undefined, ...summarise(some.map(({ before }) => before)) };
 }

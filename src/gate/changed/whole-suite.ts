@@ -1,10 +1,10 @@
 /** The figures of a gate with `--changed` for the whole suite, in which each baseline attempt weighs the same. */
-import { isCounted, pairsOf, tallyOf } from "../../stats/cases.js";
+import { isCounted, pairsOf, rateOf, tallyOf } from "../../stats/cases.js";
 import { decide } from "../../stats/gate/decide.js";
-import { mean, type Tally } from "../../stats/reliability.js";
-import type { GateDecision, GateSettings, Interval, Outcome, Shift } from "../../stats/types.js";
+import { mean } from "../../stats/reliability.js";
+import type { GateDecision, GateSettings, Interval, Outcome, PairedCase, Shift } from "../../stats/types.js";
 import type { Part } from "./parts.js";
-import { type ChangedCase, type SortedCase, touchedPart } from "./sorting.js";
+import { baselineOf, type ChangedCase, type SortedCase, touchedPart } from "./sorting.js";
 
 export interface DecidedPart extends Part {
   decision: GateDecision;
@@ -18,8 +18,8 @@ export function wholeSuite(
   sorted: SortedCase[],
   { touched, untouched }: Record<"touched" | "untouched", DecidedPart | undefined>,
   settings: GateSettings,
-): GateDecision & { tallies: Tally[] } {
-  const weighed = cases.map((one, index) => ({ ...one, attempts: weighedAttempts(one, sorted[index] as SortedCase) }));
+): GateDecision & { rates: (number | null)[] } {
+  const weighed = cases.map((one, index) => weighedCase(one, sorted[index] as SortedCase));
   const parts = [touched ?? [], untouched ?? []].flat();
   const whole = decide(weighed, settings);
   /** Untouched attempts that end as they did add no noise, and those of a part count by their share of the suite. */
@@ -34,7 +34,7 @@ export function wholeSuite(
       const { change, cases: size = 0 } = inPart(part.decision, part.cases.length) ?? {};
       if (!change || (part === untouched && change.estimate === 0)) continue;
       const shares = part.cases.map(
-        ({ baseline }, at) => baseline.scored / (cases[part.indexes[at] as number]?.before.length || 1),
+        ({ baseline }, at) => baseline.scored / (weighed[part.indexes[at] as number]?.baseline.scored || 1),
       );
       const weight = (Math.sqrt(mean(shares.map((share) => share ** 2)) ?? 0) * size) / own.cases;
       interval.low += weight * (change.low - change.estimate);
@@ -51,10 +51,9 @@ export function wholeSuite(
       const status = WORST_FIRST.find((one) => statuses.includes(one)) ?? "ungated";
       return { ...own, status, change: intervalOf(own, inPart) };
     });
-  const tallies = weighed.map(({ attempts }) => tallyOf(attempts));
   return {
     ...whole,
-    tallies,
+    rates: cases.map((one, index) => rateNow(one, weighed[index] as PairedCase)),
     change: intervalOf({ change: whole.change, cases: pairsOf(weighed).length }, ({ change }, size) => ({
       change,
       cases: size,
@@ -64,11 +63,27 @@ export function wholeSuite(
   };
 }
 
-/** Attempts are repeated so that a case's live ones together weigh as much as its touched ones did. */
-function weighedAttempts(one: ChangedCase, sorted: SortedCase): Outcome[] {
+/**
+ * Attempts are repeated so that a case's live ones together weigh as much as its touched ones did. A stored attempt with
+ * nothing to compare it with is left out of both sides: taken as unchanged, it would shrink every drop and rise.
+ */
+function weighedCase(one: ChangedCase, sorted: SortedCase): PairedCase {
+  const { touched, untouched } = sorted;
   const live = touchedPart(one, sorted).attempts.filter(isCounted);
   const times = (count: number, outcomes: readonly Outcome[]): Outcome[] =>
     Array.from({ length: Math.max(1, count) }, () => outcomes).flat();
-  const others = [...sorted.untouched.map(({ now }) => now), ...sorted.withheld];
-  return [...times(live.length, others), ...times(sorted.touched.length, live)];
+  const same = untouched.map(({ now }) => now);
+  return {
+    ...one,
+    baseline: baselineOf(one, live.length > 0 ? [...untouched, ...touched] : untouched),
+    attempts: [...times(live.length, same), ...times(touched.length, live)],
+  };
+}
+
+/** The baseline's rate, moved as far as the attempts that could be compared have moved. */
+function rateNow({ baseline: whole }: ChangedCase, { baseline: compared, attempts }: PairedCase): number | null {
+  const now = tallyOf(attempts);
+  if (now.scored === 0) return null;
+  if (compared.scored === whole.scored) return rateOf(now);
+  return Math.min(1, Math.max(0, rateOf(whole) + rateOf(now) - rateOf(compared)));
 }
