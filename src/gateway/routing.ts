@@ -39,12 +39,6 @@ export function routeByAddress(upstreams: readonly Upstream[], url: string, head
   const bringsKey = ownKeys(url, headers).length > 0;
   const mayTake = ({ base, aws }: Upstream): boolean =>
     !bringsKey || aws?.isRegional || url.startsWith(`${base.origin}/`) || LOOPBACK.test(base.hostname);
-  const region = regionOfAddress(url);
-  const bedrock = region === undefined ? undefined : upstreams.filter(mayTake).find(({ name }) => name === "bedrock");
-  if (region && bedrock?.aws) {
-    const path = bedrock.base.pathname.replace(/\/$/, "") + url.slice(bedrockAddress(region).length);
-    return routeTo({ ...bedrock, aws: { ...bedrock.aws, region } }, path);
-  }
   const [best] = upstreams
     .filter(mayTake)
     .flatMap((upstream) => addressesOf(upstream).map((address) => ({ upstream, address })))
@@ -56,6 +50,13 @@ export function routeByAddress(upstreams: readonly Upstream[], url: string, head
       return { upstream, address, rank };
     })
     .sort((a, b) => b.rank - a.rank || b.address.length - a.address.length);
+  // Bedrock has every region's address, unless the config lists a provider of its own there.
+  const region = regionOfAddress(url);
+  const bedrock = region === undefined ? undefined : upstreams.filter(mayTake).find(({ name }) => name === "bedrock");
+  if (region && bedrock?.aws && (!best || best.upstream === bedrock)) {
+    const path = bedrock.base.pathname.replace(/\/$/, "") + url.slice(bedrockAddress(region).length);
+    return routeTo({ ...bedrock, aws: { ...bedrock.aws, region } }, path);
+  }
   if (best)
     return routeTo(best.upstream, best.upstream.base.pathname.replace(/\/$/, "") + url.slice(best.address.length));
 

@@ -46,6 +46,14 @@ describe("where a call would go", () => {
     expect(providerAddress(addresses, isModelCall, embedding)).toBe(embedding);
   });
 
+  test("is the config's own provider at Bedrock's address, whose key no signature replaces", async () => {
+    const baseUrl = `${at("us-west-2").base}openai/v1`;
+    const listed = resolveUpstreams({ mine: { baseUrl, keyEnv: "MY_KEY" } }, { MY_KEY: "the-real-token" });
+    const headers = { authorization: "Bearer sk-stillpass-MY_KEY" };
+    expect(routeByAddress(listed, `${baseUrl}/chat/completions`, headers).upstream.name).toBe("mine");
+    expect(await authorize(headers)).toHaveProperty("headers", headers);
+  });
+
   test("is nowhere for what is no region, or for another account's key", async () => {
     expect(await authorize(signedBy("ASIATEMPORARY", "west.example"))).toEqual({ problem: like(/Set AWS_REGION/) });
     for (const keyId of ["AKIAOTHER", "ASIAROLEOFTHECODE"])

@@ -4,7 +4,7 @@ import { SignatureV4 } from "@smithy/signature-v4";
 import type { Masker } from "../../base/mask.js";
 import { messageOf } from "../../base/text.js";
 import type { Variables } from "../../base/variables.js";
-import { bedrockAddress, REGION, regionOfCall, signatureScope } from "../../suite/models/aws.js";
+import { BEARER_VARIABLE, bedrockAddress, REGION, regionOfCall, signatureScope } from "../../suite/models/aws.js";
 import { PLACEHOLDER_PREFIX } from "../../suite/models/providers.js";
 import type { GatewayRequest, HeaderMap } from "../messages.js";
 import { LOOPBACK } from "../transport.js";
@@ -14,6 +14,8 @@ const SIGNATURE_HEADERS = ["authorization", "x-amz-date", "x-amz-security-token"
 /** The Python guard sets it where boto3 would have refused plain HTTP, so that the rule holds for the real token. */
 const NEEDS_TLS = "x-stillpass-needs-tls";
 const NO_TLS = "boto3 sends a bearer token only over TLS, and Bedrock's base URL is plain HTTP. Use an https URL.";
+/** Still in a call when no token is set. Another provider's placeholder is no request to sign the call. */
+const UNSET_TOKEN = PLACEHOLDER_PREFIX + BEARER_VARIABLE;
 const NO_REGION = "Stillpass cannot tell the AWS region. Set AWS_REGION.";
 const WAY_OUT = "Give Stillpass the agent's credentials, in the shell or in one of the config's environments";
 
@@ -32,7 +34,7 @@ export class AwsSigner {
     { [NEEDS_TLS]: needsTls, ...given }: HeaderMap,
   ): Promise<{ base: URL; headers: HeaderMap } | { problem: string }> {
     const scope = signatureScope(given.authorization);
-    const hasToken = !scope && given.authorization !== undefined && !given.authorization.includes(PLACEHOLDER_PREFIX);
+    const hasToken = !scope && given.authorization !== undefined && !given.authorization.includes(UNSET_TOKEN);
     const isExposed = upstream.base.protocol === "http:" && !LOOPBACK.test(upstream.base.hostname);
     if (hasToken && needsTls && isExposed) return { problem: NO_TLS };
     if (hasToken && !upstream.aws?.isRegional) return { base: upstream.base, headers: given };
