@@ -41,10 +41,10 @@ export function commandOutcome(ended: { failure?: string; stdout: string; stderr
       .filter((line) => line.trim() !== ""),
   );
   const printed = parseJson(ended.stdout) ?? parseJson(out.at(-1) ?? "");
-  if (isObject(printed) && "passed" in printed) return printed as CheckOutcome;
-  if (isObject(printed) && "score" in printed) {
-    const failed = ended.failure !== undefined && { passed: false, reason: `the command exited with ${ended.failure}` };
-    return { ...failed, ...printed } as CheckOutcome;
+  if (isObject(printed) && ("passed" in printed || "score" in printed)) {
+    const isScoreAlone = "score" in printed && (printed.passed ?? null) === null;
+    if (!isScoreAlone || ended.failure === undefined) return printed as CheckOutcome;
+    return { reason: `the command exited with ${ended.failure}`, ...printed, passed: false } as CheckOutcome;
   }
   const lines = [...out, ...err];
   if (ended.failure !== undefined)

@@ -71,6 +71,8 @@ test("a pass mark decides, and what is unknown or unreadable meets none", () => 
     { passed: true, reason: 'retrieved 2 of 3 sources. It missed "c", and got "a", "b", "x", "y"' },
     { passed: false, reason: '2 of 4 retrieved are sources. It also got "x", "y"' },
   ]);
+  const many = Array.from({ length: 300 }, (_, id) => id);
+  expect(measured([step(many.slice(1))], many, { passAt: 1 })).toMatchObject([{ passed: false }, { passed: true }]);
   expect(scores([step(["a"])], [])).toEqual([null, null]);
   expect(() => scores([step(["a"])], [], { passAt: 1 })).toThrow("the case lists no sources");
   expect(() => scores([step({ docs: [] })], ["a"])).toThrow("Set `list` to where it is, under docs");
@@ -90,6 +92,7 @@ test("a reference is read as a list, a table's cell or several columns", () => {
   expect([read("['a', 'b']"), read([{ id: "a" }]), read(null), referenceSources("a", undefined)]).toEqual(
     Array(4).fill(undefined),
   );
+  expect([read("[a, b]"), read("[1] a; [2] b")]).toEqual([undefined, ["[1] a", "[2] b"]]);
   expect([42, { answer: "Yes", sources: [] }, { sources: ["a"] }, { total: 7 }, " "].map(referenceAnswer)).toEqual([
     "42",
     "Yes",
@@ -97,6 +100,12 @@ test("a reference is read as a list, a table's cell or several columns", () => {
     '{"total":7}',
     undefined,
   ]);
+});
+
+test("a cosine just under its mark fails", async () => {
+  const embed = async () => ({ text: "", vectors: [[1, 0], [0.986, Math.sqrt(1 - 0.986 ** 2)]] });
+  const spec = { measure: "similarity", model: "a/b", passAt: 0.99 } as const;
+  expect(await measureSimilarity(spec, { turns: [{ output: "Yes" }], reference: "No" }, embed)).toMatchObject({ passed: false });
 });
 
 test("similarity is the cosine, and is undecided without two embeddings", async () => {

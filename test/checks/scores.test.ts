@@ -36,6 +36,8 @@ test("a command that prints a score still fails by its exit code", async () => {
   const ended = { stdout: 'working\n{"score": 0.2}\n', stderr: "" };
   expect(await only(commandOutcome(ended))).toMatchObject({ status: "passed", score: 0.2 });
   expect(await only(commandOutcome({ ...ended, failure: "1" }))).toMatchObject({ status: "failed", score: 0.2 });
+  const withNull = { stdout: '{"score": 0.2, "passed": null}', stderr: "", failure: "1" };
+  expect(await only(commandOutcome(withNull))).toMatchObject({ status: "failed", score: 0.2 });
 });
 
 test("a judge must give one of a scale's levels, and its own", () => {

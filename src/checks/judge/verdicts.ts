@@ -1,6 +1,6 @@
 /** Reads a judge's reply. What is not plainly a verdict with a reason is not guessed at. */
 import { isObject, parseJson, parseJsonOrThrow } from "../../base/json.js";
-import { isScale, scoreOfLevel } from "../../suite/criteria.js";
+import { isScale, reachesMark, scoreOfLevel } from "../../suite/criteria.js";
 import type { Criterion, Scale } from "../../suite/types.js";
 import { bracketedStretches } from "../answer.js";
 import type { ParsedReply } from "../ask.js";
@@ -87,6 +87,5 @@ function levelVerdict(name: string, criterion: Scale, given: unknown, reason: st
   const level = criterion.scale.findIndex((_, index) => given === index + 1 || given === `${index + 1}`) + 1;
   if (level === 0) return undefined;
   const score = scoreOfLevel(criterion, level);
-  // Two thirds must reach a mark that is written as 0.67.
-  return { name, met: score >= (criterion.passAt ?? 0) - 0.005, reason, level, score };
+  return { name, met: reachesMark(score, criterion.passAt ?? 0), reason, level, score };
 }

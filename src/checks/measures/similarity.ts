@@ -23,7 +23,10 @@ export async function measureSimilarity(
   const cosine = dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b));
   if (a.length !== b.length || !Number.isFinite(cosine))
     throw new CheckUndecided("its provider did not answer with two embeddings. Name an embedding model.");
-  return scored(Math.max(0, cosine), `the cosine to the reference is ${cosine.toFixed(3)}`, passAt);
+  return scored(Math.max(0, cosine), `the cosine to the reference is ${cosine.toFixed(3)}`, passAt, isAtLeast);
 }
+
+/** A cosine is no fraction that a mark could stand for, and a hundredth of it is much. */
+const isAtLeast = (cosine: number, mark: number): boolean => cosine >= mark - 1e-6;
 
 const dot = (a: number[], b: number[]): number => a.reduce((sum, value, at) => sum + value * (b[at] ?? 0), 0);

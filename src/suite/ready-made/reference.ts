@@ -17,6 +17,7 @@ export function referenceSources(reference: Json | undefined, match: RetrievalSp
   // A cell that starts like a list and is not JSON would be split into nonsense.
   if (given === undefined || (typeof given === "string" && /^\[\s*["'“]/.test(given))) return undefined;
   const isCell = typeof given === "string" && match !== "contains";
+  if (isCell && /^\s*\[[^\]]*[,;][^\]]*\]\s*$/.test(given)) return undefined;
   // Several columns that are mapped to one field make an object.
   const items = isCell ? given.split(/[,;\n]/) : isObject(given) ? Object.values(given) : [given].flat();
   if (!items.every((item) => typeof item === "string" || isNumber(item))) return undefined;
