@@ -1,5 +1,5 @@
 import { truncateSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { draftCase } from "../../src/artifact/index.js";
@@ -59,6 +59,20 @@ test.for([
   const where = project({ "data/img/a.png": SPRING, "data/cases.csv": table as string });
   const { cases } = await resolved(where, { cases: "data/cases.csv", columns });
   expect(cases[0].turns).toEqual([{ photo: refTo("img/a.png"), ask: "What?" }]);
+});
+
+test("a table names no file that is hidden or outside the project, and a suite may", async () => {
+  const where = project({ "a.png": SPRING, ".env": "A=1", "data/.keys/a.txt": "1" });
+  const outside = join(project({ "b.png": SUMMER }).dir, "b.png");
+  const naming = (path: string) => {
+    where.write({ "data/cases.csv": `input.$file\n${path}\n` });
+    return resolved(where, { cases: "data/cases.csv" });
+  };
+  expect((await naming("../a.png")).cases[0].turns).toEqual([refTo("../a.png")]);
+  for (const path of [outside, relative(join(where.dir, "data"), outside), "../.env", ".keys/a.txt"])
+    await expect(naming(path)).rejects.toThrow("is hidden or outside the project");
+  const { cases } = await resolved(where, { cases: [{ input: { $file: outside } }] });
+  expect(cases[0].turns).toMatchObject([{ sha256: sha(SUMMER) }]);
 });
 
 test("the content decides the type, and a broken image is named", async () => {

@@ -27,6 +27,7 @@ export interface CaseList {
 
 /** What every case takes from its suite. */
 export interface Inherited {
+  file: string;
   checks: CheckSpec[];
   /** Covers the suite's checks and its cascade. */
   gradingHash: string;
@@ -36,7 +37,7 @@ export interface Inherited {
 
 export function resolveCases(list: CaseList, suite: Inherited, prints: Fingerprints, faults: Faults): CaseSpec[] {
   const schema = list.values.length >= COMPILE_FROM ? compiledFor(list.values) : caseSchema;
-  const caseFiles = new CaseFiles(faults);
+  const caseFiles = new CaseFiles(suite.file, faults);
   const cases: CaseSpec[] = [];
   const origins: number[] = [];
   const unnamed: CaseSpec[] = [];

@@ -1,6 +1,7 @@
 /** Replaces each `{ $file: path }` of a case with a reference that holds the hash of the file's content. */
 import { readFileSync, statSync } from "node:fs";
 import { dirname, extname, relative, sep } from "node:path";
+import { isWithin } from "../../base/files.js";
 import {
   type FileRef,
   findAll,
@@ -15,6 +16,7 @@ import {
 import { fileRefOf } from "../../base/media-folder.js";
 import { messageOf } from "../../base/text.js";
 import { isFile, pathFrom, reportMissing } from "../files/paths.js";
+import { foldersUpToRepository } from "../files/project.js";
 import type { CaseForm } from "../schema/case.js";
 import { type Faults, type FieldLocation, inside } from "./faults.js";
 
@@ -55,9 +57,12 @@ const TYPES: Record<string, string> = {
 /** Reads each file once, however many cases name it. */
 export class CaseFiles {
   readonly #faults: Faults;
+  readonly #suiteFile: string;
   readonly #known = new Map<string, FileRef | undefined>();
+  #project: string | undefined;
 
-  constructor(faults: Faults) {
+  constructor(suiteFile: string, faults: Faults) {
+    this.#suiteFile = suiteFile;
     this.#faults = faults;
   }
 
@@ -107,7 +112,17 @@ export class CaseFiles {
         "Name one file on this machine.",
       );
     // A table that was saved on Windows may run anywhere.
-    return pathFrom(place, $file.replaceAll("\\", "/"));
+    const path = pathFrom(place, $file.replaceAll("\\", "/"));
+    if (place.file === this.#suiteFile || this.#isOpenTo(place.file, path)) return path;
+    const hint = "Move the file into the project or beside its cases, or link its folder there.";
+    return void this.#faults.add(place, "invalid", `names ${path}, which is hidden or outside the project.`, hint);
+  }
+
+  /** A file of cases may hold strangers' words, which must not send a file such as `.env` to a model or a report. */
+  #isOpenTo(caseFile: string, path: string): boolean {
+    this.#project ??= foldersUpToRepository(dirname(this.#suiteFile)).at(-1) as string;
+    const isHidden = (folder: string): boolean => `${sep}${relative(folder, path)}`.includes(`${sep}.`);
+    return [dirname(caseFile), this.#project].some((folder) => isWithin(path, folder) && !isHidden(folder));
   }
 
   #refOf(path: string, place: FieldLocation): FileRef | undefined {

@@ -56,7 +56,8 @@ export async function resolveSuite(
   const gradingHash = hashOf([settings.cascade, checksFingerprint(checks)]);
   const list = await listCases(form, source, root, faults);
   const name = mask(form.name?.trim() ?? suiteStem(source.file));
-  const written = list && resolveCases(list, { checks, gradingHash, workdir, user: form.user }, prints, faults);
+  const inherited = { file: source.file, checks, gradingHash, workdir, user: form.user };
+  const written = list && resolveCases(list, inherited, prints, faults);
   const cases = written && settleKept(written, name, config, root, faults);
   if (!agent || !cases || faults.count > 0) throw faults.toError();
 
