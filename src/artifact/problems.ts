@@ -102,10 +102,10 @@ function crashed(head: RunHead): Problem[] {
   return [{ code: "run.crashed", message, exit: EXIT.worse }];
 }
 
-/** A gate names the must-pass cases that failed in its own verdict. A comparison's arm is for the comparison to judge. */
+/** A gate names the must-pass cases that failed in its own verdict. An arm is for its comparison or search to judge. */
 function mustPass(head: RunHead): Problem[] {
-  const { suite, summary, baseline, comparison } = head;
-  if (!summary.mustPass || comparison) return [];
+  const { suite, summary, baseline, comparison, search } = head;
+  if (!summary.mustPass || comparison || search) return [];
   const { failed, unscored } = summary.mustPass;
   const problems: Problem[] = [];
   const cases = (names: string[]): string => `${suite}: ${plural(names.length, "must-pass case")}`;
@@ -182,7 +182,7 @@ export function followUpsIn({ summary, baseline }: RunHead): number {
 
 /** What a run lets pass, and a person should still know of. */
 export function warningsOf(head: RunHead): Fault[] {
-  return [...markWarnings(head), ...unknownMetrics(head), ...gateWarnings(head)];
+  return [...markWarnings(head), ...unknownMetrics(head), ...unknownTags(head), ...gateWarnings(head)];
 }
 
 function markWarnings({ suite, status, summary: { mustPass, knownFailing } }: RunHead): Fault[] {
@@ -225,6 +225,15 @@ function unknownMetrics({ suite, status, filter, regression, summary, baseline }
   ];
 }
 
+/** A list of tags leaves all others ungated, so a misspelt one may leave none. */
+function unknownTags({ suite, filter, regression: { tags }, baseline }: RunHead): Fault[] {
+  if (!baseline || filter || !Array.isArray(tags)) return [];
+  const unknown = tags.filter((tag) => !baseline.tags?.some(({ name }) => name === tag));
+  if (unknown.length === 0) return [];
+  const message = `${suite}: no case that was compared has the tag ${some(unknown)}, so regression.tags gates nothing by that name.`;
+  return [{ code: "gate.tag-unknown", message }];
+}
+
 function gateWarnings({ suite, baseline }: RunHead): Fault[] {
   if (!baseline || !["improved", "unchanged", "borderline"].includes(baseline.verdict)) return [];
   const warnings: Fault[] = [];
@@ -243,6 +252,9 @@ function gateWarnings({ suite, baseline }: RunHead): Fault[] {
   named("gate.suspect", "may have broken", ({ status }) => status === "suspect");
   named("gate.cases-lost", "went uncompared, being removed or changed", isLost);
   named("gate.cases-unscored", "went uncompared, being unscored", ({ status }) => status === "unscored");
+  const thinned = (baseline.measures ?? []).filter(({ knownLessOften }) => knownLessOften).map(({ name }) => name);
+  if (thinned.length > 0)
+    warn("gate.measure-lost", `more attempts than on the baseline gave no ${some(thinned)}, so a drop could go unseen`);
   if (baseline.consistency?.fell) warn("gate.consistency", "attempts agree less often than on the baseline");
   return warnings;
 }

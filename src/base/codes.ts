@@ -129,6 +129,8 @@ export const CODES = {
     "gate.suite-missing": "A suite has a baseline, and did not run",
     "gate.borderline": "A pass rate, a score or a metric may be worse, but that is not proved",
     "gate.metric-unknown": "No check reports a metric that `regression.metrics` names",
+    "gate.tag-unknown": "No case has a tag that `regression.tags` names",
+    "gate.measure-lost": "A gated score or metric is known less often than on the baseline",
     "gate.suspect": "A reliable case may have broken",
     "gate.consistency": "Attempts agree less often than on the baseline",
     "gate.cases-lost": "Removed or changed cases went uncompared",

@@ -153,6 +153,8 @@ export interface MeasureDecision extends Shift {
   limit?: number;
   /** The attempts now that gave no value. */
   unknown: number;
+  /** More of them than chance explains, so that its mean may look better than it is. */
+  knownLessOften?: true;
 }
 
 /** Cost or seconds per successful case. */

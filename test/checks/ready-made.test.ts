@@ -103,9 +103,17 @@ test("a reference is read as a list, a table's cell or several columns", () => {
 });
 
 test("a cosine just under its mark fails", async () => {
-  const embed = async () => ({ text: "", vectors: [[1, 0], [0.986, Math.sqrt(1 - 0.986 ** 2)]] });
+  const embed = async () => ({
+    text: "",
+    vectors: [
+      [1, 0],
+      [0.986, Math.sqrt(1 - 0.986 ** 2)],
+    ],
+  });
   const spec = { measure: "similarity", model: "a/b", passAt: 0.99 } as const;
-  expect(await measureSimilarity(spec, { turns: [{ output: "Yes" }], reference: "No" }, embed)).toMatchObject({ passed: false });
+  expect(await measureSimilarity(spec, { turns: [{ output: "Yes" }], reference: "No" }, embed)).toMatchObject({
+    passed: false,
+  });
 });
 
 test("similarity is the cosine, and is undecided without two embeddings", async () => {

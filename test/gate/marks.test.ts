@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { warningsOf } from "../../src/artifact/index.js";
 import { diffRuns } from "../../src/gate/gate.js";
 import { asBaseline } from "../../src/gate/index.js";
 import { project } from "../support/project.js";
@@ -77,6 +78,12 @@ test("a score alone turns the gate red in every report, and an earlier rule's ve
   expect(printed(stored(artifact))).toMatch(
     /recall +1\.00 +0\.33 +-0\.67 \(.*\) +regressed\nrecall\.passages +3 +1 .*not gated.*easy +3 +100% +100%/s,
   );
+  const misspelt = { ...artifact, regression: { tags: ["easy", "hrad"] } };
+  expect(warningsOf(misspelt)).toMatchObject([
+    { code: "gate.tag-unknown", message: expect.stringContaining('tag "hrad",') },
+  ]);
+  const thinned = { ...report, verdict: "unchanged", measures: [{ ...report.measures[0], knownLessOften: true }] };
+  expect(codes(warningsOf({ ...artifact, baseline: thinned }))).toContain("gate.measure-lost");
   expect(app.read("j.xml")).toMatch(/<failure type="gate.regressed" message="[^"]*the score &quot;recall/);
   expect(app.read("m.md")).toContain("| recall | 1.00 | 0.33 |");
   expect(app.read("r.html")).toContain('id="scores"');

@@ -99,6 +99,28 @@ test("an unknown score is left out and counted", () => {
   expect([verdict, measures]).toMatchObject(["unchanged", [{ now: 1, cases: 5, unknown: 1 }]]);
 });
 
+test("a score that is wholly gone leaves even the smallest gate inconclusive", () => {
+  const { baseline } = storedCase("P>");
+  const attempts = [{ repeat: 1, status: "passed", followUp: false, usd: null, seconds: null, scores: { x: null } }];
+  const cases = [{ baseline: { ...baseline, scores: { x: [1] } }, attempts }];
+  expect(decide(cases, settingsOf({ rule: "strict", repeats: 1 })).why).toBe("measure-unknown");
+});
+
+test("an agent that crashes where it used to score low has not improved", () => {
+  const { baseline } = storedCase("PPF>");
+  const cases = times(30, "").map(() => ({
+    baseline: { ...baseline, scores: { x: [1, 1, 0] } },
+    attempts: [1, 2, 3].map((repeat) => ({
+      ...{ repeat, followUp: false, usd: null, seconds: null },
+      ...(repeat < 3 ? { status: "passed", scores: { x: 1 } } : { status: "failed" }),
+    })),
+  }));
+  expect(decide(cases, settingsOf())).toMatchObject({
+    verdict: "unchanged",
+    measures: [{ status: "unchanged", unknown: 30, knownLessOften: true }],
+  });
+});
+
 test("a metric is gated only with a direction and a limit", () => {
   const status = (limit?: object) =>
     gateOn("metrics", 10, () => 13, { metrics: limit && { x: limit } }).measures[0].status;
@@ -187,4 +209,13 @@ test.each([
   for (let next = mustPassRepeats(attempts, 3); next.length > 0; next = mustPassRepeats(attempts, 3))
     attempts.push({ repeat: next.at(-1), followUp: true, status: scripted(`>${letters}`, next.at(-1)) });
   expect([mustPassStatus(attempts, true), attempts.length]).toEqual([status, count]);
+});
+
+test("a must-pass case is followed up when it fails in its tag's follow-ups", () => {
+  const attempts = [1, 2, 3, 4, 5, 6].map((repeat) => ({
+    repeat,
+    followUp: repeat > 1,
+    status: scripted(">PPPFFP", repeat),
+  }));
+  expect(mustPassRepeats(attempts, 3)).toEqual([7, 8]);
 });

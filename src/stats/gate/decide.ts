@@ -16,7 +16,7 @@ import { testsOf } from "./allowance.js";
 import { breakdownOf } from "./breakdown.js";
 import { changeInterval, onShownSide } from "./change.js";
 import { consistencyOf, type GuardrailMeasure, guardrail } from "./guardrails.js";
-import { gatedMeasures, hasVanished } from "./measures.js";
+import { gatedMeasures, lossOfValues } from "./measures.js";
 import { paired } from "./paired.js";
 import { sequential } from "./sequential.js";
 import { attemptsToSettle } from "./streaks.js";
@@ -43,7 +43,9 @@ function findInAll(cases: readonly PairedCase[], settings: GateSettings): GateFi
   const own = RULES[settings.rule].find(cases, settings);
   const measures = gatedMeasures(cases, settings).map((measure, at) => {
     const verdict = own.measures[at] as TestVerdict;
-    return verdict !== "regressed" && hasVanished(cases, measure) ? "unknown" : verdict;
+    const loss = verdict === "regressed" ? "none" : lossOfValues(cases, measure);
+    if (loss === "vanished") return "unknown";
+    return loss === "some" && verdict === "improved" ? "unchanged" : verdict;
   });
   const found = { ...own, measures };
   for (const [status, ofMeasure, ofTag] of REASONS) {

@@ -33,14 +33,18 @@ function isShownToFail(attempts: readonly Outcome[]): boolean {
 /** The follow-ups of a must-pass case that must pass its `first` attempts. They come in whole batches, for a resumed run. */
 export function mustPassRepeats(attempts: readonly Outcome[], first: number): number[] {
   let end = attempts.reduce((most, { repeat, followUp }) => (followUp ? most : Math.max(most, repeat)), first);
+  const lastFailure = Math.max(0, ...attempts.map(({ repeat, status }) => (status === "failed" ? repeat : 0)));
   for (;;) {
     const missing = missingRepeats(attempts, end);
     const batch = firstAttempts(attempts, end);
     if (missing.length > 0 || isShownToFail(batch)) return missing;
     const { passed, scored } = tallyOf(batch, isScored);
     const wanted = passed === scored ? first : CLEAR_PASSES + ATTEMPTS_PER_FAILURE * (scored - passed);
-    if (scored >= wanted || end - scored > MAX_UNSCORED) return [];
-    end += Math.min(wanted - scored, ATTEMPTS_PER_FAILURE);
+    if (end - scored > MAX_UNSCORED) return [];
+    if (scored < wanted) end += Math.min(wanted - scored, ATTEMPTS_PER_FAILURE);
+    // A gate may have run it further for the sake of its tag, and a failure there counts too.
+    else if (lastFailure > end) end = lastFailure;
+    else return [];
   }
 }
 

@@ -14,7 +14,7 @@ const GO_ON = [0.3, 0.17, 0.11, 0.075, 0.06, 0.05, 0.04, 0.03, 0.025];
 const GO_ON_FOR_RISE = 0.0125;
 const BORDERLINE = 0.05;
 /** The p-value at which a measure is known less often than on the baseline. */
-const VANISHED = 0.005;
+const LESS_OFTEN = 0.005;
 
 export interface Measure {
   name: string;
@@ -110,29 +110,37 @@ export function lookAtMeasure(cases: readonly PairedCase[], measure: GatedMeasur
   return { verdict, goOn: goOn && round < MAX_ROUNDS };
 }
 
+/** How many attempts gave a value, of those that were counted. */
 function knownCounts(
   cases: readonly PairedCase[],
   measure: Measure,
-): Record<"before" | "now", [known: number, of: number]> {
-  const counts = { before: [0, 0], now: [0, 0] } satisfies ReturnType<typeof knownCounts>;
+): Record<"before" | "now", Record<"known" | "of", number>> {
+  const counts = { before: { known: 0, of: 0 }, now: { known: 0, of: 0 } };
   for (const index of measure.cases) {
     const paired = cases[index] as PairedCase;
     const counted = paired.attempts.filter(isCounted);
-    counts.before[0] += baselineValues(paired, measure).length;
-    counts.before[1] += paired.baseline.scored;
-    counts.now[0] += valuesOf(counted, measure.kind, measure.name).length;
-    counts.now[1] += counted.length;
+    counts.before.known += baselineValues(paired, measure).length;
+    counts.before.of += paired.baseline.scored;
+    counts.now.known += valuesOf(counted, measure.kind, measure.name).length;
+    counts.now.of += counted.length;
   }
   return counts;
 }
 
-/** It is known under half as often as on the baseline, beyond chance, so what is left of it may hide a drop. */
-export function hasVanished(cases: readonly PairedCase[], measure: Measure): boolean {
+/**
+ * Whether a measure is known less often than on the baseline, beyond chance. The attempts that no longer give it may be
+ * the bad ones, as where an agent now crashes in place of a poor answer. `vanished` is under half as often.
+ */
+export function lossOfValues(cases: readonly PairedCase[], measure: Measure): "none" | "some" | "vanished" {
   const { before, now } = knownCounts(cases, measure);
-  if (now[1] === 0 || now[0] / now[1] >= before[0] / before[1] / 2) return false;
-  const known = before[0] + now[0];
-  const observed = before[0] - Math.max(0, known - now[1]);
-  return exactP([{ chances: hypergeometric(before[1], now[1], known), weight: 1, observed }]) <= VANISHED;
+  const [usual, share] = [before.known / before.of, now.known / now.of];
+  if (now.of === 0 || share >= usual) return "none";
+  // A small suite has too few attempts to rule out chance.
+  if (usual === 1 && share === 0) return "vanished";
+  const known = before.known + now.known;
+  const observed = before.known - Math.max(0, known - now.of);
+  if (exactP([{ chances: hypergeometric(before.of, now.of, known), weight: 1, observed }]) > LESS_OFTEN) return "none";
+  return share < usual / 2 ? "vanished" : "some";
 }
 
 /** @param tail The chance that the interval misses on each side. */
@@ -145,7 +153,7 @@ export function describeMeasure(
   const { name, kind, gate } = measure;
   const pairs = valuePairs(cases, measure);
   const meanOf = (side: keyof ValuePair): number | null => mean(pairs.map((pair) => mean(pair[side]) as number));
-  const [known, of] = knownCounts(cases, measure).now;
+  const { known, of } = knownCounts(cases, measure).now;
   const change = meanChange(pairs, kind, tail);
   return {
     name,
@@ -157,5 +165,6 @@ export function describeMeasure(
     now: meanOf("now"),
     change,
     unknown: of - known,
+    ...(gate && lossOfValues(cases, measure) === "some" && { knownLessOften: true }),
   };
 }
