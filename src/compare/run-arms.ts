@@ -122,7 +122,7 @@ function newHead(
       const { label, tree } = named[arm];
       return { label, runId: `${id}-${arm}`, commit: tree.kind === "commit" ? tree.commit : undefined, models: [] };
     }),
-    design: { repeats, marginPoints, confidence, seed: id, ruleVersion },
+    design: { repeats, marginPoints, confidence, seed: id, ruleVersion, metrics: own.spec.settings.regression.metrics },
     group: group && { id, ...group },
     status: "running",
     startedAt: now.toISOString(),

@@ -2,7 +2,7 @@
 import { isCounted } from "./cases.js";
 import { studentCritical } from "./math/distributions.js";
 import { mean } from "./reliability.js";
-import type { Interval, Measured, MeasureKind, Outcome, Samples } from "./types.js";
+import type { GateSettings, Interval, Measured, MeasureKind, MetricLimit, Outcome, Samples } from "./types.js";
 
 export interface MeanSummary {
   /** With a 95% interval. Null when no value is known. */
@@ -22,6 +22,11 @@ export function named<Value>(record: Record<string, Value> | undefined, name: st
 
 /** A key of `regression.metrics` is a measure's whole name, or the part after its check's. */
 export const isNameOf = (key: string, name: string): boolean => name === key || name.endsWith(`.${key}`);
+
+/** What `regression.metrics` says of a measure. Its whole name comes first. */
+export function limitOf(limits: GateSettings["metrics"] = {}, name: string): MetricLimit | undefined {
+  return named(limits, name) ?? Object.entries(limits).find(([key]) => isNameOf(key, name))?.[1];
+}
 
 /** The known values of one measure. */
 export function valuesOf(attempts: readonly Measured[], kind: MeasureKind, name: string): number[] {

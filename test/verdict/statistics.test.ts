@@ -245,3 +245,17 @@ test("scores decide a comparison whose pass rate holds", () => {
     ["undecided", "score-in-doubt"],
   ]);
 });
+
+test("a score for which lower is better is worse when it rises", () => {
+  const design = designOf({ metrics: { toxicity: { better: "lower", limit: 0.05 } } });
+  const verdictAt = (variant: number) => {
+    const attempt = ({ arm }) => ({
+      status: "passed",
+      usd: null,
+      seconds: null,
+      scores: { toxicity: arm === "base" ? 0.5 : variant },
+    });
+    return decideArms(simulate(40, design, attempt), design).verdict;
+  };
+  expect([verdictAt(0.9), verdictAt(0.1)]).toEqual(["worse", "better"]);
+});

@@ -136,7 +136,7 @@ export function why({
   if (status === "running")
     return "There is no verdict before it ends. The figures are those of the whole rounds so far.";
   if (byScore && verdict !== "undecided")
-    return `A score of the variant is ${verdict === "worse" ? "lower" : "higher"} than the base's, by more than chance explains.`;
+    return `A score of the variant is ${verdict} than the base's, by more than chance explains.`;
   if (verdict === "better") return "The variant passes more often than the base, by more than chance explains.";
   if (byBrokenCase)
     return "The variant breaks a case: it always passed and now never does, which chance does not explain.";
@@ -149,7 +149,7 @@ export function why({
     case "case-in-doubt":
       return "The pass rate holds, but a case always passed on the base and never on the variant. It may be broken.";
     case "score-in-doubt":
-      return `The pass rate holds, but a score may be lower by over ${margin}.`;
+      return `The pass rate holds, but a score may be worse by over ${margin}.`;
     case "too-few-cases":
       return `Fewer than ${MIN_CASES} cases were scored on both arms.`;
     case "cut-short":

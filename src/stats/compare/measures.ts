@@ -1,12 +1,18 @@
 /** The means of a comparison's scores and metrics, over the pairs of attempts in which both arms know them. */
-import { MEASURE_KINDS, meanChange, meanInterval, named } from "../means.js";
-import { MIN_CASES } from "../types.js";
+import { limitOf, MEASURE_KINDS, meanChange, meanInterval, named } from "../means.js";
+import { type Interval, MIN_CASES } from "../types.js";
 import { tailAt, verdictOf } from "./intervals.js";
 import type { PairedAttempts } from "./pairing.js";
 import { type ArmMeasure, type ArmOutcome, byArm, type ComparisonDesign } from "./types.js";
 
 /** Of each kind. A check may name its metrics after its data. */
 const MAX_MEASURES = 100;
+
+/** A score's change, turned round where lower is better. */
+export function asGain(change: Interval, name: string, { metrics }: Pick<ComparisonDesign, "metrics">): Interval {
+  const { estimate, low, high } = change;
+  return limitOf(metrics, name)?.better === "lower" ? { estimate: -estimate, low: -high, high: -low } : change;
+}
 
 export function armMeasures(
   { scored, wholeRounds }: PairedAttempts<ArmOutcome>,
@@ -51,7 +57,7 @@ export function armMeasures(
         ),
         change,
         unknown: all.flat().length - known.flatMap(({ base }) => base).length,
-        verdict: decides(cases) ? (isSeen ? verdictOf(change, design) : "undecided") : null,
+        verdict: decides(cases) ? (isSeen ? verdictOf(asGain(change, name, design), design) : "undecided") : null,
       };
     });
   });

@@ -1,5 +1,5 @@
 import type { Tally } from "../reliability.js";
-import type { AttemptRequest, Interval, MeasureKind, Outcome } from "../types.js";
+import type { AttemptRequest, GateSettings, Interval, MeasureKind, Outcome } from "../types.js";
 
 export const ARMS = ["base", "variant"] as const;
 export type ArmName = (typeof ARMS)[number];
@@ -26,6 +26,8 @@ export interface ComparisonDesign {
   seed: string;
   /** 2 also looks for a broken case, and at scores. Missing in comparisons of 0.1.0, which keep their verdicts. */
   ruleVersion?: 2;
+  /** The suite's `regression.metrics`, which says for which scores lower is better. */
+  metrics?: GateSettings["metrics"];
 }
 
 export const DEFAULT_DESIGN = { repeats: null, marginPoints: 5, confidence: 0.95, ruleVersion: 2 } satisfies Omit<

@@ -1,7 +1,7 @@
 /** The scores and metrics of a gate: which are gated, and how each stands against the baseline. */
 import { exceeds, isCounted } from "../cases.js";
 import { normalCritical } from "../math/distributions.js";
-import { isNameOf, MEASURE_KINDS, meanChange, named, valuesOf } from "../means.js";
+import { limitOf, MEASURE_KINDS, meanChange, named, valuesOf } from "../means.js";
 import { mean } from "../reliability.js";
 import type { GateSettings, MeasureDecision, MeasureKind, MetricLimit, PairedCase } from "../types.js";
 import { MIN_CASES } from "../types.js";
@@ -58,9 +58,9 @@ export function gatedMeasures(cases: readonly PairedCase[], settings: GateSettin
 
 function gateOf(measure: Measure, cases: readonly PairedCase[], settings: GateSettings): Measure["gate"] {
   const { name, kind } = measure;
-  const { metrics = {}, maxDropPoints, rule } = settings;
+  const { metrics, maxDropPoints, rule } = settings;
   if (rule !== "strict" && measure.cases.length < Math.min(MIN_CASES, cases.length)) return undefined;
-  const given = named(metrics, name) ?? Object.entries(metrics).find(([key]) => isNameOf(key, name))?.[1];
+  const given = limitOf(metrics, name);
   if (!given) return kind === "scores" ? { better: "higher", limit: maxDropPoints / 100 } : undefined;
   const { better, limit } = given;
   if (typeof limit === "number") return { better, limit };
@@ -136,7 +136,7 @@ export function lossOfValues(cases: readonly PairedCase[], measure: Measure): "n
   const [usual, share] = [before.known / before.of, now.known / now.of];
   if (now.of === 0 || share >= usual) return "none";
   // A small suite has too few attempts to rule out chance.
-  if (usual === 1 && share === 0) return "vanished";
+  if (usual === 1 && share === 0 && now.of >= Math.min(MIN_CASES, before.of)) return "vanished";
   const known = before.known + now.known;
   const observed = before.known - Math.max(0, known - now.of);
   if (exactP([{ chances: hypergeometric(before.of, now.of, known), weight: 1, observed }]) > LESS_OFTEN) return "none";
