@@ -20,7 +20,7 @@ export type { SearchResult } from "./explain/search-result.js";
 export type { RecordOptions } from "./jobs/record/options.js";
 export type { AgentCall } from "./suite/agent-call.js";
 export { check, defineConfig, defineSuite, file, judge } from "./suite/define.js";
-export type { Stub } from "./suite/options/access.js";
+export type { CaseStub, Stub } from "./suite/options/access.js";
 export type { Config } from "./suite/options/config.js";
 export type { Policy } from "./suite/options/policy.js";
 export type { Routine } from "./suite/options/routines.js";

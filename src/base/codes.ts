@@ -300,6 +300,8 @@ export const CODES = {
     "keep.unchecked": "Nothing checks the case's answer",
     "keep.kept-before": "The job is a case already",
     "keep.partial": "The job's trace is partial",
+    "keep.stub-missed": "A reproduction called a tool with arguments that none of the case's stubs fits",
+    "keep.stub-too-long": "A tool's result is too long to become a stub",
     "keep.step-threw": "A recorded step threw, and will in every run",
     "keep.golden": "The case requires what the job did, right or wrong",
     "keep.calls-left-out": "`--golden` left out some calls",

@@ -40,8 +40,7 @@ export function guardedTool(name: string, tool: AgentTool, owner: TreeMember, pa
   const { policy, shadow } = job.setting;
   const agent = member.definition.name;
   const own = owner.declaration.tools.find((declared) => declared.name === name);
-  // A tool that no definition holds reads a skill or delegates.
-  const stub = own && shadow?.stubFor(name, own.access !== undefined);
+  const stubbedCalls = new Set<string>();
 
   const run: Tool["execute"] = async (args, options) => {
     const toolCall = toolCallOf(options, job);
@@ -64,10 +63,22 @@ export function guardedTool(name: string, tool: AgentTool, owner: TreeMember, pa
     // Approval may take long, and the caller may have given up meanwhile.
     options.abortSignal?.throwIfAborted();
     part.arriving.add(name);
+    // A tool that no definition holds reads a skill or delegates.
+    const stub = own && shadow?.stubFor(name, own.access !== undefined, args);
+    if (stub) stubbedCalls.add(options.toolCallId);
     return stub ? stub(args) : lastOf(await execute.call(tool, args, toolCall));
   };
   const guarded = { ...tool, inputSchema: sdkSchema(tool.inputSchema), needsApproval: false, execute: run };
-  return (stub ? { ...guarded, toModelOutput: undefined } : guarded) as Tool;
+  const { toModelOutput } = tool as Tool;
+  if (!shadow || !toModelOutput) return guarded as Tool;
+  // A stub's result is what the model is to see, and need not have the shape of the tool's own.
+  const shown: Tool["toModelOutput"] = (call) => {
+    if (!stubbedCalls.has(call.toolCallId)) return toModelOutput.call(tool, call);
+    return typeof call.output === "string"
+      ? { type: "text", value: call.output }
+      : { type: "json", value: call.output ?? null };
+  };
+  return { ...guarded, toModelOutput: shown } as Tool;
 }
 
 function toolCallOf(

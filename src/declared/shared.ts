@@ -19,8 +19,8 @@ export interface DeclaredAgentEnv {
   shadow?: {
     /** For each model call. They tell the gateway that writes are stubbed here. */
     headers: Record<string, string>;
-    /** What answers for the tool. Missing if it runs, as its definition or the suite may allow. */
-    stubFor(tool: string, declaredSafe: boolean): ((args: unknown) => unknown) | undefined;
+    /** What answers this call. Missing if the tool runs, as its definition or the suite may allow. */
+    stubFor(tool: string, declaredSafe: boolean, args: unknown): ((args: unknown) => unknown) | undefined;
     /** Marks a call in the trace as one that the shadow run kept from running. */
     noteDenial(tool: string, args: unknown, error: string): void;
   };

@@ -9,6 +9,7 @@ import { fileRefsIn } from "../base/media.js";
 import { MediaFolder } from "../base/media-folder.js";
 import type { Executor, FleetArm } from "../engine/index.js";
 import type { AttemptError, Offered } from "../gateway/index.js";
+import { isAlwaysShadowed } from "../gateway/index.js";
 import type { AttemptOrder, Execution } from "../host/index.js";
 import { BypassGuard, notRun } from "../host/index.js";
 import { shadowScope } from "../loader/index.js";
@@ -68,7 +69,7 @@ export class RemoteExecutor implements Executor, Offered {
   }
 
   execute(order: AttemptOrder): Promise<Execution> {
-    const isWatched = !order.stored && (this.#shadowsAll || order.case.kept);
+    const isWatched = !order.stored && (this.#shadowsAll || isAlwaysShadowed(order.case));
     return isWatched && this.#bypassGuard ? this.#bypassGuard.watch(() => this.#send(order)) : this.#send(order);
   }
 

@@ -32,6 +32,7 @@ export { addressesOf, type Route, routeByAddress, routeTo } from "./routing.js";
 export { type ClientRequest, GatewayServer } from "./server.js";
 export { type AttemptError, cassetteMiss, type Observation, Session } from "./session.js";
 export { accessOf, DEFAULT_STUB, isStubbed, ownStub, stubCode } from "./shadow/access.js";
+export { hasCaseStub, isAlwaysShadowed, stubsFor, takeStub } from "./shadow/case-stubs.js";
 export type { Chaos } from "./steps/chaos.js";
 export { cannotShadow, NO_TOOL_SEEN } from "./steps/text-actions.js";
 export { connectionFailure, gatewayOffProxy, LOOPBACK, openTransport } from "./transport.js";

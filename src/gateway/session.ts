@@ -2,6 +2,7 @@ import type { Fault } from "../base/errors.js";
 import type { Json } from "../base/json.js";
 import { isInputFile, replaceAll } from "../base/media.js";
 import type { MediaFolder } from "../base/media-folder.js";
+import type { CaseStub } from "../suite/options/access.js";
 import { gapIn } from "../trace/gaps.js";
 import { type CodeOutcome, type SpanStart, TraceRecorder } from "../trace/recorder.js";
 import type { Step, Trace, TraceGap } from "../trace/types.js";
@@ -19,7 +20,7 @@ export interface AttemptLabel {
   variant?: number;
 }
 
-/** Runs a stub that is a function, which only a host can. */
+/** Runs a stub that is a function, which only a host can, or one of the case's, whose uses the host counts. */
 export type StubCaller = (tool: string, args: Json) => Promise<CodeOutcome>;
 
 /** What kept an attempt from showing what the agent can do. */
@@ -69,7 +70,7 @@ export class Session {
   /** The judge or the simulated user that is running. */
   helper: string | undefined;
   /** Set in a shadowed attempt. */
-  shadow: { callStub: StubCaller } | undefined;
+  shadow: { callStub: StubCaller; caseStubs?: CaseStub[] } | undefined;
   /** True once the agent has been called. */
   begun = false;
   /** The names of the tools that the code in its host has wrapped in `traced()`. */

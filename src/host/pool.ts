@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import type { Masker } from "../base/mask.js";
 import { messageOf, plural } from "../base/text.js";
 import type { AttemptError, Gateway } from "../gateway/index.js";
+import { isAlwaysShadowed } from "../gateway/index.js";
 import type { Callable, SuiteSpec } from "../suite/manifest.js";
 import { BatchPolicy } from "./batching.js";
 import { BypassGuard } from "./bypass-guard.js";
@@ -69,7 +70,7 @@ export class HostPool implements SlotListener {
   }
 
   execute(order: AttemptOrder): Promise<Execution> {
-    if (order.stored || !(this.#options.shadowAll || order.case.kept)) return this.#enqueue(order);
+    if (order.stored || !(this.#options.shadowAll || isAlwaysShadowed(order.case))) return this.#enqueue(order);
     const shadowed = (): Promise<Execution> => this.#enqueue({ ...order, shadow: true });
     return this.#bypassGuard ? this.#bypassGuard.watch(shadowed) : shadowed();
   }

@@ -15,7 +15,7 @@ import type {
 } from "../gateway/index.js";
 import type { PastTurn } from "../suite/agent-call.js";
 import type { Callable, CaseSpec, SuiteSpec } from "../suite/manifest.js";
-import type { AccessSpec } from "../suite/options/access.js";
+import type { AccessSpec, CaseStub } from "../suite/options/access.js";
 import type { CodeRef, ModuleSpec } from "../suite/references.js";
 import type { CodeOutcome, SpanStart } from "../trace/recorder.js";
 import type { TracedStep } from "../trace/traced.js";
@@ -166,4 +166,5 @@ export type FromHost =
 /** Set where calls that may write answer from a stub. `access` is missing until the suite has been read. */
 export interface Shadowing {
   access?: AccessSpec;
+  caseStubs?: CaseStub[];
 }

@@ -122,7 +122,7 @@ export class HostSlot implements SessionResolver {
     const session = this.gateway.openSession(
       { case: order.case.name, repeat: order.repeat, variant: order.variant },
       order.id,
-      order.shadow && { callStub: (tool, args) => this.#callStub(active, tool, args) },
+      order.shadow && { callStub: (tool, args) => this.#callStub(active, tool, args), caseStubs: order.case.stubs },
       follow,
     );
     if (session.attemptError && !cleanUp) {
@@ -132,7 +132,7 @@ export class HostSlot implements SessionResolver {
     const batched = this.#listener.batchPolicy.batched && phase === "agent" && !this.#suite.teardown && !order.alone;
     const cassetteOrder = withKeptSteps(order.case.kept, session.cassetteOrder);
     const traced: TracedSetting = {
-      shadow: order.shadow && { access: this.#suite.agent.access },
+      shadow: order.shadow && { access: this.#suite.agent.access, caseStubs: order.case.stubs },
       recording: cassetteOrder?.recording,
       // Programs use up the steps of a list of their own.
       recorded: cassetteOrder?.recorded && { ...cassetteOrder.recorded, steps: [...cassetteOrder.recorded.steps] },

@@ -3,7 +3,7 @@
 import type { RunSelection } from "../artifact/index.js";
 import { type Fault, usageError } from "../base/errors.js";
 import type { Offered } from "../gateway/index.js";
-import { accessOf, ownStub } from "../gateway/index.js";
+import { accessOf, isAlwaysShadowed, ownStub } from "../gateway/index.js";
 import { bypassesGateway, bypassFault } from "../host/index.js";
 import type { SuiteSpec } from "../suite/manifest.js";
 import { suggest } from "../suite/spelling.js";
@@ -16,17 +16,17 @@ export interface ClassedTool {
   ownStub?: true;
 }
 
-/** Which cases are shadowed: all, only those kept from production, or none. */
+/** Which cases are shadowed: all, only those that are kept from production or have stubs, or none. */
 export function shadowScope({ settings, cases }: SuiteSpec, { shadow }: RunSelection): "all" | "kept" | undefined {
   if (shadow || settings.shadow) return "all";
-  return cases.some(({ kept }) => kept) ? "kept" : undefined;
+  return cases.some(isAlwaysShadowed) ? "kept" : undefined;
 }
 
 export function refuseUnobserved(spec: SuiteSpec, selection: RunSelection): void {
   const scope = shadowScope(spec, selection);
   if (!scope || selection.allowUnobserved || !bypassesGateway(spec.agent)) return;
   const { code, message, file, hint } = bypassFault(spec);
-  const why = scope === "kept" ? " Its cases from production are always shadowed." : "";
+  const why = scope === "kept" ? " Its cases from production, or with stubs, are always shadowed." : "";
   throw usageError(code, message + why, { file, hint });
 }
 

@@ -4,7 +4,7 @@ import type { Json, JsonObject } from "../base/json.js";
 import type { ToolStatus } from "../trace/types.js";
 import type { PastTurn } from "./agent-call.js";
 import type { Declarations } from "./declaration.js";
-import type { AccessSpec } from "./options/access.js";
+import type { AccessSpec, CaseStub } from "./options/access.js";
 import type { Alteration } from "./options/alteration.js";
 import type { CanaryOptions } from "./options/canaries.js";
 import type { Config, Provider } from "./options/config.js";
@@ -128,7 +128,7 @@ export interface ExpectSpec {
 
 export interface CaseSpec {
   name: string;
-  /** Covers all that the agent is given: turns, history, context and the working folder's contents. */
+  /** Covers all that the agent is given: turns, history, context, stubs and the working folder's contents. */
   inputHash: string;
   /** Covers all that decides an attempt: `expect`, the reference, every check and the cascade. */
   gradingHash: string;
@@ -141,6 +141,8 @@ export interface CaseSpec {
   expect?: ExpectSpec;
   checks?: CheckSpec[];
   variants?: Json[];
+  /** At least one. */
+  stubs?: CaseStub[];
   /** By hash, the paths of the files that its other fields refer to. */
   files?: Record<string, string>;
   /** The folder to copy: the case's own, or else the suite's. */

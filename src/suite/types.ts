@@ -6,7 +6,7 @@ import type { MetricLimit } from "../stats/types.js";
 import type { ToolStatus, TraceView } from "../trace/types.js";
 import type { AgentCall, PastTurn, Untyped } from "./agent-call.js";
 import type { HelperModel } from "./helper-model.js";
-import type { Access } from "./options/access.js";
+import type { Access, CaseStub } from "./options/access.js";
 import type { Kept } from "./options/kept.js";
 import type { ReadyMadeCheck } from "./ready-made/types.js";
 
@@ -208,6 +208,8 @@ export interface Case<Input = Untyped, Output = Untyped, State = Untyped> {
   reference?: Json;
   expect?: Expect<Output>;
   checks?: readonly Check<Input, Output, State>[];
+  /** What tools answer in this case, ahead of the suite's stubs and lists. The case is always shadowed. */
+  stubs?: readonly CaseStub[] | Record<string, Json>;
   /** Rewordings of the last turn. */
   variants?: readonly Input[];
   /** Goes on after `input` or `turns`, or opens the conversation when there are none. */

@@ -42,6 +42,10 @@ test("a failure from record() is kept, fails offline in replay, and passes live 
     input: { email: "[redacted-1]", text: "My order 7 came broken. Write to [redacted-1]" },
     history: [{ input: "I am [redacted-1]", output: 'You wrote "I am [redacted-1]"' }],
     context: { tenant: "acme", plan: "pro" },
+    stubs: [
+      { tool: "get_order", args: { order: "7" }, result: { order: "7", owner: "someone" } },
+      { tool: "refund", args: { order: "7" }, result: "done" },
+    ],
     expect: { contains: "You wrote" },
     kept: {
       job: result.job,
@@ -98,7 +102,17 @@ test("a flaky case gets the first failing attempt's cassette, unless a tool put 
   expect(result.case.kept).toMatchObject({ label: "flaky", rate: 0.33 });
   expect(where.read(result.cassette)).toContain("not JSON 2");
 
-  const args = ["keep", "last", "--confirm-shared", "--case", "again", "--redact-value-file", "-", "--json"];
+  const args = [
+    "keep",
+    "last",
+    "--confirm-shared",
+    "--no-stubs",
+    "--case",
+    "again",
+    "--redact-value-file",
+    "-",
+    "--json",
+  ];
   const started = where.start(args, { OWNER: EMAIL.toUpperCase() });
   started.child.stdin.end(`${EMAIL}\r\nnobody@example.com\r\n`);
   const again = JSON.parse((await started.ended).stdout);
@@ -118,7 +132,7 @@ test("the preview shows the tool results that a cassette would hold, and a casse
   expect(preview.stdout).toContain(`get_order: {"order":"7","owner":"${owner}"}`);
   expect(preview.stderr).toContain("what looks like a card number");
 
-  const args = ["keep", "last", "--confirm-shared", "--repeats", "1"];
+  const args = ["keep", "last", "--confirm-shared", "--no-stubs", "--repeats", "1"];
   const changed = await where.json(args, { OWNER: "9 Oak Lane" });
   expect([changed.result.cassette, holding(where, "Oak Lane")]).toEqual([null, []]);
   expect(changed.warnings[0].message).toContain("does not show what get_order returned");

@@ -22,6 +22,7 @@ export function declareGovernance(program: Command, dispatch: Dispatch): void {
     .option("--preview", "show what the case would hold; nothing runs, and nothing is written")
     .option("--confirm-shared", "agree that everyone with the repository may read the case")
     .option("--confirm-subject", "keep a job about a data subject, on this machine only")
+    .option("--no-stubs", "leave out the job's tool results, so that read-only tools really run")
     .option("--no-reproduce", "keep it without running it")
     .option("--repeats <n>", "attempts to reproduce it, 1 to 5 (default: 3)", number)
     .option(

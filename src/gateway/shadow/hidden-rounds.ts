@@ -62,7 +62,7 @@ export class HiddenRounds {
   async ask(
     call: GatewayCall,
     body: JsonObject,
-    given: Pick<Rules, "access" | "withholding" | "shadows">,
+    given: Pick<Rules, "access" | "caseStubs" | "withholding" | "shadows">,
     next: Handler,
   ): Promise<GatewayResponse | AttemptError> {
     const editor = this.#editor;

@@ -57,7 +57,8 @@ export function shadow(options: ShadowOptions, gateway: Offered): GatewayStep {
     const dialogue = memory.dialogues.get(dialect) ?? new HiddenRounds(dialect);
     memory.dialogues.set(dialect, dialogue);
     const shadows = shadowed ? (stubsInCode ? "approvals" : "everything") : undefined;
-    const ending = await dialogue.ask(call, body, { access, withholding, shadows }, next);
+    const caseStubs = session.shadow?.caseStubs;
+    const ending = await dialogue.ask(call, body, { access, caseStubs, withholding, shadows }, next);
     if ("reason" in ending) return refuse(call, ending);
     // The reply may ask for a write that the gateway could not read, and so could not stub.
     const gap = shadowed && !allowUnobserved ? session.recorder.gaps.find(({ tools }) => !tools) : undefined;

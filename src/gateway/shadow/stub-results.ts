@@ -2,12 +2,13 @@
 import { deferred } from "../../base/deferred.js";
 import { asText, isObject, type Json, type JsonObject, stringifyJson } from "../../base/json.js";
 import { jsonIssues, showIssue } from "../../base/schema.js";
-import type { AccessSpec } from "../../suite/options/access.js";
+import type { AccessSpec, CaseStub } from "../../suite/options/access.js";
 import { isCodeRef } from "../../suite/serialize.js";
 import type { CodeOutcome } from "../../trace/recorder.js";
 import type { ToolCall, ToolSpec } from "../../wire/index.js";
 import type { GatewayCall } from "../call.js";
 import { DEFAULT_STUB, isStubbed, ownStub } from "./access.js";
+import { hasCaseStub } from "./case-stubs.js";
 import { isControl, type RequestSource } from "./control-tools.js";
 import { noSuchTool, type Withholding } from "./withhold.js";
 
@@ -15,6 +16,7 @@ const MAX_ISSUES = 5;
 
 export interface Rules {
   access: AccessSpec | undefined;
+  caseStubs: CaseStub[] | undefined;
   withholding: Withholding | undefined;
   /** `approvals`: the agent stubs its own tools. Missing when the attempt is not shadowed. */
   shadows: "everything" | "approvals" | undefined;
@@ -29,7 +31,9 @@ export function holdOf(call: ToolCall, rules: Rules): "withheld" | "stubbed" | u
   if (withholding?.refusalOf(call) !== undefined) return "withheld";
   if (!shadows || (shadows === "approvals" && call.type !== "mcp_approval_request")) return undefined;
   if (ownStub(access, call.name) !== undefined) return "stubbed";
-  return isStubbed(access, call.name) && !isControl(call, toolOf(call, rules), sender) ? "stubbed" : undefined;
+  // A log does not show which of its calls only steered the agent, so a case's stub does not outrank a control tool.
+  const hasStub = isStubbed(access, call.name) || hasCaseStub(rules.caseStubs, call.name, call.args);
+  return hasStub && !isControl(call, toolOf(call, rules), sender) ? "stubbed" : undefined;
 }
 
 /** The agent never sees the call, so the checks that its framework would make are made here. */
@@ -43,7 +47,8 @@ export async function outcomeOf(call: ToolCall, rules: Rules, { session, signal 
   if (flaw !== undefined) return { error: `The arguments are invalid: ${flaw}.` };
 
   const stub = ownStub(rules.access, call.name);
-  if (!isCodeRef(stub)) return { result: stub === undefined ? DEFAULT_STUB : (stub as Json) };
+  if (!isCodeRef(stub) && !hasCaseStub(rules.caseStubs, call.name, call.args))
+    return { result: stub === undefined ? DEFAULT_STUB : (stub as Json) };
   if (!session.shadow) return { result: DEFAULT_STUB };
   signal.throwIfAborted();
   // A host that has died never answers.

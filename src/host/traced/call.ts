@@ -3,7 +3,7 @@
 import type { Json } from "../../base/json.js";
 import type { Masker } from "../../base/mask.js";
 import type { RecordedStep, RecordedSteps, StepEnding } from "../../gateway/index.js";
-import { isStubbed, ownStub } from "../../gateway/index.js";
+import { hasCaseStub, isStubbed, ownStub } from "../../gateway/index.js";
 import type { CodeOutcome, SpanStart } from "../../trace/recorder.js";
 import type { TracedStep } from "../../trace/traced.js";
 import type { HostEvent, Shadowing } from "../protocol.js";
@@ -56,7 +56,9 @@ export function hasStub({ name, kind, control }: TracedStep, shadow: Shadowing |
 export function beginCall(step: TracedStep, readArgs: () => Json, site: CallSite): TracedCall {
   const { name, kind, replay } = step;
   const { when, recorded, recording } = site;
-  const stubbed = (when !== "harness" && hasStub(step, site.shadow)) || undefined;
+  const caseStubs = step.control ? undefined : site.shadow?.caseStubs;
+  const hasAnyStub = hasStub(step, site.shadow) || (caseStubs && hasCaseStub(caseStubs, name, readArgs()));
+  const stubbed = (when !== "harness" && hasAnyStub) || undefined;
   const by = stubbed ? "stub" : "function";
   if (when === "late") site.report({ type: "late-step", name });
   if (when === "import" && site.shadow) site.report({ type: "import-step", step, stubbed });

@@ -1,7 +1,7 @@
 /** The runner's side of `traced()` in a program: Python's `stillpass_tracer.py`, or Node's `program-tracer.ts`. */
 import type { Json } from "../../base/json.js";
 import type { Session, StepEnding } from "../../gateway/index.js";
-import { DEFAULT_STUB, ownStub } from "../../gateway/index.js";
+import { DEFAULT_STUB, hasCaseStub, ownStub } from "../../gateway/index.js";
 import { isCodeRef } from "../../suite/serialize.js";
 import type { CodeOutcome } from "../../trace/recorder.js";
 import type { TracedStep } from "../../trace/traced.js";
@@ -47,8 +47,8 @@ export class ProgramCalls {
     }
     const stub = ownStub(site.shadow?.access, step.name);
     const fixed = stub === undefined || isCodeRef(stub) ? DEFAULT_STUB : stub;
-    const outcome =
-      isCodeRef(stub) && session.shadow ? await session.shadow.callStub(step.name, args) : { result: fixed };
+    const asksHost = isCodeRef(stub) || hasCaseStub(site.shadow?.caseStubs, step.name, args);
+    const outcome = asksHost && session.shadow ? await session.shadow.callStub(step.name, args) : { result: fixed };
     call.end?.(outcome, () => ({}));
     const ending = "error" in outcome ? { error: { message: outcome.error } } : outcome;
     return { answer: { async: step.async || undefined, ...ending } };

@@ -9,14 +9,15 @@ import type { RecordedStep } from "../../gateway/index.js";
 import { bypassesGateway } from "../../host/index.js";
 import type { LoadedSuite } from "../../loader/index.js";
 import { declaredTools } from "../../suite/declaration.js";
+import type { CaseStub } from "../../suite/options/access.js";
 import type { Kept } from "../../suite/options/kept.js";
 import type { ToolStep } from "../../trace/types.js";
 import { defined } from "../../wire/index.js";
 import { whyPartial } from "../text.js";
 import { flowSteps } from "./flow-steps.js";
 import { type Redacted, Redaction, type RedactionRequest } from "./redaction.js";
-import { MARKS } from "./redactor.js";
 import type { SourceJob } from "./source-job.js";
+import { openArgs, stubsOf } from "./stubs.js";
 import { type Supplied, suppliedIn } from "./supplied.js";
 
 const MAX_ERROR_LENGTH = 1000;
@@ -33,12 +34,16 @@ export interface DraftOptions extends Partial<RedactionRequest> {
   golden?: boolean;
   /** Default: `true`. */
   reproduce?: boolean;
+  /** The job's tool results become the case's stubs. Default: `true`. */
+  stubs?: boolean;
 }
 
 export interface KeptDraft {
   name: string;
   /** Without its `kept` block. */
   fields: JsonObject;
+  /** As in `fields`. */
+  stubs: CaseStub[];
   kept: Kept;
   /** A flow's. */
   steps: RecordedStep[] | undefined;
@@ -67,6 +72,7 @@ export function draftKept(origin: SourceJob, options: DraftOptions, { masker, sp
   // Only a declared agent's tools are known without running it.
   const known = spec.agent.declared && declaredTools(spec.agent.declared).map((tool) => tool.name);
   const own = redact(options.expect);
+  const stubs = job.flow || options.stubs === false ? [] : stubsOf(job, spec.agent.access, redaction, notes);
   const fields = defined({
     name,
     input: redaction.input,
@@ -75,6 +81,7 @@ export function draftKept(origin: SourceJob, options: DraftOptions, { masker, sp
         ? history.map((turn) => ({ input: redact(turn.input), output: redact(turn.output) }))
         : undefined,
     context: Object.keys(context).length > 0 ? redact(context) : undefined,
+    stubs: stubs.length > 0 ? stubs : undefined,
     expect: options.golden ? withGolden(own, calls, known, redaction, notes) : own,
   }) as JsonObject;
   const kept: Kept = {
@@ -136,7 +143,7 @@ export function draftKept(origin: SourceJob, options: DraftOptions, { masker, sp
       "A step that threw will throw again in every run.",
       'To have it really run, give it "runs": true in the recorded steps.',
     );
-  return { name, fields, kept, steps, startedAt: job.startedAt, redaction, redacted, seen, supplied, notes };
+  return { name, fields, stubs, kept, steps, startedAt: job.startedAt, redaction, redacted, seen, supplied, notes };
 }
 
 function withGolden(
@@ -161,19 +168,13 @@ function withGolden(
     const cause = calls ? "ran no tool that the case could require" : "does not show all its tool calls";
     throw usageError("keep.no-calls", `The job ${cause}.`, { hint: "Give an expect in place of --golden." });
   }
-  // An agent need not pass a mark on, so arguments that hold one are left open.
-  const open = (args: Json): Json => {
-    const redacted = redaction.of(args);
-    const entries = isObject(redacted) ? Object.entries(redacted) : [];
-    return Object.fromEntries(entries.filter((entry) => stringifyJson(entry).search(MARKS) < 0));
-  };
   notes.push({
     code: "keep.golden",
     message: "The case requires what the job did.",
     hint: "Keep only the calls that were right, and only the args that matter.",
   });
   const required = requiredOf(
-    wanted.map((call) => ({ ...call, args: isObject(call.args) ? open(call.args) : call.args })),
+    wanted.map((call) => ({ ...call, args: isObject(call.args) ? openArgs(call.args, redaction) : call.args })),
   );
   return { ...own, tools: { required, ...tools } };
 }

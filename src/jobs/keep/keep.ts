@@ -131,6 +131,12 @@ export async function keep(project: Project, reference: string, request: KeepReq
       limits && (await reproduce({ workspace, root: project.root, fleet }, suite, draft, { ...request, ...limits }));
     const { label = "not run", failed = 0, scored = 0, attempts = [] } = found ?? {};
     const final = describe({ label, ...(found && { rate: Number((failed / scored).toFixed(2)) }) });
+    if (found?.missedStubs[0])
+      notes.push({
+        code: "keep.stub-missed",
+        message: `The agent called ${listSome(found.missedStubs, 3, String)} with other arguments than in the job, so the case's stub did not answer.`,
+        hint: "Take the arguments that vary out of the stub's args.",
+      });
     const leftOut = found?.recording && whyLeftOut(found.recording, draft);
     if (leftOut) workspace.warn(leftOut);
     const written = await place.write(final.case, label, leftOut ? undefined : found?.recording);

@@ -15,6 +15,7 @@ import type { KeptLabel } from "../../suite/options/kept.js";
 import type { JobHead } from "../job.js";
 import type { SuiteChoice } from "./choose-suite.js";
 import type { KeptDraft } from "./draft.js";
+import { missedStubs } from "./stubs.js";
 
 const REPEATS = { usual: 3, most: 5 };
 const BUDGET_USD = { least: 0.05, unknown: 1, most: 5 };
@@ -36,6 +37,8 @@ export interface Reproduction {
   label: KeptLabel;
   failed: number;
   scored: number;
+  /** The tools that an attempt called with arguments which no stub of theirs fits. */
+  missedStubs: string[];
   /** The cassette of the first attempt that failed, and the suite's own. */
   recording: { attempt: Cassette; suite: Cassette; trace: Attempt["trace"] } | undefined;
 }
@@ -63,7 +66,7 @@ export function labelOf(failed: number, scored: number): KeptLabel {
 export async function reproduce(
   { workspace, root, fleet }: ExperimentContext,
   { spec }: LoadedSuite,
-  { name, fields, kept, redaction }: KeptDraft,
+  { name, fields, stubs, kept, redaction }: KeptDraft,
   {
     repeats,
     budget,
@@ -88,6 +91,7 @@ export async function reproduce(
   suite.spec.settings = { ...suite.spec.settings, repeats: 1 };
   const folder = cassetteFolder(spec.file, root, scratch);
   const attempts: ReproductionAttempt[] = [];
+  const missed = new Set<string>();
   let isOverBudget = false;
   let recording: Reproduction["recording"];
 
@@ -110,6 +114,7 @@ export async function reproduce(
     isOverBudget = stoppedBy !== undefined && status === "error";
     const why = isOverBudget ? `it would cost more than $${budget}` : reason;
     const tried = { repeat, status, reason: redaction.of(why), usd, seconds };
+    for (const tool of missedStubs(stubs, trace)) missed.add(tool);
     attempts.push(tried);
     onAttempt?.(tried);
     const file = join(folder, attemptFile(name, 1));
@@ -119,7 +124,8 @@ export async function reproduce(
 
   const scored = attempts.filter(({ status }) => status !== "error").length;
   const failed = attempts.filter(({ status }) => status === "failed").length;
-  if (scored > 0) return { attempts, label: labelOf(failed, scored), failed, scored, recording };
+  if (scored > 0)
+    return { attempts, label: labelOf(failed, scored), failed, scored, missedStubs: [...missed], recording };
   throw new StillpassError(EXIT.noAnswer, {
     code: "keep.no-answer",
     message: `No attempt could be scored, so nothing was kept: ${attempts.at(-1)?.reason}.`,

@@ -105,7 +105,7 @@ const MAX_STUBBED = 8;
 function shadowNotes({ shadow, summary }: RunHead): string[] {
   if (!shadow) return [];
   const calls = Object.entries(shadow.stubbed).map(([tool, count]) => `${tool} (${plural(count, "call")})`);
-  const who = shadow.cases === "all" ? "A shadow run" : "Cases kept from production were shadowed";
+  const who = shadow.cases === "all" ? "A shadow run" : "Cases that are kept or have stubs were shadowed";
   const what = calls.length > 0 ? `stubs answered for ${listSome(calls, MAX_STUBBED)}` : "no call was stubbed";
   return [
     `${who}: ${what}.`,

@@ -1,4 +1,4 @@
-import type { Json } from "../../base/json.js";
+import type { Json, JsonObject } from "../../base/json.js";
 import type { AgentCall } from "../agent-call.js";
 import type { CodeRef } from "../references.js";
 
@@ -8,6 +8,16 @@ export type StubCall = Pick<AgentCall, "context" | "state" | "dir">;
 /** What a tool answers in place of running. A function that throws is a tool that fails. */
 // biome-ignore lint/suspicious/noExplicitAny: only the tool's own schema knows its arguments
 export type Stub = Json | ((args: any, call: StubCall) => unknown);
+
+/** What a tool answers in one case. */
+export type CaseStub = {
+  tool: string;
+  /** Arguments that must be among the call's. Default: any call. */
+  args?: JsonObject;
+  result?: Json;
+  /** In place of `result`: the tool fails with this message. */
+  error?: string;
+};
 
 /** What an agent's tools may do in a shadow run. It is said on the agent or on a suite, and the two add up. */
 export interface Access {

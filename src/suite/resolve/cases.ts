@@ -65,8 +65,8 @@ export function resolveCases(list: CaseList, suite: Inherited, prints: Fingerpri
 
 /** Unnamed cases with one input are numbered by what else they hold, so that their order in the file does not count. */
 function numberNamesakes(cases: CaseSpec[]): void {
-  const rankOf = ({ expect, reference, tags, variants, checks }: CaseSpec): string =>
-    hashOf([expectFingerprint(expect), reference, tags, variants, checks?.map(({ name }) => name)]);
+  const rankOf = ({ expect, reference, tags, variants, checks, stubs }: CaseSpec): string =>
+    hashOf([expectFingerprint(expect), reference, tags, variants, checks?.map(({ name }) => name), ...(stubs ?? [])]);
   for (const [name, counterparts] of groupBy(cases, (one) => one.name)) {
     if (counterparts.length === 1) continue;
     const ranked = counterparts.map((one) => ({ one, rank: rankOf(one) })).sort((a, b) => (a.rank < b.rank ? -1 : 1));
@@ -82,6 +82,7 @@ function resolveCase(
   faults: Faults,
 ): CaseSpec | undefined {
   const { input, history, context, reference, expect, variants, tags } = form;
+  const stubs = form.stubs?.length ? form.stubs : undefined;
   const turns = input === undefined ? (form.turns ?? (form.user && [])) : [input];
   const user = form.user && resolveUser(form.user, turns?.length ?? 0, suite, inside(place, "user"), faults);
   if (user && variants && turns?.length === 0)
@@ -102,8 +103,8 @@ function resolveCase(
     // A case whose file is edited keeps its name.
     name: files ? nameCase(withFileNames(form), withFileNames(turns), faults.mask) : nameCase(form, turns, faults.mask),
     inputHash: hashOf(
-      history || context || folder || user
-        ? { turns, history, context, folder, user: user && helperFingerprint(user) }
+      history || context || folder || user || stubs
+        ? { turns, history, context, folder, stubs, user: user && helperFingerprint(user) }
         : turns,
     ),
     gradingHash: hashOf([suite.gradingHash, expectFingerprint(expect), reference, checks && checksFingerprint(checks)]),
@@ -115,6 +116,7 @@ function resolveCase(
   if (reference !== undefined) spec.reference = reference;
   if (expect) spec.expect = expect;
   if (checks) spec.checks = checks;
+  if (stubs) spec.stubs = stubs;
   if (variants) spec.variants = variants;
   if (files) spec.files = files;
   if (workdir) spec.workdir = workdir;

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import type { AccessSpec } from "../options/access.js";
-import { code, json, list, optional, record, text } from "./values.js";
+import type { AccessSpec, CaseStub } from "../options/access.js";
+import { anyText, code, convert, json, jsonObject, list, object, optional, record, required, text } from "./values.js";
 
 export const accessShape = {
   readOnly: optional(list(text), "Tools that change nothing, and so run in a shadow run."),
@@ -10,6 +10,23 @@ export const accessShape = {
     "By tool: what it answers in a shadow run, in place of running.",
   ),
 };
+
+const caseStub = object({
+  tool: required(text, "The tool's name."),
+  args: optional(jsonObject, "Arguments that must be among the call's. Default: any call."),
+  result: optional(json, "What it returns."),
+  error: optional(anyText, "The message with which it fails."),
+}).check(
+  z.refine(({ result, error }) => (result === undefined) !== (error === undefined), "needs either `result` or `error`"),
+);
+
+export const caseStubs: z.ZodMiniType<CaseStub[]> = z.union(
+  [
+    list(caseStub),
+    convert(record(json), (byTool) => Object.entries(byTool).map(([tool, result]) => ({ tool, result }))),
+  ],
+  "must be a list of { tool, args, result }, or a result by each tool's name",
+);
 
 type AccessForm = Partial<z.output<z.ZodMiniObject<typeof accessShape>>>;
 

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { exactInteger, isNumber, isObject, LONG_INTEGER } from "../../base/json.js";
 import type { ToolMatchSpec } from "../manifest.js";
 import { asFlag } from "../spelling.js";
+import { caseStubs } from "./access.js";
 import { check } from "./callables.js";
 import { user } from "./helpers.js";
 import { kept } from "./kept.js";
@@ -130,6 +131,7 @@ export const caseSchema = object({
   reference: optional(json, "Seen by checks, never by the agent."),
   expect: optional(expect, "What must hold for the last turn."),
   checks: optional(list(check), "Checks for this case, run after the suite's."),
+  stubs: optional(caseStubs, "What tools answer in this case, by name and arguments. The case is always shadowed."),
   variants: optional(list(json), "Rewordings of the last turn."),
   user: optional(user, "A model that plays the customer, after input or turns if there are any."),
   workdir: optional(workdir, "Replaces the suite's working folder."),

@@ -56,6 +56,7 @@ async function requestOf(form: URLSearchParams, suites: string[]): Promise<KeepR
     name: given("name"),
     expect: expect === undefined ? undefined : await expectIn(expect, "Expect"),
     golden: form.has("golden"),
+    stubs: !form.has("noStubs"),
     pointers: form.getAll("redact"),
     values: values === undefined ? [] : valuesIn(values, "Values"),
     reproduce: repeats !== "0",

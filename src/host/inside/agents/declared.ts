@@ -4,12 +4,13 @@ import { declarationsOf } from "../../../declared/declare.js";
 import { DECLARED, isDeclared } from "../../../declared/marker.js";
 import { withHooks } from "../../../declared/policy/hooks.js";
 import { type DeclaredAgentEnv, shared } from "../../../declared/shared.js";
-import { isStubbed, ownStub } from "../../../gateway/index.js";
+import { hasCaseStub, isStubbed, ownStub } from "../../../gateway/index.js";
 import type { Declarations } from "../../../suite/declaration.js";
 import type { AgentSpec } from "../../../suite/manifest.js";
 import { STUBS_IN_CODE, traced } from "../../../trace/traced.js";
 import { toJson } from "../../traced/values.js";
 import type { RunnerConnection } from "../connection.js";
+import { shadowedAttempt } from "../intercept/stubs.js";
 import type { PreparedSuite } from "../prepared-suite.js";
 import type { UserCode, UserFunction } from "../user-code.js";
 
@@ -49,9 +50,10 @@ export async function shareSetting(
 function shadowOf(connection: RunnerConnection, { access }: AgentSpec): DeclaredAgentEnv["shadow"] {
   return {
     headers: connection.start.gateway ? { [STUBS_IN_CODE]: "1" } : {},
-    stubFor(tool, declaredSafe) {
+    stubFor(tool, declaredSafe, args) {
       const isSafe = declaredSafe && !access?.writing?.includes(tool);
-      if (isSafe ? ownStub(access, tool) === undefined : !isStubbed(access, tool)) return undefined;
+      const mayRun = isSafe ? ownStub(access, tool) === undefined : !isStubbed(access, tool);
+      if (mayRun && !hasCaseStub(shadowedAttempt(connection)?.order.case.stubs, tool, toJson(args))) return undefined;
       // While the attempt runs, the tracer answers in this function's place.
       return traced(tool, refuseLateCall, { replay: false });
     },

@@ -1,11 +1,13 @@
 /** What a tool answers in a shadow run, here where the user's own stubs are. */
 import { copyJson, type Json } from "../../../base/json.js";
-import { DEFAULT_STUB, ownStub } from "../../../gateway/index.js";
-import type { StubCall } from "../../../suite/options/access.js";
+import { DEFAULT_STUB, ownStub, stubsFor, takeStub } from "../../../gateway/index.js";
+import type { CaseStub, StubCall } from "../../../suite/options/access.js";
 import { isCodeRef } from "../../../suite/serialize.js";
 import type { AttemptContext } from "../attempt/context.js";
 import type { RunnerConnection } from "../connection.js";
 import type { PreparedSuite } from "../prepared-suite.js";
+
+const usedStubs = new WeakMap<AttemptContext, Set<CaseStub>>();
 
 /** The shadowed attempt whose agent's code is running, or has been left running. Setup and checks are not its agent. */
 export function shadowedAttempt(connection: RunnerConnection): AttemptContext | undefined {
@@ -21,6 +23,11 @@ export function answerFromStub(
   tool: string,
   args: Json,
 ): unknown {
+  const used = usedStubs.get(attempt) ?? new Set();
+  usedStubs.set(attempt, used);
+  const ofCase = takeStub(stubsFor(attempt.order.case.stubs, tool, args), used);
+  if (ofCase?.error !== undefined) throw new Error(ofCase.error);
+  if (ofCase) return copyJson(ofCase.result);
   const stub = ownStub(suite.agent.access, tool);
   if (!isCodeRef(stub)) return stub === undefined ? DEFAULT_STUB : copyJson(stub);
   const call: StubCall = {

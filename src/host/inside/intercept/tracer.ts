@@ -14,10 +14,11 @@ import { answerFromStub, shadowedAttempt } from "./stubs.js";
 export function installTracer(connection: RunnerConnection, preparedSuiteOf: () => PreparedSuite | undefined): void {
   function siteOf(place: AsyncScope | undefined): CallSite {
     const access = preparedSuiteOf()?.suite.agent.access ?? connection.start.importShadow?.access;
-    const shadowed = place ? shadowedAttempt(connection) : connection.start.importShadow;
+    const attempt = place && shadowedAttempt(connection);
+    const shadowed = place ? attempt : connection.start.importShadow;
     return {
       when: place ? whenOf(connection, place) : "import",
-      shadow: shadowed && { access },
+      shadow: shadowed && { access, caseStubs: attempt?.order.case.stubs },
       recording: place?.attempt.order.recording,
       recorded: place?.attempt.order.recorded,
       masker: connection.masker,

@@ -50,6 +50,11 @@ export function KeepForm({
           Require the tool calls that ran
         </Tick>
       )}
+      {job.toolCalls !== 0 && !job.flow && (
+        <Tick name="noStubs" checked={form.has("noStubs")}>
+          Leave out the job's tool results, so that read-only tools really run
+        </Tick>
+      )}
       {pointers.length > 0 && (
         <fieldset class="pointers">
           <legend>Redact from the input, and wherever else it stands</legend>
