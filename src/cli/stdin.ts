@@ -10,6 +10,11 @@ export function fileOrStdin(file: string): Promise<string> {
   return file === "-" ? text(process.stdin) : readText(file, MAX_MEGABYTES);
 }
 
+/** An option's YAML, which is given in place, in a file or on standard input. `name` is where a fault in it lies. */
+export async function yamlOption(option: string, given: string): Promise<[text: string, name: string]> {
+  return /^\s*\{|: /.test(given) ? [given, option] : [await fileOrStdin(given), given === "-" ? "stdin" : given];
+}
+
 export async function subjectFrom(given: string): Promise<string> {
   const subject = given === "-" ? (await fileOrStdin(given)).trim() : given;
   if (subject.trim() !== "" && !/[\r\n\0]/.test(subject)) return subject;

@@ -42,7 +42,11 @@ const CLAUSE = /(?:"(?:\\.|[^"\\])*?(?:"|…(?=; | is missing|\)|$))|[^;]|;(?! )
 const VALUE = /"(?:\\.|[^"\\])*"?|(?<!\w)'[^']*'|`[^`]*`|\{.*\}|\[.*\]|\S+[@/]\S+|[-$#]?[\w.-]*\d[\w-]*%?/g;
 const STATUS_CODE = /(?:HTTP|status|answered|code) $/i;
 
-export function causesOf({ status, reason = "", checks }: Attempt): FailureCause[] {
+export function causesOf({
+  status,
+  reason = "",
+  checks,
+}: Pick<Attempt, "status" | "reason" | "checks">): FailureCause[] {
   if (status === "passed") return [];
   const decisive = checks.filter((check) => check.status === status);
   if (decisive.length === 0) return [freeCause(status, reason)];

@@ -17,8 +17,8 @@ export interface Conversation extends Subjects {
 }
 
 export interface Matches {
-  /** The ids of new turns that are stored under another id. */
-  repeated: Set<string>;
+  /** The new turns that are stored under another id, each with that id. */
+  repeated: Map<string, string>;
   /** The stored turns that gain a subject, each with all of its subjects. */
   renamed: Map<string, string[]>;
 }
@@ -39,7 +39,7 @@ const threadKey = ({ tenant, thread }: Pick<Job, "tenant" | "thread">): string =
 
 export async function matchConversations(db: Db, conversations: Conversation[]): Promise<Matches> {
   const threads = await storedThreads(db, conversations);
-  const matches: Matches = { repeated: new Set(), renamed: new Map() };
+  const matches: Matches = { repeated: new Map(), renamed: new Map() };
   for (const conversation of conversations) {
     const { jobs, subjects } = conversation;
     if (!jobs[0]) continue;
@@ -50,7 +50,7 @@ export async function matchConversations(db: Db, conversations: Conversation[]):
     for (const [index, { id, status }] of jobs.entries()) {
       const stored = earlier[index];
       if (!stored) thread.push({ id, subjects, isAnswered: status !== "incomplete", isNew: true });
-      else if (stored.id !== id) matches.repeated.add(id);
+      else if (stored.id !== id) matches.repeated.set(id, stored.id);
     }
     for (const turn of earlier) {
       if (!turn || subjects.every((subject) => turn.subjects.includes(subject))) continue;

@@ -39,7 +39,7 @@ export interface EncodedJob {
   subject: string | null;
   otherSubjects: string[];
   /** Missing for spans that show no agent so far. */
-  job?: { row: JobRow; preview: string; skills: string[] };
+  job?: { row: JobRow; preview: string; skills: string[]; hasFeedback: boolean };
 }
 
 /** What was made of some input. */
@@ -70,6 +70,9 @@ export class JobEncoder {
     this.prices = new PriceList(rules.prices);
     this.#masker = new Masker(rules.masks);
   }
+
+  /** For a message that quotes a file. */
+  readonly mask = (text: string): string => this.#masker.value(text);
 
   job(job: Job): EncodedBatch {
     return guarded(nothing(), 1, () => this.#ofJob(job, this.#stored(ownContent(job)), 0));
@@ -139,7 +142,12 @@ export class JobEncoder {
     const { id, startedAt, subject } = job;
     const { input, trace } = content.includes(MASKED) ? contentOf(content) : job;
     const skills = new Set(trace?.steps.flatMap((step) => (step.kind === "tool" && nameOf(step.skill)) || []));
-    const stored = { row: rowOf(job), preview: previewOf(input), skills: [...skills] };
+    const stored = {
+      row: rowOf(job),
+      preview: previewOf(input),
+      skills: [...skills],
+      hasFeedback: job.feedback !== undefined,
+    };
     return { id, content, spans, startedAt, subject, otherSubjects: [...new Set(job.otherSubjects)], job: stored };
   }
 

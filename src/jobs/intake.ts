@@ -8,6 +8,7 @@ import { addEarlierTurns, type Conversation, matchConversations } from "./conver
 import { type EncodedBatch, type EncodedJob, JobEncoder } from "./encoder.js";
 import { erasedAmong, noteRemoved } from "./governance/erased.js";
 import type { JobNames } from "./identity.js";
+import { updateFeedback } from "./later-feedback.js";
 import { maskRulesOf } from "./project-masks.js";
 import { deleteJobs, dropStaleSpans, insertPacks, JOBS_LOCK, setSubjects, slices } from "./write.js";
 
@@ -28,6 +29,8 @@ export interface IntakeCounts {
   erased: number;
   /** Stored turns of a transcript that now names someone new. */
   renamed: number;
+  /** Stored jobs whose feedback is new, or has changed. */
+  newFeedback: number;
   /** How many spans or jobs were refused, by the reason. */
   rejected: Record<string, number>;
 }
@@ -41,6 +44,7 @@ export class Intake {
     repeatedSpans: 0,
     erased: 0,
     renamed: 0,
+    newFeedback: 0,
     rejected: {},
   };
   readonly packer: JobEncoder;
@@ -48,6 +52,8 @@ export class Intake {
   readonly withoutSubject = new Set<string>();
   /** Fields that may name a person, and were not read. */
   readonly unread = new Set<string>();
+  /** How many jobs came with feedback that has no rating. */
+  unrated = 0;
   readonly #project: Project;
   #size = 0;
   /** By their job's id. */
@@ -76,6 +82,7 @@ export class Intake {
   addConversation(conversation: Conversation): void {
     this.#conversations.push(conversation);
     for (const job of conversation.jobs) this.add(this.packer.job(job));
+    this.unrated += conversation.jobs.filter(({ feedback, rating }) => feedback && !rating).length;
     for (const field of conversation.unread) this.unread.add(field);
   }
 
@@ -108,7 +115,12 @@ export class Intake {
     const stored = await this.#project.exclusively(JOBS_LOCK, async (db) => {
       await dropStaleSpans(db, this.now());
       const matched = await matchConversations(db, conversations);
-      for (const id of matched.repeated) {
+      const withFeedback = new Map<string, EncodedJob>();
+      for (const [id, arrived] of pending) {
+        const latest = arrived.findLast(({ job }) => job?.hasFeedback);
+        if (latest) withFeedback.set(matched.repeated.get(id) ?? id, latest);
+      }
+      for (const id of matched.repeated.keys()) {
         this.counts.repeatedJobs += pending.get(id)?.length ?? 0;
         pending.delete(id);
       }
@@ -136,7 +148,9 @@ export class Intake {
         this.now(),
       );
       for (const [id, subjects] of matched.renamed) await setSubjects(db, id, subjects);
-      return { packs, erased, known, renamed: matched.renamed };
+      for (const pack of packs) if (withFeedback.get(pack.id) === pack) withFeedback.delete(pack.id);
+      const newFeedback = await updateFeedback(db, withFeedback);
+      return { packs, erased, known, newFeedback, renamed: matched.renamed };
     });
     for (const { id, job, spans, subject } of stored.packs) {
       if (job && subject === null && !stored.erased.has(id)) this.withoutSubject.add(id);
@@ -146,6 +160,7 @@ export class Intake {
     }
     for (const id of stored.renamed.keys()) this.withoutSubject.delete(id);
     this.counts.renamed += stored.renamed.size;
+    this.counts.newFeedback += stored.newFeedback;
   }
 
   /** What is to be stored for one job, if anything is new. */

@@ -7,6 +7,15 @@ import type { Trace } from "../trace/types.js";
 export const JOB_STATUSES = ["completed", "failed", "incomplete"] as const;
 export type JobStatus = (typeof JOB_STATUSES)[number];
 
+export const RATINGS = ["positive", "neutral", "negative"] as const;
+export type Rating = (typeof RATINGS)[number];
+
+/** What a user said of an answer, as the log has it. */
+export interface Feedback {
+  value?: Json;
+  comment?: string;
+}
+
 /** Who may see a job. Level 0 without a compartment is open to the whole team. */
 export interface JobLabels {
   level: number;
@@ -25,6 +34,8 @@ export interface JobHead {
   subject: string | null;
   labels: JobLabels | "unreadable";
   status: JobStatus;
+  /** What its user's feedback comes to. Missing without feedback, and where that cannot be told. */
+  rating?: Rating;
   source: "record" | "otlp" | "transcript";
   /** The job is made of `traced()` steps of the kind `step`. */
   flow: boolean;
@@ -44,6 +55,7 @@ export interface JobContent {
   input?: Json;
   output?: Json;
   error?: string;
+  feedback?: Feedback;
   context: JsonObject;
   /** The earlier turns that the job itself showed, oldest first. */
   history?: PastTurn[];

@@ -3,7 +3,7 @@ import type { Masker } from "../base/mask.js";
 import type { JobContent } from "./job.js";
 import { SPAN_CONTENT, type StoredSpans } from "./otlp/span.js";
 
-const JOB_CONTENT = ["input", "output", "error", "context", "history"];
+const JOB_CONTENT = ["input", "output", "error", "feedback", "context", "history"];
 
 /** Applies `change` to all that the agent or the user said. Ids, hashes and figures stay. */
 export function changeContent(content: JobContent | StoredSpans, change: Pick<Masker, "value">): object {

@@ -1,13 +1,16 @@
 /** Reads jobs from the history. */
 import { type RawBuilder, type SelectQueryBuilder, sql } from "kysely";
 import { usageError } from "../base/errors.js";
+import { groupBy } from "../base/group-by.js";
 import { clip } from "../base/text.js";
 import type { Db, Tables } from "../store/schema.js";
 import { nameOf } from "./identity.js";
-import type { Job, JobHead, JobStatus } from "./job.js";
+import type { Job, JobHead, JobStatus, Rating } from "./job.js";
 import { jobIdOf } from "./otlp/assemble.js";
 import { contentOf, headOf } from "./rows.js";
 import { isEmail, similarityKey, subjectKey } from "./subjects.js";
+
+export const VERDICTS = ["passed", "failed"] as const;
 
 export interface JobFilter {
   agent?: string;
@@ -17,13 +20,20 @@ export interface JobFilter {
   thread?: string;
   subject?: string;
   status?: JobStatus;
+  rating?: Rating;
+  /** By each judge's latest verdict: one of them failed the job, or all that graded it passed it. */
+  verdict?: (typeof VERDICTS)[number];
+  /** The only judge whose verdict counts. */
+  judge?: string;
+  /** The job threw, its user's feedback is negative, or a judge failed it. */
+  wentWrong?: boolean;
   /** Started at this time or later. */
   since?: number;
   /** Started before this time. */
   until?: number;
 }
 
-const MATCHED = ["agent", "version", "tenant", "thread", "status"] as const;
+const MATCHED = ["agent", "version", "tenant", "thread", "status", "rating"] as const;
 const TRACE_ID_DIGITS = 32;
 const MAX_EARLIER_JOBS = 100;
 
@@ -72,9 +82,25 @@ export function selectJobs(db: Db, filter: JobFilter): SelectQueryBuilder<Tables
     const beside = db.selectFrom("other_subjects").select("job as id").where(namesSubject(filter.subject));
     query = query.where("jobs.id", "in", named.unionAll(beside));
   }
+  const failed = hasVerdict(0, filter.judge);
+  if (filter.verdict === "failed") query = query.where(failed);
+  if (filter.verdict === "passed") query = query.where(sql<boolean>`${hasVerdict(1, filter.judge)} and not ${failed}`);
+  if (filter.wentWrong)
+    query = query.where(sql<boolean>`(jobs.status = 'failed' or jobs.rating = 'negative' or ${failed})`);
   if (filter.since !== undefined) query = query.where("started_at", ">=", filter.since);
   if (filter.until !== undefined) query = query.where("started_at", "<", filter.until);
   return query;
+}
+
+/** A judge that was changed has graded the job again, and then only its later verdict counts. */
+const IS_LATEST = sql<boolean>`not exists (
+  select 1 from job_scores later where later.job = score.job and later.judge = score.judge and later.at > score.at)`;
+
+function hasVerdict(passed: 0 | 1, judge: string | undefined): RawBuilder<boolean> {
+  return sql`exists (
+    select 1 from job_scores score
+    where score.job = jobs.id and score.passed = ${passed} ${judge === undefined ? sql`` : sql`and score.judge = ${judge}`}
+    and ${IS_LATEST})`;
 }
 
 export interface JobPage {
@@ -117,6 +143,21 @@ export interface JobScore {
 export async function scoresOf(db: Db, id: string): Promise<JobScore[]> {
   const rows = await db.selectFrom("job_scores").selectAll().where("job", "=", id).orderBy("at", "desc").execute();
   return rows.map(({ judge, passed, reason, at }) => ({ judge, passed: passed === 1, reason, at }));
+}
+
+/** By job, the judges whose latest verdict is that it failed. */
+export async function failedVerdicts(
+  db: Db,
+  ids: string[],
+): Promise<Map<string, Pick<JobScore, "judge" | "reason">[]>> {
+  const rows = await db
+    .selectFrom("job_scores as score")
+    .select(["job", "judge", "reason"])
+    .where("job", "in", ids)
+    .where("passed", "=", 0)
+    .where(IS_LATEST)
+    .execute();
+  return groupBy(rows, ({ job }) => job);
 }
 
 /** In the order of `ids`, without those that are gone. */

@@ -77,6 +77,7 @@ const jobRecord = z.object({
   startedAt: count.check(z.maximum(Date.UTC(9999, 0))),
   seconds: amount,
   error: z.optional(text),
+  feedback: z.optional(z.undefined()),
   context: z.object({}),
   history: z.optional(z.array(z.object({ input: given, output: given }))),
   trace: z.nullable(z.object({ steps: z.array(step) })),

@@ -20,6 +20,7 @@ export function rowOf(head: JobHead): JobRow {
     subject: head.subject,
     labels: restrictionOf(head) ? stringifyJson(head.labels) : null,
     status: head.status,
+    rating: head.rating ?? null,
     source: head.source,
     flow: Number(head.flow),
     started_at: head.startedAt,
@@ -43,6 +44,7 @@ export function headOf(row: JobRow): JobHead {
     subject: row.subject,
     labels: row.labels === null ? OPEN_LABELS : parseJsonOrThrow(row.labels),
     status: row.status as JobHead["status"],
+    rating: (row.rating ?? undefined) as JobHead["rating"],
     source: row.source as JobHead["source"],
     flow: row.flow === 1,
     startedAt: row.started_at,
@@ -57,8 +59,8 @@ export function headOf(row: JobRow): JobHead {
 }
 
 export function ownContent(job: JobContent): JobContent {
-  const { input, output, error, context, history, trace, traceId, otherSubjects, partial } = job;
-  return { input, output, error, context, history, trace, traceId, otherSubjects, partial };
+  const { input, output, error, feedback, context, history, trace, traceId, otherSubjects, partial } = job;
+  return { input, output, error, feedback, context, history, trace, traceId, otherSubjects, partial };
 }
 
 export function previewOf(input: Json | undefined): string {

@@ -97,12 +97,12 @@ function likePattern(word: string): string {
 
 /** The stored JSON also has the names of fields, hashes and figures, which nobody searches for. */
 function holdsAll(json: string, words: string[]): boolean {
-  const { input, output, error, context, history, trace } = contentOf(json, UNHASHED);
+  const { input, output, error, feedback, context, history, trace } = contentOf(json, UNHASHED);
   const steps = trace?.steps.map((step) => {
     if (step.kind === "model") return [step.messages.map(({ text }) => text), step.text, step.reasoning, step.error];
     return step.kind === "request" ? step.error : [step.name, step.args, step.result, step.error];
   });
-  const text = fold(valuesIn([input, output, error, context, history, steps]).join("\n"));
+  const text = fold(valuesIn([input, output, error, feedback, context, history, steps]).join("\n"));
   return words.every((word) => text.includes(word));
 }
 

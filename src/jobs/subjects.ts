@@ -57,6 +57,12 @@ export function readSubjects(fields: object, field?: string): Subjects {
   return { subjects: [...new Set(subjects)], unread };
 }
 
+/** Whether `readSubjects` reads this field. `orSimilar` adds those that it only tells of. */
+export function isPersonField(path: string, orSimilar = false): boolean {
+  const rank = rankOf(path);
+  return rank !== undefined && (orSimilar || rank !== SIMILAR);
+}
+
 const [SIMILAR, CONTAINER] = [-1, -2];
 /** An import asks for the same few paths in every span. */
 const ranks = new Map<string, number | undefined>();

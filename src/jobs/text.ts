@@ -1,8 +1,9 @@
 /** A job's facts, as the terminal and the console write them. */
+import { asText } from "../base/json.js";
 import { formatCount, plural } from "../base/text.js";
 import { type JobContent, type JobHead, restrictionOf } from "./job.js";
 
-const SOURCES = { record: "record()", otlp: "OpenTelemetry", transcript: "a transcript" };
+const SOURCES = { record: "record()", otlp: "OpenTelemetry", transcript: "a transcript or a log" };
 
 export function callWords({ modelCalls, toolCalls }: JobHead): string {
   const count = (calls: number | null, noun: string): string =>
@@ -19,6 +20,16 @@ export function whyPartial({ source }: Pick<JobHead, "source">): string {
   return source === "otlp"
     ? "Each model call came as a trace of its own: put one span around the agent's turn."
     : "A call did not show which job made it, or could not be read.";
+}
+
+/** Its rating, and what the user gave for it. `undefined` without feedback. */
+export function feedbackWords({
+  rating,
+  feedback,
+}: Pick<JobHead, "rating"> & Pick<JobContent, "feedback">): string | undefined {
+  if (!feedback) return undefined;
+  const given = feedback.value === undefined || feedback.value === rating ? "" : ` (${asText(feedback.value)})`;
+  return `${rating ?? "no rating"}${given}${feedback.comment === undefined ? "" : `: ${feedback.comment}`}`;
 }
 
 /** The facts that a job has. */

@@ -5,7 +5,7 @@ import { type AuditTables, createAudit } from "./tables/audit.js";
 import { createDetectors, type DetectorsTables } from "./tables/detectors.js";
 import { createFleet, type FleetTables, keepFleetSpend, reserveFleetSpend } from "./tables/fleet.js";
 import { createGovernance, type GovernanceTables } from "./tables/governance.js";
-import { createJobs, type JobsTables } from "./tables/jobs.js";
+import { addRatings, createJobs, type JobsTables } from "./tables/jobs.js";
 import { createOutbox, type OutboxTables } from "./tables/outbox.js";
 import { createRoutines, indexSeries, type RoutinesTables } from "./tables/routines.js";
 import { createTokens, type TokensTables } from "./tables/tokens.js";
@@ -34,4 +34,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   "0009-fleet-spend": keepFleetSpend,
   "0010-series-indexes": indexSeries,
   "0011-fleet-reservations": reserveFleetSpend,
+  "0012-job-ratings": addRatings,
 };

@@ -20,6 +20,8 @@ async function busyProject() {
     error: HOSTILE,
     agent: HOSTILE,
     labels: "unreadable",
+    rating: "negative",
+    feedback: { comment: HOSTILE },
     trace: null,
   });
   await withProject(app.dir, (opened) => storeJobs(opened, [...Array.from({ length: 55 }, () => aJob()), failed]));
@@ -36,10 +38,18 @@ test.skipIf(!hasChromium)("jobs are filtered, paged and read in a browser", asyn
   await isSound("list");
   await page.getByText("Older →").click();
   await sees(page, ".pager", "8 of 58 jobs");
+  await page.getByLabel("Verdict").selectOption("failed");
+  await sees(page, "main", "No job");
+  await page.goto(ui.url("/jobs"));
+  await page.getByLabel("Feedback").selectOption("negative");
+  await page.waitForURL(/feedback=negative/);
+  expect(await page.locator("tbody tr").count()).toBe(1);
   await page.getByLabel("Status").selectOption("failed");
+  await page.waitForURL(/status=failed/);
   await page.getByRole("link", { name: HOSTILE }).click();
   await sees(page, "aside", "a case is open to all who can read the project");
   await sees(page, ".notice.bad", HOSTILE);
+  await sees(page, "aside", `negative: ${HOSTILE}`);
 
   await page.goto(ui.url(`/jobs?q=${"7".padStart(32, "0")}`));
   await page.getByRole("link", { name: "Refund order 7" }).click();

@@ -5,7 +5,7 @@ import pg from "pg";
 import { expect, test } from "vitest";
 import { hashOf } from "../../src/base/hash.js";
 import { erase } from "../../src/jobs/governance/erase.js";
-import { placeHold } from "../../src/jobs/governance/holds.js";
+import { placeHold } from "../../src/jobs/governance/place-hold.js";
 import { rewriteTables } from "../../src/jobs/governance/vacuum.js";
 import { readSubjects } from "../../src/jobs/subjects.js";
 import { withProject } from "../../src/store/project.js";

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { some } from "../../src/artifact/problems.js";
 import { FileCleanup } from "../../src/jobs/governance/cleanup.js";
 import { erase } from "../../src/jobs/governance/erase.js";
-import { placeHold, releaseHold } from "../../src/jobs/governance/holds.js";
+import { placeHold, releaseHold } from "../../src/jobs/governance/place-hold.js";
 import { clearHistory } from "../../src/jobs/governance/rename-erased-cases.js";
 import { raiseFinding } from "../../src/routines/findings/store.js";
 import { saveRun } from "../../src/routines/history/series.js";

@@ -66,6 +66,11 @@ describe.for(releases)("what %s stored", (release) => {
       }
       const sinceTheMove = ({ command }: Answer) => engine === "SQLite" || !command.startsWith("audit");
       await expectAnswers(sample, sample.history.filter(sinceTheMove));
+      sample.write({ "rated.csv": "input,output,feedback\nHi,Go away,down\n" });
+      await sample.stillpass("jobs import rated.csv");
+      expect(await sample.stillpass("jobs list --feedback negative")).toMatchObject({
+        result: [{ rating: "negative" }],
+      });
       expect(await sample.stillpass("routine run nightly")).toMatchObject({ ok: true });
       expect(await sample.stillpass("findings --kind regression")).toMatchObject({ result: [] });
     },

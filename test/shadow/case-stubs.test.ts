@@ -23,7 +23,7 @@ test("the stub with the most fitting arguments answers, and those with the same 
   expect(answer("put", {})).toBeUndefined();
 });
 
-test("a case's stubs answer the model, traced code and a declared agent, shadow the case and count in its hash", async () => {
+test("a case's stubs answer the model, traced code, a program and a declared agent, shadow the case and count in its hash", async () => {
   const lost = '[{ tool: get_order, args: { order: "7" }, result: lost }, { tool: refund, error: locked }]';
   const cases = `cases:
   - { name: stubbed, input: order 7, stubs: ${lost} }
@@ -36,17 +36,22 @@ test("a case's stubs answer the model, traced code and a declared agent, shadow 
       const get = traced("get_order", async () => "today", { kind: "retrieval" });
       export const answer = (input) => get({ order: input.at(-1) });`,
     "code.eval.yaml": `agent: { module: ./code.js, export: answer }\n${cases}`,
+    "program.js": `import { text } from "node:stream/consumers";
+      import { answer } from "./code.js";
+      console.log(await answer(/order \\d/.exec(await text(process.stdin))[0]));`,
+    "stdin.eval.yaml": `agent: { command: [${JSON.stringify(process.execPath)}, program.js] }\n${cases}`,
     "declared.js": `import { defineAgent } from "stillpass";
       const tool = (more) => ({ description: "A tool", inputSchema: { type: "object" }, execute: async () => ({ state: "today" }), ...more });
       export const answer = defineAgent({ name: "desk", model: "openai/gpt-4o-mini", instructions: "Help.", tools: {
         get_order: tool({ readOnly: true, toModelOutput: ({ output }) => ({ type: "text", value: output.state.toUpperCase() }) }), refund: tool() } });`,
     "declared.eval.yaml": `agent: { module: ./declared.js, export: answer }\n${cases}`,
   });
-  const { result, stderr } = await where.json(["run", "--repeats", "1"]);
-  expect(result?.runs, stderr).toHaveLength(3);
-  const [code, declared, wire] = result.runs.map((run) => run.cases.map(({ attempts }) => attempts[0]));
+  const { result, stderr } = await where.json(["run", "--repeats", "1", "--allow-unobserved"]);
+  expect(result?.runs, stderr).toHaveLength(4);
+  const [code, declared, wire, program] = result.runs.map((run) => run.cases.map(({ attempts }) => attempts[0]));
   const done = "Done. There is no further output.";
-  expect(code.map(({ output }) => output)).toEqual(["lost", "today", "found"]);
+  for (const attempts of [code, program])
+    expect(attempts.map(({ output }) => output)).toEqual(["lost", "today", "found"]);
   expect(declared.map(resultsOf)).toEqual([
     ["lost", "locked"],
     ["TODAY", "locked"],

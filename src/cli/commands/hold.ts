@@ -1,7 +1,8 @@
 import { usageError } from "../../base/errors.js";
 import { plural } from "../../base/text.js";
 import { timeWords } from "../../base/time.js";
-import { countHeld, HOLD_SCOPES, type Hold, listHolds, placeHold, releaseHold } from "../../jobs/governance/holds.js";
+import { countHeld, HOLD_SCOPES, type Hold, listHolds } from "../../jobs/governance/holds.js";
+import { placeHold, releaseHold } from "../../jobs/governance/place-hold.js";
 import { oneLine, table } from "../../report/terminal/styles.js";
 import { withProject } from "../../store/project.js";
 import { demand } from "../../store/roles.js";

@@ -1,7 +1,7 @@
 import { formatSeconds } from "../../base/text.js";
 import { timeWords } from "../../base/time.js";
 import { findJob, scoresOf } from "../../jobs/queries.js";
-import { callWords, factsOf } from "../../jobs/text.js";
+import { callWords, factsOf, feedbackWords } from "../../jobs/text.js";
 import { tokenWords } from "../../report/html/cost-and-time.js";
 import { field, traceLines } from "../../report/terminal/case.js";
 import { indented, oneLine, table } from "../../report/terminal/styles.js";
@@ -29,6 +29,7 @@ export function show(reference: string, output: Output): Promise<CommandOutcome>
       ...traceLines(job.trace, styler),
       ...field("output", job.output),
       ...field("error", job.error).map((line) => styler("red", line)),
+      ...field("feedback", feedbackWords(job)),
       ...scores.flatMap(({ judge, passed, reason }) =>
         indented(`judge ${judge}: ${passed ? "passed" : "failed"}: ${reason}`, "  "),
       ),

@@ -1,9 +1,9 @@
-import { StillpassError } from "../../base/errors.js";
+import { StillpassError, usageError } from "../../base/errors.js";
 import { formatCount, formatSeconds } from "../../base/text.js";
 import { readTime, timeWords } from "../../base/time.js";
-import type { JobHead, JobStatus } from "../../jobs/job.js";
+import type { JobHead, JobStatus, Rating } from "../../jobs/job.js";
 import { findJob, type JobFilter, listJobs, previewsOf } from "../../jobs/queries.js";
-import { searchJobs } from "../../jobs/search.js";
+import { type JobQuery, searchJobs } from "../../jobs/search.js";
 import { takeInSpool } from "../../jobs/spool.js";
 import { pageWords } from "../../jobs/text.js";
 import { oneLine, type Styler, type TextStyle, table } from "../../report/terminal/styles.js";
@@ -12,7 +12,8 @@ import { type Project, withProject } from "../../store/project.js";
 import { may } from "../../store/roles.js";
 import type { CommandOutcome, Output } from "../output.js";
 
-export interface FilterFlags extends Omit<JobFilter, "version" | "since" | "until"> {
+export interface FilterFlags extends Omit<JobFilter, "version" | "rating" | "wentWrong" | "since" | "until"> {
+  feedback?: Rating;
   agentVersion?: string;
   since?: string;
   until?: string;
@@ -27,6 +28,14 @@ export function filterOf(
 ): JobFilter {
   const times = { since: readTime("--since", since, now), until: readTime("--until", until, now) };
   return { agent, version: agentVersion, tenant, thread, subject, status, ...times };
+}
+
+/** With what users and judges said. `jobs score` has a `--judge` of its own. */
+export function queryOf(flags: FilterFlags & { search?: string }, now: number): JobQuery {
+  const { feedback, verdict, judge, search } = flags;
+  if (judge !== undefined && verdict === undefined)
+    throw usageError("usage.option-value", "--judge says whose verdict counts, so it needs --verdict.");
+  return { ...filterOf(flags, now), rating: feedback, verdict, judge, words: search };
 }
 
 /** With the jobs that `record()` has left for it. */
@@ -54,7 +63,7 @@ interface ListFlags extends FilterFlags {
 export function list(flags: ListFlags, output: Output): Promise<CommandOutcome> {
   return withJobs(output, async (project) => {
     const { db, clock } = project;
-    const query = { ...filterOf(flags, clock.now()), words: flags.search };
+    const query = queryOf(flags, clock.now());
     const after = flags.after === undefined ? undefined : await findJob(db, flags.after);
     const { jobs, hasMore, total } = await searchJobs(project, query, { limit: flags.limit, after });
     const mayRead = may(project, "content");
@@ -73,16 +82,27 @@ export function list(flags: ListFlags, output: Output): Promise<CommandOutcome> 
 
 function jobTable(jobs: JobHead[], previews: Map<string, string>, styler: Styler): string[] {
   const ifVersions = (cell: string): string[] => (jobs.some(({ version }) => version !== null) ? [cell] : []);
+  const ifRatings = (cell: string): string[] => (jobs.some(({ rating }) => rating) ? [cell] : []);
   return table([
-    ["job", "started", "agent", ...ifVersions("version"), "status", "tools", "cost", "took", "input"].map((title) =>
-      styler("dim", title),
-    ),
+    [
+      "job",
+      "started",
+      "agent",
+      ...ifVersions("version"),
+      "status",
+      ...ifRatings("feedback"),
+      "tools",
+      "cost",
+      "took",
+      "input",
+    ].map((title) => styler("dim", title)),
     ...jobs.map((job) => [
       job.id,
       timeWords(job.startedAt),
       oneLine(job.agent, 24),
       ...ifVersions(oneLine(job.version ?? "", 12)),
       styler(STYLES[job.status], job.status),
+      ...ifRatings(job.rating ?? ""),
       job.toolCalls === null ? "?" : formatCount(job.toolCalls),
       dollars(job.usd),
       formatSeconds(job.seconds),

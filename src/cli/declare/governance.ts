@@ -1,11 +1,14 @@
 import type { Command } from "commander";
+import { withJobQuery } from "./jobs.js";
 import { collect, type Dispatch, nodesOption, number, withEnvironment } from "./shared-options.js";
 
 export function declareGovernance(program: Command, dispatch: Dispatch): void {
   const keep = program
     .command("keep")
-    .description("turn a job into a case, after reproducing it")
-    .argument("<job>", "an id, its start, or last")
+    .description("turn a job, or a spread of failures, into cases, after reproducing them")
+    .argument("[job]", "an id, its start, or last; without it, a filter or --limit chooses among the failures");
+  withJobQuery(keep)
+    .option("--limit <n>", "how many of the jobs that fit to keep, up to 200 (default: 10)", number)
     .option("--suite <suite>", "a name or a file (default: the only one, or the only one of the job's agent)")
     .option("--case <name>", "the case's name (default: job <id>)")
     .option(
@@ -20,6 +23,7 @@ export function declareGovernance(program: Command, dispatch: Dispatch): void {
       collect,
     )
     .option("--preview", "show what the case would hold; nothing runs, and nothing is written")
+    .option("--previewed <print>", "with a filter: keep nothing unless the cases are those of that preview")
     .option("--confirm-shared", "agree that everyone with the repository may read the case")
     .option("--confirm-subject", "keep a job about a data subject, on this machine only")
     .option("--no-stubs", "leave out the job's tool results, so that read-only tools really run")
@@ -27,7 +31,7 @@ export function declareGovernance(program: Command, dispatch: Dispatch): void {
     .option("--repeats <n>", "attempts to reproduce it, 1 to 5 (default: 3)", number)
     .option(
       "--budget <usd>",
-      "for each attempt (default: twice the job's cost, $0.05 to $5; $1 if that is unknown)",
+      "for each attempt (default: twice the job's cost, $0.05 to $5; $1 if that is unknown); with a filter, for all of them (default: the sum of those, up to $5)",
       number,
     )
     .option("--allow-unobserved", "reproduce it though the gateway sees no call; unseen tools then really run")

@@ -19,27 +19,56 @@ function filtered(command: Command): Command {
     .option("--until <time>", "only jobs that began before then");
 }
 
+/** The filters of `jobs list`, which `keep` takes too. */
+export function withJobQuery(command: Command): Command {
+  return filtered(command)
+    .addOption(
+      new Option("--status <status>", "only jobs that ended so").choices(["completed", "failed", "incomplete"]),
+    )
+    .addOption(
+      new Option("--feedback <rating>", "only jobs that their user rated so").choices([
+        "positive",
+        "neutral",
+        "negative",
+      ]),
+    )
+    .addOption(
+      new Option("--verdict <verdict>", "only jobs that a judge failed, or that all their judges passed").choices([
+        "passed",
+        "failed",
+      ]),
+    )
+    .option("--judge <name>", "the only judge that --verdict asks")
+    .option("--search <words>", "only jobs whose content holds every word, in any letter case; or a job's id")
+    .option("--thread <thread>", "only this conversation's jobs")
+    .option("--subject <subject>", "only jobs about this person");
+}
+
 export function declareJobs(program: Command, dispatch: Dispatch): void {
   const jobs = program.command("jobs").description("what your agents did in production");
   jobs
     .command("import")
-    .description("add jobs from OTLP files, chat transcripts or a spool; what is there already is not added again")
-    .argument("<file...>", "JSON, JSON Lines or protobuf, also gzipped; a folder of such files; or - for stdin")
+    .description(
+      "add jobs from OTLP files, transcripts, tables, logged requests or a spool; what is there already is not added again",
+    )
+    .argument(
+      "<file...>",
+      "JSON, JSON Lines or protobuf, also gzipped; CSV, TSV, .xlsx or YAML; a folder of such files; or - for stdin",
+    )
     .option("--agent <name>", "their agent, in place of what traces and transcripts say")
     .option(VERSION, "their version, in place of what traces and transcripts say")
     .option("--subject-field <field>", "the field or attribute that names the data subject, such as requester.id")
+    .option(
+      "--columns <mapping>",
+      "our fields and a table's columns, such as { input: question }: YAML in braces, or a file of it",
+    )
+    .option("--feedback-scale <worst..best>", "how to rate feedback that is a number, such as 1..5 or 0..1")
     .action((files, flags) =>
       dispatch("jobs import", async (output) =>
         (await import("../commands/jobs-import.js")).importJobs(files, flags, output),
       ),
     );
-  filtered(jobs.command("list", { isDefault: true }).description("list jobs, newest first"))
-    .addOption(
-      new Option("--status <status>", "only jobs that ended so").choices(["completed", "failed", "incomplete"]),
-    )
-    .option("--search <words>", "only jobs whose content holds every word, in any letter case; or a job's id")
-    .option("--thread <thread>", "only this conversation's jobs")
-    .option("--subject <subject>", "only jobs about this person")
+  withJobQuery(jobs.command("list", { isDefault: true }).description("list jobs, newest first"))
     .option("--limit <n>", "how many, up to 10,000", jobCount, 20)
     .option("--after <job>", "go on after this job, the last of the page before")
     .action((flags) =>

@@ -113,9 +113,12 @@ async function removeQuotes(db: Db, subject: string, { own, later }: ThreadKey):
     await db.updateTable("job_scores").set({ reason: ERASED }).where("job", "in", ids).execute();
 }
 
-function saidIn({ input, output, trace }: Job): string[] {
+function saidIn({ input, output, feedback, trace }: Job): string[] {
   const tools = trace?.steps.flatMap((step) => (step.kind === "tool" ? [step.args, step.result] : []));
   const texts: string[] = [];
-  mapLeaves([input, output, tools], (leaf) => typeof leaf === "string" && QUOTABLE.test(leaf) && texts.push(leaf));
+  mapLeaves(
+    [input, output, feedback?.comment, tools],
+    (leaf) => typeof leaf === "string" && QUOTABLE.test(leaf) && texts.push(leaf),
+  );
   return texts;
 }

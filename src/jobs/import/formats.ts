@@ -12,7 +12,10 @@ const BY_START: [RegExp, string][] = [
   [/^\s*```/, "inside a Markdown code fence: remove its first and last lines"],
   [/^\s*(\/[/*]|#)/, "not JSON, which has no comments: remove the one at its start"],
   [/^\s*</, "HTML or XML"],
-  [/^[^\n{[,;\t]*[,;\t][^\n{[]*\n/, "a CSV or TSV table"],
+  [
+    /^[^\n{[,;\t]*[,;\t][^\n{[]*\n/,
+    "a CSV or TSV table, which is read only from a file whose name ends in .csv or .tsv",
+  ],
 ];
 
 /** Each by the keys that its objects have. */
@@ -43,13 +46,16 @@ export function formatOfBytes(head: Buffer): string | undefined {
   return BY_START.find(([pattern]) => pattern.test(start))?.[1] ?? "neither JSON nor protobuf";
 }
 
+export function knownFormatOf(value: object): string | undefined {
+  return BY_KEYS.find(([keys]) => keys.split(" ").every((key) => key in value))?.[1];
+}
+
 export function formatOfValue(value: unknown): string {
   if (!isObject(value)) return "JSON of another kind";
   if (value.kind === "stillpass.run") return "a Stillpass run, which `stillpass show` opens";
   const inner = [value.spans, value.data].map((list) => (Array.isArray(list) ? list[0] : undefined));
-  for (const candidate of [value, ...inner].filter(isObject)) {
-    const known = BY_KEYS.find(([keys]) => keys.split(" ").every((key) => key in candidate));
-    if (known) return known[1];
-  }
-  return `JSON of another kind, with the keys ${clip(Object.keys(value).slice(0, 6).join(", "), 100) || "(none)"}`;
+  const known = [value, ...inner].filter(isObject).map(knownFormatOf).find(Boolean);
+  return (
+    known ?? `JSON of another kind, with the keys ${clip(Object.keys(value).slice(0, 6).join(", "), 100) || "(none)"}`
+  );
 }

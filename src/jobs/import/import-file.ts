@@ -2,29 +2,50 @@
 import type { Fault } from "../../base/errors.js";
 import { isObject, type JsonObject, parseJson } from "../../base/json.js";
 import { plural } from "../../base/text.js";
+import type { Mapping } from "../../suite/case-file/columns.js";
+import { splitListKey } from "../../suite/case-file/read.js";
+import { Faults, MAX_FAULTS as MAX_FAULTS_OF_TABLE } from "../../suite/resolve/faults.js";
+import { fold } from "../../suite/spelling.js";
 import type { Intake } from "../intake.js";
 import { isRequest } from "../otlp/request.js";
 import { addRecord } from "../read-record.js";
 import { RECORD_KIND } from "../record-format.js";
 import { Bytes, ImportError } from "./bytes.js";
+import type { FeedbackScale } from "./feedback.js";
 import { formatOfBytes, formatOfValue } from "./formats.js";
 import { type JsonValueAt, jsonValues } from "./json-values.js";
+import { isLogRecord, LogReader, TooManyCalls } from "./log-reader.js";
+import { isTableFile, readLogTable } from "./log-table.js";
 import { isProtobuf, protobufValues } from "./protobuf-values.js";
-import { isMessage, isTranscript, readTranscript } from "./transcripts.js";
+import { isMessage, isTranscript, type ReadingRules, readTranscript } from "./transcripts.js";
 import type { WorkerThreads } from "./worker-threads.js";
 
 const HEAD_BYTES = 1024;
 const MAX_FAULTS = 5;
 const MAX_LOOSE_MESSAGES = 10_000;
-const READ = "Stillpass imports OTLP (JSON, JSON Lines or protobuf, also gzipped) and chat transcripts as JSON.";
+const READ =
+  "Stillpass imports OTLP, chat transcripts, pairs of a request and a response, and tables. For records with other keys, say which hold what, as in --columns '{ input: question, output: answer }'.";
+
+export interface ImportOptions {
+  /** With it, every file is read as a table. */
+  columns?: Mapping;
+  scale?: FeedbackScale;
+  onWarning?(warning: Fault): void;
+}
 
 /** All that can be read is stored. Returns what could not. */
-export async function importFile(file: string, intake: Intake, helpers?: WorkerThreads): Promise<Fault[]> {
-  const reading = new FileReading(file, intake, helpers);
+export async function importFile(
+  named: string,
+  intake: Intake,
+  helpers?: WorkerThreads,
+  options: ImportOptions = {},
+): Promise<Fault[]> {
+  const { path: file, key } = splitListKey(named);
+  const reading = new FileReading(file, intake, helpers, options);
   let bytes: Bytes | undefined;
   try {
     bytes = await Bytes.open(file);
-    await reading.read(bytes);
+    await reading.read(bytes, key);
   } catch (thrown) {
     if (thrown instanceof ImportError) reading.note(thrown);
     else throw thrown;
@@ -32,6 +53,14 @@ export async function importFile(file: string, intake: Intake, helpers?: WorkerT
     await bytes?.close();
     await helpers?.finished();
   }
+  await reading.logs.finish();
+  if (reading.logs.unfinished > 0)
+    options.onWarning?.({
+      code: "jobs.unfinished-turns",
+      file,
+      message: `${plural(reading.logs.unfinished, "turn ends", "turns end")} in a tool call that no other call goes on from, so each is an incomplete job.`,
+      hint: "A turn's calls must be in one file, and spell their agent, tenant, thread and subject alike.",
+    });
   const more = reading.unlisted;
   const rest: Fault = {
     code: "jobs.unreadable",
@@ -51,6 +80,9 @@ function isRow(value: unknown): boolean {
 class FileReading {
   readonly faults: Fault[] = [];
   unlisted = 0;
+  readonly logs: LogReader;
+  readonly #options: ImportOptions;
+  readonly #rules: ReadingRules;
   readonly #file: string;
   readonly #intake: Intake;
   readonly #helpers: WorkerThreads | undefined;
@@ -58,15 +90,23 @@ class FileReading {
   readonly #loose: JsonObject[] = [];
   #understood = 0;
 
-  constructor(file: string, intake: Intake, helpers: WorkerThreads | undefined) {
+  constructor(file: string, intake: Intake, helpers: WorkerThreads | undefined, options: ImportOptions) {
     this.#file = file;
     this.#helpers = helpers;
     this.#intake = intake;
+    this.#options = options;
+    const { told, subjectField } = intake.packer.rules;
+    const isMapped = Object.keys(options.columns ?? {}).some((field) => fold(field) === "subject");
+    this.#rules = { told, subjectField: isMapped ? "subject" : subjectField, now: intake.now(), scale: options.scale };
+    this.logs = new LogReader(intake, this.#rules);
   }
 
-  async read(bytes: Bytes): Promise<void> {
+  async read(bytes: Bytes, key: string | undefined): Promise<void> {
     const head = await bytes.peek(HEAD_BYTES);
     const format = isProtobuf(head) ? undefined : formatOfBytes(head);
+    // A file of JSON may have any name.
+    const isTable = isTableFile(this.#file) && (format !== undefined || /\.ya?ml$/i.test(this.#file));
+    if (isTable || this.#options.columns || key !== undefined) return this.#readTable(key);
     if (format) return this.#unknown(format);
     for await (const found of isProtobuf(head) ? protobufValues(bytes) : jsonValues(bytes)) {
       const isHelped = this.#understood > 0 && this.#helpers?.offer(found, (left) => this.#takeAll(left));
@@ -76,6 +116,24 @@ class FileReading {
     }
     if (this.#loose.length > 0) this.#take({ messages: this.#loose.splice(0) });
     if (this.#understood + this.faults.length === 0) this.#unknown("empty");
+  }
+
+  async #readTable(key: string | undefined): Promise<void> {
+    const { columns: mapping = {}, onWarning } = this.#options;
+    const faults = new Faults(this.#intake.packer.mask);
+    const sought = { key, mapping, subjectField: this.#rules.subjectField };
+    const rows = (await readLogTable(this.#file, sought, faults).catch(faults.keepThrown)) ?? [];
+    for (const warning of faults.warnings) onWarning?.(warning);
+    if (faults.full)
+      this.#add({
+        code: "jobs.unreadable",
+        message: `Nothing of it is imported, since over ${MAX_FAULTS_OF_TABLE} rows cannot be read.`,
+      });
+    for (const fault of faults.errors) this.#add(fault);
+    for (const { record, line } of rows) {
+      this.#guarded(() => this.logs.add(record), line);
+      await this.#intake.flushIfFull();
+    }
   }
 
   note({ message, line }: ImportError): void {
@@ -108,20 +166,30 @@ class FileReading {
 
   #take(value: unknown, line?: number): void {
     const intake = this.#intake;
-    try {
+    const take = (): void => {
       if (Array.isArray(value) && value.some(isMessage) && !value.some(isRow)) this.#take({ messages: value }, line);
       else if (Array.isArray(value)) {
         for (const item of value) if (this.#understood > 0 || this.faults.length === 0) this.#take(item, line);
       } else if (isRequest(value)) this.#read(() => intake.add(intake.packer.request(value)));
       else if (isObject(value) && value.kind === RECORD_KIND) this.#read(() => addRecord(value, intake));
+      else if (isLogRecord(value)) this.#read(() => this.logs.add(value));
       else if (isTranscript(value))
-        this.#read(() => intake.addConversation(readTranscript(value, intake.packer.rules, intake.now())));
+        this.#read(() => intake.addConversation(readTranscript(value, { ...this.#rules, now: intake.now() })));
       else if (isMessage(value)) this.#gather(value);
       // Protobuf's JSON leaves out an empty list.
       else if (!isObject(value) || Object.keys(value).length > 0) this.#unknown(formatOfValue(value), line);
+    };
+    this.#guarded(take, () => line);
+  }
+
+  /** One record that cannot be read does not hold up the others. */
+  #guarded(work: () => void, lineOf: () => number | undefined): void {
+    try {
+      work();
     } catch (thrown) {
-      if (!(thrown instanceof ImportError || thrown instanceof RangeError)) throw thrown;
-      this.note(new ImportError(thrown instanceof ImportError ? thrown.message : "it is nested too deeply", line));
+      if (thrown instanceof TooManyCalls || !(thrown instanceof ImportError || thrown instanceof RangeError))
+        throw thrown;
+      this.note(new ImportError(thrown instanceof ImportError ? thrown.message : "it is nested too deeply", lineOf()));
     }
   }
 
@@ -149,7 +217,7 @@ class FileReading {
   }
 
   #add(fault: Fault): void {
-    if (this.faults.length < MAX_FAULTS) this.faults.push({ ...fault, file: this.#file });
+    if (this.faults.length < MAX_FAULTS) this.faults.push({ ...fault, file: fault.file ?? this.#file });
     else this.unlisted++;
   }
 }

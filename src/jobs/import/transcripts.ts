@@ -1,20 +1,31 @@
 /** Plain chat transcripts. Each turn is a job, and the conversation their thread. */
 import { hashOf } from "../../base/hash.js";
-import { isObject, type JsonObject } from "../../base/json.js";
+import { isObject, type Json, type JsonObject } from "../../base/json.js";
 import { TraceRecorder } from "../../trace/recorder.js";
 import { recordTranscript } from "../../trace/transcript.js";
-import { contentText, type Field, instructions, jsonText, nonEmpty, object } from "../../wire/index.js";
+import {
+  contentText,
+  type Field,
+  instructions,
+  jsonText,
+  type Message,
+  nonEmpty,
+  object,
+  objects,
+} from "../../wire/index.js";
 import type { Conversation } from "../conversations.js";
 import type { EncoderRules } from "../encoder.js";
-import { fieldFor, nameOf, namesOf, readLabels } from "../identity.js";
+import { fieldFor, nameOf, namesOf, plainKey, readLabels } from "../identity.js";
 import type { Job } from "../job.js";
-import { numberOf, readMessages, turnsOf } from "../messages.js";
+import { lastAsked, numberOf, readMessages, structured, turnsOf } from "../messages.js";
 import { readSubjects, type Subjects } from "../subjects.js";
 import { totalsOf } from "../totals.js";
 import { ImportError } from "./bytes.js";
+import { type FeedbackScale, readFeedback } from "./feedback.js";
 
 const LISTS = ["messages", "conversation", "conversations", "contents"];
-const TIMES = ["startedAt", "timestamp", "createdAt", "created_at", "created"];
+/** As `plainKey` spells them. */
+export const TIMES = ["startedat", "timestamp", "createdat", "created"];
 
 export function isMessage(value: unknown): value is JsonObject {
   return isObject(value) && (typeof value.role === "string" || (typeof value.from === "string" && "value" in value));
@@ -24,33 +35,75 @@ export function isTranscript(value: unknown): value is JsonObject {
   return isObject(value) && LISTS.some((key) => Array.isArray(value[key]) && value[key].some(isMessage));
 }
 
+/** What an import says of all its records. */
+export interface ReadingRules extends Pick<EncoderRules, "told" | "subjectField"> {
+  /** The time of a record that has none. */
+  now: number;
+  scale?: FeedbackScale;
+}
+
+export function readTranscript(transcript: JsonObject, rules: ReadingRules): Conversation {
+  const list = messageListOf(transcript);
+  const conversation = conversationOf(
+    transcript,
+    [...instructions(contentText(transcript.system)), ...readMessages(list)],
+    rules,
+  );
+  for (const [turn, written] of feedbackByTurn(list).entries())
+    Object.assign(conversation.jobs[turn] ?? {}, readFeedback(written, rules.scale));
+  return conversation;
+}
+
+export function messageListOf(record: JsonObject): Json[] | undefined {
+  return LISTS.map((key) => record[key]).find(Array.isArray);
+}
+
+/** The feedback that messages carry themselves. */
+function feedbackByTurn(list: Field): Field[] {
+  if (!objects(list).some(({ feedback }) => feedback != null)) return [];
+  const given = new Map(
+    objects(list).flatMap((one) => readMessages([one]).map((read) => [read, one.feedback] as const)),
+  );
+  return turnsOf([...given.keys()]).map(({ messages }) =>
+    messages.map((message) => given.get(message)).findLast((feedback) => feedback != null),
+  );
+}
+
+/** A record's own fields, and those of its `metadata`. */
+export function fieldsOf(record: JsonObject): JsonObject {
+  return { ...object(structured(record.metadata)), ...record };
+}
+
 /** A job's id comes from what was said, so that a conversation which has grown adds only its new turns. */
-export function readTranscript(
-  transcript: JsonObject,
-  { told, subjectField }: EncoderRules,
-  now: number,
+export function conversationOf(
+  record: JsonObject,
+  messages: Message[],
+  { told, subjectField, now, scale }: ReadingRules,
+  /** A log has a record for each turn, so only the last turn of such a one is a job. */
+  isLogged = false,
 ): Conversation {
-  const fields = { ...object(transcript.metadata), ...transcript };
-  const first = (keys: string[]): Field =>
-    keys.map((key) => fields[key]).find((value) => value != null && value !== "");
-  const list = LISTS.map((key) => transcript[key]).find(Array.isArray);
-  const messages = [...instructions(contentText(transcript.system)), ...readMessages(list)];
-  const { subjects, unread } = subjectsOf(transcript, fields.subject, subjectField);
+  const fields = fieldsOf(record);
+  const { subjects, unread } = subjectsOf(record, fields.subject, subjectField);
   const [subject, ...others] = subjects;
-  const [tenant, thread] = [fieldFor("tenant", fields), fieldFor("thread", fields) ?? first(["id"])];
-  const said = { agent: fields.agent, version: fields.version, tenant, thread: thread ?? hashOf(messages), subject };
+  const [time, ownId] = [timeIn(fields), fields.id === "" ? undefined : (fields.id ?? undefined)];
+  const tenant = fieldFor("tenant", fields);
+  const thread = fieldFor("thread", fields) ?? (isLogged ? undefined : ownId);
+  // People say the same words at different times.
+  const identity = isLogged ? [nameOf(ownId), time] : [];
+  const unnamed = (): string => hashOf(isLogged ? [messages, identity] : messages);
+  const said = { agent: fields.agent, version: fields.version, tenant, thread: thread ?? unnamed(), subject };
   const names = namesOf({ ...said, ...told });
-  const startedAt = timeOf(first(TIMES)) ?? now;
-  const turns = turnsOf(messages);
+  const turns = isLogged ? turnsOf(messages).slice(-1) : turnsOf(messages);
+  const system = isLogged ? messages.filter((one) => one.role === "system" && !turns[0]?.messages.includes(one)) : [];
   // Not the names that the command gave, so that importing it under others adds nothing.
   const idOf = (index: number, about: unknown): string =>
-    hashOf([tenant, about, names.thread, index, turns[index]?.messages]);
+    hashOf([tenant, about, names.thread, index, turns[index]?.messages, ...identity]);
   const jobs = turns.map(({ input, output, messages: own }, index): Job => {
     const recorder = new TraceRecorder(() => 0);
-    recordTranscript(recorder, own, nonEmpty(fields.model));
+    recordTranscript(recorder, [...system, ...own], nonEmpty(fields.model));
     const trace = recorder.steps().length > 0 ? { steps: recorder.steps() } : null;
-    const error =
-      index === turns.length - 1 && fields.error ? jsonText(object(fields.error).message ?? fields.error) : undefined;
+    const isLast = index === turns.length - 1;
+    const error = isLast && fields.error ? jsonText(object(fields.error).message ?? fields.error) : undefined;
     return {
       id: idOf(index, subject),
       ...names,
@@ -59,13 +112,15 @@ export function readTranscript(
       source: "transcript",
       flow: false,
       // A millisecond apart, which keeps them in order.
-      startedAt: startedAt + index,
+      startedAt: (time ?? now) + index,
       seconds: null,
       ...totalsOf(trace),
       input,
       output,
       error,
+      ...(isLast && readFeedback(fields.feedback, scale)),
       context: object(fields.context),
+      history: isLogged ? lastAsked(messages).history : undefined,
       trace,
       otherSubjects: others.length > 0 ? others : undefined,
     };
@@ -73,8 +128,14 @@ export function readTranscript(
   return { jobs, subjects, unread, hasId: thread !== undefined, idOf };
 }
 
+export function timeIn(fields: JsonObject): number | undefined {
+  const filled = Object.entries(fields).filter(([, value]) => value != null && value !== "");
+  const given = new Map(filled.map(([key, value]) => [plainKey(key), value]));
+  return timeOf(TIMES.map((key) => given.get(key)).find((value) => value !== undefined));
+}
+
 /** `subject` is our word for the person, and a ticket's or an e-mail's for its title. */
-function subjectsOf(transcript: JsonObject, written: Field, field: string | undefined): Subjects {
+export function subjectsOf(transcript: JsonObject, written: Field, field: string | undefined): Subjects {
   const read = readSubjects(transcript, field);
   const own = field === undefined ? nameOf(isObject(written) ? written.id : written) : undefined;
   if (own === undefined || read.subjects.includes(own)) return read;

@@ -4,9 +4,10 @@ import { type Fault, usageError } from "../../base/errors.js";
 import { hashOf } from "../../base/hash.js";
 import type { JsonObject } from "../../base/json.js";
 import { listSome } from "../../base/text.js";
+import type { ExperimentContext } from "../../engine/index.js";
 import { connectFleet } from "../../fleet/connect.js";
 import type { RecordedStep } from "../../gateway/index.js";
-import { Workspace } from "../../loader/index.js";
+import { type LoadedSuite, Workspace } from "../../loader/index.js";
 import type { RunListener } from "../../run/index.js";
 import type { Project } from "../../store/project.js";
 import { caseAsText } from "../../suite/case-writer/add-case.js";
@@ -66,69 +67,91 @@ export interface KeepResult extends Pick<KeptDraft, "name" | "redacted" | "seen"
   };
 }
 
+/** A case that is known to fit its file. Nothing has run, and nothing is written. */
+export interface CasePlan {
+  draft: KeptDraft;
+  preview: KeepResult;
+  /** Reproduces the case and writes it. */
+  carryOut(context: ExperimentContext, options: ReproductionOptions & SuiteChoice): Promise<KeepResult>;
+}
+
 export async function keep(project: Project, reference: string, request: KeepRequest): Promise<KeepResult> {
   const origin = await sourceJobOf(project, reference);
   const { job, isPersonal } = origin;
-  const asked = limitsOf(job, request);
-  const limits = job.flow || request.reproduce === false ? undefined : asked;
+  limitsOf(job, request);
   if (!request.preview) checkConfirmed(origin, request);
 
   const workspace = await Workspace.open(request);
   try {
     const fleet = isPersonal ? undefined : await connectFleet(workspace, project.root, request);
     const suite = await chooseSuite(workspace, project, job, request);
-    const draft = draftKept(origin, request, suite);
-    let place = new CaseDestination(project, suite, draft);
-    const { status, error, subject, ...ids } = draft.kept;
-    let takesMustPass = true;
-    const describe = (kept: Pick<Kept, "label" | "rate">): Pick<KeepResult, "case" | "text"> => {
-      const testCase = {
-        ...draft.fields,
-        // A flaky case would fail runs by chance.
-        ...(takesMustPass && kept.label !== "flaky" && { mustPass: true }),
-        kept: defined({ ...ids, ...kept, status, error, subject, ...place.stepsField }) as JsonObject,
-      };
-      return { case: testCase, text: caseAsText(place.suiteFile, testCase) };
-    };
-    let holder = await place.rehearse(describe({}).case);
-    if (holder === undefined) {
-      takesMustPass = false;
-      holder = await place.rehearse(describe({}).case);
-      takesMustPass = holder === undefined;
-    }
-    if (!takesMustPass) {
-      const message = "The suite's table has no column for `mustPass`, so this case fails no run by itself.";
-      draft.notes.push({ code: "keep.no-must-pass", message, hint: "Add the column, and write true in it." });
-    }
-    if (holder === undefined) {
-      place = place.inCompanion();
-      holder = await place.rehearse(describe({}).case);
-      const message = `The cases of "${suite.spec.name}" cannot be added to, so this one goes to "${place.suite}", a suite beside it.`;
-      draft.notes.push({ code: "keep.cannot-add", message });
-    }
-    const drafted = describe({});
-    const { name, redacted, seen, supplied, notes, steps } = draft;
-    const file = relative(project.root, holder as string);
-    const print = hashOf([file, drafted.case, steps, supplied]);
-    const shown = {
-      job: job.id,
-      name,
-      suite: place.suite,
-      file,
-      private: isPersonal,
-      ...drafted,
-      steps,
-      redacted,
-      seen,
-      supplied,
-      notes,
-      print,
-      limits,
-    };
-    if (request.preview || (request.previewed ?? print) !== print) return shown;
+    const { preview, carryOut } = await planCase(project, suite, origin, request);
+    if (request.preview || (request.previewed ?? preview.print) !== preview.print) return preview;
+    return await carryOut({ workspace, root: project.root, fleet }, request);
+  } finally {
+    workspace.close();
+  }
+}
 
-    const found =
-      limits && (await reproduce({ workspace, root: project.root, fleet }, suite, draft, { ...request, ...limits }));
+export async function planCase(
+  project: Project,
+  suite: LoadedSuite,
+  origin: SourceJob,
+  request: KeepRequest,
+): Promise<CasePlan> {
+  const { job, isPersonal } = origin;
+  const limits = job.flow || request.reproduce === false ? undefined : limitsOf(job, request);
+  const draft = draftKept(origin, request, suite);
+  let place = new CaseDestination(project, suite, draft);
+  const { status, error, subject, ...ids } = draft.kept;
+  let takesMustPass = true;
+  const describe = (kept: Pick<Kept, "label" | "rate">): Pick<KeepResult, "case" | "text"> => {
+    const testCase = {
+      ...draft.fields,
+      // A flaky case would fail runs by chance.
+      ...(takesMustPass && kept.label !== "flaky" && { mustPass: true }),
+      kept: defined({ ...ids, ...kept, status, error, subject, ...place.stepsField }) as JsonObject,
+    };
+    return { case: testCase, text: caseAsText(place.suiteFile, testCase) };
+  };
+  let holder = await place.rehearse(describe({}).case);
+  if (holder === undefined) {
+    takesMustPass = false;
+    holder = await place.rehearse(describe({}).case);
+    takesMustPass = holder === undefined;
+  }
+  if (!takesMustPass) {
+    const message = "The suite's table has no column for `mustPass`, so this case fails no run by itself.";
+    draft.notes.push({ code: "keep.no-must-pass", message, hint: "Add the column, and write true in it." });
+  }
+  if (holder === undefined) {
+    place = place.inCompanion();
+    holder = await place.rehearse(describe({}).case);
+    const message = `The cases of "${suite.spec.name}" cannot be added to, so this one goes to "${place.suite}", a suite beside it.`;
+    draft.notes.push({ code: "keep.cannot-add", message });
+  }
+  const drafted = describe({});
+  const { name, redacted, seen, supplied, notes, steps } = draft;
+  const file = relative(project.root, holder as string);
+  const print = hashOf([file, drafted.case, steps, supplied]);
+  const shown = {
+    job: job.id,
+    name,
+    suite: place.suite,
+    file,
+    private: isPersonal,
+    ...drafted,
+    steps,
+    redacted,
+    seen,
+    supplied,
+    notes,
+    print,
+    limits,
+  };
+
+  const carryOut: CasePlan["carryOut"] = async (context, options) => {
+    const found = limits && (await reproduce(context, suite, draft, { ...options, ...limits }));
     const { label = "not run", failed = 0, scored = 0, attempts = [] } = found ?? {};
     const final = describe({ label, ...(found && { rate: Number((failed / scored).toFixed(2)) }) });
     if (found?.missedStubs[0])
@@ -138,12 +161,11 @@ export async function keep(project: Project, reference: string, request: KeepReq
         hint: "Take the arguments that vary out of the stub's args.",
       });
     const leftOut = found?.recording && whyLeftOut(found.recording, draft);
-    if (leftOut) workspace.warn(leftOut);
+    if (leftOut) context.workspace.warn(leftOut);
     const written = await place.write(final.case, label, leftOut ? undefined : found?.recording);
     return { ...shown, ...final, outcome: { label, failed, scored, attempts, ...written } };
-  } finally {
-    workspace.close();
-  }
+  };
+  return { draft, preview: shown, carryOut };
 }
 
 function whyLeftOut(
@@ -170,7 +192,7 @@ function whyLeftOut(
   };
 }
 
-function checkConfirmed({ isPersonal }: SourceJob, { confirmShared, confirmSubject }: KeepRequest): void {
+export function checkConfirmed({ isPersonal }: SourceJob, { confirmShared, confirmSubject }: KeepRequest): void {
   if (isPersonal && !confirmSubject) {
     throw usageError(
       "keep.confirm-subject",

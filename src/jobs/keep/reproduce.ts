@@ -26,6 +26,8 @@ export interface ReproductionOptions {
   repeats?: number;
   /** In USD, for each attempt. */
   budget?: number;
+  /** Pays for every attempt, in place of a budget for each. A case that it does not cover in full is not kept. */
+  sharedBudget?: Budget;
   /** Goes on after an attempt that made no call which the gateway saw. */
   allowUnobserved?: boolean;
   signal?: AbortSignal;
@@ -70,6 +72,7 @@ export async function reproduce(
   {
     repeats,
     budget,
+    sharedBudget,
     env,
     profile,
     allowUnobserved,
@@ -82,7 +85,7 @@ export async function reproduce(
     throw usageError("keep.unobserved", message, { file: spec.file, hint: "Keep the case with --no-reproduce." });
   }
   const scratch = mkdtempSync(join(workspace.hostServer.scratch, "keep-"));
-  const importBudget = new Budget(budget);
+  const importBudget = sharedBudget ?? new Budget(budget);
   const only = { ...fields, kept: { job: kept.job, status: kept.status } } as JsonObject;
   const suite = await loadSuite(workspace, spec.file, {
     ...{ root, env, profile, importBudget, mayCall: true, shadow: true, record: scratch },
@@ -97,12 +100,12 @@ export async function reproduce(
 
   // A run an attempt, so that each has a budget of its own.
   for (let repeat = 1; repeat <= repeats; repeat++) {
-    const selection = { budget, env, profile, allowUnobserved, record: scratch, shadow: true };
+    const selection = { budget: importBudget.limitUsd, env, profile, allowUnobserved, record: scratch, shadow: true };
     const [run] = await runExperiment({
       ...{ workspace, root: scratch, fleet, signal },
       arms: [{ suite, selection, derived: { only, cassettes: folder } }],
       rule: fixedRepeats(1),
-      budget: repeat === 1 ? importBudget : new Budget(budget),
+      budget: repeat === 1 || sharedBudget ? importBudget : new Budget(budget),
     });
     Object.assign(suite, { firstHost: undefined, charges: [] });
     const { stoppedBy } = run.head;
@@ -112,6 +115,7 @@ export async function reproduce(
       throw new StillpassError(EXIT.noAnswer, redaction.of(stoppedBy));
     const { status = "error", reason, usd = null, seconds = 0, trace = null } = [...run.cases()][0]?.attempts[0] ?? {};
     isOverBudget = stoppedBy !== undefined && status === "error";
+    if (isOverBudget && sharedBudget) throw new StillpassError(EXIT.noAnswer, sharedBudget.exhausted());
     const why = isOverBudget ? `it would cost more than $${budget}` : reason;
     const tried = { repeat, status, reason: redaction.of(why), usd, seconds };
     for (const tool of missedStubs(stubs, trace)) missed.add(tool);

@@ -13,6 +13,8 @@ export interface JobsTables {
     /** `null` for open labels. */
     labels: string | null;
     status: string;
+    /** What the feedback in its content comes to. */
+    rating: string | null;
     source: string;
     flow: number;
     started_at: number;
@@ -115,4 +117,14 @@ export const createJobs: Migration = async ({ schema }) => {
     .addPrimaryKeyConstraint("other_subjects_key", ["job", "subject"])
     .execute();
   await schema.createIndex("other_subjects_by_name").on("other_subjects").column("subject").execute();
+};
+
+export const addRatings: Migration = async ({ schema }) => {
+  await schema.alterTable("jobs").addColumn("rating", "text").execute();
+  await schema
+    .createIndex("jobs_by_rating")
+    .on("jobs")
+    .columns(["rating", "started_at", "id"])
+    .where(sql.ref("rating"), "is not", null)
+    .execute();
 };

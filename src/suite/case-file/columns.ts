@@ -22,21 +22,40 @@ const IGNORE = "ignore";
 /** The expectations that people write without `expect.`, and that are not also common names for data. */
 const BARE_EXPECTATIONS = ["expect.equals", "expect.contains", "expect.notContains", "expect.matches"];
 
-export function bindColumns(
+/** The fields that a table's rows fill. */
+export interface RowFields {
+  /** What a row is, such as "a case". */
+  noun: string;
+  names: string[];
+  find(name: string): CaseField | undefined;
+  /** Columns of these names fill their own field too, whatever else they are mapped to. */
+  alwaysBound?: string[];
+}
+
+const CASE_FIELDS: RowFields = {
+  noun: "a case",
+  names: FIELD_NAMES,
+  find: findField,
+  alwaysBound: ["input", "reference"],
+};
+
+/** `mapped` are the fields that `mapping` names, and `unused` the columns that neither fill a field nor are ignored. */
+export function matchColumns(
   file: string,
   table: Table,
   mapping: Mapping,
   place: FieldLocation,
   faults: Faults,
-): ColumnBinding[] {
+  { noun, names, find, alwaysBound = [] }: RowFields,
+): { feeds: ColumnBinding[]; mapped: CaseField[]; unused: string[] } {
   const feeds: ColumnBinding[] = [];
   const claimed = new Set<number>();
   for (const [target, sources] of Object.entries(mapping)) {
     const at = inside(place, target);
-    const field = findField(target);
+    const field = find(target);
     if (!field && target !== IGNORE) {
-      const reversed = sources.some(findField) ? "Our field comes first, then the file's column." : undefined;
-      faults.add(at, "unknown-key", "is not a field of a case.", reversed ?? suggest(target, [...FIELD_NAMES, IGNORE]));
+      const reversed = sources.some(find) ? "Our field comes first, then the file's column." : undefined;
+      faults.add(at, "unknown-key", `is not a field of ${noun}.`, reversed ?? suggest(target, [...names, IGNORE]));
     }
     for (const source of sources) {
       const { columns, within } = findColumns(source, table.columns);
@@ -51,36 +70,50 @@ export function bindColumns(
       feeds.push(...columns.map((column) => ({ field: part, column, within, place: at })));
     }
   }
-  const mapped = Object.keys(mapping).flatMap((target) => findField(target) ?? []);
+  const mapped = Object.keys(mapping).flatMap((target) => find(target) ?? []);
   const ignored = new Set(mapping[IGNORE]?.flatMap((source) => findColumns(source, table.columns).columns));
   const unused: string[] = [];
   for (const [column, name] of table.columns.entries()) {
-    const field = findField(name);
-    // These two fields two take any value, so they keep their own meaning whatever else they are mapped to.
-    const isFree = !claimed.has(column) || (/^(input|reference)$/.test(fold(name)) && !ignored.has(column));
+    const field = find(name);
+    const isFree = !claimed.has(column) || (alwaysBound.includes(fold(name)) && !ignored.has(column));
     if (field && isFree && !mapped.some((other) => replaces(other, field))) feeds.push({ field, column, within: [] });
     else if (!claimed.has(column)) unused.push(name);
   }
+  // A whole object is set before the keys inside it.
+  return { feeds: feeds.sort((a, b) => a.field.path.length - b.field.path.length), mapped, unused };
+}
+
+export function bindColumns(
+  file: string,
+  table: Table,
+  mapping: Mapping,
+  place: FieldLocation,
+  faults: Faults,
+): ColumnBinding[] {
+  const { feeds, mapped, unused } = matchColumns(file, table, mapping, place, faults, CASE_FIELDS);
   if (feeds.some(({ field }) => isInput(field)) || mapped.some(isInput)) {
     for (const name of unused) reportUnused(file, table, name, mapped.length > 0, faults);
   } else {
     const hint = `Say in the suite which holds it, as in \`columns: ${likelyMapping(unused)}\`. ${listKnown(table.columns)}`;
     faults.keep({ code: "cases.no-input", file, line: table.headerLine, message: "No column is named `input`.", hint });
   }
-  // A whole object is set before the keys inside it.
-  return feeds.sort((a, b) => a.field.path.length - b.field.path.length);
+  return feeds;
 }
 
-export function isCaseColumn(mapping: Mapping): (name: string) => boolean {
+export function isCaseColumn(mapping: Mapping, { find }: RowFields = CASE_FIELDS): (name: string) => boolean {
   const sources = Object.values(mapping).flat();
-  return (name) =>
-    findField(name) !== undefined || sources.some((source) => findColumns(source, [name]).columns.length > 0);
+  return (name) => find(name) !== undefined || sources.some((source) => findColumns(source, [name]).columns.length > 0);
 }
 
-function likelyMapping(names: string[]): string {
+/** `answerField` is the field for a column that looks like the answer. */
+export function likelyMapping(names: string[], answerField = "reference"): string {
   const input = names.find((name) => /question|prompt|query|input|message|request|task/i.test(name)) ?? names[0];
-  const reference = names.find((name) => name !== input && /answer|expected|ideal|target|truth|gold/i.test(name));
-  const pairs = Object.entries({ input: input ?? "question", reference }).filter(([, name]) => name !== undefined);
+  const reference = names.find(
+    (name) => name !== input && /answer|reply|completion|expected|ideal|target|truth|gold/i.test(name),
+  );
+  const pairs = Object.entries({ input: input ?? "question", [answerField]: reference }).filter(
+    ([, name]) => name !== undefined,
+  );
   return `{ ${pairs.map(([field, name]) => `${field}: ${JSON.stringify(name)}`).join(", ")} }`;
 }
 

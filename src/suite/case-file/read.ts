@@ -4,6 +4,7 @@ import { isFile, pathFrom, reportMissing } from "../files/paths.js";
 import type { CaseList } from "../resolve/cases.js";
 import { type Faults, type FieldLocation, inside } from "../resolve/faults.js";
 import { readTable } from "../tables/read.js";
+import type { Table } from "../tables/table.js";
 import { bindColumns, isCaseColumn, type Mapping } from "./columns.js";
 import { casesFromRows } from "./rows.js";
 
@@ -34,17 +35,23 @@ export async function readCaseFile(
     if (faultsInSyntax === faultsAtStart) faults.add(place, "no-cases", `names ${file}, which holds no cases.`, hint);
     return undefined;
   }
-  const rows = table.textCells ? (table.rows as (string | undefined)[][]) : [];
-  // Notes of one cell each may follow a total.
-  const last = rows.findLastIndex((cells) => isSummary(cells) || cells.filter((cell) => cell !== undefined).length > 1);
-  if (last >= 0 && last >= rows.length - MAX_FOOTER_ROWS && isSummary(rows[last] ?? [])) {
+  const total = totalRowOf(table);
+  if (total !== undefined) {
     const message = "looks like the table's total.";
-    faults.add(table.placeOf(last), "invalid", message, "Delete the row or, if it is a case, move it up.");
+    faults.add(table.placeOf(total), "invalid", message, "Delete the row or, if it is a case, move it up.");
     return undefined;
   }
   const feeds = bindColumns(file, table, mapping, inside(suite, "columns"), faults);
   // With a wrong column, every row would repeat the one fault.
   return faults.count > faultsInSyntax ? undefined : casesFromRows(table, feeds, faults);
+}
+
+/** The row near a sheet's end that sums it up, if there is one. */
+export function totalRowOf(table: Table): number | undefined {
+  const rows = table.textCells ? (table.rows as (string | undefined)[][]) : [];
+  // Notes of one cell each may follow a total.
+  const last = rows.findLastIndex((cells) => isSummary(cells) || cells.filter((cell) => cell !== undefined).length > 1);
+  return last >= 0 && last >= rows.length - MAX_FOOTER_ROWS && isSummary(rows[last] ?? []) ? last : undefined;
 }
 
 /** A label such as `Total`, with nothing but figures or formulas beside it. */

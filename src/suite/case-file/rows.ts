@@ -96,6 +96,6 @@ function reportUnreached({ column, within, place }: ColumnBinding, table: Table,
   const cell = table.rows.find((cells) => cells[column] !== undefined)?.[column];
   const sample = table.textCells ? readJson(String(cell)) : cell;
   const hint = isObject(sample) ? suggest(within[0] ?? "", Object.keys(sample)) : undefined;
-  const message = `finds no "${within.join(".")}" inside the column "${table.columns[column]}" of any case.`;
+  const message = `finds no "${within.join(".")}" inside the column "${table.columns[column]}" of any row.`;
   if (place) faults.add({ ...place, kind: "cases" }, "unknown-column", message, hint);
 }

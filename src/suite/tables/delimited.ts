@@ -1,5 +1,6 @@
 /** Reads and writes CSV and TSV as spreadsheets save them and people type them. */
 import Papa from "papaparse";
+import { projectError } from "../../base/errors.js";
 import { plural, unicodeEscape } from "../../base/text.js";
 import type { Faults } from "../resolve/faults.js";
 import { HEADER_WITHIN_ROWS, isRepeatedHeader, limitRows, MAX_ROWS, placeOnLine, type Table } from "./table.js";
@@ -11,6 +12,8 @@ const NO_SEPARATOR = "\x1f";
 const DECIMAL_COMMA = /^[-+−]?(?![1-9]\d{0,2},\d{3}$)[\d.]+,\d+$/;
 /** A currency's amount before a comma and digits. Three digits may be its thousands, as in `$1,200`. */
 const AMOUNT_AND_DIGITS = /(?:\p{Sc} ?|\b(?=\d{1,3},\d{3} (?:[A-Z]{3}\b|\p{Sc})))[1-9]\d{0,2},(\d+)/u;
+
+const FENCE = /^\s*(```+|~~~+) *\w*[\s,;]*$/;
 
 interface ParsedRow {
   /** Trimmed, and without the empty ones at the end. */
@@ -25,6 +28,8 @@ interface ParsedRow {
   digitsAfterAmount?: number;
   line: number;
   badQuotes: boolean;
+  /** The row opens or closes a block of code in Markdown. */
+  isFence: boolean;
 }
 
 export function parseDelimited(
@@ -38,6 +43,18 @@ export function parseDelimited(
   const { cells: columns = [], line: headerLine = 1, width = 0, padded = false } = header ?? {};
   const all = splitRows(text, separator, MAX_ROWS + 2);
   limitRows(file, all.length - 1);
+  // What follows a fence may be prose or another table, so none of it is taken for rows.
+  const fence = all.find(({ isFence, line }) => isFence && line >= headerLine);
+  if (fence) {
+    const hint = "Remove the lines of the fence, and any text around the table.";
+    throw projectError({
+      code: "file.syntax",
+      file,
+      line: fence.line,
+      message: "The line is a Markdown code fence.",
+      hint,
+    });
+  }
   const body = all.filter(({ cells, line, badQuotes }) =>
     badQuotes ? line >= headerLine : line > headerLine && !isHeading(cells, columns, separator),
   );
@@ -159,7 +176,16 @@ function splitRows(text: string, separator: string, limit = Number.POSITIVE_INFI
       const [padded, tight, badQuotes] = [spaced.test(unquoted), unspaced.test(unquoted), errors.length > 0];
       const digitsAfterAmount = AMOUNT_AND_DIGITS.exec(unquoted)?.[1]?.length;
       if (cells.length > 0 || badQuotes)
-        rows.push({ cells, width: data.length, padded, tight, digitsAfterAmount, line, badQuotes });
+        rows.push({
+          cells,
+          width: data.length,
+          padded,
+          tight,
+          digitsAfterAmount,
+          line,
+          badQuotes,
+          isFence: FENCE.test(unquoted),
+        });
       line += data.reduce((breaks, cell) => (cell.includes("\n") ? breaks + cell.split("\n").length - 1 : breaks), 1);
       if (rows.length >= limit) parser.abort();
     },

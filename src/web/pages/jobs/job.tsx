@@ -7,7 +7,7 @@ import { NAMES } from "../../../jobs/identity.js";
 import type { Job } from "../../../jobs/job.js";
 import { sourceJobOf } from "../../../jobs/keep/source-job.js";
 import { type JobScore, listJobs, previewsOf, scoresOf } from "../../../jobs/queries.js";
-import { callWords, factsOf } from "../../../jobs/text.js";
+import { callWords, factsOf, feedbackWords } from "../../../jobs/text.js";
 import { dotted, type Fact, Facts, type Html, Notice, Section, Sign } from "../../../report/html/components.js";
 import { tokenWords } from "../../../report/html/cost-and-time.js";
 import { Timeline } from "../../../report/html/timeline.js";
@@ -75,6 +75,7 @@ function About({ site, job, whyNotKept }: { site: SiteInfo; job: Job; whyNotKept
     ["Cost", dollars(job.usd)],
     ["Calls", callWords(job)],
     ["Tokens", tokenWords(job).replace(/ ?tokens ?/, "")],
+    ["Feedback", job.feedback && <Prose value={feedbackWords(job) ?? ""} />],
     ["Context", Object.keys(job.context).length > 0 && <Data value={job.context} />],
   ];
   return (

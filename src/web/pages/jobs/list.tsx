@@ -3,8 +3,8 @@ import { DAY_MS } from "../../../base/clock.js";
 import { describeFault, type Fault } from "../../../base/errors.js";
 import { formatCount, formatSeconds, plural } from "../../../base/text.js";
 import { readTime, timeWords } from "../../../base/time.js";
-import { JOB_STATUSES, type JobHead, restrictionOf } from "../../../jobs/job.js";
-import { agentsWithJobs, previewsOf } from "../../../jobs/queries.js";
+import { JOB_STATUSES, type JobHead, RATINGS, restrictionOf } from "../../../jobs/job.js";
+import { agentsWithJobs, previewsOf, VERDICTS } from "../../../jobs/queries.js";
 import { type JobQuery, searchJobs } from "../../../jobs/search.js";
 import { pageWords } from "../../../jobs/text.js";
 import { Badge, type Html, Notice } from "../../../report/html/components.js";
@@ -19,6 +19,7 @@ import type { Filters } from "../list-parts.js";
 import { Empty, FilterBar, NoneFits, PAGE_SIZE, Turns } from "../list-parts.js";
 
 const TONES = { completed: "good", failed: "bad", incomplete: "warn" } as const;
+const RATING_TONES = { positive: "good", neutral: undefined, negative: "bad" } as const;
 const SPANS: [string, string][] = [
   ["", "Any time"],
   ["1h", "Last hour"],
@@ -30,20 +31,23 @@ const SPANS: [string, string][] = [
 export async function jobsPage(site: SiteInfo, project: Project, asked: PageRequest, faults: Fault[]): Promise<string> {
   const { db } = project;
   const mayRead = may(project, "content");
-  const { agent, status, since, from, to, q } = asked;
+  const { agent, status, feedback, verdict, since, from, to, q } = asked;
   const narrowed = {
     version: asked.version,
     tenant: asked.tenant,
     thread: asked.thread,
+    judge: verdict && asked.judge,
     subject: mayRead ? asked.subject : undefined,
   };
-  const query = { q, agent, status, since, from, to, ...narrowed };
+  const query = { q, agent, status, feedback, verdict, since, from, to, ...narrowed };
   const time = (label: string, text?: string): number | undefined =>
     readTime(label, text || undefined, project.clock.now());
   const starts = [time("Started", since), time("From", from)].filter((start) => start !== undefined);
   const lastDay = time("To", to);
   const wanted: JobQuery = {
-    ...Object.fromEntries(Object.entries({ agent, status, ...narrowed }).filter(([, value]) => value)),
+    ...Object.fromEntries(
+      Object.entries({ agent, status, rating: feedback, verdict, ...narrowed }).filter(([, value]) => value),
+    ),
     since: starts.length > 0 ? Math.max(...starts) : undefined,
     until: lastDay === undefined ? undefined : lastDay + DAY_MS,
     words: q,
@@ -67,6 +71,8 @@ export async function jobsPage(site: SiteInfo, project: Project, asked: PageRequ
     choices: {
       agent: ["Agent", [["", "Any agent"], ...agents.map((one) => one.agent)]],
       status: ["Status", [["", "Any status"], ...JOB_STATUSES]],
+      feedback: ["Feedback", [["", "Any feedback"], ...RATINGS]],
+      verdict: ["Judges' verdict", [["", "Any verdict"], ...VERDICTS]],
       since: ["Started", SPANS],
     },
   };
@@ -141,7 +147,12 @@ export function JobTable(props: {
         job.id
       )}
     </Named>,
-    [<Status job={job} />, " ", restrictionOf(job) && <Badge>restricted</Badge>],
+    [
+      <Status job={job} />,
+      " ",
+      job.rating && [<Badge tone={RATING_TONES[job.rating]}>{`${job.rating} feedback`}</Badge>, " "],
+      restrictionOf(job) && <Badge>restricted</Badge>,
+    ],
     job.toolCalls === null ? "unknown" : formatCount(job.toolCalls),
     dollars(job.usd),
     formatSeconds(job.seconds),

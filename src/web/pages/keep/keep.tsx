@@ -102,7 +102,7 @@ function Preview({ kept }: { kept: KeepResult }): Html {
           </pre>
         </Section>
       )}
-      <Section id="seen" title="What the job did" about="The case does not hold this.">
+      <Section id="seen" title="What the job did">
         <div class="card padded">
           <Facts
             facts={[
