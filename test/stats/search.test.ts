@@ -56,6 +56,15 @@ describe("a search among edits", () => {
     expect(simulateSearch(problem, (probe) => passes(probe.case, isBad)).verdict).toBe(verdict);
   });
 
+  test("does not say that the cases got worse where a lucky baseline explains as much", () => {
+    const lucky = cases.map((one, index) => (index === 1 || index === 2 ? cases[3] : one));
+    const random = seeded(1);
+    const finding = simulateSearch({ space: new EditSpace(0), cases: lucky, seed: 1 }, (probe) =>
+      probe.case === 0 ? random() < 0.05 : probe.case < 8,
+    );
+    expect(finding).toMatchObject({ verdict: "undecided", why: "no-culprit" });
+  });
+
   test("names none of three causes that are each enough", () => {
     const finding = simulateSearch({ space: new EditSpace(6), cases, seed: 1, maxAttempts: 200 }, (probe) =>
       passes(probe.case, probe.configuration.slice(0, 3).includes(true)),

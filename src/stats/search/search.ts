@@ -16,8 +16,11 @@ const ENDS_FROM = 0.5;
 /** "No culprit" leaves at most so much doubt, and rests on at least so many pairs at the two ends. */
 const MAX_DOUBT = 0.02;
 const MIN_END_PAIRS = 4;
-/** Without a culprit: the share of the posterior that tells "always bad" from "never bad", and the most pairs spent on it. */
-const BLAME_FROM = 0.99;
+/**
+ * Without a culprit: the share of the posterior that tells these two apart, and the most pairs spent on it. "Always bad"
+ * rests on the baseline's attempts, and a false alarm comes from a lucky baseline, so it takes more.
+ */
+const BLAME_FROM = { "always-bad": 0.999, "never-bad": 0.99 };
 const MAX_END_PAIRS = 30;
 /** Batches begin with two attempts. A long search learns little from each, and adds two after every so many. */
 const GROWTH = 100;
@@ -129,7 +132,7 @@ export class Search<Configuration> {
       const test = this.#testOf(this.#ends);
       if (test.pairs >= MIN_END_PAIRS && this.#doubtOf(probabilities.subarray(0, -2)) <= MAX_DOUBT) {
         const [alwaysBad, neverBad] = [...probabilities.subarray(-2)] as [number, number];
-        if (probability >= BLAME_FROM * (alwaysBad + neverBad))
+        if (probability >= BLAME_FROM[hypothesis.kind] * (alwaysBad + neverBad))
           return { verdict: hypothesis.kind, evidence: test.evidence(), attempts };
         if (test.pairs >= MAX_END_PAIRS)
           return { verdict: "undecided", why: "no-culprit", left: this.#left(probabilities), attempts };
