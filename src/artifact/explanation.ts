@@ -28,7 +28,7 @@ export interface Edit {
   beside?: string;
   /** In how many of the compared cases it was seen. */
   cases: number;
-  /** Its words differ from case to case, and these are of the first. */
+  /** Its words differ from case to case, and these are of the one that fell most. */
   varies?: true;
   /** Why it cannot be undone on the wire. */
   untested?: string;

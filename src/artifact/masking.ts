@@ -1,6 +1,8 @@
+import { mapValues, parseJsonOrThrow, stringifyJson } from "../base/json.js";
 import type { Masker } from "../base/mask.js";
 import type { Step, Trace } from "../trace/types.js";
-import type { Attempt } from "./format.js";
+import type { Attempt, StoredRun } from "./format.js";
+import { maskedPart } from "./requests.js";
 
 /** The fields that hold the agent's or the user's words. Ids, hashes and statuses are never masked. */
 const CONTENT = [
@@ -52,4 +54,16 @@ export function maskedJson(attempt: Pick<Attempt, "checks" | "trace" | "variants
       trace: maskTrace(variant.trace, own),
     })),
   }));
+}
+
+/** A run's attempts and requests as they would be stored today, since the masks may have grown. */
+export function remasked(run: StoredRun, masker: Masker): StoredRun {
+  const again = (attempt: Attempt): Attempt => parseJsonOrThrow(maskedJson(attempt, masker));
+  return {
+    ...run,
+    requests: mapValues(run.requests ?? {}, (part) => parseJsonOrThrow(maskedPart(stringifyJson(part), masker))),
+    *cases(indexes) {
+      for (const result of run.cases(indexes)) yield { ...result, attempts: result.attempts.map(again) };
+    },
+  };
 }

@@ -3,8 +3,11 @@
 /** From here on, two texts count as versions of each other. */
 export const ALIKE = 0.5;
 
-/** A time, an address or an id stays one word, also inside JSON. Scripts without spaces have a word in each character. */
-const TOKEN = /\s+|[^\s",{}[\]\u2e80-\u9fff]+|./gs;
+/**
+ * A time, an address or an id stays one word, also inside JSON. So does a mask, of which no change may hold only a part.
+ * Scripts without spaces have a word in each character.
+ */
+const TOKEN = /\s+|\[masked\]|[^\s",{}[\]\u2e80-\u9fff]+|./gs;
 
 export const tokensIn = (text: string): string[] => text.match(TOKEN) ?? [];
 

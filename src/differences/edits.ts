@@ -2,7 +2,7 @@
 import type { Attempt, Edit, StoredRun } from "../artifact/index.js";
 import { ALIKE, bestOf, similarity, wordSet } from "../base/similarity.js";
 import { clip, plural } from "../base/text.js";
-import type { CaseUndo, EditUndo } from "../gateway/index.js";
+import type { CaseUndo, EditUndo, PromptUndo, Undo } from "../gateway/index.js";
 import { gapIn } from "../trace/gaps.js";
 import { type Prompt, pairedPrompts, promptsOf } from "./prompts.js";
 import { messageEdits, promptEdits, resultEdits, type SeenEdit } from "./request-edits.js";
@@ -12,8 +12,7 @@ export interface Edits {
   cases: number;
   edits: Edit[];
   unknown: string[];
-  /** By the name of the case. */
-  undo: Map<string, CaseUndo>;
+  undo: Omit<Undo, "undone">;
 }
 
 interface SeenPrompt {
@@ -35,12 +34,14 @@ const MAX_TEXT_LENGTH = 2000;
 const CONTEXT_LENGTH = 100;
 /** An edit whose words differ by case is sought among this many. */
 const MAX_CANDIDATES = 200;
+/** So many prompts of other cases serve a request that its own case has none for. */
+const MAX_OTHER_PROMPTS = 100;
 
 type RunParts = Pick<StoredRun, "requests">;
 
 export class EditFinder {
   readonly #runs: [before: RunParts, now: RunParts];
-  readonly #cases: { name: string; prompts: SeenPrompt[]; edits: SeenEdit[] }[] = [];
+  readonly #cases: { name: string; change: number; prompts: SeenPrompt[]; edits: SeenEdit[] }[] = [];
   /** The instructions that each side sent in any case. */
   readonly #instructions = [new Set<string>(), new Set<string>()] as const;
   #unseen = 0;
@@ -51,7 +52,8 @@ export class EditFinder {
     this.#runs = [before, now];
   }
 
-  add(name: string, before: readonly Attempt[], now: readonly Attempt[]): void {
+  /** `change` is how the case did, where less is worse. */
+  add(name: string, before: readonly Attempt[], now: readonly Attempt[], change = 0): void {
     const sides = [promptsOf(this.#runs[0], before), promptsOf(this.#runs[1], now)] as const;
     if (sides.some((prompts) => prompts.length === 0)) return void this.#unseen++;
     if ([...before, ...now].some(({ trace }) => gapIn(trace, "model-calls"))) this.#partial++;
@@ -69,14 +71,15 @@ export class EditFinder {
       const [then = "", current = ""] = [old?.[0]?.instructions, requests[0]?.instructions];
       return { words, edits, chosen: at > 0 && then !== current ? [then, current] : undefined };
     });
-    this.#cases.push({ name, prompts, edits: [...messageEdits([before, now]), ...resultEdits([before, now])] });
+    this.#cases.push({ name, change, prompts, edits: [...messageEdits([before, now]), ...resultEdits([before, now])] });
   }
 
   finish(): Edits {
     const list = new EditList();
     const undo = new Map<string, CaseUndo>();
     const [sentBefore, sentNow] = this.#instructions;
-    for (const { name, prompts, edits } of this.#cases) {
+    // An edit whose words differ by case is shown in those of its first, which must not be a case that it did no harm.
+    for (const { name, prompts, edits } of this.#cases.toSorted((a, b) => a.change - b.change)) {
       const undosOf = (seen: SeenEdit[]): EditUndo[] =>
         list.add(name, seen).flatMap((edit, at) => (seen[at]?.undo ? { ...seen[at].undo, edit } : []));
       undo.set(name, {
@@ -93,8 +96,17 @@ export class EditFinder {
       this.#unseen > 0 && `No request was seen on one side or both in ${plural(this.#unseen, "case")}.`,
       this.#partial > 0 && `Some requests went unseen in ${plural(this.#partial, "case")}.`,
     ].filter((note) => note !== false);
-    return { cases: this.#cases.length, edits: list.edits, unknown, undo };
+    const { edits } = list;
+    return { cases: this.#cases.length, edits, unknown, undo: { cases: undo, others: forAnyCase(undo, edits) } };
   }
+}
+
+/** An edit whose words differ by case is left out, since it would put one case's words in another's request. */
+function forAnyCase(cases: Map<string, CaseUndo>, edits: Edit[]): PromptUndo[] {
+  const paired = [...cases.values()].flatMap(({ prompts }) => prompts.filter(({ isUnpaired }) => !isUnpaired));
+  return [...new Map(paired.map((prompt) => [prompt.words, prompt])).values()]
+    .slice(0, MAX_OTHER_PROMPTS)
+    .map(({ words, undos }) => ({ words, undos: undos.filter(({ edit }) => !edits[edit]?.varies) }));
 }
 
 /** For two attempts by themselves, which cannot show what varies. It has no tools and no parameters. */

@@ -83,7 +83,7 @@ export function* findingEdits(
       before.gradingHash === now.gradingHash ? changeIn(symptom, before.attempts, now.attempts) : undefined;
     onCase({ before, now, change });
     if (++counts[change && change.change < 0 ? "worse" : "others"] > MAX_CASES) counts.passedOver++;
-    else finder.add(now.name, before.attempts, now.attempts);
+    else finder.add(now.name, before.attempts, now.attempts, change?.change);
     yield;
   }
   const edits = finder.finish();

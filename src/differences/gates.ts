@@ -1,4 +1,13 @@
-import { isRed, partsOf, type RunHead, type StoredRun, tooManyUnscored, writeArtifact } from "../artifact/index.js";
+import {
+  isRed,
+  partsOf,
+  type RunHead,
+  remasked,
+  type StoredRun,
+  tooManyUnscored,
+  writeArtifact,
+} from "../artifact/index.js";
+import type { Masker } from "../base/mask.js";
 import { explain } from "./explain.js";
 
 /** A request that the provider refuses may be an edit's doing too. */
@@ -12,8 +21,8 @@ export function explainedGate(baseline: StoredRun, run: StoredRun): StoredRun {
 }
 
 /** Writes the explanation into the artifact too, since whoever reads that may not have the baseline. */
-export function storeExplanation(baseline: StoredRun, run: StoredRun): StoredRun {
-  const { head } = explainedGate(baseline, run);
+export function storeExplanation(baseline: StoredRun, run: StoredRun, masker: Masker): StoredRun {
+  const { head } = explainedGate(remasked(baseline, masker), remasked(run, masker));
   function* cases(): Iterable<ReturnType<typeof partsOf>> {
     for (const result of run.cases()) yield partsOf(result);
   }

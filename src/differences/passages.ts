@@ -28,6 +28,26 @@ interface Passage extends TextSpan {
   isTransient?: true;
 }
 
+interface Samples {
+  texts: string[];
+  /** A single sample cannot show that anything stays the same. */
+  isRepeated: boolean;
+}
+
+/** The passages of the first sample, marked with how the others differ from it. */
+interface Version extends Pick<Samples, "isRepeated"> {
+  passages: Passage[];
+  /** The passages of any sample that some other lacks. */
+  transient: Set<string>;
+}
+
+/** Of the words in a part of a passage. */
+interface WordCounts {
+  all: number;
+  steady: number;
+  varies: boolean;
+}
+
 type Row = [before: Passage | undefined, after: Passage | undefined];
 
 /** Neither the number of a list's item nor "e.g." ends a sentence. */
@@ -40,17 +60,18 @@ const MAX_LOOKAHEAD = 50;
 /** Most cases have the same texts. */
 const known = new LRUCache<string, PassageEdit[]>({ max: 64 });
 
-/** Each side is the distinct texts that one version sent for one case. */
+/** Each side has a sample for every time that one version wrote the text for one case. */
 export function passageEdits(before: readonly string[], after: readonly string[]): PassageEdit[] {
-  if (before.some((text) => after.includes(text))) return [];
-  const key = JSON.stringify([before, after]);
-  const edits = known.get(key) ?? compared(before, after);
+  const sides = [before, after].map((all) => ({ texts: [...new Set(all)], isRepeated: all.length > 1 }));
+  const [then, now] = sides as [Samples, Samples];
+  if (then.texts.some((text) => now.texts.includes(text))) return [];
+  const key = JSON.stringify(sides);
+  const edits = known.get(key) ?? compared(versionOf(then), versionOf(now));
   known.set(key, edits);
   return edits;
 }
 
-function compared(before: readonly string[], after: readonly string[]): PassageEdit[] {
-  const [then, now] = [versionOf(before), versionOf(after)];
+function compared(then: Version, now: Version): PassageEdit[] {
   const [first, firstNow] = [then.passages[0], now.passages[0]] as [Passage, Passage];
   const edits: PassageEdit[] = [];
   const layout: PassageEdit = { before: "", after: "", form: "layout", patches: [] };
@@ -66,7 +87,7 @@ function compared(before: readonly string[], after: readonly string[]): PassageE
   /** Until a passage stands in both versions, one that is added or removed takes the white space after it. */
   let isAnchored = false;
   let lone: PassageEdit | "ignored" | undefined;
-  for (const [old, current] of aligned(then.passages, now.passages)) {
+  for (const [old, current] of rowsOf(then, now)) {
     if (old && current) {
       const lead = {
         from: current.from - current.lead.length,
@@ -99,6 +120,19 @@ function compared(before: readonly string[], after: readonly string[]): PassageE
   return [...withMoves(edits), ...(layout.patches.length > 0 ? [layout] : [])];
 }
 
+/** A passage that one version always has is no sample of what the other writes anew in its place. */
+function rowsOf(then: Version, now: Version): Row[] {
+  return aligned(then.passages, now.passages).flatMap(([old, current]): Row[] => {
+    if (!old || !current || old.isTransient === current.isTransient) return [[old, current]];
+    const { isRepeated } = old.isTransient ? now : then;
+    if (!isRepeated || likeness(old, current) >= ALIKE) return [[old, current]];
+    return [
+      [old, undefined],
+      [undefined, current],
+    ];
+  });
+}
+
 function addition({ text, from, to, lead, trail }: Passage, isAnchored: boolean): PassageEdit {
   const span = isAnchored ? { from: from - lead.length, to } : { from, to: to + trail.length };
   return { before: "", after: text, patches: [{ ...span, text: "", rank: 0 }] };
@@ -124,22 +158,32 @@ function withMoves(edits: PassageEdit[]): PassageEdit[] {
 
 function rewording(old: Passage, current: Passage): TextPatch[] {
   if (old.isTransient || current.isTransient) return [];
-  return wordChanges(old.text, current.text).flatMap(({ left, right }) => {
-    const [was, is] = [wordCounts(old, left), wordCounts(current, right)];
-    // A side with few samples may not show that the place varies, so the other side's varying words stand for its own.
-    const explains = (one: typeof was, other: typeof was): boolean =>
-      one.varies && one.steady === 0 && other.steady <= Math.max(1, one.all);
-    if (explains(was, is) || explains(is, was)) return [];
-    return {
+  const changes = wordChanges(old.text, current.text).map(({ left, right }) => ({
+    ...{ left, right },
+    was: wordCounts(old, left),
+    is: wordCounts(current, right),
+  }));
+  // A side with few samples may not show that the place varies, so the other side's varying words stand for its own.
+  const explains = (one: WordCounts, other: WordCounts): boolean =>
+    one.varies && one.steady === 0 && other.steady <= Math.max(1, one.all);
+  const varying = changes.filter(({ was, is }) => explains(was, is) || explains(is, was));
+  // They cannot also stand for a steady word beside its varying ones.
+  const hasMore = (side: "was" | "is", other: "was" | "is"): boolean =>
+    varying.some((change) => change[side].varies) &&
+    varying.some((change) => change[side].steady > 0) &&
+    varying.reduce((sum, change) => sum + change[side].all - change[other].all, 0) > 0;
+  const ignored = hasMore("was", "is") || hasMore("is", "was") ? [] : varying;
+  return changes
+    .filter((change) => !ignored.includes(change))
+    .map(({ left, right }) => ({
       from: current.from + right.from,
       to: current.from + right.to,
       text: old.text.slice(left.from, left.to),
       rank: old.from + left.from,
-    };
-  });
+    }));
 }
 
-function wordCounts({ text, varying }: Passage, span: TextSpan): { all: number; steady: number; varies: boolean } {
+function wordCounts({ text, varying }: Passage, span: TextSpan): WordCounts {
   const touching = varying.filter(({ from, to }) => from <= span.to && span.from <= to);
   const part = text.slice(span.from, span.to);
   const isSteady = (at: number): boolean => !touching.some(({ from, to }) => from <= at && at < to);
@@ -148,8 +192,7 @@ function wordCounts({ text, varying }: Passage, span: TextSpan): { all: number; 
   return { all: wordsIn(part).length, steady: wordsIn(steady).length, varies: touching.length > 0 };
 }
 
-/** The passages of the first sample, marked with how the others differ from it. */
-function versionOf([text = "", ...others]: readonly string[]): { passages: Passage[]; transient: Set<string> } {
+function versionOf({ texts: [text = "", ...others], isRepeated }: Samples): Version {
   const passages = passagesOf(text);
   const transient = new Set<string>();
   for (const other of others.slice(0, MAX_SAMPLES - 1)) {
@@ -163,7 +206,7 @@ function versionOf([text = "", ...others]: readonly string[]): { passages: Passa
       for (const passage of [own, theirs]) if (passage) transient.add(passage.text);
     }
   }
-  return { passages, transient };
+  return { passages, transient, isRepeated };
 }
 
 /** The last one is empty, and stands for the end of the text. */

@@ -16,6 +16,9 @@ export interface Prompt {
 /** Most cases have the same prompts. */
 const known = new LRUCache<string, Set<string>>({ max: 32 });
 
+/** Whether the call has a user's new words, and does not only go on after a tool's result. */
+export const opens = ({ step }: StepRequest): boolean => step.messages.some(({ role }) => role === "user");
+
 /** The prompt of the attempts' first call comes first. */
 export function promptsOf(run: Pick<StoredRun, "requests">, attempts: readonly Attempt[]): Prompt[] {
   const prompts: Prompt[] = [];
@@ -23,25 +26,25 @@ export function promptsOf(run: Pick<StoredRun, "requests">, attempts: readonly A
     const steps = new Map(attempt.trace?.steps.map((step) => [step.id, step]));
     /** Two stages of a pipeline may have much the same instructions, and are still two prompts. */
     const opened = new Map<Prompt, StepRequest>();
+    const lastByParent = new Map<Step["parent"], Prompt>();
     for (const request of requestsOf(run, attempt)) {
       const { step, instructions, tools = [] } = request;
       const delegate = delegateOf(step, steps);
       const key = JSON.stringify([instructions, tools.map(({ name }) => name), step.requestedModel]);
       const words = known.get(key) ?? promptWords(instructions, tools, step.requestedModel);
       known.set(key, words);
-      const opens = step.messages.some(({ role }) => role === "user");
       const fits = (prompt: Prompt): boolean => {
-        const other = opens ? opened.get(prompt) : undefined;
+        const other = opens(request) ? opened.get(prompt) : undefined;
         const isOtherStage = other?.step.turn === step.turn && other.instructions !== instructions;
         return prompt.delegate === delegate && !isOtherStage;
       };
-      const prompt = bestOf(prompts.filter(fits), (one) => similarity(one.words, words)) ?? {
-        delegate,
-        words,
-        requests: [],
-      };
+      // Where the provider keeps the conversation, its later calls may have no instructions to be known by.
+      const continued = instructions === "" && !opens(request) ? lastByParent.get(step.parent) : undefined;
+      const alike = continued ?? bestOf(prompts.filter(fits), (one) => similarity(one.words, words));
+      const prompt = alike ?? { delegate, words, requests: [] };
+      lastByParent.set(step.parent, prompt);
       if (prompt.requests.push(request) === 1) prompts.push(prompt);
-      if (opens) opened.set(prompt, request);
+      if (opens(request)) opened.set(prompt, request);
     }
   }
   return prompts;

@@ -8,6 +8,7 @@ import { joinedText, type RequestUndo, splitAtInstructions } from "../gateway/in
 import type { ToolStep } from "../trace/types.js";
 import type { Message, ToolSpec } from "../wire/index.js";
 import { type PassageEdit, passageEdits } from "./passages.js";
+import { opens } from "./prompts.js";
 
 /** An edit as one case shows it. It has either `undo` or `untested`. */
 export interface SeenEdit extends Omit<Edit, "cases" | "varies"> {
@@ -31,7 +32,7 @@ function constant<Value>(values: Value[]): { value: Value } | undefined {
 }
 
 export function promptEdits(sides: Sides<StepRequest[]>): SeenEdit[] {
-  const instructions = both(sides, (requests) => distinct(requests.map((request) => request.instructions)));
+  const instructions = both(sides, instructionsIn);
   const text = instructions[1][0] ?? "";
   const isKnown = sides.flat().every(({ tools, parameters }) => tools && parameters);
   return [
@@ -40,8 +41,15 @@ export function promptEdits(sides: Sides<StepRequest[]>): SeenEdit[] {
     ),
     ...(isKnown ? toolEdits(both(sides, (requests) => requests.flatMap(({ tools = [] }) => tools))) : []),
     ...modelEdits(sides),
-    ...(isKnown ? parameterEdits(both(sides, (requests) => requests.map(({ parameters = {} }) => parameters))) : []),
+    ...(isKnown ? parameterEditsByCall(sides) : []),
   ];
+}
+
+/** Each time that the agent wrote them. Later calls repeat them or, where the provider keeps the conversation, have none. */
+function instructionsIn(requests: StepRequest[]): string[] {
+  const told = requests.filter(({ instructions }) => instructions !== "");
+  const written = told.filter(({ step }) => step.messages[0]?.role === "system");
+  return (written.length > 0 ? written : told).map(({ instructions }) => instructions);
 }
 
 function passage(kind: Edit["kind"], { before, after, form, beside }: PassageEdit, undo: RequestUndo): SeenEdit {
@@ -58,7 +66,7 @@ function unlessMasked(undo: RequestUndo): Pick<SeenEdit, "undo" | "untested"> {
 function wholeText(
   sides: Sides<string[]>,
 ): (Pick<Edit, "before" | "after"> & { text: string; patches: TextPatch[] }) | undefined {
-  const [before, now] = both(sides, distinct);
+  const [before, now] = sides;
   const patches = passageEdits(before, now).flatMap((edit) => edit.patches);
   return patches.length > 0
     ? { before: before[0] || null, after: now[0] || null, text: now[0] ?? "", patches }
@@ -89,7 +97,7 @@ function toolEdits(sides: Sides<ToolSpec[]>): SeenEdit[] {
 }
 
 function descriptionEdits(name: string, sides: Sides<ToolSpec[]>): SeenEdit[] {
-  const found = wholeText(both(sides, (specs) => specs.map(({ description = "" }) => description)));
+  const found = wholeText(both(sides, (specs) => distinct(specs.map(({ description = "" }) => description))));
   if (!found) return [];
   const { before, after, ...undo } = found;
   return [
@@ -141,6 +149,17 @@ function modelEdits(sides: Sides<StepRequest[]>): SeenEdit[] {
   return [{ kind: "model", before: `${old.provider}/${to}`, after: `${current.provider}/${from}`, untested }];
 }
 
+/** A parameter such as `tool_choice` may be one thing in the call that answers a user, and another in those that follow. */
+function parameterEditsByCall(sides: Sides<StepRequest[]>): SeenEdit[] {
+  const editsIn = (chosen: (request: StepRequest) => boolean): SeenEdit[] =>
+    parameterEdits(both(sides, (requests) => requests.filter(chosen).map(({ parameters = {} }) => parameters)));
+  const inAll = editsIn(() => true);
+  const inSome = [...editsIn(opens), ...editsIn((request) => !opens(request))]
+    .filter(({ name }) => !inAll.some((edit) => edit.name === name))
+    .map((edit) => ({ ...edit, undo: undefined, untested: "it differs from call to call" }));
+  return [...inAll, ...inSome];
+}
+
 /** Settings that a dialect nests, such as `generationConfig.temperature`, are an edit each. */
 function parameterEdits(sides: Sides<JsonObject[]>, outer: string[] = []): SeenEdit[] {
   return distinct(sides.flat().flatMap(Object.keys)).flatMap((key): SeenEdit[] => {
@@ -171,7 +190,7 @@ export function messageEdits(sides: Sides<readonly Attempt[]>): SeenEdit[] {
       return first ? [splitAtInstructions(first.messages)[1]] : [];
     }),
   );
-  const [before, now] = both(openings, (all) => distinct(all.map(joinedText)));
+  const [before, now] = both(openings, (all) => all.map(joinedText));
   const [[old], [current]] = openings;
   if (!old || !current) return [];
   return passageEdits(before, now).map((edit) => {

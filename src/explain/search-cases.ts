@@ -1,5 +1,5 @@
 /** The cases on which a search runs, and what a red gate knows of them. */
-import { type Attempt, isLost, outcomeOf, type StoredRun } from "../artifact/index.js";
+import { type Attempt, isLost, outcomeOf, remasked, type StoredRun } from "../artifact/index.js";
 import { usageError } from "../base/errors.js";
 import { atOnce } from "../base/stepwise.js";
 import { type CaseChange, type Edits, findingEdits, isGood, symptomOf } from "../differences/index.js";
@@ -34,7 +34,7 @@ export function gatedCases(
   const specs = new Map(suite.spec.cases.map((one) => [one.name, one]));
   const all: GatedCase[] = [];
   const edits = atOnce(
-    findingEdits(baseline, run, symptom, ({ before, now, change }) => {
+    findingEdits(remasked(baseline, suite.masker), remasked(run, suite.masker), symptom, ({ before, now, change }) => {
       const spec = specs.get(now.name);
       if (!change || spec?.inputHash !== now.inputHash || spec.gradingHash !== now.gradingHash) return;
       // A figure that did not worsen has no halfway mark to tell good attempts from bad.

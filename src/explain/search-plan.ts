@@ -37,6 +37,6 @@ export interface SearchPlan<Configuration> {
   /** Called whenever the result is stored. It may make the verdict more exact. */
   details(
     found: Found<Configuration> | undefined,
-    verdict: SearchResult["verdict"],
+    finding: Pick<SearchResult, "verdict" | "why">,
   ): SearchDetails & Partial<Pick<SearchResult, "verdict" | "why">>;
 }

@@ -26,7 +26,7 @@ export interface SearchEvidence {
 }
 
 /** An edit that `why` has shown to cause the drop. */
-export interface Cause extends Pick<Edit, "kind" | "name" | "delegate"> {
+export interface Cause extends Pick<Edit, "kind" | "name" | "delegate" | "varies"> {
   /** Such as "the description of the tool refund". */
   label: string;
   /** Missing for an edit that adds something. */

@@ -104,16 +104,16 @@ export class SearchRule<Configuration> implements Rule {
         ...contrast,
         evidence: { ...this.#evidenceOf(pairs, contrast.good, contrast.bad), eValue },
       }));
-      return { ...common, ...plan.details({ culprit: finding.culprit, members }, finding.verdict) };
+      return { ...common, ...plan.details({ culprit: finding.culprit, members }, finding) };
     }
     if (finding.verdict !== "undecided")
       return {
         ...common,
         evidence: this.#evidenceOf(finding.evidence, ...plan.space.ends),
-        ...plan.details(undefined, finding.verdict),
+        ...plan.details(undefined, finding),
       };
     const left = finding.left.map(({ hypothesis, probability }) => ({ label: this.#labelOf(hypothesis), probability }));
-    return { ...common, why: finding.why, left, ...plan.details(undefined, finding.verdict) };
+    return { ...common, why: finding.why, left, ...plan.details(undefined, finding) };
   }
 
   async #open(configuration: Configuration): Promise<Arm | undefined> {

@@ -3,7 +3,6 @@ import type { Edit, RunSelection, StoredRun } from "../artifact/index.js";
 import { listSome, plural } from "../base/text.js";
 import { type Edits, editLabel } from "../differences/index.js";
 import type { Arm } from "../engine/index.js";
-import type { Undo } from "../gateway/index.js";
 import type { LoadedSuite } from "../loader/index.js";
 import { type AppliedEdits, EditSpace } from "../stats/search/edits.js";
 import { type GatedCase, gatedCases, type SearchCases } from "./search-cases.js";
@@ -20,10 +19,9 @@ interface WhyInput {
   suite: LoadedSuite;
   selection: RunSelection;
   head: Omit<SearchHead, "candidates">;
+  /** What the agent may use that has changed since the gate, such as "prompt.txt". */
+  changed: string | undefined;
 }
-
-/** So many prompts of other cases serve a request that its own case has none for. */
-const MAX_OTHER_PROMPTS = 100;
 
 export class WhyPlan implements SearchPlan<AppliedEdits> {
   readonly head: SearchHead;
@@ -87,11 +85,7 @@ export class WhyPlan implements SearchPlan<AppliedEdits> {
 
   async open(applied: AppliedEdits): Promise<Omit<Arm, "header" | "resume">> {
     const undone = new Set(this.#candidates.flatMap(({ edits }, at) => (applied[at] ? [] : edits)));
-    const { undo: cases } = this.#edits;
-    const paired = [...cases.values()].flatMap(({ prompts }) => prompts.filter(({ isUnpaired }) => !isUnpaired));
-    const others = [...new Map(paired.map((prompt) => [prompt.words, prompt])).values()];
-    const undo: Undo = { cases, others: others.slice(0, MAX_OTHER_PROMPTS), undone };
-    const suite = { ...this.#suite, undo };
+    const suite = { ...this.#suite, undo: { ...this.#edits.undo, undone } };
     // The host that loaded the suite, and what its import spent, go to one arm.
     Object.assign(this.#suite, { firstHost: undefined, charges: [] });
     return { suite, selection: this.#input.selection };
@@ -99,19 +93,24 @@ export class WhyPlan implements SearchPlan<AppliedEdits> {
 
   details(
     found: Found<AppliedEdits> | undefined,
-    verdict: SearchResult["verdict"],
+    { verdict, why }: Pick<SearchResult, "verdict" | "why">,
   ): ReturnType<SearchPlan<AppliedEdits>["details"]> {
     const { scripted } = this.#suite;
     const noEdit = verdict === "always-bad" ? withoutEdits(this.replay) : undefined;
+    // The replay cannot settle it: a flaky tool or check fails it too, after a lucky baseline.
+    const isOpen = why === "no-culprit";
     const untested = this.#untested.map((edit) => ({
       label: editLabel(edit),
       why: edit.untested as string,
       ...textsOf(edit),
     }));
     const commit = this.#input.baseline.head.git?.commit.slice(0, 12) ?? "<ref>";
-    const needsBisect = untested.length > 0 || (noEdit && noEdit.verdict !== "provider");
+    const needsBisect = untested.length > 0 || isOpen || (noEdit && noEdit.verdict !== "provider");
+    const { changed } = this.#input;
     const notes = [
-      noEdit?.note,
+      changed &&
+        `Since the gate, ${changed} has changed. If the agent uses it, this is no answer for the gate: run that again.`,
+      (noEdit || isOpen) && withoutEdits(this.replay).note,
       ...this.#notes,
       ...this.#edits.unknown,
       needsBisect && `To search the commits, code included: stillpass bisect --good ${commit} --budget <usd>`,
@@ -123,8 +122,8 @@ export class WhyPlan implements SearchPlan<AppliedEdits> {
       causes:
         found?.members.map(({ candidate, evidence }): Cause => {
           const { label, shown } = this.#candidates[candidate] as Candidate;
-          const { kind, name, delegate } = shown;
-          return { label, kind, name, delegate, ...textsOf(shown), ...this.#places[candidate], evidence };
+          const { kind, name, delegate, varies } = shown;
+          return { label, kind, name, delegate, varies, ...textsOf(shown), ...this.#places[candidate], evidence };
         }) ?? [],
       together: found && found.culprit.kind !== "single" ? found.culprit.kind : undefined,
       untested,

@@ -1,11 +1,12 @@
 /** `stillpass why`: from a red gate to the edits that cause its drop. */
 import { existsSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
-import { exitOf, newRunId, type RunHead, type RunSelection } from "../artifact/index.js";
+import { dirname, join, relative, resolve } from "node:path";
+import { exitOf, newRunId, type RunHead, type RunSelection, readHeader, type StoredRun } from "../artifact/index.js";
 import { usageError } from "../base/errors.js";
 import { isShadowed } from "../gate/index.js";
 import { Budget } from "../gateway/index.js";
 import { type LoadedSuite, loadSuites, shadowScope, Workspace } from "../loader/index.js";
+import { agentChange } from "../loader/sources/index.js";
 import { checkSelection, narrow, type RunListener, unlessAborted } from "../run/index.js";
 import { findRoot } from "../suite/files/project.js";
 import type { SearchOutcome } from "./search-result.js";
@@ -61,6 +62,7 @@ export async function why(options: WhyOptions): Promise<SearchOutcome> {
 
     const plan = await WhyPlan.of({
       ...{ root, run, baseline, suite, selection },
+      changed: await changeSince(run, suite, workspace),
       head: {
         command: "why",
         suite: suite.spec.name,
@@ -91,6 +93,16 @@ function selectionOf(head: RunHead): RunSelection {
     shadow: isShadowed(head) || undefined,
     allowUnobserved: head.shadow?.allowUnobserved,
   };
+}
+
+/** The config hash does not cover what a program imports, or a prompt's file. Only a run of this project records those. */
+async function changeSince(
+  { path, head }: StoredRun,
+  suite: LoadedSuite,
+  workspace: Workspace,
+): Promise<string | undefined> {
+  const header = await readHeader(dirname(path)).catch(() => undefined);
+  return header?.id === head.id ? agentChange(dirname(path), header, suite, workspace) : undefined;
 }
 
 async function loadAsGated(

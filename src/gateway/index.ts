@@ -40,6 +40,7 @@ export {
   type CaseUndo,
   type EditUndo,
   joinedText,
+  type PromptUndo,
   promptWords,
   type RequestUndo,
   splitAtInstructions,

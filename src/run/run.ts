@@ -136,7 +136,9 @@ export async function runAll(
       arms: [{ suite, selection, header, resume: earlier, intercept }],
       rule,
     }).catch((thrown) => Promise.reject(withResumeHint(thrown, id)));
-    const stored = baseline ? (await import("../differences/index.js")).storeExplanation(baseline.stored, ran) : ran;
+    const stored = baseline
+      ? (await import("../differences/index.js")).storeExplanation(baseline.stored, ran, suite.masker)
+      : ran;
     runs.push(stored);
     options.onEnd?.(stored);
     if (reportOf) created.push(...(await writeReport(stored, reportOf(name), workspace)));

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { type Attempt, type CaseResult, readArtifact, type StoredRun } from "../../src/artifact/index.js";
-import { explain } from "../../src/differences/index.js";
+import { atOnce } from "../../src/base/stepwise.js";
+import { explain, findingEdits, symptomOf } from "../../src/differences/index.js";
 import { candidatesOf } from "../../src/explain/why-candidates.js";
 import { RunRedactor } from "../../src/jobs/governance/redact-run.js";
 import { storeRun } from "../html/support.js";
@@ -47,6 +48,41 @@ test("an edit to a template is one edit, however each case fills it in, and what
     edits: [],
     unknown: [expect.stringContaining("No request was seen")],
   });
+});
+
+test("an edit that is worded differently by case is shown as the case that fell has it", () => {
+  const now = runOf({
+    a: [attempt([asked("Help. Always ask before a refund.")])],
+    b: [attempt([asked("Help. Never ask before a refund.")], { status: "failed" })],
+  });
+  expect(
+    texts(
+      byCase(["a", "b"], () => [asked("Help.")]),
+      now,
+    ),
+  ).toEqual([[null, "Never ask before a refund."]]);
+});
+
+test("what is undone in any case's request holds no one case's words", () => {
+  const before = byCase(["Ann", "Bo"], (name) => [asked(`Help. Be brief. Greet the customer ${name} by name.`)]);
+  const now = byCase(["Ann", "Bo"], () => [asked("Help.")]);
+  const { others } = atOnce(findingEdits(before, now, symptomOf(undefined), () => {})).undo;
+  expect(others.flatMap(({ undos }) => undos)).toMatchObject([{ patches: [{ text: " Be brief." }] }]);
+});
+
+test("a parameter that changed only in the first call is listed, and is not undone in all", () => {
+  const choosing = (first: string) => {
+    const steps = [asked("Help."), asked("Help.", { messages: [{ role: "tool", text: "ok" }] })];
+    const requests = [first, "auto"].map((parameters, at) => ({
+      ...{ steps: [steps[at].id], instructions: steps[0].id, tools: "none", parameters },
+    }));
+    const parts = { none: [], auto: { tool_choice: "auto" }, required: { tool_choice: "required" } };
+    return { ...runOf({ a: [attempt(steps, { requests })] }), requests: parts };
+  };
+  expect(explain(choosing("auto"), choosing("required")).edits).toMatchObject([
+    { name: "tool_choice", before: '"auto"', after: '"required"', untested: "it differs from call to call" },
+  ]);
+  expect(explain(choosing("required"), choosing("required")).edits).toEqual([]);
 });
 
 test("two stages of a pipeline with much the same instructions are told apart", () => {

@@ -117,6 +117,26 @@ test("examples that are drawn anew for each attempt are no edits, and a sentence
   expect(texts(before, after)).toEqual([["", "Guess if unsure."]]);
 });
 
+test("a word that is put before a varying one is an edit, and so is a steady passage in the place of a varying one", () => {
+  const ofOrders = (words: string, ...ids: string[]) =>
+    ids.map((id) => `When asked, you may refund ${words}${id} at once.`);
+  expect(texts(ofOrders("", "a1", "b2"), ofOrders("except ", "c3", "d4"))).toHaveLength(1);
+
+  const [steady, drawn] = [
+    ["Help.\nNever refund.", "Help.\nNever refund."],
+    ["Help.\nzx81", "Help.\nqq12"],
+  ];
+  expect(texts(steady, drawn)).toEqual([["Never refund.", ""]]);
+  expect(texts(drawn, steady)).toEqual([["", "Never refund."]]);
+  expect(texts(steady.slice(1), drawn)).toEqual([]);
+});
+
+test("no patch holds only a part of a mask", () => {
+  expect(allPatches(["The key is [masked] now."], ["The key is [elsewhere] now."])).toMatchObject([
+    { text: "[masked]" },
+  ]);
+});
+
 test("a patch whose words a request lacks is left out", () => {
   const after = "Be brief. Never refund.";
   expect(movedPatches(after, "Be brief. Sell more hats.", allPatches(["Be brief."], [after]))).toEqual([]);

@@ -2,6 +2,7 @@ import { canonicalJson, type JsonObject } from "../../base/json.js";
 import { patched, patchedPieces, type TextPatch } from "../../base/patches.js";
 import { ALIKE, bestOf, similarity, wordSet } from "../../base/similarity.js";
 import { movedPatches, patchesBetween } from "../../base/text-diff.js";
+import type { Exchange } from "../../trace/conversation.js";
 import type { Message, ModelRequest, NativeRequest, ToolCall } from "../../wire/index.js";
 import { DIALECTS, readRequest, withModel, withPatchedMessage, withToolField, withValue } from "../../wire/index.js";
 import { type GatewayStep, refusal, withJson } from "../call.js";
@@ -9,6 +10,7 @@ import {
   BETWEEN_MESSAGES,
   type EditUndo,
   joinedText,
+  type PromptUndo,
   promptWords,
   type RequestUndo,
   splitAtInstructions,
@@ -19,13 +21,17 @@ type UndoOf<Kind> = Extract<RequestUndo, { kind: Kind }>;
 
 /** Sends the agent's calls as they would be without some of its edits. The agent's own copy of each stays as it is. */
 export function undoEdits(edits: Undo): GatewayStep {
+  const promptsSent = new WeakMap<Exchange, PromptUndo>();
   return async (call, next) => {
     const { conversation, json, session } = call;
     if (!session.label || !conversation || !json || session.phase !== "agent") return next(call);
     const { dialect } = conversation;
+    const previous = continuedBy(conversation.request, session.recorder.exchanges);
+    const prompt = promptOf(conversation.request, edits, session.label.case, previous && promptsSent.get(previous));
+    const undos = [...(prompt?.undos ?? []), ...(edits.cases.get(session.label.case)?.undos ?? [])];
     let request: NativeRequest = { dialect, path: call.path, body: json };
-    for (const undo of undosFor(conversation.request, edits, session.label.case)) {
-      const changed = undone(request, undo);
+    for (const undo of merged(undos.filter(({ edit }) => edits.undone.has(edit)))) {
+      const changed = undone(request, undo, previous);
       if (!changed) {
         const reason = `an edit of the kind "${undo.kind}" cannot be undone in a request of this form`;
         session.attemptError ??= { status: "error", reason, retry: "never" };
@@ -34,46 +40,59 @@ export function undoEdits(edits: Undo): GatewayStep {
       request = changed;
     }
     const { path, body } = request;
-    if (body === json && path === call.path) return next(call);
-    return next({
-      ...withJson(call, body),
-      path,
-      conversation: { dialect, request: readRequest(dialect, path, body) },
-    });
+    const response = await next(
+      body === json && path === call.path
+        ? call
+        : { ...withJson(call, body), path, conversation: { dialect, request: readRequest(dialect, path, body) } },
+    );
+    if (prompt && response.exchange) promptsSent.set(response.exchange, prompt);
+    return response;
   };
 }
 
-/** The patches of one text are applied together, since each counts from the text as it was. */
-function undosFor(
+/** Where the provider keeps the conversation: the call that this one goes on from. A conversation's id names no reply. */
+function continuedBy({ previousId }: ModelRequest, earlier: readonly Exchange[]): Exchange | undefined {
+  if (previousId === undefined) return undefined;
+  return earlier.findLast(({ replyId }) => replyId === previousId) ?? earlier.findLast(({ step }) => !step.error);
+}
+
+/** `continued` is the prompt of a conversation that the provider keeps, whose later calls may have no instructions. */
+function promptOf(
   { messages, tools, model }: ModelRequest,
-  { cases, others, undone }: Undo,
+  { cases, others }: Undo,
   name: string,
-): RequestUndo[] {
-  const own = cases.get(name);
-  const words = promptWords(joinedText(splitAtInstructions(messages)[0]), tools, model);
-  const prompts = [...(own?.prompts ?? []), ...others].sort(
+  continued: PromptUndo | undefined,
+): PromptUndo | undefined {
+  const instructions = joinedText(splitAtInstructions(messages)[0]);
+  if (continued && instructions === "") return continued;
+  const words = promptWords(instructions, tools, model);
+  const prompts = [...(cases.get(name)?.prompts ?? []), ...others].sort(
     (a, b) => Number(a.isUnpaired ?? 0) - Number(b.isUnpaired ?? 0),
   );
-  const prompt = bestOf(prompts, (known) => similarity(known.words, words));
-  const merged = new Map<string | EditUndo, RequestUndo>();
-  for (const undo of [...(prompt?.undos ?? []), ...(own?.undos ?? [])].filter(({ edit }) => undone.has(edit))) {
-    if (!("patches" in undo)) merged.set(undo, undo);
+  return bestOf(prompts, (known) => similarity(known.words, words));
+}
+
+/** The patches of one text are applied together, since each counts from the text as it was. */
+function merged(undos: EditUndo[]): RequestUndo[] {
+  const byText = new Map<string | EditUndo, RequestUndo>();
+  for (const undo of undos) {
+    if (!("patches" in undo)) byText.set(undo, undo);
     else {
       const key = canonicalJson({ ...undo, edit: undefined, patches: undefined });
-      const earlier = merged.get(key) as typeof undo | undefined;
-      merged.set(key, { ...undo, patches: [...(earlier?.patches ?? []), ...undo.patches] });
+      const earlier = byText.get(key) as typeof undo | undefined;
+      byText.set(key, { ...undo, patches: [...(earlier?.patches ?? []), ...undo.patches] });
     }
   }
-  return [...merged.values()];
+  return [...byText.values()];
 }
 
 /** `undefined` when the request has the edit, and its place cannot be found. */
-function undone(request: NativeRequest, undo: RequestUndo): NativeRequest | undefined {
+function undone(request: NativeRequest, undo: RequestUndo, previous: Exchange | undefined): NativeRequest | undefined {
   const { dialect, path, body } = request;
   const read = readRequest(dialect, path, body);
   if (undo.kind === "model")
     return read.model === undo.from ? { dialect, ...withModel(dialect, path, body, undo.to) } : request;
-  const changed = undoneInBody(request, read, undo);
+  const changed = undoneInBody(request, read, undo, previous);
   return changed && { dialect, path, body: changed };
 }
 
@@ -81,6 +100,7 @@ function undoneInBody(
   request: NativeRequest,
   { messages, tools }: ModelRequest,
   undo: Exclude<RequestUndo, UndoOf<"model">>,
+  previous: Exchange | undefined,
 ): JsonObject | undefined {
   const { dialect, body } = request;
   const { editor } = DIALECTS[dialect];
@@ -88,6 +108,7 @@ function undoneInBody(
   switch (undo.kind) {
     case "instructions": {
       const [system] = splitAtInstructions(messages);
+      if (system.length === 0 && undo.text !== "") return body;
       const patches = movedPatches(undo.text, joinedText(system), undo.patches);
       const inPlace = system.length > 0 ? withPatchedMessages(request, messages, system, patches) : undefined;
       return inPlace ?? editor.withInstructions(body, patched(joinedText(system), patches));
@@ -118,7 +139,7 @@ function undoneInBody(
     case "parameter":
       return withValue(body, undo.path, undo.value);
     case "tool-result":
-      return resultsOf(messages, undo).reduce<JsonObject | undefined>((sofar, result) => {
+      return resultsOf(messages, undo, previous).reduce<JsonObject | undefined>((sofar, result) => {
         const patches = movedPatches(undo.text, result.text, undo.patches);
         return sofar && withPatchedMessage({ ...request, body: sofar }, messages.indexOf(result), patches);
       }, body);
@@ -143,8 +164,12 @@ function withPatchedMessages(
 }
 
 /** A result answers the call with its id, or else the first open one of its name. */
-function resultsOf(messages: Message[], { tool, args }: UndoOf<"tool-result">): Message[] {
-  const open: ToolCall[] = [];
+function resultsOf(
+  messages: Message[],
+  { tool, args }: UndoOf<"tool-result">,
+  previous: Exchange | undefined,
+): Message[] {
+  const open: ToolCall[] = previous?.calls.map(({ callId, name, args }) => ({ id: callId, name, args })) ?? [];
   return messages.filter((message) => {
     if (message.role === "assistant") open.push(...(message.toolCalls ?? []));
     if (message.role !== "tool") return false;

@@ -93,8 +93,8 @@ export function findingsOf({ commit, causes = [], evidence }: SearchResult): Sho
     const others = untested.length > 0 ? [`or ${listSome(untested, 5, commitLabel)}`] : [];
     return [{ title: commitLabel(commit), facts: [author, date.slice(0, 10), ...others], evidence: commit.evidence }];
   }
-  return causes.map(({ label, file, line, before, after, evidence }) => ({
-    title: capitalised(label),
+  return causes.map(({ label, varies, file, line, before, after, evidence }) => ({
+    title: capitalised(label) + (varies ? " (worded differently by case)" : ""),
     facts: file === undefined ? [] : [line === undefined ? file : `${file}:${line}`],
     change: { before, after },
     evidence,
