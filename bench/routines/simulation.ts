@@ -31,6 +31,8 @@ export class SimulatedSuite {
   models = ["smart-1"];
   /** Default: by position. */
   caseNames: string[] | undefined;
+  /** The indexes of the cases that must pass. */
+  mustPass: number[] = [];
   /** What an attempt costs and takes, and the log-normal spread of both. */
   usd = 0.001;
   seconds = 2;
@@ -118,6 +120,7 @@ export class Simulation {
         name: caseNames?.[index] ?? `case ${index}`,
         inputHash: "",
         gradingHash: "",
+        ...(suite.mustPass.includes(index) && { mustPass: true }),
       })),
       settings: { repeats, concurrency: 1, regression: { ...DEFAULTS.regression, ...regression } },
       run: (id, rule, means) => this.#run(suite, id, rule, means),

@@ -21,7 +21,7 @@ export {
 export { countedUsd, type JournalHeader, playJournal, readHeader, readSpend } from "./journal.js";
 export { type ByteRange, RangeReader, splitJsonFile } from "./json-ranges.js";
 export { holderOf, lockRun } from "./lock.js";
-export { mustPassNow } from "./marked-cases.js";
+export { mustPassNow, summariseMarks } from "./marked-cases.js";
 export { maskedJson, maskFields, maskTrace, remasked } from "./masking.js";
 export { measuresOf, summariseMeasures } from "./measures.js";
 export { MediaWriter, ProjectMedia, removeUnusedMedia } from "./media.js";

@@ -444,3 +444,11 @@ test("a score that joins a baseline late is gated, and its fall is a finding wit
   await sim.nights(1);
   expect(await open()).toEqual([]);
 });
+
+test("a must-pass case that fails in the baseline's own run is a finding", async () => {
+  const { sim, suite, story } = await simulated(cases(6, 1));
+  suite.mustPass = [0];
+  await sim.nights(1);
+  expect(await story()).toEqual(["baseline", "confirmation regressed"]);
+  expect((await sim.findings({ kind: "regression" }))[0].summary).toContain("1 must-pass case failed");
+});

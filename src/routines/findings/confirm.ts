@@ -68,7 +68,9 @@ function regression({ report }: Assessment, pairs: NamedPair[], readings: Detect
     tags.length > 0 && `by tag, ${tagShifts(report, "regressed")}`,
     passRateWords(readings),
     failing.length > 0 &&
-      `${plural(failing.length, "case")} that passed now ${failing.length === 1 ? "fails" : "fail"}`,
+      (report.why === "must-pass-failed"
+        ? `${plural(failing.length, "must-pass case")} failed`
+        : `${plural(failing.length, "case")} that passed now ${failing.length === 1 ? "fails" : "fail"}`),
   ];
   const namesOf = (all: { name: string }[]): string[] => all.map(({ name }) => name);
   const facts = {

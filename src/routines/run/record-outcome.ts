@@ -1,6 +1,6 @@
 /** What a run that has ended changes: the series, the baseline and the findings. */
 
-import { MAX_UNSCORED, statusOf, summariseMeasures } from "../../artifact/index.js";
+import { MAX_UNSCORED, statusOf, summariseMarks, summariseMeasures } from "../../artifact/index.js";
 import type { Fault } from "../../base/errors.js";
 import { summarise } from "../../gate/index.js";
 import { isCounted, tallyOf } from "../../stats/cases.js";
@@ -57,6 +57,7 @@ export async function recordOutcome(db: Db, act: AuditContext, ended: EndedRouti
           baseline: newBaseline(run.id, run.startedAt, suite, ran),
           circumstances: circumstancesOf(suite, ran.models),
           passedAt: watch.passedAt,
+          alarm: mustPassAlarm(ended),
         };
   } else if (watch.baseline?.id === assessment.baseline.id) {
     // Otherwise somebody has accepted a finding meanwhile, which ended that baseline.
@@ -69,6 +70,12 @@ export async function recordOutcome(db: Db, act: AuditContext, ended: EndedRouti
   await saveSuiteState(db, routine.name, suite.name, watch);
   const again = watch.alarm?.run === run.id || (watch.outgrownBy !== undefined && !watch.rose);
   return { run, again, trouble: run.symptoms.length > 0 ? undefined : trouble };
+}
+
+/** A must-pass case needs no baseline to fail, so the baseline's own run is confirmed too. */
+function mustPassAlarm({ suite, begun, ran }: EndedRoutineRun): SuiteState["alarm"] {
+  const { mustPass } = summariseMarks(suite.cases, ran.outcomes);
+  return mustPass?.failed.length ? { run: begun.id, symptoms: ["pass-rate"], unexplained: false } : undefined;
 }
 
 async function afterCheck(
