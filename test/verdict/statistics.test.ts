@@ -259,3 +259,13 @@ test("a score for which lower is better is worse when it rises", () => {
   };
   expect([verdictAt(0.9), verdictAt(0.1)]).toEqual(["worse", "better"]);
 });
+
+test("a variant that gives no score in place of a low one is not better", () => {
+  const attempt = ({ arm, case: index, repeat }) => {
+    const isLow = (index + repeat + Number(arm === "base")) % 3 === 0;
+    return { status: "passed", usd: null, seconds: null, scores: { f1: !isLow ? 1 : arm === "base" ? 0 : null } };
+  };
+  const design = designOf({ repeats: 3 });
+  const [f1] = decideArms(simulate(40, design, attempt), design).measures;
+  expect([f1.change.low > 0, f1.verdict]).toEqual([true, "same"]);
+});

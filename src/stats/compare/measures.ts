@@ -3,7 +3,7 @@ import { limitOf, MEASURE_KINDS, meanChange, meanInterval, named } from "../mean
 import { type Interval, MIN_CASES } from "../types.js";
 import { tailAt, verdictOf } from "./intervals.js";
 import type { PairedAttempts } from "./pairing.js";
-import { type ArmMeasure, type ArmOutcome, byArm, type ComparisonDesign } from "./types.js";
+import { type ArmMeasure, type ArmOutcome, type ArmVerdict, byArm, type ComparisonDesign } from "./types.js";
 
 /** Of each kind. A check may name its metrics after its data. */
 const MAX_MEASURES = 100;
@@ -12,6 +12,12 @@ const MAX_MEASURES = 100;
 export function asGain(change: Interval, name: string, { metrics }: Pick<ComparisonDesign, "metrics">): Interval {
   const { estimate, low, high } = change;
   return limitOf(metrics, name)?.better === "lower" ? { estimate: -estimate, low: -high, high: -low } : change;
+}
+
+/** The share of values that the variant `lost` may be its worst, as where it crashes in place of a poor answer. */
+function scoreVerdict(gain: Interval, lost: number, design: ComparisonDesign): ArmVerdict {
+  const verdict = verdictOf(gain, design);
+  return verdict === "better" && gain.low <= lost ? "same" : verdict;
 }
 
 export function armMeasures(
@@ -45,6 +51,7 @@ export function armMeasures(
       const counts = byArm((arm) => all.flat().filter((pair) => typeof pair[arm] === "number").length);
       // What the variant mostly leaves unknown cannot be called the same.
       const isSeen = change !== null && counts.variant >= counts.base / 2;
+      const lost = 1 - counts.variant / counts.base;
       return {
         name,
         kind,
@@ -57,7 +64,11 @@ export function armMeasures(
         ),
         change,
         unknown: all.flat().length - known.flatMap(({ base }) => base).length,
-        verdict: decides(cases) ? (isSeen ? verdictOf(asGain(change, name, design), design) : "undecided") : null,
+        verdict: decides(cases)
+          ? isSeen
+            ? scoreVerdict(asGain(change, name, design), lost, design)
+            : "undecided"
+          : null,
       };
     });
   });
