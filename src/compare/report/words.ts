@@ -3,6 +3,7 @@ import { formatCount, formatSeconds, listSome, percent, plural } from "../../bas
 import type { Tone } from "../../report/text/case-status.js";
 import { dollars, signed } from "../../report/text/figures.js";
 import { toneOf, withProblems } from "../../report/text/headline.js";
+import { shiftText } from "../../report/text/means.js";
 import type { VerdictText } from "../../report/text/verdict.js";
 import { isSuspect } from "../../stats/compare/broken-case.js";
 import type { Saving } from "../../stats/compare/saving.js";
@@ -97,6 +98,7 @@ export function comparisonWords(comparison: Comparison): VerdictText {
       change &&
         `${signed(change.estimate)} points of pass rate (${percent(design.confidence)} interval ${span(change)})`,
     ],
+    ["Score", decidingScores(comparison)],
     ["Always passed, now never", brokenText(comparison), "bad"],
     ["To settle it", status !== "running" && settling(comparison)],
     ...savingsOf(comparison).map((saving): [string, string, Tone?] => [
@@ -119,6 +121,15 @@ export function comparisonWords(comparison: Comparison): VerdictText {
     why: why(comparison),
     facts: facts.flatMap(([label, text, tone]) => (text ? { label, text, tone } : [])),
   };
+}
+
+function decidingScores({ byScore, verdict, measures = [] }: Comparison): string {
+  return listSome(
+    measures.filter((one) => byScore && one.verdict === verdict),
+    MAX_NAMED,
+    ({ name, kind, base, variant }) =>
+      shiftText({ name, kind, before: base?.estimate ?? null, now: variant?.estimate ?? null }),
+  );
 }
 
 /** Holds no word of a user's. */

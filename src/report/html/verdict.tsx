@@ -53,6 +53,8 @@ function picturedChange({ baseline, regression: { maxDropPoints } }: RunHead): I
       maxDropPoints: Number((100 * (score.limit ?? 0)).toFixed(2)),
       of: `mean of ${name(score.name)}`,
     };
+  // The chart is of a drop on a scale from 0 to 1, and the pass rate's would not show what moved.
+  if (why.startsWith("measure-")) return undefined;
   const tag = tags.find(({ status }) => status === verdict);
   if (why.startsWith("tag-") && tag?.change)
     return { change: tag.change, maxDropPoints, of: `pass rate of ${name(tag.name)}` };

@@ -13,6 +13,7 @@ import { VerdictCard } from "../../../report/html/verdict.js";
 import { passes } from "../../../report/text/case-status.js";
 import { rate } from "../../../report/text/figures.js";
 import { ARMS, type ArmName } from "../../../stats/compare/types.js";
+import { limitOf } from "../../../stats/means.js";
 import type { Comparison } from "../../comparison.js";
 import { aboutArm, criterionTable, flipTable, measureTable, type TextRow } from "../tables.js";
 import { comparisonWords, LIMITS } from "../words.js";
@@ -35,7 +36,11 @@ export function ComparisonOverview({ comparison, listed, divergenceOf, runHref, 
     const of = listed.find((one) => one.name === caseName);
     return of ? <Link to={{ of }}>{words}</Link> : words;
   };
-  const picture = change && <IntervalChart change={change} maxDropPoints={design.marginPoints} />;
+  const picture = comparison.byScore ? (
+    <DecidingScore comparison={comparison} />
+  ) : (
+    change && <IntervalChart change={change} maxDropPoints={design.marginPoints} />
+  );
   return (
     <>
       <VerdictCard words={comparisonWords(comparison)} picture={picture}>
@@ -115,6 +120,15 @@ function Flipped(props: Pick<OverviewProps, "comparison" | "divergenceOf"> & { c
       <Some items={cases} first={FIRST_ROWS} noun="flipped cases" list={list} />
     </Section>
   );
+}
+
+/** The chart shades a drop, so a score for which lower is better gets none. */
+function DecidingScore({ comparison: { measures = [], verdict, design } }: { comparison: Comparison }): Html | null {
+  const score = measures.find(
+    (one) => one.verdict === verdict && limitOf(design.metrics, one.name)?.better !== "lower",
+  );
+  if (!score?.change) return null;
+  return <IntervalChart change={score.change} maxDropPoints={design.marginPoints} of={`mean of ${name(score.name)}`} />;
 }
 
 function Criteria({ comparison }: { comparison: Comparison }): Html {
