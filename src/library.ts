@@ -14,6 +14,7 @@ export { type Fault, StillpassError } from "./base/errors.js";
 export type { InputFile } from "./base/media.js";
 export type { CheckResult } from "./checks/types.js";
 export type { Comparison } from "./compare/comparison.js";
+export type { Race } from "./compare/race/race.js";
 export { defineAgent, useConfig } from "./declared/define.js";
 export type { AgentDefinition, AgentTool, DeclaredAgent } from "./declared/types.js";
 export type { SearchResult } from "./explain/search-result.js";

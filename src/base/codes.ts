@@ -92,7 +92,7 @@ export const CODES = {
     "run.suites-left": "Some suites did not run, since an earlier one stopped",
     "run.file-changed": "A file of a case was changed or removed during the run",
     "run.misplaced-call": "Under `isolation: shared`, a call could not be placed with its attempt",
-    "run.other-provider": "The model to swap in is of another provider than the one that the agent calls",
+    "run.other-provider": "The provider of the model to swap in has no endpoint in the agent's dialect",
     "run.warning": "The suite's code did something that may spoil the result",
     "run.not-found": "No stored run has that id or path",
     "run.ambiguous": "Several runs fit that part of an id",

@@ -3,8 +3,10 @@ import { describeFault, StillpassError } from "../base/errors.js";
 import { writeWhole } from "../base/files.js";
 import type { Comparison } from "../compare/comparison.js";
 import { readGroupOutcome } from "../compare/group.js";
+import { isRace, type Race } from "../compare/race/race.js";
 import { comparisonMarkdown, type MarkdownEvidence } from "../compare/report/markdown.js";
-import { armRuns } from "../compare/store.js";
+import { armRuns, raceRuns } from "../compare/store.js";
+import type { HtmlReport } from "../report/html/file/write.js";
 import type { ArmVerdict } from "../stats/compare/types.js";
 import { WORST_FIRST } from "../stats/compare/types.js";
 import { findRoot } from "../suite/files/project.js";
@@ -14,13 +16,17 @@ import { type ReportFlags, reportFiles, UNFINISHED } from "./reports.js";
 
 export type ComparisonReportFlags = Pick<ReportFlags, "html" | "markdown">;
 
+export function worstOf(comparisons: Comparison[]): ArmVerdict | null {
+  return WORST_FIRST.find((worst) => comparisons.some(({ verdict }) => verdict === worst)) ?? null;
+}
+
 /** One comparison as it is, and several under the worst of their verdicts. */
 export function resultOf(
-  comparisons: Comparison[],
-): Comparison | { verdict: ArmVerdict | null; comparisons: Comparison[] } {
-  if (comparisons.length === 1) return comparisons[0] as Comparison;
+  comparisons: (Comparison | Race)[],
+): Comparison | Race | { verdict: ArmVerdict | null; comparisons: (Comparison | Race)[] } {
+  if (comparisons.length === 1) return comparisons[0] as Comparison | Race;
   return {
-    verdict: WORST_FIRST.find((worst) => comparisons.some(({ verdict }) => verdict === worst)) ?? null,
+    verdict: worstOf(comparisons.flatMap((one) => (isRace(one) ? [] : one))),
     comparisons,
   };
 }
@@ -39,6 +45,7 @@ export async function withEvidence(
   writeMarkdown({ comparisons: [], notes: [UNFINISHED.message] });
   const {
     comparisons,
+    races = [],
     notes,
     created = [],
     ...outcome
@@ -48,13 +55,14 @@ export async function withEvidence(
     if (notes.length > 0) writeMarkdown({ comparisons: [], notes });
     throw thrown;
   });
-  const shown = comparisons.map(({ suite }) => suite);
+  const all = [...comparisons, ...races];
+  const shown = all.map(({ suite }) => suite);
   const others = new Set(comparisons.flatMap((one) => problemsElsewhere(one, shown)));
-  writeMarkdown({ comparisons, notes: [...(notes ?? []), ...others] });
+  writeMarkdown({ comparisons, races, notes: [...(notes ?? []), ...others] });
   created.push(...paths);
 
-  const pathOf = comparisons.length > 0 && htmlPaths({ html }, shown);
-  if (pathOf) for (const one of comparisons) created.push(await writePage(pathOf(one.suite), one, output));
+  const pathOf = all.length > 0 && htmlPaths({ html }, shown);
+  if (pathOf) for (const one of all) created.push(await writePage(pathOf(one.suite), one, output));
   return { ...outcome, created };
 }
 
@@ -64,10 +72,16 @@ function problemsElsewhere(comparison: Comparison, shown: string[]): string[] {
   return problems.flatMap(({ suite = "", message }) => (shown.includes(suite) ? [] : message));
 }
 
-async function writePage(path: string, comparison: Comparison, output: Output): Promise<string> {
-  const { writeComparisonHtml } = await import("../compare/report/html/write.js");
-  const notes = [...(comparison.notes ?? []), ...problemsElsewhere(comparison, [comparison.suite])];
-  const { leftOut } = writeComparisonHtml(path, { ...comparison, notes }, await armRuns(findRoot("."), comparison));
-  warnIfCut(path, leftOut, output);
+async function writePage(path: string, one: Comparison | Race, output: Output): Promise<string> {
+  warnIfCut(path, (await writeHtml(path, one)).leftOut, output);
   return path;
+}
+
+async function writeHtml(path: string, one: Comparison | Race): Promise<HtmlReport> {
+  const root = findRoot(".");
+  if (isRace(one))
+    return (await import("../compare/race/html/write.js")).writeRaceHtml(path, one, await raceRuns(root, one));
+  const { writeComparisonHtml } = await import("../compare/report/html/write.js");
+  const notes = [...(one.notes ?? []), ...problemsElsewhere(one, [one.suite])];
+  return writeComparisonHtml(path, { ...one, notes }, await armRuns(root, one));
 }

@@ -162,7 +162,7 @@ async function firstCases(
   const released: LoadedSuite[] = [];
   for (const suite of suites) released.push(await withBaseCases(context, suite, named.base, told));
   for (const suite of narrow(released, armSelection(request))) {
-    if (left > 0) pairings.push(await loadArmPair(context, suite, named, request, left));
+    if (left > 0) pairings.push(await loadArmPair(context, suite, named, request, { firstCases: left }));
     left -= suite.spec.cases.length;
   }
   const all = released.reduce((sum, { spec }) => sum + spec.cases.length, 0);

@@ -3,6 +3,7 @@
 import type { Problem } from "../artifact/index.js";
 import { EXIT } from "../base/errors.js";
 import type { ComparisonGroup, ComparisonSummary } from "./comparison.js";
+import { isRace, type RaceSummary } from "./race/race.js";
 import { listComparisons } from "./store.js";
 import { comparisonProblems } from "./verdict/outcome.js";
 
@@ -16,9 +17,11 @@ export interface GroupOutcome {
 }
 
 /** `all` are the project's comparisons, newest first. */
-export function groupOutcome(one: ComparisonSummary, all: readonly ComparisonSummary[]): GroupOutcome {
+export function groupOutcome(one: ComparisonSummary, all: readonly (ComparisonSummary | RaceSummary)[]): GroupOutcome {
   const { group } = one;
-  const stored = group ? all.filter((other) => other.group?.id === group.id).reverse() : [];
+  const stored = group
+    ? all.flatMap((other) => (!isRace(other) && other.group?.id === group.id ? other : [])).reverse()
+    : [];
   const comparisons = stored.length > 0 ? stored : [one];
   const last = comparisons.at(-1) as ComparisonSummary;
   const left = stored.length > 0 ? suitesAfter(last) : [];

@@ -2,14 +2,19 @@ import type { RunSelection } from "../artifact/index.js";
 import { usageError } from "../base/errors.js";
 import { checkSelection, type RunListener } from "../run/index.js";
 import { MAX_ROUNDS } from "../stats/compare/types.js";
+import { MAX_RACE_ROUNDS, PREFERENCES, type Preference } from "../stats/race/types.js";
 
 /** What to compare, and how. A resumed comparison remembers these. */
 export interface ComparisonRequest
   extends Pick<RunSelection, "cases" | "tags" | "concurrency" | "env" | "profile" | "allowUnobserved" | "nodes"> {
   /** A suite's name or file, or one of the config's agents. Default: the project's only suite. */
   target?: string;
-  /** As `--variant` takes it, such as `draft` or `model=gpt-6-luna`. Default: `draft`. */
-  variant?: string;
+  /** As `--variant` takes it, such as `draft` or `model=gpt-6-luna`. Several make a race. Default: `draft`. */
+  variant?: string | string[];
+  /** Races an arm for each combination, such as `{ model: ["a", "b"], profile: ["short", "long"] }`. */
+  grid?: Record<string, string[]>;
+  /** What a race chooses by, among the arms that are no worse than the base. Default: `cost`. */
+  prefer?: Preference;
   /** A git ref, a tarball, or `draft` for the working tree. Default: `HEAD`. */
   base?: string;
   /** For both arms and their judges together. Only a plan does without. */
@@ -47,6 +52,8 @@ export interface ComparisonOptions extends ComparisonRequest, ComparisonEnv {
 const REMEMBERED = [
   "target",
   "variant",
+  "grid",
+  "prefer",
   "base",
   "budgetUsd",
   "repeats",
@@ -64,16 +71,27 @@ const REMEMBERED = [
 
 /** Only what was given. */
 export function requestOf(options: ComparisonRequest): ComparisonRequest {
-  return Object.fromEntries(REMEMBERED.flatMap((key) => (options[key] === undefined ? [] : [[key, options[key]]])));
+  const [variant, another] = [options.variant ?? []].flat();
+  const given = { ...options, variant: another === undefined ? variant : options.variant };
+  return Object.fromEntries(REMEMBERED.flatMap((key) => (given[key] === undefined ? [] : [[key, given[key]]])));
 }
 
-export function checkRequest({ budgetUsd, concurrency, repeats, marginPoints, confidence }: ComparisonRequest): void {
+/** Of a request that `requestOf` gave. */
+export function asksForRace({ variant, grid, prefer }: ComparisonRequest): boolean {
+  return Array.isArray(variant) || grid !== undefined || prefer !== undefined;
+}
+
+export function checkRequest(request: ComparisonRequest): void {
+  const { budgetUsd, concurrency, repeats, marginPoints, confidence, prefer } = request;
+  const maxRepeats = asksForRace(request) ? MAX_RACE_ROUNDS : MAX_ROUNDS;
   const refuse = (message: string): never => {
     throw usageError("usage.option-value", message);
   };
   checkSelection({ budget: budgetUsd, concurrency });
-  if (repeats !== undefined && !(Number.isInteger(repeats) && repeats >= 1 && repeats <= MAX_ROUNDS))
-    refuse(`--repeats must be a whole number from 1 to ${MAX_ROUNDS}, not ${repeats}.`);
+  if (repeats !== undefined && !(Number.isInteger(repeats) && repeats >= 1 && repeats <= maxRepeats))
+    refuse(`--repeats must be a whole number from 1 to ${maxRepeats}, not ${repeats}.`);
+  if (prefer !== undefined && !PREFERENCES.includes(prefer))
+    refuse(`--prefer takes ${PREFERENCES.join(", ")}, and not "${prefer}".`);
   if (marginPoints !== undefined && !(marginPoints >= 0 && marginPoints < 100))
     refuse(`--margin is in points of pass rate, from 0 to under 100, such as 5, not ${marginPoints}.`);
   if (confidence !== undefined && !(confidence >= 0.5 && confidence < 1))

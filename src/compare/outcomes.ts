@@ -1,12 +1,10 @@
 import type { JournaledOutcome, Results } from "../artifact/index.js";
 import type { LoadedArm } from "../revision/index.js";
-import { type ArmName, type ByArm, byArm } from "../stats/compare/types.js";
-import type { ComparedAttempt, ComparedCase } from "./comparison.js";
+import type { ComparedAttempt } from "./comparison.js";
 import { missingFiles } from "./missing-files.js";
+import type { RacedCase } from "./race/race.js";
 import { ArmTools } from "./uneven-stubs.js";
 import { comparedAttempt } from "./verdict/conclude.js";
-
-const OTHER = { base: "variant", variant: "base" } as const;
 
 interface Read {
   attempt: ComparedAttempt;
@@ -14,37 +12,52 @@ interface Read {
   defaulted: string[];
 }
 
+interface ReadArm {
+  results: Results;
+  loaded: LoadedArm;
+  tools: ArmTools;
+}
+
 /** What a comparison keeps of its arms' attempts. Each is read once from the journal, where it lies masked. */
 export class Outcomes {
-  readonly #results: ByArm<Results>;
-  readonly #arms: ByArm<LoadedArm>;
+  readonly #arms: ReadArm[];
   readonly #read = new Map<JournaledOutcome, Read>();
-  readonly #tools: ByArm<ArmTools>;
 
-  constructor(results: ByArm<Results>, arms: ByArm<LoadedArm>) {
-    this.#results = results;
-    this.#arms = arms;
-    this.#tools = byArm((arm) => new ArmTools(arms[arm].found.listed));
-  }
-
-  cases(): ComparedCase[] {
-    const attempts = byArm((arm) => this.#attemptsOf(arm));
-    const marked = (arm: ArmName, { attempt, defaulted }: Read): ComparedAttempt => {
-      const uneven = defaulted.filter((tool) => this.#tools[arm].isUneven(tool, this.#tools[OTHER[arm]]));
-      return uneven.length > 0 ? { ...attempt, uneven } : attempt;
-    };
-    return this.#results.base.cases.map(({ name }, index) => ({
-      name,
-      ...byArm((arm) => (attempts[arm][index] ?? []).map((read) => marked(arm, read))),
+  /** Both are by arm, the base first. */
+  constructor(results: Results[], arms: LoadedArm[]) {
+    this.#arms = arms.map((loaded, at) => ({
+      results: results[at] as Results,
+      loaded,
+      tools: new ArmTools(loaded.found.listed),
     }));
   }
 
-  #attemptsOf(arm: ArmName): Read[][] {
-    const results = this.#results[arm];
+  cases(): RacedCase[] {
+    const attempts = this.#arms.map((arm) => this.#attemptsOf(arm));
+    const marked = (arm: ReadArm, { attempt, defaulted }: Read): ComparedAttempt => {
+      const uneven = defaulted.filter((tool) =>
+        this.#against(arm).some(({ tools }) => arm.tools.isUneven(tool, tools)),
+      );
+      return uneven.length > 0 ? { ...attempt, uneven } : attempt;
+    };
+    return (this.#arms[0] as ReadArm).results.cases.map(({ name }, index) => ({
+      name,
+      arms: this.#arms.map((arm, at) => (attempts[at]?.[index] ?? []).map((read) => marked(arm, read))),
+    }));
+  }
+
+  /** The base is compared with every other arm, and those with the base. */
+  #against(arm: ReadArm): ReadArm[] {
+    return arm === this.#arms[0] ? this.#arms.slice(1) : this.#arms.slice(0, 1);
+  }
+
+  #attemptsOf(arm: ReadArm): Read[][] {
+    const { results, loaded, tools } = arm;
+    const trees = [...new Set(this.#against(arm).map((other) => other.loaded.tree))];
     for (const [kept, whole] of results.read(results.attempts.flat().filter((kept) => !this.#read.has(kept)))) {
-      const lacked = whole.status === "failed" ? missingFiles(whole, this.#arms[arm], this.#arms[OTHER[arm]].tree) : [];
-      const attempt = { ...comparedAttempt(whole), ...(lacked.length > 0 && { lacked }) };
-      this.#read.set(kept, { attempt, defaulted: this.#tools[arm].note(whole.trace) });
+      const missing = whole.status === "failed" ? trees.flatMap((tree) => missingFiles(whole, loaded, tree)) : [];
+      const attempt = { ...comparedAttempt(whole), ...(missing.length > 0 && { lacked: [...new Set(missing)] }) };
+      this.#read.set(kept, { attempt, defaulted: tools.note(whole.trace) });
     }
     return results.attempts.map((ofCase) =>
       ofCase.map((kept) => this.#read.get(kept) as Read).sort((a, b) => a.attempt.repeat - b.attempt.repeat),

@@ -1,7 +1,9 @@
 /** Loads both arms of a suite, and refuses a pair that cannot be compared. */
 import { relative } from "node:path";
 import { type Fault, StillpassError, usageError } from "../base/errors.js";
+import { isWithin } from "../base/files.js";
 import { hashOf } from "../base/hash.js";
+import { canonicalJson } from "../base/json.js";
 import { bypassesGateway } from "../host/index.js";
 import type { LoadedSuite } from "../loader/index.js";
 import { refuseUnobserved } from "../loader/index.js";
@@ -30,15 +32,24 @@ export interface ArmPair {
 
 const MISSING_CODE = /load-failed|missing-/;
 
+/** `base` is the base arm, where another pair has loaded it. */
 export async function loadArmPair(
   context: CompareContext,
   suite: LoadedSuite,
   named: ByArm<NamedArm>,
   request: ComparisonRequest,
-  firstCases?: number,
+  { firstCases, base }: { firstCases?: number; base?: LoadedArm } = {},
 ): Promise<ArmPair> {
   const own = { ...suite, spec: { ...suite.spec, cases: suite.spec.cases.slice(0, firstCases) } };
-  return { ...(await unlessAborted(loadPair(context, own, named, request), context.commandEnv.signal)), firstCases };
+  const { tree } = named.variant;
+  if (tree.kind === "folder" && isWithin(own.spec.file, tree.path)) {
+    throw usageError("compare.no-draft", "This suite lies in the draft's own folder.", {
+      file: own.spec.file,
+      hint: "Name the working tree's suite by its file, or use --variant draft for the working tree itself.",
+    });
+  }
+  const pair = await unlessAborted(loadPair(context, own, named, request, base), context.commandEnv.signal);
+  return { ...pair, firstCases };
 }
 
 async function loadPair(
@@ -46,40 +57,43 @@ async function loadPair(
   own: LoadedSuite,
   named: ByArm<NamedArm>,
   request: ComparisonRequest,
+  base: LoadedArm | undefined,
 ): Promise<ArmPair> {
   const { workspace, checkouts, loading } = context;
-  const { model, alteration } = named.variant;
-  const isAltered = (model ?? alteration) !== undefined;
+  const { model, profile, alteration } = named.variant;
+  const isAltered = (model ?? profile ?? alteration) !== undefined;
+  const sharesTree = isAltered && canonicalJson(named.base.tree) === canonicalJson(named.variant.tree);
   const trees = {
     base: await checkouts.tree(named.base.tree, own),
     variant: await checkouts.tree(named.variant.tree, own),
   };
   const load = async (arm: ArmName): Promise<LoadedArm> => {
+    if (arm === "base" && base) return base;
     const loaded = await loadArm(workspace, checkouts, own, named[arm], loading).catch((thrown) => {
-      throw inArm(thrown, named[isAltered ? "base" : arm].label, trees[arm]);
+      throw inArm(thrown, named[sharesTree ? "base" : arm].label, trees[arm]);
     });
     refuseUnobserved(loaded.suite.spec, armSelection(request));
     return loaded;
   };
 
   // In this order, a refusal comes before the other arm is paid for with an install.
-  const first = await load(isAltered ? "base" : "variant");
-  if (isAltered && bypassesGateway(first.suite.spec.agent)) {
+  const first = await load(sharesTree ? "base" : "variant");
+  if ((model ?? alteration) !== undefined && bypassesGateway(first.suite.spec.agent)) {
     const message = `"${own.spec.name}" cannot run ${named.variant.label}: its model calls do not pass the gateway.`;
     throw usageError("compare.unobserved", message, {
       hint: "Make the change by hand, and compare with --variant draft.",
     });
   }
   if (alteration) checkAlteration(first.suite, alteration);
-  const differences = isAltered ? [] : await changedFilesOf(workspace, own, trees, first.found);
+  const differences = sharesTree ? [] : await changedFilesOf(workspace, own, trees, first.found);
   if (!isAltered && differences.length === 0) throw identical(own, named, trees);
   const known = differences.filter(({ relevance }) => relevance === "sure").map(({ file }) => file);
   const isNew = trees.base.borrowed.has(own.spec.file) && known.some((file) => !trees.base.files.has(file));
-  const second = await load(isAltered ? "variant" : "base").catch((thrown) => {
+  const second = await load(sharesTree ? "variant" : "base").catch((thrown) => {
     throw isNew && StillpassError.is(thrown) && MISSING_CODE.test(thrown.code) ? newAgent(own, named.base) : thrown;
   });
 
-  const arms = isAltered ? { base: first, variant: second } : { base: second, variant: first };
+  const arms = sharesTree ? { base: first, variant: second } : { base: second, variant: first };
   // A new file that is no code may be a log, or one that the agent wrote.
   const changed = differences
     .filter(
@@ -88,7 +102,11 @@ async function loadPair(
     )
     .map(({ file }) => [relative(context.root, file), byArm((arm) => trees[arm].files.get(file))]);
   // Two arms from the working tree never differ in a file, and may still both have changed.
-  const fingerprint = hashOf([changed, isAltered && named.base.tree.kind === "working" && own.configHash]);
+  const fingerprint = hashOf([
+    changed,
+    sharesTree && named.base.tree.kind === "working" && own.configHash,
+    ...(profile === undefined ? [] : [arms.variant.suite.profile]),
+  ]);
   const pairing = { own, named, arms, differences, fingerprint };
   const unlisted = unlistedTools(pairing);
   for (const warning of unlisted) workspace.warn(warning);

@@ -2,7 +2,7 @@
 
 import type { Results, RunHead } from "../artifact/index.js";
 import { statusOf } from "../artifact/index.js";
-import type { Fault } from "../base/errors.js";
+import type { Fault, StillpassError } from "../base/errors.js";
 import type { ArmAttemptRequest, Experiment, Rule } from "../engine/index.js";
 import { spentBy } from "../engine/index.js";
 import { nextRound } from "../stats/compare/decide.js";
@@ -12,13 +12,23 @@ import type { Comparison, ComparisonHead } from "./comparison.js";
 import type { CompareContext } from "./context.js";
 import { Outcomes } from "./outcomes.js";
 import type { ArmPair } from "./pairing.js";
+import { againstBase, type Race } from "./race/race.js";
 import { budgetToFinish } from "./resume.js";
 import { staggered } from "./sharing.js";
 import { withResumeCommand, writeComparison } from "./store.js";
 import type { Supervisor } from "./supervisor.js";
 import { conclude } from "./verdict/conclude.js";
 
-const RUNNING = { status: "running", stoppedBy: undefined, endedAt: undefined } as const;
+export const RUNNING = { status: "running", stoppedBy: undefined, endedAt: undefined } as const;
+
+export type Ending = Pick<ComparisonHead, "status" | "stoppedBy">;
+
+/** `stored` must hold the last attempts, read while they were still in the journals. */
+export function endingOf(stored: Comparison | Race, halt: Fault | undefined, refusal?: StillpassError): Ending {
+  const budgetUsd = statusOf(halt) === "budget" ? budgetToFinish(stored) : undefined;
+  const stoppedBy = refusal?.faults[0] ?? (halt && withResumeCommand(halt, stored.id, budgetUsd));
+  return { status: statusOf(stoppedBy), stoppedBy };
+}
 
 export class ComparisonRule implements Rule {
   readonly #context: CompareContext;
@@ -27,7 +37,7 @@ export class ComparisonRule implements Rule {
   readonly #supervisor: Supervisor;
   #results!: ByArm<Results>;
   #outcomes!: Outcomes;
-  #ending: Pick<ComparisonHead, "status" | "stoppedBy"> | undefined;
+  #ending: Ending | undefined;
 
   constructor(context: CompareContext, pairing: ArmPair, head: ComparisonHead, supervisor: Supervisor) {
     this.#context = context;
@@ -38,7 +48,10 @@ export class ComparisonRule implements Rule {
 
   start({ arms }: Experiment): void {
     this.#results = byArm((arm) => arms[ARMS.indexOf(arm)]?.results as Results);
-    this.#outcomes = new Outcomes(this.#results, this.#pairing.arms);
+    this.#outcomes = new Outcomes(
+      ARMS.map((arm) => this.#results[arm]),
+      ARMS.map((arm) => this.#pairing.arms[arm]),
+    );
     this.#supervisor.start(this.#results);
     const { id, suite, cases } = this.#store(RUNNING);
     const resumed = arms.reduce((sum, { results }) => sum + results.attempts.flat().length, 0);
@@ -55,7 +68,7 @@ export class ComparisonRule implements Rule {
   }
 
   conclude(head: RunHead): RunHead {
-    this.#ending ??= this.#endingAfter(head.stoppedBy);
+    this.#ending ??= endingOf(this.#store(RUNNING), head.stoppedBy, this.#supervisor.refusal);
     // The verdict gates a comparison, and a suite's threshold does not.
     return { ...head, ...this.#ending, threshold: undefined } as RunHead;
   }
@@ -65,22 +78,14 @@ export class ComparisonRule implements Rule {
     return this.#store({ ...this.#ending, endedAt: new Date().toISOString() });
   }
 
-  #endingAfter(halt: Fault | undefined): Pick<ComparisonHead, "status" | "stoppedBy"> {
-    // This reads the last attempts while they are still in the journals.
-    const comparison = this.#store(RUNNING);
-    const budgetUsd = statusOf(halt) === "budget" ? budgetToFinish(comparison) : undefined;
-    const stoppedBy =
-      this.#supervisor.refusal?.faults[0] ?? (halt && withResumeCommand(halt, comparison.id, budgetUsd));
-    return { status: statusOf(stoppedBy), stoppedBy };
-  }
-
   #store(state: Partial<ComparisonHead>): Comparison {
     const arms = byArm((arm) => ({ ...this.#head.arms[arm], models: [...this.#results[arm].models].sort() }));
     const spentUsd = spentBy(ARMS.map((arm) => ({ results: this.#results[arm] })));
     const [base, variant] = ARMS.map((arm) => this.#results[arm].reused);
     const calls = (base?.calls ?? 0) + (variant?.calls ?? 0);
     const shared = calls > 0 ? { calls, usd: (base?.usd ?? 0) + (variant?.usd ?? 0) } : undefined;
-    const comparison = conclude({ ...this.#head, ...state, arms, spentUsd, shared, cases: this.#outcomes.cases() });
+    const cases = this.#outcomes.cases().map((one) => againstBase(one, 1));
+    const comparison = conclude({ ...this.#head, ...state, arms, spentUsd, shared, cases });
     writeComparison(this.#context.root, comparison);
     return comparison;
   }

@@ -2,7 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { relative } from "node:path";
-import { lockRun, makeOwnFolder, newRunId, readHeader, readSpend, runFolder } from "../artifact/index.js";
+import { countedUsd, lockRun, makeOwnFolder, newRunId, readHeader, readSpend, runFolder } from "../artifact/index.js";
 import { ownVersion } from "../base/package.js";
 import { systemUser } from "../base/user.js";
 import type { Arm as EngineArm } from "../engine/index.js";
@@ -12,6 +12,7 @@ import { provenanceOf } from "../loader/index.js";
 import type { TreeSpec } from "../revision/index.js";
 import { type ArmName, byArm, DEFAULT_DESIGN } from "../stats/compare/types.js";
 import {
+  type ArmHead,
   COMPARISON_KIND,
   COMPARISON_VERSION,
   type Comparison,
@@ -26,6 +27,7 @@ import { ComparisonRule } from "./rule.js";
 import { SharedCalls } from "./sharing.js";
 import { readSetup, withExplanation, writeSetup } from "./store.js";
 import { Supervisor } from "./supervisor.js";
+import { type NamedArm, variantsText } from "./variant.js";
 
 export interface ComparisonRun {
   comparison: Comparison;
@@ -35,7 +37,7 @@ export interface ComparisonRun {
 
 /** A group has no id before its first comparison. */
 type NewGroup = Pick<ComparisonGroup, "suites"> & Partial<ComparisonGroup>;
-type BudgetedRequest = ComparisonRequest & { budgetUsd: number };
+export type BudgetedRequest = ComparisonRequest & { budgetUsd: number };
 
 /** `earlier` is the comparison to resume. A refusal that only the attempts bring out is stored, and then thrown. */
 export async function runArms(
@@ -62,22 +64,9 @@ export async function runArms(
     );
     const shared = new SharedCalls();
     const armOf = async (name: ArmName): Promise<EngineArm> => {
-      const { runId } = head.arms[name];
-      const { suite, tree } = pairing.arms[name];
-      const folder = runFolder(root, runId);
-      if (earlier && !existsSync(folder)) throw mismatch(head.id, `its run ${runId} is gone`);
-      const resume = earlier && (await readHeader(folder));
-      if (resume) budget.spentUsd += await readSpend(folder);
+      const place = { id: head.id, runId: head.arms[name].runId, group: head.arms.base.runId, isResumed: !!earlier };
       return {
-        suite,
-        selection: armSelection(request),
-        header: { id: runId, group: head.arms.base.runId, comparison: { id: head.id, arm: name } },
-        resume,
-        derived: { own, arm: named[name], tree, prepare: request.prepare },
-        provenance: provenanceIn(
-          named[name].tree,
-          named[name].tree.kind === "working" ? own.folder : tree.mapPath(suite.folder),
-        ),
+        ...(await engineArm(context, pairing, name, request, budget, place)),
         intercept: (executor, offered) => supervisor.intercept(name, shared.intercept(name, executor), offered),
       };
     };
@@ -95,6 +84,33 @@ export async function runArms(
   }
 }
 
+/** One side of a pair, for the engine. What a resumed one has spent is added to the budget. */
+export async function engineArm(
+  { root }: CompareContext,
+  { own, named, arms }: ArmPair,
+  name: ArmName,
+  request: ComparisonRequest,
+  budget: Budget,
+  { id, runId, group, isResumed }: { id: string; runId: string; group: string | undefined; isResumed: boolean },
+): Promise<EngineArm> {
+  const { suite, tree } = arms[name];
+  const folder = runFolder(root, runId);
+  if (isResumed && !existsSync(folder)) throw mismatch(id, `its run ${runId} is gone`);
+  const resume = isResumed ? await readHeader(folder) : undefined;
+  if (resume) budget.spentUsd += await readSpend(folder);
+  return {
+    suite,
+    selection: armSelection(request),
+    header: { id: runId, group, comparison: { id, arm: name } },
+    resume,
+    derived: { own, arm: named[name], tree, prepare: request.prepare },
+    provenance: provenanceIn(
+      named[name].tree,
+      named[name].tree.kind === "working" ? own.folder : tree.mapPath(suite.folder),
+    ),
+  };
+}
+
 /** A copy of a tree has no `.git`, so its commit comes from how it was named. */
 export async function provenanceIn(tree: TreeSpec, folder: string): Promise<Awaited<EngineArm["provenance"]> & object> {
   const found = await provenanceOf(folder);
@@ -103,27 +119,41 @@ export async function provenanceIn(tree: TreeSpec, folder: string): Promise<Awai
 }
 
 function newHead(
-  { commandEnv }: CompareContext,
-  { own, named, notes }: ArmPair,
+  context: CompareContext,
+  pairing: ArmPair,
   request: BudgetedRequest,
   group?: NewGroup,
 ): ComparisonHead {
-  const now = new Date();
-  const id = newRunId(now);
+  const head = headOf(context, pairing, request);
+  const { id } = head;
+  const { metrics } = pairing.own.spec.settings.regression;
   const { repeats, marginPoints, confidence, ruleVersion } = { ...DEFAULT_DESIGN, ...request };
   return {
     kind: COMPARISON_KIND,
+    ...head,
+    arms: byArm((arm) => armHead(pairing.named[arm], `${id}-${arm}`)),
+    design: { repeats, marginPoints, confidence, seed: id, ruleVersion, metrics },
+    group: group && { id, ...group },
+  };
+}
+
+export function armHead({ label, tree }: NamedArm, runId: string): ArmHead {
+  return { label, runId, commit: tree.kind === "commit" ? tree.commit : undefined, models: [] };
+}
+
+/** What a new comparison's head holds, however many arms it has. */
+export function headOf(
+  { commandEnv }: CompareContext,
+  { own, notes }: ArmPair,
+  request: BudgetedRequest,
+): Omit<ComparisonHead, "kind" | "arms" | "design" | "group" | "shared"> {
+  const now = new Date();
+  return {
     version: COMPARISON_VERSION,
-    id,
+    id: newRunId(now),
     suite: own.spec.name,
     agent: own.spec.agent.name,
-    variant: request.variant ?? "",
-    arms: byArm((arm) => {
-      const { label, tree } = named[arm];
-      return { label, runId: `${id}-${arm}`, commit: tree.kind === "commit" ? tree.commit : undefined, models: [] };
-    }),
-    design: { repeats, marginPoints, confidence, seed: id, ruleVersion, metrics: own.spec.settings.regression.metrics },
-    group: group && { id, ...group },
+    variant: variantsText(request),
     status: "running",
     startedAt: now.toISOString(),
     startedBy: commandEnv.actor ?? systemUser(),
@@ -132,4 +162,10 @@ function newHead(
     spentUsd: null,
     notes: notes.length > 0 ? notes : undefined,
   };
+}
+
+export function spentOnImports(pairings: ArmPair[]): number {
+  const suites = pairings.flatMap(({ own, arms }) => [own, arms.base.suite, arms.variant.suite]);
+  const charges = new Set(suites.flatMap((suite) => suite.charges));
+  return [...charges].reduce((sum, charge) => sum + countedUsd(charge), 0);
 }

@@ -11,6 +11,7 @@ import { explain } from "../differences/index.js";
 import type { ByArm } from "../stats/compare/types.js";
 import { COMPARISON_KIND, COMPARISON_VERSION, type Comparison, type ComparisonSummary } from "./comparison.js";
 import type { ComparisonRequest } from "./options.js";
+import { concludeRace, isRace, RACE_KIND, type Race, type RaceSummary } from "./race/race.js";
 import type { NamedArm } from "./variant.js";
 import { conclude } from "./verdict/conclude.js";
 
@@ -24,12 +25,17 @@ export interface Setup {
   request: ComparisonRequest;
   /** With each git ref as the commit that it was. */
   arms: ByArm<NamedArm>;
+  /** In a race, every arm but the base. `arms.variant` is the first. */
+  challengers?: NamedArm[];
   fingerprint: string;
   firstCases?: number;
   /** Set until the variant's model has been offered the tool or skill that it withholds. */
   awaitsOffer?: boolean;
+  /** The same for a race, as indexes of `challengers`. */
+  awaitingOffer?: number[];
 }
 
+const KINDS: unknown[] = [COMPARISON_KIND, RACE_KIND];
 const COMPARISON_FILE = "comparison.json";
 const KILLED: Fault = { code: "run.interrupted", message: "The comparison was ended before it had a result." };
 
@@ -40,7 +46,7 @@ export function comparisonFolder(root: string, id: string): string {
 const comparisonFile = (root: string, id: string): string => join(comparisonFolder(root, id), COMPARISON_FILE);
 export const setupFile = (root: string, id: string): string => join(comparisonFolder(root, id), "setup.json");
 
-export function writeComparison(root: string, comparison: Comparison): void {
+export function writeComparison(root: string, comparison: Comparison | Race): void {
   makeOwnFolder(root, "comparisons", comparison.id);
   writeWhole(comparisonFile(root, comparison.id), [stringifyJson(comparison), "\n"]);
 }
@@ -50,11 +56,11 @@ export function writeSetup(root: string, id: string, setup: Setup): void {
 }
 
 export function readSetup(root: string, id: string): Setup {
-  return readStored(setupFile(root, id), SETUP_KIND, SETUP_VERSION) as Setup;
+  return readStored(setupFile(root, id), [SETUP_KIND], SETUP_VERSION) as Setup;
 }
 
 /** `reference` is `last`, an id, or enough of an id's start or end to name one comparison. */
-export function readComparison(root: string, reference: string): Comparison {
+export function readComparison(root: string, reference: string): Comparison | Race {
   const ids = comparisonIds(root);
   const [id, another] = idsMeantBy(reference, ids);
   if (id === undefined) {
@@ -68,7 +74,10 @@ export function readComparison(root: string, reference: string): Comparison {
 }
 
 /** Newest first. One that cannot be read is left out. */
-export function listComparisons(root: string, warn: (fault: Fault) => void = () => {}): ComparisonSummary[] {
+export function listComparisons(
+  root: string,
+  warn: (fault: Fault) => void = () => {},
+): (ComparisonSummary | RaceSummary)[] {
   return comparisonIds(root).flatMap((id) => {
     try {
       const head = readHead(comparisonFile(root, id));
@@ -87,6 +96,11 @@ export async function armRuns(root: string, { arms }: ComparisonSummary): Promis
   return { base: await ownRun(root, arms.base.runId), variant: await ownRun(root, arms.variant.runId) };
 }
 
+/** The same for a race, by arm. */
+export function raceRuns(root: string, { arms }: RaceSummary): Promise<(StoredRun | undefined)[]> {
+  return Promise.all(arms.map(({ runId }) => ownRun(root, runId)));
+}
+
 /** With what differs between its arms, as long as their runs are there. */
 export async function withExplanation(root: string, comparison: Comparison): Promise<Comparison> {
   const { base, variant } = await armRuns(root, comparison);
@@ -97,19 +111,20 @@ function comparisonIds(root: string): string[] {
   return idsIn(comparisonFolder(root, ""), COMPARISON_FILE);
 }
 
-function asItStands(root: string, id: string): Comparison {
+function asItStands(root: string, id: string): Comparison | Race {
   // Asked first, so that one which ends just now is not taken for killed.
   const isGoing = holderOf(comparisonFolder(root, id)) !== undefined;
-  const stored = readStored(comparisonFile(root, id), COMPARISON_KIND, COMPARISON_VERSION) as Comparison;
+  const stored = readStored(comparisonFile(root, id), KINDS, COMPARISON_VERSION) as Comparison | Race;
   if (stored.status !== "running" || isGoing) return stored;
-  return conclude({ ...stored, status: "interrupted", stoppedBy: withResumeCommand(KILLED, id) });
+  const ending = { status: "interrupted", stoppedBy: withResumeCommand(KILLED, id) } as const;
+  return isRace(stored) ? concludeRace({ ...stored, ...ending }) : conclude({ ...stored, ...ending });
 }
 
 /** A comparison is written with its cases last, and a listing does not read them. */
-function readHead(file: string): Comparison | undefined {
+function readHead(file: string): Comparison | Race | undefined {
   const head = parseJson(splitJsonFile(file, "cases", Infinity, true).rest);
-  const isWhole = isObject(head) && head.kind === COMPARISON_KIND && head.version === COMPARISON_VERSION;
-  return isWhole && "savings" in head ? (head as unknown as Comparison) : undefined;
+  const isWhole = isObject(head) && KINDS.includes(head.kind) && head.version === COMPARISON_VERSION;
+  return isWhole && ("savings" in head || "figures" in head) ? (head as unknown as Comparison | Race) : undefined;
 }
 
 export function withResumeCommand(fault: Fault, id: string, budgetUsd?: number): Fault {
@@ -118,9 +133,9 @@ export function withResumeCommand(fault: Fault, id: string, budgetUsd?: number):
   return { ...fault, hint: `${fault.hint ?? ""} To go on: ${command}`.trim() };
 }
 
-function readStored(file: string, kind: string, version: number): unknown {
+function readStored(file: string, kinds: unknown[], version: number): unknown {
   const stored = existsSync(file) ? parseJson(readFileSync(file, "utf8")) : undefined;
-  if (!isObject(stored) || stored.kind !== kind)
+  if (!isObject(stored) || !kinds.includes(stored.kind))
     throw usageError("compare.invalid", "The file is missing, or holds no comparison.", { file });
   if (stored.version === version) return stored;
   const message = `The file is of version ${stored.version}, and this Stillpass reads version ${version}.`;

@@ -55,12 +55,12 @@ export class Supervisor {
   }
 
   #noteOffer(): void {
-    if (this.#neverOffered()) return;
+    if (this.neverOffered()) return;
     this.#onOffered?.();
     this.#onOffered = undefined;
   }
 
-  #neverOffered(): Fault | undefined {
+  neverOffered(): Fault | undefined {
     return this.#onOffered && this.#offered && neverOffered(this.#pairing.arms.variant.suite.spec, this.#offered);
   }
 
@@ -94,7 +94,7 @@ export class Supervisor {
   #likeness(): Fault | undefined {
     const [base = "", variant] = ARMS.map((arm) => [...this.#results[arm].models].sort().join(", "));
     if (!variant) return undefined;
-    if (this.#pairing.named.variant.model === undefined) return this.#neverOffered();
+    if (this.#pairing.named.variant.model === undefined) return this.neverOffered();
     const message = `Both arms were answered by ${base}, so they ran the same agent.`;
     return base === variant ? { code: "compare.identical", message, hint: "Name another model." } : undefined;
   }

@@ -19,7 +19,14 @@ import { Checkouts, loadArm, repositoryOf } from "../revision/index.js";
 import { findConfig } from "../suite/files/project.js";
 import type { ConfigSpec, SuiteSpec } from "../suite/manifest.js";
 import type { FleetPlan } from "./protocol.js";
-import { checkoutDifference, checkoutOf, filesDifference, versionDifference, versionOf } from "./version.js";
+import {
+  checkoutDifference,
+  checkoutOf,
+  filesDifference,
+  profileHashOf,
+  versionDifference,
+  versionOf,
+} from "./version.js";
 
 /** The message ends "the worker …". */
 export class PlanRefusal extends Error {}
@@ -90,6 +97,8 @@ export async function loadPlan(plan: FleetPlan, loading: PlanLoadOptions): Promi
   });
   const suites: LoadedSuite[] = [];
   for (const [lane, arm] of plan.arms.entries()) {
+    if (arm.profile !== undefined && !Object.hasOwn(config.profiles, arm.profile))
+      refuse(`has no profile "${arm.profile}"`);
     const { suite } = await loadArm(
       workspace,
       checkouts,
@@ -98,6 +107,8 @@ export async function loadPlan(plan: FleetPlan, loading: PlanLoadOptions): Promi
       options,
     );
     for (const charge of suite.charges) onCharge(lane, charge);
+    const wanted = plan.profiles?.[lane];
+    if (wanted && wanted !== profileHashOf(suite)) refuse(`has another profile "${arm.profile}"`);
     suites.push(suite);
   }
   return { suites };

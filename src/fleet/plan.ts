@@ -15,7 +15,7 @@ import type { Project } from "../store/project.js";
 import { findConfig } from "../suite/files/project.js";
 import type { CaseSpec, ConfigSpec } from "../suite/manifest.js";
 import type { FleetPlan } from "./protocol.js";
-import { type Checkout, checkoutOf, dataFilesOf, NO_EDITS, versionOf, writtenCases } from "./version.js";
+import { type Checkout, checkoutOf, dataFilesOf, NO_EDITS, profileHashOf, versionOf, writtenCases } from "./version.js";
 
 export interface Planned {
   plan: FleetPlan;
@@ -46,7 +46,8 @@ export async function planOf(project: Project, fleetArms: [FleetArm, ...FleetArm
     return { plan: { ...plan, only: derived.only, checkout: { ...checkout, edits: undefined } }, trees: [] };
   if (!arms[0]) return { plan, trees: [] };
 
-  plan.arms = arms.map(({ arm: { model, alteration } }) => ({ model, alteration }));
+  plan.arms = arms.map(({ arm: { model, profile, alteration } }) => ({ model, profile, alteration }));
+  plan.profiles = fleetArms.map(({ suite }, at) => (plan.arms?.[at]?.profile ? profileHashOf(suite) : null));
   if (
     !isCandidate(
       arms.map(({ arm }) => arm),

@@ -28,6 +28,8 @@ export interface FleetPlan {
   version: Partial<SuiteVersion>;
   /** A comparison's arms. A candidate's trees are in `fleet_trees`. */
   arms?: Omit<ArmSpec, "tree">[];
+  /** By arm, a hash of the profile that it names, which a worker takes from its own config. */
+  profiles?: (string | null)[];
   prepare?: string;
   /** A candidate's, in place of the worker's own. */
   toolLists?: Pick<NonNullable<AgentSpec["access"]>, "readOnly" | "allowWrites">;

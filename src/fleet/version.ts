@@ -107,6 +107,10 @@ export function versionOf(suite: LoadedSuite): SuiteVersion {
   };
 }
 
+export function profileHashOf({ profile, folder }: LoadedSuite): string {
+  return hashOf(canonicalJson(profile).replaceAll(folder, ""));
+}
+
 export function versionDifference(wanted: Partial<SuiteVersion>, found: SuiteVersion): string | undefined {
   const part = (Object.keys(PARTS) as (keyof SuiteVersion)[]).find((key) => wanted[key] && wanted[key] !== found[key]);
   return part && `has other ${PARTS[part]}`;

@@ -63,7 +63,7 @@ export class Gateway {
         ? [onceLoaded(import("./shadow/stub-and-withhold.js").then((step) => step.shadow(shadow, this)))]
         : []),
       limits(options.maxModelCalls),
-      swapModel(options.models),
+      swapModel(options.models, options.upstreams),
       ...(undo ? [onceLoaded(import("./steps/undo-edits.js").then(({ undoEdits }) => undoEdits(undo)))] : []),
       findReply(),
       withinBudget(options.budget, meter.prices),

@@ -17,7 +17,7 @@ import { isYaml, readYamlSource } from "../suite/files/source.js";
 import type { CaseSpec, ProfileSpec, SuiteSpec } from "../suite/manifest.js";
 import { asksModels } from "../suite/models/helper-models.js";
 import type { Upstream } from "../suite/models/providers.js";
-import { resolveProfile } from "../suite/resolve/profile.js";
+import { layered, resolveProfile } from "../suite/resolve/profile.js";
 import { withDeclaration } from "./declaration.js";
 import { maskerFor, withVariables } from "./environment.js";
 import type { AgentOverride, ImportedSuite } from "./host-env.js";
@@ -38,6 +38,8 @@ export interface LoadOptions {
   root: string;
   env?: string;
   profile?: string;
+  /** An arm's, which is applied over `profile`. */
+  armProfile?: string;
   /** `false` refuses the model calls that imports make. */
   mayCall: boolean;
   /** For the calls that imports make. */
@@ -87,7 +89,8 @@ export async function loadSuite(workspace: Workspace, file: string, options: Loa
   const { root, env, agentOverride, mayCall } = options;
   const folder = findRoot(dirname(file), isWithin(file, root) ? root : dirname(file));
   const config = await workspace.config(findConfig(folder));
-  const named = resolveProfile(config, options.profile);
+  const given = resolveProfile(config, options.profile);
+  const named = options.armProfile === undefined ? given : layered(given, resolveProfile(config, options.armProfile));
   const settings = env === undefined ? named.settings : { ...named.settings, environment: env };
   const profile = { ...named, settings, models: agentOverride?.models ?? named.models };
   const keyless = workspace.usesFleet || (workspace.keyless && !mayCall);

@@ -17,16 +17,18 @@ export interface LoadedArm {
   found: FoundAgent;
 }
 
-/** `own` is the suite as the user's working tree has it. */
+/** `users` is the suite as the user's working tree has it. */
 export async function loadArm(
   workspace: Workspace,
   checkouts: Checkouts,
-  own: LoadedSuite,
-  { tree: wanted, model, alteration }: ArmSpec,
-  options: LoadOptions,
+  users: LoadedSuite,
+  { tree: wanted, model, profile: armProfile, alteration }: ArmSpec,
+  loading: LoadOptions,
 ): Promise<LoadedArm> {
-  const tree = await checkouts.tree(wanted, own);
-  const python = await checkouts.install(wanted, own);
+  const tree = await checkouts.tree(wanted, users);
+  const python = await checkouts.install(wanted, users);
+  const options = { ...loading, armProfile };
+  const own = armProfile === undefined ? users : await underProfile(workspace, users, options);
   const config = await workspace.config(findConfig(own.folder));
   const needs = requirementsOf(own.spec, config);
   let found = asFound(own.spec.agent, own.spec.file, config.file);
@@ -56,6 +58,15 @@ export async function loadArm(
     },
   };
   const suite = await loadSuite(workspace, own.spec.file, { ...options, agentOverride });
+  if (own !== users) suite.charges.push(...own.charges);
   // Only the loaded suite knows a declared agent's skills.
   return { suite, tree, found: { ...found, agent: { ...found.agent, declared: suite.spec.agent.declared } } };
+}
+
+/** The agent and the settings follow the arm's profile. The cases and their grading stay those of every other arm. */
+async function underProfile(workspace: Workspace, { spec }: LoadedSuite, options: LoadOptions): Promise<LoadedSuite> {
+  const loaded = await loadSuite(workspace, spec.file, { ...options, later: true });
+  const settings = { ...loaded.spec.settings, cascade: spec.settings.cascade };
+  const agent = { ...loaded.spec.agent, access: spec.agent.access };
+  return { ...loaded, spec: { ...spec, agent, settings } };
 }

@@ -8,5 +8,7 @@ export interface ArmSpec {
   tree: TreeSpec;
   /** Answers all of the agent's calls, whichever model it asks for. */
   model?: string;
+  /** One of the config's, applied over the command's own. */
+  profile?: string;
   alteration?: Alteration;
 }

@@ -239,11 +239,18 @@ test("a shared case whose thread later names a subject goes from the source, a g
     ...["--case", "Anna", "--case", "hello"],
   ]);
   expect(holding(where, "Anna").join()).toMatch(/comparison\.json.*setup\.json/);
+  const raced = await where.json(
+    "compare refunds --grid model=gpt-4o,gpt-4.1 --base draft --repeats 1 --budget 1 --case Anna --case hello".split(
+      " ",
+    ),
+  );
+  expect(holding(where, "Anna").filter((file) => file.includes(`comparisons/${raced.result.id}`))).toHaveLength(2);
 
   await where.store([aJob({ thread: "t", subject: SUBJECT })]);
   expect((await where.json(["erase", SUBJECT])).result).toMatchObject({ jobs: 2, sources: ["refunds.eval.yaml"] });
   expect([holding(where, ...THEIRS), where.read("refunds.eval.yaml")]).toEqual([[], SUITE]);
   expect((await where.json(["compare", "show", compared.result.id])).result.verdict).toBe(compared.result.verdict);
+  expect((await where.json(["compare", "show", raced.result.id])).result.figures).toEqual(raced.result.figures);
 });
 
 test("retention takes a case out of the source and its report, a hold stops it, and git cannot bring it back", async () => {

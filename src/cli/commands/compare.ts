@@ -6,26 +6,31 @@ import { exportLines, readExport } from "../../compare/export.js";
 import { readGroupOutcome } from "../../compare/group.js";
 import type { ComparisonOptions } from "../../compare/options.js";
 import type { ComparisonPlan } from "../../compare/plan.js";
-import { failureReasonsOf } from "../../compare/report/failure-reasons.js";
+import { raceProblems } from "../../compare/race/outcome.js";
+import { isRace, type Race } from "../../compare/race/race.js";
+import { raceLines } from "../../compare/race/terminal.js";
+import { failureReasonsOf, findersOf, unscoredReason } from "../../compare/report/failure-reasons.js";
 import { planLines } from "../../compare/report/plan.js";
 import { type ComparisonDetail, comparisonLines, comparisonListLines } from "../../compare/report/terminal.js";
-import { armRuns, listComparisons, readComparison, withExplanation } from "../../compare/store.js";
+import { armRuns, listComparisons, raceRuns, readComparison, withExplanation } from "../../compare/store.js";
+import { gridOf } from "../../compare/variant.js";
 import { escapeControls } from "../../report/terminal/styles.js";
 import { outputPaths } from "../../run/index.js";
 import { isFile } from "../../suite/files/paths.js";
 import { findRoot } from "../../suite/files/project.js";
 import { readText } from "../../suite/files/source.js";
-import { type ComparisonReportFlags, resultOf, withEvidence } from "../comparison-reports.js";
+import { type ComparisonReportFlags, resultOf, withEvidence, worstOf } from "../comparison-reports.js";
 import { interruption } from "../interruption.js";
 import type { CommandOutcome, Output } from "../output.js";
 import { ProgressLine } from "../progress.js";
 import { failWith } from "../reports.js";
 
 interface CompareFlags
-  extends Omit<ComparisonOptions, "cases" | "tags" | "budgetUsd" | "marginPoints">,
+  extends Omit<ComparisonOptions, "cases" | "tags" | "grid" | "budgetUsd" | "marginPoints">,
     ComparisonReportFlags {
   case?: string[];
   tag?: string[];
+  grid?: string[];
   budget?: number;
   margin?: number;
   dryRun?: boolean;
@@ -43,11 +48,12 @@ export async function start(target: string | undefined, flags: CompareFlags, out
   }
   return withEvidence(flags, output, async (onLoaded) => {
     const { startComparison } = await import("../../compare/start.js");
-    const { comparisons, problems } = await withProgress(flags, output, (options) =>
+    const { comparisons, race, problems } = await withProgress(flags, output, (options) =>
       startComparison({ ...options, target, onLoaded }),
     );
-    await print(comparisons, output);
-    return { comparisons, result: resultOf(comparisons), ...failWith(problems, flags.fail, output) };
+    const races = race ? [race] : [];
+    await print([...comparisons, ...races], output);
+    return { comparisons, races, result: race ?? resultOf(comparisons), ...failWith(problems, flags.fail, output) };
   });
 }
 
@@ -61,7 +67,7 @@ export async function check(flags: CompareFlags, output: Output): Promise<Comman
       ...notes.map(escapeControls),
       output.styler("dim", "A check is evidence for whoever decides. It approves nothing."),
     ]);
-    const result = flags.dryRun ? { plans, notes } : { verdict: resultOf(comparisons).verdict, comparisons, notes };
+    const result = flags.dryRun ? { plans, notes } : { verdict: worstOf(comparisons), comparisons, notes };
     return { comparisons, notes, result, ...failWith(problems, flags.fail, output) };
   });
 }
@@ -75,14 +81,14 @@ export async function show(
     const stored = isFile(reference)
       ? readExport(await readText(reference, MAX_EXPORT_MEGABYTES, "Export fewer comparisons."), resolve(reference))
       : [readComparison(findRoot("."), reference)];
-    const comparisons = await Promise.all(stored.map((one) => withExplanation(findRoot("."), one)));
-    for (const comparison of comparisons) {
-      const problems = readGroupOutcome(findRoot("."), comparison).problems.map((one) =>
-        escapeControls(describeFault(one)),
-      );
-      output.print([...(await linesOf(comparison, output, flags)), ...problems, ""]);
+    const all = await Promise.all(stored.map((one) => (isRace(one) ? one : withExplanation(findRoot("."), one))));
+    for (const one of all) {
+      const problems = isRace(one) ? raceProblems(one) : readGroupOutcome(findRoot("."), one).problems;
+      const told = problems.map((problem) => escapeControls(describeFault(problem)));
+      output.print([...(await linesOf(one, output, flags)), ...told, ""]);
     }
-    return { comparisons, result: resultOf(comparisons), created: exported(flags.export, comparisons) };
+    const [races, comparisons] = [all.filter(isRace), all.flatMap((one) => (isRace(one) ? [] : one))];
+    return { comparisons, races, result: resultOf(all), created: exported(flags.export, all) };
   });
 }
 
@@ -90,13 +96,13 @@ export function list(flags: { export?: string }, output: Output): CommandOutcome
   const root = findRoot(".");
   const summaries = listComparisons(root, (fault) => output.warn(fault));
   output.print(comparisonListLines(summaries, output.styler));
-  function* ended(): Iterable<Comparison> {
+  function* ended(): Iterable<Comparison | Race> {
     for (const { id, status } of summaries) if (status !== "running") yield readComparison(root, id);
   }
   return { result: summaries, created: exported(flags.export, ended()) };
 }
 
-function exported(target: string | undefined, comparisons: Iterable<Comparison>): string[] {
+function exported(target: string | undefined, comparisons: Iterable<Comparison | Race>): string[] {
   if (target === undefined) return [];
   const path = outputPaths("--export", target, ["comparisons"], ".jsonl")("comparisons");
   writeWhole(path, exportLines(comparisons));
@@ -113,6 +119,7 @@ async function withProgress<T>(
     ...flags,
     cases: flags.case,
     tags: flags.tag,
+    grid: gridOf(flags.grid ?? []),
     budgetUsd: flags.budget,
     marginPoints: flags.margin,
     signal: interruption(),
@@ -127,11 +134,19 @@ async function withProgress<T>(
   }).finally(() => progress.stop());
 }
 
-async function print(comparisons: Comparison[], output: Output): Promise<void> {
+async function print(comparisons: (Comparison | Race)[], output: Output): Promise<void> {
   for (const comparison of comparisons) output.print([...(await linesOf(comparison, output)), ""]);
 }
 
-async function linesOf(comparison: Comparison, { styler }: Output, detail?: ComparisonDetail): Promise<string[]> {
+async function linesOf(
+  comparison: Comparison | Race,
+  { styler }: Output,
+  detail?: ComparisonDetail,
+): Promise<string[]> {
+  if (isRace(comparison)) {
+    const finders = findersOf(comparison, await raceRuns(findRoot("."), comparison));
+    return raceLines(comparison, styler, detail, unscoredReason(comparison.cases, finders));
+  }
   const reasons = failureReasonsOf(comparison, await armRuns(findRoot("."), comparison));
   return comparisonLines(comparison, styler, { ...detail, reasons });
 }

@@ -5,25 +5,33 @@ import { explanationBlocks } from "../../report/markdown-explanation.js";
 import { factList, fitted, SIGNS, table, text } from "../../report/markdown-parts.js";
 import { WORST_FIRST } from "../../stats/compare/types.js";
 import type { Comparison } from "../comparison.js";
+import { raceSection } from "../race/markdown.js";
+import { isRace, type Race } from "../race/race.js";
 import { armTable, criterionTable, flipTable, measureTable, type TextTable } from "./tables.js";
 import { comparisonWords, LIMITS } from "./words.js";
 
 export interface MarkdownEvidence {
   comparisons: readonly Comparison[];
+  races?: readonly Race[];
   /** Plain sentences, such as which agents were left out, and why. */
   notes?: readonly string[];
 }
 
-export function comparisonMarkdown({ comparisons, notes = [] }: MarkdownEvidence): string[] {
+export function comparisonMarkdown({ comparisons, races = [], notes = [] }: MarkdownEvidence): string[] {
   const opening = [
     "## Stillpass: the change against its base",
-    comparisons.length > 0
+    comparisons.length + races.length > 0
       ? `This is evidence for whoever decides, and no approval. ${LIMITS}`
       : "Nothing was compared, so this says nothing of the change.",
     notes.map((note) => `- **Note:** ${text(note, 500)}`).join("\n"),
   ];
   const ordered = comparisons.toSorted((a, b) => WORST_FIRST.indexOf(a.verdict) - WORST_FIRST.indexOf(b.verdict));
-  return fitted(opening, ordered, section, "comparison");
+  return fitted(
+    opening,
+    [...ordered, ...races],
+    (one, room) => (isRace(one) ? raceSection(one, room) : section(one, room)),
+    "comparison",
+  );
 }
 
 function section(comparison: Comparison, room: number): string[] {

@@ -16,20 +16,24 @@ const CLASSES: Record<ClassedTool["class"], string> = {
 };
 
 export function planLines(plan: ComparisonPlan, styler: Styler): string[] {
-  const { suite, arms, changed, cases, design, attempts, usdAnAttempt, budgetUsd, tools, notes } = plan;
+  const { suite, arms, changed, cases, design, attempts, usdAnAttempt, budgetUsd, tools, notes, race } = plan;
   const arm = ({ label, commit }: ComparisonPlan["arms"]["base"]): string =>
     oneLine(label, 100) + (commit && !commit.startsWith(label) ? ` (${commit.slice(0, 7)})` : "");
   const range = (words: (count: number) => string): string =>
     [...new Set([attempts.fewest, attempts.most])].map(words).join(" to ");
   const files = listSome(changed, MAX_FILES, (file) => oneLine(file, 100));
-  const rule = design.repeats === null ? "until there is a verdict" : `${formatCount(design.repeats)} an arm and case`;
+  const rule =
+    design.repeats === null
+      ? `until there is a ${race ? "choice" : "verdict"}`
+      : `${formatCount(design.repeats)} an arm and case`;
   const cost =
     usdAnAttempt === null
       ? "unknown"
       : `about ${range((count) => dollars(count * usdAnAttempt))}, going by the last run`;
   const rows = [
     ["Base", arm(arms.base)],
-    ["Variant", arm(arms.variant)],
+    ...(race?.challengers.map((name, at) => [`Arm ${at + 1}`, oneLine(name, 200)]) ?? [["Variant", arm(arms.variant)]]),
+    ...(race ? [["Prefers", race.prefer]] : []),
     ...(files ? [["Changed", files]] : []),
     ["Attempts", `${range(formatCount)} on ${plural(cases, "case")}, ${rule}`],
     ["Verdict", `a margin of ${plural(design.marginPoints, "point")}, at ${percent(design.confidence)} confidence`],

@@ -8,9 +8,11 @@ import { caseTable, oneLine, type Styler, shellWord, table } from "../../report/
 import { dollars, signed } from "../../report/text/figures.js";
 import { ARMS } from "../../stats/compare/types.js";
 import type { ComparedAttempt, Comparison, ComparisonSummary, FlippedCase } from "../comparison.js";
+import type { RaceSummary } from "../race/race.js";
 import type { FailureReasons } from "./failure-reasons.js";
+import { listingOf } from "./listing.js";
 import { armTable, criterionTable, flipTable, inOrder, measureTable, type TextTable } from "./tables.js";
-import { comparisonWords, headlineOf, span, stopOf } from "./words.js";
+import { comparisonWords, span, stopOf } from "./words.js";
 
 const MAX_ROWS = 20;
 const MAX_REASON_LENGTH = 240;
@@ -72,31 +74,35 @@ export function comparisonLines(
   return paragraphs.filter((lines) => lines.length > 0).flatMap((lines, at) => (at > 0 ? ["", ...lines] : lines));
 }
 
+export function attemptMarks(attempts: readonly ComparedAttempt[], styler: Styler): string {
+  const marks = inOrder(attempts).map((attempt) => mark(attempt, styler));
+  return marks.join("") || "not run";
+}
+
 function attemptLines({ cases, arms }: Comparison, styler: Styler): string[] {
-  const marks = (attempts: readonly ComparedAttempt[]): string =>
-    inOrder(attempts)
-      .map((attempt) => mark(attempt, styler))
-      .join("") || "not run";
   return [
     ...caseTable([
       ["case", ...ARMS].map((title) => styler("dim", title)),
-      ...cases.map((one) => [oneLine(one.name, 60), ...ARMS.map((arm) => marks(one[arm]))]),
+      ...cases.map((one) => [oneLine(one.name, 60), ...ARMS.map((arm) => attemptMarks(one[arm], styler))]),
     ]),
     ...ARMS.map((arm) => styler("dim", `The ${arm}'s attempts: stillpass show ${shellWord(arms[arm].runId)}`)),
   ];
 }
 
-export function comparisonListLines(comparisons: readonly ComparisonSummary[], styler: Styler): string[] {
+export function comparisonListLines(
+  comparisons: readonly (ComparisonSummary | RaceSummary)[],
+  styler: Styler,
+): string[] {
   if (comparisons.length === 0) return ["No comparisons yet. To make one: stillpass compare start --help"];
   return table([
     ["id", "suite", "variant", "verdict", "change in points", "spent"].map((title) => styler("dim", title)),
     ...comparisons.map((comparison) => {
-      const { id, suite, variant, change, spentUsd } = comparison;
-      const { headline, tone } = headlineOf(comparison);
+      const { id, suite, variant, spentUsd } = comparison;
+      const { headline, tone, change } = listingOf(comparison);
       const stop = stopOf(comparison);
       return [
         ...[id, suite, variant].map((text) => oneLine(text, 40)),
-        styler(styleOf(tone), headline.toLowerCase()) + (stop ? ` (${stop})` : ""),
+        styler(styleOf(tone), headline) + (stop ? ` (${stop})` : ""),
         change ? `${signed(change.estimate)} (${span(change)})` : "-",
         dollars(spentUsd),
       ];

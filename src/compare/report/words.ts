@@ -23,7 +23,7 @@ export const VERDICTS: Record<ArmVerdict, [string, Tone]> = {
 };
 const MAX_NAMED = 8;
 
-const MEASURES = {
+export const MEASURES = {
   usd: {
     label: "Cost",
     less: "cheaper",
@@ -83,15 +83,19 @@ export function groupHeadline({ comparisons, left, problems }: GroupOutcome): Pi
 }
 
 /** Why it did not run to its end, for a listing. */
-export function stopOf({ status, stoppedBy }: ComparisonSummary): string | undefined {
+export function stopOf({ status, stoppedBy }: Pick<ComparisonSummary, "status" | "stoppedBy">): string | undefined {
   if (status === "budget")
     return stoppedBy?.code === "budget.unknown-price" ? "a price is missing" : "its budget ran out";
   if (status !== "interrupted") return undefined;
   return /^(compare|fold)\./.test(stoppedBy?.code ?? "") ? "refused" : "stopped early";
 }
 
+export function spentText({ spentUsd, budgetUsd }: Pick<ComparisonSummary, "spentUsd" | "budgetUsd">): string {
+  return `${dollars(spentUsd)}${spentUsd === null ? "," : ""} of a budget of ${dollars(budgetUsd)}`;
+}
+
 export function comparisonWords(comparison: Comparison): VerdictText {
-  const { change, design, spentUsd, budgetUsd, status, shared } = comparison;
+  const { change, design, status, shared } = comparison;
   const facts: [string, string | false | null, Tone?][] = [
     [
       "Change",
@@ -108,7 +112,7 @@ export function comparisonWords(comparison: Comparison): VerdictText {
     ]),
     ["Stubbed", stubbedText(comparison)],
     ["Attempts", attemptsText(comparison)],
-    ["Spent", `${dollars(spentUsd)}${spentUsd === null ? "," : ""} of a budget of ${dollars(budgetUsd)}`],
+    ["Spent", spentText(comparison)],
     [
       "Shared",
       shared

@@ -11,6 +11,9 @@ const HANDICAPS = Object.keys(FIELDS) as Confound[];
 const causesIn = (attempt: ComparedAttempt, confound: Confound): string[] =>
   (attempt.status === "failed" && attempt[FIELDS[confound]]) || [];
 
+export const isHeldBack = (attempt: ComparedAttempt): boolean =>
+  HANDICAPS.some((one) => causesIn(attempt, one).length > 0);
+
 /** Set if the verdict would fall, had the arm that it goes against passed wherever it was held back. */
 export function decidingConfound(
   cases: readonly ComparedCase[],

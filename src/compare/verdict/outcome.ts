@@ -12,9 +12,14 @@ const NO_ANSWER: Partial<Record<UndecidedReason, [code: ErrorCode, cause: string
   "missing-files": ["compare.missing-files", "files that a revision lacks could have decided it"],
 };
 
+export function stopProblems({ suite, stoppedBy }: Pick<ComparisonSummary, "suite" | "stoppedBy">): Problem[] {
+  const exit = stoppedBy?.code === "run.interrupted" ? EXIT.interrupted : EXIT.noAnswer;
+  return stoppedBy ? [{ ...stoppedBy, suite, exit }] : [];
+}
+
 export function comparisonProblems({ suite, verdict, why, stoppedBy }: ComparisonSummary): Problem[] {
-  if (stoppedBy?.code === "run.interrupted") return [{ ...stoppedBy, suite, exit: EXIT.interrupted }];
-  const problems: Problem[] = stoppedBy ? [{ ...stoppedBy, suite, exit: EXIT.noAnswer }] : [];
+  const problems = stopProblems({ suite, stoppedBy });
+  if (stoppedBy?.code === "run.interrupted") return problems;
   if (verdict === "worse") {
     const message = `${suite}: the variant is worse than the base.`;
     problems.unshift({ code: "compare.worse", message, suite, exit: EXIT.worse });

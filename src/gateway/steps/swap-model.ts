@@ -1,37 +1,46 @@
+import type { Fault } from "../../base/errors.js";
+import { providerFault, type Upstream } from "../../suite/models/providers.js";
 import { withModel } from "../../wire/index.js";
-import { type GatewayStep, refusal, withJson } from "../call.js";
+import { type GatewayCall, type GatewayStep, refusal, withJson } from "../call.js";
+import type { GatewayResponse } from "../messages.js";
+import { sentTo } from "../other-provider.js";
 
-const VENDOR = /^(openai|anthropic|google|gemini)\//;
+/** These serve only their own models. At any other provider, a name such as `openai/gpt-oss-120b` may be one of its own. */
+const VENDORS = ["openai", "anthropic", "google", "mistral", "deepseek", "xai", "azure"];
 
-/** Sends the agent's calls to another model. `*` stands for any that it asks for. */
-export function swapModel(models: Record<string, string>): GatewayStep {
+/** Sends the agent's calls to another model, which may be another provider's. `*` stands for any that it asks for. */
+export function swapModel(models: Record<string, string>, upstreams: readonly Upstream[]): GatewayStep {
   const replacements = new Map(Object.entries(models));
   return async (call, next) => {
-    const { conversation, json, session } = call;
+    const { conversation, json, session, upstream } = call;
     if (!conversation || !json || session.phase !== "agent") return next(call);
-    const named = replacements.get(conversation.request.model) ?? replacements.get("*");
+    const { dialect, request } = conversation;
+    const named = replacements.get(request.model) ?? replacements.get("*");
     if (named === undefined) return next(call);
     // Judges' models are named `provider/model`. At OpenRouter such a prefix is part of the name.
-    const prefix = `${call.upstream.name}/`;
-    const model = named.startsWith(prefix) && prefix !== "openrouter/" ? named.slice(prefix.length) : named;
+    const [, prefix, rest = named] = /^([^/]+)\/(.+)$/.exec(named) ?? [];
+    const provider = prefix === "gemini" ? "google" : prefix;
     // A router takes any vendor's model, and an agent that uses one names its own model that way too.
-    const { name } = call.upstream;
-    const isMisplaced = VENDOR.test(prefix) && VENDOR.test(named) && !named.startsWith(prefix);
-    if (isMisplaced && !conversation.request.model.replace(/^models\//, "").includes("/")) {
-      const message = `The model ${named} cannot be swapped in: the agent calls ${name}, and only the name of the model is changed.`;
-      const hint = `Change the agent's provider in its code, and compare with --variant draft. For a proxy that serves it, write ${prefix}${named}.`;
-      session.attemptError ??= {
-        status: "error",
-        reason: message,
-        halt: { code: "run.other-provider", message, hint },
-      };
-      return refusal(call, message);
-    }
-    const { path, body } = withModel(conversation.dialect, call.path, json, model);
-    return next({
-      ...withJson(call, body),
-      path,
-      conversation: { ...conversation, request: { ...conversation.request, model } },
-    });
+    const mayLeave = VENDORS.includes(upstream.name) && !request.model.replace(/^models\//, "").includes("/");
+    const target = mayLeave && provider !== upstream.name && upstreams.find(({ name }) => name === provider);
+    const model = target || (provider === upstream.name && provider !== "openrouter") ? rest : named;
+    const { path, body } = withModel(dialect, call.path, json, model);
+    const swapped = { ...withJson(call, body), path, conversation: { dialect, request: { ...request, model } } };
+    if (!target) return next(swapped);
+
+    const moved = sentTo(target, swapped, dialect);
+    const fault: Fault | undefined = moved
+      ? providerFault(`${target.name}/${model}`, upstreams, !session.cassette || !("play" in session.cassette))
+      : {
+          code: "run.other-provider",
+          message: `The model ${named} cannot be swapped in: the agent speaks ${dialect}, and ${target.name} has no known endpoint for that.`,
+          hint: `Add a server that has one under the config's providers, with dialect: ${dialect}. Or change the agent's provider in its code, and compare with --variant draft. For a proxy at ${upstream.name}'s address, write ${upstream.name}/${named}.`,
+        };
+    return fault ? halted(call, fault) : next(moved as GatewayCall);
   };
+}
+
+function halted(call: GatewayCall, halt: Fault): GatewayResponse {
+  call.session.attemptError ??= { status: "error", reason: halt.message, halt };
+  return refusal(call, halt.message);
 }

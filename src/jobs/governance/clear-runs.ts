@@ -20,6 +20,7 @@ import { hashOf } from "../../base/hash.js";
 import { parseJson, parseJsonOrThrow, stringifyJson } from "../../base/json.js";
 import { linesOf } from "../../base/lines.js";
 import type { Comparison } from "../../compare/comparison.js";
+import type { Race } from "../../compare/race/race.js";
 import {
   comparisonFolder,
   listComparisons,
@@ -119,7 +120,7 @@ async function clearRun(clearing: FileCleanup, folder: string, found: FoundCase[
   }
 }
 
-async function clearComparison(clearing: FileCleanup, stored: Comparison, blanking: RunRedactor): Promise<void> {
+async function clearComparison(clearing: FileCleanup, stored: Comparison | Race, blanking: RunRedactor): Promise<void> {
   const { root } = clearing;
   const rewrite = async <T>(value: T, cleared: T, write: (value: T) => void): Promise<void> => {
     if (stringifyJson(cleared) !== stringifyJson(value))

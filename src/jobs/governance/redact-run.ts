@@ -7,6 +7,8 @@ import { writeWhole } from "../../base/files.js";
 import { isObject, parseJson, stringifyJson } from "../../base/json.js";
 import { linesOf } from "../../base/lines.js";
 import type { Comparison } from "../../compare/comparison.js";
+import type { Race } from "../../compare/race/race.js";
+import { withCasesRenamed } from "../../compare/rename-cases.js";
 import type { Setup } from "../../compare/store.js";
 import { caseFilter } from "../../loader/index.js";
 import { isPrivate } from "../../suite/case-file/kept.js";
@@ -68,10 +70,8 @@ export class RunRedactor {
     writeWhole(path, lines());
   }
 
-  comparison(stored: Comparison): Comparison {
-    const renamed = <T extends { name: string }>(one: T): T => ({ ...one, name: this.#rename(one.name) });
-    const { stoppedBy, cases, flipped } = stored;
-    return { ...stored, stoppedBy: this.#cause(stoppedBy), cases: cases.map(renamed), flipped: flipped.map(renamed) };
+  comparison(stored: Comparison | Race): Comparison | Race {
+    return { ...withCasesRenamed(stored, this.#rename), stoppedBy: this.#cause(stored.stoppedBy) };
   }
 
   setup(stored: Setup): Setup {

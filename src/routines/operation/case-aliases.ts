@@ -1,15 +1,15 @@
 /** Numbers in place of cases' names, which are content: a case without a `name` goes by its input. */
 import type { Comparison } from "../../compare/comparison.js";
+import type { Race } from "../../compare/race/race.js";
+import { withCasesRenamed } from "../../compare/rename-cases.js";
 import type { Finding } from "../findings/finding.js";
 
 /** A case has the same number wherever one of these is used. */
 export class CaseAliases {
   readonly #numbers = new Map<string, number>();
 
-  inComparison(comparison: Comparison): Comparison {
-    const { suite, cases, flipped } = comparison;
-    const rename = <Named extends { name: string }>(one: Named): Named => ({ ...one, name: this.#of(suite, one.name) });
-    return { ...comparison, cases: cases.map(rename), flipped: flipped.map(rename) };
+  inComparison(comparison: Comparison | Race): Comparison | Race {
+    return withCasesRenamed(comparison, (name) => this.#of(comparison.suite, name));
   }
 
   /** Without the reason that ended it, which is content too. */

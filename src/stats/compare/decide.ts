@@ -75,13 +75,18 @@ function lookAtPasses(pairing: PairedAttempts<ArmOutcome>, design: ComparisonDes
   return undecided(verdictOf(seen, design) === "undecided" ? "too-few-attempts" : "unscored-could-decide");
 }
 
+/** The indexes of so many cases, in the order in which a round runs them. */
+export function roundOrder(cases: number, repeat: number, seed: string): number[] {
+  return shuffleFirst([...Array(cases).keys()], cases, seeded(`${seed} round ${repeat}`));
+}
+
 /**
  * What is missing of a round. The cases come in a seeded order and a pair's arms together, so that a budget which ends
  * midway leaves a fair sample. The arms take turns to go first, since the second may find a provider's cache warm.
  */
 function missingIn(cases: readonly ArmCase[], repeat: number, seed: string): ArmRequest[] {
   const requests: ArmRequest[] = [];
-  for (const index of shuffleFirst([...cases.keys()], cases.length, seeded(`${seed} round ${repeat}`))) {
+  for (const index of roundOrder(cases.length, repeat, seed)) {
     for (const arm of (index + repeat) % 2 === 1 ? ARMS : ARMS.toReversed()) {
       const isThere = cases[index]?.[arm].some((attempt) => attempt.repeat === repeat);
       if (!isThere) requests.push({ arm, case: index, repeat, followUp: false });

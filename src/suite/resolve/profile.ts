@@ -23,6 +23,16 @@ export const NO_POLICY: ResolvedPolicy<never> = {
   hooks: {},
 };
 
+/** The second wins wherever both set something. */
+export function layered(under: ProfileSpec, over: ProfileSpec): ProfileSpec {
+  return {
+    settings: { ...under.settings, ...over.settings },
+    models: { ...under.models, ...over.models },
+    env: { ...under.env, ...over.env },
+    providers: { ...under.providers, ...over.providers },
+  };
+}
+
 /** Without a name, the profile that changes nothing. */
 export function resolveProfile(config: ConfigSpec, name: string | undefined): ProfileSpec {
   if (name === undefined) return { settings: {}, models: {}, env: {}, providers: {} };

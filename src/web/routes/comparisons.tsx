@@ -5,10 +5,13 @@ import type { Explanation } from "../../artifact/index.js";
 import { type CaseFinder, caseFinder, readArtifact } from "../../artifact/index.js";
 import { type Fault, StillpassError } from "../../base/errors.js";
 import type { JsonObject } from "../../base/json.js";
-import type { Comparison } from "../../compare/comparison.js";
+import type { ArmHead, Comparison } from "../../compare/comparison.js";
 import { exportLines } from "../../compare/export.js";
 import { readGroupOutcome } from "../../compare/group.js";
+import { isRace, type Race } from "../../compare/race/race.js";
+import { withCasesRenamed } from "../../compare/rename-cases.js";
 import { listComparisons, readComparison } from "../../compare/store.js";
+import { variantsText } from "../../compare/variant.js";
 import { explaining } from "../../differences/index.js";
 import { ARMS, byArm } from "../../stats/compare/types.js";
 import { audit } from "../../store/audit.js";
@@ -17,6 +20,7 @@ import { casePage, comparisonPage, type LoadedComparison } from "../pages/compar
 import { formPage, launchPage, notResumedPage, numbersIn, Refused, requestFrom } from "../pages/comparisons/form.js";
 import { listPage } from "../pages/comparisons/list.js";
 import { NOT_IN_CONSOLE, needsTerminal } from "../pages/comparisons/outcome.js";
+import { cellPage, type LoadedRace, racePage } from "../pages/comparisons/race.js";
 import { JournalProgress } from "../runs/journal-progress.js";
 import type { FinishedRun, UnfinishedRun } from "../runs/listing.js";
 import { lruMemo } from "../runs/lru-cache.js";
@@ -30,46 +34,61 @@ import type { Launch, LaunchRequest } from "./comparison-launches.js";
 const REFRESH_SECONDS = "2";
 
 /** A case without a name is named by its input, and an error's text can quote an answer. */
-function outcomesOf({ cases, flipped, stoppedBy, ...rest }: Comparison): Comparison {
+function outcomesOf(comparison: Comparison | Race): Comparison | Race {
+  const { cases, stoppedBy } = comparison;
   const numbered = new Map(cases.map(({ name }, at) => [name, `Case ${at + 1}`]));
-  const renamed = <Named extends { name: string }>(one: Named): Named => ({
-    ...one,
-    name: numbered.get(one.name) ?? "",
-  });
   const stop = stoppedBy && { code: stoppedBy.code, message: "It was stopped." };
-  return { ...rest, cases: cases.map(renamed), flipped: flipped.map(renamed), stoppedBy: stop };
+  return { ...withCasesRenamed(comparison, (name) => numbered.get(name) ?? ""), stoppedBy: stop };
 }
+
+type ArmRun = FinishedRun | UnfinishedRun | undefined;
 
 export function comparisons(app: Hono<Env>, site: SiteInfo): void {
   const { root, catalog, launches, viewer } = site;
   const finders = lruMemo<CaseFinder>(4);
   const explanations = lruMemo<Promise<Explanation>>(4);
-  const journals = lruMemo<JournalProgress>(8);
+  const journals = lruMemo<JournalProgress>(64);
 
-  const read = async (c: Context<Env>): Promise<Comparison> => {
+  const read = async (c: Context<Env>): Promise<Comparison | Race> => {
     const comparison = await orFault(() => readComparison(root, c.req.param("id") as string));
     if (!StillpassError.is(comparison)) return may(viewer, "content") ? comparison : outcomesOf(comparison);
     throw comparison.code === "compare.not-found" ? new HttpError(404, "There is no such comparison.") : comparison;
   };
-  const open = async (
-    comparison: Comparison,
-  ): Promise<LoadedComparison & { runs: (FinishedRun | UnfinishedRun | undefined)[] }> => {
-    const runs = await Promise.all(ARMS.map((arm) => catalog.find(comparison.arms[arm].runId).catch(() => undefined)));
-    const finderOf = (run: (typeof runs)[number]): CaseFinder | undefined =>
-      run?.kind === "finished" && may(viewer, "content")
-        ? finders.get(run.path + run.stamp, () =>
-            caseFinder(
-              readArtifact(run.path),
-              comparison.cases.map(({ name }) => name),
-            ),
-          )
-        : undefined;
+  const runsOf = (arms: ArmHead[]): Promise<ArmRun[]> =>
+    Promise.all(arms.map(({ runId }) => catalog.find(runId).catch(() => undefined)));
+  const isReadable = (run: ArmRun): run is FinishedRun => run?.kind === "finished" && may(viewer, "content");
+  const finderOf = (run: ArmRun, { cases }: Comparison | Race): CaseFinder | undefined =>
+    isReadable(run)
+      ? finders.get(run.path + run.stamp, () =>
+          caseFinder(
+            readArtifact(run.path),
+            cases.map(({ name }) => name),
+          ),
+        )
+      : undefined;
+  const open = async (comparison: Comparison): Promise<LoadedComparison & { runs: ArmRun[] }> => {
+    const runs = await runsOf(ARMS.map((arm) => comparison.arms[arm]));
     const listedArms = ARMS.filter((_, at) => runs[at]);
-    return { site, comparison, runs, listedArms, finders: byArm((arm) => finderOf(runs[ARMS.indexOf(arm)])) };
+    return {
+      site,
+      comparison,
+      runs,
+      listedArms,
+      finders: byArm((arm) => finderOf(runs[ARMS.indexOf(arm)], comparison)),
+    };
   };
-  const explanationOf = ([base, variant]: (FinishedRun | UnfinishedRun | undefined)[]):
-    | Promise<Explanation>
-    | undefined =>
+  const openRace = async (race: Race): Promise<LoadedRace & { runs: ArmRun[] }> => {
+    const runs = await runsOf(race.arms);
+    const [listed, readable] = [runs.map(Boolean), runs.map(isReadable)];
+    return { site, race, runs, listed, readable, finderOf: (arm) => finderOf(runs[arm], race) };
+  };
+  const progressOf = (runs: ArmRun[]): Promise<JournalProgress[]> =>
+    Promise.all(
+      runs.flatMap((run) =>
+        run?.kind === "unfinished" ? journals.get(run.folder, () => new JournalProgress(run.folder)).catchUp() : [],
+      ),
+    );
+  const explanationOf = ([base, variant]: ArmRun[]): Promise<Explanation> | undefined =>
     base?.kind === "finished" && variant?.kind === "finished" && may(viewer, "content")
       ? explanations.get(JSON.stringify([base.path, base.stamp, variant.stamp]), () =>
           yieldToEventLoop(explaining(readArtifact(base.path), readArtifact(variant.path))),
@@ -87,13 +106,13 @@ export function comparisons(app: Hono<Env>, site: SiteInfo): void {
     // Even a plan runs the variant's code on a team's server.
     if (site.token === undefined) {
       const { db, clock } = await site.project();
-      const { target = "", variant = "", base = "HEAD", budgetUsd = null } = launchRequest.request;
+      const { target = "", base = "HEAD", budgetUsd = null } = launchRequest.request;
       const entry = launchRequest.resume
         ? { action: "comparison.resumed", target: launchRequest.resume, detail: { budgetUsd } as JsonObject }
         : {
             action: "comparison.requested",
             target,
-            detail: { variant, base, budgetUsd, dryRun: launchRequest.dryRun },
+            detail: { variant: variantsText(launchRequest.request), base, budgetUsd, dryRun: launchRequest.dryRun },
           };
       await audit(db, { at: clock.now(), actor: viewer.actor, ...entry });
     }
@@ -139,21 +158,27 @@ export function comparisons(app: Hono<Env>, site: SiteInfo): void {
   app.get("/comparisons/:id", async (c) => {
     // Asked first, so that the page of one which ends just now is still refreshed.
     const launched = launches.all.flatMap(({ ids, isGoing }) => (isGoing ? ids : []));
-    const opened = await open(await read(c));
-    const group = readGroupOutcome(root, opened.comparison);
-    const isGoing = [opened.comparison, ...group.comparisons].some(
-      ({ id, status }) => status === "running" || launched.includes(id),
-    );
-    if (isGoing && !c.req.query("paused")) c.header("Refresh", REFRESH_SECONDS);
-    const going = opened.runs.flatMap((run) =>
-      run?.kind === "unfinished" ? journals.get(run.folder, () => new JournalProgress(run.folder)).catchUp() : [],
-    );
-    const comparison = { ...opened.comparison, explanation: await explanationOf(opened.runs) };
-    return c.html(comparisonPage({ ...opened, comparison }, group, await Promise.all(going), c.req.query()));
+    const stored = await read(c);
+    const refreshWhileGoing = (all: Pick<Comparison, "id" | "status">[]): void => {
+      const isGoing = all.some(({ id, status }) => status === "running" || launched.includes(id));
+      if (isGoing && !c.req.query("paused")) c.header("Refresh", REFRESH_SECONDS);
+    };
+    if (isRace(stored)) {
+      const opened = await openRace(stored);
+      refreshWhileGoing([stored]);
+      return c.html(racePage(opened, await progressOf(opened.runs), c.req.query()));
+    }
+    const opened = await open(stored);
+    const group = readGroupOutcome(root, stored);
+    refreshWhileGoing([stored, ...group.comparisons]);
+    const going = await progressOf(opened.runs);
+    const comparison = { ...stored, explanation: await explanationOf(opened.runs) };
+    return c.html(comparisonPage({ ...opened, comparison }, group, going, c.req.query()));
   });
-  app.get("/comparisons/:id/cases/:case{\\d+}", async (c) =>
-    c.html(casePage(await open(await read(c)), Number(c.req.param("case")))),
-  );
+  app.get("/comparisons/:id/cases/:case{\\d+}", async (c) => {
+    const [stored, number] = [await read(c), Number(c.req.param("case"))];
+    return c.html(isRace(stored) ? cellPage(await openRace(stored), number) : casePage(await open(stored), number));
+  });
   app.get("/comparisons/:id/export", async (c) => {
     const comparison = await read(c);
     if (comparison.status === "running") throw new HttpError(409, "The comparison is still going.");

@@ -17,6 +17,12 @@ export interface ListedCase extends ComparedCase, CaseRef {
   flip?: FlippedCase;
   /** Some pair of its attempts ended differently. */
   differs: boolean;
+  /** In a race, which arm the variant is. */
+  variantName?: string;
+}
+
+export function differs({ base, variant }: ComparedCase): boolean {
+  return base.some(({ repeat, status }) => variant.some((other) => other.repeat === repeat && other.status !== status));
 }
 
 /** A case in each arm's run, where that is still there. */
@@ -26,10 +32,7 @@ export type Contents = ByArm<CaseResult | undefined>;
 export function listedCases({ cases, flipped }: Comparison): ListedCase[] {
   const ranks = new Map(flipped.map((flip, rank) => [flip.name, rank]));
   const listed = cases.map((one, index): ListedCase => {
-    const differs = one.base.some(({ repeat, status }) =>
-      one.variant.some((other) => other.repeat === repeat && other.status !== status),
-    );
-    return { ...one, index, differs, flip: flipped[ranks.get(one.name) ?? -1] };
+    return { ...one, index, differs: differs(one), flip: flipped[ranks.get(one.name) ?? -1] };
   });
   const rank = (one: ListedCase): number => ranks.get(one.name) ?? flipped.length + Number(!one.differs);
   return listed.sort((a, b) => rank(a) - rank(b));
@@ -79,6 +82,7 @@ export function ArmsCase({ of, contents: { base, variant }, previous, next }: Ar
     <article class="case arms-case" id={anchorOf({ of })}>
       <header class="case-head">
         <h2>{oneLine(of.name, 1000)}</h2>
+        {of.variantName && <p class="about">The variant is {of.variantName}</p>}
         <p class="chips">
           <FlipBadge flip={of.flip} />
           {ARMS.map((arm) => [<span class="about">{arm}</span>, <ArmDots of={of} arm={arm} />])}

@@ -15,6 +15,7 @@ import { rate } from "../../../report/text/figures.js";
 import { ARMS, type ArmName } from "../../../stats/compare/types.js";
 import { limitOf } from "../../../stats/means.js";
 import type { Comparison } from "../../comparison.js";
+import type { Race } from "../../race/race.js";
 import { aboutArm, criterionTable, flipTable, measureTable, type TextRow } from "../tables.js";
 import { comparisonWords, LIMITS } from "../words.js";
 import { FlipBadge, type ListedCase } from "./cases.js";
@@ -31,7 +32,7 @@ interface OverviewProps {
 }
 
 export function ComparisonOverview({ comparison, listed, divergenceOf, runHref, children }: OverviewProps): Html {
-  const { change, design, stoppedBy, notes = [], explanation } = comparison;
+  const { change, design, arms, explanation } = comparison;
   const caseLink = (caseName: string, words: Child): Child => {
     const of = listed.find((one) => one.name === caseName);
     return of ? <Link to={{ of }}>{words}</Link> : words;
@@ -44,10 +45,7 @@ export function ComparisonOverview({ comparison, listed, divergenceOf, runHref, 
   return (
     <>
       <VerdictCard words={comparisonWords(comparison)} picture={picture}>
-        {stoppedBy && <Notice tone="warn" text={describeFault(stoppedBy)} />}
-        {notes.map((note) => (
-          <Notice text={note} />
-        ))}
+        <Notices comparison={comparison} />
       </VerdictCard>
       <dl class="figures arms">
         {ARMS.map((arm) => (
@@ -61,7 +59,18 @@ export function ComparisonOverview({ comparison, listed, divergenceOf, runHref, 
       <Section id="all" title="All cases" about="Each mark is an attempt. Those whose arms differ come first.">
         {children}
       </Section>
-      <AboutComparison comparison={comparison} />
+      <AboutComparison comparison={comparison} runs={ARMS.map((arm) => `${arms[arm].runId} (${arm})`)} />
+    </>
+  );
+}
+
+export function Notices({ comparison: { stoppedBy, notes = [] } }: { comparison: Comparison | Race }): Html {
+  return (
+    <>
+      {stoppedBy && <Notice tone="warn" text={describeFault(stoppedBy)} />}
+      {notes.map((note) => (
+        <Notice text={note} />
+      ))}
     </>
   );
 }
@@ -144,13 +153,13 @@ function Criteria({ comparison }: { comparison: Comparison }): Html {
   );
 }
 
-function AboutComparison({ comparison }: { comparison: Comparison }): Html {
-  const { id, agent, variant, arms, design, startedAt, endedAt, startedBy, stillpassVersion } = comparison;
+export function AboutComparison({ comparison, runs }: { comparison: Comparison | Race; runs: string[] }): Html {
+  const { id, agent, variant, design, startedAt, endedAt, startedBy, stillpassVersion } = comparison;
   const facts: [string, string | undefined][] = [
     ["Comparison", id],
     ["Agent", agent],
     ["Variant", variant],
-    ["Runs", ARMS.map((arm) => `${arms[arm].runId} (${arm})`).join(", ")],
+    ["Runs", runs.join(", ")],
     ["Margin", plural(design.marginPoints, "point")],
     ["Seed", design.seed],
     ["Started", dotted([moment(startedAt), startedBy && `by ${startedBy}`])],

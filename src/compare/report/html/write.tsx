@@ -1,6 +1,6 @@
 import { caseFinder, ProjectMedia, type StoredRun } from "../../../artifact/index.js";
 import { plural } from "../../../base/text.js";
-import { moment, Some } from "../../../report/html/components.js";
+import { type Html, moment, Some } from "../../../report/html/components.js";
 import { EmbeddedFiles } from "../../../report/html/file/embedded-files.js";
 import { FilePage } from "../../../report/html/file/page.js";
 import { type HtmlReport, MAX_FILE_SIZE, writeWithCases } from "../../../report/html/file/write.js";
@@ -19,15 +19,41 @@ export function writeComparisonHtml(path: string, comparison: Comparison, runs: 
   const finders = byArm((arm) => runs[arm] && caseFinder(runs[arm], names));
   const contentsOf = (of: ListedCase): Contents => byArm((arm) => finders[arm]?.(of.name));
   const listed = listedCases(comparison);
-  const hasRuns = runs.base && runs.variant;
-  const wanted = hasRuns ? listed.filter(({ differs }) => differs) : [];
-
-  const files = new EmbeddedFiles(
-    new ProjectMedia(
-      process.cwd(),
-      Object.values(runs).filter((run) => run !== undefined),
+  return writeWithPairs(path, comparison, {
+    runs: [runs.base, runs.variant],
+    wanted: listed.filter(({ differs }) => differs),
+    noun: "case",
+    contentsOf,
+    overview: (
+      <ComparisonOverview
+        comparison={comparison}
+        listed={listed}
+        divergenceOf={(of) => whereArmsDiverge(contentsOf(of))}
+      >
+        <Some items={listed} first={20} noun="cases" list={(some) => <CaseTable cases={some} />} />
+      </ComparisonOverview>
     ),
-  );
+  });
+}
+
+interface PageParts {
+  runs: (StoredRun | undefined)[];
+  /** Those to show side by side, the most wanted first, and what one is called. */
+  wanted: ListedCase[];
+  noun: string;
+  contentsOf(of: ListedCase): Contents;
+  overview: Html;
+}
+
+export function writeWithPairs(
+  path: string,
+  { suite, variant, startedAt }: Pick<Comparison, "suite" | "variant" | "startedAt">,
+  { runs, noun, contentsOf, overview, ...parts }: PageParts,
+): HtmlReport {
+  const found = runs.filter((run) => run !== undefined);
+  const hasRuns = found.length === runs.length;
+  const wanted = hasRuns ? parts.wanted : [];
+  const files = new EmbeddedFiles(new ProjectMedia(process.cwd(), found));
   const linking = (has: (index: number) => boolean): View => ({
     href: (place) => (!place.repeat && has(place.of.index) ? `#${anchorOf(place)}` : undefined),
     limits: UNLIMITED_VIEW,
@@ -45,15 +71,8 @@ export function writeComparisonHtml(path: string, comparison: Comparison, runs: 
     if (room < 0) break;
     pages.set(of.index, html);
   }
-  const leftOut =
-    pages.size < wanted.length ? `the traces of ${plural(wanted.length - pages.size, "case")}` : undefined;
+  const leftOut = pages.size < wanted.length ? `the traces of ${plural(wanted.length - pages.size, noun)}` : undefined;
 
-  const { suite, variant, startedAt } = comparison;
-  const overview = (
-    <ComparisonOverview comparison={comparison} listed={listed} divergenceOf={(of) => whereArmsDiverge(contentsOf(of))}>
-      <Some items={listed} first={20} noun="cases" list={(some) => <CaseTable cases={some} />} />
-    </ComparisonOverview>
-  );
   const notices = [
     leftOut && `Left out to stay under 16 MB: ${leftOut}. The console shows every case.`,
     !hasRuns && "The arms' runs were not found, so no traces are shown.",

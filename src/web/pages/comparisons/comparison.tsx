@@ -4,6 +4,7 @@ import type { CaseFinder } from "../../../artifact/index.js";
 import { formatCount, plural } from "../../../base/text.js";
 import type { Comparison } from "../../../compare/comparison.js";
 import type { GroupOutcome } from "../../../compare/group.js";
+import type { Race } from "../../../compare/race/race.js";
 import {
   ArmsCase,
   CaseTable,
@@ -47,12 +48,22 @@ const SHOWN = new Map<string, (of: ListedCase) => boolean>([
 const contentsOf = ({ finders }: LoadedComparison, of: ListedCase): Contents => byArm((arm) => finders[arm]?.(of.name));
 
 function frame({ site, comparison, finders }: LoadedComparison, content: Html, title?: string): string {
-  const { id, suite, variant, arms } = comparison;
+  const { id, arms } = comparison;
   const href: View["href"] = ({ of: { index, arm = "variant" }, repeat }) => {
     if (!finders[arm]) return undefined;
     if (!repeat) return comparisonUrl(site, [id, "cases", index + 1]);
     return urlOf(site, runPath(arms[arm].runId, "cases", index + 1, "attempts", repeat));
   };
+  return comparisonFrame(site, comparison, href, content, title);
+}
+
+export function comparisonFrame(
+  site: SiteInfo,
+  { id, suite, variant }: Comparison | Race,
+  href: View["href"],
+  content: Html,
+  title?: string,
+): string {
   const about = dotted([variant, id]);
   return page(
     site,
@@ -81,7 +92,9 @@ export function comparisonPage(
       <Suites site={site} comparison={comparison} group={group} />
       {failure && may(site.viewer, "content") && <Refused title="It could not go on" faults={failure} />}
       <Resume site={site} comparison={comparison} group={group} />
-      {isGoing && <Going opened={opened} journals={journals} isPaused={Boolean(asked.paused)} />}
+      {isGoing && (
+        <Going {...{ site, comparison, journals, ...roundOf(comparison) }} isPaused={Boolean(asked.paused)} />
+      )}
       <ComparisonOverview
         comparison={comparison}
         listed={listed}
@@ -97,35 +110,52 @@ export function comparisonPage(
           table={(some) => <CaseTable cases={some} />}
         />
       </ComparisonOverview>
-      {!isGoing && may(site.viewer, "content") && (
-        <p class="toolbar">
-          <a class="button" href={comparisonUrl(site, [id, "export"])}>
-            Download as JSON Lines
-          </a>
-          <small>Case names and outcomes only. Its verdict can be computed again from the file.</small>
-        </p>
-      )}
+      {!isGoing && <Download site={site} id={id} />}
     </main>,
     isGoing ? "Running" : "Comparison",
   );
 }
 
-function Going({
-  opened,
-  journals,
-  isPaused,
-}: {
-  opened: LoadedComparison;
-  journals: JournalProgress[];
-  isPaused: boolean;
-}): Html {
-  const { site, comparison } = opened;
-  const { id, cases, design, budgetUsd } = comparison;
+export function Download({ site, id }: { site: SiteInfo; id: string }): Html {
+  if (!may(site.viewer, "content")) return null;
+  return (
+    <p class="toolbar">
+      <a class="button" href={comparisonUrl(site, [id, "export"])}>
+        Download as JSON Lines
+      </a>
+      <small>Case names and outcomes only. Its verdict can be computed again from the file.</small>
+    </p>
+  );
+}
+
+function roundOf({ cases, design }: Comparison): Pick<GoingProps, "planned" | "round"> {
   const due = nextRound(cases, design);
-  const planned = cases.reduce((sum, { base, variant }) => sum + base.length + variant.length, due.length);
+  return {
+    planned: cases.reduce((sum, { base, variant }) => sum + base.length + variant.length, due.length),
+    round: design.repeats === null && due[0] ? `Round ${due[0].repeat}: ` : "",
+  };
+}
+
+interface GoingProps {
+  site: SiteInfo;
+  comparison: Comparison | Race;
+  journals: JournalProgress[];
+  /** The attempts that it has asked for so far. */
+  planned: number;
+  round?: string;
+  isPaused: boolean;
+}
+
+export function Going({
+  site,
+  comparison: { id, budgetUsd },
+  journals,
+  planned,
+  round = "",
+  isPaused,
+}: GoingProps): Html {
   const ended = journals.flatMap(({ attempts }) => attempts);
   const launch = site.launches.all.find(({ ids, isGoing }) => isGoing && ids.includes(id));
-  const round = design.repeats === null && due[0] ? `Round ${due[0].repeat}: ` : "";
   return (
     <section class="card padded going" aria-label="Progress">
       <div class="toolbar">

@@ -4,6 +4,7 @@ import { describeFault, type Fault, usageError } from "../../../base/errors.js";
 import { mapValues } from "../../../base/json.js";
 import type { ComparisonRequest } from "../../../compare/options.js";
 import { planLines } from "../../../compare/report/plan.js";
+import { gridOf, variantsText } from "../../../compare/variant.js";
 import { dotted, type Html, Notice } from "../../../report/html/components.js";
 import { name } from "../../../report/html/value.js";
 import { VerdictCard } from "../../../report/html/verdict.js";
@@ -18,9 +19,15 @@ const KINDS: [string, string][] = [
   ["draft", "The working tree, or a folder"],
   ["revision", "A git ref or tarball"],
   ["model", "Another model"],
+  ["profile", "Another profile"],
   ["withhold-tool", "Without a tool"],
   ["withhold-skill", "Without a skill"],
   ["inline-delegate", "With a delegate folded in"],
+];
+const PREFERRED: [string, string][] = [
+  ["", "Cost"],
+  ["quality", "Quality"],
+  ["speed", "Speed"],
 ];
 const NUMBERS = {
   budgetUsd: "The budget",
@@ -33,6 +40,8 @@ const NUMBERS = {
 const FIELDS = {
   "--base": "Base",
   "--variant": "Variant",
+  "--grid": "Grid",
+  "--prefer": "Choose by",
   "--budget": "Budget",
   "--repeats": "Attempts",
   "--margin": "Margin",
@@ -49,13 +58,20 @@ export function requestFrom(asked: PageRequest): ComparisonRequest {
   if (value === undefined && kind !== "draft")
     throw usageError(
       "usage.missing-option",
-      "The variant needs a name: that of the ref, model, tool, skill or delegate.",
+      "The variant needs a name: that of the ref, model, profile, tool, skill or delegate.",
     );
   if (text("budgetUsd") === undefined && !asked.dryRun)
     throw usageError("usage.missing-option", "A comparison needs a budget, the most that it may spend.");
+  const listed = (key: string): string[] => (text(key)?.split(";") ?? []).map((one) => one.trim()).filter(Boolean);
+  const [others, grid] = [listed("others"), gridOf(listed("grid"))];
+  const variant = value === undefined ? kind : `${kind}=${value}`;
+  // The field always holds a kind, so the working tree joins a race only where it is listed.
+  const raced = [...(value === undefined ? [] : [variant]), ...others];
   return {
     target: text("target"),
-    variant: value === undefined ? kind : `${kind}=${value}`,
+    variant: grid || others.length > 0 ? raced : variant,
+    grid,
+    prefer: text("prefer") as ComparisonRequest["prefer"],
     base: text("base"),
     env: text("env"),
     profile: text("profile"),
@@ -73,9 +89,11 @@ export function numbersIn(asked: PageRequest): Pick<ComparisonRequest, keyof typ
   return Object.fromEntries(numbers);
 }
 
-function askedFor({ variant = "", ...rest }: ComparisonRequest): PageRequest {
-  const [kind, value] = variant.split(/=(.*)/s);
-  return { kind, value, ...mapValues(rest, (given) => String(given ?? "")) };
+function askedFor({ variant = "", grid = {}, ...rest }: ComparisonRequest): PageRequest {
+  const [kind, value] = Array.isArray(variant) ? [] : variant.split(/=(.*)/s);
+  const others = Array.isArray(variant) ? variant.join("; ") : "";
+  const axes = Object.entries(grid).map(([axis, values]) => `${axis}=${values.join(",")}`);
+  return { kind, value, others, grid: axes.join("; "), ...mapValues(rest, (given) => String(given ?? "")) };
 }
 
 /** `targets` are names to offer. `outcome` is what became of the form when it was last sent. */
@@ -104,6 +122,16 @@ export function formPage(site: SiteInfo, asked: PageRequest, targets: string[], 
           {field("value", "Its name or path", "None for the working tree")}
           {field("budgetUsd", "Budget in USD, for both arms", "Required, such as 2", decimal)}
         </div>
+        <details class="more" open={["others", "grid", "prefer"].some((key) => asked[key])}>
+          <summary>Race many arms</summary>
+          <div class="inputs">
+            {field("others", "Further arms", "draft; profile=short")}
+            {field("grid", "Grid of arms", "model=a,b,c; profile=short,long")}
+            <Field label="Choose by">
+              <Select name="prefer" options={PREFERRED} chosen={asked.prefer} />
+            </Field>
+          </div>
+        </details>
         <details
           class="more"
           open={["repeats", "marginPoints", "confidence", "env", "profile"].some((key) => asked[key])}
@@ -178,7 +206,7 @@ export function launchPage(site: SiteInfo, launch: Launch, targets: string[]): s
       site,
       {
         heading: resume ? "Resuming" : "New comparison",
-        about: dotted([resume, request.target, request.variant]),
+        about: dotted([resume, request.target, variantsText(request)]),
         area: "Comparisons",
       },
       <main class="stack narrow">

@@ -5,7 +5,10 @@ import type { Fault } from "../../../base/errors.js";
 import { plural } from "../../../base/text.js";
 import type { ComparisonSummary } from "../../../compare/comparison.js";
 import { groupOutcome } from "../../../compare/group.js";
-import { groupHeadline, headlineOf, span, stopOf } from "../../../compare/report/words.js";
+import { isRace, type RaceSummary } from "../../../compare/race/race.js";
+import { listingOf } from "../../../compare/report/listing.js";
+import { groupHeadline, span, stopOf } from "../../../compare/report/words.js";
+import { variantsText } from "../../../compare/variant.js";
 import { Badge, dotted, moment, Notice } from "../../../report/html/components.js";
 import { Named, Table } from "../../../report/html/table.js";
 import { name } from "../../../report/html/value.js";
@@ -18,9 +21,11 @@ import { distinct, Empty, FilteredList } from "../list-parts.js";
 
 const TITLES = ["Comparison", "Verdict", "Pass rate", "Change in points", "Spent", "Started"];
 
-const stateOf = ({ status, verdict }: ComparisonSummary): string => (status === "running" ? status : verdict);
+type Summary = ComparisonSummary | RaceSummary;
 
-export function listPage(site: SiteInfo, all: ComparisonSummary[], unreadable: Fault[], asked: PageRequest): string {
+const stateOf = (one: Summary): string => listingOf(one).state;
+
+export function listPage(site: SiteInfo, all: Summary[], unreadable: Fault[], asked: PageRequest): string {
   const preparing = site.launches.all.filter(
     ({ isGoing, ids, launchRequest }) => isGoing && ids.length === 0 && launchRequest.actor === site.viewer.actor,
   );
@@ -36,7 +41,9 @@ export function listPage(site: SiteInfo, all: ComparisonSummary[], unreadable: F
       {preparing.map(({ key, launchRequest: { request, resume } }) => (
         <p class="notice">
           Being prepared:{" "}
-          <a href={comparisonUrl(site, ["starts", key])}>{name(dotted([resume, request.target, request.variant]))}</a>
+          <a href={comparisonUrl(site, ["starts", key])}>
+            {name(dotted([resume, request.target, variantsText(request)]))}
+          </a>
         </p>
       ))}
       {all.length === 0 ? (
@@ -66,19 +73,19 @@ export function listPage(site: SiteInfo, all: ComparisonSummary[], unreadable: F
   );
 }
 
-function rowOf(site: SiteInfo, comparison: ComparisonSummary, all: ComparisonSummary[]): Child[] {
-  const { id, suite, arms, rates, change, spentUsd, startedAt } = comparison;
-  const { headline, tone } = headlineOf(comparison);
-  const [verdict, ...besides] = headline.toLowerCase().split(", ");
-  const whole = comparison.group && groupHeadline(groupOutcome(comparison, all));
+function rowOf(site: SiteInfo, comparison: Summary, all: Summary[]): Child[] {
+  const { id, suite, spentUsd, startedAt } = comparison;
+  const { headline, tone, base, variant, rates, change } = listingOf(comparison);
+  const [verdict, ...besides] = headline.split(", ");
+  const whole = !isRace(comparison) && comparison.group && groupHeadline(groupOutcome(comparison, all));
   return [
-    <Named facts={[id, `against ${arms.base.label}`]}>
-      <a href={comparisonUrl(site, [id])}>{name(`${suite}: ${arms.variant.label}`)}</a>
+    <Named facts={[id, `against ${base}`]}>
+      <a href={comparisonUrl(site, [id])}>{name(`${suite}: ${variant}`)}</a>
     </Named>,
     <Named facts={[besides.join(", "), stopOf(comparison)]}>
       <Badge tone={tone}>{verdict}</Badge> {whole && <Badge tone={whole.tone}>{whole.headline.toLowerCase()}</Badge>}
     </Named>,
-    change && `${rate(rates.base.rate?.estimate)} → ${rate(rates.variant.rate?.estimate)}`,
+    change && rates.map(rate).join(" → "),
     change && [<b>{signed(change.estimate)}</b>, " ", <small>{span(change)}</small>],
     dollars(spentUsd),
     moment(startedAt),

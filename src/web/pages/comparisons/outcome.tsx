@@ -1,6 +1,7 @@
 /** The header above one comparison: the outcome of all its command's suites, and how to resume after a stop. */
 import type { Comparison } from "../../../compare/comparison.js";
 import type { GroupOutcome } from "../../../compare/group.js";
+import type { Race } from "../../../compare/race/race.js";
 import { groupHeadline, headlineOf, stopOf } from "../../../compare/report/words.js";
 import { budgetToFinish, resumeNeeds } from "../../../compare/resume.js";
 import { readSetup } from "../../../compare/store.js";
@@ -60,7 +61,13 @@ export function needsTerminal({ root }: SiteInfo, id: string): boolean {
   return Boolean(prepare || allowUnobserved);
 }
 
-export function Resume({ site, comparison, group }: GroupOutcomeProps): Html {
+interface ResumeProps {
+  site: SiteInfo;
+  comparison: Comparison | Race;
+  group: Pick<GroupOutcome, "comparisons" | "left">;
+}
+
+export function Resume({ site, comparison, group }: ResumeProps): Html {
   const needs = mayCompare(site.viewer) && resumeNeeds(comparison, group);
   if (!needs) return null;
   if (needsTerminal(site, comparison.id)) return <Notice text={NOT_IN_CONSOLE} />;

@@ -1,0 +1,64 @@
+/** A comparison of many arms as it is stored: outcomes only, beside those of two arms. Each arm is an ordinary run. */
+import { NO_CHOICE } from "../../stats/race/choice.js";
+import { decideRace } from "../../stats/race/decide.js";
+import type { ArmFigures, Choice, RaceCase, RaceDesign } from "../../stats/race/types.js";
+import type { ArmHead, ComparedAttempt, ComparedCase, ComparisonHead } from "../comparison.js";
+import { isHeldBack } from "../verdict/confounds.js";
+
+export const RACE_KIND = "stillpass.race";
+
+export interface RaceArm extends ArmHead {
+  /** `base`, or its variants as `--variant` takes them, such as `model=gpt-6-luna profile=short`. */
+  name: string;
+}
+
+export interface RaceHead extends Omit<ComparisonHead, "kind" | "arms" | "design" | "group" | "shared"> {
+  kind: typeof RACE_KIND;
+  /** The first is the base. */
+  arms: RaceArm[];
+  design: RaceDesign;
+}
+
+export interface RacedCase extends RaceCase<ComparedAttempt> {
+  name: string;
+}
+
+export interface RaceRecord extends RaceHead {
+  cases: RacedCase[];
+}
+
+export interface Race extends RaceRecord {
+  choice: Choice & Record<"name", string | null>;
+  /** By arm. */
+  figures: ArmFigures[];
+}
+
+export type RaceSummary = Omit<Race, "cases">;
+
+export function isRace<One extends { kind: string }>(one: One): one is Extract<One, { kind: typeof RACE_KIND }> {
+  return one.kind === RACE_KIND;
+}
+
+/** As the rule reads them. */
+export function raceCases(cases: readonly RacedCase[]): RaceCase[] {
+  return cases.map(({ arms }) => ({
+    arms: arms.map((attempts) => attempts.map((one) => (isHeldBack(one) ? { ...one, heldBack: true as const } : one))),
+  }));
+}
+
+/** Adds the choice, which depends on the record alone. */
+export function concludeRace({ cases, ...head }: RaceRecord): Race {
+  const { choice: seen, figures } = decideRace(raceCases(cases), head.arms.length, head.design);
+  // Whoever stops it may have seen how it stood.
+  const isVoid = head.status === "running" || head.status === "interrupted";
+  const choice: Choice = isVoid ? { ...NO_CHOICE, open: seen.open, why: "cut-short" } : seen;
+  return { ...head, choice: { name: head.arms[choice.arm ?? -1]?.name ?? null, ...choice }, figures, cases };
+}
+
+/** A case's attempts on the base and on one other arm. */
+export function againstBase({ name, arms }: RacedCase, arm: number): ComparedCase {
+  return { name, base: arms[0] ?? [], variant: arms[arm] ?? [] };
+}
+
+export const attemptsIn = ({ cases }: RaceRecord): number =>
+  cases.reduce((sum, { arms }) => sum + arms.flat().length, 0);

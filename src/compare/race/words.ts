@@ -1,0 +1,130 @@
+/** The sentences that explain a race. They are plain text, which each report escapes in its own way. */
+import { oneLine } from "../../base/plain-text.js";
+import { formatCount, listSome, percent, plural } from "../../base/text.js";
+import type { Tone } from "../../report/text/case-status.js";
+import { dollars, signed } from "../../report/text/figures.js";
+import { withProblems } from "../../report/text/headline.js";
+import { withInterval } from "../../report/text/means.js";
+import type { VerdictText } from "../../report/text/verdict.js";
+import { tallyOfArm } from "../../stats/race/sample.js";
+import type { ArmFigures, Preference, UnsettledReason } from "../../stats/race/types.js";
+import { MIN_CASES } from "../../stats/types.js";
+import { MEASURES, spentText } from "../report/words.js";
+import { raceProblems } from "./outcome.js";
+import { attemptsIn, type Race, type RaceSummary } from "./race.js";
+
+const MAX_NAMED = 5;
+const PREFERRED: Record<Preference, [most: string, more: string]> = {
+  cost: ["cheapest", "costs less"],
+  quality: ["best", "does better"],
+  speed: ["fastest", "is faster"],
+};
+
+export const armName = ({ arms }: RaceSummary, arm: number): string => oneLine(arms[arm]?.name ?? "", 100);
+
+export function raceHeadline(race: RaceSummary): Pick<VerdictText, "headline" | "tone"> {
+  if (race.status === "running") return { headline: "Running" };
+  const { arm } = race.choice;
+  const headline = arm === null ? "No choice" : arm === 0 ? "Keep the base" : `Choose ${armName(race, arm)}`;
+  return withProblems({ headline, tone: arm === null ? "warn" : "good" }, raceProblems(race));
+}
+
+/** Holds no word of a user's. */
+function why({ status, stoppedBy, choice, design }: RaceSummary): string {
+  if (status === "running")
+    return "There is no choice before it ends. The figures are those of the whole rounds so far.";
+  const [most, more] = PREFERRED[design.prefer];
+  const margin = plural(design.marginPoints, "point");
+  if (choice.arm === 0) return `No arm that ${more} is left: any such is worse than the base, or behind it.`;
+  if (choice.arm !== null)
+    return `It is the ${most} arm that is shown to be no worse than the base by more than ${margin}.`;
+  const reasons: Record<UnsettledReason, string> = {
+    "cut-short":
+      status === "budget" && stoppedBy?.code !== "budget.unknown-price"
+        ? "The budget ran out before any arm was shown to be no worse than the base."
+        : "It was stopped before its end.",
+    "too-few-cases": `Fewer than ${MIN_CASES} cases were scored on the base.`,
+    "too-many-unscored": "Over 10% of an arm's attempts could not be scored.",
+    "base-passes-nothing": "The base passed no attempt, so nothing could be worse.",
+    "unknown-figure": `An arm's ${design.prefer} is unknown, so the arms cannot be put in order.`,
+    "held-back": "An arm failed where a stub answered or a file was missing, and the others were not held back alike.",
+    "too-few-attempts": `The attempts are too few to show that an arm which ${more} is within ${margin} of the base.`,
+  };
+  return reasons[choice.why ?? "cut-short"];
+}
+
+function settling(race: Race): string | undefined {
+  const { choice, cases, figures, status, stoppedBy } = race;
+  if (choice.why === null || status === "running" || status === "interrupted") return undefined;
+  const attempts = cases.flatMap(({ arms }) => arms.flat());
+  const named = (...fields: ("stubbed" | "uneven" | "lacked")[]): string =>
+    listSome([...new Set(attempts.flatMap((one) => fields.flatMap((field) => one[field] ?? [])))], MAX_NAMED);
+  const ways: Partial<Record<UnsettledReason, string>> = {
+    "too-few-cases": `race ${MIN_CASES} cases or more`,
+    "too-many-unscored": "remove the cause of the errors, and resume it",
+    "base-passes-nothing": named("stubbed")
+      ? `list what is safe to run of ${named("stubbed")} under the suite's readOnly, or give it a stub of your own`
+      : "fix the base or its checks",
+    "unknown-figure": "give each model a price under the config's prices, or choose by something else with --prefer",
+    "held-back": `give every arm ${named("uneven", "lacked")}: a tool under readOnly or stubs, and a file under compare in the config`,
+  };
+  if (ways[choice.why]) return ways[choice.why];
+  if (!choice.settledBy)
+    return stoppedBy ? "resume it with a higher --budget" : "race more cases, or give a wider --margin";
+  const { arm, repeats, cases: size } = choice.settledBy;
+  const [base, open] = [figures[0]?.usd, figures[arm]?.usd];
+  const price = base && open ? `, for about ${dollars((base.estimate + open.estimate) * repeats * size)} in all` : "";
+  const what = `${plural(repeats, "round")} of ${plural(size, "case")}${size > cases.length ? " like these" : ""}`;
+  return `about ${what} would show ${armName(race, arm)} to be no worse${price}, if its change is as estimated`;
+}
+
+function againstBase(base: ArmFigures, chosen: ArmFigures, key: "usd" | "medianSeconds"): string | null {
+  const [before, now] = [base[key], chosen[key]];
+  if (!before || !now) return null;
+  const { format } = MEASURES[key === "usd" ? key : "seconds"];
+  const figures = `${format(before.estimate)} → ${format(now.estimate)} an attempt`;
+  if (now.high >= before.low && now.low <= before.high) return `${figures}; the intervals overlap`;
+  const share = now.estimate / before.estimate - 1;
+  const way = share < 0 ? "less" : "more";
+  return Number.isFinite(share) ? `${figures}: ${formatCount(Math.round(100 * Math.abs(share)))}% ${way}` : figures;
+}
+
+/** A race weighs the cases together, so a reader is told of single ones that the chosen arm loses. */
+function lostCases({ cases, choice: { arm } }: Race): string {
+  const lost = cases.filter(({ arms }) => {
+    const [base, chosen] = [tallyOfArm(arms[0] ?? []), tallyOfArm(arms[arm ?? 0] ?? [])];
+    return Math.min(base.scored, chosen.scored) > 1 && base.passed === base.scored && chosen.passed === 0;
+  });
+  return lost.length > 0 ? listSome(lost, MAX_NAMED, ({ name }) => name) : "";
+}
+
+export function raceWords(race: Race): VerdictText {
+  const { choice, figures, cases, arms, status } = race;
+  const [base, chosen] = [figures[0] as ArmFigures, choice.arm ? figures[choice.arm] : undefined];
+  const rounds = Math.max(...figures.map((one) => one.rounds));
+  const [ran, fixed] = [attemptsIn(race), rounds * arms.length * cases.length];
+  const saved = ran < fixed ? `; ${plural(rounds, "round")} of every arm would take ${formatCount(fixed)}` : "";
+  const facts: [string, string | false | null | undefined, Tone?][] = [
+    [
+      "Pass rate",
+      choice.rate && `${withInterval(choice.rate, percent)}${chosen ? ", allowing for its having been picked" : ""}`,
+    ],
+    ["Change", choice.change && `${withInterval(choice.change, signed)} points against the base`],
+    ["Cost", chosen && againstBase(base, chosen, "usd")],
+    ["Median time", chosen && againstBase(base, chosen, "medianSeconds")],
+    ["Always passed, now never", lostCases(race), "bad"],
+    [
+      "Still open",
+      status !== "running" && choice.open.length > 0 && listSome(choice.open, MAX_NAMED, (arm) => armName(race, arm)),
+      "warn",
+    ],
+    ["To settle it", settling(race)],
+    ["Attempts", `${formatCount(ran)} on ${plural(arms.length, "arm")} and ${plural(cases.length, "case")}${saved}`],
+    ["Spent", spentText(race)],
+  ];
+  return {
+    ...raceHeadline(race),
+    why: why(race),
+    facts: facts.flatMap(([label, text, tone]) => (text ? { label, text, tone } : [])),
+  };
+}
