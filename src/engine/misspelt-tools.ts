@@ -19,6 +19,7 @@ export function misspeltTools(
   ]);
   const unmet = [...new Set(named)].filter((name) => !known.some((tool) => isProhibited(tool, name)));
   const listed = [access.readOnly ?? [], access.allowWrites ?? [], Object.keys(access.stubs ?? {})].flat();
+  const stubbedInCases = cases.flatMap(({ stubs = [] }) => stubs.map(({ tool }) => tool));
   const unknown = (names: string[], candidates: string[], effect: string): Fault[] =>
     [...new Set(names)].flatMap((name) => {
       const meant = known.includes(name) ? undefined : closest(name, candidates);
@@ -33,5 +34,6 @@ export function misspeltTools(
       known.filter((name) => !listed.includes(name)),
       "a shadow run makes nothing of that name",
     ),
+    ...unknown(stubbedInCases, known, "a case's stub for it never answers"),
   ];
 }

@@ -19,6 +19,7 @@ import {
   writePrompt,
   writeReply,
 } from "../../src/wire/index.js";
+import { workbook } from "../suite/workbook.js";
 import { project } from "../support/project.js";
 import { onBothEngines } from "../support/stores.js";
 import { aJob, allJobs, importInto, jobsIn, projectOn, storeJobs, toolsOf } from "./support.js";
@@ -86,6 +87,19 @@ test("a table is imported by its mapping, with its threads, subjects and feedbac
     /^job .*feedback.*\n.* negative .*order 7.*\n$/,
   );
   expect((await app.cli("jobs", "show", jobs[1].id)).stdout).toContain("negative (1): It is lost");
+});
+
+test("a workbook's sheet, and a list inside a JSON file, are chosen by name", async () => {
+  const sheet = (said) => [
+    ["input", "output", "feedback"],
+    [said, "Hello", "down"],
+  ];
+  const files = {
+    "log.xlsx": Buffer.from(workbook({ March: sheet("In March"), April: sheet("In April") })),
+    "log.json": json({ data: { rows: [{ input: "In a list", output: "Hello", created: 1_700_000_000 }] } }),
+  };
+  const { jobs, faults } = await importInto(project(files), "log.xlsx#April", "log.json#data.rows");
+  expect([faults, jobs]).toMatchObject([[], [{ input: "In April", rating: "negative" }, { input: "In a list" }]]);
 });
 
 test("rows hold JSON, messages, errors or calls, in a sheet as in JSON Lines", async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { misspeltTools } from "../../src/engine/misspelt-tools.js";
 import { stubsFor, takeStub } from "../../src/gateway/index.js";
 import { aJob } from "../jobs/support.js";
 import { codes, SUITE, shop } from "../keep/support.js";
@@ -65,6 +66,13 @@ test("a case's stubs answer the model, traced code, a program and a declared age
   const [stubbed, , byName, none, plain] = result.runs[2].cases.map(({ inputHash }) => inputHash);
   expect([stubbed === byName, none === plain]).toEqual([false, true]);
   expect(() => where.read("../home/refunds")).toThrow();
+});
+
+test("a misspelt tool in a case's stubs gets a warning", () => {
+  const suite = { agent: {}, cases: [{ stubs: [{ tool: "get_ordr" }, { tool: "refund" }] }] };
+  expect(misspeltTools(suite as never, new Set(["get_order", "refund"]))).toMatchObject([
+    { hint: 'Did you mean "get_order"?' },
+  ]);
 });
 
 test("a stub without an answer, or with two, is refused with its line", async () => {

@@ -1,7 +1,7 @@
 /** The list of jobs. Inputs and data subjects are shown only to those who may read content. */
 import { DAY_MS } from "../../../base/clock.js";
 import { describeFault, type Fault } from "../../../base/errors.js";
-import { formatCount, formatSeconds, plural } from "../../../base/text.js";
+import { capitalised, formatCount, formatSeconds, plural } from "../../../base/text.js";
 import { readTime, timeWords } from "../../../base/time.js";
 import { JOB_STATUSES, type JobHead, RATINGS, restrictionOf } from "../../../jobs/job.js";
 import { agentsWithJobs, previewsOf, VERDICTS } from "../../../jobs/queries.js";
@@ -71,8 +71,17 @@ export async function jobsPage(site: SiteInfo, project: Project, asked: PageRequ
     choices: {
       agent: ["Agent", [["", "Any agent"], ...agents.map((one) => one.agent)]],
       status: ["Status", [["", "Any status"], ...JOB_STATUSES]],
-      feedback: ["Feedback", [["", "Any feedback"], ...RATINGS]],
-      verdict: ["Judges' verdict", [["", "Any verdict"], ...VERDICTS]],
+      feedback: [
+        "Feedback",
+        [
+          ["", "Any feedback"],
+          ...RATINGS.map((rating): [string, string] => [rating, `${capitalised(rating)} feedback`]),
+        ],
+      ],
+      verdict: [
+        "Judges' verdict",
+        [["", "Any verdict"], ...VERDICTS.map((one): [string, string] => [one, `Judged as ${one}`])],
+      ],
       since: ["Started", SPANS],
     },
   };
