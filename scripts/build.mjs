@@ -79,6 +79,7 @@ const builds = await Promise.all(
       entryPoints: {
         host: "src/host/inside/main.ts",
         "host-process": "src/host/process-main.ts",
+        promptfoo: "src/promptfoo.ts",
         testing: "src/testing/index.ts",
       },
       banner: withRequire,

@@ -13,7 +13,7 @@ checks testing
 gateway
 host
 artifact
-loader
+loader importers
 revision
 engine
 gate differences

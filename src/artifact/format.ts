@@ -28,8 +28,8 @@ export interface Attempt {
   turns?: PastTurn[];
   /** What the agent's model calls cost. `null` when unknown. */
   usd: number | null;
-  /** The agent's time, without setup and checks. */
-  seconds: number;
+  /** The agent's time, without setup and checks. `null` only in another tool's results, where they do not tell. */
+  seconds: number | null;
   /** What a simulated user cost. */
   userUsd?: number | null;
   checks: CheckResult[];
@@ -186,6 +186,8 @@ export interface RunHead {
   reusedFrom?: string;
   /** The rule that chose the attempts of that run, if it was a gate. */
   gatedBy?: BaselineReport["rule"];
+  /** Whose results these are, if not Stillpass's own. */
+  importedFrom?: "promptfoo" | "Inspect" | "a table";
   /** The routine that made it. */
   routine?: string;
   /** The run is one arm of this comparison. */

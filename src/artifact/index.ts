@@ -35,6 +35,7 @@ export {
   type Problem,
   problemsOf,
   quotedName,
+  RUN_AGAIN_THERE,
   some,
   tooManyUnscored,
   warningsOf,

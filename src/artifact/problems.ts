@@ -14,6 +14,7 @@ export interface Problem extends Fault {
 }
 
 export const MAX_UNSCORED = 0.1;
+export const RUN_AGAIN_THERE = "Run the rest again in the tool that wrote these results.";
 const MAX_NAMED = 3;
 const HOW_TO_ACCEPT = 'To accept the loss of a case, give it knownFailing: "<reason>".';
 const GUARDRAILS = [
@@ -69,7 +70,7 @@ export function isResumable({ code }: Fault): boolean {
 
 function stopProblems(head: RunHead, stoppedBy: Fault, gated: Problem[]): Problem[] {
   // `run --resume` refuses these. Their stop already says how to go on, or their routine does so by itself.
-  const isPlain = !(head.comparison ?? head.search ?? head.scoredFrom ?? head.routine);
+  const isPlain = !(head.comparison ?? head.search ?? head.scoredFrom ?? head.routine ?? head.importedFrom);
   const hint = isResumable(stoppedBy) && isPlain ? withResumeCommand(stoppedBy.hint, head.id) : stoppedBy.hint;
   if (stoppedBy.code === "run.interrupted") return [{ ...stoppedBy, hint, exit: EXIT.interrupted }];
   return [...gated.filter(({ exit }) => exit === EXIT.worse), { ...stoppedBy, hint, exit: EXIT.noAnswer }];
@@ -86,7 +87,9 @@ function unscored(head: RunHead): Problem[] {
   return [{ code: "run.unscored", message, hint: howToScoreTheRest(head), exit: EXIT.noAnswer }];
 }
 
-function howToScoreTheRest({ id, replayed, comparison, search, scoredFrom, routine, checks }: RunHead): string {
+function howToScoreTheRest(head: RunHead): string {
+  const { id, replayed, comparison, search, scoredFrom, routine, checks } = head;
+  if (head.importedFrom) return RUN_AGAIN_THERE;
   if (replayed) return "If the change is meant, record again with --record.";
   if (scoredFrom ?? routine) return `If only a judge failed: stillpass score ${id}`;
   if (comparison) return `To run the rest again: stillpass compare start --resume ${comparison.id}`;

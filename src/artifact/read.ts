@@ -62,7 +62,7 @@ const caseSchema = z.object({
       status: z.enum(["passed", "failed", "error"]),
       reason: z.optional(z.string()),
       usd: unknownOr,
-      seconds: z.number(),
+      seconds: unknownOr,
       checks: z.array(z.unknown()),
     }),
   ),
@@ -97,7 +97,10 @@ function open(path: string, headOnly: boolean): StoredRun {
     throw usageError("run.not-found", `The run cannot be read: ${messageOf(thrown)}.`, { file: path });
   }
   if (!isObject(parsed) || parsed.kind !== ARTIFACT_KIND) {
-    throw invalid(`its "kind" is not "${ARTIFACT_KIND}"`, "Give the file that --report wrote.");
+    throw invalid(
+      `its "kind" is not "${ARTIFACT_KIND}"`,
+      "Give the file that --report wrote, or the results of promptfoo or Inspect.",
+    );
   }
   if (parsed.version !== 1 && parsed.version !== ARTIFACT_VERSION) {
     const message = `The run is of version ${JSON.stringify(parsed.version)}, and this Stillpass reads up to version ${ARTIFACT_VERSION}.`;

@@ -6,6 +6,7 @@ import type { StoredRun } from "../artifact/index.js";
 import { ARTIFACT_FILE, readRun, runFolder, suiteFile } from "../artifact/index.js";
 import { usageError } from "../base/errors.js";
 import type { SearchResult } from "../explain/search-result.js";
+import { openRun } from "../importers/index.js";
 import { oneLine } from "../report/terminal/styles.js";
 import { outputPaths } from "../run/index.js";
 import { findRoot } from "../suite/files/project.js";
@@ -58,9 +59,9 @@ async function baselineOf({ head }: StoredRun, reference: string | undefined): P
   const { id, scoredFrom = id } = head.baseline.run;
   const file = join(runFolder(findRoot(process.cwd()), id), ARTIFACT_FILE);
   const stored = existsSync(file) ? await readRun(file) : undefined;
-  if (reference === undefined || !existsSync(reference)) return stored;
+  if (reference === undefined || !(head.importedFrom || existsSync(reference))) return stored;
   const { isReportFolder } = await import("../gate/index.js");
-  const given = await readRun(isReportFolder(reference) ? suiteFile(reference, head.suite) : reference);
+  const given = await openRun(isReportFolder(reference) ? suiteFile(reference, head.suite) : reference);
   if (given.head.id === id) return given;
   // A baseline that was scored again has the given run's attempts, with the results that the gate used.
   if (given.head.id === (stored?.head.scoredFrom ?? scoredFrom)) return stored ?? given;

@@ -1,7 +1,7 @@
 /** Reads a run as a baseline, and refuses one that would bias a verdict. */
 import { existsSync } from "node:fs";
 import type { CaseResult, RunHead, StoredRun } from "../artifact/index.js";
-import { alwaysCrashed, outcomeOf, readRun, tooManyUnscored } from "../artifact/index.js";
+import { alwaysCrashed, outcomeOf, RUN_AGAIN_THERE, readRun, tooManyUnscored } from "../artifact/index.js";
 import { type Fault, type StillpassError, usageError } from "../base/errors.js";
 import { formatCount, plural } from "../base/text.js";
 import { caseFilter } from "../loader/index.js";
@@ -57,10 +57,14 @@ export function asRescored(run: StoredRun, original: Baseline): Baseline {
 /** The baseline for a run of this kind. Replay and chaos change cost and time, so the guardrails are then unknown. */
 export function comparableWith(
   baseline: Baseline,
-  run: { replayed: boolean; chaos: boolean; shadowed?: boolean },
+  run: { replayed: boolean; chaos: boolean; shadowed?: boolean; importedFrom?: RunHead["importedFrom"] },
 ): Baseline {
   const { path, head } = baseline;
   const hint = "Make a baseline with a plain run.";
+  if (head.importedFrom !== run.importedFrom) {
+    const [was, is] = [head, run].map(({ importedFrom }) => importedFrom ?? "Stillpass");
+    throw refusal(path, `it comes from ${was}, and this run from ${is}`, "Compare two runs of the same tool.");
+  }
   if (head.replayed && !run.replayed)
     throw refusal(path, "it was replayed, so it is no evidence of a live model", hint);
   if (head.chaos && !run.chaos) throw refusal(path, "it ran under --chaos, so any calm run looks better", hint);
@@ -110,7 +114,8 @@ function refusal(file: string, cause: string, hint: string): StillpassError {
 
 /** The cause, and the way out. */
 export function whyNotBaseline(head: RunHead, suite?: string): [string, string] | undefined {
-  if (suite !== undefined && head.suite !== suite) {
+  // In other tools, what stands for the name of a suite is often edited between runs.
+  if (suite !== undefined && head.suite !== suite && !head.importedFrom) {
     return [
       `it is of the suite "${head.suite}", not "${suite}"`,
       "Name that suite alone or, for several, give a folder of <suite>.json.",
@@ -119,13 +124,14 @@ export function whyNotBaseline(head: RunHead, suite?: string): [string, string] 
   if (head.comparison)
     return ["it is an arm of a comparison, which chose when to stop it", "Make a baseline with a plain run."];
   if (head.search) return ["it is an arm of a search, which chose its cases", "Make a baseline with a plain run."];
+  const elsewhere = head.importedFrom && RUN_AGAIN_THERE;
   if (head.status !== "complete")
-    return ["it stopped before its end", `Finish it with: stillpass run --resume ${head.id}`];
+    return ["it stopped before its end", elsewhere ?? `Finish it with: stillpass run --resume ${head.id}`];
   if (tooManyUnscored(head)) {
     const { attempts, unscored } = head.summary;
     return [
       `only ${formatCount(attempts - unscored)} of its ${formatCount(attempts)} attempts were scored`,
-      `Run the rest again with: stillpass run --resume ${head.id}`,
+      elsewhere ?? `Run the rest again with: stillpass run --resume ${head.id}`,
     ];
   }
   if (alwaysCrashed(head)) return ["the agent never answered in it", "Fix the agent, and make a new baseline."];

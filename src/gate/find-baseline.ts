@@ -5,6 +5,7 @@ import type { Problem, RunHead, RunSelection, StoredRun } from "../artifact/inde
 import { ARTIFACT_FILE, kindOf, lastRunOf, readRun, suiteFile } from "../artifact/index.js";
 import { EXIT, type Fault, StillpassError, usageError } from "../base/errors.js";
 import { isWithin } from "../base/files.js";
+import { openRun } from "../importers/index.js";
 import type { LoadedSuite } from "../loader/index.js";
 import { caseFilter, shadowScope } from "../loader/index.js";
 import { findRoot } from "../suite/files/project.js";
@@ -21,7 +22,7 @@ export function isReportFolder(path: string): boolean {
 
 /** One run, or every run in a folder of reports. */
 export async function readRuns(reference: string, warner: Warner): Promise<StoredRun[]> {
-  if (!isReportFolder(reference)) return [await readRun(reference, { onWarning: (warning) => warner.warn(warning) })];
+  if (!isReportFolder(reference)) return [await openRun(reference, { onWarning: (warning) => warner.warn(warning) })];
   const runs = await runsIn(reference, [], warner);
   if (runs.length > 0) return runs;
   const hint = `Fill it with: stillpass run --report ${reference}`;
@@ -54,7 +55,7 @@ export async function findBaselines(
 ): Promise<(Baseline | undefined)[]> {
   const path = resolve(cwd, reference);
   const isFolder = isReportFolder(path);
-  if (/[\\/]|\.json$/.test(reference) && !existsSync(path)) {
+  if (/[\\/]|\.json$/.test(reference) && !existsSync(path) && !existsSync(path.replace(/#[^/\\#]+$/, ""))) {
     const hint = `Make it before the change, with: stillpass run --report ${relative(cwd, path)}`;
     throw usageError("baseline.not-found", "There is no such baseline.", { file: path, hint });
   }
@@ -67,7 +68,7 @@ export async function findBaselines(
       run =
         reference === "last"
           ? await lastPlainRun(cwd, suite, shadowed?.(suite), onWarning)
-          : await readRun(reference, { cwd, onWarning });
+          : await openRun(reference, { cwd, onWarning });
     baselines.push(run && asBaseline(run, suite));
   }
   if (!baselines.some(Boolean)) {

@@ -302,6 +302,7 @@ export function diffRuns(baseline: Baseline, run: StoredRun, share: number, rule
       replayed: head.replayed === true,
       chaos: head.chaos !== undefined,
       shadowed: isShadowed(head),
+      importedFrom: head.importedFrom,
     }),
     cases,
     head.filter,

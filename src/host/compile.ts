@@ -37,6 +37,7 @@ export interface Bundle {
 const OWN_ENTRIES: Record<string, string> = {
   stillpass: "index-in-host.js",
   "stillpass/checks": "checks.js",
+  "stillpass/promptfoo": "promptfoo.js",
   "stillpass/testing": "testing.js",
 };
 const LOCATION = /import\.meta|__dirname|__filename|require\.resolve/;

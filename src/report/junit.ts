@@ -59,7 +59,7 @@ function suiteOf(run: StoredRun, problems: Problem[]): JunitSuite {
   const mustPassFailed = new Set(head.summary.mustPass?.failed);
   const cases = Array.from(run.cases(), (result) => ({
     name: result.name,
-    seconds: result.attempts.reduce((sum, { seconds }) => sum + seconds, 0),
+    seconds: result.attempts.reduce((sum, { seconds }) => sum + (seconds ?? 0), 0),
     result: resultOf(result, caseStatuses.get(result.name), problems, mustPassFailed.has(result.name)),
   }));
   const removed = compared

@@ -99,7 +99,8 @@ export class Scoring implements Rule {
     while (this.#current?.name !== order.case.name) this.#current = this.#stored.next().value as CaseResult;
     const result = this.#current;
     const attempt = this.#withTodaysMasks(result.attempts.find(({ repeat }) => repeat === order.repeat) as Attempt);
-    const { status, trace, usd, seconds, checks, output } = attempt;
+    // Only the results of other tools lack a time, and those are never scored again.
+    const { status, trace, usd, seconds, checks, output } = attempt as typeof attempt & { seconds: number };
     const asStored: Executed = { status, turns: [], checks, trace, usd, seconds, spentUsd: 0, retry: "never", attempt };
     const answered = output !== undefined && (checks.length > 0 || status === "passed");
     if (!answered || !this.#again.has(result.name)) return asStored;

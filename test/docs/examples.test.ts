@@ -121,6 +121,7 @@ test("the TypeScript examples pass the type checker", async () => {
   const paths = {
     stillpass: [join(repository, "src/index.ts")],
     "stillpass/checks": [join(repository, "src/ready-made.ts")],
+    "stillpass/promptfoo": [join(repository, "src/promptfoo.ts")],
     "stillpass/testing": [join(repository, "src/testing/index.ts")],
   };
   const compilerOptions = { paths, noEmit: true, emitDeclarationOnly: false, declaration: false, rootDir: "/" };

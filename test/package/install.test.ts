@@ -35,7 +35,7 @@ describe.skipIf(!process.env.STILLPASS_TEST_INSTALL)("installed outside the chec
     await exec("tar", ["-czf", tarball, "stillpass"], { cwd: join(fromGit.cwd, "node_modules") });
     const { cwd, run } = await installAndRun("tarball", "--ignore-scripts", tarball);
 
-    const program = `import { run } from "stillpass"; import { startScriptedModel } from "stillpass/testing"; import "stillpass/checks";
+    const program = `import { run } from "stillpass"; import { startScriptedModel } from "stillpass/testing"; import "stillpass/checks"; import "stillpass/promptfoo";
       const { runs } = await run({ repeats: 1 }); console.log(runs[0].head.summary.attempts, typeof startScriptedModel);`;
     expect((await run("node", "--input-type=module", "-e", program)).stdout).toBe("3 function\n");
 

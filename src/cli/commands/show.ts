@@ -31,9 +31,14 @@ export function show(reference: string, flags: ShowFlags, output: Output): Promi
       searches,
       problems: runs.flatMap(({ head }) => problemsOf(head)),
       warnings: runs.flatMap(({ head }) => warningsOf(head)),
-      result: isReportFolder(reference) ? new JsonFiles("[", paths, "]") : new JsonFiles("", paths, ""),
+      result: isReportFolder(reference) ? new JsonFiles("[", paths, "]") : artifactOf(runs[0] as StoredRun),
     };
   });
+}
+
+/** Another tool's file is not an artifact, and its cases are in memory already. */
+function artifactOf({ head, path, cases }: StoredRun): unknown {
+  return head.importedFrom ? { ...head, cases: [...cases()] } : new JsonFiles("", [path], "");
 }
 
 function printRun(run: StoredRun, search: SearchResult | undefined, { all }: ShowFlags, output: Output): void {

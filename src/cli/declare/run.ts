@@ -29,6 +29,14 @@ export function declareRunning(program: Command, dispatch: Dispatch): void {
     .option("--ci", "in place of a suite, write a GitHub workflow that gates pull requests, fitted to this project")
     .action((flags) => dispatch("init", async (output) => (await import("../commands/init.js")).init(flags, output)));
 
+  program
+    .command("import")
+    .description("write a suite beside a promptfoo config, and list what could not be carried over")
+    .argument("[config]", "a promptfoo config in YAML or JSON", "promptfooconfig.yaml")
+    .action((config) =>
+      dispatch("import", async (output) => (await import("../commands/import.js")).importConfig(config, output)),
+    );
+
   const check = program
     .command("check")
     .description("validate suites and the config, without a model call")

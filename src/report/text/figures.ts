@@ -69,6 +69,7 @@ export function rates(head: RunHead): string[] {
 
 export function usageText(head: RunHead): string[] {
   const { summary } = head;
+  if (head.importedFrom) return [`read from ${head.importedFrom}`, spend(summary)];
   const { modelCalls, toolCalls, unobserved, partial, attempts, judgeCalls, skippedChecks } = summary;
   const seen = [plural(modelCalls, "model call"), plural(toolCalls, "tool call")];
   const calls =

@@ -83,7 +83,7 @@ function readLiteral(cell: string): unknown {
 }
 
 /** Where decimals take a comma, a point may group thousands. */
-function readNumber(text: string, decimalComma: boolean): number | bigint | string {
+export function readNumber(text: string, decimalComma: boolean): number | bigint | string {
   const [, whole, mark, digits] = /^([+-]?[1-9]\d{0,2})([.,])(\d{3})$/.exec(text) ?? [];
   if (mark === "," || (mark === "." && decimalComma)) {
     throw new BadCell(

@@ -1,6 +1,7 @@
 /** Reads the cases of a suite from a file of their own. */
 
 import { isFile, pathFrom, reportMissing } from "../files/paths.js";
+import { assertionColumns, promptfooFault } from "../promptfoo-hint.js";
 import type { CaseList } from "../resolve/cases.js";
 import { type Faults, type FieldLocation, inside } from "../resolve/faults.js";
 import { readTable } from "../tables/read.js";
@@ -35,6 +36,11 @@ export async function readCaseFile(
     if (faultsInSyntax === faultsAtStart) faults.add(place, "no-cases", `names ${file}, which holds no cases.`, hint);
     return undefined;
   }
+  const mapped = Object.values(mapping).flat();
+  const unread = assertionColumns(table.columns).filter(
+    (name) => !mapped.some((source) => source.split(".")[0] === name),
+  );
+  if (unread.length > 0) return void faults.keep(promptfooFault(file, unread));
   const total = totalRowOf(table);
   if (total !== undefined) {
     const message = "looks like the table's total.";

@@ -2,6 +2,7 @@
 
 import { dirname, resolve } from "node:path";
 import type { Fault } from "../../base/errors.js";
+import { projectError } from "../../base/errors.js";
 import { groupBy } from "../../base/group-by.js";
 import { hashOf } from "../../base/hash.js";
 import { plural } from "../../base/text.js";
@@ -10,6 +11,7 @@ import type { Source } from "../files/field-lines.js";
 import { findFolder, isFile, isFolder, pathFrom, reportMissing, SCRIPT } from "../files/paths.js";
 import { findRoot, suiteStem } from "../files/project.js";
 import type { ConfigSpec, ProfileSpec, SuiteSpec } from "../manifest.js";
+import { isPromptfooConfig, promptfooFault } from "../promptfoo-hint.js";
 import { lackingIn } from "../ready-made/reference.js";
 import { type SuiteForm, suiteSchema } from "../schema/suite.js";
 import { resolveAgent, resolveCallable, resolveChecks, withToolsAndSkills } from "./callables.js";
@@ -38,6 +40,7 @@ export async function resolveSuite(
     faults.add(root, "invalid", "has no default export.", "Write `export default defineSuite({ ... })`.");
     throw faults.toError();
   }
+  if (isPromptfooConfig(source.value)) throw projectError(promptfooFault(source.file));
   const form = validFields(suiteSchema, source.value, root, faults);
 
   const named =

@@ -5,6 +5,7 @@ import { isObject } from "../../base/json.js";
 import { messageOf } from "../../base/text.js";
 import type { Source } from "../files/field-lines.js";
 import { lineFinder, linesOfLiteral } from "../files/field-lines.js";
+import { isPromptfooConfig, promptfooFault } from "../promptfoo-hint.js";
 import { type Faults, type FieldLocation, inside, rootOf } from "../resolve/faults.js";
 import { describe, standsFor, valueAt } from "../serialize.js";
 import { limitRows, placeOnLine, type Table } from "./table.js";
@@ -107,6 +108,7 @@ export function tableIn(source: Source, key: string | undefined, faults: Faults)
 
 function findList({ file, value }: Source): string[] {
   if (!isObject(value)) return [];
+  if (isPromptfooConfig(value)) throw projectError(promptfooFault(file));
   const lists = Object.keys(value).filter((key) => Array.isArray(value[key]) && value[key].some(isObject));
   const usual = lists.filter((key) => USUAL_KEYS.includes(key.toLowerCase()));
   const candidates = usual.length > 0 ? usual : lists;

@@ -1,17 +1,10 @@
 /** The runs of a project, or the artifacts in a folder. The folder is read on every request, and a file once. */
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import {
-  ARTIFACT_FILE,
-  holderOf,
-  isSearchArm,
-  JOURNAL_FILE,
-  readArtifact,
-  readHeader,
-  readOwnHead,
-} from "../../artifact/index.js";
+import { ARTIFACT_FILE, holderOf, isSearchArm, JOURNAL_FILE, readHeader, readOwnHead } from "../../artifact/index.js";
 import { StillpassError } from "../../base/errors.js";
 import { messageOf } from "../../base/text.js";
+import { isResultsFile, openRunFile } from "../../importers/index.js";
 import { stampOf } from "../../store/stamp.js";
 import { found, HttpError } from "../server/http-error.js";
 import { eventLoopYielder } from "../server/yielding.js";
@@ -83,7 +76,7 @@ export class RunCatalog {
 
   #keys(): string[] {
     const names = existsSync(this.folder) ? readdirSync(this.folder) : [];
-    return this.isStore ? names : names.filter((name) => /\.json$/i.test(name));
+    return this.isStore ? names : names.filter(isResultsFile);
   }
 
   async #entry(key: string): Promise<RunEntry | undefined> {
@@ -102,7 +95,7 @@ export class RunCatalog {
     try {
       if (running || !stamp || (journal && wasKilledInResume(place))) {
         entry = unfinished(key, place, await readHeader(place), running);
-      } else entry = finished(key, path, stamp, this.isStore ? readOwnHead(path) : readArtifact(path).head);
+      } else entry = finished(key, path, stamp, this.isStore ? readOwnHead(path) : (await openRunFile(path)).head);
     } catch (thrown) {
       // The run's header is about to be written.
       if (running) return undefined;

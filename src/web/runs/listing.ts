@@ -54,6 +54,7 @@ export function finished(key: string, path: string, stamp: string, whole: RunHea
   const { headline, tone } = runWords(whole);
   const marks = words([
     head.routine ? "routine" : (baseline || head.gatedBy) && "gate",
+    head.importedFrom && `from ${head.importedFrom}`,
     head.filter && "filtered",
     head.chaos && "chaos",
     head.replayed && "replayed",

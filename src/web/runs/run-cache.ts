@@ -6,6 +6,7 @@ import { readArtifact, readHeader, suiteFile } from "../../artifact/index.js";
 import { type Fault, StillpassError } from "../../base/errors.js";
 import type { Stepwise } from "../../base/stepwise.js";
 import { asBaseline, asUsed, diffRuns, diffWarnings, isReportFolder } from "../../gate/index.js";
+import { openRunFile } from "../../importers/index.js";
 import { type RunVerdicts, verdictsOf } from "../../labels/verdicts.js";
 import { asBefore, type CaseDigest, digestAgainst, digestRun, type RunDigest } from "../../report/html/digest.js";
 import { stampOf } from "../../store/stamp.js";
@@ -102,7 +103,7 @@ function* indexesOf(results: Iterable<CaseResult>, fits: (result: CaseResult) =>
 }
 
 async function skim(path: string): Promise<RunSkim> {
-  const run = readArtifact(path);
+  const run = await openRunFile(path);
   const kept: CaseResult[] = [];
   function* keeping(): Iterable<CaseResult> {
     for (const result of run.cases()) {

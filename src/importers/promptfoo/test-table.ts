@@ -1,0 +1,84 @@
+/** Reads promptfoo's tests from a table, whose columns are variables unless they start with two underscores. */
+import type { JsonObject } from "../../base/json.js";
+import { Faults } from "../../suite/resolve/faults.js";
+import { readTable } from "../../suite/tables/read.js";
+import { Field, type PromptfooConfig } from "./config.js";
+
+export const MAX_MEGABYTES = 200;
+
+/** All of promptfoo's types, since a cell that names none is text to be matched exactly. */
+const TYPES =
+  `agent-rubric answer-relevance bleu classifier contains contains-all contains-any contains-html contains-json
+contains-sql contains-xml context-faithfulness context-recall context-relevance conversation-relevance cost
+equals factuality finish-reason g-eval gleu guardrails icontains icontains-all icontains-any is-html is-json
+is-refusal is-sql is-valid-function-call is-valid-openai-function-call is-valid-openai-tools-call is-xml
+javascript latency levenshtein llm-rubric meteor model-graded-closedqa model-graded-factuality moderation
+perplexity perplexity-score pi python regex rouge-l rouge-n rouge-s ruby search-rubric similar skill-used
+starts-with tool-call-f1 trace-error-spans trace-span-count trace-span-duration trajectory webhook word-count`.split(
+    /\s+/,
+  );
+const TYPED =
+  /^(not-)?([a-z0-9-]+(?::(?:cosine|dot|euclidean))?|trajectory:[a-z-]+)(?:\((\d+(?:\.\d+)?)\))?(?::(.*))?$/s;
+const ALIASES: Record<string, string> = { fn: "javascript", eval: "javascript", grade: "llm-rubric" };
+/** In a table, these have other defaults than in a config. */
+const THRESHOLDS: Record<string, number> = { similar: 0.8, levenshtein: 0.75, cost: 0.75, latency: 0.75 };
+
+/** `templates` are the prompts, whose variables show which row is the header. */
+export async function testsInTable(file: string, templates: string[], config: PromptfooConfig): Promise<Field[]> {
+  const slots = templates.flatMap((template) => template.match(/\{[{%].*?[%}]\}/gs) ?? []);
+  const words = new Set(slots.flatMap((slot) => slot.match(/\w+/g) ?? []));
+  const faults = new Faults();
+  const isKnown = (column: string): boolean => column.startsWith("__") || words.has(column);
+  const { columns, rows, placeOf, headerLine } = await readTable(file, MAX_MEGABYTES, { isKnown }, faults);
+  if (faults.count > 0) throw faults.toError();
+  const header = new Field(undefined, { ...placeOf(0), lineOf: () => headerLine });
+  for (const [index, column] of columns.entries()) {
+    if (column !== "" && columns.indexOf(column) < index && !column.startsWith("__expected"))
+      config.note(header, `The column "${column}" is there twice, and only the last is read.`);
+    if (isLookalike(column, words))
+      config.note(
+        header,
+        `The column "${column}" is read as a variable that no prompt uses.`,
+        "Check its spelling and letter case.",
+      );
+    else if (/^__(?!expected|(description|prefix|suffix|metric|threshold|providerOutput)$)/.test(column))
+      config.note(header, `The column "${column}" is left out.`);
+  }
+  return rows.map((cells, row) => {
+    const named = columns.map((column, index): [string, string] => [column, String(cells[index] ?? "")]);
+    const cell = (column: string): string | undefined => named.find(([name]) => name === column)?.[1] || undefined;
+    const metric = cell("__metric");
+    const threshold = cell("__threshold")?.replace(",", ".");
+    const test = {
+      description: cell("__description"),
+      vars: Object.fromEntries(named.filter(([column]) => column !== "" && !column.startsWith("__"))),
+      assert: named.flatMap(([column, text]) =>
+        column.startsWith("__expected") && text ? { ...assertionIn(text), metric } : [],
+      ),
+      threshold: threshold && (Number.isFinite(Number(threshold)) ? Number(threshold) : threshold),
+      options: { prefix: cell("__prefix"), suffix: cell("__suffix") },
+      providerOutput: cell("__providerOutput"),
+    };
+    return new Field(JSON.parse(JSON.stringify(test)), placeOf(row));
+  });
+}
+
+/** Such as `_expected`, or `Question` where a prompt has `{{question}}`. */
+function isLookalike(column: string, words: Set<string>): boolean {
+  if (words.has(column) || column.startsWith("__expected")) return false;
+  return /^_*expected\d*$/i.test(column) && column.startsWith("_") ? true : words.has(column.toLowerCase());
+}
+
+function assertionIn(cell: string): JsonObject {
+  if (/^file:\/\/.*\.[cm]?[jt]s(:\w+)?$/.test(cell)) return { type: "javascript", value: cell };
+  if (/^file:\/\/.*\.py(:\w+)?$/.test(cell)) return { type: "python", value: cell };
+  const [, not = "", word = "", given, value] = TYPED.exec(cell) ?? [];
+  const type = value !== undefined && Object.hasOwn(ALIASES, word) ? (ALIASES[word] as string) : word;
+  if (!TYPES.includes(type.replace(/:.*/, ""))) return { type: "equals", value: cell };
+  const threshold = given === undefined ? THRESHOLDS[type] : Number(given);
+  return {
+    type: not + type,
+    ...(value?.trim() && { value: value.trim() }),
+    ...(threshold !== undefined && { threshold }),
+  };
+}

@@ -1,0 +1,170 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
+import { describe, expect, test } from "vitest";
+import { problemsOf } from "../../src/artifact/index.js";
+import { asBaseline, diffRuns } from "../../src/gate/index.js";
+import { openRun } from "../../src/importers/index.js";
+import { zipEntries } from "../../src/importers/results/zip.js";
+import { RunCatalog } from "../../src/web/runs/catalog.js";
+import { RunCache } from "../../src/web/runs/run-cache.js";
+import { project } from "../support/project.js";
+
+// promptfoo 0.126.0 wrote promptfoo.json from ../promptfoo. Inspect 0.3.299 and 0.3.130 wrote the logs from sums.py.
+const folder = join(import.meta.dirname, "results");
+const fixture = (name: string) => join(folder, name);
+const jsonOf = (name: string) => JSON.parse(readFileSync(fixture(name), "utf8"));
+const open = (name: string, contents: string | Buffer) => openRun(join(project({ [name]: contents }).dir, name));
+const marksOf = (run) =>
+  Object.fromEntries(
+    [...run.cases()].map(({ name, attempts }) => [name, attempts.map((one) => one.status[0]).join("")]),
+  );
+
+describe("promptfoo's results", () => {
+  test("have the counts that promptfoo gives, in all and by column", async () => {
+    const { stats, prompts } = jsonOf("promptfoo.json").results;
+    const { summary } = (await openRun(fixture("promptfoo.json"))).head;
+    expect(summary).toMatchObject({ passed: stats.successes, unscored: stats.errors, attempts: 32, cases: 32 });
+    for (const [index, { metrics }] of prompts.entries()) {
+      const { summary } = (await openRun(fixture(`promptfoo.json#${index + 1}`))).head;
+      expect(summary.passRate).toBeCloseTo(metrics.testPassCount / (metrics.testPassCount + metrics.testFailCount));
+      expect(summary.scores.brevity.mean.estimate).toBeCloseTo(metrics.namedScores.brevity);
+    }
+    await expect(openRun(fixture("promptfoo.json#3"))).rejects.toThrow('they have 2 columns, and no "3"');
+  });
+
+  test("count a repeated test as one case, and a grader's outage and a cached reply as unknown", async () => {
+    const output = jsonOf("promptfoo.json");
+    const [first] = output.results.results;
+    const again = structuredClone({ ...first, testIdx: 1, response: { ...first.response, cached: true } });
+    again.gradingResult.componentResults[0].metadata = { graderError: true };
+    output.results.results = [first, again];
+    const run = await open("results.json", JSON.stringify(output));
+    expect(marksOf(run)).toEqual({ rude: "fe" });
+    expect([...run.cases()][0].attempts[1]).toMatchObject({ usd: null, seconds: null });
+  });
+});
+
+describe("Inspect's logs", () => {
+  test.each(["inspect.json", "deflate.eval", "zstd.eval"])("%s has the figures that Inspect gives", async (name) => {
+    const header = name.endsWith(".json")
+      ? jsonOf(name)
+      : JSON.parse(
+          strFromU8(
+            zipEntries(readFileSync(fixture(name)))
+              .get("header.json")
+              .read(),
+          ),
+        );
+    const [match, brevity] = header.results.scores;
+    const run = await openRun(fixture(name));
+    expect(run.head.summary).toMatchObject({ cases: 8, attempts: 16, unscored: 1 });
+    expect(run.head.summary.passRate).toBeCloseTo(match.metrics.accuracy.value, 10);
+    expect(run.head.summary.scores.brevity.mean.estimate).toBeCloseTo(brevity.metrics.mean.value, 10);
+    expect(marksOf(run)).toMatchObject({ 7: "fp", 8: "pe" });
+  });
+
+  test("give partial credit as a score, and leave NaN unscored", async () => {
+    const log = jsonOf("inspect.json");
+    log.samples = log.samples.slice(0, 3);
+    for (const [index, value] of ["C", "P", "none"].entries()) log.samples[index].scores = { match: { value } };
+    const run = await open("log.json", JSON.stringify(log).replace('"value":"none"', '"value":NaN'));
+    expect(Object.values(marksOf(run))).toEqual(["p", "f", "e"]);
+    expect(run.head.summary.scores.match.mean.estimate).toBe(0.75);
+  });
+
+  test("give no answer when unfinished, and are refused when cut short", async () => {
+    const whole = readFileSync(fixture("deflate.eval"));
+    const { "header.json": _, ...started } = unzipSync(whole);
+    const run = await open("log.eval", Buffer.from(zipSync(started)));
+    expect(problemsOf(run.head)).toMatchObject([{ code: "import.unfinished", exit: 6 }]);
+    expect(() => asBaseline(run)).toThrow("in the tool that wrote these results");
+    await expect(open("log.eval", whole.subarray(0, 9000))).rejects.toThrow("not a whole zip file");
+  });
+
+  test("are unpacked as they were packed", () => {
+    const files = fc.dictionary(fc.stringMatching(/^[a-zé]{1,9}\.json$/), fc.string({ size: "large" }));
+    const property = fc.property(files, fc.constantFrom(0 as const, 6 as const), (texts, level) => {
+      const packed = Object.fromEntries(Object.entries(texts).map(([name, text]) => [name, strToU8(text)]));
+      const entries = zipEntries(Buffer.from(zipSync(packed, { level })));
+      expect(Object.fromEntries([...entries].map(([name, { read }]) => [name, strFromU8(read())]))).toEqual(texts);
+    });
+    fc.assert(property, { seed: 23, numRuns: 40 });
+  });
+});
+
+describe("a table", () => {
+  test("is read as a spreadsheet saves it, and errors stay unscored", async () => {
+    const rows =
+      "Case;Attempt;Passed;Score;Error\r\na;1;FALSE;0,25;\r\na;0;TRUE;0,75;\r\nb;0;FALSE;0;timed out\r\nb;1;;;\r\n";
+    const run = await open("results.csv", `\ufeffNightly\r\n${rows}`);
+    expect(marksOf(run)).toEqual({ a: "pf", b: "ee" });
+    expect(run.head.summary).toMatchObject({ spentUsd: null, scores: { score: { mean: { estimate: 0.5 } } } });
+  });
+
+  test("of scores alone is gated on their mean", async () => {
+    const table = (score: number) =>
+      JSON.stringify(Array.from({ length: 20 }, (_, index) => ({ case: index, score: score + index / 100 })));
+    const [before, now] = [await open("a.json", table(0.7)), await open("b.json", table(0.3))];
+    expect(diffRuns(asBaseline(before), now, 1).head.baseline).toMatchObject({
+      verdict: "regressed",
+      latency: { status: "unknown" },
+    });
+  });
+
+  test.each([
+    ["case,passed\na,maybe", ':2: The cell "passed" is neither true nor false'],
+    ["case,score\na,1\nb,85", ':3: The cell "score" is not a number from 0 to 1'],
+    ["case,attempt,passed\na,1,1\na,1,0", ":3: The case has an attempt 1 already"],
+    ["case,attempt,passed\na,1,1\nTotal,,1", ':3: The cell "attempt" is empty'],
+    ["case,passed,Passed\na,1,0", ':1: Two columns are named "passed"'],
+    ["question,passed\na,1", "the table has no column case"],
+  ])("%j is refused", async (text, message) => {
+    await expect(open("results.csv", text)).rejects.toThrow(message);
+  });
+});
+
+test("the console lists and compares them", async () => {
+  const catalog = new RunCatalog(folder, false);
+  expect((await catalog.list()).runs).toHaveLength(4);
+  const { head } = await new RunCache(catalog).open("inspect.json", "zstd.eval");
+  expect(head.baseline.verdict).toBe("regressed");
+});
+
+test.each([
+  ["promptfoo.json#1", "promptfoo.json#2", 1, "borderline"],
+  ["zstd.eval", "inspect.json", 2, "regressed"],
+])(
+  "diff %s %s gives the verdict that the same outcomes get as runs of Stillpass",
+  async (before, now, repeats, verdict) => {
+    const app = project({
+      "same.eval.mjs": `
+      const marks = JSON.parse(process.env.MARKS);
+      export default {
+        repeats: ${repeats},
+        agent: (name, { repeat }) => marks[name][repeat - 1],
+        checks: [{ name: "marked", run: ({ output }) => (output === "e" ? "no verdict" : output === "p") }],
+        cases: Object.keys(marks).map((input) => ({ input })),
+      };`,
+    });
+    const files = [before, now].map(fixture);
+    for (const [index, file] of files.entries())
+      await app.run(["--report", `${index}.json`], { MARKS: JSON.stringify(marksOf(await openRun(file))) });
+    const [own, other] = await Promise.all([0, 1].map((index) => openRun(join(app.dir, `${index}.json`))));
+    const { change, regressed, ...ours } = diffRuns(asBaseline(own), other, 1).head.baseline;
+    const { result } = await app.json(["diff", ...files, "--html", "report.html"]);
+    expect(ours.verdict).toBe(verdict);
+    expect(result).toMatchObject({ verdict, regressed, change: { estimate: change.estimate } });
+    expect(app.read("report.html")).toContain("read from");
+    const imported = asBaseline(await openRun(files[0]));
+    expect(() => diffRuns(imported, other, 1)).toThrow("and this run from Stillpass");
+  },
+);
+
+test("show and plan read them", async () => {
+  const app = project({});
+  const [shown, planned] = await Promise.all(["show", "plan"].map((name) => app.json([name, fixture("zstd.eval")])));
+  expect(shown.result).toMatchObject({ suite: "sums", importedFrom: "Inspect", cases: { length: 8 } });
+  expect(planned.result.plans[0].baseline.passRate).toBe(0.9375);
+});
