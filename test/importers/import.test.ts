@@ -72,6 +72,25 @@ tests:
   });
 });
 
+test("a plain prompt for Anthropic is divided into messages, and an outage leaves its attempt unscored", async () => {
+  const server = await model(({ lastUser }) =>
+    lastUser.includes("down") ? { error: { status: 529, message: "Overloaded", retryAfterSeconds: 0 } } : "Hello",
+  );
+  const config = JSON.stringify({
+    prompts: ["system: Be brief\n\n  First\n\n{{q}}"],
+    providers: ["anthropic:claude-haiku-4-5"],
+    tests: [{ vars: { q: ["up", "down"] }, assert: [{ type: "equals", value: "Hello" }] }],
+  });
+  const app = project({ "promptfooconfig.json": config }, server.env);
+  await app.cli("import", "promptfooconfig.json");
+  const { artifact } = await app.run(["--repeats", "1", "--concurrency", "1"]);
+  expect(statuses(artifact.cases)).toEqual({ up: "passed", down: "error" });
+  expect(server.requests[0].body).toMatchObject({
+    system: [{ text: "Be brief" }],
+    messages: [{ content: "First\nup" }],
+  });
+});
+
 describe("what is not carried over", () => {
   test("is listed with its file and line", async () => {
     const config = [

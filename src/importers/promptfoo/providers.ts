@@ -202,6 +202,7 @@ function dialectOf(family: string, kind?: string): DialectName {
 /** What promptfoo sends where a config says nothing. */
 function defaultsOf(family: string, dialect: DialectName, name: string): JsonObject {
   if (family === "google" || family === "ollama" || REASONING_MODEL.test(name)) return {};
+  if (family === "mistral") return { max_tokens: 1024 };
   if (dialect === "anthropic" && !TAKES_TEMPERATURE.test(name)) return { max_tokens: 2048 };
   return { temperature: 0, [dialect === "openai-responses" ? "max_output_tokens" : "max_tokens"]: 1024 };
 }

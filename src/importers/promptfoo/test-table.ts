@@ -1,6 +1,7 @@
 /** Reads promptfoo's tests from a table, whose columns are variables unless they start with two underscores. */
-import type { JsonObject } from "../../base/json.js";
+import { type JsonObject, stringifyJson } from "../../base/json.js";
 import { Faults } from "../../suite/resolve/faults.js";
+import { fold } from "../../suite/spelling.js";
 import { readTable } from "../../suite/tables/read.js";
 import { Field, type PromptfooConfig } from "./config.js";
 
@@ -27,6 +28,7 @@ const THRESHOLDS: Record<string, number> = { similar: 0.8, levenshtein: 0.75, co
 export async function testsInTable(file: string, templates: string[], config: PromptfooConfig): Promise<Field[]> {
   const slots = templates.flatMap((template) => template.match(/\{[{%].*?[%}]\}/gs) ?? []);
   const words = new Set(slots.flatMap((slot) => slot.match(/\w+/g) ?? []));
+  const used = new Set([...words, ...(stringifyJson(config.root.at("defaultTest").value ?? "").match(/\w+/g) ?? [])]);
   const faults = new Faults();
   const isKnown = (column: string): boolean => column.startsWith("__") || words.has(column);
   const { columns, rows, placeOf, headerLine } = await readTable(file, MAX_MEGABYTES, { isKnown }, faults);
@@ -35,7 +37,7 @@ export async function testsInTable(file: string, templates: string[], config: Pr
   for (const [index, column] of columns.entries()) {
     if (column !== "" && columns.indexOf(column) < index && !column.startsWith("__expected"))
       config.note(header, `The column "${column}" is there twice, and only the last is read.`);
-    if (isLookalike(column, words))
+    if (isLookalike(column, used))
       config.note(
         header,
         `The column "${column}" is read as a variable that no prompt uses.`,
@@ -44,7 +46,9 @@ export async function testsInTable(file: string, templates: string[], config: Pr
     else if (/^__(?!expected|(description|prefix|suffix|metric|threshold|providerOutput)$)/.test(column))
       config.note(header, `The column "${column}" is left out.`);
   }
-  return rows.map((cells, row) => {
+  return rows.flatMap((cells, row) => {
+    // The end of a Markdown fence, whose start was passed over as a title.
+    if (row === rows.length - 1 && cells.join("") === "```") return [];
     const named = columns.map((column, index): [string, string] => [column, String(cells[index] ?? "")]);
     const cell = (column: string): string | undefined => named.find(([name]) => name === column)?.[1] || undefined;
     const metric = cell("__metric");
@@ -63,10 +67,10 @@ export async function testsInTable(file: string, templates: string[], config: Pr
   });
 }
 
-/** Such as `_expected`, or `Question` where a prompt has `{{question}}`. */
-function isLookalike(column: string, words: Set<string>): boolean {
-  if (words.has(column) || column.startsWith("__expected")) return false;
-  return /^_*expected\d*$/i.test(column) && column.startsWith("_") ? true : words.has(column.toLowerCase());
+/** Such as `Expected`, or `Question` where a prompt has `{{question}}`. */
+function isLookalike(column: string, used: Set<string>): boolean {
+  if (used.has(column) || column.startsWith("__expected")) return false;
+  return /^expected\d*$/.test(fold(column)) || used.has(column.toLowerCase());
 }
 
 function assertionIn(cell: string): JsonObject {

@@ -93,6 +93,7 @@ async function testsIn(list: Field, config: PromptfooConfig, templates: string[]
       else if (/\.([ct]sv|xlsx)$/i.test(file)) found.push(await testsInTable(file, templates, config));
       else config.note(item, `The tests in ${config.pathTo(file)} are left out.`, "Save them as YAML, JSON or CSV.");
     }
+    if (found.some(({ length }) => length === 0)) config.note(item, "A file that is named here holds no tests.");
     return found.flat();
   };
   const tests: Field[][] = [];

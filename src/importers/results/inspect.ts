@@ -137,7 +137,8 @@ interface Reading {
 /** The first scorer that gives grades or flags, or that is measured by its accuracy, decides. */
 function readingOf(samples: Sample[], scorers: Scorer[]): Reading {
   const byName = groupBy(samples.flatMap(scoresOf), ({ name }) => name);
-  for (const [name, scores] of byName) {
+  const placeOf = (name: string): number => scorers.findIndex((one) => one.name === name.replace(/\..*/s, ""));
+  for (const [name, scores] of [...byName].sort(([one], [other]) => placeOf(one) - placeOf(other))) {
     const declared = scorers.find((one) => one.name === name);
     const isNumeric = scores.some(({ value }) => value !== null && gradeOf(value) === undefined);
     const isAccuracy = /"(inspect_ai\/)?accuracy"/.test(JSON.stringify(declared?.metrics ?? []));

@@ -34,7 +34,7 @@ export function nameCase(form: CaseForm, turns: Json[], mask: MaskText): string 
     : `${words || "(empty)"} ${mark([turns, history, context, workdir, ...(user ? [user.goal, user.persona] : [])])}`;
 }
 
-function oneLine(text: string): string {
+export function oneLine(text: string): string {
   return /[^ -~]| {2}|^ | $/.test(text)
     ? stripVTControlCharacters(text)
         .normalize()

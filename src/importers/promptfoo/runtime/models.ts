@@ -106,12 +106,26 @@ function messagesIn(prompt: string): ChatMessage[] | undefined {
   return isChat ? list : undefined;
 }
 
+/** For Anthropic, promptfoo trims each line, drops blank ones, and starts a message at `user:` or `assistant:`. */
+function messagesInLines(prompt: string): ChatMessage[] {
+  let system: string | undefined;
+  const turns: { role: string; content: string }[] = [];
+  for (const line of prompt.split("\n").flatMap((text) => text.trim() || [])) {
+    const [, role, content = line] = /^(system|user|assistant):\s*(.*)/s.exec(line) ?? [];
+    const last = turns.at(-1);
+    if (role === "system") system = content;
+    else if (role || !last) turns.push({ role: role ?? "user", content });
+    else last.content += `\n${content}`;
+  }
+  return system === undefined ? turns : [{ role: "system", content: system }, ...turns];
+}
+
 function conversationFields(dialect: DialectName, given: ChatMessage[] | undefined, prompt: string): JsonObject {
   if (dialect === "openai-responses") return { input: given ?? prompt };
-  const messages = given ?? [{ role: "user", content: prompt }];
+  const messages = given ?? (dialect === "anthropic" ? messagesInLines(prompt) : [{ role: "user", content: prompt }]);
   if (dialect === "openai-chat") return { messages };
-  const system = messages.flatMap(({ role, content }) => (role === "system" ? { text: contentText(content) } : []));
-  const turns = messages.filter(({ role }) => role !== "system");
+  const system = messages.flatMap(({ role, content }) => (isSystem(role) ? { text: contentText(content) } : []));
+  const turns = messages.filter(({ role }) => !isSystem(role));
   if (dialect === "anthropic")
     return {
       messages: turns,
@@ -123,6 +137,8 @@ function conversationFields(dialect: DialectName, given: ChatMessage[] | undefin
   }));
   return { contents, ...(system.length > 0 && { systemInstruction: { parts: system } }) };
 }
+
+const isSystem = (role: string): boolean => role === "system" || role === "developer";
 
 function textOnly(content: Json): string {
   if (Array.isArray(content) && content.some((part) => object(part).type !== "text"))
