@@ -118,6 +118,7 @@ describe("a table", () => {
     ["case,score\na,1\nb,85", ':3: The cell "score" is not a number from 0 to 1'],
     ["case,attempt,passed\na,1,1\na,1,0", ":3: The case has an attempt 1 already"],
     ["case,attempt,passed\na,1,1\nTotal,,1", ':3: The cell "attempt" is empty'],
+    ["case,score\na,1\nAverage,0.5", ":3: The row looks like the table's total"],
     ["case,passed,Passed\na,1,0", ':1: Two columns are named "passed"'],
     ["question,passed\na,1", "the table has no column case"],
   ])("%j is refused", async (text, message) => {

@@ -5,6 +5,7 @@ import { groupBy } from "../../base/group-by.js";
 import { hashOf } from "../../base/hash.js";
 import { asText, type Json } from "../../base/json.js";
 import { BadCell, readNumber } from "../../suite/case-file/cells.js";
+import { totalRowOf } from "../../suite/case-file/read.js";
 import { Faults } from "../../suite/resolve/faults.js";
 import { asFlag, fold } from "../../suite/spelling.js";
 import { readTable } from "../../suite/tables/read.js";
@@ -47,6 +48,9 @@ export async function readResultsTable(file: string, key: string | undefined): P
     const { lineOf, path } = table.placeOf(index);
     faults.keep({ code: "import.bad-row", file, line: lineOf(path), message, hint });
   };
+  const total = totalRowOf(table);
+  if (total !== undefined)
+    refuse(total, "The row looks like the table's total.", "Delete it or, if it is a case, move it up.");
   const rows = [...table.rows.keys()].flatMap((index) => {
     try {
       return rowOf(table, columns, index);
