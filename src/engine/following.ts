@@ -66,7 +66,7 @@ export function following(
 /** Only of an untouched attempt, which costs nothing to run again. */
 function looksSlower({ followed, status, seconds }: Execution, before: Pick<Attempt, "seconds">): boolean {
   if (!followed?.calls || followed.touch || status === "error") return false;
-  return seconds > SLOWER.factor * before.seconds + SLOWER.seconds;
+  return seconds > SLOWER.factor * (before.seconds ?? 0) + SLOWER.seconds;
 }
 
 function isWorse(now: Execution, before: Pick<Attempt, "status" | "checks">): boolean {
