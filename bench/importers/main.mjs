@@ -96,6 +96,20 @@ async function compare(config, folder) {
     console.log(
       `  ${ours[at]?.name}: ${ours[at]?.status} (${ours[at]?.reason}); promptfoo: ${theirs[at]} (${rows[at].error?.slice(0, 200)})`,
     );
+  // Most cases fail some assertion on scripted answers, so each assertion is compared too. Limits are in `expect`.
+  const pairs = rows.flatMap(({ gradingResult }, at) => {
+    const own = ours[at]?.checks.filter(({ name }) => name !== "expect") ?? [];
+    const components = gradingResult?.componentResults ?? [];
+    const checked = components.filter(({ assertion }) => !["cost", "latency"].includes(assertion?.type));
+    return checked.map(({ pass }, index) => [pass ? "passed" : "failed", own[index]]);
+  });
+  const unlike = pairs.filter(([status, check]) => status !== check?.status);
+  const passing = pairs.filter(([status]) => status === "passed").length;
+  console.log(
+    `  ${pairs.length - unlike.length} of ${pairs.length} assertions agree, and ${passing} pass in promptfoo`,
+  );
+  for (const [status, check] of unlike.slice(0, 3))
+    console.log(`  ${check?.name}: ${check?.reason}; promptfoo: ${status}`);
   const other = theirRequests.findIndex((request, at) => request !== ourRequests[at]);
   const isSame = other < 0 && ourRequests.length === theirRequests.length;
   if (!isSame)

@@ -119,6 +119,7 @@ describe("a table", () => {
     ["case,attempt,passed\na,1,1\na,1,0", ":3: The case has an attempt 1 already"],
     ["case,attempt,passed\na,1,1\nTotal,,1", ':3: The cell "attempt" is empty'],
     ["case,score\na,1\nAverage,0.5", ":3: The row looks like the table's total"],
+    ["case,attempt,passed\nrefund,1,1\nRefund,2,1", ":3: The case looks like an earlier one"],
     ["case,passed,Passed\na,1,0", ':1: Two columns are named "passed"'],
     ["question,passed\na,1", "the table has no column case"],
   ])("%j is refused", async (text, message) => {

@@ -46,9 +46,7 @@ export async function testsInTable(file: string, templates: string[], config: Pr
     else if (/^__(?!expected|(description|prefix|suffix|metric|threshold|providerOutput)$)/.test(column))
       config.note(header, `The column "${column}" is left out.`);
   }
-  return rows.flatMap((cells, row) => {
-    // The end of a Markdown fence, whose start was passed over as a title.
-    if (row === rows.length - 1 && cells.join("") === "```") return [];
+  return rows.map((cells, row) => {
     const named = columns.map((column, index): [string, string] => [column, String(cells[index] ?? "")]);
     const cell = (column: string): string | undefined => named.find(([name]) => name === column)?.[1] || undefined;
     const metric = cell("__metric");

@@ -60,6 +60,12 @@ export async function readResultsTable(file: string, key: string | undefined): P
       return [];
     }
   });
+  for (const { index } of respelled(rows))
+    refuse(
+      index,
+      "The case looks like an earlier one, spelled another way.",
+      "Spell it alike, or number its attempts anew.",
+    );
   const cases = Array.from(
     groupBy(rows, ({ name }) => name),
     ([name, own]): ImportedCase => {
@@ -78,6 +84,17 @@ export async function readResultsTable(file: string, key: string | undefined): P
   if (faults.count > 0) throw faults.toError();
   const id = `table-${hashOf(cases).slice(0, 12)}`;
   return { tool: "a table", id, suite: "results", startedAt: statSync(file).mtime, durationMs: 0, models: [], cases };
+}
+
+/** Rows whose name differs from an earlier one only in letter case, width or a last point, and whose number goes on from it. */
+function respelled(rows: Row[]): Row[] {
+  const alike = groupBy(rows, ({ name }) => name.normalize("NFKC").toLowerCase().replace(/\.$/, ""));
+  return [...alike.values()].flatMap((group) => {
+    const numbers = new Set(group.map(({ number }) => number));
+    return numbers.size === group.length && !numbers.has(undefined)
+      ? group.filter(({ name }) => name !== group[0]?.name)
+      : [];
+  });
 }
 
 function rowOf({ rows, textCells }: Table, columns: string[], index: number): Row {

@@ -113,7 +113,11 @@ export function Figures({ head }: { head: RunHead }): Html {
     head.repeats > 1 && ["Unstable", formatCount(unstable), `of ${plural(cases, "case")}`],
     unscored > 0 && ["Unscored", formatCount(unscored), `of ${plural(attempts, "attempt")}`],
     ["Spent", spentWords(head.summary), spentUsd === null && knownUsd > 0 ? "some cost is unknown" : "on models"],
-    ["Took", formatDuration(durationOf(head)), head.pausedMs ? "without pauses" : "start to end"],
+    [
+      "Took",
+      head.importedFrom && durationOf(head) === 0 ? "unknown" : formatDuration(durationOf(head)),
+      head.pausedMs ? "without pauses" : "start to end",
+    ],
   ];
   return (
     <dl class="figures">

@@ -38,7 +38,10 @@ const EFFORTS: TrendMeasure[] = [
   },
   {
     title: "Time of the run, per attempt",
-    of: (head) => (head.scoredFrom || !head.summary.attempts ? null : durationOf(head) / head.summary.attempts),
+    of: (head) =>
+      head.scoredFrom || !head.summary.attempts || (head.importedFrom && durationOf(head) === 0)
+        ? null
+        : durationOf(head) / head.summary.attempts,
     format: formatDuration,
   },
 ];
