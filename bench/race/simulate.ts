@@ -33,7 +33,7 @@ export function simulate(arms: TrueArm[], random: Random, { costNoise = 0, ...mo
   const design: RaceDesign = { ...DEFAULT_DESIGN, seed: "", prefer: "cost", ruleVersion: 1, ...more };
   const samples = arms.map(({ chances }): ArmSample => {
     const tallies = chances.map(() => ({ passed: 0, scored: 0, unscored: 0, heldBack: 0 }));
-    return { rounds: 0, tallies, scores: new Map(), usd: 0, seconds: null };
+    return { rounds: 0, tallies, scores: new Map(), mustPass: [], usd: 0, seconds: null };
   });
   const runRound = (arm: number): void => {
     const [sample, { chances, cost }] = [samples[arm], arms[arm]];

@@ -103,7 +103,7 @@ export interface Conclusion extends ArmDecision {
   /** The failed attempts by the check that they failed. Missing when there are none. */
   checks?: ({ check: string } & CriterionFailures)[];
   stubbed: ByArm<string[]>;
-  /** Only when the verdict is `same` or `better`, and the figure is known. */
+  /** `null` when the figure is unknown. In a comparison of 0.1.0, also unless the verdict is `same` or `better`. */
   savings: { usd: Saving | null; seconds: Saving | null };
 }
 

@@ -61,7 +61,7 @@ const raceSchema = z
     ...head,
     arms: z.array(z.extend(arm, { name: z.string() })).check(z.minLength(2)),
     design: z.object({ ...design, prefer: z.enum(PREFERENCES), ruleVersion: z.literal(1) }),
-    cases: z.array(z.object({ name: z.string(), arms: z.array(attempts) })),
+    cases: z.array(z.object({ name: z.string(), mustPass: z.optional(z.literal(true)), arms: z.array(attempts) })),
   })
   .check(z.refine(({ arms, cases }) => cases.every((one) => one.arms.length === arms.length), { path: ["cases"] }));
 

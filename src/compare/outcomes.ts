@@ -1,4 +1,4 @@
-import type { JournaledOutcome, Results } from "../artifact/index.js";
+import { type JournaledOutcome, mustPassNow, type Results } from "../artifact/index.js";
 import type { LoadedArm } from "../revision/index.js";
 import type { ComparedAttempt } from "./comparison.js";
 import { missingFiles } from "./missing-files.js";
@@ -40,8 +40,9 @@ export class Outcomes {
       );
       return uneven.length > 0 ? { ...attempt, uneven } : attempt;
     };
-    return (this.#arms[0] as ReadArm).results.cases.map(({ name }, index) => ({
-      name,
+    return (this.#arms[0] as ReadArm).results.cases.map((spec, index) => ({
+      name: spec.name,
+      ...(mustPassNow(spec) && { mustPass: true }),
       arms: this.#arms.map((arm, at) => (attempts[at]?.[index] ?? []).map((read) => marked(arm, read))),
     }));
   }

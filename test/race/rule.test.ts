@@ -13,9 +13,15 @@ const arm =
   (index) => ({ status: index < failing ? "failed" : "passed", usd, seconds: 1, ...more(index) });
 
 /** `batch` is how many of the attempts that are due run before the rule is asked again. */
-function race(arms, { size = 60, budget = Infinity, batch = Infinity, ...more }: Record<string, unknown> = {}) {
+function race(
+  arms,
+  { size = 60, budget = Infinity, batch = Infinity, mustPass = -1, ...more }: Record<string, unknown> = {},
+) {
   const design = { ...DESIGN, ...more };
-  const cases = Array.from({ length: size as number }, () => ({ arms: arms.map(() => []) }));
+  const cases = Array.from({ length: size as number }, (_, index) => ({
+    arms: arms.map(() => []),
+    ...(index === mustPass && { mustPass: true as const }),
+  }));
   for (let left = budget as number; left > 0; ) {
     const due = nextRaceRound(cases, arms.length, design).slice(0, Math.min(left, batch as number));
     if (due.length === 0) break;
@@ -53,6 +59,36 @@ test("a lower score rules an arm out, and a higher one counts as quality", () =>
   expect(race(arms, { prefer: "quality" }).choice.arm).toBe(3);
   expect(race(arms, { prefer: "quality", metrics: { tone: { better: "lower" } } }).choice.arm).toBe(1);
   expect(race([arms[0], arm(1, 0, scored(null))], { size: 20 }).choice.arm).toBeNull();
+});
+
+test("an arm gains nothing by crashing where its score would be low", () => {
+  const poorAt = (score) => (index) => ({ scores: { tone: index < 20 ? score : 0.9 } });
+  const crashing = (index) => (index < 20 ? {} : { scores: { tone: 0.9 } });
+  const { choice, figures } = race([arm(2, 20, poorAt(0.4)), arm(1, 20, crashing)], { repeats: 10 });
+  expect([choice.arm, figures[1].standing, figures[1].byScore]).toEqual([null, "open", "tone"]);
+  const byQuality = race([arm(2, 20, poorAt(0.05)), arm(1, 20, crashing)], { prefer: "quality", repeats: 10 });
+  expect([byQuality.choice.arm, byQuality.figures[1].standing]).toEqual([0, "no-worse"]);
+});
+
+test.each([{ usd: null }, { status: "unscored" }])(
+  "an arm is not the cheapest for a costly case with %j",
+  (unknown) => {
+    const arms = [arm(1, 0, (index) => (index ? {} : { usd: 100 })), arm(1.1, 0, (index) => (index ? {} : unknown))];
+    expect(race(arms, { marginPoints: 20 }).choice.arm).toBe(0);
+  },
+);
+
+test("an arm that fails a must-pass case is not chosen, though its pass rate holds", () => {
+  const arms = [arm(9), arm(1, 1), arm(2)];
+  expect(race(arms, { marginPoints: 30 }).choice.arm).toBe(1);
+  for (const [repeats, rounds] of [
+    [null, 3],
+    [1, 1],
+  ]) {
+    const { choice, figures } = race(arms, { marginPoints: 30, mustPass: 0, repeats });
+    expect([choice.arm, figures[1].standing, figures[1].rounds]).toEqual([2, "ruled-out", rounds]);
+  }
+  expect(race(arms, { marginPoints: 30, mustPass: 0, budget: 3 * 60 }).choice).toMatchObject({ arm: 2, open: [1] });
 });
 
 const unscored = (count) => (index) => (index < count ? { status: "unscored" } : {});

@@ -36,6 +36,8 @@ test("a worse variant is explained by its flipped cases and the criteria that it
 
     Worse. The variant passes less often than the base, by more than chance explains.
       Change    -18.3 points of pass rate (95% interval -34.3 to -2.4)
+      Cost      $0.0100 → $0.0100 an attempt; no difference is shown
+      Time      1s → 1s an attempt; no difference is shown
       Attempts  120 in 3 rounds on 20 cases, as the sequential rule asked
       Spent     $1.20 of a budget of $5.00
     To see what happened: stillpass show two --case 'case 1'"
@@ -55,6 +57,8 @@ test("a worse variant is explained by its flipped cases and the criteria that it
     | variant: the working tree · gpt-4o | 45/60 | 75% | 59.5% to 86% |
 
     - **Change:** -18.3 points of pass rate (95% interval -34.3 to -2.4)
+    - **Cost:** \\$0.0100 → \\$0.0100 an attempt; no difference is shown
+    - **Time:** 1s → 1s an attempt; no difference is shown
     - **Attempts:** 120 in 3 rounds on 20 cases, as the sequential rule asked
     - **Spent:** \\$1.20 of a budget of \\$5.00
     - **Comparison:** 20270102-100000-00abcd · draft
@@ -120,11 +124,17 @@ describe("a saving", () => {
     expect(printed(comparisonOf(cheaper(times(10, "PFF>PPP"))))).toContain("Better, and cheaper");
   });
 
-  test.each([[times(30, "PPP>FFF")], [times(4, "P>P")]])("%#: is not stated for worse or undecided", (scripts) => {
-    const comparison = comparisonOf(cheaper(scripts));
-    expect(comparison.savings).toEqual({ usd: null, seconds: null });
-    expect(printed(comparison) + markdown(comparison)).not.toMatch(/cheaper|Cost|Time/);
-  });
+  test.each([[times(30, "PPP>FFF")], [times(4, "P>P")]])(
+    "%#: is stated for worse or undecided, but not in the headline",
+    (scripts) => {
+      const comparison = comparisonOf(cheaper(scripts));
+      for (const text of [printed(comparison), markdown(comparison)]) {
+        expect(text).toMatch(/Cost.*0\.0050 an attempt.*Time.*2s an attempt/s);
+        expect(text).not.toMatch(/cheaper|slower/);
+      }
+      expect(comparisonOf(cheaper(scripts.slice(0, 1))).savings).toEqual({ usd: null, seconds: null });
+    },
+  );
 
   test("is unknown when one price is, and is not claimed from noise or milliseconds", () => {
     const cases = casesOf(times(40, "PPP>PPP"));
@@ -174,11 +184,11 @@ test("worse and no answer are problems, and undecided only warns", () => {
   expect(outcomes).toEqual([[], ["compare.undecided"], [5], [5, 6], [130], [6]]);
 });
 
-test("one that was stopped has no verdict and no saving, however it stood", () => {
+test("one that was stopped has no verdict, however it stood", () => {
   const stoppedBy = { code: "compare.identical", message: "Both arms ran the same agent." };
   const stopped = comparisonOf(times(100, "P>P"), {}, { status: "interrupted", stoppedBy });
   expect(comparisonOf(times(100, "P>P")).verdict).toBe("same");
-  expect(stopped).toMatchObject({ verdict: "undecided", why: "cut-short", savings: { usd: null } });
+  expect(stopped).toMatchObject({ verdict: "undecided", why: "cut-short" });
 });
 
 test("one that runs shows no verdict, and one in which nothing ran shows no number", () => {

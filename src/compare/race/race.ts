@@ -41,7 +41,8 @@ export function isRace<One extends { kind: string }>(one: One): one is Extract<O
 
 /** As the rule reads them. */
 export function raceCases(cases: readonly RacedCase[]): RaceCase[] {
-  return cases.map(({ arms }) => ({
+  return cases.map(({ arms, mustPass }) => ({
+    mustPass,
     arms: arms.map((attempts) => attempts.map((one) => (isHeldBack(one) ? { ...one, heldBack: true as const } : one))),
   }));
 }

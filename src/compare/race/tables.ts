@@ -7,7 +7,7 @@ import { measured } from "../../report/text/means.js";
 import { rateOf } from "../../stats/cases.js";
 import { sumOfSquares } from "../../stats/means.js";
 import { tallyOfArm } from "../../stats/race/sample.js";
-import type { Standing } from "../../stats/race/types.js";
+import type { ArmFigures, Standing } from "../../stats/race/types.js";
 import type { Tally } from "../../stats/reliability.js";
 import type { Interval } from "../../stats/types.js";
 import { MEASURES } from "../report/words.js";
@@ -23,6 +23,7 @@ const STANDINGS: Record<Standing, [string, Tone?]> = {
   open: ["not shown"],
   behind: ["behind", "warn"],
   worse: ["worse", "bad"],
+  "ruled-out": ["ruled out", "bad"],
   unscored: ["unscored", "warn"],
 };
 
@@ -39,6 +40,11 @@ export interface ArmRow {
   figures: { value: string; range?: string }[];
 }
 
+function restsOn({ byScore, byMustPass }: ArmFigures): string {
+  if (byMustPass) return "on a must-pass case";
+  return byScore === undefined ? "" : `on ${oneLine(byScore, 40)}`;
+}
+
 /** `titles` are those of the figures. */
 export function armRows(race: RaceSummary): { about: string; titles: string[]; rows: ArmRow[] } {
   const { figures, choice, design } = race;
@@ -52,7 +58,7 @@ export function armRows(race: RaceSummary): { about: string; titles: string[]; r
     return {
       ...{ letter: letterOf(arm), name: arm === 0 ? oneLine(race.arms[0]?.label ?? "", 100) : armName(race, arm) },
       ...{ standing, tone },
-      remark: arm === choice.arm ? "chosen" : one.byScore === undefined ? "" : `on ${oneLine(one.byScore, 40)}`,
+      remark: arm === choice.arm ? "chosen" : restsOn(one),
       figures: [
         { value: formatCount(one.rounds) },
         cell(one.rate, (share) => `${Math.round(100 * share)}%`),

@@ -30,14 +30,16 @@ export function raceHeadline(race: RaceSummary): Pick<VerdictText, "headline" | 
 }
 
 /** Holds no word of a user's. */
-function why({ status, stoppedBy, choice, design }: RaceSummary): string {
+function why({ status, stoppedBy, choice, design, figures }: RaceSummary): string {
   if (status === "running")
     return "There is no choice before it ends. The figures are those of the whole rounds so far.";
   const [most, more] = PREFERRED[design.prefer];
   const margin = plural(design.marginPoints, "point");
-  if (choice.arm === 0) return `No arm that ${more} is left: any such is worse than the base, or behind it.`;
+  const mustPassCounts = figures.some(({ byMustPass }) => byMustPass);
+  if (choice.arm === 0)
+    return `No arm that ${more} is left: any such is worse than the base${mustPassCounts ? ", fails a must-pass case, or is behind" : ", or behind it"}.`;
   if (choice.arm !== null)
-    return `It is the ${most} arm that is shown to be no worse than the base by more than ${margin}.`;
+    return `It is the ${most} arm that ${mustPassCounts ? "passes the must-pass cases and " : ""}is shown to be no worse than the base by more than ${margin}.`;
   const reasons: Record<UnsettledReason, string> = {
     "cut-short":
       status === "budget" && stoppedBy?.code !== "budget.unknown-price"
@@ -98,6 +100,18 @@ function lostCases({ cases, choice: { arm } }: Race): string {
   return lost.length > 0 ? listSome(lost, MAX_NAMED, ({ name }) => name) : "";
 }
 
+/** Each with the arms that it failed on, which may include the base. */
+function failedMustPass(race: Race): string {
+  const failed = race.cases.flatMap(({ name, mustPass, arms }) => {
+    const failing = [...arms.keys()].filter((arm) => {
+      const { passed, scored } = tallyOfArm(arms[arm] ?? []);
+      return mustPass && passed < scored;
+    });
+    return failing.length > 0 ? `${name} (on ${listSome(failing, MAX_NAMED, (arm) => armName(race, arm))})` : [];
+  });
+  return failed.length > 0 ? listSome(failed, MAX_NAMED) : "";
+}
+
 export function raceWords(race: Race): VerdictText {
   const { choice, figures, cases, arms, status } = race;
   const [base, chosen] = [figures[0] as ArmFigures, choice.arm ? figures[choice.arm] : undefined];
@@ -113,6 +127,7 @@ export function raceWords(race: Race): VerdictText {
     ["Cost", chosen && againstBase(base, chosen, "usd")],
     ["Median time", chosen && againstBase(base, chosen, "medianSeconds")],
     ["Always passed, now never", lostCases(race), "bad"],
+    ["Must pass, and failed", failedMustPass(race), "bad"],
     [
       "Still open",
       status !== "running" && choice.open.length > 0 && listSome(choice.open, MAX_NAMED, (arm) => armName(race, arm)),

@@ -65,7 +65,8 @@ export function headlineOf(comparison: ComparisonSummary): Pick<VerdictText, "he
       .flatMap((saving) => (saving.way === way ? saving[way] : []))
       .join(" and "),
   );
-  const besides = [less && `and ${less}`, more && `but ${more}`].filter(Boolean).join(" ");
+  // A saving is no news for the headline unless the variant holds up.
+  const besides = tone === "good" && [less && `and ${less}`, more && `but ${more}`].filter(Boolean).join(" ");
   return withProblems({ headline: besides ? `${word}, ${besides}` : word, tone }, comparisonProblems(comparison));
 }
 

@@ -37,9 +37,10 @@ export function conclude({ cases, ...head }: ComparisonRecord): Comparison {
   const isVoid = seen.why === null && (head.status === "running" || head.status === "interrupted");
   const decision: ArmDecision = isVoid ? { ...found, verdict: "undecided", why: "cut-short" } : found;
   const pairing = pairingOf(cases);
-  const holdsUp = decision.verdict === "same" || decision.verdict === "better";
+  // An export of 0.1.0 has savings only for these verdicts, and must still follow from its attempts.
+  const hasSavings = head.design.ruleVersion === 2 || decision.verdict === "same" || decision.verdict === "better";
   const saving = (measure: GuardrailMeasure): Saving | null =>
-    holdsUp ? savingOf(pairing.scored, measure, tailAt(pairing.wholeRounds, head.design)) : null;
+    hasSavings ? savingOf(pairing.scored, measure, tailAt(pairing.wholeRounds, head.design)) : null;
   return {
     ...head,
     ...decision,

@@ -10,8 +10,9 @@ export interface Saving extends ByArm<number> {
 }
 
 /**
- * Over the scored pairs of two cases or more, each case weighing the same. The interval is the delta method's for the
- * logarithm of a ratio of paired means (Cochran 1977, chapter 6). `null` when a figure is unknown, or the base's is zero.
+ * Over the scored pairs, each case weighing the same. The interval is the delta method's for the
+ * logarithm of a ratio of paired means (Cochran 1977, chapter 6). `null` when a figure is unknown, the base's is zero,
+ * or fewer than two cases were scored.
  */
 export function savingOf(
   cases: readonly ByArm<ArmOutcome>[][],
@@ -24,7 +25,7 @@ export function savingOf(
     .filter((pairs) => pairs.length > 0)
     .map((pairs) => byArm((arm) => mean(pairs.map((pair) => pair[arm][measure] as number)) as number));
   const { base, variant } = byArm((arm) => mean(rows.map((row) => row[arm])) as number);
-  if (base === 0) return null;
+  if (rows.length < 2 || base === 0) return null;
   const influences = rows.map((row) => (variant === 0 ? 0 : row.variant / variant - row.base / base));
   const variance = (mean(influences.map((influence) => influence ** 2)) as number) / (rows.length - 1);
   const spread = Math.exp(Math.min(20, studentCritical(tail, rows.length - 1) * Math.sqrt(variance)));

@@ -19,11 +19,10 @@ import { passChange, raceTail, standingOf } from "./standing.js";
 import type { ArmFigures, RaceCase, RaceDecision, RaceDesign } from "./types.js";
 
 export function decideRace(cases: readonly RaceCase[], arms: number, design: RaceDesign): RaceDecision {
-  const samples = samplesOfArms(cases, arms);
+  const samples = samplesOfArms(cases, arms, design);
   const base = samples[0] as ArmSample;
   const tail = raceTail(design, arms);
-  const points = samples.map((sample) => ({ usd: sample.usd, quality: qualityOf(sample, design) }));
-  const figures = samples.map((sample, arm): ArmFigures => {
+  const figures = samples.map((sample, arm): Omit<ArmFigures, "onFrontier"> => {
     const { attempts } = countedAttempts(cases, arm);
     const tallies = scoredTallies(sample);
     const usd = meanInterval(knownValues(attempts, "usd"), "metrics", tail);
@@ -35,15 +34,25 @@ export function decideRace(cases: readonly RaceCase[], arms: number, design: Rac
       rounds: sample.rounds,
       rate: tallies.length > 0 ? rateInterval(tallies, tail) : null,
       change: arm === 0 ? null : passChange(base, sample, tail),
-      scores: Array.from(sample.scores, ([name, rows]) => ({ name, mean: meanInterval(rows, "scores", tail) })),
+      scores: Array.from(sample.scores, ([name, rows]) => ({
+        name,
+        mean: meanInterval(
+          rows.map(({ values }) => values),
+          "scores",
+          tail,
+        ),
+      })),
       quality: qualityOf(sample, design),
       usd: usd && { ...usd, low: Math.max(0, usd.low) },
       medianSeconds: quantileInterval(seconds, 0.5, tail),
       p95Seconds: quantileInterval(seconds, 0.95, tail),
-      onFrontier: isOnFrontier(points[arm] as Point, points),
     };
   });
-  return { choice: choiceOf(samples, design), figures };
+  const points = figures.map(({ usd, quality }) => ({ usd: usd?.estimate ?? null, quality }));
+  return {
+    choice: choiceOf(samples, design),
+    figures: figures.map((one, arm) => ({ ...one, onFrontier: isOnFrontier(points[arm] as Point, points) })),
+  };
 }
 
 /** The order statistics at the ends of the share's interval (Woodruff 1952). Neither end can pass the values seen. */

@@ -43,7 +43,7 @@ export function leadOf(samples: readonly ArmSample[], design: RaceDesign): Lead 
   const place = (arm: number): number => Number(ranks[arm]?.toPrecision(12) ?? -Number.MAX_VALUE);
   for (const arm of [...samples.keys()].sort((a, b) => place(a) - place(b))) {
     const found = standing(arm);
-    if (found === "worse" || found === "behind") continue;
+    if (found === "worse" || found === "behind" || found === "ruled-out") continue;
     if (found === "unscored" || ranks[arm] === null) lead.unknown.push(arm);
     else if (isShown(found)) return { ...lead, leader: arm };
     else lead.open.push(arm);
@@ -83,7 +83,7 @@ export function nextRaceRound(
   arms: number,
   design: RaceDesign,
 ): (AttemptRequest & { arm: number })[] {
-  const samples = samplesOfArms(cases, arms);
+  const samples = samplesOfArms(cases, arms, design);
   const roundsOf = (arm: number): number => samples[arm]?.rounds ?? 0;
   const all = [...samples.keys()];
   const fewest = Math.min(...all.map(roundsOf));

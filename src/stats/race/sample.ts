@@ -1,9 +1,10 @@
 /** What the rule knows of one arm. */
 import { rateOf } from "../cases.js";
+import { type MustPassStatus, mustPassStatus } from "../gate/marked.js";
 import { byMeasure, limitOf, samplesOf, valuesOf } from "../means.js";
 import { mean, type Tally } from "../reliability.js";
 import { MIN_CASES } from "../types.js";
-import type { RaceCase, RaceDesign, RaceOutcome } from "./types.js";
+import { MAX_RACE_ROUNDS, type RaceCase, type RaceDesign, type RaceOutcome } from "./types.js";
 
 /** With a larger share of its attempts unknown, an arm's figure is unknown. */
 export const MAX_UNKNOWN = 0.1;
@@ -15,14 +16,23 @@ export interface CaseTally extends Tally {
   heldBack: number;
 }
 
+/** One score in one case. */
+export interface CaseScore {
+  values: number[];
+  /** The scored attempts that gave no value, as after a crash. None in a case for which no arm has one. */
+  lacking: number;
+}
+
 export interface ArmSample {
   /** The rounds in which every case ran. */
   rounds: number;
   /** By case. */
   tallies: CaseTally[];
-  /** By name, each case's known values. */
-  scores: Map<string, number[][]>;
-  /** The mean cost of an attempt, and the median time. */
+  /** By name and case. */
+  scores: Map<string, CaseScore[]>;
+  /** Of each must-pass case. */
+  mustPass: MustPassStatus[];
+  /** The mean cost of an attempt and the median time, to put the arms in order. See `cautiousValues`. */
   usd: number | null;
   seconds: number | null;
 }
@@ -59,8 +69,27 @@ export function knownValues(attempts: readonly RaceOutcome[][], measure: "usd" |
   return known.flat().length < (1 - MAX_UNKNOWN) * all.flat().length ? [] : known;
 }
 
+/**
+ * By arm and case, the same with nothing left out, so that no arm comes first for what is unknown of it. An unknown value,
+ * or a case without a scored attempt, counts as the highest that the arm has in any case or that any arm has in that case.
+ */
+function cautiousValues(arms: readonly RaceOutcome[][][], measure: "usd" | "seconds"): number[][][] {
+  const highest = (rows: number[][]): number => rows.flat().reduce((most, value) => Math.max(most, value), 0);
+  const known = arms.map((attempts) => knownValues(attempts, measure));
+  return known.map((rows, arm) => {
+    const ofArm = highest(rows);
+    if (rows.every((values) => values.length === 0)) return [];
+    return rows.map((values, index) => {
+      const unknown = Math.max(1, scoredOf(arms[arm]?.[index] ?? []).length) - values.length;
+      if (unknown === 0) return values;
+      const ofCase = highest(known.map((other) => other[index] ?? []));
+      return [...values, ...Array<number>(unknown).fill(Math.max(ofArm, ofCase))];
+    });
+  });
+}
+
 /** Each case weighs the same. */
-export const meanOfCases = (byCase: readonly number[][]): number | null =>
+const meanOfCases = (byCase: readonly number[][]): number | null =>
   mean(byCase.flatMap((values) => mean(values) ?? []));
 
 /** The nearest rank, of values in ascending order. */
@@ -69,16 +98,38 @@ export const quantileOf = (sorted: readonly number[], share: number): number | n
 
 export const ascending = (byCase: readonly number[][]): number[] => byCase.flat().sort((a, b) => a - b);
 
-export function samplesOfArms(cases: readonly RaceCase[], arms: number): ArmSample[] {
+export function samplesOfArms(cases: readonly RaceCase[], arms: number, { repeats }: RaceDesign): ArmSample[] {
   const counted = Array.from({ length: arms }, (_, arm) => countedAttempts(cases, arm));
-  const names = scoreNames(counted[0]?.attempts ?? []);
-  return counted.map(({ rounds, attempts }) => ({
+  const all = counted.map(({ attempts }) => attempts);
+  const scores = scoreNames(all[0] ?? []).map((name) => [name, caseScores(all, name)] as const);
+  const [usd, seconds] = [cautiousValues(all, "usd"), cautiousValues(all, "seconds")];
+  return counted.map(({ rounds, attempts }, arm) => ({
     rounds,
     tallies: attempts.map(tallyOfArm),
-    scores: new Map(names.map((name) => [name, attempts.map((ofCase) => valuesOf(scoredOf(ofCase), "scores", name))])),
-    usd: meanOfCases(knownValues(attempts, "usd")),
-    seconds: quantileOf(ascending(knownValues(attempts, "seconds")), 0.5),
+    scores: new Map(scores.map(([name, byArm]) => [name, byArm[arm] ?? []])),
+    mustPass: attempts
+      .filter((_, index) => cases[index]?.mustPass)
+      .map((ofCase) => mustPassOf(ofCase, rounds >= (repeats ?? MAX_RACE_ROUNDS))),
+    usd: meanOfCases(usd[arm] ?? []),
+    seconds: quantileOf(ascending(seconds[arm] ?? []), 0.5),
   }));
+}
+
+/** By the gate's rule. An attempt that was held back says nothing of the arm. */
+function mustPassOf(attempts: readonly RaceOutcome[], isComplete: boolean): MustPassStatus {
+  const outcomes = attempts.flatMap((attempt) => (attempt.heldBack ? [] : { ...attempt, followUp: false }));
+  return mustPassStatus(outcomes, isComplete);
+}
+
+/** By arm and case. */
+function caseScores(arms: readonly RaceOutcome[][][], name: string): CaseScore[][] {
+  const known = arms.map((attempts) => attempts.map((ofCase) => valuesOf(scoredOf(ofCase), "scores", name)));
+  return known.map((rows, arm) =>
+    rows.map((values, index) => {
+      const isGiven = known.some((other) => other[index]?.length);
+      return { values, lacking: isGiven ? scoredOf(arms[arm]?.[index] ?? []).length - values.length : 0 };
+    }),
+  );
 }
 
 /** The scores that the base has for enough cases to decide anything. */
@@ -96,13 +147,19 @@ function scoreNames(base: readonly RaceOutcome[][]): string[] {
 
 export const scoredTallies = ({ tallies }: ArmSample): Tally[] => tallies.filter(({ scored }) => scored > 0);
 
-/** The mean of the pass rate and of each score, turned round where lower is better. One that the arm never got counts as 0. */
-export function qualityOf(sample: ArmSample, { metrics }: RaceDesign): number | null {
+/** By case, a score's values, turned round where lower is better. One that is lacking counts as 0, the worst. */
+export function gainsOf({ scores }: ArmSample, name: string, { metrics }: RaceDesign): number[][] {
+  const isTurned = limitOf(metrics, name)?.better === "lower";
+  return (scores.get(name) ?? []).map(({ values, lacking }) => [
+    ...values.map((value) => (isTurned ? 1 - value : value)),
+    ...Array<number>(lacking).fill(0),
+  ]);
+}
+
+/** The mean of the pass rate and of each score's gains. */
+export function qualityOf(sample: ArmSample, design: RaceDesign): number | null {
   const rate = mean(scoredTallies(sample).map(rateOf));
-  const gains = Array.from(sample.scores, ([name, rows]) => {
-    const score = meanOfCases(rows);
-    return score === null ? 0 : limitOf(metrics, name)?.better === "lower" ? 1 - score : score;
-  });
+  const gains = Array.from(sample.scores.keys(), (name) => meanOfCases(gainsOf(sample, name, design)) ?? 0);
   return rate === null ? null : mean([rate, ...gains]);
 }
 

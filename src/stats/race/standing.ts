@@ -7,8 +7,8 @@ import { normalCritical } from "../math/distributions.js";
 import { meanChange } from "../means.js";
 import type { Tally } from "../reliability.js";
 import { type Interval, MIN_CASES } from "../types.js";
-import { type ArmSample, type CaseTally, MAX_UNKNOWN, unscoredShare } from "./sample.js";
-import type { RaceDesign, Standing } from "./types.js";
+import { type ArmSample, type CaseTally, gainsOf, MAX_UNKNOWN, unscoredShare } from "./sample.js";
+import type { ArmFigures, RaceDesign, Standing } from "./types.js";
 
 /** The part of a challenger's allowance that each look gets, as with Pocock (1977). Found by simulation (bench/race). */
 const SHARE_OF_A_LOOK = 0.12;
@@ -76,17 +76,26 @@ export function passChange(base: ArmSample, arm: ArmSample, tail: number): Inter
   );
 }
 
-/** `null` for a score that the arm mostly leaves unknown. */
-function scoreChange(base: ArmSample, arm: ArmSample, name: string, tail: number): Interval | null {
-  const [before = [], now = []] = [base.scores.get(name), arm.scores.get(name)];
-  const anAttempt = (rows: number[][], { rounds }: ArmSample): number => rows.flat().length / Math.max(1, rounds);
-  if (anAttempt(now, arm) < anAttempt(before, base) / 2) return null;
-  const pairs = before.map((values, index) => ({ before: values, now: now[index] ?? [] }));
-  return meanChange(
-    pairs.filter((pair) => pair.before.length > 0 && pair.now.length > 0),
-    "scores",
-    tail,
-  );
+/**
+ * As a gain. The attempts that lack the score may be an arm's worst, as where it crashes in place of a poor answer. So the
+ * interval also spans the change with those at the worst value, if the arm lacks more of them than the base.
+ */
+function scoreChange(base: ArmSample, arm: ArmSample, name: string, design: RaceDesign, tail: number): Interval | null {
+  const between = (rowsOf: (sample: ArmSample) => number[][]): Interval | null => {
+    const now = rowsOf(arm);
+    const pairs = rowsOf(base).map((before, index) => ({ before, now: now[index] ?? [] }));
+    return meanChange(
+      pairs.filter((pair) => pair.before.length > 0 && pair.now.length > 0),
+      "scores",
+      tail,
+    );
+  };
+  const seen = between(({ scores }) => (scores.get(name) ?? []).map(({ values }) => values));
+  if (!seen) return null;
+  const lackingARound = ({ scores, rounds }: ArmSample): number =>
+    (scores.get(name) ?? []).reduce((sum, { lacking }) => sum + lacking, 0) / Math.max(1, rounds);
+  const atWorst = lackingARound(arm) > lackingARound(base) && between((sample) => gainsOf(sample, name, design));
+  return widened(asGain(seen, name, design), atWorst ? [atWorst] : []);
 }
 
 const WORST_FIRST: readonly Standing[] = ["worse", "behind", "open", "no-worse", "better"];
@@ -95,9 +104,11 @@ const WORST_FIRST: readonly Standing[] = ["worse", "behind", "open", "no-worse",
 export function standingOf(
   base: ArmSample,
   arm: ArmSample,
-  { marginPoints, repeats, metrics }: RaceDesign,
+  design: RaceDesign,
   tail: number,
-): { standing: Standing; byScore?: string } {
+): Pick<ArmFigures, "standing" | "byScore" | "byMustPass"> {
+  const { marginPoints, repeats } = design;
+  if (arm.mustPass.includes("failed")) return { standing: "ruled-out", byMustPass: true };
   if (exceeds(unscoredShare(arm), MAX_UNKNOWN)) return { standing: "unscored" };
   const measures = 1 + base.scores.size;
   const by = (changeAt: (tail: number) => Interval | null): Standing => {
@@ -111,14 +122,12 @@ export function standingOf(
   };
   let found: ReturnType<typeof standingOf> = { standing: by((at) => passChange(base, arm, at)) };
   for (const name of base.scores.keys()) {
-    const standing = by((at) => {
-      const change = scoreChange(base, arm, name, at);
-      return change && asGain(change, name, { metrics });
-    });
+    const standing = by((at) => scoreChange(base, arm, name, design, at));
     if (!isShown(standing) && WORST_FIRST.indexOf(standing) < WORST_FIRST.indexOf(found.standing))
       found = { standing, byScore: name };
   }
-  return found;
+  const isUnsettled = isShown(found.standing) && arm.mustPass.some((status) => status !== "passed");
+  return isUnsettled ? { standing: "open", byMustPass: true } : found;
 }
 
 export const isShown = (standing: Standing): boolean => ["base", "better", "no-worse"].includes(standing);

@@ -20,18 +20,22 @@ export interface RaceOutcome extends ArmOutcome {
 /** One case's attempts by arm, in any order. The first arm is the base. */
 export interface RaceCase<Attempt = RaceOutcome> {
   arms: readonly (readonly Attempt[])[];
+  /** An arm that fails it is not chosen, whatever its pass rate. */
+  mustPass?: true;
 }
 
 /**
  * What is known of an arm beside the base. `better`, `no-worse` and `worse` are shown, at the race's confidence.
- * `behind` is not: the arm is probably worse, and gets no more attempts.
+ * `behind` is not: the arm is probably worse, and gets no more attempts. `ruled-out` fails a must-pass case.
  */
-export type Standing = "base" | "better" | "no-worse" | "open" | "behind" | "worse" | "unscored";
+export type Standing = "base" | "better" | "no-worse" | "open" | "behind" | "worse" | "ruled-out" | "unscored";
 
 export interface ArmFigures {
   standing: Standing;
   /** The score that the standing rests on, where the pass rate alone would give a better one. */
   byScore?: string;
+  /** The same for a must-pass case. */
+  byMustPass?: true;
   /** Its whole rounds. */
   rounds: number;
   rate: Interval | null;
