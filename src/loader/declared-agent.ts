@@ -5,8 +5,9 @@ import { isLocalModel, policyConflicts, policyMisspellings } from "../declared/p
 import { isHidden, isLocal } from "../declared/policy/queries.js";
 import type { Declarations } from "../suite/declaration.js";
 import type { AgentSpec, ConfigSpec, SuiteSpec } from "../suite/manifest.js";
-import { allJudges, modelName } from "../suite/models/helper-models.js";
+import { allJudges, modelName, splitModelName } from "../suite/models/helper-models.js";
 import { providerFault, type Upstream } from "../suite/models/providers.js";
+import { swapOf } from "../suite/models/swap.js";
 import type { AccessSpec } from "../suite/options/access.js";
 import type { ResolvedPolicy } from "../suite/options/policy.js";
 import { Faults } from "../suite/resolve/faults.js";
@@ -20,6 +21,8 @@ export interface DeclarationContext {
   config: ConfigSpec;
   upstreams: readonly Upstream[];
   needsKeys: boolean;
+  /** Those that a profile or an arm swaps in. */
+  models: Record<string, string>;
 }
 
 export async function declaredSuite(
@@ -36,6 +39,7 @@ export async function declaredSuite(
     ...[...models].flatMap((model) => providerFault(model, upstreams, needsKeys) ?? []),
     ...policyConflicts(policy, declared),
     ...judgeLeaks(spec, declared, policy),
+    ...swapLeaks(declared, policy, where),
     ...(agent.skills === undefined ? [] : [SKILLS_TWICE]),
   ]) {
     faults.keep({ file: spec.file, ...fault });
@@ -93,6 +97,16 @@ function withDeclaredAccess(given: AccessSpec = {}, declared: Declarations): Acc
   ];
   const [readOnly, allowWrites] = [named("readOnly"), named("allowWrites")];
   return { ...addAccess(given, { readOnly, allowWrites }), byDefinition: [...readOnly, ...allowWrites], writing };
+}
+
+/** The gateway swaps a model after the agent has checked its own against the policy. */
+function swapLeaks(declared: Declarations, policy: ResolvedPolicy, { models, upstreams }: DeclarationContext): Fault[] {
+  return declared.flatMap((agent): Fault[] => {
+    const swap = isLocal(policy, agent) ? swapOf(models, splitModelName(agent.model), upstreams) : undefined;
+    if (!swap?.target || policy.localProviders.includes(swap.target.name)) return [];
+    const message = `The data of "${agent.name}" must stay local, but ${swap.named} would be swapped in for its model.`;
+    return [{ code: "policy.local-data", message, hint: `Name a model of ${policy.localProviders.join(" or ")}.` }];
+  });
 }
 
 /** A judge that is shown the trace reads the results of every tool. */

@@ -128,7 +128,8 @@ class Loader {
       const [written, { hostEnv, bundle, host }] = await loading;
       const { env, upstreams, launcher } = hostEnv;
       const needsKeys = mayCall && !replay && !workspace.usesFleet;
-      const found = await withDeclaration(written, host, { workspace, config, upstreams, needsKeys });
+      const { models } = profile;
+      const found = await withDeclaration(written, host, { workspace, config, upstreams, needsKeys, models });
       const spec = { ...found, agent: withVariables(found.agent, env, masker) };
       if (asksModels(spec)) (await import("./helper-checks.js")).checkHelperProviders(spec, upstreams, needsKeys);
       if (host) {

@@ -65,3 +65,20 @@ test("another provider gets the call with its own key, and never the agent's", a
   ]);
   expect(JSON.stringify(other.requests)).not.toMatch(/key-of-openai|OPENAI_API_KEY/);
 });
+
+test("an agent whose data must stay local is refused a model of another provider", async () => {
+  const [own, other] = await Promise.all([model("own"), model("other")]);
+  const where = project(
+    {
+      "a.eval.js": `import { defineAgent } from "stillpass";
+        const agent = defineAgent({ name: "clerk", model: "openai/gpt-4o-mini", instructions: "Help.", data: "local" });
+        export default { agent, cases: [{ input: "a" }] };`,
+      "stillpass.config.yaml": "policy: { localProviders: [openai] }",
+    },
+    { ...own.env, GROQ_BASE_URL: other.url, GROQ_API_KEY: "key-of-groq" },
+  );
+  const arms = ["--base", "draft", "--grid", "model=gpt-4o,groq/gpt-4o"];
+  const { error } = await where.json(["compare", ...arms, "--budget", "1"]);
+  expect([error?.code, own.requests, other.requests]).toEqual(["policy.local-data", [], []]);
+  expect(error.message).toContain("groq/gpt-4o would be swapped in");
+});

@@ -1,29 +1,20 @@
 import type { Fault } from "../../base/errors.js";
 import { providerFault, type Upstream } from "../../suite/models/providers.js";
+import { swapOf } from "../../suite/models/swap.js";
 import { withModel } from "../../wire/index.js";
 import { type GatewayCall, type GatewayStep, refusal, withJson } from "../call.js";
 import type { GatewayResponse } from "../messages.js";
 import { sentTo } from "../other-provider.js";
 
-/** These serve only their own models. At any other provider, a name such as `openai/gpt-oss-120b` may be one of its own. */
-const VENDORS = ["openai", "anthropic", "google", "mistral", "deepseek", "xai", "azure"];
-
-/** Sends the agent's calls to another model, which may be another provider's. `*` stands for any that it asks for. */
+/** Sends the agent's calls to another model, which may be another provider's. */
 export function swapModel(models: Record<string, string>, upstreams: readonly Upstream[]): GatewayStep {
-  const replacements = new Map(Object.entries(models));
   return async (call, next) => {
     const { conversation, json, session, upstream } = call;
     if (!conversation || !json || session.phase !== "agent") return next(call);
     const { dialect, request } = conversation;
-    const named = replacements.get(request.model) ?? replacements.get("*");
-    if (named === undefined) return next(call);
-    // Judges' models are named `provider/model`. At OpenRouter such a prefix is part of the name.
-    const [, prefix, rest = named] = /^([^/]+)\/(.+)$/.exec(named) ?? [];
-    const provider = prefix === "gemini" ? "google" : prefix;
-    // A router takes any vendor's model, and an agent that uses one names its own model that way too.
-    const mayLeave = VENDORS.includes(upstream.name) && !request.model.replace(/^models\//, "").includes("/");
-    const target = mayLeave && provider !== upstream.name && upstreams.find(({ name }) => name === provider);
-    const model = target || (provider === upstream.name && provider !== "openrouter") ? rest : named;
+    const swap = swapOf(models, [upstream.name, request.model], upstreams);
+    if (!swap) return next(call);
+    const { named, model, target } = swap;
     const { path, body } = withModel(dialect, call.path, json, model);
     const swapped = { ...withJson(call, body), path, conversation: { dialect, request: { ...request, model } } };
     if (!target) return next(swapped);

@@ -1,0 +1,32 @@
+/** Where a call goes when a profile or an arm names another model for it. */
+import type { Upstream } from "./providers.js";
+
+/** These serve only their own models. At any other provider, a name such as `openai/gpt-oss-120b` may be one of its own. */
+const VENDORS = ["openai", "anthropic", "google", "mistral", "deepseek", "xai", "azure"];
+
+export interface Swap {
+  /** As the user wrote it. */
+  named: string;
+  /** As the provider is asked for it. */
+  model: string;
+  /** Set when the call leaves for another provider. */
+  target?: Upstream;
+}
+
+/** For a call to the provider `from` that asks for the model `asked`. In `models`, `*` stands for any. */
+export function swapOf(
+  models: Record<string, string>,
+  [from, asked]: readonly [from: string, asked: string],
+  upstreams: readonly Upstream[],
+): Swap | undefined {
+  const named = models[Object.hasOwn(models, asked) ? asked : "*"];
+  if (named === undefined) return undefined;
+  // Judges' models are named `provider/model`. At OpenRouter such a prefix is part of the name.
+  const [, prefix, rest = named] = /^([^/]+)\/(.+)$/.exec(named) ?? [];
+  const provider = prefix === "gemini" ? "google" : prefix;
+  if (provider === from) return { named, model: from === "openrouter" ? named : rest };
+  // A router takes any vendor's model, and an agent that uses one names its own model that way too.
+  const mayLeave = VENDORS.includes(from) && !asked.replace(/^models\//, "").includes("/");
+  const target = mayLeave ? upstreams.find(({ name }) => name === provider) : undefined;
+  return { named, model: target ? rest : named, target };
+}
