@@ -184,6 +184,7 @@ export const CODES = {
   },
   Comparisons: {
     "compare.worse": "The variant is worse than the base",
+    "compare.lost-cases": "The arm that a race chose never passed a case that the base always passed",
     "compare.undecided": "The comparison is undecided",
     "compare.unscored": "Over 10% of the attempts could not be scored",
     "compare.uneven-stubs": "A stub that held back one arm could have decided it",

@@ -103,7 +103,7 @@ function withDeclaredAccess(given: AccessSpec = {}, declared: Declarations): Acc
 function swapLeaks(declared: Declarations, policy: ResolvedPolicy, { models, upstreams }: DeclarationContext): Fault[] {
   return declared.flatMap((agent): Fault[] => {
     const swap = isLocal(policy, agent) ? swapOf(models, splitModelName(agent.model), upstreams) : undefined;
-    if (!swap?.target || policy.localProviders.includes(swap.target.name)) return [];
+    if (!swap?.to || policy.localProviders.includes(swap.to)) return [];
     const message = `The data of "${agent.name}" must stay local, but ${swap.named} would be swapped in for its model.`;
     return [{ code: "policy.local-data", message, hint: `Name a model of ${policy.localProviders.join(" or ")}.` }];
   });

@@ -39,6 +39,7 @@ test.each([
   ["anthropic", "anthropic", "deepseek/m", "api.deepseek.com/anthropic/v1/messages m"],
   ["anthropic", "anthropic", "openai/m", "run.other-provider"],
   ["openai", "openai-responses", "anthropic/m", "run.other-provider"],
+  ["openai", "openai-chat", "azure/m", "run.other-provider"],
   ["openai", "openai-chat", "mistral/m", "suite.missing-key"],
 ])("a call to %s in %s, with the model %s", async (from, dialect, named, expected) => {
   expect(await routed(from, dialect, named)).toBe(expected);

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { judged, simulate } from "../../bench/race/simulate.js";
+import { raceWarnings } from "../../src/compare/race/outcome.js";
 import { challengersOf, gridOf } from "../../src/compare/variant.js";
 import { seeded } from "../../src/stats/math/random.js";
 import { decideRace } from "../../src/stats/race/decide.js";
@@ -89,6 +90,13 @@ test("an arm that fails a must-pass case is not chosen, though its pass rate hol
     expect([choice.arm, figures[1].standing, figures[1].rounds]).toEqual([2, "ruled-out", rounds]);
   }
   expect(race(arms, { marginPoints: 30, mustPass: 0, budget: 3 * 60 }).choice).toMatchObject({ arm: 2, open: [1] });
+});
+
+test("a case that only the chosen arm always fails gives a warning", () => {
+  const twice = (status) => [1, 2].map((repeat) => ({ repeat, status }));
+  const cases = [{ name: "a", arms: [twice("passed"), twice("failed"), twice("passed")] }];
+  const codes = (arm) => raceWarnings({ suite: "s", cases, choice: { arm } } as never).map(({ code }) => code);
+  expect([codes(0), codes(1), codes(2)]).toEqual([[], ["compare.lost-cases"], []]);
 });
 
 const unscored = (count) => (index) => (index < count ? { status: "unscored" } : {});

@@ -1,6 +1,7 @@
 /** A comparison of many arms as it is stored: outcomes only, beside those of two arms. Each arm is an ordinary run. */
 import { NO_CHOICE } from "../../stats/race/choice.js";
 import { decideRace } from "../../stats/race/decide.js";
+import { tallyOfArm } from "../../stats/race/sample.js";
 import type { ArmFigures, Choice, RaceCase, RaceDesign } from "../../stats/race/types.js";
 import type { ArmHead, ComparedAttempt, ComparedCase, ComparisonHead } from "../comparison.js";
 import { isHeldBack } from "../verdict/confounds.js";
@@ -54,6 +55,14 @@ export function concludeRace({ cases, ...head }: RaceRecord): Race {
   const isVoid = head.status === "running" || head.status === "interrupted";
   const choice: Choice = isVoid ? { ...NO_CHOICE, open: seen.open, why: "cut-short" } : seen;
   return { ...head, choice: { name: head.arms[choice.arm ?? -1]?.name ?? null, ...choice }, figures, cases };
+}
+
+/** The names of the cases that always passed on the base and never on the chosen arm. Its pass rate can hide them. */
+export function lostCases({ cases, choice: { arm } }: Race): string[] {
+  return cases.flatMap(({ name, arms }) => {
+    const [base, chosen] = [tallyOfArm(arms[0] ?? []), tallyOfArm(arms[arm ?? 0] ?? [])];
+    return Math.min(base.scored, chosen.scored) > 1 && base.passed === base.scored && chosen.passed === 0 ? name : [];
+  });
 }
 
 /** A case's attempts on the base and on one other arm. */

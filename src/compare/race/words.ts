@@ -11,7 +11,7 @@ import type { ArmFigures, Preference, UnsettledReason } from "../../stats/race/t
 import { MIN_CASES } from "../../stats/types.js";
 import { MEASURES, spentText } from "../report/words.js";
 import { raceProblems } from "./outcome.js";
-import { attemptsIn, type Race, type RaceSummary } from "./race.js";
+import { attemptsIn, lostCases, type Race, type RaceSummary } from "./race.js";
 
 const MAX_NAMED = 5;
 const PREFERRED: Record<Preference, [most: string, more: string]> = {
@@ -37,7 +37,7 @@ function why({ status, stoppedBy, choice, design, figures }: RaceSummary): strin
   const margin = plural(design.marginPoints, "point");
   const mustPassCounts = figures.some(({ byMustPass }) => byMustPass);
   if (choice.arm === 0)
-    return `No arm that ${more} is left: any such is worse than the base${mustPassCounts ? ", fails a must-pass case, or is behind" : ", or behind it"}.`;
+    return `No other arm ${more}, unless it ${mustPassCounts ? "fails a must-pass case, or " : ""}is worse than the base or behind it.`;
   if (choice.arm !== null)
     return `It is the ${most} arm that ${mustPassCounts ? "passes the must-pass cases and " : ""}is shown to be no worse than the base by more than ${margin}.`;
   const reasons: Record<UnsettledReason, string> = {
@@ -67,7 +67,8 @@ function settling(race: Race): string | undefined {
     "base-passes-nothing": named("stubbed")
       ? `list what is safe to run of ${named("stubbed")} under the suite's readOnly, or give it a stub of your own`
       : "fix the base or its checks",
-    "unknown-figure": "give each model a price under the config's prices, or choose by something else with --prefer",
+    "unknown-figure":
+      "give each model a price under the config's prices and race again, or choose by something else with --prefer",
     "held-back": `give every arm ${named("uneven", "lacked")}: a tool under readOnly or stubs, and a file under compare in the config`,
   };
   if (ways[choice.why]) return ways[choice.why];
@@ -91,15 +92,6 @@ function againstBase(base: ArmFigures, chosen: ArmFigures, key: "usd" | "medianS
   return Number.isFinite(share) ? `${figures}: ${formatCount(Math.round(100 * Math.abs(share)))}% ${way}` : figures;
 }
 
-/** A race weighs the cases together, so a reader is told of single ones that the chosen arm loses. */
-function lostCases({ cases, choice: { arm } }: Race): string {
-  const lost = cases.filter(({ arms }) => {
-    const [base, chosen] = [tallyOfArm(arms[0] ?? []), tallyOfArm(arms[arm ?? 0] ?? [])];
-    return Math.min(base.scored, chosen.scored) > 1 && base.passed === base.scored && chosen.passed === 0;
-  });
-  return lost.length > 0 ? listSome(lost, MAX_NAMED, ({ name }) => name) : "";
-}
-
 /** Each with the arms that it failed on, which may include the base. */
 function failedMustPass(race: Race): string {
   const failed = race.cases.flatMap(({ name, mustPass, arms }) => {
@@ -115,6 +107,7 @@ function failedMustPass(race: Race): string {
 export function raceWords(race: Race): VerdictText {
   const { choice, figures, cases, arms, status } = race;
   const [base, chosen] = [figures[0] as ArmFigures, choice.arm ? figures[choice.arm] : undefined];
+  const lost = lostCases(race);
   const rounds = Math.max(...figures.map((one) => one.rounds));
   const [ran, fixed] = [attemptsIn(race), rounds * arms.length * cases.length];
   const saved = ran < fixed ? `; ${plural(rounds, "round")} of every arm would take ${formatCount(fixed)}` : "";
@@ -126,7 +119,7 @@ export function raceWords(race: Race): VerdictText {
     ["Change", choice.change && `${withInterval(choice.change, signed)} points against the base`],
     ["Cost", chosen && againstBase(base, chosen, "usd")],
     ["Median time", chosen && againstBase(base, chosen, "medianSeconds")],
-    ["Always passed, now never", lostCases(race), "bad"],
+    ["Always passed, now never", lost.length > 0 && listSome(lost, MAX_NAMED), "bad"],
     ["Must pass, and failed", failedMustPass(race), "bad"],
     [
       "Still open",

@@ -14,17 +14,18 @@ export function swapModel(models: Record<string, string>, upstreams: readonly Up
     const { dialect, request } = conversation;
     const swap = swapOf(models, [upstream.name, request.model], upstreams);
     if (!swap) return next(call);
-    const { named, model, target } = swap;
+    const { named, model, to } = swap;
     const { path, body } = withModel(dialect, call.path, json, model);
     const swapped = { ...withJson(call, body), path, conversation: { dialect, request: { ...request, model } } };
-    if (!target) return next(swapped);
+    if (!to) return next(swapped);
 
-    const moved = sentTo(target, swapped, dialect);
+    const target = upstreams.find(({ name }) => name === to);
+    const moved = target && sentTo(target, swapped, dialect);
     const fault: Fault | undefined = moved
-      ? providerFault(`${target.name}/${model}`, upstreams, !session.cassette || !("play" in session.cassette))
+      ? providerFault(`${to}/${model}`, upstreams, !session.cassette || !("play" in session.cassette))
       : {
           code: "run.other-provider",
-          message: `The model ${named} cannot be swapped in: the agent speaks ${dialect}, and ${target.name} has no known endpoint for that.`,
+          message: `The model ${named} cannot be swapped in: the agent speaks ${dialect}, and ${to} has no known endpoint for that.`,
           hint: `Add a server that has one under the config's providers, with dialect: ${dialect}. Or change the agent's provider in its code, and compare with --variant draft. For a proxy at ${upstream.name}'s address, write ${upstream.name}/${named}.`,
         };
     return fault ? halted(call, fault) : next(moved as GatewayCall);

@@ -9,8 +9,8 @@ export interface Swap {
   named: string;
   /** As the provider is asked for it. */
   model: string;
-  /** Set when the call leaves for another provider. */
-  target?: Upstream;
+  /** The other provider that the call leaves for, which may not be set up. */
+  to?: string;
 }
 
 /** For a call to the provider `from` that asks for the model `asked`. In `models`, `*` stands for any. */
@@ -27,6 +27,6 @@ export function swapOf(
   if (provider === from) return { named, model: from === "openrouter" ? named : rest };
   // A router takes any vendor's model, and an agent that uses one names its own model that way too.
   const mayLeave = VENDORS.includes(from) && !asked.replace(/^models\//, "").includes("/");
-  const target = mayLeave ? upstreams.find(({ name }) => name === provider) : undefined;
-  return { named, model: target ? rest : named, target };
+  const isProvider = [...VENDORS, ...upstreams.map(({ name }) => name)].some((name) => name === provider);
+  return mayLeave && isProvider ? { named, model: rest, to: provider } : { named, model: named };
 }
