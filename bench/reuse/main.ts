@@ -10,7 +10,7 @@ import { head, percent, printTables, row } from "../tables.js";
 import { simulateChanged, type World } from "./simulate.js";
 import { tauProject } from "./tau.js";
 
-const SIMULATIONS = Number(process.env.SIMULATIONS ?? 1000);
+const SIMULATIONS = Number(process.env.SIMULATIONS ?? 500);
 const average = (values: number[]): number => mean(values) ?? 0;
 
 function simulate(suite: Suite, worldOf: (chances: number[]) => World, simulations: number, seed = "") {
@@ -94,7 +94,7 @@ function power(): void {
   }
 }
 
-const DRAWS = Number(process.env.DRAWS ?? 4);
+const DRAWS = Number(process.env.DRAWS ?? 3);
 
 async function tau(): Promise<void> {
   const { run, tools, close } = await tauProject(String(DEFAULTS.seed));

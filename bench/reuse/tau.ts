@@ -63,16 +63,22 @@ export async function tauProject(seed: string) {
   writeFileSync(join(cwd, "package.json"), '{ "type": "module" }');
   writeFileSync(join(cwd, "airline.eval.js"), SUITE);
   const random = seeded(seed);
-  const drawChances = posteriorOf(
-    Array.from({ length: 50 }, (_, task) => ({
-      passed: conversations.filter(({ task_id, reward }) => task_id === task && reward === 1).length,
-      scored: 4,
-    })),
-  );
+  /** From the touched conversations alone, since calling a tool may go with passing. */
+  const drawChances = (changed: string | undefined): number[] => {
+    const touched = conversations.filter(({ traj }) =>
+      traj.slice(0, -1).some(({ role, name }) => changed === (role === "tool" ? name : role)),
+    );
+    const tasks = [...new Set(touched.map(({ task_id }) => task_id))];
+    const tallies = tasks
+      .map((task) => touched.filter(({ task_id }) => task_id === task))
+      .map((some) => ({ passed: some.filter(({ reward }) => reward === 1).length, scored: some.length }));
+    const drawn = posteriorOf(tallies)(random);
+    return Array.from({ length: 50 }, (_, task) => drawn[tasks.indexOf(task)] ?? 0);
+  };
 
   /** `changed` is a tool's name, "system" for the prompt, or nothing. Returns the calls that reached the model. */
   async function run(changed: string | undefined, ...args: string[]) {
-    writeFileSync(join(cwd, "change.json"), JSON.stringify({ changed, chances: drawChances(random), seed: random() }));
+    writeFileSync(join(cwd, "change.json"), JSON.stringify({ changed, chances: drawChances(changed), seed: random() }));
     const env = { PATH: process.env.PATH, HOME: cwd, TAU_FILE: file, ...provider.env };
     const before = calls;
     const stdout = await new Promise<string>((done) =>

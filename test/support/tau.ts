@@ -9,6 +9,7 @@ export interface TauConversation {
   reward: number;
   traj: {
     role: string;
+    name?: string;
     content: string | null;
     tool_calls?: { id: string; function: { name: string; arguments: string } }[];
   }[];
