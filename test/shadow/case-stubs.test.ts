@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { misspeltTools } from "../../src/engine/misspelt-tools.js";
 import { stubsFor, takeStub } from "../../src/gateway/index.js";
+import { caseStubs } from "../../src/suite/schema/access.js";
 import { aJob } from "../jobs/support.js";
 import { codes, SUITE, shop } from "../keep/support.js";
 
@@ -22,9 +23,11 @@ test("the stub with the most fitting arguments answers, and those with the same 
   const calls = [{ id: 8 }, { id: 7, full: true }, { id: 7, more: 1 }, { id: 7 }, { id: 7 }, "text"];
   expect(calls.map((args) => answer("mcp__shop__get", args))).toEqual(["any", "full", "first", "then", "then", "any"]);
   expect(answer("put", {})).toBeUndefined();
+  const nested = [{ city: "Oslo" }, { city: "Oslo", open: true }].map((where) => ({ tool: "find", args: { where } }));
+  expect(nested.map(({ args }) => stubsFor(nested, "find", args))).toEqual(nested.map((stub) => [stub]));
 });
 
-test("a case's stubs answer the model, traced code, a program and a declared agent, shadow the case and count in its hash", async () => {
+test("a case's stubs answer the model, traced code, a program, Python and a declared agent, shadow the case and count in its hash", async () => {
   const lost = '[{ tool: get_order, args: { order: "7" }, result: lost }, { tool: refund, error: locked }]';
   const cases = `cases:
   - { name: stubbed, input: order 7, stubs: ${lost} }
@@ -41,6 +44,11 @@ test("a case's stubs answer the model, traced code, a program and a declared age
       import { answer } from "./code.js";
       console.log(await answer(/order \\d/.exec(await text(process.stdin))[0]));`,
     "stdin.eval.yaml": `agent: { command: [${JSON.stringify(process.execPath)}, program.js] }\n${cases}`,
+    "tools.py": `from stillpass import traced
+@traced(kind="retrieval")
+def get_order(order, full=False): return "today"
+def answer(text): return get_order(text[-1])`,
+    "tools.eval.yaml": `agent: { module: ./tools.py, export: answer }\n${cases}`,
     "declared.js": `import { defineAgent } from "stillpass";
       const tool = (more) => ({ description: "A tool", inputSchema: { type: "object" }, execute: async () => ({ state: "today" }), ...more });
       export const answer = defineAgent({ name: "desk", model: "openai/gpt-4o-mini", instructions: "Help.", tools: {
@@ -48,10 +56,12 @@ test("a case's stubs answer the model, traced code, a program and a declared age
     "declared.eval.yaml": `agent: { module: ./declared.js, export: answer }\n${cases}`,
   });
   const { result, stderr } = await where.json(["run", "--repeats", "1", "--allow-unobserved"]);
-  expect(result?.runs, stderr).toHaveLength(4);
-  const [code, declared, wire, program] = result.runs.map((run) => run.cases.map(({ attempts }) => attempts[0]));
+  expect(result?.runs, stderr).toHaveLength(5);
+  const [code, declared, wire, program, python] = result.runs.map((run) =>
+    run.cases.map(({ attempts }) => attempts[0]),
+  );
   const done = "Done. There is no further output.";
-  for (const attempts of [code, program])
+  for (const attempts of [code, program, python])
     expect(attempts.map(({ output }) => output)).toEqual(["lost", "today", "found"]);
   expect(declared.map(resultsOf)).toEqual([
     ["lost", "locked"],
@@ -83,6 +93,11 @@ test("a stub without an answer, or with two, is refused with its line", async ()
   expect(error.faults).toMatchObject(
     [11, 12].map((line) => ({ line, message: expect.stringContaining("either `result` or `error`") })),
   );
+});
+
+test("one stub without its list is refused, since its tool would run", () => {
+  expect(caseStubs.safeParse({ tool: "get_order", result: "lost" }).error?.message).toContain("put it in a list");
+  expect(caseStubs.parse({ tool: "a hammer" })).toEqual([{ tool: "tool", result: "a hammer" }]);
 });
 
 test("keep stubs what a model saw, redacted, and not what is the agent's own or may have broken it", async () => {

@@ -1,5 +1,5 @@
 /** A case's own stubs. They go by a call's arguments too, and a call that none fits is left to the suite's rules. */
-import { canonicalJson, type Json } from "../../base/json.js";
+import { canonicalJson, isObject, type Json } from "../../base/json.js";
 import { differences } from "../../checks/partial-match.js";
 import type { CaseSpec } from "../../suite/manifest.js";
 import type { CaseStub } from "../../suite/options/access.js";
@@ -15,9 +15,14 @@ export function stubsFor(stubs: CaseStub[] | undefined, tool: string, args: Json
   const fitting = (stubs ?? []).filter(
     (stub) => isNamed(tool, stub.tool) && (!stub.args || differences(stub.args, args).length === 0),
   );
-  const countOf = (stub: CaseStub): number => Object.keys(stub.args ?? {}).length;
-  const [best] = fitting.toSorted((a, b) => countOf(b) - countOf(a));
+  const [best] = fitting.toSorted((a, b) => keysIn(b.args) - keysIn(a.args));
   return fitting.filter((stub) => canonicalJson(stub.args ?? {}) === canonicalJson(best?.args ?? {}));
+}
+
+/** At any depth. */
+function keysIn(value: unknown): number {
+  const items = isObject(value) || Array.isArray(value) ? Object.values(value) : [];
+  return items.reduce((count: number, item) => count + keysIn(item), items.length);
 }
 
 export function hasCaseStub(stubs: CaseStub[] | undefined, tool: string, args: Json): boolean {

@@ -20,11 +20,16 @@ const caseStub = object({
   z.refine(({ result, error }) => (result === undefined) !== (error === undefined), "needs either `result` or `error`"),
 );
 
+/** One stub without its list would be read as the tools `tool` and `result`, and its own tool would run. */
+const byTool = record(json).check(
+  z.refine(
+    (results) => !("tool" in results && ("result" in results || "error" in results)),
+    "is one stub: put it in a list",
+  ),
+);
+
 export const caseStubs: z.ZodMiniType<CaseStub[]> = z.union(
-  [
-    list(caseStub),
-    convert(record(json), (byTool) => Object.entries(byTool).map(([tool, result]) => ({ tool, result }))),
-  ],
+  [list(caseStub), convert(byTool, (results) => Object.entries(results).map(([tool, result]) => ({ tool, result })))],
   "must be a list of { tool, args, result }, or a result by each tool's name",
 );
 
