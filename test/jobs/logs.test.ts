@@ -6,8 +6,10 @@ import { readFeedback } from "../../src/jobs/import/feedback.js";
 import { importFile } from "../../src/jobs/import/import-file.js";
 import { turnsOfCalls } from "../../src/jobs/import/turns-of-calls.js";
 import { Intake } from "../../src/jobs/intake.js";
+import { sourceJobOf } from "../../src/jobs/keep/source-job.js";
 import { listJobs } from "../../src/jobs/queries.js";
 import { seeded } from "../../src/stats/math/random.js";
+import { withProject } from "../../src/store/project.js";
 import { Faults } from "../../src/suite/resolve/faults.js";
 import { parseTable } from "../../src/suite/tables/read.js";
 import {
@@ -189,6 +191,117 @@ test.each(DIALECT_NAMES)(
   },
 );
 
+const HI = [{ role: "user", content: "Hi" }];
+const saying = (message, more = {}) => ({ choices: [{ message, finish_reason: "stop" }], ...more });
+const HELLO = saying({ role: "assistant", content: "Hello" });
+/** Oldest first. */
+async function importLog(records: object[]) {
+  const { jobs, faults } = await importInto(project({ "log.jsonl": lines(records) }), "log.jsonl");
+  return { jobs: jobs.reverse(), faults };
+}
+const dated = (records: object[]) => records.map((record, at) => ({ timestamp: 1_780_000_000 + at, ...record }));
+
+test("an answer is read as words, a message or a response, and text that may be an error's is refused", async () => {
+  const request = { messages: HI };
+  const content = [{ type: "text", text: "Hello" }];
+  const usage = { prompt_tokens: "12", completion_tokens: "3" };
+  const { jobs, faults } = await importLog(
+    dated([
+      { request, response: "Hello" },
+      { request, response: json(HELLO).slice(0, 30) },
+      { request, output: "Hello" },
+      { request, output: { role: "assistant", content: "Hello" } },
+      { input: HI, output: HELLO },
+      {
+        messages: HI,
+        response: `data: ${json({ choices: [{ delta: { content: "Hello" }, finish_reason: "stop" }] })}\n\n`,
+      },
+      { request, response: { ...HELLO, usage } },
+      {
+        messages: HI,
+        response: {
+          role: "assistant",
+          content,
+          stop_reason: "end_turn",
+          usage: { input_tokens: 12, output_tokens: 3 },
+        },
+      },
+    ]),
+  );
+  expect(faults).toMatchObject([1, 2].map((line) => ({ line, message: expect.stringContaining("map it to output") })));
+  expect(jobs).toMatchObject(
+    [null, null, null, null, 12, 12].map((inputTokens) => ({
+      input: "Hi",
+      output: "Hello",
+      status: "completed",
+      inputTokens,
+    })),
+  );
+});
+
+test("data with a role is no message, and a word for nothing is no thread", async () => {
+  const ann = { name: "Ann", role: "admin" };
+  const rows = dated([
+    { input: "Who?", output: ann, session_id: "None" },
+    { input: [ann], output: "One", session_id: "None" },
+    { input: HI, output: { candidates: [{ name: "Ann" }] } },
+  ]);
+  const { jobs } = await importLog([rows.map((row) => ({ ...row, role: "customer" })).slice(2), ...rows.slice(0, 2)]);
+  expect(jobs).toMatchObject([
+    { input: "Who?", output: ann },
+    { input: [ann], output: "One" },
+    { input: "Hi", output: '{"candidates":[{"name":"Ann"}]}' },
+  ]);
+  expect(jobs[0].thread).not.toBe(jobs[1].thread);
+});
+
+test("a table's transcript that repeats its last answer keeps every turn, and a turn's status is not read", async () => {
+  const messages = ["Hello", "Bye"].flatMap((content) => [...HI, { role: "assistant", content }]);
+  const app = project({ "log.yaml": json([{ messages, output: "Bye", status: "error" }]) });
+  const { result, warnings } = await app.json(["jobs", "import", "log.yaml"]);
+  expect([result.added, warnings[0].message]).toEqual([2, "These columns are not imported: status."]);
+});
+
+test("only a later answer to the very same request hides a failed call, and a user's message hides no turn", async () => {
+  const call = (session_id, messages, response) => ({ session_id, request: { messages }, response });
+  const down = { error: { message: "Down" } };
+  const told = (content) => [{ role: "system", content }, ...HI];
+  const asking = { role: "assistant", tool_calls: [{ id: "c", function: { name: "get", arguments: "{}" } }] };
+  const result = { role: "tool", tool_call_id: "c", content: "found" };
+  const { jobs } = await importLog(
+    dated([
+      ...[down, HELLO].map((response) => call("retried", HI, response)),
+      ...[HELLO, down].map((response) => call("asked again", HI, response)),
+      call("guarded", told("Help"), down),
+      call("guarded", told("Classify"), HELLO),
+      call("interrupted", HI, saying(asking)),
+      call("interrupted", [...HI, asking, result, { role: "user", content: "Well?" }], HELLO),
+    ]),
+  );
+  expect(jobs.map(({ thread, status }) => `${thread}: ${status}`)).toEqual([
+    "retried: completed",
+    "asked again: completed",
+    "asked again: failed",
+    "guarded: failed",
+    "guarded: completed",
+    "interrupted: incomplete",
+    "interrupted: completed",
+  ]);
+});
+
+test("a logged turn is kept with the history that its request held", async () => {
+  const answer = (content) => ({ role: "assistant", content });
+  const log = [
+    { input: HI, output: "A discarded answer" },
+    { input: HI, output: "Hello" },
+    { input: [...HI, answer("Hello"), { role: "user", content: "Bye" }], output: "Bye" },
+  ].map((row) => ({ ...row, session_id: "s" }));
+  const app = project({ "log.jsonl": lines(dated(log)) });
+  const { jobs } = await importInto(app, "log.jsonl");
+  const { history, earlier } = await withProject(app.dir, (opened) => sourceJobOf(opened, jobs[0].id));
+  expect([history, earlier.length]).toEqual([[{ input: "Hi", output: "Hello" }], 2]);
+});
+
 test("a stored conversation is followed by its replies' ids", async () => {
   const text = (id, said) => ({
     id,
@@ -263,6 +376,8 @@ test("feedback is rated by its words, and a number only on a scale", () => {
   ]);
   expect(rated(["5E+00", "５"], { worst: 1, best: 5 })).toEqual(["positive", "positive"]);
   expect(rated([1], { worst: 6, best: 1 })).toEqual(["positive"]);
+  expect(rated([true, 1, "no", 0], { worst: 1, best: 0 })).toEqual(["negative", "negative", "positive", "positive"]);
+  expect(rated(["👍👎", "👍️", "👎👎"])).toEqual([undefined, "positive", "negative"]);
   expect(readFeedback("Too slow", undefined).feedback).toEqual({ comment: "Too slow" });
 });
 

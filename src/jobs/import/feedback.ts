@@ -14,8 +14,8 @@ export interface FeedbackScale {
 
 /** As `fold` spells them. */
 const WORDS: [RegExp, Rating][] = [
-  [/^(positive|good|(thumbs?)?up|upvoted?|liked?|helpful|👍.{0,2})$/u, "positive"],
-  [/^(negative|bad|(thumbs?)?down|downvoted?|disliked?|unhelpful|nothelpful|👎.{0,2})$/u, "negative"],
+  [/^(positive|good|(thumbs?)?up|upvoted?|liked?|helpful|(👍[\p{EMod}\p{VS}]*)+)$/u, "positive"],
+  [/^(negative|bad|(thumbs?)?down|downvoted?|disliked?|unhelpful|nothelpful|(👎[\p{EMod}\p{VS}]*)+)$/u, "negative"],
   [/^neutral$/, "neutral"],
 ];
 const VALUE_KEYS = ["value", "rating", "score"];
@@ -35,7 +35,9 @@ export function readFeedback(written: Field, scale: FeedbackScale | undefined): 
   const { value, comment } = partsOf(written);
   if (value === undefined) return comment === undefined ? {} : { feedback: { comment } };
   const text = isNumber(value) || typeof value === "string" ? String(value).normalize("NFKC").trim() : "";
-  const rating = NUMBER.test(text) ? onScale(Number(text.replace("−", "-").replace(",", ".")), scale) : inWords(value);
+  const rating = NUMBER.test(text)
+    ? onScale(Number(text.replace("−", "-").replace(",", ".")), scale)
+    : inWords(value, scale);
   const isComment = typeof value === "string" && !rating && comment === undefined && !NUMBER.test(text);
   return { rating, feedback: isComment ? { comment: value } : defined({ value, comment }) };
 }
@@ -56,8 +58,10 @@ function onScale(number: number, scale: FeedbackScale | undefined): Rating | und
   return share === 0.5 ? "neutral" : share > 0.5 ? "positive" : "negative";
 }
 
-function inWords(value: Field): Rating | undefined {
+function inWords(value: Field, scale: FeedbackScale | undefined): Rating | undefined {
   const flag = asFlag(value);
-  if (flag !== undefined) return flag ? "positive" : "negative";
+  // With 1..0, a flag such as `complained` is the worse when it is set.
+  const isReversed = scale?.worst === 1 && scale.best === 0;
+  if (flag !== undefined) return flag === isReversed ? "negative" : "positive";
   return typeof value === "string" ? WORDS.find(([words]) => words.test(fold(value)))?.[1] : undefined;
 }

@@ -77,6 +77,12 @@ function isRow(value: unknown): boolean {
   );
 }
 
+/** A log's records may have a `role` too, such as their user's. */
+function isMessageList(value: unknown): boolean {
+  const isTurn = (item: unknown): boolean => isLogRecord(item) && !("content" in item);
+  return Array.isArray(value) && value.some(isMessage) && !value.some((item) => isRow(item) || isTurn(item));
+}
+
 class FileReading {
   readonly faults: Fault[] = [];
   unlisted = 0;
@@ -167,7 +173,7 @@ class FileReading {
   #take(value: unknown, line?: number): void {
     const intake = this.#intake;
     const take = (): void => {
-      if (Array.isArray(value) && value.some(isMessage) && !value.some(isRow)) this.#take({ messages: value }, line);
+      if (isMessageList(value)) this.#take({ messages: value }, line);
       else if (Array.isArray(value)) {
         for (const item of value) if (this.#understood > 0 || this.faults.length === 0) this.#take(item, line);
       } else if (isRequest(value)) this.#read(() => intake.add(intake.packer.request(value)));

@@ -12,7 +12,7 @@ import { readMessages, structured } from "../messages.js";
 import { totalsOf, UNKNOWN_TOTALS } from "../totals.js";
 import { ImportError } from "./bytes.js";
 import { knownFormatOf } from "./formats.js";
-import { readCall } from "./logged-call.js";
+import { isReply, readCall } from "./logged-call.js";
 import {
   conversationOf,
   fieldsOf,
@@ -22,6 +22,7 @@ import {
   type ReadingRules,
   readTranscript,
   subjectsOf,
+  threadIn,
   timeIn,
 } from "./transcripts.js";
 import { answerOf, type ScopedCall, turnsOfCalls } from "./turns-of-calls.js";
@@ -48,7 +49,7 @@ export class LogReader {
   unfinished = 0;
   readonly #intake: Intake;
   readonly #rules: ReadingRules;
-  readonly #calls: (ScopedCall & { time: number | undefined })[] = [];
+  readonly #calls: ScopedCall[] = [];
   #waiting = 0;
   /** By thread and time: how many turns have both. */
   readonly #simultaneous = new Map<string, number>();
@@ -61,14 +62,16 @@ export class LogReader {
   add(record: JsonObject): void {
     const { request, response } = record;
     const [input, output] = [record.input ?? request, record.output ?? response];
-    const list = [messageListOf(record), input].find((one) => Array.isArray(one) && one.some(isMessage));
-    const [reply] = [structured(response)].flat();
+    const transcript = isTranscript(record) ? messageListOf(record) : undefined;
+    // Data may have a `role` too, but says nothing.
+    const isChat = Array.isArray(input) && input.some(isMessage) && readMessages(input).some(({ text }) => text);
+    const list = transcript ?? (isChat ? input : undefined);
     if (isObject(structured(request))) this.#addCall(record);
     else if (typeof request === "string" && /^\s*\{/.test(request))
       throw new ImportError("its request is not valid JSON");
-    else if (list && list !== input && output == null)
+    else if (transcript && (output == null || endsIn(transcript, output)))
       this.#intake.addConversation(readTranscript(record, this.#rules));
-    else if (list && record.output == null && isObject(reply) && !isMessage(reply))
+    else if (list && holdsResponse(record))
       this.#addCall({
         ...record,
         request: { messages: list, system: record.system ?? null },
@@ -82,9 +85,10 @@ export class LogReader {
   #addRow(record: JsonObject, list: Field, input: Field, output: Field): void {
     if (!list && (input == null || input === "")) throw new ImportError("it has no input, messages or request");
     const answer = [structured(output)].flat();
-    const hasMessages = answer.some(isMessage);
+    const written = answer.some(isMessage) ? readMessages(objects(answer as Json)) : [];
+    const hasMessages = written.some(({ role }) => role === "assistant");
     const asked: Message[] = list ? readMessages(list) : [{ role: "user", text: asText(input) }];
-    const said = hasMessages ? readMessages(objects(answer as Json)) : answerIn(output);
+    const said = hasMessages ? written : answerIn(output);
     const messages = [...instructions(contentText(record.system)), ...asked, ...said];
     const conversation = conversationOf(record, messages, this.#rules, true);
     const job = conversation.jobs[0] as Job;
@@ -108,7 +112,7 @@ export class LogReader {
     const call = readCall(written);
     const fields = fieldsOf(call.record);
     const { subjects } = subjectsOf(call.record, fields.subject, this.#rules.subjectField);
-    const thread = fieldFor("thread", fields);
+    const thread = threadIn(fields);
     const scope = hashOf([fields.agent, fieldFor("tenant", fields), thread, subjects]);
     for (const { text } of [...call.request.messages, ...answerOf(call)]) this.#waiting += text.length;
     if (this.#waiting > MAX_WAITING_CHARACTERS)
@@ -124,8 +128,8 @@ export class LogReader {
     });
   }
 
-  #addTurn(calls: (ScopedCall & { time: number | undefined })[], messages: Message[]): void {
-    const [first, last] = [calls[0], calls.at(-1)] as [(typeof calls)[number], ScopedCall];
+  #addTurn(calls: ScopedCall[], messages: Message[]): void {
+    const [first, last] = [calls[0], calls.at(-1)] as [ScopedCall, ScopedCall];
     const all = calls.map(({ record }) => fieldsOf(record));
     const latest = (key: string): Field => all.findLast((fields) => fields[key] != null)?.[key];
     const record = {
@@ -165,6 +169,20 @@ export class LogReader {
     }
     this.#intake.addConversation(conversation);
   }
+}
+
+/** An export may repeat a transcript's last answer beside it. */
+function endsIn(transcript: Field, output: Json): boolean {
+  const last = readMessages(transcript).at(-1);
+  return last?.role === "assistant" && last.text === asText(output);
+}
+
+/** Whether the record's answer is a provider's response. Anthropic's has the form of a message. */
+function holdsResponse({ output, response }: JsonObject): boolean {
+  const answer = output ?? response;
+  const [first] = [structured(answer)].flat();
+  if (isMessage(first)) return "stop_reason" in first && isReply(answer);
+  return (output == null && isObject(first)) || isReply(answer);
 }
 
 function answerIn(output: Field): Message[] {

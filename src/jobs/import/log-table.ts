@@ -35,7 +35,9 @@ const field = (path: string, types = ["string"], itemTypes: string[] = []): Case
   itemTypes,
   open: types.length === 0 || types.includes("object"),
 });
-const AS_WRITTEN = ["output", "request", "response", "url", "status", "error", "system", "model", "metadata"];
+/** These mean something only beside a request or a response. */
+const OF_CALLS = ["url", "status"];
+const AS_WRITTEN = ["output", "request", "response", ...OF_CALLS, "error", "system", "model", "metadata"];
 const FACTS = ["id", "startedAt", "agent", "version", "tenant", "thread", "subject"];
 const FIELDS: Record<string, CaseField> = {
   input: field("input", []),
@@ -127,7 +129,12 @@ export async function readLogTable(
       hint: `Say which hold them, as in --columns '${likely}'. ${listKnown(table.columns)}`,
     });
   }
-  const unread = unused.filter((name) => name !== "" && !isUsual(name));
+  const ofCalls = fills("request", "response")
+    ? []
+    : feeds.flatMap(({ field, column }) =>
+        OF_CALLS.includes(field.path.join(".")) ? (table.columns[column] ?? []) : [],
+      );
+  const unread = [...unused.filter((name) => name !== "" && !isUsual(name)), ...ofCalls];
   if (unread.length > 0)
     faults.keepWarning({
       code: "jobs.unread-columns",
@@ -150,7 +157,7 @@ export async function readLogTable(
   }));
 }
 
-/** Were `NULL` a thread's name, strangers' turns would be each other's history. A user or a model may say the word, though. */
+/** `NULL` is neither a person nor an error. A user or a model may say the word, though. */
 function withoutNulls(table: Table, feeds: ColumnBinding[]): Table {
   if (!table.textCells) return table;
   const columnsOf = (...names: string[]): number[] =>

@@ -1,5 +1,5 @@
 /** One model call of a log: its request and its response, in any dialect. */
-import { isObject, type JsonObject, stringifyJson } from "../../base/json.js";
+import { asText, isObject, type Json, type JsonObject, mapValues, stringifyJson } from "../../base/json.js";
 import type { DialectName, Field, ModelReply, ModelRequest } from "../../wire/index.js";
 import {
   DIALECT_NAMES,
@@ -10,13 +10,19 @@ import {
   jsonText,
   nonEmpty,
   object,
+  objects,
   readRequest,
   replyReader,
   string,
   without,
 } from "../../wire/index.js";
-import { numberOf, structured } from "../messages.js";
+import { numberOf, readMessages, structured } from "../messages.js";
 import { ImportError } from "./bytes.js";
+
+const STREAM = /^\s*(data|event):/;
+const USAGES = ["usage", "usageMetadata"];
+/** Where a stream's events hold their usage. */
+const AROUND_USAGE = ["message", "response", "metadata", "interaction"];
 
 export interface LoggedCall {
   request: ModelRequest;
@@ -26,8 +32,20 @@ export interface LoggedCall {
   record: JsonObject;
 }
 
-export function readCall({ request: asked, response: answered, ...record }: JsonObject): LoggedCall {
-  const [sent, received] = [object(structured(asked)), structured(answered)];
+/** Whether a logged answer is a provider's whole response, and not only the model's words. */
+export function isReply(answer: Field): boolean {
+  const response = structured(answer);
+  const replies = mayBeReply(response) ? DIALECT_NAMES.flatMap((name) => replyIn(name, response) ?? []) : [];
+  return replies.some(({ text, toolCalls }) => text !== "" || toolCalls.length > 0);
+}
+
+function mayBeReply(response: Field): boolean {
+  return typeof response === "string" ? STREAM.test(response) : typeof response === "object" && response !== null;
+}
+
+export function readCall({ request: asked, response: answered, output, ...record }: JsonObject): LoggedCall {
+  const ofOutput = answered == null && isReply(output);
+  const [sent, received] = [object(structured(asked)), structured(ofOutput ? output : answered)];
   const body = isObject(structured(sent.body)) ? object(structured(sent.body)) : sent;
   const path = string(record.url ?? sent.url ?? sent.path);
   const response = isObject(received) && "body" in received ? structured(received.body) : received;
@@ -45,9 +63,14 @@ export function readCall({ request: asked, response: answered, ...record }: Json
     stringifyJson([request.messages, reply?.text, reply?.toolCalls]).length;
   const best = readings.find(({ reply }) => reply && !reply.error) ?? readings.sort((a, b) => sizeOf(b) - sizeOf(a))[0];
   if (!best) throw new ImportError("its request is no model call in a dialect that Stillpass reads");
-  const { name, request, reply } = best;
-  const saysError = (status ?? 0) >= 400 || !isObject(response) || errorIn(response) || record.error;
-  if (reply?.error && !saysError) throw new ImportError("its response is no model's reply to that request");
+  const { name, request, reply = replyOfWords(output) } = best;
+  // A stream may have broken off. Any other text may be an answer, an error or a body that the logger cut short.
+  const isStream = !isObject(response) && mayBeReply(response);
+  const saysError = (status ?? 0) >= 400 || isStream || errorIn(object(response)) || record.error;
+  if (reply?.error && !saysError)
+    throw new ImportError(
+      "its response is no model's reply to that request. If it is the answer itself, map it to output",
+    );
 
   const { created, created_at, createTime } = object(response);
   const ofRequest = defined({
@@ -67,12 +90,30 @@ export function readCall({ request: asked, response: answered, ...record }: Json
   return { request, reply, record: defined({ ...record, metadata, model, request: rest }) as JsonObject };
 }
 
+function replyOfWords(output: Field): ModelReply | undefined {
+  if (output == null || output === "") return undefined;
+  const said = readMessages(objects([structured(output)].flat() as Json)).findLast(({ role }) => role === "assistant");
+  const { text, toolCalls = [] } = said?.role === "assistant" ? said : { text: asText(output) };
+  return { text, toolCalls, usage: null };
+}
+
 const conversationField = (dialect: DialectName): string => DIALECTS[dialect].contentFields[0] as string;
 
 /** A stream is logged as its text, or as the list of its events. */
 function replyIn(dialect: DialectName, response: Field, status = 200): ModelReply | undefined {
   if ((response == null || response === "") && status < 400) return undefined;
   const reader = replyReader(dialect, { status, contentType: "" });
-  reader.push(Buffer.from(jsonText(response)));
+  reader.push(Buffer.from(jsonText(response && withCounts(response))));
   return reader.reply();
+}
+
+/** Exporters, and protobuf's JSON, write numbers as text. */
+function withCounts(value: Json, isUsage = false): Json {
+  if (typeof value === "string") return isUsage && /^\d+(\.\d+)?$/.test(value) ? Number(value) : value;
+  if (Array.isArray(value)) return value.map((item) => withCounts(item, isUsage));
+  if (!isObject(value)) return value;
+  return mapValues(value as JsonObject, (item, key) => {
+    if (isUsage || USAGES.includes(key)) return withCounts(item, true);
+    return AROUND_USAGE.includes(key) ? withCounts(item) : item;
+  });
 }

@@ -26,6 +26,8 @@ import { type FeedbackScale, readFeedback } from "./feedback.js";
 const LISTS = ["messages", "conversation", "conversations", "contents"];
 /** As `plainKey` spells them. */
 export const TIMES = ["startedat", "timestamp", "createdat", "created"];
+/** As databases, data frames and languages write a missing value. */
+const NO_THREAD = /^\s*([(<#]?(null|none|nil|undefined|nan|n\/?a|\\N)[)>]?|-*)\s*$/i;
 
 export function isMessage(value: unknown): value is JsonObject {
   return isObject(value) && (typeof value.role === "string" || (typeof value.from === "string" && "value" in value));
@@ -87,7 +89,7 @@ export function conversationOf(
   const [subject, ...others] = subjects;
   const [time, ownId] = [timeIn(fields), fields.id === "" ? undefined : (fields.id ?? undefined)];
   const tenant = fieldFor("tenant", fields);
-  const thread = fieldFor("thread", fields) ?? (isLogged ? undefined : ownId);
+  const thread = isLogged ? threadIn(fields) : (fieldFor("thread", fields) ?? ownId);
   // People say the same words at different times.
   const identity = isLogged ? [nameOf(ownId), time] : [];
   const unnamed = (): string => hashOf(isLogged ? [messages, identity] : messages);
@@ -126,6 +128,12 @@ export function conversationOf(
     };
   });
   return { jobs, subjects, unread, hasId: thread !== undefined, idOf };
+}
+
+/** Of a log's record. Were `None` a thread's name, strangers' turns would be each other's history. */
+export function threadIn(fields: JsonObject): unknown {
+  const thread = fieldFor("thread", fields);
+  return typeof thread === "string" && NO_THREAD.test(thread) ? undefined : thread;
 }
 
 export function timeIn(fields: JsonObject): number | undefined {

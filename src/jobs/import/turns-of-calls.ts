@@ -11,6 +11,7 @@ export interface ScopedCall extends LoggedCall {
   /** Equal for the calls of one agent, tenant, thread and person. No others are joined. */
   scope: string;
   hasThread: boolean;
+  time: number | undefined;
 }
 
 export interface LoggedTurn<Call> {
@@ -30,20 +31,20 @@ export function* turnsOfCalls<Call extends ScopedCall>(calls: Call[]): Iterable<
     answered.filter(({ reply }) => reply?.toolCalls.some(({ hosted }) => !hosted)).reverse(),
     (call) => keyOf(call, [...call.request.messages, ...answerOf(call)]),
   );
-  const answeredRequests = new Set(answered.map((call) => keyOf(call, call.request.messages)));
+  const answeredAlike = groupBy(answered, requestKeyOf);
+  const isAnsweredLater = (call: Call): boolean =>
+    answeredAlike.get(requestKeyOf(call))?.some(({ time }) => !(Number(time) < Number(call.time))) === true;
 
   const before = new Map<Call, Call>();
   const retried = new Set<Call>();
   for (const call of calls) {
     const { messages, previousId } = call.request;
     const lastReply = messages.findLastIndex(({ role }) => role === "assistant");
-    const bringsResults = messages.slice(lastReply + 1).some(({ role }) => role === "tool");
+    const roles = messages.slice(lastReply + 1).map(({ role }) => role);
+    // A user's message begins another turn, and the earlier call must still become a job.
+    const bringsResults = roles.includes("tool") && !roles.includes("user");
     // Without a thread, an equal first request may be another person's.
-    if (
-      answerOf(call).length === 0 &&
-      (call.hasThread || bringsResults) &&
-      answeredRequests.has(keyOf(call, messages))
-    ) {
+    if (answerOf(call).length === 0 && (call.hasThread || bringsResults) && isAnsweredLater(call)) {
       retried.add(call);
     } else if (bringsResults) {
       const alike = askingTools.get(keyOf(call, messages.slice(0, lastReply + 1))) ?? [];
@@ -71,6 +72,11 @@ function chainTo<Call>(last: Call, earlierOf: (call: Call) => Call | undefined):
 
 export function answerOf({ reply }: LoggedCall): Message[] {
   return reply && !reply.error ? [assistant({ text: reply.text, toolCalls: reply.toolCalls })] : [];
+}
+
+/** A retry repeats the instructions too. A call with others is another step's, such as a guardrail's. */
+function requestKeyOf({ scope, request: { previousId, messages } }: ScopedCall): string {
+  return hashOf([scope, previousId, messages]);
 }
 
 /** Agents change their instructions within a turn, and send a reply back with less than it held. */

@@ -117,7 +117,7 @@ export function draftKept(origin: SourceJob, options: DraftOptions, { masker, sp
     );
   for (const pointer of redaction.short)
     note("short-value", `A value at ${pointer} is under four characters, so it is not sought elsewhere.`);
-  if (history.length < earlier.length)
+  if (history !== job.history && history.length < earlier.length)
     note(
       "turns-left-out",
       `The history lacks ${plural(earlier.length - history.length, "turn")} whose input or answer is missing.`,

@@ -29,7 +29,9 @@ export async function sourceJobOf(project: Project, reference: string): Promise<
   const [thread = []] =
     job.thread === null ? [] : await threadsWith(project.db, { thread: job.thread }, ({ id }) => id === job.id);
   // The job's own history may reach further back, and quote jobs that failed or were another agent's.
-  const history = job.history && job.history.length > turns.length ? job.history : turns;
+  // A log's is what the model was sent, while its thread also has a guardrail's calls and discarded answers.
+  const isOwn = job.history && (job.source === "transcript" || job.history.length > turns.length);
+  const history = (isOwn && job.history) || turns;
   const earlier = history === turns ? finished : thread.filter(({ startedAt }) => startedAt < job.startedAt);
   for (const one of [job, ...earlier]) {
     const restriction = restrictionOf(one);
