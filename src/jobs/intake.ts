@@ -2,6 +2,7 @@
 
 import type { Fault } from "../base/errors.js";
 import { plural } from "../base/text.js";
+import { maskRulesOf } from "../loader/index.js";
 import type { Project } from "../store/project.js";
 import type { Db } from "../store/schema.js";
 import { addEarlierTurns, type Conversation, matchConversations } from "./conversations.js";
@@ -9,7 +10,6 @@ import { type EncodedBatch, type EncodedJob, JobEncoder } from "./encoder.js";
 import { erasedAmong, noteRemoved } from "./governance/erased.js";
 import type { JobNames } from "./identity.js";
 import { updateFeedback } from "./later-feedback.js";
-import { maskRulesOf } from "./project-masks.js";
 import { deleteJobs, dropStaleSpans, insertPacks, JOBS_LOCK, setSubjects, slices } from "./write.js";
 
 /** In characters of content. Larger transactions are faster, and take more memory. */

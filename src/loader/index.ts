@@ -10,6 +10,7 @@ export { requirementsOf } from "./host-requirements.js";
 export { asLoadFault, idleResolver } from "./import-errors.js";
 export { type LoadedSuite, type LoadOptions, loadSuite, withOnly } from "./load-suite.js";
 export { loadWithPrivateCases, privateCasesFile, privateCassettes, refusePrivate } from "./private-cases.js";
+export { maskRulesOf, readConfig } from "./project-config.js";
 export { provenanceOf } from "./provenance.js";
 export { type ClassedTool, classedTools, neverOffered, refuseUnobserved, shadowScope } from "./shadow.js";
 export { Workspace, type WorkspaceListener } from "./workspace.js";

@@ -6,11 +6,9 @@ import { type Clock, SYSTEM_CLOCK } from "../base/clock.js";
 import { EXIT, projectError, StillpassError } from "../base/errors.js";
 import { systemUser } from "../base/user.js";
 import { expand } from "../base/variables.js";
-import { ownVariables } from "../loader/index.js";
+import { ownVariables, readConfig } from "../loader/index.js";
 import { findConfig, findRoot } from "../suite/files/project.js";
-import { isYaml, readYamlSource } from "../suite/files/source.js";
 import type { ConfigSpec } from "../suite/manifest.js";
-import { NO_CONFIG } from "../suite/resolve/profile.js";
 import type { Identity } from "./roles.js";
 import type { Db } from "./schema.js";
 import { stampOf } from "./stamp.js";
@@ -90,19 +88,6 @@ export async function refreshConfig(project: Project): Promise<void> {
   if (stamp === project.configStamp) return;
   project.configStamp = stamp;
   project.config = await readConfig(project.root);
-}
-
-/** As it is on disk now. Only a config that is code needs a host, and all that loads with one. */
-export async function readConfig(root: string): Promise<ConfigSpec> {
-  const file = findConfig(root);
-  if (file === undefined) return NO_CONFIG;
-  if (isYaml(file)) return (await import("../suite/resolve/config.js")).resolveConfig(await readYamlSource(file));
-  const workspace = await (await import("../loader/index.js")).Workspace.open({});
-  try {
-    return await workspace.config(file);
-  } finally {
-    workspace.close();
-  }
 }
 
 export function databaseUrl(root: string, { database, file }: ConfigSpec): string | undefined {

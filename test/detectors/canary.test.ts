@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { hashOf } from "../../src/base/hash.js";
-import { readConfig } from "../../src/store/project.js";
+import { readConfig } from "../../src/loader/index.js";
 import { onTestFinished, overlapping } from "../support/overlapping.js";
 import { ASK, model, project } from "../support/project.js";
 

@@ -43,7 +43,8 @@ export async function ui(flags: UiFlags, output: Output): Promise<CommandOutcome
   });
   const configs = lruMemo<Promise<ConfigSpec>>(1);
   site.hasHistory = async () => {
-    const { embeddedFile, readConfig } = await import("../../store/project.js");
+    const { embeddedFile } = await import("../../store/project.js");
+    const { readConfig } = await import("../../loader/index.js");
     if (opened || existsSync(embeddedFile(site.root))) return true;
     return (
       (await configs.get(stampOf(findConfig(site.root) ?? ""), () => readConfig(site.root))).database !== undefined
