@@ -9,12 +9,16 @@ import { oneLine } from "../suite/resolve/case-names.js";
 const MAX_LENGTH = 60;
 
 /** A description, or else the variables' values. Tests that share a name get a mark from their variables, then a number. */
-export function nameTests(tests: readonly { description?: string | null; vars: JsonObject }[]): string[] {
-  const masker = new Masker();
+export function nameTests(
+  tests: readonly { description?: string | null; vars: JsonObject }[],
+  masker = new Masker(),
+): string[] {
   const plain = (text: string): string => oneLine(masker.text(text));
   const names = tests.map(
     ({ description, vars }) =>
-      plain(description ?? "") || clip(plain(Object.values(vars).map(asText).join(", ")), MAX_LENGTH) || "test",
+      plain(description ?? "") ||
+      clip(plain(Object.values(masker.value(vars)).map(asText).join(", ")), MAX_LENGTH) ||
+      "test",
   );
   const distinguish = (markOf: (index: number, place: number) => string): void => {
     for (const indexes of groupBy(names.keys(), (index) => names[index]).values()) {

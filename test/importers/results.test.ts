@@ -46,6 +46,51 @@ describe("promptfoo's results", () => {
   });
 });
 
+test("a grader's outage within a set, or under a threshold, is no failure", async () => {
+  const output = jsonOf("promptfoo.json");
+  const [first] = output.results.results;
+  const [down, failed] = [{ pass: false, metadata: { graderError: true } }, { pass: false }];
+  const set = (members, threshold?) => [
+    { pass: false, componentResults: members, metadata: { assertionSet: { threshold } } },
+    ...members,
+  ];
+  const rows = [
+    [set([down])],
+    [set([down, failed], 0.5)],
+    [[down, failed], 0.5],
+    [set([down, failed])],
+    [[...set([down]), failed]],
+  ];
+  output.results.results = rows.map(([componentResults, threshold], testIdx) => ({
+    ...{ ...first, testIdx, gradingResult: { componentResults } },
+    testCase: { description: `test ${testIdx}`, threshold },
+  }));
+  expect(Object.values(marksOf(await open("results.json", JSON.stringify(output)))).join("")).toBe("eeeff");
+});
+
+test("the project's masks and keys apply to every report, and cases that they make alike stay apart", async () => {
+  const output = jsonOf("promptfoo.json");
+  const [first] = output.results.results;
+  const secrets = ["ACCT-1", "ACCT-2", "value-of-the-env-7f3k9"];
+  output.config.description = "For ACCT-1";
+  output.results.results = secrets.map((secret, testIdx) => ({
+    ...{ ...first, testIdx, error: secret, response: { output: secret }, namedScores: { [secret]: 1 } },
+    provider: { id: "https://example.com/ACCT-1" },
+    testCase: { vars: { q: `${"x".repeat(54)} ${secret}` } },
+  }));
+  const app = project({
+    "stillpass.config.mjs": "export default { masks: [/ACCT-\\d/] };",
+    ".env": `SHOP_API_KEY=${secrets[2]}`,
+    "results.json": JSON.stringify(output),
+    "results.csv": "case,passed\nACCT-1,0\nACCT-2,1",
+  });
+  const shown = await app.json(["show", "results.json", "--markdown", "r.md", "--junit", "r.xml"]);
+  expect(shown.result.cases).toHaveLength(3);
+  expect(JSON.stringify(shown.result) + app.read("r.md") + app.read("r.xml")).not.toMatch(/ACCT|value-of|NaN/);
+  const names = (await app.json(["show", "results.csv"])).result.cases.map(({ name }) => name);
+  expect(names).toEqual([expect.stringMatching(/^\[masked] #/), expect.stringMatching(/^\[masked] #/)]);
+});
+
 describe("Inspect's logs", () => {
   test.each(["inspect.json", "deflate.eval", "zstd.eval"])("%s has the figures that Inspect gives", async (name) => {
     const header = name.endsWith(".json")

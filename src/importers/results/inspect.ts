@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import { StillpassError } from "../../base/errors.js";
 import { groupBy } from "../../base/group-by.js";
-import { isObject, type Json, parseJson } from "../../base/json.js";
+import { isObject, type Json, parseJson, stringifyJson } from "../../base/json.js";
 import { clip, messageOf } from "../../base/text.js";
 import type { CheckResult } from "../../checks/types.js";
 import { readBytes } from "../../suite/files/source.js";
@@ -89,7 +89,14 @@ export async function readInspectArchive(file: string): Promise<ImportedRun> {
     // A log gets its header when the task ends.
     const head = jsonIn(entries.has("header.json") ? "header.json" : "_journal/start.json");
     const names = [...entries.keys()].filter((name) => /^samples\/.*\.json$/s.test(name));
-    const samples = names.map((name) => validated(file, sample, jsonIn(name), [name]));
+    let held = 0;
+    const samples = names.map((name) => {
+      const kept = validated(file, sample, jsonIn(name), [name]);
+      held += stringifyJson(kept).length;
+      if (held > MAX_MEGABYTES * 1e6)
+        throw invalidResults(file, `their inputs, answers and scores are over ${MAX_MEGABYTES} MB`, "Split the task.");
+      return kept;
+    });
     return runOf(file, head, samples);
   } catch (thrown) {
     throw StillpassError.is(thrown) ? thrown : invalidResults(file, messageOf(thrown), "Is it a whole log of Inspect?");

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { groupBy } from "../../base/group-by.js";
 import { hashOf } from "../../base/hash.js";
 import { isObject, type Json } from "../../base/json.js";
+import type { Masker } from "../../base/mask.js";
 import { clip, plural } from "../../base/text.js";
 import type { CheckResult } from "../../checks/types.js";
 import { nameTests } from "../test-names.js";
@@ -13,12 +14,21 @@ const ERROR = 2;
 const anyJson = z.custom<Json>();
 const text = z.nullish(z.string());
 
-const component = z.object({
+const assertionResult = z.object({
   pass: z.boolean(),
   reason: text,
   assertion: z.nullish(z.object({ type: text })),
-  metadata: z.nullish(z.object({ graderError: z.nullish(z.boolean()) })),
+  metadata: z.nullish(
+    z.object({
+      graderError: z.nullish(z.boolean()),
+      assertionSet: z.nullish(z.object({ threshold: z.optional(z.unknown()) })),
+    }),
+  ),
 });
+
+/** The result of an `assert-set` holds its members'. */
+const component = z.extend(assertionResult, { componentResults: z.nullish(z.array(assertionResult)) });
+type Component = z.infer<typeof component>;
 
 const row = z.object({
   testIdx: z.int(),
@@ -59,7 +69,12 @@ export function isPromptfooOutput(value: unknown): boolean {
 }
 
 /** A column is one prompt with one provider. `part` chooses one by its number; otherwise each has its own cases. */
-export function readPromptfooOutput(file: string, value: unknown, part: string | undefined): ImportedRun {
+export function readPromptfooOutput(
+  file: string,
+  value: unknown,
+  part: string | undefined,
+  masker: Masker,
+): ImportedRun {
   const { evalId, config, results } = validated(file, output, value);
   const inOrder = results.results.toSorted((a, b) => a.promptIdx - b.promptIdx || a.testIdx - b.testIdx);
   const all = [...groupBy(inOrder, ({ promptIdx }) => promptIdx).values()];
@@ -76,7 +91,7 @@ export function readPromptfooOutput(file: string, value: unknown, part: string |
       const { testCase } = attempts[0] as Row;
       return { ...testCase, vars: testCase.vars ?? {}, attempts };
     });
-    const names = nameTests(tests);
+    const names = nameTests(tests, masker);
     return tests.map(({ vars, assert, threshold, attempts }, index) => ({
       name: `${names[index]}${labels[column]}`,
       input: vars,
@@ -118,17 +133,18 @@ function attemptOf({
   namedScores,
   response,
   gradingResult,
+  testCase,
 }: Row): ImportedAttempt {
-  const checks = (gradingResult?.componentResults ?? []).map(
-    ({ pass, reason, assertion, metadata }): CheckResult => ({
-      name: assertion?.type ?? "assert-set",
-      status: pass ? "passed" : metadata?.graderError ? "error" : "failed",
-      reason: pass ? undefined : withoutStack(reason),
+  const components = gradingResult?.componentResults ?? [];
+  const checks = components.map(
+    (one): CheckResult => ({
+      name: one.assertion?.type ?? "assert-set",
+      status: statusOf(one),
+      reason: one.pass ? undefined : withoutStack(one.reason),
     }),
   );
   const has = (status: CheckResult["status"]): boolean => checks.some((check) => check.status === status);
-  // promptfoo counts a grader that could not answer as a failure of the test.
-  const isError = failureReason === ERROR || !gradingResult || (has("error") && !has("failed"));
+  const isError = failureReason === ERROR || !gradingResult || isUndecided(outermost(components), testCase.threshold);
   const status = success ? "passed" : isError ? "error" : "failed";
   const reason = success ? undefined : withoutStack(error ?? gradingResult?.reason);
   if (status === "failed" && !has("failed")) checks.push({ name: "threshold", status, reason });
@@ -138,6 +154,29 @@ function attemptOf({
   const isLive = response && !response.cached;
   const seconds = isLive && typeof latencyMs === "number" ? latencyMs / 1000 : null;
   return { status, reason, output: response?.output, usd: isLive ? (response.cost ?? null) : null, seconds, checks };
+}
+
+function statusOf({ pass, metadata, componentResults }: Component): CheckResult["status"] {
+  if (pass) return "passed";
+  return metadata?.graderError || isUndecided(componentResults ?? [], metadata?.assertionSet?.threshold)
+    ? "error"
+    : "failed";
+}
+
+/** promptfoo counts a grader that could not answer as a failure. Under a threshold, its score might have been enough. */
+function isUndecided(members: Component[], threshold: unknown): boolean {
+  const statuses = members.map(statusOf);
+  return statuses.includes("error") && (typeof threshold === "number" || !statuses.includes("failed"));
+}
+
+/** promptfoo lists a set's members again, right after the set. */
+function outermost(components: Component[]): Component[] {
+  let next = 0;
+  return components.filter(({ componentResults }, index) => {
+    if (index < next) return false;
+    next = index + 1 + (componentResults?.length ?? 0);
+    return true;
+  });
 }
 
 function withoutStack(reason: string | null | undefined): string | undefined {

@@ -7,8 +7,9 @@ import { type Attempt, type CaseResult, type RunHead, RunWriter, type StoredRun 
 import { type Fault, type StillpassError, usageError } from "../../base/errors.js";
 import { hashOf } from "../../base/hash.js";
 import type { Json } from "../../base/json.js";
-import { Masker } from "../../base/mask.js";
+import type { Masker } from "../../base/mask.js";
 import type { CheckResult } from "../../checks/types.js";
+import { nameCase } from "../../suite/resolve/case-names.js";
 import { fieldName } from "../../suite/resolve/faults.js";
 
 export const MAX_MEGABYTES = 200;
@@ -52,11 +53,10 @@ export function measured(value: number): Pick<CheckResult, "score" | "metrics"> 
   return value >= 0 && value <= 1 ? { score: value } : { metrics: { value } };
 }
 
-export function toStoredRun(file: string, part: string | undefined, run: ImportedRun): StoredRun {
+export function toStoredRun(file: string, part: string | undefined, run: ImportedRun, masker: Masker): StoredRun {
   if (run.cases.length === 0) throw invalidResults(file, "they hold no case");
-  const masker = new Masker();
   const specs = run.cases.map(({ name, input, reference, grading }) => ({
-    name: masker.text(name),
+    name: masker.text(name) === name ? name : nameCase({ name }, [], masker.text),
     inputHash: hashOf([input]),
     gradingHash: hashOf([reference, grading]),
     turns: input === undefined ? [] : [input],
@@ -65,17 +65,23 @@ export function toStoredRun(file: string, part: string | undefined, run: Importe
   const scratch = mkdtempSync(join(tmpdir(), "stillpass-results-"));
   try {
     const startedAt = run.startedAt.toISOString();
-    const header = { id: "imported", suite: run.suite, startedAt, configHash: hashOf([run.models, run.config]) };
+    const header = {
+      id: "imported",
+      suite: masker.text(run.suite),
+      startedAt,
+      configHash: hashOf([run.models, run.config]),
+    };
     const writer = RunWriter.begin(scratch, header, specs, masker);
     try {
       for (const [index, { attempts }] of run.cases.entries()) {
         for (const [at, attempt] of attempts.entries()) {
-          writer.results.add(index, { id: `${index + 1}-${at + 1}`, repeat: at + 1, ...attempt, trace: null });
+          const checks = attempt.checks.map((check) => ({ ...check, name: masker.text(check.name) }));
+          writer.results.add(index, { id: `${index + 1}-${at + 1}`, repeat: at + 1, ...attempt, checks, trace: null });
           if (attempt.usd !== null || attempt.status !== "error") writer.results.charge({ usd: attempt.usd });
         }
       }
       const own = writer.head(run.startedAt.getTime() + run.durationMs, run.stoppedBy);
-      const head = { ...own, id: run.id, models: run.models, importedFrom: run.tool };
+      const head = { ...own, id: run.id, models: run.models.map(masker.text), importedFrom: run.tool };
       const cases = [...writer.write(head).cases()];
       return {
         path: part === undefined ? file : `${file}#${part}`,
