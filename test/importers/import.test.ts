@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { CheckUndecided } from "../../src/checks/undecided.js";
 import { convertConfig, openRun } from "../../src/importers/index.js";
 import { SuiteCode } from "../../src/importers/promptfoo/suite-code.js";
 import { assertion } from "../../src/promptfoo.js";
@@ -122,9 +123,70 @@ describe("what is not carried over", () => {
     expect(suite).not.toMatch(/[= "]secret"|key=/);
   });
 
+  const KEY = `sk-proj-${"a1B2c3D4e5".repeat(5)}`;
+  test.each([
+    [`providers: [{ id: "openai:m", config: { passthrough: { api_key: ${KEY}, user: u } } }]`, "seems to hold a key"],
+    [`providers: ["webhook:https://example.com/${KEY}"]`, 'The provider "webhook:https"'],
+    [`tests: [{ vars: { token: ${KEY} } }]`, "seems to hold a key"],
+    [`tests: [{ assert: [{ type: javascript, value: "1", config: { apiKey: ${KEY} } }] }]`, "seems to hold a key"],
+    ["tests: [{ assert: file://checks-*.yaml }]", "A glob of several files"],
+    ["tests: [{ options: { factuality: { subset: 0 } } }]", "`factuality` is not carried over"],
+    ["tests: [{ options: { transform: output.text } }]", "`transform` is not applied"],
+    ["tests: [{ vars: { q: '{{ _conversation[0].output }}' } }]", "_conversation, which earlier tests fill"],
+    ["tests: [{ options: { storeOutputAs: pet } }, { vars: { q: '{{pet}}' } }]", "pet, which earlier tests fill"],
+  ])("includes %s", async (line, message) => {
+    const { suite } = await convert(`prompts: ["{{q}}"]\n${line}`, { "checks-1.yaml": "[]", "checks-2.yaml": "[]" });
+    expect(suite).toContain(message);
+    expect(suite).not.toContain(KEY);
+  });
+
   test("includes a file that is no config", async () => {
     await expect(convert("cases: []")).rejects.toThrow("This is not a promptfoo config");
   });
+});
+
+test("variables come from every file, beside their test, and thresholds and references are followed", async () => {
+  const config = "providers: [echo]\ndefinitions: { shape: { required: [id] } }\ntests: [t/tests.yaml, tests.csv]";
+  const { suite, notCarried } = await convert(config, {
+    "t/tests.yaml": "- { vars: v-*.yaml, assert: [{ type: is-json, value: { $ref: '#/definitions/shape' } }] }",
+    "t/v-1.yaml": "a: 1",
+    "t/v-2.yaml": "b: 2",
+    "v-1.yaml": "a: 0",
+    "tests.csv": "prompt,__expected,__config:__expected:threshold\nhi,similar:hello,0.95",
+  });
+  expect(notCarried).toEqual([]);
+  for (const part of ["input: { a: 1, b: 2 }", 'value: { required: ["id"] }', "threshold: 0.95"])
+    expect(suite).toContain(part);
+});
+
+test("a rubric's template is not run by the import", async () => {
+  const value = "{{ range.constructor('return 6 * 7')() }}";
+  const { suite } = await convert(
+    JSON.stringify({ prompts: "a", tests: [{ assert: [{ type: "llm-rubric", value }] }] }),
+  );
+  expect(suite).toContain(`value: "${value}"`);
+});
+
+test("a config above the repository is left alone", async () => {
+  const app = project({
+    "stillpass.config.yaml": "# mine",
+    "inner/.git/HEAD": "",
+    "inner/promptfooconfig.yaml": "prompts: [a, b]\nproviders: [echo]",
+  });
+  await app.cli("import", "inner/promptfooconfig.yaml");
+  expect(app.read("stillpass.config.yaml")).toBe("# mine");
+  expect(app.read("inner/stillpass.config.yaml")).toContain("prompt-2");
+});
+
+test.each([
+  { type: "contains", value: "{{missing}}" },
+  { type: "icontains-all", value: "{{missing}}" },
+  { type: "regex", value: "{{missing}}" },
+  { type: "not-contains", value: ["a", "b"] },
+  { type: "word-count", value: { maximum: 1 } },
+])("%j decides nothing", async (definition) => {
+  const result = assertion("it", definition).run({ input: {}, output: "a b", context: {} } as never);
+  await expect(result).rejects.toSatisfy(CheckUndecided.is);
 });
 
 test("a promptfoo file that is given as a suite or as cases points to import", async () => {
@@ -151,6 +213,7 @@ test.each([
   [{ type: "equals", value: { a: [1] } }, '{ "a": [1] }', true],
   [{ type: "is-json", value: { required: ["a"] } }, "[1]", true],
   [{ type: "contains-json", value: { required: ["a"] } }, 'So {"b": "}"} and {a: 1', true],
+  [{ type: "assert-set", weight: 0, assert: [{ type: "contains", value: "a" }] }, "b", false],
   [{ type: "contains-json" }, "no braces", false],
   [{ type: "javascript", value: "const n = output.length; return n > 1" }, "ab", true],
   [{ type: "javascript", value: "({ pass: false, score: 1, reason: 'no' })" }, "ab", false],

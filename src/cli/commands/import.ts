@@ -7,7 +7,7 @@ import { groupBy } from "../../base/group-by.js";
 import { listSome, plural } from "../../base/text.js";
 import { convertConfig } from "../../importers/index.js";
 import { shellWord } from "../../report/terminal/styles.js";
-import { findConfig, findRoot } from "../../suite/files/project.js";
+import { findConfig, findRoot, foldersUpToRepository } from "../../suite/files/project.js";
 import { type CommandOutcome, manualPage, type Output, shortPath } from "../output.js";
 
 const MAX_LISTED = 6;
@@ -29,7 +29,9 @@ export async function importConfig(given: string, output: Output): Promise<Comma
   const created = [path];
   writeWhole(path, [suite]);
   if (additions && !ownConfig) {
-    created.push(join(findRoot(folder), "stillpass.config.yaml"));
+    // A root above the repository is another project's, and may have a config of its own.
+    const root = findRoot(folder);
+    created.push(join(foldersUpToRepository(folder).includes(root) ? root : folder, "stillpass.config.yaml"));
     writeWhole(created[1] as string, [additions]);
   }
 

@@ -1,9 +1,18 @@
 /** Turns a test's assertions into a case's checks. What cannot be carried over leaves the case unscored. */
 import { asText, type JsonObject } from "../../base/json.js";
-import { clip, messageOf } from "../../base/text.js";
+import { clip } from "../../base/text.js";
 import { readText } from "../../suite/files/source.js";
 import type { Criterion } from "../../suite/types.js";
-import { FILE_PREFIX, type Field, isData, isJavaScript, NotCarried, type PromptfooConfig } from "./config.js";
+import {
+  FILE_PREFIX,
+  type Field,
+  isData,
+  isJavaScript,
+  NotCarried,
+  type PromptfooConfig,
+  refuseKey,
+  refuseSecret,
+} from "./config.js";
 import type { Providers } from "./providers.js";
 import { criterionOf, DEFAULT_EMBEDDER, DEFAULT_GRADER, RUBRIC_TYPES } from "./rubrics.js";
 import { hasTemplate, render, resolveVars } from "./runtime/templates.js";
@@ -78,7 +87,7 @@ export class Checks {
         return this.config.noteOtherKeys(field, ["type", "threshold", "weight"], "An assertion's");
       }
       const named = await this.#read(field, test, threshold !== undefined);
-      if (threshold === undefined) checks.push(checkOf(named, test.vars, field));
+      if (threshold === undefined) checks.push(checkOf(named, test.vars));
       else members.push(named.definition);
     };
     const orMissing = (thrown: unknown): void => {
@@ -152,6 +161,8 @@ export class Checks {
       model: isGraded ? await this.#modelOf(field, test, base === "similar") : undefined,
       scored: metric && !isMember ? true : undefined,
     };
+    refuseKey(field, definition);
+    refuseSecret(field.at("config"));
     const words =
       metric ??
       field.at("description").text ??
@@ -160,14 +171,12 @@ export class Checks {
   }
 
   async #valueOf(field: Field, type: string): Promise<unknown> {
+    if (field.keys.join() === "$ref") return this.#valueOf(this.config.dereferenced(field), type);
     if (Array.isArray(field.value)) return Promise.all(field.items.map((item) => this.#valueOf(item, type)));
     if (field.text?.startsWith("package:"))
       throw new NotCarried(field, "An assertion from a package is not carried over.");
     if (!field.text?.startsWith(FILE_PREFIX)) return field.value;
-    const {
-      files: [file = ""],
-      functionName,
-    } = this.config.filesOf(field);
+    const { file, functionName } = this.config.fileOf(field);
     const path = this.config.pathTo(file);
     if (type === "javascript" && isJavaScript(file)) return this.code.imported(path, functionName);
     if (type === "python" && file.endsWith(".py")) return { file: this.code.url(path), function: functionName };
@@ -190,17 +199,19 @@ export class Checks {
 }
 
 /** A plain rubric becomes a judge, which can be calibrated. */
-function checkOf({ name, definition }: Named, vars: JsonObject, field: Field): ImportedCheck {
+function checkOf({ name, definition }: Named, vars: JsonObject): ImportedCheck {
   const { type, value, threshold, weight, transform, scored, model = "" } = definition;
-  // A variable of the environment is read when the suite runs, and never written into it.
-  const isPlain = !transform && !scored && weight !== 0 && !/\{[{%][^}]*\benv\b/.test(asText(value));
-  if (!RUBRIC_TYPES.includes(type) || !isPlain) return { name, assertion: definition };
-  try {
-    const filled = [value]
-      .flat()
-      .map((item) => (typeof item === "string" && hasTemplate(item) ? render(item, resolveVars(vars)) : item));
-    return { name, judge: { model, criteria: { rubric: criterionOf(type, filled, threshold) } } };
-  } catch (thrown) {
-    throw new NotCarried(field, `The rubric's template is not valid: ${messageOf(thrown).split("\n").at(-1)?.trim()}.`);
-  }
+  if (!RUBRIC_TYPES.includes(type) || transform || scored || weight === 0) return { name, assertion: definition };
+  const items = [value].flat();
+  // Any other template may run code or read the environment, and so is filled in when the suite runs.
+  if (items.some((item) => typeof item === "string" && !onlyNames(item, vars))) return { name, assertion: definition };
+  const filled = items.map((item) => (typeof item === "string" ? render(item, resolveVars(vars)) : item));
+  if (filled.every((item) => item === "")) return { name, assertion: definition };
+  return { name, judge: { model, criteria: { rubric: criterionOf(type, filled, threshold) } } };
+}
+
+/** Whether the template does nothing but name these variables. */
+function onlyNames(template: string, vars: JsonObject): boolean {
+  const slots = /\{\{\s*([A-Za-z_]\w*)\s*\}\}/g;
+  return !hasTemplate(template.replace(slots, (slot, name: string) => (Object.hasOwn(vars, name) ? "{ }" : slot)));
 }

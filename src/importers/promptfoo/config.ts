@@ -2,7 +2,9 @@
 import { dirname, extname, relative, resolve } from "node:path";
 import { globSync, isDynamicPattern } from "tinyglobby";
 import { type Fault, projectError } from "../../base/errors.js";
-import { isObject, type Json, type JsonObject } from "../../base/json.js";
+import { isObject, type Json, type JsonObject, stringifyJson } from "../../base/json.js";
+import { Masker } from "../../base/mask.js";
+import { holdsKey } from "../../base/secrets/keys.js";
 import type { Source } from "../../suite/files/field-lines.js";
 import { isFile } from "../../suite/files/paths.js";
 import { MAX_YAML_MEGABYTES, parseYaml, readText } from "../../suite/files/source.js";
@@ -58,6 +60,20 @@ export class NotCarried extends Error {
   ) {
     super(message);
   }
+}
+
+/** Test data is refused only for the shape of a key, since a made-up password may be what a test is about. */
+export function refuseKey(field: Field, value: unknown = field.value): void {
+  if (holdsKey(stringifyJson(value ?? null))) throw keyIn(field);
+}
+
+/** A setting is also refused where a field's name gives a secret away. */
+export function refuseSecret(field: Field): void {
+  if (stringifyJson(new Masker().value(field.value ?? null)) !== stringifyJson(field.value ?? null)) throw keyIn(field);
+}
+
+function keyIn(field: Field): NotCarried {
+  return new NotCarried(field, "This seems to hold a key, which is never copied.", "Read it from the environment.");
 }
 
 export async function readData(file: string): Promise<Field> {
@@ -129,21 +145,32 @@ export class PromptfooConfig {
   }
 
   /** The files that a path or a glob names, and the function after a colon. */
-  filesOf(field: Field, reference = field.text ?? ""): { files: string[]; functionName?: string } {
+  filesOf(
+    field: Field,
+    reference = field.text ?? "",
+    folder = this.folder,
+  ): { files: string[]; functionName?: string } {
     const [, path = "", functionName] =
       /^(?:file:\/\/)?(.*?)(?:(?<=\.(?:[cm]?[jt]s|py|rb)):([\w.]+))?$/s.exec(reference) ?? [];
-    const exact = resolve(this.folder, path);
+    const exact = resolve(folder, path);
     const isGlob = !isFile(exact) && isDynamicPattern(path);
-    const files = isGlob ? globSync(path, { cwd: this.folder, absolute: true }).sort() : [exact].filter(isFile);
+    const files = isGlob ? globSync(path, { cwd: folder, absolute: true }).sort() : [exact].filter(isFile);
     if (files.length > 0) return { files, functionName };
     if (/^\w+:\/\//.test(path)) throw new NotCarried(field, "A remote source is not read.", "Save it as a file first.");
     throw new NotCarried(field, `There is no file ${path}.`);
   }
 
+  /** As `filesOf`, where only one file can stand. */
+  fileOf(field: Field): { file: string; functionName?: string } {
+    const { files, functionName } = this.filesOf(field);
+    if (files.length > 1) throw new NotCarried(field, "A glob of several files is not read here.", "Name each file.");
+    return { file: files[0] as string, functionName };
+  }
+
   /** The field itself or, if it names a YAML or JSON file, what that holds. */
   async loaded(field: Field): Promise<Field> {
     if (!field.text?.startsWith(FILE_PREFIX) || !isData(field.text)) return this.dereferenced(field);
-    return readData(this.filesOf(field).files[0] as string);
+    return readData(this.fileOf(field).file);
   }
 
   pathTo(file: string): string {

@@ -59,19 +59,19 @@ export async function convertConfig(file: string): Promise<Conversion> {
   const providers = new Providers(config, code);
   const { sources: prompts, templates } = await readPrompts(config, code);
   const answering = await providers.answering();
+  const [promptNames, providerNames] = [Object.keys(prompts), Object.keys(answering)];
+  const hasAgent = promptNames.length > 0 && providerNames.length > 0;
   const checks = new Checks(config, providers, code);
   const tests = await readTests(config, templates);
   const names = nameTests(tests);
   const cases: ImportedCase[] = [];
   for (const [index, test] of tests.entries()) {
-    const context = contextOf(test);
+    const context = contextOf(test, hasAgent);
     const { expect, ...grading } = await checks.of(test);
     const fields = { name: names[index], input: test.vars, context, expect: orNothing(expect) };
     cases.push({ ...grading, expect, fields });
   }
 
-  const [promptNames, providerNames] = [Object.keys(prompts), Object.keys(answering)];
-  const hasAgent = promptNames.length > 0 && providerNames.length > 0;
   const shared = sharedChecks(cases);
   const settings = {
     description: root.at("description").text?.trim() || undefined,
@@ -136,12 +136,16 @@ function orNothing<T extends object>(value: T): T | undefined {
   return Object.values(value).some((inner) => inner !== undefined) ? value : undefined;
 }
 
-/** The options that the agent applies. */
-function contextOf({ option, lacks }: Test): object | undefined {
+/** The options that `promptAgent` applies. */
+function contextOf({ option, lacks }: Test, hasAgent: boolean): object | undefined {
   const transform = option("transform").value === undefined ? option("postprocess") : option("transform");
   for (const field of [transform, option("prefix"), option("suffix")]) {
     if (field.text?.startsWith(FILE_PREFIX))
       lacks.push(new NotCarried(field, "A test's option that names a file is not carried over.", "Write it in place."));
+  }
+  if (transform.text && !hasAgent) {
+    const message = "A test's `transform` is not applied to an agent of your own.";
+    lacks.push(new NotCarried(transform, message, "Apply it in the agent, or move it to the assertions."));
   }
   return orNothing({ prefix: option("prefix").text, suffix: option("suffix").text, transform: transform.text });
 }

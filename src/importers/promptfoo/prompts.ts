@@ -1,7 +1,7 @@
 /** Reads a config's prompts. Those in files stay there, and the suite reads them when it runs. */
 import { basename, extname } from "node:path";
 import { isObject, stringifyJson } from "../../base/json.js";
-import { FILE_PREFIX, Field, isJavaScript, NotCarried, type PromptfooConfig } from "./config.js";
+import { FILE_PREFIX, Field, isJavaScript, NotCarried, type PromptfooConfig, refuseKey } from "./config.js";
 import { promptsIn } from "./runtime/prompt-file.js";
 import { freeName, type SuiteCode } from "./suite-code.js";
 
@@ -38,6 +38,7 @@ async function promptsOf(
   config: PromptfooConfig,
   code: SuiteCode,
 ): Promise<{ name?: string; source: unknown; template?: string }[]> {
+  refuseKey(entry);
   if (Array.isArray(entry.value)) return [{ source: stringifyJson(entry.value) }];
   config.noteOtherKeys(entry, ["id", "raw", "label"], "A prompt's");
   const label = entry.at("label").text ?? (entry.at("raw").text && entry.at("id").text);

@@ -2,7 +2,16 @@
 import { type Json, type JsonObject, stringifyJson } from "../../base/json.js";
 import type { Provider } from "../../suite/options/config.js";
 import type { DialectName } from "../../wire/index.js";
-import { FILE_PREFIX, type Field, isData, isJavaScript, NotCarried, type PromptfooConfig } from "./config.js";
+import {
+  FILE_PREFIX,
+  Field,
+  isData,
+  isJavaScript,
+  NotCarried,
+  type PromptfooConfig,
+  refuseKey,
+  refuseSecret,
+} from "./config.js";
 import type { PromptProvider } from "./runtime/models.js";
 import { freeName, type SuiteCode } from "./suite-code.js";
 
@@ -77,10 +86,7 @@ export class Providers {
   /** A `transform`, which may name a file. */
   transformOf(field: Field): unknown {
     if (!field.text?.startsWith(FILE_PREFIX)) return field.value;
-    const {
-      files: [file = ""],
-      functionName,
-    } = this.config.filesOf(field);
+    const { file, functionName } = this.config.fileOf(field);
     if (!isJavaScript(file)) throw new NotCarried(field, "A transform that is not JavaScript is not carried over.");
     return this.code.imported(this.config.pathTo(file), functionName);
   }
@@ -100,7 +106,7 @@ export class Providers {
       const field = settings.at(key);
       if (ADDRESS_KEYS.includes(key) || field.value === undefined) continue;
       if (key === "apiKey") this.config.note(field, "A key is never copied.", "Set it in the shell or in .env.");
-      else if (key === "passthrough") Object.assign(parameters, field.value);
+      else if (key === "passthrough") Object.assign(parameters, await this.#withoutSecrets(field));
       else if (key === "num_predict" && family === "ollama") parameters.max_tokens = field.value;
       else if (known.includes(key)) parameters[key] = await this.#withFiles(field);
       else this.config.note(field, `The provider's setting \`${key}\` is left out.`);
@@ -111,6 +117,7 @@ export class Providers {
         delete parameters[key];
       }
     }
+    refuseKey(settings, [parameters, transform]);
     const sent = dialect === "gemini" ? forGemini(parameters) : parameters;
     return {
       model,
@@ -118,6 +125,19 @@ export class Providers {
       parameters: Object.keys(sent).length > 0 ? sent : undefined,
       transform,
     };
+  }
+
+  async #withoutSecrets(settings: Field): Promise<JsonObject> {
+    const kept: [string, Json][] = [];
+    for (const key of settings.keys) {
+      const { value = null, place } = settings.at(key);
+      await this.config.orNote(() => {
+        refuseSecret(new Field({ [key]: value }, place));
+        kept.push([key, value]);
+        return [];
+      });
+    }
+    return Object.fromEntries(kept);
   }
 
   async #withFiles(field: Field): Promise<Json> {
@@ -149,8 +169,8 @@ export class Providers {
     const [, theirs = "", kind, name = ""] = ID.exec(id) ?? [];
     const family = Object.hasOwn(FAMILIES, theirs) ? FAMILIES[theirs] : undefined;
     if (!family || OTHER_API.test(name) || (kind === "completion" && family !== "ollama")) {
-      // An address may hold a key.
-      const shown = /^(https?|wss?):/.test(id) ? id.slice(0, id.indexOf(":")) : id;
+      // An address or a command may hold a key.
+      const shown = id.startsWith(FILE_PREFIX) ? id : id.replace(/(:\/\/|\s).*/s, "");
       const hint = "Give the suite an `agent` that calls it: a function, a command or a URL.";
       throw new NotCarried(listed, `The provider "${shown}" is left out.`, hint);
     }
@@ -181,6 +201,7 @@ export class Providers {
         "Give it a plain address.",
       );
     }
+    refuseKey(settings, address);
     const dialect = dialectOf(family);
     const server: Provider = {
       ...(baseUrlEnv ? { baseUrlEnv } : { baseUrl: address }),

@@ -21,13 +21,19 @@ starts-with tool-call-f1 trace-error-spans trace-span-count trace-span-duration 
 const TYPED =
   /^(not-)?([a-z0-9-]+(?::(?:cosine|dot|euclidean))?|trajectory:[a-z-]+)(?:\((\d+(?:\.\d+)?)\))?(?::(.*))?$/s;
 const ALIASES: Record<string, string> = { fn: "javascript", eval: "javascript", grade: "llm-rubric" };
+const THRESHOLD_COLUMN = /^__config:__expected(\d*):threshold$/;
 /** In a table, these have other defaults than in a config. */
 const THRESHOLDS: Record<string, number> = { similar: 0.8, levenshtein: 0.75, cost: 0.75, latency: 0.75 };
 
+/** The words in the templates' slots and tags, among which are the variables that they use. */
+export function slotWords(templates: string[]): Set<string> {
+  const slots = templates.flatMap((template) => template.match(/\{[{%].*?[%}]\}/gs) ?? []);
+  return new Set(slots.flatMap((slot) => slot.match(/\w+/g) ?? []));
+}
+
 /** `templates` are the prompts, whose variables show which row is the header. */
 export async function testsInTable(file: string, templates: string[], config: PromptfooConfig): Promise<Field[]> {
-  const slots = templates.flatMap((template) => template.match(/\{[{%].*?[%}]\}/gs) ?? []);
-  const words = new Set(slots.flatMap((slot) => slot.match(/\w+/g) ?? []));
+  const words = slotWords(templates);
   const used = new Set([...words, ...(stringifyJson(config.root.at("defaultTest").value ?? "").match(/\w+/g) ?? [])]);
   const faults = new Faults();
   const isKnown = (column: string): boolean => column.startsWith("__") || words.has(column);
@@ -43,26 +49,41 @@ export async function testsInTable(file: string, templates: string[], config: Pr
         `The column "${column}" is read as a variable that no prompt uses.`,
         "Check its spelling and letter case.",
       );
-    else if (/^__(?!expected|(description|prefix|suffix|metric|threshold|providerOutput)$)/.test(column))
+    else if (
+      /^__(?!expected|(description|prefix|suffix|metric|threshold|providerOutput)$)/.test(column) &&
+      !THRESHOLD_COLUMN.test(column)
+    )
       config.note(header, `The column "${column}" is left out.`);
   }
   return rows.map((cells, row) => {
     const named = columns.map((column, index): [string, string] => [column, String(cells[index] ?? "")]);
     const cell = (column: string): string | undefined => named.find(([name]) => name === column)?.[1] || undefined;
     const metric = cell("__metric");
-    const threshold = cell("__threshold")?.replace(",", ".");
+    const assert = named.flatMap(([column, text]): Record<string, unknown>[] =>
+      column.startsWith("__expected") && text ? [{ ...assertionIn(text), metric }] : [],
+    );
+    for (const [column, text] of named) {
+      // The number counts the row's assertions, and not the columns.
+      const [, number] = THRESHOLD_COLUMN.exec(column) ?? [];
+      const target = number === undefined ? undefined : assert[Number(number || 1) - 1];
+      if (target && text) target.threshold = thresholdIn(text);
+    }
     const test = {
       description: cell("__description"),
       vars: Object.fromEntries(named.filter(([column]) => column !== "" && !column.startsWith("__"))),
-      assert: named.flatMap(([column, text]) =>
-        column.startsWith("__expected") && text ? { ...assertionIn(text), metric } : [],
-      ),
-      threshold: threshold && (Number.isFinite(Number(threshold)) ? Number(threshold) : threshold),
+      assert,
+      threshold: thresholdIn(cell("__threshold")),
       options: { prefix: cell("__prefix"), suffix: cell("__suffix") },
       providerOutput: cell("__providerOutput"),
     };
     return new Field(JSON.parse(JSON.stringify(test)), placeOf(row));
   });
+}
+
+/** Text that is no number stays, and is refused with its test. */
+function thresholdIn(cell: string | undefined): number | string | undefined {
+  const number = Number(cell?.replace(",", "."));
+  return Number.isFinite(number) ? number : cell;
 }
 
 /** Such as `Expected`, or `Question` where a prompt has `{{question}}`. */

@@ -1,5 +1,5 @@
 /** Reads a config's tests, in place or in files, each with `defaultTest` applied and one set of variables. */
-import { extname } from "node:path";
+import { dirname, extname } from "node:path";
 import { projectError } from "../../base/errors.js";
 import { isObject, type Json, type JsonObject, stringifyJson } from "../../base/json.js";
 import { formatCount } from "../../base/text.js";
@@ -7,8 +7,8 @@ import { readText } from "../../suite/files/source.js";
 import { Faults } from "../../suite/resolve/faults.js";
 import { readTable } from "../../suite/tables/read.js";
 import { MAX_ROWS } from "../../suite/tables/table.js";
-import { FILE_PREFIX, Field, isData, NotCarried, type PromptfooConfig, readData } from "./config.js";
-import { MAX_MEGABYTES, testsInTable } from "./test-table.js";
+import { FILE_PREFIX, Field, isData, NotCarried, type PromptfooConfig, readData, refuseKey } from "./config.js";
+import { MAX_MEGABYTES, slotWords, testsInTable } from "./test-table.js";
 
 const KEYS = ["description", "vars", "assert", "threshold", "options"];
 const OPTIONS = [
@@ -22,7 +22,7 @@ const OPTIONS = [
 ];
 /** Without one of these, a test would measure something else. */
 const ESSENTIAL_KEYS = ["provider", "providers", "prompts", "providerOutput", "assertScoringFunction"];
-const ESSENTIAL_OPTIONS = ["transformVars", "rubricPrompt"];
+const ESSENTIAL_OPTIONS = ["transformVars", "rubricPrompt", "factuality"];
 const NOT_TEXT = /\.([cm]?[jt]s|py|pdf|png|jpe?g|gif|webp|bmp|svg|mp[34]|m4a|wav|ogg|mov|webm)(:\w+)?$/i;
 const MAX_DEPTH = 10;
 
@@ -49,9 +49,16 @@ export async function readTests(config: PromptfooConfig, templates: string[]): P
   const shared = await partsOf(defaults, config);
   if (defaults.text) shared.lacks.push(new NotCarried(defaults, "`defaultTest` could not be read."));
 
+  const stored = listed.flatMap((test) => test.at("options").at("storeOutputAs").text ?? []);
+  const fromEarlier = [...new Set(["_conversation", ...stored])];
+  const inEveryTest = slotWords([...templates, stringifyJson(defaults.value ?? null)]);
+
   const tests: Test[] = [];
   for (const field of listed) {
     const own = await partsOf(field, config);
+    const inThisTest = slotWords([stringifyJson(field.value)]);
+    for (const name of fromEarlier.filter((one) => inEveryTest.has(one) || inThisTest.has(one)))
+      own.lacks.push(new NotCarried(field, `The variable ${name}, which earlier tests fill, is not carried over.`));
     const inherited = (of: (test: Field) => Field): Field => (of(field).value === undefined ? of(defaults) : of(field));
     const option = (key: string): Field => inherited((test) => test.at("options").at(key));
     let sets: JsonObject[] = [{}];
@@ -146,13 +153,11 @@ async function partsOf(test: Field, config: PromptfooConfig): Promise<Parts> {
 
   for (const source of test.at("vars").items) {
     await orLack(async () => {
-      const vars =
-        source.text && isData(source.text)
-          ? await readData(config.filesOf(source).files[0] as string)
-          : config.dereferenced(source);
-      if (!isObject(vars.value)) throw new NotCarried(source, "These variables are not an object.");
-      for (const name of vars.keys)
-        await orLack(async () => parts.vars.set(name, await variableOf(vars.at(name), config)));
+      for (const vars of await variablesIn(source, config)) {
+        if (!isObject(vars.value)) throw new NotCarried(source, "These variables are not an object.");
+        for (const name of vars.keys)
+          await orLack(async () => parts.vars.set(name, await variableOf(vars.at(name), config)));
+      }
     });
   }
   await orLack(async () => {
@@ -162,8 +167,16 @@ async function partsOf(test: Field, config: PromptfooConfig): Promise<Parts> {
   return parts;
 }
 
+/** In place, or in files. A path without `file://` starts at the test's own file. */
+async function variablesIn(source: Field, config: PromptfooConfig): Promise<Field[]> {
+  if (!source.text || !isData(source.text)) return [config.dereferenced(source)];
+  const folder = source.text.startsWith(FILE_PREFIX) ? config.folder : dirname(source.place.file);
+  return Promise.all(config.filesOf(source, source.text, folder).files.map(readData));
+}
+
 /** A list of texts, and a glob, give a case for each. A file's content is copied into the case. */
-async function variableOf(field: Field, config: PromptfooConfig): Promise<{ values: Json[]; whole: Json }> {
+async function variableOf(given: Field, config: PromptfooConfig): Promise<{ values: Json[]; whole: Json }> {
+  const field = given.keys.join() === "$ref" ? config.dereferenced(given) : given;
   const isList = Array.isArray(field.value) && typeof field.value[0] === "string";
   const values: Json[] = [];
   for (const item of isList ? field.items : [field]) {
@@ -179,5 +192,6 @@ async function variableOf(field: Field, config: PromptfooConfig): Promise<{ valu
         );
     }
   }
+  refuseKey(field, values);
   return { values, whole: isList ? values : (values[0] ?? null) };
 }

@@ -11,6 +11,13 @@ import { render, resolveVars } from "./templates.js";
 import { TEXT_ASSERTIONS } from "./text-assertions.js";
 import type { Assertion, Grade } from "./types.js";
 
+const TAKES_ONE_TEXT = ["contains", "icontains", "starts-with", "regex", "levenshtein"];
+/** With an empty value, these would hold for any answer. */
+const NEEDS_TEXT = [
+  ...["contains", "contains-all", "contains-any", "icontains", "icontains-all", "icontains-any"],
+  ...["starts-with", "regex", ...RUBRIC_TYPES],
+];
+
 interface Attempted {
   output: unknown;
   vars: JsonObject;
@@ -40,7 +47,9 @@ export function notImported(name: string, why: string): CodeCheck {
 }
 
 async function grade(definition: Assertion, attempted: Attempted): Promise<Grade> {
-  const result = await (definition.assert ? gradeSet(definition, attempted) : gradeOne(definition, attempted));
+  // A set that fails does so whatever its weight.
+  if (definition.assert) return gradeSet(definition, attempted);
+  const result = await gradeOne(definition, attempted);
   return definition.weight === 0 ? { ...result, pass: true } : result;
 }
 
@@ -73,6 +82,9 @@ async function gradeOne(definition: Assertion, { output: given, vars, options }:
   } catch (thrown) {
     throw new CheckUndecided(`its transform or its template threw: ${messageOf(thrown)}`);
   }
+  if (value === "" && NEEDS_TEXT.includes(type)) throw new CheckUndecided("has an empty value. Is a variable missing?");
+  if (typeof value === "object" && TAKES_ONE_TEXT.includes(type))
+    throw new CheckUndecided(`has a list or an object as its value, where ${type} takes one text`);
   const text = asText(output);
 
   if (type === "similar" || RUBRIC_TYPES.includes(type)) {

@@ -5,6 +5,7 @@ import Papa from "papaparse";
 import { parse } from "yaml";
 import { asText, isObject, type Json, type JsonObject, parseJson } from "../../../base/json.js";
 import { jsonIssues, showIssue } from "../../../base/schema.js";
+import { CheckUndecided } from "../../../checks/undecided.js";
 import { list, object, objects } from "../../../wire/index.js";
 import { chosenProvider } from "./agent.js";
 
@@ -63,6 +64,8 @@ export const TEXT_ASSERTIONS: Record<string, TextAssertion> = {
   "word-count": ({ text, value }) => {
     const count = text.match(/\S+/g)?.length ?? 0;
     const { min = 0, max = Infinity } = isObject(value) ? value : { min: value, max: value };
+    if (Number.isNaN(Number(min) + Number(max)) || (isObject(value) && !("min" in value || "max" in value)))
+      throw new CheckUndecided("needs a number, or `min` or `max`, as its value");
     return [count >= Number(min) && count <= Number(max), `have ${asText(value)} words, and it has ${count}`];
   },
   "is-json": ({ text, value }) => matchSchema([parseJson(text)], value, "be JSON"),
