@@ -129,6 +129,7 @@ describe("what is not carried over", () => {
     [`providers: ["webhook:https://example.com/${KEY}"]`, 'The provider "webhook:https"'],
     [`tests: [{ vars: { token: ${KEY} } }]`, "seems to hold a key"],
     [`tests: [{ assert: [{ type: javascript, value: "1", config: { apiKey: ${KEY} } }] }]`, "seems to hold a key"],
+    [`tests: [{ options: { prefix: "Use ${KEY}" } }]`, "seems to hold a key"],
     ["tests: [{ assert: file://checks-*.yaml }]", "A glob of several files"],
     ["tests: [{ options: { factuality: { subset: 0 } } }]", "`factuality` is not carried over"],
     ["tests: [{ options: { transform: output.text } }]", "`transform` is not applied"],

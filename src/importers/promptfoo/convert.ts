@@ -7,7 +7,7 @@ import type { Config, Profile } from "../../suite/options/config.js";
 import { nameTests } from "../test-names.js";
 import { Checks, type Grading, type ImportedCheck } from "./checks.js";
 import { CHOICE_VARIABLES } from "./choices.js";
-import { FILE_PREFIX, NotCarried, PromptfooConfig } from "./config.js";
+import { FILE_PREFIX, type Field, NotCarried, PromptfooConfig, refuseKey } from "./config.js";
 import { readPrompts } from "./prompts.js";
 import { Providers } from "./providers.js";
 import { SuiteCode } from "./suite-code.js";
@@ -139,15 +139,26 @@ function orNothing<T extends object>(value: T): T | undefined {
 /** The options that `promptAgent` applies. */
 function contextOf({ option, lacks }: Test, hasAgent: boolean): object | undefined {
   const transform = option("transform").value === undefined ? option("postprocess") : option("transform");
-  for (const field of [transform, option("prefix"), option("suffix")]) {
-    if (field.text?.startsWith(FILE_PREFIX))
-      lacks.push(new NotCarried(field, "A test's option that names a file is not carried over.", "Write it in place."));
-  }
   if (transform.text && !hasAgent) {
     const message = "A test's `transform` is not applied to an agent of your own.";
     lacks.push(new NotCarried(transform, message, "Apply it in the agent, or move it to the assertions."));
   }
-  return orNothing({ prefix: option("prefix").text, suffix: option("suffix").text, transform: transform.text });
+  const textOf = (field: Field): string | undefined => {
+    try {
+      refuseKey(field);
+      if (!field.text?.startsWith(FILE_PREFIX)) return field.text;
+      throw new NotCarried(field, "A test's option that names a file is not carried over.", "Write it in place.");
+    } catch (thrown) {
+      if (!(thrown instanceof NotCarried)) throw thrown;
+      lacks.push(thrown);
+      return undefined;
+    }
+  };
+  return orNothing({
+    prefix: textOf(option("prefix")),
+    suffix: textOf(option("suffix")),
+    transform: textOf(transform),
+  });
 }
 
 /** How many of the first checks come from `defaultTest` and are alike in every case, and so can be the suite's. */
