@@ -10,6 +10,7 @@ import CONSOLE_STYLE from "../assets/console.css?raw";
 import PAGE_STYLES from "../assets/pages.css?raw";
 import { fileSources } from "../routes/files.js";
 import type { RunView } from "../runs/run-view.js";
+import { mayRead } from "../server/access.js";
 import type { HttpError } from "../server/http-error.js";
 import { comparisonUrl, type SiteInfo, searchUrl, urlOf } from "../site.js";
 
@@ -58,11 +59,13 @@ export function page(
       <h1>{name(heading)}</h1>
       <p class="about">{about && name(about)}</p>
       <nav aria-label="The console">
-        {Object.entries(AREAS).map(([word, path]) => (
-          <a href={urlOf(site, path)} aria-current={word === area ? "page" : undefined}>
-            {word}
-          </a>
-        ))}
+        {Object.entries(AREAS)
+          .filter(([, path]) => mayRead(site.viewer, path))
+          .map(([word, path]) => (
+            <a href={urlOf(site, path)} aria-current={word === area ? "page" : undefined}>
+              {word}
+            </a>
+          ))}
       </nav>
       {site.token === undefined && (
         <form class="viewer" method="post" action="/sign-out">

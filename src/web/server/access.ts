@@ -36,11 +36,20 @@ export function mayCompare(viewer: Identity): boolean {
   return STARTING.every((role) => may(viewer, role));
 }
 
+/** Whether to link to a page that has no parameters. */
+export function mayRead(viewer: Identity, path: string): boolean {
+  return needsOf("GET", path).every((role) => may(viewer, role));
+}
+
+function needsOf(method: string, path: string): Role[] {
+  return NEEDS[`${method} ${path}`] ?? [method === "GET" ? "content" : "admin"];
+}
+
 export function guardRoles(viewer: Identity): MiddlewareHandler<Env> {
   return (c, next) => {
     const route = matchedRoutes(c).find(({ method }) => method !== "ALL");
     const reads = route?.method === "GET";
-    const needs: Role[] = route ? (NEEDS[`${route.method} ${route.path}`] ?? [reads ? "content" : "admin"]) : [];
+    const needs = route ? needsOf(route.method, route.path) : [];
     for (const role of needs) demand(viewer, role, reads ? "This page" : "This form");
     return next();
   };
