@@ -2,11 +2,10 @@
 import { execFile } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { loadavg, tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 
-const cli = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
+const cli = resolve("dist/cli.js");
 
 /** A script for attempts of this many model calls. */
 export const scriptOf =

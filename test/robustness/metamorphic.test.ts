@@ -44,11 +44,12 @@ test("rewordings run in a world of their own, and must call the same tools and m
     { status: "passed", checks: [{ name: "expect" }] },
   ]);
 
+  // With its variants a case is graded otherwise, so it is compared with nothing unless it now always fails.
   const gated = await run(["--metamorphic", "--baseline", plain.artifact.id, "--rule", "strict"]);
   expect(gated.artifact.baseline.cases.map(({ status }) => status)).toEqual([
     "changed",
-    "changed",
-    "changed",
+    "regressed",
+    "regressed",
     "changed",
     "unchanged",
   ]);

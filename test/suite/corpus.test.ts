@@ -67,7 +67,9 @@ describe.skipIf(!hasCorpus)("other projects' case files (needs STILLPASS_CORPUS)
   });
 
   test.each(Object.entries(DATASETS))("%s loads", async (name, [columns, count, last]) => {
-    const { suite, warnings } = await load({ cases: corpusPath("datasets", name), columns });
+    // A whole config of promptfoo's points to `import`, unless its list is named.
+    const list = name === "promptfoo-simple-test.yaml" ? "#tests" : "";
+    const { suite, warnings } = await load({ cases: corpusPath("datasets", name) + list, columns });
     expect(suite.cases).toHaveLength(count);
     expect(suite.cases.at(-1)).toMatchObject(last);
     expect(warnings.filter(({ code }) => code !== "suite.unchecked")).toEqual([]);
