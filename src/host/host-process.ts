@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from "node:child_process";
 import type { MaskedStream } from "../base/mask.js";
 import { builtFile } from "../base/package.js";
 import type { Variables } from "../base/variables.js";
-import { killTree } from "./process-tree.js";
+import { killWithChildren } from "./process-tree.js";
 import type { HostStart } from "./protocol.js";
 
 export type ToProcess = { type: "start"; start: HostStart; env: Variables } | { type: "stop"; id: number };
@@ -58,7 +58,7 @@ export class HostProcess {
   }
 
   kill(): void {
-    if (this.alive && this.#child.pid !== undefined) killTree(this.#child.pid);
+    if (this.alive && this.#child.pid !== undefined) killWithChildren(this.#child.pid);
     this.alive = false;
     this.#child.stdout?.destroy();
     this.#child.stderr?.destroy();
